@@ -28,10 +28,7 @@ test("signing in leads back to the page that was asked for, after a wrong passwo
   await expectAccessible(page);
 });
 
-test("a member sets a password by an admin's link, then changes their name and password @extended", async ({
-  page,
-  server,
-}) => {
+test("a member sets a password by an admin's link, then changes their name and password", async ({ page, server }) => {
   const { email } = (await server.addUser("Forgetful")).actor;
   await page.goto("/settings/members");
   await page.getByRole("button", { name: "Manage Forgetful" }).click();

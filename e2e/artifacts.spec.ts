@@ -100,7 +100,7 @@ test("a table downloads ready for a spreadsheet, and copies as it is", async ({ 
   await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toContain("\n=SUM(A1:A9),-5");
 });
 
-test("large JSON, text and code are shown a part at a time @extended", async ({ page, user }) => {
+test("large JSON, text and code are shown a part at a time", async ({ page, user }) => {
   const artifacts = [
     { id: "data", title: "data", format: "json" },
     { id: "log", title: "log", format: "markdown" },

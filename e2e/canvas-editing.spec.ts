@@ -19,10 +19,7 @@ async function watchNodes(page: Page): Promise<() => Promise<string[]>> {
   return () => changed.evaluate((ids) => [...ids]);
 }
 
-test("pasted stages refer to each other, in this App or another, and a paste is one step @extended", async ({
-  page,
-  user,
-}) => {
+test("pasted stages refer to each other, in this App or another, and a paste is one step", async ({ page, user }) => {
   await openDesign(page, user, WRITTEN_PIPELINE);
   const copiedEdge = edge(page, "enriched from Review leads 2 to Draft emails 2");
   await card(page, "Review leads").click();
@@ -46,7 +43,7 @@ test("pasted stages refer to each other, in this App or another, and a paste is 
   await expect(edge(page, "enriched from Review leads to Draft emails")).toBeAttached();
 });
 
-test("a box selects several stages, which move, duplicate and tidy together @extended", async ({ page, user }) => {
+test("a box selects several stages, which move, duplicate and tidy together", async ({ page, user }) => {
   await openDesign(page, user, WRITTEN_PIPELINE);
   const review = await pointOf(card(page, "Review leads"));
   await drag(page, { x: 1000, y: 740 }, review);
@@ -105,7 +102,7 @@ test("a keystroke or a drag changes only its own node", async ({ page, user }) =
   expect(await changed()).toEqual(["enrich"]);
 });
 
-test("Escape calls off any drag, and Alt drags a copy @extended", async ({ page, user }) => {
+test("Escape calls off any drag, and Alt drags a copy", async ({ page, user }) => {
   await openDesign(page, user, WRITTEN_PIPELINE);
   const script = page.getByRole("group", { name: "Palette" }).getByRole("button", { name: "Script" });
   for (const carried of [card(page, "Enrich"), dot(page, "Enrich", "output", "enriched"), script]) {
@@ -121,7 +118,7 @@ test("Escape calls off any drag, and Alt drags a copy @extended", async ({ page,
   await expect(card(page, "Enrich")).toHaveAttribute("style", /620px, 86px/);
 });
 
-test("an editor sees another's cursor and selection, and a teammate only looks @extended", async ({
+test("an editor sees another's cursor and selection, and a teammate only looks", async ({
   page,
   user,
   server,

@@ -23,7 +23,7 @@ test("an App is drawn from an empty canvas with the mouse", async ({ page, user 
   await expect(edge(page, "result from Review to Script")).toBeAttached();
 });
 
-test("a dragged edge shows which ports fit and why the others do not @extended", async ({ page, user }) => {
+test("a dragged edge shows which ports fit and why the others do not", async ({ page, user }) => {
   await openDesign(page, user, WRITTEN_PIPELINE);
   await carry(page, dot(page, "Drop customers", "output", "fresh"), card(page, "Find companies"));
   await expect(port(page, "Review leads", "input", "enriched")).toHaveAttribute("data-verdict", "fits");
@@ -47,7 +47,7 @@ test("a dragged edge shows which ports fit and why the others do not @extended",
   });
 });
 
-test("an edge is split by a stage, joined again, moved and deleted @extended", async ({ page, user }) => {
+test("an edge is split by a stage, joined again, moved and deleted", async ({ page, user }) => {
   await openDesign(page, user, WRITTEN_PIPELINE);
   const backward = "enriched from Enrich to Review leads";
   await dragFromPalette(page, "Script", await alongEdge(page, backward));

@@ -70,10 +70,7 @@ test("a forgotten tab, edited offline, overwrites nothing and loses nothing", as
   await expect.poll(() => storedGoal(draft)).toBe(`Meanwhile. ${GOAL} Written offline.`);
 });
 
-test("a word typed just before the tab closes survives, whether or not it was sent @extended", async ({
-  context,
-  user,
-}) => {
+test("a word typed just before the tab closes survives, whether or not it was sent", async ({ context, user }) => {
   const draft = await createSharedDraft(user);
   for (const word of [" sent", " unsent"]) {
     const tab = await context.newPage();
@@ -88,7 +85,7 @@ test("a word typed just before the tab closes survives, whether or not it was se
   expect(await storedGoal(draft)).toBe(`${GOAL} sent unsent`);
 });
 
-test("a version saved by REST merges into the open draft, and its clash is settled before Save @extended", async ({
+test("a version saved by REST merges into the open draft, and its clash is settled before Save", async ({
   page,
   user,
 }) => {

@@ -98,7 +98,7 @@ test("every type of field reaches the run as it was answered, west of UTC", asyn
   });
 });
 
-test("a dropped table shows how it was read and can be corrected, on a phone @extended", async ({ page, user }) => {
+test("a dropped table shows how it was read and can be corrected, on a phone", async ({ page, user }) => {
   await page.setViewportSize({ width: 390, height: 800 });
   await openForm(page, user, [ORDERS], "ctx.artifacts.orders", "csv");
   const dataTransfer = await page.evaluateHandle(() => {

@@ -27,7 +27,7 @@ test("with no model, the sample runs in one click, and a second time on the same
   await expectAccessible(page);
 });
 
-test("Import lists every problem, and takes back what Export wrote @extended", async ({ page }) => {
+test("Import lists every problem, and takes back what Export wrote", async ({ page }) => {
   await page.goto("/");
   await page.getByRole("button", { name: "Import" }).click();
   const dialog = page.getByRole("dialog");
@@ -71,7 +71,7 @@ test("the search looks in names and tags, and stays in the address", async ({ pa
   await expect(cards(page, "Your apps")).toHaveText([/Résumé Check/]);
 });
 
-test("an App is shared, archived and brought back @extended", async ({ page, user, server, openAs }) => {
+test("an App is shared, archived and brought back", async ({ page, user, server, openAs }) => {
   const teammate = await server.addUser("Teammate");
   const { id } = await user.trpc.apps.create.mutate({ definition: { name: "Towns", stages: [LIST_CITIES] } });
   const theirs = await openAs(teammate);

@@ -59,7 +59,7 @@ test("an admin adds a provider, tests it, picks a model from its list and prices
     .toEqual([{ model: "large", input_usd: 0.075, output_usd: 1.5 }]);
 });
 
-test("an admin changes the default, moves a provider and removes it @extended", async ({ page, user }) => {
+test("an admin changes the default, moves a provider and removes it", async ({ page, user }) => {
   for (const name of ["Office", "Spare"]) {
     await user.trpc.models.saveProvider.mutate({ name, base_url: model.url, api_key: KEY });
   }
@@ -84,7 +84,7 @@ test("an admin changes the default, moves a provider and removes it @extended", 
   await expect(page.getByRole("listitem", { name: "Office" }).getByText("Default", { exact: true })).toBeVisible();
 });
 
-test("an admin sets a person's monthly budget, changes it and removes it @extended", async ({ page, server, user }) => {
+test("an admin sets a person's monthly budget, changes it and removes it", async ({ page, server, user }) => {
   const { actor } = await server.addUser("Spender");
   await page.goto("/settings/budgets");
   const people = page.getByRole("region", { name: "For a person, each month" });
@@ -106,7 +106,7 @@ test("an admin sets a person's monthly budget, changes it and removes it @extend
   await expect(people).toContainText("No limit");
 });
 
-test("an admin is warned before shortening how long runs are kept @extended", async ({ page, user }) => {
+test("an admin is warned before shortening how long runs are kept", async ({ page, user }) => {
   await page.goto("/settings/history");
   await page.getByLabel("Keep runs").selectOption("For 7 days");
   await expect(page.getByText("more than 7 days ago will be deleted")).toBeVisible();

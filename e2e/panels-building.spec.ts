@@ -89,7 +89,7 @@ test("the Outreach Pipeline is built from an empty canvas, with no JSON, and sav
   });
 });
 
-test("a condition, a loop, a tool and another App are set up in the panels, and run @extended", async ({
+test("a condition, a loop, a tool and another App are set up in the panels, and run", async ({
   page,
   user,
   service,
@@ -151,7 +151,7 @@ test("a condition, a loop, a tool and another App are set up in the panels, and 
   ]);
 });
 
-test("the form designer makes all eleven types, reorders them and previews them @extended", async ({ page, user }) => {
+test("the form designer makes all eleven types, reorders them and previews them", async ({ page, user }) => {
   const id = await openDesign(page, user, { name: "Survey" });
   await selectCard(page, "Form");
   const preview = panel(page).getByRole("group", { name: "Preview" });
@@ -208,7 +208,7 @@ test("the form designer makes all eleven types, reorders them and previews them 
   ]);
 });
 
-test("a schema is edited as a tree, and keeps the keywords that it cannot show @extended", async ({ page, user }) => {
+test("a schema is edited as a tree, and keeps the keywords that it cannot show", async ({ page, user }) => {
   const schema = { type: "object", title: "Verdict", properties: { score: { type: "number", maximum: 10 } } };
   const stage = {
     id: "judge",

@@ -45,10 +45,7 @@ test("{{ completes fields and columns, and an unknown name is underlined until i
   await expect(card(page, "Form")).toContainText("home_town");
 });
 
-test("a script completes its context, and only starter code changes with the language @extended", async ({
-  page,
-  user,
-}) => {
+test("a script completes its context, and only starter code changes with the language", async ({ page, user }) => {
   await openDesign(page, user, WRITTEN_PIPELINE);
   await selectCard(page, "Drop customers");
   const code = box(panel(page), "Code");
@@ -68,10 +65,7 @@ test("a script completes its context, and only starter code changes with the lan
   expect((await code.boundingBox())?.width).toBeGreaterThan(600);
 });
 
-test("renaming region leaves region_code alone, and flags the script that names it @extended", async ({
-  page,
-  user,
-}) => {
+test("renaming region leaves region_code alone, and flags the script that names it", async ({ page, user }) => {
   const id = await openDesign(page, user, {
     name: "Regions",
     input_schema: [
@@ -100,10 +94,7 @@ test("renaming region leaves region_code alone, and flags the script that names 
   });
 });
 
-test("Ctrl+Z, Ctrl+C and Backspace in a text box act on its text, and typing is one step @extended", async ({
-  page,
-  user,
-}) => {
+test("Ctrl+Z, Ctrl+C and Backspace in a text box act on its text, and typing is one step", async ({ page, user }) => {
   await openDesign(page, user, WRITTEN_PIPELINE);
   await selectCard(page, "Enrich");
   const [name, goal] = [box(panel(page), "Stage name"), box(panel(page), "Goal")];

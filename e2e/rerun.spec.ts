@@ -33,7 +33,7 @@ test("a retry on a mended version reuses the stage that posted, and warns before
   await expect(progress(page)).toContainText("Failed");
 });
 
-test("an artifact that no longer fits is named first, and blocks the re-run @extended", async ({ page, user }) => {
+test("an artifact that no longer fits is named first, and blocks the re-run", async ({ page, user }) => {
   const count = scriptStage("count", "return { text: String(ctx.artifacts.cities.length) };");
   const { appId } = await openRun(page, user, { name: "Cities", stages: [LIST_CITIES, count] });
   await expect(progress(page)).toContainText("Completed");
@@ -50,11 +50,7 @@ test("an artifact that no longer fits is named first, and blocks the re-run @ext
   await expect(dialog.getByRole("button", { name: "Re-run from this stage" })).toBeEnabled();
 });
 
-test("failed items are marked, have an address, and are the only ones redone @extended", async ({
-  page,
-  user,
-  model,
-}) => {
+test("failed items are marked, have an address, and are the only ones redone", async ({ page, user, model }) => {
   const giveUp = { calls: [{ name: "give_up", arguments: { reason: "Never heard of it" } }] };
   model.script(({ prompt }) => (prompt.includes("Oslo") ? giveUp : "A fine city."));
   const describe = {
@@ -76,7 +72,7 @@ test("failed items are marked, have an address, and are the only ones redone @ex
   expect(model.requests).toHaveLength(1);
 });
 
-test("a rejection offers to go back to the stage that made the artifact @extended", async ({ page, user }) => {
+test("a rejection offers to go back to the stage that made the artifact", async ({ page, user }) => {
   await openRun(page, user, { name: "Cities", stages: [LIST_CITIES, { id: "check", stage_type: "human" }] });
   await page.getByRole("button", { name: "Reject" }).click();
   await page.getByRole("button", { name: "Re-run from List" }).click();
@@ -84,7 +80,7 @@ test("a rejection offers to go back to the stage that made the artifact @extende
   await expect(progress(page)).toContainText("Waiting for you");
 });
 
-test("a child run and its parent link to each other @extended", async ({ page, user }) => {
+test("a child run and its parent link to each other", async ({ page, user }) => {
   const child = await user.trpc.apps.create.mutate({ definition: { name: "Cities", stages: [LIST_CITIES] } });
   const call = { id: "call", stage_type: "app", app_id: child.id, artifact_defs: [{ id: "cities", format: "csv" }] };
   await openRun(page, user, { name: "Atlas", stages: [call] });

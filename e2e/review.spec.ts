@@ -65,10 +65,7 @@ test("dropped rows and edited cells survive a refusal and a reload, and go on wh
   expect((await user.trpc.runs.get.query({ id: run.id })).gates[0]?.response).toBe("Cobalt is a customer.");
 });
 
-test("rows are sorted, added and edited in bulk by keyboard, and the changes are on record @extended", async ({
-  page,
-  user,
-}) => {
+test("rows are sorted, added and edited in bulk by keyboard, and the changes are on record", async ({ page, user }) => {
   const run = await produce(user, [LEADS], `{ leads: ${ROWS} }`, REVIEW);
   const review = await openReview(page, run);
   const press = async (...keys: string[]): Promise<void> => {
@@ -99,7 +96,7 @@ test("rows are sorted, added and edited in bulk by keyboard, and the changes are
   await expectAccessible(page);
 });
 
-test("100,000 rows can be filtered, dropped in bulk and edited by keyboard @extended", async ({ page, user }) => {
+test("100,000 rows can be filtered, dropped in bulk and edited by keyboard", async ({ page, user }) => {
   const rows = `Array.from({ length: 100000 }, (_, n) => ({ name: "Lead " + n, land: n % 4 ? "Norway" : "Chile" }))`;
   const run = await produce(user, [{ id: "leads", format: "csv" }], `{ leads: ${rows} }`, REVIEW);
   const review = await openReview(page, run);

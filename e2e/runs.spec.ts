@@ -7,7 +7,7 @@ import { openRun, progress, results, trace } from "./support/run-screen.ts";
 
 const EXPLAIN = { name: "Explain", stages: [agentStage("explain", "Explain how tides work, in plain words.")] };
 
-test("a refusal shows beside its field, and the answers survive a reload and come back next time @extended", async ({
+test("a refusal shows beside its field, and the answers survive a reload and come back next time", async ({
   page,
   user,
 }) => {
@@ -181,7 +181,7 @@ test("a reviewer who may not open the run answers from the Inbox, on a phone", a
   await expect(results(page)).not.toContainText("Oslo");
 });
 
-test("the list of runs filters, hides tests, stays fresh, and compares two runs @extended", async ({ page, user }) => {
+test("the list of runs filters, hides tests, stays fresh, and compares two runs", async ({ page, user }) => {
   const app = await user.trpc.apps.create.mutate({ definition: { name: "Cities", stages: [LIST_CITIES] } });
   await user.trpc.runs.start.mutate({ app_id: app.id, is_test: true });
   await page.goto("/runs");

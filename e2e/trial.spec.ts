@@ -50,7 +50,7 @@ test("a fork of Outreach Pipeline is tried to the end on its samples, with no mo
   await expect(drawer(page).getByRole("link", { name: "Set up a model" })).toBeVisible();
 });
 
-test("a trial takes five items, holds back what it would send, and follows a rename @extended", async ({
+test("a trial takes five items, holds back what it would send, and follows a rename", async ({
   page,
   user,
   service,
@@ -78,11 +78,7 @@ test("a trial takes five items, holds back what it would send, and follows a ren
   await expect(page.locator("[data-status=completed]")).toHaveCount(0);
 });
 
-test("a stage is tested on the last answers and results, and its goal previewed @extended", async ({
-  page,
-  user,
-  model,
-}) => {
+test("a stage is tested on the last answers and results, and its goal previewed", async ({ page, user, model }) => {
   model.script(["A fine note."]);
   const write = agent("write", {
     ...takes({ rows: "load.out" }),
@@ -121,7 +117,7 @@ test("a stage is tested on the last answers and results, and its goal previewed 
   hold.release();
 });
 
-test("a new tab tests a stage on the file that the last trial was given @extended", async ({ page, user, context }) => {
+test("a new tab tests a stage on the file that the last trial was given", async ({ page, user, context }) => {
   const count = script("count", "ctx.artifacts.sheet.length", takes({ sheet: "input.sheet" }));
   const input_schema = [{ id: "sheet", label: "Sheet", type: "file", format: "csv", required: true }];
   const id = await openDesign(page, user, { name: "Count", input_schema, stages: [count] });
@@ -137,7 +133,7 @@ test("a new tab tests a stage on the file that the last trial was given @extende
   await expect(drawer(tab).getByRole("region", { name: "Input" })).toContainText("Ghent");
 });
 
-test("a pin stands in for its stage until it no longer fits @extended", async ({ page, user }) => {
+test("a pin stands in for its stage until it no longer fits", async ({ page, user }) => {
   const load = script("load", "[{ n: 1, town: 'Lyon' }]", { artifact_defs: [{ id: "out", format: "csv" }] });
   await openDesign(page, user, { name: "Pins", stages: [load] });
   await selectCard(page, "Load");
@@ -159,7 +155,7 @@ test("a pin stands in for its stage until it no longer fits @extended", async ({
   await expect(page.getByRole("img", { name: "Pinned" })).toHaveCount(0);
 });
 
-test("a failed stage is mended and retried in place, and a faulty draft says why it cannot run @extended", async ({
+test("a failed stage is mended and retried in place, and a faulty draft says why it cannot run", async ({
   page,
   user,
   model,

@@ -123,7 +123,7 @@ test("a child App goes by its name in a diff, and a restore that it blocks says 
   await expect(page.getByText(/which does not exist, is archived/)).toBeVisible();
 });
 
-test("a fork is compared with its upstream App only while that is shared @extended", async ({ page, user, server }) => {
+test("a fork is compared with its upstream App only while that is shared", async ({ page, user, server }) => {
   const owner = await server.addUser("Owner");
   const { app_id: id, saveByRest } = await createSharedDraft(owner);
   await owner.trpc.apps.setAccess.mutate({ id, visibility: "team" });
@@ -139,10 +139,7 @@ test("a fork is compared with its upstream App only while that is shared @extend
   await expect(rows(page)).toHaveText([/^Draft/, /^v1/]);
 });
 
-test("clashes are settled by editing, and a value that does not fit is handed back @extended", async ({
-  page,
-  user,
-}) => {
+test("clashes are settled by editing, and a value that does not fit is handed back", async ({ page, user }) => {
   const draft = await createSharedDraft(user);
   await draft.edit(setStage("enrich", { goal: "Research {{item.company}} briefly.", retries: 1 }));
   await draft.saveByRest(setStage("enrich", { goal: "Research {{item.company}} in depth.", retries: 2 }));

@@ -7,7 +7,6 @@ import { ROOT, run } from "./run.js";
 /** @typedef {{ passed: number, failed: number, skipped: number }} Tally */
 
 const REPORT = join(ROOT, ".cache", "test-report.json");
-const isExtended = process.argv.includes("--extended");
 
 install();
 buildServer();
@@ -17,7 +16,6 @@ const tallies = [runVitest(), await runPlaywright()];
 /** @type {(key: keyof Tally) => number} */
 const total = (key) => tallies.reduce((sum, tally) => sum + tally[key], 0);
 if (total("skipped") > 0) console.log(`\nSkipped, because this machine cannot run them: ${total("skipped")}`);
-if (!isExtended) console.log("\nThe browser tests tagged @extended were left out. npm run test:all includes them.");
 console.log(`\n${total("passed")} passed, ${total("failed")} failed`);
 process.exitCode = total("failed") > 0 ? 1 : 0;
 
@@ -40,7 +38,7 @@ async function runPlaywright() {
   }
   console.log("Running the browser tests…");
   rmSync(REPORT, { force: true });
-  const args = ["test", "--reporter=list,json", ...(isExtended ? [] : ["--grep-invert=@extended"])];
+  const args = ["test", "--reporter=list,json"];
   const succeeded = run("playwright", args, { PLAYWRIGHT_JSON_OUTPUT_FILE: REPORT });
   const { stats = {} } = existsSync(REPORT) ? JSON.parse(readFileSync(REPORT, "utf8")) : {};
   return tally(succeeded, stats.expected, stats.unexpected, stats.skipped);
