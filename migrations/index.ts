@@ -17,6 +17,13 @@ import * as tokens from "./015-tokens.ts";
 import * as checks from "./016-checks.ts";
 import * as operations from "./017-operations.ts";
 import * as chatFiles from "./018-chat-files.ts";
+import * as writes from "./019-writes.ts";
+import * as leftOut from "./020-left-out.ts";
+import * as conditions from "./021-conditions.ts";
+import * as reuse from "./022-reuse.ts";
+import * as budgets from "./023-budgets.ts";
+import * as rights from "./024-rights.ts";
+import * as checkResults from "./025-check-results.ts";
 
 /** They run in the order of their names. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -38,4 +45,11 @@ export const MIGRATIONS: Record<string, Migration> = {
   "016-checks": checks,
   "017-operations": operations,
   "018-chat-files": chatFiles,
+  "019-writes": writes,
+  "020-left-out": leftOut,
+  "021-conditions": conditions,
+  "022-reuse": reuse,
+  "023-budgets": budgets,
+  "024-rights": rights,
+  "025-check-results": checkResults,
 };

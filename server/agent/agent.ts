@@ -5,12 +5,13 @@ import type { TraceEntry } from "../../shared/run/events.ts";
 import type { Usage } from "../../shared/run/usage.ts";
 import type { Message, UserMessage } from "../models/conversation.ts";
 import type { Model } from "../models/model.ts";
+import type { Budget } from "./budget.ts";
 
 /**
  * Where a conversation is kept. The loop is resumed by running it again from the top, so everything that costs
  * money, has an effect or adds to the trace happens inside a `step`, under a name that is the same on every pass.
  */
-export interface Journal {
+export interface Journal extends Budget {
   signal: AbortSignal;
   step<T>(
     name: string,
@@ -18,7 +19,6 @@ export interface Journal {
     produce: () => Promise<{ value: T; trace?: TraceEntry[]; usage?: Usage }>,
   ): Promise<T>;
   trace(entry: TraceEntry): void;
-  checkBudget(model: { name: string; priced: boolean }): Promise<void>;
 }
 
 /** What the model reads after a call. A failed call is a result too. */

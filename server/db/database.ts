@@ -2,6 +2,7 @@ import type { Kysely } from "kysely";
 import type { AccountTables } from "./tables/accounts.ts";
 import type { AppTables } from "./tables/apps.ts";
 import type { ArtifactTables } from "./tables/artifacts.ts";
+import type { BudgetTables } from "./tables/budgets.ts";
 import type { ChatTables } from "./tables/chats.ts";
 import type { CheckTables } from "./tables/checks.ts";
 import type { ConnectTables } from "./tables/connects.ts";
@@ -29,6 +30,7 @@ export interface Database
     SkillTables,
     ConnectTables,
     RunTables,
+    BudgetTables,
     LinkTables,
     ChatTables,
     ScheduleTables,

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { StageContext, ToolResult } from "../stages/stage-context.ts";
-import { allowancesOf, linkAllowance, requireRoom, stageAllowance } from "./budgets.ts";
+import { attemptBudget } from "./attempt-budget.ts";
 import { runChild } from "./child-run.ts";
 import { HandOver, Suspension } from "./interruptions.ts";
 import type { JournalEntry } from "./journal.ts";
@@ -58,13 +58,7 @@ export function attemptContext(attempt: Attempt): AttemptContext {
     review: (request) => reviewPorts(attempt, request),
     runChild: (request) => runChild(attempt, request),
     trace: (entry) => hold.trace(unit.item, entry),
-    async checkBudget(model): Promise<void> {
-      const shared = await hold.read(async (db) => [
-        ...(await allowancesOf(db, hold.run)),
-        ...(await linkAllowance(db, hold.run)),
-      ]);
-      requireRoom([...stageAllowance(unit.stage, journal.usage), ...shared], model);
-    },
+    ...attemptBudget(attempt),
   };
 
   async function settle(): Promise<Suspension[]> {

@@ -4,7 +4,8 @@ import { StageFailure } from "../../shared/run/run-error.ts";
 import type { Usage } from "../../shared/run/usage.ts";
 import { addToMeter, readMeter } from "../apps/link-meters.ts";
 import type { Db } from "../db/database.ts";
-import type { BudgetScope, RunRow } from "../db/tables/runs.ts";
+import type { BudgetScope } from "../db/tables/budgets.ts";
+import type { RunRow } from "../db/tables/runs.ts";
 
 /** One running total that a run's spending adds to, and the subject whose budget limits it. */
 interface Account {

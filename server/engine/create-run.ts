@@ -9,6 +9,7 @@ import type { AppSource } from "../connects/consent/app-tree.ts";
 import type { Db } from "../db/database.ts";
 import { inBatches } from "../db/in-batches.ts";
 import type { EffectRow, RunRow, UnitRow } from "../db/tables/runs.ts";
+import { inheritWrites } from "./earlier-writes.ts";
 import { endRun } from "./end-run.ts";
 import { enqueueRun } from "./queue.ts";
 import { type Deposit, shelve } from "./run-artifacts.ts";
@@ -124,14 +125,7 @@ async function plant(change: RunChange, stage_id: string, seed: StageSeed): Prom
   }));
   await inBatches(units, (rows) => db.insertInto("run_units").values(rows).execute());
 
-  const effects = (seed.effects ?? []).map((effect) => ({
-    ...effect,
-    ...place,
-    arguments: JSON.stringify(effect.arguments),
-    result: JSON.stringify(effect.result),
-    inherited: true,
-  }));
-  await inBatches(effects, (rows) => db.insertInto("run_effects").values(rows).execute());
+  await inheritWrites(db, place, seed.effects ?? []);
 
   if (!seed.settled) return;
   const { outputs, ...facts } = seed.settled;

@@ -166,7 +166,7 @@ function toEnd(outcome: ToolOutcome): CallEnd {
 
 async function writeEffect(
   change: RunChange,
-  { unit }: Attempt,
+  { unit, number }: Attempt,
   call: Call,
   status: EffectRow["status"],
   send_id: string,
@@ -182,6 +182,7 @@ async function writeEffect(
       arguments: JSON.stringify(call.arguments),
       status,
       send_id,
+      attempt: number,
     })
     .onConflict((conflict) => conflict.columns(["run_id", "key"]).doUpdateSet({ status, send_id, inherited: false }))
     .execute();

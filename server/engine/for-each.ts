@@ -149,8 +149,10 @@ export class ForEachRun {
 
   #countFailure(item: number, { code, message }: RunError): void {
     this.#progress.failed++;
-    // With no budget or no model, every further item would fail too, and the stage would seem to have succeeded.
-    const affectsAll = ["budget_exceeded", "model_not_configured", "sandbox_unavailable"].includes(code);
+    // With no budget, no model or a service that takes no calls, every further item would fail too, and the stage would seem to have succeeded.
+    const affectsAll = ["budget_exceeded", "rate_limited", "model_not_configured", "sandbox_unavailable"].includes(
+      code,
+    );
     if (this.#loop.on_error === "skip" && !affectsAll) return;
     const { label } = this.#items.at(item);
     const which = `Item ${item + 1} of ${this.#progress.total}${label ? ` (${label})` : ""}`;

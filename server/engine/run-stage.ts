@@ -1,7 +1,6 @@
 import { outputsOf } from "../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
 import { skillIdsOf } from "../../shared/app/stage-skills.ts";
-import { evaluateCondition } from "../../shared/language/condition.ts";
 import { type RunError, StageFailure } from "../../shared/run/run-error.ts";
 import type { Log } from "../config/log.ts";
 import { isConnectionLoss } from "../db/connection-loss.ts";
@@ -15,6 +14,7 @@ import { ClaimLost, HandOver, Suspension } from "./interruptions.ts";
 import { withFilesRead } from "./port-files.ts";
 import { type Deposit, depositAll, findArtifacts, redeposit } from "./run-artifacts.ts";
 import { runUnit } from "./run-unit.ts";
+import { isSkippedByCondition } from "./skips.ts";
 import { loadPorts } from "./stage-ports.ts";
 import { stageScope } from "./stage-scope.ts";
 import type { Shift, Unit } from "./unit.ts";
@@ -57,7 +57,7 @@ async function produce(shift: Shift, stage: Stage, stages: StageRow[]): Promise<
   }
 
   const loaded = await hold.read((db) => loadPorts(db, run.id, definition, stage));
-  if (stage.run_if && !evaluateCondition(stage.run_if, stageScope(run.input, loaded, stages))) {
+  if (isSkippedByCondition(shift, stage, loaded, stages)) {
     return { status: "skipped", deposits: stage.stage_type === "human" ? await keep(contentsOf(loaded)) : [] };
   }
 

@@ -8,6 +8,7 @@ import { attemptContext } from "./attempt-context.ts";
 import { toRunError } from "./failures.ts";
 import { Suspension } from "./interruptions.ts";
 import { Journal } from "./journal.ts";
+import { TimeLimit } from "./time-limit.ts";
 import { traceEvent } from "./trace-buffer.ts";
 import type { Shift, Unit } from "./unit.ts";
 import { saveUnit } from "./unit-rows.ts";
@@ -18,6 +19,7 @@ const FINAL: readonly RunErrorCode[] = [
   "gate_timeout",
   "needs_person",
   "budget_exceeded",
+  "rate_limited",
   "model_not_configured",
   "sandbox_unavailable",
   "skill_not_installed",
@@ -54,25 +56,21 @@ export async function runUnit(shift: Shift, unit: Unit, saved: UnitRow | undefin
 
 async function runAttempt(shift: Shift, unit: Unit, journal: Journal, progress: Progress): Promise<StageOutputs> {
   const { hold } = shift;
-  const started = performance.now();
-  const timeout = new AbortController();
   const allowed = Math.min(unit.stage.timeout_ms ?? STAGE_DEFAULTS.timeout_ms, shift.timeLeftMs);
-  const timer = setTimeout(
-    () => timeout.abort(timedOut(unit, allowed, shift)),
-    Math.max(0, allowed - progress.spent_ms),
-  );
-  const signal = AbortSignal.any([hold.lost, timeout.signal, shift.leaving]);
-  const effectSignal = AbortSignal.any([hold.lost, timeout.signal, shift.gone]);
-  const { context, settle } = attemptContext({ shift, unit, number: progress.attempt, journal, signal, effectSignal });
+  const time = new TimeLimit(allowed, progress.spent_ms, () => timedOut(unit, allowed, shift));
+  const signal = AbortSignal.any([hold.lost, time.signal, shift.leaving]);
+  const effectSignal = AbortSignal.any([hold.lost, time.signal, shift.gone]);
+  const attempt = { shift, unit, number: progress.attempt, journal, time, signal, effectSignal };
+  const { context, settle } = attemptContext(attempt);
 
   const [ended] = await Promise.allSettled([shift.execute(context)]);
   const suspensions = await settle();
-  clearTimeout(timer);
+  const workedMs = time.stop();
   if (ended.status === "rejected" && ended.reason instanceof Suspension) suspensions.push(ended.reason);
 
   // An effect of unknown outcome needs a person's word, even if the executor has meanwhile failed or timed out.
   if (suspensions.length > 0) {
-    const spent_ms = timeout.signal.aborted ? 0 : Math.round(progress.spent_ms + performance.now() - started);
+    const spent_ms = time.signal.aborted ? 0 : workedMs;
     await hold.write((change) => saveUnit(change, unit, { status: "pending", attempt: progress.attempt, spent_ms }));
     throw Suspension.merge(suspensions);
   }

@@ -4,6 +4,7 @@ import { withoutBytes } from "../../shared/run/tool-file.ts";
 import { checkJson } from "../artifacts/check-json.ts";
 import { portFile } from "../stages/port-file.ts";
 import type { ToolResult } from "../stages/stage-context.ts";
+import { callWithinBudget } from "./attempt-budget.ts";
 import { type Call, type CallEnd, callDry, callRead, callWithEffect } from "./effects.ts";
 import { fingerprint } from "./fingerprint.ts";
 import type { JournalEntry } from "./journal.ts";
@@ -84,7 +85,7 @@ export class ToolCaller {
   async #call(call: Call): Promise<CallEnd> {
     const attempt = this.#attempt;
     const effect = call.tool.effect(call.arguments, { idempotent: attempt.unit.stage.idempotent ?? false });
-    if (effect === "read") return callRead(attempt, call);
+    if (effect === "read") return callWithinBudget(attempt, call, (read) => callRead(attempt, read));
     if (attempt.shift.hold.run.dry_run) return callDry(attempt, call);
     return callWithEffect(attempt, call, effect === "idempotent");
   }

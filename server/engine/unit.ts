@@ -5,6 +5,7 @@ import type { Skill } from "../skills/tool.ts";
 import type { PortValue, StageContext, StageOutputs } from "../stages/stage-context.ts";
 import type { Hold } from "./hold.ts";
 import type { Journal } from "./journal.ts";
+import type { TimeLimit } from "./time-limit.ts";
 
 /** The three moments of a worker's stop. */
 export interface StopSignals {
@@ -47,6 +48,7 @@ export interface Attempt {
   /** From 1. */
   number: number;
   journal: Journal;
+  time: TimeLimit;
   signal: AbortSignal;
   /** Like `signal`, but it lets an effect in flight finish while the worker stops. */
   effectSignal: AbortSignal;

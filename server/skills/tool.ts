@@ -6,15 +6,18 @@ import type { Usage } from "../../shared/run/usage.ts";
 export type ToolEffect = "read" | "idempotent" | "write";
 
 /**
- * How a call ended. `failed` promises that nothing happened outside, or that the service said no. `unknown` is for
- * a request that may have arrived but got no answer: only the engine decides whether that is sent again. A value may
- * hold a `ToolFile` at any depth.
+ * How a call ended. `failed` promises that nothing happened outside. `unknown` is for a request that may have been
+ * carried out, with no answer or one that leaves this open: only the engine decides whether that is sent again. A
+ * value may hold a `ToolFile` at any depth.
  */
 export type ToolOutcome =
   | { status: "ok"; value: Json; usage?: Usage }
-  /** With `unauthorized` the stage fails too, since only its runner can mend that. */
-  | { status: "failed"; message: string; value?: Json; unauthorized?: boolean }
-  | { status: "unknown"; message: string };
+  /**
+   * With `unauthorized` the stage fails too, since only its runner can mend that. With `rateLimit` the service wants
+   * the call later: after `waitMs`, if it says when.
+   */
+  | { status: "failed"; message: string; value?: Json; unauthorized?: boolean; rateLimit?: { waitMs?: number } }
+  | { status: "unknown"; message: string; value?: Json };
 
 /** Who a call is for. */
 export interface Principal {
@@ -56,5 +59,7 @@ export interface Tool extends ToolDescription {
 export interface Skill extends Omit<SkillDescription, "tools"> {
   /** The one user who has this skill. For them it replaces the team's skill of the same id. */
   onlyFor?: string;
+  /** Of a skill that people wrote: it changes with anything that the skill says or does. */
+  revision?: string;
   tools: Tool[];
 }

@@ -7,6 +7,7 @@ import type { Json } from "../../shared/json.ts";
 import type { Scope } from "../../shared/language/scope.ts";
 import type { TraceEntry } from "../../shared/run/events.ts";
 import type { Usage } from "../../shared/run/usage.ts";
+import type { Budget } from "../agent/budget.ts";
 import type { Content } from "../artifacts/content.ts";
 import type { PackedFile } from "../artifacts/many/list-zip.ts";
 import type { Tool } from "../skills/tool.ts";
@@ -55,7 +56,7 @@ export interface ChildRequest {
  * is then answered from the journal. So each of those needs a `name` that is the same on every pass, and an
  * executor must let errors that it does not know pass through, because a gate suspends it by throwing.
  */
-export interface StageContext<S extends Stage = Stage> {
+export interface StageContext<S extends Stage = Stage> extends Budget {
   stage: S;
   input: FormInput;
   /** By port id. An optional port whose source was skipped is absent. */
@@ -79,8 +80,6 @@ export interface StageContext<S extends Stage = Stage> {
   runChild(request: ChildRequest): Promise<StageOutputs>;
   /** Adds to the trace without waiting. Deltas are batched. Inside `produce`, it is not repeated on resuming. */
   trace(entry: TraceEntry): void;
-  /** Throws `budget_exceeded` when the stage, run, App or runner may spend no more. Call it before each model call. */
-  checkBudget(model: { name: string; priced: boolean }): Promise<void>;
 }
 
 /** A stage's artifacts by id, each already checked against its declaration. */

@@ -12,6 +12,7 @@ const RUN_ERROR_CODES = [
   "agent_gave_up",
   "artifact_format_mismatch",
   "tool_error",
+  "rate_limited",
   "script_error",
   "sandbox_oom",
   "sandbox_unavailable",

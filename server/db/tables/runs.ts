@@ -43,6 +43,8 @@ interface RunsTable {
   /** The working time that the parent's stage allows this child run. */
   time_limit_ms: number | null;
   error: OptionalDocument<RunError>;
+  /** How many items failed and were left out of its results, those of its child runs included. */
+  left_out: Generated<number>;
   usage: Document<Usage>;
   last_seq: Generated<number>;
   /** Since when a job is owed. The sweeper replaces a job that was lost. */
@@ -125,6 +127,16 @@ interface RunEffectsTable extends UnitKey {
   send_id: string;
   result: OptionalDocument<Json>;
   inherited: Generated<boolean>;
+  /** The attempt that made the call, or 0 for an earlier run. */
+  attempt: number;
+  created_at: Generated<Date>;
+}
+
+/** What an executor needs to come to a write again. It is stored before the write is sent or put to a person. */
+interface RunWriteMemosTable extends UnitKey {
+  key: string;
+  attempt: number;
+  memo: Document<Json>;
   created_at: Generated<Date>;
 }
 
@@ -187,9 +199,6 @@ interface PinsTable extends StoredContent {
   created_at: Generated<Date>;
 }
 
-/** `run` caps each run of an App; `app` and `person` cap a month. */
-export type BudgetScope = "run" | "app" | "person";
-
 export interface RunTables {
   runs: RunsTable;
   run_snapshots: { run_id: string; definition: Document<AppDefinition> };
@@ -197,6 +206,7 @@ export interface RunTables {
   run_units: RunUnitsTable;
   run_steps: RunStepsTable;
   run_effects: RunEffectsTable;
+  run_write_memos: RunWriteMemosTable;
   run_events: RunEventsTable;
   gates: GatesTable;
   artifacts: ArtifactsTable;
@@ -204,10 +214,6 @@ export interface RunTables {
   /** One row. */
   retention: { run_days: number | null };
   workers: { pool_id: string; beat_at: Date; about: OptionalDocument<Json> };
-  /** An empty `subject_id` is the budget of everything that has none of its own. */
-  budgets: { scope: BudgetScope; subject_id: string; limit_usd: number };
-  /** A run's `month` is empty. */
-  spending: { scope: BudgetScope; subject_id: string; month: string; cost_usd: ColumnType<string, number, number> };
 }
 
 export type RunRow = Selectable<RunsTable>;

@@ -47,6 +47,7 @@ const FAILURES: Record<Exclude<RunErrorCode, "connect_unauthorized">, Failure> =
   agent_gave_up: { title: "gave up", design: true, answers: true },
   artifact_format_mismatch: { title: "met data of the wrong shape", design: true, answers: true },
   tool_error: { title: "had a tool fail", design: true },
+  rate_limited: { title: "reached a service’s rate limit" },
   script_error: { title: "has a script that failed", design: true },
   sandbox_oom: { title: "ran out of memory", design: true },
   gate_rejected: { title: "was stopped by a person" },
