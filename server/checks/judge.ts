@@ -5,9 +5,8 @@ import type { FormInput } from "../../shared/app/field.ts";
 import { parseFrom } from "../../shared/app/port-source.ts";
 import { sameJson } from "../../shared/change/same-json.ts";
 import { isRecord, type Json } from "../../shared/json.ts";
-import { conditionReferences, evaluateCondition, writeConditionPath } from "../../shared/language/condition.ts";
+import { conditionReferences, describeValues, evaluateCondition } from "../../shared/language/condition.ts";
 import type { Scope } from "../../shared/language/scope.ts";
-import { lookUp } from "../../shared/language/values.ts";
 import { parseJson } from "../../shared/parse-json.ts";
 import { quote } from "../../shared/table/issue-list.ts";
 import { mapInSteps } from "../../shared/table/steps.ts";
@@ -98,21 +97,18 @@ async function conditionFault(
   const rows = content.format === "csv" && Array.isArray(value) ? value : undefined;
   const values = { ...(isRecord(value) && value), ...(rows && { [ROW_COUNT]: rows.length }), input, [id]: value };
   if (!rows?.length || !paths.some(([head]) => head === ROW)) {
-    return evaluateCondition(source, { values }) ? undefined : `It does not hold: ${valuesInWords(paths, { values })}.`;
+    return evaluateCondition(source, { values })
+      ? undefined
+      : `It does not hold: ${valuesInWords(source, { values })}.`;
   }
   const scopeOf = (row: unknown): Scope => ({ values: { ...values, [ROW]: row } });
   const holds = await inTurns(mapInSteps(rows, (row) => evaluateCondition(source, scopeOf(row))));
   const first = holds.indexOf(false);
   if (first < 0) return undefined;
   const count = holds.filter((each) => !each).length;
-  return `It fails for ${count} of ${rows.length} rows. In row ${first + 1}, ${valuesInWords(paths, scopeOf(rows[first]))}.`;
+  return `It fails for ${count} of ${rows.length} rows. In row ${first + 1}, ${valuesInWords(source, scopeOf(rows[first]))}.`;
 }
 
-function valuesInWords(paths: string[][], scope: Scope): string {
-  const told = paths.map((path) => {
-    const value = lookUp(scope, path);
-    const words = Array.isArray(value) ? `a list of ${value.length}` : shorten(JSON.stringify(value) ?? "missing");
-    return `${writeConditionPath(path)} is ${words}`;
-  });
-  return [...new Set(told)].join(", ") || "it names nothing";
+function valuesInWords(source: string, scope: Scope): string {
+  return describeValues(source, scope).join(", ") || "it names nothing";
 }

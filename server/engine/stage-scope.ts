@@ -1,5 +1,7 @@
 import type { FormInput } from "../../shared/app/field.ts";
 import type { Scope } from "../../shared/language/scope.ts";
+import { isEmpty, markEmpty } from "../../shared/language/values.ts";
+import type { Content } from "../artifacts/content.ts";
 import { contentToText } from "../artifacts/content-to-text.ts";
 import { contentToValue } from "../artifacts/content-to-value.ts";
 import { encodeContent } from "../artifacts/encode-content.ts";
@@ -45,7 +47,14 @@ function templateValue(id: string, { content, type, files, readFiles }: PortValu
   if (files) return readFiles?.map((file) => templateValue(id, file)) ?? files.map(({ name }) => name);
   if (type.format !== "file" && type.format !== "image") return contentToValue(content, type);
   const { name, mime, bytes } = encodeContent(content, id);
-  return { name, mime, base64: Buffer.from(bytes).toString("base64") };
+  const file = { name, mime, base64: Buffer.from(bytes).toString("base64") };
+  return holdsNothing(content) ? markEmpty(file) : file;
+}
+
+function holdsNothing(content: Content): boolean {
+  if (content.format === "csv") return isEmpty(content.table.rows);
+  if (content.format === "json") return isEmpty(content.value);
+  return isEmpty("text" in content ? content.text : content.bytes);
 }
 
 function defineLazily(values: object, name: string, compute: () => unknown): void {

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { conditionReferences, evaluateCondition, rewriteCondition } from "./condition.ts";
+import { conditionReferences, describeValues, evaluateCondition, rewriteCondition } from "./condition.ts";
+import { renderTemplate } from "./template.ts";
 
 const values = {
   on: true,
@@ -30,6 +31,43 @@ test.each([
   ["  ", true],
 ])("%s is %s", (source, expected) => {
   expect(evaluateCondition(source, { values })).toBe(expected);
+});
+
+test.each([
+  [undefined, true],
+  [null, true],
+  ["", true],
+  [" \n\t", true],
+  [[], true],
+  [{}, true],
+  ["0", false],
+  [[null], false],
+  [[{}], false],
+  [{ length: 0 }, false],
+])("whether %j is empty is %s, however it is asked", (x, isEmpty) => {
+  const scope = { values: { x } };
+  const answers = ["x == null", "null == x", "!(x != null)", "!x", "!(x || false)"].map((source) =>
+    evaluateCondition(source, scope),
+  );
+  expect(new Set([...answers, renderTemplate("{{#if x}}full{{/if}}", scope) === ""])).toEqual(new Set([isEmpty]));
+});
+
+test("a condition's values are told once each, and briefly however large they are", () => {
+  const large = {
+    rows: Array.from({ length: 5000 }, () => ({ name: "Ada" })),
+    text: "a".repeat(100_000),
+    scan: { name: "scan.pdf", mime: "application/pdf", base64: "AAAA" },
+  };
+  const source = "rows && text && scan && none || none || topics && missing && verdict.score > 1";
+  expect(describeValues(source, { values: { ...values, ...large } })).toEqual([
+    "rows has 5000 rows",
+    `text is "${"a".repeat(199)}…`,
+    'scan is the file "scan.pdf"',
+    "none is empty",
+    'topics is ["pricing"]',
+    "missing is missing",
+    "verdict.score is 7",
+  ]);
 });
 
 test.each([

@@ -3,7 +3,7 @@ import { type Condition, parseCondition } from "./parse-condition.ts";
 import { type PathRewrite, type Reference, replaceReferences } from "./reference.ts";
 import type { Scope } from "./scope.ts";
 import { parsed } from "./syntax-problem.ts";
-import { isTruthy, lookUp } from "./values.ts";
+import { isTruthy, lookUp, valueInWords } from "./values.ts";
 
 /** A blank condition is no condition, and holds. Throws on one that `conditionReferences` refuses. */
 export function evaluateCondition(source: string, scope: Scope): boolean {
@@ -21,6 +21,14 @@ export function conditionReferences(source: string): Result<Reference[]> {
   if (source.trim() === "") return ok([]);
   const condition = parseCondition(source);
   return condition.ok ? ok(referencesIn(condition.value)) : condition;
+}
+
+const MOST_DESCRIBED = 20;
+
+/** What each name in a condition stands for, as in `score is 3`. */
+export function describeValues(source: string, scope: Scope): string[] {
+  const paths = new Map(parsed(conditionReferences(source)).map(({ path }) => [writeConditionPath(path), path]));
+  return [...paths].slice(0, MOST_DESCRIBED).map(([name, path]) => `${name} ${valueInWords(lookUp(scope, path))}`);
 }
 
 /** A condition that does not parse is returned as it is. */

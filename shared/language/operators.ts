@@ -1,5 +1,5 @@
 import Big from "big.js";
-import { isTruthy } from "./values.ts";
+import { isEmpty, isTruthy } from "./values.ts";
 
 type Operator = (left: unknown, right: unknown) => unknown;
 
@@ -43,16 +43,16 @@ export function asNumber(value: unknown): number {
   return typeof value === "string" && value.trim() !== "" ? Number(value) : Number.NaN;
 }
 
-/** A field with no answer equals null, and also what the form shows for it: an unticked box or empty text. */
+/** Null, which "is empty" compares with, equals whatever is empty, and the unticked box that a form shows for no answer. */
 function equals(left: unknown, right: unknown): boolean {
-  if (left === undefined || left === null) return right === undefined || right === null || isBlank(right);
+  if (left === undefined || left === null) return isBlank(right);
   if (right === undefined || right === null) return isBlank(left);
   if (typeof left === "number" || typeof right === "number") return asNumber(left) === asNumber(right);
   return typeof left === "object" ? JSON.stringify(left) === JSON.stringify(right) : left === right;
 }
 
 function isBlank(value: unknown): boolean {
-  return value === false || value === "";
+  return value === false || isEmpty(value);
 }
 
 /**

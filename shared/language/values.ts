@@ -1,3 +1,4 @@
+import { isRecord } from "../json.ts";
 import type { Scope } from "./scope.ts";
 
 /** Reads own properties only, so `constructor` and `__proto__` are names like any other. */
@@ -12,9 +13,25 @@ function ownProperty(owner: object, key: string): unknown {
   return Object.hasOwn(owner, key) ? Reflect.get(owner, key) : undefined;
 }
 
-/** Handlebars' idea of truth: JavaScript's, except that an empty list is false. */
+const EMPTY_FILES = new WeakSet<object>();
+
+/** For a file that holds nothing, such as a table of no rows, which its name and its header's bytes do not show. */
+export function markEmpty<File extends object>(file: File): File {
+  EMPTY_FILES.add(file);
+  return file;
+}
+
+/** The one meaning of "empty", for `== null`, `!`, `{{#if}}` and a bare name alike. 0 and false are values. */
+export function isEmpty(value: unknown): boolean {
+  if (value === null || value === undefined) return true;
+  if (typeof value === "string") return value.trim() === "";
+  if (typeof value !== "object") return false;
+  if (Array.isArray(value) || value instanceof Uint8Array) return value.length === 0;
+  return EMPTY_FILES.has(value) || Object.keys(value).length === 0;
+}
+
 export function isTruthy(value: unknown): boolean {
-  return Array.isArray(value) ? value.length > 0 : Boolean(value);
+  return Boolean(value) && !isEmpty(value);
 }
 
 export function valueAsText(value: unknown): string {
@@ -22,4 +39,18 @@ export function valueAsText(value: unknown): string {
   if (typeof value !== "object") return String(value);
   const isPlainList = Array.isArray(value) && value.every((element) => typeof element !== "object");
   return isPlainList ? value.join(", ") : JSON.stringify(value);
+}
+
+const QUOTED_CHARACTERS = 200;
+
+/** Short, however large the value is. */
+export function valueInWords(value: unknown): string {
+  if (value === undefined) return "is missing";
+  if (isEmpty(value)) return "is empty";
+  if (Array.isArray(value) && value.every(isRecord))
+    return `has ${value.length} ${value.length === 1 ? "row" : "rows"}`;
+  const isFile = isRecord(value) && "mime" in value && ("base64" in value || "bytes" in value);
+  const json = JSON.stringify(isFile ? value.name : value) ?? "";
+  const quoted = json.length > QUOTED_CHARACTERS ? `${json.slice(0, QUOTED_CHARACTERS)}…` : json;
+  return isFile ? `is the file ${quoted}` : `is ${quoted}`;
 }
