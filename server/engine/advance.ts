@@ -4,6 +4,7 @@ import type { StageRow } from "../db/tables/runs.ts";
 import { endRun } from "./end-run.ts";
 import { enqueueRun } from "./queue.ts";
 import { loadStages, type RunChange, updateRun, updateStage } from "./run-change.ts";
+import { skipForLack } from "./skips.ts";
 
 /** The worker on whose behalf a run is advanced. */
 export interface Claimant {
@@ -45,7 +46,7 @@ export async function advance(
   }
 
   const next = plan(definition, stages, Object.keys(change.run.input));
-  for (const id of next.skipped) stages.set(id, await updateStage(change, id, { status: "skipped" }));
+  for (const skip of next.skipped) stages.set(skip.id, await skipForLack(change, definition, stages, skip));
   const rows = [...stages.values()];
   if (next.outcome) {
     const { outcome } = next;

@@ -63,7 +63,9 @@ async function recordedDecision(db: Db, { shift, unit }: Attempt, example_id: st
   const edits: StageOutputs = {};
   for (const def of outputsOf(shift.definition, stage)) {
     const file = files.find(({ def_uid }) => def_uid === def.uid);
-    if (!file) continue;
+    // The example's run may have come down another branch, and an edit of what did not arrive must not go on.
+    const didNotArrive = stage.artifact_inputs.some(({ id }) => id === def.id) && !Object.hasOwn(unit.ports, def.id);
+    if (!file || didNotArrive) continue;
     const isPart = item !== WHOLE_STAGE && (def.id === stage.for_each?.over || !Object.hasOwn(unit.ports, def.id));
     const problem = `The example's recorded edit of ${def.id} no longer fits. Save a newer run as the example.`;
     edits[def.id] = requireFit(conform(await readContent(db, file), isPart ? itemType(def) : def), problem);

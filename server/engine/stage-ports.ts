@@ -3,7 +3,7 @@ import type { AppDefinition } from "../../shared/app/definition.ts";
 import { parseFrom } from "../../shared/app/port-source.ts";
 import { portType } from "../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
-import type { Port } from "../../shared/app/stage-base.ts";
+import type { ForEach, Port } from "../../shared/app/stage-base.ts";
 import { conformInSteps } from "../artifacts/conform.ts";
 import { inTurns } from "../artifacts/in-turns.ts";
 import type { Db } from "../db/database.ts";
@@ -53,4 +53,9 @@ export async function loadPorts(
     ports[port.id] = await openPort(type, content);
   }
   return ports;
+}
+
+/** A review with nothing to go over opens once, lest its other ports be passed on unseen. */
+export function loopOf({ stage_type, for_each }: Stage, ports: Record<string, PortValue>): ForEach | undefined {
+  return stage_type === "human" && for_each && !Object.hasOwn(ports, for_each.over) ? undefined : for_each;
 }

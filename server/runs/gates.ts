@@ -42,14 +42,15 @@ export async function reviewMaterial(db: Db, run: RunRow, gate: GateRow): Promis
 
   const artifacts = await findArtifacts(db, { run_id: run.id, gate_id: gate.id, role: "shown" });
   const over = isBatched(stage.for_each) ? undefined : stage.for_each?.over;
-  const shown = outputsOf(definition, stage).flatMap((def) => {
+  const outputs = outputsOf(definition, stage);
+  const shown = outputs.flatMap((def) => {
     const artifact = artifacts.find(({ def_uid }) => def_uid === def.uid);
     return artifact ? [{ def: def.id === over ? itemType(def) : def, artifact }] : [];
   });
   return {
     stage_name,
     shown,
-    writes: gate.item === WHOLE_STAGE ? stage.artifact_defs : itemDefs(stage),
+    writes: gate.item === WHOLE_STAGE ? outputs.slice(stage.artifact_inputs.length) : itemDefs(stage),
   };
 }
 

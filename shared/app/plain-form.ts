@@ -56,13 +56,19 @@ function withPort(definition: AppDefinition, stage: Stage, from: string): Stage 
   return { ...stage, artifact_inputs: [...stage.artifact_inputs, port] };
 }
 
-function mayBeAbsent(definition: AppDefinition, from: string): boolean {
+/** `seen` ends a draft's cycles. */
+function mayBeAbsent(definition: AppDefinition, from: string, seen: readonly string[] = []): boolean {
   const { owner, output } = parseFrom(from);
   if (owner === FORM) {
     const field = graphOf(definition).fieldsById.get(output);
     return !field?.required || Boolean(field.show_if?.trim());
   }
   const source = definition.stages.find(({ id }) => id === owner);
-  if (!source) return false;
-  return Boolean(source.run_if?.trim()) || passedPorts(source).some((port) => port.id === output && port.optional);
+  if (!source || seen.includes(from)) return false;
+  if (source.run_if?.trim()) return true;
+  const ports = passedPorts(source);
+  const passed = ports.find(({ id }) => id === output);
+  if (!passed) return false;
+  // A review that opens for one port goes on without the others.
+  return passed.optional === true || (ports.length > 1 && mayBeAbsent(definition, passed.from, [...seen, from]));
 }

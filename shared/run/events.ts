@@ -20,6 +20,8 @@ export type TraceEntry =
   | { kind: "print"; text: string }
   | { kind: "repair"; artifact: string; attempt: number; limit: number; reasons: string[] }
   | { kind: "notice"; level: "info" | "warning"; text: string }
+  /** With its `run_if`, `reasons` are the values that this names. With none, they are the sources that gave nothing. */
+  | { kind: "skipped"; condition: string | null; reasons: string[] }
   | { kind: "resumed"; reason: "worker_lost" | "handed_over" }
   | { kind: "retry"; attempt: number; limit: number; error: RunError }
   | { kind: "child_run"; execution_id: string; app_id: string; app_name: string }
@@ -33,7 +35,8 @@ export type RunEventBody =
   | ({ type: "human_gate" } & Gate)
   | ({ type: "artifact" } & Artifact)
   | ({ type: "trace"; stage_id: string; item: number | null } & TraceEntry)
-  | { type: "done"; status: RunStatus; error: RunError | null; duration_ms: number };
+  /** `left_out` is absent from some stored events, where it means none. */
+  | { type: "done"; status: RunStatus; error: RunError | null; duration_ms: number; left_out?: number };
 
 /** `seq` rises within a run. It has gaps where deltas were dropped. */
 export type RunEvent = RunEventBody & { seq: number; at: string };

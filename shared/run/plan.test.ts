@@ -62,7 +62,7 @@ function simulate(all: Sketch[], random: Iterator<number>) {
   const started: { id: string; seen: Map<string, StageState> }[] = [];
   for (;;) {
     const next = plan(definition, states, []);
-    for (const id of next.skipped) states.set(id, { status: "skipped", produced: [] });
+    for (const { id } of next.skipped) states.set(id, { status: "skipped", produced: [] });
     if (next.outcome) return { definition, states, started, outcome: next.outcome };
     const running = [...states].filter(([, { status }]) => status === "running").map(([id]) => id);
     const movable = [...next.ready, ...running];
@@ -115,7 +115,7 @@ test("reused stages never start, and planning changes none of its input", () => 
     );
     const before = structuredClone(states);
     const { ready, skipped } = plan(build(all), states, []);
-    expect([...ready, ...skipped].filter((id) => states.has(id))).toEqual([]);
+    expect([...ready, ...skipped.map(({ id }) => id)].filter((id) => states.has(id))).toEqual([]);
     expect(states).toEqual(before);
   });
   fc.assert(property, SEEDED);

@@ -1,7 +1,8 @@
 import type { AppDefinition } from "../app/definition.ts";
-import { graphOf } from "../app/graph.ts";
+import { type Graph, graphOf } from "../app/graph.ts";
 import { FORM, parseFrom } from "../app/port-source.ts";
 import type { Stage } from "../app/stage.ts";
+import type { Port } from "../app/stage-base.ts";
 import type { StageStatus } from "./run.ts";
 
 export interface StageState {
@@ -13,8 +14,8 @@ export interface StageState {
 export interface Plan {
   /** Pending stages that can start now. */
   ready: string[];
-  /** Pending stages that never will, because something that they require was not produced. */
-  skipped: string[];
+  /** Pending stages that never will, because the sources of the ports that they are `lacking` gave nothing. */
+  skipped: { id: string; lacking: Port[] }[];
   /** How the run ends, if it is over once those are skipped. */
   outcome: { status: "completed" } | { status: "failed"; stage: string } | null;
 }
@@ -33,20 +34,47 @@ export function plan(
   const known = new Map(states).set(FORM, { status: "completed", produced: answeredFields });
   const stateOf = (id: string): StageState => known.get(id) ?? PENDING;
   const isSettled = ({ id }: Stage): boolean => SETTLED.includes(stateOf(id).status);
+  const hasSomething = ({ from }: Port): boolean => {
+    const { owner, output } = parseFrom(from);
+    return stateOf(owner).produced.includes(output);
+  };
 
   const failed = graph.order.find((stage) => stateOf(stage.id).status === "failed" && stage.on_error !== "skip");
   if (failed) return { ready: [], skipped: [], outcome: { status: "failed", stage: failed.id } };
 
   const ready: string[] = [];
-  const skipped: string[] = [];
+  const skipped: Plan["skipped"] = [];
   for (const stage of graph.order) {
     if (stateOf(stage.id).status !== "pending" || !graph.dependenciesOf(stage).every(isSettled)) continue;
-    const supplied = stage.artifact_inputs.every(({ from, optional }) => {
-      const { owner, output } = parseFrom(from);
-      return optional || stateOf(owner).produced.includes(output);
-    });
-    (supplied ? ready : skipped).push(stage.id);
-    if (!supplied) known.set(stage.id, SKIPPED);
+    const lacking = portsLacked(graph, stage, hasSomething);
+    if (lacking.length === 0) {
+      ready.push(stage.id);
+    } else {
+      skipped.push({ id: stage.id, lacking });
+      known.set(stage.id, SKIPPED);
+    }
   }
   return { ready, skipped, outcome: graph.order.every(isSettled) ? { status: "completed" } : null };
+}
+
+/** The ports for want of which a stage cannot start. A review needs only one of its own, whichever that is. */
+function portsLacked(graph: Graph, stage: Stage, hasSomething: (port: Port) => boolean): Port[] {
+  const ports = stage.artifact_inputs;
+  if (stage.stage_type !== "human") return ports.filter((port) => !port.optional && !hasSomething(port));
+  return ports.some(hasSomething) || asksWithNothingToShow(graph, stage) ? [] : ports;
+}
+
+/**
+ * A review that requires no port may be more than a look at them: it approves a form that came without its file, has
+ * the reviewer write something, or holds back a stage that would otherwise go on unapproved.
+ */
+function asksWithNothingToShow(graph: Graph, review: Stage): boolean {
+  const ports = review.artifact_inputs;
+  const needsReview = ({ from, optional }: Port): boolean => !optional && parseFrom(from).owner === review.id;
+  return (
+    ports.every(({ optional }) => optional) &&
+    (ports.some(({ from }) => parseFrom(from).owner === FORM) ||
+      review.artifact_defs.length > 0 ||
+      graph.dependentsOf(review).some((next) => !next.artifact_inputs.some(needsReview)))
+  );
 }

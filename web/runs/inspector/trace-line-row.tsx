@@ -7,6 +7,7 @@ import {
   Plug,
   RefreshCw,
   RotateCcw,
+  SkipForward,
   Sparkles,
   Target,
   Terminal,
@@ -70,6 +71,8 @@ export const TraceLineRow = memo(function TraceLineRow({ line, stageType }: Trac
     case "notice":
       if (line.level === "info") return <TraceRow icon={Info} title={line.text} />;
       return <TraceRow icon={TriangleAlert} tone="warning" title={line.text} />;
+    case "skipped":
+      return <SkippedRow line={line} />;
     case "resumed":
       return <TraceRow icon={RefreshCw} tone="warning" title={RESUMED[line.reason]} />;
     case "retry":
@@ -105,6 +108,20 @@ function ReplyRow({ line: { text, reasoning, model, usage, duration_ms } }: { li
           usage.cost_usd !== null && formatCost(usage.cost_usd),
         )}
       </p>
+    </TraceRow>
+  );
+}
+
+function SkippedRow({ line: { condition, reasons } }: { line: LineOf<"skipped"> }): ReactNode {
+  const cause = condition === null ? "what it takes did not arrive" : "its condition was false";
+  return (
+    <TraceRow icon={SkipForward} title={`Skipped: ${cause}`}>
+      {condition !== null && <Excerpt text={condition} />}
+      <ul className="wrap-anywhere flex flex-col gap-0.5 text-muted empty:hidden">
+        {reasons.map((reason) => (
+          <li key={reason}>{reason}</li>
+        ))}
+      </ul>
     </TraceRow>
   );
 }

@@ -35,7 +35,7 @@ const STATES: Record<StageStatus, { icon: LucideIcon; title: string }> = {
   waiting: { icon: Clock, title: "Waiting" },
   completed: { icon: Check, title: "Stage completed" },
   failed: { icon: CircleAlert, title: "Stage failed" },
-  skipped: { icon: SkipForward, title: "Skipped: its condition was false, or something that it takes was not made" },
+  skipped: { icon: SkipForward, title: "Skipped" },
   cancelled: { icon: Square, title: "Stopped before it finished" },
   reused: { icon: History, title: "Reused from the earlier run" },
 };
@@ -63,6 +63,7 @@ export function Trace({ run: { view }, stage, item }: TraceProps): ReactNode {
   const awaited = gates.find(({ status }) => status === "pending");
   const lines = [...trace.filter(concerns), ...decided].sort((a, b) => a.seq - b.seq);
   const written = writing[item];
+  const saysWhySkipped = log?.status === "skipped" && trace.some(({ kind }) => kind === "skipped");
   return (
     <FollowingScroll label="Steps" live={log?.status === "running"}>
       {lines.length > limit && (
@@ -97,7 +98,7 @@ export function Trace({ run: { view }, stage, item }: TraceProps): ReactNode {
             figure={artifact.rows === null ? formatBytes(artifact.size) : formatCount(artifact.rows, "row")}
           />
         ))}
-        {!written && <StateRow log={log} awaited={awaited} runEnded={hasEnded(view.status)} />}
+        {!written && !saysWhySkipped && <StateRow log={log} awaited={awaited} runEnded={hasEnded(view.status)} />}
       </ol>
     </FollowingScroll>
   );

@@ -79,7 +79,11 @@ function PortSettings({ stage, port }: PortProps): ReactNode {
       <PortNeeds port={port} onChange={change} />
       <Switch
         label="Optional"
-        hint="The stage runs even when its source was skipped."
+        hint={
+          stage.stage_type === "human"
+            ? "A review opens with whatever has arrived. If all that it takes is optional, it can open with nothing."
+            : "The stage runs even when its source was skipped."
+        }
         checked={port.optional === true}
         onChange={(optional) => change({ optional: optional || undefined })}
       />
