@@ -77,3 +77,30 @@ test("a run kept as an example shows a broken last stage as a regression, and pa
   // The one request is the real run's.
   expect([asked("List"), asked("Write"), received.length]).toEqual([2, 3, 1]);
 });
+
+test("a spent budget is no regression, and is named wherever the counts show", async ({ page, user, model }) => {
+  model.script(() => ({ text: "snow", usage: { input: 1000, output: 1 } }));
+  await user.trpc.models.setPrice.mutate({ model: "scripted", input_usd: 1000, output_usd: 0 });
+  const appWith = (goal: string) => ({
+    name: "Forecast",
+    stages: [{ id: "write", goal, artifact_defs: [{ id: "note", format: "markdown" }] }],
+    examples: [{ id: "winter", checks: [{ artifact: "write.note", kind: "contains", value: "snow" }] }],
+  });
+  const { id } = await user.trpc.apps.create.mutate({ definition: appWith("Forecast.") });
+  await user.trpc.checks.run.mutate({ id, wait: 30 });
+  await user.rest("PUT", "/api/budgets", { scope: "app", subject_id: id, limit_usd: 0.5 });
+  await user.trpc.apps.update.mutate({ id, definition: appWith("Forecast briefly.") });
+  await user.trpc.checks.run.mutate({ id, wait: 30 });
+
+  const said = "1 check could not run a budget was spent";
+  await page.goto(`/apps/${id}/versions`);
+  await expect(page.getByRole("navigation", { name: "Versions" })).toContainText(said);
+  await page.getByRole("link", { name: "Compare outputs" }).click();
+  const grid = page.getByRole("table", { name: "Results" });
+  await expect(grid).toContainText(said);
+  await expect(grid).toContainText("1 check passed");
+  await expect(grid).not.toContainText("Regression");
+  await grid.getByRole("link", { name: "Could not run" }).click();
+  await expect(page.getByRole("region", { name: "Winter" })).toContainText("budget");
+  await expectAccessible(page);
+});

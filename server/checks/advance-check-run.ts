@@ -10,7 +10,7 @@ import type { Services } from "../rpc/context.ts";
 import { Refusal } from "../rpc/refusal.ts";
 import { prepareInput } from "../runs/run-input.ts";
 import { loadDefinition } from "../versions/load-definition.ts";
-import { cancelCheckRun, changeCheckRun, endCase, endCheckRun, failedOutcome } from "./end-check-run.ts";
+import { cancelCheckRun, changeCheckRun, endCase, endCheckRun, unjudgedOutcome } from "./end-check-run.ts";
 import { answersOf } from "./example-form.ts";
 
 /** Few enough that a cancel or a spent budget stops most of the cost, and that a model server is not flooded. */
@@ -97,12 +97,13 @@ async function startCase(
     });
   } catch (error) {
     if (isConnectionLoss(error)) throw error;
-    if (!(error instanceof Refusal)) log.error({ err: error, check_run_id: row.id }, "An example could not be started");
-    const reason =
-      error instanceof Refusal
-        ? `The example does not fit this version's form. ${error.message}`
-        : "A fault in Stagecraft kept it from starting. The server's log has the details.";
-    await endCase(db, pending, failedOutcome(pending, reason));
+    if (error instanceof Refusal) {
+      const reason = `The example does not fit this version's form. ${error.message}`;
+      return endCase(db, pending, unjudgedOutcome(pending, reason));
+    }
+    log.error({ err: error, check_run_id: row.id }, "An example could not be started");
+    const reason = "A fault in Stagecraft kept it from starting. The server's log has the details.";
+    await endCase(db, pending, unjudgedOutcome(pending, reason, "fault"));
   }
 }
 

@@ -173,7 +173,7 @@ test("counts follow a definition to its versions and proposals, and say when the
   await check(app, { version: "draft" });
   await runner.update(app, [says("write", "sleet")], { ...form, examples: [example("fog")] });
   expect(await editor.trpc.checks.summaries.query({ id: app })).toEqual([
-    { version: 1, status: "completed", passed: 1, failed: 0, outdated: true },
+    { version: 1, status: "completed", passed: 1, failed: 0, could_not_run: 0, obstacles: [], outdated: true },
   ]);
   expect(await editor.trpc.checks.latest.query({ id: app, version: 1 })).toEqual({ latest: null });
 
@@ -183,6 +183,6 @@ test("counts follow a definition to its versions and proposals, and say when the
   expect(await user.trpc.checks.ofProposal.query({ id })).toEqual({ summary: null });
   await check(fork.id, {}, new Runner(editor));
   expect(await user.trpc.checks.ofProposal.query({ id })).toEqual({
-    summary: { status: "completed", passed: 0, failed: 1 },
+    summary: { status: "completed", passed: 0, failed: 1, could_not_run: 0, obstacles: [] },
   });
 });

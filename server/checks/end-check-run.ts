@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import type { Verdict } from "../../shared/checks/check-run.ts";
+import type { Obstacle } from "../../shared/checks/obstacle.ts";
 import type { Db } from "../db/database.ts";
 import { ring } from "../db/doorbell.ts";
 import { storableJson, storableText } from "../db/storable.ts";
@@ -42,31 +43,36 @@ export function cancelCheckRun(db: Db, id: string): Promise<void> {
 export interface Outcome {
   verdicts: Verdict[];
   error?: string;
+  /** Why some of the checks, or with an `error` all of them, could not run. */
+  obstacle?: Obstacle;
   outputs_hash?: string;
 }
 
-/** With no completed run, no check can pass. */
-export function failedOutcome({ example }: CaseRow, error: string): Outcome {
-  const reason = "The run did not complete.";
-  const verdicts = example.checks.map((check) => ({
-    ...check,
-    passed: false,
-    reason,
-    model_graded: false,
-  }));
-  return { verdicts, error };
+/** With no whole run, no check can pass. They fail, unless an obstacle kept the App from being put to the test. */
+export function unjudgedOutcome({ example }: CaseRow, error: string, obstacle?: Obstacle): Outcome {
+  const verdicts = example.checks.map(
+    (check): Verdict => ({
+      ...check,
+      passed: false,
+      model_graded: false,
+      ...(obstacle ? { could_not_run: true, reason: "" } : { reason: "The run did not complete." }),
+    }),
+  );
+  return { verdicts, error, obstacle };
 }
 
 /** Stores a case's outcome, once, if its status is still the one that was read. */
-export function endCase(db: Db, row: CaseRow, { verdicts, error, outputs_hash }: Outcome): Promise<void> {
-  const marks = verdicts.length > 0 ? verdicts.map(({ passed }) => passed) : [error === undefined];
-  const passed = marks.filter(Boolean).length;
-  const failed = marks.length - passed;
-  return changeCheckRun(db, row.check_run_id, async (trx, { id }) => {
+export function endCase(db: Db, row: CaseRow, { verdicts, error, obstacle, outputs_hash }: Outcome): Promise<void> {
+  const marks =
+    verdicts.length > 0 ? verdicts : [{ passed: error === undefined, could_not_run: obstacle !== undefined }];
+  const passed = marks.filter((mark) => mark.passed).length;
+  const couldNotRun = marks.filter((mark) => mark.could_not_run).length;
+  const failed = marks.length - passed - couldNotRun;
+  return changeCheckRun(db, row.check_run_id, async (trx, { id, obstacles }) => {
     const ended = await trx
       .updateTable("check_cases")
       .set({
-        status: failed > 0 ? "failed" : "passed",
+        status: failed > 0 ? "failed" : couldNotRun > 0 ? "could_not_run" : "passed",
         verdicts: storableJson(verdicts),
         error: error && storableText(error),
         outputs_hash,
@@ -75,7 +81,12 @@ export function endCase(db: Db, row: CaseRow, { verdicts, error, outputs_hash }:
       .returning("id")
       .executeTakeFirst();
     if (!ended) return;
-    const counts = { passed: sql<number>`passed + ${passed}`, failed: sql<number>`failed + ${failed}` };
+    const counts = {
+      passed: sql<number>`passed + ${passed}`,
+      failed: sql<number>`failed + ${failed}`,
+      could_not_run: sql<number>`could_not_run + ${couldNotRun}`,
+      obstacles: obstacle && !obstacles.includes(obstacle) ? [...obstacles, obstacle] : obstacles,
+    };
     await trx.updateTable("check_runs").set(counts).where("id", "=", id).execute();
     await enqueueCheckRun(trx, id);
   });

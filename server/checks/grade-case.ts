@@ -3,7 +3,10 @@ import type { Check } from "../../shared/app/example.ts";
 import { graphOf } from "../../shared/app/graph.ts";
 import { sourceType } from "../../shared/app/port-types.ts";
 import type { Verdict } from "../../shared/checks/check-run.ts";
+import { obstacleOf } from "../../shared/checks/obstacle.ts";
+import type { RunError } from "../../shared/run/run-error.ts";
 import { isConnectionLoss } from "../db/connection-loss.ts";
+import type { Db } from "../db/database.ts";
 import type { CaseRow } from "../db/tables/checks.ts";
 import type { ArtifactRow } from "../db/tables/runs.ts";
 import { fingerprint } from "../engine/fingerprint.ts";
@@ -13,7 +16,7 @@ import type { Models } from "../models/models.ts";
 import type { Services } from "../rpc/context.ts";
 import { findRun } from "../runs/run-access.ts";
 import { CHECK_RUN_ENDED } from "./check-queue.ts";
-import { endCase, failedOutcome, type Outcome } from "./end-check-run.ts";
+import { endCase, type Outcome, unjudgedOutcome } from "./end-check-run.ts";
 import { type Grader, gradeOnce } from "./grader.ts";
 import { faultOf } from "./judge.ts";
 
@@ -45,7 +48,7 @@ export async function gradeCase(
     if (leaving.aborted || isConnectionLoss(error)) throw error;
     log.error({ err: error, run_id: runId }, "An example could not be graded");
     const reason = "A fault in Stagecraft kept it from being graded. The server's log has the details.";
-    await endCase(db, row, failedOutcome(row, reason));
+    await endCase(db, row, unjudgedOutcome(row, reason, "fault"));
   } finally {
     stopListening();
   }
@@ -53,7 +56,12 @@ export async function gradeCase(
 
 async function outcomeOf(grader: Grader, row: CaseRow): Promise<Outcome> {
   const { db, run } = grader;
-  if (run.status !== "completed") return failedOutcome(row, run.error?.message ?? "Its run was cancelled.");
+  if (run.status === "cancelled") return unjudgedOutcome(row, "Its run was cancelled.", "cancelled");
+  for (const error of run.error ? [run.error] : await skippedFailures(db, run.id)) {
+    const obstacle = obstacleOf(error);
+    if (obstacle) return unjudgedOutcome(row, error.message, obstacle);
+  }
+  if (run.error) return unjudgedOutcome(row, run.error.message);
   const definition = await runDefinition(db, run);
   const outputs = await findArtifacts(db, { run_id: run.id, role: "output" });
   const verdicts: Verdict[] = [];
@@ -61,7 +69,24 @@ async function outcomeOf(grader: Grader, row: CaseRow): Promise<Outcome> {
     const artifact = outputs.find(({ stage_id, def_id }) => `${stage_id}.${def_id}` === check.artifact);
     verdicts.push({ ...check, ...(await judge(grader, definition, check, artifact)) });
   }
-  return { verdicts, outputs_hash: fingerprint(outputs.map(({ blob_hash }) => blob_hash).toSorted()) };
+  return {
+    verdicts,
+    obstacle: verdicts.some(({ could_not_run }) => could_not_run) ? "grading" : undefined,
+    outputs_hash: fingerprint(outputs.map(({ blob_hash }) => blob_hash).toSorted()),
+  };
+}
+
+/** Of the stages and items that a completed run, or a child of it, went on without. */
+async function skippedFailures(db: Db, runId: string): Promise<RunError[]> {
+  const runs = db.selectFrom("runs").select("id").where("root_run_id", "=", runId).where("status", "=", "completed");
+  const failures = await db
+    .selectFrom("run_stages")
+    .select("error")
+    .where("run_id", "in", runs)
+    .where("status", "=", "failed")
+    .unionAll(db.selectFrom("run_units").select("error").where("run_id", "in", runs).where("status", "=", "failed"))
+    .execute();
+  return failures.flatMap(({ error }) => error ?? []);
 }
 
 async function judge(
@@ -69,7 +94,7 @@ async function judge(
   definition: AppDefinition,
   check: Check,
   artifact: ArtifactRow | undefined,
-): Promise<Pick<Verdict, "passed" | "reason" | "model_graded">> {
+): Promise<Pick<Verdict, "passed" | "could_not_run" | "reason" | "model_graded">> {
   const { input } = grader.run;
   const type = sourceType(definition, check.artifact);
   if (!type || !artifact) {
@@ -82,7 +107,9 @@ async function judge(
   if (check.kind === "rubric") {
     const { fieldsById } = graphOf(definition);
     const form = Object.fromEntries(Object.entries(input).filter(([id]) => fieldsById.get(id)?.type !== "file"));
-    return gradeOnce(grader, { rubric: String(check.value), name: artifact.def_id, content, form }, artifact.blob_hash);
+    const grading = { rubric: String(check.value), name: artifact.def_id, content, form };
+    const grade = await gradeOnce(grader, grading, artifact.blob_hash);
+    return grade.model_graded ? grade : { ...grade, could_not_run: true };
   }
   const fault = await faultOf(check, { content, type, input });
   return { passed: fault === undefined, reason: fault ?? "", model_graded: false };

@@ -14,7 +14,7 @@ import type { Database, Db } from "../db/database.ts";
 import type { CheckRunRow } from "../db/tables/checks.ts";
 import type { Actor } from "../rpc/actor.ts";
 import { openStored } from "../versions/load-definition.ts";
-import { describeCheckRun } from "./read-check-run.ts";
+import { countsOf, describeCheckRun } from "./read-check-run.ts";
 import { behaviourHash, exampleFor, examplesHash, loadEdition, loadSuite, type SuiteEntry } from "./suite.ts";
 
 const outdated = z.boolean().describe("The App's examples or their checks have changed since");
@@ -101,8 +101,4 @@ export async function proposalSummary(db: Db, actor: Actor, id: string): Promise
     .where((eb) => eb.and({ by_editor: true, status: "completed" }))
     .executeTakeFirst();
   return row ? countsOf(row) : null;
-}
-
-function countsOf({ status, passed, failed }: CheckRunRow): CheckSummary {
-  return { status, passed, failed };
 }

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { exampleName } from "../../shared/app/example.ts";
-import type { CheckResult, CheckRun } from "../../shared/checks/check-run.ts";
+import type { CheckResult, CheckRun, CheckSummary } from "../../shared/checks/check-run.ts";
 import { addUsage, NO_USAGE } from "../../shared/run/usage.ts";
 import type { Db } from "../db/database.ts";
 import { storableText } from "../db/storable.ts";
@@ -34,11 +34,15 @@ export async function checkRunAfterWaiting(
 }
 
 export async function describeCheckRun(db: Db, row: CheckRunRow): Promise<CheckRun> {
-  const { id, app_id, app_version, status, passed, failed, repeats, reuse } = row;
+  const { id, app_id, app_version, repeats, reuse } = row;
   const results = await resultsOf(db, id);
   const usage = results.map((result) => result.usage).reduce(addUsage, NO_USAGE);
   const times = { created_at: row.created_at.toISOString(), duration_ms: runDuration(row) };
-  return { id, app_id, app_version, status, passed, failed, repeats, reuse, usage, ...times, results };
+  return { id, app_id, app_version, ...countsOf(row), repeats, reuse, usage, ...times, results };
+}
+
+export function countsOf({ status, passed, failed, could_not_run, obstacles }: CheckRunRow): CheckSummary {
+  return { status, passed, failed, could_not_run, obstacles };
 }
 
 async function resultsOf(db: Db, id: string): Promise<CheckResult[]> {

@@ -48,7 +48,15 @@ test("regressions come first, and a repeat that fails now and then is one", () =
     results: Object.entries(outcomes).flatMap(([example_uid, repeats]) =>
       repeats.map((hash) => {
         const status = hash === "bad" ? "failed" : "passed";
-        return { example_uid, status, outputs_hash: hash, checks: [], usage: NO_USAGE, duration_ms: 1 };
+        return {
+          example_uid,
+          status,
+          error: hash === "bad" ? "It broke." : null,
+          outputs_hash: hash,
+          checks: [],
+          usage: NO_USAGE,
+          duration_ms: 1,
+        };
       }),
     ),
   });
@@ -58,6 +66,38 @@ test("regressions come first, and a repeat that fails now and then is one", () =
   const examples = order.toReversed().map((uid) => ({ uid }));
   const compared = compareResults(examples, before, after);
   expect(compared.map(({ example, trend }) => [example.uid, trend])).toEqual(order.map((name) => [name, name]));
+});
+
+const MARKS = { "+": { passed: true }, "-": { passed: false }, "?": { passed: false, could_not_run: true } };
+
+/** Each word is a repeat, with a mark for each check: passed, failed, or could not run. */
+function marked(repeats: string) {
+  const results = repeats.split(" ").map((marks) => ({
+    example_uid: "one",
+    status: marks.includes("-") ? "failed" : marks.includes("?") ? "could_not_run" : "passed",
+    error: /^\?+$/.test(marks) ? "The budget is spent." : null,
+    checks: [...marks].map((mark, index) => ({ uid: `check${index}`, kind: "contains", value: index, ...MARKS[mark] })),
+    usage: NO_USAGE,
+  }));
+  return { results };
+}
+
+test.each([
+  ["+-", "-+", "regressed"],
+  ["+--", "-++", "regressed"],
+  ["++", "-?", "regressed"],
+  ["+- +-", "++ -+", "regressed"],
+  ["++", "?? +-", "regressed"],
+  ["+-", "+-", "failing"],
+  ["+", "+-", "failing"],
+  ["??", "+-", "failing"],
+  ["++", "??", "unknown"],
+  ["+-", "+?", "unknown"],
+  ["++", "++ ??", "unknown"],
+  ["??", "++", "steady"],
+  ["-?", "++", "fixed"],
+])("checks that go from %s to %s are %s", (before, after, trend) => {
+  expect(compareResults([{ uid: "one" }], marked(before), marked(after))[0]?.trend).toBe(trend);
 });
 
 test("JSON differs by key, in whatever order the keys come", () => {

@@ -29,8 +29,8 @@ export function ExamplePane({ definition, row: { example, before, after }, sides
   const canEdit = useApp().can.edit;
   const navigate = useNavigate({ from: "/apps/$appId/checks" });
   const repeats = (after ?? before)?.results ?? [];
-  const firstFailure = repeats.find(({ status }) => status === "failed")?.repeat;
-  const { repeat = firstFailure ?? 1 } = useSearch({ from: "/workspace/apps/$appId/checks" });
+  const telling = repeats.find(({ status }) => status === after?.status)?.repeat;
+  const { repeat = telling ?? 1 } = useSearch({ from: "/workspace/apps/$appId/checks" });
   const resultIn = (cell: Cell | undefined): CheckResult | undefined => cell?.results[repeat - 1] ?? cell?.results[0];
   const shown = sides.all.map((side) => ({ label: side.label, result: resultIn(side === sides.to ? after : before) }));
   const { saved } = example;
@@ -56,7 +56,10 @@ export function ExamplePane({ definition, row: { example, before, after }, sides
           <Select
             aria-label="Repeat"
             value={repeat}
-            options={repeats.map((each) => ({ value: each.repeat, label: `Repeat ${each.repeat}: ${each.status}` }))}
+            options={repeats.map((each) => ({
+              value: each.repeat,
+              label: `Repeat ${each.repeat}: ${each.status.replaceAll("_", " ")}`,
+            }))}
             onChange={(chosen) => navigate({ search: (address) => ({ ...address, repeat: chosen }), replace: true })}
           />
         )}

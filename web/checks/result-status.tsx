@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import { CircleCheck, CircleDashed, CircleSlash, CircleX } from "lucide-react";
+import { CircleAlert, CircleCheck, CircleDashed, CircleSlash, CircleX } from "lucide-react";
 import type { ReactNode } from "react";
 import type { CheckResult } from "../../shared/checks/check-run.ts";
 import { Spinner } from "../ui/spinner.tsx";
@@ -9,6 +9,7 @@ const LOOKS = {
   running: { Icon: Spinner, words: "Running", colour: "text-info" },
   passed: { Icon: CircleCheck, words: "Passed", colour: "text-success" },
   failed: { Icon: CircleX, words: "Failed", colour: "text-danger" },
+  could_not_run: { Icon: CircleAlert, words: "Could not run", colour: "text-warning" },
   cancelled: { Icon: CircleSlash, words: "Cancelled", colour: "text-muted" },
 };
 

@@ -79,7 +79,7 @@ function Opener({ uid, children }: { uid: string; children: ReactNode }): ReactN
 
 function SideHeading({ side: { label, run } }: { side: Side }): ReactNode {
   const total = run?.results.length ?? 0;
-  const done = run?.results.filter(({ status }) => status === "passed" || status === "failed").length ?? 0;
+  const done = run?.results.filter(({ status }) => status !== "pending" && status !== "running").length ?? 0;
   const isRunning = run?.status === "running";
   return (
     <th className="font-normal">
@@ -110,14 +110,19 @@ function SideHeading({ side: { label, run } }: { side: Side }): ReactNode {
 
 function CellFacts({ cell }: { cell: Cell | undefined }): ReactNode {
   if (!cell) return <span className="text-muted">Not run</span>;
-  const { status, results, passed, usage, mean_ms } = cell;
+  const { status, results, passed, could_not_run, usage, mean_ms } = cell;
   const reused = results.flatMap(({ reused_stages }) => reused_stages).length;
   const isTally = results.length > 1 && (status === "passed" || status === "failed");
   return (
     <>
-      <ResultStatus status={status}>{isTally && `Passed ${passed} of ${results.length} times`}</ResultStatus>{" "}
+      <ResultStatus status={status}>
+        {isTally && `Passed ${passed} of ${results.length - could_not_run} times`}
+      </ResultStatus>{" "}
       <span className="block text-muted text-sm tabular-nums">
         {joinFacts(
+          could_not_run > 0 &&
+            could_not_run < results.length &&
+            `${formatCount(could_not_run, "repeat")} could not run`,
           formatUsage(usage),
           mean_ms > 0 && formatDuration(mean_ms),
           reused > 0 && `${formatCount(reused, "stage")} reused`,

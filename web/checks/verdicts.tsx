@@ -1,8 +1,8 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { CHECK_WORDS, type Check } from "../../shared/app/example.ts";
-import { sameJson } from "../../shared/change/same-json.ts";
 import type { CheckResult, Verdict } from "../../shared/checks/check-run.ts";
+import { isAbout } from "../../shared/checks/compare-results.ts";
 import { valueAsText } from "../../shared/language/values.ts";
 import { useApp } from "../api/app.ts";
 import { Badge } from "../ui/badge.tsx";
@@ -57,11 +57,6 @@ export function Verdicts({ checks, sides }: { checks: Check[]; sides: SideResult
   );
 }
 
-/** Not if the check has been edited since. A condition's text follows renames, so it may differ between versions. */
-function isAbout(verdict: Verdict, { uid, kind, value }: Check): boolean {
-  return verdict.uid === uid && verdict.kind === kind && (kind === "condition" || sameJson(verdict.value, value));
-}
-
 function NotRun(): ReactNode {
   return <span className="text-muted">Not run</span>;
 }
@@ -70,7 +65,9 @@ function RunOutcome({ result: { status, error, execution_id, reused_stages } }: 
   const { id } = useApp();
   return (
     <div className="flex flex-col items-start">
-      <ResultStatus status={status === "failed" && error === null ? "passed" : status} />
+      <ResultStatus
+        status={(status === "failed" || status === "could_not_run") && error === null ? "passed" : status}
+      />
       {error && <p className="text-sm">{error}</p>}
       {reused_stages.length > 0 && <p className="text-muted text-sm">Reused: {reused_stages.join(", ")}</p>}
       {execution_id && (
@@ -87,7 +84,7 @@ function VerdictCell({ verdict }: { verdict: Verdict | undefined }): ReactNode {
   return (
     <>
       <span className="flex flex-wrap items-center gap-x-2">
-        <ResultStatus status={verdict.passed ? "passed" : "failed"} />
+        <ResultStatus status={verdict.could_not_run ? "could_not_run" : verdict.passed ? "passed" : "failed"} />
         {verdict.model_graded && <Badge tone="accent">model-graded</Badge>}
       </span>
       {verdict.reason && <p className="text-sm">{verdict.reason}</p>}

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { type CheckResult, checkRunSchema } from "../../../shared/checks/check-run.ts";
+import { type CheckResult, type CheckSummary, checkRunSchema } from "../../../shared/checks/check-run.ts";
+import { describeObstacles } from "../../../shared/checks/obstacle.ts";
 import { findApp } from "./find-app.ts";
 import { cancelOnInterrupt } from "./interruption.ts";
 import { Remote } from "./remote.ts";
@@ -30,18 +31,23 @@ export async function checkApp(app: string, given: unknown): Promise<number> {
     if (run.status !== "running") break;
   }
 
-  say(
-    `${run.passed} passed, ${run.failed} failed${run.status === "cancelled" ? ", and the rest were cancelled" : ""}.`,
-  );
+  say(describeCounts(run));
   if (json) console.log(JSON.stringify(run));
-  if (run.failed > 0) return 1;
+  if (run.failed + run.could_not_run > 0) return 1;
   return run.status === "completed" ? 0 : 2;
+}
+
+function describeCounts({ status, passed, failed, could_not_run, obstacles }: CheckSummary): string {
+  const counts = [`${passed} passed`, `${failed} failed`];
+  if (could_not_run > 0) counts.push(`${could_not_run} could not run (${describeObstacles(obstacles)})`);
+  if (status === "cancelled") counts.push("and the rest were cancelled");
+  return `${counts.join(", ")}.`;
 }
 
 function describeResult(result: CheckResult, repeats: number, origin: string): string {
   const { status, example_name, repeat, error, checks, execution_id } = result;
-  const heading = `${status}: ${example_name}${repeats > 1 ? ` (${repeat} of ${repeats})` : ""}`;
-  if (status !== "failed") return heading;
+  const heading = `${status.replaceAll("_", " ")}: ${example_name}${repeats > 1 ? ` (${repeat} of ${repeats})` : ""}`;
+  if (status !== "failed" && status !== "could_not_run") return heading;
   const reasons = error
     ? [error]
     : checks.flatMap(({ passed, artifact, reason }) => (passed ? [] : `${artifact}: ${reason}`));

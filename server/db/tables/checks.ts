@@ -52,6 +52,8 @@ interface CheckRunsTable {
   /** They outlast the cases, which go with their runs. */
   passed: Generated<number>;
   failed: Generated<number>;
+  could_not_run: Generated<number>;
+  obstacles: Generated<CheckSummary["obstacles"]>;
   created_at: Generated<Date>;
   ended_at: Date | null;
 }

@@ -55,7 +55,7 @@ export function DraftChecks({ canRun, onLeave }: { canRun: boolean; onLeave: () 
       >
         Compare outputs
       </Link>
-      {(!draft || draft.outdated) && (
+      {(!draft || draft.outdated || draft.could_not_run > 0) && (
         <Button
           size="sm"
           busy={run.isPending}
