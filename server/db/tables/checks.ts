@@ -48,6 +48,8 @@ interface CheckRunsTable {
   by_editor: boolean;
   repeats: number;
   reuse: boolean;
+  /** The other side of its comparison, whose reads from outside it may share. */
+  compared_with: string | null;
   status: Generated<CheckSummary["status"]>;
   /** They outlast the cases, which go with their runs. */
   passed: Generated<number>;
