@@ -177,7 +177,7 @@ export class ForEachRun {
       const whole = gather(def, results, isBatched(this.#loop));
       outputs[def.id] = hold.run.dry_run
         ? whole
-        : requireFit(conform(whole, def), `The items' results do not add up to a valid ${def.id}.`);
+        : requireFit(await conform(whole, def), `The items' results do not add up to a valid ${def.id}.`);
     }
     return outputs;
   }

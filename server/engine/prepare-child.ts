@@ -99,7 +99,7 @@ async function fillFileFields(db: Db, definition: AppDefinition, { ports }: Unit
     const field = definition.input_schema.find((candidate) => candidate.id === id);
     if (field?.type !== "file") continue;
     const problem = `${id} does not fit the file field of ${definition.name}.`;
-    files.push(await deposit(db, field, requireFit(conform(content, typeOf(field)), problem)));
+    files.push(await deposit(db, field, requireFit(await conform(content, typeOf(field)), problem)));
   }
   return files;
 }

@@ -1,5 +1,5 @@
 import type { AppDefinition } from "../../shared/app/definition.ts";
-import { outputsOf } from "../../shared/app/port-types.ts";
+import { outputsOf, passedPorts } from "../../shared/app/port-types.ts";
 import type { Stage } from "../../shared/app/stage.ts";
 import { ok, type Result, refused } from "../../shared/result.ts";
 import { conform } from "../artifacts/conform.ts";
@@ -22,12 +22,12 @@ export async function refit(
   for (const def of outputsOf(definition, stage)) {
     const found = stored.find(({ def_uid }) => def_uid === def.uid);
     if (!found) {
-      const mayBeAbsent = stage.artifact_inputs.some(({ uid, optional }) => uid === def.uid && optional);
+      const mayBeAbsent = passedPorts(stage).some(({ uid }) => uid === def.uid);
       if (!mayBeAbsent) reasons.push(`It now produces the artifact "${def.id}", which it did not then.`);
     } else if (found.format === def.format && !def.columns && !def.schema) {
       deposits.push(redeposit(found, def));
     } else {
-      const checked = conform(await readContent(db, found), def);
+      const checked = await conform(await readContent(db, found), def);
       if (checked.ok) deposits.push(await deposit(db, def, checked.value));
       else
         reasons.push(
