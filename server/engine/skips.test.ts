@@ -44,7 +44,7 @@ describe("“is not empty”", () => {
       {
         id: "keep",
         stage_type: "tool",
-        tool: "filter",
+        tool: "table_filter",
         arguments: { condition: "item.name != null" },
         artifact_defs: [{ id: "kept", format: "csv" }],
       },
