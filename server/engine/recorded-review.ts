@@ -68,7 +68,7 @@ async function recordedDecision(db: Db, { shift, unit }: Attempt, example_id: st
     if (!file || didNotArrive) continue;
     const isPart = item !== WHOLE_STAGE && (def.id === stage.for_each?.over || !Object.hasOwn(unit.ports, def.id));
     const problem = `The example's recorded edit of ${def.id} no longer fits. Save a newer run as the example.`;
-    edits[def.id] = requireFit(conform(await readContent(db, file), isPart ? itemType(def) : def), problem);
+    edits[def.id] = requireFit(await conform(await readContent(db, file), isPart ? itemType(def) : def), problem);
   }
   return { edits, response: review.response };
 }

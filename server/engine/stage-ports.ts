@@ -4,8 +4,7 @@ import { parseFrom } from "../../shared/app/port-source.ts";
 import { portType } from "../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
 import type { ForEach, Port } from "../../shared/app/stage-base.ts";
-import { conformInSteps } from "../artifacts/conform.ts";
-import { inTurns } from "../artifacts/in-turns.ts";
+import { conform } from "../artifacts/conform.ts";
 import type { Db } from "../db/database.ts";
 import type { ArtifactRow } from "../db/tables/runs.ts";
 import { requireFit } from "../stages/require-fit.ts";
@@ -49,7 +48,7 @@ export async function loadPorts(
     // The source was checked against its own declaration when it was stored, so only a port that asks for more can fail.
     const asksMore = port.columns || port.schema || (port.format && port.format !== stored.format);
     const problem = `${stageName(stage)} cannot take ${port.id} from ${port.from}.`;
-    const content = asksMore ? requireFit(await inTurns(conformInSteps(stored, type)), problem) : stored;
+    const content = asksMore ? requireFit(await conform(stored, type), problem) : stored;
     ports[port.id] = await openPort(type, content);
   }
   return ports;
