@@ -63,7 +63,7 @@ function journaledCall(
 
 async function checkAndCall(turn: Turn, tool: Tool, args: Json, step: string): Promise<ToolOutcome> {
   const { journal } = turn;
-  const checked = checkJson(args, tool.parameters);
+  const checked = await checkJson(args, tool.parameters);
   if (!checked.ok || !isRecord(args)) {
     const reasons = checked.ok ? [] : checked.issues.map(({ message }) => message);
     return { status: "failed", message: [`The arguments do not fit ${tool.name}.`, ...reasons].join(" ") };

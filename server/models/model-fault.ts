@@ -1,5 +1,6 @@
 import { APIConnectionError, APIError } from "openai";
 import { StageFailure } from "../../shared/run/run-error.ts";
+import { redact } from "../connects/redact.ts";
 import type { Endpoint } from "./endpoint.ts";
 
 type FaultKind =
@@ -41,7 +42,7 @@ const TOO_LONG = /context[ _](length|size|window)|(prompt|input) is too long|max
 
 export function describeFault(error: unknown, attempt: Attempt): ModelFault {
   const { name, baseUrl, apiKey } = attempt.endpoint;
-  const quote = withoutKey(innermostMessage(error), apiKey)
+  const quote = redact(innermostMessage(error), apiKey ? [apiKey] : [])
     .slice(0, QUOTE_LENGTH)
     .replace(/[.\s]+$/, "");
   if (error instanceof APIConnectionError) {
@@ -133,9 +134,4 @@ function innermostMessage(error: unknown): string {
   if (error instanceof AggregateError) return innermostMessage(error.errors[0]);
   if (!(error instanceof Error)) return String(error);
   return error.cause instanceof Error ? innermostMessage(error.cause) : error.message;
-}
-
-/** People give a local server a key such as "x", which is no secret and is part of ordinary words. */
-function withoutKey(text: string, apiKey: string | null): string {
-  return apiKey && apiKey.length > 3 ? text.replaceAll(apiKey, "[key]") : text;
 }

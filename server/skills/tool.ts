@@ -50,6 +50,8 @@ export interface Tool extends ToolDescription {
   takes?(args: JsonObject): boolean;
   /** It uses `ports`, so a model is told what their files are called. */
   readsPorts?: boolean;
+  /** It reads nothing outside: its result follows from its arguments, the stage's ports and its skill. */
+  isPure?: boolean;
   /** Its result is the workspace's own word, which a model should follow. */
   givesInstructions?: boolean;
   /** Makes one attempt, and never retries. */

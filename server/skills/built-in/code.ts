@@ -32,6 +32,7 @@ export function codeSkill(sandbox: Sandbox): Skill {
     name: "run_code",
     description: `Runs a program and returns what it printed. ${backend === "quickjs" ? HOW.quickjs : HOW.jail} ${limits}`,
     readsPorts: true,
+    isPure: true,
     arguments: z.strictObject({
       language: z.enum(languages),
       code: z.string().min(1).describe("The whole program."),

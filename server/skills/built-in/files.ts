@@ -17,12 +17,14 @@ export function filesSkill(): Skill {
       readingTool({
         name: "read_document",
         description: "Returns the text of a PDF, a Word document or a text file, as { body }.",
+        isPure: true,
         arguments: z.strictObject({ file: toolFileSchema.describe("The document.") }),
         call: ({ file }) => readDocument(fromToolFile(file)),
       }),
       readingTool({
         name: "read_table",
         description: "Returns the rows of an Excel, CSV or TSV file, as { columns, row_count, sheets, body }.",
+        isPure: true,
         arguments: z.strictObject({
           file: toolFileSchema.describe("The spreadsheet."),
           sheet: z.string().optional().describe("A sheet's name. The first when left out."),
