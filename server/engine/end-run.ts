@@ -3,6 +3,7 @@ import type { RunError } from "../../shared/run/run-error.ts";
 import type { Db } from "../db/database.ts";
 import { ring } from "../db/doorbell.ts";
 import type { StageRow } from "../db/tables/runs.ts";
+import { countLeftOut } from "./failed-items.ts";
 import { followUpRun, hasWebhooks } from "./follow-up.ts";
 import { cancelGates } from "./gates.ts";
 import { enqueueRun } from "./queue.ts";
@@ -20,12 +21,14 @@ export async function endRun(
   await updateRun(change, {
     status,
     error: error && JSON.stringify(error),
+    left_out: await countLeftOut(change, stages, status),
     ended_at: new Date(),
     due_at: null,
     has_webhooks: hasWebhooks(change.run, status),
   });
   const { run } = change;
-  change.events.push({ type: "status", status }, { type: "done", status, error, duration_ms: runDuration(run) });
+  const done = { status, error, duration_ms: runDuration(run), left_out: run.left_out };
+  change.events.push({ type: "status", status }, { type: "done", ...done });
   await followUpRun(change);
   // A child may not lock its parent, so a job of its own passes the news up.
   if (run.parent_run_id) await enqueueRun(change);

@@ -1,12 +1,15 @@
+import { type RawBuilder, sql } from "kysely";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { graphOf } from "../../shared/app/graph.ts";
 import { elementOf } from "../../shared/app/loop-items.ts";
 import { parseFrom } from "../../shared/app/port-source.ts";
 import { loopedType } from "../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
-import type { FailedItems } from "../../shared/run/run.ts";
+import type { FailedItems, RunStatus } from "../../shared/run/run.ts";
 import type { Db } from "../db/database.ts";
 import type { StageRow } from "../db/tables/runs.ts";
+import type { RunChange } from "./run-change.ts";
+import { runDefinition } from "./run-definition.ts";
 
 const MOST_LISTED = 200;
 
@@ -64,4 +67,42 @@ async function whereItRan(db: Db, runId: string, stageUid: string): Promise<Stag
     .where("stage_uid", "=", stageUid)
     .executeTakeFirst();
   return row?.status === "reused" && !row.pinned && row.prior_run_id ? whereItRan(db, row.prior_run_id, stageUid) : row;
+}
+
+/**
+ * How many items a run went on without, as part of the statement that ends it. A loop that failed as a whole, in a run
+ * that completed all the same, left out every item that it did not finish.
+ */
+export async function countLeftOut(
+  { db, run }: RunChange,
+  stages: StageRow[],
+  end: RunStatus,
+): Promise<RawBuilder<number>> {
+  const passed = stages.filter(
+    ({ status, pinned }) =>
+      !pinned && (status === "completed" || status === "reused" || (status === "failed" && end === "completed")),
+  );
+  const own = passed.reduce((sum, { items }) => sum + (items ? items.total - items.completed : 0), 0);
+  // A stage that was an `app` stage only in an earlier run must not be charged with its children of then.
+  const byUid = run.prior_run_id && graphOf(await runDefinition(db, run)).byUid;
+  const parents = passed.filter(({ stage_uid }) => !byUid || byUid.get(stage_uid)?.stage_type === "app");
+  // The child behind a reused stage, or behind a loop's kept item, is that of the nearest earlier run to have one.
+  return sql`${own} + (
+    with recursive origins as (
+      select run_id, stage_id, stage_uid, status, (items ->> 'total')::int as total, 0 as age from run_stages
+      where run_id = ${run.id} and stage_id = any(${parents.map(({ stage_id }) => stage_id)})
+      union all
+      select earlier.run_id, earlier.stage_id, earlier.stage_uid, earlier.status, total, age + 1
+      from origins
+      join runs as later on later.id = origins.run_id
+      join run_stages as earlier on (earlier.run_id, earlier.stage_uid) = (later.prior_run_id, origins.stage_uid)
+      where origins.status = 'reused' or total is not null
+    )
+    select coalesce(sum(left_out) filter (where status = 'completed'), 0) from (
+      select distinct on (stage_uid, child.parent_item) child.status, child.left_out
+      from origins join runs as child on (child.parent_run_id, child.parent_stage_id) = (run_id, stage_id)
+      where total is null or child.parent_item between 0 and total - 1
+      order by stage_uid, child.parent_item, age, child.created_at desc
+    ) as children
+  )`;
 }

@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from "kysely";
-import type { RunStatus } from "../../shared/run/run.ts";
+import { describeLeftOut, type RunStatus } from "../../shared/run/run.ts";
 import { TRIGGERS } from "../../shared/run/trigger.ts";
 import { addJob } from "../db/add-job.ts";
 import type { GateRow, RunRow } from "../db/tables/runs.ts";
@@ -32,7 +32,7 @@ export async function followUpRun(change: RunChange): Promise<void> {
   if (run.trigger === "check") return enqueueGrading(db, run.id);
   if (run.is_test || run.parent_run_id) return;
   if (run.has_webhooks) await addJob(db, SEND_WEBHOOKS, { run_id: run.id });
-  if (run.status === "failed" && (isUnattended(run) || runDuration(run) > WATCHED_MS)) await noticeFailure(change);
+  if (isUnattended(run) || runDuration(run) > WATCHED_MS) await noticeTrouble(change);
   if (run.status !== "completed" || run.trigger !== "schedule") return;
   const recipients = sql`
     select json_build_object('run_id', run_id, 'to', unnest(email_to)) as payload
@@ -40,17 +40,27 @@ export async function followUpRun(change: RunChange): Promise<void> {
   await queueEmail(db, EMAIL_TASKS.results, recipients);
 }
 
-async function noticeFailure({ db, run }: RunChange): Promise<void> {
+async function noticeTrouble({ db, run }: RunChange): Promise<void> {
+  const trouble = troubleOf(run);
+  if (!trouble) return;
+  const { kind, ending, body } = trouble;
   const app = await db.selectFrom("apps").select("name").where("id", "=", run.app_id).executeTakeFirstOrThrow();
   await notify(db, {
     user_id: run.runner_id,
     app_id: run.app_id,
-    topic: `failure:${run.app_id}:${run.trigger}`,
-    kind: "failure",
-    title: `${app.name} failed, started ${TRIGGERS[run.trigger].phrase}`,
-    body: run.error?.message ?? "",
+    topic: `${kind}:${run.app_id}:${run.trigger}`,
+    kind,
+    title: `${app.name} ${ending}, started ${TRIGGERS[run.trigger].phrase}`,
+    body,
     path: `/apps/${run.app_id}/runs/${run.id}`,
   });
+}
+
+function troubleOf(run: RunRow): { kind: "failure" | "left_out"; ending: string; body: string } | undefined {
+  if (run.status === "failed") return { kind: "failure", ending: "failed", body: run.error?.message ?? "" };
+  if (run.status !== "completed" || run.left_out === 0) return undefined;
+  const body = `The run completed, but ${describeLeftOut(run.left_out)}. Open it to see what failed, and to try again.`;
+  return { kind: "left_out", ending: "left items out", body };
 }
 
 /** One email for a stage, however many of its items wait. A runner who is watching gets time to answer first. */

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { graphOf } from "../../shared/app/graph.ts";
 import { stageName } from "../../shared/app/stage.ts";
-import { artifactSchema, runSchema, runStatusSchema } from "../../shared/run/run.ts";
+import { artifactSchema, leftOutSchema, runSchema, runStatusSchema } from "../../shared/run/run.ts";
 import type { Db } from "../db/database.ts";
 import type { RunRow } from "../db/tables/runs.ts";
 import { loadStages } from "../engine/run-change.ts";
@@ -15,6 +15,7 @@ const { status, items } = runSchema.shape.stage_logs.element.shape;
 /** All that is told of a run to someone who may not read its App. */
 export const progressSchema = z.object({
   status: runStatusSchema,
+  left_out: leftOutSchema,
   waiting: z.boolean().describe("It waits for a person"),
   created_at: z.string(),
   stages: z.array(z.object({ id: z.string(), name: z.string(), status, items })),
@@ -28,6 +29,7 @@ export async function readProgress(db: Db, run: RunRow, definition: AppDefinitio
   const results = await finalArtifacts(db, run, definition);
   return {
     status: run.status,
+    left_out: run.left_out,
     waiting,
     created_at: run.created_at.toISOString(),
     stages: graphOf(definition).order.map((stage) => {

@@ -1,7 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { finalOutputs } from "../../shared/app/final-outputs.ts";
 import { progressLines, stagesDone } from "../../shared/run/progress-lines.ts";
-import { type Artifact, hasEnded, type Run } from "../../shared/run/run.ts";
+import { type Artifact, describeLeftOut, hasEnded, type Run } from "../../shared/run/run.ts";
 import { PAGE_BYTES, showArtifact } from "./show-artifact.ts";
 import type { ToolCall } from "./tool.ts";
 
@@ -44,12 +44,13 @@ async function resultsOf({ api }: ToolCall, run: Run): Promise<Artifact[]> {
 }
 
 function summarize(run: Run, origin: string): object {
-  const { id, app_name, status, waiting, error, usage, artifacts } = run;
+  const { id, app_name, status, left_out, waiting, error, usage, artifacts } = run;
   const gates = run.gates.filter((gate) => gate.status === "pending");
   return {
     run_id: id,
     app: app_name,
     status: waiting ? "waiting" : status,
+    left_out,
     next: nextStep(run),
     url: `${origin}/runs/${id}`,
     error: error ?? undefined,
@@ -64,7 +65,8 @@ function summarize(run: Run, origin: string): object {
   };
 }
 
-function nextStep({ status, waiting }: Run): string | undefined {
+function nextStep({ status, left_out, waiting }: Run): string | undefined {
   if (waiting) return "A person must answer at the gate's url. Tell the user, and call get_run once they have.";
+  if (left_out > 0) return `The results are incomplete: ${describeLeftOut(left_out)} after failing. Tell the user.`;
   return hasEnded(status) ? undefined : "It is still going. Call get_run to wait for it.";
 }

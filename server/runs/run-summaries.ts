@@ -23,13 +23,14 @@ export function selectSummaries(db: Db): SelectQueryBuilder<Database, "runs" | "
 }
 
 export function toSummary(row: SummaryRow): RunSummary {
-  const { id, app_id, app_name, app_version, status, waiting, is_test, dry_run, usage } = row;
+  const { id, app_id, app_name, app_version, status, left_out, waiting, is_test, dry_run, usage } = row;
   return {
     id,
     app_id,
     app_name,
     app_version,
     status,
+    left_out,
     waiting,
     is_test,
     dry_run,

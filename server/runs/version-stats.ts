@@ -22,6 +22,7 @@ const WORKED_MS = sql`extract(epoch from greatest(runs.ended_at - runs.created_a
 export const versionStatsSchema = z.object({
   version: z.number(),
   completed: z.number(),
+  incomplete: z.number().describe("Of the completed runs, those that left items out"),
   failed: z.number(),
   median_ms: z.number().nullable().describe("Of the completed runs, without the time spent waiting for people"),
   p95_ms: z.number().nullable(),
@@ -33,7 +34,7 @@ type VersionStats = z.output<typeof versionStatsSchema>;
 export async function versionStats(db: Db, actor: Actor, appId: string, scope: RunScope): Promise<VersionStats[]> {
   const app = await requireApp(db, actor, appId, "read");
   const recent = runsWithin(db, scope)
-    .select(["status", "usage", WORKED_MS.as("ms")])
+    .select(["status", "left_out", "usage", WORKED_MS.as("ms")])
     .where((eb) => eb.and({ app_id: app.id, is_test: false, dry_run: false }))
     .where("app_version", "=", sql.ref<number>("app_versions.version"))
     .where("status", "in", ["completed", "failed"])
@@ -43,6 +44,7 @@ export async function versionStats(db: Db, actor: Actor, appId: string, scope: R
     select version, figures.* from app_versions cross join lateral (
       select
         count(*) filter (where status = 'completed')::int as completed,
+        count(*) filter (where status = 'completed' and left_out > 0)::int as incomplete,
         count(*) filter (where status = 'failed')::int as failed,
         percentile_cont(0.5) within group (order by ms) filter (where status = 'completed') as median_ms,
         percentile_cont(0.95) within group (order by ms) filter (where status = 'completed') as p95_ms,

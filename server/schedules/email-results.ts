@@ -1,5 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import { z } from "zod";
+import { describeLeftOut } from "../../shared/run/run.ts";
 import { describeTiming } from "../../shared/schedules/preset.ts";
 import { readBlob, streamBlob } from "../artifacts/blobs.ts";
 import { spreadsheetCsv } from "../artifacts/spreadsheet-csv.ts";
@@ -32,13 +33,17 @@ export async function emailResults(outpost: Outpost, payload: unknown, signal: A
   if (!schedule?.email_to.includes(to) || (member && (!member.wants_email || member.removed_at))) return;
 
   const name = schedule.name || describeTiming(schedule);
-  const { appName, parts, attachments } = await gatherResults(db, await findRun(db, run_id));
+  const run = await findRun(db, run_id);
+  const { appName, parts, attachments } = await gatherResults(db, run);
+  const gaps = run.left_out > 0 && describeLeftOut(run.left_out);
+  if (gaps) parts.unshift(`These results are incomplete: ${gaps} after failing.`);
+  const subject = `${appName}: ${name}${gaps ? ` (${gaps})` : ""}`;
   const footer =
     member?.id === schedule.owner_id
       ? `Sent by your schedule “${name}”: ${origin}/apps/${schedule.app_id}/runs/${run_id}`
       : `Sent by the schedule “${name}” of ${schedule.owner_name}. To stop these emails, reply to this one.`;
   const text = [...parts, `-- \n${footer}`].join("\n\n");
-  const letter = { to, replyTo: schedule.owner_email, subject: `${appName}: ${name}`, text, attachments };
+  const letter = { to, replyTo: schedule.owner_email, subject, text, attachments };
   const fault = await sendMail(outpost, letter, signal);
   if (!fault) return;
   if (!signal.aborted) {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { runStatusSchema } from "../../shared/run/run.ts";
+import { leftOutSchema, runStatusSchema } from "../../shared/run/run.ts";
 import { emailSchema } from "../accounts/users.ts";
 import { storableText } from "../db/storable.ts";
 import { TICK_OUTCOMES } from "../db/tables/schedules.ts";
@@ -17,6 +17,7 @@ export const tickSchema = z.object({
   message: z.string().nullable().describe("Why it started no run, or why its run failed"),
   execution_id: z.string().nullable(),
   status: runStatusSchema.nullable(),
+  left_out: leftOutSchema,
   waiting: z.boolean(),
   app_version: z.int().nullable(),
 });

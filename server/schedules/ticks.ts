@@ -14,12 +14,16 @@ export async function listTicks(
     .selectFrom("schedule_ticks as ticks")
     .leftJoin("runs", "runs.id", "ticks.run_id")
     .select(["ticks.seq", "ticks.due_at", "outcome", "message", "run_id as execution_id"])
-    .select(["runs.status", "runs.error", "runs.app_version", IS_WAITING.as("waiting")])
+    .select(["runs.status", "runs.left_out", "runs.error", "runs.app_version", IS_WAITING.as("waiting")])
     .where("schedule_id", "=", scheduleId)
     .where("ticks.seq", "<", Number.parseInt(cursor ?? "", 10) || Number.MAX_SAFE_INTEGER)
     .orderBy("ticks.seq", "desc")
     .limit(limit + 1)
     .execute();
-  const ticks = rows.map(({ error, ...tick }) => ({ ...tick, message: error?.message ?? tick.message }));
+  const ticks = rows.map(({ error, left_out, ...tick }) => ({
+    ...tick,
+    left_out: left_out ?? 0,
+    message: error?.message ?? tick.message,
+  }));
   return toPage(ticks, limit, ({ seq }) => String(seq));
 }

@@ -26,7 +26,7 @@ export async function webhookBody(
   const { db, origin } = outpost;
   const grant = { origin, webhookId: webhook.id, from: queuedAt };
   if (webhook.body) return fillTemplate(outpost, grant, run, webhook.body, webhook.body_version);
-  const { id, app_id, app_version, status, trigger, input, error, usage } = run;
+  const { id, app_id, app_version, status, left_out, trigger, input, error, usage } = run;
   const tick = await db.selectFrom("schedule_ticks").select("schedule_id").where("run_id", "=", id).executeTakeFirst();
   return {
     type: `run.${status}`,
@@ -38,6 +38,7 @@ export async function webhookBody(
       app_name: (await runDefinition(db, run)).name,
       app_version,
       status,
+      left_out,
       trigger,
       schedule_id: tick?.schedule_id ?? null,
       input,
@@ -76,10 +77,11 @@ async function fillTemplate(
     const value = contentToValue(await readContent(db, artifact), sourceType(definition, source) ?? { format });
     stages[stage_id] = { ...stages[stage_id], [def_id]: value };
   }
-  const { id, status, app_version, error, input } = run;
+  const { id, status, left_out, app_version, error, input } = run;
   const facts = {
     id,
     status,
+    left_out,
     app_version,
     app_name: definition.name,
     error: error?.message,

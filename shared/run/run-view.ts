@@ -27,6 +27,8 @@ export interface RunView {
   seq: number;
   status: RunStatus;
   error: RunError | null;
+  /** 0 until the run ends. */
+  left_out: number;
   /** Null until the run ends. */
   duration_ms: number | null;
   stages: Record<string, StageView>;
@@ -38,6 +40,7 @@ export const EMPTY_RUN_VIEW: RunView = {
   seq: 0,
   status: "pending",
   error: null,
+  left_out: 0,
   duration_ms: null,
   stages: {},
   gates: [],
@@ -59,8 +62,10 @@ export function reduceRun(previous: RunView, event: RunEvent): RunView {
   switch (event.type) {
     case "status":
       return { ...view, status: event.status };
-    case "done":
-      return { ...view, status: event.status, error: event.error, duration_ms: event.duration_ms };
+    case "done": {
+      const { status, error, duration_ms, left_out = 0 } = event;
+      return { ...view, status, error, duration_ms, left_out };
+    }
     case "human_gate":
       return { ...view, gates: upsert(view.gates, event) };
     case "stage_log":

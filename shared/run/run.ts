@@ -11,6 +11,15 @@ export function hasEnded(status: RunStatus): boolean {
   return status !== "pending" && status !== "running";
 }
 
+export const leftOutSchema = z
+  .int()
+  .describe("Once it has ended, how many items it went on without, those of its child runs included");
+
+/** "3 items were left out", for beside the status of a run that went on without them. */
+export function describeLeftOut(count: number): string {
+  return `${count.toLocaleString("en")} ${count === 1 ? "item was" : "items were"} left out`;
+}
+
 const stageLogSchema = z.object({
   stage_id: z.string(),
   status: z.enum(["pending", "running", "waiting", "completed", "failed", "skipped", "cancelled", "reused"]),
@@ -76,6 +85,7 @@ export const runSummarySchema = z.object({
   /** Null for a test run of the draft. */
   app_version: z.number().nullable(),
   status: runStatusSchema,
+  left_out: leftOutSchema,
   /** A gate is pending. */
   waiting: z.boolean(),
   is_test: z.boolean(),

@@ -21,6 +21,7 @@ export interface BodyName {
 const RUN_FACTS = {
   id: "The run’s id",
   status: "How the run ended",
+  left_out: "How many items the run left out",
   error: "Why the run failed",
   url: "The run’s page",
   app_name: "The App’s name",

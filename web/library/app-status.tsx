@@ -45,9 +45,15 @@ export function AppStatus({ app, lastRun, news: { proposals, updates } }: AppSta
 
 function LastRun({ run }: { run: RunSummary }): ReactNode {
   const waitingFor = useWaitingFor();
-  if (run.ended_at === null) return <RunStatusBadge status={run.status} waitingFor={waitingFor(run.id, run.waiting)} />;
+  if (run.ended_at === null) return <RunStatusBadge run={run} waitingFor={waitingFor(run.id, run.waiting)} />;
   const day = describeDay(run.ended_at);
   const when = day === "today" ? describeMoment(run.ended_at) : day;
+  if (run.status === "completed" && run.left_out > 0)
+    return (
+      <Badge tone="warning">
+        Ran {when}, {run.left_out.toLocaleString("en")} left out
+      </Badge>
+    );
   if (run.status === "completed") return <Badge tone="success">Ran {when}</Badge>;
   return run.status === "failed" ? <Badge tone="danger">Failed {when}</Badge> : <Badge>Cancelled {when}</Badge>;
 }

@@ -7,7 +7,16 @@ import { type RunView, stageView } from "../../shared/run/run-view.ts";
 /** What is fixed when a run starts. Everything that changes is in its view. */
 type RunFacts = Omit<
   Run,
-  "status" | "waiting" | "ended_at" | "duration_ms" | "usage" | "error" | "stage_logs" | "gates" | "artifacts"
+  | "status"
+  | "left_out"
+  | "waiting"
+  | "ended_at"
+  | "duration_ms"
+  | "usage"
+  | "error"
+  | "stage_logs"
+  | "gates"
+  | "artifacts"
 >;
 
 export interface LiveRun extends RunFacts {

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { RunStatus, StageStatus } from "../../shared/run/run.ts";
+import { describeLeftOut, type RunStatus, type StageStatus } from "../../shared/run/run.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Spinner } from "../ui/spinner.tsx";
 import type { Tone } from "../ui/tone.ts";
@@ -24,15 +24,22 @@ export const STAGE_STATUS_WORDS: Record<StageStatus, string> = {
 };
 
 interface RunStatusBadgeProps {
-  status: RunStatus;
+  run: { status: RunStatus; left_out: number };
   /** Whose answer a pending gate needs, if there is one. */
   waitingFor: "you" | "someone" | null;
 }
 
-export function RunStatusBadge({ status, waitingFor }: RunStatusBadgeProps): ReactNode {
+export function RunStatusBadge({ run: { status, left_out }, waitingFor }: RunStatusBadgeProps): ReactNode {
   if (waitingFor)
     return <Badge tone="warning">{waitingFor === "you" ? "Waiting for you" : "Waiting for a person"}</Badge>;
   const { label, tone } = RUN_STATUS_LOOKS[status];
+  if (left_out > 0) {
+    return (
+      <Badge tone={status === "completed" ? "warning" : tone} title={describeLeftOut(left_out)}>
+        {label}, {left_out.toLocaleString("en")} left out
+      </Badge>
+    );
+  }
   return (
     <Badge tone={tone}>
       {status === "running" && <Spinner size={10} />}

@@ -24,7 +24,7 @@ export function StatusLine({ run, headline, children }: StatusLineProps): ReactN
   return (
     <div className="flex min-h-10 shrink-0 flex-wrap items-center gap-x-3.5 gap-y-1 border-b px-4 py-2">
       <p role="status" aria-label="Progress" className="flex min-w-0 items-center gap-3.5">
-        <RunStatusBadge status={view.status} waitingFor={waitingFor(run.id, pendingGates(view).length > 0)} />
+        <RunStatusBadge run={view} waitingFor={waitingFor(run.id, pendingGates(view).length > 0)} />
         <span className="truncate font-semibold">{headline ?? describeProgress(run)}</span>
       </p>
       {children ? <RunKindBadges run={run} /> : <Provenance run={run} />}

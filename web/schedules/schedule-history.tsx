@@ -12,8 +12,8 @@ import { REFRESH_MS, type Schedule, type Tick } from "./use-schedules.ts";
 
 const REMARKS: Partial<Record<Tick["outcome"], string>> = { by_hand: "Started by hand", caught_up: "Started late" };
 
-export function TickBadge({ tick: { status, waiting, outcome } }: { tick: Tick }): ReactNode {
-  if (status) return <RunStatusBadge status={status} waitingFor={waiting ? "someone" : null} />;
+export function TickBadge({ tick: { status, left_out, waiting, outcome } }: { tick: Tick }): ReactNode {
+  if (status) return <RunStatusBadge run={{ status, left_out }} waitingFor={waiting ? "someone" : null} />;
   if (outcome === "failed") return <Badge tone="danger">Did not start</Badge>;
   return outcome === "missed" ? <Badge tone="warning">Missed</Badge> : <Badge>Skipped</Badge>;
 }

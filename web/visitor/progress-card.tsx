@@ -1,9 +1,10 @@
 import { Check, CircleAlert, CircleDashed, Clock, Square } from "lucide-react";
 import type { ReactNode } from "react";
-import { hasEnded, type StageStatus } from "../../shared/run/run.ts";
+import { describeLeftOut, hasEnded, type StageStatus } from "../../shared/run/run.ts";
 import type { Outputs } from "../api/trpc.ts";
 import { RunStatusBadge } from "../runs/run-status.tsx";
 import { describeMoment } from "../ui/moment.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { Spinner } from "../ui/spinner.tsx";
 import { CARD } from "./visitor-frame.tsx";
 
@@ -27,6 +28,16 @@ export function nextLookIn(run: Progress | null | undefined): number | false {
   return run.waiting ? 3000 : 1000;
 }
 
+/** Goes above the results, so that nobody takes them for the whole. */
+export function LeftOutNotice({ run: { status, left_out } }: { run: Progress }): ReactNode {
+  if (status !== "completed" || left_out === 0) return null;
+  return (
+    <Notice tone="warning" title={describeLeftOut(left_out)}>
+      The run could not finish {left_out === 1 ? "it" : "them"}, and went on with the rest.
+    </Notice>
+  );
+}
+
 interface ProgressCardProps {
   run: Progress;
   /** What a stage opens to show, for a viewer who may see more. */
@@ -37,7 +48,7 @@ export function ProgressCard({ run, detailsOf }: ProgressCardProps): ReactNode {
   return (
     <section aria-label="Stages" className={CARD}>
       <p role="status" aria-label="Progress" className="flex items-center gap-3 px-4 py-3">
-        <RunStatusBadge status={run.status} waitingFor={run.waiting ? "someone" : null} />
+        <RunStatusBadge run={run} waitingFor={run.waiting ? "someone" : null} />
         <span className="text-muted">Started {describeMoment(run.created_at)}</span>
       </p>
       <ol>

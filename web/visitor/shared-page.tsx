@@ -5,7 +5,7 @@ import { type Outputs, useTRPC } from "../api/trpc.ts";
 import { describeMoment } from "../ui/moment.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { joinFacts } from "../ui/quantities.ts";
-import { nextLookIn, ProgressCard } from "./progress-card.tsx";
+import { LeftOutNotice, nextLookIn, ProgressCard } from "./progress-card.tsx";
 import { ResultCards } from "./result-cards.tsx";
 import { StageDetails } from "./stage-details.tsx";
 import { CARD, VisitorFrame, VisitorHeading } from "./visitor-frame.tsx";
@@ -46,6 +46,7 @@ function SharedRun({ shareId, run }: { shareId: string; run: Run }): ReactNode {
           {details?.error}
         </Notice>
       )}
+      <LeftOutNotice run={run} />
       <ResultCards results={run.results} path={`/api/shares/${shareId}`} />
       {answers.length > 0 && (
         <section aria-label="Answers" className={CARD}>

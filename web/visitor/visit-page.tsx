@@ -6,7 +6,7 @@ import { hasEnded } from "../../shared/run/run.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { nextLookIn, type Progress, ProgressCard } from "./progress-card.tsx";
+import { LeftOutNotice, nextLookIn, type Progress, ProgressCard } from "./progress-card.tsx";
 import { ResultCards } from "./result-cards.tsx";
 import { VisitorFrame, VisitorHeading } from "./visitor-frame.tsx";
 
@@ -36,6 +36,7 @@ export function VisitPage(): ReactNode {
             </VisitorHeading>
           )}
           <Outcome run={run} owner={form?.owner_name ?? "Its owner"} />
+          <LeftOutNotice run={run} />
           <ResultCards results={run.results} path={`/api/public/${token}/runs/${visitId}`} />
           <ProgressCard run={run} />
         </>
@@ -44,7 +45,7 @@ export function VisitPage(): ReactNode {
   );
 }
 
-function Outcome({ run: { status, waiting, results }, owner }: { run: Progress; owner: string }): ReactNode {
+function Outcome({ run: { status, left_out, waiting, results }, owner }: { run: Progress; owner: string }): ReactNode {
   if (waiting) {
     return (
       <Notice tone="warning" title="A person has to look at this first">
@@ -60,6 +61,6 @@ function Outcome({ run: { status, waiting, results }, owner }: { run: Progress; 
     );
   }
   if (status === "cancelled") return <Notice>{owner} stopped this run before it finished.</Notice>;
-  if (status !== "completed" || results.length > 0) return null;
+  if (status !== "completed" || left_out > 0 || results.length > 0) return null;
   return <Notice tone="success">All done. There is nothing to download.</Notice>;
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { fieldSchema } from "../../../shared/app/field.ts";
 import { progressLines } from "../../../shared/run/progress-lines.ts";
-import { hasEnded, type Run, type RunStatus, runSchema } from "../../../shared/run/run.ts";
+import { describeLeftOut, hasEnded, type Run, type RunStatus, runSchema } from "../../../shared/run/run.ts";
 import { findApp } from "./find-app.ts";
 import { formFromFlags } from "./form-from-flags.ts";
 import { cancelOnInterrupt } from "./interruption.ts";
@@ -76,11 +76,12 @@ async function follow(remote: Remote, started: Run, waitsAtGates: boolean): Prom
   }
 }
 
-function describeEnd({ status, error, duration_ms, usage }: Run): string {
+function describeEnd({ status, left_out, error, duration_ms, usage }: Run): string {
   if (status === "failed")
     return `Failed${error?.stage_id ? ` at ${error.stage_id}` : ""}: ${error?.message} (${error?.code})`;
   if (status === "cancelled") return "The run was cancelled.";
   if (status !== "completed") return "The run waits for a person, and goes on once they answer.";
   const cost = usage.cost_usd === null ? "" : `, for $${usage.cost_usd.toFixed(4)}`;
-  return `Completed in ${(duration_ms / 1000).toFixed(1)} s${cost}.`;
+  const gaps = left_out > 0 ? `, but ${describeLeftOut(left_out)}` : "";
+  return `Completed in ${(duration_ms / 1000).toFixed(1)} s${cost}${gaps}.`;
 }

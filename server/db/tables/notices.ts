@@ -1,6 +1,6 @@
 import type { Generated, Selectable } from "kysely";
 
-export const NOTICE_KINDS = ["failure", "proposal", "accepted", "declined"] as const;
+export const NOTICE_KINDS = ["failure", "left_out", "proposal", "accepted", "declined"] as const;
 export const MAIL_SECURITIES = ["tls", "starttls", "none"] as const;
 
 export interface NoticeTables {

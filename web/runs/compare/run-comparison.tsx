@@ -48,7 +48,7 @@ function RunHeading({ run }: { run: LiveRun }): ReactNode {
   const waitingFor = useWaitingFor()(run.id, pendingGates(view).length > 0);
   return (
     <div className="flex min-w-0 flex-wrap items-center gap-x-3 gap-y-1 px-4 py-2.5">
-      <RunStatusBadge status={view.status} waitingFor={waitingFor} />
+      <RunStatusBadge run={view} waitingFor={waitingFor} />
       <Link to="/apps/$appId/runs/$runId" params={{ appId: run.app_id, runId: run.id }} className="link">
         {describeVersion(run.app_version)}, started {describeMoment(run.created_at)} {TRIGGERS[run.trigger].phrase}
       </Link>

@@ -1,7 +1,15 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { clsx } from "clsx";
-import { Check, CircleAlert, GitMerge, GitPullRequest, GitPullRequestClosed, type LucideIcon } from "lucide-react";
+import {
+  Check,
+  CircleAlert,
+  GitMerge,
+  GitPullRequest,
+  GitPullRequestClosed,
+  type LucideIcon,
+  TriangleAlert,
+} from "lucide-react";
 import type { MouseEvent, ReactNode } from "react";
 import { useTRPC } from "../../api/trpc.ts";
 import { Button } from "../../ui/button.tsx";
@@ -13,6 +21,7 @@ import { countUnread, type InboxNotice } from "./use-notices.ts";
 
 const LOOKS: Record<InboxNotice["kind"], { icon: LucideIcon; tone: Tone }> = {
   failure: { icon: CircleAlert, tone: "danger" },
+  left_out: { icon: TriangleAlert, tone: "warning" },
   proposal: { icon: GitPullRequest, tone: "accent" },
   accepted: { icon: GitMerge, tone: "success" },
   declined: { icon: GitPullRequestClosed, tone: "warning" },

@@ -79,7 +79,7 @@ function RunRow({ run, showsApp, picked, onPick, waitingFor }: RunRowProps): Rea
         )}
       </td>
       <td>
-        <RunStatusBadge status={run.status} waitingFor={waitingFor} />
+        <RunStatusBadge run={run} waitingFor={waitingFor} />
       </td>
       {showsApp && <td className="w-full max-w-0 truncate font-medium max-md:px-0! md:w-1/4">{run.app_name}</td>}
       <td>

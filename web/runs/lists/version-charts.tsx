@@ -39,10 +39,12 @@ export function VersionCharts({ filter, onFilter }: VersionChartsProps): ReactNo
         color="bg-csv"
         full={1}
         format={formatShare}
-        bars={stats.map(({ version, completed, failed }) => ({
+        bars={stats.map(({ version, completed, incomplete, failed }) => ({
           version,
-          value: completed / (completed + failed),
-          detail: `${completed.toLocaleString("en")} of ${formatCount(completed + failed, "run")} completed`,
+          value: (completed - incomplete) / (completed + failed),
+          detail: `${completed.toLocaleString("en")} of ${formatCount(completed + failed, "run")} completed${
+            incomplete > 0 ? `, but ${incomplete.toLocaleString("en")} left items out` : ""
+          }`,
         }))}
       />
       <BarChart

@@ -47,7 +47,7 @@ export function RunOutcome({ run, onRetry, onEdit }: RunOutcomeProps): ReactNode
         </EmptyState>
       )}
       {results.length === 0 && view.status === "completed" && (
-        <EmptyState icon={CircleCheck} tone="success" title="Finished">
+        <EmptyState icon={CircleCheck} tone={view.left_out > 0 ? "warning" : "success"} title="Finished">
           This run left nothing to download.
         </EmptyState>
       )}

@@ -2,10 +2,12 @@ import { RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
 import { itemNoun } from "../../../shared/app/item-noun.ts";
 import { stageName } from "../../../shared/app/stage.ts";
+import { describeLeftOut } from "../../../shared/run/run.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
 import { Button } from "../../ui/button.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { formatCount } from "../../ui/quantities.ts";
+import { ChildRunLink } from "../inspector/trace-line-row.tsx";
 import type { LiveRun } from "../live-run.ts";
 
 const NAMED = 10;
@@ -31,6 +33,35 @@ export function SkippedFailures({ run, onRetry }: { run: LiveRun; onRetry: (stag
       </Notice>
     );
   });
-  if (notices.length === 0) return null;
-  return <div className="flex max-h-1/2 shrink-0 flex-col gap-2 overflow-y-auto border-b p-3">{notices}</div>;
+  const unexplained = Object.values(run.view.stages).reduce(
+    (rest, { log }) => rest - (log?.items ? log.items.total - log.items.completed : 0),
+    run.view.left_out,
+  );
+  if (notices.length === 0 && unexplained <= 0) return null;
+  return (
+    <div className="flex max-h-1/2 shrink-0 flex-col gap-2 overflow-y-auto border-b p-3">
+      {notices}
+      {unexplained > 0 && <LeftOutElsewhere run={run} count={unexplained} />}
+    </div>
+  );
+}
+
+/** Items that this run's own events do not show: those of its child runs, and of stages that it reused. */
+function LeftOutElsewhere({ run, count }: { run: LiveRun; count: number }): ReactNode {
+  const children = Object.values(run.view.stages).flatMap(({ trace }) =>
+    trace.filter((line) => line.kind === "child_run"),
+  );
+  return (
+    <Notice tone="warning" title={`${describeLeftOut(count)} of results that this run took from another`}>
+      <ul>
+        {children.slice(0, NAMED).map((line) => (
+          <li key={line.seq}>
+            <ChildRunLink line={line} />
+          </li>
+        ))}
+      </ul>
+      {children.length > NAMED && "The trace of each item links to its own run."}
+      {children.length === 0 && "The earlier run shows which."}
+    </Notice>
+  );
 }
