@@ -137,7 +137,7 @@ interface RunWriteMemosTable extends UnitKey {
   key: string;
   attempt: number;
   memo: Document<Json>;
-  created_at: Generated<Date>;
+  position: number;
 }
 
 interface RunEventsTable {
