@@ -3,11 +3,17 @@ import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:cr
 export interface Secrets {
   /** Store the result in a column named `sealed` or `sealed_…`, which is how rotating the secret finds it. */
   encrypt(text: string): string;
-  /** Throws if `sealed` was altered, or was encrypted under another secret. */
+  /** Throws if `sealed` was altered, or was encrypted under another secret. `LOST` stays `LOST`. */
   decrypt(sealed: string): string;
   /** A key for one purpose, which reveals nothing about the secret or about any other purpose's key. */
   derive(purpose: string): string;
 }
+
+/**
+ * What a restore without the secret leaves of a key. Unlike null, it says that one is needed, so nothing may be sent
+ * until it has been entered again.
+ */
+export const LOST = "";
 
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
@@ -24,6 +30,7 @@ export function createSecrets(secret: string): Secrets {
       );
     },
     decrypt(sealed: string): string {
+      if (sealed === LOST) return LOST;
       const bytes = Buffer.from(sealed, "base64");
       const decipher = createDecipheriv("aes-256-gcm", key, bytes.subarray(0, NONCE_BYTES));
       decipher.setAuthTag(bytes.subarray(-TAG_BYTES));

@@ -1,0 +1,14 @@
+import { LOST } from "../../config/secrets.ts";
+import type { EditionRow } from "../../db/tables/skills.ts";
+import type { Skill, Tool } from "../tool.ts";
+
+/** Its tools would otherwise call their services with blanks in place of the secrets. */
+export function haltIfSecretsLost({ sealed_secrets, definition }: EditionRow, skill: Skill): Skill {
+  if (sealed_secrets !== LOST) return skill;
+  const message = `The secrets of the skill “${skill.id}” were not restored from the backup. Enter them again in Settings → Skills.`;
+  const halt = (tool: Tool): Tool =>
+    definition.tools.some(({ name }) => name === tool.name)
+      ? { ...tool, call: async () => ({ status: "failed", message }) }
+      : tool;
+  return { ...skill, notReady: message, tools: skill.tools.map(halt) };
+}
