@@ -51,8 +51,9 @@ function LeftOutElsewhere({ run, count }: { run: LiveRun; count: number }): Reac
   const children = Object.values(run.view.stages).flatMap(({ trace }) =>
     trace.filter((line) => line.kind === "child_run"),
   );
+  const where = children.length > 0 ? "by an App that this one ran" : "of the results that this run reused";
   return (
-    <Notice tone="warning" title={`${describeLeftOut(count)} of results that this run took from another`}>
+    <Notice tone="warning" title={`${describeLeftOut(count)} ${where}`}>
       <ul>
         {children.slice(0, NAMED).map((line) => (
           <li key={line.seq}>
