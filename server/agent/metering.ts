@@ -1,6 +1,9 @@
-import type { Price } from "../../shared/models/price.ts";
+import { imageSize } from "image-size";
+import { z } from "zod";
+import { type Quote, tokenCost, unpricedModel } from "../../shared/models/quote.ts";
 import type { Usage } from "../../shared/run/usage.ts";
-import type { Message, ModelReply } from "../models/conversation.ts";
+import type { Attachment, Message, ModelReply, ModelRequest } from "../models/conversation.ts";
+import type { Model } from "../models/model.ts";
 import { splitThinking } from "./thinking.ts";
 
 const CHARACTERS_PER_TOKEN = 4;
@@ -10,31 +13,117 @@ const WORD_PIECE = /\p{Script=Latin}{1,12}|\p{L}{1,4}|\p{N}{1,3}/gu;
 const FEWEST_TOKENS_PER_PIECE = 2 / 3;
 /** Servers that cut a prompt do so at a context size, and none is smaller than this. */
 const SMALLEST_CONTEXT = 512;
+/** What a server's chat template may add: around a message or a call, and to explain how tools are called. */
+const FRAME_TOKENS = { message: 16, tools: 600 };
+/** Servers scale a picture into this range, at a token for a patch of 28 pixels or more. */
+const IMAGE_TOKENS = { likely: 1000, small: 4096, large: 16_384, patch: 28 };
+/** This model counts a picture in dearer units: 2,833 tokens, and 5,667 for each of up to 8 tiles. */
+const GPT_4O_MINI_IMAGE_TOKENS = 48_169;
+/** The Responses API takes no lower limit. */
+const FEWEST_OUTPUT_TOKENS = 16;
+
+/** A server's own count of the start of a conversation: the system message, the tools and so many messages. */
+export const countedSchema = z.object({ origin: z.string(), messages: z.number(), tokens: z.number() });
+type Counted = z.output<typeof countedSchema>;
+
+type Prompt = Pick<ModelRequest, "system" | "messages" | "tools">;
+
+export function quoteReply(model: Model, prompt: Prompt, mostOutput: number, counted: Counted | undefined): Quote {
+  const { system, messages, tools } = prompt;
+  const known = counted?.origin === model.origin ? counted : undefined;
+  const rest = messages.slice(known?.messages ?? 0);
+  const definitions = tools.length > 0 ? JSON.stringify(tools) : "";
+  const opening = bytesOf(system + definitions) + 2 * FRAME_TOKENS.message + (definitions ? FRAME_TOKENS.tools : 0);
+  const images = rest.flatMap(imagesOf);
+  return {
+    unpriced: model.price ? undefined : unpricedModel(model.name),
+    price: model.price,
+    input: {
+      likely:
+        (known?.tokens ?? estimateTokens(system.length + definitions.length)) +
+        estimateTokens(sum(rest.map((message) => textOf(message).length))) +
+        images.length * IMAGE_TOKENS.likely,
+      most:
+        (known?.tokens ?? opening) +
+        sum(rest.map(mostTokens)) +
+        sum(images.map((image) => mostImageTokens(image, model.name))),
+    },
+    fees: { likely: 0, most: 0 },
+    output: { least: Math.min(FEWEST_OUTPUT_TOKENS, mostOutput), most: mostOutput },
+  };
+}
+
+/** A reply goes back as its own tokens, reasoning included, in the frames of a message and its calls. */
+export function countAfter({ messages }: Prompt, { message, tokens }: ModelReply): Counted | undefined {
+  if (!tokens) return undefined;
+  const frames = sum(message.calls.map(({ id }) => FRAME_TOKENS.message + bytesOf(id))) + FRAME_TOKENS.message;
+  return { origin: message.origin, messages: messages.length + 1, tokens: tokens.input + tokens.output + frames };
+}
 
 export interface Metered {
   usage: Usage;
   warning?: string;
 }
 
-export function meter(system: string, messages: Message[], reply: ModelReply, price: Price | null): Metered {
-  const prompt = [system, ...messages.map(textOf)].join("\n");
-  const { input, output } = reply.tokens ?? { input: estimate(prompt), output: estimate(textOf(reply.message)) };
-  const cost_usd = price && (input * price.input_usd + output * price.output_usd) / 1_000_000;
-  const usage = { input_tokens: input, output_tokens: output, cost_usd };
+/** `written` is the estimate of the reply's tokens, for a server that reports none. */
+export function meter({ system, messages }: Prompt, quote: Quote, reply: ModelReply, written: number): Metered {
+  const { input, output } = reply.tokens ?? { input: quote.input.likely, output: written };
+  const usage = {
+    input_tokens: input,
+    output_tokens: output,
+    cost_usd: quote.price && tokenCost(quote.price, input, output),
+  };
   if (!reply.tokens) return { usage, warning: "The model's server reports no token counts, so these are estimates." };
 
+  const prompt = [system, ...messages.map(textOf)].join("\n");
   const fewest = (prompt.match(WORD_PIECE)?.length ?? 0) * FEWEST_TOKENS_PER_PIECE;
   if (input >= fewest || fewest < SMALLEST_CONTEXT) return { usage };
-  const counts = `${input.toLocaleString("en")} of about ${estimate(prompt).toLocaleString("en")} tokens`;
+  const counts = `${input.toLocaleString("en")} of about ${estimateTokens(prompt.length).toLocaleString("en")} tokens`;
   const advice = "Raise the context size on the model's server, or send less.";
   return { usage, warning: `The input was cut: the model's server read only ${counts}. ${advice}` };
 }
 
-function estimate(text: string): number {
-  return Math.ceil(text.length / CHARACTERS_PER_TOKEN);
+export function estimateTokens(characters: number): number {
+  return Math.ceil(characters / CHARACTERS_PER_TOKEN);
 }
 
-function textOf(message: Message): string {
+export function textOf(message: Message): string {
   if (message.role !== "assistant") return message.text;
   return splitThinking(message.text).text + message.calls.map((call) => call.arguments).join("");
+}
+
+/** No token is shorter than a byte, whatever the tokenizer. */
+function mostTokens(message: Message): number {
+  const text = FRAME_TOKENS.message + bytesOf(message.text);
+  switch (message.role) {
+    case "user":
+      return text + (message.replySchema ? bytesOf(JSON.stringify(message.replySchema)) : 0);
+    case "assistant":
+      return text + bytesOf(JSON.stringify([message.calls, message.extras]));
+    case "tool":
+      return text + bytesOf(message.call.id + message.call.name);
+  }
+}
+
+function mostImageTokens({ bytes }: Attachment, model: string): number {
+  if (model.includes("gpt-4o-mini")) return GPT_4O_MINI_IMAGE_TOKENS;
+  const { small, large, patch } = IMAGE_TOKENS;
+  try {
+    const { width, height } = imageSize(bytes);
+    return Math.min(large, Math.max(small, Math.ceil(width / patch) * Math.ceil(height / patch)));
+  } catch {
+    return large;
+  }
+}
+
+function imagesOf(message: Message): Attachment[] {
+  return (message.role === "user" && message.images) || [];
+}
+
+function bytesOf(text: string): number {
+  return Buffer.byteLength(text);
+}
+
+function sum(numbers: number[]): number {
+  return numbers.reduce((total, number) => total + number, 0);
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { isRecord, type Json, type JsonObject } from "../../shared/json.ts";
 import { withoutBytes } from "../../shared/run/tool-file.ts";
 import type { AgentTool, ToolAnswer } from "../agent/agent.ts";
+import { withinBudget } from "../agent/budget.ts";
 import { askingForHandles, FileHandles } from "../agent/file-handles.ts";
 import { checkJson } from "../artifacts/check-json.ts";
 import { newId } from "../db/ids.ts";
@@ -69,7 +70,7 @@ async function checkAndCall(turn: Turn, tool: Tool, args: Json, step: string): P
     return { status: "failed", message: [`The arguments do not fit ${tool.name}.`, ...reasons].join(" ") };
   }
   if (tool.effect(args, { idempotent: false }) === "read") {
-    const outcome = await send(turn, tool, args, step, journal.signal);
+    const outcome = await send(turn, withinBudget(tool, journal), args, step, journal.signal);
     // An interrupted call has not failed, and must not be journaled as if it had.
     if (outcome.status !== "ok") journal.signal.throwIfAborted();
     return outcome;

@@ -1,24 +1,34 @@
-import type { Budget } from "../agent/budget.ts";
-import { allowancesOf, linkAllowance, requireRoom, stageAllowance } from "./budgets.ts";
+import { type Budget, withinBudget } from "../agent/budget.ts";
+import { runAllowances, stageAllowances } from "./budgets.ts";
 import type { Call, CallEnd } from "./effects.ts";
+import { HandOver } from "./interruptions.ts";
+import { budgetOf } from "./reservations.ts";
 import type { Attempt } from "./unit.ts";
 
-export function attemptBudget({ shift: { hold }, unit, journal }: Attempt): Budget {
-  return {
-    async checkBudget(model): Promise<void> {
-      const shared = await hold.read(async (db) => [
-        ...(await allowancesOf(db, hold.run)),
-        ...(await linkAllowance(db, hold.run)),
-      ]);
-      requireRoom([...stageAllowance(unit.stage, journal.usage), ...shared], model);
-    },
-  };
+export function attemptBudget({ shift, unit, journal, time, signal }: Attempt): Budget {
+  const { hold, stopping } = shift;
+  return budgetOf({
+    db: hold.db,
+    payer: journal.payer,
+    signal: hold.lost,
+    allowances: async (db) => [
+      ...(await stageAllowances(db, hold.run.id, unit.stage)),
+      ...(await runAllowances(db, hold.run)),
+    ],
+    // A worker that is stopping would only have to break off the call that it had waited to make.
+    waiting: (wait) =>
+      time
+        .excluding(() => wait(AbortSignal.any([signal, stopping])))
+        .catch((error: unknown) => {
+          throw stopping.aborted && error === stopping.reason ? new HandOver() : error;
+        }),
+  });
 }
 
 export function callWithinBudget(
-  _attempt: Attempt,
+  attempt: Attempt,
   call: Call,
   make: (call: Call) => Promise<CallEnd>,
 ): Promise<CallEnd> {
-  return make(call);
+  return make({ ...call, tool: withinBudget(call.tool, attemptBudget(attempt)) });
 }

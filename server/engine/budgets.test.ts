@@ -4,7 +4,7 @@ import { Runner, statuses } from "./testing/runner.ts";
 import { agent, numbers, takes } from "./testing/stages.ts";
 
 const { runner, server, model, user, service } = await startRig();
-await user.trpc.models.setPrice.mutate({ model: "scripted", input_usd: 1000, output_usd: 2000 });
+await user.trpc.models.setPrice.mutate({ model: "scripted", input_usd: 0, output_usd: 5000 });
 
 /** Costs $0.25. */
 const usage = { input: 150, output: 50 };

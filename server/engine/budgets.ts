@@ -1,29 +1,26 @@
 import { sql } from "kysely";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
+import { mostCost, type Quote, tokenCost } from "../../shared/models/quote.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
-import type { Usage } from "../../shared/run/usage.ts";
-import { addToMeter, readMeter } from "../apps/link-meters.ts";
+import { readMeter, visitorDollars } from "../apps/link-meters.ts";
 import type { Db } from "../db/database.ts";
 import type { BudgetScope } from "../db/tables/budgets.ts";
 import type { RunRow } from "../db/tables/runs.ts";
+import { type Account, accountsOf, personAccount, visitOf } from "./spending.ts";
 
-/** One running total that a run's spending adds to, and the subject whose budget limits it. */
-interface Account {
-  scope: BudgetScope;
-  subject_id: string;
-  month: string;
-  budgeted: string;
-}
-
+/** One budget as it stands. */
 export interface Allowance {
+  /** The same for every call that spends from it, in any process. */
+  account: string;
   /** Completes "… has spent". */
   holder: string;
   remedy: string;
   limit: number;
   spent: number;
-  /** Something else bounds what a model without a price can do under it. */
-  admitsUnpriced?: boolean;
 }
+
+/** Sums of prices are not exact in floating point. */
+export const ROUNDING_USD = 1e-9;
 
 const HOLDERS: Record<BudgetScope, string> = {
   run: "This run",
@@ -31,63 +28,18 @@ const HOLDERS: Record<BudgetScope, string> = {
   person: "This month, your account",
 };
 
-export function currentMonth(): string {
-  return new Date().toISOString().slice(0, 7);
-}
-
-function rootApp({ app_lineage, app_id }: RunRow): string {
-  return app_lineage[0] ?? app_id;
-}
-
-/** A child run spends from its root's budget, and from that of every App above it. The order is that of the locks. */
-function accountsOf(run: RunRow): Account[] {
-  const { root_run_id, app_lineage, runner_id } = run;
-  const month = currentMonth();
-  return [
-    { scope: "run", subject_id: root_run_id, month: "", budgeted: rootApp(run) },
-    ...app_lineage.toSorted().map((id): Account => ({ scope: "app", subject_id: id, month, budgeted: id })),
-    personAccount(runner_id),
-  ];
-}
-
-function personAccount(userId: string): Account {
-  return { scope: "person", subject_id: userId, month: currentMonth(), budgeted: userId };
-}
-
-export async function recordSpending(db: Db, run: RunRow, cost: number): Promise<void> {
-  await charge(db, accountsOf(run), cost);
-  if (run.is_public) await addToMeter(db, rootApp(run), "dollars_a_day", cost);
-}
-
-/** For what a person spends outside any run. */
-export function recordPersonSpending(db: Db, userId: string, cost: number): Promise<void> {
-  return charge(db, [personAccount(userId)], cost);
-}
-
-async function charge(db: Db, accounts: Account[], cost: number): Promise<void> {
-  await db
-    .insertInto("spending")
-    .values(accounts.map(({ scope, subject_id, month }) => ({ scope, subject_id, month, cost_usd: cost })))
-    .onConflict((conflict) =>
-      conflict
-        .columns(["scope", "subject_id", "month"])
-        .doUpdateSet({ cost_usd: sql`spending.cost_usd + excluded.cost_usd` }),
-    )
-    .execute();
-}
-
-/** The workspace's budgets that apply to this run. */
-export function allowancesOf(db: Db, run: RunRow): Promise<Allowance[]> {
-  return allowancesFor(db, accountsOf(run));
+/** The budgets of the workspace, and of a public link, that apply to this run. */
+export async function runAllowances(db: Db, run: RunRow): Promise<Allowance[]> {
+  return [...(await workspaceAllowances(db, accountsOf(run))), ...(await linkAllowances(db, run))];
 }
 
 export function personAllowances(db: Db, userId: string): Promise<Allowance[]> {
-  return allowancesFor(db, [personAccount(userId)]);
+  return workspaceAllowances(db, [personAccount(userId)]);
 }
 
-async function allowancesFor(db: Db, accounts: Account[]): Promise<Allowance[]> {
-  const { rows } = await sql<{ scope: BudgetScope; limit_usd: number; spent: number }>`
-    select account.scope, budget.limit_usd, coalesce(spending.cost_usd, 0)::float8 as spent
+async function workspaceAllowances(db: Db, accounts: Account[]): Promise<Allowance[]> {
+  const { rows } = await sql<{ scope: BudgetScope; subject_id: string; limit_usd: number; spent: number }>`
+    select account.scope, account.subject_id, budget.limit_usd, coalesce(spending.cost_usd, 0)::float8 as spent
     from json_to_recordset(${JSON.stringify(accounts)}) as account (scope text, subject_id text, month text, budgeted text)
     left join spending using (scope, subject_id, month)
     cross join lateral (
@@ -96,44 +48,88 @@ async function allowancesFor(db: Db, accounts: Account[]): Promise<Allowance[]> 
       order by budgets.subject_id desc limit 1
     ) as budget
   `.execute(db);
-  const remedy = "An admin can raise it in Settings → Budgets.";
-  return rows.map(({ scope, limit_usd, spent }) => ({ holder: HOLDERS[scope], remedy, limit: limit_usd, spent }));
+  return rows.map(({ scope, subject_id, limit_usd, spent }) => ({
+    account: `${scope} ${subject_id}`,
+    holder: HOLDERS[scope],
+    remedy: "An admin can raise it in Settings → Budgets.",
+    limit: limit_usd,
+    spent,
+  }));
 }
 
-/** The daily budget of the public link that a run came from. The link also limits the number of runs. */
-export async function linkAllowance(db: Db, run: RunRow): Promise<Allowance[]> {
-  if (!run.is_public) return [];
-  const app = rootApp(run);
-  const links = await db.selectFrom("public_links").select("cost_per_day_usd").where("app_id", "=", app).execute();
-  const spent = await readMeter(db, app, "dollars_a_day");
-  const remedy = "Its owner can raise it in the App’s Settings.";
-  const holder = "Today, this App’s public link";
-  return links.map((link) => ({ holder, remedy, limit: link.cost_per_day_usd, spent, admitsUnpriced: true }));
+async function linkAllowances(db: Db, run: RunRow): Promise<Allowance[]> {
+  const visit = await visitOf(db, run);
+  if (!visit) return [];
+  const { app, visitor } = visit;
+  const link = await db.selectFrom("public_links").selectAll().where("app_id", "=", app).executeTakeFirst();
+  if (!link) return [];
+  const remedy = "The App’s owner can raise it in the App’s Settings.";
+  return [
+    {
+      account: `link ${app}`,
+      holder: "Today, this App’s public link",
+      remedy,
+      limit: link.cost_per_day_usd,
+      spent: await readMeter(db, app, "dollars_a_day"),
+    },
+    {
+      account: `visitor ${app} ${visitor}`,
+      holder: "Today, this visitor of the public link",
+      remedy,
+      limit: visitorDollars(link),
+      spent: await readMeter(db, app, "dollars_a_day", visitor),
+    },
+  ];
 }
 
-/** An agent stage's own limit, which holds for each item, over all its attempts. */
-export function stageAllowance(stage: Stage, usage: Usage): Allowance[] {
+/** An agent stage's own limit, over all its items and attempts. */
+export async function stageAllowances(db: Db, run_id: string, stage: Stage): Promise<Allowance[]> {
   if (stage.stage_type !== "agent" || stage.max_cost_usd === undefined) return [];
+  const { usage } = await db
+    .selectFrom("run_stages")
+    .select("usage")
+    .where((eb) => eb.and({ run_id, stage_id: stage.id }))
+    .executeTakeFirstOrThrow();
   const remedy = "Raise it under the stage's Limits.";
-  return [{ holder: stageName(stage), remedy, limit: stage.max_cost_usd, spent: usage.cost_usd ?? 0 }];
+  const account = `stage ${run_id} ${stage.id}`;
+  return [{ account, holder: stageName(stage), remedy, limit: stage.max_cost_usd, spent: usage.cost_usd ?? 0 }];
 }
 
-/** A budget is hard: a model whose cost cannot be counted is not called under one. */
-export function requireRoom(allowances: Allowance[], model: { name: string; priced: boolean }): void {
-  const spentUp = allowances.find(({ limit, spent }) => spent >= limit);
-  if (spentUp) {
-    const { holder, spent, limit, remedy } = spentUp;
+/**
+ * The output that a call may have. What other calls hold plays no part, so they can delay it but never shorten it.
+ * Spending only grows, so a call that does not fit now never will.
+ */
+export function affordableOutput(allowances: Allowance[], quote: Quote): number {
+  const { output, unpriced } = quote;
+  if (unpriced) {
     throw new StageFailure(
       "budget_exceeded",
-      `${holder} has spent ${dollars(spent)} of its budget of ${dollars(limit)}. ${remedy}`,
+      `A budget applies here, but ${unpriced.name} has no price, so its cost cannot be counted. ${unpriced.remedy}`,
     );
   }
-  if (!model.priced && allowances.some(({ admitsUnpriced }) => !admitsUnpriced)) {
-    throw new StageFailure(
-      "budget_exceeded",
-      `A budget applies here, but the model ${model.name} has no price, so its cost cannot be counted. An admin can enter one in Settings → Models; 0 suits a local model.`,
-    );
+  const least = mostCost(quote, output.least);
+  const perToken = tokenCost(quote.price, 0, 1);
+  let tokens = output.most;
+  for (const allowance of allowances) {
+    const left = allowance.limit - allowance.spent;
+    if (left < ROUNDING_USD) throw exceeded(allowance, "");
+    if (left + ROUNDING_USD < least)
+      throw exceeded(allowance, `, and its next call could cost ${dollars(least)} or more`);
+    if (perToken > 0) tokens = Math.min(tokens, Math.floor((left + ROUNDING_USD - mostCost(quote, 0)) / perToken));
   }
+  return tokens;
+}
+
+/** Why a reply that used all its affordable output has failed. */
+export function describeCut(allowances: Allowance[]): string {
+  const tightest = allowances.reduce((a, b) => (b.limit - b.spent < a.limit - a.spent ? b : a));
+  const { holder, limit, remedy } = tightest;
+  return `${holder} had too little left of its budget of ${dollars(limit)} for the model to finish its reply. ${remedy}`;
+}
+
+function exceeded({ holder, spent, limit, remedy }: Allowance, more: string): StageFailure {
+  const state = `${holder} has spent ${dollars(spent)} of its budget of ${dollars(limit)}`;
+  return new StageFailure("budget_exceeded", `${state}${more}. ${remedy}`);
 }
 
 function dollars(amount: number): string {

@@ -20,14 +20,15 @@ export class Hold {
   readonly traces: TraceBuffer;
   /** It has lost workers before, and has made no progress since. */
   suspect: boolean;
-  readonly #db: Db;
+  /** For what does not depend on the claim. */
+  readonly db: Db;
   readonly #writeTrace: TraceWriter;
   readonly #lost = new AbortController();
   #writing: Promise<unknown> = Promise.resolve();
   #flush: NodeJS.Timeout | undefined;
 
   constructor(db: Db, writeTrace: TraceWriter, run: RunRow, row: StageRow) {
-    this.#db = db;
+    this.db = db;
     this.#writeTrace = writeTrace;
     this.run = run;
     this.row = row;
@@ -59,7 +60,7 @@ export class Hold {
     for (;;) {
       this.lost.throwIfAborted();
       try {
-        return await query(this.#db);
+        return await query(this.db);
       } catch (error) {
         if (!isConnectionLoss(error)) throw error;
         await sleep(RECONNECT_MS);

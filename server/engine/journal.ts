@@ -1,14 +1,16 @@
 import type { Updateable } from "kysely";
 import type { z } from "zod";
 import { preview } from "../../shared/run/preview.ts";
-import { addUsage, NO_USAGE, type Usage } from "../../shared/run/usage.ts";
+import { addUsage } from "../../shared/run/usage.ts";
 import type { Database } from "../db/database.ts";
 import { storableText } from "../db/storable.ts";
+import type { Payer } from "../db/tables/budgets.ts";
 import type { StageRow } from "../db/tables/runs.ts";
 import type { StepRecord } from "../stages/stage-context.ts";
-import { recordSpending } from "./budgets.ts";
 import type { Hold } from "./hold.ts";
+import { ClaimLost } from "./interruptions.ts";
 import { type RunChange, updateRun, updateStage } from "./run-change.ts";
+import { chargePayer, recordSpending } from "./spending.ts";
 import { traceEvent } from "./trace-buffer.ts";
 
 export interface JournalEntry<T> extends StepRecord<T> {
@@ -23,7 +25,6 @@ export class Journal {
   readonly #hold: Hold;
   readonly #item: number;
   readonly #values = new Map<string, unknown>();
-  #usage: Usage = NO_USAGE;
 
   private constructor(hold: Hold, item: number) {
     this.#hold = hold;
@@ -37,33 +38,37 @@ export class Journal {
     const steps = await hold.read((db) =>
       db
         .selectFrom("run_steps")
-        .select(["name", "value", "usage"])
+        .select(["name", "value"])
         .where("run_id", "=", run_id)
         .where("stage_id", "=", stage_id)
         .where("item", "=", item)
         .execute(),
     );
-    for (const { name, value, usage } of steps) journal.#remember(name, value, usage);
+    for (const { name, value } of steps) journal.#values.set(name, value);
     return journal;
   }
 
-  get usage(): Usage {
-    return this.#usage;
+  get payer(): Payer {
+    const { run, row } = this.#hold;
+    return { kind: "stage", user_id: run.runner_id, run_id: run.id, stage_id: row.stage_id };
   }
 
   async step<T>(rawName: string, schema: z.ZodType<T>, produce: () => Promise<JournalEntry<T>>): Promise<T> {
     const name = storableText(rawName);
     if (this.#values.has(name)) return schema.parse(this.#values.get(name));
     const entry = await produce();
-    await this.#hold.write((change, row) => this.#store(change, row, name, entry));
+    try {
+      await this.#hold.write((change, row) => this.#store(change, row, name, entry));
+    } catch (error) {
+      const { usage, charged } = entry;
+      // The result came too late to be kept, but it was paid for.
+      if (error instanceof ClaimLost && usage && !charged)
+        await this.#hold.db.transaction().execute((trx) => chargePayer(trx, this.payer, usage));
+      throw error;
+    }
     this.#hold.suspect = false;
-    this.#remember(name, entry.value, entry.usage);
+    this.#values.set(name, entry.value);
     return entry.value;
-  }
-
-  #remember(name: string, value: unknown, usage: Usage | null | undefined): void {
-    this.#values.set(name, value);
-    if (usage) this.#usage = addUsage(this.#usage, usage);
   }
 
   async #store(change: RunChange, row: StageRow, name: string, entry: JournalEntry<unknown>): Promise<void> {

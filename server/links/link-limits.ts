@@ -1,4 +1,4 @@
-import { addToMeter, type Meter, readMeter } from "../apps/link-meters.ts";
+import { addToMeter, type Meter, readMeter, visitorDollars } from "../apps/link-meters.ts";
 import type { Db } from "../db/database.ts";
 import { inTransaction } from "../db/in-transaction.ts";
 import { RateLimited, Refusal } from "../rpc/refusal.ts";
@@ -8,6 +8,8 @@ import type { OpenLink } from "./open-link.ts";
 const READS_FOR_A_RUN = 10;
 const BYTES_A_DAY = 1024 ** 3;
 const VISITOR_BYTES_A_DAY = BYTES_A_DAY / 4;
+/** A budget is never passed, so it is hardly ever reached. With this much spent, a new run would only fail. */
+const AS_GOOD_AS_SPENT = 0.99;
 
 const BUSY = "This form is busy. Try again in a minute.";
 const SPENT = "This form has reached its limit for today. Try again after midnight UTC.";
@@ -26,6 +28,7 @@ function limitOf(link: OpenLink, meter: Meter): { most: number; message: string 
 /** How much of a day's count one visitor may take. */
 function shareOf(link: OpenLink, meter: Meter): number | undefined {
   if (meter === "runs_a_day") return link.runs_per_visitor;
+  if (meter === "dollars_a_day") return visitorDollars(link);
   return meter === "bytes_a_day" ? VISITOR_BYTES_A_DAY : undefined;
 }
 
@@ -49,8 +52,11 @@ export function spend(db: Db, link: OpenLink, meter: Meter, amount: number = 1):
 /** Why the link takes no more runs from this visitor today, or null while it does. */
 export async function whySpent(db: Db, link: OpenLink): Promise<string | null> {
   for (const meter of ["runs_a_day", "dollars_a_day"] as const) {
+    const full = meter === "dollars_a_day" ? AS_GOOD_AS_SPENT : 1;
     const { most, message } = limitOf(link, meter);
-    if ((await readMeter(db, link.app_id, meter)) >= most) return message;
+    if ((await readMeter(db, link.app_id, meter)) >= most * full) return message;
+    if ((await readMeter(db, link.app_id, meter, link.visitor)) >= (shareOf(link, meter) ?? most) * full)
+      return SHARE_SPENT;
   }
-  return (await readMeter(db, link.app_id, "runs_a_day", link.visitor)) >= link.runs_per_visitor ? SHARE_SPENT : null;
+  return null;
 }

@@ -22,9 +22,10 @@ interface DownloadRoute<Params> {
 
 const byLink = z.object({ token: z.string() });
 
-export function registerLinkRoutes(fastify: FastifyInstance, { db, secrets }: Services): void {
+export function registerLinkRoutes(fastify: FastifyInstance, services: Services): void {
+  const { db } = services;
   const open = ({ ip, headers }: FastifyRequest, token: string): Promise<OpenLink> =>
-    openLink(db, token, visitorKey(secrets, ip, String(headers["x-forwarded-for"] ?? "")));
+    openLink(db, token, visitorKey(services, ip, String(headers["x-forwarded-for"] ?? "")));
 
   registerUploadRoute(fastify, db, {
     path: "/api/public/:token/files",

@@ -1,11 +1,22 @@
 import { z } from "zod";
+import { toolsOf } from "../../shared/app/stage-skills.ts";
+import { type Quote, unpricedModel } from "../../shared/models/quote.ts";
 import { requireApp } from "../apps/access.ts";
 import { readMeter } from "../apps/link-meters.ts";
 import { audited } from "../audit/record-audit.ts";
+import { appTree } from "../connects/consent/app-tree.ts";
 import type { Db } from "../db/database.ts";
 import { newId } from "../db/ids.ts";
+import { createModels } from "../models/models.ts";
 import type { Actor } from "../rpc/actor.ts";
+import type { Context } from "../rpc/context.ts";
 import { Refusal } from "../rpc/refusal.ts";
+import { loadDefinition } from "../versions/load-definition.ts";
+
+type Unpriced = NonNullable<Quote["unpriced"]>;
+
+/** A provider that names no model is asked for its list. */
+const MODEL_LIST_MS = 3000;
 
 function count(most: number): z.ZodInt {
   const error = `Enter a whole number from 1 to ${most.toLocaleString("en")}.`;
@@ -19,12 +30,16 @@ export const linkLimitsSchema = z.strictObject({
   runs_per_day: count(1_000_000),
   runs_per_visitor: count(1_000_000).describe("In a day, from one network address"),
   cost_per_day_usd: z.number(NOT_AN_AMOUNT).positive(NOT_AN_AMOUNT),
+  visitor_cost_percent: count(100).describe("How much of the day's cost one visitor may take"),
 });
 
 export const linkSettingsSchema = linkLimitsSchema.extend({
   token: z.string(),
   url: z.string(),
   today: z.object({ runs: z.number(), cost_usd: z.number() }),
+  unpriced: z
+    .array(z.object({ name: z.string(), remedy: z.string() }))
+    .describe("The models and services that the App uses and that have no price. A visitor's run fails at them"),
 });
 
 async function requirePublic(db: Db, actor: Actor, appId: string): Promise<string> {
@@ -34,11 +49,10 @@ async function requirePublic(db: Db, actor: Actor, appId: string): Promise<strin
 }
 
 export async function readLink(
-  db: Db,
-  actor: Actor,
+  context: Context & { actor: Actor },
   appId: string,
-  origin: string,
 ): Promise<z.output<typeof linkSettingsSchema>> {
+  const { db, actor, http } = context;
   const { app_id, token, ...limits } = await db
     .selectFrom("public_links")
     .selectAll()
@@ -49,7 +63,37 @@ export async function readLink(
     runs: await readMeter(db, app_id, "runs_a_day"),
     cost_usd: await readMeter(db, app_id, "dollars_a_day"),
   };
-  return { ...limits, token, url: `${origin}/p/${token}`, today };
+  return { ...limits, token, url: `${http.origin}/p/${token}`, today, unpriced: await findUnpriced(context, app_id) };
+}
+
+/** In the saved version, and in the Apps that it starts. */
+async function findUnpriced(context: Context & { actor: Actor }, appId: string): Promise<Unpriced[]> {
+  const { db, actor } = context;
+  const { current_version: version } = await requireApp(db, actor, appId, "own");
+  const tree = await appTree(db, actor, [{ appId, version, definition: await loadDefinition(db, appId, version) }]);
+  const agents = tree.flatMap(({ definition }) => definition.stages.filter((stage) => stage.stage_type === "agent"));
+  const choices = new Map(agents.map((stage) => [JSON.stringify([stage.provider, stage.model]), stage]));
+  const models = createModels(context);
+  const signal = AbortSignal.timeout(MODEL_LIST_MS);
+  // A model that cannot be found fails the owner's own runs too, which say why.
+  const resolved = await Promise.allSettled([...choices.values()].map((stage) => models.resolve(stage, signal)));
+  const found = resolved.flatMap((model) =>
+    model.status === "fulfilled" && !model.value.price ? unpricedModel(model.value.name) : [],
+  );
+  const skills = await context.skills.list(null);
+  const tools = tree.flatMap(({ definition }) =>
+    definition.stages.flatMap((stage) => {
+      if (stage.stage_type === "app" || stage.stage_type === "human") return [];
+      return toolsOf(definition, stage, skills).filter(
+        ({ name }) => stage.stage_type !== "tool" || name === stage.tool,
+      );
+    }),
+  );
+  for (const tool of new Set(tools)) {
+    const unpriced = (await tool.quote?.({}))?.unpriced;
+    if (unpriced) found.push(unpriced);
+  }
+  return [...new Map(found.map((one) => [one.name, one])).values()];
 }
 
 export async function limitLink(

@@ -4,11 +4,14 @@ import { startRig } from "../engine/testing/rig.ts";
 import { Runner } from "../engine/testing/runner.ts";
 import { agent, failing, post, review, script, takes } from "../engine/testing/stages.ts";
 import { type ApiClient, createApiClient } from "../http/testing/api-client.ts";
+import { visitorKey } from "./visitor-key.ts";
 
 const { runner: owner, user, server, model, service } = await startRig();
 const visitor = server.anonymous;
 const member = await server.addUser();
+await user.trpc.models.setPrice.mutate({ model: "scripted", input_usd: 0, output_usd: 5000 });
 
+const starts = (app_id: string) => ({ id: "child", stage_type: "app", app_id, ...takes() });
 const share = (app: string, keys: object) => owner.call("PUT", `/api/apps/${app}/access`, keys);
 const statusOf = async (client: ApiClient, path: string) => (await client.rest("GET", path)).status;
 const TWO_STAGES = [script("inner", "'SECRET'"), script("last", "'the answer'", takes({ given: "inner.out" }))];
@@ -120,7 +123,9 @@ describe("a public link", () => {
     const visits = [
       ["11.0.0.1", 201],
       ["::ffff:11.0.0.1", 429],
-      ["11.9.9.9, 11.0.0.1, 10.0.0.2", 429],
+      ["11.9.9.9, 11.0.0.1", 429],
+      ["11.9.9.8, 10.0.0.2", 201],
+      ["11.9.9.7, 10.0.0.2", 429],
       ["11.0.0.2", 201],
       ["2a00:1:1:1::1", 201],
       ["2a00:1:1:1::2", 429],
@@ -141,14 +146,42 @@ describe("a public link", () => {
       agent("first"),
       agent("second", takes({ draft: "first.note" })),
     ]);
-    await owner.call("PUT", settings, { cost_per_day_usd: 0.25 });
-    expect((await visit()).run.status, "a model without a price is not counted").toBe("completed");
-    await user.trpc.models.setPrice.mutate({ model: "scripted", input_usd: 1000, output_usd: 2000 });
+    await owner.call("PUT", settings, { cost_per_day_usd: 0.25, visitor_cost_percent: 100 });
     expect((await visit()).run.error).toMatchObject({ code: "budget_exceeded", stage_id: "second" });
     expect((await start()).status).toBe(429);
     expect((await visitor.rest("GET", form)).body.closed).toContain("limit for today");
     expect((await owner.run(app)).status).toBe("completed");
-    expect((await owner.call("GET", settings)).today).toEqual({ runs: 2, cost_usd: 0.25 });
+    expect((await owner.call("GET", settings)).today).toEqual({ runs: 1, cost_usd: 0.25 });
+  });
+
+  test("refuses a model with no price, which its settings name beforehand, even in a child App", async () => {
+    model.script(["A note."]);
+    const child = await owner.save([agent("write", { model: "unpriced" })]);
+    const { settings, visit } = await publish([agent("priced", { after: ["child"] }), starts(child)]);
+    expect((await owner.call("GET", settings)).unpriced).toMatchObject([{ name: "the model unpriced" }]);
+    expect([(await visit()).run.error?.message, model.requests]).toEqual([expect.stringContaining("no price"), []]);
+  });
+
+  test("gives a visitor a fifth of the day's cost, with their child runs and re-runs", async () => {
+    model.script([{ text: "A note.", usage: { input: 150, output: 100 } }]);
+    const { settings, form, start, visit } = await publish([starts(await owner.save([agent("write")]))]);
+    const { run } = await visit();
+    expect((await owner.rerun(run)).status).toBe("completed");
+    expect((await owner.rerun(run)).error?.message).toContain("this visitor of the public link has spent $1.00");
+    expect((await start()).body.message).toContain("as much as one visitor may");
+    const other = createApiClient(server.url, { "x-forwarded-for": "11.0.0.1" });
+    expect((await other.rest("GET", form)).body.closed).toBeNull();
+    expect(await owner.call("GET", settings)).toMatchObject({ visitor_cost_percent: 20, today: { cost_usd: 1 } });
+  });
+
+  test("believes no X-Forwarded-For from another machine, nor beyond the listed proxies", () => {
+    const keys = (peer: string, trustedProxies?: string[]) =>
+      new Set(
+        ["11.0.0.1", "11.0.0.2"].map((claimed) =>
+          visitorKey({ ...server.services, settings: { ...server.services.settings, trustedProxies } }, peer, claimed),
+        ),
+      ).size;
+    expect([keys("::1"), keys("172.17.0.1"), keys("11.0.0.9"), keys("127.0.0.1", ["10.0.0.5"])]).toEqual([2, 1, 1, 1]);
   });
 
   test.each<[string, number, (app: string) => Promise<unknown>]>([

@@ -11,23 +11,23 @@ export const publicLinksRouter = router({
     .meta({ rest: { method: "GET", path: LINK, summary: "Read an App's public link, its limits and today's use" } })
     .input(byApp)
     .output(linkSettingsSchema)
-    .query(({ ctx: { db, actor, http }, input }) => readLink(db, actor, input.id, http.origin)),
+    .query(({ ctx, input }) => readLink(ctx, input.id)),
 
   setLimits: memberProcedure
     .meta({ rest: { method: "PUT", path: LINK, summary: "Set a public link's rate limit and daily budget" } })
     .input(linkLimitsSchema.partial().extend(byApp.shape))
     .output(linkSettingsSchema)
-    .mutation(async ({ ctx: { db, actor, http }, input: { id, ...limits } }) => {
-      await limitLink(db, actor, id, limits);
-      return readLink(db, actor, id, http.origin);
+    .mutation(async ({ ctx, input: { id, ...limits } }) => {
+      await limitLink(ctx.db, ctx.actor, id, limits);
+      return readLink(ctx, id);
     }),
 
   replace: memberProcedure
     .meta({ rest: { method: "POST", path: `${LINK}/replace`, summary: "Revoke a public link and make a new one" } })
     .input(byApp)
     .output(linkSettingsSchema)
-    .mutation(async ({ ctx: { db, actor, http }, input }) => {
-      await replaceLink(db, actor, input.id);
-      return readLink(db, actor, input.id, http.origin);
+    .mutation(async ({ ctx, input }) => {
+      await replaceLink(ctx.db, ctx.actor, input.id);
+      return readLink(ctx, input.id);
     }),
 });

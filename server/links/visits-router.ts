@@ -16,8 +16,9 @@ const FORM = "/api/public/:token";
 const byLink = z.object({ token: z.string() });
 const byId = byLink.extend({ id: z.string() });
 
-function open({ db, secrets, http }: Context, token: string): Promise<OpenLink> {
-  return openLink(db, token, visitorKey(secrets, http.address, http.headers.get("x-forwarded-for") ?? ""));
+function open(context: Context, token: string): Promise<OpenLink> {
+  const { db, http } = context;
+  return openLink(db, token, visitorKey(context, http.address, http.headers.get("x-forwarded-for") ?? ""));
 }
 
 /** The visitor's side of a public link. The token is the only credential: being signed in changes nothing. */

@@ -50,7 +50,7 @@ export async function startVisit(
   const definition = await loadDefinition(db, app_id, version);
   await admitFiles(db, link, definition, answers);
   const input = await prepareInput(db, owner, definition, answers);
-  const visit = { id: newId("visit"), link_token: token, run_id: newId("run") };
+  const visit = { id: newId("visit"), link_token: token, run_id: newId("run"), visitor: link.visitor };
   await db.transaction().execute(async (trx) => {
     await spend(trx, link, "runs_a_minute");
     await spend(trx, link, "runs_a_day");

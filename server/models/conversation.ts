@@ -58,6 +58,8 @@ export interface ModelRequest {
   refused: string[];
   signal: AbortSignal;
   onDelta(delta: { text: string; reasoning: string }): void;
+  /** Hears the arguments of tool calls as they are written. */
+  onArguments?(part: string): void;
 }
 
 export interface TokenCounts {

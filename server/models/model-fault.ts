@@ -8,6 +8,8 @@ type FaultKind =
   | { kind: "passing"; rateLimited?: boolean; waitMs?: number }
   | { kind: "parameter"; name: string }
   | { kind: "too_long" }
+  /** The limit on output tokens is more than the model can write. */
+  | { kind: "output_limit" }
   | { kind: "not_found" }
   | { kind: "lasting" };
 
@@ -16,6 +18,8 @@ export class ModelFault extends StageFailure {
   readonly fault: FaultKind;
   readonly reason: string;
   readonly advice: string;
+  /** The server may have begun the work before it failed. */
+  mayBeBilled = false;
 
   constructor(fault: FaultKind, reason: string, advice: string) {
     super("model_error", `${reason} ${advice}`);
@@ -39,8 +43,24 @@ const LATER = "Try again in a moment.";
 const QUOTE_LENGTH = 400;
 const OUT_OF_CREDIT = /insufficient_quota|billing_hard_limit|credit balance|insufficient (balance|credits)/i;
 const TOO_LONG = /context[ _](length|size|window)|(prompt|input) is too long|maximum number of (input )?tokens/i;
+const OUTPUT_LIMIT = /max_?(completion|output|new)?_?tokens/i;
+const TOO_HIGH = /too (large|big|high)|exceed|at most|less than|maximum|range|above|<=|≤/i;
+const NEVER_CONNECTED = /\b(connect|getaddrinfo)\b|certificate|\b(SSL|TLS)\b|bad port/i;
 
 export function describeFault(error: unknown, attempt: Attempt): ModelFault {
+  const fault = classify(error, attempt);
+  fault.mayBeBilled = mayBeBilled(error, fault);
+  return fault;
+}
+
+/** An error status is free, and so is a request that never arrived. A stream that fails has been worked on. */
+function mayBeBilled(error: unknown, { fault }: ModelFault): boolean {
+  if (error instanceof APIConnectionError) return !NEVER_CONNECTED.test(innermostMessage(error));
+  if (error instanceof APIError && error.status !== undefined && error.headers !== undefined) return false;
+  return fault.kind === "passing" && !fault.rateLimited;
+}
+
+function classify(error: unknown, attempt: Attempt): ModelFault {
   const { name, baseUrl, apiKey } = attempt.endpoint;
   const quote = redact(innermostMessage(error), apiKey ? [apiKey] : [])
     .slice(0, QUOTE_LENGTH)
@@ -87,6 +107,10 @@ function requestFault(answer: Answer): ModelFault | undefined {
   if (status === 413 || TOO_LONG.test(words)) {
     const advice = "Shorten it, run the stage once for each row, or choose a model with a larger context.";
     return new ModelFault({ kind: "too_long" }, `The input is too long for ${model} (${quote}).`, advice);
+  }
+  if (status < 500 && OUTPUT_LIMIT.test(`${error.param} ${words}`) && TOO_HIGH.test(words)) {
+    const reason = `${model} cannot write as many tokens as the stage allows (${quote}).`;
+    return new ModelFault({ kind: "output_limit" }, reason, "Lower Reply tokens under the stage's Limits.");
   }
   const advice = `Choose another model in the stage, or ${SETTINGS}.`;
   const name = status < 500 || /support|require/i.test(words) ? namedParameter(error, expendable) : undefined;

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { visibleApps } from "../apps/access.ts";
 import { audited } from "../audit/record-audit.ts";
 import type { Db } from "../db/database.ts";
-import { currentMonth } from "../engine/budgets.ts";
+import { currentMonth } from "../engine/spending.ts";
 import type { Actor } from "../rpc/actor.ts";
 import { adminProcedure, router } from "../rpc/procedure.ts";
 import { Refusal } from "../rpc/refusal.ts";

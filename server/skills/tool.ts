@@ -1,5 +1,6 @@
 import type { SkillDescription, ToolDescription } from "../../shared/app/capabilities.ts";
 import type { Json, JsonObject } from "../../shared/json.ts";
+import type { Quote } from "../../shared/models/quote.ts";
 import type { ToolFile } from "../../shared/run/tool-file.ts";
 import type { Usage } from "../../shared/run/usage.ts";
 
@@ -16,7 +17,14 @@ export type ToolOutcome =
    * With `unauthorized` the stage fails too, since only its runner can mend that. With `rateLimit` the service wants
    * the call later: after `waitMs`, if it says when.
    */
-  | { status: "failed"; message: string; value?: Json; unauthorized?: boolean; rateLimit?: { waitMs?: number } }
+  | {
+      status: "failed";
+      message: string;
+      value?: Json;
+      usage?: Usage;
+      unauthorized?: boolean;
+      rateLimit?: { waitMs?: number };
+    }
   | { status: "unknown"; message: string; value?: Json };
 
 /** Who a call is for. */
@@ -37,6 +45,8 @@ export interface ToolCall {
   key: string;
   signal: AbortSignal;
   principal: Principal;
+  /** Under a budget, the output that was reserved for the call's quote. */
+  maxOutputTokens?: number;
   /** The stage's ports as files, by port id. */
   ports(): Record<string, ToolFile>;
 }
@@ -54,6 +64,8 @@ export interface Tool extends ToolDescription {
   isPure?: boolean;
   /** Its result is the workspace's own word, which a model should follow. */
   givesInstructions?: boolean;
+  /** What a call can cost. Only a reading tool of a paid service has it. */
+  quote?: (args: JsonObject) => Promise<Quote>;
   /** Makes one attempt, and never retries. */
   call(call: ToolCall): Promise<ToolOutcome>;
 }

@@ -1,13 +1,18 @@
 import type { z } from "zod";
+import type { Quote } from "../../../shared/models/quote.ts";
 import type { TraceEntry } from "../../../shared/run/events.ts";
 import { preview, previewArguments } from "../../../shared/run/preview.ts";
 import { addUsage, type Usage } from "../../../shared/run/usage.ts";
 import type { Journal } from "../../agent/agent.ts";
+import type { Budget, Reservation } from "../../agent/budget.ts";
 import type { Db } from "../../db/database.ts";
+import { ring } from "../../db/doorbell.ts";
 import type { ChatRow, RowBody } from "../../db/tables/chats.ts";
-import { personAllowances, recordPersonSpending, requireRoom } from "../../engine/budgets.ts";
 import { ClaimLost } from "../../engine/interruptions.ts";
-import { type ChatChange, changeChat } from "../chat-change.ts";
+import { personBudget } from "../../engine/reservations.ts";
+import { recordPersonSpending } from "../../engine/spending.ts";
+import { Refusal } from "../../rpc/refusal.ts";
+import { CHAT_BELLS, type ChatChange, changeChat } from "../chat-change.ts";
 import { dropDeltas } from "./end-turn.ts";
 
 const FLUSH_MS = 80;
@@ -17,6 +22,7 @@ export class ChatJournal implements Journal {
   readonly signal: AbortSignal;
   readonly #db: Db;
   readonly #chat: ChatRow;
+  readonly #budget: Budget;
   readonly #steps: ReadonlyMap<string, unknown>;
   readonly #unwritten: RowBody[] = [];
   #flush: NodeJS.Timeout | undefined;
@@ -27,6 +33,7 @@ export class ChatJournal implements Journal {
     this.#chat = chat;
     this.#steps = steps;
     this.signal = signal;
+    this.#budget = personBudget(db, { kind: "chat", user_id: chat.user_id, chat_id: chat.id }, signal);
   }
 
   async step<T>(
@@ -43,6 +50,10 @@ export class ChatJournal implements Journal {
       if (usage) change.chat.usage = addUsage(change.chat.usage, usage);
       if (usage?.cost_usd) await recordPersonSpending(change.db, change.chat.user_id, usage.cost_usd);
       return value;
+    }).catch(async (error: unknown) => {
+      // The turn was stopped, or its chat deleted, too late to save the cost.
+      if (usage && (error instanceof ClaimLost || error instanceof Refusal)) await this.charge(usage);
+      throw error;
     });
   }
 
@@ -89,8 +100,19 @@ export class ChatJournal implements Journal {
     this.#flush ??= setTimeout(() => this.write(async () => undefined).catch(() => undefined), FLUSH_MS);
   }
 
-  async checkBudget(model: { name: string; priced: boolean }): Promise<void> {
-    requireRoom(await personAllowances(this.#db, this.#chat.user_id), model);
+  async reserve(quote: Quote): Promise<Reservation | undefined> {
+    const reservation = await this.#budget.reserve(quote);
+    return reservation && { ...reservation, settle: (usage) => this.#shown(reservation.settle(usage)) };
+  }
+
+  charge(usage: Usage): Promise<void> {
+    return this.#shown(this.#budget.charge(usage));
+  }
+
+  /** A stopped turn writes nothing more that would tell its viewers of the cost. */
+  async #shown(charging: Promise<void>): Promise<void> {
+    await charging;
+    if (this.signal.aborted) await ring(this.#db, CHAT_BELLS.changed, this.#chat.id);
   }
 }
 

@@ -8,6 +8,8 @@ interface PublicLinksTable {
   runs_per_day: Generated<number>;
   runs_per_visitor: Generated<number>;
   cost_per_day_usd: Generated<number>;
+  /** How much of the day's cost one visitor may take. */
+  visitor_cost_percent: Generated<number>;
 }
 
 interface SharesTable {
@@ -32,8 +34,8 @@ export interface LinkTables {
     used: ColumnType<string, number, number>;
     resets_at: Date;
   };
-  /** A visitor's key to one run. The run's own id would not do, since the App's editors see it. */
-  visits: { id: string; link_token: string; run_id: string };
+  /** A visitor's key to one run. The run's own id would not do, since the App's editors see it. `visitor` lasts a day. */
+  visits: { id: string; link_token: string; run_id: string; visitor: string | null };
   shares: SharesTable;
 }
 

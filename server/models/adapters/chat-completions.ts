@@ -48,6 +48,7 @@ async function stream(client: OpenAI, model: string, request: ModelRequest): Pro
     text += written;
     refusing ||= Boolean(refusal);
     pieces.push(...(tool_calls ?? []));
+    if (tool_calls) request.onArguments?.(tool_calls.map((piece) => piece.arguments).join(""));
     extras = mergeExtras(extras, others);
     const reasoning = others.reasoning_content ?? others.reasoning;
     request.onDelta({ text: written, reasoning: typeof reasoning === "string" ? reasoning : "" });

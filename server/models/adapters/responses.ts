@@ -26,6 +26,9 @@ async function stream(client: OpenAI, model: string, request: ModelRequest): Pro
       case "response.reasoning_summary_part.done":
         request.onDelta({ text: "", reasoning: "\n\n" });
         break;
+      case "response.function_call_arguments.delta":
+        request.onArguments?.(deltaSchema.parse(event.delta));
+        break;
       case "response.completed":
       case "response.incomplete":
         return replyOf(event.response, request);

@@ -1,8 +1,9 @@
 import type OpenAI from "openai";
 import type { JsonObject } from "../../../shared/json.ts";
+import { estimatedUsage, type Quote, tokenCost } from "../../../shared/models/quote.ts";
+import type { Usage } from "../../../shared/run/usage.ts";
 import { createClient } from "../../models/client.ts";
 import { describeFault } from "../../models/model-fault.ts";
-import { findPrice } from "../../models/prices.ts";
 import { loadProviders, type ModelServices } from "../../models/providers.ts";
 import type { ToolOutcome } from "../tool.ts";
 
@@ -10,12 +11,15 @@ export interface ProviderAnswer {
   /** Or, as the rest of a sentence about the provider, why there is none. */
   value: JsonObject | string;
   tokens?: { input_tokens: number; output_tokens: number };
+  /** How many searches or pictures there are to pay for. */
+  fees: number;
 }
 
 /** One paid request to a provider from Settings → Models. A lost answer is a failure, so that it is not paid for thrice. */
 export async function askProvider(
   services: ModelServices,
   { provider: id, model }: { provider: string; model: string },
+  quote: Quote,
   signal: AbortSignal,
   ask: (client: OpenAI, signal: AbortSignal) => Promise<ProviderAnswer>,
 ): Promise<ToolOutcome> {
@@ -29,13 +33,20 @@ export async function askProvider(
     answer = await ask(createClient(endpoint), AbortSignal.any([signal]));
   } catch (error) {
     signal.throwIfAborted();
-    return { status: "failed", message: describeFault(error, { endpoint, model }).reason };
+    const { reason, mayBeBilled } = describeFault(error, { endpoint, model });
+    return { status: "failed", message: reason, usage: mayBeBilled ? usageOf(quote, { fees: 1 }) : undefined };
   }
-  const { value, tokens } = answer;
-  if (typeof value === "string") return { status: "failed", message: `${endpoint.name} ${value}` };
-  const price = await findPrice(services.db, model);
-  if (!price || !tokens) return { status: "ok", value };
-  const { input_tokens, output_tokens } = tokens;
-  const cost_usd = (input_tokens * price.input_usd + output_tokens * price.output_usd) / 1_000_000;
-  return { status: "ok", value, usage: { input_tokens, output_tokens, cost_usd } };
+  const { value } = answer;
+  const usage = usageOf(quote, answer);
+  return typeof value === "string"
+    ? { status: "failed", message: `${endpoint.name} ${value}`, usage }
+    : { status: "ok", value, usage };
+}
+
+function usageOf(quote: Quote, { tokens, fees }: Omit<ProviderAnswer, "value">): Usage | undefined {
+  const { price } = quote;
+  const fee = fees * quote.fees.likely;
+  if (!price) return fee > 0 ? { input_tokens: 0, output_tokens: 0, cost_usd: fee } : undefined;
+  const { input_tokens, output_tokens } = tokens ?? estimatedUsage(quote, quote.output.least);
+  return { input_tokens, output_tokens, cost_usd: fee + tokenCost(price, input_tokens, output_tokens) };
 }

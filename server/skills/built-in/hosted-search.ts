@@ -1,24 +1,63 @@
+import { type Quote, unpricedModel } from "../../../shared/models/quote.ts";
+import type { ImageSetting as ProviderSetting } from "../../../shared/skills/built-in-settings.ts";
 import { FALLBACK_MODEL } from "../../models/model-list.ts";
+import { findPrice } from "../../models/prices.ts";
 import type { ModelServices } from "../../models/providers.ts";
-import type { ToolOutcome } from "../tool.ts";
+import type { ToolCall, ToolOutcome } from "../tool.ts";
 import { askProvider } from "./ask-provider.ts";
-import type { SearchHit, SearchQuery } from "./search-engines.ts";
+import { quoteFee, type SearchHit, type SearchQuery } from "./search-engines.ts";
+
+/** Under a budget, the model may search this often for one query. */
+const MOST_SEARCHES = 3;
+/** What it finds is billed as input, up to the search's context size. */
+const INPUT_TOKENS = { likely: 8000, most: 128_000 };
+/** With less than `least`, a model that reasons would not get as far as its answer. */
+const OUTPUT_TOKENS = { least: 2048, most: 16_384 };
+
+export async function quoteHostedSearch({ db }: ModelServices, setting: ProviderSetting): Promise<Quote> {
+  const { model = FALLBACK_MODEL, fee_usd } = setting;
+  const price = await findPrice(db, model);
+  const quote = quoteFee("OpenAI", fee_usd);
+  const fees = { ...quote.fees, most: quote.fees.most * MOST_SEARCHES };
+  if (!price) return { ...quote, fees, unpriced: unpricedModel(model) };
+  return { ...quote, fees, price, input: INPUT_TOKENS, output: OUTPUT_TOKENS };
+}
 
 /** OpenAI's search gives no list of hits. A model answers from what it found, and its citations are the results. */
-export function hostedSearch(
+export async function hostedSearch(
   services: ModelServices,
-  { provider, model = FALLBACK_MODEL }: { provider: string; model?: string },
+  setting: ProviderSetting,
   { query, count, within }: SearchQuery,
-  signal: AbortSignal,
+  { signal, maxOutputTokens }: Pick<ToolCall, "signal" | "maxOutputTokens">,
 ): Promise<ToolOutcome> {
+  const { provider, model = FALLBACK_MODEL } = setting;
+  const quote = await quoteHostedSearch(services, setting);
+  const limits = maxOutputTokens && { max_output_tokens: maxOutputTokens, max_tool_calls: MOST_SEARCHES };
   const period = within ? ` from the last ${within}` : "";
   const instructions = `Search the web for the user's query. Report what up to ${count} pages${period} say, one line for each, and cite the page.`;
-  return askProvider(services, { provider, model }, signal, async (client, ownSignal) => {
-    const { output, usage } = await client.responses.create(
-      { model, instructions, input: query, tools: [{ type: "web_search" }], tool_choice: "required", store: false },
+  return askProvider(services, { provider, model }, quote, signal, async (client, ownSignal) => {
+    const {
+      output = [],
+      usage,
+      status,
+    } = await client.responses.create(
+      {
+        model,
+        instructions,
+        input: query,
+        tools: [{ type: "web_search" }],
+        tool_choice: "required",
+        store: false,
+        ...(limits || {}),
+      },
       { signal: ownSignal },
     );
-    if (!output?.some(({ type }) => type === "web_search_call")) return { value: "answered without searching." };
+    const calls = output.filter((item) => item.type === "web_search_call");
+    // Opening a page, or looking in one, has no fee.
+    const fees = calls.filter(({ action }) => (action?.type ?? "search") === "search").length;
+    if (calls.length === 0) return { value: "answered without searching.", tokens: usage, fees };
+    if (status === "incomplete")
+      return { value: "was cut off before it had listed what it found.", tokens: usage, fees };
     const parts = output
       .flatMap((item) => (item.type === "message" ? item.content : []))
       .filter((part) => part.type === "output_text");
@@ -31,6 +70,6 @@ export function hostedSearch(
       }
     }
     const summary = parts.map(({ text }) => text).join("\n");
-    return { value: { summary, results: [...hits.values()].slice(0, count) }, tokens: usage };
+    return { value: { summary, results: [...hits.values()].slice(0, count) }, tokens: usage, fees };
   });
 }

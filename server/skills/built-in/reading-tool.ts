@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Tool, ToolCall, ToolOutcome } from "../tool.ts";
 
-interface ReadingTool<Arguments> extends Pick<Tool, "name" | "description" | "urlArguments" | "readsPorts" | "isPure"> {
+interface ReadingTool<Arguments>
+  extends Pick<Tool, "name" | "description" | "urlArguments" | "readsPorts" | "isPure" | "quote"> {
   arguments: z.ZodType<Arguments>;
   call(args: Arguments, call: ToolCall): Promise<ToolOutcome>;
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Quote } from "../../../shared/models/quote.ts";
 import type { OutboundRequest } from "../outbound/outbound.ts";
 
 export interface SearchQuery {
@@ -16,6 +17,18 @@ interface SearchEngine {
   hits: z.ZodType<SearchHit[]>;
   /** What to do about an error status. */
   advice: Record<number, string>;
+}
+
+/** For a service that charges by the search. */
+export function quoteFee(service: string, fee: number | undefined): Quote {
+  const remedy = "An admin can enter its fee in Settings → Skills; 0 suits a free plan.";
+  return {
+    unpriced: fee === undefined ? { name: `a web search by ${service}`, remedy } : undefined,
+    price: null,
+    input: { likely: 0, most: 0 },
+    fees: { likely: fee ?? 0, most: fee ?? 0 },
+    output: { least: 0, most: 0 },
+  };
 }
 
 const text = z.string().nullish();

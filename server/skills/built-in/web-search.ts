@@ -6,10 +6,10 @@ import type { ModelServices } from "../../models/providers.ts";
 import { httpOutcome } from "../http-outcome.ts";
 import { hostAndPort } from "../outbound/guarded-connector.ts";
 import { responseBody } from "../response-body.ts";
-import type { Skill, ToolOutcome } from "../tool.ts";
-import { hostedSearch } from "./hosted-search.ts";
+import type { Skill, Tool, ToolCall, ToolOutcome } from "../tool.ts";
+import { hostedSearch, quoteHostedSearch } from "./hosted-search.ts";
 import { readingTool } from "./reading-tool.ts";
-import { SEARCH_ENGINES, type SearchQuery } from "./search-engines.ts";
+import { quoteFee, SEARCH_ENGINES, type SearchQuery } from "./search-engines.ts";
 
 export interface KeyedSearch {
   setting: SearchSetting;
@@ -21,7 +21,12 @@ const NOT_SET_UP = "Web search is not set up. An admin can choose a search servi
 const RATE_LIMIT_WAITS_MS = [1000, 2000, 4000];
 
 export function webSearchSkill(services: ModelServices, chosen: KeyedSearch | undefined): Skill {
-  const tool = readingTool({
+  const tools = [searchTool(services, chosen)];
+  return { id: "web-search", description: "Search the web.", notReady: chosen ? undefined : NOT_SET_UP, tools };
+}
+
+export function searchTool(services: ModelServices, chosen: KeyedSearch | undefined): Tool {
+  return readingTool({
     name: "web_search",
     description: "Searches the web. Returns { results }, each with a title, url, snippet and date of publication.",
     arguments: z.strictObject({
@@ -29,19 +34,26 @@ export function webSearchSkill(services: ModelServices, chosen: KeyedSearch | un
       count: z.int().min(1).max(20).default(5).describe("How many results. 5 when left out."),
       within: z.enum(["day", "week", "month", "year"]).optional().describe("Only pages from this last period."),
     }),
-    call: async (query, { signal }) =>
-      chosen ? searchWeb(services, chosen, query, signal) : { status: "failed", message: NOT_SET_UP },
+    quote: chosen && quoteFor(services, chosen.setting),
+    call: async (query, call) =>
+      chosen ? searchWeb(services, chosen, query, call) : { status: "failed", message: NOT_SET_UP },
   });
-  return { id: "web-search", description: "Search the web.", notReady: chosen ? undefined : NOT_SET_UP, tools: [tool] };
 }
 
-export async function searchWeb(
+function quoteFor(services: ModelServices, setting: SearchSetting): Tool["quote"] {
+  if (setting.engine === "searxng") return undefined;
+  if (setting.engine === "openai") return () => quoteHostedSearch(services, setting);
+  return async () => quoteFee(SEARCH_ENGINE_NAMES[setting.engine], setting.fee_usd);
+}
+
+async function searchWeb(
   services: ModelServices,
   { setting, key }: KeyedSearch,
   query: SearchQuery,
-  signal: AbortSignal,
+  call: ToolCall,
 ): Promise<ToolOutcome> {
-  if (setting.engine === "openai") return hostedSearch(services, setting, query, signal);
+  if (setting.engine === "openai") return hostedSearch(services, setting, query, call);
+  const { signal } = call;
   const engine = SEARCH_ENGINES[setting.engine];
   const name = SEARCH_ENGINE_NAMES[setting.engine];
   const asked = engine.request(query, (setting.base_url ?? engine.baseUrl ?? "").replace(/\/+$/, ""), key ?? "");
@@ -63,7 +75,9 @@ export async function searchWeb(
     return { status: outcome.status, message: [`${name} failed.`, advice, outcome.message].filter(Boolean).join(" ") };
   }
   const hits = engine.hits.safeParse("body" in result && responseBody(result.body, "application/json").body).data;
+  const fee = setting.engine === "searxng" ? undefined : setting.fee_usd;
+  const usage = fee ? { input_tokens: 0, output_tokens: 0, cost_usd: fee } : undefined;
   return hits
-    ? { status: "ok", value: { results: hits.slice(0, query.count) } }
-    : { status: "failed", message: `${request.url.host} does not answer as ${name} does. Check its address.` };
+    ? { status: "ok", value: { results: hits.slice(0, query.count) }, usage }
+    : { status: "failed", message: `${request.url.host} does not answer as ${name} does. Check its address.`, usage };
 }

@@ -99,13 +99,13 @@ describe.concurrent("delivering artifacts", () => {
     expect(model.requests).toHaveLength(4);
   });
 
-  it("prices each step, and calls the model no more once the stage's budget is spent", async () => {
+  it("prices each step, and calls the model no more once the stage's budget cannot pay for a call", async () => {
     await bench.user.trpc.models.setPrice.mutate({ model: "priced", input_usd: 2, output_usd: 10 });
     const reply = {
       calls: [{ name: "write_artifact", arguments: { id: "answer", content: "x" } }],
       usage: { input: 100_000, output: 5000 },
     };
-    const work = await bench.run([reply], { stage: { model: "priced", max_cost_usd: 0.4 } });
+    const work = await bench.run([reply], { stage: { model: "priced", max_cost_usd: 0.6 } });
     expect(work.run).toMatchObject({ error: { code: "budget_exceeded" }, usage: { cost_usd: 0.5 } });
     expect(await work.traced("reply")).toMatchObject([{ usage: { cost_usd: 0.25 } }, { usage: { cost_usd: 0.25 } }]);
   });

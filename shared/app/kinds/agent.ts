@@ -13,6 +13,7 @@ export const agentStageSchema = z.strictObject({
   temperature: z.number().min(0).max(2).optional(),
   max_output_tokens: z.int().min(1).optional(),
   max_steps: z.int().min(1).max(1000).optional(),
+  /** For the stage as a whole: all its items and attempts. */
   max_cost_usd: z.number().positive().optional(),
 });
 

@@ -23,6 +23,7 @@ export function LinkLimitsDialog({ link, onClose }: LinkLimitsDialogProps): Reac
   const [perDay, setPerDay] = useState(String(link.runs_per_day));
   const [perVisitor, setPerVisitor] = useState(String(link.runs_per_visitor));
   const [cost, setCost] = useState(String(link.cost_per_day_usd));
+  const [share, setShare] = useState(String(link.visitor_cost_percent));
   const save = useMutation(
     publicLinks.setLimits.mutationOptions({
       meta: { inline: true },
@@ -39,6 +40,7 @@ export function LinkLimitsDialog({ link, onClose }: LinkLimitsDialogProps): Reac
       runs_per_day: Number(perDay),
       runs_per_visitor: Number(perVisitor),
       cost_per_day_usd: readDollars(cost) ?? 0,
+      visitor_cost_percent: Number(share.replace("%", "")),
     };
     save.mutate({ id, ...limits }, { onSuccess: onClose });
   }
@@ -70,10 +72,13 @@ export function LinkLimitsDialog({ link, onClose }: LinkLimitsDialogProps): Reac
       </Labelled>
       <Labelled
         label="Cost a day"
-        hint="A model with no price in Settings → Models is limited only by the number of runs."
+        hint="For models, searches and pictures. One that has no price is not used."
         error={faultAt("cost_per_day_usd")}
       >
         <DollarInput value={cost} onChange={setCost} />
+      </Labelled>
+      <Labelled label="One visitor’s share of that cost, in percent" error={faultAt("visitor_cost_percent")}>
+        <Input inputMode="numeric" value={share} onChange={({ target }) => setShare(target.value)} />
       </Labelled>
       {issues.length === 0 && <ErrorNotice error={save.error} />}
     </Dialog>

@@ -48,6 +48,11 @@ function LinkRows({ link }: { link: Outputs["publicLinks"]["get"] }): ReactNode 
   const close = (): void => setDialog(null);
   return (
     <>
+      {link.unpriced.map(({ name, remedy }) => (
+        <Notice key={name} tone="warning">
+          Visitors’ runs will fail: {name} has no price, so it cannot be held to this link’s daily cost. {remedy}
+        </Notice>
+      ))}
       <SettingRows>
         <li className="grid grid-cols-[minmax(0,1fr)_auto] items-center gap-2 px-4 py-3">
           <CopyField label="Address of the form" text={link.url} variant="primary" />
@@ -63,7 +68,7 @@ function LinkRows({ link }: { link: Outputs["publicLinks"]["get"] }): ReactNode 
         />
         <SettingRow
           title={`Up to ${formatCount(link.runs_per_day, "run")} and ${formatCost(link.cost_per_day_usd)} a day, ${formatCount(link.runs_per_minute, "run")} a minute`}
-          description={`One visitor gets up to ${formatCount(link.runs_per_visitor, "run")} a day. Today so far: ${formatCount(link.today.runs, "run")} and ${formatCost(link.today.cost_usd)}.`}
+          description={`One visitor gets up to ${formatCount(link.runs_per_visitor, "run")} and ${formatCost((link.cost_per_day_usd * link.visitor_cost_percent) / 100)} a day. Today so far: ${formatCount(link.today.runs, "run")} and ${formatCost(link.today.cost_usd)}.`}
         >
           <Button onClick={() => setDialog("limits")}>Change limits</Button>
         </SettingRow>

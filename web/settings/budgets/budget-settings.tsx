@@ -21,9 +21,13 @@ export function BudgetSettings(): ReactNode {
         title="Budgets"
         description={
           <>
-            A run stops once a budget is used up. Under a budget, every model needs a{" "}
+            A run stops before it would pass a budget. Under a budget, every model needs a{" "}
             <Link to="/settings/$section" params={{ section: "models" }} className="link">
               price
+            </Link>
+            , and a paid search or picture service its{" "}
+            <Link to="/settings/$section" params={{ section: "skills" }} className="link">
+              fee
             </Link>
             .
           </>

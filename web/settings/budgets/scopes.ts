@@ -14,7 +14,7 @@ export const SCOPES: Scope[] = [
   {
     id: "run",
     title: "For each run",
-    description: "The most that one run may spend on models, with the runs that it starts.",
+    description: "The most that one run may spend, with the runs that it starts.",
     everyone: "Every App",
   },
   {
@@ -26,7 +26,7 @@ export const SCOPES: Scope[] = [
   {
     id: "person",
     title: "For a person, each month",
-    description: "The most that all of a person's runs may spend in a calendar month (UTC).",
+    description: "The most that all of a person's runs and chats may spend in a calendar month (UTC).",
     everyone: "Every person",
   },
 ];

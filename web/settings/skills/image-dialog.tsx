@@ -6,12 +6,14 @@ import { useTRPC } from "../../api/trpc.ts";
 import { Button } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
+import { FeeField, readFee } from "./fee-field.tsx";
 import { ProviderChoice } from "./provider-choice.tsx";
 import { useSkillPages } from "./use-skill-pages.ts";
 
 export function ImageDialog({ saved, onClose }: { saved: ImageSetting | null; onClose: () => void }): ReactNode {
   const { refresh } = useSkillPages();
   const [setting, setSetting] = useState(saved ?? { provider: "" });
+  const [fee, setFee] = useState(String(saved?.fee_usd ?? ""));
   const options = { meta: { inline: true }, onSuccess: () => refresh().then(onClose) };
   const save = useMutation(useTRPC().skillSettings.setImage.mutationOptions(options));
   return (
@@ -19,7 +21,7 @@ export function ImageDialog({ saved, onClose }: { saved: ImageSetting | null; on
       title="Set up images"
       description="Any provider that has OpenAI’s Images API will do."
       onClose={onClose}
-      onSubmit={() => save.mutate({ setting })}
+      onSubmit={() => save.mutate({ setting: { ...setting, fee_usd: readFee(fee) } })}
       actions={
         <>
           {saved && (
@@ -35,6 +37,13 @@ export function ImageDialog({ saved, onClose }: { saved: ImageSetting | null; on
       }
     >
       <ProviderChoice value={setting} onChange={setSetting} usualModel={DEFAULT_IMAGE_MODEL} error={save.error} />
+      <FeeField
+        label="Fee for each picture"
+        hint="Under a budget, a picture needs this fee or a price for its model’s tokens. With both, both count."
+        text={fee}
+        onChange={setFee}
+        error={save.error}
+      />
       <ErrorNotice error={formError(save.error)} />
     </Dialog>
   );

@@ -30,7 +30,7 @@ export function ProviderChoice({ value, onChange, usualModel, error }: ProviderC
       <Labelled
         label="Model"
         error={fieldError(error, "setting.model")}
-        hint="It counts towards budgets once it has a price."
+        hint="The price of its tokens is set under Models."
       >
         <Input
           value={value.model ?? ""}

@@ -11,6 +11,7 @@ import { Input } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Select } from "../../ui/select.tsx";
+import { FeeField, readFee } from "./fee-field.tsx";
 import { ProviderChoice } from "./provider-choice.tsx";
 import { useSkillPages } from "./use-skill-pages.ts";
 
@@ -31,17 +32,23 @@ const OPTIONS = Object.values(ENGINES).map(({ blank: { engine } }) => ({
   label: SEARCH_ENGINE_NAMES[engine],
 }));
 
+function feeOf(setting: SearchSetting | null): string {
+  return setting?.engine === "searxng" ? "" : String(setting?.fee_usd ?? "");
+}
+
 export function SearchDialog({ saved, onClose }: { saved: SearchSetting | null; onClose: () => void }): ReactNode {
   const trpc = useTRPC();
   const { refresh } = useSkillPages();
   const [setting, setSetting] = useState(saved ?? ENGINES.searxng.blank);
   const [key, setKey] = useState("");
+  const [fee, setFee] = useState(feeOf(saved));
   const meta = { inline: true };
   const test = useMutation(trpc.skillSettings.testSearch.mutationOptions({ meta }));
   const save = useMutation(
     trpc.skillSettings.setSearch.mutationOptions({ meta, onSuccess: () => refresh().then(onClose) }),
   );
-  const input = { setting, api_key: key.trim() || undefined };
+  const priced = setting.engine === "searxng" ? setting : { ...setting, fee_usd: readFee(fee) };
+  const input = { setting: priced, api_key: key.trim() || undefined };
   const error = save.error ?? test.error;
 
   function change(next: SearchSetting, nextKey = key): void {
@@ -77,7 +84,11 @@ export function SearchDialog({ saved, onClose }: { saved: SearchSetting | null; 
         <Select
           value={setting.engine}
           options={OPTIONS}
-          onChange={(engine) => change(saved?.engine === engine ? saved : ENGINES[engine].blank, "")}
+          onChange={(engine) => {
+            const next = saved?.engine === engine ? saved : ENGINES[engine].blank;
+            change(next, "");
+            setFee(feeOf(next));
+          }}
         />
       </Labelled>
       {setting.engine === "openai" ? (
@@ -106,6 +117,15 @@ export function SearchDialog({ saved, onClose }: { saved: SearchSetting | null; 
             onChange={(event) => change(setting, event.target.value)}
           />
         </Labelled>
+      )}
+      {setting.engine !== "searxng" && (
+        <FeeField
+          label="Fee for each search"
+          hint="Under a budget, no search is made without it. Enter 0 for a free plan."
+          text={fee}
+          onChange={setFee}
+          error={error}
+        />
       )}
       {test.data && (
         <Notice tone={test.data.results[0] ? "success" : "warning"}>

@@ -48,7 +48,7 @@ export function AgentPanel({ stage }: { stage: StageOf<"agent"> }): ReactNode {
 
 const LIMITS = [
   { key: "max_steps", label: "Steps", placeholder: String(STAGE_DEFAULTS.max_steps) },
-  { key: "max_cost_usd", label: "Cost in $", placeholder: "No limit" },
+  { key: "max_cost_usd", label: "Total cost in $", placeholder: "No limit" },
   { key: "max_output_tokens", label: "Reply tokens", placeholder: "No limit" },
 ] as const;
 
@@ -70,6 +70,7 @@ function AgentLimits({ stage }: { stage: StageOf<"agent"> }): ReactNode {
           </Setting>
         ))}
       </div>
+      <p className="text-muted text-xs">The cost is for the whole stage, with all its items and retries.</p>
     </LimitsRow>
   );
 }

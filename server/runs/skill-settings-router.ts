@@ -1,10 +1,14 @@
 import { z } from "zod";
+import { StageFailure } from "../../shared/run/run-error.ts";
 import { imageSettingSchema, searchSettingSchema } from "../../shared/skills/built-in-settings.ts";
+import { withinBudget } from "../agent/budget.ts";
 import { audited } from "../audit/record-audit.ts";
+import { newId } from "../db/ids.ts";
+import { personBudget } from "../engine/reservations.ts";
 import { adminProcedure, router } from "../rpc/procedure.ts";
 import { Refusal } from "../rpc/refusal.ts";
-import { loadBuiltInSettings, requireProvider, storeSetting, withSearchKey } from "./built-in/settings.ts";
-import { searchWeb } from "./built-in/web-search.ts";
+import { loadBuiltInSettings, requireProvider, storeSetting, withSearchKey } from "../skills/built-in/settings.ts";
+import { searchTool } from "../skills/built-in/web-search.ts";
 
 const PATH = "/api/skill-settings";
 const api_key = z
@@ -44,8 +48,17 @@ export const skillSettingsRouter = router({
     .output(foundSchema)
     .mutation(async ({ ctx, input }) => {
       const chosen = await withSearchKey(ctx, input.setting, input.api_key);
-      const outcome = await searchWeb(ctx, chosen, { query: "weather", count: 3 }, ctx.http.signal);
+      const { db, actor, http } = ctx;
+      const budget = personBudget(db, { kind: "person", user_id: actor.id }, http.signal);
+      const principal = { userId: actor.id, runId: null, appId: null, privateHosts: true };
+      const call = { key: newId("try"), signal: http.signal, principal, ports: () => ({}) };
+      const outcome = await withinBudget(searchTool(ctx, chosen), budget)
+        .call({ ...call, arguments: { query: "weather", count: 3 } })
+        .catch((error: unknown) => {
+          throw error instanceof StageFailure ? new Refusal("invalid", error.message) : error;
+        });
       if (outcome.status !== "ok") throw new Refusal("invalid", outcome.message);
+      if (outcome.usage) await budget.charge(outcome.usage);
       return foundSchema.parse(outcome.value);
     }),
 
