@@ -42,7 +42,11 @@ describe("a budget is a ceiling", () => {
   test.each([
     ["a run's", {}, () => setBudget("run", null, 1)],
     ["a stage's", { max_cost_usd: 1 }, async () => undefined],
-    ["a stage's, with short replies side by side,", { max_cost_usd: 1, max_output_tokens: 1000 }, async () => undefined],
+    [
+      "a stage's, with short replies side by side,",
+      { max_cost_usd: 1, max_output_tokens: 1000 },
+      async () => undefined,
+    ],
   ])("%s holds at a concurrency of 50", async (_whose, keys, prepare) => {
     await prepare();
     model.script(writing(1000));
@@ -129,7 +133,11 @@ describe("the limit on output", () => {
   test("is what the budget has left, and a reply that it cuts off fails for that reason", async () => {
     model.script(writing(9000));
     const run = await write(0.5);
-    expect([run.error?.code, run.usage.cost_usd, model.requests.map(limitOf)]).toEqual(["budget_exceeded", 0.5, [5000]]);
+    expect([run.error?.code, run.usage.cost_usd, model.requests.map(limitOf)]).toEqual([
+      "budget_exceeded",
+      0.5,
+      [5000],
+    ]);
   });
 
   test("is raised for a long reply that fits the budget", async () => {
@@ -214,7 +222,10 @@ describe("a reply that never finishes is charged", () => {
 
   test("when its worker falls silent, which frees its room, and only once if that worker wakes", async () => {
     const hold = new Hold();
-    model.script([{ text: ["A note.", hold], usage: { input: 1, output: 5000 } }, { text: "Free.", usage: { input: 1, output: 0 } }]);
+    model.script([
+      { text: ["A note.", hold], usage: { input: 1, output: 5000 } },
+      { text: "Free.", usage: { input: 1, output: 0 } },
+    ]);
     const app = await runner.save([agent("write")]);
     await setBudget("app", app, 1);
     const silent = await runner.start(app);

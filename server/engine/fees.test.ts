@@ -50,7 +50,10 @@ test("under a budget, a paid service needs its fee and SearXNG does not", async 
   await limitRuns(1);
   const asked = finding();
   await skillSettings.setSearch.mutate(tavily());
-  expect([(await runner.saveAndRun([SEARCH])).error?.message, asked]).toEqual([expect.stringContaining("no price"), []]);
+  expect([(await runner.saveAndRun([SEARCH])).error?.message, asked]).toEqual([
+    expect.stringContaining("no price"),
+    [],
+  ]);
   await skillSettings.setSearch.mutate({ setting: tavily(0).setting });
   expect((await runner.saveAndRun([SEARCH])).status, "a fee can be entered without the key").toBe("completed");
   await skillSettings.setSearch.mutate({ setting: { engine: "searxng", base_url: outside.url } });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { createClient } from "./client.ts";
 import { listModels, pickModel } from "./model-list.ts";
-import { type KeyedProvider, loadProviders, type ModelServices } from "./providers.ts";
+import { type KeyedProvider, loadProviders, lostKeyOf, type ModelServices } from "./providers.ts";
 
 const PATIENCE_MS = 4000;
 
@@ -28,7 +28,9 @@ export async function modelChoices(services: ModelServices): Promise<ModelChoice
 
 async function choiceOf(provider: KeyedProvider): Promise<ProviderChoice> {
   // A provider that is down can still be chosen. A run will say what is wrong with it.
-  const listed = await listModels(createClient(provider), provider, AbortSignal.timeout(PATIENCE_MS)).catch(() => []);
+  const listed = lostKeyOf(provider)
+    ? []
+    : await listModels(createClient(provider), provider, AbortSignal.timeout(PATIENCE_MS)).catch(() => []);
   const model = provider.model ?? pickModel(listed) ?? null;
   const models = new Set([...(model ? [model] : []), ...(listed ?? []).toSorted()]);
   return { id: provider.id, name: provider.name, model, models: [...models] };

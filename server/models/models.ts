@@ -5,7 +5,7 @@ import { createClient, createPatientDispatcher } from "./client.ts";
 import { createModel, type Model } from "./model.ts";
 import { FALLBACK_MODEL, listModels, pickModel } from "./model-list.ts";
 import { findPrice } from "./prices.ts";
-import { ENVIRONMENT_ID, type KeyedProvider, loadProviders, type ModelServices } from "./providers.ts";
+import { ENVIRONMENT_ID, type KeyedProvider, loadProviders, lostKeyOf, type ModelServices } from "./providers.ts";
 
 export interface Models {
   /** Reads the settings afresh, so that a change reaches every process at once. What is left out is the default. */
@@ -17,6 +17,8 @@ export function createModels(services: ModelServices): Models {
   return {
     async resolve(choice, signal): Promise<Model> {
       const provider = findProvider(await loadProviders(services), choice.provider?.trim());
+      const lost = lostKeyOf(provider);
+      if (lost) throw new StageFailure("model_not_configured", lost);
       const client = createClient(provider, dispatcher);
       const name = choice.model?.trim() || provider.model || (await unnamedModel(client, provider, signal));
       return createModel(client, provider, name, await findPrice(services.db, name));

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { deriveId } from "../../shared/app/derive-id.ts";
 import { type Connection, OPENAI_BASE_URL, type Provider, type ProviderInput } from "../../shared/models/provider.ts";
+import { LOST } from "../config/secrets.ts";
 import type { Db } from "../db/database.ts";
 import { inTransaction } from "../db/in-transaction.ts";
 import type { Services } from "../rpc/context.ts";
@@ -44,7 +45,7 @@ export async function listProviders(services: ModelServices): Promise<Provider[]
     name,
     base_url: baseUrl,
     protocol,
-    has_key: apiKey !== null,
+    has_key: Boolean(apiKey),
     model,
     is_default: index === 0,
     from_environment: id === ENVIRONMENT_ID,
@@ -99,4 +100,10 @@ export async function removeProvider(db: Db, id: string): Promise<void> {
 
 function noSuchProvider(): Refusal {
   return new Refusal("not_found", "No such provider is saved here. One from environment variables is changed there.");
+}
+
+/** Why nothing may be sent to it, if its key was lost. */
+export function lostKeyOf({ name, apiKey }: Endpoint): string | undefined {
+  if (apiKey !== LOST) return undefined;
+  return `The key of ${name} was not restored from the backup. An admin can enter it again in Settings → Models.`;
 }

@@ -1,3 +1,4 @@
+import { LOST } from "../config/secrets.ts";
 import type { ModelServices } from "../models/providers.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { codeSkill } from "./built-in/code.ts";
@@ -25,6 +26,6 @@ export function builtInSkills(services: ModelServices & { sandbox: Sandbox }): S
   ];
   return async () => {
     const { search, image } = await loadBuiltInSettings(services);
-    return [webSearchSkill(services, search), ...fixed, imageSkill(services, image)];
+    return [webSearchSkill(services, search?.key === LOST ? undefined : search), ...fixed, imageSkill(services, image)];
   };
 }

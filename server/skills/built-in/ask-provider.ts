@@ -4,7 +4,7 @@ import { estimatedUsage, type Quote, tokenCost } from "../../../shared/models/qu
 import type { Usage } from "../../../shared/run/usage.ts";
 import { createClient } from "../../models/client.ts";
 import { describeFault } from "../../models/model-fault.ts";
-import { loadProviders, type ModelServices } from "../../models/providers.ts";
+import { loadProviders, lostKeyOf, type ModelServices } from "../../models/providers.ts";
 import type { ToolOutcome } from "../tool.ts";
 
 export interface ProviderAnswer {
@@ -27,6 +27,8 @@ export async function askProvider(
   if (!endpoint) {
     return { status: "failed", message: `The provider “${id}” is gone. Choose another in Settings → Skills.` };
   }
+  const lost = lostKeyOf(endpoint);
+  if (lost) return { status: "failed", message: lost };
   let answer: ProviderAnswer;
   try {
     // The SDK never removes its listener.

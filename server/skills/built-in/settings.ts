@@ -41,7 +41,7 @@ export async function withSearchKey(
   if (setting.engine === "openai" || setting.engine === "searxng") return { setting, key: null };
   if (entered) return { setting, key: entered };
   const { search: saved } = await loadBuiltInSettings(services);
-  if (saved?.setting.engine === setting.engine && saved.setting.base_url === setting.base_url)
+  if (saved?.key && saved.setting.engine === setting.engine && saved.setting.base_url === setting.base_url)
     return { setting, key: saved.key };
   const message = `Enter your key for ${SEARCH_ENGINE_NAMES[setting.engine]}.`;
   throw new Refusal("invalid", message, [{ path: "api_key", message }]);
