@@ -1,8 +1,13 @@
-import { isReadMethod, type OutboundRequest, type OutboundResult } from "./outbound/outbound.ts";
+import { isReadMethod, type OutboundRequest, type OutboundResult, type ResponseHead } from "./outbound/outbound.ts";
 import { responseBody } from "./response-body.ts";
 import type { ToolOutcome } from "./tool.ts";
 
 const EXCERPT_CHARS = 300;
+
+/** The server errors that are given before a request is acted on. Any other may come after. */
+const NOT_ATTEMPTED = new Set([501, 505, 511]);
+/** They ask for the same request at another address, so this one did nothing. */
+const SEND_ELSEWHERE = new Set([307, 308]);
 
 /** Says what a request's result means for the run: whether it happened, did not, or may have. */
 export function httpOutcome({ method, url }: OutboundRequest, result: OutboundResult): ToolOutcome {
@@ -16,18 +21,46 @@ export function httpOutcome({ method, url }: OutboundRequest, result: OutboundRe
     case "answered": {
       const { head } = result;
       const value = { ...head, ...responseBody(result.body, head.headers["content-type"]) };
-      if (head.status < 400) return { status: "ok", value };
+      if (head.status < 400 && !SEND_ELSEWHERE.has(head.status)) return { status: "ok", value };
       const text = typeof value.body === "string" ? value.body.trim() : JSON.stringify(value.body);
       const excerpt = text.length > EXCERPT_CHARS ? `${text.slice(0, EXCERPT_CHARS)}…` : text;
-      return { status: "failed", message: `${subject} answered ${head.status}${text ? `: ${excerpt}` : "."}`, value };
+      const message = `${subject} answered ${head.status}${text ? `: ${excerpt}` : "."}`;
+      return { ...errorStatus(method, head), message, value };
     }
     case "partial": {
-      const message = `${subject} answered ${result.head.status}, but ${result.reason}.`;
-      const value = { ...result.head, body: null, note: message };
-      if (result.head.status >= 400) return { status: "failed", message, value };
+      const { head } = result;
+      const message = `${subject} answered ${head.status}, but ${result.reason}.`;
+      const value = { ...head, body: null, note: message };
+      if (head.status >= 400 || SEND_ELSEWHERE.has(head.status))
+        return { ...errorStatus(method, head), message, value };
       // A failed write could be tried again, and this one was accepted.
       if (!isReadMethod(method)) return { status: "ok", value };
       return result.passing ? { status: "unknown", message } : { status: "failed", message, value };
     }
   }
+}
+
+function errorStatus(
+  method: string,
+  head: ResponseHead,
+): { status: "failed"; rateLimit?: { waitMs?: number } } | { status: "unknown" } {
+  const rateLimit = rateLimitOf(head);
+  if (rateLimit) return { status: "failed", rateLimit };
+  const mayHaveHappened = !isReadMethod(method) && head.status >= 500 && !NOT_ATTEMPTED.has(head.status);
+  return { status: mayHaveHappened ? "unknown" : "failed" };
+}
+
+/** A 503 that names no time may be a proxy's word for a server that broke off, so it is like a 500. */
+export function rateLimitOf({ status, headers }: ResponseHead): { waitMs?: number } | undefined {
+  const waitMs = retryAfterMs(headers);
+  return status === 429 || (waitMs !== undefined && (status === 403 || status === 503)) ? { waitMs } : undefined;
+}
+
+/** `Retry-After` holds seconds or a date. A date is by the server's clock, which its `Date` header shows. */
+export function retryAfterMs(headers: Record<string, string>): number | undefined {
+  const value = headers["retry-after"]?.trim();
+  if (!value) return undefined;
+  const now = Date.parse(headers.date ?? "") || Date.now();
+  const ms = Number.isNaN(Number(value)) ? Date.parse(value) - now : Number(value) * 1000;
+  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }

@@ -154,6 +154,46 @@ describe("a write", () => {
     });
   });
 
+  it.each([
+    [400, "failed"],
+    [409, "failed"],
+    [501, "failed"],
+    [500, "unknown"],
+    [502, "unknown"],
+    [503, "unknown"],
+    [504, "unknown"],
+    [524, "unknown"],
+  ] as const)("that is answered %i is %s, and a read has failed", async (status, outcome) => {
+    const server = await serve(answer(status, {}, "Sorry"));
+    expect(await send([server], POST)).toMatchObject(saying(outcome, new RegExp(`answered ${status}: Sorry`)));
+    expect(await send([server], {})).toMatchObject({ status: "failed" });
+  });
+
+  it.each<[number, Record<string, string>, number | undefined]>([
+    [429, {}, undefined],
+    [429, { "retry-after": "soon" }, undefined],
+    [429, { "retry-after": "7" }, 7000],
+    [403, { "retry-after": "0" }, 0],
+    [503, { date: "Mon, 15 Mar 2027 06:00:00 GMT", "retry-after": "Mon, 15 Mar 2027 06:00:30 GMT" }, 30_000],
+  ])("is wanted later after %i with %o", async (status, headers, waitMs) => {
+    const outcome = await send([await serve(answer(status, headers))], POST);
+    expect(outcome).toMatchObject({ status: "failed", rateLimit: { waitMs } });
+  });
+
+  it("stays a write when it is only sent to another spelling of its address", async () => {
+    const server = await serve(({ url }, response) =>
+      response.writeHead(url?.endsWith("/") ? 201 : 301, { location: "/orders/" }).end(),
+    );
+    await send([server], { ...POST, url: `${server.url}/orders`, body: "x" });
+    expect(server.requests[1]).toMatchObject({ method: "POST", body: "x" });
+  });
+
+  it("failed when the address that it was to be sent to instead cannot be reached", async () => {
+    const hidden = await serve(answer(200));
+    const server = await serve(answer(307, { location: hidden.url }));
+    expect(await send([server], POST)).toMatchObject(saying("failed", /could not be followed/));
+  });
+
   it("is unknown, and not repeated, when the connection drops", async () => {
     const server = await serve((_request, response) => response.destroy());
     expect(await send([server], POST)).toMatchObject(saying("unknown", /got no answer/));

@@ -5,6 +5,6 @@ export function withoutSecrets(outcome: ToolOutcome, secrets: string[]): ToolOut
   if (secrets.length === 0) return outcome;
   if (outcome.status === "ok") return { ...outcome, value: redact(outcome.value, secrets) };
   const message = redact(outcome.message, secrets);
-  if (outcome.status === "unknown" || outcome.value === undefined) return { ...outcome, message };
+  if (outcome.value === undefined) return { ...outcome, message };
   return { ...outcome, message, value: redact(outcome.value, secrets) };
 }

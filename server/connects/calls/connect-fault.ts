@@ -5,6 +5,8 @@ interface Traits {
   mayHaveHappened?: boolean;
   /** Only the person can mend it, by authorizing again. */
   unauthorized?: boolean;
+  /** The provider wants the call later. */
+  rateLimit?: { waitMs?: number };
   status?: number;
 }
 

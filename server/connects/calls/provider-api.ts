@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { z } from "zod";
 import type { Json } from "../../../shared/json.ts";
+import { retryAfterMs } from "../../skills/http-outcome.ts";
 import type { OutboundRequest, OutboundRules } from "../../skills/outbound/outbound.ts";
 import { responseBody } from "../../skills/response-body.ts";
 import type { Provider, Reply } from "../providers/provider.ts";
@@ -34,7 +35,8 @@ export interface Bearer {
 
 /** Gmail's largest message, in base64. */
 const MAX_BODY_MB = 50;
-const LONGEST_WAIT_S = 60;
+/** A short wait is taken here, so that a tool of many requests need not start again. The engine takes the others. */
+const LONGEST_WAIT_MS = 10_000;
 const MOST_WAITS = 2;
 
 /** An admin chose the provider's endpoints, so they may be private, as a model server's may. */
@@ -75,18 +77,20 @@ export class ProviderApi {
       const reply = await this.#send(request, token);
       const trouble = this.#provider.trouble(reply);
       if (!trouble) return reply;
-      const { kind } = trouble;
+      const waitMs = retryAfterMs(reply.headers);
+      // A 503 that names no time may be a proxy's word for a server that broke off.
+      const kind = trouble.kind === "busy" && reply.status === 503 && waitMs === undefined ? "broken" : trouble.kind;
       const message = trouble.message.slice(0, 500) || `It gave the status ${reply.status}.`;
-      const wait = Number(reply.headers["retry-after"] ?? Number.NaN);
       if (kind === "token" && typeof request.to === "string") {
         token = await this.#bearer.replace(token, message);
-      } else if (kind === "busy" && wait <= LONGEST_WAIT_S && waits++ < MOST_WAITS) {
-        await sleep(wait * 1000, undefined, { signal: this.#signal }).catch(() => {});
+      } else if (kind === "busy" && waitMs !== undefined && waitMs <= LONGEST_WAIT_MS && waits++ < MOST_WAITS) {
+        await sleep(waitMs, undefined, { signal: this.#signal }).catch(() => {});
       } else {
         const lead = { refused: "refused", token: "refused", busy: "is busy", broken: "had a fault" }[kind];
         throw new ConnectFault(`${this.#provider.name} ${lead}: ${message}`, {
           status: reply.status,
-          passing: kind === "broken" || (kind === "busy" && Number.isNaN(wait)),
+          passing: kind === "broken",
+          rateLimit: kind === "busy" ? { waitMs } : undefined,
           mayHaveHappened: kind === "broken" && changesSomething(request),
         });
       }

@@ -54,12 +54,12 @@ export async function useConnect(
   const { secrets } = credential;
   if (outcome.status === "ok") return { status: "ok", value: redact(outcome.value, secrets) };
   const message = redact(outcome.message, secrets);
-  if (outcome.status === "unknown" || outcome.value === undefined) return { ...outcome, message };
+  if (outcome.value === undefined) return { ...outcome, message };
   return { ...outcome, message, value: redact(outcome.value, secrets) };
 }
 
 /** `unknown` makes the engine try a read again, and ask a person about a write. */
 function outcomeOf({ message, traits }: ConnectFault, { effect }: Permission): ToolOutcome {
   if (effect === "read" ? traits.passing : traits.mayHaveHappened) return { status: "unknown", message };
-  return { status: "failed", message, unauthorized: traits.unauthorized };
+  return { status: "failed", message, unauthorized: traits.unauthorized, rateLimit: traits.rateLimit };
 }

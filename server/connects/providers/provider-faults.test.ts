@@ -25,6 +25,7 @@ const FAULTS: [string, JsonObject, ApiAnswer[], string, boolean][] = [
     false,
   ],
   ["slack_post_message with Slack's own fault", POST, bodies({ ok: false, error: "fatal_error" }), "had a fault", true],
+  ["github_comment with a bare 503", { repo: "o/r", number: 1, body: "Yes" }, [{ status: 503 }], "had a fault", true],
   ["slack_post_message with no answer", POST, [{ drop: true }], "gave no whole answer", true],
   ["slack_post_message that is too long", { ...POST, text: "x".repeat(12_001) }, [], "12,001 characters", false],
   [

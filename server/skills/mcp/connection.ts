@@ -5,6 +5,7 @@ import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontex
 import { CallToolResultSchema, ErrorCode, McpError, type Tool } from "@modelcontextprotocol/sdk/types.js";
 import type { JsonObject } from "../../../shared/json.ts";
 import { reasonOf } from "../../artifacts/reason-of.ts";
+import { retryAfterMs } from "../http-outcome.ts";
 import { type Fetch, Unsent } from "../outbound/guarded-fetch.ts";
 import type { ToolOutcome } from "../tool.ts";
 import { resultOutcome } from "./result-outcome.ts";
@@ -19,6 +20,13 @@ const CALL_MS = 10 * 60_000;
 const GOODBYE_MS = 2000;
 const MOST_TOOLS = 500;
 const STDERR_CHARS = 50_000;
+/** The JSON-RPC errors that are given before a tool runs. */
+const NOT_ATTEMPTED: readonly number[] = [
+  ErrorCode.ParseError,
+  ErrorCode.InvalidRequest,
+  ErrorCode.MethodNotFound,
+  ErrorCode.InvalidParams,
+];
 
 /** One session with an MCP server. Its messages may quote the server, so whoever shows them redacts them first. */
 export class McpConnection {
@@ -26,10 +34,17 @@ export class McpConnection {
   readonly #transport: StdioClientTransport | StreamableHTTPClientTransport;
   #stderr = "";
   #ended = false;
+  /** The SDK's errors leave the headers out. */
+  #rateLimit: { waitMs?: number } = {};
 
   constructor(route: Route) {
     if (route.transport === "http") {
-      this.#transport = new StreamableHTTPClientTransport(new URL(route.url), { fetch: withoutListening(route.fetch) });
+      const fetch: Fetch = async (url, init) => {
+        const response = await route.fetch(url, init);
+        if (response.status === 429) this.#rateLimit = { waitMs: retryAfterMs(Object.fromEntries(response.headers)) };
+        return response;
+      };
+      this.#transport = new StreamableHTTPClientTransport(new URL(route.url), { fetch: withoutListening(fetch) });
     } else {
       // The SDK adds only HOME, LOGNAME, PATH, SHELL, TERM and USER to `env`.
       this.#transport = new StdioClientTransport({ ...route, cwd: tmpdir(), stderr: "pipe" });
@@ -80,13 +95,12 @@ export class McpConnection {
       signal.throwIfAborted();
       const status = error instanceof StreamableHTTPError ? (error.code ?? 0) : 0;
       if (status === 404 && this.#client.transport?.sessionId) return "expired";
-      const saidNo = error instanceof McpError && !this.#ended && error.code !== ErrorCode.RequestTimeout;
-      const isFailure = saidNo || error instanceof Unsent || (status >= 300 && status < 500);
-      if (!saidNo) void this.close();
-      return {
-        status: isFailure ? "failed" : "unknown",
-        message: `The call to ${name} failed: ${this.#explain(error)}`,
-      };
+      const answered = error instanceof McpError && !this.#ended && error.code !== ErrorCode.RequestTimeout;
+      const saidNo = (answered && NOT_ATTEMPTED.includes(error.code)) || (status >= 300 && status < 500);
+      if (!answered && status !== 429) void this.close();
+      const message = `The call to ${name} failed: ${this.#explain(error)}`;
+      if (!saidNo && !(error instanceof Unsent)) return { status: "unknown", message };
+      return { status: "failed", message, rateLimit: status === 429 ? this.#rateLimit : undefined };
     }
   }
 

@@ -49,10 +49,18 @@ async function follow(request: OutboundRequest, rules: OutboundRules, redirects:
 }
 
 function redirected(request: OutboundRequest, { status }: ResponseHead, url: URL): OutboundRequest {
-  const becomesGet = status === 303 ? !isReadMethod(request.method) : status < 303 && request.method === "POST";
+  const wasTaken = status < 303 && request.method === "POST" && !isRespelling(request.url, url);
+  const becomesGet = status === 303 ? !isReadMethod(request.method) : wasTaken;
   const headers = Object.entries(request.headers)
     .filter(([name]) => url.origin === request.url.origin || SAFE_ACROSS_ORIGINS.has(name))
     .filter(([name]) => !becomesGet || !(name.startsWith("content-") || name === "idempotency-key"));
   const next = { ...request, url, headers: Object.fromEntries(headers) };
   return becomesGet ? { ...next, method: "GET", body: undefined } : next;
+}
+
+/** A server that only asks for https, for `www.` or for a final slash has not taken the request, and a GET would lose it. */
+function isRespelling(from: URL, to: URL): boolean {
+  const plain = ({ host, pathname, search }: URL): string =>
+    `${host.replace(/^www\./, "")}${pathname.replace(/\/$/, "")}${search}`;
+  return plain(from) === plain(to) && (from.origin !== to.origin || from.pathname !== to.pathname);
 }

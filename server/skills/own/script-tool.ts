@@ -26,6 +26,7 @@ export async function callScriptTool(
   let sent = 0;
   let isInDoubt = false;
   let printed = "";
+  let rateLimit: { waitMs?: number } | undefined;
 
   async function callSibling(name: string, args: Json): Promise<ToolAnswer> {
     const sibling = siblings.find((candidate) => candidate.name === name);
@@ -35,7 +36,7 @@ export async function callScriptTool(
     if (EFFECTS.indexOf(effect) > EFFECTS.indexOf(tool.effect)) {
       return { error: `${tool.name} has the effect ${tool.effect}, so it cannot call ${name}, which has ${effect}.` };
     }
-    const checked = checkJson(args, sibling.parameters);
+    const checked = await checkJson(args, sibling.parameters);
     if (!checked.ok) return { error: checked.issues.map(({ message }) => message).join(" ") };
     const identity = JSON.stringify([outer.key, name, args]);
     const count = (counts.get(identity) ?? 0) + 1;
@@ -45,6 +46,7 @@ export async function callScriptTool(
     sent += changes;
     const outcome = await sibling.call({ ...outer, arguments: args, key });
     if (outcome.status === "failed") sent -= changes;
+    rateLimit = outcome.status === "failed" ? outcome.rateLimit : undefined;
     if (outcome.status === "unknown" && changes) isInDoubt = true;
     return outcome.status === "ok" ? { value: outcome.value } : { error: outcome.message };
   }
@@ -60,10 +62,14 @@ export async function callScriptTool(
       printed = (printed + text).slice(-PRINTED_CHARS);
     },
   });
-  if (isInDoubt) return { status: "unknown", message: `A request of ${tool.name} was sent but got no answer.` };
+  if (isInDoubt)
+    return {
+      status: "unknown",
+      message: `A request of ${tool.name} was sent, and may or may not have been carried out.`,
+    };
   if ("value" in ran) return { status: "ok", value: asJson(ran.value) };
   const message = printed.trim() ? `${ran.error}\nIt printed: ${printed.trim()}` : ran.error;
-  return { status: sent > 0 ? "unknown" : "failed", message };
+  return sent > 0 ? { status: "unknown", message } : { status: "failed", message, rateLimit };
 }
 
 /** A script gives a file as `{ name, mime, bytes }`, as it does in a stage. */
