@@ -68,6 +68,7 @@ export class Interpreter {
           case "print":
             return request.print(message.text);
           case "call":
+            request.recording?.add(message.readings ?? []);
             return calls.add(async () => {
               const answer = await request.call(message.tool, message.arguments);
               if (this.alive) void this.#process.send({ type: "answer", id: message.id, answer });
@@ -103,8 +104,8 @@ export class Interpreter {
   }
 }
 
-function runMessage({ code, input, artifacts, item }: ScriptRequest): RunMessage {
+function runMessage({ code, input, artifacts, item, recording }: ScriptRequest): RunMessage {
   const context = pack("ctx", { input, artifacts, item }, bufferBase64);
   // One over the limit, so that whoever shows the prints can tell that some were left out.
-  return { type: "run", code, context, printLimit: SCRIPT_LIMITS.printedChars + 1 };
+  return { type: "run", code, context, printLimit: SCRIPT_LIMITS.printedChars + 1, readings: recording?.earlier };
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Json } from "../../shared/json.ts";
 import type { Packed } from "./runners/packed.ts";
 import type { Piece } from "./runners/pieces.ts";
+import type { Reading } from "./runners/recording.ts";
 
 // One JSON message a line: to the runner on its descriptor 3, and from it on descriptor 4.
 
@@ -13,6 +14,8 @@ export interface RunMessage {
   /** `{ input, artifacts, item }` */
   context: Packed;
   printLimit: number;
+  /** Present when the clock and random sources are to be recorded: what they gave before. */
+  readings?: Reading[];
 }
 
 export type HostMessage =
@@ -33,10 +36,20 @@ const pieceSchema = z.union([
   z.object({ key: z.string(), items: parsedList }),
 ]);
 
+export const readingsSchema: z.ZodType<Reading[]> = z.array(
+  z.tuple([z.string().max(100), z.union([z.number(), z.string().max(2000)]), z.int().positive()]),
+);
+
 const runnerMessageSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
   z.object({ type: z.literal("print"), text: z.string() }),
-  z.object({ type: z.literal("call"), id: z.int(), tool: z.string().max(200), arguments: parsedJson }),
+  z.object({
+    type: z.literal("call"),
+    id: z.int(),
+    tool: z.string().max(200),
+    arguments: parsedJson,
+    readings: readingsSchema.optional(),
+  }),
   z.object({ type: z.literal("piece"), piece: pieceSchema }),
   z.object({ type: z.literal("returned"), result: packedSchema, reusable: z.boolean() }),
   z.object({ type: z.literal("failed"), message: z.string(), line: z.int().nullable() }),

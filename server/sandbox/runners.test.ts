@@ -1,4 +1,5 @@
 import { beforeEach, describe, expect, it } from "vitest";
+import type { Reading } from "./runners/recording.ts";
 import type { SandboxSession, ScriptRequest, ScriptValue } from "./sandbox.ts";
 import { scriptRequest } from "./testing/script-request.ts";
 import { testSandbox } from "./testing/test-sandbox.ts";
@@ -25,6 +26,23 @@ def main(ctx):
 const ENDLESS = {
   node: "export default () => { console.log('looping'); for (;;); };",
   python: "def main(ctx):\n    print('looping')\n    while True: pass",
+};
+
+const JS_STAMPS = "Date.now(), +new Date(), Date(), Math.random(), new (class extends Date {})().getTime()";
+const stamping = (stamps: string, imports = "") =>
+  `${imports}\nexport default async (ctx) => [await ctx.call("echo", [${stamps}]), Math.random(), new Date(5) instanceof Date];`;
+const STAMPS = {
+  quickjs: stamping(JS_STAMPS),
+  node: stamping(
+    `${JS_STAMPS}, crypto.randomUUID(), randomUUID(), randomInt(1e9), randomBytes(8).toString("hex"), ...crypto.getRandomValues(new Uint32Array(2))`,
+    'import { randomBytes, randomInt, randomUUID } from "node:crypto";',
+  ),
+  python: `import random, secrets, time, uuid
+from datetime import date, datetime, timezone
+def main(ctx):
+    stamps = [time.time(), str(time.time_ns()), time.strftime("%c"), datetime.now(timezone.utc), datetime.utcnow(), date.today()]
+    stamps += [random.random(), str(uuid.uuid4()), secrets.token_hex()]
+    return [ctx.call("echo", stamps), secrets.token_hex(), isinstance(datetime.min, datetime)]`,
 };
 
 describe.each(RUNNERS)("%s running %s", (backend, language) => {
@@ -65,6 +83,35 @@ describe.each(RUNNERS)("%s running %s", (backend, language) => {
     });
     expect(result).toEqual([0, 1, 2]);
   });
+
+  it("gives a script its earlier times and random values, and live ones after those", async () => {
+    const code = STAMPS[backend === "quickjs" ? backend : language];
+    const kept: Reading[] = [];
+    const first = await run(code, { recording: { earlier: [], add: (readings) => kept.push(...readings) } });
+    const added: Reading[] = [];
+    const second = await run(code, { recording: { earlier: kept, add: (readings) => added.push(...readings) } });
+    const [stamps, live] = first as ScriptValue[];
+    expect([second, added]).toEqual([[stamps, expect.toSatisfy((value) => value !== live), true], []]);
+  });
+
+  if (language === "node") {
+    const EACH = "export default (ctx) => { [1, 2].forEach(async (n) => ctx.call(TOOL, await ctx.call('echo', n))); };";
+
+    it("goes on with what the script began and did not await", async () => {
+      const calls: unknown[] = [];
+      await run(EACH.replace("TOOL", "'send'"), {
+        call: async (tool, value) => calls.push([tool, value]) && { value },
+      });
+      expect(calls.slice(2)).toEqual([
+        ["send", 1],
+        ["send", 2],
+      ]);
+    });
+
+    it("fails when a call that the script did not await fails", async () => {
+      await expect(run(EACH.replace("TOOL", "'missing'"))).rejects.toThrow("no tool named missing");
+    });
+  }
 
   it("ends an endless loop on the signal", async () => {
     const cancel = new AbortController();

@@ -1,6 +1,7 @@
 import type { ScriptLanguage } from "../../shared/app/stage.ts";
 import type { Json } from "../../shared/json.ts";
 import type { Piece } from "./runners/pieces.ts";
+import type { Reading } from "./runners/recording.ts";
 
 /** JSON that may also hold bytes, which an `image` or `file` has. */
 export type ScriptValue =
@@ -22,6 +23,8 @@ export interface ScriptRequest {
    */
   call(tool: string, args: Json): Promise<{ value: Json } | { error: string }>;
   print(text: string): void;
+  /** With it, the script's clock and random sources give `earlier` first. What they give after that comes with its calls. */
+  recording?: { earlier: Reading[]; add(readings: Reading[]): void };
 }
 
 /** Interpreters that one run's stages may share. Each runs one script at a time, and a failed one is discarded. */

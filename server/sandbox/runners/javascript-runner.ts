@@ -1,6 +1,7 @@
 import type { HostMessage, RunMessage, RunnerMessage, ToolAnswer } from "../protocol.ts";
-import { type Base64, pack, unpack } from "./packed.ts";
+import { type Base64, type Packed, pack, unpack } from "./packed.ts";
 import { Lists, takePieces } from "./pieces.ts";
+import { type Reading, Recording } from "./recording.ts";
 
 /** The name under which the author's code appears in a stack. */
 export const SCRIPT_NAME = "author-script.js";
@@ -12,6 +13,10 @@ export interface Engine {
   load(code: string): Promise<{ default?: unknown }>;
   /** Whether the script left nothing running that could act during the next one. */
   isQuiet(): boolean;
+  /** Takes over the random sources that it has beyond the language's. */
+  recordRandom?(recording: Recording): void;
+  /** Whether it calls `fail` for a rejected promise that nothing awaits. */
+  reportsRejections: boolean;
 }
 
 const NO_ENTRY = "It has no function to run. Begin it with: export default async function (ctx) { … }";
@@ -27,6 +32,9 @@ export class JavaScriptRunner {
   #lastCallId = 0;
   #printBudget = 0;
   #running = false;
+  #recording: Recording | undefined;
+  /** The result of a script that has returned while calls of its own are under way. */
+  #result: Packed | undefined;
 
   constructor(engine: Engine) {
     this.#engine = engine;
@@ -40,6 +48,11 @@ export class JavaScriptRunner {
   /** False while only the script's own work can move it on. */
   get waitsForHost(): boolean {
     return !this.#running || this.#calls.size > 0;
+  }
+
+  /** True while it only waits for the calls that the script left under way. */
+  get hasReturned(): boolean {
+    return this.#result !== undefined;
   }
 
   receive(line: string): void {
@@ -62,8 +75,15 @@ export class JavaScriptRunner {
     this.#printBudget -= text.length;
   }
 
+  /** The engine has done all that the last message set off. */
+  settled(): void {
+    if (!this.#result || this.#calls.size > 0) return;
+    this.#finish(this.#result, false);
+  }
+
   /** The engine has run out of things to do. */
   drained(): void {
+    this.settled();
     if (!this.waitsForHost) this.fail(STALLED);
   }
 
@@ -76,18 +96,35 @@ export class JavaScriptRunner {
     this.#send({ type: "failed", message: describe(thrown), line: line ? Number(line) : null });
   }
 
-  async #run({ code, context, printLimit }: RunMessage): Promise<void> {
+  async #run({ code, context, printLimit, readings }: RunMessage): Promise<void> {
     const { base64 } = this.#engine;
     this.#running = true;
     this.#printBudget = printLimit;
+    if (readings) this.#record(readings);
     const { default: main } = await this.#engine.load(code);
     if (typeof main !== "function") return this.fail(NO_ENTRY);
     const ctx = Object.assign({ call: this.#call.bind(this) }, unpack(context, base64));
     this.#lists.moveInto(Reflect.get(ctx, "artifacts"));
     const result = pack("result", await main(ctx), base64);
+    // What it did not await, as in `rows.forEach(async …)`, may lead to more calls, or fail.
+    if (this.#calls.size > 0) this.#result = result;
+    else this.#finish(result, this.#engine.isQuiet());
+  }
+
+  #finish(result: Packed, reusable: boolean): void {
     for (const piece of takePieces(result.json)) this.#send({ type: "piece", piece });
     this.#running = false;
-    this.#send({ type: "returned", result, reusable: this.#engine.isQuiet() });
+    this.#result = undefined;
+    this.#send({ type: "returned", result, reusable });
+  }
+
+  #record(earlier: Reading[]): void {
+    if (!this.#recording) {
+      this.#recording = new Recording();
+      this.#engine.recordRandom?.(this.#recording);
+      this.#recording.install();
+    }
+    this.#recording.start(earlier);
   }
 
   async #call(tool: unknown, args: unknown = {}): Promise<unknown> {
@@ -99,10 +136,12 @@ export class JavaScriptRunner {
     const id = ++this.#lastCallId;
     const answer = await new Promise<ToolAnswer>((resolve) => {
       this.#calls.set(id, resolve);
-      this.#send({ type: "call", id, tool: String(tool), arguments: json });
+      this.#send({ type: "call", id, tool: String(tool), arguments: json, readings: this.#recording?.take() });
     });
     if ("value" in answer) return answer.value;
-    throw Object.assign(failure, { name: "ToolError", message: answer.error });
+    Object.assign(failure, { name: "ToolError", message: answer.error });
+    if (this.#result && !this.#engine.reportsRejections) this.fail(failure);
+    throw failure;
   }
 
   #send(message: RunnerMessage): void {

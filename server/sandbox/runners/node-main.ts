@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { bufferBase64 } from "./buffer-base64.ts";
 import { receiveLines, sendLine } from "./channel.ts";
 import { JavaScriptRunner, SCRIPT_NAME } from "./javascript-runner.ts";
+import { recordNodeRandom } from "./node-random.ts";
 
 let loads = 0;
 
@@ -43,6 +44,8 @@ const runner = new JavaScriptRunner({
   base64: bufferBase64,
   load,
   isQuiet,
+  reportsRejections: true,
+  recordRandom: recordNodeRandom,
   sendLine(line) {
     sendLine(line);
     holdChannel();
@@ -51,6 +54,7 @@ const runner = new JavaScriptRunner({
 const channel = receiveLines((line) => {
   runner.receive(line);
   holdChannel();
+  if (runner.hasReturned) setImmediate(() => runner.settled());
 });
 
 // Prints share the channel with the result, so none of them can arrive after it.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import collections
 import datetime
 import decimal
 import io
@@ -13,6 +14,7 @@ import os
 import queue
 import sys
 import threading
+import time
 import traceback
 import types
 from collections.abc import Callable, Iterator, Mapping
@@ -25,6 +27,8 @@ SCRIPT_NAME = "author-script.py"
 MAX_DEPTH = 200
 ITEMS_A_PIECE = 2000
 MAX_EXACT_INTEGER = 2**53
+MOST_READINGS = 100_000
+MOST_RANDOM_BYTES = 512
 NO_ENTRY = "It has no function to run. Begin it with: def main(ctx):"
 
 Message = dict[str, Any]
@@ -118,12 +122,83 @@ def items_of(piece: Message) -> list[Any]:
     return piece["items"] if "items" in piece else [dict(zip(piece["columns"], row)) for row in piece["rows"]]
 
 
+class Recording:
+    """Gives a script that starts again the times and random values that it got before, as recording.ts does."""
+
+    def __init__(self) -> None:
+        self._earlier: dict[str, collections.deque[list[Any]]] = {}
+        self._fresh: list[list[Any]] = []
+        self._room = 0
+        self._installed = False
+
+    def start(self, earlier: list[list[Any]]) -> None:
+        import random  # Only a script that has tools is recorded.
+
+        if not self._installed:
+            self._installed = True
+            self._record_clock()
+            self._record_random(random)
+        self._earlier = collections.defaultdict(collections.deque)
+        for reading in earlier:
+            self._earlier[reading[0]].append(reading)
+        self._fresh = []
+        self._room = MOST_READINGS - len(earlier)
+        random.seed(os.urandom(32))
+
+    def take(self) -> list[list[Any]]:
+        fresh, self._fresh = self._fresh, []
+        return fresh
+
+    def _read(self, source: str, live: str) -> str:
+        try:
+            return str(self._earlier[source].popleft()[1])
+        except IndexError:
+            self._room -= 1
+            if self._room >= 0:
+                self._fresh.append([source, live, 1])
+            return live
+
+    def _record_random(self, random: types.ModuleType) -> None:
+        native = os.urandom
+
+        def urandom(size: int) -> bytes:
+            live = native(size)
+            return live if size > MOST_RANDOM_BYTES else bytes.fromhex(self._read(f"hex:{size}", live.hex()))
+
+        vars(os)["urandom"] = vars(random)["_urandom"] = urandom
+
+    def _record_clock(self) -> None:
+        native = types.SimpleNamespace(**vars(time))
+        vars(time).update(
+            time_ns=lambda: int(self._read("clock_ns", str(native.time_ns()))),
+            time=lambda: time.time_ns() / 1e9,
+            gmtime=lambda at=None: native.gmtime(time.time() if at is None else at),
+            localtime=lambda at=None: native.localtime(time.time() if at is None else at),
+            ctime=lambda at=None: native.ctime(time.time() if at is None else at),
+            strftime=lambda form, at=None: native.strftime(form, at or time.localtime()),
+        )
+        # The built-in class reads the clock in C, and cannot be changed.
+        built_in = datetime.datetime
+
+        class LikeBuiltIn(type):
+            def __instancecheck__(cls, value: object) -> bool:
+                return isinstance(value, built_in) if cls is datetime.datetime else super().__instancecheck__(value)
+
+        members = {
+            "__module__": "datetime",
+            "now": classmethod(lambda cls, tz=None: cls.fromtimestamp(time.time(), tz)),
+            "utcnow": classmethod(lambda cls: cls.now(datetime.timezone.utc).replace(tzinfo=None)),
+        }
+        vars(datetime)["datetime"] = LikeBuiltIn("datetime", (built_in,), members)
+
+
 class Host:
     """The channel to the server. A script's threads may use it side by side."""
 
     def __init__(self) -> None:
         self.runs: queue.SimpleQueue[Message] = queue.SimpleQueue()
         self.print_budget = 0
+        self.recording = Recording()
         self._answers: dict[int, queue.SimpleQueue[Message]] = {}
         self._call_ids = itertools.count(1)
         self._output = os.fdopen(TO_HOST, "wb")
@@ -147,7 +222,8 @@ class Host:
             raise TypeError("A tool's arguments cannot hold bytes. Send a file as { name, mime, base64 }.")
         call_id = next(self._call_ids)
         mailbox = self._answers[call_id] = queue.SimpleQueue()
-        self.send({"type": "call", "id": call_id, "tool": str(tool), "arguments": packed["json"]})
+        call = {"type": "call", "id": call_id, "tool": str(tool), "arguments": packed["json"]}
+        self.send({**call, "readings": self.recording.take()})
         answer = mailbox.get()
         if "error" in answer:
             raise ToolError(answer["error"])
@@ -192,6 +268,8 @@ class Context:
 
 def run(host: Host, request: Message) -> Message:
     host.print_budget = request["printLimit"]
+    if "readings" in request:
+        host.recording.start(request["readings"])
     # dataclasses and pickle look a class's module up by name.
     module = sys.modules["script"] = types.ModuleType("script")
     exec(compile(request["code"], SCRIPT_NAME, "exec", dont_inherit=True), module.__dict__)  # noqa: S102

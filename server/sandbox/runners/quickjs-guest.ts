@@ -29,6 +29,7 @@ export function startGuest(bridge: Bridge): JavaScriptRunner {
     },
     sendLine: bridge.sendLine,
     isQuiet: () => true,
+    reportsRejections: false,
     load(code) {
       const name = `${++loads}-${SCRIPT_NAME}`;
       bridge.define(name, code);
