@@ -15,11 +15,11 @@ export async function up(db: Kysely<unknown>): Promise<void> {
       run_id text not null references runs on delete cascade,
       stage_id text not null,
       item integer not null,
+      position integer not null,
       key text not null,
       attempt integer not null,
       memo json not null,
-      created_at timestamptz not null default clock_timestamp(),
-      primary key (run_id, stage_id, item, key)
+      primary key (run_id, stage_id, item, position)
     );
   `.execute(db);
 }

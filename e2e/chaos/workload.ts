@@ -26,7 +26,7 @@ export async function saveWorkload(runner: Runner, base: string): Promise<string
   const input_schema = [{ id: "tag", type: "text", required: true }];
   const url = (step: string) => callUrl(base, "{{tag}}", step);
   const child = await runner.save([post("send", url("child_write"))], { input_schema });
-  const write = `ctx.call("http_request", { method: "POST", url: \`${callUrl(base, "$" + "{ctx.input.tag}", "script_write")}\` })`;
+  const write = `ctx.call("http_request", { method: "POST", url: \`${callUrl(base, "$" + "{ctx.input.tag}", "script_write")}\`, body: [Date.now(), Math.random()] })`;
   return runner.save(
     [
       agent("research", { goal: "Look up and report on the tag [{{tag}}].", skills: ["http"] }),

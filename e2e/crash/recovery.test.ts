@@ -38,6 +38,19 @@ test("kill -9 in an agent loop resumes at that step, and a write that was in fli
   expect([(await runner.wait(writing)).gates[0]?.kind, unanswered.received.length]).toEqual(["unknown_outcome", 1]);
 });
 
+test("kill -9 in a script does not repeat its write that holds the time and a random id", async () => {
+  const route = service.route();
+  const slow = service.route((_request, count) => (count === 1 ? "hang" : undefined));
+  const write = `ctx.call("http_request", { method: "POST", url: "${route.url}", body: [Date.now(), Math.random()] })`;
+  const stage = script("work", `[await ${write}, await ctx.call("http_request", { url: "${slow.url}" })]`);
+  const first = await startWorker(server.env);
+  const run = await runner.start(await runner.save([{ ...stage, skills: ["http"] }]));
+  await expect.poll(() => slow.received.length).toBe(1);
+  await first.stop("SIGKILL");
+  await startWorker(server.env);
+  expect([(await runner.wait(run)).status, route.received.length]).toEqual(["completed", 1]);
+});
+
 test("a worker that was frozen and replaced has its writes refused when it wakes", async () => {
   const route = service.route();
   const [stale, fresh] = [new Hold(), new Hold()];

@@ -3,7 +3,7 @@ import type { ToolDescription } from "../../shared/app/capabilities.ts";
 import type { JsonObject } from "../../shared/json.ts";
 import type { TraceEntry } from "../../shared/run/events.ts";
 import type { Usage } from "../../shared/run/usage.ts";
-import type { Message, UserMessage } from "../models/conversation.ts";
+import type { AssistantMessage, Message, UserMessage } from "../models/conversation.ts";
 import type { Model } from "../models/model.ts";
 import type { Budget } from "./budget.ts";
 
@@ -27,9 +27,15 @@ export interface ToolAnswer {
   text: string;
 }
 
+/** The reply that holds a call, and the call's place in it. */
+export interface CallOrigin {
+  reply: AssistantMessage;
+  index: number;
+}
+
 export interface AgentTool extends ToolDescription {
   /** Runs on every pass, and so journals its own work under `step`. */
-  run(args: JsonObject, step: string): Promise<ToolAnswer>;
+  run(args: JsonObject, step: string, origin: CallOrigin): Promise<ToolAnswer>;
 }
 
 export type Conclusion<T> = { done: true; value: T } | { done: false; feedback: UserMessage };

@@ -1,6 +1,6 @@
 import { argumentsOf } from "../models/call-arguments.ts";
-import type { ModelCall } from "../models/conversation.ts";
-import type { AgentTool, Journal, ToolAnswer } from "./agent.ts";
+import type { AssistantMessage, ModelCall } from "../models/conversation.ts";
+import type { AgentTool, CallOrigin, Journal, ToolAnswer } from "./agent.ts";
 import { traceCall } from "./trace-once.ts";
 
 export interface CallResult extends ToolAnswer {
@@ -14,23 +14,29 @@ export interface CallResult extends ToolAnswer {
  * left to end, so that their results are journaled and none is in flight when the work is suspended.
  */
 export async function runCalls(
-  calls: ModelCall[],
+  reply: AssistantMessage,
   tools: AgentTool[],
   journal: Journal,
   step: string,
 ): Promise<CallResult[]> {
-  const running = calls.map(async (call, index) => {
-    const answer = await runCall(call, tools, journal, `${step}-${index + 1}`);
+  const running = reply.calls.map(async (call, index) => {
+    const answer = await runCall(call, tools, journal, `${step}-${index + 1}`, { reply, index });
     return { ...answer, call, signature: signatureOf(call) };
   });
   await Promise.allSettled(running);
   return Promise.all(running);
 }
 
-function runCall(call: ModelCall, tools: AgentTool[], journal: Journal, step: string): Promise<ToolAnswer> {
+function runCall(
+  call: ModelCall,
+  tools: AgentTool[],
+  journal: Journal,
+  step: string,
+  origin: CallOrigin,
+): Promise<ToolAnswer> {
   const tool = tools.find(({ name }) => name === call.name);
   const args = argumentsOf(call);
-  if (tool && args) return tool.run(args, step);
+  if (tool && args) return tool.run(args, step, origin);
   const text = tool
     ? "The tool did not run, because its arguments were not a valid JSON object. Call it again with complete JSON."
     : `There is no tool called "${call.name}". The tools are: ${tools.map(({ name }) => name).join(", ")}.`;

@@ -21,7 +21,7 @@ export async function runAgent<T>(agent: Agent<T>, journal: Journal): Promise<T>
 
     const { text, calls } = reply.message;
     if (calls.length > 0) {
-      const results = await runCalls(calls, agent.tools, journal, `call-${turn}`);
+      const results = await runCalls(reply.message, agent.tools, journal, `call-${turn}`);
       countFailures(failures, results);
       messages.push(...results.map(({ call, text }): ToolMessage => ({ role: "tool", call, text })));
     } else {

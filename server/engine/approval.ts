@@ -1,6 +1,7 @@
 import { stageName } from "../../shared/app/stage.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import { withoutBytes } from "../../shared/run/tool-file.ts";
+import { approvalGateName } from "./earlier-writes.ts";
 import type { Call, Intent } from "./effects.ts";
 import { findGate, openGate } from "./gates.ts";
 import type { RunChange } from "./run-change.ts";
@@ -9,7 +10,7 @@ import type { Unit } from "./unit.ts";
 /** The gate is named by the call's key, so an approval covers these very arguments and no others. */
 export async function seekApproval(change: RunChange, { stage, item }: Unit, call: Call): Promise<Intent> {
   const tool = call.tool.name;
-  const place = { stage_id: stage.id, item, name: `approval:${call.key}` };
+  const place = { stage_id: stage.id, item, name: approvalGateName(call.key) };
   const gate =
     (await findGate(change.db, change.run.id, place)) ??
     (await openGate(change, {

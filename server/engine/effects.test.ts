@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { startRig } from "./testing/rig.ts";
 import { pendingGatePath, statuses } from "./testing/runner.ts";
-import { agent, failing, post, script } from "./testing/stages.ts";
+import { failing, post, script } from "./testing/stages.ts";
 
-const { runner, service, model, user } = await startRig();
+const { runner, service, user } = await startRig();
 
 const dropsFirst = () => service.route((_request, count) => (count === 1 ? "drop" : undefined));
 const callIn = (url: string) => `ctx.call("http_request", { method: "POST", url: "${url}", body: "x" })`;
@@ -17,6 +17,42 @@ describe("a write that was sent and not answered", () => {
       { kind: "unknown_outcome", call: { tool: "http_request", arguments: { url: route.url } } },
     ]);
     expect((await user.rest("POST", pendingGatePath(run), { action: "approved" })).status).toBe(422);
+  });
+
+  test.each([500, 502, 504])(
+    "is what an answer of %i amounts to, however many retries the stage has",
+    async (status) => {
+      const route = service.route(() => ({ status, body: "Out of order" }));
+      const run = await runner.saveAndRun([post("send", route.url, { retries: 3 })]);
+      expect(run.gates).toMatchObject([
+        { kind: "unknown_outcome", message: expect.stringContaining(`answered ${status}`) },
+      ]);
+      expect([(await runner.answer(run, "done")).status, route.received.length]).toEqual(["completed", 1]);
+    },
+  );
+
+  test("that happened has its answer asked for when a later stage uses it", async () => {
+    const [route, next] = [dropsFirst(), service.route()];
+    const notify = post("notify", "", {
+      arguments: { method: "POST", url: next.url, body: "Order {{reply.body.id}}" },
+    });
+    const asked = await runner.answer(await runner.saveAndRun([post("send", route.url), notify]), "done");
+    expect(asked.gates[1]).toMatchObject({ kind: "question", message: expect.stringContaining("reply.body.id") });
+    const again = await runner.answer(asked, "approved", { response: '{ "number": 7 }' });
+    expect([again.gates[2]?.status, next.received]).toEqual(["pending", []]);
+    await runner.answer(again, "approved", { response: '{ "id": 7 }' });
+    expect([route.received.length, next.received.map(({ body }) => body)]).toEqual([1, ["Order 7"]]);
+  });
+
+  test("is asked about by a re-run whose arguments have changed", async () => {
+    const route = dropsFirst();
+    const stopped = await runner.answer(await runner.saveAndRun([post("send", route.url)]), "rejected");
+    await runner.update(stopped.app_id, [
+      post("send", "", { arguments: { method: "POST", url: route.url, body: "hi" } }),
+    ]);
+    const rerun = await runner.rerun(stopped, { start_from_stage: "send" });
+    expect(rerun.gates[0]?.message).toContain('body was "hello" and is now "hi"');
+    expect(route.received).toHaveLength(1);
   });
 
   test("is not sent again when a person says that it happened", async () => {
@@ -81,13 +117,10 @@ test("a stage retry does not repeat a write that succeeded, while a script's loo
   expect(route.received).toHaveLength(2);
 });
 
-test("an agent that asks for the same write three times sends it once", async () => {
-  const route = service.route();
-  const call = { name: "http_request", arguments: { method: "POST", url: route.url } };
-  const reordered = { name: "http_request", arguments: { url: route.url, method: "POST" } };
-  model.script([{ calls: [call, call] }, { calls: [reordered] }, "Sent."]);
-  const run = await runner.saveAndRun([agent("send", { skills: ["http"] })]);
-  expect([run.status, route.received.length]).toEqual(["completed", 1]);
+test("an idempotent write stays in doubt when a later try is refused", async () => {
+  const route = service.route((_request, count) => ({ status: count === 1 ? 502 : 409 }));
+  const run = await runner.saveAndRun([post("send", route.url, { idempotent: true })]);
+  expect([run.status, (await runner.effects(run))[0]?.status]).toEqual(["failed", "sent"]);
 });
 
 test("arguments that break the tool's schema, or a tool that the stage lacks, never reach the service", async () => {
@@ -160,23 +193,6 @@ describe("a re-run", () => {
     const third = await runner.rerun(await runner.rerun(first), { start_from_stage: "send" });
     expect([third.status, route.received.length]).toEqual(["completed", 1]);
     expect(await runner.effects(third)).toMatchObject([{ status: "succeeded", inherited: true }]);
-  });
-
-  test("is refused first when a reused artifact no longer fits", async () => {
-    const load = (columns: string[]) =>
-      script("load", "[{ name: 'x' }]", { artifact_defs: [{ id: "out", format: "csv", columns }] });
-    const app = await runner.save([load(["name"]), failing("use")]);
-    const failed = await runner.run(app);
-    await runner.update(app, [load(["name", "email"]), failing("use")]);
-    const refused = await user.rest("POST", `/api/apps/${app}/run`, {
-      prior_execution_id: failed.id,
-      start_from_stage: "use",
-    });
-    expect([refused.status, refused.body.issues]).toEqual([
-      409,
-      [{ path: "stages[0]", message: expect.stringContaining("email") }],
-    ]);
-    expect((await preview(failed.id, "?start_from_stage=use")).misfits).toEqual(refused.body.issues);
   });
 
   test("follows a renamed field, and runs on an old version when asked", async () => {

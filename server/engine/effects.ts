@@ -1,20 +1,29 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "kysely";
+import { stageName } from "../../shared/app/stage.ts";
+import { diffJson } from "../../shared/checks/diff-json.ts";
 import type { Json } from "../../shared/json.ts";
 import { previewArguments } from "../../shared/run/preview.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
+import { withoutBytes } from "../../shared/run/tool-file.ts";
 import type { Usage } from "../../shared/run/usage.ts";
+import { shorten } from "../agent/shorten.ts";
 import { newId } from "../db/ids.ts";
 import type { EffectRow } from "../db/tables/runs.ts";
 import type { Tool, ToolCall, ToolOutcome } from "../skills/tool.ts";
 import type { ToolResult } from "../stages/stage-context.ts";
 import { seekApproval } from "./approval.ts";
+import type { Doubt } from "./earlier-writes.ts";
 import { findGate, openGate } from "./gates.ts";
 import { Suspension } from "./interruptions.ts";
+import type { RateLimited } from "./rate-limits.ts";
 import type { RunChange } from "./run-change.ts";
 import type { Attempt } from "./unit.ts";
 
 export interface Call extends Omit<ToolCall, "signal"> {
   tool: Tool;
+  /** Where it goes. Calls to one service share its rate limit. */
+  service: string;
 }
 
 export interface CallEnd {
@@ -26,17 +35,28 @@ export interface CallEnd {
 }
 
 export type Intent =
-  { kind: "send" } | { kind: "known"; end: CallEnd } | { kind: "ask"; gateId: string } | { kind: "stop" };
+  /** `inDoubt`: an earlier try of this idempotent write got no answer. */
+  | { kind: "send"; inDoubt?: boolean }
+  | { kind: "known"; end: CallEnd }
+  | { kind: "ask"; gateId: string }
+  | { kind: "stop" };
 
 /** How often a call that is safe to repeat is sent when no answer comes. */
 const TRIES = 3;
 const BACK_OFF_MS = 250;
+const MOST_DIFFERENCES = 3;
 
 /** The send id of a write that the workspace which was backed up may have sent since. */
 const SENT_ELSEWHERE = "restored";
 
 export async function callRead(attempt: Attempt, call: Call): Promise<CallEnd> {
-  return toEnd(await sendUntilAnswered(call, attempt.signal, attempt.signal));
+  const { rateLimits } = attempt.shift;
+  for (;;) {
+    const limited = await rateLimits.wait(call.service, attempt);
+    if (limited) return gaveUp(limited);
+    const { outcome } = await sendUntilAnswered(call, attempt.signal, attempt.signal);
+    if (!rateLimits.note(call.service, outcome)) return toEnd(outcome);
+  }
 }
 
 export function callDry(attempt: Attempt, call: Call): CallEnd {
@@ -47,11 +67,30 @@ export function callDry(attempt: Attempt, call: Call): CallEnd {
   };
 }
 
+export interface Write {
+  idempotent: boolean;
+  memo: (() => Json) | undefined;
+  doubt: Doubt | undefined;
+  /** What the service said to the last try, which left the outcome open. */
+  answer?: string;
+}
+
 /** The intent is committed before anything is sent, so an effect with no stored answer is always noticed. */
-export async function callWithEffect(attempt: Attempt, call: Call, idempotent: boolean): Promise<CallEnd> {
+export async function callWithEffect(attempt: Attempt, asked: Call, write: Write): Promise<CallEnd> {
+  const { hold, rateLimits } = attempt.shift;
+  const { idempotent, doubt } = write;
+  if (doubt?.kind === "never_the_same") throw neverTheSame(attempt, asked);
+  // Under the key that the person was asked about, the call is found again however it differs on the next pass.
+  const call = doubt && !attempt.unit.stage.approve_writes ? { ...asked, key: doubt.key } : asked;
   for (;;) {
+    const limited = await rateLimits.wait(call.service, attempt);
     const sendId = newId("send");
-    const intent = await attempt.shift.hold.write((change) => intend(change, attempt, call, idempotent, sendId));
+    const memo = write.memo?.();
+    const intent = await hold.write(async (change) => {
+      if (memo !== undefined) await storeMemo(change, attempt, call, memo);
+      return intend(change, attempt, call, { ...write, sendId, limited });
+    });
+    write = { ...write, memo: undefined };
     if (intent.kind === "known") return intent.end;
     if (intent.kind === "ask") throw new Suspension([intent.gateId]);
     if (intent.kind === "stop") {
@@ -61,26 +100,41 @@ export async function callWithEffect(attempt: Attempt, call: Call, idempotent: b
       );
     }
 
-    const outcome = idempotent
-      ? await sendUntilAnswered(call, attempt.effectSignal, attempt.signal)
-      : await send(call, attempt.effectSignal);
-    if (outcome.status === "failed" && outcome.unauthorized) {
+    // Another call may have been told to wait while the intent was being stored.
+    const sent = rateLimits.isWaiting(call.service)
+      ? undefined
+      : await sendUntilAnswered(call, attempt.effectSignal, idempotent ? attempt.signal : undefined);
+    const outcome = sent?.outcome;
+    // A refusal says nothing of an earlier try that got no answer.
+    const inDoubt = outcome?.status !== "ok" && Boolean(intent.inDoubt || sent?.inDoubt);
+    const record = async (change: RunChange): Promise<void> => {
+      if (!inDoubt) await endEffect(change, call, outcome?.status === "ok" ? "succeeded" : "failed", outcome?.value);
+    };
+    if (!outcome || rateLimits.note(call.service, outcome)) {
+      await hold.write(record);
+    } else if (outcome.status === "unknown" && !idempotent) {
+      // Going round again finds a write that was sent and not answered, just as after a crash.
+      hold.trace(attempt.unit.item, { kind: "notice", level: "warning", text: outcome.message });
+      write = { ...write, answer: outcome.message };
+    } else {
       // The stage is about to fail, and a re-run must not take this write for one that may have happened.
-      await attempt.shift.hold.write((change) => recordAnswer(change, call, outcome));
+      if (outcome.status === "failed" && outcome.unauthorized) await hold.write(record);
+      return { ...toEnd(outcome, inDoubt), record };
     }
-    if (outcome.status !== "unknown")
-      return { ...toEnd(outcome), record: (change) => recordAnswer(change, call, outcome) };
-    if (idempotent) return toEnd(outcome);
-    // Going round again finds a write that was sent and not answered, just as after a crash.
   }
+}
+
+/** The answer to a write that needs no sending. */
+export function storedResult({ status, result }: EffectRow): ToolResult | undefined {
+  if (status !== "succeeded" && status !== "confirmed") return undefined;
+  return { ok: true, value: result, standIn: status === "confirmed", repeated: true };
 }
 
 async function intend(
   change: RunChange,
   attempt: Attempt,
   call: Call,
-  idempotent: boolean,
-  sendId: string,
+  { idempotent, doubt, answer, sendId, limited }: Write & { sendId: string; limited: RateLimited | undefined },
 ): Promise<Intent> {
   const effect = await change.db
     .selectFrom("run_effects")
@@ -88,53 +142,108 @@ async function intend(
     .where("run_id", "=", change.run.id)
     .where("key", "=", call.key)
     .executeTakeFirst();
-  if (effect?.status === "succeeded" || effect?.status === "confirmed") {
-    const result: ToolResult = { ok: true, value: effect.result, standIn: effect.status === "confirmed" };
-    return { kind: "known", end: { result, outcome: "repeat" } };
+  const result = effect && storedResult(effect);
+  if (result) return { kind: "known", end: { result, outcome: "repeat" } };
+  if (doubt?.kind === "differs" && !effect) {
+    const word = await askIfRepeat(change, attempt, call, doubt);
+    if (word.kind !== "send") return word;
   }
   let unanswered = effect?.status === "sent" ? effect.send_id : undefined;
   if (!unanswered && change.run.is_restored) {
     unanswered = SENT_ELSEWHERE;
     await writeEffect(change, attempt, call, "sent", unanswered);
   }
+  const isInDoubt = unanswered !== undefined && unanswered !== sendId;
   // The original may have sent even an idempotent write under another key, from a child run or with other arguments.
-  if (unanswered === SENT_ELSEWHERE || (unanswered && unanswered !== sendId && !idempotent)) {
-    const word = await askAbout(change, attempt, call, unanswered);
+  const needsWord = isInDoubt && (unanswered === SENT_ELSEWHERE || !idempotent);
+  if (unanswered && needsWord) {
+    const word = await askAbout(change, attempt, call, unanswered, answer);
     if (word.kind !== "send") return word;
   }
   if (attempt.unit.stage.approve_writes) {
     const word = await seekApproval(change, attempt.unit, call);
     if (word.kind !== "send") return word;
   }
+  const inDoubt = isInDoubt && !needsWord;
+  if (limited) return { kind: "known", end: gaveUp(limited, inDoubt) };
   attempt.signal.throwIfAborted();
   await writeEffect(change, attempt, call, "sent", sendId);
-  return { kind: "send" };
+  return { kind: "send", inDoubt };
 }
 
 /** Only a person can say what becomes of a write that was sent and never answered. */
-async function askAbout(change: RunChange, { unit }: Attempt, call: Call, sendId: string): Promise<Intent> {
-  const place = { stage_id: unit.stage.id, item: unit.item, name: `effect:${call.key}:${sendId}` };
-  const doubt =
-    sendId === SENT_ELSEWHERE
-      ? `This run was restored from a backup, and the original may have made this call to ${call.tool.name} since.`
-      : `A call to ${call.tool.name} was sent, but no answer was stored, so it may or may not have happened.`;
+async function askAbout(
+  change: RunChange,
+  attempt: Attempt,
+  call: Call,
+  sendId: string,
+  answer: string | undefined,
+): Promise<Intent> {
+  const tool = call.tool.name;
+  let message = `A call to ${tool} was sent, but no answer was stored, so it may or may not have happened.`;
+  if (answer)
+    message = `A call to ${tool} was sent, and may or may not have happened. ${answer.replace(/[^.…]$/, "$&.")}`;
+  if (sendId === SENT_ELSEWHERE)
+    message = `This run was restored from a backup, and the original may have made this call to ${tool} since.`;
+  return ask(change, attempt, call, { name: `effect:${call.key}:${sendId}`, message }, call);
+}
+
+/** Nor can anyone else say whether a call that differs from one already made is that one again. */
+async function askIfRepeat(
+  change: RunChange,
+  attempt: Attempt,
+  call: Call,
+  { earlier, gateName }: Extract<Doubt, { kind: "differs" }>,
+): Promise<Intent> {
+  const differences = diffJson(withoutBytes(earlier.arguments), withoutBytes(call.arguments))
+    .slice(0, MOST_DIFFERENCES)
+    .map(({ path, before, after }) => `${path} was ${quote(before)} and is now ${quote(after)}`);
+  const message = [
+    `${stageName(attempt.unit.stage)} started again, and wants to make a call to ${call.tool.name} like one that it ${earlier.status === "sent" ? "may have" : "has"} made already`,
+    differences.length > 0 ? `: ${differences.join("; ")}.` : ".",
+    " If the two mean the same, it has happened. If this is another call, run it.",
+  ].join("");
+  const word = await ask(change, attempt, call, { name: gateName, message }, earlier);
+  const result = storedResult(earlier);
+  return word.kind === "known" && result ? { kind: "known", end: { result, outcome: "repeat" } } : word;
+}
+
+async function ask(
+  change: RunChange,
+  { unit }: Attempt,
+  call: Call,
+  { name, message }: { name: string; message: string },
+  confirms: { key: string },
+): Promise<Intent> {
+  const place = { stage_id: unit.stage.id, item: unit.item, name };
   const gate =
     (await findGate(change.db, change.run.id, place)) ??
     (await openGate(change, {
       ...place,
       kind: "unknown_outcome",
-      message: `${doubt} Check with the service before you choose.`,
+      message: `${message} Check with the service before you choose.`,
       call: { tool: call.tool.name, arguments: previewArguments(call.arguments) },
     }));
   if (gate.status === "pending") return { kind: "ask", gateId: gate.id };
   if (gate.status === "retry") return { kind: "send" };
   if (gate.status !== "done") return { kind: "stop" };
   const value = { confirmed: true, note: gate.response ?? "A person confirmed that this call went through." };
-  const record = (later: RunChange): Promise<void> => endEffect(later, call, "confirmed", value);
+  const record = (later: RunChange): Promise<void> => endEffect(later, confirms, "confirmed", value);
   return { kind: "known", end: { result: { ok: true, value, standIn: true }, outcome: "ok", record } };
 }
 
-async function send({ tool, ...call }: Call, signal: AbortSignal): Promise<ToolOutcome> {
+function quote(value: unknown): string {
+  return value === undefined ? "missing" : shorten(JSON.stringify(value));
+}
+
+function neverTheSame({ unit }: Attempt, { tool }: Call): StageFailure {
+  return new StageFailure(
+    "script_error",
+    `${stageName(unit.stage)} makes another call to ${tool.name} each time that it starts, so no approval can cover it, and it was not sent. Work out the value that changes in an earlier stage.`,
+  );
+}
+
+async function send({ tool, service: _, ...call }: Call, signal: AbortSignal): Promise<ToolOutcome> {
   try {
     return await tool.call({ ...call, signal });
   } catch (error) {
@@ -143,25 +252,42 @@ async function send({ tool, ...call }: Call, signal: AbortSignal): Promise<ToolO
   }
 }
 
-async function sendUntilAnswered(call: Call, inFlight: AbortSignal, between: AbortSignal): Promise<ToolOutcome> {
+/** `between` is for a call that is safe to repeat. Without it there is one try. */
+async function sendUntilAnswered(
+  call: Call,
+  inFlight: AbortSignal,
+  between: AbortSignal | undefined,
+): Promise<{ outcome: ToolOutcome; inDoubt: boolean }> {
   for (let tries = 1; ; tries++) {
     const outcome = await send(call, inFlight);
-    if (outcome.status === "ok") return outcome;
+    const end = { outcome, inDoubt: tries > 1 || outcome.status === "unknown" };
+    if (outcome.status === "ok" || !between) return end;
     // An interrupted call has not failed, and must not be journaled as if it had.
     between.throwIfAborted();
-    if (outcome.status === "failed" || tries === TRIES) return outcome;
+    if (outcome.status === "failed" || tries === TRIES) return end;
     await sleep(BACK_OFF_MS * tries, undefined, { signal: between });
   }
 }
 
-function toEnd(outcome: ToolOutcome): CallEnd {
+function toEnd(outcome: ToolOutcome, inDoubt: boolean = false): CallEnd {
   if (outcome.status === "ok") {
     return { result: { ok: true, value: outcome.value, standIn: false }, outcome: "ok", usage: outcome.usage };
   }
   if (outcome.status === "failed" && outcome.unauthorized)
     throw new StageFailure("connect_unauthorized", outcome.message);
-  const value = outcome.status === "failed" ? outcome.value : undefined;
-  return { result: { ok: false, message: outcome.message, value }, outcome: "error" };
+  return { result: { ok: false, message: outcome.message, value: outcome.value, inDoubt }, outcome: "error" };
+}
+
+function gaveUp({ message, stopsStage }: RateLimited, inDoubt: boolean = false): CallEnd {
+  return { result: { ok: false, message, inDoubt, rateLimited: stopsStage }, outcome: "error" };
+}
+
+async function storeMemo({ db, run }: RunChange, { unit, number }: Attempt, { key }: Call, memo: Json): Promise<void> {
+  await sql`
+    insert into run_write_memos (run_id, stage_id, item, position, key, attempt, memo)
+    select ${run.id}, ${unit.stage.id}, ${unit.item}, coalesce(max(position), 0) + 1, ${key}, ${number}, ${JSON.stringify(memo)}
+    from run_write_memos where run_id = ${run.id} and stage_id = ${unit.stage.id} and item = ${unit.item}
+  `.execute(db);
 }
 
 async function writeEffect(
@@ -184,23 +310,25 @@ async function writeEffect(
       send_id,
       attempt: number,
     })
-    .onConflict((conflict) => conflict.columns(["run_id", "key"]).doUpdateSet({ status, send_id, inherited: false }))
+    .onConflict((conflict) =>
+      // A write that had failed is made anew. One that may have happened keeps its place.
+      conflict.columns(["run_id", "key"]).doUpdateSet((eb) => ({
+        status,
+        send_id,
+        inherited: false,
+        arguments: eb.ref("excluded.arguments"),
+        attempt: sql`case run_effects.status when 'failed' then excluded.attempt else run_effects.attempt end`,
+        created_at: sql`case run_effects.status when 'failed' then excluded.created_at else run_effects.created_at end`,
+      })),
+    )
     .execute();
-}
-
-function recordAnswer(
-  change: RunChange,
-  call: Call,
-  outcome: Exclude<ToolOutcome, { status: "unknown" }>,
-): Promise<void> {
-  return endEffect(change, call, outcome.status === "ok" ? "succeeded" : "failed", outcome.value ?? null);
 }
 
 async function endEffect(
   { db, run }: RunChange,
-  { key }: Call,
+  { key }: { key: string },
   status: EffectRow["status"],
-  result: Json,
+  result: Json = null,
 ): Promise<void> {
   await db
     .updateTable("run_effects")

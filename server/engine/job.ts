@@ -15,6 +15,7 @@ import { ClaimLost } from "./interruptions.ts";
 import { logProgress } from "./log-progress.ts";
 import { principalOf } from "./principal.ts";
 import { enqueueRun } from "./queue.ts";
+import { RateLimits } from "./rate-limits.ts";
 import { changeRun, updateRun } from "./run-change.ts";
 import { runDefinition } from "./run-definition.ts";
 import { runStage } from "./run-stage.ts";
@@ -46,6 +47,8 @@ export class Job implements Claimant {
   readonly #crew: Crew;
   readonly #started = performance.now();
   #claimingSuspect = false;
+  #rootRunId: string | undefined;
+  #rateLimits = new RateLimits();
 
   constructor(crew: Crew) {
     this.#crew = crew;
@@ -68,6 +71,10 @@ export class Job implements Claimant {
     const run = await db.selectFrom("runs").selectAll().where("id", "=", runId).executeTakeFirst();
     if (!run) return;
     if (hasEnded(run.status)) return wakeParent(db, run);
+
+    const relative = [...this.#crew.jobs].find((job) => job.#rootRunId === run.root_run_id);
+    if (relative) this.#rateLimits = relative.#rateLimits;
+    this.#rootRunId = run.root_run_id;
 
     const definition = await runDefinition(db, run);
     let claim = await changeRun(db, runId, async (change) =>
@@ -108,6 +115,7 @@ export class Job implements Claimant {
         hold,
         definition,
         skills: await skills.list(principalOf(run).userId),
+        rateLimits: this.#rateLimits,
         timeLeftMs: (run.time_limit_ms ?? Number.POSITIVE_INFINITY) - worked,
         execute: (context) => executeStage(context, models, session),
         modelOf: async (agent) => (await models.resolve(agent, AbortSignal.any([hold.lost, signals.leaving]))).origin,

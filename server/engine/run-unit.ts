@@ -61,10 +61,10 @@ async function runAttempt(shift: Shift, unit: Unit, journal: Journal, progress: 
   const signal = AbortSignal.any([hold.lost, time.signal, shift.leaving]);
   const effectSignal = AbortSignal.any([hold.lost, time.signal, shift.gone]);
   const attempt = { shift, unit, number: progress.attempt, journal, time, signal, effectSignal };
-  const { context, settle } = attemptContext(attempt);
+  const { context, caller } = attemptContext(attempt);
 
   const [ended] = await Promise.allSettled([shift.execute(context)]);
-  const suspensions = await settle();
+  const suspensions = await caller.settle();
   const workedMs = time.stop();
   if (ended.status === "rejected" && ended.reason instanceof Suspension) suspensions.push(ended.reason);
 
@@ -75,7 +75,10 @@ async function runAttempt(shift: Shift, unit: Unit, journal: Journal, progress: 
     throw Suspension.merge(suspensions);
   }
   if (ended.status === "fulfilled") return ended.value;
-  throw signal.aborted ? signal.reason : ended.reason;
+  if (signal.aborted) throw signal.reason;
+  if (caller.metRateLimit && ended.reason instanceof StageFailure && !FINAL.includes(ended.reason.code))
+    throw new StageFailure("rate_limited", ended.reason.message);
+  throw ended.reason;
 }
 
 function timedOut({ stage }: Unit, allowedMs: number, { timeLeftMs }: Shift): StageFailure {

@@ -1,93 +1,165 @@
 import { z } from "zod";
-import { isRecord, type Json } from "../../shared/json.ts";
+import { isRecord, type Json, type JsonObject } from "../../shared/json.ts";
 import { withoutBytes } from "../../shared/run/tool-file.ts";
 import { checkJson } from "../artifacts/check-json.ts";
+import type { Tool, ToolEffect } from "../skills/tool.ts";
 import { portFile } from "../stages/port-file.ts";
-import type { ToolResult } from "../stages/stage-context.ts";
+import type { CallOptions, EarlierWrite, ToolResult } from "../stages/stage-context.ts";
 import { callWithinBudget } from "./attempt-budget.ts";
-import { type Call, type CallEnd, callDry, callRead, callWithEffect } from "./effects.ts";
+import { EarlierWrites, serviceOf } from "./earlier-writes.ts";
+import { type CallEnd, callDry, callRead, callWithEffect, storedResult } from "./effects.ts";
 import { fingerprint } from "./fingerprint.ts";
+import { Suspension } from "./interruptions.ts";
 import type { JournalEntry } from "./journal.ts";
 import { principalOf } from "./principal.ts";
 import type { StageTools } from "./stage-tools.ts";
 import type { Attempt } from "./unit.ts";
 
-export const toolResultSchema: z.ZodType<ToolResult> = z.union([
-  z.object({ ok: z.literal(true), value: z.json(), standIn: z.boolean() }),
-  z.object({ ok: z.literal(false), message: z.string(), value: z.json().optional() }),
+const toolResultSchema: z.ZodType<ToolResult> = z.union([
+  z.object({ ok: z.literal(true), value: z.json(), standIn: z.boolean(), repeated: z.boolean().optional() }),
+  z.object({
+    ok: z.literal(false),
+    message: z.string(),
+    value: z.json().optional(),
+    inDoubt: z.boolean().optional(),
+    rateLimited: z.boolean().optional(),
+  }),
 ]);
 
-export interface ToolRequest {
+export type Step = <T>(name: string, schema: z.ZodType<T>, produce: () => Promise<JournalEntry<T>>) => Promise<T>;
+
+interface ToolRequest extends CallOptions {
   tool: string;
   args: Json;
-  /** How many identical calls a script has made before this one. */
-  occurrence: number;
 }
 
-/** Makes the journal entry for one tool call of an attempt. */
+/** Makes and journals the tool calls of one pass over a unit. */
 export class ToolCaller {
+  /** A call gave up on a service whose rate limit would fail other items too. */
+  metRateLimit = false;
   readonly #attempt: Attempt;
   readonly #tools: StageTools;
+  readonly #step: Step;
+  readonly #earlier: EarlierWrites;
+  readonly #calls: Promise<unknown>[] = [];
+  readonly #suspensions: Suspension[] = [];
+  /** The keys of an agent's writes that happened or may have, in order. */
+  readonly #made: string[] = [];
+  #lastWrite: Promise<unknown> = Promise.resolve();
 
-  constructor(attempt: Attempt, tools: StageTools) {
+  constructor(attempt: Attempt, tools: StageTools, step: Step) {
     this.#attempt = attempt;
     this.#tools = tools;
+    this.#step = step;
+    this.#earlier = new EarlierWrites(attempt);
   }
 
-  keyOf({ tool, args, occurrence }: ToolRequest): string {
+  call(name: string, request: ToolRequest): Promise<ToolResult> {
+    const { tool, args, occurrence } = request;
+    const found = this.#tools.find(tool, args);
+    if (occurrence !== undefined || !found || !isRecord(args) || this.#effectOf(found, args) === "read")
+      return this.#track(this.#journal(name, request, this.#keyOf(request, occurrence ?? 0)));
+    const result = this.#lastWrite.then(() => this.#writeInTurn(name, request));
+    this.#lastWrite = result;
+    return this.#track(result);
+  }
+
+  async earlierWrites(): Promise<EarlierWrite[]> {
+    const writes: EarlierWrite[] = [];
+    for (const { effect, memo } of await this.#earlier.ofEarlierAttempts()) {
+      const { key, tool, arguments: args } = effect;
+      const result = storedResult(effect) ?? (await this.#journal(`earlier:${key}`, { tool, args }, key));
+      if (result.ok || result.inDoubt) this.#made.push(key);
+      writes.push({ key, tool, arguments: args, result, memo });
+    }
+    return writes;
+  }
+
+  memos(): Promise<Json[]> {
+    return this.#earlier.memos();
+  }
+
+  /** Waits for the calls that the executor left in flight, and returns every suspension that any call met. */
+  async settle(): Promise<Suspension[]> {
+    await Promise.all(this.#calls);
+    return this.#suspensions;
+  }
+
+  #track(result: Promise<ToolResult>): Promise<ToolResult> {
+    const ended = result.then(
+      (value) => {
+        this.metRateLimit ||= !value.ok && value.rateLimited === true;
+      },
+      (error: unknown) => error instanceof Suspension && this.#suspensions.push(error),
+    );
+    this.#calls.push(ended);
+    return result;
+  }
+
+  /** The same write gets a new key once another has come between, as when a switch goes on, off and on again. */
+  async #writeInTurn(name: string, request: ToolRequest): Promise<ToolResult> {
+    let key = this.#keyOf(request, 0);
+    for (let occurrence = 1; this.#made.includes(key) && key !== this.#made.at(-1); occurrence++)
+      key = this.#keyOf(request, occurrence);
+    const result = await this.#journal(name, request, key);
+    if (result.ok || result.inDoubt) this.#made.push(key);
+    return result;
+  }
+
+  #keyOf({ tool, args }: ToolRequest, occurrence: number): string {
     const { keyRoot, stage, item } = this.#attempt.unit;
     return fingerprint([keyRoot, stage.uid, item, tool, args, occurrence]);
   }
 
-  async call(request: ToolRequest): Promise<JournalEntry<ToolResult>> {
-    const started = performance.now();
-    const { result, outcome, record, usage } = await this.#checkAndCall(request);
-    const duration_ms = Math.round(performance.now() - started);
-    const shown = result.ok ? JSON.stringify(withoutBytes(result.value)) : result.message;
-    return {
-      value: result,
-      usage,
-      alongside: record,
-      trace: [
-        {
-          kind: "tool",
-          tool: request.tool,
-          arguments: withoutBytes(request.args),
-          result: shown,
-          outcome,
-          duration_ms,
-        },
-      ],
-    };
+  #effectOf(tool: Tool, args: JsonObject): ToolEffect {
+    return tool.effect(args, { idempotent: this.#attempt.unit.stage.idempotent ?? false });
   }
 
-  async #checkAndCall(request: ToolRequest): Promise<CallEnd> {
+  #journal(name: string, request: ToolRequest, key: string): Promise<ToolResult> {
+    return this.#earlier.during(key, () =>
+      this.#step(name, toolResultSchema, async () => {
+        const started = performance.now();
+        const { result, outcome, record, usage } = await this.#checkAndCall(request, key);
+        const duration_ms = Math.round(performance.now() - started);
+        const shown = result.ok ? JSON.stringify(withoutBytes(result.value)) : result.message;
+        const call = { tool: request.tool, arguments: withoutBytes(request.args) };
+        return {
+          value: result,
+          usage,
+          alongside: record,
+          trace: [{ kind: "tool", ...call, result: shown, outcome, duration_ms }],
+        };
+      }),
+    );
+  }
+
+  async #checkAndCall(request: ToolRequest, key: string): Promise<CallEnd> {
+    const attempt = this.#attempt;
+    const { shift, unit } = attempt;
     const { args } = request;
     const tool = this.#tools.find(request.tool, args);
     if (!tool) return refusal(this.#tools.whyNot(request.tool));
     if (!isRecord(args)) return refusal(`The arguments of ${tool.name} must be an object.`);
-    const checked = checkJson(args, tool.parameters);
+    const checked = await checkJson(args, tool.parameters);
     if (!checked.ok) {
       return refusal(
         [`The arguments do not fit ${tool.name}.`, ...checked.issues.map(({ message }) => message)].join(" "),
       );
     }
-    const { shift, unit } = this.#attempt;
-    return this.#call({
+    const call = {
       tool,
+      service: serviceOf(tool, args),
       arguments: args,
-      key: this.keyOf(request),
+      key,
       principal: principalOf(shift.hold.run),
       ports: () => Object.fromEntries(Object.entries(unit.ports).map(([id, port]) => [id, portFile(id, port)])),
-    });
-  }
-
-  async #call(call: Call): Promise<CallEnd> {
-    const attempt = this.#attempt;
-    const effect = call.tool.effect(call.arguments, { idempotent: attempt.unit.stage.idempotent ?? false });
+    };
+    const effect = this.#effectOf(tool, args);
     if (effect === "read") return callWithinBudget(attempt, call, (read) => callRead(attempt, read));
-    if (attempt.shift.hold.run.dry_run) return callDry(attempt, call);
-    return callWithEffect(attempt, call, effect === "idempotent");
+    if (shift.hold.run.dry_run) return callDry(attempt, call);
+    const doubt =
+      request.occurrence === undefined ? undefined : await this.#earlier.doubtAbout(call, request.concurrent ?? false);
+    return callWithEffect(attempt, call, { idempotent: effect === "idempotent", memo: request.memo, doubt });
   }
 }
 

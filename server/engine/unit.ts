@@ -1,10 +1,11 @@
 import type { AppDefinition } from "../../shared/app/definition.ts";
-import type { Stage, StageOf } from "../../shared/app/stage.ts";
+import type { Stage } from "../../shared/app/stage.ts";
 import type { Scope } from "../../shared/language/scope.ts";
 import type { Skill } from "../skills/tool.ts";
 import type { PortValue, StageContext, StageOutputs } from "../stages/stage-context.ts";
 import type { Hold } from "./hold.ts";
 import type { Journal } from "./journal.ts";
+import type { RateLimits } from "./rate-limits.ts";
 import type { TimeLimit } from "./time-limit.ts";
 
 /** The three moments of a worker's stop. */
@@ -22,9 +23,10 @@ export interface Shift extends StopSignals {
   hold: Hold;
   definition: AppDefinition;
   skills: Skill[];
+  rateLimits: RateLimits;
   execute(context: StageContext): Promise<StageOutputs>;
   /** The model, and the server, that an agent stage would use now. */
-  modelOf(stage: StageOf<"agent">): Promise<string>;
+  modelOf(choice: { provider?: string; model?: string }): Promise<string>;
   /** What a parent's stage has left for this child run, or Infinity. */
   timeLeftMs: number;
   /** Other runs are waiting for this one's place. */

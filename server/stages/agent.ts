@@ -10,7 +10,7 @@ import { Batch } from "./agent/batch.ts";
 import { Delivery } from "./agent/delivery.ts";
 import { picturesOnOffer, withPictureHandles } from "./agent/pictures.ts";
 import { writePrompt } from "./agent/prompt.ts";
-import { stageTools } from "./agent/tools.ts";
+import { earlierTurns, stageTools } from "./agent/tools.ts";
 import { portFile } from "./port-file.ts";
 import type { StageContext, StageOutputs } from "./stage-context.ts";
 
@@ -25,6 +25,7 @@ export async function runAgentStage(given: StageContext<StageOf<"agent">>, model
   const prompt = await writePrompt(withPictureHandles(context, files), shelf, delivery.byReply, batch?.rule);
   const warnings = prompt.warnings.map((text) => ({ kind: "notice", level: "warning", text }) as const);
   await traceOnce(context, "goal", [{ kind: "goal", text: prompt.goal }, ...warnings]);
+  const earlier = await earlierTurns(context, shelf, files);
 
   let model: Model | undefined;
   return runAgent(
@@ -36,6 +37,7 @@ export async function runAgentStage(given: StageContext<StageOf<"agent">>, model
       system: prompt.system,
       messages: [
         { role: "user", text: [prompt.text, ...picturesOnOffer(context)].join("\n\n"), images: prompt.images },
+        ...earlier,
       ],
       inputs: prompt.inputs,
       tools: stageTools(context, shelf, files, delivery),

@@ -2,8 +2,7 @@ import type { ArtifactDef } from "../../shared/app/stage-base.ts";
 import { isRecord } from "../../shared/json.ts";
 import { describeIssue } from "../../shared/result.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
-import { contentFromValueInSteps } from "../artifacts/content-from-value.ts";
-import { inTurns } from "../artifacts/in-turns.ts";
+import { contentFromValue } from "../artifacts/content-from-value.ts";
 import type { ScriptValue } from "../sandbox/sandbox.ts";
 import type { StageOutputs } from "./stage-context.ts";
 
@@ -22,7 +21,7 @@ export async function scriptOutputs(result: ScriptValue, declared: readonly Arti
   const problems: string[] = [];
   for (const artifact of declared) {
     const { id } = artifact;
-    const content = values.has(id) ? await inTurns(contentFromValueInSteps(values.get(id), artifact)) : undefined;
+    const content = values.has(id) ? await contentFromValue(values.get(id), artifact) : undefined;
     values.delete(id);
     if (!content) problems.push(`The script returned no "${id}". Add that key to its result.`);
     else if (content.ok) outputs[id] = content.value;

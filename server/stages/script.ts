@@ -1,4 +1,5 @@
 import type { StageOf } from "../../shared/app/stage.ts";
+import { connectsOf, skillIdsOf } from "../../shared/app/stage-skills.ts";
 import { restoreHeader } from "../../shared/table/restore-header.ts";
 import type { SandboxSession } from "../sandbox/sandbox.ts";
 import { itemValue } from "./item-value.ts";
@@ -15,7 +16,8 @@ export async function runScriptStage(
   const { stage, ports } = context;
   const looped = stage.for_each && ports[stage.for_each.over];
   const prints = new ScriptPrints((entry) => context.trace(entry));
-  const calls = new ScriptCalls(context);
+  const hasTools = context.tools.length > 0;
+  const calls = new ScriptCalls(context, hasTools ? await context.memos() : []);
   try {
     const result = await session.run(
       {
@@ -26,6 +28,7 @@ export async function runScriptStage(
         item: looped && itemValue(looped),
         signal: context.signal,
         print: (text) => prints.add(text),
+        recording: hasTools ? calls : undefined,
         call(tool, args) {
           prints.flush();
           return calls.call(tool, args);
@@ -52,7 +55,17 @@ function withHeaders(outputs: StageOutputs, { ports }: StageContext): StageOutpu
   );
 }
 
-/** A script can leave code behind in its interpreter, so it shares one only with stages that may do no more. */
-function rightsOf({ tools, stage }: StageContext): string {
-  return JSON.stringify([tools.map((tool) => tool.name).sort(), stage.idempotent ?? false]);
+/**
+ * A script can leave code behind in its interpreter, which could then use the next stage's tools. Those depend on more
+ * than their names: on the connects behind them, and on whether writes need approval.
+ */
+function rightsOf({ definition, tools, stage }: StageContext): string {
+  if (tools.length === 0) return "";
+  return JSON.stringify([
+    tools.map((tool) => tool.name).sort(),
+    skillIdsOf(definition, stage),
+    connectsOf(definition, stage),
+    stage.approve_writes ?? false,
+    stage.idempotent ?? false,
+  ]);
 }

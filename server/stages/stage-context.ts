@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { ToolDescription } from "../../shared/app/capabilities.ts";
 import type { DataType } from "../../shared/app/data-type.ts";
+import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { FormInput } from "../../shared/app/field.ts";
 import type { Stage } from "../../shared/app/stage.ts";
 import type { Json } from "../../shared/json.ts";
@@ -33,8 +34,40 @@ export interface StepRecord<T> {
   usage?: Usage;
 }
 
-/** `standIn` marks a value that no service gave: that of a dry run, or of an effect that a person confirmed. */
-export type ToolResult = { ok: true; value: Json; standIn: boolean } | { ok: false; message: string; value?: Json };
+export type ToolResult =
+  /**
+   * `standIn` marks a value that no service gave: that of a dry run, or of an effect that a person confirmed.
+   * `repeated` marks the stored answer to a write that had been made already.
+   */
+  | { ok: true; value: Json; standIn: boolean; repeated?: boolean }
+  /** `inDoubt` marks a write that may have happened all the same. `rateLimited` says that other items would fail too. */
+  | { ok: false; message: string; value?: Json; inDoubt?: boolean; rateLimited?: boolean };
+
+/** How long a replay may stand idle before a call that it made last time is taken not to be coming. */
+export const REPLAY_PATIENCE_MS = 2000;
+
+export interface CallOptions {
+  /**
+   * How many identical calls came before, from an executor that makes the same calls each time that it starts. A write
+   * that it did not make last time, while one that it did make is missing, is put to a person.
+   *
+   * An agent gives none: it is shown its `earlierWrites` instead. Its writes take turns, and one is a repeat only of
+   * the write just before it.
+   */
+  occurrence?: number;
+  /** Other calls may be on their way, in any order. */
+  concurrent?: boolean;
+  /** What the executor would need to come to this call again. It is stored before a write is sent or put to a person. */
+  memo?(): Json;
+}
+
+export interface EarlierWrite {
+  key: string;
+  tool: string;
+  arguments: Json;
+  result: ToolResult;
+  memo: Json | undefined;
+}
 
 export interface ReviewRequest {
   message: string;
@@ -57,6 +90,7 @@ export interface ChildRequest {
  * executor must let errors that it does not know pass through, because a gate suspends it by throwing.
  */
 export interface StageContext<S extends Stage = Stage> extends Budget {
+  definition: AppDefinition;
   stage: S;
   input: FormInput;
   /** By port id. An optional port whose source was skipped is absent. */
@@ -71,7 +105,11 @@ export interface StageContext<S extends Stage = Stage> extends Budget {
   /** Runs `produce` and stores its value, unless the journal already has one under this name. */
   step<T>(name: string, schema: z.ZodType<T>, produce: () => Promise<StepRecord<T>>): Promise<T>;
   /** Checks the arguments, applies the rules for effects, journals and traces. Calls may run side by side. */
-  callTool(name: string, tool: string, args: Json, options?: { occurrence?: number }): Promise<ToolResult>;
+  callTool(name: string, tool: string, args: Json, options?: CallOptions): Promise<ToolResult>;
+  /** The writes of earlier attempts and runs, in order. One whose outcome is unknown is settled first. */
+  earlierWrites(): Promise<EarlierWrite[]>;
+  /** The memos so far, in order, up to that of the last write which a new attempt must not make again. */
+  memos(): Promise<Json[]>;
   /** Opens a `question` gate, and on a later pass returns its answer. */
   ask(name: string, question: string): Promise<string>;
   /** Opens a `review` gate on the stage's ports, and on a later pass returns what the reviewer edited or wrote. */

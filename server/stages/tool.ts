@@ -1,11 +1,15 @@
 import { z } from "zod";
 import { dataToolOf } from "../../shared/app/data-tools.ts";
+import { lineageOf } from "../../shared/app/port-types.ts";
 import { propertiesOf } from "../../shared/app/schema-fit.ts";
 import type { StageOf } from "../../shared/app/stage.ts";
 import type { ArtifactDef } from "../../shared/app/stage-base.ts";
+import { pathsNamedBy } from "../../shared/app/stage-texts.ts";
 import { isRecord, type Json, type JsonObject } from "../../shared/json.ts";
 import { renderValue, soleReference } from "../../shared/language/template.ts";
-import type { Result } from "../../shared/result.ts";
+import { lookUp } from "../../shared/language/values.ts";
+import { parseJson } from "../../shared/parse-json.ts";
+import { describeIssue, type Result } from "../../shared/result.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import { filesIn, isFileParameter, type ToolFile } from "../../shared/run/tool-file.ts";
 import type { Content } from "../artifacts/content.ts";
@@ -25,13 +29,15 @@ export async function runToolStage(context: StageContext<StageOf<"tool">>): Prom
   const files = portsAsFiles(templates, parameters, context.ports);
   // The round trip drops the arguments that name an empty field.
   const args = z.json().parse(JSON.parse(JSON.stringify(Object.assign({}, rendered, files))));
-  const result = await context.callTool("call", tool, args);
+  const result = await context.callTool("call", tool, args, { occurrence: 0 });
   if (!result.ok) throw new StageFailure("tool_error", result.message);
   const outputs: StageOutputs = {};
   for (const def of artifact_defs) {
-    outputs[def.id] = result.standIn
-      ? standInContent(def, result.value)
-      : requireFit(await resultContent(def, result.value), `The tool's result does not fit ${def.id}.`);
+    if (!result.standIn)
+      outputs[def.id] = requireFit(await resultContent(def, result.value), `The tool's result does not fit ${def.id}.`);
+    else if (isRecord(result.value) && result.value.confirmed)
+      outputs[def.id] = await confirmedContent(context, def, result.value);
+    else outputs[def.id] = standInContent(def, result.value);
   }
   return outputs;
 }
@@ -67,6 +73,52 @@ async function resultContent(def: ArtifactDef, result: Json): Promise<Result<Con
   const [file] = filesIn(result);
   const wantsFile = def.format === "image" || def.format === "file" || body === undefined;
   return file && wantsFile ? contentFromToolFile(file, def) : contentFromValue(body === undefined ? result : body, def);
+}
+
+/**
+ * A person has said that the call happened, but its answer never came. Later stages that use that answer would go on
+ * with blanks, so the person is asked for it.
+ */
+async function confirmedContent(context: StageContext, def: ArtifactDef, confirmation: JsonObject): Promise<Content> {
+  const used = partsUsed(context, def);
+  const lacks = (value: JsonObject): string[][] =>
+    def.format === "json" ? used.filter((path) => lookUp({ values: value }, path) === undefined) : used;
+  if (lacks(confirmation).length === 0) return standInContent(def, confirmation);
+
+  const names = [...new Set(lacks(confirmation).map((path) => [def.id, ...path].join(".")))].join(", ");
+  const request = `The call happened, but its answer never came, and later stages use ${names}. Look it up at the service, and paste its answer here${def.format === "json" ? " as JSON" : ""}.`;
+  for (let tries = 1, problem = ""; ; tries++) {
+    const text = await context.ask(`answer-${tries}`, `${problem}${request}`);
+    if (def.format === "json") {
+      const parsed = parseJson(text);
+      const body = parsed.ok ? parsed.value : text;
+      const readings = [{ ...confirmation, body }, ...(isRecord(body) ? [{ ...confirmation, ...body }] : [])];
+      const value = readings.find((reading) => lacks(reading).length === 0);
+      if (value) return { format: "json", value };
+      problem = "That answer lacks something. Write null for a value that the service did not give. ";
+    } else {
+      const content = await contentFromValue(text, def);
+      if (content.ok) return content.value;
+      problem = `That answer does not fit. ${content.issues.map(describeIssue).join(" ")} `;
+    }
+  }
+}
+
+/** The paths within an artifact that later stages name. A table or a file is used by any stage that takes it. */
+function partsUsed({ definition, stage }: StageContext, def: ArtifactDef): string[][] {
+  return definition.stages.flatMap((taker) =>
+    taker.artifact_inputs.flatMap(({ id, from }) => {
+      const { origin } = lineageOf(definition, from);
+      if (origin?.kind !== "artifact" || origin.artifact.uid !== def.uid) return [];
+      if (["csv", "image", "file"].includes(def.format)) return [[]];
+      // The results of a loop reach later stages as a list, so only a loop over that list names parts of one.
+      const isElement = taker.for_each?.over === id;
+      if (def.format === "json" && isElement !== Boolean(stage.for_each)) return [];
+      return pathsNamedBy(taker).flatMap(([head, ...rest]) =>
+        head === id || (isElement && head === "item") ? [rest] : [],
+      );
+    }),
+  );
 }
 
 /** No service answered, so there is nothing to check. */

@@ -1,14 +1,23 @@
 import { z } from "zod";
 import type { ToolDescription } from "../../../shared/app/capabilities.ts";
+import { sameJson } from "../../../shared/change/same-json.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import type { AgentTool, ToolAnswer } from "../../agent/agent.ts";
+import type { AgentTool, CallOrigin, ToolAnswer } from "../../agent/agent.ts";
 import { builtInTool } from "../../agent/built-in-tool.ts";
 import { askingForHandles, type FileHandles } from "../../agent/file-handles.ts";
 import type { Shelf } from "../../agent/shelf.ts";
-import type { StageContext } from "../stage-context.ts";
+import { traceOnce } from "../../agent/trace-once.ts";
+import { type AssistantMessage, assistantMessageSchema, type Message } from "../../models/conversation.ts";
+import type { EarlierWrite, StageContext, ToolResult } from "../stage-context.ts";
 import type { Delivery } from "./delivery.ts";
 
 const LONGEST_WHOLE_RESULT = 16_000;
+const REPEATED = "You had just made this very call, so it was not sent again. This is the result that it had:";
+const MADE_EARLIER =
+  "An earlier attempt at this task made this call, and it has taken effect. Do not make it again, in these words or in others. Its result:";
+const NOT_KEPT = "An earlier attempt at this task made this call, and its result was not kept.";
+
+const originSchema = z.object({ reply: assistantMessageSchema, index: z.int() });
 
 /** A tool that would have nothing to work on is not offered. */
 export function stageTools(context: StageContext, shelf: Shelf, files: FileHandles, delivery: Delivery): AgentTool[] {
@@ -32,15 +41,53 @@ function skillTool(
     name,
     description,
     parameters: askingForHandles(parameters),
-    async run(args, step): Promise<ToolAnswer> {
-      const result = await context.callTool(step, name, files.reveal(args));
-      const shown = result.value === undefined ? "" : files.hide(result.value);
-      const value = typeof shown === "string" ? shown : JSON.stringify(shown);
-      const text = result.ok ? value : [`The call failed: ${result.message}`, value].filter(Boolean).join("\n");
+    async run(args, step, { reply, index }): Promise<ToolAnswer> {
+      const result = await context.callTool(step, name, files.reveal(args), { memo: () => ({ reply, index }) });
       // A step's name holds a hyphen, so it cannot be a port's id.
-      return { ok: result.ok, text: shelf.show(step, text, LONGEST_WHOLE_RESULT) };
+      const text = shelf.show(step, describeResult(result, files), LONGEST_WHOLE_RESULT);
+      return { ok: result.ok, text: result.ok && result.repeated ? `${REPEATED}\n${text}` : text };
     },
   };
+}
+
+function describeResult(result: ToolResult, files: FileHandles): string {
+  const shown = result.value === undefined ? "" : files.hide(result.value);
+  const value = typeof shown === "string" ? shown : JSON.stringify(shown);
+  if (result.ok) return value;
+  const lead = result.inDoubt ? "The call may or may not have been carried out" : "The call failed";
+  return [`${lead}: ${result.message}`, value].filter(Boolean).join("\n");
+}
+
+/**
+ * A new attempt's conversation begins with the writes that earlier ones made, so that the model goes on from them. Each
+ * comes in the very reply that asked for it, since a server may want that reply's signed reasoning back.
+ */
+export async function earlierTurns(context: StageContext, shelf: Shelf, files: FileHandles): Promise<Message[]> {
+  const writes = await context.earlierWrites();
+  const turns: { reply: AssistantMessage; results: Map<number, string> }[] = [];
+  for (const [place, write] of writes.entries()) {
+    const { reply, index } = originSchema.safeParse(write.memo).data ?? plainOrigin(write, files);
+    const last = turns.at(-1);
+    const turn = last && !last.results.has(index) && sameJson(last.reply, reply) ? last : { reply, results: new Map() };
+    if (turn !== last) turns.push(turn);
+    const text = shelf.show(`earlier-${place + 1}`, describeResult(write.result, files), LONGEST_WHOLE_RESULT);
+    turn.results.set(index, write.result.ok ? `${MADE_EARLIER}\n${text}` : text);
+  }
+  if (writes.length > 0) {
+    const count = writes.length === 1 ? "the call that was" : `the ${writes.length} calls that were`;
+    const text = `The model goes on from ${count} already sent. Nothing is sent again.`;
+    await traceOnce(context, "earlier-writes", [{ kind: "notice", level: "info", text }]);
+  }
+  return turns.flatMap(({ reply, results }) => [
+    reply,
+    ...reply.calls.map((call, index): Message => ({ role: "tool", call, text: results.get(index) ?? NOT_KEPT })),
+  ]);
+}
+
+/** For a write whose reply was not kept. */
+function plainOrigin({ key, tool, arguments: args }: EarlierWrite, files: FileHandles): CallOrigin {
+  const call = { id: key.slice(0, 9), name: tool, arguments: JSON.stringify(files.hide(args)), extras: {} };
+  return { reply: { role: "assistant", text: "", calls: [call], extras: {}, origin: "" }, index: 0 };
 }
 
 function askUser(context: StageContext): AgentTool {

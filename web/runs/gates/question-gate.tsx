@@ -16,7 +16,7 @@ interface QuestionGateProps {
 export function QuestionGate({ gate, busy, error, onAnswer }: QuestionGateProps): ReactNode {
   const [response, setResponse] = useState("");
   return (
-    <GatePrompt icon={MessageCircleQuestion} title="The agent has a question" message={gate.message} error={error}>
+    <GatePrompt icon={MessageCircleQuestion} title="This stage has a question" message={gate.message} error={error}>
       <Labelled label="Your answer">
         <Textarea rows={3} value={response} onChange={(event) => setResponse(event.target.value)} />
       </Labelled>

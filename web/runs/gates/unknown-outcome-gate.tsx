@@ -25,7 +25,8 @@ export function UnknownOutcomeGate({ gate, busy, error, onAnswer }: UnknownOutco
       {gate.call && (
         <figure className="flex flex-col gap-1">
           <figcaption className="text-muted">
-            <b className="font-semibold text-ink">{gate.call.tool}</b>, unanswered {describeMoment(gate.created_at)}
+            <b className="font-semibold text-ink">{gate.call.tool}</b>, waiting for your answer since{" "}
+            {describeMoment(gate.created_at)}
           </figcaption>
           <Excerpt text={describeArguments(gate.call.arguments)} />
         </figure>
