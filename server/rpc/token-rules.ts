@@ -68,6 +68,7 @@ const RULES: Record<string, TokenRule> = {
   "GET /api/artifacts/:id/download": ["read", { kind: "artifact", key: "id" }],
   "gates.pending": ["read", app("app_id")],
   "gates.get": ["read", run],
+  // An answer that lets a write go out needs `write`, which only the gate can tell.
   "gates.answer": ["run", run],
   "SOCKET /runs": ["read", "any"],
   "SOCKET /runs watch": ["read", { kind: "run", key: "run_id" }],

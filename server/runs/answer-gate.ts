@@ -12,7 +12,7 @@ import { changeRun, updateStage } from "../engine/run-change.ts";
 import type { Actor } from "../rpc/actor.ts";
 import { Refusal } from "../rpc/refusal.ts";
 import { reviewMaterial } from "./gates.ts";
-import { isReviewer, requireGate } from "./run-access.ts";
+import { isReviewer, requireGate, tokenMayAnswer } from "./run-access.ts";
 
 export const answerSchema = z.strictObject({
   id: z.string(),
@@ -57,6 +57,13 @@ function alreadyClosed(): Refusal {
 function requireFitAnswer(actor: Actor, gate: GateRow, { action, response }: Answer): void {
   if (!isReviewer(actor, gate))
     throw new Refusal("forbidden", "Only the reviewers that this stage names can answer it.");
+  if (!tokenMayAnswer(actor, gate, action)) {
+    const decision = gate.kind === "approval" ? "Approving or declining a write" : "Sending a write again";
+    throw new Refusal(
+      "forbidden",
+      `${decision} takes a person, or a token with the scope write. This token may only start runs and answer reviews and questions.`,
+    );
+  }
   if (gate.status !== "pending") throw alreadyClosed();
   const refuse = (path: string, message: string): Refusal => new Refusal("invalid", message, [{ path, message }]);
   if (!ACTIONS[gate.kind].includes(action))

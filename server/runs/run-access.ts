@@ -1,3 +1,4 @@
+import { covers } from "../../shared/team/token-scope.ts";
 import { findApp, rightsOver } from "../apps/access.ts";
 import type { Db } from "../db/database.ts";
 import type { ArtifactRow, GateRow, RunRow } from "../db/tables/runs.ts";
@@ -17,6 +18,11 @@ export function isRunner(actor: Actor, run: Pick<RunRow, "runner_id">): boolean 
 
 export function isReviewer(actor: Actor, gate: GateRow): boolean {
   return gate.reviewer_ids.includes(actor.id);
+}
+
+/** A token that is meant to start runs must not also be what lets their writes go out, or go out again. */
+export function tokenMayAnswer({ token }: Actor, { kind }: GateRow, action?: GateRow["status"]): boolean {
+  return !token || covers(token.scope, kind === "approval" || action === "retry" ? "write" : "run");
 }
 
 export async function findRun(db: Db, id: string): Promise<RunRow> {

@@ -8,12 +8,12 @@ export const SCOPE_WORDS: Record<TokenScope, { label: string; allApps: string; o
   },
   run: {
     label: "Run",
-    allApps: "Reads, uploads files, starts and cancels runs, and answers gates.",
-    oneApp: "Reads this App, starts and cancels its runs, and answers their gates.",
+    allApps: "Reads, uploads files, starts and cancels runs, and answers reviews. Cannot approve writes.",
+    oneApp: "Reads this App, starts and cancels its runs, and answers reviews. Cannot approve writes.",
   },
   write: {
     label: "Write",
     allApps: "Does all that you can, settings included.",
-    oneApp: "Reads and runs this App, and saves new versions of it.",
+    oneApp: "Reads and runs this App, approves its writes, and saves new versions of it.",
   },
 };
