@@ -33,12 +33,14 @@ export const accountsRouter = router({
     .input(z.object({ name: nameSchema, email: emailSchema, password: passwordSchema, token: z.string().optional() }))
     .mutation(async ({ ctx, input }) => {
       await createFirstAdmin(ctx.db, input, setupToken(ctx));
-      ctx.http.setCookies(await ctx.sessions.signIn(input.email, input.password));
+      ctx.http.setCookies(await ctx.sessions.signIn(input.email, input.password, ctx.http));
     }),
 
   signIn: publicProcedure
     .input(z.object({ email: emailSchema, password: z.string() }))
-    .mutation(async ({ ctx, input }) => ctx.http.setCookies(await ctx.sessions.signIn(input.email, input.password))),
+    .mutation(async ({ ctx, input }) =>
+      ctx.http.setCookies(await ctx.sessions.signIn(input.email, input.password, ctx.http)),
+    ),
 
   signOut: publicProcedure.mutation(async ({ ctx }) =>
     ctx.http.setCookies(await ctx.sessions.signOut(ctx.http.headers)),

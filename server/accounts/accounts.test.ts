@@ -117,6 +117,33 @@ describe("passwords", () => {
     await session("signIn", { email: "change@example.com", password });
   });
 
+  describe("a stranger's wrong ones", () => {
+    async function guess(email: string, times: number, headers: (index: number) => Record<string, string>) {
+      const replies = Array.from({ length: times }, (_, index) =>
+        server.anonymous.rest("POST", "/trpc/accounts.signIn", { email, password: "a guess" }, headers(index)),
+      );
+      return (await Promise.all(replies)).filter(({ status }) => status === 401).length;
+    }
+
+    test("leave the member's browser a way in, from the same address and after signing out", async () => {
+      const email = "known@example.com";
+      const [browser, neighbour] = [await join(email), await join("neighbour@example.com")];
+      await browser.trpc.accounts.signOut.mutate();
+      expect(await guess(email, 11, () => ({}))).toBe(10);
+      await expect(neighbour.trpc.accounts.signIn.mutate({ email, password: PASSWORD })).rejects.toThrow("Too many");
+      await session("signIn", { email, password: PASSWORD }, browser);
+    });
+
+    test("leave a new browser a way in, behind a proxy that the server was not told of", async () => {
+      const email = "proxied@example.com";
+      const member = await join(email);
+      expect(await guess(email, 11, (index) => ({ "x-forwarded-for": `10.0.0.${index}, 203.0.113.7` }))).toBe(10);
+      const elsewhere = createApiClient(server.url, { "x-forwarded-for": "198.51.100.4" });
+      expect(await signedInAs(await session("signIn", { email, password: PASSWORD }, elsewhere))).toBe(email);
+      await session("changePassword", { current: PASSWORD, password: "another password" }, member);
+    });
+  });
+
   test("a burst of guesses is cut off at ten", async () => {
     const guess = { email: "nobody@example.com", password: "a guess" };
     const replies = await Promise.all(

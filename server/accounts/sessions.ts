@@ -5,20 +5,27 @@ import { notSignedIn } from "../rpc/procedure.ts";
 import { Refusal } from "../rpc/refusal.ts";
 import type { Sessions } from "../rpc/sessions.ts";
 import { type AuthServices, createBetterAuth } from "./better-auth.ts";
-import { createGuessLimit } from "./guess-limit.ts";
+import { createGuessLimit, type Guesser } from "./guess-limit.ts";
+import { deviceCookie, isKnownDevice } from "./known-devices.ts";
 import { findUser } from "./users.ts";
 
 const LINK_LIFETIME_MS = 7 * 24 * 60 * 60 * 1000;
 
 export function createSessions(services: AuthServices): Sessions {
-  const { db } = services;
+  const { db, secrets } = services;
   const auth = createBetterAuth(services);
   const limitGuesses = createGuessLimit();
 
   /** better-auth writes outside our transactions, so a session's cookie is withheld until its entry is stored. */
   async function recordSignIn(id: string, method: string, headers: Headers): Promise<string[]> {
     await recordAudit(db, { actor: { id }, action: "sign_in.succeeded", detail: { method } });
-    return headers.getSetCookie();
+    const user = await findUser(db, { id });
+    return [...headers.getSetCookie(), ...(user ? [deviceCookie(services, user.email)] : [])];
+  }
+
+  function guesserOf(email: string, { address, headers }: Parameters<Sessions["signIn"]>[2]): Guesser {
+    if (isKnownDevice(secrets, headers.get("cookie"), email)) return "known device";
+    return { address, forwardedFor: headers.get("x-forwarded-for") };
   }
 
   async function startSession(email: string, password: string): Promise<string[]> {
@@ -32,11 +39,16 @@ export function createSessions(services: AuthServices): Sessions {
     async read(headers): ReturnType<Sessions["read"]> {
       const reply = await auth.api.getSession({ headers, returnHeaders: true });
       const actor = reply.response && (await findUser(db, { id: reply.response.user.id }));
-      return { actor: actor ?? null, cookies: reply.headers.getSetCookie() };
+      const cookies = reply.headers.getSetCookie();
+      // A session that is in use can outlast the cookie that came with it.
+      if (actor && !isKnownDevice(secrets, headers.get("cookie"), actor.email)) {
+        cookies.push(deviceCookie(services, actor.email));
+      }
+      return { actor: actor ?? null, cookies };
     },
 
-    signIn: (email, password) =>
-      limitGuesses(email, () =>
+    signIn: (email, password, from) =>
+      limitGuesses(email, guesserOf(email, from), () =>
         startSession(email, password).catch(async (error: unknown) => {
           const user = error instanceof Refusal && (await findUser(db, { email }));
           if (user) await recordAudit(db, { actor: user, action: "sign_in.failed" });
@@ -56,7 +68,7 @@ export function createSessions(services: AuthServices): Sessions {
       if (!session) throw notSignedIn();
       const body = { currentPassword, newPassword, revokeOtherSessions: true };
       const message = "That is not your current password.";
-      const reply = await limitGuesses(session.user.email, () =>
+      const reply = await limitGuesses(session.user.email, "known device", () =>
         auth.api.changePassword({ headers, body, returnHeaders: true }),
       ).catch(refuseAs(new Refusal("invalid", message, [{ path: "current", message }])));
       await recordAudit(db, { actor: session.user, action: "sign_in.password_changed" });

@@ -1,6 +1,8 @@
 import rateLimit from "@fastify/rate-limit";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { bearerToken, identify } from "../accounts/identify.ts";
+import { knownTo } from "../accounts/known-devices.ts";
+import type { Secrets } from "../config/secrets.ts";
 import type { Services } from "../rpc/context.ts";
 import { notSignedIn } from "../rpc/procedure.ts";
 import { RateLimited } from "../rpc/refusal.ts";
@@ -15,7 +17,7 @@ export async function guardApi(api: FastifyInstance, services: Services): Promis
     reply.header("cache-control", "no-store");
     if (cookies.length > 0) reply.header("set-cookie", cookies);
   });
-  if (services.settings.rateLimit > 0) await limitRate(api, services.settings.rateLimit);
+  if (services.settings.rateLimit > 0) await limitRate(api, services);
   api.addHook("onRequest", async (request) => {
     if (!request.actor && !request.routeOptions.config.public) throw notSignedIn();
   });
@@ -33,18 +35,20 @@ export function guardPlainRoutes(scope: FastifyInstance, { db }: Services): void
   });
 }
 
-async function limitRate(api: FastifyInstance, max: number): Promise<void> {
+async function limitRate(api: FastifyInstance, { settings, secrets }: Services): Promise<void> {
+  const max = settings.rateLimit;
   await api.register(rateLimit, {
     global: false,
     max,
     timeWindow: 60_000,
-    keyGenerator: callerKey,
+    keyGenerator: (request) => callerKey(request, secrets),
     errorResponseBuilder: (_request, { after, ttl }) =>
       new RateLimited(`The limit is ${max} requests a minute. Try again in ${after}.`, ttl),
   });
   api.addHook("onRequest", api.rateLimit());
 }
 
-function callerKey({ actor, headers, ip }: FastifyRequest): string {
-  return actor ? (bearerToken(headers.authorization) ?? actor.id) : ip;
+/** A member's browser can still sign in while a stranger at the same address, such as a proxy's, is over the limit. */
+function callerKey({ actor, headers, ip }: FastifyRequest, secrets: Secrets): string {
+  return actor ? (bearerToken(headers.authorization) ?? actor.id) : (knownTo(secrets, headers.cookie)[0] ?? ip);
 }

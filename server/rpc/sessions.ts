@@ -7,7 +7,8 @@ type Cookies = string[];
 export interface Sessions {
   /** The cookies prolong a session that is in use. */
   read(headers: Headers): Promise<{ actor: Actor | null; cookies: Cookies }>;
-  signIn(email: string, password: string): Promise<Cookies>;
+  /** Wrong passwords are counted by whom they come `from`. */
+  signIn(email: string, password: string, from: { address: string; headers: Headers }): Promise<Cookies>;
   /** For someone who has shown who they are in another way, which the audit log names. */
   start(userId: string, method: string): Promise<Cookies>;
   signOut(headers: Headers): Promise<Cookies>;
