@@ -17,7 +17,7 @@ export const newTokenSchema = z.strictObject({
   days: z.int().min(1).max(3650).nullable().default(null).describe("Until it expires; null for never"),
 });
 
-/** Only a write token for all Apps gets this far, so expiry is the one limit that a new token must inherit. */
+/** Only a write token for all Apps gets this far, so a new token need only end when that one does. */
 export async function issueToken(
   db: Db,
   actor: Actor,
@@ -28,7 +28,7 @@ export async function issueToken(
   const limits = { scope, app_id, expires_at: Number.isFinite(end) ? new Date(end) : null };
   const detail = { name, scope, expires_at: limits.expires_at?.toISOString() };
   const made = await audited(db, { actor, action: "token.created", app_id: app_id ?? undefined, detail }, (trx) =>
-    createToken(trx, actor.id, storableText(name), limits),
+    createToken(trx, actor.id, storableText(name), { ...limits, parent_id: actor.token?.id }),
   );
   return { ...made, ...limits };
 }

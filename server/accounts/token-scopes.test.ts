@@ -111,3 +111,27 @@ test("a token cannot make one that outlives it, and stops when it expires", asyn
 test("a misspelt limit makes no token", async () => {
   expect((await owner.rest("POST", "/api/tokens", { name: "Job", scopes: ["read"] })).status).toBe(422);
 });
+
+test("revoking a token revokes those that it made, and theirs, and leaves the one that made it", async () => {
+  const first = await tokenWith({});
+  const leaked = await tokenWith({ name: "Leaked" }, first.rest);
+  const child = await tokenWith({ name: "Child" }, leaked.rest);
+  const grandchild = await tokenWith({ name: "Grandchild", scope: "read" }, child.rest);
+  const socket = await grandchild.socket("/runs");
+  onTestFinished(() => void socket.close());
+  expect(await owner.trpc.tokens.list.query()).toContainEqual(
+    expect.objectContaining({ id: child.id, parent_id: leaked.id }),
+  );
+
+  await runner.call("DELETE", `/api/tokens/${leaked.id}`);
+
+  const replies = await Promise.all([first, leaked, child, grandchild].map((token) => token.rest("GET", "/api/apps")));
+  expect(replies.map(({ status }) => status)).toEqual([200, 401, 401, 401]);
+  await expect.poll(() => socket.connected).toBe(false);
+  const logged = await server.db
+    .selectFrom("audit_log")
+    .select("detail")
+    .where("action", "=", "token.revoked")
+    .execute();
+  expect(logged.map(({ detail }) => detail.name).sort()).toEqual(["Child", "Grandchild", "Leaked"]);
+});

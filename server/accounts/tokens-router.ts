@@ -18,7 +18,7 @@ export const tokensRouter = router({
     .mutation(({ ctx, input }) => issueToken(ctx.db, ctx.actor, input)),
 
   revoke: memberProcedure
-    .meta({ rest: { method: "DELETE", path: "/api/tokens/:id", summary: "Revoke a token" } })
+    .meta({ rest: { method: "DELETE", path: "/api/tokens/:id", summary: "Revoke a token, and those that it made" } })
     .input(z.object({ id: z.string() }))
     .output(z.void())
     .mutation(({ ctx, input }) => revokeToken(ctx.db, ctx.actor, input.id)),

@@ -23,6 +23,7 @@ export const tokenSummarySchema = tokenLimitsSchema.extend({
   name: z.string(),
   start: z.string().describe("Its first characters"),
   app_name: z.string().nullable().describe("Null too when you can no longer see the App"),
+  parent_id: z.string().nullable().describe("The token that made it. Revoking that one revokes this one too"),
   created_at: timestampSchema,
   last_used_at: timestampSchema.nullable().describe("To the minute"),
 });
@@ -32,7 +33,7 @@ export async function createToken(
   db: Db,
   userId: string,
   name: string,
-  limits?: TokenLimits,
+  limits?: TokenLimits & { parent_id?: string },
 ): Promise<{ id: string; token: string }> {
   const id = newId("tok");
   const token = `sc_${randomBytes(24).toString("hex")}`;
@@ -48,21 +49,27 @@ export function listTokens(db: Db, actor: Actor): Promise<z.input<typeof tokenSu
     .selectFrom("api_tokens as tokens")
     .leftJoin(visibleApps(db, actor).as("seen"), "seen.id", "tokens.app_id")
     .select(["tokens.id", "tokens.name", "start", "scope", "app_id", "seen.name as app_name"])
-    .select(["tokens.created_at", "expires_at", "last_used_at"])
+    .select(["parent_id", "tokens.created_at", "expires_at", "last_used_at"])
     .where("user_id", "=", actor.id)
     .orderBy("tokens.created_at", "desc")
     .execute();
 }
 
+/** Also revokes the tokens that it made, and theirs, so that whoever stole it keeps nothing. */
 export function revokeToken(db: Db, actor: Actor, id: string): Promise<void> {
   return db.transaction().execute(async (trx) => {
-    const detail = await trx
+    const own = trx.selectFrom("api_tokens").select(["id", "name"]).where("user_id", "=", actor.id);
+    const before = await own.execute();
+    await trx
       .deleteFrom("api_tokens")
       .where("id", "=", id)
       .where("user_id", "=", actor.id)
-      .returning("name")
+      .returning("id")
       .executeTakeFirstOrThrow(() => new Refusal("not_found", "You have no such token."));
-    await recordAudit(trx, { actor, action: "token.revoked", detail });
+    const kept = new Set((await own.execute()).map((token) => token.id));
+    for (const { name } of before.filter((token) => !kept.has(token.id))) {
+      await recordAudit(trx, { actor, action: "token.revoked", detail: { name } });
+    }
     await announceSignOut(trx, actor.id);
   });
 }
@@ -73,14 +80,14 @@ export async function tokenOwner(db: Db, token: string): Promise<Actor | null> {
   const found = await db
     .selectFrom("api_tokens")
     .innerJoin("users", "users.id", "api_tokens.user_id")
-    .select([...ACTOR_COLUMNS, "scope", "app_id", "expires_at"])
+    .select([...ACTOR_COLUMNS, "api_tokens.id as token_id", "scope", "app_id", "expires_at"])
     .select(sql<boolean | null>`last_used_at > now() - interval '1 minute'`.as("noted"))
     .where("hash", "=", digest)
     .where("removed_at", "is", null)
     .where((eb) => eb("expires_at", "is", null).or("expires_at", ">", new Date()))
     .executeTakeFirst();
   if (!found) return null;
-  const { noted, scope, app_id, expires_at, ...owner } = found;
+  const { noted, token_id, scope, app_id, expires_at, ...owner } = found;
   if (!noted) await db.updateTable("api_tokens").set({ last_used_at: sql`now()` }).where("hash", "=", digest).execute();
-  return { ...owner, token: { scope, app_id, expires_at } };
+  return { ...owner, token: { id: token_id, scope, app_id, expires_at } };
 }

@@ -15,5 +15,5 @@ export interface Actor {
   email: string;
   role: "admin" | "member";
   /** Present when they call with an API token. */
-  token?: TokenLimits;
+  token?: TokenLimits & { id: string };
 }

@@ -31,7 +31,7 @@ export async function mergeIntoDraft(trx: Db, appId: string, version: number): P
 }
 
 /** Returns what it changed, for the caller to undo. A clash that someone else has just settled is left as they chose. */
-export function resolveClashes(db: Db, appId: string, resolutions: Resolutions): Promise<Patch> {
+export function resolveClashes(db: Db, appId: string, writerId: string, resolutions: Resolutions): Promise<Patch> {
   const isSettled = ({ path }: Clash): boolean => Object.hasOwn(resolutions, path);
   return withDraft(db, appId, async (trx, draft) => {
     const saved = await loadDefinition(trx, appId, draft.base_version);
@@ -53,7 +53,8 @@ export function resolveClashes(db: Db, appId: string, resolutions: Resolutions):
       ...merge,
       clashes: merge.clashes.filter((clash) => !isSettled(clash)),
     }));
-    await writeDraft(trx, { ...draft, definition, open_merges: merges.filter(isOpen) });
+    const writers = [...draft.writers, writerId];
+    await writeDraft(trx, { ...draft, definition, writers, open_merges: merges.filter(isOpen) });
     return patchBetween(draft.definition, definition);
   });
 }

@@ -44,11 +44,17 @@ export async function writeDraft(
   draft: Draft,
   steps: Omit<Revision, "revision">[] = [{ edit_id: null, patch: null }],
 ): Promise<Draft> {
-  const { app_id, base_version, definition, open_merges } = draft;
+  const { app_id, base_version, definition, open_merges, writers } = draft;
   const revision = draft.revision + steps.length;
   await trx
     .updateTable("drafts")
-    .set({ base_version, revision, definition: storableJson(definition), open_merges: storableJson(open_merges) })
+    .set({
+      base_version,
+      revision,
+      writers: [...new Set(writers)],
+      definition: storableJson(definition),
+      open_merges: storableJson(open_merges),
+    })
     .where("app_id", "=", app_id)
     .execute();
   await addRevisions(

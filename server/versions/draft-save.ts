@@ -22,10 +22,15 @@ export function saveDraft(db: Db, save: DraftSave): Promise<{ version: number }>
     if (issues.length > 0) {
       throw new Refusal("conflict", `Settle the clashes with v${draft.base_version} before saving.`, issues);
     }
-    const { version, definition } = await saveVersion(trx, { ...save, definition: draft.definition, source: "editor" });
+    const { version, definition } = await saveVersion(trx, {
+      ...save,
+      definition: draft.definition,
+      source: "editor",
+      coauthors: draft.writers,
+    });
     // Saving may respell references. The draft takes the version as stored, in place of a merge with itself.
     const merged = (await findDraft(trx, save.appId)) ?? draft;
-    await writeDraft(trx, { ...merged, definition, open_merges: [] });
+    await writeDraft(trx, { ...merged, definition, writers: [], open_merges: [] });
     return { version };
   });
 }

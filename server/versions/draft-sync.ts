@@ -9,7 +9,12 @@ import { clashesOf, type Draft, withDraft, writeDraft } from "./draft-row.ts";
 import { loadDefinition } from "./load-definition.ts";
 
 /** Takes an editor's edits, and answers with all that has happened since the revision that they have. */
-export function syncDraft(db: Db, appId: string, { revision, edits }: SyncRequest): Promise<SyncReply> {
+export function syncDraft(
+  db: Db,
+  appId: string,
+  writerId: string,
+  { revision, edits }: SyncRequest,
+): Promise<SyncReply> {
   return withDraft(db, appId, async (trx, draft) => {
     const seen = await takenEditIds(
       trx,
@@ -27,7 +32,7 @@ export function syncDraft(db: Db, appId: string, { revision, edits }: SyncReques
       );
     }
     const steps = accepted.map(({ id, patch }) => ({ edit_id: id, patch }));
-    const written = await writeDraft(trx, { ...draft, definition }, steps);
+    const written = await writeDraft(trx, { ...draft, definition, writers: [...draft.writers, writerId] }, steps);
     return { refused, news: await newsSince(trx, written, revision) };
   });
 }

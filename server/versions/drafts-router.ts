@@ -54,7 +54,7 @@ export const draftsRouter = router({
     })
     .input(z.object({ revision: z.int32().min(0).nullable(), edits: z.array(editSchema).max(MOST_EDITS_AT_ONCE) }))
     .output(syncReplySchema)
-    .mutation(({ ctx, input }) => syncDraft(ctx.db, input.app_id, input)),
+    .mutation(({ ctx, input }) => syncDraft(ctx.db, input.app_id, ctx.actor.id, input)),
 
   save: editorProcedure
     .meta({ rest: { method: "POST", path: `${DRAFT}/save`, summary: "Save the draft as a version" } })
@@ -73,5 +73,7 @@ export const draftsRouter = router({
     .meta({ rest: { method: "POST", path: `${DRAFT}/resolutions`, summary: "Settle the draft's clashes" } })
     .input(z.object({ resolutions: resolutionsSchema }))
     .output(z.object({ patch: madePatchSchema }))
-    .mutation(async ({ ctx, input }) => ({ patch: await resolveClashes(ctx.db, input.app_id, input.resolutions) })),
+    .mutation(async ({ ctx, input }) => ({
+      patch: await resolveClashes(ctx.db, input.app_id, ctx.actor.id, input.resolutions),
+    })),
 });

@@ -75,6 +75,7 @@ export function rollBack(caller: Caller, appId: string, version: number): Promis
       actor,
       definition,
       source: "rollback",
+      restored_from: version,
       summary: `Restored v${version}`,
       capabilities,
     });

@@ -21,6 +21,9 @@ interface Save {
   actor: Actor;
   definition: AppDefinition;
   source: VersionSource;
+  /** These two tell whose work the version holds, besides the actor's. */
+  coauthors?: string[];
+  restored_from?: number;
   /** Worked out from the changes when blank. */
   summary?: string;
   capabilities: Capabilities;
@@ -35,7 +38,7 @@ export interface SavedVersion {
 
 /** The one way to a new version of an existing App. Call it in a transaction, for an actor who may edit. */
 export async function saveVersion(trx: Db, save: Save): Promise<SavedVersion> {
-  const { appId, actor, source, capabilities } = save;
+  const { appId, actor, source, coauthors, restored_from, capabilities } = save;
   const current = await lockApp(trx, appId);
   const before = await loadDefinition(trx, appId, current);
   const definition = resolveArtifactReferences(save.definition);
@@ -43,9 +46,10 @@ export async function saveVersion(trx: Db, save: Save): Promise<SavedVersion> {
   if (sameJson(JSON.parse(text), before)) return { version: current, definition: before, created: false };
   await requireSavable({ db: trx, actor, capabilities }, definition, { appId, definition: before });
   const summary = storableText(save.summary?.trim() || summarize(diffDefinitions(before, definition)));
+  const origin = { author_id: actor.id, coauthors, source, restored_from };
   const stored = await trx
     .insertInto("app_versions")
-    .values({ app_id: appId, version: current + 1, definition: text, author_id: actor.id, source, summary })
+    .values({ app_id: appId, version: current + 1, definition: text, summary, ...origin })
     .returning(["version", "definition"])
     .executeTakeFirstOrThrow();
   await trx

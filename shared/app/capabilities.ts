@@ -20,6 +20,8 @@ export interface SkillDescription {
   personal?: boolean;
   /** The key under which that sign-in is stored for each person. */
   signInKey?: string;
+  /** Of one of the workspace's own: who has written in it, and when each last did. */
+  writers?: { id: string; name: string; at: string }[];
   /** Why its calls fail on this server until an admin acts. */
   notReady?: string;
 }

@@ -8,6 +8,7 @@ import type { Db } from "../../db/database.ts";
 import { providerViews } from "../provider-views.ts";
 import { type AppSource, appTree, personOf } from "./app-tree.ts";
 import { assess, lacksConsent, stagesOf } from "./assess.ts";
+import type { SkillEdit } from "./grants-of.ts";
 import { needsOf } from "./needs-of.ts";
 import { signInsOf } from "./sign-ins-of.ts";
 import { stageUses } from "./stage-uses.ts";
@@ -54,6 +55,7 @@ export async function admitRun(db: Db, skills: readonly SkillDescription[], run:
   // A child App may have been saved anew since the run at the top was let in.
   const assessment = await assess(db, skills, person, run.root ? [await run.root(), own] : [own]);
   if (lacksConsent(assessment)) {
+    if (assessment.seen && assessment.unseenEdits.length > 0) return refuse(describeEdits(assessment.unseenEdits));
     const name = assessment.tree[0]?.definition.name;
     const names = [
       ...assessment.needs.map((need) => need.provider?.name ?? need.id),
@@ -84,6 +86,11 @@ async function holdsSecrets(db: Db, userId: string): Promise<boolean> {
 
 function refuse(message: string): Admission {
   return { connects: [], error: { code: "connect_unauthorized", message, stage_id: null } };
+}
+
+export function describeEdits(edits: SkillEdit[]): string {
+  const changes = new Set(edits.map(({ skill, writer }) => `${writer} has changed the skill “${skill}”.`));
+  return `${[...changes].join(" ")} You have not yet allowed this App to use that with your connects. Review its access, then retry.`;
 }
 
 function describeSignIn(skill: string, isPublic: boolean): string {

@@ -1,12 +1,12 @@
 import type { SkillDescription } from "../../../shared/app/capabilities.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
-import type { ConsentRequest, Need, SignInNeed } from "../../../shared/connects/readiness.ts";
+import type { ConsentRequest, Grant, Need, SignInNeed } from "../../../shared/connects/readiness.ts";
 import type { Db } from "../../db/database.ts";
 import type { Actor } from "../../rpc/actor.ts";
 import { providerViews } from "../provider-views.ts";
 import { type AppSource, appTree, type TreeApp } from "./app-tree.ts";
-import { othersWork } from "./authorship.ts";
-import { grantsOf, isGranted } from "./grants-of.ts";
+import { holdsOthersWork } from "./authorship.ts";
+import { grantsOf, isGranted, othersEdits, type SkillEdit } from "./grants-of.ts";
 import { needsOf, type PlacedStage } from "./needs-of.ts";
 import { signInsOf } from "./sign-ins-of.ts";
 
@@ -17,6 +17,8 @@ export interface Assessment {
   /** The run would act as the person, on work that is not all their own. */
   wantsConsent: boolean;
   grants: ConsentRequest["grants"];
+  /** Those of the grants that are other people's edits of skills, and that they have not allowed. */
+  unseenEdits: SkillEdit[];
   /** The versions that they last saw, by App id. Undefined before their first consent. */
   seen: Record<string, number> | undefined;
 }
@@ -39,12 +41,15 @@ export async function assess(
     .select(["grants", "versions"])
     .where((eb) => eb.and({ user_id: person.id, app_id: sources[0].appId }))
     .executeTakeFirst();
+  const edits = othersEdits(stages, skills, person.id);
+  const isNew = (grant: Grant): boolean => !isGranted(grant, consent?.grants ?? []);
   return {
     tree,
     needs,
     signIns,
-    wantsConsent: actsAsThem && (await holdsOthersWork(db, person, tree)),
-    grants: grantsOf(tree, skills).map((grant) => ({ ...grant, is_new: !isGranted(grant, consent?.grants ?? []) })),
+    wantsConsent: actsAsThem && (edits.length > 0 || (await anyHoldsOthersWork(db, person, tree))),
+    grants: grantsOf(tree, skills, edits).map((grant) => ({ ...grant, is_new: isNew(grant) })),
+    unseenEdits: edits.filter(isNew),
     seen: consent?.versions,
   };
 }
@@ -60,11 +65,7 @@ export function stagesOf(tree: AppSource[], willRun: (stage: Stage) => boolean =
   );
 }
 
-async function holdsOthersWork(db: Db, person: Actor, tree: TreeApp[]): Promise<boolean> {
-  for (const { row, version } of tree) {
-    if (row?.owner_id !== person.id) return true;
-    const { versions, draft } = await othersWork(db, person.id, row);
-    if (version === null ? draft || versions.length > 0 : versions.some((other) => other <= version)) return true;
-  }
+async function anyHoldsOthersWork(db: Db, person: Actor, tree: TreeApp[]): Promise<boolean> {
+  for (const app of tree) if (await holdsOthersWork(db, person.id, app)) return true;
   return false;
 }

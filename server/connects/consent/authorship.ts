@@ -2,33 +2,50 @@ import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { sameJson } from "../../../shared/change/same-json.ts";
 import type { AppRow } from "../../apps/access.ts";
 import type { Db } from "../../db/database.ts";
+import type { VersionSource } from "../../db/tables/apps.ts";
 import { loadDefinition } from "../../versions/load-definition.ts";
+import type { TreeApp } from "./app-tree.ts";
 
-/** The versions that may hold someone else's work, and whether the draft may. */
-export async function othersWork(db: Db, userId: string, app: AppRow): Promise<{ versions: number[]; draft: boolean }> {
-  const editor = await db
-    .selectFrom("app_editors")
-    .select("user_id")
-    .where("app_id", "=", app.id)
-    .where("user_id", "<>", userId)
-    .executeTakeFirst();
-  const draft = app.owner_id !== userId || editor !== undefined;
+/** These bring in the work of another App, whoever saves them. */
+const IMPORTS: VersionSource[] = ["fork", "pull", "proposal"];
+
+/** Whether anyone but this person wrote part of it. That goes by what was written, and not by who may edit today. */
+export async function holdsOthersWork(db: Db, userId: string, { row, version, definition }: TreeApp): Promise<boolean> {
+  if (!row) return true;
+  // The draft is read first, because a save moves its writers to a version.
+  const isShared = version === null && (await draftWriters(db, row.id)).some((id) => id !== userId);
+  const versions = await othersVersions(db, userId, row.id);
+  if (versions.some((other) => version === null || other <= version)) return true;
+  return isShared && !sameJson(behaviour(definition), behaviour(await loadDefinition(db, row.id, row.current_version)));
+}
+
+async function draftWriters(db: Db, appId: string): Promise<string[]> {
+  return (
+    (await db.selectFrom("drafts").select("writers").where("app_id", "=", appId).executeTakeFirst())?.writers ?? []
+  );
+}
+
+/** The versions that brought someone else's work in, or back, oldest first. */
+async function othersVersions(db: Db, userId: string, appId: string): Promise<number[]> {
   const rows = await db
     .selectFrom("app_versions")
-    .select("version")
-    .where("app_id", "=", app.id)
-    // A fork and a pull bring in another App's work, and whoever saves a shared draft saves everyone's edits.
-    .where((eb) =>
-      eb.or([eb("author_id", "<>", userId), eb("source", "in", draft ? ["fork", "pull", "editor"] : ["fork", "pull"])]),
-    )
+    .select(["version", "author_id", "coauthors", "source", "restored_from"])
+    .where("app_id", "=", appId)
     .orderBy("version")
     .execute();
-  return { versions: rows.map(({ version }) => version), draft };
+  const versions: number[] = [];
+  for (const { version, author_id, coauthors, source, restored_from } of rows) {
+    const isRestored = (restored_from ?? 0) >= (versions[0] ?? Infinity);
+    if (isRestored || IMPORTS.includes(source) || [author_id, ...coauthors].some((id) => id !== userId)) {
+      versions.push(version);
+    }
+  }
+  return versions;
 }
 
 /** The newest version up to `last` that someone who has seen `seen` (0 for none) need not look at. */
 export async function lastFamiliar(db: Db, userId: string, app: AppRow, seen: number, last: number): Promise<number> {
-  for (const version of (await othersWork(db, userId, app)).versions) {
+  for (const version of await othersVersions(db, userId, app.id)) {
     if (version <= seen || version > last) continue;
     if (version === 1) return 0;
     const before = await loadDefinition(db, app.id, version - 1);

@@ -87,13 +87,12 @@ describe("consent", () => {
 
   test("is asked of the owner, in a test run too, once an editor adds to their App", async () => {
     const app = await teamApp([LIST_MAIL], [member]);
-    await allow(owner, app, true);
     expect((await owner.run(app, { is_test: true })).status).toBe("completed");
     await allow(member, app, true);
     expect([await accepted(member, app), await asked(member, app)]).toMatchObject([null, { required: false }]);
     await member.update(app, [LIST_MAIL, SEND_MAIL]);
     for (const request of [{ is_test: true }, {}])
-      expect((await owner.run(app, request)).error?.message).toContain("now wants more");
+      expect((await owner.run(app, request)).error?.message).toContain("have not yet allowed");
   });
 
   test("covers a child App that is handed my mail, even one that changes while the run waits", async () => {

@@ -4,20 +4,44 @@ import { hostsIn } from "../../../shared/change/new-reach.ts";
 import type { Grant } from "../../../shared/connects/readiness.ts";
 import { isReadMethod } from "../../skills/outbound/outbound.ts";
 import type { TreeApp } from "./app-tree.ts";
+import type { PlacedStage } from "./needs-of.ts";
 import { stageUses } from "./stage-uses.ts";
 
 const ASKING = " asking";
 
+/** One person's latest change to a skill. Their next change is another grant. */
+export interface SkillEdit extends Grant {
+  skill: string;
+  writer: string;
+  at: string;
+}
+
 /** All that a run of this tree could do with what it reads, whichever stage read it. */
-export function grantsOf(tree: TreeApp[], skills: readonly SkillDescription[]): Grant[] {
+export function grantsOf(tree: TreeApp[], skills: readonly SkillDescription[], edits: SkillEdit[]): Grant[] {
   const grants = tree.flatMap(({ definition }) =>
     definition.stages.flatMap((stage) => [
       ...peopleAndApps(stage, tree),
       ...stageUses(definition, stage, skills).flatMap((skill) => skillGrants(stage, skill)),
     ]),
   );
-  const byKey = new Map(grants.map((grant) => [grant.key, grant]));
+  const byKey = new Map([...grants, ...edits].map(({ key, kind, label }) => [key, { key, kind, label }]));
   return [...byKey.values()].filter(({ key }) => !key.endsWith(ASKING) || !byKey.has(key.slice(0, -ASKING.length)));
+}
+
+/** What anyone but this person has written in the skills that these stages use. */
+export function othersEdits(stages: PlacedStage[], skills: readonly SkillDescription[], userId: string): SkillEdit[] {
+  return stages
+    .flatMap(({ definition, stage }) => stageUses(definition, stage, skills))
+    .flatMap(({ id: skill, writers = [] }) =>
+      writers
+        .filter(({ id }) => id !== userId)
+        .map(({ name, at }) => ({
+          ...grant("skill", `${skill} saved ${at}`, `${skill}: The latest changes by ${name}`),
+          skill,
+          writer: name,
+          at,
+        })),
+    );
 }
 
 /** Whoever allowed a write outright has allowed it with a question first. */

@@ -38,6 +38,8 @@ export interface AccountTables {
     hash: string;
     /** The token's first characters, by which its owner can tell it from the others. */
     start: string;
+    /** The token that made it, and that it is deleted with. */
+    parent_id: string | null;
     scope: Generated<TokenScope>;
     app_id: string | null;
     expires_at: Date | null;

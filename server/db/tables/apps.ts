@@ -34,6 +34,9 @@ export interface AppTables {
     version: number;
     definition: ColumnType<AppDefinition, string, never>;
     author_id: string;
+    /** Of a saved draft: everyone who wrote in it. */
+    coauthors: Generated<string[]>;
+    restored_from: number | null;
     source: VersionSource;
     summary: string;
     created_at: Generated<Date>;

@@ -17,6 +17,8 @@ export interface DraftTables {
     base_version: number;
     revision: Generated<number>;
     definition: JSONColumnType<AppDefinition>;
+    /** Who has written in it since it was last saved. A discard clears nobody, since it can be undone. */
+    writers: Generated<string[]>;
     open_merges: ColumnType<OpenMerge[], string | undefined, string>;
   };
   draft_revisions: {

@@ -11,6 +11,8 @@ interface SkillEditionsTable {
   sealed_secrets: string;
   saved_by: string;
   saved_at: Date;
+  /** When each person last changed the definition, by user id. */
+  writers: ColumnType<Record<string, string>, string, string>;
 }
 export type EditionRow = Selectable<SkillEditionsTable>;
 

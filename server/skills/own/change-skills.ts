@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { sameJson } from "../../../shared/change/same-json.ts";
 import { destinationsOf } from "../../../shared/skills/destinations.ts";
 import type { OwnSkill } from "../../../shared/skills/own-skill.ts";
 import type { AuditDetail } from "../../../shared/team/audit.ts";
@@ -30,6 +31,10 @@ export function saveSkill(caller: SkillCaller, edit: SkillEdit & { revision?: st
     const author_id = editions?.authorId ?? actor.id;
     await dropEditions(locked.db, definition.id, actor.id === author_id ? [audience, "personal"] : [audience]);
     const stored = { definition: storableJson(definition), sealed_secrets: sealer.encrypt(JSON.stringify(secrets)) };
+    const saved_at = new Date();
+    // A new key alone changes nothing that the skill's users have consented to.
+    const isRewritten = !sameJson(JSON.parse(stored.definition), base?.definition);
+    const writers = { ...base?.writers, ...(isRewritten && { [actor.id]: saved_at.toISOString() }) };
     await locked.db
       .insertInto("skill_editions")
       .values({
@@ -38,7 +43,8 @@ export function saveSkill(caller: SkillCaller, edit: SkillEdit & { revision?: st
         author_id,
         revision: newId("rev"),
         saved_by: actor.id,
-        saved_at: new Date(),
+        saved_at,
+        writers: JSON.stringify(writers),
         ...stored,
       })
       .execute();

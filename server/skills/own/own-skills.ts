@@ -11,8 +11,16 @@ import { buildSkill } from "./build-skill.ts";
 export function ownSkills({ db, secrets }: { db: Db; secrets: Secrets }, workshop: Workshop): SkillSource {
   return async () => {
     const rows = await db.selectFrom("skill_editions").selectAll().orderBy("skill_id").execute();
+    const ids = rows.flatMap(({ writers }) => Object.keys(writers));
+    const users =
+      ids.length > 0 ? await db.selectFrom("users").select(["id", "name"]).where("id", "in", ids).execute() : [];
     const own = rows.map((row) => ({
       ...buildSkill(row.definition, secretsOf(row, secrets), workshop),
+      writers: Object.entries(row.writers).map(([id, at]) => ({
+        id,
+        name: users.find((user) => user.id === id)?.name ?? "Someone",
+        at,
+      })),
       onlyFor: row.audience === "personal" ? row.author_id : undefined,
     }));
     return [...own, ...SAMPLE_SKILLS.map((sample) => buildSkill(sample, {}, workshop))];

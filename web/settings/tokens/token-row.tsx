@@ -7,7 +7,9 @@ import { Dialog } from "../../ui/dialog.tsx";
 import { describeDay, describeMoment } from "../../ui/moment.tsx";
 import { SCOPE_WORDS } from "./scope-words.ts";
 
-export function TokenRow({ token }: { token: Outputs["tokens"]["list"][number] }): ReactNode {
+type Token = Outputs["tokens"]["list"][number];
+
+export function TokenRow({ token, all }: { token: Token; all: Token[] }): ReactNode {
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const [asking, setAsking] = useState(false);
@@ -20,6 +22,9 @@ export function TokenRow({ token }: { token: Outputs["tokens"]["list"][number] }
     ? `${isExpired ? "expired" : "expires"} ${describeDay(token.expires_at)}`
     : "never expires";
   const reach = token.app_id === null ? "All Apps" : `Only ${token.app_name ?? "an App that you can no longer see"}`;
+  const maker = all.find(({ id }) => id === token.parent_id);
+  const made = madeBy(token, all).map(({ name }) => `“${name}”`);
+  const alongWith = made.length > 0 ? ` The tokens that it made are revoked too: ${made.join(", ")}.` : "";
   return (
     <li className="flex items-center gap-3 px-3.5 py-2.5">
       <div className="min-w-0 flex-1">
@@ -32,7 +37,8 @@ export function TokenRow({ token }: { token: Outputs["tokens"]["list"][number] }
           {reach} · {expiry}
         </p>
         <p className="text-muted text-sm">
-          <code>{token.start}…</code> · created {describeDay(token.created_at)} · {used}
+          <code>{token.start}…</code> · created {describeDay(token.created_at)}
+          {maker && ` by “${maker.name}”`} · {used}
         </p>
       </div>
       <Button size="sm" variant="danger" onClick={() => setAsking(true)}>
@@ -41,7 +47,7 @@ export function TokenRow({ token }: { token: Outputs["tokens"]["list"][number] }
       {asking && (
         <Dialog
           title={`Revoke “${token.name}”?`}
-          description="Whatever uses this token stops working at once. This cannot be undone."
+          description={`Whatever uses this token stops working at once.${alongWith} This cannot be undone.`}
           onClose={() => setAsking(false)}
           onSubmit={() => revoke.mutate({ id: token.id })}
           actions={
@@ -56,4 +62,8 @@ export function TokenRow({ token }: { token: Outputs["tokens"]["list"][number] }
       )}
     </li>
   );
+}
+
+function madeBy(maker: Token, all: Token[]): Token[] {
+  return all.filter(({ parent_id }) => parent_id === maker.id).flatMap((made) => [made, ...madeBy(made, all)]);
 }

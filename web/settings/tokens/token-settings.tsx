@@ -41,7 +41,7 @@ export function TokenSettings(): ReactNode {
           ) : (
             <ul className="divide-y rounded-lg border">
               {list.map((token) => (
-                <TokenRow key={token.id} token={token} />
+                <TokenRow key={token.id} token={token} all={list} />
               ))}
             </ul>
           )
