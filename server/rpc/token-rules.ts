@@ -97,6 +97,7 @@ const RULES: Record<string, TokenRule> = {
   "chats.review": ["read"],
 
   "operations.status": ["read"],
+  "operations.lostKeys": ["read"],
   // It names no App, so a scraper can hold the narrowest token that there is.
   "GET /api/metrics": ["read", "any"],
   "team.auditLog": ["read"],

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { audited } from "../../audit/record-audit.ts";
 import { isLoopback } from "../../config/address.ts";
+import { LOST } from "../../config/secrets.ts";
 import type { Db } from "../../db/database.ts";
 import type { Actor } from "../../rpc/actor.ts";
 import type { Services } from "../../rpc/context.ts";
@@ -48,7 +49,7 @@ export const providerSchema = z.strictObject({
 
 export async function loadProvider({ db, secrets }: ProviderServices): Promise<OidcProvider | undefined> {
   const row = await db.selectFrom("oidc_provider").selectAll().executeTakeFirst();
-  if (!row) return undefined;
+  if (!row || row.sealed_secret === LOST) return undefined;
   const { name, issuer, client_id, domains } = row;
   return { name, issuer, client_id, domains, client_secret: secrets.decrypt(row.sealed_secret) };
 }

@@ -6,6 +6,7 @@ import { SAMPLE_SKILLS } from "../../templates/sample-skills.ts";
 import type { SkillSource } from "../skills.ts";
 import type { Workshop } from "../workshop.ts";
 import { buildSkill } from "./build-skill.ts";
+import { haltIfSecretsLost } from "./lost-secrets.ts";
 
 /** The skills that are made of data: the workspace's own, and those that the templates come with. */
 export function ownSkills({ db, secrets }: { db: Db; secrets: Secrets }, workshop: Workshop): SkillSource {
@@ -15,7 +16,7 @@ export function ownSkills({ db, secrets }: { db: Db; secrets: Secrets }, worksho
     const users =
       ids.length > 0 ? await db.selectFrom("users").select(["id", "name"]).where("id", "in", ids).execute() : [];
     const own = rows.map((row) => ({
-      ...buildSkill(row.definition, secretsOf(row, secrets), workshop),
+      ...haltIfSecretsLost(row, buildSkill(row.definition, secretsOf(row, secrets), workshop)),
       writers: Object.entries(row.writers).map(([id, at]) => ({
         id,
         name: users.find((user) => user.id === id)?.name ?? "Someone",
@@ -28,5 +29,5 @@ export function ownSkills({ db, secrets }: { db: Db; secrets: Secrets }, worksho
 }
 
 export function secretsOf({ sealed_secrets }: EditionRow, secrets: Secrets): Record<string, string> {
-  return z.record(z.string(), z.string()).parse(JSON.parse(secrets.decrypt(sealed_secrets)));
+  return z.record(z.string(), z.string()).parse(JSON.parse(secrets.decrypt(sealed_secrets) || "{}"));
 }
