@@ -1,14 +1,15 @@
 import { isRecord } from "../../shared/json.ts";
 
-// SQLSTATE classes 08 (connection) and 57P (shutdown, start-up), 53300 (too many connections), 25P03 (idle in a
-// transaction for too long) and 40P01 (deadlock); then the operating system's codes.
-const PASSING_CODES = /^(08|57P|53300|25P03|40P01|ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN)/;
+// SQLSTATE classes 08 (connection) and 57P (shutdown, start-up), 53100 (disk full), 53300 (too many connections),
+// 25006 (read-only), 25P03 (idle in a transaction for too long) and 40P01 (deadlock); then the operating system's codes.
+const PASSING_CODES =
+  /^(08|57P|53100|53300|25006|25P03|40P01|ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN)/;
 
 // pg gives these no code.
 const PASSING_MESSAGES =
   /^(Connection terminated|Client has encountered a connection error|Client was closed|timeout exceeded when trying to connect)/;
 
-/** Whether an error from a query means that the database is away for now, and the same query may work later. */
+/** Whether an error from a query means that the database is away or takes no writes for now, and the same query may work later. */
 export function isConnectionLoss(error: unknown): boolean {
   if (!isRecord(error)) return false;
   return PASSING_CODES.test(String(error.code)) || PASSING_MESSAGES.test(String(error.message));

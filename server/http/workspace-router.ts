@@ -1,8 +1,9 @@
-import { sql } from "kysely";
 import { z } from "zod";
 import type { SkillDescription } from "../../shared/app/capabilities.ts";
 import { scriptStageSchema } from "../../shared/app/kinds/script.ts";
+import { writeFault } from "../operations/health.ts";
 import { memberProcedure, publicProcedure, router } from "../rpc/procedure.ts";
+import { Refusal } from "../rpc/refusal.ts";
 
 const languagesSchema = z.array(scriptStageSchema.shape.script_lang.unwrap());
 
@@ -25,10 +26,17 @@ const sandboxSchema = z.object({
 
 export const workspaceRouter = router({
   health: publicProcedure
-    .meta({ rest: { method: "GET", path: "/api/health", summary: "Check that the server and its database are up" } })
+    .meta({
+      rest: {
+        method: "GET",
+        path: "/api/health",
+        summary: "Check that the server is up and its database takes writes",
+      },
+    })
     .output(z.object({ status: z.string() }))
     .query(async ({ ctx }) => {
-      await sql`select 1`.execute(ctx.db);
+      const fault = await writeFault(ctx);
+      if (fault) throw new Refusal("unavailable", fault);
       return { status: "ok" };
     }),
 

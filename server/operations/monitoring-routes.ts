@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { FastifyInstance } from "fastify";
 import { Registry } from "prom-client";
 import { z } from "zod";
@@ -8,21 +7,20 @@ import { appliedMigrations } from "../db/migrate.ts";
 import type { Services } from "../rpc/context.ts";
 import { Refusal } from "../rpc/refusal.ts";
 import { requestActor } from "../rpc/request-actor.ts";
+import { NO_DATABASE, withPatience, writeFault } from "./health.ts";
 import type { ProcessMetrics } from "./process-metrics.ts";
 import { workspaceMetrics } from "./workspace-metrics.ts";
 
-const PATIENCE_MS = 3000;
-const NO_DATABASE = "The database does not answer.";
-
 /** Plain routes, since load balancers and Prometheus fix their statuses and formats. */
-export function registerMonitoringRoutes(api: FastifyInstance, { db }: Services, ofProcess: ProcessMetrics): void {
+export function registerMonitoringRoutes(api: FastifyInstance, services: Services, ofProcess: ProcessMetrics): void {
+  const { db } = services;
   const ready = {
     public: true,
     summary: "Check that this process should get traffic. It answers 503 if not",
     reply: [{ status: 200, description: "It should", schema: z.object({ status: z.literal("ready") }) }],
   };
   api.get("/api/ready", { config: ready }, async (_request, reply) => {
-    const message = await Promise.race([whyNotReady(db), sleep(PATIENCE_MS, NO_DATABASE, { ref: false })]);
+    const message = (await withPatience(whyNotReady(db))) ?? (await writeFault(services));
     return message ? reply.status(503).send({ code: "not_ready", message, issues: [] }) : { status: "ready" };
   });
 

@@ -20,6 +20,7 @@ const TRPC_CODES: Record<Refusal["status"], TRPC_ERROR_CODE_KEY> = {
   413: "PAYLOAD_TOO_LARGE",
   422: "UNPROCESSABLE_CONTENT",
   429: "TOO_MANY_REQUESTS",
+  503: "SERVICE_UNAVAILABLE",
 };
 
 /** A refusal as REST sends it. */

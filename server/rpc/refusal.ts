@@ -11,6 +11,7 @@ const STATUS = {
   invalid: 422,
   required_input_missing: 422,
   rate_limited: 429,
+  unavailable: 503,
 } as const;
 
 export type RefusalCode = keyof typeof STATUS;
