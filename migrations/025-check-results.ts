@@ -79,5 +79,8 @@ export async function up(db: Kysely<unknown>): Promise<void> {
     where id = check_run_id;
 
     drop table hindered, recounted;
+
+    -- For the sweep that finds stages whose child run has been deleted.
+    create index on run_stages (run_id) where status = 'waiting';
   `.execute(db);
 }

@@ -1,8 +1,8 @@
 import { afterAll, describe, expect, test } from "vitest";
 import outreach from "../../e2e/fixtures/apps/outreach.json" with { type: "json" };
 import { agent, review, table } from "../../shared/app/testing/documents.ts";
+import { pruneExpired } from "../engine/retention.ts";
 import { startTestServer } from "../http/testing/test-server.ts";
-import { pruneArchivedApps } from "./archive.ts";
 
 const server = await startTestServer({}, { worker: false });
 afterAll(() => server.close());
@@ -206,7 +206,7 @@ describe("the library", () => {
         .where("id", "=", id)
         .execute();
     }
-    await pruneArchivedApps(server.db);
+    await pruneExpired(server.db, new AbortController().signal);
     expect((await owner.rest("POST", `${recent.path}/restore`)).status).toBe(200);
     expect((await owner.rest("POST", `${old.path}/restore`)).status).toBe(404);
     expect((await owner.rest("GET", `/api/apps/${fork.id}`)).body.forked_from).toBeNull();

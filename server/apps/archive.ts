@@ -1,6 +1,6 @@
-import { sql } from "kysely";
+import { type SelectQueryBuilder, sql } from "kysely";
 import { audited } from "../audit/record-audit.ts";
-import type { Db } from "../db/database.ts";
+import type { Database, Db } from "../db/database.ts";
 import type { Actor } from "../rpc/actor.ts";
 import { requireApp } from "./access.ts";
 
@@ -25,10 +25,10 @@ export async function setArchived(db: Db, actor: Actor, app_id: string, archived
   );
 }
 
-/** Deletes the Apps whose time in the archive is up, with all that refers to them. Their forks live on. */
-export async function pruneArchivedApps(db: Db): Promise<void> {
-  await db
-    .deleteFrom("apps")
-    .where("archived_at", "<", sql<Date>`now() - make_interval(days => ${DAYS_KEPT})`)
-    .execute();
+/** The Apps whose time in the archive is up. */
+export function expiredApps(db: Db): SelectQueryBuilder<Database, "apps", { id: string }> {
+  return db
+    .selectFrom("apps")
+    .select("id")
+    .where("archived_at", "<", sql<Date>`now() - make_interval(days => ${DAYS_KEPT})`);
 }

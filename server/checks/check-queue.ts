@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { addJob } from "../db/add-job.ts";
 import type { Db } from "../db/database.ts";
+import { sweep } from "../db/sweep.ts";
 import { enqueueGrading } from "../engine/queue.ts";
 
 export const ADVANCE_CHECK_RUN = "advance_check_run";
@@ -15,7 +16,7 @@ export async function enqueueCheckRun(db: Db, id: string): Promise<void> {
 /** Advancing is idempotent and cheap. Grading may pay a model, so its job is replaced only once it is surely lost. */
 export async function replaceLostCheckJobs(db: Db): Promise<void> {
   const running = await db.selectFrom("check_runs").select("id").where("status", "=", "running").execute();
-  for (const { id } of running) {
+  await sweep(running, async ({ id }) => {
     await enqueueCheckRun(db, id);
     const ungraded = await db
       .selectFrom("check_cases")
@@ -29,5 +30,5 @@ export async function replaceLostCheckJobs(db: Db): Promise<void> {
       )`)
       .execute();
     for (const run of ungraded) await enqueueGrading(db, run.id);
-  }
+  });
 }

@@ -37,7 +37,12 @@ export async function runChild(attempt: Attempt, request: ChildRequest): Promise
 /** A child's error keeps its code, so that the parent offers the same remedy. */
 function childFailure({ unit }: Attempt, child: RunRow | undefined): StageFailure {
   const subject = `The run that ${stageName(unit.stage)} started`;
-  return child?.error
+  if (!child)
+    return new StageFailure(
+      "child_run_failed",
+      `${subject} was deleted with its App. Choose another App in the stage.`,
+    );
+  return child.error
     ? new StageFailure(child.error.code, `${subject} failed. ${child.error.message}`)
     : new StageFailure("child_run_failed", `${subject} was cancelled. Re-run from this stage to take it up again.`);
 }

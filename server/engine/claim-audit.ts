@@ -1,4 +1,5 @@
 import type { Db } from "../db/database.ts";
+import { sweep } from "../db/sweep.ts";
 import type { Crew } from "./job.ts";
 import { type ClaimId, recoverClaim } from "./recovery.ts";
 
@@ -34,6 +35,6 @@ export class ClaimAudit {
     const unheld = claims.filter((claim) => !held.has(labelOf(claim)));
     const abandoned = unheld.filter((claim) => this.#unheld.has(labelOf(claim)));
     this.#unheld = new Set(unheld.map(labelOf));
-    for (const claim of abandoned) await recoverClaim(db, claim);
+    await sweep(abandoned, (claim) => recoverClaim(db, claim));
   }
 }

@@ -2,6 +2,7 @@ import { EventEmitter } from "node:events";
 import type { WorkerEvents } from "graphile-worker";
 import { sql } from "kysely";
 import type { Db } from "../db/database.ts";
+import { sweep } from "../db/sweep.ts";
 
 interface JobLock {
   id: string;
@@ -45,7 +46,7 @@ export class JobAudit {
     const unstarted = rows.filter((job) => !this.#started.has(labelOf(job)));
     const lost = unstarted.filter((job) => this.#unstarted.has(labelOf(job)));
     this.#unstarted = new Set(unstarted.map(labelOf));
-    for (const job of lost) await unlock(db, poolId, job);
+    await sweep(lost, (job) => unlock(db, poolId, job));
   }
 }
 

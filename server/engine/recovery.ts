@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import type { RunError } from "../../shared/run/run-error.ts";
 import type { Db } from "../db/database.ts";
+import { sweep } from "../db/sweep.ts";
 import { type StageRow, WHOLE_STAGE } from "../db/tables/runs.ts";
 import { DEATH_LIMIT } from "./advance.ts";
 import { stopWaiting } from "./end-run.ts";
@@ -12,6 +13,8 @@ import { traceEvent } from "./trace-buffer.ts";
 export type ClaimId = Pick<StageRow, "run_id" | "stage_id" | "claim">;
 
 const BATCH = 200;
+/** Rows that keep failing would otherwise fill every batch. */
+const ANY_ORDER = sql`random()`;
 
 /** Forgets workers that have died or hung, and frees their jobs and stages. */
 export async function recoverFromDeadWorkers(db: Db): Promise<void> {
@@ -33,7 +36,7 @@ export async function recoverFromDeadWorkers(db: Db): Promise<void> {
     .where("status", "=", "running")
     .where("pool_id", "not in", db.selectFrom("workers").select("pool_id"))
     .execute();
-  for (const claim of claims) await recoverClaim(db, claim);
+  await sweep(claims, (claim) => recoverClaim(db, claim));
 }
 
 /** Takes a stage from a holder who will not finish it. A stage that keeps losing its workers fails. */
@@ -64,11 +67,12 @@ export async function replaceLostJobs(db: Db): Promise<void> {
     .where(sql<boolean>`not exists (
       select from graphile_worker.jobs where key = runs.id and locked_at is null and run_at <= now()
     )`)
+    .orderBy(ANY_ORDER)
     .limit(BATCH)
     .execute();
-  for (const { id } of runs) {
-    await changeRun(db, id, async (change) => (change.run.due_at ? enqueueRun(change) : undefined));
-  }
+  await sweep(runs, ({ id }) =>
+    changeRun(db, id, async (change) => (change.run.due_at ? enqueueRun(change) : undefined)),
+  );
 }
 
 export async function expireGates(db: Db): Promise<void> {
@@ -77,8 +81,31 @@ export async function expireGates(db: Db): Promise<void> {
     .select(["id", "run_id"])
     .where("status", "=", "pending")
     .where("expires_at", "<=", sql<Date>`now()`)
+    .orderBy(ANY_ORDER)
     .limit(BATCH)
     .execute();
-  for (const { id, run_id } of gates)
-    await changeRun(db, run_id, (change) => closeGate(change, id, { status: "expired" }));
+  await sweep(gates, ({ id, run_id }) =>
+    changeRun(db, run_id, (change) => closeGate(change, id, { status: "expired" })),
+  );
+}
+
+/** A child run that has been deleted sends no news of its end. Its stage is run again, and finds it gone. */
+export async function wakeStrandedStages(db: Db): Promise<void> {
+  const stranded = await db
+    .selectFrom("run_stages")
+    .select(["run_id", "stage_id", "claim"])
+    .where("status", "=", "waiting")
+    .where(sql<boolean>`exists (
+      select from unnest(waiting_on) as awaited
+      where not exists (select from runs where id = awaited) and not exists (select from gates where id = awaited)
+    )`)
+    .execute();
+  await sweep(stranded, ({ run_id, stage_id, claim }) =>
+    changeRun(db, run_id, async (change) => {
+      const row = (await loadStages(change.db, run_id)).find((stage) => stage.stage_id === stage_id);
+      if (row?.status !== "waiting" || row.claim !== claim) return;
+      await updateStage(change, stage_id, { status: "pending", waiting_on: [] });
+      await enqueueRun(change);
+    }),
+  );
 }

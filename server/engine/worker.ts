@@ -14,7 +14,7 @@ import { JobAudit } from "./job-audit.ts";
 import { Lease } from "./lease.ts";
 import { ADVANCE_RUN } from "./queue.ts";
 import { queuePool } from "./queue-pool.ts";
-import { expireGates, recoverFromDeadWorkers, replaceLostJobs } from "./recovery.ts";
+import { expireGates, recoverFromDeadWorkers, replaceLostJobs, wakeStrandedStages } from "./recovery.ts";
 import { pruneExpired } from "./retention.ts";
 import { RUN_BELLS } from "./run-change.ts";
 import { createTraceWriter } from "./trace-writer.ts";
@@ -45,6 +45,7 @@ export interface Worker {
 
 const TICK_MS = 1000;
 const JOB_AUDIT_MS = 3000;
+const STRANDED_MS = 60_000;
 const PRUNE_MS = 60 * 60 * 1000;
 /** After a restart of the database no worker has its lease, so none judges another until all could have it back. */
 const SETTLE_MS = 3000;
@@ -107,17 +108,21 @@ export async function startWorker(parts: WorkerParts): Promise<Worker> {
   };
   const stopListening = parts.doorbell.listen(RUN_BELLS.interrupted, dropHolds);
   const audit = new ClaimAudit(crew);
+  const ownChores: Chore[] = [
+    { everyMs: TICK_MS, run: () => audit.run(db) },
+    { everyMs: TICK_MS, run: () => expireGates(db) },
+    { everyMs: TICK_MS, run: () => replaceLostJobs(db) },
+    { everyMs: TICK_MS, run: async () => (lease.heldMs >= SETTLE_MS ? recoverFromDeadWorkers(db) : undefined) },
+    { everyMs: JOB_AUDIT_MS, run: () => jobAudit.run(db, pool.id) },
+    { everyMs: STRANDED_MS, run: () => wakeStrandedStages(db) },
+    { everyMs: PRUNE_MS, run: (signal) => pruneExpired(db, signal) },
+  ];
   const chores = [
     repeat(log, TICK_MS, stopped.signal, () => lease.beat()),
-    repeat(log, TICK_MS, stopping.signal, async () => {
-      await audit.run(db);
-      await expireGates(db);
-      await replaceLostJobs(db);
-      if (lease.heldMs >= SETTLE_MS) await recoverFromDeadWorkers(db);
-    }),
-    repeat(log, JOB_AUDIT_MS, stopping.signal, () => jobAudit.run(db, pool.id)),
-    repeat(log, PRUNE_MS, stopping.signal, () => pruneExpired(db, stopping.signal)),
-    ...parts.chores.map(({ everyMs, run }) => repeat(log, everyMs, stopping.signal, () => run(stopping.signal))),
+    // Each has a loop of its own, so that one which fails or hangs holds up no other.
+    ...[...ownChores, ...parts.chores].map(({ everyMs, run }) =>
+      repeat(log, everyMs, stopping.signal, () => run(stopping.signal)),
+    ),
   ];
 
   return {
@@ -142,9 +147,11 @@ export async function startWorker(parts: WorkerParts): Promise<Worker> {
 /** Runs a chore now and then after each pause, until `signal` aborts. A failure is logged, and tried again in turn. */
 async function repeat(log: Log, pauseMs: number, signal: AbortSignal, chore: () => Promise<void>): Promise<void> {
   while (!signal.aborted) {
-    await chore().catch(
-      (error: unknown) => isConnectionLoss(error) || log.error({ err: error }, "A worker's chore failed"),
-    );
+    try {
+      await chore();
+    } catch (error) {
+      if (!isConnectionLoss(error)) log.error({ err: error }, "A worker's chore failed");
+    }
     await sleep(pauseMs, undefined, { signal }).catch(() => undefined);
   }
 }
