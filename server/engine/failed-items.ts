@@ -32,12 +32,14 @@ export async function failedItemsBefore(
   review: Stage,
 ): Promise<FailedItems[]> {
   if (review.for_each) return [];
-  const loops = feedersOf(definition, review, ({ stage_type }) => stage_type === "human").filter(
-    ({ for_each }) => for_each,
-  );
   const failures: FailedItems[] = [];
-  for (const stage of loops) {
-    const row = await whereItRan(db, runId, stage.uid);
+  for (const stage of feedersOf(definition, review, ({ stage_type }) => stage_type === "human")) {
+    if (stage.stage_type === "app") {
+      const counted = db.selectNoFrom(leftOutByChildren(runId, [stage.id]).as("count"));
+      const { count } = await counted.executeTakeFirstOrThrow();
+      if (count > 0) failures.push({ stage_name: stageName(stage), are_files: false, count, items: [] });
+    }
+    const row = stage.for_each && (await whereItRan(db, runId, stage.uid));
     if (!row?.items?.failed) continue;
     const units = await db
       .selectFrom("run_units")
@@ -86,11 +88,16 @@ export async function countLeftOut(
   // A stage that was an `app` stage only in an earlier run must not be charged with its children of then.
   const byUid = run.prior_run_id && graphOf(await runDefinition(db, run)).byUid;
   const parents = passed.filter(({ stage_uid }) => !byUid || byUid.get(stage_uid)?.stage_type === "app");
-  // The child behind a reused stage, or behind a loop's kept item, is that of the nearest earlier run to have one.
-  return sql`${own} + (
+  const ids = parents.map(({ stage_id }) => stage_id);
+  return sql`${own} + ${leftOutByChildren(run.id, ids)}`;
+}
+
+/** The child behind a reused stage, or behind a loop's kept item, is that of the nearest earlier run to have one. */
+function leftOutByChildren(runId: string, stageIds: string[]): RawBuilder<number> {
+  return sql`(
     with recursive origins as (
       select run_id, stage_id, stage_uid, status, (items ->> 'total')::int as total, 0 as age from run_stages
-      where run_id = ${run.id} and stage_id = any(${parents.map(({ stage_id }) => stage_id)})
+      where run_id = ${runId} and stage_id = any(${stageIds}) and not pinned
       union all
       select earlier.run_id, earlier.stage_id, earlier.stage_uid, earlier.status, total, age + 1
       from origins
@@ -98,7 +105,7 @@ export async function countLeftOut(
       join run_stages as earlier on (earlier.run_id, earlier.stage_uid) = (later.prior_run_id, origins.stage_uid)
       where origins.status = 'reused' or total is not null
     )
-    select coalesce(sum(left_out) filter (where status = 'completed'), 0) from (
+    select coalesce(sum(left_out) filter (where status = 'completed'), 0)::int from (
       select distinct on (stage_uid, child.parent_item) child.status, child.left_out
       from origins join runs as child on (child.parent_run_id, child.parent_stage_id) = (run_id, stage_id)
       where total is null or child.parent_item between 0 and total - 1

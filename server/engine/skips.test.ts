@@ -119,6 +119,17 @@ describe("a review of several branches", () => {
     ]);
     expect(await shown(run)).toEqual(["draft"]);
   });
+
+  test("in a check, passes on no recorded edit of a branch that did not run", async () => {
+    const waiting = await runBranch("b", review("check", ports()));
+    const saved = await runner.answer(waiting, "approved", { artifacts: { b: '["edited"]' } });
+    await user.trpc.examples.save.mutate({ execution_id: saved.id, name: "Down b" });
+    const swapped = BRANCHES.map((branch) => ({ ...branch, run_if: `way == "b" && ${branch.id === "a"}` }));
+    await runner.update(saved.app_id, [...swapped, review("check", ports())], FORM);
+    const { results } = await runner.call("POST", `/api/apps/${saved.app_id}/checks/run?wait=50`);
+    const { artifacts } = await runner.read({ id: results[0].execution_id });
+    expect(artifacts.filter(({ stage_id }) => stage_id === "check").map(({ def_id }) => def_id)).toEqual(["a"]);
+  });
 });
 
 describe("a skipped stage's trace", () => {

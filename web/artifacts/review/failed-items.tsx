@@ -50,7 +50,9 @@ export function FailedItems({ sources: { failures, files, open }, rowAdder }: Fa
                 </li>
               );
             })}
-            {count > items.length && <li>And {formatCount(count - items.length, "more", "more")}.</li>}
+            {items.length > 0 && count > items.length && (
+              <li>And {formatCount(count - items.length, "more", "more")}.</li>
+            )}
           </ul>
         </Notice>
       ))}
