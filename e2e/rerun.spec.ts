@@ -33,18 +33,57 @@ test("a retry on a mended version reuses the stage that posted, and warns before
   await expect(progress(page)).toContainText("Failed");
 });
 
-test("an artifact that no longer fits is named first, and blocks the re-run", async ({ page, user }) => {
-  const count = scriptStage("count", "return { text: String(ctx.artifacts.cities.length) };");
-  const { appId } = await openRun(page, user, { name: "Cities", stages: [LIST_CITIES, count] });
+test("a fix that also changes an earlier stage says why that runs again, and what it sends again", async ({
+  page,
+  user,
+  service,
+}) => {
+  const { url, received } = service.route();
+  const rate = (key: string) =>
+    scriptStage("rate", `return { verdict: { ${key}: 7 } };`, { id: "verdict", format: "json" });
+  const report = (score: string) => ({
+    ...scriptStage("report", `return { text: "Score " + ${score}.toFixed(1) };`),
+    artifact_inputs: [{ from: "rate.verdict" }],
+  });
+  const announce = { ...postStage("announce", url, "rated"), after: ["rate"] };
+  const stages = [
+    LIST_CITIES,
+    rate("rating"),
+    announce,
+    { ...report("ctx.artifacts.verdict.score"), after: ["announce"] },
+  ];
+  const { appId } = await openRun(page, user, { name: "Rating", stages });
+  await expect(progress(page)).toContainText("Failed");
+  const mended = [LIST_CITIES, rate("score"), announce, report("(ctx.artifacts.verdict.score ?? 0)")];
+  await user.trpc.apps.update.mutate({ id: appId, definition: { name: "Rating", stages: mended } });
+
+  await page.getByRole("button", { name: "Retry from this stage" }).click();
+  const dialog = page.getByRole("dialog", { name: "Re-run" });
+  await expect(dialog.getByRole("definition")).toHaveText(["List", "Rate, Announce, Report"]);
+  await expect(dialog).toContainText("Rate: It has been changed.");
+  await expect(dialog).toContainText("Announce: It comes after Rate, which runs again.");
+  await expect(dialog).toContainText("1 effect would happen again");
+  await expectAccessible(page);
+  await page.screenshot({ path: "/var/tmp/team/shots/reuse-dialog.png" });
+  await dialog.getByRole("button", { name: "Re-run from this stage" }).click();
+  await expect(results(page)).toContainText("Score 7.0");
+  expect(received).toHaveLength(2);
+});
+
+test("a version whose form the answers no longer fit blocks the re-run", async ({ page, user }) => {
+  const { appId } = await openRun(page, user, { name: "Cities", stages: [LIST_CITIES] });
   await expect(progress(page)).toContainText("Completed");
-  const wider = { ...LIST_CITIES, artifact_defs: [{ id: "cities", format: "csv", columns: ["city", "country"] }] };
-  await user.trpc.apps.update.mutate({ id: appId, definition: { name: "Cities", stages: [wider, count] } });
+  const input_schema = [{ id: "country", label: "Country", type: "text", required: true }];
+  await user.trpc.apps.update.mutate({
+    id: appId,
+    definition: { name: "Cities", input_schema, stages: [LIST_CITIES] },
+  });
 
   await page.getByRole("group", { name: /^List/ }).click();
   await page.getByRole("button", { name: "Re-run from stage" }).click();
   const dialog = page.getByRole("dialog", { name: "Re-run" });
-  await dialog.getByLabel("Start from").selectOption("Count");
-  await expect(dialog.getByRole("alert")).toContainText("country");
+  await expect(dialog.getByRole("alert")).toContainText("Country is required");
+  await page.screenshot({ path: "/var/tmp/team/shots/reuse-misfit.png" });
   await expect(dialog.getByRole("button", { name: "Re-run from this stage" })).toBeDisabled();
   await dialog.getByLabel("Version").selectOption("1");
   await expect(dialog.getByRole("button", { name: "Re-run from this stage" })).toBeEnabled();

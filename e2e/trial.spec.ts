@@ -186,3 +186,29 @@ test("a failed stage is mended and retried in place, and a faulty draft says why
     await press(refusal, "Dismiss");
   }
 });
+
+test("a retry that sends for real first lists what an edit upstream makes it send again", async ({
+  page,
+  user,
+  service,
+}) => {
+  const route = service.route();
+  const stages = [
+    script("load", "1"),
+    post("send", route.url, { after: ["load"] }),
+    failing("count", { after: ["send"] }),
+  ];
+  await openDesign(page, user, { name: "Mend", stages });
+  await runBy(page, page, "Try it", "Failed");
+  await drawer(page).getByRole("switch", { name: "Send for real" }).click();
+  await runBy(page, page, "Try it for real", "Failed");
+  await selectCard(page, "Load");
+  await box(panel(page), "Code").fill("export default async () => ({ out: 2 });");
+  await press(drawer(page), "Retry from this stage");
+  const dialog = page.getByRole("dialog", { name: "Re-run" });
+  await expect(dialog).toContainText("1 effect would happen again");
+  await page.screenshot({ path: "/var/tmp/team/shots/reuse-trial.png" });
+  expect(route.received).toHaveLength(1);
+  await runBy(page, dialog, "Re-run from this stage", "Failed");
+  await expect.poll(() => route.received.length).toBe(2);
+});

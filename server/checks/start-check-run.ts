@@ -12,6 +12,7 @@ import type { Services } from "../rpc/context.ts";
 import { Refusal } from "../rpc/refusal.ts";
 import { requireRunnable } from "../runs/run-source.ts";
 import { enqueueCheckRun } from "./check-queue.ts";
+import { requireCheckRun } from "./read-check-run.ts";
 import { behaviourHash, exampleFor, examplesHash, loadEdition, loadSuite } from "./suite.ts";
 
 export const checkRequestSchema = z.strictObject({
@@ -22,6 +23,10 @@ export const checkRequestSchema = z.strictObject({
     .describe("Whose examples to run. By default the checked version's own or, if it has none, the current one's"),
   repeats: z.int().min(1).max(MOST_REPEATS).default(1),
   reuse: z.boolean().default(true).describe("Reuse the results of unchanged stages. Always off for repeats"),
+  compared_with: z
+    .string()
+    .optional()
+    .describe("The check run of the other side of a comparison. Unchanged stages share what they read from outside"),
 });
 type CheckRequest = z.output<typeof checkRequestSchema>;
 
@@ -42,6 +47,8 @@ export async function startCheckRun(
       `${app.name} has no examples to check. Add one in its Checks tab, or under \`examples\`.`,
     );
   }
+
+  if (request.compared_with !== undefined) await requireCheckRun(db, actor, request.compared_with);
 
   const id = newId("check");
   const entries = suite.map((entry) => ({ example: exampleFor(entry, definition), savedId: entry.saved?.id }));
@@ -70,6 +77,7 @@ export async function startCheckRun(
         by_editor: rightsOver(app, actor).edit,
         repeats,
         reuse: request.reuse && repeats === 1,
+        compared_with: request.compared_with,
       })
       .execute();
     await inBatches(cases, (rows) => trx.insertInto("check_cases").values(rows).execute());

@@ -4,6 +4,7 @@ import type { Hold } from "./hold.ts";
 export interface CheckCase {
   check_run_id: string;
   reuse: boolean;
+  compared_with: string | null;
   saved_example_id: string | null;
 }
 
@@ -15,7 +16,7 @@ export async function findCheckCase(hold: Hold): Promise<CheckCase | undefined> 
     db
       .selectFrom("check_cases")
       .innerJoin("check_runs", "check_runs.id", "check_run_id")
-      .select(["check_run_id", "reuse", "saved_example_id"])
+      .select(["check_run_id", "reuse", "compared_with", "saved_example_id"])
       .where("run_id", "=", root_run_id)
       .executeTakeFirst(),
   );

@@ -8,7 +8,7 @@ import { admitRun } from "../connects/consent/admit-run.ts";
 import type { AppSource } from "../connects/consent/app-tree.ts";
 import type { Db } from "../db/database.ts";
 import { inBatches } from "../db/in-batches.ts";
-import type { EffectRow, RunRow, UnitRow } from "../db/tables/runs.ts";
+import type { EffectRow, Resource, RunRow, StageRow, UnitRow } from "../db/tables/runs.ts";
 import { inheritWrites } from "./earlier-writes.ts";
 import { endRun } from "./end-run.ts";
 import { enqueueRun } from "./queue.ts";
@@ -20,12 +20,17 @@ import { toArtifact } from "./views.ts";
 /** What a stage begins with, in a run that does not start from nothing. */
 export interface StageSeed {
   /** It does not run: it is left out, or its artifacts are these. */
-  settled?: { status: "reused" | "skipped"; outputs: Deposit[]; response?: string | null; pinned?: boolean };
+  settled?: { status: "reused" | "skipped"; outputs: Deposit[] } & Partial<
+    Pick<StageRow, "response" | "pinned" | "items">
+  >;
+  /** What its artifacts, or its finished items, were made with. */
+  uses?: Resource[];
   /** It takes its turn, but these stand in for its artifacts. */
   pins?: Deposit[];
   /** Absent for new keys. */
   keyRoot?: string;
-  units?: (Pick<UnitRow, "item" | "status" | "fingerprint"> & { keyRoot?: string })[];
+  units?: (Pick<UnitRow, "item" | "status" | "fingerprint"> &
+    Partial<Pick<UnitRow, "label" | "error">> & { keyRoot?: string })[];
   itemOutputs?: (Deposit & { item: number })[];
   effects?: EffectRow[];
 }
@@ -92,8 +97,9 @@ export async function createRun(
       .execute();
   }
   const stages = definition.stages.map(({ id, uid }, position) => {
-    const { keyRoot = run_id, pins } = seeds.get(id) ?? {};
-    return { run_id, stage_id: id, stage_uid: uid, position, usage, key_root: keyRoot, pinned: pins !== undefined };
+    const { keyRoot = run_id, pins, uses = [] } = seeds.get(id) ?? {};
+    const seeded = { key_root: keyRoot, pinned: pins !== undefined, uses: JSON.stringify(uses) };
+    return { run_id, stage_id: id, stage_uid: uid, position, usage, ...seeded };
   });
   await inBatches(stages, (rows) => trx.insertInto("run_stages").values(rows).execute());
   await shelve(trx, { run_id, stage_id: FORM, role: "input" }, files);
@@ -116,9 +122,10 @@ async function plant(change: RunChange, stage_id: string, seed: StageSeed): Prom
   await shelve(db, { ...place, role: "pin" }, seed.pins ?? []);
   await shelve(db, { ...place, role: "item" }, seed.itemOutputs ?? []);
 
-  const units = (seed.units ?? []).map(({ keyRoot = place.run_id, ...unit }) => ({
-    ...place,
+  const units = (seed.units ?? []).map(({ keyRoot = place.run_id, error, ...unit }) => ({
     ...unit,
+    ...place,
+    error: error && JSON.stringify(error),
     key_root: keyRoot,
     attempt: 1,
     spent_ms: 0,
@@ -128,8 +135,9 @@ async function plant(change: RunChange, stage_id: string, seed: StageSeed): Prom
   await inheritWrites(db, place, seed.effects ?? []);
 
   if (!seed.settled) return;
-  const { outputs, ...facts } = seed.settled;
+  const { outputs, items, ...facts } = seed.settled;
   const artifacts = await shelve(db, { ...place, role: "output" }, outputs);
   for (const artifact of artifacts) change.events.push({ type: "artifact", ...toArtifact(artifact) });
-  await updateStage(change, stage_id, { ...facts, produced: outputs.map(({ def_id }) => def_id) });
+  const produced = outputs.map(({ def_id }) => def_id);
+  await updateStage(change, stage_id, { ...facts, items: items && JSON.stringify(items), produced });
 }

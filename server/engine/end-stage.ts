@@ -25,7 +25,8 @@ export async function endStage(change: RunChange, hold: Hold, row: StageRow, end
       const artifacts = await shelve(change.db, { run_id, stage_id, role: "output" }, end.deposits);
       for (const artifact of artifacts) change.events.push({ type: "artifact", ...toArtifact(artifact) });
       const produced = artifacts.map(({ def_id }) => def_id);
-      await updateStage(change, stage_id, { ...released, produced, reuse_key: end.reuseKey });
+      const pinned = row.pinned && end.status === "reused";
+      await updateStage(change, stage_id, { ...released, produced, pinned, reuse_key: end.reuseKey });
     }
   }
 }

@@ -2,7 +2,6 @@ import type { SkillDescription } from "../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { FormInput } from "../../shared/app/field.ts";
 import { resolveInput } from "../../shared/app/form-input.ts";
-import { FORM } from "../../shared/app/port-source.ts";
 import { typeOf } from "../../shared/app/port-types.ts";
 import { stageName } from "../../shared/app/stage.ts";
 import { describeIssue } from "../../shared/result.ts";
@@ -19,9 +18,9 @@ import { requireFit } from "../stages/require-fit.ts";
 import type { ChildRequest } from "../stages/stage-context.ts";
 import { loadDefinition } from "../versions/load-definition.ts";
 import type { NewRun } from "./create-run.ts";
-import { fingerprint } from "./fingerprint.ts";
-import { planRerun } from "./rerun.ts";
-import { type Deposit, deposit, findArtifacts } from "./run-artifacts.ts";
+import { childKey, earlierChildren, type NextRun, planRerun } from "./rerun.ts";
+import { Workspace } from "./reuse.ts";
+import { type Deposit, deposit } from "./run-artifacts.ts";
 import { today } from "./today.ts";
 import { type UnattendedRoot, unattendedRoot } from "./unattended-root.ts";
 import type { Attempt, Unit } from "./unit.ts";
@@ -45,7 +44,7 @@ export async function prepareChild(db: Db, { shift, unit }: Attempt, request: Ch
     name,
     root?.timezone ? dayIn(root.timezone, parent.created_at) : today(),
   );
-  const key = fingerprint([unit.keyRoot, unit.stage.uid, unit.item]);
+  const key = childKey(unit.keyRoot, unit.stage, unit.item);
   const child: NewRun = {
     id: newId("run"),
     app_id: request.appId,
@@ -63,7 +62,7 @@ export async function prepareChild(db: Db, { shift, unit }: Attempt, request: Ch
     seeds: new Map(),
     parent: { run: parent, stageId: unit.stage.id, item: unit.item, key },
   };
-  return { ...child, ...(await takeUpEarlierChild(db, child, key)) };
+  return { ...child, ...(await takeUpEarlierChild(Workspace.of(db, shift), parent, child, key)) };
 }
 
 /** Under an unattended run, an App that is not pinned stays at the version that the runner has accepted. */
@@ -111,23 +110,23 @@ function fillForm(definition: AppDefinition, answers: Record<string, unknown>, n
   throw new StageFailure("required_input_missing", `${name} cannot fill in the form of ${definition.name}. ${reasons}`);
 }
 
-/** A retry or a re-run of the stage goes on where its last child stopped, so that child's effects are not repeated. */
-async function takeUpEarlierChild(db: Db, child: NewRun, key: string): Promise<Partial<NewRun>> {
-  const earlier = await db
-    .selectFrom("runs")
-    .select(["id", "input"])
-    .where((eb) => eb.and({ parent_key: key, app_id: child.app_id, dry_run: child.dry_run }))
-    .orderBy("created_at", "desc")
-    .executeTakeFirst();
+/**
+ * A retry or a re-run of the stage goes on where its last child stopped. Of the finished stages that must run again,
+ * only those repeat their writes that the re-run's preview has listed. It could not know this child's answers, and a
+ * retry has no preview.
+ */
+async function takeUpEarlierChild(
+  workspace: Workspace,
+  parent: RunRow,
+  child: NewRun,
+  key: string,
+): Promise<Partial<NewRun>> {
+  const [earlier] = await earlierChildren(workspace.db, [key], child);
   if (!earlier) return {};
-  const earlierFiles = await findArtifacts(db, { run_id: earlier.id, stage_id: FORM, role: "input" });
-  const given = (input: FormInput, files: Deposit[]): string =>
-    fingerprint([input, files.map((file) => file.blob_hash).toSorted()]);
-  const reuse = given(earlier.input, earlierFiles) === given(child.input, child.files) ? "everything" : "nothing";
-  const { seeds, misfits } = await planRerun(db, earlier.id, child.definition, reuse, child.dry_run);
-  if (misfits.length > 0) {
-    const message = `${child.definition.name} has changed too much to go on where its last run stopped. Start a new run, which does all of it again.`;
-    throw new StageFailure("artifact_format_mismatch", message);
-  }
+  const { definition, dry_run, input, files } = child;
+  const next: NextRun = { definition, dry_run, max_items: parent.max_items, reuse: "everything" };
+  const isRetry = earlier.root_run_id === parent.root_run_id;
+  const mayRepeat = isRetry ? new Set<string>() : (await planRerun(workspace, earlier, next)).redone;
+  const { seeds } = await planRerun(workspace, earlier, { ...next, answers: { input, files }, mayRepeat });
   return { prior_run_id: earlier.id, seeds };
 }

@@ -8,7 +8,7 @@ import type { StoredContent } from "../db/tables/runs.ts";
 import { type Deposit, deposit, readContent, redeposit } from "./run-artifacts.ts";
 
 /**
- * Offers content from an earlier run, or from pins, as a stage's artifacts of today. It is matched by uid, and read
+ * Offers pinned content as a stage's artifacts of today. It is matched by uid, and read
  * only where the stage now declares something that it could break. The issues are reasons, as phrases.
  */
 export async function refit(

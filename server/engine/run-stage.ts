@@ -4,18 +4,19 @@ import { skillIdsOf } from "../../shared/app/stage-skills.ts";
 import { type RunError, StageFailure } from "../../shared/run/run-error.ts";
 import type { Log } from "../config/log.ts";
 import { isConnectionLoss } from "../db/connection-loss.ts";
-import { type StageRow, WHOLE_STAGE } from "../db/tables/runs.ts";
+import { type Resource, type StageRow, WHOLE_STAGE } from "../db/tables/runs.ts";
 import { contentsOf } from "../stages/port-contents.ts";
 import type { StageOutputs } from "../stages/stage-context.ts";
-import { findEarlierResult } from "./earlier-result.ts";
+import { CheckedStage } from "./earlier-result.ts";
 import { toRunError } from "./failures.ts";
 import { ForEachRun } from "./for-each.ts";
 import { ClaimLost, HandOver, Suspension } from "./interruptions.ts";
 import { withFilesRead } from "./port-files.ts";
+import { distinct, Workspace } from "./reuse.ts";
 import { type Deposit, depositAll, findArtifacts, redeposit } from "./run-artifacts.ts";
 import { runUnit } from "./run-unit.ts";
 import { isSkippedByCondition } from "./skips.ts";
-import { loadPorts } from "./stage-ports.ts";
+import { loadPorts, loopOf } from "./stage-ports.ts";
 import { stageScope } from "./stage-scope.ts";
 import type { Shift, Unit } from "./unit.ts";
 import { loadUnits } from "./unit-rows.ts";
@@ -51,27 +52,49 @@ async function produce(shift: Shift, stage: Stage, stages: StageRow[]): Promise<
   const keep = (outputs: StageOutputs): Promise<Deposit[]> =>
     hold.read((db) => depositAll(db, outputsOf(definition, stage), outputs));
 
+  const loaded = row.pinned && !stage.run_if ? {} : await hold.read((db) => loadPorts(db, run.id, definition, stage));
+  if (isSkippedByCondition(shift, stage, loaded, stages)) {
+    return { status: "skipped", deposits: stage.stage_type === "human" ? await keep(contentsOf(loaded)) : [] };
+  }
   if (row.pinned) {
     const pins = await hold.read((db) => findArtifacts(db, { run_id: run.id, stage_id: stage.id, role: "pin" }));
     return { status: "reused", deposits: pins.map((pin) => redeposit(pin, { id: pin.def_id, uid: pin.def_uid })) };
   }
 
-  const loaded = await hold.read((db) => loadPorts(db, run.id, definition, stage));
-  if (isSkippedByCondition(shift, stage, loaded, stages)) {
-    return { status: "skipped", deposits: stage.stage_type === "human" ? await keep(contentsOf(loaded)) : [] };
-  }
-
   requireSkills(shift, stage);
-  const earlier = await findEarlierResult(shift, stage, stages);
-  if (earlier.deposits) return { status: "reused", deposits: earlier.deposits };
+  const checked = await CheckedStage.open(shift, stage, stages, await recordUses(shift, stage));
+  const earlier = await checked?.earlierResult();
+  if (earlier) return { status: "reused", deposits: earlier };
+  const working = checked?.shift ?? shift;
   const ports = await withFilesRead(stage, loaded);
   const scope = stageScope(run.input, ports, stages);
   const unit: Unit = { stage, item: WHOLE_STAGE, ports, scope, keyRoot: row.key_root };
   const saved = await loadUnits(hold);
-  const outputs = await (stage.for_each
-    ? new ForEachRun(shift, unit, stage.for_each, saved).run()
-    : runUnit(shift, unit, saved.get(WHOLE_STAGE)));
-  return { status: "completed", deposits: await keep(outputs), reuseKey: earlier.key };
+  const loop = loopOf(stage, ports);
+  const outputs = await (loop
+    ? new ForEachRun(working, unit, loop, saved).run()
+    : runUnit(working, unit, saved.get(WHOLE_STAGE)));
+  return { status: "completed", deposits: await keep(outputs), reuseKey: checked?.reuseKey };
+}
+
+/** Before any work, so that it also holds for the finished items of a stage that never ends. */
+async function recordUses(shift: Shift, stage: Stage): Promise<Resource[]> {
+  const { hold, definition } = shift;
+  const { run_id, stage_id } = hold.row;
+  const known = hold.row.uses ?? [];
+  const uses = distinct([
+    ...known,
+    ...(await hold.read((db) => Workspace.of(db, shift).resourcesFor(definition, stage))),
+  ]);
+  if (uses.length === known.length) return uses;
+  await hold.write(({ db }) =>
+    db
+      .updateTable("run_stages")
+      .set({ uses: JSON.stringify(uses) })
+      .where((eb) => eb.and({ run_id, stage_id }))
+      .execute(),
+  );
+  return uses;
 }
 
 function requireSkills({ definition, skills }: Shift, stage: Stage): void {

@@ -65,7 +65,7 @@ export function lastUpload(db: Db, author: Author, fieldUid: string): Promise<Ar
     .executeTakeFirst();
 }
 
-function recentRuns(db: Db, author: Author): AliasedExpression<Pick<RunRow, "id" | "created_at">, "recent"> {
+export function recentRuns(db: Db, author: Author): AliasedExpression<Pick<RunRow, "id" | "created_at">, "recent"> {
   return db
     .selectFrom("runs")
     .select(["id", "created_at"])

@@ -9,6 +9,7 @@ import { storedDefinitionSchema } from "../apps/reply-schemas.ts";
 import { cancelRun } from "../engine/end-run.ts";
 import { findArtifacts } from "../engine/run-artifacts.ts";
 import { runDefinition } from "../engine/run-definition.ts";
+import { effectsOf } from "../engine/run-effects.ts";
 import { wiredPorts } from "../engine/stage-ports.ts";
 import { toArtifact, toEffect } from "../engine/views.ts";
 import { pageOf } from "../rpc/page.ts";
@@ -17,14 +18,13 @@ import { type ShownPort, shownPortSchema } from "./gates.ts";
 import { lastInput } from "./last-input.ts";
 import { listRuns, runFilterSchema } from "./list-runs.ts";
 import { readRun } from "./read-run.ts";
-import { previewRerun, rerunPreviewSchema } from "./rerun-request.ts";
+import { previewRerun, rerunPreviewSchema, rerunQuerySchema } from "./rerun-request.ts";
 import { listRevisions } from "./revisions.ts";
 import { requireKnownRun, requireOwnRun } from "./run-access.ts";
 import { runAfterWaiting, waitShape } from "./run-after-waiting.ts";
-import { effectsOf } from "./run-effects.ts";
 import { requireStage } from "./run-source.ts";
 import { latestRuns } from "./run-summaries.ts";
-import { rerunChoiceShape, startRequestSchema, startRun } from "./start-run.ts";
+import { startRequestSchema, startRun } from "./start-run.ts";
 import { versionStats, versionStatsSchema } from "./version-stats.ts";
 
 const RUNS = "/api/app-executions";
@@ -140,7 +140,7 @@ export const runsRouter = router({
 
   previewRerun: memberProcedure
     .meta({ rest: { method: "GET", path: `${RUNS}/:id/rerun`, summary: "See what a re-run would reuse and repeat" } })
-    .input(byId.extend(rerunChoiceShape))
+    .input(byId.extend(rerunQuerySchema.shape))
     .output(rerunPreviewSchema)
-    .query(({ ctx, input: { id, ...choice } }) => previewRerun(ctx.db, ctx.actor, id, choice)),
+    .query(({ ctx, input: { id, ...choice } }) => previewRerun(ctx, ctx.actor, id, choice)),
 });

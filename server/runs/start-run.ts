@@ -3,25 +3,17 @@ import type { Trigger } from "../../shared/run/trigger.ts";
 import type { Db } from "../db/database.ts";
 import { newId } from "../db/ids.ts";
 import { storableText } from "../db/storable.ts";
-import { createRun, type NewRun, type StageSeed } from "../engine/create-run.ts";
+import { createRun, type NewRun } from "../engine/create-run.ts";
 import { fingerprint } from "../engine/fingerprint.ts";
+import { Workspace } from "../engine/reuse.ts";
 import type { Actor } from "../rpc/actor.ts";
 import type { Services } from "../rpc/context.ts";
 import { Refusal } from "../rpc/refusal.ts";
-import { modeOf, planRequestedRerun } from "./rerun-request.ts";
+import { modeOf, planRequestedRerun, rerunChoiceShape } from "./rerun-request.ts";
 import { requireOwnRun } from "./run-access.ts";
-import { prepareInput } from "./run-input.ts";
+import { prepareInput, type RunInput } from "./run-input.ts";
 import { chooseSource, requireRunnable, requireStage } from "./run-source.ts";
-import { seedStageTest, withPins } from "./test-seeds.ts";
-
-export const rerunChoiceShape = {
-  version: z.int32().min(1).optional(),
-  is_test: z.boolean().optional(),
-  dry_run: z.boolean().optional(),
-  start_from_stage: z.string().optional(),
-  start_from_stage_index: z.int32().min(0).optional(),
-  revisions: z.array(z.string()).max(100).optional().describe("Ids of revisions, to use in place of their originals"),
-};
+import { seedPins, seedStageTest } from "./test-seeds.ts";
 
 export const startRequestSchema = z.strictObject({
   app_id: z.string(),
@@ -29,7 +21,6 @@ export const startRequestSchema = z.strictObject({
   prior_execution_id: z.string().optional(),
   ...rerunChoiceShape,
   only_stage: z.string().optional().describe("A test run of this stage alone, on pins and the last results upstream"),
-  max_items: z.int32().min(1).optional().describe("A test run takes only this many items of each for_each"),
   idempotency_key: z.string().min(1).max(255).transform(storableText).optional(),
 });
 export type StartRequest = z.output<typeof startRequestSchema>;
@@ -66,29 +57,33 @@ async function findRepeat(db: Db, actor: Actor, request: StartRequest): Promise<
   );
 }
 
-async function prepareRun(
-  { db, capabilities }: Services,
-  actor: Actor,
-  request: StartRequest,
-): Promise<Omit<NewRun, "trigger">> {
-  const { app_id, prior_execution_id, only_stage, max_items, idempotency_key } = request;
+async function prepareRun(services: Services, actor: Actor, request: StartRequest): Promise<Omit<NewRun, "trigger">> {
+  const { db, capabilities } = services;
+  const { app_id, prior_execution_id, only_stage, idempotency_key } = request;
   const prior = prior_execution_id === undefined ? undefined : await requireOwnRun(db, actor, prior_execution_id);
   const mode = modeOf(request, prior);
   const { version, definition } = await chooseSource(db, actor, app_id, request.version, mode.is_test);
   refuseContradictions(request, mode.is_test, prior?.app_id);
 
-  const rerun = prior && (await planRequestedRerun(db, prior, definition, request));
-  if (rerun?.misfits.length) {
-    throw new Refusal(
-      "conflict",
-      "The App has changed, and some results of the earlier run no longer fit it.",
-      rerun.misfits,
-    );
+  const workspace = await Workspace.open(services, prior?.is_public ? null : actor.id);
+  const tester = { workspace, userId: actor.id, appId: app_id, definition };
+  const tested = only_stage === undefined ? undefined : requireStage(definition, "only_stage", only_stage);
+  // Which other stages will run depends on the answers, and those can be read only with a sound form.
+  if (version === null && (prior || tested)) requireRunnable(definition, capabilities, (stage) => stage === tested);
+  const readAnswers = (): Promise<RunInput> => prepareInput(db, actor, definition, request.input, prior);
+  let answers: RunInput | undefined;
+  let seeds: NewRun["seeds"] = new Map();
+  if (prior) {
+    answers = await readAnswers();
+    const rerun = await planRequestedRerun(tester, prior, request, answers);
+    if (rerun.misfits.length > 0) throw new Refusal("conflict", "That revision cannot be used.", rerun.misfits);
+    seeds = rerun.seeds;
+  } else if (tested) {
+    answers = await readAnswers();
+    seeds = await seedStageTest(tester, tested, { ...mode, answers });
+  } else if (mode.is_test) {
+    seeds = await seedPins(tester);
   }
-  const tester = { db, userId: actor.id, appId: app_id, definition };
-  let seeds = rerun?.seeds ?? new Map<string, StageSeed>();
-  if (only_stage !== undefined) seeds = await seedStageTest(tester, requireStage(definition, "only_stage", only_stage));
-  else if (mode.is_test) seeds = await withPins(tester, seeds);
   if (version === null) requireRunnable(definition, capabilities, ({ id }) => !seeds.get(id)?.settled);
 
   return {
@@ -97,13 +92,12 @@ async function prepareRun(
     app_version: version,
     runner_id: actor.id,
     ...mode,
-    max_items: max_items ?? (mode.is_test ? prior?.max_items : null),
     is_public: prior?.is_public,
     prior_run_id: prior?.id,
     idempotency_key,
     request_hash: idempotency_key && fingerprint(request),
     definition,
-    ...(await prepareInput(db, actor, definition, request.input, prior)),
+    ...(answers ?? (await readAnswers())),
     seeds,
   };
 }

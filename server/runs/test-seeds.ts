@@ -1,17 +1,23 @@
 import type { AppDefinition } from "../../shared/app/definition.ts";
+import type { FormInput } from "../../shared/app/field.ts";
 import { graphOf } from "../../shared/app/graph.ts";
 import { parseFrom } from "../../shared/app/port-source.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
+import { conditionReferences, evaluateCondition } from "../../shared/language/condition.ts";
 import { findPins } from "../apps/pins.ts";
-import type { Db } from "../db/database.ts";
+import type { RunRow } from "../db/tables/runs.ts";
 import type { StageSeed } from "../engine/create-run.ts";
 import { refit } from "../engine/refit.ts";
-import { type Deposit, findArtifacts } from "../engine/run-artifacts.ts";
+import { type NextRun, planRerun } from "../engine/rerun.ts";
+import { type Answers, stagesNamedBy, type Workspace } from "../engine/reuse.ts";
+import type { Deposit } from "../engine/run-artifacts.ts";
+import { stageScope } from "../engine/stage-scope.ts";
 import { Refusal } from "../rpc/refusal.ts";
+import { recentRuns } from "./last-results.ts";
 
 /** Pins and earlier results are their runner's own. */
-interface Tester {
-  db: Db;
+export interface Tester {
+  workspace: Workspace;
   userId: string;
   appId: string;
   definition: AppDefinition;
@@ -19,60 +25,105 @@ interface Tester {
 
 type Seeds = Map<string, StageSeed>;
 
-export async function withPins(tester: Tester, seeds: Seeds): Promise<Seeds> {
+/** How many earlier runs a test of one stage considers. */
+const CANDIDATES = 10;
+
+/** By stage id. */
+export async function allPins(tester: Tester): Promise<Map<string, Deposit[]>> {
   const pinned = await loadPins(tester);
-  const all = new Map(seeds);
+  const all = new Map<string, Deposit[]>();
   for (const stage of tester.definition.stages) {
-    const pins = seeds.get(stage.id)?.settled ? undefined : await pinned(stage);
-    if (pins) all.set(stage.id, { pins });
+    const pins = await pinned(stage);
+    if (pins) all.set(stage.id, pins);
   }
   return all;
 }
 
-/** Each source of the stage gives its pins, or else its last result that still fits, or else runs too. */
-export async function seedStageTest(tester: Tester, tested: Stage): Promise<Seeds> {
+export async function seedPins(tester: Tester): Promise<Seeds> {
+  return new Map([...(await allPins(tester))].map(([id, pins]) => [id, { pins }]));
+}
+
+/** What the stage builds on comes from pins, or else from one earlier run as far as that can be reused, or else runs. */
+export async function seedStageTest(
+  tester: Tester,
+  tested: Stage,
+  run: Pick<NextRun, "dry_run" | "max_items"> & { answers: Answers },
+): Promise<Seeds> {
   const { definition } = tester;
   const pinned = await loadPins(tester);
   const seeds: Seeds = new Map(
     definition.stages.map(({ id }) => [id, { settled: { status: "skipped", outputs: [] } }]),
   );
+  const pins = new Map<string, Deposit[]>();
   const needed = new Set([tested]);
   for (const stage of needed) {
-    const seed = stage === tested ? undefined : await standIn(tester, stage, await pinned(stage));
-    seeds.set(stage.id, seed ?? {});
-    const sources = seed
-      ? []
-      : stage.artifact_inputs.map(({ from }) => graphOf(definition).byId.get(parseFrom(from).owner));
-    for (const source of sources) if (source) needed.add(source);
+    const outputs = stage === tested ? undefined : await pinned(stage);
+    if (outputs) pins.set(stage.id, outputs);
+    const runs = outputs && decidedByAnswers(stage, run.answers.input);
+    if (outputs && runs) seeds.set(stage.id, { settled: { status: "reused", outputs, pinned: true } });
+    if (runs !== undefined) continue;
+    seeds.set(stage.id, { pins: outputs });
+    for (const source of sourcesOf(definition, stage)) needed.add(source);
   }
-  return seeds;
+  needed.delete(tested);
+  const wanted = [...needed].filter(({ id }) => !pins.has(id));
+  const next: NextRun = { ...run, definition, reuse: "everything", pins, only: needed };
+  return new Map([...seeds, ...(await fromOneRun(tester, next, wanted))]);
 }
 
-async function standIn(
-  { db, userId, appId, definition }: Tester,
-  stage: Stage,
-  pins: Deposit[] | undefined,
-): Promise<StageSeed | undefined> {
-  if (pins) return { settled: { status: "reused", outputs: pins, pinned: true } };
-  const last = await db
+function sourcesOf(definition: AppDefinition, stage: Stage): Stage[] {
+  const taken = stage.artifact_inputs.flatMap(({ from }) => graphOf(definition).byId.get(parseFrom(from).owner) ?? []);
+  return [...taken, ...stagesNamedBy(definition, stage)];
+}
+
+/** Whether its condition lets it run. Nothing where its sources are needed, to tell that or to be passed on. */
+function decidedByAnswers({ run_if, artifact_inputs, stage_type }: Stage, input: FormInput): boolean | undefined {
+  if (!run_if) return true;
+  const names = conditionReferences(run_if);
+  const upstream = ["stages", ...artifact_inputs.map(({ id }) => id)];
+  if (!names.ok || names.value.some(({ path: [head = ""] }) => upstream.includes(head))) return undefined;
+  return evaluateCondition(run_if, stageScope(input, {}, [])) || (stage_type === "human" ? undefined : false);
+}
+
+/** The results of the latest run among those that can give the most of them. */
+async function fromOneRun(tester: Tester, next: NextRun, wanted: Stage[]): Promise<[string, StageSeed][]> {
+  let best: [string, StageSeed][] = [];
+  for (const candidate of await runsWithResults(tester, wanted)) {
+    const { seeds } = await planRerun(tester.workspace, candidate, next);
+    const reused = wanted.flatMap(({ id }): [string, StageSeed][] => {
+      const { settled, uses } = seeds.get(id) ?? {};
+      return settled ? [[id, { settled, uses }]] : [];
+    });
+    if (reused.length > best.length) best = reused;
+    if (best.length === wanted.length) break;
+  }
+  return best;
+}
+
+async function runsWithResults({ workspace: { db }, userId, appId }: Tester, stages: Stage[]): Promise<RunRow[]> {
+  if (stages.length === 0) return [];
+  const finished = db
+    .selectFrom(recentRuns(db, { app_id: appId, runner_id: userId }))
+    .innerJoin("run_stages", "run_stages.run_id", "recent.id")
+    .select("recent.id")
+    .where(
+      "stage_uid",
+      "in",
+      stages.map(({ uid }) => uid),
+    )
+    .where("status", "in", ["completed", "reused"])
+    .where("pinned", "=", false);
+  return db
     .selectFrom("runs")
-    .innerJoin("run_stages", "run_stages.run_id", "runs.id")
-    .select(["run_id", "stage_id", "response"])
-    .where((eb) => eb.and({ runner_id: userId, app_id: appId, stage_uid: stage.uid }))
-    .where("run_stages.status", "in", ["completed", "reused"])
-    .where("pinned", "=", false)
-    .where("trigger", "!=", "check")
-    .orderBy("runs.created_at", "desc")
-    .limit(1)
-    .executeTakeFirst();
-  if (!last) return undefined;
-  const { response, ...place } = last;
-  const outputs = await refit(db, definition, stage, await findArtifacts(db, { ...place, role: "output" }));
-  return outputs.ok ? { settled: { status: "reused", outputs: outputs.value, response } } : undefined;
+    .selectAll()
+    .where("id", "in", finished)
+    .orderBy("created_at", "desc")
+    .limit(CANDIDATES)
+    .execute();
 }
 
 async function loadPins({
-  db,
+  workspace: { db },
   userId,
   appId,
   definition,

@@ -41,7 +41,10 @@ export function CheckToolbar({ sides, flush }: CheckToolbarProps): ReactNode {
       await flush?.();
       // Both sides get the same examples, or there would be nothing to compare.
       const request = { id: app.id, examples_from: flush ? "draft" : app.version, repeats, reuse } as const;
-      for (const { edition } of sides.all) await checks.run.mutate({ ...request, version: edition });
+      let compared_with: string | undefined;
+      for (const { edition } of sides.all) {
+        compared_with = (await checks.run.mutate({ ...request, version: edition, compared_with })).id;
+      }
     },
   });
   const cancel = useMutation({

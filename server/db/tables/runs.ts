@@ -15,6 +15,18 @@ type OptionalDocument<T> = ColumnType<T | null, string | null | undefined, strin
 /** The `item` of a row that is about a stage as a whole. */
 export const WHOLE_STAGE = -1;
 
+/** What an agent stage asks for. What is left out is the default. */
+export interface ModelChoice {
+  provider?: string;
+  model?: string;
+}
+
+/** Something that a stage used and that can change without its App, as it was then. */
+export type Resource =
+  | { kind: "skill"; id: string; revision: string }
+  | { kind: "model"; choice: ModelChoice; origin: string }
+  | { kind: "app"; id: string; version: number };
+
 /** A stage as a whole, or one item of its `for_each`. */
 interface UnitKey {
   run_id: string;
@@ -88,6 +100,8 @@ interface RunStagesTable {
   pinned: Generated<boolean>;
   /** Of a stage that completed in a check: all that its result depends on. */
   reuse_key: string | null;
+  /** Null for a stage that was stored before these were recorded. */
+  uses: OptionalDocument<Resource[]>;
   goal_expanded: string | null;
   response: string | null;
   items: OptionalDocument<NonNullable<StageLog["items"]>>;
@@ -203,6 +217,8 @@ export interface RunTables {
   runs: RunsTable;
   run_snapshots: { run_id: string; definition: Document<AppDefinition> };
   run_stages: RunStagesTable;
+  /** What the stages of a check run used. It outlasts their runs, as the counts do. */
+  check_run_uses: { check_run_id: string; key: string; resource: Document<Resource> };
   run_units: RunUnitsTable;
   run_steps: RunStepsTable;
   run_effects: RunEffectsTable;

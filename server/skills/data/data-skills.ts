@@ -53,6 +53,7 @@ function toTool(tool: DataTool): Tool {
     parameters: { type: "object", properties, required: [...tool.tables], additionalProperties: false },
     declaredEffect: "read",
     effect: () => "read",
+    isPure: true,
     call: (made) => callOnFiles(tool, made),
   };
 }

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { OwnSkill, OwnTool } from "../../../shared/skills/own-skill.ts";
 import { signInKey } from "../mcp/sign-ins.ts";
 import type { Skill, Tool, ToolCall, ToolOutcome } from "../tool.ts";
@@ -12,6 +13,8 @@ export function buildSkill(definition: OwnSkill, secrets: Record<string, string>
   return {
     id,
     description,
+    // Its secrets are left out: a new key for the same service changes nothing that the skill says or does.
+    revision: createHash("sha256").update(JSON.stringify(definition)).digest("hex").slice(0, 40),
     ...(server?.transport === "http" &&
       server.auth === "oauth" && { personal: true, signInKey: signInKey(server.url) }),
     tools: instructions.trim() ? [instructionsTool(definition), ...offered] : offered,
@@ -34,6 +37,8 @@ export function buildTool(skill: OwnSkill, tool: OwnTool, secrets: Record<string
     }
   }
   const { name, description, parameters, effect } = tool;
+  // A script reaches outside only through the skill's other tools.
+  const isPure = skill.tools.every(({ kind }) => kind === "script");
   // The effect is the skill's word alone: a stage's `idempotent` knows nothing about this service.
-  return { name, description, parameters, declaredEffect: effect, effect: () => effect, call };
+  return { name, description, parameters, declaredEffect: effect, effect: () => effect, isPure, call };
 }

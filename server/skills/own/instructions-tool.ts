@@ -27,5 +27,5 @@ export function instructionsTool({ id, description, instructions, references }: 
         : { status: "failed", message: `The skill has no file ${path}. It has: ${paths}.` };
     },
   });
-  return { ...tool, givesInstructions: true };
+  return { ...tool, givesInstructions: true, isPure: true };
 }

@@ -67,7 +67,9 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
     }),
   );
   const error = target.error ?? preview.error;
-  const ready = isFresh && isKnown && target.isSuccess && preview.data?.misfits.length === 0;
+  // A preview kept from an earlier opening may list too little: the draft or a skill can have changed since.
+  const isCurrent = isFresh && preview.isFetchedAfterMount && preview.isSuccess;
+  const ready = isCurrent && isKnown && target.isSuccess && preview.data.misfits.length === 0;
 
   return (
     <Dialog

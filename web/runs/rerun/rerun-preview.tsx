@@ -16,14 +16,14 @@ interface RerunPreviewProps {
 }
 
 export function RerunPreview({ preview, before, after }: RerunPreviewProps): ReactNode {
-  const { misfits, reused, rerun, effects } = preview;
+  const { misfits, reused, rerun, reasons, effects } = preview;
   const names = (ids: string[]): string => ids.map((id) => nameOfStage(after, id)).join(", ") || "Nothing";
   return (
     <>
       {misfits.length > 0 && (
-        <Notice tone="danger" title="The App has changed, and this no longer fits">
+        <Notice tone="danger" title="This cannot be re-run as chosen">
           <IssueList issues={misfits.map(({ message }) => ({ path: "", message }))} />
-          <p className="mt-1">Start from an earlier stage, or choose another version.</p>
+          <p className="mt-1">Choose another version, or start a new run.</p>
         </Notice>
       )}
       <dl className="grid grid-cols-[auto_1fr] gap-x-4 gap-y-1.5 rounded-lg border px-3 py-2.5">
@@ -32,6 +32,17 @@ export function RerunPreview({ preview, before, after }: RerunPreviewProps): Rea
         <dt className="text-muted">Runs again</dt>
         <dd>{names(rerun)}</dd>
       </dl>
+      {reasons && (
+        <Notice tone="info" title="Some finished work cannot be reused">
+          <ul className="max-h-32 overflow-y-auto">
+            {reasons.map(({ stage_id, message }) => (
+              <li key={stage_id}>
+                <span className="font-medium">{nameOfStage(after, stage_id)}:</span> {message}
+              </li>
+            ))}
+          </ul>
+        </Notice>
+      )}
       {effects.length > 0 ? (
         <>
           <Notice tone="warning" title={`${formatCount(effects.length, "effect")} would happen again`}>

@@ -3,15 +3,21 @@ import { graphOf } from "../../../../shared/app/graph.ts";
 import { type RunPlace, StageInspector, stageAt } from "../../../runs/inspector/stage-inspector.tsx";
 import { type LiveRun, pendingGates } from "../../../runs/live-run.ts";
 import { RunOutcome } from "../../../runs/outcome/run-outcome.tsx";
+import { RerunDialog } from "../../../runs/rerun/rerun-dialog.tsx";
+import { useDraftActions } from "../../draft/draft-context.ts";
 import { useSelection } from "../../use-selection.ts";
 import { PinThisOutput } from "../pins/pin-button.tsx";
 import { useTrials } from "../trial-context.ts";
+import { useTrialAddress } from "../use-trial-address.ts";
 import { TrialNotes } from "./trial-notes.tsx";
 import { useEditStage } from "./use-edit-stage.ts";
 
 /** A test of the whole draft: what it needs or has made, beside the details of one stage. */
 export function AppTrial({ run }: { run: LiveRun }): ReactNode {
   const { start, forReal } = useTrials();
+  const { flush } = useDraftActions();
+  const { show } = useTrialAddress();
+  const [resendFrom, setResendFrom] = useState<string | null>(null);
   const editStage = useEditStage();
   const [place, setPlace] = usePlace(run);
   const stage = stageAt(run, place);
@@ -21,7 +27,10 @@ export function AppTrial({ run }: { run: LiveRun }): ReactNode {
   function retry(stageId: string | null): void {
     const from = graphOf(run.definition).byId.get(stageId ?? "")?.uid;
     // What a dry run made rests on calls that never went out, so a run that sends cannot build on it.
-    start(from && !(run.dry_run && forReal) ? { kind: "retry", runId: run.id, from } : { kind: "app" });
+    if (!from || (run.dry_run && forReal)) start({ kind: "app" });
+    // An edit upstream may have a stage send again what it has sent, which the dialog lists first.
+    else if (forReal) void flush().then(() => setResendFrom(stageId));
+    else start({ kind: "retry", runId: run.id, from });
   }
 
   return (
@@ -40,6 +49,7 @@ export function AppTrial({ run }: { run: LiveRun }): ReactNode {
           />
         </div>
       )}
+      {resendFrom && <RerunDialog run={run} from={resendFrom} onStarted={show} onClose={() => setResendFrom(null)} />}
     </div>
   );
 }

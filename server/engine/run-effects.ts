@@ -7,7 +7,7 @@ import type { EffectRow } from "../db/tables/runs.ts";
  * started them. A child that took up an earlier one holds copies of that one's effects, which count once.
  */
 export async function effectsOf(db: Db, runId: string): Promise<EffectRow[]> {
-  const { rows } = await sql<EffectRow>`
+  const { rows } = await sql<EffectRow & { place: Pick<EffectRow, "stage_id" | "item"> | null }>`
     with recursive family (id, stage_id, item) as (
       select ${runId}::text, null::text, null::integer
       union all
@@ -16,12 +16,13 @@ export async function effectsOf(db: Db, runId: string): Promise<EffectRow[]> {
     )
     select * from (
       select distinct on (key)
-        run_id, key, tool, arguments, status, send_id, result, inherited, created_at,
-        coalesce(family.stage_id, run_effects.stage_id) as stage_id, coalesce(family.item, run_effects.item) as item
+        run_effects.*,
+        case when family.stage_id is not null
+          then json_build_object('stage_id', family.stage_id, 'item', family.item) end as place
       from run_effects join family on family.id = run_effects.run_id
       order by key, status in ('succeeded', 'confirmed') desc, inherited
     ) as effects
     order by created_at
   `.execute(db);
-  return rows;
+  return rows.map(({ place, ...effect }) => ({ ...effect, ...place }));
 }
