@@ -89,6 +89,7 @@ describe("an expired token", () => {
 describe("a service of the admin's", () => {
   const KEY = "key/with+odd=characters-0123456789";
   const service = { name: "CRM", hosts: [outside.url], auth: "key", header: "X-Api-Key", prefix: "" } as const;
+  const forHtml = (text: string) => text.replaceAll("/", "&#x2F;").replaceAll("+", "&plus;").replaceAll("=", "&#61;");
   const request = (url: string, keys = {}) => toolStage("get", "http_request", { url }, { connects: ["crm"], ...keys });
 
   async function keyHolder() {
@@ -121,10 +122,11 @@ describe("a service of the admin's", () => {
     const runner = await keyHolder();
     const log = vi.spyOn(process.stderr, "write");
     onTestFinished(() => log.mockRestore());
-    const echo = (token = "") => `${"x".repeat(270)} ${token} ${encodeURIComponent(token)} ${btoa(`a${token}`)}`;
+    const echo = (token = "") =>
+      `${"x".repeat(270)} ${token} ${encodeURIComponent(token)} ${btoa(`a${token}`)} ${forHtml(token)}`;
     outside.answer(({ headers }) => ({
       status: 400,
-      headers: { "x-echo": KEY },
+      headers: { "x-echo": KEY, "x-escaped": forHtml(KEY) },
       body: echo(String(headers["x-api-key"])),
     }));
     google.api.answer(({ headers }) => ({ status: 400, body: { error: { message: echo(headers.authorization) } } }));
@@ -157,12 +159,28 @@ describe("a service of the admin's", () => {
     const seen = JSON.stringify([replies, model.requests, log.mock.calls]) + (await wholeDatabase());
     const secrets = [
       KEY.slice(0, 12),
+      KEY.slice(-12),
       encodeURIComponent(KEY),
       btoa(`a${KEY}`).slice(4, -4),
       google.setup.client_secret,
       ...google.issued,
     ];
     expect(secrets.filter((secret) => seen.includes(secret))).toEqual([]);
+  });
+
+  test("a key that a page echoes escaped is not in the result, whether that is text or bytes", async () => {
+    const runner = await keyHolder();
+    const page = (key: string) => `<p>Grüße, ${key}</p>`;
+    const body = Buffer.from(page(forHtml(KEY)), "latin1");
+    outside.answer([
+      { headers: { "content-type": "text/html; charset=iso-8859-1" }, body },
+      { headers: { "content-type": "application/octet-stream" }, body },
+    ]);
+    const result = async () => runner.output(await runner.saveAndRun([request(outside.url)]), "get");
+    expect([await result(), await result()]).toMatchObject([
+      { body: page("[redacted]") },
+      { body: Buffer.from(page("[redacted]"), "latin1").toString("base64"), encoding: "base64" },
+    ]);
   });
 });
 
