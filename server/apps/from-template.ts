@@ -30,7 +30,7 @@ export async function forkTemplate(caller: Caller, templateId: string): Promise<
 async function pinSamples({ db, actor }: Caller, appId: string, stage: Stage, samples: SampleOutput[]): Promise<void> {
   const contents = stage.artifact_defs.map(async (def) => {
     const text = samples.find(({ artifact }) => artifact === def.id)?.text ?? "";
-    const content = orRefuse(contentFromText(text, def), `The template's sample does not fit ${def.id}.`);
+    const content = orRefuse(await contentFromText(text, def), `The template's sample does not fit ${def.id}.`);
     return { def_uid: def.uid, ...(await storeContent(db, content, def.id)) };
   });
   const pinned = { app_id: appId, user_id: actor.id, stage_uid: stage.uid };

@@ -1,94 +1,81 @@
-import { Ajv, type ErrorObject } from "ajv";
-import { Ajv2020 } from "ajv/dist/2020.js";
+import { setImmediate } from "node:timers/promises";
 import type { Json, JsonObject } from "../../shared/json.ts";
-import { formatPath, ok, type Result, refused } from "../../shared/result.ts";
-import { IssueList, quote, wholeIssue } from "../../shared/table/issue-list.ts";
-
+import { type Issue, ok, type Result, refused } from "../../shared/result.ts";
+import { wholeIssue } from "../../shared/table/issue-list.ts";
+import { inWarmThread } from "./in-thread.ts";
+import { compileSchema, type Validator } from "./json-schema.ts";
 import { reasonOf } from "./reason-of.ts";
 import { withinTime } from "./within-time.ts";
 
-const LIMIT_MS = 1000;
-/** Without these keywords, a check takes time in proportion to the value, and needs no watching. */
-const MAY_RUN_AWAY = /"(pattern|patternProperties|uniqueItems|\$ref|\$dynamicRef|\$recursiveRef)":/;
+/** A check that takes longer than this starts again in a thread. */
+const INLINE_MS = 20;
+/** For this long after that, the schema's other checks go straight there, so that their tries do not add up. */
+const SHUNNED_MS = 2000;
+/** In a thread. It has a second more for each MB of the value. */
+const LIMIT_MS = 2000;
 /** In characters. A shorter schema compiles at once. */
 const LONG_SCHEMA = 10_000;
-const TOO_SLOW = `Checking this value against its JSON schema was stopped after ${LIMIT_MS / 1000} s. The usual cause is a pattern with one repetition inside another, like (a+)+, or uniqueItems on a long list.`;
+const HEAVY_VALUE = 4_000_000;
+const TOO_SLOW =
+  "Checking this value against its JSON schema took too long, and was stopped. The usual cause is a pattern that has a lookaround or a backreference, and one repetition inside another, like (a+)+.";
 
-/** What is wrong with a value, or undefined if finding out took too long. */
-type Validator = (value: Json) => ErrorObject[] | undefined;
+/** With no value, the schema is only compiled. */
+export interface SchemaJob {
+  schema: JsonObject;
+  json: string | undefined;
+  limitMs: number;
+}
 
-/** Keyed by the definition's own object, so an entry lives as long as the definition does. */
+/** What is wrong with the value, or else why the schema cannot be used. */
+export type Verdict = { issues: Issue[] } | { fault: string };
+
+/** These are keyed by the definition's own object, so an entry lives as long as the definition does. */
 const validators = new WeakMap<JsonObject, Validator>();
+const shunnedUntil = new WeakMap<JsonObject, number>();
 
-function compile(schema: JsonObject): Validator {
-  const known = validators.get(schema);
-  if (known) return known;
-  const Dialect = /draft-0[467]/.test(String(schema.$schema)) ? Ajv : Ajv2020;
-  // One instance for each schema keeps one App's `$id` from clashing with another's.
-  const ajv = new Dialect({
-    allErrors: true,
-    verbose: true,
-    strict: false,
-    ownProperties: true,
-    meta: false,
-    validateSchema: false,
-    validateFormats: false,
-  });
-  const text = JSON.stringify(schema);
-  const whole = { ...schema, $async: false };
-  const validate = text.length < LONG_SCHEMA ? ajv.compile(whole) : withinTime(LIMIT_MS, () => ajv.compile(whole));
-  if (!validate) throw new Error("It is too large.");
-  const check: Validator = (value) => (validate(value) ? [] : (validate.errors ?? []));
-  const validator: Validator = MAY_RUN_AWAY.test(text) ? (value) => withinTime(LIMIT_MS, () => check(value)) : check;
-  validators.set(schema, validator);
-  return validator;
+export async function checkJson(value: Json, schema: JsonObject | undefined): Promise<Result<Json>> {
+  if (!schema) return ok(value);
+  const verdict = await judge(schema, value);
+  if (!verdict) return refused(wholeIssue(TOO_SLOW));
+  if ("fault" in verdict) return refused(wholeIssue(`The declared JSON schema cannot be used: ${verdict.fault}`));
+  return verdict.issues.length === 0 ? ok(value) : refused(...verdict.issues);
 }
 
 /** Why a schema cannot be used, if it cannot. */
-export function schemaFault(schema: JsonObject): string | undefined {
+export async function schemaFault(schema: JsonObject): Promise<string | undefined> {
+  // An App's schemas are asked about one after another, and it may have hundreds.
+  await setImmediate();
+  const verdict = (await judge(schema)) ?? { fault: "It is too large." };
+  return "fault" in verdict ? verdict.fault : undefined;
+}
+
+/** Undefined if it had to be stopped. */
+async function judge(schema: JsonObject, value?: Json): Promise<Verdict | undefined> {
+  if ((shunnedUntil.get(schema) ?? 0) <= performance.now()) {
+    const verdict = judgeInline(schema, value);
+    if (verdict) return verdict;
+    // Stopping it may have left a pattern's automaton half built.
+    validators.delete(schema);
+    shunnedUntil.set(schema, performance.now() + SHUNNED_MS);
+  }
+  const json = value === undefined ? undefined : JSON.stringify(value);
+  const size = json?.length ?? 0;
+  const job: SchemaJob = { schema, json, limitMs: LIMIT_MS + Math.floor(size / 1000) };
+  return inWarmThread<Verdict>("schema-worker.js", job, { isHeavy: size > HEAVY_VALUE });
+}
+
+function judgeInline(schema: JsonObject, value?: Json): Verdict | undefined {
   try {
-    compile(schema);
-    return undefined;
+    const validator = validators.get(schema) ?? compileInline(schema);
+    if (!validator) return undefined;
+    validators.set(schema, validator);
+    return value === undefined ? { issues: [] } : withinTime(INLINE_MS, () => ({ issues: validator(value) }));
   } catch (error) {
-    return reasonOf(error);
+    return { fault: reasonOf(error) };
   }
 }
 
-function placeOf(pointer: string): string {
-  const segments = pointer.split("/").slice(1);
-  const keys = segments.map((key) =>
-    /^\d+$/.test(key) ? Number(key) : key.replaceAll("~1", "/").replaceAll("~0", "~"),
-  );
-  return formatPath(keys) || "The value";
-}
-
-function sketch(value: unknown): string {
-  if (typeof value === "string") return quote(value);
-  if (Array.isArray(value)) return `a list of ${value.length}`;
-  return typeof value === "object" && value !== null ? "an object" : String(value);
-}
-
-function describe({ instancePath, keyword, params, message, data }: ErrorObject): string {
-  const place = placeOf(instancePath);
-  if (keyword === "required") return `${place} lacks the property ${quote(params.missingProperty)}.`;
-  if (keyword === "additionalProperties")
-    return `${place} may not have the property ${quote(params.additionalProperty)}.`;
-  if (keyword === "enum")
-    return `${place} must be one of ${JSON.stringify(params.allowedValues)}, got ${sketch(data)}.`;
-  if (keyword === "const") return `${place} must be ${JSON.stringify(params.allowedValue)}, got ${sketch(data)}.`;
-  return `${place} ${message}, got ${sketch(data)}.`;
-}
-
-export function checkJson(value: Json, schema: JsonObject | undefined): Result<Json> {
-  if (!schema) return ok(value);
-  try {
-    const errors = compile(schema)(value);
-    if (!errors) return refused(wholeIssue(TOO_SLOW));
-    if (errors.length === 0) return ok(value);
-    const issues = new IssueList();
-    for (const error of errors) issues.add(describe(error));
-    return refused(...issues.toIssues());
-  } catch (error) {
-    return refused(wholeIssue(`The declared JSON schema cannot be used: ${reasonOf(error)}`));
-  }
+function compileInline(schema: JsonObject): Validator | undefined {
+  const isShort = JSON.stringify(schema).length < LONG_SCHEMA;
+  return isShort ? compileSchema(schema) : withinTime(INLINE_MS, () => compileSchema(schema));
 }

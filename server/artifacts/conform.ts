@@ -2,19 +2,15 @@ import type { DataType } from "../../shared/app/data-type.ts";
 import { ok, type Result, refused } from "../../shared/result.ts";
 import { checkTableInSteps } from "../../shared/table/check-table.ts";
 import { quote, wholeIssue } from "../../shared/table/issue-list.ts";
-import { atOnce, type Steps } from "../../shared/table/steps.ts";
 import { checkJson } from "./check-json.ts";
 import type { Content } from "./content.ts";
+import { inTurns } from "./in-turns.ts";
 
 /**
  * Checks content against a type, and returns it in that type's spelling. A `file` type takes anything as it is,
  * and many files are checked one by one, when each is read.
  */
-export function conform(content: Content, type: DataType): Result<Content> {
-  return atOnce(conformInSteps(content, type));
-}
-
-export function* conformInSteps(content: Content, type: DataType): Steps<Result<Content>> {
+export async function conform(content: Content, type: DataType): Promise<Result<Content>> {
   if (type.multiple) {
     const isPacked = content.format === "file" && content.mime === "application/zip";
     return isPacked ? ok(content) : refused(wholeIssue(`Expected many files, got one ${content.format}.`));
@@ -23,11 +19,11 @@ export function* conformInSteps(content: Content, type: DataType): Steps<Result<
   if (content.format !== type.format) return refused(wholeIssue(`Expected ${type.format}, got ${content.format}.`));
   switch (content.format) {
     case "csv": {
-      const table = yield* checkTableInSteps(content.table, type.columns);
+      const table = await inTurns(checkTableInSteps(content.table, type.columns));
       return table.ok ? ok({ format: "csv", table: table.value }) : table;
     }
     case "json": {
-      const value = checkJson(content.value, type.schema);
+      const value = await checkJson(content.value, type.schema);
       return value.ok ? ok(content) : value;
     }
     case "image":

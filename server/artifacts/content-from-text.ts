@@ -29,7 +29,7 @@ function jsonFromText(text: string): Result<Content> {
 }
 
 /** Reads and checks what a model or a reviewer wrote. */
-export function contentFromText(text: string, type: DataType): Result<Content> {
+export async function contentFromText(text: string, type: DataType): Promise<Result<Content>> {
   switch (type.format) {
     case "csv": {
       const table = tableFromText(text, type.columns);

@@ -3,11 +3,11 @@ import type { DataType } from "../../shared/app/data-type.ts";
 import { ok, type Result, refused } from "../../shared/result.ts";
 import { wholeIssue } from "../../shared/table/issue-list.ts";
 import { tableFromRecords } from "../../shared/table/records.ts";
-import { atOnce, type Steps } from "../../shared/table/steps.ts";
 import { conform } from "./conform.ts";
 import type { Content } from "./content.ts";
 import { contentFromText } from "./content-from-text.ts";
 import { cleanFileName, cleanMime } from "./file-label.ts";
+import { inTurns } from "./in-turns.ts";
 
 const fileSchema = z.object({
   name: z.string().transform(cleanFileName),
@@ -26,16 +26,12 @@ function expected(what: string, value: unknown): Result<never> {
 }
 
 /** Reads and checks what a script or a tool returned. A string stands for the content's text, except in `json`. */
-export function contentFromValue(value: unknown, type: DataType): Result<Content> {
-  return atOnce(contentFromValueInSteps(value, type));
-}
-
-export function* contentFromValueInSteps(value: unknown, type: DataType): Steps<Result<Content>> {
+export async function contentFromValue(value: unknown, type: DataType): Promise<Result<Content>> {
   if (typeof value === "string" && type.format !== "json") return contentFromText(value, type);
   switch (type.format) {
     case "csv": {
       if (!Array.isArray(value)) return expected("a list of rows", value);
-      const table = yield* tableFromRecords(value, type.columns);
+      const table = await inTurns(tableFromRecords(value, type.columns));
       return table.ok ? ok({ format: "csv", table: table.value }) : table;
     }
     case "json":

@@ -102,7 +102,7 @@ async function revise(
   { artifact, def, text }: { artifact: ArtifactRow; def: ArtifactDef; text: string },
   step: string,
 ): Promise<ToolAnswer> {
-  const content = contentFromText(text, def);
+  const content = await contentFromText(text, def);
   if (!content.ok) {
     const reasons = content.issues.map(describeIssue).join(" ");
     return { ok: false, text: `The edit does not fit the artifact's type, so it was not saved. ${reasons}` };

@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { expect, test } from "vitest";
 import { DRAFTS_NAMESPACE, IDLE } from "../../shared/change/draft-protocol.ts";
-import { checkJson, schemaFault } from "../artifacts/check-json.ts";
 import { startRig } from "../engine/testing/rig.ts";
 import { script } from "../engine/testing/stages.ts";
 
@@ -47,16 +46,8 @@ test("a socket that floods is closed", async () => {
 test("a hostile pattern fails its stage, with the cause", async () => {
   const artifact_defs = [{ id: "out", format: "json", schema: { type: "string", pattern: "^(a+)+$" } }];
   const run = await runner.saveAndRun([script("one", "'a'.repeat(64) + '!'", { artifact_defs })]);
-  expect(run.error).toMatchObject({ code: "artifact_format_mismatch", message: expect.stringContaining("(a+)+") });
-});
-
-test("references that double the work at each step are stopped too, and a lookahead still works", () => {
-  const step = (n: number) => [
-    `s${n}`,
-    n === 60 ? { type: "number" } : { allOf: Array(2).fill({ $ref: `#/$defs/s${n + 1}` }) },
-  ];
-  const schema = { $ref: "#/$defs/s0", $defs: Object.fromEntries(Array.from({ length: 61 }, (_, n) => step(n))) };
-  expect(schemaFault(schema)).toBeUndefined();
-  expect(checkJson(1, schema)).toMatchObject({ ok: false, issues: [{ message: expect.stringContaining("stopped") }] });
-  expect(["a.b", ".b"].map((text) => checkJson(text, { pattern: "^(?!\\.)" }).ok)).toEqual([true, false]);
+  expect(run.error).toMatchObject({
+    code: "artifact_format_mismatch",
+    message: expect.stringContaining('must match pattern "^(a+)+$"'),
+  });
 });

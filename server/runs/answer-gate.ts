@@ -85,7 +85,7 @@ async function depositEdits(db: Db, run: RunRow, gate: GateRow, texts: Record<st
   for (const [id, text] of Object.entries(texts)) {
     const path = `artifacts.${id}`;
     const def = editable.get(id);
-    const content = def && contentFromText(text, def);
+    const content = def && (await contentFromText(text, def));
     if (!content)
       issues.push({
         path,

@@ -78,7 +78,7 @@ async function lastPorts(
     const stored = known.find(({ stage_uid, def_uid }) => stage_uid === outlet?.node && def_uid === outlet.output);
     const type = portType(definition, port);
     if (!stored || !type) continue;
-    const content = conform(await readContent(db, stored), type);
+    const content = await conform(await readContent(db, stored), type);
     if (content.ok) ports.set(port.id, await openPort(type, content.value));
   }
   return ports;

@@ -82,7 +82,7 @@ async function readFile(
     const copy = (await findArtifacts(db, { run_id: prior.id, role: "input" })).find(
       ({ def_uid }) => def_uid === field.uid,
     );
-    const content = copy && conform(await readContent(db, copy), typeOf(field));
+    const content = copy && (await conform(await readContent(db, copy), typeOf(field)));
     if (content) return content.ok ? ok(await storeContent(db, content.value, field.id)) : content;
   }
   return field.multiple ? storeUploads(db, actor.id, ids, field) : storeUpload(db, actor.id, String(ids[0]), field);

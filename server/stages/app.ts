@@ -10,14 +10,14 @@ export async function runAppStage(context: StageContext<StageOf<"app">>): Promis
   const answers = Object.entries(input).map(([field, template]) => [field, renderValue(template, context.scope)]);
   const child = await context.runChild({ appId: app_id, version: app_version, input: Object.fromEntries(answers) });
   const produced = new Map(Object.entries(child));
-  return Object.fromEntries(
-    artifact_defs.map((def) => {
-      const content = produced.get(def.id);
-      if (!content) {
-        const message = `The child run produced no artifact called ${def.id}. Open it to see why, or remove ${def.id} from this stage.`;
-        throw new StageFailure("artifact_format_mismatch", message);
-      }
-      return [def.id, requireFit(conform(content, def), `The child run's ${def.id} does not fit this stage.`)];
-    }),
-  );
+  const outputs: StageOutputs = {};
+  for (const def of artifact_defs) {
+    const content = produced.get(def.id);
+    if (!content) {
+      const message = `The child run produced no artifact called ${def.id}. Open it to see why, or remove ${def.id} from this stage.`;
+      throw new StageFailure("artifact_format_mismatch", message);
+    }
+    outputs[def.id] = requireFit(await conform(content, def), `The child run's ${def.id} does not fit this stage.`);
+  }
+  return outputs;
 }

@@ -11,9 +11,8 @@ import { StageFailure } from "../../shared/run/run-error.ts";
 import type { ToolFile } from "../../shared/run/tool-file.ts";
 import { markdownTable } from "../../shared/table/markdown-table.ts";
 import type { TypedTable } from "../../shared/table/operations/typed-table.ts";
-import { conformInSteps } from "../artifacts/conform.ts";
+import { conform } from "../artifacts/conform.ts";
 import type { Content } from "../artifacts/content.ts";
-import { inTurns } from "../artifacts/in-turns.ts";
 import { applyDataTool } from "../skills/data/apply-data-tool.ts";
 import { portFile } from "./port-file.ts";
 import { requireFit } from "./require-fit.ts";
@@ -52,7 +51,7 @@ export async function runDataTool(context: StageContext<StageOf<"tool">>, tool: 
   if (!def) return {};
   // Columns that an author declares count only where none can be worked out.
   if (derivedColumns(stage, typeOf)) return { [def.id]: made.value };
-  return { [def.id]: requireFit(await inTurns(conformInSteps(made.value, def)), `The result does not fit ${def.id}.`) };
+  return { [def.id]: requireFit(await conform(made.value, def), `The result does not fit ${def.id}.`) };
 }
 
 function tableIn(port: PortValue | undefined): TypedTable | undefined {

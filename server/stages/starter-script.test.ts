@@ -67,7 +67,7 @@ for (const language of sandbox.status.languages) {
     );
     session.close();
     for (const artifact of stage.artifact_defs) {
-      expect(contentFromValue(Reflect.get(Object(result), artifact.id), artifact), artifact.id).toMatchObject({
+      expect(await contentFromValue(Reflect.get(Object(result), artifact.id), artifact), artifact.id).toMatchObject({
         ok: true,
       });
     }

@@ -21,12 +21,14 @@ export async function workspaceProblems(
   definition: AppDefinition,
   replaces?: Replaced,
 ): Promise<Problem[]> {
-  const problems = definition.input_schema.flatMap((field, index) =>
-    locate(field.type === "file" ? schemaFindings(field, []) : [], ["input_schema", index], { field: field.uid }),
-  );
+  const problems: Problem[] = [];
+  for (const [index, field] of definition.input_schema.entries()) {
+    if (field.type !== "file") continue;
+    problems.push(...locate(await schemaFindings(field, []), ["input_schema", index], { field: field.uid }));
+  }
   for (const [index, stage] of definition.stages.entries()) {
     const findings = [
-      ...stageSchemaFindings(stage),
+      ...(await stageSchemaFindings(stage)),
       ...(stage.stage_type === "human" ? await reviewerFindings(caller, stage) : []),
       ...(stage.stage_type === "app" ? await childFindings(caller, definition, stage, replaces) : []),
     ];
@@ -35,17 +37,19 @@ export async function workspaceProblems(
   return problems;
 }
 
-function stageSchemaFindings(stage: Stage): Finding[] {
-  return (["artifact_inputs", "artifact_defs"] as const).flatMap((key) =>
-    stage[key].flatMap((part, index) => schemaFindings(part, [key, index])),
-  );
+async function stageSchemaFindings(stage: Stage): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const key of ["artifact_inputs", "artifact_defs"] as const) {
+    for (const [index, part] of stage[key].entries()) findings.push(...(await schemaFindings(part, [key, index])));
+  }
+  return findings;
 }
 
-function schemaFindings(
+async function schemaFindings(
   { id, schema }: Pick<Stage["artifact_inputs"][number], "id" | "schema">,
   at: Finding["at"],
-): Finding[] {
-  const fault = schema && schemaFault(schema);
+): Promise<Finding[]> {
+  const fault = schema && (await schemaFault(schema));
   return fault ? [error("bad_schema", [...at, "schema"], `The JSON Schema of \`${id}\` cannot be used: ${fault}`)] : [];
 }
 

@@ -15,7 +15,7 @@ export async function startToolRig() {
     for (const provider of BUILT_IN_PROVIDERS) {
       const tool = provider.permissions.flatMap(({ tools }) => tools).find((each) => each.name === name);
       if (!tool) continue;
-      expect(checkJson(args, tool.parameters)).toMatchObject({ ok: true });
+      expect(await checkJson(args, tool.parameters)).toMatchObject({ ok: true });
       const endpoints = Object.fromEntries(Object.keys(provider.endpoints).map((key) => [key, api.url]));
       const bearer = { secrets: [], token: async () => "token", replace: () => Promise.reject(new Error("refused")) };
       return tool.run(new ProviderApi({ ...provider, endpoints }, bearer, new AbortController().signal), args);

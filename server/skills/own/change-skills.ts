@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { sameJson } from "../../../shared/change/same-json.ts";
+import type { Issue } from "../../../shared/result.ts";
 import { destinationsOf } from "../../../shared/skills/destinations.ts";
 import type { OwnSkill } from "../../../shared/skills/own-skill.ts";
 import type { AuditDetail } from "../../../shared/team/audit.ts";
@@ -26,7 +27,7 @@ export function saveSkill(caller: SkillCaller, edit: SkillEdit & { revision?: st
       throw new Refusal("conflict", message, [{ path: "definition.id", message }]);
     }
     if (revision !== base?.revision) throw changedMeanwhile();
-    requireSound(definition, Object.keys(secrets), catalogue);
+    await requireSound(definition, Object.keys(secrets), catalogue);
     const audience = actor.role === "admin" ? "team" : "personal";
     const author_id = editions?.authorId ?? actor.id;
     await dropEditions(locked.db, definition.id, actor.id === author_id ? [audience, "personal"] : [audience]);
@@ -58,7 +59,7 @@ export function approveSkill(caller: SkillCaller, { id, revision }: { id: string
     const { db, actor, secrets } = locked;
     const { personal } = await requireEditions(locked, id);
     if (personal?.revision !== revision) throw changedMeanwhile();
-    requireSound(personal.definition, Object.keys(secretsOf(personal, secrets)), catalogue);
+    await requireSound(personal.definition, Object.keys(secretsOf(personal, secrets)), catalogue);
     await dropEditions(db, id, ["team"]);
     await db.updateTable("skill_editions").set({ audience: "team" }).where("skill_id", "=", id).execute();
     await recordAudit(db, { actor, action: "skill.approved", detail: detailOf(personal.definition) });
@@ -80,9 +81,11 @@ export function removeSkill(caller: SkillCaller, id: string, onlyPersonal: boole
   });
 }
 
-export function requireSound(definition: OwnSkill, secretNames: string[], catalogue: Skill[]): void {
-  const issues = [...skillIssues(definition, secretNames, catalogue)];
-  const placed = issues.map(({ path, message }) => ({ path: `definition.${path}`, message }));
+export async function requireSound(definition: OwnSkill, secretNames: string[], catalogue: Skill[]): Promise<void> {
+  const placed: Issue[] = [];
+  for await (const { path, message } of skillIssues(definition, secretNames, catalogue)) {
+    placed.push({ path: `definition.${path}`, message });
+  }
   if (placed.length > 0) throw new Refusal("invalid", "The skill cannot be used as it is.", placed);
 }
 

@@ -11,7 +11,7 @@ import { instructionsToolName } from "./instructions-tool.ts";
 const RESERVED = ["write_artifact", "read_artifact", "ask_user", "give_up"];
 
 /** What stands in the way of saving `skill`. Paths start at the definition. */
-export function* skillIssues(skill: OwnSkill, secretNames: string[], catalogue: Skill[]): Iterable<Issue> {
+export async function* skillIssues(skill: OwnSkill, secretNames: string[], catalogue: Skill[]): AsyncIterable<Issue> {
   const { server, tools, instructions } = skill;
   const owners = new Map(RESERVED.map((name) => [name, "Every agent"]));
   for (const other of catalogue.filter(({ id }) => id !== skill.id)) {
@@ -30,7 +30,7 @@ export function* skillIssues(skill: OwnSkill, secretNames: string[], catalogue: 
     const owner = owners.get(tool.name);
     if (owner) yield { path: `${at}.name`, message: `${owner} already has a tool ${tool.name}. Choose another name.` };
     owners.set(tool.name, "This skill");
-    const fault = tool.parameters.type === "object" ? schemaFault(tool.parameters) : "it must describe an object";
+    const fault = tool.parameters.type === "object" ? await schemaFault(tool.parameters) : "it must describe an object";
     if (fault && (tool.offered || tool.kind !== "mcp")) {
       yield { path: `${at}.parameters`, message: `The schema of ${tool.name} cannot be used: ${fault}.` };
     }

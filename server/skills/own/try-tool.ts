@@ -23,10 +23,10 @@ export async function tryTool(
   signal: AbortSignal,
 ): Promise<{ ok: boolean; text: string }> {
   const { secrets } = await prepareEdit(caller, edit);
-  requireSound(edit.definition, Object.keys(secrets), []);
+  await requireSound(edit.definition, Object.keys(secrets), []);
   const tool = edit.definition.tools.find((candidate) => candidate.name === name);
   if (!tool) throw new Refusal("not_found", `The skill has no tool called ${name}.`);
-  orRefuse(checkJson(args, tool.parameters), `The arguments do not fit ${name}.`);
+  orRefuse(await checkJson(args, tool.parameters), `The arguments do not fit ${name}.`);
   const call = { arguments: args, key: newId("try"), signal, principal: outsideRuns(caller.actor), ports: () => ({}) };
   const outcome = await buildTool(edit.definition, tool, secrets, caller.workshop).call(call);
   const text = outcome.status === "ok" ? JSON.stringify(withoutBytes(outcome.value), null, 2) : outcome.message;
@@ -41,7 +41,7 @@ export async function listServerTools(
   const { id, server } = edit.definition;
   if (!server) throw new Refusal("invalid", "The skill names no MCP server.");
   const { secrets } = await prepareEdit(caller, edit);
-  requireSound({ ...edit.definition, tools: [] }, Object.keys(secrets), []);
+  await requireSound({ ...edit.definition, tools: [] }, Object.keys(secrets), []);
   return caller.workshop.mcp.listTools({ skillId: id, server, secrets }, outsideRuns(caller.actor), signal);
 }
 

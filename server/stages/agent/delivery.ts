@@ -63,7 +63,7 @@ export class Delivery {
   }
 
   async #takeReply(answer: string, def: ArtifactDef, step: string): Promise<UserMessage | undefined> {
-    const reasons = await this.#accept(def, (await this.#fileAs(def, answer)) ?? readReply(answer, def), step);
+    const reasons = await this.#accept(def, (await this.#fileAs(def, answer)) ?? (await readReply(answer, def)), step);
     if (!reasons) return undefined;
     const last = this.#repairs.get(def.id) === REPAIR_LIMIT ? lastRepair(def) : undefined;
     const text = `${reasons}\nReply again with only ${last?.shape ?? describeShape(def)}`;
@@ -82,7 +82,9 @@ export class Delivery {
     if (!def) return { ok: false, text: `There is no artifact called "${id}".` };
     const content =
       (await this.#fileAs(def, value)) ??
-      (typeof value === "string" ? contentFromText(unfence(value, def.format), def) : contentFromValue(value, def));
+      (await (typeof value === "string"
+        ? contentFromText(unfence(value, def.format), def)
+        : contentFromValue(value, def)));
     const reasons = await this.#accept(def, content, step);
     return reasons
       ? { ok: false, text: `${reasons}\nWrite it again, corrected.` }
@@ -132,7 +134,7 @@ export class Delivery {
   }
 }
 
-function readReply(answer: string, def: ArtifactDef): Result<Content> {
+async function readReply(answer: string, def: ArtifactDef): Promise<Result<Content>> {
   if (!answer.trim()) return refusal("The reply was empty.");
   const rows = def.format === "csv" ? rowsIn(answer) : undefined;
   return rows ? contentFromValue(rows, def) : contentFromText(answer, def);
