@@ -1,4 +1,6 @@
+import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
+import { up } from "../../migrations/019-writes.ts";
 import type { Run } from "../../shared/run/run.ts";
 import { startRig } from "./testing/rig.ts";
 import { agent, script } from "./testing/stages.ts";
@@ -161,6 +163,19 @@ describe("an agent", () => {
     await server.db.deleteFrom("run_write_memos").where("run_id", "=", failed.id).execute();
     await runner.rerun(failed);
     expect(model.requests.at(-1)?.toolResults).toEqual([expect.stringContaining("earlier attempt")]);
+  });
+
+  test("that was in its second attempt before the upgrade does not take its own write for an earlier one", async () => {
+    const route = service.route();
+    const ask = { name: "ask_user", arguments: { question: "Enough?" } };
+    model.script([GIVE_UP, { calls: [write(route.url, "Order")] }, { calls: [ask] }, "Ordered."]);
+    const waiting = await runner.saveAndRun([agent("order", { ...HTTP, retries: 1 })]);
+    await server.db.transaction().execute(async (db) => {
+      await sql`alter table run_effects drop column attempt; drop table run_write_memos`.execute(db);
+      await up(db);
+    });
+    await runner.answer(waiting, "approved", { response: "Yes" });
+    expect([route.received.length, model.requests.at(-1)?.toolResults.length]).toEqual([1, 2]);
   });
 
   test("is not asked for a reply in a re-run until a person has settled its write of unknown outcome", async () => {

@@ -201,7 +201,7 @@ async function askIfRepeat(
   const message = [
     `${stageName(attempt.unit.stage)} started again, and wants to make a call to ${call.tool.name} like one that it ${earlier.status === "sent" ? "may have" : "has"} made already`,
     differences.length > 0 ? `: ${differences.join("; ")}.` : ".",
-    " If the two mean the same, it has happened. If this is another call, run it.",
+    " If the two mean the same, choose “It happened”. If this is a new call, choose “Run it again”.",
   ].join("");
   const word = await ask(change, attempt, call, { name: gateName, message }, earlier);
   const result = storedResult(earlier);

@@ -39,7 +39,7 @@ function run(
       signal: new AbortController().signal,
       tools: [],
       trace: (entry) => trace.push(entry),
-      ...{ step: unused, callTool: unused, ask: unused, memos: unused },
+      ...{ step: unused, callTool: unused, ask: unused, memos: unused, reserve: unused, charge: unused },
       ...lent,
     },
     session,
