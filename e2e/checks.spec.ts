@@ -79,8 +79,8 @@ test("a run kept as an example shows a broken last stage as a regression, and pa
 });
 
 test("a spent budget is no regression, and is named wherever the counts show", async ({ page, user, model }) => {
-  model.script(() => ({ text: "snow", usage: { input: 1000, output: 1 } }));
-  await user.trpc.models.setPrice.mutate({ model: "scripted", input_usd: 1000, output_usd: 0 });
+  model.script(() => ({ text: "snow", usage: { input: 1000, output: 1000 } }));
+  await user.trpc.models.setPrice.mutate({ model: "scripted", input_usd: 0, output_usd: 1000 });
   const appWith = (goal: string) => ({
     name: "Forecast",
     stages: [{ id: "write", goal, artifact_defs: [{ id: "note", format: "markdown" }] }],

@@ -9,7 +9,7 @@ import { agent, post, review, takes } from "../engine/testing/stages.ts";
 import { startTestServer } from "../http/testing/test-server.ts";
 
 const { runner, model, service, server, user } = await startRig();
-await user.trpc.models.setPrice.mutate({ model: "scripted", input_usd: 1000, output_usd: 0 });
+await user.trpc.models.setPrice.mutate({ model: "scripted", input_usd: 0, output_usd: 1000 });
 const editor = await server.addUser("Editor");
 
 afterEach(() => server.db.deleteFrom("budgets").execute());
@@ -18,7 +18,7 @@ const check = (app: string, request = {}, by = runner): Promise<CheckRun> =>
   by.call("POST", `/api/apps/${app}/checks/run?wait=50`, request);
 const share = (id: string) =>
   user.trpc.apps.setAccess.mutate({ id, visibility: "team", editors: [editor.actor.email] });
-const costing = (text: string) => ({ text, usage: { input: 100, output: 1 } });
+const costing = (text: string) => ({ text, usage: { input: 100, output: 100 } });
 const echo = () => model.script(({ prompt }) => costing(/Say (.*)\./.exec(prompt)?.[1] ?? ""));
 const says = (id: string, words: string, keys = {}) => agent(id, { goal: `Say ${words}.`, ...keys });
 const form = { input_schema: [{ id: "topic", type: "text", default: "rain" }] };
@@ -93,7 +93,7 @@ test("a rubric is graded once, with its reason and its cost, and not at all past
   expect(await check(app)).toMatchObject({ usage: { input_tokens: 300 }, results: [{ checks: [graded] }] });
   expect(await check(app)).toMatchObject({ usage: { input_tokens: 0 }, results: [{ checks: [graded] }] });
 
-  await runner.call("PUT", "/api/budgets", { scope: "app", subject_id: app, limit_usd: 0.35 });
+  await runner.call("PUT", "/api/budgets", { scope: "app", subject_id: app, limit_usd: 0.4 });
   const [{ checks }] = (await check(app, { reuse: false })).results;
   expect([checks[0]?.reason, model.requests.length]).toEqual([expect.stringMatching(/not be graded.*budget/), 4]);
   expect((await check(app, { reuse: false })).results[0]?.error).toContain("budget");

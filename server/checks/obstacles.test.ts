@@ -9,7 +9,7 @@ import { startRig } from "../engine/testing/rig.ts";
 import { agent } from "../engine/testing/stages.ts";
 
 const { runner, model, server, user } = await startRig();
-await user.trpc.models.setPrice.mutate({ model: "scripted", input_usd: 1000, output_usd: 0 });
+await user.trpc.models.setPrice.mutate({ model: "scripted", input_usd: 0, output_usd: 1000 });
 
 afterEach(() => server.db.deleteFrom("budgets").execute());
 
@@ -20,7 +20,7 @@ const examples = [{ id: "two", checks: [contains("snow"), contains("sn")] }, { i
 const refusal = (status: number, message: string, headers = {}): Reply => ({ status, headers, error: { message } });
 
 async function appOverBudget(): Promise<string> {
-  model.script(() => ({ text: "snow", usage: { input: 1000, output: 1 } }));
+  model.script(() => ({ text: "snow", usage: { input: 1000, output: 1000 } }));
   const app = await runner.save([agent("write")], { examples });
   expect(await check(app)).toMatchObject({ passed: 3, could_not_run: 0, obstacles: [] });
   await runner.call("PUT", "/api/budgets", { scope: "app", subject_id: app, limit_usd: 0.5 });

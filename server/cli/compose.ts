@@ -8,6 +8,7 @@ import { createLog } from "../config/log.ts";
 import type { Settings } from "../config/settings.ts";
 import { connectSkills } from "../connects/connect-skills.ts";
 import { openDoorbell } from "../db/doorbell.ts";
+import { writeOffLapsedReservations } from "../engine/reservations.ts";
 import { startWorker } from "../engine/worker.ts";
 import { type HttpServer, startHttpServer } from "../http/http-server.ts";
 import { adoptMailSetting } from "../mail/mail-server.ts";
@@ -98,6 +99,7 @@ export function startStagecraft(
         chores: [
           { everyMs: 10_000, run: () => replaceLostTurns(services.db) },
           { everyMs: 1000, run: (stopping) => tickSchedules(services, stopping) },
+          { everyMs: 2000, run: () => writeOffLapsedReservations(services.db) },
           checkSweep(services),
         ],
       });

@@ -57,7 +57,7 @@ test("a run outlives its retention while a re-run may still take up its child's 
   const failed = await runner.saveAndRun([calls(child)]);
   await runner.update(child, [post("send", url)]);
   await runner.update(failed.app_id, [review("look"), calls(child, { after: ["look"] })]);
-  const again = await runner.rerun(failed, { from_stage_id: "child" });
+  const again = await runner.rerun(failed, { start_from_stage: "child" });
   await db.updateTable("runs").set({ ended_at: longAgo }).where("id", "=", failed.id).execute();
   await runner.call("PUT", "/api/retention", { run_days: 7 });
   await prune();

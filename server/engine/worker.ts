@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Logger, runTaskList, type Task } from "graphile-worker";
 import { z } from "zod";
@@ -117,6 +118,8 @@ export async function startWorker(parts: WorkerParts): Promise<Worker> {
     { everyMs: STRANDED_MS, run: () => wakeStrandedStages(db) },
     { everyMs: PRUNE_MS, run: (signal) => pruneExpired(db, signal) },
   ];
+  // Every chore sleeps on it, which Node would take for a leak.
+  setMaxListeners(0, stopping.signal);
   const chores = [
     repeat(log, TICK_MS, stopped.signal, () => lease.beat()),
     // Each has a loop of its own, so that one which fails or hangs holds up no other.
