@@ -8,6 +8,7 @@ import { followUpRun, hasWebhooks } from "./follow-up.ts";
 import { cancelGates } from "./gates.ts";
 import { enqueueRun } from "./queue.ts";
 import { changeRun, loadStages, RUN_BELLS, type RunChange, updateRun, updateStage } from "./run-change.ts";
+import { countChildRuns } from "./spending.ts";
 import { runDuration, workedMs } from "./views.ts";
 
 /** Ends the run, and with it whatever it still has under way: stages, gates and child runs. */
@@ -51,6 +52,7 @@ export async function stopWaiting(change: RunChange, stageId?: string): Promise<
     .where("ended_at", "is", null);
   const children = await (stageId === undefined ? active : active.where("parent_stage_id", "=", stageId)).execute();
   for (const child of children) await cancelRun(change.db, child.id);
+  await countChildRuns(change);
 }
 
 async function interrupt(change: RunChange, stages: StageRow[]): Promise<void> {

@@ -17,7 +17,7 @@ import { runDefinition } from "../engine/run-definition.ts";
 import { toArtifact, toGate } from "../engine/views.ts";
 import type { Actor } from "../rpc/actor.ts";
 import { type Page, toPage } from "../rpc/page.ts";
-import { isReviewer, isRunner, requireGate } from "./run-access.ts";
+import { isReviewer, isRunner, requireGate, tokenMayAnswer } from "./run-access.ts";
 
 export const shownPortSchema = z.object({
   port_id: z.string(),
@@ -91,7 +91,7 @@ export async function readGate(db: Db, actor: Actor, runId: string, gateId: stri
     sources: (await findArtifacts(db, { run_id: run.id, gate_id: gate.id, role: "source" })).map(toArtifact),
     edits: (await findArtifacts(db, { run_id: run.id, gate_id: gate.id, role: "edit" })).map(toArtifact),
     reviewers: reviewers.map(({ name }) => name),
-    can_answer: isReviewer(actor, gate),
+    can_answer: isReviewer(actor, gate) && tokenMayAnswer(actor, gate),
     can_open_run: isRunner(actor, run),
   };
 }
