@@ -58,7 +58,7 @@ export async function failedItemsBefore(
   return failures;
 }
 
-/** A re-run reuses a stage's result with its gaps, and the record of those stays with the run that made it. */
+/** A re-run reuses a stage's result with its gaps. The run that made it is sure to have the record of those. */
 async function whereItRan(db: Db, runId: string, stageUid: string): Promise<StageRow | undefined> {
   const row = await db
     .selectFrom("run_stages")

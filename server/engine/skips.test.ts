@@ -120,6 +120,19 @@ describe("a review of several branches", () => {
     expect(await shown(run)).toEqual(["draft"]);
   });
 
+  test("opens once if the port that it goes over has nothing, and another has", async () => {
+    const waiting = await runBranch("b", review("check", { ...ports(), for_each: { over: "a" } }));
+    expect(await shown(waiting)).toEqual(["b"]);
+    const run = await runner.answer(waiting, "approved");
+    expect(run.artifacts.filter(({ stage_id }) => stage_id === "check").map(({ def_id }) => def_id)).toEqual(["b"]);
+  });
+
+  test("is reused by a re-run with only the port that it had", async () => {
+    const first = await runBranch("b", review("check", ports()), script("send", "1", takes({ b: "check.b" })));
+    const run = await runner.rerun(await runner.answer(first, "approved"), { start_from_stage: "send" });
+    expect(statuses(run)).toMatchObject({ check: "reused", send: "completed" });
+  });
+
   test("in a check, passes on no recorded edit of a branch that did not run", async () => {
     const waiting = await runBranch("b", review("check", ports()));
     const saved = await runner.answer(waiting, "approved", { artifacts: { b: '["edited"]' } });
