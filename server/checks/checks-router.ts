@@ -47,7 +47,7 @@ export const checksRouter = router({
     })
     .input(byId.extend({ version: checkedEditionSchema }))
     .output(z.object({ latest: latestSchema }))
-    .query(async ({ ctx, input }) => ({ latest: await latestCheckRun(ctx.db, ctx.actor, input.id, input.version) })),
+    .query(async ({ ctx, input }) => ({ latest: await latestCheckRun(ctx, ctx.actor, input.id, input.version) })),
 
   summaries: memberProcedure
     .meta({ rest: { method: "GET", path: "/api/apps/:id/checks", summary: "Count how the latest versions did" } })
@@ -55,7 +55,7 @@ export const checksRouter = router({
       byId.extend({ limit: z.int().min(0).max(MOST_SUMMARIES).default(30).describe("Versions, besides the draft") }),
     )
     .output(z.array(editionSummarySchema))
-    .query(({ ctx, input }) => editionSummaries(ctx.db, ctx.actor, input.id, input.limit)),
+    .query(({ ctx, input }) => editionSummaries(ctx, ctx.actor, input.id, input.limit)),
 
   ofProposal: memberProcedure
     .meta({
@@ -63,7 +63,7 @@ export const checksRouter = router({
     })
     .input(byId)
     .output(z.object({ summary: checkSummarySchema.nullable() }))
-    .query(async ({ ctx, input }) => ({ summary: await proposalSummary(ctx.db, ctx.actor, input.id) })),
+    .query(async ({ ctx, input }) => ({ summary: await proposalSummary(ctx, ctx.actor, input.id) })),
 
   outputs: memberProcedure
     .meta({

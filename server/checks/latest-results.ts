@@ -13,11 +13,15 @@ import { requireProposal } from "../apps/proposal-list.ts";
 import type { Database, Db } from "../db/database.ts";
 import type { CheckRunRow } from "../db/tables/checks.ts";
 import type { Actor } from "../rpc/actor.ts";
+import type { Services } from "../rpc/context.ts";
 import { openStored } from "../versions/load-definition.ts";
+import { outlivedIn } from "./outlived.ts";
 import { countsOf, describeCheckRun } from "./read-check-run.ts";
 import { behaviourHash, exampleFor, examplesHash, loadEdition, loadSuite, type SuiteEntry } from "./suite.ts";
 
-const outdated = z.boolean().describe("The App's examples or their checks have changed since");
+const outdated = z
+  .boolean()
+  .describe("The App's examples, or a skill, model or child App that it used, have changed since");
 
 export const editionSummarySchema = checkSummarySchema.extend({ version: checkedEditionSchema, outdated });
 export const latestSchema = checkRunSchema.extend({ outdated }).nullable();
@@ -48,28 +52,31 @@ function isOutdated(row: CheckRunRow, suite: SuiteEntry[], definition: AppDefini
 
 /** The caller's own latest check of an edition, or of any that behaves like it. */
 export async function latestCheckRun(
-  db: Db,
+  services: Services,
   actor: Actor,
   appId: string,
   version: CheckedEdition,
 ): Promise<z.output<typeof latestSchema>> {
+  const { db } = services;
   const app = await requireApp(db, actor, appId, "read");
   const definition = await loadEdition(db, actor, app, version);
   const row = await newestFirst(db, app.id, definition).where("runner_id", "=", actor.id).executeTakeFirst();
   if (!row) return null;
   return {
     ...(await describeCheckRun(db, row)),
-    outdated: isOutdated(row, await presentSuite(db, actor, app), definition),
+    outdated: isOutdated(row, await presentSuite(db, actor, app), definition) || (await outlivedIn(services)(row)),
   };
 }
 
 /** The counts of the draft and the latest versions, where they have been checked: by any of its editors for an editor, else by the caller. */
 export async function editionSummaries(
-  db: Db,
+  services: Services,
   actor: Actor,
   appId: string,
   limit: number,
 ): Promise<z.output<typeof editionSummarySchema>[]> {
+  const { db } = services;
+  const isOutlived = outlivedIn(services);
   const app = await requireApp(db, actor, appId, "read");
   const any = await db.selectFrom("check_runs").select("id").where("app_id", "=", app.id).limit(1).executeTakeFirst();
   if (!any) return [];
@@ -85,13 +92,19 @@ export async function editionSummaries(
       .where((eb) => eb.and(whose))
       .where("status", "!=", "cancelled")
       .executeTakeFirst();
-    if (row) summaries.push({ ...countsOf(row), version, outdated: isOutdated(row, suite, definition) });
+    if (row)
+      summaries.push({
+        ...countsOf(row),
+        version,
+        outdated: isOutdated(row, suite, definition) || (await isOutlived(row)),
+      });
   }
   return summaries;
 }
 
 /** How the proposed definition did in the fork. The reviewer runs none of a stranger's stages to learn it. */
-export async function proposalSummary(db: Db, actor: Actor, id: string): Promise<CheckSummary | null> {
+export async function proposalSummary(services: Services, actor: Actor, id: string): Promise<CheckSummary | null> {
+  const { db } = services;
   const { fork_id, definition } = await db
     .selectFrom("proposals")
     .select(["fork_id", "definition"])
@@ -100,5 +113,5 @@ export async function proposalSummary(db: Db, actor: Actor, id: string): Promise
   const row = await newestFirst(db, fork_id, openStored(definition))
     .where((eb) => eb.and({ by_editor: true, status: "completed" }))
     .executeTakeFirst();
-  return row ? countsOf(row) : null;
+  return row && !(await outlivedIn(services)(row)) ? countsOf(row) : null;
 }
