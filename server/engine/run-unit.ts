@@ -8,6 +8,7 @@ import { attemptContext } from "./attempt-context.ts";
 import { toRunError } from "./failures.ts";
 import { Suspension } from "./interruptions.ts";
 import { Journal } from "./journal.ts";
+import { requireSkillConsent } from "./skill-consent.ts";
 import { TimeLimit } from "./time-limit.ts";
 import { traceEvent } from "./trace-buffer.ts";
 import type { Shift, Unit } from "./unit.ts";
@@ -32,6 +33,7 @@ interface Progress {
 
 /** Runs a stage or an item to its end, with its time limit and its retries. */
 export async function runUnit(shift: Shift, unit: Unit, saved: UnitRow | undefined): Promise<StageOutputs> {
+  await requireSkillConsent(shift, unit.stage);
   const { hold } = shift;
   const journal = await Journal.open(hold, unit.item);
   const limit = 1 + (unit.stage.retries ?? STAGE_DEFAULTS.retries);
