@@ -10,7 +10,9 @@ import { appliedMigrations } from "../db/migrate.ts";
 import { inspectBackup } from "../operations/backup/inspect-backup.ts";
 import { restoreBackup } from "../operations/backup/restore-backup.ts";
 import { writeBackup } from "../operations/backup/write-backup.ts";
+import { listLostKeys } from "../operations/lost-keys.ts";
 import { type Defer, withParts } from "./assemble.ts";
+import { printable } from "./client/terminal.ts";
 import type { Command } from "./command.ts";
 import { openDatabase } from "./open-database.ts";
 import { checkSecret } from "./open-workspace.ts";
@@ -49,7 +51,7 @@ async function backUp(settings: Settings, defer: Defer, path: string, withSecret
   console.log(
     secret
       ? "It includes the secret, so whoever has the file can read every stored key."
-      : `Restoring it needs the secret, which is not in it. Keep a copy of ${settings.secret ? "STAGECRAFT_SECRET" : secretPath(settings)}, or use --with-secret.`,
+      : `The secret is not in it, and a restore without that brings back everything but the stored keys. Keep a copy of ${settings.secret ? "STAGECRAFT_SECRET" : secretPath(settings)}, or use --with-secret.`,
   );
 }
 
@@ -57,14 +59,35 @@ async function restore(settings: Settings, defer: Defer, path: string, isFinal: 
   const header = await inspectBackup(path);
   const connection = await openDatabase(settings, defer);
   const secrets = createSecrets(await readSecret(settings));
-  if (!header.secret && header.secret_fingerprint !== fingerprintOf(secrets)) {
-    throw new StartupError(
-      `${secretSource(settings)} is not the secret of the workspace that was backed up. Set STAGECRAFT_SECRET to that one, or copy the file "secret" from its data folder to this one. A backup made with --with-secret needs neither.`,
-    );
-  }
   await restoreBackup(connection, { path, header, secrets, isFinal });
   console.log(`Restored the workspace as it was at ${header.made_at}.`);
   await reportUnfinished(connection.db);
+  if (!header.secret && header.secret_fingerprint !== fingerprintOf(secrets)) {
+    await reportLostKeys(connection.db, settings);
+  }
+}
+
+async function reportLostKeys(db: Db, settings: Settings): Promise<void> {
+  const keys = await listLostKeys(db);
+  const users = await db.selectFrom("users").select(["id", "email"]).execute();
+  const lines = [
+    `${secretSource(settings)} is not the secret of the workspace that was backed up, so its stored keys were left out.`,
+    keys.length > 0
+      ? "These must be entered again, and nothing that needs one is sent until then:"
+      : "None has to be entered again.",
+    ...keys.map(({ name, path, user_id }) => {
+      const who = users.find(({ id }) => id === user_id)?.email ?? "an admin";
+      return `  ${printable(name)}: ${who}, at ${path}`;
+    }),
+    "Everyone signs in again, here and at MCP servers. Passwords, API tokens, public links and incoming webhooks still work.",
+  ];
+  if (keys.some(({ kind }) => kind === "sign_in")) {
+    lines.push("An admin who has no password gets one with “stagecraft users reset EMAIL”.");
+  }
+  lines.push(
+    'The backup is unchanged. To get the keys back, restore it again into an empty workspace with the old secret, as STAGECRAFT_SECRET or as the file "secret" in the data folder.',
+  );
+  console.log(`\n${lines.join("\n")}`);
 }
 
 async function reportUnfinished(db: Db): Promise<void> {

@@ -2,7 +2,7 @@ import { SEND_WEBHOOKS } from "../engine/follow-up.ts";
 import type { WorkerTask } from "../engine/worker.ts";
 import { emailGate, emailNotice, type Outpost } from "../mail/notice-emails.ts";
 import { EMAIL_TASKS } from "../notices/queue-email.ts";
-import { emailResults } from "../schedules/email-results.ts";
+import { emailResultsUnlessHeld } from "../schedules/held-emails.ts";
 import { deliverWebhook } from "../webhooks/deliver-webhook.ts";
 import { DELIVER_WEBHOOK, sendWebhooks } from "../webhooks/deliveries.ts";
 
@@ -13,6 +13,6 @@ export function deliveryTasks(outpost: Outpost): Record<string, WorkerTask> {
     [DELIVER_WEBHOOK]: (payload, { signal }) => deliverWebhook(outpost, payload, signal),
     [EMAIL_TASKS.notice]: (payload, { signal }) => emailNotice(outpost, payload, signal),
     [EMAIL_TASKS.gate]: (payload, { signal }) => emailGate(outpost, payload, signal),
-    [EMAIL_TASKS.results]: (payload, { signal }) => emailResults(outpost, payload, signal),
+    [EMAIL_TASKS.results]: (payload, { signal }) => emailResultsUnlessHeld(outpost, payload, signal),
   };
 }

@@ -50,5 +50,5 @@ async function rotate(settings: Settings, defer: Defer): Promise<void> {
       ? "Rotated. Now set STAGECRAFT_SECRET to the new secret, for every process."
       : `Rotated. The new secret is in ${secretPath(settings)}.`,
   );
-  console.log("Everyone has to sign in again. Earlier backups need the old secret, so make a new one.");
+  console.log("Everyone has to sign in again. The keys in earlier backups need the old secret, so make a new one.");
 }

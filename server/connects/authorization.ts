@@ -33,7 +33,8 @@ export async function beginAuthorization(
   const provider = await requireProvider(person.db, providerId);
   const { oauth, setup, name } = provider;
   if (!oauth) throw new Refusal("invalid", `${name} takes a key, and has nothing to authorize.`);
-  if (!setup?.client_id) throw new Refusal("conflict", `An admin must first set ${name} up, in Settings → Connects.`);
+  if (!setup?.client_id || provider.secretLost)
+    throw new Refusal("conflict", `An admin must first set ${name} up, in Settings → Connects.`);
   const known = provider.permissions.map(({ id }) => id);
   if (permissions.some((id) => !known.includes(id))) {
     const message = `The permissions of ${name} are: ${known.join(", ")}.`;

@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { sameJson } from "../../shared/change/same-json.ts";
 import type { Setup, SetupInput, SetupView } from "../../shared/connects/provider.ts";
 import { audited } from "../audit/record-audit.ts";
+import { LOST } from "../config/secrets.ts";
 import type { Db } from "../db/database.ts";
 import { Refusal } from "../rpc/refusal.ts";
 import { pendingKey } from "./authorization.ts";
@@ -11,11 +12,7 @@ import { BUILT_IN_PROVIDERS, loadClient, loadProviders, requireProvider } from "
 import { TokenStore } from "./token-store.ts";
 
 export async function listSetups(db: Db): Promise<SetupView[]> {
-  const withSecret = await db
-    .selectFrom("connect_providers")
-    .select("id")
-    .where("sealed_secret", "is not", null)
-    .execute();
+  const withSecret = await db.selectFrom("connect_providers").select("id").where("sealed_secret", "<>", LOST).execute();
   const connects = await db.selectFrom("connects").select("provider_id").execute();
   return (await loadProviders(db)).map(({ id, name, setup, endpoints, guide, service, oauth, key, permissions }) => ({
     id,

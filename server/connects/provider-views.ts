@@ -14,7 +14,7 @@ export async function providerViews(db: Db, userId: string | null): Promise<Prov
       id,
       name,
       description,
-      can_authorize: Boolean(oauth && setup?.client_id),
+      can_authorize: Boolean(oauth && setup?.client_id && !provider.secretLost),
       key: key ?? null,
       permissions: permissions.map((permission) => ({
         id: permission.id,

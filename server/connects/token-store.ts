@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { z } from "zod";
-import type { Secrets } from "../config/secrets.ts";
+import { LOST, type Secrets } from "../config/secrets.ts";
 import type { Db } from "../db/database.ts";
 import { inTransaction } from "../db/in-transaction.ts";
 
@@ -26,6 +26,7 @@ export class TokenStore {
       .selectFrom("person_secrets")
       .select("sealed")
       .where((eb) => eb.and({ user_id: userId, key }))
+      .where("sealed", "<>", LOST)
       .executeTakeFirst();
     return row && schema.parse(JSON.parse(this.#secrets.decrypt(row.sealed)));
   }

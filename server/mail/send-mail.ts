@@ -1,5 +1,6 @@
 import { isIPv6, type Socket } from "node:net";
 import { isRecord } from "../../shared/json.ts";
+import { LOST } from "../config/secrets.ts";
 import { redact } from "../connects/redact.ts";
 import { storableText } from "../db/storable.ts";
 import type { MailServerRow } from "../db/tables/notices.ts";
@@ -45,6 +46,12 @@ export async function sendThrough(
   signal: AbortSignal,
 ): Promise<MailFault | undefined> {
   const { host, port, security, username, sender } = server;
+  if (username && server.sealed_password === LOST) {
+    return {
+      reason: `The password for ${host} was not restored from the backup. An admin can enter it again.`,
+      isFinal: false,
+    };
+  }
   const pass = server.sealed_password ? secrets.decrypt(server.sealed_password) : "";
   const { createTransport } = await import("nodemailer");
   let connection: Socket | undefined;

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { fingerprintOf, type Secrets } from "../config/secrets.ts";
+import { fingerprintOf, LOST, type Secrets } from "../config/secrets.ts";
 import type { Db } from "../db/database.ts";
 
 /** Whatever `Secrets.encrypt` gives is stored in a column of such a name, and nowhere else. */
@@ -14,7 +14,7 @@ export async function reseal(db: Db, from: Secrets, to: Secrets): Promise<void> 
   for (const place of places) {
     const [table, column] = [sql.id(place.table_name), sql.id(place.column_name)];
     const { rows } = await sql<{ sealed: string }>`
-      select distinct ${column} as sealed from ${table} where ${column} <> ''
+      select distinct ${column} as sealed from ${table} where ${column} <> ${LOST}
     `.execute(db);
     const before = rows.map(({ sealed }) => sealed);
     const after = before.map((sealed) => to.encrypt(from.decrypt(sealed)));
@@ -23,10 +23,14 @@ export async function reseal(db: Db, from: Secrets, to: Secrets): Promise<void> 
       from unnest(${before}::text[], ${after}::text[]) as resealed (before, after) where ${column} = resealed.before
     `.execute(db);
   }
+  await adoptSecret(db, to);
+}
+
+export async function adoptSecret(db: Db, secrets: Secrets): Promise<void> {
   // Their cookies were signed with the old secret.
   await db.deleteFrom("sessions").execute();
   await db
     .updateTable("workspace")
-    .set({ secret_fingerprint: fingerprintOf(to) })
+    .set({ secret_fingerprint: fingerprintOf(secrets) })
     .execute();
 }

@@ -79,7 +79,7 @@ async function toReply({ db, secrets, now }: Services, row: ScheduleRow, standin
     description: describeTiming(row),
     enabled: next_run_at !== null,
     next_runs: next_run_at ? [next_run_at, ...timesAfter(row, next_run_at, 4)] : [],
-    webhook_url: webhook ? secrets.decrypt(webhook.sealed_url) : null,
+    webhook_url: webhook?.sealed_url ? secrets.decrypt(webhook.sealed_url) : null,
     last_tick: (await listTicks(db, id, { limit: 1 })).items[0] ?? null,
   };
   if ("refusal" in standing) {

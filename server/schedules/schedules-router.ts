@@ -7,6 +7,7 @@ import { memberProcedure, router } from "../rpc/procedure.ts";
 import { runAfterWaiting, waitShape } from "../runs/run-after-waiting.ts";
 import { loadDraft } from "../versions/draft-row.ts";
 import { loadDefinition } from "../versions/load-definition.ts";
+import { sendHeldEmails } from "./held-emails.ts";
 import { deleteSchedule, requireSchedule } from "./own-schedules.ts";
 import { listSchedules, readSchedule } from "./read-schedules.ts";
 import { createSchedule, updateSchedule } from "./save-schedule.ts";
@@ -64,6 +65,14 @@ export const schedulesRouter = router({
     .output(pageOf(tickSchema))
     .query(async ({ ctx: { db, actor }, input }) =>
       listTicks(db, (await requireSchedule(db, actor, input.id)).id, input),
+    ),
+
+  sendHeldEmails: memberProcedure
+    .meta({ rest: { method: "POST", path: `${ONE}/email`, summary: "Email the results that a restore held back" } })
+    .input(byId.extend({ execution_id: z.string() }))
+    .output(z.void())
+    .mutation(async ({ ctx: { db, actor }, input }) =>
+      sendHeldEmails(db, await requireSchedule(db, actor, input.id), input.execution_id),
     ),
 
   brokenByDraft: memberProcedure

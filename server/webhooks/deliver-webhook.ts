@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LOST } from "../config/secrets.ts";
 import { addJob } from "../db/add-job.ts";
 import { storableText } from "../db/storable.ts";
 import type { DeliveryRow, WebhookRow } from "../db/tables/webhooks.ts";
@@ -49,6 +50,12 @@ async function send(
 ): Promise<Outcome> {
   const { db, secrets } = outpost;
   const run = await findRun(db, delivery.run_id);
+  const unsent = (why: string): Outcome => ({ verdict: "failed", status: null, detail: `Not sent. ${why}` });
+  if (webhook.sealed_url === LOST)
+    return unsent("Its address was not restored from the backup. Edit it to enter that.");
+  if (run.is_restored && !delivery.by_hand) {
+    return unsent("The run was restored from a backup, and the original may have sent this. If not, use Send again.");
+  }
   const url = new URL(secrets.decrypt(webhook.sealed_url));
   try {
     const body = await webhookBody(outpost, webhook, run, delivery.created_at);
@@ -89,12 +96,13 @@ async function record(
     if (status === 410)
       await trx.updateTable("webhooks").set({ enabled: false }).where("id", "=", webhook.id).execute();
     if (state !== "failed" || !tellsOwner) return;
+    const url = URL.parse(secrets.decrypt(webhook.sealed_url));
     await notify(trx, {
       user_id: webhook.owner_id,
       app_id: webhook.app_id,
       topic: `webhook:${webhook.id}`,
       kind: "failure",
-      title: `A webhook to ${new URL(secrets.decrypt(webhook.sealed_url)).host} was not delivered`,
+      title: `A webhook ${url ? `to ${url.host} ` : ""}was not delivered`,
       body: status === null ? detail : `It answered ${status}. ${detail}`,
       path: `/apps/${webhook.app_id}/settings?deliveries=${webhook.id}`,
     });

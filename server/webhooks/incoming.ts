@@ -13,7 +13,8 @@ import { timestampSchema } from "../rpc/timestamp.ts";
 export const INCOMING_PATH = "/api/hooks/";
 
 export const incomingSchema = z.object({
-  url: z.string().nullable().describe("Whoever has it can start runs as you. Null while it is off"),
+  url: z.string().nullable().describe("Whoever has it can start runs as you. Null while it is off, or hidden"),
+  is_hidden: z.boolean().describe("It works, but a restore without the secret left no way to show its address"),
   ignore_unknown_keys: z.boolean(),
   last_called_at: timestampSchema.nullable(),
   last_refusal: z.string().nullable().describe("Why the last call started no run"),
@@ -44,8 +45,10 @@ export async function readIncoming(
     .selectAll()
     .where((eb) => eb.and({ app_id: appId, owner_id: actor.id }))
     .executeTakeFirst();
-  if (!row) return { url: null, ignore_unknown_keys: false, last_called_at: null, last_refusal: null };
-  return { ...row, url: `${http.origin}${INCOMING_PATH}${secrets.decrypt(row.sealed_token)}` };
+  if (!row)
+    return { url: null, is_hidden: false, ignore_unknown_keys: false, last_called_at: null, last_refusal: null };
+  const token = secrets.decrypt(row.sealed_token);
+  return { ...row, url: token ? `${http.origin}${INCOMING_PATH}${token}` : null, is_hidden: !token };
 }
 
 /** Turns it on if it is off. `replace` gives it a new address, which also ends the links that the old one gave out. */

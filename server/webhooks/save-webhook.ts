@@ -4,6 +4,7 @@ import { webhookEventSchema } from "../../shared/webhooks/delivery.ts";
 import { holdMember } from "../accounts/users.ts";
 import { requireApp } from "../apps/access.ts";
 import { recordAudit } from "../audit/record-audit.ts";
+import { LOST } from "../config/secrets.ts";
 import type { Db } from "../db/database.ts";
 import { newId } from "../db/ids.ts";
 import { inTransaction } from "../db/in-transaction.ts";
@@ -53,23 +54,32 @@ export async function createWebhook(
   return { id, secret };
 }
 
-/** Changes what `edit` names. A new address also ends a pause that the old one asked for. */
-export async function updateWebhook(services: Services, actor: Actor, id: string, edit: WebhookEdit): Promise<void> {
+/**
+ * Changes what `edit` names. A new address also ends a pause that the old one asked for. If the signing secret was
+ * lost with the old address, a new one is made and returned.
+ */
+export async function updateWebhook(
+  services: Services,
+  actor: Actor,
+  id: string,
+  edit: WebhookEdit,
+): Promise<string | undefined> {
   const { db, secrets } = services;
-  const { app_id, schedule_id, sealed_url: old } = await requireWebhook(db, actor, id);
+  const { app_id, schedule_id, sealed_url: old, sealed_secret } = await requireWebhook(db, actor, id);
   const { url, events, body } = edit;
   const template = body === undefined ? undefined : await checkBody(db, actor, app_id, body);
   const isMoved = url !== undefined && url !== secrets.decrypt(old);
   const sealed_url = isMoved ? await checkUrl(services, url, schedule_id ? "webhook_url" : "url") : old;
   const enabled = edit.enabled ?? (isMoved && (await wasToldGone(db, id)) ? true : undefined);
-  await inTransaction(db, async (trx) => {
+  return inTransaction(db, async (trx) => {
     await trx
       .updateTable("webhooks")
       .set({ sealed_url, events, enabled, ...template })
       .where("id", "=", id)
       .execute();
-    if (!isMoved) return;
+    if (!isMoved) return undefined;
     await recordAudit(trx, { actor, action: "sharing.webhook_saved", app_id, detail: { host: new URL(url).host } });
+    return sealed_secret === LOST ? replaceSecret({ ...services, db: trx }, actor, id) : undefined;
   });
 }
 
@@ -97,10 +107,16 @@ export async function setScheduleWebhook(
   url: string | null | undefined,
 ): Promise<string | undefined> {
   if (url === undefined) return undefined;
-  const old = await services.db.selectFrom("webhooks").select("id").where("schedule_id", "=", id).executeTakeFirst();
+  const old = await services.db
+    .selectFrom("webhooks")
+    .select(["id", "sealed_url"])
+    .where("schedule_id", "=", id)
+    .executeTakeFirst();
   if (!old)
     return url ? (await createWebhook(services, actor, { app_id, schedule_id: id }, { url })).secret : undefined;
-  await (url ? updateWebhook(services, actor, old.id, { url }) : deleteWebhook(services.db, actor, old.id));
+  if (url) return updateWebhook(services, actor, old.id, { url });
+  // A lost address reads as null, so sending that back asks for no change.
+  if (old.sealed_url !== LOST) await deleteWebhook(services.db, actor, old.id);
   return undefined;
 }
 

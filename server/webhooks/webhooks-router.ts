@@ -32,8 +32,8 @@ export const webhooksRouter = router({
     .input(webhookEditSchema.extend(byId.shape))
     .output(webhookSchema)
     .mutation(async ({ ctx, input }) => {
-      await updateWebhook(ctx, ctx.actor, input.id, input);
-      return readWebhook(ctx, ctx.actor, input.id);
+      const secret = await updateWebhook(ctx, ctx.actor, input.id, input);
+      return { ...(await readWebhook(ctx, ctx.actor, input.id)), secret };
     }),
 
   delete: memberProcedure

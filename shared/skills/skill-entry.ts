@@ -4,6 +4,7 @@ import { ownSkillSchema } from "./own-skill.ts";
 const editionSchema = z.object({
   definition: ownSkillSchema,
   secret_names: z.array(z.string()),
+  secrets_lost: z.boolean().describe("They were not restored from a backup, and must be entered again"),
   /** Changes with every save. */
   revision: z.string(),
   saved_at: z.string(),

@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { Notice } from "../ui/notice.tsx";
 import { joinFacts } from "../ui/quantities.ts";
+import { HeldEmailsDialog } from "./held-emails-dialog.tsx";
 import { NextTimes } from "./next-times.tsx";
 import { ScheduleActions } from "./schedule-actions.tsx";
 import { ScheduleFacts } from "./schedule-facts.tsx";
@@ -55,6 +56,7 @@ export function ScheduleDetail({ schedule, namesApp }: { schedule: Schedule; nam
           <ScheduleHistory schedule={schedule} />
         </Part>
       </div>
+      <HeldEmailsDialog schedule={schedule} />
     </div>
   );
 }

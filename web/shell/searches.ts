@@ -46,7 +46,7 @@ export const SEARCHES = {
     signed: lenient(z.enum(["denied", "expired", "failed"])),
   }),
   reference: z.object({ q: text, topic: text, route: text }),
-  schedules: z.object({ schedule: text, edit: lenient(z.literal(true)) }),
+  schedules: z.object({ schedule: text, email: text, edit: lenient(z.literal(true)) }),
   appSettings: z.object({ deliveries: text }),
   oneTimeLink: z.object({ token: text }),
   library: z.object({ show: lenient(z.enum(["mine", "team", "archived"])), q: text, tag: text }),

@@ -3,6 +3,7 @@ import { Outlet, useRouter } from "@tanstack/react-router";
 import { type ReactNode, useEffect } from "react";
 import { ActorContext } from "../api/session.ts";
 import { useTRPC } from "../api/trpc.ts";
+import { LostKeysBanner } from "./lost-keys-banner.tsx";
 import { OfflineBanner } from "./offline-banner.tsx";
 import { Rail } from "./rail.tsx";
 
@@ -26,6 +27,7 @@ export function Workspace(): ReactNode {
         <Rail />
         <main id="page" className="flex min-h-0 min-w-0 flex-1 flex-col">
           <OfflineBanner />
+          <LostKeysBanner />
           <Outlet />
         </main>
       </div>

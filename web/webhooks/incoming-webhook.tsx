@@ -35,8 +35,8 @@ export function IncomingWebhook(): ReactNode {
       description="A secret address that starts this App as you. What is posted to it fills the form."
     >
       <Loaded query={current}>
-        {({ url, ignore_unknown_keys, last_called_at, last_refusal }) =>
-          url === null ? (
+        {({ url, is_hidden, ignore_unknown_keys, last_called_at, last_refusal }) =>
+          url === null && !is_hidden ? (
             <div className="flex items-center justify-between gap-4 rounded-xl border px-4 py-3">
               <span className="text-muted">It is off.</span>
               <Button busy={save.isPending} onClick={() => save.mutate({ app_id })}>
@@ -45,7 +45,14 @@ export function IncomingWebhook(): ReactNode {
             </div>
           ) : (
             <div className="flex flex-col gap-3.5 rounded-xl border p-4">
-              <CopyField label="The incoming webhook’s address" text={url} />
+              {url ? (
+                <CopyField label="The incoming webhook’s address" text={url} />
+              ) : (
+                <Notice>
+                  Its address still works, but was not restored from the backup, so it cannot be shown. To have one to
+                  copy, replace it.
+                </Notice>
+              )}
               <Keys />
               <Switch
                 label="Ignore keys that name no field"

@@ -13,7 +13,7 @@ export const EVENT_WORDS: Record<WebhookEvent, string> = {
 
 /** The rest of an address may be the receiver's secret, so a list shows only its host. */
 export function hostOf({ url }: Webhook): string {
-  return new URL(url).host;
+  return url ? new URL(url).host : "an unknown address";
 }
 
 export function useRefreshWebhooks(): () => Promise<void> {

@@ -39,7 +39,7 @@ export function WebhookRow({ webhook, onShowLog }: { webhook: Webhook; onShowLog
     <li className="flex flex-wrap items-center gap-x-2 gap-y-2 px-4 py-3">
       <div className="wrap-anywhere min-w-0 flex-1 basis-48">
         <div className="flex items-center gap-2 font-medium">
-          {hostOf(webhook)}
+          {webhook.url ? hostOf(webhook) : "Webhook"}
           <WebhookBadge webhook={webhook} />
         </div>
         <div className="text-muted">
@@ -49,6 +49,7 @@ export function WebhookRow({ webhook, onShowLog }: { webhook: Webhook; onShowLog
           )}
         </div>
       </div>
+      {!webhook.url && <Button onClick={() => setOpen("edit")}>Enter the address</Button>}
       <Button onClick={onShowLog}>Deliveries</Button>
       <Menu
         trigger={<IconButton icon={Ellipsis} label={`More for the webhook to ${hostOf(webhook)}`} />}

@@ -1,5 +1,5 @@
 import { type Service, type Setup, setupSchema } from "../../../shared/connects/provider.ts";
-import type { Secrets } from "../../config/secrets.ts";
+import { LOST, type Secrets } from "../../config/secrets.ts";
 import type { Db } from "../../db/database.ts";
 import { Refusal } from "../../rpc/refusal.ts";
 import { github } from "./github/github.ts";
@@ -12,13 +12,15 @@ export const BUILT_IN_PROVIDERS: readonly Provider[] = [google, slack, github];
 export interface KnownProvider extends Provider {
   /** Undefined until an admin saves something. */
   setup: Setup | undefined;
+  /** Its client secret was not restored from a backup. */
+  secretLost: boolean;
 }
 
 /** The built-in providers with what an admin entered for them, then the admin's own services. */
 export async function loadProviders(db: Db): Promise<KnownProvider[]> {
-  const rows = await db.selectFrom("connect_providers").select(["id", "setup"]).orderBy("id").execute();
+  const rows = await db.selectFrom("connect_providers").selectAll().orderBy("id").execute();
   const setups = new Map(rows.map(({ id, setup }) => [id, setupSchema.parse(setup)]));
-  return [
+  const providers = [
     ...BUILT_IN_PROVIDERS.map((provider) => {
       const setup = setups.get(provider.id);
       return { ...provider, endpoints: { ...provider.endpoints, ...setup?.endpoints }, setup };
@@ -27,6 +29,8 @@ export async function loadProviders(db: Db): Promise<KnownProvider[]> {
       setup.service ? { ...serviceProvider(id, setup, setup.service), setup } : [],
     ),
   ];
+  const lost = rows.filter(({ sealed_secret }) => sealed_secret === LOST).map(({ id }) => id);
+  return providers.map((provider) => ({ ...provider, secretLost: lost.includes(provider.id) }));
 }
 
 export async function requireProvider(db: Db, id: string): Promise<KnownProvider> {

@@ -93,8 +93,6 @@ test("in an external database, unfinished work goes on, and no write is repeated
   // The original goes on after its backup.
   await runner.answer(reviewed, "approved");
   const DATABASE_URL = await cloneDatabase(inject("postgresUrl"), "template0");
-  const refused = await runStagecraft(["restore", path], { DATABASE_URL, STAGECRAFT_SECRET: "another" });
-  expect(refused).toMatchObject({ code: 1, stderr: expect.stringMatching(/^STAGECRAFT_SECRET is not the secret/) });
   const done = await runStagecraft(["restore", path], { DATABASE_URL, STAGECRAFT_SECRET: secret });
   expect(done).toMatchObject({ code: 0, stdout: expect.stringContaining("Unfinished runs: 2.") });
   model.script(["Hello again."]);

@@ -6,9 +6,10 @@ import { StartupError } from "../../config/startup-error.ts";
 import type { Connection } from "../../db/connect.ts";
 import type { Db } from "../../db/database.ts";
 import { migrate } from "../../db/migrate.ts";
+import { loseKeys } from "../lost-keys.ts";
 import { requireAlone } from "../require-alone.ts";
 import { reseal } from "../reseal.ts";
-import type { Header } from "./backup-format.ts";
+import type { Header, Section } from "./backup-format.ts";
 import { BackupReader } from "./backup-reader.ts";
 import { distrustUnfinished } from "./distrust-unfinished.ts";
 import { inSession, type Session } from "./in-session.ts";
@@ -19,7 +20,7 @@ export interface Restore {
   path: string;
   /** From `inspectBackup`. */
   header: Header;
-  /** This installation's. Unless the backup brings its own, they must be the backup's. */
+  /** This installation's. Unless the backup brings its own, the stored keys are kept only if they are the backup's. */
   secrets: Secrets;
   /** The workspace did no more work after the backup was made. */
   isFinal: boolean;
@@ -33,12 +34,12 @@ export async function restoreBackup(connection: Connection, restore: Restore): P
     const { db } = session;
     await requireEmpty(db);
     await requireAlone(db);
-    await replaceTables(session, restore);
+    const tables = await replaceTables(session, restore);
     await db.deleteFrom("workers").execute();
-    if (header.secret && header.secret_fingerprint !== fingerprintOf(secrets)) {
-      await reseal(db, createSecrets(header.secret), secrets);
+    if (header.secret_fingerprint !== fingerprintOf(secrets)) {
+      await (header.secret ? reseal(db, createSecrets(header.secret), secrets) : loseKeys(db, tables, secrets));
     }
-    if (!isFinal) await distrustUnfinished(db);
+    if (!isFinal) await distrustUnfinished(db, secrets);
     await recordAudit(db, { actor: null, action: "settings.restored", detail: { backed_up_at: header.made_at } });
   });
 }
@@ -50,7 +51,7 @@ async function requireEmpty(db: Db): Promise<void> {
   );
 }
 
-async function replaceTables(session: Session, { path, header }: Restore): Promise<void> {
+async function replaceTables(session: Session, { path, header }: Restore): Promise<Section[]> {
   const { db } = session;
   const all = Object.keys(MIGRATIONS);
   const later = all.filter((name) => !header.migrations.includes(name));
@@ -68,4 +69,5 @@ async function replaceTables(session: Session, { path, header }: Restore): Promi
   await applyMigrations(db, later);
   // The planner would otherwise take every table for empty until autovacuum comes by.
   await sql`analyze ${sql.join(current.map(({ table }) => sql.id(table)))}`.execute(db);
+  return current;
 }

@@ -1,9 +1,11 @@
 import type { Edition, SkillEntry } from "../../../shared/skills/skill-entry.ts";
+import { LOST } from "../../config/secrets.ts";
 import type { Db } from "../../db/database.ts";
 import type { EditionRow } from "../../db/tables/skills.ts";
 import type { Actor } from "../../rpc/actor.ts";
 import type { Services } from "../../rpc/context.ts";
 import { Refusal } from "../../rpc/refusal.ts";
+import { secretsNamedIn } from "./lost-secrets.ts";
 import { secretsOf } from "./own-skills.ts";
 
 export type SkillCaller = Pick<Services, "db" | "secrets" | "skills"> & { actor: Actor };
@@ -62,8 +64,9 @@ export async function listEntries({ db, secrets, actor }: SkillCaller, id?: stri
   function shown(row: EditionRow | undefined): Edition | null {
     if (!row) return null;
     const { definition, revision, saved_at } = row;
-    const secret_names = Object.keys(secretsOf(row, secrets));
-    return { definition, revision, secret_names, saved_at: saved_at.toISOString() };
+    const secrets_lost = row.sealed_secrets === LOST;
+    const secret_names = secrets_lost ? secretsNamedIn(definition) : Object.keys(secretsOf(row, secrets));
+    return { definition, revision, secret_names, secrets_lost, saved_at: saved_at.toISOString() };
   }
 
   return [...new Map(rows.map((row) => [row.skill_id, row.author_name]))].flatMap(([skillId, name]) => {

@@ -1,3 +1,4 @@
+import { CLIENT_SECRET, type OwnSkill, TOKEN_SECRET } from "../../../shared/skills/own-skill.ts";
 import { LOST } from "../../config/secrets.ts";
 import type { EditionRow } from "../../db/tables/skills.ts";
 import type { Skill, Tool } from "../tool.ts";
@@ -11,4 +12,13 @@ export function haltIfSecretsLost({ sealed_secrets, definition }: EditionRow, sk
       ? { ...tool, call: async () => ({ status: "failed", message }) }
       : tool;
   return { ...skill, notReady: message, tools: skill.tools.map(halt) };
+}
+
+/** Their names were lost with their values. These are the ones that the skill itself still mentions. */
+export function secretsNamedIn({ tools, server }: OwnSkill): string[] {
+  const requests = JSON.stringify(tools.filter(({ kind }) => kind === "http"));
+  const names = new Set(requests.match(/(?<=\{\{\s*secrets\.)\w+/g));
+  if (server?.transport === "http" && server.auth === "token") names.add(TOKEN_SECRET);
+  if (server?.transport === "http" && server.auth === "oauth" && server.client_id) names.add(CLIENT_SECRET);
+  return [...names];
 }

@@ -4,6 +4,7 @@ import { type ComponentProps, type FormEvent, type ReactNode, useState } from "r
 import { toast } from "sonner";
 import { refusalOf } from "../../api/refusal.ts";
 import { type Outputs, useTRPC } from "../../api/trpc.ts";
+import { useLostKeys } from "../../api/use-lost-keys.ts";
 import { Button } from "../../ui/button.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Input } from "../../ui/input.tsx";
@@ -32,6 +33,7 @@ export function MailServerForm({ saved }: { saved: Outputs["mail"]["server"]["se
   const form = { ...values, port: Number(values.port) };
   const error = save.error ?? test.error;
   const issues = refusalOf(error)?.issues ?? [];
+  const isLost = useLostKeys().some(({ kind }) => kind === "mail");
   const keepsPassword =
     username !== "" &&
     host === form.host &&
@@ -91,7 +93,11 @@ export function MailServerForm({ saved }: { saved: Outputs["mail"]["server"]["se
         {field("password", "Password", {
           type: "password",
           autoComplete: "new-password",
-          placeholder: keepsPassword ? "Saved. Leave empty to keep it." : undefined,
+          placeholder: isLost
+            ? "Not restored. Enter it again."
+            : keepsPassword
+              ? "Saved. Leave empty to keep it."
+              : undefined,
         })}
       </div>
       {field("sender", "Send from", { type: "email", placeholder: "stagecraft@example.com" })}

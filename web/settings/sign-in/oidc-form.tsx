@@ -4,6 +4,7 @@ import { toast } from "sonner";
 import { formError } from "../../accounts/field-errors.ts";
 import { refusalOf } from "../../api/refusal.ts";
 import { type Outputs, useTRPC } from "../../api/trpc.ts";
+import { useLostKeys } from "../../api/use-lost-keys.ts";
 import { Button } from "../../ui/button.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Input } from "../../ui/input.tsx";
@@ -30,6 +31,7 @@ interface OidcFormProps {
 export function OidcForm({ saved, children }: OidcFormProps): ReactNode {
   const trpc = useTRPC();
   const queryClient = useQueryClient();
+  const isLost = useLostKeys().some(({ kind }) => kind === "sign_in");
   const [values, setValues] = useState({
     name: "",
     issuer: "",
@@ -71,7 +73,11 @@ export function OidcForm({ saved, children }: OidcFormProps): ReactNode {
             {...(key === "client_secret" && {
               type: "password",
               autoComplete: "new-password",
-              placeholder: saved?.issuer === values.issuer ? "Saved. Leave empty to keep it." : undefined,
+              placeholder: isLost
+                ? "Not restored. Enter it again."
+                : saved?.issuer === values.issuer
+                  ? "Saved. Leave empty to keep it."
+                  : undefined,
             })}
             value={values[key]}
             onChange={({ target }) => setValues((held) => ({ ...held, [key]: target.value }))}

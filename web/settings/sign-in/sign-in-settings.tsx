@@ -2,6 +2,7 @@ import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { useTRPC } from "../../api/trpc.ts";
+import { useLostKeys } from "../../api/use-lost-keys.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
@@ -14,7 +15,8 @@ import { OidcForm } from "./oidc-form.tsx";
 
 export function SignInSettings(): ReactNode {
   const settings = useQuery(useTRPC().oidc.get.queryOptions());
-  const isOn = Boolean(settings.data?.provider);
+  const isLost = useLostKeys().some(({ kind }) => kind === "sign_in");
+  const isOn = Boolean(settings.data?.provider) && !isLost;
   const [turningOff, setTurningOff] = useState(false);
   return (
     <Section

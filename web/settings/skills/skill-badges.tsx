@@ -7,6 +7,7 @@ export function SkillBadges({ entry: { team, personal } }: { entry: SkillEntry }
     <>
       {team && <Badge tone="success">Team</Badge>}
       {personal && <Badge tone="warning">{team ? "Changes await approval" : "Awaits approval"}</Badge>}
+      {(team?.secrets_lost || personal?.secrets_lost) && <Badge tone="warning">Secrets missing</Badge>}
     </>
   );
 }

@@ -42,7 +42,7 @@ export function SkillEditor({ edition, start }: { edition: Edition | null; start
   const issues = refusalOf(error)?.issues ?? [];
   const parts: FormPartProps = {
     form,
-    savedSecrets: edition?.secret_names ?? [],
+    savedSecrets: edition && !edition.secrets_lost ? edition.secret_names : [],
     change: (definition, secrets = form.secrets) =>
       setEdited({ form: { definition: { ...form.definition, ...definition }, secrets }, revision }),
     errorAt: (at) => issues.find(({ path }) => path.startsWith(at) && !/\w/.test(path.charAt(at.length)))?.message,

@@ -1,8 +1,9 @@
-import { ADMINS, ANYONE } from "../access.ts";
+import { ADMINS, ANYONE, MEMBERS } from "../access.ts";
 import type { Rows } from "../row.ts";
 
 export const rows: Rows = {
   "operations.status": [ADMINS],
+  "operations.lostKeys": [MEMBERS],
   "GET /api/ready": [ANYONE],
   "GET /api/metrics": [ADMINS],
 };

@@ -47,6 +47,10 @@ export const rows: Rows = {
   "schedules.delete": [ITS_MAKER, { id: schedule }],
   "schedules.run": [ITS_MAKER, { id: schedule }],
   "schedules.history": [ITS_MAKER, { id: schedule }],
+  "schedules.sendHeldEmails": [
+    { ...ITS_MAKER, owner: 409 },
+    { id: schedule, execution_id: run },
+  ],
   "schedules.brokenByDraft": [APP_EDITORS, { app_id: scheduledApp }],
   "schedules.brokenByVersion": [APP_EDITORS, { app_id: scheduledApp, version: 1 }],
 
