@@ -4,6 +4,7 @@ interface Session {
   connection: Promise<McpConnection>;
   users: number;
   timer?: NodeJS.Timeout;
+  isNeeded(): Promise<boolean>;
 }
 
 const IDLE_MS = 60_000;
@@ -16,14 +17,15 @@ export class McpSessions {
   readonly #sessions = new Map<string, Session>();
   readonly #closing = new Set<Promise<void>>();
 
-  /** Calls with one `key` share a connection. */
+  /** Calls with one `key` share a connection. While `isNeeded`, it is kept however long it is idle. */
   async use<T>(
     key: string,
     open: () => Promise<McpConnection>,
     work: (connection: McpConnection) => Promise<T>,
+    isNeeded: () => Promise<boolean> = async () => false,
   ): Promise<T> {
     const known = this.#sessions.get(key);
-    const session = known ?? { connection: open(), users: 0 };
+    const session = known ?? { connection: open(), users: 0, isNeeded };
     this.#sessions.delete(key);
     this.#sessions.set(key, session);
     clearTimeout(session.timer);
@@ -37,7 +39,7 @@ export class McpSessions {
       if (!connection || connection.ended) this.#drop(key, session);
       else if (session.users === 0) this.#rest(key, session);
     }
-    return this.use(key, open, work);
+    return this.use(key, open, work, isNeeded);
   }
 
   async close(): Promise<void> {
@@ -46,9 +48,21 @@ export class McpSessions {
   }
 
   #rest(key: string, session: Session): void {
-    session.timer = setTimeout(() => this.#drop(key, session), IDLE_MS).unref();
+    this.#expireLater(key, session);
     const idle = [...this.#sessions].filter(([, { users }]) => users === 0);
-    for (const [oldKey, old] of idle.slice(0, -MOST_IDLE)) this.#drop(oldKey, old);
+    for (const [oldKey, old] of idle.slice(0, -MOST_IDLE)) void this.#expire(oldKey, old);
+  }
+
+  #expireLater(key: string, session: Session): void {
+    clearTimeout(session.timer);
+    session.timer = setTimeout(() => this.#expire(key, session), IDLE_MS).unref();
+  }
+
+  async #expire(key: string, session: Session): Promise<void> {
+    const isNeeded = await session.isNeeded().catch(() => true);
+    if (session.users > 0 || this.#sessions.get(key) !== session) return;
+    if (isNeeded) this.#expireLater(key, session);
+    else this.#drop(key, session);
   }
 
   #drop(key: string, session: Session): void {
