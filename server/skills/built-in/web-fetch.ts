@@ -6,7 +6,7 @@ import { z } from "zod";
 import { cleanFileName, cleanMime } from "../../artifacts/file-label.ts";
 import { toToolFile } from "../../artifacts/file-of-tool.ts";
 import { distPath } from "../../config/dist-path.ts";
-import { httpOutcome } from "../http-outcome.ts";
+import { httpOutcome, rateLimitOf } from "../http-outcome.ts";
 import { type OutboundRules, rulesFor } from "../outbound/outbound.ts";
 import { sendGuarded } from "../outbound/send-guarded.ts";
 import { responseBody } from "../response-body.ts";
@@ -40,7 +40,8 @@ export function webFetchSkill(allowHosts: OutboundRules["allowHosts"]): Skill {
       const result = await sendGuarded(request, rulesFor(principal, rules));
       if (result.kind !== "answered") return httpOutcome(request, result);
       if (result.head.status >= 400) {
-        return { status: "failed", message: `${url.origin}${url.pathname} answered ${result.head.status}.` };
+        const message = `${url.origin}${url.pathname} answered ${result.head.status}.`;
+        return { status: "failed", message, rateLimit: rateLimitOf(result.head) };
       }
       const page = { url: result.url, type: result.head.headers["content-type"] ?? "", bytes: result.body };
       return readResponse(page, whole_page, inTurn, signal);

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { SEARCH_ENGINE_NAMES, type SearchSetting } from "../../../shared/skills/built-in-settings.ts";
 import { sendRedacted } from "../../connects/calls/send-redacted.ts";
@@ -17,8 +16,6 @@ export interface KeyedSearch {
 }
 
 const NOT_SET_UP = "Web search is not set up. An admin can choose a search service in Settings → Skills.";
-/** Plans that allow one search a second are common, and items search side by side. */
-const RATE_LIMIT_WAITS_MS = [1000, 2000, 4000];
 
 export function webSearchSkill(services: ModelServices, chosen: KeyedSearch | undefined): Skill {
   const tools = [searchTool(services, chosen)];
@@ -61,18 +58,12 @@ async function searchWeb(
   // An admin chose this address, as for a model's server, and a caller shapes only the query.
   const rules = { allowHosts: [hostAndPort(request.url)], maxBodyMb: 5, timeoutMs: 30_000 };
 
-  const secrets = key === null ? [] : [key];
-  let result = await sendRedacted(request, rules, secrets);
-  for (const waitMs of RATE_LIMIT_WAITS_MS) {
-    if (result.kind !== "answered" || result.head.status !== 429) break;
-    await sleep(waitMs * (1 + Math.random()), undefined, { signal });
-    result = await sendRedacted(request, rules, secrets);
-  }
-
+  const result = await sendRedacted(request, rules, key === null ? [] : [key]);
   const outcome = httpOutcome(request, result);
   if (outcome.status !== "ok") {
     const advice = "head" in result ? engine.advice[result.head.status] : undefined;
-    return { status: outcome.status, message: [`${name} failed.`, advice, outcome.message].filter(Boolean).join(" ") };
+    const message = [`${name} failed.`, advice, outcome.message].filter(Boolean).join(" ");
+    return { ...outcome, message, value: undefined };
   }
   const hits = engine.hits.safeParse("body" in result && responseBody(result.body, "application/json").body).data;
   const fee = setting.engine === "searxng" ? undefined : setting.fee_usd;
