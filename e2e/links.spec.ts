@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import { expectAccessible } from "./support/accessibility.ts";
-import { test } from "./support/fixtures.ts";
+import { test } from "./support/run-fixtures.ts";
 
 const TOTALS = {
   name: "Order totals",
@@ -66,4 +66,38 @@ test("a visitor runs a public App on a phone, and its owner shares the run", asy
   await phone.reload();
   await expect(phone.getByRole("link", { name: "Sign in" })).toBeVisible();
   await phone.close();
+});
+
+test("an owner sees what has no price before visitors do, and sets a visitor's share", async ({
+  page,
+  user,
+  model,
+}) => {
+  const search = { engine: "tavily" } as const;
+  await user.trpc.skillSettings.setSearch.mutate({ setting: search, api_key: "tavily-key" });
+  const stage = { id: "write", goal: "Look it up.", model: "unpriced", skills: ["web-search"] };
+  const stages = [{ ...stage, artifact_defs: [{ id: "note", format: "markdown" }] }];
+  const app = (await user.rest("POST", "/api/apps", { name: "Research", stages })).body;
+  await page.goto(`/apps/${app.id}/settings`);
+  await page.getByLabel("Who can see it").selectOption("Public link");
+  await expect(page.getByText("the model “unpriced” has no price")).toBeVisible();
+  await expect(page.getByText("a web search by Tavily has no price")).toBeVisible();
+  await expect(page.getByText("One visitor gets up to 20 runs and $1.00 a day")).toBeVisible();
+  await page.getByRole("button", { name: "Change limits" }).click();
+  await page.getByLabel("One visitor’s share").fill("50");
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByText("20 runs and $2.50 a day")).toBeVisible();
+
+  expect(model.requests).toEqual([]);
+
+  await page.goto("/settings/skills");
+  await page.getByRole("listitem", { name: "web-search" }).getByRole("button", { name: "Change" }).click();
+  await page.getByLabel("Fee for each search").fill("a cent");
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByLabel("Fee for each search")).toHaveAccessibleDescription(/Enter an amount/);
+  await page.getByLabel("Fee for each search").fill("0.008");
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  expect((await user.trpc.skillSettings.get.query()).search).toEqual({ ...search, fee_usd: 0.008 });
+  await user.trpc.skillSettings.setSearch.mutate({ setting: null });
 });

@@ -38,7 +38,8 @@ export function withinBudget(tool: Tool, budget: Budget): Tool {
     async call(call: ToolCall): Promise<ToolOutcome> {
       const quote = await quoteFor(call.arguments);
       const reservation = await budget.reserve(quote);
-      const lost = quote.price || quote.fees.likely ? estimatedUsage(quote, quote.output.least) : undefined;
+      const isBillable = !call.signal.aborted && (quote.price !== null || quote.fees.likely > 0);
+      const lost = isBillable ? estimatedUsage(quote, quote.output.least) : undefined;
       const outcome = await tool
         .call({ ...call, maxOutputTokens: reservation?.outputTokens })
         .catch(async (error: unknown) => {

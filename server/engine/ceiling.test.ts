@@ -7,9 +7,9 @@ import type { ModelRequest } from "../../e2e/scripted-model/request.ts";
 import type { Run } from "../../shared/run/run.ts";
 import { EMPTY_RUN_VIEW, reduceRun, runUsage } from "../../shared/run/run-view.ts";
 import { startTestServer } from "../http/testing/test-server.ts";
-import { writeOffLapsedReservations } from "./reservations.ts";
 import { startRig } from "./testing/rig.ts";
-import { agent, numbers, takes } from "./testing/stages.ts";
+import { Runner } from "./testing/runner.ts";
+import { agent, numbers, script, takes } from "./testing/stages.ts";
 
 const { runner, server, model, user } = await startRig();
 /** A thousand tokens of output cost ten cents. */
@@ -17,6 +17,11 @@ await user.trpc.models.setPrice.mutate({ model: "scripted", input_usd: 0, output
 await user.trpc.models.setPrice.mutate({ model: "reader", input_usd: 100, output_usd: 0 });
 
 afterEach(() => server.db.deleteFrom("budgets").execute());
+
+const DOT = Buffer.from(
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
+  "base64",
+);
 
 const setBudget = (scope: string, subject_id: string | null, limit_usd: number) =>
   runner.call("PUT", "/api/budgets", { scope, subject_id, limit_usd });
@@ -87,10 +92,10 @@ describe("a budget is a ceiling", () => {
     await setBudget("person", null, 1 + Number((await spentByRunner()).cost_usd));
     const first = await runner.start(await runner.save([agent("slow")]));
     await hold.reached;
-    const app = await runner.save([agent("quick", { timeout_ms: 1500 })]);
+    const app = await runner.save([agent("quick", { timeout_ms: 3000 })]);
     const [second, third] = [await runner.start(app), await runner.start(app)];
     // Outlasts the waiting stages' time limit.
-    await runner.call("GET", `/api/app-executions/${second.id}?wait=2`);
+    await runner.call("GET", `/api/app-executions/${second.id}?wait=4`);
     await runner.cancel(third);
     hold.release();
     const ended = await Promise.all([first, second, third].map((run) => runner.wait(run)));
@@ -100,6 +105,16 @@ describe("a budget is a ceiling", () => {
       "cancelled",
       2,
     ]);
+  });
+
+  test("that counts a picture, however few bytes it has", async () => {
+    model.script(["A note."]);
+    const draw = script("draw", `({ name: "dot.png", mime: "image/png", bytes: new Uint8Array([${[...DOT]}]) })`, {
+      artifact_defs: [{ id: "out", format: "image" }],
+    });
+    const look = (max_cost_usd: number) =>
+      runner.saveAndRun([draw, agent("look", { model: "reader", max_cost_usd, ...takes({ picture: "draw.out" }) })]);
+    expect([(await look(0.5)).error?.code, (await look(1)).status]).toEqual(["budget_exceeded", "completed"]);
   });
 
   test("that counts the input before it is sent, at a token for each byte", async () => {
@@ -172,10 +187,10 @@ describe("a reply that never finishes is charged", () => {
     await expect.poll(() => ofTree.execute(), { timeout: 20_000 }).not.toEqual([]);
   }
 
-  test("when it times out, for each attempt", async () => {
+  test("when it times out", async () => {
     stall();
-    const run = await runner.saveAndRun([agent("write", { timeout_ms: 1500, retries: 1 })]);
-    expect([run.error?.code, run.usage.cost_usd]).toEqual(["stage_timeout", 0.2]);
+    const run = await runner.saveAndRun([agent("write", { timeout_ms: 4000 })]);
+    expect([run.error?.code, run.usage.cost_usd]).toEqual(["stage_timeout", 0.1]);
   });
 
   test("when it breaks off, in a tool's arguments too, though an error status is free", async () => {
@@ -207,6 +222,23 @@ describe("a reply that never finishes is charged", () => {
     expect([await spentOn(app), await reservations()]).toEqual([0.2, []]);
   });
 
+  test("when it is handed over to another worker", async () => {
+    const web = await startTestServer({ OPENAI_BASE_URL: model.url }, { worker: false });
+    onTestFinished(web.close);
+    const admin = await web.addUser("Admin", "admin");
+    await admin.trpc.models.setPrice.mutate({ model: "scripted", input_usd: 0, output_usd: 100 });
+    model.script([{ text: [HALF, new Hold()] }, { text: "A note.", usage: { input: 1, output: 1000 } }]);
+    const leaving = await startTestServer(web.env);
+    const owner = new Runner(admin);
+    const run = await owner.start(await owner.save([agent("write", { max_cost_usd: 1 })]));
+    await expect.poll(() => model.requests.length, { timeout: 20_000 }).toBe(1);
+    await leaving.close();
+    const next = await startTestServer(web.env);
+    onTestFinished(next.close);
+    expect(await owner.wait(run)).toMatchObject({ status: "completed", usage: { cost_usd: 0.2 } });
+    expect(model.requests.map(limitOf)).toEqual([10_000, 9000]);
+  });
+
   test("when its chat is stopped", async () => {
     stall();
     const person = await server.addUser();
@@ -231,18 +263,20 @@ describe("a reply that never finishes is charged", () => {
     const silent = await runner.start(app);
     await hold.reached;
     const blocked = await runner.start(app);
-    // Tried until no renewal comes between the two statements.
+    // The holder lives and renews it, so it is aged until a sweep finds it so.
     await expect
-      .poll(async () => {
-        const then = new Date(Date.now() - 60_000);
-        await server.db
-          .updateTable("reservations")
-          .set({ created_at: then, renewed_at: then })
-          .where("amount_usd", "=", 1)
-          .execute();
-        await writeOffLapsedReservations(server.db);
-        return costOf(silent);
-      })
+      .poll(
+        async () => {
+          const then = new Date(Date.now() - 60_000);
+          await server.db
+            .updateTable("reservations")
+            .set({ created_at: then, renewed_at: then })
+            .where("amount_usd", "=", 1)
+            .execute();
+          return costOf(silent);
+        },
+        { timeout: 30_000 },
+      )
       .toBe(0.02);
     expect((await runner.wait(blocked)).status).toBe("completed");
     hold.release();

@@ -1,7 +1,7 @@
 import { afterEach, expect, test } from "vitest";
 import { startStandIn } from "../skills/testing/stand-in.ts";
 import { startRig } from "./testing/rig.ts";
-import { numbers, takes } from "./testing/stages.ts";
+import { numbers, script, takes } from "./testing/stages.ts";
 
 const { runner, server, model, user } = await startRig();
 const outside = await startStandIn();
@@ -44,6 +44,22 @@ test("a search that is refused is free, and one whose answer is lost is not", as
   expect((await runner.saveAndRun([SEARCH])).usage.cost_usd).toBeNull();
   const lost = outside.on("/search", (_asked, response) => void response.destroy());
   expect([(await runner.saveAndRun([SEARCH])).usage.cost_usd, lost.length]).toEqual([0.75, 3]);
+});
+
+test("a search that meets a rate limit is waited out, and paid for once", async () => {
+  await skillSettings.setSearch.mutate(tavily(0.25));
+  await limitRuns(0.25);
+  const asked = outside.on("/search", (): object => (asked.length === 1 ? { status: 429 } : { body: { results: [] } }));
+  expect(await runner.saveAndRun([SEARCH])).toMatchObject({ status: "completed", usage: { cost_usd: 0.25 } });
+});
+
+test("a script cannot catch a spent budget and complete without its searches", async () => {
+  await skillSettings.setSearch.mutate(tavily(0.25));
+  await limitRuns(0.1);
+  const catching = script("look", "ctx.call('web_search', { query: 'rain' }).catch(() => [])", {
+    skills: ["web-search"],
+  });
+  expect((await runner.saveAndRun([catching])).error?.code).toBe("budget_exceeded");
 });
 
 test("under a budget, a paid service needs its fee and SearXNG does not", async () => {

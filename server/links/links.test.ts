@@ -158,7 +158,7 @@ describe("a public link", () => {
     model.script(["A note."]);
     const child = await owner.save([agent("write", { model: "unpriced" })]);
     const { settings, visit } = await publish([agent("priced", { after: ["child"] }), starts(child)]);
-    expect((await owner.call("GET", settings)).unpriced).toMatchObject([{ name: "the model unpriced" }]);
+    expect((await owner.call("GET", settings)).unpriced).toMatchObject([{ name: "the model “unpriced”" }]);
     expect([(await visit()).run.error?.message, model.requests]).toEqual([expect.stringContaining("no price"), []]);
   });
 

@@ -15,7 +15,7 @@ export interface Quote {
 
 export function unpricedModel(model: string): NonNullable<Quote["unpriced"]> {
   return {
-    name: `the model ${model}`,
+    name: `the model “${model}”`,
     remedy: "An admin can enter one in Settings → Models; 0 suits a local model.",
   };
 }

@@ -179,7 +179,11 @@ describe.concurrent("errors", () => {
       { status: 404, error: { message: "model 'scripted' not found" } },
       /no model called “scripted”/,
     ],
-    ["a refusal that echoes the key", { status: 403, error: { message: `${BENCH_KEY} may not` } }, /\[key\] may not/],
+    [
+      "a refusal that echoes the key",
+      { status: 403, error: { message: `${BENCH_KEY} may not` } },
+      /\[redacted\] may not/,
+    ],
     ["a reason at the top of the body", { status: 400, body: { message: "Bad role." } }, /Bad role/],
     ["a reason in a list", { status: 400, body: [{ error: { message: "Bad role." } }] }, /Bad role/],
     ["a content filter", { chunks: [chatChunk({}, "content_filter")] }, /declined/],
@@ -197,7 +201,7 @@ describe.concurrent("errors", () => {
     ]);
     expect(work.run.status).toBe("completed");
     expect(await work.traced("notice")).toMatchObject([
-      { text: expect.stringMatching(/\[key\].*Trying again in 2 s/) },
+      { text: expect.stringMatching(/\[redacted\].*Trying again in 2 s/) },
     ]);
   });
 

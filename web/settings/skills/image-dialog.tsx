@@ -41,7 +41,10 @@ export function ImageDialog({ saved, onClose }: { saved: ImageSetting | null; on
         label="Fee for each picture"
         hint="Under a budget, a picture needs this fee or a price for its model’s tokens. With both, both count."
         text={fee}
-        onChange={setFee}
+        onChange={(text) => {
+          setFee(text);
+          save.reset();
+        }}
         error={save.error}
       />
       <ErrorNotice error={formError(save.error)} />

@@ -123,7 +123,10 @@ export function SearchDialog({ saved, onClose }: { saved: SearchSetting | null; 
           label="Fee for each search"
           hint="Under a budget, no search is made without it. Enter 0 for a free plan."
           text={fee}
-          onChange={setFee}
+          onChange={(text) => {
+            setFee(text);
+            change(setting);
+          }}
           error={error}
         />
       )}
