@@ -23,6 +23,8 @@ export type ToolOutcome =
       value?: Json;
       usage?: Usage;
       unauthorized?: boolean;
+      /** The service does not say how far it got. The caller gets the error, and only a person has the write sent again. */
+      mayHaveHappened?: boolean;
       rateLimit?: { waitMs?: number };
     }
   | { status: "unknown"; message: string; value?: Json };
