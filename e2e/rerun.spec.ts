@@ -64,7 +64,6 @@ test("a fix that also changes an earlier stage says why that runs again, and wha
   await expect(dialog).toContainText("Announce: It comes after Rate, which runs again.");
   await expect(dialog).toContainText("1 effect would happen again");
   await expectAccessible(page);
-  await page.screenshot({ path: "/var/tmp/team/shots/reuse-dialog.png" });
   await dialog.getByRole("button", { name: "Re-run from this stage" }).click();
   await expect(results(page)).toContainText("Score 7.0");
   expect(received).toHaveLength(2);
@@ -79,14 +78,12 @@ test("a version whose form the answers no longer fit blocks the re-run", async (
     definition: { name: "Cities", input_schema, stages: [LIST_CITIES] },
   });
 
-  await page.getByRole("group", { name: /^List/ }).click();
-  await page.getByRole("button", { name: "Re-run from stage" }).click();
+  await page.getByRole("button", { name: "Re-run", exact: true }).click();
   const dialog = page.getByRole("dialog", { name: "Re-run" });
   await expect(dialog.getByRole("alert")).toContainText("Country is required");
-  await page.screenshot({ path: "/var/tmp/team/shots/reuse-misfit.png" });
-  await expect(dialog.getByRole("button", { name: "Re-run from this stage" })).toBeDisabled();
+  await expect(dialog.getByRole("button", { name: "Re-run everything" })).toBeDisabled();
   await dialog.getByLabel("Version").selectOption("1");
-  await expect(dialog.getByRole("button", { name: "Re-run from this stage" })).toBeEnabled();
+  await expect(dialog.getByRole("button", { name: "Re-run everything" })).toBeEnabled();
 });
 
 test("failed items are marked, have an address, and are the only ones redone", async ({ page, user, model }) => {

@@ -207,7 +207,6 @@ test("a retry that sends for real first lists what an edit upstream makes it sen
   await press(drawer(page), "Retry from this stage");
   const dialog = page.getByRole("dialog", { name: "Re-run" });
   await expect(dialog).toContainText("1 effect would happen again");
-  await page.screenshot({ path: "/var/tmp/team/shots/reuse-trial.png" });
   expect(route.received).toHaveLength(1);
   await runBy(page, dialog, "Re-run from this stage", "Failed");
   await expect.poll(() => route.received.length).toBe(2);

@@ -15,6 +15,7 @@ import { enqueueRun } from "./queue.ts";
 import { type Deposit, shelve } from "./run-artifacts.ts";
 import { changeRun, type RunChange, updateStage } from "./run-change.ts";
 import { runDefinition } from "./run-definition.ts";
+import { traceEvent } from "./trace-buffer.ts";
 import { toArtifact } from "./views.ts";
 
 /** What a stage begins with, in a run that does not start from nothing. */
@@ -135,6 +136,9 @@ async function plant(change: RunChange, stage_id: string, seed: StageSeed): Prom
   await inheritWrites(db, place, seed.effects ?? []);
 
   if (!seed.settled) return;
+  for (const { item, label = null, error } of seed.units ?? []) {
+    if (error) change.events.push(traceEvent(stage_id, item, { kind: "item_ended", label, error }));
+  }
   const { outputs, items, ...facts } = seed.settled;
   const artifacts = await shelve(db, { ...place, role: "output" }, outputs);
   for (const artifact of artifacts) change.events.push({ type: "artifact", ...toArtifact(artifact) });

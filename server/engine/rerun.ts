@@ -45,6 +45,8 @@ export interface Rerun {
   seeds: Map<string, StageSeed>;
   /** By stage id: why finished work that the request would have kept is done again. */
   reasons: Map<string, string>;
+  /** The stages whose outcome may be another. */
+  open: Set<Stage>;
   /** Writes of the prior run that happen again, under new keys. */
   repeated: EffectRow[];
   /** The uids of the stages of which finished work is done again. */
@@ -67,15 +69,17 @@ interface Objection {
   reason?: string;
 }
 
-/** A stage is decided before the run starts, so whatever waits for one that runs again does so too. */
 export async function planRerun(workspace: Workspace, prior: RunRow, next: NextRun): Promise<Rerun> {
+  return planFrom(workspace, await StoredRun.load(workspace.db, prior), next);
+}
+
+/** A stage is decided before the run starts, so whatever waits for one that runs again does so too. */
+async function planFrom(workspace: Workspace, stored: StoredRun, next: NextRun): Promise<Rerun> {
   const { definition, reuse, revisions = [] } = next;
-  const stored = await StoredRun.load(workspace.db, prior);
   const now = contentsFor(stored.contents, next);
   const graph = graphOf(definition);
-  const rerun: Rerun = { seeds: new Map(), reasons: new Map(), repeated: [], redone: new Set(), misfits: [] };
-  /** The stages whose outcome may be another. */
   const open = new Set<Stage>();
+  const rerun: Rerun = { seeds: new Map(), reasons: new Map(), open, repeated: [], redone: new Set(), misfits: [] };
 
   for (const stage of graph.order.filter((each) => next.only?.has(each) ?? true)) {
     const left = await stored.remainsOf(stage.uid);
@@ -286,32 +290,54 @@ export function earlierChildren(db: Db, keys: string[], child: Pick<RunRow, "app
     .execute();
 }
 
-/** Adds what the child runs that it takes up, at any depth, will do again, under the stages that start them. */
-export async function foreseeChildren(
-  workspace: Workspace,
-  prior: RunRow,
-  next: Omit<NextRun, "reuse">,
-  rerun: Rerun,
-): Promise<void> {
+/**
+ * The plan, with the repeats that only a person needs to be told of: those of the runs before the prior one, and those
+ * in the child runs that it takes up, under the stages that start them.
+ */
+export async function foreseeRerun(workspace: Workspace, prior: RunRow, next: NextRun): Promise<Rerun> {
   const { db } = workspace;
-  for (const stage of next.definition.stages) {
-    const seed = rerun.seeds.get(stage.id);
-    if (stage.stage_type !== "app" || !seed || seed.settled) continue;
-    const row = (await loadStages(db, prior.id)).find(({ stage_uid }) => stage_uid === stage.uid);
-    const children = await earlierChildren(db, keysTakenUp(stage, seed), { ...next, app_id: stage.app_id });
+  const stored = await StoredRun.load(db, prior);
+  const rerun = await planFrom(workspace, stored, next);
+  for (const stage of rerun.open) {
+    const seed = rerun.seeds.get(stage.id) ?? {};
+    if (seed.pins) continue;
+    const stage_id = stored.contents.results.get(stage.uid)?.row.stage_id ?? stage.id;
+    const older = next.dry_run ? [] : await olderWrites(stored, stage, seed);
+    rerun.repeated.push(...older.map((effect) => ({ ...effect, stage_id })));
+    if (stage.stage_type !== "app") continue;
+    const { dry_run, max_items } = next;
+    const children = await earlierChildren(db, keysTakenUp(stage, seed), { dry_run, app_id: stage.app_id });
     const definition = children.length > 0 ? await definitionRunBy(db, stage) : undefined;
-    if (!row || !definition) continue;
+    if (!definition) continue;
     for (const child of children) {
-      const inner: NextRun = { definition, dry_run: next.dry_run, max_items: next.max_items, reuse: "everything" };
-      const below = await planRerun(workspace, child, inner);
-      await foreseeChildren(workspace, child, inner, below);
-      const place = { stage_id: row.stage_id, item: child.parent_item ?? WHOLE_STAGE };
-      rerun.repeated.push(...below.repeated.map((effect) => ({ ...effect, ...place })));
+      const below = await foreseeRerun(workspace, child, { definition, dry_run, max_items, reuse: "everything" });
+      const item = child.parent_item ?? WHOLE_STAGE;
+      rerun.repeated.push(...below.repeated.map((effect) => ({ ...effect, stage_id, item })));
       const [id = "", reason] = [...below.reasons][0] ?? [];
       const name = stageName(graphOf(definition).byId.get(id) ?? { id });
       if (reason) rerun.reasons.set(stage.id, `In the App that it runs, ${name} runs again. ${reason}`);
     }
   }
+  return rerun;
+}
+
+/** A write that the prior run was to repeat, but did not get to or held back, is now this run's to repeat. */
+async function olderWrites(prior: StoredRun, stage: Stage, seed: StageSeed): Promise<EffectRow[]> {
+  const keyRoots = new Map(seed.units?.map(({ item, keyRoot }) => [item, keyRoot]));
+  const settled = new Set(seed.units?.filter(({ status }) => status === "completed").map(({ item }) => item));
+  const writes: EffectRow[] = [];
+  for (let run: StoredRun | undefined = prior; run; run = await run.prior()) {
+    const left = await run.remainsOf(stage.uid);
+    if (!left || run.row.dry_run) continue;
+    const rootsThen = new Map(left.units.map(({ item, key_root }) => [item, key_root]));
+    const isTakenUp = (item: number): boolean =>
+      stage.stage_type === "app" && (keyRoots.get(item) ?? seed.keyRoot) === (rootsThen.get(item) ?? left.row.key_root);
+    const made = left.effects.filter(({ item, status }) => status !== "failed" && !settled.has(item));
+    if (run !== prior) writes.push(...made.filter(({ item }) => !isTakenUp(item)));
+    if (hasFinished(left.row) && !left.row.pinned) break;
+    for (const { item } of made) settled.add(item);
+  }
+  return writes;
 }
 
 function keysTakenUp(stage: Stage, { keyRoot, units = [] }: StageSeed): string[] {
@@ -334,7 +360,7 @@ class StoredRun {
   readonly contents: RunContents;
   readonly #db: Db;
   #details: Promise<Pick<Remains, "units" | "parts" | "effects">> | undefined;
-  #prior: Promise<StoredRun> | undefined;
+  #prior: Promise<StoredRun | undefined> | undefined;
 
   private constructor(db: Db, row: RunRow, contents: RunContents) {
     this.#db = db;
@@ -350,6 +376,13 @@ class StoredRun {
     );
   }
 
+  /** The run that it repeats, while that is kept. */
+  prior(): Promise<StoredRun | undefined> {
+    const found = this.#db.selectFrom("runs").selectAll().where("id", "=", this.row.prior_run_id);
+    this.#prior ??= found.executeTakeFirst().then((row) => row && StoredRun.load(this.#db, row));
+    return this.#prior;
+  }
+
   stage(uid: string): Stage {
     const stage = graphOf(this.contents.definition).byUid.get(uid);
     if (!stage) throw new Error(`Run ${this.row.id} has a stage that its definition lacks.`);
@@ -360,12 +393,8 @@ class StoredRun {
   async remainsOf(uid: string): Promise<Remains | undefined> {
     const row = this.contents.results.get(uid)?.row;
     if (!row) return undefined;
-    const { prior_run_id } = this.row;
-    if (row.status === "reused" && row.uses === null && !row.pinned && prior_run_id) {
-      const prior = this.#db.selectFrom("runs").selectAll().where("id", "=", prior_run_id);
-      this.#prior ??= prior.executeTakeFirstOrThrow().then((found) => StoredRun.load(this.#db, found));
-      return (await this.#prior).remainsOf(uid);
-    }
+    const source = row.status === "reused" && row.uses === null && !row.pinned && (await this.prior());
+    if (source) return source.remainsOf(uid);
     this.#details ??= this.#loadDetails();
     const { units, parts, effects } = await this.#details;
     const own = ({ stage_id }: { stage_id: string }): boolean => stage_id === row.stage_id;

@@ -203,6 +203,38 @@ describe("a re-run from a stage", () => {
     expect([reused, statuses(run).off, await runner.output(run, "use")]).toEqual([["steady"], "skipped", true]);
   });
 
+  test("lists a write from two runs back that the run between did not get to", async () => {
+    const route = service.route();
+    const child = await runner.save([sending("send", route.url, "child")]);
+    const stages = (load: Keys) => [
+      load,
+      sending("send", route.url, "own", { after: ["load"], ...takes() }),
+      calling(child, { after: ["send"], ...takes() }),
+      last("child"),
+    ];
+    const first = await runner.saveAndRun(stages(script("load", "1")));
+    await runner.update(first.app_id, stages(failing("load")));
+    const second = (await rerun(first, "last")).run;
+    await runner.update(first.app_id, stages(script("load", "2")));
+    const third = await rerun(second, "load");
+    expect([third.repeated, bodies(route)]).toEqual([
+      ["own", "child"],
+      ["own", "child", "own", "child"],
+    ]);
+    expect((await rerun(third.run, "send")).repeated).toEqual(["own", "child"]);
+  });
+
+  test("skips a stage that did without a port which it now requires", async () => {
+    const stages = (from: string) => [
+      script("off", "1", { run_if: "false" }),
+      script("use", "1", takes({ n: from })),
+      last("use"),
+    ];
+    const first = await runner.saveAndRun(stages("off.out?"));
+    await runner.update(first.app_id, stages("off.out"));
+    expect(statuses((await rerun(first, "last")).run).use).toBe("skipped");
+  });
+
   test("of a test follows the pins as they are now", async () => {
     const counter = service.route((_request, count) => ({ body: count }));
     const stages = [
@@ -257,6 +289,7 @@ describe("a loop's finished items", () => {
     const { first, sentSince } = await withOneLeftOut();
     const { run, reused } = await rerun(first, "last");
     expect([reused, run.left_out, run.stage_logs[1]?.items?.failed]).toEqual([["load", "send"], 1, 1]);
+    expect(await runner.trace(run)).toMatchObject([{ kind: "item_ended", item: 1, error: { code: "tool_error" } }]);
     const third = await rerun(run, "send");
     expect([third.repeated, sentSince(), (await runner.output(third.run, "send")).length]).toEqual([[], ["row 2"], 3]);
   });
@@ -446,6 +479,19 @@ describe("a check", () => {
     expect(await reusedIn(app)).toEqual(["ask"]);
     await saveAnswer("sums", 2);
     expect(await reusedIn(app)).toEqual(["write"]);
+  });
+
+  test("is outdated while a skill that it used is not as it was, also once its runs are gone", async () => {
+    await saveAnswer("dated", 1);
+    const id = await runner.save([asking("ask", "dated")], { examples });
+    const isOutdated = async () => (await user.trpc.checks.summaries.query({ id }))[0]?.outdated;
+    await check(id);
+    await saveAnswer("dated", 2);
+    expect((await user.trpc.checks.latest.query({ id, version: 1 })).latest?.outdated).toBe(true);
+    await server.db.deleteFrom("runs").where("app_id", "=", id).execute();
+    expect(await isOutdated()).toBe(true);
+    await saveAnswer("dated", 1);
+    expect(await isOutdated()).toBe(false);
   });
 
   test("reads a page again, and reuses the next stage only while the page is the same", async () => {

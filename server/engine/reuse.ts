@@ -68,7 +68,7 @@ export function basisOf(run: RunContents, stage: Stage, skills: readonly Skill[]
   const ports = (ofForm: boolean): unknown[] =>
     stage.artifact_inputs
       .filter(({ from }) => (parseFrom(from).owner === FORM) === ofForm)
-      .map((port) => [portType(run.definition, port), contentOf(sourceOf(run, port))]);
+      .map((port) => [portType(run.definition, port), contentOf(sourceOf(run, port)) ?? Boolean(port.optional)]);
   const facts = stagesNamedBy(run.definition, stage).map(({ uid }) => {
     const row = run.results.get(uid)?.row;
     return [uid, [row?.status === "failed", row?.response ?? null]];
@@ -304,8 +304,8 @@ export class Workspace {
       definition.input_schema.map((field) => without(field, ["label", "placeholder", "description"])),
       definition.stages.map((stage) => [
         behaviourOf(definition, stage, this.skills),
-        stage.artifact_inputs,
-        stage.artifact_defs.map((def) => def.id),
+        graphOf(withoutNames(definition)).byUid.get(stage.uid)?.artifact_inputs,
+        outputsOf(definition, stage).map((def) => def.id),
         [stage.on_error, stage.for_each?.on_error],
       ]),
     ]);

@@ -3,7 +3,7 @@ import { parseJson } from "../../shared/parse-json.ts";
 import type { Issue } from "../../shared/result.ts";
 import { effectSchema, hasEnded } from "../../shared/run/run.ts";
 import type { RunRow } from "../db/tables/runs.ts";
-import { foreseeChildren, type NextRun, planRerun, type Rerun } from "../engine/rerun.ts";
+import { foreseeRerun, type NextRun } from "../engine/rerun.ts";
 import { type Answers, Workspace } from "../engine/reuse.ts";
 import { toEffect } from "../engine/views.ts";
 import type { Actor } from "../rpc/actor.ts";
@@ -42,13 +42,13 @@ export function modeOf(choice: RerunChoice, prior?: RunRow): RunMode {
   return { is_test, dry_run: choice.dry_run ?? prior?.dry_run ?? false, max_items };
 }
 
-/** The preview and the re-run itself both go by this plan. */
-export async function planRequestedRerun(
+/** The preview and the re-run itself are both planned from this. */
+export async function requestedRerun(
   tester: Tester,
   prior: RunRow,
   choice: RerunChoice,
   answers: Answers | undefined,
-): Promise<Rerun> {
+): Promise<NextRun> {
   if (!hasEnded(prior.status))
     throw new Refusal("conflict", "That run has not ended. Wait for it or cancel it, then re-run it.");
   const { workspace, definition } = tester;
@@ -60,7 +60,7 @@ export async function planRequestedRerun(
       "A real run cannot build on a dry run or a test run. Re-run it from the beginning instead.",
     );
   }
-  const next: NextRun = {
+  return {
     definition,
     answers,
     dry_run,
@@ -69,7 +69,6 @@ export async function planRequestedRerun(
     revisions: await requireRevisions(workspace.db, prior.id, choice.revisions ?? []),
     pins: is_test ? await allPins(tester) : undefined,
   };
-  return planRerun(workspace, prior, next);
 }
 
 export const rerunPreviewSchema = z.object({
@@ -103,8 +102,7 @@ export async function previewRerun(
   });
   const workspace = await Workspace.open(services, prior.is_public ? null : actor.id);
   const tester = { workspace, userId: actor.id, appId: prior.app_id, definition };
-  const rerun = await planRequestedRerun(tester, prior, choice, answers);
-  await foreseeChildren(workspace, prior, { ...mode, definition }, rerun);
+  const rerun = await foreseeRerun(workspace, prior, await requestedRerun(tester, prior, choice, answers));
   const ids = definition.stages.map(({ id }) => id);
   const reasons = [...rerun.reasons].map(([stage_id, message]) => ({ stage_id, message }));
   return {

@@ -5,11 +5,12 @@ import { newId } from "../db/ids.ts";
 import { storableText } from "../db/storable.ts";
 import { createRun, type NewRun } from "../engine/create-run.ts";
 import { fingerprint } from "../engine/fingerprint.ts";
+import { planRerun } from "../engine/rerun.ts";
 import { Workspace } from "../engine/reuse.ts";
 import type { Actor } from "../rpc/actor.ts";
 import type { Services } from "../rpc/context.ts";
 import { Refusal } from "../rpc/refusal.ts";
-import { modeOf, planRequestedRerun, rerunChoiceShape } from "./rerun-request.ts";
+import { modeOf, requestedRerun, rerunChoiceShape } from "./rerun-request.ts";
 import { requireOwnRun } from "./run-access.ts";
 import { prepareInput, type RunInput } from "./run-input.ts";
 import { chooseSource, requireRunnable, requireStage } from "./run-source.ts";
@@ -75,7 +76,7 @@ async function prepareRun(services: Services, actor: Actor, request: StartReques
   let seeds: NewRun["seeds"] = new Map();
   if (prior) {
     answers = await readAnswers();
-    const rerun = await planRequestedRerun(tester, prior, request, answers);
+    const rerun = await planRerun(workspace, prior, await requestedRerun(tester, prior, request, answers));
     if (rerun.misfits.length > 0) throw new Refusal("conflict", "That revision cannot be used.", rerun.misfits);
     seeds = rerun.seeds;
   } else if (tested) {

@@ -91,8 +91,8 @@ async function fromOneRun(tester: Tester, next: NextRun, wanted: Stage[]): Promi
   for (const candidate of await runsWithResults(tester, wanted)) {
     const { seeds } = await planRerun(tester.workspace, candidate, next);
     const reused = wanted.flatMap(({ id }): [string, StageSeed][] => {
-      const { settled, uses } = seeds.get(id) ?? {};
-      return settled ? [[id, { settled, uses }]] : [];
+      const { settled, uses, units } = seeds.get(id) ?? {};
+      return settled ? [[id, { settled, uses, units: units?.filter(({ error }) => error) }]] : [];
     });
     if (reused.length > best.length) best = reused;
     if (best.length === wanted.length) break;
