@@ -32,10 +32,16 @@ export interface Place {
 
 type Alignment = "left" | "center" | "right";
 
+/** Its pictures stand under its text. */
+export interface Cell {
+  spans: Span[];
+  pictures: Picture[];
+}
+
 export interface TableBlock {
   kind: "table";
   /** The header first. Every row has a cell for each column. */
-  rows: Span[][][];
+  rows: Cell[][];
   /** A column's `share` is its part of the table's width. */
   columns: { alignment: Alignment; share: number }[];
 }
@@ -67,8 +73,8 @@ export function roomAt(place: Place): number {
   return PAGE.width - 2 * PAGE.margin - indentOf(place);
 }
 
-/** A picture's size in points: as on a screen, or smaller to fit the page. */
-export function fitPicture({ width, height }: Picture, place: Place): { width: number; height: number } {
-  const scale = Math.min(72 / 96, roomAt(place) / width, (PAGE.height - 3 * PAGE.margin) / height);
+/** A picture's size in points: as on a screen, or smaller to fit the page and the `room` across it. */
+export function fitPicture({ width, height }: Picture, room: number): { width: number; height: number } {
+  const scale = Math.min(72 / 96, room / width, (PAGE.height - 3 * PAGE.margin) / height);
   return { width: width * scale, height: height * scale };
 }

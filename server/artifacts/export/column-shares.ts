@@ -1,15 +1,23 @@
-import type { Span } from "./blocks.ts";
+import type { Cell } from "./blocks.ts";
 import { textWidth } from "./text-width.ts";
 
 /** About how many characters fit across the page, and how many a cell's padding takes. */
 const LINE = 88;
 const PADDING = 3;
+const PIXELS_A_CHARACTER = 7;
 const LONGEST_WORD = 22;
 
 /** As a browser does: each column first gets its longest word, and the rest goes to those with more to say. */
-export function columnShares(rows: Span[][][]): number[] {
+export function columnShares(rows: Cell[][]): number[] {
   const needs = (rows[0] ?? []).map((_, at) => {
-    const texts = rows.map((row) => (row[at] ?? []).map(({ text }) => text).join(""));
+    const cells = rows.flatMap((row) => row[at] ?? []);
+    const texts = [
+      ...cells.map(({ spans }) => spans.map(({ text }) => text).join("")),
+      // A picture needs room as one long word does.
+      ...cells.flatMap(({ pictures }) =>
+        pictures.map(({ width }) => "x".repeat(Math.min(width / PIXELS_A_CHARACTER, LINE))),
+      ),
+    ];
     const least = Math.min(widest(texts.flatMap((text) => text.split(/\s/))), LONGEST_WORD) + PADDING;
     return { least, more: Math.min(widest(texts), LINE) + PADDING - least };
   });

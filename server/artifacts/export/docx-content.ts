@@ -11,11 +11,13 @@ import {
 } from "docx";
 import {
   type Block,
+  type Cell,
   fitPicture,
   INK,
   indentOf,
   type Marker,
   PAGE,
+  type Picture,
   roomAt,
   type Span,
   type TableBlock,
@@ -25,6 +27,7 @@ import {
 export const TWIPS = 20;
 export const MONOSPACE = "Consolas";
 
+const CELL_MARGIN = 100;
 const LINE = { style: "single", size: 4, color: INK.line } as const;
 
 /** The name of the numbering that draws a marker. Each numbered list has its own, so that each starts afresh. */
@@ -53,19 +56,21 @@ export function docxBlock(block: Block): (Paragraph | Table)[] {
       return [new Paragraph({ ...placed, style: `Heading${block.level}`, children: runsOf(block.spans) })];
     case "code":
       return [new Paragraph({ ...placed, style: "Code", children: runsOf([{ text: block.text }]) })];
-    case "picture": {
-      const { type, bytes, alt } = block.picture;
-      const { width, height } = fitPicture(block.picture, block);
-      const transformation = { width: (width * 96) / 72, height: (height * 96) / 72 };
-      const image = new ImageRun({ type, data: bytes, transformation, altText: { name: alt, description: alt } });
-      return [new Paragraph({ ...placed, children: [image] })];
-    }
+    case "picture":
+      return [new Paragraph({ ...placed, children: [imageOf(block.picture, roomAt(block))] })];
     case "rule":
       return [new Paragraph({ ...placed, border: { bottom: LINE } })];
     case "table":
       // Word joins two tables that have no paragraph between them.
       return [table(block, left, roomAt(block) * TWIPS), new Paragraph({ spacing: { after: 0 } })];
   }
+}
+
+function imageOf(picture: Picture, roomInPoints: number): ImageRun {
+  const { type, bytes, alt } = picture;
+  const { width, height } = fitPicture(picture, roomInPoints);
+  const transformation = { width: (width * 96) / 72, height: (height * 96) / 72 };
+  return new ImageRun({ type, data: bytes, transformation, altText: { name: alt, description: alt } });
 }
 
 function runsOf(spans: Span[]): ParagraphChild[] {
@@ -77,10 +82,13 @@ function runsOf(spans: Span[]): ParagraphChild[] {
 }
 
 function table({ rows, columns }: TableBlock, left: number, room: number): Table {
-  const cell = (spans: Span[], at: number, isHeader: boolean): TableCell => {
-    const children = runsOf(isHeader ? spans.map((span) => ({ ...span, bold: true })) : spans);
+  const cell = ({ spans, pictures }: Cell, at: number, isHeader: boolean): TableCell => {
+    const text = runsOf(isHeader ? spans.map((span) => ({ ...span, bold: true })) : spans);
+    const width = Math.max((columns[at]?.share ?? 0) * room - 2 * CELL_MARGIN, TWIPS) / TWIPS;
+    const images = pictures.map((picture) => [imageOf(picture, width)]);
+    const lines = text.length === 0 && images.length > 0 ? images : [text, ...images];
     return new TableCell({
-      children: [new Paragraph({ style: "Cell", alignment: columns[at]?.alignment, children })],
+      children: lines.map((children) => new Paragraph({ style: "Cell", alignment: columns[at]?.alignment, children })),
       ...(isHeader && { shading: { type: "clear", fill: INK.fill } }),
     });
   };
@@ -89,13 +97,13 @@ function table({ rows, columns }: TableBlock, left: number, room: number): Table
     width: { size: room, type: "dxa" },
     indent: { size: left, type: "dxa" },
     columnWidths: columns.map(({ share }) => Math.round(share * room)),
-    margins: { top: 50, bottom: 50, left: 100, right: 100 },
+    margins: { top: 50, bottom: 50, left: CELL_MARGIN, right: CELL_MARGIN },
     borders: { top: LINE, bottom: LINE, left: LINE, right: LINE, insideHorizontal: LINE, insideVertical: LINE },
     rows: rows.map(
       (row, index) =>
         new TableRow({
           ...(index === 0 && { tableHeader: true }),
-          children: row.map((spans, at) => cell(spans, at, index === 0)),
+          children: row.map((content, at) => cell(content, at, index === 0)),
         }),
     ),
   });

@@ -77,6 +77,19 @@ test("a DOCX holds real headings, lists, tables and its picture", async () => {
   expect(Object.values(parts).map((part) => Buffer.from(part).toString("base64"))).toContain(DOT);
 });
 
+test.each([
+  ["a table", `| Item | Photo |\n|---|---|\n| Lamp | ![Lamp](data:image/png;base64,${DOT}) |`],
+  ["a heading", `# Lamp ![Lamp](data:image/png;base64,${DOT})`],
+])("a picture in %s is in the PDF and in the DOCX", async (_, text) => {
+  const request = { bytes: Buffer.from(text), title: "a", columns: [] };
+  const [pdf, docx] = [
+    await writeExport({ ...request, format: "pdf" }),
+    await writeExport({ ...request, format: "docx" }),
+  ];
+  expect(Buffer.from(pdf.value).toString("latin1")).toMatch(/\/Subtype \/Image[^>]*\/Width 1\n/);
+  expect(strFromU8(unzipSync(docx.value)["word/document.xml"])).toContain('descr="Lamp"');
+});
+
 test("in a workbook, typed columns have their types, and codes, long ids and formulas stay text", async () => {
   const bytes = await download("orders", "xlsx");
   const [{ data }] = await readXlsxFile(bytes);

@@ -7,6 +7,7 @@ import {
   indentOf,
   type Marker,
   PAGE,
+  type Picture,
   roomAt,
   type Span,
   type TableBlock,
@@ -78,10 +79,8 @@ function body(block: Block, fonts: PdfFonts): Content {
       const cell = { ...text, fontSize: 8.5, lineHeight: 1.1, preserveLeadingSpaces: true };
       return { table: { widths: [roomAt(block) - 2 * PADDING], body: [[cell]] }, layout: PANEL };
     }
-    case "picture": {
-      const { type, bytes } = block.picture;
-      return { image: `data:image/${type};base64,${bytes.toString("base64")}`, ...fitPicture(block.picture, block) };
-    }
+    case "picture":
+      return imageOf(block.picture, roomAt(block));
     case "rule":
       return { canvas: [{ type: "line", x1: 0, y1: 4, x2: roomAt(block), y2: 4, lineWidth: 1, lineColor: LINE }] };
     case "table":
@@ -90,15 +89,23 @@ function body(block: Block, fonts: PdfFonts): Content {
 }
 
 function table({ rows, columns }: TableBlock, room: number, fonts: PdfFonts): Content {
-  const cells = rows.map((row, index) =>
-    row.map((spans, at) => ({
-      ...pdfText(index === 0 ? emboldened(spans) : spans, fonts),
-      alignment: columns[at]?.alignment,
-    })),
-  );
   const widths = columns.map(({ share }) => Math.max(share * room - 2 * PADDING - HAIRLINE, 1));
+  const cells = rows.map((row, index) =>
+    row.map(({ spans, pictures }, at) => {
+      const text = pdfText(index === 0 ? emboldened(spans) : spans, fonts);
+      const images = pictures.map((picture) => imageOf(picture, widths[at] ?? room));
+      return { ...(images.length > 0 ? { stack: [text, ...images] } : text), alignment: columns[at]?.alignment };
+    }),
+  );
   const fontSize = columns.length > 8 ? 7 : 9;
   return { table: { headerRows: 1, widths, body: cells }, layout: GRID, fontSize, lineHeight: 1.15 };
+}
+
+function imageOf(picture: Picture, room: number): Content {
+  return {
+    image: `data:image/${picture.type};base64,${picture.bytes.toString("base64")}`,
+    ...fitPicture(picture, room),
+  };
 }
 
 function emboldened(spans: Span[]): Span[] {

@@ -2,7 +2,7 @@ import type { List, Nodes, PhrasingContent, RootContent, Table } from "mdast";
 import remarkParse from "remark-parse";
 import { unified } from "unified";
 import { MARKDOWN_PLUGINS } from "../../../shared/markdown.ts";
-import type { Block, BlockBody, Marker, Place, Span, TableBlock } from "./blocks.ts";
+import type { Block, BlockBody, Cell, Marker, Place, TableBlock } from "./blocks.ts";
 import { columnShares } from "./column-shares.ts";
 import { type Definitions, readPhrases } from "./read-phrases.ts";
 
@@ -27,8 +27,11 @@ function blocksOf(nodes: RootContent[], place: Place, definitions: Definitions):
     switch (node.type) {
       case "paragraph":
         return placed(...paragraphs(node.children, definitions));
-      case "heading":
-        return placed({ kind: "heading", level: node.depth, spans: spansOf(node.children, definitions) });
+      case "heading": {
+        const { spans, pictures } = cellOf(node.children, definitions);
+        const below = pictures.map((picture): BlockBody => ({ kind: "picture", picture }));
+        return placed({ kind: "heading", level: node.depth, spans }, ...below);
+      }
       case "html":
         return placed({ kind: "paragraph", spans: [{ text: node.value }] });
       case "code":
@@ -63,13 +66,17 @@ function paragraphs(nodes: PhrasingContent[], definitions: Definitions): BlockBo
   return bodies;
 }
 
-function spansOf(nodes: PhrasingContent[], definitions: Definitions): Span[] {
-  return readPhrases(nodes, definitions).map((phrase) => ("bytes" in phrase ? { text: `[${phrase.alt}]` } : phrase));
+function cellOf(nodes: PhrasingContent[], definitions: Definitions): Cell {
+  const phrases = readPhrases(nodes, definitions);
+  return {
+    spans: phrases.filter((phrase) => "text" in phrase),
+    pictures: phrases.filter((phrase) => "bytes" in phrase),
+  };
 }
 
 function tableOf({ children, align }: Table, definitions: Definitions): TableBlock {
   const alignments = (align ?? []).map((alignment) => alignment ?? "left");
-  const rows = children.map((row) => alignments.map((_, at) => spansOf(row.children[at]?.children ?? [], definitions)));
+  const rows = children.map((row) => alignments.map((_, at) => cellOf(row.children[at]?.children ?? [], definitions)));
   const shares = columnShares(rows);
   return { kind: "table", rows, columns: alignments.map((alignment, at) => ({ alignment, share: shares[at] ?? 0 })) };
 }
