@@ -59,6 +59,21 @@ test("a member sets a password by an admin's link, then changes their name and p
   await expect(page.getByRole("button", { name: "Invite" })).toBeHidden();
 });
 
+test("revoking a token names the tokens that it made, and takes them along", async ({ page, server, user }) => {
+  const { token } = await user.trpc.tokens.create.mutate({ name: "Deploy script" });
+  const script = createApiClient(server.url, { authorization: `Bearer ${token}` });
+  await script.trpc.tokens.create.mutate({ name: "Staging job", scope: "run" });
+  await page.goto("/settings/tokens");
+  await expect(page.getByRole("listitem").filter({ hasText: "Staging job" })).toContainText("by “Deploy script”");
+
+  const row = page.getByRole("listitem").filter({ has: page.getByText("Deploy script", { exact: true }) });
+  await row.getByRole("button", { name: "Revoke" }).click();
+  await expect(page.getByRole("dialog")).toContainText("revoked too: “Staging job”");
+  await page.getByRole("button", { name: "Revoke token" }).click();
+
+  await expect(page.getByText("Staging job")).toHaveCount(0);
+});
+
 test("a token is shown once, and works until it is revoked", async ({ page, server }) => {
   await page.goto("/settings/tokens");
   await page.getByRole("button", { name: "New token" }).click();

@@ -4,6 +4,8 @@ export async function up(db: Kysely<unknown>): Promise<void> {
   await sql`
     alter table api_tokens add column parent_id text references api_tokens on delete cascade;
     create index on api_tokens (parent_id);
+    alter table invitations add column token_id text references api_tokens on delete set null;
+    alter table verifications add column token_id text references api_tokens on delete cascade;
 
     alter table drafts add column writers text[] not null default '{}';
     alter table app_versions add column coauthors text[] not null default '{}', add column restored_from integer;

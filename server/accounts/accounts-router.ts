@@ -85,6 +85,6 @@ export const accountsRouter = router({
     .mutation(async ({ ctx, input }) => {
       const user = await requireUser(ctx.db, input.email);
       await recordAudit(ctx.db, { actor: ctx.actor, action: "sign_in.password_link_made", detail: input });
-      return { user, link: await ctx.sessions.passwordLink(user.id, ctx.http.origin) };
+      return { user, link: await ctx.sessions.passwordLink(user.id, ctx.http.origin, ctx.actor.token?.id) };
     }),
 });

@@ -45,7 +45,7 @@ export async function createInvitation(
   return inTransaction(db, async (trx) => {
     const made = await trx
       .insertInto("invitations")
-      .values({ ...row, expires_at: sql`now() + make_interval(days => ${days})` })
+      .values({ ...row, token_id: actor.token?.id, expires_at: sql`now() + make_interval(days => ${days})` })
       .returning(["id", "expires_at"])
       .executeTakeFirstOrThrow();
     await recordAudit(trx, { actor, action: "team.invited", detail: { email, role, uses, days } });
@@ -93,7 +93,7 @@ export async function revokeInvitation(db: Db, actor: Actor, id: string): Promis
 export function revokeInvitations(
   db: Db,
   actor: Actor,
-  match: { id?: string; inviter_id: string; email?: string } | { id: string },
+  match: { id?: string; inviter_id: string; email?: string } | { id: string } | { token_id: string },
 ): Promise<number> {
   return inTransaction(db, async (trx) => {
     const revoked = await trx

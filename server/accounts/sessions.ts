@@ -75,7 +75,7 @@ export function createSessions(services: AuthServices): Sessions {
       return reply.headers.getSetCookie();
     },
 
-    async passwordLink(userId, origin): Promise<string> {
+    async passwordLink(userId, origin, token_id): Promise<string> {
       const token = randomBytes(24).toString("base64url");
       await db.deleteFrom("verifications").where("value", "=", userId).execute();
       await (await auth.$context).internalAdapter.createVerificationValue({
@@ -83,6 +83,7 @@ export function createSessions(services: AuthServices): Sessions {
         value: userId,
         expiresAt: new Date(Date.now() + LINK_LIFETIME_MS),
       });
+      if (token_id) await db.updateTable("verifications").set({ token_id }).where("value", "=", userId).execute();
       return `${origin}/set-password?token=${token}`;
     },
 

@@ -135,3 +135,19 @@ test("revoking a token revokes those that it made, and theirs, and leaves the on
     .execute();
   expect(logged.map(({ detail }) => detail.name).sort()).toEqual(["Child", "Grandchild", "Leaked"]);
 });
+
+test("revoking a token ends the invitations and password links that came from it, and no others", async () => {
+  const leaked = await tokenWith({});
+  const child = await tokenWith({}, leaked.rest);
+  const { email } = (await server.addUser()).actor;
+  const kept = await runner.call("POST", "/api/invitations", {});
+  await child.rest("POST", "/api/invitations", { role: "admin" });
+  const { link } = (await child.rest("POST", "/api/password-links", { email })).body;
+  expect(await runner.call("GET", "/api/invitations")).toHaveLength(2);
+
+  await runner.call("DELETE", `/api/tokens/${leaked.id}`);
+
+  expect(await runner.call("GET", "/api/invitations")).toMatchObject([{ id: kept.id }]);
+  const reset = { token: new URL(link).searchParams.get("token") ?? "", password: "a thief's password" };
+  await expect(server.anonymous.trpc.accounts.setPassword.mutate(reset)).rejects.toThrow("expired");
+});

@@ -9,6 +9,7 @@ import { newId } from "../db/ids.ts";
 import type { Actor, TokenLimits } from "../rpc/actor.ts";
 import { Refusal } from "../rpc/refusal.ts";
 import { timestampSchema } from "../rpc/timestamp.ts";
+import { revokeInvitations } from "./invitations.ts";
 import { announceSignOut } from "./sign-outs.ts";
 import { ACTOR_COLUMNS } from "./users.ts";
 
@@ -55,21 +56,24 @@ export function listTokens(db: Db, actor: Actor): Promise<z.input<typeof tokenSu
     .execute();
 }
 
-/** Also revokes the tokens that it made, and theirs, so that whoever stole it keeps nothing. */
+/** Also revokes the tokens, invitations and password links that it made, and theirs: each is a way back in. */
 export function revokeToken(db: Db, actor: Actor, id: string): Promise<void> {
   return db.transaction().execute(async (trx) => {
-    const own = trx.selectFrom("api_tokens").select(["id", "name"]).where("user_id", "=", actor.id);
-    const before = await own.execute();
-    await trx
-      .deleteFrom("api_tokens")
-      .where("id", "=", id)
+    const own = await trx
+      .selectFrom("api_tokens")
+      .select(["id", "name", "parent_id"])
       .where("user_id", "=", actor.id)
-      .returning("id")
-      .executeTakeFirstOrThrow(() => new Refusal("not_found", "You have no such token."));
-    const kept = new Set((await own.execute()).map((token) => token.id));
-    for (const { name } of before.filter((token) => !kept.has(token.id))) {
+      .forUpdate()
+      .execute();
+    const revoked = own.filter((token) => token.id === id);
+    if (revoked.length === 0) throw new Refusal("not_found", "You have no such token.");
+    // The loop also visits what it adds.
+    for (const { id: token_id, name } of revoked) {
+      revoked.push(...own.filter(({ parent_id }) => parent_id === token_id));
+      await revokeInvitations(trx, actor, { token_id });
       await recordAudit(trx, { actor, action: "token.revoked", detail: { name } });
     }
+    await trx.deleteFrom("api_tokens").where("id", "=", id).execute();
     await announceSignOut(trx, actor.id);
   });
 }

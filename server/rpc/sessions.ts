@@ -14,8 +14,8 @@ export interface Sessions {
   signOut(headers: Headers): Promise<Cookies>;
   /** Ends the user's other sessions. */
   changePassword(headers: Headers, current: string, next: string): Promise<Cookies>;
-  /** A one-time link, which replaces the user's earlier ones. */
-  passwordLink(userId: string, origin: string): Promise<string>;
+  /** A one-time link, which replaces the user's earlier ones. It ends with the API token that asked for it. */
+  passwordLink(userId: string, origin: string, tokenId?: string): Promise<string>;
   /** Spends a link's token, ends the user's sessions and starts a new one. */
   setPassword(token: string, password: string): Promise<Cookies>;
 }

@@ -30,6 +30,8 @@ export interface AccountTables {
   verifications: {
     /** For a password link, the user's id. */
     value: string;
+    /** The API token that made the link, and that it is deleted with. */
+    token_id: string | null;
   };
   api_tokens: {
     id: string;

@@ -21,6 +21,8 @@ export interface TeamTables {
     email: string | null;
     uses_left: number;
     inviter_id: string;
+    /** The API token that made it, and that it is revoked with. */
+    token_id: string | null;
     created_at: Generated<Date>;
     expires_at: Date;
   };
