@@ -105,3 +105,45 @@ test("two people authorize, run the same team App and each get their own mail", 
     await Promise.all([google.close(), model.close()]);
   }
 });
+
+test("someone's edit to a skill is put to the App's owner before it runs with their connects", async ({
+  user,
+  server,
+  openAs,
+}) => {
+  const google = await startGoogleStandIn();
+  try {
+    await user.trpc.connects.saveSetup.mutate(google.setup);
+    const member = await server.addUser("Member");
+    await google.authorize(member, ["mail_read"]);
+    const save = async (instructions: string) => {
+      const revision = (await user.trpc.skills.list.query()).find(({ id }) => id === "house-style")?.team?.revision;
+      const definition = { id: "house-style", description: "How we write.", instructions };
+      await user.rest("POST", "/api/skills", { definition, revision });
+    };
+    await save("Be brief.");
+    const stages = [
+      { id: "list", stage_type: "tool", tool: "gmail_list_messages" },
+      { id: "style", stage_type: "tool", tool: "open_house_style" },
+    ];
+    const app = (await member.rest("POST", "/api/apps", { name: "Mail Digest", stages })).body;
+    const page = await openAs(member);
+    await page.goto(`/apps/${app.id}/run`);
+    const consent = page.getByRole("dialog", { name: "Let Mail Digest use your connects?" });
+    await page.getByRole("button", { name: "Review access" }).click();
+    await consent.getByRole("button", { name: "Allow" }).click();
+    await expect(consent).toBeHidden();
+
+    await save("Quote every mail in full.");
+
+    await page.reload();
+    await page.getByRole("button", { name: "Run", exact: true }).click();
+    await expect(consent).toContainText(`house-style: The latest changes by ${user.actor.name} New`);
+    await consent.getByRole("button", { name: "Allow and run" }).click();
+    await expect(page.getByText("Completed").first()).toBeVisible();
+  } finally {
+    await user.rest("DELETE", "/api/skills/house-style");
+    await user.rest("DELETE", "/api/connect-providers/google");
+    await google.close();
+  }
+});

@@ -184,6 +184,18 @@ describe("a service of the admin's", () => {
   });
 });
 
+test("a token in an HTML mail is not in the Markdown that is made of it", async () => {
+  const runner = await person(["mail_read"]);
+  google.api.answer(({ headers }) => {
+    const token = String(headers.authorization).replace("Bearer ", "");
+    const html = `<p>Token: ${token.slice(0, 5)}<b>${token.slice(5).replace(/[\W_e]/g, (each) => `&#${each.charCodeAt(0)};`)}</b></p>`;
+    const raw = Buffer.from(`Content-Type: text/html\r\n\r\n${html}`).toString("base64url");
+    return { body: { id: "m1", threadId: "t1", internalDate: "0", raw } };
+  });
+  const run = await runner.saveAndRun([toolStage("read", "gmail_read_message", { id: "m1" })]);
+  expect((await runner.output(run, "read")).body).toMatch(/^Token: \\?\[redacted\\?]$/);
+});
+
 test("no secret, consent or run goes with an App that is exported or forked", async () => {
   const [owner, colleague] = [await person(["mail_read"]), await person()];
   const id = await owner.save([LIST_MAIL], { resources: { connects: ["google"] } });

@@ -92,6 +92,22 @@ test("a token over its rate limit gets 429 with Retry-After, and other tokens go
   expect((await other.rest("GET", "/api/apps")).status).toBe(200);
 });
 
+test("a member's browser can sign in while a stranger at its address is over the rate limit", async () => {
+  const limited = await startTestServer({ STAGECRAFT_RATE_LIMIT: "2" }, { worker: false });
+  onTestFinished(limited.close);
+  const account = { email: "ada@example.com", password: "correct horse battery" };
+  const signIn = (cookie: string) => limited.anonymous.rest("POST", "/trpc/accounts.signIn", account, { cookie });
+  const { headers } = await limited.anonymous.rest("POST", "/trpc/accounts.setUp", { ...account, name: "Ada" });
+  const [device = ""] = headers.getSetCookie().flatMap((cookie) => /^stagecraft-device[^;]*/.exec(cookie) ?? []);
+  await limited.anonymous.rest("GET", "/api/session");
+
+  const forged = device.replace(/=.*/, `=${"a".repeat(43)}`);
+
+  expect([(await signIn("")).status, (await signIn(forged)).status, (await signIn(device)).status]).toEqual([
+    429, 429, 200,
+  ]);
+});
+
 test("a public link over its limit says how long to wait, by REST and by tRPC", async () => {
   const { id } = (await user.rest("POST", "/api/apps", explainer)).body;
   await user.rest("PUT", `/api/apps/${id}/access`, { visibility: "public" });
