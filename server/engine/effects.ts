@@ -71,8 +71,6 @@ export interface Write {
   idempotent: boolean;
   memo: (() => Json) | undefined;
   doubt: Doubt | undefined;
-  /** What the service said to the last try, which left the outcome open. */
-  answer?: string;
 }
 
 /** The intent is committed before anything is sent, so an effect with no stored answer is always noticed. */
@@ -107,15 +105,16 @@ export async function callWithEffect(attempt: Attempt, asked: Call, write: Write
     const outcome = sent?.outcome;
     // A refusal says nothing of an earlier try that got no answer.
     const inDoubt = outcome?.status !== "ok" && Boolean(intent.inDoubt || sent?.inDoubt);
-    const record = async (change: RunChange): Promise<void> => {
-      if (!inDoubt) await endEffect(change, call, outcome?.status === "ok" ? "succeeded" : "failed", outcome?.value);
+    const record = (change: RunChange): Promise<void> => {
+      if (outcome?.status === "ok") return endEffect(change, call, "succeeded", outcome.value);
+      return endEffect(change, call, inDoubt ? "sent" : "failed", inDoubt ? outcome?.message : outcome?.value);
     };
     if (!outcome || rateLimits.note(call.service, outcome)) {
       await hold.write(record);
     } else if (outcome.status === "unknown" && !idempotent) {
       // Going round again finds a write that was sent and not answered, just as after a crash.
       hold.trace(attempt.unit.item, { kind: "notice", level: "warning", text: outcome.message });
-      write = { ...write, answer: outcome.message };
+      await hold.write(record);
     } else {
       // The stage is about to fail, and a re-run must not take this write for one that may have happened.
       if (outcome.status === "failed" && outcome.unauthorized) await hold.write(record);
@@ -134,7 +133,7 @@ async function intend(
   change: RunChange,
   attempt: Attempt,
   call: Call,
-  { idempotent, doubt, answer, sendId, limited }: Write & { sendId: string; limited: RateLimited | undefined },
+  { idempotent, doubt, sendId, limited }: Write & { sendId: string; limited: RateLimited | undefined },
 ): Promise<Intent> {
   const effect = await change.db
     .selectFrom("run_effects")
@@ -157,7 +156,7 @@ async function intend(
   // The original may have sent even an idempotent write under another key, from a child run or with other arguments.
   const needsWord = isInDoubt && (unanswered === SENT_ELSEWHERE || !idempotent);
   if (unanswered && needsWord) {
-    const word = await askAbout(change, attempt, call, unanswered, answer);
+    const word = await askAbout(change, attempt, call, unanswered, effect?.result);
     if (word.kind !== "send") return word;
   }
   if (attempt.unit.stage.approve_writes) {
@@ -171,17 +170,17 @@ async function intend(
   return { kind: "send", inDoubt };
 }
 
-/** Only a person can say what becomes of a write that was sent and never answered. */
+/** Only a person can say what becomes of a write that may have happened. `answer` is the error that left this open. */
 async function askAbout(
   change: RunChange,
   attempt: Attempt,
   call: Call,
   sendId: string,
-  answer: string | undefined,
+  answer: Json | undefined,
 ): Promise<Intent> {
   const tool = call.tool.name;
   let message = `A call to ${tool} was sent, but no answer was stored, so it may or may not have happened.`;
-  if (answer)
+  if (typeof answer === "string")
     message = `A call to ${tool} was sent, and may or may not have happened. ${answer.replace(/[^.…]$/, "$&.")}`;
   if (sendId === SENT_ELSEWHERE)
     message = `This run was restored from a backup, and the original may have made this call to ${tool} since.`;
@@ -260,7 +259,8 @@ async function sendUntilAnswered(
 ): Promise<{ outcome: ToolOutcome; inDoubt: boolean }> {
   for (let tries = 1; ; tries++) {
     const outcome = await send(call, inFlight);
-    const end = { outcome, inDoubt: tries > 1 || outcome.status === "unknown" };
+    const isOpen = outcome.status === "unknown" || (outcome.status === "failed" && outcome.mayHaveHappened === true);
+    const end = { outcome, inDoubt: tries > 1 || isOpen };
     if (outcome.status === "ok" || !between) return end;
     // An interrupted call has not failed, and must not be journaled as if it had.
     between.throwIfAborted();
@@ -316,6 +316,7 @@ async function writeEffect(
         status,
         send_id,
         inherited: false,
+        result: null,
         arguments: eb.ref("excluded.arguments"),
         attempt: sql`case run_effects.status when 'failed' then excluded.attempt else run_effects.attempt end`,
         created_at: sql`case run_effects.status when 'failed' then excluded.created_at else run_effects.created_at end`,

@@ -94,6 +94,14 @@ describe.each(RUNNERS)("%s running %s", (backend, language) => {
     expect([second, added]).toEqual([[stamps, expect.toSatisfy((value) => value !== live), true], []]);
   });
 
+  if (language === "python") {
+    it("orders a set alike in every interpreter", async () => {
+      const code = "def main(ctx):\n    return list(set('abcdefghijklmnop'))";
+      const other = await session?.run(scriptRequest(language, code), "other rights");
+      expect(await run(code)).toEqual(other);
+    });
+  }
+
   if (language === "node") {
     const EACH = "export default (ctx) => { [1, 2].forEach(async (n) => ctx.call(TOOL, await ctx.call('echo', n))); };";
 

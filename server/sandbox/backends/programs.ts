@@ -53,7 +53,8 @@ export async function* pythonPrograms(): AsyncGenerator<Program> {
     const [python, prefix] = answer?.stdout.split("\n") ?? [];
     if (!python || !prefix) continue;
     yield {
-      command: [python, "-I", "-S", "-B", "-X", "utf8", PYTHON_RUNNER],
+      // With one hash seed, a script that starts again goes through its sets in the same order.
+      command: ["env", "PYTHONHASHSEED=0", python, "-s", "-S", "-B", "-X", "utf8", PYTHON_RUNNER],
       reads: [python, join(prefix, "lib"), join(prefix, "lib64"), PYTHON_RUNNER],
     };
   }

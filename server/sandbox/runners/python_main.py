@@ -301,6 +301,7 @@ def describe_failure(error: BaseException) -> Message:
 
 
 def serve() -> NoReturn:
+    os.environ.pop("PYTHONHASHSEED", None)
     host = Host()
     host.send({"type": "ready"})
     while True:

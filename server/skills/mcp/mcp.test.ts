@@ -92,10 +92,18 @@ describe("a server with a token", () => {
     expect(await callTool(server, "notes_complain", {})).toEqual({
       status: "failed",
       message: "Not for Bearer [redacted]",
+      mayHaveHappened: true,
     });
     expect(await callTool(server, "notes_count", {}, { privateHosts: false })).toMatchObject({
       message: expect.stringContaining("private or local address"),
     });
+  });
+
+  test("fails a write with the tool's own error, and asks before a retry sends it again", async () => {
+    const complain = { id: "add", stage_type: "tool", tool: "notes_complain" };
+    expect((await runner.saveAndRun([complain])).error?.code).toBe("tool_error");
+    const { gates } = await runner.saveAndRun([{ ...complain, retries: 2 }]);
+    expect(gates).toMatchObject([{ kind: "unknown_outcome", message: expect.stringContaining("Not for Bearer") }]);
   });
 
   test("has a person asked about a write whose answer was lost", async () => {

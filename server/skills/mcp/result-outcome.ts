@@ -9,7 +9,9 @@ import type { ToolOutcome } from "../tool.ts";
 export function resultOutcome({ content, structuredContent, isError }: CallToolResult): ToolOutcome {
   const parts = content.map(partOf);
   const text = parts.filter((part) => typeof part === "string").join("\n");
-  if (isError) return { status: "failed", message: text || "The tool reported an error, and gave no reason." };
+  // Servers report any exception this way, a timeout behind them included.
+  const message = text || "The tool reported an error, and gave no reason.";
+  if (isError) return { status: "failed", message, mayHaveHappened: true };
   const files = parts.filter((part) => typeof part !== "string");
   const body = structuredContent ? z.json().parse(structuredContent) : text;
   return { status: "ok", value: files.length > 0 ? { body, files } : { body } };

@@ -68,7 +68,7 @@ export class McpServers {
       const first = await once();
       const outcome = first === "expired" ? await once() : first;
       if (outcome === "expired") return { status: "failed", message: "The MCP server keeps forgetting its sessions." };
-      if (outcome.status === "failed" && !outcome.rateLimit) return failure(target, outcome.message);
+      if (outcome.status === "failed" && outcome.message.endsWith(NOT_AUTHORIZED)) return failure(target, outcome.message);
       return outcome.status === "ok" ? outcome : { ...outcome, message: outcome.message.slice(0, MESSAGE_CHARS) };
     } catch (error) {
       signal.throwIfAborted();

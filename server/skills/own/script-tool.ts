@@ -45,7 +45,7 @@ export async function callScriptTool(
     const changes = effect === "read" ? 0 : 1;
     sent += changes;
     const outcome = await sibling.call({ ...outer, arguments: args, key });
-    if (outcome.status === "failed") sent -= changes;
+    if (outcome.status === "failed" && !outcome.mayHaveHappened) sent -= changes;
     rateLimit = outcome.status === "failed" ? outcome.rateLimit : undefined;
     if (outcome.status === "unknown" && changes) isInDoubt = true;
     return outcome.status === "ok" ? { value: outcome.value } : { error: outcome.message };
