@@ -20,5 +20,5 @@ export function openWorkshop(
 ): Workshop {
   const { allowHosts } = settings;
   const signIns = new McpSignIns(new TokenStore({ db, secrets }), allowHosts);
-  return { sandbox, allowHosts, mcp: new McpServers(allowHosts, signIns) };
+  return { sandbox, allowHosts, mcp: new McpServers(db, allowHosts, signIns) };
 }

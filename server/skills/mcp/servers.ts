@@ -3,6 +3,7 @@ import { z } from "zod";
 import { type McpServer, TOKEN_SECRET, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import { reasonOf } from "../../artifacts/reason-of.ts";
 import { redact } from "../../connects/redact.ts";
+import type { Db } from "../../db/database.ts";
 import { newId } from "../../db/ids.ts";
 import { Refusal } from "../../rpc/refusal.ts";
 import { type Fetch, guardedFetch } from "../outbound/guarded-fetch.ts";
@@ -24,13 +25,15 @@ const MESSAGE_CHARS = 2000;
 /** Lists and calls the tools of MCP servers. A session serves one person's one run, so no state passes between two. */
 export class McpServers {
   readonly signIns: McpSignIns;
+  readonly #db: Db;
   readonly #rules: OutboundRules;
   readonly #sessions = new McpSessions();
   /** Every secret that a connection has sent. */
   readonly #sent = new WeakMap<McpConnection, Set<string>>();
 
-  constructor(allowHosts: OutboundRules["allowHosts"], signIns: McpSignIns) {
+  constructor(db: Db, allowHosts: OutboundRules["allowHosts"], signIns: McpSignIns) {
     this.#rules = { allowHosts, maxBodyMb: 40, timeoutMs: 10 * 60_000 };
+    this.#db = db;
     this.signIns = signIns;
   }
 
@@ -63,12 +66,14 @@ export class McpServers {
           if (outcome === "expired" || principal.runId === null) void connection.close();
           return outcome === "expired" ? outcome : withoutSecrets(outcome, this.#secretsOf(connection));
         },
+        () => this.#isAtWork(principal.runId),
       );
     try {
       const first = await once();
       const outcome = first === "expired" ? await once() : first;
       if (outcome === "expired") return { status: "failed", message: "The MCP server keeps forgetting its sessions." };
-      if (outcome.status === "failed" && outcome.message.endsWith(NOT_AUTHORIZED)) return failure(target, outcome.message);
+      if (outcome.status === "failed" && outcome.message.endsWith(NOT_AUTHORIZED))
+        return failure(target, outcome.message);
       return outcome.status === "ok" ? outcome : { ...outcome, message: outcome.message.slice(0, MESSAGE_CHARS) };
     } catch (error) {
       signal.throwIfAborted();
@@ -78,6 +83,16 @@ export class McpServers {
 
   close(): Promise<void> {
     return this.#sessions.close();
+  }
+
+  async #isAtWork(runId: string | null): Promise<boolean> {
+    if (runId === null) return false;
+    const stage = await this.#db
+      .selectFrom("run_stages")
+      .select("stage_id")
+      .where((eb) => eb.and({ run_id: runId, status: "running" }))
+      .executeTakeFirst();
+    return stage !== undefined;
   }
 
   async #open(target: Target, principal: Principal): Promise<McpConnection> {
