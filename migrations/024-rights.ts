@@ -10,6 +10,7 @@ export async function up(db: Kysely<unknown>): Promise<void> {
     alter table drafts add column writers text[] not null default '{}';
     alter table app_versions add column coauthors text[] not null default '{}', add column restored_from integer;
     alter table skill_editions add column writers json not null default '{}';
+    create index audit_log_sign_ins on audit_log (actor_id) where action = 'skill.authorized';
 
     update app_versions set restored_from = substring(summary from '^Restored v([0-9]+)$')::integer
     where source = 'rollback';
@@ -72,7 +73,7 @@ async function findSkillWriters(db: Kysely<unknown>): Promise<void> {
   await sql`
     with events as materialized (
       select detail ->> 'skill' as skill_id, action, actor_id, at from audit_log
-      where action in ('skill.saved', 'skill.removed')
+      where action in ('skill.saved', 'skill.approved', 'skill.removed')
     )
     update skill_editions edition set writers = (
       select json_object_agg(writer, to_char(at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'))
@@ -80,8 +81,9 @@ async function findSkillWriters(db: Kysely<unknown>): Promise<void> {
         select writer, max(at) as at from (
           select edition.saved_by as writer, edition.saved_at as at
           union all
-          select actor_id, at from events
-          where skill_id = edition.skill_id and action = 'skill.saved' and at < edition.saved_at
+          -- What a member wrote reached the team when it was approved.
+          select case action when 'skill.approved' then edition.author_id else actor_id end, at from events
+          where skill_id = edition.skill_id and (action = 'skill.approved' or at < edition.saved_at)
             and at > all (select at from events where skill_id = edition.skill_id and action = 'skill.removed')
         ) saves group by writer
       ) latest
@@ -92,10 +94,6 @@ async function findSkillWriters(db: Kysely<unknown>): Promise<void> {
       from skill_editions, json_each_text(writers) as saves (writer, at)
       where writer <> consents.user_id and saves.at::timestamptz <= consents.accepted_at and exists (
         select from unnest(consents.grants) as key where key ~ format('^skill:"%s[" ]', skill_id)
-      ) and (skill_id, writer) not in (
-        -- What a member wrote reached the team only when it was approved.
-        select detail ->> 'skill', author_id from audit_log
-        where action = 'skill.approved' and audit_log.at > consents.accepted_at
       )
     );
   `.execute(db);

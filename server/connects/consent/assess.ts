@@ -8,7 +8,7 @@ import { type AppSource, appTree, type TreeApp } from "./app-tree.ts";
 import { holdsOthersWork } from "./authorship.ts";
 import { grantsOf, isGranted, othersEdits, type SkillEdit } from "./grants-of.ts";
 import { needsOf, type PlacedStage } from "./needs-of.ts";
-import { signInsOf } from "./sign-ins-of.ts";
+import { editsSinceSignIn, signInsOf } from "./sign-ins-of.ts";
 
 export interface Assessment {
   tree: TreeApp[];
@@ -34,20 +34,23 @@ export async function assess(
   const stages = stagesOf(tree);
   const needs = needsOf(stages, skills, await providerViews(db, person.id));
   const signIns = await signInsOf(db, stages, skills, person.id);
-  const actsAsThem =
-    needs.some(({ required, provider }) => provider && (required || provider.connect)) || signIns.length > 0;
+  const usesConnects = needs.some(({ required, provider }) => provider && (required || provider.connect));
   const consent = await db
     .selectFrom("consents")
     .select(["grants", "versions"])
     .where((eb) => eb.and({ user_id: person.id, app_id: sources[0].appId }))
     .executeTakeFirst();
   const edits = othersEdits(stages, skills, person.id);
+  async function isOthersWork(): Promise<boolean> {
+    const foreign = usesConnects ? edits : await editsSinceSignIn(db, person.id, edits);
+    return foreign.length > 0 || anyHoldsOthersWork(db, person, tree);
+  }
   const isNew = (grant: Grant): boolean => !isGranted(grant, consent?.grants ?? []);
   return {
     tree,
     needs,
     signIns,
-    wantsConsent: actsAsThem && (edits.length > 0 || (await anyHoldsOthersWork(db, person, tree))),
+    wantsConsent: (usesConnects || signIns.length > 0) && (await isOthersWork()),
     grants: grantsOf(tree, skills, edits).map((grant) => ({ ...grant, is_new: isNew(grant) })),
     unseenEdits: edits.filter(isNew),
     seen: consent?.versions,

@@ -57,11 +57,20 @@ export function saveSkill(caller: SkillCaller, edit: SkillEdit & { revision?: st
 export function approveSkill(caller: SkillCaller, { id, revision }: { id: string; revision: string }): Promise<void> {
   return changing(caller, async (locked, catalogue) => {
     const { db, actor, secrets } = locked;
-    const { personal } = await requireEditions(locked, id);
+    const { team, personal } = await requireEditions(locked, id);
     if (personal?.revision !== revision) throw changedMeanwhile();
     await requireSound(personal.definition, Object.keys(secretsOf(personal, secrets)), catalogue);
     await dropEditions(db, id, ["team"]);
-    await db.updateTable("skill_editions").set({ audience: "team" }).where("skill_id", "=", id).execute();
+    // For everyone else, the member's changes happen now.
+    const isRewritten = !sameJson(personal.definition, team?.definition);
+    const writers = isRewritten
+      ? { ...personal.writers, [personal.author_id]: new Date().toISOString() }
+      : team?.writers;
+    await db
+      .updateTable("skill_editions")
+      .set({ audience: "team", writers: JSON.stringify(writers) })
+      .where("skill_id", "=", id)
+      .execute();
     await recordAudit(db, { actor, action: "skill.approved", detail: detailOf(personal.definition) });
   });
 }
