@@ -4,6 +4,7 @@ import { hasEnded } from "../../shared/run/run.ts";
 import type { Log } from "../config/log.ts";
 import type { Db } from "../db/database.ts";
 import { type RunRow, WHOLE_STAGE } from "../db/tables/runs.ts";
+import type { Model } from "../models/model.ts";
 import type { Models } from "../models/models.ts";
 import type { Sandbox, SandboxSession } from "../sandbox/sandbox.ts";
 import type { Skills } from "../skills/skills.ts";
@@ -16,6 +17,7 @@ import { logProgress } from "./log-progress.ts";
 import { principalOf } from "./principal.ts";
 import { enqueueRun } from "./queue.ts";
 import { RateLimits } from "./rate-limits.ts";
+import { originOf } from "./reuse.ts";
 import { changeRun, updateRun } from "./run-change.ts";
 import { runDefinition } from "./run-definition.ts";
 import { runStage } from "./run-stage.ts";
@@ -101,7 +103,8 @@ export class Job implements Claimant {
     { row, stages }: Claim,
     session: SandboxSession,
   ): Promise<Claim | undefined> {
-    const { db, log, models, skills, signals } = this.#crew;
+    const { db, log, skills, signals } = this.#crew;
+    const models = resolvingOnce(this.#crew.models);
     const stage = graphOf(definition).byUid.get(row.stage_uid);
     if (!stage) throw new Error(`Run ${run.id} has a stage that its definition lacks.`);
     const hold = new Hold(db, this.#crew.writeTrace, run, row);
@@ -118,7 +121,7 @@ export class Job implements Claimant {
         rateLimits: this.#rateLimits,
         timeLeftMs: (run.time_limit_ms ?? Number.POSITIVE_INFINITY) - worked,
         execute: (context) => executeStage(context, models, session),
-        modelOf: async (agent) => (await models.resolve(agent, AbortSignal.any([hold.lost, signals.leaving]))).origin,
+        modelOf: (choice) => originOf(models, choice, AbortSignal.any([hold.lost, signals.leaving])),
         turnIsOver: () => this.#turnIsOver(),
       };
       const end = await runStage(shift, stage, stages, log);
@@ -134,6 +137,19 @@ export class Job implements Claimant {
       hold.drop();
     }
   }
+}
+
+/** One claim's items and attempts share a model, which is thus also the one that is recorded for the stage. */
+function resolvingOnce(models: Models): Models {
+  const resolved = new Map<string, Model>();
+  return {
+    async resolve(choice, signal): Promise<Model> {
+      const key = JSON.stringify([choice.provider, choice.model]);
+      const model = resolved.get(key) ?? (await models.resolve(choice, signal));
+      resolved.set(key, model);
+      return model;
+    },
+  };
 }
 
 async function wakeParent(db: Db, child: RunRow): Promise<void> {

@@ -14,7 +14,7 @@ import { memoize } from "../../shared/memoize.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import type { Db } from "../db/database.ts";
 import type { ModelChoice, Resource, StageRow } from "../db/tables/runs.ts";
-import { createModels } from "../models/models.ts";
+import { createModels, type Models } from "../models/models.ts";
 import type { ModelServices } from "../models/providers.ts";
 import type { Skills } from "../skills/skills.ts";
 import type { Skill } from "../skills/tool.ts";
@@ -193,8 +193,18 @@ export function skillsUsedBy(definition: AppDefinition, stage: Stage, skills: re
   );
 }
 
-/** How long a request waits for a model's server to say which model it has. */
+/** How long a model's server gets to say which model it has, outside any stage's time limit. */
 const MODEL_WAIT_MS = 5000;
+
+/** The model, and its server, that a choice comes to now. */
+export async function originOf(models: Models, choice: ModelChoice, signal?: AbortSignal): Promise<string> {
+  const timeout = AbortSignal.timeout(MODEL_WAIT_MS);
+  try {
+    return (await models.resolve(choice, AbortSignal.any([timeout, signal ?? []].flat()))).origin;
+  } catch (error) {
+    throw timeout.aborted ? new StageFailure("model_error", "The model's server did not answer.") : error;
+  }
+}
 
 const replySchema = z.object({ message: z.object({ origin: z.string() }) });
 
@@ -217,14 +227,8 @@ export class Workspace {
   }
 
   static async open(services: ModelServices & { skills: Skills }, userId: string | null): Promise<Workspace> {
-    return new Workspace(services.db, await services.skills.list(userId), async (choice) => {
-      const signal = AbortSignal.timeout(MODEL_WAIT_MS);
-      try {
-        return (await createModels(services).resolve(choice, signal)).origin;
-      } catch (error) {
-        throw signal.aborted ? new StageFailure("model_error", "The model's server did not answer.") : error;
-      }
-    });
+    const skills = await services.skills.list(userId);
+    return new Workspace(services.db, skills, (choice) => originOf(createModels(services), choice));
   }
 
   /** What the stage would use if it ran now. */
