@@ -19,11 +19,10 @@ import * as operations from "./017-operations.ts";
 import * as chatFiles from "./018-chat-files.ts";
 import * as writes from "./019-writes.ts";
 import * as leftOut from "./020-left-out.ts";
-import * as conditions from "./021-conditions.ts";
-import * as reuse from "./022-reuse.ts";
-import * as budgets from "./023-budgets.ts";
-import * as rights from "./024-rights.ts";
-import * as checkResults from "./025-check-results.ts";
+import * as reuse from "./021-reuse.ts";
+import * as budgets from "./022-budgets.ts";
+import * as rights from "./023-rights.ts";
+import * as checkResults from "./024-check-results.ts";
 
 /** They run in the order of their names. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -47,9 +46,8 @@ export const MIGRATIONS: Record<string, Migration> = {
   "018-chat-files": chatFiles,
   "019-writes": writes,
   "020-left-out": leftOut,
-  "021-conditions": conditions,
-  "022-reuse": reuse,
-  "023-budgets": budgets,
-  "024-rights": rights,
-  "025-check-results": checkResults,
+  "021-reuse": reuse,
+  "022-budgets": budgets,
+  "023-rights": rights,
+  "024-check-results": checkResults,
 };

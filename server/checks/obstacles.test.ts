@@ -3,7 +3,7 @@ import { afterEach, expect, test } from "vitest";
 import { Hold } from "../../e2e/scripted-model/hold.ts";
 import type { Reply } from "../../e2e/scripted-model/reply.ts";
 import { runStagecraft } from "../../e2e/support/stagecraft-process.ts";
-import { up } from "../../migrations/025-check-results.ts";
+import { up } from "../../migrations/024-check-results.ts";
 import type { CheckRun } from "../../shared/checks/check-run.ts";
 import { startRig } from "../engine/testing/rig.ts";
 import { agent } from "../engine/testing/stages.ts";

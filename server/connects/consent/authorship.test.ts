@@ -50,7 +50,7 @@ async function upgrade(): Promise<void> {
       alter table skill_editions drop column writers;
       update consents set grants = array(select key from unnest(grants) as key where key not like '% saved %');
     `.execute(trx);
-    await MIGRATIONS["024-rights"]?.up(trx);
+    await MIGRATIONS["023-rights"]?.up(trx);
   });
   await server.services.skills.changed();
 }
