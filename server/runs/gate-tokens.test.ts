@@ -44,3 +44,13 @@ test("a run token cannot send a write of unknown outcome again, but can say that
   expect((await job.answer(waiting, "done")).status).toBe("completed");
   expect(received).toHaveLength(1);
 });
+
+test("a run token cannot run the version from before approvals were asked for", async () => {
+  const job = await holderOf({ scope: "run" });
+  const { url, received } = service.route();
+  const app = await owner.save([post("send", url)]);
+  await owner.update(app, [post("send", url, { approve_writes: true })]);
+  expect((await job.client.rest("POST", `/api/apps/${app}/run`, { version: 1 })).status).toBe(403);
+  expect([(await job.run(app, { version: 1, dry_run: true })).status, received]).toEqual(["completed", []]);
+  expect((await owner.run(app, { version: 1 })).status).toBe("completed");
+});

@@ -3,7 +3,7 @@ import type { Capabilities } from "../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { graphOf } from "../../shared/app/graph.ts";
 import { didYouMean, nearestName } from "../../shared/app/nearest-name.ts";
-import type { Stage } from "../../shared/app/stage.ts";
+import { type Stage, stageName } from "../../shared/app/stage.ts";
 import { isError, validate } from "../../shared/app/validate.ts";
 import { requireApp } from "../apps/access.ts";
 import type { Db } from "../db/database.ts";
@@ -31,6 +31,21 @@ export async function chooseSource(
   if (runsDraft) return { version: null, definition: resolveArtifactReferences(await loadDraft(db, appId)) };
   const chosen = version ?? app.current_version;
   return { version: chosen, definition: await loadDefinition(db, appId, chosen) };
+}
+
+/** A token that may not approve a write must not get round the approval by running the App as it was without one. */
+export async function requireApprovalsKept(db: Db, actor: Actor, appId: string, source: RunSource): Promise<void> {
+  if (actor.token?.scope !== "run") return;
+  const { current_version } = await requireApp(db, actor, appId, "run");
+  if (source.version === current_version) return;
+  const { byUid } = graphOf(source.definition);
+  const { stages } = await loadDefinition(db, appId, current_version);
+  const guarded = stages.find(({ uid, approve_writes }) => approve_writes && !byUid.get(uid)?.approve_writes);
+  if (!guarded) return;
+  throw new Refusal(
+    "forbidden",
+    `In the current version, a person approves each write of ${stageName(guarded)}. Running one without that takes a person, or a token with the scope write.`,
+  );
 }
 
 /** A draft may be unfinished. Faults in stages that will not run do not stand in the way. */

@@ -13,7 +13,7 @@ import { Refusal } from "../rpc/refusal.ts";
 import { modeOf, requestedRerun, rerunChoiceShape } from "./rerun-request.ts";
 import { requireOwnRun } from "./run-access.ts";
 import { prepareInput, type RunInput } from "./run-input.ts";
-import { chooseSource, requireRunnable, requireStage } from "./run-source.ts";
+import { chooseSource, requireApprovalsKept, requireRunnable, requireStage } from "./run-source.ts";
 import { seedPins, seedStageTest } from "./test-seeds.ts";
 
 export const startRequestSchema = z.strictObject({
@@ -64,6 +64,7 @@ async function prepareRun(services: Services, actor: Actor, request: StartReques
   const prior = prior_execution_id === undefined ? undefined : await requireOwnRun(db, actor, prior_execution_id);
   const mode = modeOf(request, prior);
   const { version, definition } = await chooseSource(db, actor, app_id, request.version, mode.is_test);
+  if (!mode.dry_run) await requireApprovalsKept(db, actor, app_id, { version, definition });
   refuseContradictions(request, mode.is_test, prior?.app_id);
 
   const workspace = await Workspace.open(services, prior?.is_public ? null : actor.id);
