@@ -87,7 +87,8 @@ test("an App is shared, archived and brought back", async ({ page, user, server,
 
   await expectAccessible(page);
   await page.getByRole("button", { name: "Archive" }).click();
-  await expect(page.getByText("You have no apps yet")).toBeVisible();
+  await expect(page).toHaveURL("/");
+  await expect(cards(page, "Your apps")).toHaveCount(0);
   await page.getByRole("button", { name: "Undo" }).click();
   await expect(cards(page, "Your apps")).toHaveText([/Towns/]);
 });

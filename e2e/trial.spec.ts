@@ -83,6 +83,8 @@ test("a stage is tested on the last answers and results, and its goal previewed"
   const write = agent("write", {
     ...takes({ rows: "load.out" }),
     for_each: { over: "rows" },
+    // Other tests on this server give the default model a price.
+    model: "unpriced",
     goal: "Write to {{city}} about number {{item.n}}.{{#if tone}} Be {{tone}}.{{/if}}",
   });
   const input_schema = [

@@ -173,7 +173,7 @@ test("cancel from another process closes an endless stream and ends an endless s
   ]);
 });
 
-test("a stage that loses the database while it looks up its model is resumed", async () => {
+test("a stage that loses the database while it looks up its model goes on", async () => {
   model.script(["All done."]);
   await startWorker(server.env);
   const app = await runner.save([agent("work")]);
@@ -184,7 +184,7 @@ test("a stage that loses the database while it looks up its model is resumed", a
     return started;
   });
   expect(await runner.output(await runner.wait(run), "work")).toBe("All done.");
-  expect(await kindsOf(run)).toEqual(["goal", "resumed", "reply"]);
+  expect(await kindsOf(run)).toEqual(["goal", "reply"]);
 });
 
 test.each(["pg_terminate_backend", "pg_cancel_backend"])(

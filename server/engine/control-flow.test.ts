@@ -78,7 +78,7 @@ test("a failure ends the run, names the stage, and stops the other branch", asyn
 });
 
 test("retries make further attempts, and the trace shows each", async () => {
-  const route = service.route((_request, count) => ({ status: count < 3 ? 503 : 200 }));
+  const route = service.route((_request, count) => ({ status: count < 3 ? 409 : 200 }));
   const run = await runner.saveAndRun([post("send", route.url, { retries: 2 })]);
   const retries = (await runner.trace(run)).filter((entry) => entry.kind === "retry");
   expect([run.status, retries.map(({ attempt, error }) => [attempt, error.code])]).toEqual([

@@ -63,7 +63,7 @@ test.each([
   ["fail", "failed"],
 ])("with on_error %s, a re-run from the stage redoes only what has not succeeded", async (on_error, status) => {
   let broken = true;
-  const route = service.route(({ body }) => ({ status: broken && body === "row 2" ? 500 : 200, body }));
+  const route = service.route(({ body }) => ({ status: broken && body === "row 2" ? 422 : 200, body }));
   const first = await runner.saveAndRun([numbers("load", 4), postEach(route.url, { on_error, concurrency: 1 })]);
   expect([first.status, first.stage_logs[1]?.items?.failed]).toEqual([status, 1]);
 
