@@ -9,6 +9,7 @@ import { splitThinking } from "./thinking.ts";
 const CHARACTERS_PER_TOKEN = 4;
 /** Runs that common tokenizers spend a token or more on. */
 const WORD_PIECE = /\p{Script=Latin}{1,12}|\p{L}{1,4}|\p{N}{1,3}/gu;
+const PLAIN_WORD = /(?: |(?<![A-Za-z\d]))[A-Z]?[a-z]{2,20}(?![A-Za-z\d])/g;
 /** No tokenizer is so thrifty that it needs fewer tokens than this for each piece. */
 const FEWEST_TOKENS_PER_PIECE = 2 / 3;
 /** Servers that cut a prompt do so at a context size, and none is smaller than this. */
@@ -33,7 +34,8 @@ export function quoteReply(model: Model, prompt: Prompt, mostOutput: number, cou
   const known = counted?.origin === model.origin ? counted : undefined;
   const rest = messages.slice(known?.messages ?? 0);
   const definitions = tools.length > 0 ? JSON.stringify(tools) : "";
-  const opening = bytesOf(system + definitions) + 2 * FRAME_TOKENS.message + (definitions ? FRAME_TOKENS.tools : 0);
+  const opening =
+    mostTextTokens(system + definitions) + 2 * FRAME_TOKENS.message + (definitions ? FRAME_TOKENS.tools : 0);
   const images = rest.flatMap(imagesOf);
   return {
     unpriced: model.price ? undefined : unpricedModel(model.name),
@@ -92,9 +94,21 @@ export function textOf(message: Message): string {
   return splitThinking(message.text).text + message.calls.map((call) => call.arguments).join("");
 }
 
-/** No token is shorter than a byte, whatever the tokenizer. */
+/**
+ * No token is shorter than a byte, whatever the tokenizer. A plain word that can be pronounced, with the space before
+ * it, takes at most a token for two characters. The tokenizers of GPT-2, SmolLM2 and XLM-RoBERTa stayed 15% or
+ * more below this on nine languages, code, base64 and made-up words.
+ */
+function mostTextTokens(text: string): number {
+  let most = bytesOf(text);
+  for (const [word] of text.matchAll(PLAIN_WORD)) {
+    if (/[aeiouy]/i.test(word) && !/[^aeiouy ]{4}/i.test(word)) most -= Math.floor(word.length / 2);
+  }
+  return most;
+}
+
 function mostTokens(message: Message): number {
-  const text = FRAME_TOKENS.message + bytesOf(message.text);
+  const text = FRAME_TOKENS.message + mostTextTokens(message.text);
   switch (message.role) {
     case "user":
       return text + (message.replySchema ? bytesOf(JSON.stringify(message.replySchema)) : 0);

@@ -134,6 +134,10 @@ async function tryReply(turn: Turn, model: Model): Promise<ReplyStep> {
       quirks.tooMany = imposed;
       return tryReply(turn, model);
     }
+    if (imposed !== undefined && kind === "lasting" && error.reason.includes("max_completion_tokens")) {
+      const advice = "A budget can hold only on a server that takes a limit on output tokens. Choose another model.";
+      throw new StageFailure("model_error", `${error.reason} ${advice}`);
+    }
     throw kind === "too_long" ? namingLargestInput(error, turn) : error;
   }
 

@@ -114,7 +114,7 @@ export function affordableOutput(allowances: Allowance[], quote: Quote): number 
     const left = allowance.limit - allowance.spent;
     if (left < ROUNDING_USD) throw exceeded(allowance, "");
     if (left + ROUNDING_USD < least)
-      throw exceeded(allowance, `, and its next call could cost ${dollars(least)} or more`);
+      throw exceeded(allowance, `, and ${dollars(least)} must be set aside before its next call`);
     if (perToken > 0) tokens = Math.min(tokens, Math.floor((left + ROUNDING_USD - mostCost(quote, 0)) / perToken));
   }
   return tokens;

@@ -117,11 +117,11 @@ describe("a budget is a ceiling", () => {
     expect([(await look(0.5)).error?.code, (await look(1)).status]).toEqual(["budget_exceeded", "completed"]);
   });
 
-  test("that counts the input before it is sent, at a token for each byte", async () => {
+  test("that counts the input before it is sent, at a token for each byte of unusual text, and half that for plain words", async () => {
     model.script(["A note."]);
     const asking = (goal: string) => runner.saveAndRun([agent("read", { model: "reader", max_cost_usd: 0.5, goal })]);
-    expect((await asking("語".repeat(2000))).error?.message).toContain("its next call could cost");
-    expect([(await asking("Say hello.")).status, model.requests.length]).toEqual(["completed", 1]);
+    expect((await asking("語".repeat(2000))).error?.message).toContain("must be set aside");
+    expect([(await asking("Say hello there. ".repeat(350))).status, model.requests.length]).toEqual(["completed", 1]);
   });
 });
 
