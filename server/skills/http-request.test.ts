@@ -188,6 +188,12 @@ describe("a write", () => {
     expect(server.requests[1]).toMatchObject({ method: "POST", body: "x" });
   });
 
+  it("is unknown, and not sent there, when a 302 names another spelling of its address", async () => {
+    const server = await serve(answer(302, { location: "/orders/" }));
+    expect(await send([server], { ...POST, url: `${server.url}/orders` })).toMatchObject(saying("unknown", /orders\//));
+    expect(server.requests).toHaveLength(1);
+  });
+
   it("failed when the address that it was to be sent to instead cannot be reached", async () => {
     const hidden = await serve(answer(200));
     const server = await serve(answer(307, { location: hidden.url }));

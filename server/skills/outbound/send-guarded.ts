@@ -39,7 +39,12 @@ async function follow(request: OutboundRequest, rules: OutboundRules, redirects:
 
   if (redirects === MAX_REDIRECTS) return notFollowed(`there were more than ${MAX_REDIRECTS} in a row`);
   if (!URL.canParse(location, request.url.href)) return notFollowed("it names no valid address");
-  const next = redirected(request, head, new URL(location, request.url));
+  const target = new URL(location, request.url);
+  if (head.status === 302 && request.method === "POST" && isRespelling(request.url, target)) {
+    const reason = `it was only sent on to ${target.origin}${target.pathname}, which may be the address to use`;
+    return { kind: "unanswered", reason };
+  }
+  const next = redirected(request, head, target);
   const followed = await follow(next, rules, redirects + 1);
   if (followed.kind === "unsent") return notFollowed(followed.reason);
   if (next.method === request.method) return followed;
@@ -58,7 +63,7 @@ function redirected(request: OutboundRequest, { status }: ResponseHead, url: URL
   return becomesGet ? { ...next, method: "GET", body: undefined } : next;
 }
 
-/** A server that only asks for https, for `www.` or for a final slash has not taken the request, and a GET would lose it. */
+/** Only https, `www.` or a final slash differs. A 301 to that has not taken the request, and a 302 may have. */
 function isRespelling(from: URL, to: URL): boolean {
   const plain = ({ host, pathname, search }: URL): string =>
     `${host.replace(/^www\./, "")}${pathname.replace(/\/$/, "")}${search}`;
