@@ -35,7 +35,13 @@ test("a retried script shows its wait for a rate limit, and how its write differ
   const gate = page.getByRole("region", { name: "Waiting for an answer" });
   await expect(gate).toContainText("body.ticket was 1 and is now 2");
   await expect(trace(page)).toContainText(`Waiting 1 s for the rate limit of ${service.host}`);
-  await gate.getByRole("button", { name: "It happened" }).click();
+  await gate.getByRole("button", { name: "Same call" }).click();
   await expect(progress(page)).toContainText("Completed");
   expect(orders.received).toHaveLength(2);
+});
+
+test("a long wait for a rate limit says when the run goes on", async ({ page, user, service }) => {
+  const { url } = service.route(() => ({ status: 429, headers: { "retry-after": "600" } }));
+  await openRun(page, user, { name: "Order", stages: [post("order", url)] });
+  await expect(page.getByText(/Order waits for a service’s rate limit, and goes on/)).toBeVisible();
 });

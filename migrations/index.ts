@@ -23,6 +23,7 @@ import * as reuse from "./021-reuse.ts";
 import * as budgets from "./022-budgets.ts";
 import * as rights from "./023-rights.ts";
 import * as checkResults from "./024-check-results.ts";
+import * as rateLimits from "./025-rate-limits.ts";
 
 /** They run in the order of their names. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -50,4 +51,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "022-budgets": budgets,
   "023-rights": rights,
   "024-check-results": checkResults,
+  "025-rate-limits": rateLimits,
 };

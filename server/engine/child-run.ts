@@ -24,7 +24,7 @@ export async function runChild(attempt: Attempt, request: ChildRequest): Promise
   });
 
   const child = await hold.read((db) => db.selectFrom("runs").selectAll().where("id", "=", id).executeTakeFirst());
-  if (child && !hasEnded(child.status)) throw new Suspension([id], true);
+  if (child && !hasEnded(child.status)) throw new Suspension([id], { keepsPlace: true });
   await journal.step(`${number}:child_ended`, z.null(), async () => ({
     value: null,
     usage: child?.usage,
@@ -43,6 +43,8 @@ function childFailure({ unit }: Attempt, child: RunRow | undefined): StageFailur
       `${subject} was deleted with its App. Choose another App in the stage.`,
     );
   return child.error
-    ? new StageFailure(child.error.code, `${subject} failed. ${child.error.message}`)
+    ? new StageFailure(child.error.code, `${subject} failed. ${child.error.message}`, {
+        stopsRun: child.error.stops_run,
+      })
     : new StageFailure("child_run_failed", `${subject} was cancelled. Re-run from this stage to take it up again.`);
 }

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { up } from "../../migrations/019-writes.ts";
 import type { Run } from "../../shared/run/run.ts";
 import { startRig } from "./testing/rig.ts";
-import { agent, script } from "./testing/stages.ts";
+import { agent, post, script, takes } from "./testing/stages.ts";
 
 const { runner, service, model, server } = await startRig();
 
@@ -18,6 +18,16 @@ const program = (code: string, keys: object = {}) =>
 const STAMP = "[Date.now(), new Date().toISOString(), Math.random()].join()";
 /** No recording covers it. */
 const LIVE = "String(performance.timeOrigin + performance.now())";
+
+/** Takes the database back to before the migration, and through it. */
+function upgrade() {
+  return server.db.transaction().execute(async (db) => {
+    await sql`
+      alter table run_effects drop column attempt, drop column inputs, drop column item_fingerprint;
+      drop table run_write_memos`.execute(db);
+    await up(db);
+  });
+}
 
 async function answerAll(run: Run, action: string): Promise<Run> {
   for (let answers = 0; run.waiting && answers < 10; answers++) run = await runner.answer(run, action);
@@ -75,6 +85,75 @@ describe("a script whose write holds the time and a random value", () => {
     ]); return ${read(flaky.url)};`;
     const run = await runner.saveAndRun([program(code, { retries: 1 })]);
     expect([run.status, route.received.length, written.received.length]).toEqual(["completed", 1, 1]);
+  });
+});
+
+test("parallel chains of writes keep their random ids, whatever order their answers came in", async () => {
+  const answers: (() => void)[] = [];
+  const first = service.route(
+    () => new Promise((answer) => answers.push(() => answer(undefined)) === 4 && answers.pop()?.()),
+  );
+  const [second, flaky] = [service.route(() => void answers.pop()?.()), failsFirst()];
+  const chain = `async (n) => { await ${send(first.url, "String(n)")}; await ${send(second.url, "[n, Math.random()]")}; }`;
+  const run = await runner.saveAndRun([
+    program(`await Promise.all([1, 2, 3, 4].map(${chain})); return ${read(flaky.url)};`, { retries: 1 }),
+  ]);
+  expect([run.status, first.received.length, second.received.length]).toEqual(["completed", 4, 4]);
+});
+
+test("a write that was stored as failed after a 500 is asked about after the upgrade", async () => {
+  const route = service.route(() => ({ status: 400 }));
+  const failed = await runner.saveAndRun([post("send", route.url)]);
+  await sql`update run_effects set result = '{"status":500,"body":"\\u0000"}' where run_id = ${failed.id}`.execute(
+    server.db,
+  );
+  await upgrade();
+  expect([(await runner.rerun(failed)).gates[0]?.kind, route.received.length]).toEqual(["unknown_outcome", 1]);
+});
+
+describe.each(["script", "agent"])("a re-run of the %s that failed after its write", (kind) => {
+  /** It orders for `who`, and then fails for Bob until it is mended. */
+  function ordering(who: string, keys: object = {}) {
+    const state = { isMended: false };
+    const route = service.route();
+    const fails = (name: string) => name === "Bob" && !state.isMended;
+    const check = service.route(({ path }) => ({ status: fails(path.split("?")[1] ?? "") ? 404 : 200 }));
+    model.script(({ prompt, toolResults }) => {
+      const name = /for (\w+)/.exec(prompt)?.[1] ?? "";
+      const order = { method: "POST", url: route.url, body: `${name} ${model.requests.length}` };
+      if (toolResults.length === 0) return { calls: [{ name: "http_request", arguments: order }] };
+      return fails(name) ? { calls: [{ name: "give_up", arguments: { reason: "No." } }] } : "Ordered.";
+    });
+    const code = `await ${send(route.url, `ctx.${who} + " " + Math.random()`)}; return ctx.call("http_request", { url: "${check.url}?" + ctx.${who} });`;
+    const stage =
+      kind === "script"
+        ? program(code, keys)
+        : agent("work", { ...HTTP, goal: `Place an order for {{${who}}}.`, ...keys });
+    return { state, stage, sent: () => bodies(route).map((body) => body.split(" ")) };
+  }
+
+  test("asks, and sends its own values, when it is for other answers", async () => {
+    const { stage, sent } = ordering("input.who");
+    const app = await runner.save([stage], { input_schema: [{ id: "who", type: "text" }] });
+    const rerun = await runner.rerun(await runner.run(app, { input: { who: "Bob" } }), { input: { who: "Cy" } });
+    expect(rerun.gates).toMatchObject([{ message: expect.stringMatching(/was "Bob.*now "Cy/) }]);
+    expect((await runner.answer(rerun, "retry")).status).toBe("completed");
+    expect(sent().map(([name]) => name)).toEqual(["Bob", "Cy"]);
+    expect(sent()[0]?.[1]).not.toBe(sent()[1]?.[1]);
+  });
+
+  test("finds that write again when its row has moved", async () => {
+    const { state, stage, sent } = ordering("item.name", {
+      ...takes({ rows: "load.out" }),
+      for_each: { over: "rows", concurrency: 1 },
+    });
+    const list = service.route(() => ({
+      body: (state.isMended ? ["Bob", "Cy"] : ["Al", "Bob", "Cy"]).map((name) => ({ name })),
+    }));
+    const failed = await runner.saveAndRun([script("load", `(await ${read(list.url)}).body`, HTTP), stage]);
+    state.isMended = true;
+    const rerun = await runner.rerun(failed, { start_from_stage: "load" });
+    expect([rerun.status, sent().map(([name]) => name)]).toEqual(["completed", ["Al", "Bob", "Cy"]]);
   });
 });
 
@@ -156,6 +235,18 @@ describe("an agent", () => {
     ]);
   });
 
+  test.each([
+    ["done", ["A", "B"]],
+    ["retry", ["A", "B", "A", "B"]],
+  ])("that starts over word for word is put to a person, who says %s", async (action, sent) => {
+    const route = service.route();
+    const both = ["A", "B"].map((body) => ({ calls: [write(route.url, body)] }));
+    model.script([...both, GIVE_UP, ...both, "Done."]);
+    const run = await runner.saveAndRun([agent("order", { ...HTTP, retries: 1 })]);
+    expect([run.gates[0]?.message, bodies(route)]).toEqual([expect.stringContaining("just the same"), ["A", "B"]]);
+    expect([(await runner.answer(run, action)).status, bodies(route)]).toEqual(["completed", sent]);
+  });
+
   test("is shown an earlier write whose reply was not kept", async () => {
     const route = service.route();
     model.script([{ calls: [write(route.url, "Order")] }, GIVE_UP, "Ordered."]);
@@ -170,10 +261,7 @@ describe("an agent", () => {
     const ask = { name: "ask_user", arguments: { question: "Enough?" } };
     model.script([GIVE_UP, { calls: [write(route.url, "Order")] }, { calls: [ask] }, "Ordered."]);
     const waiting = await runner.saveAndRun([agent("order", { ...HTTP, retries: 1 })]);
-    await server.db.transaction().execute(async (db) => {
-      await sql`alter table run_effects drop column attempt; drop table run_write_memos`.execute(db);
-      await up(db);
-    });
+    await upgrade();
     await runner.answer(waiting, "approved", { response: "Yes" });
     expect([route.received.length, model.requests.at(-1)?.toolResults.length]).toEqual([1, 2]);
   });

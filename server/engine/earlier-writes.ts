@@ -1,29 +1,43 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { sql } from "kysely";
 import { isRecord, type Json } from "../../shared/json.ts";
-import type { Db } from "../db/database.ts";
-import { inBatches } from "../db/in-batches.ts";
 import type { EffectRow, GateRow } from "../db/tables/runs.ts";
 import type { Tool } from "../skills/tool.ts";
 import { REPLAY_PATIENCE_MS } from "../stages/stage-context.ts";
-import type { Attempt } from "./unit.ts";
+import { fingerprint } from "./fingerprint.ts";
+import type { Attempt, Unit } from "./unit.ts";
 
 const POLL_MS = 25;
 
 /** Why a write that the unit has not made before cannot simply be sent. */
 export type Doubt =
+  /** It is the write that its item made under `key`, at another place in the list. */
+  | { kind: "moved"; key: string }
   /** It may be `earlier` in other words. `key` is that of the call which a person was first asked about. */
   | { kind: "differs"; earlier: EffectRow; key: string; gateName: string }
   /** Twice over, a person approved a call that the next pass did not make. */
-  | { kind: "never_the_same" };
+  | { kind: "never_the_same"; approved: Json };
+
+interface NewWrite {
+  key: string;
+  tool: Tool;
+  service: string;
+}
 
 interface History {
   /** In the order made. */
   effects: Map<string, EffectRow>;
+  /** Those that an earlier run made for other answers, ports or rows. */
+  foreign: Set<EffectRow>;
+  /** For each inherited write, the key that this unit would give it. */
+  localKeys: Map<string, string>;
   memos: { key: string; attempt: number; memo: Json }[];
   approvals: Map<string, GateRow>;
   /** Each call that a person was asked about in this attempt, by the key of the write that it might repeat. */
   questions: Map<string, string>;
+}
+
+export function effectKey({ keyRoot, stage, item }: Unit, tool: string, args: Json, occurrence: number): string {
+  return fingerprint([keyRoot, stage.uid, item, tool, args, occurrence]);
 }
 
 export function approvalGateName(key: string): string {
@@ -65,10 +79,10 @@ export class EarlierWrites {
   }
 
   async ofEarlierAttempts(): Promise<{ effect: EffectRow; memo: Json | undefined }[]> {
-    const { effects, memos } = await this.#load();
+    const { effects, foreign, memos } = await this.#load();
     const byKey = new Map(memos.toReversed().map(({ key, memo }) => [key, memo]));
     return [...effects.values()]
-      .filter((effect) => effect.attempt < this.#attempt.number && mayHaveHappened(effect))
+      .filter((effect) => effect.attempt < this.#attempt.number && mayHaveHappened(effect) && !foreign.has(effect))
       .map((effect) => ({ effect, memo: byKey.get(effect.key) }));
   }
 
@@ -81,30 +95,53 @@ export class EarlierWrites {
     return memos.slice(0, last + 1).map(({ memo }) => memo);
   }
 
-  async doubtAbout(
-    call: { key: string; tool: Tool; service: string },
-    concurrent: boolean,
-  ): Promise<Doubt | undefined> {
+  /** For an executor that makes the same calls each time that it starts. */
+  async doubtAbout(call: NewWrite, concurrent: boolean): Promise<Doubt | undefined> {
     const history = await this.#load();
-    const { effects, approvals, questions } = history;
+    const { effects, localKeys, approvals, questions } = history;
     if (effects.has(call.key)) return undefined;
-    const differs = (earlier: EffectRow): Doubt => {
-      const key = questions.get(earlier.key) ?? call.key;
-      this.#paired.add(earlier.key);
-      return { kind: "differs", earlier, key, gateName: `${this.#questionPrefix}${earlier.key}:${key}` };
-    };
+    const [moved] = [...localKeys].find(([, key]) => key === call.key) ?? [];
+    if (moved) return { kind: "moved", key: moved };
     const askedAbout = effects.get([...questions].find(([, key]) => key === call.key)?.[0] ?? "");
-    if (askedAbout) return differs(askedAbout);
+    if (askedAbout) return this.#differs(history, call, askedAbout);
     if (approvals.has(call.key)) return undefined;
 
-    const missing = (): EffectRow | undefined =>
-      this.#stillMissing(history).find(
-        (effect) => effect.tool === call.tool.name && serviceOf(call.tool, effect.arguments) === call.service,
-      );
-    if (concurrent) await this.#waitWhile(() => missing() !== undefined || this.#isNeverTheSame(history));
-    if (this.#isNeverTheSame(history)) return { kind: "never_the_same" };
+    const missing = (): EffectRow | undefined => this.#stillMissing(history).find((effect) => isLike(call, effect));
+    if (concurrent) await this.#waitWhile(() => Boolean(missing() ?? this.#secondUnusedApproval(history)));
+    const unused = this.#secondUnusedApproval(history);
+    if (unused) return { kind: "never_the_same", approved: unused.call?.arguments ?? null };
     const earlier = missing();
-    return earlier && differs(earlier);
+    return earlier && this.#differs(history, call, earlier);
+  }
+
+  /**
+   * An agent is shown its own writes, so only two things are in doubt: a call like one that was made for other input,
+   * and one that `repeats` an earlier attempt's word for word.
+   */
+  async doubtAboutAgent(call: NewWrite, repeats: string | undefined): Promise<Doubt | undefined> {
+    const history = await this.#load();
+    const { effects, foreign, questions } = history;
+    if (effects.has(call.key)) return undefined;
+    const earlier =
+      effects.get(repeats ?? "") ??
+      [...foreign].find(
+        (effect) =>
+          (questions.get(effect.key) ?? call.key) === call.key &&
+          !this.#asked.has(effect.key) &&
+          !this.#paired.has(effect.key) &&
+          isLike(call, effect),
+      );
+    return earlier && this.#differs(history, call, earlier, call.key);
+  }
+
+  #differs(
+    { questions }: History,
+    call: NewWrite,
+    earlier: EffectRow,
+    key: string = questions.get(earlier.key) ?? call.key,
+  ): Doubt {
+    this.#paired.add(earlier.key);
+    return { kind: "differs", earlier, key, gateName: `${this.#questionPrefix}${earlier.key}:${key}` };
   }
 
   get #questionPrefix(): string {
@@ -112,21 +149,23 @@ export class EarlierWrites {
   }
 
   /** A call that was sent on a person's word is stood for by the write that they were asked about. */
-  #stillMissing({ effects, questions }: History): EffectRow[] {
+  #stillMissing({ effects, localKeys, questions }: History): EffectRow[] {
     this.#missing ??= [...effects.values()].filter(
       (effect) => mayHaveHappened(effect) && ![...questions.values()].includes(effect.key),
     );
     this.#missing = this.#missing.filter(
-      ({ key }) => !this.#asked.has(key) && !this.#paired.has(key) && !this.#asked.has(questions.get(key) ?? key),
+      ({ key }) =>
+        !this.#paired.has(key) &&
+        ![key, localKeys.get(key), questions.get(key)].some((own) => own && this.#asked.has(own)),
     );
     return this.#missing;
   }
 
-  #isNeverTheSame({ effects, approvals }: History): boolean {
+  #secondUnusedApproval({ effects, approvals }: History): GateRow | undefined {
     const unused = [...approvals].flatMap(([key, gate]) =>
       gate.status === "approved" && !effects.has(key) && !this.#asked.has(key) ? [gate] : [],
     );
-    return unused.some(({ closed_at }) => closed_at && unused.some(({ created_at }) => created_at > closed_at));
+    return unused.find(({ created_at }) => unused.some(({ closed_at }) => closed_at && closed_at < created_at));
   }
 
   /** Calls that run side by side may come in another order, so those that are missing get time to turn up. */
@@ -152,8 +191,17 @@ export class EarlierWrites {
     const { shift, unit, number } = this.#attempt;
     const { run, row } = shift.hold;
     const isFirstPass = row.claim === 1 && number === 1 && !run.prior_run_id;
-    if (isFirstPass) return { effects: new Map(), memos: [], approvals: new Map(), questions: new Map() };
+    if (isFirstPass)
+      return {
+        effects: new Map(),
+        foreign: new Set(),
+        localKeys: new Map(),
+        memos: [],
+        approvals: new Map(),
+        questions: new Map(),
+      };
     const place = { run_id: run.id, stage_id: unit.stage.id, item: unit.item };
+    const inputs = run.prior_run_id && (await unit.inputs());
     return shift.hold.read(async (db) => {
       const effects = await db
         .selectFrom("run_effects")
@@ -178,9 +226,18 @@ export class EarlierWrites {
         const [earlier = "", key = ""] = keys.split(":");
         return [earlier, key];
       });
+      const inherited = effects.filter((effect) => effect.attempt === 0 && mayHaveHappened(effect));
+      const isOwn = (effect: EffectRow): boolean =>
+        (effect.inputs ?? inputs) === inputs &&
+        (effect.item_fingerprint ?? unit.itemFingerprint) === unit.itemFingerprint;
+      const foreign = new Set(inherited.filter((effect) => !isOwn(effect)));
+      const foreignKeys = new Set([...foreign].map(({ key }) => key));
       return {
         effects: new Map(effects.map((effect) => [effect.key, effect])),
-        memos,
+        foreign,
+        localKeys: localKeysOf(unit, inherited.filter(isOwn)),
+        // Another row's random id must not become this one's.
+        memos: memos.slice(memos.findLastIndex(({ key, attempt }) => attempt === 0 && foreignKeys.has(key)) + 1),
         approvals: new Map(named(approvalGateName(""))),
         questions: new Map(questions),
       };
@@ -188,31 +245,22 @@ export class EarlierWrites {
   }
 }
 
-function mayHaveHappened(effect: EffectRow | undefined): boolean {
-  return effect !== undefined && effect.status !== "failed" && effect.status !== "dry_run";
+function localKeysOf(unit: Unit, effects: EffectRow[]): Map<string, string> {
+  const counts = new Map<string, number>();
+  return new Map(
+    effects.map(({ key, tool, arguments: args }) => {
+      const first = effectKey(unit, tool, args, 0);
+      const occurrence = counts.get(first) ?? 0;
+      counts.set(first, occurrence + 1);
+      return [key, effectKey(unit, tool, args, occurrence)];
+    }),
+  );
 }
 
-/** Gives a stage of a re-run the writes that it made in the run before, with their memos. */
-export async function inheritWrites(
-  db: Db,
-  place: Pick<EffectRow, "run_id" | "stage_id">,
-  effects: EffectRow[],
-): Promise<void> {
-  const [prior] = effects;
-  if (!prior) return;
-  const copies = effects.map((effect) => ({
-    ...effect,
-    ...place,
-    arguments: JSON.stringify(effect.arguments),
-    result: JSON.stringify(effect.result),
-    inherited: true,
-    attempt: 0,
-  }));
-  await inBatches(copies, (rows) => db.insertInto("run_effects").values(rows).execute());
-  await sql`
-    insert into run_write_memos (run_id, stage_id, item, position, key, attempt, memo)
-    select ${place.run_id}, ${place.stage_id}, item, position, key, 0, memo from run_write_memos
-    where run_id = ${prior.run_id} and stage_id = ${prior.stage_id}
-      and item = any(${[...new Set(effects.map(({ item }) => item))]}::integer[])
-  `.execute(db);
+function isLike({ tool, service }: NewWrite, effect: EffectRow): boolean {
+  return effect.tool === tool.name && serviceOf(tool, effect.arguments) === service;
+}
+
+function mayHaveHappened(effect: EffectRow | undefined): boolean {
+  return effect !== undefined && effect.status !== "failed" && effect.status !== "dry_run";
 }

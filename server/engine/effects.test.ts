@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { startRig } from "./testing/rig.ts";
 import { pendingGatePath, statuses } from "./testing/runner.ts";
-import { failing, post, script } from "./testing/stages.ts";
+import { failing, numbers, post, script, takes } from "./testing/stages.ts";
 
 const { runner, service, user } = await startRig();
 
@@ -70,6 +70,22 @@ describe("a write that was sent and not answered", () => {
     expect([again.gates.map(({ status }) => status), route.received.length]).toEqual([["retry", "pending"], 2]);
     expect((await runner.answer(again, "retry")).status).toBe("completed");
     expect(route.received.map(({ key }) => key)).toEqual(Array(3).fill((await runner.effects(again))[0]?.key));
+  });
+
+  test("holds back the rest of a loop, and Stop ends the run even where failures are skipped", async () => {
+    const [route, mail] = [service.route(() => ({ status: 502 })), service.route()];
+    const loop = { for_each: { over: "out", on_error: "skip", concurrency: 1 }, on_error: "skip" };
+    const child = await runner.save([
+      numbers("load", 10),
+      post("send", route.url, loop),
+      post("mail", mail.url, { ...takes(), after: ["send"] }),
+    ]);
+    const start = { id: "child", stage_type: "app", app_id: child, on_error: "skip" };
+    const waiting = await runner.saveAndRun([start, post("mail", mail.url)]);
+    expect(waiting.gates).toHaveLength(5);
+    await runner.answer(waiting, "rejected");
+    await expect.poll(async () => (await runner.read(waiting)).error?.code).toBe("gate_rejected");
+    expect([route.received.length, mail.received.length]).toEqual([5, 0]);
   });
 
   test("is asked about again by a re-run after the person stopped", async () => {

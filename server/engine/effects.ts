@@ -24,6 +24,8 @@ export interface Call extends Omit<ToolCall, "signal"> {
   tool: Tool;
   /** Where it goes. Calls to one service share its rate limit. */
   service: string;
+  /** Of its unit, to be stored with a write. */
+  inputs?: string;
 }
 
 export interface CallEnd {
@@ -38,7 +40,7 @@ export type Intent =
   /** `inDoubt`: an earlier try of this idempotent write got no answer. */
   | { kind: "send"; inDoubt?: boolean }
   | { kind: "known"; end: CallEnd }
-  | { kind: "ask"; gateId: string }
+  | { kind: "ask"; gateId: string; inDoubt?: boolean }
   | { kind: "stop" };
 
 /** How often a call that is safe to repeat is sent when no answer comes. */
@@ -77,24 +79,27 @@ export interface Write {
 export async function callWithEffect(attempt: Attempt, asked: Call, write: Write): Promise<CallEnd> {
   const { hold, rateLimits } = attempt.shift;
   const { idempotent, doubt } = write;
-  if (doubt?.kind === "never_the_same") throw neverTheSame(attempt, asked);
+  if (doubt?.kind === "never_the_same") throw neverTheSame(attempt, asked, doubt.approved);
   // Under the key that the person was asked about, the call is found again however it differs on the next pass.
-  const call = doubt && !attempt.unit.stage.approve_writes ? { ...asked, key: doubt.key } : asked;
+  const call =
+    doubt && (doubt.kind === "moved" || !attempt.unit.stage.approve_writes) ? { ...asked, key: doubt.key } : asked;
+  const inputs = await attempt.unit.inputs();
   for (;;) {
     const limited = await rateLimits.wait(call.service, attempt);
     const sendId = newId("send");
     const memo = write.memo?.();
     const intent = await hold.write(async (change) => {
       if (memo !== undefined) await storeMemo(change, attempt, call, memo);
-      return intend(change, attempt, call, { ...write, sendId, limited });
+      return intend(change, attempt, { ...call, inputs }, { ...write, sendId, limited });
     });
     write = { ...write, memo: undefined };
     if (intent.kind === "known") return intent.end;
-    if (intent.kind === "ask") throw new Suspension([intent.gateId]);
+    if (intent.kind === "ask") throw new Suspension([intent.gateId], { inDoubt: intent.inDoubt });
     if (intent.kind === "stop") {
       throw new StageFailure(
         "gate_rejected",
         `The run was stopped because nobody could tell whether a call to ${call.tool.name} went through. Check with the service, then re-run from this stage.`,
+        { stopsRun: true },
       );
     }
 
@@ -184,7 +189,10 @@ async function askAbout(
     message = `A call to ${tool} was sent, and may or may not have happened. ${answer.replace(/[^.…]$/, "$&.")}`;
   if (sendId === SENT_ELSEWHERE)
     message = `This run was restored from a backup, and the original may have made this call to ${tool} since.`;
-  return ask(change, attempt, call, { name: `effect:${call.key}:${sendId}`, message }, call);
+  return ask(change, attempt, call, {
+    name: `effect:${call.key}:${sendId}`,
+    message: `${message} Check with the service before you choose.`,
+  });
 }
 
 /** Nor can anyone else say whether a call that differs from one already made is that one again. */
@@ -194,15 +202,11 @@ async function askIfRepeat(
   call: Call,
   { earlier, gateName }: Extract<Doubt, { kind: "differs" }>,
 ): Promise<Intent> {
-  const differences = diffJson(withoutBytes(earlier.arguments), withoutBytes(call.arguments))
-    .slice(0, MOST_DIFFERENCES)
-    .map(({ path, before, after }) => `${path} was ${quote(before)} and is now ${quote(after)}`);
-  const message = [
-    `${stageName(attempt.unit.stage)} started again, and wants to make a call to ${call.tool.name} like one that it ${earlier.status === "sent" ? "may have" : "has"} made already`,
-    differences.length > 0 ? `: ${differences.join("; ")}.` : ".",
-    " If the two mean the same, choose “It happened”. If this is a new call, choose “Run it again”.",
-  ].join("");
-  const word = await ask(change, attempt, call, { name: gateName, message }, earlier);
+  const differences = describeDifferences(earlier.arguments, call.arguments);
+  const made = earlier.status === "sent" ? "may have made" : "has made";
+  const how = differences ? `differs from it: ${differences}` : "is just the same";
+  const message = `${stageName(attempt.unit.stage)} started again. It ${made} a call to ${call.tool.name} before, and the one that it now wants to send ${how}.`;
+  const word = await ask(change, attempt, call, { name: gateName, message, earlier });
   const result = storedResult(earlier);
   return word.kind === "known" && result ? { kind: "known", end: { result, outcome: "repeat" } } : word;
 }
@@ -211,8 +215,7 @@ async function ask(
   change: RunChange,
   { unit }: Attempt,
   call: Call,
-  { name, message }: { name: string; message: string },
-  confirms: { key: string },
+  { name, message, earlier }: { name: string; message: string; earlier?: EffectRow },
 ): Promise<Intent> {
   const place = { stage_id: unit.stage.id, item: unit.item, name };
   const gate =
@@ -220,25 +223,36 @@ async function ask(
     (await openGate(change, {
       ...place,
       kind: "unknown_outcome",
-      message: `${message} Check with the service before you choose.`,
-      call: { tool: call.tool.name, arguments: previewArguments(call.arguments) },
+      message,
+      call: {
+        tool: call.tool.name,
+        arguments: previewArguments(call.arguments),
+        earlier_arguments: earlier && previewArguments(earlier.arguments),
+      },
     }));
-  if (gate.status === "pending") return { kind: "ask", gateId: gate.id };
+  if (gate.status === "pending") return { kind: "ask", gateId: gate.id, inDoubt: !earlier && !change.run.is_restored };
   if (gate.status === "retry") return { kind: "send" };
   if (gate.status !== "done") return { kind: "stop" };
   const value = { confirmed: true, note: gate.response ?? "A person confirmed that this call went through." };
-  const record = (later: RunChange): Promise<void> => endEffect(later, confirms, "confirmed", value);
+  const record = (later: RunChange): Promise<void> => endEffect(later, earlier ?? call, "confirmed", value);
   return { kind: "known", end: { result: { ok: true, value, standIn: true }, outcome: "ok", record } };
+}
+
+function describeDifferences(earlier: Json, now: Json): string {
+  return diffJson(withoutBytes(earlier), withoutBytes(now))
+    .slice(0, MOST_DIFFERENCES)
+    .map(({ path, before, after }) => `${path} was ${quote(before)} and is now ${quote(after)}`)
+    .join("; ");
 }
 
 function quote(value: unknown): string {
   return value === undefined ? "missing" : shorten(JSON.stringify(value));
 }
 
-function neverTheSame({ unit }: Attempt, { tool }: Call): StageFailure {
+function neverTheSame({ unit }: Attempt, { tool, arguments: args }: Call, approved: Json): StageFailure {
   return new StageFailure(
     "script_error",
-    `${stageName(unit.stage)} makes another call to ${tool.name} each time that it starts, so no approval can cover it, and it was not sent. Work out the value that changes in an earlier stage.`,
+    `${stageName(unit.stage)} makes another call to ${tool.name} each time that it starts, so no approval can cover it, and it was not sent: ${describeDifferences(approved, args)}. Work out the value that changes in an earlier stage.`,
   );
 }
 
@@ -309,6 +323,8 @@ async function writeEffect(
       status,
       send_id,
       attempt: number,
+      inputs: call.inputs,
+      item_fingerprint: unit.itemFingerprint,
     })
     .onConflict((conflict) =>
       // A write that had failed is made anew. One that may have happened keeps its place.
@@ -317,6 +333,8 @@ async function writeEffect(
         send_id,
         inherited: false,
         result: null,
+        inputs: eb.ref("excluded.inputs"),
+        item_fingerprint: eb.ref("excluded.item_fingerprint"),
         arguments: eb.ref("excluded.arguments"),
         attempt: sql`case run_effects.status when 'failed' then excluded.attempt else run_effects.attempt end`,
         created_at: sql`case run_effects.status when 'failed' then excluded.created_at else run_effects.created_at end`,

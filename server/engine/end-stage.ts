@@ -16,7 +16,12 @@ export async function endStage(change: RunChange, hold: Hold, row: StageRow, end
     case "pending":
       return void (await updateStage(change, stage_id, released));
     case "waiting":
-      await updateStage(change, stage_id, { ...released, waiting_on: end.waitingOn });
+      await updateStage(change, stage_id, {
+        ...released,
+        waiting_on: end.waitingOn,
+        wake_at: end.wakeAt ?? null,
+        rate_limits: JSON.stringify(end.rateLimits),
+      });
       return ringPaused(change);
     case "failed":
       await updateStage(change, stage_id, { ...released, error: JSON.stringify(end.error) });

@@ -3,7 +3,7 @@ import { outputsOf } from "../../shared/app/port-types.ts";
 import type { Stage } from "../../shared/app/stage.ts";
 import { type ArtifactDef, type ForEach, STAGE_DEFAULTS } from "../../shared/app/stage-base.ts";
 import type { StageLog } from "../../shared/run/run.ts";
-import { type RunError, StageFailure } from "../../shared/run/run-error.ts";
+import { type RunError, type RunErrorCode, StageFailure } from "../../shared/run/run-error.ts";
 import { conform } from "../artifacts/conform.ts";
 import type { Content } from "../artifacts/content.ts";
 import type { UnitRow } from "../db/tables/runs.ts";
@@ -13,6 +13,7 @@ import type { StageOutputs } from "../stages/stage-context.ts";
 import { toRunError } from "./failures.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { gather } from "./gather.ts";
+import { followItems } from "./inherited-writes.ts";
 import { HandOver, Suspension } from "./interruptions.ts";
 import { itemDefs } from "./item-types.ts";
 import { type Items, splitItems } from "./items.ts";
@@ -23,7 +24,12 @@ import { runUnit } from "./run-unit.ts";
 import { itemScope } from "./stage-scope.ts";
 import { traceEvent } from "./trace-buffer.ts";
 import type { Shift, Unit } from "./unit.ts";
-import { saveUnit } from "./unit-rows.ts";
+import { loadUnits, saveUnit } from "./unit-rows.ts";
+
+/** After one of these every further item would fail too, and the stage would seem to have succeeded. */
+const AFFECTS_ALL: RunErrorCode[] = ["budget_exceeded", "rate_limited", "model_not_configured", "sandbox_unavailable"];
+/** With this many writes in doubt in a row the service is down, and more items would only be more questions. */
+const MOST_IN_DOUBT = 5;
 
 /** Runs a stage once for each item. Each item's end is committed, so no finished item runs again. */
 export class ForEachRun {
@@ -40,6 +46,7 @@ export class ForEachRun {
   readonly #suspensions: Suspension[] = [];
   /** Why no further item may start. */
   readonly #stops: unknown[] = [];
+  #inDoubt = 0;
 
   constructor(shift: Shift, whole: Unit, loop: ForEach, saved: Map<number, UnitRow>) {
     this.#shift = shift;
@@ -63,14 +70,17 @@ export class ForEachRun {
   }
 
   async run(): Promise<StageOutputs> {
-    const queue = this.#unfinished().values();
+    const unfinished = this.#unfinished();
+    await this.#takeUpEarlierWrites(unfinished);
+    const queue = unfinished.values();
     await this.#shift.hold.write((change) =>
       updateStage(change, this.#whole.stage.id, { items: JSON.stringify(this.#progress) }),
     );
     const lanes = this.#loop.concurrency ?? STAGE_DEFAULTS.concurrency;
     // Items under way are left to finish: cutting one short could leave an effect with no answer.
     await Promise.all(Array.from({ length: lanes }, () => this.#runLane(queue)));
-    if (this.#stops.length > 0) throw this.#stops.find((stop) => stop instanceof StageFailure) ?? this.#stops[0];
+    const failures = this.#stops.filter((stop) => stop instanceof StageFailure);
+    if (this.#stops.length > 0) throw failures.find(({ stopsRun }) => stopsRun) ?? failures[0] ?? this.#stops[0];
     if (this.#suspensions.length > 0) throw Suspension.merge(this.#suspensions);
     return this.#gather();
   }
@@ -86,17 +96,35 @@ export class ForEachRun {
     return unfinished;
   }
 
+  /** An index whose writes have gone to another gets new keys, or its new item would find those again. */
+  async #takeUpEarlierWrites(unfinished: number[]): Promise<void> {
+    const { hold } = this.#shift;
+    if (!hold.run.prior_run_id) return;
+    const renewed = await hold.write(async (change) => {
+      const place = { run_id: hold.run.id, stage_id: this.#whole.stage.id };
+      const left = await followItems(change.db, place, { unfinished, total: this.#progress.total }, (item) =>
+        this.#fingerprint(item),
+      );
+      for (const item of left)
+        await saveUnit(change, { ...this.#whole, item, keyRoot: hold.run.id }, { status: "pending" });
+      return left.length > 0;
+    });
+    if (renewed) for (const [item, row] of await loadUnits(hold)) this.#saved.set(item, row);
+  }
+
   async #runLane(queue: Iterable<number>): Promise<void> {
     let ended = 0;
     for (const item of queue) {
       if (this.#shift.stopping.aborted || (ended > 0 && this.#shift.turnIsOver())) this.#stops.push(new HandOver());
-      if (this.#stops.length > 0) return;
+      if (this.#stops.length > 0 || this.#inDoubt >= MOST_IN_DOUBT) return;
       try {
         await this.#runItem(item);
         ended++;
+        if (this.#inDoubt < MOST_IN_DOUBT) this.#inDoubt = 0;
       } catch (error) {
         if (!(error instanceof Suspension)) return void this.#stops.push(error);
         this.#suspensions.push(error);
+        if (error.inDoubt) this.#inDoubt++;
         if (error.keepsPlace) return;
       }
     }
@@ -107,7 +135,14 @@ export class ForEachRun {
     const { over } = this.#loop;
     const source = this.#items.at(item);
     const saved = this.#saved.get(item);
-    const unit: Unit = { stage: this.#itemStage, item, ports, scope, keyRoot: saved?.key_root ?? keyRoot };
+    const itemFingerprint = this.#fingerprint(item);
+    const unit: Unit = {
+      ...this.#whole,
+      stage: this.#itemStage,
+      item,
+      itemFingerprint,
+      keyRoot: saved?.key_root ?? keyRoot,
+    };
     try {
       const port = await source.read();
       const given = { ports: { ...ports, [over]: port }, scope: itemScope(scope, over, port) };
@@ -131,7 +166,7 @@ export class ForEachRun {
     await hold.write(async (change) => {
       await saveUnit(change, unit, {
         status: error ? "failed" : "completed",
-        fingerprint: this.#fingerprint(item),
+        fingerprint: unit.itemFingerprint,
         label,
         error,
       });
@@ -147,16 +182,12 @@ export class ForEachRun {
     hold.suspect = false;
   }
 
-  #countFailure(item: number, { code, message }: RunError): void {
+  #countFailure(item: number, { code, message, stops_run }: RunError): void {
     this.#progress.failed++;
-    // With no budget, no model or a service that takes no calls, every further item would fail too, and the stage would seem to have succeeded.
-    const affectsAll = ["budget_exceeded", "rate_limited", "model_not_configured", "sandbox_unavailable"].includes(
-      code,
-    );
-    if (this.#loop.on_error === "skip" && !affectsAll) return;
+    if (this.#loop.on_error === "skip" && !stops_run && !AFFECTS_ALL.includes(code)) return;
     const { label } = this.#items.at(item);
     const which = `Item ${item + 1} of ${this.#progress.total}${label ? ` (${label})` : ""}`;
-    this.#stops.push(new StageFailure(code, `${which} failed. ${message}`));
+    this.#stops.push(new StageFailure(code, `${which} failed. ${message}`, { stopsRun: stops_run }));
   }
 
   #fingerprint(item: number): string {

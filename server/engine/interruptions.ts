@@ -1,21 +1,28 @@
-/** Thrown through an executor: the stage has nothing to do until one of these gates or child runs ends. */
+/** Thrown through an executor: the stage has nothing to do until one of these gates or child runs ends, or `wakeAt`. */
 export class Suspension extends Error {
   readonly waitingOn: string[];
-  /** Child runs are work under way, so their item keeps its place in the `for_each`'s concurrency. */
+  /** Its item is still under way, as a child run or a call that waits its turn is, and keeps its place in a `for_each`. */
   readonly keepsPlace: boolean;
+  /** It waits because a write had an unknown outcome. */
+  readonly inDoubt: boolean;
+  readonly wakeAt: Date | undefined;
 
-  constructor(waitingOn: string[], keepsPlace: boolean = false) {
+  constructor(waitingOn: string[], { keepsPlace = false, inDoubt = false, wakeAt }: Partial<Suspension> = {}) {
     super("The stage is waiting.");
     this.waitingOn = waitingOn;
     this.keepsPlace = keepsPlace;
+    this.inDoubt = inDoubt;
+    this.wakeAt = wakeAt;
   }
 
   static merge(all: Suspension[]): Suspension {
     const waitingOn = new Set(all.flatMap((suspension) => suspension.waitingOn));
-    return new Suspension(
-      [...waitingOn],
-      all.some(({ keepsPlace }) => keepsPlace),
-    );
+    const [wakeAt] = all.flatMap((suspension) => suspension.wakeAt ?? []).sort((a, b) => a.getTime() - b.getTime());
+    return new Suspension([...waitingOn], {
+      keepsPlace: all.some(({ keepsPlace }) => keepsPlace),
+      inDoubt: all.some(({ inDoubt }) => inDoubt),
+      wakeAt,
+    });
   }
 }
 

@@ -111,6 +111,7 @@ export class Job implements Claimant {
     this.hold = hold;
     this.#claimingSuspect = false;
 
+    this.#rateLimits.restore(stages.flatMap(({ rate_limits }) => rate_limits ?? []));
     const worked = stages.reduce((sum, other) => (other.stage_id === row.stage_id ? sum : sum + other.duration_ms), 0);
     try {
       const shift: Shift = {

@@ -3,7 +3,7 @@ import { Hold } from "../../e2e/scripted-model/hold.ts";
 import { startRig } from "./testing/rig.ts";
 import { agent, numbers, post, takes } from "./testing/stages.ts";
 
-const { runner, service, model, server } = await startRig();
+const { runner, service, model, server } = await startRig({ STAGECRAFT_CONCURRENCY: "4" });
 
 const limited = (seconds: number) => ({ status: 429, headers: { "retry-after": String(seconds) } });
 
@@ -55,6 +55,20 @@ test("one refusal holds back the run's other calls to that host, and the waiting
   expect([first.received.length, second.received.length]).toEqual([1, 0]);
   expect(await runner.effects(run)).toMatchObject([{ status: "failed" }]);
   expect((await runner.cancel(run)).status).toBe("cancelled");
+});
+
+test("a long wait holds no place in a worker, and ends by itself", async () => {
+  const [closed, slow] = [
+    service.route(() => limited(1800)),
+    service.route((_request, count) => (count === 1 ? limited(6) : undefined)),
+  ];
+  const app = await runner.save([post("send", closed.url)]);
+  const runs = await Promise.all(Array.from({ length: 6 }, () => runner.start(app)));
+  await expect.poll(() => closed.received.length).toBe(6);
+  const other = await runner.saveAndRun([post("send", slow.url)]);
+  expect([other.status, slow.received.length, closed.received.length]).toEqual(["completed", 2, 6]);
+  const [first] = await Promise.all(runs.map((run) => runner.read(run)));
+  expect(first).toMatchObject({ waiting: false, stage_logs: [{ status: "waiting", waits_until: expect.any(String) }] });
 });
 
 test("the wait is not working time", async () => {

@@ -1,18 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { WHOLE_STAGE } from "../db/tables/runs.ts";
+import { type RateLimit, WHOLE_STAGE } from "../db/tables/runs.ts";
 import type { ToolOutcome } from "../skills/tool.ts";
+import { Suspension } from "./interruptions.ts";
 import type { Attempt } from "./unit.ts";
 
 const FIRST_WAIT_MS = 250;
 /** Waits that double this often come to over a minute, the span of most quotas. */
 const MOST_ROUNDS = 8;
 const LONGEST_WAIT_MS = 60 * 60 * 1000;
+/** For longer than this, a stage gives up its place in the worker. */
+const LONGEST_SLEEP_MS = 5000;
 
-interface Limit {
-  until: number;
-  /** How many waits in a row have ended in another refusal. */
-  rounds: number;
-  message: string;
+interface Limit extends RateLimit {
   /** The items that gave up on it. */
   items: Set<number>;
 }
@@ -20,6 +19,18 @@ interface Limit {
 /** The services that have told a run, or one of its child runs, to wait. Every call to such a service waits. */
 export class RateLimits {
   readonly #limits = new Map<string, Limit>();
+
+  /** To be kept with a stage that is suspended. */
+  save(): RateLimit[] {
+    return [...this.#limits.values()].flatMap(({ items: _, ...limit }) => (limit.until > Date.now() ? limit : []));
+  }
+
+  restore(saved: RateLimit[]): void {
+    for (const limit of saved) {
+      if (limit.until > (this.#limits.get(limit.service)?.until ?? 0))
+        this.#limits.set(limit.service, { ...limit, items: new Set() });
+    }
+  }
 
   isWaiting(service: string): boolean {
     return (this.#limits.get(service)?.until ?? 0) > Date.now();
@@ -32,7 +43,7 @@ export class RateLimits {
       if (limit) limit.rounds = 0;
       return false;
     }
-    const limit = this.#limits.get(service) ?? { until: 0, rounds: 0, message: "", items: new Set() };
+    const limit = this.#limits.get(service) ?? { service, until: 0, rounds: 0, message: "", items: new Set() };
     // Calls that were under way together count as one round.
     if (!this.isWaiting(service)) limit.rounds++;
     const backOffMs = FIRST_WAIT_MS * 2 ** Math.min(limit.rounds - 1, MOST_ROUNDS);
@@ -59,6 +70,7 @@ export class RateLimits {
       }
       const text = `Waiting ${describeWait(waitMs)} for the rate limit of ${service}.`;
       shift.hold.trace(unit.item, { kind: "notice", level: "info", text });
+      if (waitMs > LONGEST_SLEEP_MS) throw new Suspension([], { keepsPlace: true, wakeAt: new Date(limit.until) });
       await time.excluding(() => sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted()));
     }
   }

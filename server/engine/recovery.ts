@@ -100,12 +100,27 @@ export async function wakeStrandedStages(db: Db): Promise<void> {
       where not exists (select from runs where id = awaited) and not exists (select from gates where id = awaited)
     )`)
     .execute();
-  await sweep(stranded, ({ run_id, stage_id, claim }) =>
-    changeRun(db, run_id, async (change) => {
-      const row = (await loadStages(change.db, run_id)).find((stage) => stage.stage_id === stage_id);
-      if (row?.status !== "waiting" || row.claim !== claim) return;
-      await updateStage(change, stage_id, { status: "pending", waiting_on: [] });
-      await enqueueRun(change);
-    }),
-  );
+  await sweep(stranded, (stage) => wakeStage(db, stage));
+}
+
+/** Those that have waited out a rate limit. */
+export async function wakeDueStages(db: Db): Promise<void> {
+  const due = await db
+    .selectFrom("run_stages")
+    .select(["run_id", "stage_id", "claim"])
+    .where("status", "=", sql.lit("waiting"))
+    .where("wake_at", "<=", sql<Date>`now()`)
+    .orderBy(ANY_ORDER)
+    .limit(BATCH)
+    .execute();
+  await sweep(due, (stage) => wakeStage(db, stage));
+}
+
+function wakeStage(db: Db, { run_id, stage_id, claim }: ClaimId): Promise<void> {
+  return changeRun(db, run_id, async (change) => {
+    const row = (await loadStages(change.db, run_id)).find((stage) => stage.stage_id === stage_id);
+    if (row?.status !== "waiting" || row.claim !== claim) return;
+    await updateStage(change, stage_id, { status: "pending", waiting_on: [] });
+    await enqueueRun(change);
+  });
 }

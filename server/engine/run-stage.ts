@@ -4,15 +4,16 @@ import { skillIdsOf } from "../../shared/app/stage-skills.ts";
 import { type RunError, StageFailure } from "../../shared/run/run-error.ts";
 import type { Log } from "../config/log.ts";
 import { isConnectionLoss } from "../db/connection-loss.ts";
-import { type Resource, type StageRow, WHOLE_STAGE } from "../db/tables/runs.ts";
+import { type RateLimit, type Resource, type StageRow, WHOLE_STAGE } from "../db/tables/runs.ts";
 import { contentsOf } from "../stages/port-contents.ts";
 import type { StageOutputs } from "../stages/stage-context.ts";
 import { CheckedStage } from "./earlier-result.ts";
 import { toRunError } from "./failures.ts";
+import { fingerprint } from "./fingerprint.ts";
 import { ForEachRun } from "./for-each.ts";
 import { ClaimLost, HandOver, Suspension } from "./interruptions.ts";
 import { withFilesRead } from "./port-files.ts";
-import { distinct, Workspace } from "./reuse.ts";
+import { basisOf, distinct, loadContents, Workspace } from "./reuse.ts";
 import { type Deposit, depositAll, findArtifacts, redeposit } from "./run-artifacts.ts";
 import { runUnit } from "./run-unit.ts";
 import { isSkippedByCondition } from "./skips.ts";
@@ -25,7 +26,7 @@ import { loadUnits } from "./unit-rows.ts";
 export type StageEnd =
   | { status: "completed" | "skipped" | "reused"; deposits: Deposit[]; reuseKey?: string }
   | { status: "failed"; error: RunError }
-  | { status: "waiting"; waitingOn: string[] }
+  | { status: "waiting"; waitingOn: string[]; wakeAt: Date | undefined; rateLimits: RateLimit[] }
   | { status: "pending" };
 
 /**
@@ -37,7 +38,13 @@ export async function runStage(shift: Shift, stage: Stage, stages: StageRow[], l
     return await produce(shift, stage, stages);
   } catch (error) {
     if (error instanceof ClaimLost || isConnectionLoss(error)) throw error;
-    if (error instanceof Suspension) return { status: "waiting", waitingOn: error.waitingOn };
+    if (error instanceof Suspension)
+      return {
+        status: "waiting",
+        waitingOn: error.waitingOn,
+        wakeAt: error.wakeAt,
+        rateLimits: shift.rateLimits.save(),
+      };
     if (error instanceof HandOver) return { status: "pending" };
     if (error instanceof StageFailure) return { status: "failed", error: toRunError(error, stage.id) };
     log.error({ err: error, run_id: shift.hold.run.id, stage_id: stage.id }, "A stage failed unexpectedly");
@@ -68,13 +75,29 @@ async function produce(shift: Shift, stage: Stage, stages: StageRow[]): Promise<
   const working = checked?.shift ?? shift;
   const ports = await withFilesRead(stage, loaded);
   const scope = stageScope(run.input, ports, stages);
-  const unit: Unit = { stage, item: WHOLE_STAGE, ports, scope, keyRoot: row.key_root };
+  let inputs: Promise<string> | undefined;
+  const unit: Unit = {
+    stage,
+    item: WHOLE_STAGE,
+    ports,
+    scope,
+    keyRoot: row.key_root,
+    inputs: () => (inputs ??= inputsOf(shift, stage, stages)),
+  };
   const saved = await loadUnits(hold);
   const loop = loopOf(stage, ports);
   const outputs = await (loop
     ? new ForEachRun(working, unit, loop, saved).run()
     : runUnit(working, unit, saved.get(WHOLE_STAGE)));
   return { status: "completed", deposits: await keep(outputs), reuseKey: checked?.reuseKey };
+}
+
+/** A hash of the answers and ports that the stage reads, but for the port that it loops over. */
+async function inputsOf({ hold, definition, skills }: Shift, stage: Stage, stages: StageRow[]): Promise<string> {
+  const contents = await hold.read((db) => loadContents(db, hold.run, definition, stages));
+  const artifact_inputs = stage.artifact_inputs.filter(({ id }) => id !== stage.for_each?.over);
+  const { answers, upstream } = basisOf(contents, { ...stage, artifact_inputs }, skills);
+  return fingerprint([answers, upstream]);
 }
 
 /** Before any work, so that it also holds for the finished items of a stage that never ends. */

@@ -6,9 +6,8 @@ import type { Tool, ToolEffect } from "../skills/tool.ts";
 import { portFile } from "../stages/port-file.ts";
 import type { CallOptions, EarlierWrite, ToolResult } from "../stages/stage-context.ts";
 import { callWithinBudget } from "./attempt-budget.ts";
-import { EarlierWrites, serviceOf } from "./earlier-writes.ts";
+import { EarlierWrites, effectKey, serviceOf } from "./earlier-writes.ts";
 import { type CallEnd, callDry, callRead, callWithEffect, storedResult } from "./effects.ts";
-import { fingerprint } from "./fingerprint.ts";
 import { Suspension } from "./interruptions.ts";
 import type { JournalEntry } from "./journal.ts";
 import { principalOf } from "./principal.ts";
@@ -31,6 +30,8 @@ export type Step = <T>(name: string, schema: z.ZodType<T>, produce: () => Promis
 interface ToolRequest extends CallOptions {
   tool: string;
   args: Json;
+  /** The key of an earlier attempt's write, which an agent asks for again before it has done anything new. */
+  repeats?: string;
 }
 
 /** Makes and journals the tool calls of one pass over a unit. */
@@ -43,8 +44,8 @@ export class ToolCaller {
   readonly #earlier: EarlierWrites;
   readonly #calls: Promise<unknown>[] = [];
   readonly #suspensions: Suspension[] = [];
-  /** The keys of an agent's writes that happened or may have, in order. */
-  readonly #made: string[] = [];
+  /** An agent's writes that happened or may have, in order. `likeness` is equal for identical calls. */
+  readonly #made: { key: string; likeness: string; isEarlier: boolean }[] = [];
   #lastWrite: Promise<unknown> = Promise.resolve();
 
   constructor(attempt: Attempt, tools: StageTools, step: Step) {
@@ -69,7 +70,8 @@ export class ToolCaller {
     for (const { effect, memo } of await this.#earlier.ofEarlierAttempts()) {
       const { key, tool, arguments: args } = effect;
       const result = storedResult(effect) ?? (await this.#journal(`earlier:${key}`, { tool, args }, key));
-      if (result.ok || result.inDoubt) this.#made.push(key);
+      if (result.ok || result.inDoubt)
+        this.#made.push({ key, likeness: this.#keyOf({ tool, args }, 0), isEarlier: true });
       writes.push({ key, tool, arguments: args, result, memo });
     }
     return writes;
@@ -98,17 +100,21 @@ export class ToolCaller {
 
   /** The same write gets a new key once another has come between, as when a switch goes on, off and on again. */
   async #writeInTurn(name: string, request: ToolRequest): Promise<ToolResult> {
-    let key = this.#keyOf(request, 0);
-    for (let occurrence = 1; this.#made.includes(key) && key !== this.#made.at(-1); occurrence++)
+    const likeness = this.#keyOf(request, 0);
+    const last = this.#made.at(-1);
+    if (last?.likeness === likeness) return this.#journal(name, request, last.key);
+    let key = likeness;
+    for (let occurrence = 1; this.#made.some((write) => write.key === key); occurrence++)
       key = this.#keyOf(request, occurrence);
-    const result = await this.#journal(name, request, key);
-    if (result.ok || result.inDoubt) this.#made.push(key);
+    const repeats = last?.isEarlier ? this.#made.find((write) => write.likeness === likeness)?.key : undefined;
+    const result = await this.#journal(name, { ...request, repeats }, key);
+    if (result.ok ? !(repeats && result.repeated) : result.inDoubt)
+      this.#made.push({ key, likeness, isEarlier: false });
     return result;
   }
 
   #keyOf({ tool, args }: ToolRequest, occurrence: number): string {
-    const { keyRoot, stage, item } = this.#attempt.unit;
-    return fingerprint([keyRoot, stage.uid, item, tool, args, occurrence]);
+    return effectKey(this.#attempt.unit, tool, args, occurrence);
   }
 
   #effectOf(tool: Tool, args: JsonObject): ToolEffect {
@@ -158,7 +164,9 @@ export class ToolCaller {
     if (effect === "read") return callWithinBudget(attempt, call, (read) => callRead(attempt, read));
     if (shift.hold.run.dry_run) return callDry(attempt, call);
     const doubt =
-      request.occurrence === undefined ? undefined : await this.#earlier.doubtAbout(call, request.concurrent ?? false);
+      request.occurrence === undefined
+        ? await this.#earlier.doubtAboutAgent(call, request.repeats)
+        : await this.#earlier.doubtAbout(call, request.concurrent ?? false);
     return callWithEffect(attempt, call, { idempotent: effect === "idempotent", memo: request.memo, doubt });
   }
 }

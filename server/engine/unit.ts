@@ -41,6 +41,9 @@ export interface Unit {
   scope: Scope;
   /** The run id that goes into its effects' keys. */
   keyRoot: string;
+  /** Hashes of what the stage and the item are given. Earlier writes are its own only if they were made for the same. */
+  inputs(): Promise<string>;
+  itemFingerprint?: string;
 }
 
 /** One pass of an executor over a unit. */

@@ -16,7 +16,8 @@ export function toItem(item: number): number | null {
 export function toStageLog(row: StageRow): StageLog {
   const { stage_id, status, goal_expanded, duration_ms, usage, error, items, pinned } = row;
   const started_at = row.started_at?.toISOString() ?? null;
-  return { stage_id, status, goal_expanded, started_at, duration_ms, usage, error, items, pinned };
+  const waits_until = status === "waiting" ? row.wake_at?.toISOString() : undefined;
+  return { stage_id, status, goal_expanded, started_at, duration_ms, usage, error, items, pinned, waits_until };
 }
 
 export function toArtifact({ id, stage_id, def_id, format, size, name, rows }: ArtifactRow): Artifact {

@@ -15,7 +15,7 @@ import { JobAudit } from "./job-audit.ts";
 import { Lease } from "./lease.ts";
 import { ADVANCE_RUN } from "./queue.ts";
 import { queuePool } from "./queue-pool.ts";
-import { expireGates, recoverFromDeadWorkers, replaceLostJobs, wakeStrandedStages } from "./recovery.ts";
+import { expireGates, recoverFromDeadWorkers, replaceLostJobs, wakeDueStages, wakeStrandedStages } from "./recovery.ts";
 import { pruneExpired } from "./retention.ts";
 import { RUN_BELLS } from "./run-change.ts";
 import { createTraceWriter } from "./trace-writer.ts";
@@ -112,6 +112,7 @@ export async function startWorker(parts: WorkerParts): Promise<Worker> {
   const ownChores: Chore[] = [
     { everyMs: TICK_MS, run: () => audit.run(db) },
     { everyMs: TICK_MS, run: () => expireGates(db) },
+    { everyMs: TICK_MS, run: () => wakeDueStages(db) },
     { everyMs: TICK_MS, run: () => replaceLostJobs(db) },
     { everyMs: TICK_MS, run: async () => (lease.heldMs >= SETTLE_MS ? recoverFromDeadWorkers(db) : undefined) },
     { everyMs: JOB_AUDIT_MS, run: () => jobAudit.run(db, pool.id) },

@@ -56,7 +56,8 @@ export class ScriptCalls {
     const result = await pending.finally(() => this.#pending.delete(pending));
     await new Promise<void>((answer) => {
       this.#held.set(fingerprint([identity, occurrence]).slice(0, 16), answer);
-      this.#answerInOrder();
+      // Not before this call awaits its turn, or it would go on after the calls that it lets through.
+      queueMicrotask(() => this.#answerInOrder());
     });
     return result.ok ? { value: result.value } : { error: result.message };
   }

@@ -4,11 +4,13 @@ import { FORM, parseFrom } from "../app/port-source.ts";
 import type { Stage } from "../app/stage.ts";
 import type { Port } from "../app/stage-base.ts";
 import type { StageStatus } from "./run.ts";
+import type { RunError } from "./run-error.ts";
 
 export interface StageState {
   status: StageStatus;
   /** The ids of the artifacts that it has. A review skipped by its `run_if` has those that it passed through. */
   produced: readonly string[];
+  error?: Pick<RunError, "stops_run"> | null;
 }
 
 export interface Plan {
@@ -39,7 +41,9 @@ export function plan(
     return stateOf(owner).produced.includes(output);
   };
 
-  const failed = graph.order.find((stage) => stateOf(stage.id).status === "failed" && stage.on_error !== "skip");
+  const failed = graph.order.find(
+    ({ id, on_error }) => stateOf(id).status === "failed" && (on_error !== "skip" || stateOf(id).error?.stops_run),
+  );
   if (failed) return { ready: [], skipped: [], outcome: { status: "failed", stage: failed.id } };
 
   const ready: string[] = [];

@@ -29,15 +29,18 @@ export const runErrorSchema = z.object({
   code: z.enum(RUN_ERROR_CODES),
   message: z.string(),
   stage_id: z.string().nullable(),
+  stops_run: z.boolean().optional().describe("A person stopped the run, so no `on_error` applies"),
 });
 export type RunError = z.output<typeof runErrorSchema>;
 
 /** Fails the stage that throws it. The message is read by the runner, and says what to do next. */
 export class StageFailure extends Error {
   readonly code: RunErrorCode;
+  readonly stopsRun: boolean | undefined;
 
-  constructor(code: RunErrorCode, message: string, options?: ErrorOptions) {
+  constructor(code: RunErrorCode, message: string, options?: ErrorOptions & { stopsRun?: boolean }) {
     super(message, options);
     this.code = code;
+    this.stopsRun = options?.stopsRun;
   }
 }

@@ -33,6 +33,8 @@ const stageLogSchema = z.object({
   items: z.object({ total: z.number(), available: z.number(), completed: z.number(), failed: z.number() }).nullable(),
   /** Its artifacts came from the runner's pins. */
   pinned: z.boolean(),
+  /** While it waits out a service's rate limit. */
+  waits_until: z.string().optional(),
 });
 export type StageLog = z.output<typeof stageLogSchema>;
 export type StageStatus = StageLog["status"];
@@ -59,7 +61,16 @@ export const gateSchema = z.object({
   status: z.enum(["pending", "approved", "rejected", "done", "retry", "expired", "cancelled"]),
   message: z.string(),
   /** The call that waits for `approval`, or that may or may not have happened at an `unknown_outcome`. */
-  call: z.object({ tool: z.string(), arguments: z.json() }).nullable(),
+  call: z
+    .object({
+      tool: z.string(),
+      arguments: z.json(),
+      earlier_arguments: z
+        .json()
+        .optional()
+        .describe("Present when this call has not been sent, but may be that one again"),
+    })
+    .nullable(),
   response: z.string().nullable(),
   decided_by: z.string().nullable(),
   created_at: z.string(),

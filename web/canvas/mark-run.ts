@@ -13,10 +13,11 @@ export function markRun(view: RunView, stageId: string): RunMark {
   return { status: "pending", label: hasEnded(view.status) ? "not run" : "not started" };
 }
 
-function labelOf({ status, items, pinned, duration_ms }: StageLog): string {
+function labelOf({ status, items, pinned, duration_ms, waits_until }: StageLog): string {
   const progress = items && `${items.completed} / ${items.total}`;
   if (pinned) return "pinned";
   if (status === "completed") return progress ?? formatDuration(duration_ms);
   if (status === "running") return progress ?? status;
+  if (waits_until) return "rate limit";
   return status === "waiting" ? "you" : status;
 }

@@ -80,6 +80,15 @@ interface RunsTable {
   ended_at: Date | null;
 }
 
+/** A service has told a run to wait. */
+export interface RateLimit {
+  service: string;
+  until: number;
+  /** How many waits in a row have ended in another refusal. */
+  rounds: number;
+  message: string;
+}
+
 interface RunStagesTable {
   run_id: string;
   stage_id: string;
@@ -90,6 +99,9 @@ interface RunStagesTable {
   produced: Generated<string[]>;
   /** Ids of gates and child runs. The stage goes on when any of them ends. */
   waiting_on: Generated<string[]>;
+  /** When it goes on at the latest, while it waits out a rate limit. */
+  wake_at: Date | null;
+  rate_limits: OptionalDocument<RateLimit[]>;
   /** Rises with each claim. Only the holder of the latest may write. */
   claim: Generated<number>;
   pool_id: string | null;
@@ -143,6 +155,9 @@ interface RunEffectsTable extends UnitKey {
   inherited: Generated<boolean>;
   /** The attempt that made the call, or 0 for an earlier run. */
   attempt: number;
+  /** Hashes of what its stage and its item were given. Null where that is not known. */
+  inputs: string | null;
+  item_fingerprint: string | null;
   created_at: Generated<Date>;
 }
 

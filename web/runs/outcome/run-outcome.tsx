@@ -1,4 +1,4 @@
-import { CircleCheck, Square } from "lucide-react";
+import { CircleCheck, Clock, Square } from "lucide-react";
 import type { ReactNode } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
@@ -6,6 +6,7 @@ import { hasEnded } from "../../../shared/run/run.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
 import { EmptyState } from "../../ui/empty-state.tsx";
 import { Loading } from "../../ui/loading.tsx";
+import { describeMoment } from "../../ui/moment.tsx";
 import { PendingGates } from "../gates/pending-gates.tsx";
 import { activeStage, type LiveRun, pendingGates } from "../live-run.ts";
 import { ChildRunProgress } from "./child-run-progress.tsx";
@@ -62,5 +63,13 @@ function InProgress({ run }: { run: LiveRun }): ReactNode {
   }
   const stage = run.view.status === "running" ? activeStage(run) : undefined;
   if (stage?.stage_type === "app") return <ChildRunProgress run={run} stage={stage} />;
+  const until = stage && stageView(run.view, stage.id).log?.waits_until;
+  if (until) {
+    return (
+      <EmptyState icon={Clock} tone="warning" title="Waiting for a rate limit">
+        {stageName(stage)} waits for a service’s rate limit, and goes on {describeMoment(until)}.
+      </EmptyState>
+    );
+  }
   return <Loading label={stage ? `${stageName(stage)} is working` : "Starting"} />;
 }

@@ -18,6 +18,7 @@ interface RerunPreviewProps {
 export function RerunPreview({ preview, before, after }: RerunPreviewProps): ReactNode {
   const { misfits, reused, rerun, reasons, effects } = preview;
   const names = (ids: string[]): string => ids.map((id) => nameOfStage(after, id)).join(", ") || "Nothing";
+  const hasAgent = after.stages.some(({ id, stage_type }) => stage_type === "agent" && rerun.includes(id));
   return (
     <>
       {misfits.length > 0 && (
@@ -51,7 +52,12 @@ export function RerunPreview({ preview, before, after }: RerunPreviewProps): Rea
           <EffectList effects={effects} definition={before} />
         </>
       ) : (
-        reachesOutside(before) && <Notice tone="success">Nothing that was sent before will be sent again.</Notice>
+        reachesOutside(before) && (
+          <Notice tone="success">
+            Nothing that was sent before will be sent again.
+            {hasAgent && " An agent that stopped midway is shown what it sent, and decides what is left to do."}
+          </Notice>
+        )
       )}
     </>
   );
