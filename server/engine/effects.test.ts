@@ -88,6 +88,19 @@ describe("a write that was sent and not answered", () => {
     expect([route.received.length, mail.received.length]).toEqual([5, 0]);
   });
 
+  test("that is stopped ends a loop which is still at work", async () => {
+    const route = service.route((_request, count) => (count === 1 ? { status: 502 } : "hang"));
+    const loop = { for_each: { over: "out", concurrency: 1 } };
+    const run = await runner.start(await runner.save([numbers("load", 10), post("send", route.url, loop)]));
+    await expect.poll(() => route.received.length).toBe(2);
+    const stopped = await runner.answer(await runner.read(run), "rejected");
+    expect([stopped.error?.code, statuses(stopped).send, route.received.length]).toEqual([
+      "gate_rejected",
+      "failed",
+      2,
+    ]);
+  });
+
   test("is asked about again by a re-run after the person stopped", async () => {
     const route = dropsFirst();
     const stopped = await runner.answer(await runner.saveAndRun([post("send", route.url, { retries: 1 })]), "rejected");

@@ -1,24 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { sql } from "kysely";
-import { stageName } from "../../shared/app/stage.ts";
-import { diffJson } from "../../shared/checks/diff-json.ts";
 import type { Json } from "../../shared/json.ts";
-import { previewArguments } from "../../shared/run/preview.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
-import { withoutBytes } from "../../shared/run/tool-file.ts";
 import type { Usage } from "../../shared/run/usage.ts";
-import { shorten } from "../agent/shorten.ts";
 import { newId } from "../db/ids.ts";
-import type { EffectRow } from "../db/tables/runs.ts";
 import type { Tool, ToolCall, ToolOutcome } from "../skills/tool.ts";
 import type { ToolResult } from "../stages/stage-context.ts";
 import { seekApproval } from "./approval.ts";
 import type { Doubt } from "./earlier-writes.ts";
-import { findGate, openGate } from "./gates.ts";
+import { endEffect, storedResult, storeMemo, writeEffect } from "./effect-rows.ts";
 import { Suspension } from "./interruptions.ts";
 import type { RateLimited } from "./rate-limits.ts";
 import type { RunChange } from "./run-change.ts";
 import type { Attempt } from "./unit.ts";
+import { askAbout, askIfRepeat, neverTheSame, SENT_ELSEWHERE } from "./unknown-outcome.ts";
 
 export interface Call extends Omit<ToolCall, "signal"> {
   tool: Tool;
@@ -40,16 +34,11 @@ export type Intent =
   /** `inDoubt`: an earlier try of this idempotent write got no answer. */
   | { kind: "send"; inDoubt?: boolean }
   | { kind: "known"; end: CallEnd }
-  | { kind: "ask"; gateId: string; inDoubt?: boolean }
-  | { kind: "stop" };
+  | { kind: "ask"; gateId: string; inDoubt?: boolean };
 
 /** How often a call that is safe to repeat is sent when no answer comes. */
 const TRIES = 3;
 const BACK_OFF_MS = 250;
-const MOST_DIFFERENCES = 3;
-
-/** The send id of a write that the workspace which was backed up may have sent since. */
-const SENT_ELSEWHERE = "restored";
 
 export async function callRead(attempt: Attempt, call: Call): Promise<CallEnd> {
   const { rateLimits } = attempt.shift;
@@ -95,13 +84,6 @@ export async function callWithEffect(attempt: Attempt, asked: Call, write: Write
     write = { ...write, memo: undefined };
     if (intent.kind === "known") return intent.end;
     if (intent.kind === "ask") throw new Suspension([intent.gateId], { inDoubt: intent.inDoubt });
-    if (intent.kind === "stop") {
-      throw new StageFailure(
-        "gate_rejected",
-        `The run was stopped because nobody could tell whether a call to ${call.tool.name} went through. Check with the service, then re-run from this stage.`,
-        { stopsRun: true },
-      );
-    }
 
     // Another call may have been told to wait while the intent was being stored.
     const sent = rateLimits.isWaiting(call.service)
@@ -126,12 +108,6 @@ export async function callWithEffect(attempt: Attempt, asked: Call, write: Write
       return { ...toEnd(outcome, inDoubt), record };
     }
   }
-}
-
-/** The answer to a write that needs no sending. */
-export function storedResult({ status, result }: EffectRow): ToolResult | undefined {
-  if (status !== "succeeded" && status !== "confirmed") return undefined;
-  return { ok: true, value: result, standIn: status === "confirmed", repeated: true };
 }
 
 async function intend(
@@ -175,87 +151,6 @@ async function intend(
   return { kind: "send", inDoubt };
 }
 
-/** Only a person can say what becomes of a write that may have happened. `answer` is the error that left this open. */
-async function askAbout(
-  change: RunChange,
-  attempt: Attempt,
-  call: Call,
-  sendId: string,
-  answer: Json | undefined,
-): Promise<Intent> {
-  const tool = call.tool.name;
-  let message = `A call to ${tool} was sent, but no answer was stored, so it may or may not have happened.`;
-  if (typeof answer === "string")
-    message = `A call to ${tool} was sent, and may or may not have happened. ${answer.replace(/[^.…]$/, "$&.")}`;
-  if (sendId === SENT_ELSEWHERE)
-    message = `This run was restored from a backup, and the original may have made this call to ${tool} since.`;
-  return ask(change, attempt, call, {
-    name: `effect:${call.key}:${sendId}`,
-    message: `${message} Check with the service before you choose.`,
-  });
-}
-
-/** Nor can anyone else say whether a call that differs from one already made is that one again. */
-async function askIfRepeat(
-  change: RunChange,
-  attempt: Attempt,
-  call: Call,
-  { earlier, gateName }: Extract<Doubt, { kind: "differs" }>,
-): Promise<Intent> {
-  const differences = describeDifferences(earlier.arguments, call.arguments);
-  const made = earlier.status === "sent" ? "may have made" : "has made";
-  const how = differences ? `differs from it: ${differences}` : "is just the same";
-  const message = `${stageName(attempt.unit.stage)} started again. It ${made} a call to ${call.tool.name} before, and the one that it now wants to send ${how}.`;
-  const word = await ask(change, attempt, call, { name: gateName, message, earlier });
-  const result = storedResult(earlier);
-  return word.kind === "known" && result ? { kind: "known", end: { result, outcome: "repeat" } } : word;
-}
-
-async function ask(
-  change: RunChange,
-  { unit }: Attempt,
-  call: Call,
-  { name, message, earlier }: { name: string; message: string; earlier?: EffectRow },
-): Promise<Intent> {
-  const place = { stage_id: unit.stage.id, item: unit.item, name };
-  const gate =
-    (await findGate(change.db, change.run.id, place)) ??
-    (await openGate(change, {
-      ...place,
-      kind: "unknown_outcome",
-      message,
-      call: {
-        tool: call.tool.name,
-        arguments: previewArguments(call.arguments),
-        earlier_arguments: earlier && previewArguments(earlier.arguments),
-      },
-    }));
-  if (gate.status === "pending") return { kind: "ask", gateId: gate.id, inDoubt: !earlier && !change.run.is_restored };
-  if (gate.status === "retry") return { kind: "send" };
-  if (gate.status !== "done") return { kind: "stop" };
-  const value = { confirmed: true, note: gate.response ?? "A person confirmed that this call went through." };
-  const record = (later: RunChange): Promise<void> => endEffect(later, earlier ?? call, "confirmed", value);
-  return { kind: "known", end: { result: { ok: true, value, standIn: true }, outcome: "ok", record } };
-}
-
-function describeDifferences(earlier: Json, now: Json): string {
-  return diffJson(withoutBytes(earlier), withoutBytes(now))
-    .slice(0, MOST_DIFFERENCES)
-    .map(({ path, before, after }) => `${path} was ${quote(before)} and is now ${quote(after)}`)
-    .join("; ");
-}
-
-function quote(value: unknown): string {
-  return value === undefined ? "missing" : shorten(JSON.stringify(value));
-}
-
-function neverTheSame({ unit }: Attempt, { tool, arguments: args }: Call, approved: Json): StageFailure {
-  return new StageFailure(
-    "script_error",
-    `${stageName(unit.stage)} makes another call to ${tool.name} each time that it starts, so no approval can cover it, and it was not sent: ${describeDifferences(approved, args)}. Work out the value that changes in an earlier stage.`,
-  );
-}
-
 async function send({ tool, service: _, ...call }: Call, signal: AbortSignal): Promise<ToolOutcome> {
   try {
     return await tool.call({ ...call, signal });
@@ -294,65 +189,4 @@ function toEnd(outcome: ToolOutcome, inDoubt: boolean = false): CallEnd {
 
 function gaveUp({ message, stopsStage }: RateLimited, inDoubt: boolean = false): CallEnd {
   return { result: { ok: false, message, inDoubt, rateLimited: stopsStage }, outcome: "error" };
-}
-
-async function storeMemo({ db, run }: RunChange, { unit, number }: Attempt, { key }: Call, memo: Json): Promise<void> {
-  await sql`
-    insert into run_write_memos (run_id, stage_id, item, position, key, attempt, memo)
-    select ${run.id}, ${unit.stage.id}, ${unit.item}, coalesce(max(position), 0) + 1, ${key}, ${number}, ${JSON.stringify(memo)}
-    from run_write_memos where run_id = ${run.id} and stage_id = ${unit.stage.id} and item = ${unit.item}
-  `.execute(db);
-}
-
-async function writeEffect(
-  change: RunChange,
-  { unit, number }: Attempt,
-  call: Call,
-  status: EffectRow["status"],
-  send_id: string,
-): Promise<void> {
-  await change.db
-    .insertInto("run_effects")
-    .values({
-      run_id: change.run.id,
-      key: call.key,
-      stage_id: unit.stage.id,
-      item: unit.item,
-      tool: call.tool.name,
-      arguments: JSON.stringify(call.arguments),
-      status,
-      send_id,
-      attempt: number,
-      inputs: call.inputs,
-      item_fingerprint: unit.itemFingerprint,
-    })
-    .onConflict((conflict) =>
-      // A write that had failed is made anew. One that may have happened keeps its place.
-      conflict.columns(["run_id", "key"]).doUpdateSet((eb) => ({
-        status,
-        send_id,
-        inherited: false,
-        result: null,
-        inputs: eb.ref("excluded.inputs"),
-        item_fingerprint: eb.ref("excluded.item_fingerprint"),
-        arguments: eb.ref("excluded.arguments"),
-        attempt: sql`case run_effects.status when 'failed' then excluded.attempt else run_effects.attempt end`,
-        created_at: sql`case run_effects.status when 'failed' then excluded.created_at else run_effects.created_at end`,
-      })),
-    )
-    .execute();
-}
-
-async function endEffect(
-  { db, run }: RunChange,
-  { key }: { key: string },
-  status: EffectRow["status"],
-  result: Json = null,
-): Promise<void> {
-  await db
-    .updateTable("run_effects")
-    .set({ status, result: JSON.stringify(result) })
-    .where("run_id", "=", run.id)
-    .where("key", "=", key)
-    .execute();
 }

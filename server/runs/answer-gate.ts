@@ -9,6 +9,7 @@ import type { GateRow, RunRow } from "../db/tables/runs.ts";
 import { closeGate } from "../engine/gates.ts";
 import { type Deposit, deposit, shelve } from "../engine/run-artifacts.ts";
 import { changeRun, updateStage } from "../engine/run-change.ts";
+import { stopRunAt } from "../engine/unknown-outcome.ts";
 import type { Actor } from "../rpc/actor.ts";
 import { Refusal } from "../rpc/refusal.ts";
 import { reviewMaterial } from "./gates.ts";
@@ -44,6 +45,7 @@ export async function answerGate(db: Db, actor: Actor, answer: Answer): Promise<
     const { run_id, stage_id, item, id, response } = closed;
     await shelve(change.db, { run_id, stage_id, item, role: "edit", gate_id: id }, edits);
     if (gate.kind === "review" && response) await updateStage(change, stage_id, { response });
+    if (gate.kind === "unknown_outcome" && answer.action === "rejected") await stopRunAt(change, closed);
   });
 }
 
