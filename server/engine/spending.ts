@@ -121,23 +121,20 @@ async function lockAncestors(trx: Db, { parent_run_id }: RunRow): Promise<string
   return [parent_run_id, ...above];
 }
 
-/** Changes a run that may have ended. Viewers stop at `done`, so that is moved behind the new events. */
+/**
+ * Changes a run that may have ended. A stream stops at `done`, so that is moved behind the new events. Its old number
+ * is left unused, since an open page has seen it and would pass over whatever took its place.
+ */
 function amendRun(trx: Db, runId: string, amend: (change: RunChange) => Promise<void>): Promise<void> {
   return changeRun(trx, runId, async (change) => {
     await amend(change);
     const { events, run } = change;
     if (events.length === 0 || !hasEnded(run.status)) return;
-    const last = { run_id: runId, seq: run.last_seq };
     const done = await trx
-      .selectFrom("run_events")
-      .select("body")
-      .where((eb) => eb.and(last))
+      .deleteFrom("run_events")
+      .where((eb) => eb.and({ run_id: runId, seq: run.last_seq }))
+      .returning("body")
       .executeTakeFirstOrThrow();
-    await trx
-      .updateTable("run_events")
-      .set({ body: JSON.stringify(events.shift()) })
-      .where((eb) => eb.and(last))
-      .execute();
     events.push(done.body);
   });
 }

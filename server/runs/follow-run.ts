@@ -14,7 +14,10 @@ interface Place {
   after: number;
 }
 
-/** A run's events after number `after`, in order and once each: those stored, then those to come, until `done`. */
+/**
+ * A run's events after number `after`, in order and once each: those stored, then those to come. It goes on past
+ * `done`, since a call that was broken off is charged after its run has ended.
+ */
 type FollowRun = (runId: string, after: number, signal: AbortSignal) => AsyncGenerator<RunEvent[]>;
 
 /** The viewers whose runs ring together are served by one query. */
@@ -31,7 +34,6 @@ export function runFollower({ db, doorbell }: Services): FollowRun {
         const last = events.at(-1);
         if (!last) break;
         yield events;
-        if (last.type === "done") return;
         seen = last.seq;
         more = events.length === BATCH;
       }

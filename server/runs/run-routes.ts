@@ -100,5 +100,6 @@ export function registerRunRoutes(fastify: FastifyInstance, services: Services):
 async function* toServerSentEvents(batches: AsyncIterable<RunEvent[]>): AsyncGenerator<string> {
   for await (const events of batches) {
     yield events.map((event) => `id: ${event.seq}\nevent: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("");
+    if (events.at(-1)?.type === "done") return;
   }
 }

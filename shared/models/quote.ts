@@ -32,5 +32,5 @@ export function mostCost({ price, input, fees }: Quote, outputTokens: number): n
 export function estimatedUsage({ price, input, fees, unpriced }: Quote, output_tokens: number): Usage {
   const cost_usd =
     unpriced && !price && !fees.likely ? null : fees.likely + tokenCost(price, input.likely, output_tokens);
-  return { input_tokens: input.likely, output_tokens, cost_usd };
+  return { input_tokens: input.likely, output_tokens, cost_usd, estimated: true };
 }

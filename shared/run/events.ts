@@ -38,7 +38,7 @@ export type RunEventBody =
   /** `left_out` is absent from some stored events, where it means none. */
   | { type: "done"; status: RunStatus; error: RunError | null; duration_ms: number; left_out?: number };
 
-/** `seq` rises within a run. It has gaps where deltas were dropped. */
+/** `seq` rises within a run. It has gaps where deltas were dropped, and where `done` was moved behind a late cost. */
 export type RunEvent = RunEventBody & { seq: number; at: string };
 
 export const RUN_NAMESPACE = "/runs";

@@ -5,6 +5,8 @@ export const usageSchema = z.object({
   output_tokens: z.number(),
   /** Null when no model was used, or when a model that was used has no price. */
   cost_usd: z.number().nullable(),
+  /** Some of it is for a call that ended before the service said what it had used. */
+  estimated: z.literal(true).optional(),
 });
 export type Usage = z.output<typeof usageSchema>;
 
@@ -22,5 +24,6 @@ export function addUsage(a: Usage, b: Usage): Usage {
     input_tokens: a.input_tokens + b.input_tokens,
     output_tokens: a.output_tokens + b.output_tokens,
     cost_usd: priced ? (a.cost_usd ?? 0) + (b.cost_usd ?? 0) : null,
+    ...((a.estimated || b.estimated) && { estimated: true }),
   };
 }

@@ -42,7 +42,8 @@ function formatTokens(tokens: number): string {
 /** "48k tokens · $0.11", leaving out what is not known. */
 export function formatUsage(usage: Usage): string {
   const tokens = totalTokens(usage);
-  return joinFacts(tokens > 0 && formatTokens(tokens), usage.cost_usd !== null && formatCost(usage.cost_usd));
+  const figures = joinFacts(tokens > 0 && formatTokens(tokens), usage.cost_usd !== null && formatCost(usage.cost_usd));
+  return figures && usage.estimated ? `${figures} (estimated)` : figures;
 }
 
 export function joinFacts(...facts: (string | false | null | undefined)[]): string {

@@ -134,13 +134,18 @@ function StateRow({ log, awaited, runEnded }: StateRowProps): ReactNode {
   if (log.pinned) return <TraceRow icon={Pin} title="Not run: its pinned result was used" />;
   const figure = joinFacts(
     log.status !== "running" && log.status !== "waiting" && log.duration_ms > 0 && formatDuration(log.duration_ms),
-    formatUsage(log.usage),
+    !log.usage.estimated && formatUsage(log.usage),
   );
   const state = STATES[log.status];
   const title = log.status === "waiting" && awaited ? AWAITED[awaited.kind] : state.title;
   return (
     <TraceRow icon={state.icon} title={title} figure={figure} tone={log.status === "failed" ? "danger" : undefined}>
       {log.error && <p className="wrap-anywhere whitespace-pre-wrap">{log.error.message}</p>}
+      {log.usage.estimated && (
+        <p className="text-muted text-sm">
+          {formatUsage(log.usage)}. A call ended before the service said what it had used.
+        </p>
+      )}
     </TraceRow>
   );
 }
