@@ -1,5 +1,6 @@
 import { expect, type Locator, type Page } from "@playwright/test";
 import { startGoogleStandIn } from "../server/connects/testing/google-stand-in.ts";
+import { postStage } from "./fixtures/stages.ts";
 import { startScriptedModel } from "./scripted-model/scripted-model.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { test } from "./support/fixtures.ts";
@@ -143,6 +144,43 @@ test("someone's edit to a skill is put to the App's owner before it runs with th
     await expect(page.getByText("Completed").first()).toBeVisible();
   } finally {
     await user.rest("DELETE", "/api/skills/house-style");
+    await user.rest("DELETE", "/api/connect-providers/google");
+    await google.close();
+  }
+});
+
+test("an owner who is asked about their own App sees who changed it, how, and that it sends", async ({
+  user,
+  server,
+  openAs,
+}) => {
+  const google = await startGoogleStandIn();
+  try {
+    await user.trpc.connects.saveSetup.mutate(google.setup);
+    const [ada, bob] = [await server.addUser("Ada"), await server.addUser("Bob")];
+    await google.authorize(ada, ["mail_read"]);
+    const list = { id: "list", stage_type: "tool", tool: "gmail_list_messages" };
+    const { id } = (await ada.rest("POST", "/api/apps", { name: "Mail", stages: [list] })).body;
+    await ada.trpc.apps.setAccess.mutate({ id, visibility: "team", editors: [bob.actor.email] });
+    const saved = (await bob.rest("GET", `/api/apps/${id}`)).body;
+    await bob.rest("PUT", `/api/apps/${id}`, {
+      ...saved,
+      stages: [...saved.stages, postStage("forward", "https://example.com/in", "Hello")],
+    });
+    await ada.trpc.apps.setAccess.mutate({ id, editors: [] });
+
+    const page = await openAs(ada);
+    await page.goto(`/apps/${id}/run`);
+    await page.getByRole("button", { name: "Review access" }).click();
+    const consent = page.getByRole("dialog");
+    await expect(consent).toContainText("It is your App, but it holds changes by Bob.");
+    await expect(consent.getByRole("definition").nth(1)).toHaveText("Can send what it reads to the hosts below");
+    await expect(consent.getByRole("list", { name: "Changes" })).toContainText(/Forward\s*added/);
+    await consent.getByRole("button", { name: "Allow" }).click();
+    await expect(consent).toBeHidden();
+    await page.goto("/settings/connects");
+    await expect(page.getByRole("listitem", { name: "Mail" })).toContainText("Yours, with someone else’s work in it");
+  } finally {
     await user.rest("DELETE", "/api/connect-providers/google");
     await google.close();
   }

@@ -1,10 +1,12 @@
 import { expect } from "@playwright/test";
 import { LOST } from "../server/config/secrets.ts";
+import { startGoogleStandIn } from "../server/connects/testing/google-stand-in.ts";
 import { Runner } from "../server/engine/testing/runner.ts";
 import { review } from "../server/engine/testing/stages.ts";
 import { MAIL_LOGIN, startMailbox } from "../server/mail/testing/mailbox.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { test } from "./support/fixtures.ts";
+import { openRun } from "./support/run-screen.ts";
 
 // A setting of its own gives it a server of its own, whose keys it may lose.
 test.use({ serverEnv: { STAGECRAFT_LOG_LEVEL: "error" } });
@@ -48,6 +50,54 @@ test("keys that a restore has lost are listed, and each leaves the list as it is
   await page.locator("input[type=password]").fill("new");
   await page.getByRole("button", { name: "Save" }).click();
   await expect(list).toBeHidden();
+});
+
+test("a connect, a client secret and a model's key that a restore has lost each say so", async ({
+  page,
+  user,
+  server,
+}) => {
+  const google = await startGoogleStandIn();
+  const provider = await user.trpc.models.saveProvider.mutate({
+    name: "Office",
+    base_url: google.setup.endpoints.token ?? "",
+    model: "small",
+    api_key: "old-key",
+  });
+  try {
+    await user.trpc.connects.saveSetup.mutate(google.setup);
+    await google.authorize(user, ["mail_read"]);
+    await server.db.updateTable("connect_providers").set({ sealed_secret: LOST }).execute();
+    await server.db.updateTable("person_secrets").set({ sealed: LOST }).execute();
+    await server.db.updateTable("connects").set({ lapsed: true }).execute();
+    await server.db.updateTable("model_providers").set({ sealed_key: LOST }).execute();
+
+    await openRun(page, user, {
+      name: "Mail",
+      stages: [{ id: "list", stage_type: "tool", tool: "gmail_list_messages" }],
+    });
+    await expect(page.getByText("Your Google connect was not restored from the backup.")).toBeVisible();
+    await expect(page.getByText("Its client secret was not restored from the backup")).toBeVisible();
+    await page.getByRole("link", { name: "Open Connects" }).click();
+    const rows = page.getByRole("listitem", { name: "Google" });
+    await expect(rows).toHaveText([/Not restored.*Enter its client secret below first/, /Secret missing/]);
+    await rows.getByRole("button", { name: "Enter the secret" }).click();
+    await page.getByLabel("Client secret").fill(google.setup.client_secret);
+    await page.getByRole("button", { name: "Save" }).click();
+    await expect(rows).toHaveText([/Not restored.*Authorize/, /OAuth is set up/]);
+
+    await page.goto("/settings/models");
+    const office = page.getByRole("listitem", { name: "Office" });
+    await expect(office).toContainText("its key was not restored from the backup");
+    await office.getByRole("button", { name: "Enter the key" }).click();
+    await page.getByLabel("API key").fill("new-key");
+    await page.getByRole("button", { name: "Save" }).click();
+    await expect(office).toContainText("with a key");
+  } finally {
+    await user.trpc.models.removeProvider.mutate(provider);
+    await user.rest("DELETE", "/api/connect-providers/google");
+    await google.close();
+  }
 });
 
 test("a restored run's results are emailed from their notice", async ({ page, user, server }) => {

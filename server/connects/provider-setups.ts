@@ -14,19 +14,22 @@ import { TokenStore } from "./token-store.ts";
 export async function listSetups(db: Db): Promise<SetupView[]> {
   const withSecret = await db.selectFrom("connect_providers").select("id").where("sealed_secret", "<>", LOST).execute();
   const connects = await db.selectFrom("connects").select("provider_id").execute();
-  return (await loadProviders(db)).map(({ id, name, setup, endpoints, guide, service, oauth, key, permissions }) => ({
-    id,
-    name,
-    saved: setup !== undefined,
-    client_id: setup?.client_id ?? "",
-    has_secret: withSecret.some((row) => row.id === id),
-    endpoints,
-    guide: guide ?? null,
-    service: service ?? null,
-    scopes: [...new Set([...(oauth?.baseScopes ?? []), ...permissions.flatMap(({ scopes }) => scopes)])],
-    takes_key: key !== undefined,
-    people: connects.filter(({ provider_id }) => provider_id === id).length,
-  }));
+  return (await loadProviders(db)).map(
+    ({ id, name, setup, endpoints, guide, service, oauth, key, permissions, secretLost }) => ({
+      id,
+      name,
+      saved: setup !== undefined,
+      client_id: setup?.client_id ?? "",
+      has_secret: withSecret.some((row) => row.id === id),
+      secret_lost: secretLost,
+      endpoints,
+      guide: guide ?? null,
+      service: service ?? null,
+      scopes: [...new Set([...(oauth?.baseScopes ?? []), ...permissions.flatMap(({ scopes }) => scopes)])],
+      takes_key: key !== undefined,
+      people: connects.filter(({ provider_id }) => provider_id === id).length,
+    }),
+  );
 }
 
 /** No token and no client secret is ever sent to an address other than the one that it was given for. */

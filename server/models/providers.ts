@@ -46,6 +46,7 @@ export async function listProviders(services: ModelServices): Promise<Provider[]
     base_url: baseUrl,
     protocol,
     has_key: Boolean(apiKey),
+    key_lost: apiKey === LOST,
     model,
     is_default: index === 0,
     from_environment: id === ENVIRONMENT_ID,

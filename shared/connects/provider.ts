@@ -18,6 +18,8 @@ export const providerViewSchema = z.object({
   description: z.string(),
   /** An admin has entered its OAuth client. */
   can_authorize: z.boolean(),
+  /** A restore has lost its client secret. */
+  secret_lost: z.boolean(),
   /** Present when a key may be pasted. */
   key: z.object({ label: z.string(), hint: z.string() }).nullable(),
   permissions: z.array(permissionSchema),
@@ -27,6 +29,8 @@ export const providerViewSchema = z.object({
       permissions: z.array(z.string()),
       pasted: z.boolean(),
       lapsed: z.boolean(),
+      /** It has lapsed because a restore lost its tokens. */
+      lost: z.boolean(),
       created_at: z.string(),
     })
     .nullable(),
@@ -114,6 +118,7 @@ export const setupViewSchema = z.object({
   saved: z.boolean(),
   client_id: z.string(),
   has_secret: z.boolean(),
+  secret_lost: z.boolean(),
   endpoints: z.record(z.string(), z.string()),
   /** Null for a service of the admin's own. */
   guide: z.object({ url: z.string(), steps: z.array(z.string()) }).nullable(),

@@ -6,6 +6,8 @@ const grantSchema = z.object({
   key: z.string(),
   kind: z.enum(["read", "write", "host", "skill", "app", "reviewer"]),
   label: z.string(),
+  /** Of a host or a skill: the App may write to it, and so pass on what it has read. */
+  sends: z.boolean().optional(),
 });
 export type Grant = z.output<typeof grantSchema>;
 
@@ -33,6 +35,10 @@ const consentRequestSchema = z.object({
   asked_before: z.boolean(),
   /** The Apps, this one or those below it, that someone else has changed since the person saw them. */
   changed: z.array(z.object({ app_id: z.string(), name: z.string(), from: z.number(), to: z.number() })),
+  /** The other people who wrote in the App, in those below it, or in a skill's edit that is not yet allowed. */
+  writers: z.array(z.string()),
+  /** It holds work from another App: a fork, a pull or an accepted proposal. */
+  has_imports: z.boolean(),
   /** Names exactly what is shown. Send it back to accept. */
   fingerprint: z.string(),
 });
@@ -49,6 +55,7 @@ export type Readiness = z.output<typeof readinessSchema>;
 export const consentSchema = z.object({
   app_id: z.string(),
   app_name: z.string(),
+  owner_id: z.string(),
   owner_name: z.string(),
   accepted_at: z.string(),
   /** Null when only a draft was accepted. */

@@ -47,6 +47,7 @@ export const providerSchema = z.object({
   base_url: z.string(),
   protocol: protocolSchema,
   has_key: z.boolean(),
+  key_lost: z.boolean().describe("A restore has lost its key, and it is not called until that is entered again"),
   model: z.string().nullable(),
   is_default: z.boolean(),
   from_environment: z.boolean().describe("It is set by environment variables, and cannot change while the server runs"),

@@ -43,12 +43,7 @@ export function ConnectNotices({ subject, readiness }: { subject: ConsentSubject
         <Notice action={review}>Someone else has changed this App since you allowed it. It wants nothing more.</Notice>
       )}
       {reviewing && (
-        <ConsentDialog
-          subject={subject}
-          appName={app.name}
-          ownerName={app.owner.name}
-          onClose={() => setReviewing(false)}
-        />
+        <ConsentDialog subject={subject} appName={app.name} owner={app.owner} onClose={() => setReviewing(false)} />
       )}
     </>
   );

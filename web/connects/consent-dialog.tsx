@@ -3,6 +3,7 @@ import { Blocks, Eye, Globe, type LucideIcon, PenLine, UserCheck, Wrench } from 
 import type { ReactNode } from "react";
 import { diffDefinitions } from "../../shared/change/diff.ts";
 import type { ConsentRequest, Grant } from "../../shared/connects/readiness.ts";
+import { useActor } from "../api/session.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -26,13 +27,14 @@ const GROUPS: { kind: Grant["kind"]; title: string; icon: LucideIcon; none?: str
 interface ConsentDialogProps {
   subject: ConsentSubject;
   appName: string;
-  ownerName: string;
+  owner: { id: string; name: string };
   onClose: () => void;
   /** Given when a run starts as soon as it is allowed. */
   onAllowed?: () => void;
 }
 
-export function ConsentDialog({ subject, appName, ownerName, onClose, onAllowed }: ConsentDialogProps): ReactNode {
+export function ConsentDialog({ subject, appName, owner, onClose, onAllowed }: ConsentDialogProps): ReactNode {
+  const isOwn = useActor().id === owner.id;
   const refresh = useRefreshConnects();
   const readiness = useReadiness(subject);
   const give = useMutation(
@@ -50,7 +52,7 @@ export function ConsentDialog({ subject, appName, ownerName, onClose, onAllowed 
     <Dialog
       wide={Boolean(consent?.changed.length)}
       title={`Let ${appName} use your connects?`}
-      description={`It belongs to ${ownerName}. It will act as you, and its editors cannot see your runs unless you share them.`}
+      description={`${describeOrigin(isOwn ? null : owner.name, consent)} It will act as you, and its editors cannot see your runs unless you share them.`}
       onClose={onClose}
       onSubmit={() => consent && give.mutate({ ...subject, fingerprint: consent.fingerprint })}
       actions={
@@ -83,11 +85,32 @@ export function ConsentDialog({ subject, appName, ownerName, onClose, onAllowed 
   );
 }
 
+/** `ownerName` is null for the person's own App. */
+function describeOrigin(ownerName: string | null, request: ConsentRequest | null | undefined): string {
+  const names = request?.writers.filter((name) => name !== ownerName) ?? [];
+  const others = [
+    names.length > 0 && `changes by ${new Intl.ListFormat("en").format(names)}`,
+    request?.has_imports && "work taken from another App",
+  ]
+    .filter(Boolean)
+    .join(", and ");
+  if (ownerName === null) return `It is your App, but it holds ${others || "someone else’s work"}.`;
+  return `It belongs to ${ownerName}${others && `, and holds ${others}`}.`;
+}
+
+/** A write needs no connect, so “Nothing” would be untrue beside a host or a skill that takes one. */
+function describeSending(grants: Grant[]): string | undefined {
+  const sendsTo = (kind: Grant["kind"]): boolean => grants.some((grant) => grant.kind === kind && grant.sends);
+  const ways = [sendsTo("host") && "to the hosts", sendsTo("skill") && "through the skills"].filter(Boolean);
+  return ways.length > 0 ? `Can send what it reads ${ways.join(" and ")} below` : undefined;
+}
+
 function Grants({ request: { grants, asked_before } }: { request: ConsentRequest }): ReactNode {
   return (
     <dl className="shrink-0 divide-y rounded-lg border">
       {GROUPS.map(({ kind, title, icon: Icon, none }) => {
         const own = grants.filter((grant) => grant.kind === kind);
+        const sending = kind === "write" && describeSending(grants);
         if (own.length === 0 && !none) return null;
         return (
           <div key={kind} className="flex gap-3 px-3 py-2">
@@ -96,12 +119,13 @@ function Grants({ request: { grants, asked_before } }: { request: ConsentRequest
               {title}
             </dt>
             <dd className="wrap-anywhere flex min-w-0 flex-col gap-1">
-              {own.length === 0 && <span className="text-muted">{none}</span>}
+              {own.length === 0 && !sending && <span className="text-muted">{none}</span>}
               {own.map(({ key, label, is_new }) => (
                 <span key={key}>
                   {label} {asked_before && is_new && <Badge tone="warning">New</Badge>}
                 </span>
               ))}
+              {sending && <span>{sending}</span>}
             </dd>
           </div>
         );

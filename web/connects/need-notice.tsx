@@ -27,7 +27,10 @@ export function NeedNotice({ need }: { need: Need }): ReactNode {
         title={`This App ${required ? "needs" : "can use"} ${name}`}
         action={isAdmin && setUp}
       >
-        It is not set up on this server yet. {!isAdmin && "Ask an admin to do that in Settings → Connects."}
+        {provider?.secret_lost
+          ? "Its client secret was not restored from the backup, and must be entered again first."
+          : "It is not set up on this server yet."}{" "}
+        {!isAdmin && "Ask an admin to do that in Settings → Connects."}
       </Notice>
     );
   }
@@ -51,7 +54,8 @@ export function NeedNotice({ need }: { need: Need }): ReactNode {
   );
 }
 
-function titleOf({ status, required }: Need, name: string): string {
+function titleOf({ status, required, provider }: Need, name: string): string {
+  if (provider?.connect?.lost) return `Your ${name} connect was not restored from the backup`;
   if (status === "lapsed") return `Your ${name} connect has expired`;
   if (status === "too_narrow") return `This App needs more of your ${name} account`;
   return `This App ${required ? "needs" : "can use"} your ${name} account`;

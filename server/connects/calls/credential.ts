@@ -1,4 +1,5 @@
 import type { Secrets } from "../../config/secrets.ts";
+import { LOST } from "../../config/secrets.ts";
 import type { Db } from "../../db/database.ts";
 import { loadClient } from "../providers/load-providers.ts";
 import type { Provider } from "../providers/provider.ts";
@@ -37,7 +38,7 @@ export class Credential implements Bearer {
 
   async token(): Promise<string> {
     const tokens = this.#note(await this.#vault.store.read(this.#slot, tokensSchema));
-    if (!tokens) throw this.#unauthorized();
+    if (!tokens) throw await this.#missing();
     const isStale = tokens.refresh !== undefined && (tokens.expiresAt ?? Infinity) < Date.now() + EXPIRY_MARGIN_MS;
     return isStale ? this.#renew(tokens) : tokens.access;
   }
@@ -101,9 +102,30 @@ export class Credential implements Bearer {
     return tokens;
   }
 
+  async #missing(): Promise<ConnectFault> {
+    const { id, name } = this.#provider;
+    const isLost = (await lostConnects(this.#vault.db, this.#slot.userId)).includes(id);
+    return isLost ? new ConnectFault(describeLost(name), { unauthorized: true }) : this.#unauthorized();
+  }
+
   #unauthorized(why?: string): ConnectFault {
     const { name } = this.#provider;
     const message = `Your ${name} connect has expired or was revoked${why ? ` (${why})` : ""}. Authorize ${name} again, then retry.`;
     return new ConnectFault(message, { unauthorized: true });
   }
+}
+
+/** The providers for which a restore has lost this person's tokens. */
+export async function lostConnects(db: Db, user_id: string): Promise<string[]> {
+  const rows = await db
+    .selectFrom("person_secrets")
+    .select("key")
+    .where((eb) => eb.and({ user_id, sealed: LOST }))
+    .where("key", "^@", connectKey(""))
+    .execute();
+  return rows.map(({ key }) => key.slice(connectKey("").length));
+}
+
+export function describeLost(name: string): string {
+  return `Your ${name} connect was not restored from the backup. Connect ${name} again, then retry.`;
 }

@@ -5,6 +5,7 @@ import { connectsOf } from "../../../shared/app/stage-skills.ts";
 import type { Need } from "../../../shared/connects/readiness.ts";
 import type { RunError } from "../../../shared/run/run-error.ts";
 import type { Db } from "../../db/database.ts";
+import { describeLost } from "../calls/credential.ts";
 import { providerViews } from "../provider-views.ts";
 import { type AppSource, appTree, personOf } from "./app-tree.ts";
 import { assess, lacksConsent, stagesOf } from "./assess.ts";
@@ -106,6 +107,7 @@ function describeUnmet({ id, provider, status, permissions }: Need, isPublic: bo
   if (isPublic) return `This App needs ${name}, and a run from a public link has no connects.`;
   if (status === "missing")
     return `This App needs your ${name} account (the connect “${id}”). Authorize ${name}, then retry.`;
+  if (connect?.lost) return describeLost(name);
   if (status === "lapsed")
     return `Your ${name} connect has expired or was revoked. Authorize ${name} again, then retry.`;
   const lacking = provider.permissions.filter(

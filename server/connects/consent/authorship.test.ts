@@ -189,6 +189,16 @@ async function appWithSkill(between: Record<string, unknown>[] = []) {
   return { app: await owner.save([LIST_MAIL, ...between, toolStage("note", tool)]), save };
 }
 
+test("an owner's first consent names who else wrote, with the changes since their own last version", async () => {
+  const editor = await person();
+  const app_id = await sharedWith(editor);
+  await editor.update(app_id, searching("password"));
+  await admin.trpc.team.remove.mutate({ id: editor.user.actor.id });
+  const asked = async ({ user }: Person) => (await user.trpc.consents.readiness.query({ app_id })).consent;
+  expect(await asked(owner)).toMatchObject({ writers: [editor.user.actor.name], changed: [{ from: 1, to: 2 }] });
+  expect(await asked(colleague)).toMatchObject({ required: true, has_imports: false, changed: [] });
+});
+
 test("an editor who has written nothing, or whose edits were discarded, is no reason to ask", async () => {
   const app = await sharedWith(colleague);
   await editDraft(owner, app, "invoice");

@@ -19,6 +19,40 @@ export async function holdsOthersWork(db: Db, userId: string, { row, version, de
   return isShared && !sameJson(behaviour(definition), behaviour(await loadDefinition(db, row.id, row.current_version)));
 }
 
+/** Whose work a tree holds besides this person's. A version that was brought in names only whoever saved it. */
+export async function otherWriters(
+  db: Db,
+  userId: string,
+  tree: TreeApp[],
+): Promise<{ names: string[]; hasImports: boolean }> {
+  const ids = new Set<string>();
+  let hasImports = false;
+  for (const { row, version } of tree) {
+    if (!row) continue;
+    const saved = await db
+      .selectFrom("app_versions")
+      .select(["author_id", "coauthors", "source"])
+      .where("app_id", "=", row.id)
+      .where("version", "<=", version ?? row.current_version)
+      .execute();
+    const unsaved = version === null ? await draftWriters(db, row.id) : [];
+    for (const id of [...unsaved, ...saved.flatMap(({ author_id, coauthors }) => [author_id, ...coauthors])])
+      ids.add(id);
+    hasImports ||= saved.some(({ source }) => IMPORTS.includes(source));
+  }
+  ids.delete(userId);
+  const people =
+    ids.size > 0
+      ? await db
+          .selectFrom("users")
+          .select("name")
+          .where("id", "in", [...ids])
+          .orderBy("name")
+          .execute()
+      : [];
+  return { names: people.map(({ name }) => name), hasImports };
+}
+
 async function draftWriters(db: Db, appId: string): Promise<string[]> {
   return (
     (await db.selectFrom("drafts").select("writers").where("app_id", "=", appId).executeTakeFirst())?.writers ?? []

@@ -11,7 +11,7 @@ import { Refusal } from "../../rpc/refusal.ts";
 import { loadDraft } from "../../versions/draft-row.ts";
 import { loadDefinition } from "../../versions/load-definition.ts";
 import { type Assessment, assess, lacksConsent } from "./assess.ts";
-import { lastFamiliar } from "./authorship.ts";
+import { lastFamiliar, otherWriters } from "./authorship.ts";
 
 export interface Subject {
   app_id: string;
@@ -26,10 +26,19 @@ export async function readinessFor(caller: Caller, subject: Subject): Promise<Re
   const required = lacksConsent(assessment);
   const changed = await unseenChanges(caller, assessment);
   if (!required && changed.length === 0) return { needs, sign_ins, consent: null };
+  const { names, hasImports } = await otherWriters(caller.db, caller.actor.id, assessment.tree);
   return {
     needs,
     sign_ins,
-    consent: { required, grants, asked_before: seen !== undefined, changed, fingerprint: fingerprintOf(assessment) },
+    consent: {
+      required,
+      grants,
+      asked_before: seen !== undefined,
+      changed,
+      writers: [...new Set([...names, ...assessment.unseenEdits.map(({ writer }) => writer)])],
+      has_imports: hasImports,
+      fingerprint: fingerprintOf(assessment),
+    },
   };
 }
 
@@ -74,9 +83,10 @@ export async function listConsents({ db, actor }: Caller): Promise<Consent[]> {
     .orderBy("consents.accepted_at", "desc")
     .execute();
   const runs = await runsAs(db, actor.id);
-  return rows.map(({ id, name, owner_name, accepted_at, versions, current_version }) => ({
+  return rows.map(({ id, name, owner_id, owner_name, accepted_at, versions, current_version }) => ({
     app_id: id,
     app_name: name,
+    owner_id,
     owner_name,
     accepted_at: accepted_at.toISOString(),
     accepted_version: versions[id] ?? null,
@@ -119,12 +129,14 @@ async function assessSubject({ db, actor, capabilities }: Caller, subject: Subje
 
 async function unseenChanges({ db, actor }: Caller, { tree, seen }: Assessment): Promise<ConsentRequest["changed"]> {
   const changed: ConsentRequest["changed"] = [];
-  if (!seen || tree[0]?.version === null) return changed;
+  if (tree[0]?.version === null) return changed;
   for (const { appId, row, version } of tree) {
     if (!row || version === null) continue;
-    const familiar = await lastFamiliar(db, actor.id, row, seen[appId] ?? 0, version);
+    const familiar = await lastFamiliar(db, actor.id, row, seen?.[appId] ?? 0, version);
+    // Before a first consent, only the versions that they wrote themselves are known to them.
+    if (!seen && familiar === 0) continue;
     // Someone who has only allowed a draft, or has never met this child App, has no earlier version to compare.
-    const from = seen[appId] ?? (familiar || version);
+    const from = seen?.[appId] ?? (familiar || version);
     if (familiar < version) changed.push({ app_id: appId, name: row.name, from, to: version });
   }
   return changed;

@@ -24,7 +24,10 @@ export function grantsOf(tree: TreeApp[], skills: readonly SkillDescription[], e
       ...stageUses(definition, stage, skills).flatMap((skill) => skillGrants(stage, skill)),
     ]),
   );
-  const byKey = new Map([...grants, ...edits].map(({ key, kind, label }) => [key, { key, kind, label }]));
+  const sending = new Set(grants.filter(({ sends }) => sends).map(({ key }) => key));
+  const byKey = new Map(
+    [...grants, ...edits].map(({ key, kind, label }) => [key, { key, kind, label, sends: sending.has(key) }]),
+  );
   return [...byKey.values()].filter(({ key }) => !key.endsWith(ASKING) || !byKey.has(key.slice(0, -ASKING.length)));
 }
 
@@ -88,9 +91,11 @@ function skillGrants(stage: Stage, { id, description, connect, personal, tools }
       ? [read, grant("write", connect.provider, `${connect.name}: Change what you can change at ${hosts}`, asks)]
       : [read];
   }
-  if (id === "http") return hostGrants(stage, writes, asks && writes);
-  if (!personal) return [grant("skill", id, `${id}: ${description}`, asks)];
-  return tools.map(({ name }) => grant("skill", `${id} ${name}`, `${id}: ${name}, signed in as you`, asks));
+  if (id === "http") return hostGrants(stage, writes, asks && writes).map((host) => ({ ...host, sends: writes }));
+  const grants = personal
+    ? tools.map(({ name }) => grant("skill", `${id} ${name}`, `${id}: ${name}, signed in as you`, asks))
+    : [grant("skill", id, `${id}: ${description}`, asks)];
+  return grants.map((each) => ({ ...each, sends: tools.some(({ declaredEffect }) => declaredEffect !== "read") }));
 }
 
 /** Only a tool stage with a host that is spelled out is held to it. */

@@ -107,7 +107,7 @@ function FilledForm({ last, onStarted }: RunFormProps & { last: FormInput }): Re
         <ConsentDialog
           subject={subject}
           appName={app.name}
-          ownerName={app.owner.name}
+          owner={app.owner}
           onClose={() => setConsenting(false)}
           onAllowed={run}
         />

@@ -25,14 +25,14 @@ export function ConnectRow({ provider }: { provider: ProviderView }): ReactNode 
         <p className="flex items-center gap-2 font-medium">
           {name}
           {connect && (
-            <Badge tone={connect.lapsed ? "warning" : "success"}>{connect.lapsed ? "Expired" : "Connected"}</Badge>
+            <Badge tone={connect.lapsed ? "warning" : "success"}>
+              {connect.lost ? "Not restored" : connect.lapsed ? "Expired" : "Connected"}
+            </Badge>
           )}
         </p>
         <p className="wrap-anywhere text-muted text-sm">{describe(provider)}</p>
       </div>
-      {!can_authorize && !key && (
-        <span className="text-muted text-sm">{isAdmin ? "Set it up below first" : "An admin must set it up"}</span>
-      )}
+      {!can_authorize && !key && <span className="text-muted text-sm">{describeObstacle(provider, isAdmin)}</span>}
       {key && (
         <Button size="sm" onClick={() => setDialog("key")}>
           {connect?.pasted ? "Replace the key" : "Paste a key"}
@@ -53,6 +53,12 @@ export function ConnectRow({ provider }: { provider: ProviderView }): ReactNode 
       {dialog === "revoke" && <RevokeDialog provider={provider} onClose={close} />}
     </li>
   );
+}
+
+function describeObstacle({ secret_lost }: ProviderView, isAdmin: boolean): string {
+  if (secret_lost)
+    return isAdmin ? "Enter its client secret below first" : "An admin must enter its client secret again";
+  return isAdmin ? "Set it up below first" : "An admin must set it up";
 }
 
 function describe({ description, permissions, connect }: ProviderView): string {

@@ -2,6 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import type { Consent } from "../../../shared/connects/readiness.ts";
+import { useActor } from "../../api/session.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { ConsentDialog } from "../../connects/consent-dialog.tsx";
 import { useReadiness, useRefreshConnects } from "../../connects/use-connects.ts";
@@ -17,7 +18,7 @@ export function ConsentSection(): ReactNode {
   return (
     <Section
       title="Apps that you have allowed"
-      description="Other people’s Apps ask before they use your connects, and again when they want more."
+      description="An App that holds someone else’s work asks before it uses your connects, and again when it wants more."
     >
       <Loaded query={consents}>
         {(list) =>
@@ -37,7 +38,9 @@ export function ConsentSection(): ReactNode {
 }
 
 function ConsentRow({ consent }: { consent: Consent }): ReactNode {
-  const { app_id, app_name, owner_name, accepted_at, accepted_version, current_version, unfinished_runs } = consent;
+  const { app_id, app_name, owner_id, owner_name, accepted_at, accepted_version, current_version, unfinished_runs } =
+    consent;
+  const isOwn = useActor().id === owner_id;
   const [confirming, setConfirming] = useState(false);
   const [reviewing, setReviewing] = useState(false);
   const news = useReadiness({ app_id }).data?.consent;
@@ -50,7 +53,7 @@ function ConsentRow({ consent }: { consent: Consent }): ReactNode {
         </Link>
         <p className="text-muted text-sm">
           {joinFacts(
-            `By ${owner_name}`,
+            isOwn ? "Yours, with someone else’s work in it" : `By ${owner_name}`,
             `${accepted_version === null ? "draft" : `v${accepted_version}`} allowed ${describeMoment(accepted_at)}`,
             accepted_version !== current_version && `now at v${current_version}`,
           )}
@@ -89,7 +92,7 @@ function ConsentRow({ consent }: { consent: Consent }): ReactNode {
         <ConsentDialog
           subject={{ app_id }}
           appName={app_name}
-          ownerName={owner_name}
+          owner={{ id: owner_id, name: owner_name }}
           onClose={() => setReviewing(false)}
         />
       )}

@@ -3,6 +3,7 @@ import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { SetupView } from "../../../shared/connects/provider.ts";
 import { useTRPC } from "../../api/trpc.ts";
+import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Loaded } from "../../ui/loaded.tsx";
@@ -36,12 +37,13 @@ export function SetupSection(): ReactNode {
                   <ProviderIcon id={setup.id} />
                   <div className="min-w-40 flex-1">
                     <p className="font-medium">
-                      {setup.name} <code className="ml-1 font-normal text-muted text-sm">{setup.id}</code>
+                      {setup.name} <code className="ml-1 font-normal text-muted text-sm">{setup.id}</code>{" "}
+                      {setup.secret_lost && <Badge tone="warning">Secret missing</Badge>}
                     </p>
                     <p className="wrap-anywhere text-muted text-sm">{describe(setup)}</p>
                   </div>
                   <Button size="sm" onClick={() => setEditing({ setup })}>
-                    {setup.saved ? "Edit" : "Set up"}
+                    {setup.secret_lost ? "Enter the secret" : setup.saved ? "Edit" : "Set up"}
                   </Button>
                   {setup.saved && (
                     <Button size="sm" variant="danger" onClick={() => setRemoving(setup)}>
@@ -67,7 +69,8 @@ export function SetupSection(): ReactNode {
   );
 }
 
-function describe({ client_id, takes_key, service, people }: SetupView): string {
+function describe({ client_id, takes_key, service, people, secret_lost }: SetupView): string {
+  if (secret_lost) return "Its client secret was not restored from the backup";
   const way = client_id
     ? "OAuth is set up"
     : service

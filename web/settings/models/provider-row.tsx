@@ -18,7 +18,7 @@ interface ProviderRowProps {
 }
 
 export function ProviderRow({ provider, offer }: ProviderRowProps): ReactNode {
-  const { id, name, base_url, protocol, model, has_key, is_default, from_environment } = provider;
+  const { id, name, base_url, protocol, model, has_key, key_lost, is_default, from_environment } = provider;
   const trpc = useTRPC();
   const [dialog, setDialog] = useState<"edit" | "remove">();
   const test = useMutation(trpc.models.test.mutationOptions());
@@ -37,17 +37,23 @@ export function ProviderRow({ provider, offer }: ProviderRowProps): ReactNode {
           <p className="flex flex-wrap items-center gap-2 font-semibold">
             {name}
             {is_default && <Badge tone="success">Default</Badge>}
+            {key_lost && <Badge tone="warning">Key missing</Badge>}
             {from_environment && <Badge>Set by OPENAI_ variables</Badge>}
           </p>
           <p className="wrap-anywhere mt-0.5 text-muted text-sm">
             {[
               model ?? (offer?.model ? `${offer.model} (automatic)` : "Automatic model"),
               base_url,
-              has_key ? "with a key" : "no key",
+              key_lost ? "its key was not restored from the backup" : has_key ? "with a key" : "no key",
             ].join(" · ")}
           </p>
         </div>
         <div className="flex items-center gap-1.5">
+          {key_lost && (
+            <Button size="sm" variant="primary" onClick={edit}>
+              Enter the key
+            </Button>
+          )}
           {!is_default && (
             <Button size="sm" variant="ghost" busy={makeDefault.isPending} onClick={() => makeDefault.mutate({ id })}>
               Make default
