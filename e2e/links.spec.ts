@@ -1,4 +1,6 @@
 import { expect } from "@playwright/test";
+import type { TestUser } from "../server/http/testing/test-user.ts";
+import { agentStage, LIST_CITIES, scriptStage } from "./fixtures/stages.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { test } from "./support/run-fixtures.ts";
 
@@ -100,4 +102,64 @@ test("an owner sees what has no price before visitors do, and sets a visitor's s
   await expect(page.getByRole("dialog")).toBeHidden();
   expect((await user.trpc.skillSettings.get.query()).search).toEqual({ ...search, fee_usd: 0.008 });
   await user.trpc.skillSettings.setSearch.mutate({ setting: null });
+});
+
+async function publish(user: TestUser, definition: object): Promise<{ id: string; url: string }> {
+  const { id } = await user.trpc.apps.create.mutate({ definition });
+  await user.trpc.apps.setAccess.mutate({ id, visibility: "public" });
+  return { id, url: (await user.rest("GET", `/api/apps/${id}/public-link`)).body.url };
+}
+
+test("a run that the link's limit stops tells its visitor to wait, and leads its owner to that limit", async ({
+  page,
+  user,
+  model,
+}) => {
+  await user.trpc.models.setPrice.mutate({ model: "dear", input_usd: 1000, output_usd: 1000 });
+  const { id, url } = await publish(user, {
+    name: "Dear",
+    stages: [{ ...agentStage("write", "Write."), model: "dear" }],
+  });
+  await user.rest("PUT", `/api/apps/${id}/public-link`, { cost_per_day_usd: 0.01 });
+  await page.goto(url);
+  await page.getByRole("button", { name: "Run" }).click();
+  await expect(page.getByText("The limit starts afresh at midnight UTC")).toBeVisible();
+  await expect(page.getByText(/Try again|Run again/)).toHaveCount(0);
+  expect(model.requests).toEqual([]);
+
+  const [run] = (await user.rest("GET", `/api/app-executions?app_id=${id}`)).body;
+  await page.goto(`/apps/${id}/runs/${run.id}`);
+  await page.getByRole("link", { name: "Open the link’s limits" }).click();
+  await expect(page.getByRole("button", { name: "Change limits" })).toBeVisible();
+});
+
+test("a stage that left items out says so to a visitor, and in a comparison", async ({ page, user }) => {
+  const greet = {
+    ...scriptStage(
+      "greet",
+      'if (JSON.stringify(ctx.artifacts).includes("Oslo")) throw new Error("Too cold"); return { text: "Hello" };',
+    ),
+    artifact_inputs: [{ from: "list.cities" }],
+    for_each: { over: "cities", on_error: "skip" },
+  };
+  const end = {
+    ...scriptStage("end", 'return { last: "Bye" };', { id: "last", format: "markdown" }),
+    after: ["greet"],
+  };
+  const { id, url } = await publish(user, { name: "Greetings", stages: [LIST_CITIES, greet, end] });
+  await page.goto(url);
+  await page.getByRole("button", { name: "Run" }).click();
+  await expect(page.getByRole("region", { name: "Stages" }).getByRole("listitem")).toHaveText([
+    /Done$/,
+    /Done, 1 left out$/,
+    /Done$/,
+  ]);
+
+  await user.trpc.runs.start.mutate({ app_id: id, wait: 30 });
+  await page.goto(`/apps/${id}/runs`);
+  for (const at of [0, 1]) await page.getByRole("checkbox", { name: "Compare the run" }).nth(at).check();
+  await page.getByRole("link", { name: "Compare side by side" }).click();
+  await expect(page.getByRole("region", { name: "Greet", exact: true })).toContainText(
+    /Completed, 1 left out.*Too cold/s,
+  );
 });

@@ -52,13 +52,25 @@ test("with no model, an agent stage fails with the way to Settings", async ({ pa
   await expect(page).toHaveURL("/settings/models");
 });
 
-test("Cancel ends a run and hangs up on the model", async ({ page, user, model }) => {
+test("a stage that has spent its own limit leads to the stage, and not to Budgets", async ({ page, user, model }) => {
+  await user.trpc.models.setPrice.mutate({ model: "dear", input_usd: 1000, output_usd: 1000 });
+  await openRun(page, user, {
+    name: "Dear",
+    stages: [{ ...agentStage("explain", "Explain."), model: "dear", max_cost_usd: 0.001 }],
+  });
+  await expect(page.getByRole("alert").getByRole("link")).toHaveText(["Open the stage in Design"]);
+  expect(model.requests).toEqual([]);
+});
+
+test("Cancel ends a run, hangs up on the model, and shows the estimated cost", async ({ page, user, model }) => {
+  await user.trpc.models.setPrice.mutate({ model: "dear", input_usd: 1000, output_usd: 1000 });
   model.script([{ text: ["The moon pulls ", new Hold(), "the sea."] }]);
-  await openRun(page, user, EXPLAIN);
+  await openRun(page, user, { ...EXPLAIN, stages: EXPLAIN.stages.map((stage) => ({ ...stage, model: "dear" })) });
   await expect(page.getByRole("region", { name: "Being written" })).toHaveText("The moon pulls");
   await page.getByRole("button", { name: "Cancel" }).click();
   await expect(progress(page)).toContainText("Cancelled");
   await model.requests[0]?.closed;
+  await expect(trace(page)).toContainText(/\$[\d.]+ \(estimated\)\. A call ended before/);
   await expect(results(page)).toBeHidden();
 });
 

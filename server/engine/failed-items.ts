@@ -34,11 +34,8 @@ export async function failedItemsBefore(
   if (review.for_each) return [];
   const failures: FailedItems[] = [];
   for (const stage of feedersOf(definition, review, ({ stage_type }) => stage_type === "human")) {
-    if (stage.stage_type === "app") {
-      const counted = db.selectNoFrom(leftOutByChildren(runId, [stage.id]).as("count"));
-      const { count } = await counted.executeTakeFirstOrThrow();
-      if (count > 0) failures.push({ stage_name: stageName(stage), are_files: false, count, items: [] });
-    }
+    const count = await leftOutBelow(db, runId, stage);
+    if (count > 0) failures.push({ stage_name: stageName(stage), are_files: false, count, items: [] });
     const row = stage.for_each && (await whereItRan(db, runId, stage.uid));
     if (!row?.items?.failed) continue;
     const units = await db
@@ -56,6 +53,12 @@ export async function failedItemsBefore(
     failures.push({ stage_name: stageName(stage), are_files: element === "file", count: row.items.failed, items });
   }
   return failures;
+}
+
+/** How many items the child runs of one stage left out. */
+export async function leftOutBelow(db: Db, runId: string, stage: Stage): Promise<number> {
+  if (stage.stage_type !== "app") return 0;
+  return (await db.selectNoFrom(leftOutByChildren(runId, [stage.id]).as("count")).executeTakeFirstOrThrow()).count;
 }
 
 /** A re-run reuses a stage's result with its gaps. The run that made it is sure to have the record of those. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Stage } from "../../shared/app/stage.ts";
 import { toolsOf } from "../../shared/app/stage-skills.ts";
 import { type Quote, unpricedModel } from "../../shared/models/quote.ts";
 import { requireApp } from "../apps/access.ts";
@@ -8,6 +9,7 @@ import { appTree } from "../connects/consent/app-tree.ts";
 import type { Db } from "../db/database.ts";
 import { newId } from "../db/ids.ts";
 import { createModels } from "../models/models.ts";
+import type { ModelServices } from "../models/providers.ts";
 import type { Actor } from "../rpc/actor.ts";
 import type { Context } from "../rpc/context.ts";
 import { Refusal } from "../rpc/refusal.ts";
@@ -71,15 +73,8 @@ async function findUnpriced(context: Context & { actor: Actor }, appId: string):
   const { db, actor } = context;
   const { current_version: version } = await requireApp(db, actor, appId, "own");
   const tree = await appTree(db, actor, [{ appId, version, definition: await loadDefinition(db, appId, version) }]);
-  const agents = tree.flatMap(({ definition }) => definition.stages.filter((stage) => stage.stage_type === "agent"));
-  const choices = new Map(agents.map((stage) => [JSON.stringify([stage.provider, stage.model]), stage]));
-  const models = createModels(context);
-  const signal = AbortSignal.timeout(MODEL_LIST_MS);
-  // A model that cannot be found fails the owner's own runs too, which say why.
-  const resolved = await Promise.allSettled([...choices.values()].map((stage) => models.resolve(stage, signal)));
-  const found = resolved.flatMap((model) =>
-    model.status === "fulfilled" && !model.value.price ? unpricedModel(model.value.name) : [],
-  );
+  const stages = tree.flatMap(({ definition }) => definition.stages);
+  const found = await unpricedModels(context, stages, AbortSignal.timeout(MODEL_LIST_MS));
   const skills = await context.skills.list(null);
   const tools = tree.flatMap(({ definition }) =>
     definition.stages.flatMap((stage) => {
@@ -94,6 +89,21 @@ async function findUnpriced(context: Context & { actor: Actor }, appId: string):
     if (unpriced) found.push(unpriced);
   }
   return [...new Map(found.map((one) => [one.name, one])).values()];
+}
+
+export async function unpricedModels(
+  services: ModelServices,
+  stages: Stage[],
+  signal: AbortSignal,
+): Promise<Unpriced[]> {
+  const agents = stages.filter((stage) => stage.stage_type === "agent");
+  const choices = new Map(agents.map((stage) => [JSON.stringify([stage.provider, stage.model]), stage]));
+  const models = createModels(services);
+  // A model that cannot be found fails the owner's own runs too, which say why.
+  const resolved = await Promise.allSettled([...choices.values()].map((stage) => models.resolve(stage, signal)));
+  return resolved.flatMap((model) =>
+    model.status === "fulfilled" && !model.value.price ? unpricedModel(model.value.name) : [],
+  );
 }
 
 export async function limitLink(

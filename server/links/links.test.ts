@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { budgetCauseOf } from "../../shared/run/budget-cause.ts";
 import { pruneExpired } from "../engine/retention.ts";
 import { startRig } from "../engine/testing/rig.ts";
 import { Runner } from "../engine/testing/runner.ts";
@@ -160,6 +161,27 @@ describe("a public link", () => {
     const { settings, visit } = await publish([agent("priced", { after: ["child"] }), starts(child)]);
     expect((await owner.call("GET", settings)).unpriced).toMatchObject([{ name: "the model “unpriced”" }]);
     expect([(await visit()).run.error?.message, model.requests]).toEqual([expect.stringContaining("no price"), []]);
+  });
+
+  test("is closed while its model has no price, unless a condition may lead around that", async () => {
+    const closedWith = async (keys: object) =>
+      (await visitor.rest("GET", (await publish([agent("write", { model: "unpriced", ...keys })])).form)).body.closed;
+    expect(await closedWith({})).toMatch(/^This App cannot be run from its public link/);
+    expect(await closedWith({ run_if: "1 > 2" })).toBeNull();
+  });
+
+  test.each([
+    ["a script that fails", [failing("work")], {}, "now", undefined],
+    ["a model with no price", [agent("write", { model: "unpriced" })], {}, "after_change", "price"],
+    ["a stage's own limit", [agent("write", { max_cost_usd: 0.001 })], {}, "after_change", "stage"],
+    ["the visitor's share", [agent("write")], { cost_per_day_usd: 0.01 }, "tomorrow", "link"],
+  ])("tells a visitor when to try again after %s, and not why", async (_, stages, limits, retry, cause) => {
+    const { settings, visit } = await publish([starts(await owner.save(stages))]);
+    await owner.call("PUT", settings, limits);
+    const { path, run } = await visit();
+    const { body } = await visitor.rest("GET", path);
+    expect([body.retry, run.error && budgetCauseOf(run.error)]).toEqual([retry, cause]);
+    expect(JSON.stringify(body)).not.toMatch(/\$|price|budget/);
   });
 
   test("gives a visitor a fifth of the day's cost, with their child runs and re-runs", async () => {

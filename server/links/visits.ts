@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { AppDefinition } from "../../shared/app/definition.ts";
 import { fieldSchema } from "../../shared/app/field.ts";
 import { admitRun } from "../connects/consent/admit-run.ts";
 import type { Db } from "../db/database.ts";
@@ -6,11 +7,13 @@ import { newId } from "../db/ids.ts";
 import { storableText } from "../db/storable.ts";
 import type { RunRow } from "../db/tables/runs.ts";
 import { createRun } from "../engine/create-run.ts";
+import type { ModelServices } from "../models/providers.ts";
 import type { Services } from "../rpc/context.ts";
 import { Refusal } from "../rpc/refusal.ts";
 import { prepareInput } from "../runs/run-input.ts";
 import { loadDefinition } from "../versions/load-definition.ts";
 import { overLimit, spend, whySpent } from "./link-limits.ts";
+import { unpricedModels } from "./link-settings.ts";
 import type { OpenLink } from "./open-link.ts";
 import { admitFiles } from "./visitor-files.ts";
 
@@ -24,18 +27,27 @@ export const publicFormSchema = z.object({
 });
 
 export async function readForm(
-  { db, skills }: Pick<Services, "db" | "skills">,
+  services: ModelServices & Pick<Services, "skills">,
   link: OpenLink,
 ): Promise<z.output<typeof publicFormSchema>> {
+  const { db, skills } = services;
   const { app_id, version, owner } = link;
   const definition = await loadDefinition(db, app_id, version);
   const run = { app_id, app_version: version, runner_id: owner.id, is_public: true, definition, willRun: () => true };
   // What the App lacks is not a stranger's to know.
-  const closed = (await admitRun(db, skills.describe(null), run)).error
-    ? `This App cannot be run from its public link. ${owner.name} can see why in its settings.`
-    : await whySpent(db, link);
+  const closed =
+    (await admitRun(db, skills.describe(null), run)).error || (await lacksPrice(services, definition))
+      ? `This App cannot be run from its public link. ${owner.name} can see why in its settings.`
+      : await whySpent(db, link);
   const { name, description, icon, input_schema } = definition;
   return { name, description, icon, input_schema, owner_name: owner.name, closed };
+}
+
+/** Whether a run would fail at a model with no price. Where a condition may lead around it, the form stays open. */
+async function lacksPrice(services: ModelServices, { stages }: AppDefinition): Promise<boolean> {
+  if (stages.some(({ run_if }) => run_if)) return false;
+  // With an aborted signal, a stranger's look at the form asks no provider for its list of models.
+  return (await unpricedModels(services, stages, AbortSignal.abort())).length > 0;
 }
 
 /** Starts a run of the current version as the App's owner, and returns the visitor's key to it. */

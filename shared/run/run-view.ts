@@ -51,6 +51,13 @@ export function stageView(view: RunView, stageId: string): StageView {
   return (Object.hasOwn(view.stages, stageId) && view.stages[stageId]) || EMPTY_STAGE_VIEW;
 }
 
+/** How many of its own items a stage that has delivered went on without. */
+export function itemsLeftOut(log: Pick<StageLog, "status" | "items"> | null | undefined): number {
+  return log?.items && (log.status === "completed" || log.status === "reused")
+    ? log.items.total - log.items.completed
+    : 0;
+}
+
 export function runUsage(view: RunView): Usage {
   return Object.values(view.stages).reduce((sum, stage) => addUsage(sum, stage.log?.usage ?? NO_USAGE), NO_USAGE);
 }

@@ -1,4 +1,4 @@
-import { Check, CircleAlert, CircleDashed, Clock, Square } from "lucide-react";
+import { Check, CircleAlert, CircleDashed, Clock, Square, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { describeLeftOut, hasEnded, type StageStatus } from "../../shared/run/run.ts";
 import type { Outputs } from "../api/trpc.ts";
@@ -11,8 +11,13 @@ import { CARD } from "./visitor-frame.tsx";
 export type Progress = Outputs["visits"]["get"];
 type StageProgress = Progress["stages"][number];
 
+interface Look {
+  mark: ReactNode;
+  words: string;
+}
+
 const DONE = { mark: <Check size={14} className="text-success" />, words: "Done" };
-const LOOKS: Record<Exclude<StageStatus, "skipped">, { mark: ReactNode; words: string }> = {
+const LOOKS: Record<Exclude<StageStatus, "skipped">, Look> = {
   pending: { mark: <CircleDashed size={14} className="text-muted" />, words: "Not started" },
   running: { mark: <Spinner className="text-info" />, words: "Working" },
   waiting: { mark: <Clock size={14} className="text-warning" />, words: "Waiting" },
@@ -21,6 +26,14 @@ const LOOKS: Record<Exclude<StageStatus, "skipped">, { mark: ReactNode; words: s
   completed: DONE,
   reused: DONE,
 };
+
+function lookOf(status: keyof typeof LOOKS, leftOut: number): Look {
+  if (LOOKS[status] !== DONE || leftOut === 0) return LOOKS[status];
+  return {
+    mark: <TriangleAlert size={14} className="text-warning" />,
+    words: `Done, ${leftOut.toLocaleString("en")} left out`,
+  };
+}
 
 /** How long to wait before asking about a run again. A person may take days. */
 export function nextLookIn(run: Progress | null | undefined): number | false {
@@ -56,12 +69,12 @@ export function ProgressCard({ run, detailsOf }: ProgressCardProps): ReactNode {
           (stage) =>
             stage.status !== "skipped" && (
               <li key={stage.id} className="flex flex-wrap items-center gap-x-2.5 border-t px-4 py-2">
-                {LOOKS[stage.status].mark}
+                {lookOf(stage.status, stage.left_out).mark}
                 <span className="wrap-anywhere min-w-0 flex-1 font-medium">{stage.name}</span>
                 <span className="text-muted text-sm tabular-nums">
                   {stage.items && stage.status === "running"
                     ? `${stage.items.completed + stage.items.failed} of ${stage.items.total}`
-                    : LOOKS[stage.status].words}
+                    : lookOf(stage.status, stage.left_out).words}
                 </span>
                 {stage.status !== "pending" && detailsOf?.(stage)}
               </li>

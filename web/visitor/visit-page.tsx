@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link } from "@tanstack/react-router";
-import { RotateCcw } from "lucide-react";
+import { ArrowLeft, RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
 import { hasEnded } from "../../shared/run/run.ts";
 import { useTRPC } from "../api/trpc.ts";
@@ -19,10 +19,11 @@ export function VisitPage(): ReactNode {
   const visit = useQuery(
     visits.get.queryOptions({ token, id: visitId }, { refetchInterval: ({ state }) => nextLookIn(state.data) }),
   );
+  const isFutile = (visit.data?.retry ?? "now") !== "now";
   const again = (
-    <Button asChild icon={RotateCcw}>
+    <Button asChild icon={isFutile ? ArrowLeft : RotateCcw}>
       <Link to="/p/$token" params={{ token }}>
-        Run again
+        {isFutile ? "Back to the form" : "Run again"}
       </Link>
     </Button>
   );
@@ -45,7 +46,13 @@ export function VisitPage(): ReactNode {
   );
 }
 
-function Outcome({ run: { status, left_out, waiting, results }, owner }: { run: Progress; owner: string }): ReactNode {
+function Outcome({
+  run: { status, left_out, waiting, retry, results },
+  owner,
+}: {
+  run: Progress;
+  owner: string;
+}): ReactNode {
   if (waiting) {
     return (
       <Notice tone="warning" title="A person has to look at this first">
@@ -56,11 +63,19 @@ function Outcome({ run: { status, left_out, waiting, results }, owner }: { run: 
   if (status === "failed") {
     return (
       <Notice tone="danger" title="This run did not finish">
-        {owner} can see why. Try again, or let them know.
+        {describeRetry(retry, owner)}
       </Notice>
     );
   }
   if (status === "cancelled") return <Notice>{owner} stopped this run before it finished.</Notice>;
   if (status !== "completed" || left_out > 0 || results.length > 0) return null;
   return <Notice tone="success">All done. There is nothing to download.</Notice>;
+}
+
+function describeRetry(retry: Progress["retry"], owner: string): string {
+  if (retry === "tomorrow")
+    return `It needed more than this form has left for you today. The limit starts afresh at midnight UTC, and ${owner} can raise it.`;
+  if (retry === "after_change")
+    return `Running it again as it is will not help. ${owner} can see why, so let them know.`;
+  return `${owner} can see why. Try again, or let them know.`;
 }

@@ -3,8 +3,8 @@ import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
-import type { Artifact } from "../../../shared/run/run.ts";
-import { type StageView, stageView } from "../../../shared/run/run-view.ts";
+import { type Artifact, describeLeftOut } from "../../../shared/run/run.ts";
+import { itemsLeftOut, type StageView, stageView } from "../../../shared/run/run-view.ts";
 import { ArtifactView } from "../../artifacts/artifact-view.tsx";
 import { formatCount, formatDuration, formatUsage, joinFacts } from "../../ui/quantities.ts";
 import { StageIcon } from "../../ui/stage-icon.tsx";
@@ -50,10 +50,29 @@ function stepsOf({ trace }: Side): string {
   return distinct.map((name) => `${name} × ${names.filter((other) => other === name).length}`).join(", ");
 }
 
+const NAMED = 10;
+
+function describeFailedItems({ log, trace }: Side): string | undefined {
+  const count = itemsLeftOut(log);
+  if (count === 0) return undefined;
+  const lines = trace.flatMap((line) =>
+    line.kind === "item_ended" && line.error
+      ? `${line.label ?? `Item ${(line.item ?? 0) + 1}`}: ${line.error.message}`
+      : [],
+  );
+  const named = lines.slice(0, NAMED);
+  if (named.length === 0) return describeLeftOut(count);
+  return [...named, ...(count > named.length ? [`and ${formatCount(count - named.length, "more", "more")}`] : [])].join(
+    "\n",
+  );
+}
+
 /** A stage in both runs. Its artifacts are fetched only once it is opened. */
 export function StageComparison({ runs, stage, sides, startsOpen }: StageComparisonProps): ReactNode {
   const [left, right] = [sideOf(runs[0], sides[0]), sideOf(runs[1], sides[1])];
-  const [isOpen, setOpen] = useState(startsOpen || Boolean(left?.log?.error ?? right?.log?.error));
+  const [isOpen, setOpen] = useState(
+    startsOpen || [left, right].some((side) => side?.log?.error || itemsLeftOut(side?.log) > 0),
+  );
   const both = (read: (side: Side) => string | null | undefined): Sides<string> => [
     (left && read(left)) ?? undefined,
     (right && read(right)) ?? undefined,
@@ -85,6 +104,7 @@ export function StageComparison({ runs, stage, sides, startsOpen }: StageCompari
       {isOpen && (
         <div className="border-t empty:hidden">
           <TextRow label="What went wrong" sides={both(({ log }) => log?.error?.message)} />
+          <TextRow label="Left out" sides={both(describeFailedItems)} />
           <TextRow label="Goal, as sent" sides={both(({ log }) => log?.goal_expanded)} />
           <TextRow label="Models and tools called" sides={both(stepsOf)} />
           <TextRow label="Decision" sides={both(({ decisions }) => decisions)} />
@@ -119,10 +139,12 @@ function Outcome({ side }: { side: Side | undefined }): ReactNode {
   if (!side) return <span className="text-muted">Not in this version</span>;
   const { log, artifacts } = side;
   const rows = artifacts.find((artifact) => artifact.rows !== null)?.rows;
+  const leftOut = itemsLeftOut(log);
+  const color = log?.status === "failed" ? "text-danger" : leftOut > 0 ? "text-warning" : "text-muted";
   return (
-    <span className={clsx("tabular-nums", log?.status === "failed" ? "text-danger" : "text-muted")}>
+    <span className={clsx("tabular-nums", color)}>
       {joinFacts(
-        STAGE_STATUS_WORDS[log?.status ?? "pending"],
+        `${STAGE_STATUS_WORDS[log?.status ?? "pending"]}${leftOut > 0 ? `, ${leftOut.toLocaleString("en")} left out` : ""}`,
         typeof rows === "number" && formatCount(rows, "row"),
         log && log.duration_ms > 0 && formatDuration(log.duration_ms),
         log && formatUsage(log.usage),

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { lineageOf } from "../../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { type BudgetCause, budgetCauseOf } from "../../../shared/run/budget-cause.ts";
 import type { RunError, RunErrorCode } from "../../../shared/run/run-error.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
 import { useApp } from "../../api/app.ts";
@@ -22,16 +23,26 @@ interface Failure {
   design?: boolean;
   /** Other answers to the form may. */
   answers?: boolean;
+  /** The limits of the App's public link may. */
+  link?: boolean;
 }
+
+const BUDGET_FAILURES: Record<BudgetCause, Failure> = {
+  workspace: { title: "ran out of budget", settings: { section: "budgets", label: "Open Budgets" }, design: true },
+  stage: { title: "ran out of budget", design: true },
+  link: { title: "reached the public link’s limit", link: true },
+  price: {
+    title: "needs a price for its model",
+    settings: { section: "models", label: "Enter the price" },
+    design: true,
+  },
+  fee: { title: "needs a fee for a service", settings: { section: "skills", label: "Enter the fee" }, design: true },
+};
 
 const FAILURES: Record<Exclude<RunErrorCode, "connect_unauthorized">, Failure> = {
   model_not_configured: { title: "needs a model", settings: { section: "models", label: "Set up a model" } },
   model_error: { title: "got no answer from its model", settings: { section: "models", label: "Check the model" } },
-  budget_exceeded: {
-    title: "ran out of budget",
-    settings: { section: "budgets", label: "Open Budgets" },
-    design: true,
-  },
+  budget_exceeded: BUDGET_FAILURES.workspace,
   sandbox_unavailable: {
     title: "cannot run on this server",
     settings: { section: "sandbox", label: "Check the sandbox" },
@@ -72,10 +83,15 @@ export function RunFailure({ run, error, onRetry, onEdit }: RunFailureProps): Re
   const isAdmin = useActor().role === "admin";
   if (error.code === "connect_unauthorized") return <ConnectFailure run={run} error={error} onRetry={onRetry} />;
   const stage = graphOf(run.definition).byId.get(error.stage_id ?? "");
-  const { title, settings, design, answers } = FAILURES[error.code];
+  const cause = budgetCauseOf(error);
+  const { title, settings, design, answers, link } = cause ? BUDGET_FAILURES[cause] : FAILURES[error.code];
+  // A child run spends from the link of the App at the top.
+  const showsLink = link && app.can.own && !run.parent_execution_id;
   const showsSettings = settings && (isAdmin || settings.forMembers);
+  const isChildsLimit = cause === "stage" && stage?.stage_type === "app";
   // The stage may have been renamed or removed since this run.
-  const toEdit = design && app.can.edit ? (app.stages.find(({ uid }) => uid === stage?.uid) ?? stage) : undefined;
+  const toEdit =
+    design && app.can.edit && !isChildsLimit ? (app.stages.find(({ uid }) => uid === stage?.uid) ?? stage) : undefined;
   const retry = retryOf(run, stage, error);
   const child = stage && stageView(run.view, stage.id).trace.findLast((line) => line.kind === "child_run");
   return (
@@ -98,6 +114,13 @@ export function RunFailure({ run, error, onRetry, onEdit }: RunFailureProps): Re
               </Link>
             </Button>
           )}
+          {showsLink && (
+            <Button asChild variant="primary">
+              <Link to="/apps/$appId/settings" params={{ appId: app.id }}>
+                Open the link’s limits
+              </Link>
+            </Button>
+          )}
           {toEdit && stage && onEdit && (
             <Button variant={showsSettings ? "secondary" : "primary"} onClick={() => onEdit(stage)}>
               Edit the stage
@@ -111,7 +134,7 @@ export function RunFailure({ run, error, onRetry, onEdit }: RunFailureProps): Re
             </Button>
           )}
           <Button
-            variant={showsSettings || toEdit ? "secondary" : "primary"}
+            variant={showsSettings || showsLink || toEdit ? "secondary" : "primary"}
             icon={RotateCcw}
             onClick={() => onRetry(retry.from)}
           >
