@@ -6,6 +6,16 @@ import { expectAccessible } from "./support/accessibility.ts";
 import { test } from "./support/fixtures.ts";
 import { results } from "./support/run-screen.ts";
 
+const googleTest = test.extend<{ google: Awaited<ReturnType<typeof startGoogleStandIn>> }>({
+  async google({ user }, use) {
+    const google = await startGoogleStandIn();
+    await user.trpc.connects.saveSetup.mutate(google.setup);
+    await use(google);
+    await user.rest("DELETE", "/api/connect-providers/google");
+    await google.close();
+  },
+});
+
 /** The provider's tab approves at once, and closes itself when it is back. */
 async function authorize(page: Page, button: Locator): Promise<void> {
   const closed = page
@@ -107,14 +117,9 @@ test("two people authorize, run the same team App and each get their own mail", 
   }
 });
 
-test("someone's edit to a skill is put to the App's owner before it runs with their connects", async ({
-  user,
-  server,
-  openAs,
-}) => {
-  const google = await startGoogleStandIn();
-  try {
-    await user.trpc.connects.saveSetup.mutate(google.setup);
+googleTest(
+  "someone's edit to a skill is put to the App's owner before it runs with their connects",
+  async ({ user, server, google, openAs }) => {
     const member = await server.addUser("Member");
     await google.authorize(member, ["mail_read"]);
     const save = async (instructions: string) => {
@@ -123,40 +128,35 @@ test("someone's edit to a skill is put to the App's owner before it runs with th
       await user.rest("POST", "/api/skills", { definition, revision });
     };
     await save("Be brief.");
-    const stages = [
-      { id: "list", stage_type: "tool", tool: "gmail_list_messages" },
-      { id: "style", stage_type: "tool", tool: "open_house_style" },
-    ];
-    const app = (await member.rest("POST", "/api/apps", { name: "Mail Digest", stages })).body;
-    const page = await openAs(member);
-    await page.goto(`/apps/${app.id}/run`);
-    const consent = page.getByRole("dialog", { name: "Let Mail Digest use your connects?" });
-    await page.getByRole("button", { name: "Review access" }).click();
-    await consent.getByRole("button", { name: "Allow" }).click();
-    await expect(consent).toBeHidden();
+    try {
+      const stages = [
+        { id: "list", stage_type: "tool", tool: "gmail_list_messages" },
+        { id: "style", stage_type: "tool", tool: "open_house_style" },
+      ];
+      const app = (await member.rest("POST", "/api/apps", { name: "Mail Digest", stages })).body;
+      const page = await openAs(member);
+      await page.goto(`/apps/${app.id}/run`);
+      const consent = page.getByRole("dialog", { name: "Let Mail Digest use your connects?" });
+      await page.getByRole("button", { name: "Review access" }).click();
+      await consent.getByRole("button", { name: "Allow" }).click();
+      await expect(page.getByRole("button", { name: "Review access", includeHidden: true })).toHaveCount(0);
 
-    await save("Quote every mail in full.");
+      // The form stays open, so what it last heard is that nothing needs allowing.
+      await save("Quote every mail in full.");
 
-    await page.reload();
-    await page.getByRole("button", { name: "Run", exact: true }).click();
-    await expect(consent).toContainText(`house-style: The latest changes by ${user.actor.name} New`);
-    await consent.getByRole("button", { name: "Allow and run" }).click();
-    await expect(page.getByText("Completed").first()).toBeVisible();
-  } finally {
-    await user.rest("DELETE", "/api/skills/house-style");
-    await user.rest("DELETE", "/api/connect-providers/google");
-    await google.close();
-  }
-});
+      await page.getByRole("button", { name: "Run", exact: true }).click();
+      await expect(consent).toContainText(`house-style: The latest changes by ${user.actor.name} New`);
+      await consent.getByRole("button", { name: "Allow and run" }).click();
+      await expect(page.getByText("Completed").first()).toBeVisible();
+    } finally {
+      await user.rest("DELETE", "/api/skills/house-style");
+    }
+  },
+);
 
-test("an owner who is asked about their own App sees who changed it, how, and that it sends", async ({
-  user,
-  server,
-  openAs,
-}) => {
-  const google = await startGoogleStandIn();
-  try {
-    await user.trpc.connects.saveSetup.mutate(google.setup);
+googleTest(
+  "an owner who is asked about their own App sees who changed it, how, and that it sends",
+  async ({ server, google, openAs }) => {
     const [ada, bob] = [await server.addUser("Ada"), await server.addUser("Bob")];
     await google.authorize(ada, ["mail_read"]);
     const list = { id: "list", stage_type: "tool", tool: "gmail_list_messages" };
@@ -180,8 +180,5 @@ test("an owner who is asked about their own App sees who changed it, how, and th
     await expect(consent).toBeHidden();
     await page.goto("/settings/connects");
     await expect(page.getByRole("listitem", { name: "Mail" })).toContainText("Yours, with someone else’s work in it");
-  } finally {
-    await user.rest("DELETE", "/api/connect-providers/google");
-    await google.close();
-  }
-});
+  },
+);

@@ -40,7 +40,7 @@ function FilledForm({ last, onStarted }: RunFormProps & { last: FormInput }): Re
   const [input, setInput] = useState(() => rememberedInput(app, localToday(), last));
   const [dryRun, setDryRun] = useState(false);
   const subject = { app_id: app.id, version: app.version };
-  const readiness = useReadiness(subject, reachesOutside(app)).data;
+  const { data: readiness, refetch } = useReadiness(subject, reachesOutside(app));
   const [consenting, setConsenting] = useState(false);
   const uploading = useIsUploading();
   const start = useMutation(
@@ -63,10 +63,20 @@ function FilledForm({ last, onStarted }: RunFormProps & { last: FormInput }): Re
 
   const run = (): void => start.mutate({ ...subject, input, dry_run: dryRun });
 
+  // Asked again at the click: the first answer may still be on its way, or older than someone's edit.
+  // The button stays enabled meanwhile, so that the dialog can hand the focus back to it.
+  const check = useMutation({
+    mutationFn: () => refetch(),
+    onSuccess({ data }): void {
+      if (data?.consent?.required && !lacksConnects(data)) setConsenting(true);
+      else run();
+    },
+  });
+
   function submit(event: FormEvent): void {
     event.preventDefault();
-    if (readiness?.consent?.required && !lacksConnects(readiness)) setConsenting(true);
-    else run();
+    if (!reachesOutside(app)) run();
+    else if (!check.isPending) check.mutate();
   }
 
   return (
