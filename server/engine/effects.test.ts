@@ -44,6 +44,20 @@ describe("a write that was sent and not answered", () => {
     expect([route.received.length, next.received.map(({ body }) => body)]).toEqual([1, ["Order 7"]]);
   });
 
+  test.each([
+    ["json", "ctx.artifacts.reply.body?.id"],
+    ["json", "ctx.artifacts.reply.id"],
+    ["markdown", "JSON.parse(ctx.artifacts.reply).id"],
+  ])("that happened has its %s answer asked for when a script takes it, as in %s", async (format, id) => {
+    const route = dropsFirst();
+    const send = post("send", route.url, { artifact_defs: [{ id: "reply", format }] });
+    const confirm = script("confirm", `"Order " + ${id}`, takes({ reply: "send.reply" }));
+    const asked = await runner.answer(await runner.saveAndRun([send, confirm]), "done");
+    expect([asked.status, asked.gates[1]?.kind]).toEqual(["running", "question"]);
+    const run = await runner.answer(asked, "approved", { response: '{ "id": 7 }' });
+    expect([await runner.output(run, "confirm"), route.received.length]).toEqual(["Order 7", 1]);
+  });
+
   test("is asked about by a re-run whose arguments have changed", async () => {
     const route = dropsFirst();
     const stopped = await runner.answer(await runner.saveAndRun([post("send", route.url)]), "rejected");

@@ -92,8 +92,9 @@ async function confirmedContent(context: StageContext, def: ArtifactDef, confirm
     if (def.format === "json") {
       const parsed = parseJson(text);
       const body = parsed.ok ? parsed.value : text;
-      const readings = [{ ...confirmation, body }, ...(isRecord(body) ? [{ ...confirmation, ...body }] : [])];
-      const value = readings.find((reading) => lacks(reading).length === 0);
+      // Some tools give the service's answer under `body`, and others as their whole result.
+      const whole = { ...confirmation, ...(isRecord(body) && body) };
+      const value = [{ ...whole, body }, whole].find((reading) => lacks(reading).length === 0);
       if (value) return { format: "json", value };
       problem = "That answer lacks something. Write null for a value that the service did not give. ";
     } else {
@@ -104,13 +105,17 @@ async function confirmedContent(context: StageContext, def: ArtifactDef, confirm
   }
 }
 
-/** The paths within an artifact that later stages name. A table or a file is used by any stage that takes it. */
+/**
+ * The paths within an artifact that later stages name. A table or a file is used by any stage that takes it, and a
+ * script or a child App may read anything.
+ */
 function partsUsed({ definition, stage }: StageContext, def: ArtifactDef): string[][] {
   return definition.stages.flatMap((taker) =>
     taker.artifact_inputs.flatMap(({ id, from }) => {
       const { origin } = lineageOf(definition, from);
       if (origin?.kind !== "artifact" || origin.artifact.uid !== def.uid) return [];
       if (["csv", "image", "file"].includes(def.format)) return [[]];
+      if (taker.stage_type === "script" || taker.stage_type === "app") return [def.format === "json" ? ["body"] : []];
       // The results of a loop reach later stages as a list, so only a loop over that list names parts of one.
       const isElement = taker.for_each?.over === id;
       if (def.format === "json" && isElement !== Boolean(stage.for_each)) return [];
