@@ -52,6 +52,7 @@ test.each<[string, Reply, number]>([
   ["refuses its key", refusal(401, "Bad key"), 0],
   ["is rate limited", refusal(429, "Slow down", { "retry-after": "3600" }), 0],
   ["finds the input too long", refusal(413, "Too large"), 3],
+  ["cannot write as much as is asked", refusal(400, "max_tokens is too large"), 3],
   ["cuts its reply off", { text: "snow", cutOff: true }, 3],
 ])("a model that %s fails checks only if the App is the cause", async (_title, reply, failed) => {
   model.script(() => reply);

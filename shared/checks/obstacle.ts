@@ -58,7 +58,8 @@ const BY_CODE: Record<RunErrorCode, Obstacle | null> = {
 };
 
 /** One code covers both a model that is not to be had and one that turned down what the App asked of it. */
-const MODEL_TURNED_IT_DOWN = /reply was cut off|declined to answer|input is too long|refused (the request|“)/;
+const MODEL_TURNED_IT_DOWN =
+  /reply was cut off|declined to answer|input is too long|cannot write as many|refused (the request|“)/;
 
 export function obstacleOf({ code, message }: RunError): Obstacle | null {
   return code === "model_error" && MODEL_TURNED_IT_DOWN.test(message) ? null : BY_CODE[code];
