@@ -29,3 +29,8 @@ export const FILE_TOO_LARGE = `The file is larger than ${LIMITS.fileBytes / 1024
 export const TOO_MANY_FILES = `There are more than ${LIMITS.filesInAField.toLocaleString("en")} files, which is the limit. Split them between runs.`;
 
 export const FILES_TOO_LARGE = `The files come to more than ${LIMITS.fieldBytes / 1024 / 1024} MB, which is the limit. Split them between runs.`;
+
+/** What one visitor of a public link may spend in a day. */
+export function visitorDollars(link: { cost_per_day_usd: number; visitor_cost_percent: number }): number {
+  return (link.cost_per_day_usd * link.visitor_cost_percent) / 100;
+}

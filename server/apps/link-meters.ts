@@ -50,11 +50,6 @@ export async function readMeter(db: Db, app_id: string, meter: Meter, visitor: s
   return Number(row?.used ?? 0);
 }
 
-/** What one visitor may spend in a day. */
-export function visitorDollars(link: { cost_per_day_usd: number; visitor_cost_percent: number }): number {
-  return (link.cost_per_day_usd * link.visitor_cost_percent) / 100;
-}
-
 export async function pruneMeters(db: Db): Promise<void> {
   await sql`
     update visits set visitor = null from runs

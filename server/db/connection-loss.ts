@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { isRecord } from "../../shared/json.ts";
 
 // SQLSTATE classes 08 (connection) and 57P (shutdown, start-up), 53100 (disk full), 53300 (too many connections),
@@ -13,4 +14,19 @@ const PASSING_MESSAGES =
 export function isConnectionLoss(error: unknown): boolean {
   if (!isRecord(error)) return false;
   return PASSING_CODES.test(String(error.code)) || PASSING_MESSAGES.test(String(error.message));
+}
+
+const RECONNECT_MS = 250;
+
+/** Outlasts a restart of the database. It tries once even if `signal` has aborted. */
+export async function patiently<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  for (;;) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!isConnectionLoss(error)) throw error;
+      signal.throwIfAborted();
+      await sleep(RECONNECT_MS);
+    }
+  }
 }

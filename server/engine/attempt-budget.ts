@@ -1,6 +1,5 @@
-import { type Budget, withinBudget } from "../agent/budget.ts";
+import type { Budget } from "../agent/budget.ts";
 import { runAllowances, stageAllowances } from "./budgets.ts";
-import type { Call, CallEnd } from "./effects.ts";
 import { HandOver } from "./interruptions.ts";
 import { budgetOf } from "./reservations.ts";
 import type { Attempt } from "./unit.ts";
@@ -23,12 +22,4 @@ export function attemptBudget({ shift, unit, journal, time, signal }: Attempt): 
           throw stopping.aborted && error === stopping.reason ? new HandOver() : error;
         }),
   });
-}
-
-export function callWithinBudget(
-  attempt: Attempt,
-  call: Call,
-  make: (call: Call) => Promise<CallEnd>,
-): Promise<CallEnd> {
-  return make({ ...call, tool: withinBudget(call.tool, attemptBudget(attempt)) });
 }

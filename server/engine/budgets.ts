@@ -1,8 +1,9 @@
 import { sql } from "kysely";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
+import { visitorDollars } from "../../shared/limits.ts";
 import { mostCost, type Quote, tokenCost } from "../../shared/models/quote.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
-import { readMeter, visitorDollars } from "../apps/link-meters.ts";
+import { readMeter } from "../apps/link-meters.ts";
 import type { Db } from "../db/database.ts";
 import type { BudgetScope } from "../db/tables/budgets.ts";
 import type { RunRow } from "../db/tables/runs.ts";

@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { RunEventBody, TraceEntry } from "../../shared/run/events.ts";
-import { isConnectionLoss } from "../db/connection-loss.ts";
+import { patiently } from "../db/connection-loss.ts";
 import type { Db } from "../db/database.ts";
 import type { RunRow, StageRow } from "../db/tables/runs.ts";
 import { isSuspect } from "./advance.ts";
@@ -10,7 +9,6 @@ import { TraceBuffer } from "./trace-buffer.ts";
 import type { TraceWriter } from "./trace-writer.ts";
 
 const FLUSH_MS = 25;
-const RECONNECT_MS = 250;
 
 /** A worker's claim on one stage, and its only way to write about that stage. */
 export class Hold {
@@ -56,16 +54,11 @@ export class Hold {
   }
 
   /** Outlasts a restart of the database, so that a result in hand is not lost to it. */
-  async read<T>(query: (db: Db) => Promise<T>): Promise<T> {
-    for (;;) {
+  read<T>(query: (db: Db) => Promise<T>): Promise<T> {
+    return patiently(this.lost, () => {
       this.lost.throwIfAborted();
-      try {
-        return await query(this.db);
-      } catch (error) {
-        if (!isConnectionLoss(error)) throw error;
-        await sleep(RECONNECT_MS);
-      }
-    }
+      return query(this.db);
+    });
   }
 
   /**

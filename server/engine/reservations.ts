@@ -1,10 +1,9 @@
 import { EventEmitter, once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import { estimatedUsage, mostCost, type Quote } from "../../shared/models/quote.ts";
 import type { Usage } from "../../shared/run/usage.ts";
 import type { Budget, Reservation } from "../agent/budget.ts";
-import { isConnectionLoss } from "../db/connection-loss.ts";
+import { patiently } from "../db/connection-loss.ts";
 import type { Db } from "../db/database.ts";
 import { newId } from "../db/ids.ts";
 import type { Payer } from "../db/tables/budgets.ts";
@@ -25,7 +24,6 @@ const RENEW_MS = 2000;
 const LAPSED = sql<Date>`now() - interval '10 seconds'`;
 /** How soon room that another process has freed is noticed. */
 const POLL_MS = 200;
-const RECONNECT_MS = 250;
 /** What a call whose worker died is taken to have written for as long as it was known to live. */
 const TOKENS_A_SECOND = 100;
 
@@ -49,19 +47,6 @@ export function budgetOf(spender: Spender): Budget {
 /** For what a person spends outside any run, in a chat or elsewhere. */
 export function personBudget(db: Db, payer: Payer, signal: AbortSignal): Budget {
   return budgetOf({ db, payer, signal, allowances: (from) => personAllowances(from, payer.user_id) });
-}
-
-/** Outlasts a restart of the database. It tries once even if `signal` has aborted. */
-async function patiently<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-  for (;;) {
-    try {
-      return await work();
-    } catch (error) {
-      if (!isConnectionLoss(error)) throw error;
-      signal.throwIfAborted();
-      await sleep(RECONNECT_MS);
-    }
-  }
 }
 
 async function inLine<T>(line: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {

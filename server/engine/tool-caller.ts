@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { isRecord, type Json, type JsonObject } from "../../shared/json.ts";
 import { withoutBytes } from "../../shared/run/tool-file.ts";
+import { withinBudget } from "../agent/budget.ts";
 import { checkJson } from "../artifacts/check-json.ts";
 import type { Tool, ToolEffect } from "../skills/tool.ts";
 import { portFile } from "../stages/port-file.ts";
 import type { CallOptions, EarlierWrite, ToolResult } from "../stages/stage-context.ts";
-import { callWithinBudget } from "./attempt-budget.ts";
+import { attemptBudget } from "./attempt-budget.ts";
 import { EarlierWrites, effectKey, serviceOf } from "./earlier-writes.ts";
 import { storedResult } from "./effect-rows.ts";
 import { type CallEnd, callDry, callRead, callWithEffect } from "./effects.ts";
@@ -162,7 +163,7 @@ export class ToolCaller {
       ports: () => Object.fromEntries(Object.entries(unit.ports).map(([id, port]) => [id, portFile(id, port)])),
     };
     const effect = this.#effectOf(tool, args);
-    if (effect === "read") return callWithinBudget(attempt, call, (read) => callRead(attempt, read));
+    if (effect === "read") return callRead(attempt, { ...call, tool: withinBudget(tool, attemptBudget(attempt)) });
     if (shift.hold.run.dry_run) return callDry(attempt, call);
     const doubt =
       request.occurrence === undefined

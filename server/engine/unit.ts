@@ -1,6 +1,7 @@
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { Stage } from "../../shared/app/stage.ts";
 import type { Scope } from "../../shared/language/scope.ts";
+import type { ModelChoice } from "../db/tables/runs.ts";
 import type { Skill } from "../skills/tool.ts";
 import type { PortValue, StageContext, StageOutputs } from "../stages/stage-context.ts";
 import type { Hold } from "./hold.ts";
@@ -26,7 +27,7 @@ export interface Shift extends StopSignals {
   rateLimits: RateLimits;
   execute(context: StageContext): Promise<StageOutputs>;
   /** The model, and the server, that an agent stage would use now. */
-  modelOf(choice: { provider?: string; model?: string }): Promise<string>;
+  modelOf(choice: ModelChoice): Promise<string>;
   /** What a parent's stage has left for this child run, or Infinity. */
   timeLeftMs: number;
   /** Other runs are waiting for this one's place. */

@@ -1,4 +1,5 @@
-import { addToMeter, type Meter, readMeter, visitorDollars } from "../apps/link-meters.ts";
+import { visitorDollars } from "../../shared/limits.ts";
+import { addToMeter, type Meter, readMeter } from "../apps/link-meters.ts";
 import type { Db } from "../db/database.ts";
 import { inTransaction } from "../db/in-transaction.ts";
 import { RateLimited, Refusal } from "../rpc/refusal.ts";

@@ -1,4 +1,5 @@
 import { APIConnectionError, APIError } from "openai";
+import { retryAfterMs } from "../../shared/retry-after.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import { redact } from "../connects/redact.ts";
 import type { Endpoint } from "./endpoint.ts";
@@ -96,7 +97,7 @@ function accountFault({ endpoint: { name, apiKey }, error, status, quote, words 
   }
   if (status !== 429) return undefined;
   return new ModelFault(
-    { kind: "passing", rateLimited: true, waitMs: retryAfterMs(error.headers) },
+    { kind: "passing", rateLimited: true, waitMs: waitAskedBy(error) },
     `${name} is limiting how often it may be asked (${quote}).`,
     "Wait a little, or run fewer items at once.",
   );
@@ -128,7 +129,7 @@ function serverFault({ endpoint: { name }, error, status, quote }: Answer): Mode
     return new ModelFault({ kind: "not_found" }, reason, `Check the address ${SETTINGS}. It usually ends in /v1.`);
   }
   if (status >= 500 || status === 408) {
-    const fault: FaultKind = { kind: "passing", waitMs: retryAfterMs(error.headers) };
+    const fault: FaultKind = { kind: "passing", waitMs: waitAskedBy(error) };
     return new ModelFault(fault, `${name} had a problem of its own (${quote}).`, LATER);
   }
   const advice = `Check the stage's model settings, and the provider ${SETTINGS}.`;
@@ -145,12 +146,9 @@ function namedParameter({ param, message }: APIError, expendable: string[]): str
   return [...words, "response_format"].find((word) => expendable.includes(word));
 }
 
-/** `Retry-After` holds seconds or a date. */
-function retryAfterMs(headers: Headers | undefined): number | undefined {
-  const value = headers?.get("retry-after");
-  if (!value) return undefined;
-  const ms = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1000;
-  return ms > 0 ? ms : undefined;
+/** A wait of nothing is left to the usual back-off. */
+function waitAskedBy({ headers }: APIError): number | undefined {
+  return retryAfterMs(Object.fromEntries(headers ?? [])) || undefined;
 }
 
 /** "fetch failed" says nothing; its cause says "connect ECONNREFUSED". */

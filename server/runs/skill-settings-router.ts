@@ -9,6 +9,7 @@ import { adminProcedure, router } from "../rpc/procedure.ts";
 import { Refusal } from "../rpc/refusal.ts";
 import { loadBuiltInSettings, requireProvider, storeSetting, withSearchKey } from "../skills/built-in/settings.ts";
 import { searchTool } from "../skills/built-in/web-search.ts";
+import { outsideRuns } from "../skills/own/try-tool.ts";
 
 const PATH = "/api/skill-settings";
 const api_key = z
@@ -50,8 +51,7 @@ export const skillSettingsRouter = router({
       const chosen = await withSearchKey(ctx, input.setting, input.api_key);
       const { db, actor, http } = ctx;
       const budget = personBudget(db, { kind: "person", user_id: actor.id }, http.signal);
-      const principal = { userId: actor.id, runId: null, appId: null, privateHosts: true };
-      const call = { key: newId("try"), signal: http.signal, principal, ports: () => ({}) };
+      const call = { key: newId("try"), signal: http.signal, principal: outsideRuns(actor), ports: () => ({}) };
       const outcome = await withinBudget(searchTool(ctx, chosen), budget)
         .call({ ...call, arguments: { query: "weather", count: 3 } })
         .catch((error: unknown) => {

@@ -1,3 +1,4 @@
+import { retryAfterMs } from "../../shared/retry-after.ts";
 import { isReadMethod, type OutboundRequest, type OutboundResult, type ResponseHead } from "./outbound/outbound.ts";
 import { responseBody } from "./response-body.ts";
 import type { ToolOutcome } from "./tool.ts";
@@ -54,13 +55,4 @@ function errorStatus(
 export function rateLimitOf({ status, headers }: ResponseHead): { waitMs?: number } | undefined {
   const waitMs = retryAfterMs(headers);
   return status === 429 || (waitMs !== undefined && (status === 403 || status === 503)) ? { waitMs } : undefined;
-}
-
-/** `Retry-After` holds seconds or a date. A date is by the server's clock, which its `Date` header shows. */
-export function retryAfterMs(headers: Record<string, string>): number | undefined {
-  const value = headers["retry-after"]?.trim();
-  if (!value) return undefined;
-  const now = Date.parse(headers.date ?? "") || Date.now();
-  const ms = Number.isNaN(Number(value)) ? Date.parse(value) - now : Number(value) * 1000;
-  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }

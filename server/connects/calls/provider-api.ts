@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { z } from "zod";
 import type { Json } from "../../../shared/json.ts";
-import { retryAfterMs } from "../../skills/http-outcome.ts";
+import { retryAfterMs } from "../../../shared/retry-after.ts";
 import type { OutboundRequest, OutboundRules } from "../../skills/outbound/outbound.ts";
 import { responseBody } from "../../skills/response-body.ts";
 import type { Provider, Reply } from "../providers/provider.ts";

@@ -1,8 +1,8 @@
 import { recordAudit } from "../../audit/record-audit.ts";
 import type { Principal, ToolOutcome } from "../../skills/tool.ts";
+import { withoutSecrets } from "../../skills/without-secrets.ts";
 import type { Permission, Provider } from "../providers/provider.ts";
 import { permissionsWithin } from "../providers/provider.ts";
-import { redact } from "../redact.ts";
 import { ConnectFault } from "./connect-fault.ts";
 import { Credential, type Vault } from "./credential.ts";
 
@@ -51,11 +51,7 @@ export async function useConnect(
     throw error;
   });
   // Decoding, of a charset or a MIME part, can bring a secret to light that the bytes did not show.
-  const { secrets } = credential;
-  if (outcome.status === "ok") return { status: "ok", value: redact(outcome.value, secrets) };
-  const message = redact(outcome.message, secrets);
-  if (outcome.value === undefined) return { ...outcome, message };
-  return { ...outcome, message, value: redact(outcome.value, secrets) };
+  return withoutSecrets(outcome, credential.secrets);
 }
 
 /** `unknown` makes the engine try a read again, and ask a person about a write. */

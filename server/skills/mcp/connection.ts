@@ -4,8 +4,8 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { CallToolResultSchema, ErrorCode, McpError, type Tool } from "@modelcontextprotocol/sdk/types.js";
 import type { JsonObject } from "../../../shared/json.ts";
+import { retryAfterMs } from "../../../shared/retry-after.ts";
 import { reasonOf } from "../../artifacts/reason-of.ts";
-import { retryAfterMs } from "../http-outcome.ts";
 import { type Fetch, Unsent } from "../outbound/guarded-fetch.ts";
 import type { ToolOutcome } from "../tool.ts";
 import { resultOutcome } from "./result-outcome.ts";

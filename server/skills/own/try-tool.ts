@@ -45,6 +45,6 @@ export async function listServerTools(
   return caller.workshop.mcp.listTools({ skillId: id, server, secrets }, outsideRuns(caller.actor), signal);
 }
 
-function outsideRuns({ id }: Actor): Principal {
+export function outsideRuns({ id }: Actor): Principal {
   return { userId: id, runId: null, appId: null, privateHosts: true };
 }

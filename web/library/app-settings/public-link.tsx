@@ -2,6 +2,7 @@ import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { ExternalLink, RefreshCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { finalOutputs } from "../../../shared/app/final-outputs.ts";
+import { visitorDollars } from "../../../shared/limits.ts";
 import { useApp } from "../../api/app.ts";
 import { type Outputs, useTRPC } from "../../api/trpc.ts";
 import { useReadiness } from "../../connects/use-connects.ts";
@@ -68,7 +69,7 @@ function LinkRows({ link }: { link: Outputs["publicLinks"]["get"] }): ReactNode 
         />
         <SettingRow
           title={`Up to ${formatCount(link.runs_per_day, "run")} and ${formatCost(link.cost_per_day_usd)} a day, ${formatCount(link.runs_per_minute, "run")} a minute`}
-          description={`One visitor gets up to ${formatCount(link.runs_per_visitor, "run")} and ${formatCost((link.cost_per_day_usd * link.visitor_cost_percent) / 100)} a day. Today so far: ${formatCount(link.today.runs, "run")} and ${formatCost(link.today.cost_usd)}.`}
+          description={`One visitor gets up to ${formatCount(link.runs_per_visitor, "run")} and ${formatCost(visitorDollars(link))} a day. Today so far: ${formatCount(link.today.runs, "run")} and ${formatCost(link.today.cost_usd)}.`}
         >
           <Button onClick={() => setDialog("limits")}>Change limits</Button>
         </SettingRow>
