@@ -25,6 +25,7 @@ import * as rights from "./023-rights.ts";
 import * as checkResults from "./024-check-results.ts";
 import * as rateLimits from "./025-rate-limits.ts";
 import * as languages from "./026-languages.ts";
+import * as idempotentRequests from "./027-idempotent-requests.ts";
 
 /** They run in the order of their names. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -54,4 +55,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "024-check-results": checkResults,
   "025-rate-limits": rateLimits,
   "026-languages": languages,
+  "027-idempotent-requests": idempotentRequests,
 };

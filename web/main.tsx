@@ -3,6 +3,7 @@ import { createRouter, RouterProvider } from "@tanstack/react-router";
 import { Tooltip } from "radix-ui";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
+import { ignoreRepeatedPresses } from "./api/act-once.ts";
 import { ApiProvider } from "./api/api-provider.tsx";
 import { createApi } from "./api/create-api.ts";
 import { routeTree } from "./routes.tsx";
@@ -30,6 +31,7 @@ declare module "@tanstack/react-router" {
 }
 
 applyTheme(storedTheme());
+ignoreRepeatedPresses(api.queryClient.getMutationCache());
 
 const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root.");

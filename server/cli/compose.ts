@@ -14,6 +14,7 @@ import { type HttpServer, startHttpServer } from "../http/http-server.ts";
 import { adoptMailSetting } from "../mail/mail-server.ts";
 import { createModels } from "../models/models.ts";
 import type { Services } from "../rpc/context.ts";
+import { forgetOldRequests } from "../rpc/idempotency.ts";
 import { createSandbox } from "../sandbox/create-sandbox.ts";
 import { tickSchedules } from "../schedules/tick-schedules.ts";
 import { builtInSkills } from "../skills/built-in-skills.ts";
@@ -100,6 +101,7 @@ export function startStagecraft(
           { everyMs: 10_000, run: () => replaceLostTurns(services.db) },
           { everyMs: 1000, run: (stopping) => tickSchedules(services, stopping) },
           { everyMs: 2000, run: () => writeOffLapsedReservations(services.db) },
+          { everyMs: 600_000, run: () => forgetOldRequests(services.db) },
           checkSweep(services),
         ],
       });

@@ -11,6 +11,7 @@ import type { LinkTables } from "./tables/links.ts";
 import type { ModelTables } from "./tables/models.ts";
 import type { NoticeTables } from "./tables/notices.ts";
 import type { ProposalTables } from "./tables/proposals.ts";
+import type { RequestTables } from "./tables/requests.ts";
 import type { RunTables } from "./tables/runs.ts";
 import type { ScheduleTables } from "./tables/schedules.ts";
 import type { SkillTables } from "./tables/skills.ts";
@@ -36,6 +37,7 @@ export interface Database
     ScheduleTables,
     WebhookTables,
     NoticeTables,
+    RequestTables,
     AccountTables
 {}
 

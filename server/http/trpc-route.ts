@@ -1,11 +1,13 @@
 import { callTRPCProcedure, getErrorShape, getTRPCErrorFromUnknown, TRPCError } from "@trpc/server";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { parseJsonText, stringifyJson } from "../../shared/json.ts";
+import { isRecord, parseJsonText, stringifyJson } from "../../shared/json.ts";
 import type { Log } from "../config/log.ts";
+import type { Context } from "../rpc/context.ts";
+import { actOnce } from "../rpc/idempotency.ts";
 import { refusalFrom } from "../rpc/refusal-from.ts";
 import type { CreateContext } from "./create-context.ts";
-import { listProcedures } from "./procedures.ts";
+import { listProcedures, type ProcedureInfo } from "./procedures.ts";
 import { readBodiesAsJson } from "./read-body.ts";
 import { appRouter } from "./router.ts";
 import { refusalHeaders } from "./send-error.ts";
@@ -27,18 +29,16 @@ export function registerTrpcRoute(scope: FastifyInstance, contextFor: CreateCont
     config: { public: true },
     async handler(request, reply) {
       const path = procedureOf(request);
-      const type = procedures.get(path)?.type;
+      const procedure = procedures.get(path);
+      const type = procedure?.type;
       const ctx = contextFor(reply);
       reply.type("application/json");
       try {
         const input = inputOf(request);
-        if (!type) throw new TRPCError({ code: "NOT_FOUND", message: `There is no procedure ${path}.` });
+        if (!procedure) throw new TRPCError({ code: "NOT_FOUND", message: `There is no procedure ${path}.` });
         if (type !== "query" && request.method !== "POST")
           throw new TRPCError({ code: "METHOD_NOT_SUPPORTED", message: "A mutation must be sent by POST." });
-        const call = { router: appRouter, path, type, ctx, signal: ctx.http.signal, batchIndex: 0 };
-        return stringifyJson({
-          result: { data: await callTRPCProcedure({ ...call, getRawInput: async () => input }) },
-        });
+        return await answer(procedure, ctx, input);
       } catch (cause) {
         const error = getTRPCErrorFromUnknown(cause);
         const refusal = refusalFrom(error);
@@ -52,6 +52,20 @@ export function registerTrpcRoute(scope: FastifyInstance, contextFor: CreateCont
       }
     },
   });
+}
+
+function answer(procedure: ProcedureInfo, ctx: Context, input: unknown): Promise<string> {
+  const key = ctx.http.headers.get("Idempotency-Key");
+  if (!key || procedure.type === "query") return call(procedure, ctx, input);
+  // A procedure that takes a key itself commits it with its work, which holds through a crash too.
+  const ownKey = procedure.meta.rest?.headers?.["Idempotency-Key"];
+  if (ownKey && isRecord(input)) return call(procedure, ctx, { [ownKey]: key, ...input });
+  return actOnce(ctx, key, [procedure.name, input], (within) => call(procedure, within, input));
+}
+
+async function call({ name: path, type }: ProcedureInfo, ctx: Context, input: unknown): Promise<string> {
+  const options = { router: appRouter, path, type, ctx, signal: ctx.http.signal, batchIndex: 0 };
+  return stringifyJson({ result: { data: await callTRPCProcedure({ ...options, getRawInput: async () => input }) } });
 }
 
 function procedureOf(request: FastifyRequest): string {

@@ -6,6 +6,7 @@ import { toast } from "sonner";
 import type { AppRouter } from "../../server/http/router.ts";
 import { markValue, parseJsonText, unmarkText } from "../../shared/json.ts";
 import { socketParser } from "../../shared/socket-parser.ts";
+import { addIdempotencyKey } from "./act-once.ts";
 import { issuesOf, isUnreachable, messageOf, refusalOf } from "./refusal.ts";
 
 declare module "@tanstack/react-query" {
@@ -56,7 +57,13 @@ export function createApi(): Api {
       },
     }),
   });
-  const client = createTRPCClient<AppRouter>({ links: [markInput, httpLink({ url: "/trpc", fetch: fetchExactly })] });
+  const http = httpLink({
+    url: "/trpc",
+    fetch: fetchExactly,
+    headers: ({ op: { context } }) =>
+      typeof context.idempotencyKey === "string" ? { "Idempotency-Key": context.idempotencyKey } : {},
+  });
+  const client = createTRPCClient<AppRouter>({ links: [addIdempotencyKey, markInput, http] });
   const trpc = createTRPCOptionsProxy<AppRouter>({ client, queryClient });
   const sockets = new Manager({
     autoConnect: false,

@@ -57,7 +57,7 @@ export function Composer({ name, placeholder, isSending, onSend, onStop, childre
         <div className="flex items-center gap-2 py-2 pr-2 pl-3">
           <div className="flex min-w-0 flex-1 items-center gap-2 text-muted text-sm">{children}</div>
           {onStop ? (
-            <Button size="sm" icon={Square} onClick={onStop}>
+            <Button key="stop" size="sm" icon={Square} onClick={onStop}>
               Stop
             </Button>
           ) : (
