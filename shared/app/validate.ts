@@ -13,6 +13,7 @@ import { missingSkillFindings, stageSkillFindings } from "./checks/skills.ts";
 import type { AppDefinition } from "./definition.ts";
 import { passedPorts } from "./port-types.ts";
 import type { Problem } from "./problem.ts";
+import { retouchedStages } from "./retouch.ts";
 import { type Stage, stageName } from "./stage.ts";
 import { kindOf } from "./stage-kinds.ts";
 import { toolsOf } from "./stage-skills.ts";
@@ -22,19 +23,33 @@ const MOST_PROBLEMS_IN_A_STAGE = 100;
 
 /** Every problem of an App, errors first. Without `capabilities`, what depends on a server is not checked. */
 export function validate(definition: AppDefinition, capabilities?: Capabilities): Problem[] {
-  const reviews = reviewsBySource(definition);
-  const problems = [
-    ...locate(appFindings(definition, capabilities), [], {}),
-    ...identityProblems(definition),
-    ...cycleProblems(definition),
-    ...fieldProblems(definition),
-    ...definition.stages.flatMap((stage, index) => {
+  return createValidator(capabilities)(definition);
+}
+
+/** `validate` for a draft that is being edited. After a keystroke, it checks again only what the text can bear on. */
+export function createValidator(capabilities?: Capabilities): (definition: AppDefinition) => Problem[] {
+  let last: { definition: AppDefinition; ofGraph: Problem[]; ofStages: Problem[][] } | undefined;
+  return (definition) => {
+    const known = last && retouchedStages(last.definition, definition) ? last : undefined;
+    const reviews = reviewsBySource(definition);
+    const ofGraph = known?.ofGraph ?? [...identityProblems(definition), ...cycleProblems(definition)];
+    const ofStages = definition.stages.map((stage, index) => {
+      const found = known?.definition.stages[index] === stage ? known.ofStages[index] : undefined;
+      // Whether a fix can be offered may depend on the text of the stage that it would change.
+      if (found && !found.some(({ fix }) => fix)) return found;
       const findings = take(stageFindings(definition, stage, reviews, capabilities), MOST_PROBLEMS_IN_A_STAGE);
       return locate(findings, ["stages", index], { stage: stage.uid });
-    }),
-    ...exampleProblems(definition),
-  ];
-  return [...problems.filter(isError), ...problems.filter((problem) => !isError(problem))];
+    });
+    last = { definition, ofGraph, ofStages };
+    const problems = [
+      ...locate(appFindings(definition, capabilities), [], {}),
+      ...ofGraph,
+      ...fieldProblems(definition),
+      ...ofStages.flat(),
+      ...exampleProblems(definition),
+    ];
+    return [...problems.filter(isError), ...problems.filter((problem) => !isError(problem))];
+  };
 }
 
 export function isError(problem: Problem): boolean {

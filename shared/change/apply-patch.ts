@@ -20,14 +20,15 @@ export function applyPatch(
   onConflict: OnConflict = "overwrite",
 ): Result<AppDefinition> {
   if (patch.length === 0) return ok(definition);
-  const linked = link(definition);
+  const harmless = patch.every(isHarmless);
+  const linked = harmless ? definition : link(definition);
   const obstacle = obstacleTo(patch, linked);
   if (obstacle) return refused({ path: "", message: obstacle });
   const patched = patch.reduce<object>((app, operation) => applyOperation(app, operation, onConflict), linked);
   const shaped = checkShape(patched, linked);
   if (!shaped.ok) return shaped;
-  const next = reuse(definition, unlink(shaped.value));
-  const damage = patch.every(isHarmless) ? [] : structuralDamage(next);
+  const next = reuse(definition, harmless ? shaped.value : unlink(shaped.value));
+  const damage = harmless ? [] : structuralDamage(next);
   return damage.length > 0 ? refused(...damage) : ok(next);
 }
 
@@ -36,7 +37,7 @@ export function reasonOf(issues: Issue[]): string {
   return issues.map(({ message }) => message).join(" ");
 }
 
-/** Typing and dragging cannot touch the graph, and come too often to check it each time. */
+/** Typing and dragging cannot touch the graph, and come too often to link and check it each time. */
 function isHarmless(operation: Operation): boolean {
   return operation.op === "set" && (PROSE_KEYS.has(operation.key) || POSITION_KEYS.has(operation.key));
 }

@@ -1,4 +1,5 @@
 import type { AppDefinition } from "../app/definition.ts";
+import { retouchedStages } from "../app/retouch.ts";
 import { link } from "./links.ts";
 import { byUid, isPartList, type Part, type PartList, partsIn } from "./parts.ts";
 import type { Address, Patch } from "./patch.ts";
@@ -6,7 +7,9 @@ import { keysOf, own, sameJson } from "./same-json.ts";
 
 /** The patch that turns `before` into `after`. Empty when they are the same. */
 export function patchBetween(before: AppDefinition, after: AppDefinition): Patch {
-  return before === after ? [] : patchOfLinked(link(before), link(after));
+  if (before === after) return [];
+  // Linking copies every stage, and what a retouch changes holds no link.
+  return retouchedStages(before, after) ? compare([], before, after) : patchOfLinked(link(before), link(after));
 }
 
 export function patchOfLinked(before: AppDefinition, after: AppDefinition): Patch {

@@ -1,4 +1,5 @@
 import { graphOf } from "../../app/graph.ts";
+import { retouchedStages } from "../../app/retouch.ts";
 import { type Gesture, mapShared } from "../update.ts";
 import { hasStarterScript, starterScript } from "./starter-script.ts";
 
@@ -6,7 +7,7 @@ import { hasStarterScript, starterScript } from "./starter-script.ts";
 export function keepingStarters(gesture: Gesture): Gesture {
   return (before) => {
     const after = gesture(before);
-    if (after === before) return before;
+    if (retouchedStages(before, after)) return after;
     const stages = mapShared(after.stages, (stage) => {
       const old = graphOf(before).byUid.get(stage.uid);
       if (stage.stage_type !== "script" || old?.stage_type !== "script") return stage;

@@ -2,6 +2,7 @@ import { createStore, type StoreApi } from "zustand/vanilla";
 import type { Capabilities } from "../../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Problem } from "../../../shared/app/problem.ts";
+import { createValidator } from "../../../shared/app/validate.ts";
 import { applyPatch, reasonOf } from "../../../shared/change/apply-patch.ts";
 import type { Clash } from "../../../shared/change/clash.ts";
 import { pruningExamples } from "../../../shared/change/gestures/examples.ts";
@@ -11,7 +12,7 @@ import { patchBetween } from "../../../shared/change/patch-between.ts";
 import type { Gesture } from "../../../shared/change/update.ts";
 import { DraftSync, type DraftView, type SyncPorts } from "./draft-sync.ts";
 import { type Direction, History } from "./history.ts";
-import { differOnlyInLayout, revalidate } from "./problems.ts";
+import { differOnlyInLayout, reuseProblems } from "./problems.ts";
 
 export interface DraftState {
   definition: AppDefinition;
@@ -55,6 +56,7 @@ interface DraftPorts extends Omit<SyncPorts, "onView"> {
 /** All that an editor knows of its draft, with no React in it. Nothing is fetched until `resume` is called. */
 export function createDraft({ capabilities, onOpen, ...ports }: DraftPorts): DraftSync {
   const history = new History();
+  const validate = createValidator(capabilities);
   let store: StoreApi<DraftState> | undefined;
   let failure: unknown;
 
@@ -64,7 +66,7 @@ export function createDraft({ capabilities, onOpen, ...ports }: DraftPorts): Dra
       ...view,
       baseVersion: base_version,
       content: onlyMoved ? previous.content : view.definition,
-      problems: onlyMoved ? previous.problems : revalidate(view.definition, capabilities, previous?.problems ?? []),
+      problems: onlyMoved ? previous.problems : reuseProblems(previous?.problems ?? [], validate(view.definition)),
       failure: view.sync === "offline" ? failure : undefined,
       canUndo: history.can("undo"),
       canRedo: history.can("redo"),

@@ -1,13 +1,11 @@
-import type { Capabilities } from "../../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Problem } from "../../../shared/app/problem.ts";
-import { validate } from "../../../shared/app/validate.ts";
 import { sameJson } from "../../../shared/change/same-json.ts";
 
 /** A problem that is still there is the same object, and so is the list if all are. */
-export function revalidate(definition: AppDefinition, capabilities: Capabilities, previous: Problem[]): Problem[] {
+export function reuseProblems(previous: Problem[], next: Problem[]): Problem[] {
   const known = new Map(previous.map((problem) => [JSON.stringify(problem), problem]));
-  const problems = validate(definition, capabilities).map((problem) => known.get(JSON.stringify(problem)) ?? problem);
+  const problems = next.map((problem) => known.get(JSON.stringify(problem)) ?? problem);
   const unchanged = problems.length === previous.length && problems.every((found, index) => found === previous[index]);
   return unchanged ? previous : problems;
 }
