@@ -1,7 +1,7 @@
 import { expect, type Locator, type Page } from "@playwright/test";
 import { script } from "../server/engine/testing/stages.ts";
-import { openDesign, selectCard } from "./support/canvas.ts";
-import { panel } from "./support/panel.ts";
+import { openDesign } from "./support/canvas.ts";
+import { panel, selectCard } from "./support/panel.ts";
 import { test } from "./support/run-fixtures.ts";
 import { openRun, progress } from "./support/run-screen.ts";
 

@@ -158,7 +158,7 @@ test("a composition and its caret hold while a run goes on and another editor ch
     await expect(card(page, "Find companies").locator("[data-status=running]")).toBeAttached();
     await box(panel(page), label).fill("Report .");
     await page.keyboard.press("ArrowLeft");
-    await expect(panel(other)).toContainText("Admin is typing here");
+    await expect(panel(other).getByText("Admin is typing here")).toHaveCSS("color", "rgb(255, 255, 255)");
     await expect(card(other, label === "Goal" ? "Enrich" : "Report .")).toContainText("Report .");
     await compose("ほう");
     await focusAt(box(panel(other), label), "Home");

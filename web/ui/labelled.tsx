@@ -31,7 +31,7 @@ export function Labelled({ label, hint, error, aside, className, children }: Lab
   const control: ControlProps = {
     id,
     "aria-labelledby": `${id}-label`,
-    "aria-describedby": clsx(error && `${id}-error`, hint && `${id}-hint`) || undefined,
+    "aria-describedby": [error && `${id}-error`, hint && `${id}-hint`].filter(Boolean).join(" ") || undefined,
     "aria-invalid": error ? true : undefined,
   };
   return (

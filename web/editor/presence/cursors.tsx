@@ -25,8 +25,8 @@ function Cursor({ peer: { cursor, color, user } }: { peer: Peer }): ReactNode {
       style={{ translate: `${cursor.x}px ${cursor.y}px`, scale: `${1 / zoom}` }}
       className="absolute z-1002 origin-top-left transition-[translate] duration-75 ease-linear"
     >
-      <MousePointer2 size={18} fill={color} className="-m-0.75 text-[#fff]" />
-      <span style={{ background: color }} className="canvas-tag top-3.5 left-3 text-[#fff]">
+      <MousePointer2 size={18} fill={color} className="-m-0.75 text-on-person" />
+      <span style={{ background: color }} className="canvas-tag top-3.5 left-3 text-on-person">
         {user.name}
       </span>
     </div>

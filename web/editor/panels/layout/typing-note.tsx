@@ -10,7 +10,10 @@ export function TypingNote({ uid, spot }: { uid: string; spot: string }): ReactN
   const color = usePresence((state) => typistIn(state)?.color);
   if (!name) return null;
   return (
-    <span style={{ background: color }} className="self-start rounded-full px-2 py-px font-semibold text-white text-xs">
+    <span
+      style={{ background: color }}
+      className="self-start rounded-full px-2 py-px font-semibold text-on-person text-xs"
+    >
       {name} is typing here
     </span>
   );
