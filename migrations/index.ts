@@ -26,6 +26,7 @@ import * as checkResults from "./024-check-results.ts";
 import * as rateLimits from "./025-rate-limits.ts";
 import * as languages from "./026-languages.ts";
 import * as idempotentRequests from "./027-idempotent-requests.ts";
+import * as chatEdits from "./032-chat-edits.ts";
 
 /** They run in the order of their names. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -56,4 +57,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "025-rate-limits": rateLimits,
   "026-languages": languages,
   "027-idempotent-requests": idempotentRequests,
+  "032-chat-edits": chatEdits,
 };

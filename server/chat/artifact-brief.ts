@@ -13,6 +13,7 @@ import { readContent } from "../engine/run-artifacts.ts";
 import { addRevision, requireRevisable } from "../runs/revisions.ts";
 import { unfence } from "../stages/agent/fence.ts";
 import { DATA_RULE } from "./builder/instructions.ts";
+import { holdLooseEdits, REPLACE_TEXT, releaseLooseEdits } from "./turn/loose-edits.ts";
 import type { Brief, Turn } from "./turn/turn.ts";
 
 const LONGEST_WHOLE = 60_000;
@@ -30,14 +31,36 @@ const answerSchema = z.object({ ok: z.boolean(), text: z.string() });
 export async function artifactBrief(turn: Turn, artifactId: string): Promise<Brief> {
   const { db, actor, journal, shelf } = turn;
   const { artifact, def } = await requireRevisable(db, actor, await latestOf(turn, artifactId));
-  let saved = contentToText(await readContent(db, artifact)) ?? "";
-  let text = saved;
+  const first = contentToText(await readContent(db, artifact)) ?? "";
+  let [saved, text] = [first, first];
+  let working: Promise<unknown> = Promise.resolve();
   let repairs = 0;
   const shown = shelf.show(def.id, text, LONGEST_WHOLE);
   const isExcerpt = shown !== text;
 
+  /** The calls of one reply start together, but each builds on the one before it. */
+  function inOrder(work: () => Promise<ToolAnswer>): Promise<ToolAnswer> {
+    const done = working.then(work);
+    working = done;
+    return done;
+  }
+
+  /** Makes `next` the text in hand, in a way that outlasts this worker. */
+  async function hold(next: string, step: string): Promise<void> {
+    const { id, run_id, stage_id, revision_of } = artifact;
+    const edits = { of: "artifact", from: { id, run_id, stage_id, revision_of }, def, text: next } as const;
+    await journal.commit(`${step}-held`, z.boolean(), async (change) => {
+      await (next === saved ? releaseLooseEdits(change) : holdLooseEdits(change, edits));
+      return true;
+    });
+    text = next;
+  }
+
   async function save(next: string, step: string): Promise<ToolAnswer> {
-    if (next === saved) return { ok: true, text: "That is what the artifact already holds." };
+    if (next === saved) {
+      if (text !== saved) await hold(saved, step);
+      return { ok: true, text: "That is what the artifact already holds." };
+    }
     const answer = await revise(turn, { artifact, def, text: next }, step);
     if (answer.ok) [text, saved] = [next, next];
     else if (++repairs > MOST_REPAIRS) throw new StageFailure("artifact_format_mismatch", answer.text);
@@ -45,24 +68,25 @@ export async function artifactBrief(turn: Turn, artifactId: string): Promise<Bri
   }
 
   const replaceText = builtInTool(journal, {
-    name: "replace_text",
+    name: REPLACE_TEXT,
     description: "Replace an exact piece of the artifact. It is saved when you finish your reply.",
     arguments: z.object({ old: z.string().min(1), new: z.string(), all: z.boolean().optional() }),
-    answer({ old, new: replacement, all }): ToolAnswer {
-      const pieces = text.split(old);
-      const found = pieces.length - 1;
-      if (found === 0) return { ok: false, text: "The artifact does not hold that text. Copy it exactly." };
-      if (found > 1 && !all)
-        return { ok: false, text: `That text occurs ${found} times. Give more of it, or set all.` };
-      text = pieces.join(replacement);
-      return { ok: true, text: `Replaced ${found}.` };
-    },
+    answer: ({ old, new: replacement, all }, step) =>
+      inOrder(async () => {
+        const pieces = text.split(old);
+        const found = pieces.length - 1;
+        if (found === 0) return { ok: false, text: "The artifact does not hold that text. Copy it exactly." };
+        if (found > 1 && !all)
+          return { ok: false, text: `That text occurs ${found} times. Give more of it, or set all.` };
+        await hold(pieces.join(replacement), step);
+        return { ok: true, text: `Replaced ${found}.` };
+      }),
   });
   const writeArtifact = builtInTool(journal, {
     name: "write_artifact",
     description: "Save the whole new content as a revision.",
     arguments: z.object({ content: z.preprocess(asText, z.string()) }),
-    answer: ({ content }, step) => save(unfence(content, def.format), step),
+    answer: ({ content }, step) => inOrder(() => save(unfence(content, def.format), step)),
   });
 
   const { format, columns, schema } = def;
@@ -76,7 +100,8 @@ export async function artifactBrief(turn: Turn, artifactId: string): Promise<Bri
     tools: [replaceText, isExcerpt ? shelf.tool(journal) : writeArtifact],
     needsTools: isExcerpt,
     async conclude(reply, step): Promise<Conclusion<null>> {
-      const isContent = !isExcerpt && ONLY_A_BLOCK.test(reply);
+      // After edits by tools, a block only quotes them, and must not take their place.
+      const isContent = !isExcerpt && text === first && ONLY_A_BLOCK.test(reply);
       const answer = await save(isContent ? unfence(reply, "code") : text, step);
       return answer.ok ? { done: true, value: null } : { done: false, feedback: { role: "user", text: answer.text } };
     },
@@ -108,9 +133,10 @@ async function revise(
     const reasons = content.issues.map(describeIssue).join(" ");
     return { ok: false, text: `The edit does not fit the artifact's type, so it was not saved. ${reasons}` };
   }
-  return journal.commit(step, answerSchema, async ({ db, messages }) => {
-    const revision = await addRevision(db, artifact, def, content.value);
-    messages.push({ role: "revision", text: `Revision ${revision.number}`, artifact: revision });
+  return journal.commit(step, answerSchema, async (change) => {
+    const revision = await addRevision(change.db, artifact, def, content.value);
+    await releaseLooseEdits(change);
+    change.messages.push({ role: "revision", text: `Revision ${revision.number}`, artifact: revision });
     return { ok: true, text: `Saved as revision ${revision.number}.` };
   });
 }

@@ -66,7 +66,12 @@ export const chatsRouter = router({
   review: memberProcedure
     .meta({ rest: { method: "GET", path: PROPOSAL, summary: "See what a proposed change would do" } })
     .input(byProposal)
-    .output(mergePreviewSchema.extend({ onto_version: z.number().describe("The version that `before` is") }))
+    .output(
+      mergePreviewSchema.extend({
+        onto_version: z.number().describe("The version that `before` is, unless the change is to the draft"),
+        onto_draft: z.string().optional().describe("For an open change to the draft: stands for these clashes"),
+      }),
+    )
     .query(async ({ ctx, input }) => reviewChange(ctx, await requireChat(ctx.db, ctx.actor, input.id), input.proposal)),
 
   decide: memberProcedure
@@ -79,6 +84,7 @@ export const chatsRouter = router({
           .int()
           .optional()
           .describe("The version that you reviewed. Clashes with a later one are never settled"),
+        onto_draft: z.string().optional().describe("As the review gave it. Clashes other than those are never settled"),
         ...waitShape,
       }),
     )

@@ -20,16 +20,19 @@ ${DATA_RULE}`;
 /** Chat with the user's skills. The builder's long instructions are read only when an App is asked for. */
 export async function plainBrief(turn: Turn, scans: ScanReader): Promise<Brief> {
   const { journal, shelf, skills } = turn;
-  const builder = buildBrief(turn);
+  let isBuilding = false;
+  const builder = buildBrief(turn, () => isBuilding);
   const startBuilder = builtInTool(journal, {
     name: "start_builder",
     description: "Get the instructions for building an App. Call it before save_app.",
     arguments: z.object({}),
     answer: () => ({ ok: true, text: builder.system }),
-    afterwards: () =>
-      journal.write(async ({ chat }) => {
+    async afterwards(): Promise<void> {
+      isBuilding = true;
+      await journal.write(async ({ chat }) => {
         chat.kind = "build";
-      }),
+      });
+    },
   });
   const own = [startBuilder, ...builder.tools, shelf.tool(journal)];
   const offered = skills
@@ -40,5 +43,10 @@ export async function plainBrief(turn: Turn, scans: ScanReader): Promise<Brief> 
     const text = `Your skills have ${offered.length} tools. The model is offered the first ${MOST_TOOLS}.`;
     await traceOnce(journal, "tools", [{ kind: "notice", level: "warning", text }]);
   }
-  return { ...builder, system: SYSTEM, tools: [...skillTools(turn, offered.slice(0, MOST_TOOLS), scans), ...own] };
+  return {
+    ...builder,
+    system: SYSTEM,
+    context: [],
+    tools: [...skillTools(turn, offered.slice(0, MOST_TOOLS), scans), ...own],
+  };
 }

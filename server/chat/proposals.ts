@@ -13,6 +13,7 @@ import { previewMerge } from "../versions/preview-merge.ts";
 import { mergeFor, requireMerged } from "../versions/require-merged.ts";
 import { saveVersion } from "../versions/save-version.ts";
 import { changeChat } from "./chat-change.ts";
+import { type DraftChange, mendDraft, reviewDraftChange } from "./draft-change.ts";
 import { enqueueTurn } from "./turn/queue.ts";
 
 interface Decision {
@@ -20,9 +21,10 @@ interface Decision {
   action: "approved" | "rejected";
   resolutions?: Resolutions;
   onto_version?: number;
+  onto_draft?: string;
 }
 
-type Review = Awaited<ReturnType<typeof previewMerge>> & { onto_version: number };
+type Review = Awaited<ReturnType<typeof previewMerge>> & { onto_version: number; onto_draft?: string };
 
 export function decideProposal(caller: Caller, chatId: string, decision: Decision): Promise<void> {
   const { action } = decision;
@@ -32,16 +34,19 @@ export function decideProposal(caller: Caller, chatId: string, decision: Decisio
     if (proposal.status !== "pending") {
       throw new Refusal("conflict", `This proposal is no longer open: its status is “${proposal.status}”.`);
     }
-    const saves = proposal.kind === "change" && action === "approved";
-    const saved_version = saves ? await saveChange({ ...caller, db }, chat, proposal, decision) : null;
+    const applies = proposal.kind === "change" && action === "approved";
+    const saved_version = applies ? await applyChange({ ...caller, db }, chat, proposal, decision) : null;
     await db
       .updateTable("chat_proposals")
       .set({ status: action, saved_version })
       .where("id", "=", proposal.id)
       .execute();
-    if (proposal.kind === "change") {
-      const text = saves ? `Saved as v${saved_version}.` : "The change was rejected.";
-      change.messages.push({ role: "notice", level: "info", text });
+    if (applies) {
+      const text =
+        saved_version === null ? "Applied to the draft. No version was saved." : `Saved as v${saved_version}.`;
+      change.messages.push({ role: "notice", level: "info", text, edits: "kept" });
+    } else if (proposal.kind === "change") {
+      change.messages.push({ role: "notice", level: "info", text: "The change was rejected.", edits: "undone" });
     } else if (chat.status === "waiting") {
       await enqueueTurn(change);
     }
@@ -52,18 +57,22 @@ export function decideProposal(caller: Caller, chatId: string, decision: Decisio
 export async function reviewChange(caller: Caller, chat: ChatRow, proposalId: string): Promise<Review> {
   const { db, actor } = caller;
   const proposal = await requireProposal(db, chat.id, proposalId);
-  const app = await requireApp(db, actor, chat.app_id ?? "", "read");
-  const sides = await sidesOf(db, proposal, app.id, app.current_version);
-  if (proposal.status === "pending") {
-    return { onto_version: app.current_version, ...(await previewMerge(caller, app.id, sides)) };
-  }
-  return {
-    onto_version: proposal.base_version ?? 0,
-    before: sides.base,
-    after: sides.theirs,
-    clashes: [],
-    broken_schedules: [],
-  };
+  const isOpen = proposal.status === "pending";
+  const app = await requireApp(db, actor, chat.app_id ?? "", isOpen && proposal.base_draft ? "edit" : "read");
+  const onto_version = app.current_version;
+  const toDraft = draftChangeOf(proposal, app.id);
+  if (toDraft && isOpen) return { onto_version, broken_schedules: [], ...(await reviewDraftChange(caller, toDraft)) };
+  const settled = { clashes: [], broken_schedules: [] };
+  if (toDraft) return { onto_version, before: toDraft.base, after: toDraft.proposed, ...settled };
+  const sides = await sidesOf(db, proposal, app.id, onto_version);
+  if (isOpen) return { onto_version, ...(await previewMerge(caller, app.id, sides)) };
+  return { onto_version: proposal.base_version ?? 0, before: sides.base, after: sides.theirs, ...settled };
+}
+
+function draftChangeOf({ base_draft, definition }: ChatProposalRow, appId: string): DraftChange | undefined {
+  return base_draft && definition
+    ? { appId, base: openStored(base_draft), proposed: openStored(definition) }
+    : undefined;
 }
 
 async function requireProposal(db: Db, chat_id: string, id: string): Promise<ChatProposalRow> {
@@ -76,14 +85,20 @@ async function requireProposal(db: Db, chat_id: string, id: string): Promise<Cha
   return proposal;
 }
 
-async function saveChange(
+/** Returns the version that it saved, or null for a change to the draft. */
+async function applyChange(
   caller: Caller,
   chat: ChatRow,
   proposal: ChatProposalRow,
-  { resolutions, onto_version }: Decision,
-): Promise<number> {
+  { resolutions, onto_version, onto_draft }: Decision,
+): Promise<number | null> {
   const { db, actor, capabilities } = caller;
   const { id: appId, name } = await requireApp(db, actor, chat.app_id ?? "", "edit");
+  const toDraft = draftChangeOf(proposal, appId);
+  if (toDraft) {
+    await mendDraft(caller, toDraft, { resolutions, onto_draft });
+    return null;
+  }
   const current = await lockApp(db, appId);
   const message = `This change clashes with ${name} v${current}. Settle each path in \`resolutions\`.`;
   const sides = await sidesOf(db, proposal, appId, current);

@@ -1,4 +1,4 @@
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
 import { z } from "zod";
 import type { Chat, ChatSummary } from "../../shared/chat/chat.ts";
 import type { ChatUpdate, NumberedRow } from "../../shared/chat/chat-updates.ts";
@@ -32,7 +32,7 @@ export async function requireChat(db: Db, actor: Actor, id: string): Promise<Cha
 export async function listChats(
   db: Db,
   actor: Actor,
-  { limit, cursor, ...about }: z.output<typeof chatFilterSchema>,
+  { limit, cursor, artifact_id, ...about }: z.output<typeof chatFilterSchema>,
 ): Promise<Page<ChatSummary>> {
   const after = storableText(cursor ?? "");
   const rows = await db
@@ -40,6 +40,7 @@ export async function listChats(
     .selectAll()
     .where((eb) => eb.and({ user_id: actor.id, ...about }))
     .where("turn", ">", 0)
+    .$if(artifact_id !== undefined, (query) => query.where(editsOrMade(artifact_id ?? "")))
     .$if(after !== "", (query) =>
       query.where(sql<boolean>`(updated_at, id) < (select updated_at, id from chats where id = ${after})`),
     )
@@ -48,6 +49,15 @@ export async function listChats(
     .limit(limit + 1)
     .execute();
   return toPage(rows.map(toSummary), limit, ({ id }) => id);
+}
+
+/** A chat that began with this artifact, or made it as a revision. */
+function editsOrMade(id: string): RawBuilder<boolean> {
+  // Postgres cannot look inside JSON that holds the escape of NUL, so the text is searched.
+  return sql`(artifact_id = ${id} or (artifact_id is not null and exists (
+    select from chat_messages
+    where chat_id = chats.id and role = 'revision' and strpos(body::text, ${`"id":${JSON.stringify(id)}`}) > 0
+  )))`;
 }
 
 export function readChat(db: Db, id: string): Promise<Chat> {
@@ -76,6 +86,7 @@ async function readState(db: Db, id: string): Promise<Omit<Chat, "messages">> {
   const proposals = await db
     .selectFrom("chat_proposals")
     .select(["id", "kind", "status", "summary", "base_version", "saved_version", "call"])
+    .select(sql<boolean>`base_draft is not null`.as("to_draft"))
     .where("chat_id", "=", id)
     .orderBy("created_at")
     .execute();

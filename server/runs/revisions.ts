@@ -31,7 +31,12 @@ export async function requireRevisable(
 }
 
 /** `content` has been checked against `def`. */
-export async function addRevision(db: Db, from: ArtifactRow, def: ArtifactDef, content: Content): Promise<Revision> {
+export async function addRevision(
+  db: Db,
+  from: Pick<ArtifactRow, "id" | "run_id" | "stage_id" | "revision_of">,
+  def: ArtifactDef,
+  content: Content,
+): Promise<Revision> {
   const { run_id, stage_id } = from;
   const shelf = { run_id, stage_id, role: "revision", revision_of: from.revision_of ?? from.id } as const;
   const [added] = await shelve(db, shelf, [await deposit(db, def, content)]);

@@ -24,10 +24,13 @@ export async function loadDraft(db: Db, appId: string): Promise<AppDefinition> {
 
 /** Runs `work` in a transaction that has the draft to itself, making the draft if there is none yet. */
 export function withDraft<T>(db: Db, appId: string, work: (trx: Db, draft: Draft) => Promise<T>): Promise<T> {
-  return db.transaction().execute(async (trx) => {
-    const version = await lockApp(trx, appId);
-    return work(trx, (await findDraft(trx, appId)) ?? (await createDraft(trx, appId, version)));
-  });
+  return db.transaction().execute(async (trx) => work(trx, await lockDraft(trx, appId)));
+}
+
+/** The same, for a transaction that is already under way. */
+export async function lockDraft(trx: Db, appId: string): Promise<Draft> {
+  const version = await lockApp(trx, appId);
+  return (await findDraft(trx, appId)) ?? createDraft(trx, appId, version);
 }
 
 export function clashesOf({ open_merges }: Draft): Clash[] {

@@ -27,6 +27,8 @@ const bodySchema = z.discriminatedUnion("role", [
     text,
     level: z.enum(["info", "warning", "error"]),
     code: runErrorSchema.shape.code.optional(),
+    edits: z.enum(["kept", "undone"]).optional().describe("It says what became of the edits before it"),
+    undone: z.array(z.number()).optional().describe("The `seq` of each tool call that was undone"),
   }),
   z.object({ role: z.literal("file"), text, file: fileSchema }),
   z.object({ role: z.literal("app"), text, app_id: z.string() }),
@@ -47,6 +49,7 @@ const proposalSchema = z.object({
     .enum(["pending", "approved", "rejected", "replaced", "cancelled", "unknown"])
     .describe("`unknown`: the call was sent, and no answer was stored"),
   summary: z.string(),
+  to_draft: z.boolean().describe("Approving it changes the App's draft, and saves no version"),
   base_version: z.number().nullable(),
   saved_version: z.number().nullable(),
   call: z.object({ tool: z.string(), arguments: jsonValue }).nullable(),
@@ -71,3 +74,8 @@ export const chatSchema = chatSummarySchema.extend({
   proposals: z.array(proposalSchema),
 });
 export type Chat = z.output<typeof chatSchema>;
+
+/** The `seq` of each edit that was made and then undone. */
+export function undoneEdits(messages: MessageBody[]): ReadonlySet<number> {
+  return new Set(messages.flatMap((message) => (message.role === "notice" && message.undone) || []));
+}

@@ -18,9 +18,11 @@ interface ArtifactViewProps {
   className?: string;
   /** A further button for its header. */
   action?: ReactNode;
+  /** Goes between its header and its content. */
+  note?: ReactNode;
 }
 
-export function ArtifactView({ artifact, title, className, action }: ArtifactViewProps): ReactNode {
+export function ArtifactView({ artifact, title, className, action, note }: ArtifactViewProps): ReactNode {
   const { name, format, rows, size } = artifact;
   return (
     <section aria-label={title ?? name} className={clsx("flex min-h-0 min-w-0 flex-col", className)}>
@@ -37,6 +39,7 @@ export function ArtifactView({ artifact, title, className, action }: ArtifactVie
         {!("url" in artifact) && <ShareArtifactButton artifact={artifact} />}
         <DownloadButton artifact={artifact} />
       </header>
+      {note}
       <ArtifactBody key={artifact.id} artifact={artifact} />
     </section>
   );

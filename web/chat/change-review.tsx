@@ -19,6 +19,8 @@ const WORDS: SideWords = {
   theirs: { one: "Take the proposal", all: "Take all that is proposed" },
 };
 
+const DRAFT_WORDS: SideWords = { ...WORDS, mine: { one: "Keep the draft’s", all: "Keep all of the draft’s" } };
+
 interface ChangeReviewProps {
   chatId: string;
   proposal: ChatProposal;
@@ -36,7 +38,11 @@ export function ChangeReview({ chatId, proposal, version = 0, onClose, className
   const review = useQuery(trpc.chats.review.queryOptions(which, { gcTime: 0 }));
   const reject = useMutation(trpc.chats.decide.mutationOptions());
   const { refetch } = review;
-  const onto_version = review.data?.onto_version;
+  const { onto_version, onto_draft } = review.data ?? {};
+  const target = proposal.to_draft ? "Draft" : `v${onto_version}`;
+  const promise = proposal.to_draft
+    ? "Approving changes the draft. No version is saved."
+    : "Nothing is saved until you approve.";
 
   useEffect(() => {
     if (onto_version !== undefined && version > onto_version) void refetch();
@@ -44,7 +50,7 @@ export function ChangeReview({ chatId, proposal, version = 0, onClose, className
 
   async function approve(resolutions?: Resolutions): Promise<void> {
     try {
-      await client.chats.decide.mutate({ ...which, action: "approved", resolutions, onto_version });
+      await client.chats.decide.mutate({ ...which, action: "approved", resolutions, onto_version, onto_draft });
     } catch (error) {
       await refetch();
       throw error;
@@ -56,9 +62,7 @@ export function ChangeReview({ chatId, proposal, version = 0, onClose, className
     <section aria-label="Proposed change" className={clsx("flex min-h-0 min-w-0 flex-col bg-surface", className)}>
       <div className="flex min-h-11 shrink-0 items-center gap-2 border-b bg-subtle py-1.5 pr-2 pl-4">
         <p className="min-w-0 flex-1 truncate text-muted">
-          {proposal.status === "pending"
-            ? "Nothing is saved until you approve."
-            : `This proposal was ${proposal.status}.`}
+          {proposal.status === "pending" ? promise : `This proposal was ${proposal.status}.`}
         </p>
         {proposal.status === "pending" && review.data && (
           <>
@@ -68,8 +72,8 @@ export function ChangeReview({ chatId, proposal, version = 0, onClose, className
             <MergeButton
               verb="Approve"
               clashes={review.data.clashes}
-              words={WORDS}
-              mineLabel={`v${onto_version}`}
+              words={proposal.to_draft ? DRAFT_WORDS : WORDS}
+              mineLabel={target}
               theirsLabel="From this chat"
               onMerge={approve}
             />
@@ -83,9 +87,7 @@ export function ChangeReview({ chatId, proposal, version = 0, onClose, className
         className="mx-4 mt-3 shrink-0"
       />
       <Loaded query={review}>
-        {({ before, after }) => (
-          <DiffView before={before} after={after} beforeLabel={`v${onto_version}`} afterLabel="Proposal" />
-        )}
+        {({ before, after }) => <DiffView before={before} after={after} beforeLabel={target} afterLabel="Proposal" />}
       </Loaded>
     </section>
   );

@@ -44,7 +44,7 @@ export function Conversation({
             </div>
             {status === "working" && (
               <>
-                <ReplyText {...draft} />
+                <ReplyText {...draft} kind={kind} />
                 <p role="status" className="flex items-center gap-2 text-muted">
                   <Spinner /> Working…
                 </p>

@@ -26,7 +26,7 @@ export function DeleteChat({ id }: { id: string }): ReactNode {
       {isAsking && (
         <Dialog
           title="Delete this chat?"
-          description="Its messages are gone for good. The Apps, versions and revisions that it made stay."
+          description="Its messages are gone for good. The Apps and versions that it made stay, and edited results stay on their runs."
           onClose={() => setAsking(false)}
           onSubmit={() => remove.mutate({ id })}
           actions={

@@ -32,7 +32,7 @@ export const OPENINGS: Record<Chat["kind"], { label: string; title: string; hint
   artifact: {
     label: "Artifact",
     title: "Say what should be different",
-    hint: "Each edit is a new revision. The original stays, and a re-run can use either.",
+    hint: "Each edit is a new revision, shown on the run. The original stays, and a re-run can use either.",
     placeholder: "Make it half as long",
   },
 };

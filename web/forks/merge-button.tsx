@@ -49,7 +49,7 @@ export function MergeButton(props: MergeButtonProps): ReactNode {
         <Dialog
           wide
           title="Both sides changed the same thing"
-          description="Choose what the next version keeps. Everything else merges by itself."
+          description="Choose what to keep. Everything else merges by itself."
           onClose={() => setSettling(null)}
         >
           <ClashScreen

@@ -14,7 +14,7 @@ export function ShareRunButton({ runId }: { runId: string }): ReactNode {
       {isOpen && (
         <ShareDialog
           title="Share this run"
-          description="A link shows the form’s answers, the progress and the final artifacts. Those who can open the App also see each stage’s trace and artifacts."
+          description="A link shows the form’s answers, the progress and the final artifacts, without edits made in chat. Those who can open the App also see each stage’s trace and artifacts."
           subject={{ execution_id: runId }}
           onClose={() => setOpen(false)}
         />

@@ -10,13 +10,17 @@ import type { ChatJournal } from "../turn/chat-journal.ts";
 import { type Brief, QuestionsAsked, type Turn } from "../turn/turn.ts";
 import { APP_EDITS } from "./app-edits.ts";
 import { type Bench, Workbench } from "./workbench.ts";
-import { definitionIn, simpleAppSchema } from "./written-definition.ts";
+import { definitionIn, isPlainlyAnApp, simpleAppSchema } from "./written-definition.ts";
 
 const MOST_REPAIRS = 3;
 const DONE: Conclusion<null> = { done: true, value: null };
 
 /** The builder's tools, and its judgement of a reply that calls none. */
-export function builderTools(turn: Turn, start: Bench): Pick<Brief, "tools" | "conclude"> {
+export function builderTools(
+  turn: Turn,
+  start: Bench,
+  isAsked: () => boolean = () => true,
+): Pick<Brief, "tools" | "conclude"> {
   const { journal } = turn;
   const bench = new Workbench(turn, start);
   let refusals = 0;
@@ -57,7 +61,7 @@ export function builderTools(turn: Turn, start: Bench): Pick<Brief, "tools" | "c
   }
 
   async function conclude(reply: string, step: string): Promise<Conclusion<null>> {
-    const written = definitionIn(reply);
+    const written = isAsked() || refusals > 0 || isPlainlyAnApp(reply) ? definitionIn(reply) : undefined;
     if (!written && !bench.isEdited) {
       // It is told once. If it still stops, its reply says why the App cannot be had.
       const problems = unmended;

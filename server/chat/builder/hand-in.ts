@@ -5,20 +5,26 @@ import { summarize } from "../../../shared/change/summarize.ts";
 import { requireApp } from "../../apps/access.ts";
 import type { Caller } from "../../apps/caller.ts";
 import { insertApp } from "../../apps/create-app.ts";
+import { storedDefinitionSchema } from "../../apps/reply-schemas.ts";
+import type { Db } from "../../db/database.ts";
 import { newId } from "../../db/ids.ts";
 import { storableJson, storableText } from "../../db/storable.ts";
+import type { ChangeBase } from "../../db/tables/chats.ts";
 import { loadDefinition } from "../../versions/load-definition.ts";
 import { lockApp } from "../../versions/lock-app.ts";
 import { saveVersion } from "../../versions/save-version.ts";
 import type { ChatChange } from "../chat-change.ts";
 
-/** The version that the builder's work is based on. */
-export const baseSchema = z.object({
-  app_id: z.string(),
-  version: z.number(),
-  /** The builder made the App in this turn. */
-  is_own: z.boolean(),
-});
+/** What the builder's work is based on: a version, or the draft as the builder found it. */
+export const baseSchema = z.union([
+  z.object({
+    app_id: z.string(),
+    version: z.number(),
+    /** The builder made the App in this turn. */
+    is_own: z.boolean(),
+  }),
+  z.object({ app_id: z.string(), draft: storedDefinitionSchema, is_own: z.literal(false) }),
+]);
 export type Base = z.output<typeof baseSchema>;
 
 /**
@@ -46,10 +52,14 @@ export async function handIn(
   return { base, text: await propose(change, base, definition, step) };
 }
 
+export async function loadBase(db: Db, base: ChangeBase): Promise<AppDefinition> {
+  return "draft" in base ? base.draft : loadDefinition(db, base.app_id, base.version);
+}
+
 /** A proposal builds on the open one, and so replaces it. */
-async function propose(
+export async function propose(
   { db, chat, messages }: ChatChange,
-  base: Base,
+  base: ChangeBase,
   definition: AppDefinition,
   step: string,
 ): Promise<string> {
@@ -58,13 +68,13 @@ async function propose(
     .set({ status: "replaced" })
     .where((eb) => eb.and({ chat_id: chat.id, kind: "change", status: "pending" }))
     .execute();
-  const changes = diffDefinitions(await loadDefinition(db, base.app_id, base.version), definition);
-  if (changes.length === 0) return "That is the App as it is saved, so there is nothing to propose.";
+  const changes = diffDefinitions(await loadBase(db, base), definition);
+  if (changes.length === 0) return "That is the App as it already is, so there is nothing to propose.";
   const [id, summary] = [newId("prop"), storableText(summarize(changes))];
   const proposed = {
     kind: "change",
     summary,
-    base_version: base.version,
+    ...("draft" in base ? { base_draft: storableJson(base.draft) } : { base_version: base.version }),
     definition: storableJson(definition),
   } as const;
   await db

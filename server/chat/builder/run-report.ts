@@ -2,10 +2,9 @@ import { stringifyJson } from "../../../shared/json.ts";
 import { markAsData } from "../../agent/mark-as-data.ts";
 import { contentToText } from "../../artifacts/content-to-text.ts";
 import type { Db } from "../../db/database.ts";
-import type { ArtifactRow } from "../../db/tables/runs.ts";
+import type { ArtifactRow, RunRow } from "../../db/tables/runs.ts";
 import { findArtifacts, readContent } from "../../engine/run-artifacts.ts";
 import { loadStages } from "../../engine/run-change.ts";
-import { requireOwnRun } from "../../runs/run-access.ts";
 import type { Turn } from "../turn/turn.ts";
 
 const LONGEST_WHOLE = 12_000;
@@ -16,9 +15,9 @@ const EVENTS_SEARCHED = 1000;
 const MOST_TRACE_LINES = 40;
 
 /** What a diagnosis needs of a run: its input, error, stages, the end of its trace, and the start of each artifact. */
-export async function runReport(turn: Turn, run_id: string): Promise<string[]> {
-  const { db, actor, shelf } = turn;
-  const { status, error, input, app_version } = await requireOwnRun(db, actor, run_id);
+export async function runReport(turn: Turn, run: RunRow): Promise<string[]> {
+  const { db, shelf } = turn;
+  const { id: run_id, status, error, input, app_version } = run;
   const stages = (await loadStages(db, run_id)).map((stage) => ({
     id: stage.stage_id,
     status: stage.status,

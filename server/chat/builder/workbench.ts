@@ -8,6 +8,8 @@ import type { ToolAnswer } from "../../agent/agent.ts";
 import { storedDefinitionSchema } from "../../apps/reply-schemas.ts";
 import { savingErrors } from "../../versions/savable.ts";
 import type { ChatChange } from "../chat-change.ts";
+import { newErrorFinder } from "../draft-change.ts";
+import { holdLooseEdits, releaseLooseEdits } from "../turn/loose-edits.ts";
 import type { Turn } from "../turn/turn.ts";
 import { baseSchema, handIn } from "./hand-in.ts";
 
@@ -42,10 +44,13 @@ export class Workbench {
   }
 
   edit(step: string, edit: Edit): Promise<ToolAnswer> {
-    return this.#inOrder(step, async ({ db }) => {
+    return this.#inOrder(step, async (change) => {
       const edited = this.#current(edit);
       if (!edited.ok) return { ok: false, text: listed("Nothing was changed:", edited.issues) };
-      const errors = await this.#errorsOf(db, edited.value);
+      const errors = await this.#errorsOf(change.db, edited.value);
+      const { base } = this.#bench;
+      if (base)
+        await holdLooseEdits(change, { of: "app", base, definition: edited.value, is_valid: errors.length === 0 });
       const text = errors.length > 0 ? listed("Done. Mend these before you finish:", errors) : "Done.";
       return { bench: { ...this.#bench, definition: edited.value, is_edited: true }, ok: true, text };
     });
@@ -87,6 +92,7 @@ export class Workbench {
     const definition = read.value;
     const caller = { ...this.#turn, db: change.db };
     const { base, text } = await handIn(change, caller, { base: this.#bench.base, definition, step });
+    await releaseLooseEdits(change);
     const warnings = base.is_own
       ? validate(definition, caller.capabilities).filter((problem) => !isError(problem))
       : [];
@@ -96,6 +102,10 @@ export class Workbench {
 
   async #errorsOf(db: ChatChange["db"], definition: AppDefinition): Promise<Issue[]> {
     const { base, definition: before } = this.#bench;
+    if (base && "draft" in base) {
+      const findErrors = await newErrorFinder({ ...this.#turn, db }, base.app_id, [base.draft]);
+      return findErrors(definition);
+    }
     const replaces = base && before ? { appId: base.app_id, definition: before } : undefined;
     const errors: Issue[] = await savingErrors({ ...this.#turn, db }, definition, replaces);
     // A person may start with a blank App, but nobody asks the builder for one.

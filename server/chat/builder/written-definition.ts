@@ -16,6 +16,16 @@ export function definitionIn(reply: string): Result<unknown> | undefined {
   return parsed.ok ? ok(unwrapped(parsed.value)) : parsed;
 }
 
+/** Many things have a `name` and `stages`: a CI pipeline, a recipe, a plan. This asks for what only an App has. */
+export function isPlainlyAnApp(reply: string): boolean {
+  const written = definitionIn(reply);
+  const app = written?.ok ? written.value : undefined;
+  if (!isRecord(app) || !Array.isArray(app.stages)) return false;
+  const keys = new Set(app.stages.filter(isRecord).flatMap((stage) => Object.keys(stage)));
+  const hasForm = Array.isArray(app.input_schema);
+  return keys.has("artifact_defs") || (hasForm && (keys.has("goal") || keys.has("stage_type")));
+}
+
 /** Such models also write out the call that they could not make. */
 function unwrapped(value: unknown): unknown {
   const inner = isRecord(value) && !("stages" in value) && (value.definition ?? value.arguments ?? value.parameters);

@@ -2,16 +2,18 @@ import type { MessageBody } from "../../../shared/chat/chat.ts";
 import { type Draft, NO_DRAFT, withDelta } from "../../../shared/chat/chat-updates.ts";
 import { previewArguments } from "../../../shared/run/preview.ts";
 import type { ChatChange } from "../chat-change.ts";
+import { settleLooseEdits } from "./loose-edits.ts";
 
 export const UNKNOWN_OUTCOME =
   "The call was sent, but no answer was stored, so it may or may not have happened. It was not sent again. Tell the user, and do not repeat it unless they ask.";
 
-/** Ends the turn wherever it stands. What had been written of a reply is kept. */
+/** Ends the turn wherever it stands. What had been written of a reply is kept, and no edit is dropped unsaid. */
 export async function endTurn(change: ChatChange, last?: MessageBody): Promise<void> {
   const { db, chat, messages } = change;
   const draft = await dropDeltas(change);
   if (draft.text.trim()) messages.push({ role: "assistant", ...draft });
   await closeCalls(change);
+  await settleLooseEdits(change);
   await db.deleteFrom("chat_steps").where("chat_id", "=", chat.id).execute();
   if (last) messages.push(last);
   chat.status = "idle";

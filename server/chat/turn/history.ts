@@ -1,3 +1,4 @@
+import { undoneEdits } from "../../../shared/chat/chat.ts";
 import { isRecord, stringifyJson } from "../../../shared/json.ts";
 import type { Db } from "../../db/database.ts";
 import type { ChatRow, RowBody } from "../../db/tables/chats.ts";
@@ -6,6 +7,12 @@ import type { Message, ModelCall } from "../../models/conversation.ts";
 /** About 20,000 tokens. */
 const LONGEST_HISTORY = 80_000;
 const LONGEST_OLD_RESULT = 4000;
+
+const UNDONE = "Undone: the reply ended before this edit could be kept.";
+const FATES = {
+  kept: "Those edits are made, and must not be made a second time.",
+  undone: "None of those edits is in effect.",
+};
 
 interface History {
   earlier: Message[];
@@ -20,13 +27,14 @@ export async function loadHistory(db: Db, chat: ChatRow): Promise<History> {
     .selectFrom("chat_messages")
     .select(["seq", "body"])
     .where("chat_id", "=", chat.id)
-    .where("role", "in", ["user", "assistant", "tool"])
+    .where("role", "in", ["user", "assistant", "tool", "notice"])
     .orderBy("seq")
     .execute();
+  const undone = undoneEdits(rows.flatMap(({ body }) => (body.role === "notice" ? [body] : [])));
   const turns: Message[][] = [];
   for (const { seq, body } of rows) {
     if (body.role === "user") turns.push([]);
-    turns.at(-1)?.push(...toMessages(body, seq));
+    turns.at(-1)?.push(...toMessages(body.role === "tool" && undone.has(seq) ? { ...body, text: UNDONE } : body, seq));
   }
   const request = turns.pop()?.[0]?.text ?? "";
   let length = 0;
@@ -40,6 +48,7 @@ export async function loadHistory(db: Db, chat: ChatRow): Promise<History> {
 function toMessages(body: RowBody, seq: number): Message[] {
   if (body.role === "user") return [{ role: "user", text: body.text }];
   if (body.role === "assistant") return body.text.trim() ? [said(body.text, [])] : [];
+  if (body.role === "notice") return body.edits ? [said(`(${body.text} ${FATES[body.edits]})`, [])] : [];
   if (body.role !== "tool") return [];
   // Mistral takes only ids of nine letters and digits.
   const id = `c${String(seq).padStart(8, "0")}`;

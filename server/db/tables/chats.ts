@@ -1,13 +1,28 @@
 import type { ColumnType, Generated, Selectable } from "kysely";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
+import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
 import type { Chat, ChatFile, ChatProposal, MessageBody } from "../../../shared/chat/chat.ts";
 import type { Delta } from "../../../shared/chat/chat-updates.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
+import type { ArtifactRow } from "./runs.ts";
 
 type Document<T> = ColumnType<T, string, string>;
 type OptionalDocument<T> = ColumnType<T | null, string | undefined, never>;
 
 export type RowBody = MessageBody | Delta;
+
+/** What a proposed change is made from, and so where it goes: a version of the App, or its draft as it then was. */
+export type ChangeBase = { app_id: string } & ({ version: number } | { draft: AppDefinition });
+
+/** What the edits that a turn has not yet handed in come to. */
+export type LooseEdits =
+  | { of: "app"; base: ChangeBase; definition: AppDefinition; is_valid: boolean }
+  | {
+      of: "artifact";
+      from: Pick<ArtifactRow, "id" | "run_id" | "stage_id" | "revision_of">;
+      def: ArtifactDef;
+      text: string;
+    };
 
 export interface ChatTables {
   chats: {
@@ -33,6 +48,8 @@ export interface ChatTables {
   chat_messages: { chat_id: string; seq: number; turn: number; role: RowBody["role"]; body: Document<RowBody> };
   /** The journal of the turn under way. */
   chat_steps: { chat_id: string; name: string; value: Document<unknown> };
+  /** `after_seq` is the last row from before the first of them. */
+  chat_loose_edits: { chat_id: string; after_seq: number; edits: Document<LooseEdits> };
   chat_files: ChatFile & { chat_id: string; blob_hash: string };
   chat_proposals: {
     id: string;
@@ -42,7 +59,9 @@ export interface ChatTables {
     kind: ChatProposal["kind"];
     status: Generated<ChatProposal["status"]>;
     summary: string;
+    /** A change has one of these two. */
     base_version: number | null;
+    base_draft: OptionalDocument<AppDefinition>;
     definition: OptionalDocument<AppDefinition>;
     saved_version: number | null;
     call: OptionalDocument<NonNullable<ChatProposal["call"]>>;

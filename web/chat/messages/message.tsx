@@ -1,6 +1,6 @@
 import { RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Chat, ChatMessage } from "../../../shared/chat/chat.ts";
+import { type Chat, type ChatMessage, undoneEdits } from "../../../shared/chat/chat.ts";
 import type { RunErrorCode } from "../../../shared/run/run-error.ts";
 import { useActor } from "../../api/session.ts";
 import { ArtifactView } from "../../artifacts/artifact-view.tsx";
@@ -40,13 +40,13 @@ export function Message({ chat, message, onSend, onReview }: MessageProps): Reac
         </p>
       );
     case "assistant":
-      return message.questions && isLast ? (
+      return message.questions && isUnanswered(chat, message) ? (
         <Questions questions={message.questions} onSend={onSend} />
       ) : (
-        <ReplyText {...message} />
+        <ReplyText {...message} kind={chat.kind} />
       );
     case "tool":
-      return <ToolRow message={message} />;
+      return <ToolRow message={message} isUndone={undoneEdits(chat.messages).has(message.seq)} />;
     case "file":
       return <FileCard chatId={chat.id} file={message.file} />;
     case "app":
@@ -95,4 +95,9 @@ export function Message({ chat, message, onSend, onReview }: MessageProps): Reac
       );
     }
   }
+}
+
+/** A notice may follow the questions, about the edits that came with them. */
+function isUnanswered({ status, messages }: Chat, asking: ChatMessage): boolean {
+  return status === "idle" && asking === messages.findLast(({ role }) => role === "user" || role === "assistant");
 }

@@ -20,7 +20,11 @@ const STATUSES: Record<ChatProposal["status"], { label: string; tone: Tone }> = 
 
 export function ChangeCard({ proposal, onReview }: { proposal: ChatProposal; onReview: () => void }): ReactNode {
   return (
-    <Card icon={GitCompareArrows} title="Proposed change" status={proposal.status}>
+    <Card
+      icon={GitCompareArrows}
+      title={proposal.to_draft ? "Proposed change to the draft" : "Proposed change"}
+      status={proposal.status}
+    >
       <p className="wrap-anywhere">{proposal.summary}</p>
       <Button size="sm" className="self-start" onClick={onReview}>
         {proposal.status === "pending" ? "Review" : "View"}

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Link } from "@tanstack/react-router";
+import { Link, useSearch } from "@tanstack/react-router";
 import { RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
@@ -8,8 +8,11 @@ import { useTRPC } from "../../api/trpc.ts";
 import { Button } from "../../ui/button.tsx";
 
 export function RerunFailed({ runId }: { runId: string }): ReactNode {
+  const { tested } = useSearch({ strict: false });
   const run = useQuery(useTRPC().runs.get.queryOptions({ id: runId })).data;
   const stage = run?.error?.stage_id;
+  // A test of one stage is run again in its drawer. A re-run would take in the stages after it, finished or not.
+  if (tested && run?.is_test) return null;
   return (
     run &&
     stage && (

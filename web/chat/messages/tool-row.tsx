@@ -1,4 +1,4 @@
-import { Check, CircleAlert } from "lucide-react";
+import { Check, CircleAlert, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { idAsWords } from "../../../shared/app/ids.ts";
 import type { ChatMessage } from "../../../shared/chat/chat.ts";
@@ -10,10 +10,15 @@ type ToolMessage = Extract<ChatMessage, { role: "tool" }>;
 
 const SHOWN_BY_A_CARD = ["ask_questions", "save_app", "write_artifact"];
 
-export function ToolRow({ message }: { message: ToolMessage }): ReactNode {
+export function ToolRow({ message, isUndone }: { message: ToolMessage; isUndone: boolean }): ReactNode {
   const { tool, ok, text } = message;
   if (ok && SHOWN_BY_A_CARD.includes(tool)) return null;
-  const summary = (
+  const summary = isUndone ? (
+    <>
+      <Undo2 size={13} />
+      <span className="truncate line-through">{describe(message)}</span> (undone)
+    </>
+  ) : (
     <>
       {ok ? <Check size={13} className="text-success" /> : <CircleAlert size={13} className="text-warning" />}
       <span className="truncate">{describe(message)}</span>
@@ -21,7 +26,7 @@ export function ToolRow({ message }: { message: ToolMessage }): ReactNode {
   );
   return (
     <Fold summary={summary}>
-      <p>{text}</p>
+      {!isUndone && <p>{text}</p>}
       <CallArguments args={message.arguments} />
     </Fold>
   );

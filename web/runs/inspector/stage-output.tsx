@@ -5,7 +5,6 @@ import type { Stage } from "../../../shared/app/stage.ts";
 import { type Artifact, hasEnded } from "../../../shared/run/run.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
 import { useTRPC } from "../../api/trpc.ts";
-import { EditArtifactButton } from "../../chat/chat-buttons.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
 import type { LiveRun } from "../live-run.ts";
 import { ArtifactCard } from "./artifact-card.tsx";
@@ -31,7 +30,7 @@ export function StageOutput({ run: { id, view }, stage, item }: StageOutputProps
   return (
     <div className="flex flex-col gap-3 p-4">
       <Group heading="From this item" artifacts={ofItem} />
-      <Group heading={item === null ? undefined : "From all items, gathered"} artifacts={artifacts} isEditable />
+      <Group heading={item === null ? undefined : "From all items, gathered"} artifacts={artifacts} editableIn={id} />
     </div>
   );
 }
@@ -39,20 +38,15 @@ export function StageOutput({ run: { id, view }, stage, item }: StageOutputProps
 interface GroupProps {
   heading?: string;
   artifacts: Artifact[];
-  isEditable?: boolean;
+  editableIn?: string;
 }
 
-function Group({ heading, artifacts, isEditable }: GroupProps): ReactNode {
+function Group({ heading, artifacts, editableIn }: GroupProps): ReactNode {
   return (
     <>
       {heading && artifacts.length > 0 && <h3 className="-mb-1.5 text-muted text-sm">{heading}</h3>}
       {artifacts.map((artifact) => (
-        <ArtifactCard
-          key={artifact.id}
-          title={artifact.def_id}
-          artifact={artifact}
-          action={isEditable && <EditArtifactButton artifact={artifact} />}
-        />
+        <ArtifactCard key={artifact.id} title={artifact.def_id} artifact={artifact} editableIn={editableIn} />
       ))}
     </>
   );

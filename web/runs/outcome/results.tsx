@@ -1,18 +1,16 @@
 import { type ReactNode, useState } from "react";
-import { ArtifactView } from "../../artifacts/artifact-view.tsx";
-import { EditArtifactButton } from "../../chat/chat-buttons.tsx";
+import { RevisableView } from "../../chat/revisable-view.tsx";
 import { Tabs } from "../../ui/tabs.tsx";
 import type { RunResult } from "./results-of.ts";
 
-export function Results({ results }: { results: RunResult[] }): ReactNode {
+export function Results({ runId, results }: { runId: string; results: RunResult[] }): ReactNode {
   const [chosenId, setChosenId] = useState<string>();
   const shown = results.find(({ artifact }) => artifact.id === chosenId) ?? results[0];
   if (!shown) return null;
-  const edit = <EditArtifactButton artifact={shown.artifact} />;
   return (
     <section aria-label="Results" className="flex min-h-0 flex-1 flex-col">
       {results.length === 1 ? (
-        <ArtifactView {...shown} action={edit} className="flex-1" />
+        <RevisableView runId={runId} {...shown} className="flex-1" />
       ) : (
         <Tabs
           label="Results"
@@ -21,7 +19,7 @@ export function Results({ results }: { results: RunResult[] }): ReactNode {
           value={shown.artifact.id}
           onChange={setChosenId}
         >
-          <ArtifactView artifact={shown.artifact} action={edit} className="flex-1" />
+          <RevisableView runId={runId} artifact={shown.artifact} className="flex-1" />
         </Tabs>
       )}
     </section>

@@ -41,7 +41,7 @@ export function RunOutcome({ run, onRetry, onEdit }: RunOutcomeProps): ReactNode
       {results.length > 0 && view.status !== "completed" && (
         <p className="shrink-0 border-b bg-subtle px-4 py-1.5 text-muted text-sm">What it had made before it stopped</p>
       )}
-      <Results results={results} />
+      <Results runId={run.id} results={results} />
       {results.length === 0 && view.status === "cancelled" && (
         <EmptyState icon={Square} title="This run was cancelled">
           It stopped before any stage had a result.
