@@ -41,7 +41,8 @@ test("a schedule feeds another App, whose failure reaches the Inbox", async ({ p
   await page.getByRole("link", { name: "New schedule" }).click();
   await page.getByLabel("Repeat").selectOption("On weekdays");
   await page.getByLabel("At", { exact: true }).fill("06:00");
-  await page.getByLabel("Time zone").selectOption("Asia/Taipei");
+  await page.getByLabel("Time zone").click();
+  await page.getByRole("option", { name: "Asia/Taipei" }).click();
   await expect(page.getByRole("list", { name: "The next five times" }).getByText("06:00", { exact: true })).toHaveCount(
     5,
   );

@@ -4,6 +4,7 @@ import type { Reading } from "../../shared/table/reading.ts";
 import type { Database, Db } from "../db/database.ts";
 import { newId } from "../db/ids.ts";
 import { storableJson, storableText } from "../db/storable.ts";
+import type { StoredContent } from "../db/tables/runs.ts";
 import { Refusal } from "../rpc/refusal.ts";
 import { putBlob } from "./blobs.ts";
 import { cleanFileName, cleanMime } from "./file-label.ts";
@@ -41,6 +42,25 @@ export async function createUpload(
     })
     .returningAll()
     .executeTakeFirstOrThrow();
+}
+
+/** A stored table was read once already, so nothing about it is guessed again. */
+const AS_STORED: Reading = {
+  encoding: "utf-8",
+  delimiter: ",",
+  header_row: 1,
+  decimal_mark: "point",
+  total_row: "keep",
+};
+
+/** Makes uploads of files that a run or an example holds, and returns their ids. */
+export async function uploadStored(db: Db, owner_id: string, files: Omit<StoredContent, "rows">[]): Promise<string[]> {
+  const uploads = files.map(({ blob_hash, name, mime, size, format, languages }) => {
+    const reading = JSON.stringify(format === "csv" ? AS_STORED : {});
+    return { id: newId("file"), owner_id, blob_hash, name, mime, size, reading, languages };
+  });
+  if (uploads.length > 0) await db.insertInto("uploads").values(uploads).execute();
+  return uploads.map(({ id }) => id);
 }
 
 /** Someone else's upload is as absent as one that never was. */

@@ -3,25 +3,14 @@ import { type Example, type ExampleInput, exampleInputSchema, filesIn } from "..
 import { type FileField, type FormInput, fieldName } from "../../shared/app/field.ts";
 import { readFieldValue } from "../../shared/app/field-value.ts";
 import { FORM } from "../../shared/app/port-source.ts";
-import type { Reading } from "../../shared/table/reading.ts";
 import { readBlob } from "../artifacts/blobs.ts";
 import { bytesToText } from "../artifacts/bytes-to-text.ts";
 import { storeUpload } from "../artifacts/read-upload.ts";
-import { createUpload, findUpload } from "../artifacts/uploads.ts";
+import { createUpload, findUpload, uploadStored } from "../artifacts/uploads.ts";
 import type { Db } from "../db/database.ts";
-import { newId } from "../db/ids.ts";
 import { Refusal } from "../rpc/refusal.ts";
 
 const LARGEST_INLINE_KB = 200;
-
-/** A stored table was read once already, so nothing about it is guessed again. */
-const AS_STORED: Reading = {
-  encoding: "utf-8",
-  delimiter: ",",
-  header_row: 1,
-  decimal_mark: "point",
-  total_row: "keep",
-};
 
 /** An example as answers to a form. Its files become uploads of the person's own. */
 export async function answersOf(
@@ -52,12 +41,7 @@ async function uploadKeptFiles(db: Db, owner_id: string, example_id: string, fie
     .where("stage_uid", "is", null)
     .orderBy("position")
     .execute();
-  const uploads = files.map(({ blob_hash, name, mime, size, format, languages }) => {
-    const reading = JSON.stringify(format === "csv" ? AS_STORED : {});
-    return { id: newId("file"), owner_id, blob_hash, name, mime, size, reading, languages };
-  });
-  if (uploads.length > 0) await db.insertInto("uploads").values(uploads).execute();
-  return uploads.map(({ id }) => id);
+  return uploadStored(db, owner_id, files);
 }
 
 /** The answers that a form can show: those that fit their fields, and those that were left empty. */

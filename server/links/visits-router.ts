@@ -6,6 +6,7 @@ import { correctUpload } from "../artifacts/uploads.ts";
 import { runDefinition } from "../engine/run-definition.ts";
 import type { Context } from "../rpc/context.ts";
 import { publicProcedure, router } from "../rpc/procedure.ts";
+import { expectedVersionSchema } from "../runs/run-source.ts";
 import { type OpenLink, openLink } from "./open-link.ts";
 import { progressSchema, readProgress } from "./run-progress.ts";
 import { previewVisitorUpload, requireVisitorUpload } from "./visitor-files.ts";
@@ -31,10 +32,12 @@ export const visitsRouter = router({
 
   start: publicProcedure
     .meta({ rest: { method: "POST", path: `${FORM}/runs`, status: 201, summary: "Start a run as a visitor" } })
-    .input(byLink.extend({ input: z.record(z.string(), z.unknown()).default({}) }))
+    .input(
+      byLink.extend({ input: z.record(z.string(), z.unknown()).default({}), expected_version: expectedVersionSchema }),
+    )
     .output(z.object({ id: z.string() }))
-    .mutation(async ({ ctx, input: { token, input } }) => ({
-      id: await startVisit(ctx, await open(ctx, token), input),
+    .mutation(async ({ ctx, input: { token, input, expected_version } }) => ({
+      id: await startVisit(ctx, await open(ctx, token), input, expected_version),
     })),
 
   get: publicProcedure

@@ -11,6 +11,7 @@ import type { ModelServices } from "../models/providers.ts";
 import type { Services } from "../rpc/context.ts";
 import { Refusal } from "../rpc/refusal.ts";
 import { prepareInput } from "../runs/run-input.ts";
+import { requireExpectedVersion } from "../runs/run-source.ts";
 import { loadDefinition } from "../versions/load-definition.ts";
 import { overLimit, spend, whySpent } from "./link-limits.ts";
 import { unpricedModels } from "./link-settings.ts";
@@ -22,6 +23,7 @@ export const publicFormSchema = z.object({
   description: z.string().optional(),
   icon: z.string().optional(),
   owner_name: z.string(),
+  version: z.int(),
   input_schema: z.array(fieldSchema.and(z.object({ uid: z.string() }))),
   closed: z.string().nullable().describe("Why it takes no run now"),
 });
@@ -40,7 +42,7 @@ export async function readForm(
       ? `This App cannot be run from its public link. ${owner.name} can see why in its settings.`
       : await whySpent(db, link);
   const { name, description, icon, input_schema } = definition;
-  return { name, description, icon, input_schema, owner_name: owner.name, closed };
+  return { name, description, icon, input_schema, owner_name: owner.name, version, closed };
 }
 
 /** Whether a run would fail at a model with no price. Where a condition may lead around it, the form stays open. */
@@ -55,7 +57,9 @@ export async function startVisit(
   { db, skills }: Pick<Services, "db" | "skills">,
   link: OpenLink,
   answers: Record<string, unknown>,
+  expectedVersion?: number,
 ): Promise<string> {
+  requireExpectedVersion(link.version, expectedVersion);
   const spent = await whySpent(db, link);
   if (spent) throw overLimit(spent);
   const { app_id, version, owner, token } = link;

@@ -1,5 +1,12 @@
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
-import { type Field, type FieldOption, type FileField, fieldName } from "../../shared/app/field.ts";
+import {
+  type Field,
+  type FieldOption,
+  type FileField,
+  fieldName,
+  mustBeTicked,
+  needsAnswer,
+} from "../../shared/app/field.ts";
 import { isBlank } from "../../shared/app/field-value.ts";
 
 const DATE = { type: "string", format: "date" };
@@ -15,6 +22,7 @@ export function formSchema(fields: readonly Field[]): Tool["inputSchema"] {
 }
 
 function mustBeGiven(field: Field): boolean {
+  if (field.type === "boolean" && field.must_be_ticked) return !field.show_if && !field.default;
   const hasDefault = "dynamic_default" in field || ("default" in field && !isBlank(field.default));
   return field.required === true && !field.show_if && !hasDefault;
 }
@@ -24,7 +32,9 @@ function fieldSchema(field: Field): object {
     fieldName(field),
     field.description,
     field.placeholder && `For example: ${field.placeholder}`,
-    field.show_if && `${field.required ? "Required" : "Used only"} when ${field.show_if}`,
+    field.show_if && `${needsAnswer(field) ? "Required" : "Used only"} when ${field.show_if}`,
+    // In words, since not every provider takes a boolean `enum`, and a model would fill that in unasked.
+    mustBeTicked(field) && "A run starts only if this is true. Send true only when the user has said so",
     "dynamic_default" in field && `By default: ${field.dynamic_default}`,
     "options" in field && describeOptions(field.options),
     field.type === "file" && describeFile(field),

@@ -1,5 +1,5 @@
 import { type Answer, answersFor } from "../../shared/app/earlier-answers.ts";
-import type { Field, FormInput } from "../../shared/app/field.ts";
+import { type Field, type FormInput, mustBeTicked } from "../../shared/app/field.ts";
 import { readFieldValue } from "../../shared/app/field-value.ts";
 import { visibleFields } from "../../shared/app/form-input.ts";
 import { requireApp } from "../apps/access.ts";
@@ -33,7 +33,9 @@ export async function lastInput(db: Db, actor: Actor, appId: string, version: nu
   );
 }
 
-/** Last week's file or "last 7 days" would be sent again unnoticed. */
+/** Last week's file, consent or "last 7 days" would be sent again unnoticed. */
 function isAskedAfresh(field: Field): boolean {
-  return field.type === "file" || ("dynamic_default" in field && field.dynamic_default !== undefined);
+  return (
+    field.type === "file" || mustBeTicked(field) || ("dynamic_default" in field && field.dynamic_default !== undefined)
+  );
 }

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { resolveArtifactReferences } from "../../shared/app/artifact-references.ts";
 import type { Capabilities } from "../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../shared/app/definition.ts";
@@ -31,6 +32,20 @@ export async function chooseSource(
   if (runsDraft) return { version: null, definition: resolveArtifactReferences(await loadDraft(db, appId)) };
   const chosen = version ?? app.current_version;
   return { version: chosen, definition: await loadDefinition(db, appId, chosen) };
+}
+
+export const expectedVersionSchema = z
+  .int32()
+  .min(1)
+  .optional()
+  .describe("The version whose form was filled in. If another would run, the start is refused with 409");
+
+/** Answers were given to one version's form, and must not start another unseen. */
+export function requireExpectedVersion(version: number | null, expected: number | undefined): void {
+  if (expected === undefined || expected === version) return;
+  const message =
+    "This App was updated after its form was opened, so nothing was started. Check the form and run it again.";
+  throw new Refusal("conflict", message, [{ path: "expected_version", message }]);
 }
 
 /** A token that may not approve a write must not get round the approval by running the App as it was without one. */

@@ -15,6 +15,7 @@ import { toArtifact, toEffect } from "../engine/views.ts";
 import { pageOf } from "../rpc/page.ts";
 import { memberProcedure, router } from "../rpc/procedure.ts";
 import { type ShownPort, shownPortSchema } from "./gates.ts";
+import { filledFormSchema, inputOfRun } from "./input-of-run.ts";
 import { lastInput } from "./last-input.ts";
 import { listRuns, runFilterSchema } from "./list-runs.ts";
 import { readRun } from "./read-run.ts";
@@ -69,6 +70,14 @@ export const runsRouter = router({
     .input(z.object({ app_id: z.string(), version: z.int32().min(1) }))
     .output(z.record(z.string(), fieldValueSchema))
     .query(({ ctx, input }) => lastInput(ctx.db, ctx.actor, input.app_id, input.version)),
+
+  inputOf: memberProcedure
+    .meta({
+      rest: { method: "POST", path: `${RUNS}/:id/input`, summary: "Turn a run's answers into input for another" },
+    })
+    .input(byId)
+    .output(filledFormSchema)
+    .mutation(({ ctx, input }) => inputOfRun(ctx.db, ctx.actor, input.id)),
 
   latest: memberProcedure
     .meta({ rest: { method: "GET", path: `${RUNS}/latest`, summary: "List your latest run of each App" } })

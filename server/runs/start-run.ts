@@ -13,7 +13,14 @@ import { Refusal } from "../rpc/refusal.ts";
 import { modeOf, requestedRerun, rerunChoiceShape } from "./rerun-request.ts";
 import { requireOwnRun } from "./run-access.ts";
 import { prepareInput, type RunInput } from "./run-input.ts";
-import { chooseSource, requireApprovalsKept, requireRunnable, requireStage } from "./run-source.ts";
+import {
+  chooseSource,
+  expectedVersionSchema,
+  requireApprovalsKept,
+  requireExpectedVersion,
+  requireRunnable,
+  requireStage,
+} from "./run-source.ts";
 import { seedPins, seedStageTest } from "./test-seeds.ts";
 
 export const startRequestSchema = z.strictObject({
@@ -21,6 +28,7 @@ export const startRequestSchema = z.strictObject({
   input: z.record(z.string(), z.unknown()).optional().describe("The form's answers, by field id"),
   prior_execution_id: z.string().optional(),
   ...rerunChoiceShape,
+  expected_version: expectedVersionSchema,
   only_stage: z.string().optional().describe("A test run of this stage alone, on pins and the last results upstream"),
   idempotency_key: z.string().min(1).max(255).transform(storableText).optional(),
 });
@@ -64,6 +72,7 @@ async function prepareRun(services: Services, actor: Actor, request: StartReques
   const prior = prior_execution_id === undefined ? undefined : await requireOwnRun(db, actor, prior_execution_id);
   const mode = modeOf(request, prior);
   const { version, definition } = await chooseSource(db, actor, app_id, request.version, mode.is_test);
+  requireExpectedVersion(version, request.expected_version);
   if (!mode.dry_run) await requireApprovalsKept(db, actor, app_id, { version, definition });
   refuseContradictions(request, mode.is_test, prior?.app_id);
 

@@ -12,7 +12,11 @@ const NUMBER = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?([eE][+-]?\d+)?$/;
 const NAME = /^([^[.]*)(?:\[\d*\]|\[(from|to)\]|\.(from|to))?$/;
 
 /** A form sends only text. This gives each field the answer that JSON would have, and leaves the checking to the form. */
-export function formAnswers({ entries }: PostedForm, fields: readonly Field[]): Record<string, unknown> {
+export function formAnswers(
+  { entries }: PostedForm,
+  fields: readonly Field[],
+  isFromPage: boolean,
+): Record<string, unknown> {
   const byId = new Map(fields.map((field) => [field.id, field]));
   const answers = new Map<string, unknown>();
   const sent = new Map<string, Value[]>();
@@ -30,6 +34,9 @@ export function formAnswers({ entries }: PostedForm, fields: readonly Field[]): 
     sent.set(key, values);
   }
   for (const field of fields) {
+    // A page says that a box is not ticked by leaving it out. A program that leaves one out has not spoken of it.
+    const hasBoxes = field.type === "boolean" || field.type === "multiselect";
+    if (hasBoxes && !isFromPage && !sent.has(field.id) && field.default !== undefined) continue;
     const answer = answerTo(field, (suffix = "") => sent.get(field.id + suffix) ?? []);
     if (answer !== undefined) answers.set(field.id, answer);
   }
@@ -61,7 +68,6 @@ function answerTo(field: Field, sent: (suffix?: string) => Value[]): unknown {
     case "number":
     case "slider":
       return numberIn(one(texts()));
-    // A form says that a box is not ticked by leaving it out, so these two take no default.
     case "multiselect":
       return texts().filter(Boolean);
     case "boolean": {

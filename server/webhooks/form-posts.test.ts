@@ -58,8 +58,16 @@ test("a form post fills each field with its own kind of answer", async () => {
   expect((await send(multipart(...new URLSearchParams(text)))).input).toEqual(input);
 });
 
-test("a box that is left out is not ticked, and an empty input is no answer", async () => {
-  expect((await send("due=&doc=&period[from]=&period[to]=")).input).toEqual({ qty: 1, news: false });
+test("a box that a program leaves out takes its default", async () => {
+  expect((await send("note=a")).input).toEqual({ note: "a", qty: 1, news: true });
+  expect((await send("news=no")).input).toEqual({ qty: 1, news: false });
+});
+
+test("a box that a page leaves out is not ticked, and an empty input is no answer", async () => {
+  expect((await send("due=&doc=&period[from]=&period[to]=", { origin: "https://shop.example" })).input).toEqual({
+    qty: 1,
+    news: false,
+  });
   const empty = '--b\r\nContent-Disposition: form-data; name="doc"; filename=""\r\n\r\n\r\n--b--\r\n';
   expect((await send(empty, { "content-type": "multipart/form-data; boundary=b" })).input).not.toHaveProperty("doc");
 });

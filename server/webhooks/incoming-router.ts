@@ -34,6 +34,8 @@ async function answerCall(ctx: Context, call: z.output<typeof callSchema>): Prom
   const { owner, runId } = await receiveCall(ctx, incoming, {
     body: call.input ?? {},
     key: call.idempotency_key,
+    // Every browser names an origin in a POST, if only as "null".
+    isFromPage: ctx.http.headers.has("origin"),
     languages: languagesIn(ctx.http.headers.get("accept-language") ?? undefined),
     signal,
   });

@@ -23,6 +23,8 @@ interface Call {
   key: string | undefined;
   /** Of the browser that sent it, by which its text files are read. */
   languages?: string | null;
+  /** A browser sent it, for a web page. */
+  isFromPage?: boolean;
   /** The run of this server whose webhook it is. */
   from?: RunRow;
   signal: AbortSignal;
@@ -77,7 +79,7 @@ async function startCalled(services: Services, owner: Actor, incoming: IncomingR
 
   const fields = source.definition.input_schema;
   const ids = new Set(fields.map(({ id }) => id));
-  const sent = body instanceof PostedForm ? formAnswers(body, fields) : body;
+  const sent = body instanceof PostedForm ? formAnswers(body, fields, call.isFromPage ?? false) : body;
   const given = Object.fromEntries(Object.entries(sent).filter(([id]) => ids.has(id) || !incoming.ignore_unknown_keys));
   const uploads: string[] = [];
   let isStarted = false;

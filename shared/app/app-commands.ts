@@ -1,4 +1,5 @@
 import type { Field, FieldValue } from "./field.ts";
+import { mustBeTicked } from "./field.ts";
 import { defaultOf } from "./field-value.ts";
 import { visibleFields } from "./form-input.ts";
 
@@ -63,7 +64,8 @@ export function cliCommand(target: Target): string {
 function sampleAnswers({ app: { input_schema }, today }: Target): [Field, FieldValue][] {
   const answers = new Map<string, FieldValue>();
   for (const field of input_schema) {
-    const answer = defaultOf(field, today) ?? (field.required ? inventAnswer(field, today) : undefined);
+    const answer =
+      mustBeTicked(field) || (defaultOf(field, today) ?? (field.required ? inventAnswer(field, today) : undefined));
     if (answer !== undefined) answers.set(field.id, answer);
   }
   return visibleFields(input_schema, Object.fromEntries(answers)).flatMap((field): [Field, FieldValue][] => {

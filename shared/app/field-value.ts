@@ -3,6 +3,7 @@ import { isExactNumber } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import { addDays, isCalendarDate, monthOf } from "./calendar.ts";
 import { dateRangeSchema, type Field, type FieldOption, type FieldValue } from "./field.ts";
+import { readTypedNumber } from "./typed-number.ts";
 
 /** `expected` completes the sentence "The field must be …". */
 export type Reading = { value: FieldValue } | { expected: string };
@@ -27,13 +28,23 @@ export function readFieldValue(field: Field, value: unknown): Reading {
     case "boolean":
       return typeof value === "boolean" ? { value } : { expected: "true or false" };
     case "date":
-      return isCalendarDate(value) ? { value } : { expected: "a real date, written like 2027-03-15" };
+      return isCalendarDate(value) ? { value } : { expected: dateFault(value) };
     case "daterange":
       return readRange(value);
     case "file":
       if (field.multiple) return readUploadIds(value);
       return typeof value === "string" ? { value } : { expected: "the id of an uploaded file" };
   }
+}
+
+/** What a form sends for a date that is half typed or does not exist, since a browser does not say what was typed. */
+export const UNFINISHED_DATE = "unfinished";
+
+/** What a value that is no date must be. */
+export function dateFault(value: unknown): string {
+  if (value === UNFINISHED_DATE) return "a complete date that exists. Check its day, month and year";
+  const hasShortYear = typeof value === "string" && /^\d{1,3}-\d\d-\d\d$/.test(value);
+  return hasShortYear ? "a date with all four digits of its year" : "a real date, written like 2027-03-15";
 }
 
 /** `0` and `false` are answers. */
@@ -77,6 +88,8 @@ function readNumber(given: unknown, { min, max }: { min?: number; max?: number }
     return {
       expected: "a number of up to 15 digits, since a longer one would be rounded. A text field keeps every digit",
     };
+  const typed = typeof given === "string" ? readTypedNumber(given) : undefined;
+  if (typed && "expected" in typed) return typed;
   const value = isExactNumber(given) ? Number(given.digits) : given;
   if (typeof value !== "number" || !Number.isFinite(value)) return { expected: "a number" };
   if (min !== undefined && value < min) return { expected: `at least ${min}` };
@@ -96,8 +109,13 @@ function readUploadIds(value: unknown): Reading {
 
 function readRange(value: unknown): Reading {
   const range = dateRangeSchema.safeParse(value).data;
-  if (!range || !isCalendarDate(range.from) || !isCalendarDate(range.to)) {
-    return { expected: "two real dates, from and to, written like 2027-03-15" };
+  if (!range) return { expected: "two real dates, from and to, written like 2027-03-15" };
+  for (const [end, day] of [
+    ["start", range.from],
+    ["end", range.to],
+  ]) {
+    if (day === "") return { expected: `two dates, but its ${end} is empty` };
+    if (!isCalendarDate(day)) return { expected: `two real dates, and its ${end} ${dateFault(day)}` };
   }
   return range.from <= range.to ? { value: range } : { expected: "a range that does not end before it starts" };
 }

@@ -33,7 +33,13 @@ export const fieldSchema = z.discriminatedUnion("type", [
   }),
   z.strictObject({ ...common, type: z.enum(["select", "radio"]), default: z.string().optional(), options }),
   z.strictObject({ ...common, type: z.literal("multiselect"), default: z.array(z.string()).optional(), options }),
-  z.strictObject({ ...common, type: z.literal("boolean"), default: z.boolean().optional() }),
+  z.strictObject({
+    ...common,
+    type: z.literal("boolean"),
+    default: z.boolean().optional(),
+    // Not `required`, which a "no" satisfies.
+    must_be_ticked: z.boolean().optional(),
+  }),
   z.strictObject({
     ...common,
     type: z.literal("date"),
@@ -68,4 +74,18 @@ export type FormInput = Record<string, FieldValue>;
 /** What people call a field: its label, or else its id as words. */
 export function fieldName({ id, label }: Pick<Field, "id" | "label">): string {
   return label?.trim() || idAsWords(id);
+}
+
+export function mustBeTicked(field: Field): boolean {
+  return field.type === "boolean" && field.must_be_ticked === true;
+}
+
+/** Whether a run is refused that has no answer to the field, while it shows. */
+export function needsAnswer(field: Field): boolean {
+  return field.required === true || mustBeTicked(field);
+}
+
+/** Whether a person must act on the field. A box that is left alone answers "no", which is all that `required` asks. */
+export function isMarkedRequired(field: Field): boolean {
+  return field.type === "boolean" ? mustBeTicked(field) : field.required === true;
 }

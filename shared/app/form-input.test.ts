@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Field } from "./field.ts";
-import { defaultInput, resolveInput, visibleFields } from "./form-input.ts";
+import { carryAnswers, defaultInput, resolveInput, visibleFields } from "./form-input.ts";
 import { read } from "./testing/documents.ts";
 
 const today = "2028-03-01";
@@ -108,4 +108,44 @@ test("an accepted input is accepted again unchanged", () => {
   };
   const raw = fc.oneof(fc.jsonValue(), fc.dictionary(fc.constantFrom("street", "send", "kind"), answer));
   fc.assert(fc.property(raw, check), { seed: 1, numRuns: 500 });
+});
+
+test("a box that must be ticked takes only a yes, and only while it shows", () => {
+  const fields = form(
+    { id: "paid", type: "boolean" },
+    { id: "terms", type: "boolean", must_be_ticked: true, show_if: "paid == true" },
+  );
+  for (const terms of [false, undefined, ""]) {
+    expect(resolveInput(fields, { paid: true, terms }, { today })).toEqual({
+      ok: false,
+      issues: [{ path: "input.terms", message: "Terms must be ticked.", missing: true }],
+    });
+  }
+  expect(resolveInput(fields, { paid: true, terms: true }, { today }).ok).toBe(true);
+  expect(resolveInput(fields, { paid: false }, { today }).ok).toBe(true);
+});
+
+test("answers follow their fields into another version, and those that cannot are named", () => {
+  const before = form(
+    { id: "town", type: "text" },
+    { id: "count", type: "number" },
+    { id: "tone", type: "select", options: ["Plain", "Formal"] },
+    { id: "tags", type: "multiselect", options: ["a", "b"] },
+    { id: "when", type: "text" },
+    { id: "gone", type: "text" },
+    { id: "empty", type: "text" },
+  );
+  const uids = before.map(({ uid }) => uid);
+  const after = form(
+    { uid: uids[0], id: "city", type: "textarea" },
+    { uid: uids[1], id: "count", type: "number", max: 5 },
+    { uid: uids[2], id: "tone", type: "select", options: ["Plain"], default: "Plain" },
+    { uid: uids[3], id: "tags", type: "multiselect", options: ["b"] },
+    { uid: uids[4], id: "when", type: "date" },
+  );
+  const answers = { town: "Oslo", count: 9, tone: "Formal", tags: ["a", "b"], when: "soon", gone: "x", empty: "" };
+  expect(carryAnswers(before, after, answers)).toEqual({
+    input: { city: "Oslo", count: 9, tone: "", tags: ["b"] },
+    lost: ["Tone", "Tags", "When", "Gone"],
+  });
 });

@@ -1,7 +1,7 @@
 import { isRecord } from "../json.ts";
 import { conditionReferences, evaluateCondition } from "../language/condition.ts";
 import { type Issue, ok, type Result, refused } from "../result.ts";
-import { type Field, type FieldValue, type FormInput, fieldName } from "./field.ts";
+import { type Field, type FieldValue, type FormInput, fieldName, mustBeTicked } from "./field.ts";
 import { defaultOf, isBlank, readFieldValue } from "./field-value.ts";
 import { didYouMean, nearestName } from "./nearest-name.ts";
 import { FORM } from "./port-source.ts";
@@ -32,6 +32,10 @@ export function resolveInput(
   for (const field of visibleFields(fields, Object.fromEntries(answers))) {
     const path = `${FORM}.${field.id}`;
     const answer = answers.get(field.id);
+    if (mustBeTicked(field) && (isBlank(answer) || answer === false)) {
+      issues.push({ path, message: `${fieldName(field)} must be ticked.`, missing: true });
+      continue;
+    }
     if (isBlank(answer)) {
       if (field.required) issues.push({ path, message: `${fieldName(field)} is required.`, missing: true });
       continue;
@@ -49,6 +53,47 @@ export function defaultInput(fields: readonly Field[], today: string): FormInput
     return value === undefined ? [] : [[field.id, value]];
   });
   return Object.fromEntries(entries);
+}
+
+export interface CarriedAnswers {
+  input: FormInput;
+  /** The names of the fields whose answers, or a part of them, the other form cannot take. */
+  lost: string[];
+}
+
+/** Answers to one version's form, as answers to another's. They follow a renamed field. */
+export function carryAnswers(from: readonly Field[], to: readonly Field[], answers: FormInput): CarriedAnswers {
+  const given = new Map(Object.entries(answers));
+  const carried: CarriedAnswers = { input: {}, lost: [] };
+  for (const old of from) {
+    const answer = given.get(old.id);
+    if (answer === undefined) continue;
+    const field = to.find(({ uid }) => uid === old.uid);
+    const kept = field && keptAnswer(old, field, answer);
+    if (field && kept !== undefined) carried.input[field.id] = kept;
+    const isWhole = kept !== undefined && String(kept) === String(answer);
+    if (!isWhole && !isBlank(answer) && answer !== false) carried.lost.push(fieldName(field ?? old));
+  }
+  return carried;
+}
+
+/** A mistyped number or date is kept, to be mended. A choice that is gone is not: it could be neither seen nor undone. */
+function keptAnswer(old: Field, field: Field, answer: FieldValue): FieldValue | undefined {
+  if (old.type === "file" || field.type === "file") {
+    if (old.type !== "file" || field.type !== "file") return undefined;
+    return field.multiple || !Array.isArray(answer) ? answer : undefined;
+  }
+  if (old.type === field.type) return offeredPart(field, answer);
+  const reading = readFieldValue(field, answer);
+  return "value" in reading ? reading.value : undefined;
+}
+
+/** An answer without the choices that its field no longer offers. */
+export function offeredPart(field: Field, answer: FieldValue): FieldValue {
+  if (!("options" in field)) return answer;
+  const isOffered = (choice: unknown): boolean => field.options.some(({ value }) => value === choice);
+  if (Array.isArray(answer)) return answer.filter(isOffered);
+  return isOffered(answer) ? answer : "";
 }
 
 /** A hidden field has no value, so the fields that depend on it see none. A `show_if` that cannot be read shows. */

@@ -67,12 +67,20 @@ export function MultiselectControl({ field, value, onChange }: ControlProps<"mul
   );
 }
 
-export function BooleanControl({ value, onChange }: ControlProps<"boolean">): ReactNode {
+export function BooleanControl({ field, value, onChange }: ControlProps<"boolean">): ReactNode {
   // An empty box reads as "no", so that is what the run and each `show_if` must be told.
   const answerNo = useEffectEvent(() => onChange(false));
   useEffect(() => {
     if (value === undefined) answerNo();
   }, [value]);
 
-  return <Checkbox {...useLabelled()} checked={value === true} onChange={onChange} className="row-start-1" />;
+  return (
+    <Checkbox
+      {...useLabelled()}
+      aria-required={field.must_be_ticked}
+      checked={value === true}
+      onChange={onChange}
+      className="row-start-1"
+    />
+  );
 }

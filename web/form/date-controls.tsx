@@ -1,51 +1,43 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useEffectEvent } from "react";
 import { dateRangeSchema } from "../../shared/app/field.ts";
-import { Input } from "../ui/input.tsx";
+import { UNFINISHED_DATE } from "../../shared/app/field-value.ts";
+import { DateBox } from "../ui/date-box.tsx";
 import { useLabelled } from "../ui/labelled.tsx";
 import { type ControlProps, textOf } from "./control-props.ts";
 
-// Dates stay calendar strings from the input to the server. A `Date` in between would shift them west of UTC.
-
-/** Without it, the browser's year takes six digits. */
-const LAST_DAY = "9999-12-31";
+/** No browser lets a page put half a date back, as after a reload. The box is then empty, and so must its answer be. */
+function useEmptiedOnMount(days: string[], empty: () => void): void {
+  const check = useEffectEvent(() => days.includes(UNFINISHED_DATE) && empty());
+  useEffect(() => void check(), []);
+}
 
 export function DateControl({ field, value, onChange }: ControlProps<"date">): ReactNode {
-  return (
-    <Input
-      type="date"
-      max={LAST_DAY}
-      value={textOf(value)}
-      aria-required={field.required}
-      onChange={(event) => onChange(event.target.value)}
-    />
-  );
+  useEmptiedOnMount([textOf(value)], () => onChange(""));
+  return <DateBox value={textOf(value)} aria-required={field.required} onChange={onChange} />;
 }
 
 export function DateRangeControl({ value, onChange }: ControlProps<"daterange">): ReactNode {
   const labelled = useLabelled();
   const range = dateRangeSchema.safeParse(value).data ?? { from: "", to: "" };
-
-  function change(end: "from" | "to", day: string): void {
-    const changed = { ...range, [end]: day };
-    onChange(changed.from || changed.to ? changed : "");
-  }
+  const change = (changed: typeof range): void => onChange(changed.from || changed.to ? changed : "");
+  const whole = (day: string): string => (day === UNFINISHED_DATE ? "" : day);
+  useEmptiedOnMount([range.from, range.to], () => change({ from: whole(range.from), to: whole(range.to) }));
 
   function dayInput(end: "from" | "to", label: string): ReactNode {
     return (
-      <input
-        type="date"
-        max={LAST_DAY}
+      <DateBox
+        id={undefined}
+        aria-labelledby={undefined}
         aria-label={label}
-        aria-invalid={labelled["aria-invalid"]}
         value={range[end]}
-        onChange={(event) => change(end, event.target.value)}
-        className="control flex-1"
+        onChange={(day) => change({ ...range, [end]: day })}
+        className="flex-1"
       />
     );
   }
 
   return (
-    <fieldset {...labelled} className="flex min-w-0 items-center gap-2">
+    <fieldset {...labelled} tabIndex={-1} className="flex min-w-0 items-center gap-2 outline-none">
       {dayInput("from", "From")}
       <span className="text-muted">to</span>
       {dayInput("to", "To")}

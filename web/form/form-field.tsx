@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { type FormInput, fieldName } from "../../shared/app/field.ts";
+import { type FormInput, fieldName, isMarkedRequired } from "../../shared/app/field.ts";
 import { Labelled } from "../ui/labelled.tsx";
 import { BooleanControl, MultiselectControl, RadioControl, SelectControl } from "./choice-controls.tsx";
 import type { ControlProps } from "./control-props.ts";
@@ -49,7 +49,7 @@ export function FormField({ errors, defaults, ...control }: FormFieldProps): Rea
   const label = (
     <>
       {fieldName(field)}
-      {field.required && (
+      {isMarkedRequired(field) && (
         <span aria-hidden className="ml-0.5 text-danger">
           *
         </span>

@@ -21,12 +21,14 @@ function concerns({ path }: Issue, field: Field): boolean {
 /** An App's fields. The caller supplies the `<form>` and its button. */
 export function AppForm({ fields, value, onChange, issues = [], defaults }: AppFormProps): ReactNode {
   // An upload answers long after the render that began it, and must not undo what was typed meanwhile.
-  const latest = useRef({ value, onChange });
+  const latest = useRef({ fields, value, onChange });
   useLayoutEffect(() => {
-    latest.current = { value, onChange };
+    latest.current = { fields, value, onChange };
   });
 
-  function answer(id: string, answered: FieldValue | undefined): void {
+  function answer({ uid, type }: Field, answered: FieldValue | undefined): void {
+    const id = latest.current.fields.find((field) => field.uid === uid && field.type === type)?.id;
+    if (id === undefined) return;
     const { [id]: _replaced, ...others } = latest.current.value;
     latest.current.value = answered === undefined ? others : { ...others, [id]: answered };
     latest.current.onChange(latest.current.value);
@@ -40,7 +42,7 @@ export function AppForm({ fields, value, onChange, issues = [], defaults }: AppF
           field={field}
           value={Object.hasOwn(value, field.id) ? value[field.id] : undefined}
           defaults={defaults}
-          onChange={(answered) => answer(field.id, answered)}
+          onChange={(answered) => answer(field, answered)}
           errors={issues.filter((issue) => concerns(issue, field)).map((issue) => issue.message)}
         />
       ))}

@@ -1,29 +1,18 @@
-import { type ReactNode, useState } from "react";
-import { wouldRound } from "../../shared/app/field-value.ts";
-import { Input } from "../ui/input.tsx";
+import type { ReactNode } from "react";
 import { useLabelled } from "../ui/labelled.tsx";
-import type { ControlProps } from "./control-props.ts";
+import { NumberBox } from "../ui/number-box.tsx";
+import { type ControlProps, textOf } from "./control-props.ts";
 
 export function NumberControl({ field, value, onChange }: ControlProps<"number">): ReactNode {
-  // What was typed is shown while it still means the value, so `1.0` can go on to `1.05`.
-  const [typed, setTyped] = useState("");
-  const number = typeof value === "number" ? value : undefined;
-  const text =
-    typed !== "" && Number(typed) === number ? typed : String(typeof value === "string" ? value : (number ?? ""));
   return (
-    <Input
-      type="number"
-      value={text}
+    <NumberBox
+      value={typeof value === "number" ? value : textOf(value)}
       min={field.min}
       max={field.max}
-      step={field.step ?? "any"}
+      step={field.step}
       placeholder={field.placeholder}
       aria-required={field.required}
-      onChange={({ target }) => {
-        setTyped(target.value);
-        // As text, one with too many digits is refused with the cause.
-        onChange(target.value === "" || wouldRound(target.value) ? target.value : target.valueAsNumber);
-      }}
+      onChange={onChange}
     />
   );
 }

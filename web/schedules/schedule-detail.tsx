@@ -1,5 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
+import { zoneInWords } from "../../shared/schedules/time-zones.ts";
 import { Notice } from "../ui/notice.tsx";
 import { joinFacts } from "../ui/quantities.ts";
 import { HeldEmailsDialog } from "./held-emails-dialog.tsx";
@@ -27,7 +28,7 @@ export function ScheduleDetail({ schedule, namesApp }: { schedule: Schedule; nam
                   {" · "}
                 </>
               )}
-              {joinFacts(name && description, timezone)}
+              {joinFacts(name && description, zoneInWords(timezone))}
             </p>
           </div>
           <ScheduleActions schedule={schedule} />

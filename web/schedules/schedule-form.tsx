@@ -18,6 +18,7 @@ import { SecretDialog } from "../webhooks/secret-dialog.tsx";
 import { NextTimes } from "./next-times.tsx";
 import { SavedAnswersEditor } from "./saved-answers-editor.tsx";
 import { ScheduleOptions } from "./schedule-options.tsx";
+import { TimeZonePicker } from "./time-zone-picker.tsx";
 import { TimingEditor } from "./timing-editor.tsx";
 import { useScheduleDraft } from "./use-schedule-draft.ts";
 import { type Schedule, useRefreshSchedules } from "./use-schedules.ts";
@@ -34,7 +35,8 @@ export function ScheduleForm({ saved, onDone }: ScheduleFormProps): ReactNode {
   const { schedules } = useTRPCClient();
   const refresh = useRefreshSchedules();
   const uploading = useIsUploading();
-  const { settings, change, timing, fault, times, form, answers, setAnswers } = useScheduleDraft(saved);
+  const { settings, change, timing, fault, times, form, answers, setAnswers, isResumed, forget } =
+    useScheduleDraft(saved);
   const { name, preset, timezone, pinned_version, allow_overlap } = settings;
   const save = useMutation({
     meta: { inline: true },
@@ -45,6 +47,7 @@ export function ScheduleForm({ saved, onDone }: ScheduleFormProps): ReactNode {
       const made = await (saved
         ? schedules.update.mutate({ id: saved.id, ...edit })
         : schedules.create.mutate({ app_id: app.id, ...edit }));
+      forget();
       await refresh();
       if (!made.webhook_secret) onDone(made.id);
       return made;
@@ -56,8 +59,12 @@ export function ScheduleForm({ saved, onDone }: ScheduleFormProps): ReactNode {
   }, [save.error]);
   const issues = refusalOf(save.error)?.issues ?? [];
   const isShownInPlace = issues.length > 0 && issues.every(({ path }) => /^(input\.|email_to|webhook_url)/.test(path));
-  const zones = [...new Set(["UTC", timezone, ...Intl.supportedValuesOf("timeZone")])].sort();
   const versions = Array.from({ length: app.version }, (_, index) => app.version - index);
+
+  function cancel(): void {
+    forget();
+    onDone(saved?.id);
+  }
 
   function submit(event: FormEvent): void {
     event.preventDefault();
@@ -74,6 +81,11 @@ export function ScheduleForm({ saved, onDone }: ScheduleFormProps): ReactNode {
         onChange={() => save.isError && save.reset()}
         className="mx-auto grid max-w-230 gap-x-10 gap-y-9 px-4 py-7 md:grid-cols-[minmax(0,1fr)_22rem]"
       >
+        {isResumed && (
+          <Notice tone="info" className="-mb-3 md:col-span-2">
+            The edits that you left unsaved are back. Cancel discards them.
+          </Notice>
+        )}
         <Section title="When it runs">
           <Labelled label="Name" aside="Optional">
             <Input
@@ -85,11 +97,7 @@ export function ScheduleForm({ saved, onDone }: ScheduleFormProps): ReactNode {
           </Labelled>
           <TimingEditor preset={preset} onChange={(next) => change({ preset: next })} />
           <Labelled label="Time zone">
-            <Select
-              value={timezone}
-              options={zones.map((zone) => ({ value: zone, label: zone.replaceAll("_", " ") }))}
-              onChange={(zone) => change({ timezone: zone })}
-            />
+            <TimeZonePicker value={timezone} onChange={(zone) => change({ timezone: zone })} />
           </Labelled>
         </Section>
         <div className="md:row-span-4">
@@ -130,7 +138,7 @@ export function ScheduleForm({ saved, onDone }: ScheduleFormProps): ReactNode {
             <Button type="submit" variant="primary" busy={save.isPending} disabled={uploading || Boolean(fault)}>
               {saved ? "Save" : "Create schedule"}
             </Button>
-            <Button onClick={() => onDone(saved?.id)}>Cancel</Button>
+            <Button onClick={cancel}>Cancel</Button>
           </div>
         </div>
       </form>

@@ -1,8 +1,10 @@
 import type { ReactNode } from "react";
-import { DAY_NAMES, type Preset, whenOf } from "../../shared/schedules/preset.ts";
+import { z } from "zod";
+import { DAY_NAMES, whenOf } from "../../shared/schedules/preset.ts";
 import { Checkbox } from "../ui/checkbox.tsx";
 import { Input } from "../ui/input.tsx";
 import { Labelled } from "../ui/labelled.tsx";
+import { NumberBox, readNumberText } from "../ui/number-box.tsx";
 import { Select } from "../ui/select.tsx";
 
 const KINDS = [
@@ -26,16 +28,34 @@ const MONTH_DAYS = [
   { value: "L", label: "The last day" },
 ];
 
+/** A preset as it is being typed: an amount that is no number is still its text. */
+export const typedPresetSchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.enum(["daily", "weekdays"]), time: z.string() }),
+  z.object({ kind: z.literal("weekly"), time: z.string(), days: z.array(z.number()) }),
+  z.object({ kind: z.literal("monthly"), time: z.string(), day: z.string() }),
+  z.object({ kind: z.literal("interval"), amount: z.number().or(z.string()), unit: z.enum(["day", "hour", "minute"]) }),
+  z.object({ kind: z.literal("cron"), cron: z.string() }),
+]);
+type Preset = z.output<typeof typedPresetSchema>;
+
+export function whenOfTyped(preset: Preset): ReturnType<typeof whenOf> {
+  if (preset.kind !== "interval") return whenOf(preset);
+  return whenOf({ ...preset, amount: typeof preset.amount === "number" ? preset.amount : Number.NaN });
+}
+
 /** What a half-filled preset lacks. */
 export function presetGap(preset: Preset): string | undefined {
-  if ("time" in preset && !preset.time) return "Choose a time.";
+  if ("time" in preset && !preset.time) return "Choose a time, with its hour and minutes.";
+  const typed = preset.kind === "interval" && typeof preset.amount === "string" && preset.amount.trim();
+  const reading = typed ? readNumberText(typed) : undefined;
+  if (reading && "expected" in reading) return `The interval must be ${reading.expected}.`;
   return preset.kind === "weekly" && preset.days.length === 0 ? "Choose at least one day." : undefined;
 }
 
 function turnInto(kind: Preset["kind"], old: Preset): Preset {
   const time = "time" in old ? old.time : "09:00";
   if (kind === "interval") return { kind, amount: 1, unit: "hour" };
-  if (kind === "cron") return { kind, cron: (!presetGap(old) && whenOf(old).cron) || "0 9 * * *" };
+  if (kind === "cron") return { kind, cron: (!presetGap(old) && whenOfTyped(old).cron) || "0 9 * * *" };
   if (kind === "weekly") return { kind, time, days: [1] };
   return kind === "monthly" ? { kind, time, day: "1" } : { kind, time };
 }
@@ -82,12 +102,7 @@ export function TimingEditor({ preset, onChange }: TimingEditorProps): ReactNode
       {preset.kind === "interval" && (
         <div className="grid grid-cols-2 gap-2">
           <Labelled label="Every">
-            <Input
-              type="number"
-              min={1}
-              value={Number.isNaN(preset.amount) ? "" : preset.amount}
-              onChange={({ target }) => onChange({ ...preset, amount: target.valueAsNumber })}
-            />
+            <NumberBox min={1} value={preset.amount} onChange={(amount) => onChange({ ...preset, amount })} />
           </Labelled>
           <Labelled label="Unit">
             <Select value={preset.unit} options={UNITS} onChange={(unit) => onChange({ ...preset, unit })} />

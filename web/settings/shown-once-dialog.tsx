@@ -14,7 +14,7 @@ interface ShownOnceDialogProps {
 /** Hands over a token or link that the server cannot show again. */
 export function ShownOnceDialog({ label, secret, ...dialog }: ShownOnceDialogProps): ReactNode {
   return (
-    <Dialog {...dialog} actions={<Button onClick={dialog.onClose}>Done</Button>}>
+    <Dialog shownOnce {...dialog} actions={<Button onClick={dialog.onClose}>Done</Button>}>
       <CopyField label={label} text={secret} variant="primary" />
     </Dialog>
   );

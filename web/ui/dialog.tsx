@@ -1,7 +1,7 @@
 import { clsx } from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 
 interface DialogProps {
   title: string;
@@ -11,16 +11,39 @@ interface DialogProps {
   onSubmit?: () => void;
   actions?: ReactNode;
   wide?: boolean;
+  /** It shows something that cannot be had again, so only its buttons close it. */
+  shownOnce?: boolean;
   children?: ReactNode;
 }
 
 const DOUBLE_CLICK_MS = 500;
 
 /** Open for as long as it is mounted, so that its state starts afresh each time. */
-export function Dialog({ title, description, onClose, onSubmit, actions, wide, children }: DialogProps): ReactNode {
+export function Dialog({
+  title,
+  description,
+  onClose,
+  onSubmit,
+  actions,
+  wide,
+  shownOnce,
+  children,
+}: DialogProps): ReactNode {
   // Radix gives the focus back only to a trigger of its own.
   const [opener] = useState(document.activeElement);
   const [openedAt] = useState(performance.now());
+  const holdsInput = useRef(false);
+
+  function noteInput(): void {
+    holdsInput.current = true;
+  }
+
+  function guardClickOutside(event: Event): void {
+    // The second half of a double click on its opener lands outside it.
+    const isDoubleClick = performance.now() - openedAt < DOUBLE_CLICK_MS;
+    if (shownOnce || holdsInput.current || isDoubleClick) event.preventDefault();
+  }
+
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
@@ -28,8 +51,8 @@ export function Dialog({ title, description, onClose, onSubmit, actions, wide, c
         <Radix.Content
           {...(description ? {} : { "aria-describedby": undefined })}
           onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
-          // The second half of a double click on its opener lands outside it.
-          onPointerDownOutside={(event) => performance.now() - openedAt < DOUBLE_CLICK_MS && event.preventDefault()}
+          onPointerDownOutside={guardClickOutside}
+          onEscapeKeyDown={(event) => shownOnce && event.preventDefault()}
           className={clsx(
             "floating fixed inset-x-3 top-[10dvh] z-40 mx-auto data-[state=open]:animate-appear rounded-xl outline-none",
             wide ? "max-w-180" : "max-w-120",
@@ -37,6 +60,10 @@ export function Dialog({ title, description, onClose, onSubmit, actions, wide, c
         >
           <form
             noValidate
+            onInputCapture={noteInput}
+            onChangeCapture={noteInput}
+            onPasteCapture={noteInput}
+            onDropCapture={noteInput}
             className="flex max-h-[80dvh] flex-col"
             onSubmit={(event) => {
               event.preventDefault();

@@ -2,6 +2,7 @@ import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import type { Clash } from "../../shared/change/clash.ts";
 import { Input } from "../ui/input.tsx";
+import { NumberBox } from "../ui/number-box.tsx";
 import { Textarea } from "../ui/textarea.tsx";
 import { isCode, isText } from "./change-row.tsx";
 
@@ -41,17 +42,15 @@ interface ClashEditorProps {
 export function ClashEditor({ editor, value, onChange }: ClashEditorProps): ReactNode {
   if (editor === "number" || editor === "minutes") {
     const stored = (typed: number): number => (editor === "minutes" ? Math.round(typed * MS_IN_A_MINUTE) : typed);
-    const shown = (held: number): number => (editor === "minutes" ? Number((held / MS_IN_A_MINUTE).toFixed(2)) : held);
+    const shown = (held: number): number => (editor === "minutes" ? Number((held / MS_IN_A_MINUTE).toFixed(4)) : held);
     return (
       <div className="flex items-center gap-2 text-muted">
-        <Input
+        <NumberBox
           aria-label={editor === "minutes" ? `${LABEL}, in minutes` : LABEL}
-          type="number"
-          step="any"
           placeholder="Not set"
           className="w-32! text-ink"
-          defaultValue={typeof value === "number" ? shown(value) : ""}
-          onChange={({ target }) => onChange(target.value === "" ? null : stored(target.valueAsNumber))}
+          value={typeof value === "number" ? shown(value) : String(value ?? "")}
+          onChange={(typed) => onChange(typeof typed === "number" ? stored(typed) : typed || null)}
         />
         {editor === "minutes" && "minutes"}
       </div>

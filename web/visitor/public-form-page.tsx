@@ -1,18 +1,15 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { getRouteApi } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { Eye, Play } from "lucide-react";
-import { type FormEvent, type ReactNode, useState } from "react";
-import type { FormInput } from "../../shared/app/field.ts";
+import type { FormEvent, ReactNode } from "react";
 import { type Outputs, useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { AppForm } from "../form/form.tsx";
-import { localToday } from "../form/local-today.ts";
 import { useIsUploading } from "../form/upload-file.ts";
 import { type UploadTarget, UploadTargetContext } from "../form/upload-target.ts";
 import { useFormIssues } from "../form/use-form-issues.ts";
-import { rememberedInput, rememberInput } from "../runs/start/remembered-input.ts";
+import { isOvertaken, LOOK_FOR_VERSION_MS, StartNotices, useOpenForm } from "../runs/start/open-form.tsx";
 import { Button } from "../ui/button.tsx";
-import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { CARD, VisitorFrame, VisitorHeading } from "./visitor-frame.tsx";
 
@@ -27,7 +24,9 @@ export function PublicFormPage(): ReactNode {
     correct: (input) => visits.correctFile.mutate({ ...input, token }),
   };
   return (
-    <VisitorFrame query={useQuery(useTRPC().visits.form.queryOptions({ token }))}>
+    <VisitorFrame
+      query={useQuery(useTRPC().visits.form.queryOptions({ token }, { refetchInterval: LOOK_FOR_VERSION_MS }))}
+    >
       {(form) => (
         <UploadTargetContext value={uploads}>
           <VisitorHeading app={form}>{form.description}</VisitorHeading>
@@ -41,26 +40,22 @@ export function PublicFormPage(): ReactNode {
 
 function PublicForm({ token, form }: { token: string; form: Outputs["visits"]["form"] }): ReactNode {
   const fields = form.input_schema;
-  const memory = { id: token, input_schema: fields };
+  const [{ visits }, queryClient] = [useTRPC(), useQueryClient()];
   const navigate = route.useNavigate();
-  const [input, setInput] = useState(() => rememberedInput(memory, localToday()));
+  const { input, change, update } = useOpenForm({ id: token, version: form.version, input_schema: fields });
   const uploading = useIsUploading();
   const start = useMutation(
-    useTRPC().visits.start.mutationOptions({
+    visits.start.mutationOptions({
       meta: { inline: true },
       onSuccess: ({ id }) => navigate({ to: "/p/$token/$visitId", params: { token, visitId: id } }),
+      onError: (error) => isOvertaken(error) && queryClient.invalidateQueries(visits.form.queryFilter({ token })),
     }),
   );
   const { ref, issues, otherError } = useFormIssues(fields, input, start);
 
-  function change(next: FormInput): void {
-    setInput(next);
-    rememberInput(memory, next);
-  }
-
   function submit(event: FormEvent): void {
     event.preventDefault();
-    start.mutate({ token, input });
+    start.mutate({ token, input, expected_version: form.version });
   }
 
   return (
@@ -76,7 +71,7 @@ function PublicForm({ token, form }: { token: string; form: Outputs["visits"]["f
       )}
     >
       {fields.length > 0 && <AppForm fields={fields} value={input} onChange={change} issues={issues} />}
-      <ErrorNotice error={otherError} />
+      <StartNotices update={update} error={otherError} />
       <p className="flex gap-2 text-muted text-sm">
         <Eye size={14} className="mt-0.5" />
         {form.owner_name}, who owns this App, sees what you enter and what comes of it.

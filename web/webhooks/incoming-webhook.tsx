@@ -1,6 +1,6 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { fieldName } from "../../shared/app/field.ts";
+import { fieldName, mustBeTicked } from "../../shared/app/field.ts";
 import { useApp } from "../api/app.ts";
 import { type Outputs, useTRPC } from "../api/trpc.ts";
 import { Button } from "../ui/button.tsx";
@@ -111,7 +111,7 @@ function Keys(): ReactNode {
             {joinFacts(
               fieldName(field),
               field.type === "file" && "the file, or a link to it",
-              field.required && "required",
+              mustBeTicked(field) ? "must be yes" : field.required && "required",
             )}
           </li>
         ))}

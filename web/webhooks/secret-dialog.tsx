@@ -6,6 +6,7 @@ import { Dialog } from "../ui/dialog.tsx";
 export function SecretDialog({ secret, onClose }: { secret: string; onClose: () => void }): ReactNode {
   return (
     <Dialog
+      shownOnce
       title="The webhook’s signing secret"
       description="With it, the receiver can check that a request came from here, using any Standard Webhooks library. It is not shown again."
       onClose={onClose}

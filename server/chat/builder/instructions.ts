@@ -28,6 +28,7 @@ const MEANING = `- Ids are snake_case. stage_type is "agent" when left out. time
 - goal, human_message and arguments are templates: {{field_id}}, {{artifact_id}}, {{#if field_id}}…{{/if}}, and {{item.column}} under for_each, whose "over" is an input's id. run_if and show_if are conditions: score >= 7 && tone != "sales".
 - Count, sum, filter, sort and join with a "tool" stage and a table_ tool, never with a model. It works on its csv input: leave out the argument "table", and the artifact's columns.
 - For many documents, give a file field "multiple": true and "format": "markdown", and a stage for_each over it with on_error "skip". keep_columns (of a file: source_file) are copied into the result rows, so do not declare them. For hundreds of rows set batch_size, such as 25; {{item}} is then the batch.
+- A boolean that has to be true, such as consent, takes must_be_ticked: false satisfies required.
 - A "human" stage lets a person check and edit its inputs, and passes them on.
 - A script returns its artifacts by id, a csv as a list of rows. Node: export default async (ctx) => ({ big: ctx.artifacts.orders.filter((row) => Number(row.total) > ctx.input.minimum) }). Python: def main(ctx).
 - Add examples only when asked. A check's artifact is "stage_id.artifact_id"; its condition names that artifact by id, or row_count and row.column for a csv.

@@ -1,5 +1,5 @@
 import type { AppDefinition } from "../definition.ts";
-import { type Field, type FileField, fieldName } from "../field.ts";
+import { type Field, type FileField, fieldName, mustBeTicked, needsAnswer } from "../field.ts";
 import { isBlank, readFieldValue } from "../field-value.ts";
 import { describeMisfit, fit } from "../fit.ts";
 import { graphOf } from "../graph.ts";
@@ -29,10 +29,19 @@ function* answerFindings(stage: AppStage, child: AppDefinition, field: Exclude<F
   const at = ["input", field.id];
   const answer = Object.hasOwn(stage.input, field.id) ? stage.input[field.id] : undefined;
   if (isBlank(answer)) {
-    const hasDefault = !isBlank(field.default) || ("dynamic_default" in field && field.dynamic_default);
+    const hasDefault = mustBeTicked(field)
+      ? field.default
+      : !isBlank(field.default) || ("dynamic_default" in field && field.dynamic_default);
     if (!isAlwaysRequired(field) || hasDefault) return;
     const message = `${child.name} requires ${fieldName(field)} (\`${field.id}\`), which ${stageName(stage)} does not fill in.`;
     return yield error("missing_child_input", at, message);
+  }
+  if (answer === false && mustBeTicked(field) && isAlwaysRequired(field)) {
+    return yield error(
+      "bad_child_input",
+      at,
+      `${fieldName(field)} in ${child.name} must be ticked. Answer it with yes.`,
+    );
   }
   // A template's value is known only in a run.
   const reading = JSON.stringify(answer).includes("{{") ? undefined : readFieldValue(field, answer);
@@ -71,7 +80,7 @@ function* fileFindings(
 }
 
 function isAlwaysRequired(field: Field): boolean {
-  return Boolean(field.required) && !field.show_if?.trim();
+  return needsAnswer(field) && !field.show_if?.trim();
 }
 
 /** An App's artifacts by id. Of several with one id, such as a table and its reviewed copy, the last is its result. */

@@ -8,6 +8,7 @@ import { Dialog } from "../../ui/dialog.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Input } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
+import { numberOrText } from "../../ui/number-box.tsx";
 import { SubmitActions } from "../../ui/submit-actions.tsx";
 
 interface LinkLimitsDialogProps {
@@ -36,11 +37,11 @@ export function LinkLimitsDialog({ link, onClose }: LinkLimitsDialogProps): Reac
   function submit(): void {
     // The server refuses what is no number, or is 0, and says what each limit takes.
     const limits = {
-      runs_per_minute: Number(perMinute),
-      runs_per_day: Number(perDay),
-      runs_per_visitor: Number(perVisitor),
+      runs_per_minute: countIn(perMinute),
+      runs_per_day: countIn(perDay),
+      runs_per_visitor: countIn(perVisitor),
       cost_per_day_usd: readDollars(cost) ?? 0,
-      visitor_cost_percent: Number(share.replace("%", "")),
+      visitor_cost_percent: countIn(share.replace("%", "")),
     };
     save.mutate({ id, ...limits }, { onSuccess: onClose });
   }
@@ -83,4 +84,9 @@ export function LinkLimitsDialog({ link, onClose }: LinkLimitsDialogProps): Reac
       {issues.length === 0 && <ErrorNotice error={save.error} />}
     </Dialog>
   );
+}
+
+function countIn(text: string): number {
+  const count = numberOrText(text);
+  return typeof count === "number" ? count : 0;
 }

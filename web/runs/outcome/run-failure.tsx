@@ -144,7 +144,7 @@ export function RunFailure({ run, error, onRetry, onEdit }: RunFailureProps): Re
           {design && <DebugButton runId={run.id} />}
           {answers && !onEdit && app.input_schema.length > 0 && (
             <Button asChild>
-              <Link to="/apps/$appId/run" params={{ appId: app.id }} search={{}}>
+              <Link to="/apps/$appId/run" params={{ appId: app.id }} search={{ answers: run.id }}>
                 Change the answers
               </Link>
             </Button>

@@ -1,45 +1,47 @@
 import { z } from "zod";
-import { dateRangeSchema, type Field, type FormInput } from "../../../shared/app/field.ts";
-import { defaultInput } from "../../../shared/app/form-input.ts";
+import { type Field, type FormInput, fieldValueSchema } from "../../../shared/app/field.ts";
+import { defaultInput, offeredPart } from "../../../shared/app/form-input.ts";
 import { localToday } from "../../form/local-today.ts";
+import { readFromTab, writeToTab } from "../../ui/tab-storage.ts";
 
-const storedSchema = z.array(
-  z.tuple([z.string(), z.union([z.string(), z.number(), z.boolean(), z.array(z.string()), dateRangeSchema])]),
-);
+/** Null puts a field back to its default, over an earlier answer. */
+const storedSchema = z.array(z.tuple([z.string(), fieldValueSchema.nullable()]));
 
-interface AppForm {
+export interface RememberedForm {
   id: string;
   input_schema: Field[];
 }
 
-const keyOf = (app: AppForm): string => `stagecraft.input.${app.id}`;
+const keyOf = ({ id }: RememberedForm): string => `stagecraft.input.${id}`;
 /** An answer outlives its field's rename, but not a change of its type. */
 const slotOf = (field: Field): string => `${field.uid} ${field.type}`;
 
-/** Keeps a form's answers for as long as this browser tab lives, so that a reload loses nothing. */
-export function rememberInput(app: AppForm, input: FormInput): void {
-  const defaults = defaultInput(app.input_schema, localToday());
+/**
+ * Keeps a form's answers for as long as this browser tab lives, so that a reload loses nothing. Those of `earlier`
+ * that were taken away, such as a file, stay away.
+ */
+export function rememberInput(form: RememberedForm, input: FormInput, earlier: FormInput = {}): void {
+  const defaults = defaultInput(form.input_schema, localToday());
   // An untouched "today" must move on with the calendar.
   const followsCalendar = (field: Field): boolean =>
     "dynamic_default" in field &&
     field.dynamic_default !== undefined &&
     JSON.stringify(input[field.id]) === JSON.stringify(defaults[field.id]);
-  const answered = app.input_schema.filter((field) => Object.hasOwn(input, field.id) && !followsCalendar(field));
-  try {
-    sessionStorage.setItem(keyOf(app), JSON.stringify(answered.map((field) => [slotOf(field), input[field.id]])));
-  } catch {
-    // The answers are larger than the browser will keep. Older ones must not come back in their place.
-    sessionStorage.removeItem(keyOf(app));
-  }
+  const slots = form.input_schema.flatMap((field): [string, unknown][] => {
+    if (Object.hasOwn(input, field.id) && !followsCalendar(field)) return [[slotOf(field), input[field.id]]];
+    return Object.hasOwn(earlier, field.id) ? [[slotOf(field), null]] : [];
+  });
+  writeToTab(keyOf(form), slots);
 }
 
 /** `earlier` answers come before the defaults, and after what this tab remembers. */
-export function rememberedInput(app: AppForm, today: string, earlier: FormInput = {}): FormInput {
-  const stored = new Map(storedSchema.safeParse(JSON.parse(sessionStorage.getItem(keyOf(app)) ?? "[]")).data);
-  const input = { ...defaultInput(app.input_schema, today), ...earlier };
-  for (const field of app.input_schema) {
+export function rememberedInput(form: RememberedForm, today: string, earlier: FormInput = {}): FormInput {
+  const stored = new Map(readFromTab(keyOf(form), storedSchema));
+  const answers = { ...earlier };
+  for (const field of form.input_schema) {
     const answer = stored.get(slotOf(field));
-    if (answer !== undefined) input[field.id] = answer;
+    if (answer === null) delete answers[field.id];
+    else if (answer !== undefined) answers[field.id] = offeredPart(field, answer);
   }
-  return input;
+  return { ...defaultInput(form.input_schema, today), ...answers };
 }

@@ -1,10 +1,11 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { skipToken, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
 import { Play } from "lucide-react";
 import { type FormEvent, type ReactNode, useState } from "react";
 import type { FormInput } from "../../../shared/app/field.ts";
-import { defaultInput } from "../../../shared/app/form-input.ts";
+import { carryAnswers, defaultInput } from "../../../shared/app/form-input.ts";
 import { useApp } from "../../api/app.ts";
-import { useTRPC } from "../../api/trpc.ts";
+import { useTRPC, useTRPCClient } from "../../api/trpc.ts";
 import { ConnectNotices, lacksConnects } from "../../connects/connect-notices.tsx";
 import { ConsentDialog } from "../../connects/consent-dialog.tsx";
 import { useReadiness } from "../../connects/use-connects.ts";
@@ -16,52 +17,91 @@ import { useFormIssues } from "../../form/use-form-issues.ts";
 import { Button } from "../../ui/button.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Loading } from "../../ui/loading.tsx";
+import { Notice } from "../../ui/notice.tsx";
 import { Switch } from "../../ui/switch.tsx";
 import { reachesOutside } from "../reaches-outside.ts";
 import { ModelHint, SkillHints, UnsavedHint } from "./form-hints.tsx";
-import { rememberedInput, rememberInput } from "./remembered-input.ts";
+import { describeLost, isOvertaken, StartNotices, useOpenForm } from "./open-form.tsx";
+import { rememberInput } from "./remembered-input.ts";
 
 interface RunFormProps {
+  /** The run whose answers it starts from, in place of the last ones. */
+  answersOf: string | undefined;
   onStarted: (runId: string) => void;
 }
 
-export function RunForm({ onStarted }: RunFormProps): ReactNode {
-  const app = useApp();
-  const last = useQuery(
-    useTRPC().runs.lastInput.queryOptions({ app_id: app.id, version: app.version }, { gcTime: 0, staleTime: "static" }),
-  );
-  // Without the last answers, the form is still good to use.
-  return last.isPending ? <Loading /> : <FilledForm last={last.data ?? {}} onStarted={onStarted} />;
+/** What the form starts from. */
+interface Earlier {
+  input: FormInput;
+  dryRun?: boolean;
+  /** Where that comes from, or why it does not. */
+  notice?: ReactNode;
 }
 
-function FilledForm({ last, onStarted }: RunFormProps & { last: FormInput }): ReactNode {
+export function RunForm({ answersOf, onStarted }: RunFormProps): ReactNode {
   const app = useApp();
+  const { runs } = useTRPCClient();
+  // Read once: a newer version or a started run must not take the form away from under its user.
+  const [{ version, runId }] = useState({ version: app.version, runId: answersOf });
+  const once = { gcTime: 0, staleTime: "static" } as const;
+  const last = useQuery(
+    useTRPC().runs.lastInput.queryOptions({ app_id: app.id, version }, { ...once, enabled: !runId }),
+  );
+  const given = useQuery({
+    ...once,
+    queryKey: ["input-of-run", runId],
+    queryFn: runId ? () => runs.inputOf.mutate({ id: runId }) : skipToken,
+  });
+  if ((runId ? given : last).isPending) return <Loading />;
+
+  function earlier(): Earlier {
+    // Without the last answers, the form is still good to use.
+    if (!runId) return { input: (app.version === version && last.data) || {} };
+    if (!given.data) return { input: {}, notice: <ErrorNotice error={given.error} /> };
+    const { input, lost } = carryAnswers(given.data.input_schema, app.input_schema, given.data.input);
+    const notice = (
+      <Notice tone={lost.length > 0 ? "warning" : "neutral"}>
+        Filled in from{" "}
+        <Link to="/apps/$appId/runs/$runId" params={{ appId: app.id, runId }} className="link">
+          the run that you came from
+        </Link>
+        . {lost.length > 0 && describeLost(lost)}
+      </Notice>
+    );
+    return { input, dryRun: given.data.dry_run, notice };
+  }
+  return <FilledForm earlier={earlier()} answersOf={answersOf} onStarted={onStarted} />;
+}
+
+function FilledForm({ earlier, answersOf, onStarted }: RunFormProps & { earlier: Earlier }): ReactNode {
+  const app = useApp();
+  const [trpc, queryClient] = [useTRPC(), useQueryClient()];
   const fields = app.input_schema;
-  const [input, setInput] = useState(() => rememberedInput(app, localToday(), last));
-  const [dryRun, setDryRun] = useState(false);
+  // Changes to one run's answers are kept apart, so that neither they nor the plain form's show up in the other.
+  const form = { id: answersOf ?? app.id, version: app.version, input_schema: fields };
+  const { input, change, update, settle } = useOpenForm(form, earlier.input);
+  const [dryRun, setDryRun] = useState(earlier.dryRun ?? false);
   const subject = { app_id: app.id, version: app.version };
   const { data: readiness, refetch } = useReadiness(subject, reachesOutside(app));
   const [consenting, setConsenting] = useState(false);
   const uploading = useIsUploading();
   const start = useMutation(
-    useTRPC().runs.start.mutationOptions({
+    trpc.runs.start.mutationOptions({
       meta: { inline: true },
       onSuccess(run) {
         // From here on the run remembers the answers, and its files are not offered again.
-        rememberInput(app, {});
+        rememberInput(form, {});
+        settle();
         onStarted(run.id);
       },
+      onError: (error) =>
+        isOvertaken(error) && queryClient.invalidateQueries(trpc.apps.get.queryFilter({ id: app.id })),
     }),
   );
 
   const { ref, issues, otherError } = useFormIssues(fields, input, start);
 
-  function change(next: FormInput): void {
-    setInput(next);
-    rememberInput(app, next);
-  }
-
-  const run = (): void => start.mutate({ ...subject, input, dry_run: dryRun });
+  const run = (): void => start.mutate({ app_id: app.id, expected_version: app.version, input, dry_run: dryRun });
 
   // Asked again at the click: the first answer may still be on its way, or older than someone's edit.
   // The button stays enabled meanwhile, so that the dialog can hand the focus back to it.
@@ -86,6 +126,7 @@ function FilledForm({ last, onStarted }: RunFormProps & { last: FormInput }): Re
       <SkillHints />
       {readiness && <ConnectNotices subject={subject} readiness={readiness} />}
       <UnsavedHint />
+      {answersOf && earlier.notice}
       {fields.length > 0 && (
         <FillFromExample
           form={subject}
@@ -101,7 +142,7 @@ function FilledForm({ last, onStarted }: RunFormProps & { last: FormInput }): Re
           defaults={defaultInput(fields, localToday())}
         />
       )}
-      {reachesOutside(app) && (
+      {(reachesOutside(app) || dryRun) && (
         <Switch
           checked={dryRun}
           onChange={setDryRun}
@@ -109,7 +150,7 @@ function FilledForm({ last, onStarted }: RunFormProps & { last: FormInput }): Re
           hint="Reads as usual, but only lists what it would send or change."
         />
       )}
-      <ErrorNotice error={otherError} />
+      <StartNotices update={update} error={otherError} />
       <Button type="submit" variant="primary" size="lg" icon={Play} busy={start.isPending} disabled={uploading}>
         {dryRun ? "Start a dry run" : "Run"}
       </Button>

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link } from "@tanstack/react-router";
 import { Lock, PencilRuler } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useApp } from "../../api/app.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { Button } from "../../ui/button.tsx";
@@ -9,16 +9,19 @@ import { EmptyState } from "../../ui/empty-state.tsx";
 import { LiveRunLoader } from "../live-run-loader.tsx";
 import { RunScreen } from "../run-screen.tsx";
 import { BeforeRun } from "./before-run.tsx";
+import { LOOK_FOR_VERSION_MS } from "./open-form.tsx";
 import { RunForm } from "./run-form.tsx";
 
 const route = getRouteApi("/workspace/apps/$appId/run");
 
 export function RunTab(): ReactNode {
   const app = useApp();
-  const { run: runId, ...place } = route.useSearch();
+  const { run: runId, answers, ...place } = route.useSearch();
   const navigate = route.useNavigate();
-  // Opening the tab looks for a newer version.
-  useQuery(useTRPC().apps.get.queryOptions({ id: app.id }));
+  useQuery(useTRPC().apps.get.queryOptions({ id: app.id }, { refetchInterval: LOOK_FOR_VERSION_MS }));
+  // The form starts afresh when the address names other answers, but not when a run has just taken them.
+  const [form, setForm] = useState({ answers, key: 0 });
+  if (answers !== form.answers) setForm({ answers, key: !answers && runId ? form.key : form.key + 1 });
   const runPane = useRef<HTMLDivElement>(null);
 
   const show = (run: string): unknown => navigate({ search: { run } });
@@ -32,7 +35,7 @@ export function RunTab(): ReactNode {
   return (
     <div className="min-h-0 flex-1 overflow-y-auto lg:flex">
       <div className="shrink-0 max-lg:border-b lg:w-85 lg:overflow-y-auto lg:border-r">
-        {app.can.run ? <RunForm key={app.version} onStarted={show} /> : <CannotRun />}
+        {app.can.run ? <RunForm key={form.key} answersOf={answers} onStarted={show} /> : <CannotRun />}
       </div>
       <div ref={runPane} className="flex min-w-0 flex-1 flex-col">
         {runId ? (

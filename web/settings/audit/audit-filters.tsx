@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { AUDIT_AREAS, type AuditArea } from "../../../shared/team/audit.ts";
 import { useTRPC } from "../../api/trpc.ts";
-import { Input } from "../../ui/input.tsx";
+import { LiveDateBox } from "../../ui/date-box.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
 import { Select, type SelectOption } from "../../ui/select.tsx";
 
@@ -50,28 +50,11 @@ export function AuditFilters({ filter, onChange }: AuditFiltersProps): ReactNode
         <Select value={filter.person ?? ""} options={persons} onChange={set("person")} />
       </Labelled>
       <Labelled label="From">
-        <DayInput day={filter.from} onChange={set("from")} />
+        <LiveDateBox value={filter.from ?? ""} onChange={set("from")} />
       </Labelled>
       <Labelled label="To">
-        <DayInput day={filter.to} onChange={set("to")} />
+        <LiveDateBox value={filter.to ?? ""} onChange={set("to")} />
       </Labelled>
     </div>
-  );
-}
-
-/** The address follows a moment behind the keys, and writing its old value back would wipe a half-typed date. */
-function DayInput({ day = "", onChange }: { day?: string; onChange: (day: string) => void }): ReactNode {
-  const [typed, setTyped] = useState<string>();
-  return (
-    <Input
-      type="date"
-      max="9998-12-31"
-      value={typed ?? day}
-      onBlur={() => setTyped(undefined)}
-      onChange={({ target }) => {
-        setTyped(target.value);
-        onChange(target.value);
-      }}
-    />
   );
 }

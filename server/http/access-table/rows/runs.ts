@@ -19,6 +19,8 @@ export const rows: Rows = {
   "runs.get, of a colleague's failed run": [IN_OUTLINE, { id: colleaguesRun }],
   "runs.get, of a test run": [ITS_MAKER, { id: testRun }],
   "runs.definition": [ITS_MAKER, { id: run }],
+  "runs.inputOf": [ITS_MAKER, { id: run }],
+  "runs.inputOf, of a colleague's run": [NOBODY, { id: colleaguesRun }],
   "runs.cancel": [ITS_MAKER, { id: run }],
   "runs.cancel, of a colleague's run": [NOBODY, { id: colleaguesRun }],
   "runs.artifacts": [ITS_MAKER, { id: run }],

@@ -1,8 +1,8 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { z } from "zod";
+import { LiveDateBox } from "../../../ui/date-box.tsx";
 import { IconButton } from "../../../ui/icon-button.tsx";
-import { Input } from "../../../ui/input.tsx";
 import { Select } from "../../../ui/select.tsx";
 import { NumberInput } from "../controls/number-input.tsx";
 import { TextInput } from "../controls/text-input.tsx";
@@ -95,5 +95,5 @@ function ValueBox({ subject: { kind, options }, value, onChange }: ValueBoxProps
     return <Select aria-label="Value" value={text} placeholder={text} options={options} onChange={onChange} />;
   }
   if (kind !== "date") return <TextInput aria-label="Value" value={text} onChange={onChange} />;
-  return <Input aria-label="Value" type="date" value={text} onChange={(event) => onChange(event.target.value)} />;
+  return <LiveDateBox aria-label="Value" value={text} onChange={onChange} />;
 }

@@ -1,6 +1,7 @@
 import { type ComponentProps, type ReactNode, useId, useState } from "react";
 import { z } from "zod";
 import { Input } from "../../../ui/input.tsx";
+import { readNumberText } from "../../../ui/number-box.tsx";
 
 /** The schema of the setting, which says what numbers it takes. */
 export type NumberSchema = z.ZodType<number | undefined>;
@@ -9,7 +10,7 @@ interface NumberInputProps extends Pick<ComponentProps<"input">, "aria-label" | 
   value: number | undefined;
   /** How to write a value that has more digits than a double. */
   digits?: string;
-  onChange: (value: number | undefined, typed: string) => void;
+  onChange: (value: number | undefined, digits: string) => void;
   schema?: NumberSchema;
   /** How much of the value one typed unit is, such as the milliseconds in a minute. */
   unit?: number;
@@ -17,7 +18,17 @@ interface NumberInputProps extends Pick<ComponentProps<"input">, "aria-label" | 
 
 const ANY_NUMBER = z.number().optional();
 
-/** Passes on only what fits the schema. Anything else stays in the box, with the reason, until the box is left. */
+interface Typing {
+  text: string;
+  /** The setting as it was when the typing began. */
+  before: { value: number | undefined; digits: string };
+  isLeft?: boolean;
+}
+
+/**
+ * Passes on only what fits the schema. Anything else stays in the box, with the reason, and the setting goes back to
+ * what it was: the 1 that was typed on the way to `1x` is not what was meant.
+ */
 export function NumberInput({
   value,
   digits,
@@ -27,16 +38,20 @@ export function NumberInput({
   ...props
 }: NumberInputProps): ReactNode {
   const id = useId();
-  const [typed, setTyped] = useState<string>();
-  const read = (text: string): z.ZodSafeParseResult<number | undefined> => schema.safeParse(numberIn(text, unit));
-  const reading = typed === undefined ? undefined : read(typed);
-  const fault = reading?.error?.issues[0];
-  const showsTyped = reading && (fault || reading.data === value);
+  const [typing, setTyping] = useState<Typing>();
+  const held = value === undefined ? "" : (digits ?? String(value / unit));
+  const reading = typing && read(typing.text, schema, unit);
+  const fault = reading && "fault" in reading ? reading.fault : undefined;
+  const showsTyped = reading && ("fault" in reading || reading.value === value);
+  // An undo, a teammate or another unit has overtaken what was left in the box.
+  if (typing?.isLeft && (!fault || typing.before.value !== value)) setTyping(undefined);
 
   function type(text: string): void {
-    setTyped(text);
-    const { success, data } = read(text);
-    if (success) onChange(data, text);
+    const before = typing?.before ?? { value, digits: held };
+    setTyping({ text, before });
+    const next = read(text, schema, unit);
+    if (!("fault" in next)) onChange(next.value, next.digits);
+    else if (value !== before.value) onChange(before.value, before.digits);
   }
 
   return (
@@ -47,22 +62,33 @@ export function NumberInput({
         data-typing={id}
         inputMode="decimal"
         autoComplete="off"
-        value={showsTyped ? typed : value === undefined ? "" : (digits ?? String(value / unit))}
+        value={showsTyped ? typing.text : held}
         onChange={(event) => type(event.target.value)}
-        onBlur={() => setTyped(undefined)}
+        onBlur={() => setTyping(typing && fault ? { ...typing, isLeft: true } : undefined)}
       />
       {fault && (
         <p id={id} role="alert" className="text-danger text-sm">
-          {adviceFor(fault, unit)}
+          {fault}
         </p>
+      )}
+      {typing?.isLeft && (
+        <p className="text-muted text-sm">{held ? `Until then it stays ${held}.` : "Until then it is not set."}</p>
       )}
     </div>
   );
 }
 
-function numberIn(text: string, unit: number): number | undefined {
-  if (text.trim() === "") return undefined;
-  return unit === 1 ? Number(text) : Math.round(Number(text) * unit);
+function read(
+  text: string,
+  schema: NumberSchema,
+  unit: number,
+): { value: number | undefined; digits: string } | { fault: string } {
+  const typed = text.trim() === "" ? { digits: "" } : readNumberText(text);
+  if ("expected" in typed) return { fault: `Enter ${typed.expected}.` };
+  const number = unit === 1 ? Number(typed.digits) : Math.round(Number(typed.digits) * unit);
+  const { data, error } = schema.safeParse(typed.digits === "" ? undefined : number);
+  const issue = error?.issues[0];
+  return issue ? { fault: adviceFor(issue, unit) } : { value: data, digits: typed.digits };
 }
 
 function adviceFor(issue: z.core.$ZodIssue, unit: number): string {

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { addDays } from "../../../../shared/app/calendar.ts";
 import type { FieldOf } from "../../../form/control-props.ts";
 import { localToday } from "../../../form/local-today.ts";
-import { Input } from "../../../ui/input.tsx";
+import { DateBox } from "../../../ui/date-box.tsx";
 import { Select } from "../../../ui/select.tsx";
 import { Setting } from "../layout/setting.tsx";
 import { useFieldEdit } from "./use-field-edit.ts";
@@ -41,7 +41,12 @@ export function DateSettings({ field }: { field: FieldOf<"date"> }): ReactNode {
         />
       </Setting>
       {choice === "fixed" && (
-        <DateBox label="Default date" value={field.default} onChange={(day) => change({ default: day })} />
+        <DateBox
+          aria-label="Default date"
+          className="-mt-2"
+          value={field.default ?? ""}
+          onChange={(day) => change({ default: day })}
+        />
       )}
     </>
   );
@@ -65,33 +70,15 @@ export function DateRangeSettings({ field }: { field: FieldOf<"daterange"> }): R
         />
       </Setting>
       {range && (
-        <div className="flex gap-2">
+        <div className="-mt-2 flex gap-2">
           <DateBox
-            label="Default start"
+            aria-label="Default start"
             value={range.from}
             onChange={(from) => change({ default: { ...range, from } })}
           />
-          <DateBox label="Default end" value={range.to} onChange={(to) => change({ default: { ...range, to } })} />
+          <DateBox aria-label="Default end" value={range.to} onChange={(to) => change({ default: { ...range, to } })} />
         </div>
       )}
     </>
-  );
-}
-
-interface DateBoxProps {
-  label: string;
-  value: string | undefined;
-  onChange: (value: string) => void;
-}
-
-function DateBox({ label, value = "", onChange }: DateBoxProps): ReactNode {
-  return (
-    <Input
-      type="date"
-      aria-label={label}
-      value={value}
-      onChange={(event) => onChange(event.target.value)}
-      className="-mt-2"
-    />
   );
 }

@@ -3,7 +3,7 @@ import { clsx } from "clsx";
 import { Eye, GripVertical } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { useShallow } from "zustand/shallow";
-import { type Field, fieldName } from "../../../../shared/app/field.ts";
+import { type Field, fieldName, isMarkedRequired } from "../../../../shared/app/field.ts";
 import { Badge } from "../../../ui/badge.tsx";
 import { Chip } from "../../../ui/chip.tsx";
 import { useDraft } from "../../draft/draft-context.ts";
@@ -29,7 +29,7 @@ export const FieldCard = memo(function FieldCard({ field }: { field: Field }): R
       <Chip className="shrink-[4] truncate">{field.id}</Chip>
       <span className="ml-auto flex items-center gap-1.5">
         {field.show_if && <Eye size={13} role="img" aria-label="Shown only sometimes" className="text-muted" />}
-        {field.required && <Badge>required</Badge>}
+        {isMarkedRequired(field) && <Badge>required</Badge>}
         <ProblemSign problems={problems} />
       </span>
     </span>

@@ -1,10 +1,11 @@
 import { clsx } from "clsx";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Field } from "../../../../shared/app/field.ts";
 import { idAsWords } from "../../../../shared/app/ids.ts";
 import { formNames } from "../../../../shared/app/stage-scope.ts";
 import { labelField, removeField, retypeField } from "../../../../shared/change/gestures/fields.ts";
 import { renameField } from "../../../../shared/change/rename.ts";
+import type { FieldOf } from "../../../form/control-props.ts";
 import { Select } from "../../../ui/select.tsx";
 import { Switch } from "../../../ui/switch.tsx";
 import { useDraft } from "../../draft/draft-context.ts";
@@ -56,13 +57,17 @@ export function FieldSettings({ field }: { field: Field }): ReactNode {
       <Setting name="description" label="Help text">
         <TextInput value={field.description} onChange={(text) => change({ description: orNothing(text) })} />
       </Setting>
-      <Spot name="required">
-        <Switch
-          label="Required"
-          checked={field.required === true}
-          onChange={(on) => change({ required: on || undefined })}
-        />
-      </Spot>
+      {field.type === "boolean" ? (
+        <TickSettings field={field} />
+      ) : (
+        <Spot name="required">
+          <Switch
+            label="Required"
+            checked={field.required === true}
+            onChange={(on) => change({ required: on || undefined })}
+          />
+        </Spot>
+      )}
       {(others.length > 0 || field.show_if) && (
         <Spot name="show_if">
           <span className="font-semibold text-sm">Show only if</span>
@@ -71,5 +76,31 @@ export function FieldSettings({ field }: { field: Field }): ReactNode {
       )}
       <RemoveButton name={field.id} onClick={() => edit(removeField(field.uid))} />
     </>
+  );
+}
+
+function TickSettings({ field }: { field: FieldOf<"boolean"> }): ReactNode {
+  const change = useFieldEdit(field);
+  // An empty box answers "no", so `required` asks nothing of a person. It is offered only to a field that came with it.
+  const [offersRequired] = useState(field.required === true);
+  return (
+    <Spot name="required" also={["must_be_ticked"]}>
+      <div className="flex flex-col gap-3.5">
+        <Switch
+          label="Must be ticked"
+          hint="No run starts until it is, as for agreeing to terms."
+          checked={field.must_be_ticked === true}
+          onChange={(on) => change(on ? { must_be_ticked: true, default: undefined } : { must_be_ticked: undefined })}
+        />
+        {(offersRequired || field.required) && !field.must_be_ticked && (
+          <Switch
+            label="API calls must answer it"
+            hint="With yes or no. On the form, an empty box is a no."
+            checked={field.required === true}
+            onChange={(on) => change({ required: on || undefined })}
+          />
+        )}
+      </div>
+    </Spot>
   );
 }

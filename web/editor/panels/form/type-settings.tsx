@@ -91,6 +91,7 @@ function NumberSettings({ field }: { field: FieldOf<"number"> }): ReactNode {
 
 function BooleanSettings({ field }: { field: FieldOf<"boolean"> }): ReactNode {
   const change = useFieldEdit(field);
+  if (field.must_be_ticked && !field.default) return null;
   return (
     <Switch
       label="Yes by default"

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { type Field, type FileField, fieldName } from "../../../../shared/app/field.ts";
+import { type Field, type FileField, fieldName, needsAnswer } from "../../../../shared/app/field.ts";
 import type { StageOf } from "../../../../shared/app/stage.ts";
 import { feedChildFile } from "../../../../shared/change/gestures/choose-child-app.ts";
 import { Labelled } from "../../../ui/labelled.tsx";
@@ -28,7 +28,7 @@ export function ChildAppForm({ stage, fields }: { stage: StageOf<"app">; fields:
 }
 
 function parameterOf(field: Field): Parameter {
-  const parameter = { key: field.id, label: fieldName(field), hint: field.description, isRequired: field.required };
+  const parameter = { key: field.id, label: fieldName(field), hint: field.description, isRequired: needsAnswer(field) };
   if (field.type === "daterange") return { ...parameter, blank: { from: "", to: "" } };
   if (field.type === "multiselect") return { ...parameter, blank: [] };
   return { ...parameter, blank: "", choices: "options" in field ? field.options : [] };
