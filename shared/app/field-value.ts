@@ -114,7 +114,7 @@ function readRange(value: unknown): Reading {
     ["start", range.from],
     ["end", range.to],
   ]) {
-    if (day === "") return { expected: `two dates, but its ${end} is empty` };
+    if (day === "") return { expected: `two real dates, but its ${end} is empty` };
     if (!isCalendarDate(day)) return { expected: `two real dates, and its ${end} ${dateFault(day)}` };
   }
   return range.from <= range.to ? { value: range } : { expected: "a range that does not end before it starts" };

@@ -35,7 +35,7 @@ test("a CSV's columns are fields by id or label, and checks", () => {
 
 test.each([
   ["compny\nAcme", "Did you mean `company`?"],
-  ["company,words\nAcme,many", "Row 1: Word count must be a number."],
+  ["company,words\nAcme,many", "Row 1: Word count must be a number like 12.5, which “many” is not."],
   ["company,words\nAcme,1\n,2", "Row 2: Company is required."],
   ["company,equals:write.memo\nAcme,x", "No stage produces `write.memo`"],
   [`company\n${"Acme\n".repeat(201)}`, "room for 200"],
