@@ -126,3 +126,55 @@ test("a child run and its parent link to each other", async ({ page, user }) => 
   await page.getByRole("link", { name: "Part of another run" }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Atlas");
 });
+
+test("a re-run takes other answers and another file, and runs again only what they reach", async ({ page, user }) => {
+  const input_schema = [
+    { id: "who", label: "Who", type: "textarea", required: true },
+    { id: "sheet", label: "Sheet", type: "file", format: "csv" },
+  ];
+  const count = {
+    ...scriptStage("count", 'return { text: "Rows: " + ctx.artifacts.sheet.length };'),
+    artifact_inputs: [{ from: "input.sheet" }],
+  };
+  const greet = { ...scriptStage("greet", 'return { text: "Hello " + ctx.input.who.trim() };'), artifact_inputs: [] };
+  const last = { ...scriptStage("last", 'return { text: "End" };'), artifact_inputs: [] };
+  const app = await user.trpc.apps.create.mutate({
+    definition: { name: "Letters", input_schema, stages: [count, greet, last] },
+  });
+  const choose = (name: string, text: string) =>
+    page
+      .locator("input[type=file]")
+      .last()
+      .setInputFiles({ name, mimeType: "text/csv", buffer: Buffer.from(text) });
+  await page.goto(`/apps/${app.id}/run`);
+  await page.getByLabel("Who").fill("Lyon");
+  await choose("one.csv", "a,b\n1,2\n");
+  await expect(page.getByText("1 row · 2 columns")).toBeVisible();
+  await page.getByRole("button", { name: "Run", exact: true }).click();
+  await expect(progress(page)).toContainText("Completed");
+
+  await page.getByRole("button", { name: "Re-run", exact: true }).click();
+  const dialog = page.getByRole("dialog", { name: "Re-run" });
+  const start = dialog.getByRole("button", { name: "Re-run from this stage" });
+  await expect(dialog.getByLabel("Who")).toHaveValue("Lyon");
+  await dialog.getByLabel("Start from").selectOption("Last");
+  await expect(dialog.getByRole("definition")).toHaveText(["Count, Greet", "Last"]);
+  await dialog.getByLabel("Who").fill("");
+  await expect(dialog.getByLabel("Who")).toHaveAccessibleDescription("Who is required.");
+  await expect(start).toBeDisabled();
+  await dialog.getByRole("button", { name: "Undo my changes" }).click();
+
+  await dialog.getByRole("button", { name: "Remove the file" }).click();
+  await choose("two.csv", "a,b\n1,2\n3,4\n");
+  await expect(dialog.getByText("2 rows · 2 columns")).toBeVisible();
+  await expect(dialog.getByRole("definition")).toHaveText(["Greet", "Count, Last"]);
+  // Longer than an address may be.
+  await dialog.getByLabel("Who").fill(`Oslo${" ".repeat(20_000)}`);
+  await expect(dialog.getByRole("definition")).toHaveText(["Nothing", "Count, Greet, Last"]);
+  await expectAccessible(page);
+  await start.click();
+  await expect(page.getByRole("heading", { name: "Oslo", exact: true })).toBeVisible();
+  await expect(progress(page)).toContainText("Completed");
+  const [again] = (await user.trpc.runs.list.query({ app_id: app.id })).items;
+  expect(again).toMatchObject({ title: "Oslo", file_names: ["two.csv"], prior_execution_id: expect.any(String) });
+});

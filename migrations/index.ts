@@ -26,6 +26,7 @@ import * as checkResults from "./024-check-results.ts";
 import * as rateLimits from "./025-rate-limits.ts";
 import * as languages from "./026-languages.ts";
 import * as idempotentRequests from "./027-idempotent-requests.ts";
+import * as runTitles from "./030-run-titles.ts";
 import * as chatEdits from "./032-chat-edits.ts";
 
 /** They run in the order of their names. */
@@ -57,5 +58,6 @@ export const MIGRATIONS: Record<string, Migration> = {
   "025-rate-limits": rateLimits,
   "026-languages": languages,
   "027-idempotent-requests": idempotentRequests,
+  "030-run-titles": runTitles,
   "032-chat-edits": chatEdits,
 };

@@ -6,6 +6,7 @@ import { measureHistory } from "./history.ts";
 import { measureLargeTable } from "./large-table.ts";
 import { measureLimits } from "./limits.ts";
 import { measureRestart } from "./restart.ts";
+import { measureSearch } from "./search.ts";
 import { measureAgent, measureScripts } from "./short-runs.ts";
 import { measureSlowModel } from "./slow-model.ts";
 import { measureStreaming } from "./streaming.ts";
@@ -24,6 +25,7 @@ const WORKLOADS: Record<string, (postgresUrl: string) => Promise<unknown>> = {
     const args = ["playwright", "test", "--config", "e2e/benchmarks/canvas.config.ts"];
     return spawnSync("npx", args, { stdio: "inherit" }).status === 0 ? "met its targets" : "missed a target";
   },
+  search: measureSearch,
   // Last, since Postgres is busy with its rows for a while afterwards.
   history: measureHistory,
 };

@@ -3,7 +3,7 @@ import { resolutionsSchema } from "../../shared/change/clash.ts";
 import { pageInput, pageOf } from "../rpc/page.ts";
 import { memberProcedure, router } from "../rpc/procedure.ts";
 import { appReplySchema, getApp } from "./app-reply.ts";
-import { archiveApp, restoreApp } from "./archive.ts";
+import { archiveApp, archivedSchema, restoreApp } from "./archive.ts";
 import { checkImport, importCheckSchema } from "./check-import.ts";
 import { createApp } from "./create-app.ts";
 import { forkApp, pullUpstream } from "./forks.ts";
@@ -50,7 +50,7 @@ export const appsRouter = router({
   archive: memberProcedure
     .meta({ rest: { method: "DELETE", path: "/api/apps/:id", summary: "Archive an App for 30 days" } })
     .input(byId)
-    .output(byId.extend({ archived_at: z.string() }))
+    .output(archivedSchema)
     .mutation(({ ctx, input }) => archiveApp(ctx.db, ctx.actor, input.id)),
 
   restore: memberProcedure

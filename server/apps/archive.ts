@@ -1,4 +1,5 @@
 import { type SelectQueryBuilder, sql } from "kysely";
+import { z } from "zod";
 import { audited } from "../audit/record-audit.ts";
 import type { Database, Db } from "../db/database.ts";
 import type { Actor } from "../rpc/actor.ts";
@@ -6,12 +7,25 @@ import { requireApp } from "./access.ts";
 
 const DAYS_KEPT = 30;
 
-/** Archiving twice does not restart the clock. */
-export async function archiveApp(db: Db, actor: Actor, appId: string): Promise<{ id: string; archived_at: string }> {
+export const archivedSchema = z.object({
+  id: z.string(),
+  archived_at: z.string(),
+  unfinished_runs: z.int().describe("These go on. Any that is unfinished when the App is deleted is cancelled"),
+});
+
+/** It can be undone, so it cancels nothing. Archiving twice does not restart the clock. */
+export async function archiveApp(db: Db, actor: Actor, appId: string): Promise<z.output<typeof archivedSchema>> {
   const app = await requireApp(db, actor, appId, "own");
   const archivedAt = app.archived_at ?? new Date();
   if (!app.archived_at) await setArchived(db, actor, app.id, archivedAt);
-  return { id: app.id, archived_at: archivedAt.toISOString() };
+  const { unfinished_runs } = await db
+    .selectFrom("runs")
+    .select(sql<number>`count(*)::int`.as("unfinished_runs"))
+    .where("app_id", "=", app.id)
+    .where("status", "in", ["pending", "running"])
+    .where((eb) => eb("is_test", "=", false).or("runner_id", "=", actor.id))
+    .executeTakeFirstOrThrow();
+  return { id: app.id, archived_at: archivedAt.toISOString(), unfinished_runs };
 }
 
 export async function restoreApp(db: Db, actor: Actor, appId: string): Promise<void> {

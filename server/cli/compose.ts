@@ -15,6 +15,7 @@ import { adoptMailSetting } from "../mail/mail-server.ts";
 import { createModels } from "../models/models.ts";
 import type { Services } from "../rpc/context.ts";
 import { forgetOldRequests } from "../rpc/idempotency.ts";
+import { indexRuns } from "../runs/search/index-runs.ts";
 import { createSandbox } from "../sandbox/create-sandbox.ts";
 import { tickSchedules } from "../schedules/tick-schedules.ts";
 import { builtInSkills } from "../skills/built-in-skills.ts";
@@ -102,6 +103,7 @@ export function startStagecraft(
           { everyMs: 1000, run: (stopping) => tickSchedules(services, stopping) },
           { everyMs: 2000, run: () => writeOffLapsedReservations(services.db) },
           { everyMs: 600_000, run: () => forgetOldRequests(services.db) },
+          { everyMs: 1000, run: (stopping) => indexRuns(services.db, stopping) },
           checkSweep(services),
         ],
       });

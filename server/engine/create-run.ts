@@ -16,6 +16,7 @@ import { enqueueRun } from "./queue.ts";
 import { type Deposit, shelve } from "./run-artifacts.ts";
 import { changeRun, type RunChange, updateStage } from "./run-change.ts";
 import { runDefinition } from "./run-definition.ts";
+import { labelRun } from "./run-label.ts";
 import { traceEvent } from "./trace-buffer.ts";
 import { toArtifact } from "./views.ts";
 
@@ -70,12 +71,15 @@ export async function createRun(
     willRun,
     root: parent && (() => rootOf(trx, parent.run)),
   });
+  const label = await labelRun(trx, { ...run, input }, definition.input_schema, files);
   const usage = JSON.stringify(NO_USAGE);
   const created = await trx
     .insertInto("runs")
     .values({
       ...run,
       input: stringifyJson(input),
+      title: label.title,
+      files: stringifyJson(label.files),
       usage,
       connects,
       is_restored: parent?.run.is_restored,

@@ -96,8 +96,12 @@ async function storeEvents({ db, run, events }: RunChange): Promise<void> {
   if (events.length === 0) return;
   const bodies = events.map((event) => stringifyJson(event));
   const bells = new Set(events.flatMap(({ type }) => [RUN_BELLS.events, ...(FURTHER_BELLS[type] ?? [])]));
+  const isSearchable = events.some(
+    (event) => event.type === "artifact" || (event.type === "status" && event.status === "pending"),
+  );
   await sql`
     with numbered as (update runs set last_seq = last_seq + ${events.length} where id = ${run.id} returning last_seq),
+    ${isSearchable ? sql`unindexed as (insert into unindexed_runs (run_id) values (${run.id})),` : sql``}
     stored as (
       insert into run_events (run_id, seq, body, delta_of)
       select ${run.id}, last_seq - ${events.length} + ordinality, body, delta_of

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import type { Gate } from "../../shared/run/run.ts";
+import { runName } from "../../shared/run/run-title.ts";
+import { RUN_TITLE } from "../notices/inbox.ts";
 import type { Services } from "../rpc/context.ts";
 import { type Letter, sendMail } from "./send-mail.ts";
 
@@ -19,12 +21,14 @@ export async function emailNotice(outpost: Outpost, payload: unknown, signal: Ab
   const notice = await outpost.db
     .selectFrom("notices")
     .selectAll()
+    .select(RUN_TITLE)
     .where("id", "=", id)
     .where("read_at", "is", null)
     .executeTakeFirst();
   if (!notice) return;
   const times = notice.times > 1 ? `\n\nThis has happened ${notice.times} times.` : "";
-  const text = `${notice.body}${times}\n\n${outpost.origin}${notice.path}`;
+  const about = notice.run_title === null ? "" : `${notice.run_title}\n\n`;
+  const text = `${about}${notice.body}${times}\n\n${outpost.origin}${notice.path}`;
   await emailMember(outpost, notice.user_id, { subject: notice.title, text }, signal);
 }
 
@@ -35,12 +39,15 @@ export async function emailGate(outpost: Outpost, payload: unknown, signal: Abor
     .selectFrom("gates")
     .innerJoin("runs", "runs.id", "gates.root_run_id")
     .innerJoin("apps", "apps.id", "runs.app_id")
-    .select(["gates.kind", "gates.message", "gates.run_id", "apps.name"])
+    .innerJoin("runs as own", "own.id", "gates.run_id")
+    .select(["gates.kind", "gates.message", "gates.run_id", "apps.name", "own.title", "own.runner_id"])
     .where("gates.id", "=", gate_id)
     .where("gates.status", "=", "pending")
     .executeTakeFirst();
   if (!gate) return;
-  const text = `${gate.message.slice(0, 2000)}\n\nAnswer it here: ${outpost.origin}/inbox/${gate.run_id}/${gate_id}`;
+  const run = runName({ id: gate.run_id, title: gate.runner_id === user_id ? gate.title : null });
+  const link = `${outpost.origin}/inbox/${gate.run_id}/${gate_id}`;
+  const text = `${run}\n\n${gate.message.slice(0, 2000)}\n\nAnswer it here: ${link}`;
   await emailMember(outpost, user_id, { subject: `${gate.name} ${WANTS[gate.kind]}`, text }, signal);
 }
 

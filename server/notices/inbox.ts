@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { z } from "zod";
 import type { Db } from "../db/database.ts";
 import { ring } from "../db/doorbell.ts";
@@ -13,11 +14,18 @@ export const noticeSchema = z.object({
   kind: z.enum(NOTICE_KINDS),
   title: z.string(),
   body: z.string(),
+  run_title: z.string().nullable().describe("Of the run that it is about"),
   path: z.string().describe("The page of the web app that it is about"),
   times: z.int().describe("How often it happened since it was last read"),
   raised_at: timestampSchema,
   read_at: timestampSchema.nullable(),
 });
+
+/** Read from the run, and never copied into the notice, so that it goes when the run does. */
+export const RUN_TITLE = sql<string | null>`(
+  select runs.title from runs
+  where runs.id = substring(notices.path from '[/=](run_[0-9a-z]+)$') and runs.runner_id = notices.user_id
+)`.as("run_title");
 
 const MOST_LISTED = 200;
 
@@ -26,6 +34,7 @@ export function listNotices(db: Db, actor: Actor): Promise<z.input<typeof notice
   return db
     .selectFrom("notices")
     .selectAll()
+    .select(RUN_TITLE)
     .where("user_id", "=", actor.id)
     .orderBy((eb) => eb("read_at", "is not", null))
     .orderBy("raised_at", "desc")

@@ -58,6 +58,7 @@ const RULES: Record<string, TokenRule> = {
   "runs.lastInput": ["read", app("app_id")],
   "runs.get": ["read", run],
   "runs.definition": ["read", run],
+  "runs.app": ["read", run],
   "runs.artifacts": ["read", run],
   "runs.effects": ["read", run],
   "runs.revisions": ["read", run],

@@ -17,6 +17,7 @@ import { runDefinition } from "../engine/run-definition.ts";
 import { toArtifact, toGate } from "../engine/views.ts";
 import type { Actor } from "../rpc/actor.ts";
 import { type Page, toPage } from "../rpc/page.ts";
+import { describeSubjects, gateSubjectSchema } from "./gate-subjects.ts";
 import { isReviewer, isRunner, requireGate, tokenMayAnswer } from "./run-access.ts";
 
 export const shownPortSchema = z.object({
@@ -58,6 +59,7 @@ export const gateDetailsSchema = z.object({
   gate: gateSchema,
   app_id: z.string(),
   app_name: z.string(),
+  run: gateSubjectSchema,
   stage_name: z.string(),
   ports: z.array(shownPortSchema),
   writes: z.array(z.object({ ...artifactDefSchema.shape, uid: z.string() })).describe("What the reviewer must write"),
@@ -84,6 +86,7 @@ export async function readGate(db: Db, actor: Actor, runId: string, gateId: stri
     gate: toGate(gate),
     app_id: run.app_id,
     app_name: app.name,
+    run: (await describeSubjects(db, actor, [gate]))(gate),
     stage_name,
     ports: shown.map(({ def, artifact }) => ({ port_id: def.id, type: typeOf(def), artifact: toArtifact(artifact) })),
     writes,
@@ -102,7 +105,12 @@ async function failuresAt(db: Db, run: RunRow, gate: GateRow): Promise<FailedIte
   return stage && gate.kind === "review" ? failedItemsBefore(db, run.id, definition, stage) : [];
 }
 
-export const pendingGateSchema = gateSchema.extend({ app_id: z.string(), app_name: z.string(), is_test: z.boolean() });
+export const pendingGateSchema = gateSchema.extend({
+  app_id: z.string(),
+  app_name: z.string(),
+  is_test: z.boolean(),
+  run: gateSubjectSchema,
+});
 type PendingGate = z.output<typeof pendingGateSchema>;
 
 /** The gates that wait for the caller, oldest first. */
@@ -130,11 +138,13 @@ export async function pendingGates(
     .orderBy("gates.id")
     .limit(filter.limit + 1)
     .execute();
+  const subjectOf = await describeSubjects(db, actor, rows);
   const gates = rows.map((row) => ({
     ...toGate(row),
     app_id: row.app_id,
     app_name: row.app_name,
     is_test: row.is_test,
+    run: subjectOf(row),
   }));
   return toPage(gates, filter.limit, ({ id }) => id);
 }

@@ -6,6 +6,7 @@ import { RUN_BELLS } from "../engine/run-change.ts";
 import { NOTICES_BELL } from "../notices/notify.ts";
 import type { Actor } from "../rpc/actor.ts";
 import type { Services } from "../rpc/context.ts";
+import { INDEXED_BELL } from "./search/index-runs.ts";
 
 type ListNamespace = Namespace<DefaultEventsMap, ListServerEvents, DefaultEventsMap, { actor: Actor }>;
 
@@ -45,6 +46,7 @@ export function serveListSockets(namespace: ListNamespace, { db, doorbell, log }
 
   relay(RUN_BELLS.listed, "runs_changed", listersOf);
   relay(RUN_BELLS.gates, "gates_changed", answerersOf);
+  relay(INDEXED_BELL, "runs_changed", async (_db, userIds) => userIds);
   relay(NOTICES_BELL, "notices_changed", async (_db, userIds) => userIds);
 }
 

@@ -1,7 +1,11 @@
 import type { Run } from "../../shared/run/run.ts";
+import { findApp } from "../apps/access.ts";
+import { type AppReply, factsOf } from "../apps/app-reply.ts";
 import type { Db } from "../db/database.ts";
+import type { RunRow } from "../db/tables/runs.ts";
 import { findArtifacts } from "../engine/run-artifacts.ts";
 import { loadStages } from "../engine/run-change.ts";
+import { runDefinition } from "../engine/run-definition.ts";
 import { toArtifact, toGate, toStageLog } from "../engine/views.ts";
 import type { Actor } from "../rpc/actor.ts";
 import { isReviewer, isRunner } from "./run-access.ts";
@@ -23,8 +27,9 @@ export function readRun(db: Db, actor: Actor, id: string): Promise<Run> {
         .execute();
       if (!isRunner(actor, row)) {
         return {
-          ...toSummary(row),
+          ...toSummary(row, actor),
           input: {},
+          files: [],
           error: row.error && { ...row.error, message: `Only ${row.runner_name}, who ran it, can see why it failed.` },
           stage_logs: logs.map((log) => ({ ...log, goal_expanded: null, error: null })),
           gates: gates.filter((gate) => isReviewer(actor, gate)).map(toGate),
@@ -33,12 +38,38 @@ export function readRun(db: Db, actor: Actor, id: string): Promise<Run> {
       }
       const artifacts = (await findArtifacts(trx, { run_id: id, role: "output" })).map(toArtifact);
       return {
-        ...toSummary(row),
+        ...toSummary(row, actor),
         input: row.input,
+        files: row.files ?? [],
         error: row.error,
         stage_logs: logs,
         gates: gates.map(toGate),
         artifacts,
       };
     });
+}
+
+/** A run outlasts its runner's right to open its App. They then learn nothing of what has been done to it since. */
+export async function appOfRun(db: Db, actor: Actor, run: RunRow): Promise<AppReply> {
+  const ran = { ...(await runDefinition(db, run)), editors: [], warnings: [] };
+  const open = await findApp(db, actor, run.app_id);
+  if (open) return { ...factsOf(open, actor), ...ran, version: run.app_version ?? open.current_version };
+  const app = await db
+    .selectFrom("apps")
+    .innerJoin("users", "users.id", "apps.owner_id")
+    .selectAll("apps")
+    .select("users.name as owner_name")
+    .where("apps.id", "=", run.app_id)
+    .executeTakeFirstOrThrow();
+  return {
+    ...factsOf({ ...app, is_editor: false }, actor),
+    ...ran,
+    version: run.app_version ?? 1,
+    visibility: "private",
+    run_role: "everyone",
+    can: { run: false, edit: false, own: false },
+    forked_from: null,
+    published: false,
+    updated_at: run.created_at.toISOString(),
+  };
 }

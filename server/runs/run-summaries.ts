@@ -1,11 +1,13 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import type { RunSummary } from "../../shared/run/run.ts";
+import { labelOf } from "../../shared/run/run-title.ts";
 import type { Database, Db } from "../db/database.ts";
 import type { RunRow } from "../db/tables/runs.ts";
 import { runDuration } from "../engine/views.ts";
 import type { Actor } from "../rpc/actor.ts";
+import { isRunner } from "./run-access.ts";
 
-export type SummaryRow = RunRow & { app_name: string; runner_name: string; waiting: boolean };
+export type SummaryRow = RunRow & { app_name: string; app_archived: boolean; runner_name: string; waiting: boolean };
 
 /** A gate of the run is pending or, for a root, of any run under it. */
 export const IS_WAITING = sql<boolean>`runs.ended_at is null and exists (
@@ -13,21 +15,30 @@ export const IS_WAITING = sql<boolean>`runs.ended_at is null and exists (
     and runs.id in (gates.run_id, gates.root_run_id)
 )`;
 
+export const IS_ARCHIVED = sql<boolean>`apps.archived_at is not null`;
+
 export function selectSummaries(db: Db): SelectQueryBuilder<Database, "runs" | "apps" | "users", SummaryRow> {
   return db
     .selectFrom("runs")
     .innerJoin("apps", "apps.id", "runs.app_id")
     .innerJoin("users", "users.id", "runs.runner_id")
     .selectAll("runs")
-    .select(["apps.name as app_name", "users.name as runner_name", IS_WAITING.as("waiting")]);
+    .select([
+      "apps.name as app_name",
+      "users.name as runner_name",
+      IS_ARCHIVED.as("app_archived"),
+      IS_WAITING.as("waiting"),
+    ]);
 }
 
-export function toSummary(row: SummaryRow): RunSummary {
+export function toSummary(row: SummaryRow, reader: Actor): RunSummary {
   const { id, app_id, app_name, app_version, status, left_out, waiting, is_test, dry_run, usage } = row;
   return {
     id,
     app_id,
+    ...labelOf(isRunner(reader, row) ? row : { title: null, files: null }),
     app_name,
+    app_archived: row.app_archived,
     app_version,
     status,
     left_out,
@@ -52,5 +63,5 @@ export async function latestRuns(db: Db, actor: Actor): Promise<RunSummary[]> {
       select id from runs where runner_id = ${actor.id} and app_id = apps.id and not is_test order by created_at desc limit 1
     ) as last
   )`;
-  return (await selectSummaries(db).where("runs.id", "in", latest).execute()).map(toSummary);
+  return (await selectSummaries(db).where("runs.id", "in", latest).execute()).map((row) => toSummary(row, actor));
 }

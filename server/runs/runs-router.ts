@@ -5,6 +5,7 @@ import { FORM } from "../../shared/app/port-source.ts";
 import { revisionSchema } from "../../shared/run/revision.ts";
 import { artifactSchema, effectSchema, type Run, runSchema, runSummarySchema } from "../../shared/run/run.ts";
 import { runScopeShape } from "../../shared/run/run-filter.ts";
+import { appReplySchema } from "../apps/app-reply.ts";
 import { storedDefinitionSchema } from "../apps/reply-schemas.ts";
 import { cancelRun } from "../engine/end-run.ts";
 import { findArtifacts } from "../engine/run-artifacts.ts";
@@ -18,7 +19,7 @@ import { type ShownPort, shownPortSchema } from "./gates.ts";
 import { filledFormSchema, inputOfRun } from "./input-of-run.ts";
 import { lastInput } from "./last-input.ts";
 import { listRuns, runFilterSchema } from "./list-runs.ts";
-import { readRun } from "./read-run.ts";
+import { appOfRun, readRun } from "./read-run.ts";
 import { previewRerun, rerunPreviewSchema, rerunQuerySchema } from "./rerun-request.ts";
 import { listRevisions } from "./revisions.ts";
 import { requireKnownRun, requireOwnRun } from "./run-access.ts";
@@ -100,6 +101,14 @@ export const runsRouter = router({
       async ({ ctx, input }): Promise<AppDefinition> =>
         runDefinition(ctx.db, await requireOwnRun(ctx.db, ctx.actor, input.id)),
     ),
+
+  app: memberProcedure
+    .meta({
+      rest: { method: "GET", path: `${RUNS}/:id/app`, summary: "Read a run's App as it ran, even once it is archived" },
+    })
+    .input(byId)
+    .output(appReplySchema)
+    .query(async ({ ctx: { db, actor }, input }) => appOfRun(db, actor, await requireOwnRun(db, actor, input.id))),
 
   cancel: memberProcedure
     .meta({ rest: { method: "POST", path: `${RUNS}/:id/cancel`, summary: "Cancel a run and its child runs" } })

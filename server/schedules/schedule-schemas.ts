@@ -17,6 +17,7 @@ export const tickSchema = z.object({
   outcome: z.enum(TICK_OUTCOMES),
   message: z.string().nullable().describe("Why it started no run, or why its run failed"),
   execution_id: z.string().nullable(),
+  run_title: z.string().nullable(),
   status: runStatusSchema.nullable(),
   left_out: leftOutSchema,
   waiting: z.boolean(),

@@ -15,6 +15,7 @@ export async function listTicks(
     .leftJoin("runs", "runs.id", "ticks.run_id")
     .select(["ticks.seq", "ticks.due_at", "outcome", "message", "run_id as execution_id"])
     .select(["runs.status", "runs.left_out", "runs.error", "runs.app_version", IS_WAITING.as("waiting")])
+    .select("runs.title as run_title")
     .where("schedule_id", "=", scheduleId)
     .where("ticks.seq", "<", Number.parseInt(cursor ?? "", 10) || Number.MAX_SAFE_INTEGER)
     .orderBy("ticks.seq", "desc")

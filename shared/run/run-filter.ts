@@ -5,6 +5,8 @@ import { triggerSchema } from "./trigger.ts";
 /** `waiting` picks those `running` runs that have a pending gate. */
 export const statusFilterSchema = z.enum([...runStatusSchema.options, "waiting"]);
 
+export const LONGEST_SEARCH = 200;
+
 const moment = z.union(
   [z.iso.datetime({ offset: true }), z.iso.date()],
   "Write a date like 2027-03-15, or a time like 2027-03-15T09:00:00Z.",

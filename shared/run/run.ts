@@ -2,6 +2,7 @@ import { z } from "zod";
 import { formatSchema } from "../app/data-type.ts";
 import { jsonValue } from "../json.ts";
 import { runErrorSchema } from "./run-error.ts";
+import { runFileSchema, runLabelShape } from "./run-title.ts";
 import { triggerSchema } from "./trigger.ts";
 import { usageSchema } from "./usage.ts";
 
@@ -92,7 +93,9 @@ export type FailedItems = z.output<typeof failedItemsSchema>;
 export const runSummarySchema = z.object({
   id: z.string(),
   app_id: z.string(),
+  ...runLabelShape,
   app_name: z.string(),
+  app_archived: z.boolean(),
   /** Null for a test run of the draft. */
   app_version: z.number().nullable(),
   status: runStatusSchema,
@@ -116,6 +119,7 @@ export type RunSummary = z.output<typeof runSummarySchema>;
 export const runSchema = runSummarySchema
   .extend({
     input: z.record(z.string(), jsonValue),
+    files: z.array(runFileSchema).describe("The files of its form, as they were uploaded"),
     error: runErrorSchema.nullable(),
     stage_logs: z.array(stageLogSchema),
     gates: z.array(gateSchema),

@@ -1,10 +1,17 @@
 import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
-import { createTRPCClient, httpLink, type TRPCClient, type TRPCLink } from "@trpc/client";
+import {
+  createTRPCClient,
+  type HTTPLinkOptions,
+  httpLink,
+  splitLink,
+  type TRPCClient,
+  type TRPCLink,
+} from "@trpc/client";
 import { createTRPCOptionsProxy, type TRPCOptionsProxy } from "@trpc/tanstack-react-query";
 import { Manager } from "socket.io-client";
 import { toast } from "sonner";
 import type { AppRouter } from "../../server/http/router.ts";
-import { markValue, parseJsonText, unmarkText } from "../../shared/json.ts";
+import { markValue, parseJsonText, stringifyJson, unmarkText } from "../../shared/json.ts";
 import { socketParser } from "../../shared/socket-parser.ts";
 import { addIdempotencyKey } from "./act-once.ts";
 import { issuesOf, isUnreachable, messageOf, refusalOf } from "./refusal.ts";
@@ -23,6 +30,9 @@ export interface Api {
   trpc: TRPCOptionsProxy<AppRouter>;
   sockets: Manager;
 }
+
+/** A longer query is sent by POST. Escaped, it could pass the 8 kB that proxies allow an address. */
+const LONGEST_IN_ADDRESS = 800;
 
 /** tRPC reads and writes JSON itself. This link and `fetchExactly` carry exact numbers past it. */
 const markInput: TRPCLink<AppRouter> =
@@ -57,11 +67,16 @@ export function createApi(): Api {
       },
     }),
   });
-  const http = httpLink({
+  const options: HTTPLinkOptions<AppRouter["_def"]["_config"]["$types"]> = {
     url: "/trpc",
     fetch: fetchExactly,
     headers: ({ op: { context } }) =>
       typeof context.idempotencyKey === "string" ? { "Idempotency-Key": context.idempotencyKey } : {},
+  };
+  const http = splitLink<AppRouter>({
+    condition: ({ type, input }) => type === "query" && stringifyJson(input ?? null).length > LONGEST_IN_ADDRESS,
+    true: httpLink({ ...options, methodOverride: "POST" }),
+    false: httpLink(options),
   });
   const client = createTRPCClient<AppRouter>({ links: [addIdempotencyKey, markInput, http] });
   const trpc = createTRPCOptionsProxy<AppRouter>({ client, queryClient });

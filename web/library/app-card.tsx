@@ -20,7 +20,9 @@ export function AppCard({ app, lastRun, news }: AppStatusProps): ReactNode {
       app={app}
       title={
         app.archived_at ? (
-          app.name
+          <Link to="/runs" search={{ app: app.id }} className={CARD_LINK}>
+            {app.name}
+          </Link>
         ) : (
           <Link to={app.can.edit ? "/apps/$appId/design" : "/apps/$appId/run"} params={params} className={CARD_LINK}>
             {app.name}

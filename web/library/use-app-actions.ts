@@ -2,6 +2,7 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useNavigate, useParams } from "@tanstack/react-router";
 import { toast } from "sonner";
 import { useTRPC } from "../api/trpc.ts";
+import { formatCount } from "../ui/quantities.ts";
 import { useOpenApp } from "./use-open-app.ts";
 
 interface AppActions {
@@ -33,9 +34,12 @@ export function useAppActions({ id, name, version }: { id: string; name: string;
   const restore = useMutation(trpc.apps.restore.mutationOptions({ onSuccess: refresh }));
   const archive = useMutation(
     trpc.apps.archive.mutationOptions({
-      async onSuccess() {
+      async onSuccess({ unfinished_runs }) {
         if (isOpen) await navigate({ to: "/" });
         toast(`Archived ${name}.`, {
+          description:
+            unfinished_runs > 0 &&
+            `${formatCount(unfinished_runs, "run under way goes", "runs under way go")} on, and can still be opened and reviewed.`,
           duration: 10_000,
           action: { label: "Undo", onClick: () => restore.mutate({ id }) },
         });

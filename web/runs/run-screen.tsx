@@ -2,12 +2,14 @@ import { clsx } from "clsx";
 import { RotateCcw } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { hasEnded } from "../../shared/run/run.ts";
+import { runName } from "../../shared/run/run-title.ts";
 import { useApp } from "../api/app.ts";
 import { SaveExampleButton } from "../examples/save-example-button.tsx";
 import { ShareRunButton } from "../share/share-button.tsx";
 import { AppHeaderActions } from "../ui/app-header-actions.tsx";
 import { Button } from "../ui/button.tsx";
 import { useMediaQuery } from "../ui/use-media-query.ts";
+import { usePageSubject } from "../ui/use-page-title.ts";
 import { CancelButton } from "./cancel-button.tsx";
 import { type RunPlace, StageInspector, stageAt } from "./inspector/stage-inspector.tsx";
 import { type LiveRun, pendingGates } from "./live-run.ts";
@@ -28,7 +30,8 @@ interface RunScreenProps {
 }
 
 export function RunScreen({ run, besideForm = false, place, onPlace, onRerun }: RunScreenProps): ReactNode {
-  const canRun = useApp().can.run;
+  const { can, archived_at } = useApp();
+  usePageSubject(runName(run));
   const [rerun, setRerun] = useState<{ from: string | null } | null>(null);
   const viewWithFiles = useViewWithFiles(run);
   const fitsCanvas = useMediaQuery("(width >= 48rem)");
@@ -38,11 +41,11 @@ export function RunScreen({ run, besideForm = false, place, onPlace, onRerun }: 
     <div className="flex min-w-0 flex-1 flex-col lg:min-h-0">
       <AppHeaderActions>
         {hasEnded(run.view.status) && run.trigger !== "check" && <SaveExampleButton run={run} />}
-        <ShareRunButton runId={run.id} />
+        {!archived_at && <ShareRunButton runId={run.id} />}
         {!hasEnded(run.view.status) ? (
           <CancelButton runId={run.id} />
         ) : (
-          canRun && (
+          can.run && (
             <Button icon={RotateCcw} onClick={() => setRerun({ from: place.stage ?? null })}>
               {place.stage ? "Re-run from stage" : "Re-run"}
             </Button>

@@ -6,6 +6,7 @@ import { describeMoment } from "../ui/moment.tsx";
 import { formatDuration, formatUsage, joinFacts } from "../ui/quantities.ts";
 import { useWaitingFor } from "./inbox/use-pending-gates.ts";
 import { describeProgress, type LiveRun, pendingGates } from "./live-run.ts";
+import { RunHeading } from "./run-label.tsx";
 import { describeVersion, RunKindBadges, RunStatusBadge } from "./run-status.tsx";
 import { Stopwatch } from "./stopwatch.tsx";
 
@@ -23,9 +24,10 @@ export function StatusLine({ run, headline, children }: StatusLineProps): ReactN
   const usage = formatUsage(runUsage(view));
   return (
     <div className="flex min-h-10 shrink-0 flex-wrap items-center gap-x-3.5 gap-y-1 border-b px-4 py-2">
+      {!children && <RunHeading run={run} />}
       <p role="status" aria-label="Progress" className="flex min-w-0 items-center gap-3.5">
         <RunStatusBadge run={view} waitingFor={waitingFor(run.id, pendingGates(view).length > 0)} />
-        <span className="truncate font-semibold">{headline ?? describeProgress(run)}</span>
+        <span className="truncate font-medium">{headline ?? describeProgress(run)}</span>
       </p>
       {children ? <RunKindBadges run={run} /> : <Provenance run={run} />}
       <span className="text-muted tabular-nums md:ml-auto">

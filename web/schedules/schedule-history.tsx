@@ -63,6 +63,7 @@ function TickRow({ appId, tick }: { appId: string; tick: Tick }): ReactNode {
         <TickBadge tick={tick} />
       </span>
       <span className="wrap-anywhere line-clamp-2 min-w-0 flex-1 basis-40 text-muted">
+        {tick.run_title && <bdi className="mr-2 font-medium text-ink">{tick.run_title}</bdi>}
         {joinFacts(app_version !== null && `v${app_version}`, REMARKS[outcome], message)}
       </span>
       {runId && (

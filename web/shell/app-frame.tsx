@@ -3,6 +3,7 @@ import { Link, Outlet, useParams } from "@tanstack/react-router";
 import { Globe, Lock, Users } from "lucide-react";
 import { Fragment, type ReactNode, useState } from "react";
 import { type App, AppContext } from "../api/app.ts";
+import { refusalOf } from "../api/refusal.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { ChatToggle } from "../chat/chat-buttons.tsx";
 import { ChatDock } from "../chat/chat-dock.tsx";
@@ -14,6 +15,7 @@ import { ErrorState } from "../ui/error-state.tsx";
 import { Loading } from "../ui/loading.tsx";
 import { PageHeader } from "../ui/page-header.tsx";
 import { TAB_CLASSES } from "../ui/tabs.tsx";
+import { ClosedAppFrame } from "./closed-app-frame.tsx";
 import { BackToApps } from "./page-error.tsx";
 
 const TABS = [
@@ -29,10 +31,19 @@ const TABS = [
 /** An App's header and tabs, around the tab that is open. */
 export function AppFrame(): ReactNode {
   const { appId } = useParams({ from: "/workspace/apps/$appId" });
-  const { data: app, error, refetch } = useQuery(useTRPC().apps.get.queryOptions({ id: appId }));
+  const { data: app, error, isSuccess, refetch } = useQuery(useTRPC().apps.get.queryOptions({ id: appId }));
+  const isOfRun = useParams({ strict: false }).runId !== undefined;
   const [slot, setSlot] = useState<HTMLElement | null>(null);
+  // Asking again clears the error of a query that has no data, and the run on screen must not go with it.
+  const [closedId, setClosedId] = useState<string>();
+  const closedNow = refusalOf(error)?.code === "not_found" ? appId : isSuccess ? undefined : closedId;
+  if (closedNow !== closedId) setClosedId(closedNow);
 
-  if (!app) return error ? <ErrorState error={error} onRetry={refetch} action={<BackToApps />} /> : <Loading />;
+  const refusal = error ? <ErrorState error={error} onRetry={refetch} action={<BackToApps />} /> : <Loading />;
+  // An App that closes under an open editor leaves the editor up, so that what was typed can still be copied.
+  const isClosed = closedNow === appId && (!app || isOfRun);
+  if (isClosed) return <ClosedAppFrame appId={appId} refusal={refusal} />;
+  if (!app) return refusal;
   return (
     <AppContext value={app}>
       <PageHeader

@@ -23,6 +23,7 @@ const runPlace = z.object({
 const day = lenient(z.iso.date().refine(isFilterDay));
 
 const runList = z.object({
+  q: text,
   status: lenient(statusFilterSchema),
   version: lenient(z.int32().min(1)),
   person: text,

@@ -6,6 +6,7 @@ import type { Json } from "../../../shared/json.ts";
 import type { RunEventBody } from "../../../shared/run/events.ts";
 import type { Effect, Gate, RunStatus, StageLog, StageStatus } from "../../../shared/run/run.ts";
 import type { RunError } from "../../../shared/run/run-error.ts";
+import type { RunFile } from "../../../shared/run/run-title.ts";
 import type { Trigger } from "../../../shared/run/trigger.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
 
@@ -43,6 +44,9 @@ interface RunsTable {
   trigger: Trigger;
   status: Generated<RunStatus>;
   input: Document<FormInput>;
+  title: string | null;
+  /** Null until the indexer has come to a run that was stored before runs had titles. */
+  files: OptionalDocument<RunFile[]>;
   is_test: boolean;
   dry_run: boolean;
   /** Its input is a visitor's and its runner is the App's owner, so it gets no connects and no private hosts. */
@@ -233,6 +237,10 @@ interface PinsTable extends StoredContent {
 export interface RunTables {
   runs: RunsTable;
   run_snapshots: { run_id: string; definition: Document<AppDefinition> };
+  /** What a search looks in: the run's folded `text`, and its `words` as a `tsvector`. */
+  run_texts: { run_id: string; runner_id: string; text: string; words: string };
+  /** The indexer's queue. It has no unique key and no foreign key, so adding to it never waits. */
+  unindexed_runs: { seq: Generated<number>; run_id: string };
   run_stages: RunStagesTable;
   /** What the stages of a check run used. It outlasts their runs, as the counts do. */
   check_run_uses: { check_run_id: string; key: string; resource: Document<Resource> };

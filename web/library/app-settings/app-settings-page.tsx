@@ -45,7 +45,10 @@ function WholeApp(): ReactNode {
           </Button>
         </SettingRow>
         {app.can.own && (
-          <SettingRow title="Archive" description="Nobody can open or run it. You can restore it for 30 days.">
+          <SettingRow
+            title="Archive"
+            description="Nobody can edit it or start a run. Runs under way go on, and past runs still open. After 30 days it is deleted with its runs, unless you restore it."
+          >
             <Button variant="danger" icon={Archive} disabled={actions.busy} onClick={actions.archive}>
               Archive
             </Button>

@@ -2,9 +2,9 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { type Field, fieldName } from "../../../shared/app/field.ts";
 import { FORM } from "../../../shared/app/port-source.ts";
+import { describeAnswer } from "../../../shared/run/run-title.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { formatBytes, formatCount, joinFacts } from "../../ui/quantities.ts";
-import { describeAnswer } from "../describe-answer.ts";
 import type { LiveRun } from "../live-run.ts";
 import { pairUp } from "./pair-up.ts";
 import { TextRow } from "./text-row.tsx";
@@ -23,7 +23,7 @@ export function FormComparison({ runs: [left, right] }: { runs: [LiveRun, LiveRu
   );
 }
 
-function useAnswers({ id, input }: LiveRun): (field: Field | undefined) => string | undefined {
+function useAnswers({ id, input, files: uploaded }: LiveRun): (field: Field | undefined) => string | undefined {
   const { data: files } = useQuery(
     useTRPC().runs.artifacts.queryOptions({ id, stage_id: FORM }, { staleTime: "static" }),
   );
@@ -32,8 +32,14 @@ function useAnswers({ id, input }: LiveRun): (field: Field | undefined) => strin
     if (!field || value === undefined) return undefined;
     if (field.type !== "file") return describeAnswer(field, value);
     const file = files?.find(({ def_id }) => def_id === field.id);
+    const ids = new Set([value].flat());
+    const names = uploaded.filter((each) => ids.has(each.id)).map(({ name }) => name);
     return file
-      ? joinFacts(file.name, file.rows !== null && formatCount(file.rows, "row"), formatBytes(file.size))
+      ? joinFacts(
+          names.join(", ") || file.name,
+          file.rows !== null && formatCount(file.rows, "row"),
+          formatBytes(file.size),
+        )
       : "A file";
   };
 }

@@ -7,6 +7,7 @@ import { describeMoment } from "../../ui/moment.tsx";
 import { formatDuration, formatUsage, joinFacts } from "../../ui/quantities.ts";
 import { useWaitingFor } from "../inbox/use-pending-gates.ts";
 import { type LiveRun, pendingGates } from "../live-run.ts";
+import { RunHeading } from "../run-label.tsx";
 import { describeVersion, RunKindBadges, RunStatusBadge } from "../run-status.tsx";
 import { FormComparison } from "./form-comparison.tsx";
 import { pairUp } from "./pair-up.ts";
@@ -20,8 +21,8 @@ export function RunComparison({ runs }: { runs: [LiveRun, LiveRun] }): ReactNode
   return (
     <>
       <div className="sticky top-0 z-20 grid grid-cols-2 divide-x border-b bg-surface">
-        <RunHeading run={left} />
-        <RunHeading run={right} />
+        <SideHeading run={left} />
+        <SideHeading run={right} />
       </div>
       <div className="flex flex-1 flex-col gap-3 bg-canvas p-4">
         {from !== null && to !== null && from !== to && left.app_id === right.app_id && (
@@ -43,11 +44,12 @@ export function RunComparison({ runs }: { runs: [LiveRun, LiveRun] }): ReactNode
   );
 }
 
-function RunHeading({ run }: { run: LiveRun }): ReactNode {
+function SideHeading({ run }: { run: LiveRun }): ReactNode {
   const { view } = run;
   const waitingFor = useWaitingFor()(run.id, pendingGates(view).length > 0);
   return (
     <div className="flex min-w-0 flex-wrap items-center gap-x-3 gap-y-1 px-4 py-2.5">
+      <RunHeading run={run} />
       <RunStatusBadge run={view} waitingFor={waitingFor} />
       <Link to="/apps/$appId/runs/$runId" params={{ appId: run.app_id, runId: run.id }} className="link">
         {describeVersion(run.app_version)}, started {describeMoment(run.created_at)} {TRIGGERS[run.trigger].phrase}

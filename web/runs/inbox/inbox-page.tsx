@@ -11,7 +11,9 @@ import { describeMoment } from "../../ui/moment.tsx";
 import { PageHeader } from "../../ui/page-header.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
 import type { Tone } from "../../ui/tone.ts";
+import { RunFiles } from "../run-label.tsx";
 import { NoticeList } from "./notice-list.tsx";
+import { useGateSubject } from "./use-gate-subject.ts";
 import { useNotices } from "./use-notices.ts";
 import { type PendingGate, usePendingGates } from "./use-pending-gates.ts";
 
@@ -73,7 +75,8 @@ export function InboxPage(): ReactNode {
 }
 
 function InboxEntry({ gate }: { gate: PendingGate }): ReactNode {
-  const { label, tone } = KINDS[gate.kind];
+  const kind = KINDS[gate.kind];
+  const { label, origin } = useGateSubject(gate, gate.run);
   return (
     <li className="border-b">
       <Link
@@ -83,13 +86,17 @@ function InboxEntry({ gate }: { gate: PendingGate }): ReactNode {
       >
         <span className="flex items-center justify-between gap-2">
           <span className="flex-1 truncate font-semibold">{gate.app_name}</span>
+          {gate.run.app_archived && <Badge>Archived</Badge>}
           {gate.is_test && <Badge>Test</Badge>}
-          <Badge tone={tone}>{label}</Badge>
+          <Badge tone={kind.tone}>{kind.label}</Badge>
         </span>
-        <span className="wrap-anywhere line-clamp-2">{gate.message}</span>
+        <bdi className="truncate text-left font-medium">{label.title}</bdi>
+        <RunFiles run={label} />
+        <span className="wrap-anywhere line-clamp-2 text-muted">{gate.message}</span>
         <span className="text-muted text-sm">
           {joinFacts(
-            `Asked ${describeMoment(gate.created_at)}`,
+            origin,
+            `asked ${describeMoment(gate.created_at)}`,
             gate.expires_at && `expires ${describeMoment(gate.expires_at)}`,
           )}
         </span>

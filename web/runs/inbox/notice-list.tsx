@@ -54,7 +54,7 @@ export function NoticeList({ notices }: { notices: InboxNotice[] }): ReactNode {
 }
 
 function Entry({ notice, onRead }: { notice: InboxNotice; onRead: () => void }): ReactNode {
-  const { kind, title, body, path, times, raised_at, read_at } = notice;
+  const { kind, title, run_title, body, path, times, raised_at, read_at } = notice;
   const { icon: Icon, tone } = LOOKS[kind];
   const navigate = useNavigate();
 
@@ -78,6 +78,7 @@ function Entry({ notice, onRead }: { notice: InboxNotice; onRead: () => void }):
         </span>
         <span className="wrap-anywhere flex min-w-0 flex-col gap-0.5">
           <span className={read_at ? "text-muted" : "font-semibold"}>{title}</span>
+          {run_title && <bdi className={clsx("font-medium", read_at && "text-muted")}>{run_title}</bdi>}
           <span className={clsx("line-clamp-3 whitespace-pre-line", read_at && "text-muted")}>{body}</span>
           <span className="text-muted text-sm">
             <Moment at={raised_at} />

@@ -2,9 +2,9 @@ import { skipToken, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { FORM } from "../../../shared/app/port-source.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
+import { describeAnswer } from "../../../shared/run/run-title.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { Loaded } from "../../ui/loaded.tsx";
-import { describeAnswer } from "../describe-answer.ts";
 import { type LiveRun, nameOfStage, statusOf } from "../live-run.ts";
 import { ArtifactCard } from "./artifact-card.tsx";
 

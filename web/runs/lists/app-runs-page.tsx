@@ -14,7 +14,7 @@ export function AppRunsPage(): ReactNode {
   const { id: appId, version } = useApp();
   const filter = route.useSearch();
   const navigate = route.useNavigate();
-  const setFilter = (search: ListFilter): unknown => navigate({ search });
+  const setFilter = (search: ListFilter, replace = false): unknown => navigate({ search, replace });
   const toRun = (
     <Button asChild variant="primary" icon={Play}>
       <Link to="/apps/$appId/run" params={{ appId }}>

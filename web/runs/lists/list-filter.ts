@@ -5,6 +5,8 @@ import type { Trigger } from "../../../shared/run/trigger.ts";
 
 /** As the address holds it. */
 export interface ListFilter {
+  /** Words to look for. */
+  q?: string;
   /** Only where the page is not an App's own. */
   app?: string;
   status?: z.output<typeof statusFilterSchema>;
@@ -19,6 +21,11 @@ export interface ListFilter {
 
 export function isNarrowed({ tests: _widens, ...filter }: ListFilter): boolean {
   return Object.values(filter).some((value) => value !== undefined);
+}
+
+/** A check's runs are test runs, so asking for them is asking for those. */
+export function showsTests({ tests, trigger }: ListFilter): boolean {
+  return tests === true || trigger === "check";
 }
 
 export function scopeOf({ person, trigger, from, to }: ListFilter): RunScope {

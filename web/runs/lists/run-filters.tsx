@@ -1,15 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { type ReactNode, useState } from "react";
-import { statusFilterSchema } from "../../../shared/run/run-filter.ts";
+import { LONGEST_SEARCH, statusFilterSchema } from "../../../shared/run/run-filter.ts";
 import { TRIGGERS, triggerSchema } from "../../../shared/run/trigger.ts";
 import { useActor } from "../../api/session.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { Button } from "../../ui/button.tsx";
 import { Checkbox } from "../../ui/checkbox.tsx";
+import { SearchInput } from "../../ui/search-input.tsx";
 import { Select, type SelectOption } from "../../ui/select.tsx";
 import { RUN_STATUS_LOOKS } from "../run-status.tsx";
-import { isFilterDay, isNarrowed, type ListFilter } from "./list-filter.ts";
+import { isFilterDay, isNarrowed, type ListFilter, showsTests } from "./list-filter.ts";
 
 const STATUSES = statusFilterSchema.options.map((value) => ({
   value,
@@ -24,7 +25,8 @@ interface RunFiltersProps {
   apps?: { id: string; name: string }[];
   /** Of the App whose runs are listed, if they are of one App. */
   latestVersion?: number;
-  onChange: (filter: ListFilter) => void;
+  /** `replace` leaves no step in the browser's history. */
+  onChange: (filter: ListFilter, replace?: boolean) => void;
 }
 
 export function RunFilters({ filter, apps, latestVersion, onChange }: RunFiltersProps): ReactNode {
@@ -38,6 +40,7 @@ export function RunFilters({ filter, apps, latestVersion, onChange }: RunFilters
       aria-label="Filters"
       className="flex shrink-0 items-center gap-2 border-b px-4 py-2 max-md:overflow-x-auto md:flex-wrap"
     >
+      <Words value={filter.q} onChange={(q, replace) => onChange({ ...filter, q }, replace)} />
       {apps && (
         <Choice
           label="App"
@@ -79,10 +82,36 @@ export function RunFilters({ filter, apps, latestVersion, onChange }: RunFilters
       <Checkbox
         label="Show test runs"
         className="ml-auto whitespace-nowrap"
-        checked={filter.tests ?? false}
+        checked={showsTests(filter)}
+        disabled={filter.trigger === "check"}
         onChange={(tests) => set({ tests: tests || undefined })}
       />
     </search>
+  );
+}
+
+interface WordsProps {
+  value: string | undefined;
+  onChange: (value: string | undefined, replace: boolean) => void;
+}
+
+/** The address follows a moment after a key, so the box keeps what is typed until the address has caught up. */
+function Words({ value = "", onChange }: WordsProps): ReactNode {
+  const [typed, setTyped] = useState<string>();
+  if (typed === value) setTyped(undefined);
+  return (
+    <SearchInput
+      label="Search your runs"
+      className="w-48 shrink-0 md:max-w-72 md:grow"
+      maxLength={LONGEST_SEARCH}
+      value={typed ?? value}
+      onBlur={() => setTyped(undefined)}
+      onChange={({ target }) => {
+        setTyped(target.value);
+        // One search is one step back, however many keys it took.
+        onChange(target.value || undefined, (typed ?? value) !== "");
+      }}
+    />
   );
 }
 

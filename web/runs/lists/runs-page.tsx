@@ -12,8 +12,9 @@ const route = getRouteApi("/workspace/runs");
 export function RunsPage(): ReactNode {
   const filter = route.useSearch();
   const navigate = route.useNavigate();
-  const setFilter = (search: ListFilter): unknown => navigate({ search });
-  const apps = useAllApps(false).data ?? [];
+  const setFilter = (search: ListFilter, replace = false): unknown => navigate({ search, replace });
+  const archived = useAllApps(true).data?.map((app) => ({ ...app, name: `${app.name} (archived)` })) ?? [];
+  const apps = [...(useAllApps(false).data ?? []), ...archived];
   const latestVersion = apps.find(({ id }) => id === filter.app)?.version;
   const toApps = (
     <Button asChild variant="primary">

@@ -1,11 +1,14 @@
-import { type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
+import { clsx } from "clsx";
 import { RotateCcw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { stageName } from "../../../shared/app/stage.ts";
+import { stringifyJson } from "../../../shared/json.ts";
 import { useApp } from "../../api/app.ts";
 import { useTRPC, useTRPCClient } from "../../api/trpc.ts";
+import { useIsUploading } from "../../form/upload-file.ts";
 import { Button } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
@@ -14,8 +17,10 @@ import { Loading } from "../../ui/loading.tsx";
 import { joinFacts } from "../../ui/quantities.ts";
 import { Select } from "../../ui/select.tsx";
 import { Switch } from "../../ui/switch.tsx";
+import { useSettled } from "../../ui/use-settled.ts";
 import type { LiveRun } from "../live-run.ts";
 import { reachesOutside } from "../reaches-outside.ts";
+import { RerunForm, useRerunAnswers } from "./rerun-answers.tsx";
 import { RerunPreview } from "./rerun-preview.tsx";
 import { useRevisionChoices } from "./use-revision-choices.tsx";
 
@@ -54,8 +59,16 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
     start_from_stage: startStage?.id,
     dry_run: dryRun,
   };
+  const fields = target.data?.input_schema ?? [];
+  const answers = useRerunAnswers(run, fields);
+  const uploading = useIsUploading();
+  const input = stringifyJson(answers.input);
+  const isTyping = useSettled(input) !== input && answers.isChanged;
   const preview = useQuery(
-    trpc.runs.previewRerun.queryOptions({ id: run.id, ...choice }, { enabled: target.isSuccess }),
+    trpc.runs.previewRerun.queryOptions(
+      { id: run.id, ...choice, input },
+      { enabled: target.isSuccess && !isTyping, placeholderData: keepPreviousData, gcTime: 0 },
+    ),
   );
   const start = useMutation(
     trpc.runs.start.mutationOptions({
@@ -68,15 +81,17 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
   );
   const error = target.error ?? preview.error;
   // A preview kept from an earlier opening may list too little: the draft or a skill can have changed since.
-  const isCurrent = isFresh && preview.isFetchedAfterMount && preview.isSuccess;
-  const ready = isCurrent && isKnown && target.isSuccess && preview.data.misfits.length === 0;
+  const isCurrent = isFresh && preview.isFetchedAfterMount && preview.isSuccess && !preview.isPlaceholderData;
+  const ready = isCurrent && isKnown && target.isSuccess && !uploading && preview.data.misfits.length === 0;
+  const hasForm = (target.data ?? run.definition).input_schema.length > 0;
 
   return (
     <Dialog
       title="Re-run"
-      description="Starts a new run with the same answers to the form."
+      description={hasForm ? "Starts a new run. Keep the answers, or change them." : "Starts a new run."}
+      wide={hasForm}
       onClose={onClose}
-      onSubmit={() => start.mutate({ app_id: app.id, prior_execution_id: run.id, ...choice })}
+      onSubmit={() => start.mutate({ app_id: app.id, prior_execution_id: run.id, ...choice, input: answers.input })}
       actions={
         <>
           <Button onClick={onClose}>Not now</Button>
@@ -86,38 +101,50 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
         </>
       }
     >
-      <div className="grid gap-3 sm:grid-cols-2">
-        <Labelled label="Version">
-          <Select
-            value={version}
-            options={[
-              ...(offersDraft ? [{ value: DRAFT, label: "The draft" }] : []),
-              ...versionOptions(app.version, run.app_version),
-            ]}
-            onChange={setVersion}
-          />
-        </Labelled>
-        <Labelled label="Start from">
-          <Select
-            value={startStage?.uid ?? BEGINNING}
-            options={[
-              { value: BEGINNING, label: "The beginning" },
-              ...stages.map((stage) => ({ value: stage.uid, label: stageName(stage) })),
-            ]}
-            onChange={setFromUid}
-          />
-        </Labelled>
+      <div className={clsx("grid items-start gap-x-6 gap-y-4", hasForm && "md:grid-cols-2")}>
+        {hasForm && <RerunForm run={run} fields={fields} answers={answers} issues={preview.data?.misfits ?? []} />}
+        <div className="flex min-w-0 flex-col gap-4 md:sticky md:top-0">
+          <div className="grid gap-3 sm:grid-cols-2">
+            <Labelled label="Version">
+              <Select
+                value={version}
+                options={[
+                  ...(offersDraft ? [{ value: DRAFT, label: "The draft" }] : []),
+                  ...versionOptions(app.version, run.app_version),
+                ]}
+                onChange={setVersion}
+              />
+            </Labelled>
+            <Labelled label="Start from">
+              <Select
+                value={startStage?.uid ?? BEGINNING}
+                options={[
+                  { value: BEGINNING, label: "The beginning" },
+                  ...stages.map((stage) => ({ value: stage.uid, label: stageName(stage) })),
+                ]}
+                onChange={setFromUid}
+              />
+            </Labelled>
+          </div>
+          {controls}
+          {preview.data && target.data ? (
+            <div aria-busy={!isCurrent} className="flex flex-col gap-4 aria-busy:opacity-60">
+              <RerunPreview preview={preview.data} before={run.definition} after={target.data} />
+            </div>
+          ) : (
+            !error && <Loading label="Working out what can be reused" />
+          )}
+          {target.data && reachesOutside(target.data) && (
+            <Switch
+              checked={dryRun}
+              onChange={setDryRun}
+              label="Dry run"
+              hint="Only lists what it would send or change."
+            />
+          )}
+          <ErrorNotice error={error ?? start.error} />
+        </div>
       </div>
-      {controls}
-      {preview.data && target.data ? (
-        <RerunPreview preview={preview.data} before={run.definition} after={target.data} />
-      ) : (
-        !error && <Loading label="Working out what can be reused" />
-      )}
-      {target.data && reachesOutside(target.data) && (
-        <Switch checked={dryRun} onChange={setDryRun} label="Dry run" hint="Only lists what it would send or change." />
-      )}
-      <ErrorNotice error={error ?? start.error} />
     </Dialog>
   );
 }
