@@ -70,7 +70,7 @@ test.each([
   ["京都", ["unspaced"]],
   ["請求書", ["unspaced"]],
   ["書", ["unspaced"]],
-  ["京東", []],
+  ["東都", []],
   ["แจ้ง", ["unspaced"]],
   ["특별", ["unspaced"]],
   ["οδός", ["unspaced"]],
