@@ -140,13 +140,29 @@ test("an edited result shows on its run beside the original, and outlasts its ch
 
   await shown.selectOption("Revision 1");
   await press(results(page), "Edit in chat");
-  model.script([calling("replace_text", { old: "Acme", new: "Bolt" }), "Renamed."]);
+  const hold = new Hold();
+  model.script([calling("replace_text", { old: "Acme", new: "Bolt" }), { text: ["Renamed.", hold] }]);
   await say(page, "They are called Bolt");
+  await expect(messages(page)).toContainText("Renamed.");
+  await press(page, "Close the chat");
+  await expect(messages(page)).toBeHidden();
+  hold.release();
   await expect(results(page)).toContainText("Bolt makes rockets.");
   await expect(shown.getByRole("option")).toHaveText(["Revision 2", "Revision 1", "The original"]);
-  await press(page, "Close the chat");
   await press(results(page), "Edit in chat");
   await expect(messages(page)).toContainText("They are called Bolt");
+});
+
+test("the pin beside an edited output of a test keeps the edit", async ({ page, user, model }) => {
+  const { id } = await user.trpc.apps.create.mutate({ definition: { name: "Brief", stages: [agent("write")] } });
+  model.script(["Acme makes anvils.", calling("replace_text", { old: "anvils", new: "rockets" }), "Done."]);
+  await page.goto(`/apps/${id}/design?stage=write`);
+  await press(panel(page), "Test stage");
+  await press(drawer(page), "Edit in chat");
+  await say(page, "They make rockets");
+  await press(drawer(page), "Pin this output, as last edited");
+  await press(panel(page), "Look at it");
+  await expect(page.getByRole("dialog")).toContainText("Acme makes rockets.");
 });
 
 test("in plain chat, JSON with a name and stages is shown as it is, for one call", async ({ page, model }) => {

@@ -33,3 +33,20 @@ test("after kill -9 a chat goes on from its last step, saves its App once, and d
   expect([written.status, written.proposals[0]?.status, received.length]).toEqual(["idle", "unknown", 1]);
   expect(model.requests.map(({ turn }) => turn)).toEqual([1, 1]);
 });
+
+test("an edit made before kill -9 is kept once, even when the resumed reply then fails", async () => {
+  const { id: app_id } = await user.trpc.apps.create.mutate({ definition: EXAMPLE_APP });
+  const hold = new Hold();
+  const first = await startWorker(server.env);
+  model.script([{ calls: [{ name: "update_app", arguments: { changes: { name: "Minutes" } } }] }, { text: [hold] }]);
+  const { id } = await chats.create.mutate({ app_id });
+  await chats.send.mutate({ id, text: "Rename it." });
+  await hold.reached;
+  await first.stop("SIGKILL");
+  model.script([{ status: 400, error: { message: "Out of order." } }]);
+  await startWorker(server.env);
+
+  const { messages, proposals } = await chats.get.query({ id, wait: 50 });
+  expect(messages.map(({ role }) => role)).toEqual(["user", "tool", "proposal", "notice", "notice"]);
+  expect(proposals).toMatchObject([{ status: "pending", summary: expect.stringContaining("Minutes") }]);
+});

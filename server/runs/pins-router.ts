@@ -7,6 +7,7 @@ import { loadStages } from "../engine/run-change.ts";
 import type { Actor } from "../rpc/actor.ts";
 import { memberProcedure, router } from "../rpc/procedure.ts";
 import { Refusal } from "../rpc/refusal.ts";
+import { requireRevisions } from "./revisions.ts";
 import { requireOwnRun } from "./run-access.ts";
 
 export const pinsRouter = router({
@@ -27,9 +28,19 @@ export const pinsRouter = router({
         summary: "Pin a stage's artifacts, for test runs",
       },
     })
-    .input(z.object({ id: z.string(), stage_id: z.string() }))
+    .input(
+      z.object({
+        id: z.string(),
+        stage_id: z.string(),
+        revisions: z
+          .array(z.string())
+          .max(100)
+          .optional()
+          .describe("Ids of revisions, to pin in place of their originals"),
+      }),
+    )
     .output(z.void())
-    .mutation(({ ctx, input }) => pinStage(ctx.db, ctx.actor, input.id, input.stage_id)),
+    .mutation(({ ctx, input }) => pinStage(ctx.db, ctx.actor, input.id, input.stage_id, input.revisions)),
 
   remove: memberProcedure
     .meta({ rest: { method: "DELETE", path: "/api/apps/:app_id/pins/:stage_uid", summary: "Unpin a stage" } })
@@ -42,14 +53,26 @@ export const pinsRouter = router({
 });
 
 /** A stage's artifacts are pinned together, since a pinned stage does not run. */
-async function pinStage(db: Db, actor: Actor, run_id: string, stage_id: string): Promise<void> {
+async function pinStage(
+  db: Db,
+  actor: Actor,
+  run_id: string,
+  stage_id: string,
+  revisionIds: string[] = [],
+): Promise<void> {
   const { app_id } = await requireOwnRun(db, actor, run_id);
   await requireApp(db, actor, app_id, "edit");
   const stage = (await loadStages(db, run_id)).find((row) => row.stage_id === stage_id);
   const artifacts = stage ? await findArtifacts(db, { run_id, stage_id, role: "output" }) : [];
   if (!stage || artifacts.length === 0)
     throw new Refusal("conflict", "That stage has no output in this run, so there is nothing to pin.");
-  const pins = artifacts.map((artifact) => redeposit(artifact, { id: artifact.def_id, uid: artifact.def_uid }));
+  const revisions = await requireRevisions(db, run_id, revisionIds);
+  const pins = artifacts.map((artifact) =>
+    redeposit(revisions.find(({ revision_of }) => revision_of === artifact.id) ?? artifact, {
+      id: artifact.def_id,
+      uid: artifact.def_uid,
+    }),
+  );
   await replacePins(db, { app_id, user_id: actor.id, stage_uid: stage.stage_uid }, pins, {
     model_written_sample: false,
   });

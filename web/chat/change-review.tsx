@@ -73,7 +73,7 @@ export function ChangeReview({ chatId, proposal, version = 0, onClose, className
               verb="Approve"
               clashes={review.data.clashes}
               words={proposal.to_draft ? DRAFT_WORDS : WORDS}
-              mineLabel={target}
+              mineLabel={proposal.to_draft ? "As it is now" : target}
               theirsLabel="From this chat"
               onMerge={approve}
             />

@@ -11,7 +11,7 @@ import {
   toLiveChat,
 } from "../../shared/chat/chat-updates.ts";
 import { useSocket } from "../api/socket.ts";
-import { useTRPC } from "../api/trpc.ts";
+import { useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { Loaded } from "../ui/loaded.tsx";
 
 interface LiveChatLoaderProps {
@@ -60,5 +60,24 @@ function Follower({ first, children }: { first: Chat } & Pick<LiveChatLoaderProp
     }
   }, [queryClient, trpc, status, title]);
 
+  useRevisionsAfterClosing(chat);
+
   return children(chat);
+}
+
+/** A reply goes on when its chat is closed, and the run beside it must still come to show the edit. */
+function useRevisionsAfterClosing({ id, kind, status }: LiveChat): void {
+  const queryClient = useQueryClient();
+  const trpc = useTRPC();
+  const { chats } = useTRPCClient();
+  const isEditing = kind === "artifact" && status === "working";
+  useEffect(() => {
+    if (!isEditing) return;
+    async function refreshWhenAnswered(): Promise<void> {
+      while ((await chats.get.query({ id, wait: 30 })).status === "working");
+      await queryClient.invalidateQueries(trpc.runs.revisions.pathFilter());
+    }
+    // If the chat is deleted or the server is away, the run is read again when the window next has the focus.
+    return () => void refreshWhenAnswered().catch(() => undefined);
+  }, [chats, queryClient, trpc, id, isEditing]);
 }

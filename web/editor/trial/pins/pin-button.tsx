@@ -1,9 +1,10 @@
+import { useQuery } from "@tanstack/react-query";
 import { Pin } from "lucide-react";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { type Stage, stageName } from "../../../../shared/app/stage.ts";
 import { stageView } from "../../../../shared/run/run-view.ts";
-import type { Inputs } from "../../../api/trpc.ts";
+import { type Inputs, useTRPC } from "../../../api/trpc.ts";
 import type { LiveRun } from "../../../runs/live-run.ts";
 import { IconButton } from "../../../ui/icon-button.tsx";
 import { useLastResults } from "../use-last-results.ts";
@@ -22,11 +23,18 @@ export function PinLastOutput({ stage, artifactUid }: { stage: Stage; artifactUi
 export function PinThisOutput({ run, stage }: { run: LiveRun; stage: Stage }): ReactNode {
   const { log, artifacts } = stageView(run.view, stage.id);
   const pins = usePinsOf(stage);
+  const { data: edits = [] } = useQuery(useTRPC().runs.revisions.queryOptions({ id: run.id }));
+  const revisions = artifacts.flatMap(({ id }) => edits.findLast(({ revision_of }) => revision_of === id)?.id ?? []);
   const isPinned = pins.some(({ pinned_at }) => log?.pinned || pinned_at > run.created_at);
   // Pinning what a pin gave would drop its label, were it a sample.
   if (artifacts.length === 0 || (log?.pinned && !isPinned)) return null;
   return (
-    <PinButton stage={stage} source={{ id: run.id, stage_id: stage.id }} label="Pin this output" isPinned={isPinned} />
+    <PinButton
+      stage={stage}
+      source={{ id: run.id, stage_id: stage.id, revisions }}
+      label={revisions.length > 0 ? "Pin this output, as last edited" : "Pin this output"}
+      isPinned={isPinned}
+    />
   );
 }
 
