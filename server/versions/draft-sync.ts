@@ -24,7 +24,9 @@ export function syncDraft(
     );
     // Edits are made storable first, so that every editor ends up with exactly the text that is stored.
     const storable: Edit[] = Object(parseJsonText(storableJson(edits)));
-    const { definition, accepted, refused } = takeEdits(draft.definition, storable, seen);
+    const isBehind = edits.length > 0 && revision !== null && revision < draft.revision;
+    const missed = isBehind ? await revisionsAfter(trx, appId, revision) : [];
+    const { definition, accepted, refused } = takeEdits(draft.definition, storable, seen, missed);
     if (accepted.length === 0) return { refused, news: await newsSince(trx, draft, revision) };
     if (Buffer.byteLength(stringifyJson(definition)) > LIMITS.definitionBytes) {
       throw new Refusal(
@@ -45,10 +47,10 @@ export async function snapshotOf(db: Db, draft: Draft): Promise<DraftSnapshot> {
 }
 
 async function newsSince(trx: Db, draft: Draft, known: number | null): Promise<SyncReply["news"]> {
-  if (known !== null) {
-    const revisions = await revisionsAfter(trx, draft.app_id, known);
-    const isWhole = revisions.length === draft.revision - known && revisions.every(({ patch }) => patch);
-    if (isWhole) return { kind: "revisions", revisions };
-  }
-  return { kind: "snapshot", snapshot: await snapshotOf(trx, draft) };
+  const revisions = known === null ? [] : await revisionsAfter(trx, draft.app_id, known);
+  const isWhole =
+    known !== null && revisions.length === draft.revision - known && revisions.every(({ patch }) => patch);
+  return isWhole
+    ? { kind: "revisions", revisions }
+    : { kind: "snapshot", snapshot: await snapshotOf(trx, draft), revisions };
 }

@@ -38,7 +38,7 @@ const syncReplySchema = z.object({
   refused: z.array(z.object({ id: z.string(), message: z.string() })),
   news: z.discriminatedUnion("kind", [
     z.object({ kind: z.literal("revisions"), revisions: z.array(revisionSchema) }),
-    z.object({ kind: z.literal("snapshot"), snapshot: snapshotSchema }),
+    z.object({ kind: z.literal("snapshot"), snapshot: snapshotSchema, revisions: z.array(revisionSchema) }),
   ]),
 });
 

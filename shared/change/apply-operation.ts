@@ -3,7 +3,8 @@ import { asTexts, mergeTyping, PROSE_KEYS } from "./merge-text.ts";
 import { mergeValue } from "./merge-value.ts";
 import { byUid, type Part, partsIn } from "./parts.ts";
 import type { Address, Operation, SetOperation } from "./patch.ts";
-import { own } from "./same-json.ts";
+import { own, sameJson } from "./same-json.ts";
+import { typingOf } from "./typing.ts";
 
 /** What becomes of a value that someone else has changed too, and that cannot be merged. An undo yields. */
 export type OnConflict = "overwrite" | "yield";
@@ -28,11 +29,14 @@ export function applyOperation(owner: object, operation: Operation, onConflict: 
   return { ...owner, [operation.list]: changeList(partsIn(owner, operation.list), operation) };
 }
 
-function set(owner: object, { key, before, after }: SetOperation, onConflict: OnConflict): object {
+function set(owner: object, operation: SetOperation, onConflict: OnConflict): object {
+  const { key, before, after } = operation;
   const sides = { base: before, mine: after, theirs: own(owner, key) };
-  const value = mergeValue(sides, [key], (conflict) => {
-    const texts = PROSE_KEYS.has(key) && asTexts(conflict);
-    if (texts) return mergeTyping(texts);
+  const value = mergeValue(sides, [key], (conflict, trail) => {
+    const typing = typingOf(operation);
+    const typed = typing && sameJson(typing.path, trail.slice(1)) ? typing.strokes : undefined;
+    const texts = (typed || PROSE_KEYS.has(key)) && asTexts(conflict);
+    if (texts) return mergeTyping(texts, typed);
     return onConflict === "overwrite" ? conflict.mine : conflict.theirs;
   });
   return Object.fromEntries(Object.entries({ ...owner, [key]: value }).filter(([, held]) => held !== undefined));

@@ -9,6 +9,7 @@ import { POSITION_KEYS } from "./merge-value.ts";
 import type { Operation, Patch } from "./patch.ts";
 import { reuse } from "./reuse.ts";
 import { own } from "./same-json.ts";
+import { workAtStake } from "./spare-work.ts";
 
 /**
  * Applies a patch to the App that it was made for, or to one that others have edited since. The outcome is always sound:
@@ -22,12 +23,21 @@ export function applyPatch(
   if (patch.length === 0) return ok(definition);
   const harmless = patch.every(isHarmless);
   const linked = harmless ? definition : link(definition);
-  const obstacle = obstacleTo(patch, linked);
-  if (obstacle) return refused({ path: "", message: obstacle });
+  if (patch.every(({ op, at }) => op !== "remove" && !partAt(linked, at))) {
+    return refused({ path: "", message: "Someone else has removed what you were editing." });
+  }
+  if (isRenamedTwice(patch, linked)) {
+    // Two people typing in one name both keep their letters, and the id follows the first of them.
+    const typed = patch.filter((operation) => operation.op === "set" && operation.typed && operation.key !== "id");
+    if (typed.length > 0) return applyPatch(definition, typed, onConflict);
+    return refused({ path: "", message: "Someone else renamed it first." });
+  }
   const patched = patch.reduce<object>((app, operation) => applyOperation(app, operation, onConflict), linked);
   const shaped = checkShape(patched, linked);
   if (!shaped.ok) return shaped;
   const next = reuse(definition, harmless ? shaped.value : unlink(shaped.value));
+  const atStake = workAtStake(patch, definition, next);
+  if (atStake) return refused({ path: "", message: atStake });
   const damage = harmless ? [] : structuralDamage(next);
   return damage.length > 0 ? refused(...damage) : ok(next);
 }
@@ -42,15 +52,12 @@ function isHarmless(operation: Operation): boolean {
   return operation.op === "set" && (PROSE_KEYS.has(operation.key) || POSITION_KEYS.has(operation.key));
 }
 
-function obstacleTo(patch: Patch, linked: AppDefinition): string | undefined {
-  if (patch.every(({ op, at }) => op !== "remove" && !partAt(linked, at))) {
-    return "Someone else has removed what you were editing.";
-  }
+function isRenamedTwice(patch: Patch, linked: AppDefinition): boolean {
   const sets = patch.filter((operation) => operation.op === "set");
   const renamedTwice = sets.some(({ at, key, before }) => {
     const part = key === "id" && partAt(linked, at);
     return part && own(part, key) !== before;
   });
   // Both renames rewrote the same references, and merging those texts would run the two new names together.
-  return renamedTwice && sets.some(({ key }) => PROSE_KEYS.has(key)) ? "Someone else renamed it first." : undefined;
+  return renamedTwice && sets.some(({ key }) => PROSE_KEYS.has(key));
 }

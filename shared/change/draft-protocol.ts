@@ -37,7 +37,10 @@ export interface SyncRequest {
 /** Every edit of the request that is not listed as refused is in the draft. */
 export interface SyncReply {
   refused: { id: string; message: string }[];
-  news: { kind: "revisions"; revisions: Revision[] } | { kind: "snapshot"; snapshot: DraftSnapshot };
+  /** The revisions beside a snapshot are incomplete, but still tell where others typed. */
+  news:
+    | { kind: "revisions"; revisions: Revision[] }
+    | { kind: "snapshot"; snapshot: DraftSnapshot; revisions: Revision[] };
 }
 
 /** With this many, a presence still fits in one ring of the doorbell. */

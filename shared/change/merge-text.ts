@@ -1,5 +1,6 @@
 import { diffArrays } from "diff";
 import type { Sides } from "./merge-value.ts";
+import { applyStrokes, replacing, type Stroke, transform } from "./strokes.ts";
 
 /** The settings that hold running text, in which two people's edits can both be kept. */
 export const PROSE_KEYS: ReadonlySet<string> = new Set([
@@ -13,6 +14,9 @@ export const PROSE_KEYS: ReadonlySet<string> = new Set([
 
 /** Bounds the work on a wholesale rewrite, which then counts as one edit. A time limit would differ by machine. */
 const MOST_EDITS = 1000;
+
+/** Scripts without case are left out, as many of them put no space between words. */
+const LETTER = /[\p{Cased}\p{N}]/u;
 
 /** The tokens of the base from `start` up to `end` become `inserted`. */
 interface Hunk {
@@ -28,15 +32,50 @@ export function asTexts({ base = "", mine = "", theirs = "" }: Sides<unknown>): 
 }
 
 /**
- * Merges by character and never fails: what either side typed stays, and what either deleted goes. Where both typed at
- * one spot, mine comes first. That keeps each keystroke next to the one before it, so two words do not interleave.
+ * Merges by character and never fails: what either side typed stays, and what either deleted goes. It is for when the
+ * strokes of their side are not known. `typed` are those of mine, if they are.
  */
-export function mergeTyping(texts: Sides<string>): string {
-  const base = [...texts.base];
-  const mine = hunksBetween(base, [...texts.mine]);
+export function mergeTyping(texts: Sides<string>, typed?: Stroke[]): string {
+  const mine = typed ?? guessStrokes(texts.base, texts.mine).map(carryingOn);
   // The same correction made twice counts once. The same letter typed twice is the start of two different words.
-  if (texts.mine === texts.theirs && mine.some(({ start, end }) => end > start)) return texts.mine;
-  return weave(base, [...mine, ...hunksBetween(base, [...texts.theirs])]);
+  if (!typed && texts.mine === texts.theirs && mine.some((stroke) => "remove" in stroke)) return texts.mine;
+  return applyStrokes(texts.theirs, transform(mine, guessStrokes(texts.base, texts.theirs))[0]);
+}
+
+/** An edit that does not say how it was typed most likely carries on from the one before it. */
+function carryingOn(stroke: Stroke): Stroke {
+  return "insert" in stroke ? { ...stroke, lean: "left" } : stroke;
+}
+
+/** Strokes that lead from one text to another. They run from the end, so that none moves the place of the next. */
+export function guessStrokes(before: string, after: string): Stroke[] {
+  const base = [...before];
+  let [position, offset] = [0, 0];
+  const placed = wholeWords(base, hunksBetween(base, [...after])).map(({ start, end, inserted }) => {
+    offset += base.slice(position, start).join("").length;
+    position = start;
+    // Inserting first keeps what someone adds at the end of a replaced word at its end.
+    const length = base.slice(start, end).join("").length;
+    return [...replacing(offset, 0, inserted), ...replacing(offset + inserted.length, length, "")];
+  });
+  return placed.reverse().flat();
+}
+
+/** A word that both lost and gained letters was replaced: any that the old and the new one share are a coincidence. */
+function wholeWords(base: string[], hunks: Hunk[]): Hunk[] {
+  const words: { start: number; end: number; hunks: Hunk[] }[] = [];
+  for (const hunk of hunks) {
+    let { start, end } = hunk;
+    while (LETTER.test(base[start - 1] ?? "")) start--;
+    while (LETTER.test(base[end] ?? "")) end++;
+    const open = (words.at(-1)?.end ?? -1) >= start ? words.pop() : undefined;
+    words.push({ start: open?.start ?? start, end, hunks: [...(open?.hunks ?? []), hunk] });
+  }
+  return words.flatMap(({ start, end, hunks: within }) => {
+    if (within.every((hunk) => hunk.start === hunk.end) || within.every((hunk) => hunk.inserted === "")) return within;
+    const shifted = within.map((hunk) => ({ ...hunk, start: hunk.start - start, end: hunk.end - start }));
+    return { start, end, inserted: weave(base.slice(start, end), shifted) };
+  });
 }
 
 /** Merges by line. Where both sides changed the same lines, `winner`'s are kept and `clashed` says so. */

@@ -2,6 +2,11 @@ import { z } from "zod";
 import { uidSchema } from "../app/ids.ts";
 import { PART_LISTS } from "./parts.ts";
 import { sameJson } from "./same-json.ts";
+import { invertStrokes, joinStrokes, strokeSchema } from "./strokes.ts";
+import { typingOf } from "./typing.ts";
+
+/** Typing that has hopped about more than this starts a new patch. */
+const MOST_STROKES_JOINED = 100;
 
 const listSchema = z.enum(PART_LISTS);
 
@@ -17,6 +22,8 @@ const operationSchema = z.discriminatedUnion("op", [
     key: z.string(),
     before: z.unknown().optional(),
     after: z.unknown().optional(),
+    /** How it was typed, in the value itself or in the text at `path` within it. */
+    typed: z.object({ path: z.array(z.string()), strokes: z.array(strokeSchema) }).optional(),
   }),
   z.object({
     op: z.enum(["add", "remove"]),
@@ -25,6 +32,8 @@ const operationSchema = z.discriminatedUnion("op", [
     part: z.looseObject({ uid: uidSchema, id: z.string().optional() }),
     /** The uid of the part just ahead of it, or null for the first. */
     follows: uidSchema.nullable(),
+    /** Refuses a removal if the part has come to hold more than `part`, or to feed another stage. */
+    spare: z.boolean().optional(),
   }),
   z.object({
     op: z.literal("order"),
@@ -55,15 +64,22 @@ export function joinPatches(first: Patch, second: Patch): Patch | undefined {
     const later = second[index];
     if (earlier.op !== "set" || later?.op !== "set") return [];
     const carriesOn = earlier.key === later.key && sameJson([earlier.at, earlier.after], [later.at, later.before]);
-    return carriesOn ? [{ ...earlier, after: later.after }] : [];
+    if (!carriesOn || !sameJson(earlier.typed?.path, later.typed?.path)) return [];
+    if (!earlier.typed || !later.typed) return [{ ...earlier, after: later.after }];
+    const strokes = joinStrokes(earlier.typed.strokes, later.typed.strokes);
+    const typed = { ...earlier.typed, strokes };
+    return strokes.length > MOST_STROKES_JOINED ? [] : [{ ...earlier, after: later.after, typed }];
   });
   return joined.length === first.length ? joined : undefined;
 }
 
 function invert(operation: Operation): Operation {
   switch (operation.op) {
-    case "set":
-      return { ...operation, before: operation.after, after: operation.before };
+    case "set": {
+      const typing = typingOf(operation);
+      const typed = typing && { path: typing.path, strokes: invertStrokes(typing.before, typing.strokes) };
+      return { ...operation, before: operation.after, after: operation.before, typed };
+    }
     case "order":
       return { ...operation, before: operation.after, after: operation.before };
     case "add":

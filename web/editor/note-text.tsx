@@ -1,6 +1,7 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
 import { writeNote } from "../../shared/change/gestures/notes.ts";
 import { useDraft, useSetPresence } from "./draft/draft-context.ts";
+import { useTextBox } from "./draft/use-typing.ts";
 import { useEditorState } from "./editor-store.ts";
 import { useEditor } from "./use-editor.ts";
 
@@ -16,6 +17,7 @@ function NoteBox({ uid }: { uid: string }): ReactNode {
   // Straight from the draft: the node's own record arrives a moment later, which would move the caret.
   const text = useDraft(({ definition }) => definition.notes.find((note) => note.uid === uid)?.text ?? "");
   const box = useRef<HTMLTextAreaElement>(null);
+  const typing = useTextBox(box, text, (next) => draft.edit(writeNote(uid, next), { coalesce: `note ${uid}` }));
 
   useEffect(() => {
     box.current?.focus();
@@ -38,8 +40,7 @@ function NoteBox({ uid }: { uid: string }): ReactNode {
         ref={box}
         aria-label="Note"
         placeholder="Write a note"
-        value={text}
-        onChange={({ target }) => draft.edit(writeNote(uid, target.value), { coalesce: `note ${uid}` })}
+        {...typing}
         onKeyDown={finishOnEscape}
         className="nodrag absolute inset-0 size-full resize-none overflow-hidden outline-none placeholder:text-warning"
       />

@@ -1,12 +1,13 @@
 import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { Compartment, EditorState, type Extension, Transaction } from "@codemirror/state";
-import { EditorView, keymap, placeholder as showPlaceholder, tooltips } from "@codemirror/view";
+import { Compartment, EditorState, type Extension } from "@codemirror/state";
+import { EditorView, keymap, placeholder as showPlaceholder, tooltips, type ViewUpdate } from "@codemirror/view";
 import { clsx } from "clsx";
 import { type ReactNode, useEffectEvent, useId, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { useLabelled } from "../../ui/labelled.tsx";
+import { showText, typedIn } from "../draft/code-typing.ts";
+import { useTypist } from "../draft/use-typing.ts";
 import { CODE_THEME } from "./code-theme.ts";
-import { textChanges } from "./text-changes.ts";
 
 export interface CodeBoxProps {
   value: string;
@@ -38,12 +39,13 @@ export function CodeBox({
   const view = useRef<EditorView>(null);
   const [compartment] = useState(() => new Compartment());
   const settings = useSettings(language, label, placeholder);
-  const report = useEffectEvent(onChange);
+  const { typist, heard } = useTypist();
+  const report = useEffectEvent((update: ViewUpdate) => {
+    const typed = typedIn(update);
+    if (typed) typist.type(typed, onChange);
+  });
   const createState = useEffectEvent(() => {
-    const listener = EditorView.updateListener.of(({ transactions, state }) => {
-      const isTyped = transactions.some((change) => change.docChanged && !change.annotation(Transaction.remote));
-      if (isTyped) report(state.doc.toString());
-    });
+    const listener = EditorView.updateListener.of((update) => report(update));
     return EditorState.create({ doc: value, extensions: [compartment.of(settings), BASICS, listener] });
   });
 
@@ -54,8 +56,8 @@ export function CodeBox({
   }, []);
 
   useLayoutEffect(() => {
-    if (view.current) showText(view.current, value);
-  }, [value]);
+    if (view.current) showText(view.current, value, typist);
+  }, [value, typist, heard]);
 
   useLayoutEffect(() => {
     view.current?.dispatch({ effects: compartment.reconfigure(settings) });
@@ -80,14 +82,4 @@ function useSettings(language: Extension, label: string | undefined, placeholder
     ],
     [language, placeholder, id, label, labelledBy, describedBy],
   );
-}
-
-/** Only what differs is changed, so the caret and a composition hold, and the box's own undo passes over it. */
-function showText(view: EditorView, value: string): void {
-  const [shown, wanted] = [view.state.doc.toString(), view.state.toText(value).toString()];
-  if (shown === wanted) return;
-  view.dispatch({
-    changes: textChanges(shown, wanted),
-    annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
-  });
 }

@@ -42,7 +42,7 @@ export function connectDraft(connection: Connection): () => void {
     outbox: new Outbox(localStorage, { userId, appId }, () => toast.warning(STORAGE_FULL, { id: STORAGE_FULL })),
     send: (request) => send(connection, request),
     later: (task, ms) => setTimeout(() => open && task(), ms),
-    onRefused: (message) => toast.error("That edit was not made", { id: message, description: message }),
+    onRefused: (message, title = "That edit was not made") => toast.error(title, { id: message, description: message }),
     onFailure: (error) => open && connection.onFailure(error),
     onOpen: (draft) => open && connection.onOpen({ ...draft, appId, presence }),
   });

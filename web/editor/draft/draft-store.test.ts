@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { link, unlink } from "../../../shared/change/links.ts";
 import {
+  addAgent,
   dropStage,
   editGoal,
   goalOf,
@@ -8,6 +9,7 @@ import {
   setStage,
   stageOf,
 } from "../../../shared/change/testing/sample-app.ts";
+import { type Gesture, updateStage } from "../../../shared/change/update.ts";
 import { browserStorage, DraftWorld, type Tab } from "./testing/draft-world.ts";
 
 const app = sampleApp();
@@ -23,6 +25,31 @@ function type({ actions }: Tab, text: string): void {
       editGoal("enrich", (goal) => goal + character),
       { coalesce: "goal" },
     );
+}
+
+function withField(label: string): Gesture {
+  const field = { uid: "city", id: "city", type: "text", label, required: false } as const;
+  return (draft) => ({ ...draft, input_schema: [...app.input_schema, field] });
+}
+
+function withNote(text: string): Gesture {
+  return (draft) => ({ ...draft, notes: [{ uid: "memo", text, position: { x: 0, y: 0 } }] });
+}
+
+function withArtifact(settings: { description?: string }): Gesture {
+  const artifact = { uid: "extra", id: "extra", format: "markdown", ...settings } as const;
+  return setStage("enrich", { artifact_defs: [...stageOf(app, "enrich").artifact_defs, artifact] });
+}
+
+function withColumn(settings: { required?: boolean }): Gesture {
+  return (draft) =>
+    updateStage(draft, "find", (stage) => ({
+      ...stage,
+      artifact_defs: stageOf(app, "find").artifact_defs.map((artifact) => ({
+        ...artifact,
+        columns: [...(artifact.columns ?? []), { name: "city", ...settings }],
+      })),
+    }));
 }
 
 describe("undo", () => {
@@ -49,6 +76,48 @@ describe("undo", () => {
     me.actions.undo();
     expect(stageOf(me.actions.current(), "find").retries).toBe(2);
     expect(me.refusals).toEqual([expect.stringContaining("nothing left to undo")]);
+  });
+
+  test.each<[string, Gesture, Gesture, string]>([
+    ["a stage", addAgent("score"), editGoal("score", () => "Theirs"), "edited it"],
+    ["a stage that feeds another", addAgent("score"), setStage("count", { after: ["find", "score"] }), "connected"],
+    ["a paste", (draft) => addAgent("b")(addAgent("a")(draft)), setStage("b", { retries: 2 }), "edited it"],
+    ["a field", withField(""), withField("Theirs"), "edited it"],
+    ["a note", withNote(""), withNote("Theirs"), "The note stays"],
+    ["an artifact", withArtifact({}), withArtifact({ description: "Theirs" }), "edited it"],
+    ["a column", withColumn({}), withColumn({ required: true }), "Someone else has changed it"],
+  ])("leaves %s that someone else has worked on, and says why", async (_, add, write, reason) => {
+    for (const isHeard of [true, false]) {
+      const { world, me, other } = await twoEditors();
+      me.actions.edit(add);
+      await world.settle();
+      other.actions.edit(write);
+      const written = other.actions.current();
+      if (isHeard) await world.settle();
+      me.actions.undo();
+      await world.settle();
+      expect([world.definition, me.actions.current()]).toEqual([written, written]);
+      if (isHeard) expect(me.refusals).toEqual([expect.stringContaining(reason)]);
+    }
+  });
+
+  test("removes a stage that someone else only moved, and redo spares what they wrote once it was back", async () => {
+    const { world, me, other } = await twoEditors();
+    me.actions.edit(addAgent("score"));
+    await world.settle();
+    other.actions.edit(setStage("score", { position: { x: 9, y: 9 } }));
+    await world.settle();
+    me.actions.undo();
+    expect(me.actions.current()).toEqual(app);
+
+    me.actions.edit(dropStage("count"));
+    me.actions.undo();
+    await world.settle();
+    other.actions.edit(setStage("count", { retries: 2 }));
+    await world.settle();
+    me.actions.redo();
+    expect(stageOf(me.actions.current(), "count").retries).toBe(2);
+    expect(me.refusals).toEqual([expect.stringContaining("Count stays")]);
   });
 
   test("brings back a removed stage with its edges", async () => {

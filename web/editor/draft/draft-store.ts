@@ -9,10 +9,12 @@ import { pruningExamples } from "../../../shared/change/gestures/examples.ts";
 import { keepingStarters } from "../../../shared/change/gestures/keep-starters.ts";
 import type { Patch } from "../../../shared/change/patch.ts";
 import { patchBetween } from "../../../shared/change/patch-between.ts";
+import { markTyping, type Typing } from "../../../shared/change/typing.ts";
 import type { Gesture } from "../../../shared/change/update.ts";
 import { DraftSync, type DraftView, type SyncPorts } from "./draft-sync.ts";
 import { type Direction, History } from "./history.ts";
 import { differOnlyInLayout, reuseProblems } from "./problems.ts";
+import { Keystrokes } from "./typist.ts";
 
 export interface DraftState {
   definition: AppDefinition;
@@ -45,9 +47,10 @@ export interface DraftActions {
 export interface OpenDraft {
   store: StoreApi<DraftState>;
   actions: DraftActions;
+  keystrokes: Keystrokes;
 }
 
-interface DraftPorts extends Omit<SyncPorts, "onView"> {
+interface DraftPorts extends Omit<SyncPorts, "onView" | "onTyping"> {
   capabilities: Capabilities;
   /** Called once, when the draft has first arrived. */
   onOpen(draft: OpenDraft): void;
@@ -57,6 +60,7 @@ interface DraftPorts extends Omit<SyncPorts, "onView"> {
 export function createDraft({ capabilities, onOpen, ...ports }: DraftPorts): DraftSync {
   const history = new History();
   const validate = createValidator(capabilities);
+  const keystrokes = new Keystrokes();
   let store: StoreApi<DraftState> | undefined;
   let failure: unknown;
 
@@ -79,12 +83,17 @@ export function createDraft({ capabilities, onOpen, ...ports }: DraftPorts): Dra
       failure = error;
       ports.onFailure(error);
     },
+    onTyping(typings: Typing[]): void {
+      if (typings.length === 0) return;
+      history.hear(typings);
+      keystrokes.hear(typings);
+    },
     onView(view: DraftView): void {
       if (store) {
         store.setState((previous) => stateOf(view, previous));
       } else {
         store = createStore(() => stateOf(view));
-        onOpen({ store, actions: createActions(store, sync, history, ports.onRefused) });
+        onOpen({ store, keystrokes, actions: createActions(store, sync, history, keystrokes, ports.onRefused) });
       }
     },
   });
@@ -95,12 +104,14 @@ function createActions(
   store: StoreApi<DraftState>,
   sync: DraftSync,
   history: History,
-  refuse: (message: string) => void,
+  keystrokes: Keystrokes,
+  refuse: SyncPorts["onRefused"],
 ): DraftActions {
   const current = (): AppDefinition => store.getState().definition;
 
   function edit(gesture: Gesture, options: { coalesce?: string } = {}): void {
-    const patch = patchBetween(current(), pruningExamples(keepingStarters(gesture))(current()));
+    const made = patchBetween(current(), pruningExamples(keepingStarters(gesture))(current()));
+    const patch = keystrokes.typed ? markTyping(made, keystrokes.typed) : made;
     const result = applyPatch(current(), patch);
     if (!result.ok) {
       refuse(reasonOf(result.issues));
@@ -112,13 +123,10 @@ function createActions(
 
   function travel(direction: Direction): void {
     if (!history.can(direction)) return;
-    const outcome = history.travel(direction, current());
-    if (outcome !== current()) {
-      sync.submit(patchBetween(current(), outcome), outcome);
-    } else {
-      store.setState({ canUndo: history.can("undo"), canRedo: history.can("redo") });
-      refuse(`There was nothing left to ${direction} in that step: it has been changed since.`);
-    }
+    const { patch, outcome, obstacle } = history.travel(direction, current());
+    if (patch.length > 0) sync.submit(patch, outcome);
+    else store.setState({ canUndo: history.can("undo"), canRedo: history.can("redo") });
+    if (obstacle) refuse(obstacle, direction === "undo" ? "That was not undone" : "That was not redone");
   }
 
   function reload(patch: Patch = []): Promise<void> {

@@ -3,6 +3,7 @@ import { applyPatch } from "../../../shared/change/apply-patch.ts";
 import type { DraftSnapshot, Revision, SyncReply, SyncRequest } from "../../../shared/change/draft-protocol.ts";
 import type { Patch } from "../../../shared/change/patch.ts";
 import { kept, reuse } from "../../../shared/change/reuse.ts";
+import type { Typing } from "../../../shared/change/typing.ts";
 import type { Outbox } from "./outbox.ts";
 import { PendingEdits } from "./pending-edits.ts";
 
@@ -20,7 +21,9 @@ export interface SyncPorts {
   send(request: SyncRequest): Promise<SyncReply>;
   later(task: () => void, ms: number): void;
   onView(view: DraftView): void;
-  onRefused(message: string): void;
+  /** What others have typed, told just before the view that shows it. */
+  onTyping(typings: Typing[]): void;
+  onRefused(message: string, title?: string): void;
   onFailure(error: unknown): void;
 }
 
@@ -79,9 +82,9 @@ export class DraftSync {
       throw error;
     });
     this.#offline = false;
-    for (const { id } of edits) this.#pending.settle(id);
-    if (reply.news.kind === "snapshot") this.#restart(reply.news.snapshot);
+    if (reply.news.kind === "snapshot") this.#restart(reply.news.snapshot, reply.news.revisions);
     else for (const revision of reply.news.revisions) this.#advance(revision);
+    for (const { id } of edits) this.#pending.settle(id);
     for (const message of new Set(reply.refused.map((refusal) => refusal.message))) this.#ports.onRefused(message);
     this.#rebase();
   }
@@ -94,7 +97,8 @@ export class DraftSync {
     this.#schedule(RETRY_MS);
   }
 
-  #advance({ revision, edit_id, patch }: Revision): boolean {
+  #advance(step: Revision): boolean {
+    const { revision, patch } = step;
     const confirmed = this.#confirmed;
     if (confirmed && revision <= confirmed.revision) return false;
     const next = patch && confirmed?.revision === revision - 1 ? applyPatch(confirmed.definition, patch) : undefined;
@@ -103,14 +107,19 @@ export class DraftSync {
       return false;
     }
     this.#confirmed = { ...confirmed, revision, definition: next.value };
-    if (edit_id) this.#pending.settle(edit_id);
+    this.#ports.onTyping(this.#pending.rebase(step));
     return true;
   }
 
-  #restart(snapshot: DraftSnapshot): void {
+  #restart(snapshot: DraftSnapshot, revisions: Revision[]): void {
     const previous = this.#confirmed ?? { ...snapshot, definition: snapshot.base };
     // Broadcasts may have overtaken the reply.
-    if (snapshot.revision < previous.revision) this.#behind = true;
+    if (snapshot.revision < previous.revision) {
+      this.#behind = true;
+      return;
+    }
+    for (const step of revisions)
+      if (step.revision > previous.revision) this.#ports.onTyping(this.#pending.rebase(step));
     this.#confirmed = {
       ...snapshot,
       definition: reuse(previous.definition, snapshot.definition),

@@ -1,8 +1,11 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { applyPatch } from "../../../shared/change/apply-patch.ts";
+import { applyPatch, reasonOf } from "../../../shared/change/apply-patch.ts";
 import { POSITION_KEYS } from "../../../shared/change/merge-value.ts";
-import { invertPatch, joinPatches, type Patch } from "../../../shared/change/patch.ts";
+import { invertPatch, joinPatches, type Operation, type Patch } from "../../../shared/change/patch.ts";
 import { patchBetween } from "../../../shared/change/patch-between.ts";
+import { sameJson } from "../../../shared/change/same-json.ts";
+import { sparing } from "../../../shared/change/spare-work.ts";
+import { carryTyping, rebasePatches, type Typing } from "../../../shared/change/typing.ts";
 
 const MOST_STEPS = 200;
 /** A longer pause in typing starts a new step. A drag is one step however long it rests. */
@@ -10,11 +13,22 @@ const PAUSE_MS = 1500;
 
 export type Direction = "undo" | "redo";
 
-/** What one undo takes back. It is several patches when someone else's edit came in between. */
-type Step = Patch[];
+/** One undo: the patches that take it back, in the order to apply them, or the request that has the server do it. */
+interface Step {
+  patches: Patch[];
+  request?: () => void;
+}
+
+interface Journey {
+  patch: Patch;
+  outcome: AppDefinition;
+  /** Why something was left as it is. */
+  obstacle?: string;
+}
 
 /** One person's own edits. Taking one back is a new edit, which leaves alone whatever others have changed since. */
 export class History {
+  /** The latest comes first. */
   readonly #steps: Record<Direction, Step[]> = { undo: [], redo: [] };
   #open: { key: string; at: number } | undefined;
 
@@ -26,25 +40,56 @@ export class History {
   record(patch: Patch, key?: string): void {
     const [open, at] = [this.#open, Date.now()];
     const carriesOn = open && open.key === key && (at - open.at < PAUSE_MS || onlyMoves(patch));
-    const step = (carriesOn && this.#steps.undo.pop()) || [];
-    const last = step.at(-1);
-    const joined = last && joinPatches(last, patch);
-    this.#steps.undo = [...this.#steps.undo, joined ? step.with(-1, joined) : [...step, patch]].slice(-MOST_STEPS);
-    this.#steps.redo = [];
+    const patches = (carriesOn && this.#steps.undo.shift()?.patches) || [];
+    const inverse = invertPatch(patch);
+    const joined = patches[0] && joinPatches(inverse, patches[0]);
+    this.#add({ patches: joined ? patches.with(0, joined) : [inverse, ...patches] });
     this.#open = key === undefined ? undefined : { key, at };
   }
 
-  /** The definition with the latest step taken back: the same one, if others have left nothing to take back. */
-  travel(direction: Direction, definition: AppDefinition): AppDefinition {
+  recordRequest(request: () => void): void {
+    this.#add({ patches: [], request });
     this.#open = undefined;
-    const outcome = (this.#steps[direction].pop() ?? []).reduceRight((current, patch) => {
-      const result = applyPatch(current, invertPatch(patch), "yield");
-      return result.ok ? result.value : current;
-    }, definition);
-    const patch = patchBetween(definition, outcome);
-    if (patch.length > 0) this.#steps[direction === "undo" ? "redo" : "undo"].push([patch]);
-    return patch.length > 0 ? outcome : definition;
   }
+
+  /** Keeps each step aimed at its author's own letters while others type around them. */
+  hear(typings: Typing[]): void {
+    for (const steps of Object.values(this.#steps)) {
+      let passing = typings;
+      for (const step of steps) ({ patches: step.patches, typings: passing } = rebasePatches(step.patches, passing));
+    }
+  }
+
+  /** Takes the latest step back. Its patch is empty if others have left nothing to take back. */
+  travel(direction: Direction, definition: AppDefinition): Journey {
+    this.#open = undefined;
+    const { patches = [], request } = this.#steps[direction].shift() ?? {};
+    request?.();
+    let outcome = definition;
+    let obstacle: string | undefined;
+    for (const patch of patches) {
+      const result = applyPatch(outcome, sparing(patch), "yield");
+      if (result.ok) outcome = result.value;
+      else obstacle ??= reasonOf(result.issues);
+    }
+    const patch = outcome === definition ? [] : carryTyping(patches.flat(), patchBetween(definition, outcome));
+    if (patch.length > 0)
+      this.#steps[direction === "undo" ? "redo" : "undo"].unshift({ patches: [invertPatch(patch)] });
+    else if (!patches.flat().every(isIdle))
+      obstacle ??= `Someone else has changed it since, so there was nothing left to ${direction}.`;
+    // The server judges the removals again, by what has reached it meanwhile.
+    return { patch: sparing(patch), outcome, obstacle };
+  }
+
+  #add(step: Step): void {
+    this.#steps.undo = [step, ...this.#steps.undo].slice(0, MOST_STEPS);
+    this.#steps.redo = [];
+  }
+}
+
+/** Letters that were typed and deleted again. */
+function isIdle(operation: Operation): boolean {
+  return operation.op === "set" && sameJson(operation.before, operation.after);
 }
 
 function onlyMoves(patch: Patch): boolean {

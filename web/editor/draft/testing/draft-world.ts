@@ -5,9 +5,6 @@ import { createDraft, type OpenDraft } from "../draft-store.ts";
 import type { DraftSync } from "../draft-sync.ts";
 import { Outbox, type OutboxStorage } from "../outbox.ts";
 
-/** Few, so that a tab that falls behind soon needs a snapshot. */
-const REVISIONS_KEPT = 6;
-
 export type Fate = "arrives" | "request lost" | "reply lost";
 
 export interface Tab extends OpenDraft {
@@ -39,11 +36,14 @@ export function browserStorage(): OutboxStorage {
 export class DraftWorld {
   definition: AppDefinition;
   readonly #base: AppDefinition;
+  readonly #revisionsKept: number;
   readonly #revisions: Revision[] = [];
   readonly #tabs = new Set<DraftSync>();
   readonly #inFlight: ((fate: Fate) => void)[] = [];
 
-  constructor(base: AppDefinition) {
+  /** By default few revisions are kept, so that a tab that falls behind soon needs a snapshot. */
+  constructor(base: AppDefinition, revisionsKept = 6) {
+    this.#revisionsKept = revisionsKept;
     this.#base = base;
     this.definition = base;
   }
@@ -99,15 +99,21 @@ export class DraftWorld {
 
   #serve({ revision: known, edits }: SyncRequest): SyncReply {
     const seen = this.#revisions.map(({ edit_id }) => edit_id);
-    const { definition, accepted, refused } = takeEdits(this.definition, edits, seen);
+    const { definition, accepted, refused } = takeEdits(this.definition, edits, seen, this.#since(known));
     this.definition = overTheWire(definition);
     for (const { id, patch } of accepted) this.#broadcast({ revision: this.#revisions.length + 1, edit_id: id, patch });
     const revision = this.#revisions.length;
-    if (known !== null && revision - known <= REVISIONS_KEPT) {
+    if (known !== null && revision - known <= this.#revisionsKept) {
       return { refused, news: { kind: "revisions", revisions: this.#revisions.slice(known) } };
     }
     const snapshot = { revision, definition, base: this.#base, base_version: 1, clashes: [] };
-    return { refused, news: { kind: "snapshot", snapshot } };
+    return { refused, news: { kind: "snapshot", snapshot, revisions: this.#since(known) } };
+  }
+
+  #since(known: number | null): Revision[] {
+    const pruned = this.#revisions.length - this.#revisionsKept;
+    const revisions = known === null ? [] : this.#revisions.slice(known);
+    return revisions.map((step) => (step.revision > pruned ? step : { ...step, patch: null }));
   }
 
   #broadcast(revision: Revision): void {

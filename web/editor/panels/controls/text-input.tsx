@@ -1,8 +1,7 @@
 import { clsx } from "clsx";
-import { type ComponentProps, type ReactNode, useId, useLayoutEffect, useRef } from "react";
-import { mergeTyping } from "../../../../shared/change/merge-text.ts";
+import { type ComponentProps, type ReactNode, useId, useRef } from "react";
 import { useLabelled } from "../../../ui/labelled.tsx";
-import { textChanges } from "../../code/text-changes.ts";
+import { useTextBox } from "../../draft/use-typing.ts";
 
 type Box = HTMLInputElement | HTMLTextAreaElement;
 
@@ -16,48 +15,19 @@ interface TextInputProps
   bare?: boolean;
 }
 
-/**
- * A text of the draft. React does not hold its value, as setting that would throw the caret to the end and break a
- * composition whenever another editor changes the same text.
- */
+/** A text of the draft, in which others may be typing too. */
 export function TextInput({ value = "", onChange, rows, bare, className, ...props }: TextInputProps): ReactNode {
   const box = useRef<Box>(null);
-  const beforeComposing = useRef<string>(null);
-
-  useLayoutEffect(() => {
-    if (box.current && beforeComposing.current === null) showText(box.current, value);
-  }, [value]);
-
   const shared = {
     ...useLabelled(),
     ...props,
+    ...useTextBox(box, value, onChange),
     "data-typing": useId(),
     autoComplete: "off",
     className: clsx(!bare && "control", rows && "block resize-none py-1.5 field-sizing-content min-h-14", className),
     ref: (element: Box | null): void => {
       box.current = element;
     },
-    onChange: ({ currentTarget }: { currentTarget: Box }): void => {
-      if (beforeComposing.current === null) onChange(currentTarget.value);
-    },
-    onCompositionStart: (): void => {
-      beforeComposing.current = value;
-    },
-    onCompositionEnd: ({ currentTarget }: { currentTarget: Box }): void => {
-      const merged = mergeTyping({ base: beforeComposing.current ?? value, mine: currentTarget.value, theirs: value });
-      beforeComposing.current = null;
-      showText(currentTarget, merged);
-      onChange(merged);
-    },
   };
   return rows ? <textarea rows={rows} {...shared} /> : <input {...shared} />;
-}
-
-function showText(box: Box, text: string): void {
-  if (box.value === text) return;
-  if (box !== document.activeElement) {
-    box.value = text;
-    return;
-  }
-  for (const { from, to, insert } of textChanges(box.value, text).reverse()) box.setRangeText(insert, from, to);
 }
