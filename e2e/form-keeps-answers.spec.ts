@@ -1,8 +1,9 @@
 import { expect, type Locator, type Page } from "@playwright/test";
+import iconv from "iconv-lite";
 import type { TestUser } from "../server/http/testing/test-user.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { test } from "./support/fixtures.ts";
-import { saveVersion } from "./support/panel.ts";
+import { panel, saveVersion, selectCard } from "./support/panel.ts";
 
 function echoApp(fields: object[], result = "ctx.input"): object {
   const stage = {
@@ -27,6 +28,11 @@ async function runsOf(user: TestUser, appId: string) {
 const button = (page: Page, name: string): Locator => page.getByRole("button", { name, exact: true });
 const results = (page: Page): Locator => page.getByRole("region", { name: "Results" });
 const csv = (name: string, text: string) => ({ name, mimeType: "text/csv", buffer: Buffer.from(text) });
+
+async function openFirstField(page: Page): Promise<void> {
+  await selectCard(page, "Form");
+  await panel(page).getByRole("list", { name: "Fields" }).getByRole("button", { expanded: false }).first().click();
+}
 
 /** From its first part on, as a person types a date. */
 async function typeDate(box: Locator, keys: string): Promise<void> {
@@ -90,11 +96,8 @@ test("a setting or a filter takes nothing from a mistyped number or date, which 
   user,
 }) => {
   const appId = await create(user, echoApp([{ id: "amount", type: "number", default: 5 }]));
-  await page.goto(`/apps/${appId}/design?stage=input`);
-  await page
-    .getByRole("complementary")
-    .getByRole("button", { name: /^Number Amount/ })
-    .click();
+  await page.goto(`/apps/${appId}/design`);
+  await openFirstField(page);
   const preset = page.getByRole("textbox", { name: "Default" });
   const previewed = page.getByRole("spinbutton", { name: "Amount" });
   await preset.fill("");
@@ -122,11 +125,8 @@ test("an author can demand a tick, and only then is the box marked", async ({ pa
     { id: "news", type: "boolean", required: true },
   ];
   const appId = await create(user, echoApp(fields));
-  await page.goto(`/apps/${appId}/design?stage=input`);
-  await page
-    .getByRole("complementary")
-    .getByRole("button", { name: /Terms terms/ })
-    .click();
+  await page.goto(`/apps/${appId}/design`);
+  await openFirstField(page);
   await page.getByRole("switch", { name: "Must be ticked" }).click();
   await saveVersion(page, 2);
 
@@ -200,7 +200,7 @@ test("Change the answers loads that run's answers and files, and keeps edits thr
     { id: "city", type: "text" },
     { id: "orders", type: "file", format: "csv" },
   ];
-  const appId = await create(user, echoApp(fields, "ctx.input.city === 'Oslo' ? ctx.no.such : ctx.artifacts.orders"));
+  const appId = await create(user, echoApp(fields, "ctx.input.city === 'Oslo' ? undefined : ctx.artifacts.orders"));
   const city = page.getByLabel("City", { exact: true });
   async function runWith(name: string): Promise<void> {
     await page.goto(`/apps/${appId}/run`);
@@ -323,3 +323,18 @@ test("a click outside closes neither a dialog with typed input nor a token that 
   await button(page, "Done").click();
   await expect(dialog).toBeHidden();
 });
+
+for (const format of ["markdown", "file"]) {
+  test(`a text file in a ${format} field can be read in another encoding`, async ({ page, user }) => {
+    const text = format === "file" ? "new TextDecoder().decode(ctx.artifacts.note.bytes)" : "ctx.artifacts.note";
+    const appId = await create(user, echoApp([{ id: "note", type: "file", format }], `{ text: ${text} }`));
+    await page.goto(`/apps/${appId}/run`);
+    const buffer = iconv.encode("Café crème", "macintosh");
+    await page.getByLabel("Note").setInputFiles({ name: "note.txt", mimeType: "text/plain", buffer });
+    await button(page, "Adjust").click();
+    await page.getByLabel("Encoding").selectOption("macintosh");
+    await expect(page.getByText("Café crème")).toBeVisible();
+    await button(page, "Run").click();
+    await expect(results(page)).toContainText("Café crème");
+  });
+}

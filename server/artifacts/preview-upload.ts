@@ -6,7 +6,7 @@ import type { Db } from "../db/database.ts";
 import { issueSchema } from "../rpc/issue-schema.ts";
 import { readBlob } from "./blobs.ts";
 import { listZip } from "./many/list-zip.ts";
-import { parseUpload } from "./read-upload.ts";
+import { isLabelledText, parseUpload } from "./read-upload.ts";
 import type { FileTable } from "./reading/read-table-file.ts";
 import { type Upload, uploadSchema } from "./uploads.ts";
 
@@ -21,6 +21,10 @@ export const uploadPreviewSchema = uploadSchema.extend({
   issues: z.array(issueSchema).describe("What would stop a run"),
   notes: z.array(z.string()).describe("What would not, but should be known"),
   file_count: z.int().nullable().describe("How many files a zip holds, for a field of many files"),
+  decoded: z
+    .object({ encoding: z.string(), excerpt: z.string() })
+    .optional()
+    .describe("How a text file was read, where another encoding would read it differently"),
   found: foundSchema.nullable().describe("How a table was read, with its first rows"),
 });
 export type UploadPreview = z.output<typeof uploadPreviewSchema>;
@@ -35,13 +39,16 @@ export async function previewUpload(db: Db, upload: Upload, type: DataType): Pro
   const { id, name, size, reading } = upload;
   const plain: UploadPreview = { id, name, size, reading, issues: [], notes: [], file_count: null, found: null };
   if (type.multiple) return isZipName(name) ? previewZip(db, upload, plain) : plain;
-  if (type.format === "file") return plain;
+  if (type.format === "file") {
+    const asText = isLabelledText(upload) ? await parseUpload(db, upload, { format: "code" }, 0) : undefined;
+    return asText?.kind === "content" ? { ...plain, decoded: asText.decoded } : plain;
+  }
   const read = await parseUpload(db, upload, type, PREVIEW_ROWS);
   switch (read.kind) {
     case "unreadable":
       return { ...plain, issues: read.issues };
     case "content":
-      return { ...plain, notes: read.notes };
+      return { ...plain, notes: read.notes, decoded: read.decoded };
     case "table": {
       const { issues, ...found } = read.found;
       return { ...plain, issues, found: { ...found, row_count: read.row_count } };

@@ -5,6 +5,7 @@ import { wholeIssue } from "../../shared/table/issue-list.ts";
 import type { Db } from "../db/database.ts";
 import type { StoredContent } from "../db/tables/runs.ts";
 import { blobChunks, putBlob } from "./blobs.ts";
+import { bytesToText } from "./bytes-to-text.ts";
 import { concatInTurns } from "./in-turns.ts";
 import { encodeFile } from "./reading/encode-file.ts";
 import { imageMime } from "./reading/file-kind.ts";
@@ -12,6 +13,10 @@ import { type ReadFile, type ReadJob, unreadable } from "./reading/read-file.ts"
 import { encodeOffThread, readGuarded } from "./reading/read-off-thread.ts";
 import { tableGuard } from "./reading/table-guard.ts";
 import { findUpload, markUsed, NO_SUCH_UPLOAD, type Upload } from "./uploads.ts";
+
+export function isLabelledText({ mime }: Pick<Upload, "mime">): boolean {
+  return /^text\/|^application\/(json|xml)/.test(mime);
+}
 
 /** The outcome, where there is nothing to parse, or else the job of parsing it. */
 export function openFile(
@@ -26,7 +31,14 @@ export function openFile(
 
   const mime = format === "image" ? imageMime(bytes) : upload.mime;
   if (!mime) return unreadable("This is not a PNG, JPEG, GIF, WebP or SVG image.");
-  return { kind: "content", content: { format, name, mime, bytes, languages: languages ?? undefined }, notes: [] };
+  // Whoever reads a plain file guesses its encoding, so one that a person has named is put beyond guessing.
+  const text =
+    format === "file" && reading.encoding && isLabelledText(upload) ? bytesToText(bytes, reading.encoding) : undefined;
+  return {
+    kind: "content",
+    content: { format, name, mime, bytes: text ? Buffer.from(text.text) : bytes, languages: languages ?? undefined },
+    notes: [],
+  };
 }
 
 /** Stops fetching a table as soon as it passes a limit. */

@@ -91,6 +91,44 @@ export function ReadingOptions({ found, declared, reading, hasIssues, onChange }
   );
 }
 
+interface EncodingOptionsProps extends Pick<ReadingOptionsProps, "reading" | "onChange"> {
+  /** Absent when the file cannot be read in the chosen encoding. */
+  decoded: { encoding: string; excerpt: string } | undefined;
+}
+
+/** How a text file's letters were read, and the means to correct it. */
+export function EncodingOptions({ decoded, reading, onChange }: EncodingOptionsProps): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <div className="bg-subtle px-3 py-2">
+      <div className="flex items-start justify-between gap-3 text-sm">
+        <p className="wrap-anywhere line-clamp-2 text-muted">
+          {(decoded?.encoding ?? reading.encoding)?.toUpperCase()}
+          {decoded && (
+            <>
+              {" · "}
+              <q dir="auto">{decoded.excerpt.trim()}</q>
+            </>
+          )}
+        </p>
+        <button type="button" aria-expanded={isOpen} className="link shrink-0" onClick={() => setOpen(!isOpen)}>
+          Adjust
+        </button>
+      </div>
+      {isOpen && (
+        <div className="mt-2 mb-1">
+          <Choice
+            label="Encoding"
+            value={reading.encoding}
+            options={ENCODING_OPTIONS}
+            onChange={(encoding) => onChange({ ...reading, encoding })}
+          />
+        </div>
+      )}
+    </div>
+  );
+}
+
 function asOption(value: string): SelectOption<string> {
   return { value, label: value };
 }

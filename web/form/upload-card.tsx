@@ -2,13 +2,14 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { FileSpreadsheet, FileText, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { FileField } from "../../shared/app/field.ts";
+import type { Reading } from "../../shared/table/reading.ts";
 import { ErrorNotice, IssueList } from "../ui/error-notice.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
 import { useLabelled } from "../ui/labelled.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { formatBytes, formatCount, joinFacts } from "../ui/quantities.ts";
 import { Spinner } from "../ui/spinner.tsx";
-import { ReadingOptions } from "./reading-options.tsx";
+import { EncodingOptions, ReadingOptions } from "./reading-options.tsx";
 import { TablePreview } from "./table-preview.tsx";
 import { UPLOAD_KEY } from "./upload-file.ts";
 import { useUploadTarget } from "./upload-target.ts";
@@ -32,8 +33,10 @@ export function UploadCard({ id, field, onChange }: UploadCardProps): ReactNode 
     placeholderData: keepPreviousData,
   });
   const correct = useMutation({ mutationFn: target.correct, mutationKey: UPLOAD_KEY });
-  const { name, size, found, reading = {}, issues = [], notes = [] } = preview.data ?? {};
+  const { name, size, found, decoded, reading = {}, issues = [], notes = [] } = preview.data ?? {};
   const Icon = found ? FileSpreadsheet : FileText;
+  const adjust = (changed: Reading): void =>
+    correct.mutate({ id, reading: changed }, { onSuccess: (copy) => onChange(copy.id) });
 
   return (
     <fieldset
@@ -82,8 +85,11 @@ export function UploadCard({ id, field, onChange }: UploadCardProps): ReactNode 
           declared={field.columns ?? []}
           reading={reading}
           hasIssues={issues.length > 0}
-          onChange={(changed) => correct.mutate({ id, reading: changed }, { onSuccess: (copy) => onChange(copy.id) })}
+          onChange={adjust}
         />
+      )}
+      {!found && (decoded || reading.encoding) && (
+        <EncodingOptions decoded={decoded} reading={reading} onChange={adjust} />
       )}
     </fieldset>
   );

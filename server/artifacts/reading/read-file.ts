@@ -1,5 +1,5 @@
 import type { DataType } from "../../../shared/app/data-type.ts";
-import { type Issue, ok, type Result, refused } from "../../../shared/result.ts";
+import { type Issue, ok, type Result } from "../../../shared/result.ts";
 import { wholeIssue } from "../../../shared/table/issue-list.ts";
 import type { Reading } from "../../../shared/table/reading.ts";
 import { UnreadableFile } from "../../../shared/unreadable-file.ts";
@@ -26,12 +26,19 @@ export interface DocumentText {
   notes: string[];
 }
 
+/** How a text file's bytes were read, and some of its text by which a person can tell whether that was right. */
+export interface Decoded {
+  encoding: string;
+  excerpt: string;
+}
+
 export type ReadFile =
   | { kind: "table"; found: FileTable; row_count: number }
-  | { kind: "content"; content: Content; notes: string[] }
+  | { kind: "content"; content: Content; notes: string[]; decoded?: Decoded }
   | { kind: "unreadable"; issues: Issue[] };
 
 const PREVIEW_CHARACTERS = 10_000;
+const EXCERPT_CHARACTERS = 120;
 
 export function unreadable(message: string): ReadFile {
   return { kind: "unreadable", issues: [wholeIssue(message)] };
@@ -55,12 +62,16 @@ function asContent(result: Result<Content>, notes: string[] = []): ReadFile {
   return result.ok ? { kind: "content", content: result.value, notes } : { kind: "unreadable", issues: result.issues };
 }
 
-async function readText({ bytes, type, reading, languages }: ReadJob): Promise<Result<Content>> {
+async function readText({ bytes, type, reading, languages }: ReadJob): Promise<ReadFile> {
   const { contentFromText } = await import("../content-from-text.ts");
-  const text = bytesToText(bytes, reading.encoding, languages)?.text;
-  return text === undefined
-    ? refused(wholeIssue(describeWrongKind("binary", type.format)))
-    : contentFromText(text, type);
+  const read = bytesToText(bytes, reading.encoding, languages);
+  if (!read) return unreadable(describeWrongKind("binary", type.format));
+  const file = asContent(await contentFromText(read.text, type));
+  // Plain English letters read the same in every encoding that is guessed.
+  const telling = read.text.search(/\P{ASCII}/u);
+  if (file.kind !== "content" || (telling < 0 && !reading.encoding)) return file;
+  const start = Math.max(0, telling - EXCERPT_CHARACTERS / 4, read.text.lastIndexOf("\n", telling) + 1);
+  return { ...file, decoded: { encoding: read.encoding, excerpt: read.text.slice(start, start + EXCERPT_CHARACTERS) } };
 }
 
 function asMarkdown(read: Result<DocumentText>): ReadFile {
@@ -83,7 +94,7 @@ async function readKind(job: ReadJob): Promise<ReadFile> {
   if (kind !== "text") return unreadable(describeWrongKind(kind, type.format));
   return type.format === "csv"
     ? asTable(readTextTable(bytes, declared, reading, job.languages), firstRows)
-    : asContent(await readText(job));
+    : readText(job);
 }
 
 /** Parses a file for a field of a text format. A thread loads only the reader that it needs, since most are large. */

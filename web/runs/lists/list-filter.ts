@@ -35,5 +35,5 @@ export function scopeOf({ person, trigger, from, to }: ListFilter): RunScope {
 
 /** A year that is still being typed, such as 0002, is no filter yet. */
 export function isFilterDay(text: string): boolean {
-  return /^2\d{3}-\d\d-\d\d$/.test(text) && !Number.isNaN(Date.parse(text));
+  return /^(?!9999)[1-9]\d{3}-\d\d-\d\d$/.test(text) && !Number.isNaN(Date.parse(text));
 }

@@ -7,10 +7,11 @@ import { useActor } from "../../api/session.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { Button } from "../../ui/button.tsx";
 import { Checkbox } from "../../ui/checkbox.tsx";
+import { LiveDateBox } from "../../ui/date-box.tsx";
 import { SearchInput } from "../../ui/search-input.tsx";
 import { Select, type SelectOption } from "../../ui/select.tsx";
 import { RUN_STATUS_LOOKS } from "../run-status.tsx";
-import { isFilterDay, isNarrowed, type ListFilter, showsTests } from "./list-filter.ts";
+import { isNarrowed, type ListFilter, showsTests } from "./list-filter.ts";
 
 const STATUSES = statusFilterSchema.options.map((value) => ({
   value,
@@ -142,21 +143,18 @@ interface DayProps {
   onChange: (value: string | undefined) => void;
 }
 
-function Day({ label, value, onChange }: DayProps): ReactNode {
-  const [typed, setTyped] = useState<string>();
+function Day({ label, value = "", onChange }: DayProps): ReactNode {
   return (
-    <label className={clsx("control flex w-auto shrink-0 items-center gap-1.5", value ? "border-ink" : "text-muted")}>
-      <span className="text-muted">{label}</span>
-      <input
-        type="date"
-        className="outline-none"
-        value={typed ?? value ?? ""}
-        onBlur={() => setTyped(undefined)}
-        onChange={({ target }) => {
-          setTyped(target.value);
-          if (target.value === "" || isFilterDay(target.value)) onChange(target.value || undefined);
-        }}
+    <div className="relative shrink-0 self-start">
+      <span aria-hidden className="pointer-events-none absolute top-0 left-2.5 flex h-8 items-center text-muted">
+        {label}
+      </span>
+      <LiveDateBox
+        aria-label={label}
+        className={clsx("pl-12", value ? "border-ink" : "text-muted")}
+        value={value}
+        onChange={(day) => onChange(day || undefined)}
       />
-    </label>
+    </div>
   );
 }
