@@ -39,7 +39,7 @@ export function ConnectFailure({ run, error, onRetry }: ConnectFailureProps): Re
           <Notice tone="success">Your connects are ready.</Notice>
         )}
         <ErrorNotice error={fault} />
-        {canMend && (
+        {canMend && app.can.run && (
           <Button
             variant={isReady ? "primary" : "secondary"}
             icon={RotateCcw}

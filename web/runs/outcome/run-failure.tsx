@@ -87,7 +87,7 @@ export function RunFailure({ run, error, onRetry, onEdit }: RunFailureProps): Re
   const cause = budgetCauseOf(error);
   const { title, settings, design, answers, link } = cause ? BUDGET_FAILURES[cause] : FAILURES[error.code];
   // A child run spends from the link of the App at the top.
-  const showsLink = link && app.can.own && !run.parent_execution_id;
+  const showsLink = link && app.can.own && app.can.run && !run.parent_execution_id;
   const showsSettings = settings && (isAdmin || settings.forMembers);
   const isChildsLimit = cause === "stage" && stage?.stage_type === "app";
   // The stage may have been renamed or removed since this run.
@@ -104,7 +104,7 @@ export function RunFailure({ run, error, onRetry, onEdit }: RunFailureProps): Re
         <h2 className="mt-0.75 font-semibold text-md">{`${stage ? stageName(stage) : "The run"} ${title}`}</h2>
         <p className="wrap-anywhere mt-1 whitespace-pre-wrap">{error.message}</p>
         {settings && !showsSettings && <p className="mt-1 text-muted">Only an admin can change this in Settings.</p>}
-        {design && !app.can.edit && (
+        {design && app.can.run && !app.can.edit && (
           <p className="mt-1 text-muted">If it fails again, ask {app.owner.name} to change the stage.</p>
         )}
         <div className="mt-3 flex flex-wrap items-center gap-2">
@@ -134,15 +134,17 @@ export function RunFailure({ run, error, onRetry, onEdit }: RunFailureProps): Re
               </Link>
             </Button>
           )}
-          <Button
-            variant={showsSettings || showsLink || toEdit ? "secondary" : "primary"}
-            icon={RotateCcw}
-            onClick={() => onRetry(retry.from)}
-          >
-            {retry.label}
-          </Button>
-          {design && <DebugButton runId={run.id} />}
-          {answers && !onEdit && app.input_schema.length > 0 && (
+          {app.can.run && (
+            <Button
+              variant={showsSettings || showsLink || toEdit ? "secondary" : "primary"}
+              icon={RotateCcw}
+              onClick={() => onRetry(retry.from)}
+            >
+              {retry.label}
+            </Button>
+          )}
+          {design && app.can.run && <DebugButton runId={run.id} />}
+          {answers && app.can.run && !onEdit && app.input_schema.length > 0 && (
             <Button asChild>
               <Link to="/apps/$appId/run" params={{ appId: app.id }} search={{ answers: run.id }}>
                 Change the answers

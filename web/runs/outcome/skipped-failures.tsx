@@ -4,6 +4,7 @@ import { itemNoun } from "../../../shared/app/item-noun.ts";
 import { stageName } from "../../../shared/app/stage.ts";
 import { describeLeftOut } from "../../../shared/run/run.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
+import { useApp } from "../../api/app.ts";
 import { Button } from "../../ui/button.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { formatCount } from "../../ui/quantities.ts";
@@ -14,6 +15,7 @@ const NAMED = 10;
 
 /** The stages and items that failed without failing the run, whose results are therefore incomplete. */
 export function SkippedFailures({ run, onRetry }: { run: LiveRun; onRetry: (stageId: string) => void }): ReactNode {
+  const canRun = useApp().can.run;
   const notices = run.definition.stages.flatMap((stage) => {
     const { log, trace } = stageView(run.view, stage.id);
     const items = log?.items?.failed ? log.items : null;
@@ -22,7 +24,7 @@ export function SkippedFailures({ run, onRetry }: { run: LiveRun; onRetry: (stag
     const title = items
       ? `${items.failed} of ${formatCount(items.total, ...itemNoun(run.definition, stage))} failed in ${stageName(stage)}`
       : `${stageName(stage)} failed, and the run went on without it`;
-    const retry = (
+    const retry = canRun && (
       <Button size="sm" icon={RotateCcw} onClick={() => onRetry(stage.id)}>
         {items ? "Retry the failed items" : "Retry from this stage"}
       </Button>
