@@ -34,14 +34,14 @@ test("a dragged edge shows which ports fit and why the others do not", async ({ 
   await expect(page.getByRole("button", { name: "Undo" })).toBeDisabled();
 
   await test.step("a missing column becomes a problem that one click mends", async () => {
-    await drag(page, dot(page, "Drop customers", "output", "fresh"), dot(page, "Draft emails", "input", "enriched"));
+    await drag(page, dot(page, "Find companies", "output", "leads"), dot(page, "Draft emails", "input", "enriched"));
     const problems = page.getByRole("region", { name: "Problems" });
     await problems.getByRole("button", { name: /needs the column news/ }).click();
     await expect(page).toHaveURL(/stage=draft$/);
     await expectAccessible(page);
     await problems.getByRole("button", { name: "Add column" }).click();
     await expect(problems.getByText("needs the column")).toBeHidden();
-    const { x, y } = await alongEdge(page, INTO_ENRICH);
+    const { x, y } = await alongEdge(page, "leads from Find companies to Drop customers");
     await page.mouse.move(x, y);
     await expect(page.getByRole("tooltip")).toHaveText(/company\s*website\s*news/);
   });

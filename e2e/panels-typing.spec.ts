@@ -83,8 +83,8 @@ test("renaming region leaves region_code alone, and flags the script that names 
   await expect(page.getByText("“region_code” is already in use here")).toBeVisible();
   await enter(box(field, "Id"), "Sales area");
 
-  const flag = "region is now sales_area, but Count still has the old name on line 2.";
-  await expect(panel(page)).toContainText(flag);
+  const flag = "Count reads the field region on line 2, but the form has no such field.";
+  await expect(page.getByRole("region", { name: "Problems" })).toContainText(flag);
   await selectCard(page, "Count");
   await expect(box(panel(page), "Code")).toBeVisible();
   await expect(panel(page)).toContainText(flag);

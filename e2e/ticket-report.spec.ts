@@ -76,14 +76,14 @@ test("a ticket report is built with no script and no JSON, and posts on 2,000 ti
     await pick(side, "Column", "count");
     await pick(side, "Direction", "High to low");
 
-    // A column that is gone upstream shows on the stage that uses it.
+    // A column that is renamed upstream is followed by the stage that uses it.
     await page.keyboard.press("Escape");
     await selectCard(page, "Group and count");
     await box(side, "Call it").fill("tickets");
-    await expect(card(page, "Sort rows")).toHaveAccessibleName("Sort rows, 1 problem");
     await selectCard(page, "Sort rows");
-    await expect(side).toContainText("uses the column count, which groups does not have");
-    await pick(side, "Column", "tickets");
+    await expect(side.getByRole("combobox", { name: "Column", exact: true }).locator("option:checked")).toHaveText(
+      "tickets",
+    );
 
     await add(page, "Chart");
     await pick(side, "Labels", "category");

@@ -106,7 +106,7 @@ export class Interpreter {
   }
 }
 
-async function runMessage({ code, input, artifacts, item, recording }: ScriptRequest): Promise<RunMessage> {
+async function runMessage({ code, input, artifacts, item, declared, recording }: ScriptRequest): Promise<RunMessage> {
   // Packing takes one step, so it is spared the values that need none of it, which may be large.
   const ready = new Map<unknown, Json | undefined>();
   for (const value of [item, ...Object.values(artifacts)])
@@ -115,5 +115,12 @@ async function runMessage({ code, input, artifacts, item, recording }: ScriptReq
     isExactNumber(value) ? value : ready.get(value),
   );
   // One over the limit, so that whoever shows the prints can tell that some were left out.
-  return { type: "run", code, context, printLimit: SCRIPT_LIMITS.printedChars + 1, readings: recording?.earlier };
+  return {
+    type: "run",
+    code,
+    context,
+    declared,
+    printLimit: SCRIPT_LIMITS.printedChars + 1,
+    readings: recording?.earlier,
+  };
 }

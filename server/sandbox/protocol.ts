@@ -3,6 +3,7 @@ import type { Json } from "../../shared/json.ts";
 import type { Packed } from "./runners/packed.ts";
 import type { Piece } from "./runners/pieces.ts";
 import type { Reading } from "./runners/recording.ts";
+import type { DeclaredKeys } from "./sandbox.ts";
 
 // One JSON message a line: to the runner on its descriptor 3, and from it on descriptor 4.
 
@@ -13,6 +14,7 @@ export interface RunMessage {
   code: string;
   /** `{ input, artifacts, item }` */
   context: Packed;
+  declared?: DeclaredKeys;
   printLimit: number;
   /** Present when the clock and random sources are to be recorded: what they gave before. */
   readings?: Reading[];

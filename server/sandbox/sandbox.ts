@@ -7,6 +7,11 @@ import type { Reading } from "./runners/recording.ts";
 export type ScriptValue =
   string | number | ExactNumber | boolean | null | Uint8Array | ScriptValue[] | { [key: string]: ScriptValue };
 
+export interface DeclaredKeys {
+  input: string[];
+  artifacts: string[];
+}
+
 export interface ScriptRequest {
   language: ScriptLanguage;
   code: string;
@@ -15,6 +20,8 @@ export interface ScriptRequest {
   /** The contents of the lists in `artifacts` that were left empty there. Each is made only when it can be sent. */
   pieces?: Iterable<Piece>;
   item?: ScriptValue;
+  /** The keys that may be read although they have no value. With it, reading any other fails the script. */
+  declared?: DeclaredKeys;
   /** Aborting ends the interpreter's process, and `run` rejects with the signal's reason. */
   signal: AbortSignal;
   /**

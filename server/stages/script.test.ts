@@ -1,5 +1,6 @@
 import { beforeEach, expect, it } from "vitest";
 import type { ArtifactDef } from "../../shared/app/stage-base.ts";
+import { pipeline } from "../../shared/change/gestures/testing/pipeline.ts";
 import type { TraceEntry } from "../../shared/run/events.ts";
 import { SCRIPT_LIMITS } from "../sandbox/limits.ts";
 import type { SandboxSession } from "../sandbox/sandbox.ts";
@@ -33,6 +34,7 @@ function run(
   return runScriptStage(
     {
       stage: { ...stage, stage_type: "script", script_lang: "node", script_code, for_each },
+      definition: pipeline(),
       input: {},
       ports: {},
       scope: { values: {} },
@@ -106,5 +108,13 @@ it("passes a long table in and out whole, and names a late row's fault by its nu
   expect(await run("return ctx.artifacts;", [ROWS], { ports })).toEqual({ rows: content });
   await expect(run("ctx.artifacts.rows[4200].total = 'x'; return ctx.artifacts;", [ROWS], { ports })).rejects.toThrow(
     'Row 4201, column "total"',
+  );
+});
+
+it("fails a read of a field that the form lacks, unless the code has a fallback for it", async () => {
+  const blank = await run('return { out: [typeof ctx.input["ic" + "p"], ctx.input.region ?? "north"] };', [OUT]);
+  expect(blank.out).toEqual({ format: "json", value: ["undefined", "north"] });
+  await expect(run('return { out: "Hello " + ctx.input.name };', [OUT])).rejects.toThrow(
+    'The form has no field "name".',
   );
 });

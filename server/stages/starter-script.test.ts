@@ -2,7 +2,7 @@ import { pino } from "pino";
 import { afterAll, expect, it } from "vitest";
 import { FORMATS } from "../../shared/app/data-type.ts";
 import { readDefinition } from "../../shared/app/read-definition.ts";
-import { starterScript } from "../../shared/change/gestures/starter-script.ts";
+import { starterScript } from "../../shared/app/starter/starter-script.ts";
 import { stageOf, unwrap } from "../../shared/change/testing/sample-app.ts";
 import { contentFromValue } from "../artifacts/content-from-value.ts";
 import { createSandbox } from "../sandbox/create-sandbox.ts";

@@ -1,5 +1,7 @@
+import type { ScriptGroup } from "../language/script.ts";
 import type { Issue } from "../result.ts";
 import type { Column, Format } from "./data-type.ts";
+import type { FieldType } from "./field.ts";
 
 /** Where a problem shows on the canvas. Every value but `key` is a uid; with none, it is about the whole App. */
 export interface ProblemPlace {
@@ -21,7 +23,13 @@ export type Fix =
   | { kind: "connect"; stage: string; from: string }
   | { kind: "rewire"; stage: string; port: string; from: string }
   | { kind: "add_artifact"; stage: string; format: Format }
-  | { kind: "add_field"; id: string }
+  /** With `replaces`, a stage uses the new field where it used another. */
+  | { kind: "add_field"; id: string; type?: FieldType; required?: boolean; replaces?: { stage: string; id: string } }
+  | { kind: "add_option"; field: string; value: string }
+  /** In the conditions of a stage, or of a field. */
+  | { kind: "replace_value"; stage?: string; field?: string; path: string[]; from: string; to: string }
+  | { kind: "replace_in_script"; stage: string; group: ScriptGroup; from: string; to: string }
+  | { kind: "remove_need"; stage: string; port: string; column: string }
   | { kind: "replace_name"; stage: string; from: string; to: string }
   /** For a template that cannot be read: `tag` is the text to replace, braces included, and `to` is a name. */
   | { kind: "replace_tag"; stage: string; tag: string; to: string }

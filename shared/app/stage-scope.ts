@@ -8,9 +8,10 @@ import type { Field } from "./field.ts";
 import { graphOf } from "./graph.ts";
 import { isBatched } from "./loop-items.ts";
 import { FORM } from "./port-source.ts";
-import { portType } from "./port-types.ts";
+import { portType, sourceType } from "./port-types.ts";
 import { propertiesOf, stringsIn, typesOf } from "./schema-fit.ts";
 import type { Stage } from "./stage.ts";
+import type { Port } from "./stage-base.ts";
 
 /** A name that a template or condition may use, and what may follow it after a dot. */
 export interface ScopeName {
@@ -24,6 +25,8 @@ export interface ScopeName {
   element?: ScopeName;
   /** Its members are not declared, so any name may follow. */
   open?: boolean;
+  /** The only values that it can have, if they are declared. */
+  options?: readonly string[];
 }
 
 /**
@@ -33,10 +36,10 @@ export interface ScopeName {
  */
 export function namesInScope(definition: AppDefinition, stage: Stage, key?: string): ScopeName[] {
   const each = key === "run_if" ? undefined : stage.for_each;
-  const ports = stage.artifact_inputs.map((port) => dataName(port.id, portType(definition, port)));
+  const ports = stage.artifact_inputs.map((port) => dataName(port.id, withSourceOptions(definition, port)));
   const portIds = new Set(ports.map(({ name }) => name));
   const hasRows = key !== "run_if" && dataToolOf(stage)?.operation !== undefined;
-  const over = hasRows ? tablePorts(stage, (port) => portType(definition, port))[0]?.id : each?.over;
+  const over = itemPort(definition, stage, key)?.id;
   const looped = ports.find(({ name }) => name === over);
   const item = (isBatched(each) && !hasRows ? looped : looped?.element) ?? { ...leaf("", "item", "any"), open: true };
   const upstream = (): ScopeName[] => [...graphOf(definition).upstreamOf(stage)].map(stageFacts);
@@ -46,6 +49,24 @@ export function namesInScope(definition: AppDefinition, stage: Stage, key?: stri
     ...formNames(definition.input_schema).filter(({ name }) => !portIds.has(name)),
     { name: "stages", kind: "group", type: "", members: upstream },
   ];
+}
+
+/** The port of which `item` is a part, in the setting `key`. */
+export function itemPort(definition: AppDefinition, stage: Stage, key?: string): Port | undefined {
+  if (key === "run_if") return undefined;
+  if (dataToolOf(stage)?.operation) return tablePorts(stage, (port) => portType(definition, port))[0];
+  return stage.artifact_inputs.find(({ id }) => id === stage.for_each?.over);
+}
+
+/** A port that needs a column, whatever its values, still gets only those that its source allows. */
+function withSourceOptions(definition: AppDefinition, port: Port): DataType | undefined {
+  const type = portType(definition, port);
+  if (!type || !port.columns) return type;
+  const given = new Map(sourceType(definition, port.from)?.columns?.map(({ name, options }) => [name, options]));
+  return {
+    ...type,
+    columns: type.columns?.map((column) => ({ ...column, options: column.options ?? given.get(column.name) })),
+  };
 }
 
 /** All that a field's `show_if` may use. */
@@ -69,6 +90,15 @@ export function findUnknownName(
   return undefined;
 }
 
+/** What a path stands for, if all of it is declared. */
+export function nameAt(names: readonly ScopeName[], [head, ...rest]: readonly string[]): ScopeName | undefined {
+  return rest.reduce(
+    (owner, part) =>
+      owner?.members().find(({ name }) => name === part) ?? (/^\d+$/.test(part) ? owner?.element : undefined),
+    names.find(({ name }) => name === head),
+  );
+}
+
 function leaf(name: string, kind: ScopeName["kind"], type: string): ScopeName {
   return { name, kind, type, members: () => [] };
 }
@@ -81,9 +111,12 @@ function listOf(list: ScopeName, element: ScopeName): ScopeName {
   return { ...withLength(list), element };
 }
 
-function fieldNames({ id, type }: Field): ScopeName {
+function fieldNames(declared: Field): ScopeName {
+  const { id, type } = declared;
   const field = leaf(id, "field", type);
-  if (type === "multiselect") return listOf(field, leaf("", "property", "string"));
+  const options = "options" in declared ? declared.options.map(({ value }) => value) : undefined;
+  if (type === "multiselect") return listOf(field, { ...leaf("", "property", "string"), options });
+  if (options) return { ...field, options };
   if (type === "text" || type === "textarea") return withLength(field);
   if (type !== "daterange") return field;
   return { ...field, members: () => [leaf("from", "property", "date"), leaf("to", "property", "date")] };
@@ -110,7 +143,11 @@ export function dataName(name: string, type: DataType | undefined): ScopeName {
 }
 
 export function rowOf(columns: Column[]): ScopeName {
-  const members = (): ScopeName[] => columns.map(({ name, type = "string" }) => leaf(name, "column", type));
+  const members = (): ScopeName[] =>
+    columns.map(({ name, type = "string", options }) => ({
+      ...leaf(name, "column", type),
+      options: type === "string" ? options : undefined,
+    }));
   return { name: "", kind: "item", type: "row", members, open: columns.length === 0 };
 }
 
@@ -119,7 +156,10 @@ function schemaName(name: string, given: unknown): ScopeName {
   const types = typesOf(schema);
   const value = leaf(name, "property", types.join(" or ") || "any");
   if (types.includes("array")) return listOf(value, schemaName("", schema.items));
-  if (types.length > 0 && !types.includes("object")) return value;
+  if (types.length > 0 && !types.includes("object")) {
+    const isText = types.every((type) => type === "string" || type === "null");
+    return isText ? { ...value, options: stringsIn(schema.enum) } : value;
+  }
   const declared = propertiesOf(schema);
   const keys = [...new Set([...declared.keys(), ...stringsIn(schema.required)])];
   const members = (): ScopeName[] => keys.map((key) => schemaName(key, declared.get(key)));

@@ -1,5 +1,5 @@
 import { isRecord } from "../json.ts";
-import { conditionReferences, rewriteCondition } from "../language/condition.ts";
+import { conditionReferences, rewriteComparisons, rewriteCondition } from "../language/condition.ts";
 import type { PathRewrite, Reference } from "../language/reference.ts";
 import { rewriteTemplate, templateReferences } from "../language/template.ts";
 import { memoize } from "../memoize.ts";
@@ -33,8 +33,24 @@ function mapStageTexts(stage: Stage, change: TextChange): Stage {
   });
 }
 
-export function rewriteStageReferences(stage: Stage, rewrite: PathRewrite): Stage {
-  return mapStageTexts(stage, ({ language, source }) => LANGUAGES[language].rewrite(source, rewrite));
+/** `key` is the setting in which a name stands, on which it may depend what the name means. */
+export function rewriteStageReferences(
+  stage: Stage,
+  rewrite: (path: string[], key: string) => string[] | undefined,
+): Stage {
+  return mapStageTexts(stage, ({ language, source, key }) =>
+    LANGUAGES[language].rewrite(source, (path) => rewrite(path, key)),
+  );
+}
+
+/** Changes the values that a stage's conditions compare names with. */
+export function rewriteStageValues(
+  stage: Stage,
+  rewrite: (path: string[], value: string, key: string) => string | undefined,
+): Stage {
+  return mapStageTexts(stage, ({ language, source, key }) =>
+    language === "condition" ? rewriteComparisons(source, (path, value) => rewrite(path, value, key)) : source,
+  );
 }
 
 export function replaceInTemplates(stage: Stage, from: string, to: string): Stage {

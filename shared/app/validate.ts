@@ -9,6 +9,7 @@ import { cycleProblems, identityProblems } from "./checks/identity.ts";
 import { looseReviewFindings } from "./checks/loose-review.ts";
 import { portFindings } from "./checks/ports.ts";
 import { referenceFindings } from "./checks/references.ts";
+import { scriptFindings } from "./checks/script.ts";
 import { missingSkillFindings, stageSkillFindings } from "./checks/skills.ts";
 import type { AppDefinition } from "./definition.ts";
 import { passedPorts } from "./port-types.ts";
@@ -82,6 +83,8 @@ function* stageFindings(
   const name = stageName(stage);
   const tools = toolsOf(definition, stage, capabilities?.skills ?? []);
   yield* kindOf(stage).check(stage, { definition, name, capabilities, tools });
+  // Not among the checks of its kind, which every page loads: this one needs the languages' parsers.
+  if (stage.stage_type === "script") yield* scriptFindings(definition, stage);
   yield* afterFindings(definition, stage);
   yield* looseReviewFindings(definition, stage);
   yield* forEachFindings(definition, stage);

@@ -2,11 +2,10 @@ import { expect, test } from "vitest";
 import type { AppDefinition } from "../app/definition.ts";
 import { isError, validate } from "../app/validate.ts";
 import { renameArtifact, renameField, renamePort, renameStage } from "./rename.ts";
-import { staleScripts } from "./stale-scripts.ts";
 import { goalOf, sampleApp, setStage, stageOf } from "./testing/sample-app.ts";
 import { withIds } from "./with-ids.ts";
 
-const app = sampleApp();
+const app = setStage("count", { script_code: "export default () => counted();" })(sampleApp());
 
 function sound(definition: AppDefinition): AppDefinition {
   expect(validate(definition).filter(isError)).toEqual([]);
@@ -19,14 +18,6 @@ test("renaming region rewrites templates and conditions, and leaves region_code 
   expect(stageOf(renamed, "enrich").run_if).toBe('area == "north" && region_code != "x"');
   expect(renamed.input_schema[1]).toMatchObject({ id: "region_code", show_if: 'area != ""' });
   expect(stageOf(renamed, "count")).toBe(stageOf(app, "count"));
-});
-
-test("a script that mentions the old id is flagged by line, until it no longer does", () => {
-  const renamed = renameField(app, "region", "area");
-  expect(staleScripts(app, renamed)).toMatchObject([
-    { stage: { id: "count" }, oldId: "region", newId: "area", lines: [2] },
-  ]);
-  expect(staleScripts(app, setStage("count", { script_code: "ctx.input.region_code" })(renamed))).toEqual([]);
 });
 
 test("renaming a stage rewrites edges, after and conditions", () => {

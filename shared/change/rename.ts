@@ -5,7 +5,17 @@ import { FORM } from "../app/port-source.ts";
 import { passedPorts } from "../app/port-types.ts";
 import type { Stage } from "../app/stage.ts";
 import type { Port } from "../app/stage-base.ts";
+import { codeGoesBy } from "../app/written-script.ts";
+import { memoize } from "../memoize.ts";
+import { type Ids, idsOf } from "./parts.ts";
 import { withIds } from "./with-ids.ts";
+
+/** Programs, webhooks and other Apps know the parts of a saved version by their ids, and cannot be rewritten from here. */
+export function isSaved(saved: AppDefinition | undefined, part: { uid: string }): boolean {
+  return saved !== undefined && savedIds(saved).has(part.uid);
+}
+
+export const savedIds: (saved: AppDefinition) => Ids = memoize(idsOf);
 
 // The caller sees to it that the new id is valid and free. A part that is gone is left alone.
 
@@ -51,12 +61,14 @@ export function renamePort(definition: AppDefinition, stageUid: string, portUid:
 
 type Renaming = [uid: string, id: string];
 
-/** Ports that go by the id of what they carry keep doing so, through reviews too, wherever the new id is free. */
+/** Ports that go by the id of what they carry keep doing so, through reviews too, wherever the new id is free and nothing relies on the old. */
 function renamedCarriers(definition: AppDefinition, owner: string, oldId: string, newId: string): Renaming[] {
   const carries = (port: Port): boolean => port.id === oldId && port.from === `${owner}.${oldId}`;
   return definition.stages.flatMap((stage) => {
     const port = stage.artifact_inputs.find(carries);
     if (!port || idsAround(definition, stage).includes(newId)) return [];
+    // An App stage's port fills the field of the same id.
+    if (stage.stage_type === "app" || codeGoesBy(definition, stage, "artifacts", oldId)) return [];
     const onward = stage.stage_type === "human" ? renamedCarriers(definition, stage.id, oldId, newId) : [];
     return [[port.uid, newId], ...onward];
   });

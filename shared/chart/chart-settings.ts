@@ -21,5 +21,6 @@ export const chartSettings: Settings<ChartArguments> = {
     return values.length > MOST_SERIES ? `${MOST_SERIES} columns of values at most` : undefined;
   },
   needs: ({ labels, values }) => [{ column: labels }, ...values.map((column) => ({ column, asNumber: true }))],
+  renamed: ({ labels, values }, rename) => ({ labels: rename(labels), values: values.map((column) => rename(column)) }),
   summary: ({ kind, labels, values }) => `A ${kind} chart of ${values.join(", ")} by ${labels}`,
 };

@@ -47,6 +47,61 @@ export function rewriteCondition(source: string, rewrite: PathRewrite): string {
   return references.ok ? replaceReferences(source, references.value, rewrite, writeConditionPath) : source;
 }
 
+const COMPARING = ["==", "!=", "<", "<=", ">", ">=", "includes"] as const;
+
+/** A name that is compared with a value, and where that value stands in the text. */
+export interface Comparison {
+  path: string[];
+  operator: (typeof COMPARING)[number];
+  value: unknown;
+  start: number;
+  end: number;
+}
+
+/** Gives the text to compare a name with in place of this one, or nothing to leave it. */
+export type ValueRewrite = (path: string[], value: string) => string | undefined;
+
+/** In the order written. None in a condition that does not parse. */
+export function comparisonsIn(source: string): Comparison[] {
+  return testsIn(source)
+    .flatMap(({ operator, left, right }) => {
+      const [name, other] = left.kind === "literal" && operator !== "includes" ? [right, left] : [left, right];
+      if (name.kind !== "name" || other.kind !== "literal") return [];
+      return { path: name.reference.path, operator, value: other.value, start: other.start, end: other.end };
+    })
+    .sort((a, b) => a.start - b.start);
+}
+
+/** The names that are compared with another name. */
+export function namesCompared(source: string): string[][] {
+  return testsIn(source).flatMap(({ left, right }) =>
+    left.kind === "name" && right.kind === "name" ? [left.reference.path, right.reference.path] : [],
+  );
+}
+
+export function rewriteComparisons(source: string, rewrite: ValueRewrite): string {
+  return comparisonsIn(source).reduceRight((text, { path, value, start, end }) => {
+    const next = typeof value === "string" || typeof value === "number" ? rewrite(path, String(value)) : undefined;
+    return next === undefined ? text : text.slice(0, start) + JSON.stringify(next) + text.slice(end);
+  }, source);
+}
+
+interface Test extends Pick<Comparison, "operator"> {
+  left: Condition;
+  right: Condition;
+}
+
+function testsIn(source: string): Test[] {
+  const within = (condition: Condition): Test[] => {
+    if (condition.kind !== "binary") return condition.kind === "unary" ? within(condition.operand) : [];
+    const { left, right } = condition;
+    const operator = COMPARING.find((candidate) => candidate === condition.operator);
+    return [...(operator ? [{ operator, left, right }] : []), ...within(left), ...within(right)];
+  };
+  const condition = source.trim() === "" ? undefined : parseCondition(source);
+  return condition?.ok ? within(condition.value) : [];
+}
+
 /** A path as it is written in a condition: `item["Order No"]`. */
 export function writeConditionPath([head = "", ...tail]: readonly string[]): string {
   return head + tail.map((name) => (/^[A-Za-z_]\w*$/.test(name) ? `.${name}` : `[${JSON.stringify(name)}]`)).join("");

@@ -7,7 +7,7 @@ import type { Reference } from "./reference.ts";
 import { attemptParse, SyntaxProblem } from "./syntax-problem.ts";
 
 export type Condition =
-  | { kind: "literal"; value: unknown }
+  | { kind: "literal"; value: unknown; start: number; end: number }
   | { kind: "name"; reference: Reference }
   | { kind: "unary"; operator: "!" | "-"; operand: Condition }
   | { kind: "binary"; operator: BinaryOperator; left: Condition; right: Condition };
@@ -64,7 +64,8 @@ function is<T extends jsep.ExpressionType>(
 function read(node: jsep.Expression, cursor: Cursor): Condition {
   if (is(node, "Literal")) {
     pass(cursor, node.raw);
-    return { kind: "literal", value: LONG_NUMBER.test(node.raw) ? parseJsonText(node.raw) : node.value };
+    const value = LONG_NUMBER.test(node.raw) ? parseJsonText(node.raw) : node.value;
+    return { kind: "literal", value, start: cursor.offset - node.raw.length, end: cursor.offset };
   }
   if (is(node, "UnaryExpression") && (node.operator === "!" || node.operator === "-")) {
     return { kind: "unary", operator: node.operator, operand: read(node.argument, cursor) };

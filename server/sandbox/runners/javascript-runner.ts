@@ -98,7 +98,7 @@ export class JavaScriptRunner {
     this.#send({ type: "failed", message: describe(thrown), line: line ? Number(line) : null });
   }
 
-  async #run({ code, context, printLimit, readings }: RunMessage): Promise<void> {
+  async #run({ code, context, declared, printLimit, readings }: RunMessage): Promise<void> {
     const { base64 } = this.#engine;
     this.#running = true;
     this.#printBudget = printLimit;
@@ -107,6 +107,10 @@ export class JavaScriptRunner {
     if (typeof main !== "function") return this.fail(NO_ENTRY);
     const ctx = Object.assign({ call: this.#call.bind(this) }, unpack(context, base64));
     this.#lists.moveInto(Reflect.get(ctx, "artifacts"));
+    if (declared) {
+      refuseUndeclared(Reflect.get(ctx, "input"), declared.input, "The form has no field");
+      refuseUndeclared(Reflect.get(ctx, "artifacts"), declared.artifacts, "The stage has no port");
+    }
     const result = pack("result", await main(ctx), base64, markBigInt);
     // What it did not await, as in `rows.forEach(async …)`, may lead to more calls, or fail.
     if (this.#calls.size > 0) this.#result = result;
@@ -147,6 +151,22 @@ export class JavaScriptRunner {
   #send(message: RunnerMessage): void {
     this.#engine.sendLine(writeMessage(message));
   }
+}
+
+/** What `await`, `Array.from` and Node's printing look for in any object. */
+const PROBED = ["then", "length", "href", "inspect"];
+
+/**
+ * Makes reading an id that is not declared throw, where it would give `undefined`. The trap is in the prototype, so the
+ * object itself stays one that can be cloned, and `in` still asks without harm.
+ */
+function refuseUndeclared(values: object, declared: string[], refusal: string): void {
+  const get = (plain: object, key: string | symbol, receiver: unknown): unknown => {
+    const isId = typeof key === "string" && /^[a-z][a-z0-9_]*$/.test(key) && !(key in plain);
+    if (isId && !declared.includes(key) && !PROBED.includes(key)) throw new ReferenceError(`${refusal} "${key}".`);
+    return Reflect.get(plain, key, receiver);
+  };
+  Object.setPrototypeOf(values, new Proxy({}, { get }));
 }
 
 /** A script holds a file as `{ name, mime, bytes }`, and a tool takes it as `{ name, mime, base64 }`. */

@@ -283,6 +283,21 @@ class Printer(io.TextIOBase):
         return len(text)
 
 
+class Declared(dict):
+    """Fields or ports. `get` gives nothing for one that was left blank, and refuses one that does not exist."""
+
+    def __init__(self, values: Message, declared: list[str], refusal: str) -> None:
+        super().__init__(values)
+        self._declared = declared
+        self._refusal = refusal
+
+    def get(self, key: str, default: object = None) -> object:
+        if key not in self and key not in self._declared and re.fullmatch(r"[a-z][a-z0-9_]*", str(key)):
+            message = f'{self._refusal} "{key}".'
+            raise LookupError(message)
+        return super().get(key, default)
+
+
 @dataclass
 class Context:
     call: Callable[..., object]
@@ -302,7 +317,11 @@ def run(host: Host, request: Message) -> Message:
     if not callable(entry):
         return {"type": "failed", "message": NO_ENTRY, "line": None}
     threads = threading.active_count()
-    value = entry(Context(call=host.call, **unpack(request["context"])))
+    context = Context(call=host.call, **unpack(request["context"]))
+    if declared := request.get("declared"):
+        context.input = Declared(context.input, declared["input"], "The form has no field")
+        context.artifacts = Declared(context.artifacts, declared["artifacts"], "The stage has no port")
+    value = entry(context)
     if isinstance(value, types.CoroutineType):
         import asyncio  # Slow to import, and seldom needed.
 

@@ -12,6 +12,7 @@ import { FORM, parseFrom } from "../port-source.ts";
 import { outputsOf, sourceType } from "../port-types.ts";
 import type { Problem } from "../problem.ts";
 import { findUnknownName } from "../stage-scope.ts";
+import { comparisonFindings } from "./comparisons.ts";
 import { error, type Finding, locate, warning } from "./finding.ts";
 
 /** Only whether a date has a default matters here, not which. */
@@ -88,6 +89,7 @@ function* conditionFindings(
     return yield error("bad_syntax", ["value"], `The condition cannot be read. ${reasons}`);
   }
   const names = namesInCheck(definition, artifact, type);
+  yield* comparisonFindings({ definition, subject: "It", owner: {}, at: ["value"], names }, condition);
   const takesAnyKey = type.format === "json" && names[0]?.open;
   for (const { path } of references.value) {
     const unknown = findUnknownName(names, path);

@@ -11,6 +11,7 @@ import type { Problem } from "../problem.ts";
 import { kindOf } from "../stage-kinds.ts";
 import { findUnknownName, formNames } from "../stage-scope.ts";
 import { pathsNamedBy } from "../stage-texts.ts";
+import { comparisonFindings } from "./comparisons.ts";
 import { declaredTypeFindings } from "./declared-type.ts";
 import { error, type Finding, locate, repeatsIn, warning } from "./finding.ts";
 
@@ -24,6 +25,16 @@ export function fieldProblems(definition: AppDefinition): Problem[] {
     const findings = [
       ...settingFindings(field),
       ...showIfFindings(field, fields, watched),
+      ...comparisonFindings(
+        {
+          definition,
+          subject: `The condition for showing ${fieldName(field)}`,
+          owner: { field: field.uid },
+          at: ["show_if"],
+          names: formNames(fields),
+        },
+        field.show_if ?? "",
+      ),
       ...(field.required ? requiredFindings(field, isUsed(field)) : []),
     ];
     return locate(findings, ["input_schema", index], { field: field.uid });

@@ -1,5 +1,4 @@
 import { isShadowed, reviewedCopyOf } from "../artifact-references.ts";
-import { dataToolOf } from "../data-tools.ts";
 import type { Column } from "../data-type.ts";
 import type { AppDefinition } from "../definition.ts";
 import { fieldName } from "../field.ts";
@@ -11,6 +10,7 @@ import { lineageOf, type Origin, originType, outputsOf } from "../port-types.ts"
 import type { Fix } from "../problem.ts";
 import { type Stage, stageName } from "../stage.ts";
 import type { Port } from "../stage-base.ts";
+import { codeGoesBy, codeHas, writtenScript } from "../written-script.ts";
 import { declaredTypeFindings } from "./declared-type.ts";
 import { error, type Finding, warning } from "./finding.ts";
 
@@ -29,9 +29,11 @@ export function portFindings(
   );
 }
 
-/** A table tool's columns are worked out, so none can be added to them. */
-export function addColumnFix(origin: Origin, column: Column): Fix | undefined {
-  if (origin.kind === "artifact" && dataToolOf(origin.stage)) return undefined;
+/** Only where declaring a column also makes it appear. What a tool, another App or an author's code returns stays as it is. */
+export function addColumnFix(definition: AppDefinition, origin: Origin, column: Column): Fix | undefined {
+  const maker = origin.kind === "artifact" ? origin.stage : undefined;
+  if (maker && (maker.stage_type === "tool" || maker.stage_type === "app" || writtenScript(definition, maker)))
+    return undefined;
   return origin.kind === "field"
     ? { kind: "add_column", source: origin.field.uid, column }
     : { kind: "add_column", stage: origin.stage.uid, source: origin.artifact.uid, column };
@@ -50,11 +52,11 @@ function* edgeFindings(definition: AppDefinition, stage: Stage, port: Port): Ite
   const source = originType(origin);
   const misfits = fit(source, port);
   for (const misfit of misfits) {
-    const fix = fixFor(misfit, origin, stage, port);
+    const fix = fixFor(definition, misfit, origin, stage, port);
     yield error(
       misfit.kind === "format" ? "format_mismatch" : misfit.kind,
       [],
-      describeMisfit(misfit, { taker, giver }),
+      describeMisfit(misfit, { taker, giver }) + adviceFor(definition, misfit, origin, stage),
       { fix },
     );
   }
@@ -65,9 +67,30 @@ function* edgeFindings(definition: AppDefinition, stage: Stage, port: Port): Ite
   }
 }
 
-function fixFor(misfit: Misfit, origin: Origin, stage: Stage, port: Port): Fix | undefined {
-  if (misfit.kind === "missing_column") return addColumnFix(origin, misfit.column);
-  return { kind: "take_source_type", stage: stage.uid, port: port.uid };
+/** Code that was written for one type is never given another by a click. */
+function fixFor(definition: AppDefinition, misfit: Misfit, origin: Origin, stage: Stage, port: Port): Fix | undefined {
+  const script = writtenScript(definition, stage);
+  const ids = { stage: stage.uid, port: port.uid };
+  const name = nameIn(misfit);
+  const isUnused = script !== undefined && name !== undefined && !codeHas(script, name);
+  if (isUnused && "column" in misfit) return { kind: "remove_need", ...ids, column: name };
+  if (misfit.kind === "missing_column") return addColumnFix(definition, origin, misfit.column);
+  return !script || isUnused ? { kind: "take_source_type", ...ids } : undefined;
+}
+
+function nameIn(misfit: Misfit): string | undefined {
+  if ("column" in misfit) return misfit.column.name;
+  return "property" in misfit ? misfit.property.replaceAll("[]", "").split(".").at(-1) || undefined : undefined;
+}
+
+function adviceFor(definition: AppDefinition, misfit: Misfit, origin: Origin, stage: Stage): string {
+  const [script, name] = [writtenScript(definition, stage), nameIn(misfit)];
+  if (script && name !== undefined && codeHas(script, name))
+    return ` Its code uses \`${name}\`: change the code, then what the port needs.`;
+  const isFromCode = !script && origin.kind === "artifact" && writtenScript(definition, origin.stage);
+  return isFromCode && misfit.kind === "missing_column"
+    ? " Have that script return the column, then declare it under Produces."
+    : "";
 }
 
 function* unknownSource(definition: AppDefinition, stage: Stage, port: Port): Iterable<Finding> {
@@ -84,11 +107,13 @@ function* unknownSource(definition: AppDefinition, stage: Stage, port: Port): It
     : graph.order.findLast((other) => other !== stage && offeredBy(other).includes(`${other.id}.${port.id}`));
   const mayGive = likelyGiver && likelyGiver !== stage && !graph.downstreamOf(stage).has(likelyGiver);
   const offered = owner === FORM ? files : offeredBy(mayGive ? likelyGiver : undefined);
+  const isInCode = codeGoesBy(definition, stage, "artifacts", port.id);
   const nearest =
     nearestName(port.from || `${likelyGiver?.id}.${port.id}`, offered) ??
-    (offered.length === 1 ? offered[0] : undefined);
+    (offered.length === 1 && !isInCode ? offered[0] : undefined);
   const ids = { stage: stage.uid, port: port.uid };
-  const fix: Fix = nearest ? { kind: "rewire", ...ids, from: nearest } : { kind: "remove_port", ...ids };
+  const removal: Fix | undefined = isInCode ? undefined : { kind: "remove_port", ...ids };
+  const fix: Fix | undefined = nearest ? { kind: "rewire", ...ids, from: nearest } : removal;
   if (!port.from) {
     return yield error("unconnected_port", ["from"], `\`${port.id}\` of ${stageName(stage)} is not connected.`, {
       fix,

@@ -1,3 +1,4 @@
+import { comparisonsIn } from "../../language/condition.ts";
 import { portCarrying, reviewedCopyOf, sourceNamedBy } from "../artifact-references.ts";
 import type { AppDefinition } from "../definition.ts";
 import { graphOf } from "../graph.ts";
@@ -9,6 +10,7 @@ import type { Fix } from "../problem.ts";
 import { type Stage, stageName } from "../stage.ts";
 import { findUnknownName, namesInScope, type ScopeName } from "../stage-scope.ts";
 import { type ParsedText, textsOf } from "../stage-texts.ts";
+import { comparisonFindings, ownFieldFix, typeFor } from "./comparisons.ts";
 import { error, type Finding, warning } from "./finding.ts";
 import { addColumnFix } from "./ports.ts";
 import { idForWords, speltOutNames } from "./spelt-out-names.ts";
@@ -37,6 +39,9 @@ export function* referenceFindings(definition: AppDefinition, stage: Stage): Ite
       const names = namesInScope(definition, stage, text.key);
       const paths = new Map(text.references.value.map(({ path }) => [JSON.stringify(path), path]));
       for (const path of paths.values()) yield* useFindings({ definition, stage, text, path }, names);
+      if (text.language !== "condition") continue;
+      const use = { definition, subject: stageName(stage), owner: { stage: stage.uid }, at: text.path, names };
+      yield* comparisonFindings(use, text.source);
     }
   }
 }
@@ -122,15 +127,32 @@ function unknownName(use: Use, { index, known }: { index: number; known: readonl
 }
 
 /** With no near name, the author probably means a field or a column that is still to be declared. */
-function declaringFix({ definition, stage, path }: Use, index: number, known: readonly ScopeName[]): Fix | undefined {
+function declaringFix(
+  { definition, stage, text, path }: Use,
+  index: number,
+  known: readonly ScopeName[],
+): Fix | undefined {
   const name = path[index] ?? "";
-  if (index === path.length - 1 && (index === 0 || (index === 1 && path[0] === FORM))) {
+  const fieldAt = path[0] === FORM ? 1 : 0;
+  const isRange = path.length === fieldAt + 2 && ["from", "to"].includes(path.at(-1) ?? "");
+  const isField =
+    graphOf(definition).fieldsById.has(path[fieldAt] ?? "") &&
+    !stage.artifact_inputs.some(({ id }) => id === path[fieldAt]);
+  if (isField) return isRange ? ownFieldFix(definition, stage.uid, path, "daterange") : undefined;
+  if (index === fieldAt && (index === path.length - 1 || isRange)) {
+    const compared =
+      text.language === "condition"
+        ? comparisonsIn(text.source).find((each) => each.path.join() === path.join())
+        : undefined;
+    const type = isRange ? "daterange" : compared && typeFor(compared);
     if (idSchema.safeParse(name).success)
-      return RESERVED_IDS.includes(name) ? undefined : { kind: "add_field", id: name };
+      return RESERVED_IDS.includes(name)
+        ? undefined
+        : { kind: "add_field", id: name, ...(type && type !== "text" && { type }) };
     const to = idForWords(name, definition.input_schema);
     return to ? { kind: "replace_name", stage: stage.uid, from: path.join("."), to } : undefined;
   }
   const port = stage.artifact_inputs.find(({ id }) => id === (path[0] === "item" ? stage.for_each?.over : path[0]));
   const origin = port && known[0]?.kind === "column" ? lineageOf(definition, port.from).origin : undefined;
-  return origin && addColumnFix(origin, { name });
+  return origin && addColumnFix(definition, origin, { name });
 }

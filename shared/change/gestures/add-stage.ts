@@ -5,8 +5,8 @@ import { deriveId } from "../../app/derive-id.ts";
 import { newUid, type Position } from "../../app/ids.ts";
 import { type Stage, type StageType, stageName } from "../../app/stage.ts";
 import type { ArtifactDef } from "../../app/stage-base.ts";
+import { hasStarterScript, starterScript } from "../../app/starter/starter-script.ts";
 import type { Gesture } from "../update.ts";
-import { hasStarterScript, starterScript } from "./starter-script.ts";
 
 const NAMES: Record<StageType, string> = {
   agent: "Agent",

@@ -1,15 +1,20 @@
 import type { Column } from "../../app/data-type.ts";
 import type { AppDefinition } from "../../app/definition.ts";
+import { fieldSchema } from "../../app/field.ts";
 import { newUid } from "../../app/ids.ts";
 import type { Fix } from "../../app/problem.ts";
 import { stageName } from "../../app/stage.ts";
 import { skillIdsOf } from "../../app/stage-skills.ts";
-import { replaceInTemplates, rewriteStageReferences } from "../../app/stage-texts.ts";
+import { replaceInTemplates, rewriteStageReferences, rewriteStageValues } from "../../app/stage-texts.ts";
+import { rewriteComparisons, type ValueRewrite } from "../../language/condition.ts";
 import type { PathRewrite } from "../../language/reference.ts";
+import { renameInScript } from "../../language/script.ts";
+import { sameJson } from "../same-json.ts";
 import { type Gesture, updateByUid, updateField, updateStage } from "../update.ts";
 import { newArtifact } from "./add-stage.ts";
 import { addPort, rewire, updatePort } from "./connect.ts";
 import { removePort } from "./disconnect.ts";
+import { withOtherField } from "./fields.ts";
 
 export function applyFix(fix: Fix): Gesture {
   return (definition) => {
@@ -29,10 +34,27 @@ export function applyFix(fix: Fix): Gesture {
           ...stage,
           artifact_defs: [...stage.artifact_defs, newArtifact(stage, fix.format)],
         }));
-      case "add_field": {
-        const field = { uid: newUid(), id: fix.id, label: stageName({ id: fix.id }), type: "text" } as const;
-        return { ...definition, input_schema: [...definition.input_schema, field] };
-      }
+      case "add_field":
+        return addField(definition, fix);
+      case "add_option":
+        return updateField(definition, fix.field, (field) =>
+          "options" in field
+            ? { ...field, options: [...field.options, { label: fix.value, value: fix.value }] }
+            : field,
+        );
+      case "replace_value":
+        return replaceValue(definition, fix);
+      case "replace_in_script":
+        return updateStage(definition, fix.stage, (stage) =>
+          stage.stage_type === "script"
+            ? { ...stage, script_code: renameInScript(stage, fix.group, fix.from, fix.to) }
+            : stage,
+        );
+      case "remove_need":
+        return updatePort(definition, fix.stage, fix.port, ({ columns = [], ...port }) => {
+          const others = columns.filter(({ name }) => name !== fix.column);
+          return others.length > 0 ? { ...port, columns: others } : port;
+        });
       case "replace_name":
         return updateStage(definition, fix.stage, (stage) =>
           rewriteStageReferences(stage, replacing(fix.from, fix.to)),
@@ -48,6 +70,25 @@ export function applyFix(fix: Fix): Gesture {
         return updateField(definition, fix.field, ({ required: _required, ...field }) => field);
     }
   };
+}
+
+function addField(definition: AppDefinition, fix: Extract<Fix, { kind: "add_field" }>): AppDefinition {
+  const { id, type = "text", required, replaces } = fix;
+  const field = {
+    ...fieldSchema.parse({ id, label: stageName({ id }), type, ...(required && { required }) }),
+    uid: newUid(),
+  };
+  const added = { ...definition, input_schema: [...definition.input_schema, field] };
+  return replaces ? updateStage(added, replaces.stage, (stage) => withOtherField(stage, replaces.id, id)) : added;
+}
+
+function replaceValue(definition: AppDefinition, fix: Extract<Fix, { kind: "replace_value" }>): AppDefinition {
+  const rewrite: ValueRewrite = (path, value) => (value === fix.from && sameJson(path, fix.path) ? fix.to : undefined);
+  if (fix.stage) return updateStage(definition, fix.stage, (stage) => rewriteStageValues(stage, rewrite));
+  return updateField(definition, fix.field ?? "", (field) => ({
+    ...field,
+    show_if: rewriteComparisons(field.show_if ?? "", rewrite),
+  }));
 }
 
 function addColumn(definition: AppDefinition, fix: Extract<Fix, { kind: "add_column" }>): AppDefinition {

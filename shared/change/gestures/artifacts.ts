@@ -1,9 +1,11 @@
+import type { AppDefinition } from "../../app/definition.ts";
 import { followName } from "../../app/derive-id.ts";
 import { graphOf } from "../../app/graph.ts";
 import { passedPorts } from "../../app/port-types.ts";
 import type { Stage } from "../../app/stage.ts";
 import type { ArtifactDef } from "../../app/stage-base.ts";
-import { renameArtifact } from "../rename.ts";
+import { codeGoesBy } from "../../app/written-script.ts";
+import { isSaved, renameArtifact } from "../rename.ts";
 import { type Gesture, updateByUid, updateStage } from "../update.ts";
 import { unplug } from "./disconnect.ts";
 import { inSteps } from "./keep-starters.ts";
@@ -20,14 +22,15 @@ export function updateArtifact(stageUid: string, uid: string, changes: Partial<A
     }));
 }
 
-/** Gives an artifact a title. Its id follows, unless the author chose one, or a child App's artifact goes by it. */
-export function nameArtifact(stageUid: string, uid: string, title: string): Gesture {
+/** Gives an artifact a title. Its id follows, unless the author chose one, or a child App, a script or the version `saved` goes by it. */
+export function nameArtifact(stageUid: string, uid: string, title: string, saved?: AppDefinition): Gesture {
   return (definition) => {
     const stage = graphOf(definition).byUid.get(stageUid);
     const artifact = stage?.artifact_defs.find((candidate) => candidate.uid === uid);
     if (!stage || !artifact) return definition;
     const named = updateArtifact(stageUid, uid, { title: title || undefined })(definition);
-    if (stage.stage_type === "app") return named;
+    const isRelied = stage.stage_type === "app" || codeGoesBy(definition, stage, "result", artifact.id);
+    if (isRelied || isSaved(saved, artifact)) return named;
     const id = followName({ id: artifact.id, name: artifact.title }, title, outputIds(stage));
     return renameArtifact(named, stageUid, uid, id);
   };

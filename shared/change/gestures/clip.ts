@@ -4,6 +4,7 @@ import { FORM, parseFrom } from "../../app/port-source.ts";
 import { readDefinition } from "../../app/read-definition.ts";
 import type { Stage } from "../../app/stage.ts";
 import { pathsNamedBy } from "../../app/stage-texts.ts";
+import { codeGoesBy } from "../../app/written-script.ts";
 import { parseJsonText } from "../../json.ts";
 import { conditionReferences } from "../../language/condition.ts";
 
@@ -13,7 +14,7 @@ export type Clip = AppDefinition;
 /** With the stages go the fields and the skills that they use, which another App may lack. */
 export function clipOf(definition: AppDefinition, uids: ReadonlySet<string>): Clip {
   const stages = definition.stages.filter(({ uid }) => uids.has(uid));
-  const used = new Set(stages.flatMap(namesUsedBy));
+  const used = new Set(stages.flatMap((stage) => namesUsedBy(definition, stage)));
   for (const id of used) {
     const condition = conditionReferences(definition.input_schema.find((field) => field.id === id)?.show_if ?? "");
     for (const { path } of condition.ok ? condition.value : []) used.add(fieldIdIn(path));
@@ -56,11 +57,10 @@ export function withNewUids(clip: Clip): Clip {
   };
 }
 
-function namesUsedBy(stage: Stage): string[] {
+function namesUsedBy(definition: AppDefinition, stage: Stage): string[] {
   const files = stage.artifact_inputs.map(({ from }) => parseFrom(from)).filter(({ owner }) => owner === FORM);
-  const code = stage.stage_type === "script" ? stage.script_code : "";
-  const inCode = [...code.matchAll(/\binput(?:\.get\(|\.|\[)["']?(\w+)/g)].map(([, id = ""]) => id);
-  return [...files.map(({ output }) => output), ...pathsNamedBy(stage).map(fieldIdIn), ...inCode];
+  const inCode = definition.input_schema.filter(({ id }) => codeGoesBy(definition, stage, "input", id));
+  return [...files.map(({ output }) => output), ...pathsNamedBy(stage).map(fieldIdIn), ...inCode.map(({ id }) => id)];
 }
 
 function fieldIdIn([first = "", second = ""]: string[]): string {

@@ -7,12 +7,12 @@ import { FORM, parseFrom } from "../../app/port-source.ts";
 import { declarable, sourceType } from "../../app/port-types.ts";
 import type { Stage } from "../../app/stage.ts";
 import type { Port } from "../../app/stage-base.ts";
+import { hasStarterScript } from "../../app/starter/starter-script.ts";
 import { renamePort } from "../rename.ts";
 import { type Gesture, updateByUid, updateStage } from "../update.ts";
 import { isBlank } from "./add-stage.ts";
 import { judgeLink } from "./judge-link.ts";
 import { fromOf, type Link, outletOf } from "./link.ts";
-import { hasStarterScript } from "./starter-script.ts";
 
 /**
  * Makes an edge, unless it is refused. An edge to a port replaces that port's source. An edge to a stage goes into

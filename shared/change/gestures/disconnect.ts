@@ -4,12 +4,12 @@ import { passedPorts } from "../../app/port-types.ts";
 import type { Stage } from "../../app/stage.ts";
 import type { Port } from "../../app/stage-base.ts";
 import { pathsNamedBy } from "../../app/stage-texts.ts";
+import { hasStarterScript } from "../../app/starter/starter-script.ts";
 import { type Gesture, updateStage } from "../update.ts";
 import { connect, updatePort } from "./connect.ts";
 import { judgeLink } from "./judge-link.ts";
 import { inSteps } from "./keep-starters.ts";
 import type { Inlet, Link } from "./link.ts";
-import { hasStarterScript } from "./starter-script.ts";
 
 /** The `from` of a port that has lost its edge and waits for another. */
 export const UNPLUGGED = "";

@@ -3,8 +3,13 @@ import { deriveId, followName } from "../../app/derive-id.ts";
 import { type Field, type FieldType, fieldSchema } from "../../app/field.ts";
 import { readFieldValue } from "../../app/field-value.ts";
 import { graphOf } from "../../app/graph.ts";
+import { FORM } from "../../app/port-source.ts";
 import { lineageOf } from "../../app/port-types.ts";
-import { renameField } from "../rename.ts";
+import type { Stage } from "../../app/stage.ts";
+import { rewriteStageReferences } from "../../app/stage-texts.ts";
+import { codeGoesBy } from "../../app/written-script.ts";
+import { renameInScript } from "../../language/script.ts";
+import { isSaved, renameField } from "../rename.ts";
 import { type Gesture, updateField } from "../update.ts";
 import { unplug } from "./disconnect.ts";
 import { inSteps } from "./keep-starters.ts";
@@ -20,18 +25,31 @@ export function addField(uid: string, type: FieldType, label: string): Gesture {
   };
 }
 
-/** Gives a field a label. Its id follows, unless the author chose one. */
-export function labelField(uid: string, label: string): Gesture {
+/** Gives a field a label. Its id follows, unless the author chose one, a script reads it, or the version `saved` has it. */
+export function labelField(uid: string, label: string, saved?: AppDefinition): Gesture {
   return (definition) => {
     const field = definition.input_schema.find((candidate) => candidate.uid === uid);
     if (!field) return definition;
     const labelled = updateField(definition, uid, () => ({ ...field, label: label || undefined }));
+    const isRead = definition.stages.some((stage) => codeGoesBy(definition, stage, "input", field.id));
+    if (isRead || isSaved(saved, field)) return labelled;
     return renameField(
       labelled,
       uid,
       followName({ id: field.id, name: field.label }, label, idsBeside(definition, uid)),
     );
   };
+}
+
+/** The stage, using the field `to` wherever it used `from`. */
+export function withOtherField(stage: Stage, from: string, to: string): Stage {
+  const rewritten = rewriteStageReferences(stage, (path) => {
+    const at = path[0] === FORM ? 1 : 0;
+    return path[at] === from ? path.with(at, to) : undefined;
+  });
+  return rewritten.stage_type === "script"
+    ? { ...rewritten, script_code: renameInScript(rewritten, "input", from, to) }
+    : rewritten;
 }
 
 /** Keeps the settings that the new type also has. */

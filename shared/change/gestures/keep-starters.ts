@@ -1,7 +1,7 @@
 import { graphOf } from "../../app/graph.ts";
 import { retouchedStages } from "../../app/retouch.ts";
+import { hasStarterScript, starterScript } from "../../app/starter/starter-script.ts";
 import { type Gesture, mapShared } from "../update.ts";
-import { hasStarterScript, starterScript } from "./starter-script.ts";
 
 /** The gesture, after which each script that its author has not touched is written again for its ports. */
 export function keepingStarters(gesture: Gesture): Gesture {

@@ -1,11 +1,16 @@
 import type { AppDefinition } from "../../app/definition.ts";
 import { deriveId } from "../../app/derive-id.ts";
+import type { FieldType } from "../../app/field.ts";
 import { graphOf } from "../../app/graph.ts";
 import type { Position } from "../../app/ids.ts";
 import { FORM, parseFrom } from "../../app/port-source.ts";
 import { type Stage, stageName } from "../../app/stage.ts";
 import { connectsOf, skillIdsOf } from "../../app/stage-skills.ts";
-import { rewriteStageReferences } from "../../app/stage-texts.ts";
+import { rewriteStageReferences, textsOf } from "../../app/stage-texts.ts";
+import { codeGoesBy } from "../../app/written-script.ts";
+import { comparisonsIn } from "../../language/condition.ts";
+import { renameInScript } from "../../language/script.ts";
+import { renameField } from "../rename.ts";
 import { sameJson } from "../same-json.ts";
 import type { Gesture } from "../update.ts";
 import { freeName } from "./add-stage.ts";
@@ -18,8 +23,9 @@ import { outletOf } from "./link.ts";
  * Adds a clip, which has uids of its own, with its top left corner at `corner`. The copies refer to each other.
  * An edge from outside the clip is kept where this App has its source.
  */
-export function paste(clip: Clip, corner: Position): Gesture {
+export function paste(copied: Clip, corner: Position): Gesture {
   return (definition) => {
+    const clip = withOwnFields(copied, definition);
     const origin = cornerOf(clip);
     const shift = <T extends { position: Position }>(node: T): T => ({
       ...node,
@@ -42,6 +48,57 @@ export function paste(clip: Clip, corner: Position): Gesture {
 export function cornerOf({ stages, notes }: Clip): Position {
   const positions = [...stages, ...notes].map(({ position }) => position);
   return { x: Math.min(...positions.map(({ x }) => x)), y: Math.min(...positions.map(({ y }) => y)) };
+}
+
+/**
+ * A field of the clip gets another id, and so comes along, where this App's field of that id is of another kind and
+ * no problem could show it: `{{#if urgent}}` and `!urgent` read well of any field, but the choice "No" is not a no.
+ */
+function withOwnFields(clip: Clip, host: AppDefinition): Clip {
+  return clip.input_schema.reduce((current, { uid, id, type }) => {
+    const namesake = graphOf(host).fieldsById.get(id);
+    if (!namesake || VALUE_KINDS[namesake.type] === VALUE_KINDS[type]) return current;
+    const isTested = type === "boolean" && current.stages.some((stage) => usesUncompared(stage, id));
+    if (!isTested && !current.stages.some((stage) => codeGoesBy(current, stage, "input", id))) return current;
+    const taken = [host, current].flatMap((app) => [
+      ...app.input_schema,
+      ...app.stages.flatMap((stage) => stage.artifact_inputs),
+    ]);
+    const own = deriveId(
+      id,
+      taken.map((part) => part.id),
+    );
+    const renamed = renameField(current, uid, own);
+    return {
+      ...renamed,
+      stages: renamed.stages.map((stage) =>
+        stage.stage_type === "script" ? { ...stage, script_code: renameInScript(stage, "input", id, own) } : stage,
+      ),
+    };
+  }, clip);
+}
+
+const VALUE_KINDS: Record<FieldType, string> = {
+  text: "text",
+  textarea: "text",
+  select: "text",
+  radio: "text",
+  number: "number",
+  slider: "number",
+  multiselect: "list",
+  boolean: "boolean",
+  date: "date",
+  daterange: "range",
+  file: "file",
+};
+
+function usesUncompared(stage: Stage, id: string): boolean {
+  const count = (paths: { path: string[] }[]): number =>
+    paths.filter(({ path }) => path[path[0] === FORM ? 1 : 0] === id).length;
+  return textsOf(stage).some(
+    ({ language, source, references }) =>
+      references.ok && count(references.value) > (language === "condition" ? count(comparisonsIn(source)) : 0),
+  );
 }
 
 function renamedFor(host: AppDefinition, clip: Clip): Stage[] {

@@ -29,6 +29,7 @@ export const compute: Operation<Arguments> = {
     if (formula !== undefined && text !== undefined) return "a formula or a text, not both";
     return (formula ?? text)?.trim() ? undefined : "a formula or a text";
   },
+  renamed: ({ name }, rename) => ({ name: rename(name) }),
   summary: ({ name, formula, text }) => `${name} = ${formula ?? text}`,
   columns({ name, formula }, [input]): Columns {
     return name.trim() ? withColumn(input, { name, type: formula ? typeOfFormula(formula, input) : "string" }) : input;

@@ -15,6 +15,7 @@ export const dedupe: Operation<z.output<typeof schema>> = {
   arguments: schema,
   gap: () => undefined,
   needs: ({ columns }) => columns.map((column) => ({ column })),
+  renamed: ({ columns }, rename) => ({ columns: columns.map((column) => rename(column)) }),
   summary: ({ columns, keep }) => `Keeps the ${keep} of rows with the same ${columns.join(", ") || "cells"}`,
   columns: sameColumns,
   *run({ columns, ignore_case, keep }, input): Steps<Table> {

@@ -51,6 +51,10 @@ export const group: Operation<Arguments> = {
     ...by.map((column) => ({ column })),
     ...measures.flatMap(({ kind, column = "" }) => (kind === "count" ? [] : { column, asNumber: true })),
   ],
+  renamed: ({ by, measures }, rename) => ({
+    by: by.map((column) => rename(column)),
+    measures: measures.map((measure) => (measure.column ? { ...measure, column: rename(measure.column) } : measure)),
+  }),
   summary: ({ by, measures }) =>
     `${measures.map(measureName).join(", ") || "One row"} for ${by.length > 0 ? `each ${by.join(", ")}` : "the whole table"}`,
   columns: ({ by, measures }, [input]) => [

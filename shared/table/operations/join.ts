@@ -27,6 +27,12 @@ export const join: Operation<Arguments> = {
   arguments: schema,
   gap: ({ on }) => (on.length > 0 ? undefined : "a column to match on"),
   needs: (args) => [...args.on, ...otherKeys(args).map((column) => ({ column, side: 1 as const }))],
+  renamed: ({ on }, rename) => ({
+    on: on.map((pair) => {
+      const [column, equals] = [rename(pair.column), rename(pair.equals || pair.column, 1)];
+      return pair.equals || equals !== column ? { column, equals } : { column };
+    }),
+  }),
   summary: ({ on }) => `Matches rows on ${on.map(({ column }) => column).join(", ")}`,
   columns(args, [first, second]): Columns {
     if (args.keep === "unmatched") return first;

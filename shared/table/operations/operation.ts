@@ -21,6 +21,8 @@ export interface Settings<Arguments> {
   /** What its author has yet to give, to follow "needs". */
   gap(args: Arguments): string | undefined;
   needs?(args: Arguments): Need[];
+  /** The arguments that name columns, once those of its tables have other names. */
+  renamed?(args: Arguments, rename: (column: string, side?: 0 | 1) => string): Partial<Arguments>;
   summary(args: Arguments): string;
 }
 

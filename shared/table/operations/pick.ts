@@ -18,6 +18,9 @@ export const pick: Operation<z.output<typeof schema>> = {
   arguments: schema,
   gap: ({ columns }) => (columns.length > 0 ? nameClash(columns.map(nameOf).filter(Boolean)) : "a column to keep"),
   needs: ({ columns }) => columns,
+  renamed: ({ columns }, rename) => ({
+    columns: columns.map((picked) => ({ ...picked, column: rename(picked.column) })),
+  }),
   summary: ({ columns }) => `Keeps ${columns.map(nameOf).join(", ")}`,
   columns: ({ columns }, [input]) => columns.map((picked) => columnAs(input, picked.column, nameOf(picked))),
   *run({ columns }, input): Steps<Table> {

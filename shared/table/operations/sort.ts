@@ -19,6 +19,7 @@ export const sort: Operation<z.output<typeof schema>> = {
   arguments: schema,
   gap: ({ by }) => (by.length > 0 ? undefined : "a column to sort by"),
   needs: ({ by }) => by,
+  renamed: ({ by }, rename) => ({ by: by.map((key) => ({ ...key, column: rename(key.column) })) }),
   summary: ({ by }) => `By ${by.map((key) => key.column + (key.descending ? ", descending" : "")).join(", then ")}`,
   columns: sameColumns,
   *run({ by }, input): Steps<Table> {

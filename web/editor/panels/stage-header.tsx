@@ -15,6 +15,7 @@ import { useEdit } from "./use-edit.ts";
 
 export function StageHeader({ stage }: { stage: Stage }): ReactNode {
   const stages = useDraft(({ content }) => content.stages);
+  const saved = useDraft(({ base }) => base);
   const edit = useEdit();
   return (
     <Spot name="name" also={["id", ""]}>
@@ -26,7 +27,7 @@ export function StageHeader({ stage }: { stage: Stage }): ReactNode {
             aria-label="Stage name"
             value={stage.name ?? idAsWords(stage.id)}
             placeholder={idAsWords(stage.id)}
-            onChange={(name) => edit(nameStage(stage.uid, name))}
+            onChange={(name) => edit(nameStage(stage.uid, name, saved))}
             className={clsx(QUIET_BOX, "max-w-4/5 shrink-0 font-semibold text-md")}
           />
           <IdInput

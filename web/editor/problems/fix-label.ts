@@ -17,6 +17,13 @@ export function fixLabel(fix: Fix): string {
       return "Add artifact";
     case "add_field":
       return "Add field";
+    case "add_option":
+      return "Add option";
+    case "remove_need":
+      return "No longer needed";
+    case "replace_value":
+      return `Use “${fix.to}”`;
+    case "replace_in_script":
     case "replace_name":
     case "replace_tag":
       return `Use ${fix.to}`;

@@ -2,18 +2,18 @@ import { clsx } from "clsx";
 import { ChevronDown, ChevronUp, CircleAlert, TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
+import { useDraft } from "../draft/draft-context.ts";
 import { useEditorState } from "../editor-store.ts";
 import { ProblemRow } from "./problem-row.tsx";
-import { useListedProblems } from "./use-listed-problems.ts";
 
 const MOST_LISTED = 30;
 
 /** The draft's errors, then its warnings. With warnings alone it starts folded, since they stop nothing. */
 export function ProblemsCard(): ReactNode {
   const completing = useEditorState((state) => state.completing);
-  // A tag that is being completed is not yet a fault.
-  const problems = useListedProblems().filter(
-    ({ code, place }) => !completing || code !== "bad_syntax" || place.stage !== completing,
+  // An empty canvas says for itself that it has no stages, and a tag that is being completed is not yet a fault.
+  const problems = useDraft((state) => state.problems).filter(
+    ({ code, place }) => code !== "no_stages" && (!completing || code !== "bad_syntax" || place.stage !== completing),
   );
   const [choice, setChoice] = useState<boolean>();
   if (problems.length === 0) return null;

@@ -73,6 +73,15 @@ export function ArgumentsEditor({
               isRequired={stringsIn(schema.required).includes(name)}
               onRequired={(isRequired) => onChange(withRequired(schema, name, isRequired))}
               allowed={kindOfSchema(property) === "string" ? stringsIn(property.enum) : undefined}
+              onReword={(value, to) =>
+                edit(
+                  withList(
+                    property,
+                    "enum",
+                    stringsIn(property.enum).map((each) => (each === value ? to : each)),
+                  ),
+                )
+              }
               onAllowed={(values) => edit(withList(property, "enum", values))}
             />
             <IconButton

@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import { type ComponentProps, type ReactNode, useState } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { toast } from "sonner";
 import { deriveId } from "../../../../shared/app/derive-id.ts";
 import { useLabelled } from "../../../ui/labelled.tsx";
@@ -9,6 +9,8 @@ interface NameInputProps extends Omit<ComponentProps<"input">, "value" | "onChan
   /** The names of its neighbours. */
   taken: readonly string[];
   onChange: (name: string) => void;
+  /** It may be emptied. Otherwise an empty box keeps the name. */
+  optional?: boolean;
   /** Leaves its looks to `className`. */
   bare?: boolean;
 }
@@ -19,12 +21,13 @@ export function NameInput({
   taken,
   onChange,
   tidy = (text) => text.trim(),
+  optional,
   bare,
   className,
   ...props
 }: NameInputProps & { tidy?: (text: string) => string }): ReactNode {
   const [typed, setTyped] = useState<string>();
-  const name = (typed !== undefined && tidy(typed)) || value;
+  const name = typed === undefined ? value : tidy(typed) || (optional ? "" : value);
   const isTaken = name !== value && taken.includes(name);
 
   function commit(): void {
@@ -32,6 +35,9 @@ export function NameInput({
     if (isTaken) toast(`“${name}” is already in use here, so “${value}” was kept. Choose another name.`);
     else if (name !== value) onChange(name);
   }
+  // A box that is closed with its popover or its panel gets no blur.
+  const leave = useEffectEvent(commit);
+  useEffect(() => () => leave(), []);
 
   return (
     <input

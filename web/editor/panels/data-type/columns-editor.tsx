@@ -2,6 +2,7 @@ import { useQueryClient } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { COLUMN_TYPES, type Column, type ColumnType } from "../../../../shared/app/data-type.ts";
+import type { DataRename } from "../../../../shared/change/data-rename.ts";
 import type { Artifact } from "../../../../shared/run/run.ts";
 import type { Table } from "../../../../shared/table/table.ts";
 import { useTRPCClient } from "../../../api/trpc.ts";
@@ -11,9 +12,9 @@ import { Button } from "../../../ui/button.tsx";
 import { IconButton } from "../../../ui/icon-button.tsx";
 import { Select } from "../../../ui/select.tsx";
 import { AddInput } from "../controls/add-input.tsx";
+import { NameInput } from "../controls/name-input.tsx";
 import { orNothing } from "../controls/or-nothing.ts";
 import { Pills } from "../controls/pill.tsx";
-import { TextInput } from "../controls/text-input.tsx";
 import { inferColumns } from "./infer-type.ts";
 import { PartOptions } from "./part-options.tsx";
 import { SampleGroup } from "./sample-group.tsx";
@@ -31,9 +32,17 @@ interface ColumnsEditorProps {
   suggested?: Column[];
   lastOutput?: Artifact;
   onChange: (columns: Column[]) => void;
+  onRename: (rename: DataRename) => void;
 }
 
-export function ColumnsEditor({ title, columns, suggested = [], lastOutput, onChange }: ColumnsEditorProps): ReactNode {
+export function ColumnsEditor({
+  title,
+  columns,
+  suggested = [],
+  lastOutput,
+  onChange,
+  onRename,
+}: ColumnsEditorProps): ReactNode {
   const readTable = useReadTable();
   const names = columns.map(({ name }) => name);
   const offered = new Map(suggested.filter(({ name }) => !names.includes(name)).map((column) => [column.name, column]));
@@ -50,6 +59,13 @@ export function ColumnsEditor({ title, columns, suggested = [], lastOutput, onCh
           key={index}
           column={column}
           number={index + 1}
+          taken={names}
+          onRename={(rename) =>
+            // Nothing can go by a name that two columns share.
+            rename.value === undefined && names.filter((name) => name === column.name).length > 1
+              ? onChange(columns.with(index, { ...column, name: rename.to }))
+              : onRename(rename)
+          }
           onChange={(changes) => onChange(columns.with(index, { ...column, ...changes }))}
           onRemove={() => onChange(columns.toSpliced(index, 1))}
         />
@@ -79,15 +95,22 @@ export function ColumnsEditor({ title, columns, suggested = [], lastOutput, onCh
 interface ColumnRowProps {
   column: Column;
   number: number;
+  taken: string[];
+  onRename: (rename: DataRename) => void;
   onChange: (changes: Partial<Column>) => void;
   onRemove: () => void;
 }
 
-function ColumnRow({ column, number, onChange, onRemove }: ColumnRowProps): ReactNode {
+function ColumnRow({ column, number, taken, onRename, onChange, onRemove }: ColumnRowProps): ReactNode {
   const name = column.name || `column ${number}`;
   return (
     <div className="flex items-center gap-1">
-      <TextInput aria-label={`Column ${number}`} value={column.name} onChange={(text) => onChange({ name: text })} />
+      <NameInput
+        aria-label={`Column ${number}`}
+        value={column.name}
+        taken={taken}
+        onChange={(to) => onRename({ path: [column.name], to })}
+      />
       <Select
         aria-label={`Type of ${name}`}
         value={column.type === "date" && column.drop_time ? "day" : (column.type ?? "string")}
@@ -106,6 +129,7 @@ function ColumnRow({ column, number, onChange, onRemove }: ColumnRowProps): Reac
         isRequired={column.required !== false}
         onRequired={(isRequired) => onChange({ required: isRequired ? undefined : false })}
         allowed={column.options ?? []}
+        onReword={(value, to) => onRename({ path: [column.name], value, to })}
         onAllowed={(options) => onChange({ options: orNothing(options) })}
       />
       <IconButton icon={X} size="sm" label={`Remove ${name}`} onClick={onRemove} className="-mx-1" />

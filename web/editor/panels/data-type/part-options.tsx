@@ -1,9 +1,10 @@
-import { SlidersHorizontal } from "lucide-react";
+import { SlidersHorizontal, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { IconButton } from "../../../ui/icon-button.tsx";
 import { Popover } from "../../../ui/popover.tsx";
 import { Switch } from "../../../ui/switch.tsx";
-import { WordList } from "../controls/pill.tsx";
+import { AddInput } from "../controls/add-input.tsx";
+import { NameInput } from "../controls/name-input.tsx";
 
 interface PartOptionsProps {
   name: string;
@@ -12,10 +13,18 @@ interface PartOptionsProps {
   /** With none, the part is of a type that cannot list its values. */
   allowed: string[] | undefined;
   onAllowed: (values: string[]) => void;
+  onReword: (value: string, to: string) => void;
 }
 
 /** What else there is to say about a column or a property. */
-export function PartOptions({ name, isRequired, onRequired, allowed, onAllowed }: PartOptionsProps): ReactNode {
+export function PartOptions({
+  name,
+  isRequired,
+  onRequired,
+  allowed,
+  onAllowed,
+  onReword,
+}: PartOptionsProps): ReactNode {
   const label = `More about ${name}`;
   const isSet = !isRequired || Boolean(allowed?.length);
   return (
@@ -43,7 +52,28 @@ export function PartOptions({ name, isRequired, onRequired, allowed, onAllowed }
           <span className="font-semibold text-sm">
             {allowed.length > 0 ? "Only these values" : "Any value is allowed"}
           </span>
-          <WordList addLabel="Add an allowed value" words={allowed} onChange={onAllowed} />
+          {allowed.map((value, index) => (
+            <div key={index} className="flex items-center gap-1">
+              <NameInput
+                aria-label={`Allowed value ${index + 1}`}
+                value={value}
+                taken={allowed}
+                onChange={(to) => onReword(value, to)}
+              />
+              <IconButton
+                icon={X}
+                size="sm"
+                label={`Remove ${value}`}
+                onClick={() => onAllowed(allowed.toSpliced(index, 1))}
+                className="-mr-1"
+              />
+            </div>
+          ))}
+          <AddInput
+            label="Add an allowed value"
+            present={allowed}
+            onAdd={(added) => onAllowed([...allowed, ...added])}
+          />
         </div>
       )}
     </Popover>

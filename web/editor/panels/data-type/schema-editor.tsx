@@ -1,6 +1,7 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { stringsIn } from "../../../../shared/app/schema-fit.ts";
+import type { DataRename } from "../../../../shared/change/data-rename.ts";
 import { type JsonObject, parseJsonText } from "../../../../shared/json.ts";
 import type { Artifact } from "../../../../shared/run/run.ts";
 import { fetchText } from "../../../artifacts/artifact-queries.ts";
@@ -22,7 +23,6 @@ import {
   withList,
   withoutProperty,
   withProperty,
-  withPropertyRenamed,
   withRequired,
 } from "./schema-parts.ts";
 
@@ -35,9 +35,10 @@ interface SchemaEditorProps {
   schema: JsonObject | undefined;
   lastOutput?: Artifact;
   onChange: (schema: JsonObject | undefined) => void;
+  onRename: (rename: DataRename) => void;
 }
 
-export function SchemaEditor({ title, schema = {}, lastOutput, onChange }: SchemaEditorProps): ReactNode {
+export function SchemaEditor({ title, schema = {}, lastOutput, onChange, onRename }: SchemaEditorProps): ReactNode {
   const textOf = useFileText();
   const change = (next: JsonObject): void => onChange(Object.keys(next).length > 0 ? next : undefined);
   return (
@@ -51,7 +52,7 @@ export function SchemaEditor({ title, schema = {}, lastOutput, onChange }: Schem
       onRead={(sample) => change(inferSchema([sample]))}
     >
       <KindSelect label="Type of the whole" schema={schema} onChange={change} />
-      <Contents name="the whole" schema={schema} onChange={change} />
+      <Contents name="the whole" schema={schema} onChange={change} onRename={onRename} />
     </SampleGroup>
   );
 }
@@ -67,6 +68,12 @@ function readJson(name: string, text: string): unknown {
 interface PartProps {
   schema: JsonObject;
   onChange: (schema: JsonObject) => void;
+}
+
+interface NamedPartProps extends PartProps {
+  name: string;
+  /** Its path starts inside `schema`. */
+  onRename: (rename: DataRename) => void;
 }
 
 function KindSelect({
@@ -88,7 +95,7 @@ function KindSelect({
 }
 
 /** A list's items or a group's properties. */
-function Contents({ name, schema, onChange }: PartProps & { name: string }): ReactNode {
+function Contents({ name, schema, onChange, onRename }: NamedPartProps): ReactNode {
   const kind = kindOfSchema(schema);
   if (kind === "array") {
     const items = { schema: itemsOf(schema), onChange: (next: JsonObject) => onChange({ ...schema, items: next }) };
@@ -98,7 +105,7 @@ function Contents({ name, schema, onChange }: PartProps & { name: string }): Rea
           <span className="shrink-0 text-muted text-sm">Each item is</span>
           <KindSelect label={`Type of each item of ${name}`} {...items} className="flex-1" />
         </div>
-        <Contents name={`an item of ${name}`} {...items} />
+        <Contents name={`an item of ${name}`} {...items} onRename={onRename} />
       </>
     );
   }
@@ -109,7 +116,7 @@ function Contents({ name, schema, onChange }: PartProps & { name: string }): Rea
   return (
     <>
       {properties.map(([key, property], index) => (
-        <Property key={index} name={key} property={property} schema={schema} onChange={onChange} />
+        <Property key={index} name={key} property={property} schema={schema} onChange={onChange} onRename={onRename} />
       ))}
       <AddInput
         label={name === "the whole" ? "Add a property" : `Add a property to ${name}`}
@@ -120,7 +127,13 @@ function Contents({ name, schema, onChange }: PartProps & { name: string }): Rea
   );
 }
 
-function Property({ name, property, schema, onChange }: PartProps & { name: string; property: JsonObject }): ReactNode {
+function Property({
+  name,
+  property,
+  schema,
+  onChange,
+  onRename,
+}: NamedPartProps & { property: JsonObject }): ReactNode {
   const own = { schema: property, onChange: (next: JsonObject) => onChange(withProperty(schema, name, next)) };
   return (
     <>
@@ -129,7 +142,7 @@ function Property({ name, property, schema, onChange }: PartProps & { name: stri
           aria-label={`Name of ${name}`}
           value={name}
           taken={propertyList(schema).map(([key]) => key)}
-          onChange={(newName) => onChange(withPropertyRenamed(schema, name, newName))}
+          onChange={(to) => onRename({ path: [name], to })}
         />
         <KindSelect label={`Type of ${name}`} {...own} className="w-25 shrink-0" />
         <PartOptions
@@ -137,6 +150,7 @@ function Property({ name, property, schema, onChange }: PartProps & { name: stri
           isRequired={stringsIn(schema.required).includes(name)}
           onRequired={(isRequired) => onChange(withRequired(schema, name, isRequired))}
           allowed={kindOfSchema(property) === "string" ? stringsIn(property.enum) : undefined}
+          onReword={(value, to) => onRename({ path: [name], value, to })}
           onAllowed={(values) => own.onChange(withList(property, "enum", values))}
         />
         <IconButton
@@ -148,7 +162,7 @@ function Property({ name, property, schema, onChange }: PartProps & { name: stri
         />
       </div>
       <div className="ml-1.5 flex flex-col gap-1.5 border-line-strong border-l pl-2 empty:hidden">
-        <Contents name={name} {...own} />
+        <Contents name={name} {...own} onRename={(rename) => onRename({ ...rename, path: [name, ...rename.path] })} />
       </div>
     </>
   );

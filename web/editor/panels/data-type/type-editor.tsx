@@ -1,14 +1,21 @@
 import type { ReactNode } from "react";
+import { toast } from "sonner";
 import { type DataType, FORMATS, type Format } from "../../../../shared/app/data-type.ts";
+import { stageName } from "../../../../shared/app/stage.ts";
+import type { DataRename } from "../../../../shared/change/data-rename.ts";
+import { renameData, scriptLeftBehind } from "../../../../shared/change/gestures/rename-data.ts";
 import type { Artifact } from "../../../../shared/run/run.ts";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { Select } from "../../../ui/select.tsx";
+import { useDraftActions } from "../../draft/draft-context.ts";
 import { orNothing } from "../controls/or-nothing.ts";
 import { ColumnsEditor } from "./columns-editor.tsx";
 import { FORMAT_NAMES } from "./format-names.ts";
 import { SchemaEditor } from "./schema-editor.tsx";
 
 interface TypeEditorProps {
+  /** The artifact or file field that declares it, as a port would name it. */
+  from: string;
   type: DataType;
   formats?: readonly Format[];
   /** Goes under the format. */
@@ -20,10 +27,19 @@ interface TypeEditorProps {
 }
 
 /** A format, with a table's columns or the shape of structured data. */
-export function TypeEditor({ type, formats = FORMATS, hint, lastOutput, onChange }: TypeEditorProps): ReactNode {
+export function TypeEditor({ from, type, formats = FORMATS, hint, lastOutput, onChange }: TypeEditorProps): ReactNode {
   const { format, columns = [], schema } = type;
   const change = (changes: Partial<DataType>): void =>
     onChange({ format, columns: undefined, schema: undefined, ...changes });
+  const { edit, current } = useDraftActions();
+  function rename(change: DataRename): void {
+    const script = scriptLeftBehind(current(), from, change);
+    if (script)
+      toast(
+        `The code of ${stageName(script)} would still return “${change.value ?? change.path.at(-1)}”. Have it return “${change.to}” first.`,
+      );
+    else edit(renameData(from, change));
+  }
   const sample = lastOutput?.format === format ? lastOutput : undefined;
   return (
     <>
@@ -38,12 +54,19 @@ export function TypeEditor({ type, formats = FORMATS, hint, lastOutput, onChange
         <ColumnsEditor
           title="Columns"
           columns={columns}
+          onRename={rename}
           lastOutput={sample}
           onChange={(next) => change({ columns: orNothing(next) })}
         />
       )}
       {(format === "json" || schema) && (
-        <SchemaEditor title="Shape" schema={schema} lastOutput={sample} onChange={(next) => change({ schema: next })} />
+        <SchemaEditor
+          title="Shape"
+          schema={schema}
+          onRename={rename}
+          lastOutput={sample}
+          onChange={(next) => change({ schema: next })}
+        />
       )}
     </>
   );

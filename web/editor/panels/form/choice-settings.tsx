@@ -1,17 +1,22 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
+import { toast } from "sonner";
 import type { FieldOption } from "../../../../shared/app/field.ts";
+import { stageName } from "../../../../shared/app/stage.ts";
+import { labelOption, replaceOption, scriptWithOption } from "../../../../shared/change/gestures/options.ts";
 import type { FieldOf } from "../../../form/control-props.ts";
 import { Checkbox } from "../../../ui/checkbox.tsx";
 import { IconButton } from "../../../ui/icon-button.tsx";
+import { useDraftActions } from "../../draft/draft-context.ts";
 import { AddInput } from "../controls/add-input.tsx";
+import { NameInput } from "../controls/name-input.tsx";
 import { orNothing } from "../controls/or-nothing.ts";
-import { TextInput } from "../controls/text-input.tsx";
 import { Spot } from "../layout/spot.tsx";
 import { useFieldEdit } from "./use-field-edit.ts";
 
 export function ChoiceSettings({ field }: { field: FieldOf<"select" | "multiselect"> }): ReactNode {
   const change = useFieldEdit(field);
+  const { edit, current } = useDraftActions();
   const { options } = field;
   const defaults = [field.default ?? []].flat();
 
@@ -25,11 +30,13 @@ export function ChoiceSettings({ field }: { field: FieldOf<"select" | "multisele
     );
   }
 
-  function replace(index: number, old: FieldOption, option: FieldOption): void {
-    commit(
-      options.with(index, option),
-      defaults.map((value) => (value === old.value ? option.value : value)),
-    );
+  function changeValue(option: FieldOption, value: string): void {
+    const script = scriptWithOption(current(), field, option.value);
+    if (options.some((other) => other !== option && other.value === value)) {
+      toast(`Another option has the value “${value}”, so “${option.value}” was kept.`);
+    } else if (script && !scriptWithOption(current(), field, value)) {
+      toast(`The code of ${stageName(script)} uses “${option.value}”. Change it to “${value}” there first.`);
+    } else edit(replaceOption(field.uid, option.value, { ...option, value }));
   }
 
   return (
@@ -45,18 +52,19 @@ export function ChoiceSettings({ field }: { field: FieldOf<"select" | "multisele
       </div>
       {options.map((option, index) => (
         <div key={index} className="flex items-center gap-1">
-          <TextInput
+          <NameInput
             aria-label={`Option ${index + 1}`}
             value={option.label}
-            onChange={(label) =>
-              replace(index, option, { label, value: option.value === option.label ? label : option.value })
-            }
+            taken={options.map(({ label }) => label)}
+            onChange={(label) => edit(labelOption(field.uid, option.value, label))}
           />
-          <TextInput
+          <NameInput
+            optional
             aria-label={`Value of option ${index + 1}`}
             value={option.value === option.label ? "" : option.value}
+            taken={[]}
             placeholder="The same"
-            onChange={(value) => replace(index, option, { ...option, value: value || option.label })}
+            onChange={(value) => changeValue(option, value || option.label)}
             className="w-20 shrink-0 px-2 text-sm"
           />
           <Checkbox

@@ -9,6 +9,7 @@ import type { FieldOf } from "../../../form/control-props.ts";
 import { Select } from "../../../ui/select.tsx";
 import { Switch } from "../../../ui/switch.tsx";
 import { useDraft } from "../../draft/draft-context.ts";
+import { ChangedId } from "../changed-id.tsx";
 import { ConditionEditor } from "../conditions/condition-editor.tsx";
 import { ruleSubjects } from "../conditions/subjects.ts";
 import { IdInput, QUIET_BOX } from "../controls/name-input.tsx";
@@ -17,7 +18,6 @@ import { RemoveButton } from "../controls/remove-button.tsx";
 import { TextInput } from "../controls/text-input.tsx";
 import { Setting } from "../layout/setting.tsx";
 import { Spot } from "../layout/spot.tsx";
-import { StaleScripts } from "../stale-scripts.tsx";
 import { useEdit } from "../use-edit.ts";
 import { FIELD_LOOKS, FIELD_TYPES } from "./field-looks.ts";
 import { TypeSettings } from "./type-settings.tsx";
@@ -27,6 +27,7 @@ const TYPE_OPTIONS = FIELD_TYPES.map((value) => ({ value, label: FIELD_LOOKS[val
 
 export function FieldSettings({ field }: { field: Field }): ReactNode {
   const fields = useDraft(({ content }) => content.input_schema);
+  const saved = useDraft(({ base }) => base);
   const edit = useEdit();
   const change = useFieldEdit(field);
   const others = ruleSubjects(formNames(fields), fields).filter(({ path }) => path[0] !== field.id);
@@ -46,10 +47,10 @@ export function FieldSettings({ field }: { field: Field }): ReactNode {
         <TextInput
           value={field.label}
           placeholder={idAsWords(field.id)}
-          onChange={(label) => edit(labelField(field.uid, label))}
+          onChange={(label) => edit(labelField(field.uid, label, saved))}
         />
       </Setting>
-      <StaleScripts concerning={({ newId }) => newId === field.id} />
+      <ChangedId part={field} />
       <Setting name="type" label="Type">
         <Select value={field.type} options={TYPE_OPTIONS} onChange={(type) => edit(retypeField(field.uid, type))} />
       </Setting>

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { z } from "zod";
 import type { Field, FileField } from "../../../../shared/app/field.ts";
+import { FORM } from "../../../../shared/app/port-source.ts";
 import { typeOf } from "../../../../shared/app/port-types.ts";
 import type { FieldOf } from "../../../form/control-props.ts";
 import { FILE_KINDS } from "../../../form/file-kinds.ts";
@@ -114,7 +115,12 @@ function FileSettings({ field }: { field: FileField }): ReactNode {
           checked={field.multiple === true}
           onChange={(on) => change({ multiple: on || undefined })}
         />
-        <TypeEditor type={type} hint={`Takes: ${FILE_KINDS[type.format].words}.${forDocuments}`} onChange={change} />
+        <TypeEditor
+          from={`${FORM}.${field.id}`}
+          type={type}
+          hint={`Takes: ${FILE_KINDS[type.format].words}.${forDocuments}`}
+          onChange={change}
+        />
       </div>
     </Spot>
   );

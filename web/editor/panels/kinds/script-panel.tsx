@@ -12,7 +12,6 @@ import { Block } from "../layout/block.tsx";
 import { Setting } from "../layout/setting.tsx";
 import { Produces } from "../produces/produces.tsx";
 import { StageSkills } from "../skills/stage-skills.tsx";
-import { StaleScripts } from "../stale-scripts.tsx";
 import { Takes } from "../takes/takes.tsx";
 import { useStageEdit } from "../use-edit.ts";
 
@@ -48,7 +47,6 @@ export function ScriptPanel({ stage }: { stage: StageOf<"script"> }): ReactNode 
             className={isLarge ? "h-[calc(100dvh-17rem)]" : "max-h-100 min-h-48"}
           />
         </Setting>
-        <StaleScripts concerning={(stale) => stale.stage.uid === stage.uid} />
       </Block>
       <Takes stage={stage} />
       <Produces stage={stage} />

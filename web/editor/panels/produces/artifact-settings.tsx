@@ -13,7 +13,9 @@ import {
 } from "../../../../shared/change/gestures/artifacts.ts";
 import { renameArtifact } from "../../../../shared/change/rename.ts";
 import { Labelled } from "../../../ui/labelled.tsx";
+import { useDraft } from "../../draft/draft-context.ts";
 import { useLastOutput } from "../../trial/use-last-results.ts";
+import { ChangedId } from "../changed-id.tsx";
 import { IdInput, QUIET_BOX } from "../controls/name-input.tsx";
 import { orNothing } from "../controls/or-nothing.ts";
 import { RemoveButton } from "../controls/remove-button.tsx";
@@ -29,6 +31,7 @@ interface ArtifactSettingsProps {
 }
 
 export function ArtifactSettings({ stage, artifact, formats }: ArtifactSettingsProps): ReactNode {
+  const saved = useDraft(({ base }) => base);
   const edit = useEdit();
   const lastOutput = useLastOutput(stage, artifact.uid);
   const change = (changes: Partial<ArtifactDef>): void => edit(updateArtifact(stage.uid, artifact.uid, changes));
@@ -48,13 +51,15 @@ export function ArtifactSettings({ stage, artifact, formats }: ArtifactSettingsP
         <TextInput
           value={artifact.title}
           placeholder={idAsWords(artifact.id)}
-          onChange={(title) => edit(nameArtifact(stage.uid, artifact.uid, title))}
+          onChange={(title) => edit(nameArtifact(stage.uid, artifact.uid, title, saved))}
         />
       </Labelled>
+      <ChangedId part={artifact} />
       {dataToolOf(stage)?.operation && artifact.format === "csv" ? (
         <Hint>Its columns are worked out from the table that it takes.</Hint>
       ) : (
         <TypeEditor
+          from={`${stage.id}.${artifact.id}`}
           type={artifact}
           formats={formats}
           lastOutput={lastOutput}

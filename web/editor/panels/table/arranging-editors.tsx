@@ -6,8 +6,8 @@ import { Button } from "../../../ui/button.tsx";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { Select } from "../../../ui/select.tsx";
 import { Switch } from "../../../ui/switch.tsx";
+import { NameInput } from "../controls/name-input.tsx";
 import { orNothing } from "../controls/or-nothing.ts";
-import { TextInput } from "../controls/text-input.tsx";
 import { ColumnList, ColumnSelect, freeColumn } from "./column-choice.tsx";
 import { type EditorProps, useArguments } from "./editor-props.ts";
 import { LineList } from "./line-list.tsx";
@@ -82,7 +82,7 @@ export function SortEditor({ stage, columns }: EditorProps): ReactNode {
 }
 
 export function PickEditor({ stage, columns }: EditorProps): ReactNode {
-  const [{ columns: picked }, change] = useArguments(stage, pick);
+  const [{ columns: picked }, change, rename] = useArguments(stage, pick);
   const others = columns.flatMap(({ name }) => (picked.some(({ column }) => column === name) ? [] : { column: name }));
   const addAll = others.length > 1 && (
     <Button variant="ghost" size="sm" onClick={() => change({ columns: [...picked, ...others] })}>
@@ -99,7 +99,7 @@ export function PickEditor({ stage, columns }: EditorProps): ReactNode {
       action={addAll}
       onChange={(next) => change({ columns: next })}
     >
-      {({ column, as }, changeLine) => (
+      {({ column, as }, changeLine, index) => (
         <>
           <ColumnSelect
             aria-label="Column"
@@ -107,11 +107,13 @@ export function PickEditor({ stage, columns }: EditorProps): ReactNode {
             columns={columns}
             onChange={(name) => changeLine({ column: name })}
           />
-          <TextInput
+          <NameInput
+            optional
             aria-label="New name"
-            value={as}
+            value={as ?? ""}
+            taken={picked.toSpliced(index, 1).map((other) => other.as ?? other.column)}
             placeholder="Same name"
-            onChange={(name) => changeLine({ as: orNothing(name) })}
+            onChange={(name) => rename({ columns: picked.with(index, { column, as: orNothing(name) }) })}
           />
         </>
       )}

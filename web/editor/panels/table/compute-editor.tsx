@@ -7,6 +7,7 @@ import { Labelled } from "../../../ui/labelled.tsx";
 import { Menu } from "../../../ui/menu.tsx";
 import { Select } from "../../../ui/select.tsx";
 import { TemplateBox } from "../../code/template-box.tsx";
+import { NameInput } from "../controls/name-input.tsx";
 import { NumberInput } from "../controls/number-input.tsx";
 import { TextInput } from "../controls/text-input.tsx";
 import { type EditorProps, useArguments } from "./editor-props.ts";
@@ -19,13 +20,13 @@ const WAYS = [
 const SIGNS = { "+": "Plus", "-": "Minus", "*": "Times", "/": "Divided by" };
 
 export function ComputeEditor({ stage, columns }: EditorProps): ReactNode {
-  const [{ name, formula = "", text, decimals }, change] = useArguments(stage, compute);
+  const [{ name, formula = "", text, decimals }, change, rename] = useArguments(stage, compute);
   const append = (word: string): void => change({ formula: `${formula.trimEnd()} ${word}`.trimStart() });
   return (
     <>
       <div className="grid grid-cols-2 gap-2">
         <Labelled label="Column name">
-          <TextInput value={name} placeholder="total" onChange={(next) => change({ name: next })} />
+          <NameInput value={name} taken={[]} placeholder="total" onChange={(next) => rename({ name: next })} />
         </Labelled>
         <Labelled label="Made from">
           <Select

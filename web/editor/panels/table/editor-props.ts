@@ -2,11 +2,13 @@ import type { z } from "zod";
 import { ownArguments } from "../../../../shared/app/data-stage.ts";
 import type { Column } from "../../../../shared/app/data-type.ts";
 import type { StageOf } from "../../../../shared/app/stage.ts";
+import { renamingColumns } from "../../../../shared/change/gestures/rename-data.ts";
+import { type Gesture, updateStage } from "../../../../shared/change/update.ts";
 import { parseJsonText, stringifyJson } from "../../../../shared/json.ts";
 import { kindOf } from "../../../../shared/table/cell-value.ts";
 import { areCodes } from "../../../../shared/table/number-cell.ts";
 import type { Settings } from "../../../../shared/table/operations/operation.ts";
-import { useStageEdit } from "../use-edit.ts";
+import { useEdit } from "../use-edit.ts";
 import type { PreviewTable } from "./preview-tables.ts";
 
 export interface EditorProps {
@@ -29,16 +31,28 @@ export function columnsOf(table: PreviewTable | undefined): Column[] {
   });
 }
 
-/** Arguments that the tool does not take show as a problem, and are dropped by the first edit. */
-export function useArguments<A>(stage: StageOf<"tool">, settings: Settings<A>): [A, (changes: Partial<A>) => void] {
-  const change = useStageEdit(stage);
+type Change<A> = (changes: Partial<A>) => void;
+
+/**
+ * Arguments that the tool does not take show as a problem, and are dropped by the first edit. `rename` is for a change
+ * to what a column is called, which later stages then follow.
+ */
+export function useArguments<A>(
+  stage: StageOf<"tool">,
+  settings: Settings<A>,
+): [args: A, change: Change<A>, rename: Change<A>] {
+  const edit = useEdit();
   const own = ownArguments(stage);
   const read: z.ZodSafeParseResult<A> = settings.arguments.safeParse(own);
   const kept = Object.entries(stage.arguments).filter(([key]) => read.success || !Object.hasOwn(own, key));
+  function changing(changes: Partial<A>): Gesture {
+    // The round trip drops what is undefined.
+    const written = Object(parseJsonText(stringifyJson({ ...Object.fromEntries(kept), ...changes })));
+    return (definition) => updateStage(definition, stage.uid, (current) => ({ ...current, arguments: written }));
+  }
   return [
     read.data ?? settings.arguments.parse({}),
-    // The round trip drops what is undefined.
-    (changes) =>
-      change({ arguments: Object(parseJsonText(stringifyJson({ ...Object.fromEntries(kept), ...changes }))) }),
+    (changes) => edit(changing(changes)),
+    (changes) => edit(renamingColumns(stage.uid, changing(changes))),
   ];
 }

@@ -3,9 +3,9 @@ import { decimalsSchema } from "../../../../shared/table/operations/compute.ts";
 import { group, type Measure, measureName } from "../../../../shared/table/operations/group.ts";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { Select } from "../../../ui/select.tsx";
+import { NameInput } from "../controls/name-input.tsx";
 import { NumberInput } from "../controls/number-input.tsx";
 import { orNothing } from "../controls/or-nothing.ts";
-import { TextInput } from "../controls/text-input.tsx";
 import { ColumnList, ColumnSelect } from "./column-choice.tsx";
 import { type EditorProps, useArguments } from "./editor-props.ts";
 import { LineList } from "./line-list.tsx";
@@ -17,7 +17,7 @@ const KINDS = [
 ] as const;
 
 export function GroupEditor({ stage, columns }: EditorProps): ReactNode {
-  const [{ by, measures }, change] = useArguments(stage, group);
+  const [{ by, measures }, change, rename] = useArguments(stage, group);
   const summable = columns.filter(({ type }) => type !== "date" && type !== "boolean");
   const firstNumber = columns.find(({ type }) => type === "number")?.name;
 
@@ -37,7 +37,7 @@ export function GroupEditor({ stage, columns }: EditorProps): ReactNode {
         blank={asKind(measures.length > 0 ? "sum" : "count")}
         onChange={(next) => change({ measures: next })}
       >
-        {(measure, changeLine) => {
+        {(measure, changeLine, index) => {
           const { kind, column = "", as, decimals } = measure;
           return (
             <>
@@ -55,11 +55,13 @@ export function GroupEditor({ stage, columns }: EditorProps): ReactNode {
                   onChange={(name) => changeLine({ column: name })}
                 />
               )}
-              <TextInput
+              <NameInput
+                optional
                 aria-label="Call it"
-                value={as}
+                value={as ?? ""}
+                taken={[...by, ...measures.filter((other) => other !== measure).map(measureName)]}
                 placeholder={`Call it ${measureName(measure)}`}
-                onChange={(name) => changeLine({ as: orNothing(name) })}
+                onChange={(name) => rename({ measures: measures.with(index, { ...measure, as: orNothing(name) }) })}
               />
               {kind !== "count" && (
                 <NumberInput

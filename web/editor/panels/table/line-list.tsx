@@ -13,7 +13,7 @@ interface LineListProps<Line> {
   /** Beside the button that adds a line. */
   action?: ReactNode;
   onChange: (lines: Line[]) => void;
-  children: (line: Line, change: (changes: Partial<Line>) => void) => ReactNode;
+  children: (line: Line, change: (changes: Partial<Line>) => void, index: number) => ReactNode;
 }
 
 export function LineList<Line>(props: LineListProps<Line>): ReactNode {
@@ -28,7 +28,7 @@ export function LineList<Line>(props: LineListProps<Line>): ReactNode {
           className="flex min-w-0 items-start gap-1 rounded-md border bg-subtle p-1.5"
         >
           <div className="grid min-w-0 flex-1 grid-cols-2 gap-1.5">
-            {children(line, (changes) => onChange(lines.with(index, { ...line, ...changes })))}
+            {children(line, (changes) => onChange(lines.with(index, { ...line, ...changes })), index)}
           </div>
           <div className="mt-0.75 flex">
             {isOrdered && lines.length > 1 && (

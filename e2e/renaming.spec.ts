@@ -1,0 +1,189 @@
+import { expect, type Locator, type Page } from "@playwright/test";
+import { WRITTEN_PIPELINE } from "../shared/change/gestures/testing/pipeline.ts";
+import { expectAccessible } from "./support/accessibility.ts";
+import { card, dot, drag, openDesign } from "./support/canvas.ts";
+import { box, draftOf, enter, panel, saveVersion, selectCard, unfold } from "./support/panel.ts";
+import { test } from "./support/run-fixtures.ts";
+import { results } from "./support/run-screen.ts";
+
+const TONE = {
+  id: "tone",
+  label: "Tone",
+  type: "select",
+  options: ["Formal", "Formal letter", "Casual"],
+  default: "Formal",
+};
+const TEXT = [{ id: "text", format: "markdown" }];
+
+function problems(page: Page): Locator {
+  return page.getByRole("region", { name: "Problems" });
+}
+
+/** Empties the box, types key by key, and leaves it. */
+async function retype(target: Locator, text: string): Promise<void> {
+  await target.clear();
+  await target.pressSequentially(text);
+  await target.press("Tab");
+}
+
+function saying(id: string, text: string, run_if?: string): object {
+  return {
+    id,
+    stage_type: "tool",
+    tool: "write_text",
+    arguments: { text },
+    run_if,
+    artifact_inputs: [],
+    artifact_defs: TEXT,
+  };
+}
+
+for (const [script_lang, script_code] of [
+  ["node", 'export default ({ input: { name } }) => ({ text: "Hello " + name });'],
+  ["python", 'def main(ctx):\n    return {"text": "Hello " + ctx.input.get("name")}'],
+]) {
+  test(`a new label keeps the id, and a new id is an error until the ${script_lang} script follows`, async ({
+    page,
+    user,
+  }) => {
+    const id = await openDesign(page, user, {
+      name: "Greeting",
+      input_schema: [{ id: "name", label: "Name", type: "text" }],
+      stages: [{ id: "greet", stage_type: "script", script_lang, script_code, artifact_defs: TEXT }],
+    });
+    await selectCard(page, "Form");
+    const field = await unfold(page, "Field name");
+    await retype(box(field, "Label"), "Full name");
+    expect((await draftOf(page, user, id)).input_schema).toMatchObject([{ id: "name", label: "Full name" }]);
+
+    await enter(box(field, "Id"), "full_name");
+    await expect(panel(page)).toContainText("know this as name. Once you save, they must use full_name.");
+    await expect(problems(page)).toContainText(/Greet reads the field name on line \d, but the form has no such field/);
+    await expectAccessible(page);
+    const definition = await draftOf(page, user, id);
+    await expect(user.trpc.apps.create.mutate({ definition })).rejects.toThrow("The App was not saved");
+    await problems(page).getByRole("button", { name: "Use full_name" }).click();
+    await expect(problems(page)).toBeHidden();
+    await saveVersion(page, 2);
+    const run = await user.trpc.runs.start.mutate({ app_id: id, input: { full_name: "Ada" } });
+    await page.goto(`/apps/${id}/runs/${run.id}`);
+    await expect(results(page)).toContainText("Hello Ada");
+  });
+}
+
+test("a reworded option is still the one that conditions mean, and a removed one is an error", async ({
+  page,
+  user,
+}) => {
+  const id = await openDesign(page, user, {
+    name: "Letters",
+    input_schema: [TONE, { id: "title", type: "text", show_if: 'tone == "Formal"' }],
+    stages: [saying("address", "Dear reader", 'tone == "Formal"'), saying("wave", "Hi", 'tone == "Casual"')],
+  });
+  await selectCard(page, "Form");
+  const field = await unfold(page, "Field tone");
+  await retype(box(field, "Option 1"), "Formal letter, signed");
+  await expect(problems(page)).toBeHidden();
+  expect(await draftOf(page, user, id)).toMatchObject({
+    input_schema: [{ default: "Formal letter, signed" }, { show_if: 'tone == "Formal letter, signed"' }],
+    stages: [{ run_if: 'tone == "Formal letter, signed"' }, { run_if: 'tone == "Casual"' }],
+  });
+
+  await field.getByRole("button", { name: "Remove Casual" }).click();
+  await expect(card(page, "Wave")).toHaveAccessibleName("Wave, 1 problem");
+  await expect(problems(page)).toContainText('Wave compares tone with "Casual", which is not one of its options.');
+  await problems(page).getByRole("button", { name: "Add option" }).click();
+  await saveVersion(page, 2);
+  const run = await user.trpc.runs.start.mutate({ app_id: id });
+  await page.goto(`/apps/${id}/runs/${run.id}`);
+  await expect(results(page)).toContainText("Dear reader");
+});
+
+test("a renamed column and its reworded value are followed downstream, and undone in one step", async ({
+  page,
+  user,
+}) => {
+  const columns = [{ name: "city", options: ["Lyon", "Oslo"] }, "town"];
+  const id = await openDesign(page, user, {
+    name: "Visits",
+    stages: [
+      { id: "find", goal: "List the offices to visit.", artifact_defs: [{ id: "offices", format: "csv", columns }] },
+      {
+        id: "near",
+        stage_type: "tool",
+        tool: "table_filter",
+        arguments: { condition: 'item.city == "Lyon"' },
+        artifact_defs: [{ id: "rows", format: "csv" }],
+      },
+      {
+        id: "plan",
+        goal: "Plan a day in {{item.city}}, near {{item.town}}.",
+        artifact_inputs: [{ from: "near.rows", columns: ["city"] }],
+        for_each: { over: "rows", keep_columns: ["city"] },
+        artifact_defs: [{ id: "days", format: "csv", columns: ["plan"] }],
+      },
+    ],
+  });
+  await selectCard(page, "Find");
+  const offices = await unfold(page, "Produces offices");
+  await retype(box(offices, "Column 1"), "town hall");
+  await offices.getByRole("button", { name: "More about town hall" }).click();
+  await page.getByRole("textbox", { name: "Allowed value 1" }).fill("Lyons");
+  await expectAccessible(page);
+  await selectCard(page, "Plan");
+  await expect(box(panel(page), "Goal")).toHaveText("Plan a day in {{item.[town hall]}}, near {{item.town}}.");
+  await expect(problems(page)).toBeHidden();
+  expect((await draftOf(page, user, id)).stages.slice(1)).toMatchObject([
+    { arguments: { condition: 'item["town hall"] == "Lyons"' } },
+    { artifact_inputs: [{ columns: [{ name: "town hall" }] }], for_each: { keep_columns: ["town hall"] } },
+  ]);
+  for (const _ of ["value", "name"]) await page.getByRole("button", { name: "Undo" }).click();
+  await expect(box(panel(page), "Goal")).toHaveText("Plan a day in {{item.city}}, near {{item.town}}.");
+});
+
+test("a pasted condition that does not fit this App's fields is an error with a fix", async ({ page, user }) => {
+  await openDesign(page, user, {
+    name: "Source",
+    input_schema: [TONE, { id: "urgent", type: "boolean" }],
+    stages: [saying("address", "Dear reader", 'tone == "Formal" && urgent == true')],
+  });
+  await selectCard(page, "Address");
+  await page.keyboard.press("ControlOrMeta+c");
+  const id = await openDesign(page, user, {
+    name: "Target",
+    input_schema: [
+      { id: "tone", type: "select", options: ["formal", "casual"] },
+      { id: "urgent", type: "text" },
+    ],
+  });
+  await page.keyboard.press("ControlOrMeta+v");
+  await expect(card(page, "Address")).toHaveAccessibleName("Address, 2 problems");
+  await expect(problems(page)).toContainText("Address compares urgent with true, but that field is text.");
+  await problems(page).getByRole("button", { name: "Use “formal”" }).click();
+  await problems(page).getByRole("button", { name: "Add field" }).click();
+  await expect(problems(page)).toBeHidden();
+  expect(await draftOf(page, user, id)).toMatchObject({
+    input_schema: [{}, {}, { id: "urgent_2", type: "boolean" }],
+    stages: [{ run_if: 'tone == "formal" && urgent_2 == true' }],
+  });
+});
+
+test("a column that a script written by hand does not return stays an error until its code does", async ({
+  page,
+  user,
+}) => {
+  await openDesign(page, user, WRITTEN_PIPELINE);
+  await drag(page, dot(page, "Drop customers", "output", "fresh"), dot(page, "Draft emails", "input", "enriched"));
+  await expect(problems(page)).toContainText("Have that script return the column, then declare it under Produces.");
+  await expect(page.getByRole("button", { name: "Add column" })).toBeHidden();
+
+  await selectCard(page, "Drop customers");
+  await enter(box(await unfold(page, "Produces fresh"), "Add a column"), "news");
+  await expect(problems(page)).toContainText(
+    "Drop customers promises the column news in fresh, but its code never names it",
+  );
+  await box(panel(page), "Code").fill(
+    'export default (ctx) => ({ fresh: ctx.artifacts.leads.map((row) => ({ ...row, news: "" })) });',
+  );
+  await expect(card(page, "Drop customers")).toHaveAccessibleName("Drop customers");
+});

@@ -1,0 +1,143 @@
+import { isRecord } from "../../json.ts";
+import { type ScriptGroup, type ScriptReference, scriptFacts } from "../../language/script.ts";
+import { foldName } from "../../table/column-names.ts";
+import type { DataType } from "../data-type.ts";
+import type { AppDefinition } from "../definition.ts";
+import { deriveId } from "../derive-id.ts";
+import { idSchema, RESERVED_IDS } from "../ids.ts";
+import { SOURCE_FILE } from "../loop-items.ts";
+import { didYouMean, nearestName } from "../nearest-name.ts";
+import { parseFrom } from "../port-source.ts";
+import { portType } from "../port-types.ts";
+import type { Fix } from "../problem.ts";
+import { propertiesOf, stringsIn, typesOf } from "../schema-fit.ts";
+import { type StageOf, stageName } from "../stage.ts";
+import { codeSpells } from "../written-script.ts";
+import { error, type Finding } from "./finding.ts";
+
+type Script = StageOf<"script">;
+
+/** `alias` is what it was likely called before its id was changed. */
+interface Declared {
+  id: string;
+  alias: string;
+}
+
+const AT = ["script_code"];
+
+/** Checks that a script's code and its declarations agree, as far as the code shows. */
+export function* scriptFindings(definition: AppDefinition, stage: Script): Iterable<Finding> {
+  const reported = new Set<string>();
+  for (const reference of scriptFacts(stage).references) {
+    const key = `${reference.group}.${reference.name}`;
+    if (reported.has(key) || partsOf(definition, stage, reference.group).some(({ id }) => id === reference.name))
+      continue;
+    reported.add(key);
+    yield* undeclaredFindings(definition, stage, reference);
+  }
+  yield* unmadeFindings(definition, stage);
+}
+
+function partsOf(
+  definition: AppDefinition,
+  stage: Script,
+  group: ScriptGroup,
+): { id: string; label?: string; title?: string; from?: string }[] {
+  if (group === "input") return definition.input_schema;
+  return group === "artifacts" ? stage.artifact_inputs : stage.artifact_defs;
+}
+
+function* undeclaredFindings(
+  definition: AppDefinition,
+  stage: Script,
+  { group, name, start }: ScriptReference,
+): Iterable<Finding> {
+  const declared = partsOf(definition, stage, group).map(
+    ({ id, label, title, from }): Declared => ({
+      id,
+      alias: deriveId(label ?? title ?? parseFrom(from ?? "").output, [], id),
+    }),
+  );
+  const { references } = scriptFacts(stage);
+  const unused = declared.filter(({ id }) => !references.some((other) => other.group === group && other.name === id));
+  // A key too many may be on a path that never runs. Beside an artifact that is never returned, it is a wrong name.
+  if (group === "result" && unused.length === 0) return;
+  const candidates = group === "result" ? unused : declared;
+  const meant =
+    candidates.find(({ alias }) => alias === name)?.id ??
+    nearestName(
+      name,
+      candidates.map(({ id }) => id),
+    ) ??
+    (group !== "input" && unused.length === 1 ? unused[0]?.id : undefined);
+  const fix: Fix | undefined = meant
+    ? { kind: "replace_in_script", stage: stage.uid, group, from: name, to: meant }
+    : group === "input" && idSchema.safeParse(name).success && !RESERVED_IDS.includes(name)
+      ? { kind: "add_field", id: name, required: true }
+      : undefined;
+  const where = `\`${name}\` on line ${stage.script_code.slice(0, start).split("\n").length}`;
+  const fault = {
+    input: `reads the field ${where}, but the form has no such field`,
+    artifacts: `reads the port ${where}, but takes nothing of that name`,
+    result: `returns ${where}, but declares no such artifact`,
+  }[group];
+  const others =
+    declared.length > 0 && declared.length <= 5 ? ` It has ${declared.map(({ id }) => `\`${id}\``).join(", ")}.` : "";
+  yield error("undeclared_in_script", AT, `${stageName(stage)} ${fault}.${didYouMean(meant) || others}`, { fix });
+}
+
+/** A column or a property must come from the code, or from something that the stage takes. */
+function* unmadeFindings(definition: AppDefinition, stage: Script): Iterable<Finding> {
+  const { spellsOutKeys, buildsObjects } = scriptFacts(stage);
+  if (!spellsOutKeys || !stage.artifact_defs.some(({ columns, schema }) => columns ?? schema)) return;
+  const given = namesGiven(definition, stage);
+  // With neither, all that it can return is an empty list, which fits any columns.
+  if (!given || (given.size === 0 && !buildsObjects)) return;
+  const supplied = [...definition.input_schema, ...stage.artifact_inputs].map(({ id }) => id);
+  const dates = definition.input_schema.some(({ type }) => type === "daterange") ? ["from", "to"] : [];
+  const known = new Set([...given, ...[...supplied, ...dates, ...(stage.for_each?.keep_columns ?? [])].map(foldName)]);
+  for (const [index, { id, uid, columns = [], schema }] of stage.artifact_defs.entries()) {
+    const root = isRecord(schema?.items) ? schema.items : schema;
+    const required = [
+      ...columns.flatMap(({ name, required }) => (required === false ? [] : name)),
+      ...stringsIn(root?.required),
+    ];
+    for (const name of required.filter(
+      (each) => each.trim() && !known.has(foldName(each)) && !codeSpells(stage, each),
+    )) {
+      const what = `${columns.length > 0 ? "column" : "property"} \`${name}\``;
+      const message = `${stageName(stage)} promises the ${what} in \`${id}\`, but its code never names it and nothing that it takes declares it.`;
+      yield error("unmade_column", ["artifact_defs", index], message, { artifact: uid });
+    }
+  }
+}
+
+/** The columns and properties of a stage's ports, folded. Nothing when one of them may hold any. */
+export function namesGiven(definition: AppDefinition, stage: Script): Set<string> | undefined {
+  const names = stage.artifact_inputs.flatMap((port) => namesIn(portType(definition, port)));
+  return names.every((name) => name !== undefined) ? new Set(names.map(foldName)) : undefined;
+}
+
+/** `undefined` stands for any name. */
+function namesIn(type: DataType | undefined): (string | undefined)[] {
+  if (!type) return [undefined];
+  const files = type.multiple ? [SOURCE_FILE, "name"] : [];
+  if (type.format === "csv")
+    return type.columns?.length ? [...files, ...type.columns.map(({ name }) => name)] : [undefined];
+  if (type.format === "json") return [...files, ...propertyNames(type.schema)];
+  // Text may itself be a table.
+  return type.format === "image" ? [...files, "name", "mime", "bytes"] : [undefined];
+}
+
+function propertyNames(schema: unknown): (string | undefined)[] {
+  if (!isRecord(schema)) return [undefined];
+  const types = typesOf(schema);
+  if (types.includes("array")) return propertyNames(schema.items);
+  if (types.length > 0 && !types.includes("object")) return [];
+  const properties = [...propertiesOf(schema)];
+  if (properties.length === 0 || schema.additionalProperties) return [undefined];
+  return [
+    ...stringsIn(schema.required),
+    ...properties.flatMap(([name, property]) => [name, ...propertyNames(property)]),
+  ];
+}

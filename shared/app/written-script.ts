@@ -1,0 +1,33 @@
+import { type ScriptGroup, scriptFacts } from "../language/script.ts";
+import { foldName } from "../table/column-names.ts";
+import type { AppDefinition } from "./definition.ts";
+import type { Stage, StageOf } from "./stage.ts";
+import { hasStarterScript } from "./starter/starter-script.ts";
+
+// Starter code is written again after each edit. An author's code is not, so what it goes by must stay or be an error.
+
+/** The stage, if it is a script that its author has touched. */
+export function writtenScript(definition: AppDefinition, stage: Stage): StageOf<"script"> | undefined {
+  return stage.stage_type === "script" && !hasStarterScript(definition, stage) ? stage : undefined;
+}
+
+/** Whether the stage's code would have to change with the id of a field, a port or an artifact. */
+export function codeGoesBy(definition: AppDefinition, stage: Stage, group: ScriptGroup, id: string): boolean {
+  if (stage.stage_type !== "script" || !stage.script_code.includes(id)) return false;
+  const { references, hidden, added } = scriptFacts(stage);
+  const isNamed = references.some((reference) => reference.group === group && reference.name === id) || added.has(id);
+  return (isNamed || (hidden.has(group) && codeHas(stage, id))) && !hasStarterScript(definition, stage);
+}
+
+/** Whether the code has this very word, as a name or as a string. */
+export function codeHas(script: StageOf<"script">, word: string): boolean {
+  const { names, strings } = scriptFacts(script);
+  return names.has(word) || strings.has(word);
+}
+
+/** Whether the code could be giving a column this name: in any spelling that a header may have, or in a line of CSV. */
+export function codeSpells(script: StageOf<"script">, column: string): boolean {
+  const { names, strings } = scriptFacts(script);
+  const words = [...names, ...[...strings].flatMap((text) => [text, ...text.split(/\\[nrt]|[,;"\t\n{}$]/)])];
+  return words.some((word) => foldName(word) === foldName(column));
+}
