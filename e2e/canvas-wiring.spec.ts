@@ -4,7 +4,7 @@ import { expectAccessible } from "./support/accessibility.ts";
 import { alongEdge, card, carry, dot, drag, dragFromPalette, edge, openDesign, port, wire } from "./support/canvas.ts";
 import { test } from "./support/fixtures.ts";
 
-const INTO_ENRICH = "fresh from Drop customers to Enrich";
+const INTO_DROP = "leads from Find companies to Drop customers";
 
 test("an App is drawn from an empty canvas with the mouse", async ({ page, user }) => {
   await openDesign(page, user, { name: "Empty" });
@@ -41,7 +41,7 @@ test("a dragged edge shows which ports fit and why the others do not", async ({ 
     await expectAccessible(page);
     await problems.getByRole("button", { name: "Add column" }).click();
     await expect(problems.getByText("needs the column")).toBeHidden();
-    const { x, y } = await alongEdge(page, "leads from Find companies to Drop customers");
+    const { x, y } = await alongEdge(page, INTO_DROP);
     await page.mouse.move(x, y);
     await expect(page.getByRole("tooltip")).toHaveText(/company\s*website\s*news/);
   });
