@@ -144,3 +144,32 @@ test("rejecting ends the run", async ({ page, user }) => {
   await review.getByRole("button", { name: "Reject" }).click();
   await expect.poll(async () => (await user.trpc.runs.get.query({ id: run.id })).error?.code).toBe("gate_rejected");
 });
+
+test("a picture stays a picture while it is read, edited and compared", async ({ page, user }) => {
+  const dot = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg";
+  // Bytes after a PNG's end are ignored, and make this one too large to compare as words.
+  const report = `Sales rose.\n\n![Chart](data:image/png;base64,${dot}${"A".repeat(400_002)})\n\nThe end`;
+  const stage = { ...REVIEW, human_message: "Send this? {{report}}" };
+  const run = await produce(user, [{ id: "report", format: "markdown" }], JSON.stringify({ report }), stage);
+  const review = await openReview(page, run);
+  await expect(review.getByRole("img", { name: "Chart" })).toHaveCount(2);
+  await review.getByRole("button", { name: "Edit" }).click();
+  const editor = review.getByRole("textbox", { name: "report.md" });
+  const picture = editor.getByRole("img", { name: "Chart" });
+  await expect(picture).toHaveJSProperty("naturalWidth", 1);
+  await expect(review).not.toContainText("base64");
+  await expectAccessible(page);
+
+  for (const key of ["Control+End", "Home", "ArrowLeft", "ArrowLeft", "Backspace"]) await editor.press(key);
+  await expect(picture).toHaveCount(0);
+  for (const key of ["Control+z", "Control+End", "!"]) await editor.press(key);
+  await page.reload();
+  await review.getByRole("button", { name: /^Approve/ }).click();
+  expect((await reviewed(user, run)).report === `${report}!`).toBe(true);
+
+  await page.getByRole("link", { name: "See what was shown and changed" }).click();
+  const decision = page.getByRole("region", { name: "Decision" });
+  await expect(decision.locator("ins")).toHaveText("!");
+  await expect(decision.getByRole("tabpanel").getByRole("img", { name: "Chart" })).toHaveCount(2);
+  await expect(decision).not.toContainText("base64");
+});

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { withPicturesNamed } from "../../shared/embedded-image.ts";
 import type { Gate } from "../../shared/run/run.ts";
 import { runName } from "../../shared/run/run-title.ts";
 import { RUN_TITLE } from "../notices/inbox.ts";
@@ -47,7 +48,7 @@ export async function emailGate(outpost: Outpost, payload: unknown, signal: Abor
   if (!gate) return;
   const run = runName({ id: gate.run_id, title: gate.runner_id === user_id ? gate.title : null });
   const link = `${outpost.origin}/inbox/${gate.run_id}/${gate_id}`;
-  const text = `${run}\n\n${gate.message.slice(0, 2000)}\n\nAnswer it here: ${link}`;
+  const text = `${run}\n\n${withPicturesNamed(gate.message).slice(0, 2000)}\n\nAnswer it here: ${link}`;
   await emailMember(outpost, user_id, { subject: `${gate.name} ${WANTS[gate.kind]}`, text }, signal);
 }
 

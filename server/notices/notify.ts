@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { withPicturesNamed } from "../../shared/embedded-image.ts";
 import type { Database, Db } from "../db/database.ts";
 import { ring } from "../db/doorbell.ts";
 import { newId } from "../db/ids.ts";
@@ -17,7 +18,11 @@ type News = Pick<Database["notices"], "user_id" | "app_id" | "topic" | "kind" | 
  * still unread joins that notice, and is emailed at most every six hours.
  */
 export async function notify(db: Db, { title, body, ...rest }: News): Promise<void> {
-  const news = { ...rest, title: storableText(title), body: storableText(body.slice(0, LONGEST_BODY)) };
+  const news = {
+    ...rest,
+    title: storableText(title),
+    body: storableText(withPicturesNamed(body).slice(0, LONGEST_BODY)),
+  };
   const now = sql<Date>`statement_timestamp()`;
   const { id, isFresh } = await db
     .insertInto("notices")

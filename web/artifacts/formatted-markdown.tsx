@@ -1,8 +1,8 @@
 import { ImageIcon } from "lucide-react";
-import type { Nodes, Root } from "mdast";
+import type { Image, Nodes, Root, Text } from "mdast";
 import { type ComponentProps, memo, type ReactNode, useState } from "react";
 import ReactMarkdown, { type Components, defaultUrlTransform, type ExtraProps } from "react-markdown";
-import { isEmbeddedImage } from "../../shared/embedded-image.ts";
+import { isViewable, splitAtPictures } from "../../shared/embedded-image.ts";
 import { isLineBreak, MARKDOWN_PLUGINS } from "../../shared/markdown.ts";
 import { directionsIn } from "../../shared/text-direction.ts";
 import { Button } from "../ui/button.tsx";
@@ -14,7 +14,7 @@ import "./markdown.css";
 function AskFirstImage({ src, alt }: ComponentProps<"img">): ReactNode {
   const [allowed, setAllowed] = useState<string>();
   if (!src || !URL.canParse(src)) return <span className="text-muted">[{alt || "image"}]</span>;
-  if (allowed === src || isEmbeddedImage(src)) return <img src={src} alt={alt} referrerPolicy="no-referrer" />;
+  if (allowed === src || isViewable(src)) return <img src={src} alt={alt} referrerPolicy="no-referrer" />;
   return (
     <Button
       size="sm"
@@ -69,7 +69,7 @@ function CodeBlock({ node }: ExtraProps): ReactNode {
 }
 
 function safeAddress(address: string, attribute: string): string {
-  return attribute === "src" && isEmbeddedImage(address) ? address : defaultUrlTransform(address);
+  return attribute === "src" && isViewable(address) ? address : defaultUrlTransform(address);
 }
 
 function setDirections(root: Root): void {
@@ -85,7 +85,22 @@ function breakLines(node: Nodes): void {
   }
 }
 
-const PLUGINS = [...MARKDOWN_PLUGINS, () => setDirections, () => breakLines];
+/** A picture that is written as HTML, or as its address alone, would otherwise be a wall of base64. */
+function showPictures(node: Nodes): void {
+  if (!("children" in node)) return;
+  for (const [at, child] of [...node.children.entries()].reverse()) {
+    const parts = child.type === "html" || child.type === "text" ? splitAtPictures(child.value) : [];
+    if (parts.every((part) => typeof part === "string")) showPictures(child);
+    else {
+      const shown = parts.map((part): Text | Image =>
+        typeof part === "string" ? { type: "text", value: part } : { type: "image", url: part.src, alt: part.alt },
+      );
+      node.children.splice(at, 1, ...shown);
+    }
+  }
+}
+
+const PLUGINS = [...MARKDOWN_PLUGINS, () => showPictures, () => setDirections, () => breakLines];
 const COMPONENTS: Components = { img: AskFirstImage, a: OutsideLink, pre: CodeBlock };
 
 /** Other HTML is shown as text, and `javascript:` links lose their address: both are the library's defaults. */

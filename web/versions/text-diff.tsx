@@ -1,6 +1,8 @@
 import { clsx } from "clsx";
 import { type ChangeObject, diffLines, diffWordsWithSpace } from "diff";
 import { type ReactNode, useMemo } from "react";
+import { splitAtPictures } from "../../shared/embedded-image.ts";
+import { WithPictures } from "../ui/with-pictures.tsx";
 
 /** Past this many edits a text is shown as rewritten, since a finer diff would be slow and unreadable. */
 const OPTIONS = { maxEditLength: 2000 };
@@ -14,15 +16,21 @@ interface Texts {
 type Run = Pick<ChangeObject<string>, "value" | "added" | "removed">;
 
 export function Removed({ children }: { children: ReactNode }): ReactNode {
-  return <del className="rounded-xs bg-danger-soft text-danger">{children}</del>;
+  return <del className="rounded-xs bg-danger-soft text-danger [&_img]:border-2 [&_img]:border-danger">{children}</del>;
 }
 
 export function Added({ children }: { children: ReactNode }): ReactNode {
-  return <ins className="rounded-xs bg-success-soft text-success no-underline">{children}</ins>;
+  return (
+    <ins className="rounded-xs bg-success-soft text-success no-underline [&_img]:border-2 [&_img]:border-success">
+      {children}
+    </ins>
+  );
 }
 
 function Differing({ children }: { children: ReactNode }): ReactNode {
-  return <mark className="rounded-xs bg-warning-soft text-warning">{children}</mark>;
+  return (
+    <mark className="rounded-xs bg-warning-soft text-warning [&_img]:border-2 [&_img]:border-warning">{children}</mark>
+  );
 }
 
 interface MarkedWordsProps {
@@ -33,11 +41,33 @@ interface MarkedWordsProps {
 
 /** A text, with the words that the other one lacks marked. */
 export function MarkedWords({ text, against, Mark = Differing }: MarkedWordsProps): ReactNode {
-  const runs = useMemo(
-    () => keyed(diffWordsWithSpace(against, text, OPTIONS) ?? rewritten({ before: against, after: text })),
-    [text, against],
-  );
-  return runs.map(({ key, value, added, removed }) => (added ? <Mark key={key}>{value}</Mark> : !removed && value));
+  const runs = useMemo(() => keyed(diffWords({ before: against, after: text })), [text, against]);
+  return runs.map(({ key, value, added, removed }) => {
+    const words = !removed && <WithPictures key={key} text={value} />;
+    return added ? <Mark key={key}>{words}</Mark> : words;
+  });
+}
+
+/** Unicode's private use area, whose characters mean nothing of their own. */
+const STAND_INS = /[\uE000-\uF8FF]/g;
+const FIRST_STAND_IN = 0xe000;
+
+/** A picture is compared as one character, so it is the same or it is not, and its bytes are never cut apart. */
+function diffWords(texts: Texts): Run[] {
+  const hidden: string[] = [];
+  function standIn(text: string): string {
+    if (!hidden.includes(text)) hidden.push(text);
+    return String.fromCharCode(FIRST_STAND_IN + hidden.indexOf(text));
+  }
+  const hide = (text: string): string =>
+    splitAtPictures(text)
+      .map((part) =>
+        typeof part === "string" ? part.replace(STAND_INS, standIn) : standIn(text.slice(part.start, part.end)),
+      )
+      .join("");
+  const runs = diffWordsWithSpace(hide(texts.before), hide(texts.after), OPTIONS);
+  const reveal = (sign: string): string => hidden[sign.charCodeAt(0) - FIRST_STAND_IN] ?? sign;
+  return runs?.map((run) => ({ ...run, value: run.value.replace(STAND_INS, reveal) })) ?? rewritten(texts);
 }
 
 /** Prose, old beside new. */
@@ -77,7 +107,9 @@ export function LineDiff({ before, after }: Texts): ReactNode {
           )}
         >
           <span className="w-4 shrink-0 select-none">{added ? "+" : removed ? "−" : ""}</span>
-          <span className="wrap-anywhere min-h-5 min-w-0 whitespace-pre-wrap">{value}</span>
+          <span className="wrap-anywhere min-h-5 min-w-0 whitespace-pre-wrap">
+            <WithPictures text={value} />
+          </span>
         </div>
       ))}
     </div>

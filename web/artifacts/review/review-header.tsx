@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { StageIcon } from "../../ui/stage-icon.tsx";
+import { WithPictures } from "../../ui/with-pictures.tsx";
 
 interface ReviewHeaderProps {
   message: string;
@@ -14,7 +15,9 @@ export function ReviewHeader({ message, facts, children }: ReviewHeaderProps): R
       <div className="flex min-w-0 flex-1 basis-72 items-center gap-2">
         <StageIcon kind="human" />
         <div className="wrap-anywhere min-w-0">
-          <h2 className="max-h-28 overflow-y-auto whitespace-pre-line font-semibold">{message}</h2>
+          <h2 className="max-h-28 overflow-y-auto whitespace-pre-line font-semibold [&_img]:max-h-20">
+            <WithPictures text={message} />
+          </h2>
           <p role="status" className="text-muted">
             {facts}
           </p>

@@ -1,11 +1,15 @@
 import { Eye, Pencil } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { lazy, type ReactNode, Suspense, useMemo, useState } from "react";
+import { picturesIn } from "../../../shared/embedded-image.ts";
 import { Button } from "../../ui/button.tsx";
+import { Loading } from "../../ui/loading.tsx";
 import { joinFacts } from "../../ui/quantities.ts";
 import { TextView } from "../text-view.tsx";
 import { ResetButton } from "./reset-button.tsx";
 import { ReviewHeader } from "./review-header.tsx";
 import type { ReviewPart } from "./review-parts.ts";
+
+const PictureEditor = lazy(() => import("./picture-editor.tsx"));
 
 interface TextReviewProps {
   part: ReviewPart;
@@ -24,6 +28,11 @@ export function TextReview({ part, message, original, text, onChange }: TextRevi
       ? joinFacts(name, text !== original && "edited")
       : joinFacts(name, `for you to write, as ${format === "image" ? "SVG" : format}`, part.description);
   const shownAs = format === "markdown" || format === "json" || format === "html" ? format : "code";
+  // Deleting the last picture must not swap the editor under the caret.
+  const hasPictures = useMemo(
+    () => [original, text].some((each) => picturesIn(each).length > 0),
+    [original, isEditing],
+  );
 
   return (
     <>
@@ -36,7 +45,11 @@ export function TextReview({ part, message, original, text, onChange }: TextRevi
         </Button>
       </ReviewHeader>
       <div className="flex min-h-0 flex-1 flex-col border-t">
-        {isEditing ? (
+        {isEditing && hasPictures ? (
+          <Suspense fallback={<Loading />}>
+            <PictureEditor label={name} text={text} spellCheck={format === "markdown"} onChange={onChange} />
+          </Suspense>
+        ) : isEditing ? (
           <textarea
             aria-label={name}
             value={text}

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { withPicturesNamed } from "../../../shared/embedded-image.ts";
 import type { Artifact } from "../../../shared/run/run.ts";
 import { tableQuery, textQuery } from "../../artifacts/artifact-queries.ts";
 import { ArtifactView } from "../../artifacts/artifact-view.tsx";
@@ -11,6 +12,8 @@ import { TableChanges } from "./table-changes.tsx";
 
 /** Marking the differences in more text than this would hold the page up. */
 const LARGEST_TEXT_BYTES = 300_000;
+/** Pictures are compared whole, so their bytes cost little. */
+const LARGEST_WITH_PICTURES = 20_000_000;
 
 type View = "changes" | "both";
 
@@ -30,8 +33,8 @@ interface ArtifactPairProps extends Pair {
 export function ArtifactPair({ heading, titles, opensOn, className, before, after }: ArtifactPairProps): ReactNode {
   const [chosen, setChosen] = useState(opensOn);
   const { format } = after;
-  const isSmallText =
-    format !== "image" && format !== "file" && Math.max(before.size, after.size) <= LARGEST_TEXT_BYTES;
+  const largest = format === "markdown" || format === "html" ? LARGEST_WITH_PICTURES : LARGEST_TEXT_BYTES;
+  const isSmallText = format !== "image" && format !== "file" && Math.max(before.size, after.size) <= largest;
   const canDiff = before.format === format && (format === "csv" || isSmallText);
   const view = canDiff ? chosen : "both";
   return (
@@ -47,7 +50,7 @@ export function ArtifactPair({ heading, titles, opensOn, className, before, afte
       className={className}
     >
       {view === "both" ? (
-        <div className="grid min-h-0 flex-1 auto-rows-fr max-md:divide-y md:grid-cols-2 md:divide-x">
+        <div className="grid min-h-0 flex-1 grid-cols-1 max-md:flex-none max-md:divide-y max-md:*:max-h-110 md:auto-rows-fr md:grid-cols-2 md:divide-x">
           <ArtifactView title={titles[0]} artifact={before} />
           <ArtifactView title={titles[1]} artifact={after} />
         </div>
@@ -80,6 +83,8 @@ function Texts(pair: Pair): ReactNode {
           {(after) =>
             before === after ? (
               <p className="p-6 text-center text-muted">The two are the same.</p>
+            ) : [before, after].some((text) => withPicturesNamed(text).length > LARGEST_TEXT_BYTES) ? (
+              <p className="p-6 text-center text-muted">These are too long to mark. Read them side by side.</p>
             ) : (
               <Diff before={before} after={after} />
             )

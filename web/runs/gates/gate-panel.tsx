@@ -1,6 +1,7 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Clock, UserCheck } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
+import { withPicturesNamed } from "../../../shared/embedded-image.ts";
 import type { Gate } from "../../../shared/run/run.ts";
 import { useActor } from "../../api/session.ts";
 import { type Inputs, useTRPC } from "../../api/trpc.ts";
@@ -46,7 +47,7 @@ export function GatePanel({ gate }: { gate: Gate }): ReactNode {
           if (!can_answer)
             return (
               <EmptyState icon={UserCheck} tone="warning" title={`Waiting for ${ANY_OF.format(reviewers)}`}>
-                It is in their Inbox: {gate.message}
+                It is in their Inbox: {withPicturesNamed(gate.message)}
               </EmptyState>
             );
           switch (gate.kind) {

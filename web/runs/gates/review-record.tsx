@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { Outputs } from "../../api/trpc.ts";
 import { ArtifactView } from "../../artifacts/artifact-view.tsx";
 import { StageIcon } from "../../ui/stage-icon.tsx";
+import { WithPictures } from "../../ui/with-pictures.tsx";
 import { ArtifactPair } from "../compare/artifact-pair.tsx";
 import { describeDecision } from "./describe-decision.ts";
 
@@ -21,7 +22,9 @@ export function ReviewRecord({ details: { gate, ports, edits }, action }: Review
         <StageIcon kind="human" />
         <div className="wrap-anywhere min-w-0 flex-1 basis-48">
           <h3 className="font-semibold text-md">{describeDecision(gate)}</h3>
-          <p className="whitespace-pre-line text-muted">{gate.message}</p>
+          <p className="whitespace-pre-line text-muted">
+            <WithPictures text={gate.message} />
+          </p>
           {gate.response && (
             <blockquote className="mt-2 whitespace-pre-wrap border-line-strong border-l-2 pl-2.5">
               {gate.response}

@@ -2,6 +2,7 @@ import { Link, Outlet, useParams } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { Inbox } from "lucide-react";
 import type { ReactNode } from "react";
+import { withPicturesNamed } from "../../../shared/embedded-image.ts";
 import type { Gate } from "../../../shared/run/run.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
@@ -92,7 +93,7 @@ function InboxEntry({ gate }: { gate: PendingGate }): ReactNode {
         </span>
         <bdi className="truncate text-left font-medium">{label.title}</bdi>
         <RunFiles run={label} />
-        <span className="wrap-anywhere line-clamp-2 text-muted">{gate.message}</span>
+        <span className="wrap-anywhere line-clamp-2 text-muted">{withPicturesNamed(gate.message)}</span>
         <span className="text-muted text-sm">
           {joinFacts(
             origin,
