@@ -4,12 +4,12 @@ import { z } from "zod";
 import type { Column, Format } from "../../shared/app/data-type.ts";
 import { EXPORT_FORMATS, exportsOf } from "../../shared/export-formats.ts";
 import { quote } from "../../shared/table/issue-list.ts";
+import { spreadsheetCsv } from "../../shared/table/spreadsheet-csv.ts";
 import type { Db } from "../db/database.ts";
 import { Refusal } from "../rpc/refusal.ts";
 import { streamBlob } from "./blobs.ts";
 import { exportFile } from "./export/export-file.ts";
 import { cleanFileName, cleanMime } from "./file-label.ts";
-import { spreadsheetCsv } from "./spreadsheet-csv.ts";
 
 export interface Download {
   blob_hash: string;

@@ -6,15 +6,17 @@ import { EmptyState } from "../ui/empty-state.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { artifactUrl, tableQuery, textQuery } from "./artifact-queries.ts";
 import { DownloadButton } from "./download-button.tsx";
-import { TableGrid } from "./grid/table-grid.tsx";
+import { TableGrid, type TableGridProps } from "./grid/table-grid.tsx";
 import { ImageView } from "./image-view.tsx";
 import { PdfView } from "./pdf-view.tsx";
 import { type TextFormat, TextView } from "./text-view.tsx";
 
-export function ArtifactBody({ artifact }: { artifact: Artifact }): ReactNode {
+type ArtifactBodyProps = { artifact: Artifact } & Pick<TableGridProps, "isMain" | "onFiltered">;
+
+export function ArtifactBody({ artifact, ...ofTable }: ArtifactBodyProps): ReactNode {
   switch (artifact.format) {
     case "csv":
-      return <StoredTable artifact={artifact} />;
+      return <StoredTable artifact={artifact} {...ofTable} />;
     case "markdown":
     case "json":
     case "html":
@@ -32,10 +34,10 @@ export function ArtifactBody({ artifact }: { artifact: Artifact }): ReactNode {
   }
 }
 
-function StoredTable({ artifact }: { artifact: Artifact }): ReactNode {
+function StoredTable({ artifact, ...ofTable }: ArtifactBodyProps): ReactNode {
   return (
     <Loaded query={useQuery(tableQuery(artifact))}>
-      {(table) => <TableGrid table={table} label={artifact.name} />}
+      {(table) => <TableGrid table={table} name={artifact.name} {...ofTable} />}
     </Loaded>
   );
 }

@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Artifact } from "../../shared/run/run.ts";
 import { ShareArtifactButton } from "../share/share-button.tsx";
 import { FormatTag } from "../ui/format-tag.tsx";
@@ -20,37 +20,48 @@ interface ArtifactViewProps {
   action?: ReactNode;
   /** Goes between its header and its content. */
   note?: ReactNode;
+  /** It is what its page is about, so Ctrl+F searches it if it is a table. */
+  isMain?: boolean;
 }
 
-export function ArtifactView({ artifact, title, className, action, note }: ArtifactViewProps): ReactNode {
+export function ArtifactView({ artifact, title, className, action, note, isMain }: ArtifactViewProps): ReactNode {
   const { name, format, rows, size } = artifact;
+  const [isFiltered, setFiltered] = useState(false);
   return (
     <section aria-label={title ?? name} className={clsx("flex min-h-0 min-w-0 flex-col", className)}>
-      <header className="flex shrink-0 items-center gap-2 border-b py-1.5 pr-2 pl-3">
-        <div className="flex min-w-0 flex-1 flex-wrap items-baseline gap-x-2">
-          <span className="truncate font-semibold">{title ?? name}</span>
+      <header className="flex shrink-0 flex-wrap items-center gap-x-2 gap-y-1 border-b py-1.5 pr-2 pl-3">
+        <div className="flex min-w-0 flex-auto items-baseline gap-x-2">
+          <span title={title ?? name} className="truncate font-semibold">
+            {title ?? name}
+          </span>
           <FormatTag format={format} />
-          <span className="text-muted text-sm">
+          <span className="shrink-0 text-muted text-sm">
             {joinFacts(rows !== null && formatCount(rows, "row"), formatBytes(size))}
           </span>
         </div>
-        {action}
-        <CopyArtifact artifact={artifact} />
-        {!("url" in artifact) && <ShareArtifactButton artifact={artifact} />}
-        <DownloadButton artifact={artifact} />
+        <div className="ml-auto flex flex-wrap items-center justify-end gap-2">
+          {action}
+          <CopyArtifact artifact={artifact} isFiltered={isFiltered} />
+          {!("url" in artifact) && <ShareArtifactButton artifact={artifact} />}
+          <DownloadButton artifact={artifact} isFiltered={isFiltered} />
+        </div>
       </header>
       {note}
-      <ArtifactBody key={artifact.id} artifact={artifact} />
+      <ArtifactBody key={artifact.id} artifact={artifact} isMain={isMain} onFiltered={setFiltered} />
     </section>
   );
 }
 
-function CopyArtifact({ artifact }: { artifact: Artifact }): ReactNode {
+function CopyArtifact({ artifact, isFiltered }: { artifact: Artifact; isFiltered: boolean }): ReactNode {
   const { name, format } = artifact;
   if (format === "file") return null;
   return format === "image" ? (
     <CopyButton label="Copy" name={name} type="image/png" read={() => imageAsPng(artifactUrl(artifact))} />
   ) : (
-    <CopyButton label="Copy" name={name} read={() => fetchText(artifact)} />
+    <CopyButton
+      label={isFiltered ? "Copy all rows" : "Copy"}
+      name={isFiltered ? `all rows of ${name}` : name}
+      read={() => fetchText(artifact)}
+    />
   );
 }

@@ -11,12 +11,16 @@ import { Spinner } from "../ui/spinner.tsx";
 import { artifactUrl, fetchArtifact, fetchText } from "./artifact-queries.ts";
 import { printHtml } from "./print-html.ts";
 
-type DownloadButtonProps = { artifact: Artifact } & Pick<ComponentProps<typeof Button>, "variant" | "size">;
+interface DownloadButtonProps extends Pick<ComponentProps<typeof Button>, "variant" | "size"> {
+  artifact: Artifact;
+  /** Only some of its rows are on screen, so the button says that it takes them all. */
+  isFiltered?: boolean;
+}
 
 /** Long enough for any browser to have begun saving. */
 const KEEP_BLOB_MS = 60_000;
 
-export function DownloadButton({ artifact, size = "sm", variant }: DownloadButtonProps): ReactNode {
+export function DownloadButton({ artifact, isFiltered, size = "sm", variant }: DownloadButtonProps): ReactNode {
   const { name, format } = artifact;
   const work = useMutation({
     mutationFn: (task: () => Promise<void>) => task(),
@@ -39,9 +43,9 @@ export function DownloadButton({ artifact, size = "sm", variant }: DownloadButto
         <a
           href={artifactUrl(artifact, format === "csv" ? "spreadsheet" : undefined)}
           download
-          aria-label={`Download ${name}`}
+          aria-label={`Download ${isFiltered ? "all of " : ""}${name}`}
         >
-          Download
+          {isFiltered ? "Download all" : "Download"}
         </a>
       </Button>
       {others.length > 0 && (
@@ -61,8 +65,12 @@ export function DownloadButton({ artifact, size = "sm", variant }: DownloadButto
 /** Fetched first, since a conversion takes a while and may be refused, and a plain link would show neither. */
 async function saveExport(artifact: Artifact, format: ExportFormat): Promise<void> {
   const response = await fetchArtifact(artifact, { format });
-  const url = URL.createObjectURL(await response.blob());
-  save(url, artifact.name.replace(/\w+$/, format));
+  saveBlob(await response.blob(), artifact.name.replace(/\w+$/, format));
+}
+
+export function saveBlob(blob: Blob, name: string): void {
+  const url = URL.createObjectURL(blob);
+  save(url, name);
   setTimeout(() => URL.revokeObjectURL(url), KEEP_BLOB_MS);
 }
 

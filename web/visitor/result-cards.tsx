@@ -15,6 +15,6 @@ export function ResultCards({ results, path }: ResultCardsProps): ReactNode {
   return results.map(({ title, artifact }) => {
     const served: ServedArtifact = { ...artifact, url: `${path}/artifacts/${artifact.id}` };
     const frame = artifact.format === "html" ? "h-[80dvh]" : "max-h-[80dvh]";
-    return <ArtifactView key={artifact.id} title={title} artifact={served} className={clsx(CARD, frame)} />;
+    return <ArtifactView key={artifact.id} title={title} artifact={served} isMain className={clsx(CARD, frame)} />;
   });
 }

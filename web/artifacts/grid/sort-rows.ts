@@ -1,5 +1,5 @@
 import { keyOrder, sortKeys } from "../../../shared/table/cell-order.ts";
-import { readColumn } from "../../../shared/table/cell-value.ts";
+import { type ColumnReading, readColumn } from "../../../shared/table/cell-value.ts";
 import type { DateOrder } from "../../../shared/table/date-cell.ts";
 import type { DecimalMark } from "../../../shared/table/number-cell.ts";
 import { atOnce } from "../../../shared/table/steps.ts";
@@ -23,16 +23,20 @@ export function nextSort(sort: Sort | undefined, column: number): Sort | undefin
   return sort.direction === "ascending" ? { column, direction: "descending" } : undefined;
 }
 
-/** The rows in order, as Sort rows would put them. A view cannot fail, so what the cells leave open follows the browser. */
+/** A view cannot fail, so what a column's cells leave open follows the browser. */
+export function asViewed({ kind, decimal_mark, date_order }: ColumnReading): ColumnReading {
+  return {
+    kind,
+    decimal_mark: decimal_mark === "standard" ? "point" : (decimal_mark ?? localMark()),
+    date_order: date_order ?? localOrder(),
+  };
+}
+
+/** The rows in order, as Sort rows would put them. */
 export function sortCells({ cells, mark, direction }: SortJob): number[] {
   // Each distinct text is compared once, however many rows hold it.
   const texts = [...new Set(cells)];
-  const reading = atOnce(readColumn(texts, () => mark));
-  const column = {
-    kind: reading.kind,
-    decimal_mark: reading.decimal_mark === "standard" ? "point" : (reading.decimal_mark ?? localMark()),
-    date_order: reading.date_order ?? localOrder(),
-  };
+  const column = asViewed(atOnce(readColumn(texts, () => mark)));
   const order = keyOrder(column, direction === "descending");
   const sorted = atOnce(sortKeys(texts, column)).sort(order);
   const ranks = new Map<string, number>();

@@ -38,6 +38,7 @@ interface BulkEditDialogProps {
 export function BulkEditDialog({ editable, editing: { block }, onClose }: BulkEditDialogProps): ReactNode {
   const { table, columns, shown, edits } = editable;
   const isSelection = block.bottom > block.top;
+  const isFiltered = shown.length < table.rows.length + edits.added;
   const [rows] = useState(() => (isSelection ? rowsOf(shown, block) : shown));
   const [edit, setEdit] = useState<BulkEdit>({ column: Math.max(0, block.left), mode: "set", find: "", text: "" });
   const { column, mode } = edit;
@@ -61,7 +62,7 @@ export function BulkEditDialog({ editable, editing: { block }, onClose }: BulkEd
   return (
     <Dialog
       title="Edit many rows"
-      description={`In the ${formatCount(rows.length, "row")} ${isSelection ? "that you selected" : "shown. Filter or select rows first to change fewer"}.`}
+      description={`In the ${formatCount(rows.length, "row")} ${isSelection ? "that you selected" : isFiltered ? "that the filter shows. Hidden rows stay as they are" : "shown. Filter or select rows first to change fewer"}.`}
       onClose={onClose}
       onSubmit={apply}
       actions={

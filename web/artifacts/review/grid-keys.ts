@@ -10,6 +10,7 @@ import type { EditableTable, GridEditing } from "./use-grid-editing.ts";
 export const GRID_KEYS: [keys: string, does: string][] = [
   ["Arrows", "Move"],
   ["Shift+Arrows", "Select cells"],
+  ["Mod+F", "Search the rows"],
   ["Mod+A", "Select all"],
   ["Space", "Keep or drop the selected rows"],
   ["Enter", "Edit the cell"],

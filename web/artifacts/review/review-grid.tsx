@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type ReactNode, useMemo } from "react";
 import { Checkbox } from "../../ui/checkbox.tsx";
-import { columnLooks } from "../grid/column-looks.ts";
+import type { ColumnLook } from "../grid/column-looks.ts";
 import { GridFrame } from "../grid/grid-frame.tsx";
 import { rowWindow } from "../grid/row-window.ts";
 import type { Sort } from "../grid/sort-rows.ts";
@@ -21,6 +21,10 @@ interface ReviewGridProps {
   editing: GridEditing;
   view: ReturnType<typeof useViewport>;
   sources: Sources;
+  looks: ColumnLook[];
+  marks: (RegExp | undefined)[];
+  /** The rows on screen are still those of an earlier filter. */
+  isSearching: boolean;
   sort: Sort | undefined;
   isSorting: boolean;
   onSort: (sort: Sort | undefined) => void;
@@ -32,12 +36,14 @@ export function ReviewGrid({
   editing,
   view,
   sources,
+  looks,
+  marks,
+  isSearching,
   sort,
   isSorting,
   onSort,
 }: ReviewGridProps): ReactNode {
   const { table, shown, edits } = editable;
-  const looks = useMemo(() => columnLooks(table), [table]);
   const dropped = useMemo(() => new Set(edits.dropped), [edits.dropped]);
   const { start, end } = rowWindow(view.viewport);
   const isCursorDrawn = editing.cursor.position >= start && editing.cursor.position < end;
@@ -59,13 +65,13 @@ export function ReviewGrid({
       role="grid"
       aria-label={label}
       aria-description={KEYS}
-      aria-busy={isSorting}
+      aria-busy={isSorting || isSearching}
       aria-activedescendant={isCursorDrawn ? editing.cursorId : undefined}
       onKeyDown={onKeyDown}
       looks={looks}
       sort={sort}
       onSort={onSort}
-      lead={<KeepAll {...editable} dropped={dropped} />}
+      lead={<KeepAll {...editable} dropped={dropped} disabled={isSearching} />}
       empty={table.rows.length > 0 ? "No row matches the filter." : "This table has no rows."}
     >
       {(position) => {
@@ -74,7 +80,7 @@ export function ReviewGrid({
         return (
           <ReviewRow
             key={row}
-            {...{ editable, editing, sources, looks, position, row, isLowInView }}
+            {...{ editable, editing, sources, looks, marks, position, row, isLowInView }}
             isKept={!dropped.has(row)}
           />
         );
@@ -83,11 +89,19 @@ export function ReviewGrid({
   );
 }
 
-function KeepAll({ table, shown, edits, dropped, onChange }: EditableTable & { dropped: Set<number> }): ReactNode {
+function KeepAll({
+  table,
+  shown,
+  edits,
+  dropped,
+  disabled,
+  onChange,
+}: EditableTable & { dropped: Set<number>; disabled: boolean }): ReactNode {
   const kept = useMemo(() => shown.filter((row) => !dropped.has(row)).length, [shown, dropped]);
   return (
     <Checkbox
       label="Keep"
+      disabled={disabled}
       aria-label={shown.length === table.rows.length + edits.added ? "Keep all rows" : "Keep all matching rows"}
       checked={kept > 0 && kept === shown.length}
       ref={(box) => {

@@ -5,6 +5,7 @@ import { SOURCE_FILE } from "../../../shared/app/loop-items.ts";
 import { Cents } from "../grid/cents.tsx";
 import type { ColumnLook } from "../grid/column-looks.ts";
 import { CELL_CLASSES, cellPreview } from "../grid/grid-frame.tsx";
+import { CellText } from "../grid/matches.tsx";
 import { ROW_HEIGHT } from "../grid/row-window.ts";
 import { blockBetween, isInBlock, rowsOf } from "./cell-block.ts";
 import { CellEditor } from "./cell-editor.tsx";
@@ -27,6 +28,7 @@ interface ReviewRowProps {
   editing: GridEditing;
   sources: Sources;
   looks: ColumnLook[];
+  marks: (RegExp | undefined)[];
   /** Its place among the rows shown, and its index in the table. */
   position: number;
   row: number;
@@ -104,6 +106,8 @@ function ReviewCell(props: ReviewRowProps & { look: ColumnLook; column: number }
   const isSource = look.name === SOURCE_FILE && props.sources.files.has(text);
   const hasOptions = Boolean(columns[column]?.options?.length);
 
+  const line = <CellText text={text} look={look} mark={props.marks[column]} />;
+
   function activate(): void {
     if (isSource) {
       editing.go({ position, column });
@@ -129,7 +133,7 @@ function ReviewCell(props: ReviewRowProps & { look: ColumnLook; column: number }
         isAtCursor && CURSOR_CLASSES,
       )}
     >
-      {isSource ? <span className="link">{text}</span> : cellPreview(text)}
+      {isSource ? <span className="link">{line}</span> : line}
       <Cents look={look} text={text} />
       {hasOptions && <ChevronDown size={12} className="absolute top-2.5 right-2 text-muted" />}
     </td>

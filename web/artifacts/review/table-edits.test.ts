@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { sortCells } from "../grid/sort-rows.ts";
 import { copyBlock, pasteBlock } from "./cell-block.ts";
-import { applyEdits, countRows, NO_EDITS, withCells, withKept } from "./table-edits.ts";
+import { applyEdits, countRows, hiddenKept, NO_EDITS, withCells, withKept } from "./table-edits.ts";
 
 const table = {
   columns: ["name", "note"],
@@ -23,6 +23,13 @@ test("an added row goes on only when it is kept and has some text", () => {
   const edits = withKept(written, [0, 1, 3], false);
   expect(applyEdits(table, edits).rows).toEqual([table.rows[2], ["New 5", ""]]);
   expect(countRows(3, edits)).toEqual({ kept: 1, added: 1 });
+});
+
+test("under a filter, a paste skips the hidden rows, and those that are kept still go on", () => {
+  const filtered = { table, shown: [0, 2], edits: { ...NO_EDITS, added: 1 } };
+  const edits = pasteBlock(filtered, cell(0, 1), "a\nb");
+  expect(applyEdits(table, edits).rows.map(([, note]) => note)).toEqual(["a", "-5", "b"]);
+  expect([hiddenKept(table, edits, [0, 2]), hiddenKept(table, withKept(edits, [1], false), [0])]).toEqual([[1], [2]]);
 });
 
 test("copied cells hold no formula, and paste back as they were, into new rows past the end", () => {

@@ -94,9 +94,14 @@ export function applyEdits({ columns, rows }: Table, edits: TableEdits): Table {
   return { columns, rows: sent.map((row) => editedRow(rows[row] ?? blank, edits.cells[row])) };
 }
 
-/** Those of the rows `all` that hold the query in some cell, whatever its case. */
-export function filterRows({ rows }: Table, edits: TableEdits, all: number[], query: string): number[] {
-  if (query.trim() === "") return all;
-  const pattern = new RegExp(query.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
-  return all.filter((at) => editedRow(rows[at] ?? [], edits.cells[at]).some((cell) => pattern.test(cell)));
+/** A row's cells as edited. An added one begins empty. */
+export function rowAt({ columns, rows }: Table, edits: TableEdits, row: number): string[] {
+  return editedRow(rows[row] ?? columns.map(() => ""), edits.cells[row]);
+}
+
+/** Of the rows that are not shown, those that would go on. */
+export function hiddenKept({ rows }: Table, edits: TableEdits, shown: readonly number[]): number[] {
+  const isOut = new Uint8Array(rows.length + edits.added);
+  for (const row of [...shown, ...edits.dropped]) isOut[row] = 1;
+  return [...isOut.keys()].filter((row) => !isOut[row] && (row < rows.length || edits.cells[row]));
 }

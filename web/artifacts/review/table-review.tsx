@@ -1,13 +1,14 @@
 import { ListPlus, PanelRight, PencilLine } from "lucide-react";
 import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
 import type { Column } from "../../../shared/app/data-type.ts";
-import { tableMark } from "../../../shared/table/cell-value.ts";
 import type { Table } from "../../../shared/table/table.ts";
+import { Button } from "../../ui/button.tsx";
 import { IconButton } from "../../ui/icon-button.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
-import { SearchInput } from "../../ui/search-input.tsx";
-import type { Sort } from "../grid/sort-rows.ts";
-import { useSortedRows } from "../grid/use-sorted-rows.ts";
+import { columnLooks } from "../grid/column-looks.ts";
+import { FilterButton, FilterChips, TableSearch } from "../grid/filter-controls.tsx";
+import { useMarks, useRevealMatch } from "../grid/matches.tsx";
+import { isFiltering, NO_FILTER } from "../grid/row-filter.ts";
 import { useViewport } from "../grid/use-viewport.ts";
 import { BesideSource } from "./beside-source.tsx";
 import { BulkEditDialog } from "./bulk-edit-dialog.tsx";
@@ -19,19 +20,11 @@ import { ReviewGrid } from "./review-grid.tsx";
 import { ReviewHeader } from "./review-header.tsx";
 import { flaggedFirst } from "./row-marks.ts";
 import { RowSummary } from "./row-summary.tsx";
-import {
-  addedRows,
-  cellAt,
-  countRows,
-  editedCells,
-  filterRows,
-  isEdited,
-  NO_EDITS,
-  type TableEdits,
-} from "./table-edits.ts";
+import { countRows, editedCells, hiddenKept, isEdited, NO_EDITS, type TableEdits, withKept } from "./table-edits.ts";
 import { useEditHistory } from "./use-edit-history.ts";
-import { useGridEditing } from "./use-grid-editing.ts";
+import { type EditableTable, useGridEditing } from "./use-grid-editing.ts";
 import { useRowSource } from "./use-row-source.ts";
+import { useShownRows } from "./use-shown-rows.ts";
 import type { Sources } from "./use-sources.ts";
 
 interface TableReviewProps {
@@ -44,36 +37,18 @@ interface TableReviewProps {
   onChange: (edits: TableEdits) => void;
 }
 
-/**
- * A filter and a sort see the edits as they were when each was chosen, so that a row does not vanish or move while it
- * is being edited. They are worked out apart, so that typing a filter does not sort again.
- */
-function useMatches(
-  table: Table,
-  unsorted: number[],
-  filter: { query: string; edits: TableEdits },
-  order: { sort?: Sort; edits: TableEdits },
-): { matches: number[]; isSorting: boolean } {
-  const job = useMemo(() => {
-    const { sort, edits } = order;
-    if (!sort) return undefined;
-    const cells = table.rows.map((_, row) => cellAt(table, edits, { row, column: sort.column }));
-    return { cells, mark: tableMark(table), direction: sort.direction };
-  }, [table, order]);
-  const { rows = unsorted, isSorting } = useSortedRows(job);
-  const matches = useMemo(() => filterRows(table, filter.edits, rows, filter.query), [table, filter, rows]);
-  return { matches, isSorting };
-}
-
 export function TableReview({ message, name, table, declared, edits, sources, onChange }: TableReviewProps): ReactNode {
   const arrived = table.rows.length;
-  const [typed, setTyped] = useState({ query: "", edits });
-  const [order, setOrder] = useState<{ sort?: Sort; edits: TableEdits }>({ edits });
   const [isBulkEditing, setBulkEditing] = useState(false);
-  const filter = useDeferredValue(typed);
+  const looks = useMemo(() => columnLooks(table), [table]);
   const { order: unsorted, flagged } = useMemo(() => flaggedFirst(table), [table]);
-  const { matches, isSorting } = useMatches(table, unsorted, filter, useDeferredValue(order));
-  const shown = useMemo(() => matches.concat(addedRows(arrived, edits.added)), [matches, arrived, edits.added]);
+  const { matches, shown, filtering, isSearching, sort, onSort, isSorting } = useShownRows(
+    table,
+    looks,
+    unsorted,
+    edits,
+  );
+  const marks = useMarks(filtering.filter, looks);
   const columns = useMemo(
     () => table.columns.map((heading) => declared?.find((column) => column.name === heading)),
     [table, declared],
@@ -81,6 +56,7 @@ export function TableReview({ message, name, table, declared, edits, sources, on
   const editable = { table, columns, shown, edits, ...useEditHistory(edits, onChange) };
   const view = useViewport(shown.length);
   const editing = useGridEditing(editable, view, matches);
+  useRevealMatch(view.scroller, matches);
   const source = useRowSource(editable, editing, sources);
 
   // After a bulk edit there may be 100,000 of these, and a keystroke is drawn before they are counted again.
@@ -95,7 +71,6 @@ export function TableReview({ message, name, table, declared, edits, sources, on
     flagged > 0 && `${flagged.toLocaleString("en")} flagged`,
     added > 0 && `${added.toLocaleString("en")} added`,
     changed > 0 && `${formatCount(changed, "cell")} edited`,
-    filter.query.trim() && formatCount(matches.length, "match", "matches"),
     isSorting && "Sorting…",
     selected > 1 && `${formatCount(selected, "row")} selected`,
   );
@@ -112,7 +87,7 @@ export function TableReview({ message, name, table, declared, edits, sources, on
         <IconButton
           icon={PencilLine}
           label="Edit many rows"
-          disabled={shown.length === 0}
+          disabled={shown.length === 0 || isSearching}
           onClick={() => setBulkEditing(true)}
         />
         {source.toggle && (
@@ -124,13 +99,15 @@ export function TableReview({ message, name, table, declared, edits, sources, on
           />
         )}
         <KeysHelp />
-        <SearchInput
-          label="Filter rows"
-          value={typed.query}
-          onChange={(event) => setTyped({ query: event.target.value, edits })}
-          className="sm:w-42"
-        />
+        <TableSearch label="Filter rows" isMain {...filtering} className="sm:w-42" />
+        {columns.length > 0 && <FilterButton {...filtering} />}
       </ReviewHeader>
+      <div className="flex shrink-0 flex-wrap items-center gap-x-2 gap-y-1 border-t px-4 py-1.5 empty:hidden">
+        <FilterChips {...filtering} />
+        {isFiltering(filtering.filter) && (
+          <HiddenRows editable={editable} isSearching={isSearching} onShowAll={() => filtering.onFilter(NO_FILTER)} />
+        )}
+      </div>
       <FailedItems sources={sources} rowAdder={source.rowAdder} />
       <BesideSource
         sources={sources}
@@ -139,13 +116,51 @@ export function TableReview({ message, name, table, declared, edits, sources, on
       >
         <ReviewGrid
           label={name}
-          {...{ editable, editing, view, sources, isSorting }}
-          sort={order.sort}
-          onSort={(sort) => setOrder({ sort, edits })}
+          {...{ editable, editing, view, sources, looks, marks, sort, onSort, isSorting, isSearching }}
         />
       </BesideSource>
       <CellFaults editable={editable} edited={edited} onOpen={editing.open} />
       {isBulkEditing && <BulkEditDialog editable={editable} editing={editing} onClose={() => setBulkEditing(false)} />}
+    </>
+  );
+}
+
+interface HiddenRowsProps {
+  editable: EditableTable;
+  isSearching: boolean;
+  onShowAll: () => void;
+}
+
+/** A filter changes only the view, which someone who is about to approve must not have to guess. */
+function HiddenRows({
+  editable: { table, edits, shown, onChange },
+  isSearching,
+  onShowAll,
+}: HiddenRowsProps): ReactNode {
+  const counted = useDeferredValue(edits);
+  const hidden = useMemo(() => hiddenKept(table, counted, shown).length, [table, counted, shown]);
+  const count = `${shown.length.toLocaleString("en")} of ${formatCount(table.rows.length + edits.added, "row")} shown.`;
+  return (
+    <>
+      <p role="status" className="text-muted text-sm tabular-nums">
+        {isSearching ? "Searching…" : count}
+        {!isSearching && hidden > 0 && ` Approving also sends ${formatCount(hidden, "hidden row")}.`}
+      </p>
+      <div className="ml-auto flex gap-1">
+        {hidden > 0 && (
+          <Button
+            size="sm"
+            variant="ghost"
+            disabled={isSearching}
+            onClick={() => onChange(withKept(edits, hiddenKept(table, edits, shown), false))}
+          >
+            Drop the hidden rows
+          </Button>
+        )}
+        <Button size="sm" variant="ghost" onClick={onShowAll}>
+          Show all
+        </Button>
+      </div>
     </>
   );
 }

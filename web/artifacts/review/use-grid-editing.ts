@@ -60,7 +60,6 @@ export function useGridEditing(
 
   // A new filter or sort starts from its first row.
   useLayoutEffect(() => {
-    scroller.current?.scrollTo({ top: 0 });
     select((last) => ({ cursor: { position: 0, column: last.cursor.column } }));
     setOpened(undefined);
   }, [order]);

@@ -10,7 +10,7 @@ export function Results({ runId, results }: { runId: string; results: RunResult[
   return (
     <section aria-label="Results" className="flex min-h-0 flex-1 flex-col">
       {results.length === 1 ? (
-        <RevisableView runId={runId} {...shown} className="flex-1" />
+        <RevisableView runId={runId} {...shown} isMain className="flex-1" />
       ) : (
         <Tabs
           label="Results"
@@ -19,7 +19,7 @@ export function Results({ runId, results }: { runId: string; results: RunResult[
           value={shown.artifact.id}
           onChange={setChosenId}
         >
-          <RevisableView runId={runId} artifact={shown.artifact} className="flex-1" />
+          <RevisableView runId={runId} artifact={shown.artifact} isMain className="flex-1" />
         </Tabs>
       )}
     </section>

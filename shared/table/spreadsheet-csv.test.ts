@@ -1,8 +1,8 @@
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { readStoredCsv, writeCsv } from "../../shared/table/stored-csv.ts";
 import { spreadsheetCsv } from "./spreadsheet-csv.ts";
+import { readStoredCsv, writeCsv } from "./stored-csv.ts";
 
 async function downloaded(cell) {
   const stored = Buffer.from(writeCsv({ columns: ["a"], rows: [[cell]] }));

@@ -1,5 +1,6 @@
-import { readAmount } from "../../shared/table/number-cell.ts";
-import { streamStoredRows, writeCsvRow } from "../../shared/table/stored-csv.ts";
+import { readAmount } from "./number-cell.ts";
+import { streamStoredRows, writeCsvRow } from "./stored-csv.ts";
+import type { Table } from "./table.ts";
 
 const FORMULA_START = /^\s*[=+\-@＝＋－＠]/;
 const DASHES = /^[\s-]*$/;
@@ -17,10 +18,17 @@ function asText(cell: string): string {
   return couldRun(cell) ? `'${cell}` : cell;
 }
 
+function writeRows(rows: string[][]): string {
+  return rows.map((row) => `${writeCsvRow(row.map(asText))}\r\n`).join("");
+}
+
 /** A stored csv for opening in a spreadsheet: the BOM tells Excel that it is UTF-8, and no cell starts a formula. */
 export async function* spreadsheetCsv(stored: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
   yield "\uFEFF";
-  for await (const rows of streamStoredRows(stored)) {
-    yield rows.map((row) => `${writeCsvRow(row.map(asText))}\r\n`).join("");
-  }
+  for await (const rows of streamStoredRows(stored)) yield writeRows(rows);
+}
+
+/** The same, of a table at hand. */
+export function writeSpreadsheetCsv({ columns, rows }: Table): string {
+  return `\uFEFF${writeRows([columns])}${writeRows(rows)}`;
 }
