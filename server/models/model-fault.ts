@@ -1,4 +1,5 @@
 import { APIConnectionError, APIError } from "openai";
+import { withoutErrorPage } from "../../shared/error-page.ts";
 import { retryAfterMs } from "../../shared/retry-after.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import { redact } from "../connects/redact.ts";
@@ -63,7 +64,7 @@ function mayBeBilled(error: unknown, { fault }: ModelFault): boolean {
 
 function classify(error: unknown, attempt: Attempt): ModelFault {
   const { name, baseUrl, apiKey } = attempt.endpoint;
-  const quote = redact(innermostMessage(error), apiKey ? [apiKey] : [])
+  const quote = redact(withoutErrorPage(innermostMessage(error)), apiKey ? [apiKey] : [])
     .slice(0, QUOTE_LENGTH)
     .replace(/[.\s]+$/, "");
   if (error instanceof APIConnectionError) {

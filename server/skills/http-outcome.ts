@@ -1,5 +1,7 @@
+import { withoutErrorPage } from "../../shared/error-page.ts";
 import { stringifyJson } from "../../shared/json.ts";
 import { retryAfterMs } from "../../shared/retry-after.ts";
+import { type RefusedKey, withRemedy } from "../../shared/run/refused-key.ts";
 import { isReadMethod, type OutboundRequest, type OutboundResult, type ResponseHead } from "./outbound/outbound.ts";
 import { responseBody } from "./response-body.ts";
 import type { ToolOutcome } from "./tool.ts";
@@ -27,7 +29,7 @@ export async function httpOutcome(
       const { head } = result;
       const value = { ...head, ...(await responseBody(result.body, head.headers["content-type"])) };
       if (head.status < 400 && !SEND_ELSEWHERE.has(head.status)) return { status: "ok", value };
-      const text = typeof value.body === "string" ? value.body.trim() : stringifyJson(value.body);
+      const text = typeof value.body === "string" ? withoutErrorPage(value.body.trim()) : stringifyJson(value.body);
       const excerpt = text.length > EXCERPT_CHARS ? `${text.slice(0, EXCERPT_CHARS)}…` : text;
       const message = `${subject} answered ${head.status}${text ? `: ${excerpt}` : "."}`;
       return { ...errorStatus(method, head), message, value };
@@ -43,6 +45,17 @@ export async function httpOutcome(
       return result.passing ? { status: "unknown", message } : { status: "failed", message, value };
     }
   }
+}
+
+/** Whether the host that was given a key answered 401. After a redirect to another, the key was not sent. */
+export function refusesKey({ url }: Pick<OutboundRequest, "url">, result: OutboundResult): boolean {
+  return "head" in result && result.head.status === 401 && (!("url" in result) || result.url.origin === url.origin);
+}
+
+/** No change to the stage would mend this, so the stage fails, and says whose key it was. */
+export function keyRefused(outcome: ToolOutcome, key: RefusedKey): ToolOutcome {
+  if (outcome.status !== "failed") return outcome;
+  return { ...outcome, unauthorized: true, message: withRemedy(outcome.message, key) };
 }
 
 function errorStatus(

@@ -1,4 +1,5 @@
 import { unescape as unescapeLogin } from "node:querystring";
+import { withoutErrorPage } from "../../shared/error-page.ts";
 import { redact } from "../connects/redact.ts";
 import type { Services } from "../rpc/context.ts";
 import { decodeText } from "../skills/http-text.ts";
@@ -59,6 +60,6 @@ export async function postSigned(
     };
   }
   const text = result.kind === "answered" && (await decodeText(result.body, answered["content-type"] ?? ""));
-  const answer = redact(text || "", [login]);
+  const answer = redact(withoutErrorPage(text || ""), [login]);
   return { verdict: status < 300 ? "delivered" : "again", status, detail: answer.slice(0, LOGGED_CHARACTERS) };
 }

@@ -9,26 +9,33 @@ import { Labelled } from "../ui/labelled.tsx";
 import { SubmitActions } from "../ui/submit-actions.tsx";
 import { useRefreshConnects } from "./use-connects.ts";
 
-export function KeyDialog({ provider, onClose }: { provider: ProviderView; onClose: () => void }): ReactNode {
+interface KeyDialogProps {
+  provider: ProviderView;
+  /** Given where a run has failed for want of this key. */
+  onRetry?: () => void;
+  onClose: () => void;
+}
+
+export function KeyDialog({ provider, onRetry, onClose }: KeyDialogProps): ReactNode {
   const refresh = useRefreshConnects();
   const [key, setKey] = useState("");
   const paste = useMutation(
     useTRPC().connects.pasteKey.mutationOptions({
       meta: { inline: true },
       gcTime: 0,
-      onSuccess: () => refresh().then(onClose),
+      onSuccess: () => refresh().then(onClose).then(onRetry),
     }),
   );
   const error = paste.error && (refusalOf(paste.error)?.issues[0]?.message ?? messageOf(paste.error));
   return (
     <Dialog
-      title={`Connect ${provider.name}`}
+      title={onRetry ? `Replace your ${provider.name} key` : `Connect ${provider.name}`}
       description="It is stored encrypted, used only in your own runs, and never shown again."
       onClose={onClose}
       onSubmit={() => paste.mutate({ id: provider.id, key })}
       actions={
         <SubmitActions onCancel={onClose} busy={paste.isPending}>
-          Connect
+          {onRetry ? "Replace and retry" : "Connect"}
         </SubmitActions>
       }
     >

@@ -77,7 +77,7 @@ function Ways({ provider, wanted }: { provider: ProviderView; wanted: string[] }
       )}
       {provider.key && (
         <Button size="sm" variant={provider.can_authorize ? "secondary" : "primary"} onClick={() => setPasting(true)}>
-          Paste a key
+          {provider.connect?.pasted ? "Replace your key" : "Paste a key"}
         </Button>
       )}
       {pasting && <KeyDialog provider={provider} onClose={() => setPasting(false)} />}

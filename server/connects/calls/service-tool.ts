@@ -1,5 +1,6 @@
 import type { Service } from "../../../shared/connects/provider.ts";
 import type { JsonObject } from "../../../shared/json.ts";
+import { keyRefused, refusesKey } from "../../skills/http-outcome.ts";
 import { HTTP_LIMITS, httpRequestTool } from "../../skills/http-request.ts";
 import type { OutboundRequest, OutboundResult, OutboundRules } from "../../skills/outbound/outbound.ts";
 import type { Tool, ToolOutcome } from "../../skills/tool.ts";
@@ -27,9 +28,17 @@ export function serviceTool(vault: Vault, provider: Provider, service: Service, 
           message: `${service.name} is reached only at ${hosts}. Any other host needs the skill http.`,
         };
       }
-      return useConnect(vault, { provider, permission, tool: plain.name, principal: call.principal }, (credential) =>
-        httpRequestTool(rules, (request, applied) => sendSigned(request, applied, service, credential)).call(call),
-      );
+      const use = { provider, permission, tool: plain.name, principal: call.principal };
+      return useConnect(vault, use, async (credential) => {
+        let isRefused = false;
+        const outcome = await httpRequestTool(rules, async (request, applied) => {
+          const result = await sendSigned(request, applied, service, credential);
+          isRefused = refusesKey(request, result);
+          return result;
+        }).call(call);
+        // The connect stays, since some services answer 401 to a good key that lacks the right to one path.
+        return isRefused ? keyRefused(outcome, { kind: "connect", name: provider.name }) : outcome;
+      });
     },
   };
 }
@@ -49,6 +58,7 @@ async function sendSigned(
   };
   const token = await credential.token();
   const result = await send(token);
-  const isRefused = result.kind === "answered" && result.head.status === 401;
-  return isRefused && (await credential.canRenew()) ? send(await credential.replace(token, "401")) : result;
+  return refusesKey(request, result) && (await credential.canRenew())
+    ? send(await credential.replace(token, "401"))
+    : result;
 }

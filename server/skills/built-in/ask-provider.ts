@@ -1,10 +1,11 @@
-import type OpenAI from "openai";
+import { APIError, type OpenAI } from "openai";
 import type { JsonObject } from "../../../shared/json.ts";
 import { estimatedUsage, type Quote, tokenCost } from "../../../shared/models/quote.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
 import { createClient } from "../../models/client.ts";
 import { describeFault } from "../../models/model-fault.ts";
 import { loadProviders, lostKeyOf, type ModelServices } from "../../models/providers.ts";
+import { keyRefused } from "../http-outcome.ts";
 import type { ToolOutcome } from "../tool.ts";
 
 export interface ProviderAnswer {
@@ -36,6 +37,8 @@ export async function askProvider(
   } catch (error) {
     signal.throwIfAborted();
     const { reason, mayBeBilled } = describeFault(error, { endpoint, model });
+    if (error instanceof APIError && error.status === 401)
+      return keyRefused({ status: "failed", message: reason }, { kind: "model", name: endpoint.name });
     return { status: "failed", message: reason, usage: mayBeBilled ? usageOf(quote, { fees: 1 }) : undefined };
   }
   const { value } = answer;

@@ -57,7 +57,7 @@ describe("web_search", () => {
 
   test("keeps its key out of an error, and from another address", async () => {
     outside.on("/search", () => ({ status: 401, body: { detail: { error: `${"x".repeat(272)}${KEY}` } } }));
-    expect(await search()).toEqual(failing("Check the key"));
+    expect(await search()).toMatchObject({ ...failing("key for “Tavily” was refused"), unauthorized: true });
     expect(JSON.stringify(await search())).not.toContain(KEY.slice(0, 5));
     await expect(choose({ engine: "tavily", base_url: `${outside.url}/other` })).rejects.toThrow("Enter your key");
   });

@@ -82,7 +82,7 @@ const brave: SearchEngine = {
         .nullish(),
     })
     .transform(({ web }) => (web?.results ?? []).map((one) => hit(one.url, one.title, one.description, one.page_age))),
-  advice: { 401: CHECK_KEY, 422: CHECK_KEY, 429: "The plan's limit is reached. Run fewer items at once, or raise it." },
+  advice: { 422: CHECK_KEY, 429: "The plan's limit is reached. Run fewer items at once, or raise it." },
 };
 
 const tavily: SearchEngine = {
@@ -96,7 +96,7 @@ const tavily: SearchEngine = {
   hits: z
     .object({ results: z.array(z.object({ url: z.string(), title: text, content: text, published_date: text })) })
     .transform(({ results }) => results.map((one) => hit(one.url, one.title, one.content, one.published_date))),
-  advice: { 401: CHECK_KEY, 432: "The plan's credits are used up.", 433: "The spending limit is reached." },
+  advice: { 432: "The plan's credits are used up.", 433: "The spending limit is reached." },
 };
 
 export const SEARCH_ENGINES = { searxng, brave, tavily };

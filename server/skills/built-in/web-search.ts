@@ -2,7 +2,7 @@ import { z } from "zod";
 import { SEARCH_ENGINE_NAMES, type SearchSetting } from "../../../shared/skills/built-in-settings.ts";
 import { sendRedacted } from "../../connects/calls/send-redacted.ts";
 import type { ModelServices } from "../../models/providers.ts";
-import { httpOutcome } from "../http-outcome.ts";
+import { httpOutcome, keyRefused, refusesKey } from "../http-outcome.ts";
 import { hostAndPort } from "../outbound/guarded-connector.ts";
 import { responseBody } from "../response-body.ts";
 import type { Skill, Tool, ToolCall, ToolOutcome } from "../tool.ts";
@@ -61,6 +61,8 @@ async function searchWeb(
   const result = await sendRedacted(request, rules, key === null ? [] : [key]);
   const outcome = await httpOutcome(request, result);
   if (outcome.status !== "ok") {
+    if (key !== null && refusesKey(request, result))
+      return keyRefused({ ...outcome, value: undefined }, { kind: "search", name });
     const advice = "head" in result ? engine.advice[result.head.status] : undefined;
     const message = [`${name} failed.`, advice, outcome.message].filter(Boolean).join(" ");
     return { ...outcome, message, value: undefined };

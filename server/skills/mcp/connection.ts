@@ -7,6 +7,7 @@ import {
   McpError,
   type Tool,
 } from "@modelcontextprotocol/sdk/types.js";
+import { withoutErrorPage } from "../../../shared/error-page.ts";
 import { type JsonObject, markValue, unmarkValue } from "../../../shared/json.ts";
 import { retryAfterMs } from "../../../shared/retry-after.ts";
 import { reasonOf } from "../../artifacts/reason-of.ts";
@@ -23,6 +24,7 @@ const CALL_MS = 10 * 60_000;
 const GOODBYE_MS = 2000;
 const MOST_TOOLS = 500;
 const STDERR_CHARS = 50_000;
+const CHECK_ADDRESS = "No MCP server is at that address. Check its path, which often ends in /mcp.";
 /** The JSON-RPC errors that are given before a tool runs. */
 const NOT_ATTEMPTED: readonly number[] = [
   ErrorCode.ParseError,
@@ -66,12 +68,13 @@ export class McpConnection {
     return this.#ended;
   }
 
+  /** The `cause` of what it throws has the HTTP `status` that the server gave. */
   async open(): Promise<void> {
     try {
       await this.#client.connect(this.#transport, { timeout: START_MS });
     } catch (error) {
       await this.close();
-      throw new Error(this.#explain(error));
+      throw new Error(this.#explain(error), { cause: { status: statusOf(error) } });
     }
   }
 
@@ -98,14 +101,19 @@ export class McpConnection {
       return resultOutcome(unmarkValue(await this.#client.request(request, CallToolResultSchema, options)));
     } catch (error) {
       signal.throwIfAborted();
-      const status = error instanceof StreamableHTTPError ? (error.code ?? 0) : 0;
+      const status = statusOf(error);
       if (status === 404 && this.#client.transport?.sessionId) return "expired";
       const answered = error instanceof McpError && !this.#ended && error.code !== ErrorCode.RequestTimeout;
       const saidNo = (answered && NOT_ATTEMPTED.includes(error.code)) || (status >= 300 && status < 500);
       if (!answered && status !== 429) void this.close();
       const message = `The call to ${name} failed: ${this.#explain(error)}`;
       if (!saidNo && !(error instanceof Unsent)) return { status: "unknown", message };
-      return { status: "failed", message, rateLimit: status === 429 ? this.#rateLimit : undefined };
+      return {
+        status: "failed",
+        message,
+        rateLimit: status === 429 ? this.#rateLimit : undefined,
+        ...(status === 401 && { unauthorized: true }),
+      };
     }
   }
 
@@ -121,13 +129,23 @@ export class McpConnection {
   }
 
   #explain(error: unknown): string {
-    const reason = reasonOf(error).replace(/^Streamable HTTP error: (?:Error POSTing to endpoint: )?/, "");
-    if (error instanceof StreamableHTTPError && error.code && error.code > 0)
-      return `it answered ${error.code}. ${reason}`;
+    const said = reasonOf(error).replace(/^Streamable HTTP error: (?:Error POSTing to endpoint: )?/, "");
+    const reason = withoutErrorPage(said);
+    if (error instanceof StreamableHTTPError && error.code && error.code > 0) {
+      const answer =
+        reason === said ? `it answered ${error.code}. ${reason}` : `it answered ${error.code} with ${reason}.`;
+      const isElsewhere = [404, 405].includes(error.code) && !this.#client.transport?.sessionId;
+      return isElsewhere ? `${answer.trim()} ${CHECK_ADDRESS}` : answer;
+    }
+    if (/^Unexpected content type: text\/html/.test(reason)) return `it answered with a web page. ${CHECK_ADDRESS}`;
     if (/^spawn .* ENOENT$/.test(reason)) return "there is no such program on the server's PATH";
     const lastLines = this.#ended ? this.#stderr.trim().split("\n").slice(-12).join("\n") : "";
     return lastLines ? `${reason}. It last wrote: ${lastLines}` : reason;
   }
+}
+
+function statusOf(error: unknown): number {
+  return error instanceof StreamableHTTPError ? (error.code ?? 0) : 0;
 }
 
 /** Nothing here wants a server's unasked messages, so that stream is declined without a request. */

@@ -81,6 +81,27 @@ describe("a server with a token", () => {
     ]);
   });
 
+  test.each([
+    [404, "<!DOCTYPE html><html><head><title>Error</title></head><body><pre>Cannot POST /sse</pre></body></html>"],
+    [200, "<html><body>Welcome</body></html>"],
+  ])("at a path that answers %i with a web page is said to be elsewhere", async (status, body) => {
+    outside.on("/sse", () => ({ status, body, headers: { "content-type": "text/html" } }));
+    const refused = add("lost", { transport: "http", url: `${outside.url}/sse` });
+    await expect(refused).rejects.toThrow(/^[^<]*with a web page[^<]*Check its path/);
+  });
+
+  test("that is refused, in a session or on opening one, is named as the skill's key", async () => {
+    let isRevoked = false;
+    const own = overHttp(notesServer);
+    outside.on("/revocable", (asked, response) => (isRevoked ? { status: 401 } : own(asked, response)));
+    await add("revocable", { ...mcp, url: `${outside.url}/revocable` }, { token: "notes-token" });
+    const count = (runId: string) => callTool(server, "revocable_count", {}, { runId });
+    expect(await count("open")).toMatchObject({ status: "ok" });
+    isRevoked = true;
+    const refused = { unauthorized: true, message: expect.stringMatching(/401.*\nThe skill “revocable” needs/) };
+    expect([await count("open"), await count("new")]).toMatchObject([refused, refused]);
+  });
+
   test("keeps a session for one run, and starts another when the server forgets it", async () => {
     const count = (runId: string) => callTool(server, "notes_count", {}, { runId });
     const counts = [await count("a"), await count("a"), await count("b")];

@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
-import { jsonValue } from "../../../shared/json.ts";
+import { isRecord, jsonValue } from "../../../shared/json.ts";
 import { type McpServer, TOKEN_SECRET, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import { reasonOf } from "../../artifacts/reason-of.ts";
 import { redact } from "../../connects/redact.ts";
 import type { Db } from "../../db/database.ts";
 import { newId } from "../../db/ids.ts";
 import { Refusal } from "../../rpc/refusal.ts";
+import { keyRefused } from "../http-outcome.ts";
 import { type Fetch, guardedFetch } from "../outbound/guarded-fetch.ts";
 import { type OutboundRules, rulesFor } from "../outbound/outbound.ts";
 import type { Principal, ToolCall, ToolOutcome } from "../tool.ts";
@@ -74,9 +75,12 @@ export class McpServers {
       if (outcome === "expired") return { status: "failed", message: "The MCP server keeps forgetting its sessions." };
       if (outcome.status === "failed" && outcome.message.endsWith(NOT_AUTHORIZED))
         return failure(target, outcome.message);
+      if (outcome.status === "failed" && outcome.unauthorized) return refusal(target, outcome.message);
       return outcome.status === "ok" ? outcome : { ...outcome, message: outcome.message.slice(0, MESSAGE_CHARS) };
     } catch (error) {
       signal.throwIfAborted();
+      if (error instanceof Error && isRecord(error.cause) && error.cause.status === 401)
+        return refusal(target, `The MCP server of ${target.skillId} could not be used: ${error.message}`);
       return failure(target, `The MCP server of ${target.skillId} could not be reached: ${reasonOf(error)}`);
     }
   }
@@ -101,7 +105,7 @@ export class McpServers {
     const connection = new McpConnection(this.#routeTo(target, principal, sent));
     this.#sent.set(connection, sent);
     await connection.open().catch((error: unknown) => {
-      throw new Error(redact(reasonOf(error), [...sent]));
+      throw new Error(redact(reasonOf(error), [...sent]), { cause: error instanceof Error ? error.cause : undefined });
     });
     return connection;
   }
@@ -129,6 +133,11 @@ export class McpServers {
   #secretsOf(connection: McpConnection): string[] {
     return [...(this.#sent.get(connection) ?? [])];
   }
+}
+
+function refusal({ skillId, server }: Target, message: string): ToolOutcome {
+  const kind = server.transport === "http" && server.auth === "oauth" ? "sign_in" : "skill";
+  return keyRefused({ status: "failed", message: message.slice(0, MESSAGE_CHARS) }, { kind, name: skillId });
 }
 
 function failure({ skillId }: Target, message: string): ToolOutcome {

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { withoutErrorPage } from "../../../shared/error-page.ts";
 import { reasonOf } from "../../artifacts/reason-of.ts";
 import { redact } from "../../connects/redact.ts";
 import type { Slot, TokenStore } from "../../connects/token-store.ts";
@@ -115,5 +116,5 @@ function pendingOf(userId: string): Slot {
 }
 
 function quote(error: unknown, grant: Grant): string {
-  return redact(reasonOf(error), secretsIn(grant)).slice(0, 400);
+  return redact(withoutErrorPage(reasonOf(error)), secretsIn(grant)).slice(0, 400);
 }

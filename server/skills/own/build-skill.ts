@@ -25,7 +25,7 @@ export function buildTool(skill: OwnSkill, tool: OwnTool, secrets: Record<string
   async function call(made: ToolCall): Promise<ToolOutcome> {
     switch (tool.kind) {
       case "http":
-        return callHttpTool(tool, secrets, workshop.allowHosts, made);
+        return callHttpTool(skill.id, tool, secrets, workshop.allowHosts, made);
       case "mcp":
         if (!skill.server) return { status: "failed", message: `The skill ${skill.id} names no MCP server.` };
         return workshop.mcp.call({ skillId: skill.id, server: skill.server, secrets }, tool.remote_name, made);

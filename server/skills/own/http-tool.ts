@@ -8,7 +8,7 @@ import { fixedOrigin } from "../../../shared/skills/destinations.ts";
 import type { Pair, ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import { fillingsIn, RequestTemplate, Unwritable } from "../../../shared/skills/request-template.ts";
 import { sendRedacted } from "../../connects/calls/send-redacted.ts";
-import { httpOutcome } from "../http-outcome.ts";
+import { httpOutcome, keyRefused, refusesKey } from "../http-outcome.ts";
 import { HTTP_LIMITS, NOT_IN_HEADERS } from "../http-request.ts";
 import { type OutboundRequest, type OutboundRules, rulesFor } from "../outbound/outbound.ts";
 import { type EncodedBody, encodeBody, encodeForm, type FormField } from "../request-body.ts";
@@ -19,6 +19,7 @@ const DOT_SEGMENT = /\/(?:\.|%2e){1,2}(?=\/|$)/i;
 
 /** Sends the tool's one request. Arguments fill its blanks, and cannot change where it goes. */
 export async function callHttpTool(
+  skillId: string,
   tool: ToolOfKind<"http">,
   secrets: Record<string, string>,
   allowHosts: OutboundRules["allowHosts"],
@@ -74,7 +75,9 @@ export async function callHttpTool(
     Object.values(secrets),
   );
   // A message quotes the path, and some services take their key there.
-  return withoutSecrets(await httpOutcome(request, result), Object.values(secrets));
+  const outcome = await withoutSecrets(await httpOutcome(request, result), Object.values(secrets));
+  const sentSecret = /\{\{\s*secrets\./.test(JSON.stringify([tool.url, tool.headers, tool.fields]));
+  return sentSecret && refusesKey(request, result) ? keyRefused(outcome, { kind: "skill", name: skillId }) : outcome;
 }
 
 /** A field whose argument was left out is left out too. A constant such as `true` or `25` is not text. */

@@ -26,6 +26,8 @@ export async function callScriptTool(
   let sent = 0;
   let isInDoubt = false;
   let printed = "";
+  /** The last call, if its key was refused. A script that then fails has most likely failed of that. */
+  let refused: ToolOutcome | undefined;
   let rateLimit: { waitMs?: number } | undefined;
 
   async function callSibling(name: string, args: Json): Promise<ToolAnswer> {
@@ -47,6 +49,7 @@ export async function callScriptTool(
     const outcome = await sibling.call({ ...outer, arguments: args, key });
     if (outcome.status === "failed" && !outcome.mayHaveHappened) sent -= changes;
     rateLimit = outcome.status === "failed" ? outcome.rateLimit : undefined;
+    refused = outcome.status === "failed" && outcome.unauthorized ? outcome : undefined;
     if (outcome.status === "unknown" && changes) isInDoubt = true;
     return outcome.status === "ok" ? { value: outcome.value } : { error: outcome.message };
   }
@@ -69,7 +72,7 @@ export async function callScriptTool(
     };
   if ("value" in ran) return { status: "ok", value: asJson(ran.value) };
   const message = printed.trim() ? `${ran.error}\nIt printed: ${printed.trim()}` : ran.error;
-  return sent > 0 ? { status: "unknown", message } : { status: "failed", message, rateLimit };
+  return sent > 0 ? { status: "unknown", message } : (refused ?? { status: "failed", message, rateLimit });
 }
 
 /** A script gives a file as `{ name, mime, bytes }`, as it does in a stage. */

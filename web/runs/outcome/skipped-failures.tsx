@@ -2,9 +2,11 @@ import { RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
 import { itemNoun } from "../../../shared/app/item-noun.ts";
 import { stageName } from "../../../shared/app/stage.ts";
+import { refusedKeyIn } from "../../../shared/run/refused-key.ts";
 import { describeLeftOut } from "../../../shared/run/run.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
 import { useApp } from "../../api/app.ts";
+import { RefusedKeyNotice } from "../../connects/refused-key-notice.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { formatCount } from "../../ui/quantities.ts";
@@ -29,11 +31,22 @@ export function SkippedFailures({ run, onRetry }: { run: LiveRun; onRetry: (stag
         {items ? "Retry the failed items" : "Retry from this stage"}
       </Button>
     );
-    return (
+    const errors = [log?.error, ...trace.map((line) => (line.kind === "item_ended" ? line.error : null))];
+    const refusal = errors.find((error) => error?.code === "connect_unauthorized");
+    const refused = refusal ? refusedKeyIn(refusal.message) : undefined;
+    return [
       <Notice key={stage.uid} tone="warning" title={title} action={retry}>
         {log?.error?.message ?? [...names.slice(0, NAMED), ...(names.length > NAMED ? ["…"] : [])].join(", ")}
-      </Notice>
-    );
+      </Notice>,
+      refused && (
+        <RefusedKeyNotice
+          key={`${stage.uid} key`}
+          refused={refused}
+          runner={run.runner}
+          onReplaced={() => onRetry(stage.id)}
+        />
+      ),
+    ];
   });
   const unexplained = Object.values(run.view.stages).reduce(
     (rest, { log }) => rest - (log?.items ? log.items.total - log.items.completed : 0),
