@@ -213,3 +213,29 @@ test("a retry that sends for real first lists what an edit upstream makes it sen
   await runBy(page, dialog, "Re-run from this stage", "Failed");
   await expect.poll(() => route.received.length).toBe(2);
 });
+
+test("a test that goes on out of sight is shown on every page, with a way back and Stop", async ({
+  page,
+  user,
+  service,
+}) => {
+  const { url } = service.route(() => "hang");
+  const slow = post("load", url, { arguments: { method: "GET", url } });
+  await openDesign(page, user, { name: "Slow", stages: [slow] });
+  await selectCard(page, "Load");
+  await runBy(page, panel(page), "Test stage", "Running");
+  const underWay = page.getByRole("status", { name: "Tests under way" });
+  await press(drawer(page), "Close the test");
+  await expect(underWay).toContainText("Your test of Slow is still running.");
+  await expectAccessible(page);
+
+  await page.goto("/");
+  await underWay.getByRole("link", { name: "Show the test" }).click();
+  await expect(progress(page)).toContainText("Test of Load");
+  await expect(underWay).toBeHidden();
+  const id = new URL(page.url()).searchParams.get("run") ?? "";
+  await page.getByRole("link", { name: "Versions" }).click();
+  await press(underWay, "Stop");
+  await expect(underWay).toBeHidden();
+  expect((await user.trpc.runs.get.query({ id })).status).toBe("cancelled");
+});

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { type FieldType, fieldValueSchema } from "../../shared/app/field.ts";
 import { graphOf } from "../../shared/app/graph.ts";
-import { artifactSchema } from "../../shared/run/run.ts";
-import { requireApp } from "../apps/access.ts";
+import { artifactSchema, runSummarySchema } from "../../shared/run/run.ts";
+import { editableAppIds, requireApp } from "../apps/access.ts";
 import { toArtifact } from "../engine/views.ts";
 import { memberProcedure, router } from "../rpc/procedure.ts";
 import { Refusal } from "../rpc/refusal.ts";
@@ -10,8 +10,11 @@ import { goalPreviewSchema, previewGoal } from "./goal-preview.ts";
 import { answersOf, lastOutputs, lastTestRun } from "./last-results.ts";
 import { lastTable, lastTableSchema } from "./last-table.ts";
 import { chooseSource } from "./run-source.ts";
+import { selectSummaries, toSummary } from "./run-summaries.ts";
 
 const ofApp = z.object({ app_id: z.string() });
+
+const MOST_UNDER_WAY = 20;
 
 const lastTrialSchema = z.object({
   answers: z.array(
@@ -24,6 +27,25 @@ const lastTrialSchema = z.object({
 
 /** What the caller's own runs of an App have left for the editor to work with. */
 export const trialsRouter = router({
+  underWay: memberProcedure
+    .meta({
+      rest: { method: "GET", path: "/api/app-executions/tests", summary: "List your test runs that have not ended" },
+    })
+    .output(z.array(runSummarySchema))
+    .query(async ({ ctx: { db, actor } }) => {
+      const rows = await selectSummaries(db)
+        .where("runs.runner_id", "=", actor.id)
+        .where("runs.status", "in", ["pending", "running"])
+        .where("runs.is_test", "=", true)
+        // A check's runs show on the Checks tab, and a child run with its parent.
+        .where("runs.trigger", "in", ["manual", "api"])
+        .where("runs.app_id", "in", editableAppIds(db, actor))
+        .orderBy("runs.created_at", "desc")
+        .limit(MOST_UNDER_WAY)
+        .execute();
+      return rows.map(toSummary);
+    }),
+
   last: memberProcedure
     .meta({
       rest: {

@@ -33,6 +33,7 @@ export function useLiveLists(): void {
       trpc.runs.latest.pathFilter(),
       trpc.runs.stats.pathFilter(),
       trpc.schedules.pathFilter(),
+      trpc.trials.underWay.pathFilter(),
     );
     const gates = refresher(trpc.gates.pathFilter(), trpc.runs.get.pathFilter());
     const notices = refresher(trpc.notices.pathFilter());

@@ -6,6 +6,7 @@ import { useTRPC } from "../api/trpc.ts";
 import { LostKeysBanner } from "./lost-keys-banner.tsx";
 import { OfflineBanner } from "./offline-banner.tsx";
 import { Rail } from "./rail.tsx";
+import { TestsUnderWay } from "./tests-under-way.tsx";
 
 /** The frame of every page behind the sign-in. */
 export function Workspace(): ReactNode {
@@ -28,6 +29,7 @@ export function Workspace(): ReactNode {
         <main id="page" className="flex min-h-0 min-w-0 flex-1 flex-col">
           <OfflineBanner />
           <LostKeysBanner />
+          <TestsUnderWay />
           <Outlet />
         </main>
       </div>

@@ -9,11 +9,21 @@ interface TrialAddress {
 
 const from = "/workspace/apps/$appId/design";
 
+const keyOf = (runId: string): string => `stagecraft:tested:${runId}`;
+
+/** A run does not record that it tests one stage, so the tab that showed it does, for the way back to it. */
+export function testedIn(runId: string): string | undefined {
+  return sessionStorage.getItem(keyOf(runId)) ?? undefined;
+}
+
 export function useTrialAddress(): TrialAddress {
   const navigate = useNavigate({ from: "/apps/$appId/design" });
   return {
     runId: useSearch({ from, select: (search) => search.run }),
     tested: useSearch({ from, select: (search) => search.tested }),
-    show: (run, tested) => navigate({ search: (search) => ({ ...search, run, tested }) }),
+    show(run, tested): Promise<void> {
+      if (run && tested) sessionStorage.setItem(keyOf(run), tested);
+      return navigate({ search: (search) => ({ ...search, run, tested }) });
+    },
   };
 }

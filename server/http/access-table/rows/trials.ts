@@ -1,4 +1,4 @@
-import { APP_EDITORS, APP_READERS, ITS_MAKER, NOBODY } from "../access.ts";
+import { APP_EDITORS, APP_READERS, ITS_MAKER, MEMBERS, NOBODY } from "../access.ts";
 import { app, colleaguesRun, pin, run } from "../fixtures.ts";
 import type { Rows } from "../row.ts";
 import type { Fixture } from "../scene.ts";
@@ -8,6 +8,7 @@ function stageUid(index: number): Fixture {
 }
 
 export const rows: Rows = {
+  "trials.underWay": [MEMBERS],
   "trials.last": [APP_EDITORS, { app_id: app }],
   "trials.table": [APP_EDITORS, { app_id: app, uid: pin }],
   "trials.goal": [APP_EDITORS, { app_id: app, stage_uid: stageUid(2) }],
