@@ -46,6 +46,10 @@ export const accountsRouter = router({
     ctx.http.setCookies(await ctx.sessions.signOut(ctx.http.headers)),
   ),
 
+  readPasswordLink: publicProcedure
+    .input(z.object({ token: z.string() }))
+    .query(({ ctx, input }) => ctx.sessions.readPasswordLink(input.token)),
+
   setPassword: publicProcedure
     .input(z.object({ token: z.string(), password: passwordSchema }))
     .mutation(async ({ ctx, input }) =>

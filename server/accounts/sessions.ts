@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { isAPIError } from "better-auth/api";
 import { recordAudit } from "../audit/record-audit.ts";
+import type { Actor } from "../rpc/actor.ts";
 import { notSignedIn } from "../rpc/procedure.ts";
 import { Refusal } from "../rpc/refusal.ts";
 import type { Sessions } from "../rpc/sessions.ts";
@@ -33,6 +34,13 @@ export function createSessions(services: AuthServices): Sessions {
       .signInEmail({ body: { email, password }, returnHeaders: true })
       .catch(refuseAs(new Refusal("unauthorized", "That email and password do not match an account.")));
     return recordSignIn(reply.response.user.id, "password", reply.headers);
+  }
+
+  async function userOfLink(token: string): Promise<Actor> {
+    const link = await (await auth.$context).internalAdapter.findVerificationValue(resetIdentifier(token));
+    const user = link && link.expiresAt > new Date() && (await findUser(db, { id: link.value }));
+    if (!user) throw spentLink();
+    return user;
   }
 
   return {
@@ -87,16 +95,19 @@ export function createSessions(services: AuthServices): Sessions {
       return `${origin}/set-password?token=${token}`;
     },
 
+    readPasswordLink: async (token) => ({ email: (await userOfLink(token)).email }),
+
     async setPassword(token, newPassword): Promise<string[]> {
-      const spent = new Refusal("not_found", "This link was already used, or has expired. Ask an admin for a new one.");
-      const link = await (await auth.$context).internalAdapter.findVerificationValue(resetIdentifier(token));
-      const user = link && (await findUser(db, { id: link.value }));
-      if (!user) throw spent;
-      await auth.api.resetPassword({ body: { token, newPassword } }).catch(refuseAs(spent));
+      const user = await userOfLink(token);
+      await auth.api.resetPassword({ body: { token, newPassword } }).catch(refuseAs(spentLink()));
       await recordAudit(db, { actor: user, action: "sign_in.password_changed" });
       return startSession(user.email, newPassword);
     },
   };
+}
+
+function spentLink(): Refusal {
+  return new Refusal("not_found", "This link was already used, or has expired. Ask an admin for a new one.");
 }
 
 /** The name under which better-auth's `resetPassword` looks a token up. */

@@ -16,6 +16,8 @@ export interface Sessions {
   changePassword(headers: Headers, current: string, next: string): Promise<Cookies>;
   /** A one-time link, which replaces the user's earlier ones. It ends with the API token that asked for it. */
   passwordLink(userId: string, origin: string, tokenId?: string): Promise<string>;
+  /** Whose password a link sets, if it still works. */
+  readPasswordLink(token: string): Promise<{ email: string }>;
   /** Spends a link's token, ends the user's sessions and starts a new one. */
   setPassword(token: string, password: string): Promise<Cookies>;
 }

@@ -126,6 +126,7 @@ const BROWSER_ONLY = [
   "accounts.setUp",
   "accounts.signIn",
   "accounts.signOut",
+  "accounts.readPasswordLink",
   "accounts.setPassword",
   "accounts.hasPassword",
   "accounts.changePassword",

@@ -11,6 +11,7 @@ export const rows: Rows = {
   "accounts.setUp, once there is an admin": [everyone(403), { name: "Late", email: "late@example.com", password }],
   "accounts.signIn, without the password": [everyone(401), { email, password }],
   "accounts.signOut": [ANYONE],
+  "accounts.readPasswordLink, without the link": [everyone(404), { token: "none" }],
   "accounts.setPassword, without the link": [everyone(404), { token: "none", password }],
   "accounts.changePassword, which no API token may do": [everyone(401), { current: password, password }],
   "accounts.hasPassword": [MEMBERS],
