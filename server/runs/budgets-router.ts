@@ -24,6 +24,9 @@ const budgetSchema = z.object({
   subject_name: z.string().nullable(),
   limit_usd: z.number(),
   spent_usd: z.number().nullable().describe("This month, for one App's or one person's budget"),
+  spenders: z
+    .array(z.object({ id: z.string(), name: z.string(), spent_usd: z.number() }))
+    .describe("For a monthly budget of every App or every person: those under it that have spent, the most first"),
 });
 type Budget = z.output<typeof budgetSchema>;
 
@@ -48,7 +51,20 @@ async function listBudgets(db: Db, reader: Actor): Promise<Budget[]> {
     select budgets.scope, nullif(budgets.subject_id, '') as subject_id,
       case when apps.id is null then users.name else coalesce(seen.name, 'A private App') end as subject_name,
       limit_usd,
-      case when budgets.scope <> 'run' and budgets.subject_id <> '' then coalesce(cost_usd, 0)::float8 end as spent_usd
+      case when budgets.scope <> 'run' and budgets.subject_id <> '' then coalesce(cost_usd, 0)::float8 end as spent_usd,
+      (
+        select coalesce(json_agg(spender order by spent_usd desc, name), '[]') from (
+          select spent.subject_id as id, coalesce(person.name, shown.name, 'A private App') as name,
+            spent.cost_usd::float8 as spent_usd
+          from spending as spent
+          left join users as person on person.id = spent.subject_id
+          left join apps as app on app.id = spent.subject_id
+          left join (${visibleApps(db, reader)}) as shown on shown.id = app.id
+          where budgets.subject_id = '' and (spent.scope, spent.month) = (budgets.scope, ${currentMonth()})
+            and spent.subject_id in (person.id, app.id) and spent.cost_usd > 0
+            and not exists (select from budgets as own where (own.scope, own.subject_id) = (spent.scope, spent.subject_id))
+        ) as spender
+      ) as spenders
     from budgets
     left join apps on apps.id = budgets.subject_id
     left join (${visibleApps(db, reader)}) as seen on seen.id = apps.id
