@@ -24,9 +24,9 @@ interface ResultsGridProps {
 
 export function ResultsGrid({ rows, sides, opened }: ResultsGridProps): ReactNode {
   return (
-    <table aria-label="Results" className="w-full min-w-120 table-fixed text-left">
+    <table aria-label="Results" className="w-full table-fixed sm:min-w-120 text-left">
       <thead className="sticky top-0 z-10 bg-subtle shadow-[0_1px_var(--color-line)]">
-        <tr className="align-top *:px-4 *:py-2.5">
+        <tr className="align-top *:px-2 *:py-2.5 sm:*:px-4">
           <th className="font-semibold">{formatCount(rows.length, "example")}</th>
           {sides.all.map((side) => (
             <SideHeading key={side.edition} side={side} />
@@ -70,7 +70,7 @@ function Opener({ uid, children }: { uid: string; children: ReactNode }): ReactN
       from="/apps/$appId/checks"
       to="."
       search={({ from, to }) => ({ from, to, example: uid })}
-      className="block px-4 py-2.5 -outline-offset-2"
+      className="block px-2 py-2.5 sm:px-4 -outline-offset-2"
     >
       {children}
     </Link>

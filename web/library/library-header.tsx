@@ -34,9 +34,7 @@ export function LibraryHeader({ onImport, onNew }: { onImport: () => void; onNew
       ))}
     >
       <LibrarySearch />
-      <Button className="max-sm:hidden" onClick={onImport}>
-        Import
-      </Button>
+      <Button onClick={onImport}>Import</Button>
       <Button variant="primary" icon={Plus} onClick={onNew}>
         New app
       </Button>
@@ -66,7 +64,7 @@ function LibrarySearch(): ReactNode {
       ref={box}
       label="Search apps and tags"
       shortcut={withModifier("K")}
-      className="w-40 max-w-65 grow"
+      className="w-24 max-w-65 grow sm:w-40"
       value={typed ?? q}
       onBlur={() => setTyped(null)}
       onChange={({ target: { value } }) => {

@@ -58,7 +58,7 @@ export function AppFrame(): ReactNode {
           </Fragment>
         ))}
       >
-        <div ref={setSlot} className="flex items-center gap-2" />
+        <div ref={setSlot} className="flex min-w-0 flex-wrap items-center justify-end gap-2" />
         <ChatToggle />
       </PageHeader>
       <AppHeaderSlot value={slot}>

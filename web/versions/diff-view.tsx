@@ -43,7 +43,7 @@ export function DiffView({ before, after, beforeLabel, afterLabel, ...page }: Di
   const title = `${beforeLabel} → ${afterLabel}`;
   const picking = { selected, onSelect: setSelected };
   const heading = (
-    <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-4 gap-y-1">
+    <div className="flex min-w-0 flex-auto flex-wrap items-center gap-x-4 gap-y-1">
       <h2 className="truncate font-semibold">{title}</h2>
       <DiffCounts scene={scenes.overlay} />
     </div>

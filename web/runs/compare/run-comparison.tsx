@@ -20,11 +20,11 @@ export function RunComparison({ runs }: { runs: [LiveRun, LiveRun] }): ReactNode
   const last = graphOf(right.definition).order.at(-1);
   return (
     <>
-      <div className="sticky top-0 z-20 grid grid-cols-2 divide-x border-b bg-surface">
+      <div className="top-0 z-20 grid shrink-0 grid-cols-2 divide-x border-b bg-surface md:sticky">
         <SideHeading run={left} />
         <SideHeading run={right} />
       </div>
-      <div className="flex flex-1 flex-col gap-3 bg-canvas p-4">
+      <div className="flex flex-1 flex-col gap-3 bg-canvas p-2 md:p-4">
         {from !== null && to !== null && from !== to && left.app_id === right.app_id && (
           <Link
             to="/apps/$appId/versions"
@@ -48,7 +48,7 @@ function SideHeading({ run }: { run: LiveRun }): ReactNode {
   const { view } = run;
   const waitingFor = useWaitingFor()(run.id, pendingGates(view).length > 0);
   return (
-    <div className="flex min-w-0 flex-wrap items-center gap-x-3 gap-y-1 px-4 py-2.5">
+    <div className="flex min-w-0 flex-wrap content-start items-center gap-x-3 gap-y-1 px-4 py-2.5">
       <RunHeading run={run} />
       <RunStatusBadge run={view} waitingFor={waitingFor} />
       <Link to="/apps/$appId/runs/$runId" params={{ appId: run.app_id, runId: run.id }} className="link">

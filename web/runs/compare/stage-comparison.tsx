@@ -90,13 +90,17 @@ export function StageComparison({ runs, stage, sides, startsOpen }: StageCompari
           onClick={() => setOpen(!isOpen)}
           className="grid w-full grid-cols-2 items-center text-left -outline-offset-2 hover:bg-subtle"
         >
-          <span className="flex min-w-0 flex-wrap items-center gap-2 border-r py-2 pr-4 pl-2.5">
-            <ChevronRight size={14} className={clsx("text-muted", isOpen && "rotate-90")} />
-            <StageIcon kind={stage.stage_type} />
-            <span className="flex-1 font-semibold">{stageName(stage)}</span>
-            <Outcome side={left} />
+          <span className="flex min-w-0 items-center gap-2 border-r py-2 pr-4 pl-2.5 max-md:contents">
+            <span className="flex min-w-0 flex-1 items-center gap-2 max-md:col-span-2 max-md:px-2.5 max-md:pt-2">
+              <ChevronRight size={14} className={clsx("text-muted", isOpen && "rotate-90")} />
+              <StageIcon kind={stage.stage_type} />
+              <span className="wrap-anywhere min-w-0 font-semibold">{stageName(stage)}</span>
+            </span>
+            <span className="max-md:px-4 max-md:py-2">
+              <Outcome side={left} />
+            </span>
           </span>
-          <span className="px-4 py-2 text-right">
+          <span className="px-4 py-2 md:text-right">
             <Outcome side={right} />
           </span>
         </button>
@@ -118,7 +122,7 @@ export function StageComparison({ runs, stage, sides, startsOpen }: StageCompari
                   opensOn="both"
                   before={before.artifact}
                   after={after.artifact}
-                  className="max-h-130 border-b last:border-b-0"
+                  className="md:max-h-130 border-b last:border-b-0"
                 />
               ) : (
                 <ArtifactView
