@@ -157,7 +157,7 @@ test("a picture stays a picture while it is read, edited and compared", async ({
   const editor = review.getByRole("textbox", { name: "report.md" });
   const picture = editor.getByRole("img", { name: "Chart" });
   await expect(picture).toHaveJSProperty("naturalWidth", 1);
-  await expect(review).not.toContainText("base64");
+  await expect(page.getByRole("main")).not.toContainText("base64");
   await expectAccessible(page);
 
   for (const key of ["Control+End", "Home", "ArrowLeft", "ArrowLeft", "Backspace"]) await editor.press(key);

@@ -1,5 +1,4 @@
 import { expect } from "@playwright/test";
-import { sql } from "kysely";
 import { PASSWORD } from "./support/browser-server.ts";
 import { test } from "./support/fixtures.ts";
 

@@ -43,7 +43,7 @@ export const trialsRouter = router({
         .orderBy("runs.created_at", "desc")
         .limit(MOST_UNDER_WAY)
         .execute();
-      return rows.map(toSummary);
+      return rows.map((row) => toSummary(row, actor));
     }),
 
   last: memberProcedure

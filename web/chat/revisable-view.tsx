@@ -19,6 +19,7 @@ interface RevisableViewProps {
   artifact: Artifact;
   title?: string;
   className?: string;
+  isMain?: boolean;
 }
 
 /** A run's artifact as it was last edited in chat, with its original and its other revisions a choice away. */

@@ -5,6 +5,9 @@ import { describeObstacles } from "../../shared/checks/obstacle.ts";
 import { Badge } from "../ui/badge.tsx";
 import { formatCount } from "../ui/quantities.ts";
 
+/** On a phone, its column is narrower than its words. */
+const WRAPS = "h-auto! min-h-4.5 max-w-full whitespace-normal! rounded-[9px]!";
+
 /** How a check run came out. One whose examples have changed since loses its colour. */
 export function CheckBadge({ summary }: { summary: CheckSummary & { outdated?: boolean } }): ReactNode {
   const { status, passed, failed, could_not_run, obstacles, outdated } = summary;
@@ -14,7 +17,11 @@ export function CheckBadge({ summary }: { summary: CheckSummary & { outdated?: b
   const stale = outdated && " · outdated";
   if (could_not_run === 0) {
     return (
-      <Badge tone={outdated ? "neutral" : failed > 0 ? "danger" : "success"} icon={failed > 0 ? X : Check}>
+      <Badge
+        tone={outdated ? "neutral" : failed > 0 ? "danger" : "success"}
+        icon={failed > 0 ? X : Check}
+        className={WRAPS}
+      >
         {failed > 0 ? `${failed} of ${total} failed` : `${total} passed`}
         {stale}
       </Badge>
@@ -23,7 +30,7 @@ export function CheckBadge({ summary }: { summary: CheckSummary & { outdated?: b
   return (
     <span className="flex min-w-0 flex-wrap items-center gap-x-1.5 gap-y-0.5">
       {failed > 0 && <Badge tone={outdated ? "neutral" : "danger"} icon={X}>{`${failed} failed`}</Badge>}{" "}
-      <Badge tone={outdated ? "neutral" : "warning"} icon={CircleAlert}>
+      <Badge tone={outdated ? "neutral" : "warning"} icon={CircleAlert} className={WRAPS}>
         {passed + failed > 0 ? `${could_not_run} of ${total}` : total} could not run
         {stale}
       </Badge>{" "}

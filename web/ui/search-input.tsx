@@ -16,7 +16,7 @@ export function SearchInput({ label, shortcut, className, ...props }: SearchInpu
         type="search"
         aria-label={label}
         placeholder={label}
-        className="min-w-0 flex-1 outline-none placeholder:text-muted"
+        className="min-w-0 flex-1 text-ellipsis outline-none placeholder:text-muted"
         {...props}
       />
       {shortcut && <kbd className="font-sans text-muted text-sm max-md:hidden">{shortcut}</kbd>}

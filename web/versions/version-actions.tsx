@@ -16,7 +16,7 @@ export function VersionActions({ shown, current }: { shown: Shown; current: numb
   const [first] = versions;
   const earlier = versions.find((version) => version < current);
   return (
-    <>
+    <div className="flex flex-wrap justify-end gap-2 max-sm:gap-1.5 max-sm:*:px-2 max-sm:[&_.lucide]:hidden">
       {shown.kind === "pair" && <CompareOutputs {...shown.pair} />}
       {first !== undefined && shown.kind === "pair" && (
         <Button asChild icon={Eye}>
@@ -33,7 +33,7 @@ export function VersionActions({ shown, current }: { shown: Shown; current: numb
         </Button>
       )}
       {earlier !== undefined && app.can.edit && <RestoreButton key={earlier} version={earlier} current={current} />}
-    </>
+    </div>
   );
 }
 

@@ -16,6 +16,7 @@ import {
 } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { StageType } from "../../../shared/app/stage.ts";
+import { withPicturesNamed } from "../../../shared/embedded-image.ts";
 import type { TraceLine } from "../../../shared/run/run-view.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { formatCost, formatCount, formatDuration, joinFacts } from "../../ui/quantities.ts";
@@ -49,7 +50,7 @@ export const TraceLineRow = memo(function TraceLineRow({ line, stageType }: Trac
     case "goal":
       return (
         <TraceRow icon={Target} title={stageType === "human" ? "Message, as shown" : "Goal, as sent"}>
-          <Excerpt text={line.text} />
+          <Excerpt text={stageType === "human" ? withPicturesNamed(line.text) : line.text} />
         </TraceRow>
       );
     case "reply":
