@@ -46,6 +46,7 @@ test("runs are named by their answers and files, and found by those and by their
   await expect(rows(page)).toHaveText([/Café Müller/]);
   await page.goBack();
   await expect(search).toHaveValue("");
+  await expect(rows(page)).toHaveCount(2);
   for (const at of [0, 1]) await page.getByRole("checkbox", { name: "Compare the run" }).nth(at).check();
   await page.getByRole("link", { name: "Compare side by side" }).click();
   await expect(page.getByRole("heading", { name: /Budget/ })).toHaveText([/Café Müller/, /東京商事/]);

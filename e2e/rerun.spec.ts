@@ -127,7 +127,11 @@ test("a child run and its parent link to each other", async ({ page, user }) => 
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Atlas");
 });
 
-test("a re-run takes other answers and another file, and runs again only what they reach", async ({ page, user }) => {
+test("a re-run takes other answers and another file, and runs again only what they reach", async ({
+  page,
+  user,
+  server,
+}) => {
   const input_schema = [
     { id: "who", label: "Who", type: "textarea", required: true },
     { id: "sheet", label: "Sheet", type: "file", format: "csv" },
@@ -152,11 +156,15 @@ test("a re-run takes other answers and another file, and runs again only what th
   await expect(page.getByText("1 row · 2 columns")).toBeVisible();
   await page.getByRole("button", { name: "Run", exact: true }).click();
   await expect(progress(page)).toContainText("Completed");
+  // As after 30 days.
+  await server.db.deleteFrom("uploads").where("owner_id", "=", user.actor.id).execute();
+  await page.reload();
 
   await page.getByRole("button", { name: "Re-run", exact: true }).click();
   const dialog = page.getByRole("dialog", { name: "Re-run" });
   const start = dialog.getByRole("button", { name: "Re-run from this stage" });
   await expect(dialog.getByLabel("Who")).toHaveValue("Lyon");
+  await expect(dialog.getByText("one.csv")).toBeVisible();
   await dialog.getByLabel("Start from").selectOption("Last");
   await expect(dialog.getByRole("definition")).toHaveText(["Count, Greet", "Last"]);
   await dialog.getByLabel("Who").fill("");

@@ -22,6 +22,12 @@ describe.each(await readdir(SAMPLES))("what release %s wrote", (release) => {
     for (const [path, reply] of Object.entries(facts.replies)) {
       expect({ [path]: await owner.call("GET", path) }).toMatchObject({ [path]: reply });
     }
+    await expect
+      .poll(() => server.services.db.selectFrom("unindexed_runs").select("seq").execute(), { timeout: 30_000 })
+      .toEqual([]);
+    expect(await owner.call("GET", `/api/app-executions?q=${facts.waiting_run}`)).toMatchObject([
+      { id: facts.waiting_run },
+    ]);
     const run = await owner.answer(await owner.read({ id: facts.waiting_run }), "approved");
     expect(await owner.output(run, "last")).toBe("After the upgrade");
 

@@ -3,7 +3,9 @@ import { clsx } from "clsx";
 import { RotateCcw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { visibleFields } from "../../../shared/app/form-input.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
+import { FORM } from "../../../shared/app/port-source.ts";
 import { stageName } from "../../../shared/app/stage.ts";
 import { stringifyJson } from "../../../shared/json.ts";
 import { useApp } from "../../api/app.ts";
@@ -83,6 +85,9 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
   // A preview kept from an earlier opening may list too little: the draft or a skill can have changed since.
   const isCurrent = isFresh && preview.isFetchedAfterMount && preview.isSuccess && !preview.isPlaceholderData;
   const ready = isCurrent && isKnown && target.isSuccess && !uploading && preview.data.misfits.length === 0;
+  const misfits = preview.data?.misfits ?? [];
+  const asked = new Set(visibleFields(fields, answers.input).map(({ id }) => `${FORM}.${id}`));
+  const ofAnswers = misfits.filter(({ path }) => asked.has(path));
   const hasForm = (target.data ?? run.definition).input_schema.length > 0;
 
   return (
@@ -94,6 +99,9 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
       onSubmit={() => start.mutate({ app_id: app.id, prior_execution_id: run.id, ...choice, input: answers.input })}
       actions={
         <>
+          {ofAnswers.length > 0 && (
+            <p className="mr-auto text-danger">Mend the marked {ofAnswers.length > 1 ? "answers" : "answer"} first.</p>
+          )}
           <Button onClick={onClose}>Not now</Button>
           <Button type="submit" variant="primary" icon={RotateCcw} busy={start.isPending} disabled={!ready}>
             {startStage ? "Re-run from this stage" : "Re-run everything"}
@@ -102,7 +110,7 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
       }
     >
       <div className={clsx("grid items-start gap-x-6 gap-y-4", hasForm && "md:grid-cols-2")}>
-        {hasForm && <RerunForm run={run} fields={fields} answers={answers} issues={preview.data?.misfits ?? []} />}
+        {hasForm && <RerunForm run={run} fields={fields} answers={answers} issues={ofAnswers} />}
         <div className="flex min-w-0 flex-col gap-4 md:sticky md:top-0">
           <div className="grid gap-3 sm:grid-cols-2">
             <Labelled label="Version">
@@ -129,7 +137,11 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
           {controls}
           {preview.data && target.data ? (
             <div aria-busy={!isCurrent} className="flex flex-col gap-4 aria-busy:opacity-60">
-              <RerunPreview preview={preview.data} before={run.definition} after={target.data} />
+              <RerunPreview
+                preview={{ ...preview.data, misfits: misfits.filter(({ path }) => !asked.has(path)) }}
+                before={run.definition}
+                after={target.data}
+              />
             </div>
           ) : (
             !error && <Loading label="Working out what can be reused" />
