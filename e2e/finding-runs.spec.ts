@@ -76,6 +76,17 @@ test("a reviewer tells two runs apart without seeing their answers", async ({ us
   await expectAccessible(page);
 });
 
+test("a schedule's history and the notice of its failure name the run", async ({ page, user }) => {
+  const app_id = await save(user, "Quotes", [scriptStage("quote", 'throw new Error("no prices");')]);
+  const schedule = { app_id, name: "Weekly", every_minutes: 10_080, input: { client: "Acme Freight" } };
+  const { id } = await user.trpc.schedules.create.mutate(schedule);
+  await user.trpc.schedules.run.mutate({ id, wait: 50 });
+  await page.goto(`/schedules?schedule=${id}`);
+  await expect(page.getByRole("listitem").filter({ hasText: "Open the run" })).toContainText("Acme Freight");
+  await page.goto("/inbox");
+  await expect(page.getByRole("link", { name: /Quotes failed/ })).toContainText("Acme Freight");
+});
+
 test("Running leaves out the runs that wait for a person", async ({ page, user }) => {
   const busy = await save(user, "Busy", [scriptStage("wait", "await new Promise((end) => setTimeout(end, 300_000));")]);
   const working = await user.trpc.runs.start.mutate({ app_id: busy });

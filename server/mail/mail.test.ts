@@ -126,3 +126,14 @@ test("STAGECRAFT_SMTP_URL asks for TLS from another machine, and a bad one stops
   expect(read("smtps://mail.example.com")).toMatchObject({ port: 465, security: "tls" });
   expect(() => read("mail.example.com")).toThrow("The setting STAGECRAFT_SMTP_URL must look like");
 });
+
+test("the email about a gate gives the run's title to its runner, and not to another reviewer", async () => {
+  const [owner, reviewer] = [await server.addUser(), await server.addUser()];
+  const runner = new Runner(owner);
+  const look = review("look", { reviewers: [owner.actor.email, reviewer.actor.email] });
+  const app = await runner.save([look], { input_schema: [{ id: "client", type: "text" }] });
+  await runner.run(app, { input: { client: "Acme Freight" } });
+  await allSent();
+  expect(mailbox.to(owner.actor.email)).toMatchObject([{ text: expect.stringContaining("Acme Freight") }]);
+  expect(mailbox.to(reviewer.actor.email)).toMatchObject([{ text: expect.not.stringContaining("Acme") }]);
+});

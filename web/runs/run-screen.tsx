@@ -73,7 +73,7 @@ export function RunScreen({ run, besideForm = false, place, onPlace, onRerun }: 
         )}
         <div
           className={clsx(
-            "row-start-2 flex min-h-0 flex-col max-lg:h-[calc(100dvh-14rem)]",
+            "row-start-2 flex min-h-0 flex-col max-lg:h-[max(24rem,100dvh-19rem)]",
             reviewIsWide && "col-span-2",
           )}
         >

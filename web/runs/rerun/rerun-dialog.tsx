@@ -16,7 +16,7 @@ import { Dialog } from "../../ui/dialog.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
 import { Loading } from "../../ui/loading.tsx";
-import { joinFacts } from "../../ui/quantities.ts";
+import { formatCount, joinFacts } from "../../ui/quantities.ts";
 import { Select } from "../../ui/select.tsx";
 import { Switch } from "../../ui/switch.tsx";
 import { useSettled } from "../../ui/use-settled.ts";
@@ -88,6 +88,7 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
   const misfits = preview.data?.misfits ?? [];
   const asked = new Set(visibleFields(fields, answers.input).map(({ id }) => `${FORM}.${id}`));
   const ofAnswers = misfits.filter(({ path }) => asked.has(path));
+  const repeats = preview.data?.effects.length ?? 0;
   const hasForm = (target.data ?? run.definition).input_schema.length > 0;
 
   return (
@@ -102,6 +103,12 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
           {ofAnswers.length > 0 && (
             <p className="mr-auto text-danger">Mend the marked {ofAnswers.length > 1 ? "answers" : "answer"} first.</p>
           )}
+          {hasForm && ofAnswers.length === 0 && repeats > 0 && (
+            // On a phone the warning has scrolled away by the time an answer is changed.
+            <p className="w-full text-warning md:hidden">
+              This repeats {formatCount(repeats, "effect")}, listed above.
+            </p>
+          )}
           <Button onClick={onClose}>Not now</Button>
           <Button type="submit" variant="primary" icon={RotateCcw} busy={start.isPending} disabled={!ready}>
             {startStage ? "Re-run from this stage" : "Re-run everything"}
@@ -110,9 +117,8 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
       }
     >
       <div className={clsx("grid items-start gap-x-6 gap-y-4", hasForm && "md:grid-cols-2")}>
-        {hasForm && <RerunForm run={run} fields={fields} answers={answers} issues={ofAnswers} />}
         <div className="flex min-w-0 flex-col gap-4 md:sticky md:top-0">
-          <div className="grid gap-3 sm:grid-cols-2">
+          <div className={clsx("grid gap-3", !hasForm && "sm:grid-cols-2")}>
             <Labelled label="Version">
               <Select
                 value={version}
@@ -156,6 +162,7 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
           )}
           <ErrorNotice error={error ?? start.error} />
         </div>
+        {hasForm && <RerunForm run={run} fields={fields} answers={answers} issues={ofAnswers} />}
       </div>
     </Dialog>
   );
