@@ -1,4 +1,5 @@
 import { expect, type Locator, type Page } from "@playwright/test";
+import type { TestUser } from "../server/http/testing/test-user.ts";
 import { createSharedDraft, type SharedDraft } from "../server/versions/testing/shared-draft.ts";
 import { editGoal, goalOf, setStage, stageOf } from "../shared/change/testing/sample-app.ts";
 import { expectAccessible } from "./support/accessibility.ts";
@@ -23,6 +24,41 @@ async function typeAt(page: Page, end: "Home" | "End", text: string): Promise<vo
 
 async function storedGoal(draft: SharedDraft): Promise<string> {
   return goalOf((await draft.read()).definition, "enrich");
+}
+
+interface Pair {
+  draft: SharedDraft;
+  editor: TestUser;
+  other: Page;
+}
+
+const pairTest = test.extend<{ pair: Pair }>({
+  async pair({ page, user, server, openAs }, use) {
+    const editor = await server.addUser("Editor");
+    const draft = await createSharedDraft(user, editor);
+    const other = await openAs(editor);
+    for (const each of [page, other]) await openEnrich(each, draft);
+    await expect(page.getByRole("list", { name: "Editing now" }).getByRole("listitem")).toHaveCount(2);
+    await use({ draft, editor, other });
+  },
+});
+
+/** Keeps a page's edits from the server until the function that it returns is called. */
+async function holdEdits(page: Page): Promise<() => void> {
+  let release = (): void => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await page.route("**/trpc/drafts.patch*", (route) => released.then(() => route.continue()));
+  return release;
+}
+
+async function synced(...pages: Page[]): Promise<void> {
+  for (const page of pages) await expect(page.locator("[data-sync=saved]")).toBeVisible();
+}
+
+function button(page: Page, name: string): Locator {
+  return page.getByRole("button", { name, exact: true });
 }
 
 test("two people see each other, type in one goal, and undo only their own edits", async ({
@@ -122,4 +158,200 @@ test("a draft with a problem cannot be saved; Discard returns to the version, an
   await expect(goalBox(page)).toHaveText(GOAL);
   await page.getByRole("listitem").filter({ hasText: "Back at v1" }).getByRole("button", { name: "Undo" }).click();
   await expect(goalBox(page)).toHaveText(`${GOAL} {{nowhere}}`);
+});
+
+pairTest("two people who replace one word, key by key, each keep their own", async ({ page, pair }) => {
+  const { draft, other } = pair;
+  for (const each of [page, other]) {
+    await goalBox(each).press("ControlOrMeta+Home");
+    for (const _ of "Research") await each.keyboard.press("Shift+ArrowRight");
+  }
+  // The first letters cross on the way, and the rest are typed in turn, each in sight of the other.
+  const release = await holdEdits(other);
+  await other.keyboard.type("Re");
+  await page.keyboard.type("Re");
+  await expect(goalBox(other)).toContainText("ReRe {{");
+  release();
+  for (const [mine, theirs] of ["va", "id", "e ", "wu", " p"].map((letters) => [...letters])) {
+    await Promise.all([page.keyboard.type(mine ?? ""), other.keyboard.type(theirs ?? "")]);
+    await synced(page, other);
+  }
+  const rest = GOAL.replace("Research", "");
+  for (const each of [page, other]) await expect(goalBox(each)).toHaveText(`Review Read up${rest}`);
+  await expect.poll(() => storedGoal(draft)).toBe(`Review Read up${rest}`);
+});
+
+pairTest("a selection does not swallow the word that replaced it, in a name too", async ({ page, pair }) => {
+  const { draft, other } = pair;
+  await draft.edit(setStage("enrich", { name: "Old" }));
+  const nameBox = (each: Page): Locator => each.getByRole("textbox", { name: "Name", exact: true }).first();
+  for (const each of [page, other]) {
+    await expect(nameBox(each)).toHaveValue("Old");
+    await nameBox(each).press("ControlOrMeta+a");
+  }
+  await page.keyboard.type("to");
+  await expect(nameBox(other)).toHaveValue("to");
+  for (const [mine, theirs] of [
+    ["u", "b"],
+    ["x", "r"],
+    ["Backspace", "i"],
+    ["g", "e"],
+    ["h", "f"],
+  ] as const) {
+    await Promise.all([page.keyboard.press(mine), other.keyboard.press(theirs)]);
+  }
+  await synced(page, other);
+  await expect(nameBox(page)).toHaveValue(/^(brieftough|toughbrief)$/);
+  await expect(nameBox(other)).toHaveValue(await nameBox(page).inputValue());
+});
+
+pairTest("undoing an added stage leaves it once a teammate has written in it", async ({ page, pair: { other } }) => {
+  await dragFromPalette(page, "Agent", { x: 300, y: 700 });
+  await card(other, "Agent").dispatchEvent("click");
+  await expect(goalBox(other)).not.toContainText("Research");
+  await typeAt(other, "End", "Score each lead.");
+  await expect(goalBox(page)).toContainText("Score each lead.");
+  await button(page, "Undo").click();
+  await expect(page.getByText("Agent stays, because someone else has edited it since.")).toBeVisible();
+  await synced(page);
+  await expect(goalBox(other)).toContainText("Score each lead.");
+});
+
+pairTest("Discard names the teammate and asks, and they bring it back after a reload", async ({ page, pair }) => {
+  const { draft, other } = pair;
+  await typeAt(other, "End", " Cite sources.");
+  await expect(goalBox(page)).toContainText("Cite sources.");
+  await button(page, "Save v2").click();
+  await button(page, "Discard changes").click();
+  await expect(page.getByText("This removes edits by Editor.")).toBeVisible();
+  await expectAccessible(page);
+
+  await typeAt(other, "End", " Unseen.");
+  await synced(other);
+  await button(page, "Discard for everyone").click();
+  await expect(page.getByRole("dialog").getByRole("alert")).toContainText("nothing was discarded");
+  await expect(page.getByRole("list", { name: "Changes" })).toContainText("Unseen");
+  await button(page, "Discard changes").click();
+  await button(page, "Discard for everyone").click();
+  await expect(goalBox(other)).toHaveText(GOAL);
+
+  await other.reload();
+  await expect(other.getByText("Admin discarded changes by you")).toBeVisible();
+  await draft.edit(setStage("find", { retries: 2 }));
+  await button(other, "Bring back…").click();
+  await expect(other.getByRole("list", { name: "Changes" })).toContainText("Cite sources");
+  await expectAccessible(other);
+  await button(other, "Bring back").click();
+  for (const each of [page, other]) {
+    await expect(goalBox(each)).toHaveText(`${GOAL} Cite sources. Unseen.`);
+    await expect(button(each, "Bring back…")).toBeHidden();
+  }
+  expect(stageOf((await draft.read()).definition, "find").retries).toBe(2);
+});
+
+test("discarded changes that clash with newer ones come back only by choice", async ({ page, user }) => {
+  const draft = await createSharedDraft(user);
+  await draft.edit(setStage("enrich", { goal: "Research it all." }));
+  await user.trpc.drafts.discard.mutate({ app_id: draft.app_id });
+  await draft.edit(setStage("enrich", { goal: "Research nothing." }));
+  await openEnrich(page, draft);
+  await button(page, "Dismiss").click();
+  await button(page, "Discarded changes").click();
+  await button(page, "Bring back").click();
+  await page.getByRole("radio", { name: "Bring it back" }).check();
+  await button(page, "Bring back").click();
+  await expect(goalBox(page)).toHaveText("Research it all.");
+});
+
+pairTest(
+  "Save stores what its dialog showed, and a teammate's later typing stays in the draft",
+  async ({ page, pair }) => {
+    const { draft, other } = pair;
+    const release = await holdEdits(page);
+    await typeAt(page, "End", " Shown.");
+    await button(page, "Save v2").click();
+    release();
+    await synced(page);
+    await typeAt(other, "Home", "Later. ");
+    await synced(other);
+    await expect(page.getByText("The draft has been edited since you opened this")).toBeVisible();
+    await expect(page.getByRole("list", { name: "Changes" })).not.toContainText("Later");
+    await button(page, "Save").click();
+    await expect(button(page, "1 change since v2")).toBeVisible();
+    const { base, definition } = await draft.read();
+    expect([goalOf(base, "enrich"), goalOf(definition, "enrich")]).toEqual([`${GOAL} Shown.`, `Later. ${GOAL} Shown.`]);
+
+    await button(page, "Save v3").click();
+    await draft.saveByRest(setStage("find", { retries: 2 }));
+    await draft.edit(editGoal("find", (goal) => `${goal} Unseen.`));
+    await button(page, "Save").click();
+    await expect(page.getByRole("dialog").getByRole("alert")).toContainText("nothing was saved");
+    await expect(page.getByRole("dialog", { name: "Save v4" })).toContainText("Unseen");
+    await typeAt(other, "End", " Included.");
+    await synced(other);
+    await button(page, "Include the newer edits").click();
+    await expect(page.getByRole("list", { name: "Changes" })).toContainText("Included");
+    await button(page, "Save").click();
+    await expect(page.getByText("No changes since v4")).toBeVisible();
+  },
+);
+
+async function expectUnsaved(page: Page, text: string): Promise<void> {
+  await button(page, "Copy unsaved edits").click();
+  await expect(page.getByRole("textbox", { name: "Unsaved edits" })).toHaveValue(
+    new RegExp(`^Goal of .*\\n.*${text}$`),
+  );
+  await button(page, "Done").click();
+}
+
+pairTest(
+  "an editor whose right is taken is told, can copy what was not stored, and carries on when it is back",
+  async ({ page, user, pair }) => {
+    const { draft, editor, other } = pair;
+    const setEditors = (...editors: string[]): Promise<unknown> =>
+      user.trpc.apps.setAccess.mutate({ id: draft.app_id, visibility: "team", editors });
+    const release = await holdEdits(other);
+    await typeAt(other, "End", " Not stored.");
+    await setEditors();
+    release();
+    await expect(other.getByRole("alert")).toContainText("You are no longer one of its editors. Ask Admin");
+    await expect(goalBox(other)).toBeHidden();
+    await expectAccessible(other);
+    await expectUnsaved(other, "Not stored.");
+
+    await setEditors(editor.actor.email);
+    for (const each of [page, other]) await expect(goalBox(each)).toHaveText(`${GOAL} Not stored.`);
+    await expect(page.getByRole("list", { name: "Editing now" }).getByRole("listitem")).toHaveCount(2);
+    await typeAt(page, "End", " Heard.");
+    await expect(goalBox(other)).toContainText("Heard.");
+  },
+);
+
+pairTest(
+  "archiving an App locks its editors at once, and unsaved edits outlive a reload",
+  async ({ page, user, pair }) => {
+    const { draft, other } = pair;
+    const release = await holdEdits(other);
+    await typeAt(other, "End", " Not stored.");
+    await user.rest("DELETE", `/api/apps/${draft.app_id}`);
+    release();
+    await expect(page.getByRole("alert")).toContainText("It was archived. All your edits were stored.");
+    await expect(other.getByRole("alert")).toContainText("It was archived or deleted");
+    await other.reload();
+    await expectUnsaved(other, "Not stored.");
+    await button(page, "Restore").click();
+    await expect(goalBox(page)).toHaveText(GOAL);
+  },
+);
+
+pairTest("a removed member can copy their unsaved edits before they leave the page", async ({ user, pair }) => {
+  const { editor, other } = pair;
+  const release = await holdEdits(other);
+  await typeAt(other, "End", " Not stored.");
+  await user.trpc.team.remove.mutate({ id: editor.actor.id });
+  release();
+  await expect(other.getByRole("alert").filter({ hasText: "You were signed out, or removed" })).toBeVisible();
+  await expectUnsaved(other, "Not stored.");
+  await button(other, "Sign in").click();
+  await expect(other).toHaveURL(/sign-in\?next=/);
 });

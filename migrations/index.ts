@@ -26,6 +26,7 @@ import * as checkResults from "./024-check-results.ts";
 import * as rateLimits from "./025-rate-limits.ts";
 import * as languages from "./026-languages.ts";
 import * as idempotentRequests from "./027-idempotent-requests.ts";
+import * as discards from "./028-discards.ts";
 import * as runTitles from "./030-run-titles.ts";
 import * as chatEdits from "./032-chat-edits.ts";
 
@@ -58,6 +59,7 @@ export const MIGRATIONS: Record<string, Migration> = {
   "025-rate-limits": rateLimits,
   "026-languages": languages,
   "027-idempotent-requests": idempotentRequests,
+  "028-discards": discards,
   "030-run-titles": runTitles,
   "032-chat-edits": chatEdits,
 };

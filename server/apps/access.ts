@@ -4,6 +4,9 @@ import { storableText } from "../db/storable.ts";
 import type { Actor } from "../rpc/actor.ts";
 import { Refusal } from "../rpc/refusal.ts";
 
+/** Rung with an App's id when who may edit it has changed. */
+export const RIGHTS_CHANNEL = "app_rights";
+
 type Right = "read" | "run" | "edit" | "own";
 
 /** An App's row, as one person finds it. */

@@ -2,8 +2,9 @@ import { type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
 import { audited } from "../audit/record-audit.ts";
 import type { Database, Db } from "../db/database.ts";
+import { ring } from "../db/doorbell.ts";
 import type { Actor } from "../rpc/actor.ts";
-import { requireApp } from "./access.ts";
+import { RIGHTS_CHANNEL, requireApp } from "./access.ts";
 
 const DAYS_KEPT = 30;
 
@@ -37,6 +38,7 @@ export async function setArchived(db: Db, actor: Actor, app_id: string, archived
   await audited(db, { actor, action: archived_at ? "app.archived" : "app.restored", app_id }, (trx) =>
     trx.updateTable("apps").set({ archived_at }).where("id", "=", app_id).execute(),
   );
+  await ring(db, RIGHTS_CHANNEL, app_id);
 }
 
 /** The Apps whose time in the archive is up. */

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { recordAudit } from "../audit/record-audit.ts";
 import type { Db } from "../db/database.ts";
+import { ring } from "../db/doorbell.ts";
 import { newId } from "../db/ids.ts";
 import type { Actor } from "../rpc/actor.ts";
 import { Refusal } from "../rpc/refusal.ts";
-import { requireApp } from "./access.ts";
+import { RIGHTS_CHANNEL, requireApp } from "./access.ts";
 import { memberIdsOf, notAMember } from "./members.ts";
 
 /** What is left out stays as it is. */
@@ -35,6 +36,7 @@ export async function shareApp(db: Db, actor: Actor, sharing: z.output<typeof sh
       detail: { visibility, run_role, editors },
     });
     if (!editorIds) return;
+    await ring(trx, RIGHTS_CHANNEL, app.id);
     await trx.deleteFrom("app_editors").where("app_id", "=", app.id).execute();
     const rows = editorIds.map((user_id) => ({ app_id: app.id, user_id }));
     if (rows.length > 0) await trx.insertInto("app_editors").values(rows).execute();

@@ -53,8 +53,8 @@ export function resolveClashes(db: Db, appId: string, writerId: string, resoluti
       ...merge,
       clashes: merge.clashes.filter((clash) => !isSettled(clash)),
     }));
-    const writers = [...draft.writers, writerId];
-    await writeDraft(trx, { ...draft, definition, writers, open_merges: merges.filter(isOpen) });
+    const people = { writers: [...draft.writers, writerId], authors: [...draft.authors, writerId] };
+    await writeDraft(trx, { ...draft, definition, ...people, open_merges: merges.filter(isOpen) });
     return patchBetween(draft.definition, definition);
   });
 }

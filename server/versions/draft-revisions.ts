@@ -16,7 +16,9 @@ export const PATCHES_KEPT = 200;
 /** An edit's id outlives its patch, since a tab that closed before the answer came sends it again when next opened. */
 const IDS_KEPT = sql<Date>`now() - interval '90 days'`;
 
-export async function addRevisions(trx: Db, appId: string, revisions: Revision[]): Promise<void> {
+export type AuthoredRevision = Revision & { author_id?: string };
+
+export async function addRevisions(trx: Db, appId: string, revisions: AuthoredRevision[]): Promise<void> {
   const [first] = revisions;
   if (!first) return;
   const rows = revisions.map((row) => ({ ...row, app_id: appId, patch: row.patch && storableJson(row.patch) }));
@@ -34,6 +36,17 @@ export function revisionsAfter(db: Db, appId: string, revision: number): Promise
     .orderBy("revision")
     .limit(PATCHES_KEPT)
     .execute();
+}
+
+export async function authorsAfter(db: Db, appId: string, revision: number): Promise<string[]> {
+  const rows = await db
+    .selectFrom("draft_revisions")
+    .select("author_id")
+    .distinct()
+    .where("app_id", "=", appId)
+    .where("revision", ">", revision)
+    .execute();
+  return rows.flatMap(({ author_id }) => author_id ?? []);
 }
 
 /** Those of `ids` that the draft has taken already. */

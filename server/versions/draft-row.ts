@@ -1,11 +1,13 @@
 import type { Selectable } from "kysely";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { Clash } from "../../shared/change/clash.ts";
-import type { Revision } from "../../shared/change/draft-protocol.ts";
+import { stringifyJson } from "../../shared/json.ts";
+import { LIMITS } from "../../shared/limits.ts";
 import type { Db } from "../db/database.ts";
 import { storableJson } from "../db/storable.ts";
 import type { DraftTables } from "../db/tables/drafts.ts";
-import { addRevisions } from "./draft-revisions.ts";
+import { Refusal } from "../rpc/refusal.ts";
+import { type AuthoredRevision, addRevisions } from "./draft-revisions.ts";
 import { loadDefinition } from "./load-definition.ts";
 import { lockApp } from "./lock-app.ts";
 
@@ -37,6 +39,11 @@ export function clashesOf({ open_merges }: Draft): Clash[] {
   return open_merges.flatMap(({ clashes }) => clashes);
 }
 
+export function requireRoom(definition: AppDefinition): void {
+  if (Buffer.byteLength(stringifyJson(definition)) <= LIMITS.definitionBytes) return;
+  throw new Refusal("too_large", `An App can hold ${LIMITS.definitionBytes / 2 ** 20} MB. Move long text into a file.`);
+}
+
 export function findDraft(db: Db, appId: string): Promise<Draft | undefined> {
   return db.selectFrom("drafts").selectAll().where("app_id", "=", appId).executeTakeFirst();
 }
@@ -45,9 +52,9 @@ export function findDraft(db: Db, appId: string): Promise<Draft | undefined> {
 export async function writeDraft(
   trx: Db,
   draft: Draft,
-  steps: Omit<Revision, "revision">[] = [{ edit_id: null, patch: null }],
+  steps: Omit<AuthoredRevision, "revision">[] = [{ edit_id: null, patch: null }],
 ): Promise<Draft> {
-  const { app_id, base_version, definition, open_merges, writers } = draft;
+  const { app_id, base_version, definition, open_merges, writers, authors } = draft;
   const revision = draft.revision + steps.length;
   await trx
     .updateTable("drafts")
@@ -55,6 +62,7 @@ export async function writeDraft(
       base_version,
       revision,
       writers: [...new Set(writers)],
+      authors: [...new Set(authors)],
       definition: storableJson(definition),
       open_merges: storableJson(open_merges),
     })

@@ -7,7 +7,7 @@ import {
   peerNewsSchema,
   presenceSchema,
 } from "../../shared/change/draft-protocol.ts";
-import { requireApp } from "../apps/access.ts";
+import { RIGHTS_CHANNEL, requireApp } from "../apps/access.ts";
 import { ring } from "../db/doorbell.ts";
 import { newId } from "../db/ids.ts";
 import type { Actor } from "../rpc/actor.ts";
@@ -48,6 +48,9 @@ export function serveDraftSockets(namespace: DraftNamespace, services: Services)
         if (socket.data.seat) socket.emit("stale", socket.data.seat.appId);
     },
   );
+  doorbell.listen(RIGHTS_CHANNEL, (appId) => {
+    for (const socket of editorsOf(appId)) void report(keepsSeat(socket, services), services);
+  });
   doorbell.listen(PRESENCE_CHANNEL, (payload) => {
     const news = peerNewsSchema.parse(JSON.parse(payload));
     for (const socket of editorsOf(news.app_id)) socket.emit("peer", news);
@@ -121,6 +124,9 @@ async function mayEdit(actor: Actor, appId: string, { db }: Services): Promise<b
   }
 }
 
-function report(work: Promise<void>, { log }: Services): Promise<void> {
-  return work.catch((error) => log.error({ err: error }, "A draft's editors could not be served"));
+function report(work: Promise<unknown>, { log }: Services): Promise<void> {
+  return work.then(
+    () => {},
+    (error) => log.error({ err: error }, "A draft's editors could not be served"),
+  );
 }

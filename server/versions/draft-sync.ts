@@ -1,12 +1,11 @@
 import type { DraftSnapshot, Edit, SyncReply, SyncRequest } from "../../shared/change/draft-protocol.ts";
 import { takeEdits } from "../../shared/change/take-edits.ts";
-import { parseJsonText, stringifyJson } from "../../shared/json.ts";
-import { LIMITS } from "../../shared/limits.ts";
+import { parseJsonText } from "../../shared/json.ts";
 import type { Db } from "../db/database.ts";
 import { storableJson } from "../db/storable.ts";
-import { Refusal } from "../rpc/refusal.ts";
+import { discardsOf } from "./draft-discards.ts";
 import { revisionsAfter, takenEditIds } from "./draft-revisions.ts";
-import { clashesOf, type Draft, withDraft, writeDraft } from "./draft-row.ts";
+import { clashesOf, type Draft, requireRoom, withDraft, writeDraft } from "./draft-row.ts";
 import { loadDefinition } from "./load-definition.ts";
 
 /** Takes an editor's edits, and answers with all that has happened since the revision that they have. */
@@ -28,22 +27,25 @@ export function syncDraft(
     const missed = isBehind ? await revisionsAfter(trx, appId, revision) : [];
     const { definition, accepted, refused } = takeEdits(draft.definition, storable, seen, missed);
     if (accepted.length === 0) return { refused, news: await newsSince(trx, draft, revision) };
-    if (Buffer.byteLength(stringifyJson(definition)) > LIMITS.definitionBytes) {
-      throw new Refusal(
-        "too_large",
-        `An App can hold ${LIMITS.definitionBytes / 2 ** 20} MB. Move long text into a file.`,
-      );
-    }
-    const steps = accepted.map(({ id, patch }) => ({ edit_id: id, patch }));
-    const written = await writeDraft(trx, { ...draft, definition, writers: [...draft.writers, writerId] }, steps);
+    requireRoom(definition);
+    const steps = accepted.map(({ id, patch }) => ({ edit_id: id, patch, author_id: writerId }));
+    const people = { writers: [...draft.writers, writerId], authors: [...draft.authors, writerId] };
+    const written = await writeDraft(trx, { ...draft, definition, ...people }, steps);
     return { refused, news: await newsSince(trx, written, revision) };
   });
 }
 
 export async function snapshotOf(db: Db, draft: Draft): Promise<DraftSnapshot> {
   const { app_id, revision, definition, base_version } = draft;
-  const clashes = clashesOf(draft);
-  return { revision, definition, base: await loadDefinition(db, app_id, base_version), base_version, clashes };
+  const base = await loadDefinition(db, app_id, base_version);
+  return {
+    revision,
+    definition,
+    base,
+    base_version,
+    clashes: clashesOf(draft),
+    discards: await discardsOf(db, app_id),
+  };
 }
 
 async function newsSince(trx: Db, draft: Draft, known: number | null): Promise<SyncReply["news"]> {

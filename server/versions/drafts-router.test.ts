@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import type { Edit } from "../../shared/change/draft-protocol.ts";
 import { renameField } from "../../shared/change/rename.ts";
-import { addAgent, editGoal, goalOf, setStage, stageOf } from "../../shared/change/testing/sample-app.ts";
+import { addAgent, dropStage, editGoal, goalOf, setStage, stageOf } from "../../shared/change/testing/sample-app.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { startTestServer, type TestServer } from "../http/testing/test-server.ts";
 import type { TestUser } from "../http/testing/test-user.ts";
@@ -84,6 +84,32 @@ describe("saving", () => {
     );
   });
 
+  test("stores the revision that was shown, and leaves later edits in the draft under their author's name", async () => {
+    const editor = await server.addUser("Editor");
+    const { app_id, ...draft } = await createSharedDraft(owner, editor);
+    await draft.edit(setStage("find", { goal: "Shown" }));
+    const shown = await draft.read();
+    for (const gesture of [setStage("find", { goal: "Unseen" }), addAgent("score"), dropStage("count")]) {
+      await editor.trpc.drafts.patch.mutate({ app_id, revision: null, edits: [await draft.prepare(gesture)] });
+    }
+    const later = await draft.read();
+    await owner.trpc.drafts.save.mutate({ app_id, revision: shown.revision });
+    const { base, definition, base_version, clashes } = await draft.read();
+    expect([base, definition, base_version, clashes]).toEqual([shown.definition, later.definition, 2, []]);
+    expect(await owner.trpc.drafts.authors.query({ app_id })).toEqual([{ id: editor.actor.id, name: "Editor" }]);
+  });
+
+  test("refuses a revision that a merge has overtaken, or that does not exist", async () => {
+    const { app_id, ...draft } = await createSharedDraft(owner);
+    await draft.edit(setStage("find", { retries: 1 }));
+    const shown = await draft.read();
+    await draft.saveByRest(setStage("enrich", { retries: 2 }));
+    for (const revision of [shown.revision, 99]) {
+      await expect(owner.trpc.drafts.save.mutate({ app_id, revision })).rejects.toMatchObject(refusal("conflict"));
+    }
+    expect((await draft.read()).base_version).toBe(2);
+  });
+
   test("takes a move alone, which is no change of behaviour", async () => {
     const { app_id, edit } = await createSharedDraft(owner);
     await edit(setStage("find", { position: { x: 7, y: 7 } }));
@@ -101,12 +127,56 @@ describe("saving", () => {
   });
 });
 
-test("Discard returns to the version, and says what it changed", async () => {
-  const { app_id, ...draft } = await createSharedDraft(owner);
-  await draft.edit(addAgent("score"));
-  expect((await owner.trpc.drafts.discard.mutate({ app_id })).patch).toMatchObject([{ op: "remove" }]);
-  const { definition, base } = await draft.read();
-  expect(definition).toEqual(base);
+describe("discarding", () => {
+  test("returns to the version, and says what it changed", async () => {
+    const { app_id, ...draft } = await createSharedDraft(owner);
+    await draft.edit(addAgent("score"));
+    expect((await owner.trpc.drafts.discard.mutate({ app_id })).patch).toMatchObject([{ op: "remove" }]);
+    const { definition, base } = await draft.read();
+    expect(definition).toEqual(base);
+    expect(await owner.trpc.drafts.authors.query({ app_id })).toEqual([]);
+    expect(await owner.trpc.drafts.discard.mutate({ app_id })).toEqual({ patch: [], id: null });
+  });
+
+  test("is refused once the draft has moved past the revision that was shown", async () => {
+    const { app_id, ...draft } = await createSharedDraft(owner);
+    const { revision } = await draft.read();
+    await draft.edit(setStage("find", { goal: "Unseen" }));
+    await expect(owner.trpc.drafts.discard.mutate({ app_id, revision })).rejects.toMatchObject(refusal("conflict"));
+    expect(goalOf((await draft.read()).definition, "find")).toBe("Unseen");
+  });
+
+  test("can be undone by another editor after a save, once, and the version credits who wrote it", async () => {
+    const editor = await server.addUser("Editor");
+    const { app_id, ...draft } = await createSharedDraft(owner, editor);
+    await draft.edit(editGoal("find", (goal) => `${goal} Discarded.`));
+    await editor.trpc.drafts.discard.mutate({ app_id });
+    await draft.edit(setStage("enrich", { retries: 2 }));
+    await owner.trpc.drafts.save.mutate({ app_id });
+    const [discard] = (await draft.read()).discards;
+    expect(discard).toMatchObject({ by: { name: "Editor" }, authors: [{ id: owner.actor.id }] });
+    const restore = (): Promise<unknown> => editor.trpc.drafts.restore.mutate({ app_id, id: discard?.id ?? "" });
+    await Promise.all([restore(), restore()]);
+    const { definition, discards } = await draft.read();
+    expect(goalOf(definition, "find")).toMatch(/of them\. Discarded\.$/);
+    expect([stageOf(definition, "enrich").retries, discards]).toEqual([2, []]);
+    await editor.trpc.drafts.save.mutate({ app_id });
+    const versions = server.db.selectFrom("app_versions").select("coauthors").where("app_id", "=", app_id);
+    expect((await versions.where("version", "=", 3).executeTakeFirstOrThrow()).coauthors).toContain(owner.actor.id);
+  });
+
+  test("is not undone over newer edits until someone has chosen, nor from another App", async () => {
+    const { app_id, ...draft } = await createSharedDraft(owner);
+    await draft.edit(setStage("find", { retries: 1, model: "discarded" }));
+    const id = (await owner.trpc.drafts.discard.mutate({ app_id })).id ?? "";
+    await draft.edit(setStage("find", { retries: 2 }));
+    const { restore } = owner.trpc.drafts;
+    const elsewhere = { app_id: (await createSharedDraft(owner)).app_id, id };
+    await expect(restore.mutate(elsewhere)).rejects.toMatchObject(refusal("not_found"));
+    await expect(restore.mutate({ app_id, id })).rejects.toMatchObject(refusal("conflict"));
+    await restore.mutate({ app_id, id, resolutions: { "stages.find.retries": "mine" } });
+    expect(stageOf((await draft.read()).definition, "find")).toMatchObject({ retries: 2, model: "discarded" });
+  });
 });
 
 describe("a version saved by REST", () => {

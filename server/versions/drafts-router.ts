@@ -1,13 +1,20 @@
 import { z } from "zod";
 import { clashSchema, resolutionsSchema } from "../../shared/change/clash.ts";
-import { editSchema, LONGEST_SUMMARY, MOST_EDITS_AT_ONCE } from "../../shared/change/draft-protocol.ts";
+import {
+  authorSchema,
+  discardSchema,
+  editSchema,
+  LONGEST_SUMMARY,
+  MOST_EDITS_AT_ONCE,
+} from "../../shared/change/draft-protocol.ts";
 import type { Patch } from "../../shared/change/patch.ts";
 import { requireApp } from "../apps/access.ts";
 import { storedDefinitionSchema } from "../apps/reply-schemas.ts";
 import { memberProcedure, router } from "../rpc/procedure.ts";
+import { discardDraft, draftAuthors, readDiscard, restoreDiscard } from "./draft-discards.ts";
 import { resolveClashes } from "./draft-merge.ts";
 import { withDraft } from "./draft-row.ts";
-import { discardDraft, saveDraft } from "./draft-save.ts";
+import { saveDraft } from "./draft-save.ts";
 import { snapshotOf, syncDraft } from "./draft-sync.ts";
 
 const editorProcedure = memberProcedure.input(z.object({ app_id: z.string() })).use(async ({ ctx, input, next }) => {
@@ -26,7 +33,10 @@ const snapshotSchema = z.object({
   base: storedDefinitionSchema,
   base_version: z.int(),
   clashes: z.array(clashSchema),
+  discards: z.array(discardSchema),
 });
+
+const shownSchema = z.int32().min(0).optional();
 
 const revisionSchema = z.object({
   revision: z.int(),
@@ -58,16 +68,39 @@ export const draftsRouter = router({
 
   save: editorProcedure
     .meta({ rest: { method: "POST", path: `${DRAFT}/save`, summary: "Save the draft as a version" } })
-    .input(z.object({ summary: z.string().max(LONGEST_SUMMARY).optional() }))
+    .input(
+      z.object({
+        summary: z.string().max(LONGEST_SUMMARY).optional(),
+        revision: shownSchema.describe("The revision to save, by default the latest. Later edits stay in the draft."),
+      }),
+    )
     .output(z.object({ version: z.int() }))
-    .mutation(({ ctx: { db, actor, capabilities }, input: { app_id, summary } }) =>
-      saveDraft(db, { appId: app_id, actor, summary, capabilities }),
+    .mutation(({ ctx: { db, actor, capabilities }, input: { app_id, summary, revision } }) =>
+      saveDraft(db, { appId: app_id, actor, summary, revision, capabilities }),
     ),
 
   discard: editorProcedure
     .meta({ rest: { method: "POST", path: `${DRAFT}/discard`, summary: "Take the draft back to its version" } })
+    .input(z.object({ revision: shownSchema.describe("Refuses if the draft is no longer at this revision.") }))
+    .output(z.object({ patch: madePatchSchema, id: z.string().nullable() }))
+    .mutation(({ ctx, input }) => discardDraft(ctx.db, input.app_id, ctx.actor.id, input.revision)),
+
+  authors: editorProcedure
+    .meta({ rest: { method: "GET", path: `${DRAFT}/authors`, summary: "List whose edits the draft holds" } })
+    .output(z.array(authorSchema))
+    .query(({ ctx, input }) => draftAuthors(ctx.db, input.app_id)),
+
+  discarded: editorProcedure
+    .meta({ rest: { method: "GET", path: `${DRAFT}/discards/:id`, summary: "Read a draft as it was discarded" } })
+    .input(z.object({ id: z.string() }))
+    .output(z.object({ base: storedDefinitionSchema, definition: storedDefinitionSchema }))
+    .query(({ ctx, input }) => readDiscard(ctx.db, input.app_id, input.id)),
+
+  restore: editorProcedure
+    .meta({ rest: { method: "POST", path: `${DRAFT}/discards/:id/restore`, summary: "Bring discarded changes back" } })
+    .input(z.object({ id: z.string(), resolutions: resolutionsSchema.optional() }))
     .output(z.object({ patch: madePatchSchema }))
-    .mutation(async ({ ctx, input }) => ({ patch: await discardDraft(ctx.db, input.app_id) })),
+    .mutation(async ({ ctx, input }) => ({ patch: await restoreDiscard(ctx.db, input.app_id, ctx.actor.id, input) })),
 
   resolveClashes: editorProcedure
     .meta({ rest: { method: "POST", path: `${DRAFT}/resolutions`, summary: "Settle the draft's clashes" } })

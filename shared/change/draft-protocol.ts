@@ -11,6 +11,20 @@ export type Edit = z.output<typeof editSchema>;
 export const MOST_EDITS_AT_ONCE = 100;
 export const LONGEST_SUMMARY = 500;
 
+export const DAYS_DISCARDS_KEPT = 30;
+
+export const authorSchema = z.object({ id: z.string(), name: z.string() });
+export type Author = z.output<typeof authorSchema>;
+
+/** Changes that were discarded and can be brought back: who discarded them, who had made them, and when. */
+export const discardSchema = z.object({
+  id: z.string(),
+  by: authorSchema,
+  authors: z.array(authorSchema),
+  at: z.string(),
+});
+export type Discard = z.output<typeof discardSchema>;
+
 export interface DraftSnapshot {
   revision: number;
   definition: AppDefinition;
@@ -18,6 +32,7 @@ export interface DraftSnapshot {
   base: AppDefinition;
   base_version: number;
   clashes: Clash[];
+  discards: Discard[];
 }
 
 /** One numbered step of a draft. */
@@ -63,7 +78,7 @@ export const PRESENCE_BEAT_MS = 15_000;
 export const peerNewsSchema = z.object({
   app_id: z.string(),
   id: z.string(),
-  user: z.object({ id: z.string(), name: z.string() }),
+  user: authorSchema,
   presence: presenceSchema.nullable(),
 });
 export type PeerNews = z.output<typeof peerNewsSchema>;

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect } from "react";
 import { useApp } from "../api/app.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { ClashBanner } from "../editor/draft/clash-banner.tsx";
+import { DiscardBanner } from "../editor/draft/discards.tsx";
 import { useDraft, useDraftActions } from "../editor/draft/draft-context.ts";
 import { DraftProvider } from "../editor/draft/draft-provider.tsx";
 import { DraftStatus } from "../editor/draft/draft-status.tsx";
@@ -18,9 +19,9 @@ const SETTLE_MS = 250;
 
 export function ChecksPage(): ReactNode {
   const app = useApp();
-  if (!app.can.edit) return <ChecksBoard definition={app} examples={app.examples} />;
+  const board = <ChecksBoard definition={app} examples={app.examples} />;
   return (
-    <DraftProvider appId={app.id} fallback={<Loading />}>
+    <DraftProvider closed={board} readOnly={() => board} fallback={<Loading />}>
       <EditorsChecks />
     </DraftProvider>
   );
@@ -51,6 +52,7 @@ function EditorsChecks(): ReactNode {
         <SaveButton />
       </AppHeaderActions>
       <ClashBanner />
+      <DiscardBanner />
       <Loaded query={saved}>
         {(kept) => (
           <ChecksBoard

@@ -3,21 +3,25 @@ import { useApp } from "../api/app.ts";
 import { AppHeaderActions } from "../ui/app-header-actions.tsx";
 import { Loading } from "../ui/loading.tsx";
 import { ClashBanner } from "./draft/clash-banner.tsx";
+import { DiscardBanner } from "./draft/discards.tsx";
 import { DraftProvider } from "./draft/draft-provider.tsx";
 import { DraftStatus } from "./draft/draft-status.tsx";
 import { SaveButton } from "./draft/save-button.tsx";
 import { EditorProvider } from "./editor-provider.tsx";
 import { SidePanel } from "./panels/side-panel.tsx";
-import { ReadOnlyDesign } from "./read-only/read-only-design.tsx";
+import { DesignView, ReadOnlyDesign } from "./read-only/read-only-design.tsx";
 import { TryItButton } from "./trial/start/try-it-button.tsx";
 import { TrialCanvas } from "./trial/trial-canvas.tsx";
 import { TrialProvider } from "./trial/trial-provider.tsx";
 
 export function EditorPage(): ReactNode {
   const app = useApp();
-  if (!app.can.edit) return <ReadOnlyDesign app={app} />;
   return (
-    <DraftProvider appId={app.id} fallback={<Loading />}>
+    <DraftProvider
+      closed={<ReadOnlyDesign app={app} />}
+      readOnly={(definition) => <DesignView definition={definition} />}
+      fallback={<Loading />}
+    >
       <EditorProvider>
         <TrialProvider>
           <Workbench />
@@ -37,6 +41,7 @@ function Workbench(): ReactNode {
       </AppHeaderActions>
       <div className="flex min-h-0 min-w-0 flex-1 flex-col">
         <ClashBanner />
+        <DiscardBanner />
         <TrialCanvas />
       </div>
       <SidePanel />

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, Outlet, useParams } from "@tanstack/react-router";
 import { Globe, Lock, Users } from "lucide-react";
-import { Fragment, type ReactNode, useState } from "react";
+import { Fragment, lazy, type ReactNode, Suspense, useState } from "react";
 import { type App, AppContext } from "../api/app.ts";
 import { refusalOf } from "../api/refusal.ts";
 import { useTRPC } from "../api/trpc.ts";
@@ -17,6 +17,8 @@ import { PageHeader } from "../ui/page-header.tsx";
 import { TAB_CLASSES } from "../ui/tabs.tsx";
 import { ClosedAppFrame } from "./closed-app-frame.tsx";
 import { BackToApps } from "./page-error.tsx";
+
+const LeftEdits = lazy(async () => ({ default: (await import("../editor/read-only/unsent-edits.tsx")).LeftEdits }));
 
 const TABS = [
   { to: "/apps/$appId/run", label: "Run" },
@@ -39,7 +41,22 @@ export function AppFrame(): ReactNode {
   const closedNow = refusalOf(error)?.code === "not_found" ? appId : isSuccess ? undefined : closedId;
   if (closedNow !== closedId) setClosedId(closedNow);
 
-  const refusal = error ? <ErrorState error={error} onRetry={refetch} action={<BackToApps />} /> : <Loading />;
+  const refusal = error ? (
+    <ErrorState
+      error={error}
+      onRetry={refetch}
+      action={
+        <>
+          <BackToApps />
+          <Suspense>
+            <LeftEdits appId={appId} />
+          </Suspense>
+        </>
+      }
+    />
+  ) : (
+    <Loading />
+  );
   // An App that closes under an open editor leaves the editor up, so that what was typed can still be copied.
   const isClosed = closedNow === appId && (!app || isOfRun);
   if (isClosed) return <ClosedAppFrame appId={appId} refusal={refusal} />;

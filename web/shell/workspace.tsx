@@ -1,8 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { Outlet, useRouter } from "@tanstack/react-router";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useState } from "react";
+import { useStore } from "zustand";
 import { ActorContext } from "../api/session.ts";
 import { useTRPC } from "../api/trpc.ts";
+import { pageHold } from "../ui/page-hold.ts";
 import { LostKeysBanner } from "./lost-keys-banner.tsx";
 import { OfflineBanner } from "./offline-banner.tsx";
 import { Rail } from "./rail.tsx";
@@ -10,7 +12,10 @@ import { TestsUnderWay } from "./tests-under-way.tsx";
 
 /** The frame of every page behind the sign-in. */
 export function Workspace(): ReactNode {
-  const actor = useQuery(useTRPC().accounts.session.queryOptions()).data?.actor;
+  const signedIn = useQuery(useTRPC().accounts.session.queryOptions()).data?.actor;
+  const [last, setLast] = useState(signedIn);
+  if (signedIn && signedIn !== last) setLast(signedIn);
+  const actor = useStore(pageHold, (isHeld) => signedIn ?? (isHeld ? last : undefined));
   const router = useRouter();
 
   useEffect(() => {

@@ -19,6 +19,8 @@ export interface DraftTables {
     definition: JSONColumnType<AppDefinition>;
     /** Who has written in it since it was last saved. A discard clears nobody, since it can be undone. */
     writers: Generated<string[]>;
+    /** Those of them whose edits it still holds. */
+    authors: Generated<string[]>;
     open_merges: ColumnType<OpenMerge[], string | undefined, string>;
   };
   draft_revisions: {
@@ -26,6 +28,20 @@ export interface DraftTables {
     revision: number;
     edit_id: string | null;
     patch: ColumnType<Patch | null, string | null, null>;
+    /** Of an edit. Null for any other step. */
+    author_id: string | null;
+    created_at: Generated<Date>;
+  };
+  /** A draft as it was when someone discarded its changes. */
+  draft_discards: {
+    id: string;
+    app_id: string;
+    discarded_by: string;
+    authors: string[];
+    base_version: number;
+    definition: JSONColumnType<AppDefinition>;
+    open_merges: JSONColumnType<OpenMerge[]>;
+    is_restored: Generated<boolean>;
     created_at: Generated<Date>;
   };
 }

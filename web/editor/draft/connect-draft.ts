@@ -12,7 +12,7 @@ import type {
 import { refusalOf } from "../../api/refusal.ts";
 import type { DraftSession } from "./draft-context.ts";
 import { createDraft } from "./draft-store.ts";
-import type { DraftSync } from "./draft-sync.ts";
+import { type DraftSync, LOCKOUTS, type Lockout } from "./draft-sync.ts";
 import { Outbox } from "./outbox.ts";
 import { createPresence, type PresenceSession } from "./presence-store.ts";
 
@@ -34,16 +34,36 @@ interface Connection {
 
 /** Gives a draft the browser's storage, the API and the socket. Returns the function that closes it. */
 export function connectDraft(connection: Connection): () => void {
-  const { appId, userId, capabilities, socket } = connection;
+  const { appId, userId, capabilities, client, socket } = connection;
   let open = true;
   const presence = createPresence(userId, (own) => open && socket.connected && socket.emit("presence", own));
+  let signedOut: unknown;
+  let isLockedOut = false;
+
+  async function exchange(request: SyncRequest): Promise<SyncReply> {
+    // Whoever signs in next in this browser may be someone else, and these are not their edits.
+    if (signedOut && (await client.accounts.session.query()).actor?.id !== userId) throw signedOut;
+    const reply = await send(connection, request);
+    // The server took the socket's seat along with the right.
+    if (isLockedOut && open && socket.connected) socket.emit("join", appId);
+    [signedOut, isLockedOut] = [undefined, false];
+    return reply;
+  }
+
+  function fail(error: unknown): void {
+    isLockedOut ||= lockoutOf(error) !== undefined;
+    if (lockoutOf(error) === "unauthorized") signedOut = error;
+    if (open) connection.onFailure(error);
+  }
+
   const sync = createDraft({
     capabilities,
     outbox: new Outbox(localStorage, { userId, appId }, () => toast.warning(STORAGE_FULL, { id: STORAGE_FULL })),
-    send: (request) => send(connection, request),
+    send: exchange,
     later: (task, ms) => setTimeout(() => open && task(), ms),
     onRefused: (message, title = "That edit was not made") => toast.error(title, { id: message, description: message }),
-    onFailure: (error) => open && connection.onFailure(error),
+    onFailure: fail,
+    lockoutOf,
     onOpen: (draft) => open && connection.onOpen({ ...draft, appId, presence }),
   });
   const stopListening = listen(connection, sync, presence);
@@ -55,6 +75,10 @@ export function connectDraft(connection: Connection): () => void {
     // What this last try cannot send waits in the outbox.
     sync.flush().catch(() => {});
   };
+}
+
+function lockoutOf(error: unknown): Lockout | undefined {
+  return LOCKOUTS.find((code) => code === refusalOf(error)?.code);
 }
 
 async function send({ client, appId }: Connection, request: SyncRequest): Promise<SyncReply> {

@@ -6,6 +6,7 @@ import { Popover } from "../../ui/popover.tsx";
 import { formatCount } from "../../ui/quantities.ts";
 import { Tooltip } from "../../ui/tooltip.tsx";
 import { ChangeList } from "../../versions/change-list.tsx";
+import { DiscardsButton } from "./discards.tsx";
 import { useDraft } from "./draft-context.ts";
 import { EditorAvatars } from "./editor-avatars.tsx";
 import { useChanges, useHasChanges } from "./use-changes.ts";
@@ -19,6 +20,7 @@ export function DraftStatus(): ReactNode {
       <span role="status" className="flex empty:hidden">
         {sync === "offline" && <OfflineBadge />}
       </span>
+      <DiscardsButton />
       <ChangeCount />
     </div>
   );

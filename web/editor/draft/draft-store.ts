@@ -16,7 +16,7 @@ import { type Direction, History } from "./history.ts";
 import { differOnlyInLayout, reuseProblems } from "./problems.ts";
 import { Keystrokes } from "./typist.ts";
 
-export interface DraftState {
+export interface DraftState extends Pick<DraftView, "revision" | "unsent" | "lockout" | "discards"> {
   definition: AppDefinition;
   /** The definition as of the last edit that was more than a move. Watch this to sit out drags; its positions are old. */
   content: AppDefinition;
@@ -42,6 +42,8 @@ export interface DraftActions {
   current(): AppDefinition;
   /** Catches up after the server changed the draft at this person's request. Undo takes back `patch`. */
   reload(patch?: Patch): Promise<void>;
+  /** Adds a step that only the server can take back. */
+  undoWith(request: () => void): void;
 }
 
 export interface OpenDraft {
@@ -110,6 +112,7 @@ function createActions(
   const current = (): AppDefinition => store.getState().definition;
 
   function edit(gesture: Gesture, options: { coalesce?: string } = {}): void {
+    if (store.getState().lockout) return;
     const made = patchBetween(current(), pruningExamples(keepingStarters(gesture))(current()));
     const patch = keystrokes.typed ? markTyping(made, keystrokes.typed) : made;
     const result = applyPatch(current(), patch);
@@ -122,7 +125,7 @@ function createActions(
   }
 
   function travel(direction: Direction): void {
-    if (!history.can(direction)) return;
+    if (!history.can(direction) || store.getState().lockout) return;
     const { patch, outcome, obstacle } = history.travel(direction, current());
     if (patch.length > 0) sync.submit(patch, outcome);
     else store.setState({ canUndo: history.can("undo"), canRedo: history.can("redo") });
@@ -135,5 +138,13 @@ function createActions(
     return sync.flush();
   }
 
-  return { edit, undo: () => travel("undo"), redo: () => travel("redo"), flush: () => sync.flush(), current, reload };
+  return {
+    edit,
+    undo: () => travel("undo"),
+    redo: () => travel("redo"),
+    flush: () => sync.flush(),
+    current,
+    reload,
+    undoWith: (request) => history.recordRequest(request),
+  };
 }

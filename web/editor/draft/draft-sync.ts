@@ -1,6 +1,6 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { applyPatch } from "../../../shared/change/apply-patch.ts";
-import type { DraftSnapshot, Revision, SyncReply, SyncRequest } from "../../../shared/change/draft-protocol.ts";
+import type { DraftSnapshot, Edit, Revision, SyncReply, SyncRequest } from "../../../shared/change/draft-protocol.ts";
 import type { Patch } from "../../../shared/change/patch.ts";
 import { kept, reuse } from "../../../shared/change/reuse.ts";
 import type { Typing } from "../../../shared/change/typing.ts";
@@ -11,9 +11,17 @@ import { PendingEdits } from "./pending-edits.ts";
 const BATCH_MS = 40;
 const RETRY_MS = 2000;
 
+/** The refusals which mean that this person may not edit the App, for now. */
+export const LOCKOUTS = ["unauthorized", "forbidden", "not_found"] as const;
+export type Lockout = (typeof LOCKOUTS)[number];
+
 /** The draft as its editor sees it: what the server has confirmed, with this tab's pending edits on top. */
 export interface DraftView extends Omit<DraftSnapshot, "revision"> {
   sync: "saved" | "saving" | "offline";
+  /** The revision that `definition` is. None while there are unsent edits. */
+  revision: number | undefined;
+  unsent: readonly Edit[];
+  lockout: Lockout | undefined;
 }
 
 export interface SyncPorts {
@@ -25,6 +33,7 @@ export interface SyncPorts {
   onTyping(typings: Typing[]): void;
   onRefused(message: string, title?: string): void;
   onFailure(error: unknown): void;
+  lockoutOf(error: unknown): Lockout | undefined;
 }
 
 /** Keeps one tab in step with the server. One request is out at a time; it sends edits and fetches what was missed. */
@@ -36,6 +45,7 @@ export class DraftSync {
   #request: Promise<void> | undefined;
   #behind = true;
   #offline = false;
+  #lockout: Lockout | undefined;
   #scheduled = false;
 
   constructor(ports: SyncPorts) {
@@ -82,6 +92,7 @@ export class DraftSync {
       throw error;
     });
     this.#offline = false;
+    this.#lockout = undefined;
     if (reply.news.kind === "snapshot") this.#restart(reply.news.snapshot, reply.news.revisions);
     else for (const revision of reply.news.revisions) this.#advance(revision);
     for (const { id } of edits) this.#pending.settle(id);
@@ -92,6 +103,8 @@ export class DraftSync {
   #fail(error: unknown): void {
     this.#behind = true;
     this.#offline = true;
+    // Losing the connection gives nobody their right back.
+    this.#lockout = this.#ports.lockoutOf(error) ?? this.#lockout;
     this.#ports.onFailure(error);
     this.#publish();
     this.#schedule(RETRY_MS);
@@ -125,6 +138,7 @@ export class DraftSync {
       definition: reuse(previous.definition, snapshot.definition),
       base: reuse(previous.base, snapshot.base),
       clashes: kept(previous.clashes, snapshot.clashes),
+      discards: kept(previous.discards, snapshot.discards),
     };
   }
 
@@ -141,9 +155,10 @@ export class DraftSync {
 
   #publish(): void {
     if (!this.#confirmed || !this.#shown) return;
-    const { base, base_version, clashes } = this.#confirmed;
-    const sync = this.#offline ? "offline" : this.#pending.all.length > 0 ? "saving" : "saved";
-    this.#ports.onView({ definition: this.#shown, base, base_version, clashes, sync });
+    const unsent = this.#pending.all;
+    const revision = unsent.length === 0 ? this.#confirmed.revision : undefined;
+    const sync = this.#offline ? "offline" : unsent.length > 0 ? "saving" : "saved";
+    this.#ports.onView({ ...this.#confirmed, definition: this.#shown, revision, unsent, sync, lockout: this.#lockout });
   }
 
   #schedule(ms: number): void {

@@ -39,12 +39,16 @@ export class Outbox {
     return entry !== undefined && !entry.adopted;
   }
 
+  /** Oldest first. */
+  all(): Entry[] {
+    return Array.from({ length: this.#storage.length }, (_, index) => this.#storage.key(index) ?? "")
+      .flatMap((key) => (key.startsWith(this.#prefix) && this.#read(key)) || [])
+      .sort((a, b) => a.order - b.order);
+  }
+
   /** What other tabs, open or closed, have left, oldest first. */
   adopt(known: ReadonlySet<string>): Edit[] {
-    const entries = Array.from({ length: this.#storage.length }, (_, index) => this.#storage.key(index) ?? "")
-      .flatMap((key) => (key.startsWith(this.#prefix) && this.#read(key)) || [])
-      .filter(({ id }) => !known.has(id))
-      .sort((a, b) => a.order - b.order);
+    const entries = this.all().filter(({ id }) => !known.has(id));
     for (const entry of entries) {
       this.#lastOrder = Math.max(this.#lastOrder, entry.order);
       this.#write({ ...entry, adopted: true });

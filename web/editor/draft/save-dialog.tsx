@@ -1,11 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
 import { Undo2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useCallback, useEffect, useMemo, useState } from "react";
 import { toast } from "sonner";
 import { isError } from "../../../shared/app/validate.ts";
-import { LONGEST_SUMMARY } from "../../../shared/change/draft-protocol.ts";
+import { diffDefinitions } from "../../../shared/change/diff.ts";
+import { type Author, DAYS_DISCARDS_KEPT, LONGEST_SUMMARY } from "../../../shared/change/draft-protocol.ts";
+import { sameJson } from "../../../shared/change/same-json.ts";
 import { summarize } from "../../../shared/change/summarize.ts";
 import { describeIssue } from "../../../shared/result.ts";
+import { messageOf, refusalOf } from "../../api/refusal.ts";
+import { useActor } from "../../api/session.ts";
 import { useTRPCClient } from "../../api/trpc.ts";
 import { Button } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
@@ -17,46 +21,148 @@ import { formatCount } from "../../ui/quantities.ts";
 import { ChangeList } from "../../versions/change-list.tsx";
 import { ProblemMessage } from "../problems/problem-message.tsx";
 import { BrokenSchedules } from "./broken-schedules.tsx";
+import { listNames } from "./discards.tsx";
 import { DraftChecks } from "./draft-checks.tsx";
 import { useDraft, useDraftSession } from "./draft-context.ts";
-import { useChanges, useHasChanges } from "./use-changes.ts";
+import type { DraftState } from "./draft-store.ts";
 
 const MOST_LISTED = 5;
+const MOVED = "The draft has changed since you opened this. Look through the changes again.";
+
+/** The draft as the dialog shows it. It stands still while others go on editing. */
+interface Review {
+  shown: DraftState;
+  /** Whether the draft has since come to hold something else, moves aside. */
+  isOutdated: boolean;
+  catchUp(): Promise<void>;
+  /** Acts on the revision that is shown. If the draft is no longer that, shows what it is now and rejects. */
+  act<T>(request: (revision: number) => Promise<T>): Promise<T>;
+}
+
+function useReview(): Review {
+  const { store, actions } = useDraftSession();
+  const [shown, setShown] = useState(store.getState);
+  const isOutdated = useDraft(
+    ({ content, baseVersion }) => baseVersion !== shown.baseVersion || !sameJson(content, shown.content),
+  );
+  const catchUp = useCallback(() => actions.reload().then(() => setShown(store.getState())), [actions, store]);
+
+  // Edits that are still on their way have no revision yet. Offline, `act` asks again and reports the failure.
+  useEffect(() => {
+    if (shown.revision === undefined) catchUp().catch(() => {});
+  }, [shown, catchUp]);
+
+  async function act<T>(request: (revision: number) => Promise<T>): Promise<T> {
+    await actions.flush();
+    const now = store.getState();
+    const revision = shown.revision ?? (sameJson(now.definition, shown.definition) ? now.revision : undefined);
+    if (revision === undefined) {
+      setShown(now);
+      throw new Error(MOVED);
+    }
+    return request(revision).catch(async (error: unknown) => {
+      if (refusalOf(error)?.code === "conflict") await catchUp();
+      throw error;
+    });
+  }
+
+  return { shown, isOutdated: isOutdated && shown.revision !== undefined, catchUp, act };
+}
 
 export function SaveDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { appId, actions } = useDraftSession();
   const client = useTRPCClient();
-  const version = useDraft((draft) => draft.baseVersion);
-  const errors = useDraft((draft) => draft.problems).filter(isError);
-  const clashes = useDraft((draft) => draft.clashes.length);
-  const changes = useChanges();
-  const hasChanges = useHasChanges();
-  // Until it is typed in, the summary follows the changes, which other editors may still be adding to.
+  const userId = useActor().id;
+  const { shown, isOutdated, catchUp, act } = useReview();
+  const { baseVersion: version, base, definition } = shown;
+  const errors = shown.problems.filter(isError);
+  const clashes = shown.clashes.length;
+  const changes = useMemo(() => diffDefinitions(base, definition), [base, definition]);
+  const hasChanges = !sameJson(base, definition);
+  // Until it is typed in, the summary follows the changes that are shown.
   const [written, setWritten] = useState<string>();
   const summary = written ?? summarize(changes).slice(0, LONGEST_SUMMARY);
+  /** The teammates whose edits a discard would remove, while the dialog asks about that. */
+  const [atStake, setAtStake] = useState<Author[]>();
+  const [failure, setFailure] = useState<unknown>();
+  const reporting = { onMutate: (): void => setFailure(undefined), onError: setFailure };
 
+  const refresh = useMutation({ ...reporting, mutationFn: catchUp });
   const save = useMutation({
-    meta: { inline: true },
+    ...reporting,
     async mutationFn() {
-      await actions.flush();
-      const saved = await client.drafts.save.mutate({ app_id: appId, summary });
+      const saved = await act((revision) => client.drafts.save.mutate({ app_id: appId, summary, revision }));
       onClose();
-      toast.success(`Saved v${saved.version}`);
+      toast.success(`Saved v${saved.version}`, {
+        description: isOutdated && "The newer edits are still in the draft.",
+      });
       await actions.reload();
     },
   });
   const discard = useMutation({
-    meta: { inline: true },
+    ...reporting,
+    onError(error) {
+      setAtStake(undefined);
+      setFailure(error);
+    },
     async mutationFn() {
-      await actions.flush();
-      const { patch } = await client.drafts.discard.mutate({ app_id: appId });
+      const authors = await client.drafts.authors.query({ app_id: appId });
+      const others = authors.filter(({ id }) => id !== userId);
+      if (others.some(({ id }) => !atStake?.some((named) => named.id === id))) {
+        await catchUp();
+        return setAtStake(others);
+      }
+      const { id } = await act((revision) => client.drafts.discard.mutate({ app_id: appId, revision }));
       onClose();
-      await actions.reload(patch);
-      toast(`Back at v${version}`, { action: { label: "Undo", onClick: actions.undo } });
+      if (id) offerUndo(id);
+      await actions.reload();
     },
   });
-  const canSave = hasChanges && errors.length === 0 && clashes === 0;
 
+  function offerUndo(id: string): void {
+    const undo = (): void =>
+      void client.drafts.restore
+        .mutate({ app_id: appId, id })
+        .then(() => actions.reload())
+        .catch((error) => toast.error("That was not undone", { description: messageOf(error) }));
+    actions.undoWith(undo);
+    toast(`Back at v${version}`, { action: { label: "Undo", onClick: undo } });
+  }
+
+  const canSave = hasChanges && errors.length === 0 && clashes === 0;
+  const changeList =
+    changes.length > 0 ? (
+      <ChangeList changes={changes} />
+    ) : (
+      <p className="text-muted">
+        {hasChanges
+          ? "Only the layout has changed. The App will behave as before."
+          : `The draft is the same as v${version}.`}
+      </p>
+    );
+
+  if (atStake) {
+    return (
+      <Dialog
+        key="discard"
+        wide
+        title="Discard everyone's changes?"
+        description={`The draft goes back to v${version}. Any editor can bring the changes back for ${DAYS_DISCARDS_KEPT} days.`}
+        onClose={() => setAtStake(undefined)}
+        actions={
+          <>
+            <Button onClick={() => setAtStake(undefined)}>Keep them</Button>
+            <Button variant="danger" busy={discard.isPending} onClick={() => discard.mutate()}>
+              Discard for everyone
+            </Button>
+          </>
+        }
+      >
+        <Notice tone="warning">This removes edits by {listNames(atStake, userId)}.</Notice>
+        {changeList}
+      </Dialog>
+    );
+  }
   return (
     <Dialog
       wide
@@ -102,17 +208,23 @@ export function SaveDialog({ onClose }: { onClose: () => void }): ReactNode {
         </Notice>
       )}
       {canSave && <BrokenSchedules />}
-      <DraftChecks canRun={errors.length === 0} onLeave={onClose} />
-      <ErrorNotice error={save.error ?? discard.error} />
-      {changes.length > 0 ? (
-        <ChangeList changes={changes} />
+      {isOutdated ? (
+        <Notice
+          tone="info"
+          title="The draft has been edited since you opened this"
+          action={
+            <Button size="sm" busy={refresh.isPending} onClick={() => refresh.mutate()}>
+              Include the newer edits
+            </Button>
+          }
+        >
+          Save stores only the changes below. The newer edits stay in the draft.
+        </Notice>
       ) : (
-        <p className="text-muted">
-          {hasChanges
-            ? "Only the layout has changed. The App will behave as before."
-            : `The draft is the same as v${version}.`}
-        </p>
+        <DraftChecks canRun={errors.length === 0} onLeave={onClose} />
       )}
+      <ErrorNotice error={failure} />
+      {changeList}
     </Dialog>
   );
 }

@@ -58,6 +58,7 @@ export class DraftWorld {
       send: (request) => this.#send(sync, overTheWire(request)),
       later: (task) => this.#inFlight.push(task),
       onRefused: (message) => refusals.push(message),
+      lockoutOf: () => undefined,
       onFailure: () => {},
       onOpen: (opened) => {
         draft = opened;
@@ -106,7 +107,7 @@ export class DraftWorld {
     if (known !== null && revision - known <= this.#revisionsKept) {
       return { refused, news: { kind: "revisions", revisions: this.#revisions.slice(known) } };
     }
-    const snapshot = { revision, definition, base: this.#base, base_version: 1, clashes: [] };
+    const snapshot = { revision, definition, base: this.#base, base_version: 1, clashes: [], discards: [] };
     return { refused, news: { kind: "snapshot", snapshot, revisions: this.#since(known) } };
   }
 
