@@ -70,12 +70,18 @@ test("presence crosses servers, greets a newcomer, and ends with the connection"
   await expect.poll(() => late.peers.get("Owner")).toBeNull();
 });
 
-test("someone who may not edit hears nothing, nor does an editor once the right is taken away", async () => {
+test("someone who may not edit hears nothing, and an editor whose right is taken away is told at once", async () => {
   const draft = await createSharedDraft(owner);
   const outsider = await join(editor, draft.app_id);
   await owner.trpc.apps.setAccess.mutate({ id: draft.app_id, editors: [editor.actor.email] });
   const former = await join(editor, draft.app_id);
-  await owner.trpc.apps.setAccess.mutate({ id: draft.app_id, editors: [] });
-  await Promise.all([nextStale(former.socket), draft.edit(setStage("find", { retries: 1 }))]);
+  await Promise.all([nextStale(former.socket), owner.trpc.apps.setAccess.mutate({ id: draft.app_id, editors: [] })]);
+  // An editor on the same server hears the edit, so it has been sent to all who will get it.
+  const colleague = await servers[1]?.addUser("Colleague");
+  if (!colleague) throw new Error("There is no second server.");
+  await owner.trpc.apps.setAccess.mutate({ id: draft.app_id, editors: [colleague.actor.email] });
+  const witness = await join(colleague, draft.app_id);
+  await draft.edit(setStage("find", { retries: 1 }));
+  await expect.poll(() => witness.revisions).toHaveLength(1);
   expect([former.revisions, outsider.revisions, outsider.peers.size]).toEqual([[], [], 0]);
 });
