@@ -77,7 +77,7 @@ test("rows are sorted, added and edited in bulk by keyboard, and the changes are
   await press("Shift+ArrowDown", "Control+d", "Control+z", "Space", "Control+Enter", "E", "l", "m", "Tab", "Escape");
   await press("ArrowUp", "Control+c", "ArrowDown", "Control+v");
   await review.getByRole("button", { name: "Edit many rows" }).click();
-  await page.getByLabel("Column").selectOption("fit");
+  await page.getByLabel("Column", { exact: true }).selectOption("fit");
   await page.getByLabel("What to do").selectOption("Fill the empty cells");
   await page.getByLabel("New text").fill("5");
   await page.getByRole("button", { name: "Change 1 cell" }).click();
