@@ -113,7 +113,7 @@ test("a setting or a filter takes nothing from a mistyped number or date, which 
     await page.goto(address);
     await typeDate(page.getByLabel("From", { exact: true }), "02312027");
     await page.getByLabel("From", { exact: true }).blur();
-    await expect(page.getByRole("alert")).toHaveText(/^Not used\. It must be a complete date that exists/);
+    await expect(page.getByRole("alert")).toHaveText(/^Not used\. Enter a complete date that exists/);
     await typeDate(page.getByLabel("From", { exact: true }), "02282027");
     await expect(page).toHaveURL(/from=2027-02-28/);
   }
@@ -129,6 +129,8 @@ test("an author can demand a tick, and only then is the box marked", async ({ pa
   await openFirstField(page);
   await page.getByRole("switch", { name: "Must be ticked" }).click();
   await saveVersion(page, 2);
+  await page.goto(`/apps/${appId}/versions?from=1&to=2`);
+  await expect(page.getByText(/must be ticked/i).first()).toBeVisible();
 
   await page.goto(`/apps/${appId}/run`);
   await expect(page.locator("[data-field]")).toHaveText(["Terms*", "News"]);

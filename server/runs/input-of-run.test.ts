@@ -15,7 +15,7 @@ test("a run's input starts another with the same files, after their uploads are 
     ],
   });
   const upload = async (name: string, text: string) =>
-    (await createUpload(server.db, user.id, { name, bytes: Buffer.from(text) })).id;
+    (await createUpload(server.db, user.actor.id, { name, bytes: Buffer.from(text) })).id;
   const rows = await upload("rows.csv", "n;city\n1,5;Köln\n");
   const docs = [await upload("a.txt", "a"), await upload("b.txt", "b")];
   const first = await runner.run(app, { input: { note: "", rows, docs } });

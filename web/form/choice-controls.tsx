@@ -70,9 +70,10 @@ export function MultiselectControl({ field, value, onChange }: ControlProps<"mul
 export function BooleanControl({ field, value, onChange }: ControlProps<"boolean">): ReactNode {
   // An empty box reads as "no", so that is what the run and each `show_if` must be told.
   const answerNo = useEffectEvent(() => onChange(false));
+  const isUnanswered = value === undefined || (value === "" && field.required === true);
   useEffect(() => {
-    if (value === undefined) answerNo();
-  }, [value]);
+    if (isUnanswered) answerNo();
+  }, [isUnanswered]);
 
   return (
     <Checkbox

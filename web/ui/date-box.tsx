@@ -75,7 +75,7 @@ export function LiveDateBox({ value, onChange, ...props }: DateBoxProps): ReactN
       />
       {typing?.isLeft && (
         <p id={id} role="alert" className="w-0 min-w-full text-danger text-sm">
-          Not used. It must be {dateFault(typing.text)}.
+          Not used. Enter {dateFault(typing.text)}.
         </p>
       )}
     </div>

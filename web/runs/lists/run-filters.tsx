@@ -39,7 +39,7 @@ export function RunFilters({ filter, apps, latestVersion, onChange }: RunFilters
   return (
     <search
       aria-label="Filters"
-      className="flex shrink-0 items-center gap-2 border-b px-4 py-2 max-md:overflow-x-auto md:flex-wrap"
+      className="flex shrink-0 items-center gap-2 has-[[role=alert]]:items-start border-b px-4 py-2 max-md:overflow-x-auto md:flex-wrap"
     >
       <Words value={filter.q} onChange={(q, replace) => onChange({ ...filter, q }, replace)} />
       {apps && (
@@ -145,7 +145,7 @@ interface DayProps {
 
 function Day({ label, value = "", onChange }: DayProps): ReactNode {
   return (
-    <div className="relative shrink-0 self-start">
+    <div className="relative shrink-0">
       <span aria-hidden className="pointer-events-none absolute top-0 left-2.5 flex h-8 items-center text-muted">
         {label}
       </span>
