@@ -340,3 +340,18 @@ for (const format of ["markdown", "file"]) {
     await expect(results(page)).toContainText("Café crème");
   });
 }
+
+test("Try it and a schedule refuse half a date too", async ({ page, user }) => {
+  const appId = await create(user, echoApp([{ id: "due", type: "date" }]));
+  const refusal = page.getByText("Due must be a complete date that exists.");
+  await page.goto(`/apps/${appId}/design`);
+  await button(page, "Try it").click();
+  await typeDate(page.getByRole("dialog").getByLabel("Due"), "03");
+  await button(page, "Start the test").click();
+  await expect(refusal).toBeVisible();
+
+  await page.goto(`/apps/${appId}/schedules?edit=true`);
+  await typeDate(page.getByLabel("Fixed due"), "02312027");
+  await button(page, "Create schedule").click();
+  await expect(refusal).toBeVisible();
+});
