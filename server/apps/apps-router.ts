@@ -5,7 +5,7 @@ import { memberProcedure, router } from "../rpc/procedure.ts";
 import { appReplySchema, getApp } from "./app-reply.ts";
 import { archiveApp, archivedSchema, restoreApp } from "./archive.ts";
 import { checkImport, importCheckSchema } from "./check-import.ts";
-import { createApp } from "./create-app.ts";
+import { createApp, importApp } from "./create-app.ts";
 import { forkApp, pullUpstream } from "./forks.ts";
 import { appSummarySchema, listApps } from "./list-apps.ts";
 import { writtenDefinitionSchema as definition } from "./reply-schemas.ts";
@@ -26,6 +26,20 @@ export const appsRouter = router({
     .input(z.object({ definition }))
     .output(appReplySchema)
     .mutation(({ ctx, input }) => createApp(ctx, input.definition)),
+
+  import: memberProcedure
+    .meta({
+      rest: {
+        method: "POST",
+        path: "/api/apps/import",
+        status: 201,
+        body: "definition",
+        summary: "Import an exported App",
+      },
+    })
+    .input(z.object({ definition }))
+    .output(appReplySchema)
+    .mutation(({ ctx, input }) => importApp(ctx, input.definition)),
 
   check: memberProcedure
     .meta({

@@ -212,3 +212,22 @@ describe("the library", () => {
     expect((await owner.rest("GET", `/api/apps/${fork.id}`)).body.forked_from).toBeNull();
   });
 });
+
+test("an export whose script reads a lost field is imported and restored, but not saved anew", async () => {
+  const script_code = 'export default (ctx) => ({ text: ctx.input.name ?? "you" });';
+  const greet = { id: "greet", stage_type: "script", script_code, artifact_defs: [{ id: "text", format: "markdown" }] };
+  const document = { name: "Greeting", stages: [greet] };
+  expect(await refusedPaths([greet])).toEqual(["stages[0].script_code"]);
+  expect((await owner.rest("POST", "/api/apps/check", document)).body).toMatchObject({
+    problems: [],
+    warnings: [{ path: "stages[0].script_code" }],
+  });
+  const { id } = (await owner.rest("POST", "/api/apps/import", document)).body;
+  expect((await owner.rest("PUT", `/api/apps/${id}`, { ...document, name: "Hello" })).status).toBe(422);
+  const mended = await owner.rest("PUT", `/api/apps/${id}`, {
+    ...document,
+    input_schema: [{ id: "name", type: "text" }],
+  });
+  expect(mended.body.version).toBe(2);
+  expect((await owner.rest("POST", `/api/apps/${id}/rollback`, { version: 1 })).body.version).toBe(3);
+});

@@ -3,7 +3,7 @@ import { neededConnects } from "../../shared/app/needed-connects.ts";
 import { neededSkills } from "../../shared/app/needed-skills.ts";
 import { outlineOf } from "../../shared/app/outline.ts";
 import { readDefinition } from "../../shared/app/read-definition.ts";
-import { isError, validate } from "../../shared/app/validate.ts";
+import { isError, isLatent, validate } from "../../shared/app/validate.ts";
 import { issueSchema } from "../rpc/issue-schema.ts";
 import { savingErrors } from "../versions/savable.ts";
 import type { Caller } from "./caller.ts";
@@ -22,7 +22,7 @@ export const importCheckSchema = z.object({
 });
 type ImportCheck = z.output<typeof importCheckSchema>;
 
-/** What creating an App from `document` would meet on this server. It creates nothing. */
+/** What importing `document` would meet on this server. It creates nothing. */
 export async function checkImport(caller: Caller, document: unknown): Promise<ImportCheck> {
   const read = readDefinition(document);
   if (!read.ok) return { app: null, skills: [], connects: [], problems: read.issues, warnings: [] };
@@ -32,7 +32,7 @@ export async function checkImport(caller: Caller, document: unknown): Promise<Im
     app: { name: definition.name, ...outlineOf(definition) },
     skills: neededSkills(definition, skills).map((id) => ({ id, installed: skills.some((skill) => skill.id === id) })),
     connects: neededConnects(definition, skills),
-    problems: await savingErrors(caller, definition),
-    warnings: validate(definition, caller.capabilities).filter((problem) => !isError(problem)),
+    problems: (await savingErrors(caller, definition)).filter((problem) => !isLatent(problem)),
+    warnings: validate(definition, caller.capabilities).filter((problem) => !isError(problem) || isLatent(problem)),
   };
 }

@@ -4,7 +4,7 @@ import { newId } from "../db/ids.ts";
 import { inTransaction } from "../db/in-transaction.ts";
 import { storableJson } from "../db/storable.ts";
 import type { VersionSource } from "../db/tables/apps.ts";
-import { requireReadable, requireSavable } from "../versions/savable.ts";
+import { requireReadable, requireRestorable, requireSavable } from "../versions/savable.ts";
 import { cardOf } from "../versions/save-version.ts";
 import type { AppRow } from "./access.ts";
 import { type AppReply, getApp } from "./app-reply.ts";
@@ -18,6 +18,12 @@ interface Provenance extends Partial<Pick<AppRow, "template_id" | "upstream_id" 
 export async function createApp(caller: Caller, document: unknown): Promise<AppReply> {
   const definition = requireReadable(document);
   await requireSavable(caller, definition);
+  return insertApp(caller, definition, { source: "new", summary: "Created the App" });
+}
+
+export async function importApp(caller: Caller, document: unknown): Promise<AppReply> {
+  const definition = requireReadable(document);
+  await requireRestorable(caller, definition);
   return insertApp(caller, definition, { source: "new", summary: "Created the App" });
 }
 

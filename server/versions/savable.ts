@@ -2,7 +2,7 @@ import type { Capabilities } from "../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { Problem } from "../../shared/app/problem.ts";
 import { readDefinition } from "../../shared/app/read-definition.ts";
-import { isError, validate } from "../../shared/app/validate.ts";
+import { isError, isLatent, validate } from "../../shared/app/validate.ts";
 import type { Issue } from "../../shared/result.ts";
 import type { Caller } from "../apps/caller.ts";
 import { Refusal } from "../rpc/refusal.ts";
@@ -29,6 +29,12 @@ export async function savingErrors(caller: Caller, definition: AppDefinition, re
 
 export async function requireSavable(caller: Caller, definition: AppDefinition, replaces?: Replaced): Promise<void> {
   const errors = await savingErrors(caller, definition, replaces);
+  if (errors.length > 0) throw invalid(errors);
+}
+
+/** For what was a version before, here or on another server. */
+export async function requireRestorable(caller: Caller, definition: AppDefinition, replaces?: Replaced): Promise<void> {
+  const errors = (await savingErrors(caller, definition, replaces)).filter((problem) => !isLatent(problem));
   if (errors.length > 0) throw invalid(errors);
 }
 

@@ -15,7 +15,7 @@ import type { Actor } from "../rpc/actor.ts";
 import { mergeIntoDraft } from "./draft-merge.ts";
 import { loadDefinition } from "./load-definition.ts";
 import { lockApp } from "./lock-app.ts";
-import { requireSavable } from "./savable.ts";
+import { requireRestorable, requireSavable } from "./savable.ts";
 
 interface Save {
   appId: string;
@@ -45,7 +45,8 @@ export async function saveVersion(trx: Db, save: Save): Promise<SavedVersion> {
   const definition = resolveArtifactReferences(save.definition);
   const text = storableJson(definition);
   if (sameJson(parseJsonText(text), before)) return { version: current, definition: before, created: false };
-  await requireSavable({ db: trx, actor, capabilities }, definition, { appId, definition: before });
+  const requireFit = source === "rollback" ? requireRestorable : requireSavable;
+  await requireFit({ db: trx, actor, capabilities }, definition, { appId, definition: before });
   const summary = storableText(save.summary?.trim() || summarize(diffDefinitions(before, definition)));
   const origin = { author_id: actor.id, coauthors, source, restored_from };
   const stored = await trx

@@ -37,7 +37,7 @@ export function createValidator(capabilities?: Capabilities): (definition: AppDe
     const ofStages = definition.stages.map((stage, index) => {
       const found = known?.definition.stages[index] === stage ? known.ofStages[index] : undefined;
       // Whether a fix can be offered may depend on the text of the stage that it would change.
-      if (found && !found.some(({ fix }) => fix)) return found;
+      if (found && !found.some(({ fix, code }) => fix || MAY_ADD_COLUMN.includes(code))) return found;
       const findings = take(stageFindings(definition, stage, reviews, capabilities), MOST_PROBLEMS_IN_A_STAGE);
       return locate(findings, ["stages", index], { stage: stage.uid });
     });
@@ -51,6 +51,16 @@ export function createValidator(capabilities?: Capabilities): (definition: AppDe
     ];
     return [...problems.filter(isError), ...problems.filter((problem) => !isError(problem))];
   };
+}
+
+const MAY_ADD_COLUMN = ["missing_column", "unknown_name"];
+
+/** Errors that leave an App able to run, if not as its author meant. */
+const LATENT = ["undeclared_in_script", "unmade_column", "unknown_option", "comparison_type"];
+
+/** A version or an export may hold such an error, and must come back whole all the same, to be mended on the canvas. */
+export function isLatent({ code }: Problem): boolean {
+  return LATENT.includes(code);
 }
 
 export function isError(problem: Problem): boolean {

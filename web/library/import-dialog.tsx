@@ -21,7 +21,7 @@ export function ImportDialog({ onClose }: { onClose: () => void }): ReactNode {
   const check = useImportCheck(text);
   const create = useMutation({
     meta: { inline: true },
-    mutationFn: async (json: string) => client.apps.create.mutate({ definition: documentIn(json) }),
+    mutationFn: async (json: string) => client.apps.import.mutate({ definition: documentIn(json) }),
     onSuccess: useOpenApp("design"),
   });
   const textOf = useFileText();

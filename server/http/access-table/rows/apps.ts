@@ -5,6 +5,7 @@ import type { Rows } from "../row.ts";
 export const rows: Rows = {
   "apps.list": [MEMBERS, {}],
   "apps.create": [MEMBERS, { definition: { name: "Empty", stages: [] } }],
+  "apps.import": [MEMBERS, { definition: { name: "Empty", stages: [] } }],
   "apps.check": [MEMBERS, { definition: { name: "Empty", stages: [] } }],
   "GET /api/apps/:id/export": [APP_READERS, { id: app }],
   "apps.get": [APP_READERS, { id: app }],

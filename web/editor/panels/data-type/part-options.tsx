@@ -52,23 +52,25 @@ export function PartOptions({
           <span className="font-semibold text-sm">
             {allowed.length > 0 ? "Only these values" : "Any value is allowed"}
           </span>
-          {allowed.map((value, index) => (
-            <div key={index} className="flex items-center gap-1">
-              <NameInput
-                aria-label={`Allowed value ${index + 1}`}
-                value={value}
-                taken={allowed}
-                onChange={(to) => onReword(value, to)}
-              />
-              <IconButton
-                icon={X}
-                size="sm"
-                label={`Remove ${value}`}
-                onClick={() => onAllowed(allowed.toSpliced(index, 1))}
-                className="-mr-1"
-              />
-            </div>
-          ))}
+          <div className="-m-1 flex max-h-56 flex-col gap-1.5 overflow-y-auto p-1 empty:hidden">
+            {allowed.map((value, index) => (
+              <div key={index} className="flex items-center gap-1">
+                <NameInput
+                  aria-label={`Allowed value ${index + 1}`}
+                  value={value}
+                  taken={allowed}
+                  onChange={(to) => onReword(value, to)}
+                />
+                <IconButton
+                  icon={X}
+                  size="sm"
+                  label={`Remove ${value}`}
+                  onClick={() => onAllowed(allowed.toSpliced(index, 1))}
+                  className="-mr-1"
+                />
+              </div>
+            ))}
+          </div>
           <AddInput
             label="Add an allowed value"
             present={allowed}
