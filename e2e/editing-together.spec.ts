@@ -184,7 +184,7 @@ pairTest("two people who replace one word, key by key, each keep their own", asy
 pairTest("a selection does not swallow the word that replaced it, in a name too", async ({ page, pair }) => {
   const { draft, other } = pair;
   await draft.edit(setStage("enrich", { name: "Old" }));
-  const nameBox = (each: Page): Locator => each.getByRole("textbox", { name: "Name", exact: true }).first();
+  const nameBox = (each: Page): Locator => each.getByRole("textbox", { name: "Stage name" });
   for (const each of [page, other]) {
     await expect(nameBox(each)).toHaveValue("Old");
     await nameBox(each).press("ControlOrMeta+a");
@@ -203,6 +203,20 @@ pairTest("a selection does not swallow the word that replaced it, in a name too"
   await synced(page, other);
   await expect(nameBox(page)).toHaveValue(/^(brieftough|toughbrief)$/);
   await expect(nameBox(other)).toHaveValue(await nameBox(page).inputValue());
+});
+
+pairTest("two people type at the end of one note", async ({ page, pair: { draft, other } }) => {
+  await draft.edit((app) => ({ ...app, notes: [{ uid: "memo", text: "Memo:", position: { x: 300, y: -120 } }] }));
+  const noteBox = (each: Page): Locator => each.getByRole("textbox", { name: "Note" });
+  for (const each of [page, other]) {
+    for (const event of ["click", "dblclick"]) await card(each, "Note").dispatchEvent(event);
+    await expect(noteBox(each)).toBeFocused();
+  }
+  for (const index of [0, 1, 2, 3]) {
+    await Promise.all([page.keyboard.type(" ten".charAt(index)), other.keyboard.type(" two".charAt(index))]);
+    await synced(page, other);
+  }
+  for (const each of [page, other]) await expect(noteBox(each)).toHaveValue(/^Memo: (ten two|two ten)$/);
 });
 
 pairTest("undoing an added stage leaves it once a teammate has written in it", async ({ page, pair: { other } }) => {

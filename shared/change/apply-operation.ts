@@ -37,7 +37,7 @@ function set(owner: object, operation: SetOperation, onConflict: OnConflict): ob
     const typed = typing && sameJson(typing.path, trail.slice(1)) ? typing.strokes : undefined;
     const texts = (typed || PROSE_KEYS.has(key)) && asTexts(conflict);
     if (texts) return mergeTyping(texts, typed);
-    return onConflict === "overwrite" ? conflict.mine : conflict.theirs;
+    return onConflict === "overwrite" && !operation.spare ? conflict.mine : conflict.theirs;
   });
   return Object.fromEntries(Object.entries({ ...owner, [key]: value }).filter(([, held]) => held !== undefined));
 }

@@ -24,6 +24,8 @@ const operationSchema = z.discriminatedUnion("op", [
     after: z.unknown().optional(),
     /** How it was typed, in the value itself or in the text at `path` within it. */
     typed: z.object({ path: z.array(z.string()), strokes: z.array(strokeSchema) }).optional(),
+    /** Leaves as it is whatever someone else has set since. */
+    spare: z.boolean().optional(),
   }),
   z.object({
     op: z.enum(["add", "remove"]),
@@ -64,7 +66,7 @@ export function joinPatches(first: Patch, second: Patch): Patch | undefined {
     const later = second[index];
     if (earlier.op !== "set" || later?.op !== "set") return [];
     const carriesOn = earlier.key === later.key && sameJson([earlier.at, earlier.after], [later.at, later.before]);
-    if (!carriesOn || !sameJson(earlier.typed?.path, later.typed?.path)) return [];
+    if (!carriesOn || earlier.spare !== later.spare || !sameJson(earlier.typed?.path, later.typed?.path)) return [];
     if (!earlier.typed || !later.typed) return [{ ...earlier, after: later.after }];
     const strokes = joinStrokes(earlier.typed.strokes, later.typed.strokes);
     const typed = { ...earlier.typed, strokes };

@@ -9,9 +9,11 @@ import { patchBetween } from "./patch-between.ts";
 import { own, sameJson } from "./same-json.ts";
 import { placeOf } from "./subject.ts";
 
-/** Marks the removals of an undo or a redo, which may take only what their author put there. */
+/** Marks an undo or a redo, which may take only what its author put there. */
 export function sparing(patch: Patch): Patch {
-  return patch.map((operation) => (operation.op === "remove" ? { ...operation, spare: true } : operation));
+  return patch.map((operation) =>
+    operation.op === "remove" || operation.op === "set" ? { ...operation, spare: true } : operation,
+  );
 }
 
 /** Why `patch` may not take the App from `before` to `after`: a marked removal would take someone's work with it. */

@@ -2,7 +2,7 @@ import { isRecord } from "../json.ts";
 import { guessStrokes, PROSE_KEYS } from "./merge-text.ts";
 import type { Address, Operation, Patch, SetOperation } from "./patch.ts";
 import { keysOf, own, sameJson } from "./same-json.ts";
-import { applyStrokes, type TextChange, transform } from "./strokes.ts";
+import { applyStrokes, replacing, type TextChange, transform } from "./strokes.ts";
 
 // A `set` that someone typed carries its strokes. They count only where they lead from its `before` to its `after`, and
 // two are transformed only when they start from the same text. Anything else is left to `mergeTyping`.
@@ -40,6 +40,10 @@ export function typingsIn(patch: Patch): Typing[] {
 export function markTyping(patch: Patch, change: TextChange): Patch {
   return patch.map((operation) => {
     if (operation.op !== "set" || operation.key === "id") return operation;
+    // A box may show a default where nothing is set. All that it now holds is then new.
+    if (operation.before === undefined && change.before !== "" && operation.after === change.after) {
+      return { ...operation, typed: { path: [], strokes: replacing(0, 0, change.after) } };
+    }
     const path = pathTo(change, operation.before, operation.after);
     return path ? { ...operation, typed: { path, strokes: change.strokes } } : operation;
   });

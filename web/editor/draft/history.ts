@@ -77,7 +77,7 @@ export class History {
       this.#steps[direction === "undo" ? "redo" : "undo"].unshift({ patches: [invertPatch(patch)] });
     else if (!patches.flat().every(isIdle))
       obstacle ??= `Someone else has changed it since, so there was nothing left to ${direction}.`;
-    // The server judges the removals again, by what has reached it meanwhile.
+    // The server judges it again, by what has reached it meanwhile.
     return { patch: sparing(patch), outcome, obstacle };
   }
 

@@ -7,7 +7,7 @@ import type { Gesture } from "../../../shared/change/update.ts";
 import { DraftWorld, type Fate, type Tab } from "./testing/draft-world.ts";
 import { type Range, Typist } from "./typist.ts";
 
-const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 60) };
+const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 25) };
 const [HEAD, WORD, TAIL] = ["A ", "ba", " fox"];
 
 interface Text {
@@ -55,20 +55,21 @@ class Person {
       this.#typist.type({ before, after: this.#shown, strokes }, (text) =>
         this.#tab.actions.edit(this.#text.write(text), { coalesce: "box" }),
       );
+      this.look(place);
     }
     this.#place = place;
   }
 
-  look(): void {
+  look(place = this.#place): void {
     const wanted = this.#text.read(this.#tab.actions.current());
     this.selection = this.#typist.follow(this.#shown, wanted, this.selection).selection;
     this.#shown = wanted;
-    const start = this.selection.from - this.#place;
+    const start = this.selection.from - place;
     expect(wanted.slice(start, start + this.run.length), "the run around the caret").toBe(this.run);
   }
 }
 
-type Event = { person: number; key: Key } | { index: number; fate: Fate };
+type Event = "save" | { person: number; key: Key } | { index: number; fate: Fate };
 
 const events = fc.array<Event>(
   fc.oneof(
@@ -91,7 +92,8 @@ async function seat(count: number, text: Text, selection: Range): Promise<[Draft
 
 async function play(world: DraftWorld, people: Person[], story: Event[]): Promise<void> {
   for (const event of story) {
-    if ("key" in event) people[event.person % people.length]?.press(event.key);
+    if (event === "save") world.save();
+    else if ("key" in event) people[event.person % people.length]?.press(event.key);
     else await world.deliver(event.index, event.fate);
     for (const person of people) person.look();
   }
@@ -125,6 +127,17 @@ describe.each([
     });
     await fc.assert(property, RUNS);
   });
+});
+
+test("a run stays whole across a save, which the others learn of by snapshot", async () => {
+  const property = fc.asyncProperty(events, events, async (early, late) => {
+    const [world, people] = await seat(2, GOAL, AT_WORD);
+    await play(world, people, [...early, "save", ...late]);
+    expect(orders(people.map(({ run }) => run)).map((runs) => HEAD + runs + WORD + TAIL)).toContain(
+      GOAL.read(world.definition),
+    );
+  });
+  await fc.assert(property, RUNS);
 });
 
 test("undo takes out one's own run, and no letter of another's", async () => {

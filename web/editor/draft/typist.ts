@@ -54,6 +54,7 @@ export class Keystrokes {
 export class Typist {
   readonly #keystrokes: Keystrokes;
   #seen: number;
+  #wanted: string | undefined;
   #run: Range = { from: 0, to: 0 };
 
   constructor(keystrokes: Keystrokes) {
@@ -78,6 +79,9 @@ export class Typist {
 
   /** The strokes that bring a box from `shown` to `wanted`, and where they leave its selection. */
   follow(shown: string, wanted: string, selection: Range): { strokes: Stroke[]; selection: Range } {
+    // A box may hold what the draft did not take, such as an emptied name. It stays until the draft's text changes.
+    if (wanted === this.#wanted && shown !== wanted) return { strokes: [], selection };
+    this.#wanted = wanted;
     const strokes = this.#heardBetween(shown, wanted) ?? (shown === wanted ? [] : guessStrokes(shown, wanted));
     if (strokes.length > 0) this.#seen = this.#keystrokes.count();
     let moved = selection;

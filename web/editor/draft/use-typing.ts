@@ -36,8 +36,8 @@ export function useTextBox(box: RefObject<Box | null>, value: string, onChange: 
     const element = box.current;
     if (!element || isComposing.current) return;
     const { strokes, selection } = typist.follow(last.current.text, value, selectionOf(element));
-    show(element, value, strokes, selection);
-    last.current.text = value;
+    last.current.text = applyStrokes(last.current.text, strokes);
+    show(element, last.current.text, strokes, selection);
   }, [box, typist, heard, value]);
 
   useEffect(() => {
@@ -70,8 +70,9 @@ export function useTextBox(box: RefObject<Box | null>, value: string, onChange: 
       const [mine, theirs] = transform(strokesIn(currentTarget, last.current), missed);
       const typed = mine.at(-1);
       const caret = typed ? typed.at + ("insert" in typed ? typed.insert.length : 0) : last.current.caret;
-      show(currentTarget, applyStrokes(value, mine), theirs, { from: caret, to: caret });
-      report(value, mine);
+      const current = applyStrokes(last.current.text, missed);
+      show(currentTarget, applyStrokes(current, mine), theirs, { from: caret, to: caret });
+      report(current, mine);
     },
   };
 }

@@ -37,7 +37,7 @@ export function LockoutBanner({ lockout }: { lockout: Lockout }): ReactNode {
           Fork
         </Button>
       )}
-      {lockout === "not_found" && app.archived_at && (
+      {lockout === "not_found" && app.can.own && (
         <Button size="sm" className="text-ink" busy={busy} onClick={restore}>
           Restore
         </Button>
@@ -46,7 +46,7 @@ export function LockoutBanner({ lockout }: { lockout: Lockout }): ReactNode {
   );
 }
 
-function reasonFor(lockout: Lockout, { owner, archived_at }: App): string {
+function reasonFor(lockout: Lockout, { owner, can }: App): string {
   switch (lockout) {
     case "unauthorized":
       return "You were signed out, or removed from the team.";
@@ -54,8 +54,6 @@ function reasonFor(lockout: Lockout, { owner, archived_at }: App): string {
       return `You are no longer one of its editors. Ask ${owner.name} to add you again.`;
     case "not_found":
       // The server tells nobody but the owner that an App which they cannot see exists.
-      return archived_at
-        ? "It was archived."
-        : `It was archived or deleted, or ${owner.name} stopped sharing it with you.`;
+      return can.own ? "It was archived." : `It was archived or deleted, or ${owner.name} stopped sharing it with you.`;
   }
 }

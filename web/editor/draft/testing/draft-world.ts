@@ -80,6 +80,11 @@ export class DraftWorld {
     await new Promise(setImmediate);
   }
 
+  /** To the editors, a save is a revision without a patch. */
+  save(): void {
+    this.#broadcast({ revision: this.#revisions.length + 1, edit_id: null, patch: null });
+  }
+
   async settle(): Promise<void> {
     while (this.#inFlight.length > 0) await this.deliver(0);
   }
@@ -104,7 +109,7 @@ export class DraftWorld {
     this.definition = overTheWire(definition);
     for (const { id, patch } of accepted) this.#broadcast({ revision: this.#revisions.length + 1, edit_id: id, patch });
     const revision = this.#revisions.length;
-    if (known !== null && revision - known <= this.#revisionsKept) {
+    if (known !== null && this.#since(known).every(({ patch }) => patch)) {
       return { refused, news: { kind: "revisions", revisions: this.#revisions.slice(known) } };
     }
     const snapshot = { revision, definition, base: this.#base, base_version: 1, clashes: [], discards: [] };
