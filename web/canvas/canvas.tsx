@@ -1,6 +1,7 @@
-import { Background, type Dimensions, type NodeChangeset, ReactFlow, type ReactFlowProps } from "@xyflow/react";
-import { type PointerEvent, type ReactNode, useMemo, useState } from "react";
+import { type Dimensions, type NodeChangeset, ReactFlow, type ReactFlowProps, useViewportStore } from "@xyflow/react";
+import { type PointerEvent, type ReactNode, useCallback, useMemo, useState } from "react";
 import { memoize } from "../../shared/memoize.ts";
+import { Backdrop } from "./backdrop.tsx";
 import { CardNode } from "./card-node.tsx";
 import { NoteNode } from "./note-node.tsx";
 import type { SceneEdge, SceneNode } from "./scene.ts";
@@ -14,12 +15,18 @@ const EDGE_TYPES = { wire: WireEdge };
 /** Up to this many nodes are all kept in the page, where the Tab key and screen readers find them. */
 const MOST_NODES_KEPT = 60;
 
+/** The area that a card and the space around it usually take. */
+const NODE_ROOM = 300 * 200;
+
 interface CanvasProps extends ReactFlowProps<SceneNode, SceneEdge> {
   nodes: SceneNode[];
   edges: SceneEdge[];
 }
 
-/** Draws a scene. It keeps nothing of the App: every gesture is reported, and comes back as a new scene. */
+/**
+ * Draws a scene. It keeps nothing of the App: every gesture is reported, and comes back as a new scene.
+ * It must be inside a `ReactFlowProvider`.
+ */
 export function Canvas({ nodes, onNodesChange, children, ...props }: CanvasProps): ReactNode {
   // A note is as tall as its text, which only the browser knows. Cards state their size.
   const [noteSizes, setNoteSizes] = useState<ReadonlyMap<string, Dimensions | undefined>>(new Map());
@@ -29,11 +36,15 @@ export function Canvas({ nodes, onNodesChange, children, ...props }: CanvasProps
   );
   const sized = useMemo(() => nodes.map((node) => (node.type === "note" ? withSize(node) : node)), [nodes, withSize]);
 
-  function handleNodesChange(changes: NodeChangeset<SceneNode>): void {
-    const measured = changes.getByType("dimensions").map(({ id, dimensions }) => [id, dimensions] as const);
-    if (measured.length > 0) setNoteSizes((sizes) => new Map([...sizes, ...measured]));
-    onNodesChange?.(changes);
-  }
+  const handleNodesChange = useCallback(
+    (changes: NodeChangeset<SceneNode>): void => {
+      const measured = changes.getByType("dimensions").map(({ id, dimensions }) => [id, dimensions] as const);
+      if (measured.length > 0) setNoteSizes((sizes) => new Map([...sizes, ...measured]));
+      onNodesChange?.(changes);
+    },
+    [onNodesChange],
+  );
+  const keepsAll = useKeepsAll(nodes.length);
 
   return (
     <ReactFlow<SceneNode, SceneEdge>
@@ -41,7 +52,7 @@ export function Canvas({ nodes, onNodesChange, children, ...props }: CanvasProps
       nodeTypes={NODE_TYPES}
       edgeTypes={EDGE_TYPES}
       onNodesChange={handleNodesChange}
-      onlyRenderVisibleElements={nodes.length > MOST_NODES_KEPT}
+      onlyRenderVisibleElements={!keepsAll}
       onPointerMove={captureDrag}
       minZoom={0.05}
       maxZoom={2}
@@ -64,6 +75,10 @@ function captureDrag({ target, pointerId, buttons }: PointerEvent): void {
   if (buttons !== 0 && target instanceof Element) target.closest(".dragging")?.setPointerCapture(pointerId);
 }
 
-function Backdrop(): ReactNode {
-  return !useIsFar() && <Background gap={20} size={2} />;
+/** From far enough out to see half of the nodes, keeping the rest costs less than adding and removing them in a pan. */
+function useKeepsAll(count: number): boolean {
+  const hasRoom = useViewportStore(
+    ({ width, height, transform: [, , zoom] }) => width * height >= (count / 2) * NODE_ROOM * zoom ** 2,
+  );
+  return (useIsFar() && hasRoom) || count <= MOST_NODES_KEPT;
 }

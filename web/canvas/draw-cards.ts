@@ -32,6 +32,11 @@ export function drawCards(definition: AppDefinition, marks: Marks): CardNode[] {
   ];
 }
 
+/** The card of a stage that was only typed in or moved. */
+export function retouchCard(node: CardNode, stage: Stage, marks: Marks): CardNode {
+  return toNode(node.id, stage.position, { ...node.data, summary: summarizeStage(stage, marks.appNames) });
+}
+
 function formCard(definition: AppDefinition, marks: Marks): Omit<Card, "awaited"> {
   return {
     kind: "form",

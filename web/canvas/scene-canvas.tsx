@@ -1,4 +1,4 @@
-import { type NodeChangeset, Panel, useReactFlow, useViewportStore } from "@xyflow/react";
+import { type NodeChangeset, Panel, ReactFlowProvider, useReactFlow, useViewportStore } from "@xyflow/react";
 import { Maximize, Minus, Plus } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { IconButton } from "../ui/icon-button.tsx";
@@ -27,23 +27,25 @@ export function SceneCanvas({ label, nodes, edges, onSelect }: SceneCanvasProps)
   }
 
   return (
-    <Canvas
-      nodes={nodes}
-      edges={edges}
-      aria-label={label}
-      ariaLabelConfig={ARIA_LABELS}
-      onNodesChange={handleNodesChange}
-      nodesDraggable={false}
-      nodesConnectable={false}
-      edgesFocusable={false}
-      multiSelectionKeyCode={null}
-      panActivationKeyCode={null}
-      zoomOnScroll={false}
-      preventScrolling={false}
-      fitViewOptions={FIT}
-    >
-      <ZoomControls />
-    </Canvas>
+    <ReactFlowProvider>
+      <Canvas
+        nodes={nodes}
+        edges={edges}
+        aria-label={label}
+        ariaLabelConfig={ARIA_LABELS}
+        onNodesChange={handleNodesChange}
+        nodesDraggable={false}
+        nodesConnectable={false}
+        edgesFocusable={false}
+        multiSelectionKeyCode={null}
+        panActivationKeyCode={null}
+        zoomOnScroll={false}
+        preventScrolling={false}
+        fitViewOptions={FIT}
+      >
+        <ZoomControls />
+      </Canvas>
+    </ReactFlowProvider>
   );
 }
 

@@ -1,6 +1,7 @@
-import { useLayoutEffect, useMemo, useRef } from "react";
+import { useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
-import { drawScene, reuseRecords } from "./draw-scene.ts";
+import { memoize } from "../../shared/memoize.ts";
+import { type Drawing, drawScene, reuseRecords } from "./draw-scene.ts";
 import type { Marks, Scene } from "./scene.ts";
 import { useChildAppNames } from "./use-child-app-names.ts";
 
@@ -8,25 +9,38 @@ import { useChildAppNames } from "./use-child-app-names.ts";
 export function useScene(definition: AppDefinition, marks: Marks, selected: ReadonlySet<string>): Scene {
   const { problems, run, pinned, visitors, wiring, aimed } = marks;
   const appNames = useChildAppNames(definition);
+  const shown = useRef<Drawing>(undefined);
   const drawn = useMemo(
-    () => drawScene(definition, { problems, run, pinned, visitors, wiring, aimed, appNames }),
+    () => drawScene(definition, { problems, run, pinned, visitors, wiring, aimed, appNames }, shown.current),
     [definition, problems, run, pinned, visitors, wiring, aimed, appNames],
   );
-  return { nodes: useRecords(drawn.nodes, selected), edges: useRecords(drawn.edges, selected) };
+  const [nodes, edges] = [useReused(drawn.nodes), useReused(drawn.edges)];
+  useLayoutEffect(() => {
+    shown.current = { ...drawn, nodes, edges };
+  });
+  return { nodes: useSelected(nodes, selected), edges: useSelected(edges, selected) };
 }
 
 export function useRecords<T extends { id: string }>(drawn: T[], selected: ReadonlySet<string>): T[] {
+  return useSelected(useReused(drawn), selected);
+}
+
+function useReused<T extends { id: string }>(drawn: T[]): T[] {
   const shown = useRef<T[]>([]);
-  const records = useMemo(
-    () =>
-      reuseRecords(
-        shown.current,
-        drawn.map((record) => ({ ...record, selected: selected.has(record.id) })),
-      ),
-    [drawn, selected],
-  );
+  const records = useMemo(() => reuseRecords(shown.current, drawn), [drawn]);
   useLayoutEffect(() => {
     shown.current = records;
   });
   return records;
+}
+
+function useSelected<T extends { id: string }>(records: T[], selected: ReadonlySet<string>): T[] {
+  const [copy] = useState(() => ({
+    selected: memoize((record: T): T => ({ ...record, selected: true })),
+    unselected: memoize((record: T): T => ({ ...record, selected: false })),
+  }));
+  return useMemo(
+    () => records.map((record) => (selected.has(record.id) ? copy.selected(record) : copy.unselected(record))),
+    [records, selected, copy],
+  );
 }

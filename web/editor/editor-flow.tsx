@@ -1,4 +1,4 @@
-import { MiniMap, type NodeChangeset, SelectionMode } from "@xyflow/react";
+import { type NodeChangeset, SelectionMode } from "@xyflow/react";
 import { type ReactNode, useCallback, useMemo, useState } from "react";
 import { Canvas } from "../canvas/canvas.tsx";
 import { EditingPartsContext } from "../canvas/editing-parts.ts";
@@ -11,6 +11,7 @@ import { useNodeDrag, withDrag } from "./gestures/use-node-drag.ts";
 import { useSelecting } from "./gestures/use-selecting.ts";
 import { useWiring } from "./gestures/use-wiring.ts";
 import { Guides } from "./guides.tsx";
+import { Minimap } from "./minimap.tsx";
 import { NoteText } from "./note-text.tsx";
 import { PendingEdge } from "./pending-edge.tsx";
 import { Cursors } from "./presence/cursors.tsx";
@@ -48,6 +49,7 @@ export function EditorFlow({ run, pinned }: Pick<Marks, "run" | "pinned">): Reac
   const problems = useDraft((state) => state.problems);
   const selected = useEditorState((state) => state.selected);
   const aimed = useEditorState((state) => state.aimed);
+  const showsMinimap = useEditorState((state) => state.showsMinimap);
   const visitors = useVisitors();
   const { onSelect, ...selecting } = useSelecting(editor);
   const { wiring, handlers } = useWiring(editor);
@@ -82,25 +84,8 @@ export function EditorFlow({ run, pinned }: Pick<Marks, "run" | "pinned">): Reac
         {drag && <Guides {...drag.guides} />}
         <PendingEdge />
         <Cursors />
-        <Minimap />
+        {showsMinimap && <Minimap />}
       </Canvas>
     </EditingPartsContext>
-  );
-}
-
-function Minimap(): ReactNode {
-  const isShown = useEditorState((state) => state.showsMinimap);
-  const size = { width: 168, height: 112 };
-  return (
-    isShown && (
-      <MiniMap
-        pannable
-        zoomable
-        position="bottom-left"
-        ariaLabel="Minimap"
-        style={size}
-        className="floating mb-15.5! overflow-hidden"
-      />
-    )
   );
 }

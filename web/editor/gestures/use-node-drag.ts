@@ -60,6 +60,15 @@ function dragHandlers(editor: Editor, show: (drag: Drag | undefined) => void): D
   let copies = false;
   /** React Flow goes on reporting a drag until the button is let go. */
   let isCalledOff = false;
+  /** The pointer may be reported several times in a frame, and only the last is worth drawing. */
+  let frame: number | undefined;
+
+  function draw(): void {
+    if (frame !== undefined) cancelAnimationFrame(frame);
+    frame = undefined;
+    // React Flow takes its nodes in an effect, which would otherwise run a frame after the pointer moved.
+    flushSync(() => show(drag));
+  }
 
   function dropCopies({ positions }: Drag): void {
     const clip = clipOf(moveNodes(positions)(draft.current()), new Set(positions.keys()));
@@ -96,8 +105,8 @@ function dragHandlers(editor: Editor, show: (drag: Drag | undefined) => void): D
       copies &&= isUnderWay;
       scene = isUnderWay ? (scene ?? { nodes: flow.getNodes(), edges: flow.getEdges() }) : undefined;
       drag = scene && { ...settled(editor, scene, positions), copies };
-      // React Flow takes its nodes in an effect, which would otherwise run a frame after the pointer moved.
-      flushSync(() => show(drag));
+      if (drag) frame ??= requestAnimationFrame(draw);
+      else draw();
     },
     onNodeDrag(event, node, nodes): void {
       if (isCalledOff) return;
