@@ -22,6 +22,6 @@ export function retouchedStages(before: AppDefinition, after: AppDefinition): St
   return retouched;
 }
 
-function differOnlyIn(keys: ReadonlySet<string>, a: object, b: object): boolean {
+export function differOnlyIn(keys: ReadonlySet<string>, a: object, b: object): boolean {
   return Object.keys({ ...a, ...b }).every((key) => keys.has(key) || Reflect.get(a, key) === Reflect.get(b, key));
 }

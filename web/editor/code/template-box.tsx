@@ -1,6 +1,7 @@
 import { type ReactNode, useMemo } from "react";
 import { portCarrying, sourceNamedBy } from "../../../shared/app/artifact-references.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { graphOf } from "../../../shared/app/graph.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { findUnknownName, namesInScope } from "../../../shared/app/stage-scope.ts";
 import { applyFix } from "../../../shared/change/gestures/apply-fix.ts";
@@ -11,8 +12,10 @@ import { templateLanguage } from "./template-language.ts";
 import type { TemplateScope } from "./template-scope.ts";
 
 /** A text in which `{{` offers what the stage can name. */
-export function TemplateBox({ stage, ...box }: CodeBoxProps & { stage: Stage }): ReactNode {
-  const definition = useDraft((state) => state.content);
+export function TemplateBox({ stage: typedIn, ...box }: CodeBoxProps & { stage: Stage }): ReactNode {
+  // What can be named does not depend on the text, and a new language would set the editor up again at each keystroke.
+  const definition = useDraft((state) => state.structure);
+  const stage = graphOf(definition).byUid.get(typedIn.uid) ?? typedIn;
   const { edit } = useDraftActions();
   const store = useEditorStore();
   const language = useMemo(() => {

@@ -1,5 +1,5 @@
 import { CloudOff } from "lucide-react";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { refusalOf } from "../../api/refusal.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Popover } from "../../ui/popover.tsx";
@@ -9,7 +9,7 @@ import { ChangeList } from "../../versions/change-list.tsx";
 import { DiscardsButton } from "./discards.tsx";
 import { useDraft } from "./draft-context.ts";
 import { EditorAvatars } from "./editor-avatars.tsx";
-import { useChanges, useHasChanges } from "./use-changes.ts";
+import { useChangeTally } from "./use-changes.ts";
 
 /** Who is here, how far the draft has come from its version, and whether the server has it. */
 export function DraftStatus(): ReactNode {
@@ -38,10 +38,8 @@ function OfflineBadge(): ReactNode {
   );
 }
 
-function ChangeCount(): ReactNode {
-  const version = useDraft((draft) => draft.baseVersion);
-  const changes = useChanges();
-  const hasChanges = useHasChanges();
+const ChangeCount = memo(function ChangeCount(): ReactNode {
+  const { version, changes, hasChanges } = useChangeTally();
   if (changes.length === 0) {
     return (
       <span className="whitespace-nowrap px-1 text-muted">
@@ -59,4 +57,4 @@ function ChangeCount(): ReactNode {
       <ChangeList changes={changes} />
     </Popover>
   );
-}
+});

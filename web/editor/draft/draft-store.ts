@@ -2,6 +2,7 @@ import { createStore, type StoreApi } from "zustand/vanilla";
 import type { Capabilities } from "../../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Problem } from "../../../shared/app/problem.ts";
+import { retouchedStages } from "../../../shared/app/retouch.ts";
 import { createValidator } from "../../../shared/app/validate.ts";
 import { applyPatch, reasonOf } from "../../../shared/change/apply-patch.ts";
 import type { Clash } from "../../../shared/change/clash.ts";
@@ -20,6 +21,8 @@ export interface DraftState extends Pick<DraftView, "revision" | "unsent" | "loc
   definition: AppDefinition;
   /** The definition as of the last edit that was more than a move. Watch this to sit out drags; its positions are old. */
   content: AppDefinition;
+  /** As of the last edit that was more than a move or typing. Watch this to sit out keystrokes; its stages' texts are old. */
+  structure: AppDefinition;
   /** The definition of the version that the draft grew from. */
   base: AppDefinition;
   baseVersion: number;
@@ -72,6 +75,8 @@ export function createDraft({ capabilities, onOpen, ...ports }: DraftPorts): Dra
       ...view,
       baseVersion: base_version,
       content: onlyMoved ? previous.content : view.definition,
+      structure:
+        previous && retouchedStages(previous.definition, view.definition) ? previous.structure : view.definition,
       problems: onlyMoved ? previous.problems : reuseProblems(previous?.problems ?? [], validate(view.definition)),
       failure: view.sync === "offline" ? failure : undefined,
       canUndo: history.can("undo"),

@@ -1,4 +1,5 @@
-import { lazy, type ReactNode } from "react";
+import { lazy, type ReactNode, useMemo } from "react";
+import { useShallow } from "zustand/react/shallow";
 import { dataToolOf } from "../../../shared/app/data-tools.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
@@ -18,10 +19,11 @@ const DataToolPanel = lazy(async () => ({ default: (await import("./kinds/data-t
 
 export function StagePanel({ uid }: { uid: string }): ReactNode {
   const stage = useDraft(({ content }) => graphOf(content).byUid.get(uid));
-  const problems = useDraft((state) => state.problems).filter(({ place }) => place.stage === uid);
+  const problems = useDraft(useShallow((state) => state.problems.filter(({ place }) => place.stage === uid)));
+  const subject = useMemo(() => ({ uid, problems }), [uid, problems]);
   if (!stage) return null;
   return (
-    <SubjectContext value={{ uid, problems }}>
+    <SubjectContext value={subject}>
       <PanelFrame header={<StageHeader stage={stage} />}>
         <PinNotice stage={stage} />
         {panelOf(stage)}

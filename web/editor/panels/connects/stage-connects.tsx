@@ -8,7 +8,7 @@ import { useStageTools } from "../skills/use-stage-tools.ts";
 import { ConnectsBlock } from "./connects-block.tsx";
 
 export function StageConnects({ stage }: { stage: Stage }): ReactNode {
-  const definition = useDraft((state) => state.content);
+  const definition = useDraft((state) => state.structure);
   const { choose } = useStageTools(stage);
   return (
     <ConnectsBlock

@@ -21,7 +21,7 @@ const ON_ERROR = [
 ] as const;
 
 export function ForEachRow({ stage }: { stage: Stage }): ReactNode {
-  const definition = useDraft((state) => state.content);
+  const definition = useDraft((state) => state.structure);
   const change = useStageEdit(stage);
   const each = stage.for_each;
   const lists = stage.artifact_inputs.flatMap((port) => {

@@ -19,7 +19,7 @@ export function RunIfRow({ stage }: { stage: Stage }): ReactNode {
 }
 
 function RunIf({ stage }: { stage: Stage }): ReactNode {
-  const definition = useDraft((state) => state.content);
+  const definition = useDraft((state) => state.structure);
   const change = useStageEdit(stage);
   return (
     <Spot name="run_if">

@@ -1,5 +1,6 @@
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { agentStageSchema } from "../../../../shared/app/kinds/agent.ts";
+import { differOnlyIn } from "../../../../shared/app/retouch.ts";
 import type { StageOf } from "../../../../shared/app/stage.ts";
 import { STAGE_DEFAULTS } from "../../../../shared/app/stage-base.ts";
 import { formatCost, formatCount, joinFacts } from "../../../ui/quantities.ts";
@@ -34,17 +35,31 @@ export function AgentPanel({ stage }: { stage: StageOf<"agent"> }): ReactNode {
         </Setting>
         <GoalPreview stage={stage} />
       </Block>
-      <Takes stage={stage} />
-      <Produces stage={stage} />
-      <StageSkills stage={stage} />
-      <ModelRow stage={stage} />
-      <RunIfRow stage={stage} />
-      <ForEachRow stage={stage} />
-      <AgentLimits stage={stage} />
-      <FailureRow stage={stage} />
+      <AgentSettings stage={stage} />
     </>
   );
 }
+
+const GOAL = new Set(["goal"]);
+
+/** Everything below the goal. None of it reads the goal, so it is not rendered again for a keystroke there. */
+const AgentSettings = memo(
+  function AgentSettings({ stage }: { stage: StageOf<"agent"> }): ReactNode {
+    return (
+      <>
+        <Takes stage={stage} />
+        <Produces stage={stage} />
+        <StageSkills stage={stage} />
+        <ModelRow stage={stage} />
+        <RunIfRow stage={stage} />
+        <ForEachRow stage={stage} />
+        <AgentLimits stage={stage} />
+        <FailureRow stage={stage} />
+      </>
+    );
+  },
+  (before, after) => differOnlyIn(GOAL, before.stage, after.stage),
+);
 
 const LIMITS = [
   { key: "max_steps", label: "Steps", placeholder: String(STAGE_DEFAULTS.max_steps) },

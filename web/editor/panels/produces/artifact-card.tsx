@@ -23,7 +23,7 @@ export function ArtifactCard({ stage, artifact, formats }: ArtifactCardProps): R
   // What a review passes on has its port's uid, and its port's card is the spot for it.
   const isDeclared = stage.artifact_defs.includes(artifact);
   const outputs = outputsOf(
-    useDraft((state) => state.content),
+    useDraft((state) => state.structure),
     stage,
   );
   const summary = (

@@ -23,7 +23,7 @@ interface ProducesProps {
 }
 
 export function Produces({ stage, formats = FORMATS, action }: ProducesProps): ReactNode {
-  const definition = useDraft((state) => state.content);
+  const definition = useDraft((state) => state.structure);
   const store = useEditorStore();
   const change = useStageEdit(stage);
   const passed = outputsOf(definition, stage).slice(0, passedPorts(stage).length);

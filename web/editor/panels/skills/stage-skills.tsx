@@ -12,7 +12,7 @@ import { ToolChoices } from "./tool-choices.tsx";
 import { useStageTools } from "./use-stage-tools.ts";
 
 export function StageSkills({ stage }: { stage: Stage }): ReactNode {
-  const definition = useDraft((state) => state.content);
+  const definition = useDraft((state) => state.structure);
   const { names, choose } = useStageTools(stage);
   const all = [...names.skills, ...names.connects];
   return (

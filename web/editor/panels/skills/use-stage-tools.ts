@@ -14,7 +14,7 @@ interface StageTools {
 }
 
 export function useStageTools(stage: Stage): StageTools {
-  const definition = useDraft((state) => state.content);
+  const definition = useDraft((state) => state.structure);
   const change = useStageEdit(stage);
   const skills = useSkills();
   const offeredTo = (subject: Stage, among = skills): string[] => [

@@ -28,7 +28,7 @@ interface PortProps {
 }
 
 export function PortCard({ stage, port }: PortProps): ReactNode {
-  const definition = useDraft((state) => state.content);
+  const definition = useDraft((state) => state.structure);
   const format = portType(definition, port)?.format;
   const giver = giverOf(definition, port.from);
   const each = stage.for_each?.over === port.id ? stage.for_each : undefined;
@@ -55,7 +55,7 @@ export function PortCard({ stage, port }: PortProps): ReactNode {
 }
 
 function PortSettings({ stage, port }: PortProps): ReactNode {
-  const definition = useDraft((state) => state.content);
+  const definition = useDraft((state) => state.structure);
   const edit = useEdit();
   const change = (changes: Partial<Port>): void =>
     edit((current) => updatePort(current, stage.uid, port.uid, (present) => ({ ...present, ...changes })));

@@ -18,7 +18,7 @@ import { offersTo } from "./offers.ts";
 import { PortCard } from "./port-card.tsx";
 
 export function Takes({ stage }: { stage: Stage }): ReactNode {
-  const { byId } = graphOf(useDraft((state) => state.content));
+  const { byId } = graphOf(useDraft((state) => state.structure));
   const change = useStageEdit(stage);
   const { artifact_inputs: ports, after = [] } = stage;
   return (
@@ -44,7 +44,7 @@ export function Takes({ stage }: { stage: Stage }): ReactNode {
 }
 
 function AddMenu({ stage }: { stage: Stage }): ReactNode {
-  const definition = useDraft((state) => state.content);
+  const definition = useDraft((state) => state.structure);
   const edit = useEdit();
   // Judging every edge of a large App is too much to do on each keystroke.
   const [isOpen, setOpen] = useState(false);
