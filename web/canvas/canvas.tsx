@@ -71,8 +71,10 @@ export function Canvas({ nodes, onNodesChange, children, ...props }: CanvasProps
 }
 
 /** While a dragged node or the pane holds the pointer, the browser does not search the scene for what is under it. */
-function captureDrag({ target, pointerId, buttons }: PointerEvent): void {
-  if (buttons !== 0 && target instanceof Element) target.closest(".dragging")?.setPointerCapture(pointerId);
+function captureDrag({ target, currentTarget, pointerId, buttons }: PointerEvent): void {
+  if (buttons === 0 || !(target instanceof Element) || target.hasPointerCapture(pointerId)) return;
+  // A fast pointer is ahead of its node, and so over something else.
+  currentTarget.querySelector(".dragging")?.setPointerCapture(pointerId);
 }
 
 /** From far enough out to see half of the nodes, keeping the rest costs less than adding and removing them in a pan. */

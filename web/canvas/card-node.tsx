@@ -45,7 +45,7 @@ export function CardNode({ data, selected, isConnectable }: NodeProps<CardRecord
 const FarFace = memo(function FarFace({ card }: { card: Card }): ReactNode {
   return (
     <>
-      <span className="line-clamp-2">
+      <span className="mx-3.5 mt-2.5 line-clamp-2">
         {card.difference && `${DIFFERENCE_LOOKS[card.difference.kind].sign} `}
         {card.title}
       </span>
@@ -54,8 +54,8 @@ const FarFace = memo(function FarFace({ card }: { card: Card }): ReactNode {
           key={`${type} ${id}`}
           data-handleid={id}
           data-handlepos={position}
-          style={{ top: y, [position]: 0 }}
-          className={`${type} absolute`}
+          style={{ marginTop: y }}
+          className={type}
         />
       ))}
     </>

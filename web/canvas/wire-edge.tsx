@@ -11,7 +11,9 @@ import type { SceneEdge, Wire } from "./scene.ts";
 
 const MOST_COLUMNS = 16;
 
-export function WireEdge({ data, selected, sourceX, sourceY, targetX, targetY }: EdgeProps<SceneEdge>): ReactNode {
+type WireEdgeProps = Pick<EdgeProps<SceneEdge>, "data" | "selected" | "sourceX" | "sourceY" | "targetX" | "targetY">;
+
+export function WireEdge({ data, selected, sourceX, sourceY, targetX, targetY }: WireEdgeProps): ReactNode {
   const [isHovered, setHovered] = useState(false);
   const parts = use(EditingPartsContext);
   const { path, middle } = edgePath({ sourceX, sourceY, targetX, targetY }, data.clearance);

@@ -1,16 +1,16 @@
 import { type NodeChangeset, SelectionMode } from "@xyflow/react";
-import { type ReactNode, useCallback, useMemo, useState } from "react";
+import { type ReactNode, useCallback, useState } from "react";
 import { Canvas } from "../canvas/canvas.tsx";
 import { EditingPartsContext } from "../canvas/editing-parts.ts";
 import type { Marks, SceneNode } from "../canvas/scene.ts";
 import { useScene } from "../canvas/use-scene.ts";
+import { Carried, useLifted } from "./carried.tsx";
 import { useDraft } from "./draft/draft-context.ts";
 import { EdgeTools } from "./edge-tools.tsx";
 import { useEditorState } from "./editor-store.ts";
-import { useNodeDrag, withDrag } from "./gestures/use-node-drag.ts";
+import { useNodeDrag } from "./gestures/use-node-drag.ts";
 import { useSelecting } from "./gestures/use-selecting.ts";
 import { useWiring } from "./gestures/use-wiring.ts";
-import { Guides } from "./guides.tsx";
 import { Minimap } from "./minimap.tsx";
 import { NoteText } from "./note-text.tsx";
 import { PendingEdge } from "./pending-edge.tsx";
@@ -53,11 +53,11 @@ export function EditorFlow({ run, pinned }: Pick<Marks, "run" | "pinned">): Reac
   const visitors = useVisitors();
   const { onSelect, ...selecting } = useSelecting(editor);
   const { wiring, handlers } = useWiring(editor);
-  const { drag, onMove, onNodeDrag } = useNodeDrag(editor);
-  const { nodes, edges } = useScene(definition, { problems, run, pinned, visitors, wiring, aimed }, selected);
+  const { drags, onMove, onNodeDrag } = useNodeDrag(editor);
+  const scene = useScene(definition, { problems, run, pinned, visitors, wiring, aimed }, selected);
   const [opening] = useState(() => openingView(definition, selected));
 
-  const shown = useMemo(() => withDrag(nodes, drag), [nodes, drag]);
+  const { nodes, edges } = useLifted(scene, drags);
   const onNodesChange = useCallback(
     (changes: NodeChangeset<SceneNode>) => {
       onSelect(changes.getByType("select"));
@@ -71,7 +71,7 @@ export function EditorFlow({ run, pinned }: Pick<Marks, "run" | "pinned">): Reac
       <Canvas
         aria-label="Stages"
         ariaLabelConfig={ARIA_LABELS}
-        nodes={shown}
+        nodes={nodes}
         edges={edges}
         onNodesChange={onNodesChange}
         onNodeDrag={onNodeDrag}
@@ -81,10 +81,10 @@ export function EditorFlow({ run, pinned }: Pick<Marks, "run" | "pinned">): Reac
         {...selecting}
         {...handlers}
       >
-        {drag && <Guides {...drag.guides} />}
+        <Carried drags={drags} {...scene} />
         <PendingEdge />
         <Cursors />
-        {showsMinimap && <Minimap />}
+        {showsMinimap && <Minimap drags={drags} />}
       </Canvas>
     </EditingPartsContext>
   );

@@ -1,7 +1,9 @@
 import { type Node, Panel, type Rect, useNodes, useReactFlow, useViewport, useViewportStore } from "@xyflow/react";
 import { memo, type PointerEvent, type ReactNode, useEffect, useMemo, useRef } from "react";
+import { useStore } from "zustand";
 import type { Position } from "../../shared/app/ids.ts";
 import { memoize } from "../../shared/memoize.ts";
+import type { DragStore } from "./gestures/use-node-drag.ts";
 
 const SIZE = { width: 168, height: 112 };
 const MARGIN = 5;
@@ -12,12 +14,17 @@ const WHEEL = { doubling: 500, line: 25 };
  * The whole App in small, with the part in view left clear. Dragging it pans, and the wheel zooms. All nodes are one
  * path: React Flow's own minimap has a component for each, which every keystroke and every step of a drag walks past.
  */
-export const Minimap = memo(function Minimap(): ReactNode {
+export const Minimap = memo(function Minimap({ drags }: { drags: DragStore }): ReactNode {
   const flow = useReactFlow();
   const nodes = useNodes();
-  const { bounds, selected, others } = useMemo(() => sketch(nodes), [nodes]);
+  const positions = useStore(drags, ({ drag }) => (drag?.copies ? undefined : drag?.positions));
+  const { picked, others } = useMemo(() => {
+    const isPicked = (node: Node): boolean => Boolean(node.selected || node.dragging);
+    return { picked: nodes.filter(isPicked), others: sketch(nodes.filter((node) => !isPicked(node))) };
+  }, [nodes]);
+  const selected = sketch(picked.map((node) => ({ ...node, position: positions?.get(node.id) ?? node.position })));
   const view = useViewRect();
-  const { box, scale } = frameAround(enclose([bounds, view]));
+  const { box, scale } = frameAround(enclose([view, ...others.bounds, ...selected.bounds]));
   const svg = useRef<SVGSVGElement>(null);
   const held = useRef<Position>(undefined);
 
@@ -61,8 +68,8 @@ export const Minimap = memo(function Minimap(): ReactNode {
         onPointerMove={pan}
         className="cursor-grab touch-none contain-strict"
       >
-        <path d={others} className="fill-faint" />
-        <path d={selected} className="fill-agent" />
+        <path d={others.path} className="fill-faint" />
+        <path d={selected.path} className="fill-agent" />
         <path d={outline(box) + outline(view)} fillRule="evenodd" className="fill-fill/70" />
       </svg>
     </Panel>
@@ -76,12 +83,12 @@ function useViewRect(): Rect {
   return { x: -x / zoom, y: -y / zoom, width: width / zoom, height: height / zoom };
 }
 
-function sketch(nodes: Node[]): { bounds: Rect; selected: string; others: string } {
-  const path = (some: Node[]): string => some.map((node) => shapeOf(node).path).join("");
+/** The nodes as one path, and the box around them if there are any. */
+function sketch(nodes: Node[]): { path: string; bounds: Rect[] } {
+  const shapes = nodes.map(shapeOf);
   return {
-    bounds: enclose(nodes.map((node) => shapeOf(node).rect)),
-    selected: path(nodes.filter((node) => node.selected)),
-    others: path(nodes.filter((node) => !node.selected)),
+    path: shapes.map(({ path }) => path).join(""),
+    bounds: shapes.length > 0 ? [enclose(shapes.map(({ rect }) => rect))] : [],
   };
 }
 
@@ -95,8 +102,7 @@ function outline({ x, y, width, height }: Rect): string {
 }
 
 function enclose(rects: Rect[]): Rect {
-  const [first = { x: 0, y: 0 }] = rects;
-  let [left, top, right, bottom] = [first.x, first.y, first.x, first.y];
+  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
   for (const { x, y, width, height } of rects) {
     left = Math.min(left, x);
     top = Math.min(top, y);

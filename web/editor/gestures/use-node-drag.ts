@@ -1,11 +1,11 @@
 import type { NodeChangeset, OnNodeDrag } from "@xyflow/react";
 import { useEffect, useMemo, useState } from "react";
 import { flushSync } from "react-dom";
+import { createStore, type StoreApi, useStore } from "zustand";
 import type { Position } from "../../../shared/app/ids.ts";
 import { clipOf } from "../../../shared/change/gestures/clip.ts";
 import { insertStage, isLoose } from "../../../shared/change/gestures/insert-stage.ts";
 import { inSteps } from "../../../shared/change/gestures/keep-starters.ts";
-import { FORM_UID } from "../../../shared/change/gestures/link.ts";
 import { moveNodes } from "../../../shared/change/gestures/move-nodes.ts";
 import { cornerOf } from "../../../shared/change/gestures/paste.ts";
 import type { Scene, SceneNode } from "../../canvas/scene.ts";
@@ -18,12 +18,16 @@ import { type Snap, snap } from "./snap.ts";
 /** In pixels of the screen. */
 const SNAP_TOLERANCE = 6;
 
-interface Drag {
+export interface Drag {
+  /** The same set for as long as the drag lasts. */
+  ids: ReadonlySet<string>;
   positions: ReadonlyMap<string, Position>;
   guides: Snap["guides"];
   /** Alt is held: the nodes stay, and copies of them land at `positions`. */
-  copies?: boolean;
+  copies: boolean;
 }
+
+export type DragStore = StoreApi<{ drag?: Drag }>;
 
 interface DragHandlers {
   onMove(changes: NodeChangeset<SceneNode>): void;
@@ -31,25 +35,19 @@ interface DragHandlers {
   callOff(): void;
 }
 
-/** While nodes are dragged only the view moves them. The draft hears of it on the drop, as one step to undo. */
-export function useNodeDrag(editor: Editor): Omit<DragHandlers, "callOff"> & { drag: Drag | undefined } {
-  const [drag, setDrag] = useState<Drag>();
-  const { callOff, ...handlers } = useMemo(() => dragHandlers(editor, setDrag), [editor]);
-  const isDragging = drag !== undefined;
+/**
+ * While nodes are dragged only the view moves them, and only those who watch `drags` hear of each step. The draft hears
+ * of it on the drop, as one step to undo.
+ */
+export function useNodeDrag(editor: Editor): Omit<DragHandlers, "callOff"> & { drags: DragStore } {
+  const [drags] = useState<DragStore>(() => createStore(() => ({})));
+  const { callOff, ...handlers } = useMemo(
+    () => dragHandlers(editor, (drag) => drags.setState({ drag })),
+    [editor, drags],
+  );
+  const isDragging = useStore(drags, ({ drag }) => drag !== undefined);
   useEffect(() => (isDragging ? onEscape(callOff) : undefined), [isDragging, callOff]);
-  return { drag, ...handlers };
-}
-
-/** The nodes as a drag shows them. */
-export function withDrag(nodes: SceneNode[], drag: Drag | undefined): SceneNode[] {
-  return nodes.flatMap((node) => {
-    const position = drag?.positions.get(node.id);
-    if (!position) return node;
-    if (!drag?.copies) return { ...node, position, dragging: true };
-    return node.id === FORM_UID
-      ? node
-      : [node, { ...node, id: `${node.id}:copy`, position, selected: false, zIndex: 1001 }];
-  });
+  return { drags, ...handlers };
 }
 
 function dragHandlers(editor: Editor, show: (drag: Drag | undefined) => void): DragHandlers {
@@ -104,7 +102,7 @@ function dragHandlers(editor: Editor, show: (drag: Drag | undefined) => void): D
       if (!isUnderWay && drag) (copies ? dropCopies : drop)(drag);
       copies &&= isUnderWay;
       scene = isUnderWay ? (scene ?? { nodes: flow.getNodes(), edges: flow.getEdges() }) : undefined;
-      drag = scene && { ...settled(editor, scene, positions), copies };
+      drag = scene && { ...settled(editor, scene, positions), ids: drag?.ids ?? new Set(positions.keys()), copies };
       if (drag) frame ??= requestAnimationFrame(draw);
       else draw();
     },
@@ -118,7 +116,11 @@ function dragHandlers(editor: Editor, show: (drag: Drag | undefined) => void): D
 }
 
 /** Several nodes snap as one, by the first of them. */
-function settled({ flow, store }: Editor, scene: Scene, positions: ReadonlyMap<string, Position>): Drag {
+function settled(
+  { flow, store }: Editor,
+  scene: Scene,
+  positions: ReadonlyMap<string, Position>,
+): Pick<Drag, "positions" | "guides"> {
   const [first] = positions;
   if (!first || !store.getState().snaps) return { positions, guides: {} };
   const [id, from] = first;

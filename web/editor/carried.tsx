@@ -1,0 +1,112 @@
+import { useNodes, useOptionsStore, ViewportPortal } from "@xyflow/react";
+import { type ReactNode, useLayoutEffect, useMemo, useState } from "react";
+import { useStore } from "zustand";
+import type { Position } from "../../shared/app/ids.ts";
+import { FORM_UID } from "../../shared/change/gestures/link.ts";
+import { CARD } from "../canvas/card-geometry.ts";
+import type { Scene, SceneEdge, SceneNode } from "../canvas/scene.ts";
+import { WireEdge } from "../canvas/wire-edge.tsx";
+import type { Drag, DragStore } from "./gestures/use-node-drag.ts";
+import { Guides } from "./guides.tsx";
+
+// To move one of React Flow's nodes or edges, React and then the browser go over all the others. So React Flow is told
+// only that a drag has begun and where it ended. In between, the dragged nodes are shifted and their edges drawn here.
+
+/** Further than any edge of a drag reaches. */
+const REACH = 1e6;
+
+/** The scene as React Flow holds it during a drag: nothing has moved, and the edges that `Carried` draws are hidden. */
+export function useLifted({ nodes, edges }: Scene, drags: DragStore): Scene {
+  const ids = useStore(drags, ({ drag }) => drag?.ids);
+  const copies = useStore(drags, ({ drag }) => drag?.copies);
+  return useMemo(() => {
+    if (!ids) return { nodes, edges };
+    if (copies) return { nodes: nodes.flatMap((node) => (ids.has(node.id) ? withCopy(node) : node)), edges };
+    return {
+      // A node that is `dragging` stays in the page when the view pans away from where it was.
+      nodes: nodes.map((node) => (ids.has(node.id) ? { ...node, dragging: true } : node)),
+      edges: edges.map((edge) => (touches(edge, ids) ? { ...edge, hidden: true } : edge)),
+    };
+  }, [nodes, edges, ids, copies]);
+}
+
+/** Shows a drag that is under way. */
+export function Carried({ drags, ...scene }: Scene & { drags: DragStore }): ReactNode {
+  const drag = useStore(drags, (state) => state.drag);
+  return drag && <Step drag={drag} {...scene} />;
+}
+
+function Step({ drag, nodes, edges }: Scene & { drag: Drag }): ReactNode {
+  const { ids, positions, guides, copies } = drag;
+  const origins = useMemo(() => new Map(nodes.map(({ id, position }) => [id, position])), [nodes]);
+  const attached = useMemo(() => (copies ? [] : edges.filter((edge) => touches(edge, ids))), [edges, ids, copies]);
+  useShift(drag, origins);
+  return (
+    <>
+      <Guides {...guides} />
+      <ViewportPortal>
+        <svg aria-hidden data-carried className="absolute -z-1 size-px overflow-visible">
+          {/* While what is painted here keeps its bounds, the browser need not sort the whole scene into layers again. */}
+          <rect x={-REACH} y={-REACH} width={2 * REACH} height={2 * REACH} fill="transparent" />
+          {attached.map(({ id, source, target, data, selected }) => {
+            const [from, to] = [source, target].map((end) => positions.get(end) ?? origins.get(end));
+            if (!from || !to) return null;
+            return (
+              <WireEdge
+                key={id}
+                data={data}
+                selected={selected}
+                sourceX={from.x + CARD.width}
+                sourceY={from.y + data.clearance.source.above}
+                targetX={to.x}
+                targetY={to.y + data.clearance.target.above}
+              />
+            );
+          })}
+        </svg>
+      </ViewportPortal>
+    </>
+  );
+}
+
+/** Shifts the dragged nodes, or their copies, and the box around a selection. React Flow leaves `translate` alone. */
+function useShift({ positions, copies }: Drag, origins: ReadonlyMap<string, Position>): void {
+  const canvas = useOptionsStore((options) => options.domNode);
+  const [elements, setElements] = useState<HTMLElement[]>([]);
+  // Copies, and nodes that were out of view, reach the page only once React Flow has taken the lifted scene.
+  const held = useNodes();
+  useLayoutEffect(() => {
+    const lifted = new Set(held.flatMap(({ id, dragging }) => (dragging ? id : [])));
+    const found = [
+      ...(canvas?.querySelectorAll<HTMLElement>(".react-flow__node, .react-flow__nodesselection-rect") ?? []),
+    ].filter(({ dataset: { id } }) => (id === undefined ? !copies : lifted.has(id)));
+    setElements(found);
+    return () => {
+      for (const element of found) element.style.translate = "";
+    };
+  }, [canvas, held, copies]);
+
+  useLayoutEffect(() => {
+    const shifts = new Map<string, string>();
+    for (const [id, { x, y }] of positions) {
+      const origin = origins.get(id);
+      if (origin) shifts.set(copies ? copyOf(id) : id, `${x - origin.x}px ${y - origin.y}px`);
+    }
+    const [ofSelection = ""] = shifts.values();
+    for (const { style, dataset } of elements)
+      style.translate = dataset.id ? (shifts.get(dataset.id) ?? "") : ofSelection;
+  }, [elements, positions, origins, copies]);
+}
+
+function withCopy(node: SceneNode): SceneNode[] {
+  if (node.id === FORM_UID) return [node];
+  return [node, { ...node, id: copyOf(node.id), selected: false, dragging: true, zIndex: 1001 }];
+}
+
+function copyOf(id: string): string {
+  return `${id}:copy`;
+}
+
+function touches({ source, target }: SceneEdge, ids: ReadonlySet<string>): boolean {
+  return ids.has(source) || ids.has(target);
+}
