@@ -7,3 +7,12 @@ export function memoize<K extends object, V extends object>(compute: (key: K) =>
     return value;
   };
 }
+
+/** Computes when first asked, if ever. */
+export function once<V extends object>(compute: () => V): () => V {
+  let value: V | undefined;
+  return () => {
+    value ??= compute();
+    return value;
+  };
+}

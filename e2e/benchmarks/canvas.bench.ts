@@ -7,8 +7,8 @@ import { test } from "../support/fixtures.ts";
 import { largeApp } from "./canvas-app.ts";
 
 const TARGETS = [
-  { stages: 200, openMs: 1500, fps: 50 },
-  { stages: 500, openMs: Number.POSITIVE_INFINITY, fps: 30 },
+  { stages: 200, openMs: 1500, farFps: 55, nearFps: 50, keystrokes: 60 },
+  { stages: 500, openMs: Number.POSITIVE_INFINITY, farFps: 45, nearFps: 30, keystrokes: 50 },
 ];
 const MOST_SCRIPT_BYTES = 600_000;
 const MOVES = 300;
@@ -83,7 +83,7 @@ async function open(page: Page, appId: string): Promise<{ ms: number; scriptByte
 }
 
 for (const target of TARGETS) {
-  test(`${target.stages} stages open and drag at speed`, async ({ page, user }) => {
+  test(`${target.stages} stages open, drag and take typing at speed`, async ({ page, user }) => {
     const { id } = await user.trpc.apps.create.mutate({ definition: largeApp(target.stages) });
     const opened = await open(page, id);
     const node = page.locator(`.react-flow__node[data-id="stage_${target.stages / 2 + 6}"]`);
@@ -110,6 +110,8 @@ for (const target of TARGETS) {
     });
     expect.soft(opened.ms).toBeLessThan(target.openMs);
     expect.soft(opened.scriptBytes).toBeLessThan(MOST_SCRIPT_BYTES);
-    expect.soft(Math.min(far["per second"], near["per second"])).toBeGreaterThanOrEqual(target.fps);
+    expect.soft(far["per second"]).toBeGreaterThanOrEqual(target.farFps);
+    expect.soft(near["per second"]).toBeGreaterThanOrEqual(target.nearFps);
+    expect.soft(typing["per second"]).toBeGreaterThanOrEqual(target.keystrokes);
   });
 }

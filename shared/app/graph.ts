@@ -1,4 +1,4 @@
-import { memoize } from "../memoize.ts";
+import { memoize, once } from "../memoize.ts";
 import type { AppDefinition } from "./definition.ts";
 import type { Field, FileField } from "./field.ts";
 import { FORM, parseFrom } from "./port-source.ts";
@@ -34,16 +34,25 @@ export interface Graph {
 export const graphOf: (definition: AppDefinition) => Graph = memoize(({ stages, input_schema }) => {
   const byId = indexBy(stages, (stage) => stage.id);
   const fieldsById = indexBy(input_schema, (field) => field.id);
-  const edges = stages.flatMap((stage) => edgesInto(stage, byId, fieldsById));
-  const links = edges.filter((edge) => edge.kind !== "field");
-  const dependenciesOf = neighbours(links.map(({ source, target }) => [target, source]));
-  const dependentsOf = neighbours(links.map(({ source, target }) => [source, target]));
+  // Each keystroke makes a new definition, of which it seldom needs more than the indexes.
+  const edges = once(() => stages.flatMap((stage) => edgesInto(stage, byId, fieldsById)));
+  const links = once(() => edges().filter((edge) => edge.kind !== "field"));
+  const dependenciesOf = neighbours(() => links().map(({ source, target }) => [target, source]));
+  const dependentsOf = neighbours(() => links().map(({ source, target }) => [source, target]));
+  const sorted = once(() => sort(stages, dependenciesOf));
   return {
     byId,
     byUid: indexBy(stages, (stage) => stage.uid),
     fieldsById,
-    edges,
-    ...sort(stages, dependenciesOf),
+    get edges(): Edge[] {
+      return edges();
+    },
+    get order(): Graph["order"] {
+      return sorted().order;
+    },
+    get cycles(): Graph["cycles"] {
+      return sorted().cycles;
+    },
     dependenciesOf,
     dependentsOf,
     upstreamOf: memoize((stage) => reach(stage, dependenciesOf)),
@@ -76,11 +85,13 @@ function edgesInto(target: Stage, stages: Graph["byId"], fields: Graph["fieldsBy
   return [...taken, ...awaited];
 }
 
-function neighbours(pairs: [Stage, Stage][]): Neighbours {
-  const sets = new Map<string, Set<Stage>>();
-  for (const [stage, neighbour] of pairs) sets.set(stage.uid, (sets.get(stage.uid) ?? new Set<Stage>()).add(neighbour));
-  const lists = new Map([...sets].map(([uid, set]) => [uid, [...set]]));
-  return (stage) => lists.get(stage.uid) ?? [];
+function neighbours(pairs: () => [Stage, Stage][]): Neighbours {
+  const lists = once(() => {
+    const sets = new Map<string, Set<Stage>>();
+    for (const [{ uid }, neighbour] of pairs()) sets.set(uid, (sets.get(uid) ?? new Set<Stage>()).add(neighbour));
+    return new Map([...sets].map(([uid, set]) => [uid, [...set]]));
+  });
+  return (stage) => lists().get(stage.uid) ?? [];
 }
 
 function reach(start: StageRef, next: Neighbours): Set<Stage> {

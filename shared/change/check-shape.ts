@@ -12,8 +12,9 @@ export function checkShape(value: object, known: AppDefinition): Result<AppDefin
   if (stages.length > LIMITS.stages) {
     return refused({ path: "stages", message: `An App holds at most ${LIMITS.stages} stages.` });
   }
-  const trusted = new Set<unknown>(known.stages);
-  const unchecked = { ...value, stages: stages.filter((stage) => !trusted.has(stage)) };
+  const isTrusted = (stage: unknown, index: number): boolean =>
+    (stage !== undefined && stage === known.stages[index]) || known.stages.some((other) => other === stage);
+  const unchecked = { ...value, stages: stages.filter((stage, index) => !isTrusted(stage, index)) };
   const parsed = definitionSchema.safeParse(unchecked);
   if (!parsed.success) {
     return refused(

@@ -1,11 +1,12 @@
 import type { AppDefinition } from "../app/definition.ts";
 import { parseFrom } from "../app/port-source.ts";
+import { retouchedStages } from "../app/retouch.ts";
 import { link } from "./links.ts";
 import { PROSE_KEYS } from "./merge-text.ts";
 import { POSITION_KEYS, type Trail } from "./merge-value.ts";
 import { idsOf, isPart, isPartList, namedPartsOf, partsIn } from "./parts.ts";
 import type { Operation, SetOperation } from "./patch.ts";
-import { patchOfLinked } from "./patch-between.ts";
+import { patchBetween, patchOfLinked } from "./patch-between.ts";
 import { sameJson } from "./same-json.ts";
 import { BLANK_IS_A_CHOICE, settingInWords } from "./setting-words.ts";
 import { type Place, placeOf, valueAt } from "./subject.ts";
@@ -37,6 +38,7 @@ type Pair = [before: AppDefinition, after: AppDefinition];
  */
 export function diffDefinitions(before: AppDefinition, after: AppDefinition): Change[] {
   const pair: Pair = [before, after];
+  if (retouchedStages(before, after)) return patchBetween(before, after).flatMap((edit) => changesOf(edit, pair));
   const edits = patchOfLinked(linkWithIds(before, idsOf(after)), link(after));
   return [...renamesBetween(pair), ...edits.flatMap((operation) => changesOf(operation, pair))];
 }

@@ -8,8 +8,11 @@ import { keysOf, own, sameJson } from "./same-json.ts";
 /** The patch that turns `before` into `after`. Empty when they are the same. */
 export function patchBetween(before: AppDefinition, after: AppDefinition): Patch {
   if (before === after) return [];
+  const stages = retouchedStages(before, after);
+  if (!stages) return patchOfLinked(link(before), link(after));
   // Linking copies every stage, and what a retouch changes holds no link.
-  return retouchedStages(before, after) ? compare([], before, after) : patchOfLinked(link(before), link(after));
+  const old = before.stages.filter((stage, index) => stage !== after.stages[index]);
+  return compare([], { ...before, stages: old }, { ...after, stages });
 }
 
 export function patchOfLinked(before: AppDefinition, after: AppDefinition): Patch {

@@ -1,5 +1,6 @@
 import type { AppDefinition } from "../app/definition.ts";
 import type { Stage } from "../app/stage.ts";
+import { once } from "../memoize.ts";
 import { byUid } from "./parts.ts";
 import { sameJson } from "./same-json.ts";
 
@@ -33,7 +34,10 @@ function reuseWithinStage(previous: Stage, next: Stage): Stage {
 
 function keptList<T extends { uid: string }>(previous: T[], next: T[], keep: (old: T, item: T) => T = kept): T[] {
   if (previous === next) return previous;
-  const known = byUid(previous);
-  const items = next.map((item) => keep(known.get(item.uid) ?? item, item));
+  const known = once(() => byUid(previous));
+  const items = next.map((item, index) => {
+    const old = previous[index]?.uid === item.uid ? previous[index] : known().get(item.uid);
+    return old && old !== item ? keep(old, item) : item;
+  });
   return items.length === previous.length && items.every((item, index) => item === previous[index]) ? previous : items;
 }

@@ -1,8 +1,11 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import type { AppDefinition } from "../../shared/app/definition.ts";
 import { validate } from "../../shared/app/validate.ts";
 import { connect } from "../../shared/change/gestures/connect.ts";
 import { edited, link, pipeline } from "../../shared/change/gestures/testing/pipeline.ts";
-import { editGoal } from "../../shared/change/testing/sample-app.ts";
+import { randomEditing } from "../../shared/change/testing/random-editing.ts";
+import { editGoal, sampleApp } from "../../shared/change/testing/sample-app.ts";
 import type { StageLog } from "../../shared/run/run.ts";
 import { EMPTY_RUN_VIEW, type RunView } from "../../shared/run/run-view.ts";
 import { NO_USAGE } from "../../shared/run/usage.ts";
@@ -42,6 +45,33 @@ describe("redrawing", () => {
   it("keeps a keystroke to its own card", () => {
     const typed = edited(editGoal("enrich", (goal) => `X${goal}`));
     expect(redrawn(drawScene(pipeline(), {}), drawScene(typed, {}))).toEqual(["enrich"]);
+  });
+
+  it("does not so much as draw the other cards and the edges for a keystroke, even one that rewords a problem", () => {
+    const typing = (name: string): AppDefinition => editGoal("enrich", () => `{{${name}}}`)(app);
+    const app = pipeline();
+    const before = drawScene(typing("wron"), { problems: validate(typing("wron")) });
+    const after = drawScene(typing("wrong"), { problems: validate(typing("wrong")) }, before);
+    expect(
+      after.nodes.filter((node) => node.type === "card" && !before.nodes.includes(node)).map(({ id }) => id),
+    ).toEqual(["enrich"]);
+    expect(after.edges).toBe(before.edges);
+  });
+
+  it("gives the scene that drawing afresh gives, whatever was edited", () => {
+    const property = fc.property(fc.constantFrom(pipeline(), sampleApp()), randomEditing, (start, gestures) => {
+      gestures.reduce(
+        (before, gesture) => {
+          const definition = gesture(before.definition);
+          const marks = { problems: validate(definition) };
+          const after = drawScene(definition, marks, before);
+          expect(after).toEqual(drawScene(definition, marks));
+          return after;
+        },
+        drawScene(start, { problems: validate(start) }),
+      );
+    });
+    fc.assert(property, { seed: 1, numRuns: 60 });
   });
 
   it("keeps a run event to its own card", () => {

@@ -3,6 +3,7 @@ import type { AppDefinition } from "../../shared/app/definition.ts";
 import { retouchedStages } from "../../shared/app/retouch.ts";
 import { byUid } from "../../shared/change/parts.ts";
 import { keysOf, own, sameJson } from "../../shared/change/same-json.ts";
+import { once } from "../../shared/memoize.ts";
 import { CARD } from "./card-geometry.ts";
 import { drawCards, retouchCard } from "./draw-cards.ts";
 import { drawEdges } from "./draw-edges.ts";
@@ -61,8 +62,11 @@ function looksAlike(a: Marks, b: Marks): boolean {
  */
 export function reuseRecords<T extends { id: string }>(previous: T[], next: T[]): T[] {
   if (previous === next) return previous;
-  const known = new Map(previous.map((record) => [record.id, record]));
-  const records = next.map((record) => replaceEqualDeep(known.get(record.id), record));
+  const known = once(() => new Map(previous.map((record) => [record.id, record])));
+  const records = next.map((record, index) => {
+    const old = previous[index]?.id === record.id ? previous[index] : known().get(record.id);
+    return replaceEqualDeep(old, record);
+  });
   const isSame = records.length === previous.length && records.every((record, index) => record === previous[index]);
   return isSame ? previous : records;
 }

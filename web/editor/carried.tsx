@@ -12,9 +12,6 @@ import { Guides } from "./guides.tsx";
 // To move one of React Flow's nodes or edges, React and then the browser go over all the others. So React Flow is told
 // only that a drag has begun and where it ended. In between, the dragged nodes are shifted and their edges drawn here.
 
-/** Further than any edge of a drag reaches. */
-const REACH = 1e6;
-
 /** The scene as React Flow holds it during a drag: nothing has moved, and the edges that `Carried` draws are hidden. */
 export function useLifted({ nodes, edges }: Scene, drags: DragStore): Scene {
   const ids = useStore(drags, ({ drag }) => drag?.ids);
@@ -46,8 +43,6 @@ function Step({ drag, nodes, edges }: Scene & { drag: Drag }): ReactNode {
       <Guides {...guides} />
       <ViewportPortal>
         <svg aria-hidden data-carried className="absolute -z-1 size-px overflow-visible">
-          {/* While what is painted here keeps its bounds, the browser need not sort the whole scene into layers again. */}
-          <rect x={-REACH} y={-REACH} width={2 * REACH} height={2 * REACH} fill="transparent" />
           {attached.map(({ id, source, target, data, selected }) => {
             const [from, to] = [source, target].map((end) => positions.get(end) ?? origins.get(end));
             if (!from || !to) return null;

@@ -1,4 +1,13 @@
-import { type Node, Panel, type Rect, useNodes, useReactFlow, useViewport, useViewportStore } from "@xyflow/react";
+import {
+  type Node,
+  Panel,
+  type Rect,
+  useEqualSelector,
+  useNodesStore,
+  useReactFlow,
+  useViewport,
+  useViewportStore,
+} from "@xyflow/react";
 import { memo, type PointerEvent, type ReactNode, useEffect, useMemo, useRef } from "react";
 import { useStore } from "zustand";
 import type { Position } from "../../shared/app/ids.ts";
@@ -16,7 +25,7 @@ const WHEEL = { doubling: 500, line: 25 };
  */
 export const Minimap = memo(function Minimap({ drags }: { drags: DragStore }): ReactNode {
   const flow = useReactFlow();
-  const nodes = useNodes();
+  const nodes = useNodesStore(useEqualSelector(allNodes, sameLayout));
   const positions = useStore(drags, ({ drag }) => (drag?.copies ? undefined : drag?.positions));
   const { picked, others } = useMemo(() => {
     const isPicked = (node: Node): boolean => Boolean(node.selected || node.dragging);
@@ -75,6 +84,16 @@ export const Minimap = memo(function Minimap({ drags }: { drags: DragStore }): R
     </Panel>
   );
 });
+
+function allNodes({ nodes }: { nodes: Node[] }): Node[] {
+  return nodes;
+}
+
+function sameLayout(nodes: Node[], others: Node[]): boolean {
+  const isSame = (a: Node, b?: Node): boolean =>
+    a.position === b?.position && a.measured === b.measured && a.selected === b.selected && a.dragging === b.dragging;
+  return nodes.length === others.length && nodes.every((node, index) => isSame(node, others[index]));
+}
 
 function useViewRect(): Rect {
   const { x, y, zoom } = useViewport();

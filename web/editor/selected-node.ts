@@ -1,4 +1,5 @@
 import type { AppDefinition } from "../../shared/app/definition.ts";
+import { graphOf } from "../../shared/app/graph.ts";
 import { FORM_UID } from "../../shared/change/gestures/link.ts";
 
 export function nodeUidsOf({ stages, notes }: AppDefinition): string[] {
@@ -7,6 +8,8 @@ export function nodeUidsOf({ stages, notes }: AppDefinition): string[] {
 
 /** The uid of the stage, the note or the form that is selected, if it is the only one. */
 export function selectedNode(definition: AppDefinition, selected: ReadonlySet<string>): string | undefined {
-  const uids = nodeUidsOf(definition).filter((uid) => selected.has(uid));
+  const uids = [...selected].filter(
+    (id) => id === FORM_UID || graphOf(definition).byUid.has(id) || definition.notes.some(({ uid }) => uid === id),
+  );
   return uids.length === 1 ? uids[0] : undefined;
 }

@@ -1,13 +1,14 @@
 import { conditionReferences } from "../../language/condition.ts";
+import { memoize } from "../../memoize.ts";
 import type { AppDefinition } from "../definition.ts";
 import { type Field, fieldName } from "../field.ts";
 import { isBlank, readFieldValue } from "../field-value.ts";
 import { fieldsNamedBy } from "../form-input.ts";
-import { graphOf } from "../graph.ts";
 import { didYouMean, nearestName } from "../nearest-name.ts";
 import { FORM } from "../port-source.ts";
 import { typeOf } from "../port-types.ts";
 import type { Problem } from "../problem.ts";
+import type { Stage } from "../stage.ts";
 import { kindOf } from "../stage-kinds.ts";
 import { findUnknownName, formNames } from "../stage-scope.ts";
 import { pathsNamedBy } from "../stage-texts.ts";
@@ -18,9 +19,9 @@ import { error, type Finding, locate, repeatsIn, warning } from "./finding.ts";
 export function fieldProblems(definition: AppDefinition): Problem[] {
   const fields = definition.input_schema;
   const watched = new Map(fields.map((field) => [field.id, fieldsNamedBy(field.show_if ?? "") ?? []]));
-  const named = new Set([...namedByStages(definition), ...[...watched.values()].flat()]);
-  const isUsed = ({ id }: Field): boolean =>
-    named.has(id) || named.has(FORM) || definition.stages.some((stage) => kindOf(stage).mayRead?.(stage, id));
+  const watchers = new Set([...watched.values()].flat());
+  const isUsed = (field: Field): boolean =>
+    watchers.has(field.id) || watchers.has(FORM) || definition.stages.some((stage) => uses(stage, field));
   return fields.flatMap((field, index) => {
     const findings = [
       ...settingFindings(field),
@@ -41,12 +42,14 @@ export function fieldProblems(definition: AppDefinition): Problem[] {
   });
 }
 
-function namedByStages(definition: AppDefinition): string[] {
-  const paths = definition.stages.flatMap(pathsNamedBy);
-  return [
-    ...paths.flatMap(([head = "", next]) => (head === FORM && next ? next : head)),
-    ...graphOf(definition).edges.flatMap((edge) => (edge.kind === "field" ? edge.field.id : [])),
-  ];
+const namedBy = memoize(
+  (stage: Stage) => new Set(pathsNamedBy(stage).map(([head = "", next]) => (head === FORM && next ? next : head))),
+);
+
+function uses(stage: Stage, { id, type }: Field): boolean {
+  const named = namedBy(stage);
+  const takes = type === "file" && stage.artifact_inputs.some(({ from }) => from === `${FORM}.${id}`);
+  return takes || named.has(id) || named.has(FORM) || kindOf(stage).mayRead?.(stage, id) === true;
 }
 
 function* settingFindings(field: Field): Iterable<Finding> {

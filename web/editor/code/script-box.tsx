@@ -2,7 +2,8 @@ import { EditorState } from "@codemirror/state";
 import { clsx } from "clsx";
 import { type ReactNode, useMemo } from "react";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import type { StageOf } from "../../../shared/app/stage.ts";
+import { graphOf } from "../../../shared/app/graph.ts";
+import type { Stage, StageOf } from "../../../shared/app/stage.ts";
 import { formNames, namesInScope } from "../../../shared/app/stage-scope.ts";
 import { useDraft } from "../draft/draft-context.ts";
 import { CodeBox, type CodeBoxProps } from "./code-box.tsx";
@@ -11,11 +12,21 @@ import { SCRIPT_LANGUAGES } from "./script-languages.ts";
 
 const COMPLETION = EditorState.languageData.of(() => [{ autocomplete: completeContext }]);
 
-export function ScriptBox({ stage, className, ...box }: CodeBoxProps & { stage: StageOf<"script"> }): ReactNode {
-  const definition = useDraft((state) => state.content);
+export function ScriptBox({
+  stage: typedIn,
+  className,
+  ...box
+}: CodeBoxProps & { stage: StageOf<"script"> }): ReactNode {
+  const definition = useDraft((state) => state.structure);
+  const stage = graphOf(definition).byUid.get(typedIn.uid) ?? typedIn;
+  const { script_lang } = typedIn;
   const language = useMemo(
-    () => [SCRIPT_LANGUAGES[stage.script_lang], COMPLETION, scriptScope.of(scopeOf(definition, stage))],
-    [definition, stage],
+    () => [
+      SCRIPT_LANGUAGES[script_lang],
+      COMPLETION,
+      scriptScope.of({ language: script_lang, members: membersOf(definition, stage) }),
+    ],
+    [definition, stage, script_lang],
   );
   return (
     <CodeBox
@@ -26,7 +37,7 @@ export function ScriptBox({ stage, className, ...box }: CodeBoxProps & { stage: 
   );
 }
 
-function scopeOf(definition: AppDefinition, stage: StageOf<"script">): ScriptScope {
+function membersOf(definition: AppDefinition, stage: Stage): ScriptScope["members"] {
   const names = namesInScope(definition, stage);
   const item = names.find(({ kind }) => kind === "item");
   const members: ScriptScope["members"] = new Map([
@@ -34,5 +45,5 @@ function scopeOf(definition: AppDefinition, stage: StageOf<"script">): ScriptSco
     ["artifacts", names.filter(({ kind }) => kind === "port")],
   ]);
   if (item) members.set("item", item.members());
-  return { language: stage.script_lang, members };
+  return members;
 }

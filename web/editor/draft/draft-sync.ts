@@ -9,6 +9,8 @@ import { PendingEdits } from "./pending-edits.ts";
 
 /** Gathers the keystrokes or frames of a moment into one request. */
 const BATCH_MS = 40;
+/** The server reads and writes the whole draft for each request, so a large App's are further apart. */
+const BATCH_MS_PER_STAGE = 0.5;
 const RETRY_MS = 2000;
 
 /** The refusals which mean that this person may not edit the App, for now. */
@@ -65,7 +67,7 @@ export class DraftSync {
     this.#pending.add(patch);
     this.#shown = outcome;
     this.#publish();
-    this.#schedule(BATCH_MS);
+    this.#schedule(this.#batchMs);
   }
 
   /** A broadcast, which may come twice, late or out of order. */
@@ -76,12 +78,22 @@ export class DraftSync {
 
   /** Resolves once the server has every edit so far. Rejects when it cannot be reached; the edits are then tried again. */
   async flush(): Promise<void> {
-    while (this.#request || this.#behind || this.#pending.all.length > 0) {
-      this.#request ??= this.#exchange().finally(() => {
-        this.#request = undefined;
-      });
-      await this.#request;
-    }
+    while (this.#isBusy) await this.#nextReply();
+  }
+
+  get #isBusy(): boolean {
+    return this.#request !== undefined || this.#behind || this.#pending.all.length > 0;
+  }
+
+  get #batchMs(): number {
+    return BATCH_MS + BATCH_MS_PER_STAGE * (this.#shown?.stages.length ?? 0);
+  }
+
+  #nextReply(): Promise<void> {
+    this.#request ??= this.#exchange().finally(() => {
+      this.#request = undefined;
+    });
+    return this.#request;
   }
 
   async #exchange(): Promise<void> {
@@ -166,7 +178,12 @@ export class DraftSync {
     this.#scheduled = true;
     this.#ports.later(() => {
       this.#scheduled = false;
-      this.#flushQuietly();
+      if (!this.#isBusy) return;
+      // What is typed meanwhile waits its turn, or steady typing would send one request on the heels of another.
+      this.#nextReply().then(
+        () => this.#isBusy && this.#schedule(this.#behind ? 0 : this.#batchMs),
+        () => {},
+      );
     }, ms);
   }
 

@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { dataToolOf } from "../../../shared/app/data-tools.ts";
 import { idAsWords } from "../../../shared/app/ids.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
@@ -13,8 +13,8 @@ import { TextInput } from "./controls/text-input.tsx";
 import { Spot } from "./layout/spot.tsx";
 import { useEdit } from "./use-edit.ts";
 
-export function StageHeader({ stage }: { stage: Stage }): ReactNode {
-  const stages = useDraft(({ content }) => content.stages);
+export const StageHeader = memo(function StageHeader({ stage }: { stage: Stage }): ReactNode {
+  const stages = useDraft(({ structure }) => structure.stages);
   const saved = useDraft(({ base }) => base);
   const edit = useEdit();
   return (
@@ -43,4 +43,4 @@ export function StageHeader({ stage }: { stage: Stage }): ReactNode {
       </div>
     </Spot>
   );
-}
+});

@@ -19,12 +19,13 @@ const DataToolPanel = lazy(async () => ({ default: (await import("./kinds/data-t
 
 export function StagePanel({ uid }: { uid: string }): ReactNode {
   const stage = useDraft(({ content }) => graphOf(content).byUid.get(uid));
+  const untyped = useDraft(({ structure }) => graphOf(structure).byUid.get(uid));
   const problems = useDraft(useShallow((state) => state.problems.filter(({ place }) => place.stage === uid)));
   const subject = useMemo(() => ({ uid, problems }), [uid, problems]);
-  if (!stage) return null;
+  if (!stage || !untyped) return null;
   return (
     <SubjectContext value={subject}>
-      <PanelFrame header={<StageHeader stage={stage} />}>
+      <PanelFrame header={<StageHeader stage={untyped} />}>
         <PinNotice stage={stage} />
         {panelOf(stage)}
       </PanelFrame>
