@@ -88,11 +88,12 @@ function* undeclaredFindings(
 
 /** A column or a property must come from the code, or from something that the stage takes. */
 function* unmadeFindings(definition: AppDefinition, stage: Script): Iterable<Finding> {
-  const { spellsOutKeys, buildsObjects } = scriptFacts(stage);
+  const { spellsOutKeys, buildsObjects, names } = scriptFacts(stage);
   if (!spellsOutKeys || !stage.artifact_defs.some(({ columns, schema }) => columns ?? schema)) return;
   const given = namesGiven(definition, stage);
+  const handsOn = given !== undefined && given.size > 0 && (names.has("artifacts") || names.has("item"));
   // With neither, all that it can return is an empty list, which fits any columns.
-  if (!given || (given.size === 0 && !buildsObjects)) return;
+  if (!given || (!handsOn && !buildsObjects)) return;
   const supplied = [...definition.input_schema, ...stage.artifact_inputs].map(({ id }) => id);
   const dates = definition.input_schema.some(({ type }) => type === "daterange") ? ["from", "to"] : [];
   const known = new Set([...given, ...[...supplied, ...dates, ...(stage.for_each?.keep_columns ?? [])].map(foldName)]);
