@@ -11,11 +11,11 @@ const WRITE = {
   goal: "Write a one-page brief on {{company}}, with its products and competitors.",
   artifact_defs: [{ id: "brief", title: "Brief", format: "markdown" }],
 };
-const shouting = (port: string) => `export default async (ctx) => ({ text: ctx.artifacts.${port}.toUpperCase() });`;
+const shouting = (method: string) => `export default async (ctx) => ({ text: ctx.artifacts.brief.${method}() });`;
 const SHOUT = {
   id: "shout",
   stage_type: "script",
-  script_code: shouting("breif"),
+  script_code: shouting("toUppercase"),
   artifact_defs: [{ id: "text", format: "markdown" }],
 };
 const DESIGN = {
@@ -100,16 +100,16 @@ test("an App is built, edited and debugged by chat, and so is its artifact", asy
   });
 
   await test.step("debug, and re-run from the failed stage", async () => {
-    const changes = { script_code: shouting("brief") };
+    const changes = { script_code: shouting("toUpperCase") };
     model.script([
       "Acme makes anvils.",
       calling("update_stage", { id: "shout", changes }),
-      "The script misspells its input.",
+      "The script misspells a method.",
     ]);
     await page.getByRole("link", { name: "Run", exact: true }).click();
     await page.getByRole("button", { name: "Run", exact: true }).click();
     await page.getByRole("button", { name: "Debug in chat" }).click();
-    await expect(messages).toContainText("The script misspells its input.");
+    await expect(messages).toContainText("The script misspells a method.");
     expect(model.requests[1]?.prompt).toMatch(/script_error.*Acme makes anvils/s);
     await review.getByRole("button", { name: "Approve" }).click();
     await page.getByRole("link", { name: "Re-run from the failed stage" }).click();
