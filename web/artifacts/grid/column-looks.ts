@@ -22,9 +22,11 @@ function widthOf(text: string): number {
   return (start.length + (start.match(/[\u1100-\uffff]/g)?.length ?? 0)) * CHARACTER_WIDTH;
 }
 
-/** Judged from the first rows alone, so that columns hold still while the rest scroll by. */
+/** Judged from one sample, so that columns hold still. It runs through the table, since a filter may show any part. */
 export function columnLooks({ columns, rows }: Table): ColumnLook[] {
-  const sample = rows.slice(0, SAMPLE_ROWS);
+  const stride = Math.ceil(rows.length / SAMPLE_ROWS);
+  const spread = Array.from({ length: SAMPLE_ROWS - 1 }, (_, at) => rows[(at + 1) * stride] ?? []);
+  const sample = stride > 1 ? [...rows.slice(0, SAMPLE_ROWS), ...spread] : rows;
   return columns.map((name, at) => {
     const cells = sample.map((row) => row[at] ?? "").filter(Boolean);
     const isMoney = hasCents(cells);

@@ -138,7 +138,10 @@ function Cell({ look, text, mark }: { look: ColumnLook; text: string; mark: RegE
     );
   }
   const trigger = (
-    <button type="button" className="block w-full truncate text-left">
+    <button
+      type="button"
+      className={clsx("block w-full truncate", look.isNumeric ? "text-right tabular-nums" : "text-left")}
+    >
       {line}
     </button>
   );
