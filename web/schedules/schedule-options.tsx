@@ -6,7 +6,7 @@ import { Input } from "../ui/input.tsx";
 import { Labelled } from "../ui/labelled.tsx";
 import { Switch } from "../ui/switch.tsx";
 
-export interface Options {
+interface Options {
   /** As typed. */
   emails: string;
   webhook_url: string;

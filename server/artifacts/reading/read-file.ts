@@ -27,7 +27,7 @@ export interface DocumentText {
 }
 
 /** How a text file's bytes were read, and some of its text by which a person can tell whether that was right. */
-export interface Decoded {
+interface Decoded {
   encoding: string;
   excerpt: string;
 }

@@ -4,6 +4,7 @@ import { tableMark } from "../../../shared/table/cell-value.ts";
 import type { Table } from "../../../shared/table/table.ts";
 import { Button } from "../../ui/button.tsx";
 import { Checkbox } from "../../ui/checkbox.tsx";
+import { LiveDateBox } from "../../ui/date-box.tsx";
 import { IconButton } from "../../ui/icon-button.tsx";
 import { Input } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
@@ -163,12 +164,14 @@ function RangeFields({ range, onChange }: { range: Range; onChange: (changes: Co
     <div className="grid grid-cols-2 gap-2">
       {(["from", "to"] as const).map((end) => (
         <Labelled key={end} label={labels[end]} error={faultOfEnd(range[end], range)}>
-          <Input
-            type={isDate ? "date" : "text"}
-            max={isDate ? "9999-12-31" : undefined}
-            value={range[end]}
-            onChange={({ target }) => onChange({ range: { ...range, [end]: target.value } })}
-          />
+          {isDate ? (
+            <LiveDateBox value={range[end]} onChange={(day) => onChange({ range: { ...range, [end]: day } })} />
+          ) : (
+            <Input
+              value={range[end]}
+              onChange={({ target }) => onChange({ range: { ...range, [end]: target.value } })}
+            />
+          )}
         </Labelled>
       ))}
     </div>
