@@ -49,6 +49,8 @@ form.set("file", new File([randomBytes(3_000_000)], "noise.bin"));
 await runner.call("POST", "/api/files", form);
 await user.trpc.accounts.rename.mutate({ name: "Ünï 東京 \\. \\N\t\\" });
 await vi.waitUntil(() => hung.received[0] && receiver.received[0] && model.requests[0], { timeout: 60_000 });
+const unindexed = server.db.selectFrom("unindexed_runs").select("seq");
+await vi.waitUntil(async () => !(await unindexed.executeTakeFirst()), { timeout: 60_000 });
 await sql`create table another_programs (id integer)`.execute(server.db);
 
 const backedUp = await runStagecraft(["backup", path], EMBEDDED);
