@@ -283,7 +283,7 @@ class Printer(io.TextIOBase):
         return len(text)
 
 
-class Declared(dict):
+class Declared(dict[str, Any]):
     """Fields or ports. `get` gives nothing for one that was left blank, and refuses one that does not exist."""
 
     def __init__(self, values: Message, declared: list[str], refusal: str) -> None:
@@ -291,7 +291,7 @@ class Declared(dict):
         self._declared = declared
         self._refusal = refusal
 
-    def get(self, key: str, default: object = None) -> object:
+    def get(self, key: str, default: Any = None) -> Any:
         if key not in self and key not in self._declared and re.fullmatch(r"[a-z][a-z0-9_]*", str(key)):
             message = f'{self._refusal} "{key}".'
             raise LookupError(message)
