@@ -349,8 +349,8 @@ pairTest(
     await typeAt(other, "End", " Not stored.");
     await user.rest("DELETE", `/api/apps/${draft.app_id}`);
     release();
-    await expect(page.getByRole("alert")).toContainText("It was archived. All your edits were stored.");
-    await expect(other.getByRole("alert")).toContainText("It was archived or deleted");
+    await expect(page.getByRole("alert")).toContainText("The App was archived. All your edits were stored.");
+    await expect(other.getByRole("alert")).toContainText("The App was archived or deleted");
     await other.reload();
     await expectUnsaved(other, "Not stored.");
     await button(page, "Restore").click();

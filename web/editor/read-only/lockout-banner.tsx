@@ -19,7 +19,7 @@ export function LockoutBanner({ lockout }: { lockout: Lockout }): ReactNode {
     <div role="alert" className="flex flex-wrap items-center gap-2 border-b bg-warning-soft px-4 py-1.5 text-warning">
       <Lock size={14} className="shrink-0" />
       <p className="min-w-48 flex-1">
-        <b className="font-semibold">You can no longer edit this App.</b> {reasonFor(lockout, app)}{" "}
+        <b className="font-semibold">The draft is now read-only.</b> {reasonFor(lockout, app)}{" "}
         {edits.length > 0 ? "Your last edits were not stored." : "All your edits were stored."}
       </p>
       <UnsentEdits edits={edits} definition={definition} />
@@ -54,6 +54,8 @@ function reasonFor(lockout: Lockout, { owner, can }: App): string {
       return `You are no longer one of its editors. Ask ${owner.name} to add you again.`;
     case "not_found":
       // The server tells nobody but the owner that an App which they cannot see exists.
-      return can.own ? "It was archived." : `It was archived or deleted, or ${owner.name} stopped sharing it with you.`;
+      return can.own
+        ? "The App was archived."
+        : `The App was archived or deleted, or ${owner.name} stopped sharing it with you.`;
   }
 }
