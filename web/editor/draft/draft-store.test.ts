@@ -170,3 +170,28 @@ test("problems keep their identity while they last, and a move leaves the conten
   me.actions.edit(editGoal("enrich", (goal) => `${goal} {{missing}}`));
   expect(me.store.getState().problems.filter((problem) => !problems.includes(problem))).toHaveLength(1);
 });
+
+test("typing leaves the structure alone, and any other edit renews it", async () => {
+  const { me } = await twoEditors();
+  const { structure } = me.store.getState();
+  type(me, "!");
+  expect(me.store.getState().structure).toBe(structure);
+  me.actions.edit(setStage("find", { retries: 2 }));
+  expect(me.store.getState().structure).toBe(me.actions.current());
+});
+
+test.each([
+  ["waits before it is sent", false, /a$/],
+  ["is sent at once to someone who must have it stored", true, /ab$/],
+])("what is typed while a request is out %s", async (_, flushes, stored) => {
+  const world = new DraftWorld(app);
+  const me = await world.open();
+  type(me, "a");
+  await world.deliver(0);
+  type(me, "b");
+  if (flushes) void me.actions.flush();
+  await world.settleNetwork();
+  expect(goalOf(world.definition, "enrich")).toMatch(stored);
+  await world.settle();
+  expect(goalOf(world.definition, "enrich")).toMatch(/ab$/);
+});

@@ -40,6 +40,7 @@ export class DraftWorld {
   readonly #revisions: Revision[] = [];
   readonly #tabs = new Set<DraftSync>();
   readonly #inFlight: ((fate: Fate) => void)[] = [];
+  readonly #timers = new WeakSet<object>();
 
   /** By default few revisions are kept, so that a tab that falls behind soon needs a snapshot. */
   constructor(base: AppDefinition, revisionsKept = 6) {
@@ -56,7 +57,10 @@ export class DraftWorld {
       capabilities: { script_langs: ["node"], skills: [] },
       outbox: new Outbox(storage, { userId: "user", appId: "app" }, () => {}),
       send: (request) => this.#send(sync, overTheWire(request)),
-      later: (task) => this.#inFlight.push(task),
+      later: (task) => {
+        this.#timers.add(task);
+        this.#inFlight.push(task);
+      },
       onRefused: (message) => refusals.push(message),
       lockoutOf: () => undefined,
       onFailure: () => {},
@@ -83,6 +87,12 @@ export class DraftWorld {
   /** To the editors, a save is a revision without a patch. */
   save(): void {
     this.#broadcast({ revision: this.#revisions.length + 1, edit_id: null, patch: null });
+  }
+
+  /** Delivers all that the network holds, while no time passes. */
+  async settleNetwork(): Promise<void> {
+    const next = (): number => this.#inFlight.findIndex((waiting) => !this.#timers.has(waiting));
+    while (next() >= 0) await this.deliver(next());
   }
 
   async settle(): Promise<void> {
