@@ -187,3 +187,13 @@ test("a column that a script written by hand does not return stays an error unti
   );
   await expect(card(page, "Drop customers")).toHaveAccessibleName("Drop customers");
 });
+
+test("an imported script that reads a missing field says so before it runs, and fails", async ({ page, user }) => {
+  const script_code = 'export default (ctx) => ({ text: "Hello " + ctx.input.name?.trim() });';
+  const stages = [{ id: "greet", stage_type: "script", script_lang: "node", script_code, artifact_defs: TEXT }];
+  const { body } = await user.rest("POST", "/api/apps/import", { name: "Greeter", stages });
+  await page.goto(`/apps/${body.id}/run`);
+  await expect(page.getByText("This version has 1 error")).toBeVisible();
+  await page.getByRole("button", { name: "Run", exact: true }).click();
+  await expect(page.getByText('The form has no field "name".').first()).toBeVisible();
+});

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { Problem } from "../../shared/app/problem.ts";
 import type { APP_FACTS } from "../../shared/app/tolerated-keys.ts";
-import { isError, validate } from "../../shared/app/validate.ts";
+import { isError, isLatent, validate } from "../../shared/app/validate.ts";
 import type { Actor } from "../rpc/actor.ts";
 import { issueSchema } from "../rpc/issue-schema.ts";
 import { loadDefinition } from "../versions/load-definition.ts";
@@ -71,6 +71,6 @@ export async function getApp({ db, actor, capabilities }: Caller, appId: string)
     ...factsOf(app, actor),
     ...definition,
     editors: editors.map(({ email }) => email),
-    warnings: validate(definition, capabilities).filter((problem) => !isError(problem)),
+    warnings: validate(definition, capabilities).filter((problem) => !isError(problem) || isLatent(problem)),
   };
 }

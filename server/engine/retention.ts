@@ -4,6 +4,7 @@ import { pruneMeters } from "../apps/link-meters.ts";
 import { pruneBlobs } from "../artifacts/prune-blobs.ts";
 import type { Database, Db } from "../db/database.ts";
 import { sweep } from "../db/sweep.ts";
+import { pruneDiscards } from "../versions/draft-discards.ts";
 import { cancelRun } from "./end-run.ts";
 import { wakeStrandedStages } from "./recovery.ts";
 
@@ -139,6 +140,7 @@ export async function pruneExpired(db: Db, stopping: AbortSignal): Promise<void>
     pruneArchivedApps,
     wakeStrandedStages,
     pruneLogs,
+    pruneDiscards,
     pruneUploads,
     pruneMeters,
     pruneBlobs,

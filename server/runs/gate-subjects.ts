@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import Papa from "papaparse";
 import { z } from "zod";
 import type { Format } from "../../shared/app/data-type.ts";
 import { inOneLine, labelOf, runLabelShape } from "../../shared/run/run-title.ts";
@@ -71,10 +72,7 @@ function excerptOf({ format, bytes }: Shown): string {
   if (!bytes) return "";
   const text = readableStart(format, bytes);
   const listed = (values: string[]): string => inOneLine(values.filter(Boolean).join(", "), LONGEST_EXCERPT);
-  if (format === "csv") {
-    const cells = text.split("\r\n")[1]?.match(/"(?:[^"]|"")*"?|[^,]+/g) ?? [];
-    return listed(cells.map((cell) => cell.replace(/^"|"$/g, "").replaceAll('""', '"')));
-  }
+  if (format === "csv") return listed(Papa.parse<string[]>(text, { delimiter: ",", preview: 2 }).data[1] ?? []);
   // It is stored with one value a line.
   if (format === "json")
     return listed(text.split("\n").map((line) => line.replace(/^\s*(".*?": )?["[\]{}]*|["[\]{},]{0,3}$/g, "")));

@@ -111,10 +111,16 @@ it("passes a long table in and out whole, and names a late row's fault by its nu
   );
 });
 
-it("fails a read of a field that the form lacks, unless the code has a fallback for it", async () => {
-  const blank = await run('return { out: [typeof ctx.input["ic" + "p"], ctx.input.region ?? "north"] };', [OUT]);
-  expect(blank.out).toEqual({ format: "json", value: ["undefined", "north"] });
-  await expect(run('return { out: "Hello " + ctx.input.name };', [OUT])).rejects.toThrow(
-    'The form has no field "name".',
-  );
+it("gives undefined for a field left blank, and for no other", async () => {
+  const blank = await run('return { out: [typeof ctx.input["ic" + "p"], "region" in ctx.input] };', [OUT]);
+  expect(blank.out).toEqual({ format: "json", value: ["undefined", false] });
+});
+
+it.each([
+  '"Hello " + ctx.input.name',
+  '"Hello " + ctx.input.name?.trim()',
+  'ctx.input.name === "gold" ? 20 : 0',
+  'ctx.input.name ?? "you"',
+])("fails %s when the form lacks that field", async (expression) => {
+  await expect(run(`return { out: ${expression} };`, [OUT])).rejects.toThrow('The form has no field "name".');
 });

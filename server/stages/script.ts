@@ -1,8 +1,7 @@
 import type { StageOf } from "../../shared/app/stage.ts";
 import { connectsOf, skillIdsOf } from "../../shared/app/stage-skills.ts";
-import { type ScriptGroup, scriptFacts } from "../../shared/language/script.ts";
 import { restoreHeader } from "../../shared/table/restore-header.ts";
-import type { DeclaredKeys, SandboxSession } from "../sandbox/sandbox.ts";
+import type { SandboxSession } from "../sandbox/sandbox.ts";
 import { itemValue } from "./item-value.ts";
 import { ScriptCalls } from "./script-calls.ts";
 import { scriptOutputs } from "./script-outputs.ts";
@@ -27,7 +26,10 @@ export async function runScriptStage(
         input: context.input,
         ...scriptPorts(ports),
         item: looped && itemValue(looped),
-        declared: declaredKeys(context),
+        declared: {
+          input: context.definition.input_schema.map(({ id }) => id),
+          artifacts: context.stage.artifact_inputs.map(({ id }) => id),
+        },
         signal: context.signal,
         print: (text) => prints.add(text),
         recording: hasTools ? calls : undefined,
@@ -44,17 +46,6 @@ export async function runScriptStage(
     prints.flush();
     await calls.settled();
   }
-}
-
-/** A read for which the code has its own fallback gives what its author meant, whatever a stored version declares. */
-function declaredKeys({ definition, stage }: StageContext<StageOf<"script">>): DeclaredKeys {
-  const { references, added } = scriptFacts(stage);
-  const keysOf = (group: ScriptGroup, parts: { id: string }[]): string[] => [
-    ...parts.map(({ id }) => id),
-    ...references.flatMap((read) => (read.group === group && read.hasFallback ? read.name : [])),
-    ...added,
-  ];
-  return { input: keysOf("input", definition.input_schema), artifacts: keysOf("artifacts", stage.artifact_inputs) };
 }
 
 function withHeaders(outputs: StageOutputs, { ports }: StageContext): StageOutputs {

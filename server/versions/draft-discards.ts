@@ -32,7 +32,6 @@ export function discardDraft(
     }
     const definition = await loadDefinition(trx, appId, draft.base_version);
     const id = sameJson(definition, draft.definition) ? null : newId("discard");
-    await trx.deleteFrom("draft_discards").where("app_id", "=", appId).where("created_at", "<", KEPT_SINCE).execute();
     if (id) {
       const { authors, base_version } = draft;
       const held = { definition: storableJson(draft.definition), open_merges: storableJson(draft.open_merges) };
@@ -44,6 +43,10 @@ export function discardDraft(
     await writeDraft(trx, { ...draft, definition, authors: [], open_merges: [] });
     return { patch: patchBetween(draft.definition, definition), id };
   });
+}
+
+export async function pruneDiscards(db: Db): Promise<void> {
+  await db.deleteFrom("draft_discards").where("created_at", "<", KEPT_SINCE).execute();
 }
 
 /** Merges a discard into the draft as it is now, and returns what that changed. A second time changes nothing. */

@@ -17,6 +17,16 @@ interface Definition {
 const FUNCTIONS = /^(Function(Declaration|Expression|Definition)|ArrowFunction|LambdaExpression|MethodDeclaration)$/;
 const COMMENTS = /Comment$/;
 
+/** Following variables can take time that grows with the square of a script. */
+const STEPS_PER_CHARACTER = 5;
+const LEAST_STEPS = 100_000;
+let stepsLeft = 0;
+
+function spend(steps: number): void {
+  stepsLeft -= steps;
+  if (stepsLeft < 0) throw new RangeError("The script takes too long to follow.");
+}
+
 export function isFunction(node: SyntaxNode): boolean {
   return FUNCTIONS.test(node.name) || (node.name === "Property" && node.getChild("ParamList") !== null);
 }
@@ -25,12 +35,14 @@ export function isFunction(node: SyntaxNode): boolean {
 export function childrenOf(node: SyntaxNode | null | undefined): SyntaxNode[] {
   const children: SyntaxNode[] = [];
   for (let child = node?.firstChild; child; child = child.nextSibling) {
+    spend(1);
     if (!COMMENTS.test(child.name)) children.push(child);
   }
   return children;
 }
 
 export function before(node: SyntaxNode | undefined): SyntaxNode | undefined {
+  spend(1);
   const other = node?.prevSibling ?? undefined;
   return other && COMMENTS.test(other.name) ? before(other) : other;
 }
@@ -42,7 +54,10 @@ export function after(node: SyntaxNode | undefined): SyntaxNode | undefined {
 
 export function enclosing(node: SyntaxNode, test: (outer: SyntaxNode) => boolean): SyntaxNode {
   let outer = node.parent ?? node;
-  while (outer.parent && !test(outer)) outer = outer.parent;
+  while (outer.parent && !test(outer)) {
+    spend(1);
+    outer = outer.parent;
+  }
   return outer;
 }
 
@@ -65,7 +80,18 @@ export class ScriptTree {
   readonly #definitions = new Map<string, Definition[]>();
   readonly #mentions = new Map<string, SyntaxNode[]>();
 
-  constructor(language: "node" | "python", code: string) {
+  /** What `inspect` makes of the script. Nothing if that takes too many steps, or more stack than there is. */
+  static read<T>(language: "node" | "python", code: string, inspect: (tree: ScriptTree) => T): T | undefined {
+    stepsLeft = LEAST_STEPS + code.length * STEPS_PER_CHARACTER;
+    try {
+      return inspect(new ScriptTree(language, code));
+    } catch (error) {
+      if (error instanceof RangeError) return undefined;
+      throw error;
+    }
+  }
+
+  private constructor(language: "node" | "python", code: string) {
     this.isPython = language === "python";
     this.#code = code;
     const cursor = (this.isPython ? python : javascript).parse(code).cursor();
@@ -102,18 +128,21 @@ export class ScriptTree {
   /** Where a variable is used. Nothing when it is given another value, as its uses may then mean either. */
   usesOf(definition: SyntaxNode): SyntaxNode[] | undefined {
     const name = this.text(definition);
-    const scope = this.#definitions.get(name)?.find(({ node }) => isSame(node, definition))?.scope;
-    if (!scope || this.#definitions.get(name)?.filter((other) => isSame(other.scope, scope)).length !== 1)
-      return undefined;
-    const uses = (this.#mentions.get(name) ?? []).filter((use) => isSame(this.#inSight(use)[0]?.node, definition));
-    const isShared = this.#mentions.get(name)?.some(({ parent }) => parent?.name === "ScopeStatement");
+    const [definitions, mentions] = [this.#definitions.get(name) ?? [], this.#mentions.get(name) ?? []];
+    spend(definitions.length + mentions.length);
+    const scope = definitions.find(({ node }) => isSame(node, definition))?.scope;
+    if (!scope || definitions.filter((other) => isSame(other.scope, scope)).length !== 1) return undefined;
+    const uses = mentions.filter((use) => holds(scope, use) && isSame(this.#inSight(use)[0]?.node, definition));
+    const isShared = mentions.some(({ parent }) => parent?.name === "ScopeStatement");
     return isShared || uses.some((use) => use.name === "VariableDefinition" || isAssigned(use)) ? undefined : uses;
   }
 
   /** The innermost first. */
   #inSight(variable: SyntaxNode): Definition[] {
-    return (this.#definitions.get(this.text(variable)) ?? [])
-      .filter(({ scope }) => scope.from <= variable.from && variable.to <= scope.to)
+    const definitions = this.#definitions.get(this.text(variable)) ?? [];
+    spend(1 + definitions.length);
+    return definitions
+      .filter(({ scope }) => holds(scope, variable))
       .sort(
         (a, b) =>
           a.scope.to - a.scope.from - (b.scope.to - b.scope.from) || Number(!a.scope.parent) - Number(!b.scope.parent),
@@ -135,13 +164,17 @@ export function isAssigned(node: SyntaxNode): boolean {
     case "UpdateStatement":
       return !before(node);
     case "AssignStatement":
-      return parent.getChildren("AssignOp").some(({ from }) => from >= node.to);
+      return childrenOf(parent).some(({ name, from }) => name === "AssignOp" && from >= node.to);
     case "ForOfSpec":
     case "ForInSpec":
       return before(node)?.name === "(";
     default:
       return false;
   }
+}
+
+function holds(outer: SyntaxNode, inner: SyntaxNode): boolean {
+  return outer.from <= inner.from && inner.to <= outer.to;
 }
 
 function append<T>(lists: Map<string, T[]>, key: string, item: T): void {

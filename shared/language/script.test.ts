@@ -22,6 +22,7 @@ describe("JavaScript", () => {
     ["const { input, artifacts: ports } = ctx; input.a; ports.b", "input.a artifacts.b"],
     ["const x = 1, form = ctx.input ?? {}; form.a; 'b' in form", "input.a input.b"],
     ["function greet(form) { return form.a } greet(ctx.input); greet(ctx.input)", "input.a"],
+    ["const form = { b: 1, ...ctx.input }; form.a + form.b; ctx.input.c ??= 2", "input.a input.c"],
     ["const count = ({ artifacts }) => artifacts.a; count(ctx)", "artifacts.a"],
     ["rows.map(() => { return { z: ctx.input.a } }); const b = 1; return { b, 'c': 2 }", "input.a result.b result.c"],
   ])("sees the names in %s", (body, names) => expect(named(inNode(body))).toBe(names));
@@ -33,7 +34,8 @@ describe("JavaScript", () => {
     "const other = { m(ctx) { return ctx.input.a } }; other.ctx.input.b; ctx.item.input.c",
     "let form = ctx.input; form = other; form.a",
     "let form = ctx.input; ({ form } = other); form.a",
-    "ctx.input.a = 1; ctx.input.b ??= 2; ctx.input.a + ctx.input.b",
+    "ctx.input.a = 1; ctx.input.a",
+    "const form = { ...defaults, ...ctx.input }; form.a",
     "Object.assign(ctx.input, defaults); ctx.input.a",
     "ctx.input = { ...ctx.input, a: 1 }; ctx.input.a",
     "ctx.input.hasOwnProperty(key); ctx.input[key]; ctx.input['a' + key]; const { [key]: value } = ctx.input",
@@ -64,6 +66,7 @@ describe("Python", () => {
     ['ctx.input.get("a", 1)\n"b" in ctx.input\n"c" not in ctx.input', "input.a input.b input.c"],
     ["f\"Hello {ctx.input['a']}\"", "input.a"],
     ['form: dict = ctx.input or {}\nprint(form["a"], form=1)', "input.a"],
+    ['form = {"b": 1, **ctx.input}\nform.get("a", form["b"])', "input.a"],
     ['def greet(form):\n    return form["a"]\ngreet(ctx.input)', "input.a"],
     ['[row for row in ctx.artifacts["a"]]\nreturn {"b": 1, "c": {"d": 2}}', "artifacts.a result.b result.c"],
   ])("sees the names in %s", (body, names) => expect(named(inPython(body))).toBe(names));
@@ -82,4 +85,17 @@ describe("Python", () => {
 
 it("parses a text once, whichever stage holds it", () => {
   expect(scriptFacts(inNode("ctx.input.once"))).toBe(scriptFacts(inNode("ctx.input.once")));
+});
+
+it.each([
+  `function f(c) { c.input.a } ${"{ const ctx = 1; }".repeat(2500)} ${"f(ctx);".repeat(5000)}`,
+  `function f(c) { c.input.a } f(${"ctx,".repeat(20_000)} 1)`,
+  `const a0 = ctx.input; ${Array.from({ length: 4000 }, (_, n) => `const a${n + 1} = a${n};`).join("")} a4000.a`,
+])("gives up on a script that is too tangled, and then promises nothing (%#)", (body) => {
+  expect(scriptFacts(inNode(body)).hidden).toContain("input");
+});
+
+it("follows a long script that passes its context around", () => {
+  const helpers = Array.from({ length: 100 }, (_, n) => `function f${n}(ctx) { return ctx.input.a } f${n}(ctx);`);
+  expect(scriptFacts(inNode(helpers.join("\n"))).references).toHaveLength(100);
 });

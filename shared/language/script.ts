@@ -20,8 +20,6 @@ export interface ScriptReference extends Word {
   group: ScriptGroup;
   /** It also names a variable, as in `const { region } = ctx.input`. */
   isShorthand?: boolean;
-  /** The script expects that it may have no value, as in `ctx.input.region ?? "north"`. */
-  hasFallback?: boolean;
 }
 
 /** What can be told of a script without running it. It claims only what is certain. */
@@ -48,6 +46,8 @@ interface Script {
 
 /** A longer script would hold up typing. It is left to the run, which refuses the same reads. */
 const LONGEST_PARSED = 100_000;
+/** Each is followed by recursion. */
+const MOST_ALIASES = 200;
 const MOST_REMEMBERED = 100;
 const bySource = new Map<string, ScriptFacts>();
 const byStage = new WeakMap<Script, ScriptFacts>();
@@ -76,10 +76,9 @@ export function renameInScript(script: Script, group: ScriptGroup, from: string,
 }
 
 function readScript({ script_lang, script_code }: Script): ScriptFacts {
-  const tree = script_code.length > LONGEST_PARSED ? undefined : new ScriptTree(script_lang, script_code);
-  const entry = tree && !tree.nodes.some(({ type }) => type.isError) ? entryOf(tree) : undefined;
-  if (!tree || !entry) {
-    return {
+  const parsed = script_code.length <= LONGEST_PARSED && ScriptTree.read(script_lang, script_code, factsOf);
+  return (
+    parsed || {
       references: [],
       hidden: new Set(["input", "artifacts", "result"]),
       added: new Set(),
@@ -87,8 +86,13 @@ function readScript({ script_lang, script_code }: Script): ScriptFacts {
       strings: new Set(script_code.split(/["'`]/)),
       spellsOutKeys: false,
       buildsObjects: true,
-    };
-  }
+    }
+  );
+}
+
+function factsOf(tree: ScriptTree): ScriptFacts | undefined {
+  const entry = tree.nodes.some(({ type }) => type.isError) ? undefined : entryOf(tree);
+  if (!entry) return undefined;
   const flow = new ContextFlow(tree);
   const [parameter] = itemsOf(entry.getChild("ParamList"));
   if (parameter) flow.bind(parameter, "ctx");
@@ -149,14 +153,18 @@ function isObject({ name }: SyntaxNode): boolean {
 
 /** Nothing unless every key is written out. */
 function resultKeys(tree: ScriptTree, object: SyntaxNode): ScriptReference[] | undefined {
-  if (!isObject(object)) return undefined;
+  const keys = isObject(object) ? keysOf(tree, object) : [undefined];
+  return keys.every((key) => key !== undefined) ? keys.map((key) => ({ ...key, group: "result" })) : undefined;
+}
+
+/** `undefined` stands for a spread, or a key that is computed. */
+function keysOf(tree: ScriptTree, object: SyntaxNode): ((Word & { isShorthand: boolean }) | undefined)[] {
   const entries = childrenOf(object).filter((node) => node.name !== "}" && /^[{,]$/.test(before(node)?.name ?? ""));
-  const keys = entries.map((entry): ScriptReference | undefined => {
+  return entries.map((entry) => {
     const key = tree.isPython ? entry : childrenOf(entry)[0];
     const word = (after(key)?.name ?? ":") === ":" ? tree.word(key) : undefined;
-    return word && { ...word, group: "result", isShorthand: !after(key) };
+    return word && { ...word, isShorthand: !after(key) };
   });
-  return keys.every((key) => key !== undefined) ? keys : undefined;
 }
 
 /** Functions whose results have keys that come from data. */
@@ -206,6 +214,10 @@ class ContextFlow {
 
   bind(target: SyntaxNode, held: Held): void {
     if (this.#bound.has(target.from)) return;
+    if (this.#bound.size >= MOST_ALIASES) {
+      mark(this.altered, held);
+      return;
+    }
     this.#bound.add(target.from);
     if (target.name === "ObjectPattern") {
       for (const property of target.getChildren("PatternProperty")) this.#destructure(property, held);
@@ -222,7 +234,7 @@ class ContextFlow {
     const isShorthand = next?.name !== ":";
     const target = isShorthand ? key : renamed;
     if (!word || !target) mark(this.hidden, held);
-    else if (held !== "ctx") this.#read(held, word, { isShorthand, hasFallback: property.getChild("Equals") !== null });
+    else if (held !== "ctx") this.#read(held, word, isShorthand);
     else if (word.name === "input" || word.name === "artifacts") this.bind(target, word.name);
   }
 
@@ -242,8 +254,9 @@ class ContextFlow {
       if (target && isPlain) this.bind(target, held);
       else mark(this.hidden, held);
     } else if (parent.name === "BinaryExpression" && previous?.name === "in" && held !== "ctx") {
-      this.#read(held, tree.word(childrenOf(parent)[0]), { hasFallback: true });
-    } else mark(this.hidden, held);
+      this.#read(held, tree.word(childrenOf(parent)[0]));
+    } else if (/^(\.\.\.|\*\*)$/.test(tree.text(previous)) && held !== "ctx") this.#spread(node, held);
+    else mark(this.hidden, held);
   }
 
   /** As in `ctx.input ?? {}`. */
@@ -258,22 +271,26 @@ class ContextFlow {
     if (held === "ctx") {
       if (!word) mark(this.hidden, held);
       else if (word.name === "input" || word.name === "artifacts") this.#follow(member, word.name);
-    } else if (isAssigned(member)) {
+    } else if (isAssigned(member) && !/^.+=$/.test(tree.text(after(member)))) {
       if (word) this.added.add(word.name);
       else mark(this.altered, held);
     } else if (!tree.isPython || !isAttribute) {
       if (word && !tree.isPython && word.name in Object.prototype) mark(this.hidden, held);
-      else this.#read(held, word, { hasFallback: !tree.isPython && this.#isTested(member) });
+      else this.#read(held, word);
     } else if (word?.name === "get" || word?.name === "pop") {
       const [key] = after(member)?.name === "ArgList" ? itemsOf(after(member)) : [];
-      this.#read(held, tree.word(key), { hasFallback: true });
+      this.#read(held, tree.word(key));
     } else mark(word?.name === "update" || word?.name === "setdefault" ? this.altered : this.hidden, held);
   }
 
-  #isTested(node: SyntaxNode): boolean {
-    const isOperator = (other: SyntaxNode | undefined): boolean =>
-      /^(\?[?.]?|\|\||&&|[=!]==?|!|typeof)$/.test(this.#tree.text(other));
-    return isOperator(before(node)) || isOperator(after(node)) || node.parent?.parent?.name === "IfStatement";
+  /** As in `{ greeting: "Hello", ...ctx.input }`. The copy has the same keys, and those written beside them. */
+  #spread(node: SyntaxNode, group: ScriptGroup & Held): void {
+    this.hidden.add(group);
+    const object = this.#tree.isPython ? node.parent : node.parent?.parent;
+    const others = object && isObject(object) ? keysOf(this.#tree, object) : [];
+    if (!object || others.filter((key) => !key).length !== 1) return;
+    for (const key of others) if (key) this.added.add(key.name);
+    this.#follow(object, group);
   }
 
   /** A function of the script's own is followed when each of its calls passes the same thing there. */
@@ -289,6 +306,7 @@ class ContextFlow {
       return;
     }
     const parameter = itemsOf(own.getChild("ParamList"))[index];
+    if (parameter && this.#bound.has(parameter.from)) return;
     const passesTheSame = (call: SyntaxNode): boolean => {
       const given = after(call)?.name === "ArgList" ? itemsOf(after(call))[index] : undefined;
       return (
@@ -305,8 +323,8 @@ class ContextFlow {
     return first ? this.#rootOf(first) : this.#tree.definitionOf(expression);
   }
 
-  #read(group: ScriptGroup, word: Word | undefined, how: Pick<ScriptReference, "isShorthand" | "hasFallback">): void {
-    if (word) this.reads.push({ ...word, group, ...how });
+  #read(group: ScriptGroup, word: Word | undefined, isShorthand = false): void {
+    if (word) this.reads.push({ ...word, group, isShorthand });
     else this.hidden.add(group);
   }
 }

@@ -24,6 +24,7 @@ test.each<[string, FormInput, string[], string | null]>([
   ["defaults are the last resort", DEFAULTS, [], "Very formal · Count: 10"],
   ["a tick is its label", { urgent: true }, [], "Urgent"],
   ["a credential is left out", { api_key: "sk-123" }, [], null],
+  ["so is a key under any name", { client: `sk-${"aB3".repeat(9)}`, count: 3 }, [], "Count: 3"],
 ])("%s", (_, input, names, title) => {
   const files = names.map((name) => ({ id: name, name, size: 1 }));
   expect(titleOf(FIELDS, input, files)).toBe(title);

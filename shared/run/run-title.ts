@@ -33,7 +33,10 @@ const RANKS: Record<Exclude<FieldType, "file">, number> = {
   boolean: 5,
 };
 
-const CREDENTIAL = /\b(pass ?(word|phrase|code)|secret|(api|access|private) ?key|token|pin|cvv|cvc)\b/i;
+const CREDENTIAL =
+  /\b(pass ?(word|phrase|code)|secret|credential|(api|access|private) ?key|token|pin|cvv|cvc|card number)s?\b/i;
+/** One word with a digit, letters in both cases, and twenty of them in a row. */
+const API_KEY = /^(?=.*\d)(?=.*[a-z])(?=.*[A-Z])(?=.*[a-zA-Z\d]{20})[\w-]+$/;
 
 export function describeAnswer(field: Field, value: Json): string {
   if (typeof value === "boolean") return value ? "Yes" : "No";
@@ -57,7 +60,8 @@ export function tellingAnswers(fields: readonly Field[], input: FormInput): Tell
     const value = Object.hasOwn(input, field.id) ? input[field.id] : undefined;
     if (field.type === "file" || value === undefined || value === false) return [];
     const isTyped = field.type === "text" || field.type === "textarea" || field.type === "number";
-    if (isTyped && CREDENTIAL.test(`${fieldName(field)} ${field.id.replaceAll("_", " ")}`)) return [];
+    const name = `${fieldName(field)} ${field.id.replaceAll("_", " ")}`;
+    if (isTyped && (CREDENTIAL.test(name) || API_KEY.test(String(value)))) return [];
     return [{ field, words: value === true ? fieldName(field) : describeAnswer(field, value) }];
   });
 }

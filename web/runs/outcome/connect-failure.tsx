@@ -46,7 +46,7 @@ export function ConnectFailure({ run, error, onRetry }: ConnectFailureProps): Re
           <Notice tone="success">Your connects are ready.</Notice>
         )}
         <ErrorNotice error={fault} />
-        {canMend && app.can.run && (
+        {canMend && (
           <Button variant={isReady ? "primary" : "secondary"} icon={RotateCcw} className="self-start" onClick={retry}>
             Retry
           </Button>

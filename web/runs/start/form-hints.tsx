@@ -55,6 +55,29 @@ export function SkillHints(): ReactNode {
   });
 }
 
+/** Saving refuses errors, but an imported or restored version may hold some. */
+export function ErrorHint(): ReactNode {
+  const app = useApp();
+  const errors = app.warnings.filter(({ severity }) => severity === "error");
+  if (errors.length === 0) return null;
+  const mend = (
+    <Button asChild size="sm">
+      <Link to="/apps/$appId/design" params={{ appId: app.id }}>
+        Open Design
+      </Link>
+    </Button>
+  );
+  return (
+    <Notice
+      tone="danger"
+      title={`This version has ${formatCount(errors.length, "error")}`}
+      action={app.can.edit && mend}
+    >
+      {errors[0]?.message.replaceAll("`", "")} {!app.can.edit && `Ask ${app.owner.name} to mend it.`}
+    </Notice>
+  );
+}
+
 /** Tells an editor who has just come from the canvas that the run will go without their edits. */
 export function UnsavedHint(): ReactNode {
   const app = useApp();

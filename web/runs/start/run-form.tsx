@@ -20,7 +20,7 @@ import { Loading } from "../../ui/loading.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Switch } from "../../ui/switch.tsx";
 import { reachesOutside } from "../reaches-outside.ts";
-import { ModelHint, SkillHints, UnsavedHint } from "./form-hints.tsx";
+import { ErrorHint, ModelHint, SkillHints, UnsavedHint } from "./form-hints.tsx";
 import { describeLost, isOvertaken, StartNotices, useOpenForm } from "./open-form.tsx";
 import { rememberInput } from "./remembered-input.ts";
 
@@ -122,6 +122,7 @@ function FilledForm({ earlier, answersOf, onStarted }: RunFormProps & { earlier:
   return (
     <form ref={ref} noValidate aria-label={`Run ${app.name}`} onSubmit={submit} className="flex flex-col gap-4 p-4">
       {app.description && <p className="wrap-anywhere text-muted">{app.description}</p>}
+      <ErrorHint />
       <ModelHint />
       <SkillHints />
       {readiness && <ConnectNotices subject={subject} readiness={readiness} />}
