@@ -30,7 +30,7 @@ test("a member makes a skill with no JSON and tries its tool, and an admin appro
   await author.getByRole("dialog").getByLabel("price").fill("34");
   await author.keyboard.press("Enter");
   await expect(author.getByRole("dialog").getByRole("status")).toContainText("42");
-  await author.keyboard.press("Escape");
+  await author.getByRole("dialog").getByRole("button", { name: "Close" }).last().click();
   await author.getByRole("button", { name: "Save" }).click();
   await expect(author.getByText("Only your own runs use this edition")).toBeVisible();
   await expectAccessible(author);

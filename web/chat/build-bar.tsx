@@ -1,7 +1,9 @@
 import { useNavigate } from "@tanstack/react-router";
 import { Sparkles } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
+import { z } from "zod";
 import { Button } from "../ui/button.tsx";
+import { useTabState } from "../ui/tab-storage.ts";
 import { useStartChat } from "./use-start-chat.ts";
 
 const INVITATION = "Describe the work you repeat, and get an app for it";
@@ -9,8 +11,11 @@ const INVITATION = "Describe the work you repeat, and get an app for it";
 /** The library's way into the builder. */
 export function BuildBar(): ReactNode {
   const navigate = useNavigate();
-  const [text, setText] = useState("");
-  const start = useStartChat({ build: true }, (chatId) => navigate({ to: "/chat/$chatId", params: { chatId } }));
+  const [text = "", setText] = useTabState("stagecraft.build-bar", z.string());
+  const start = useStartChat({ build: true }, (chatId) => {
+    setText(undefined);
+    return navigate({ to: "/chat/$chatId", params: { chatId } });
+  });
   return (
     <form
       className="flex shrink-0 items-center gap-2 rounded-xl border border-line-strong bg-surface py-3 pr-3 pl-4 shadow-card focus-within:border-accent"

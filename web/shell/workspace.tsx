@@ -5,6 +5,7 @@ import { useStore } from "zustand";
 import { ActorContext } from "../api/session.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { pageHold } from "../ui/page-hold.ts";
+import { claimTab } from "../ui/tab-storage.ts";
 import { LostKeysBanner } from "./lost-keys-banner.tsx";
 import { OfflineBanner } from "./offline-banner.tsx";
 import { Rail } from "./rail.tsx";
@@ -24,8 +25,10 @@ export function Workspace(): ReactNode {
   }, [actor, router]);
 
   if (!actor) return null;
+  // Not in an effect: the pages below read the tab as they first render.
+  claimTab(actor.id);
   return (
-    <ActorContext value={actor}>
+    <ActorContext key={actor.id} value={actor}>
       <div className="flex h-dvh max-md:flex-col-reverse">
         <a href="#page" className="floating fixed top-2 left-2 z-50 not-focus:-translate-y-20 px-3 py-2">
           Skip to the page

@@ -1,7 +1,9 @@
 import { clsx } from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, type SyntheticEvent, useRef, useState } from "react";
+import { flushSync } from "react-dom";
+import { Button } from "./button.tsx";
 
 interface DialogProps {
   title: string;
@@ -17,6 +19,14 @@ interface DialogProps {
 }
 
 const DOUBLE_CLICK_MS = 500;
+const FOOTER = "flex flex-wrap items-center justify-end gap-2 border-t px-5 py-3";
+/** A choice or a search is made again in a moment, and is not worth a question. */
+const TEXT_BOX = "textarea, [contenteditable], input:not([type=checkbox], [type=radio], [type=range], [type=search])";
+
+function holdsText(box: Element): boolean {
+  const isField = box instanceof HTMLInputElement || box instanceof HTMLTextAreaElement;
+  return box.isConnected && (isField ? box.value !== "" || box.validity.badInput : box.textContent !== "");
+}
 
 /** Open for as long as it is mounted, so that its state starts afresh each time. */
 export function Dialog({
@@ -33,9 +43,32 @@ export function Dialog({
   const [opener] = useState(document.activeElement);
   const [openedAt] = useState(performance.now());
   const holdsInput = useRef(false);
+  const typedIn = useRef(new Set<Element>());
+  const holdsFiles = useRef(false);
+  /** While it asks whether to discard the input: where the focus goes back to. */
+  const [asking, setAsking] = useState<{ from: Element | null }>();
 
-  function noteInput(): void {
+  function noteInput({ target, nativeEvent }: SyntheticEvent): void {
     holdsInput.current = true;
+    setAsking(undefined);
+    if (!(target instanceof Element)) return;
+    if (nativeEvent.type === "drop" || target.matches("[type=file]")) holdsFiles.current = true;
+    const box = target.closest(TEXT_BOX);
+    if (box) typedIn.current.add(box);
+  }
+
+  function keepEditing(): void {
+    // The focus may have been on one of the actions, which must show again first.
+    flushSync(() => setAsking(undefined));
+    if (asking?.from instanceof HTMLElement) asking.from.focus();
+  }
+
+  /** Escape is also pressed to close a calendar or a list of suggestions, and often once too many. */
+  function guardEscape(event: KeyboardEvent): void {
+    if (!shownOnce && !asking && !holdsFiles.current && ![...typedIn.current].some(holdsText)) return;
+    event.preventDefault();
+    if (asking) keepEditing();
+    else if (!shownOnce) setAsking({ from: document.activeElement });
   }
 
   function guardClickOutside(event: Event): void {
@@ -52,7 +85,7 @@ export function Dialog({
           {...(description ? {} : { "aria-describedby": undefined })}
           onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
           onPointerDownOutside={guardClickOutside}
-          onEscapeKeyDown={(event) => shownOnce && event.preventDefault()}
+          onEscapeKeyDown={guardEscape}
           className={clsx(
             "floating fixed inset-x-3 top-[10dvh] z-40 mx-auto data-[state=open]:animate-appear rounded-xl outline-none",
             wide ? "max-w-180" : "max-w-120",
@@ -69,6 +102,7 @@ export function Dialog({
               event.preventDefault();
               // React bubbles events out of a portal, to any form that the dialog was opened from.
               event.stopPropagation();
+              setAsking(undefined);
               onSubmit?.();
             }}
           >
@@ -78,7 +112,22 @@ export function Dialog({
             </div>
             {children && <div className="flex min-h-0 flex-col gap-4 overflow-y-auto px-5 pt-1 pb-5">{children}</div>}
             {actions && (
-              <div className="flex flex-wrap items-center justify-end gap-2 border-t px-5 py-3">{actions}</div>
+              <div hidden={asking !== undefined} className={FOOTER}>
+                {actions}
+              </div>
+            )}
+            {asking && (
+              <div className={FOOTER}>
+                <p role="alert" className="mr-auto font-medium">
+                  Close, and lose what you entered?
+                </p>
+                <Button variant="danger" onClick={onClose}>
+                  Discard
+                </Button>
+                <Button variant="primary" autoFocus onClick={keepEditing}>
+                  Keep editing
+                </Button>
+              </div>
             )}
           </form>
           <Radix.Close

@@ -1,9 +1,11 @@
 import { ShieldCheck } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
+import { z } from "zod";
 import type { Gate } from "../../../shared/run/run.ts";
 import { Button } from "../../ui/button.tsx";
 import { Input } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
+import { useTabState } from "../../ui/tab-storage.ts";
 import { CallArguments } from "./call-arguments.tsx";
 import { GatePrompt } from "./gate-prompt.tsx";
 
@@ -15,7 +17,7 @@ interface ApprovalGateProps {
 }
 
 export function ApprovalGate({ gate, busy, error, onAnswer }: ApprovalGateProps): ReactNode {
-  const [note, setNote] = useState("");
+  const [note = "", setNote] = useTabState(`stagecraft.gate.${gate.id}`, z.string());
   return (
     <GatePrompt icon={ShieldCheck} title="Approve this call?" message={gate.message} error={error}>
       <CallArguments args={gate.call?.arguments} />

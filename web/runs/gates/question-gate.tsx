@@ -1,8 +1,10 @@
 import { MessageCircleQuestion } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
+import { z } from "zod";
 import type { Gate } from "../../../shared/run/run.ts";
 import { Button } from "../../ui/button.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
+import { useTabState } from "../../ui/tab-storage.ts";
 import { Textarea } from "../../ui/textarea.tsx";
 import { GatePrompt } from "./gate-prompt.tsx";
 
@@ -14,7 +16,7 @@ interface QuestionGateProps {
 }
 
 export function QuestionGate({ gate, busy, error, onAnswer }: QuestionGateProps): ReactNode {
-  const [response, setResponse] = useState("");
+  const [response = "", setResponse] = useTabState(`stagecraft.gate.${gate.id}`, z.string());
   return (
     <GatePrompt icon={MessageCircleQuestion} title="This stage has a question" message={gate.message} error={error}>
       <Labelled label="Your answer">

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import { z } from "zod";
 import { type Field, type FieldValue, type FormInput, fieldValueSchema } from "../../../shared/app/field.ts";
 import { defaultInput, visibleFields } from "../../../shared/app/form-input.ts";
 import { stringifyJson } from "../../../shared/json.ts";
@@ -8,22 +9,30 @@ import { AppForm } from "../../form/form.tsx";
 import { localToday } from "../../form/local-today.ts";
 import { type UploadTarget, UploadTargetContext, useUploadTarget } from "../../form/upload-target.ts";
 import { Button } from "../../ui/button.tsx";
+import { Notice } from "../../ui/notice.tsx";
+import { useTabState } from "../../ui/tab-storage.ts";
 import type { LiveRun } from "../live-run.ts";
 
 /** What the server takes for a field that was left empty, where a missing key would get the default. */
 const EMPTY = "";
 
+const changesSchema = z.array(z.tuple([z.string(), fieldValueSchema]));
+
 interface RerunAnswers {
   /** For the form as `fields` has it. */
   input: FormInput;
   isChanged: boolean;
+  /** The changes were made before a reload, or before leaving the page. */
+  isResumed: boolean;
   change(input: FormInput): void;
   reset(): void;
 }
 
 /** The run's answers with the person's changes. Both go by uid, so they hold in a version where a field has another id. */
 export function useRerunAnswers(run: LiveRun, fields: Field[]): RerunAnswers {
-  const [changes, setChanges] = useState(new Map<string, FieldValue>());
+  const [kept, keep] = useTabState(`stagecraft.rerun.${run.id}`, changesSchema);
+  const [isResumed, setResumed] = useState(Boolean(kept?.length));
+  const changes = new Map(kept);
   const given = new Map(Object.entries(run.input));
   const defaults = new Map(Object.entries(defaultInput(fields, localToday())));
   const asked = visibleFields(run.definition.input_schema, run.input);
@@ -41,14 +50,18 @@ export function useRerunAnswers(run: LiveRun, fields: Field[]): RerunAnswers {
       if (stringifyJson(answer) === stringifyJson(before(field))) next.delete(field.uid);
       else next.set(field.uid, answer);
     }
-    setChanges(next);
+    keep([...next]);
   }
 
   return {
     input: Object.fromEntries(fields.map((field) => [field.id, changes.get(field.uid) ?? before(field)])),
     isChanged: fields.some(({ uid }) => changes.has(uid)),
+    isResumed,
     change,
-    reset: () => setChanges(new Map()),
+    reset(): void {
+      keep(undefined);
+      setResumed(false);
+    },
   };
 }
 
@@ -79,6 +92,7 @@ export function RerunForm({ run, fields, answers, issues }: RerunFormProps): Rea
           Undo my changes
         </Button>
       </div>
+      {answers.isResumed && answers.isChanged && <Notice tone="info">The changes that you left are back.</Notice>}
       <UploadTargetContext value={target}>
         <AppForm fields={fields} value={answers.input} onChange={answers.change} issues={issues} />
       </UploadTargetContext>

@@ -54,7 +54,7 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
   const target = useDefinition(app.id, version);
   const stages = target.data ? graphOf(target.data).order : [];
   const startStage = stages.find(({ uid }) => uid === fromUid);
-  const { revisions, isKnown, controls } = useRevisionChoices(run, startStage?.uid, revision);
+  const { revisions, isKnown, error: revisionsError, controls } = useRevisionChoices(run, startStage?.uid, revision);
   const choice = {
     revisions,
     version: version === DRAFT ? undefined : version,
@@ -76,12 +76,12 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
     trpc.runs.start.mutationOptions({
       meta: { inline: true },
       onSuccess(started) {
-        onClose();
+        close();
         onStarted(started.id);
       },
     }),
   );
-  const error = target.error ?? preview.error;
+  const error = target.error ?? revisionsError ?? preview.error;
   // A preview kept from an earlier opening may list too little: the draft or a skill can have changed since.
   const isCurrent = isFresh && preview.isFetchedAfterMount && preview.isSuccess && !preview.isPlaceholderData;
   const ready = isCurrent && isKnown && target.isSuccess && !uploading && preview.data.misfits.length === 0;
@@ -91,12 +91,17 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
   const repeats = preview.data?.effects.length ?? 0;
   const hasForm = (target.data ?? run.definition).input_schema.length > 0;
 
+  function close(): void {
+    answers.reset();
+    onClose();
+  }
+
   return (
     <Dialog
       title="Re-run"
       description={hasForm ? "Starts a new run. Keep the answers, or change them." : "Starts a new run."}
       wide={hasForm}
-      onClose={onClose}
+      onClose={close}
       onSubmit={() => start.mutate({ app_id: app.id, prior_execution_id: run.id, ...choice, input: answers.input })}
       actions={
         <>
@@ -109,7 +114,7 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
               This repeats {formatCount(repeats, "effect")}, listed above.
             </p>
           )}
-          <Button onClick={onClose}>Not now</Button>
+          <Button onClick={close}>Not now</Button>
           <Button type="submit" variant="primary" icon={RotateCcw} busy={start.isPending} disabled={!ready}>
             {startStage ? "Re-run from this stage" : "Re-run everything"}
           </Button>
