@@ -84,3 +84,23 @@ test("nothing overlaps in a result's header on a laptop, or in the comparisons o
   await expect(page.getByRole("button", { name: "Import" })).toBeInViewport({ ratio: 1 });
   await expectTidy();
 });
+
+test("on a phone, a run's buttons are whole and in one row, and its App's list starts on the first screen", async ({
+  page,
+  user,
+}) => {
+  const { id } = await user.trpc.apps.create.mutate({ definition: appWith("Oslo") });
+  const run = await user.trpc.runs.start.mutate({ app_id: id, wait: 60 });
+  await page.setViewportSize({ width: 390, height: 800 });
+  await page.goto(`/apps/${id}/runs/${run.id}?stage=find`);
+  const tops = new Set<number | undefined>();
+  for (const name of ["Keep as example", "Share", "Re-run from stage"]) {
+    const button = page.getByRole("button", { name, exact: true });
+    await expect(button).toBeInViewport({ ratio: 1 });
+    tops.add((await button.boundingBox())?.y);
+  }
+  expect(tops.size).toBe(1);
+  await page.goto(`/apps/${id}/runs`);
+  await expect(page.getByText("Success rate").first()).toBeInViewport();
+  await expect(page.getByRole("table", { name: "Runs" }).getByRole("link")).toBeInViewport({ ratio: 1 });
+});

@@ -30,7 +30,7 @@ export function SaveExampleButton({ run }: { run: EndedRun }): ReactNode {
   return (
     <>
       <Button icon={FlaskConical} onClick={() => setOpen(true)}>
-        Keep as example
+        <span className="max-sm:sr-only">Keep as example</span>
       </Button>
       {isOpen && <SaveExampleDialog run={run} onClose={() => setOpen(false)} />}
     </>

@@ -47,7 +47,7 @@ export function ClosedAppFrame({ appId, refusal }: ClosedAppFrameProps): ReactNo
           </Link>
         }
       >
-        <div ref={setSlot} className="flex items-center gap-2" />
+        <div ref={setSlot} className="flex min-w-0 flex-wrap items-center justify-end gap-2" />
         {app.data.can.own && <RestoreButton app={app.data} />}
       </PageHeader>
       <AppHeaderSlot value={slot}>

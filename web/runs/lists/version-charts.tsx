@@ -32,7 +32,11 @@ export function VersionCharts({ filter, onFilter }: VersionChartsProps): ReactNo
     );
   const choice = { chosen: filter.version, onChoose: (version?: number) => onFilter({ ...filter, version }) };
   return (
-    <section aria-label="By version" className="grid shrink-0 gap-3 border-b bg-canvas p-4 lg:grid-cols-3">
+    // In one row even on a phone, where three charts one above the other would push every run off the screen.
+    <section
+      aria-label="By version"
+      className="grid shrink-0 auto-cols-[minmax(18rem,1fr)] grid-flow-col gap-3 overflow-x-auto border-b bg-canvas p-4"
+    >
       <BarChart
         {...choice}
         title="Success rate"
