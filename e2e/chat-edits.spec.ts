@@ -1,7 +1,7 @@
 import { text as readText } from "node:stream/consumers";
 import { expect, type Locator, type Page } from "@playwright/test";
 import { EXAMPLE_APP } from "../server/chat/builder/instructions.ts";
-import { agent, failing, script } from "../server/engine/testing/stages.ts";
+import { agent, failing, script, takes } from "../server/engine/testing/stages.ts";
 import type { TestUser } from "../server/http/testing/test-user.ts";
 import { newUid } from "../shared/app/ids.ts";
 import { patchBetween } from "../shared/change/patch-between.ts";
@@ -66,6 +66,26 @@ test("debugging a failed Try it mends the draft, and the re-run succeeds", async
   expect((await user.trpc.apps.get.query({ id })).version).toBe(1);
 });
 
+test("the full chat page draws the draft that it debugs, and the fix once it is approved", async ({
+  page,
+  user,
+  model,
+}) => {
+  const id = await openBrokenDraft(page, user);
+  await editStage(user, id, "load", { name: "Only in the draft" });
+  model.script(["The script throws."]);
+  const run = await user.trpc.runs.start.mutate({ app_id: id, is_test: true, wait: 50 });
+  const chat = await user.trpc.chats.create.mutate({ execution_id: run.id });
+  await page.goto(`/chat/${chat.id}`);
+  await expect(page.locator(".react-flow__node", { hasText: "Only in the draft" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Send" })).toBeVisible();
+  model.script([calling("update_stage", { id: "add", changes: { name: "Mended in chat" } }), "Renamed."]);
+  await say(page, "Rename it");
+  await press(review(page), "Approve");
+  await expect(page.locator(".react-flow__node", { hasText: "Mended in chat" })).toBeVisible();
+  await expect(page.getByText("Draft", { exact: true })).toBeVisible();
+});
+
 test("a fix for Test stage that clashes with the draft is settled, and tested again", async ({ page, user, model }) => {
   const id = await openBrokenDraft(page, user);
   model.script(MEND);
@@ -91,6 +111,7 @@ test("an edit is kept when the next request fails, and struck out when it cannot
   await say(page, "Add a stage that polishes it");
   await expect(messages(page)).toContainText("Its edits so far are kept in the proposed change");
   await expect(review(page)).toContainText("Polish");
+  await expect(messages(page)).toContainText("Check the default model and its provider in Settings → Models.");
   model.script(["It is in the proposal."]);
   await press(page, "Try again");
   await expect(messages(page)).toContainText("It is in the proposal.");
@@ -151,6 +172,40 @@ test("an edited result shows on its run beside the original, and outlasts its ch
   await expect(shown.getByRole("option")).toHaveText(["Revision 2", "Revision 1", "The original"]);
   await press(results(page), "Edit in chat");
   await expect(messages(page)).toContainText("They are called Bolt");
+});
+
+test("a re-run takes the edit that its run shows, says so, and the edit can be searched for", async ({
+  page,
+  user,
+  model,
+}) => {
+  model.script(["Acme makes anvils.", calling("replace_text", { old: "anvils", new: "rockets" }), "Done."]);
+  const shout = script("shout", "ctx.artifacts.note.toUpperCase()", takes({ note: "write.note" }));
+  const { appId, runId } = await openRun(page, user, { name: "Brief", stages: [agent("write"), shout] });
+  await expect(progress(page)).toContainText("Completed");
+  await page.goto(`/apps/${appId}/runs/${runId}?stage=write&tab=output`);
+  await press(page.getByRole("region", { name: "note", exact: true }), "Edit in chat");
+  await say(page, "They make rockets");
+  await expect(messages(page)).toContainText("Done.");
+  await page.goto("/runs?q=rockets");
+  await page.getByRole("table", { name: "Runs" }).getByRole("link").click();
+
+  const mark = page.getByText("Uses note.md as edited in chat");
+  async function rerunFromShout(revision?: string): Promise<void> {
+    await press(page, "Re-run");
+    await page.getByLabel("Start from").selectOption("Shout");
+    if (revision) await page.getByLabel("note, from Write").selectOption(revision);
+    await press(page, "Re-run from this stage");
+    await expect(page.getByRole("link", { name: "Repeats an earlier run" })).toBeVisible();
+  }
+  await rerunFromShout();
+  await expect(results(page)).toContainText("ACME MAKES ROCKETS.");
+  await expect(mark).toBeVisible();
+  await expectAccessible(page);
+  await page.goto(`/apps/${appId}/runs/${runId}`);
+  await rerunFromShout("The original");
+  await expect(results(page)).toContainText("ACME MAKES ANVILS.");
+  await expect(mark).toBeHidden();
 });
 
 test("the pin beside an edited output of a test keeps the edit", async ({ page, user, model }) => {

@@ -162,6 +162,11 @@ test("an edited artifact is a checked revision, and a re-run can use it or the o
   expect(statuses(revised)).toEqual({ load: "reused", sum: "completed", last: "completed" });
   const original = await runner.rerun(run, { start_from_stage: "sum" });
   expect([await runner.output(revised, "last"), await runner.output(original, "last")]).toEqual([40, 3]);
+  const again = await runner.rerun(revised, { start_from_stage: "last" });
+  const edited = [revised, again, original].map(({ artifacts, edited_artifacts }) =>
+    artifacts.filter(({ id }) => edited_artifacts.includes(id)).map(({ stage_id }) => stage_id),
+  );
+  expect(edited).toEqual([["load"], ["load"], []]);
   const request = { prior_execution_id: run.id, start_from_stage: "load", revisions };
   expect((await user.rest("POST", `/api/apps/${run.app_id}/run`, request)).status).toBe(409);
 });

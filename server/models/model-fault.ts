@@ -42,6 +42,26 @@ const PASSING: FaultKind = { kind: "passing" };
 const LASTING: FaultKind = { kind: "lasting" };
 const SETTINGS = "in Settings → Models";
 const LATER = "Try again in a moment.";
+/** What to do about a fault in a stage, and in a chat, which has no stage to change. */
+const ADVICE = {
+  rateLimited: { stage: "Wait a little, or run fewer items at once.", chat: "Wait a little, then try again." },
+  tooLong: {
+    stage: "Shorten it, run the stage once for each row, or choose a model with a larger context.",
+    chat: `Start a new chat, or choose a default model with a larger context ${SETTINGS}.`,
+  },
+  outputLimit: {
+    stage: "Lower Reply tokens under the stage's Limits.",
+    chat: `Choose another default model ${SETTINGS}.`,
+  },
+  otherModel: {
+    stage: `Choose another model in the stage, or ${SETTINGS}.`,
+    chat: `Choose another default model ${SETTINGS}.`,
+  },
+  refused: {
+    stage: `Check the stage's model settings, and the provider ${SETTINGS}.`,
+    chat: `Check the default model and its provider ${SETTINGS}.`,
+  },
+};
 const QUOTE_LENGTH = 400;
 const OUT_OF_CREDIT = /insufficient_quota|billing_hard_limit|credit balance|insufficient (balance|credits)/i;
 const TOO_LONG = /context[ _](length|size|window)|(prompt|input) is too long|maximum number of (input )?tokens/i;
@@ -53,6 +73,12 @@ export function describeFault(error: unknown, attempt: Attempt): ModelFault {
   const fault = classify(error, attempt);
   fault.mayBeBilled = mayBeBilled(error, fault);
   return fault;
+}
+
+/** A failure's message ends with its advice, however it was reworded on its way up. */
+export function withAdviceForChat(message: string): string {
+  const advice = Object.values(ADVICE).find(({ stage }) => message.endsWith(stage));
+  return advice ? message.slice(0, -advice.stage.length) + advice.chat : message;
 }
 
 /** An error status is free, and so is a request that never arrived. A stream that fails has been worked on. */
@@ -100,21 +126,21 @@ function accountFault({ endpoint: { name, apiKey }, error, status, quote, words 
   return new ModelFault(
     { kind: "passing", rateLimited: true, waitMs: waitAskedBy(error) },
     `${name} is limiting how often it may be asked (${quote}).`,
-    "Wait a little, or run fewer items at once.",
+    ADVICE.rateLimited.stage,
   );
 }
 
 function requestFault(answer: Answer): ModelFault | undefined {
   const { endpoint, model, expendable = [], error, status, quote, words } = answer;
   if (status === 413 || TOO_LONG.test(words)) {
-    const advice = "Shorten it, run the stage once for each row, or choose a model with a larger context.";
+    const advice = ADVICE.tooLong.stage;
     return new ModelFault({ kind: "too_long" }, `The input is too long for ${model} (${quote}).`, advice);
   }
   if (status < 500 && OUTPUT_LIMIT.test(`${error.param} ${words}`) && TOO_HIGH.test(words)) {
-    const reason = `${model} cannot write as many tokens as the stage allows (${quote}).`;
-    return new ModelFault({ kind: "output_limit" }, reason, "Lower Reply tokens under the stage's Limits.");
+    const reason = `${model} cannot write as many tokens as were asked for (${quote}).`;
+    return new ModelFault({ kind: "output_limit" }, reason, ADVICE.outputLimit.stage);
   }
-  const advice = `Choose another model in the stage, or ${SETTINGS}.`;
+  const advice = ADVICE.otherModel.stage;
   const name = status < 500 || /support|require/i.test(words) ? namedParameter(error, expendable) : undefined;
   if (name)
     return new ModelFault({ kind: "parameter", name }, `${endpoint.name} refused “${name}” (${quote}).`, advice);
@@ -133,8 +159,7 @@ function serverFault({ endpoint: { name }, error, status, quote }: Answer): Mode
     const fault: FaultKind = { kind: "passing", waitMs: waitAskedBy(error) };
     return new ModelFault(fault, `${name} had a problem of its own (${quote}).`, LATER);
   }
-  const advice = `Check the stage's model settings, and the provider ${SETTINGS}.`;
-  return new ModelFault(LASTING, `${name} refused the request (${quote}).`, advice);
+  return new ModelFault(LASTING, `${name} refused the request (${quote}).`, ADVICE.refused.stage);
 }
 
 /** Two parameters are known to be refused by what they do, and not by name. */

@@ -8,6 +8,7 @@ import { loadStages } from "../engine/run-change.ts";
 import { runDefinition } from "../engine/run-definition.ts";
 import { toArtifact, toGate, toStageLog } from "../engine/views.ts";
 import type { Actor } from "../rpc/actor.ts";
+import { editedOutputs } from "./revisions.ts";
 import { isReviewer, isRunner } from "./run-access.ts";
 import { selectSummaries, toSummary } from "./run-summaries.ts";
 
@@ -34,6 +35,7 @@ export function readRun(db: Db, actor: Actor, id: string): Promise<Run> {
           stage_logs: logs.map((log) => ({ ...log, goal_expanded: null, error: null })),
           gates: gates.filter((gate) => isReviewer(actor, gate)).map(toGate),
           artifacts: [],
+          edited_artifacts: [],
         };
       }
       const artifacts = (await findArtifacts(trx, { run_id: id, role: "output" })).map(toArtifact);
@@ -45,6 +47,7 @@ export function readRun(db: Db, actor: Actor, id: string): Promise<Run> {
         stage_logs: logs,
         gates: gates.map(toGate),
         artifacts,
+        edited_artifacts: await editedOutputs(trx, row),
       };
     });
 }

@@ -9,6 +9,7 @@ const FIELDS: Field[] = [
   { id: "notes", type: "textarea" },
   { id: "period", type: "daterange" },
   { id: "urgent", type: "boolean" },
+  { id: "terms", type: "boolean", must_be_ticked: true },
   { id: "api_key", type: "text" },
 ].map((field) => ({ ...fieldSchema.parse(field), uid: field.id }));
 
@@ -23,6 +24,7 @@ test.each<[string, FormInput, string[], string | null]>([
   ["a text says more than files", { client: "Acme" }, ["a.pdf"], "Acme"],
   ["defaults are the last resort", DEFAULTS, [], "Very formal · Count: 10"],
   ["a tick is its label", { urgent: true }, [], "Urgent"],
+  ["a tick that every run has says nothing", { client: "Acme", terms: true }, [], "Acme"],
   ["a credential is left out", { api_key: "sk-123" }, [], null],
   ["so is a key under any name", { client: `sk-${"aB3".repeat(9)}`, count: 3 }, [], "Count: 3"],
 ])("%s", (_, input, names, title) => {

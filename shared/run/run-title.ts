@@ -59,6 +59,8 @@ export function tellingAnswers(fields: readonly Field[], input: FormInput): Tell
   return fields.flatMap((field): TellingAnswer[] => {
     const value = Object.hasOwn(input, field.id) ? input[field.id] : undefined;
     if (field.type === "file" || value === undefined || value === false) return [];
+    // Every run has that tick.
+    if (field.type === "boolean" && field.must_be_ticked) return [];
     const isTyped = field.type === "text" || field.type === "textarea" || field.type === "number";
     const name = `${fieldName(field)} ${field.id.replaceAll("_", " ")}`;
     if (isTyped && (CREDENTIAL.test(name) || API_KEY.test(String(value)))) return [];

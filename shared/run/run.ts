@@ -124,6 +124,9 @@ export const runSchema = runSummarySchema
     stage_logs: z.array(stageLogSchema),
     gates: z.array(gateSchema),
     artifacts: z.array(artifactSchema),
+    edited_artifacts: z
+      .array(z.string())
+      .describe("The ids of those that it took from an earlier run as edited in chat"),
   })
   .meta({ id: "Execution" });
 export type Run = z.output<typeof runSchema>;

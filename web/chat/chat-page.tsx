@@ -3,11 +3,16 @@ import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router"
 import { clsx } from "clsx";
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { LiveChat } from "../../shared/chat/chat-updates.ts";
-import { useTRPC } from "../api/trpc.ts";
+import type { App } from "../api/app.ts";
+import { useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { ViewCanvas } from "../canvas/view-canvas.tsx";
+import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
+import { ErrorState } from "../ui/error-state.tsx";
 import { Loaded } from "../ui/loaded.tsx";
+import { Loading } from "../ui/loading.tsx";
 import { PageHeader } from "../ui/page-header.tsx";
 import { ChangeReview } from "./change-review.tsx";
 import { CHAT_LINK_CLASSES, ChatList } from "./chat-list.tsx";
@@ -72,29 +77,52 @@ function OpenChat({ chat }: { chat: LiveChat }): ReactNode {
       {shown ? (
         <ChangeReview key={shown.id} chatId={chat.id} proposal={shown} onClose={close} className="flex-1" />
       ) : (
-        appId && <AppPicture id={appId} />
+        appId && <AppPicture id={appId} chat={chat} />
       )}
     </>
   );
 }
 
-function AppPicture({ id }: { id: string }): ReactNode {
+/** What the chat works on: the draft when it debugs a run of the draft, and otherwise the saved App. */
+function AppPicture({ id, chat }: { id: string; chat: LiveChat }): ReactNode {
   const [selected, setSelected] = useState<string | null>(null);
-  const query = useQuery(useTRPC().apps.get.queryOptions({ id }));
+  const [trpc, client] = [useTRPC(), useTRPCClient()];
+  const saved = useQuery(trpc.apps.get.queryOptions({ id }));
+  const runId = chat.kind === "debug" ? chat.execution_id : null;
+  const approved = chat.proposals.filter(({ status }) => status === "approved").length;
+  const draft = useQuery({
+    queryKey: ["draft-of-chat", chat.id, approved],
+    enabled: runId !== null && saved.data?.can.edit === true,
+    gcTime: 0,
+    async queryFn(): Promise<AppDefinition | null> {
+      const isOfDraft = runId !== null && (await client.runs.get.query({ id: runId })).app_version === null;
+      return isOfDraft ? (await client.drafts.get.query({ app_id: id })).definition : null;
+    },
+  });
+
+  function draw(app: App): ReactNode {
+    if (draft.isLoading) return <Loading />;
+    if (draft.data === undefined && draft.error) return <ErrorState error={draft.error} onRetry={draft.refetch} />;
+    return (
+      <>
+        <ViewCanvas
+          key={app.version}
+          label={`Stages of ${draft.data ? "the draft of " : ""}${app.name}`}
+          definition={draft.data ?? app}
+          marks={{}}
+          selected={selected}
+          onSelect={setSelected}
+        />
+        <span className="absolute top-3 left-3">
+          <Badge>{draft.data ? "Draft" : `v${app.version}`}</Badge>
+        </span>
+      </>
+    );
+  }
+
   return (
-    <div className="flex min-w-0 flex-1 max-lg:hidden">
-      <Loaded query={query}>
-        {(app) => (
-          <ViewCanvas
-            key={app.version}
-            label={`Stages of ${app.name}`}
-            definition={app}
-            marks={{}}
-            selected={selected}
-            onSelect={setSelected}
-          />
-        )}
-      </Loaded>
+    <div className="relative flex min-w-0 flex-1 max-lg:hidden">
+      <Loaded query={saved}>{draw}</Loaded>
     </div>
   );
 }

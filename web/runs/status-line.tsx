@@ -1,9 +1,11 @@
 import { Link } from "@tanstack/react-router";
+import { PencilLine } from "lucide-react";
 import type { ReactNode } from "react";
 import { runUsage } from "../../shared/run/run-view.ts";
 import { TRIGGERS } from "../../shared/run/trigger.ts";
+import { Badge } from "../ui/badge.tsx";
 import { describeMoment } from "../ui/moment.tsx";
-import { formatDuration, formatUsage, joinFacts } from "../ui/quantities.ts";
+import { formatCount, formatDuration, formatUsage, joinFacts } from "../ui/quantities.ts";
 import { useWaitingFor } from "./inbox/use-pending-gates.ts";
 import { describeProgress, type LiveRun, pendingGates } from "./live-run.ts";
 import { RunHeading } from "./run-label.tsx";
@@ -30,6 +32,7 @@ export function StatusLine({ run, headline, children }: StatusLineProps): ReactN
         <span className="truncate font-medium">{headline ?? describeProgress(run)}</span>
       </p>
       {children ? <RunKindBadges run={run} /> : <Provenance run={run} />}
+      <EditedSources run={run} />
       <span className="text-muted tabular-nums md:ml-auto">
         {view.duration_ms === null ? <Stopwatch since={run.created_at} /> : formatDuration(view.duration_ms)}
         {usage && ` · ${usage}`}
@@ -64,6 +67,19 @@ function Provenance({ run }: { run: LiveRun }): ReactNode {
         </>
       )}
     </>
+  );
+}
+
+/** Its results came of someone's edit, and not only of what its stages made. */
+function EditedSources({ run }: { run: LiveRun }): ReactNode {
+  const edited = Object.values(run.view.stages)
+    .flatMap(({ artifacts }) => artifacts)
+    .filter(({ id }) => run.edited_artifacts.includes(id));
+  if (edited.length === 0) return null;
+  return (
+    <Badge tone="accent" icon={PencilLine}>
+      Uses {edited.length === 1 ? edited[0]?.name : formatCount(edited.length, "result")} as edited in chat
+    </Badge>
   );
 }
 

@@ -8,6 +8,7 @@ import type { ChatRow } from "../../db/tables/chats.ts";
 import { DEATH_LIMIT } from "../../engine/advance.ts";
 import { ClaimLost, HandOver } from "../../engine/interruptions.ts";
 import type { Crew } from "../../engine/job.ts";
+import { withAdviceForChat } from "../../models/model-fault.ts";
 import type { Services } from "../../rpc/context.ts";
 import { Refusal } from "../../rpc/refusal.ts";
 import { CHAT_BELLS, type ChatChange, changeChat } from "../chat-change.ts";
@@ -110,5 +111,6 @@ function describeFailure(error: unknown): MessageBody {
   if (code === "step_limit") {
     return { ...notice, code, text: `The model had not finished after ${MOST_REPLIES} steps. Ask for less at a time.` };
   }
-  return { ...notice, code, text: code === "tool_error" ? message.slice(0, message.lastIndexOf("\n")) : message };
+  const text = code === "tool_error" ? message.slice(0, message.lastIndexOf("\n")) : withAdviceForChat(message);
+  return { ...notice, code, text };
 }

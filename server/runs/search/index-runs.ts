@@ -23,7 +23,7 @@ const MOST = { ofAnswer: 8000, ofAnswers: 24_000, ofFileNames: 24_000, ofResults
 const RESULT_BYTES = 16_000;
 
 /**
- * Brings the search up to date with the runs that have begun or made an artifact. It is a chore, so a run never waits
+ * Brings the search up to date with the runs that have begun, made an artifact or had one edited. It is a chore, so a run never waits
  * for it. The newest go first, so that the backlog of an upgrade holds up no new run.
  */
 export async function indexRuns(db: Db, stopping?: AbortSignal): Promise<void> {
@@ -80,7 +80,7 @@ async function resultsOf(db: Db, runIds: string[]): Promise<Map<string, string[]
       select *, sum(size) over (partition by run_id order by made_at desc, blob_hash) - size as ahead
       from (
         select run_id, format, blob_hash, least(max(size), ${RESULT_BYTES}) as size, max(created_at) as made_at
-        from artifacts where run_id = any(${runIds}) and role = 'output' and format = any(${TEXT_FORMATS})
+        from artifacts where run_id = any(${runIds}) and role in ('output', 'revision') and format = any(${TEXT_FORMATS})
         group by run_id, format, blob_hash
       ) as outputs
     ) as ranked
