@@ -3,6 +3,7 @@ import type { Edit } from "../../shared/change/draft-protocol.ts";
 import { renameField } from "../../shared/change/rename.ts";
 import { addAgent, dropStage, editGoal, goalOf, setStage, stageOf } from "../../shared/change/testing/sample-app.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import { pruneExpired } from "../engine/retention.ts";
 import { startTestServer, type TestServer } from "../http/testing/test-server.ts";
 import type { TestUser } from "../http/testing/test-user.ts";
 import { PATCHES_KEPT } from "./draft-revisions.ts";
@@ -144,6 +145,19 @@ describe("discarding", () => {
     await draft.edit(setStage("find", { goal: "Unseen" }));
     await expect(owner.trpc.drafts.discard.mutate({ app_id, revision })).rejects.toMatchObject(refusal("conflict"));
     expect(goalOf((await draft.read()).definition, "find")).toBe("Unseen");
+  });
+
+  test("keeps what it took for 30 days, and then deletes it", async () => {
+    const { app_id, ...draft } = await createSharedDraft(owner);
+    await draft.edit(setStage("find", { goal: "Discarded" }));
+    await owner.trpc.drafts.discard.mutate({ app_id });
+    async function keptAfter(days: number): Promise<number> {
+      const created_at = new Date(Date.now() - days * 86_400_000);
+      await server.db.updateTable("draft_discards").set({ created_at }).where("app_id", "=", app_id).execute();
+      await pruneExpired(server.db, new AbortController().signal);
+      return (await server.db.selectFrom("draft_discards").select("id").where("app_id", "=", app_id).execute()).length;
+    }
+    expect([await keptAfter(29), await keptAfter(31)]).toEqual([1, 0]);
   });
 
   test("can be undone by another editor after a save, once, and the version credits who wrote it", async () => {

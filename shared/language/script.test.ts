@@ -23,6 +23,11 @@ describe("JavaScript", () => {
     ["const x = 1, form = ctx.input ?? {}; form.a; 'b' in form", "input.a input.b"],
     ["function greet(form) { return form.a } greet(ctx.input); greet(ctx.input)", "input.a"],
     ["const form = { b: 1, ...ctx.input }; form.a + form.b; ctx.input.c ??= 2", "input.a input.c"],
+    ["const copy = { ...ctx.input, a: ctx.input.a }; copy.a", "input.a"],
+    [
+      "const { a, ...rest } = ctx.input; rest.b; structuredClone(ctx.input).c; Object.assign({}, ctx.input).d",
+      "input.a input.b input.c input.d",
+    ],
     ["const count = ({ artifacts }) => artifacts.a; count(ctx)", "artifacts.a"],
     ["rows.map(() => { return { z: ctx.input.a } }); const b = 1; return { b, 'c': 2 }", "input.a result.b result.c"],
   ])("sees the names in %s", (body, names) => expect(named(inNode(body))).toBe(names));
@@ -67,6 +72,7 @@ describe("Python", () => {
     ["f\"Hello {ctx.input['a']}\"", "input.a"],
     ['form: dict = ctx.input or {}\nprint(form["a"], form=1)', "input.a"],
     ['form = {"b": 1, **ctx.input}\nform.get("a", form["b"])', "input.a"],
+    ['dict(ctx.input).get("a")\nform = ctx.input.copy()\nform.get("b")\ndict(ctx.input, c=1)["c"]', "input.a input.b"],
     ['def greet(form):\n    return form["a"]\ngreet(ctx.input)', "input.a"],
     ['[row for row in ctx.artifacts["a"]]\nreturn {"b": 1, "c": {"d": 2}}', "artifacts.a result.b result.c"],
   ])("sees the names in %s", (body, names) => expect(named(inPython(body))).toBe(names));
@@ -98,4 +104,11 @@ it.each([
 it("follows a long script that passes its context around", () => {
   const helpers = Array.from({ length: 100 }, (_, n) => `function f${n}(ctx) { return ctx.input.a } f${n}(ctx);`);
   expect(scriptFacts(inNode(helpers.join("\n"))).references).toHaveLength(100);
+});
+
+it("knows a key however it is written", () => {
+  const { strings, names } = scriptFacts(
+    inNode(String.raw`use({ 'Owner\'s': 1, 'Size 5"': 1, "caf\u00e9": 1, 2024: 1 })`),
+  );
+  expect([...strings, ...names]).toEqual(expect.arrayContaining(["Owner's", 'Size 5"', "café", "2024"]));
 });

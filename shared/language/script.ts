@@ -101,18 +101,27 @@ function factsOf(tree: ScriptTree): ScriptFacts | undefined {
   if (results.includes(undefined)) flow.hidden.add("result");
   const textsOf = (kind: RegExp): string[] =>
     tree.nodes.flatMap((node) => (kind.test(node.name) ? tree.text(node) : []));
-  const names = new Set(textsOf(/^(Variable|Property)(Name|Definition)$/));
+  const names = new Set(textsOf(/^((Variable|Property)(Name|Definition)|Number)$/));
   const reads = flow.reads.filter(({ group, name }) => !flow.altered.has(group) && !flow.added.has(name));
   return {
     references: [...reads, ...results.flatMap((keys) => keys ?? [])].sort((a, b) => a.start - b.start),
     hidden: new Set([...flow.hidden, ...flow.altered]),
     added: flow.added,
     names,
-    strings: new Set(textsOf(/String$/).map((text) => text.replace(/^[a-z]*["'`]+|["'`]+$/gi, ""))),
+    strings: new Set(textsOf(/String$/).map((text) => unquoted(text))),
     spellsOutKeys:
       ![...names].some((name) => MAKES_KEYS.test(name)) && !tree.nodes.some((node) => computesKey(tree, node)),
     buildsObjects: tree.nodes.some((node) => isObject(node) && !returned.some((result) => isSame(result, node))),
   };
+}
+
+function unquoted(literal: string): string {
+  return literal
+    .replace(/^[a-z]*("""|'''|["'`])(.*)\1$/is, "$2")
+    .replace(
+      /\\u([\da-f]{4})|\\(["'`])/gi,
+      (_, code?: string, quote?: string) => quote ?? String.fromCharCode(Number(`0x${code}`)),
+    );
 }
 
 /** The default export, or `main`. */
@@ -198,6 +207,8 @@ function keyOf(tree: ScriptTree, member: SyntaxNode): { word?: Word; isAttribute
   return { word: before(inside)?.name === "[" ? tree.word(inside) : undefined, isAttribute: false };
 }
 
+const COPIES = /^((structuredClone|dict|(copy\.)?(deep)?copy)\(|Object\.assign\(\{\}, ?)it\)$/;
+
 /** Follows `ctx`, `ctx.input` and `ctx.artifacts` through variables, patterns and the script's own functions. */
 class ContextFlow {
   readonly reads: ScriptReference[] = [];
@@ -207,6 +218,8 @@ class ContextFlow {
   readonly added = new Set<string>();
   readonly #tree: ScriptTree;
   readonly #bound = new Set<number>();
+  /** What the copy that is being followed holds of its own. */
+  #copyKeys = new Set<string>();
 
   constructor(tree: ScriptTree) {
     this.#tree = tree;
@@ -233,7 +246,10 @@ class ContextFlow {
     const word = this.#tree.word(key);
     const isShorthand = next?.name !== ":";
     const target = isShorthand ? key : renamed;
-    if (!word || !target) mark(this.hidden, held);
+    if (this.#tree.text(key) === "..." && next) {
+      mark(this.hidden, held);
+      this.bind(next, held);
+    } else if (!word || !target) mark(this.hidden, held);
     else if (held !== "ctx") this.#read(held, word, isShorthand);
     else if (word.name === "input" || word.name === "artifacts") this.bind(target, word.name);
   }
@@ -280,7 +296,8 @@ class ContextFlow {
     } else if (word?.name === "get" || word?.name === "pop") {
       const [key] = after(member)?.name === "ArgList" ? itemsOf(after(member)) : [];
       this.#read(held, tree.word(key));
-    } else mark(word?.name === "update" || word?.name === "setdefault" ? this.altered : this.hidden, held);
+    } else if (word?.name === "copy" && member.parent?.name === "CallExpression") this.#follow(member.parent, held);
+    else mark(word?.name === "update" || word?.name === "setdefault" ? this.altered : this.hidden, held);
   }
 
   /** As in `{ greeting: "Hello", ...ctx.input }`. The copy has the same keys, and those written beside them. */
@@ -289,8 +306,10 @@ class ContextFlow {
     const object = this.#tree.isPython ? node.parent : node.parent?.parent;
     const others = object && isObject(object) ? keysOf(this.#tree, object) : [];
     if (!object || others.filter((key) => !key).length !== 1) return;
-    for (const key of others) if (key) this.added.add(key.name);
+    const outer = this.#copyKeys;
+    this.#copyKeys = new Set([...outer, ...others.flatMap((key) => key?.name ?? [])]);
     this.#follow(object, group);
+    this.#copyKeys = outer;
   }
 
   /** A function of the script's own is followed when each of its calls passes the same thing there. */
@@ -303,6 +322,8 @@ class ContextFlow {
     if (!own || !definition) {
       const writes = index === 0 && /^(Object\.(assign|definePropert)|Reflect\.set)/.test(tree.text(callee));
       mark(writes ? this.altered : this.hidden, held);
+      if (list.parent && COPIES.test(tree.text(list.parent).replace(tree.text(node), "it")))
+        this.#follow(list.parent, held);
       return;
     }
     const parameter = itemsOf(own.getChild("ParamList"))[index];
@@ -324,8 +345,8 @@ class ContextFlow {
   }
 
   #read(group: ScriptGroup, word: Word | undefined, isShorthand = false): void {
-    if (word) this.reads.push({ ...word, group, isShorthand });
-    else this.hidden.add(group);
+    if (!word) this.hidden.add(group);
+    else if (!this.#copyKeys.has(word.name)) this.reads.push({ ...word, group, isShorthand });
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Outputs } from "../api/trpc.ts";
+import { foldText } from "../ui/search-input.tsx";
 
 export type ListedApp = Outputs["apps"]["list"]["items"][number];
 
@@ -10,15 +11,8 @@ interface Searchable {
 
 /** Every word must be somewhere in the name, description or tags. Case and accents do not count. */
 export function matches(app: Searchable, query: string): boolean {
-  const text = fold([app.name, app.description, ...app.tags].join(" "));
-  return fold(query)
+  const text = foldText([app.name, app.description, ...app.tags].join(" "));
+  return foldText(query)
     .split(/\s+/)
     .every((word) => text.includes(word));
-}
-
-function fold(text: string): string {
-  return text
-    .normalize("NFD")
-    .replace(/\p{Diacritic}/gu, "")
-    .toLowerCase();
 }

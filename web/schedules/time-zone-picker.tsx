@@ -4,6 +4,7 @@ import { type ReactNode, useId, useState } from "react";
 import { currentZoneName, formerZoneName, timeZones, zoneInWords } from "../../shared/schedules/time-zones.ts";
 import { useLabelled } from "../ui/labelled.tsx";
 import { Popover } from "../ui/popover.tsx";
+import { foldText } from "../ui/search-input.tsx";
 
 interface TimeZonePickerProps {
   value: string;
@@ -53,9 +54,9 @@ function ZoneList({ value, onChange }: TimeZonePickerProps): ReactNode {
   const [zones] = useState(() =>
     [value, ...timeZones(value).filter((zone) => zone !== value)].map((zone) => ({ zone, clock: clockOf(zone) })),
   );
-  const words = plain(search).split(/[\s/_]+/);
+  const words = foldText(search).split(/[\s/_]+/);
   const found = zones.filter(({ zone, clock }) => {
-    const names = plain(`${zone} ${formerZoneName(zone) ?? ""} ${clock}`);
+    const names = foldText(`${zone} ${formerZoneName(zone) ?? ""} ${clock}`);
     return words.every((word) => names.includes(word));
   });
   return (
@@ -94,8 +95,4 @@ function ZoneList({ value, onChange }: TimeZonePickerProps): ReactNode {
 function clockOf(timeZone: string): string {
   const parts = new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longGeneric" }).formatToParts();
   return parts.find(({ type }) => type === "timeZoneName")?.value ?? "";
-}
-
-function plain(text: string): string {
-  return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 }

@@ -23,3 +23,11 @@ export function SearchInput({ label, shortcut, className, ...props }: SearchInpu
     </label>
   );
 }
+
+/** As a search compares it: without case and accents. */
+export function foldText(text: string): string {
+  return text
+    .normalize("NFD")
+    .replace(/\p{Diacritic}/gu, "")
+    .toLowerCase();
+}
