@@ -3,6 +3,7 @@ import { startGoogleStandIn } from "../server/connects/testing/google-stand-in.t
 import { postStage } from "./fixtures/stages.ts";
 import { startScriptedModel } from "./scripted-model/scripted-model.ts";
 import { expectAccessible } from "./support/accessibility.ts";
+import { authorize } from "./support/authorize.ts";
 import { test } from "./support/fixtures.ts";
 import { results } from "./support/run-screen.ts";
 
@@ -15,16 +16,6 @@ const googleTest = test.extend<{ google: Awaited<ReturnType<typeof startGoogleSt
     await google.close();
   },
 });
-
-/** The provider's tab approves at once, and closes itself when it is back. */
-async function authorize(page: Page, button: Locator): Promise<void> {
-  const closed = page
-    .context()
-    .waitForEvent("page")
-    .then((tab) => tab.isClosed() || tab.waitForEvent("close"));
-  await button.click();
-  await closed;
-}
 
 test("two people authorize, run the same team App and each get their own mail", async ({
   page,

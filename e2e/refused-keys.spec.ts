@@ -1,5 +1,7 @@
 import { expect, type Locator, type Page } from "@playwright/test";
+import { startGoogleStandIn } from "../server/connects/testing/google-stand-in.ts";
 import { expectAccessible } from "./support/accessibility.ts";
+import { authorize } from "./support/authorize.ts";
 import type { LoopbackService } from "./support/loopback-service.ts";
 import { test } from "./support/run-fixtures.ts";
 import { openRun, progress } from "./support/run-screen.ts";
@@ -52,6 +54,53 @@ test("a member whose own key is refused replaces it and retries", async ({ user,
   await expect(failure(page)).toContainText("CRM refused your key");
   await expectAccessible(page);
   await replaceAndRetry(page, "Replace your key");
+});
+
+test("a member whose OAuth sign-in is refused reconnects from the run, and retries", async ({
+  user,
+  server,
+  service,
+  openAs,
+}) => {
+  const oauth = await startGoogleStandIn();
+  try {
+    const { client_id, client_secret, endpoints } = oauth.setup;
+    await user.trpc.connects.saveSetup.mutate({
+      id: "ledger",
+      client_id,
+      client_secret,
+      endpoints: Object.fromEntries(
+        Object.entries(endpoints).filter(([name]) => ["authorize", "token"].includes(name)),
+      ),
+      service: { name: "Ledger", hosts: [service.url], auth: "oauth" },
+    });
+    // Only a second visit to the provider is good enough: a refreshed token is refused like the first.
+    const { url } = service.route((request) =>
+      oauth.asked.length > 1 && service.headersOf(request).authorization === `Bearer ${oauth.issued.at(-2)}`
+        ? undefined
+        : asPage(401),
+    );
+    const member = await server.addUser("Member");
+    const page = await openAs(member);
+    await openRun(page, member, appCalling("http_request", { connects: ["ledger"], arguments: { url } }));
+    for (const [button, visits] of [
+      ["Authorize Ledger", 1],
+      ["Reconnect Ledger", 2],
+    ] as const) {
+      await authorize(page, failure(page).getByRole("button", { name: button }));
+      expect(oauth.asked).toHaveLength(visits);
+      await failure(page).getByRole("button", { name: "Retry" }).click();
+      await page
+        .getByRole("dialog")
+        .getByRole("button", { name: /^Re-run/ })
+        .click();
+      if (visits === 1) await expect(failure(page)).toContainText("Ledger refused your sign-in");
+    }
+    await expect(progress(page)).toContainText("Completed");
+  } finally {
+    await user.rest("DELETE", "/api/connect-providers/ledger");
+    await oauth.close();
+  }
 });
 
 test("a team skill's key is replaced by an admin, and a member's own skill's by the member", async ({
