@@ -1,12 +1,12 @@
 import { useViewport } from "@xyflow/react";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { useIsFar } from "./use-is-far.ts";
 
 const GAP = 20;
 
-export function Backdrop(): ReactNode {
+export const Backdrop = memo(function Backdrop(): ReactNode {
   return !useIsFar() && <Dots />;
-}
+});
 
 /** A pan slides the dots by less than one gap. React Flow's own pattern is painted afresh at each step. */
 function Dots(): ReactNode {

@@ -19,6 +19,8 @@ const STATUS_RINGS: Partial<Record<StageStatus, string>> = {
   failed: "var(--color-danger)",
 };
 
+const CardIcon = memo(StageIcon);
+
 export function CardNode({ data, selected, isConnectable }: NodeProps<CardRecord>): ReactNode {
   const isFar = useIsFar();
   const { run, visitor, verdict, problems, difference } = data;
@@ -62,7 +64,7 @@ const FarFace = memo(function FarFace({ card }: { card: Card }): ReactNode {
   );
 });
 
-/** Memoized, since React Flow renders the node again at each step of a drag. */
+/** Memoized, since React Flow renders the node again when it is selected or moved. */
 const CardFace = memo(function CardFace({ card, isConnectable }: { card: Card; isConnectable: boolean }): ReactNode {
   const { kind, title, summary, chips, inputs, outputs, visitor, verdict } = card;
   const rowProps = { isConnectable, isQuiet: verdict?.kind === "refused" };
@@ -71,7 +73,7 @@ const CardFace = memo(function CardFace({ card, isConnectable }: { card: Card; i
       {visitor && <VisitorTag visitor={visitor} />}
       <div style={{ height: CARD.head }} className={clsx("canvas-head", inputs.length + outputs.length > 0 && "ruled")}>
         <div className="flex h-6.5 items-center gap-1">
-          <StageIcon kind={kind} tool={card.tool} />
+          <CardIcon kind={kind} tool={card.tool} />
           <span title={title} className="ml-1 flex-1 truncate font-semibold">
             {title}
           </span>
@@ -94,7 +96,7 @@ const CardFace = memo(function CardFace({ card, isConnectable }: { card: Card; i
       {outputs.map((row) => (
         <PortRow key={row.uid} row={row} side="output" {...rowProps} />
       ))}
-      {kind !== "form" && <OrderHandles card={card} isConnectable={isConnectable} />}
+      {kind !== "form" && <OrderHandles waits={card.waits} awaited={card.awaited} isConnectable={isConnectable} />}
       {verdict && (
         <span className={clsx("canvas-drop", verdict.kind === "fits" && "on-hover")}>
           {verdict.kind === "fits" ? "Drop to connect" : verdict.reason}
@@ -104,23 +106,25 @@ const CardFace = memo(function CardFace({ card, isConnectable }: { card: Card; i
   );
 });
 
-function OrderHandles({ card, isConnectable }: { card: Card; isConnectable: boolean }): ReactNode {
+type OrderProps = Pick<Card, "waits" | "awaited"> & { isConnectable: boolean };
+
+const OrderHandles = memo(function OrderHandles({ waits, awaited, isConnectable }: OrderProps): ReactNode {
   const shared = { id: ORDER_HANDLE, style: { top: CARD.titleMiddle } };
   return (
     <>
-      {card.waits && (
+      {waits && (
         <Handle {...shared} type="target" position={Position.Left} isConnectable={false} className="canvas-dot order" />
       )}
-      {(card.awaited || isConnectable) && (
+      {(awaited || isConnectable) && (
         <Handle
           {...shared}
           type="source"
           position={Position.Right}
           isConnectable={isConnectable}
           title="Drag to a stage that should wait for this one"
-          className={clsx("canvas-dot order", !card.awaited && "on-hover")}
+          className={clsx("canvas-dot order", !awaited && "on-hover")}
         />
       )}
     </>
   );
-}
+});

@@ -1,7 +1,7 @@
 import { Handle, Position } from "@xyflow/react";
 import { clsx } from "clsx";
 import { Pin } from "lucide-react";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { FormatTag, formatColor } from "../ui/format-tag.tsx";
 import type { Row } from "./scene.ts";
 
@@ -13,7 +13,7 @@ interface PortRowProps {
   isQuiet: boolean;
 }
 
-export function PortRow({ row, side, isConnectable, isQuiet }: PortRowProps): ReactNode {
+export const PortRow = memo(function PortRow({ row, side, isConnectable, isQuiet }: PortRowProps): ReactNode {
   const { uid, id, format, unplugged, pinned, removed, verdict } = row;
   const isInput = side === "input";
   return (
@@ -38,4 +38,4 @@ export function PortRow({ row, side, isConnectable, isQuiet }: PortRowProps): Re
       )}
     </div>
   );
-}
+});

@@ -1,6 +1,6 @@
 import { BaseEdge, EdgeLabelRenderer, type EdgeProps, useNodesStore } from "@xyflow/react";
 import { clsx } from "clsx";
-import { type CSSProperties, type ReactNode, use, useState } from "react";
+import { type CSSProperties, memo, type ReactNode, use, useState } from "react";
 import { Badge } from "../ui/badge.tsx";
 import { FormatTag, formatColor } from "../ui/format-tag.tsx";
 import { formatCount } from "../ui/quantities.ts";
@@ -13,7 +13,14 @@ const MOST_COLUMNS = 16;
 
 type WireEdgeProps = Pick<EdgeProps<SceneEdge>, "data" | "selected" | "sourceX" | "sourceY" | "targetX" | "targetY">;
 
-export function WireEdge({ data, selected, sourceX, sourceY, targetX, targetY }: WireEdgeProps): ReactNode {
+export const WireEdge = memo(function WireEdge({
+  data,
+  selected,
+  sourceX,
+  sourceY,
+  targetX,
+  targetY,
+}: WireEdgeProps): ReactNode {
   const [isHovered, setHovered] = useState(false);
   const parts = use(EditingPartsContext);
   const { path, middle } = edgePath({ sourceX, sourceY, targetX, targetY }, data.clearance);
@@ -51,7 +58,7 @@ export function WireEdge({ data, selected, sourceX, sourceY, targetX, targetY }:
       )}
     </g>
   );
-}
+});
 
 function strokeOf({ state, format }: Wire): CSSProperties {
   if (isDifference(state))

@@ -21,6 +21,14 @@ import { openingView } from "./viewport.ts";
 
 const PARTS = { NoteText, EdgeTools };
 
+/** The same elements each time, so that React passes over them. */
+const OVERLAYS = (
+  <>
+    <PendingEdge />
+    <Cursors />
+  </>
+);
+
 /** As in Figma: dragging draws a selection, and the wheel, the middle button or Space pans. */
 const POINTING = {
   selectionOnDrag: true,
@@ -82,8 +90,7 @@ export function EditorFlow({ run, pinned }: Pick<Marks, "run" | "pinned">): Reac
         {...handlers}
       >
         <Carried drags={drags} {...scene} />
-        <PendingEdge />
-        <Cursors />
+        {OVERLAYS}
         {showsMinimap && <Minimap drags={drags} />}
       </Canvas>
     </EditingPartsContext>

@@ -1,6 +1,7 @@
 import type { EditorState, Extension } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
 import { templateReferences } from "../../../shared/language/template.ts";
+import { memoize } from "../../../shared/memoize.ts";
 import { TEMPLATE_COMPLETION } from "./template-completion.ts";
 import { scopeFacet, type TemplateScope } from "./template-scope.ts";
 
@@ -27,10 +28,20 @@ export function templateLanguage(scope: TemplateScope): Extension {
   return [TEMPLATE, scopeFacet.of(scope)];
 }
 
+/** A scope outlasts typing, so each tag is parsed once and not at each keystroke. */
+const judged = memoize((_: TemplateScope) => new Map<string, keyof typeof MARKS>());
+
 function markTags(state: EditorState): DecorationSet {
   const tags = [...state.doc.toString().matchAll(TAG)];
   const scope = state.facet(scopeFacet);
-  return Decoration.set(tags.map(({ 0: tag, index }) => MARKS[kindOf(tag, scope)].range(index, index + tag.length)));
+  const known = scope && judged(scope);
+  return Decoration.set(
+    tags.map(({ 0: tag, index }) => {
+      const kind = known?.get(tag) ?? kindOf(tag, scope);
+      known?.set(tag, kind);
+      return MARKS[kind].range(index, index + tag.length);
+    }),
+  );
 }
 
 function kindOf(tag: string, scope: TemplateScope | undefined): keyof typeof MARKS {

@@ -26,7 +26,7 @@ export function StagePanel({ uid }: { uid: string }): ReactNode {
   return (
     <SubjectContext value={subject}>
       <PanelFrame header={<StageHeader stage={untyped} />}>
-        <PinNotice stage={stage} />
+        <PinNotice stage={untyped} />
         {panelOf(stage)}
       </PanelFrame>
     </SubjectContext>

@@ -1,5 +1,5 @@
 import { Pin } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useState } from "react";
+import { lazy, memo, type ReactNode, Suspense, useState } from "react";
 import { type Stage, stageName } from "../../../../shared/app/stage.ts";
 import { Badge } from "../../../ui/badge.tsx";
 import { Button } from "../../../ui/button.tsx";
@@ -15,7 +15,7 @@ const ArtifactView = lazy(async () => ({
 const USE = "Test runs use it instead of running this stage. Real runs never do.";
 
 /** At the top of a pinned stage's panel. */
-export function PinNotice({ stage }: { stage: Stage }): ReactNode {
+export const PinNotice = memo(function PinNotice({ stage }: { stage: Stage }): ReactNode {
   const pins = usePinsOf(stage);
   const unpin = useUnpin();
   const [isOpen, setOpen] = useState(false);
@@ -58,4 +58,4 @@ export function PinNotice({ stage }: { stage: Stage }): ReactNode {
       )}
     </section>
   );
-}
+});
