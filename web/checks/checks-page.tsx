@@ -7,6 +7,7 @@ import { DiscardBanner } from "../editor/draft/discards.tsx";
 import { useDraft, useDraftActions } from "../editor/draft/draft-context.ts";
 import { DraftProvider } from "../editor/draft/draft-provider.tsx";
 import { DraftStatus } from "../editor/draft/draft-status.tsx";
+import { RefusedBanner } from "../editor/draft/refused-banner.tsx";
 import { SaveButton } from "../editor/draft/save-button.tsx";
 import { useChanges } from "../editor/draft/use-changes.ts";
 import { AppHeaderActions } from "../ui/app-header-actions.tsx";
@@ -53,6 +54,7 @@ function EditorsChecks(): ReactNode {
       </AppHeaderActions>
       <ClashBanner />
       <DiscardBanner />
+      <RefusedBanner />
       <Loaded query={saved}>
         {(kept) => (
           <ChecksBoard

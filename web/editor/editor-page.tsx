@@ -6,6 +6,7 @@ import { ClashBanner } from "./draft/clash-banner.tsx";
 import { DiscardBanner } from "./draft/discards.tsx";
 import { DraftProvider } from "./draft/draft-provider.tsx";
 import { DraftStatus } from "./draft/draft-status.tsx";
+import { RefusedBanner } from "./draft/refused-banner.tsx";
 import { SaveButton } from "./draft/save-button.tsx";
 import { EditorProvider } from "./editor-provider.tsx";
 import { SidePanel } from "./panels/side-panel.tsx";
@@ -42,6 +43,7 @@ function Workbench(): ReactNode {
       <div className="flex min-h-0 min-w-0 flex-1 flex-col">
         <ClashBanner />
         <DiscardBanner />
+        <RefusedBanner />
         <TrialCanvas />
       </div>
       <SidePanel />

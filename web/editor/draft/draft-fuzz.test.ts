@@ -7,7 +7,7 @@ import { structuralDamage } from "../../../shared/app/structural-damage.ts";
 import { randomGesture } from "../../../shared/change/testing/random-gesture.ts";
 import { editGoal, goalOf, sampleApp } from "../../../shared/change/testing/sample-app.ts";
 import type { Gesture } from "../../../shared/change/update.ts";
-import { browserStorage, DraftWorld, type Fate, type Tab } from "./testing/draft-world.ts";
+import { browserStorage, DraftWorld, type Fate, outboxIn, type Tab } from "./testing/draft-world.ts";
 
 const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 25) };
 
@@ -51,7 +51,7 @@ async function play(events: Event[], check: (view: AppDefinition) => void = () =
     expect(store.getState().sync).toBe("saved");
     expect(store.getState().definition).toEqual(world.definition);
   }
-  expect(storages.map(({ length }) => length)).toEqual([0, 0, 0]);
+  expect(storages.flatMap((storage) => outboxIn(storage).all())).toEqual([]);
   return world.definition;
 }
 

@@ -137,6 +137,24 @@ test("an edit that the server refuses is rolled back with the reason", async () 
   expect(me.refusals).toEqual([expect.stringContaining("cycle")]);
 });
 
+test("writing in a stage that was removed meanwhile is kept past a reload, and goes in once the stage is back", async () => {
+  const [world, storage] = [new DraftWorld(app), browserStorage()];
+  const [me, other] = [await world.open(storage), await world.open()];
+  other.actions.edit(dropStage("enrich"));
+  type(me, " Be brief.");
+  await world.settle();
+  world.close(me);
+  const [next, twin] = [await world.open(storage), await world.open(storage)];
+  expect(next.store.getState().refused).toMatchObject([{ refusal: expect.stringContaining("has removed") }]);
+
+  other.actions.undo();
+  await world.settle();
+  for (const { actions } of [next, twin]) actions.retryRefused();
+  await world.settle();
+  expect(goalOf(world.definition, "enrich")).toBe(`${goalOf(app, "enrich")} Be brief.`);
+  expect([next.store.getState().refused, storage.length]).toEqual([[], 0]);
+});
+
 test("typing offline is stored as one edit, which the next tab sends", async () => {
   const [world, storage] = [new DraftWorld(app), browserStorage()];
   const tab = await world.open(storage);

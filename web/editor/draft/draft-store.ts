@@ -17,7 +17,7 @@ import { type Direction, History } from "./history.ts";
 import { differOnlyInLayout, reuseProblems } from "./problems.ts";
 import { Keystrokes } from "./typist.ts";
 
-export interface DraftState extends Pick<DraftView, "revision" | "unsent" | "lockout" | "discards"> {
+export interface DraftState extends Pick<DraftView, "revision" | "unsent" | "refused" | "lockout" | "discards"> {
   definition: AppDefinition;
   /** The definition as of the last edit that was more than a move. Watch this to sit out drags; its positions are old. */
   content: AppDefinition;
@@ -47,6 +47,8 @@ export interface DraftActions {
   reload(patch?: Patch): Promise<void>;
   /** Adds a step that only the server can take back. */
   undoWith(request: () => void): void;
+  retryRefused(): void;
+  dropRefused(): void;
 }
 
 export interface OpenDraft {
@@ -151,5 +153,7 @@ function createActions(
     current,
     reload,
     undoWith: (request) => history.recordRequest(request),
+    retryRefused: () => sync.retryRefused(),
+    dropRefused: () => sync.dropRefused(),
   };
 }

@@ -1,10 +1,11 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { applyPatch } from "../../../shared/change/apply-patch.ts";
 import type { DraftSnapshot, Edit, Revision, SyncReply, SyncRequest } from "../../../shared/change/draft-protocol.ts";
+import { PROSE_KEYS } from "../../../shared/change/merge-text.ts";
 import type { Patch } from "../../../shared/change/patch.ts";
 import { kept, reuse } from "../../../shared/change/reuse.ts";
 import type { Typing } from "../../../shared/change/typing.ts";
-import type { Outbox } from "./outbox.ts";
+import type { Outbox, RefusedEdit } from "./outbox.ts";
 import { PendingEdits } from "./pending-edits.ts";
 
 /** Gathers the keystrokes or frames of a moment into one request. */
@@ -23,6 +24,8 @@ export interface DraftView extends Omit<DraftSnapshot, "revision"> {
   /** The revision that `definition` is. None while there are unsent edits. */
   revision: number | undefined;
   unsent: readonly Edit[];
+  /** Writing that the draft did not take, kept until its author has seen to it. */
+  refused: readonly RefusedEdit[];
   lockout: Lockout | undefined;
 }
 
@@ -42,6 +45,7 @@ export interface SyncPorts {
 export class DraftSync {
   readonly #ports: SyncPorts;
   readonly #pending: PendingEdits;
+  #refused: RefusedEdit[];
   #confirmed: DraftSnapshot | undefined;
   #shown: AppDefinition | undefined;
   #request: Promise<void> | undefined;
@@ -53,6 +57,7 @@ export class DraftSync {
   constructor(ports: SyncPorts) {
     this.#ports = ports;
     this.#pending = new PendingEdits(ports.outbox);
+    this.#refused = ports.outbox.refused();
   }
 
   /** Opens the draft, or catches up with it, sending whatever an earlier tab could not. */
@@ -68,6 +73,20 @@ export class DraftSync {
     this.#shown = outcome;
     this.#publish();
     this.#schedule(this.#batchMs);
+  }
+
+  /** For when what they were written in is back. */
+  retryRefused(): void {
+    this.#pending.resend(this.#refused);
+    this.#refused = [];
+    this.#rebase();
+    this.#schedule(0);
+  }
+
+  dropRefused(): void {
+    for (const { id } of this.#refused) this.#ports.outbox.remove(id);
+    this.#refused = [];
+    this.#publish();
   }
 
   /** A broadcast, which may come twice, late or out of order. */
@@ -108,8 +127,21 @@ export class DraftSync {
     if (reply.news.kind === "snapshot") this.#restart(reply.news.snapshot, reply.news.revisions);
     else for (const revision of reply.news.revisions) this.#advance(revision);
     for (const { id } of edits) this.#pending.settle(id);
-    for (const message of new Set(reply.refused.map((refusal) => refusal.message))) this.#ports.onRefused(message);
+    this.#takeRefusals(edits, reply.refused);
     this.#rebase();
+  }
+
+  /** A choice is soon made again, so telling is enough. Writing is not. */
+  #takeRefusals(sent: Edit[], refusals: SyncReply["refused"]): void {
+    const told = new Set<string>();
+    for (const { id, message } of refusals) {
+      const edit = sent.find((each) => each.id === id);
+      if (edit && isWriting(edit.patch)) {
+        this.#ports.outbox.put(edit, message);
+        this.#refused = [...this.#refused, { ...edit, refusal: message }];
+      } else told.add(message);
+    }
+    for (const message of told) this.#ports.onRefused(message);
   }
 
   #fail(error: unknown): void {
@@ -170,7 +202,8 @@ export class DraftSync {
     const unsent = this.#pending.all;
     const revision = unsent.length === 0 ? this.#confirmed.revision : undefined;
     const sync = this.#offline ? "offline" : unsent.length > 0 ? "saving" : "saved";
-    this.#ports.onView({ ...this.#confirmed, definition: this.#shown, revision, unsent, sync, lockout: this.#lockout });
+    const [definition, refused, lockout] = [this.#shown, this.#refused, this.#lockout];
+    this.#ports.onView({ ...this.#confirmed, definition, revision, unsent, refused, sync, lockout });
   }
 
   #schedule(ms: number): void {
@@ -191,4 +224,13 @@ export class DraftSync {
     // A failed request has been reported, and its retry scheduled.
     this.flush().catch(() => {});
   }
+}
+
+/** A rename rewrites texts too, but beside other settings, and nobody typed them. Nor is an undo writing. */
+function isWriting(patch: Patch): boolean {
+  if (patch.some((operation) => operation.op === "set" && operation.spare)) return false;
+  return (
+    patch.some((operation) => operation.op === "set" && operation.typed) ||
+    patch.every((operation) => operation.op === "set" && PROSE_KEYS.has(operation.key))
+  );
 }

@@ -6,8 +6,12 @@ const entrySchema = editSchema.extend({
   order: z.number(),
   /** Another tab has taken it up, and may have sent it as it is. */
   adopted: z.boolean().optional(),
+  /** Why the draft did not take it. It is then kept for its author, and not sent. */
+  refusal: z.string().optional(),
 });
 type Entry = z.output<typeof entrySchema>;
+
+export type RefusedEdit = Edit & { refusal: string };
 
 export type OutboxStorage = Pick<Storage, "length" | "key" | "getItem" | "setItem" | "removeItem">;
 
@@ -24,9 +28,9 @@ export class Outbox {
     this.#onFull = onFull;
   }
 
-  put({ id, patch }: Edit): void {
+  put({ id, patch }: Edit, refusal?: string): void {
     this.#lastOrder = Math.max(this.#lastOrder + 1, Date.now());
-    this.#write({ id, patch, order: this.#lastOrder });
+    this.#write({ id, patch, order: this.#lastOrder, refusal });
   }
 
   remove(id: string): void {
@@ -39,8 +43,16 @@ export class Outbox {
     return entry !== undefined && !entry.adopted;
   }
 
-  /** Oldest first. */
+  /** Those that wait to be sent, oldest first. */
   all(): Entry[] {
+    return this.#entries().filter(({ refusal }) => refusal === undefined);
+  }
+
+  refused(): RefusedEdit[] {
+    return this.#entries().flatMap(({ id, patch, refusal }) => (refusal === undefined ? [] : { id, patch, refusal }));
+  }
+
+  #entries(): Entry[] {
     return Array.from({ length: this.#storage.length }, (_, index) => this.#storage.key(index) ?? "")
       .flatMap((key) => (key.startsWith(this.#prefix) && this.#read(key)) || [])
       .sort((a, b) => a.order - b.order);

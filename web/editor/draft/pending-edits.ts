@@ -33,6 +33,13 @@ export class PendingEdits {
     this.#outbox.put(edit);
   }
 
+  /** They keep their ids, so that what two tabs both send again counts once. */
+  resend(edits: readonly Edit[]): void {
+    for (const edit of edits) this.#outbox.put(edit);
+    this.#unsent = undefined;
+    this.#edits = [...this.#edits, ...edits.map(({ id, patch }) => ({ id, patch }))];
+  }
+
   adopt(): void {
     const adopted = this.#outbox.adopt(new Set(this.#edits.map(({ id }) => id)));
     if (adopted.length > 0) this.#unsent = undefined;

@@ -13,11 +13,18 @@ interface UnsentEditsProps {
   edits: readonly Edit[];
   /** Gives the edits' stages and fields their names. */
   definition?: AppDefinition;
+  /** What becomes of them. */
+  outlook?: string;
   onDelete?: () => void;
 }
 
 /** The way to take along what the server never stored. Nothing if that is only moves. */
-export function UnsentEdits({ edits, definition, onDelete }: UnsentEditsProps): ReactNode {
+export function UnsentEdits({
+  edits,
+  definition,
+  outlook = "This browser keeps them, and sends them once you can edit again.",
+  onDelete,
+}: UnsentEditsProps): ReactNode {
   const [open, setOpen] = useState(false);
   const [isCopied, setCopied] = useState(false);
   const text = editsAsText(edits, definition);
@@ -31,7 +38,7 @@ export function UnsentEdits({ edits, definition, onDelete }: UnsentEditsProps): 
         <Dialog
           wide
           title="Your unsaved edits"
-          description="These never reached the draft. This browser keeps them, and sends them once you can edit again."
+          description={`These never reached the draft. ${outlook}`}
           onClose={() => setOpen(false)}
           actions={
             <>

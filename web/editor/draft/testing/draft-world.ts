@@ -29,6 +29,10 @@ export function browserStorage(): OutboxStorage {
   };
 }
 
+export function outboxIn(storage: OutboxStorage): Outbox {
+  return new Outbox(storage, { userId: "user", appId: "app" }, () => {});
+}
+
 /**
  * Real editors and the server's real `takeEdits`, joined by a network in which nothing moves until a test moves it.
  * Each timer, request, reply and broadcast waits in `inFlight`.
@@ -55,7 +59,7 @@ export class DraftWorld {
     let draft: OpenDraft | undefined;
     const sync: DraftSync = createDraft({
       capabilities: { script_langs: ["node"], skills: [] },
-      outbox: new Outbox(storage, { userId: "user", appId: "app" }, () => {}),
+      outbox: outboxIn(storage),
       send: (request) => this.#send(sync, overTheWire(request)),
       later: (task) => {
         this.#timers.add(task);
