@@ -5,6 +5,7 @@ import { editGoal, goalOf, setStage, stageOf } from "../shared/change/testing/sa
 import { expectAccessible } from "./support/accessibility.ts";
 import { card, dragFromPalette } from "./support/canvas.ts";
 import { test } from "./support/fixtures.ts";
+import { box, enter, selectCard, unfold } from "./support/panel.ts";
 
 const GOAL = "Research {{item.company}}, one of {{leads}}.";
 
@@ -230,6 +231,52 @@ pairTest("undoing an added stage leaves it once a teammate has written in it", a
   await synced(page);
   await expect(goalBox(other)).toContainText("Score each lead.");
 });
+
+pairTest("writing that crosses with its stage's removal can be copied, and put back", async ({ page, pair }) => {
+  const { draft, other } = pair;
+  const release = await holdEdits(other);
+  await typeAt(other, "End", " Written on a train.");
+  await selectCard(page, "Enrich");
+  await page.keyboard.press("Delete");
+  await synced(page);
+  release();
+  await expect(other.getByRole("alert")).toContainText("Someone else has removed what you were editing.");
+  await other.reload();
+  await expectUnsaved(other, "Written on a train.");
+  await expectAccessible(other);
+
+  await button(page, "Undo").click();
+  await button(other, "Put it back").click();
+  await expect.poll(() => storedGoal(draft)).toBe(`${GOAL} Written on a train.`);
+  await expect(button(other, "Copy unsaved edits")).toBeHidden();
+});
+
+pairTest(
+  "an option is reworded once, and is still the one being typed in when another goes",
+  async ({ page, pair }) => {
+    const { draft, other } = pair;
+    const options = ["Formal", "Warm", "Casual"].map((value) => ({ label: value, value }));
+    const tone = { uid: "tone", id: "tone", type: "select", options } as const;
+    await draft.edit((app) => ({ ...app, input_schema: [...app.input_schema, tone] }));
+    for (const each of [page, other]) await selectCard(each, "Form");
+    const [mine, theirs] = [await unfold(page, "Field tone"), await unfold(other, "Field tone")];
+    const release = await holdEdits(other);
+    await enter(box(theirs, "Option 1"), "Stiff");
+    await enter(box(mine, "Option 1"), "Polite");
+    await synced(page);
+    release();
+    await expect(other.getByText("Someone else renamed or removed it first.")).toBeVisible();
+
+    await box(theirs, "Option 2").fill("Friend");
+    await button(page, "Remove Polite").click();
+    await expect(button(other, "Remove Polite")).toBeHidden();
+    await other.keyboard.type("ly");
+    await other.reload();
+    await expect
+      .poll(async () => (await draft.read()).definition.input_schema.at(-1))
+      .toMatchObject({ options: [{ value: "Friendly" }, { value: "Casual" }] });
+  },
+);
 
 pairTest("Discard names the teammate and asks, and they bring it back after a reload", async ({ page, pair }) => {
   const { draft, other } = pair;

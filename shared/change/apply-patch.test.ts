@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import type { AppDefinition } from "../app/definition.ts";
 import type { Result } from "../result.ts";
 import { applyPatch } from "./apply-patch.ts";
+import { renameData } from "./gestures/rename-data.ts";
 import { link, unlink } from "./links.ts";
 import { invertPatch, type Patch, patchSchema } from "./patch.ts";
 import { patchBetween } from "./patch-between.ts";
@@ -49,6 +50,16 @@ test("a keystroke leaves every other stage, and the rest of its own, the same ob
 
 describe("edits made at the same time", () => {
   const takeLeads = addPort("count", { uid: "new", id: "leads", from: "find.leads" });
+
+  const renameCompany = (to: string): Gesture => renameData("find.leads", { path: ["company"], to });
+
+  test("rename a column while a goal that uses it is typed in", () => {
+    const merged = race(
+      editGoal("enrich", (goal) => `${goal} Be brief.`),
+      renameCompany("firm"),
+    );
+    expect(goalOf(unwrap(merged), "enrich")).toBe("Research {{item.firm}}, one of {{leads}}. Be brief.");
+  });
 
   test("keep both people's words in one goal", () => {
     const merged = race(
@@ -103,6 +114,8 @@ describe("edits made at the same time", () => {
       (a) => renameField(a, "region", "zone"),
       /renamed it first/,
     ],
+    ["rename one column twice", renameCompany("firm"), renameCompany("business"), /renamed or removed it first/],
+    ["give one column the same new name", renameCompany("firm"), renameCompany("firm"), /renamed or removed it first/],
     ["edit a removed stage", dropStage("enrich"), setStage("enrich", { retries: 1 }), /has removed/],
   ])("are refused when together they %s", (_, first, second, reason) => {
     expect(race(first, second)).toMatchObject({ ok: false, issues: [{ message: expect.stringMatching(reason) }] });

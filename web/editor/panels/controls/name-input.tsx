@@ -2,6 +2,7 @@ import { clsx } from "clsx";
 import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { toast } from "sonner";
 import { deriveId } from "../../../../shared/app/derive-id.ts";
+import { sameJson } from "../../../../shared/change/same-json.ts";
 import { useLabelled } from "../../../ui/labelled.tsx";
 
 interface NameInputProps extends Omit<ComponentProps<"input">, "value" | "onChange"> {
@@ -38,6 +39,14 @@ export function NameInput({
   // A box that is closed with its popover or its panel gets no blur.
   const leave = useEffectEvent(commit);
   useEffect(() => () => leave(), []);
+  // Nor does one whose page is reloaded or closed.
+  const isTyping = typed !== undefined;
+  useEffect(() => {
+    if (!isTyping) return undefined;
+    const onHide = (): void => leave();
+    window.addEventListener("pagehide", onHide);
+    return () => window.removeEventListener("pagehide", onHide);
+  }, [isTyping]);
 
   return (
     <input
@@ -50,13 +59,30 @@ export function NameInput({
       className={clsx(!bare && "control", "aria-invalid:text-danger", className)}
       onChange={(event) => setTyped(event.target.value)}
       onBlur={commit}
-      onKeyDown={({ key, nativeEvent }) => {
+      onKeyDown={({ key, ctrlKey, metaKey, nativeEvent }) => {
         if (nativeEvent.isComposing) return;
-        if (key === "Enter") commit();
+        if (key === "Enter" || ((ctrlKey || metaKey) && key.toLowerCase() === "s")) commit();
         if (key === "Escape") setTyped(undefined);
       }}
     />
   );
+}
+
+/**
+ * React keys for rows that are known only by name. A row keeps its key when it is renamed, so that the focus stays in it,
+ * and when someone removes a row above it, so that a name which is being typed does not pass to its neighbour.
+ */
+export function useRowKeys(names: readonly string[]): number[] {
+  const [last, setLast] = useState({ names, keys: names.map((_, index) => index), unused: names.length });
+  if (sameJson(names, last.names)) return last.keys;
+  const free = new Set(last.names.keys());
+  const claim = (index: number | undefined): number | undefined =>
+    index !== undefined && free.delete(index) ? last.keys[index] : undefined;
+  const keys = names
+    .map((name) => claim([...free].find((index) => last.names[index] === name)))
+    .map((key, index) => key ?? claim(index) ?? last.unused + index);
+  setLast({ names, keys, unused: last.unused + names.length });
+  return keys;
 }
 
 /** Takes any words and makes an id of them. */

@@ -12,7 +12,7 @@ import { Button } from "../../../ui/button.tsx";
 import { IconButton } from "../../../ui/icon-button.tsx";
 import { Select } from "../../../ui/select.tsx";
 import { AddInput } from "../controls/add-input.tsx";
-import { NameInput } from "../controls/name-input.tsx";
+import { NameInput, useRowKeys } from "../controls/name-input.tsx";
 import { orNothing } from "../controls/or-nothing.ts";
 import { Pills } from "../controls/pill.tsx";
 import { inferColumns } from "./infer-type.ts";
@@ -45,6 +45,7 @@ export function ColumnsEditor({
 }: ColumnsEditorProps): ReactNode {
   const readTable = useReadTable();
   const names = columns.map(({ name }) => name);
+  const keys = useRowKeys(names);
   const offered = new Map(suggested.filter(({ name }) => !names.includes(name)).map((column) => [column.name, column]));
   return (
     <SampleGroup
@@ -56,7 +57,7 @@ export function ColumnsEditor({
     >
       {columns.map((column, index) => (
         <ColumnRow
-          key={index}
+          key={keys[index]}
           column={column}
           number={index + 1}
           taken={names}

@@ -4,7 +4,7 @@ import { IconButton } from "../../../ui/icon-button.tsx";
 import { Popover } from "../../../ui/popover.tsx";
 import { Switch } from "../../../ui/switch.tsx";
 import { AddInput } from "../controls/add-input.tsx";
-import { NameInput } from "../controls/name-input.tsx";
+import { NameInput, useRowKeys } from "../controls/name-input.tsx";
 
 interface PartOptionsProps {
   name: string;
@@ -26,6 +26,7 @@ export function PartOptions({
   onReword,
 }: PartOptionsProps): ReactNode {
   const label = `More about ${name}`;
+  const keys = useRowKeys(allowed ?? []);
   const isSet = !isRequired || Boolean(allowed?.length);
   return (
     <Popover
@@ -54,7 +55,7 @@ export function PartOptions({
           </span>
           <div className="-m-1 flex max-h-56 flex-col gap-1.5 overflow-y-auto p-1 empty:hidden">
             {allowed.map((value, index) => (
-              <div key={index} className="flex items-center gap-1">
+              <div key={keys[index]} className="flex items-center gap-1">
                 <NameInput
                   aria-label={`Allowed value ${index + 1}`}
                   value={value}

@@ -9,7 +9,7 @@ import { useFileText } from "../../../form/use-file-text.ts";
 import { IconButton } from "../../../ui/icon-button.tsx";
 import { Select } from "../../../ui/select.tsx";
 import { AddInput } from "../controls/add-input.tsx";
-import { NameInput } from "../controls/name-input.tsx";
+import { NameInput, useRowKeys } from "../controls/name-input.tsx";
 import { inferSchema } from "./infer-type.ts";
 import { PartOptions } from "./part-options.tsx";
 import { SampleGroup } from "./sample-group.tsx";
@@ -97,6 +97,8 @@ function KindSelect({
 /** A list's items or a group's properties. */
 function Contents({ name, schema, onChange, onRename }: NamedPartProps): ReactNode {
   const kind = kindOfSchema(schema);
+  const properties = propertyList(schema);
+  const keys = useRowKeys(properties.map(([key]) => key));
   if (kind === "array") {
     const items = { schema: itemsOf(schema), onChange: (next: JsonObject) => onChange({ ...schema, items: next }) };
     return (
@@ -110,13 +112,19 @@ function Contents({ name, schema, onChange, onRename }: NamedPartProps): ReactNo
     );
   }
   if (kind !== "object") return null;
-  const properties = propertyList(schema);
   const add = (group: JsonObject, added: string): JsonObject =>
     withRequired(withProperty(group, added, { type: "string" }), added, true);
   return (
     <>
       {properties.map(([key, property], index) => (
-        <Property key={index} name={key} property={property} schema={schema} onChange={onChange} onRename={onRename} />
+        <Property
+          key={keys[index]}
+          name={key}
+          property={property}
+          schema={schema}
+          onChange={onChange}
+          onRename={onRename}
+        />
       ))}
       <AddInput
         label={name === "the whole" ? "Add a property" : `Add a property to ${name}`}

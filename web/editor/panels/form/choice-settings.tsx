@@ -9,7 +9,7 @@ import { Checkbox } from "../../../ui/checkbox.tsx";
 import { IconButton } from "../../../ui/icon-button.tsx";
 import { useDraftActions } from "../../draft/draft-context.ts";
 import { AddInput } from "../controls/add-input.tsx";
-import { NameInput } from "../controls/name-input.tsx";
+import { NameInput, useRowKeys } from "../controls/name-input.tsx";
 import { orNothing } from "../controls/or-nothing.ts";
 import { Spot } from "../layout/spot.tsx";
 import { useFieldEdit } from "./use-field-edit.ts";
@@ -18,6 +18,7 @@ export function ChoiceSettings({ field }: { field: FieldOf<"select" | "multisele
   const change = useFieldEdit(field);
   const { edit, current } = useDraftActions();
   const { options } = field;
+  const keys = useRowKeys(options.map(({ value }) => value));
   const defaults = [field.default ?? []].flat();
 
   /** A default that is no longer an option goes. Where only one can be chosen, it is the last. */
@@ -51,7 +52,7 @@ export function ChoiceSettings({ field }: { field: FieldOf<"select" | "multisele
         )}
       </div>
       {options.map((option, index) => (
-        <div key={index} className="flex items-center gap-1">
+        <div key={keys[index]} className="flex items-center gap-1">
           <NameInput
             aria-label={`Option ${index + 1}`}
             value={option.label}
