@@ -4,7 +4,7 @@ import { expectAccessible } from "./support/accessibility.ts";
 import { card, dot, drag, openDesign } from "./support/canvas.ts";
 import { box, draftOf, enter, panel, saveVersion, selectCard, unfold } from "./support/panel.ts";
 import { test } from "./support/run-fixtures.ts";
-import { results } from "./support/run-screen.ts";
+import { progress, results } from "./support/run-screen.ts";
 
 const TONE = {
   id: "tone",
@@ -139,6 +139,55 @@ test("a renamed column and its reworded value are followed downstream, and undon
   ]);
   for (const _ of ["value", "name"]) await page.getByRole("button", { name: "Undo" }).click();
   await expect(box(panel(page), "Goal")).toHaveText("Plan a day in {{item.city}}, near {{item.town}}.");
+});
+
+test("names that code uses out of a check's sight are kept or followed, and the run is still right", async ({
+  page,
+  user,
+}) => {
+  const greeting = (field: string, column: string): string =>
+    `export default ({ input, artifacts }) => ({ text: [["${field}"].map((key) => input[key]), input.tone[0], artifacts.rows[0].${column}].join(" ") });`;
+  const id = await openDesign(page, user, {
+    name: "Visits",
+    input_schema: [
+      { id: "name", type: "text", default: "Ada" },
+      TONE,
+      { id: "offices", type: "file", format: "csv", columns: ["city"], required: true },
+    ],
+    stages: [
+      {
+        id: "keep",
+        stage_type: "script",
+        script_code: "export default (ctx) => ({ rows: ctx.artifacts.offices.slice(0, 1) });",
+        artifact_defs: [{ id: "rows", format: "csv" }],
+      },
+      { id: "greet", stage_type: "script", script_code: greeting("name", "city"), artifact_defs: TEXT },
+      { ...saying("plan", "Go to {{rows.[0].city}}"), artifact_inputs: [{ from: "keep.rows" }] },
+    ],
+  });
+  async function rename(): Promise<void> {
+    await selectCard(page, "Form");
+    await enter(box(await unfold(page, "Field offices"), "Column 1"), "town");
+    await enter(box(await unfold(page, "Field name"), "Id"), "who");
+  }
+  await rename();
+  await expect(page.getByText("The code of Greet uses “city”. Change it to “town” there first.")).toBeVisible();
+  await expect(page.getByText("The code of Greet uses “name”. Change it to “who” there first.")).toBeVisible();
+  await selectCard(page, "Greet");
+  await box(panel(page), "Code").fill(greeting("who", "town"));
+  await rename();
+  await enter(box(await unfold(page, "Field tone"), "Option 1"), "Polite");
+  await saveVersion(page, 2);
+
+  await page.goto(`/apps/${id}`);
+  const file = { name: "offices.csv", mimeType: "text/csv", buffer: Buffer.from("town\nLyon\n") };
+  await page.locator("input[type=file]").setInputFiles(file);
+  await page.getByRole("button", { name: "Run", exact: true }).click();
+  await expect(progress(page)).toContainText("Completed");
+  for (const [stage, text] of Object.entries({ Greet: "Ada F Lyon", Plan: "Go to Lyon" })) {
+    await page.getByRole("tab", { name: `Text (${stage})` }).click();
+    await expect(results(page)).toContainText(text);
+  }
 });
 
 test("a pasted condition that does not fit this App's fields is an error with a fix", async ({ page, user }) => {

@@ -19,10 +19,24 @@ export function codeGoesBy(definition: AppDefinition, stage: Stage, group: Scrip
   return (isNamed || (hidden.has(group) && codeHas(stage, id))) && !hasStarterScript(definition, stage);
 }
 
-/** Whether the code has this very word, as a name or as a string. */
+/** Whether the code has this very word: as a name, as a string, or as a placeholder in one of Python's. */
 export function codeHas(script: StageOf<"script">, word: string): boolean {
   const { names, strings } = scriptFacts(script);
-  return names.has(word) || strings.has(word);
+  if (names.has(word) || strings.has(word)) return true;
+  return script.script_lang === "python" && [...strings].some((text) => placeholdersIn(text).includes(word));
+}
+
+/** Of `str.format`, `%` and `string.Template`. */
+function placeholdersIn(text: string): string[] {
+  return [...text.matchAll(/\{(?:\w*\[)?([^{}[\]:!]+)|%\(([^()]+)\)|\$(\w+)/g)].map((match) => match.slice(1).join(""));
+}
+
+/** Whether the code could be testing for this value: as it is, in another case, or by a regular expression. */
+export function codeTestsFor(script: StageOf<"script">, value: string): boolean {
+  const { strings } = scriptFacts(script);
+  const patterns = script.script_lang === "python" ? [] : (script.script_code.match(/(?<![\w/])\/[^/\n]+\//g) ?? []);
+  const words = [...strings, ...patterns].flatMap((text) => text.split(/\\b|[/^$|()]/));
+  return codeHas(script, value) || [...strings, ...words].some((word) => foldName(word) === foldName(value));
 }
 
 /** Whether the code could be giving a column this name: in any spelling that a header may have, or in a line of CSV. */

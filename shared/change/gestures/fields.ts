@@ -7,8 +7,8 @@ import { FORM } from "../../app/port-source.ts";
 import { lineageOf } from "../../app/port-types.ts";
 import type { Stage } from "../../app/stage.ts";
 import { rewriteStageReferences } from "../../app/stage-texts.ts";
-import { codeGoesBy } from "../../app/written-script.ts";
-import { renameInScript } from "../../language/script.ts";
+import { codeGoesBy, codeHas } from "../../app/written-script.ts";
+import { renameInScript, scriptFacts } from "../../language/script.ts";
 import { isSaved, renameField } from "../rename.ts";
 import { type Gesture, updateField } from "../update.ts";
 import { unplug } from "./disconnect.ts";
@@ -39,6 +39,17 @@ export function labelField(uid: string, label: string, saved?: AppDefinition): G
       followName({ id: field.id, name: field.label }, label, idsBeside(definition, uid)),
     );
   };
+}
+
+/** The script that would go on reading the field `from` once it is called `to`, where no problem could show that. */
+export function scriptMissingField(definition: AppDefinition, from: string, to: string): Stage | undefined {
+  return definition.stages.find(
+    (stage) =>
+      stage.stage_type === "script" &&
+      codeGoesBy(definition, stage, "input", from) &&
+      !codeHas(stage, to) &&
+      !scriptFacts(stage).references.some(({ group, name }) => group === "input" && name === from),
+  );
 }
 
 /** The stage, using the field `to` wherever it used `from`. */

@@ -5,7 +5,7 @@ import type { Field, FieldOption } from "../../app/field.ts";
 import { FORM } from "../../app/port-source.ts";
 import type { Stage } from "../../app/stage.ts";
 import { rewriteStageValues, textsOf } from "../../app/stage-texts.ts";
-import { codeGoesBy, codeHas } from "../../app/written-script.ts";
+import { codeGoesBy, codeTestsFor } from "../../app/written-script.ts";
 import { namesCompared, rewriteComparisons, type ValueRewrite } from "../../language/condition.ts";
 import { soleReference } from "../../language/template.ts";
 import { reuse } from "../reuse.ts";
@@ -20,8 +20,8 @@ export function labelOption(fieldUid: string, value: string, label: string): Ges
     const follows =
       option.label === value &&
       !optionsOf(field).some((other) => other.value === label) &&
-      !scriptWithOption(definition, field, value) &&
-      !definition.stages.some((stage) => handsOn(stage, field));
+      // Code can depend on a value without spelling it: by its first letters, or by comparing it with data.
+      !definition.stages.some((stage) => codeGoesBy(definition, stage, "input", field.id) || handsOn(stage, field));
     return replaceOption(fieldUid, value, { label, value: follows ? label : value })(definition);
   };
 }
@@ -82,7 +82,7 @@ export function replaceOption(fieldUid: string, oldValue: string, option: FieldO
 export function scriptWithOption(definition: AppDefinition, field: Field, value: string): Stage | undefined {
   return definition.stages.find(
     (stage) =>
-      stage.stage_type === "script" && codeGoesBy(definition, stage, "input", field.id) && codeHas(stage, value),
+      stage.stage_type === "script" && codeGoesBy(definition, stage, "input", field.id) && codeTestsFor(stage, value),
   );
 }
 

@@ -12,9 +12,10 @@ import type { Stage, StageOf } from "../../app/stage.ts";
 import type { Port } from "../../app/stage-base.ts";
 import { itemPort, namesInScope, type ScopeName } from "../../app/stage-scope.ts";
 import { rewriteStageReferences, rewriteStageValues } from "../../app/stage-texts.ts";
-import { codeHas, writtenScript } from "../../app/written-script.ts";
+import { codeHas, codeTestsFor, writtenScript } from "../../app/written-script.ts";
 import { type Json, jsonValue, parseJsonText, stringifyJson } from "../../json.ts";
 import { rewriteComparisons, rewriteCondition } from "../../language/condition.ts";
+import { scriptFacts } from "../../language/script.ts";
 import { foldName } from "../../table/column-names.ts";
 import {
   type DataRename,
@@ -59,8 +60,44 @@ export function renamingColumns(stageUid: string, edit: Gesture): Gesture {
   };
 }
 
-/** The script that would go on returning the old name, where no problem could show that. */
+/** The script that would go on using the old name, where no problem could show that. */
 export function scriptLeftBehind(definition: AppDefinition, from: string, rename: DataRename): Stage | undefined {
+  return makerLeftBehind(definition, from, rename) ?? readerLeftBehind(definition, from, rename);
+}
+
+/** Data that declares nothing is not checked, so its reader goes unwarned, as do those after a script that rebuilds it. */
+function readerLeftBehind(definition: AppDefinition, from: string, rename: DataRename): Stage | undefined {
+  const renames: Renames = new Map([[from, [rename]]]);
+  carry(definition, declare(definition, from, rename), renames);
+  const taken = new Set(definition.stages.flatMap((stage) => stage.artifact_inputs.map((port) => port.from)));
+  return definition.stages.find((stage) => {
+    const isBehind = (each: DataRename): boolean =>
+      isInCode(definition, stage, each) && !isInCode(definition, stage, reversed(each));
+    const ports = stage.artifact_inputs.filter((port) => renames.get(port.from)?.some(isBehind));
+    if (ports.length === 0) return false;
+    const made = rebuildsRows(stage) ? stage.artifact_defs.map(({ id }) => `${stage.id}.${id}`) : [];
+    return [...ports.map((port) => port.from), ...made].some(
+      (each) => taken.has(each) && isUndeclared(definition, each),
+    );
+  });
+}
+
+function reversed(rename: DataRename): DataRename {
+  const { path, value, to } = rename;
+  return { ...(value === undefined ? { path: path.with(-1, to) } : { path, value: to }), to: oldWord(rename) };
+}
+
+function rebuildsRows(stage: Stage): boolean {
+  return stage.stage_type === "script" && scriptFacts(stage).buildsObjects;
+}
+
+/** A table or JSON that may hold any names. */
+function isUndeclared(definition: AppDefinition, from: string): boolean {
+  const { format, columns = [], schema = {} } = sourceType(definition, from) ?? {};
+  return (format === "csv" || format === "json") && columns.length + Object.keys(schema).length === 0;
+}
+
+function makerLeftBehind(definition: AppDefinition, from: string, rename: DataRename): Stage | undefined {
   const { origin } = lineageOf(definition, from);
   const script = origin?.kind === "artifact" ? writtenScript(definition, origin.stage) : undefined;
   const yields = (word: string): boolean =>
@@ -108,7 +145,8 @@ function carry(before: AppDefinition, edited: AppDefinition, renames: Renames): 
     for (const artifact of stage.artifact_defs) {
       const from = `${stage.id}.${artifact.id}`;
       const declared = passed.filter((rename) => !sameJson(artifact, renamedType([rename], artifact)));
-      renames.set(from, [...declared, ...columnRenames(before, after, from)]);
+      const unseen = isUndeclared(before, from) ? leftInRows(before, stage, through) : [];
+      renames.set(from, [...declared, ...unseen, ...columnRenames(before, after, from)]);
     }
   }
   return reuse(before, { ...after, examples: after.examples.map((example) => carryExample(before, example, renames)) });
@@ -120,24 +158,36 @@ type Through = (port: Port | undefined) => DataRename[];
 function passedOn(definition: AppDefinition, stage: Stage, through: Through): DataRename[] {
   const kept = through(loopedPort(stage)).filter(({ path }) => stage.for_each?.keep_columns?.includes(path[0] ?? ""));
   if (stage.stage_type !== "script") return kept;
+  return [...kept, ...givenOnce(definition, stage, through).filter((rename) => !isInCode(definition, stage, rename))];
+}
+
+/** The renames that reach what a stage produces without declaring it: the rows that a table tool or a script hands on. */
+function leftInRows(definition: AppDefinition, stage: Stage, through: Through): DataRename[] {
+  if (stage.stage_type === "tool") return dataToolOf(stage) ? stage.artifact_inputs.flatMap(through) : [];
+  if (stage.stage_type !== "script") return [];
+  return givenOnce(definition, stage, through).filter(
+    (rename) => !rebuildsRows(stage) || !isInCode(definition, stage, rename),
+  );
+}
+
+/** Without those whose old name another of the script's ports still declares. */
+function givenOnce(definition: AppDefinition, stage: StageOf<"script">, through: Through): DataRename[] {
   const others = namesGiven(definition, {
     ...stage,
     artifact_inputs: stage.artifact_inputs.filter((port) => through(port).length === 0),
   });
-  const unread = stage.artifact_inputs
-    .flatMap(through)
-    .filter((rename) => !isInCode(definition, stage, rename) && !others?.has(foldName(rename.path.at(-1) ?? "")));
-  return [...kept, ...unread];
+  return stage.artifact_inputs.flatMap(through).filter(({ path }) => !others?.has(foldName(path.at(-1) ?? "")));
 }
 
 function isInCode(definition: AppDefinition, stage: Stage, rename: DataRename): boolean {
   const script = writtenScript(definition, stage);
-  return script !== undefined && codeHas(script, oldWord(rename));
+  if (!script) return false;
+  return rename.value === undefined ? codeHas(script, oldWord(rename)) : codeTestsFor(script, rename.value);
 }
 
 /** Code is not rewritten. Its port is made to need the old name instead, which is an error until its author has seen to it. */
 function withNeeds(definition: AppDefinition, stage: Stage, port: Port, renames: DataRename[]): Port {
-  const source = sourceType(definition, port.from);
+  const source = isUndeclared(definition, port.from) ? undefined : sourceType(definition, port.from);
   const held = renames.filter((rename) => isInCode(definition, stage, rename));
   const needs = held.reduce((current, { path }) => (source ? needing(current, source, path) : current), port);
   return renamedType(

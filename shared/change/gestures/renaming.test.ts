@@ -8,7 +8,7 @@ import { type Gesture, updateStage } from "../update.ts";
 import { applyFix } from "./apply-fix.ts";
 import { nameArtifact } from "./artifacts.ts";
 import { clipOf, withNewUids } from "./clip.ts";
-import { labelField } from "./fields.ts";
+import { labelField, scriptMissingField } from "./fields.ts";
 import { inSteps } from "./keep-starters.ts";
 import { nameStage } from "./name-stage.ts";
 import { labelOption } from "./options.ts";
@@ -98,6 +98,20 @@ describe("an id", () => {
     expect(portsOf(named, "enrich")).toEqual({ fresh: "drop.fresh" });
   });
 
+  it("is held back while a script reads it in a way that no error would show", () => {
+    const reading = (body: string) => appOf([{ id: "name", type: "text" }], [script("greet", `{ text: ${body} }`)]);
+    const bodies = [
+      '["name"].map((key) => ctx.input[key])',
+      '["who"].map((name) => ctx.input[name])',
+      "ctx.input.name",
+    ];
+    expect(bodies.map((body) => scriptMissingField(reading(body), "name", "who")?.id)).toEqual([
+      "greet",
+      undefined,
+      undefined,
+    ]);
+  });
+
   it("that is changed by hand leaves an error, whose fix finds the field by its label", () => {
     const renamed = renameField(greeting, "name", "who");
     const [problem] = validate(renamed);
@@ -144,6 +158,8 @@ describe("an option", () => {
 
   it.each([
     script("pick", '{ text: ctx.input.tone === "Formal" ? "Sir" : "Hi" }'),
+    script("lower", '{ text: ctx.input.tone.toLowerCase() === "formal" ? "Sir" : "Hi" }'),
+    script("begin", '{ text: ctx.input.tone.startsWith("F") ? "Sir" : "Hi" }'),
     { id: "child", stage_type: "app", app_id: "app_1", input: { tone: "{{tone}}" } },
   ])("keeps its value for the stage $id", (stage) => {
     expect(labelOption("tone", "Formal", "Polite")(appOf([tone], [stage])).input_schema[0]).toMatchObject({
@@ -289,6 +305,56 @@ describe("a column", () => {
     expect(errorsIn(edited(renameData("find.leads", { path: ["company"], to: "firm" })))).toEqual([
       "Drop customers needs the column `company`, which Find companies does not produce. Its code uses `company`: change the code, then what the port needs.",
     ]);
+  });
+
+  describe("in rows that a script hands on without declaring them", () => {
+    const rename = { path: ["city"], to: "town" };
+    const after = (rows: string, ...later: Written[]) =>
+      appOf(
+        [file],
+        [
+          script("keep", `{ rows: ctx.artifacts.orders.${rows} }`, {
+            ...taking("input.orders"),
+            artifact_defs: [{ id: "rows", format: "csv" }],
+          }),
+          tool("top", "table_sort", { by: [{ column: "city" }] }, "keep.rows"),
+          agent("visit", { goal: "Visit {{item.city}}.", ...taking("top.top"), for_each: { over: "top" } }),
+          ...later,
+        ],
+      );
+
+    it.each([
+      ["slice(1)", "town"],
+      ["filter((row) => row.city)", "town"],
+      ["map((row) => ({ ...row, seen: true }))", "town"],
+      ["map((row) => ({ city: row.town }))", "city"],
+    ])("by %s is then called %s", (rows, name) => {
+      expect(scriptLeftBehind(after(rows), "input.orders", rename)).toBeUndefined();
+      expect(renameData("input.orders", rename)(after(rows)).stages.slice(1)).toMatchObject([
+        { arguments: { by: [{ column: name }] } },
+        { goal: `Visit {{item.${name}}}.` },
+      ]);
+    });
+
+    it("is held back for a script that reads it there, or that may be making it anew", () => {
+      const reader = script("read", "{ text: ctx.artifacts.top[0].city }", taking("top.top"));
+      const apps = [after("slice(1)", reader), after("map((row) => ({ city: row.city }))")];
+      expect(apps.map((app) => scriptLeftBehind(app, "input.orders", rename)?.id)).toEqual(["read", "keep"]);
+    });
+  });
+
+  it.each([
+    ["python", '"{city:>9}".format(**row)', undefined],
+    ["python", '"%(city)s" % row', undefined],
+    ["python", 'row["city"].lower() == "lyon"', "Lyon"],
+    ["node", "/^(Lyon|Oslo)$/.test(row.city)", "Lyon"],
+  ])("that %s code uses as in %s leaves an error", (script_lang, use, value) => {
+    const script_code =
+      script_lang === "node"
+        ? `export default (ctx) => ({ text: ctx.artifacts.orders.map((row) => ${use}).join() });`
+        : `def main(ctx):\n    return {"text": str([${use} for row in ctx.artifacts["orders"]])}`;
+    const app = sound(appOf([file], [script("list", "", { script_lang, script_code, ...taking("input.orders") })]));
+    expect(errorsIn(renameData("input.orders", { path: ["city"], value, to: "Other" })(app))).toHaveLength(1);
   });
 
   it("that a script makes leaves an error, or is held back where the code cannot be judged", () => {

@@ -36,7 +36,7 @@ export function TypeEditor({ from, type, formats = FORMATS, hint, lastOutput, on
     const script = scriptLeftBehind(current(), from, change);
     if (script)
       toast(
-        `The code of ${stageName(script)} would still return “${change.value ?? change.path.at(-1)}”. Have it return “${change.to}” first.`,
+        `The code of ${stageName(script)} uses “${change.value ?? change.path.at(-1)}”. Change it to “${change.to}” there first.`,
       );
     else edit(renameData(from, change));
   }

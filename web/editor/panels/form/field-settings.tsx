@@ -1,14 +1,16 @@
 import { clsx } from "clsx";
 import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
 import type { Field } from "../../../../shared/app/field.ts";
 import { idAsWords } from "../../../../shared/app/ids.ts";
+import { stageName } from "../../../../shared/app/stage.ts";
 import { formNames } from "../../../../shared/app/stage-scope.ts";
-import { labelField, removeField, retypeField } from "../../../../shared/change/gestures/fields.ts";
+import { labelField, removeField, retypeField, scriptMissingField } from "../../../../shared/change/gestures/fields.ts";
 import { renameField } from "../../../../shared/change/rename.ts";
 import type { FieldOf } from "../../../form/control-props.ts";
 import { Select } from "../../../ui/select.tsx";
 import { Switch } from "../../../ui/switch.tsx";
-import { useDraft } from "../../draft/draft-context.ts";
+import { useDraft, useDraftActions } from "../../draft/draft-context.ts";
 import { ChangedId } from "../changed-id.tsx";
 import { ConditionEditor } from "../conditions/condition-editor.tsx";
 import { ruleSubjects } from "../conditions/subjects.ts";
@@ -31,13 +33,19 @@ export function FieldSettings({ field }: { field: Field }): ReactNode {
   const edit = useEdit();
   const change = useFieldEdit(field);
   const others = ruleSubjects(formNames(fields), fields).filter(({ path }) => path[0] !== field.id);
+  const { current } = useDraftActions();
+  function changeId(id: string): void {
+    const script = scriptMissingField(current(), field.id, id);
+    if (script) toast(`The code of ${stageName(script)} uses “${field.id}”. Change it to “${id}” there first.`);
+    else edit((definition) => renameField(definition, field.uid, id));
+  }
   const idInput = (
     <IdInput
       bare
       aria-label="Id"
       value={field.id}
       taken={fields.map(({ id }) => id)}
-      onChange={(id) => edit((definition) => renameField(definition, field.uid, id))}
+      onChange={changeId}
       className={clsx(QUIET_BOX, "-my-0.5 max-w-48 text-xs")}
     />
   );
