@@ -206,6 +206,11 @@ test("a re-run takes the edit that its run shows, says so, and the edit can be s
   await rerunFromShout("The original");
   await expect(results(page)).toContainText("ACME MAKES ANVILS.");
   await expect(mark).toBeHidden();
+
+  const changed = [agent("write", { goal: "Write a short note about the harvest." }), shout];
+  await user.trpc.apps.update.mutate({ id: appId, definition: { name: "Brief", stages: changed } });
+  await page.goto(`/apps/${appId}/runs/${runId}?rerun=shout`);
+  await expect(page.getByRole("dialog")).toContainText("To go on without the edit, choose “The original” above.");
 });
 
 test("the pin beside an edited output of a test keeps the edit", async ({ page, user, model }) => {

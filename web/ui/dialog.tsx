@@ -118,7 +118,7 @@ export function Dialog({
             )}
             {asking && (
               <div className={FOOTER}>
-                <p role="alert" className="mr-auto font-medium">
+                <p role="alert" className="mr-auto font-medium max-sm:w-full">
                   Close, and lose what you entered?
                 </p>
                 <Button variant="danger" onClick={onClose}>

@@ -24,7 +24,11 @@ export function RerunPreview({ preview, before, after }: RerunPreviewProps): Rea
       {misfits.length > 0 && (
         <Notice tone="danger" title="This cannot be re-run as chosen">
           <IssueList issues={misfits.map(({ message }) => ({ path: "", message }))} />
-          <p className="mt-1">Choose another version, or start a new run.</p>
+          <p className="mt-1">
+            {misfits.every(({ path }) => path === "revisions")
+              ? "To go on without the edit, choose “The original” above."
+              : "Choose another version, or start a new run."}
+          </p>
         </Notice>
       )}
       <dl className="grid grid-cols-[auto_1fr] gap-x-4 gap-y-1.5 rounded-lg border px-3 py-2.5">
