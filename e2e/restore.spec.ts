@@ -41,7 +41,7 @@ test("keys that a restore has lost are listed, and each leaves the list as it is
   await dialog.getByLabel("Address").fill("https://example.com/new");
   await dialog.getByRole("button", { name: "Save" }).click();
   await expect(dialog.getByRole("textbox")).toHaveValue(/^whsec_/);
-  await page.keyboard.press("Escape");
+  await dialog.getByRole("button", { name: "Done" }).click();
   await expect(page.getByText("1 key was not restored")).toBeVisible();
 
   await list.click();
