@@ -112,3 +112,7 @@ it("knows a key however it is written", () => {
   );
   expect([...strings, ...names]).toEqual(expect.arrayContaining(["Owner's", 'Size 5"', "café", "2024"]));
 });
+
+it("does not claim to know the columns that a CSV writer is given", () => {
+  expect(scriptFacts(inPython('out.writerow("a b".split())')).spellsOutKeys).toBe(false);
+});

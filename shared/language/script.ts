@@ -178,7 +178,7 @@ function keysOf(tree: ScriptTree, object: SyntaxNode): ((Word & { isShorthand: b
 
 /** Functions whose results have keys that come from data. */
 const MAKES_KEYS =
-  /^(call|parse(?!Float|Int).*|loads?|.*dict.*|fromEntries|fromkeys|groupBy|groups|setdefault|update|defineProperty|Reflect|Counter|vars|locals|eval|literal_eval|exec|Function|import_module)$/i;
+  /^(call|parse(?!Float|Int).*|loads?|.*dict.*|fromEntries|fromkeys|groupBy|groups|setdefault|update|defineProperty|Reflect|Counter|vars|locals|eval|literal_eval|writerows?|exec|Function|import_module)$/i;
 
 function computesKey(tree: ScriptTree, node: SyntaxNode): boolean {
   switch (node.name) {
