@@ -103,7 +103,9 @@ describe("a re-run from a stage", () => {
   test("runs a script again when a port that its code names is renamed", async () => {
     const stages = (id: string) => [
       script("load", "1"),
-      script("use", "({ ...ctx.artifacts }).n ?? 0", { artifact_inputs: [{ uid: "p", id, from: "load.out" }] }),
+      script("use", "Object.fromEntries(Object.entries(ctx.artifacts)).n ?? 0", {
+        artifact_inputs: [{ uid: "p", id, from: "load.out" }],
+      }),
       last("use"),
     ];
     const first = await runner.saveAndRun(stages("n"));

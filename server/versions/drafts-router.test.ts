@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { Edit } from "../../shared/change/draft-protocol.ts";
 import { renameField } from "../../shared/change/rename.ts";
 import { addAgent, dropStage, editGoal, goalOf, setStage, stageOf } from "../../shared/change/testing/sample-app.ts";
@@ -197,7 +198,9 @@ describe("a version saved by REST", () => {
   test("merges into an unfinished draft, renames included", async () => {
     const draft = await createSharedDraft(owner);
     await draft.edit(addAgent("score", "score", "{{region}} and {{nowhere}}"));
-    expect(await draft.saveByRest((app) => renameField(app, "region", "area"))).toBe(200);
+    const script_code = "export default (ctx) => ({ total: ctx.input.area });";
+    const renamed = (app: AppDefinition) => setStage("count", { script_code })(renameField(app, "region", "area"));
+    expect(await draft.saveByRest(renamed)).toBe(200);
     const { definition, base_version, clashes } = await draft.read();
     expect([goalOf(definition, "score"), base_version, clashes]).toEqual(["{{area}} and {{nowhere}}", 2, []]);
   });

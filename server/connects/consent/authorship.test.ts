@@ -37,7 +37,7 @@ async function allow({ user }: Person, app_id: string): Promise<void> {
   await user.trpc.consents.give.mutate({ app_id, fingerprint: consent?.fingerprint ?? "" });
 }
 
-/** Forgets all that a database from before this migration does not hold, and migrates it. */
+/** Forgets all that a database from before these migrations does not hold, and migrates it. */
 async function upgrade(): Promise<void> {
   await server.db.transaction().execute(async (trx) => {
     await sql`
@@ -45,12 +45,14 @@ async function upgrade(): Promise<void> {
       alter table invitations drop column token_id;
       alter table verifications drop column token_id;
       drop index audit_log_sign_ins;
-      alter table drafts drop column writers;
+      alter table drafts drop column writers, drop column authors;
+      alter table draft_revisions drop column author_id;
+      drop table draft_discards;
       alter table app_versions drop column coauthors, drop column restored_from;
       alter table skill_editions drop column writers;
       update consents set grants = array(select key from unnest(grants) as key where key not like '% saved %');
     `.execute(trx);
-    await MIGRATIONS["023-rights"]?.up(trx);
+    for (const name of ["023-rights", "028-discards"]) await MIGRATIONS[name]?.up(trx);
   });
   await server.services.skills.changed();
 }

@@ -112,7 +112,9 @@ test("in an external database, unfinished work goes on, and no write is repeated
   const deliveries = async () => (await restored.client.trpc.webhooks.deliveries.query({ id: webhook.id })).items;
   await expect.poll(deliveries).toMatchObject([{ status: "delivered" }]);
   const ids = receiver.received.map((request) => service.headersOf(request)["webhook-id"]);
-  expect(ids).toEqual([expect.stringMatching(/^msg_/), ids[0]]);
+  // The original may have given up waiting and tried again by now.
+  expect(ids.length).toBeGreaterThanOrEqual(2);
+  expect([...new Set(ids)]).toEqual([expect.stringMatching(/^msg_/)]);
   expect((await restored.run(ended.app_id)).status).toBe("completed");
 });
 
