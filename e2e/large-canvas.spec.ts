@@ -118,6 +118,24 @@ test("a dragged stage takes its edges along, stays where it is dropped, and goes
   expect(await carriedEnds()).toEqual([]);
 });
 
+test("from far out, the other edges stay where they are through a drag", async ({ page, user }) => {
+  await openDesign(page, user, largeApp(100));
+  const dragged = card(page, "Stage 56");
+  await dragged.hover();
+  const startsOf = (selector: string) =>
+    page.locator(selector).evaluateAll((paths: SVGPathElement[]) => paths.map((path) => path.getPointAtLength(0).y));
+  const before = await startsOf(".react-flow__edges .react-flow__edge-path");
+  const start = await pointOf(dragged);
+  await carry(page, dragged, { x: start.x + 30, y: start.y + 30 });
+  await expect(page.locator("[data-resting]")).toBeAttached();
+  const resting = await startsOf("[data-resting] path");
+  expect(resting.length + (await startsOf("[data-carried] .react-flow__edge-path")).length).toBe(before.length);
+  expect(resting.filter((y) => !before.some((known) => Math.abs(known - y) < 2))).toEqual([]);
+  await page.mouse.up();
+  await expect(page.locator("[data-resting]")).not.toBeAttached();
+  await expect(page.locator(".react-flow__edges")).toHaveCSS("content-visibility", "visible");
+});
+
 test("a boxed selection moves with its box, and with Alt its copies move instead", async ({ page, user }) => {
   await openDesign(page, user, largeApp(4));
   const [first, second] = [card(page, "Stage 0"), card(page, "Stage 1")];

@@ -2,6 +2,7 @@ import { Handle, type NodeProps, Position } from "@xyflow/react";
 import { clsx } from "clsx";
 import { memo, type ReactNode } from "react";
 import type { StageStatus } from "../../shared/run/run.ts";
+import { inOneLine } from "../../shared/run/run-title.ts";
 import { Chip } from "../ui/chip.tsx";
 import { STAGE_LOOKS, StageIcon } from "../ui/stage-icon.tsx";
 import { CardBadges } from "./card-badges.tsx";
@@ -18,6 +19,9 @@ const STATUS_RINGS: Partial<Record<StageStatus, string>> = {
   waiting: "var(--color-human)",
   failed: "var(--color-danger)",
 };
+
+/** About two lines. Cut here, since a clip on each card would slow every frame. */
+const LONGEST_FAR_TITLE = 20;
 
 const CardIcon = memo(StageIcon);
 
@@ -47,9 +51,9 @@ export function CardNode({ data, selected, isConnectable }: NodeProps<CardRecord
 const FarFace = memo(function FarFace({ card }: { card: Card }): ReactNode {
   return (
     <>
-      <span className="mx-3.5 mt-2.5 line-clamp-2">
+      <span className="wrap-anywhere mx-3.5 mt-2.5">
         {card.difference && `${DIFFERENCE_LOOKS[card.difference.kind].sign} `}
-        {card.title}
+        {inOneLine(card.title, LONGEST_FAR_TITLE)}
       </span>
       {cardHandles(card).map(({ id, type, position, y }) => (
         <span

@@ -31,7 +31,7 @@ export const WireEdge = memo(function WireEdge({
   // React counts the label, though it is drawn elsewhere, as inside this group: the pointer can move on to it.
   return (
     <g onPointerEnter={({ buttons }) => setHovered(buttons === 0)} onPointerLeave={() => setHovered(false)}>
-      <BaseEdge path={path} style={{ strokeWidth: isOpen || selected ? 2.75 : 1.75, ...strokeOf(data) }} />
+      <BaseEdge path={path} style={wireStyle(data, isOpen || selected)} />
       {(isOpen || difference || data.rows !== undefined) && (
         <EdgeLabelRenderer>
           <div
@@ -59,6 +59,10 @@ export const WireEdge = memo(function WireEdge({
     </g>
   );
 });
+
+export function wireStyle(wire: Wire, isBold = false): CSSProperties {
+  return { strokeWidth: isBold ? 2.75 : 1.75, ...strokeOf(wire) };
+}
 
 function strokeOf({ state, format }: Wire): CSSProperties {
   if (isDifference(state))

@@ -1,11 +1,13 @@
 import { useNodes, useOptionsStore, ViewportPortal } from "@xyflow/react";
-import { type ReactNode, useLayoutEffect, useMemo, useState } from "react";
+import { memo, type ReactNode, useLayoutEffect, useMemo, useState } from "react";
 import { useStore } from "zustand";
 import type { Position } from "../../shared/app/ids.ts";
 import { FORM_UID } from "../../shared/change/gestures/link.ts";
 import { CARD } from "../canvas/card-geometry.ts";
+import { edgePath } from "../canvas/edge-path.ts";
 import type { Scene, SceneEdge, SceneNode } from "../canvas/scene.ts";
-import { WireEdge } from "../canvas/wire-edge.tsx";
+import { useIsFar } from "../canvas/use-is-far.ts";
+import { WireEdge, wireStyle } from "../canvas/wire-edge.tsx";
 import type { Drag, DragStore } from "./gestures/use-node-drag.ts";
 import { Guides } from "./guides.tsx";
 
@@ -37,31 +39,58 @@ function Step({ drag, nodes, edges }: Scene & { drag: Drag }): ReactNode {
   const { ids, positions, guides, copies } = drag;
   const origins = useMemo(() => new Map(nodes.map(({ id, position }) => [id, position])), [nodes]);
   const attached = useMemo(() => (copies ? [] : edges.filter((edge) => touches(edge, ids))), [edges, ids, copies]);
+  const isFar = useIsFar();
   useShift(drag, origins);
   return (
     <>
       <Guides {...guides} />
       <ViewportPortal>
+        {/* A stage without edges may be dropped on one, which must then be there to be found. */}
+        {isFar && attached.length > 0 && <RestingEdges edges={edges} ids={ids} origins={origins} />}
         <svg aria-hidden data-carried className="absolute -z-1 size-px overflow-visible">
-          {attached.map(({ id, source, target, data, selected }) => {
-            const [from, to] = [source, target].map((end) => positions.get(end) ?? origins.get(end));
-            if (!from || !to) return null;
-            return (
-              <WireEdge
-                key={id}
-                data={data}
-                selected={selected}
-                sourceX={from.x + CARD.width}
-                sourceY={from.y + data.clearance.source.above}
-                targetX={to.x}
-                targetY={to.y + data.clearance.target.above}
-              />
-            );
+          {attached.map((edge) => {
+            const ends = endsOf(edge, (id) => positions.get(id) ?? origins.get(id));
+            return ends && <WireEdge key={edge.id} data={edge.data} selected={edge.selected} {...ends} />;
           })}
         </svg>
       </ViewportPortal>
     </>
   );
+}
+
+interface RestingProps {
+  edges: SceneEdge[];
+  ids: ReadonlySet<string>;
+  origins: ReadonlyMap<string, Position>;
+}
+
+/** Stands in for React Flow's edges, each of which is an SVG that the browser sorts into a layer at every step. */
+const RestingEdges = memo(function RestingEdges({ edges, ids, origins }: RestingProps): ReactNode {
+  const canvas = useOptionsStore((options) => options.domNode);
+  useLayoutEffect(() => {
+    const style = canvas?.querySelector<HTMLElement>(".react-flow__edges")?.style;
+    style?.setProperty("content-visibility", "hidden");
+    return () => void style?.removeProperty("content-visibility");
+  }, [canvas]);
+  return (
+    <svg aria-hidden data-resting className="absolute -z-1 size-px overflow-visible fill-none">
+      {edges.map((edge) => {
+        const ends = !touches(edge, ids) && endsOf(edge, (id) => origins.get(id));
+        const style = wireStyle(edge.data, edge.selected);
+        return ends && <path key={edge.id} d={edgePath(ends, edge.data.clearance).path} style={style} />;
+      })}
+    </svg>
+  );
+});
+
+function endsOf(
+  { source, target, data: { clearance } }: SceneEdge,
+  positionOf: (id: string) => Position | undefined,
+): Parameters<typeof edgePath>[0] | undefined {
+  const [from, to] = [positionOf(source), positionOf(target)];
+  if (!from || !to) return undefined;
+  const [sourceY, targetY] = [from.y + clearance.source.above, to.y + clearance.target.above];
+  return { sourceX: from.x + CARD.width, sourceY, targetX: to.x, targetY };
 }
 
 /** Shifts the dragged nodes, or their copies, and the box around a selection. React Flow leaves `translate` alone. */

@@ -7,6 +7,7 @@ import {
   type Presence,
 } from "../../../shared/change/draft-protocol.ts";
 import { kept } from "../../../shared/change/reuse.ts";
+import { sameJson } from "../../../shared/change/same-json.ts";
 import { throttle } from "../../../shared/change/throttle.ts";
 
 const SEND_EVERY_MS = 50;
@@ -52,6 +53,7 @@ export function createPresence(userId: string, send: (presence: Presence) => voi
   function hear({ id, user, presence }: PeerNews): void {
     if (!presence) forget(id);
     if (!presence || user.id === userId) return;
+    if (expiries.size === 0) announce();
     clearTimeout(expiries.get(id));
     expiries.set(
       id,
@@ -64,8 +66,10 @@ export function createPresence(userId: string, send: (presence: Presence) => voi
     const { selection, ...rest } = { ...own, ...change };
     const next = kept(own, { ...rest, selection: selection.slice(0, MOST_SELECTED) });
     if (next === own) return;
+    const onlyMoved = sameJson({ ...next, cursor: null }, { ...own, cursor: null });
     own = next;
-    announce();
+    // Each message costs the server a notification. Whoever joins is told where the cursor is by then.
+    if (!onlyMoved || expiries.size > 0) announce();
   }
 
   return { store, set, announce, hear, forgetAll: () => [...expiries.keys()].forEach(forget) };

@@ -25,10 +25,13 @@ export function snap(
   moving: ReadonlySet<string>,
   tolerance: number,
 ): Snap {
-  const fixed = new Map(nodes.filter((node) => !moving.has(node.id)).map((node) => [node.id, node.position]));
-  const near = [...fixed.values()].filter(({ x, y }) => Math.hypot(x - position.x, y - position.y) < REACH);
-  const straight = edges.flatMap(({ source, target, data: { clearance } }) => {
-    const other = source === id ? fixed.get(target) : target === id ? fixed.get(source) : undefined;
+  const near = nodes
+    .filter(({ position: { x, y } }) => (x - position.x) ** 2 + (y - position.y) ** 2 < REACH ** 2)
+    .flatMap((node) => (moving.has(node.id) ? [] : node.position));
+  const attached = edges.filter(({ source, target }) => source === id || target === id);
+  const straight = attached.flatMap(({ source, target, data: { clearance } }) => {
+    const end = source === id ? target : source;
+    const other = moving.has(end) ? undefined : nodes.find((node) => node.id === end)?.position;
     const drop = clearance.source.above - clearance.target.above;
     return other ? [other.y + (source === id ? -drop : drop)] : [];
   });
