@@ -14,10 +14,13 @@ function news(userId: string, presence: Partial<Presence>): PeerNews {
   };
 }
 
-test("a racing cursor is sent at once, and then only where it ends", () => {
+test("a cursor is sent once someone can see it, and a racing one only where it ends", () => {
   const sent: (number | undefined)[] = [];
   const presence = createPresence("me", ({ cursor }) => sent.push(cursor?.x));
-  for (const x of [1, 2, 3]) presence.set({ cursor: { x, y: 0 } });
+  for (const x of [0, 1]) presence.set({ cursor: { x, y: 0 } });
+  expect(sent).toEqual([]);
+  presence.hear(news("other", {}));
+  for (const x of [2, 3]) presence.set({ cursor: { x, y: 0 } });
   vi.runAllTimers();
   expect(sent).toEqual([1, 3]);
 });
