@@ -79,6 +79,6 @@ test("whatever the server encrypts goes under a name that rotating looks for", a
     const lines = (await readFile(join(root, file), "utf8")).split("\n");
     if (lines.some((line) => line.includes(".encrypt(") && !/\bsealed(_\w+)?\b/.test(line))) others.push(file);
   }
-  // One makes a cookie, and the other returns the value of `sealed_url`.
-  expect(others.toSorted()).toEqual(["accounts/oidc/oidc-routes.ts", "webhooks/save-webhook.ts"]);
+  // One makes a cookie, one uses the caller's key, and one returns the value of `sealed_url`.
+  expect(others.toSorted()).toEqual(["accounts/oidc/oidc-routes.ts", "rpc/idempotency.ts", "webhooks/save-webhook.ts"]);
 });
