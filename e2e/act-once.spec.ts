@@ -36,7 +36,8 @@ const DOUBLE_PRESSES: Record<string, typeof doubleClickAround> = {
 for (const [how, pressTwice] of Object.entries(DOUBLE_PRESSES)) {
   test(`with ${how}, each button acts once`, async ({ page, user, model, service }) => {
     const app_id = await openDesign(page, user, APP);
-    const runs = async (is_test: boolean) => (await user.trpc.runs.list.query({ app_id })).items.filter((run) => run.is_test === is_test);
+    const runs = async (is_test: boolean) =>
+      (await user.trpc.runs.list.query({ app_id })).items.filter((run) => run.is_test === is_test);
     const starts = callsTo(page, "runs.start");
 
     await selectCard(page, "Count");

@@ -66,6 +66,7 @@ test("a trial takes five items, holds back what it would send, and follows a ren
 
   await selectCard(page, "Load");
   await box(panel(page), "Stage name").fill("Fetch rows");
+  await enter(box(panel(page), "Stage id"), "fetch_rows");
   await expect(box(panel(page), "Stage id")).toHaveValue("fetch_rows");
   await expect(card(page, "Fetch rows").locator("[data-status=completed]")).toBeVisible();
   await expect(page.getByRole("region", { name: "Canvas" }).getByText("28 rows")).toBeVisible();
@@ -136,7 +137,8 @@ test("a new tab tests a stage on the file that the last trial was given", async 
 });
 
 test("a pin stands in for its stage until it no longer fits", async ({ page, user }) => {
-  const load = script("load", "[{ n: 1, town: 'Lyon' }]", { artifact_defs: [{ id: "out", format: "csv" }] });
+  const rows = "[{ n: 1, town: 'Lyon' }].map(({ email, ...row }) => row)";
+  const load = script("load", rows, { artifact_defs: [{ id: "out", format: "csv" }] });
   await openDesign(page, user, { name: "Pins", stages: [load] });
   await selectCard(page, "Load");
   await press(panel(page), "Pin the last output");

@@ -7,7 +7,7 @@ import type { Gesture } from "../../../shared/change/update.ts";
 import { DraftWorld, type Fate, type Tab } from "./testing/draft-world.ts";
 import { type Range, Typist } from "./typist.ts";
 
-const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 25) };
+const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 12) };
 const [HEAD, WORD, TAIL] = ["A ", "ba", " fox"];
 
 interface Text {

@@ -147,7 +147,7 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
           </div>
           {controls}
           {preview.data && target.data ? (
-            <div aria-busy={!isCurrent} className="flex flex-col gap-4 aria-busy:opacity-60">
+            <div aria-busy={!isCurrent} className="flex flex-col gap-4 aria-busy:text-muted">
               <RerunPreview
                 preview={{ ...preview.data, misfits: misfits.filter(({ path }) => !asked.has(path)) }}
                 before={run.definition}
