@@ -86,7 +86,7 @@ export function GridFrame({
             ))}
           </tr>
         </thead>
-        <tbody className={clsx(table["aria-busy"] && "opacity-50")}>
+        <tbody className={clsx(table["aria-busy"] && "text-muted")}>
           <Gap height={above} />
           {Array.from({ length: end - start }, (_, offset) => children(start + offset))}
           <Gap height={below} />
