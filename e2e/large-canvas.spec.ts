@@ -62,7 +62,7 @@ test("the steps of a drag render no node or edge, and a pan from afar adds and r
   const dragged = card(page, "Stage 106");
   const start = await pointOf(dragged);
   await carry(page, dragged, { x: start.x + 40, y: start.y + 40 });
-  await expect(page.getByRole("textbox", { name: "Goal" })).toBeVisible();
+  await expect(page.locator("[data-resting]")).toBeAttached();
   const lifted = await pointOf(dragged);
   const rendered = await renderedDuring(page, async () => {
     await page.mouse.move(start.x + 140, start.y + 40, { steps: 5 });
@@ -131,7 +131,9 @@ test("from far out, the other edges stay where they are through a drag", async (
   const resting = await startsOf("[data-resting] path");
   expect(resting.length + (await startsOf("[data-carried] .react-flow__edge-path")).length).toBe(before.length);
   expect(resting.filter((y) => !before.some((known) => Math.abs(known - y) < 2))).toEqual([]);
+  await expect(page.getByRole("textbox", { name: "Stage name" })).toBeHidden();
   await page.mouse.up();
+  await expect(page.getByRole("textbox", { name: "Stage name" })).toHaveValue("Stage 56");
   await expect(page.locator("[data-resting]")).not.toBeAttached();
   await expect(page.locator(".react-flow__edges")).toHaveCSS("content-visibility", "visible");
 });

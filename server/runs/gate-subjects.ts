@@ -77,7 +77,7 @@ function excerptOf({ format, bytes }: Shown): string {
   if (format === "json")
     return listed(text.split("\n").map((line) => line.replace(/^\s*(".*?": )?["[\]{}]*|["[\]{},]{0,3}$/g, "")));
   return inOneLine(
-    format === "markdown" ? text.replace(/^[#>\s]+|[*`]|!\[[^\][]*\]\(\)/gm, "") : text,
+    format === "markdown" ? text.replace(/^[#>\s]+|[*`]|!\[[^\][]*\]\(\)?/gm, "") : text,
     LONGEST_EXCERPT,
   );
 }

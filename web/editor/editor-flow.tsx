@@ -32,6 +32,8 @@ const OVERLAYS = (
 /** As in Figma: dragging draws a selection, and the wheel, the middle button or Space pans. */
 const POINTING = {
   selectionOnDrag: true,
+  // A dragged node is selected on the drop. Opening its panel would hold up the drag, and narrow the canvas under it.
+  selectNodesOnDrag: false,
   selectionMode: SelectionMode.Partial,
   multiSelectionKeyCode: ["Shift", "Meta", "Control"],
   panOnDrag: [1],

@@ -100,6 +100,14 @@ test("an editor sees that the runs exist, and neither their titles nor a hit", a
   expect(await search("reversed", `&runner_id=${user.actor.id}`, theirs)).toEqual([]);
 });
 
+test("a text that starts with a large picture is told by its words", async () => {
+  const text = `"Sales rose. ![Chart](data:image/png;base64,${"A".repeat(9000)})"`;
+  const write = script("write", text, { artifact_defs: [{ id: "out", format: "markdown" }] });
+  const run = await runner.saveAndRun([write, review("check", takes({ text: "write.out" }))]);
+  expect((await runner.call("GET", pendingGatePath(run))).run.excerpt).toBe("Sales rose.");
+  await runner.answer(run, "approved");
+});
+
 test("a reviewer tells runs apart by what their gates show, and the runner by their titles", async () => {
   const rows = script("load", '[{ company: "Elm, Inc.", fit: 7 }]', { artifact_defs: [{ id: "out", format: "csv" }] });
   const check = review("check", { ...takes({ rows: "load.out" }), reviewers: [colleague.actor.email] });

@@ -78,6 +78,7 @@ function dragHandlers(editor: Editor, show: (drag: Drag | undefined) => void): D
     const link = flow.getEdge(store.getState().aimed ?? "")?.data.link;
     draft.edit(inSteps(moveNodes(positions), ...(link && uid ? [insertStage(uid, link)] : [])));
     store.setState({ aimed: undefined });
+    if (uid && !store.getState().selected.has(uid)) editor.select([...positions.keys()]);
   }
 
   return {
