@@ -7,7 +7,7 @@ import { stringifyJson } from "../../shared/json.ts";
 import { isUnreachable } from "./refusal.ts";
 
 /** The usual limit of a double click. */
-const DOUBLE_PRESS_MS = 500;
+export const DOUBLE_PRESS_MS = 500;
 /** Shorter than the server keeps a reply. */
 const RETRY_MS = 30 * 60_000;
 

@@ -3,6 +3,7 @@ import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
 import { type ReactNode, type SyntheticEvent, useRef, useState } from "react";
 import { flushSync } from "react-dom";
+import { DOUBLE_PRESS_MS } from "../api/act-once.ts";
 import { Button } from "./button.tsx";
 
 interface DialogProps {
@@ -18,7 +19,6 @@ interface DialogProps {
   children?: ReactNode;
 }
 
-const DOUBLE_CLICK_MS = 500;
 const FOOTER = "flex flex-wrap items-center justify-end gap-2 border-t px-5 py-3";
 /** A choice or a search is made again in a moment, and is not worth a question. */
 const TEXT_BOX = "textarea, [contenteditable], input:not([type=checkbox], [type=radio], [type=range], [type=search])";
@@ -73,7 +73,7 @@ export function Dialog({
 
   function guardClickOutside(event: Event): void {
     // The second half of a double click on its opener lands outside it.
-    const isDoubleClick = performance.now() - openedAt < DOUBLE_CLICK_MS;
+    const isDoubleClick = performance.now() - openedAt < DOUBLE_PRESS_MS;
     if (shownOnce || holdsInput.current || isDoubleClick) event.preventDefault();
   }
 
