@@ -29,10 +29,7 @@ async function distance(thing: Locator, to: { x: number; y: number }): Promise<n
   return Math.hypot(x - to.x, y - to.y);
 }
 
-test("a keystroke in a goal renders its own card and edges, and no other card, edge or setting", async ({
-  page,
-  user,
-}) => {
+test("a keystroke in a goal shows on its card, and renders no node, edge or setting", async ({ page, user }) => {
   const id = await openDesign(page, user, largeApp(80));
   await page.goto(`/apps/${id}/design?stage=stage_40`);
   const goal = page.getByRole("textbox", { name: "Goal" });
@@ -46,12 +43,40 @@ test("a keystroke in a goal renders its own card and edges, and no other card, e
     await expect(card(page, "Stage 40")).toContainText("And Look up");
     await expect(page.locator("[data-sync=saved]")).toBeAttached();
   });
-  expect(rendered).toContain("Stage 40");
-  expect(rendered.filter((label) => !label.includes("Stage 40"))).toEqual([]);
+  expect(rendered).toEqual([]);
 
-  await goal.pressSequentially("{{nowhere}} ");
+  expect(await renderedDuring(page, () => goal.pressSequentially("{{nowhere}} "))).toContain("Stage 40, 1 problem");
   await expect(page.getByRole("region", { name: "Problems" })).toContainText("nowhere");
-  await expect(card(page, "Stage 40")).toHaveAccessibleName("Stage 40, 1 problem");
+  await expect(card(page, "Stage 40")).toContainText("And {{nowhere}} Look up");
+});
+
+test("what was typed in a goal stays on its card through a move, on a dragged copy, and until it is undone", async ({
+  page,
+  user,
+}) => {
+  await openDesign(page, user, largeApp(4));
+  const stage = page.locator('.react-flow__node[data-id="stage_0"]');
+  await stage.click();
+  const goal = page.getByRole("textbox", { name: "Goal" });
+  await goal.press("ControlOrMeta+Home");
+  await goal.pressSequentially("First: ");
+  await expect(stage).toContainText("First: Look up");
+
+  const start = await pointOf(stage);
+  await page.keyboard.down("Alt");
+  await carry(page, start, { x: start.x, y: start.y - 90 });
+  await expect(page.locator('.react-flow__node[data-id="stage_0:copy"]')).toContainText("First: Look up");
+  await page.keyboard.press("Escape");
+  await page.mouse.up();
+  await page.keyboard.up("Alt");
+
+  await drag(page, start, { x: start.x, y: start.y - 90 });
+  await expect.poll(async () => (await pointOf(stage)).y).toBeLessThan(start.y - 50);
+  await expect(stage).toContainText("First: Look up");
+  await page.keyboard.press("ControlOrMeta+z");
+  await page.keyboard.press("ControlOrMeta+z");
+  await expect(stage).not.toContainText("First");
+  await expect.poll(() => distance(stage, start)).toBeLessThan(1);
 });
 
 test("the steps of a drag render no node or edge, and a pan from afar adds and removes none", async ({

@@ -1,6 +1,6 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
 import { clsx } from "clsx";
-import { memo, type ReactNode } from "react";
+import { memo, type ReactNode, use } from "react";
 import type { StageStatus } from "../../shared/run/run.ts";
 import { inOneLine } from "../../shared/run/run-title.ts";
 import { Chip } from "../ui/chip.tsx";
@@ -8,6 +8,7 @@ import { STAGE_LOOKS, StageIcon } from "../ui/stage-icon.tsx";
 import { CardBadges } from "./card-badges.tsx";
 import { CARD, cardHandles, ORDER_HANDLE } from "./card-geometry.ts";
 import { DIFFERENCE_LOOKS } from "./difference-looks.ts";
+import { EditingPartsContext } from "./editing-parts.ts";
 import { PortRow } from "./port-row.tsx";
 import { ring } from "./ring.ts";
 import type { Card, CardNode as CardRecord } from "./scene.ts";
@@ -25,7 +26,7 @@ const LONGEST_FAR_TITLE = 20;
 
 const CardIcon = memo(StageIcon);
 
-export function CardNode({ data, selected, isConnectable }: NodeProps<CardRecord>): ReactNode {
+export function CardNode({ id, data, selected, isConnectable }: NodeProps<CardRecord>): ReactNode {
   const isFar = useIsFar();
   const { run, visitor, verdict, problems, difference } = data;
   const differs =
@@ -42,7 +43,7 @@ export function CardNode({ data, selected, isConnectable }: NodeProps<CardRecord
       }}
       className={isFar ? "canvas-card far" : "canvas-card"}
     >
-      {isFar ? <FarFace card={data} /> : <CardFace card={data} isConnectable={isConnectable} />}
+      {isFar ? <FarFace card={data} /> : <CardFace nodeId={id} card={data} isConnectable={isConnectable} />}
     </div>
   );
 }
@@ -68,9 +69,17 @@ const FarFace = memo(function FarFace({ card }: { card: Card }): ReactNode {
   );
 });
 
+interface CardFaceProps {
+  nodeId: string;
+  card: Card;
+  isConnectable: boolean;
+}
+
 /** Memoized, since React Flow renders the node again when it is selected or moved. */
-const CardFace = memo(function CardFace({ card, isConnectable }: { card: Card; isConnectable: boolean }): ReactNode {
+const CardFace = memo(function CardFace({ nodeId, card, isConnectable }: CardFaceProps): ReactNode {
+  const parts = use(EditingPartsContext);
   const { kind, title, summary, chips, inputs, outputs, visitor, verdict } = card;
+  const text = parts ? <parts.CardSummary nodeId={nodeId}>{summary}</parts.CardSummary> : summary;
   const rowProps = { isConnectable, isQuiet: verdict?.kind === "refused" };
   return (
     <>
@@ -91,7 +100,7 @@ const CardFace = memo(function CardFace({ card, isConnectable }: { card: Card; i
                 </Chip>,
                 " ",
               ])
-            : summary}
+            : text}
         </p>
       </div>
       {inputs.map((row) => (

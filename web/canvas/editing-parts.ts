@@ -5,6 +5,8 @@ import type { Link } from "../../shared/change/gestures/link.ts";
 interface EditingParts {
   /** Shows `children`, or a text box in their place while the note is being written. */
   NoteText: ComponentType<{ uid: string; children: string }>;
+  /** Shows what a card says under its name, which is `children` until its stage is typed in. */
+  CardSummary: ComponentType<{ nodeId: string; children: string }>;
   /** Shown in the middle of an edge that is hovered or selected. */
   EdgeTools: ComponentType<{ link: Link }>;
 }

@@ -11,6 +11,8 @@ import { WireEdge, wireStyle } from "../canvas/wire-edge.tsx";
 import type { Drag, DragStore } from "./gestures/use-node-drag.ts";
 import { Guides } from "./guides.tsx";
 
+const COPY = ":copy";
+
 // To move one of React Flow's nodes or edges, React and then the browser go over all the others. So React Flow is told
 // only that a drag has begun and where it ended. In between, the dragged nodes are shifted and their edges drawn here.
 
@@ -128,7 +130,12 @@ function withCopy(node: SceneNode): SceneNode[] {
 }
 
 function copyOf(id: string): string {
-  return `${id}:copy`;
+  return id + COPY;
+}
+
+/** The uid of what a node shows, be it the node itself or a copy that is being dragged. */
+export function originalOf(id: string): string {
+  return id.endsWith(COPY) ? id.slice(0, -COPY.length) : id;
 }
 
 function touches({ source, target }: SceneEdge, ids: ReadonlySet<string>): boolean {

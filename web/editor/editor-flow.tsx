@@ -4,6 +4,7 @@ import { Canvas } from "../canvas/canvas.tsx";
 import { EditingPartsContext } from "../canvas/editing-parts.ts";
 import type { Marks, SceneNode } from "../canvas/scene.ts";
 import { useScene } from "../canvas/use-scene.ts";
+import { CardSummary } from "./card-summary.tsx";
 import { Carried, useLifted } from "./carried.tsx";
 import { useDraft } from "./draft/draft-context.ts";
 import { EdgeTools } from "./edge-tools.tsx";
@@ -19,7 +20,7 @@ import { useVisitors } from "./presence/use-visitors.ts";
 import { useEditor } from "./use-editor.ts";
 import { openingView } from "./viewport.ts";
 
-const PARTS = { NoteText, EdgeTools };
+const PARTS = { NoteText, CardSummary, EdgeTools };
 
 /** The same elements each time, so that React passes over them. */
 const OVERLAYS = (
@@ -55,7 +56,7 @@ const ARIA_LABELS = {
 /** The draft on the canvas, with the gestures that React Flow reports. */
 export function EditorFlow({ run, pinned }: Pick<Marks, "run" | "pinned">): ReactNode {
   const editor = useEditor();
-  const definition = useDraft((state) => state.definition);
+  const definition = useDraft((state) => state.layout);
   const problems = useDraft((state) => state.problems);
   const selected = useEditorState((state) => state.selected);
   const aimed = useEditorState((state) => state.aimed);

@@ -23,6 +23,8 @@ export interface DraftState extends Pick<DraftView, "revision" | "unsent" | "ref
   content: AppDefinition;
   /** As of the last edit that was more than a move or typing. Watch this to sit out keystrokes; its stages' texts are old. */
   structure: AppDefinition;
+  /** As of the last edit that was more than typing in a stage. The canvas is drawn from this; its stages' texts are old. */
+  layout: AppDefinition;
   /** The definition of the version that the draft grew from. */
   base: AppDefinition;
   baseVersion: number;
@@ -73,12 +75,13 @@ export function createDraft({ capabilities, onOpen, ...ports }: DraftPorts): Dra
 
   function stateOf({ base_version, ...view }: DraftView, previous?: DraftState): DraftState {
     const onlyMoved = previous && differOnlyInLayout(previous.definition, view.definition);
+    const retouched = previous && retouchedStages(previous.definition, view.definition);
     return {
       ...view,
       baseVersion: base_version,
       content: onlyMoved ? previous.content : view.definition,
-      structure:
-        previous && retouchedStages(previous.definition, view.definition) ? previous.structure : view.definition,
+      structure: retouched ? previous.structure : view.definition,
+      layout: retouched && isLaidOutAlike(previous.definition, view.definition) ? previous.layout : view.definition,
       problems: onlyMoved ? previous.problems : reuseProblems(previous?.problems ?? [], validate(view.definition)),
       failure: view.sync === "offline" ? failure : undefined,
       canUndo: history.can("undo"),
@@ -107,6 +110,10 @@ export function createDraft({ capabilities, onOpen, ...ports }: DraftPorts): Dra
     },
   });
   return sync;
+}
+
+function isLaidOutAlike(a: AppDefinition, b: AppDefinition): boolean {
+  return a.notes === b.notes && a.stages.every(({ position }, index) => position === b.stages[index]?.position);
 }
 
 function createActions(
