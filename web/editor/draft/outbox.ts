@@ -21,6 +21,7 @@ export class Outbox {
   readonly #prefix: string;
   readonly #onFull: () => void;
   #lastOrder = 0;
+  #lastPut: string | undefined;
 
   constructor(storage: OutboxStorage, owner: { userId: string; appId: string }, onFull: () => void) {
     this.#storage = storage;
@@ -30,17 +31,16 @@ export class Outbox {
 
   put({ id, patch }: Edit, refusal?: string): void {
     this.#lastOrder = Math.max(this.#lastOrder + 1, Date.now());
-    this.#write({ id, patch, order: this.#lastOrder, refusal });
+    this.#lastPut = this.#write({ id, patch, order: this.#lastOrder, refusal });
   }
 
   remove(id: string): void {
     this.#storage.removeItem(this.#prefix + id);
   }
 
-  /** Whether no other tab knows of an edit, so that it can still be changed. */
+  /** Whether this is the edit last put, and no other tab knows of it, so that it can still be changed. */
   isPrivate(id: string): boolean {
-    const entry = this.#read(this.#prefix + id);
-    return entry !== undefined && !entry.adopted;
+    return this.#storage.getItem(this.#prefix + id) === this.#lastPut;
   }
 
   /** Those that wait to be sent, oldest first. */
@@ -76,11 +76,13 @@ export class Outbox {
     }
   }
 
-  #write(entry: Entry): void {
+  #write(entry: Entry): string {
+    const text = stringifyJson(entry);
     try {
-      this.#storage.setItem(this.#prefix + entry.id, stringifyJson(entry));
+      this.#storage.setItem(this.#prefix + entry.id, text);
     } catch {
       this.#onFull();
     }
+    return text;
   }
 }
