@@ -14,10 +14,13 @@ const MOST_SCRIPT_BYTES = 600_000;
 const MOVES = 300;
 /** A common mouse reports about 100 times a second, whether or not the page has kept up. */
 const MOVE_MS = 10;
+const BUTTON_BITS = { left: 1, middle: 4 };
+const TYPED = "a".repeat(40);
 
 interface Pace {
+  seconds: number;
   /** How many times a second `watched` was redrawn. */
-  "per second": number;
+  "frames a second": number;
   /** CPU time of the page's main thread for each redraw. It suffers less from a busy machine than the rate does. */
   "CPU ms": number;
 }
@@ -47,25 +50,47 @@ async function pace(page: Page, watched: Locator, act: () => Promise<unknown>): 
   const { changed } = await frames.evaluate((counter) => Object.assign(counter, { isOver: true }));
   const cpu = (await cpuSeconds()) - cpuBefore;
   await devtools.detach();
-  return { "per second": Math.round(changed / seconds), "CPU ms": Number(((cpu * 1000) / changed).toFixed(1)) };
+  return {
+    seconds,
+    "frames a second": Math.round(changed / seconds),
+    "CPU ms": Number(((cpu * 1000) / changed).toFixed(1)),
+  };
 }
 
 async function dragInCircle(page: Page, node: Locator, watched: Locator, button: "left" | "middle"): Promise<Pace> {
   await node.hover();
   const { x, y } = await pointOf(node);
   await page.mouse.down({ button });
+  // With the left button down, Playwright's own `move` waits for a script in the page before and after each step.
+  const devtools = await page.context().newCDPSession(page);
+  const held = { type: "mouseMoved", button, buttons: BUTTON_BITS[button] } as const;
   // Each step is longer than a step of the grid, so each one moves the node.
   const result = await pace(page, watched, async () => {
-    const moves: Promise<void>[] = [];
+    const moves: Promise<unknown>[] = [];
     for (let index = 0; index < MOVES; index++) {
       const angle = (index * Math.PI) / 25;
-      moves.push(page.mouse.move(x + 120 * Math.sin(angle), y + 120 - 120 * Math.cos(angle)));
+      const point = { x: x + 120 * Math.sin(angle), y: y + 120 - 120 * Math.cos(angle) };
+      moves.push(devtools.send("Input.dispatchMouseEvent", { ...held, ...point }));
       await sleep(MOVE_MS);
     }
     await Promise.all(moves);
   });
+  await devtools.detach();
   await page.mouse.up({ button });
   return result;
+}
+
+/** Ends with the frame that shows the last letter on the stage's card. */
+async function typeInGoal(page: Page, node: Locator): Promise<Pace> {
+  await page.getByRole("textbox", { name: "Goal" }).press("ControlOrMeta+Home");
+  const card = await node.elementHandle();
+  return pace(page, node, async () => {
+    await page.keyboard.type(TYPED);
+    await card?.evaluate(async (element, typed) => {
+      do await new Promise(requestAnimationFrame);
+      while (!element.textContent.includes(typed));
+    }, TYPED);
+  });
 }
 
 /** From asking for the page, with nothing cached, to the first frame that shows stages and edges. */
@@ -96,22 +121,24 @@ for (const target of TARGETS) {
     await expect(page.getByRole("button", { name: "View, at 100%" })).toBeVisible();
     const near = await dragInCircle(page, node, node, "left");
     const nearPan = await dragInCircle(page, node, viewport, "middle");
-    await page.getByRole("textbox", { name: "Goal" }).press("ControlOrMeta+Home");
-    const typing = await pace(page, node, () => page.keyboard.type("a".repeat(40)));
+    const typing = await typeInGoal(page, node);
+    const keystrokes = Math.round(TYPED.length / typing.seconds);
 
     console.log(`${target.stages} stages, on ${cpus().length} cores of ${cpus()[0]?.model}`);
     console.log(`Opened in ${opened.ms} ms, with ${Math.round(opened.scriptBytes / 1000)} kB of gzipped JavaScript`);
-    console.table({
+    const paces = {
       "Drag, all in view": far,
       "Drag at 100%": near,
       "Pan, all in view": farPan,
       "Pan at 100%": nearPan,
       "Type in a goal": typing,
-    });
+    };
+    console.table(paces, ["frames a second", "CPU ms"]);
+    console.log(`${keystrokes} keystrokes drawn a second`);
     expect.soft(opened.ms).toBeLessThan(target.openMs);
     expect.soft(opened.scriptBytes).toBeLessThan(MOST_SCRIPT_BYTES);
-    expect.soft(far["per second"]).toBeGreaterThanOrEqual(target.farFps);
-    expect.soft(near["per second"]).toBeGreaterThanOrEqual(target.nearFps);
-    expect.soft(typing["per second"]).toBeGreaterThanOrEqual(target.keystrokes);
+    expect.soft(far["frames a second"]).toBeGreaterThanOrEqual(target.farFps);
+    expect.soft(near["frames a second"]).toBeGreaterThanOrEqual(target.nearFps);
+    expect.soft(keystrokes).toBeGreaterThanOrEqual(target.keystrokes);
   });
 }
