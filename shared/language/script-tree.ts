@@ -156,6 +156,18 @@ export class ScriptTree {
   }
 }
 
+export function functionNamed(tree: ScriptTree, definition: SyntaxNode | undefined): SyntaxNode | undefined {
+  if (!definition || !tree.usesOf(definition)) return undefined;
+  const value = tree.text(after(definition)) === "=" ? after(after(definition)) : definition.parent;
+  return value && isFunction(value) ? value : undefined;
+}
+
+/** Whether a statement defines a variable, and not, as Python can, several with one value. */
+export function givesOneName(statement: SyntaxNode | null): boolean {
+  if (statement?.name !== "AssignStatement") return statement?.name === "VariableDeclaration";
+  return childrenOf(statement).filter(({ name }) => name !== "TypeDef").length === 3;
+}
+
 /** Whether an expression is written to, and not only read. */
 export function isAssigned(node: SyntaxNode): boolean {
   const { parent } = node;

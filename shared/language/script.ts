@@ -1,9 +1,12 @@
 import type { SyntaxNode } from "@lezer/common";
+import { ContextFlow } from "./script-context.ts";
+import { isObject, keyOf, keysOf } from "./script-objects.ts";
 import {
   after,
   before,
   childrenOf,
   enclosing,
+  functionNamed,
   isAssigned,
   isFunction,
   isSame,
@@ -14,7 +17,6 @@ import {
 
 /** `ctx.input`, `ctx.artifacts`, and the object that a script returns. */
 export type ScriptGroup = "input" | "artifacts" | "result";
-type Held = "ctx" | "input" | "artifacts";
 
 export interface ScriptReference extends Word {
   group: ScriptGroup;
@@ -46,8 +48,6 @@ interface Script {
 
 /** A longer script would hold up typing. It is left to the run, which refuses the same reads. */
 const LONGEST_PARSED = 100_000;
-/** Each is followed by recursion. */
-const MOST_ALIASES = 200;
 const MOST_REMEMBERED = 100;
 const bySource = new Map<string, ScriptFacts>();
 const byStage = new WeakMap<Script, ScriptFacts>();
@@ -137,12 +137,6 @@ function entryOf(tree: ScriptTree): SyntaxNode | undefined {
   return exported && isFunction(exported) ? exported : undefined;
 }
 
-function functionNamed(tree: ScriptTree, definition: SyntaxNode | undefined): SyntaxNode | undefined {
-  if (!definition || !tree.usesOf(definition)) return undefined;
-  const value = tree.text(after(definition)) === "=" ? after(after(definition)) : definition.parent;
-  return value && isFunction(value) ? value : undefined;
-}
-
 function unwrapped(node: SyntaxNode): SyntaxNode {
   const inner = node.name === "ParenthesizedExpression" ? childrenOf(node)[1] : undefined;
   return inner ? unwrapped(inner) : node;
@@ -156,24 +150,10 @@ function returnedBy(tree: ScriptTree, entry: SyntaxNode): SyntaxNode[] {
     .map((statement) => unwrapped(childrenOf(statement)[1] ?? statement));
 }
 
-function isObject({ name }: SyntaxNode): boolean {
-  return name === "ObjectExpression" || name === "DictionaryExpression";
-}
-
 /** Nothing unless every key is written out. */
 function resultKeys(tree: ScriptTree, object: SyntaxNode): ScriptReference[] | undefined {
   const keys = isObject(object) ? keysOf(tree, object) : [undefined];
   return keys.every((key) => key !== undefined) ? keys.map((key) => ({ ...key, group: "result" })) : undefined;
-}
-
-/** `undefined` stands for a spread, or a key that is computed. */
-function keysOf(tree: ScriptTree, object: SyntaxNode): ((Word & { isShorthand: boolean }) | undefined)[] {
-  const entries = childrenOf(object).filter((node) => node.name !== "}" && /^[{,]$/.test(before(node)?.name ?? ""));
-  return entries.map((entry) => {
-    const key = tree.isPython ? entry : childrenOf(entry)[0];
-    const word = (after(key)?.name ?? ":") === ":" ? tree.word(key) : undefined;
-    return word && { ...word, isShorthand: !after(key) };
-  });
 }
 
 /** Functions whose results have keys that come from data. */
@@ -197,159 +177,4 @@ function computesKey(tree: ScriptTree, node: SyntaxNode): boolean {
     default:
       return false;
   }
-}
-
-/** What follows the object in `a.b` or `a["b"]`. */
-function keyOf(tree: ScriptTree, member: SyntaxNode): { word?: Word; isAttribute: boolean } {
-  const last = childrenOf(member).at(-1);
-  if (last?.name === "PropertyName") return { word: tree.word(last), isAttribute: true };
-  const inside = before(last?.name === "Subscript" ? childrenOf(last).at(-1) : last);
-  return { word: before(inside)?.name === "[" ? tree.word(inside) : undefined, isAttribute: false };
-}
-
-const COPIES = /^((structuredClone|dict|(copy\.)?(deep)?copy)\(|Object\.assign\(\{\}, ?)it\)$/;
-
-/** Follows `ctx`, `ctx.input` and `ctx.artifacts` through variables, patterns and the script's own functions. */
-class ContextFlow {
-  readonly reads: ScriptReference[] = [];
-  readonly hidden = new Set<ScriptGroup>();
-  /** The groups to which the script may add any key. */
-  readonly altered = new Set<ScriptGroup>();
-  readonly added = new Set<string>();
-  readonly #tree: ScriptTree;
-  readonly #bound = new Set<number>();
-  /** What the copy that is being followed holds of its own. */
-  #copyKeys = new Set<string>();
-
-  constructor(tree: ScriptTree) {
-    this.#tree = tree;
-  }
-
-  bind(target: SyntaxNode, held: Held): void {
-    if (this.#bound.has(target.from)) return;
-    if (this.#bound.size >= MOST_ALIASES) {
-      mark(this.altered, held);
-      return;
-    }
-    this.#bound.add(target.from);
-    if (target.name === "ObjectPattern") {
-      for (const property of target.getChildren("PatternProperty")) this.#destructure(property, held);
-      return;
-    }
-    const uses = this.#tree.usesOf(target);
-    if (!uses) mark(this.hidden, held);
-    for (const use of uses ?? []) this.#follow(use, held);
-  }
-
-  #destructure(property: SyntaxNode, held: Held): void {
-    const [key, next, renamed] = childrenOf(property);
-    const word = this.#tree.word(key);
-    const isShorthand = next?.name !== ":";
-    const target = isShorthand ? key : renamed;
-    if (this.#tree.text(key) === "..." && next) {
-      mark(this.hidden, held);
-      this.bind(next, held);
-    } else if (!word || !target) mark(this.hidden, held);
-    else if (held !== "ctx") this.#read(held, word, isShorthand);
-    else if (word.name === "input" || word.name === "artifacts") this.bind(target, word.name);
-  }
-
-  /** `node` is an expression whose value is `held`. */
-  #follow(node: SyntaxNode, held: Held): void {
-    const tree = this.#tree;
-    const { parent } = node;
-    const previous = before(node);
-    if (!parent) return;
-    if (isAssigned(node)) mark(this.altered, held);
-    else if (parent.name === "MemberExpression" && !previous) this.#member(parent, held);
-    else if (parent.name === "ParenthesizedExpression" || this.#isOrEmpty(node)) this.#follow(parent, held);
-    else if (parent.name === "ArgList") this.#argument(node, parent, held);
-    else if (tree.text(previous) === "=" && /^(VariableDeclaration|AssignStatement)$/.test(parent.name)) {
-      const target = tree.isPython ? childrenOf(parent)[0] : before(previous);
-      const isPlain = !tree.isPython || childrenOf(parent).filter(({ name }) => name !== "TypeDef").length === 3;
-      if (target && isPlain) this.bind(target, held);
-      else mark(this.hidden, held);
-    } else if (parent.name === "BinaryExpression" && previous?.name === "in" && held !== "ctx") {
-      this.#read(held, tree.word(childrenOf(parent)[0]));
-    } else if (/^(\.\.\.|\*\*)$/.test(tree.text(previous)) && held !== "ctx") this.#spread(node, held);
-    else mark(this.hidden, held);
-  }
-
-  /** As in `ctx.input ?? {}`. */
-  #isOrEmpty(node: SyntaxNode): boolean {
-    const operator = after(node);
-    return /^(\?\?|\|\||or)$/.test(this.#tree.text(operator)) && this.#tree.text(after(operator)) === "{}";
-  }
-
-  #member(member: SyntaxNode, held: Held): void {
-    const tree = this.#tree;
-    const { word, isAttribute } = keyOf(tree, member);
-    if (held === "ctx") {
-      if (!word) mark(this.hidden, held);
-      else if (word.name === "input" || word.name === "artifacts") this.#follow(member, word.name);
-    } else if (isAssigned(member) && !/^.+=$/.test(tree.text(after(member)))) {
-      if (word) this.added.add(word.name);
-      else mark(this.altered, held);
-    } else if (!tree.isPython || !isAttribute) {
-      if (word && !tree.isPython && word.name in Object.prototype) mark(this.hidden, held);
-      else this.#read(held, word);
-    } else if (word?.name === "get" || word?.name === "pop") {
-      const [key] = after(member)?.name === "ArgList" ? itemsOf(after(member)) : [];
-      this.#read(held, tree.word(key));
-    } else if (word?.name === "copy" && member.parent?.name === "CallExpression") this.#follow(member.parent, held);
-    else mark(word?.name === "update" || word?.name === "setdefault" ? this.altered : this.hidden, held);
-  }
-
-  /** As in `{ greeting: "Hello", ...ctx.input }`. The copy has the same keys, and those written beside them. */
-  #spread(node: SyntaxNode, group: ScriptGroup & Held): void {
-    this.hidden.add(group);
-    const object = this.#tree.isPython ? node.parent : node.parent?.parent;
-    const others = object && isObject(object) ? keysOf(this.#tree, object) : [];
-    if (!object || others.filter((key) => !key).length !== 1) return;
-    const outer = this.#copyKeys;
-    this.#copyKeys = new Set([...outer, ...others.flatMap((key) => key?.name ?? [])]);
-    this.#follow(object, group);
-    this.#copyKeys = outer;
-  }
-
-  /** A function of the script's own is followed when each of its calls passes the same thing there. */
-  #argument(node: SyntaxNode, list: SyntaxNode, held: Held): void {
-    const tree = this.#tree;
-    const callee = before(list);
-    const index = itemsOf(list).findIndex((item) => isSame(item, node));
-    const definition = callee?.name === "VariableName" ? tree.definitionOf(callee) : undefined;
-    const own = functionNamed(tree, definition);
-    if (!own || !definition) {
-      const writes = index === 0 && /^(Object\.(assign|definePropert)|Reflect\.set)/.test(tree.text(callee));
-      mark(writes ? this.altered : this.hidden, held);
-      if (list.parent && COPIES.test(tree.text(list.parent).replace(tree.text(node), "it")))
-        this.#follow(list.parent, held);
-      return;
-    }
-    const parameter = itemsOf(own.getChild("ParamList"))[index];
-    if (parameter && this.#bound.has(parameter.from)) return;
-    const passesTheSame = (call: SyntaxNode): boolean => {
-      const given = after(call)?.name === "ArgList" ? itemsOf(after(call))[index] : undefined;
-      return (
-        given !== undefined && tree.text(given) === tree.text(node) && isSame(this.#rootOf(given), this.#rootOf(node))
-      );
-    };
-    if (parameter && tree.usesOf(definition)?.every(passesTheSame)) this.bind(parameter, held);
-    else mark(this.altered, held);
-  }
-
-  /** The definition of the variable that an expression starts with. */
-  #rootOf(expression: SyntaxNode): SyntaxNode | undefined {
-    const first = childrenOf(expression).find(({ name }) => name !== "(");
-    return first ? this.#rootOf(first) : this.#tree.definitionOf(expression);
-  }
-
-  #read(group: ScriptGroup, word: Word | undefined, isShorthand = false): void {
-    if (!word) this.hidden.add(group);
-    else if (!this.#copyKeys.has(word.name)) this.reads.push({ ...word, group, isShorthand });
-  }
-}
-
-function mark(groups: Set<ScriptGroup>, held: Held): void {
-  for (const group of held === "ctx" ? (["input", "artifacts"] as const) : [held]) groups.add(group);
 }
