@@ -10,10 +10,10 @@ import { contentFromText } from "../artifacts/content-from-text.ts";
 import { contentToText } from "../artifacts/content-to-text.ts";
 import type { ArtifactRow } from "../db/tables/runs.ts";
 import { readContent } from "../engine/run-artifacts.ts";
-import { addRevision, requireRevisable } from "../runs/revisions.ts";
+import { requireRevisable } from "../runs/revisions.ts";
 import { unfence } from "../stages/agent/fence.ts";
 import { DATA_RULE } from "./builder/instructions.ts";
-import { holdLooseEdits, REPLACE_TEXT, releaseLooseEdits } from "./turn/loose-edits.ts";
+import { holdLooseEdits, postRevision, REPLACE_TEXT, releaseLooseEdits } from "./turn/loose-edits.ts";
 import type { Brief, Turn } from "./turn/turn.ts";
 
 const LONGEST_WHOLE = 60_000;
@@ -134,9 +134,8 @@ async function revise(
     return { ok: false, text: `The edit does not fit the artifact's type, so it was not saved. ${reasons}` };
   }
   return journal.commit(step, answerSchema, async (change) => {
-    const revision = await addRevision(change.db, artifact, def, content.value);
+    const number = await postRevision(change, artifact, def, content.value);
     await releaseLooseEdits(change);
-    change.messages.push({ role: "revision", text: `Revision ${revision.number}`, artifact: revision });
-    return { ok: true, text: `Saved as revision ${revision.number}.` };
+    return { ok: true, text: `Saved as revision ${number}.` };
   });
 }

@@ -7,7 +7,7 @@ import type { Sides } from "../../shared/change/merge-value.ts";
 import type { Caller } from "../apps/caller.ts";
 import { fingerprint } from "../engine/fingerprint.ts";
 import { Refusal } from "../rpc/refusal.ts";
-import { loadDraft, lockDraft, requireRoom, writeDraft } from "../versions/draft-row.ts";
+import { editedBy, loadDraft, lockDraft, requireRoom, writeDraft } from "../versions/draft-row.ts";
 import { savingErrors } from "../versions/savable.ts";
 
 // A fix for a run of the draft goes to the draft, which its editors go on changing meanwhile. Nothing here checks rights.
@@ -76,11 +76,7 @@ export async function mendDraft(
     throw new Refusal("conflict", "This change clashes with the draft. Settle each path in `resolutions`.", clashes);
   }
   requireRoom(definition);
-  const [writers, authors] = [
-    [...draft.writers, caller.actor.id],
-    [...draft.authors, caller.actor.id],
-  ];
-  await writeDraft(caller.db, { ...draft, definition, writers, authors });
+  await writeDraft(caller.db, { ...editedBy(draft, caller.actor.id), definition });
 }
 
 async function merge(

@@ -11,7 +11,7 @@ import { newId } from "../db/ids.ts";
 import { storableJson, storableText } from "../db/storable.ts";
 import type { DraftTables } from "../db/tables/drafts.ts";
 import { Refusal } from "../rpc/refusal.ts";
-import { requireRoom, withDraft, writeDraft } from "./draft-row.ts";
+import { editedBy, requireRoom, withDraft, writeDraft } from "./draft-row.ts";
 import { loadDefinition } from "./load-definition.ts";
 
 const KEPT_SINCE = sql<Date>`now() - make_interval(days => ${DAYS_DISCARDS_KEPT})`;
@@ -68,12 +68,9 @@ export function restoreDiscard(
     }
     requireRoom(definition);
     await trx.updateTable("draft_discards").set({ is_restored: true }).where("id", "=", discard.id).execute();
-    const returning = [...discard.authors, userId];
     await writeDraft(trx, {
-      ...draft,
+      ...editedBy(draft, ...discard.authors, userId),
       definition,
-      authors: [...draft.authors, ...returning],
-      writers: [...draft.writers, ...returning],
       open_merges: [...draft.open_merges, ...(discard.base_version === draft.base_version ? discard.open_merges : [])],
     });
     return patchBetween(draft.definition, definition);

@@ -7,7 +7,7 @@ import { patchBetween } from "../../shared/change/patch-between.ts";
 import type { Db } from "../db/database.ts";
 import type { OpenMerge } from "../db/tables/drafts.ts";
 import { Refusal } from "../rpc/refusal.ts";
-import { findDraft, withDraft, writeDraft } from "./draft-row.ts";
+import { editedBy, findDraft, withDraft, writeDraft } from "./draft-row.ts";
 import { loadDefinition } from "./load-definition.ts";
 
 /**
@@ -53,8 +53,7 @@ export function resolveClashes(db: Db, appId: string, writerId: string, resoluti
       ...merge,
       clashes: merge.clashes.filter((clash) => !isSettled(clash)),
     }));
-    const people = { writers: [...draft.writers, writerId], authors: [...draft.authors, writerId] };
-    await writeDraft(trx, { ...draft, definition, ...people, open_merges: merges.filter(isOpen) });
+    await writeDraft(trx, { ...editedBy(draft, writerId), definition, open_merges: merges.filter(isOpen) });
     return patchBetween(draft.definition, definition);
   });
 }

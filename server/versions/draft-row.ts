@@ -44,6 +44,11 @@ export function requireRoom(definition: AppDefinition): void {
   throw new Refusal("too_large", `An App can hold ${LIMITS.definitionBytes / 2 ** 20} MB. Move long text into a file.`);
 }
 
+/** The draft once it holds edits by these people. */
+export function editedBy(draft: Draft, ...userIds: string[]): Draft {
+  return { ...draft, writers: [...draft.writers, ...userIds], authors: [...draft.authors, ...userIds] };
+}
+
 export function findDraft(db: Db, appId: string): Promise<Draft | undefined> {
   return db.selectFrom("drafts").selectAll().where("app_id", "=", appId).executeTakeFirst();
 }

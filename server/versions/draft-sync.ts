@@ -5,7 +5,7 @@ import type { Db } from "../db/database.ts";
 import { storableJson } from "../db/storable.ts";
 import { discardsOf } from "./draft-discards.ts";
 import { revisionsAfter, takenEditIds } from "./draft-revisions.ts";
-import { clashesOf, type Draft, requireRoom, withDraft, writeDraft } from "./draft-row.ts";
+import { clashesOf, type Draft, editedBy, requireRoom, withDraft, writeDraft } from "./draft-row.ts";
 import { loadDefinition } from "./load-definition.ts";
 
 /** Takes an editor's edits, and answers with all that has happened since the revision that they have. */
@@ -29,8 +29,7 @@ export function syncDraft(
     if (accepted.length === 0) return { refused, news: await newsSince(trx, draft, revision) };
     requireRoom(definition);
     const steps = accepted.map(({ id, patch }) => ({ edit_id: id, patch, author_id: writerId }));
-    const people = { writers: [...draft.writers, writerId], authors: [...draft.authors, writerId] };
-    const written = await writeDraft(trx, { ...draft, definition, ...people }, steps);
+    const written = await writeDraft(trx, { ...editedBy(draft, writerId), definition }, steps);
     return { refused, news: await newsSince(trx, written, revision) };
   });
 }

@@ -1,4 +1,6 @@
+import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
 import { stringifyJson } from "../../../shared/json.ts";
+import type { Content } from "../../artifacts/content.ts";
 import { contentFromText } from "../../artifacts/content-from-text.ts";
 import type { LooseEdits } from "../../db/tables/chats.ts";
 import { addRevision } from "../../runs/revisions.ts";
@@ -63,10 +65,20 @@ async function keep(change: ChatChange, edits: LooseEdits): Promise<boolean> {
     return edits.is_valid;
   }
   const content = await contentFromText(edits.text, edits.def);
-  if (!content.ok) return false;
-  const revision = await addRevision(change.db, edits.from, edits.def, content.value);
-  change.messages.push({ role: "revision", text: `Revision ${revision.number}`, artifact: revision });
-  return true;
+  if (content.ok) await postRevision(change, edits.from, edits.def, content.value);
+  return content.ok;
+}
+
+/** Adds a revision of an artifact and shows it in the chat. Returns its number. */
+export async function postRevision(
+  { db, messages }: ChatChange,
+  from: Parameters<typeof addRevision>[1],
+  def: ArtifactDef,
+  content: Content,
+): Promise<number> {
+  const revision = await addRevision(db, from, def, content);
+  messages.push({ role: "revision", text: `Revision ${revision.number}`, artifact: revision });
+  return revision.number;
 }
 
 async function editsAfter({ db, chat }: ChatChange, seq: number): Promise<number[]> {
