@@ -1,6 +1,8 @@
 import { ArrowUp, Square } from "lucide-react";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
+import { z } from "zod";
 import { Button } from "../ui/button.tsx";
+import { useTabState } from "../ui/tab-storage.ts";
 import { ModelNotice, useLacksModel } from "./model-notice.tsx";
 
 interface ComposerProps {
@@ -16,22 +18,15 @@ interface ComposerProps {
 }
 
 export function Composer({ name, placeholder, isSending, onSend, onStop, children }: ComposerProps): ReactNode {
-  const key = `stagecraft.chat.${name}`;
-  const [text, setText] = useState(() => sessionStorage.getItem(key) ?? "");
+  const [text = "", keep] = useTabState(`stagecraft.message.${name}`, z.string());
   const box = useRef<HTMLTextAreaElement>(null);
   const lacksModel = useLacksModel();
   const canSend = text.trim() !== "" && !isSending && !onStop && !lacksModel;
   useEffect(() => box.current?.focus(), []);
 
-  function keep(next: string): void {
-    setText(next);
-    if (next) sessionStorage.setItem(key, next);
-    else sessionStorage.removeItem(key);
-  }
-
   function send(): void {
     if (!canSend) return;
-    keep("");
+    keep(undefined);
     // A toast says why it failed.
     onSend(text).catch(() => keep(text + (box.current?.value ?? "")));
   }

@@ -1,4 +1,6 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
+import { z } from "zod";
+import { readFromTab, writeToTab } from "../../ui/tab-storage.ts";
 
 interface TrialAddress {
   runId: string | undefined;
@@ -13,7 +15,7 @@ const keyOf = (runId: string): string => `stagecraft:tested:${runId}`;
 
 /** A run does not record that it tests one stage, so the tab that showed it does, for the way back to it. */
 export function testedIn(runId: string): string | undefined {
-  return sessionStorage.getItem(keyOf(runId)) ?? undefined;
+  return readFromTab(keyOf(runId), z.string());
 }
 
 export function useTrialAddress(): TrialAddress {
@@ -22,7 +24,7 @@ export function useTrialAddress(): TrialAddress {
     runId: useSearch({ from, select: (search) => search.run }),
     tested: useSearch({ from, select: (search) => search.tested }),
     show(run, tested): Promise<void> {
-      if (run && tested) sessionStorage.setItem(keyOf(run), tested);
+      if (run && tested) writeToTab(keyOf(run), tested);
       return navigate({ search: (search) => ({ ...search, run, tested }) });
     },
   };
