@@ -98,6 +98,19 @@ describe("a skill of requests and scripts", async () => {
     });
   });
 
+  test("names the skill's key when a script's request is refused, be it a read or a write", async () => {
+    outside.on("/orders", () => ({ status: 401 }));
+    const refused = {
+      status: "failed",
+      unauthorized: true,
+      message: expect.stringContaining("The skill “shop” needs"),
+    };
+    expect([await callTool(server, "as_file", {}), await callTool(server, "breaks_late", {})]).toMatchObject([
+      refused,
+      refused,
+    ]);
+  });
+
   test.each([
     [{ url: "https://{{id}}.example.com/" }, "Write out the start"],
     [{ url: `${outside.url}/{{nothing}}` }, "no argument “nothing”"],

@@ -2,7 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { z } from "zod";
-import type { Handler, StandIn } from "./stand-in.ts";
+import type { Handler, StandIn } from "./stand-in-server.ts";
 
 /** Serves Streamable HTTP with the SDK, with a server of its own for each session. */
 export function overHttp(makeServer: () => McpServer): Handler & { forget(): void } {
