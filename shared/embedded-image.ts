@@ -17,6 +17,7 @@ export function isEmbeddedImage(address: string): boolean {
 
 /** A browser shows more kinds than a PDF can hold. In an `<img>`, even an SVG runs nothing and loads nothing. */
 const VIEWABLE = String.raw`data:image/(?:png|jpe?g|gif|webp|avif|svg\+xml);base64,[\w+/=]+`;
+const ANY_VIEWABLE = new RegExp(VIEWABLE, "g");
 const WHOLLY_VIEWABLE = new RegExp(`^${VIEWABLE}$`);
 /** Markdown's picture, HTML's, or an address by itself. */
 const PICTURE = new RegExp(
@@ -27,6 +28,11 @@ const PICTURE = new RegExp(
 /** A picture of any such kind whose bytes are in its address, so that showing it tells nobody anything. */
 export function isViewable(address: string): boolean {
   return WHOLLY_VIEWABLE.test(address);
+}
+
+/** A text without the bytes of any picture that a browser would show. */
+export function withoutViewableBytes(text: string): string {
+  return text.replace(ANY_VIEWABLE, "");
 }
 
 /** A picture whose bytes are written out in a text, from `start` up to `end`. */

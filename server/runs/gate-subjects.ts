@@ -24,6 +24,8 @@ type GateSubject = z.output<typeof gateSubjectSchema>;
 
 const EXCERPT_BYTES = 4000;
 const LONGEST_EXCERPT = 80;
+/** A reference's definition, the marks of a heading, a quote or emphasis, or a picture, whose end may be cut off. */
+const MARKUP = /^\[[^\][]+\]: *(?:https?:\S+ *)?(?:".*")?$|^[#> ]+|[*`]|!\[[^\][]*\](?:\([^)\n]*\)?|\[[^\][]*\])/gm;
 
 interface Shown {
   gate_id: string;
@@ -76,8 +78,5 @@ function excerptOf({ format, bytes }: Shown): string {
   // It is stored with one value a line.
   if (format === "json")
     return listed(text.split("\n").map((line) => line.replace(/^\s*(".*?": )?["[\]{}]*|["[\]{},]{0,3}$/g, "")));
-  return inOneLine(
-    format === "markdown" ? text.replace(/^[#>\s]+|[*`]|!\[[^\][]*\]\(\)?/gm, "") : text,
-    LONGEST_EXCERPT,
-  );
+  return inOneLine(format === "markdown" ? text.replace(MARKUP, "") : text, LONGEST_EXCERPT);
 }

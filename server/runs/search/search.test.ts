@@ -100,9 +100,14 @@ test("an editor sees that the runs exist, and neither their titles nor a hit", a
   expect(await search("reversed", `&runner_id=${user.actor.id}`, theirs)).toEqual([]);
 });
 
-test("a text that starts with a large picture is told by its words", async () => {
-  const text = `"Sales rose. ![Chart](data:image/png;base64,${"A".repeat(9000)})"`;
-  const write = script("write", text, { artifact_defs: [{ id: "out", format: "markdown" }] });
+test.each([
+  ["a large picture", `Sales rose. ![Chart](data:image/png;base64,${"A".repeat(9000)})`],
+  ["a picture with a title", 'Sales ![Chart](data:image/png;base64,AAAA "Q1") rose.'],
+  ["a GIF", "![Chart](data:image/gif;base64,AAAA)\n\n# Sales rose."],
+  ["a picture from the web", "![Chart](https://example.com/chart.png) Sales **rose**."],
+  ["a picture by reference", 'Sales ![Chart][c] rose.\n\n[c]: data:image/webp;base64,AAAA "Q1"'],
+])("a text with %s is told by its words", async (_, text) => {
+  const write = script("write", JSON.stringify(text), { artifact_defs: [{ id: "out", format: "markdown" }] });
   const run = await runner.saveAndRun([write, review("check", takes({ text: "write.out" }))]);
   expect((await runner.call("GET", pendingGatePath(run))).run.excerpt).toBe("Sales rose.");
   await runner.answer(run, "approved");
