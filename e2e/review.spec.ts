@@ -106,8 +106,16 @@ test("100,000 rows can be filtered, dropped in bulk and edited by keyboard", asy
   await expect(review.getByRole("checkbox", { name: "Keep all rows" })).toBeVisible();
 
   await review.getByRole("grid").focus();
-  for (const key of ["Control+End", "P", "e", "r", "u", "Enter", "ArrowUp", "x", "Escape", "Space"])
-    await page.keyboard.press(key);
+  // With no frame in between, and so no scroll event: the next letter must already find the cell's box.
+  const focused = await review.getByRole("grid").evaluate(async (grid) => {
+    for (const press of [{ key: "End", ctrlKey: true }, { key: "P" }]) {
+      grid.dispatchEvent(new KeyboardEvent("keydown", { ...press, bubbles: true, cancelable: true }));
+      await Promise.resolve();
+    }
+    return document.activeElement?.ariaLabel;
+  });
+  expect(focused).toBe("land, row 100000");
+  for (const key of ["e", "r", "u", "Enter", "ArrowUp", "x", "Escape", "Space"]) await page.keyboard.press(key);
   await expect(review.getByText("Peru")).toBeInViewport();
   await expect(review).toContainText("74,999 of 100,000 rows kept · 1 cell edited");
   expect(await review.getByRole("row").count()).toBeLessThan(50);
@@ -149,10 +157,12 @@ test("a picture stays a picture while it is read, edited and compared", async ({
   const dot = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg";
   // Bytes after a PNG's end are ignored, and make this one too large to compare as words.
   const report = `Sales rose.\n\n![Chart](data:image/png;base64,${dot}${"A".repeat(400_002)})\n\nThe end`;
-  const stage = { ...REVIEW, human_message: "Send this? {{report}}" };
+  const stage = { ...REVIEW, human_message: "Send this?\n\n{{report}}" };
   const run = await produce(user, [{ id: "report", format: "markdown" }], JSON.stringify({ report }), stage);
   const review = await openReview(page, run);
   await expect(review.getByRole("img", { name: "Chart" })).toHaveCount(2);
+  const message = review.getByRole("heading", { name: /^Send this/ });
+  expect(await message.evaluate(({ scrollHeight, clientHeight }) => scrollHeight - clientHeight)).toBe(0);
   await review.getByRole("button", { name: "Edit" }).click();
   const editor = review.getByRole("textbox", { name: "report.md" });
   const picture = editor.getByRole("img", { name: "Chart" });

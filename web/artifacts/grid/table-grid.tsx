@@ -88,7 +88,8 @@ export function TableGrid({ table, name, isMain = false, onFiltered }: TableGrid
         </div>
       )}
       <GridFrame
-        {...view}
+        scroller={view.scroller}
+        viewport={view.viewport}
         aria-label={name}
         aria-busy={isBusy}
         looks={looks}

@@ -4,7 +4,7 @@ import type { ColumnLook } from "../grid/column-looks.ts";
 import { GridFrame } from "../grid/grid-frame.tsx";
 import { rowWindow } from "../grid/row-window.ts";
 import type { Sort } from "../grid/sort-rows.ts";
-import type { useViewport } from "../grid/use-viewport.ts";
+import type { GridView } from "../grid/use-viewport.ts";
 import { actionOfKey } from "./grid-keys.ts";
 import { ReviewRow } from "./review-row.tsx";
 import { withKept } from "./table-edits.ts";
@@ -19,7 +19,7 @@ interface ReviewGridProps {
   label: string;
   editable: EditableTable;
   editing: GridEditing;
-  view: ReturnType<typeof useViewport>;
+  view: GridView;
   sources: Sources;
   looks: ColumnLook[];
   marks: (RegExp | undefined)[];
@@ -60,7 +60,8 @@ export function ReviewGrid({
 
   return (
     <GridFrame
-      {...view}
+      scroller={view.scroller}
+      viewport={view.viewport}
       ref={editing.grid}
       role="grid"
       aria-label={label}

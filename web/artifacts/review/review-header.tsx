@@ -15,7 +15,7 @@ export function ReviewHeader({ message, facts, children }: ReviewHeaderProps): R
       <div className="flex min-w-0 flex-1 basis-72 items-center gap-2">
         <StageIcon kind="human" />
         <div className="wrap-anywhere min-w-0">
-          <h2 className="max-h-28 overflow-y-auto whitespace-pre-line font-semibold [&_img]:max-h-20">
+          <h2 className="max-h-[24vh] overflow-y-auto whitespace-pre-line font-semibold [&_img]:max-h-20">
             <WithPictures text={message} />
           </h2>
           <p role="status" className="text-muted">

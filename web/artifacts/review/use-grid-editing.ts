@@ -1,6 +1,7 @@
 import { type RefObject, useId, useLayoutEffect, useRef, useState } from "react";
 import type { Column } from "../../../shared/app/data-type.ts";
-import { ROW_HEIGHT, scrollTopShowing, type Viewport } from "../grid/row-window.ts";
+import { ROW_HEIGHT } from "../grid/row-window.ts";
+import type { GridView } from "../grid/use-viewport.ts";
 import { type Block, blockBetween, type ShownTable } from "./cell-block.ts";
 import type { EditorExit } from "./cell-editor.tsx";
 import { type Cursor, type GridSize, KEEP_COLUMN, moveCursor, within } from "./grid-cursor.ts";
@@ -45,7 +46,7 @@ interface Selection {
  */
 export function useGridEditing(
   { table, columns, shown, edits, onChange }: EditableTable,
-  { scroller, viewport }: { scroller: RefObject<HTMLElement | null>; viewport: Viewport },
+  { viewport, showRow }: GridView,
   order: unknown,
 ): GridEditing {
   const grid = useRef<HTMLTableElement>(null);
@@ -65,10 +66,9 @@ export function useGridEditing(
   }, [order]);
 
   useLayoutEffect(() => {
-    const element = scroller.current;
-    if (!element || !selection.reveal) return;
+    if (!selection.reveal) return;
     grid.current?.rows[0]?.cells[cursor.column + 1]?.scrollIntoView({ block: "nearest", inline: "nearest" });
-    element.scrollTop = scrollTopShowing({ ...viewport, scrollTop: element.scrollTop }, cursor.position);
+    showRow(cursor.position);
   }, [selection]);
 
   function go(next: Cursor, extend = false): void {
