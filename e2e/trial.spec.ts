@@ -228,7 +228,7 @@ test("a test that goes on out of sight is shown on every page, with a way back a
   await runBy(page, panel(page), "Test stage", "Running");
   const underWay = page.getByRole("status", { name: "Tests under way" });
   await press(drawer(page), "Close the test");
-  await expect(underWay).toContainText("Your test of Slow is still running.");
+  await expect(underWay).toContainText(/Your test of Slow is still running\.#\w{6} · started .*at \d\d:\d\d/);
   await expectAccessible(page);
 
   await page.goto("/");
@@ -240,4 +240,30 @@ test("a test that goes on out of sight is shown on every page, with a way back a
   await press(underWay, "Stop");
   await expect(underWay).toBeHidden();
   expect((await user.trpc.runs.get.query({ id })).status).toBe("cancelled");
+});
+
+test("closing the test gives the stages their room back, unless the view was changed meanwhile", async ({
+  page,
+  user,
+}) => {
+  await page.setViewportSize({ width: 1440, height: 700 });
+  await openDesign(page, user, { name: "Roomy", stages: [script("first", "1"), script("second", "2")] });
+  const view = page.getByRole("button", { name: /^View, at/ });
+  await expect(view).toHaveText(/\d+%/);
+  const roomy = await view.innerText();
+  await runBy(page, page, "Try it", "Completed");
+  await expect(view).not.toHaveText(roomy);
+  await press(drawer(page), "Close the test");
+  await expect(view).toHaveText(roomy);
+
+  await runBy(page, page, "Try it", "Completed");
+  await expect(view).not.toHaveText(roomy);
+  const fitted = await view.innerText();
+  await press(page, "Zoom out");
+  await expect(view).not.toHaveText(fitted);
+  const chosen = await view.innerText();
+  await press(drawer(page), "Close the test");
+  await expect(drawer(page)).toBeHidden();
+  for (let frame = 0; frame < 4; frame++) await page.evaluate(() => new Promise(requestAnimationFrame));
+  await expect(view).toHaveText(chosen);
 });

@@ -39,8 +39,8 @@ export function openingView(
   return { fitView: true, fitViewOptions: { ...FIT, nodes } };
 }
 
-export function fitAll({ flow }: Editor): void {
-  void flow.fitView({ ...FIT, ...glide() });
+export async function fitAll({ flow }: Editor): Promise<void> {
+  await flow.fitView({ ...FIT, ...glide() });
 }
 
 /** Pans as little as will show a node whole. From too far out to read it, zooms in on it. */

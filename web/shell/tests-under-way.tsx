@@ -2,9 +2,12 @@ import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Link, useParams, useSearch } from "@tanstack/react-router";
 import { FlaskConical, Square } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
+import { runReference } from "../../shared/run/run-title.ts";
 import { type Outputs, useTRPC } from "../api/trpc.ts";
 import { testedIn } from "../editor/trial/use-trial-address.ts";
 import { Button } from "../ui/button.tsx";
+import { describeMoment } from "../ui/moment.tsx";
+import { joinFacts } from "../ui/quantities.ts";
 import { Spinner } from "../ui/spinner.tsx";
 
 /** A test is listed a moment before its drawer opens, and a replaced one a moment after. Neither should flash by. */
@@ -26,7 +29,7 @@ export function TestsUnderWay(): ReactNode {
 }
 
 function TestUnderWay({ test }: { test: Outputs["trials"]["underWay"][number] }): ReactNode {
-  const { id, app_id, app_name, waiting, dry_run } = test;
+  const { id, app_id, app_name, waiting, dry_run, created_at } = test;
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const stop = useMutation(
@@ -47,6 +50,7 @@ function TestUnderWay({ test }: { test: Outputs["trials"]["underWay"][number] })
         Your test of <strong className="font-semibold">{app_name}</strong>{" "}
         {waiting ? "is waiting for an answer" : "is still running"}
         {!dry_run && ", and sends for real"}.
+        <span className="ml-2 text-sm">{joinFacts(runReference(id), `started ${describeMoment(created_at)}`)}</span>
       </p>
       <Button asChild size="sm" className="text-ink">
         <Link to="/apps/$appId/design" params={{ appId: app_id }} search={{ run: id, tested: testedIn(id) }}>

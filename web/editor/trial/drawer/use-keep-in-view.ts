@@ -1,20 +1,30 @@
+import type { Viewport } from "@xyflow/react";
 import { useEffect, useLayoutEffect, useRef } from "react";
 import { selectedNode } from "../../selected-node.ts";
-import { type Editor, useEditor } from "../../use-editor.ts";
-import { fitAll, reveal } from "../../viewport.ts";
+import { useEditor } from "../../use-editor.ts";
+import { fitAll, isLarge, reveal } from "../../viewport.ts";
 
-/** More stages than this would be too small to read in what the drawer leaves of the canvas. */
-const MOST_STAGES_TO_FIT = 12;
-
-/** Brings the stages out from under the drawer as it opens, and keeps them in the middle when its height changes. */
+/**
+ * Brings the stages out from under the drawer as it opens, and keeps them in the middle when its height changes. If the
+ * view stays as it was fitted, they get the room back when it closes.
+ */
 export function useKeepInView(isTall: boolean): void {
   const editor = useEditor();
   useEffect(() => {
-    // React Flow learns the canvas's new size only after the next frame's callbacks have run.
-    let frame = requestAnimationFrame(() => {
-      frame = requestAnimationFrame(() => bringIntoView(editor));
+    let fitted: Viewport | undefined;
+    const cancel = onceResized(async () => {
+      const draft = editor.draft.current();
+      const selected = selectedNode(draft, editor.store.getState().selected);
+      if (!isLarge(draft)) {
+        await fitAll(editor);
+        fitted = editor.flow.getViewport();
+      } else if (selected) await reveal(editor, selected);
     });
-    return () => cancelAnimationFrame(frame);
+    return () => {
+      cancel();
+      const { x, zoom } = editor.flow.getViewport();
+      if (fitted?.x === x && fitted.zoom === zoom) onceResized(() => fitAll(editor));
+    };
   }, [editor]);
 
   const canvasHeight = useRef<number>(undefined);
@@ -28,9 +38,10 @@ export function useKeepInView(isTall: boolean): void {
   }, [editor, isTall]);
 }
 
-function bringIntoView(editor: Editor): void {
-  const draft = editor.draft.current();
-  const selected = selectedNode(draft, editor.store.getState().selected);
-  if (draft.stages.length <= MOST_STAGES_TO_FIT) fitAll(editor);
-  else if (selected) reveal(editor, selected);
+/** React Flow learns the canvas's new size only after the next frame's callbacks have run. Returns what calls it off. */
+function onceResized(task: () => Promise<void>): () => void {
+  let frame = requestAnimationFrame(() => {
+    frame = requestAnimationFrame(() => void task());
+  });
+  return () => cancelAnimationFrame(frame);
 }
