@@ -115,6 +115,36 @@ test("an open trace catches up after the server is killed, with no gap or repeat
   expect(received).toHaveLength(1);
 });
 
+test("a page that needs more code while the server is away loads when it is back", async ({
+  page,
+  user,
+  model,
+  server,
+}) => {
+  const chunk = "**/assets/formatted-markdown-*";
+  const asked = new Promise((resolve) => page.route(chunk, resolve, { times: 1 }));
+  model.script([{ text: ["Half of a ", new Hold()] }, "A **whole** answer."]);
+  await openRun(page, user, EXPLAIN);
+  const route = await asked;
+  await server.restart(async () => {
+    await route.continue();
+    await expect(page.getByText("Waiting for the server")).toBeVisible();
+  });
+  await expect(results(page).locator("strong")).toHaveText("whole");
+});
+
+test("code that never loads is reloaded for once, and then reported", async ({ page, user, model }) => {
+  let loads = 0;
+  page.on("request", (request) => {
+    if (request.isNavigationRequest()) loads += 1;
+  });
+  await page.route("**/assets/formatted-markdown-*", (route) => route.fulfill({ status: 404 }));
+  model.script(["An answer."]);
+  await openRun(page, user, EXPLAIN);
+  await expect(page.getByRole("alert")).toContainText("Something went wrong");
+  expect(loads).toBe(2);
+});
+
 test("a call with an unknown outcome is shown, and sent again only on a person's word", async ({
   page,
   user,
