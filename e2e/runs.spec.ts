@@ -125,6 +125,7 @@ test("a page that needs more code while the server is away loads when it is back
   const asked = new Promise((resolve) => page.route(chunk, resolve, { times: 1 }));
   model.script([{ text: ["Half of a ", new Hold()] }, "A **whole** answer."]);
   await openRun(page, user, EXPLAIN);
+  await expect(page.getByRole("region", { name: "Being written" })).toHaveText("Half of a");
   const route = await asked;
   await server.restart(async () => {
     await route.continue();
