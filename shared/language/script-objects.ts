@@ -1,5 +1,14 @@
 import type { SyntaxNode } from "@lezer/common";
-import { after, before, childrenOf, givesOneName, isSame, type ScriptTree, type Word } from "./script-tree.ts";
+import {
+  after,
+  before,
+  childrenOf,
+  givesOneName,
+  initializerOf,
+  isSame,
+  type ScriptTree,
+  type Word,
+} from "./script-tree.ts";
 
 export function isObject({ name }: SyntaxNode): boolean {
   return name === "ObjectExpression" || name === "DictionaryExpression";
@@ -38,7 +47,7 @@ export function keysBeside(tree: ScriptTree, object: SyntaxNode, spread: SyntaxN
 /** The object that a variable is defined as, if the script only ever spreads it, and so cannot add to it. */
 function fixedObject(tree: ScriptTree, variable: SyntaxNode): SyntaxNode | undefined {
   const definition = variable.name === "VariableName" ? tree.definitionOf(variable) : undefined;
-  const value = tree.text(after(definition)) === "=" ? after(after(definition)) : undefined;
+  const value = initializerOf(tree, definition);
   const isOnlySpread = definition && tree.usesOf(definition)?.every((use) => isSpread(tree, use));
   return isOnlySpread && value && isObject(value) && givesOneName(value.parent) ? value : undefined;
 }

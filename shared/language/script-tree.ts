@@ -156,9 +156,15 @@ export class ScriptTree {
   }
 }
 
+/** What follows the `=` where a variable is defined. */
+export function initializerOf(tree: ScriptTree, definition: SyntaxNode | undefined): SyntaxNode | undefined {
+  const sign = after(definition);
+  return tree.text(sign) === "=" ? after(sign) : undefined;
+}
+
 export function functionNamed(tree: ScriptTree, definition: SyntaxNode | undefined): SyntaxNode | undefined {
   if (!definition || !tree.usesOf(definition)) return undefined;
-  const value = tree.text(after(definition)) === "=" ? after(after(definition)) : definition.parent;
+  const value = initializerOf(tree, definition) ?? definition.parent;
   return value && isFunction(value) ? value : undefined;
 }
 
