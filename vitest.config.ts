@@ -19,7 +19,7 @@ export default defineConfig({
           name: "integration",
           include: ["{server,e2e}/**/*.test.ts"],
           exclude: ["e2e/live/**"],
-          globalSetup: "server/db/testing/global-setup.ts",
+          globalSetup: "server/platform/db/testing/global-setup.ts",
         },
       },
     ],

@@ -1,5 +1,5 @@
 import { expect, type Page } from "@playwright/test";
-import { createApiClient } from "../server/http/testing/api-client.ts";
+import { createApiClient } from "../server/entry/http/testing/api-client.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { PASSWORD } from "./support/browser-server.ts";
 import { test } from "./support/fixtures.ts";

@@ -1,5 +1,5 @@
 import { expect, type Locator, type Page } from "@playwright/test";
-import { script } from "../server/engine/testing/stages.ts";
+import { script } from "../server/kernel/testing/stages.ts";
 import { openDesign } from "./support/canvas.ts";
 import { panel, selectCard } from "./support/panel.ts";
 import { test } from "./support/run-fixtures.ts";

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { recordPersonSpending } from "../server/engine/spending.ts";
+import { recordPersonSpending } from "../server/features/budgets/spending.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { test } from "./support/fixtures.ts";
 

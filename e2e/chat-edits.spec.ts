@@ -1,8 +1,8 @@
 import { text as readText } from "node:stream/consumers";
 import { expect, type Locator, type Page } from "@playwright/test";
-import { EXAMPLE_APP } from "../server/chat/builder/instructions.ts";
-import { agent, failing, script, takes } from "../server/engine/testing/stages.ts";
-import type { TestUser } from "../server/http/testing/test-user.ts";
+import type { TestUser } from "../server/entry/http/testing/test-user.ts";
+import { EXAMPLE_APP } from "../server/features/chat/builder/instructions.ts";
+import { agent, failing, script, takes } from "../server/kernel/testing/stages.ts";
 import { newUid } from "../shared/app/ids.ts";
 import { patchBetween } from "../shared/change/patch-between.ts";
 import { Hold } from "./scripted-model/hold.ts";

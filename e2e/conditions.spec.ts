@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
-import { Runner } from "../server/engine/testing/runner.ts";
-import { numbers, post, review, script, takes } from "../server/engine/testing/stages.ts";
+import { Runner } from "../server/kernel/testing/runner.ts";
+import { numbers, post, review, script, takes } from "../server/kernel/testing/stages.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { openDesign } from "./support/canvas.ts";
 import { panel, pick, saveVersion, selectCard, unfold } from "./support/panel.ts";

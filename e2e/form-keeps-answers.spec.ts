@@ -1,6 +1,6 @@
 import { expect, type Locator, type Page } from "@playwright/test";
 import iconv from "iconv-lite";
-import type { TestUser } from "../server/http/testing/test-user.ts";
+import type { TestUser } from "../server/entry/http/testing/test-user.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { test } from "./support/fixtures.ts";
 import { panel, saveVersion, selectCard } from "./support/panel.ts";

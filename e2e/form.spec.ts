@@ -1,7 +1,7 @@
 import { expect, type Page } from "@playwright/test";
-import { workbook } from "../server/artifacts/testing/office-files.ts";
-import { docx, p, table } from "../server/artifacts/testing/word-files.ts";
-import type { TestUser } from "../server/http/testing/test-user.ts";
+import type { TestUser } from "../server/entry/http/testing/test-user.ts";
+import { workbook } from "../server/platform/content/testing/office-files.ts";
+import { docx, p, table } from "../server/platform/content/testing/word-files.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { test } from "./support/fixtures.ts";
 

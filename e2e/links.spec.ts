@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import type { TestUser } from "../server/http/testing/test-user.ts";
+import type { TestUser } from "../server/entry/http/testing/test-user.ts";
 import { agentStage, LIST_CITIES, scriptStage } from "./fixtures/stages.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { test } from "./support/run-fixtures.ts";

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
-import { Runner } from "../server/engine/testing/runner.ts";
-import { script } from "../server/engine/testing/stages.ts";
+import { Runner } from "../server/kernel/testing/runner.ts";
+import { script } from "../server/kernel/testing/stages.ts";
 import { openDesign } from "./support/canvas.ts";
 import { test } from "./support/fixtures.ts";
 import { box, panel, saveVersion, selectCard } from "./support/panel.ts";

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
-import { behindOAuth, notesServer, overHttp } from "../server/skills/testing/mcp-stand-ins.ts";
-import { type StandIn, serveStandIn } from "../server/skills/testing/stand-in-server.ts";
+import { behindOAuth, notesServer, overHttp } from "../server/tools/testing/mcp-stand-ins.ts";
+import { type StandIn, serveStandIn } from "../server/tools/testing/stand-in-server.ts";
 import { authorize } from "./support/authorize.ts";
 import { test as signedInTest } from "./support/fixtures.ts";
 import { openRun, progress } from "./support/run-screen.ts";

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { LOST } from "../server/config/secrets.ts";
+import { LOST } from "../server/platform/config/secrets.ts";
 import { WRITTEN_PIPELINE } from "../shared/change/gestures/testing/pipeline.ts";
 import { type ScriptedModel, startScriptedModel } from "./scripted-model/scripted-model.ts";
 import { expectAccessible } from "./support/accessibility.ts";

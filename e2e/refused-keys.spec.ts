@@ -1,5 +1,5 @@
 import { expect, type Locator, type Page } from "@playwright/test";
-import { startGoogleStandIn } from "../server/connects/testing/google-stand-in.ts";
+import { startGoogleStandIn } from "../server/features/connects/testing/google-stand-in.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { authorize } from "./support/authorize.ts";
 import type { LoopbackService } from "./support/loopback-service.ts";

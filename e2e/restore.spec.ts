@@ -1,9 +1,9 @@
 import { expect } from "@playwright/test";
-import { LOST } from "../server/config/secrets.ts";
-import { startGoogleStandIn } from "../server/connects/testing/google-stand-in.ts";
-import { Runner } from "../server/engine/testing/runner.ts";
-import { review } from "../server/engine/testing/stages.ts";
-import { MAIL_LOGIN, startMailbox } from "../server/mail/testing/mailbox.ts";
+import { startGoogleStandIn } from "../server/features/connects/testing/google-stand-in.ts";
+import { MAIL_LOGIN, startMailbox } from "../server/features/mail/testing/mailbox.ts";
+import { Runner } from "../server/kernel/testing/runner.ts";
+import { review } from "../server/kernel/testing/stages.ts";
+import { LOST } from "../server/platform/config/secrets.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { test } from "./support/fixtures.ts";
 import { openRun } from "./support/run-screen.ts";

@@ -1,5 +1,5 @@
 import { expect, type Locator, type Page } from "@playwright/test";
-import type { TestUser } from "../server/http/testing/test-user.ts";
+import type { TestUser } from "../server/entry/http/testing/test-user.ts";
 import type { Run } from "../shared/run/run.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { test } from "./support/fixtures.ts";

@@ -1,10 +1,10 @@
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { createTestDatabase } from "../server/db/testing/test-database.ts";
-import { Runner } from "../server/engine/testing/runner.ts";
-import { agent, post, review } from "../server/engine/testing/stages.ts";
-import { createApiClient } from "../server/http/testing/api-client.ts";
-import { addTestUser, type TestUser } from "../server/http/testing/test-user.ts";
-import { createSharedDraft } from "../server/versions/testing/shared-draft.ts";
+import { createApiClient } from "../server/entry/http/testing/api-client.ts";
+import { addTestUser, type TestUser } from "../server/entry/http/testing/test-user.ts";
+import { createSharedDraft } from "../server/features/apps/versions/testing/shared-draft.ts";
+import { Runner } from "../server/kernel/testing/runner.ts";
+import { agent, post, review } from "../server/kernel/testing/stages.ts";
+import { createTestDatabase } from "../server/platform/db/testing/test-database.ts";
 import { DRAFTS_NAMESPACE, IDLE } from "../shared/change/draft-protocol.ts";
 import { setStage } from "../shared/change/testing/sample-app.ts";
 import { RUN_NAMESPACE, type RunEvent } from "../shared/run/events.ts";

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { script } from "../server/engine/testing/stages.ts";
+import { script } from "../server/kernel/testing/stages.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { test } from "./support/fixtures.ts";
 

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { startIdentityProvider } from "../server/accounts/testing/identity-provider.ts";
+import { startIdentityProvider } from "../server/features/accounts/testing/identity-provider.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { PASSWORD } from "./support/browser-server.ts";
 import { test as base } from "./support/fixtures.ts";

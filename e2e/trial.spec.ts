@@ -1,5 +1,5 @@
 import { expect, type Locator, type Page } from "@playwright/test";
-import { agent, failing, numbers, post, script, takes } from "../server/engine/testing/stages.ts";
+import { agent, failing, numbers, post, script, takes } from "../server/kernel/testing/stages.ts";
 import { Hold } from "./scripted-model/hold.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { card, openDesign } from "./support/canvas.ts";

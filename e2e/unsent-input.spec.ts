@@ -1,5 +1,5 @@
 import { expect, type Locator, type Page } from "@playwright/test";
-import { agent, script } from "../server/engine/testing/stages.ts";
+import { agent, script } from "../server/kernel/testing/stages.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { test } from "./support/run-fixtures.ts";
 import { openRun, progress, results } from "./support/run-screen.ts";

@@ -1,7 +1,7 @@
 import { expect, type Locator, type Page } from "@playwright/test";
-import { Runner } from "../server/engine/testing/runner.ts";
-import { script } from "../server/engine/testing/stages.ts";
-import { createSharedDraft } from "../server/versions/testing/shared-draft.ts";
+import { createSharedDraft } from "../server/features/apps/versions/testing/shared-draft.ts";
+import { Runner } from "../server/kernel/testing/runner.ts";
+import { script } from "../server/kernel/testing/stages.ts";
 import { addAgent, dropStage, editGoal, goalOf, setStage } from "../shared/change/testing/sample-app.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { card } from "./support/canvas.ts";

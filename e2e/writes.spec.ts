@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { post, script } from "../server/engine/testing/stages.ts";
+import { post, script } from "../server/kernel/testing/stages.ts";
 import { test } from "./support/run-fixtures.ts";
 import { openRun, progress, trace } from "./support/run-screen.ts";
 

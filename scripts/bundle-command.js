@@ -22,7 +22,7 @@ function isExternal(id, importer) {
 // Unbundled, Node spends most of a start finding and linking some 2,000 modules.
 await build({
   cwd: ROOT,
-  input: "server/cli/main.ts",
+  input: "server/entry/cli/main.ts",
   platform: "node",
   external: isExternal,
   output: { dir: "dist/server/cli", chunkFileNames: "parts/[name]-[hash].js", comments: { jsdoc: false } },

@@ -25,7 +25,7 @@ const vite = await createServer({
 await vite.listen();
 console.log(`Open http://127.0.0.1:${port}, which reloads on change. It forwards the API to ${api}.`);
 
-const server = spawn("node_modules/.bin/tsx", ["watch", "--clear-screen=false", "server/cli/main.ts", "start"], {
+const server = spawn("node_modules/.bin/tsx", ["watch", "--clear-screen=false", "server/entry/cli/main.ts", "start"], {
   cwd: ROOT,
   stdio: "inherit",
   env: { ...process.env, PORT: String(port + 1) },

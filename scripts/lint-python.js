@@ -2,7 +2,7 @@ import { fail, run } from "./run.js";
 
 const TOOLS = ["ruff==0.17.8", "mypy==2.5.0"];
 const VENV = ".cache/python";
-const SOURCES = "server/sandbox/runners";
+const SOURCES = "server/platform/sandbox/runners";
 /** Its packages are installed only where a model is converted. */
 const CONVERTER = "scripts/small-model";
 

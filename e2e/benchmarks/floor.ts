@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { Logger, run } from "graphile-worker";
 import pg from "pg";
 import { z } from "zod";
-import { cloneDatabase } from "../../server/db/testing/test-postgres.ts";
+import { cloneDatabase } from "../../server/platform/db/testing/test-postgres.ts";
 import { type Speed, speedOf } from "./measure.ts";
 
 const JOBS = 10;

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
-import type { Db } from "../../server/db/database.ts";
-import { review, script } from "../../server/engine/testing/stages.ts";
+import { review, script } from "../../server/kernel/testing/stages.ts";
+import type { Db } from "../../server/platform/db/database.ts";
 import type { Run } from "../../shared/run/run.ts";
 import { medianMs } from "./measure.ts";
 import { serverCpuSeconds } from "./server-usage.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { chromium } from "@playwright/test";
 import config from "../../playwright.config.ts";
-import type { TestUser } from "../../server/http/testing/test-user.ts";
+import type { TestUser } from "../../server/entry/http/testing/test-user.ts";
 import type { Run } from "../../shared/run/run.ts";
 import { type BrowserServer, startBrowserServer } from "../support/browser-server.ts";
 import { greatest, timed } from "./measure.ts";

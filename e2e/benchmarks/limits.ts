@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { pendingGatePath, Runner } from "../../server/engine/testing/runner.ts";
-import { numbers, review, takes } from "../../server/engine/testing/stages.ts";
-import type { TestUser } from "../../server/http/testing/test-user.ts";
-import { uploadFile } from "../../server/http/testing/upload-file.ts";
+import type { TestUser } from "../../server/entry/http/testing/test-user.ts";
+import { uploadFile } from "../../server/entry/http/testing/upload-file.ts";
+import { pendingGatePath, Runner } from "../../server/kernel/testing/runner.ts";
+import { numbers, review, takes } from "../../server/kernel/testing/stages.ts";
 import { startBrowserServer } from "../support/browser-server.ts";
 import { greatest, timed } from "./measure.ts";
 import { serverMemoryMb } from "./server-usage.ts";

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { cpus } from "node:os";
-import { startTestPostgres } from "../../server/db/testing/test-postgres.ts";
+import { startTestPostgres } from "../../server/platform/db/testing/test-postgres.ts";
 import { measureFloor } from "./floor.ts";
 import { measureHistory } from "./history.ts";
 import { measureLargeTable } from "./large-table.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
-import { script } from "../../server/engine/testing/stages.ts";
+import { script } from "../../server/kernel/testing/stages.ts";
 import { medianMs } from "./measure.ts";
 import { inWorkspace } from "./workspace.ts";
 

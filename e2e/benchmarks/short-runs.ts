@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { sql } from "kysely";
-import { agent, script } from "../../server/engine/testing/stages.ts";
+import { agent, script } from "../../server/kernel/testing/stages.ts";
 import { type CpuSplit, cpuSplit, parentOf } from "./cpu-split.ts";
 import { type Speed, speedOf } from "./measure.ts";
 import { inWorkspace, type Workspace } from "./workspace.ts";

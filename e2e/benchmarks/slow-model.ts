@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
-import { agent } from "../../server/engine/testing/stages.ts";
+import { agent } from "../../server/kernel/testing/stages.ts";
 import { Hold } from "../scripted-model/hold.ts";
 import { inParallel, until } from "./measure.ts";
 import { serverMemoryMb } from "./server-usage.ts";

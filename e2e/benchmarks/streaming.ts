@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { agent } from "../../server/engine/testing/stages.ts";
+import { agent } from "../../server/kernel/testing/stages.ts";
 import { RUN_NAMESPACE, type RunEvent } from "../../shared/run/events.ts";
 import { Hold } from "../scripted-model/hold.ts";
 import { percentile, until } from "./measure.ts";

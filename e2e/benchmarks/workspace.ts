@@ -1,5 +1,5 @@
-import type { Environment } from "../../server/config/settings.ts";
-import { Runner } from "../../server/engine/testing/runner.ts";
+import { Runner } from "../../server/kernel/testing/runner.ts";
+import type { Environment } from "../../server/platform/config/settings.ts";
 import { type ScriptedModel, startScriptedModel } from "../scripted-model/scripted-model.ts";
 import { type BrowserServer, startBrowserServer } from "../support/browser-server.ts";
 import { type LoopbackService, startLoopbackService } from "../support/loopback-service.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ApiClient } from "../../server/http/testing/api-client.ts";
+import type { ApiClient } from "../../server/entry/http/testing/api-client.ts";
 import type { Gate, Run } from "../../shared/run/run.ts";
 import { type Arrival, RERUN } from "./verdict.ts";
 

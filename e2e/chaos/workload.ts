@@ -1,5 +1,5 @@
-import type { Runner } from "../../server/engine/testing/runner.ts";
-import { agent, numbers, post, review, script, takes } from "../../server/engine/testing/stages.ts";
+import type { Runner } from "../../server/kernel/testing/runner.ts";
+import { agent, numbers, post, review, script, takes } from "../../server/kernel/testing/stages.ts";
 import type { ModelRequest } from "../scripted-model/request.ts";
 
 /** Every call names its run's tag and its step, so the service's log alone shows what was repeated. */

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { startRig } from "../../server/engine/testing/rig.ts";
-import { agent } from "../../server/engine/testing/stages.ts";
+import { startRig } from "../../server/kernel/testing/rig.ts";
+import { agent } from "../../server/kernel/testing/stages.ts";
 import { Hold } from "../scripted-model/hold.ts";
 import { startWorker } from "./start-worker.ts";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { startRig } from "../../server/engine/testing/rig.ts";
-import { agent } from "../../server/engine/testing/stages.ts";
-import { uploadFile } from "../../server/http/testing/upload-file.ts";
+import { uploadFile } from "../../server/entry/http/testing/upload-file.ts";
+import { startRig } from "../../server/kernel/testing/rig.ts";
+import { agent } from "../../server/kernel/testing/stages.ts";
 import { dataRows } from "../scripted-model/data-rows.ts";
 import { Hold } from "../scripted-model/hold.ts";
 import { startWorker } from "./start-worker.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { EXAMPLE_APP } from "../../server/chat/builder/instructions.ts";
-import { startRig } from "../../server/engine/testing/rig.ts";
+import { EXAMPLE_APP } from "../../server/features/chat/builder/instructions.ts";
+import { startRig } from "../../server/kernel/testing/rig.ts";
 import { Hold } from "../scripted-model/hold.ts";
 import { startWorker } from "./start-worker.ts";
 

@@ -1,8 +1,8 @@
 import { sql } from "kysely";
 import { expect, test } from "vitest";
-import { startRig } from "../../server/engine/testing/rig.ts";
-import { statuses } from "../../server/engine/testing/runner.ts";
-import { agent, post, review, script } from "../../server/engine/testing/stages.ts";
+import { startRig } from "../../server/kernel/testing/rig.ts";
+import { statuses } from "../../server/kernel/testing/runner.ts";
+import { agent, post, review, script } from "../../server/kernel/testing/stages.ts";
 import { Hold } from "../scripted-model/hold.ts";
 import { startWorker } from "./start-worker.ts";
 

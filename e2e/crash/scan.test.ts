@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { startRig } from "../../server/engine/testing/rig.ts";
-import { agent } from "../../server/engine/testing/stages.ts";
-import { uploadFile } from "../../server/http/testing/upload-file.ts";
-import { scan } from "../../server/pdf/testing/build-pdf.ts";
+import { uploadFile } from "../../server/entry/http/testing/upload-file.ts";
+import { startRig } from "../../server/kernel/testing/rig.ts";
+import { agent } from "../../server/kernel/testing/stages.ts";
+import { scan } from "../../server/platform/pdf/testing/build-pdf.ts";
 import { Hold } from "../scripted-model/hold.ts";
 import type { ModelRequest } from "../scripted-model/request.ts";
 import { startWorker } from "./start-worker.ts";

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import type { Environment } from "../../server/config/settings.ts";
+import type { Environment } from "../../server/platform/config/settings.ts";
 import { type StagecraftProcess, spawnStagecraft } from "../support/stagecraft-process.ts";
 
 /** A worker in a process of its own, which is killed when the test ends. */

@@ -9,12 +9,12 @@ import {
 } from "@openai/agents";
 import { onTestFinished } from "vitest";
 import { z } from "zod";
-import { createClient, createPatientDispatcher } from "../../server/models/client.ts";
-import type { Endpoint } from "../../server/models/endpoint.ts";
-import { listModels, pickModel } from "../../server/models/model-list.ts";
-import { webFetchSkill } from "../../server/skills/built-in/web-fetch.ts";
-import { HTTP_LIMITS, httpRequestTool } from "../../server/skills/http-request.ts";
-import type { Tool } from "../../server/skills/tool.ts";
+import { createClient, createPatientDispatcher } from "../../server/agent/models/client.ts";
+import type { Endpoint } from "../../server/agent/models/endpoint.ts";
+import { listModels, pickModel } from "../../server/agent/models/model-list.ts";
+import type { Tool } from "../../server/kernel/tool.ts";
+import { webFetchSkill } from "../../server/tools/built-in/web-fetch.ts";
+import { HTTP_LIMITS, httpRequestTool } from "../../server/tools/http-request.ts";
 import type { Column } from "../../shared/app/data-type.ts";
 import { jsonValue, stringifyJson } from "../../shared/json.ts";
 import { OPENAI_BASE_URL } from "../../shared/models/provider.ts";

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { EXAMPLE_APP } from "../../server/chat/builder/instructions.ts";
-import type { Runner } from "../../server/engine/testing/runner.ts";
+import { EXAMPLE_APP } from "../../server/features/chat/builder/instructions.ts";
+import type { Runner } from "../../server/kernel/testing/runner.ts";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { Chat } from "../../shared/chat/chat.ts";
 import { BRIEF, BUILDER_REQUESTS, type BuilderRequest } from "./builder-requests.ts";

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { uploadFile } from "../../server/http/testing/upload-file.ts";
-import { WatchedRun } from "../../server/stages/agent/testing/watched-run.ts";
-import { invoiceFile, sampleInvoices } from "../../server/templates/sample-invoices.ts";
+import { uploadFile } from "../../server/entry/http/testing/upload-file.ts";
+import { invoiceFile, sampleInvoices } from "../../server/features/templates/sample-invoices.ts";
+import { WatchedRun } from "../../server/kinds/agent/testing/watched-run.ts";
 import { readStoredCsv } from "../../shared/table/stored-csv.ts";
 import { startLiveProduct } from "./live-product.ts";
 

@@ -1,10 +1,10 @@
 import { inject, onTestFinished } from "vitest";
-import { createLog } from "../../server/config/log.ts";
-import type { Environment } from "../../server/config/settings.ts";
-import { connect } from "../../server/db/connect.ts";
-import { cloneDatabase } from "../../server/db/testing/test-postgres.ts";
-import { Runner } from "../../server/engine/testing/runner.ts";
-import { addTestUser } from "../../server/http/testing/test-user.ts";
+import { addTestUser } from "../../server/entry/http/testing/test-user.ts";
+import { Runner } from "../../server/kernel/testing/runner.ts";
+import { createLog } from "../../server/platform/config/log.ts";
+import type { Environment } from "../../server/platform/config/settings.ts";
+import { connect } from "../../server/platform/db/connect.ts";
+import { cloneDatabase } from "../../server/platform/db/testing/test-postgres.ts";
 import { spawnStagecraft } from "../support/stagecraft-process.ts";
 
 /** The settings that name the model to test. */

@@ -1,6 +1,6 @@
-import type { Runner } from "../../server/engine/testing/runner.ts";
-import { uploadFile } from "../../server/http/testing/upload-file.ts";
-import { WatchedRun } from "../../server/stages/agent/testing/watched-run.ts";
+import { uploadFile } from "../../server/entry/http/testing/upload-file.ts";
+import type { Runner } from "../../server/kernel/testing/runner.ts";
+import { WatchedRun } from "../../server/kinds/agent/testing/watched-run.ts";
 import type { Column } from "../../shared/app/data-type.ts";
 import { parseJsonText } from "../../shared/json.ts";
 import { readStoredCsv, writeCsv } from "../../shared/table/stored-csv.ts";

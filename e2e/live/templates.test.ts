@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import type { Runner } from "../../server/engine/testing/runner.ts";
-import { startLoopbackServer } from "../../server/skills/testing/loopback-server.ts";
-import { WatchedRun } from "../../server/stages/agent/testing/watched-run.ts";
+import type { Runner } from "../../server/kernel/testing/runner.ts";
+import { WatchedRun } from "../../server/kinds/agent/testing/watched-run.ts";
+import { startLoopbackServer } from "../../server/tools/testing/loopback-server.ts";
 import { readStoredCsv } from "../../shared/table/stored-csv.ts";
 import { describeEntry } from "./describe-entry.ts";
 import { startLiveProduct } from "./live-product.ts";

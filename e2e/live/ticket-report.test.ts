@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished } from "vitest";
-import { uploadFile } from "../../server/http/testing/upload-file.ts";
-import { WatchedRun } from "../../server/stages/agent/testing/watched-run.ts";
-import { sampleTickets, ticketWorkbook } from "../../server/templates/sample-tickets.ts";
+import { uploadFile } from "../../server/entry/http/testing/upload-file.ts";
+import { sampleTickets, ticketWorkbook } from "../../server/features/templates/sample-tickets.ts";
+import { WatchedRun } from "../../server/kinds/agent/testing/watched-run.ts";
 import { readStoredCsv } from "../../shared/table/stored-csv.ts";
 import { startSlackStandIn } from "../support/slack-stand-in.ts";
 import { startLiveProduct } from "./live-product.ts";

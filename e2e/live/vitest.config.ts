@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["e2e/live/*.test.ts"],
-    globalSetup: "server/db/testing/global-setup.ts",
+    globalSetup: "server/platform/db/testing/global-setup.ts",
     // The files share one model, whose server may answer one request at a time.
     fileParallelism: false,
     unstubEnvs: true,

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
-import { TRIAL_SYSTEM } from "../../server/models/trials.ts";
+import { TRIAL_SYSTEM } from "../../server/agent/models/trials.ts";
 import { chatStream } from "./chat-stream.ts";
 import { Hold } from "./hold.ts";
 import type { RawStream, Reply } from "./reply.ts";

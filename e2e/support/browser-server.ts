@@ -1,14 +1,14 @@
 import type { BrowserContext } from "@playwright/test";
 import { z } from "zod";
-import { createSessions } from "../../server/accounts/sessions.ts";
-import { createLog } from "../../server/config/log.ts";
-import { createSecrets } from "../../server/config/secrets.ts";
-import { type Environment, readSettings } from "../../server/config/settings.ts";
-import { connect } from "../../server/db/connect.ts";
-import type { Db } from "../../server/db/database.ts";
-import { cloneDatabase } from "../../server/db/testing/test-postgres.ts";
-import { addTestUser, type TestUser } from "../../server/http/testing/test-user.ts";
-import type { Actor } from "../../server/rpc/actor.ts";
+import { addTestUser, type TestUser } from "../../server/entry/http/testing/test-user.ts";
+import { createSessions } from "../../server/features/accounts/sessions.ts";
+import { createLog } from "../../server/platform/config/log.ts";
+import { createSecrets } from "../../server/platform/config/secrets.ts";
+import { type Environment, readSettings } from "../../server/platform/config/settings.ts";
+import { connect } from "../../server/platform/db/connect.ts";
+import type { Db } from "../../server/platform/db/database.ts";
+import { cloneDatabase } from "../../server/platform/db/testing/test-postgres.ts";
+import type { Actor } from "../../server/platform/rpc/actor.ts";
 import { spawnStagecraft } from "./stagecraft-process.ts";
 
 export const PASSWORD = "a password for tests";

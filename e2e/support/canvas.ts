@@ -1,5 +1,5 @@
 import { expect, type Locator, type Page } from "@playwright/test";
-import type { TestUser } from "../../server/http/testing/test-user.ts";
+import type { TestUser } from "../../server/entry/http/testing/test-user.ts";
 
 interface Point {
   x: number;

@@ -2,8 +2,8 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test as base, type Page } from "@playwright/test";
-import type { Environment } from "../../server/config/settings.ts";
-import type { TestUser } from "../../server/http/testing/test-user.ts";
+import type { TestUser } from "../../server/entry/http/testing/test-user.ts";
+import type { Environment } from "../../server/platform/config/settings.ts";
 import { type BrowserServer, startBrowserServer } from "./browser-server.ts";
 import { type StagecraftProcess, spawnStagecraft } from "./stagecraft-process.ts";
 

@@ -1,5 +1,5 @@
 import { buildServer, buildWeb } from "../../scripts/build.js";
-import { startTestPostgres } from "../../server/db/testing/test-postgres.ts";
+import { startTestPostgres } from "../../server/platform/db/testing/test-postgres.ts";
 
 export default async function setup(): Promise<() => Promise<void>> {
   buildServer();

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import type { TestUser } from "../../server/http/testing/test-user.ts";
+import type { TestUser } from "../../server/entry/http/testing/test-user.ts";
 import type { Run } from "../../shared/run/run.ts";
 
 /** Runs a script that returns the JavaScript expression `result`, then the later stages, up to the end or a gate. */

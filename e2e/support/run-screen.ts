@@ -1,5 +1,5 @@
 import type { Locator, Page } from "@playwright/test";
-import type { TestUser } from "../../server/http/testing/test-user.ts";
+import type { TestUser } from "../../server/entry/http/testing/test-user.ts";
 
 /** The status line's badge and "Stage 2 of 4: name". */
 export function progress(page: Page): Locator {

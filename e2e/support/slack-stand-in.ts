@@ -1,4 +1,4 @@
-import { type ApiStandIn, startApiStandIn } from "../../server/connects/testing/api-stand-in.ts";
+import { type ApiStandIn, startApiStandIn } from "../../server/features/connects/testing/api-stand-in.ts";
 
 export interface SlackStandIn extends ApiStandIn {
   /** What `connects.saveSetup` takes to point the workspace's Slack here. */

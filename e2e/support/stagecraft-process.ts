@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { tmpdir } from "node:os";
-import { distPath } from "../../server/config/dist-path.ts";
-import type { Environment } from "../../server/config/settings.ts";
+import { distPath } from "../../server/platform/config/dist-path.ts";
+import type { Environment } from "../../server/platform/config/settings.ts";
 
 export interface Ended {
   code: number | null;

@@ -1,7 +1,7 @@
 import { strictEqual } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Runner } from "../../server/engine/testing/runner.ts";
-import { agent, failing, numbers, post, review, script, takes } from "../../server/engine/testing/stages.ts";
+import type { Runner } from "../../server/kernel/testing/runner.ts";
+import { agent, failing, numbers, post, review, script, takes } from "../../server/kernel/testing/stages.ts";
 import { newUid } from "../../shared/app/ids.ts";
 import { patchBetween } from "../../shared/change/patch-between.ts";
 import type { Outside } from "./outside.ts";

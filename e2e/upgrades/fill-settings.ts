@@ -1,5 +1,5 @@
-import type { Runner } from "../../server/engine/testing/runner.ts";
-import { MAIL_LOGIN } from "../../server/mail/testing/mailbox.ts";
+import { MAIL_LOGIN } from "../../server/features/mail/testing/mailbox.ts";
+import type { Runner } from "../../server/kernel/testing/runner.ts";
 import type { Outside } from "./outside.ts";
 import { API_KEY, OWNER } from "./sample.ts";
 

@@ -1,5 +1,5 @@
-import { startIdentityProvider } from "../../server/accounts/testing/identity-provider.ts";
-import { startMailbox } from "../../server/mail/testing/mailbox.ts";
+import { startIdentityProvider } from "../../server/features/accounts/testing/identity-provider.ts";
+import { startMailbox } from "../../server/features/mail/testing/mailbox.ts";
 import { startScriptedModel } from "../scripted-model/scripted-model.ts";
 import { startLoopbackService } from "../support/loopback-service.ts";
 

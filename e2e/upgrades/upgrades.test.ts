@@ -1,9 +1,9 @@
 import { readdir, readFile } from "node:fs/promises";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
-import { cloneDatabase } from "../../server/db/testing/test-postgres.ts";
-import { Runner } from "../../server/engine/testing/runner.ts";
-import { createApiClient } from "../../server/http/testing/api-client.ts";
-import { startTestServer } from "../../server/http/testing/test-server.ts";
+import { createApiClient } from "../../server/entry/http/testing/api-client.ts";
+import { startTestServer } from "../../server/entry/http/testing/test-server.ts";
+import { Runner } from "../../server/kernel/testing/runner.ts";
+import { cloneDatabase } from "../../server/platform/db/testing/test-postgres.ts";
 import { runStagecraft } from "../support/stagecraft-process.ts";
 import { factsSchema, OWNER, SAMPLES, sampleFiles } from "./sample.ts";
 

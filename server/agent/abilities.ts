@@ -1,14 +1,14 @@
 import type { Abilities, ContextSize } from "../../shared/models/abilities.ts";
 import { estimatedUsage } from "../../shared/models/quote.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
-import type { ModelReply, ModelRequest } from "../models/conversation.ts";
-import type { Model } from "../models/model.ts";
-import type { Ability } from "../models/model-abilities.ts";
-import { ModelFault } from "../models/model-fault.ts";
-import { Trials } from "../models/trials.ts";
 import type { Journal } from "./agent.ts";
 import { payFor } from "./budget.ts";
 import { estimateTokens, meter, quoteReply, textOf } from "./metering.ts";
+import type { ModelReply, ModelRequest } from "./models/conversation.ts";
+import type { Model } from "./models/model.ts";
+import type { Ability } from "./models/model-abilities.ts";
+import { ModelFault } from "./models/model-fault.ts";
+import { Trials } from "./models/trials.ts";
 
 /** A local model on a processor may take minutes over the longest trial. */
 const PATIENCE_MINUTES = 10;

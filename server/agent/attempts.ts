@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ModelFault } from "../models/model-fault.ts";
-import { describeRefusal } from "../models/refused-parameter.ts";
 import type { Journal } from "./agent.ts";
 import { BackOff } from "./back-off.ts";
+import { ModelFault } from "./models/model-fault.ts";
+import { describeRefusal } from "./models/refused-parameter.ts";
 
 /**
  * The one place where a request to a model is repeated: after a wait when the fault is passing, and at once without

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { ModelFault } from "../models/model-fault.ts";
 import { BackOff } from "./back-off.ts";
+import { ModelFault } from "./models/model-fault.ts";
 
 const limited = (waitMs?: number): ModelFault =>
   new ModelFault({ kind: "passing", rateLimited: true, waitMs }, "Too often.", "Wait.");

@@ -1,4 +1,4 @@
-import { ModelFault } from "../models/model-fault.ts";
+import { ModelFault } from "./models/model-fault.ts";
 
 const FIRST_WAIT_MS = 500;
 const LONGEST_BACK_OFF_MS = 30_000;

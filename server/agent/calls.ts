@@ -1,7 +1,7 @@
 import { stringifyJson } from "../../shared/json.ts";
-import { argumentsOf } from "../models/call-arguments.ts";
-import type { AssistantMessage, ModelCall } from "../models/conversation.ts";
 import type { AgentTool, CallOrigin, Journal, ToolAnswer } from "./agent.ts";
+import { argumentsOf } from "./models/call-arguments.ts";
+import type { AssistantMessage, ModelCall } from "./models/conversation.ts";
 import { traceCall } from "./trace-once.ts";
 
 export interface CallResult extends ToolAnswer {

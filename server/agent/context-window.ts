@@ -1,12 +1,12 @@
 import type { ToolDescription } from "../../shared/app/capabilities.ts";
 import { stringifyJson } from "../../shared/json.ts";
 import type { ContextSize } from "../../shared/models/abilities.ts";
-import { asRead } from "../models/adapters/prompted-tools.ts";
-import type { Message, Prompt, TokenCounts, ToolMessage } from "../models/conversation.ts";
-import type { Model } from "../models/model.ts";
 import { abilityOf, freshAbilityOf, measureContext } from "./abilities.ts";
 import type { Agent, Journal } from "./agent.ts";
 import { textOf } from "./metering.ts";
+import { asRead } from "./models/adapters/prompted-tools.ts";
+import type { Message, Prompt, TokenCounts, ToolMessage } from "./models/conversation.ts";
+import type { Model } from "./models/model.ts";
 import { resultId } from "./shelf.ts";
 
 /** No server's default context is too small for a prompt of this size and a short reply. */

@@ -1,13 +1,13 @@
 import type { ToolDescription } from "../../shared/app/capabilities.ts";
 import type { Abilities, ContextSize } from "../../shared/models/abilities.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
-import type { Message, ModelReply, Prompt } from "../models/conversation.ts";
-import type { Model } from "../models/model.ts";
-import { ADVICE, ModelFault } from "../models/model-fault.ts";
-import { shapeOf } from "../models/portable-schema.ts";
 import { abilityOf, freshAbilityOf } from "./abilities.ts";
 import type { Agent, Journal } from "./agent.ts";
 import { contextFor, type Fitted, fit, isUndercounted, roomIn, sizeOf, wouldBeCut } from "./context-window.ts";
+import type { Message, ModelReply, Prompt } from "./models/conversation.ts";
+import type { Model } from "./models/model.ts";
+import { ADVICE, ModelFault } from "./models/model-fault.ts";
+import { shapeOf } from "./models/portable-schema.ts";
 import type { Quirks } from "./quirks.ts";
 import { READ_TOOL } from "./shelf.ts";
 

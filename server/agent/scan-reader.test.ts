@@ -2,10 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import type { Reply } from "../../e2e/scripted-model/reply.ts";
 import type { ModelRequest } from "../../e2e/scripted-model/request.ts";
-import { startRig } from "../engine/testing/rig.ts";
-import { agent, takes } from "../engine/testing/stages.ts";
-import { uploadFile } from "../http/testing/upload-file.ts";
-import { at, buildPdf, scan } from "../pdf/testing/build-pdf.ts";
+import { uploadFile } from "../entry/http/testing/upload-file.ts";
+import { startRig } from "../kernel/testing/rig.ts";
+import { agent, takes } from "../kernel/testing/stages.ts";
+import { at, buildPdf, scan } from "../platform/pdf/testing/build-pdf.ts";
 
 const { runner, model, service, user } = await startRig();
 // So that no run pays for a trial of the model.

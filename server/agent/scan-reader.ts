@@ -10,10 +10,10 @@ import {
   replaceScannedPages,
   type ScannedPage,
   scannedPagesIn,
-} from "../artifacts/scanned-pages.ts";
-import { ModelFault } from "../models/model-fault.ts";
+} from "../platform/content/scanned-pages.ts";
 import type { Agent, Conclusion, Journal } from "./agent.ts";
 import { runAgent } from "./loop.ts";
+import { ModelFault } from "./models/model-fault.ts";
 import type { Shelf } from "./shelf.ts";
 import { sideJournal } from "./side-journal.ts";
 import { traceOnce } from "./trace-once.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Message, ToolMessage } from "../models/conversation.ts";
 import type { AgentTool, Journal, ToolAnswer } from "./agent.ts";
 import { builtInTool } from "./built-in-tool.ts";
+import type { Message, ToolMessage } from "./models/conversation.ts";
 
 const PAGE_LENGTH = 12_000;
 export const READ_TOOL = "read_artifact";

@@ -2,7 +2,7 @@ import type { Mutation, MutationCache } from "@tanstack/react-query";
 import type { TRPCLink } from "@trpc/client";
 import { tap } from "@trpc/server/observable";
 import { nanoid } from "nanoid";
-import type { AppRouter } from "../../server/http/router.ts";
+import type { AppRouter } from "../../server/entry/http/features.ts";
 import { stringifyJson } from "../../shared/json.ts";
 import { isUnreachable } from "./refusal.ts";
 

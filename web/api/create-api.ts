@@ -10,7 +10,7 @@ import {
 import { createTRPCOptionsProxy, type TRPCOptionsProxy } from "@trpc/tanstack-react-query";
 import { Manager } from "socket.io-client";
 import { toast } from "sonner";
-import type { AppRouter } from "../../server/http/router.ts";
+import type { AppRouter } from "../../server/entry/http/features.ts";
 import { markValue, parseJsonText, stringifyJson, unmarkText } from "../../shared/json.ts";
 import { socketParser } from "../../shared/socket-parser.ts";
 import { addIdempotencyKey } from "./act-once.ts";

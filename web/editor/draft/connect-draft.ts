@@ -1,7 +1,7 @@
 import type { TRPCClient } from "@trpc/client";
 import type { Socket } from "socket.io-client";
 import { toast } from "sonner";
-import type { AppRouter } from "../../../server/http/router.ts";
+import type { AppRouter } from "../../../server/entry/http/features.ts";
 import type { Capabilities } from "../../../shared/app/capabilities.ts";
 import type {
   DraftClientEvents,

@@ -1,0 +1,165 @@
+import { sql } from "kysely";
+import pLimit from "p-limit";
+import { z } from "zod";
+import { type Abilities, abilitiesSchema, type ContextSize } from "../../../shared/models/abilities.ts";
+import { knownContextWindow } from "../../features/models/prices.ts";
+import type { Db } from "../../platform/db/database.ts";
+import type { Endpoint } from "./endpoint.ts";
+import type { ServerStatement } from "./server-statement.ts";
+import { CONTEXT_TRIAL_TOKENS, type Trials } from "./trials.ts";
+
+/** How long a trial of the context vouches for counts that look too low. */
+const MEASURE_LASTS_MS = 60 * 60_000;
+
+/** A passing fault of a server can look like a want of tools, so that finding is not kept for long. */
+const NO_TOOLS_LASTS_MS = 24 * 60 * 60_000;
+
+const findingsSchema = abilitiesSchema
+  .extend({
+    may_drop_tools: z.boolean(),
+    tools_at: z.number(),
+    measured: z.object({ size: z.number(), at: z.number() }),
+  })
+  .partial();
+type Findings = z.output<typeof findingsSchema>;
+
+export type Ability = keyof Abilities;
+
+/** What is remembered of a model. With none named, that of the server's only model that has been tried. */
+export async function knownAbilities(
+  db: Db,
+  endpoint: Endpoint,
+  model: string | null,
+): Promise<Partial<Abilities> | null> {
+  const [only, ...others] = await loadFindings(db, endpoint, model);
+  const abilities = abilitiesSchema.partial().parse(only ?? {});
+  return others.length === 0 && Object.keys(abilities).length > 0 ? abilities : null;
+}
+
+async function loadFindings(db: Db, { baseUrl, protocol }: Endpoint, model: string | null): Promise<Findings[]> {
+  const rows = await db
+    .selectFrom("model_abilities")
+    .select("findings")
+    .where((eb) => eb.and({ base_url: baseUrl, protocol, model: model ?? undefined }))
+    .execute();
+  return rows.map(({ findings }) => findingsSchema.parse(findings));
+}
+
+/** What one model can do. Each thing is tried when it is first needed, and remembered for every process. */
+export class ModelAbilities {
+  readonly #db: Db;
+  readonly #endpoint: Endpoint;
+  readonly #model: string;
+  readonly #statement: ServerStatement;
+  /** Items that start together wait for the first one's trial. */
+  readonly #inTurn = pLimit(1);
+  readonly #tried = new Set<Ability>();
+  #findings: Findings | undefined;
+  #isRestated = false;
+
+  constructor(db: Db, endpoint: Endpoint, model: string, statement: ServerStatement) {
+    this.#db = db;
+    this.#endpoint = endpoint;
+    this.#model = model;
+    this.#statement = statement;
+  }
+
+  async known(): Promise<Findings> {
+    const [loaded = {}] = this.#findings ? [] : await loadFindings(this.#db, this.#endpoint, this.#model);
+    const isStale = loaded.tools !== "native" && Date.now() - (loaded.tools_at ?? 0) > NO_TOOLS_LASTS_MS;
+    this.#findings ??= isStale ? { ...loaded, tools: undefined } : loaded;
+    return this.#findings;
+  }
+
+  /**
+   * Distrusts what earlier work has remembered. Another model or size may have been loaded under the same name since,
+   * so this comes before a finding is allowed to fail a stage.
+   */
+  findAfresh<Kind extends Ability>(kind: Kind, trials: Trials): Promise<Abilities[Kind]> {
+    return this.#inTurn(() => this.#tryOnce(kind, trials));
+  }
+
+  /** Whether the server reads a prompt of `needed` tokens whole, whatever it has stated. */
+  measureContext(needed: number, afresh: boolean, trials: Trials): Promise<ContextSize> {
+    const asked = Date.now();
+    return this.#inTurn(async () => {
+      const { context: known, measured = { size: 0, at: 0 } } = await this.known();
+      if (known && measured.size >= needed && measured.at > asked - (afresh ? 0 : MEASURE_LASTS_MS)) return known;
+      const size = Math.max(needed, CONTEXT_TRIAL_TOKENS, needed > measured.size ? 2 * measured.size : 0);
+      const found = await trials.context(size);
+      const context = known && found.tokens === null && (known.tokens ?? 0) >= size ? known : found;
+      await this.remember({ context, measured: { size, at: Date.now() } });
+      this.#tried.add("context");
+      return context;
+    });
+  }
+
+  /** The size that the server states now, if it states one. An admin may have raised it. */
+  restateContext(signal: AbortSignal): Promise<ContextSize | undefined> {
+    return this.#inTurn(async () => {
+      if (this.#isRestated || this.#tried.has("context")) return undefined;
+      const context = (await this.#publishedContext(signal)) ?? (await this.#statement.loadedContext(signal));
+      if (context) await this.remember({ context });
+      this.#isRestated = true;
+      return context;
+    });
+  }
+
+  async mayDropTools(signal: AbortSignal, afresh = false): Promise<boolean> {
+    const known = (await this.known()).may_drop_tools;
+    if (known || (known === false && !afresh)) return known;
+    const may_drop_tools = await this.#statement.mayDropTools(signal);
+    if (may_drop_tools !== undefined && may_drop_tools !== known) await this.remember({ may_drop_tools });
+    return may_drop_tools ?? false;
+  }
+
+  async remember(found: Findings): Promise<void> {
+    await this.known();
+    this.#findings = { ...this.#findings, ...found };
+    const { baseUrl: base_url, protocol } = this.#endpoint;
+    await this.#db
+      .insertInto("model_abilities")
+      .values({ base_url, protocol, model: this.#model, findings: JSON.stringify(found) })
+      .onConflict((conflict) =>
+        conflict
+          .columns(["base_url", "protocol", "model"])
+          .doUpdateSet({ findings: sql`model_abilities.findings || excluded.findings` }),
+      )
+      .execute();
+  }
+
+  async #tryOnce<Kind extends Ability>(kind: Kind, trials: Trials): Promise<Abilities[Kind]> {
+    const known: Partial<Abilities> = await this.known();
+    const tried = this.#tried.has(kind) ? known[kind] : undefined;
+    if (tried !== undefined) return tried;
+    const ways: { [Each in Ability]: () => Promise<Abilities[Each]> } = {
+      tools: () => this.#toolUse(trials),
+      schema: () => trials.schema(),
+      images: () => trials.images(),
+      context: () => this.#contextSize(trials),
+    };
+    const found = await ways[kind]();
+    await this.remember({ [kind]: found });
+    this.#tried.add(kind);
+    return found;
+  }
+
+  async #toolUse(trials: Trials): Promise<Abilities["tools"]> {
+    const found = await trials.tools(() => this.#tryOnce("schema", trials));
+    await this.remember({ tools_at: Date.now(), may_drop_tools: await this.#statement.mayDropTools(trials.signal) });
+    return found;
+  }
+
+  async #publishedContext(signal: AbortSignal): Promise<ContextSize | undefined> {
+    const listed = await this.#statement.listedContext(signal);
+    const tokens = listed ?? (await knownContextWindow(this.#endpoint, this.#model));
+    return tokens === undefined ? undefined : { tokens, cuts: false };
+  }
+
+  async #contextSize(trials: Trials): Promise<ContextSize> {
+    const published = await this.#publishedContext(trials.signal);
+    if (published) return published;
+    await trials.load();
+    return (await this.#statement.loadedContext(trials.signal)) ?? trials.context(CONTEXT_TRIAL_TOKENS);
+  }
+}

@@ -1,0 +1,226 @@
+import { APIConnectionError, APIError } from "openai";
+import { withoutErrorPage } from "../../../shared/error-page.ts";
+import { StageFailure } from "../../../shared/run/run-error.ts";
+import { redact } from "../../features/connects/redact.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { namedParameter, takesNoTools } from "./refused-parameter.ts";
+import { readServerError, type ServerError } from "./server-error.ts";
+
+type FaultKind =
+  /** The same request may succeed later. */
+  | { kind: "passing"; rateLimited?: boolean; waitMs?: number }
+  | { kind: "parameter"; name: string }
+  | { kind: "too_long" }
+  /** The limit on output tokens is more than the model can write. */
+  | { kind: "output_limit" }
+  | { kind: "not_found" }
+  | { kind: "lasting" };
+
+/** Why a request to a model server failed. It keeps no `cause`, because a server may echo the key in its error. */
+export class ModelFault extends StageFailure {
+  readonly fault: FaultKind;
+  readonly reason: string;
+  readonly advice: string;
+  /** The server may have begun the work before it failed. */
+  mayBeBilled = false;
+
+  constructor(fault: FaultKind, reason: string, advice: string) {
+    super("model_error", `${reason} ${advice}`);
+    this.fault = fault;
+    this.reason = reason;
+    this.advice = advice;
+  }
+}
+
+interface Attempt {
+  endpoint: Endpoint;
+  model?: string;
+  /** The parameters of the request that it could do without. */
+  expendable?: string[];
+}
+
+const PASSING: FaultKind = { kind: "passing" };
+const LASTING: FaultKind = { kind: "lasting" };
+const SETTINGS = "in Settings → Models";
+const LATER = "Try again in a moment.";
+/** What to do about a fault in a stage, and in a chat, which has no stage to change. */
+export const ADVICE = {
+  rateLimited: { stage: "Wait a little, or run fewer items at once.", chat: "Wait a little, then try again." },
+  overRate: {
+    stage: "Send less at a time, lower Reply tokens under the stage's Limits, or have the account's limit raised.",
+    chat: "Start a new chat, or have the account's limit raised.",
+  },
+  tooLong: {
+    stage: "Shorten it, run the stage once for each row, or choose a model with a larger context.",
+    chat: `Start a new chat, or choose a default model with a larger context ${SETTINGS}.`,
+  },
+  outputLimit: {
+    stage: "Lower Reply tokens under the stage's Limits.",
+    chat: `Choose another default model ${SETTINGS}.`,
+  },
+  otherModel: {
+    stage: `Choose another model in the stage, or ${SETTINGS}.`,
+    chat: `Choose another default model ${SETTINGS}.`,
+  },
+  refused: {
+    stage: `Check the stage's model settings, and the provider ${SETTINGS}.`,
+    chat: `Check the default model and its provider ${SETTINGS}.`,
+  },
+};
+const QUOTE_LENGTH = 400;
+const DAY_MS = 24 * 60 * 60 * 1000;
+/** Gemini answers a wrong key with 400. */
+const WRONG_KEY = /pass a valid API key/i;
+/** One request is more than a whole minute's quota, so no wait helps. */
+const OVER_RATE = /request too large for .* per min/i;
+/** Groq checks a model's call itself, and answers a malformed one with an error. */
+const MALFORMED_REPLY = /tool_use_failed|output_parse_failed/;
+const NO_SUCH_MODEL = /\b(model_not_found|invalid_model)\b/;
+const OUT_OF_CREDIT = /insufficient_quota|billing_hard_limit|credit balance|insufficient (balance|credits)/i;
+const TOO_LONG = /context[ _](length|size|window)|(prompt|input) is too long|maximum number of (input )?tokens/i;
+const OUTPUT_LIMIT = /max_?(completion|output|new)?_?tokens/i;
+const TOO_HIGH = /too (large|big|high)|exceed|at most|less than|maximum|range|above|<=|≤/i;
+const NEVER_CONNECTED = /\b(connect|getaddrinfo)\b|certificate|\b(SSL|TLS)\b|bad port/i;
+
+export function describeFault(error: unknown, attempt: Attempt): ModelFault {
+  const fault = classify(error, attempt);
+  fault.mayBeBilled = mayBeBilled(error, fault);
+  return fault;
+}
+
+/** A failure's message ends with its advice, however it was reworded on its way up. */
+export function withAdviceForChat(message: string): string {
+  const advice = Object.values(ADVICE).find(({ stage }) => message.endsWith(stage));
+  return advice ? message.slice(0, -advice.stage.length) + advice.chat : message;
+}
+
+/** An error status is free, and so is a request that never arrived. A stream that fails has been worked on. */
+function mayBeBilled(error: unknown, { fault }: ModelFault): boolean {
+  if (error instanceof APIConnectionError) return !NEVER_CONNECTED.test(innermostMessage(error));
+  if (error instanceof APIError && error.status !== undefined && error.headers !== undefined) return false;
+  return fault.kind === "passing" && !fault.rateLimited;
+}
+
+function classify(error: unknown, attempt: Attempt): ModelFault {
+  const { name, baseUrl } = attempt.endpoint;
+  const quote = quoted(innermostMessage(error), attempt.endpoint);
+  if (error instanceof APIConnectionError) {
+    const reason = `${name} could not be reached at ${new URL(baseUrl).host} (${quote}).`;
+    return new ModelFault(PASSING, reason, `Check that it is running, and its address ${SETTINGS}.`);
+  }
+  if (!(error instanceof APIError)) return new ModelFault(PASSING, `${name} broke off its reply (${quote}).`, LATER);
+  const said = readServerError(error);
+  const answer = { ...attempt, ...said, quote: quoted(said.message, attempt.endpoint) };
+  return (
+    accountFault(answer) ?? sizeFault(answer) ?? parameterFault(answer) ?? modelFault(answer) ?? serverFault(answer)
+  );
+}
+
+function quoted(message: string, { apiKey }: Endpoint): string {
+  return redact(withoutErrorPage(message), apiKey ? [apiKey] : [])
+    .slice(0, QUOTE_LENGTH)
+    .replace(/[.\s]+$/, "");
+}
+
+interface Answer extends Attempt, ServerError {
+  /** What the server said, fit to be shown. */
+  quote: string;
+}
+
+function accountFault({ endpoint, status, quote, words, waitMs, isDailyQuota }: Answer): ModelFault | undefined {
+  const { name, apiKey } = endpoint;
+  if (status === 401 || WRONG_KEY.test(words)) {
+    const reason = `${name} ${apiKey ? "refused the API key" : "needs an API key"}.`;
+    return new ModelFault(LASTING, reason, `An admin can enter a valid one ${SETTINGS}.`);
+  }
+  if (status === 402 || OUT_OF_CREDIT.test(words)) {
+    const reason = `${name} says that the account is out of credit or over its quota.`;
+    return new ModelFault(LASTING, reason, "Check its plan and billing, then run again.");
+  }
+  if (OVER_RATE.test(words)) {
+    const reason = `The request is larger than ${name} allows this account in a minute (${quote}).`;
+    return new ModelFault(LASTING, reason, ADVICE.overRate.stage);
+  }
+  if (status !== 429) return undefined;
+  if (isDailyQuota) {
+    // Gemini asks for a wait of under a minute even then.
+    const fault: FaultKind = { kind: "passing", rateLimited: true, waitMs: DAY_MS };
+    const reason = `${name} says that the account's quota for the day is used up.`;
+    return new ModelFault(fault, reason, "Check its plan and billing, or try again tomorrow.");
+  }
+  return new ModelFault(
+    { kind: "passing", rateLimited: true, waitMs },
+    `${name} is limiting how often it may be asked (${quote}).`,
+    ADVICE.rateLimited.stage,
+  );
+}
+
+function sizeFault({ model, status, quote, words }: Answer): ModelFault | undefined {
+  if (status === 413 || TOO_LONG.test(words)) {
+    const advice = ADVICE.tooLong.stage;
+    return new ModelFault({ kind: "too_long" }, `The input is too long for ${model} (${quote}).`, advice);
+  }
+  if (status < 500 && OUTPUT_LIMIT.test(words) && TOO_HIGH.test(words)) {
+    const reason = `${model} cannot write as many tokens as were asked for (${quote}).`;
+    return new ModelFault({ kind: "output_limit" }, reason, ADVICE.outputLimit.stage);
+  }
+  return undefined;
+}
+
+function parameterFault(answer: Answer): ModelFault | undefined {
+  const { endpoint, model, expendable = [], quote, words } = answer;
+  if (MALFORMED_REPLY.test(words)) {
+    return new ModelFault(PASSING, `${model} wrote a reply that ${endpoint.name} could not read (${quote}).`, LATER);
+  }
+  if (takesNoTools(words)) {
+    if (expendable.includes("tools")) return refusal("tools", answer);
+    return new ModelFault(LASTING, `${endpoint.name} refused “tools” (${quote}).`, ADVICE.otherModel.stage);
+  }
+  const name = blamesRequest(answer) ? namedParameter(words, expendable) : undefined;
+  return name ? refusal(name, answer) : undefined;
+}
+
+function modelFault({ endpoint: { name }, model, status, quote, words }: Answer): ModelFault | undefined {
+  if (!model) return undefined;
+  if (words.includes("DeploymentNotFound")) {
+    const reason = `${name} has no deployment called “${model}”. On Azure, a model goes by its deployment's name.`;
+    return new ModelFault(LASTING, reason, ADVICE.otherModel.stage);
+  }
+  if (NO_SUCH_MODEL.test(words) || (status === 404 && /model/i.test(words))) {
+    return new ModelFault(LASTING, `${name} has no model called “${model}” (${quote}).`, ADVICE.otherModel.stage);
+  }
+  return undefined;
+}
+
+function serverFault(answer: Answer): ModelFault {
+  const { endpoint, expendable = [], status, quote, words, waitMs } = answer;
+  const { name } = endpoint;
+  // A server words its refusal of a schema in too many ways to tell, so that is blamed for any other.
+  if (blamesRequest(answer) && expendable.includes("response_format")) return refusal("response_format", answer);
+  // OpenRouter answers 404 when none of a model's hosts can serve the request, as with a picture.
+  if ((status === 404 || status === 405) && !/no endpoints found/i.test(words)) {
+    const reason = `${name} found nothing at that address (error ${status}).`;
+    return new ModelFault({ kind: "not_found" }, reason, `Check the address ${SETTINGS}. It usually ends in /v1.`);
+  }
+  if (status >= 500 || status === 408) {
+    return new ModelFault({ kind: "passing", waitMs }, `${name} had a problem of its own (${quote}).`, LATER);
+  }
+  return new ModelFault(LASTING, `${name} refused the request (${quote}).`, ADVICE.refused.stage);
+}
+
+/** Some local servers answer a request that they cannot serve with 500. */
+function blamesRequest({ status, words }: Answer): boolean {
+  return status < 500 ? status !== 408 : /support|require/i.test(words);
+}
+
+function refusal(name: string, { endpoint, quote }: Answer): ModelFault {
+  const reason = `${endpoint.name} refused “${name}” (${quote}).`;
+  return new ModelFault({ kind: "parameter", name }, reason, ADVICE.otherModel.stage);
+}
+
+/** "fetch failed" says nothing; its cause says "connect ECONNREFUSED". */
+function innermostMessage(error: unknown): string {
+  if (error instanceof AggregateError) return innermostMessage(error.errors[0]);
+  if (!(error instanceof Error)) return String(error);
+  return error.cause instanceof Error ? innermostMessage(error.cause) : error.message;
+}

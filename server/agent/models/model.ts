@@ -1,0 +1,84 @@
+import type OpenAI from "openai";
+import type { Price } from "../../../shared/models/price.ts";
+import type { Protocol } from "../../../shared/models/provider.ts";
+import type { Db } from "../../platform/db/database.ts";
+import type { Adapter } from "./adapters/adapter.ts";
+import { chatCompletions } from "./adapters/chat-completions.ts";
+import { withPromptedTools } from "./adapters/prompted-tools.ts";
+import { responses } from "./adapters/responses.ts";
+import { argumentsOf } from "./call-arguments.ts";
+import type { Message, ModelReply, ModelRequest } from "./conversation.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { ModelAbilities } from "./model-abilities.ts";
+import { describeFault } from "./model-fault.ts";
+import { portableSchema } from "./portable-schema.ts";
+import { ServerStatement } from "./server-statement.ts";
+
+const ADAPTERS: Record<Protocol, Adapter> = { chat: chatCompletions, responses };
+
+export interface Model {
+  name: string;
+  /** With its server and protocol, which tell two models of one name apart. */
+  origin: string;
+  price: Price | null;
+  abilities: ModelAbilities;
+  /** Makes one attempt. It fails with a `ModelFault`, or with the signal's reason. */
+  reply(request: ModelRequest): Promise<ModelReply>;
+}
+
+export function openModel(db: Db, client: OpenAI, endpoint: Endpoint, name: string, price: Price | null): Model {
+  const abilities = new ModelAbilities(db, endpoint, name, new ServerStatement(client, name));
+  return { ...createModel(client, endpoint, name, price), abilities };
+}
+
+/** The part of a model that needs no database. */
+export function createModel(
+  client: OpenAI,
+  endpoint: Endpoint,
+  name: string,
+  price: Price | null,
+): Omit<Model, "abilities"> {
+  const native = ADAPTERS[endpoint.protocol];
+  const origin = `${name} at ${new URL(endpoint.baseUrl).host} by ${endpoint.protocol}`;
+
+  async function reply(asked: ModelRequest): Promise<ModelReply> {
+    const { refused, toolsInPrompt, signal } = asked;
+    const adapter = toolsInPrompt ? withPromptedTools(native) : native;
+    const last = asked.messages.at(-1);
+    const request = {
+      ...asked,
+      // The SDK never removes its listener, so it gets a signal that lasts only as long as the request.
+      signal: AbortSignal.any([signal]),
+      messages: asked.messages.map((message) => acceptable(message, origin)),
+      tools: asked.tools.map((tool) => ({ ...tool, parameters: portableSchema(tool.parameters) })),
+      replySchema: last?.role === "user" && last.replySchema ? portableSchema(last.replySchema) : undefined,
+    };
+    try {
+      const { tokens, ending, ...written } = await adapter.stream(client, name, request);
+      return { message: { role: "assistant", origin, ...written }, tokens, ending };
+    } catch (error) {
+      signal.throwIfAborted();
+      const sendsTools = request.tools.length > 0 && !toolsInPrompt;
+      const expendable = [...adapter.expendable(request), ...(sendsTools ? ["tools"] : [])];
+      throw describeFault(error, {
+        endpoint,
+        model: name,
+        expendable: expendable.filter((key) => !refused.includes(key)),
+      });
+    }
+  }
+
+  return { name, origin, price, reply };
+}
+
+/** Servers refuse a history that holds arguments which are not JSON, or another server's extras. */
+function acceptable(message: Message, origin: string): Message {
+  if (message.role !== "assistant") return message;
+  const own = message.origin === origin;
+  const calls = message.calls.map((call) => ({
+    ...call,
+    arguments: call.arguments.trim() && argumentsOf(call) ? call.arguments : "{}",
+    extras: own ? call.extras : {},
+  }));
+  return { ...message, calls, extras: own ? message.extras : {} };
+}

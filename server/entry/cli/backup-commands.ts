@@ -1,0 +1,103 @@
+import { existsSync } from "node:fs";
+import { stat } from "node:fs/promises";
+import { join } from "node:path";
+import { inspectBackup } from "../../features/operations/backup/inspect-backup.ts";
+import { restoreBackup } from "../../features/operations/backup/restore-backup.ts";
+import { writeBackup } from "../../features/operations/backup/write-backup.ts";
+import { listLostKeys } from "../../features/operations/lost-keys.ts";
+import { readSecret, secretPath, secretSource } from "../../platform/config/secret-file.ts";
+import { createSecrets, fingerprintOf } from "../../platform/config/secrets.ts";
+import type { Settings } from "../../platform/config/settings.ts";
+import { StartupError } from "../../platform/config/startup-error.ts";
+import type { Db } from "../../platform/db/database.ts";
+import { appliedMigrations } from "../../platform/db/migrate.ts";
+import { type Defer, withParts } from "./assemble.ts";
+import { printable } from "./client/terminal.ts";
+import type { Command } from "./command.ts";
+import { openDatabase } from "./open-database.ts";
+import { checkSecret } from "./open-workspace.ts";
+
+export const BACKUP_COMMANDS: Command[] = [
+  {
+    name: "backup",
+    arguments: ["FILE"],
+    options: { "with-secret": null },
+    summary: "Write the whole workspace to one file, even while it runs",
+    run: (settings, [path = ""], options) =>
+      withParts((defer) => backUp(settings, defer, path, Boolean(options["with-secret"]))),
+  },
+  {
+    name: "restore",
+    arguments: ["FILE"],
+    options: { final: null },
+    summary: "Fill an empty workspace from a backup. --final says that the original did no more work after it",
+    run: (settings, [path = ""], { final }) => withParts((defer) => restore(settings, defer, path, Boolean(final))),
+  },
+];
+
+/** It does not migrate, so a new release can back up a database before upgrading it. */
+async function backUp(settings: Settings, defer: Defer, path: string, withSecret: boolean): Promise<void> {
+  const place = settings.databaseUrl ? "the database in DATABASE_URL" : settings.dataDir;
+  const nothing = new StartupError(`There is no workspace in ${place}. Use the settings that the server runs with.`);
+  if (!settings.databaseUrl && !existsSync(join(settings.dataDir, "postgres"))) throw nothing;
+  const { db, pool } = await openDatabase(settings, defer);
+  const isMigrated = (await appliedMigrations(db)).length > 0;
+  if (!isMigrated || !(await db.selectFrom("workspace").selectAll().executeTakeFirst())) throw nothing;
+  const secret = withSecret ? await readSecret(settings) : undefined;
+  if (secret) await checkSecret(db, createSecrets(secret), settings);
+
+  await writeBackup(pool, path, secret);
+  console.log(`Backed up to ${path} (${((await stat(path)).size / 1024 / 1024).toFixed(1)} MB).`);
+  console.log(
+    secret
+      ? "It includes the secret, so whoever has the file can read every stored key."
+      : `The secret is not in it, and a restore without that brings back everything but the stored keys. Keep a copy of ${settings.secret ? "STAGECRAFT_SECRET" : secretPath(settings)}, or use --with-secret.`,
+  );
+}
+
+async function restore(settings: Settings, defer: Defer, path: string, isFinal: boolean): Promise<void> {
+  const header = await inspectBackup(path);
+  const connection = await openDatabase(settings, defer);
+  const secrets = createSecrets(await readSecret(settings));
+  await restoreBackup(connection, { path, header, secrets, isFinal });
+  console.log(`Restored the workspace as it was at ${header.made_at}.`);
+  await reportUnfinished(connection.db);
+  if (!header.secret && header.secret_fingerprint !== fingerprintOf(secrets)) {
+    await reportLostKeys(connection.db, settings);
+  }
+}
+
+async function reportLostKeys(db: Db, settings: Settings): Promise<void> {
+  const keys = await listLostKeys(db);
+  const users = await db.selectFrom("users").select(["id", "email"]).execute();
+  const lines = [
+    `${secretSource(settings)} is not the secret of the workspace that was backed up, so its stored keys were left out.`,
+    keys.length > 0
+      ? "These must be entered again, and nothing that needs one is sent until then:"
+      : "None has to be entered again.",
+    ...keys.map(({ name, path, user_id }) => {
+      const who = users.find(({ id }) => id === user_id)?.email ?? "an admin";
+      return `  ${printable(name)}: ${who}, at ${path}`;
+    }),
+    "Everyone signs in again, here and at MCP servers. Passwords, API tokens, public links and incoming webhooks still work.",
+  ];
+  if (keys.some(({ kind }) => kind === "sign_in")) {
+    lines.push("An admin who has no password gets one with “stagecraft users reset EMAIL”.");
+  }
+  lines.push(
+    'The backup is unchanged. To get the keys back, restore it again into an empty workspace with the old secret, as STAGECRAFT_SECRET or as the file "secret" in the data folder.',
+  );
+  console.log(`\n${lines.join("\n")}`);
+}
+
+async function reportUnfinished(db: Db): Promise<void> {
+  const { count } = await db
+    .selectFrom("runs")
+    .select((eb) => eb.fn.countAll<number>().as("count"))
+    .where((eb) => eb.and({ is_restored: true, ended_at: null, parent_run_id: null }))
+    .executeTakeFirstOrThrow();
+  if (count === 0) return;
+  console.log(
+    `Unfinished runs: ${count}. They go on when Stagecraft starts, and ask before each write, since the original may have made it after the backup.`,
+  );
+}

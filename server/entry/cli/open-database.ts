@@ -1,0 +1,50 @@
+import { access, constants, mkdir } from "node:fs/promises";
+import { sql } from "kysely";
+import { createLog, type Log } from "../../platform/config/log.ts";
+import type { Settings } from "../../platform/config/settings.ts";
+import { StartupError } from "../../platform/config/startup-error.ts";
+import { type Connection, connect } from "../../platform/db/connect.ts";
+import type { Db } from "../../platform/db/database.ts";
+import { useEmbeddedPostgres } from "../../platform/db/embedded/embedded-postgres.ts";
+import type { Defer } from "./assemble.ts";
+
+/** The database that the settings name, as it is: neither migrated nor checked against the secret. */
+export async function openDatabase(
+  settings: Settings,
+  defer: Defer,
+): Promise<Connection & { databaseUrl: string; log: Log }> {
+  const log = createLog(settings.logLevel);
+  if (!settings.databaseUrl || !settings.secret) await prepareDataDir(settings.dataDir);
+  const databaseUrl = settings.databaseUrl ?? (await embeddedUrl(settings, defer));
+  const connection = connect(databaseUrl, log);
+  defer(connection.close);
+  await checkDatabase(connection.db);
+  return { ...connection, databaseUrl, log };
+}
+
+async function prepareDataDir(dataDir: string): Promise<void> {
+  try {
+    await mkdir(dataDir, { recursive: true, mode: 0o700 });
+    await access(dataDir, constants.W_OK);
+  } catch (error) {
+    throw new StartupError(`Cannot write to the data folder ${dataDir}. Set STAGECRAFT_DATA_DIR to another. ${error}`);
+  }
+}
+
+async function embeddedUrl(settings: Settings, defer: Defer): Promise<string> {
+  const postgres = await useEmbeddedPostgres(settings);
+  defer(postgres.release);
+  return postgres.url;
+}
+
+async function checkDatabase(db: Db): Promise<void> {
+  const { rows } = await sql<{ server_encoding: string }>`show server_encoding`.execute(db).catch((error: unknown) => {
+    const cause = error instanceof AggregateError ? error.errors[0] : error;
+    throw new StartupError(
+      `Cannot connect to the database. Check DATABASE_URL, and that Postgres is running. ${cause}`,
+    );
+  });
+  const encoding = rows[0]?.server_encoding;
+  if (encoding === "UTF8" || encoding === "SQL_ASCII") return;
+  throw new StartupError(`The database in DATABASE_URL has the encoding ${encoding}. Create one with UTF8.`);
+}

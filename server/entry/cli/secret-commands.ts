@@ -1,0 +1,54 @@
+import { rename, writeFile } from "node:fs/promises";
+import { recordAudit } from "../../features/audit/record-audit.ts";
+import { requireAlone } from "../../features/operations/require-alone.ts";
+import { reseal } from "../../features/operations/reseal.ts";
+import { readSecret, readSecretFile, secretPath } from "../../platform/config/secret-file.ts";
+import { createSecrets, fingerprintOf } from "../../platform/config/secrets.ts";
+import type { Settings } from "../../platform/config/settings.ts";
+import { StartupError } from "../../platform/config/startup-error.ts";
+import { migrate } from "../../platform/db/migrate.ts";
+import { type Defer, withParts } from "./assemble.ts";
+import type { Command } from "./command.ts";
+import { openDatabase } from "./open-database.ts";
+import { checkSecret } from "./open-workspace.ts";
+
+export const SECRET_COMMANDS: Command[] = [
+  {
+    name: "secret rotate",
+    arguments: [],
+    options: {},
+    summary: "Encrypt every stored key under a new secret: STAGECRAFT_NEW_SECRET, or a generated one",
+    run: (settings) => withParts((defer) => rotate(settings, defer)),
+  },
+];
+
+/** The new secret is on disk before the database takes it, so running this again finishes one that was cut off. */
+async function rotate(settings: Settings, defer: Defer): Promise<void> {
+  const { secret, newSecret } = settings;
+  if (secret && (!newSecret || newSecret === secret)) {
+    throw new StartupError("Set STAGECRAFT_NEW_SECRET to a new secret, such as what “openssl rand -base64 32” prints.");
+  }
+  const connection = await openDatabase(settings, defer);
+  await migrate(connection);
+  const nextPath = `${secretPath(settings)}.next`;
+  if (!secret && newSecret) await writeFile(nextPath, newSecret, { mode: 0o600, flush: true });
+  const from = createSecrets(await readSecret(settings));
+  const to = createSecrets(secret && newSecret ? newSecret : await readSecretFile(nextPath));
+
+  await connection.db.transaction().execute(async (trx) => {
+    await requireAlone(trx);
+    const stored = await trx.selectFrom("workspace").selectAll().executeTakeFirst();
+    if (stored?.secret_fingerprint === fingerprintOf(to)) return;
+    await checkSecret(trx, from, settings);
+    await reseal(trx, from, to);
+    await recordAudit(trx, { actor: null, action: "settings.secret_rotated" });
+  });
+  if (!secret) await rename(nextPath, secretPath(settings));
+
+  console.log(
+    secret
+      ? "Rotated. Now set STAGECRAFT_SECRET to the new secret, for every process."
+      : `Rotated. The new secret is in ${secretPath(settings)}.`,
+  );
+  console.log("Everyone has to sign in again. The keys in earlier backups need the old secret, so make a new one.");
+}

@@ -1,0 +1,52 @@
+import { needsSetup, setupToken } from "../../features/accounts/first-admin.ts";
+import { publicOrigin } from "../../platform/config/address.ts";
+import type { Settings } from "../../platform/config/settings.ts";
+import type { Command } from "./command.ts";
+import type { Roles, Stagecraft } from "./compose.ts";
+
+const STOP_LIMIT_MS = 30_000;
+
+export const SERVE_COMMANDS: Command[] = [
+  {
+    name: "start",
+    arguments: [],
+    options: { "no-worker": null },
+    summary: "Serve the web app and the API, and run jobs",
+    run: (settings, _args, options) => serve(settings, { web: true, worker: !options["no-worker"] }),
+  },
+  {
+    name: "worker",
+    arguments: [],
+    options: {},
+    summary: "Run jobs only",
+    run: (settings) => serve(settings, { web: false, worker: true }),
+  },
+];
+
+async function serve(settings: Settings, roles: Roles): Promise<void> {
+  console.log(settings.databaseUrl ? "Connecting to the database…" : `Opening the database in ${settings.dataDir}…`);
+  // Loaded on demand, so that the other commands do not wait for the whole server.
+  const { startStagecraft } = await import("./compose.ts");
+  const stagecraft = await startStagecraft(settings, roles);
+  const stopRequested = new Promise((resolve) => {
+    // These stay in place, because Ctrl+C under npm delivers its signal twice.
+    process.on("SIGINT", resolve).on("SIGTERM", resolve);
+  });
+  // One request's or one run's stray promise must not take everyone else's down.
+  process.on("unhandledRejection", (error) => stagecraft.services.log.error({ err: error }, "Unhandled rejection"));
+  console.log(await greeting(stagecraft));
+  await stopRequested;
+  console.log("Stopping…");
+  setTimeout(() => process.exit(1), STOP_LIMIT_MS).unref();
+  await stagecraft.close();
+}
+
+async function greeting({ services, http }: Stagecraft): Promise<string> {
+  if (!http) return "The worker is ready.";
+  const origin = publicOrigin({ ...services.settings, port: http.port });
+  const ready = `Stagecraft is ready at ${origin}`;
+  if (!(await needsSetup(services.db))) return ready;
+  const token = setupToken(services);
+  if (!token) return `${ready}\nOpen it to create the admin account.`;
+  return `${ready}\nCreate the admin account with this one-time link: ${origin}/setup?token=${token}`;
+}

@@ -1,0 +1,35 @@
+import { fromNodeHeaders } from "better-auth/node";
+import type { FastifyReply } from "fastify";
+import type { SkillDescription } from "../../../shared/app/capabilities.ts";
+import { requestOrigin } from "../../platform/config/address.ts";
+import type { Context, Services } from "../../platform/rpc/context.ts";
+
+export type CreateContext = (reply: FastifyReply) => Context;
+
+/** `open` holds a controller for each exchange under way, so that a stopping server can tell them all. */
+export function createContext(services: Services, reply: FastifyReply, open: Set<AbortController>): Context {
+  const { actor, headers, host } = reply.request;
+  const exchange = new AbortController();
+  open.add(exchange);
+  reply.raw.once("close", () => {
+    open.delete(exchange);
+    exchange.abort();
+  });
+  return {
+    ...services,
+    actor,
+    capabilities: {
+      script_langs: services.capabilities.script_langs,
+      get skills(): SkillDescription[] {
+        return services.skills.describe(actor?.id ?? null);
+      },
+    },
+    http: {
+      origin: requestOrigin(services.settings, host),
+      address: reply.request.ip,
+      headers: fromNodeHeaders(headers),
+      setCookies: (cookies) => void reply.header("set-cookie", cookies),
+      signal: exchange.signal,
+    },
+  };
+}

@@ -1,0 +1,104 @@
+import Fastify, { type FastifyInstance, type RouteOptions } from "fastify";
+import type { Server } from "socket.io";
+import { z } from "zod";
+import { isRecord } from "../../../shared/json.ts";
+import { registerMonitoringRoutes } from "../../features/operations/monitoring-routes.ts";
+import { measureProcess } from "../../features/operations/process-metrics.ts";
+import type { Settings } from "../../platform/config/settings.ts";
+import { StartupError } from "../../platform/config/startup-error.ts";
+import type { Services } from "../../platform/rpc/context.ts";
+import { registerMcpRoute } from "../mcp/mcp-route.ts";
+import { type CreateContext, createContext } from "./create-context.ts";
+import { foreignRefusal } from "./foreign-refusal.ts";
+import { guardApi, guardPlainRoutes } from "./guard.ts";
+import { readJsonBodies } from "./read-body.ts";
+import { Components } from "./rest/components.ts";
+import { registerDocumentRoutes } from "./rest/document-routes.ts";
+import { headersToCheck } from "./rest/form-bodies.ts";
+import { listOperations } from "./rest/operations.ts";
+import { registerRestRoutes } from "./rest/rest-routes.ts";
+import { SECURITY_HEADERS } from "./security-headers.ts";
+import { sendError } from "./send-error.ts";
+import { createSockets } from "./sockets.ts";
+import { registerTrpcRoute } from "./trpc-route.ts";
+import { serveWebApp } from "./web-app.ts";
+
+export interface HttpServer {
+  port: number;
+  io: Server;
+  close(): Promise<void>;
+}
+
+/** How long a stopping server lets requests finish before it cuts their connections. */
+const GRACE_MS = 2000;
+
+export async function startHttpServer(services: Services): Promise<HttpServer> {
+  const exchanges = new Set<AbortController>();
+  const fastify = await createFastify(services, (reply) => createContext(services, reply, exchanges));
+  const io = createSockets(fastify.server, services);
+  for (const feature of services.features) feature.sockets?.(io, services);
+  await fastify.ready();
+  return {
+    port: await listen(fastify, services.settings),
+    io,
+    async close(): Promise<void> {
+      for (const exchange of exchanges) exchange.abort();
+      const cut = setTimeout(() => fastify.server.closeAllConnections(), GRACE_MS);
+      // Closing transports, not sockets, is what makes clients reconnect.
+      io.engine.close();
+      await fastify.close();
+      clearTimeout(cut);
+    },
+  };
+}
+
+async function createFastify(services: Services, contextFor: CreateContext): Promise<FastifyInstance> {
+  const { log, settings } = services;
+  const fastify = Fastify({
+    trustProxy: settings.trustedProxies ?? false,
+    routerOptions: { ignoreTrailingSlash: true, maxParamLength: 1000 },
+    frameworkErrors: (error, _request, reply) => sendError(reply, error, log),
+  });
+  fastify.setErrorHandler((error, _request, reply) => sendError(reply, error, log));
+  fastify.addHook("onRequest", async (request, reply) => {
+    reply.headers(SECURITY_HEADERS);
+    const refusal = foreignRefusal(headersToCheck(request), settings);
+    if (refusal) throw refusal;
+  });
+  await serveWebApp(fastify);
+  await fastify.register((api) => registerApi(api, services, contextFor));
+  return fastify;
+}
+
+async function registerApi(api: FastifyInstance, services: Services, contextFor: CreateContext): Promise<void> {
+  const operations = listOperations(new Components());
+  const plainRoutes: RouteOptions[] = [];
+  const processMetrics = measureProcess(api);
+  await guardApi(api, services);
+  await api.register(async (scope) => registerTrpcRoute(scope, contextFor, services.log));
+  await api.register(async (scope) => registerRestRoutes(scope, operations, contextFor));
+  await api.register(async (scope) => {
+    scope.addHook("onRoute", (route) => void (route.method !== "HEAD" && plainRoutes.push(route)));
+    guardPlainRoutes(scope, services);
+    readJsonBodies(scope);
+    registerDocumentRoutes(scope, plainRoutes);
+    registerMcpRoute(scope, contextFor);
+    registerMonitoringRoutes(scope, services, processMetrics);
+    for (const feature of services.features) await feature.routes?.(scope, services);
+  });
+}
+
+async function listen(fastify: FastifyInstance, { host, port }: Settings): Promise<number> {
+  try {
+    await fastify.listen({ host, port });
+    return z.object({ port: z.number() }).parse(fastify.server.address()).port;
+  } catch (error) {
+    await fastify.close();
+    const code = isRecord(error) ? error.code : undefined;
+    if (code === "EADDRINUSE")
+      throw new StartupError(`Port ${port} is already in use. Stop what is using it, or set PORT to another.`);
+    if (code === "EACCES")
+      throw new StartupError(`This user may not listen on port ${port}. Set PORT to 1024 or above.`);
+    throw new StartupError(`Cannot listen on ${host}:${port}. Check HOST and PORT. ${error}`);
+  }
+}

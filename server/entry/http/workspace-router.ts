@@ -1,0 +1,60 @@
+import { z } from "zod";
+import type { SkillDescription } from "../../../shared/app/capabilities.ts";
+import { scriptStageSchema } from "../../../shared/app/kinds/script.ts";
+import { writeFault } from "../../features/operations/health.ts";
+import { memberProcedure, publicProcedure, router } from "../../platform/rpc/procedure.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+
+const languagesSchema = z.array(scriptStageSchema.shape.script_lang.unwrap());
+
+const skillSchema = z.object({
+  id: z.string(),
+  description: z.string(),
+  tools: z.array(z.object({ name: z.string(), description: z.string() })),
+});
+
+const capabilitiesSchema = z.object({
+  script_langs: languagesSchema,
+  skills: z.array(skillSchema.and(z.custom<SkillDescription>())),
+});
+
+const sandboxSchema = z.object({
+  backend: z.enum(["bubblewrap", "unshare", "quickjs", "none"]),
+  notes: z.array(z.string()),
+  languages: languagesSchema,
+});
+
+export const workspaceRouter = router({
+  health: publicProcedure
+    .meta({
+      rest: {
+        method: "GET",
+        path: "/api/health",
+        summary: "Check that the server is up and its database takes writes",
+      },
+    })
+    .output(z.object({ status: z.string() }))
+    .query(async ({ ctx }) => {
+      const fault = await writeFault(ctx);
+      if (fault) throw new Refusal("unavailable", fault);
+      return { status: "ok" };
+    }),
+
+  capabilities: memberProcedure
+    .meta({
+      rest: {
+        method: "GET",
+        path: "/api/capabilities",
+        summary: "List the script languages and tools that a stage may use",
+      },
+    })
+    .output(capabilitiesSchema)
+    .query(({ ctx }) => ctx.capabilities),
+
+  status: memberProcedure
+    .meta({ rest: { method: "GET", path: "/api/status", summary: "See how scripts are isolated" } })
+    .output(z.object({ sandbox: sandboxSchema }))
+    .query(({ ctx }) => ({
+      sandbox: { ...ctx.sandboxStatus, languages: ctx.capabilities.script_langs },
+    })),
+});

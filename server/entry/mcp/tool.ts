@@ -1,0 +1,68 @@
+import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
+import { stringifyJson } from "../../../shared/json.ts";
+import { formatPath } from "../../../shared/result.ts";
+import { appsRouter } from "../../features/apps/apps-router.ts";
+import { runsRouter } from "../../features/runs/runs-router.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import type { Context } from "../../platform/rpc/context.ts";
+import { router } from "../../platform/rpc/procedure.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { tokenRefusal } from "../../platform/rpc/token-refusal.ts";
+
+/** Under the names that they have in the whole router, by which a token's rules know them. */
+export const procedures = router({ apps: appsRouter, runs: runsRouter });
+
+export interface ToolCall {
+  ctx: Context & { actor: Actor };
+  api: ReturnType<typeof procedures.createCaller>;
+  /** How long to wait for a run. */
+  waitSeconds: number;
+  /** Absent unless the client asked for progress. */
+  report?: (progress: { progress: number; total: number; message: string }) => Promise<void>;
+}
+
+export interface McpTool {
+  listing: Tool;
+  /** It is offered to a token that reaches this operation. */
+  operation: string;
+  run(call: ToolCall, args: unknown): Promise<CallToolResult>;
+}
+
+interface ToolDefinition<T> extends Pick<McpTool, "operation"> {
+  name: string;
+  description: string;
+  readOnly: boolean;
+  input: z.ZodType<T>;
+  run(call: ToolCall, input: T): Promise<CallToolResult>;
+}
+
+export function defineTool<T>({ name, description, readOnly, input, operation, run }: ToolDefinition<T>): McpTool {
+  const { properties = {}, required } = z.toJSONSchema(input, { io: "input" });
+  const described = Object.entries(properties).map(([key, schema]) => [key, typeof schema === "object" ? schema : {}]);
+  return {
+    operation,
+    listing: {
+      name,
+      description,
+      inputSchema: { type: "object", properties: Object.fromEntries(described), required },
+      annotations: { readOnlyHint: readOnly, openWorldHint: false },
+    },
+    run(call, args): Promise<CallToolResult> {
+      const parsed = input.safeParse(args);
+      if (parsed.success) return run(call, parsed.data);
+      const issues = parsed.error.issues.map(({ path, message }) => ({ path: formatPath(path), message }));
+      throw new Refusal("invalid", "The arguments are not valid.", issues);
+    },
+  };
+}
+
+/** For what a tool does in place of a plain route. A procedure asks for itself. */
+export async function requireReach({ ctx }: ToolCall, operation: string, input?: object): Promise<void> {
+  const refusal = await tokenRefusal(ctx.db, ctx.actor, operation, input);
+  if (refusal) throw refusal;
+}
+
+export function jsonResult(value: unknown): CallToolResult {
+  return { content: [{ type: "text", text: stringifyJson(value) }] };
+}

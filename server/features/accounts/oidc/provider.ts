@@ -1,0 +1,88 @@
+import { z } from "zod";
+import { isLoopback } from "../../../platform/config/address.ts";
+import { LOST } from "../../../platform/config/secrets.ts";
+import type { Db } from "../../../platform/db/database.ts";
+import type { Actor } from "../../../platform/rpc/actor.ts";
+import type { Services } from "../../../platform/rpc/context.ts";
+import { Refusal } from "../../../platform/rpc/refusal.ts";
+import { audited } from "../../audit/record-audit.ts";
+import { discover, type OidcClient, reasonOf } from "./protocol.ts";
+
+type ProviderServices = Pick<Services, "db" | "secrets">;
+
+export interface OidcProvider extends OidcClient {
+  name: string;
+  domains: string[];
+}
+
+const ISSUER = "Enter the provider’s address, starting with https://.";
+
+const issuerSchema = z
+  .string()
+  .trim()
+  .max(2000)
+  .pipe(z.url({ protocol: /^https?$/, error: ISSUER }))
+  .transform((text) => new URL(text.replace(/\/\.well-known\/openid-configuration$/, "")))
+  .refine((url) => url.protocol === "https:" || isLoopback(url.hostname), ISSUER)
+  .refine((url) => url.href === url.origin + url.pathname, "Leave passwords and ?parameters out of the address.")
+  .transform((url) => url.href);
+
+const domainSchema = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .transform((text) => text.replace(/^@/, ""))
+  .pipe(z.string().regex(z.regexes.domain, "Enter whole domains, like example.com."));
+
+export const providerSchema = z.strictObject({
+  name: z
+    .string()
+    .trim()
+    .min(1, "Enter the name that people know the provider by.")
+    .max(60, "Use at most 60 characters."),
+  issuer: issuerSchema,
+  client_id: z.string().trim().min(1, "Enter the client id.").max(1000),
+  /** Left out, the saved secret stays, for as long as the issuer does. */
+  client_secret: z.string().trim().max(8000).optional(),
+  domains: z.array(domainSchema).max(100).default([]),
+});
+
+export async function loadProvider({ db, secrets }: ProviderServices): Promise<OidcProvider | undefined> {
+  const row = await db.selectFrom("oidc_provider").selectAll().executeTakeFirst();
+  if (!row || row.sealed_secret === LOST) return undefined;
+  const { name, issuer, client_id, domains } = row;
+  return { name, issuer, client_id, domains, client_secret: secrets.decrypt(row.sealed_secret) };
+}
+
+export async function saveProvider(
+  services: ProviderServices,
+  actor: Actor,
+  { client_secret: typed, ...shown }: z.output<typeof providerSchema>,
+): Promise<void> {
+  const saved = await loadProvider(services);
+  // A saved secret is only ever sent to the issuer that it was entered for.
+  const client_secret = typed || (saved?.issuer === shown.issuer ? saved.client_secret : undefined);
+  if (!client_secret) throw invalid("client_secret", "Enter the client secret.");
+  await discover({ ...shown, client_secret }).catch((error: unknown) => {
+    throw invalid(
+      "issuer",
+      `No OpenID Connect provider answers as this issuer: ${reasonOf(error)}. Check the address.`,
+    );
+  });
+  const row = { ...shown, sealed_secret: services.secrets.encrypt(client_secret) };
+  await audited(services.db, { actor, action: "settings.oidc_saved", detail: shown }, (trx) =>
+    trx
+      .insertInto("oidc_provider")
+      .values(row)
+      .onConflict((conflict) => conflict.column("only_row").doUpdateSet(row))
+      .execute(),
+  );
+}
+
+export async function removeProvider(db: Db, actor: Actor): Promise<void> {
+  await audited(db, { actor, action: "settings.oidc_removed" }, (trx) => trx.deleteFrom("oidc_provider").execute());
+}
+
+function invalid(path: string, message: string): Refusal {
+  return new Refusal("invalid", message, [{ path, message }]);
+}

@@ -1,0 +1,122 @@
+import { randomBytes } from "node:crypto";
+import { isAPIError } from "better-auth/api";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { notSignedIn } from "../../platform/rpc/procedure.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import type { Sessions } from "../../platform/rpc/sessions.ts";
+import { recordAudit } from "../audit/record-audit.ts";
+import { type AuthServices, createBetterAuth } from "./better-auth.ts";
+import { createGuessLimit, type Guesser } from "./guess-limit.ts";
+import { deviceCookie, isKnownDevice } from "./known-devices.ts";
+import { findUser } from "./users.ts";
+
+const LINK_LIFETIME_MS = 7 * 24 * 60 * 60 * 1000;
+
+export function createSessions(services: AuthServices): Sessions {
+  const { db, secrets } = services;
+  const auth = createBetterAuth(services);
+  const limitGuesses = createGuessLimit();
+
+  /** better-auth writes outside our transactions, so a session's cookie is withheld until its entry is stored. */
+  async function recordSignIn(id: string, method: string, headers: Headers): Promise<string[]> {
+    await recordAudit(db, { actor: { id }, action: "sign_in.succeeded", detail: { method } });
+    const user = await findUser(db, { id });
+    return [...headers.getSetCookie(), ...(user ? [deviceCookie(services, user.email)] : [])];
+  }
+
+  function guesserOf(email: string, { address, headers }: Parameters<Sessions["signIn"]>[2]): Guesser {
+    if (isKnownDevice(secrets, headers.get("cookie"), email)) return "known device";
+    return { address, forwardedFor: headers.get("x-forwarded-for") };
+  }
+
+  async function startSession(email: string, password: string): Promise<string[]> {
+    const reply = await auth.api
+      .signInEmail({ body: { email, password }, returnHeaders: true })
+      .catch(refuseAs(new Refusal("unauthorized", "That email and password do not match an account.")));
+    return recordSignIn(reply.response.user.id, "password", reply.headers);
+  }
+
+  async function userOfLink(token: string): Promise<Actor> {
+    const link = await (await auth.$context).internalAdapter.findVerificationValue(resetIdentifier(token));
+    const user = link && link.expiresAt > new Date() && (await findUser(db, { id: link.value }));
+    if (!user) throw spentLink();
+    return user;
+  }
+
+  return {
+    async read(headers): ReturnType<Sessions["read"]> {
+      const reply = await auth.api.getSession({ headers, returnHeaders: true });
+      const actor = reply.response && (await findUser(db, { id: reply.response.user.id }));
+      const cookies = reply.headers.getSetCookie();
+      // A session that is in use can outlast the cookie that came with it.
+      if (actor && !isKnownDevice(secrets, headers.get("cookie"), actor.email)) {
+        cookies.push(deviceCookie(services, actor.email));
+      }
+      return { actor: actor ?? null, cookies };
+    },
+
+    signIn: (email, password, from) =>
+      limitGuesses(email, guesserOf(email, from), () =>
+        startSession(email, password).catch(async (error: unknown) => {
+          const user = error instanceof Refusal && (await findUser(db, { email }));
+          if (user) await recordAudit(db, { actor: user, action: "sign_in.failed" });
+          throw error;
+        }),
+      ),
+
+    async start(userId, method): Promise<string[]> {
+      const reply = await auth.api.signInVouched({ body: { userId }, returnHeaders: true });
+      return recordSignIn(userId, method, reply.headers);
+    },
+
+    signOut: async (headers) => (await auth.api.signOut({ headers, returnHeaders: true })).headers.getSetCookie(),
+
+    async changePassword(headers, currentPassword, newPassword): Promise<string[]> {
+      const session = await auth.api.getSession({ headers });
+      if (!session) throw notSignedIn();
+      const body = { currentPassword, newPassword, revokeOtherSessions: true };
+      const message = "That is not your current password.";
+      const reply = await limitGuesses(session.user.email, "known device", () =>
+        auth.api.changePassword({ headers, body, returnHeaders: true }),
+      ).catch(refuseAs(new Refusal("invalid", message, [{ path: "current", message }])));
+      await recordAudit(db, { actor: session.user, action: "sign_in.password_changed" });
+      return reply.headers.getSetCookie();
+    },
+
+    async passwordLink(userId, origin, token_id): Promise<string> {
+      const token = randomBytes(24).toString("base64url");
+      await db.deleteFrom("verifications").where("value", "=", userId).execute();
+      await (await auth.$context).internalAdapter.createVerificationValue({
+        identifier: resetIdentifier(token),
+        value: userId,
+        expiresAt: new Date(Date.now() + LINK_LIFETIME_MS),
+      });
+      if (token_id) await db.updateTable("verifications").set({ token_id }).where("value", "=", userId).execute();
+      return `${origin}/set-password?token=${token}`;
+    },
+
+    readPasswordLink: async (token) => ({ email: (await userOfLink(token)).email }),
+
+    async setPassword(token, newPassword): Promise<string[]> {
+      const user = await userOfLink(token);
+      await auth.api.resetPassword({ body: { token, newPassword } }).catch(refuseAs(spentLink()));
+      await recordAudit(db, { actor: user, action: "sign_in.password_changed" });
+      return startSession(user.email, newPassword);
+    },
+  };
+}
+
+function spentLink(): Refusal {
+  return new Refusal("not_found", "This link was already used, or has expired. Ask an admin for a new one.");
+}
+
+/** The name under which better-auth's `resetPassword` looks a token up. */
+function resetIdentifier(token: string): string {
+  return `reset-password:${token}`;
+}
+
+function refuseAs(refusal: Refusal): (error: unknown) => never {
+  return (error) => {
+    throw isAPIError(error) && error.statusCode < 500 ? refusal : error;
+  };
+}

@@ -1,0 +1,65 @@
+import type { Selectable, SelectQueryBuilder } from "kysely";
+import type { Database, Db } from "../../platform/db/database.ts";
+import { storableText } from "../../platform/db/storable.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+
+/** Rung with an App's id when who may edit it has changed. */
+export const RIGHTS_CHANNEL = "app_rights";
+
+type Right = "read" | "run" | "edit" | "own";
+
+/** An App's row, as one person finds it. */
+export type AppRow = Selectable<Database["apps"]> & { owner_name: string; is_editor: boolean };
+
+/** The Apps that someone can see: their own, and, unless archived, the team's and those that they edit. */
+export function visibleApps(db: Db, actor: Actor): SelectQueryBuilder<Database, "apps" | "users", AppRow> {
+  const edited = db.selectFrom("app_editors").select("app_id").where("user_id", "=", actor.id);
+  return db
+    .selectFrom("apps")
+    .innerJoin("users", "users.id", "apps.owner_id")
+    .selectAll("apps")
+    .select((eb) => ["users.name as owner_name", eb("apps.id", "in", edited).$castTo<boolean>().as("is_editor")])
+    .where((eb) => {
+      const isShared = eb("visibility", "=", "team").or("published_at", "is not", null).or("apps.id", "in", edited);
+      return eb.or([eb("owner_id", "=", actor.id), eb.and([isShared, eb("archived_at", "is", null)])]);
+    });
+}
+
+/** The Apps for which `rightsOver` gives `edit`, as a subquery. */
+export function editableAppIds(db: Db, actor: Actor): SelectQueryBuilder<Database, "apps", { id: string }> {
+  const edited = db.selectFrom("app_editors").select("app_id").where("user_id", "=", actor.id);
+  return db
+    .selectFrom("apps")
+    .select("id")
+    .where("archived_at", "is", null)
+    .where((eb) => eb("owner_id", "=", actor.id).or("id", "in", edited));
+}
+
+export function findApp(db: Db, actor: Actor, appId: string): Promise<AppRow | undefined> {
+  return visibleApps(db, actor).where("apps.id", "=", storableText(appId)).executeTakeFirst();
+}
+
+/** What someone who can see an App may do with it. An admin has no rights over other people's Apps. */
+export function rightsOver(app: AppRow, actor: Actor): Record<Exclude<Right, "read">, boolean> {
+  const own = app.owner_id === actor.id;
+  const isLive = app.archived_at === null;
+  const hasRole = app.run_role === "everyone" || app.run_role === `${actor.role}s`;
+  return { run: isLive && (own || hasRole), edit: isLive && (own || app.is_editor), own };
+}
+
+/** The one place that decides who may do what with an App. One that the actor cannot see does not exist. */
+export async function requireApp(db: Db, actor: Actor, appId: string, right: Right): Promise<AppRow> {
+  const app = await findApp(db, actor, appId);
+  if (!app) throw new Refusal("not_found", "There is no such App, or it is not shared with you.");
+  if (app.archived_at && right !== "own") {
+    throw new Refusal("not_found", `${app.name} is archived. Restore it from Archived in the library.`);
+  }
+  if (right === "read" || rightsOver(app, actor)[right]) return app;
+  const reasons = {
+    run: `Only ${app.run_role} may run ${app.name}. Ask ${app.owner_name} to change that.`,
+    edit: `You may not edit ${app.name}. Fork it, or ask ${app.owner_name} to make you an editor.`,
+    own: `Only ${app.owner_name}, who owns ${app.name}, can do this.`,
+  };
+  throw new Refusal("forbidden", reasons[right]);
+}

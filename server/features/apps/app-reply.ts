@@ -1,0 +1,76 @@
+import { z } from "zod";
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import type { Problem } from "../../../shared/app/problem.ts";
+import type { APP_FACTS } from "../../../shared/app/tolerated-keys.ts";
+import { isError, isLatent, validate } from "../../../shared/app/validate.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { issueSchema } from "../../platform/rpc/issue-schema.ts";
+import { type AppRow, requireApp, rightsOver } from "./access.ts";
+import type { Caller } from "./caller.ts";
+import { namedSchema, storedDefinitionSchema } from "./reply-schemas.ts";
+import { loadDefinition } from "./versions/load-definition.ts";
+
+export const appFactsSchema = z.object({
+  id: z.string(),
+  version: z.int(),
+  owner: namedSchema,
+  visibility: z.enum(["private", "team", "public"]),
+  run_role: z.enum(["everyone", "admins", "members"]),
+  can: z.object({ run: z.boolean(), edit: z.boolean(), own: z.boolean() }).describe("What you may do with it"),
+  template_id: z.string().nullable(),
+  forked_from: z
+    .object({ id: z.string(), version: z.int().describe("The last one that this fork has taken in") })
+    .nullable(),
+  published: z.boolean().describe("Whether it is a template in the team's gallery"),
+  created_at: z.string(),
+  updated_at: z.string(),
+  archived_at: z.string().nullable(),
+});
+export type AppFacts = z.output<typeof appFactsSchema>;
+
+const detailsSchema = appFactsSchema.extend({
+  editors: z.array(z.string()).describe("Emails"),
+  warnings: z.array(issueSchema.extend({ code: z.string() }).and(z.custom<Problem>())),
+});
+type Details = z.output<typeof detailsSchema>;
+
+export const appReplySchema = detailsSchema.and(storedDefinitionSchema).meta({ id: "App" });
+
+/** Holds only facts that `readDefinition` takes back, so that read, edit, write works. */
+export type AppReply = AppDefinition & Pick<Details, (typeof APP_FACTS)[number]>;
+
+export function factsOf(app: AppRow, actor: Actor): AppFacts {
+  const { id, visibility, run_role, template_id, upstream_id, upstream_version } = app;
+  return {
+    id,
+    version: app.current_version,
+    owner: { id: app.owner_id, name: app.owner_name },
+    visibility,
+    run_role,
+    can: rightsOver(app, actor),
+    template_id,
+    forked_from: upstream_id && upstream_version ? { id: upstream_id, version: upstream_version } : null,
+    published: app.published_at !== null,
+    created_at: app.created_at.toISOString(),
+    updated_at: app.updated_at.toISOString(),
+    archived_at: app.archived_at?.toISOString() ?? null,
+  };
+}
+
+export async function getApp({ db, actor, capabilities }: Caller, appId: string): Promise<AppReply> {
+  const app = await requireApp(db, actor, appId, "read");
+  const definition = await loadDefinition(db, app.id, app.current_version);
+  const editors = await db
+    .selectFrom("app_editors")
+    .innerJoin("users", "users.id", "user_id")
+    .select("email")
+    .where("app_id", "=", app.id)
+    .orderBy("email")
+    .execute();
+  return {
+    ...factsOf(app, actor),
+    ...definition,
+    editors: editors.map(({ email }) => email),
+    warnings: validate(definition, capabilities).filter((problem) => !isError(problem) || isLatent(problem)),
+  };
+}

@@ -1,0 +1,50 @@
+import { type SelectQueryBuilder, sql } from "kysely";
+import { z } from "zod";
+import type { Database, Db } from "../../platform/db/database.ts";
+import { publish } from "../../platform/pubsub/pubsub.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { audited } from "../audit/record-audit.ts";
+import { RIGHTS_CHANNEL, requireApp } from "./access.ts";
+
+const DAYS_KEPT = 30;
+
+export const archivedSchema = z.object({
+  id: z.string(),
+  archived_at: z.string(),
+  unfinished_runs: z.int().describe("These go on. Any that is unfinished when the App is deleted is cancelled"),
+});
+
+/** It can be undone, so it cancels nothing. Archiving twice does not restart the clock. */
+export async function archiveApp(db: Db, actor: Actor, appId: string): Promise<z.output<typeof archivedSchema>> {
+  const app = await requireApp(db, actor, appId, "own");
+  const archivedAt = app.archived_at ?? new Date();
+  if (!app.archived_at) await setArchived(db, actor, app.id, archivedAt);
+  const { unfinished_runs } = await db
+    .selectFrom("runs")
+    .select(sql<number>`count(*)::int`.as("unfinished_runs"))
+    .where("app_id", "=", app.id)
+    .where("status", "in", ["pending", "running"])
+    .where((eb) => eb("is_test", "=", false).or("runner_id", "=", actor.id))
+    .executeTakeFirstOrThrow();
+  return { id: app.id, archived_at: archivedAt.toISOString(), unfinished_runs };
+}
+
+export async function restoreApp(db: Db, actor: Actor, appId: string): Promise<void> {
+  const app = await requireApp(db, actor, appId, "own");
+  if (app.archived_at) await setArchived(db, actor, app.id, null);
+}
+
+export async function setArchived(db: Db, actor: Actor, app_id: string, archived_at: Date | null): Promise<void> {
+  await audited(db, { actor, action: archived_at ? "app.archived" : "app.restored", app_id }, (trx) =>
+    trx.updateTable("apps").set({ archived_at }).where("id", "=", app_id).execute(),
+  );
+  await publish(db, RIGHTS_CHANNEL, app_id);
+}
+
+/** The Apps whose time in the archive is up. */
+export function expiredApps(db: Db): SelectQueryBuilder<Database, "apps", { id: string }> {
+  return db
+    .selectFrom("apps")
+    .select("id")
+    .where("archived_at", "<", sql<Date>`now() - make_interval(days => ${DAYS_KEPT})`);
+}

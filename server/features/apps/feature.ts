@@ -1,0 +1,13 @@
+import { DRAFTS_NAMESPACE } from "../../../shared/change/draft-protocol.ts";
+import type { Feature } from "../../platform/rpc/feature.ts";
+import { appsRouter } from "./apps-router.ts";
+import { registerExportRoutes } from "./export-routes.ts";
+import { serveDraftSockets } from "./versions/draft-sockets.ts";
+import { draftsRouter } from "./versions/drafts-router.ts";
+import { versionsRouter } from "./versions/versions-router.ts";
+
+export const appsFeature = {
+  routers: { apps: appsRouter, versions: versionsRouter, drafts: draftsRouter },
+  routes: registerExportRoutes,
+  sockets: (io, services) => serveDraftSockets(io.of(DRAFTS_NAMESPACE), services),
+} satisfies Feature;

@@ -1,0 +1,83 @@
+import { z } from "zod";
+import type { AppDefinition } from "../../../../shared/app/definition.ts";
+import { type Change, diffDefinitions } from "../../../../shared/change/diff.ts";
+import { type Page, toPage } from "../../../platform/rpc/page.ts";
+import { Refusal } from "../../../platform/rpc/refusal.ts";
+import { requireApp } from "../access.ts";
+import type { AppReply } from "../app-reply.ts";
+import type { Caller } from "../caller.ts";
+import { editApp } from "../edit-app.ts";
+import { namedSchema } from "../reply-schemas.ts";
+import type { VersionSource } from "../tables.ts";
+import { loadDefinition } from "./load-definition.ts";
+import { saveVersion } from "./save-version.ts";
+
+export const versionSummarySchema = z.object({
+  version: z.int(),
+  author: namedSchema,
+  source: z.custom<VersionSource>().meta({ type: "string", description: "What saved it, like `editor` or `api`" }),
+  summary: z.string(),
+  created_at: z.string(),
+});
+type VersionSummary = z.output<typeof versionSummarySchema>;
+
+/** The newest first. */
+export async function listVersions(
+  { db, actor }: Caller,
+  { id, limit, cursor }: { id: string; limit: number; cursor?: string | null },
+): Promise<Page<VersionSummary>> {
+  const app = await requireApp(db, actor, id, "read");
+  if (cursor && !/^\d{1,9}$/.test(cursor))
+    throw new Refusal("bad_request", "This cursor is not one that a list of versions gave out.");
+  const rows = await db
+    .selectFrom("app_versions")
+    .innerJoin("users", "users.id", "author_id")
+    .select(["version", "source", "summary", "app_versions.created_at", "author_id", "users.name"])
+    .where("app_id", "=", app.id)
+    .where("version", "<", cursor ? Number(cursor) : app.current_version + 1)
+    .orderBy("version", "desc")
+    .limit(limit + 1)
+    .execute();
+  const versions = rows.map(({ author_id, name, created_at, ...version }) => ({
+    ...version,
+    author: { id: author_id, name },
+    created_at: created_at.toISOString(),
+  }));
+  return toPage(versions, limit, (last) => String(last.version));
+}
+
+export async function getVersion(
+  { db, actor }: Caller,
+  appId: string,
+  version: number,
+): Promise<AppDefinition & { id: string; version: number }> {
+  const { id } = await requireApp(db, actor, appId, "read");
+  return { id, version, ...(await loadDefinition(db, id, version)) };
+}
+
+/** By default, what the current version changed. */
+export async function diffVersions(
+  { db, actor }: Caller,
+  range: { id: string; from?: number; to?: number },
+): Promise<{ from: number; to: number; changes: Change[] }> {
+  const app = await requireApp(db, actor, range.id, "read");
+  const { to = app.current_version, from = Math.max(1, to - 1) } = range;
+  const changes = diffDefinitions(await loadDefinition(db, app.id, from), await loadDefinition(db, app.id, to));
+  return { from, to, changes };
+}
+
+/** History only grows: the old definition becomes the next version. */
+export function rollBack(caller: Caller, appId: string, version: number): Promise<AppReply> {
+  return editApp(caller, appId, async ({ db, actor, capabilities }, { id }) => {
+    const definition = await loadDefinition(db, id, version);
+    await saveVersion(db, {
+      appId: id,
+      actor,
+      definition,
+      source: "rollback",
+      restored_from: version,
+      summary: `Restored v${version}`,
+      capabilities,
+    });
+  });
+}

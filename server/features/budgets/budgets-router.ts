@@ -1,0 +1,100 @@
+import { sql } from "kysely";
+import { z } from "zod";
+import type { Db } from "../../platform/db/database.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { adminProcedure, router } from "../../platform/rpc/procedure.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { visibleApps } from "../apps/access.ts";
+import { audited } from "../audit/record-audit.ts";
+import { currentMonth } from "./spending.ts";
+
+const settingSchema = z.strictObject({
+  scope: z.enum(["run", "app", "person"]).describe("Each run of an App, an App's month, or a person's month"),
+  subject_id: z
+    .string()
+    .nullable()
+    .default(null)
+    .describe("The App or the person; null for all that have none of their own"),
+  limit_usd: z.number().min(0).nullable().describe("Null removes the budget"),
+});
+
+const budgetSchema = z.object({
+  scope: settingSchema.shape.scope,
+  subject_id: z.string().nullable(),
+  subject_name: z.string().nullable(),
+  limit_usd: z.number(),
+  spent_usd: z.number().nullable().describe("This month, for one App's or one person's budget"),
+  spenders: z
+    .array(z.object({ id: z.string(), name: z.string(), spent_usd: z.number() }))
+    .describe("For a monthly budget of every App or every person: those under it that have spent, the most first"),
+});
+type Budget = z.output<typeof budgetSchema>;
+
+export const budgetsRouter = router({
+  list: adminProcedure
+    .meta({ rest: { method: "GET", path: "/api/budgets", summary: "List the budgets" } })
+    .output(z.array(budgetSchema))
+    .query(({ ctx }) => listBudgets(ctx.db, ctx.actor)),
+
+  set: adminProcedure
+    .meta({ rest: { method: "PUT", path: "/api/budgets", summary: "Set or remove a budget" } })
+    .input(settingSchema)
+    .output(z.array(budgetSchema))
+    .mutation(async ({ ctx: { db, actor }, input }) => {
+      await audited(db, { actor, action: "settings.budget_set", detail: input }, (trx) => setBudget(trx, input));
+      return listBudgets(db, actor);
+    }),
+});
+
+async function listBudgets(db: Db, reader: Actor): Promise<Budget[]> {
+  const { rows } = await sql<Budget>`
+    select budgets.scope, nullif(budgets.subject_id, '') as subject_id,
+      case when apps.id is null then users.name else coalesce(seen.name, 'A private App') end as subject_name,
+      limit_usd,
+      case when budgets.scope <> 'run' and budgets.subject_id <> '' then coalesce(cost_usd, 0)::float8 end as spent_usd,
+      (
+        select coalesce(json_agg(spender order by spent_usd desc, name), '[]') from (
+          select spent.subject_id as id, coalesce(person.name, shown.name, 'A private App') as name,
+            spent.cost_usd::float8 as spent_usd
+          from spending as spent
+          left join users as person on person.id = spent.subject_id
+          left join apps as app on app.id = spent.subject_id
+          left join (${visibleApps(db, reader)}) as shown on shown.id = app.id
+          where budgets.subject_id = '' and (spent.scope, spent.month) = (budgets.scope, ${currentMonth()})
+            and spent.subject_id in (person.id, app.id) and spent.cost_usd > 0
+            and not exists (select from budgets as own where (own.scope, own.subject_id) = (spent.scope, spent.subject_id))
+        ) as spender
+      ) as spenders
+    from budgets
+    left join apps on apps.id = budgets.subject_id
+    left join (${visibleApps(db, reader)}) as seen on seen.id = apps.id
+    left join users on users.id = budgets.subject_id
+    left join spending
+      on (spending.scope, spending.subject_id, spending.month) = (budgets.scope, budgets.subject_id, ${currentMonth()})
+    where budgets.subject_id in ('', apps.id, users.id)
+    order by budgets.scope, subject_name nulls first
+  `.execute(db);
+  return rows;
+}
+
+async function setBudget(db: Db, { scope, subject_id, limit_usd }: z.output<typeof settingSchema>): Promise<void> {
+  const key = { scope, subject_id: subject_id ?? "" };
+  if (limit_usd === null)
+    return void (await db
+      .deleteFrom("budgets")
+      .where((eb) => eb.and(key))
+      .execute());
+  if (subject_id !== null) {
+    const subject = await db
+      .selectFrom(scope === "person" ? "users" : "apps")
+      .select("id")
+      .where("id", "=", subject_id)
+      .executeTakeFirst();
+    if (!subject) throw new Refusal("not_found", `There is no ${scope === "person" ? "person" : "App"} with that id.`);
+  }
+  await db
+    .insertInto("budgets")
+    .values({ ...key, limit_usd })
+    .onConflict((conflict) => conflict.columns(["scope", "subject_id"]).doUpdateSet({ limit_usd }))
+    .execute();
+}

@@ -1,0 +1,138 @@
+import { sql } from "kysely";
+import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { visitorDollars } from "../../../shared/limits.ts";
+import { mostCost, mostCostOfOutputToken, type Quote } from "../../../shared/models/quote.ts";
+import { StageFailure } from "../../../shared/run/run-error.ts";
+import type { RunRow } from "../../kernel/tables.ts";
+import type { Db } from "../../platform/db/database.ts";
+import { readMeter } from "../links/link-meters.ts";
+import { type Account, accountsOf, personAccount, visitOf } from "./spending.ts";
+import type { BudgetScope } from "./tables.ts";
+
+/** One budget as it stands. */
+export interface Allowance {
+  /** The same for every call that spends from it, in any process. */
+  account: string;
+  /** Completes "… has spent". */
+  holder: string;
+  remedy: string;
+  limit: number;
+  spent: number;
+}
+
+/** Sums of prices are not exact in floating point. */
+export const ROUNDING_USD = 1e-9;
+
+const HOLDERS: Record<BudgetScope, string> = {
+  run: "This run",
+  app: "This month, this App",
+  person: "This month, your account",
+};
+
+/** The budgets of the workspace, and of a public link, that apply to this run. */
+export async function runAllowances(db: Db, run: RunRow): Promise<Allowance[]> {
+  return [...(await workspaceAllowances(db, accountsOf(run))), ...(await linkAllowances(db, run))];
+}
+
+export function personAllowances(db: Db, userId: string): Promise<Allowance[]> {
+  return workspaceAllowances(db, [personAccount(userId)]);
+}
+
+async function workspaceAllowances(db: Db, accounts: Account[]): Promise<Allowance[]> {
+  const { rows } = await sql<{ scope: BudgetScope; subject_id: string; limit_usd: number; spent: number }>`
+    select account.scope, account.subject_id, budget.limit_usd, coalesce(spending.cost_usd, 0)::float8 as spent
+    from json_to_recordset(${JSON.stringify(accounts)}) as account (scope text, subject_id text, month text, budgeted text)
+    left join spending using (scope, subject_id, month)
+    cross join lateral (
+      select limit_usd from budgets
+      where budgets.scope = account.scope and budgets.subject_id in (account.budgeted, '')
+      order by budgets.subject_id desc limit 1
+    ) as budget
+  `.execute(db);
+  return rows.map(({ scope, subject_id, limit_usd, spent }) => ({
+    account: `${scope} ${subject_id}`,
+    holder: HOLDERS[scope],
+    remedy: "An admin can raise it in Settings → Budgets.",
+    limit: limit_usd,
+    spent,
+  }));
+}
+
+async function linkAllowances(db: Db, run: RunRow): Promise<Allowance[]> {
+  const visit = await visitOf(db, run);
+  if (!visit) return [];
+  const { app, visitor } = visit;
+  const link = await db.selectFrom("public_links").selectAll().where("app_id", "=", app).executeTakeFirst();
+  if (!link) return [];
+  const remedy = "The App’s owner can raise it in the App’s Settings.";
+  return [
+    {
+      account: `link ${app}`,
+      holder: "Today, this App’s public link",
+      remedy,
+      limit: link.cost_per_day_usd,
+      spent: await readMeter(db, app, "dollars_a_day"),
+    },
+    {
+      account: `visitor ${app} ${visitor}`,
+      holder: "Today, this visitor of the public link",
+      remedy,
+      limit: visitorDollars(link),
+      spent: await readMeter(db, app, "dollars_a_day", visitor),
+    },
+  ];
+}
+
+/** An agent stage's own limit, over all its items and attempts. */
+export async function stageAllowances(db: Db, run_id: string, stage: Stage): Promise<Allowance[]> {
+  if (stage.stage_type !== "agent" || stage.max_cost_usd === undefined) return [];
+  const { usage } = await db
+    .selectFrom("run_stages")
+    .select("usage")
+    .where((eb) => eb.and({ run_id, stage_id: stage.id }))
+    .executeTakeFirstOrThrow();
+  const remedy = "Raise it under the stage's Limits.";
+  const account = `stage ${run_id} ${stage.id}`;
+  return [{ account, holder: stageName(stage), remedy, limit: stage.max_cost_usd, spent: usage.cost_usd ?? 0 }];
+}
+
+/**
+ * The output that a call may have. What other calls hold plays no part, so they can delay it but never shorten it.
+ * Spending only grows, so a call that does not fit now never will.
+ */
+export function affordableOutput(allowances: Allowance[], quote: Quote): number {
+  const { output, unpriced } = quote;
+  if (unpriced) {
+    throw new StageFailure(
+      "budget_exceeded",
+      `A budget applies here, but ${unpriced.name} has no price, so its cost cannot be counted. ${unpriced.remedy}`,
+    );
+  }
+  const least = mostCost(quote, output.least);
+  const perToken = mostCostOfOutputToken(quote);
+  let tokens = output.most;
+  for (const allowance of allowances) {
+    const left = allowance.limit - allowance.spent;
+    if (left < ROUNDING_USD) throw exceeded(allowance, "");
+    if (left + ROUNDING_USD < least)
+      throw exceeded(allowance, `, and ${dollars(least)} must be set aside before its next call`);
+    if (perToken > 0) tokens = Math.min(tokens, Math.floor((left + ROUNDING_USD - mostCost(quote, 0)) / perToken));
+  }
+  return tokens;
+}
+
+/** Why a reply that used all its affordable output has failed. */
+export function describeCut(allowances: Allowance[]): string {
+  const tightest = allowances.reduce((a, b) => (b.limit - b.spent < a.limit - a.spent ? b : a));
+  const { holder, limit, remedy } = tightest;
+  return `${holder} had too little left of its budget of ${dollars(limit)} for the model to finish its reply. ${remedy}`;
+}
+
+function exceeded({ holder, spent, limit, remedy }: Allowance, more: string): StageFailure {
+  const state = `${holder} has spent ${dollars(spent)} of its budget of ${dollars(limit)}`;
+  return new StageFailure("budget_exceeded", `${state}${more}. ${remedy}`);
+}
+
+function dollars(amount: number): string {
+  return amount.toLocaleString("en-US", { style: "currency", currency: "USD", maximumFractionDigits: 6 });
+}

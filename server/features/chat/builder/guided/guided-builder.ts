@@ -1,0 +1,190 @@
+import { z } from "zod";
+import type { AppDefinition } from "../../../../../shared/app/definition.ts";
+import { isError, validate } from "../../../../../shared/app/validate.ts";
+import { diffDefinitions } from "../../../../../shared/change/diff.ts";
+import { describeChange } from "../../../../../shared/change/summarize.ts";
+import { stringifyJson } from "../../../../../shared/json.ts";
+import { ok, type Result, refused } from "../../../../../shared/result.ts";
+import { StageFailure } from "../../../../../shared/run/run-error.ts";
+import { runAgent } from "../../../../agent/loop.ts";
+import { markAsData } from "../../../../agent/mark-as-data.ts";
+import type { Model } from "../../../../agent/models/model.ts";
+import { traceCall } from "../../../../agent/trace-once.ts";
+import type { Turn } from "../../turn/turn.ts";
+import { APP_EDITS } from "../app-edits.ts";
+import { type OpenedApp, openApp } from "../builder-briefs.ts";
+import { DATA_RULE } from "../instructions.ts";
+import { Workbench } from "../workbench.ts";
+import { agentsOf, cannot, changesIn, type EditCall } from "./changes.ts";
+import { bullets, describeApp, describeForModel, describeRun } from "./descriptions.ts";
+import { designApp } from "./design-app.ts";
+import { PLANNERS } from "./plan-change.ts";
+import { askerFor } from "./question.ts";
+import { clausesMissingFrom, isOneClause } from "./request-wording.ts";
+
+/** With a question's examples and its answer, this fits a context of 2,048 tokens. */
+const LONGEST_REQUEST = 2000;
+
+const TOO_LONG = `With this model I can read ${LONGEST_REQUEST.toLocaleString("en")} characters at a time, so I did nothing. Ask for the main thing first, and for the rest in later messages.`;
+const WHAT_FOR = "What should the App do? Say in one message what you would fill in, and what you want back.";
+
+interface Guided {
+  turn: Turn;
+  model(): Promise<Model>;
+  request: string;
+  /** What the user wrote before, in a plain chat that has now turned to building. */
+  conversation: string[];
+}
+
+/** Answers a message to the builder by asking the model small questions. Code makes the App or the edits, and the reply. */
+export async function buildInSteps(guided: Guided): Promise<void> {
+  const { turn, request } = guided;
+  const { chat } = turn;
+  if (request.length > LONGEST_REQUEST) return close(turn, [TOO_LONG]);
+  try {
+    await (chat.app_id ? edit(guided, await openApp(turn, chat.app_id)) : build(guided));
+  } catch (error) {
+    // Or the line of progress would be kept as a reply.
+    if (error instanceof StageFailure) clearProgress(turn);
+    throw error;
+  }
+}
+
+function clearProgress({ journal }: Turn): void {
+  journal.trace({ kind: "delta", text: "", reasoning: "", restart: true });
+}
+
+async function build({ turn, model, request, conversation }: Guided): Promise<void> {
+  const ask = askerFor(turn.journal, model);
+  let design = await designApp(ask, request, turn.capabilities);
+  // A message that holds no task, as "Save this as an App" does not, points at the conversation.
+  if (!design.document && design.lacks.length === 0 && conversation.length > 0) {
+    design = await designApp(ask, conversation.join("\n").slice(0, LONGEST_REQUEST), turn.capabilities);
+  }
+  const { document, lacks } = design;
+  if (!document) return close(turn, lacks.length > 0 ? ["I made no App.", ...notDone(lacks)] : [WHAT_FOR]);
+  const bench = new Workbench(turn, { base: null, definition: null, is_edited: false });
+  const { text } = await bench.save("guided-save", ok(document));
+  const app = bench.definition;
+  if (!app) {
+    const advice = "Say it another way, ask for less at a time, or use a larger model.";
+    throw new StageFailure("agent_gave_up", `The model’s answers made no valid App. ${advice}\n${text}`);
+  }
+  const unused = validate(app, turn.capabilities).filter(({ code }) => code === "unused_field");
+  await close(turn, [
+    ...describeApp(app),
+    ...notDone([...lacks, ...unused.map(({ message }) => message)]),
+    "That is all that it does. Tell me what to add or change.",
+  ]);
+}
+
+async function edit(guided: Guided, opened: OpenedApp): Promise<void> {
+  const { turn, model, request } = guided;
+  const { journal, capabilities } = turn;
+  if (!opened.canEdit) return answer(guided, opened);
+  const ask = askerFor(journal, model);
+  const bench = new Workbench(turn, opened.bench);
+  const lacks: string[] = [];
+  const questions: string[] = [];
+  const outcomes: string[] = [];
+  let app = opened.definition;
+  let lastField: string | undefined;
+
+  for (const [index, { kind, text }] of (await changesIn(ask, request)).entries()) {
+    if (kind === "question") {
+      questions.push(text);
+      continue;
+    }
+    const editing = { ask, text, app, capabilities, lastField };
+    const planned = await PLANNERS[kind](editing);
+    const obstacle = planned.calls.length > 0 && obstacleTo(turn, app, planned.calls);
+    const plan = obstacle ? cannot(editing, obstacle) : planned;
+    if (plan.lacks) lacks.push(plan.lacks);
+    lastField = plan.field;
+    outcomes.push(isOneClause(text) ? text : newIn(plan.calls, app));
+    for (const [at, call] of plan.calls.entries()) {
+      const step = `change-${index + 1}-${at + 1}`;
+      const edited = await bench.edit(step, (definition) => applied(definition, call));
+      await traceCall(journal, step, { tool: call[0], arguments: JSON.parse(stringifyJson(call[1])) }, edited);
+    }
+    app = bench.definition ?? app;
+  }
+  const overlooked = clausesMissingFrom([...outcomes, ...questions, ...lacks].join("\n"), request);
+  lacks.push(...overlooked.map((clause) => `“${clause}” I saw no change in this. If it is one, send it by itself.`));
+
+  const handedIn = bench.isEdited ? await bench.handInEdits("guided-proposal") : undefined;
+  if (handedIn?.ok === false) throw new StageFailure("agent_gave_up", handedIn.text);
+  if (questions.length > 0) await answer({ ...guided, request: questions.join(" ") }, opened);
+  await close(turn, [...describeEdits(opened, app), ...notDone(lacks)]);
+}
+
+/** The calls as text, without the lines that the App's goals had already. */
+function newIn(calls: EditCall[], app: AppDefinition): string {
+  const lines = agentsOf(app).flatMap(({ goal }) => goal.split("\n"));
+  return lines.reduce((text, line) => text.replace(JSON.stringify(line).slice(1, -1), ""), JSON.stringify(calls));
+}
+
+function describeEdits({ base, definition: before }: OpenedApp, after: AppDefinition): string[] {
+  const made = [...new Set(diffDefinitions(before, after).map(describeChange))];
+  if (made.length === 0) return ["I changed nothing."];
+  if (diffDefinitions(base, after).length === 0)
+    return ["That undoes my last proposal, so there is nothing to approve."];
+  const isFollowUp = diffDefinitions(base, before).length > 0;
+  return [isFollowUp ? "I added this to my last proposal:" : "I propose this, and nothing else:", bullets(made)];
+}
+
+function applied(app: AppDefinition, [tool, args]: EditCall): Result<AppDefinition> {
+  const apply = APP_EDITS.find(({ name }) => name === tool)?.arguments.safeParse(args).data;
+  return apply ? apply(app) : refused({ path: "", message: "That is not a change that an App can take." });
+}
+
+/** A change is tried on a copy first, so that one which fails neither half happens nor takes the others with it. */
+function obstacleTo({ capabilities }: Turn, app: AppDefinition, calls: EditCall[]): string | undefined {
+  const edited = calls.reduce(
+    (sofar: Result<AppDefinition>, call) => (sofar.ok ? applied(sofar.value, call) : sofar),
+    ok(app),
+  );
+  if (!edited.ok) return edited.issues.map(({ message }) => message).join(" ");
+  const errorsOf = (definition: AppDefinition): string[] =>
+    validate(definition, capabilities)
+      .filter(isError)
+      .map(({ message }) => message);
+  const known = errorsOf(app);
+  const error = errorsOf(edited.value).find((message) => !known.includes(message));
+  if (error) return `It would leave an error: ${error}`;
+  return diffDefinitions(app, edited.value).length === 0 ? "I found nothing to change." : undefined;
+}
+
+async function answer({ turn, model, request }: Guided, { definition, run }: OpenedApp): Promise<void> {
+  const about = [markAsData('id="app"', describeForModel(definition))];
+  if (run) about.push(markAsData('id="run"', describeRun(run)));
+  clearProgress(turn);
+  await runAgent(
+    {
+      model,
+      system: `Answer the user's question about this App in a few sentences, from the data alone. You cannot change the App. ${DATA_RULE}`,
+      messages: [{ role: "user", text: [...about, request].join("\n\n") }],
+      inputs: [{ name: "your message", length: request.length }],
+      tools: [],
+      needsTools: false,
+      temperature: 0,
+      maxOutputTokens: 600,
+      maxReplies: 1,
+      answerIn: (text) => text,
+      conclude: async () => ({ done: true, value: null }),
+    },
+    turn.journal,
+  );
+}
+
+function notDone(lacks: string[]): string[] {
+  return lacks.length > 0 ? ["**Not done:**", bullets(lacks)] : [];
+}
+
+async function close(turn: Turn, paragraphs: string[]): Promise<void> {
+  // Outside the step, since a pass that resumes after it shows the progress again.
+  clearProgress(turn);
+  await turn.journal.commit("guided-closing", z.number(), async ({ messages }) =>
+    messages.push({ role: "assistant", text: paragraphs.join("\n\n"), reasoning: "" }),
+  );
+}

@@ -1,0 +1,51 @@
+import { sql } from "kysely";
+import { stringifyJson } from "../../../shared/json.ts";
+import type { Db } from "../../platform/db/database.ts";
+import { publish } from "../../platform/pubsub/pubsub.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import type { ChatRow, RowBody } from "./tables.ts";
+
+/** Each carries a chat's id. */
+export const CHAT_CHANNELS = { changed: "chat", interrupted: "chat-interrupted" };
+
+/** One transaction on a locked chat. What is set in `chat` and pushed to `messages` is stored when it ends. */
+export interface ChatChange {
+  db: Db;
+  chat: ChatRow;
+  messages: RowBody[];
+}
+
+export function noSuchChat(): Refusal {
+  return new Refusal("not_found", "There is no such chat, or it is not yours to see.");
+}
+
+/** The lock numbers a chat's rows in the order of their commits, so a follower can miss none. */
+export function changeChat<T>(db: Db, id: string, work: (change: ChatChange) => Promise<T>): Promise<T> {
+  return db.transaction().execute(async (trx) => {
+    const chat = await trx.selectFrom("chats").selectAll().where("id", "=", id).forNoKeyUpdate().executeTakeFirst();
+    if (!chat) throw noSuchChat();
+    const change: ChatChange = { db: trx, chat, messages: [] };
+    const result = await work(change);
+    await store(change);
+    return result;
+  });
+}
+
+async function store({ db, chat, messages }: ChatChange): Promise<void> {
+  const { id, kind, title, app_id, status, turn, claim, pool_id, deaths } = chat;
+  const rows = messages.map((body, index) => ({
+    chat_id: id,
+    seq: chat.last_seq + index + 1,
+    turn,
+    role: body.role,
+    body: stringifyJson(body),
+  }));
+  if (rows.length > 0) await db.insertInto("chat_messages").values(rows).execute();
+  await db
+    .updateTable("chats")
+    .set({ kind, title, app_id, status, turn, claim, pool_id, deaths })
+    .set({ last_seq: chat.last_seq + rows.length, usage: JSON.stringify(chat.usage), updated_at: sql`now()` })
+    .where("id", "=", id)
+    .execute();
+  await publish(db, CHAT_CHANNELS.changed, id);
+}

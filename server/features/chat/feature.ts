@@ -1,0 +1,13 @@
+import { CHAT_NAMESPACE } from "../../../shared/chat/chat-updates.ts";
+import type { Feature } from "../../platform/rpc/feature.ts";
+import { registerChatFileRoute } from "./chat-file-route.ts";
+import { serveChatSockets } from "./chat-sockets.ts";
+import { chatsRouter } from "./chats-router.ts";
+import { replaceLostTurns } from "./turn/queue.ts";
+
+export const chatFeature = {
+  routers: { chats: chatsRouter },
+  routes: registerChatFileRoute,
+  sockets: (io, services) => serveChatSockets(io.of(CHAT_NAMESPACE), services),
+  sweeps: ({ db }) => [{ everyMs: 10_000, run: () => replaceLostTurns(db) }],
+} satisfies Feature;

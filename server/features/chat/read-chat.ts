@@ -1,0 +1,110 @@
+import { type RawBuilder, sql } from "kysely";
+import { z } from "zod";
+import type { Chat, ChatSummary } from "../../../shared/chat/chat.ts";
+import type { ChatUpdate, NumberedRow } from "../../../shared/chat/chat-updates.ts";
+import type { Db } from "../../platform/db/database.ts";
+import { storableText } from "../../platform/db/storable.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { type Page, pageInput, toPage } from "../../platform/rpc/page.ts";
+import { noSuchChat } from "./chat-change.ts";
+import type { ChatRow } from "./tables.ts";
+
+const storedText = z.string().transform(storableText);
+
+export const chatFilterSchema = z.object({
+  ...pageInput,
+  app_id: storedText.optional(),
+  artifact_id: storedText.optional(),
+});
+
+/** A chat may hold its maker's private data, so it is open to them alone. */
+export async function requireChat(db: Db, actor: Actor, id: string): Promise<ChatRow> {
+  const chat = await db
+    .selectFrom("chats")
+    .selectAll()
+    .where((eb) => eb.and({ id: storableText(id), user_id: actor.id }))
+    .executeTakeFirst();
+  if (!chat) throw noSuchChat();
+  return chat;
+}
+
+/** The most recently used first. One in which nothing has been said is left out. */
+export async function listChats(
+  db: Db,
+  actor: Actor,
+  { limit, cursor, artifact_id, ...about }: z.output<typeof chatFilterSchema>,
+): Promise<Page<ChatSummary>> {
+  const after = storableText(cursor ?? "");
+  const rows = await db
+    .selectFrom("chats")
+    .selectAll()
+    .where((eb) => eb.and({ user_id: actor.id, ...about }))
+    .where("turn", ">", 0)
+    .$if(artifact_id !== undefined, (query) => query.where(editsOrMade(artifact_id ?? "")))
+    .$if(after !== "", (query) =>
+      query.where(sql<boolean>`(updated_at, id) < (select updated_at, id from chats where id = ${after})`),
+    )
+    .orderBy("updated_at", "desc")
+    .orderBy("id", "desc")
+    .limit(limit + 1)
+    .execute();
+  return toPage(rows.map(toSummary), limit, ({ id }) => id);
+}
+
+/** A chat that began with this artifact, or made it as a revision. */
+function editsOrMade(id: string): RawBuilder<boolean> {
+  // Postgres cannot look inside JSON that holds the escape of NUL, so the text is searched.
+  return sql`(artifact_id = ${id} or (artifact_id is not null and exists (
+    select from chat_messages
+    where chat_id = chats.id and role = 'revision' and strpos(body::text, ${`"id":${JSON.stringify(id)}`}) > 0
+  )))`;
+}
+
+export function readChat(db: Db, id: string): Promise<Chat> {
+  return atOneMoment(db, async (trx) => ({
+    ...(await readState(trx, id)),
+    messages: (await rowsAfter(trx, id, 0)).filter((row) => row.role !== "delta"),
+  }));
+}
+
+/** A follower's first update must have the state, whatever its rows are. */
+export function readUpdate(db: Db, id: string, after: number, isFirst: boolean): Promise<ChatUpdate> {
+  return atOneMoment(db, async (trx) => {
+    const rows = await rowsAfter(trx, id, after);
+    const onlyDeltas = !isFirst && rows.length > 0 && rows.every(({ role }) => role === "delta");
+    return { chat_id: id, rows, state: onlyDeltas ? undefined : await readState(trx, id) };
+  });
+}
+
+function atOneMoment<T>(db: Db, read: (trx: Db) => Promise<T>): Promise<T> {
+  return db.transaction().setIsolationLevel("repeatable read").execute(read);
+}
+
+async function readState(db: Db, id: string): Promise<Omit<Chat, "messages">> {
+  const chat = await db.selectFrom("chats").selectAll().where("id", "=", id).executeTakeFirst();
+  if (!chat) throw noSuchChat();
+  const proposals = await db
+    .selectFrom("chat_proposals")
+    .select(["id", "kind", "status", "summary", "base_version", "saved_version", "call"])
+    .select(sql<boolean>`base_draft is not null`.as("to_draft"))
+    .where("chat_id", "=", id)
+    .orderBy("created_at")
+    .execute();
+  return { ...toSummary(chat), proposals };
+}
+
+async function rowsAfter(db: Db, id: string, after: number): Promise<NumberedRow[]> {
+  const rows = await db
+    .selectFrom("chat_messages")
+    .select(["seq", "body"])
+    .where("chat_id", "=", id)
+    .where("seq", ">", after)
+    .orderBy("seq")
+    .execute();
+  return rows.map(({ seq, body }) => ({ id: `msg_${seq}`, seq, ...body }));
+}
+
+function toSummary({ id, kind, title, status, app_id, run_id, artifact_id, usage, updated_at }: ChatRow): ChatSummary {
+  const about = { app_id, execution_id: run_id, artifact_id };
+  return { id, kind, title, status, ...about, usage, updated_at: updated_at.toISOString() };
+}

@@ -1,0 +1,137 @@
+import type { z } from "zod";
+import { stringifyJson } from "../../../../shared/json.ts";
+import type { Quote } from "../../../../shared/models/quote.ts";
+import type { TraceEntry } from "../../../../shared/run/events.ts";
+import { preview, previewArguments } from "../../../../shared/run/preview.ts";
+import { addUsage, type Usage } from "../../../../shared/run/usage.ts";
+import type { Journal } from "../../../agent/agent.ts";
+import type { Budget, Reservation } from "../../../agent/budget.ts";
+import { ClaimLost } from "../../../kernel/interruptions.ts";
+import type { Db } from "../../../platform/db/database.ts";
+import { publish } from "../../../platform/pubsub/pubsub.ts";
+import { Refusal } from "../../../platform/rpc/refusal.ts";
+import { personBudget } from "../../budgets/reservations.ts";
+import { recordPersonSpending } from "../../budgets/spending.ts";
+import { CHAT_CHANNELS, type ChatChange, changeChat } from "../chat-change.ts";
+import type { ChatRow, RowBody } from "../tables.ts";
+import { dropDeltas } from "./end-turn.ts";
+
+const FLUSH_MS = 80;
+
+/** One claim on a turn. Every write checks it, so a worker that was stopped or given up for dead changes nothing. */
+export class ChatJournal implements Journal {
+  readonly signal: AbortSignal;
+  readonly #db: Db;
+  readonly #chat: ChatRow;
+  readonly #budget: Budget;
+  readonly #steps: ReadonlyMap<string, unknown>;
+  readonly #unwritten: RowBody[] = [];
+  #flush: NodeJS.Timeout | undefined;
+  #writing: Promise<unknown> = Promise.resolve();
+
+  constructor(db: Db, chat: ChatRow, steps: ReadonlyMap<string, unknown>, signal: AbortSignal) {
+    this.#db = db;
+    this.#chat = chat;
+    this.#steps = steps;
+    this.signal = signal;
+    this.#budget = personBudget(db, { kind: "chat", user_id: chat.user_id, chat_id: chat.id }, signal);
+  }
+
+  async step<T>(
+    name: string,
+    schema: z.ZodType<T>,
+    produce: () => Promise<{ value: T; trace?: TraceEntry[]; usage?: Usage }>,
+  ): Promise<T> {
+    if (this.#steps.has(name)) return schema.parse(this.#steps.get(name));
+    this.signal.throwIfAborted();
+    const { value, trace = [], usage } = await produce();
+    return this.commit(name, schema, async (change) => {
+      if (trace.some(({ kind }) => kind === "reply")) await dropDeltas(change);
+      change.messages.push(...trace.flatMap(toRows));
+      if (usage) change.chat.usage = addUsage(change.chat.usage, usage);
+      if (usage?.cost_usd) await recordPersonSpending(change.db, change.chat.user_id, usage.cost_usd);
+      return value;
+    }).catch(async (error: unknown) => {
+      // The turn was stopped, or its chat deleted, too late to save the cost.
+      if (usage && (error instanceof ClaimLost || error instanceof Refusal)) await this.charge(usage);
+      throw error;
+    });
+  }
+
+  /** A step whose work is all in the database, and so happens exactly once. */
+  async commit<T>(name: string, schema: z.ZodType<T>, work: (change: ChatChange) => Promise<T>): Promise<T> {
+    if (this.#steps.has(name)) return schema.parse(this.#steps.get(name));
+    return this.write(async (change) => {
+      const value = await work(change);
+      await change.db
+        .insertInto("chat_steps")
+        .values({ chat_id: change.chat.id, name, value: stringifyJson(value) })
+        .execute();
+      change.chat.deaths = 0;
+      return value;
+    });
+  }
+
+  /** Writes take turns, and each carries the trace that has gathered since the last. */
+  write<T>(work: (change: ChatChange) => Promise<T>): Promise<T> {
+    clearTimeout(this.#flush);
+    this.#flush = undefined;
+    const written = this.#writing.then(() =>
+      changeChat(this.#db, this.#chat.id, (change) => {
+        if (change.chat.claim !== this.#chat.claim) throw new ClaimLost();
+        change.messages.push(...this.#unwritten.splice(0));
+        return work(change);
+      }),
+    );
+    this.#writing = written.catch(() => undefined);
+    return written;
+  }
+
+  trace(entry: TraceEntry): void {
+    for (const row of toRows(entry)) {
+      const last = this.#unwritten.at(-1);
+      if (row.role === "delta" && !row.restart && last?.role === "delta") {
+        last.text += row.text;
+        last.reasoning += row.reasoning;
+      } else {
+        this.#unwritten.push(row);
+      }
+    }
+    // If this fails, so will the next step's write, which reports it.
+    this.#flush ??= setTimeout(() => this.write(async () => undefined).catch(() => undefined), FLUSH_MS);
+  }
+
+  async reserve(quote: Quote): Promise<Reservation | undefined> {
+    const reservation = await this.#budget.reserve(quote);
+    return reservation && { ...reservation, settle: (usage) => this.#shown(reservation.settle(usage)) };
+  }
+
+  charge(usage: Usage): Promise<void> {
+    return this.#shown(this.#budget.charge(usage));
+  }
+
+  /** A stopped turn writes nothing more that would tell its viewers of the cost. */
+  async #shown(charging: Promise<void>): Promise<void> {
+    await charging;
+    if (this.signal.aborted) await publish(this.#db, CHAT_CHANNELS.changed, this.#chat.id);
+  }
+}
+
+function toRows(entry: TraceEntry): RowBody[] {
+  switch (entry.kind) {
+    case "delta":
+      return [{ role: "delta", text: entry.text, reasoning: entry.reasoning, restart: entry.restart }];
+    case "reply": {
+      const { text, reasoning } = entry;
+      return text.trim() || reasoning ? [{ role: "assistant", text, reasoning: preview(reasoning) }] : [];
+    }
+    case "tool": {
+      const call = { tool: entry.tool, arguments: previewArguments(entry.arguments) };
+      return [{ role: "tool", ...call, ok: entry.outcome === "ok", text: preview(entry.result) }];
+    }
+    case "notice":
+      return [{ role: "notice", level: entry.level, text: entry.text }];
+    default:
+      return [];
+  }
+}

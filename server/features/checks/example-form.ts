@@ -1,0 +1,97 @@
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { type Example, type ExampleInput, exampleInputSchema, filesIn } from "../../../shared/app/example.ts";
+import { type FileField, type FormInput, fieldName } from "../../../shared/app/field.ts";
+import { readFieldValue } from "../../../shared/app/field-value.ts";
+import { FORM } from "../../../shared/app/port-source.ts";
+import { readBlob } from "../../platform/blobs/blobs.ts";
+import { bytesToText } from "../../platform/content/bytes-to-text.ts";
+import { storeUpload } from "../../platform/content/read-upload.ts";
+import type { Db } from "../../platform/db/database.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { createUpload, findUpload, uploadStored } from "../files/uploads.ts";
+
+const LARGEST_INLINE_KB = 200;
+
+/** An example as answers to a form. Its files become uploads of the person's own. */
+export async function answersOf(
+  db: Db,
+  userId: string,
+  { input_schema }: AppDefinition,
+  example: Example,
+  savedId: string | null,
+): Promise<Record<string, unknown>> {
+  const answers = new Map<string, unknown>(Object.entries(example.input));
+  for (const field of input_schema) {
+    if (field.type !== "file") continue;
+    const ids = savedId ? await uploadKeptFiles(db, userId, savedId, field) : [];
+    for (const { name, text } of filesIn(answers.get(field.id))) {
+      ids.push((await createUpload(db, userId, { name, mime: "text/plain", bytes: Buffer.from(text) })).id);
+    }
+    // Any other answer would be taken for the id of one of the runner's own uploads.
+    answers.set(field.id, ids.length > 1 ? ids : ids[0]);
+  }
+  return Object.fromEntries(answers);
+}
+
+async function uploadKeptFiles(db: Db, owner_id: string, example_id: string, field: FileField): Promise<string[]> {
+  const files = await db
+    .selectFrom("saved_example_files")
+    .selectAll()
+    .where((eb) => eb.and({ example_id, def_uid: field.uid }))
+    .where("stage_uid", "is", null)
+    .orderBy("position")
+    .execute();
+  return uploadStored(db, owner_id, files);
+}
+
+/** The answers that a form can show: those that fit their fields, and those that were left empty. */
+export function fittingAnswers({ input_schema }: AppDefinition, given: Record<string, unknown>): FormInput {
+  const answers = new Map(Object.entries(given));
+  return Object.fromEntries(
+    input_schema.flatMap((field) => {
+      const answer = answers.get(field.id);
+      if (answer === "") return [[field.id, field.type === "boolean" ? false : ""]];
+      const reading = readFieldValue(field, answer);
+      return "value" in reading ? [[field.id, reading.value]] : [];
+    }),
+  );
+}
+
+/** A filled-in form as an example's input: each upload is read as its field reads it, and written out as text. */
+export async function inputFromForm(
+  db: Db,
+  userId: string,
+  { input_schema }: AppDefinition,
+  form: ExampleInput,
+): Promise<ExampleInput> {
+  const answers = new Map<string, unknown>(Object.entries(form));
+  for (const field of input_schema) {
+    const answer = answers.get(field.id);
+    if (field.type !== "file" || !answer) continue;
+    const files = await Promise.all([answer].flat().map((id) => inlineFile(db, userId, String(id), field)));
+    answers.set(field.id, Array.isArray(answer) ? files : files[0]);
+  }
+  return exampleInputSchema.parse(Object.fromEntries(answers));
+}
+
+async function inlineFile(
+  db: Db,
+  userId: string,
+  id: string,
+  field: FileField,
+): Promise<{ name: string; text: string }> {
+  const refuse = (message: string): Refusal =>
+    new Refusal("invalid", message, [{ path: `${FORM}.${field.id}`, message }]);
+  const stored = await storeUpload(db, userId, id, field);
+  if (!stored.ok) throw refuse(stored.issues.map(({ message }) => message).join(" "));
+  const { size, blob_hash, mime, format, languages } = stored.value;
+  const isSmall = size <= LARGEST_INLINE_KB * 1000 && mime !== "application/pdf";
+  const text = isSmall ? bytesToText(await readBlob(db, blob_hash), undefined, languages)?.text : undefined;
+  if (text === undefined) {
+    throw refuse(
+      `An example in the App holds text files of up to ${LARGEST_INLINE_KB} kB, and ${fieldName(field)} is not one. Run the App with it, and save that run as an example.`,
+    );
+  }
+  const name = (await findUpload(db, userId, id))?.name ?? stored.value.name;
+  return { name: name.replace(/\.(xls[xm]|tsv|docx|pdf)$/i, format === "csv" ? ".csv" : ".txt"), text };
+}

@@ -1,0 +1,20 @@
+import { z } from "zod";
+import { GRADE_CHECK_CASE } from "../../kernel/queue.ts";
+import type { Feature } from "../../platform/rpc/feature.ts";
+import { advanceCheckRun } from "./advance-check-run.ts";
+import { ADVANCE_CHECK_RUN, replaceLostCheckJobs } from "./check-queue.ts";
+import { checksRouter } from "./checks-router.ts";
+import { examplesRouter } from "./examples-router.ts";
+import { gradeCase } from "./grade-case.ts";
+
+const payloadSchema = z.object({ id: z.string() });
+
+export const checksFeature = {
+  routers: { checks: checksRouter, examples: examplesRouter },
+  jobs: (services) => ({
+    [ADVANCE_CHECK_RUN]: (payload) => advanceCheckRun(services, payloadSchema.parse(payload).id),
+    [GRADE_CHECK_CASE]: (payload, { signal }) =>
+      gradeCase(services, services.models, payloadSchema.parse(payload).id, signal),
+  }),
+  sweeps: ({ db }) => [{ everyMs: 15_000, run: () => replaceLostCheckJobs(db) }],
+} satisfies Feature;

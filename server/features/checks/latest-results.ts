@@ -1,0 +1,117 @@
+import type { SelectQueryBuilder } from "kysely";
+import { z } from "zod";
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import {
+  type CheckedEdition,
+  type CheckSummary,
+  checkedEditionSchema,
+  checkRunSchema,
+  checkSummarySchema,
+} from "../../../shared/checks/check-run.ts";
+import type { Database, Db } from "../../platform/db/database.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import type { Services } from "../../platform/rpc/context.ts";
+import { type AppRow, requireApp, rightsOver } from "../apps/access.ts";
+import { openStored } from "../apps/versions/load-definition.ts";
+import { requireProposal } from "../forks/proposal-list.ts";
+import { outlivedIn } from "./outlived.ts";
+import { countsOf, describeCheckRun } from "./read-check-run.ts";
+import { behaviourHash, exampleFor, examplesHash, loadEdition, loadSuite, type SuiteEntry } from "./suite.ts";
+import type { CheckRunRow } from "./tables.ts";
+
+const outdated = z
+  .boolean()
+  .describe("The App's examples, or a skill, model or child App that it used, have changed since");
+
+export const editionSummarySchema = checkSummarySchema.extend({ version: checkedEditionSchema, outdated });
+export const latestSchema = checkRunSchema.extend({ outdated }).nullable();
+
+function newestFirst(
+  db: Db,
+  appId: string | null,
+  definition: AppDefinition,
+): SelectQueryBuilder<Database, "check_runs", CheckRunRow> {
+  return db
+    .selectFrom("check_runs")
+    .selectAll()
+    .where("app_id", "=", appId)
+    .where("behaviour_hash", "=", behaviourHash(definition))
+    .orderBy("created_at", "desc")
+    .limit(1);
+}
+
+/** The examples that the Checks tab shows this person: an editor's are the draft's. */
+async function presentSuite(db: Db, actor: Actor, app: AppRow): Promise<SuiteEntry[]> {
+  const edition = rightsOver(app, actor).edit ? "draft" : app.current_version;
+  return loadSuite(db, actor, app, await loadEdition(db, actor, app, edition));
+}
+
+function isOutdated(row: CheckRunRow, suite: SuiteEntry[], definition: AppDefinition): boolean {
+  return row.examples_hash !== examplesHash(suite.map((entry) => exampleFor(entry, definition)));
+}
+
+/** The caller's own latest check of an edition, or of any that behaves like it. */
+export async function latestCheckRun(
+  services: Services,
+  actor: Actor,
+  appId: string,
+  version: CheckedEdition,
+): Promise<z.output<typeof latestSchema>> {
+  const { db } = services;
+  const app = await requireApp(db, actor, appId, "read");
+  const definition = await loadEdition(db, actor, app, version);
+  const row = await newestFirst(db, app.id, definition).where("runner_id", "=", actor.id).executeTakeFirst();
+  if (!row) return null;
+  return {
+    ...(await describeCheckRun(db, row)),
+    outdated: isOutdated(row, await presentSuite(db, actor, app), definition) || (await outlivedIn(services)(row)),
+  };
+}
+
+/** The counts of the draft and the latest versions, where they have been checked: by any of its editors for an editor, else by the caller. */
+export async function editionSummaries(
+  services: Services,
+  actor: Actor,
+  appId: string,
+  limit: number,
+): Promise<z.output<typeof editionSummarySchema>[]> {
+  const { db } = services;
+  const isOutlived = outlivedIn(services);
+  const app = await requireApp(db, actor, appId, "read");
+  const any = await db.selectFrom("check_runs").select("id").where("app_id", "=", app.id).limit(1).executeTakeFirst();
+  if (!any) return [];
+  const suite = await presentSuite(db, actor, app);
+  const isEditor = rightsOver(app, actor).edit;
+  const latest = Array.from({ length: Math.min(limit, app.current_version) }, (_, back) => app.current_version - back);
+  const versions: CheckedEdition[] = isEditor ? ["draft", ...latest] : latest;
+  const whose = isEditor ? { by_editor: true } : { runner_id: actor.id };
+  const summaries = [];
+  for (const version of versions) {
+    const definition = await loadEdition(db, actor, app, version);
+    const row = await newestFirst(db, app.id, definition)
+      .where((eb) => eb.and(whose))
+      .where("status", "!=", "cancelled")
+      .executeTakeFirst();
+    if (row)
+      summaries.push({
+        ...countsOf(row),
+        version,
+        outdated: isOutdated(row, suite, definition) || (await isOutlived(row)),
+      });
+  }
+  return summaries;
+}
+
+/** How the proposed definition did in the fork. The reviewer runs none of a stranger's stages to learn it. */
+export async function proposalSummary(services: Services, actor: Actor, id: string): Promise<CheckSummary | null> {
+  const { db } = services;
+  const { fork_id, definition } = await db
+    .selectFrom("proposals")
+    .select(["fork_id", "definition"])
+    .where("id", "=", (await requireProposal(db, actor, id)).id)
+    .executeTakeFirstOrThrow();
+  const row = await newestFirst(db, fork_id, openStored(definition))
+    .where((eb) => eb.and({ by_editor: true, status: "completed" }))
+    .executeTakeFirst();
+  return row && !(await outlivedIn(services)(row)) ? countsOf(row) : null;
+}

@@ -1,0 +1,101 @@
+import { z } from "zod";
+import {
+  CALLBACK_PATH,
+  type ProviderView,
+  providerViewSchema,
+  secretSchema,
+  setupInputSchema,
+  setupViewSchema,
+} from "../../../shared/connects/provider.ts";
+import { adminProcedure, memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { beginAuthorization, finishAuthorization } from "./authorization.ts";
+import { type Person, pasteKey, revokeConnect } from "./own-connects.ts";
+import { listSetups, removeSetup, saveSetup } from "./provider-setups.ts";
+import { providerViews } from "./provider-views.ts";
+
+const byId = z.object({ id: z.string() });
+const setupsSchema = z.object({ redirect_uri: z.string(), providers: z.array(setupViewSchema) });
+
+async function viewOf({ db, actor }: Person, id: string): Promise<ProviderView> {
+  const view = (await providerViews(db, actor.id)).find((provider) => provider.id === id);
+  if (!view) throw new Refusal("not_found", "This provider has just been removed.");
+  return view;
+}
+
+export const connectsRouter = router({
+  list: memberProcedure
+    .meta({ rest: { method: "GET", path: "/api/connects", summary: "List the providers, each with your connect" } })
+    .output(z.array(providerViewSchema))
+    .query(({ ctx }) => providerViews(ctx.db, ctx.actor.id)),
+
+  authorize: memberProcedure
+    .meta({
+      rest: { method: "POST", path: "/api/connects/:id/authorize", summary: "Get the address at which to authorize" },
+    })
+    .input(byId.extend({ permissions: z.array(z.string()).min(1, "Choose at least one permission.").max(50) }))
+    .output(z.object({ url: z.string() }))
+    .mutation(({ ctx, input }) => beginAuthorization(ctx, ctx.http.origin, input.id, input.permissions)),
+
+  finish: memberProcedure
+    .meta({
+      rest: {
+        method: "POST",
+        path: "/api/connects",
+        summary: "Finish an authorization, with what the provider sent back",
+      },
+    })
+    .input(z.object({ state: z.string().max(500), code: z.string().min(1).max(8000) }))
+    .output(providerViewSchema)
+    .mutation(async ({ ctx, input }) => viewOf(ctx, await finishAuthorization(ctx, input.state, input.code))),
+
+  pasteKey: memberProcedure
+    .meta({ rest: { method: "PUT", path: "/api/connects/:id", summary: "Connect with a key or a token" } })
+    .input(byId.extend({ key: secretSchema }))
+    .output(providerViewSchema)
+    .mutation(async ({ ctx, input }) => {
+      await pasteKey(ctx, input.id, input.key);
+      return viewOf(ctx, input.id);
+    }),
+
+  revoke: memberProcedure
+    .meta({ rest: { method: "DELETE", path: "/api/connects/:id", summary: "Revoke your connect" } })
+    .input(byId)
+    .output(z.object({ revoked_at_provider: z.boolean() }))
+    .mutation(({ ctx, input }) => revokeConnect(ctx, input.id)),
+
+  setups: adminProcedure
+    .meta({ rest: { method: "GET", path: "/api/connect-providers", summary: "See how each provider is set up" } })
+    .output(setupsSchema)
+    .query(async ({ ctx }) => ({
+      redirect_uri: `${ctx.http.origin}${CALLBACK_PATH}`,
+      providers: await listSetups(ctx.db),
+    })),
+
+  saveSetup: adminProcedure
+    .meta({
+      rest: { method: "PUT", path: "/api/connect-providers/:id", summary: "Set a provider up, or describe a service" },
+    })
+    .input(setupInputSchema)
+    .output(byId)
+    .mutation(async ({ ctx, input }) => {
+      await saveSetup(ctx, input);
+      await ctx.skills.changed();
+      return { id: input.id };
+    }),
+
+  removeSetup: adminProcedure
+    .meta({
+      rest: {
+        method: "DELETE",
+        path: "/api/connect-providers/:id",
+        summary: "Remove a set-up, and everyone's connects to it",
+      },
+    })
+    .input(byId)
+    .output(z.void())
+    .mutation(async ({ ctx, input }) => {
+      await removeSetup(ctx, input.id);
+      await ctx.skills.changed();
+    }),
+});

@@ -1,0 +1,117 @@
+import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
+import type { AppDefinition } from "../../../../shared/app/definition.ts";
+import type { Stage } from "../../../../shared/app/stage.ts";
+import { connectsOf } from "../../../../shared/app/stage-skills.ts";
+import type { Need } from "../../../../shared/connects/readiness.ts";
+import type { RunError } from "../../../../shared/run/run-error.ts";
+import type { Db } from "../../../platform/db/database.ts";
+import { describeLost } from "../calls/credential.ts";
+import { providerViews } from "../provider-views.ts";
+import { type AppSource, appTree, personOf } from "./app-tree.ts";
+import { assess, lacksConsent, stagesOf } from "./assess.ts";
+import type { SkillEdit } from "./grants-of.ts";
+import { needsOf } from "./needs-of.ts";
+import { signInsOf } from "./sign-ins-of.ts";
+import { stageUses } from "./stage-uses.ts";
+
+interface Applicant {
+  app_id: string;
+  app_version: number | null;
+  runner_id: string;
+  is_public?: boolean;
+  definition: AppDefinition;
+  willRun(stage: Stage): boolean;
+  /** For a child run: what the run at the top is running. */
+  root?: () => Promise<AppSource>;
+}
+
+interface Admission {
+  /** The providers that the run may use. One that is connected later was not part of the consent. */
+  connects: string[];
+  error?: RunError;
+}
+
+/** Decides, before any stage starts, whether a run has the connects and the consent that it needs. */
+export async function admitRun(db: Db, skills: readonly SkillDescription[], run: Applicant): Promise<Admission> {
+  const { definition, willRun } = run;
+  // A child with no connects of its own can still be handed what its parent read.
+  if (!mayUseConnects(definition, skills) && !(run.root && (await holdsSecrets(db, run.runner_id))))
+    return { connects: [] };
+  const person = await personOf(db, run.runner_id);
+  const own = { appId: run.app_id, version: run.app_version, definition };
+  const stages = stagesOf(await appTree(db, person, [own], willRun), willRun);
+  const isPublic = run.is_public ?? false;
+  const userId = isPublic ? null : person.id;
+  const needs = needsOf(stages, skills, await providerViews(db, userId));
+  const signIns = await signInsOf(db, stages, skills, userId);
+  const unmet = [
+    ...needs
+      .filter(({ required, status }) => required && status !== "ready")
+      .map((need) => describeUnmet(need, isPublic)),
+    ...signIns.filter(({ ready }) => !ready).map(({ skill }) => describeSignIn(skill, isPublic)),
+  ];
+  if (unmet.length > 0) return refuse(unmet.join(" "));
+  if (isPublic) return { connects: [] };
+
+  // A child App may have been saved anew since the run at the top was let in.
+  const assessment = await assess(db, skills, person, run.root ? [await run.root(), own] : [own]);
+  if (lacksConsent(assessment)) {
+    if (assessment.seen && assessment.unseenEdits.length > 0) return refuse(describeEdits(assessment.unseenEdits));
+    const name = assessment.tree[0]?.definition.name;
+    const names = [
+      ...assessment.needs.map((need) => need.provider?.name ?? need.id),
+      ...assessment.signIns.map(({ skill }) => skill),
+    ].join(", ");
+    const lead = assessment.seen
+      ? `${name} now wants more than you allowed it to do with`
+      : `You have not yet allowed ${name} to use`;
+    return refuse(`${lead} your connects${names && ` (${names})`}. Review its access, then retry.`);
+  }
+  return { connects: needs.filter(({ status }) => status === "ready" || status === "too_narrow").map(({ id }) => id) };
+}
+
+function mayUseConnects(definition: AppDefinition, skills: readonly SkillDescription[]): boolean {
+  return definition.stages.some(
+    (stage) =>
+      stage.stage_type === "app" ||
+      connectsOf(definition, stage).length > 0 ||
+      stageUses(definition, stage, skills).some(({ connect, personal }) => connect || personal),
+  );
+}
+
+async function holdsSecrets(db: Db, userId: string): Promise<boolean> {
+  return (
+    (await db.selectFrom("person_secrets").select("key").where("user_id", "=", userId).limit(1).execute()).length > 0
+  );
+}
+
+function refuse(message: string): Admission {
+  return { connects: [], error: { code: "connect_unauthorized", message, stage_id: null } };
+}
+
+export function describeEdits(edits: SkillEdit[]): string {
+  const changes = new Set(edits.map(({ skill, writer }) => `${writer} has changed the skill “${skill}”.`));
+  return `${[...changes].join(" ")} You have not yet allowed this App to use that with your connects. Review its access, then retry.`;
+}
+
+function describeSignIn(skill: string, isPublic: boolean): string {
+  return isPublic
+    ? `The skill “${skill}” needs a person's own sign-in, and a run from a public link has none.`
+    : `This App needs your own sign-in for the skill “${skill}”. Authorize ${skill}, then retry.`;
+}
+
+function describeUnmet({ id, provider, status, permissions }: Need, isPublic: boolean): string {
+  if (!provider)
+    return `This App needs the connect “${id}”, which this server does not have. An admin can add it in Settings → Connects.`;
+  const { name, connect } = provider;
+  if (isPublic) return `This App needs ${name}, and a run from a public link has no connects.`;
+  if (status === "missing")
+    return `This App needs your ${name} account (the connect “${id}”). Authorize ${name}, then retry.`;
+  if (connect?.lost) return describeLost(name);
+  if (status === "lapsed")
+    return `Your ${name} connect has expired or was revoked. Authorize ${name} again, then retry.`;
+  const lacking = provider.permissions.filter(
+    (each) => permissions.includes(each.id) && !connect?.permissions.includes(each.id),
+  );
+  return `Your ${name} connect lacks ${lacking.map(({ label }) => `“${label}”`).join(", ")}. Authorize ${name} again, then retry.`;
+}

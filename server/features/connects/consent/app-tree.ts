@@ -1,0 +1,49 @@
+import type { AppDefinition } from "../../../../shared/app/definition.ts";
+import type { Stage } from "../../../../shared/app/stage.ts";
+import type { Db } from "../../../platform/db/database.ts";
+import type { Actor } from "../../../platform/rpc/actor.ts";
+import { type AppRow, findApp } from "../../apps/access.ts";
+import { loadDefinition } from "../../apps/versions/load-definition.ts";
+
+export interface AppSource {
+  appId: string;
+  /** Null for the draft. */
+  version: number | null;
+  definition: AppDefinition;
+}
+
+export interface TreeApp extends AppSource {
+  /** Undefined when the person can no longer see it. */
+  row: AppRow | undefined;
+}
+
+/** `roots`, and every App below them that the person can see, at the version that would run now. */
+export async function appTree(
+  db: Db,
+  person: Actor,
+  roots: AppSource[],
+  willRun: (stage: Stage) => boolean = () => true,
+): Promise<TreeApp[]> {
+  const tree: TreeApp[] = [];
+  for (const root of roots) tree.push({ ...root, row: await findApp(db, person, root.appId) });
+  // The loop also visits what it adds.
+  for (const [index, { definition }] of tree.entries()) {
+    for (const stage of definition.stages) {
+      if (stage.stage_type !== "app" || (index === 0 && !willRun(stage))) continue;
+      const row = await findApp(db, person, stage.app_id);
+      const version = stage.app_version ?? row?.current_version ?? 0;
+      if (!row || version > row.current_version) continue;
+      if (tree.some((known) => known.appId === row.id && known.version === version)) continue;
+      tree.push({ appId: row.id, version, row, definition: await loadDefinition(db, row.id, version) });
+    }
+  }
+  return tree;
+}
+
+export function personOf(db: Db, userId: string): Promise<Actor> {
+  return db
+    .selectFrom("users")
+    .select(["id", "name", "email", "role"])
+    .where("id", "=", userId)
+    .executeTakeFirstOrThrow();
+}

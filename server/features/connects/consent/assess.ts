@@ -1,0 +1,74 @@
+import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
+import type { Stage } from "../../../../shared/app/stage.ts";
+import type { ConsentRequest, Grant, Need, SignInNeed } from "../../../../shared/connects/readiness.ts";
+import type { Db } from "../../../platform/db/database.ts";
+import type { Actor } from "../../../platform/rpc/actor.ts";
+import { providerViews } from "../provider-views.ts";
+import { type AppSource, appTree, type TreeApp } from "./app-tree.ts";
+import { holdsOthersWork } from "./authorship.ts";
+import { grantsOf, isGranted, othersEdits, type SkillEdit } from "./grants-of.ts";
+import { needsOf, type PlacedStage } from "./needs-of.ts";
+import { editsSinceSignIn, signInsOf } from "./sign-ins-of.ts";
+
+export interface Assessment {
+  tree: TreeApp[];
+  needs: Need[];
+  signIns: SignInNeed[];
+  /** The run would act as the person, on work that is not all their own. */
+  wantsConsent: boolean;
+  grants: ConsentRequest["grants"];
+  /** Those of the grants that are other people's edits of skills, and that they have not allowed. */
+  unseenEdits: SkillEdit[];
+  /** The versions that they last saw, by App id. Undefined before their first consent. */
+  seen: Record<string, number> | undefined;
+}
+
+/** Consent is given to the first of `sources`, and covers every App that runs below it. */
+export async function assess(
+  db: Db,
+  skills: readonly SkillDescription[],
+  person: Actor,
+  sources: [AppSource, ...AppSource[]],
+): Promise<Assessment> {
+  const tree = await appTree(db, person, sources);
+  const stages = stagesOf(tree);
+  const needs = needsOf(stages, skills, await providerViews(db, person.id));
+  const signIns = await signInsOf(db, stages, skills, person.id);
+  const usesConnects = needs.some(({ required, provider }) => provider && (required || provider.connect));
+  const consent = await db
+    .selectFrom("consents")
+    .select(["grants", "versions"])
+    .where((eb) => eb.and({ user_id: person.id, app_id: sources[0].appId }))
+    .executeTakeFirst();
+  const edits = othersEdits(stages, skills, person.id);
+  async function isOthersWork(): Promise<boolean> {
+    const foreign = usesConnects ? edits : await editsSinceSignIn(db, person.id, edits);
+    return foreign.length > 0 || anyHoldsOthersWork(db, person, tree);
+  }
+  const isNew = (grant: Grant): boolean => !isGranted(grant, consent?.grants ?? []);
+  return {
+    tree,
+    needs,
+    signIns,
+    wantsConsent: (usesConnects || signIns.length > 0) && (await isOthersWork()),
+    grants: grantsOf(tree, skills, edits).map((grant) => ({ ...grant, is_new: isNew(grant) })),
+    unseenEdits: edits.filter(isNew),
+    seen: consent?.versions,
+  };
+}
+
+export function lacksConsent({ wantsConsent, grants }: Assessment): boolean {
+  return wantsConsent && grants.some(({ is_new }) => is_new);
+}
+
+/** `willRun` is about the stages of the first App. */
+export function stagesOf(tree: AppSource[], willRun: (stage: Stage) => boolean = () => true): PlacedStage[] {
+  return tree.flatMap(({ definition }, index) =>
+    definition.stages.filter((stage) => index > 0 || willRun(stage)).map((stage) => ({ definition, stage })),
+  );
+}
+
+async function anyHoldsOthersWork(db: Db, person: Actor, tree: TreeApp[]): Promise<boolean> {
+  for (const app of tree) if (await holdsOthersWork(db, person.id, app)) return true;
+  return false;
+}

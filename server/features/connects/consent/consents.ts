@@ -1,0 +1,148 @@
+import { createHash } from "node:crypto";
+import { sql } from "kysely";
+import { resolveArtifactReferences } from "../../../../shared/app/artifact-references.ts";
+import type { Consent, ConsentRequest, Readiness } from "../../../../shared/connects/readiness.ts";
+import type { Db } from "../../../platform/db/database.ts";
+import { storableText } from "../../../platform/db/storable.ts";
+import { Refusal } from "../../../platform/rpc/refusal.ts";
+import { requireApp, visibleApps } from "../../apps/access.ts";
+import type { Caller } from "../../apps/caller.ts";
+import { loadDraft } from "../../apps/versions/draft-row.ts";
+import { loadDefinition } from "../../apps/versions/load-definition.ts";
+import { audited } from "../../audit/record-audit.ts";
+import { type Assessment, assess, lacksConsent } from "./assess.ts";
+import { lastFamiliar, otherWriters } from "./authorship.ts";
+
+export interface Subject {
+  app_id: string;
+  version?: number;
+  draft?: boolean;
+}
+
+export async function readinessFor(caller: Caller, subject: Subject): Promise<Readiness> {
+  const assessment = await assessSubject(caller, subject);
+  const { needs, signIns: sign_ins, wantsConsent, grants, seen } = assessment;
+  if (!wantsConsent) return { needs, sign_ins, consent: null };
+  const required = lacksConsent(assessment);
+  const changed = await unseenChanges(caller, assessment);
+  if (!required && changed.length === 0) return { needs, sign_ins, consent: null };
+  const { names, hasImports } = await otherWriters(caller.db, caller.actor.id, assessment.tree);
+  return {
+    needs,
+    sign_ins,
+    consent: {
+      required,
+      grants,
+      asked_before: seen !== undefined,
+      changed,
+      writers: [...new Set([...names, ...assessment.unseenEdits.map(({ writer }) => writer)])],
+      has_imports: hasImports,
+      fingerprint: fingerprintOf(assessment),
+    },
+  };
+}
+
+/** Adds to what was allowed before, so that going between a draft and a version does not ask each time. */
+export async function giveConsent(caller: Caller, subject: Subject, fingerprint: string): Promise<void> {
+  const { db, actor } = caller;
+  const assessment = await assessSubject(caller, subject);
+  if (fingerprintOf(assessment) !== fingerprint) {
+    throw new Refusal("conflict", "The App has changed since this was shown. Look at it again before you allow it.");
+  }
+  const { app_id } = subject;
+  const grants = assessment.grants.map(({ key }) => key);
+  const versions = { ...assessment.seen };
+  // A schedule runs saved versions, so a look at a draft does not count for it.
+  for (const { appId, version } of subject.draft ? [] : assessment.tree)
+    versions[appId] = Math.max(versions[appId] ?? 0, version ?? 0);
+  const detail = {
+    version: assessment.tree[0]?.version ?? "draft",
+    providers: assessment.needs.flatMap(({ provider }) => provider?.id ?? []),
+  };
+  await audited(db, { actor, action: "connect.consent_given", app_id, detail }, (trx) =>
+    trx
+      .insertInto("consents")
+      .values({ user_id: actor.id, app_id, grants, versions: JSON.stringify(versions) })
+      .onConflict((conflict) =>
+        conflict.columns(["user_id", "app_id"]).doUpdateSet({
+          grants: sql`array(select distinct unnest(consents.grants || excluded.grants))`,
+          versions: JSON.stringify(versions),
+          accepted_at: new Date(),
+        }),
+      )
+      .execute(),
+  );
+}
+
+export async function listConsents({ db, actor }: Caller): Promise<Consent[]> {
+  const rows = await visibleApps(db, actor)
+    .innerJoin("consents", "consents.app_id", "apps.id")
+    .where("consents.user_id", "=", actor.id)
+    .where("archived_at", "is", null)
+    .select(["consents.accepted_at", "consents.versions"])
+    .orderBy("consents.accepted_at", "desc")
+    .execute();
+  const runs = await runsAs(db, actor.id);
+  return rows.map(({ id, name, owner_id, owner_name, accepted_at, versions, current_version }) => ({
+    app_id: id,
+    app_name: name,
+    owner_id,
+    owner_name,
+    accepted_at: accepted_at.toISOString(),
+    accepted_version: versions[id] ?? null,
+    current_version,
+    unfinished_runs: runs.filter(({ app_id }) => app_id === id).length,
+  }));
+}
+
+/** Returns the ids of the runs that were let in on it and have not ended. */
+export async function withdrawConsent({ db, actor }: Caller, appId: string): Promise<string[]> {
+  const app_id = storableText(appId);
+  await audited(db, { actor, action: "connect.consent_withdrawn", app_id }, (trx) =>
+    trx
+      .deleteFrom("consents")
+      .where((eb) => eb.and({ user_id: actor.id, app_id }))
+      .returning("app_id")
+      .executeTakeFirstOrThrow(() => new Refusal("not_found", "You have not allowed this App anything.")),
+  );
+  return (await runsAs(db, actor.id)).filter((run) => run.app_id === app_id).map(({ id }) => id);
+}
+
+/** A child run goes by its root's consent, and a visitor's run by none. */
+function runsAs(db: Db, userId: string): Promise<{ id: string; app_id: string }[]> {
+  return db
+    .selectFrom("runs")
+    .select(["id", "app_id"])
+    .where((eb) => eb.and({ runner_id: userId, is_public: false }))
+    .where("ended_at", "is", null)
+    .where("parent_run_id", "is", null)
+    .execute();
+}
+
+async function assessSubject({ db, actor, capabilities }: Caller, subject: Subject): Promise<Assessment> {
+  const { id: appId, current_version } = await requireApp(db, actor, subject.app_id, subject.draft ? "edit" : "run");
+  const version = subject.draft ? null : (subject.version ?? current_version);
+  const definition =
+    version === null ? resolveArtifactReferences(await loadDraft(db, appId)) : await loadDefinition(db, appId, version);
+  return assess(db, capabilities.skills, actor, [{ appId, version, definition }]);
+}
+
+async function unseenChanges({ db, actor }: Caller, { tree, seen }: Assessment): Promise<ConsentRequest["changed"]> {
+  const changed: ConsentRequest["changed"] = [];
+  if (tree[0]?.version === null) return changed;
+  for (const { appId, row, version } of tree) {
+    if (!row || version === null) continue;
+    const familiar = await lastFamiliar(db, actor.id, row, seen?.[appId] ?? 0, version);
+    // Before a first consent, only the versions that they wrote themselves are known to them.
+    if (!seen && familiar === 0) continue;
+    // Someone who has only allowed a draft, or has never met this child App, has no earlier version to compare.
+    const from = seen?.[appId] ?? (familiar || version);
+    if (familiar < version) changed.push({ app_id: appId, name: row.name, from, to: version });
+  }
+  return changed;
+}
+
+function fingerprintOf({ tree, grants }: Assessment): string {
+  const shown = [tree.map(({ appId, version }) => [appId, version]), grants.map(({ key }) => key)];
+  return createHash("sha256").update(JSON.stringify(shown)).digest("base64url");
+}

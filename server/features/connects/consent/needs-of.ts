@@ -1,0 +1,55 @@
+import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
+import { refersTo, spellOut } from "../../../../shared/app/connect-ref.ts";
+import type { AppDefinition } from "../../../../shared/app/definition.ts";
+import type { Stage } from "../../../../shared/app/stage.ts";
+import { connectsOf } from "../../../../shared/app/stage-skills.ts";
+import type { ProviderView } from "../../../../shared/connects/provider.ts";
+import type { Need } from "../../../../shared/connects/readiness.ts";
+import { stageUses } from "./stage-uses.ts";
+
+export interface PlacedStage {
+  definition: AppDefinition;
+  stage: Stage;
+}
+
+interface Wish {
+  id: string;
+  required: boolean;
+  permission?: string;
+}
+
+/** The connects that these stages name or call, and where one person stands with each. */
+export function needsOf(stages: PlacedStage[], skills: readonly SkillDescription[], providers: ProviderView[]): Need[] {
+  const wishes = stages.flatMap((placed) => wishesOf(placed, skills));
+  return [...new Set(wishes.map(({ id }) => id))].map((id) => {
+    const own = wishes.filter((wish) => wish.id === id);
+    const required = own.some((wish) => wish.required);
+    const permissions = [...new Set(own.flatMap(({ permission }) => permission ?? []))];
+    const provider = providers.find((known) => known.id === id) ?? null;
+    const decisive = own.filter((wish) => wish.required === required).flatMap(({ permission }) => permission ?? []);
+    return { id, provider, required, permissions, status: statusOf(provider, decisive) };
+  });
+}
+
+function wishesOf({ definition, stage }: PlacedStage, skills: readonly SkillDescription[]): Wish[] {
+  const refs = connectsOf(definition, stage);
+  const named = refs.map((ref): Wish => {
+    const { id, is_required } = spellOut(ref);
+    const provider = skills.find(({ connect }) => connect && refersTo(ref, connect))?.connect?.provider;
+    return { id: provider ?? id, required: is_required };
+  });
+  const called = stageUses(definition, stage, skills).flatMap(({ connect }): Wish[] => {
+    if (!connect) return [];
+    const naming = refs.filter((ref) => refersTo(ref, connect));
+    const required = naming.length === 0 || naming.some((ref) => spellOut(ref).is_required);
+    return [{ id: connect.provider, required, permission: connect.permission?.id }];
+  });
+  return [...named, ...called];
+}
+
+function statusOf(provider: ProviderView | null, permissions: string[]): Need["status"] {
+  const connect = provider?.connect;
+  if (!connect) return "missing";
+  if (connect.lapsed) return "lapsed";
+  return permissions.every((id) => connect.permissions.includes(id)) ? "ready" : "too_narrow";
+}

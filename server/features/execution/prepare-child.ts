@@ -1,0 +1,132 @@
+import type { SkillDescription } from "../../../shared/app/capabilities.ts";
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import type { FormInput } from "../../../shared/app/field.ts";
+import { resolveInput } from "../../../shared/app/form-input.ts";
+import { typeOf } from "../../../shared/app/port-types.ts";
+import { stageName } from "../../../shared/app/stage.ts";
+import { describeIssue } from "../../../shared/result.ts";
+import { StageFailure } from "../../../shared/run/run-error.ts";
+import { dayIn } from "../../../shared/schedules/timing.ts";
+import type { NewRun } from "../../kernel/create-run.ts";
+import { requireFit } from "../../kernel/require-fit.ts";
+import { type Deposit, deposit } from "../../kernel/run-artifacts.ts";
+import type { ChildRequest } from "../../kernel/stage-context.ts";
+import type { RunRow } from "../../kernel/tables.ts";
+import type { Attempt, Unit } from "../../kernel/unit.ts";
+import { today } from "../../platform/config/today.ts";
+import { conform } from "../../platform/content/conform.ts";
+import type { Db } from "../../platform/db/database.ts";
+import { newId } from "../../platform/db/ids.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { requireApp } from "../apps/access.ts";
+import { loadDefinition } from "../apps/versions/load-definition.ts";
+import { acceptedVersion } from "../connects/consent/accepted-version.ts";
+import { childKey, earlierChildren, type NextRun, planRerun } from "../reruns/rerun.ts";
+import { Workspace } from "../reruns/reuse.ts";
+import { type UnattendedRoot, unattendedRoot } from "./unattended-root.ts";
+
+/** The run that an `app` stage starts. It is the same runner's, with that person's rights. */
+export async function prepareChild(db: Db, { shift, unit }: Attempt, request: ChildRequest): Promise<NewRun> {
+  const parent = shift.hold.run;
+  const name = stageName(unit.stage);
+  if (parent.app_lineage.includes(request.appId)) {
+    throw new StageFailure(
+      "child_run_failed",
+      `${name} would start an App that is already running above it, without end. Choose another App.`,
+    );
+  }
+  const root = await unattendedRoot(db, parent);
+  const { version, definition } = await openChildApp(db, parent, request, name, root && { root, skills: shift.skills });
+  const files = await fillFileFields(db, definition, unit);
+  const input = fillForm(
+    definition,
+    { ...request.input, ...Object.fromEntries(files.map((file) => [file.def_id, file.name])) },
+    name,
+    root?.timezone ? dayIn(root.timezone, parent.created_at) : today(),
+  );
+  const key = childKey(unit.keyRoot, unit.stage, unit.item);
+  const child: NewRun = {
+    id: newId("run"),
+    app_id: request.appId,
+    app_version: version,
+    runner_id: parent.runner_id,
+    trigger: "app",
+    is_test: parent.is_test,
+    dry_run: parent.dry_run,
+    is_public: parent.is_public,
+    max_items: parent.max_items,
+    time_limit_ms: unit.stage.timeout_ms ?? parent.time_limit_ms,
+    definition,
+    input,
+    files,
+    seeds: new Map(),
+    parent: { run: parent, stageId: unit.stage.id, item: unit.item, key },
+  };
+  return { ...child, ...(await takeUpEarlierChild(Workspace.of(db, shift), parent, child, key)) };
+}
+
+/** Under an unattended run, an App that is not pinned stays at the version that the runner has accepted. */
+async function openChildApp(
+  db: Db,
+  parent: RunRow,
+  request: ChildRequest,
+  name: string,
+  unattended?: { root: UnattendedRoot; skills: readonly SkillDescription[] },
+): Promise<{ version: number; definition: AppDefinition }> {
+  const runner = await db
+    .selectFrom("users")
+    .select(["id", "name", "email", "role"])
+    .where("id", "=", parent.runner_id)
+    .executeTakeFirstOrThrow();
+  try {
+    const app = await requireApp(db, runner, request.appId, "run");
+    const version =
+      request.version ??
+      (unattended && (await acceptedVersion(db, unattended.skills, runner, app.id, unattended.root))) ??
+      app.current_version;
+    return { version, definition: await loadDefinition(db, app.id, version) };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const message = `${name} cannot start its App for you. ${error.message} Ask its owner to share it, or choose another App.`;
+    throw new StageFailure("child_run_failed", message, { cause: error });
+  }
+}
+
+async function fillFileFields(db: Db, definition: AppDefinition, { ports }: Unit): Promise<Deposit[]> {
+  const files: Deposit[] = [];
+  for (const [id, { content }] of Object.entries(ports)) {
+    const field = definition.input_schema.find((candidate) => candidate.id === id);
+    if (field?.type !== "file") continue;
+    const problem = `${id} does not fit the file field of ${definition.name}.`;
+    files.push(await deposit(db, field, requireFit(await conform(content, typeOf(field)), problem)));
+  }
+  return files;
+}
+
+function fillForm(definition: AppDefinition, answers: Record<string, unknown>, name: string, day: string): FormInput {
+  const input = resolveInput(definition.input_schema, answers, { today: day });
+  if (input.ok) return input.value;
+  const reasons = input.issues.map(describeIssue).join(" ");
+  throw new StageFailure("required_input_missing", `${name} cannot fill in the form of ${definition.name}. ${reasons}`);
+}
+
+/**
+ * A retry or a re-run of the stage goes on where its last child stopped. Of the finished stages that must run again,
+ * only those repeat their writes that the re-run's preview has listed. It could not know this child's answers, and a
+ * retry has no preview.
+ */
+async function takeUpEarlierChild(
+  workspace: Workspace,
+  parent: RunRow,
+  child: NewRun,
+  key: string,
+): Promise<Partial<NewRun>> {
+  const [earlier] = await earlierChildren(workspace.db, [key], child);
+  if (!earlier) return {};
+  const { definition, dry_run, input, files } = child;
+  const next: NextRun = { definition, dry_run, max_items: parent.max_items, reuse: "everything" };
+  const isRetry = earlier.root_run_id === parent.root_run_id;
+  const mayRepeat = isRetry ? new Set<string>() : (await planRerun(workspace, earlier, next)).redone;
+  const { seeds } = await planRerun(workspace, earlier, { ...next, answers: { input, files }, mayRepeat });
+  return { prior_run_id: earlier.id, seeds };
+}

@@ -1,0 +1,101 @@
+import { Zip, ZipPassThrough } from "fflate";
+import type { FileField } from "../../../shared/app/field.ts";
+import { FILES_TOO_LARGE, LIMITS, TOO_MANY_FILES } from "../../../shared/limits.ts";
+import { ok, type Result, refused } from "../../../shared/result.ts";
+import { wholeIssue } from "../../../shared/table/issue-list.ts";
+import { isZipName } from "../../../shared/zip-name.ts";
+import type { StoredContent } from "../../kernel/tables.ts";
+import { putBlob, readBlob } from "../../platform/blobs/blobs.ts";
+import { languagesIn } from "../../platform/content/bytes-to-text.ts";
+import { distinctNames } from "../../platform/content/many/distinct-names.ts";
+import { damagedZip, listZip, type PackedFile } from "../../platform/content/many/list-zip.ts";
+import type { Db } from "../../platform/db/database.ts";
+import { findUploads, markUsed, NO_SUCH_UPLOAD, type Upload } from "./uploads.ts";
+
+/** Fixed, so that the same files give the same bytes, and so one blob. */
+const PACKED_AT = new Date(2000, 0, 1);
+const SLICE_BYTES = 1024 * 1024;
+
+/** A file's comment is its uploader's languages, which are needed when its turn comes to be read. */
+type Source = Pick<PackedFile, "name" | "size" | "bytes" | "comment">;
+
+class DamagedZip extends Error {}
+
+/**
+ * Stores the files of a `multiple` field as one uncompressed zip, with uploaded zips unpacked into it. Nothing is read
+ * yet: a file that cannot be read is to fail alone, when its turn comes.
+ */
+export async function storeUploads(
+  db: Db,
+  ownerId: string,
+  ids: string[],
+  field: FileField,
+): Promise<Result<StoredContent>> {
+  const uploads = await findUploads(db, ownerId, ids);
+  if (uploads.length < ids.length) return refused(wholeIssue(NO_SUCH_UPLOAD));
+  if (sizeOf(uploads) > LIMITS.fieldBytes) return refused(wholeIssue(FILES_TOO_LARGE));
+  const sources: Source[] = [];
+  for (const upload of uploads) {
+    const inside = await sourcesIn(db, upload);
+    if (!inside.ok) return naming(upload.name, inside);
+    sources.push(...inside.value);
+    if (sources.length > LIMITS.filesInAField) return refused(wholeIssue(TOO_MANY_FILES));
+  }
+  if (sizeOf(sources) > LIMITS.fieldBytes) return refused(wholeIssue(FILES_TOO_LARGE));
+  try {
+    const { hash, size } = await putBlob(db, pack(sources));
+    await markUsed(db, ids);
+    return ok({ format: "file", name: `${field.id}.zip`, mime: "application/zip", rows: null, size, blob_hash: hash });
+  } catch (error) {
+    if (error instanceof DamagedZip) return naming(error.message, damagedZip(error.cause));
+    throw error;
+  }
+}
+
+function sizeOf(files: { size: number }[]): number {
+  return files.reduce((sum, { size }) => sum + size, 0);
+}
+
+function naming(name: string, result: Result<unknown>): Result<never> {
+  return refused(...(result.ok ? [] : result.issues).map(({ message }) => wholeIssue(`${name}: ${message}`)));
+}
+
+async function sourcesIn(db: Db, upload: Upload): Promise<Result<Source[]>> {
+  const bytes = (): Promise<Uint8Array> => readBlob(db, upload.blob_hash);
+  if (!isZipName(upload.name))
+    return ok([{ name: upload.name, size: upload.size, comment: upload.languages ?? "", bytes }]);
+  const listed = await listZip(await bytes());
+  if (!listed.ok) return listed;
+  const blame = (cause: unknown): Promise<never> => Promise.reject(new DamagedZip(upload.name, { cause }));
+  return ok(
+    listed.value.map((file) => ({
+      ...file,
+      comment: upload.languages ?? languagesIn(file.comment) ?? "",
+      bytes: () => file.bytes().catch(blame),
+    })),
+  );
+}
+
+/** Holds one file at a time, and gives the event loop a turn after each slice. */
+async function* pack(sources: Source[]): AsyncGenerator<Uint8Array> {
+  const written: Uint8Array[] = [];
+  const zip = new Zip((error, chunk) => {
+    if (error) throw error;
+    written.push(chunk);
+  });
+  const names = distinctNames(sources.map(({ name }) => name));
+  for (const [index, source] of sources.entries()) {
+    const entry = Object.assign(new ZipPassThrough(names[index] ?? source.name), {
+      mtime: PACKED_AT,
+      comment: source.comment,
+    });
+    zip.add(entry);
+    const bytes = await source.bytes();
+    for (let start = 0; start === 0 || start < bytes.length; start += SLICE_BYTES) {
+      entry.push(bytes.subarray(start, start + SLICE_BYTES), start + SLICE_BYTES >= bytes.length);
+      yield Buffer.concat(written.splice(0));
+    }
+  }
+  zip.end();
+  yield Buffer.concat(written);
+}

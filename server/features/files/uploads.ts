@@ -1,0 +1,105 @@
+import type { Selectable } from "kysely";
+import { z } from "zod";
+import type { Reading } from "../../../shared/table/reading.ts";
+import type { StoredContent } from "../../kernel/tables.ts";
+import { putBlob } from "../../platform/blobs/blobs.ts";
+import { cleanFileName, cleanMime } from "../../platform/content/file-label.ts";
+import type { Database, Db } from "../../platform/db/database.ts";
+import { newId } from "../../platform/db/ids.ts";
+import { storableJson, storableText } from "../../platform/db/storable.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+
+export type Upload = Selectable<Database["uploads"]>;
+
+export const uploadSchema = z.object({ id: z.string(), name: z.string(), size: z.number() });
+
+export const NO_SUCH_UPLOAD = "This file is not one of your uploads. Upload it again.";
+
+export async function createUpload(
+  db: Db,
+  ownerId: string,
+  file: {
+    name: string;
+    mime?: string;
+    bytes: Uint8Array | AsyncIterable<Uint8Array>;
+    linkToken?: string;
+    languages?: string | null;
+  },
+): Promise<Upload> {
+  const { hash, size } = await putBlob(db, file.bytes);
+  const name = cleanFileName(file.name);
+  return db
+    .insertInto("uploads")
+    .values({
+      id: newId("file"),
+      owner_id: ownerId,
+      blob_hash: hash,
+      name,
+      mime: cleanMime(file.mime),
+      size,
+      link_token: file.linkToken,
+      languages: file.languages,
+    })
+    .returningAll()
+    .executeTakeFirstOrThrow();
+}
+
+/** A stored table was read once already, so nothing about it is guessed again. */
+const AS_STORED: Reading = {
+  encoding: "utf-8",
+  delimiter: ",",
+  header_row: 1,
+  decimal_mark: "point",
+  total_row: "keep",
+};
+
+/** Makes uploads of files that a run or an example holds, and returns their ids. */
+export async function uploadStored(db: Db, owner_id: string, files: Omit<StoredContent, "rows">[]): Promise<string[]> {
+  const uploads = files.map(({ blob_hash, name, mime, size, format, languages }) => {
+    const reading = JSON.stringify(format === "csv" ? AS_STORED : {});
+    return { id: newId("file"), owner_id, blob_hash, name, mime, size, reading, languages };
+  });
+  if (uploads.length > 0) await db.insertInto("uploads").values(uploads).execute();
+  return uploads.map(({ id }) => id);
+}
+
+/** Someone else's upload is as absent as one that never was. */
+export function findUpload(db: Db, ownerId: string, id: string): Promise<Upload | undefined> {
+  return db
+    .selectFrom("uploads")
+    .selectAll()
+    .where("id", "=", storableText(id))
+    .where("owner_id", "=", ownerId)
+    .executeTakeFirst();
+}
+
+export async function requireUpload(db: Db, ownerId: string, id: string): Promise<Upload> {
+  const upload = await findUpload(db, ownerId, id);
+  if (!upload) throw new Refusal("not_found", NO_SUCH_UPLOAD);
+  return upload;
+}
+
+/** Those of `ids` that are the owner's, in the same order. */
+export async function findUploads(db: Db, ownerId: string, ids: readonly string[]): Promise<Upload[]> {
+  const found = await db
+    .selectFrom("uploads")
+    .selectAll()
+    .where("id", "in", ids.map(storableText))
+    .where("owner_id", "=", ownerId)
+    .execute();
+  const byId = new Map(found.map((upload) => [upload.id, upload]));
+  return ids.flatMap((id) => byId.get(id) ?? []);
+}
+
+export async function markUsed(db: Db, ids: readonly string[]): Promise<void> {
+  await db.updateTable("uploads").set({ used_at: new Date() }).where("id", "in", ids).execute();
+}
+
+/** A new upload of the same bytes, so that a run which used the first one still means what it meant. */
+export function correctUpload(db: Db, upload: Upload, reading: Reading): Promise<Upload> {
+  return db
+    .insertInto("uploads")
+    .values({ ...upload, id: newId("file"), reading: storableJson(reading), created_at: undefined, used_at: undefined })
+    .returningAll()
+    .executeTakeFirstOrThrow();
+}

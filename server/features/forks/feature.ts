@@ -1,0 +1,7 @@
+import type { Feature } from "../../platform/rpc/feature.ts";
+import { forksRouter } from "./forks-router.ts";
+import { proposalsRouter } from "./proposals-router.ts";
+
+export const forksFeature = {
+  routers: { forks: forksRouter, proposals: proposalsRouter },
+} satisfies Feature;

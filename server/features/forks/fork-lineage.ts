@@ -1,0 +1,58 @@
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { mergeDefinitions } from "../../../shared/change/merge.ts";
+import type { Db } from "../../platform/db/database.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type AppRow, findApp } from "../apps/access.ts";
+import { loadDefinition, openStored } from "../apps/versions/load-definition.ts";
+
+/** How a fork stands to the App that it came from. */
+interface Lineage {
+  upstream: AppRow;
+  /** The last upstream version that the fork has pulled. */
+  pulled: number;
+  /** All that the two Apps have in common: the base of their next merge, in either direction. */
+  base: AppDefinition;
+  /** The first upstream version that holds all of `base`. */
+  baseSince: number;
+}
+
+export async function requireUpstream(db: Db, actor: Actor, fork: AppRow): Promise<AppRow> {
+  if (fork.upstream_version === null) {
+    throw new Refusal("bad_request", `${fork.name} is not a fork of another App.`);
+  }
+  const upstream = fork.upstream_id ? await findApp(db, actor, fork.upstream_id) : undefined;
+  if (!upstream || upstream.archived_at) {
+    throw new Refusal("not_found", "The App that this one was forked from is gone, or is not shared with you.");
+  }
+  return upstream;
+}
+
+/**
+ * Changes cross both ways: down in a pull, and up in an accepted proposal. The base holds both, so that neither is
+ * replayed or clashes again.
+ */
+export async function lineageOf(db: Db, actor: Actor, fork: AppRow): Promise<Lineage> {
+  const pulled = fork.upstream_version ?? 0;
+  const accepted = await db
+    .selectFrom("proposals")
+    .select(["base", "base_version", "definition", "merged_version"])
+    .where("fork_id", "=", fork.id)
+    .where("merged_version", ">", pulled)
+    .orderBy("seq", "desc")
+    .limit(1)
+    .executeTakeFirst();
+  // Read second, so that it is never older than the version that accepted the proposal.
+  const upstream = await requireUpstream(db, actor, fork);
+  const lastPulled = await loadDefinition(db, upstream.id, pulled);
+  if (!accepted?.merged_version) return { upstream, pulled, base: lastPulled, baseSince: pulled };
+  const proposed = openStored(accepted.definition);
+  const hasPulledSince = pulled > accepted.base_version;
+  const base = hasPulledSince ? mergeDefinitions(openStored(accepted.base), lastPulled, proposed).definition : proposed;
+  return { upstream, pulled, base, baseSince: accepted.merged_version };
+}
+
+/** A fork's saved changes as upstream would get them. Its name is its own. */
+export async function offerOf(db: Db, fork: AppRow, base: AppDefinition): Promise<AppDefinition> {
+  return { ...(await loadDefinition(db, fork.id, fork.current_version)), name: base.name };
+}

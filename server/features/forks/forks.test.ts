@@ -1,0 +1,167 @@
+import { afterAll, describe, expect, test } from "vitest";
+import { agent } from "../../../shared/app/testing/documents.ts";
+import { setStage, stageOf, WRITTEN_SAMPLE } from "../../../shared/change/testing/sample-app.ts";
+import { startTestServer } from "../../entry/http/testing/test-server.ts";
+
+const server = await startTestServer({}, { worker: false });
+afterAll(() => server.close());
+const owner = await server.addUser("Owner", "member");
+const forker = await server.addUser("Forker", "member");
+const bystander = await server.addUser("Bystander", "admin");
+
+function handle(user: typeof owner, id: string) {
+  const path = `/api/apps/${id}`;
+  const read = async (tail = "") => (await user.rest("GET", path + tail)).body;
+  return {
+    id,
+    path,
+    read,
+    post: (tail: string, body?: object) => user.rest("POST", path + tail, body),
+    /** Saves a version in which the stage `find` has these settings. */
+    async set(settings: object, app: object = {}) {
+      expect((await user.rest("PUT", path, { ...setStage("find", settings)(await read()), ...app })).status).toBe(200);
+    },
+    find: async () => stageOf(await read(), "find"),
+  };
+}
+
+async function forked() {
+  const upstream = handle(owner, (await owner.rest("POST", "/api/apps", WRITTEN_SAMPLE)).body.id);
+  await upstream.post("/publish");
+  const fork = handle(forker, (await forker.rest("POST", `/api/templates/${upstream.id}/fork`)).body.id);
+  const propose = async (note?: string) => `/api/proposals/${(await fork.post("/proposals", { note })).body.id}`;
+  const updates = async () => (await fork.read("/upstream")).updates;
+  return { upstream, fork, propose, updates };
+}
+
+describe("pulling", () => {
+  test("goes on through rounds of accepted proposals, with no clash and no edit lost", async () => {
+    const { upstream, fork, propose, updates } = await forked();
+    for (const round of [1, 2, 3]) {
+      await fork.set({ retries: round }, { name: "Mine" });
+      expect((await owner.rest("POST", `${await propose()}/accept`)).body.status).toBe("accepted");
+      expect(await updates()).toBe(0);
+      expect((await fork.post("/proposals")).status).toBe(422);
+      await fork.set({ retries: 0 });
+      await upstream.set({ timeout_ms: round * 1000 });
+      expect(await updates()).toBe(1);
+      expect((await fork.post("/pull")).body.name).toBe("Mine");
+      expect(await fork.find()).toMatchObject({ retries: 0, timeout_ms: round * 1000 });
+      expect(await upstream.find()).toMatchObject({ retries: round });
+    }
+    expect((await upstream.read()).name).toBe("Outreach");
+  });
+
+  test("does not replay a pull made while a proposal was open", async () => {
+    const { upstream, fork, propose } = await forked();
+    await fork.set({ retries: 1 });
+    const proposal = await propose();
+    await upstream.set({ timeout_ms: 1000 });
+    await fork.post("/pull");
+    await owner.rest("POST", `${proposal}/accept`);
+    await fork.set({ retries: 2, timeout_ms: 2000 });
+    expect((await fork.post("/pull")).status).toBe(200);
+    expect(await fork.find()).toMatchObject({ retries: 2, timeout_ms: 2000 });
+  });
+
+  test("stops at the version that was looked at", async () => {
+    const { upstream, fork, updates } = await forked();
+    await upstream.set({ retries: 1 });
+    await upstream.set({ retries: 2 });
+    expect(await updates()).toBe(2);
+    await fork.post("/pull", { upstream_version: 2 });
+    expect([await fork.find(), await updates()]).toMatchObject([{ retries: 1 }, 1]);
+    expect((await fork.post("/pull", { upstream_version: 9 })).status).toBe(404);
+  });
+});
+
+describe("a proposal", () => {
+  test("is a snapshot for the two sides alone, and shows nothing of the fork", async () => {
+    const { upstream, fork, propose } = await forked();
+    await fork.set({ retries: 1 });
+    const proposal = await propose("Fails less often.");
+    await fork.set({ retries: 2 });
+    const { body } = await owner.rest("GET", proposal);
+    expect(body).toMatchObject({ note: "Fails less often.", author: { name: "Forker" }, onto_version: 1 });
+    expect(stageOf(body.after, "find").retries).toBe(1);
+    expect(JSON.stringify(body)).not.toContain(fork.id);
+    expect((await owner.rest("GET", "/api/proposals")).body).toContainEqual(expect.objectContaining({ id: body.id }));
+    expect((await bystander.rest("GET", proposal)).status).toBe(404);
+    expect((await bystander.rest("GET", `${upstream.path}/proposals`)).body).toEqual([]);
+    expect((await forker.rest("POST", `${proposal}/accept`)).status).toBe(403);
+    expect((await owner.rest("POST", `${proposal}/withdraw`)).status).toBe(403);
+  });
+
+  test("that clashes saves nothing until settled, and upstream's choice is an update to the fork", async () => {
+    const { upstream, fork, propose, updates } = await forked();
+    await fork.set({ retries: 1, timeout_ms: 1000 });
+    const accept = `${await propose()}/accept`;
+    await upstream.set({ retries: 2 });
+    const refused = await owner.rest("POST", accept);
+    expect(refused).toMatchObject({ status: 409, body: { issues: [{ path: "stages.find.retries" }] } });
+    const resolutions = { "stages.find.retries": { value: 3 } };
+    expect((await owner.rest("POST", accept, { resolutions, onto_version: 1 })).status).toBe(409);
+    expect((await owner.rest("POST", accept, { resolutions, onto_version: 2 })).body.merged_version).toBe(3);
+    expect(await updates()).toBe(2);
+    await fork.post("/pull");
+    expect(await fork.find()).toMatchObject({ retries: 3, timeout_ms: 1000 });
+  });
+
+  test("can be replaced, declined, withdrawn and sent again, and is answered once", async () => {
+    const { upstream, fork, propose } = await forked();
+    await fork.set({ retries: 1 });
+    const [replaced, declined] = [await propose(), await propose()];
+    expect((await owner.rest("POST", `${replaced}/accept`)).status).toBe(409);
+    await owner.rest("POST", `${declined}/decline`, { note: "Not now." });
+    await forker.rest("POST", `${await propose()}/withdraw`);
+    const accept = `${await propose()}/accept`;
+    const answers = await Promise.all([owner.rest("POST", accept), owner.rest("POST", accept)]);
+    expect(answers.map(({ status }) => status).sort()).toEqual([200, 409]);
+    expect(await fork.read("/proposals")).toMatchObject([
+      { status: "accepted", merged_version: 2 },
+      { status: "withdrawn" },
+      { status: "declined", closed: { by: "Owner", note: "Not now." } },
+    ]);
+    const audit = await server.db.selectFrom("audit_log").select("action").where("app_id", "=", upstream.id).execute();
+    expect(audit.map(({ action }) => action)).toEqual(
+      expect.arrayContaining(["sent", "declined", "withdrawn", "accepted"].map((deed) => `app.proposal_${deed}`)),
+    );
+    expect((await upstream.read("/versions"))[0].summary).toMatch(/^Proposed by Forker: /);
+  });
+});
+
+test("the gallery holds an App while it is published, shared and not archived", async () => {
+  const { upstream, fork } = await forked();
+  const listed = async () => (await bystander.trpc.templates.list.query()).find(({ id }) => id === upstream.id);
+  expect(await listed()).toMatchObject({ owner: { name: "Owner" }, forks: 1, sketch: { tiles: { length: 4 } } });
+  await owner.rest("DELETE", upstream.path);
+  expect([await listed(), (await fork.post("/pull")).status]).toEqual([undefined, 404]);
+  await upstream.post("/restore");
+  expect(await listed()).toBeDefined();
+  await owner.rest("DELETE", `${upstream.path}/publish`);
+  expect([await listed(), (await fork.post("/pull")).status]).toEqual([undefined, 200]);
+  await upstream.post("/publish");
+  await owner.rest("PUT", `${upstream.path}/access`, { visibility: "private" });
+  expect([await listed(), (await fork.post("/pull")).status]).toEqual([undefined, 404]);
+});
+
+test("an export comes back from an import byte for byte, and one setting is one line", async () => {
+  const { upstream } = await forked();
+  const exported = async (path: string) => (await owner.fetch(`${path}/export`)).text();
+  const first = await exported(upstream.path);
+  const copy = handle(owner, (await owner.rest("POST", "/api/apps", JSON.parse(first))).body.id);
+  expect(await exported(copy.path)).toBe(first);
+  await copy.set({ retries: 2 });
+  expect((await exported(copy.path)).replace('      "retries": 2,\n', "")).toBe(first);
+});
+
+test("an import's check lists the skills needed and every problem", async () => {
+  const stages = [agent("a", { goal: "Use {{one}} and {{two}}", skills: ["http", "absent"] })];
+  const { body } = await owner.rest("POST", "/api/apps/check", { name: "Checked", stages });
+  expect(body.skills).toEqual([
+    { id: "absent", installed: false },
+    { id: "http", installed: true },
+  ]);
+  expect(JSON.stringify(body.problems)).toMatch(/`one`.*`two`/);
+  expect((await owner.rest("POST", "/api/apps/check", { nmae: "x" })).body.app).toBeNull();
+});

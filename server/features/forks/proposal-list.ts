@@ -1,0 +1,110 @@
+import type { Selectable, SelectQueryBuilder } from "kysely";
+import { z } from "zod";
+import type { Database, Db } from "../../platform/db/database.ts";
+import { storableText } from "../../platform/db/storable.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { type Page, toPage } from "../../platform/rpc/page.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { editableAppIds, requireApp, visibleApps } from "../apps/access.ts";
+import { namedSchema } from "../apps/reply-schemas.ts";
+import { PROPOSAL_STATUSES } from "./tables.ts";
+
+const COLUMNS = ["app_id", "note", "summary", "status", "reply", "merged_version", "closed_at", "author_id"] as const;
+
+interface ProposalRow extends Pick<Selectable<Database["proposals"]>, (typeof COLUMNS)[number] | "id" | "created_at"> {
+  app_name: string;
+  author_name: string;
+  closer_name: string | null;
+  is_reviewer: boolean;
+  is_sender: boolean;
+}
+
+/** Says nothing of the fork, which is private. */
+export const proposalSchema = z.object({
+  id: z.string(),
+  app: namedSchema,
+  author: namedSchema,
+  note: z.string(),
+  /** Its changes, in a line. */
+  summary: z.string(),
+  status: z.enum(PROPOSAL_STATUSES),
+  created_at: z.string(),
+  closed: z.object({ at: z.string(), by: z.string(), note: z.string() }).nullable(),
+  merged_version: z.number().nullable(),
+  /** What the caller may do while it is open. */
+  can: z.object({ decide: z.boolean(), withdraw: z.boolean() }),
+});
+export type Proposal = z.output<typeof proposalSchema>;
+
+/** A proposal is for its author and the editors of its two Apps, as long as they can see the upstream one. */
+function visibleProposals(db: Db, actor: Actor): SelectQueryBuilder<Database, "proposals", ProposalRow> {
+  const edited = editableAppIds(db, actor);
+  const seen = visibleApps(db, actor).where("archived_at", "is", null).clearSelect().select("apps.id");
+  return db
+    .selectFrom("proposals")
+    .select([...COLUMNS, "id", "created_at"])
+    .select((eb) => [
+      eb.selectFrom("apps").select("name").whereRef("apps.id", "=", "app_id").$asScalar().as("app_name"),
+      eb.selectFrom("users").select("name").whereRef("users.id", "=", "author_id").$asScalar().as("author_name"),
+      eb.selectFrom("users").select("name").whereRef("users.id", "=", "closed_by").as("closer_name"),
+      eb("app_id", "in", edited).$castTo<boolean>().as("is_reviewer"),
+      eb.fn
+        .coalesce(eb("author_id", "=", actor.id).or("fork_id", "in", edited), eb.lit(false))
+        .$castTo<boolean>()
+        .as("is_sender"),
+    ])
+    .where("app_id", "in", seen)
+    .where((eb) => eb("app_id", "in", edited).or("fork_id", "in", edited).or("author_id", "=", actor.id));
+}
+
+function describeProposal(row: ProposalRow): Proposal {
+  const { id, note, summary, status, merged_version, closed_at } = row;
+  return {
+    id,
+    app: { id: row.app_id, name: row.app_name },
+    author: { id: row.author_id, name: row.author_name },
+    note,
+    summary,
+    status,
+    created_at: row.created_at.toISOString(),
+    closed: closed_at && { at: closed_at.toISOString(), by: row.closer_name ?? "", note: row.reply },
+    merged_version,
+    can: { decide: row.is_reviewer, withdraw: row.is_sender },
+  };
+}
+
+export async function requireProposal(db: Db, actor: Actor, id: string): Promise<Proposal> {
+  const row = await visibleProposals(db, actor).where("id", "=", storableText(id)).executeTakeFirst();
+  if (!row) throw new Refusal("not_found", "There is no such proposal, or it is not for you to see.");
+  return describeProposal(row);
+}
+
+/** Those that an App has received or, as a fork, sent. The newest first. */
+export async function listProposals(
+  db: Db,
+  actor: Actor,
+  { id, limit, cursor }: { id: string; limit: number; cursor?: string | null },
+): Promise<Page<Proposal>> {
+  const app = await requireApp(db, actor, id, "read");
+  let query = visibleProposals(db, actor)
+    .where((eb) => eb("app_id", "=", app.id).or("fork_id", "=", app.id))
+    .where("status", "<>", "replaced");
+  if (cursor) {
+    query = query.where("seq", "<", db.selectFrom("proposals").select("seq").where("id", "=", storableText(cursor)));
+  }
+  const rows = await query
+    .orderBy("seq", "desc")
+    .limit(limit + 1)
+    .execute();
+  return toPage(rows.map(describeProposal), limit, (last) => last.id);
+}
+
+/** Those that wait for the actor's decision, the oldest first. There is at most one for each fork. */
+export async function pendingProposals(db: Db, actor: Actor): Promise<Proposal[]> {
+  const rows = await visibleProposals(db, actor)
+    .where("status", "=", "open")
+    .where("app_id", "in", editableAppIds(db, actor))
+    .orderBy("seq")
+    .execute();
+  return rows.map(describeProposal);
+}

@@ -1,0 +1,10 @@
+import type { Feature } from "../../platform/rpc/feature.ts";
+import { registerLinkRoutes } from "./link-routes.ts";
+import { publicLinksRouter } from "./public-links-router.ts";
+import { sharesRouter } from "./shares-router.ts";
+import { visitsRouter } from "./visits-router.ts";
+
+export const linksFeature = {
+  routers: { publicLinks: publicLinksRouter, visits: visitsRouter, shares: sharesRouter },
+  routes: registerLinkRoutes,
+} satisfies Feature;

@@ -1,0 +1,63 @@
+import { visitorDollars } from "../../../shared/limits.ts";
+import type { Db } from "../../platform/db/database.ts";
+import { inTransaction } from "../../platform/db/in-transaction.ts";
+import { RateLimited, Refusal } from "../../platform/rpc/refusal.ts";
+import { addToMeter, type Meter, readMeter } from "./link-meters.ts";
+import type { OpenLink } from "./open-link.ts";
+
+/** A file is uploaded, previewed, perhaps corrected, and read again for the run. */
+const READS_FOR_A_RUN = 10;
+const BYTES_A_DAY = 1024 ** 3;
+const VISITOR_BYTES_A_DAY = BYTES_A_DAY / 4;
+/** A budget is never passed, so it is hardly ever reached. With this much spent, a new run would only fail. */
+const AS_GOOD_AS_SPENT = 0.99;
+
+const BUSY = "This form is busy. Try again in a minute.";
+const SPENT = "This form has reached its limit for today. Try again after midnight UTC.";
+const SHARE_SPENT = "You have used this form as much as one visitor may today. Try again after midnight UTC.";
+
+function limitOf(link: OpenLink, meter: Meter): { most: number; message: string } {
+  return {
+    runs_a_minute: { most: link.runs_per_minute, message: BUSY },
+    reads_a_minute: { most: link.runs_per_minute * READS_FOR_A_RUN, message: BUSY },
+    runs_a_day: { most: link.runs_per_day, message: SPENT },
+    dollars_a_day: { most: link.cost_per_day_usd, message: SPENT },
+    bytes_a_day: { most: BYTES_A_DAY, message: SPENT },
+  }[meter];
+}
+
+/** How much of a day's count one visitor may take. */
+function shareOf(link: OpenLink, meter: Meter): number | undefined {
+  if (meter === "runs_a_day") return link.runs_per_visitor;
+  if (meter === "dollars_a_day") return visitorDollars(link);
+  return meter === "bytes_a_day" ? VISITOR_BYTES_A_DAY : undefined;
+}
+
+export function overLimit(message: string): Refusal {
+  if (message === BUSY) return new Refusal("rate_limited", message);
+  return new RateLimited(message, new Date().setUTCHours(24, 0, 0, 0) - Date.now());
+}
+
+/** Counts `amount`, or refuses and counts nothing. */
+export function spend(db: Db, link: OpenLink, meter: Meter, amount: number = 1): Promise<void> {
+  const { most, message } = limitOf(link, meter);
+  return inTransaction(db, async (trx) => {
+    if ((await addToMeter(trx, link.app_id, meter, amount)) > most) throw overLimit(message);
+    const share = shareOf(link, meter);
+    if (share !== undefined && (await addToMeter(trx, link.app_id, meter, amount, link.visitor)) > share) {
+      throw overLimit(SHARE_SPENT);
+    }
+  });
+}
+
+/** Why the link takes no more runs from this visitor today, or null while it does. */
+export async function whySpent(db: Db, link: OpenLink): Promise<string | null> {
+  for (const meter of ["runs_a_day", "dollars_a_day"] as const) {
+    const full = meter === "dollars_a_day" ? AS_GOOD_AS_SPENT : 1;
+    const { most, message } = limitOf(link, meter);
+    if ((await readMeter(db, link.app_id, meter)) >= most * full) return message;
+    if ((await readMeter(db, link.app_id, meter, link.visitor)) >= (shareOf(link, meter) ?? most) * full)
+      return SHARE_SPENT;
+  }
+  return null;
+}

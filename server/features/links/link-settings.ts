@@ -1,0 +1,150 @@
+import { z } from "zod";
+import { choiceKey, type ModelChoice } from "../../../shared/app/model-choice.ts";
+import type { Stage } from "../../../shared/app/stage.ts";
+import { toolsOf } from "../../../shared/app/stage-skills.ts";
+import { unpricedModel } from "../../../shared/models/quote.ts";
+import type { Db } from "../../platform/db/database.ts";
+import { newId } from "../../platform/db/ids.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import type { Context } from "../../platform/rpc/context.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { requireApp } from "../apps/access.ts";
+import { loadDefinition } from "../apps/versions/load-definition.ts";
+import { audited } from "../audit/record-audit.ts";
+import { appTree } from "../connects/consent/app-tree.ts";
+import { createModels } from "../models/models.ts";
+import type { ModelServices } from "../models/providers.ts";
+import { readMeter } from "./link-meters.ts";
+
+type Unpriced = z.output<typeof linkSettingsSchema>["unpriced"][number];
+
+/** A provider that names no model is asked for its list. */
+const MODEL_LIST_MS = 3000;
+
+function count(most: number): z.ZodInt {
+  const error = `Enter a whole number from 1 to ${most.toLocaleString("en")}.`;
+  return z.int({ error }).min(1, { error }).max(most, { error });
+}
+
+const NOT_AN_AMOUNT = { error: "Enter an amount above 0, like 2 or 0.25." };
+
+export const linkLimitsSchema = z.strictObject({
+  runs_per_minute: count(1000),
+  runs_per_day: count(1_000_000),
+  runs_per_visitor: count(1_000_000).describe("In a day, from one network address"),
+  cost_per_day_usd: z.number(NOT_AN_AMOUNT).positive(NOT_AN_AMOUNT),
+  visitor_cost_percent: count(100).describe("How much of the day's cost one visitor may take"),
+});
+
+export const linkSettingsSchema = linkLimitsSchema.extend({
+  token: z.string(),
+  url: z.string(),
+  today: z.object({ runs: z.number(), cost_usd: z.number() }),
+  unpriced: z
+    .array(
+      z.object({
+        name: z.string(),
+        remedy: z.string(),
+        second: z.literal(true).optional().describe("It is a second model, reached only while the first is down"),
+      }),
+    )
+    .describe("The models and services that the App uses and that have no price. A visitor's run fails at them"),
+});
+
+async function requirePublic(db: Db, actor: Actor, appId: string): Promise<string> {
+  const app = await requireApp(db, actor, appId, "own");
+  if (app.visibility === "public" && !app.archived_at) return app.id;
+  throw new Refusal("not_found", `${app.name} has no public link. Set its visibility to “public” to make one.`);
+}
+
+export async function readLink(
+  context: Context & { actor: Actor },
+  appId: string,
+): Promise<z.output<typeof linkSettingsSchema>> {
+  const { db, actor, http } = context;
+  const { app_id, token, ...limits } = await db
+    .selectFrom("public_links")
+    .selectAll()
+    .where("app_id", "=", await requirePublic(db, actor, appId))
+    .executeTakeFirstOrThrow();
+  if (token === null) throw new Refusal("not_found", "The public link has just been turned off.");
+  const today = {
+    runs: await readMeter(db, app_id, "runs_a_day"),
+    cost_usd: await readMeter(db, app_id, "dollars_a_day"),
+  };
+  return { ...limits, token, url: `${http.origin}/p/${token}`, today, unpriced: await findUnpriced(context, app_id) };
+}
+
+/** In the saved version, and in the Apps that it starts. */
+async function findUnpriced(context: Context & { actor: Actor }, appId: string): Promise<Unpriced[]> {
+  const { db, actor } = context;
+  const { current_version: version } = await requireApp(db, actor, appId, "own");
+  const tree = await appTree(db, actor, [{ appId, version, definition: await loadDefinition(db, appId, version) }]);
+  const stages = tree.flatMap(({ definition }) => definition.stages);
+  const signal = AbortSignal.timeout(MODEL_LIST_MS);
+  const fallbacks = stages.flatMap((stage) => (stage.stage_type === "agent" && stage.fallback) || []);
+  const [firsts, seconds] = await Promise.all([
+    unpricedModels(context, stages, signal),
+    unpricedChoices(context, fallbacks, signal),
+  ]);
+  // Of two with one name, the later is kept.
+  const found = [...seconds.map((one): Unpriced => ({ ...one, second: true })), ...firsts];
+  const skills = await context.skills.list(null);
+  const tools = tree.flatMap(({ definition }) =>
+    definition.stages.flatMap((stage) => {
+      if (stage.stage_type === "app" || stage.stage_type === "human") return [];
+      return toolsOf(definition, stage, skills).filter(
+        ({ name }) => stage.stage_type !== "tool" || name === stage.tool,
+      );
+    }),
+  );
+  for (const tool of new Set(tools)) {
+    const unpriced = (await tool.quote?.({}))?.unpriced;
+    if (unpriced) found.push(unpriced);
+  }
+  return [...new Map(found.map((one) => [one.name, one])).values()];
+}
+
+/** Of the models that the stages ask first. */
+export function unpricedModels(services: ModelServices, stages: Stage[], signal: AbortSignal): Promise<Unpriced[]> {
+  const agents = stages.filter((stage) => stage.stage_type === "agent");
+  return unpricedChoices(services, agents, signal);
+}
+
+async function unpricedChoices(services: ModelServices, all: ModelChoice[], signal: AbortSignal): Promise<Unpriced[]> {
+  const choices = new Map(all.map((choice) => [choiceKey(choice), choice]));
+  const models = createModels(services);
+  // A model that cannot be found fails the owner's own runs too, which say why.
+  const resolved = await Promise.allSettled([...choices.values()].map((choice) => models.resolve(choice, signal)));
+  return resolved.flatMap((model) =>
+    model.status === "fulfilled" && !model.value.price ? unpricedModel(model.value.name) : [],
+  );
+}
+
+export async function limitLink(
+  db: Db,
+  actor: Actor,
+  appId: string,
+  limits: Partial<z.output<typeof linkLimitsSchema>>,
+): Promise<void> {
+  const app_id = await requirePublic(db, actor, appId);
+  await audited(db, { actor, action: "sharing.public_link_limited", app_id, detail: limits }, (trx) =>
+    trx
+      .updateTable("public_links")
+      .set({ app_id, ...limits })
+      .where("app_id", "=", app_id)
+      .execute(),
+  );
+}
+
+export async function replaceLink(db: Db, actor: Actor, appId: string): Promise<void> {
+  const app_id = await requirePublic(db, actor, appId);
+  await audited(db, { actor, action: "sharing.public_link_replaced", app_id }, (trx) =>
+    trx
+      .updateTable("public_links")
+      .set({ token: newId("form") })
+      .where("app_id", "=", app_id)
+      .where("token", "is not", null)
+      .execute(),
+  );
+}

@@ -1,0 +1,52 @@
+import type { RunRow } from "../../kernel/tables.ts";
+import type { Db } from "../../platform/db/database.ts";
+import { storableText } from "../../platform/db/storable.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { findApp } from "../apps/access.ts";
+import { findRun, isRunner } from "../runs/run-access.ts";
+import type { ShareRow } from "./tables.ts";
+
+type Reach = ShareRow["audience"] | "nobody";
+
+export const WIDEST_AUDIENCE = { private: "nobody", team: "members", public: "anyone" } as const;
+
+/** A link narrows with its App, but never widens past what its maker chose. */
+export function audienceNow({ audience }: Pick<ShareRow, "audience">, widest: Reach): Reach {
+  return widest === "anyone" ? audience : widest;
+}
+
+export interface OpenShare extends ShareRow {
+  run: RunRow;
+  shared_by: string;
+  /** Traces and errors quote the definition, so they are for those who may read it anyway. */
+  readsApp: boolean;
+}
+
+/** The link with this id, if it opens for this viewer now. */
+export async function openShare(db: Db, viewer: Actor | null, id: string): Promise<OpenShare> {
+  const row = await db
+    .selectFrom("shares")
+    .innerJoin("runs", "runs.id", "run_id")
+    .innerJoin("apps", "apps.id", "runs.app_id")
+    .innerJoin("users", "users.id", "runner_id")
+    .selectAll("shares")
+    .select(["visibility", "users.name as shared_by"])
+    .where("shares.id", "=", storableText(id))
+    .where("archived_at", "is", null)
+    .where("removed_at", "is", null)
+    .executeTakeFirst();
+  if (!row) throw new Refusal("not_found", "This link is mistyped, or has been revoked. Ask its sender for a new one.");
+  if (row.expires_at && row.expires_at <= new Date()) {
+    throw new Refusal("not_found", "This link has expired. Ask its sender for a new one.");
+  }
+  const run = await findRun(db, row.run_id);
+  const audience = audienceNow(row, WIDEST_AUDIENCE[row.visibility]);
+  if (audience === "nobody" && !(viewer && isRunner(viewer, run))) {
+    throw new Refusal("forbidden", "The App that this came from is private now, so its links do not open.");
+  }
+  if (audience === "members" && !viewer) {
+    throw new Refusal("unauthorized", "This link is for members of the workspace. Sign in to open it.");
+  }
+  return { ...row, run, readsApp: viewer !== null && (await findApp(db, viewer, run.app_id)) !== undefined };
+}

@@ -1,0 +1,105 @@
+import { z } from "zod";
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { fieldSchema } from "../../../shared/app/field.ts";
+import { createRun } from "../../kernel/create-run.ts";
+import type { RunRow } from "../../kernel/tables.ts";
+import type { Db } from "../../platform/db/database.ts";
+import { newId } from "../../platform/db/ids.ts";
+import { storableText } from "../../platform/db/storable.ts";
+import type { Services } from "../../platform/rpc/context.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { loadDefinition } from "../apps/versions/load-definition.ts";
+import { admitRun } from "../connects/consent/admit-run.ts";
+import type { ModelServices } from "../models/providers.ts";
+import { prepareInput } from "../runs/run-input.ts";
+import { requireExpectedVersion } from "../runs/run-source.ts";
+import { overLimit, spend, whySpent } from "./link-limits.ts";
+import { unpricedModels } from "./link-settings.ts";
+import type { OpenLink } from "./open-link.ts";
+import { admitFiles } from "./visitor-files.ts";
+
+export const publicFormSchema = z.object({
+  name: z.string(),
+  description: z.string().optional(),
+  icon: z.string().optional(),
+  owner_name: z.string(),
+  version: z.int(),
+  input_schema: z.array(fieldSchema.and(z.object({ uid: z.string() }))),
+  closed: z.string().nullable().describe("Why it takes no run now"),
+});
+
+export async function readForm(
+  services: ModelServices & Pick<Services, "skills">,
+  link: OpenLink,
+): Promise<z.output<typeof publicFormSchema>> {
+  const { db, skills } = services;
+  const { app_id, version, owner } = link;
+  const definition = await loadDefinition(db, app_id, version);
+  const run = { app_id, app_version: version, runner_id: owner.id, is_public: true, definition, willRun: () => true };
+  // What the App lacks is not a stranger's to know.
+  const closed =
+    (await admitRun(db, skills.describe(null), run)).error || (await lacksPrice(services, definition))
+      ? `This App cannot be run from its public link. ${owner.name} can see why in its settings.`
+      : await whySpent(db, link);
+  const { name, description, icon, input_schema } = definition;
+  return { name, description, icon, input_schema, owner_name: owner.name, version, closed };
+}
+
+/** Whether a run would fail at a model with no price. Where a condition may lead around it, the form stays open. */
+async function lacksPrice(services: ModelServices, { stages }: AppDefinition): Promise<boolean> {
+  if (stages.some(({ run_if }) => run_if)) return false;
+  // With an aborted signal, a stranger's look at the form asks no provider for its list of models.
+  return (await unpricedModels(services, stages, AbortSignal.abort())).length > 0;
+}
+
+/** Starts a run of the current version as the App's owner, and returns the visitor's key to it. */
+export async function startVisit(
+  { db, skills }: Pick<Services, "db" | "skills">,
+  link: OpenLink,
+  answers: Record<string, unknown>,
+  expectedVersion?: number,
+): Promise<string> {
+  requireExpectedVersion(link.version, expectedVersion);
+  const spent = await whySpent(db, link);
+  if (spent) throw overLimit(spent);
+  const { app_id, version, owner, token } = link;
+  const definition = await loadDefinition(db, app_id, version);
+  await admitFiles(db, link, definition, answers);
+  const input = await prepareInput(db, owner, definition, answers);
+  const visit = { id: newId("visit"), link_token: token, run_id: newId("run"), visitor: link.visitor };
+  await db.transaction().execute(async (trx) => {
+    await spend(trx, link, "runs_a_minute");
+    await spend(trx, link, "runs_a_day");
+    await createRun(
+      trx,
+      {
+        id: visit.run_id,
+        app_id,
+        app_version: version,
+        runner_id: owner.id,
+        trigger: "public_link",
+        is_public: true,
+        is_test: false,
+        dry_run: false,
+        definition,
+        ...input,
+        seeds: new Map(),
+      },
+      skills.describe(null),
+    );
+    await trx.insertInto("visits").values(visit).execute();
+  });
+  return visit.id;
+}
+
+export async function requireVisit(db: Db, link: OpenLink, id: string): Promise<RunRow> {
+  const run = await db
+    .selectFrom("visits")
+    .innerJoin("runs", "runs.id", "run_id")
+    .selectAll("runs")
+    .where("visits.id", "=", storableText(id))
+    .where("link_token", "=", link.token)
+    .executeTakeFirst();
+  if (!run) throw new Refusal("not_found", "There is no such run. Its address is mistyped, or it has been deleted.");
+  return run;
+}

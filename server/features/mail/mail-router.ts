@@ -1,0 +1,80 @@
+import { z } from "zod";
+import type { Db } from "../../platform/db/database.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { adminProcedure, memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import {
+  findMailServer,
+  mailFormSchema,
+  mailServerSchema,
+  removeMailServer,
+  saveMailServer,
+  toMailServer,
+} from "./mail-server.ts";
+import { sendThrough } from "./send-mail.ts";
+
+const SERVER = "/api/mail/server";
+const MINE = "/api/mail/preferences";
+
+const serverReplySchema = z.object({ server: mailServerSchema.nullable() });
+const preferencesSchema = z.object({
+  wants_email: z.boolean(),
+  available: z.boolean().describe("Whether the workspace has a mail server"),
+});
+
+async function readServer(db: Db): Promise<z.input<typeof serverReplySchema>> {
+  return { server: (await findMailServer(db)) ?? null };
+}
+
+async function readPreferences(db: Db, actor: Actor): Promise<z.input<typeof preferencesSchema>> {
+  const mine = await db.selectFrom("users").select("wants_email").where("id", "=", actor.id).executeTakeFirstOrThrow();
+  return { ...mine, available: (await findMailServer(db)) !== undefined };
+}
+
+export const mailRouter = router({
+  preferences: memberProcedure
+    .meta({ rest: { method: "GET", path: MINE, summary: "Read whether you get emails" } })
+    .output(preferencesSchema)
+    .query(({ ctx }) => readPreferences(ctx.db, ctx.actor)),
+
+  setPreferences: memberProcedure
+    .meta({ rest: { method: "PUT", path: MINE, summary: "Turn your emails on or off" } })
+    .input(preferencesSchema.pick({ wants_email: true }))
+    .output(preferencesSchema)
+    .mutation(async ({ ctx: { db, actor }, input }) => {
+      await db.updateTable("users").set(input).where("id", "=", actor.id).execute();
+      return readPreferences(db, actor);
+    }),
+
+  server: adminProcedure
+    .meta({ rest: { method: "GET", path: SERVER, summary: "Read the mail server's settings" } })
+    .output(serverReplySchema)
+    .query(({ ctx }) => readServer(ctx.db)),
+
+  saveServer: adminProcedure
+    .meta({ rest: { method: "PUT", path: SERVER, summary: "Set the mail server" } })
+    .input(mailFormSchema)
+    .output(serverReplySchema)
+    .mutation(async ({ ctx, input }) => {
+      await saveMailServer(ctx, ctx.actor, input);
+      return readServer(ctx.db);
+    }),
+
+  removeServer: adminProcedure
+    .meta({ rest: { method: "DELETE", path: SERVER, summary: "Remove the mail server that was set here" } })
+    .output(serverReplySchema)
+    .mutation(async ({ ctx }) => {
+      await removeMailServer(ctx.db, ctx.actor);
+      return readServer(ctx.db);
+    }),
+
+  test: adminProcedure
+    .meta({ rest: { method: "POST", path: `${SERVER}/test`, summary: "Send yourself an email with these settings" } })
+    .input(mailFormSchema)
+    .output(z.object({ to: z.string(), error: z.string().nullable() }))
+    .mutation(async ({ ctx, input }) => {
+      const to = ctx.actor.email;
+      const letter = { to, subject: "Stagecraft can send email", text: `This is a test from ${ctx.http.origin}.` };
+      const fault = await sendThrough(ctx, await toMailServer(ctx, input), letter, ctx.http.signal);
+      return { to, error: fault?.reason ?? null };
+    }),
+});

@@ -1,0 +1,102 @@
+import { isIPv6, type Socket } from "node:net";
+import { isRecord } from "../../../shared/json.ts";
+import { LOST } from "../../platform/config/secrets.ts";
+import { storableText } from "../../platform/db/storable.ts";
+import { guardedConnector } from "../../platform/outbound/guarded-connector.ts";
+import type { Services } from "../../platform/rpc/context.ts";
+import { redact } from "../connects/redact.ts";
+import type { MailServerRow } from "../notices/tables.ts";
+import { findMailServer } from "./mail-server.ts";
+
+/** Plain text only, so that nothing a user or a model wrote is ever markup. */
+export interface Letter {
+  to: string;
+  replyTo?: string;
+  subject: string;
+  text: string;
+  attachments?: { filename: string; contentType: string; content: Buffer }[];
+}
+
+export interface MailFault {
+  reason: string;
+  /** The server turned the letter itself down, and would again. */
+  isFinal: boolean;
+}
+
+type Postroom = Pick<Services, "db" | "secrets" | "settings">;
+
+const PATIENCE_MS = 20_000;
+
+/** Sends by the workspace's server, if it has one, and keeps the outcome for the admin to see. */
+export async function sendMail(parts: Postroom, letter: Letter, signal: AbortSignal): Promise<MailFault | undefined> {
+  const server = await findMailServer(parts.db);
+  if (!server) return undefined;
+  const fault = await sendThrough(parts, server, letter, signal);
+  const last_error = fault?.reason ?? null;
+  if (last_error !== server.last_error && !signal.aborted) {
+    await parts.db.updateTable("mail_servers").set({ last_error }).where("source", "=", server.source).execute();
+  }
+  return fault;
+}
+
+export async function sendThrough(
+  { secrets, settings }: Postroom,
+  server: MailServerRow,
+  letter: Letter,
+  signal: AbortSignal,
+): Promise<MailFault | undefined> {
+  const { host, port, security, username, sender } = server;
+  if (username && server.sealed_password === LOST) {
+    return {
+      reason: `The password for ${host} was not restored from the backup. An admin can enter it again.`,
+      isFinal: false,
+    };
+  }
+  const pass = server.sealed_password ? secrets.decrypt(server.sealed_password) : "";
+  const { createTransport } = await import("nodemailer");
+  let connection: Socket | undefined;
+  const stop = (): void => void connection?.destroy(new Error("Sending was stopped"));
+  signal.addEventListener("abort", stop);
+  try {
+    connection = await connectGuarded(server, settings);
+    signal.throwIfAborted();
+    await createTransport({
+      host,
+      port,
+      connection,
+      secure: security === "tls",
+      requireTLS: security === "starttls",
+      ignoreTLS: security === "none",
+      auth: username ? { user: username, pass } : undefined,
+      greetingTimeout: PATIENCE_MS,
+      socketTimeout: PATIENCE_MS,
+    }).sendMail({
+      ...letter,
+      from: sender.includes("<") ? sender : { name: "Stagecraft", address: sender },
+      headers: { "Auto-Submitted": "auto-generated" },
+    });
+    return undefined;
+  } catch (error) {
+    const cause = error instanceof Error ? error.message || "The connection was refused" : "Sending was stopped";
+    const reason = storableText(redact(`${host}:${port} did not take the email. ${cause}`, [pass]));
+    return { reason, isFinal: isRecord(error) && Number(error.responseCode) >= 500 && error.code !== "EAUTH" };
+  } finally {
+    signal.removeEventListener("abort", stop);
+    connection?.destroy();
+  }
+}
+
+/** A server that the environment names needs no entry in STAGECRAFT_ALLOW_HOSTS: the same person sets both. */
+function connectGuarded(
+  { host, port, source }: MailServerRow,
+  { allowHosts, smtp }: Services["settings"],
+): Promise<Socket> {
+  const url = new URL(`http://${isIPv6(host) ? `[${host}]` : host}:${port}`);
+  const isOperators = source === "environment" || (smtp?.host === host && smtp.port === port);
+  const connect = guardedConnector(url, isOperators ? [`${url.hostname}:${port}`] : allowHosts);
+  return new Promise((resolve, reject) => {
+    connect({ hostname: host, protocol: "http:", port: String(port) }, (error, socket) =>
+      error ? reject(error) : resolve(socket),
+    );
+  });
+}

@@ -1,0 +1,59 @@
+import type OpenAI from "openai";
+import { type ModelChoice, providerCalled } from "../../../shared/app/model-choice.ts";
+import { OPENAI_BASE_URL } from "../../../shared/models/provider.ts";
+import { StageFailure } from "../../../shared/run/run-error.ts";
+import { createClient, createPatientDispatcher } from "../../agent/models/client.ts";
+import { type Model, openModel } from "../../agent/models/model.ts";
+import { FALLBACK_MODEL, listModels, pickModel } from "../../agent/models/model-list.ts";
+import { findPrice } from "./prices.ts";
+import { type KeyedProvider, loadProviders, lostKeyOf, type ModelServices } from "./providers.ts";
+
+export interface Models {
+  /** Reads the settings afresh, so that a change reaches every process at once. What is left out is the default. */
+  resolve(choice: ModelChoice, signal: AbortSignal): Promise<Model>;
+}
+
+export function createModels(services: ModelServices): Models {
+  const dispatcher = createPatientDispatcher();
+  return {
+    async resolve(choice, signal): Promise<Model> {
+      const provider = findProvider(await loadProviders(services), choice.provider?.trim());
+      const lost = lostKeyOf(provider);
+      if (lost) throw new StageFailure("model_not_configured", lost);
+      const client = createClient(provider, dispatcher);
+      const name = choice.model?.trim() || provider.model || (await unnamedModel(client, provider, signal));
+      return openModel(services.db, client, provider, name, await findPrice(services.db, provider, name));
+    },
+  };
+}
+
+/** Resolves on first use, and again only if that failed. */
+export function lazyModel(models: Models, choice: ModelChoice, signal: AbortSignal): () => Promise<Model> {
+  let resolved: Promise<Model> | undefined;
+  return () =>
+    (resolved ??= models.resolve(choice, signal).catch((error: unknown) => {
+      resolved = undefined;
+      throw error;
+    }));
+}
+
+function findProvider(providers: KeyedProvider[], wanted: string | undefined): KeyedProvider {
+  if (providers.length === 0) {
+    throw new StageFailure(
+      "model_not_configured",
+      "No model is set up yet. An admin can add one in Settings → Models.",
+    );
+  }
+  const found = providerCalled(providers, wanted);
+  if (found) return found;
+  const advice = "Choose another in the stage, or add it in Settings → Models.";
+  throw new StageFailure("model_not_configured", `The stage's provider, “${wanted}”, is not set up here. ${advice}`);
+}
+
+async function unnamedModel(client: OpenAI, provider: KeyedProvider, signal: AbortSignal): Promise<string> {
+  if (provider.baseUrl === OPENAI_BASE_URL) return FALLBACK_MODEL;
+  const model = pickModel(await listModels(client, provider, signal));
+  if (model) return model;
+  const advice = "Download or load one there, or name one in Settings → Models.";
+  throw new StageFailure("model_not_configured", `${provider.name} lists no model to chat with. ${advice}`);
+}

@@ -1,0 +1,6 @@
+import type { Feature } from "../../platform/rpc/feature.ts";
+import { noticesRouter } from "./notices-router.ts";
+
+export const noticesFeature = {
+  routers: { notices: noticesRouter },
+} satisfies Feature;

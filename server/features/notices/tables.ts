@@ -1,0 +1,42 @@
+import type { Generated, Selectable } from "kysely";
+import type { Database } from "../../platform/db/database.ts";
+
+export const NOTICE_KINDS = ["failure", "left_out", "proposal", "accepted", "declined"] as const;
+export const MAIL_SECURITIES = ["tls", "starttls", "none"] as const;
+
+declare module "../../platform/db/database.ts" {
+  interface Database {
+    notices: {
+      id: string;
+      user_id: string;
+      app_id: string;
+      /** What it is about. A person has one notice for each, which holds the latest news. */
+      topic: string;
+      kind: (typeof NOTICE_KINDS)[number];
+      title: string;
+      body: string;
+      /** The page that it opens. */
+      path: string;
+      /** How often it was raised since it was last read. */
+      times: Generated<number>;
+      raised_at: Date;
+      /** When it was last worth an email. */
+      announced_at: Date;
+      read_at: Date | null;
+    };
+    /** One from Settings wins over one from the environment. */
+    mail_servers: {
+      source: "settings" | "environment";
+      host: string;
+      port: number;
+      security: (typeof MAIL_SECURITIES)[number];
+      username: string;
+      sealed_password: string | null;
+      sender: string;
+      /** Why the last email was not sent. Null if it was. */
+      last_error: string | null;
+    };
+  }
+}
+
+export type MailServerRow = Selectable<Database["mail_servers"]>;

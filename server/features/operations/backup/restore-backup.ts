@@ -1,0 +1,73 @@
+import { sql } from "kysely";
+import { MIGRATIONS } from "../../../../migrations/index.ts";
+import { createSecrets, fingerprintOf, type Secrets } from "../../../platform/config/secrets.ts";
+import { StartupError } from "../../../platform/config/startup-error.ts";
+import type { Connection } from "../../../platform/db/connect.ts";
+import type { Db } from "../../../platform/db/database.ts";
+import { migrate } from "../../../platform/db/migrate.ts";
+import { recordAudit } from "../../audit/record-audit.ts";
+import { loseKeys } from "../lost-keys.ts";
+import { requireAlone } from "../require-alone.ts";
+import { reseal } from "../reseal.ts";
+import type { Header, Section } from "./backup-format.ts";
+import { BackupReader } from "./backup-reader.ts";
+import { distrustUnfinished } from "./distrust-unfinished.ts";
+import { inSession, type Session } from "./in-session.ts";
+import { loadTables } from "./load-tables.ts";
+import { applyMigrations, ownTables } from "./own-tables.ts";
+
+export interface Restore {
+  path: string;
+  /** From `inspectBackup`. */
+  header: Header;
+  /** This installation's. Unless the backup brings its own, the stored keys are kept only if they are the backup's. */
+  secrets: Secrets;
+  /** The workspace did no more work after the backup was made. */
+  isFinal: boolean;
+}
+
+/** All or nothing: the tables are made anew as the backup's release had them, filled, and migrated on. */
+export async function restoreBackup(connection: Connection, restore: Restore): Promise<void> {
+  const { header, secrets, isFinal } = restore;
+  await migrate(connection);
+  await inSession(connection.pool, async (session) => {
+    const { db } = session;
+    await requireEmpty(db);
+    await requireAlone(db);
+    const tables = await replaceTables(session, restore);
+    await db.deleteFrom("workers").execute();
+    if (header.secret_fingerprint !== fingerprintOf(secrets)) {
+      await (header.secret ? reseal(db, createSecrets(header.secret), secrets) : loseKeys(db, tables, secrets));
+    }
+    if (!isFinal) await distrustUnfinished(db, secrets);
+    await recordAudit(db, { actor: null, action: "settings.restored", detail: { backed_up_at: header.made_at } });
+  });
+}
+
+async function requireEmpty(db: Db): Promise<void> {
+  if (!(await db.selectFrom("users").select("id").limit(1).executeTakeFirst())) return;
+  throw new StartupError(
+    "This workspace already has accounts, and a backup is restored only into an empty one. Set STAGECRAFT_DATA_DIR to a new folder, or DATABASE_URL to a new database.",
+  );
+}
+
+async function replaceTables(session: Session, { path, header }: Restore): Promise<Section[]> {
+  const { db } = session;
+  const all = Object.keys(MIGRATIONS);
+  const later = all.filter((name) => !header.migrations.includes(name));
+  const current = await ownTables(db, all);
+  const backedUp = later.length > 0 ? await ownTables(db, header.migrations) : current;
+  await sql`drop table ${sql.join(current.map(({ table }) => sql.id(table)))}`.execute(db);
+  await applyMigrations(db, header.migrations);
+  const reader = new BackupReader(path);
+  try {
+    await reader.line();
+    await loadTables(session, reader, backedUp);
+  } finally {
+    reader.close();
+  }
+  await applyMigrations(db, later);
+  // The planner would otherwise take every table for empty until autovacuum comes by.
+  await sql`analyze ${sql.join(current.map(({ table }) => sql.id(table)))}`.execute(db);
+  return current;
+}

@@ -1,0 +1,8 @@
+import type { Feature } from "../../platform/rpc/feature.ts";
+import { pruneExpired } from "./retention.ts";
+import { retentionRouter } from "./retention-router.ts";
+
+export const retentionFeature = {
+  routers: { retention: retentionRouter },
+  sweeps: ({ db }) => [{ everyMs: 3_600_000, run: (stopping) => pruneExpired(db, stopping) }],
+} satisfies Feature;

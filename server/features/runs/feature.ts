@@ -1,0 +1,25 @@
+import { RUN_NAMESPACE } from "../../../shared/run/events.ts";
+import { LISTS_NAMESPACE } from "../../../shared/run/list-events.ts";
+import type { Feature } from "../../platform/rpc/feature.ts";
+import { gatesRouter } from "./gates-router.ts";
+import { serveListSockets } from "./list-sockets.ts";
+import { registerPinRoutes } from "./pin-routes.ts";
+import { pinsRouter } from "./pins-router.ts";
+import { registerRunRoutes } from "./run-routes.ts";
+import { serveRunSockets } from "./run-sockets.ts";
+import { runsRouter } from "./runs-router.ts";
+import { indexRuns } from "./search/index-runs.ts";
+import { trialsRouter } from "./trials-router.ts";
+
+export const runsFeature = {
+  routers: { runs: runsRouter, gates: gatesRouter, pins: pinsRouter, trials: trialsRouter },
+  routes(api, services): void {
+    registerRunRoutes(api, services);
+    registerPinRoutes(api, services);
+  },
+  sockets(io, services): void {
+    serveRunSockets(io.of(RUN_NAMESPACE), services);
+    serveListSockets(io.of(LISTS_NAMESPACE), services);
+  },
+  sweeps: ({ db }) => [{ everyMs: 1000, run: (stopping) => indexRuns(db, stopping) }],
+} satisfies Feature;

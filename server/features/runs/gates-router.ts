@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { runSchema } from "../../../shared/run/run.ts";
+import { pageInput, pageOf } from "../../platform/rpc/page.ts";
+import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { answerGate, answerSchema } from "./answer-gate.ts";
+import { gateDetailsSchema, pendingGateSchema, pendingGates, readGate } from "./gates.ts";
+import { runAfterWaiting, waitShape } from "./run-after-waiting.ts";
+
+const GATE = "/api/app-executions/:id/gates/:gate";
+
+export const gatesRouter = router({
+  pending: memberProcedure
+    .meta({
+      rest: {
+        method: "GET",
+        path: "/api/app-executions/pending-gates",
+        paged: true,
+        summary: "List the gates that wait for you",
+      },
+    })
+    .input(z.object({ app_id: z.string().optional(), ...pageInput }).prefault({}))
+    .output(pageOf(pendingGateSchema))
+    .query(({ ctx, input }) => pendingGates(ctx.db, ctx.actor, input)),
+
+  get: memberProcedure
+    .meta({ rest: { method: "GET", path: GATE, summary: "Read a gate and what is wired into it" } })
+    .input(z.object({ id: z.string(), gate: z.string() }))
+    .output(gateDetailsSchema)
+    .query(({ ctx, input }) => readGate(ctx.db, ctx.actor, input.id, input.gate)),
+
+  answer: memberProcedure
+    .meta({ rest: { method: "POST", path: GATE, summary: "Answer a gate" }, largeBody: true })
+    .input(answerSchema.extend(waitShape))
+    .output(runSchema)
+    .mutation(async ({ ctx, input }) => {
+      await answerGate(ctx.db, ctx.actor, input);
+      return runAfterWaiting(ctx, input.id, input.wait);
+    }),
+});

@@ -1,0 +1,99 @@
+import { z } from "zod";
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { answersFor } from "../../../shared/app/earlier-answers.ts";
+import { graphOf } from "../../../shared/app/graph.ts";
+import { portType } from "../../../shared/app/port-types.ts";
+import type { Stage, StageOf } from "../../../shared/app/stage.ts";
+import type { ForEach } from "../../../shared/app/stage-base.ts";
+import { FORM_UID, outletOf } from "../../../shared/change/gestures/link.ts";
+import { renderTemplate, templateReferences } from "../../../shared/language/template.ts";
+import { preview } from "../../../shared/run/preview.ts";
+import { splitItems } from "../../kernel/items.ts";
+import { openPort } from "../../kernel/port-files.ts";
+import { findArtifacts, readContent } from "../../kernel/run-artifacts.ts";
+import { loadStages } from "../../kernel/run-change.ts";
+import type { PortValue } from "../../kernel/stage-context.ts";
+import { itemScope, stageScope } from "../../kernel/stage-scope.ts";
+import type { RunRow } from "../../kernel/tables.ts";
+import { conform } from "../../platform/content/conform.ts";
+import { markScannedPages } from "../../platform/content/scanned-pages.ts";
+import type { Db } from "../../platform/db/database.ts";
+import { type Author, answersOf, lastOutputs, lastTestRun } from "./last-results.ts";
+import { findPins } from "./pins.ts";
+
+export const goalPreviewSchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("untried") }),
+  z.object({ kind: z.literal("unreadable") }),
+  z.object({
+    kind: z.literal("rendered"),
+    text: z.string(),
+    missing: z.array(z.string()).describe("The ids of the ports that have no value yet"),
+  }),
+]);
+type GoalPreview = z.output<typeof goalPreviewSchema>;
+
+/** A draft's goal as the engine would render it, with the last test run's answers and the last results upstream. */
+export async function previewGoal(
+  db: Db,
+  author: Author,
+  definition: AppDefinition,
+  stage: StageOf<"agent">,
+): Promise<GoalPreview> {
+  const run = await lastTestRun(db, author);
+  if (!run) return { kind: "untried" };
+  if (!templateReferences(stage.goal).ok) return { kind: "unreadable" };
+
+  const ports = await lastPorts(db, run, definition, stage);
+  const stages = (await loadStages(db, run.id)).flatMap((row) => {
+    const now = graphOf(definition).byUid.get(row.stage_uid);
+    return now ? [{ ...row, stage_id: now.id }] : [];
+  });
+  const input = answersFor(definition.input_schema, await answersOf(db, run));
+  const whole = stageScope(input, Object.fromEntries(ports), stages);
+
+  const over = stage.for_each?.over;
+  const item = stage.for_each && (await firstItem(stage.for_each, ports.get(stage.for_each.over)));
+  const scope = over !== undefined && item ? itemScope(whole, over, item) : whole;
+  const missing = stage.artifact_inputs.map(({ id }) => id).filter((id) => (id === over ? !item : !ports.has(id)));
+  return { kind: "rendered", text: preview(markScannedPages(renderTemplate(stage.goal, scope))), missing };
+}
+
+/** Pins come first, as they do in a test run. A value that no longer fits its port is left out. */
+async function lastPorts(
+  db: Db,
+  run: RunRow,
+  definition: AppDefinition,
+  stage: Stage,
+): Promise<Map<string, PortValue>> {
+  const { app_id, runner_id } = run;
+  const files = await findArtifacts(db, { run_id: run.id, role: "input" });
+  const known = [
+    ...(await findPins(db, { app_id, user_id: runner_id })),
+    ...(await lastOutputs(db, { app_id, runner_id })),
+    ...files.map((file) => ({ ...file, stage_uid: FORM_UID })),
+  ];
+  const ports = new Map<string, PortValue>();
+  for (const port of stage.artifact_inputs) {
+    const outlet = outletOf(definition, port.from);
+    const stored = known.find(({ stage_uid, def_uid }) => stage_uid === outlet?.node && def_uid === outlet.output);
+    const type = portType(definition, port);
+    if (!stored || !type) continue;
+    const content = await conform(await readContent(db, stored), type);
+    if (content.ok) ports.set(port.id, await openPort(type, content.value));
+  }
+  return ports;
+}
+
+/** A first file that cannot be read shows as no item: the run is what reports it. */
+async function firstItem(loop: ForEach, port: PortValue | undefined): Promise<PortValue | undefined> {
+  const content = port?.content;
+  const hasItems =
+    port?.files || content?.format === "csv" || (content?.format === "json" && Array.isArray(content.value));
+  const items = splitItems(loop, hasItems ? port : undefined);
+  return items.count > 0
+    ? items
+        .at(0)
+        .read()
+        .catch(() => undefined)
+    : undefined;
+}

@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { type FormInput, fieldSchema, fieldValueSchema } from "../../../shared/app/field.ts";
+import { visibleFields } from "../../../shared/app/form-input.ts";
+import { findArtifacts } from "../../kernel/run-artifacts.ts";
+import { runDefinition } from "../../kernel/run-definition.ts";
+import type { Db } from "../../platform/db/database.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { findUploads, markUsed, uploadStored } from "../files/uploads.ts";
+import { requireOwnRun } from "./run-access.ts";
+
+export const filledFormSchema = z.object({
+  input_schema: z.array(fieldSchema.and(z.object({ uid: z.string() }))).describe("The form that the run answered"),
+  input: z.record(z.string(), fieldValueSchema),
+  dry_run: z.boolean(),
+});
+
+/** A run's form as it was filled in, with each file as an upload that a new run can take. */
+export async function inputOfRun(db: Db, actor: Actor, id: string): Promise<z.output<typeof filledFormSchema>> {
+  const run = await requireOwnRun(db, actor, id);
+  const { input_schema } = await runDefinition(db, run);
+  const given = new Map(Object.entries(run.input));
+  const copies = await findArtifacts(db, { run_id: run.id, role: "input" });
+  const input: FormInput = {};
+  for (const field of visibleFields(input_schema, run.input)) {
+    const answer = given.get(field.id);
+    // A field that was shown and has no value was left empty, or cleared of its default.
+    input[field.id] = answer ?? (field.type === "boolean" ? false : "");
+    if (field.type !== "file" || answer === undefined) continue;
+    const ids = [answer].flat().map(String);
+    if ((await findUploads(db, actor.id, ids)).length === ids.length) {
+      await markUsed(db, ids);
+      continue;
+    }
+    // An upload is not kept for good, and a child run never had one.
+    const copy = copies.find(({ def_uid }) => def_uid === field.uid);
+    const made = await uploadStored(db, actor.id, copy ? [copy] : []);
+    input[field.id] = field.multiple ? made : (made[0] ?? "");
+  }
+  return { input_schema, input, dry_run: run.dry_run };
+}

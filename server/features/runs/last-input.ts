@@ -1,0 +1,41 @@
+import { type Answer, answersFor } from "../../../shared/app/earlier-answers.ts";
+import { type Field, type FormInput, mustBeTicked } from "../../../shared/app/field.ts";
+import { readFieldValue } from "../../../shared/app/field-value.ts";
+import { visibleFields } from "../../../shared/app/form-input.ts";
+import { runDefinition } from "../../kernel/run-definition.ts";
+import type { Db } from "../../platform/db/database.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { requireApp } from "../apps/access.ts";
+import { loadDefinition } from "../apps/versions/load-definition.ts";
+
+/** What the caller last filled in by hand, as far as it still fits this version's form. */
+export async function lastInput(db: Db, actor: Actor, appId: string, version: number): Promise<FormInput> {
+  const app = await requireApp(db, actor, appId, "read");
+  const run = await db
+    .selectFrom("runs")
+    .selectAll()
+    .where((eb) => eb.and({ app_id: app.id, runner_id: actor.id, trigger: "manual", is_test: false, is_public: false }))
+    .orderBy("created_at", "desc")
+    .limit(1)
+    .executeTakeFirst();
+  if (!run) return {};
+  const given = new Map(Object.entries(run.input));
+  // A field that was shown and has no value was left empty, or cleared of its default.
+  const answers = visibleFields((await runDefinition(db, run)).input_schema, run.input).map(
+    ({ id, uid, type }): Answer => ({ uid, type, value: given.get(id) ?? (type === "boolean" ? false : "") }),
+  );
+  const { input_schema } = await loadDefinition(db, app.id, version);
+  const fits = (field: Field): boolean =>
+    answers.some(({ uid, value }) => uid === field.uid && (value === "" || "value" in readFieldValue(field, value)));
+  return answersFor(
+    input_schema.filter((field) => !isAskedAfresh(field) && fits(field)),
+    answers,
+  );
+}
+
+/** Last week's file, consent or "last 7 days" would be sent again unnoticed. */
+function isAskedAfresh(field: Field): boolean {
+  return (
+    field.type === "file" || mustBeTicked(field) || ("dynamic_default" in field && field.dynamic_default !== undefined)
+  );
+}

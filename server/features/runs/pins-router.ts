@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { findArtifacts, redeposit } from "../../kernel/run-artifacts.ts";
+import { loadStages } from "../../kernel/run-change.ts";
+import type { Db } from "../../platform/db/database.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { requireApp } from "../apps/access.ts";
+import { listPins, pinSchema, removePins, replacePins } from "./pins.ts";
+import { requireRevisions } from "./revisions.ts";
+import { requireOwnRun } from "./run-access.ts";
+
+export const pinsRouter = router({
+  list: memberProcedure
+    .meta({ rest: { method: "GET", path: "/api/apps/:app_id/pins", summary: "List your pins" } })
+    .input(z.object({ app_id: z.string() }))
+    .output(z.array(pinSchema))
+    .query(async ({ ctx: { db, actor }, input }) => {
+      await requireApp(db, actor, input.app_id, "read");
+      return listPins(db, { app_id: input.app_id, user_id: actor.id });
+    }),
+
+  set: memberProcedure
+    .meta({
+      rest: {
+        method: "POST",
+        path: "/api/app-executions/:id/stages/:stage_id/pin",
+        summary: "Pin a stage's artifacts, for test runs",
+      },
+    })
+    .input(
+      z.object({
+        id: z.string(),
+        stage_id: z.string(),
+        revisions: z
+          .array(z.string())
+          .max(100)
+          .optional()
+          .describe("Ids of revisions, to pin in place of their originals"),
+      }),
+    )
+    .output(z.void())
+    .mutation(({ ctx, input }) => pinStage(ctx.db, ctx.actor, input.id, input.stage_id, input.revisions)),
+
+  remove: memberProcedure
+    .meta({ rest: { method: "DELETE", path: "/api/apps/:app_id/pins/:stage_uid", summary: "Unpin a stage" } })
+    .input(z.object({ app_id: z.string(), stage_uid: z.string() }))
+    .output(z.void())
+    .mutation(async ({ ctx: { db, actor }, input }) => {
+      await requireApp(db, actor, input.app_id, "read");
+      await removePins(db, { ...input, user_id: actor.id });
+    }),
+});
+
+/** A stage's artifacts are pinned together, since a pinned stage does not run. */
+async function pinStage(
+  db: Db,
+  actor: Actor,
+  run_id: string,
+  stage_id: string,
+  revisionIds: string[] = [],
+): Promise<void> {
+  const { app_id } = await requireOwnRun(db, actor, run_id);
+  await requireApp(db, actor, app_id, "edit");
+  const stage = (await loadStages(db, run_id)).find((row) => row.stage_id === stage_id);
+  const artifacts = stage ? await findArtifacts(db, { run_id, stage_id, role: "output" }) : [];
+  if (!stage || artifacts.length === 0)
+    throw new Refusal("conflict", "That stage has no output in this run, so there is nothing to pin.");
+  const revisions = await requireRevisions(db, run_id, revisionIds);
+  const pins = artifacts.map((artifact) =>
+    redeposit(revisions.find(({ revision_of }) => revision_of === artifact.id) ?? artifact, {
+      id: artifact.def_id,
+      uid: artifact.def_uid,
+    }),
+  );
+  await replacePins(db, { app_id, user_id: actor.id, stage_uid: stage.stage_uid }, pins, {
+    model_written_sample: false,
+  });
+}

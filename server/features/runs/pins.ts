@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { artifactSchema } from "../../../shared/run/run.ts";
+import type { PinRow, StoredContent } from "../../kernel/tables.ts";
+import type { Db } from "../../platform/db/database.ts";
+
+/** A pin stands in for a stage's artifact in one person's test runs. It is never forked or exported. */
+export const pinSchema = artifactSchema.pick({ format: true, name: true, size: true, rows: true }).extend({
+  stage_uid: z.string(),
+  def_uid: z.string(),
+  model_written_sample: z.boolean(),
+  pinned_at: z.string(),
+});
+export type Pin = z.output<typeof pinSchema>;
+
+interface PinOwner {
+  app_id: string;
+  user_id: string;
+}
+
+interface PinnedStage extends PinOwner {
+  stage_uid: string;
+}
+
+export function findPins(db: Db, owner: PinOwner): Promise<PinRow[]> {
+  return db
+    .selectFrom("pins")
+    .selectAll()
+    .where((eb) => eb.and({ ...owner }))
+    .execute();
+}
+
+export async function listPins(db: Db, owner: PinOwner): Promise<Pin[]> {
+  return (await findPins(db, owner)).map((row) => {
+    const { stage_uid, def_uid, format, name, size, rows, model_written_sample, created_at } = row;
+    return { stage_uid, def_uid, format, name, size, rows, model_written_sample, pinned_at: created_at.toISOString() };
+  });
+}
+
+export async function removePins(db: Db, stage: PinnedStage): Promise<void> {
+  await db
+    .deleteFrom("pins")
+    .where((eb) => eb.and({ ...stage }))
+    .execute();
+}
+
+export async function replacePins(
+  db: Db,
+  stage: PinnedStage,
+  contents: (StoredContent & { def_uid: string })[],
+  origin: Pick<Pin, "model_written_sample">,
+): Promise<void> {
+  const rows = contents.map(({ def_uid, format, name, mime, size, rows, blob_hash, languages }) => ({
+    ...stage,
+    ...origin,
+    def_uid,
+    format,
+    name,
+    mime,
+    size,
+    rows,
+    blob_hash,
+    languages,
+  }));
+  await db.transaction().execute(async (trx) => {
+    await removePins(trx, stage);
+    await trx
+      .insertInto("pins")
+      .values(rows)
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+  });
+}

@@ -1,0 +1,77 @@
+import { covers } from "../../../shared/team/token-scope.ts";
+import type { ArtifactRow, GateRow, RunRow } from "../../kernel/tables.ts";
+import type { Db } from "../../platform/db/database.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { findApp, rightsOver } from "../apps/access.ts";
+
+// A run may hold its runner's private data, so it is open to the runner alone. The App's editors see its status,
+// time and cost, and a reviewer sees a gate and what is wired into it.
+
+function missing(what: string): Refusal {
+  return new Refusal("not_found", `There is no such ${what}, or it is not yours to see.`);
+}
+
+export function isRunner(actor: Actor, run: Pick<RunRow, "runner_id">): boolean {
+  return run.runner_id === actor.id;
+}
+
+export function isReviewer(actor: Actor, gate: GateRow): boolean {
+  return gate.reviewer_ids.includes(actor.id);
+}
+
+/** A token that is meant to start runs must not also be what lets their writes go out, or go out again. */
+export function tokenMayAnswer({ token }: Actor, { kind }: GateRow, action?: GateRow["status"]): boolean {
+  return !token || covers(token.scope, kind === "approval" || action === "retry" ? "write" : "run");
+}
+
+export async function findRun(db: Db, id: string): Promise<RunRow> {
+  const run = await db.selectFrom("runs").selectAll().where("id", "=", id).executeTakeFirst();
+  if (!run) throw missing("run");
+  return run;
+}
+
+export async function requireOwnRun(db: Db, actor: Actor, id: string): Promise<RunRow> {
+  const run = await findRun(db, id);
+  if (!isRunner(actor, run)) throw missing("run");
+  return run;
+}
+
+async function editsApp(db: Db, actor: Actor, appId: string): Promise<boolean> {
+  const app = await findApp(db, actor, appId);
+  return app !== undefined && rightsOver(app, actor).edit;
+}
+
+/** For a run that the caller may know of, though perhaps only in outline. */
+export async function requireKnownRun(db: Db, actor: Actor, id: string): Promise<RunRow> {
+  const run = await findRun(db, id);
+  if (!isRunner(actor, run) && (run.is_test || !(await editsApp(db, actor, run.app_id)))) throw missing("run");
+  return run;
+}
+
+/** `runId` may name the gate's own run, or the root above it. The run returned is the gate's own. */
+export async function requireGate(
+  db: Db,
+  actor: Actor,
+  runId: string,
+  gateId: string,
+): Promise<{ gate: GateRow; run: RunRow }> {
+  const gate = await db.selectFrom("gates").selectAll().where("id", "=", gateId).executeTakeFirst();
+  if (!gate || ![gate.run_id, gate.root_run_id].includes(runId)) throw missing("gate");
+  const run = await findRun(db, gate.run_id);
+  if (!isRunner(actor, run) && !isReviewer(actor, gate)) throw missing("gate");
+  return { gate, run };
+}
+
+export async function requireArtifact(db: Db, actor: Actor, id: string): Promise<ArtifactRow> {
+  const artifact = await db
+    .selectFrom("artifacts")
+    .innerJoin("runs", "runs.id", "artifacts.run_id")
+    .leftJoin("gates", "gates.id", "artifacts.gate_id")
+    .selectAll("artifacts")
+    .where("artifacts.id", "=", id)
+    .where((eb) => eb.or([eb("runs.runner_id", "=", actor.id), eb("gates.reviewer_ids", "@>", eb.val([actor.id]))]))
+    .executeTakeFirst();
+  if (!artifact) throw missing("artifact");
+  return artifact;
+}

@@ -1,0 +1,89 @@
+import { isDeepStrictEqual } from "node:util";
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import type { FileField, FormInput } from "../../../shared/app/field.ts";
+import { resolveInput } from "../../../shared/app/form-input.ts";
+import { FORM } from "../../../shared/app/port-source.ts";
+import { typeOf } from "../../../shared/app/port-types.ts";
+import { type Issue, ok, type Result } from "../../../shared/result.ts";
+import { type Deposit, findArtifacts, readContent, redeposit } from "../../kernel/run-artifacts.ts";
+import { runDefinition } from "../../kernel/run-definition.ts";
+import type { RunRow, StoredContent } from "../../kernel/tables.ts";
+import { today } from "../../platform/config/today.ts";
+import { conform } from "../../platform/content/conform.ts";
+import { storeUpload } from "../../platform/content/read-upload.ts";
+import { storeContent } from "../../platform/content/store-content.ts";
+import type { Db } from "../../platform/db/database.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { storeUploads } from "../files/store-uploads.ts";
+import { findUploads } from "../files/uploads.ts";
+
+export interface RunInput {
+  input: FormInput;
+  files: Deposit[];
+}
+
+/** Checks the form and reads its files, so that bad input is refused before a run exists. */
+export async function prepareInput(
+  db: Db,
+  actor: Actor,
+  definition: AppDefinition,
+  given: unknown,
+  prior?: RunRow,
+): Promise<RunInput> {
+  const answers = given ?? (prior && (await priorAnswers(db, prior, definition)));
+  const resolved = resolveInput(definition.input_schema, answers, { today: today() });
+  if (!resolved.ok) {
+    const code = resolved.issues.some(({ missing }) => missing) ? "required_input_missing" : "invalid";
+    throw refuseInput(code, resolved.issues);
+  }
+
+  const input = resolved.value;
+  const files: Deposit[] = [];
+  const issues: Issue[] = [];
+  for (const field of definition.input_schema) {
+    if (field.type !== "file" || !Object.hasOwn(input, field.id)) continue;
+    const read = await readFile(db, actor, field, [input[field.id]].flat().map(String), prior);
+    if (read.ok) files.push(redeposit(read.value, field));
+    else issues.push(...read.issues.map(({ message }) => ({ path: `${FORM}.${field.id}`, message })));
+  }
+  if (issues.length > 0) throw refuseInput("invalid", issues);
+  return { input, files };
+}
+
+function refuseInput(code: "required_input_missing" | "invalid", issues: Issue[]): Refusal {
+  const more = issues.length > 1 ? ` There are ${issues.length} problems in all.` : "";
+  return new Refusal(
+    code,
+    `${issues[0]?.message}${more}`,
+    issues.map(({ path, message }) => ({ path, message })),
+  );
+}
+
+/** Matched by uid, so a renamed field keeps its answer, and a field that was left empty stays so. */
+async function priorAnswers(db: Db, prior: RunRow, definition: AppDefinition): Promise<Record<string, unknown>> {
+  const answers = new Map(Object.entries(prior.input));
+  const then = new Map(
+    (await runDefinition(db, prior)).input_schema.map(({ uid, id }) => [uid, answers.get(id) ?? ""]),
+  );
+  return Object.fromEntries(definition.input_schema.map(({ uid, id }) => [id, then.get(uid) ?? answers.get(id)]));
+}
+
+/** A re-run falls back on the prior run's copy, since an upload is not kept for good and a child run never had one. */
+async function readFile(
+  db: Db,
+  actor: Actor,
+  field: FileField,
+  ids: string[],
+  prior?: RunRow,
+): Promise<Result<StoredContent>> {
+  const isAsBefore = prior && Object.values(prior.input).some((answer) => isDeepStrictEqual([answer].flat(), ids));
+  if (isAsBefore && (await findUploads(db, actor.id, ids)).length < ids.length) {
+    const copy = (await findArtifacts(db, { run_id: prior.id, role: "input" })).find(
+      ({ def_uid }) => def_uid === field.uid,
+    );
+    const content = copy && (await conform(await readContent(db, copy), typeOf(field)));
+    if (content) return content.ok ? ok(await storeContent(db, content.value, field.id)) : content;
+  }
+  return field.multiple ? storeUploads(db, actor.id, ids, field) : storeUpload(db, actor.id, String(ids[0]), field);
+}

@@ -1,0 +1,92 @@
+import { z } from "zod";
+import { resolveArtifactReferences } from "../../../shared/app/artifact-references.ts";
+import type { Capabilities } from "../../../shared/app/capabilities.ts";
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { graphOf } from "../../../shared/app/graph.ts";
+import { didYouMean, nearestName } from "../../../shared/app/nearest-name.ts";
+import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { isError, validate } from "../../../shared/app/validate.ts";
+import type { Db } from "../../platform/db/database.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { requireApp } from "../apps/access.ts";
+import { loadDraft } from "../apps/versions/draft-row.ts";
+import { loadDefinition } from "../apps/versions/load-definition.ts";
+
+export interface RunSource {
+  /** Null for the draft. */
+  version: number | null;
+  definition: AppDefinition;
+}
+
+/** What a run would run: a version, or the draft for a test run that names none. */
+export async function chooseSource(
+  db: Db,
+  actor: Actor,
+  appId: string,
+  version: number | undefined,
+  isTest: boolean,
+): Promise<RunSource> {
+  const runsDraft = isTest && version === undefined;
+  const app = await requireApp(db, actor, appId, runsDraft ? "edit" : "run");
+  if (runsDraft) return { version: null, definition: resolveArtifactReferences(await loadDraft(db, appId)) };
+  const chosen = version ?? app.current_version;
+  return { version: chosen, definition: await loadDefinition(db, appId, chosen) };
+}
+
+export const expectedVersionSchema = z
+  .int32()
+  .min(1)
+  .optional()
+  .describe("The version whose form was filled in. If another would run, the start is refused with 409");
+
+/** Answers were given to one version's form, and must not start another unseen. */
+export function requireExpectedVersion(version: number | null, expected: number | undefined): void {
+  if (expected === undefined || expected === version) return;
+  const message =
+    "This App was updated after its form was opened, so nothing was started. Check the form and run it again.";
+  throw new Refusal("conflict", message, [{ path: "expected_version", message }]);
+}
+
+/** A token that may not approve a write must not get round the approval by running the App as it was without one. */
+export async function requireApprovalsKept(db: Db, actor: Actor, appId: string, source: RunSource): Promise<void> {
+  if (actor.token?.scope !== "run") return;
+  const { current_version } = await requireApp(db, actor, appId, "run");
+  if (source.version === current_version) return;
+  const { byUid } = graphOf(source.definition);
+  const { stages } = await loadDefinition(db, appId, current_version);
+  const guarded = stages.find(({ uid, approve_writes }) => approve_writes && !byUid.get(uid)?.approve_writes);
+  if (!guarded) return;
+  throw new Refusal(
+    "forbidden",
+    `In the current version, a person approves each write of ${stageName(guarded)}. Running one without that takes a person, or a token with the scope write.`,
+  );
+}
+
+/** A draft may be unfinished. Faults in stages that will not run do not stand in the way. */
+export function requireRunnable(
+  definition: AppDefinition,
+  capabilities: Capabilities,
+  willRun: (stage: Stage) => boolean,
+): void {
+  const { byUid } = graphOf(definition);
+  const errors = validate(definition, capabilities)
+    .filter(isError)
+    .filter(({ place }) => {
+      const stage = byUid.get(place.stage ?? "");
+      return !stage || willRun(stage);
+    });
+  if (errors.length === 0) return;
+  const issues = errors.map(({ path, message }) => ({ path, message }));
+  throw new Refusal("invalid", "The draft has problems that must be mended before it can run.", issues);
+}
+
+/** `path` is the key of the request that named the stage, by id or by index. */
+export function requireStage(definition: AppDefinition, path: string, name: string | number): Stage {
+  const { byId } = graphOf(definition);
+  const stage = typeof name === "number" ? definition.stages[name] : byId.get(name);
+  if (stage) return stage;
+  const hint = typeof name === "number" ? " The first is 0." : didYouMean(nearestName(name, new Set(byId.keys())));
+  const message = `This App has no stage ${name}.${hint}`;
+  throw new Refusal("invalid", message, [{ path, message }]);
+}

@@ -1,0 +1,67 @@
+import { type SelectQueryBuilder, sql } from "kysely";
+import type { RunSummary } from "../../../shared/run/run.ts";
+import { labelOf } from "../../../shared/run/run-title.ts";
+import type { RunRow } from "../../kernel/tables.ts";
+import { runDuration } from "../../kernel/views.ts";
+import type { Database, Db } from "../../platform/db/database.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { isRunner } from "./run-access.ts";
+
+export type SummaryRow = RunRow & { app_name: string; app_archived: boolean; runner_name: string; waiting: boolean };
+
+/** A gate of the run is pending or, for a root, of any run under it. */
+export const IS_WAITING = sql<boolean>`runs.ended_at is null and exists (
+  select from gates where gates.status = 'pending' and gates.root_run_id = runs.root_run_id
+    and runs.id in (gates.run_id, gates.root_run_id)
+)`;
+
+export const IS_ARCHIVED = sql<boolean>`apps.archived_at is not null`;
+
+export function selectSummaries(db: Db): SelectQueryBuilder<Database, "runs" | "apps" | "users", SummaryRow> {
+  return db
+    .selectFrom("runs")
+    .innerJoin("apps", "apps.id", "runs.app_id")
+    .innerJoin("users", "users.id", "runs.runner_id")
+    .selectAll("runs")
+    .select([
+      "apps.name as app_name",
+      "users.name as runner_name",
+      IS_ARCHIVED.as("app_archived"),
+      IS_WAITING.as("waiting"),
+    ]);
+}
+
+export function toSummary(row: SummaryRow, reader: Actor): RunSummary {
+  const { id, app_id, app_name, app_version, status, left_out, waiting, is_test, dry_run, usage } = row;
+  return {
+    id,
+    app_id,
+    ...labelOf(isRunner(reader, row) ? row : { title: null, files: null }),
+    app_name,
+    app_archived: row.app_archived,
+    app_version,
+    status,
+    left_out,
+    waiting,
+    is_test,
+    dry_run,
+    runner: { id: row.runner_id, name: row.runner_name },
+    trigger: row.trigger,
+    created_at: row.created_at.toISOString(),
+    ended_at: row.ended_at?.toISOString() ?? null,
+    duration_ms: runDuration(row),
+    usage,
+    prior_execution_id: row.prior_run_id,
+    parent_execution_id: row.parent_run_id,
+  };
+}
+
+/** The caller's last run of each App, test runs aside. */
+export async function latestRuns(db: Db, actor: Actor): Promise<RunSummary[]> {
+  const latest = sql<string>`(
+    select last.id from apps cross join lateral (
+      select id from runs where runner_id = ${actor.id} and app_id = apps.id and not is_test order by created_at desc limit 1
+    ) as last
+  )`;
+  return (await selectSummaries(db).where("runs.id", "in", latest).execute()).map((row) => toSummary(row, actor));
+}

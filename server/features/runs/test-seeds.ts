@@ -1,0 +1,141 @@
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import type { FormInput } from "../../../shared/app/field.ts";
+import { graphOf } from "../../../shared/app/graph.ts";
+import { parseFrom } from "../../../shared/app/port-source.ts";
+import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { conditionReferences, evaluateCondition } from "../../../shared/language/condition.ts";
+import type { StageSeed } from "../../kernel/create-run.ts";
+import type { Deposit } from "../../kernel/run-artifacts.ts";
+import { stageScope } from "../../kernel/stage-scope.ts";
+import type { RunRow } from "../../kernel/tables.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { refit } from "../reruns/refit.ts";
+import { type NextRun, planRerun } from "../reruns/rerun.ts";
+import { type Answers, stagesNamedBy, type Workspace } from "../reruns/reuse.ts";
+import { recentRuns } from "./last-results.ts";
+import { findPins } from "./pins.ts";
+
+/** Pins and earlier results are their runner's own. */
+export interface Tester {
+  workspace: Workspace;
+  userId: string;
+  appId: string;
+  definition: AppDefinition;
+}
+
+type Seeds = Map<string, StageSeed>;
+
+/** How many earlier runs a test of one stage considers. */
+const CANDIDATES = 10;
+
+/** By stage id. */
+export async function allPins(tester: Tester): Promise<Map<string, Deposit[]>> {
+  const pinned = await loadPins(tester);
+  const all = new Map<string, Deposit[]>();
+  for (const stage of tester.definition.stages) {
+    const pins = await pinned(stage);
+    if (pins) all.set(stage.id, pins);
+  }
+  return all;
+}
+
+export async function seedPins(tester: Tester): Promise<Seeds> {
+  return new Map([...(await allPins(tester))].map(([id, pins]) => [id, { pins }]));
+}
+
+/** What the stage builds on comes from pins, or else from one earlier run as far as that can be reused, or else runs. */
+export async function seedStageTest(
+  tester: Tester,
+  tested: Stage,
+  run: Pick<NextRun, "dry_run" | "max_items"> & { answers: Answers },
+): Promise<Seeds> {
+  const { definition } = tester;
+  const pinned = await loadPins(tester);
+  const seeds: Seeds = new Map(
+    definition.stages.map(({ id }) => [id, { settled: { status: "skipped", outputs: [] } }]),
+  );
+  const pins = new Map<string, Deposit[]>();
+  const needed = new Set([tested]);
+  for (const stage of needed) {
+    const outputs = stage === tested ? undefined : await pinned(stage);
+    if (outputs) pins.set(stage.id, outputs);
+    const runs = outputs && decidedByAnswers(stage, run.answers.input);
+    if (outputs && runs) seeds.set(stage.id, { settled: { status: "reused", outputs, pinned: true } });
+    if (runs !== undefined) continue;
+    seeds.set(stage.id, { pins: outputs });
+    for (const source of sourcesOf(definition, stage)) needed.add(source);
+  }
+  needed.delete(tested);
+  const wanted = [...needed].filter(({ id }) => !pins.has(id));
+  const next: NextRun = { ...run, definition, reuse: "everything", pins, only: needed };
+  return new Map([...seeds, ...(await fromOneRun(tester, next, wanted))]);
+}
+
+function sourcesOf(definition: AppDefinition, stage: Stage): Stage[] {
+  const taken = stage.artifact_inputs.flatMap(({ from }) => graphOf(definition).byId.get(parseFrom(from).owner) ?? []);
+  return [...taken, ...stagesNamedBy(definition, stage)];
+}
+
+/** Whether its condition lets it run. Nothing where its sources are needed, to tell that or to be passed on. */
+function decidedByAnswers({ run_if, artifact_inputs, stage_type }: Stage, input: FormInput): boolean | undefined {
+  if (!run_if) return true;
+  const names = conditionReferences(run_if);
+  const upstream = ["stages", ...artifact_inputs.map(({ id }) => id)];
+  if (!names.ok || names.value.some(({ path: [head = ""] }) => upstream.includes(head))) return undefined;
+  const holds = evaluateCondition(run_if, stageScope(input, {}, []));
+  return holds.ok ? holds.value || (stage_type === "human" ? undefined : false) : undefined;
+}
+
+/** The results of the latest run among those that can give the most of them. */
+async function fromOneRun(tester: Tester, next: NextRun, wanted: Stage[]): Promise<[string, StageSeed][]> {
+  let best: [string, StageSeed][] = [];
+  for (const candidate of await runsWithResults(tester, wanted)) {
+    const { seeds } = await planRerun(tester.workspace, candidate, next);
+    const reused = wanted.flatMap(({ id }): [string, StageSeed][] => {
+      const { settled, uses, units } = seeds.get(id) ?? {};
+      return settled ? [[id, { settled, uses, units: units?.filter(({ error }) => error) }]] : [];
+    });
+    if (reused.length > best.length) best = reused;
+    if (best.length === wanted.length) break;
+  }
+  return best;
+}
+
+async function runsWithResults({ workspace: { db }, userId, appId }: Tester, stages: Stage[]): Promise<RunRow[]> {
+  if (stages.length === 0) return [];
+  const finished = db
+    .selectFrom(recentRuns(db, { app_id: appId, runner_id: userId }))
+    .innerJoin("run_stages", "run_stages.run_id", "recent.id")
+    .select("recent.id")
+    .where(
+      "stage_uid",
+      "in",
+      stages.map(({ uid }) => uid),
+    )
+    .where("status", "in", ["completed", "reused"])
+    .where("pinned", "=", false);
+  return db
+    .selectFrom("runs")
+    .selectAll()
+    .where("id", "in", finished)
+    .orderBy("created_at", "desc")
+    .limit(CANDIDATES)
+    .execute();
+}
+
+async function loadPins({
+  workspace: { db },
+  userId,
+  appId,
+  definition,
+}: Tester): Promise<(stage: Stage) => Promise<Deposit[] | undefined>> {
+  const rows = await findPins(db, { app_id: appId, user_id: userId });
+  return async (stage) => {
+    const own = rows.filter(({ stage_uid }) => stage_uid === stage.uid);
+    if (own.length === 0) return undefined;
+    const pins = await refit(db, definition, stage, own);
+    if (pins.ok) return pins.value;
+    const message = `${stageName(stage)} has changed since its output was pinned. ${pins.issues.join(" ")} Unpin it to go on.`;
+    throw new Refusal("conflict", message, [{ path: `stages[${definition.stages.indexOf(stage)}]`, message }]);
+  };
+}

@@ -1,0 +1,50 @@
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import type { NewRun } from "../../kernel/create-run.ts";
+import { newId } from "../../platform/db/ids.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import type { Services } from "../../platform/rpc/context.ts";
+import { requireApp } from "../apps/access.ts";
+import { loadDefinition } from "../apps/versions/load-definition.ts";
+import { acceptedVersion } from "../connects/consent/accepted-version.ts";
+import { prepareInput } from "./run-input.ts";
+
+export interface UnattendedSource {
+  appId: string;
+  version: number;
+  definition: AppDefinition;
+}
+
+/**
+ * What runs as `owner` while they are not there to look at it. When they have accepted no version, it is the current
+ * one, whose run then fails and asks for their consent.
+ */
+export async function unattendedSource(
+  { db, skills }: Pick<Services, "db" | "skills">,
+  owner: Actor,
+  appId: string,
+  pinned: number | null,
+): Promise<UnattendedSource> {
+  const app = await requireApp(db, owner, appId, "run");
+  const version = pinned ?? (await acceptedVersion(db, skills.describe(owner.id), owner, appId)) ?? app.current_version;
+  return { appId, version, definition: await loadDefinition(db, appId, version) };
+}
+
+/** Reads the answers' files, which may take long: call it outside a transaction. */
+export async function prepareUnattended(
+  { db }: Pick<Services, "db">,
+  owner: Actor,
+  { appId, version, definition }: UnattendedSource,
+  answers: unknown,
+): Promise<Omit<NewRun, "trigger">> {
+  return {
+    id: newId("run"),
+    app_id: appId,
+    app_version: version,
+    runner_id: owner.id,
+    is_test: false,
+    dry_run: false,
+    definition,
+    ...(await prepareInput(db, owner, definition, answers)),
+    seeds: new Map(),
+  };
+}

@@ -1,0 +1,132 @@
+import { describeTiming } from "../../../shared/schedules/preset.ts";
+import { timesAfter } from "../../../shared/schedules/timing.ts";
+import type { NewRun } from "../../kernel/create-run.ts";
+import { isConnectionLoss } from "../../platform/db/connection-loss.ts";
+import type { Db } from "../../platform/db/database.ts";
+import { storableText } from "../../platform/db/storable.ts";
+import type { Services } from "../../platform/rpc/context.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { findUser, noSuchMember } from "../accounts/users.ts";
+import { notify } from "../notices/notify.ts";
+import { prepareScheduled, startScheduled } from "./scheduled-run.ts";
+import type { ScheduleRow } from "./tables.ts";
+
+type Due = ScheduleRow & { next_run_at: Date; archived_at: Date | null };
+
+const BATCH = 200;
+const MOST_MISSED = 100;
+/** A run that starts later than this is recorded as a catch-up. */
+const LATE_MS = 60_000;
+
+/** Every worker calls it each second. Of all that find a schedule due, one wins its tick. */
+export async function tickSchedules(services: Services, stopping?: AbortSignal): Promise<void> {
+  const now = services.now();
+  const due = await services.db
+    .selectFrom("schedules")
+    .innerJoin("apps", "apps.id", "app_id")
+    .selectAll("schedules")
+    .select("apps.archived_at")
+    .where("next_run_at", "<=", now)
+    .$narrowType<{ next_run_at: Date }>()
+    .orderBy("next_run_at")
+    .limit(BATCH)
+    .execute();
+  for (const schedule of due) {
+    if (stopping?.aborted) return;
+    await tick(services, schedule, now).catch((error: unknown) => {
+      if (isConnectionLoss(error)) throw error;
+      services.log.error({ err: error, schedule: schedule.id }, "A schedule's tick failed");
+    });
+  }
+}
+
+async function tick(services: Services, schedule: Due, now: Date): Promise<void> {
+  const { db } = services;
+  // Its times pass unrecorded, so that restoring the App starts no catch-up run.
+  if (schedule.archived_at) return void (await claim(db, schedule, now));
+  const { missed, due_at } = timesDue(schedule, now);
+  const place = { schedule_id: schedule.id, due_at };
+  const prepared = await prepare(services, schedule, due_at);
+
+  await db.transaction().execute(async (trx) => {
+    if (!(await claim(trx, schedule, now))) return;
+    const ticks = trx.insertInto("schedule_ticks");
+    if (missed.length > 0) {
+      await ticks.values(missed.map((each) => ({ ...place, ...each, outcome: "missed" }))).execute();
+    }
+    if (!schedule.allow_overlap && (await isBusy(trx, schedule))) {
+      await ticks.values({ ...place, outcome: "skipped", message: "The last run was still going." }).execute();
+    } else if (typeof prepared === "string") {
+      await ticks.values({ ...place, outcome: "failed", message: prepared }).execute();
+      await noticeFailure(trx, schedule, prepared);
+    } else {
+      const isLate = missed.length > 0 || now.getTime() - due_at.getTime() > LATE_MS;
+      await startScheduled(trx, services, prepared, { ...place, outcome: isLate ? "caught_up" : "started" });
+    }
+  });
+}
+
+/** False when the schedule has been edited, or ticked by another worker, since it was read. */
+async function claim(db: Db, schedule: Due, now: Date): Promise<boolean> {
+  const { id, revision } = schedule;
+  const [next_run_at = null] = timesAfter(schedule, now, 1, schedule.next_run_at);
+  const { numUpdatedRows } = await db
+    .updateTable("schedules")
+    .set({ next_run_at, revision: revision + 1 })
+    .where((eb) => eb.and({ id, revision }))
+    .executeTakeFirst();
+  return numUpdatedRows > 0n;
+}
+
+/** Of the times that have passed, only the last gets a run. */
+function timesDue(schedule: Due, now: Date): { missed: { due_at: Date; message: string }[]; due_at: Date } {
+  const missed = [];
+  let due_at = schedule.next_run_at;
+  for (;;) {
+    const [next] = timesAfter(schedule, due_at, 1);
+    if (!next || next > now) return { missed, due_at };
+    if (missed.length === MOST_MISSED - 1) {
+      const message = "No server was running, at this time or at any other until the catch-up run.";
+      return { missed: [...missed, { due_at, message }], due_at: now };
+    }
+    missed.push({ due_at, message: "No server was running." });
+    due_at = next;
+  }
+}
+
+/** The run, or why there can be none. */
+async function prepare(services: Services, schedule: Due, dueAt: Date): Promise<NewRun | string> {
+  try {
+    const owner = await findUser(services.db, { id: schedule.owner_id });
+    if (!owner) throw noSuchMember();
+    return await prepareScheduled(services, owner, schedule, dueAt);
+  } catch (error) {
+    if (error instanceof Refusal) return storableText(error.message);
+    if (isConnectionLoss(error)) throw error;
+    services.log.error({ err: error, schedule: schedule.id }, "A schedule's run could not be prepared");
+    return "Something went wrong on the server. Its log has the cause.";
+  }
+}
+
+async function isBusy(db: Db, { id, app_id, owner_id }: Due): Promise<boolean> {
+  const going = await db
+    .selectFrom("runs")
+    .innerJoin("schedule_ticks", "run_id", "runs.id")
+    .select("run_id")
+    .where((eb) => eb.and({ schedule_id: id, app_id, runner_id: owner_id, trigger: "schedule", ended_at: null }))
+    .executeTakeFirst();
+  return going !== undefined;
+}
+
+function noticeFailure(db: Db, schedule: Due, body: string): Promise<void> {
+  const { id, app_id, owner_id, name } = schedule;
+  return notify(db, {
+    user_id: owner_id,
+    app_id,
+    topic: `schedule:${id}`,
+    kind: "failure",
+    title: `The schedule “${name || describeTiming(schedule)}” could not start its run`,
+    body,
+    path: `/schedules?schedule=${id}`,
+  });
+}

@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { AUDIT_ACTIONS, AUDIT_AREAS, isAuditAction } from "../../../shared/team/audit.ts";
+import type { Db } from "../../platform/db/database.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import { type Page, pageInput, toPage } from "../../platform/rpc/page.ts";
+import { timestampSchema } from "../../platform/rpc/timestamp.ts";
+import { visibleApps } from "../apps/access.ts";
+
+const momentSchema = z.union(
+  [z.iso.date(), z.iso.datetime({ offset: true })],
+  "Give a date, like 2027-01-31, or a time with its zone.",
+);
+
+const actionSchema = z.enum(Object.keys(AUDIT_ACTIONS).filter(isAuditAction));
+
+export const auditFilterSchema = z.object({
+  area: z.enum(AUDIT_AREAS).optional(),
+  action: actionSchema.optional(),
+  actor_id: z.string().optional(),
+  app_id: z.string().optional(),
+  since: momentSchema.optional(),
+  before: momentSchema.optional(),
+  ...pageInput,
+  cursor: z
+    .string()
+    .regex(/^\d{1,15}$/, "This cursor is not one that the audit log gave out.")
+    .nullish(),
+});
+
+export const auditEntrySchema = z.object({
+  id: z.number(),
+  at: timestampSchema,
+  action: actionSchema,
+  actor_id: z.string().nullable().describe("Null for the command line"),
+  actor_name: z.string().nullable(),
+  app_id: z.string().nullable(),
+  app_name: z.string().nullable().describe("Null for a private App that you cannot see"),
+  detail: z.record(z.string(), z.unknown()),
+});
+type AuditEntry = z.input<typeof auditEntrySchema>;
+
+/** The newest first. */
+export async function readAuditLog(
+  db: Db,
+  reader: Actor,
+  { area, action, actor_id, app_id, since, before, limit, cursor }: z.output<typeof auditFilterSchema>,
+): Promise<Page<AuditEntry>> {
+  let query = db
+    .selectFrom("audit_log")
+    .leftJoin("users", "users.id", "actor_id")
+    .leftJoin(visibleApps(db, reader).as("seen"), "seen.id", "app_id")
+    .select(["audit_log.id", "at", "action", "actor_id", "users.name as actor_name", "app_id", "detail"])
+    .select((eb) => eb.fn.coalesce("app_name", "seen.name").as("app_name"));
+  if (area) query = query.where((eb) => eb.fn<boolean>("starts_with", ["action", eb.val(`${area}.`)]));
+  if (action) query = query.where("action", "=", action);
+  if (actor_id) query = query.where("actor_id", "=", actor_id);
+  if (app_id) query = query.where("app_id", "=", app_id);
+  if (since) query = query.where("at", ">=", new Date(since));
+  if (before) query = query.where("at", "<", new Date(before));
+  if (cursor) query = query.where("audit_log.id", "<", Number(cursor));
+  const entries = await query
+    .orderBy("audit_log.id", "desc")
+    .limit(limit + 1)
+    .execute();
+  return toPage(entries, limit, ({ id }) => String(id));
+}
+
+/** Everyone whom the log can name, the removed too. */
+export function auditedPeople(db: Db): Promise<{ id: string; name: string; removed_at: Date | null }[]> {
+  return db.selectFrom("users").select(["id", "name", "removed_at"]).orderBy("name").execute();
+}

@@ -1,0 +1,6 @@
+import type { Feature } from "../../platform/rpc/feature.ts";
+import { teamRouter } from "./team-router.ts";
+
+export const teamFeature = {
+  routers: { team: teamRouter },
+} satisfies Feature;

@@ -1,0 +1,144 @@
+import { afterAll, describe, expect, test } from "vitest";
+import { createApiClient } from "../../entry/http/testing/api-client.ts";
+import { startTestServer } from "../../entry/http/testing/test-server.ts";
+import type { TestUser } from "../../entry/http/testing/test-user.ts";
+import { Runner } from "../../kernel/testing/runner.ts";
+import { review } from "../../kernel/testing/stages.ts";
+
+const server = await startTestServer();
+afterAll(server.close);
+const admin = await server.addUser("Admin", "admin");
+const { team, invitations } = admin.trpc;
+const password = "a password for tests";
+
+async function invite(input = {}, inviter = admin) {
+  const { id, link } = await inviter.trpc.invitations.create.mutate(input);
+  return { id, token: new URL(link).searchParams.get("token") ?? "" };
+}
+
+function join(token: string, email: string) {
+  return server.anonymous.rest("POST", "/trpc/invitations.accept", { token, name: "Newcomer", email, password });
+}
+
+const isOpen = (token: string) => server.anonymous.trpc.invitations.read.query({ token }).then(Boolean, () => false);
+
+async function saveApp(owner: TestUser, name: string, sharing = {}, stage = review("look")) {
+  const id = await new Runner(owner).save([stage], { name });
+  await owner.trpc.apps.setAccess.mutate({ id, ...sharing });
+  return id;
+}
+
+describe("an invitation", () => {
+  test("admits no more people than it is for, however they race", async () => {
+    const { token } = await invite({ uses: 2 });
+    const replies = await Promise.all(["a", "b", "c"].map((name) => join(token, `${name}@example.com`)));
+    expect(replies.map(({ status }) => status).sort()).toEqual([200, 200, 404]);
+  });
+
+  test("for one address takes no other, and a refusal does not use it up", async () => {
+    const { token } = await invite({ email: " Named@Example.com" });
+    expect((await join(token, "other@example.com")).body.error.message).toBe(
+      "This invitation is for named@example.com.",
+    );
+    expect((await join(token, "named@example.com")).status).toBe(200);
+    await expect(invite({ email: "named@example.com" })).rejects.toThrow("already an account");
+  });
+
+  test("ends when it is revoked, expires, or its maker stops being an admin", async () => {
+    const other = await server.addUser("Other", "admin");
+    const made = [await invite(), await invite(), await invite({}, other), await invite()];
+    await invitations.revoke.mutate({ id: made[0].id });
+    await server.db
+      .updateTable("invitations")
+      .set({ expires_at: new Date(0) })
+      .where("id", "=", made[1].id)
+      .execute();
+    await team.setRole.mutate({ id: other.actor.id, role: "member" });
+    expect(await Promise.all(made.map(({ token }) => isOpen(token)))).toEqual([false, false, false, true]);
+    expect((await other.rest("GET", "/api/invitations")).status).toBe(403);
+  });
+});
+
+test("the last admin can be neither demoted nor removed", async () => {
+  const { id } = admin.actor;
+  await expect(team.setRole.mutate({ id, role: "member" })).rejects.toThrow("only admin");
+  await expect(team.remove.mutate({ id })).rejects.toThrow("only admin");
+});
+
+describe("removing someone", () => {
+  test("ends their session, token, sockets, password, password link and the link that they came by", async () => {
+    const email = "leaver@example.com";
+    const { token } = await invite({ uses: 5 });
+    const cookie = (await join(token, email)).headers.getSetCookie()[0].split(";")[0];
+    const browser = createApiClient(server.url, { cookie });
+    const made = await browser.trpc.tokens.create.mutate({ name: "Job" });
+    const job = createApiClient(server.url, { authorization: `Bearer ${made.token}` });
+    const sockets = [await browser.socket("/drafts"), await job.socket("/runs")];
+    const { user, link } = await admin.trpc.accounts.resetPassword.mutate({ email });
+
+    expect((await admin.rest("DELETE", `/api/members/${user.id}`)).status).toBe(200);
+
+    await expect.poll(() => sockets.map((socket) => socket.connected)).toEqual([false, false]);
+    for (const socket of sockets) socket.close();
+    for (const client of [browser, job]) expect((await client.rest("GET", "/api/apps")).status).toBe(401);
+    const { accounts } = server.anonymous.trpc;
+    await expect(accounts.signIn.mutate({ email, password })).rejects.toThrow("do not match");
+    await expect(accounts.setPassword.mutate({ token: link.replace(/.*=/, ""), password })).rejects.toThrow("expired");
+    expect(await isOpen(token)).toBe(false);
+    expect((await join((await invite({ email })).token, email)).status).toBe(200);
+  });
+
+  test("hands on their shared Apps but not their runs, archives the rest, and frees the gates that wait for them", async () => {
+    const [leaver, heir] = [await server.addUser("Leaver"), await server.addUser("Heir")];
+    const { id } = leaver.actor;
+    const shared = await saveApp(leaver, "Shared", { visibility: "team" });
+    await saveApp(leaver, "Edited", { editors: [heir.actor.email] });
+    const own = await saveApp(leaver, "Own");
+    const theirs = await new Runner(leaver).run(shared);
+    const reviewed = await saveApp(heir, "Reviewed", {}, review("look", { reviewers: [leaver.actor.email] }));
+    const waiting = await new Runner(heir).run(reviewed);
+
+    await expect(team.remove.mutate({ id })).rejects.toThrow("Choose another member");
+    expect(await team.holdings.query({ id })).toEqual({ shared_apps: 2, private_apps: 1, unfinished_runs: 1 });
+    await team.remove.mutate({ id, heir_id: heir.actor.id });
+
+    const apps = await server.db.selectFrom("apps").selectAll().where("owner_id", "in", [id, heir.actor.id]).execute();
+    expect(Object.fromEntries(apps.map((app) => [app.name, [app.owner_id, app.archived_at !== null]]))).toEqual({
+      Shared: [heir.actor.id, false],
+      Edited: [heir.actor.id, false],
+      Reviewed: [heir.actor.id, false],
+      Own: [id, true],
+    });
+    expect((await heir.rest("GET", `/api/apps/${own}`)).status).toBe(404);
+    expect((await new Runner(heir).read(theirs)).status).toBe("cancelled");
+    expect((await heir.rest("GET", `/api/app-executions/${theirs.id}/artifacts`)).status).toBe(404);
+    expect((await new Runner(heir).answer(waiting, "approved")).status).toBe("completed");
+  });
+});
+
+test("an owner who hands an App over goes on as its editor", async () => {
+  const [owner, heir] = [await server.addUser(), await server.addUser()];
+  const id = await saveApp(owner, "Handed");
+  await owner.trpc.team.handOver.mutate({ id, owner_id: heir.actor.id });
+  await expect(owner.trpc.drafts.get.query({ app_id: id })).resolves.toBeDefined();
+  expect((await owner.rest("DELETE", `/api/apps/${id}`)).status).toBe(403);
+  expect((await heir.rest("DELETE", `/api/apps/${id}`)).status).toBe(200);
+});
+
+test("the audit log filters and pages, outlives a member, and does not name a private App", async () => {
+  const member = await server.addUser("Audited");
+  const actor_id = member.actor.id;
+  await saveApp(member, "Private");
+  await saveApp(member, "Open", { visibility: "team" });
+  await team.remove.mutate({ id: actor_id, heir_id: admin.actor.id });
+
+  const first = await team.auditLog.query({ actor_id, area: "sharing", limit: 1 });
+  const second = await team.auditLog.query({ actor_id, area: "sharing", limit: 1, cursor: first.next_cursor });
+  expect([...first.items, ...second.items]).toMatchObject([
+    { action: "sharing.changed", actor_name: "Audited", app_name: "Open", detail: { visibility: "team" } },
+    { action: "sharing.changed", app_name: null },
+  ]);
+  expect(second.next_cursor).toBeNull();
+  expect((await admin.rest("GET", "/api/audit-log?before=2001-01-01")).body).toEqual([]);
+  expect((await admin.rest("GET", "/api/audit-log?since=yesterday")).status).toBe(422);
+});

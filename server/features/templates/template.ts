@@ -1,0 +1,27 @@
+import type { z } from "zod";
+import type { definitionSchema } from "../../../shared/app/definition.ts";
+import type { FormInput } from "../../../shared/app/field.ts";
+
+/** By the ids in the template. */
+export interface SampleOutput {
+  stage: string;
+  artifact: string;
+  text: string;
+}
+
+/** Given as its text, or made when it is asked for. A field of many files may have several. */
+export type SampleFile = { field: string; name: string; mime: string } & (
+  | { text: string }
+  | { bytes(): Promise<Uint8Array> }
+);
+
+/** A built-in App to fork. */
+export interface Template {
+  id: string;
+  /** As an author would write it. Reading it gives each fork its uids and layout. */
+  document: z.input<typeof definitionSchema>;
+  /** Model-written answers that fill in the form. */
+  sample: { input: FormInput; files?: SampleFile[] };
+  /** Model-written stand-ins for what its agent stages produce. A fork has them pinned, to be tried with no model. */
+  sampleOutputs?: SampleOutput[];
+}

@@ -1,0 +1,70 @@
+import { createHmac, timingSafeEqual } from "node:crypto";
+import type { z } from "zod";
+import { runDefinition } from "../../kernel/run-definition.ts";
+import type { ArtifactRow, RunRow } from "../../kernel/tables.ts";
+import type { Services } from "../../platform/rpc/context.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { finalArtifacts } from "../runs/final-artifacts.ts";
+import type { resultSchema } from "./webhook-schemas.ts";
+
+export const LINK_PATH = "/api/artifact-links/";
+const LIFETIME_SECONDS = 7 * 24 * 60 * 60;
+
+/** A link lasts no longer than the webhook, outgoing or incoming, that gave it out. */
+export interface LinkGrant {
+  origin: string;
+  webhookId: string;
+  from: Date;
+}
+
+type Signer = Pick<Services, "secrets">;
+
+function sign({ secrets }: Signer, claim: string): string {
+  return createHmac("sha256", secrets.derive("artifact links")).update(claim).digest("base64url");
+}
+
+const expiryOf = ({ from }: LinkGrant): number => Math.floor(from.getTime() / 1000) + LIFETIME_SECONDS;
+
+export function artifactLink(signer: Signer, grant: LinkGrant, artifactId: string): string {
+  const claim = `${artifactId}.${grant.webhookId}.${expiryOf(grant)}`;
+  return `${grant.origin}${LINK_PATH}${claim}.${sign(signer, claim)}`;
+}
+
+/** A run's final artifacts, each with a link. */
+export async function linkedResults(
+  services: Services,
+  grant: LinkGrant,
+  run: RunRow,
+): Promise<z.output<typeof resultSchema>[]> {
+  const results = await finalArtifacts(services.db, run, await runDefinition(services.db, run));
+  const expires_at = new Date(expiryOf(grant) * 1000).toISOString();
+  return results.map(({ title, artifact: { id, stage_id, def_id, name, format, size } }) => {
+    return { title, stage_id, def_id, name, format, size, url: artifactLink(services, grant, id), expires_at };
+  });
+}
+
+export function isOurLink(signer: Signer, token: string): boolean {
+  const cut = token.lastIndexOf(".");
+  const [given, right] = [Buffer.from(token.slice(cut + 1)), Buffer.from(sign(signer, token.slice(0, cut)))];
+  return given.length === right.length && timingSafeEqual(given, right);
+}
+
+export async function openArtifactLink(services: Services, token: string): Promise<ArtifactRow> {
+  const { db, now } = services;
+  const [artifactId = "", webhookId = "", expiry] = token.split(".");
+  if (!isOurLink(services, token)) throw new Refusal("not_found", "There is no such link. Its address is mistyped.");
+  if (Number(expiry) * 1000 < now().getTime()) throw new Refusal("not_found", "This link has expired.");
+  const grantors = db
+    .selectFrom("webhooks")
+    .select("app_id")
+    .where("id", "=", webhookId)
+    .union(db.selectFrom("incoming_webhooks").select("app_id").where("id", "=", webhookId));
+  return db
+    .selectFrom("artifacts")
+    .selectAll()
+    .where("id", "=", artifactId)
+    .where((eb) =>
+      eb.exists(db.selectFrom("apps").select("id").where("id", "in", grantors).where("archived_at", "is", null)),
+    )
+    .executeTakeFirstOrThrow(() => new Refusal("not_found", "This link has ended: its run or its webhook is gone."));
+}

@@ -1,0 +1,111 @@
+import { z } from "zod";
+import { stringifyJson } from "../../../shared/json.ts";
+import { LOST } from "../../platform/config/secrets.ts";
+import { storableText } from "../../platform/db/storable.ts";
+import { addJob } from "../../platform/jobs/add-job.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import type { Outpost } from "../mail/notice-emails.ts";
+import { notify } from "../notices/notify.ts";
+import { findRun } from "../runs/run-access.ts";
+import { DELIVER_WEBHOOK } from "./deliveries.ts";
+import { incomingAt } from "./incoming.ts";
+import { type Outcome, postSigned } from "./post-signed.ts";
+import { receiveCall } from "./receive-call.ts";
+import type { DeliveryRow, WebhookRow } from "./tables.ts";
+import { webhookBody } from "./webhook-body.ts";
+
+/** The pauses between its eight attempts. */
+const BACK_OFF_SECONDS = [5, 30, 300, 1800, 7200, 18_000, 36_000];
+
+/** Makes one attempt, logs it, and queues the next. A job that is run again after it was logged does nothing. */
+export async function deliverWebhook(outpost: Outpost, payload: unknown, signal: AbortSignal): Promise<void> {
+  const { db } = outpost;
+  const { id, attempt } = z.object({ id: z.string(), attempt: z.int() }).parse(payload);
+  const delivery = await db.selectFrom("webhook_deliveries").selectAll().where("id", "=", id).executeTakeFirst();
+  if (delivery?.status !== "pending" || delivery.attempts.length !== attempt) return;
+  const webhook = await db
+    .selectFrom("webhooks")
+    .innerJoin("apps", "apps.id", "app_id")
+    .selectAll("webhooks")
+    .select("archived_at")
+    .where("webhooks.id", "=", delivery.webhook_id)
+    .executeTakeFirst();
+  if (!webhook) return;
+
+  const stopped = webhook.archived_at
+    ? "The App is archived."
+    : !webhook.enabled && !delivery.by_hand && "It was paused.";
+  const outcome: Outcome = stopped
+    ? { verdict: "failed", status: null, detail: `Not sent. ${stopped}` }
+    : await send(outpost, webhook, delivery, signal);
+  // A worker that is stopping has learnt nothing about the receiver, so the job is left to another.
+  if (outcome.status === null) signal.throwIfAborted();
+  await record(outpost, webhook, delivery, outcome, !stopped && !delivery.by_hand);
+}
+
+async function send(
+  outpost: Outpost,
+  webhook: WebhookRow,
+  delivery: DeliveryRow,
+  signal: AbortSignal,
+): Promise<Outcome> {
+  const { db, secrets } = outpost;
+  const run = await findRun(db, delivery.run_id);
+  const unsent = (why: string): Outcome => ({ verdict: "failed", status: null, detail: `Not sent. ${why}` });
+  if (webhook.sealed_url === LOST)
+    return unsent("Its address was not restored from the backup. Edit it to enter that.");
+  if (run.is_restored && !delivery.by_hand) {
+    return unsent("The run was restored from a backup, and the original may have sent this. If not, use Send again.");
+  }
+  const url = new URL(secrets.decrypt(webhook.sealed_url));
+  try {
+    const body = await webhookBody(outpost, webhook, run, delivery.created_at);
+    const incoming = await incomingAt(outpost, url);
+    if (!incoming) {
+      const message = { id: delivery.id, body: stringifyJson(body), secret: secrets.decrypt(webhook.sealed_secret) };
+      return await postSigned(outpost, url, message, { privateHosts: !run.is_public, signal });
+    }
+    const started = await receiveCall(outpost, incoming, { body, key: delivery.id, from: run, signal });
+    return { verdict: "delivered", status: 201, detail: `Started the run ${started.runId}.` };
+  } catch (error) {
+    if (error instanceof Refusal) return { verdict: "failed", status: null, detail: error.message };
+    throw error;
+  }
+}
+
+async function record(
+  { db, secrets, now }: Outpost,
+  webhook: WebhookRow,
+  { id, attempts }: DeliveryRow,
+  { verdict, status, detail, location }: Outcome,
+  tellsOwner: boolean,
+): Promise<void> {
+  const pause = verdict === "again" ? BACK_OFF_SECONDS[attempts.length] : undefined;
+  const state = verdict === "delivered" ? verdict : pause ? "pending" : "failed";
+  const logged = storableText(location ? `${detail} That is ${location}` : detail);
+  await db.transaction().execute(async (trx) => {
+    await trx
+      .updateTable("webhook_deliveries")
+      .set({
+        status: state,
+        attempts: JSON.stringify([...attempts, { at: now().toISOString(), status, detail: logged }]),
+        next_attempt_at: pause ? new Date(now().getTime() + pause * 1000) : null,
+      })
+      .where("id", "=", id)
+      .execute();
+    if (pause) await addJob(trx, DELIVER_WEBHOOK, { id, attempt: attempts.length + 1 }, pause * 1000);
+    if (status === 410)
+      await trx.updateTable("webhooks").set({ enabled: false }).where("id", "=", webhook.id).execute();
+    if (state !== "failed" || !tellsOwner) return;
+    const url = URL.parse(secrets.decrypt(webhook.sealed_url));
+    await notify(trx, {
+      user_id: webhook.owner_id,
+      app_id: webhook.app_id,
+      topic: `webhook:${webhook.id}`,
+      kind: "failure",
+      title: `A webhook ${url ? `to ${url.host} ` : ""}was not delivered`,
+      body: status === null ? detail : `It answered ${status}. ${detail}`,
+      path: `/apps/${webhook.app_id}/settings?deliveries=${webhook.id}`,
+    });
+  });
+}

@@ -1,0 +1,16 @@
+import type { Feature } from "../../platform/rpc/feature.ts";
+import { SEND_WEBHOOKS } from "../execution/follow-up.ts";
+import { registerArtifactLinkRoute } from "./artifact-link-route.ts";
+import { deliverWebhook } from "./deliver-webhook.ts";
+import { DELIVER_WEBHOOK, sendWebhooks } from "./deliveries.ts";
+import { incomingRouter } from "./incoming-router.ts";
+import { webhooksRouter } from "./webhooks-router.ts";
+
+export const webhooksFeature = {
+  routers: { webhooks: webhooksRouter, incoming: incomingRouter },
+  routes: registerArtifactLinkRoute,
+  jobs: (services) => ({
+    [SEND_WEBHOOKS]: (payload) => sendWebhooks(services, payload),
+    [DELIVER_WEBHOOK]: (payload, { signal }) => deliverWebhook(services, payload, signal),
+  }),
+} satisfies Feature;

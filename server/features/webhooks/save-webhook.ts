@@ -1,0 +1,145 @@
+import { randomBytes } from "node:crypto";
+import { type BodyTemplate, bodyIssues } from "../../../shared/webhooks/body-template.ts";
+import { webhookEventSchema } from "../../../shared/webhooks/delivery.ts";
+import { LOST } from "../../platform/config/secrets.ts";
+import type { Db } from "../../platform/db/database.ts";
+import { newId } from "../../platform/db/ids.ts";
+import { inTransaction } from "../../platform/db/in-transaction.ts";
+import { storableJson } from "../../platform/db/storable.ts";
+import { guardedConnector } from "../../platform/outbound/guarded-connector.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import type { Services } from "../../platform/rpc/context.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import { holdMember } from "../accounts/users.ts";
+import { requireApp } from "../apps/access.ts";
+import { loadDefinition } from "../apps/versions/load-definition.ts";
+import { recordAudit } from "../audit/record-audit.ts";
+import { listDeliveries } from "./deliveries.ts";
+import { incomingAt } from "./incoming.ts";
+import { deleteWebhook, requireWebhook } from "./own-webhooks.ts";
+import type { WebhookEdit } from "./webhook-schemas.ts";
+
+const MOST_FOR_AN_APP = 20;
+
+const newSecret = (): string => `whsec_${randomBytes(32).toString("base64")}`;
+
+export async function createWebhook(
+  services: Services,
+  actor: Actor,
+  place: { app_id: string; schedule_id: string | null },
+  { url, events = webhookEventSchema.options, body = null, enabled }: WebhookEdit & { url: string },
+): Promise<{ id: string; secret: string }> {
+  const { db, secrets } = services;
+  const { app_id, schedule_id } = place;
+  const template = await checkBody(db, actor, app_id, body);
+  const sealed_url = await checkUrl(services, url, schedule_id ? "webhook_url" : "url");
+  const [id, secret] = [newId("hook"), newSecret()];
+  await inTransaction(db, async (trx) => {
+    await holdMember(trx, actor.id);
+    const others = await trx
+      .selectFrom("webhooks")
+      .select("id")
+      .where((eb) => eb.and({ app_id, owner_id: actor.id, schedule_id: null }))
+      .execute();
+    if (!schedule_id && others.length >= MOST_FOR_AN_APP) {
+      throw new Refusal("invalid", `You have ${MOST_FOR_AN_APP} webhooks on this App, which is the limit.`);
+    }
+    const sealed_secret = secrets.encrypt(secret);
+    await trx
+      .insertInto("webhooks")
+      .values({ id, ...place, owner_id: actor.id, sealed_url, sealed_secret, events, enabled, ...template })
+      .execute();
+    await recordAudit(trx, { actor, action: "sharing.webhook_saved", app_id, detail: { host: new URL(url).host } });
+  });
+  return { id, secret };
+}
+
+/**
+ * Changes what `edit` names. A new address also ends a pause that the old one asked for. If the signing secret was
+ * lost with the old address, a new one is made and returned.
+ */
+export async function updateWebhook(
+  services: Services,
+  actor: Actor,
+  id: string,
+  edit: WebhookEdit,
+): Promise<string | undefined> {
+  const { db, secrets } = services;
+  const { app_id, schedule_id, sealed_url: old, sealed_secret } = await requireWebhook(db, actor, id);
+  const { url, events, body } = edit;
+  const template = body === undefined ? undefined : await checkBody(db, actor, app_id, body);
+  const isMoved = url !== undefined && url !== secrets.decrypt(old);
+  const sealed_url = isMoved ? await checkUrl(services, url, schedule_id ? "webhook_url" : "url") : old;
+  const enabled = edit.enabled ?? (isMoved && (await wasToldGone(db, id)) ? true : undefined);
+  return inTransaction(db, async (trx) => {
+    await trx
+      .updateTable("webhooks")
+      .set({ sealed_url, events, enabled, ...template })
+      .where("id", "=", id)
+      .execute();
+    if (!isMoved) return undefined;
+    await recordAudit(trx, { actor, action: "sharing.webhook_saved", app_id, detail: { host: new URL(url).host } });
+    return sealed_secret === LOST ? replaceSecret({ ...services, db: trx }, actor, id) : undefined;
+  });
+}
+
+async function wasToldGone(db: Db, id: string): Promise<boolean> {
+  const [last] = (await listDeliveries(db, id, { limit: 1 })).items;
+  return last?.attempts.at(-1)?.status === 410;
+}
+
+export async function replaceSecret({ db, secrets }: Services, actor: Actor, id: string): Promise<string> {
+  await requireWebhook(db, actor, id);
+  const secret = newSecret();
+  await db
+    .updateTable("webhooks")
+    .set({ sealed_secret: secrets.encrypt(secret) })
+    .where("id", "=", id)
+    .execute();
+  return secret;
+}
+
+/** Null removes the schedule's webhook, and undefined leaves it. Returns the secret of a new one. */
+export async function setScheduleWebhook(
+  services: Services,
+  actor: Actor,
+  { id, app_id }: { id: string; app_id: string },
+  url: string | null | undefined,
+): Promise<string | undefined> {
+  if (url === undefined) return undefined;
+  const old = await services.db
+    .selectFrom("webhooks")
+    .select(["id", "sealed_url"])
+    .where("schedule_id", "=", id)
+    .executeTakeFirst();
+  if (!old)
+    return url ? (await createWebhook(services, actor, { app_id, schedule_id: id }, { url })).secret : undefined;
+  if (url) return updateWebhook(services, actor, old.id, { url });
+  // A lost address reads as null, so sending that back asks for no change.
+  if (old.sealed_url !== LOST) await deleteWebhook(services.db, actor, old.id);
+  return undefined;
+}
+
+/** Refuses an address that the guard is already certain to. A name is only judged when it is looked up. */
+async function checkUrl(services: Services, url: string, path: string): Promise<string> {
+  const isOurs = (await incomingAt(services, new URL(url))) !== undefined;
+  try {
+    if (!isOurs) guardedConnector(new URL(url), services.settings.allowHosts);
+  } catch (error) {
+    const message = `${error instanceof Error ? error.message : error}.`;
+    throw new Refusal("invalid", message, [{ path, message }]);
+  }
+  return services.secrets.encrypt(url);
+}
+
+async function checkBody(
+  db: Db,
+  actor: Actor,
+  appId: string,
+  body: BodyTemplate | null,
+): Promise<{ body: string | null; body_version: number }> {
+  const { current_version } = await requireApp(db, actor, appId, "run");
+  const issues = body ? bodyIssues(body, await loadDefinition(db, appId, current_version)) : [];
+  if (issues[0]) throw new Refusal("invalid", issues[0].message, issues);
+  return { body: body && storableJson(body), body_version: current_version };
+}

@@ -1,0 +1,52 @@
+import type { ColumnType, Generated, Selectable } from "kysely";
+import type { BodyTemplate } from "../../../shared/webhooks/body-template.ts";
+import type { DeliveryAttempt, WebhookEvent } from "../../../shared/webhooks/delivery.ts";
+import type { Database } from "../../platform/db/database.ts";
+
+declare module "../../platform/db/database.ts" {
+  interface Database {
+    /** Sent when a run of this App by this person ends. */
+    webhooks: {
+      id: string;
+      app_id: string;
+      owner_id: string;
+      /** Set when it is only for the runs of one schedule. */
+      schedule_id: string | null;
+      /** Encrypted, since many receivers put their secret in the address. */
+      sealed_url: string;
+      sealed_secret: string;
+      events: WebhookEvent[];
+      body: ColumnType<BodyTemplate | null, string | null, string | null>;
+      /** The version whose names `body` uses. */
+      body_version: number;
+      enabled: Generated<boolean>;
+      created_at: Generated<Date>;
+    };
+    webhook_deliveries: {
+      id: string;
+      seq: Generated<number>;
+      webhook_id: string;
+      run_id: string;
+      by_hand: boolean;
+      status: Generated<"pending" | "delivered" | "failed">;
+      attempts: ColumnType<DeliveryAttempt[], never, string>;
+      next_attempt_at: Date | null;
+      created_at: Date;
+    };
+    incoming_webhooks: {
+      id: string;
+      app_id: string;
+      owner_id: string;
+      token_hash: string;
+      sealed_token: string;
+      ignore_unknown_keys: Generated<boolean>;
+      last_called_at: Date | null;
+      /** Why the last call started no run. */
+      last_refusal: string | null;
+    };
+  }
+}
+
+export type WebhookRow = Selectable<Database["webhooks"]>;
+export type DeliveryRow = Selectable<Database["webhook_deliveries"]>;
+export type IncomingRow = Selectable<Database["incoming_webhooks"]>;

@@ -1,0 +1,157 @@
+import type { Address, Attachment, Email } from "postal-mime";
+import { z } from "zod";
+import type { JsonObject } from "../../../shared/json.ts";
+import { ConnectFault } from "../../features/connects/calls/connect-fault.ts";
+import type { ProviderApi } from "../../features/connects/calls/provider-api.ts";
+import { inFives } from "../../features/connects/providers/in-fives.ts";
+import { limitArgument, pageArgument, providerTool, segment } from "../../features/connects/providers/provider-tool.ts";
+
+const MESSAGES = "/gmail/v1/users/me/messages";
+const DAY_S = 86_400;
+
+/** With no match, `messages` is left out. */
+const pageSchema = z.object({
+  messages: z.array(z.object({ id: z.string() })).default([]),
+  nextPageToken: z.string().optional(),
+});
+
+const messageSchema = z.object({
+  id: z.string(),
+  threadId: z.string(),
+  labelIds: z.array(z.string()).default([]),
+  internalDate: z.coerce.number(),
+  snippet: z.string().default(""),
+  payload: z.object({ headers: z.array(z.object({ name: z.string(), value: z.string() })).default([]) }).optional(),
+  raw: z.string().default(""),
+});
+type Message = z.output<typeof messageSchema>;
+
+const idArgument = z.string().describe("The message's id, from gmail_list_messages.");
+
+export const listMessages = providerTool({
+  name: "gmail_list_messages",
+  description: "Lists the runner's mail, newest first: id, sender, subject, date and the first words of each message.",
+  arguments: {
+    query: z.string().optional().describe("A Gmail search, like: in:inbox is:unread from:billing@example.com"),
+    days_back: z.number().positive().max(36_500).optional().describe("Only mail from this many days."),
+    limit: limitArgument("messages", 20, 100),
+    page: pageArgument,
+  },
+  async run(api, { query, days_back, limit, page }) {
+    // A date in `after:` means midnight in California, so seconds are given instead.
+    const since = days_back && `after:${Math.max(0, Math.floor(Date.now() / 1000 - days_back * DAY_S))}`;
+    const q = [query, since].filter(Boolean).join(" ") || undefined;
+    const found = await api.ask(
+      { to: "gmail", path: MESSAGES, query: { q, maxResults: limit, pageToken: page } },
+      pageSchema,
+    );
+    const messages = await inFives(found.messages, ({ id }) => summaryOf(api, id));
+    return { messages: messages.flat(), next_page: found.nextPageToken ?? null };
+  },
+});
+
+export const readMessage = providerTool({
+  name: "gmail_read_message",
+  description: "Reads one message: its addresses, its text and the names of its attachments.",
+  arguments: { id: idArgument },
+  async run(api, { id }) {
+    const { message, mail } = await fetchMail(api, id);
+    return {
+      ...factsOf(message),
+      message_id: mail.messageId ?? null,
+      from: spell(mail.from && [mail.from]),
+      reply_to: spell(mail.replyTo),
+      to: spell(mail.to),
+      cc: spell(mail.cc),
+      subject: mail.subject ?? "",
+      body: mail.text?.trim() || (await textOfHtml(mail.html ?? "")),
+      attachments: mail.attachments.map((attachment, index) => {
+        const { name, mime, bytes } = fileOf(attachment, index);
+        return { number: index + 1, name, mime, size: bytes.length };
+      }),
+    };
+  },
+});
+
+export const getAttachment = providerTool({
+  name: "gmail_get_attachment",
+  description: "Fetches one attachment of a message, as a file.",
+  arguments: {
+    id: idArgument,
+    number: z
+      .int()
+      .min(1)
+      .max(1000)
+      .default(1)
+      .describe("Which attachment, as gmail_read_message numbers them. The first when left out."),
+  },
+  async run(api, { id, number }) {
+    const { attachments } = (await fetchMail(api, id)).mail;
+    const attachment = attachments[number - 1];
+    if (!attachment) throw new ConnectFault(`That message has no attachment ${number}. It has ${attachments.length}.`);
+    const { name, mime, bytes } = fileOf(attachment, number - 1);
+    return { file: { name, mime, base64: bytes.toString("base64") } };
+  },
+});
+
+/** Empty for a message that was deleted after it was listed. */
+async function summaryOf(api: ProviderApi, id: string): Promise<JsonObject[]> {
+  const query = { format: "metadata", metadataHeaders: ["From", "To", "Subject"] };
+  try {
+    const message = await api.ask({ to: "gmail", path: `${MESSAGES}/${segment(id)}`, query }, messageSchema);
+    const { decodeWords } = await import("postal-mime");
+    const header = (wanted: string): string =>
+      decodeWords(message.payload?.headers.find(({ name }) => name.toLowerCase() === wanted)?.value ?? "");
+    const snippet = unescapeSnippet(message.snippet);
+    return [{ ...factsOf(message), from: header("from"), to: header("to"), subject: header("subject"), snippet }];
+  } catch (error) {
+    if (error instanceof ConnectFault && error.traits.status === 404) return [];
+    throw error;
+  }
+}
+
+/** The raw message, since its parts keep their own charsets and transfer encodings. */
+async function fetchMail(api: ProviderApi, id: string): Promise<{ message: Message; mail: Email }> {
+  const message = await api.ask(
+    { to: "gmail", path: `${MESSAGES}/${segment(id)}`, query: { format: "raw" } },
+    messageSchema,
+  );
+  const { default: PostalMime } = await import("postal-mime");
+  const mail = await PostalMime.parse(Buffer.from(message.raw, "base64url")).catch((error: unknown) => {
+    throw new ConnectFault(`That message cannot be read. ${error}`);
+  });
+  return { message, mail };
+}
+
+function factsOf({ id, threadId, internalDate, labelIds }: Message): JsonObject {
+  const date = new Date(internalDate).toISOString();
+  return { id, thread_id: threadId, date, unread: labelIds.includes("UNREAD"), labels: labelIds };
+}
+
+function spell(addresses: Address[] = []): string {
+  return addresses
+    .flatMap((entry) => entry.group ?? [entry])
+    .map(({ name, address }) =>
+      name ? `${/[",<>:;@]/.test(name) ? JSON.stringify(name) : name} <${address}>` : address,
+    )
+    .join(", ");
+}
+
+function fileOf(
+  { filename, mimeType, content }: Attachment,
+  index: number,
+): { name: string; mime: string; bytes: Buffer } {
+  const bytes = typeof content === "string" ? Buffer.from(content) : Buffer.from(new Uint8Array(content));
+  return { name: filename ?? `attachment-${index + 1}`, mime: mimeType, bytes };
+}
+
+async function textOfHtml(html: string): Promise<string> {
+  const { NodeHtmlMarkdown } = await import("node-html-markdown");
+  return NodeHtmlMarkdown.translate(html, { ignore: ["img", "style", "script", "head"] });
+}
+
+/** Gmail escapes a snippet as HTML. */
+function unescapeSnippet(snippet: string): string {
+  const characters = new Map(Object.entries({ amp: "&", lt: "<", gt: ">", quot: '"', "#39": "'" }));
+  return snippet.replace(/&(#?\w+);/g, (entity, name) => characters.get(name) ?? entity);
+}

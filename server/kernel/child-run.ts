@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { stageName } from "../../shared/app/stage.ts";
+import { hasEnded } from "../../shared/run/run.ts";
+import { StageFailure } from "../../shared/run/run-error.ts";
+import { prepareChild } from "../features/execution/prepare-child.ts";
+import { createRun } from "./create-run.ts";
+import { Suspension } from "./interruptions.ts";
+import { findArtifacts, readOutputs } from "./run-artifacts.ts";
+import type { ChildRequest, StageOutputs } from "./stage-context.ts";
+import type { RunRow } from "./tables.ts";
+import type { Attempt } from "./unit.ts";
+
+/** No process waits for a child: the stage is suspended, and the child's end wakes it. */
+export async function runChild(attempt: Attempt, request: ChildRequest): Promise<StageOutputs> {
+  const { shift, journal, number } = attempt;
+  const { hold } = shift;
+  const id = await journal.step(`${number}:child`, z.string(), async () => {
+    const child = await hold.read((db) => prepareChild(db, attempt, request));
+    return {
+      value: child.id,
+      trace: [{ kind: "child_run", execution_id: child.id, app_id: child.app_id, app_name: child.definition.name }],
+      alongside: async ({ db }) => void (await createRun(db, child, shift.skills)),
+    };
+  });
+
+  const child = await hold.read((db) => db.selectFrom("runs").selectAll().where("id", "=", id).executeTakeFirst());
+  if (child && !hasEnded(child.status)) throw new Suspension([id], { keepsPlace: true });
+  await journal.step(`${number}:child_ended`, z.null(), async () => ({
+    value: null,
+    usage: child?.usage,
+    charged: true,
+  }));
+  if (child?.status !== "completed") throw childFailure(attempt, child);
+  return hold.read(async (db) => readOutputs(db, await findArtifacts(db, { run_id: id, role: "output" })));
+}
+
+/** A child's error keeps its code, so that the parent offers the same remedy. */
+function childFailure({ unit }: Attempt, child: RunRow | undefined): StageFailure {
+  const subject = `The run that ${stageName(unit.stage)} started`;
+  if (!child)
+    return new StageFailure(
+      "child_run_failed",
+      `${subject} was deleted with its App. Choose another App in the stage.`,
+    );
+  return child.error
+    ? new StageFailure(child.error.code, `${subject} failed. ${child.error.message}`, {
+        stopsRun: child.error.stops_run,
+      })
+    : new StageFailure("child_run_failed", `${subject} was cancelled. Re-run from this stage to take it up again.`);
+}

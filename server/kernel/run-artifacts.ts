@@ -1,0 +1,72 @@
+import type { ArtifactDef } from "../../shared/app/stage-base.ts";
+import type { Content } from "../platform/content/content.ts";
+import { loadContent, storeContent } from "../platform/content/store-content.ts";
+import type { Db } from "../platform/db/database.ts";
+import { newId } from "../platform/db/ids.ts";
+import { inBatches } from "../platform/db/in-batches.ts";
+import type { StageOutputs } from "./stage-context.ts";
+import { type ArtifactRow, type StoredContent, WHOLE_STAGE } from "./tables.ts";
+
+/** Content whose bytes are stored, and that is ready to become an artifact or a pin. */
+export interface Deposit extends StoredContent {
+  def_id: string;
+  def_uid: string;
+}
+
+export interface Shelf {
+  run_id: string;
+  stage_id: string;
+  role: ArtifactRow["role"];
+  item?: number;
+  gate_id?: string;
+  revision_of?: string;
+}
+
+type Named = Pick<ArtifactDef, "id" | "uid" | "language">;
+
+/** Call it before taking the run's lock: the bytes may be many. */
+export async function deposit(db: Db, { id, uid, language }: Named, content: Content): Promise<Deposit> {
+  return { def_id: id, def_uid: uid, ...(await storeContent(db, content, id, language)) };
+}
+
+/** Deposits those of `defs` that `outputs` has. */
+export async function depositAll(db: Db, defs: readonly Named[], outputs: StageOutputs): Promise<Deposit[]> {
+  const contents = new Map(Object.entries(outputs));
+  const deposits: Deposit[] = [];
+  for (const def of defs) {
+    const content = contents.get(def.id);
+    if (content) deposits.push(await deposit(db, def, content));
+  }
+  return deposits;
+}
+
+/** The same bytes, as another artifact. */
+export function redeposit(stored: StoredContent, { id, uid }: Named): Deposit {
+  const { format, name, mime, size, rows, blob_hash, languages } = stored;
+  return { def_id: id, def_uid: uid, format, name, mime, size, rows, blob_hash, languages };
+}
+
+export function shelve(db: Db, shelf: Shelf, deposits: (Deposit & { item?: number })[]): Promise<ArtifactRow[]> {
+  const rows = deposits.map((entry) => ({ id: newId("art"), item: WHOLE_STAGE, ...shelf, ...entry }));
+  return inBatches(rows, (batch) => db.insertInto("artifacts").values(batch).returningAll().execute());
+}
+
+export function findArtifacts(db: Db, where: Partial<Shelf> & Pick<Shelf, "run_id">): Promise<ArtifactRow[]> {
+  return db
+    .selectFrom("artifacts")
+    .selectAll()
+    .where((eb) => eb.and(where))
+    .orderBy("item")
+    .orderBy("created_at")
+    .execute();
+}
+
+export function readContent(db: Db, stored: StoredContent): Promise<Content> {
+  return loadContent(db, stored);
+}
+
+export async function readOutputs(db: Db, artifacts: ArtifactRow[]): Promise<StageOutputs> {
+  const outputs: StageOutputs = {};
+  for (const artifact of artifacts) outputs[artifact.def_id] = await readContent(db, artifact);
+  return outputs;
+}

@@ -1,0 +1,80 @@
+import type { AppDefinition } from "../../shared/app/definition.ts";
+import { fieldName } from "../../shared/app/field.ts";
+import { graphOf } from "../../shared/app/graph.ts";
+import { FORM, parseFrom } from "../../shared/app/port-source.ts";
+import { passedPorts } from "../../shared/app/port-types.ts";
+import { type Stage, stageName } from "../../shared/app/stage.ts";
+import type { Port } from "../../shared/app/stage-base.ts";
+import { conditionReferences, describeValues, evaluateCondition } from "../../shared/language/condition.ts";
+import { parsed } from "../../shared/language/syntax-problem.ts";
+import { describeIssue } from "../../shared/result.ts";
+import type { Plan } from "../../shared/run/plan.ts";
+import { StageFailure } from "../../shared/run/run-error.ts";
+import { type RunChange, updateStage } from "./run-change.ts";
+import type { PortValue } from "./stage-context.ts";
+import { stageScope } from "./stage-scope.ts";
+import { type StageRow, WHOLE_STAGE } from "./tables.ts";
+import { traceEvent } from "./trace-buffer.ts";
+import type { Shift } from "./unit.ts";
+
+const MOST_SOURCES_NAMED = 20;
+
+/** When it is, the trace is told why. The values go nowhere else, since a stage's log is shown to more people. */
+export function isSkippedByCondition(
+  { hold }: Shift,
+  stage: Stage,
+  ports: Record<string, PortValue>,
+  stages: StageRow[],
+): boolean {
+  const condition = stage.run_if;
+  if (!condition || lacksAllThatItAsksOf(stage, condition, ports)) return false;
+  const scope = stageScope(hold.run.input, ports, stages);
+  const holds = evaluateCondition(condition, scope);
+  if (!holds.ok) {
+    const cause = holds.issues.map(describeIssue).join(" ");
+    throw new StageFailure("condition_error", `The condition of ${stageName(stage)} cannot be decided. ${cause}`);
+  }
+  if (holds.value) return false;
+  hold.trace(WHOLE_STAGE, { kind: "skipped", condition, reasons: describeValues(condition, scope) });
+  return true;
+}
+
+/**
+ * Only a review gets this far without a required port. If its condition is about such ports alone, such as a score
+ * whose stage failed, then being false would pass the other ports on unseen.
+ */
+function lacksAllThatItAsksOf(stage: Stage, condition: string, ports: Record<string, PortValue>): boolean {
+  const names = parsed(conditionReferences(condition)).map(({ path }) => path[0]);
+  const named = stage.artifact_inputs.filter(({ id }) => names.includes(id));
+  return named.length > 0 && named.every(({ id, optional }) => !optional && !Object.hasOwn(ports, id));
+}
+
+/** Skips a stage that the plan has given up on, and names in its trace the sources that gave nothing. */
+export function skipForLack(
+  change: RunChange,
+  definition: AppDefinition,
+  stages: ReadonlyMap<string, StageRow>,
+  { id, lacking }: Plan["skipped"][number],
+): Promise<StageRow> {
+  const reasons = new Set(lacking.map((port) => describeLack(definition, stages, port)));
+  const named = [...reasons].slice(0, MOST_SOURCES_NAMED);
+  change.events.push(traceEvent(id, WHOLE_STAGE, { kind: "skipped", condition: null, reasons: named }));
+  return updateStage(change, id, { status: "skipped" });
+}
+
+function describeLack(definition: AppDefinition, stages: ReadonlyMap<string, StageRow>, { from }: Port): string {
+  const { byId, fieldsById } = graphOf(definition);
+  const { owner, output } = parseFrom(from);
+  if (owner === FORM) {
+    const field = fieldsById.get(output);
+    return `The form came with no file for ${field ? fieldName(field) : output}, so there is no ${from}.`;
+  }
+  const source = byId.get(owner);
+  const name = stageName(source ?? { id: owner });
+  const status = stages.get(owner)?.status;
+  if (status === "failed") return `${name} failed, so there is no ${from}.`;
+  if (status === "skipped") return `${name} was skipped, so there is no ${from}.`;
+  const passed = source && passedPorts(source).find((port) => port.id === output);
+  if (!passed) return `${name} produced no ${output}, so there is no ${from}.`;
+  return `${name} got nothing from ${passed.from} to pass on, so there is no ${from}.`;
+}

@@ -1,0 +1,126 @@
+import type { z } from "zod";
+import type { ToolDescription } from "../../shared/app/capabilities.ts";
+import type { DataType } from "../../shared/app/data-type.ts";
+import type { AppDefinition } from "../../shared/app/definition.ts";
+import type { FormInput } from "../../shared/app/field.ts";
+import type { Stage } from "../../shared/app/stage.ts";
+import type { Json } from "../../shared/json.ts";
+import type { Scope } from "../../shared/language/scope.ts";
+import type { TraceEntry } from "../../shared/run/events.ts";
+import type { Usage } from "../../shared/run/usage.ts";
+import type { Budget } from "../agent/budget.ts";
+import type { Content } from "../platform/content/content.ts";
+import type { PackedFile } from "../platform/content/many/list-zip.ts";
+import type { Tool } from "./tool.ts";
+
+export interface PortValue {
+  type: DataType;
+  /** Under `for_each`, the port that is looped over holds the one item. */
+  content: Content;
+  /** The item is several rows or elements. */
+  isBatch?: boolean;
+  /** The content is one of a field's many files, read. */
+  fileName?: string;
+  /** Of a field of many files, whose `content` is a zip of them. */
+  files?: PackedFile[];
+  /** Those files, read, for a stage that takes them all at once. */
+  readFiles?: PortValue[];
+}
+
+export interface StepRecord<T> {
+  value: T;
+  /** Stored in the same transaction as the value. */
+  trace?: TraceEntry[];
+  usage?: Usage;
+}
+
+export type ToolResult =
+  /**
+   * `standIn` marks a value that no service gave: that of a dry run, or of an effect that a person confirmed.
+   * `repeated` marks the stored answer to a write that had been made already.
+   */
+  | { ok: true; value: Json; standIn: boolean; repeated?: boolean }
+  /** `inDoubt` marks a write that may have happened all the same. `rateLimited` says that other items would fail too. */
+  | { ok: false; message: string; value?: Json; inDoubt?: boolean; rateLimited?: boolean };
+
+/** How long a replay may stand idle before a call that it made last time is taken not to be coming. */
+export const REPLAY_PATIENCE_MS = 2000;
+
+export interface CallOptions {
+  /**
+   * How many identical calls came before, from an executor that makes the same calls each time that it starts. A write
+   * that it did not make last time, while one that it did make is missing, is put to a person.
+   *
+   * An agent gives none: it is shown its `earlierWrites` instead. Its writes take turns, and one is a repeat only of
+   * the write just before it.
+   */
+  occurrence?: number;
+  /** Other calls may be on their way, in any order. */
+  concurrent?: boolean;
+  /** What the executor would need to come to this call again. It is stored before a write is sent or put to a person. */
+  memo?(): Json;
+}
+
+export interface EarlierWrite {
+  key: string;
+  tool: string;
+  arguments: Json;
+  result: ToolResult;
+  memo: Json | undefined;
+}
+
+export interface ReviewRequest {
+  message: string;
+  reviewers?: string[];
+  timeoutMs?: number;
+}
+
+export interface ChildRequest {
+  appId: string;
+  version?: number;
+  /** Its form, but for the file fields, which the stage's ports fill. */
+  input: Record<string, unknown>;
+}
+
+/**
+ * What the engine lends to one attempt at one stage or item.
+ *
+ * An executor is resumed by running it again from the top: whatever it did through its context
+ * is then answered from the journal. So each of those needs a `name` that is the same on every pass, and an
+ * executor must let errors that it does not know pass through, because a gate suspends it by throwing.
+ */
+export interface StageContext<S extends Stage = Stage> extends Budget {
+  definition: AppDefinition;
+  stage: S;
+  input: FormInput;
+  /** By port id. An optional port whose source was skipped is absent. */
+  ports: Record<string, PortValue>;
+  /** The names that the stage's templates may use. */
+  scope: Scope;
+  /** Aborts on cancel, timeout, hand-over or a lost claim. */
+  signal: AbortSignal;
+  /** The tools of the stage's skills. */
+  tools: (ToolDescription & Pick<Tool, "urlArguments" | "readsPorts" | "sendsFiles" | "givesInstructions">)[];
+
+  /** Runs `produce` and stores its value, unless the journal already has one under this name. */
+  step<T>(name: string, schema: z.ZodType<T>, produce: () => Promise<StepRecord<T>>): Promise<T>;
+  /** Checks the arguments, applies the rules for effects, journals and traces. Calls may run side by side. */
+  callTool(name: string, tool: string, args: Json, options?: CallOptions): Promise<ToolResult>;
+  /** The writes of earlier attempts and runs, in order. One whose outcome is unknown is settled first. */
+  earlierWrites(): Promise<EarlierWrite[]>;
+  /** The memos so far, in order, up to that of the last write which a new attempt must not make again. */
+  memos(): Promise<Json[]>;
+  /** Opens a `question` gate, and on a later pass returns its answer. */
+  ask(name: string, question: string): Promise<string>;
+  /** Opens a `review` gate on the stage's ports, and on a later pass returns what the reviewer edited or wrote. */
+  review(request: ReviewRequest): Promise<StageOutputs>;
+  /** Starts a child run, and on a later pass returns its artifacts by id. */
+  runChild(request: ChildRequest): Promise<StageOutputs>;
+  /** Adds to the trace without waiting. Deltas are batched. Inside `produce`, it is not repeated on resuming. */
+  trace(entry: TraceEntry): void;
+  /** Stops the stage's clock during work that grows with its input, and has time limits of its own. */
+  untimed<T>(work: () => Promise<T>): Promise<T>;
+}
+
+/** A stage's artifacts by id, each already checked against its declaration. */
+export type StageOutputs = Record<string, Content>;

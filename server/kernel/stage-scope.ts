@@ -1,0 +1,63 @@
+import type { FormInput } from "../../shared/app/field.ts";
+import type { Scope } from "../../shared/language/scope.ts";
+import { isEmpty, markEmpty } from "../../shared/language/values.ts";
+import type { Content } from "../platform/content/content.ts";
+import { contentToText } from "../platform/content/content-to-text.ts";
+import { contentToValue } from "../platform/content/content-to-value.ts";
+import { encodeContent } from "../platform/content/encode-content.ts";
+import { itemValue } from "./item-value.ts";
+import type { PortValue } from "./stage-context.ts";
+import type { StageRow } from "./tables.ts";
+
+/** What a stage's templates and conditions see. A port is converted only if one of them names it. */
+export function stageScope(input: FormInput, ports: Record<string, PortValue>, stages: StageRow[]): Scope {
+  const facts = stages.map(({ stage_id, status, response }) => [stage_id, { failed: status === "failed", response }]);
+  const values = { ...input, input, stages: Object.fromEntries(facts) };
+  const byId = new Map(Object.entries(ports));
+  for (const [id, port] of byId) defineLazily(values, id, () => templateValue(id, port));
+  return {
+    values,
+    textOf(name: string): string | undefined {
+      const port = byId.get(name);
+      return port && portText(name, port);
+    },
+  };
+}
+
+/** Under `for_each`, both `item` and the port that is looped over stand for one row, element, file or batch. */
+export function itemScope(scope: Scope, portId: string, port: PortValue): Scope {
+  const isWhole = port.isBatch || port.fileName !== undefined;
+  const values = Object.defineProperties({}, Object.getOwnPropertyDescriptors(scope.values));
+  for (const name of ["item", portId]) {
+    defineLazily(values, name, () => (isWhole ? templateValue(portId, port) : itemValue(port)));
+  }
+  const isItem = (name: string): boolean => name === "item" || name === portId;
+  const itemText = (): string | undefined => (isWhole ? portText(portId, port) : undefined);
+  return { values, textOf: (name) => (isItem(name) ? itemText() : scope.textOf?.(name)) };
+}
+
+function portText(id: string, { content, files }: PortValue): string {
+  if (files) return files.map(({ name }) => name).join(", ");
+  if (content.format === "json" && typeof content.value === "string") return content.value;
+  return contentToText(content) ?? encodeContent(content, id).name;
+}
+
+/** Files that have not been read stand as their names, which is enough to count them. */
+function templateValue(id: string, { content, type, files, readFiles }: PortValue): unknown {
+  if (files) return readFiles?.map((file) => templateValue(id, file)) ?? files.map(({ name }) => name);
+  if (type.format !== "file" && type.format !== "image") return contentToValue(content, type);
+  const { name, mime, bytes } = encodeContent(content, id);
+  const file = { name, mime, base64: Buffer.from(bytes).toString("base64") };
+  return holdsNothing(content) ? markEmpty(file) : file;
+}
+
+function holdsNothing(content: Content): boolean {
+  if (content.format === "csv") return isEmpty(content.table.rows);
+  if (content.format === "json") return isEmpty(content.value);
+  return isEmpty("text" in content ? content.text : content.bytes);
+}
+
+function defineLazily(values: object, name: string, compute: () => unknown): void {
+  let value: unknown;
+  Object.defineProperty(values, name, { enumerable: true, configurable: true, get: () => (value ??= compute()) });
+}

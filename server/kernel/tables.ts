@@ -1,0 +1,264 @@
+import type { ColumnType, Generated, Selectable } from "kysely";
+import type { Format } from "../../shared/app/data-type.ts";
+import type { AppDefinition } from "../../shared/app/definition.ts";
+import type { FormInput } from "../../shared/app/field.ts";
+import type { ModelChoice } from "../../shared/app/model-choice.ts";
+import type { Json } from "../../shared/json.ts";
+import type { RunEventBody } from "../../shared/run/events.ts";
+import type { Effect, Gate, RunStatus, StageLog, StageStatus } from "../../shared/run/run.ts";
+import type { RunError } from "../../shared/run/run-error.ts";
+import type { RunFile } from "../../shared/run/run-title.ts";
+import type { Trigger } from "../../shared/run/trigger.ts";
+import type { Usage } from "../../shared/run/usage.ts";
+
+type Document<T> = ColumnType<T, string, string>;
+type OptionalDocument<T> = ColumnType<T | null, string | null | undefined, string | null>;
+
+/** The `item` of a row that is about a stage as a whole. */
+export const WHOLE_STAGE = -1;
+
+/** Something that a stage used and that can change without its App, as it was then. */
+export type Resource =
+  | { kind: "skill"; id: string; revision: string }
+  /** `second` marks the stage's `fallback`, which is listed only if it was asked. */
+  | { kind: "model"; choice: ModelChoice; origin: string; second?: true }
+  | { kind: "app"; id: string; version: number };
+
+/** A stage as a whole, or one item of its `for_each`. */
+interface UnitKey {
+  run_id: string;
+  stage_id: string;
+  item: number;
+}
+
+interface RunsTable {
+  id: string;
+  app_id: string;
+  /** Null for a test run of the draft, which has a row in `run_snapshots`. */
+  app_version: number | null;
+  runner_id: string;
+  trigger: Trigger;
+  status: Generated<RunStatus>;
+  input: Document<FormInput>;
+  title: string | null;
+  /** Null until the indexer has come to a run that was stored before runs had titles. */
+  files: OptionalDocument<RunFile[]>;
+  is_test: boolean;
+  dry_run: boolean;
+  /** Its input is a visitor's and its runner is the App's owner, so it gets no connects and no private hosts. */
+  is_public: Generated<boolean>;
+  /** The providers whose connects it was let use when it was created. */
+  connects: Generated<string[]>;
+  /** It was unfinished in a backup, or is a child of such a run, so the original may have made its writes. */
+  is_restored: Generated<boolean>;
+  max_items: number | null;
+  /** The working time that the parent's stage allows this child run. */
+  time_limit_ms: number | null;
+  error: OptionalDocument<RunError>;
+  /** How many items failed and were left out of its results, those of its child runs included. */
+  left_out: Generated<number>;
+  usage: Document<Usage>;
+  last_seq: Generated<number>;
+  /** Since when a job is owed. The sweeper replaces a job that was lost. */
+  due_at: Date | null;
+  prior_run_id: string | null;
+  parent_run_id: string | null;
+  parent_stage_id: string | null;
+  parent_item: number | null;
+  /** Names the parent's stage and item, and stays the same across its retries and re-runs. */
+  parent_key: string | null;
+  root_run_id: string;
+  /** The App of each run from the root down to this one. */
+  app_lineage: string[];
+  /** The Apps whose webhooks led to this run, in order. */
+  fed_by: Generated<string[]>;
+  /** Whether its runner had a webhook for it when it ended. */
+  has_webhooks: Generated<boolean>;
+  idempotency_key: string | null;
+  request_hash: string | null;
+  created_at: Generated<Date>;
+  ended_at: Date | null;
+}
+
+/** A service has told a run to wait. */
+export interface RateLimit {
+  service: string;
+  until: number;
+  /** How many waits in a row have ended in another refusal. */
+  rounds: number;
+  message: string;
+}
+
+interface RunStagesTable {
+  run_id: string;
+  stage_id: string;
+  stage_uid: string;
+  position: number;
+  status: Generated<StageStatus>;
+  /** The ids of the artifacts that it has. */
+  produced: Generated<string[]>;
+  /** Ids of gates and child runs. The stage goes on when any of them ends. */
+  waiting_on: Generated<string[]>;
+  /** When it goes on at the latest, while it waits out a rate limit. */
+  wake_at: Date | null;
+  rate_limits: OptionalDocument<RateLimit[]>;
+  /** Rises with each claim. Only the holder of the latest may write. */
+  claim: Generated<number>;
+  pool_id: string | null;
+  /** Workers that died holding it since it last made progress. */
+  deaths: Generated<number>;
+  /** The run id that goes into its effects' keys. */
+  key_root: string;
+  pinned: Generated<boolean>;
+  /** Of a stage that completed in a check: all that its result depends on. */
+  reuse_key: string | null;
+  /** Null for a stage that was stored before these were recorded. */
+  uses: OptionalDocument<Resource[]>;
+  goal_expanded: string | null;
+  response: string | null;
+  items: OptionalDocument<NonNullable<StageLog["items"]>>;
+  usage: Document<Usage>;
+  error: OptionalDocument<RunError>;
+  duration_ms: Generated<number>;
+  started_at: Date | null;
+  claimed_at: Date | null;
+}
+
+/** A unit with no row is on its first attempt. */
+interface RunUnitsTable extends UnitKey {
+  status: "pending" | "completed" | "failed";
+  attempt: number;
+  /** Working time of this attempt before its last gate. */
+  spent_ms: number;
+  key_root: string;
+  /** A hash of what the item was given; a re-run reuses its result only for the same. */
+  fingerprint: string | null;
+  /** An item's file name, or which rows its batch has. */
+  label: string | null;
+  error: OptionalDocument<RunError>;
+}
+
+interface RunStepsTable extends UnitKey {
+  name: string;
+  value: Document<unknown>;
+  usage: OptionalDocument<Usage>;
+}
+
+interface RunEffectsTable extends UnitKey {
+  key: string;
+  tool: string;
+  arguments: Document<Json>;
+  status: Effect["status"];
+  /** New for each time that it is sent. */
+  send_id: string;
+  result: OptionalDocument<Json>;
+  inherited: Generated<boolean>;
+  /** The attempt that made the call, or 0 for an earlier run. */
+  attempt: number;
+  /** Hashes of what its stage and its item were given. Null where that is not known. */
+  inputs: string | null;
+  item_fingerprint: string | null;
+  created_at: Generated<Date>;
+}
+
+/** What an executor needs to come to a write again. It is stored before the write is sent or put to a person. */
+interface RunWriteMemosTable extends UnitKey {
+  key: string;
+  attempt: number;
+  memo: Document<Json>;
+  position: number;
+}
+
+interface RunEventsTable {
+  run_id: string;
+  seq: number;
+  body: Document<RunEventBody>;
+  /** Set on token deltas, which are deleted together. */
+  delta_of: string | null;
+  created_at: Generated<Date>;
+}
+
+interface GatesTable extends UnitKey {
+  id: string;
+  root_run_id: string;
+  name: string;
+  kind: Gate["kind"];
+  status: Generated<Gate["status"]>;
+  message: string;
+  call: OptionalDocument<NonNullable<Gate["call"]>>;
+  reviewer_ids: string[];
+  response: string | null;
+  decided_by: string | null;
+  created_at: Generated<Date>;
+  expires_at: Date | null;
+  closed_at: Date | null;
+}
+
+/** Where some content's bytes are, and what they are. */
+export interface StoredContent {
+  format: Format;
+  name: string;
+  mime: string;
+  size: number;
+  rows: number | null;
+  blob_hash: string;
+  /** Of whoever uploaded a `file`, which is stored unread and may be read as text later. */
+  languages?: string | null;
+}
+
+interface ArtifactsTable extends UnitKey, StoredContent {
+  id: string;
+  def_id: string;
+  def_uid: string;
+  /**
+   * `output`: of a stage. `input`: of a file field. `item`: of one item. `pin`: waiting to stand in for an output.
+   * `shown` and `edit`: what a gate showed, and what the reviewer made of it. `revision`: an edited copy of an output.
+   * `source`: an uploaded file that a gate's rows came from.
+   */
+  role: "output" | "input" | "item" | "pin" | "shown" | "edit" | "revision" | "source";
+  revision_of: string | null;
+  gate_id: string | null;
+  created_at: Generated<Date>;
+}
+
+interface PinsTable extends StoredContent {
+  app_id: string;
+  user_id: string;
+  stage_uid: string;
+  def_uid: string;
+  model_written_sample: boolean;
+  created_at: Generated<Date>;
+}
+
+declare module "../platform/db/database.ts" {
+  interface Database {
+    runs: RunsTable;
+    run_snapshots: { run_id: string; definition: Document<AppDefinition> };
+    /** What a search looks in: the run's folded `text`, and its `words` as a `tsvector`. */
+    run_texts: { run_id: string; runner_id: string; text: string; words: string };
+    /** The indexer's queue. It has no unique key and no foreign key, so adding to it never waits. */
+    unindexed_runs: { seq: Generated<number>; run_id: string };
+    run_stages: RunStagesTable;
+    /** What the stages of a check run used. It outlasts their runs, as the counts do. */
+    check_run_uses: { check_run_id: string; key: string; resource: Document<Resource> };
+    run_units: RunUnitsTable;
+    run_steps: RunStepsTable;
+    run_effects: RunEffectsTable;
+    run_write_memos: RunWriteMemosTable;
+    run_events: RunEventsTable;
+    gates: GatesTable;
+    artifacts: ArtifactsTable;
+    pins: PinsTable;
+    /** One row. */
+    retention: { run_days: number | null };
+    workers: { pool_id: string; beat_at: Date; about: OptionalDocument<Json> };
+  }
+}
+
+export type RunRow = Selectable<RunsTable>;
+export type StageRow = Selectable<RunStagesTable>;
+export type UnitRow = Selectable<RunUnitsTable>;
+export type EffectRow = Selectable<RunEffectsTable>;
+export type PinRow = Selectable<PinsTable>;
+export type GateRow = Selectable<GatesTable>;
+export type ArtifactRow = Selectable<ArtifactsTable>;

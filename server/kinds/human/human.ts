@@ -1,0 +1,11 @@
+import type { StageOf } from "../../../shared/app/stage.ts";
+import { renderTemplate } from "../../../shared/language/template.ts";
+import { contentsOf } from "../../kernel/port-contents.ts";
+import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
+
+export async function runHumanStage(context: StageContext<StageOf<"human">>): Promise<StageOutputs> {
+  const { human_message, reviewers, gate_timeout_ms } = context.stage;
+  const message = renderTemplate(human_message, context.scope);
+  const edited = await context.review({ message, reviewers, timeoutMs: gate_timeout_ms });
+  return { ...contentsOf(context.ports), ...edited };
+}

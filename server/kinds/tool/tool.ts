@@ -1,0 +1,148 @@
+import { dataToolOf } from "../../../shared/app/data-tools.ts";
+import { lineageOf } from "../../../shared/app/port-types.ts";
+import { propertiesOf } from "../../../shared/app/schema-fit.ts";
+import type { StageOf } from "../../../shared/app/stage.ts";
+import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
+import { pathsNamedBy } from "../../../shared/app/stage-texts.ts";
+import { isRecord, type Json, type JsonObject, parseJsonText, stringifyJson } from "../../../shared/json.ts";
+import { soleReference } from "../../../shared/language/template.ts";
+import { lookUp } from "../../../shared/language/values.ts";
+import { parseJson } from "../../../shared/parse-json.ts";
+import { describeIssue, type Result } from "../../../shared/result.ts";
+import { StageFailure } from "../../../shared/run/run-error.ts";
+import { filesIn, isFileParameter, type ToolFile } from "../../../shared/run/tool-file.ts";
+import { portFile } from "../../kernel/port-file.ts";
+import { requireFit } from "../../kernel/require-fit.ts";
+import type { PortValue, StageContext, StageOutputs } from "../../kernel/stage-context.ts";
+import type { Content } from "../../platform/content/content.ts";
+import { contentFromToolFile } from "../../platform/content/content-from-tool-file.ts";
+import { contentFromValue } from "../../platform/content/content-from-value.ts";
+import { replyFile } from "../../tools/response-body.ts";
+import { runDataTool } from "./data-tool.ts";
+import { fillArguments } from "./request-arguments.ts";
+
+export async function runToolStage(context: StageContext<StageOf<"tool">>): Promise<StageOutputs> {
+  const dataTool = dataToolOf(context.stage);
+  if (dataTool) return runDataTool(context, dataTool);
+  const { tool, artifact_defs, arguments: templates } = context.stage;
+  const { urlArguments = [], parameters = {} } = context.tools.find(({ name }) => name === tool) ?? {};
+  const rendered = await fillArguments(context, urlArguments);
+  const files = portsAsFiles(templates, parameters, context.ports);
+  // The round trip drops the arguments that name an empty field.
+  const args = parseJsonText(stringifyJson({ ...rendered, ...files }));
+  const result = await context.callTool("call", tool, args, { occurrence: 0 });
+  if (!result.ok) throw new StageFailure("tool_error", result.message);
+  const outputs: StageOutputs = {};
+  for (const def of artifact_defs) {
+    if (!result.standIn)
+      outputs[def.id] = requireFit(await resultContent(def, result.value), `The tool's result does not fit ${def.id}.`);
+    else if (isRecord(result.value) && result.value.confirmed)
+      outputs[def.id] = await confirmedContent(context, def, result.value);
+    else outputs[def.id] = standInContent(def, result.value);
+  }
+  return outputs;
+}
+
+/** An argument that is a file, or a list of files, takes a port of any format. */
+function portsAsFiles(templates: JsonObject, parameters: JsonObject, ports: StageContext["ports"]): JsonObject {
+  const byId = new Map(Object.entries(ports));
+  const fileOf = (template: Json): ToolFile | undefined => {
+    const [id = "", ...rest] = (typeof template === "string" && soleReference(template)) || [];
+    const port = byId.get(id);
+    return port && rest.length === 0 && !holdsFiles(port) ? portFile(id, port) : undefined;
+  };
+  const entries = [...propertiesOf(parameters)].flatMap(([key, schema]) => {
+    const isList = isRecord(schema) && isFileParameter(schema.items);
+    const files = isList || isFileParameter(schema) ? [templates[key] ?? null].flat().map(fileOf) : [undefined];
+    return files.includes(undefined) ? [] : [[key, isList ? files : files[0]]];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** As when it is the result of an earlier tool. */
+function holdsFiles({ content }: PortValue): boolean {
+  return content.format === "json" && filesIn(content.value).length > 0;
+}
+
+/**
+ * A `json` artifact holds the whole result, and an `image` or a `file` the first file in it. Any other format holds
+ * its `body`, or else that file, read.
+ */
+async function resultContent(def: ArtifactDef, result: Json): Promise<Result<Content>> {
+  if (def.format === "json") return contentFromValue(result, def);
+  const body = isRecord(result) ? result.body : undefined;
+  const reply = replyFile(result, def.format === "file", def.id);
+  if (reply) return contentFromToolFile(reply, def);
+  const [file] = filesIn(result);
+  const wantsFile = def.format === "image" || def.format === "file" || body === undefined;
+  return file && wantsFile ? contentFromToolFile(file, def) : contentFromValue(body === undefined ? result : body, def);
+}
+
+/**
+ * A person has said that the call happened, but its answer never came. Later stages that use that answer would go on
+ * with blanks, so the person is asked for it.
+ */
+async function confirmedContent(context: StageContext, def: ArtifactDef, confirmation: JsonObject): Promise<Content> {
+  const used = partsUsed(context, def);
+  const lacks = (value: JsonObject): string[][] =>
+    def.format === "json" ? used.filter((path) => lookUp({ values: value }, path) === undefined) : used;
+  if (lacks(confirmation).length === 0) return standInContent(def, confirmation);
+
+  const names = [...new Set(lacks(confirmation).map((path) => [def.id, ...path].join(".")))].join(", ");
+  const request = `The call happened, but its answer never came, and later stages use ${names}. Look it up at the service, and paste its answer here${def.format === "json" ? " as JSON" : ""}.`;
+  for (let tries = 1, problem = ""; ; tries++) {
+    const text = await context.ask(`answer-${tries}`, `${problem}${request}`);
+    if (def.format === "json") {
+      const parsed = parseJson(text);
+      const body = parsed.ok ? parsed.value : text;
+      // Some tools give the service's answer under `body`, and others as their whole result.
+      const whole = { ...confirmation, ...(isRecord(body) && body) };
+      const value = [{ ...whole, body }, whole].find((reading) => lacks(reading).length === 0);
+      if (value) return { format: "json", value };
+      problem = "That answer lacks something. Write null for a value that the service did not give. ";
+    } else {
+      const content = await contentFromValue(text, def);
+      if (content.ok) return content.value;
+      problem = `That answer does not fit. ${content.issues.map(describeIssue).join(" ")} `;
+    }
+  }
+}
+
+/**
+ * The paths within an artifact that later stages name. A table or a file is used by any stage that takes it, and a
+ * script or a child App may read anything.
+ */
+function partsUsed({ definition, stage }: StageContext, def: ArtifactDef): string[][] {
+  return definition.stages.flatMap((taker) =>
+    taker.artifact_inputs.flatMap(({ id, from }) => {
+      const { origin } = lineageOf(definition, from);
+      if (origin?.kind !== "artifact" || origin.artifact.uid !== def.uid) return [];
+      if (["csv", "image", "file"].includes(def.format)) return [[]];
+      if (taker.stage_type === "script" || taker.stage_type === "app") return [def.format === "json" ? ["body"] : []];
+      // The results of a loop reach later stages as a list, so only a loop over that list names parts of one.
+      const isElement = taker.for_each?.over === id;
+      if (def.format === "json" && isElement !== Boolean(stage.for_each)) return [];
+      return pathsNamedBy(taker).flatMap(([head, ...rest]) =>
+        head === id || (isElement && head === "item") ? [rest] : [],
+      );
+    }),
+  );
+}
+
+/** No service answered, so there is nothing to check. */
+function standInContent({ id, format, columns = [] }: ArtifactDef, value: Json): Content {
+  const text = stringifyJson(value, null, 2);
+  switch (format) {
+    case "json":
+      return { format, value };
+    case "csv":
+      return { format, table: { columns: columns.map(({ name }) => name), rows: [] } };
+    case "markdown":
+    case "html":
+    case "code":
+      return { format, text };
+    case "image":
+    case "file":
+      return { format, name: `${id}.json`, mime: "application/json", bytes: Buffer.from(text) };
+  }
+}

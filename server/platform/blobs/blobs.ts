@@ -1,0 +1,123 @@
+import { createHash } from "node:crypto";
+import { createReadStream, createWriteStream } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { setImmediate } from "node:timers/promises";
+import { sql } from "kysely";
+import type { Db } from "../db/database.ts";
+import { concatInTurns } from "../json/in-turns.ts";
+
+export interface StoredBlob {
+  /** SHA-256, in hex. */
+  hash: string;
+  size: number;
+}
+
+const CHUNK_BYTES = 1024 * 1024;
+
+type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+
+/**
+ * Stores bytes once. Pruning leaves them alone for long enough that the row which refers to them can be written in a
+ * later transaction, which is best: a first put holds a lock until its transaction ends.
+ */
+export async function putBlob(db: Db, source: Uint8Array | AsyncIterable<Uint8Array>): Promise<StoredBlob> {
+  if (!(source instanceof Uint8Array)) return putStream(db, source);
+  const blob = { hash: await hashOf(source), size: source.length };
+  if (blob.size <= CHUNK_BYTES) await insertHead(db, blob, source);
+  else await insertChunks(db, blob, slices(source));
+  return blob;
+}
+
+/** The hash is known only at the end, and a slow sender must not hold a connection, so a stream waits on disk. */
+async function putStream(db: Db, source: AsyncIterable<Uint8Array>): Promise<StoredBlob> {
+  const folder = await mkdtemp(join(tmpdir(), "stagecraft-blob-"));
+  const path = join(folder, "bytes");
+  const digest = createHash("sha256");
+  let size = 0;
+  async function* measured(): AsyncGenerator<Uint8Array> {
+    for await (const chunk of source) {
+      digest.update(chunk);
+      size += chunk.length;
+      yield chunk;
+    }
+  }
+  try {
+    await pipeline(measured, createWriteStream(path));
+    const blob = { hash: digest.digest("hex"), size };
+    await insertChunks(
+      db,
+      blob,
+      size > 0 ? createReadStream(path, { highWaterMark: CHUNK_BYTES }) : [new Uint8Array()],
+    );
+    return blob;
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function hashOf(bytes: Uint8Array): Promise<string> {
+  const digest = createHash("sha256");
+  for (const slice of slices(bytes)) {
+    digest.update(slice);
+    if (slice.length === CHUNK_BYTES) await setImmediate();
+  }
+  return digest.digest("hex");
+}
+
+export function* slices(bytes: Uint8Array, length = CHUNK_BYTES): Generator<Uint8Array> {
+  for (let start = 0; start < bytes.length; start += length) yield bytes.subarray(start, start + length);
+}
+
+/**
+ * Whether the row is new. A blob that was put within the hour is neither written nor locked, so runs that produce
+ * the same bytes do not queue behind each other. `xmax` is 0 on an inserted row and not on an updated one.
+ */
+async function insertHead(db: Db, { hash, size }: StoredBlob, head: Uint8Array): Promise<boolean> {
+  const { rows } = await sql<{ inserted: boolean }>`
+    insert into blobs (hash, size, head)
+    select ${hash}, ${size}, ${head}
+    where not exists (select from blobs where hash = ${hash} and put_at > now() - interval '1 hour')
+    on conflict (hash) do update set put_at = now()
+    returning xmax = 0 as inserted`.execute(db);
+  return rows[0]?.inserted ?? false;
+}
+
+async function insertChunks(db: Db, blob: StoredBlob, chunks: Chunks): Promise<void> {
+  if (!db.isTransaction) return db.transaction().execute((trx) => insertChunks(trx, blob, chunks));
+  let position = 0;
+  for await (const bytes of chunks) {
+    if (position > 0) await db.insertInto("blob_chunks").values({ hash: blob.hash, position, bytes }).execute();
+    else if (!(await insertHead(db, blob, bytes))) return;
+    position++;
+  }
+}
+
+export async function* blobChunks(db: Db, hash: string): AsyncGenerator<Uint8Array> {
+  const blob = await db.selectFrom("blobs").select(["size", "head"]).where("hash", "=", hash).executeTakeFirstOrThrow();
+  yield blob.head;
+  for (let position = 1, read = blob.head.length; read < blob.size; position++) {
+    const { bytes } = await db
+      .selectFrom("blob_chunks")
+      .select("bytes")
+      .where("hash", "=", hash)
+      .where("position", "=", position)
+      .executeTakeFirstOrThrow();
+    read += bytes.length;
+    yield bytes;
+  }
+}
+
+export async function readBlob(db: Db, hash: string): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  for await (const chunk of blobChunks(db, hash)) chunks.push(chunk);
+  return concatInTurns(chunks);
+}
+
+/** Holds no connection between chunks, however slow the reader is. */
+export function streamBlob(db: Db, hash: string): Readable {
+  return Readable.from(blobChunks(db, hash), { objectMode: false });
+}

@@ -1,0 +1,75 @@
+import { Readable } from "node:stream";
+import type { FastifyContextConfig, FastifyReply } from "fastify";
+import { z } from "zod";
+import type { Column, Format } from "../../../shared/app/data-type.ts";
+import { EXPORT_FORMATS, exportsOf } from "../../../shared/export-formats.ts";
+import { quote } from "../../../shared/table/issue-list.ts";
+import { spreadsheetCsv } from "../../../shared/table/spreadsheet-csv.ts";
+import { streamBlob } from "../blobs/blobs.ts";
+import type { Db } from "../db/database.ts";
+import { Refusal } from "../rpc/refusal.ts";
+import { exportFile } from "./export/export-file.ts";
+import { cleanFileName, cleanMime } from "./file-label.ts";
+
+export interface Download {
+  blob_hash: string;
+  name: string;
+  mime: string;
+  size: number;
+  format: Format;
+  /** What a table declares, which gives a workbook's cells their types. */
+  columns?: Column[];
+}
+
+/** Spread into the `config` of a route that ends in `sendDownload`. */
+export const DOWNLOAD_CONFIG: FastifyContextConfig = {
+  query: z.object({
+    format: z
+      .enum([...EXPORT_FORMATS, "spreadsheet"])
+      .optional()
+      .describe("Markdown as `pdf` or `docx`; a table as `xlsx`, or as CSV that is safe to open in a `spreadsheet`"),
+  }),
+  reply: [{ status: 200, type: "*/*", description: "The file: as stored, unless `format` is given" }],
+};
+
+/** RFC 6266: a plain name for old clients, and the real one in UTF-8. */
+function attachment(name: string): string {
+  const plain = name.replace(/[^\w .()-]/gu, "_");
+  const encoded = encodeURIComponent(name).replace(/['()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
+  return `attachment; filename="${plain}"; filename*=UTF-8''${encoded}`;
+}
+
+/** Always an attachment in a sandbox of its own, so HTML or SVG in it cannot run as our origin. */
+function offer(reply: FastifyReply, name: string, contentType: string): FastifyReply {
+  return reply.headers({
+    "content-type": contentType,
+    "content-disposition": attachment(cleanFileName(name)),
+    "content-security-policy": "sandbox; default-src 'none'",
+    "x-content-type-options": "nosniff",
+    "cache-control": "private, no-store",
+  });
+}
+
+/** Sends the stored bytes, or what `as` makes of them. That is the request's `?format=`, unchecked. */
+export async function sendDownload(reply: FastifyReply, db: Db, file: Download, as?: string): Promise<FastifyReply> {
+  const exports = exportsOf(file.format);
+  const format = exports.find((known) => known === as);
+  if (format) {
+    const { name, mime, bytes } = await exportFile(db, file, format);
+    return offer(reply, name, mime).send(bytes);
+  }
+  if (as !== undefined && as !== "spreadsheet") {
+    const others = exports.length > 0 ? `, or ask for ${exports.map(quote).join(" or ")}` : "";
+    throw new Refusal(
+      "bad_request",
+      `The download format ${quote(String(as))} is not available for ${file.format}. Leave it out for the file as stored${others}.`,
+    );
+  }
+  const isText = file.format !== "image" && file.format !== "file";
+  offer(reply, file.name, cleanMime(file.mime) + (isText ? "; charset=utf-8" : ""));
+  const bytes = streamBlob(db, file.blob_hash);
+  if (as === "spreadsheet" && file.format === "csv") {
+    return reply.send(Readable.from(spreadsheetCsv(bytes), { objectMode: false }));
+  }
+  return reply.header("content-length", file.size).send(bytes);
+}

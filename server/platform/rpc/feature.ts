@@ -1,0 +1,25 @@
+import type { AnyTRPCRouter } from "@trpc/server";
+import type { FastifyInstance } from "fastify";
+import type { Server } from "socket.io";
+import type { JobHandler, Sweep } from "../jobs/jobs.ts";
+import type { Services } from "./context.ts";
+
+export interface WorkerServices extends Services {
+  /** Where links in emails and deliveries point. */
+  origin: string;
+}
+
+/**
+ * What a feature adds to the server. A module that tells features of something declares its hook here too, by merging
+ * into this interface, and calls it on each of `services.features`.
+ */
+export interface Feature {
+  /** By the name that tRPC clients call them under. */
+  routers?: Record<string, AnyTRPCRouter>;
+  /** Uploads, downloads, streams and redirects. Every other route is a procedure. */
+  routes?(api: FastifyInstance, services: Services): void | Promise<void>;
+  sockets?(io: Server, services: Services): void;
+  /** By the name that they are queued under. */
+  jobs?(services: WorkerServices): Record<string, JobHandler>;
+  sweeps?(services: WorkerServices): Sweep[];
+}

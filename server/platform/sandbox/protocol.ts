@@ -1,0 +1,61 @@
+import { z } from "zod";
+import type { Json } from "../../../shared/json.ts";
+import type { Packed } from "./runners/packed.ts";
+import type { Piece } from "./runners/pieces.ts";
+import type { Reading } from "./runners/recording.ts";
+import type { DeclaredKeys } from "./sandbox.ts";
+
+// One JSON message a line: to the runner on its descriptor 3, and from it on descriptor 4.
+
+export type ToolAnswer = { value: Json } | { error: string };
+
+export interface RunMessage {
+  type: "run";
+  code: string;
+  /** `{ input, artifacts, item }` */
+  context: Packed;
+  declared?: DeclaredKeys;
+  printLimit: number;
+  /** Present when the clock and random sources are to be recorded: what they gave before. */
+  readings?: Reading[];
+}
+
+export type HostMessage =
+  RunMessage | { type: "piece"; piece: Piece } | { type: "answer"; id: number; answer: ToolAnswer };
+
+/** Whatever `parseJsonText` made is JSON, and a large result is too costly to walk again. */
+const parsedJson = z.custom<Json>((value) => value !== undefined);
+
+const packedSchema = z.object({
+  json: parsedJson,
+  bytes: z.array(z.object({ path: z.array(z.union([z.string(), z.int()])), base64: z.string() })),
+});
+
+const parsedList = z.custom<Json[]>(Array.isArray);
+
+const pieceSchema = z.union([
+  z.object({ key: z.string(), columns: z.array(z.string()), rows: z.array(parsedList) }),
+  z.object({ key: z.string(), items: parsedList }),
+]);
+
+export const readingsSchema: z.ZodType<Reading[]> = z.array(
+  z.tuple([z.string().max(100), z.union([z.number(), z.string().max(2000)]), z.int().positive()]),
+);
+
+/** A script shares its process with the runner, so a line may hold anything. */
+export const runnerMessageSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("ready") }),
+  z.object({ type: z.literal("print"), text: z.string() }),
+  z.object({
+    type: z.literal("call"),
+    id: z.int(),
+    tool: z.string().max(200),
+    arguments: parsedJson,
+    readings: readingsSchema.optional(),
+  }),
+  z.object({ type: z.literal("piece"), piece: pieceSchema }),
+  z.object({ type: z.literal("returned"), result: packedSchema, reusable: z.boolean() }),
+  z.object({ type: z.literal("failed"), message: z.string(), line: z.int().nullable() }),
+  z.object({ type: z.literal("out_of_memory") }),
+]);
+export type RunnerMessage = z.output<typeof runnerMessageSchema>;

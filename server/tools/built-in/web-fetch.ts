@@ -1,0 +1,96 @@
+import { once } from "node:events";
+import { availableParallelism } from "node:os";
+import { Worker } from "node:worker_threads";
+import pLimit, { type LimitFunction } from "p-limit";
+import { z } from "zod";
+import { jsonValue } from "../../../shared/json.ts";
+import type { Skill, ToolOutcome } from "../../kernel/tool.ts";
+import { distPath } from "../../platform/config/dist-path.ts";
+import { cleanFileName, cleanMime } from "../../platform/content/file-label.ts";
+import { toToolFile } from "../../platform/content/file-of-tool.ts";
+import { type OutboundRules, rulesFor } from "../../platform/outbound/outbound.ts";
+import { sendGuarded } from "../../platform/outbound/send-guarded.ts";
+import { httpOutcome, rateLimitOf } from "../http-outcome.ts";
+import { decodeText } from "../http-text.ts";
+import { responseBody } from "../response-body.ts";
+import { readDocument } from "./files.ts";
+import type { PageJob, ReadablePage } from "./readable-page.ts";
+import { readingTool } from "./reading-tool.ts";
+
+const HEADERS = {
+  "user-agent": "Mozilla/5.0 (compatible; Stagecraft)",
+  accept: "text/html, text/markdown, text/plain;q=0.9, */*;q=0.8",
+  "accept-encoding": "gzip, br",
+};
+const PARSING = { heapMb: 512, deadlineMs: 30_000 };
+
+export function webFetchSkill(allowHosts: OutboundRules["allowHosts"]): Skill {
+  const rules = { allowHosts, maxBodyMb: 10, timeoutMs: 30_000 };
+  const inTurn = pLimit(availableParallelism());
+  const tool = readingTool({
+    name: "fetch_page",
+    description: "Returns a web page or an online PDF as readable text with its links: { url, title, body }.",
+    urlArguments: ["url"],
+    arguments: z.strictObject({
+      url: z.string().describe("The full address, starting with https://."),
+      whole_page: z.boolean().optional().describe("Also keep menus and footers, to find links or contact details."),
+    }),
+    async call({ url: address, whole_page = false }, { principal, signal }): Promise<ToolOutcome> {
+      const url = URL.parse(/^[a-z][\w+.-]*:(?!\d)/i.test(address.trim()) ? address : `https://${address.trim()}`);
+      if (!url) return { status: "failed", message: `"${address}" is not a web address.` };
+      const request = { method: "GET", url, headers: HEADERS, signal };
+      const result = await sendGuarded(request, rulesFor(principal, rules));
+      if (result.kind !== "answered") return httpOutcome(request, result);
+      if (result.head.status >= 400) {
+        const message = `${url.origin}${url.pathname} answered ${result.head.status}.`;
+        return { status: "failed", message, rateLimit: rateLimitOf(result.head) };
+      }
+      const page = { url: result.url, type: result.head.headers["content-type"] ?? "", bytes: result.body };
+      return readResponse(page, whole_page, inTurn, signal);
+    },
+  });
+  return { id: "web-fetch", description: "Read web pages as text.", tools: [tool] };
+}
+
+async function readResponse(
+  { url, type, bytes }: { url: URL; type: string; bytes: Buffer },
+  whole: boolean,
+  inTurn: LimitFunction,
+  signal: AbortSignal,
+): Promise<ToolOutcome> {
+  const start = bytes.subarray(0, 2048).toString("latin1");
+  if (/html/i.test(type) || (!type && /^\s*<(?:!doctype html|html)/i.test(start))) {
+    const html = (await decodeText(bytes, type || "text/html")) ?? "";
+    const page = await inTurn(() => parseOffThread({ html, url: url.href, whole }, signal));
+    if (page?.body.trim()) return { status: "ok", value: { url: url.href, ...page } };
+    const reason = page ? "has no text of its own. It may need JavaScript, which is not run" : "is too complex to read";
+    return { status: "failed", message: `The page at ${url.origin}${url.pathname} ${reason}.` };
+  }
+  const file = { name: cleanFileName(url.pathname), mime: cleanMime(type), bytes };
+  const { body, encoding } = await responseBody(bytes, type);
+  const isText = !encoding && !start.startsWith("%PDF-");
+  if (isText) return { status: "ok", value: { url: url.href, title: file.name, body } };
+  const document = await readDocument(file);
+  const read = document.status === "ok" ? z.record(z.string(), jsonValue).parse(document.value) : undefined;
+  return { status: "ok", value: { url: url.href, ...(read ?? { file: toToolFile(file) }) } };
+}
+
+/** A page can be built to take minutes to parse, so none is parsed on the event loop. */
+async function parseOffThread(job: PageJob, signal: AbortSignal): Promise<ReadablePage | undefined> {
+  signal.throwIfAborted();
+  const worker = new Worker(distPath("server/tools/built-in/page-worker.js"), {
+    workerData: job,
+    resourceLimits: { maxOldGenerationSizeMb: PARSING.heapMb },
+  });
+  const deadline = setTimeout(() => worker.emit("error", new Error("Parsing took too long.")), PARSING.deadlineMs);
+  try {
+    const [page] = await once(worker, "message", { signal });
+    return page;
+  } catch {
+    signal.throwIfAborted();
+    return undefined;
+  } finally {
+    clearTimeout(deadline);
+    void worker.on("error", () => {}).terminate();
+  }
+}

@@ -1,0 +1,83 @@
+import { z } from "zod";
+import { DATA_TOOLS, type DataTool } from "../../../shared/app/data-tools.ts";
+import { propertiesOf } from "../../../shared/app/schema-fit.ts";
+import type { Json } from "../../../shared/json.ts";
+import { describeIssue, type Issue } from "../../../shared/result.ts";
+import { fileParameter, type ToolFile, toolFileSchema } from "../../../shared/run/tool-file.ts";
+import { tableToRecords } from "../../../shared/table/records.ts";
+import type { Table } from "../../../shared/table/table.ts";
+import type { Skill, Tool, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
+import type { Content } from "../../platform/content/content.ts";
+import { contentFromToolFile } from "../../platform/content/content-from-tool-file.ts";
+import { encodeContent } from "../../platform/content/encode-content.ts";
+import { toToolFile } from "../../platform/content/file-of-tool.ts";
+import { applyDataTool } from "./apply-data-tool.ts";
+
+const ROWS_SHOWN = 50;
+
+const SKILLS: Record<DataTool["skill"], { description: string; note: string }> = {
+  table: {
+    description: "Filter, sort, join, group and flag the rows of a table, with exact sums.",
+    note: `A tool stage has one csv artifact, whose columns are worked out. Other callers get { row_count, first_rows, file }.`,
+  },
+  chart: {
+    description: "Draw a bar, line or pie chart from a table.",
+    note: "A tool stage has one image artifact. An agent shows the file in Markdown as ![what it shows](HANDLE).",
+  },
+  text: {
+    description: "Fill in a Markdown text with values, tables and pictures.",
+    note: "A tool stage has one markdown artifact; {{port}} shows a table or a picture. So does ![…](file:PORT) a picture.",
+  },
+};
+
+const TABLES = {
+  table: "The table. A tool stage may leave it out, for its first csv port.",
+  with: "The second table. A tool stage may leave it out, for its next csv port.",
+};
+
+/** The data tools as agents and scripts call them, on files. A tool stage runs them on its ports instead. */
+export function dataSkills(): Skill[] {
+  return Object.entries(SKILLS).map(([id, { description }]) => ({
+    id,
+    description,
+    tools: DATA_TOOLS.filter(({ skill }) => skill === id).map(toTool),
+  }));
+}
+
+function toTool(tool: DataTool): Tool {
+  const own = propertiesOf(z.toJSONSchema(tool.settings.arguments, { io: "input" }));
+  const properties = Object.fromEntries([...tool.tables.map((key) => [key, fileParameter(TABLES[key])]), ...own]);
+  return {
+    name: tool.name,
+    description: `${tool.purpose}. ${SKILLS[tool.skill].note}`,
+    parameters: { type: "object", properties, required: [...tool.tables], additionalProperties: false },
+    declaredEffect: "read",
+    effect: () => "read",
+    isPure: true,
+    call: (made) => callOnFiles(tool, made),
+  };
+}
+
+async function callOnFiles(tool: DataTool, call: ToolCall): Promise<ToolOutcome> {
+  const tables: Table[] = [];
+  for (const key of tool.tables) {
+    const read = await contentFromToolFile(toolFileSchema.parse(call.arguments[key]), { format: "csv" });
+    if (!read.ok) return failure(read.issues);
+    if (read.value.format === "csv") tables.push(read.value.table);
+  }
+  const { table: _table, with: _with, ...args } = call.arguments;
+  const portFile = (id: string): ToolFile | undefined => new Map(Object.entries(call.ports())).get(id);
+  const made = await applyDataTool(tool, { args, tables, scope: { values: {} }, portFile });
+  return made.ok ? { status: "ok", value: resultOf(made.value, tool) } : failure(made.issues);
+}
+
+function resultOf(content: Content, { produces }: DataTool): Json {
+  const file = toToolFile(encodeContent(content, produces.id));
+  if (content.format !== "csv") return { file };
+  const { columns, rows } = content.table;
+  return { row_count: rows.length, first_rows: tableToRecords({ columns, rows: rows.slice(0, ROWS_SHOWN) }), file };
+}
+
+function failure(issues: Issue[]): ToolOutcome {
+  return { status: "failed", message: issues.map(describeIssue).join(" ") };
+}
