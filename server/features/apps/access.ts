@@ -1,5 +1,5 @@
 import type { Selectable, SelectQueryBuilder } from "kysely";
-import type { Database, Db } from "../../platform/db/database.ts";
+import { type Database, type Db, view } from "../../platform/db/database.ts";
 import { storableText } from "../../platform/db/storable.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
@@ -63,3 +63,9 @@ export async function requireApp(db: Db, actor: Actor, appId: string, right: Rig
   };
   throw new Refusal("forbidden", reasons[right]);
 }
+
+// biome-ignore format: a list of names
+export const appsView = view("apps", [
+  "id", "owner_id", "name", "outline", "current_version", "visibility", "run_role", "template_id", "upstream_id",
+  "upstream_version", "published_at", "created_at", "updated_at", "archived_at",
+]);
