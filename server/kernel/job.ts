@@ -83,7 +83,8 @@ export class Job implements Claimant {
     let claim = await changeRun(db, runId, async (change) =>
       hasEnded(change.run.status) ? undefined : advance(change, definition, this),
     );
-    const session = sandbox.session();
+    const sharesJails = !run.is_public && run.app_version !== null;
+    const session = sandbox.session(sharesJails ? `${run.app_id}:${run.app_version}:${run.runner_id}` : undefined);
     try {
       while (claim) claim = await this.#work(run, definition, claim, session);
     } catch (error) {

@@ -53,7 +53,10 @@ export interface SandboxStatus {
 
 export interface Sandbox {
   readonly status: SandboxStatus;
-  /** Free until its first `run`. */
-  session(): SandboxSession;
+  /**
+   * One for a run, while a worker holds it. Free until its first `run`. Sessions with equal `sharing` may be given one
+   * jail in turn, so it must name the App's version and the runner. Without it, every jail is new and is not kept.
+   */
+  session(sharing?: string): SandboxSession;
   close(): Promise<void>;
 }
