@@ -1,8 +1,8 @@
 import type { Abilities, ContextSize } from "../../shared/models/abilities.ts";
 import { estimatedUsage } from "../../shared/models/quote.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
+import { payFor } from "../kernel/budget.ts";
 import type { Journal } from "./agent.ts";
-import { payFor } from "./budget.ts";
 import { estimateTokens, meter, quoteReply, textOf } from "./metering.ts";
 import type { ModelReply, ModelRequest } from "./models/conversation.ts";
 import type { Model } from "./models/model.ts";

@@ -3,7 +3,7 @@ import type { ToolDescription } from "../../shared/app/capabilities.ts";
 import type { JsonObject } from "../../shared/json.ts";
 import type { TraceEntry } from "../../shared/run/events.ts";
 import type { Usage } from "../../shared/run/usage.ts";
-import type { Budget } from "./budget.ts";
+import type { Budget } from "../kernel/budget.ts";
 import type { AssistantMessage, Message, UserMessage } from "./models/conversation.ts";
 import type { Model } from "./models/model.ts";
 import type { Shelf } from "./shelf.ts";

@@ -1,11 +1,11 @@
 import { StageFailure } from "../../shared/run/run-error.ts";
+import { shorten } from "../../shared/shorten.ts";
 import type { Agent, Journal } from "./agent.ts";
 import { type CallResult, runCalls } from "./calls.ts";
 import type { ToolMessage } from "./models/conversation.ts";
 import { splitThinking } from "./models/thinking.ts";
 import { NO_QUIRKS } from "./quirks.ts";
 import { nextReply } from "./reply.ts";
-import { shorten } from "./shorten.ts";
 import { traceOnce } from "./trace-once.ts";
 
 const SAME_FAILURE_LIMIT = 3;

@@ -3,8 +3,9 @@ import { estimatedUsage } from "../../shared/models/quote.ts";
 import type { TraceEntry } from "../../shared/run/events.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import type { Usage } from "../../shared/run/usage.ts";
+import { shorten } from "../../shared/shorten.ts";
+import { payFor, type Reservation } from "../kernel/budget.ts";
 import { withRetries } from "./attempts.ts";
-import { payFor, type Reservation } from "./budget.ts";
 import { cutAt, fit } from "./context-window.ts";
 import { LiveReply } from "./live-reply.ts";
 import { countAfter, estimateTokens, meter, quoteReply, textOf } from "./metering.ts";
@@ -13,7 +14,6 @@ import type { Model } from "./models/model.ts";
 import { ModelFault } from "./models/model-fault.ts";
 import { inputCut, type Prepared, promptFor, type Turn, wasBlind } from "./prompt-for-model.ts";
 import { NO_QUIRKS, quirksSchema } from "./quirks.ts";
-import { shorten } from "./shorten.ts";
 
 /**
  * The output that is reserved when the stage sets no limit. Few replies need more than `usual`, and reserving `longest`

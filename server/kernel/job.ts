@@ -1,10 +1,9 @@
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { graphOf } from "../../shared/app/graph.ts";
 import { hasEnded } from "../../shared/run/run.ts";
-import type { Model } from "../agent/models/model.ts";
+import type { Model, Models } from "../agent/models/model.ts";
 import { executeStage } from "../features/execution/execute-stage.ts";
 import { recordingSecondModel } from "../features/execution/second-model.ts";
-import type { Models } from "../features/models/models.ts";
 import { originOf } from "../features/reruns/reuse.ts";
 import type { Skills } from "../features/skills/skills.ts";
 import type { Log } from "../platform/config/log.ts";

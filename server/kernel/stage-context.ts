@@ -8,9 +8,9 @@ import type { Json } from "../../shared/json.ts";
 import type { Scope } from "../../shared/language/scope.ts";
 import type { TraceEntry } from "../../shared/run/events.ts";
 import type { Usage } from "../../shared/run/usage.ts";
-import type { Budget } from "../agent/budget.ts";
 import type { Content } from "../platform/content/content.ts";
 import type { PackedFile } from "../platform/content/many/list-zip.ts";
+import type { Budget } from "./budget.ts";
 import type { Tool } from "./tool.ts";
 
 export interface PortValue {

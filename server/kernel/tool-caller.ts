@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { isRecord, type Json, type JsonObject, jsonValue } from "../../shared/json.ts";
 import { withoutBytes } from "../../shared/run/tool-file.ts";
-import { withinBudget } from "../agent/budget.ts";
 import { attemptBudget } from "../features/execution/attempt-budget.ts";
 import type { StageTools } from "../features/execution/stage-tools.ts";
 import { checkJson } from "../platform/content/check-json.ts";
 import { markScannedPages } from "../platform/content/scanned-pages.ts";
 import { stringifyInTurns } from "../platform/json/json-parts.ts";
+import { withinBudget } from "./budget.ts";
 import { EarlierWrites, effectKey, serviceOf } from "./earlier-writes.ts";
 import { storedResult } from "./effect-rows.ts";
 import { type CallEnd, callDry, callRead, callWithEffect } from "./effects.ts";

@@ -4,7 +4,7 @@ import { type Json, stringifyJson } from "../../shared/json.ts";
 import { previewArguments } from "../../shared/run/preview.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import { withoutBytes } from "../../shared/run/tool-file.ts";
-import { shorten } from "../agent/shorten.ts";
+import { shorten } from "../../shared/shorten.ts";
 import { publish } from "../platform/pubsub/pubsub.ts";
 import type { Doubt } from "./earlier-writes.ts";
 import { endEffect, storedResult } from "./effect-rows.ts";

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Logger, runTaskList, type Task } from "graphile-worker";
 import { z } from "zod";
-import type { Models } from "../features/models/models.ts";
+import type { Models } from "../agent/models/model.ts";
 import type { Skills } from "../features/skills/skills.ts";
 import type { Log } from "../platform/config/log.ts";
 import { isConnectionLoss } from "../platform/db/connection-loss.ts";

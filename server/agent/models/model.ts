@@ -1,4 +1,5 @@
 import type OpenAI from "openai";
+import type { ModelChoice } from "../../../shared/app/model-choice.ts";
 import type { Price } from "../../../shared/models/price.ts";
 import type { Protocol } from "../../../shared/models/provider.ts";
 import type { Db } from "../../platform/db/database.ts";
@@ -24,6 +25,21 @@ export interface Model {
   abilities: ModelAbilities;
   /** Makes one attempt. It fails with a `ModelFault`, or with the signal's reason. */
   reply(request: ModelRequest): Promise<ModelReply>;
+}
+
+export interface Models {
+  /** Reads the settings afresh, so that a change reaches every process at once. What is left out is the default. */
+  resolve(choice: ModelChoice, signal: AbortSignal): Promise<Model>;
+}
+
+/** Resolves on first use, and again only if that failed. */
+export function lazyModel(models: Models, choice: ModelChoice, signal: AbortSignal): () => Promise<Model> {
+  let resolved: Promise<Model> | undefined;
+  return () =>
+    (resolved ??= models.resolve(choice, signal).catch((error: unknown) => {
+      resolved = undefined;
+      throw error;
+    }));
 }
 
 export function openModel(db: Db, client: OpenAI, endpoint: Endpoint, name: string, price: Price | null): Model {

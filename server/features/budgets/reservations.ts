@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { sql } from "kysely";
 import { estimatedUsage, mostCost, type Quote } from "../../../shared/models/quote.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
-import type { Budget, Reservation } from "../../agent/budget.ts";
+import type { Budget, Reservation } from "../../kernel/budget.ts";
 import { patiently } from "../../platform/db/connection-loss.ts";
 import type { Db } from "../../platform/db/database.ts";
 import { newId } from "../../platform/db/ids.ts";

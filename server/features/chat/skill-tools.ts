@@ -3,9 +3,9 @@ import { isRecord, type Json, type JsonObject, jsonValue, stringifyJson } from "
 import { withoutBytes } from "../../../shared/run/tool-file.ts";
 import type { AgentTool, ToolAnswer } from "../../agent/agent.ts";
 import { briefResult } from "../../agent/brief-result.ts";
-import { withinBudget } from "../../agent/budget.ts";
 import { askingForHandles, FileHandles, needsFile } from "../../agent/file-handles.ts";
 import type { ScanReader } from "../../agent/scan-reader.ts";
+import { withinBudget } from "../../kernel/budget.ts";
 import type { Tool, ToolOutcome } from "../../kernel/tool.ts";
 import { checkJson } from "../../platform/content/check-json.ts";
 import { markScannedPages } from "../../platform/content/scanned-pages.ts";

@@ -2,6 +2,7 @@ import type { Verdict } from "../../../shared/checks/check-run.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
 import type { Journal } from "../../agent/agent.ts";
+import type { Models } from "../../agent/models/model.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { TimeLimit } from "../../kernel/time-limit.ts";
 import type { Db } from "../../platform/db/database.ts";
@@ -9,7 +10,6 @@ import { storableText } from "../../platform/db/storable.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import { runAllowances } from "../budgets/budgets.ts";
 import { budgetOf } from "../budgets/reservations.ts";
-import type { Models } from "../models/models.ts";
 import { type Grade, type Grading, gradeByRubric } from "./rubric.ts";
 
 const TIMEOUT_MS = 180_000;

@@ -9,13 +9,13 @@ import { conditionReferences, describeValues, evaluateCondition } from "../../..
 import type { Scope } from "../../../shared/language/scope.ts";
 import { parseJson } from "../../../shared/parse-json.ts";
 import type { Result } from "../../../shared/result.ts";
+import { shorten } from "../../../shared/shorten.ts";
 import { quote } from "../../../shared/table/issue-list.ts";
 import { readNamedColumns } from "../../../shared/table/operations/for-rows.ts";
 import { mapInSteps } from "../../../shared/table/steps.ts";
 import { writeCsvRow } from "../../../shared/table/stored-csv.ts";
 import type { Table } from "../../../shared/table/table.ts";
 import { tableFromText } from "../../../shared/table/table-from-text.ts";
-import { shorten } from "../../agent/shorten.ts";
 import type { Content } from "../../platform/content/content.ts";
 import { contentToText } from "../../platform/content/content-to-text.ts";
 import { contentToValue } from "../../platform/content/content-to-value.ts";

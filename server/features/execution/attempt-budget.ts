@@ -1,4 +1,4 @@
-import type { Budget } from "../../agent/budget.ts";
+import type { Budget } from "../../kernel/budget.ts";
 import { HandOver } from "../../kernel/interruptions.ts";
 import type { Attempt } from "../../kernel/unit.ts";
 import { runAllowances, stageAllowances } from "../budgets/budgets.ts";

@@ -1,3 +1,4 @@
+import type { Models } from "../../agent/models/model.ts";
 import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
 import { runAgentStage } from "../../kinds/agent/agent.ts";
 import { runAppStage } from "../../kinds/app/app.ts";
@@ -5,7 +6,6 @@ import { runHumanStage } from "../../kinds/human/human.ts";
 import { runScriptStage } from "../../kinds/script/script.ts";
 import { runToolStage } from "../../kinds/tool/tool.ts";
 import type { SandboxSession } from "../../platform/sandbox/sandbox.ts";
-import type { Models } from "../models/models.ts";
 
 export function executeStage(context: StageContext, models: Models, session: SandboxSession): Promise<StageOutputs> {
   const { stage } = context;

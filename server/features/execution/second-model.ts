@@ -1,10 +1,9 @@
 import { choiceKey } from "../../../shared/app/model-choice.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import type { ModelReply } from "../../agent/models/conversation.ts";
-import type { Model } from "../../agent/models/model.ts";
+import type { Model, Models } from "../../agent/models/model.ts";
 import type { Hold } from "../../kernel/hold.ts";
 import type { Resource } from "../../kernel/tables.ts";
-import type { Models } from "../models/models.ts";
 import { distinct } from "../reruns/reuse.ts";
 
 /** A stage's result depends on its second model only once that has been asked, so it is recorded then. */

@@ -1,17 +1,12 @@
 import type OpenAI from "openai";
-import { type ModelChoice, providerCalled } from "../../../shared/app/model-choice.ts";
+import { providerCalled } from "../../../shared/app/model-choice.ts";
 import { OPENAI_BASE_URL } from "../../../shared/models/provider.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { createClient, createPatientDispatcher } from "../../agent/models/client.ts";
-import { type Model, openModel } from "../../agent/models/model.ts";
+import { type Model, type Models, openModel } from "../../agent/models/model.ts";
 import { FALLBACK_MODEL, listModels, pickModel } from "../../agent/models/model-list.ts";
 import { findPrice } from "./prices.ts";
 import { type KeyedProvider, loadProviders, lostKeyOf, type ModelServices } from "./providers.ts";
-
-export interface Models {
-  /** Reads the settings afresh, so that a change reaches every process at once. What is left out is the default. */
-  resolve(choice: ModelChoice, signal: AbortSignal): Promise<Model>;
-}
 
 export function createModels(services: ModelServices): Models {
   const dispatcher = createPatientDispatcher();
@@ -25,16 +20,6 @@ export function createModels(services: ModelServices): Models {
       return openModel(services.db, client, provider, name, await findPrice(services.db, provider, name));
     },
   };
-}
-
-/** Resolves on first use, and again only if that failed. */
-export function lazyModel(models: Models, choice: ModelChoice, signal: AbortSignal): () => Promise<Model> {
-  let resolved: Promise<Model> | undefined;
-  return () =>
-    (resolved ??= models.resolve(choice, signal).catch((error: unknown) => {
-      resolved = undefined;
-      throw error;
-    }));
 }
 
 function findProvider(providers: KeyedProvider[], wanted: string | undefined): KeyedProvider {

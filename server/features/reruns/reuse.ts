@@ -13,6 +13,7 @@ import { namedPartsOf } from "../../../shared/change/parts.ts";
 import { withIds } from "../../../shared/change/with-ids.ts";
 import { memoize } from "../../../shared/memoize.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
+import type { Models } from "../../agent/models/model.ts";
 import { type Deposit, findArtifacts } from "../../kernel/run-artifacts.ts";
 import type { Resource, StageRow } from "../../kernel/tables.ts";
 import type { Skill } from "../../kernel/tool.ts";
@@ -20,7 +21,7 @@ import type { Shift } from "../../kernel/unit.ts";
 import type { Db } from "../../platform/db/database.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
-import { createModels, type Models } from "../models/models.ts";
+import { createModels } from "../models/models.ts";
 import type { ModelServices } from "../models/providers.ts";
 import type { Skills } from "../skills/skills.ts";
 

@@ -1,6 +1,6 @@
 import type { Pool } from "pg";
 import type { Capabilities } from "../../../shared/app/capabilities.ts";
-import type { Models } from "../../features/models/models.ts";
+import type { Models } from "../../agent/models/model.ts";
 import type { Skills } from "../../features/skills/skills.ts";
 import type { Workshop } from "../../features/skills/workshop.ts";
 import type { Log } from "../config/log.ts";

@@ -1,6 +1,6 @@
 import { estimatedUsage, type Quote } from "../../shared/models/quote.ts";
 import type { Usage } from "../../shared/run/usage.ts";
-import type { Tool, ToolCall, ToolOutcome } from "../kernel/tool.ts";
+import type { Tool, ToolCall, ToolOutcome } from "./tool.ts";
 
 /** Room in every budget that applies, for one call. It must be settled. */
 export interface Reservation {
