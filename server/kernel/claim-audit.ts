@@ -1,5 +1,4 @@
-import type { Db } from "../platform/db/database.ts";
-import { sweep } from "../platform/db/sweep.ts";
+import { type Db, sweep } from "../platform/db/index.ts";
 import type { Crew } from "./job.ts";
 import { type ClaimId, recoverClaim } from "./recovery.ts";
 

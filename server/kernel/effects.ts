@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Json } from "../../shared/json.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import type { Usage } from "../../shared/run/usage.ts";
-import { newId } from "../platform/db/ids.ts";
+import { newId } from "../platform/db/index.ts";
 import { seekApproval } from "./approval.ts";
 import type { Doubt } from "./earlier-writes.ts";
 import { endEffect, storedResult, storeMemo, writeEffect } from "./effect-rows.ts";

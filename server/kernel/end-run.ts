@@ -2,7 +2,7 @@ import { hasEnded, type RunStatus } from "../../shared/run/run.ts";
 import type { RunError } from "../../shared/run/run-error.ts";
 import { countChildRuns } from "../features/budgets/spending.ts";
 import { followUpRun, hasWebhooks } from "../features/execution/follow-up.ts";
-import type { Db } from "../platform/db/database.ts";
+import type { Db } from "../platform/db/index.ts";
 import { publish } from "../platform/pubsub/pubsub.ts";
 import { countLeftOut } from "./failed-items.ts";
 import { cancelGates } from "./gates.ts";

@@ -6,7 +6,7 @@ import { parseFrom } from "../../shared/app/port-source.ts";
 import { loopedType } from "../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
 import type { FailedItems, RunStatus } from "../../shared/run/run.ts";
-import type { Db } from "../platform/db/database.ts";
+import type { Db } from "../platform/db/index.ts";
 import type { RunChange } from "./run-change.ts";
 import { runDefinition } from "./run-definition.ts";
 import type { StageRow } from "./tables.ts";

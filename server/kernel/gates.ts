@@ -1,9 +1,7 @@
 import { stringifyJson } from "../../shared/json.ts";
 import type { Gate } from "../../shared/run/run.ts";
 import { followUpGate } from "../features/execution/follow-up.ts";
-import type { Db } from "../platform/db/database.ts";
-import { newId } from "../platform/db/ids.ts";
-import { storableText } from "../platform/db/storable.ts";
+import { type Db, newId, storableText } from "../platform/db/index.ts";
 import { publish } from "../platform/pubsub/pubsub.ts";
 import { enqueueRun } from "./queue.ts";
 import { RUN_CHANNELS, type RunChange } from "./run-change.ts";

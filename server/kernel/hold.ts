@@ -1,6 +1,5 @@
 import type { RunEventBody, TraceEntry } from "../../shared/run/events.ts";
-import { patiently } from "../platform/db/connection-loss.ts";
-import type { Db } from "../platform/db/database.ts";
+import { type Db, patiently } from "../platform/db/index.ts";
 import { isSuspect } from "./advance.ts";
 import { ClaimLost } from "./interruptions.ts";
 import { changeRun, type RunChange } from "./run-change.ts";

@@ -1,7 +1,6 @@
 import { sql } from "kysely";
 import { stringifyJson } from "../../shared/json.ts";
-import type { Db } from "../platform/db/database.ts";
-import { inBatches } from "../platform/db/in-batches.ts";
+import { type Db, inBatches } from "../platform/db/index.ts";
 import type { EffectRow } from "./tables.ts";
 
 type Place = Pick<EffectRow, "run_id" | "stage_id">;

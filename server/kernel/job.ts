@@ -7,7 +7,7 @@ import { recordingSecondModel } from "../features/execution/second-model.ts";
 import { originOf } from "../features/reruns/reuse.ts";
 import type { Skills } from "../features/skills/skills.ts";
 import type { Log } from "../platform/config/log.ts";
-import type { Db } from "../platform/db/database.ts";
+import type { Db } from "../platform/db/index.ts";
 import type { Sandbox, SandboxSession } from "../platform/sandbox/sandbox.ts";
 import { advance, type Claim, type Claimant } from "./advance.ts";
 import { endStage } from "./end-stage.ts";

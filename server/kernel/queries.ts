@@ -1,4 +1,4 @@
-import { type Db, view } from "../platform/db/database.ts";
+import { type Db, view } from "../platform/db/index.ts";
 import type { RunRow } from "./tables.ts";
 
 // biome-ignore format: a list of names

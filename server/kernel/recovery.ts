@@ -1,7 +1,6 @@
 import { sql } from "kysely";
 import type { RunError } from "../../shared/run/run-error.ts";
-import type { Db } from "../platform/db/database.ts";
-import { sweep } from "../platform/db/sweep.ts";
+import { type Db, sweep } from "../platform/db/index.ts";
 import { DEATH_LIMIT } from "./advance.ts";
 import { stopWaiting } from "./end-run.ts";
 import { closeGate } from "./gates.ts";

@@ -1,9 +1,7 @@
 import type { ArtifactDef } from "../../shared/app/stage-base.ts";
 import type { Content } from "../platform/content/content.ts";
 import { loadContent, storeContent } from "../platform/content/store-content.ts";
-import type { Db } from "../platform/db/database.ts";
-import { newId } from "../platform/db/ids.ts";
-import { inBatches } from "../platform/db/in-batches.ts";
+import { type Db, inBatches, newId } from "../platform/db/index.ts";
 import type { StageOutputs } from "./stage-context.ts";
 import { type ArtifactRow, type StoredContent, WHOLE_STAGE } from "./tables.ts";
 

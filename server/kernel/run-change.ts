@@ -1,8 +1,7 @@
 import { sql, type Updateable, type UpdateObject } from "kysely";
 import { stringifyJson } from "../../shared/json.ts";
 import type { RunEventBody } from "../../shared/run/events.ts";
-import type { Database, Db } from "../platform/db/database.ts";
-import { inTransaction } from "../platform/db/in-transaction.ts";
+import { type Database, type Db, inTransaction } from "../platform/db/index.ts";
 import { publishing } from "../platform/pubsub/pubsub.ts";
 import type { RunRow, StageRow } from "./tables.ts";
 import { toStageLog } from "./views.ts";

@@ -1,6 +1,6 @@
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { loadDefinition, openStored } from "../features/apps/versions/load-definition.ts";
-import type { Db } from "../platform/db/database.ts";
+import type { Db } from "../platform/db/index.ts";
 import type { RunRow } from "./tables.ts";
 
 /** The definition that a run began with, whatever has been saved since. */

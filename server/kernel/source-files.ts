@@ -7,7 +7,7 @@ import type { Stage } from "../../shared/app/stage.ts";
 import type { Content } from "../platform/content/content.ts";
 import { cleanMime } from "../platform/content/file-label.ts";
 import { imageMime } from "../platform/content/reading/file-kind.ts";
-import type { Db } from "../platform/db/database.ts";
+import type { Db } from "../platform/db/index.ts";
 import { failedItemsBefore, feedersOf } from "./failed-items.ts";
 import { openPort } from "./port-files.ts";
 import { type Deposit, deposit, findArtifacts, readContent } from "./run-artifacts.ts";

@@ -5,7 +5,7 @@ import { portType } from "../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
 import type { ForEach, Port } from "../../shared/app/stage-base.ts";
 import { conform } from "../platform/content/conform.ts";
-import type { Db } from "../platform/db/database.ts";
+import type { Db } from "../platform/db/index.ts";
 import { openPort } from "./port-files.ts";
 import { requireFit } from "./require-fit.ts";
 import { readContent } from "./run-artifacts.ts";

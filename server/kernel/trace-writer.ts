@@ -2,7 +2,7 @@ import DataLoader from "dataloader";
 import { sql } from "kysely";
 import { stringifyJson } from "../../shared/json.ts";
 import type { RunEventBody } from "../../shared/run/events.ts";
-import type { Db } from "../platform/db/database.ts";
+import type { Db } from "../platform/db/index.ts";
 import { publishing } from "../platform/pubsub/pubsub.ts";
 import type { ClaimId } from "./recovery.ts";
 import { deltaLabelOf, RUN_CHANNELS } from "./run-change.ts";

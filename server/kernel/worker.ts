@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { Models } from "../agent/models/model.ts";
 import type { Skills } from "../features/skills/skills.ts";
 import type { Log } from "../platform/config/log.ts";
-import { isConnectionLoss } from "../platform/db/connection-loss.ts";
+import { isConnectionLoss } from "../platform/db/index.ts";
 import { JobAudit } from "../platform/jobs/job-audit.ts";
 import { queuePool } from "../platform/jobs/queue-pool.ts";
 import type { Services } from "../platform/rpc/context.ts";

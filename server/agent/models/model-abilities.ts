@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import { z } from "zod";
 import { type Abilities, abilitiesSchema, type ContextSize } from "../../../shared/models/abilities.ts";
 import { knownContextWindow } from "../../features/models/prices.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Endpoint } from "./endpoint.ts";
 import type { ServerStatement } from "./server-statement.ts";
 import { CONTEXT_TRIAL_TOKENS, type Trials } from "./trials.ts";

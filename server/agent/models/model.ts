@@ -2,7 +2,7 @@ import type OpenAI from "openai";
 import type { ModelChoice } from "../../../shared/app/model-choice.ts";
 import type { Price } from "../../../shared/models/price.ts";
 import type { Protocol } from "../../../shared/models/provider.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Adapter } from "./adapters/adapter.ts";
 import { chatCompletions } from "./adapters/chat-completions.ts";
 import { withPromptedTools } from "./adapters/prompted-tools.ts";

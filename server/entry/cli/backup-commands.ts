@@ -9,8 +9,7 @@ import { readSecret, secretPath, secretSource } from "../../platform/config/secr
 import { createSecrets, fingerprintOf } from "../../platform/config/secrets.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { StartupError } from "../../platform/config/startup-error.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { appliedMigrations } from "../../platform/db/migrate.ts";
+import { appliedMigrations, type Db } from "../../platform/db/index.ts";
 import { type Defer, withParts } from "./assemble.ts";
 import { printable } from "./client/terminal.ts";
 import type { Command } from "./command.ts";

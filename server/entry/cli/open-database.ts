@@ -3,9 +3,7 @@ import { sql } from "kysely";
 import { createLog, type Log } from "../../platform/config/log.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { StartupError } from "../../platform/config/startup-error.ts";
-import { type Connection, connect } from "../../platform/db/connect.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { useEmbeddedPostgres } from "../../platform/db/embedded/embedded-postgres.ts";
+import { type Connection, connect, type Db, useEmbeddedPostgres } from "../../platform/db/index.ts";
 import type { Defer } from "./assemble.ts";
 
 /** The database that the settings name, as it is: neither migrated nor checked against the secret. */

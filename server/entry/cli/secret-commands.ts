@@ -6,7 +6,7 @@ import { readSecret, readSecretFile, secretPath } from "../../platform/config/se
 import { createSecrets, fingerprintOf } from "../../platform/config/secrets.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { StartupError } from "../../platform/config/startup-error.ts";
-import { migrate } from "../../platform/db/migrate.ts";
+import { migrate } from "../../platform/db/index.ts";
 import { type Defer, withParts } from "./assemble.ts";
 import type { Command } from "./command.ts";
 import { openDatabase } from "./open-database.ts";

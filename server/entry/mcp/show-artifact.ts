@@ -1,7 +1,7 @@
 import type { ContentBlock } from "@modelcontextprotocol/sdk/types.js";
 import { requireArtifact } from "../../features/runs/run-access.ts";
 import { blobChunks, readBlob } from "../../platform/blobs/blobs.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { requireReach, type ToolCall } from "./tool.ts";
 
 /** Clients refuse or cut a result of much more than this. */

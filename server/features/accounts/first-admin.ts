@@ -2,7 +2,7 @@ import { hash, timingSafeEqual } from "node:crypto";
 import { hashPassword } from "better-auth/crypto";
 import { sql } from "kysely";
 import { isLoopback } from "../../platform/config/address.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { recordAudit } from "../audit/record-audit.ts";

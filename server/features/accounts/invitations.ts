@@ -1,9 +1,7 @@
 import { hash, randomBytes } from "node:crypto";
 import { type Expression, type ExpressionBuilder, type SqlBool, sql } from "kysely";
 import { z } from "zod";
-import type { Database, Db } from "../../platform/db/database.ts";
-import { newId } from "../../platform/db/ids.ts";
-import { inTransaction } from "../../platform/db/in-transaction.ts";
+import { type Database, type Db, inTransaction, newId } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { timestampSchema } from "../../platform/rpc/timestamp.ts";

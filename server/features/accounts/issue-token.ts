@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { tokenScopeSchema } from "../../../shared/team/token-scope.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { type Db, storableText } from "../../platform/db/index.ts";
 import type { Actor, TokenLimits } from "../../platform/rpc/actor.ts";
 import { requireApp } from "../apps/access.ts";
 import { audited } from "../audit/record-audit.ts";

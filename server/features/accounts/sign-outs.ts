@@ -1,4 +1,4 @@
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { type PubSub, publish } from "../../platform/pubsub/pubsub.ts";
 
 const CHANNEL = "signed-out";

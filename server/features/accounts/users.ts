@@ -1,7 +1,6 @@
 import type { SelectQueryBuilder } from "kysely";
 import { z } from "zod";
-import { type Database, type Db, view } from "../../platform/db/database.ts";
-import { newId } from "../../platform/db/ids.ts";
+import { type Database, type Db, newId, view } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 

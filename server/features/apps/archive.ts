@@ -1,6 +1,6 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
-import type { Database, Db } from "../../platform/db/database.ts";
+import type { Database, Db } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { audited } from "../audit/record-audit.ts";

@@ -1,5 +1,5 @@
 import type { Capabilities } from "../../../shared/app/capabilities.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 
 /** The part of a procedure's context that reading and saving an App need. */

@@ -1,7 +1,5 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { newId } from "../../platform/db/ids.ts";
-import { inTransaction } from "../../platform/db/in-transaction.ts";
-import { storableJson } from "../../platform/db/storable.ts";
+import { inTransaction, newId, storableJson } from "../../platform/db/index.ts";
 import { recordAudit } from "../audit/record-audit.ts";
 import type { AppRow } from "./access.ts";
 import { type AppReply, getApp } from "./app-reply.ts";

@@ -1,5 +1,4 @@
-import type { Db } from "../../platform/db/database.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { type Db, storableText } from "../../platform/db/index.ts";
 
 /** The id of the member with each email, in the same order, or `undefined` where there is none. */
 export async function memberIdsOf(db: Db, emails: readonly string[]): Promise<(string | undefined)[]> {

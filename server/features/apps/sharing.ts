@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { Db } from "../../platform/db/database.ts";
-import { newId } from "../../platform/db/ids.ts";
+import { type Db, newId } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";

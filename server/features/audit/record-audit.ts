@@ -1,7 +1,5 @@
 import type { AuditAction, AuditDetail } from "../../../shared/team/audit.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { inTransaction } from "../../platform/db/in-transaction.ts";
-import { storableJson } from "../../platform/db/storable.ts";
+import { type Db, inTransaction, storableJson } from "../../platform/db/index.ts";
 
 interface AuditEvent {
   /** Null for the command line. */

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { adminProcedure, router } from "../../platform/rpc/procedure.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";

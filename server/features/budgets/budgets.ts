@@ -4,7 +4,7 @@ import { visitorDollars } from "../../../shared/limits.ts";
 import { mostCost, mostCostOfOutputToken, type Quote } from "../../../shared/models/quote.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { RunRow } from "../../kernel/tables.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { readMeter } from "../links/link-meters.ts";
 import { type Account, accountsOf, personAccount, visitOf } from "./spending.ts";
 import type { BudgetScope } from "./tables.ts";

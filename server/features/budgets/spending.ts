@@ -3,7 +3,7 @@ import { hasEnded } from "../../../shared/run/run.ts";
 import { addUsage, NO_USAGE, type Usage } from "../../../shared/run/usage.ts";
 import { changeRun, loadStages, type RunChange, updateRun, updateStage } from "../../kernel/run-change.ts";
 import type { RunRow, StageRow } from "../../kernel/tables.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { addToMeter } from "../links/link-meters.ts";
 import type { BudgetScope, Payer } from "./tables.ts";
 

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { stringifyJson } from "../../../shared/json.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import type { ChatRow, RowBody } from "./tables.ts";

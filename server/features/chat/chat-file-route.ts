@@ -1,6 +1,6 @@
 import type { FastifyInstance } from "fastify";
 import { sendDownload } from "../../platform/content/send-download.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { storableText } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { requestActor } from "../../platform/rpc/request-actor.ts";

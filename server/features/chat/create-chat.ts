@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { NO_USAGE } from "../../../shared/run/usage.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { newId } from "../../platform/db/ids.ts";
+import { type Db, newId } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { requireApp } from "../apps/access.ts";

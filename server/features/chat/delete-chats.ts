@@ -1,4 +1,4 @@
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
 import { CHAT_CHANNELS } from "./chat-change.ts";
 

@@ -1,8 +1,7 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Resolutions } from "../../../shared/change/clash.ts";
 import type { Sides } from "../../../shared/change/merge-value.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { type Db, storableText } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { requireApp } from "../apps/access.ts";
 import type { Caller } from "../apps/caller.ts";

@@ -1,5 +1,4 @@
-import type { Db } from "../../platform/db/database.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { type Db, storableText } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { CHAT_CHANNELS, changeChat } from "./chat-change.ts";

@@ -9,7 +9,7 @@ import { withinBudget } from "../../kernel/budget.ts";
 import type { Tool, ToolOutcome } from "../../kernel/tool.ts";
 import { checkJson } from "../../platform/content/check-json.ts";
 import { markScannedPages } from "../../platform/content/scanned-pages.ts";
-import { newId } from "../../platform/db/ids.ts";
+import { newId } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import type { ChatChange } from "./chat-change.ts";
 import { keepFiles, recallFiles } from "./chat-files.ts";

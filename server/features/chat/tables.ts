@@ -5,7 +5,7 @@ import type { Chat, ChatFile, ChatProposal, MessageBody } from "../../../shared/
 import type { Delta } from "../../../shared/chat/chat-updates.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
 import type { ArtifactRow } from "../../kernel/tables.ts";
-import type { Database } from "../../platform/db/database.ts";
+import type { Database } from "../../platform/db/index.ts";
 
 type Document<T> = ColumnType<T, string, string>;
 type OptionalDocument<T> = ColumnType<T | null, string | undefined, never>;

@@ -1,8 +1,6 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { createRun, type NewRun } from "../../kernel/create-run.ts";
-import { isConnectionLoss } from "../../platform/db/connection-loss.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { newId } from "../../platform/db/ids.ts";
+import { type Db, isConnectionLoss, newId } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";

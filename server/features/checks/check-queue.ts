@@ -1,7 +1,6 @@
 import { sql } from "kysely";
 import { enqueueGrading } from "../../kernel/queue.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { sweep } from "../../platform/db/sweep.ts";
+import { type Db, sweep } from "../../platform/db/index.ts";
 import { addJob } from "../../platform/jobs/add-job.ts";
 
 export const ADVANCE_CHECK_RUN = "advance_check_run";

@@ -6,7 +6,7 @@ import { FORM } from "../../../shared/app/port-source.ts";
 import { readBlob } from "../../platform/blobs/blobs.ts";
 import { bytesToText } from "../../platform/content/bytes-to-text.ts";
 import { storeUpload } from "../../platform/content/read-upload.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { createUpload, findUpload, uploadStored } from "../files/uploads.ts";
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type ExampleInput, exampleName } from "../../../shared/app/example.ts";
 import type { FormInput } from "../../../shared/app/field.ts";
 import type { CheckedEdition } from "../../../shared/checks/check-run.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { requireApp } from "../apps/access.ts";

@@ -8,7 +8,7 @@ import {
   checkRunSchema,
   checkSummarySchema,
 } from "../../../shared/checks/check-run.ts";
-import type { Database, Db } from "../../platform/db/database.ts";
+import type { Database, Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { type AppRow, requireApp, rightsOver } from "../apps/access.ts";

@@ -10,7 +10,7 @@ import type { Model } from "../../agent/models/model.ts";
 import { readPort } from "../../kinds/agent/port-reading.ts";
 import type { Content } from "../../platform/content/content.ts";
 import { asPicture, markScannedPages, scannedPagesIn } from "../../platform/content/scanned-pages.ts";
-import { newId } from "../../platform/db/ids.ts";
+import { newId } from "../../platform/db/index.ts";
 
 const LONGEST_TEXT = 200_000;
 const MOST_REPLIES = 3;

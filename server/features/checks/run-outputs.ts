@@ -5,7 +5,7 @@ import { artifactSchema } from "../../../shared/run/run.ts";
 import { findArtifacts } from "../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import { toArtifact } from "../../kernel/views.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { requireOwnRun } from "../runs/run-access.ts";
 

@@ -4,8 +4,7 @@ import { checkSchema, exampleInputSchema } from "../../../shared/app/example.ts"
 import { newUid, uidSchema } from "../../../shared/app/ids.ts";
 import { namingOf } from "../../../shared/change/carry-example.ts";
 import { cancelRun } from "../../kernel/end-run.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { storableJson, storableText } from "../../platform/db/storable.ts";
+import { type Db, storableJson, storableText } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { type AppRow, findApp, requireApp, rightsOver } from "../apps/access.ts";

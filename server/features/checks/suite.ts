@@ -4,7 +4,7 @@ import type { Example } from "../../../shared/app/example.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { carryExample, type Naming, namingOf, translator } from "../../../shared/change/carry-example.ts";
 import type { CheckedEdition } from "../../../shared/checks/check-run.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";

@@ -1,4 +1,4 @@
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 
 /** Forgets every token and consent of one person. */
 export async function dropConnects(db: Db, userId: string): Promise<void> {

@@ -1,5 +1,5 @@
 import type { ProviderView } from "../../../shared/connects/provider.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { lostConnects } from "./calls/credential.ts";
 import { loadProviders } from "./providers/load-providers.ts";
 import { permissionsWithin } from "./providers/provider.ts";

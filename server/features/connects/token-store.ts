@@ -1,8 +1,7 @@
 import { sql } from "kysely";
 import type { z } from "zod";
 import { LOST, type Secrets } from "../../platform/config/secrets.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { inTransaction } from "../../platform/db/in-transaction.ts";
+import { type Db, inTransaction } from "../../platform/db/index.ts";
 
 export interface Slot {
   userId: string;

@@ -4,7 +4,7 @@ import { type Deposit, findArtifacts, redeposit } from "../../kernel/run-artifac
 import { type Resource, type StageRow, WHOLE_STAGE } from "../../kernel/tables.ts";
 import type { Tool } from "../../kernel/tool.ts";
 import type { Shift } from "../../kernel/unit.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import { basisOf, loadContents, secondModelsIn, skillsUsedBy } from "../reruns/reuse.ts";
 import { type CheckCase, findCheckCase } from "./check-case.ts";

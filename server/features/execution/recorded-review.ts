@@ -10,7 +10,7 @@ import type { StageOutputs } from "../../kernel/stage-context.ts";
 import { WHOLE_STAGE } from "../../kernel/tables.ts";
 import type { Attempt } from "../../kernel/unit.ts";
 import { conform } from "../../platform/content/conform.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { CheckCase } from "./check-case.ts";
 
 interface Decision {

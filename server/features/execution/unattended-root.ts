@@ -1,5 +1,5 @@
 import type { RunRow } from "../../kernel/tables.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 
 export interface UnattendedRoot {
   appId: string;

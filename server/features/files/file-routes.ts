@@ -2,7 +2,7 @@ import multipart, { type MultipartFile } from "@fastify/multipart";
 import type { FastifyContextConfig, FastifyInstance, FastifyRequest } from "fastify";
 import { FILE_TOO_LARGE, LIMITS } from "../../../shared/limits.ts";
 import { languagesIn } from "../../platform/content/bytes-to-text.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { requestActor } from "../../platform/rpc/request-actor.ts";

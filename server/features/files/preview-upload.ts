@@ -6,7 +6,7 @@ import { readBlob } from "../../platform/blobs/blobs.ts";
 import { listZip } from "../../platform/content/many/list-zip.ts";
 import { isLabelledText, parseUpload } from "../../platform/content/read-upload.ts";
 import type { FileTable } from "../../platform/content/reading/read-table-file.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { issueSchema } from "../../platform/rpc/issue-schema.ts";
 import { type Upload, uploadSchema } from "./uploads.ts";
 

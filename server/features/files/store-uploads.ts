@@ -9,7 +9,7 @@ import { putBlob, readBlob } from "../../platform/blobs/blobs.ts";
 import { languagesIn } from "../../platform/content/bytes-to-text.ts";
 import { distinctNames } from "../../platform/content/many/distinct-names.ts";
 import { damagedZip, listZip, type PackedFile } from "../../platform/content/many/list-zip.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { findUploads, markUsed, NO_SUCH_UPLOAD, type Upload } from "./uploads.ts";
 
 /** Fixed, so that the same files give the same bytes, and so one blob. */

@@ -4,9 +4,7 @@ import type { Reading } from "../../../shared/table/reading.ts";
 import type { StoredContent } from "../../kernel/tables.ts";
 import { putBlob } from "../../platform/blobs/blobs.ts";
 import { cleanFileName, cleanMime } from "../../platform/content/file-label.ts";
-import type { Database, Db } from "../../platform/db/database.ts";
-import { newId } from "../../platform/db/ids.ts";
-import { storableJson, storableText } from "../../platform/db/storable.ts";
+import { type Database, type Db, newId, storableJson, storableText } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 
 export type Upload = Selectable<Database["uploads"]>;

@@ -1,6 +1,6 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { mergeDefinitions } from "../../../shared/change/merge.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { type AppRow, findApp } from "../apps/access.ts";

@@ -1,7 +1,6 @@
 import type { Selectable, SelectQueryBuilder } from "kysely";
 import { z } from "zod";
-import type { Database, Db } from "../../platform/db/database.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { type Database, type Db, storableText } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { type Page, toPage } from "../../platform/rpc/page.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";

@@ -1,8 +1,7 @@
 import { sql } from "kysely";
 import { diffDefinitions } from "../../../shared/change/diff.ts";
 import { summarize } from "../../../shared/change/summarize.ts";
-import { newId } from "../../platform/db/ids.ts";
-import { storableJson, storableText } from "../../platform/db/storable.ts";
+import { newId, storableJson, storableText } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { requireApp } from "../apps/access.ts";
 import type { Caller } from "../apps/caller.ts";

@@ -1,6 +1,5 @@
 import { visitorDollars } from "../../../shared/limits.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { inTransaction } from "../../platform/db/in-transaction.ts";
+import { type Db, inTransaction } from "../../platform/db/index.ts";
 import { RateLimited, Refusal } from "../../platform/rpc/refusal.ts";
 import { addToMeter, type Meter, readMeter } from "./link-meters.ts";
 import type { OpenLink } from "./open-link.ts";

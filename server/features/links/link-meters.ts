@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 
 const A_MINUTE_ON = sql<Date>`now() + interval '1 minute'`;
 const MIDNIGHT_UTC = sql<Date>`date_trunc('day', now(), 'UTC') + interval '24 hours'`;

@@ -3,8 +3,7 @@ import { choiceKey, type ModelChoice } from "../../../shared/app/model-choice.ts
 import type { Stage } from "../../../shared/app/stage.ts";
 import { toolsOf } from "../../../shared/app/stage-skills.ts";
 import { unpricedModel } from "../../../shared/models/quote.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { newId } from "../../platform/db/ids.ts";
+import { type Db, newId } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import type { Context } from "../../platform/rpc/context.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";

@@ -1,6 +1,5 @@
 import type { Selectable } from "kysely";
-import type { Database, Db } from "../../platform/db/database.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { type Database, type Db, storableText } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 

@@ -1,6 +1,5 @@
 import type { RunRow } from "../../kernel/tables.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { type Db, storableText } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { findApp } from "../apps/access.ts";

@@ -8,7 +8,7 @@ import { findArtifacts } from "../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow } from "../../kernel/tables.ts";
 import { toArtifact } from "../../kernel/views.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { finalArtifacts } from "../runs/final-artifacts.ts";
 import type { OpenShare } from "./open-share.ts";

@@ -10,7 +10,7 @@ import { leftOutBelow } from "../../kernel/failed-items.ts";
 import { loadStages } from "../../kernel/run-change.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { toArtifact } from "../../kernel/views.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { finalArtifacts } from "../runs/final-artifacts.ts";
 import { selectSummaries } from "../runs/run-summaries.ts";
 

@@ -1,8 +1,6 @@
 import { z } from "zod";
 import type { RunRow } from "../../kernel/tables.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { newId } from "../../platform/db/ids.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { requireApp } from "../apps/access.ts";

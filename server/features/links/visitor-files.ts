@@ -4,7 +4,7 @@ import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Field } from "../../../shared/app/field.ts";
 import { FORM } from "../../../shared/app/port-source.ts";
 import { LIMITS } from "../../../shared/limits.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 import { previewUpload, type UploadPreview } from "../files/preview-upload.ts";

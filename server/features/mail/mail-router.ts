@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { adminProcedure, memberProcedure, router } from "../../platform/rpc/procedure.ts";
 import {

@@ -1,7 +1,7 @@
 import { isIPv6, type Socket } from "node:net";
 import { isRecord } from "../../../shared/json.ts";
 import { LOST } from "../../platform/config/secrets.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { storableText } from "../../platform/db/index.ts";
 import { guardedConnector } from "../../platform/outbound/guarded-connector.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { redact } from "../connects/redact.ts";

@@ -1,10 +1,9 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import type { ModelChoice } from "../../../shared/app/model-choice.ts";
-import { providerCalled } from "../../../shared/app/model-choice.ts";
+import { type ModelChoice, providerCalled } from "../../../shared/app/model-choice.ts";
 import { ownPriceSchema, priceSchema } from "../../../shared/models/price.ts";
 import { findKnownModel } from "../../agent/models/known-models.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { openStored } from "../apps/versions/load-definition.ts";
 import { modelChoices } from "./model-choices.ts";
 import { listPrices } from "./prices.ts";

@@ -10,8 +10,7 @@ import {
 import type { Endpoint } from "../../agent/models/endpoint.ts";
 import { knownAbilities } from "../../agent/models/model-abilities.ts";
 import { LOST } from "../../platform/config/secrets.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { inTransaction } from "../../platform/db/in-transaction.ts";
+import { type Db, inTransaction } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 

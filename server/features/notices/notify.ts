@@ -1,8 +1,6 @@
 import { sql } from "kysely";
 import { withPicturesNamed } from "../../../shared/embedded-image.ts";
-import type { Database, Db } from "../../platform/db/database.ts";
-import { newId } from "../../platform/db/ids.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { type Database, type Db, newId, storableText } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
 import { EMAIL_TASKS, queueEmail } from "./queue-email.ts";
 

@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from "kysely";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 
 export const EMAIL_TASKS = { notice: "email_notice", gate: "email_gate", results: "email_results" } as const;
 

@@ -1,5 +1,5 @@
 import type { Generated, Selectable } from "kysely";
-import type { Database } from "../../platform/db/database.ts";
+import type { Database } from "../../platform/db/index.ts";
 
 export const NOTICE_KINDS = ["failure", "left_out", "proposal", "accepted", "declined"] as const;
 export const MAIL_SECURITIES = ["tls", "starttls", "none"] as const;

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { LOST, type Secrets } from "../../platform/config/secrets.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { connectKey } from "../connects/calls/credential.ts";
 import { loadProviders } from "../connects/providers/load-providers.ts";

@@ -1,7 +1,6 @@
 import { sql } from "kysely";
 import { StartupError } from "../../platform/config/startup-error.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { MIGRATION_LOCK } from "../../platform/db/migrate.ts";
+import { type Db, MIGRATION_LOCK } from "../../platform/db/index.ts";
 import { PUBSUB_APPLICATION } from "../../platform/pubsub/pubsub.ts";
 
 /** Refuses while a server or worker runs, and keeps any from starting until the transaction ends. */

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { fingerprintOf, LOST, type Secrets } from "../../platform/config/secrets.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 
 /** Whatever `Secrets.encrypt` gives is stored in a column of such a name, and nowhere else. */
 export const SEALED_COLUMN = /^sealed(_|$)/;

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { Gauge, Registry } from "prom-client";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { readStatus } from "./read-status.ts";
 
 const JOB_STATES = ["running", "due", "later", "given_up"] as const;

@@ -5,7 +5,7 @@ import { ok, type Result, refused } from "../../../shared/result.ts";
 import { type Deposit, deposit, readContent, redeposit } from "../../kernel/run-artifacts.ts";
 import type { StoredContent } from "../../kernel/tables.ts";
 import { conform } from "../../platform/content/conform.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 
 /**
  * Offers pinned content as a stage's artifacts of today. It is matched by uid, and read

@@ -18,7 +18,7 @@ import {
   type UnitRow,
   WHOLE_STAGE,
 } from "../../kernel/tables.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 import {

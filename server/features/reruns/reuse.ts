@@ -18,7 +18,7 @@ import { type Deposit, findArtifacts } from "../../kernel/run-artifacts.ts";
 import type { Resource, StageRow } from "../../kernel/tables.ts";
 import type { Skill } from "../../kernel/tool.ts";
 import type { Shift } from "../../kernel/unit.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 import { createModels } from "../models/models.ts";

@@ -9,7 +9,7 @@ import { changeRun, updateStage } from "../../kernel/run-change.ts";
 import type { GateRow, RunRow } from "../../kernel/tables.ts";
 import { stopRunAt } from "../../kernel/unknown-outcome.ts";
 import { storeText } from "../../platform/content/store-text.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { reviewMaterial } from "./gates.ts";

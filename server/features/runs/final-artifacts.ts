@@ -2,7 +2,7 @@ import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { finalOutputs } from "../../../shared/app/final-outputs.ts";
 import { findArtifacts } from "../../kernel/run-artifacts.ts";
 import type { ArtifactRow, RunRow } from "../../kernel/tables.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 
 /** There are none until the run has completed, since a review may yet reject it. */
 export async function finalArtifacts(

@@ -2,8 +2,7 @@ import DataLoader from "dataloader";
 import { sql } from "kysely";
 import type { RunEvent, RunEventBody } from "../../../shared/run/events.ts";
 import { RUN_CHANNELS } from "../../kernel/run-change.ts";
-import { isConnectionLoss } from "../../platform/db/connection-loss.ts";
-import type { Db } from "../../platform/db/database.ts";
+import { type Db, isConnectionLoss } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { onEachRing } from "./on-each-ring.ts";
 

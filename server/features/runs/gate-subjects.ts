@@ -5,7 +5,7 @@ import type { Format } from "../../../shared/app/data-type.ts";
 import { inOneLine, labelOf, runLabelShape } from "../../../shared/run/run-title.ts";
 import { triggerSchema } from "../../../shared/run/trigger.ts";
 import type { GateRow } from "../../kernel/tables.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { readableStart, TEXT_FORMATS } from "./readable-start.ts";
 import { isRunner } from "./run-access.ts";

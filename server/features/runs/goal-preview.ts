@@ -17,7 +17,7 @@ import { itemScope, stageScope } from "../../kernel/stage-scope.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { conform } from "../../platform/content/conform.ts";
 import { markScannedPages } from "../../platform/content/scanned-pages.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { type Author, answersOf, lastOutputs, lastTestRun } from "./last-results.ts";
 import { findPins } from "./pins.ts";
 

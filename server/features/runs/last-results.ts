@@ -2,7 +2,7 @@ import type { AliasedExpression } from "kysely";
 import type { Answer } from "../../../shared/app/earlier-answers.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow, RunRow } from "../../kernel/tables.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 
 /** Keeps the look-up quick for an App that has run for years. */
 const RECENT_RUNS = 100;

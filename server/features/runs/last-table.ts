@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { streamStoredRows } from "../../../shared/table/stored-csv.ts";
 import { blobChunks } from "../../platform/blobs/blobs.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { type Author, lastOutputs, lastUpload } from "./last-results.ts";
 import { findPins } from "./pins.ts";
 

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { DefaultEventsMap, Namespace } from "socket.io";
 import type { ListServerEvents } from "../../../shared/run/list-events.ts";
 import { RUN_CHANNELS } from "../../kernel/run-change.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { NOTICES_CHANNEL } from "../notices/notify.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { findArtifacts, redeposit } from "../../kernel/run-artifacts.ts";
 import { loadStages } from "../../kernel/run-change.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";

@@ -4,7 +4,7 @@ import { loadStages } from "../../kernel/run-change.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { toArtifact, toGate, toStageLog } from "../../kernel/views.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { findApp } from "../apps/access.ts";
 import { type AppReply, factsOf } from "../apps/app-reply.ts";

@@ -8,7 +8,7 @@ import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow, RunRow } from "../../kernel/tables.ts";
 import { toArtifact } from "../../kernel/views.ts";
 import type { Content } from "../../platform/content/content.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { requireArtifact, requireOwnRun } from "./run-access.ts";

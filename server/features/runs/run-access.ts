@@ -1,6 +1,6 @@
 import { covers } from "../../../shared/team/token-scope.ts";
 import type { ArtifactRow, GateRow, RunRow } from "../../kernel/tables.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { findApp, rightsOver } from "../apps/access.ts";

@@ -12,7 +12,7 @@ import { today } from "../../platform/config/today.ts";
 import { conform } from "../../platform/content/conform.ts";
 import { storeUpload } from "../../platform/content/read-upload.ts";
 import { storeContent } from "../../platform/content/store-content.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { storeUploads } from "../files/store-uploads.ts";

@@ -1,8 +1,7 @@
 import type { Field, FormInput } from "../../../shared/app/field.ts";
 import { type RunFile, titleOf } from "../../../shared/run/run-title.ts";
 import type { Deposit } from "../../kernel/run-artifacts.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { type Db, storableText } from "../../platform/db/index.ts";
 import { findUploads } from "../files/uploads.ts";
 
 interface Answered {

@@ -6,7 +6,7 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { didYouMean, nearestName } from "../../../shared/app/nearest-name.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { isError, validate } from "../../../shared/app/validate.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { requireApp } from "../apps/access.ts";

@@ -3,7 +3,7 @@ import type { RunSummary } from "../../../shared/run/run.ts";
 import { labelOf } from "../../../shared/run/run-title.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { runDuration } from "../../kernel/views.ts";
-import type { Database, Db } from "../../platform/db/database.ts";
+import type { Database, Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { isRunner } from "./run-access.ts";
 

@@ -1,7 +1,6 @@
 import type { SelectQueryBuilder } from "kysely";
 import type { RunScope } from "../../../shared/run/run-filter.ts";
-import type { Database, Db } from "../../platform/db/database.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { type Database, type Db, storableText } from "../../platform/db/index.ts";
 
 export type RunQuery = SelectQueryBuilder<Database, "runs", object>;
 

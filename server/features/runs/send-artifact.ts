@@ -4,7 +4,7 @@ import { sourceType } from "../../../shared/app/port-types.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow } from "../../kernel/tables.ts";
 import { sendDownload } from "../../platform/content/send-download.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { findRun } from "./run-access.ts";
 
 /** `as` is the request's `?format=`, unchecked. */

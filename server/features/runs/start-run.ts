@@ -1,9 +1,7 @@
 import { z } from "zod";
 import type { Trigger } from "../../../shared/run/trigger.ts";
 import { createRun, type NewRun } from "../../kernel/create-run.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { newId } from "../../platform/db/ids.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import type { Services } from "../../platform/rpc/context.ts";

@@ -1,6 +1,6 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { NewRun } from "../../kernel/create-run.ts";
-import { newId } from "../../platform/db/ids.ts";
+import { newId } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { requireApp } from "../apps/access.ts";

@@ -6,7 +6,7 @@ import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { answersFor, answersOn } from "../../../shared/schedules/saved-answers.ts";
 import { dayIn } from "../../../shared/schedules/timing.ts";
 import { storeUpload } from "../../platform/content/read-upload.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Caller } from "../apps/caller.ts";
 import type { ScheduleRow } from "./tables.ts";
 

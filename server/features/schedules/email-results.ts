@@ -6,7 +6,7 @@ import { spreadsheetCsv } from "../../../shared/table/spreadsheet-csv.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { readBlob, streamBlob } from "../../platform/blobs/blobs.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Outpost } from "../mail/notice-emails.ts";
 import { type Letter, sendMail } from "../mail/send-mail.ts";
 import { notify } from "../notices/notify.ts";

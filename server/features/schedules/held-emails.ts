@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { describeTiming } from "../../../shared/schedules/preset.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { findMailServer } from "../mail/mail-server.ts";
 import type { Outpost } from "../mail/notice-emails.ts";

@@ -1,8 +1,7 @@
 import { sql } from "kysely";
 import { type Answers, answersFor, answersOn, saveAnswers } from "../../../shared/schedules/saved-answers.ts";
 import { dayIn, type Timing, timesAfter, timingIssue } from "../../../shared/schedules/timing.ts";
-import { newId } from "../../platform/db/ids.ts";
-import { storableJson } from "../../platform/db/storable.ts";
+import { newId, storableJson } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";

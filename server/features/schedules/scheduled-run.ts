@@ -1,7 +1,7 @@
 import { answersFor, answersOn } from "../../../shared/schedules/saved-answers.ts";
 import { dayIn } from "../../../shared/schedules/timing.ts";
 import { createRun, type NewRun } from "../../kernel/create-run.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { prepareUnattended, unattendedSource } from "../runs/unattended-run.ts";

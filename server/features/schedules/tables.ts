@@ -1,6 +1,6 @@
 import type { ColumnType, Generated, Selectable } from "kysely";
 import type { SavedAnswer } from "../../../shared/schedules/saved-answers.ts";
-import type { Database } from "../../platform/db/database.ts";
+import type { Database } from "../../platform/db/index.ts";
 
 export const TICK_OUTCOMES = ["started", "caught_up", "by_hand", "skipped", "missed", "failed"] as const;
 

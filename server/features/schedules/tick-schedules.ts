@@ -1,9 +1,7 @@
 import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { timesAfter } from "../../../shared/schedules/timing.ts";
 import type { NewRun } from "../../kernel/create-run.ts";
-import { isConnectionLoss } from "../../platform/db/connection-loss.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { type Db, isConnectionLoss, storableText } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { findUser, noSuchMember } from "../accounts/users.ts";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { imageSettingSchema, searchSettingSchema } from "../../../shared/skills/built-in-settings.ts";
 import { withinBudget } from "../../kernel/budget.ts";
-import { newId } from "../../platform/db/ids.ts";
+import { newId } from "../../platform/db/index.ts";
 import { adminProcedure, router } from "../../platform/rpc/procedure.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { loadBuiltInSettings, requireProvider, storeSetting, withSearchKey } from "../../tools/built-in/settings.ts";

@@ -1,7 +1,7 @@
 import type { SkillDescription } from "../../../shared/app/capabilities.ts";
 import type { Skill } from "../../kernel/tool.ts";
 import type { Log } from "../../platform/config/log.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { type PubSub, publish } from "../../platform/pubsub/pubsub.ts";
 
 export type SkillSource = () => Promise<Skill[]>;

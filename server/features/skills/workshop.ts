@@ -1,6 +1,6 @@
 import type { Secrets } from "../../platform/config/secrets.ts";
 import type { Settings } from "../../platform/config/settings.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { OutboundRules } from "../../platform/outbound/outbound.ts";
 import type { Sandbox } from "../../platform/sandbox/sandbox.ts";
 import { McpServers } from "../../tools/mcp/servers.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { AUDIT_ACTIONS, AUDIT_AREAS, isAuditAction } from "../../../shared/team/audit.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { type Page, pageInput, toPage } from "../../platform/rpc/page.ts";
 import { timestampSchema } from "../../platform/rpc/timestamp.ts";

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { cancelRun } from "../../kernel/end-run.ts";
 import { changeRun } from "../../kernel/run-change.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 
 /** Cancels someone's runs, and takes them off the gates of other people's. */
 export async function releaseRuns(db: Db, userId: string): Promise<void> {

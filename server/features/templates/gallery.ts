@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { outlineOf } from "../../../shared/app/outline.ts";
-import type { Db } from "../../platform/db/database.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { requireApp, visibleApps } from "../apps/access.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { stringifyJson } from "../../../shared/json.ts";
 import { LOST } from "../../platform/config/secrets.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { storableText } from "../../platform/db/index.ts";
 import { addJob } from "../../platform/jobs/add-job.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import type { Outpost } from "../mail/notice-emails.ts";

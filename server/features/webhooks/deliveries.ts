@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { webhookEventSchema } from "../../../shared/webhooks/delivery.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { newId } from "../../platform/db/ids.ts";
+import { type Db, newId } from "../../platform/db/index.ts";
 import { addJob } from "../../platform/jobs/add-job.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { type Page, toPage } from "../../platform/rpc/page.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { runSchema } from "../../../shared/run/run.ts";
 import { languagesIn } from "../../platform/content/bytes-to-text.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { storableText } from "../../platform/db/index.ts";
 import type { Context } from "../../platform/rpc/context.ts";
 import { memberProcedure, publicProcedure, router } from "../../platform/rpc/procedure.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";

@@ -1,8 +1,7 @@
 import { isRecord } from "../../../shared/json.ts";
 import { createRun } from "../../kernel/create-run.ts";
 import type { RunRow } from "../../kernel/tables.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { storableText } from "../../platform/db/storable.ts";
+import { type Db, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import type { Services } from "../../platform/rpc/context.ts";

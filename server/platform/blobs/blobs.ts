@@ -7,7 +7,7 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
-import type { Db } from "../db/database.ts";
+import type { Db } from "../db/index.ts";
 import { concatInTurns } from "../json/in-turns.ts";
 
 export interface StoredBlob {

@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from "kysely";
-import type { Db } from "../db/database.ts";
+import type { Db } from "../db/index.ts";
 
 /** Read from the catalog, so a new table that refers to blobs needs nothing here. A blob's own chunks do not count. */
 async function unreferencedConditions(db: Db): Promise<RawBuilder<unknown>[]> {

@@ -5,7 +5,7 @@ import { wholeIssue } from "../../../shared/table/issue-list.ts";
 import { findUpload, markUsed, NO_SUCH_UPLOAD, type Upload } from "../../features/files/uploads.ts";
 import type { StoredContent } from "../../kernel/tables.ts";
 import { blobChunks, putBlob } from "../blobs/blobs.ts";
-import type { Db } from "../db/database.ts";
+import type { Db } from "../db/index.ts";
 import { concatInTurns } from "../json/in-turns.ts";
 import { bytesToText } from "./bytes-to-text.ts";
 import { encodeFile } from "./reading/encode-file.ts";

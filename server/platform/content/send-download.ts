@@ -6,7 +6,7 @@ import { EXPORT_FORMATS, exportsOf } from "../../../shared/export-formats.ts";
 import { quote } from "../../../shared/table/issue-list.ts";
 import { spreadsheetCsv } from "../../../shared/table/spreadsheet-csv.ts";
 import { streamBlob } from "../blobs/blobs.ts";
-import type { Db } from "../db/database.ts";
+import type { Db } from "../db/index.ts";
 import { Refusal } from "../rpc/refusal.ts";
 import { exportFile } from "./export/export-file.ts";
 import { cleanFileName, cleanMime } from "./file-label.ts";

@@ -1,7 +1,7 @@
 import type { FastifyReply } from "fastify";
 import type { StoredContent } from "../../kernel/tables.ts";
 import { readBlob } from "../blobs/blobs.ts";
-import type { Db } from "../db/database.ts";
+import type { Db } from "../db/index.ts";
 import type { drawPages } from "../pdf/draw-pages.ts";
 import { Refusal } from "../rpc/refusal.ts";
 import { inWarmThread } from "../threads/in-thread.ts";

@@ -5,8 +5,7 @@ import { csvInParts, readStoredChunks } from "../../../shared/table/stored-csv.t
 import type { Table } from "../../../shared/table/table.ts";
 import type { StoredContent } from "../../kernel/tables.ts";
 import { blobChunks, putBlob, readBlob } from "../blobs/blobs.ts";
-import type { Db } from "../db/database.ts";
-import { storableText } from "../db/storable.ts";
+import { type Db, storableText } from "../db/index.ts";
 import { concatInTurns } from "../json/in-turns.ts";
 import { jsonChunks } from "../json/json-parts.ts";
 import { readJsonChunks } from "../json/json-reader.ts";

@@ -4,7 +4,7 @@ import { stringifyJson } from "../../../shared/json.ts";
 import { ok, type Result, refused } from "../../../shared/result.ts";
 import { wholeIssue } from "../../../shared/table/issue-list.ts";
 import type { StoredContent } from "../../kernel/tables.ts";
-import type { Db } from "../db/database.ts";
+import type { Db } from "../db/index.ts";
 import { inThread } from "../threads/in-thread.ts";
 import { contentFromText } from "./content-from-text.ts";
 import type { EncodedFile } from "./reading/encode-file.ts";

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { Json } from "../../../shared/json.ts";
-import type { Db } from "../db/database.ts";
+import type { Db } from "../db/index.ts";
 
 /** In a transaction, the job exists only once that commits. One with a `key` replaces any that waits with it. */
 export async function addJob(db: Db, task: string, payload: Json, delayMs: number = 0, key?: string): Promise<void> {

@@ -1,8 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { WorkerEvents } from "graphile-worker";
 import { sql } from "kysely";
-import type { Db } from "../db/database.ts";
-import { sweep } from "../db/sweep.ts";
+import { type Db, sweep } from "../db/index.ts";
 
 interface JobLock {
   id: string;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type pg from "pg";
 import type { Log } from "../config/log.ts";
-import { isConnectionLoss } from "../db/connection-loss.ts";
+import { isConnectionLoss } from "../db/index.ts";
 
 const RETRY_MS = 500;
 

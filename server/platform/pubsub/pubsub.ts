@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Expression, sql } from "kysely";
 import pg from "pg";
 import type { Log } from "../config/log.ts";
-import type { Db } from "../db/database.ts";
+import type { Db } from "../db/index.ts";
 
 export interface PubSub {
   /**

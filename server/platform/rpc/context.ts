@@ -6,7 +6,7 @@ import type { Workshop } from "../../features/skills/workshop.ts";
 import type { Log } from "../config/log.ts";
 import type { Secrets } from "../config/secrets.ts";
 import type { Settings } from "../config/settings.ts";
-import type { Db } from "../db/database.ts";
+import type { Db } from "../db/index.ts";
 import type { PubSub } from "../pubsub/pubsub.ts";
 import type { Actor } from "./actor.ts";
 import type { Feature } from "./feature.ts";

@@ -4,7 +4,7 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { stringifyJson } from "../../../shared/json.ts";
 import { createSecrets } from "../config/secrets.ts";
-import type { Db } from "../db/database.ts";
+import type { Db } from "../db/index.ts";
 import type { Context } from "./context.ts";
 import { Refusal } from "./refusal.ts";
 

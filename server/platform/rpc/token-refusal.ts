@@ -1,7 +1,6 @@
 import { isRecord } from "../../../shared/json.ts";
 import { covers } from "../../../shared/team/token-scope.ts";
-import type { Db } from "../db/database.ts";
-import { storableText } from "../db/storable.ts";
+import { type Db, storableText } from "../db/index.ts";
 import type { Actor } from "./actor.ts";
 import { Refusal } from "./refusal.ts";
 import { ruleFor, type Subject } from "./token-rules.ts";

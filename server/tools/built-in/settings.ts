@@ -7,7 +7,7 @@ import {
   searchSettingSchema,
 } from "../../../shared/skills/built-in-settings.ts";
 import { loadProviders, type ModelServices } from "../../features/models/providers.ts";
-import type { Database } from "../../platform/db/database.ts";
+import type { Database } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import type { KeyedSearch } from "./web-search.ts";
 

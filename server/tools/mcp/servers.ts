@@ -4,8 +4,7 @@ import { type McpServer, TOKEN_SECRET, type ToolOfKind } from "../../../shared/s
 import { redact } from "../../features/connects/redact.ts";
 import type { Principal, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
 import { reasonOf } from "../../platform/content/reason-of.ts";
-import type { Db } from "../../platform/db/database.ts";
-import { newId } from "../../platform/db/ids.ts";
+import { type Db, newId } from "../../platform/db/index.ts";
 import { type Fetch, guardedFetch } from "../../platform/outbound/guarded-fetch.ts";
 import { type OutboundRules, rulesFor } from "../../platform/outbound/outbound.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";

@@ -3,7 +3,7 @@ import { withoutErrorPage } from "../../../shared/error-page.ts";
 import { redact } from "../../features/connects/redact.ts";
 import type { Slot, TokenStore } from "../../features/connects/token-store.ts";
 import { reasonOf } from "../../platform/content/reason-of.ts";
-import { newId } from "../../platform/db/ids.ts";
+import { newId } from "../../platform/db/index.ts";
 import { type Fetch, guardedFetch, Unsent } from "../../platform/outbound/guarded-fetch.ts";
 import type { OutboundRules } from "../../platform/outbound/outbound.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { jsonValue, stringifyJson } from "../../../../shared/json.ts";
-import { newId } from "../../../platform/db/ids.ts";
+import { newId } from "../../../platform/db/index.ts";
 import { argumentsOf } from "../call-arguments.ts";
 import type { ModelCall } from "../conversation.ts";
 import { mergeExtras } from "./extras.ts";

@@ -1,6 +1,6 @@
 import type { ToolDescription } from "../../../../shared/app/capabilities.ts";
 import { isRecord, type Json, type JsonObject, parseJsonText, stringifyJson } from "../../../../shared/json.ts";
-import { newId } from "../../../platform/db/ids.ts";
+import { newId } from "../../../platform/db/index.ts";
 import type { AssistantMessage, Message, ModelRequest, Prompt } from "../conversation.ts";
 import { notationOf } from "../notation.ts";
 import { closedObject, portableSchema, shapeOf } from "../portable-schema.ts";

@@ -1,7 +1,7 @@
 import { createToken } from "../../../features/accounts/tokens.ts";
 import { addUser } from "../../../features/accounts/users.ts";
+import { newId } from "../../../platform/db/column-values.ts";
 import type { Db } from "../../../platform/db/database.ts";
-import { newId } from "../../../platform/db/ids.ts";
 import type { Actor } from "../../../platform/rpc/actor.ts";
 import { type ApiClient, createApiClient } from "./api-client.ts";
 

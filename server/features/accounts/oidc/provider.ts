@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isLoopback } from "../../../platform/config/address.ts";
 import { LOST } from "../../../platform/config/secrets.ts";
-import type { Db } from "../../../platform/db/database.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/actor.ts";
 import type { Services } from "../../../platform/rpc/context.ts";
 import { Refusal } from "../../../platform/rpc/refusal.ts";

@@ -1,6 +1,6 @@
 import { IDLE, type PeerNews, type Presence } from "../../../../shared/change/draft-protocol.ts";
 import { throttle } from "../../../../shared/change/throttle.ts";
-import { storableJson } from "../../../platform/db/storable.ts";
+import { storableJson } from "../../../platform/db/index.ts";
 import { publish } from "../../../platform/pubsub/pubsub.ts";
 import type { Services } from "../../../platform/rpc/context.ts";
 

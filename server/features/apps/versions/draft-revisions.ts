@@ -1,8 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import type { Revision } from "../../../../shared/change/draft-protocol.ts";
-import type { Db } from "../../../platform/db/database.ts";
-import { storableJson } from "../../../platform/db/storable.ts";
+import { type Db, storableJson } from "../../../platform/db/index.ts";
 import { publish } from "../../../platform/pubsub/pubsub.ts";
 
 export const REVISIONS_CHANNEL = "draft_revisions";

@@ -3,7 +3,7 @@ import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { applyPatch } from "../../../../shared/change/apply-patch.ts";
 import { invertPatch } from "../../../../shared/change/patch.ts";
 import { patchBetween } from "../../../../shared/change/patch-between.ts";
-import type { Db } from "../../../platform/db/database.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/actor.ts";
 import { Refusal } from "../../../platform/rpc/refusal.ts";
 import { authorsAfter, revisionsAfter } from "./draft-revisions.ts";

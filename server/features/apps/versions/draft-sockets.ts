@@ -7,7 +7,7 @@ import {
   peerNewsSchema,
   presenceSchema,
 } from "../../../../shared/change/draft-protocol.ts";
-import { newId } from "../../../platform/db/ids.ts";
+import { newId } from "../../../platform/db/index.ts";
 import { publish } from "../../../platform/pubsub/pubsub.ts";
 import type { Actor } from "../../../platform/rpc/actor.ts";
 import type { Services } from "../../../platform/rpc/context.ts";

@@ -1,8 +1,7 @@
 import type { DraftSnapshot, Edit, SyncReply, SyncRequest } from "../../../../shared/change/draft-protocol.ts";
 import { takeEdits } from "../../../../shared/change/take-edits.ts";
 import { parseJsonText } from "../../../../shared/json.ts";
-import type { Db } from "../../../platform/db/database.ts";
-import { storableJson } from "../../../platform/db/storable.ts";
+import { type Db, storableJson } from "../../../platform/db/index.ts";
 import { discardsOf } from "./draft-discards.ts";
 import { revisionsAfter, takenEditIds } from "./draft-revisions.ts";
 import { clashesOf, type Draft, editedBy, requireRoom, withDraft, writeDraft } from "./draft-row.ts";

@@ -1,6 +1,6 @@
 import { type AppDefinition, FORMAT_VERSION } from "../../../../shared/app/definition.ts";
 import { readDefinition } from "../../../../shared/app/read-definition.ts";
-import type { Db } from "../../../platform/db/database.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import { orRefuse, Refusal } from "../../../platform/rpc/refusal.ts";
 
 /** The largest value of the `version` column. */

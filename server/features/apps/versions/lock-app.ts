@@ -1,4 +1,4 @@
-import type { Db } from "../../../platform/db/database.ts";
+import type { Db } from "../../../platform/db/index.ts";
 
 /** Orders the saves of one App and the edits of its draft, and gives its current version. */
 export async function lockApp(trx: Db, appId: string): Promise<number> {

@@ -4,7 +4,7 @@ import { findArtifacts, readContent } from "../../../kernel/run-artifacts.ts";
 import { loadStages } from "../../../kernel/run-change.ts";
 import type { ArtifactRow, RunRow } from "../../../kernel/tables.ts";
 import { contentToText } from "../../../platform/content/content-to-text.ts";
-import type { Db } from "../../../platform/db/database.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import type { Turn } from "../turn/turn.ts";
 
 const LONGEST_WHOLE = 12_000;

@@ -6,7 +6,7 @@ import { Shelf } from "../../../agent/shelf.ts";
 import { DEATH_LIMIT } from "../../../kernel/advance.ts";
 import { ClaimLost, HandOver } from "../../../kernel/interruptions.ts";
 import type { Crew } from "../../../kernel/job.ts";
-import { isConnectionLoss } from "../../../platform/db/connection-loss.ts";
+import { isConnectionLoss } from "../../../platform/db/index.ts";
 import type { Services } from "../../../platform/rpc/context.ts";
 import { Refusal } from "../../../platform/rpc/refusal.ts";
 import { findUser } from "../../accounts/users.ts";

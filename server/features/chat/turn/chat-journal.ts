@@ -7,7 +7,7 @@ import { addUsage, type Usage } from "../../../../shared/run/usage.ts";
 import type { Journal } from "../../../agent/agent.ts";
 import type { Budget, Reservation } from "../../../kernel/budget.ts";
 import { ClaimLost } from "../../../kernel/interruptions.ts";
-import type { Db } from "../../../platform/db/database.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import { publish } from "../../../platform/pubsub/pubsub.ts";
 import { Refusal } from "../../../platform/rpc/refusal.ts";
 import { personBudget } from "../../budgets/reservations.ts";

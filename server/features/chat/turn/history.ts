@@ -1,7 +1,7 @@
 import { undoneEdits } from "../../../../shared/chat/chat.ts";
 import { isRecord, stringifyJson } from "../../../../shared/json.ts";
 import type { Message, ModelCall } from "../../../agent/models/conversation.ts";
-import type { Db } from "../../../platform/db/database.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import type { ChatRow, RowBody } from "../tables.ts";
 
 /** About 20,000 tokens. */

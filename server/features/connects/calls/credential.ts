@@ -1,6 +1,5 @@
-import type { Secrets } from "../../../platform/config/secrets.ts";
-import { LOST } from "../../../platform/config/secrets.ts";
-import type { Db } from "../../../platform/db/database.ts";
+import { LOST, type Secrets } from "../../../platform/config/secrets.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import { loadClient } from "../providers/load-providers.ts";
 import type { Provider } from "../providers/provider.ts";
 import { requestTokens, type Tokens, tokensSchema } from "../request-tokens.ts";

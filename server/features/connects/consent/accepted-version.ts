@@ -1,5 +1,5 @@
 import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
-import type { Db } from "../../../platform/db/database.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/actor.ts";
 import { requireApp } from "../../apps/access.ts";
 import { loadDefinition } from "../../apps/versions/load-definition.ts";

@@ -4,7 +4,7 @@ import type { Stage } from "../../../../shared/app/stage.ts";
 import { connectsOf } from "../../../../shared/app/stage-skills.ts";
 import type { Need } from "../../../../shared/connects/readiness.ts";
 import type { RunError } from "../../../../shared/run/run-error.ts";
-import type { Db } from "../../../platform/db/database.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import { describeLost } from "../calls/credential.ts";
 import { providerViews } from "../provider-views.ts";
 import { type AppSource, appTree, personOf } from "./app-tree.ts";

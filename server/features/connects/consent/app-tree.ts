@@ -1,6 +1,6 @@
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
-import type { Db } from "../../../platform/db/database.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/actor.ts";
 import { type AppRow, findApp } from "../../apps/access.ts";
 import { loadDefinition } from "../../apps/versions/load-definition.ts";

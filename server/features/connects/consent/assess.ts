@@ -1,7 +1,7 @@
 import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import type { ConsentRequest, Grant, Need, SignInNeed } from "../../../../shared/connects/readiness.ts";
-import type { Db } from "../../../platform/db/database.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/actor.ts";
 import { providerViews } from "../provider-views.ts";
 import { type AppSource, appTree, type TreeApp } from "./app-tree.ts";

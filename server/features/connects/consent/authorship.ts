@@ -1,6 +1,6 @@
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { sameJson } from "../../../../shared/change/same-json.ts";
-import type { Db } from "../../../platform/db/database.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import type { AppRow } from "../../apps/access.ts";
 import type { VersionSource } from "../../apps/tables.ts";
 import { loadDefinition } from "../../apps/versions/load-definition.ts";

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
 import type { SignInNeed } from "../../../../shared/connects/readiness.ts";
-import type { Db } from "../../../platform/db/database.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import type { SkillEdit } from "./grants-of.ts";
 import type { PlacedStage } from "./needs-of.ts";
 import { stageUses } from "./stage-uses.ts";

@@ -3,7 +3,7 @@ import { github } from "../../../integrations/github/github.ts";
 import { google } from "../../../integrations/google/google.ts";
 import { slack } from "../../../integrations/slack/slack.ts";
 import { LOST, type Secrets } from "../../../platform/config/secrets.ts";
-import type { Db } from "../../../platform/db/database.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import { Refusal } from "../../../platform/rpc/refusal.ts";
 import { type Client, type Provider, troubleOfStatus } from "./provider.ts";
 

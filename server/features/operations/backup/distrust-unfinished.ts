@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { timesAfter } from "../../../../shared/schedules/timing.ts";
 import type { Secrets } from "../../../platform/config/secrets.ts";
-import type { Db } from "../../../platform/db/database.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import { SEND_WEBHOOKS } from "../../execution/follow-up.ts";
 import { EMAIL_TASKS, queueEmail } from "../../notices/queue-email.ts";
 import { findIncoming } from "../../webhooks/incoming.ts";

@@ -1,6 +1,6 @@
 import { Kysely, PostgresDialect, sql } from "kysely";
 import type { Pool, PoolClient } from "pg";
-import type { Database, Db } from "../../../platform/db/database.ts";
+import type { Database, Db } from "../../../platform/db/index.ts";
 
 /** One transaction, both as queries and as the client that COPY needs. */
 export interface Session {

@@ -1,7 +1,7 @@
 import { pipeline } from "node:stream/promises";
 import { sql } from "kysely";
 import { from as copyFrom } from "pg-copy-streams";
-import type { Db } from "../../../platform/db/database.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import { JOBS, type Section, sectionSchema } from "./backup-format.ts";
 import type { BackupReader } from "./backup-reader.ts";
 import type { Session } from "./in-session.ts";

@@ -1,7 +1,6 @@
 import { sql } from "kysely";
 import { MIGRATIONS } from "../../../../migrations/index.ts";
-import type { Db } from "../../../platform/db/database.ts";
-import { newId } from "../../../platform/db/ids.ts";
+import { type Db, newId } from "../../../platform/db/index.ts";
 import type { Section } from "./backup-format.ts";
 
 /** Runs migrations in the caller's transaction, without recording them. */

@@ -8,7 +8,7 @@ import { to as copyTo } from "pg-copy-streams";
 import { isRecord } from "../../../../shared/json.ts";
 import { release } from "../../../platform/config/release.ts";
 import { StartupError } from "../../../platform/config/startup-error.ts";
-import { appliedMigrations } from "../../../platform/db/migrate.ts";
+import { appliedMigrations } from "../../../platform/db/index.ts";
 import { END_OF_ROWS, FORMAT, type Header, JOBS, type Section } from "./backup-format.ts";
 import { inSession, type Session } from "./in-session.ts";
 import { copyTarget, ownTables } from "./own-tables.ts";

@@ -6,8 +6,7 @@ import { type RunFile, runReference, tellingAnswers } from "../../../../shared/r
 import { findArtifacts } from "../../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../../kernel/run-definition.ts";
 import type { RunRow } from "../../../kernel/tables.ts";
-import type { Db } from "../../../platform/db/database.ts";
-import { storableJson } from "../../../platform/db/storable.ts";
+import { type Db, storableJson } from "../../../platform/db/index.ts";
 import { publish } from "../../../platform/pubsub/pubsub.ts";
 import { Refusal } from "../../../platform/rpc/refusal.ts";
 import { readableStart, TEXT_FORMATS } from "../readable-start.ts";

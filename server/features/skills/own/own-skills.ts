@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Secrets } from "../../../platform/config/secrets.ts";
-import type { Db } from "../../../platform/db/database.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import { SAMPLE_SKILLS } from "../../templates/sample-skills.ts";
 import type { SkillSource } from "../skills.ts";
 import type { EditionRow } from "../tables.ts";

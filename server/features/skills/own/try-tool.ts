@@ -3,7 +3,7 @@ import { withoutBytes } from "../../../../shared/run/tool-file.ts";
 import type { ToolOfKind } from "../../../../shared/skills/own-skill.ts";
 import type { Principal } from "../../../kernel/tool.ts";
 import { checkJson } from "../../../platform/content/check-json.ts";
-import { newId } from "../../../platform/db/ids.ts";
+import { newId } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/actor.ts";
 import { orRefuse, Refusal } from "../../../platform/rpc/refusal.ts";
 import type { Workshop } from "../workshop.ts";

@@ -9,7 +9,7 @@ import { startTestServer } from "../../../entry/http/testing/test-server.ts";
 import type { TestUser } from "../../../entry/http/testing/test-user.ts";
 import { Runner } from "../../../kernel/testing/runner.ts";
 import type { Environment } from "../../../platform/config/settings.ts";
-import { newId } from "../../../platform/db/ids.ts";
+import { newId } from "../../../platform/db/column-values.ts";
 import { WatchedRun } from "./watched-run.ts";
 
 export const BENCH_KEY = "sk-bench-0123456789";

@@ -3,7 +3,7 @@ import { EXPORTS, type ExportFormat } from "../../../../shared/export-formats.ts
 import type { Result } from "../../../../shared/result.ts";
 import type { StoredContent } from "../../../kernel/tables.ts";
 import { readBlob } from "../../blobs/blobs.ts";
-import type { Db } from "../../db/database.ts";
+import type { Db } from "../../db/index.ts";
 import { Refusal } from "../../rpc/refusal.ts";
 import { inThread } from "../../threads/in-thread.ts";
 import type { ExportJob } from "./write-export.ts";

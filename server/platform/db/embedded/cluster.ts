@@ -1,10 +1,10 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { closeSync, existsSync, openSync, readFileSync } from "node:fs";
+import { closeSync, existsSync, openSync, readFileSync, statSync } from "node:fs";
+import { rename, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { StartupError } from "../../config/startup-error.ts";
-import { type Account, canReach } from "./account.ts";
-import { createFolderOnce } from "./create-folder-once.ts";
 
 /** `folder` holds `cluster/`, and beside it the files `password`, `lease` and `log`. */
 export interface Cluster {
@@ -89,4 +89,50 @@ function run({ folder, account }: Cluster, stdin: number | "ignore", command: st
  */
 function pathForAccount({ folder, account }: Cluster): string {
   return canReach(account, folder) ? folder : "/proc/self/fd/3";
+}
+
+/** The options that make `spawn` run Postgres's programs as the right account. Empty for our own. */
+export interface Account {
+  uid?: number;
+  gid?: number;
+}
+
+// initdb needs an account that the system knows by name. `nobody` is left to the sandbox.
+const UNPRIVILEGED = ["postgres", "daemon"];
+
+/** Postgres refuses to run as root. A folder that already has another owner keeps them, as under `sudo`. */
+export function postgresAccount(folder: string): Account {
+  if (process.getuid?.() !== 0) return {};
+  const owner = statSync(folder);
+  if (owner.uid !== 0) return { uid: owner.uid, gid: owner.gid };
+  for (const name of UNPRIVILEGED) {
+    const [uid, gid] = ["-u", "-g"].map((flag) => Number(spawnSync("id", [flag, name], { encoding: "utf8" }).stdout));
+    if (uid) return { uid, gid };
+  }
+  throw new StartupError(
+    "Postgres cannot run as root, and this machine has no postgres or daemon account. Start Stagecraft as another user, or set DATABASE_URL.",
+  );
+}
+
+/** Gives the account a folder that root has just made, or has restored from a copy. */
+export function handOver(folder: string, { uid, gid }: Account): void {
+  if (uid !== undefined && statSync(folder).uid !== uid) spawnSync("chown", ["-R", `${uid}:${gid}`, folder]);
+}
+
+export function canReach(account: Account, path: string): boolean {
+  return spawnSync("/bin/sh", ["-c", 'test -x "$0"', path], { ...account, cwd: "/" }).status === 0;
+}
+
+/** Builds the folder under another name and moves it into place, so neither a crash nor a race leaves half of one. */
+export async function createFolderOnce(path: string, build: (draft: string) => Promise<unknown>): Promise<void> {
+  if (existsSync(path)) return;
+  const draft = `${path}.${randomUUID()}`;
+  try {
+    await build(draft);
+    await rename(draft, path);
+  } catch (error) {
+    if (!existsSync(path)) throw error;
+  } finally {
+    await rm(draft, { recursive: true, force: true });
+  }
 }

@@ -10,9 +10,16 @@ import { z } from "zod";
 import { readSecretFile } from "../../config/secret-file.ts";
 import type { Settings } from "../../config/settings.ts";
 import { StartupError } from "../../config/startup-error.ts";
-import { handOver, postgresAccount } from "./account.ts";
 import { findBinaries } from "./binaries.ts";
-import { type Cluster, clusterFailure, initCluster, launchCluster, ROLE } from "./cluster.ts";
+import {
+  type Cluster,
+  clusterFailure,
+  handOver,
+  initCluster,
+  launchCluster,
+  postgresAccount,
+  ROLE,
+} from "./cluster.ts";
 
 export interface EmbeddedPostgres {
   url: string;

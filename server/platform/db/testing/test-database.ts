@@ -1,8 +1,8 @@
 import { inject } from "vitest";
 import { createLog } from "../../config/log.ts";
 import type { Actor } from "../../rpc/actor.ts";
+import { newId } from "../column-values.ts";
 import { type Connection, connect } from "../connect.ts";
-import { newId } from "../ids.ts";
 import { cloneDatabase } from "./test-postgres.ts";
 
 declare module "vitest" {

@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
 import { createLog } from "../../config/log.ts";
+import { newId } from "../column-values.ts";
 import { connect } from "../connect.ts";
 import { useEmbeddedPostgres } from "../embedded/embedded-postgres.ts";
-import { newId } from "../ids.ts";
 import { migrate } from "../migrate.ts";
 
 const TEMPLATE = "migrated";

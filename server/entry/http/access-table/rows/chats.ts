@@ -1,5 +1,5 @@
 import { putBlob } from "../../../../platform/blobs/blobs.ts";
-import { storableJson } from "../../../../platform/db/storable.ts";
+import { storableJson } from "../../../../platform/db/column-values.ts";
 import { APP_READERS, ITS_MAKER, MEMBERS, NOBODY } from "../access.ts";
 import { app, artifact, colleaguesArtifact, colleaguesRun, run } from "../fixtures.ts";
 import type { Rows } from "../row.ts";

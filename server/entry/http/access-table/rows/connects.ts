@@ -1,4 +1,4 @@
-import { newId } from "../../../../platform/db/ids.ts";
+import { newId } from "../../../../platform/db/column-values.ts";
 import { ADMINS, APP_EDITORS, APP_READERS, everyone, ITS_MAKER, MEMBERS } from "../access.ts";
 import { app } from "../fixtures.ts";
 import type { Rows } from "../row.ts";

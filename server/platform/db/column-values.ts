@@ -1,3 +1,4 @@
+import { customAlphabet } from "nanoid";
 import { isRecord, stringifyJson } from "../../../shared/json.ts";
 
 // With the `u` flag, a surrogate matches only when it is not half of a pair.
@@ -21,4 +22,11 @@ function storableMember(_key: string, value: unknown): unknown {
   if (typeof value === "string") return storableText(value);
   if (!isRecord(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [storableText(key), member]));
+}
+
+const random = customAlphabet("0123456789abcdefghijklmnopqrstuvwxyz", 22);
+
+/** About 113 random bits, so an id cannot be guessed. */
+export function newId(prefix: string): string {
+  return `${prefix}_${random()}`;
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { sql } from "kysely";
 import { afterAll, expect, test } from "vitest";
-import { storableJson, storableText } from "./storable.ts";
+import { storableJson, storableText } from "./column-values.ts";
 import { createTestDatabase } from "./testing/test-database.ts";
 
 const { db, close } = await createTestDatabase();
