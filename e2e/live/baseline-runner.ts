@@ -9,8 +9,8 @@ import {
 } from "@openai/agents";
 import { onTestFinished } from "vitest";
 import { z } from "zod";
+import type { Endpoint } from "../../server/agent/models/client.ts";
 import { createClient, createPatientDispatcher } from "../../server/agent/models/client.ts";
-import type { Endpoint } from "../../server/agent/models/endpoint.ts";
 import { listModels, pickModel } from "../../server/agent/models/model-list.ts";
 import type { Tool } from "../../server/kernel/tool.ts";
 import { webFetchSkill } from "../../server/tools/built-in/web-fetch.ts";

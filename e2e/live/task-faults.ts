@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { isReadMethod } from "../../server/platform/outbound/outbound.ts";
+import { isReadMethod } from "../../server/platform/outbound/send.ts";
 import { isRecord, stringifyJson } from "../../shared/json.ts";
 import type { Exchange, Outcome, Row, Task, Wanted } from "./task.ts";
 import type { Received } from "./task-service.ts";

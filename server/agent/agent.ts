@@ -6,7 +6,7 @@ import type { Usage } from "../../shared/run/usage.ts";
 import type { Budget } from "../kernel/budget.ts";
 import type { AssistantMessage, Message, UserMessage } from "./models/conversation.ts";
 import type { Model } from "./models/model.ts";
-import type { Shelf } from "./shelf.ts";
+import type { Shelf } from "./paged-texts.ts";
 
 /**
  * Where a conversation is kept. The loop is resumed by running it again from the top, so everything that costs

@@ -7,7 +7,7 @@ import { textOf } from "./metering.ts";
 import { asRead } from "./models/adapters/prompted-tools.ts";
 import type { Message, Prompt, TokenCounts, ToolMessage } from "./models/conversation.ts";
 import type { Model } from "./models/model.ts";
-import { resultId } from "./shelf.ts";
+import { resultId } from "./paged-texts.ts";
 
 /** No server's default context is too small for a prompt of this size and a short reply. */
 const ALWAYS_FITS = 1500;

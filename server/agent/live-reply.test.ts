@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import type { TraceEntry } from "../../shared/run/events.ts";
 import { LiveReply } from "./live-reply.ts";
-import { splitThinking } from "./models/thinking.ts";
+import { splitThinking } from "./models/conversation.ts";
 
 type Delta = Extract<TraceEntry, { kind: "delta" }>;
 

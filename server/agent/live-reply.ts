@@ -1,5 +1,5 @@
 import type { TraceEntry } from "../../shared/run/events.ts";
-import { splitThinking, withoutHalfTag } from "./models/thinking.ts";
+import { splitThinking, withoutHalfTag } from "./models/conversation.ts";
 
 interface Written {
   text: string;

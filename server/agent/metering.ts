@@ -4,8 +4,8 @@ import { type Quote, tokenCost, unpricedModel } from "../../shared/models/quote.
 import type { Usage } from "../../shared/run/usage.ts";
 import { asRead } from "./models/adapters/prompted-tools.ts";
 import type { Attachment, Message, ModelReply, Prompt } from "./models/conversation.ts";
+import { splitThinking } from "./models/conversation.ts";
 import type { Model } from "./models/model.ts";
-import { splitThinking } from "./models/thinking.ts";
 
 const CHARACTERS_PER_TOKEN = 4;
 const PLAIN_WORD = /(?: |(?<![A-Za-z\d]))[A-Z]?[a-z]{2,20}(?![A-Za-z\d])/g;

@@ -1,15 +1,43 @@
+import { z } from "zod";
 import type { ToolDescription } from "../../shared/app/capabilities.ts";
 import type { Abilities, ContextSize } from "../../shared/models/abilities.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import { abilityOf, freshAbilityOf } from "./abilities.ts";
 import type { Agent, Journal } from "./agent.ts";
 import { contextFor, type Fitted, fit, isUndercounted, roomIn, sizeOf, wouldBeCut } from "./context-window.ts";
+import { countedSchema } from "./metering.ts";
 import type { Message, ModelReply, Prompt } from "./models/conversation.ts";
 import type { Model } from "./models/model.ts";
 import { ADVICE, ModelFault } from "./models/model-fault.ts";
-import { shapeOf } from "./models/portable-schema.ts";
-import type { Quirks } from "./quirks.ts";
-import { READ_TOOL } from "./shelf.ts";
+import { shapeOf } from "./models/schemas.ts";
+import { READ_TOOL } from "./paged-texts.ts";
+
+/** What a conversation has shown of its server, so that each thing is found out and reported once. */
+export const quirksSchema = z.object({
+  refused: z.array(z.string()),
+  /** The trace has said that the token counts are estimates. */
+  warned: z.boolean(),
+  /** The other notices that the trace has had. */
+  told: z.array(z.string()).optional(),
+  /** A limit on output that the server refused as beyond its own. So its own holds a reply to less. */
+  tooMany: z.number().optional(),
+  /** The size of the prompt that left no room for that. A shorter one leaves the reply more. */
+  tooManyFrom: z.number().optional(),
+  /** A reply has needed more than the usual reservation. */
+  long: z.boolean().optional(),
+  counted: countedSchema.optional(),
+  /** A prompt has proved too long, so the next ones are kept to this estimated size. */
+  room: z.number().optional(),
+  /** How many times lower than the estimate the server counted the last prompt. */
+  thrift: z.number().optional(),
+  /** The tools were described in the prompt. */
+  prompted: z.boolean().optional(),
+  /** The first model was down, so the second goes on. */
+  onFallback: z.boolean().optional(),
+});
+type Quirks = z.output<typeof quirksSchema>;
+
+export const NO_QUIRKS: Quirks = { refused: [], warned: false };
 
 const RAISE_CONTEXT = "Raise the context size on its server (in Ollama, with OLLAMA_CONTEXT_LENGTH).";
 const NOTICES = {

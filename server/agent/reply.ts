@@ -5,15 +5,22 @@ import { StageFailure } from "../../shared/run/run-error.ts";
 import type { Usage } from "../../shared/run/usage.ts";
 import { shorten } from "../../shared/shorten.ts";
 import { payFor, type Reservation } from "../kernel/budget.ts";
-import { withRetries } from "./attempts.ts";
 import { cutAt, fit } from "./context-window.ts";
 import { LiveReply } from "./live-reply.ts";
 import { countAfter, estimateTokens, meter, quoteReply, textOf } from "./metering.ts";
 import { assistantMessageSchema, type ModelReply } from "./models/conversation.ts";
 import type { Model } from "./models/model.ts";
 import { ModelFault } from "./models/model-fault.ts";
-import { inputCut, type Prepared, promptFor, type Turn, wasBlind } from "./prompt-for-model.ts";
-import { NO_QUIRKS, quirksSchema } from "./quirks.ts";
+import {
+  inputCut,
+  NO_QUIRKS,
+  type Prepared,
+  promptFor,
+  quirksSchema,
+  type Turn,
+  wasBlind,
+} from "./prompt-for-model.ts";
+import { withRetries } from "./retries.ts";
 
 /**
  * The output that is reserved when the stage sets no limit. Few replies need more than `usual`, and reserving `longest`

@@ -12,11 +12,10 @@ import {
   scannedPagesIn,
 } from "../platform/content/scanned-pages.ts";
 import type { Agent, Conclusion, Journal } from "./agent.ts";
+import { sideJournal, traceOnce } from "./journal.ts";
 import { runAgent } from "./loop.ts";
 import { ModelFault } from "./models/model-fault.ts";
-import type { Shelf } from "./shelf.ts";
-import { sideJournal } from "./side-journal.ts";
-import { traceOnce } from "./trace-once.ts";
+import type { Shelf } from "./paged-texts.ts";
 
 const PAGES_AT_ONCE = 4;
 const SYSTEM = `You transcribe one scanned page. Reply with all of its text, exactly as written and in reading order, and nothing else. Do not summarise, translate or correct it.

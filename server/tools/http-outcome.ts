@@ -8,7 +8,7 @@ import {
   type OutboundRequest,
   type OutboundResult,
   type ResponseHead,
-} from "../platform/outbound/outbound.ts";
+} from "../platform/outbound/send.ts";
 import { responseBody } from "./response-body.ts";
 
 const EXCERPT_CHARS = 300;

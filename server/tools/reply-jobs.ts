@@ -1,6 +1,6 @@
 import { parseJsonText, stringifyJson } from "../../shared/json.ts";
-import { redact } from "../features/connects/redact.ts";
 import { bytesToText } from "../platform/content/bytes-to-text.ts";
+import { redact } from "../platform/outbound/redact.ts";
 import { inWarmThread } from "../platform/threads/in-thread.ts";
 
 /** The work on a reply that cannot pause. JSON crosses to a thread as text, which keeps its exact numbers. */

@@ -1,8 +1,8 @@
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { ExactNumber, stringifyJson } from "../../shared/json.ts";
+import { withoutSecrets } from "./redaction.ts";
 import { replyFile, responseBody } from "./response-body.ts";
-import { withoutSecrets } from "./without-secrets.ts";
 
 const xml = (encoding: string, text = "Köln") => `<?xml version="1.0" encoding="${encoding}"?><city>${text}</city>`;
 const RUSSIAN = "Заказ отправлен, и придёт в понедельник. Спасибо за покупку.";

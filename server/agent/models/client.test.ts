@@ -1,9 +1,9 @@
 import { afterEach, expect, it, vi } from "vitest";
 import { Hold } from "../../../e2e/scripted-model/hold.ts";
 import { startScriptedModel } from "../../../e2e/scripted-model/scripted-model.ts";
+import type { Endpoint } from "./client.ts";
 import { createClient, createPatientDispatcher } from "./client.ts";
 import type { ModelReply, ModelRequest } from "./conversation.ts";
-import type { Endpoint } from "./endpoint.ts";
 import { createModel } from "./model.ts";
 
 const MINUTE = 60_000;

@@ -1,9 +1,16 @@
 import OpenAI, { type APIError } from "openai";
 import { Agent, type Dispatcher, fetch } from "undici";
 import { isRecord, markValue, unmarkText } from "../../../shared/json.ts";
-import { OPENAI_BASE_URL } from "../../../shared/models/provider.ts";
+import { OPENAI_BASE_URL, type Protocol } from "../../../shared/models/provider.ts";
 import type { ModelRequest } from "./conversation.ts";
-import type { Endpoint } from "./endpoint.ts";
+
+/** Where a provider is reached. It holds the key in the clear, so it is never stored, logged or returned. */
+export interface Endpoint {
+  name: string;
+  baseUrl: string;
+  protocol: Protocol;
+  apiKey: string | null;
+}
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 

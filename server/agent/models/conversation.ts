@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ToolDescription } from "../../../shared/app/capabilities.ts";
-import { type JsonObject, jsonValue } from "../../../shared/json.ts";
+import { type JsonObject, jsonValue, parseJsonText } from "../../../shared/json.ts";
 
 /** Whatever a server attached that only it understands, such as a thought signature. It goes back unchanged. */
 const extrasSchema = z.record(z.string(), jsonValue);
@@ -88,4 +88,45 @@ export interface ModelReply {
   /** Null when the server reported none. */
   tokens: TokenCounts | null;
   ending: "finished" | "cut_off" | "declined";
+}
+
+const argumentsSchema = z.record(z.string(), jsonValue);
+
+/** A call's arguments, unless the model wrote something that is not a JSON object. */
+export function argumentsOf(call: Pick<ModelCall, "arguments">): JsonObject | undefined {
+  try {
+    return argumentsSchema.parse(parseJsonText(call.arguments.trim() || "{}"));
+  } catch {
+    return undefined;
+  }
+}
+
+const OPEN = /^\s*<(think|thinking)>/;
+/** Some chat templates put the opening tag in the prompt, so that the reply has only the closing one. */
+const LONE_CLOSE = /^<\/think>$/m;
+
+/**
+ * Parts the thinking that some models write at the start of a reply from the answer. A tag further on is the
+ * answer's own text.
+ */
+export function splitThinking(reply: string): { text: string; reasoning: string } {
+  const open = OPEN.exec(reply);
+  if (open) {
+    const rest = reply.slice(open[0].length);
+    const close = `</${open[1]}>`;
+    const end = rest.indexOf(close);
+    if (end < 0) return { text: "", reasoning: rest.trim() };
+    return { text: rest.slice(end + close.length).trimStart(), reasoning: rest.slice(0, end).trim() };
+  }
+  const close = LONE_CLOSE.exec(reply);
+  const before = reply.slice(0, close?.index ?? 0);
+  if (!close || before.includes("<think>")) return { text: reply, reasoning: "" };
+  return { text: reply.slice(close.index + close[0].length).trimStart(), reasoning: before.trim() };
+}
+
+/** A reply still being written, without an ending that may yet become one of those tags. */
+export function withoutHalfTag(reply: string): string {
+  const start = reply.lastIndexOf("<");
+  const ending = reply.slice(start).replace("/", "");
+  return start >= 0 && "<thinking".startsWith(ending) ? reply.slice(0, start) : reply;
 }

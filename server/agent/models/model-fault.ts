@@ -1,10 +1,9 @@
 import { APIConnectionError, APIError } from "openai";
 import { withoutErrorPage } from "../../../shared/error-page.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import { redact } from "../../features/connects/redact.ts";
-import type { Endpoint } from "./endpoint.ts";
-import { namedParameter, takesNoTools } from "./refused-parameter.ts";
-import { readServerError, type ServerError } from "./server-error.ts";
+import { redact } from "../../platform/outbound/redact.ts";
+import type { Endpoint } from "./client.ts";
+import { namedParameter, readServerError, type ServerError, takesNoTools } from "./server-error.ts";
 
 type FaultKind =
   /** The same request may succeed later. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { type LoopbackServer, type Respond, startLoopbackServer } from "../../tools/testing/loopback-server.ts";
+import type { Endpoint } from "./client.ts";
 import { createClient } from "./client.ts";
-import type { Endpoint } from "./endpoint.ts";
 import { listModels } from "./model-list.ts";
 
 const KEY = "sk-test-0123456789";

@@ -1,6 +1,6 @@
 import type OpenAI from "openai";
 import { z } from "zod";
-import type { Endpoint } from "./endpoint.ts";
+import type { Endpoint } from "./client.ts";
 import { describeFault, ModelFault } from "./model-fault.ts";
 
 /** What is asked of OpenAI, or of a server with no list, when nobody has named a model. */

@@ -7,13 +7,12 @@ import type { Adapter } from "./adapters/adapter.ts";
 import { chatCompletions } from "./adapters/chat-completions.ts";
 import { withPromptedTools } from "./adapters/prompted-tools.ts";
 import { responses } from "./adapters/responses.ts";
-import { argumentsOf } from "./call-arguments.ts";
+import type { Endpoint } from "./client.ts";
 import type { Message, ModelReply, ModelRequest } from "./conversation.ts";
-import type { Endpoint } from "./endpoint.ts";
-import { ModelAbilities } from "./model-abilities.ts";
+import { argumentsOf } from "./conversation.ts";
+import { ModelAbilities, ServerStatement } from "./model-abilities.ts";
 import { describeFault } from "./model-fault.ts";
-import { portableSchema } from "./portable-schema.ts";
-import { ServerStatement } from "./server-statement.ts";
+import { portableSchema } from "./schemas.ts";
 
 const ADAPTERS: Record<Protocol, Adapter> = { chat: chatCompletions, responses };
 

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { Abilities, ContextSize } from "../../../shared/models/abilities.ts";
 import type { ModelReply, ModelRequest } from "./conversation.ts";
+import { splitThinking } from "./conversation.ts";
 import { ModelFault } from "./model-fault.ts";
-import { closedObject } from "./portable-schema.ts";
-import { splitThinking } from "./thinking.ts";
+import { closedObject } from "./schemas.ts";
 
 export const TRIAL_SYSTEM = "This is a test of what you can do.";
 /** Enough to show up a context of 8,192 tokens or fewer. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { builtInTool } from "../../agent/built-in-tool.ts";
+import { builtInTool } from "../../agent/local-tool.ts";
 import type { ScanReader } from "../../agent/scan-reader.ts";
 import { buildBrief } from "./builder/builder-briefs.ts";
 import { DATA_RULE } from "./builder/instructions.ts";

@@ -2,11 +2,11 @@ import { createHash, randomBytes } from "node:crypto";
 import { z } from "zod";
 import { CALLBACK_PATH } from "../../../shared/connects/provider.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
-import { ConnectFault } from "./calls/connect-fault.ts";
+import { ConnectFault } from "../../tools/integration-api.ts";
+import { TokenStore } from "../../tools/token-store.ts";
+import { loadClient, requireProvider } from "./integrations.ts";
 import { apiWith, keepConnect, type Person } from "./own-connects.ts";
-import { loadClient, requireProvider } from "./providers/load-providers.ts";
 import { requestTokens } from "./request-tokens.ts";
-import { TokenStore } from "./token-store.ts";
 
 const PATIENCE_MS = 15 * 60_000;
 

@@ -1,13 +1,18 @@
-import type { Skill, Tool } from "../../kernel/tool.ts";
+import type { Service } from "../../../shared/connects/provider.ts";
+import type { JsonObject } from "../../../shared/json.ts";
+import type { Principal, Skill, Tool, ToolOutcome } from "../../kernel/tool.ts";
+import type { OutboundRequest, OutboundResult, OutboundRules } from "../../platform/outbound/send.ts";
 import type { Services } from "../../platform/rpc/context.ts";
-import type { SkillSource } from "../skills/skills.ts";
-import type { Vault } from "./calls/credential.ts";
-import { ProviderApi } from "./calls/provider-api.ts";
-import { serviceTool } from "./calls/service-tool.ts";
-import { useConnect } from "./calls/use-connect.ts";
-import { loadProviders } from "./providers/load-providers.ts";
-import type { Permission, Provider } from "./providers/provider.ts";
-import { TokenStore } from "./token-store.ts";
+import type { SkillSource } from "../../tools/catalogue.ts";
+import { keyRefused, refusesKey } from "../../tools/http-outcome.ts";
+import { HTTP_LIMITS, httpRequestTool } from "../../tools/http-request.ts";
+import { type Permission, type Provider, permissionsWithin } from "../../tools/integration.ts";
+import { ConnectFault, ProviderApi } from "../../tools/integration-api.ts";
+import { sendRedacted, withoutSecrets } from "../../tools/redaction.ts";
+import { TokenStore } from "../../tools/token-store.ts";
+import { recordAudit } from "../audit/record-audit.ts";
+import { Credential, type Vault } from "./credential.ts";
+import { loadProviders } from "./integrations.ts";
 
 /** The providers' tools, as one skill for each permission. */
 export function connectSkills({ db, secrets, settings }: Pick<Services, "db" | "secrets" | "settings">): SkillSource {
@@ -37,4 +42,112 @@ function permissionSkill(vault: Vault, provider: Provider, permission: Permissio
   );
   const connect = { provider: provider.id, name: provider.name, category, permission: { id, label, effect } };
   return { id: `connect:${provider.id}:${id}`, description: label, connect, tools };
+}
+
+/** `http_request`, for the hosts of one service only, with the runner's credential added at the last moment. */
+function serviceTool(vault: Vault, provider: Provider, service: Service, allowHosts: readonly string[]): Tool {
+  const rules = { ...HTTP_LIMITS, allowHosts };
+  const plain = httpRequestTool(rules);
+  const hosts = service.hosts.join(", ");
+  const takes = ({ url }: JsonObject): boolean => service.hosts.includes(URL.parse(String(url))?.origin ?? "");
+  return {
+    ...plain,
+    description: `Calls ${service.name} at ${hosts} and returns { status, headers, body }. The runner's credential is added for you.`,
+    takes,
+    async call(call): Promise<ToolOutcome> {
+      const isRead = plain.effect(call.arguments, { idempotent: false }) === "read";
+      const permission = provider.permissions.find(({ effect }) => (effect === "read") === isRead);
+      if (!permission || !takes(call.arguments)) {
+        return {
+          status: "failed",
+          message: `${service.name} is reached only at ${hosts}. Any other host needs the skill http.`,
+        };
+      }
+      const use = { provider, permission, tool: plain.name, principal: call.principal };
+      return useConnect(vault, use, async (credential) => {
+        let isRefused = false;
+        const outcome = await httpRequestTool(rules, async (request, applied) => {
+          const result = await sendSigned(request, applied, service, credential);
+          isRefused = refusesKey(request, result);
+          return result;
+        }).call(call);
+        // The connect stays, since some services answer 401 to a good key that lacks the right to one path.
+        return isRefused ? keyRefused(outcome, { kind: "connect", name: provider.name }) : outcome;
+      });
+    },
+  };
+}
+
+/** A redirect to another origin loses the header, as it loses any other. */
+async function sendSigned(
+  request: OutboundRequest,
+  rules: OutboundRules,
+  { header, prefix }: Service,
+  credential: Credential,
+): Promise<OutboundResult> {
+  // Another Host could steer the credential to a neighbour on a shared front end.
+  const { host: _, ...given } = request.headers;
+  const send = (token: string): Promise<OutboundResult> => {
+    const headers = { ...given, [header.toLowerCase()]: `${prefix} ${token}`.trim() };
+    return sendRedacted({ ...request, headers }, rules, credential.secrets);
+  };
+  const token = await credential.token();
+  const result = await send(token);
+  return refusesKey(request, result) && (await credential.canRenew())
+    ? send(await credential.replace(token, "401"))
+    : result;
+}
+
+interface Use {
+  provider: Provider;
+  permission: Permission;
+  tool: string;
+  principal: Principal;
+}
+
+/** The one way from a tool call to a person's tokens: it checks, records the use, and redacts what comes back. */
+async function useConnect(
+  vault: Vault,
+  use: Use,
+  work: (credential: Credential) => Promise<ToolOutcome>,
+): Promise<ToolOutcome> {
+  const { provider, permission, tool, principal } = use;
+  const { name } = provider;
+  const { userId } = principal;
+  if (userId === null) return { status: "failed", message: `A run from a public link cannot use ${name}.` };
+  const connect = await vault.db
+    .selectFrom("connects")
+    .select(["scopes", "lapsed"])
+    .where((eb) => eb.and({ user_id: userId, provider_id: provider.id }))
+    .executeTakeFirst();
+  if (!connect || connect.lapsed) {
+    return {
+      status: "failed",
+      message: `${name} is no longer connected. Authorize it again, then retry.`,
+      unauthorized: true,
+    };
+  }
+  if (!permissionsWithin(provider, connect.scopes).includes(permission.id)) {
+    return { status: "failed", message: `Your ${name} connect lacks the permission “${permission.label}”.` };
+  }
+
+  await recordAudit(vault.db, {
+    actor: { id: userId },
+    action: "connect.used",
+    app_id: principal.appId ?? undefined,
+    detail: { provider: provider.id, tool, run: principal.runId },
+  });
+  const credential = new Credential(vault, provider, userId);
+  const outcome = await work(credential).catch((error: unknown) => {
+    if (error instanceof ConnectFault) return outcomeOf(error, permission);
+    throw error;
+  });
+  // Decoding, of a charset or a MIME part, can bring a secret to light that the bytes did not show.
+  return withoutSecrets(outcome, credential.secrets);
+}
+
+/** `unknown` makes the engine try a read again, and ask a person about a write. */
+function outcomeOf({ message, traits }: ConnectFault, { effect }: Permission): ToolOutcome {
+  if (effect === "read" ? traits.passing : traits.mayHaveHappened) return { status: "unknown", message };
+  return { status: "failed", message, unauthorized: traits.unauthorized, rateLimit: traits.rateLimit };
 }

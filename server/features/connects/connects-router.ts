@@ -10,9 +10,8 @@ import {
 import { adminProcedure, memberProcedure, router } from "../../platform/rpc/procedure.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { beginAuthorization, finishAuthorization } from "./authorization.ts";
-import { type Person, pasteKey, revokeConnect } from "./own-connects.ts";
-import { listSetups, removeSetup, saveSetup } from "./provider-setups.ts";
-import { providerViews } from "./provider-views.ts";
+import { type Person, pasteKey, providerViews, revokeConnect } from "./own-connects.ts";
+import { listSetups, removeSetup, saveSetup } from "./setups.ts";
 
 const byId = z.object({ id: z.string() });
 const setupsSchema = z.object({ redirect_uri: z.string(), providers: z.array(setupViewSchema) });

@@ -1,15 +1,50 @@
 import { z } from "zod";
+import type { ProviderView } from "../../../shared/connects/provider.ts";
+import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import type { Context } from "../../platform/rpc/context.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Provider, permissionsWithin } from "../../tools/integration.ts";
+import { ConnectFault, ProviderApi } from "../../tools/integration-api.ts";
+import { TokenStore } from "../../tools/token-store.ts";
 import { audited } from "../audit/record-audit.ts";
-import { ConnectFault } from "./calls/connect-fault.ts";
-import { connectKey } from "./calls/credential.ts";
-import { ProviderApi } from "./calls/provider-api.ts";
-import { loadClient, requireProvider } from "./providers/load-providers.ts";
-import { type Provider, permissionsWithin } from "./providers/provider.ts";
+import { connectKey, lostConnects } from "./credential.ts";
+import { loadClient, loadProviders, requireProvider } from "./integrations.ts";
 import { type Tokens, tokensSchema } from "./request-tokens.ts";
-import { TokenStore } from "./token-store.ts";
+
+/** Every provider, with one person's connect. A public link's run is nobody's. */
+export async function providerViews(db: Db, userId: string | null): Promise<ProviderView[]> {
+  const rows =
+    userId === null ? [] : await db.selectFrom("connects").selectAll().where("user_id", "=", userId).execute();
+  const lost = userId !== null && rows.some(({ lapsed }) => lapsed) ? await lostConnects(db, userId) : [];
+  return (await loadProviders(db)).map((provider) => {
+    const { id, name, description, oauth, setup, key, permissions } = provider;
+    const row = rows.find(({ provider_id }) => provider_id === id);
+    return {
+      id,
+      name,
+      description,
+      can_authorize: Boolean(oauth && setup?.client_id && !provider.secretLost),
+      secret_lost: provider.secretLost,
+      key: key ?? null,
+      permissions: permissions.map((permission) => ({
+        id: permission.id,
+        label: permission.label,
+        effect: permission.effect,
+      })),
+      connect: row
+        ? {
+            account: row.account,
+            permissions: permissionsWithin(provider, row.scopes),
+            pasted: row.scopes === null,
+            lapsed: row.lapsed,
+            lost: lost.includes(id),
+            created_at: row.created_at.toISOString(),
+          }
+        : null,
+    };
+  });
+}
 
 export type Person = Pick<Context, "db" | "secrets"> & { actor: Actor };
 
@@ -87,5 +122,12 @@ export async function revokeConnect(
   } catch (error) {
     if (error instanceof ConnectFault) return { revoked_at_provider: false };
     throw error;
+  }
+}
+
+/** Forgets every token and consent of one person. */
+export async function dropConnects(db: Db, userId: string): Promise<void> {
+  for (const table of ["person_secrets", "connects", "consents"] as const) {
+    await db.deleteFrom(table).where("user_id", "=", userId).execute();
   }
 }

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { isRecord } from "../../../shared/json.ts";
-import { sendGuarded } from "../../platform/outbound/send-guarded.ts";
-import { providerRules } from "./calls/provider-api.ts";
-import type { Client, Provider } from "./providers/provider.ts";
-import { redact } from "./redact.ts";
+import { redact } from "../../platform/outbound/redact.ts";
+import { sendGuarded } from "../../platform/outbound/send.ts";
+import type { Client, Provider } from "../../tools/integration.ts";
+import { providerRules } from "../../tools/integration-api.ts";
 
 export const tokensSchema = z.object({
   access: z.string(),

@@ -19,7 +19,7 @@ import { type Db, newId } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { requireApp } from "../apps/access.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
-import { acceptedVersion } from "../connects/consent/accepted-version.ts";
+import { acceptedVersion } from "../connects/consent/assess.ts";
 import { childKey, earlierChildren, type NextRun, planRerun } from "../reruns/rerun.ts";
 import { Workspace } from "../reruns/reuse.ts";
 import { type UnattendedRoot, unattendedRoot } from "./unattended-root.ts";

@@ -2,9 +2,9 @@ import { isIPv6, type Socket } from "node:net";
 import { isRecord } from "../../../shared/json.ts";
 import { LOST } from "../../platform/config/secrets.ts";
 import { storableText } from "../../platform/db/index.ts";
-import { guardedConnector } from "../../platform/outbound/guarded-connector.ts";
+import { guardedConnector } from "../../platform/outbound/guard.ts";
+import { redact } from "../../platform/outbound/redact.ts";
 import type { Services } from "../../platform/rpc/context.ts";
-import { redact } from "../connects/redact.ts";
 import type { MailServerRow } from "../notices/tables.ts";
 import { findMailServer } from "./mail-server.ts";
 

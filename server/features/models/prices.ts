@@ -1,5 +1,5 @@
 import type { OwnPrice, Price } from "../../../shared/models/price.ts";
-import type { Endpoint } from "../../agent/models/endpoint.ts";
+import type { Endpoint } from "../../agent/models/client.ts";
 import { findKnownModel } from "../../agent/models/known-models.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { PriceRow } from "./tables.ts";

@@ -7,7 +7,7 @@ import {
   type Provider,
   type ProviderInput,
 } from "../../../shared/models/provider.ts";
-import type { Endpoint } from "../../agent/models/endpoint.ts";
+import type { Endpoint } from "../../agent/models/client.ts";
 import { knownAbilities } from "../../agent/models/model-abilities.ts";
 import { LOST } from "../../platform/config/secrets.ts";
 import { type Db, inTransaction } from "../../platform/db/index.ts";

@@ -3,8 +3,8 @@ import { z } from "zod";
 import { LOST, type Secrets } from "../../platform/config/secrets.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
-import { connectKey } from "../connects/calls/credential.ts";
-import { loadProviders } from "../connects/providers/load-providers.ts";
+import { connectKey } from "../connects/credential.ts";
+import { loadProviders } from "../connects/integrations.ts";
 import type { Section } from "./backup/backup-format.ts";
 import { adoptSecret, SEALED_COLUMN } from "./reseal.ts";
 

@@ -20,10 +20,10 @@ import type { Skill } from "../../kernel/tool.ts";
 import type { Shift } from "../../kernel/unit.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
+import type { Skills } from "../../tools/catalogue.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 import { createModels } from "../models/models.ts";
 import type { ModelServices } from "../models/providers.ts";
-import type { Skills } from "../skills/skills.ts";
 
 // The one rule of re-runs, Test stage and checks: a result is reused only if all that it depended on is the same.
 // What it depended on within its run is its `Basis`, which can be worked out from any stored run. What it depended on

@@ -5,7 +5,7 @@ import type { Actor } from "../../platform/rpc/actor.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { requireApp } from "../apps/access.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
-import { acceptedVersion } from "../connects/consent/accepted-version.ts";
+import { acceptedVersion } from "../connects/consent/assess.ts";
 import { prepareInput } from "./run-input.ts";
 
 export interface UnattendedSource {

@@ -1,5 +1,5 @@
 import type { Feature } from "../../platform/rpc/feature.ts";
-import { registerMcpCallback } from "../../tools/mcp/authorize.ts";
+import { registerMcpCallback } from "./sign-ins.ts";
 import { skillSettingsRouter } from "./skill-settings-router.ts";
 import { skillsRouter } from "./skills-router.ts";
 

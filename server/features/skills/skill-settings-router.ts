@@ -5,11 +5,11 @@ import { withinBudget } from "../../kernel/budget.ts";
 import { newId } from "../../platform/db/index.ts";
 import { adminProcedure, router } from "../../platform/rpc/procedure.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
-import { loadBuiltInSettings, requireProvider, storeSetting, withSearchKey } from "../../tools/built-in/settings.ts";
 import { searchTool } from "../../tools/built-in/web-search.ts";
 import { audited } from "../audit/record-audit.ts";
 import { personBudget } from "../budgets/reservations.ts";
-import { outsideRuns } from "./own/try-tool.ts";
+import { loadBuiltInSettings, requireProvider, storeSetting, withSearchKey } from "./built-in-settings.ts";
+import { outsideRuns } from "./change-skills.ts";
 
 const PATH = "/api/skill-settings";
 const api_key = z

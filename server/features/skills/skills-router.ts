@@ -9,12 +9,11 @@ import {
 import { skillEntrySchema } from "../../../shared/skills/skill-entry.ts";
 import { readFolderTexts } from "../../platform/content/read-texts.ts";
 import { adminProcedure, memberProcedure, router } from "../../platform/rpc/procedure.ts";
-import { authorizedSkills, revokeAuthorization, startAuthorizing } from "../../tools/mcp/authorize.ts";
 import { requireUpload } from "../files/uploads.ts";
-import { approveSkill, removeSkill, saveSkill } from "./own/change-skills.ts";
-import { listEntries } from "./own/entries.ts";
-import { readSkillFiles } from "./own/read-skill-files.ts";
-import { listServerTools, tryTool } from "./own/try-tool.ts";
+import { approveSkill, listServerTools, removeSkill, saveSkill, tryTool } from "./change-skills.ts";
+import { listEntries } from "./editions.ts";
+import { readSkillFiles } from "./read-skill-files.ts";
+import { authorizedSkills, revokeAuthorization, startAuthorizing } from "./sign-ins.ts";
 
 const byId = z.object({ id: z.string() });
 const editSchema = z.object({ definition: ownSkillSchema, secrets: secretChangesSchema.default({}) });

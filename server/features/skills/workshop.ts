@@ -1,11 +1,11 @@
 import type { Secrets } from "../../platform/config/secrets.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { OutboundRules } from "../../platform/outbound/outbound.ts";
+import type { OutboundRules } from "../../platform/outbound/send.ts";
 import type { Sandbox } from "../../platform/sandbox/sandbox.ts";
 import { McpServers } from "../../tools/mcp/servers.ts";
 import { McpSignIns } from "../../tools/mcp/sign-ins.ts";
-import { TokenStore } from "../connects/token-store.ts";
+import { TokenStore } from "../../tools/token-store.ts";
 
 /** What own skills run on. Close `mcp` when done. */
 export interface Workshop {

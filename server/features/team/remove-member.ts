@@ -7,7 +7,7 @@ import { findUser, holdMember, noSuchMember } from "../accounts/users.ts";
 import { setArchived } from "../apps/archive.ts";
 import { recordAudit } from "../audit/record-audit.ts";
 import { deleteChats } from "../chat/delete-chats.ts";
-import { dropConnects } from "../connects/drop-connects.ts";
+import { dropConnects } from "../connects/own-connects.ts";
 import { dropSchedules } from "../schedules/own-schedules.ts";
 import { dropWebhooks } from "../webhooks/own-webhooks.ts";
 import { setOwner } from "./hand-over.ts";

@@ -3,7 +3,7 @@ import { type Field, fieldName } from "../../../shared/app/field.ts";
 import { isBlank } from "../../../shared/app/field-value.ts";
 import { LIMITS, TOO_MANY_FILES } from "../../../shared/limits.ts";
 import { blobChunks } from "../../platform/blobs/blobs.ts";
-import { sendGuarded } from "../../platform/outbound/send-guarded.ts";
+import { sendGuarded } from "../../platform/outbound/send.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { fileNameIn } from "../../tools/response-body.ts";

@@ -1,10 +1,9 @@
 import { unescape as unescapeLogin } from "node:querystring";
 import { withoutErrorPage } from "../../../shared/error-page.ts";
-import { exchange } from "../../platform/outbound/exchange.ts";
-import { rulesFor } from "../../platform/outbound/outbound.ts";
+import { redact } from "../../platform/outbound/redact.ts";
+import { exchange, rulesFor } from "../../platform/outbound/send.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { decodeText } from "../../tools/http-text.ts";
-import { redact } from "../connects/redact.ts";
 
 export interface Outcome {
   verdict: "delivered" | "again" | "failed";

@@ -3,7 +3,7 @@ import { type BodyTemplate, bodyIssues } from "../../../shared/webhooks/body-tem
 import { webhookEventSchema } from "../../../shared/webhooks/delivery.ts";
 import { LOST } from "../../platform/config/secrets.ts";
 import { type Db, inTransaction, newId, storableJson } from "../../platform/db/index.ts";
-import { guardedConnector } from "../../platform/outbound/guarded-connector.ts";
+import { guardedConnector } from "../../platform/outbound/guard.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
 import type { Services } from "../../platform/rpc/context.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";

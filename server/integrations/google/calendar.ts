@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { limitArgument, pageArgument, providerTool, segment } from "../../features/connects/providers/provider-tool.ts";
+import { limitArgument, pageArgument, providerTool, segment } from "../../tools/integration.ts";
 
 const DAY_MS = 86_400_000;
 

@@ -1,10 +1,9 @@
 import type { Address, Attachment, Email } from "postal-mime";
 import { z } from "zod";
 import type { JsonObject } from "../../../shared/json.ts";
-import { ConnectFault } from "../../features/connects/calls/connect-fault.ts";
-import type { ProviderApi } from "../../features/connects/calls/provider-api.ts";
-import { inFives } from "../../features/connects/providers/in-fives.ts";
-import { limitArgument, pageArgument, providerTool, segment } from "../../features/connects/providers/provider-tool.ts";
+import { inFives, limitArgument, pageArgument, providerTool, segment } from "../../tools/integration.ts";
+import type { ProviderApi } from "../../tools/integration-api.ts";
+import { ConnectFault } from "../../tools/integration-api.ts";
 
 const MESSAGES = "/gmail/v1/users/me/messages";
 const DAY_S = 86_400;

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { toolFileSchema } from "../../../shared/run/tool-file.ts";
-import { ConnectFault } from "../../features/connects/calls/connect-fault.ts";
-import type { ApiRequest } from "../../features/connects/calls/provider-api.ts";
-import { providerTool } from "../../features/connects/providers/provider-tool.ts";
+import { providerTool } from "../../tools/integration.ts";
+import type { ApiRequest } from "../../tools/integration-api.ts";
+import { ConnectFault } from "../../tools/integration-api.ts";
 
 const MAX_MESSAGE_MB = 35;
 

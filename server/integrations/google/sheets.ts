@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { isExactNumber, type Json } from "../../../shared/json.ts";
-import { ConnectFault } from "../../features/connects/calls/connect-fault.ts";
-import type { ProviderApi } from "../../features/connects/calls/provider-api.ts";
-import { providerTool, segment } from "../../features/connects/providers/provider-tool.ts";
+import { providerTool, segment } from "../../tools/integration.ts";
+import type { ProviderApi } from "../../tools/integration-api.ts";
+import { ConnectFault } from "../../tools/integration-api.ts";
 
 /** A sheet would round a long number, so that goes as text. */
 const cellSchema = z.preprocess(

@@ -1,12 +1,12 @@
 import { STAGE_DEFAULTS } from "../../../shared/app/stage-base.ts";
 import type { Agent } from "../../agent/agent.ts";
 import { FileHandles } from "../../agent/file-handles.ts";
+import { traceOnce } from "../../agent/journal.ts";
 import { runAgent } from "../../agent/loop.ts";
 import { lazyModel, type Model, type Models } from "../../agent/models/model.ts";
+import { READ_TOOL, Shelf } from "../../agent/paged-texts.ts";
 import { TooMuchAtOnce } from "../../agent/reply.ts";
 import { ScanReader } from "../../agent/scan-reader.ts";
-import { READ_TOOL, Shelf } from "../../agent/shelf.ts";
-import { traceOnce } from "../../agent/trace-once.ts";
 import { portFile } from "../../kernel/port-file.ts";
 import type { StageOutputs } from "../../kernel/stage-context.ts";
 import { type AgentContext, Batch, type Rows } from "./batch.ts";

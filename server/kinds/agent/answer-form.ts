@@ -1,7 +1,7 @@
 import type { Column } from "../../../shared/app/data-type.ts";
 import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
 import type { AnswerForm } from "../../agent/agent.ts";
-import { ANY_VALUE } from "../../agent/models/portable-schema.ts";
+import { ANY_VALUE } from "../../agent/models/schemas.ts";
 import { columnRule, describeShape, label } from "./instructions.ts";
 import { rowSchemaOf } from "./last-repair.ts";
 

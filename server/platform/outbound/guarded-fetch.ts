@@ -1,7 +1,7 @@
 import { Client } from "undici";
-import { reasonFor } from "./exchange.ts";
-import { guardedConnector } from "./guarded-connector.ts";
-import type { OutboundRules } from "./outbound.ts";
+import { guardedConnector } from "./guard.ts";
+import type { OutboundRules } from "./send.ts";
+import { reasonFor } from "./send.ts";
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 

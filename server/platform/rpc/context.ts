@@ -1,8 +1,8 @@
 import type { Pool } from "pg";
 import type { Capabilities } from "../../../shared/app/capabilities.ts";
 import type { Models } from "../../agent/models/model.ts";
-import type { Skills } from "../../features/skills/skills.ts";
 import type { Workshop } from "../../features/skills/workshop.ts";
+import type { Skills } from "../../tools/catalogue.ts";
 import type { Log } from "../config/log.ts";
 import type { Secrets } from "../config/secrets.ts";
 import type { Settings } from "../config/settings.ts";

@@ -6,9 +6,9 @@ import { cleanFileName } from "../../platform/content/file-label.ts";
 import { fromToolFile, toToolFile } from "../../platform/content/file-of-tool.ts";
 import { mimeOfName } from "../../platform/content/mime-of-name.ts";
 import type { Sandbox } from "../../platform/sandbox/sandbox.ts";
+import { readingTool } from "../define-tool.ts";
 import { runAlone, TOOL_SCRIPT_SECONDS } from "../run-alone.ts";
 import { NODE_LAUNCHER, PYTHON_LAUNCHER, QUICKJS_LAUNCHER } from "./code-launchers.ts";
-import { readingTool } from "./reading-tool.ts";
 
 const MOST = { megabytes: 25, files: 100, chars: 100_000 };
 const NO_SANDBOX = "This server runs scripts with no sandbox, so it does not run code that a model wrote.";

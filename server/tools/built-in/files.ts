@@ -8,7 +8,7 @@ import { contentToText } from "../../platform/content/content-to-text.ts";
 import { fromToolFile, type NamedBytes } from "../../platform/content/file-of-tool.ts";
 import { readOffThread } from "../../platform/content/reading/read-off-thread.ts";
 import { inTurns } from "../../platform/json/in-turns.ts";
-import { readingTool } from "./reading-tool.ts";
+import { readingTool } from "../define-tool.ts";
 
 export function filesSkill(): Skill {
   return {

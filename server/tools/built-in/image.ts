@@ -5,8 +5,8 @@ import { findOwnPrice } from "../../features/models/prices.ts";
 import type { ModelServices } from "../../features/models/providers.ts";
 import type { Skill, ToolOutcome } from "../../kernel/tool.ts";
 import { imageMime } from "../../platform/content/reading/file-kind.ts";
+import { readingTool } from "../define-tool.ts";
 import { askProvider, knownModelOf } from "./ask-provider.ts";
-import { readingTool } from "./reading-tool.ts";
 
 const NOT_SET_UP = "Making images is not set up. An admin can choose a provider for it in Settings → Skills.";
 

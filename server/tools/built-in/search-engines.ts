@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Quote } from "../../../shared/models/quote.ts";
-import type { OutboundRequest } from "../../platform/outbound/outbound.ts";
+import type { OutboundRequest } from "../../platform/outbound/send.ts";
 
 export interface SearchQuery {
   query: string;

@@ -8,14 +8,13 @@ import type { Skill, ToolOutcome } from "../../kernel/tool.ts";
 import { distPath } from "../../platform/config/dist-path.ts";
 import { cleanFileName, cleanMime } from "../../platform/content/file-label.ts";
 import { toToolFile } from "../../platform/content/file-of-tool.ts";
-import { type OutboundRules, rulesFor } from "../../platform/outbound/outbound.ts";
-import { sendGuarded } from "../../platform/outbound/send-guarded.ts";
+import { type OutboundRules, rulesFor, sendGuarded } from "../../platform/outbound/send.ts";
+import { readingTool } from "../define-tool.ts";
 import { httpOutcome, rateLimitOf } from "../http-outcome.ts";
 import { decodeText } from "../http-text.ts";
 import { responseBody } from "../response-body.ts";
 import { readDocument } from "./files.ts";
 import type { PageJob, ReadablePage } from "./readable-page.ts";
-import { readingTool } from "./reading-tool.ts";
 
 const HEADERS = {
   "user-agent": "Mozilla/5.0 (compatible; Stagecraft)",

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { SEARCH_ENGINE_NAMES, type SearchSetting } from "../../../shared/skills/built-in-settings.ts";
-import { sendRedacted } from "../../features/connects/calls/send-redacted.ts";
 import type { ModelServices } from "../../features/models/providers.ts";
 import type { Skill, Tool, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
-import { hostAndPort } from "../../platform/outbound/guarded-connector.ts";
+import { hostAndPort } from "../../platform/outbound/guard.ts";
+import { readingTool } from "../define-tool.ts";
 import { httpOutcome, keyRefused, refusesKey } from "../http-outcome.ts";
+import { sendRedacted } from "../redaction.ts";
 import { responseBody } from "../response-body.ts";
 import { hostedSearch, quoteHostedSearch } from "./hosted-search.ts";
-import { readingTool } from "./reading-tool.ts";
 import { quoteFee, SEARCH_ENGINES, type SearchQuery } from "./search-engines.ts";
 
 export interface KeyedSearch {

@@ -1,20 +1,27 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import {
+  type CallToolResult,
   CallToolResultSchema,
+  type ContentBlock,
   ErrorCode,
   ListToolsResultSchema,
   McpError,
   type Tool,
+  ToolSchema,
 } from "@modelcontextprotocol/sdk/types.js";
+import mime from "mime";
+import { z } from "zod";
 import { withoutErrorPage } from "../../../shared/error-page.ts";
-import { type JsonObject, markValue, unmarkValue } from "../../../shared/json.ts";
+import { type Json, type JsonObject, jsonValue, markValue, unmarkValue } from "../../../shared/json.ts";
 import { retryAfterMs } from "../../../shared/retry-after.ts";
+import type { ToolFile } from "../../../shared/run/tool-file.ts";
+import { mcpToolSchema, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import type { ToolOutcome } from "../../kernel/tool.ts";
+import { cleanFileName, cleanMime } from "../../platform/content/file-label.ts";
 import { reasonOf } from "../../platform/content/reason-of.ts";
 import { type Fetch, Unsent } from "../../platform/outbound/guarded-fetch.ts";
 import { type Program, ProgramTransport, withExactNumbers } from "./exact-transports.ts";
-import { resultOutcome } from "./result-outcome.ts";
 
 export type Route = { transport: "http"; url: string; fetch: Fetch } | ({ transport: "stdio" } & Program);
 
@@ -154,4 +161,63 @@ function withoutListening(fetch: Fetch): Fetch {
     init?.method === "GET" && !new Headers(init.headers).has("last-event-id")
       ? new Response(null, { status: 405 })
       : fetch(url, init);
+}
+
+/** `{ body, files }`. The body is the structured result if there is one, and otherwise all of the text. */
+export function resultOutcome({ content, structuredContent, isError }: CallToolResult): ToolOutcome {
+  const parts = content.map(partOf);
+  const text = parts.filter((part) => typeof part === "string").join("\n");
+  // Servers report any exception this way, a timeout behind them included.
+  const message = text || "The tool reported an error, and gave no reason.";
+  if (isError) return { status: "failed", message, mayHaveHappened: true };
+  const files = parts.filter((part) => typeof part !== "string");
+  const body = structuredContent ? jsonValue.parse(structuredContent) : text;
+  return { status: "ok", value: files.length > 0 ? { body, files } : { body } };
+}
+
+function partOf(block: ContentBlock): string | ToolFile {
+  switch (block.type) {
+    case "text":
+      return block.text;
+    case "image":
+    case "audio": {
+      const type = cleanMime(block.mimeType);
+      return { name: `${block.type}.${mime.getExtension(type) ?? "bin"}`, mime: type, base64: block.data };
+    }
+    case "resource_link":
+      return `[${block.name}](${block.uri})`;
+    case "resource": {
+      const { resource } = block;
+      if ("text" in resource) return resource.text;
+      return { name: cleanFileName(resource.uri), mime: cleanMime(resource.mimeType), base64: resource.blob };
+    }
+  }
+}
+
+const LONGEST_NAME = 60;
+
+/** A server's tools as a skill keeps them. Each name starts with the skill's, since many servers have a `search`. */
+export function describeListed(skillId: string, listed: Json): ToolOfKind<"mcp">[] {
+  const prefix = skillId.replaceAll("-", "_").replace(/^\d/, "mcp_$&").slice(0, 24);
+  const taken = new Set<string>();
+  return z
+    .array(ToolSchema)
+    .parse(listed)
+    .filter(({ execution }) => execution?.taskSupport !== "required")
+    .map(({ name: remote_name, title, description, inputSchema, annotations }) => {
+      const own = remote_name.replace(/\W+/g, "_");
+      const stem = (own.startsWith(`${prefix}_`) ? own : `${prefix}_${own}`).slice(0, LONGEST_NAME);
+      let name = stem;
+      for (let count = 2; taken.has(name); count++) name = `${stem}_${count}`;
+      taken.add(name);
+      return mcpToolSchema.parse({
+        kind: "mcp",
+        name,
+        remote_name,
+        description: (description ?? title ?? "").slice(0, 20_000),
+        // Some model servers refuse an object's schema that has no properties.
+        parameters: { properties: {}, ...inputSchema },
+        says_read_only: annotations?.readOnlyHint === true,
+      });
+    });
 }

@@ -7,7 +7,7 @@ import {
 import { InvalidClientError, InvalidGrantError } from "@modelcontextprotocol/sdk/server/auth/errors.js";
 import type { OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
 import type { Fetch } from "../../platform/outbound/guarded-fetch.ts";
-import type { Grant } from "./grant.ts";
+import type { Grant } from "./sign-ins.ts";
 
 // The SDK's steps, over a `Grant` that the caller stores.
 

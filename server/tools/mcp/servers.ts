@@ -1,15 +1,15 @@
 import { createHash } from "node:crypto";
 import { isRecord, jsonValue } from "../../../shared/json.ts";
 import { type McpServer, TOKEN_SECRET, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
-import { redact } from "../../features/connects/redact.ts";
 import type { Principal, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
 import { reasonOf } from "../../platform/content/reason-of.ts";
 import { type Db, newId } from "../../platform/db/index.ts";
 import { type Fetch, guardedFetch } from "../../platform/outbound/guarded-fetch.ts";
-import { type OutboundRules, rulesFor } from "../../platform/outbound/outbound.ts";
+import { redact } from "../../platform/outbound/redact.ts";
+import { type OutboundRules, rulesFor } from "../../platform/outbound/send.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
 import { keyRefused } from "../http-outcome.ts";
-import { withoutSecrets } from "../without-secrets.ts";
+import { withoutSecrets } from "../redaction.ts";
 import type { McpConnection, Route } from "./connection.ts";
 import { McpSessions } from "./sessions.ts";
 import { type McpSignIns, NOT_AUTHORIZED } from "./sign-ins.ts";
@@ -43,7 +43,7 @@ export class McpServers {
     try {
       connection = await this.#open(target, principal);
       const listed = redact(jsonValue.parse(await connection.listTools(signal)), this.#secretsOf(connection));
-      const { describeListed } = await import("./describe-listed.ts");
+      const { describeListed } = await import("./connection.ts");
       return describeListed(target.skillId, listed);
     } catch (error) {
       const reason = redact(reasonOf(error), connection ? this.#secretsOf(connection) : []);

@@ -1,13 +1,37 @@
 import { createHash } from "node:crypto";
+import type { OAuthDiscoveryState } from "@modelcontextprotocol/sdk/client/auth.js";
+import type { OAuthClientInformationMixed, OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
+import { z } from "zod";
 import { withoutErrorPage } from "../../../shared/error-page.ts";
-import { redact } from "../../features/connects/redact.ts";
-import type { Slot, TokenStore } from "../../features/connects/token-store.ts";
+import { isRecord } from "../../../shared/json.ts";
 import { reasonOf } from "../../platform/content/reason-of.ts";
 import { newId } from "../../platform/db/index.ts";
 import { type Fetch, guardedFetch, Unsent } from "../../platform/outbound/guarded-fetch.ts";
-import type { OutboundRules } from "../../platform/outbound/outbound.ts";
+import { redact } from "../../platform/outbound/redact.ts";
+import type { OutboundRules } from "../../platform/outbound/send.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";
-import { type Grant, grantSchema, secretsIn } from "./grant.ts";
+import type { Slot, TokenStore } from "../token-store.ts";
+
+/** One person's authorization at one MCP server. The SDK has checked its own parts before they are stored. */
+const grantSchema = z.object({
+  url: z.string(),
+  skillId: z.string(),
+  redirectUrl: z.string(),
+  state: z.string(),
+  startedAt: z.number(),
+  verifier: z.string().optional(),
+  discovery: z.custom<OAuthDiscoveryState>(isRecord).optional(),
+  client: z.custom<OAuthClientInformationMixed>(isRecord).optional(),
+  tokens: z.custom<OAuthTokens>(isRecord).optional(),
+  expiresAt: z.number().optional(),
+});
+export type Grant = z.output<typeof grantSchema>;
+
+function secretsIn({ client, tokens, verifier }: Grant): string[] {
+  return [client?.client_secret, tokens?.access_token, tokens?.refresh_token, verifier].filter(
+    (one) => one !== undefined,
+  );
+}
 
 export const NOT_AUTHORIZED = "you have not authorized it, or that has lapsed. Authorize it in Settings → Skills.";
 const PENDING_MS = 15 * 60_000;

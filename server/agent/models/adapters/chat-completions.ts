@@ -4,11 +4,9 @@ import { z } from "zod";
 import { type JsonObject, jsonValue } from "../../../../shared/json.ts";
 import { withMarks } from "../client.ts";
 import type { ModelReply, ModelRequest, TokenCounts } from "../conversation.ts";
-import { type Adapter, type AdapterReply, UNFINISHED } from "./adapter.ts";
-import { assembleCalls, type CallPiece, callPieceSchema } from "./chat-calls.ts";
+import { type Adapter, type AdapterReply, UNFINISHED, withinToolLimit } from "./adapter.ts";
+import { assembleCalls, type CallPiece, callPieceSchema, mergeExtras } from "./chat-calls.ts";
 import { chatMessages, expendableInHistory } from "./chat-messages.ts";
-import { mergeExtras } from "./extras.ts";
-import { withinToolLimit } from "./tool-limit.ts";
 import { readUsage } from "./usage.ts";
 
 const partSchema = z.object({ text: z.string().optional() });

@@ -2,9 +2,8 @@ import type { ToolDescription } from "../../../../shared/app/capabilities.ts";
 import { isRecord, type Json, type JsonObject, parseJsonText, stringifyJson } from "../../../../shared/json.ts";
 import { newId } from "../../../platform/db/index.ts";
 import type { AssistantMessage, Message, ModelRequest, Prompt } from "../conversation.ts";
-import { notationOf } from "../notation.ts";
-import { closedObject, portableSchema, shapeOf } from "../portable-schema.ts";
-import { splitThinking } from "../thinking.ts";
+import { splitThinking } from "../conversation.ts";
+import { closedObject, notationOf, portableSchema, shapeOf } from "../schemas.ts";
 import type { Adapter, AdapterReply } from "./adapter.ts";
 
 const FINAL = "final_answer";

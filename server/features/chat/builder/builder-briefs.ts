@@ -4,7 +4,7 @@ import { diffDefinitions } from "../../../../shared/change/diff.ts";
 import { sameJson } from "../../../../shared/change/same-json.ts";
 import { summarize } from "../../../../shared/change/summarize.ts";
 import { stringifyJson } from "../../../../shared/json.ts";
-import { markAsData } from "../../../agent/mark-as-data.ts";
+import { markAsData } from "../../../agent/prompt-data.ts";
 import { runDefinition } from "../../../kernel/run-definition.ts";
 import type { RunRow } from "../../../kernel/tables.ts";
 import { type AppRow, requireApp, rightsOver } from "../../apps/access.ts";

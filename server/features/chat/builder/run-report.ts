@@ -1,5 +1,5 @@
 import { stringifyJson } from "../../../../shared/json.ts";
-import { markAsData } from "../../../agent/mark-as-data.ts";
+import { markAsData } from "../../../agent/prompt-data.ts";
 import { findArtifacts, readContent } from "../../../kernel/run-artifacts.ts";
 import { loadStages } from "../../../kernel/run-change.ts";
 import type { ArtifactRow, RunRow } from "../../../kernel/tables.ts";

@@ -1,5 +1,5 @@
 import type { Agent } from "../../../agent/agent.ts";
-import type { Shelf } from "../../../agent/shelf.ts";
+import type { Shelf } from "../../../agent/paged-texts.ts";
 import type { Skill } from "../../../kernel/tool.ts";
 import type { Caller } from "../../apps/caller.ts";
 import type { ChatRow } from "../tables.ts";

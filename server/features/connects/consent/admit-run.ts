@@ -5,13 +5,12 @@ import { connectsOf } from "../../../../shared/app/stage-skills.ts";
 import type { Need } from "../../../../shared/connects/readiness.ts";
 import type { RunError } from "../../../../shared/run/run-error.ts";
 import type { Db } from "../../../platform/db/index.ts";
-import { describeLost } from "../calls/credential.ts";
-import { providerViews } from "../provider-views.ts";
+import { describeLost } from "../credential.ts";
+import { providerViews } from "../own-connects.ts";
 import { type AppSource, appTree, personOf } from "./app-tree.ts";
 import { assess, lacksConsent, stagesOf } from "./assess.ts";
 import type { SkillEdit } from "./grants-of.ts";
-import { needsOf } from "./needs-of.ts";
-import { signInsOf } from "./sign-ins-of.ts";
+import { needsOf, signInsOf } from "./needs-of.ts";
 import { stageUses } from "./stage-uses.ts";
 
 interface Applicant {

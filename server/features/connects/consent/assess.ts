@@ -3,12 +3,13 @@ import type { Stage } from "../../../../shared/app/stage.ts";
 import type { ConsentRequest, Grant, Need, SignInNeed } from "../../../../shared/connects/readiness.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/actor.ts";
-import { providerViews } from "../provider-views.ts";
+import { requireApp } from "../../apps/access.ts";
+import { loadDefinition } from "../../apps/versions/load-definition.ts";
+import { providerViews } from "../own-connects.ts";
 import { type AppSource, appTree, type TreeApp } from "./app-tree.ts";
-import { holdsOthersWork } from "./authorship.ts";
+import { holdsOthersWork, lastFamiliar } from "./authorship.ts";
 import { grantsOf, isGranted, othersEdits, type SkillEdit } from "./grants-of.ts";
-import { needsOf, type PlacedStage } from "./needs-of.ts";
-import { editsSinceSignIn, signInsOf } from "./sign-ins-of.ts";
+import { editsSinceSignIn, needsOf, type PlacedStage, signInsOf } from "./needs-of.ts";
 
 export interface Assessment {
   tree: TreeApp[];
@@ -71,4 +72,24 @@ export function stagesOf(tree: AppSource[], willRun: (stage: Stage) => boolean =
 async function anyHoldsOthersWork(db: Db, person: Actor, tree: TreeApp[]): Promise<boolean> {
   for (const app of tree) if (await holdsOthersWork(db, person.id, app)) return true;
   return false;
+}
+
+/**
+ * The version of an App that may run unattended as `person`. That is the current one, unless someone else has changed
+ * what runs with their connects since they last looked. Null when they have accepted none. For a child App, `under`
+ * names the App at the top, whose consent covers it.
+ */
+export async function acceptedVersion(
+  db: Db,
+  skills: readonly SkillDescription[],
+  person: Actor,
+  appId: string,
+  under?: { appId: string; version: number },
+): Promise<number | null> {
+  const app = await requireApp(db, person, appId, "run");
+  const top = under ?? { appId, version: app.current_version };
+  const definition = await loadDefinition(db, top.appId, top.version);
+  const { wantsConsent, seen } = await assess(db, skills, person, [{ ...top, definition }]);
+  if (!wantsConsent) return app.current_version;
+  return (await lastFamiliar(db, person.id, app, seen?.[appId] ?? 0, app.current_version)) || null;
 }

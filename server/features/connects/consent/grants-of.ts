@@ -2,7 +2,7 @@ import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { hostsIn } from "../../../../shared/change/new-reach.ts";
 import type { Grant } from "../../../../shared/connects/readiness.ts";
-import { isReadMethod } from "../../../platform/outbound/outbound.ts";
+import { isReadMethod } from "../../../platform/outbound/send.ts";
 import type { TreeApp } from "./app-tree.ts";
 import type { PlacedStage } from "./needs-of.ts";
 import { stageUses } from "./stage-uses.ts";

@@ -1,8 +1,8 @@
 import { afterAll, expect } from "vitest";
 import type { JsonObject } from "../../../../shared/json.ts";
 import { checkJson } from "../../../platform/content/check-json.ts";
-import { ProviderApi } from "../calls/provider-api.ts";
-import { BUILT_IN_PROVIDERS } from "../providers/load-providers.ts";
+import { ProviderApi } from "../../../tools/integration-api.ts";
+import { BUILT_IN_PROVIDERS } from "../integrations.ts";
 import { type ApiAnswer, startApiStandIn } from "./api-stand-in.ts";
 
 /** Calls a provider's tool by itself, with no server, against answers given in order. */

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { type JsonObject, jsonValue } from "../../shared/json.ts";
+import { describeIssue, formatPath } from "../../shared/result.ts";
+import type { AgentTool, Journal, ToolAnswer } from "./agent.ts";
+import { traceCall } from "./journal.ts";
+
+export interface BuiltIn<Arguments> {
+  name: string;
+  description: string;
+  arguments: z.ZodType<Arguments>;
+  /** Runs again on every pass, so it must answer the same each time. */
+  answer(args: Arguments, step: string): ToolAnswer | Promise<ToolAnswer>;
+  /** What follows once the call is in the trace. */
+  afterwards?(args: Arguments, answer: ToolAnswer, step: string): void | Promise<void>;
+}
+
+/** A tool that the agent's owner answers itself, with its arguments checked and its call traced. */
+export function builtInTool<Arguments>(journal: Journal, builtIn: BuiltIn<Arguments>): AgentTool {
+  const { name, description } = builtIn;
+  const { $schema: _, ...parameters } = z.toJSONSchema(builtIn.arguments, { io: "input" });
+
+  async function run(args: JsonObject, step: string): Promise<ToolAnswer> {
+    const call = { tool: name, arguments: args };
+    const parsed = builtIn.arguments.safeParse(args);
+    if (!parsed.success) return traceCall(journal, step, call, misfit(parsed.error));
+    const answer = await traceCall(journal, step, call, await builtIn.answer(parsed.data, step));
+    await builtIn.afterwards?.(parsed.data, answer, step);
+    return answer;
+  }
+
+  return { name, description, parameters: z.record(z.string(), jsonValue).parse(parameters), run };
+}
+
+function misfit({ issues }: z.ZodError): ToolAnswer {
+  const reasons = issues.map(({ path, message }) => describeIssue({ path: formatPath(path), message }));
+  return { ok: false, text: `The tool did not run, because of its arguments. ${reasons.join("; ")}` };
+}

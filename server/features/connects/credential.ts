@@ -1,0 +1,130 @@
+import { LOST, type Secrets } from "../../platform/config/secrets.ts";
+import type { Db } from "../../platform/db/index.ts";
+import type { Provider } from "../../tools/integration.ts";
+import type { Bearer } from "../../tools/integration-api.ts";
+import { ConnectFault } from "../../tools/integration-api.ts";
+import type { Slot, TokenStore } from "../../tools/token-store.ts";
+import { loadClient } from "./integrations.ts";
+import { requestTokens, type Tokens, tokensSchema } from "./request-tokens.ts";
+
+export interface Vault {
+  db: Db;
+  secrets: Secrets;
+  store: TokenStore;
+}
+
+const EXPIRY_MARGIN_MS = 30_000;
+/** How the standard, GitHub and Slack say that a refresh token is dead. */
+const DEAD_GRANT = new Set(["invalid_grant", "bad_refresh_token", "invalid_refresh_token", "token_revoked"]);
+
+export function connectKey(providerId: string): string {
+  return `connect:${providerId}`;
+}
+
+/** One person's tokens for one provider, for the length of one tool call. */
+export class Credential implements Bearer {
+  readonly secrets: string[] = [];
+  readonly #vault: Vault;
+  readonly #provider: Provider;
+  readonly #slot: Slot;
+  readonly #replacements = new Set<string>();
+
+  constructor(vault: Vault, provider: Provider, userId: string) {
+    this.#vault = vault;
+    this.#provider = provider;
+    this.#slot = { userId, key: connectKey(provider.id) };
+  }
+
+  async token(): Promise<string> {
+    const tokens = this.#note(await this.#vault.store.read(this.#slot, tokensSchema));
+    if (!tokens) throw await this.#missing();
+    const isStale = tokens.refresh !== undefined && (tokens.expiresAt ?? Infinity) < Date.now() + EXPIRY_MARGIN_MS;
+    return isStale ? this.#renew(tokens) : tokens.access;
+  }
+
+  async replace(refused: string, why: string): Promise<string> {
+    const tokens = this.#note(await this.#vault.store.read(this.#slot, tokensSchema));
+    if (!tokens) throw this.#unauthorized();
+    if (tokens.access !== refused) return tokens.access;
+    if (tokens.refresh === undefined || this.#replacements.has(refused)) {
+      await this.#lapse(this.#vault.db);
+      throw this.#unauthorized(why);
+    }
+    const token = await this.#renew(tokens);
+    this.#replacements.add(token);
+    return token;
+  }
+
+  async canRenew(): Promise<boolean> {
+    return (await this.#vault.store.read(this.#slot, tokensSchema))?.refresh !== undefined;
+  }
+
+  /** Whoever waited for the lock finds other tokens than `stale`, and takes those. */
+  async #renew(stale: Tokens): Promise<string> {
+    let fault: ConnectFault | undefined;
+    const tokens = await this.#vault.store.update(this.#slot, tokensSchema, async (current, db) => {
+      if (!current?.refresh || current.access !== stale.access || current.expiresAt !== stale.expiresAt) return current;
+      const client = await loadClient({ db, secrets: this.#vault.secrets }, this.#provider.id);
+      const reply = await requestTokens(this.#provider, client, {
+        grant_type: "refresh_token",
+        refresh_token: current.refresh,
+      });
+      const refresh = reply.refresh ?? current.refresh;
+      if (reply.access) return { access: reply.access, refresh, expiresAt: reply.expiresAt };
+      if (DEAD_GRANT.has(reply.error ?? "")) {
+        await this.#lapse(db);
+        return undefined;
+      }
+      fault = new ConnectFault(`${this.#provider.name} did not renew your authorization: ${reply.reason}.`, {
+        passing: reply.error === undefined,
+      });
+      return refresh === current.refresh ? current : { ...current, refresh };
+    });
+    if (fault) throw fault;
+    if (!tokens) throw this.#unauthorized();
+    this.#note(tokens);
+    return tokens.access;
+  }
+
+  async #lapse(db: Db): Promise<void> {
+    await db
+      .updateTable("connects")
+      .set({ lapsed: true })
+      .where((eb) => eb.and({ user_id: this.#slot.userId, provider_id: this.#provider.id }))
+      .execute();
+  }
+
+  #note(tokens: Tokens | undefined): Tokens | undefined {
+    for (const secret of [tokens?.access, tokens?.refresh]) {
+      if (secret && !this.secrets.includes(secret)) this.secrets.push(secret);
+    }
+    return tokens;
+  }
+
+  async #missing(): Promise<ConnectFault> {
+    const { id, name } = this.#provider;
+    const isLost = (await lostConnects(this.#vault.db, this.#slot.userId)).includes(id);
+    return isLost ? new ConnectFault(describeLost(name), { unauthorized: true }) : this.#unauthorized();
+  }
+
+  #unauthorized(why?: string): ConnectFault {
+    const { name } = this.#provider;
+    const message = `Your ${name} connect has expired or was revoked${why ? ` (${why})` : ""}. Authorize ${name} again, then retry.`;
+    return new ConnectFault(message, { unauthorized: true });
+  }
+}
+
+/** The providers for which a restore has lost this person's tokens. */
+export async function lostConnects(db: Db, user_id: string): Promise<string[]> {
+  const rows = await db
+    .selectFrom("person_secrets")
+    .select("key")
+    .where((eb) => eb.and({ user_id, sealed: LOST }))
+    .where("key", "^@", connectKey(""))
+    .execute();
+  return rows.map(({ key }) => key.slice(connectKey("").length));
+}
+
+export function describeLost(name: string): string {
+  return `Your ${name} connect was not restored from the backup. Connect ${name} again, then retry.`;
+}

@@ -1,0 +1,128 @@
+import { z } from "zod";
+import { CLIENT_SECRET, type OwnSkill, TOKEN_SECRET } from "../../../shared/skills/own-skill.ts";
+import type { Edition, SkillEntry } from "../../../shared/skills/skill-entry.ts";
+import type { Skill, Tool } from "../../kernel/tool.ts";
+import { LOST, type Secrets } from "../../platform/config/secrets.ts";
+import type { Db } from "../../platform/db/index.ts";
+import type { Actor } from "../../platform/rpc/actor.ts";
+import type { Services } from "../../platform/rpc/context.ts";
+import { Refusal } from "../../platform/rpc/refusal.ts";
+import type { SkillSource } from "../../tools/catalogue.ts";
+import { buildSkill } from "../../tools/own/build-skill.ts";
+import { SAMPLE_SKILLS } from "../templates/sample-skills.ts";
+import type { EditionRow } from "./tables.ts";
+import type { Workshop } from "./workshop.ts";
+
+export type SkillCaller = Pick<Services, "db" | "secrets" | "skills"> & { actor: Actor };
+
+/** The editions of one skill. It has at least one. */
+export interface Editions {
+  authorId: string;
+  team?: EditionRow;
+  personal?: EditionRow;
+}
+
+function editionsIn(rows: EditionRow[]): Editions | undefined {
+  const [first] = rows;
+  const of = (audience: EditionRow["audience"]): EditionRow | undefined =>
+    rows.find((row) => row.audience === audience);
+  return first && { authorId: first.author_id, team: of("team"), personal: of("personal") };
+}
+
+export async function findEditions(db: Db, id: string): Promise<Editions | undefined> {
+  return editionsIn(await db.selectFrom("skill_editions").selectAll().where("skill_id", "=", id).execute());
+}
+
+/** Leaves out a personal edition that the actor may not see. */
+function seenBy(actor: Actor, editions: Editions | undefined): Editions | undefined {
+  if (!editions || actor.role === "admin" || actor.id === editions.authorId) return editions;
+  return editions.team && { ...editions, personal: undefined };
+}
+
+export async function requireEditions({ db, actor }: SkillCaller, id: string): Promise<Editions> {
+  const editions = seenBy(actor, await findEditions(db, id));
+  if (!editions) throw new Refusal("not_found", "There is no such skill. It may have been removed.");
+  return editions;
+}
+
+/** An admin saves for the team, and a member for themselves. Nobody changes what another person alone runs. */
+export function editedBy(actor: Actor, { authorId, team }: Editions): SkillEntry["edits"] {
+  if (actor.role === "admin" && (team || actor.id === authorId)) return "team";
+  return actor.id === authorId ? "personal" : null;
+}
+
+/** The edition that the actor's own runs use. */
+export function usedBy(actor: Actor, { authorId, team, personal }: Editions): EditionRow | undefined {
+  return (actor.id === authorId ? personal : undefined) ?? team;
+}
+
+export async function listEntries({ db, secrets, actor }: SkillCaller, id?: string): Promise<SkillEntry[]> {
+  const rows = await db
+    .selectFrom("skill_editions")
+    .innerJoin("users", "users.id", "author_id")
+    .selectAll("skill_editions")
+    .select("users.name as author_name")
+    .$if(id !== undefined, (query) => query.where("skill_id", "=", id ?? ""))
+    .orderBy("skill_id")
+    .execute();
+
+  function shown(row: EditionRow | undefined): Edition | null {
+    if (!row) return null;
+    const { definition, revision, saved_at } = row;
+    const secrets_lost = row.sealed_secrets === LOST;
+    const secret_names = secrets_lost ? secretsNamedIn(definition) : Object.keys(secretsOf(row, secrets));
+    return { definition, revision, secret_names, secrets_lost, saved_at: saved_at.toISOString() };
+  }
+
+  return [...new Map(rows.map((row) => [row.skill_id, row.author_name]))].flatMap(([skillId, name]) => {
+    const editions = seenBy(actor, editionsIn(rows.filter((row) => row.skill_id === skillId)));
+    if (!editions) return [];
+    const { authorId, team, personal } = editions;
+    const edits = editedBy(actor, editions);
+    return { id: skillId, author: { id: authorId, name }, team: shown(team), personal: shown(personal), edits };
+  });
+}
+
+/** The skills that are made of data: the workspace's own, and those that the templates come with. */
+export function ownSkills({ db, secrets }: { db: Db; secrets: Secrets }, workshop: Workshop): SkillSource {
+  return async () => {
+    const rows = await db.selectFrom("skill_editions").selectAll().orderBy("skill_id").execute();
+    const ids = rows.flatMap(({ writers }) => Object.keys(writers));
+    const users =
+      ids.length > 0 ? await db.selectFrom("users").select(["id", "name"]).where("id", "in", ids).execute() : [];
+    const own = rows.map((row) => ({
+      ...haltIfSecretsLost(row, buildSkill(row.definition, secretsOf(row, secrets), workshop)),
+      writers: Object.entries(row.writers).map(([id, at]) => ({
+        id,
+        name: users.find((user) => user.id === id)?.name ?? "Someone",
+        at,
+      })),
+      onlyFor: row.audience === "personal" ? row.author_id : undefined,
+    }));
+    return [...own, ...SAMPLE_SKILLS.map((sample) => buildSkill(sample, {}, workshop))];
+  };
+}
+
+export function secretsOf({ sealed_secrets }: EditionRow, secrets: Secrets): Record<string, string> {
+  return z.record(z.string(), z.string()).parse(JSON.parse(secrets.decrypt(sealed_secrets) || "{}"));
+}
+
+/** Its tools would otherwise call their services with blanks in place of the secrets. */
+function haltIfSecretsLost({ sealed_secrets, definition }: EditionRow, skill: Skill): Skill {
+  if (sealed_secrets !== LOST) return skill;
+  const message = `The secrets of the skill “${skill.id}” were not restored from the backup. Enter them again in Settings → Skills.`;
+  const halt = (tool: Tool): Tool =>
+    definition.tools.some(({ name }) => name === tool.name)
+      ? { ...tool, call: async () => ({ status: "failed", message }) }
+      : tool;
+  return { ...skill, notReady: message, tools: skill.tools.map(halt) };
+}
+
+/** Their names were lost with their values. These are the ones that the skill itself still mentions. */
+function secretsNamedIn({ tools, server }: OwnSkill): string[] {
+  const requests = JSON.stringify(tools.filter(({ kind }) => kind === "http"));
+  const names = new Set(requests.match(/(?<=\{\{\s*secrets\.)\w+/g));
+  if (server?.transport === "http" && server.auth === "token") names.add(TOKEN_SECRET);
+  if (server?.transport === "http" && server.auth === "oauth" && server.client_id) names.add(CLIENT_SECRET);
+  return [...names];
+}

@@ -1,0 +1,126 @@
+import { z } from "zod";
+import { inFives, limitArgument, pageArgument, providerTool } from "../../tools/integration.ts";
+import { ConnectFault, type ProviderApi } from "../../tools/integration-api.ts";
+
+/** The last page has an empty cursor, or none. */
+const cursorSchema = z.object({ next_cursor: z.string().optional() }).optional();
+
+const pageSchema = z.object({
+  channels: z.array(
+    z.object({
+      id: z.string(),
+      name: z.string(),
+      is_private: z.boolean().default(false),
+      is_member: z.boolean().default(false),
+    }),
+  ),
+  response_metadata: cursorSchema,
+});
+
+const MOST_PAGES = 20;
+
+export const channelArgument = z.string().trim().describe("The channel's name, like #general, or its id.");
+
+function channelPage(api: ProviderApi, limit: number, cursor?: string): Promise<z.output<typeof pageSchema>> {
+  const query = { types: "public_channel,private_channel", exclude_archived: true, limit, cursor };
+  return api.ask({ to: "api", path: "/conversations.list", query }, pageSchema);
+}
+
+/** Only chat.postMessage takes a name. A page may be short, or empty, and still not be the last. */
+export async function channelId(api: ProviderApi, channel: string): Promise<string> {
+  if (/^[CGD][A-Z0-9]{8,}$/.test(channel)) return channel;
+  const wanted = channel.replace(/^#/, "").toLowerCase();
+  let cursor: string | undefined;
+  for (let pages = 0; pages < MOST_PAGES; pages++) {
+    const { channels, response_metadata } = await channelPage(api, 999, cursor);
+    const found = channels.find(({ name }) => name === wanted);
+    if (found) return found.id;
+    cursor = response_metadata?.next_cursor;
+    if (!cursor) break;
+  }
+  throw new ConnectFault(
+    `No Slack channel #${wanted} was found. Check its name, or give its id. A private one must have you, or the bot, as a member.`,
+  );
+}
+
+const MOST_NAMES = 50;
+
+const historySchema = z.object({
+  messages: z.array(
+    z.object({
+      ts: z.string(),
+      text: z.string().default(""),
+      user: z.string().optional(),
+      username: z.string().optional(),
+      reply_count: z.number().default(0),
+      files: z.array(z.object({ name: z.string().optional() })).default([]),
+    }),
+  ),
+  response_metadata: cursorSchema,
+});
+
+export const listChannels = providerTool({
+  name: "slack_list_channels",
+  description: "Lists the Slack channels that the runner can see.",
+  arguments: { limit: limitArgument("channels", 200, 999), page: pageArgument },
+  async run(api, { limit, page }) {
+    const { channels, response_metadata } = await channelPage(api, limit, page);
+    return { channels, next_page: response_metadata?.next_cursor || null };
+  },
+});
+
+export const readMessages = providerTool({
+  name: "slack_read_messages",
+  description: "Reads a Slack channel, newest first, or one of its threads, oldest first.",
+  arguments: {
+    channel: channelArgument,
+    days_back: z.number().positive().max(36_500).optional().describe("Only messages from this many days."),
+    thread: z.string().optional().describe("To read a thread: the ts of its first message."),
+    limit: limitArgument("messages", 50, 200),
+    page: pageArgument,
+  },
+  async run(api, { channel, days_back, thread, limit, page }) {
+    const now = Date.now() / 1000;
+    // With `oldest` alone, Slack starts from that end.
+    const period = days_back
+      ? { oldest: Math.max(0, now - days_back * 86_400).toFixed(6), latest: now.toFixed(6) }
+      : {};
+    const { messages, response_metadata } = await api.ask(
+      {
+        to: "api",
+        path: thread ? "/conversations.replies" : "/conversations.history",
+        query: { channel: await channelId(api, channel), ts: thread, ...period, limit, cursor: page },
+      },
+      historySchema,
+    );
+    const names = await namesOf(
+      api,
+      messages.flatMap(({ user }) => user ?? []),
+    );
+    return {
+      messages: messages.map(({ ts, text, user = "", username, reply_count, files }) => ({
+        ts,
+        date: new Date(Number(ts) * 1000).toISOString(),
+        from: names.get(user) ?? username ?? user,
+        text: text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&"),
+        replies: reply_count,
+        files: files.flatMap(({ name }) => name ?? []),
+      })),
+      next_page: response_metadata?.next_cursor || null,
+    };
+  },
+});
+
+/** A token that may not read names leaves the ids. */
+async function namesOf(api: ProviderApi, ids: string[]): Promise<Map<string, string | undefined>> {
+  const schema = z.object({ user: z.object({ name: z.string(), real_name: z.string().optional() }) });
+  const entries = await inFives([...new Set(ids)].slice(0, MOST_NAMES), async (id) => {
+    const found = await api
+      .ask({ to: "api", path: "/users.info", query: { user: id } }, schema)
+      .catch((error: unknown) => {
+        if (!(error instanceof ConnectFault)) throw error;
+      });
+    return [id, found ? found.user.real_name || found.user.name : undefined] as const;
+  });
+  return new Map(entries);
+}

@@ -1,0 +1,125 @@
+import { z } from "zod";
+import type { ToolDescription } from "../../shared/app/capabilities.ts";
+import type { PermissionView, Service } from "../../shared/connects/provider.ts";
+import { type Json, type JsonObject, jsonValue } from "../../shared/json.ts";
+import type { ResponseHead } from "../platform/outbound/send.ts";
+import type { ApiRequest, ProviderApi } from "./integration-api.ts";
+import { ConnectFault } from "./integration-api.ts";
+
+/** The unit in which people authorize and consent. Each tool needs one. */
+export interface Permission extends PermissionView {
+  category?: string;
+  scopes: string[];
+  tools: ProviderTool[];
+}
+
+export interface Reply extends ResponseHead {
+  body: Json;
+}
+
+/** What a provider's "no" means. */
+export interface Trouble {
+  /** `token`: it is not accepted. `busy`: nothing was done, try later. `broken`: something may have been done. */
+  kind: "refused" | "token" | "busy" | "broken";
+  message: string;
+}
+
+export interface Client {
+  id: string;
+  secret: string;
+}
+
+export interface Provider {
+  id: string;
+  name: string;
+  description: string;
+  /** `authorize` and `token`, and the roots of its APIs. An admin can replace each. */
+  endpoints: Record<string, string>;
+  /** Absent when it only takes a key. */
+  oauth?: {
+    scopeParameter: string;
+    scopeSeparator: string;
+    /** Asked for along with any permission. */
+    baseScopes: string[];
+    parameters: Record<string, string>;
+  };
+  key?: { label: string; hint: string };
+  guide?: { url: string; steps: string[] };
+  service?: Service;
+  headers?: Record<string, string>;
+  permissions: Permission[];
+  /** Undefined for a reply that is a success. */
+  trouble(reply: Reply): Trouble | undefined;
+  /** Whose token it is, in words. */
+  account?(api: ProviderApi): Promise<string>;
+  revocation?(tokens: { access: string; refresh?: string }, client: Client): ApiRequest;
+}
+
+/** What a status says by itself. */
+export function troubleOfStatus(status: number, message: string): Trouble | undefined {
+  if (status < 300) return undefined;
+  if (status === 401) return { kind: "token", message };
+  if (status === 429 || status === 503) return { kind: "busy", message };
+  return { kind: status >= 500 ? "broken" : "refused", message };
+}
+
+/** The ids of the permissions that `scopes` cover. A pasted key's are not known, so it counts as covering all. */
+export function permissionsWithin(provider: Provider, scopes: readonly string[] | null): string[] {
+  return provider.permissions
+    .filter((permission) => scopes === null || permission.scopes.every((scope) => scopes.includes(scope)))
+    .map(({ id }) => id);
+}
+
+interface ProviderTool extends ToolDescription {
+  /** Throws a `ConnectFault`. */
+  run(api: ProviderApi, args: JsonObject): Promise<Json>;
+}
+
+interface ToolParts<Shape extends z.ZodRawShape> {
+  name: string;
+  description: string;
+  arguments: Shape;
+  run(api: ProviderApi, args: z.output<z.ZodObject<Shape>>): Promise<Json>;
+}
+
+export function providerTool<Shape extends z.ZodRawShape>(parts: ToolParts<Shape>): ProviderTool {
+  const schema = z.strictObject(parts.arguments);
+  const { $schema: _, ...parameters } = z
+    .record(z.string(), jsonValue)
+    .parse({ ...z.toJSONSchema(schema, { io: "input" }) });
+  return {
+    name: parts.name,
+    description: parts.description,
+    parameters,
+    async run(api, args): Promise<Json> {
+      // Models and blank fields fill in what they mean to leave out.
+      const parsed = schema.safeParse(Object.fromEntries(Object.entries(args).filter(([, value]) => value !== "")));
+      if (parsed.success) return parts.run(api, parsed.data);
+      const faults = parsed.error.issues.map(({ path, message }) =>
+        args[String(path[0])] === "" ? `\`${String(path[0])}\` is empty.` : `\`${path.join(".")}\`: ${message}`,
+      );
+      throw new ConnectFault(`The arguments do not fit ${parts.name}. ${faults.join(" ")}`);
+    },
+  };
+}
+
+export function limitArgument(what: string, usual: number, most: number): z.ZodDefault<z.ZodNumber> {
+  return z.int().min(1).max(most).default(usual).describe(`How many ${what}, up to ${most}. ${usual} when left out.`);
+}
+
+export const pageArgument = z.string().optional().describe("To go on: the next_page of the last result.");
+
+/** One part of a path. Dots alone would climb out of it. */
+export function segment(text: string): string {
+  if (/^\.*$/.test(text)) throw new ConnectFault(`“${text}” names nothing.`);
+  return encodeURIComponent(Buffer.from(text).toString());
+}
+
+/** Maps in order, five at a time, which stays under providers' limits on requests side by side. */
+export async function inFives<T, R>(items: readonly T[], map: (item: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  for (let start = 0; start < items.length; start += 5) {
+    results.push(...(await Promise.all(items.slice(start, start + 5).map(map))));
+  }
+  return results;
+}
