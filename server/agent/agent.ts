@@ -6,7 +6,7 @@ import type { Usage } from "../../shared/run/usage.ts";
 import type { Budget } from "../kernel/budget.ts";
 import type { AssistantMessage, Message, UserMessage } from "./models/conversation.ts";
 import type { Model } from "./models/model.ts";
-import type { Shelf } from "./paged-texts.ts";
+import type { PagedTexts } from "./paged-texts.ts";
 
 /**
  * Where a conversation is kept. The loop is resumed by running it again from the top, so everything that costs
@@ -73,7 +73,7 @@ export interface Agent<T> {
   /** How many of `messages` are earlier turns of a chat, which may be left out to make room. */
   earlier?: number;
   /** Where the tools offer to read long texts from. With it, tool results may be paged out to make room. */
-  shelf?: Shelf;
+  pagedTexts?: PagedTexts;
   /** Its owner can do the work in parts, and is thrown `TooMuchAtOnce` to do so. */
   divisible?: boolean;
   /** Goes before the name of each step, where one journal keeps several conversations. */

@@ -70,7 +70,7 @@ export function roomIn(context: number, maxOutputTokens: number | undefined): nu
  * Brings a prompt within `room`, as far as that can be done: it pages out old tool results, then leaves out the start
  * of a chat, then shows the newest results a page at a time. The task itself is never shortened.
  */
-export function fit(whole: Sized, room: number, { shelf, earlier = 0 }: Agent<unknown>): Fitted {
+export function fit(whole: Sized, room: number, { pagedTexts, earlier = 0 }: Agent<unknown>): Fitted {
   const messages = [...whole.prompt.messages];
   let { size } = whole;
   const replace = (index: number, message: ToolMessage, text: string): void => {
@@ -78,7 +78,7 @@ export function fit(whole: Sized, room: number, { shelf, earlier = 0 }: Agent<un
     size += likelyTokens(text) - likelyTokens((whole.prompt.toolsInPrompt && message.brief) || message.text);
   };
   const results = messages.flatMap((message, index) =>
-    shelf && message.role === "tool" && message.text.length > SHORTEST_PAGED_RESULT
+    pagedTexts && message.role === "tool" && message.text.length > SHORTEST_PAGED_RESULT
       ? [{ index, message, id: resultId(message, index) }]
       : [],
   );
@@ -86,8 +86,8 @@ export function fit(whole: Sized, room: number, { shelf, earlier = 0 }: Agent<un
 
   let pagedOut = 0;
   for (const { index, message, id } of results) {
-    if (!shelf || size <= room || index > lastReply) break;
-    replace(index, message, shelf.pagedOutNote(id));
+    if (!pagedTexts || size <= room || index > lastReply) break;
+    replace(index, message, pagedTexts.pagedOutNote(id));
     pagedOut++;
   }
 
@@ -100,14 +100,14 @@ export function fit(whole: Sized, room: number, { shelf, earlier = 0 }: Agent<un
 
   const newest = results.filter(({ index }) => index > lastReply);
   let isPaged = false;
-  if (shelf && size > room && newest.length > 0) {
+  if (pagedTexts && size > room && newest.length > 0) {
     const text = newest.map(({ message }) => message.text).join("");
     const tokens = likelyTokens(text);
     // A page takes two thirds of what is free, since the calls that read on need room too.
     const share = (((room - size + tokens) / newest.length) * 2) / 3;
     const length = Math.max(SHORTEST_PAGE, Math.floor((share * text.length) / tokens));
     for (const { index, message, id } of newest.filter(({ message }) => message.text.length > length * 1.25)) {
-      replace(index, message, shelf.firstShortPage(id, length));
+      replace(index, message, pagedTexts.firstShortPage(id, length));
       isPaged = true;
     }
   }

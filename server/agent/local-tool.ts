@@ -4,7 +4,7 @@ import { describeIssue, formatPath } from "../../shared/result.ts";
 import type { AgentTool, Journal, ToolAnswer } from "./agent.ts";
 import { traceCall } from "./journal.ts";
 
-export interface BuiltIn<Arguments> {
+export interface LocalTool<Arguments> {
   name: string;
   description: string;
   arguments: z.ZodType<Arguments>;
@@ -15,16 +15,16 @@ export interface BuiltIn<Arguments> {
 }
 
 /** A tool that the agent's owner answers itself, with its arguments checked and its call traced. */
-export function builtInTool<Arguments>(journal: Journal, builtIn: BuiltIn<Arguments>): AgentTool {
-  const { name, description } = builtIn;
-  const { $schema: _, ...parameters } = z.toJSONSchema(builtIn.arguments, { io: "input" });
+export function localTool<Arguments>(journal: Journal, tool: LocalTool<Arguments>): AgentTool {
+  const { name, description } = tool;
+  const { $schema: _, ...parameters } = z.toJSONSchema(tool.arguments, { io: "input" });
 
   async function run(args: JsonObject, step: string): Promise<ToolAnswer> {
     const call = { tool: name, arguments: args };
-    const parsed = builtIn.arguments.safeParse(args);
+    const parsed = tool.arguments.safeParse(args);
     if (!parsed.success) return traceCall(journal, step, call, misfit(parsed.error));
-    const answer = await traceCall(journal, step, call, await builtIn.answer(parsed.data, step));
-    await builtIn.afterwards?.(parsed.data, answer, step);
+    const answer = await traceCall(journal, step, call, await tool.answer(parsed.data, step));
+    await tool.afterwards?.(parsed.data, answer, step);
     return answer;
   }
 

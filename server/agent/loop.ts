@@ -18,13 +18,13 @@ const NO_CALL = {
 
 /** Asks the model, runs the tools that it calls, and asks again, until a reply calls none and is accepted. */
 export async function runAgent<T>(agent: Agent<T>, journal: Journal): Promise<T> {
-  const { shelf, stepPrefix = "" } = agent;
+  const { pagedTexts, stepPrefix = "" } = agent;
   const messages = [...agent.messages];
   const failures = new Map<string, number>();
   let quirks = NO_QUIRKS;
 
   for (let turn = 1; turn <= agent.maxReplies; turn++) {
-    shelf?.keepResults(messages);
+    pagedTexts?.keepResults(messages);
     const reply = await nextReply({ agent, journal, messages, quirks }, `${stepPrefix}reply-${turn}`);
     quirks = reply.quirks;
     messages.push(reply.message);

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import type { AgentTool, Journal, ToolAnswer } from "./agent.ts";
-import { builtInTool } from "./local-tool.ts";
+import { localTool } from "./local-tool.ts";
 import type { Message, ToolMessage } from "./models/conversation.ts";
 
 const PAGE_LENGTH = 12_000;
 export const READ_TOOL = "read_artifact";
 
 /** Holds texts that may be too long for a prompt, and lets the model read them a page at a time. */
-export class Shelf {
+export class PagedTexts {
   readonly #texts = new Map<string, string>();
   /** Results that are themselves a page of something, whose end is not the end of that. */
   readonly #pages = new Set<string>();
@@ -38,7 +38,7 @@ export class Shelf {
   }
 
   tool(journal: Journal): AgentTool {
-    return builtInTool(journal, {
+    return localTool(journal, {
       name: READ_TOOL,
       description: "Read one page of an input or tool result that was shown only as an excerpt.",
       arguments: z.object({ id: z.string(), page: z.coerce.number().min(1).default(1) }),

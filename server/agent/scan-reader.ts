@@ -15,7 +15,7 @@ import type { Agent, Conclusion, Journal } from "./agent.ts";
 import { sideJournal, traceOnce } from "./journal.ts";
 import { runAgent } from "./loop.ts";
 import { ModelFault } from "./models/model-fault.ts";
-import type { Shelf } from "./paged-texts.ts";
+import type { PagedTexts } from "./paged-texts.ts";
 
 const PAGES_AT_ONCE = 4;
 const SYSTEM = `You transcribe one scanned page. Reply with all of its text, exactly as written and in reading order, and nothing else. Do not summarise, translate or correct it.
@@ -55,9 +55,9 @@ export class ScanReader {
     return replaceScannedPages(text, (_, index) => transcripts[index] ?? "");
   }
 
-  /** As `Shelf.show`, but transcripts are always shown whole: a model may never ask for the rest of an excerpt. */
+  /** As `PagedTexts.show`, but transcripts are always shown whole: a model may never ask for the rest of an excerpt. */
   async show(
-    shelf: Shelf,
+    pagedTexts: PagedTexts,
     id: string,
     text: string,
     longestWhole: number,
@@ -65,20 +65,20 @@ export class ScanReader {
     const transcripts = await this.#transcripts(text);
     const own = markScannedPages(text, "is a scan, transcribed below");
     if (own.length > longestWhole + 50 * transcripts.length)
-      return { text: [shelf.show(id, own, longestWhole), ...transcripts].join("\n\n"), isExcerpt: true };
+      return { text: [pagedTexts.show(id, own, longestWhole), ...transcripts].join("\n\n"), isExcerpt: true };
     const whole = replaceScannedPages(text, (_, index) => transcripts[index] ?? "");
-    return { text: shelf.show(id, whole, Infinity), isExcerpt: false };
+    return { text: pagedTexts.show(id, whole, Infinity), isExcerpt: false };
   }
 
   /** The same for a tool's result. An agent whose model takes no images can still use a document's own text. */
-  async showResult(shelf: Shelf, step: string, text: string, longestWhole: number): Promise<string> {
+  async showResult(pagedTexts: PagedTexts, step: string, text: string, longestWhole: number): Promise<string> {
     try {
-      return (await this.show(shelf, step, text, longestWhole)).text;
+      return (await this.show(pagedTexts, step, text, longestWhole)).text;
     } catch (error) {
       if (!(error instanceof ImagesRefused)) throw error;
       const warning = `This model takes no images, so it was told that it cannot read scanned page ${numbersOf(scannedPagesIn(text))}.`;
       await traceOnce(this.#journal, `${step}-unread`, [{ kind: "notice", level: "warning", text: warning }]);
-      return shelf.show(
+      return pagedTexts.show(
         step,
         markScannedPages(text, "is a scan, which you cannot read. Say so if it matters"),
         longestWhole,

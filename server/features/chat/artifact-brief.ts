@@ -4,7 +4,7 @@ import { stringifyJson } from "../../../shared/json.ts";
 import { describeIssue } from "../../../shared/result.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { Conclusion, ToolAnswer } from "../../agent/agent.ts";
-import { builtInTool } from "../../agent/local-tool.ts";
+import { localTool } from "../../agent/local-tool.ts";
 import { markAsData } from "../../agent/prompt-data.ts";
 import { readContent } from "../../kernel/run-artifacts.ts";
 import type { ArtifactRow } from "../../kernel/tables.ts";
@@ -29,13 +29,13 @@ const answerSchema = z.object({ ok: z.boolean(), text: z.string() });
 
 /** Each turn goes on from the last revision that the chat made. */
 export async function artifactBrief(turn: Turn, artifactId: string): Promise<Brief> {
-  const { db, actor, journal, shelf } = turn;
+  const { db, actor, journal, pagedTexts } = turn;
   const { artifact, def } = await requireRevisable(db, actor, await latestOf(turn, artifactId));
   const first = contentToText(await readContent(db, artifact)) ?? "";
   let [saved, text] = [first, first];
   let working: Promise<unknown> = Promise.resolve();
   let repairs = 0;
-  const shown = shelf.show(def.id, text, LONGEST_WHOLE);
+  const shown = pagedTexts.show(def.id, text, LONGEST_WHOLE);
   const isExcerpt = shown !== text;
 
   /** The calls of one reply start together, but each builds on the one before it. */
@@ -67,7 +67,7 @@ export async function artifactBrief(turn: Turn, artifactId: string): Promise<Bri
     return answer;
   }
 
-  const replaceText = builtInTool(journal, {
+  const replaceText = localTool(journal, {
     name: REPLACE_TEXT,
     description: "Replace an exact piece of the artifact. It is saved when you finish your reply.",
     arguments: z.object({ old: z.string().min(1), new: z.string(), all: z.boolean().optional() }),
@@ -82,7 +82,7 @@ export async function artifactBrief(turn: Turn, artifactId: string): Promise<Bri
         return { ok: true, text: `Replaced ${found}.` };
       }),
   });
-  const writeArtifact = builtInTool(journal, {
+  const writeArtifact = localTool(journal, {
     name: "write_artifact",
     description: "Save the whole new content as a revision.",
     arguments: z.object({ content: z.preprocess(asText, z.string()) }),
@@ -97,7 +97,7 @@ export async function artifactBrief(turn: Turn, artifactId: string): Promise<Bri
       markAsData(`id="${def.id}"`, shown),
     ],
     // A model that has seen only the start would write the rest away.
-    tools: [replaceText, isExcerpt ? shelf.tool(journal) : writeArtifact],
+    tools: [replaceText, isExcerpt ? pagedTexts.tool(journal) : writeArtifact],
     needsTools: isExcerpt,
     async conclude(reply, step): Promise<Conclusion<null>> {
       // After edits by tools, a block only quotes them, and must not take their place.

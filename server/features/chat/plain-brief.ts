@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { builtInTool } from "../../agent/local-tool.ts";
+import { localTool } from "../../agent/local-tool.ts";
 import type { ScanReader } from "../../agent/scan-reader.ts";
 import { buildBrief } from "./builder/builder-briefs.ts";
 import { DATA_RULE } from "./builder/instructions.ts";
@@ -15,10 +15,10 @@ ${DATA_RULE}`;
 
 /** Chat with the user's skills. The builder's long instructions are read only when an App is asked for. */
 export async function plainBrief(turn: Turn, scans: ScanReader): Promise<Brief> {
-  const { journal, shelf, skills } = turn;
+  const { journal, pagedTexts, skills } = turn;
   let isBuilding = false;
   const builder = buildBrief(turn, () => isBuilding);
-  const startBuilder = builtInTool(journal, {
+  const startBuilder = localTool(journal, {
     name: "start_builder",
     description: "Get the instructions for building an App. Call it before save_app.",
     arguments: z.object({}),
@@ -33,7 +33,7 @@ export async function plainBrief(turn: Turn, scans: ScanReader): Promise<Brief> 
   const own = [
     startBuilder,
     ...builder.tools.map((tool) => ({ ...tool, usefulAfter: "save_app" })),
-    shelf.tool(journal),
+    pagedTexts.tool(journal),
   ];
   const offered = skills
     .filter(({ connect, notReady }) => !connect && !notReady)

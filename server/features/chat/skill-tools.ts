@@ -35,7 +35,7 @@ export function skillTools(turn: Turn, tools: Tool[], scans: ScanReader): AgentT
       await keepFiles(turn, files, value ?? null, step);
       const shown = value === undefined ? value : files.hide(value);
       const described = describe(message, shown);
-      const text = await scans.showResult(turn.shelf, step, described, LONGEST_WHOLE_RESULT);
+      const text = await scans.showResult(turn.pagedTexts, step, described, LONGEST_WHOLE_RESULT);
       return { ok, text, brief: text === described ? briefResult(ok, shown) : undefined };
     },
   }));

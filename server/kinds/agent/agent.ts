@@ -4,7 +4,7 @@ import { FileHandles } from "../../agent/file-handles.ts";
 import { traceOnce } from "../../agent/journal.ts";
 import { runAgent } from "../../agent/loop.ts";
 import { lazyModel, type Model, type Models } from "../../agent/models/model.ts";
-import { READ_TOOL, Shelf } from "../../agent/paged-texts.ts";
+import { PagedTexts, READ_TOOL } from "../../agent/paged-texts.ts";
 import { TooMuchAtOnce } from "../../agent/reply.ts";
 import { ScanReader } from "../../agent/scan-reader.ts";
 import { portFile } from "../../kernel/port-file.ts";
@@ -44,7 +44,7 @@ export function runAgentStage(context: AgentContext, models: Models): Promise<St
   const { model, fallback } = modelsOf(context, models);
   const timeoutMs = stage.timeout_ms ?? STAGE_DEFAULTS.timeout_ms;
   const scans = new ScanReader(context, { model, fallback, timeoutMs, tracesPages: true, untimed });
-  const readers = { shelf: new Shelf(), scans };
+  const readers = { pagedTexts: new PagedTexts(), scans };
   return converse(context, { model, fallback, readers, files: new FileHandles(), answered: [] });
 }
 
@@ -74,7 +74,7 @@ async function converse(given: AgentContext, attempt: Attempt, part?: Part): Pro
   const prompt = await writePrompt(withPictureHandles(context, files), readers, delivery.byReply, batch);
   const warnings = prompt.warnings.map((text) => ({ kind: "notice", level: "warning", text }) as const);
   if (!part) await traceOnce(context, "goal", [{ kind: "goal", text: prompt.goal }, ...warnings]);
-  const calls = part ? [] : await earlierTurns(context, readers.shelf, files);
+  const calls = part ? [] : await earlierTurns(context, readers.pagedTexts, files);
   const tools = stageTools(context, readers, files, delivery, answered);
   const text = [prompt.text, ...picturesOnOffer(context), ...answered].join("\n\n");
 
@@ -86,7 +86,7 @@ async function converse(given: AgentContext, attempt: Attempt, part?: Part): Pro
         answerForm: prompt.answerForm,
         messages: [{ role: "user", text, images: prompt.images }, ...calls],
         inputs: prompt.inputs,
-        shelf: tools.some(({ name }) => name === READ_TOOL) ? readers.shelf : undefined,
+        pagedTexts: tools.some(({ name }) => name === READ_TOOL) ? readers.pagedTexts : undefined,
         divisible: rowCount > 1,
         needsTools:
           context.tools.length > 0 || prompt.excerpted || (stage.artifact_defs.length > 0 && !delivery.byReply),

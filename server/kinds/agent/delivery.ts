@@ -5,7 +5,7 @@ import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { AgentTool, Conclusion, ToolAnswer } from "../../agent/agent.ts";
 import type { FileHandles } from "../../agent/file-handles.ts";
 import { traceOnce } from "../../agent/journal.ts";
-import { builtInTool } from "../../agent/local-tool.ts";
+import { localTool } from "../../agent/local-tool.ts";
 import type { UserMessage } from "../../agent/models/conversation.ts";
 import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
 import type { Content } from "../../platform/content/content.ts";
@@ -46,7 +46,7 @@ export class Delivery {
     const defs = this.#context.stage.artifact_defs;
     // Text is asked for, but a model that sends the JSON or the rows themselves is understood.
     const content = z.unknown().nonoptional().meta({ type: "string" });
-    const tool = builtInTool(this.#context, {
+    const tool = localTool(this.#context, {
       name: "write_artifact",
       description: `Deliver the whole content of one artifact.${this.#context.tools.length > 0 ? " To deliver a file that a tool returned, give its handle as the content." : ""}`,
       arguments: z.object({ id: z.enum(defs.map(({ id }) => id)), content }),

@@ -9,7 +9,7 @@ import { nameOnDisk } from "../../../shared/run/tool-file.ts";
 import type { Agent, AnswerForm } from "../../agent/agent.ts";
 import { takesFiles } from "../../agent/file-handles.ts";
 import type { Attachment } from "../../agent/models/conversation.ts";
-import type { Shelf } from "../../agent/paged-texts.ts";
+import type { PagedTexts } from "../../agent/paged-texts.ts";
 import { markAsData } from "../../agent/prompt-data.ts";
 import type { ScanReader } from "../../agent/scan-reader.ts";
 import type { PortValue, StageContext } from "../../kernel/stage-context.ts";
@@ -37,7 +37,7 @@ export interface Prompt {
 
 /** What makes a long text, or one with scanned pages, fit for a prompt. */
 export interface Readers {
-  shelf: Shelf;
+  pagedTexts: PagedTexts;
   scans: ScanReader;
 }
 
@@ -54,7 +54,7 @@ interface ShownPort {
 
 export async function writePrompt(
   context: StageContext<StageOf<"agent">>,
-  { shelf, scans }: Readers,
+  { pagedTexts, scans }: Readers,
   byReply: ArtifactDef | undefined,
   batch?: Rows,
 ): Promise<Prompt> {
@@ -74,7 +74,7 @@ export async function writePrompt(
   const pictures = read.flatMap(({ reading }) => [...reading.images, ...scannedPagesIn(reading.text)]);
   const transcriber = pictures.length > LIMITS.picturesInARequest ? scans : undefined;
   const ports: ShownPort[] = [];
-  for (const { id, port, reading } of read) ports.push(await showPort(id, port, reading, shelf, transcriber));
+  for (const { id, port, reading } of read) ports.push(await showPort(id, port, reading, pagedTexts, transcriber));
   const inserted = new Set<string>();
   const scope: Scope = {
     values: context.scope.values,
@@ -120,15 +120,15 @@ async function showPort(
   id: string,
   port: PortValue,
   { text: whole, images: files, notes }: PortReading,
-  shelf: Shelf,
+  pagedTexts: PagedTexts,
   transcriber: ScanReader | undefined,
 ): Promise<ShownPort> {
   const pages = scannedPagesIn(whole);
   const images = transcriber ? files : [...files, ...pages.map(asPicture)];
   const marked = markScannedPages(whole);
   const { text, isExcerpt: excerpted } = transcriber
-    ? await transcriber.show(shelf, id, whole, LONGEST_WHOLE_PORT)
-    : { text: shelf.show(id, marked, LONGEST_WHOLE_PORT), isExcerpt: marked.length > LONGEST_WHOLE_PORT };
+    ? await transcriber.show(pagedTexts, id, whole, LONGEST_WHOLE_PORT)
+    : { text: pagedTexts.show(id, marked, LONGEST_WHOLE_PORT), isExcerpt: marked.length > LONGEST_WHOLE_PORT };
   const note = `“${id}” is too long for one prompt. The model was shown its start, and can read the rest page by page.`;
   return {
     id,

@@ -6,9 +6,9 @@ import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { AgentTool, CallOrigin, ToolAnswer } from "../../agent/agent.ts";
 import { askingForHandles, type FileHandles } from "../../agent/file-handles.ts";
 import { traceOnce } from "../../agent/journal.ts";
-import { builtInTool } from "../../agent/local-tool.ts";
+import { localTool } from "../../agent/local-tool.ts";
 import { type AssistantMessage, assistantMessageSchema, type Message } from "../../agent/models/conversation.ts";
-import type { Shelf } from "../../agent/paged-texts.ts";
+import type { PagedTexts } from "../../agent/paged-texts.ts";
 import { briefResult } from "../../agent/prompt-data.ts";
 import type { EarlierWrite, StageContext, ToolResult } from "../../kernel/stage-context.ts";
 import type { Delivery } from "./delivery.ts";
@@ -34,7 +34,7 @@ export function stageTools(
   return [
     ...tools.map((tool) => skillTool(context, readers, files, tool)),
     ...(stage.artifact_defs.length > 0 ? [delivery.tool()] : []),
-    ...(Object.keys(ports).length + tools.length > 0 ? [readers.shelf.tool(context)] : []),
+    ...(Object.keys(ports).length + tools.length > 0 ? [readers.pagedTexts.tool(context)] : []),
     askUser(context, answered),
     giveUp(context),
   ];
@@ -42,7 +42,7 @@ export function stageTools(
 
 function skillTool(
   context: StageContext,
-  { shelf, scans }: Readers,
+  { pagedTexts, scans }: Readers,
   files: FileHandles,
   { name, description, parameters }: ToolDescription,
 ): AgentTool {
@@ -54,7 +54,7 @@ function skillTool(
       const result = await context.callTool(step, name, files.reveal(args), { memo: () => ({ reply, index }) });
       const described = describeResult(result, files);
       // A step's name holds a hyphen, so it cannot be a port's id.
-      const text = await scans.showResult(shelf, step, described, LONGEST_WHOLE_RESULT);
+      const text = await scans.showResult(pagedTexts, step, described, LONGEST_WHOLE_RESULT);
       if (result.ok && result.repeated) return { ok: true, text: `${REPEATED}\n${text}` };
       return {
         ok: result.ok,
@@ -77,7 +77,11 @@ function describeResult(result: ToolResult, files: FileHandles): string {
  * A new attempt's conversation begins with the writes that earlier ones made, so that the model goes on from them. Each
  * comes in the very reply that asked for it, since a server may want that reply's signed reasoning back.
  */
-export async function earlierTurns(context: StageContext, shelf: Shelf, files: FileHandles): Promise<Message[]> {
+export async function earlierTurns(
+  context: StageContext,
+  pagedTexts: PagedTexts,
+  files: FileHandles,
+): Promise<Message[]> {
   const writes = await context.earlierWrites();
   const turns: { reply: AssistantMessage; results: Map<number, string> }[] = [];
   for (const [place, write] of writes.entries()) {
@@ -85,7 +89,7 @@ export async function earlierTurns(context: StageContext, shelf: Shelf, files: F
     const last = turns.at(-1);
     const turn = last && !last.results.has(index) && sameJson(last.reply, reply) ? last : { reply, results: new Map() };
     if (turn !== last) turns.push(turn);
-    const text = shelf.show(`earlier-${place + 1}`, describeResult(write.result, files), LONGEST_WHOLE_RESULT);
+    const text = pagedTexts.show(`earlier-${place + 1}`, describeResult(write.result, files), LONGEST_WHOLE_RESULT);
     turn.results.set(index, write.result.ok ? `${MADE_EARLIER}\n${text}` : text);
   }
   if (writes.length > 0) {
@@ -106,7 +110,7 @@ function plainOrigin({ key, tool, arguments: args }: EarlierWrite, files: FileHa
 }
 
 function askUser(context: StageContext, answered: string[]): AgentTool {
-  return builtInTool(context, {
+  return localTool(context, {
     name: "ask_user",
     description: "Ask the user one question. Only for something that the task needs and does not say.",
     arguments: z.object({ question: z.string().trim().min(1) }),
@@ -119,7 +123,7 @@ function askUser(context: StageContext, answered: string[]): AgentTool {
 }
 
 function giveUp(context: StageContext): AgentTool {
-  return builtInTool(context, {
+  return localTool(context, {
     name: "give_up",
     description: "Stop, and say why. Only when the task cannot be done.",
     arguments: z.object({ reason: z.string() }),

@@ -52,7 +52,7 @@ export async function openApp({ db, actor, chat, journal }: Turn, appId: string)
 
 /** For editing an App, and for debugging a run of it. It has none of the user's skills, so no data can make it call one. */
 export async function editBrief(turn: Turn, appId: string): Promise<Brief> {
-  const { db, capabilities, journal, shelf } = turn;
+  const { db, capabilities, journal, pagedTexts } = turn;
   const { app, run, canEdit, isOfDraft, bench, base, definition } = await openApp(turn, appId);
   const ran = run && (await runDefinition(db, run));
   const unsaved =
@@ -61,7 +61,7 @@ export async function editBrief(turn: Turn, appId: string): Promise<Brief> {
       : [];
   const otherThen = ran && partsOtherThen(ran, definition);
   const data = (id: string, value: object): string =>
-    markAsData(`id="${id}"`, shelf.show(id, stringifyJson(value), LONGEST_WHOLE_APP));
+    markAsData(`id="${id}"`, pagedTexts.show(id, stringifyJson(value), LONGEST_WHOLE_APP));
 
   const { tools, conclude } = builderTools(turn, bench);
   return {
@@ -73,7 +73,7 @@ export async function editBrief(turn: Turn, appId: string): Promise<Brief> {
       ...(otherThen ? [OTHER_THEN, data("as_run", otherThen)] : []),
       ...(run ? await runReport(turn, run) : []),
     ],
-    tools: [...(canEdit ? tools : []), shelf.tool(journal)],
+    tools: [...(canEdit ? tools : []), pagedTexts.tool(journal)],
     needsTools: false,
     conclude: canEdit ? conclude : async () => ({ done: true, value: null }),
   };

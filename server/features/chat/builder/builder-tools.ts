@@ -5,7 +5,7 @@ import { ok, type Result } from "../../../../shared/result.ts";
 import { StageFailure } from "../../../../shared/run/run-error.ts";
 import type { AgentTool, Conclusion, ToolAnswer } from "../../../agent/agent.ts";
 import { traceCall } from "../../../agent/journal.ts";
-import { builtInTool } from "../../../agent/local-tool.ts";
+import { localTool } from "../../../agent/local-tool.ts";
 import type { ChatJournal } from "../turn/chat-journal.ts";
 import { type Brief, QuestionsAsked, type Turn } from "../turn/turn.ts";
 import { APP_EDITS } from "./app-edits.ts";
@@ -36,7 +36,7 @@ export function builderTools(
     );
   }
 
-  const saveApp = builtInTool(journal, {
+  const saveApp = localTool(journal, {
     name: "save_app",
     description: "Validate a whole App. A valid new App is saved; a change to an existing one is proposed to the user.",
     arguments: z.object({ definition: z.preprocess(parsedIfText, z.record(z.string(), z.unknown())) }),
@@ -44,7 +44,7 @@ export function builderTools(
     afterwards: (_, answer) => count(answer),
   });
   const edits = APP_EDITS.map((edit) =>
-    builtInTool(journal, {
+    localTool(journal, {
       ...edit,
       answer: (apply, step) => bench.edit(step, apply),
       afterwards(): void {
@@ -88,7 +88,7 @@ function parsedIfText(value: unknown): unknown {
 }
 
 function askQuestions(journal: ChatJournal, keepEdits: (step: string) => Promise<unknown>): AgentTool {
-  return builtInTool(journal, {
+  return localTool(journal, {
     name: "ask_questions",
     description: "Ask the user one to five questions about the App, and end your turn. Only for what is missing.",
     arguments: z.object({ questions: z.array(z.preprocess(asQuestion, questionSchema)).min(1).max(5) }),

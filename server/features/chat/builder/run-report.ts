@@ -16,7 +16,7 @@ const MOST_TRACE_LINES = 40;
 
 /** What a diagnosis needs of a run: its input, error, stages, the end of its trace, and the start of each artifact. */
 export async function runReport(turn: Turn, run: RunRow): Promise<string[]> {
-  const { db, shelf } = turn;
+  const { db, pagedTexts } = turn;
   const { id: run_id, status, error, input, app_version } = run;
   const stages = (await loadStages(db, run_id)).map((stage) => ({
     id: stage.stage_id,
@@ -29,7 +29,7 @@ export async function runReport(turn: Turn, run: RunRow): Promise<string[]> {
     ...(await findArtifacts(db, { run_id, role: "input" })),
     ...(await findArtifacts(db, { run_id, role: "output" })),
   ];
-  const data = (id: string, text: string): string => markAsData(`id="${id}"`, shelf.show(id, text, LONGEST_WHOLE));
+  const data = (id: string, text: string): string => markAsData(`id="${id}"`, pagedTexts.show(id, text, LONGEST_WHOLE));
   const report = [
     `The run, of ${app_version === null ? "the draft" : `v${app_version}`}:`,
     data("run", stringifyJson({ status, error, stages })),
@@ -40,13 +40,13 @@ export async function runReport(turn: Turn, run: RunRow): Promise<string[]> {
   return report;
 }
 
-async function peekAt({ db, shelf }: Turn, artifact: ArtifactRow): Promise<string> {
+async function peekAt({ db, pagedTexts }: Turn, artifact: ArtifactRow): Promise<string> {
   const { stage_id, def_id, format, size } = artifact;
   const id = `${stage_id}.${def_id}`;
   const attributes = `id="${id}" format="${format}" bytes="${size}"`;
   const text = size <= LARGEST_READ_BYTES ? contentToText(await readContent(db, artifact)) : undefined;
   if (text === undefined) return markAsData(attributes, "[Not shown: it is not text, or too large.]");
-  shelf.show(id, text, Number.POSITIVE_INFINITY);
+  pagedTexts.show(id, text, Number.POSITIVE_INFINITY);
   const more = text.length > LONGEST_PEEK ? "\n[This is its start. read_artifact has all of it.]" : "";
   return markAsData(attributes, text.slice(0, LONGEST_PEEK) + more);
 }

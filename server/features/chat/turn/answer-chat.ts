@@ -2,7 +2,7 @@ import { z } from "zod";
 import { chatSummarySchema, type MessageBody } from "../../../../shared/chat/chat.ts";
 import { StageFailure } from "../../../../shared/run/run-error.ts";
 import { withAdviceForChat } from "../../../agent/models/model-fault.ts";
-import { Shelf } from "../../../agent/paged-texts.ts";
+import { PagedTexts } from "../../../agent/paged-texts.ts";
 import { DEATH_LIMIT } from "../../../kernel/advance.ts";
 import { ClaimLost, HandOver } from "../../../kernel/interruptions.ts";
 import type { Crew } from "../../../kernel/job.ts";
@@ -69,7 +69,7 @@ async function work(services: Services, crew: Crew, chat: ChatRow, interrupted: 
     const capabilities = { ...services.capabilities, skills: services.skills.describe(actor.id) };
     const opening = await journal.commit("opening", openingSchema, async () => openingSchema.parse(chat));
     const effectSignal = AbortSignal.any([interrupted, crew.signals.gone]);
-    const turn = { db, actor, capabilities, skills, journal, effectSignal, shelf: new Shelf() };
+    const turn = { db, actor, capabilities, skills, journal, effectSignal, pagedTexts: new PagedTexts() };
     await runTurn({ ...turn, chat: { ...chat, ...opening } }, crew.models);
     await journal.write(endTurn);
   } catch (error) {

@@ -32,7 +32,7 @@ export async function runTurn(turn: Turn, models: Models): Promise<void> {
       tools: guide.watching(brief.tools),
       messages: [...earlier, { role: "user", text: [...context, request].join("\n\n") }],
       earlier: earlier.length,
-      shelf: brief.tools.some(({ name }) => name === READ_TOOL) ? turn.shelf : undefined,
+      pagedTexts: brief.tools.some(({ name }) => name === READ_TOOL) ? turn.pagedTexts : undefined,
       wantsTools: true,
       inputs: [
         { name: "the instructions", length: brief.system.length },

@@ -1,5 +1,5 @@
 import type { Agent } from "../../../agent/agent.ts";
-import type { Shelf } from "../../../agent/paged-texts.ts";
+import type { PagedTexts } from "../../../agent/paged-texts.ts";
 import type { Skill } from "../../../kernel/tool.ts";
 import type { Caller } from "../../apps/caller.ts";
 import type { ChatRow } from "../tables.ts";
@@ -10,7 +10,7 @@ export interface Turn extends Caller {
   /** As it was when the turn began. */
   chat: ChatRow;
   journal: ChatJournal;
-  shelf: Shelf;
+  pagedTexts: PagedTexts;
   skills: Skill[];
   /** Outlasts the journal's signal when the worker is stopping, so that a write in flight can be answered. */
   effectSignal: AbortSignal;
