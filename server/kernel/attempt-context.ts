@@ -1,5 +1,6 @@
 import { attemptBudget } from "../features/execution/attempt-budget.ts";
 import { StageTools } from "../features/execution/stage-tools.ts";
+import { putBlob } from "../platform/blobs/blobs.ts";
 import { runChild } from "./child-run.ts";
 import { HandOver } from "./interruptions.ts";
 import { askPerson, reviewPorts } from "./person-gates.ts";
@@ -26,6 +27,9 @@ export function attemptContext(attempt: Attempt): { context: StageContext; calle
     stage: unit.stage,
     input: hold.run.input,
     ports: unit.ports,
+    storedPorts: unit.storedPorts,
+    owner: hold.run.runner_id,
+    putBlob: (source) => hold.read((db) => putBlob(db, source)),
     scope: unit.scope,
     signal,
     tools: tools.offered,

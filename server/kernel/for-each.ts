@@ -14,7 +14,7 @@ import { HandOver, Suspension } from "./interruptions.ts";
 import { itemDefs } from "./item-types.ts";
 import { type Items, splitItems } from "./items.ts";
 import { requireKeptColumns, withColumnsKept } from "./keep-columns.ts";
-import { contentsOf } from "./port-contents.ts";
+import { contentsOf, loadResults } from "./port-contents.ts";
 import { requireFit } from "./require-fit.ts";
 import { depositAll, findArtifacts, readContent, shelve } from "./run-artifacts.ts";
 import { updateStage } from "./run-change.ts";
@@ -146,7 +146,8 @@ export class ForEachRun {
     try {
       const port = await source.read();
       const given = { ports: { ...ports, [over]: port }, scope: itemScope(scope, over, port) };
-      const outputs = await runUnit(this.#shift, { ...unit, ...given }, saved);
+      const results = await runUnit(this.#shift, { ...unit, ...given }, saved);
+      const outputs = await loadResults(results, (stored) => this.#shift.hold.read((db) => readContent(db, stored)));
       await this.#endItem(unit, withColumnsKept(stage, source, outputs));
     } catch (error) {
       if (!(error instanceof StageFailure)) throw error;

@@ -1,9 +1,9 @@
 import type { ArtifactDef } from "../../shared/app/stage-base.ts";
-import type { Content } from "../platform/content/content.ts";
+import { type Content, type StoredContent, isStored } from "../platform/content/content.ts";
 import { loadContent, storeContent } from "../platform/content/store-content.ts";
 import { type Db, inBatches, newId } from "../platform/db/index.ts";
-import type { StageOutputs } from "./stage-context.ts";
-import { type ArtifactRow, type StoredContent, WHOLE_STAGE } from "./tables.ts";
+import type { StageOutputs, StageResults } from "./stage-context.ts";
+import { type ArtifactRow, WHOLE_STAGE } from "./tables.ts";
 
 /** Content whose bytes are stored, and that is ready to become an artifact or a pin. */
 export interface Deposit extends StoredContent {
@@ -28,12 +28,12 @@ export async function deposit(db: Db, { id, uid, language }: Named, content: Con
 }
 
 /** Deposits those of `defs` that `outputs` has. */
-export async function depositAll(db: Db, defs: readonly Named[], outputs: StageOutputs): Promise<Deposit[]> {
+export async function depositAll(db: Db, defs: readonly Named[], outputs: StageResults): Promise<Deposit[]> {
   const contents = new Map(Object.entries(outputs));
   const deposits: Deposit[] = [];
   for (const def of defs) {
     const content = contents.get(def.id);
-    if (content) deposits.push(await deposit(db, def, content));
+    if (content) deposits.push(isStored(content) ? redeposit(content, def) : await deposit(db, def, content));
   }
   return deposits;
 }

@@ -15,12 +15,14 @@ import { withFilesRead } from "./port-files.ts";
 import { type Deposit, depositAll, findArtifacts, redeposit } from "./run-artifacts.ts";
 import { runUnit } from "./run-unit.ts";
 import { isSkippedByCondition } from "./skips.ts";
-import type { StageOutputs } from "./stage-context.ts";
-import { loadPorts, loopOf } from "./stage-ports.ts";
+import { loopOf, type OpenPorts, type PortSource, wiredPorts, withPorts } from "./stage-ports.ts";
 import { stageScope } from "./stage-scope.ts";
 import { type RateLimit, type Resource, type StageRow, WHOLE_STAGE } from "./tables.ts";
 import type { Shift, Unit } from "./unit.ts";
 import { loadUnits } from "./unit-rows.ts";
+import { blobChunks } from "../platform/blobs/blobs.ts";
+import { loadContent } from "../platform/content/store-content.ts";
+import type { StageResults } from "./stage-context.ts";
 
 /** How a claim ends. The status is the stage's next. */
 export type StageEnd =
@@ -35,7 +37,18 @@ export type StageEnd =
  */
 export async function runStage(shift: Shift, stage: Stage, stages: StageRow[], log: Log): Promise<StageEnd> {
   try {
-    return await produce(shift, stage, stages);
+    const { hold, definition } = shift;
+    const isPinned = hold.row.pinned && !stage.run_if;
+    const wired = isPinned ? [] : await hold.read((db) => wiredPorts(db, hold.run.id, definition, stage));
+    const source: PortSource = {
+      owner: hold.run.runner_id,
+      signal: AbortSignal.any([hold.lost, shift.leaving]),
+      read: (stored) => hold.read((db) => loadContent(db, stored)),
+      async *chunks({ blob_hash }): AsyncGenerator<Uint8Array> {
+        yield* await hold.read(async (db) => blobChunks(db, blob_hash));
+      },
+    };
+    return await withPorts(stage, wired, source, (open) => produce(shift, stage, stages, open));
   } catch (error) {
     if (error instanceof ClaimLost || isConnectionLoss(error)) throw error;
     if (error instanceof Suspension)
@@ -53,13 +66,13 @@ export async function runStage(shift: Shift, stage: Stage, stages: StageRow[], l
   }
 }
 
-async function produce(shift: Shift, stage: Stage, stages: StageRow[]): Promise<StageEnd> {
+async function produce(shift: Shift, stage: Stage, stages: StageRow[], open: OpenPorts): Promise<StageEnd> {
   const { hold, definition } = shift;
   const { run, row } = hold;
-  const keep = (outputs: StageOutputs): Promise<Deposit[]> =>
+  const keep = (outputs: StageResults): Promise<Deposit[]> =>
     hold.read((db) => depositAll(db, outputsOf(definition, stage), outputs));
 
-  const loaded = row.pinned && !stage.run_if ? {} : await hold.read((db) => loadPorts(db, run.id, definition, stage));
+  const { ports: loaded, storedPorts } = open;
   if (isSkippedByCondition(shift, stage, loaded, stages)) {
     return { status: "skipped", deposits: stage.stage_type === "human" ? await keep(contentsOf(loaded)) : [] };
   }
@@ -80,6 +93,7 @@ async function produce(shift: Shift, stage: Stage, stages: StageRow[]): Promise<
     stage,
     item: WHOLE_STAGE,
     ports,
+    storedPorts,
     scope,
     keyRoot: row.key_root,
     inputs: () => (inputs ??= inputsOf(shift, stage, stages)),

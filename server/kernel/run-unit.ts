@@ -7,7 +7,7 @@ import { attemptContext } from "./attempt-context.ts";
 import { toRunError } from "./failures.ts";
 import { Suspension } from "./interruptions.ts";
 import { Journal } from "./journal.ts";
-import type { StageOutputs } from "./stage-context.ts";
+import type { StageResults } from "./stage-context.ts";
 import type { UnitRow } from "./tables.ts";
 import { TimeLimit } from "./time-limit.ts";
 import { traceEvent } from "./trace-buffer.ts";
@@ -32,7 +32,7 @@ interface Progress {
 }
 
 /** Runs a stage or an item to its end, with its time limit and its retries. */
-export async function runUnit(shift: Shift, unit: Unit, saved: UnitRow | undefined): Promise<StageOutputs> {
+export async function runUnit(shift: Shift, unit: Unit, saved: UnitRow | undefined): Promise<StageResults> {
   await requireSkillConsent(shift, unit.stage);
   const { hold } = shift;
   const journal = await Journal.open(hold, unit.item);
@@ -56,7 +56,7 @@ export async function runUnit(shift: Shift, unit: Unit, saved: UnitRow | undefin
   }
 }
 
-async function runAttempt(shift: Shift, unit: Unit, journal: Journal, progress: Progress): Promise<StageOutputs> {
+async function runAttempt(shift: Shift, unit: Unit, journal: Journal, progress: Progress): Promise<StageResults> {
   const { hold } = shift;
   const allowed = Math.min(unit.stage.timeout_ms ?? STAGE_DEFAULTS.timeout_ms, shift.timeLeftMs);
   const time = new TimeLimit(allowed, progress.spent_ms, () => timedOut(unit, allowed, shift));

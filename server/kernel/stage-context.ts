@@ -8,7 +8,8 @@ import type { Json } from "../../shared/json.ts";
 import type { Scope } from "../../shared/language/scope.ts";
 import type { TraceEntry } from "../../shared/run/events.ts";
 import type { Usage } from "../../shared/run/usage.ts";
-import type { Content } from "../platform/content/content.ts";
+import type { StoredBlob } from "../platform/blobs/blobs.ts";
+import type { Content, StoredContent } from "../platform/content/content.ts";
 import type { PackedFile } from "../platform/content/many/list-zip.ts";
 import type { Budget } from "./budget.ts";
 import type { Tool } from "./tool.ts";
@@ -25,6 +26,13 @@ export interface PortValue {
   files?: PackedFile[];
   /** Those files, read, for a stage that takes them all at once. */
   readFiles?: PortValue[];
+}
+
+/** A large table that the stage's kind reads by itself, a chunk at a time. Its blob is always committed. */
+export interface StoredPort {
+  type: DataType;
+  stored: StoredContent;
+  chunks(): AsyncIterable<Uint8Array>;
 }
 
 export interface StepRecord<T> {
@@ -95,6 +103,10 @@ export interface StageContext<S extends Stage = Stage> extends Budget {
   input: FormInput;
   /** By port id. An optional port whose source was skipped is absent. */
   ports: Record<string, PortValue>;
+  /** The ports that are left unread, and so are not among `ports`. */
+  storedPorts: Record<string, StoredPort>;
+  /** Whose turn it takes when it waits for memory or a thread: the run's runner. */
+  owner: string;
   /** The names that the stage's templates may use. */
   scope: Scope;
   /** Aborts on cancel, timeout, hand-over or a lost claim. */
@@ -118,9 +130,14 @@ export interface StageContext<S extends Stage = Stage> extends Budget {
   runChild(request: ChildRequest): Promise<StageOutputs>;
   /** Adds to the trace without waiting. Deltas are batched. Inside `produce`, it is not repeated on resuming. */
   trace(entry: TraceEntry): void;
+  /** Stores the bytes of a large output, which the executor then returns as `StoredContent`. */
+  putBlob(source: Uint8Array | AsyncIterable<Uint8Array>): Promise<StoredBlob>;
   /** Stops the stage's clock during work that grows with its input, and has time limits of its own. */
   untimed<T>(work: () => Promise<T>): Promise<T>;
 }
 
 /** A stage's artifacts by id, each already checked against its declaration. */
 export type StageOutputs = Record<string, Content>;
+
+/** What an executor returns: outputs, of which it may have stored some already. */
+export type StageResults = Record<string, Content | StoredContent>;

@@ -1,5 +1,4 @@
 import type { ColumnType, Generated, Selectable } from "kysely";
-import type { Format } from "../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { FormInput } from "../../shared/app/field.ts";
 import type { ModelChoice } from "../../shared/app/model-choice.ts";
@@ -10,6 +9,7 @@ import type { RunError } from "../../shared/run/run-error.ts";
 import type { RunFile } from "../../shared/run/run-title.ts";
 import type { Trigger } from "../../shared/run/trigger.ts";
 import type { Usage } from "../../shared/run/usage.ts";
+import type { StoredContent } from "../platform/content/content.ts";
 
 type Document<T> = ColumnType<T, string, string>;
 type OptionalDocument<T> = ColumnType<T | null, string | null | undefined, string | null>;
@@ -192,18 +192,6 @@ interface GatesTable extends UnitKey {
   created_at: Generated<Date>;
   expires_at: Date | null;
   closed_at: Date | null;
-}
-
-/** Where some content's bytes are, and what they are. */
-export interface StoredContent {
-  format: Format;
-  name: string;
-  mime: string;
-  size: number;
-  rows: number | null;
-  blob_hash: string;
-  /** Of whoever uploaded a `file`, which is stored unread and may be read as text later. */
-  languages?: string | null;
 }
 
 interface ArtifactsTable extends UnitKey, StoredContent {

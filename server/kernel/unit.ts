@@ -5,7 +5,7 @@ import type { Scope } from "../../shared/language/scope.ts";
 import type { Hold } from "./hold.ts";
 import type { Journal } from "./journal.ts";
 import type { RateLimits } from "./rate-limits.ts";
-import type { PortValue, StageContext, StageOutputs } from "./stage-context.ts";
+import type { PortValue, StageContext, StageResults, StoredPort } from "./stage-context.ts";
 import type { TimeLimit } from "./time-limit.ts";
 import type { Skill } from "./tool.ts";
 
@@ -25,7 +25,7 @@ export interface Shift extends StopSignals {
   definition: AppDefinition;
   skills: Skill[];
   rateLimits: RateLimits;
-  execute(context: StageContext): Promise<StageOutputs>;
+  execute(context: StageContext): Promise<StageResults>;
   /** The model, and the server, that an agent stage would use now. */
   modelOf(choice: ModelChoice): Promise<string>;
   /** What a parent's stage has left for this child run, or Infinity. */
@@ -39,6 +39,7 @@ export interface Unit {
   stage: Stage;
   item: number;
   ports: Record<string, PortValue>;
+  storedPorts: Record<string, StoredPort>;
   scope: Scope;
   /** The run id that goes into its effects' keys. */
   keyRoot: string;

@@ -33,7 +33,10 @@ async function runServerCommand(words: string[], wantsHelp: boolean): Promise<nu
   if (wantsHelp) return show(command ? help([command]) : all);
   if (!command) throw new StartupError(`There is no command “${words.join(" ")}”.\n\n${all}`);
   const { positionals, values } = parse(command, words);
-  await command.run(readSettings(process.env), positionals, values);
+  const { memory } = await import("../../platform/memory/index.ts");
+  const settings = readSettings(process.env);
+  if (settings.memoryMb) memory.limit = settings.memoryMb * 1024 * 1024;
+  await command.run(settings, positionals, values);
   return 0;
 }
 

@@ -4,9 +4,9 @@ import { FILES_TOO_LARGE, LIMITS, TOO_MANY_FILES } from "../../../shared/limits.
 import { ok, type Result, refused } from "../../../shared/result.ts";
 import { wholeIssue } from "../../../shared/table/issue-list.ts";
 import { isZipName } from "../../../shared/zip-name.ts";
-import type { StoredContent } from "../../kernel/tables.ts";
 import { putBlob, readBlob } from "../../platform/blobs/blobs.ts";
 import { languagesIn } from "../../platform/content/bytes-to-text.ts";
+import type { StoredContent } from "../../platform/content/content.ts";
 import { distinctNames } from "../../platform/content/many/distinct-names.ts";
 import { damagedZip, listZip, type PackedFile } from "../../platform/content/many/list-zip.ts";
 import type { Db } from "../../platform/db/index.ts";

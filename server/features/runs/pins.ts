@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { artifactSchema } from "../../../shared/run/run.ts";
-import type { PinRow, StoredContent } from "../../kernel/tables.ts";
+import type { PinRow } from "../../kernel/tables.ts";
+import type { StoredContent } from "../../platform/content/content.ts";
 import type { Db } from "../../platform/db/index.ts";
 
 /** A pin stands in for a stage's artifact in one person's test runs. It is never forked or exported. */

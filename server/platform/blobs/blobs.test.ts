@@ -39,6 +39,9 @@ test("a long table is stored as the same bytes as a short one would be, and come
   const stored = await storeContent(db, content, "out");
   expect(stored.blob_hash).toBe((await putBlob(db, encodeContent(content, "out").bytes)).hash);
   expect(await loadContent(db, stored)).toEqual(content);
+  const prepared = await prepareContent(content, "out");
+  expect(prepared.stored).toEqual(stored);
+  expect(await contentFromBytes(stored, prepared.bytes)).toEqual(content);
 });
 
 test("a small blob is written and read in one statement each", async () => {
@@ -53,6 +56,19 @@ test("a small blob is written and read in one statement each", async () => {
   const { hash } = await putBlob(counted, randomBytes(400_000));
   await readBlob(counted, hash);
   expect(statements).toBe(2);
+});
+
+test("small blobs travel in another statement, which renews the old ones among them", async () => {
+  const old = randomBytes(9);
+  await putBlob(db, old);
+  await age();
+  const list = [randomBytes(5), Buffer.alloc(0), old, randomBytes(MB), old];
+  const blobs = await Promise.all(list.map(async (bytes) => ({ hash: await hashOf(bytes), bytes })));
+  await sql`with ${putSmallBlobs(blobs)} select 1`.execute(db);
+  await sql`with ${putSmallBlobs([])} select 1`.execute(db);
+  await pruneBlobs(db);
+  for (const { hash, bytes } of blobs) expect(bytes.equals(await readBlob(db, hash))).toBe(true);
+  expect(putSmallBlobs(blobs).compile(db).sql).toBe(putSmallBlobs([]).compile(db).sql);
 });
 
 test("equal bytes put at the same time are stored once", async () => {

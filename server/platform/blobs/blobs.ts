@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { setImmediate } from "node:timers/promises";
-import { sql } from "kysely";
+import { sql, type RawBuilder } from "kysely";
 import type { Db } from "../db/index.ts";
 import { concatInTurns } from "../json/in-turns.ts";
 
@@ -18,6 +18,38 @@ export interface StoredBlob {
 
 const CHUNK_BYTES = 1024 * 1024;
 
+/** Bytes that fit in one row, and so can be stored as part of another statement. */
+export interface SmallBlob {
+  hash: string;
+  bytes: Uint8Array;
+}
+
+export function isSmallBlob(size: number): boolean {
+  return size <= CHUNK_BYTES;
+}
+
+/**
+ * A common table expression, `put_blobs`, that stores small blobs for the statement that refers to them. Its text is
+ * the same for any list, so it can be prepared. It spares and renews rows as `insertHead` does, in the order of their
+ * hashes, so that two statements cannot deadlock.
+ */
+export function putSmallBlobs(blobs: readonly SmallBlob[]): RawBuilder<unknown> {
+  const distinct = new Map(blobs.map(({ hash, bytes }) => [hash, bytes]));
+  const parts = [...distinct.values()];
+  const sizes = parts.map(({ length }) => length);
+  const starts: number[] = [];
+  for (const at of sizes.keys()) starts.push((starts[at - 1] ?? 1) + (sizes[at - 1] ?? 0));
+  // One bytea travels as it is, where an array of them would travel as hex.
+  return sql`put_blobs as (
+    insert into blobs (hash, size, head)
+    select given.hash, given.size, substring(${Buffer.concat(parts)}::bytea from given.start for given.size)
+    from unnest(${[...distinct.keys()]}::text[], ${starts}::int[], ${sizes}::int[]) as given (hash, start, size)
+    where not exists (select from blobs where hash = given.hash and put_at > now() - interval '1 hour')
+    order by given.hash
+    on conflict (hash) do update set put_at = now()
+  )`;
+}
+
 type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
 /**
@@ -27,7 +59,7 @@ type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 export async function putBlob(db: Db, source: Uint8Array | AsyncIterable<Uint8Array>): Promise<StoredBlob> {
   if (!(source instanceof Uint8Array)) return putStream(db, source);
   const blob = { hash: await hashOf(source), size: source.length };
-  if (blob.size <= CHUNK_BYTES) await insertHead(db, blob, source);
+  if (isSmallBlob(blob.size)) await insertHead(db, blob, source);
   else await insertChunks(db, blob, slices(source));
   return blob;
 }
@@ -59,7 +91,7 @@ async function putStream(db: Db, source: AsyncIterable<Uint8Array>): Promise<Sto
   }
 }
 
-async function hashOf(bytes: Uint8Array): Promise<string> {
+export async function hashOf(bytes: Uint8Array): Promise<string> {
   const digest = createHash("sha256");
   for (const slice of slices(bytes)) {
     digest.update(slice);

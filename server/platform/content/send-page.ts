@@ -1,10 +1,10 @@
 import type { FastifyReply } from "fastify";
-import type { StoredContent } from "../../kernel/tables.ts";
 import { readBlob } from "../blobs/blobs.ts";
 import type { Db } from "../db/index.ts";
 import type { drawPages } from "../pdf/draw-pages.ts";
 import { Refusal } from "../rpc/refusal.ts";
 import { inWarmThread } from "../threads/in-thread.ts";
+import type { StoredContent } from "./content.ts";
 
 /** Sends one page of a PDF as a picture, which any browser can show and in which nothing can run. */
 export async function sendPage(reply: FastifyReply, db: Db, file: StoredContent, page: number): Promise<FastifyReply> {

@@ -3,7 +3,7 @@ import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
 import { stringifyJson } from "../../../shared/json.ts";
 import { ok, type Result, refused } from "../../../shared/result.ts";
 import { wholeIssue } from "../../../shared/table/issue-list.ts";
-import type { StoredContent } from "../../kernel/tables.ts";
+import type { StoredContent } from "./content.ts";
 import type { Db } from "../db/index.ts";
 import { inThread } from "../threads/in-thread.ts";
 import { contentFromText } from "./content-from-text.ts";

@@ -1,11 +1,11 @@
 import type { Column } from "../../../../shared/app/data-type.ts";
 import { EXPORTS, type ExportFormat } from "../../../../shared/export-formats.ts";
 import type { Result } from "../../../../shared/result.ts";
-import type { StoredContent } from "../../../kernel/tables.ts";
 import { readBlob } from "../../blobs/blobs.ts";
 import type { Db } from "../../db/index.ts";
 import { Refusal } from "../../rpc/refusal.ts";
 import { inThread } from "../../threads/in-thread.ts";
+import type { StoredContent } from "../content.ts";
 import type { ExportJob } from "./write-export.ts";
 
 const LARGEST_BYTES = 50 * 1024 * 1024;

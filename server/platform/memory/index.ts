@@ -1,0 +1,1 @@
+export { memory, type Requester } from "./budget.ts";
