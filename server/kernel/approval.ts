@@ -1,4 +1,5 @@
 import { stageName } from "../../shared/app/stage.ts";
+import { toolCallOf } from "../../shared/kinds/registry.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import { withoutBytes } from "../../shared/run/tool-file.ts";
 import { approvalGateName } from "./earlier-writes.ts";
@@ -23,6 +24,6 @@ export async function seekApproval(change: RunChange, { stage, item }: Unit, cal
   if (gate.status === "approved") return { kind: "send" };
   const message = `${gate.decided_by ?? "A person"} declined the call to ${tool}, so it was not sent${gate.response ? `: “${gate.response}”` : "."}`;
   // An agent or a script can go on without the call. A tool stage is nothing else.
-  if (stage.stage_type === "tool") throw new StageFailure("gate_rejected", message);
+  if (toolCallOf(stage)) throw new StageFailure("gate_rejected", message);
   return { kind: "known", end: { result: { ok: false, message }, outcome: "error" } };
 }

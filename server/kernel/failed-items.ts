@@ -5,6 +5,7 @@ import { elementOf } from "../../shared/app/loop-items.ts";
 import { parseFrom } from "../../shared/app/port-source.ts";
 import { loopedType } from "../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
+import { childAppOf, kindOf } from "../../shared/kinds/registry.ts";
 import type { FailedItems, RunStatus } from "../../shared/run/run.ts";
 import type { Db } from "../platform/db/index.ts";
 import type { RunChange } from "./run-change.ts";
@@ -33,7 +34,7 @@ export async function failedItemsBefore(
 ): Promise<FailedItems[]> {
   if (review.for_each) return [];
   const failures: FailedItems[] = [];
-  for (const stage of feedersOf(definition, review, ({ stage_type }) => stage_type === "human")) {
+  for (const stage of feedersOf(definition, review, (feeder) => kindOf(feeder).waitsForPerson)) {
     const count = await leftOutBelow(db, runId, stage);
     if (count > 0) failures.push({ stage_name: stageName(stage), are_files: false, count, items: [] });
     const row = stage.for_each && (await whereItRan(db, runId, stage.uid));
@@ -57,7 +58,7 @@ export async function failedItemsBefore(
 
 /** How many items the child runs of one stage left out. */
 export async function leftOutBelow(db: Db, runId: string, stage: Stage): Promise<number> {
-  if (stage.stage_type !== "app") return 0;
+  if (!childAppOf(stage)) return 0;
   return (await db.selectNoFrom(leftOutByChildren(runId, [stage.id]).as("count")).executeTakeFirstOrThrow()).count;
 }
 
@@ -90,7 +91,7 @@ export async function countLeftOut(
   const own = passed.reduce((sum, { items }) => sum + (items ? items.total - items.completed : 0), 0);
   // A stage that was an `app` stage only in an earlier run must not be charged with its children of then.
   const byUid = run.prior_run_id && graphOf(await runDefinition(db, run)).byUid;
-  const parents = passed.filter(({ stage_uid }) => !byUid || byUid.get(stage_uid)?.stage_type === "app");
+  const parents = passed.filter(({ stage_uid }) => !byUid || childAppOf(byUid.get(stage_uid)));
   const ids = parents.map(({ stage_id }) => stage_id);
   return sql`${own} + ${leftOutByChildren(run.id, ids)}`;
 }

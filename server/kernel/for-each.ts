@@ -2,6 +2,7 @@ import { isBatched } from "../../shared/app/loop-items.ts";
 import { outputsOf } from "../../shared/app/port-types.ts";
 import type { Stage } from "../../shared/app/stage.ts";
 import { type ArtifactDef, type ForEach, STAGE_DEFAULTS } from "../../shared/app/stage-base.ts";
+import { kindOf } from "../../shared/kinds/registry.ts";
 import type { StageLog } from "../../shared/run/run.ts";
 import { type RunError, type RunErrorCode, StageFailure } from "../../shared/run/run-error.ts";
 import { conform } from "../platform/content/conform.ts";
@@ -199,7 +200,7 @@ export class ForEachRun {
     const { hold } = this.#shift;
     const { stage, ports } = this.#whole;
     const parts = await hold.read((db) => findArtifacts(db, { run_id: hold.run.id, stage_id: stage.id, role: "item" }));
-    const outputs: StageOutputs = stage.stage_type === "human" ? contentsOf(ports) : {};
+    const outputs: StageOutputs = kindOf(stage).passesPorts ? contentsOf(ports) : {};
     for (const def of this.#gathered) {
       const results: Content[] = [];
       for (const part of parts) {

@@ -1,5 +1,6 @@
 import type { Stage } from "../../shared/app/stage.ts";
 import type { ForEach } from "../../shared/app/stage-base.ts";
+import { modelCallOf } from "../../shared/kinds/registry.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import { foldName } from "../../shared/table/column-names.ts";
 import { quote, quoteAll } from "../../shared/table/issue-list.ts";
@@ -30,9 +31,7 @@ export function withColumnsKept(stage: Stage, item: Item, outputs: StageOutputs)
     if (content?.format !== "csv") return [];
     // A model's rows have been matched to the batch's. Code may filter or sort, if it carries the columns along itself.
     const carriesThem =
-      stage.stage_type !== "agent" &&
-      source.rows.length > 1 &&
-      kept.every((name) => content.table.columns.includes(name));
+      !modelCallOf(stage) && source.rows.length > 1 && kept.every((name) => content.table.columns.includes(name));
     return carriesThem ? [] : [[id, { format: "csv", table: copyInto(id, content.table, source, kept) }]];
   });
   return { ...outputs, ...Object.fromEntries(tables) };

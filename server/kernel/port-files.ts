@@ -1,5 +1,6 @@
 import type { DataType } from "../../shared/app/data-type.ts";
 import type { Stage } from "../../shared/app/stage.ts";
+import { kindOf } from "../../shared/kinds/registry.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import type { Content } from "../platform/content/content.ts";
 import { listZip, type PackedFile } from "../platform/content/many/list-zip.ts";
@@ -27,7 +28,7 @@ export async function withFilesRead(
   stage: Stage,
   ports: Record<string, PortValue>,
 ): Promise<Record<string, PortValue>> {
-  if (stage.stage_type === "human" || stage.stage_type === "app") return ports;
+  if (!kindOf(stage).readsFiles) return ports;
   const read = { ...ports };
   for (const [id, port] of Object.entries(ports)) {
     if (!port.files || id === stage.for_each?.over) continue;

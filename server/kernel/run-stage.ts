@@ -1,6 +1,7 @@
 import { outputsOf } from "../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
 import { skillIdsOf } from "../../shared/app/stage-skills.ts";
+import { kindOf } from "../../shared/kinds/registry.ts";
 import { type RunError, StageFailure } from "../../shared/run/run-error.ts";
 import { CheckedStage } from "../features/execution/earlier-result.ts";
 import { basisOf, distinct, loadContents, Workspace } from "../features/reruns/reuse.ts";
@@ -74,7 +75,7 @@ async function produce(shift: Shift, stage: Stage, stages: StageRow[], open: Ope
 
   const { ports: loaded, storedPorts } = open;
   if (isSkippedByCondition(shift, stage, loaded, stages)) {
-    return { status: "skipped", deposits: stage.stage_type === "human" ? await keep(contentsOf(loaded)) : [] };
+    return { status: "skipped", deposits: kindOf(stage).passesPorts ? await keep(contentsOf(loaded)) : [] };
   }
   if (row.pinned) {
     const pins = await hold.read((db) => findArtifacts(db, { run_id: run.id, stage_id: stage.id, role: "pin" }));

@@ -4,6 +4,7 @@ import { parseFrom } from "../../shared/app/port-source.ts";
 import { portType } from "../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
 import type { ForEach, Port } from "../../shared/app/stage-base.ts";
+import { kindOf } from "../../shared/kinds/registry.ts";
 import { conform } from "../platform/content/conform.ts";
 import type { Db } from "../platform/db/index.ts";
 import { openPort } from "./port-files.ts";
@@ -118,6 +119,7 @@ function streamsTables(_stage: Stage): boolean {
 }
 
 /** A review with nothing to go over opens once, lest its other ports be passed on unseen. */
-export function loopOf({ stage_type, for_each }: Stage, ports: Record<string, PortValue>): ForEach | undefined {
-  return stage_type === "human" && for_each && !Object.hasOwn(ports, for_each.over) ? undefined : for_each;
+export function loopOf(stage: Stage, ports: Record<string, PortValue>): ForEach | undefined {
+  const { for_each } = stage;
+  return kindOf(stage).passesPorts && for_each && !Object.hasOwn(ports, for_each.over) ? undefined : for_each;
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { aliasesOf, DEFAULT_STAGE_TYPE } from "../kinds/registry.ts";
 import { definitionSchema } from "./definition.ts";
 import { IGNORED_KEYS } from "./tolerated-keys.ts";
 
@@ -28,6 +29,7 @@ function allowText(schema: JsonSchema): void {
 function allowStageSpellings(schema: JsonSchema): void {
   const kind = schema.properties?.stage_type;
   if (typeof kind !== "object") return;
-  if (kind.const === "agent") schema.required = schema.required?.filter((key) => key !== "stage_type");
-  if (kind.const === "human") schema.properties = { ...schema.properties, goal: { type: "string" } };
+  if (kind.const === DEFAULT_STAGE_TYPE) schema.required = schema.required?.filter((key) => key !== "stage_type");
+  for (const [alias] of aliasesOf(kind.const))
+    schema.properties = { ...schema.properties, [alias]: { type: "string" } };
 }

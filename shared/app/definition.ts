@@ -1,10 +1,11 @@
 import { z } from "zod";
+import { stageSchema } from "../kinds/registry.ts";
 import { LIMITS } from "../limits.ts";
 import { connectListSchema } from "./connect-ref.ts";
 import { type Example, exampleSchema } from "./example.ts";
 import { type Field, fieldSchema } from "./field.ts";
 import { type Position, positionSchema, uidSchema, type WithUid } from "./ids.ts";
-import { type Stage, stageSchema } from "./stage.ts";
+import type { Stage } from "./stage.ts";
 
 export const FORMAT_VERSION = 1;
 

@@ -1,3 +1,4 @@
+import { toolCallOf } from "../kinds/registry.ts";
 import type { SkillDescription } from "./capabilities.ts";
 import { refersTo, spellOut } from "./connect-ref.ts";
 import type { AppDefinition } from "./definition.ts";
@@ -7,7 +8,7 @@ export function neededConnects(
   { resources, stages }: AppDefinition,
   installed: readonly SkillDescription[],
 ): { id: string; known: boolean }[] {
-  const called = new Set(stages.flatMap((stage) => (stage.stage_type === "tool" ? stage.tool : [])));
+  const called = new Set(stages.flatMap((stage) => toolCallOf(stage)?.tool ?? []));
   const refs = [
     ...(resources?.connects ?? []),
     ...stages.flatMap((stage) => stage.connects ?? []),

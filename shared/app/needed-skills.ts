@@ -1,9 +1,10 @@
+import { toolCallOf } from "../kinds/registry.ts";
 import type { SkillDescription } from "./capabilities.ts";
 import type { AppDefinition } from "./definition.ts";
 
 /** The ids of the skills that an App names, and of those among `installed` whose tools its tool stages call. */
 export function neededSkills({ resources, stages }: AppDefinition, installed: readonly SkillDescription[]): string[] {
-  const called = new Set(stages.flatMap((stage) => (stage.stage_type === "tool" ? stage.tool : [])));
+  const called = new Set(stages.flatMap((stage) => toolCallOf(stage)?.tool ?? []));
   const ids = [
     ...(resources?.skills ?? []),
     ...stages.flatMap((stage) => stage.skills ?? []),

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { stageSchema } from "../kinds/registry.ts";
 import { formatPath, type Issue, ok, type Result } from "../result.ts";
 import { definitionSchema, type WrittenDefinition } from "./definition.ts";
 import { didYouMean, nearestName } from "./nearest-name.ts";
-import { stageSchema } from "./stage.ts";
 
 const MOST_ISSUES = 200;
 

@@ -1,3 +1,4 @@
+import { kindOf } from "../kinds/registry.ts";
 import { isShadowed, portCarrying, reviewedCopyOf, sourceNamedBy } from "./artifact-references.ts";
 import type { AppDefinition } from "./definition.ts";
 import { deriveId } from "./derive-id.ts";
@@ -43,7 +44,7 @@ function sourceOfBareName(definition: AppDefinition, stage: Stage, index: number
 function withPort(definition: AppDefinition, stage: Stage, from: string): Stage {
   const { owner, output } = parseFrom(from);
   // A review's ports come out again as artifacts, beside those that it declares.
-  const neighbours = [...stage.artifact_inputs, ...(stage.stage_type === "human" ? stage.artifact_defs : [])];
+  const neighbours = [...stage.artifact_inputs, ...(kindOf(stage).passesPorts ? stage.artifact_defs : [])];
   const taken = neighbours.map(({ id }) => id);
   const collides = taken.includes(output) || isShadowed(definition, { id: output, from });
   const id = collides

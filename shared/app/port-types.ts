@@ -1,5 +1,6 @@
+import { kindOf, toolCallOf } from "../kinds/registry.ts";
+import { derivedColumns } from "../kinds/tool/data-stage.ts";
 import { memoize } from "../memoize.ts";
-import { derivedColumns } from "./data-stage.ts";
 import type { Column, DataType } from "./data-type.ts";
 import type { AppDefinition } from "./definition.ts";
 import type { FileField } from "./field.ts";
@@ -46,7 +47,7 @@ export function lineageOf(definition: AppDefinition, from: string): Lineage {
 
 /** The ports that come out of a stage again as artifacts. */
 export function passedPorts(stage: Stage): readonly Port[] {
-  return stage.stage_type === "human" ? stage.artifact_inputs : [];
+  return kindOf(stage).passesPorts ? stage.artifact_inputs : [];
 }
 
 /** Everything that a stage produces. A review's ports come first, each under its own id and uid. */
@@ -127,7 +128,7 @@ const derivedIn = memoize((_: AppDefinition) => new Map<Stage, Column[] | undefi
 
 /** A table tool's columns follow from its ports'. Each stage is asked once, which also ends a draft's cycles. */
 function workedOut(definition: AppDefinition, stage: Stage, artifact: ArtifactDef): ArtifactDef {
-  if (stage.stage_type !== "tool" || artifact.format !== "csv") return artifact;
+  if (!toolCallOf(stage) || artifact.format !== "csv") return artifact;
   const known = derivedIn(definition);
   if (!known.has(stage)) {
     known.set(stage, undefined);

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { LIMITS } from "../limits.ts";
 import { connectListSchema } from "./connect-ref.ts";
-import { formatSchema, refinementShape } from "./data-type.ts";
-import { idSchema, positionSchema, uidSchema, type WithUid } from "./ids.ts";
+import { type Format, formatSchema, refinementShape } from "./data-type.ts";
+import { deriveId } from "./derive-id.ts";
+import { idSchema, newUid, positionSchema, uidSchema, type WithUid } from "./ids.ts";
 
 export const STAGE_DEFAULTS = { timeout_ms: 180_000, retries: 0, max_steps: 25, concurrency: 4 } as const;
 
@@ -66,3 +67,8 @@ export const stageBaseShape = {
   /** The runner is asked before each call that is not a read. */
   approve_writes: z.boolean().optional(),
 };
+
+export function newArtifact(stage: { artifact_defs: ArtifactDef[] }, format: Format): ArtifactDef {
+  const taken = stage.artifact_defs.map(({ id }) => id);
+  return { uid: newUid(), id: deriveId("result", taken), format };
+}

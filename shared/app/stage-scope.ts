@@ -1,7 +1,8 @@
 import { isRecord } from "../json.ts";
+import { kindOf } from "../kinds/registry.ts";
+import { tablePorts } from "../kinds/tool/data-stage.ts";
+import { dataToolOf } from "../kinds/tool/data-tools.ts";
 import { memoize } from "../memoize.ts";
-import { tablePorts } from "./data-stage.ts";
-import { dataToolOf } from "./data-tools.ts";
 import type { Column, DataType } from "./data-type.ts";
 import type { AppDefinition } from "./definition.ts";
 import type { Field } from "./field.ts";
@@ -166,7 +167,10 @@ function schemaName(name: string, given: unknown): ScopeName {
   return { ...value, members, open: declared.size === 0 || Boolean(schema.additionalProperties) };
 }
 
-function stageFacts({ id, stage_type }: Stage): ScopeName {
-  const response = stage_type === "human" ? [leaf("response", "property", "string")] : [];
-  return { ...leaf(id, "stage", stage_type), members: () => [leaf("failed", "property", "boolean"), ...response] };
+function stageFacts(stage: Stage): ScopeName {
+  const response = kindOf(stage).waitsForPerson ? [leaf("response", "property", "string")] : [];
+  return {
+    ...leaf(stage.id, "stage", stage.stage_type),
+    members: () => [leaf("failed", "property", "boolean"), ...response],
+  };
 }

@@ -1,3 +1,4 @@
+import { toolCallOf } from "../kinds/registry.ts";
 import { type ConnectRef, refersTo, type SkillConnect } from "./connect-ref.ts";
 import type { AppDefinition } from "./definition.ts";
 import type { Stage } from "./stage.ts";
@@ -29,7 +30,7 @@ export function skillsOf<S extends AnySkill<{ name: string }>>(
 ): S[] {
   const ids = skillIdsOf(definition, stage);
   const refs = connectsOf(definition, stage);
-  const isTool = stage.stage_type === "tool";
+  const isTool = toolCallOf(stage) !== undefined;
   const hasConnect = (connect: SkillConnect): boolean =>
     (isTool && !stage.connects && !connect.hosts) || refs.some((ref) => refersTo(ref, connect));
   return [

@@ -1,4 +1,5 @@
 import { isRecord } from "../json.ts";
+import { kindOf } from "../kinds/registry.ts";
 import { conditionReferences, rewriteComparisons, rewriteCondition } from "../language/condition.ts";
 import type { PathRewrite, Reference } from "../language/reference.ts";
 import { rewriteTemplate, templateReferences } from "../language/template.ts";
@@ -6,7 +7,6 @@ import { memoize } from "../memoize.ts";
 import type { Result } from "../result.ts";
 import type { Field } from "./field.ts";
 import type { Stage } from "./stage.ts";
-import { kindOf } from "./stage-kinds.ts";
 
 const LANGUAGES = {
   template: { references: templateReferences, rewrite: rewriteTemplate },
@@ -28,7 +28,7 @@ type TextChange = (text: StageText) => string;
 function mapStageTexts(stage: Stage, change: TextChange): Stage {
   const { templateKeys, languageAt } = kindOf(stage);
   return mapSettings(mapSettings(stage, ["run_if"], "condition", change), templateKeys, "template", (text) => {
-    const language = languageAt ? languageAt(stage, text.path) : text.language;
+    const language = languageAt(stage, text.path);
     return language ? change(language === text.language ? text : { ...text, language }) : text.source;
   });
 }

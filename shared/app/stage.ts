@@ -1,19 +1,7 @@
-import { z } from "zod";
+import type { z } from "zod";
+import type { stageSchema } from "../kinds/registry.ts";
 import { idAsWords, type Position } from "./ids.ts";
-import { agentStageSchema } from "./kinds/agent.ts";
-import { appStageSchema } from "./kinds/app.ts";
-import { humanStageSchema } from "./kinds/human.ts";
-import { scriptStageSchema } from "./kinds/script.ts";
-import { toolStageSchema } from "./kinds/tool.ts";
 import type { ArtifactDef, Port } from "./stage-base.ts";
-
-export const stageSchema = z.discriminatedUnion("stage_type", [
-  agentStageSchema,
-  scriptStageSchema,
-  humanStageSchema,
-  toolStageSchema,
-  appStageSchema,
-]);
 
 /** A stage as its author may write it, in the plain form. */
 export type WrittenStage = z.output<typeof stageSchema>;

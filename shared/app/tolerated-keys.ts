@@ -1,4 +1,5 @@
 import { isExactNumber, isRecord } from "../json.ts";
+import { aliasesOf, DEFAULT_STAGE_TYPE } from "../kinds/registry.ts";
 
 /** What a read adds to a definition. A write takes these back and ignores them. */
 export const APP_FACTS = [
@@ -54,10 +55,12 @@ function asksForNothing(value: unknown): boolean {
 }
 
 function tidyStage(written: Written): Written {
-  const stage: Written = { ...withDoubles(written), stage_type: written.stage_type ?? "agent" };
-  if (stage.stage_type !== "human" || !("goal" in stage)) return stage;
-  const { goal, ...review } = stage;
-  return { ...review, human_message: review.human_message || goal };
+  const stage: Written = { ...withDoubles(written), stage_type: written.stage_type ?? DEFAULT_STAGE_TYPE };
+  return aliasesOf(stage.stage_type).reduce((current, [alias, key]) => {
+    if (!(alias in current)) return current;
+    const { [alias]: text, ...rest } = current;
+    return { ...rest, [key]: rest[key] || text };
+  }, stage);
 }
 
 function withArtifactSchema(stages: unknown[], artifacts: unknown): unknown[] {

@@ -1,3 +1,5 @@
+import { kindOf, scriptOf } from "../kinds/registry.ts";
+import { scriptFindings } from "../kinds/script/code-rules.ts";
 import type { Capabilities } from "./capabilities.ts";
 import { approvalFindings, unknownConnectFindings } from "./checks/connects.ts";
 import { declaredTypeFindings } from "./checks/declared-type.ts";
@@ -9,14 +11,12 @@ import { cycleProblems, identityProblems } from "./checks/identity.ts";
 import { looseReviewFindings } from "./checks/loose-review.ts";
 import { portFindings } from "./checks/ports.ts";
 import { referenceFindings } from "./checks/references.ts";
-import { scriptFindings } from "./checks/script.ts";
 import { missingSkillFindings, stageSkillFindings } from "./checks/skills.ts";
 import type { AppDefinition } from "./definition.ts";
-import { passedPorts } from "./port-types.ts";
+import { passedPorts, portType } from "./port-types.ts";
 import type { Problem } from "./problem.ts";
 import { retouchedStages } from "./retouch.ts";
 import { type Stage, stageName } from "./stage.ts";
-import { kindOf } from "./stage-kinds.ts";
 import { toolsOf } from "./stage-skills.ts";
 
 /** Checks are lazy, so this also bounds the work that one absurd stage can cause. */
@@ -92,9 +92,10 @@ function* stageFindings(
 ): Iterable<Finding> {
   const name = stageName(stage);
   const tools = toolsOf(definition, stage, capabilities?.skills ?? []);
-  yield* kindOf(stage).check(stage, { definition, name, capabilities, tools });
-  // Not among the checks of its kind, which every page loads: this one needs the languages' parsers.
-  if (stage.stage_type === "script") yield* scriptFindings(definition, stage);
+  yield* kindOf(stage).validate(stage, { name, capabilities, tools, typeOf: (port) => portType(definition, port) });
+  // Not among the rules of a kind, which every page loads: these need the languages' parsers.
+  const script = scriptOf(stage);
+  if (script) yield* scriptFindings(definition, script);
   yield* afterFindings(definition, stage);
   yield* looseReviewFindings(definition, stage);
   yield* forEachFindings(definition, stage);

@@ -1,10 +1,10 @@
 import type { SkillDescription, ToolDescription } from "../app/capabilities.ts";
 import { connectInWords } from "../app/connect-ref.ts";
-import { dataToolOf } from "../app/data-tools.ts";
 import type { AppDefinition } from "../app/definition.ts";
 import { graphOf } from "../app/graph.ts";
 import { type Stage, type StageOf, stageName } from "../app/stage.ts";
 import { connectsOf, skillIdsOf, skillsOf, toolsOf } from "../app/stage-skills.ts";
+import { dataToolOf } from "../kinds/tool/data-tools.ts";
 import { idsOf } from "./parts.ts";
 import { withIds } from "./with-ids.ts";
 

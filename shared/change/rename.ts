@@ -5,7 +5,8 @@ import { FORM } from "../app/port-source.ts";
 import { passedPorts } from "../app/port-types.ts";
 import type { Stage } from "../app/stage.ts";
 import type { Port } from "../app/stage-base.ts";
-import { codeGoesBy } from "../app/written-script.ts";
+import { childAppOf, kindOf } from "../kinds/registry.ts";
+import { codeGoesBy } from "../kinds/script/written-script.ts";
 import { memoize } from "../memoize.ts";
 import { type Ids, idsOf } from "./parts.ts";
 import { withIds } from "./with-ids.ts";
@@ -53,8 +54,8 @@ export function renameArtifact(
 
 export function renamePort(definition: AppDefinition, stageUid: string, portUid: string, newId: string): AppDefinition {
   // A review's port is also one of its artifacts.
-  const isReview = graphOf(definition).byUid.get(stageUid)?.stage_type === "human";
-  return isReview
+  const stage = graphOf(definition).byUid.get(stageUid);
+  return stage && kindOf(stage).passesPorts
     ? renameArtifact(definition, stageUid, portUid, newId)
     : withIds(definition, new Map([[portUid, newId]]));
 }
@@ -68,14 +69,14 @@ function renamedCarriers(definition: AppDefinition, owner: string, oldId: string
     const port = stage.artifact_inputs.find(carries);
     if (!port || idsAround(definition, stage).includes(newId)) return [];
     // An App stage's port fills the field of the same id.
-    if (stage.stage_type === "app" || codeGoesBy(definition, stage, "artifacts", oldId)) return [];
-    const onward = stage.stage_type === "human" ? renamedCarriers(definition, stage.id, oldId, newId) : [];
+    if (childAppOf(stage) || codeGoesBy(definition, stage, "artifacts", oldId)) return [];
+    const onward = kindOf(stage).passesPorts ? renamedCarriers(definition, stage.id, oldId, newId) : [];
     return [[port.uid, newId], ...onward];
   });
 }
 
 /** The ids that a port of this stage cannot take. */
 function idsAround(definition: AppDefinition, stage: Stage): string[] {
-  const alongside = stage.stage_type === "human" ? stage.artifact_defs : [];
+  const alongside = kindOf(stage).passesPorts ? stage.artifact_defs : [];
   return [...definition.input_schema, ...stage.artifact_inputs, ...alongside].map(({ id }) => id);
 }

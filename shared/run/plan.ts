@@ -3,6 +3,7 @@ import { type Graph, graphOf } from "../app/graph.ts";
 import { FORM, parseFrom } from "../app/port-source.ts";
 import type { Stage } from "../app/stage.ts";
 import type { Port } from "../app/stage-base.ts";
+import { kindOf } from "../kinds/registry.ts";
 import type { StageStatus } from "./run.ts";
 import type { RunError } from "./run-error.ts";
 
@@ -64,7 +65,7 @@ export function plan(
 /** The ports for want of which a stage cannot start. A review needs only one of its own, whichever that is. */
 function portsLacked(graph: Graph, stage: Stage, hasSomething: (port: Port) => boolean): Port[] {
   const ports = stage.artifact_inputs;
-  if (stage.stage_type !== "human") return ports.filter((port) => !port.optional && !hasSomething(port));
+  if (!kindOf(stage).passesPorts) return ports.filter((port) => !port.optional && !hasSomething(port));
   return ports.some(hasSomething) || asksWithNothingToShow(graph, stage) ? [] : ports;
 }
 

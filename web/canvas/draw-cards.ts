@@ -1,4 +1,3 @@
-import { dataToolOf } from "../../shared/app/data-tools.ts";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { graphOf } from "../../shared/app/graph.ts";
 import type { Position } from "../../shared/app/ids.ts";
@@ -7,6 +6,7 @@ import type { Problem } from "../../shared/app/problem.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
 import { judgeLink, type Verdict } from "../../shared/change/gestures/judge-link.ts";
 import { FORM_UID, fileFieldsOf, type Inlet, type Outlet, outletOf } from "../../shared/change/gestures/link.ts";
+import { dataToolOf } from "../../shared/kinds/tool/data-tools.ts";
 import { formatCount } from "../ui/quantities.ts";
 import { STAGE_LOOKS } from "../ui/stage-icon.tsx";
 import { CARD, cardHandles, cardHeight } from "./card-geometry.ts";

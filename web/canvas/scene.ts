@@ -1,10 +1,10 @@
 import type { Edge, Node } from "@xyflow/react";
-import type { DataTool } from "../../shared/app/data-tools.ts";
 import type { Format } from "../../shared/app/data-type.ts";
 import type { Problem } from "../../shared/app/problem.ts";
 import type { StageType } from "../../shared/app/stage.ts";
 import type { Verdict } from "../../shared/change/gestures/judge-link.ts";
 import type { Inlet, Link, Outlet } from "../../shared/change/gestures/link.ts";
+import type { DataTool } from "../../shared/kinds/tool/data-tools.ts";
 import type { StageStatus } from "../../shared/run/run.ts";
 import type { RunView } from "../../shared/run/run-view.ts";
 

@@ -1,12 +1,12 @@
 import { clsx } from "clsx";
 import { MousePointerClick } from "lucide-react";
 import type { ReactNode } from "react";
-import { dataToolOf } from "../../shared/app/data-tools.ts";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { choiceInWords } from "../../shared/app/model-choice.ts";
 import { outputsOf } from "../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
 import { isRecord } from "../../shared/json.ts";
+import { dataToolOf } from "../../shared/kinds/tool/data-tools.ts";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { joinFacts } from "../ui/quantities.ts";
 import { StageIcon } from "../ui/stage-icon.tsx";

@@ -1,6 +1,6 @@
-import { ownArguments } from "../../shared/app/data-stage.ts";
-import { dataToolOf } from "../../shared/app/data-tools.ts";
 import type { Stage, StageOf } from "../../shared/app/stage.ts";
+import { ownArguments } from "../../shared/kinds/tool/data-stage.ts";
+import { dataToolOf } from "../../shared/kinds/tool/data-tools.ts";
 import { formatCount, joinFacts } from "../ui/quantities.ts";
 
 /** More than a card's two lines can hold. Typing past it changes nothing on the canvas. */

@@ -1,5 +1,5 @@
-import { DATA_TOOLS, type DataTool } from "../../shared/app/data-tools.ts";
 import type { StageType } from "../../shared/app/stage.ts";
+import { DATA_TOOLS, type DataTool } from "../../shared/kinds/tool/data-tools.ts";
 import { STAGE_LOOKS } from "../ui/stage-icon.tsx";
 
 export interface StageChoice {

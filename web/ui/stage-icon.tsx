@@ -19,8 +19,8 @@ import {
   UserCheck,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { DataTool } from "../../shared/app/data-tools.ts";
 import type { StageType } from "../../shared/app/stage.ts";
+import type { DataTool } from "../../shared/kinds/tool/data-tools.ts";
 
 type NodeKind = StageType | "form";
 

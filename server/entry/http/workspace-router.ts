@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { SkillDescription } from "../../../shared/app/capabilities.ts";
-import { scriptStageSchema } from "../../../shared/app/kinds/script.ts";
+import { scriptStageSchema } from "../../../shared/kinds/script/script.ts";
 import { writeFault } from "../../features/operations/health.ts";
 import { memberProcedure, publicProcedure, router } from "../../platform/rpc/procedure.ts";
 import { Refusal } from "../../platform/rpc/refusal.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { positionSchema } from "../../../shared/app/ids.ts";
-import type { StageType } from "../../../shared/app/stage.ts";
+import { STAGE_TYPES } from "../../../shared/kinds/registry.ts";
 
 /** A person or an App. */
 export const namedSchema = z.object({ id: z.string(), name: z.string() });
@@ -12,13 +12,7 @@ export const storedDefinitionSchema = z.custom<AppDefinition>().meta({ $ref: "#/
 /** Left whole for `readDefinition`, which reports its problems by their own paths. */
 export const writtenDefinitionSchema = z.unknown().meta({ $ref: "#/components/schemas/WrittenDefinition" });
 
-const stageTypeSchema = z.enum({
-  agent: "agent",
-  script: "script",
-  human: "human",
-  tool: "tool",
-  app: "app",
-} satisfies { [T in StageType]: T });
+const stageTypeSchema = z.enum(STAGE_TYPES);
 
 const sketchSchema = z.object({
   width: z.number(),

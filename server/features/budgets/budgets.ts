@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import { visitorDollars } from "../../../shared/limits.ts";
 import { mostCost, mostCostOfOutputToken, type Quote } from "../../../shared/models/quote.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
@@ -85,7 +86,8 @@ async function linkAllowances(db: Db, run: RunRow): Promise<Allowance[]> {
 
 /** An agent stage's own limit, over all its items and attempts. */
 export async function stageAllowances(db: Db, run_id: string, stage: Stage): Promise<Allowance[]> {
-  if (stage.stage_type !== "agent" || stage.max_cost_usd === undefined) return [];
+  const limit = modelCallOf(stage)?.max_cost_usd;
+  if (limit === undefined) return [];
   const { usage } = await db
     .selectFrom("run_stages")
     .select("usage")
@@ -93,7 +95,7 @@ export async function stageAllowances(db: Db, run_id: string, stage: Stage): Pro
     .executeTakeFirstOrThrow();
   const remedy = "Raise it under the stage's Limits.";
   const account = `stage ${run_id} ${stage.id}`;
-  return [{ account, holder: stageName(stage), remedy, limit: stage.max_cost_usd, spent: usage.cost_usd ?? 0 }];
+  return [{ account, holder: stageName(stage), remedy, limit, spent: usage.cost_usd ?? 0 }];
 }
 
 /**

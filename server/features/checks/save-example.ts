@@ -2,6 +2,7 @@ import type { ExampleInput } from "../../../shared/app/example.ts";
 import { visibleFields } from "../../../shared/app/form-input.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { namingOf } from "../../../shared/change/carry-example.ts";
+import { reviewOf } from "../../../shared/kinds/registry.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { hasEnded } from "../../../shared/run/run.ts";
 import { findArtifacts } from "../../kernel/run-artifacts.ts";
@@ -45,7 +46,7 @@ export async function saveExample(
   );
   const { byId } = graphOf(definition);
   const reviews = (keep_reviews ? await loadStages(db, run.id) : [])
-    .filter(({ stage_id, status }) => byId.get(stage_id)?.stage_type === "human" && /completed|reused/.test(status))
+    .filter(({ stage_id, status }) => reviewOf(byId.get(stage_id)) && /completed|reused/.test(status))
     .map(({ stage_id, stage_uid, status, response }) => ({ stage_id, stage_uid, status, response }));
 
   const id = newId("example");

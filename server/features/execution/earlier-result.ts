@@ -1,5 +1,6 @@
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
+import { childAppOf, kindOf, modelCallOf } from "../../../shared/kinds/registry.ts";
 import { type Deposit, findArtifacts, redeposit } from "../../kernel/run-artifacts.ts";
 import { type Resource, type StageRow, WHOLE_STAGE } from "../../kernel/tables.ts";
 import type { Tool } from "../../kernel/tool.ts";
@@ -43,10 +44,10 @@ export class CheckedStage {
   /** Nothing outside a check. A review costs nothing, and the stages of a child App answer for themselves. */
   static async open(shift: Shift, stage: Stage, rows: StageRow[], uses: Resource[]): Promise<CheckedStage | undefined> {
     const { hold, definition, skills } = shift;
-    const check = stage.stage_type === "human" ? undefined : await findCheckCase(hold);
+    const check = kindOf(stage).waitsForPerson ? undefined : await findCheckCase(hold);
     if (!check) return undefined;
     await hold.read((db) => noteUses(db, check, uses));
-    if (stage.stage_type === "app") return undefined;
+    if (childAppOf(stage)) return undefined;
     const { runner_id, app_id, is_public, connects } = hold.run;
     const key = fingerprint({
       // A result may hold what the runner's connects read, so it is never another person's to reuse.
@@ -80,7 +81,7 @@ export class CheckedStage {
   }
 
   async #secondModelsUsed(): Promise<Resource[]> {
-    if (this.#stage.stage_type !== "agent" || !this.#stage.fallback) return [];
+    if (!modelCallOf(this.#stage)?.fallback) return [];
     const { hold } = this.shift;
     const { run_id, stage_id } = hold.row;
     const { uses } = await hold.read((db) =>

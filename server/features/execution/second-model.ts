@@ -1,5 +1,6 @@
 import { choiceKey } from "../../../shared/app/model-choice.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
+import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import type { ModelReply } from "../../agent/models/conversation.ts";
 import type { Model, Models } from "../../agent/models/model.ts";
 import type { Hold } from "../../kernel/hold.ts";
@@ -8,8 +9,9 @@ import { distinct } from "../reruns/reuse.ts";
 
 /** A stage's result depends on its second model only once that has been asked, so it is recorded then. */
 export function recordingSecondModel(models: Models, hold: Hold, stage: Stage): Models {
-  if (stage.stage_type !== "agent" || !stage.fallback || choiceKey(stage.fallback) === choiceKey(stage)) return models;
-  const { fallback } = stage;
+  const first = modelCallOf(stage);
+  const fallback = first?.fallback;
+  if (!fallback || choiceKey(fallback) === choiceKey(first)) return models;
   let recorded: Promise<void> | undefined;
   return {
     ...models,

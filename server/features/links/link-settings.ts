@@ -2,6 +2,7 @@ import { z } from "zod";
 import { choiceKey, type ModelChoice } from "../../../shared/app/model-choice.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { toolsOf } from "../../../shared/app/stage-skills.ts";
+import { mayCall, modelCallOf } from "../../../shared/kinds/registry.ts";
 import { unpricedModel } from "../../../shared/models/quote.ts";
 import { type Db, newId } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/actor.ts";
@@ -81,7 +82,7 @@ async function findUnpriced(context: Context & { actor: Actor }, appId: string):
   const tree = await appTree(db, actor, [{ appId, version, definition: await loadDefinition(db, appId, version) }]);
   const stages = tree.flatMap(({ definition }) => definition.stages);
   const signal = AbortSignal.timeout(MODEL_LIST_MS);
-  const fallbacks = stages.flatMap((stage) => (stage.stage_type === "agent" && stage.fallback) || []);
+  const fallbacks = stages.flatMap((stage) => modelCallOf(stage)?.fallback ?? []);
   const [firsts, seconds] = await Promise.all([
     unpricedModels(context, stages, signal),
     unpricedChoices(context, fallbacks, signal),
@@ -90,12 +91,7 @@ async function findUnpriced(context: Context & { actor: Actor }, appId: string):
   const found = [...seconds.map((one): Unpriced => ({ ...one, second: true })), ...firsts];
   const skills = await context.skills.list(null);
   const tools = tree.flatMap(({ definition }) =>
-    definition.stages.flatMap((stage) => {
-      if (stage.stage_type === "app" || stage.stage_type === "human") return [];
-      return toolsOf(definition, stage, skills).filter(
-        ({ name }) => stage.stage_type !== "tool" || name === stage.tool,
-      );
-    }),
+    definition.stages.flatMap((stage) => toolsOf(definition, stage, skills).filter(({ name }) => mayCall(stage, name))),
   );
   for (const tool of new Set(tools)) {
     const unpriced = (await tool.quote?.({}))?.unpriced;
@@ -106,7 +102,7 @@ async function findUnpriced(context: Context & { actor: Actor }, appId: string):
 
 /** Of the models that the stages ask first. */
 export function unpricedModels(services: ModelServices, stages: Stage[], signal: AbortSignal): Promise<Unpriced[]> {
-  const agents = stages.filter((stage) => stage.stage_type === "agent");
+  const agents = stages.flatMap((stage) => modelCallOf(stage) ?? []);
   return unpricedChoices(services, agents, signal);
 }
 

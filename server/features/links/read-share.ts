@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Field, type FieldValue, fieldName } from "../../../shared/app/field.ts";
+import { STAGE_TYPES } from "../../../shared/kinds/registry.ts";
 import { artifactSchema } from "../../../shared/run/run.ts";
 import type { TraceLine } from "../../../shared/run/run-view.ts";
 import { findArtifacts } from "../../kernel/run-artifacts.ts";
@@ -21,7 +22,7 @@ const sharedRunSchema = progressSchema.extend({
   details: z
     .object({
       error: z.string().nullable(),
-      stage_types: z.record(z.string(), z.enum(["agent", "script", "human", "tool", "app"])),
+      stage_types: z.record(z.string(), z.enum(STAGE_TYPES)),
       artifacts: z.array(artifactSchema),
     })
     .nullable()

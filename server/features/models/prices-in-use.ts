@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { type ModelChoice, providerCalled } from "../../../shared/app/model-choice.ts";
+import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import { ownPriceSchema, priceSchema } from "../../../shared/models/price.ts";
 import { findKnownModel } from "../../agent/models/known-models.ts";
 import type { Db } from "../../platform/db/index.ts";
@@ -55,6 +56,7 @@ async function choicesOfApps(db: Db): Promise<ModelChoice[]> {
     .execute();
   return rows
     .flatMap(({ definition }) => openStored(definition).stages)
-    .flatMap((stage): ModelChoice[] => (stage.stage_type === "agent" ? [stage, stage.fallback ?? {}] : []))
+    .flatMap((stage) => modelCallOf(stage) ?? [])
+    .flatMap((stage): ModelChoice[] => [stage, stage.fallback ?? {}])
     .sort((a, b) => (a.model ?? "").localeCompare(b.model ?? ""));
 }

@@ -2,6 +2,7 @@ import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import { type Stage, type StageOf, stageName } from "../../../shared/app/stage.ts";
+import { childAppOf } from "../../../shared/kinds/registry.ts";
 import type { Issue } from "../../../shared/result.ts";
 import { plan, type StageState } from "../../../shared/run/plan.ts";
 import type { StageSeed } from "../../kernel/create-run.ts";
@@ -158,7 +159,7 @@ async function objectTo(
   // A reused stage does not carry the calls that a dry run held back, so it may have had some.
   const mayHoldStandIns = row.status === "reused" || effects.some(({ status }) => status === "dry_run");
   if (run.row.dry_run && !next.dry_run && mayHoldStandIns) return { reason: "It was a dry run." };
-  if (stage.stage_type === "app" && (next.max_items ?? Infinity) > (run.row.max_items ?? Infinity))
+  if (childAppOf(stage) && (next.max_items ?? Infinity) > (run.row.max_items ?? Infinity))
     return { reason: "It took fewer items." };
   if (hasLeftSecondModel(stage, uses)) return { reason: SECOND_MODEL_CHANGED };
   const reason = await workspace.changeIn(uses);
@@ -247,8 +248,7 @@ function runAgain(
   const repeats = (item: number): boolean => mayRepeat && finished(item);
   const made = next.dry_run ? [] : effects.filter(({ status }) => status !== "dry_run");
   // A child run that is taken up brings its own.
-  const isInherited = (item: number): boolean =>
-    stage.stage_type === "app" ? keepsItems && finished(item) : !repeats(item);
+  const isInherited = (item: number): boolean => (childAppOf(stage) ? keepsItems && finished(item) : !repeats(item));
 
   rerun.seeds.set(stage.id, {
     uses: keepsItems ? uses : [],
@@ -314,10 +314,11 @@ export async function foreseeRerun(workspace: Workspace, prior: RunRow, next: Ne
     const stage_id = stored.contents.results.get(stage.uid)?.row.stage_id ?? stage.id;
     const older = next.dry_run ? [] : await olderWrites(stored, stage, seed);
     rerun.repeated.push(...older.map((effect) => ({ ...effect, stage_id })));
-    if (stage.stage_type !== "app") continue;
+    const parent = childAppOf(stage);
+    if (!parent) continue;
     const { dry_run, max_items } = next;
-    const children = await earlierChildren(db, keysTakenUp(stage, seed), { dry_run, app_id: stage.app_id });
-    const definition = children.length > 0 ? await definitionRunBy(db, stage) : undefined;
+    const children = await earlierChildren(db, keysTakenUp(stage, seed), { dry_run, app_id: parent.app_id });
+    const definition = children.length > 0 ? await definitionRunBy(db, parent) : undefined;
     if (!definition) continue;
     for (const child of children) {
       const below = await foreseeRerun(workspace, child, { definition, dry_run, max_items, reuse: "everything" });
@@ -341,7 +342,8 @@ async function olderWrites(prior: StoredRun, stage: Stage, seed: StageSeed): Pro
     if (!left || run.row.dry_run) continue;
     const rootsThen = new Map(left.units.map(({ item, key_root }) => [item, key_root]));
     const isTakenUp = (item: number): boolean =>
-      stage.stage_type === "app" && (keyRoots.get(item) ?? seed.keyRoot) === (rootsThen.get(item) ?? left.row.key_root);
+      childAppOf(stage) !== undefined &&
+      (keyRoots.get(item) ?? seed.keyRoot) === (rootsThen.get(item) ?? left.row.key_root);
     const made = left.effects.filter(({ item, status }) => status !== "failed" && !settled.has(item));
     if (run !== prior) writes.push(...made.filter(({ item }) => !isTakenUp(item)));
     if (hasFinished(left.row) && !left.row.pinned) break;

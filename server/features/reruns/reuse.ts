@@ -11,6 +11,7 @@ import { skillsOf } from "../../../shared/app/stage-skills.ts";
 import { pathsNamedBy } from "../../../shared/app/stage-texts.ts";
 import { namedPartsOf } from "../../../shared/change/parts.ts";
 import { withIds } from "../../../shared/change/with-ids.ts";
+import { childAppOf, mayCall, modelCallOf, scriptOf, toolCallOf } from "../../../shared/kinds/registry.ts";
 import { memoize } from "../../../shared/memoize.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { Models } from "../../agent/models/model.ts";
@@ -110,7 +111,8 @@ export function stagesNamedBy(definition: AppDefinition, stage: Stage): Stage[] 
 }
 
 function fieldsReadBy(stage: Stage): (field: { id: string }) => boolean {
-  const inCode = stage.stage_type === "script" ? fieldsInCode(stage.script_code) : [];
+  const script = scriptOf(stage);
+  const inCode = script ? fieldsInCode(script.script_code) : [];
   if (inCode === "any" || namesWholeForm(stage)) return () => true;
   const named = pathsNamedBy(stage)
     .filter(([head]) => !stage.artifact_inputs.some(({ id }) => id === head))
@@ -123,7 +125,7 @@ function namesWholeForm(stage: Stage): boolean {
 }
 
 function seesFieldIds(stage: Stage): boolean {
-  return stage.stage_type === "script" || namesWholeForm(stage);
+  return scriptOf(stage) !== undefined || namesWholeForm(stage);
 }
 
 const SIGNATURE = /export\s+default\s+(?:async\s*)?(?:function\s*\w*\s*)?\(\s*(?:ctx)?\s*\)|def\s+main\(ctx\)/;
@@ -166,7 +168,7 @@ const withoutNames = memoize((definition: AppDefinition): AppDefinition => {
 /** A setting that is not listed as having no bearing counts, so a new one is safe by default. */
 function behaviourOf(definition: AppDefinition, named: Stage, skills: readonly Skill[]): unknown {
   const stage = graphOf(withoutNames(definition)).byUid.get(named.uid) ?? named;
-  const told = stage.stage_type === "agent" ? [] : ["title", "description"];
+  const told = modelCallOf(stage) ? [] : ["title", "description"];
   return {
     ...without(stage, [...NO_BEARING, "skills", "connects"]),
     after: stage.after?.toSorted() ?? [],
@@ -180,9 +182,10 @@ function behaviourOf(definition: AppDefinition, named: Stage, skills: readonly S
 
 /** Where a rename is not followed: in code, in a child App, and in an argument such as `file:PORT`. */
 function goesBy(stage: Stage, id: string): boolean {
-  if (stage.stage_type !== "tool") return stage.stage_type === "script" || stage.stage_type === "app";
-  const written = JSON.stringify(stage.arguments);
-  return written.includes(`file:${id}`) || (Object.hasOwn(stage.arguments, "code") && written.includes(id));
+  const call = toolCallOf(stage);
+  if (!call) return Boolean(scriptOf(stage) ?? childAppOf(stage));
+  const written = JSON.stringify(call.arguments);
+  return written.includes(`file:${id}`) || (Object.hasOwn(call.arguments, "code") && written.includes(id));
 }
 
 function without(settings: object, keys: string[]): object {
@@ -191,10 +194,7 @@ function without(settings: object, keys: string[]): object {
 
 /** Its own or the App's, as far as it can call them. */
 export function skillsUsedBy(definition: AppDefinition, stage: Stage, skills: readonly Skill[]): Skill[] {
-  if (stage.stage_type === "human" || stage.stage_type === "app") return [];
-  return skillsOf(definition, stage, skills).filter(({ tools }) =>
-    tools.some(({ name }) => stage.stage_type !== "tool" || name === stage.tool),
-  );
+  return skillsOf(definition, stage, skills).filter(({ tools }) => tools.some(({ name }) => mayCall(stage, name)));
 }
 
 /** How long a model's server gets to say which model it has, outside any stage's time limit. */
@@ -218,8 +218,9 @@ export function secondModelsIn(resources: Resource[]): Extract<Resource, { kind:
 
 /** Whether an agent stage no longer names a second model that it used. */
 export function hasLeftSecondModel(stage: Stage, used: Resource[]): boolean {
-  if (stage.stage_type !== "agent") return false;
-  return secondModelsIn(used).some(({ choice }) => !stage.fallback || choiceKey(stage.fallback) !== choiceKey(choice));
+  const call = modelCallOf(stage);
+  if (!call) return false;
+  return secondModelsIn(used).some(({ choice }) => !call.fallback || choiceKey(call.fallback) !== choiceKey(choice));
 }
 
 const replySchema = z.object({ message: z.object({ origin: z.string() }) });
@@ -252,14 +253,15 @@ export class Workspace {
     const resources = skillsUsedBy(definition, stage, this.skills).flatMap(({ id, revision }): Resource[] =>
       revision ? [{ kind: "skill", id, revision }] : [],
     );
-    if (stage.stage_type === "agent") {
-      const choice = { provider: stage.provider, model: stage.model };
+    const [call, child] = [modelCallOf(stage), childAppOf(stage)];
+    if (call) {
+      const choice = { provider: call.provider, model: call.model };
       const origin = await this.#model(choice);
       if (origin) resources.push({ kind: "model", choice, origin });
     }
-    if (stage.stage_type === "app" && stage.app_version === undefined) {
-      const app = await this.#app(stage.app_id);
-      if (app) resources.push({ kind: "app", id: stage.app_id, version: app.current_version });
+    if (child && child.app_version === undefined) {
+      const app = await this.#app(child.app_id);
+      if (app) resources.push({ kind: "app", id: child.app_id, version: app.current_version });
     }
     return resources;
   }
@@ -267,7 +269,8 @@ export class Workspace {
   /** What the stage did use, in these runs of one definition and in the child runs that gave it a result. */
   async resourcesOf(rows: StageRow[], definition: AppDefinition, stage: Stage): Promise<Resource[]> {
     const resources = rows.flatMap(({ uses }) => uses ?? []);
-    if (stage.stage_type === "app") return distinct([...resources, ...(await this.#ofChildren(rows, stage))]);
+    const parent = childAppOf(stage);
+    if (parent) return distinct([...resources, ...(await this.#ofChildren(rows, parent))]);
     const [unrecorded] = rows.filter(({ uses, started_at }) => uses === null && started_at);
     return distinct([...resources, ...(unrecorded ? await this.#inferred(unrecorded, definition, stage) : [])]);
   }
@@ -327,7 +330,7 @@ export class Workspace {
         behaviourOf(definition, stage, this.skills),
         graphOf(withoutNames(definition)).byUid.get(stage.uid)?.artifact_inputs,
         outputsOf(definition, stage).map((def) => def.id),
-        [stage.on_error, stage.for_each?.on_error, stage.stage_type === "agent" && stage.fallback],
+        [stage.on_error, stage.for_each?.on_error, modelCallOf(stage)?.fallback],
       ]),
     ]);
   }

@@ -3,6 +3,7 @@ import type { FormInput } from "../../../shared/app/field.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { parseFrom } from "../../../shared/app/port-source.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { kindOf } from "../../../shared/kinds/registry.ts";
 import { conditionReferences, evaluateCondition } from "../../../shared/language/condition.ts";
 import type { StageSeed } from "../../kernel/create-run.ts";
 import type { Deposit } from "../../kernel/run-artifacts.ts";
@@ -77,13 +78,14 @@ function sourcesOf(definition: AppDefinition, stage: Stage): Stage[] {
 }
 
 /** Whether its condition lets it run. Nothing where its sources are needed, to tell that or to be passed on. */
-function decidedByAnswers({ run_if, artifact_inputs, stage_type }: Stage, input: FormInput): boolean | undefined {
+function decidedByAnswers(stage: Stage, input: FormInput): boolean | undefined {
+  const { run_if, artifact_inputs } = stage;
   if (!run_if) return true;
   const names = conditionReferences(run_if);
   const upstream = ["stages", ...artifact_inputs.map(({ id }) => id)];
   if (!names.ok || names.value.some(({ path: [head = ""] }) => upstream.includes(head))) return undefined;
   const holds = evaluateCondition(run_if, stageScope(input, {}, []));
-  return holds.ok ? holds.value || (stage_type === "human" ? undefined : false) : undefined;
+  return holds.ok ? holds.value || (kindOf(stage).passesPorts ? undefined : false) : undefined;
 }
 
 /** The results of the latest run among those that can give the most of them. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type FieldType, fieldValueSchema } from "../../../shared/app/field.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
+import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import { artifactSchema, runSummarySchema } from "../../../shared/run/run.ts";
 import { toArtifact } from "../../kernel/views.ts";
 import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
@@ -97,8 +98,8 @@ export const trialsRouter = router({
     .output(goalPreviewSchema)
     .query(async ({ ctx: { db, actor }, input: { app_id, stage_uid } }) => {
       const { definition } = await chooseSource(db, actor, app_id, undefined, true);
-      const stage = graphOf(definition).byUid.get(stage_uid);
-      if (stage?.stage_type !== "agent") throw new Refusal("not_found", "The draft has no such agent stage.");
+      const stage = modelCallOf(graphOf(definition).byUid.get(stage_uid));
+      if (!stage) throw new Refusal("not_found", "The draft has no such agent stage.");
       return previewGoal(db, { app_id, runner_id: actor.id }, definition, stage);
     }),
 });

@@ -2,8 +2,8 @@ import { pino } from "pino";
 import { afterAll, expect, it } from "vitest";
 import { FORMATS } from "../../../shared/app/data-type.ts";
 import { readDefinition } from "../../../shared/app/read-definition.ts";
-import { starterScript } from "../../../shared/app/starter/starter-script.ts";
 import { stageOf, unwrap } from "../../../shared/change/testing/sample-app.ts";
+import { starterScript } from "../../../shared/kinds/script/starter-script.ts";
 import { contentFromValue } from "../../platform/content/content-from-value.ts";
 import { createSandbox } from "../../platform/sandbox/create-sandbox.ts";
 

@@ -1,9 +1,9 @@
-import { derivedColumns, ownArguments, tablePorts } from "../../../shared/app/data-stage.ts";
-import type { DataTool } from "../../../shared/app/data-tools.ts";
 import type { DataType } from "../../../shared/app/data-type.ts";
 import { type StageOf, stageName } from "../../../shared/app/stage.ts";
 import type { Port } from "../../../shared/app/stage-base.ts";
 import type { JsonObject } from "../../../shared/json.ts";
+import { derivedColumns, ownArguments, tablePorts } from "../../../shared/kinds/tool/data-stage.ts";
+import type { DataTool } from "../../../shared/kinds/tool/data-tools.ts";
 import type { Scope } from "../../../shared/language/scope.ts";
 import { renderTemplate } from "../../../shared/language/template.ts";
 import { describeIssue } from "../../../shared/result.ts";

@@ -1,10 +1,11 @@
-import { dataToolOf } from "../../../shared/app/data-tools.ts";
 import { lineageOf } from "../../../shared/app/port-types.ts";
 import { propertiesOf } from "../../../shared/app/schema-fit.ts";
 import type { StageOf } from "../../../shared/app/stage.ts";
 import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
 import { pathsNamedBy } from "../../../shared/app/stage-texts.ts";
 import { isRecord, type Json, type JsonObject, parseJsonText, stringifyJson } from "../../../shared/json.ts";
+import { childAppOf, scriptOf } from "../../../shared/kinds/registry.ts";
+import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import { soleReference } from "../../../shared/language/template.ts";
 import { lookUp } from "../../../shared/language/values.ts";
 import { parseJson } from "../../../shared/parse-json.ts";
@@ -118,7 +119,7 @@ function partsUsed({ definition, stage }: StageContext, def: ArtifactDef): strin
       const { origin } = lineageOf(definition, from);
       if (origin?.kind !== "artifact" || origin.artifact.uid !== def.uid) return [];
       if (["csv", "image", "file"].includes(def.format)) return [[]];
-      if (taker.stage_type === "script" || taker.stage_type === "app") return [def.format === "json" ? ["body"] : []];
+      if (scriptOf(taker) || childAppOf(taker)) return [def.format === "json" ? ["body"] : []];
       // The results of a loop reach later stages as a list, so only a loop over that list names parts of one.
       const isElement = taker.for_each?.over === id;
       if (def.format === "json" && isElement !== Boolean(stage.for_each)) return [];

@@ -1,7 +1,7 @@
-import { type DataTool, textSettings } from "../../../shared/app/data-tools.ts";
 import { chartData } from "../../../shared/chart/chart-data.ts";
 import { chartSettings } from "../../../shared/chart/chart-settings.ts";
 import type { JsonObject } from "../../../shared/json.ts";
+import { type DataTool, textSettings } from "../../../shared/kinds/tool/data-tools.ts";
 import type { Scope } from "../../../shared/language/scope.ts";
 import { ok, type Result, refused } from "../../../shared/result.ts";
 import type { ToolFile } from "../../../shared/run/tool-file.ts";

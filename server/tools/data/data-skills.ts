@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { DATA_TOOLS, type DataTool } from "../../../shared/app/data-tools.ts";
 import { propertiesOf } from "../../../shared/app/schema-fit.ts";
 import type { Json } from "../../../shared/json.ts";
+import { DATA_TOOLS, type DataTool } from "../../../shared/kinds/tool/data-tools.ts";
 import { describeIssue, type Issue } from "../../../shared/result.ts";
 import { fileParameter, type ToolFile, toolFileSchema } from "../../../shared/run/tool-file.ts";
 import { tableToRecords } from "../../../shared/table/records.ts";

@@ -1,3 +1,4 @@
+import { childAppOf } from "../../kinds/registry.ts";
 import type { Capabilities } from "../capabilities.ts";
 import { type ConnectRef, refersTo, spellOut } from "../connect-ref.ts";
 import { didYouMean, nearestName } from "../nearest-name.ts";
@@ -25,7 +26,7 @@ export function* unknownConnectFindings(
 
 /** An error, because its author would believe that writes are guarded. */
 export function* approvalFindings(stage: Stage): Iterable<Finding> {
-  if (!stage.approve_writes || stage.stage_type !== "app") return;
+  if (!stage.approve_writes || !childAppOf(stage)) return;
   yield error(
     "approval_not_inherited",
     ["approve_writes"],

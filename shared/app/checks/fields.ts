@@ -1,3 +1,4 @@
+import { scriptOf } from "../../kinds/registry.ts";
 import { conditionReferences } from "../../language/condition.ts";
 import { memoize } from "../../memoize.ts";
 import type { AppDefinition } from "../definition.ts";
@@ -9,7 +10,6 @@ import { FORM } from "../port-source.ts";
 import { typeOf } from "../port-types.ts";
 import type { Problem } from "../problem.ts";
 import type { Stage } from "../stage.ts";
-import { kindOf } from "../stage-kinds.ts";
 import { findUnknownName, formNames } from "../stage-scope.ts";
 import { pathsNamedBy } from "../stage-texts.ts";
 import { comparisonFindings } from "./comparisons.ts";
@@ -49,7 +49,7 @@ const namedBy = memoize(
 function uses(stage: Stage, { id, type }: Field): boolean {
   const named = namedBy(stage);
   const takes = type === "file" && stage.artifact_inputs.some(({ from }) => from === `${FORM}.${id}`);
-  return takes || named.has(id) || named.has(FORM) || kindOf(stage).mayRead?.(stage, id) === true;
+  return takes || named.has(id) || named.has(FORM) || scriptOf(stage)?.script_code.includes(id) === true;
 }
 
 function* settingFindings(field: Field): Iterable<Finding> {

@@ -1,3 +1,4 @@
+import { kindOf } from "../../kinds/registry.ts";
 import type { DataType } from "../data-type.ts";
 import type { AppDefinition } from "../definition.ts";
 import { graphOf } from "../graph.ts";
@@ -67,7 +68,7 @@ function* fileLoopFindings(stage: Stage): Iterable<Finding> {
     const message = `${name} takes files one at a time, so that one which cannot be read fails alone. Remove the batch size.`;
     yield error("batch_of_files", ["for_each", "batch_size"], message);
   }
-  if (stage.stage_type === "human") {
+  if (kindOf(stage).waitsForPerson) {
     const message = `${name} cannot repeat over files. Have a stage make a row from each, and review those: a row opens its file.`;
     yield error("review_of_files", ["for_each", "over"], message);
   }

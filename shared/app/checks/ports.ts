@@ -1,3 +1,5 @@
+import { childAppOf, kindOf, toolCallOf } from "../../kinds/registry.ts";
+import { codeGoesBy, codeHas, writtenScript } from "../../kinds/script/written-script.ts";
 import { isShadowed, reviewedCopyOf } from "../artifact-references.ts";
 import type { Column } from "../data-type.ts";
 import type { AppDefinition } from "../definition.ts";
@@ -10,7 +12,6 @@ import { lineageOf, type Origin, originType, outputsOf } from "../port-types.ts"
 import type { Fix } from "../problem.ts";
 import { type Stage, stageName } from "../stage.ts";
 import type { Port } from "../stage-base.ts";
-import { codeGoesBy, codeHas, writtenScript } from "../written-script.ts";
 import { declaredTypeFindings } from "./declared-type.ts";
 import { error, type Finding, warning } from "./finding.ts";
 
@@ -32,8 +33,7 @@ export function portFindings(
 /** Only where declaring a column also makes it appear. What a tool, another App or an author's code returns stays as it is. */
 export function addColumnFix(definition: AppDefinition, origin: Origin, column: Column): Fix | undefined {
   const maker = origin.kind === "artifact" ? origin.stage : undefined;
-  if (maker && (maker.stage_type === "tool" || maker.stage_type === "app" || writtenScript(definition, maker)))
-    return undefined;
+  if (maker && (toolCallOf(maker) || childAppOf(maker) || writtenScript(definition, maker))) return undefined;
   return origin.kind === "field"
     ? { kind: "add_column", source: origin.field.uid, column }
     : { kind: "add_column", stage: origin.stage.uid, source: origin.artifact.uid, column };
@@ -98,7 +98,7 @@ function* unknownSource(definition: AppDefinition, stage: Stage, port: Port): It
   const graph = graphOf(definition);
   const source = graph.byId.get(owner);
   // A review that takes from itself; the cycle is reported.
-  if (source === stage && stage.stage_type === "human") return;
+  if (source === stage && kindOf(stage).passesPorts) return;
   const offeredBy = (giver: Stage | undefined): string[] =>
     giver ? outputsOf(definition, giver).map(({ id }) => `${giver.id}.${id}`) : [];
   const files = definition.input_schema.filter(({ type }) => type === "file").map(({ id }) => `${FORM}.${id}`);
@@ -139,7 +139,7 @@ function* bypassFindings(definition: AppDefinition, stage: Stage, port: Port, re
   // A stage that feeds the review cannot wait for it, and two reviews may look at one thing side by side.
   const review = reviews.find((other) => {
     if (other === stage || graph.upstreamOf(other).has(stage)) return false;
-    return stage.stage_type !== "human" || graph.upstreamOf(stage).has(other);
+    return !kindOf(stage).passesPorts || graph.upstreamOf(stage).has(other);
   });
   const passed = review?.artifact_inputs.find(({ from }) => from === port.from);
   if (!review || !passed) return;

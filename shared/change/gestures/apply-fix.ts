@@ -4,14 +4,14 @@ import { fieldSchema } from "../../app/field.ts";
 import { newUid } from "../../app/ids.ts";
 import type { Fix } from "../../app/problem.ts";
 import { stageName } from "../../app/stage.ts";
+import { newArtifact } from "../../app/stage-base.ts";
 import { skillIdsOf } from "../../app/stage-skills.ts";
 import { replaceInTemplates, rewriteStageReferences, rewriteStageValues } from "../../app/stage-texts.ts";
+import { withCodeRenamed } from "../../kinds/script/written-script.ts";
 import { rewriteComparisons, type ValueRewrite } from "../../language/condition.ts";
 import type { PathRewrite } from "../../language/reference.ts";
-import { renameInScript } from "../../language/script.ts";
 import { sameJson } from "../same-json.ts";
 import { type Gesture, updateByUid, updateField, updateStage } from "../update.ts";
-import { newArtifact } from "./add-stage.ts";
 import { addPort, rewire, updatePort } from "./connect.ts";
 import { removePort } from "./disconnect.ts";
 import { withOtherField } from "./fields.ts";
@@ -45,11 +45,7 @@ export function applyFix(fix: Fix): Gesture {
       case "replace_value":
         return replaceValue(definition, fix);
       case "replace_in_script":
-        return updateStage(definition, fix.stage, (stage) =>
-          stage.stage_type === "script"
-            ? { ...stage, script_code: renameInScript(stage, fix.group, fix.from, fix.to) }
-            : stage,
-        );
+        return updateStage(definition, fix.stage, (stage) => withCodeRenamed(stage, fix.group, fix.from, fix.to));
       case "remove_need":
         return updatePort(definition, fix.stage, fix.port, ({ columns = [], ...port }) => {
           const others = columns.filter(({ name }) => name !== fix.column);

@@ -4,7 +4,8 @@ import { graphOf } from "../../app/graph.ts";
 import { passedPorts } from "../../app/port-types.ts";
 import type { Stage } from "../../app/stage.ts";
 import type { ArtifactDef } from "../../app/stage-base.ts";
-import { codeGoesBy } from "../../app/written-script.ts";
+import { childAppOf } from "../../kinds/registry.ts";
+import { codeGoesBy } from "../../kinds/script/written-script.ts";
 import { isSaved, renameArtifact } from "../rename.ts";
 import { type Gesture, updateByUid, updateStage } from "../update.ts";
 import { unplug } from "./disconnect.ts";
@@ -29,7 +30,7 @@ export function nameArtifact(stageUid: string, uid: string, title: string, saved
     const artifact = stage?.artifact_defs.find((candidate) => candidate.uid === uid);
     if (!stage || !artifact) return definition;
     const named = updateArtifact(stageUid, uid, { title: title || undefined })(definition);
-    const isRelied = stage.stage_type === "app" || codeGoesBy(definition, stage, "result", artifact.id);
+    const isRelied = childAppOf(stage) || codeGoesBy(definition, stage, "result", artifact.id);
     if (isRelied || isSaved(saved, artifact)) return named;
     const id = followName({ id: artifact.id, name: artifact.title }, title, outputIds(stage));
     return renameArtifact(named, stageUid, uid, id);

@@ -5,6 +5,7 @@ import { newUid } from "../../app/ids.ts";
 import { declarable, outputsOf } from "../../app/port-types.ts";
 import type { StageOf } from "../../app/stage.ts";
 import type { ArtifactDef } from "../../app/stage-base.ts";
+import { childAppOf } from "../../kinds/registry.ts";
 import { renamePort } from "../rename.ts";
 import { type Gesture, updateStage } from "../update.ts";
 import { removeArtifact } from "./artifacts.ts";
@@ -22,8 +23,9 @@ export function chooseChildApp(stageUid: string, appId: string, child: AppDefini
         .byUid.get(stageUid)
         ?.artifact_defs.filter(({ id }) => !results.has(id)) ?? [];
     const choose: Gesture = (current) =>
-      updateStage(current, stageUid, (stage) => {
-        if (stage.stage_type !== "app") return stage;
+      updateStage(current, stageUid, (found) => {
+        const stage = childAppOf(found);
+        if (!stage) return found;
         const [input, artifact_defs] = [inputFor(current, stage, child), artifactsFor(stage, child)];
         return { ...stage, app_id: appId, app_version: undefined, input, artifact_defs };
       });

@@ -4,8 +4,8 @@ import { FORM, parseFrom } from "../../app/port-source.ts";
 import { readDefinition } from "../../app/read-definition.ts";
 import type { Stage } from "../../app/stage.ts";
 import { pathsNamedBy } from "../../app/stage-texts.ts";
-import { codeGoesBy } from "../../app/written-script.ts";
 import { parseJsonText } from "../../json.ts";
+import { codeGoesBy } from "../../kinds/script/written-script.ts";
 import { conditionReferences } from "../../language/condition.ts";
 
 /** Copied stages and notes. A clip is itself an App, so an exported App can be pasted too. */

@@ -7,7 +7,8 @@ import { FORM, parseFrom } from "../../app/port-source.ts";
 import { declarable, sourceType } from "../../app/port-types.ts";
 import type { Stage } from "../../app/stage.ts";
 import type { Port } from "../../app/stage-base.ts";
-import { hasStarterScript } from "../../app/starter/starter-script.ts";
+import { childAppOf, kindOf, scriptOf } from "../../kinds/registry.ts";
+import { writtenScript } from "../../kinds/script/written-script.ts";
 import { renamePort } from "../rename.ts";
 import { type Gesture, updateByUid, updateStage } from "../update.ts";
 import { isBlank } from "./add-stage.ts";
@@ -86,14 +87,14 @@ function awaits(definition: AppDefinition, port: Port, { outlet, inlet }: Link):
 
 /** A new script most often changes the first thing that it is given, and hands it on. */
 function shouldPassOn(definition: AppDefinition, stage: Stage): boolean {
-  if (stage.stage_type !== "script" || stage.artifact_inputs.length > 0) return false;
+  if (!scriptOf(stage) || stage.artifact_inputs.length > 0) return false;
   const isAsAdded = stage.artifact_defs[0]?.format === "markdown" && isBlank(definition, stage);
   return isAsAdded && graphOf(definition).dependentsOf(stage).length === 0;
 }
 
 /** Renaming cannot reach into an author's code, and an App stage's port fills the field of the same id. */
 function isIdRelied(definition: AppDefinition, stage: Stage): boolean {
-  return stage.stage_type === "app" || (stage.stage_type === "script" && !hasStarterScript(definition, stage));
+  return Boolean(childAppOf(stage) ?? writtenScript(definition, stage));
 }
 
 function portIdFor(definition: AppDefinition, stage: Stage, from: string): string {
@@ -105,6 +106,6 @@ function portIdFor(definition: AppDefinition, stage: Stage, from: string): strin
 /** A port shares a field's id only when it carries that field. A review's ports are also among its artifacts. */
 function takenIds(definition: AppDefinition, stage: Stage, from: string): string[] {
   const fields = definition.input_schema.filter(({ id }) => isShadowed(definition, { id, from }));
-  const artifacts = stage.stage_type === "human" ? stage.artifact_defs : [];
+  const artifacts = kindOf(stage).passesPorts ? stage.artifact_defs : [];
   return [...fields, ...stage.artifact_inputs, ...artifacts].map(({ id }) => id);
 }

@@ -4,7 +4,8 @@ import { passedPorts } from "../../app/port-types.ts";
 import type { Stage } from "../../app/stage.ts";
 import type { Port } from "../../app/stage-base.ts";
 import { pathsNamedBy } from "../../app/stage-texts.ts";
-import { hasStarterScript } from "../../app/starter/starter-script.ts";
+import { scriptOf } from "../../kinds/registry.ts";
+import { writtenScript } from "../../kinds/script/written-script.ts";
 import { type Gesture, updateStage } from "../update.ts";
 import { connect, updatePort } from "./connect.ts";
 import { judgeLink } from "./judge-link.ts";
@@ -76,7 +77,7 @@ function isInUse(definition: AppDefinition, stage: Stage, port: Port): boolean {
     stage.for_each?.over === port.id ||
     pathsNamedBy(stage).some(([name]) => name === port.id) ||
     takersOfPassed(definition, stage, port).length > 0 ||
-    (stage.stage_type === "script" && stage.script_code.includes(port.id) && !hasStarterScript(definition, stage))
+    Boolean(scriptOf(stage)?.script_code.includes(port.id) && writtenScript(definition, stage))
   );
 }
 

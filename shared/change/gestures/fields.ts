@@ -7,8 +7,9 @@ import { FORM } from "../../app/port-source.ts";
 import { lineageOf } from "../../app/port-types.ts";
 import type { Stage } from "../../app/stage.ts";
 import { rewriteStageReferences } from "../../app/stage-texts.ts";
-import { codeGoesBy, codeHas } from "../../app/written-script.ts";
-import { renameInScript, scriptFacts } from "../../language/script.ts";
+import { scriptOf } from "../../kinds/registry.ts";
+import { codeGoesBy, codeHas, withCodeRenamed } from "../../kinds/script/written-script.ts";
+import { scriptFacts } from "../../language/script.ts";
 import { isSaved, renameField } from "../rename.ts";
 import { type Gesture, updateField } from "../update.ts";
 import { unplug } from "./disconnect.ts";
@@ -43,13 +44,14 @@ export function labelField(uid: string, label: string, saved?: AppDefinition): G
 
 /** The script that would go on reading the field `from` once it is called `to`, where no problem could show that. */
 export function scriptMissingField(definition: AppDefinition, from: string, to: string): Stage | undefined {
-  return definition.stages.find(
-    (stage) =>
-      stage.stage_type === "script" &&
-      codeGoesBy(definition, stage, "input", from) &&
-      !codeHas(stage, to) &&
-      !scriptFacts(stage).references.some(({ group, name }) => group === "input" && name === from),
-  );
+  return definition.stages
+    .flatMap((stage) => scriptOf(stage) ?? [])
+    .find(
+      (stage) =>
+        codeGoesBy(definition, stage, "input", from) &&
+        !codeHas(stage, to) &&
+        !scriptFacts(stage).references.some(({ group, name }) => group === "input" && name === from),
+    );
 }
 
 /** The stage, using the field `to` wherever it used `from`. */
@@ -58,9 +60,7 @@ export function withOtherField(stage: Stage, from: string, to: string): Stage {
     const at = path[0] === FORM ? 1 : 0;
     return path[at] === from ? path.with(at, to) : undefined;
   });
-  return rewritten.stage_type === "script"
-    ? { ...rewritten, script_code: renameInScript(rewritten, "input", from, to) }
-    : rewritten;
+  return withCodeRenamed(rewritten, "input", from, to);
 }
 
 /** Keeps the settings that the new type also has. */

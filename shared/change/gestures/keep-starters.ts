@@ -1,6 +1,7 @@
 import { graphOf } from "../../app/graph.ts";
 import { retouchedStages } from "../../app/retouch.ts";
-import { hasStarterScript, starterScript } from "../../app/starter/starter-script.ts";
+import { scriptOf } from "../../kinds/registry.ts";
+import { hasStarterScript, starterScript } from "../../kinds/script/starter-script.ts";
 import { type Gesture, mapShared } from "../update.ts";
 
 /** The gesture, after which each script that its author has not touched is written again for its ports. */
@@ -9,11 +10,10 @@ export function keepingStarters(gesture: Gesture): Gesture {
     const after = gesture(before);
     if (retouchedStages(before, after)) return after;
     const stages = mapShared(after.stages, (stage) => {
-      const old = graphOf(before).byUid.get(stage.uid);
-      if (stage.stage_type !== "script" || old?.stage_type !== "script") return stage;
-      if (stage.script_code !== old.script_code || !hasStarterScript(before, old)) return stage;
-      const script_code = starterScript(after, stage);
-      return script_code === stage.script_code ? stage : { ...stage, script_code };
+      const [script, old] = [scriptOf(stage), scriptOf(graphOf(before).byUid.get(stage.uid))];
+      if (!script || !old || script.script_code !== old.script_code || !hasStarterScript(before, old)) return stage;
+      const script_code = starterScript(after, script);
+      return script_code === script.script_code ? stage : { ...script, script_code };
     });
     return stages === after.stages ? after : { ...after, stages };
   };

@@ -1,11 +1,12 @@
-import { dataToolOf } from "../../app/data-tools.ts";
 import type { AppDefinition } from "../../app/definition.ts";
 import type { Example } from "../../app/example.ts";
 import type { Field, FieldOption } from "../../app/field.ts";
 import { FORM } from "../../app/port-source.ts";
 import type { Stage } from "../../app/stage.ts";
 import { rewriteStageValues, textsOf } from "../../app/stage-texts.ts";
-import { codeGoesBy, codeTestsFor } from "../../app/written-script.ts";
+import { childAppOf, scriptOf, toolCallOf } from "../../kinds/registry.ts";
+import { codeGoesBy, codeTestsFor } from "../../kinds/script/written-script.ts";
+import { dataToolOf } from "../../kinds/tool/data-tools.ts";
 import { namesCompared, rewriteComparisons, type ValueRewrite } from "../../language/condition.ts";
 import { soleReference } from "../../language/template.ts";
 import { reuse } from "../reuse.ts";
@@ -80,10 +81,9 @@ export function replaceOption(fieldUid: string, oldValue: string, option: FieldO
 
 /** A script that reads the field and has this value in its code. */
 export function scriptWithOption(definition: AppDefinition, field: Field, value: string): Stage | undefined {
-  return definition.stages.find(
-    (stage) =>
-      stage.stage_type === "script" && codeGoesBy(definition, stage, "input", field.id) && codeTestsFor(stage, value),
-  );
+  return definition.stages
+    .flatMap((stage) => scriptOf(stage) ?? [])
+    .find((stage) => codeGoesBy(definition, stage, "input", field.id) && codeTestsFor(stage, value));
 }
 
 function optionsOf(field: Field): FieldOption[] {
@@ -97,7 +97,7 @@ function namesField(path: readonly string[], { id }: Field): boolean {
 
 /** Whether the answer itself goes to another App or a service, or is compared with data. Each expects what it got so far. */
 function handsOn(stage: Stage, field: Field): boolean {
-  const isCall = stage.stage_type === "app" || (stage.stage_type === "tool" && !dataToolOf(stage));
+  const isCall = childAppOf(stage) || (toolCallOf(stage) && !dataToolOf(stage));
   return textsOf(stage).some(({ language, source }) =>
     language === "template"
       ? isCall && namesField(soleReference(source) ?? [], field)

@@ -7,9 +7,9 @@ import { FORM, parseFrom } from "../../app/port-source.ts";
 import { type Stage, stageName } from "../../app/stage.ts";
 import { connectsOf, skillIdsOf } from "../../app/stage-skills.ts";
 import { rewriteStageReferences, textsOf } from "../../app/stage-texts.ts";
-import { codeGoesBy } from "../../app/written-script.ts";
+import { kindOf, toolCallOf } from "../../kinds/registry.ts";
+import { codeGoesBy, withCodeRenamed } from "../../kinds/script/written-script.ts";
 import { comparisonsIn } from "../../language/condition.ts";
-import { renameInScript } from "../../language/script.ts";
 import { renameField } from "../rename.ts";
 import { sameJson } from "../same-json.ts";
 import type { Gesture } from "../update.ts";
@@ -71,9 +71,7 @@ function withOwnFields(clip: Clip, host: AppDefinition): Clip {
     const renamed = renameField(current, uid, own);
     return {
       ...renamed,
-      stages: renamed.stages.map((stage) =>
-        stage.stage_type === "script" ? { ...stage, script_code: renameInScript(stage, "input", id, own) } : stage,
-      ),
+      stages: renamed.stages.map((stage) => withCodeRenamed(stage, "input", id, own)),
     };
   }, clip);
 }
@@ -133,7 +131,7 @@ function relinked(stage: Stage, idFor: (id: string) => string | undefined): Stag
 
 /** A stage that had its skills and connects from its App keeps them. */
 function withSkills(stage: Stage, clip: Clip, host: AppDefinition): Stage {
-  if (stage.stage_type !== "agent" && stage.stage_type !== "script") return stage;
+  if (!kindOf(stage).usesTools || toolCallOf(stage)) return stage;
   const skills = skillIdsOf(clip, stage);
   const connects = connectsOf(clip, stage);
   return {

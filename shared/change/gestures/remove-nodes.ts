@@ -5,6 +5,7 @@ import { parseFrom } from "../../app/port-source.ts";
 import { passedPorts, portType, sourceType } from "../../app/port-types.ts";
 import type { Stage } from "../../app/stage.ts";
 import type { Port } from "../../app/stage-base.ts";
+import { modelCallOf } from "../../kinds/registry.ts";
 import { type Gesture, updateStage } from "../update.ts";
 import { rewire } from "./connect.ts";
 import { unplug, withAfter } from "./disconnect.ts";
@@ -36,7 +37,7 @@ function join(stageUid: string, port: Port, removed: ReadonlySet<string>): Gestu
       return type && isNew && fit(type, port).length === 0 ? [{ from, format: type.format }] : [];
     });
     // An agent reads whatever it is given. Any other stage was built for the format that it had.
-    const readsAnything = stage.stage_type === "agent" && stage.for_each?.over !== port.id;
+    const readsAnything = modelCallOf(stage) && stage.for_each?.over !== port.id;
     const had = portType(definition, port)?.format;
     const chosen =
       offered.find(({ format }) => format === had) ?? (readsAnything || had === "file" ? offered[0] : undefined);

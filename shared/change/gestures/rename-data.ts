@@ -1,8 +1,5 @@
 import { portCarrying, sourceNamedBy } from "../../app/artifact-references.ts";
 import { namesInCheck, ROW } from "../../app/check-scope.ts";
-import { namesGiven, scriptFindings } from "../../app/checks/script.ts";
-import { ownArguments, tablePorts } from "../../app/data-stage.ts";
-import { dataToolOf } from "../../app/data-tools.ts";
 import type { AppDefinition } from "../../app/definition.ts";
 import { type Check, type Example, filesIn } from "../../app/example.ts";
 import { graphOf } from "../../app/graph.ts";
@@ -12,8 +9,12 @@ import type { Stage, StageOf } from "../../app/stage.ts";
 import type { Port } from "../../app/stage-base.ts";
 import { itemPort, namesInScope, type ScopeName } from "../../app/stage-scope.ts";
 import { rewriteStageReferences, rewriteStageValues } from "../../app/stage-texts.ts";
-import { codeHas, codeTestsFor, writtenScript } from "../../app/written-script.ts";
 import { type Json, jsonValue, parseJsonText, stringifyJson } from "../../json.ts";
+import { scriptOf, toolCallOf } from "../../kinds/registry.ts";
+import { namesGiven, scriptFindings } from "../../kinds/script/code-rules.ts";
+import { codeHas, codeTestsFor, writtenScript } from "../../kinds/script/written-script.ts";
+import { ownArguments, tablePorts } from "../../kinds/tool/data-stage.ts";
+import { dataToolOf } from "../../kinds/tool/data-tools.ts";
 import { rewriteComparisons, rewriteCondition } from "../../language/condition.ts";
 import { scriptFacts } from "../../language/script.ts";
 import { foldName } from "../../table/column-names.ts";
@@ -88,7 +89,8 @@ function reversed(rename: DataRename): DataRename {
 }
 
 function rebuildsRows(stage: Stage): boolean {
-  return stage.stage_type === "script" && scriptFacts(stage).buildsObjects;
+  const script = scriptOf(stage);
+  return script !== undefined && scriptFacts(script).buildsObjects;
 }
 
 /** A table or JSON that may hold any names. */
@@ -104,8 +106,8 @@ function makerLeftBehind(definition: AppDefinition, from: string, rename: DataRe
     script !== undefined && (codeHas(script, word) || Boolean(namesGiven(definition, script)?.has(foldName(word))));
   if (!script || !yields(oldWord(rename)) || yields(rename.to)) return undefined;
   const after = declare(definition, from, rename);
-  const renamed = graphOf(after).byUid.get(script.uid);
-  const findings = renamed?.stage_type === "script" ? [...scriptFindings(after, renamed)] : [];
+  const renamed = scriptOf(graphOf(after).byUid.get(script.uid));
+  const findings = renamed ? [...scriptFindings(after, renamed)] : [];
   return findings.some(({ message }) => message.includes(`\`${rename.to}\``)) ? undefined : script;
 }
 
@@ -157,16 +159,18 @@ type Through = (port: Port | undefined) => DataRename[];
 /** The renames that a stage's own declarations follow: of kept columns, and of what a script hands on unread. */
 function passedOn(definition: AppDefinition, stage: Stage, through: Through): DataRename[] {
   const kept = through(loopedPort(stage)).filter(({ path }) => stage.for_each?.keep_columns?.includes(path[0] ?? ""));
-  if (stage.stage_type !== "script") return kept;
-  return [...kept, ...givenOnce(definition, stage, through).filter((rename) => !isInCode(definition, stage, rename))];
+  const script = scriptOf(stage);
+  if (!script) return kept;
+  return [...kept, ...givenOnce(definition, script, through).filter((rename) => !isInCode(definition, script, rename))];
 }
 
 /** The renames that reach what a stage produces without declaring it: the rows that a table tool or a script hands on. */
 function leftInRows(definition: AppDefinition, stage: Stage, through: Through): DataRename[] {
-  if (stage.stage_type === "tool") return dataToolOf(stage) ? stage.artifact_inputs.flatMap(through) : [];
-  if (stage.stage_type !== "script") return [];
-  return givenOnce(definition, stage, through).filter(
-    (rename) => !rebuildsRows(stage) || !isInCode(definition, stage, rename),
+  if (dataToolOf(stage)) return stage.artifact_inputs.flatMap(through);
+  const script = scriptOf(stage);
+  if (!script) return [];
+  return givenOnce(definition, script, through).filter(
+    (rename) => !rebuildsRows(script) || !isInCode(definition, script, rename),
   );
 }
 
@@ -229,8 +233,9 @@ function valueWithin({ renames, root, depth }: Reach, path: readonly string[], v
   return renamedValue(renames, root, path.slice(depth), value);
 }
 
-function withArguments(definition: AppDefinition, stage: Stage, through: Through): Stage {
-  if (stage.stage_type !== "tool") return stage;
+function withArguments(definition: AppDefinition, taker: Stage, through: Through): Stage {
+  const stage = toolCallOf(taker);
+  if (!stage) return taker;
   const settings = dataToolOf(stage)?.settings;
   const args = settings?.arguments.safeParse(ownArguments(stage));
   if (!settings?.renamed || !args?.success) return stage;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findDataTool } from "../../app/data-tools.ts";
+import { findDataTool } from "../../kinds/tool/data-tools.ts";
 import { markdownTable } from "../markdown-table.ts";
 import { atOnce } from "../steps.ts";
 import type { TypedTable } from "./typed-table.ts";

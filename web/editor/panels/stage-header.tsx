@@ -1,10 +1,10 @@
 import { clsx } from "clsx";
 import { memo, type ReactNode } from "react";
-import { dataToolOf } from "../../../shared/app/data-tools.ts";
 import { idAsWords } from "../../../shared/app/ids.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { nameStage } from "../../../shared/change/gestures/name-stage.ts";
 import { renameStage } from "../../../shared/change/rename.ts";
+import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import { StageIcon } from "../../ui/stage-icon.tsx";
 import { useDraft } from "../draft/draft-context.ts";
 import { TestStageButton } from "../trial/start/test-stage-button.tsx";

@@ -1,8 +1,8 @@
 import { lazy, type ReactNode, useMemo } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { dataToolOf } from "../../../shared/app/data-tools.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
+import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import { useDraft } from "../draft/draft-context.ts";
 import { PinNotice } from "../trial/pins/pin-notice.tsx";
 import { AgentPanel } from "./kinds/agent-panel.tsx";

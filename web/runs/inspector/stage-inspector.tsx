@@ -1,9 +1,9 @@
 import { ChevronDown, Radio } from "lucide-react";
 import type { ReactNode } from "react";
-import { dataToolOf } from "../../../shared/app/data-tools.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { itemNoun } from "../../../shared/app/item-noun.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
 import { Menu } from "../../ui/menu.tsx";
 import { STAGE_LOOKS, StageIcon } from "../../ui/stage-icon.tsx";

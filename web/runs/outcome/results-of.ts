@@ -1,9 +1,9 @@
-import { dataToolOf } from "../../../shared/app/data-tools.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { parseFrom } from "../../../shared/app/port-source.ts";
 import { outputsOf, sourceType } from "../../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import type { Artifact } from "../../../shared/run/run.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
 import type { Progress } from "../live-run.ts";

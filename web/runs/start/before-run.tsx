@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { dataToolOf } from "../../../shared/app/data-tools.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { stageName } from "../../../shared/app/stage.ts";
+import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import { hasEnded } from "../../../shared/run/run.ts";
 import { useApp } from "../../api/app.ts";
 import { useTRPC } from "../../api/trpc.ts";

@@ -3,6 +3,7 @@ import { error, type Finding, locate } from "../../../../shared/app/checks/findi
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import type { Problem } from "../../../../shared/app/problem.ts";
 import { type Stage, type StageOf, stageName } from "../../../../shared/app/stage.ts";
+import { childAppOf, reviewOf } from "../../../../shared/kinds/registry.ts";
 import { schemaFault } from "../../../platform/content/check-json.ts";
 import { findApp } from "../access.ts";
 import type { Caller } from "../caller.ts";
@@ -27,10 +28,11 @@ export async function workspaceProblems(
     problems.push(...locate(await schemaFindings(field, []), ["input_schema", index], { field: field.uid }));
   }
   for (const [index, stage] of definition.stages.entries()) {
+    const [review, child] = [reviewOf(stage), childAppOf(stage)];
     const findings = [
       ...(await stageSchemaFindings(stage)),
-      ...(stage.stage_type === "human" ? await reviewerFindings(caller, stage) : []),
-      ...(stage.stage_type === "app" ? await childFindings(caller, definition, stage, replaces) : []),
+      ...(review ? await reviewerFindings(caller, review) : []),
+      ...(child ? await childFindings(caller, definition, child, replaces) : []),
     ];
     problems.push(...locate(findings, ["stages", index], { stage: stage.uid }));
   }
@@ -81,7 +83,7 @@ async function childFindings(
   const child = actor.token?.app_id ? undefined : await findApp(db, actor, stage.app_id);
   if (!child || child.archived_at) {
     // An editor may mend other things in an App that runs one which they cannot see.
-    const wasThere = replaces?.definition.stages.some((old) => old.stage_type === "app" && old.app_id === stage.app_id);
+    const wasThere = replaces?.definition.stages.some((old) => childAppOf(old)?.app_id === stage.app_id);
     const message = `${name} runs the App \`${stage.app_id}\`, which does not exist, is archived or is not shared with you.`;
     return wasThere ? [] : [error("unknown_app", ["app_id"], message)];
   }

@@ -4,7 +4,7 @@ import { connectListSchema } from "../../../../shared/app/connect-ref.ts";
 import { formatSchema, refinementShape } from "../../../../shared/app/data-type.ts";
 import { definitionSchema } from "../../../../shared/app/definition.ts";
 import { fieldSchema } from "../../../../shared/app/field.ts";
-import { stageSchema } from "../../../../shared/app/stage.ts";
+import { stageSchema } from "../../../../shared/kinds/registry.ts";
 import { notationOf, unionNotation } from "../../../agent/models/schemas.ts";
 
 /** Keys that the builder neither sees nor writes, so that it cannot disturb them. */

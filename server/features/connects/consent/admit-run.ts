@@ -3,6 +3,7 @@ import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { connectsOf } from "../../../../shared/app/stage-skills.ts";
 import type { Need } from "../../../../shared/connects/readiness.ts";
+import { childAppOf } from "../../../../shared/kinds/registry.ts";
 import type { RunError } from "../../../../shared/run/run-error.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import { describeLost } from "../credential.ts";
@@ -72,7 +73,7 @@ export async function admitRun(db: Db, skills: readonly SkillDescription[], run:
 function mayUseConnects(definition: AppDefinition, skills: readonly SkillDescription[]): boolean {
   return definition.stages.some(
     (stage) =>
-      stage.stage_type === "app" ||
+      childAppOf(stage) ||
       connectsOf(definition, stage).length > 0 ||
       stageUses(definition, stage, skills).some(({ connect, personal }) => connect || personal),
   );

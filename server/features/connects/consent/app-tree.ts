@@ -1,5 +1,6 @@
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
+import { childAppOf } from "../../../../shared/kinds/registry.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/actor.ts";
 import { type AppRow, findApp } from "../../apps/access.ts";
@@ -29,9 +30,10 @@ export async function appTree(
   // The loop also visits what it adds.
   for (const [index, { definition }] of tree.entries()) {
     for (const stage of definition.stages) {
-      if (stage.stage_type !== "app" || (index === 0 && !willRun(stage))) continue;
-      const row = await findApp(db, person, stage.app_id);
-      const version = stage.app_version ?? row?.current_version ?? 0;
+      const child = childAppOf(stage);
+      if (!child || (index === 0 && !willRun(stage))) continue;
+      const row = await findApp(db, person, child.app_id);
+      const version = child.app_version ?? row?.current_version ?? 0;
       if (!row || version > row.current_version) continue;
       if (tree.some((known) => known.appId === row.id && known.version === version)) continue;
       tree.push({ appId: row.id, version, row, definition: await loadDefinition(db, row.id, version) });

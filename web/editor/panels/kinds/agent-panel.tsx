@@ -1,8 +1,8 @@
 import { memo, type ReactNode } from "react";
-import { agentStageSchema } from "../../../../shared/app/kinds/agent.ts";
 import { differOnlyIn } from "../../../../shared/app/retouch.ts";
 import type { StageOf } from "../../../../shared/app/stage.ts";
 import { STAGE_DEFAULTS } from "../../../../shared/app/stage-base.ts";
+import { agentStageSchema } from "../../../../shared/kinds/agent/agent.ts";
 import { formatCost, formatCount, joinFacts } from "../../../ui/quantities.ts";
 import { TemplateBox } from "../../code/template-box.tsx";
 import { GoalPreview } from "../../trial/goal-preview.tsx";

@@ -1,6 +1,6 @@
 import type { ComponentType, ReactNode } from "react";
-import type { DataTool } from "../../../../shared/app/data-tools.ts";
 import type { StageOf } from "../../../../shared/app/stage.ts";
+import type { DataTool } from "../../../../shared/kinds/tool/data-tools.ts";
 import { ChartEditor } from "../chart/chart-editor.tsx";
 import { ChartPreview } from "../chart/chart-preview.tsx";
 import { FailureRow } from "../flow/failure-row.tsx";

@@ -1,6 +1,5 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
-import { dataToolOf } from "../../../../shared/app/data-tools.ts";
 import type { Format } from "../../../../shared/app/data-type.ts";
 import { idAsWords } from "../../../../shared/app/ids.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
@@ -12,6 +11,7 @@ import {
   updateArtifact,
 } from "../../../../shared/change/gestures/artifacts.ts";
 import { renameArtifact } from "../../../../shared/change/rename.ts";
+import { dataToolOf } from "../../../../shared/kinds/tool/data-tools.ts";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { useDraft } from "../../draft/draft-context.ts";
 import { useLastOutput } from "../../trial/use-last-results.ts";

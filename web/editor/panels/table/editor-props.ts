@@ -1,10 +1,10 @@
 import type { z } from "zod";
-import { ownArguments } from "../../../../shared/app/data-stage.ts";
 import type { Column } from "../../../../shared/app/data-type.ts";
 import type { StageOf } from "../../../../shared/app/stage.ts";
 import { renamingColumns } from "../../../../shared/change/gestures/rename-data.ts";
 import { type Gesture, updateStage } from "../../../../shared/change/update.ts";
 import { parseJsonText, stringifyJson } from "../../../../shared/json.ts";
+import { ownArguments } from "../../../../shared/kinds/tool/data-stage.ts";
 import { kindOf } from "../../../../shared/table/cell-value.ts";
 import { areCodes } from "../../../../shared/table/number-cell.ts";
 import type { Settings } from "../../../../shared/table/operations/operation.ts";

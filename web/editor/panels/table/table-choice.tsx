@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import { tablePorts } from "../../../../shared/app/data-stage.ts";
-import type { DataTool } from "../../../../shared/app/data-tools.ts";
 import { portType } from "../../../../shared/app/port-types.ts";
 import type { StageOf } from "../../../../shared/app/stage.ts";
+import { tablePorts } from "../../../../shared/kinds/tool/data-stage.ts";
+import type { DataTool } from "../../../../shared/kinds/tool/data-tools.ts";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { Select } from "../../../ui/select.tsx";
 import { useDraft } from "../../draft/draft-context.ts";

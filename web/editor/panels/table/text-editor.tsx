@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { textSettings } from "../../../../shared/app/data-tools.ts";
+import { textSettings } from "../../../../shared/kinds/tool/data-tools.ts";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { TemplateBox } from "../../code/template-box.tsx";
 import { type EditorProps, useArguments } from "./editor-props.ts";

@@ -5,6 +5,8 @@ import { fieldName } from "../../../../../shared/app/field.ts";
 import { idAsWords } from "../../../../../shared/app/ids.ts";
 import { outputsOf } from "../../../../../shared/app/port-types.ts";
 import type { Stage } from "../../../../../shared/app/stage.ts";
+import type { ModelStage } from "../../../../../shared/kinds/kind.ts";
+import { modelCallOf } from "../../../../../shared/kinds/registry.ts";
 import { distinct } from "./fields.ts";
 import { type Ask, type Question, words } from "./question.ts";
 import { commandsIn, isRetyping } from "./request-wording.ts";
@@ -178,8 +180,6 @@ export async function pickStage<S extends Stage>(editing: Editing, stages: S[]):
   return stages.find(({ id }) => id === part?.id);
 }
 
-type AgentStage = Extract<Stage, { stage_type: "agent" }>;
-
-export function agentsOf(app: AppDefinition): AgentStage[] {
-  return app.stages.filter((stage) => stage.stage_type === "agent");
+export function agentsOf(app: AppDefinition): ModelStage[] {
+  return app.stages.flatMap((stage) => modelCallOf(stage) ?? []);
 }

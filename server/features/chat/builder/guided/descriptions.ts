@@ -1,9 +1,9 @@
-import { dataToolOf } from "../../../../../shared/app/data-tools.ts";
 import type { AppDefinition } from "../../../../../shared/app/definition.ts";
 import { type Field, type FieldType, fieldName } from "../../../../../shared/app/field.ts";
 import type { Stage } from "../../../../../shared/app/stage.ts";
 import { type ArtifactDef, STAGE_DEFAULTS } from "../../../../../shared/app/stage-base.ts";
 import { isRecord, stringifyJson } from "../../../../../shared/json.ts";
+import { kindOf } from "../../../../../shared/kinds/registry.ts";
 import type { RunRow } from "../../../../kernel/tables.ts";
 import { stageName } from "./changes.ts";
 
@@ -41,7 +41,7 @@ export function describeForModel({ name, input_schema, stages }: AppDefinition):
   const fields = input_schema.map((field) => `- ${describeField(field)}, ${field.required ? "required" : "optional"}`);
   const lines = stages.map((stage) => {
     const seconds = (stage.timeout_ms ?? STAGE_DEFAULTS.timeout_ms) / 1000;
-    const limits = stage.stage_type === "human" ? "" : ` Timeout: ${seconds} s. Retries: ${stage.retries ?? 0}.`;
+    const limits = kindOf(stage).waitsForPerson ? "" : ` Timeout: ${seconds} s. Retries: ${stage.retries ?? 0}.`;
     return `- ${describeStage(stage, (goal) => cut(goal, LONGEST.part))}${limits}`;
   });
   return cut([`App: ${name}`, "Fields:", ...fields, "Stages:", ...lines].join("\n"), LONGEST.app);
@@ -61,25 +61,7 @@ function describeField(field: Field): string {
 function describeStage(stage: Stage, shown: (text: string) => string): string {
   const skills = stage.skills?.length ? ` Skills: ${stage.skills.join(", ")}.` : "";
   const results = stage.artifact_defs.map(describeResult).join("");
-  return `${stageName(stage)}: ${workOf(stage, shown)}${skills}${results}`;
-}
-
-function workOf(stage: Stage, shown: (text: string) => string): string {
-  switch (stage.stage_type) {
-    case "agent":
-      return `the model is told “${shown(stage.goal)}”`;
-    case "human":
-      return "a person reviews it.";
-    case "script":
-      return `a script runs: ${shown(stage.script_code)}`;
-    case "tool": {
-      const settings = dataToolOf(stage)?.settings;
-      const read = settings?.arguments.safeParse(stage.arguments);
-      return `${settings && read?.success ? settings.summary(read.data) : `it calls ${stage.tool}`}, with no model.`;
-    }
-    case "app":
-      return "it runs another App.";
-  }
+  return `${stageName(stage)}: ${kindOf(stage).describe(stage, shown)}${skills}${results}`;
 }
 
 function describeResult({ format, columns, schema }: ArtifactDef): string {

@@ -3,6 +3,7 @@ import type { AppDefinition } from "../../../../../shared/app/definition.ts";
 import { deriveId } from "../../../../../shared/app/derive-id.ts";
 import { outputsOf } from "../../../../../shared/app/port-types.ts";
 import type { Stage } from "../../../../../shared/app/stage.ts";
+import { kindOf } from "../../../../../shared/kinds/registry.ts";
 import { agentsOf, cannot, type EditCall, type Editing, idsIn, type Plan, pickStage, stageName } from "./changes.ts";
 import { addField } from "./field-changes.ts";
 import { asText, goalWith } from "./fields.ts";
@@ -195,7 +196,7 @@ export async function changeSetting(editing: Editing): Promise<Plan> {
   const setting = await ask(STAGE_SETTING, text);
   if (setting.set === "other") return cannot(editing, "Change that setting on the canvas.");
   const isOfAgents = setting.set !== "timeout" && setting.set !== "retries";
-  const stages: Stage[] = isOfAgents ? agentsOf(app) : app.stages.filter(({ stage_type }) => stage_type !== "human");
+  const stages: Stage[] = isOfAgents ? agentsOf(app) : app.stages.filter((stage) => !kindOf(stage).waitsForPerson);
   if (stages.length === 0) return cannot(editing, "No stage has that setting.");
   const changes =
     setting.set === "timeout"

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { error, type Finding } from "../checks/finding.ts";
-import { stageBaseShape } from "../stage-base.ts";
-import type { StageKind } from "../stage-kind.ts";
+import { error, type Finding } from "../../app/checks/finding.ts";
+import { stageBaseShape } from "../../app/stage-base.ts";
+import { DEFAULT_TRAITS, type StageKind } from "../kind.ts";
 
 export const humanStageSchema = z.strictObject({
   ...stageBaseShape,
@@ -11,9 +11,19 @@ export const humanStageSchema = z.strictObject({
   gate_timeout_ms: z.int().min(1).optional(),
 });
 
-export const humanKind: StageKind<"human"> = {
+export const humanKind: StageKind<"human", typeof humanStageSchema> = {
+  ...DEFAULT_TRAITS,
+  schema: humanStageSchema,
+  label: "Review",
+  passesPorts: true,
+  waitsForPerson: true,
+  readsFiles: false,
+  aliases: { goal: "human_message" },
+  review: (stage) => stage,
+  create: (bare) => ({ ...bare, stage_type: "human", human_message: "" }),
+  describe: () => "a person reviews it.",
   templateKeys: ["human_message"],
-  *check(stage, { name }): Iterable<Finding> {
+  *validate(stage, { name }): Iterable<Finding> {
     for (const [index, email] of (stage.reviewers ?? []).entries()) {
       if (!/^[^\s@]+@[^\s@]+$/.test(email)) {
         yield error(

@@ -1,9 +1,9 @@
+import type { ToolDescription } from "../../app/capabilities.ts";
+import { error, type Finding } from "../../app/checks/finding.ts";
+import { didYouMean, nearestName } from "../../app/nearest-name.ts";
+import { propertiesOf, stringsIn, typeOfValue, typesFit, typesOf } from "../../app/schema-fit.ts";
 import { isRecord, type Json, type JsonObject } from "../../json.ts";
 import { soleReference } from "../../language/template.ts";
-import type { ToolDescription } from "../capabilities.ts";
-import { didYouMean, nearestName } from "../nearest-name.ts";
-import { propertiesOf, stringsIn, typeOfValue, typesFit, typesOf } from "../schema-fit.ts";
-import { error, type Finding } from "./finding.ts";
 
 /** Checks what can be known before templates are filled in. The run checks the finished arguments in full. */
 export function* argumentFindings(name: string, tool: ToolDescription, given: JsonObject): Iterable<Finding> {

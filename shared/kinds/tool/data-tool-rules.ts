@@ -1,26 +1,25 @@
+import { error, type Finding } from "../../app/checks/finding.ts";
+import { didYouMean, nearestName } from "../../app/nearest-name.ts";
+import type { StageOf } from "../../app/stage.ts";
+import type { Port } from "../../app/stage-base.ts";
 import { formatPath } from "../../result.ts";
 import type { Need } from "../../table/operations/operation.ts";
-import { ownArguments, tablePorts } from "../data-stage.ts";
-import type { DataTool } from "../data-tools.ts";
-import type { AppDefinition } from "../definition.ts";
-import { didYouMean, nearestName } from "../nearest-name.ts";
-import { portType } from "../port-types.ts";
-import type { StageOf } from "../stage.ts";
-import type { Port } from "../stage-base.ts";
-import { error, type Finding } from "./finding.ts";
+import type { RuleContext } from "../kind.ts";
+import { ownArguments, tablePorts } from "./data-stage.ts";
+import type { DataTool } from "./data-tools.ts";
 
 interface Subject {
-  definition: AppDefinition;
   stage: StageOf<"tool">;
   name: string;
   tool: DataTool;
+  typeOf: RuleContext["typeOf"];
 }
 
 /** The columns in a condition or a template are checked with the stage's other names. */
 export function* dataToolFindings(subject: Subject): Iterable<Finding> {
-  const { definition, stage, name, tool } = subject;
+  const { stage, name, tool, typeOf } = subject;
   yield* shapeFindings(subject);
-  const ports = tablePorts(stage, (port) => portType(definition, port));
+  const ports = tablePorts(stage, typeOf);
   const lacking = tool.tables.find((_, index) => !ports[index]);
   if (lacking && Object.hasOwn(stage.arguments, lacking)) {
     const message = `The argument \`${lacking}\` of ${name} must name one of its tables, as in {{rows}}.`;
@@ -58,8 +57,8 @@ function* shapeFindings({ stage, name, tool }: Subject): Iterable<Finding> {
   }
 }
 
-function* needFindings({ definition, name }: Subject, need: Need, port: Port | undefined): Iterable<Finding> {
-  const columns = (port && portType(definition, port)?.columns) ?? [];
+function* needFindings({ name, typeOf }: Subject, need: Need, port: Port | undefined): Iterable<Finding> {
+  const columns = (port && typeOf(port)?.columns) ?? [];
   if (!port || !need.column || columns.length === 0) return;
   const found = columns.find((column) => column.name === need.column);
   if (!found) {

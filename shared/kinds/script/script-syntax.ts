@@ -1,5 +1,5 @@
+import type { ScriptLanguage } from "../../app/stage.ts";
 import { isRecord, type Json } from "../../json.ts";
-import type { ScriptLanguage } from "../stage.ts";
 
 /** How one language writes each piece of a starter script. Arguments called `rows` are code, not data. */
 export interface ScriptSyntax {

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { error, type Finding, warning } from "../checks/finding.ts";
-import { choiceKey, modelChoiceSchema } from "../model-choice.ts";
-import { stageBaseShape } from "../stage-base.ts";
-import type { StageKind } from "../stage-kind.ts";
+import { error, type Finding, warning } from "../../app/checks/finding.ts";
+import { choiceKey, modelChoiceSchema } from "../../app/model-choice.ts";
+import { newArtifact, stageBaseShape } from "../../app/stage-base.ts";
+import { DEFAULT_TRAITS, type StageKind } from "../kind.ts";
 
 export const agentStageSchema = z.strictObject({
   ...stageBaseShape,
@@ -20,9 +20,23 @@ export const agentStageSchema = z.strictObject({
   max_cost_usd: z.number().positive().optional(),
 });
 
-export const agentKind: StageKind<"agent"> = {
+export const agentKind: StageKind<"agent", typeof agentStageSchema> = {
+  ...DEFAULT_TRAITS,
+  schema: agentStageSchema,
+  label: "Agent",
+  usesTools: true,
+  modelCall: (stage) => stage,
+  create: (bare) => ({
+    ...bare,
+    artifact_defs: [newArtifact(bare, "markdown")],
+    stage_type: "agent",
+    goal: "",
+    temperature: 0.2,
+  }),
+  isBlank: ({ goal }) => goal === "",
+  describe: ({ goal }, shown) => `the model is told “${shown(goal)}”`,
   templateKeys: ["goal", "system_prompt"],
-  *check(stage, { name }): Iterable<Finding> {
+  *validate(stage, { name }): Iterable<Finding> {
     const goal = stage.goal.trim();
     if (!goal) {
       yield error("missing_goal", ["goal"], `${name} has no goal. Write what the agent should do.`);

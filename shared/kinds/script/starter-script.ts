@@ -1,11 +1,11 @@
+import type { Column, DataType } from "../../app/data-type.ts";
+import type { AppDefinition } from "../../app/definition.ts";
+import { fit } from "../../app/fit.ts";
+import { isBatched } from "../../app/loop-items.ts";
+import { portType } from "../../app/port-types.ts";
+import type { StageOf } from "../../app/stage.ts";
+import type { ArtifactDef } from "../../app/stage-base.ts";
 import { isRecord, type Json } from "../../json.ts";
-import type { Column, DataType } from "../data-type.ts";
-import type { AppDefinition } from "../definition.ts";
-import { fit } from "../fit.ts";
-import { isBatched } from "../loop-items.ts";
-import { portType } from "../port-types.ts";
-import type { StageOf } from "../stage.ts";
-import type { ArtifactDef } from "../stage-base.ts";
 import { sampleOf } from "./schema-sample.ts";
 import { SCRIPT_SYNTAX, type ScriptSyntax } from "./script-syntax.ts";
 

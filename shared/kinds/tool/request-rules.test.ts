@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Json } from "../../json.ts";
-import { requestFindings } from "./request.ts";
+import { requestFindings } from "./request-rules.ts";
 
 function messages(type: string | undefined, body: Json, method = "POST") {
   const headers: Json = type ? { "content-Type": type } : {};

@@ -1,19 +1,19 @@
+import { error, type Finding } from "../../app/checks/finding.ts";
+import type { DataType } from "../../app/data-type.ts";
+import type { AppDefinition } from "../../app/definition.ts";
+import { deriveId } from "../../app/derive-id.ts";
+import { idSchema, RESERVED_IDS } from "../../app/ids.ts";
+import { SOURCE_FILE } from "../../app/loop-items.ts";
+import { didYouMean, nearestName } from "../../app/nearest-name.ts";
+import { parseFrom } from "../../app/port-source.ts";
+import { portType } from "../../app/port-types.ts";
+import type { Fix } from "../../app/problem.ts";
+import { propertiesOf, stringsIn, typesOf } from "../../app/schema-fit.ts";
+import { type StageOf, stageName } from "../../app/stage.ts";
 import { isRecord } from "../../json.ts";
 import { type ScriptGroup, type ScriptReference, scriptFacts } from "../../language/script.ts";
 import { foldName } from "../../table/column-names.ts";
-import type { DataType } from "../data-type.ts";
-import type { AppDefinition } from "../definition.ts";
-import { deriveId } from "../derive-id.ts";
-import { idSchema, RESERVED_IDS } from "../ids.ts";
-import { SOURCE_FILE } from "../loop-items.ts";
-import { didYouMean, nearestName } from "../nearest-name.ts";
-import { parseFrom } from "../port-source.ts";
-import { portType } from "../port-types.ts";
-import type { Fix } from "../problem.ts";
-import { propertiesOf, stringsIn, typesOf } from "../schema-fit.ts";
-import { type StageOf, stageName } from "../stage.ts";
-import { codeSpells } from "../written-script.ts";
-import { error, type Finding } from "./finding.ts";
+import { codeSpells } from "./written-script.ts";
 
 type Script = StageOf<"script">;
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { error, type Finding, warning } from "../checks/finding.ts";
-import { stageBaseShape } from "../stage-base.ts";
-import type { StageKind } from "../stage-kind.ts";
+import { error, type Finding, warning } from "../../app/checks/finding.ts";
+import { newArtifact, stageBaseShape } from "../../app/stage-base.ts";
+import { DEFAULT_TRAITS, type StageKind } from "../kind.ts";
 
 export const scriptStageSchema = z.strictObject({
   ...stageBaseShape,
@@ -10,10 +10,22 @@ export const scriptStageSchema = z.strictObject({
   script_code: z.string().default(""),
 });
 
-export const scriptKind: StageKind<"script"> = {
+export const scriptKind: StageKind<"script", typeof scriptStageSchema> = {
+  ...DEFAULT_TRAITS,
+  schema: scriptStageSchema,
+  label: "Script",
+  usesTools: true,
+  script: (stage) => stage,
+  create: (bare) => ({
+    ...bare,
+    artifact_defs: [newArtifact(bare, "markdown")],
+    stage_type: "script",
+    script_lang: "node",
+    script_code: "",
+  }),
+  describe: ({ script_code }, shown) => `a script runs: ${shown(script_code)}`,
   templateKeys: [],
-  mayRead: (stage, fieldId) => stage.script_code.includes(fieldId),
-  *check(stage, { name, capabilities }): Iterable<Finding> {
+  *validate(stage, { name, capabilities }): Iterable<Finding> {
     if (!stage.script_code.trim()) yield error("missing_script", ["script_code"], `${name} has no code yet.`);
     if (capabilities && !capabilities.script_langs.includes(stage.script_lang)) {
       const message = `This server cannot run ${LANGUAGE_NAMES[stage.script_lang]}, so ${name} will fail here. Settings → Sandbox says why.`;

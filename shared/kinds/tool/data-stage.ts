@@ -1,10 +1,10 @@
-import type { JsonObject } from "../json.ts";
-import { soleReference } from "../language/template.ts";
-import type { Columns } from "../table/operations/operation.ts";
+import type { DataType } from "../../app/data-type.ts";
+import type { Stage, StageOf } from "../../app/stage.ts";
+import type { Port } from "../../app/stage-base.ts";
+import type { JsonObject } from "../../json.ts";
+import { soleReference } from "../../language/template.ts";
+import type { Columns } from "../../table/operations/operation.ts";
 import { dataToolOf } from "./data-tools.ts";
-import type { DataType } from "./data-type.ts";
-import type { Stage, StageOf } from "./stage.ts";
-import type { Port } from "./stage-base.ts";
 
 type TypeOfPort = (port: Port) => DataType | undefined;
 

@@ -1,15 +1,16 @@
 import { z } from "zod";
+import { error, type Finding } from "../../app/checks/finding.ts";
+import { lacksSkill } from "../../app/checks/lacks-skill.ts";
+import { newUid } from "../../app/ids.ts";
+import { didYouMean, nearestName } from "../../app/nearest-name.ts";
+import { newArtifact, stageBaseShape } from "../../app/stage-base.ts";
 import { jsonValue } from "../../json.ts";
 import { HTTP_REQUEST } from "../../skills/body-format.ts";
-import { dataToolFindings } from "../checks/data-tool.ts";
-import { error, type Finding } from "../checks/finding.ts";
-import { lacksSkill } from "../checks/lacks-skill.ts";
-import { requestFindings } from "../checks/request.ts";
-import { argumentFindings } from "../checks/tool-arguments.ts";
-import { dataToolOf } from "../data-tools.ts";
-import { didYouMean, nearestName } from "../nearest-name.ts";
-import { stageBaseShape } from "../stage-base.ts";
-import type { StageKind } from "../stage-kind.ts";
+import { DEFAULT_TRAITS, type StageKind } from "../kind.ts";
+import { argumentFindings } from "./argument-rules.ts";
+import { dataToolFindings } from "./data-tool-rules.ts";
+import { dataToolOf, findDataTool } from "./data-tools.ts";
+import { requestFindings } from "./request-rules.ts";
 
 export const toolStageSchema = z.strictObject({
   ...stageBaseShape,
@@ -25,10 +26,26 @@ const DATA_LANGUAGES = new Map<unknown, "template" | "condition">([
   ...["table", "with", "reason", "text", "title"].map((key) => [key, "template"] as const),
 ]);
 
-export const toolKind: StageKind<"tool"> = {
+export const toolKind: StageKind<"tool", typeof toolStageSchema> = {
+  ...DEFAULT_TRAITS,
+  schema: toolStageSchema,
+  label: "Tool",
+  usesTools: true,
+  toolCall: (stage) => stage,
+  create(bare, preset) {
+    const dataTool = findDataTool(preset);
+    const artifact = dataTool ? { uid: newUid(), ...dataTool.produces } : newArtifact(bare, "json");
+    return { ...bare, artifact_defs: [artifact], stage_type: "tool", tool: dataTool?.name ?? "", arguments: {} };
+  },
+  isBlank: ({ tool }) => tool === "",
+  describe(stage) {
+    const settings = dataToolOf(stage)?.settings;
+    const read = settings?.arguments.safeParse(stage.arguments);
+    return `${settings && read?.success ? settings.summary(read.data) : `it calls ${stage.tool}`}, with no model.`;
+  },
   templateKeys: ["arguments"],
   languageAt: (stage, [, argument]) => (dataToolOf(stage) ? DATA_LANGUAGES.get(argument) : "template"),
-  *check(stage, { definition, name, capabilities, tools }): Iterable<Finding> {
+  *validate(stage, { name, capabilities, tools, typeOf }): Iterable<Finding> {
     if (stage.artifact_defs.length > 1) {
       yield error(
         "too_many_artifacts",
@@ -37,7 +54,7 @@ export const toolKind: StageKind<"tool"> = {
       );
     }
     const dataTool = dataToolOf(stage);
-    if (dataTool) return yield* dataToolFindings({ definition, stage, name, tool: dataTool });
+    if (dataTool) return yield* dataToolFindings({ stage, name, tool: dataTool, typeOf });
     const tool = tools.find((candidate) => candidate.name === stage.tool);
     const skill = capabilities?.skills.find((held) => held.tools.some((candidate) => candidate.name === stage.tool));
     if (!stage.tool.trim()) {

@@ -1,8 +1,9 @@
-import { type ScriptGroup, scriptFacts } from "../language/script.ts";
-import { foldName } from "../table/column-names.ts";
-import type { AppDefinition } from "./definition.ts";
-import type { Stage, StageOf } from "./stage.ts";
-import { hasStarterScript } from "./starter/starter-script.ts";
+import type { AppDefinition } from "../../app/definition.ts";
+import type { Stage, StageOf } from "../../app/stage.ts";
+import { renameInScript, type ScriptGroup, scriptFacts } from "../../language/script.ts";
+import { foldName } from "../../table/column-names.ts";
+import { scriptOf } from "../registry.ts";
+import { hasStarterScript } from "./starter-script.ts";
 
 // Starter code is written again after each edit. An author's code is not, so what it goes by must stay or be an error.
 
@@ -44,4 +45,10 @@ export function codeSpells(script: StageOf<"script">, column: string): boolean {
   const { names, strings } = scriptFacts(script);
   const words = [...names, ...[...strings].flatMap((text) => [text, ...text.split(/\\[nrt]|[,;"\t\n{}$]/)])];
   return words.some((word) => foldName(word) === foldName(column));
+}
+
+/** The stage, with any code that it has going by `to` wherever it went by `from`. */
+export function withCodeRenamed(stage: Stage, group: ScriptGroup, from: string, to: string): Stage {
+  const script = scriptOf(stage);
+  return script ? { ...script, script_code: renameInScript(script, group, from, to) } : stage;
 }

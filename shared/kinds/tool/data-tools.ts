@@ -1,16 +1,16 @@
 import { z } from "zod";
-import { chartSettings } from "../chart/chart-settings.ts";
-import { compute } from "../table/operations/compute.ts";
-import { dedupe } from "../table/operations/dedupe.ts";
-import { filter } from "../table/operations/filter.ts";
-import { flag } from "../table/operations/flag.ts";
-import { group } from "../table/operations/group.ts";
-import { join } from "../table/operations/join.ts";
-import type { Operation, Settings } from "../table/operations/operation.ts";
-import { pick } from "../table/operations/pick.ts";
-import { sort } from "../table/operations/sort.ts";
-import type { Format } from "./data-type.ts";
-import type { Stage } from "./stage.ts";
+import type { Format } from "../../app/data-type.ts";
+import type { Stage } from "../../app/stage.ts";
+import { chartSettings } from "../../chart/chart-settings.ts";
+import { compute } from "../../table/operations/compute.ts";
+import { dedupe } from "../../table/operations/dedupe.ts";
+import { filter } from "../../table/operations/filter.ts";
+import { flag } from "../../table/operations/flag.ts";
+import { group } from "../../table/operations/group.ts";
+import { join } from "../../table/operations/join.ts";
+import type { Operation, Settings } from "../../table/operations/operation.ts";
+import { pick } from "../../table/operations/pick.ts";
+import { sort } from "../../table/operations/sort.ts";
 
 /**
  * A tool that is a pure function of a stage's ports. In a tool stage it works on them where they are, so nothing is

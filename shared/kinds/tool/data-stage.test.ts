@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { renameField } from "../change/rename.ts";
-import { sourceType } from "./port-types.ts";
-import { readDefinition } from "./read-definition.ts";
-import { validate } from "./validate.ts";
+import { sourceType } from "../../app/port-types.ts";
+import { readDefinition } from "../../app/read-definition.ts";
+import { validate } from "../../app/validate.ts";
+import { renameField } from "../../change/rename.ts";
 
 const COLUMNS = [
   { name: "team", options: ["a", "b"] },

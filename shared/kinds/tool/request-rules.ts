@@ -1,10 +1,10 @@
+import { error, type Finding, warning } from "../../app/checks/finding.ts";
 import { isRecord, type JsonObject } from "../../json.ts";
 import { templateReferences } from "../../language/template.ts";
 import { parseJson } from "../../parse-json.ts";
 import { bodyFormatOf, contentTypeIn, opensAsJson, shapeFault } from "../../skills/body-format.ts";
 import { headerNameSchema } from "../../skills/own-skill.ts";
 import { type Fillings, RequestTemplate } from "../../skills/request-template.ts";
-import { error, type Finding, warning } from "./finding.ts";
 
 /** A body is at fault only if it is so with each of these in its blanks. */
 const SAMPLES: Fillings[] = [true, false].flatMap((holds) =>
