@@ -21,12 +21,10 @@ export function connect(url: string, log: Log): Connection {
   const pool = new pg.Pool({
     ...clientConfig(url, "stagecraft"),
     max: POOL_SIZE,
-    onConnect(client) {
-      // The pool listens only to idle clients, and an `error` that nobody hears ends the process.
-      client.on("error", (error) => log.debug({ err: error }, "A connection was lost"));
-      return configure(client, {});
-    },
+    // The pool listens only to idle clients, and an `error` that nobody hears ends the process.
+    onConnect: (client) => configure(client.on("error", () => {})),
   });
+  pool.on("connect", (client) => client.on("error", (error) => log.debug({ err: error }, "A connection was lost")));
   pool.on("error", () => {});
   const dialect = new PostgresDialect({ pool: preparing(pool) });
   return { db: new Kysely<Database>({ dialect }), pool, close: () => pool.end() };
@@ -52,7 +50,8 @@ export async function connectDedicated(url: string, options: DedicatedOptions): 
   client.on("error", () => client.end());
   try {
     await client.connect();
-    await configure(client, settings);
+    // Again, since a name in the address would otherwise win.
+    await configure(client, { application_name: name, ...settings });
     return client;
   } catch (error) {
     await client.end();
@@ -78,7 +77,7 @@ function clientConfig(url: string, name: string): pg.ClientConfig {
 }
 
 /** By a statement, since PgBouncer refuses a connection that sends settings as startup parameters. */
-async function configure(client: pg.ClientBase, settings: Record<string, string>): Promise<void> {
+async function configure(client: pg.ClientBase, settings: Record<string, string> = {}): Promise<void> {
   const all = JSON.stringify({ ...SESSION_SETTINGS, ...settings });
   await client.query("select set_config(key, value, false) from json_each_text($1)", [all]);
 }
