@@ -8,7 +8,7 @@ import { type Environment, readSettings } from "../../server/platform/config/set
 import { connect } from "../../server/platform/db/connect.ts";
 import type { Db } from "../../server/platform/db/database.ts";
 import { cloneDatabase } from "../../server/platform/db/testing/test-postgres.ts";
-import type { Actor } from "../../server/platform/rpc/actor.ts";
+import type { Actor } from "../../server/platform/rpc/context.ts";
 import { spawnStagecraft } from "./stagecraft-process.ts";
 
 export const PASSWORD = "a password for tests";

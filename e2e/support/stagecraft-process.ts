@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { tmpdir } from "node:os";
-import { distPath } from "../../server/platform/config/dist-path.ts";
+import { distPath } from "../../server/platform/config/installation.ts";
 import type { Environment } from "../../server/platform/config/settings.ts";
 
 export interface Ended {

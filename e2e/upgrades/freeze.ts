@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { createApiClient } from "../../server/entry/http/testing/api-client.ts";
 import { Runner } from "../../server/kernel/testing/runner.ts";
-import { release } from "../../server/platform/config/release.ts";
+import { release } from "../../server/platform/config/installation.ts";
 import { runStagecraft, spawnStagecraft } from "../support/stagecraft-process.ts";
 import { fillApps } from "./fill-apps.ts";
 import { fillSettings } from "./fill-settings.ts";

@@ -5,7 +5,7 @@ import type { Model, Models } from "../agent/models/model.ts";
 import { executeStage } from "../features/execution/execute-stage.ts";
 import { recordingSecondModel } from "../features/execution/second-model.ts";
 import { originOf } from "../features/reruns/reuse.ts";
-import type { Log } from "../platform/config/log.ts";
+import type { Log } from "../platform/config/index.ts";
 import type { Db } from "../platform/db/index.ts";
 import type { Sandbox, SandboxSession } from "../platform/sandbox/sandbox.ts";
 import type { Skills } from "../tools/catalogue.ts";

@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import pg from "pg";
-import { release } from "../platform/config/release.ts";
+import { release } from "../platform/config/index.ts";
 
 /**
  * How a worker shows that it lives. Postgres frees its advisory lock the moment that its process dies, and its

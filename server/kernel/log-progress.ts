@@ -1,5 +1,5 @@
 import { hasEnded } from "../../shared/run/run.ts";
-import type { Log } from "../platform/config/log.ts";
+import type { Log } from "../platform/config/index.ts";
 import type { StageEnd } from "./run-stage.ts";
 import type { RunRow } from "./tables.ts";
 import { runDuration } from "./views.ts";

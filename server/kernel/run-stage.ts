@@ -5,7 +5,7 @@ import { kindOf } from "../../shared/kinds/registry.ts";
 import { type RunError, StageFailure } from "../../shared/run/run-error.ts";
 import { CheckedStage } from "../features/execution/earlier-result.ts";
 import { basisOf, distinct, loadContents, Workspace } from "../features/reruns/reuse.ts";
-import type { Log } from "../platform/config/log.ts";
+import type { Log } from "../platform/config/index.ts";
 import { isConnectionLoss } from "../platform/db/index.ts";
 import { fingerprint } from "../platform/json/fingerprint.ts";
 import { toRunError } from "./failures.ts";

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { z } from "zod";
-import { LOST, type Secrets } from "../platform/config/secrets.ts";
+import { LOST, type Secrets } from "../platform/config/index.ts";
 import { type Db, inTransaction } from "../platform/db/index.ts";
 
 export interface Slot {

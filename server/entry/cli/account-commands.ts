@@ -1,9 +1,8 @@
 import { createToken } from "../../features/accounts/tokens.ts";
 import { addUser, emailSchema, requireUser, roleSchema } from "../../features/accounts/users.ts";
 import { audited, recordAudit } from "../../features/audit/record-audit.ts";
-import { publicOrigin } from "../../platform/config/address.ts";
-import type { Settings } from "../../platform/config/settings.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
+import { publicOrigin, type Settings } from "../../platform/config/index.ts";
+import type { Actor } from "../../platform/rpc/index.ts";
 import { assemble } from "./assemble.ts";
 import type { Command } from "./command.ts";
 import { openWorkspace, type Workspace } from "./open-workspace.ts";

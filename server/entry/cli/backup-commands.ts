@@ -5,10 +5,7 @@ import { inspectBackup } from "../../features/operations/backup/inspect-backup.t
 import { restoreBackup } from "../../features/operations/backup/restore-backup.ts";
 import { writeBackup } from "../../features/operations/backup/write-backup.ts";
 import { listLostKeys } from "../../features/operations/lost-keys.ts";
-import { readSecret, secretPath, secretSource } from "../../platform/config/secret-file.ts";
-import { createSecrets, fingerprintOf } from "../../platform/config/secrets.ts";
-import type { Settings } from "../../platform/config/settings.ts";
-import { StartupError } from "../../platform/config/startup-error.ts";
+import { readSecret, secretPath, secretSource, createSecrets, fingerprintOf, type Settings, StartupError } from "../../platform/config/index.ts";
 import { appliedMigrations, type Db } from "../../platform/db/index.ts";
 import { type Defer, withParts } from "./assemble.ts";
 import { printable } from "./client/terminal.ts";

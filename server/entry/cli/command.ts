@@ -1,4 +1,4 @@
-import type { Settings } from "../../platform/config/settings.ts";
+import type { Settings } from "../../platform/config/index.ts";
 
 export interface Usage {
   /** The words that choose it, like `users add`. */

@@ -1,8 +1,6 @@
 import { access, constants, mkdir } from "node:fs/promises";
 import { sql } from "kysely";
-import { createLog, type Log } from "../../platform/config/log.ts";
-import type { Settings } from "../../platform/config/settings.ts";
-import { StartupError } from "../../platform/config/startup-error.ts";
+import { createLog, type Log, type Settings, StartupError } from "../../platform/config/index.ts";
 import { type Connection, connect, type Db, useEmbeddedPostgres } from "../../platform/db/index.ts";
 import type { Defer } from "./assemble.ts";
 

@@ -1,9 +1,6 @@
-import { readSecret, secretSource } from "../../platform/config/secret-file.ts";
-import { createSecrets, fingerprintOf, type Secrets } from "../../platform/config/secrets.ts";
-import type { Settings } from "../../platform/config/settings.ts";
-import { StartupError } from "../../platform/config/startup-error.ts";
+import { readSecret, secretSource, createSecrets, fingerprintOf, type Secrets, type Settings, StartupError } from "../../platform/config/index.ts";
 import { type Db, migrate } from "../../platform/db/index.ts";
-import type { Services } from "../../platform/rpc/context.ts";
+import type { Services } from "../../platform/rpc/index.ts";
 import type { Defer } from "./assemble.ts";
 import { openDatabase } from "./open-database.ts";
 

@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { ZodError } from "zod";
-import { release } from "../../platform/config/release.ts";
-import { StartupError } from "../../platform/config/startup-error.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { release, StartupError } from "../../platform/config/index.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import { CLIENT_COMMANDS } from "./client/client-commands.ts";
 import type { Usage } from "./command.ts";
 

@@ -1,6 +1,5 @@
 import { needsSetup, setupToken } from "../../features/accounts/first-admin.ts";
-import { publicOrigin } from "../../platform/config/address.ts";
-import type { Settings } from "../../platform/config/settings.ts";
+import { publicOrigin, type Settings } from "../../platform/config/index.ts";
 import type { Command } from "./command.ts";
 import type { Roles, Stagecraft } from "./compose.ts";
 

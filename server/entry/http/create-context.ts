@@ -1,8 +1,8 @@
 import { fromNodeHeaders } from "better-auth/node";
 import type { FastifyReply } from "fastify";
 import type { SkillDescription } from "../../../shared/app/capabilities.ts";
-import { requestOrigin } from "../../platform/config/address.ts";
-import type { Context, Services } from "../../platform/rpc/context.ts";
+import { requestOrigin } from "../../platform/config/index.ts";
+import type { Context, Services } from "../../platform/rpc/index.ts";
 
 export type CreateContext = (reply: FastifyReply) => Context;
 

@@ -18,7 +18,7 @@ import { skillsFeature } from "../../features/skills/feature.ts";
 import { teamFeature } from "../../features/team/feature.ts";
 import { templatesFeature } from "../../features/templates/feature.ts";
 import { webhooksFeature } from "../../features/webhooks/feature.ts";
-import { router } from "../../platform/rpc/procedure.ts";
+import { router } from "../../platform/rpc/index.ts";
 import { workspaceRouter } from "./workspace-router.ts";
 
 // biome-ignore format: one feature a line

@@ -1,9 +1,8 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
 import { hostname } from "node:os";
-import { isLoopback } from "../../platform/config/address.ts";
-import type { Settings } from "../../platform/config/settings.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { isLoopback, type Settings } from "../../platform/config/index.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 
 type Address = Pick<Settings, "host" | "publicUrl">;
 

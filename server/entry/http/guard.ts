@@ -2,11 +2,8 @@ import rateLimit from "@fastify/rate-limit";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { bearerToken, identify } from "../../features/accounts/identify.ts";
 import { knownTo } from "../../features/accounts/known-devices.ts";
-import type { Secrets } from "../../platform/config/secrets.ts";
-import type { Services } from "../../platform/rpc/context.ts";
-import { notSignedIn } from "../../platform/rpc/procedure.ts";
-import { RateLimited } from "../../platform/rpc/refusal.ts";
-import { tokenRefusal } from "../../platform/rpc/token-refusal.ts";
+import type { Secrets } from "../../platform/config/index.ts";
+import { notSignedIn, RateLimited, type Services, tokenRefusal } from "../../platform/rpc/index.ts";
 
 /** Identifies and counts the callers of every route in `api`, and refuses the anonymous unless a route is public. */
 export async function guardApi(api: FastifyInstance, services: Services): Promise<void> {
@@ -26,9 +23,8 @@ export async function guardApi(api: FastifyInstance, services: Services): Promis
 /** Holds a token to its scope on the plain routes of `scope`. On a public one, a token that falls short counts as none. */
 export function guardPlainRoutes(scope: FastifyInstance, { db }: Services): void {
   scope.addHook("onRequest", async (request) => {
-    const { actor, method, params, routeOptions } = request;
-    const operation = `${method === "HEAD" ? "GET" : method} ${routeOptions.url}`;
-    const refusal = actor && (await tokenRefusal(db, actor, operation, params));
+    const { actor, params, routeOptions } = request;
+    const refusal = actor && (await tokenRefusal(db, actor, routeOptions.config.token, params));
     if (!refusal) return;
     if (!routeOptions.config.public) throw refusal;
     request.actor = null;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ProcedureMeta } from "../../platform/rpc/procedure.ts";
+import type { ProcedureMeta } from "../../platform/rpc/index.ts";
 import { appRouter } from "./features.ts";
 
 export interface ProcedureInfo {

@@ -5,10 +5,9 @@ import type { Json } from "../../../shared/json.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { parseJson } from "../../../shared/parse-json.ts";
 import { JsonLimitError, type JsonLimits, JsonReader, WIDE } from "../../platform/json/json-reader.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { BODY_BYTES, Refusal } from "../../platform/rpc/index.ts";
 
 const MB = 1024 * 1024;
-const USUAL_BODY_BYTES = LIMITS.definitionBytes + MB;
 
 /** Finding the line of a fault takes one step, so it is done only for a body this short. */
 const EXPLAINED_CHARACTERS = 500_000;
@@ -46,7 +45,7 @@ const PAST_SHAPE: Record<keyof JsonLimits, () => Refusal> = {
 export function readBodiesAsJson(scope: FastifyInstance, mayBeLarge: (request: FastifyRequest) => boolean): void {
   scope.removeAllContentTypeParsers();
   scope.addContentTypeParser("*", (request: FastifyRequest, payload: IncomingMessage) =>
-    readJsonBody(request, payload, request.actor && mayBeLarge(request) ? LIMITS.fileBytes : USUAL_BODY_BYTES),
+    readJsonBody(request, payload, request.actor && mayBeLarge(request) ? LIMITS.fileBytes : BODY_BYTES),
   );
 }
 

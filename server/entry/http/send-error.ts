@@ -1,10 +1,15 @@
 import type { FastifyReply } from "fastify";
 import { isRecord } from "../../../shared/json.ts";
 import { LIMITS } from "../../../shared/limits.ts";
-import type { Log } from "../../platform/config/log.ts";
-import { INTERNAL_ERROR, refusalBody, refusalShape } from "../../platform/rpc/error-shape.ts";
-import { RateLimited, Refusal } from "../../platform/rpc/refusal.ts";
-import { refusalFrom } from "../../platform/rpc/refusal-from.ts";
+import type { Log } from "../../platform/config/index.ts";
+import {
+  INTERNAL_ERROR,
+  RateLimited,
+  Refusal,
+  refusalBody,
+  refusalFrom,
+  refusalShape,
+} from "../../platform/rpc/index.ts";
 
 const DROPPED_BYTES = 2 * LIMITS.fileBytes;
 

@@ -3,11 +3,14 @@ import { type Namespace, Server, type Socket } from "socket.io";
 import { socketParser } from "../../../shared/socket-parser.ts";
 import { identify } from "../../features/accounts/identify.ts";
 import { onSignOut } from "../../features/accounts/sign-outs.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import type { Services } from "../../platform/rpc/context.ts";
-import { INTERNAL_ERROR } from "../../platform/rpc/error-shape.ts";
-import { notSignedIn } from "../../platform/rpc/procedure.ts";
-import { tokenRefusal } from "../../platform/rpc/token-refusal.ts";
+import {
+  type Actor,
+  INTERNAL_ERROR,
+  notSignedIn,
+  type Services,
+  type TokenRule,
+  tokenRefusal,
+} from "../../platform/rpc/index.ts";
 import { foreignRefusal } from "./foreign-refusal.ts";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -35,7 +38,9 @@ function guardNamespace(namespace: Namespace, services: Services): void {
     try {
       const { actor } = await identify(services, socket.handshake.headers);
       socket.data.actor = actor;
-      next(actor ? await tokenRefusal(services.db, actor, `SOCKET ${namespace.name}`, undefined) : notSignedIn());
+      next(
+        actor ? await tokenRefusal(services.db, actor, ruleFor(services, namespace.name), undefined) : notSignedIn(),
+      );
     } catch (error) {
       services.log.error({ err: error }, "A socket could not be identified");
       next(new Error(INTERNAL_ERROR));
@@ -52,6 +57,10 @@ function guardNamespace(namespace: Namespace, services: Services): void {
   });
 }
 
+function ruleFor({ features }: Pick<Services, "features">, name: string): TokenRule | undefined {
+  return features.map(({ socketRules }) => socketRules?.[name]).find(Boolean);
+}
+
 /** Closes the transport of a socket that floods, so an honest client reconnects and catches up. */
 function limitEvents(socket: Socket): void {
   let [since, count] = [performance.now(), 0];
@@ -63,14 +72,14 @@ function limitEvents(socket: Socket): void {
 }
 
 /** Drops the events that a token does not reach, and the socket itself when the token expires. */
-function holdToToken(socket: Socket, actor: Actor, { db, log }: Services): void {
+function holdToToken(socket: Socket, actor: Actor, { db, log, features }: Services): void {
   if (!actor.token) return;
   // A check may take a query, and the event after it must not overtake it.
   let turn = Promise.resolve();
   socket.use(([event, input, reply], next) => {
     turn = turn
       .then(async () => {
-        if (!(await tokenRefusal(db, actor, `SOCKET ${socket.nsp.name} ${event}`, input))) next();
+        if (!(await tokenRefusal(db, actor, ruleFor({ features }, `${socket.nsp.name} ${event}`), input))) next();
         else if (typeof reply === "function") reply({ ok: false });
       })
       .catch((error: unknown) => {

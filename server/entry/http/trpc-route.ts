@@ -2,10 +2,8 @@ import { callTRPCProcedure, getErrorShape, getTRPCErrorFromUnknown, TRPCError } 
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { isRecord, parseJsonText, stringifyJson } from "../../../shared/json.ts";
-import type { Log } from "../../platform/config/log.ts";
-import type { Context } from "../../platform/rpc/context.ts";
-import { actOnce } from "../../platform/rpc/idempotency.ts";
-import { refusalFrom } from "../../platform/rpc/refusal-from.ts";
+import type { Log } from "../../platform/config/index.ts";
+import { actOnce, type Context, refusalFrom } from "../../platform/rpc/index.ts";
 import type { CreateContext } from "./create-context.ts";
 import { appRouter } from "./features.ts";
 import { listProcedures, type ProcedureInfo } from "./procedures.ts";

@@ -1,7 +1,7 @@
 import fastifyStatic from "@fastify/static";
 import type { FastifyInstance } from "fastify";
-import { distPath } from "../../platform/config/dist-path.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { distPath } from "../../platform/config/index.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 
 const NOT_A_PAGE = /^\/(api|trpc|mcp|assets|\.well-known)(\/|$)/;
 const METHODS = ["GET", "POST", "PUT", "DELETE"] as const;

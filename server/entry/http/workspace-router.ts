@@ -2,8 +2,7 @@ import { z } from "zod";
 import type { SkillDescription } from "../../../shared/app/capabilities.ts";
 import { scriptStageSchema } from "../../../shared/kinds/script/script.ts";
 import { writeFault } from "../../features/operations/health.ts";
-import { memberProcedure, publicProcedure, router } from "../../platform/rpc/procedure.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { memberProcedure, publicProcedure, Refusal, router } from "../../platform/rpc/index.ts";
 
 const languagesSchema = z.array(scriptStageSchema.shape.script_lang.unwrap());
 
@@ -42,6 +41,7 @@ export const workspaceRouter = router({
 
   capabilities: memberProcedure
     .meta({
+      token: ["read", "any"],
       rest: {
         method: "GET",
         path: "/api/capabilities",
@@ -52,7 +52,10 @@ export const workspaceRouter = router({
     .query(({ ctx }) => ctx.capabilities),
 
   status: memberProcedure
-    .meta({ rest: { method: "GET", path: "/api/status", summary: "See how scripts are isolated" } })
+    .meta({
+      token: ["read", "any"],
+      rest: { method: "GET", path: "/api/status", summary: "See how scripts are isolated" },
+    })
     .output(z.object({ sandbox: sandboxSchema }))
     .query(({ ctx }) => ({
       sandbox: { ...ctx.sandboxStatus, languages: ctx.capabilities.script_langs },

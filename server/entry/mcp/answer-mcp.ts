@@ -9,10 +9,8 @@ import {
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
 import { describeIssue } from "../../../shared/result.ts";
-import { covers } from "../../../shared/team/token-scope.ts";
-import { INTERNAL_ERROR } from "../../platform/rpc/error-shape.ts";
-import { refusalFrom } from "../../platform/rpc/refusal-from.ts";
-import { ruleFor } from "../../platform/rpc/token-rules.ts";
+import { covers, type TokenScope } from "../../../shared/team/token-scope.ts";
+import { INTERNAL_ERROR, refusalFrom } from "../../platform/rpc/index.ts";
 import { findAppTool, listAppTools } from "./app-tools.ts";
 import { AUTHORING_TOOLS } from "./authoring-tools.ts";
 import { RUN_TOOLS } from "./run-tools.ts";
@@ -51,17 +49,17 @@ export async function answerMcp(
   return { answer: await transport.handleRequest(request, { parsedBody }), close: () => void server.close() };
 }
 
-function mayCall({ ctx }: ToolCall, operation: string): boolean {
-  return covers(ctx.actor.token?.scope ?? "write", ruleFor(operation)[0]);
+function mayCall({ ctx }: ToolCall, scope: TokenScope): boolean {
+  return covers(ctx.actor.token?.scope ?? "write", scope);
 }
 
 function fixedTools(call: ToolCall): McpTool[] {
-  return [...RUN_TOOLS, ...AUTHORING_TOOLS].filter(({ operation }) => mayCall(call, operation));
+  return [...RUN_TOOLS, ...AUTHORING_TOOLS].filter(({ scope }) => mayCall(call, scope));
 }
 
 async function listTools(call: ToolCall, cursor: string | undefined): Promise<ListToolsResult> {
   const fixed = cursor ? [] : fixedTools(call).map(({ listing }) => listing);
-  if (!mayCall(call, "runs.start")) return { tools: fixed };
+  if (!mayCall(call, "run")) return { tools: fixed };
   const { tools, nextCursor } = await listAppTools(call, cursor);
   return { tools: [...tools, ...fixed], nextCursor };
 }

@@ -2,9 +2,10 @@ import type { CallToolResult, ListToolsResult } from "@modelcontextprotocol/sdk/
 import { z } from "zod";
 import { visibleApps } from "../../features/apps/access.ts";
 import { loadDefinition } from "../../features/apps/versions/load-definition.ts";
+import { UPLOAD_RULE } from "../../features/files/file-routes.ts";
 import { createUpload } from "../../features/files/uploads.ts";
 import { mimeOfName } from "../../platform/content/mime-of-name.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import { collectRun } from "./collect-run.ts";
 import { formSchema } from "./form-schema.ts";
 import { requireReach, type ToolCall } from "./tool.ts";
@@ -70,7 +71,7 @@ async function upload(call: ToolCall, key: string, given: unknown): Promise<stri
   const file = fileSchema.safeParse(given).data;
   if (!file) throw new Refusal("invalid", `Give \`${key}\` as { name, text }, { name, base64 } or { upload_id }.`);
   if ("upload_id" in file) return file.upload_id;
-  await requireReach(call, "POST /api/files");
+  await requireReach(call, UPLOAD_RULE);
   const bytes = "text" in file ? Buffer.from(file.text) : Buffer.from(file.base64, "base64");
   return (await createUpload(call.ctx.db, call.ctx.actor.id, { name: file.name, mime: mimeOfName(file.name), bytes }))
     .id;

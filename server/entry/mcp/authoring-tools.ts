@@ -6,7 +6,7 @@ import { outreachPipeline } from "../../features/templates/outreach-pipeline.ts"
 import { toolNameOf } from "./app-tools.ts";
 import { defineTool, jsonResult, type McpTool } from "./tool.ts";
 
-const operation = "apps.update";
+const scope = "write";
 const definition = z.looseObject({}).describe("A whole App, as get_app_format describes it");
 
 const RULES = [
@@ -21,7 +21,7 @@ export const AUTHORING_TOOLS: McpTool[] = [
   defineTool({
     name: "get_app_format",
     description: "Read this before writing an App: the rules, the JSON Schema, two examples, and this server's skills.",
-    operation,
+    scope,
     readOnly: true,
     input: z.object({}),
     run: async ({ ctx }) =>
@@ -35,7 +35,7 @@ export const AUTHORING_TOOLS: McpTool[] = [
   defineTool({
     name: "list_apps",
     description: "Lists the Apps that you can see, the most recently saved first.",
-    operation,
+    scope,
     readOnly: true,
     input: z.object({ cursor: z.string().optional().describe("The next_cursor of the page before") }),
     async run({ api }, { cursor }) {
@@ -47,7 +47,7 @@ export const AUTHORING_TOOLS: McpTool[] = [
   defineTool({
     name: "get_app",
     description: "Reads an App's definition. Keep its `id` and `version` when you save it again.",
-    operation,
+    scope,
     readOnly: true,
     input: z.object({ app_id: z.string() }),
     async run({ api }, { app_id }) {
@@ -59,7 +59,7 @@ export const AUTHORING_TOOLS: McpTool[] = [
     name: "validate_app",
     description:
       "Lists a definition's problems and warnings by path, and the skills and connects that it needs. Saves nothing.",
-    operation,
+    scope,
     readOnly: true,
     input: z.object({ definition }),
     async run({ api }, input) {
@@ -71,7 +71,7 @@ export const AUTHORING_TOOLS: McpTool[] = [
     name: "save_app",
     description:
       "Creates a private App, or saves a new version of the one that `app_id` or the definition's `id` names. If the definition's `version` is behind, the edit is merged.",
-    operation,
+    scope,
     readOnly: false,
     input: z.object({
       definition,

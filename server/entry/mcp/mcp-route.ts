@@ -1,8 +1,6 @@
 import type { FastifyContextConfig, FastifyInstance, FastifyReply } from "fastify";
 import { z } from "zod";
-import type { Context } from "../../platform/rpc/context.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
-import { requestActor } from "../../platform/rpc/request-actor.ts";
+import { type Context, Refusal, requestActor } from "../../platform/rpc/index.ts";
 
 /** Room for a file that a client sends inside its call. */
 const BODY_BYTES = 16 * 1024 * 1024;
@@ -15,6 +13,8 @@ const querySchema = z.object({
 const messageSchema = z.looseObject({ jsonrpc: z.literal("2.0") });
 
 const CONFIG: FastifyContextConfig = {
+  // Each tool is held to the rule of the operation that it stands for.
+  token: ["read", "any"],
   summary: "Use your Apps as MCP tools, over Streamable HTTP",
   query: querySchema,
   body: messageSchema,

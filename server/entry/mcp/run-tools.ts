@@ -10,7 +10,7 @@ export const RUN_TOOLS: McpTool[] = [
   defineTool({
     name: "get_run",
     description: "Waits for a run that was still going or waiting for a person, and returns its state and results.",
-    operation: "runs.get",
+    scope: "read",
     readOnly: true,
     input: byRun.extend({ wait: z.number().min(0).max(3600).optional().describe("Seconds. 0 answers at once") }),
     run: async (call, { run_id, wait = call.waitSeconds }) =>
@@ -19,7 +19,7 @@ export const RUN_TOOLS: McpTool[] = [
   defineTool({
     name: "read_artifact",
     description: "Reads any artifact of a run, a page at a time.",
-    operation: "GET /api/artifacts/:id/download",
+    scope: "read",
     readOnly: true,
     input: z.object({ artifact_id: z.string(), offset: z.int32().min(0).default(0).describe("In bytes") }),
     run: async (call, { artifact_id, offset }) => ({
@@ -29,7 +29,7 @@ export const RUN_TOOLS: McpTool[] = [
   defineTool({
     name: "cancel_run",
     description: "Cancels a run. What it has already sent is not undone.",
-    operation: "runs.cancel",
+    scope: "run",
     readOnly: false,
     input: byRun,
     run: async (call, { run_id }) => collectRun(call, await call.api.runs.cancel({ id: run_id })),

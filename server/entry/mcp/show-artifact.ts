@@ -1,5 +1,6 @@
 import type { ContentBlock } from "@modelcontextprotocol/sdk/types.js";
 import { requireArtifact } from "../../features/runs/run-access.ts";
+import { READ_ARTIFACT } from "../../features/runs/token-subjects.ts";
 import { blobChunks, readBlob } from "../../platform/blobs/blobs.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { requireReach, type ToolCall } from "./tool.ts";
@@ -12,7 +13,7 @@ const SHOWN_IMAGES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 /** A line that names the artifact, then `bytes` of its text from `offset`, or its picture, or a link to it. */
 export async function showArtifact(call: ToolCall, id: string, offset: number, bytes: number): Promise<ContentBlock[]> {
   const { db, actor, http } = call.ctx;
-  await requireReach(call, "GET /api/artifacts/:id/download", { id });
+  await requireReach(call, READ_ARTIFACT, { id });
   const { name, format, mime, size, blob_hash } = await requireArtifact(db, actor, id);
   const heading = (rest: string): ContentBlock => ({ type: "text", text: `${name} (artifact ${id})${rest}` });
   if (SHOWN_IMAGES.includes(mime) && size <= IMAGE_BYTES) {

@@ -2,15 +2,11 @@ import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { stringifyJson } from "../../../shared/json.ts";
 import { formatPath } from "../../../shared/result.ts";
+import type { TokenScope } from "../../../shared/team/token-scope.ts";
 import { appsRouter } from "../../features/apps/apps-router.ts";
 import { runsRouter } from "../../features/runs/runs-router.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import type { Context } from "../../platform/rpc/context.ts";
-import { router } from "../../platform/rpc/procedure.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
-import { tokenRefusal } from "../../platform/rpc/token-refusal.ts";
+import { type Actor, type Context, Refusal, router, type TokenRule, tokenRefusal } from "../../platform/rpc/index.ts";
 
-/** Under the names that they have in the whole router, by which a token's rules know them. */
 export const procedures = router({ apps: appsRouter, runs: runsRouter });
 
 export interface ToolCall {
@@ -24,12 +20,12 @@ export interface ToolCall {
 
 export interface McpTool {
   listing: Tool;
-  /** It is offered to a token that reaches this operation. */
-  operation: string;
+  /** It is offered to a token that has this scope. */
+  scope: TokenScope;
   run(call: ToolCall, args: unknown): Promise<CallToolResult>;
 }
 
-interface ToolDefinition<T> extends Pick<McpTool, "operation"> {
+interface ToolDefinition<T> extends Pick<McpTool, "scope"> {
   name: string;
   description: string;
   readOnly: boolean;
@@ -37,11 +33,11 @@ interface ToolDefinition<T> extends Pick<McpTool, "operation"> {
   run(call: ToolCall, input: T): Promise<CallToolResult>;
 }
 
-export function defineTool<T>({ name, description, readOnly, input, operation, run }: ToolDefinition<T>): McpTool {
+export function defineTool<T>({ name, description, readOnly, input, scope, run }: ToolDefinition<T>): McpTool {
   const { properties = {}, required } = z.toJSONSchema(input, { io: "input" });
   const described = Object.entries(properties).map(([key, schema]) => [key, typeof schema === "object" ? schema : {}]);
   return {
-    operation,
+    scope,
     listing: {
       name,
       description,
@@ -58,8 +54,8 @@ export function defineTool<T>({ name, description, readOnly, input, operation, r
 }
 
 /** For what a tool does in place of a plain route. A procedure asks for itself. */
-export async function requireReach({ ctx }: ToolCall, operation: string, input?: object): Promise<void> {
-  const refusal = await tokenRefusal(ctx.db, ctx.actor, operation, input);
+export async function requireReach({ ctx }: ToolCall, rule: TokenRule, input?: object): Promise<void> {
+  const refusal = await tokenRefusal(ctx.db, ctx.actor, rule, input);
   if (refusal) throw refusal;
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { adminProcedure, memberProcedure, publicProcedure, router } from "../../platform/rpc/procedure.ts";
+import { adminProcedure, memberProcedure, publicProcedure, router } from "../../platform/rpc/index.ts";
 import { recordAudit } from "../audit/record-audit.ts";
 import { createFirstAdmin, needsSetup, setupToken } from "./first-admin.ts";
 import { tokenLimitsSchema } from "./tokens.ts";
@@ -22,7 +22,10 @@ const sessionSchema = z.object({
 
 export const accountsRouter = router({
   session: publicProcedure
-    .meta({ rest: { method: "GET", path: "/api/session", summary: "See who you are, and what your token may do" } })
+    .meta({
+      token: ["read", "any"],
+      rest: { method: "GET", path: "/api/session", summary: "See who you are, and what your token may do" },
+    })
     .output(sessionSchema)
     .query(async ({ ctx }) => {
       const needs_setup = !ctx.actor && (await needsSetup(ctx.db));
@@ -71,7 +74,7 @@ export const accountsRouter = router({
     .mutation(({ ctx, input }) => renameUser(ctx.db, ctx.actor.id, input.name)),
 
   members: memberProcedure
-    .meta({ rest: { method: "GET", path: "/api/members", summary: "List the members" } })
+    .meta({ token: ["read"], rest: { method: "GET", path: "/api/members", summary: "List the members" } })
     .output(z.array(memberSchema))
     .query(({ ctx }) => listUsers(ctx.db)),
 

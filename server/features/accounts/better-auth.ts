@@ -2,8 +2,8 @@ import { type Auth, type BetterAuthOptions, betterAuth } from "better-auth";
 import { createAuthEndpoint } from "better-auth/api";
 import { setSessionCookie } from "better-auth/cookies";
 import { z } from "zod";
-import { publicOrigin } from "../../platform/config/address.ts";
-import type { Services } from "../../platform/rpc/context.ts";
+import { publicOrigin } from "../../platform/config/index.ts";
+import type { Services } from "../../platform/rpc/index.ts";
 import { announceSignOut } from "./sign-outs.ts";
 
 export type AuthServices = Pick<Services, "db" | "secrets" | "settings" | "log">;

@@ -1,4 +1,4 @@
-import type { Feature } from "../../platform/rpc/feature.ts";
+import type { Feature } from "../../platform/rpc/index.ts";
 import { accountsRouter } from "./accounts-router.ts";
 import { invitationsRouter } from "./invitations-router.ts";
 import { oidcRouter } from "./oidc/oidc-router.ts";

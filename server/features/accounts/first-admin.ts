@@ -1,10 +1,9 @@
 import { hash, timingSafeEqual } from "node:crypto";
 import { hashPassword } from "better-auth/crypto";
 import { sql } from "kysely";
-import { isLoopback } from "../../platform/config/address.ts";
+import { isLoopback } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Services } from "../../platform/rpc/context.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Services, Refusal } from "../../platform/rpc/index.ts";
 import { recordAudit } from "../audit/record-audit.ts";
 import { addPassword, addUser } from "./users.ts";
 

@@ -1,5 +1,5 @@
 import ipaddr from "ipaddr.js";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 
 const WINDOW_MS = 60_000;
 /** Wrong passwords a minute for one account. Each is above the last, so that no one sender can use up the next. */

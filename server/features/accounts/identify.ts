@@ -1,6 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import type { Services } from "../../platform/rpc/context.ts";
+import type { Actor, Services } from "../../platform/rpc/index.ts";
 import { tokenOwner } from "./tokens.ts";
 
 /** Who sent these headers. A token that is wrong never falls back to the cookie beside it. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { adminProcedure, publicProcedure, router } from "../../platform/rpc/procedure.ts";
+import { adminProcedure, publicProcedure, router } from "../../platform/rpc/index.ts";
 import {
   createInvitation,
   invitationSchema,

@@ -2,9 +2,7 @@ import { hash, randomBytes } from "node:crypto";
 import { type Expression, type ExpressionBuilder, type SqlBool, sql } from "kysely";
 import { z } from "zod";
 import { type Database, type Db, inTransaction, newId } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
-import { timestampSchema } from "../../platform/rpc/timestamp.ts";
+import { type Actor, Refusal, timestampSchema } from "../../platform/rpc/index.ts";
 import { recordAudit } from "../audit/record-audit.ts";
 import { emailSchema, emailTaken, findUser, roleSchema } from "./users.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { tokenScopeSchema } from "../../../shared/team/token-scope.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
-import type { Actor, TokenLimits } from "../../platform/rpc/actor.ts";
+import type { Actor, TokenLimits } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/access.ts";
 import { audited } from "../audit/record-audit.ts";
 import { createToken } from "./tokens.ts";

@@ -1,7 +1,6 @@
 import { hashPassword } from "better-auth/crypto";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { recordAudit } from "../audit/record-audit.ts";
 import { type Invitation, isOpen, requireInvitation, spentInvitation } from "./invitations.ts";
 import { addPassword, addUser, type NewUser } from "./users.ts";

@@ -1,7 +1,5 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
-import { publicOrigin } from "../../platform/config/address.ts";
-import type { Secrets } from "../../platform/config/secrets.ts";
-import type { Settings } from "../../platform/config/settings.ts";
+import { publicOrigin, type Secrets, type Settings } from "../../platform/config/index.ts";
 
 // A browser that has been signed in to an account keeps a cookie that says so, after signing out too. It opens
 // nothing. It only has the browser's requests counted apart from strangers', who may share its address.

@@ -1,7 +1,6 @@
 import { sql } from "kysely";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { recordAudit } from "../audit/record-audit.ts";
 import { revokeInvitations } from "./invitations.ts";
 import { announceSignOut } from "./sign-outs.ts";

@@ -4,7 +4,6 @@ import { createApiClient } from "../../entry/http/testing/api-client.ts";
 import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import { Runner } from "../../kernel/testing/runner.ts";
 import { review, script } from "../../kernel/testing/stages.ts";
-import { TOKEN_RULES } from "../../platform/rpc/token-rules.ts";
 
 const server = await startTestServer();
 afterAll(server.close);
@@ -57,7 +56,7 @@ test.each([
 });
 
 test("a procedure with no rule is closed to every narrow token", async () => {
-  const unlisted = listProcedures().filter(({ name, meta }) => !meta.public && !TOKEN_RULES.has(name));
+  const unlisted = listProcedures().filter(({ meta }) => !meta.public && !meta.token);
   const calls = unlisted.flatMap(({ name }) =>
     [starter, oneWriter].map(async (token) => [
       name,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { memberProcedure, router } from "../../platform/rpc/index.ts";
 import { issueToken, newTokenSchema } from "./issue-token.ts";
 import { listTokens, revokeToken, tokenLimitsSchema, tokenSummarySchema } from "./tokens.ts";
 

@@ -1,8 +1,7 @@
 import type { SelectQueryBuilder } from "kysely";
 import { z } from "zod";
 import { type Database, type Db, newId, view } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 
 export const ACTOR_COLUMNS = ["users.id", "users.name", "users.email", "users.role"] as const;
 

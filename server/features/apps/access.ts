@@ -1,7 +1,6 @@
 import type { Selectable, SelectQueryBuilder } from "kysely";
 import { type Database, type Db, storableText, view } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 
 /** Rung with an App's id when who may edit it has changed. */
 export const RIGHTS_CHANNEL = "app_rights";

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { resolutionsSchema } from "../../../shared/change/clash.ts";
-import { pageInput, pageOf } from "../../platform/rpc/page.ts";
-import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { aboutApp, memberProcedure, pageInput, pageOf, router } from "../../platform/rpc/index.ts";
 import { forkApp, pullUpstream } from "../forks/forks.ts";
 import { appReplySchema, getApp } from "./app-reply.ts";
 import { archiveApp, archivedSchema, restoreApp } from "./archive.ts";
@@ -16,7 +15,11 @@ const byId = z.object({ id: z.string() });
 
 export const appsRouter = router({
   list: memberProcedure
-    .meta({ rest: { method: "GET", path: "/api/apps", paged: true, summary: "List the Apps that you can see" } })
+    .meta({
+      // It leaves out the other Apps itself.
+      token: ["read", "any"],
+      rest: { method: "GET", path: "/api/apps", paged: true, summary: "List the Apps that you can see" },
+    })
     .input(z.object({ archived: z.boolean().default(false), ...pageInput }).prefault({}))
     .output(pageOf(appSummarySchema))
     .query(({ ctx, input }) => listApps(ctx.db, ctx.actor, input)),
@@ -43,6 +46,7 @@ export const appsRouter = router({
 
   check: memberProcedure
     .meta({
+      token: ["read", "any"],
       rest: { method: "POST", path: "/api/apps/check", body: "definition", summary: "Try an import, creating nothing" },
     })
     .input(z.object({ definition }))
@@ -50,13 +54,19 @@ export const appsRouter = router({
     .mutation(({ ctx, input }) => checkImport(ctx, input.definition)),
 
   get: memberProcedure
-    .meta({ rest: { method: "GET", path: "/api/apps/:id", summary: "Read an App's current version" } })
+    .meta({
+      token: ["read", aboutApp("id")],
+      rest: { method: "GET", path: "/api/apps/:id", summary: "Read an App's current version" },
+    })
     .input(byId)
     .output(appReplySchema)
     .query(({ ctx, input }) => getApp(ctx, input.id)),
 
   update: memberProcedure
-    .meta({ rest: { method: "PUT", path: "/api/apps/:id", body: "definition", summary: "Save a version" } })
+    .meta({
+      token: ["write", aboutApp("id")],
+      rest: { method: "PUT", path: "/api/apps/:id", body: "definition", summary: "Save a version" },
+    })
     .input(byId.extend({ definition }))
     .output(appReplySchema)
     .mutation(({ ctx, input }) => updateApp(ctx, input.id, input.definition)),

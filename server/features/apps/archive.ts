@@ -2,7 +2,7 @@ import { type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
 import type { Database, Db } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
+import type { Actor } from "../../platform/rpc/index.ts";
 import { audited } from "../audit/record-audit.ts";
 import { RIGHTS_CHANNEL, requireApp } from "./access.ts";
 

@@ -4,7 +4,7 @@ import { neededSkills } from "../../../shared/app/needed-skills.ts";
 import { outlineOf } from "../../../shared/app/outline.ts";
 import { readDefinition } from "../../../shared/app/read-definition.ts";
 import { isError, isLatent, validate } from "../../../shared/app/validate.ts";
-import { issueSchema } from "../../platform/rpc/issue-schema.ts";
+import { issueSchema } from "../../platform/rpc/index.ts";
 import type { Caller } from "./caller.ts";
 import { cardSchema } from "./reply-schemas.ts";
 import { savingErrors } from "./versions/savable.ts";

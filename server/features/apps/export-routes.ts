@@ -1,9 +1,7 @@
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { exportText } from "../../../shared/app/export-text.ts";
-import type { Services } from "../../platform/rpc/context.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
-import { requestActor } from "../../platform/rpc/request-actor.ts";
+import { aboutApp, Refusal, requestActor, type Services } from "../../platform/rpc/index.ts";
 import { requireApp } from "./access.ts";
 import { storedDefinitionSchema } from "./reply-schemas.ts";
 import { loadDefinition } from "./versions/load-definition.ts";
@@ -14,6 +12,7 @@ export function registerExportRoutes(fastify: FastifyInstance, { db }: Services)
     "/api/apps/:id/export",
     {
       config: {
+        token: ["read", aboutApp("id")],
         summary: "Export an App as a file that diffs well",
         query: z.object({ version: z.int32().min(1).optional().describe("The current one when left out") }),
         reply: [{ status: 200, description: "The definition", schema: storedDefinitionSchema }],

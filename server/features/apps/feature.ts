@@ -1,5 +1,5 @@
 import { DRAFTS_NAMESPACE } from "../../../shared/change/draft-protocol.ts";
-import type { Feature } from "../../platform/rpc/feature.ts";
+import type { Feature } from "../../platform/rpc/index.ts";
 import { appsRouter } from "./apps-router.ts";
 import { registerExportRoutes } from "./export-routes.ts";
 import { serveDraftSockets } from "./versions/draft-sockets.ts";

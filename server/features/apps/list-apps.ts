@@ -1,8 +1,6 @@
 import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { type Page, toPage } from "../../platform/rpc/page.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, type Page, toPage, Refusal } from "../../platform/rpc/index.ts";
 import { visibleApps } from "./access.ts";
 import { appFactsSchema, factsOf } from "./app-reply.ts";
 import { cardSchema } from "./reply-schemas.ts";

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { type Db, newId } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { recordAudit } from "../audit/record-audit.ts";
 import { RIGHTS_CHANNEL, requireApp } from "./access.ts";
 import { memberIdsOf, notAMember } from "./members.ts";

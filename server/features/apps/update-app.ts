@@ -2,7 +2,7 @@ import { type Resolutions, resolutionsSchema } from "../../../shared/change/clas
 import { LONGEST_SUMMARY } from "../../../shared/change/draft-protocol.ts";
 import { isRecord } from "../../../shared/json.ts";
 import { formatPath } from "../../../shared/result.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import type { AppRow } from "./access.ts";
 import type { AppReply } from "./app-reply.ts";
 import type { Caller } from "./caller.ts";

@@ -1,9 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { adminProcedure, router } from "../../platform/rpc/procedure.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, adminProcedure, router, Refusal } from "../../platform/rpc/index.ts";
 import { visibleApps } from "../apps/access.ts";
 import { audited } from "../audit/record-audit.ts";
 import { currentMonth } from "./spending.ts";
@@ -32,7 +30,7 @@ type Budget = z.output<typeof budgetSchema>;
 
 export const budgetsRouter = router({
   list: adminProcedure
-    .meta({ rest: { method: "GET", path: "/api/budgets", summary: "List the budgets" } })
+    .meta({ token: ["read"], rest: { method: "GET", path: "/api/budgets", summary: "List the budgets" } })
     .output(z.array(budgetSchema))
     .query(({ ctx }) => listBudgets(ctx.db, ctx.actor)),
 

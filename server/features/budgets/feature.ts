@@ -1,4 +1,4 @@
-import type { Feature } from "../../platform/rpc/feature.ts";
+import type { Feature } from "../../platform/rpc/index.ts";
 import { budgetsRouter } from "./budgets-router.ts";
 import { writeOffLapsedReservations } from "./reservations.ts";
 

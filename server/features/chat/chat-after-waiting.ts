@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Chat } from "../../../shared/chat/chat.ts";
-import type { Context } from "../../platform/rpc/context.ts";
+import type { Context } from "../../platform/rpc/index.ts";
 import { waitUntil } from "../runs/wait-until.ts";
 import { CHAT_CHANNELS } from "./chat-change.ts";
 import { readChat } from "./read-chat.ts";

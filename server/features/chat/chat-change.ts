@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { stringifyJson } from "../../../shared/json.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import type { ChatRow, RowBody } from "./tables.ts";
 
 /** Each carries a chat's id. */

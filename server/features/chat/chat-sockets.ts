@@ -1,9 +1,7 @@
 import type { DefaultEventsMap, Namespace } from "socket.io";
 import { z } from "zod";
 import type { ChatClientEvents, ChatServerEvents } from "../../../shared/chat/chat-updates.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import type { Services } from "../../platform/rpc/context.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { onEachRing } from "../runs/on-each-ring.ts";
 import { CHAT_CHANNELS } from "./chat-change.ts";
 import { readUpdate, requireChat } from "./read-chat.ts";

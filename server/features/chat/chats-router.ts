@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { resolutionsSchema } from "../../../shared/change/clash.ts";
 import { chatSchema, chatSummarySchema, LONGEST_MESSAGE } from "../../../shared/chat/chat.ts";
-import { pageOf } from "../../platform/rpc/page.ts";
-import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { memberProcedure, pageOf, router } from "../../platform/rpc/index.ts";
 import { mergePreviewSchema } from "../apps/versions/preview-merge.ts";
 import { chatAfterWaiting, waitShape } from "./chat-after-waiting.ts";
 import { createChat, newChatSchema } from "./create-chat.ts";
@@ -30,13 +29,16 @@ export const chatsRouter = router({
     .mutation(async ({ ctx: { db, actor }, input }) => readChat(db, await createChat(db, actor, input))),
 
   list: memberProcedure
-    .meta({ rest: { method: "GET", path: CHATS, paged: true, summary: "List your chats, the latest first" } })
+    .meta({
+      token: ["read"],
+      rest: { method: "GET", path: CHATS, paged: true, summary: "List your chats, the latest first" },
+    })
     .input(chatFilterSchema)
     .output(pageOf(chatSummarySchema))
     .query(({ ctx, input }) => listChats(ctx.db, ctx.actor, input)),
 
   get: memberProcedure
-    .meta({ rest: { method: "GET", path: `${CHATS}/:id`, summary: "Read a chat" } })
+    .meta({ token: ["read"], rest: { method: "GET", path: `${CHATS}/:id`, summary: "Read a chat" } })
     .input(byId.extend(waitShape))
     .output(chatSchema)
     .query(async ({ ctx, input }) =>
@@ -64,7 +66,7 @@ export const chatsRouter = router({
     }),
 
   review: memberProcedure
-    .meta({ rest: { method: "GET", path: PROPOSAL, summary: "See what a proposed change would do" } })
+    .meta({ token: ["read"], rest: { method: "GET", path: PROPOSAL, summary: "See what a proposed change would do" } })
     .input(byProposal)
     .output(
       mergePreviewSchema.extend({

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { NO_USAGE } from "../../../shared/run/usage.ts";
 import { type Db, newId } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/access.ts";
 import { requireRevisable } from "../runs/revisions.ts";
 import { requireOwnRun } from "../runs/run-access.ts";

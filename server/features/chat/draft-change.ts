@@ -5,7 +5,7 @@ import { type Merge, mergeDefinitions } from "../../../shared/change/merge.ts";
 import { mergeValid } from "../../../shared/change/merge-valid.ts";
 import type { Sides } from "../../../shared/change/merge-value.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import type { Caller } from "../apps/caller.ts";
 import { editedBy, loadDraft, lockDraft, requireRoom, writeDraft } from "../apps/versions/draft-row.ts";
 import { savingErrors } from "../apps/versions/savable.ts";

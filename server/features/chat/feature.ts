@@ -1,5 +1,5 @@
 import { CHAT_NAMESPACE } from "../../../shared/chat/chat-updates.ts";
-import type { Feature } from "../../platform/rpc/feature.ts";
+import type { Feature } from "../../platform/rpc/index.ts";
 import { registerChatFileRoute } from "./chat-file-route.ts";
 import { serveChatSockets } from "./chat-sockets.ts";
 import { chatsRouter } from "./chats-router.ts";

@@ -2,7 +2,7 @@ import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Resolutions } from "../../../shared/change/clash.ts";
 import type { Sides } from "../../../shared/change/merge-value.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/access.ts";
 import type { Caller } from "../apps/caller.ts";
 import { loadDefinition, openStored } from "../apps/versions/load-definition.ts";

@@ -3,8 +3,7 @@ import { z } from "zod";
 import type { Chat, ChatSummary } from "../../../shared/chat/chat.ts";
 import type { ChatUpdate, NumberedRow } from "../../../shared/chat/chat-updates.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { type Page, pageInput, toPage } from "../../platform/rpc/page.ts";
+import { type Actor, type Page, pageInput, toPage } from "../../platform/rpc/index.ts";
 import { noSuchChat } from "./chat-change.ts";
 import type { ChatRow } from "./tables.ts";
 

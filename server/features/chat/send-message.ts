@@ -1,6 +1,6 @@
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import { CHAT_CHANNELS, changeChat } from "./chat-change.ts";
 import { endTurn } from "./turn/end-turn.ts";
 import { enqueueTurn } from "./turn/queue.ts";

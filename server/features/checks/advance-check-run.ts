@@ -1,9 +1,7 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { createRun, type NewRun } from "../../kernel/create-run.ts";
 import { type Db, isConnectionLoss, newId } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import type { Services } from "../../platform/rpc/context.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, type Services, Refusal } from "../../platform/rpc/index.ts";
 import { findApp, rightsOver } from "../apps/access.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 import { prepareInput } from "../runs/run-input.ts";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { checkedEditionSchema, checkRunSchema, checkSummarySchema } from "../../../shared/checks/check-run.ts";
-import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { aboutApp, memberProcedure, router, type TokenSubject } from "../../platform/rpc/index.ts";
+import { aboutRun } from "../runs/token-subjects.ts";
 import { cancelCheckRun } from "./end-check-run.ts";
 import {
   editionSummaries,
@@ -13,13 +14,25 @@ import { checkRunAfterWaiting, requireCheckRun } from "./read-check-run.ts";
 import { runOutputSchema, runOutputs } from "./run-outputs.ts";
 import { checkRequestSchema, startCheckRun } from "./start-check-run.ts";
 
+const ABOUT_CHECK_RUN: TokenSubject = {
+  key: "id",
+  part: {
+    noun: "check run",
+    belongsTo: async (db, appId, id) =>
+      (await db.selectFrom("check_runs").select("app_id").where("id", "=", id).executeTakeFirst())?.app_id === appId,
+  },
+};
+
 const byId = z.object({ id: z.string() });
 const waitShape = { wait: z.number().min(0).max(3600).optional().describe("Seconds to wait for it to end") };
 const MOST_SUMMARIES = 100;
 
 export const checksRouter = router({
   run: memberProcedure
-    .meta({ rest: { method: "POST", path: "/api/apps/:id/checks/run", status: 201, summary: "Run an App's examples" } })
+    .meta({
+      token: ["run", aboutApp("id")],
+      rest: { method: "POST", path: "/api/apps/:id/checks/run", status: 201, summary: "Run an App's examples" },
+    })
     .input(checkRequestSchema.extend(waitShape))
     .output(checkRunSchema)
     .mutation(async ({ ctx, input: { wait, ...request } }) =>
@@ -27,13 +40,19 @@ export const checksRouter = router({
     ),
 
   get: memberProcedure
-    .meta({ rest: { method: "GET", path: "/api/check-runs/:id", summary: "Read a check run" } })
+    .meta({
+      token: ["read", ABOUT_CHECK_RUN],
+      rest: { method: "GET", path: "/api/check-runs/:id", summary: "Read a check run" },
+    })
     .input(byId.extend(waitShape))
     .output(checkRunSchema)
     .query(({ ctx, input }) => checkRunAfterWaiting(ctx, input.id, input.wait)),
 
   cancel: memberProcedure
-    .meta({ rest: { method: "POST", path: "/api/check-runs/:id/cancel", summary: "Cancel a check run" } })
+    .meta({
+      token: ["run", ABOUT_CHECK_RUN],
+      rest: { method: "POST", path: "/api/check-runs/:id/cancel", summary: "Cancel a check run" },
+    })
     .input(byId)
     .output(checkRunSchema)
     .mutation(async ({ ctx, input }) => {
@@ -43,6 +62,7 @@ export const checksRouter = router({
 
   latest: memberProcedure
     .meta({
+      token: ["read", aboutApp("id")],
       rest: { method: "GET", path: "/api/apps/:id/checks/latest", summary: "Read your latest check of a version" },
     })
     .input(byId.extend({ version: checkedEditionSchema }))
@@ -50,7 +70,10 @@ export const checksRouter = router({
     .query(async ({ ctx, input }) => ({ latest: await latestCheckRun(ctx, ctx.actor, input.id, input.version) })),
 
   summaries: memberProcedure
-    .meta({ rest: { method: "GET", path: "/api/apps/:id/checks", summary: "Count how the latest versions did" } })
+    .meta({
+      token: ["read", aboutApp("id")],
+      rest: { method: "GET", path: "/api/apps/:id/checks", summary: "Count how the latest versions did" },
+    })
     .input(
       byId.extend({ limit: z.int().min(0).max(MOST_SUMMARIES).default(30).describe("Versions, besides the draft") }),
     )
@@ -67,6 +90,7 @@ export const checksRouter = router({
 
   outputs: memberProcedure
     .meta({
+      token: ["read", aboutRun("id")],
       rest: { method: "GET", path: "/api/app-executions/:id/outputs", summary: "List a run's artifacts, to compare" },
     })
     .input(byId)

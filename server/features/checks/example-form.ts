@@ -7,7 +7,7 @@ import { readBlob } from "../../platform/blobs/blobs.ts";
 import { bytesToText } from "../../platform/content/bytes-to-text.ts";
 import { storeUpload } from "../../platform/content/read-upload.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import { createUpload, findUpload, uploadStored } from "../files/uploads.ts";
 
 const LARGEST_INLINE_KB = 200;

@@ -3,7 +3,7 @@ import { checkSchema, exampleInputSchema } from "../../../shared/app/example.ts"
 import { dateRangeSchema } from "../../../shared/app/field.ts";
 import { checkedEditionSchema } from "../../../shared/checks/check-run.ts";
 import { LIMITS } from "../../../shared/limits.ts";
-import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { aboutApp, memberProcedure, router } from "../../platform/rpc/index.ts";
 import { exampleChoiceSchema, exampleChoices, fillForm, inputFromDraftForm } from "./fill-form.ts";
 import { saveExample } from "./save-example.ts";
 import {
@@ -66,13 +66,19 @@ export const examplesRouter = router({
     .mutation(({ ctx, input }) => deleteSavedExample(ctx.db, ctx.actor, input.id)),
 
   choices: memberProcedure
-    .meta({ rest: { method: "GET", path: OF_APP, summary: "List the examples that can fill a version's form" } })
+    .meta({
+      token: ["read", aboutApp("app_id")],
+      rest: { method: "GET", path: OF_APP, summary: "List the examples that can fill a version's form" },
+    })
     .input(ofForm)
     .output(z.array(exampleChoiceSchema))
     .query(({ ctx, input }) => exampleChoices(ctx.db, ctx.actor, input)),
 
   fill: memberProcedure
-    .meta({ rest: { method: "POST", path: `${OF_APP}/:uid/input`, summary: "Turn an example into input for a run" } })
+    .meta({
+      token: ["run", aboutApp("app_id")],
+      rest: { method: "POST", path: `${OF_APP}/:uid/input`, summary: "Turn an example into input for a run" },
+    })
     .input(ofForm.extend({ uid: z.string() }))
     .output(formSchema)
     .mutation(({ ctx, input }) => fillForm(ctx.db, ctx.actor, input)),

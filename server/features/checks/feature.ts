@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { GRADE_CHECK_CASE } from "../../kernel/queue.ts";
-import type { Feature } from "../../platform/rpc/feature.ts";
+import type { Feature } from "../../platform/rpc/index.ts";
 import { advanceCheckRun } from "./advance-check-run.ts";
 import { ADVANCE_CHECK_RUN, replaceLostCheckJobs } from "./check-queue.ts";
 import { checksRouter } from "./checks-router.ts";

@@ -11,7 +11,7 @@ import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow } from "../../kernel/tables.ts";
 import { type Db, isConnectionLoss } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
-import type { Services } from "../../platform/rpc/context.ts";
+import type { Services } from "../../platform/rpc/index.ts";
 import { findRun } from "../runs/run-access.ts";
 import { CHECK_RUN_ENDED } from "./check-queue.ts";
 import { endCase, type Outcome, unjudgedOutcome } from "./end-check-run.ts";

@@ -1,16 +1,9 @@
 import type { SelectQueryBuilder } from "kysely";
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import {
-  type CheckedEdition,
-  type CheckSummary,
-  checkedEditionSchema,
-  checkRunSchema,
-  checkSummarySchema,
-} from "../../../shared/checks/check-run.ts";
+import { type CheckedEdition, type CheckSummary, checkedEditionSchema, checkRunSchema, checkSummarySchema } from "../../../shared/checks/check-run.ts";
 import type { Database, Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import type { Services } from "../../platform/rpc/context.ts";
+import type { Actor, Services } from "../../platform/rpc/index.ts";
 import { type AppRow, requireApp, rightsOver } from "../apps/access.ts";
 import { openStored } from "../apps/versions/load-definition.ts";
 import { requireProposal } from "../forks/proposal-list.ts";

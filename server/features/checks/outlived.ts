@@ -1,4 +1,4 @@
-import type { Services } from "../../platform/rpc/context.ts";
+import type { Services } from "../../platform/rpc/index.ts";
 import { Workspace } from "../reruns/reuse.ts";
 import type { CheckRunRow } from "./tables.ts";
 

@@ -4,9 +4,7 @@ import type { CheckResult, CheckRun, CheckSummary } from "../../../shared/checks
 import { addUsage, NO_USAGE } from "../../../shared/run/usage.ts";
 import { runDuration } from "../../kernel/views.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import type { Context } from "../../platform/rpc/context.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, type Context, Refusal } from "../../platform/rpc/index.ts";
 import { waitUntil } from "../runs/wait-until.ts";
 import { CHECK_RUN_ENDED } from "./check-queue.ts";
 import type { CheckRunRow } from "./tables.ts";

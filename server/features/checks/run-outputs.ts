@@ -6,7 +6,7 @@ import { findArtifacts } from "../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import { toArtifact } from "../../kernel/views.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
+import type { Actor } from "../../platform/rpc/index.ts";
 import { requireOwnRun } from "../runs/run-access.ts";
 
 export const runOutputSchema = z.object({

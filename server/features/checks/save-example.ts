@@ -9,8 +9,7 @@ import { findArtifacts } from "../../kernel/run-artifacts.ts";
 import { loadStages } from "../../kernel/run-change.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import { type Db, inBatches, newId, storableJson, storableText } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/access.ts";
 import { requireOwnRun } from "../runs/run-access.ts";
 

@@ -6,8 +6,7 @@ import { carryExample, type Naming, namingOf, translator } from "../../../shared
 import type { CheckedEdition } from "../../../shared/checks/check-run.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { type AppRow, rightsOver } from "../apps/access.ts";
 import { loadDraft } from "../apps/versions/draft-row.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";

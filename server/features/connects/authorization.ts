@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from "node:crypto";
 import { z } from "zod";
 import { CALLBACK_PATH } from "../../../shared/connects/provider.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import { ConnectFault } from "../../tools/integration-api.ts";
 import { TokenStore } from "../../tools/token-store.ts";
 import { loadClient, requireProvider } from "./integrations.ts";

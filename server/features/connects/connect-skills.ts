@@ -2,7 +2,7 @@ import type { Service } from "../../../shared/connects/provider.ts";
 import type { JsonObject } from "../../../shared/json.ts";
 import type { Principal, Skill, Tool, ToolOutcome } from "../../kernel/tool.ts";
 import type { OutboundRequest, OutboundResult, OutboundRules } from "../../platform/outbound/send.ts";
-import type { Services } from "../../platform/rpc/context.ts";
+import type { Services } from "../../platform/rpc/index.ts";
 import type { SkillSource } from "../../tools/catalogue.ts";
 import { keyRefused, refusesKey } from "../../tools/http-outcome.ts";
 import { HTTP_LIMITS, httpRequestTool } from "../../tools/http-request.ts";

@@ -7,8 +7,7 @@ import {
   setupInputSchema,
   setupViewSchema,
 } from "../../../shared/connects/provider.ts";
-import { adminProcedure, memberProcedure, router } from "../../platform/rpc/procedure.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { adminProcedure, memberProcedure, Refusal, router } from "../../platform/rpc/index.ts";
 import { beginAuthorization, finishAuthorization } from "./authorization.ts";
 import { type Person, pasteKey, providerViews, revokeConnect } from "./own-connects.ts";
 import { listSetups, removeSetup, saveSetup } from "./setups.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { consentSchema, readinessSchema } from "../../../shared/connects/readiness.ts";
 import { cancelRun } from "../../kernel/end-run.ts";
-import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { aboutApp, memberProcedure, router } from "../../platform/rpc/index.ts";
 import { giveConsent, listConsents, readinessFor, withdrawConsent } from "./consent/consents.ts";
 
 const subjectSchema = z.object({
@@ -13,6 +13,7 @@ const subjectSchema = z.object({
 export const consentsRouter = router({
   readiness: memberProcedure
     .meta({
+      token: ["read", aboutApp("app_id")],
       rest: {
         method: "GET",
         path: "/api/apps/:app_id/connects",

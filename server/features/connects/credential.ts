@@ -1,8 +1,7 @@
-import { LOST, type Secrets } from "../../platform/config/secrets.ts";
+import { LOST, type Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Provider } from "../../tools/integration.ts";
-import type { Bearer } from "../../tools/integration-api.ts";
-import { ConnectFault } from "../../tools/integration-api.ts";
+import { type Bearer, ConnectFault } from "../../tools/integration-api.ts";
 import type { Slot, TokenStore } from "../../tools/token-store.ts";
 import { loadClient } from "./integrations.ts";
 import { requestTokens, type Tokens, tokensSchema } from "./request-tokens.ts";

@@ -1,4 +1,4 @@
-import type { Feature } from "../../platform/rpc/feature.ts";
+import type { Feature } from "../../platform/rpc/index.ts";
 import { connectsRouter } from "./connects-router.ts";
 import { consentsRouter } from "./consents-router.ts";
 

@@ -2,9 +2,9 @@ import { type Service, type Setup, setupSchema } from "../../../shared/connects/
 import { github } from "../../integrations/github/index.ts";
 import { google } from "../../integrations/google/index.ts";
 import { slack } from "../../integrations/slack/index.ts";
-import { LOST, type Secrets } from "../../platform/config/secrets.ts";
+import { LOST, type Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import { type Client, type Provider, troubleOfStatus } from "../../tools/integration.ts";
 
 export const BUILT_IN_PROVIDERS: readonly Provider[] = [google, slack, github];

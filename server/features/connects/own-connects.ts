@@ -1,9 +1,7 @@
 import { z } from "zod";
 import type { ProviderView } from "../../../shared/connects/provider.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import type { Context } from "../../platform/rpc/context.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, type Context, Refusal } from "../../platform/rpc/index.ts";
 import { type Provider, permissionsWithin } from "../../tools/integration.ts";
 import { ConnectFault, ProviderApi } from "../../tools/integration-api.ts";
 import { TokenStore } from "../../tools/token-store.ts";

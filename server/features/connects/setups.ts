@@ -1,9 +1,9 @@
 import { sql } from "kysely";
 import { sameJson } from "../../../shared/change/same-json.ts";
 import type { Setup, SetupInput, SetupView } from "../../../shared/connects/provider.ts";
-import { LOST } from "../../platform/config/secrets.ts";
+import { LOST } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import { TokenStore } from "../../tools/token-store.ts";
 import { audited } from "../audit/record-audit.ts";
 import { pendingKey } from "./authorization.ts";

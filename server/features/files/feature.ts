@@ -1,4 +1,4 @@
-import type { Feature } from "../../platform/rpc/feature.ts";
+import type { Feature } from "../../platform/rpc/index.ts";
 import { registerFileRoutes } from "./file-routes.ts";
 import { filesRouter } from "./files-router.ts";
 

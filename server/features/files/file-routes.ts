@@ -3,10 +3,10 @@ import type { FastifyContextConfig, FastifyInstance, FastifyRequest } from "fast
 import { FILE_TOO_LARGE, LIMITS } from "../../../shared/limits.ts";
 import { languagesIn } from "../../platform/content/bytes-to-text.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Services } from "../../platform/rpc/context.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
-import { requestActor } from "../../platform/rpc/request-actor.ts";
+import { type Services, Refusal, requestActor, type TokenRule } from "../../platform/rpc/index.ts";
 import { createUpload, uploadSchema } from "./uploads.ts";
+
+export const UPLOAD_RULE: TokenRule = ["run", "any"];
 
 /** Room for the boundaries and headers around a file of the greatest size. */
 const ENVELOPE_BYTES = 64 * 1024;
@@ -65,7 +65,7 @@ export function registerUploadRoute(fastify: FastifyInstance, db: Db, { path, co
 export function registerFileRoutes(fastify: FastifyInstance, { db }: Services): void {
   registerUploadRoute(fastify, db, {
     path: "/api/files",
-    config: { summary: "Upload a file, in the multipart field “file”" },
+    config: { token: UPLOAD_RULE, summary: "Upload a file, in the multipart field “file”" },
     admit: async (request) => ({ ownerId: requestActor(request).id }),
   });
 }

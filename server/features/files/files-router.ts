@@ -2,14 +2,17 @@ import { z } from "zod";
 import { formatSchema, refinementShape } from "../../../shared/app/data-type.ts";
 import { readingSchema } from "../../../shared/table/reading.ts";
 import { readUploadText } from "../../platform/content/read-texts.ts";
-import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { memberProcedure, router } from "../../platform/rpc/index.ts";
 import { previewUpload, uploadPreviewSchema } from "./preview-upload.ts";
 import { correctUpload, requireUpload, uploadSchema } from "./uploads.ts";
 
 export const filesRouter = router({
   // A mutation only so that it is a POST: a field's columns and schema can outgrow a URL.
   preview: memberProcedure
-    .meta({ rest: { method: "POST", path: "/api/files/:id/preview", summary: "See how a field would read an upload" } })
+    .meta({
+      token: ["run", "any"],
+      rest: { method: "POST", path: "/api/files/:id/preview", summary: "See how a field would read an upload" },
+    })
     .input(
       z.object({
         id: z.string(),
@@ -33,6 +36,7 @@ export const filesRouter = router({
 
   correct: memberProcedure
     .meta({
+      token: ["run", "any"],
       rest: { method: "POST", path: "/api/files/:id/correct", summary: "Copy an upload, to be read another way" },
     })
     .input(z.object({ id: z.string(), reading: readingSchema }))

@@ -7,7 +7,7 @@ import { listZip } from "../../platform/content/many/list-zip.ts";
 import { isLabelledText, parseUpload } from "../../platform/content/read-upload.ts";
 import type { FileTable } from "../../platform/content/reading/read-table-file.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { issueSchema } from "../../platform/rpc/issue-schema.ts";
+import { issueSchema } from "../../platform/rpc/index.ts";
 import { type Upload, uploadSchema } from "./uploads.ts";
 
 const PREVIEW_ROWS = 5;

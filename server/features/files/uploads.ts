@@ -5,7 +5,7 @@ import { putBlob } from "../../platform/blobs/blobs.ts";
 import type { StoredContent } from "../../platform/content/content.ts";
 import { cleanFileName, cleanMime } from "../../platform/content/file-label.ts";
 import { type Database, type Db, newId, storableJson, storableText } from "../../platform/db/index.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 
 export type Upload = Selectable<Database["uploads"]>;
 

@@ -1,4 +1,4 @@
-import type { Feature } from "../../platform/rpc/feature.ts";
+import type { Feature } from "../../platform/rpc/index.ts";
 import { forksRouter } from "./forks-router.ts";
 import { proposalsRouter } from "./proposals-router.ts";
 

@@ -1,8 +1,7 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { mergeDefinitions } from "../../../shared/change/merge.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { type AppRow, findApp } from "../apps/access.ts";
 import { loadDefinition, openStored } from "../apps/versions/load-definition.ts";
 

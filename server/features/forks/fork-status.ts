@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
+import type { Actor } from "../../platform/rpc/index.ts";
 import { requireApp, visibleApps } from "../apps/access.ts";
 import type { Caller } from "../apps/caller.ts";
 import { namedSchema, storedDefinitionSchema } from "../apps/reply-schemas.ts";

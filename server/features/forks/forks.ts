@@ -1,5 +1,5 @@
 import type { Resolutions } from "../../../shared/change/clash.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/access.ts";
 import type { AppReply } from "../apps/app-reply.ts";
 import type { Caller } from "../apps/caller.ts";

@@ -1,9 +1,7 @@
 import type { Selectable, SelectQueryBuilder } from "kysely";
 import { z } from "zod";
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { type Page, toPage } from "../../platform/rpc/page.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, type Page, toPage, Refusal } from "../../platform/rpc/index.ts";
 import { editableAppIds, requireApp, visibleApps } from "../apps/access.ts";
 import { namedSchema } from "../apps/reply-schemas.ts";
 import { PROPOSAL_STATUSES } from "./tables.ts";

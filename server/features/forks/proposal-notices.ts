@@ -1,5 +1,5 @@
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
+import type { Actor } from "../../platform/rpc/index.ts";
 import { notify, retractNotices } from "../notices/notify.ts";
 
 interface Proposed {

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { diffDefinitions } from "../../../shared/change/diff.ts";
 import { summarize } from "../../../shared/change/summarize.ts";
 import { newId, storableJson, storableText } from "../../platform/db/index.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/access.ts";
 import type { Caller } from "../apps/caller.ts";
 import { lockApp } from "../apps/versions/lock-app.ts";

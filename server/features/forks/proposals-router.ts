@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { resolutionsSchema } from "../../../shared/change/clash.ts";
 import { LIMITS } from "../../../shared/limits.ts";
-import { pageInput } from "../../platform/rpc/page.ts";
-import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { memberProcedure, pageInput, router } from "../../platform/rpc/index.ts";
 import { listProposals, pendingProposals, proposalSchema } from "./proposal-list.ts";
 import {
   acceptProposal,
@@ -26,18 +25,27 @@ export const proposalsRouter = router({
     .mutation(({ ctx, input }) => sendProposal(ctx, input.id, input.note)),
 
   list: memberProcedure
-    .meta({ rest: { method: "GET", path: "/api/apps/:id/proposals", paged: true, summary: "List an App's proposals" } })
+    .meta({
+      token: ["read"],
+      rest: { method: "GET", path: "/api/apps/:id/proposals", paged: true, summary: "List an App's proposals" },
+    })
     .input(byId.extend(pageInput))
     .output(z.object({ items: z.array(proposalSchema), next_cursor: z.string().nullable() }))
     .query(({ ctx, input }) => listProposals(ctx.db, ctx.actor, input)),
 
   pending: memberProcedure
-    .meta({ rest: { method: "GET", path: "/api/proposals", summary: "List the proposals that wait for you" } })
+    .meta({
+      token: ["read"],
+      rest: { method: "GET", path: "/api/proposals", summary: "List the proposals that wait for you" },
+    })
     .output(z.array(proposalSchema))
     .query(({ ctx }) => pendingProposals(ctx.db, ctx.actor)),
 
   get: memberProcedure
-    .meta({ rest: { method: "GET", path: "/api/proposals/:id", summary: "Read a proposal and what it would change" } })
+    .meta({
+      token: ["read"],
+      rest: { method: "GET", path: "/api/proposals/:id", summary: "Read a proposal and what it would change" },
+    })
     .input(byId)
     .output(proposalReviewSchema)
     .query(({ ctx, input }) => reviewProposal(ctx, input.id)),

@@ -1,4 +1,4 @@
-import type { Feature } from "../../platform/rpc/feature.ts";
+import type { Feature } from "../../platform/rpc/index.ts";
 import { registerLinkRoutes } from "./link-routes.ts";
 import { publicLinksRouter } from "./public-links-router.ts";
 import { sharesRouter } from "./shares-router.ts";

@@ -1,6 +1,6 @@
 import { visitorDollars } from "../../../shared/limits.ts";
 import { type Db, inTransaction } from "../../platform/db/index.ts";
-import { RateLimited, Refusal } from "../../platform/rpc/refusal.ts";
+import { RateLimited, Refusal } from "../../platform/rpc/index.ts";
 import { addToMeter, type Meter, readMeter } from "./link-meters.ts";
 import type { OpenLink } from "./open-link.ts";
 

@@ -1,7 +1,6 @@
 import type { Selectable } from "kysely";
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 
 export interface OpenLink extends Selectable<Database["public_links"]> {
   token: string;

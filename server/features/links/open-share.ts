@@ -1,7 +1,6 @@
 import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { findApp } from "../apps/access.ts";
 import { findRun, isRunner } from "../runs/run-access.ts";
 import type { ShareRow } from "./tables.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { memberProcedure, router } from "../../platform/rpc/index.ts";
 import { limitLink, linkLimitsSchema, linkSettingsSchema, readLink, replaceLink } from "./link-settings.ts";
 
 const LINK = "/api/apps/:id/public-link";

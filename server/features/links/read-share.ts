@@ -10,7 +10,7 @@ import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow } from "../../kernel/tables.ts";
 import { toArtifact } from "../../kernel/views.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import { finalArtifacts } from "../runs/final-artifacts.ts";
 import type { OpenShare } from "./open-share.ts";
 import { progressSchema, readProgress } from "./run-progress.ts";

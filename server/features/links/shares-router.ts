@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { TraceLine } from "../../../shared/run/run-view.ts";
-import { memberProcedure, publicProcedure, router } from "../../platform/rpc/procedure.ts";
+import { memberProcedure, publicProcedure, router } from "../../platform/rpc/index.ts";
 import { openShare } from "./open-share.ts";
 import { readShare, readSharedTrace, sharedSchema } from "./read-share.ts";
 import {

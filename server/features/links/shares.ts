@@ -1,8 +1,7 @@
 import { z } from "zod";
 import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/access.ts";
 import { audited } from "../audit/record-audit.ts";
 import { findRun, isRunner, requireArtifact, requireOwnRun } from "../runs/run-access.ts";

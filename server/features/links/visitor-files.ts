@@ -5,7 +5,7 @@ import type { Field } from "../../../shared/app/field.ts";
 import { FORM } from "../../../shared/app/port-source.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 import { previewUpload, type UploadPreview } from "../files/preview-upload.ts";
 import { findUpload, findUploads, NO_SUCH_UPLOAD, type Upload } from "../files/uploads.ts";

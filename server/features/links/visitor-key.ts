@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import ipaddr from "ipaddr.js";
-import type { Services } from "../../platform/rpc/context.ts";
+import type { Services } from "../../platform/rpc/index.ts";
 
 /**
  * Tells one visitor from another by network address, without storing it. `caller` is already the address behind any

@@ -1,4 +1,4 @@
-import type { Feature } from "../../platform/rpc/feature.ts";
+import type { Feature } from "../../platform/rpc/index.ts";
 import { EMAIL_TASKS } from "../notices/queue-email.ts";
 import { mailRouter } from "./mail-router.ts";
 import { emailGate, emailNotice } from "./notice-emails.ts";

@@ -1,15 +1,7 @@
 import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { adminProcedure, memberProcedure, router } from "../../platform/rpc/procedure.ts";
-import {
-  findMailServer,
-  mailFormSchema,
-  mailServerSchema,
-  removeMailServer,
-  saveMailServer,
-  toMailServer,
-} from "./mail-server.ts";
+import { type Actor, adminProcedure, memberProcedure, router } from "../../platform/rpc/index.ts";
+import { findMailServer, mailFormSchema, mailServerSchema, removeMailServer, saveMailServer, toMailServer } from "./mail-server.ts";
 import { sendThrough } from "./send-mail.ts";
 
 const SERVER = "/api/mail/server";

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import type { Services } from "../../platform/rpc/context.ts";
+import type { Actor, Services } from "../../platform/rpc/index.ts";
 import { audited } from "../audit/record-audit.ts";
 import { MAIL_SECURITIES, type MailServerRow } from "../notices/tables.ts";
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { withPicturesNamed } from "../../../shared/embedded-image.ts";
 import type { Gate } from "../../../shared/run/run.ts";
 import { runName } from "../../../shared/run/run-title.ts";
-import type { Services } from "../../platform/rpc/context.ts";
+import type { Services } from "../../platform/rpc/index.ts";
 import { RUN_TITLE } from "../notices/inbox.ts";
 import { type Letter, sendMail } from "./send-mail.ts";
 

@@ -1,10 +1,10 @@
 import { isIPv6, type Socket } from "node:net";
 import { isRecord } from "../../../shared/json.ts";
-import { LOST } from "../../platform/config/secrets.ts";
+import { LOST } from "../../platform/config/index.ts";
 import { storableText } from "../../platform/db/index.ts";
 import { guardedConnector } from "../../platform/outbound/guard.ts";
 import { redact } from "../../platform/outbound/redact.ts";
-import type { Services } from "../../platform/rpc/context.ts";
+import type { Services } from "../../platform/rpc/index.ts";
 import type { MailServerRow } from "../notices/tables.ts";
 import { findMailServer } from "./mail-server.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ownPriceSchema } from "../../../shared/models/price.ts";
 import { connectionSchema, providerInputSchema, providerSchema } from "../../../shared/models/provider.ts";
-import { adminProcedure, memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { adminProcedure, memberProcedure, router } from "../../platform/rpc/index.ts";
 import { audited } from "../audit/record-audit.ts";
 import { testConnection, testResultSchema } from "./connection-test.ts";
 import { modelChoices, modelChoicesSchema } from "./model-choices.ts";
@@ -13,12 +13,16 @@ const byId = z.object({ id: z.string() });
 
 export const modelsRouter = router({
   status: memberProcedure
-    .meta({ rest: { method: "GET", path: "/api/models/status", summary: "See whether a model is set up" } })
+    .meta({
+      token: ["read", "any"],
+      rest: { method: "GET", path: "/api/models/status", summary: "See whether a model is set up" },
+    })
     .output(z.object({ configured: z.boolean() }))
     .query(async ({ ctx }) => ({ configured: (await loadProviders(ctx)).length > 0 })),
 
   choices: memberProcedure
     .meta({
+      token: ["read", "any"],
       rest: { method: "GET", path: "/api/models", summary: "List the providers and models that a stage may name" },
     })
     .output(modelChoicesSchema)

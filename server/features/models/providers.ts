@@ -1,18 +1,11 @@
 import { sql } from "kysely";
 import { deriveId } from "../../../shared/app/derive-id.ts";
-import {
-  type Connection,
-  ENVIRONMENT_ID,
-  OPENAI_BASE_URL,
-  type Provider,
-  type ProviderInput,
-} from "../../../shared/models/provider.ts";
+import { type Connection, ENVIRONMENT_ID, OPENAI_BASE_URL, type Provider, type ProviderInput } from "../../../shared/models/provider.ts";
 import type { Endpoint } from "../../agent/models/client.ts";
 import { knownAbilities } from "../../agent/models/model-abilities.ts";
-import { LOST } from "../../platform/config/secrets.ts";
+import { LOST } from "../../platform/config/index.ts";
 import { type Db, inTransaction } from "../../platform/db/index.ts";
-import type { Services } from "../../platform/rpc/context.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Services, Refusal } from "../../platform/rpc/index.ts";
 
 export type ModelServices = Pick<Services, "db" | "secrets" | "settings">;
 

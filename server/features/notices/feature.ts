@@ -1,4 +1,4 @@
-import type { Feature } from "../../platform/rpc/feature.ts";
+import type { Feature } from "../../platform/rpc/index.ts";
 import { noticesRouter } from "./notices-router.ts";
 
 export const noticesFeature = {

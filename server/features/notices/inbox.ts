@@ -2,9 +2,7 @@ import { sql } from "kysely";
 import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
-import { timestampSchema } from "../../platform/rpc/timestamp.ts";
+import { type Actor, Refusal, timestampSchema } from "../../platform/rpc/index.ts";
 import { NOTICES_CHANNEL } from "./notify.ts";
 import { NOTICE_KINDS } from "./tables.ts";
 

@@ -1,10 +1,13 @@
 import { z } from "zod";
-import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { memberProcedure, router } from "../../platform/rpc/index.ts";
 import { listNotices, markRead, noticeSchema } from "./inbox.ts";
 
 export const noticesRouter = router({
   list: memberProcedure
-    .meta({ rest: { method: "GET", path: "/api/notices", summary: "List your notices, unread ones first" } })
+    .meta({
+      token: ["read"],
+      rest: { method: "GET", path: "/api/notices", summary: "List your notices, unread ones first" },
+    })
     .output(z.array(noticeSchema))
     .query(({ ctx }) => listNotices(ctx.db, ctx.actor)),
 

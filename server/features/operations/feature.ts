@@ -1,4 +1,4 @@
-import type { Feature } from "../../platform/rpc/feature.ts";
+import type { Feature } from "../../platform/rpc/index.ts";
 import { operationsRouter } from "./operations-router.ts";
 
 export const operationsFeature = {

@@ -1,8 +1,8 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { LOST, type Secrets } from "../../platform/config/secrets.ts";
+import { LOST, type Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
+import type { Actor } from "../../platform/rpc/index.ts";
 import { connectKey } from "../connects/credential.ts";
 import { loadProviders } from "../connects/integrations.ts";
 import type { Section } from "./backup/backup-format.ts";

@@ -1,11 +1,9 @@
 import type { FastifyInstance } from "fastify";
 import { Registry } from "prom-client";
 import { z } from "zod";
-import { StartupError } from "../../platform/config/startup-error.ts";
+import { StartupError } from "../../platform/config/index.ts";
 import { appliedMigrations, type Db } from "../../platform/db/index.ts";
-import type { Services } from "../../platform/rpc/context.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
-import { requestActor } from "../../platform/rpc/request-actor.ts";
+import { type Services, Refusal, requestActor } from "../../platform/rpc/index.ts";
 import { NO_DATABASE, withPatience, writeFault } from "./health.ts";
 import type { ProcessMetrics } from "./process-metrics.ts";
 import { workspaceMetrics } from "./workspace-metrics.ts";
@@ -27,7 +25,8 @@ export function registerMonitoringRoutes(api: FastifyInstance, services: Service
     summary: "Read metrics for Prometheus, as an admin",
     reply: [{ status: 200, description: "The metrics", type: "text/plain" }],
   };
-  api.get("/api/metrics", { config: metrics }, async (request, reply) => {
+  // It names no App, so a scraper can hold the narrowest token that there is.
+  api.get("/api/metrics", { config: { ...metrics, token: ["read", "any"] } }, async (request, reply) => {
     if (requestActor(request).role !== "admin") throw new Refusal("forbidden", "Only an admin can do this.");
     const registry = Registry.merge([await workspaceMetrics(db), ofProcess()]);
     return reply.type(registry.contentType).send(await registry.metrics());

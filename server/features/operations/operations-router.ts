@@ -1,16 +1,20 @@
 import { z } from "zod";
-import { adminProcedure, memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { adminProcedure, memberProcedure, router } from "../../platform/rpc/index.ts";
 import { lostKeySchema, lostKeysOf } from "./lost-keys.ts";
 import { readStatus, statusSchema } from "./read-status.ts";
 
 export const operationsRouter = router({
   status: adminProcedure
-    .meta({ rest: { method: "GET", path: "/api/operations", summary: "See the workers, the queue and the database" } })
+    .meta({
+      token: ["read"],
+      rest: { method: "GET", path: "/api/operations", summary: "See the workers, the queue and the database" },
+    })
     .output(statusSchema)
     .query(({ ctx }) => readStatus(ctx.db)),
 
   lostKeys: memberProcedure
     .meta({
+      token: ["read"],
       rest: { method: "GET", path: "/api/lost-keys", summary: "List the keys that a restore left for you to enter" },
     })
     .output(z.array(lostKeySchema))

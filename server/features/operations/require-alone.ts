@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { StartupError } from "../../platform/config/startup-error.ts";
+import { StartupError } from "../../platform/config/index.ts";
 import { type Db, MIGRATION_LOCK } from "../../platform/db/index.ts";
 import { PUBSUB_APPLICATION } from "../../platform/pubsub/pubsub.ts";
 

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { fingerprintOf, LOST, type Secrets } from "../../platform/config/secrets.ts";
+import { fingerprintOf, LOST, type Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 
 /** Whatever `Secrets.encrypt` gives is stored in a column of such a name, and nowhere else. */

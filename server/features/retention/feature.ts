@@ -1,4 +1,4 @@
-import type { Feature } from "../../platform/rpc/feature.ts";
+import type { Feature } from "../../platform/rpc/index.ts";
 import { pruneExpired } from "./retention.ts";
 import { retentionRouter } from "./retention-router.ts";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { adminProcedure, router } from "../../platform/rpc/procedure.ts";
+import { adminProcedure, router } from "../../platform/rpc/index.ts";
 import { audited } from "../audit/record-audit.ts";
 import { retentionDays, TEST_RUN_DAYS } from "./retention.ts";
 

@@ -10,8 +10,7 @@ import type { GateRow, RunRow } from "../../kernel/tables.ts";
 import { stopRunAt } from "../../kernel/unknown-outcome.ts";
 import { storeText } from "../../platform/content/store-text.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { reviewMaterial } from "./gates.ts";
 import { isReviewer, requireGate, tokenMayAnswer } from "./run-access.ts";
 

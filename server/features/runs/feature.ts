@@ -1,6 +1,6 @@
 import { RUN_NAMESPACE } from "../../../shared/run/events.ts";
 import { LISTS_NAMESPACE } from "../../../shared/run/list-events.ts";
-import type { Feature } from "../../platform/rpc/feature.ts";
+import type { Feature } from "../../platform/rpc/index.ts";
 import { gatesRouter } from "./gates-router.ts";
 import { serveListSockets } from "./list-sockets.ts";
 import { registerPinRoutes } from "./pin-routes.ts";
@@ -9,6 +9,7 @@ import { registerRunRoutes } from "./run-routes.ts";
 import { serveRunSockets } from "./run-sockets.ts";
 import { runsRouter } from "./runs-router.ts";
 import { indexRuns } from "./search/index-runs.ts";
+import { aboutRun } from "./token-subjects.ts";
 import { trialsRouter } from "./trials-router.ts";
 
 export const runsFeature = {
@@ -20,6 +21,11 @@ export const runsFeature = {
   sockets(io, services): void {
     serveRunSockets(io.of(RUN_NAMESPACE), services);
     serveListSockets(io.of(LISTS_NAMESPACE), services);
+  },
+  socketRules: {
+    [RUN_NAMESPACE]: ["read", "any"],
+    [`${RUN_NAMESPACE} watch`]: ["read", aboutRun("run_id")],
+    [`${RUN_NAMESPACE} unwatch`]: ["read", "any"],
   },
   sweeps: ({ db }) => [{ everyMs: 1000, run: (stopping) => indexRuns(db, stopping) }],
 } satisfies Feature;

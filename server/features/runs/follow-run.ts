@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import type { RunEvent, RunEventBody } from "../../../shared/run/events.ts";
 import { RUN_CHANNELS } from "../../kernel/run-change.ts";
 import { type Db, isConnectionLoss } from "../../platform/db/index.ts";
-import type { Services } from "../../platform/rpc/context.ts";
+import type { Services } from "../../platform/rpc/index.ts";
 import { onEachRing } from "./on-each-ring.ts";
 
 const BATCH = 500;

@@ -1,15 +1,15 @@
 import { sql } from "kysely";
-import Papa from "papaparse";
 import { z } from "zod";
 import type { Format } from "../../../shared/app/data-type.ts";
 import { inOneLine, labelOf, runLabelShape } from "../../../shared/run/run-title.ts";
 import { triggerSchema } from "../../../shared/run/trigger.ts";
 import type { GateRow } from "../../kernel/tables.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
+import type { Actor } from "../../platform/rpc/index.ts";
 import { readableStart, TEXT_FORMATS } from "./readable-start.ts";
 import { isRunner } from "./run-access.ts";
 import { IS_ARCHIVED } from "./run-summaries.ts";
+import Papa from "papaparse";
 
 export const gateSubjectSchema = z
   .object({

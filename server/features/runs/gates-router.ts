@@ -1,16 +1,17 @@
 import { z } from "zod";
 import { runSchema } from "../../../shared/run/run.ts";
-import { pageInput, pageOf } from "../../platform/rpc/page.ts";
-import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { aboutApp, memberProcedure, pageInput, pageOf, router } from "../../platform/rpc/index.ts";
 import { answerGate, answerSchema } from "./answer-gate.ts";
 import { gateDetailsSchema, pendingGateSchema, pendingGates, readGate } from "./gates.ts";
 import { runAfterWaiting, waitShape } from "./run-after-waiting.ts";
+import { aboutRun } from "./token-subjects.ts";
 
 const GATE = "/api/app-executions/:id/gates/:gate";
 
 export const gatesRouter = router({
   pending: memberProcedure
     .meta({
+      token: ["read", aboutApp("app_id")],
       rest: {
         method: "GET",
         path: "/api/app-executions/pending-gates",
@@ -23,13 +24,21 @@ export const gatesRouter = router({
     .query(({ ctx, input }) => pendingGates(ctx.db, ctx.actor, input)),
 
   get: memberProcedure
-    .meta({ rest: { method: "GET", path: GATE, summary: "Read a gate and what is wired into it" } })
+    .meta({
+      token: ["read", aboutRun("id")],
+      rest: { method: "GET", path: GATE, summary: "Read a gate and what is wired into it" },
+    })
     .input(z.object({ id: z.string(), gate: z.string() }))
     .output(gateDetailsSchema)
     .query(({ ctx, input }) => readGate(ctx.db, ctx.actor, input.id, input.gate)),
 
   answer: memberProcedure
-    .meta({ rest: { method: "POST", path: GATE, summary: "Answer a gate" }, largeBody: true })
+    .meta({
+      // An answer that lets a write go out needs `write`, which only the gate can tell.
+      token: ["run", aboutRun("id")],
+      rest: { method: "POST", path: GATE, summary: "Answer a gate" },
+      largeBody: true,
+    })
     .input(answerSchema.extend(waitShape))
     .output(runSchema)
     .mutation(async ({ ctx, input }) => {

@@ -14,8 +14,7 @@ import { runDefinition } from "../../kernel/run-definition.ts";
 import { type ArtifactRow, type GateRow, type RunRow, WHOLE_STAGE } from "../../kernel/tables.ts";
 import { toArtifact, toGate } from "../../kernel/views.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { type Page, toPage } from "../../platform/rpc/page.ts";
+import { type Actor, type Page, toPage } from "../../platform/rpc/index.ts";
 import { describeSubjects, gateSubjectSchema } from "./gate-subjects.ts";
 import { isReviewer, isRunner, requireGate, tokenMayAnswer } from "./run-access.ts";
 

@@ -4,7 +4,7 @@ import { visibleFields } from "../../../shared/app/form-input.ts";
 import { findArtifacts } from "../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
+import type { Actor } from "../../platform/rpc/index.ts";
 import { findUploads, markUsed, uploadStored } from "../files/uploads.ts";
 import { requireOwnRun } from "./run-access.ts";
 

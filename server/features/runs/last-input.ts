@@ -4,7 +4,7 @@ import { readFieldValue } from "../../../shared/app/field-value.ts";
 import { visibleFields } from "../../../shared/app/form-input.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
+import type { Actor } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/access.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 

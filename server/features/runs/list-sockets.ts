@@ -3,8 +3,7 @@ import type { DefaultEventsMap, Namespace } from "socket.io";
 import type { ListServerEvents } from "../../../shared/run/list-events.ts";
 import { RUN_CHANNELS } from "../../kernel/run-change.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import type { Services } from "../../platform/rpc/context.ts";
+import type { Actor, Services } from "../../platform/rpc/index.ts";
 import { NOTICES_CHANNEL } from "../notices/notify.ts";
 import { INDEXED_CHANNEL } from "./search/index-runs.ts";
 

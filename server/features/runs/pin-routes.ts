@@ -1,15 +1,13 @@
 import type { FastifyInstance } from "fastify";
 import { DOWNLOAD_CONFIG, sendDownload } from "../../platform/content/send-download.ts";
-import type { Services } from "../../platform/rpc/context.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
-import { requestActor } from "../../platform/rpc/request-actor.ts";
+import { aboutApp, Refusal, requestActor, type Services } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/access.ts";
 import { findPins } from "./pins.ts";
 
 export function registerPinRoutes(fastify: FastifyInstance, { db }: Services): void {
   fastify.get<{ Params: { id: string; stage_uid: string; def_uid: string }; Querystring: { format?: string } }>(
     "/api/apps/:id/pins/:stage_uid/:def_uid/download",
-    { config: { ...DOWNLOAD_CONFIG, summary: "Download one of your pins" } },
+    { config: { ...DOWNLOAD_CONFIG, token: ["read", aboutApp("id")], summary: "Download one of your pins" } },
     async (request, reply) => {
       const { id, stage_uid, def_uid } = request.params;
       const actor = requestActor(request);

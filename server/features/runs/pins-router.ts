@@ -2,9 +2,7 @@ import { z } from "zod";
 import { findArtifacts, redeposit } from "../../kernel/run-artifacts.ts";
 import { loadStages } from "../../kernel/run-change.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, memberProcedure, router, Refusal, aboutApp } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/access.ts";
 import { listPins, pinSchema, removePins, replacePins } from "./pins.ts";
 import { requireRevisions } from "./revisions.ts";
@@ -12,7 +10,10 @@ import { requireOwnRun } from "./run-access.ts";
 
 export const pinsRouter = router({
   list: memberProcedure
-    .meta({ rest: { method: "GET", path: "/api/apps/:app_id/pins", summary: "List your pins" } })
+    .meta({
+      token: ["read", aboutApp("app_id")],
+      rest: { method: "GET", path: "/api/apps/:app_id/pins", summary: "List your pins" },
+    })
     .input(z.object({ app_id: z.string() }))
     .output(z.array(pinSchema))
     .query(async ({ ctx: { db, actor }, input }) => {

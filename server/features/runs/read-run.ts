@@ -5,7 +5,7 @@ import { runDefinition } from "../../kernel/run-definition.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { toArtifact, toGate, toStageLog } from "../../kernel/views.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
+import type { Actor } from "../../platform/rpc/index.ts";
 import { findApp } from "../apps/access.ts";
 import { type AppReply, factsOf } from "../apps/app-reply.ts";
 import { editedOutputs } from "./revisions.ts";

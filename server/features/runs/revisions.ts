@@ -9,8 +9,7 @@ import type { ArtifactRow, RunRow } from "../../kernel/tables.ts";
 import { toArtifact } from "../../kernel/views.ts";
 import type { Content } from "../../platform/content/content.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { requireArtifact, requireOwnRun } from "./run-access.ts";
 
 /** A stage's artifact in the actor's own run, or a revision of one, with the type that it was declared to have. */

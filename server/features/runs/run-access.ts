@@ -1,8 +1,7 @@
 import { covers } from "../../../shared/team/token-scope.ts";
 import type { ArtifactRow, GateRow, RunRow } from "../../kernel/tables.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { findApp, rightsOver } from "../apps/access.ts";
 
 // A run may hold its runner's private data, so it is open to the runner alone. The App's editors see its status,

@@ -2,8 +2,7 @@ import { z } from "zod";
 import type { Run } from "../../../shared/run/run.ts";
 import { RUN_CHANNELS } from "../../kernel/run-change.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import type { Context } from "../../platform/rpc/context.ts";
+import type { Actor, Context } from "../../platform/rpc/index.ts";
 import { readRun } from "./read-run.ts";
 import { waitUntil } from "./wait-until.ts";
 

@@ -8,14 +8,13 @@ import { type Issue, ok, type Result } from "../../../shared/result.ts";
 import { type Deposit, findArtifacts, readContent, redeposit } from "../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { RunRow } from "../../kernel/tables.ts";
-import { today } from "../../platform/config/today.ts";
+import { today } from "../../platform/config/index.ts";
 import { conform } from "../../platform/content/conform.ts";
 import type { StoredContent } from "../../platform/content/content.ts";
 import { storeUpload } from "../../platform/content/read-upload.ts";
 import { storeContent } from "../../platform/content/store-content.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { storeUploads } from "../files/store-uploads.ts";
 import { findUploads } from "../files/uploads.ts";
 

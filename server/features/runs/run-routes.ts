@@ -6,12 +6,12 @@ import { stringifyJson } from "../../../shared/json.ts";
 import type { RunEvent } from "../../../shared/run/events.ts";
 import { DOWNLOAD_CONFIG } from "../../platform/content/send-download.ts";
 import { sendPage } from "../../platform/content/send-page.ts";
-import type { Services } from "../../platform/rpc/context.ts";
-import { requestActor } from "../../platform/rpc/request-actor.ts";
+import { requestActor, type Services } from "../../platform/rpc/index.ts";
 import { whileSignedIn } from "../accounts/while-signed-in.ts";
 import { runFollower } from "./follow-run.ts";
 import { requireArtifact, requireOwnRun } from "./run-access.ts";
 import { sendArtifact } from "./send-artifact.ts";
+import { aboutRun, READ_ARTIFACT } from "./token-subjects.ts";
 
 /** Proxies close a connection that has been silent for about a minute. */
 const KEEP_ALIVE_MS = 20_000;
@@ -43,7 +43,7 @@ export function registerRunRoutes(fastify: FastifyInstance, services: Services):
 
   fastify.get<{ Params: { id: string }; Querystring: { format?: string } }>(
     "/api/artifacts/:id/download",
-    { config: { ...DOWNLOAD_CONFIG, summary: "Download an artifact" } },
+    { config: { ...DOWNLOAD_CONFIG, token: READ_ARTIFACT, summary: "Download an artifact" } },
     async (request, reply) =>
       sendArtifact(
         reply,
@@ -55,7 +55,7 @@ export function registerRunRoutes(fastify: FastifyInstance, services: Services):
 
   fastify.get<{ Params: { id: string; page: string } }>(
     "/api/artifacts/:id/pages/:page",
-    { config: PAGE_CONFIG },
+    { config: { ...PAGE_CONFIG, token: READ_ARTIFACT } },
     async (request, reply) =>
       sendPage(
         reply,
@@ -67,7 +67,7 @@ export function registerRunRoutes(fastify: FastifyInstance, services: Services):
 
   fastify.get<{ Params: { id: string } }>(
     "/api/app-executions/:id/stream",
-    { config: STREAM_CONFIG },
+    { config: { ...STREAM_CONFIG, token: ["read", aboutRun("id")] } },
     async (request, reply) => {
       const actor = requestActor(request);
       const run = await requireOwnRun(db, actor, request.params.id);

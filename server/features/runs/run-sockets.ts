@@ -1,9 +1,7 @@
 import type { DefaultEventsMap, Namespace } from "socket.io";
 import { z } from "zod";
 import type { RunClientEvents, RunServerEvents } from "../../../shared/run/events.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import type { Services } from "../../platform/rpc/context.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { runFollower } from "./follow-run.ts";
 import { requireOwnRun } from "./run-access.ts";
 

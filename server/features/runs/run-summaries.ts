@@ -4,7 +4,7 @@ import { labelOf } from "../../../shared/run/run-title.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { runDuration } from "../../kernel/views.ts";
 import type { Database, Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
+import type { Actor } from "../../platform/rpc/index.ts";
 import { isRunner } from "./run-access.ts";
 
 export type SummaryRow = RunRow & { app_name: string; app_archived: boolean; runner_name: string; waiting: boolean };

@@ -11,8 +11,7 @@ import { runDefinition } from "../../kernel/run-definition.ts";
 import { effectsOf } from "../../kernel/run-effects.ts";
 import { wiredPorts } from "../../kernel/stage-ports.ts";
 import { toArtifact, toEffect } from "../../kernel/views.ts";
-import { pageOf } from "../../platform/rpc/page.ts";
-import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { aboutApp, memberProcedure, pageOf, router } from "../../platform/rpc/index.ts";
 import { appReplySchema } from "../apps/app-reply.ts";
 import { storedDefinitionSchema } from "../apps/reply-schemas.ts";
 import { type ShownPort, shownPortSchema } from "./gates.ts";
@@ -27,6 +26,7 @@ import { runAfterWaiting, waitShape } from "./run-after-waiting.ts";
 import { requireStage } from "./run-source.ts";
 import { latestRuns } from "./run-summaries.ts";
 import { startRequestSchema, startRun } from "./start-run.ts";
+import { aboutRun } from "./token-subjects.ts";
 import { versionStats, versionStatsSchema } from "./version-stats.ts";
 
 const RUNS = "/api/app-executions";
@@ -35,6 +35,7 @@ const byId = z.object({ id: z.string() });
 export const runsRouter = router({
   start: memberProcedure
     .meta({
+      token: ["run", aboutApp("app_id")],
       rest: {
         method: "POST",
         path: "/api/apps/:app_id/run",
@@ -51,13 +52,17 @@ export const runsRouter = router({
     }),
 
   list: memberProcedure
-    .meta({ rest: { method: "GET", path: RUNS, paged: true, summary: "List runs, newest first" } })
+    .meta({
+      token: ["read", aboutApp("app_id")],
+      rest: { method: "GET", path: RUNS, paged: true, summary: "List runs, newest first" },
+    })
     .input(runFilterSchema)
     .output(pageOf(runSummarySchema))
     .query(({ ctx, input }) => listRuns(ctx.db, ctx.actor, input)),
 
   stats: memberProcedure
     .meta({
+      token: ["read", aboutApp("app_id")],
       rest: { method: "GET", path: "/api/apps/:app_id/stats", summary: "Success rate, duration and cost by version" },
     })
     .input(z.object({ app_id: z.string(), ...runScopeShape }))
@@ -66,6 +71,7 @@ export const runsRouter = router({
 
   lastInput: memberProcedure
     .meta({
+      token: ["read", aboutApp("app_id")],
       rest: { method: "GET", path: "/api/apps/:app_id/last-input", summary: "Read your last answers to a form" },
     })
     .input(z.object({ app_id: z.string(), version: z.int32().min(1) }))
@@ -81,12 +87,15 @@ export const runsRouter = router({
     .mutation(({ ctx, input }) => inputOfRun(ctx.db, ctx.actor, input.id)),
 
   latest: memberProcedure
-    .meta({ rest: { method: "GET", path: `${RUNS}/latest`, summary: "List your latest run of each App" } })
+    .meta({
+      token: ["read"],
+      rest: { method: "GET", path: `${RUNS}/latest`, summary: "List your latest run of each App" },
+    })
     .output(z.array(runSummarySchema))
     .query(({ ctx }) => latestRuns(ctx.db, ctx.actor)),
 
   get: memberProcedure
-    .meta({ rest: { method: "GET", path: `${RUNS}/:id`, summary: "Read a run" } })
+    .meta({ token: ["read", aboutRun("id")], rest: { method: "GET", path: `${RUNS}/:id`, summary: "Read a run" } })
     .input(byId.extend(waitShape))
     .output(runSchema)
     .query(async ({ ctx, input }) =>
@@ -94,7 +103,10 @@ export const runsRouter = router({
     ),
 
   definition: memberProcedure
-    .meta({ rest: { method: "GET", path: `${RUNS}/:id/definition`, summary: "Read the definition that a run ran" } })
+    .meta({
+      token: ["read", aboutRun("id")],
+      rest: { method: "GET", path: `${RUNS}/:id/definition`, summary: "Read the definition that a run ran" },
+    })
     .input(byId)
     .output(storedDefinitionSchema)
     .query(
@@ -104,6 +116,7 @@ export const runsRouter = router({
 
   app: memberProcedure
     .meta({
+      token: ["read", aboutRun("id")],
       rest: { method: "GET", path: `${RUNS}/:id/app`, summary: "Read a run's App as it ran, even once it is archived" },
     })
     .input(byId)
@@ -111,7 +124,10 @@ export const runsRouter = router({
     .query(async ({ ctx: { db, actor }, input }) => appOfRun(db, actor, await requireOwnRun(db, actor, input.id))),
 
   cancel: memberProcedure
-    .meta({ rest: { method: "POST", path: `${RUNS}/:id/cancel`, summary: "Cancel a run and its child runs" } })
+    .meta({
+      token: ["run", aboutRun("id")],
+      rest: { method: "POST", path: `${RUNS}/:id/cancel`, summary: "Cancel a run and its child runs" },
+    })
     .input(byId)
     .output(runSchema)
     .mutation(async ({ ctx: { db, actor }, input: { id } }): Promise<Run> => {
@@ -121,7 +137,10 @@ export const runsRouter = router({
     }),
 
   artifacts: memberProcedure
-    .meta({ rest: { method: "GET", path: `${RUNS}/:id/artifacts`, summary: "List a run's artifacts, or one item's" } })
+    .meta({
+      token: ["read", aboutRun("id")],
+      rest: { method: "GET", path: `${RUNS}/:id/artifacts`, summary: "List a run's artifacts, or one item's" },
+    })
     .input(byId.extend({ stage_id: z.string().optional(), item: z.int32().min(0).optional() }))
     .output(z.array(artifactSchema))
     .query(async ({ ctx: { db, actor }, input: { id, ...filter } }) => {
@@ -132,6 +151,7 @@ export const runsRouter = router({
 
   revisions: memberProcedure
     .meta({
+      token: ["read", aboutRun("id")],
       rest: { method: "GET", path: `${RUNS}/:id/revisions`, summary: "List the edited copies of a run's artifacts" },
     })
     .input(byId)
@@ -139,7 +159,10 @@ export const runsRouter = router({
     .query(async ({ ctx: { db, actor }, input }) => listRevisions(db, (await requireOwnRun(db, actor, input.id)).id)),
 
   effects: memberProcedure
-    .meta({ rest: { method: "GET", path: `${RUNS}/:id/effects`, summary: "List what a run sent, or would have sent" } })
+    .meta({
+      token: ["read", aboutRun("id")],
+      rest: { method: "GET", path: `${RUNS}/:id/effects`, summary: "List what a run sent, or would have sent" },
+    })
     .input(byId)
     .output(z.array(effectSchema))
     .query(async ({ ctx: { db, actor }, input }) =>
@@ -147,7 +170,10 @@ export const runsRouter = router({
     ),
 
   stageInputs: memberProcedure
-    .meta({ rest: { method: "GET", path: `${RUNS}/:id/stages/:stage_id/inputs`, summary: "List what a stage took" } })
+    .meta({
+      token: ["read", aboutRun("id")],
+      rest: { method: "GET", path: `${RUNS}/:id/stages/:stage_id/inputs`, summary: "List what a stage took" },
+    })
     .input(byId.extend({ stage_id: z.string() }))
     .output(z.array(shownPortSchema))
     .query(async ({ ctx: { db, actor }, input }): Promise<ShownPort[]> => {
@@ -157,7 +183,10 @@ export const runsRouter = router({
     }),
 
   previewRerun: memberProcedure
-    .meta({ rest: { method: "GET", path: `${RUNS}/:id/rerun`, summary: "See what a re-run would reuse and repeat" } })
+    .meta({
+      token: ["read", aboutRun("id")],
+      rest: { method: "GET", path: `${RUNS}/:id/rerun`, summary: "See what a re-run would reuse and repeat" },
+    })
     .input(byId.extend(rerunQuerySchema.shape))
     .output(rerunPreviewSchema)
     .query(({ ctx, input: { id, ...choice } }) => previewRerun(ctx, ctx.actor, id, choice)),

@@ -9,7 +9,7 @@ import type { StageSeed } from "../../kernel/create-run.ts";
 import type { Deposit } from "../../kernel/run-artifacts.ts";
 import { stageScope } from "../../kernel/stage-scope.ts";
 import type { RunRow } from "../../kernel/tables.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import { refit } from "../reruns/refit.ts";
 import { type NextRun, planRerun } from "../reruns/rerun.ts";
 import { type Answers, stagesNamedBy, type Workspace } from "../reruns/reuse.ts";

@@ -4,8 +4,7 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import { artifactSchema, runSummarySchema } from "../../../shared/run/run.ts";
 import { toArtifact } from "../../kernel/views.ts";
-import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { aboutApp, memberProcedure, Refusal, router } from "../../platform/rpc/index.ts";
 import { editableAppIds, requireApp } from "../apps/access.ts";
 import { goalPreviewSchema, previewGoal } from "./goal-preview.ts";
 import { answersOf, lastOutputs, lastTestRun } from "./last-results.ts";
@@ -49,6 +48,7 @@ export const trialsRouter = router({
 
   last: memberProcedure
     .meta({
+      token: ["read", aboutApp("app_id")],
       rest: {
         method: "GET",
         path: "/api/apps/:app_id/draft/last-results",
@@ -88,6 +88,7 @@ export const trialsRouter = router({
 
   goal: memberProcedure
     .meta({
+      token: ["read", aboutApp("app_id")],
       rest: {
         method: "GET",
         path: "/api/apps/:app_id/draft/stages/:stage_uid/goal",

@@ -1,8 +1,7 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { NewRun } from "../../kernel/create-run.ts";
 import { newId } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import type { Services } from "../../platform/rpc/context.ts";
+import type { Actor, Services } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/access.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 import { acceptedVersion } from "../connects/consent/assess.ts";

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { z } from "zod";
 import type { RunScope } from "../../../shared/run/run-filter.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
+import type { Actor } from "../../platform/rpc/index.ts";
 import { requireApp, rightsOver } from "../apps/access.ts";
 import { runsWithin } from "./runs-within.ts";
 

@@ -1,5 +1,4 @@
-import type { Context } from "../../platform/rpc/context.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Context, Refusal } from "../../platform/rpc/index.ts";
 import { identify } from "../accounts/identify.ts";
 import { onEachRing } from "./on-each-ring.ts";
 

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { describeTiming } from "../../../shared/schedules/preset.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import { findMailServer } from "../mail/mail-server.ts";
 import type { Outpost } from "../mail/notice-emails.ts";
 import { notify, retractNotices } from "../notices/notify.ts";

@@ -1,6 +1,5 @@
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import type { ScheduleRow } from "./tables.ts";
 
 /** A schedule holds its owner's answers and starts their runs, so nobody else sees it. */

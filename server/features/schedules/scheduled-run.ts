@@ -2,8 +2,7 @@ import { answersFor, answersOn } from "../../../shared/schedules/saved-answers.t
 import { dayIn } from "../../../shared/schedules/timing.ts";
 import { createRun, type NewRun } from "../../kernel/create-run.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import type { Services } from "../../platform/rpc/context.ts";
+import type { Actor, Services } from "../../platform/rpc/index.ts";
 import { prepareUnattended, unattendedSource } from "../runs/unattended-run.ts";
 import { requireSchedule } from "./own-schedules.ts";
 import type { ScheduleRow } from "./tables.ts";

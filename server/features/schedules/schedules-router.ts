@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { runSchema } from "../../../shared/run/run.ts";
-import { pageInput, pageOf } from "../../platform/rpc/page.ts";
-import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { memberProcedure, pageInput, pageOf, router } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/access.ts";
 import { loadDraft } from "../apps/versions/draft-row.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
@@ -52,13 +51,14 @@ export const schedulesRouter = router({
     .mutation(({ ctx, input }) => deleteSchedule(ctx.db, ctx.actor, input.id)),
 
   run: memberProcedure
-    .meta({ rest: { method: "POST", path: `${ONE}/run`, status: 201, summary: "Run a schedule now" } })
+    .meta({ token: ["run"], rest: { method: "POST", path: `${ONE}/run`, status: 201, summary: "Run a schedule now" } })
     .input(byId.extend(waitShape))
     .output(runSchema)
     .mutation(async ({ ctx, input }) => runAfterWaiting(ctx, await runNow(ctx, ctx.actor, input.id), input.wait)),
 
   history: memberProcedure
     .meta({
+      token: ["read"],
       rest: { method: "GET", path: `${ONE}/history`, paged: true, summary: "List what a schedule did each time" },
     })
     .input(byId.extend(pageInput))

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
-import { type Page, toPage } from "../../platform/rpc/page.ts";
+import { type Page, toPage } from "../../platform/rpc/index.ts";
 import { IS_WAITING } from "../runs/run-summaries.ts";
 import type { tickSchema } from "./schedule-schemas.ts";
 

@@ -1,13 +1,7 @@
 import { OPENAI_BASE_URL } from "../../../shared/models/provider.ts";
-import {
-  type ImageSetting,
-  imageSettingSchema,
-  SEARCH_ENGINE_NAMES,
-  type SearchSetting,
-  searchSettingSchema,
-} from "../../../shared/skills/built-in-settings.ts";
+import { type ImageSetting, imageSettingSchema, SEARCH_ENGINE_NAMES, type SearchSetting, searchSettingSchema } from "../../../shared/skills/built-in-settings.ts";
 import type { Database } from "../../platform/db/index.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import type { KeyedSearch } from "../../tools/built-in/web-search.ts";
 import { loadProviders, type ModelServices } from "../models/providers.ts";
 

@@ -1,5 +1,4 @@
-import type { Secrets } from "../../platform/config/secrets.ts";
-import type { Settings } from "../../platform/config/settings.ts";
+import type { Secrets, Settings } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { OutboundRules } from "../../platform/outbound/send.ts";
 import type { Sandbox } from "../../platform/sandbox/sandbox.ts";

@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { AUDIT_ACTIONS, AUDIT_AREAS, isAuditAction } from "../../../shared/team/audit.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { type Page, pageInput, toPage } from "../../platform/rpc/page.ts";
-import { timestampSchema } from "../../platform/rpc/timestamp.ts";
+import { type Actor, type Page, pageInput, toPage, timestampSchema } from "../../platform/rpc/index.ts";
 import { visibleApps } from "../apps/access.ts";
 
 const momentSchema = z.union(

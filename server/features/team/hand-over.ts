@@ -1,6 +1,5 @@
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { holdMember } from "../accounts/users.ts";
 import { requireApp } from "../apps/access.ts";
 import { lockApp } from "../apps/versions/lock-app.ts";

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { closeAccount } from "../accounts/membership.ts";
 import { findUser, holdMember, noSuchMember } from "../accounts/users.ts";
 import { setArchived } from "../apps/archive.ts";

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { adminProcedure, memberProcedure, router } from "../../platform/rpc/procedure.ts";
-import { timestampSchema } from "../../platform/rpc/timestamp.ts";
+import { adminProcedure, memberProcedure, router, timestampSchema } from "../../platform/rpc/index.ts";
 import { setRole } from "../accounts/membership.ts";
 import { memberSchema, roleSchema } from "../accounts/users.ts";
 import { appReplySchema, getApp } from "../apps/app-reply.ts";
@@ -41,7 +40,10 @@ export const teamRouter = router({
     }),
 
   auditLog: adminProcedure
-    .meta({ rest: { method: "GET", path: "/api/audit-log", paged: true, summary: "Read the audit log, newest first" } })
+    .meta({
+      token: ["read"],
+      rest: { method: "GET", path: "/api/audit-log", paged: true, summary: "Read the audit log, newest first" },
+    })
     .input(auditFilterSchema.prefault({}))
     .output(z.object({ items: z.array(auditEntrySchema), next_cursor: z.string().nullable() }))
     .query(({ ctx, input }) => readAuditLog(ctx.db, ctx.actor, input)),

@@ -1,4 +1,4 @@
-import type { Feature } from "../../platform/rpc/feature.ts";
+import type { Feature } from "../../platform/rpc/index.ts";
 import { templatesRouter } from "./templates-router.ts";
 
 export const templatesFeature = {

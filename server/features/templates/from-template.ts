@@ -3,7 +3,7 @@ import { defaultInput } from "../../../shared/app/form-input.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { contentFromText } from "../../platform/content/content-from-text.ts";
 import { storeContent } from "../../platform/content/store-content.ts";
-import { orRefuse, Refusal } from "../../platform/rpc/refusal.ts";
+import { orRefuse, Refusal } from "../../platform/rpc/index.ts";
 import { findApp } from "../apps/access.ts";
 import type { AppReply } from "../apps/app-reply.ts";
 import type { Caller } from "../apps/caller.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { fieldValueSchema } from "../../../shared/app/field.ts";
-import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { memberProcedure, router } from "../../platform/rpc/index.ts";
 import { appReplySchema } from "../apps/app-reply.ts";
 import { forkTemplate, sampleInput } from "./from-template.ts";
 import { listTemplates, publicationSchema, publishApp, templateSummarySchema, unpublishApp } from "./gallery.ts";
@@ -9,7 +9,10 @@ const byId = z.object({ id: z.string() });
 
 export const templatesRouter = router({
   list: memberProcedure
-    .meta({ rest: { method: "GET", path: "/api/templates", summary: "List the templates, built-in and the team's" } })
+    .meta({
+      token: ["read"],
+      rest: { method: "GET", path: "/api/templates", summary: "List the templates, built-in and the team's" },
+    })
     .output(z.array(templateSummarySchema))
     .query(({ ctx }) => listTemplates(ctx.db, ctx.actor)),
 
@@ -35,6 +38,7 @@ export const templatesRouter = router({
 
   sample: memberProcedure
     .meta({
+      token: ["run"],
       rest: { method: "POST", path: "/api/templates/:id/sample", summary: "Get a sample input for a template's form" },
     })
     .input(byId)

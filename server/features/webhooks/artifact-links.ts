@@ -2,8 +2,7 @@ import { createHmac, timingSafeEqual } from "node:crypto";
 import type { z } from "zod";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow, RunRow } from "../../kernel/tables.ts";
-import type { Services } from "../../platform/rpc/context.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal, type Services } from "../../platform/rpc/index.ts";
 import { finalArtifacts } from "../runs/final-artifacts.ts";
 import type { resultSchema } from "./webhook-schemas.ts";
 

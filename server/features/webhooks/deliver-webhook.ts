@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { stringifyJson } from "../../../shared/json.ts";
-import { LOST } from "../../platform/config/secrets.ts";
+import { LOST } from "../../platform/config/index.ts";
 import { storableText } from "../../platform/db/index.ts";
 import { addJob } from "../../platform/jobs/add-job.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import type { Outpost } from "../mail/notice-emails.ts";
 import { notify } from "../notices/notify.ts";
 import { findRun } from "../runs/run-access.ts";

@@ -2,9 +2,7 @@ import { z } from "zod";
 import { webhookEventSchema } from "../../../shared/webhooks/delivery.ts";
 import { type Db, newId } from "../../platform/db/index.ts";
 import { addJob } from "../../platform/jobs/add-job.ts";
-import type { Services } from "../../platform/rpc/context.ts";
-import { type Page, toPage } from "../../platform/rpc/page.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Page, Refusal, type Services, toPage } from "../../platform/rpc/index.ts";
 import type { WebhookRow } from "./tables.ts";
 import type { DeliveryReply } from "./webhook-schemas.ts";
 

@@ -1,4 +1,4 @@
-import type { Feature } from "../../platform/rpc/feature.ts";
+import type { Feature } from "../../platform/rpc/index.ts";
 import { SEND_WEBHOOKS } from "../execution/follow-up.ts";
 import { registerArtifactLinkRoute } from "./artifact-link-route.ts";
 import { deliverWebhook } from "./deliver-webhook.ts";

@@ -1,6 +1,6 @@
 import { type Field, fieldName } from "../../../shared/app/field.ts";
 import { readNumber } from "../../../shared/json.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import { PostedFile, type PostedForm } from "./posted-body.ts";
 
 type Value = string | PostedFile;

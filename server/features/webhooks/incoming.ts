@@ -1,9 +1,7 @@
 import { hash, randomBytes } from "node:crypto";
 import { z } from "zod";
 import { type Db, newId } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import type { Context, Services } from "../../platform/rpc/context.ts";
-import { timestampSchema } from "../../platform/rpc/timestamp.ts";
+import { type Actor, type Context, type Services, timestampSchema } from "../../platform/rpc/index.ts";
 import { holdMember } from "../accounts/users.ts";
 import { requireApp } from "../apps/access.ts";
 import { audited } from "../audit/record-audit.ts";

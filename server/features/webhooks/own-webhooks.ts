@@ -1,8 +1,6 @@
 import { translateBody } from "../../../shared/webhooks/body-template.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import type { Services } from "../../platform/rpc/context.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, type Services, Refusal } from "../../platform/rpc/index.ts";
 import { findApp, requireApp } from "../apps/access.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 import { audited } from "../audit/record-audit.ts";

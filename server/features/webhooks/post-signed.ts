@@ -2,7 +2,7 @@ import { unescape as unescapeLogin } from "node:querystring";
 import { withoutErrorPage } from "../../../shared/error-page.ts";
 import { redact } from "../../platform/outbound/redact.ts";
 import { exchange, rulesFor } from "../../platform/outbound/send.ts";
-import type { Services } from "../../platform/rpc/context.ts";
+import type { Services } from "../../platform/rpc/index.ts";
 import { decodeText } from "../../tools/http-text.ts";
 
 export interface Outcome {

@@ -13,13 +13,10 @@ import { FILE_TOO_LARGE, FILES_TOO_LARGE, LIMITS } from "../../../shared/limits.
 import { BODY_TYPES, bodyFormatOf } from "../../../shared/skills/body-format.ts";
 import { cleanMime } from "../../platform/content/file-label.ts";
 import { mimeOfName } from "../../platform/content/mime-of-name.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
-import type { UnreadBody } from "../../platform/rpc/unread-body.ts";
+import { BODY_BYTES, Refusal, type UnreadBody } from "../../platform/rpc/index.ts";
 import { decodeAs, decodeText, encodingOf, knownLabel, parameterOf } from "../../tools/http-text.ts";
 
 const MB = 1024 * 1024;
-/** All but the files, as for any other request. */
-const TEXT_BYTES = LIMITS.definitionBytes + MB;
 const MOST_VALUES = 10_000;
 /** A browser fills a hidden input of this name with the encoding that it sends the form in. */
 const CHARSET_FIELD = "_charset_";
@@ -73,7 +70,7 @@ export async function readPosted(body: UnreadBody): Promise<unknown> {
   const format = bodyFormatOf(type);
   if (format === "multipart") return readMultipart(body);
   const chunks: Buffer[] = [];
-  for await (const chunk of body.chunks(TEXT_BYTES)) chunks.push(chunk);
+  for await (const chunk of body.chunks(BODY_BYTES)) chunks.push(chunk);
   const bytes = Buffer.concat(chunks);
   // `curl -d` calls its JSON a form. A browser would have escaped the brace.
   const isForm =
@@ -127,19 +124,19 @@ async function readMultipart(body: UnreadBody): Promise<PostedForm> {
   try {
     const limits = {
       maxFileSize: LIMITS.fileBytes,
-      maxTotalSize: LIMITS.fieldBytes + TEXT_BYTES,
+      maxTotalSize: LIMITS.fieldBytes + BODY_BYTES,
       maxParts: MOST_VALUES,
     };
     const parser = new MultipartParser(boundary, limits);
-    for await (const chunk of body.chunks(limits.maxTotalSize + TEXT_BYTES)) {
+    for await (const chunk of body.chunks(limits.maxTotalSize + BODY_BYTES)) {
       for (const part of parser.write(chunk)) {
         const { name, filename, type } = headOf(part);
         // A file input in which nothing was chosen.
         if (filename === "" && part.size === 0) continue;
         const isFile = filename !== undefined;
         textBytes += isFile ? 0 : part.size;
-        if (textBytes > TEXT_BYTES)
-          throw new Refusal("too_large", `The form's text is larger than the limit of ${TEXT_BYTES / MB} MB.`);
+        if (textBytes > BODY_BYTES)
+          throw new Refusal("too_large", `The form's text is larger than the limit of ${BODY_BYTES / MB} MB.`);
         const value = isFile
           ? new PostedFile(filename || name, type, part.content)
           : { bytes: part.bytes, charset: parameterOf(type ?? "", "charset") };

@@ -1,12 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { type BodyTemplate, bodyIssues } from "../../../shared/webhooks/body-template.ts";
 import { webhookEventSchema } from "../../../shared/webhooks/delivery.ts";
-import { LOST } from "../../platform/config/secrets.ts";
+import { LOST } from "../../platform/config/index.ts";
 import { type Db, inTransaction, newId, storableJson } from "../../platform/db/index.ts";
 import { guardedConnector } from "../../platform/outbound/guard.ts";
-import type { Actor } from "../../platform/rpc/actor.ts";
-import type { Services } from "../../platform/rpc/context.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { type Actor, type Services, Refusal } from "../../platform/rpc/index.ts";
 import { holdMember } from "../accounts/users.ts";
 import { requireApp } from "../apps/access.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";

@@ -6,7 +6,7 @@ import { runDefinition } from "../../kernel/run-definition.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { runDuration } from "../../kernel/views.ts";
 import { contentToValue } from "../../platform/content/content-to-value.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 import type { Outpost } from "../mail/notice-emails.ts";
 import { artifactLink, type LinkGrant, linkedResults } from "./artifact-links.ts";

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { pageInput, pageOf } from "../../platform/rpc/page.ts";
-import { memberProcedure, router } from "../../platform/rpc/procedure.ts";
+import { memberProcedure, pageInput, pageOf, router } from "../../platform/rpc/index.ts";
 import { listDeliveries, sendByHand } from "./deliveries.ts";
 import { deleteWebhook, listWebhooks, readWebhook, requireWebhook } from "./own-webhooks.ts";
 import { createWebhook, replaceSecret, updateWebhook } from "./save-webhook.ts";

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { publicOrigin } from "./address.ts";
-import { readSettings } from "./settings.ts";
+import { publicOrigin, readSettings } from "./settings.ts";
 
 test("a variable that is missing or blank has its default", () => {
   expect(readSettings({ PORT: "", DATABASE_URL: " " })).toMatchObject({

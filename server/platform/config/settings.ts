@@ -1,9 +1,61 @@
+import { isIPv4, isIPv6 } from "node:net";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { z } from "zod";
-import { smtpUrlSchema } from "./smtp-url.ts";
-import { StartupError } from "./startup-error.ts";
-import { trustedProxies } from "./trusted-proxies.ts";
+
+/** Something that whoever runs the command can mend. Its message is printed alone, with no stack. */
+export class StartupError extends Error {}
+
+const proxySchema = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6(), z.literal("loopback")]);
+
+/** There is no way to trust everyone, since any caller could then choose their own address. */
+export const trustedProxies = z
+  .string()
+  .transform((text) => text.split(/[\s,]+/).filter(Boolean))
+  .refine(
+    (entries) => entries.every((entry) => proxySchema.safeParse(entry).success && !entry.endsWith("/0")),
+    "must list the addresses of your proxies, like loopback or 10.0.0.5,172.16.0.0/12",
+  );
+
+const EXAMPLE = "must look like smtp://user:password@mail.example.com:587?from=stagecraft@example.com";
+const ON_THIS_MACHINE = ["localhost", "127.0.0.1", "[::1]"];
+
+function decoded(text: string): string | undefined {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A password never travels unencrypted to another machine, unless the address says `security=none`. */
+export const smtpUrlSchema = z
+  .url({ protocol: /^smtps?$/, error: EXAMPLE })
+  .transform((text) => {
+    const { protocol, hostname, port, username, password, searchParams } = new URL(text);
+    const isTls = protocol === "smtps:";
+    const user = decoded(username);
+    return {
+      host: hostname.replace(/^\[|\]$/g, ""),
+      port: Number(port || (isTls ? 465 : 587)),
+      security: isTls
+        ? "tls"
+        : (searchParams.get("security") ?? (ON_THIS_MACHINE.includes(hostname) ? "none" : "starttls")),
+      username: user,
+      password: decoded(password),
+      sender: searchParams.get("from") ?? (user?.includes("@") ? user : `stagecraft@${hostname}`),
+    };
+  })
+  .pipe(
+    z.object({
+      host: z.string().min(1, EXAMPLE),
+      port: z.number(),
+      security: z.enum(["tls", "starttls", "none"], "may have security=starttls or security=none"),
+      username: z.string("must have a percent-encoded user name"),
+      password: z.string("must have a percent-encoded password"),
+      sender: z.string(),
+    }),
+  );
 
 export type Environment = Record<string, string | undefined>;
 
@@ -94,4 +146,20 @@ export function readSettings(env: Environment): Settings {
 function usualDataDir(): string {
   if (process.platform === "darwin") return join(homedir(), "Library", "Application Support", "stagecraft");
   return join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "stagecraft");
+}
+
+export function isLoopback(host: string): boolean {
+  return ["localhost", "::1", "[::1]"].includes(host) || (isIPv4(host) && host.startsWith("127."));
+}
+
+/** Where a request that named `host` came to. */
+export function requestOrigin({ publicUrl }: Pick<Settings, "publicUrl">, host: string): string {
+  return publicUrl ?? `http://${host}`;
+}
+
+/** The address to give to people. */
+export function publicOrigin({ publicUrl, host, port }: Pick<Settings, "publicUrl" | "host" | "port">): string {
+  if (publicUrl) return publicUrl;
+  if (host === "0.0.0.0" || host === "::") return `http://localhost:${port}`;
+  return `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
 }

@@ -2,7 +2,7 @@ import { LIMITS } from "../../../shared/limits.ts";
 import type { Upload } from "../../features/files/uploads.ts";
 import { readBlob } from "../blobs/blobs.ts";
 import type { Db } from "../db/index.ts";
-import { Refusal } from "../rpc/refusal.ts";
+import { Refusal } from "../rpc/index.ts";
 import { listZip, type PackedFile } from "./many/list-zip.ts";
 import { readOffThread } from "./reading/read-off-thread.ts";
 

@@ -7,7 +7,7 @@ import { quote } from "../../../shared/table/issue-list.ts";
 import { spreadsheetCsv } from "../../../shared/table/spreadsheet-csv.ts";
 import { streamBlob } from "../blobs/blobs.ts";
 import type { Db } from "../db/index.ts";
-import { Refusal } from "../rpc/refusal.ts";
+import { Refusal } from "../rpc/index.ts";
 import { exportFile } from "./export/export-file.ts";
 import { cleanFileName, cleanMime } from "./file-label.ts";
 

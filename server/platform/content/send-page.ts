@@ -2,7 +2,7 @@ import type { FastifyReply } from "fastify";
 import { readBlob } from "../blobs/blobs.ts";
 import type { Db } from "../db/index.ts";
 import type { drawPages } from "../pdf/draw-pages.ts";
-import { Refusal } from "../rpc/refusal.ts";
+import { Refusal } from "../rpc/index.ts";
 import { inWarmThread } from "../threads/in-thread.ts";
 import type { StoredContent } from "./content.ts";
 

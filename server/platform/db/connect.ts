@@ -1,7 +1,7 @@
 import { Kysely, PostgresDialect, type PostgresPool, type PostgresPoolClient } from "kysely";
 import pg from "pg";
 import { parseJsonText } from "../../../shared/json.ts";
-import type { Log } from "../config/log.ts";
+import type { Log } from "../config/index.ts";
 import { isConnectionLoss } from "./connection-loss.ts";
 import type { Database, Db } from "./database.ts";
 

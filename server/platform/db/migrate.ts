@@ -1,7 +1,7 @@
 import { Logger, runMigrations } from "graphile-worker";
 import { Migrator, sql } from "kysely";
 import { MIGRATIONS } from "../../../migrations/index.ts";
-import { StartupError } from "../config/startup-error.ts";
+import { StartupError } from "../config/index.ts";
 import type { Connection } from "./connect.ts";
 import type { Db } from "./database.ts";
 

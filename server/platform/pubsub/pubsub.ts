@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Expression, sql } from "kysely";
-import pg from "pg";
-import type { Log } from "../config/log.ts";
+import type { Log } from "../config/index.ts";
 import type { Db } from "../db/index.ts";
+import pg from "pg";
 
 export interface PubSub {
   /**

@@ -1,18 +1,11 @@
 import type { Pool } from "pg";
-import type { Capabilities } from "../../../shared/app/capabilities.ts";
-import type { Models } from "../../agent/models/model.ts";
-import type { Workshop } from "../../features/skills/workshop.ts";
-import type { Skills } from "../../tools/catalogue.ts";
-import type { Log } from "../config/log.ts";
-import type { Secrets } from "../config/secrets.ts";
-import type { Settings } from "../config/settings.ts";
+import type { Log, Secrets, Settings } from "../config/index.ts";
 import type { Db } from "../db/index.ts";
 import type { PubSub } from "../pubsub/pubsub.ts";
-import type { Actor } from "./actor.ts";
 import type { Feature } from "./feature.ts";
-import type { Sessions } from "./sessions.ts";
+import type { TokenScope } from "../../../shared/team/token-scope.ts";
 
-/** What the composition root hands to every procedure, route and socket. */
+/** What the composition root hands to every procedure, route and socket. Each module merges its own service in. */
 export interface Services {
   db: Db;
   /** The pool under `db`, for libraries that want one. */
@@ -25,12 +18,6 @@ export interface Services {
   /** The clock that schedules and expiring links go by. */
   now: () => Date;
   features: readonly Feature[];
-  models: Models;
-  sessions: Sessions;
-  skills: Skills;
-  workshop: Workshop;
-  /** Always current. In a `Context`, it includes the skills that only the actor has. */
-  capabilities: Capabilities;
   sandboxStatus: { backend: "bubblewrap" | "unshare" | "quickjs" | "none"; notes: string[] };
 }
 
@@ -45,4 +32,22 @@ export interface Context extends Services {
     /** Aborts when the caller hangs up or the server stops. */
     signal: AbortSignal;
   };
+}
+
+/** How much of its owner's rights an API token carries. */
+export interface TokenLimits {
+  scope: TokenScope;
+  /** Null for every App. */
+  app_id: string | null;
+  expires_at: Date | null;
+}
+
+/** The person on whose behalf something is done. */
+export interface Actor {
+  id: string;
+  name: string;
+  email: string;
+  role: "admin" | "member";
+  /** Present when they call with an API token. */
+  token?: TokenLimits & { id: string };
 }

@@ -3,6 +3,7 @@ import type { FastifyInstance } from "fastify";
 import type { Server } from "socket.io";
 import type { JobHandler, Sweep } from "../jobs/jobs.ts";
 import type { Services } from "./context.ts";
+import type { TokenRule } from "./token-rules.ts";
 
 export interface WorkerServices extends Services {
   /** Where links in emails and deliveries point. */
@@ -19,6 +20,8 @@ export interface Feature {
   /** Uploads, downloads, streams and redirects. Every other route is a procedure. */
   routes?(api: FastifyInstance, services: Services): void | Promise<void>;
   sockets?(io: Server, services: Services): void;
+  /** By namespace for connecting, like `/runs`, and with its name for an event, like `/runs watch`. */
+  socketRules?: Record<string, TokenRule>;
   /** By the name that they are queued under. */
   jobs?(services: WorkerServices): Record<string, JobHandler>;
   sweeps?(services: WorkerServices): Sweep[];

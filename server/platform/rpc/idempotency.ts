@@ -1,12 +1,24 @@
 import { createHmac } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { sql } from "kysely";
+import { sql, type Generated } from "kysely";
 import { z } from "zod";
 import { stringifyJson } from "../../../shared/json.ts";
-import { createSecrets } from "../config/secrets.ts";
+import { createSecrets } from "../config/index.ts";
 import type { Db } from "../db/index.ts";
 import type { Context } from "./context.ts";
 import { Refusal } from "./refusal.ts";
+
+declare module "../db/database.ts" {
+  interface Database {
+    idempotent_requests: {
+      /** Of the caller, the key and the request. The key itself is stored nowhere. */
+      hash: string;
+      /** Under the caller's key, since it may hold a token. Null while the request is under way. */
+      encrypted_reply: string | null;
+      created_at: Generated<Date>;
+    };
+  }
+}
 
 const POLL_MS = 100;
 const PATIENCE = sql<Date>`now() - interval '30 seconds'`;

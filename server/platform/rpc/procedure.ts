@@ -1,9 +1,7 @@
 import { initTRPC } from "@trpc/server";
 import type { Context } from "./context.ts";
-import { type ErrorShape, INTERNAL_ERROR, refusalShape } from "./error-shape.ts";
-import { Refusal } from "./refusal.ts";
-import { refusalFrom } from "./refusal-from.ts";
-import { tokenRefusal } from "./token-refusal.ts";
+import { type ErrorShape, INTERNAL_ERROR, Refusal, refusalFrom, refusalShape } from "./refusal.ts";
+import { type TokenRule, tokenRefusal } from "./token-rules.ts";
 
 /** The REST face of a procedure. Its input gathers the body, the query string and the path's `:params`. */
 export interface RestRoute {
@@ -24,6 +22,7 @@ export interface RestRoute {
 
 export interface ProcedureMeta {
   rest?: RestRoute;
+  token?: TokenRule;
   /** Takes up to 100 MB of JSON instead of 6 MB, over both protocols. */
   largeBody?: boolean;
   /** Set by `publicProcedure`. */
@@ -46,14 +45,14 @@ const t = initTRPC
 export const router = t.router;
 
 /** A token that does not reach it counts as none. */
-export const publicProcedure = t.procedure.meta({ public: true }).use(async ({ ctx, path, getRawInput, next }) => {
-  const refusal = ctx.actor && (await tokenRefusal(ctx.db, ctx.actor, path, await readable(getRawInput)));
+export const publicProcedure = t.procedure.meta({ public: true }).use(async ({ ctx, meta, getRawInput, next }) => {
+  const refusal = ctx.actor && (await tokenRefusal(ctx.db, ctx.actor, meta?.token, await readable(getRawInput)));
   return next({ ctx: { actor: refusal ? null : ctx.actor } });
 });
 
-export const memberProcedure = t.procedure.use(async ({ ctx, path, getRawInput, next }) => {
+export const memberProcedure = t.procedure.use(async ({ ctx, meta, getRawInput, next }) => {
   if (!ctx.actor) throw notSignedIn();
-  const refusal = await tokenRefusal(ctx.db, ctx.actor, path, await readable(getRawInput));
+  const refusal = await tokenRefusal(ctx.db, ctx.actor, meta?.token, await readable(getRawInput));
   if (refusal) throw refusal;
   return next({ ctx: { actor: ctx.actor } });
 });

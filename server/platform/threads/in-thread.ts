@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
 import { isRecord } from "../../../shared/json.ts";
-import { distPath } from "../config/dist-path.ts";
+import { distPath } from "../config/index.ts";
 
 const HEAP_MB = 2048;
 const DEADLINE_MS = 3 * 60_000;

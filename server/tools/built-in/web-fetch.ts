@@ -5,7 +5,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
 import { jsonValue } from "../../../shared/json.ts";
 import type { Skill, ToolOutcome } from "../../kernel/tool.ts";
-import { distPath } from "../../platform/config/dist-path.ts";
+import { distPath } from "../../platform/config/index.ts";
 import { cleanFileName, cleanMime } from "../../platform/content/file-label.ts";
 import { toToolFile } from "../../platform/content/file-of-tool.ts";
 import { type OutboundRules, rulesFor, sendGuarded } from "../../platform/outbound/send.ts";

@@ -7,7 +7,7 @@ import { type Db, newId } from "../../platform/db/index.ts";
 import { type Fetch, guardedFetch } from "../../platform/outbound/guarded-fetch.ts";
 import { redact } from "../../platform/outbound/redact.ts";
 import { type OutboundRules, rulesFor } from "../../platform/outbound/send.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import { keyRefused } from "../http-outcome.ts";
 import { withoutSecrets } from "../redaction.ts";
 import type { McpConnection, Route } from "./connection.ts";

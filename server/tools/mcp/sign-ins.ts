@@ -9,7 +9,7 @@ import { newId } from "../../platform/db/index.ts";
 import { type Fetch, guardedFetch, Unsent } from "../../platform/outbound/guarded-fetch.ts";
 import { redact } from "../../platform/outbound/redact.ts";
 import type { OutboundRules } from "../../platform/outbound/send.ts";
-import { Refusal } from "../../platform/rpc/refusal.ts";
+import { Refusal } from "../../platform/rpc/index.ts";
 import type { Slot, TokenStore } from "../token-store.ts";
 
 /** One person's authorization at one MCP server. The SDK has checked its own parts before they are stored. */

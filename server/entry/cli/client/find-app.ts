@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { didYouMean, nearestName } from "../../../../shared/app/nearest-name.ts";
-import { StartupError } from "../../../platform/config/startup-error.ts";
+import { StartupError } from "../../../platform/config/index.ts";
 import type { Remote } from "./remote.ts";
 import { printable } from "./terminal.ts";
 

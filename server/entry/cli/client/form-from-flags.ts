@@ -8,7 +8,7 @@ import type { Field } from "../../../../shared/app/field.ts";
 import { didYouMean, nearestName } from "../../../../shared/app/nearest-name.ts";
 import { readNumber } from "../../../../shared/json.ts";
 import { FILE_TOO_LARGE, LIMITS } from "../../../../shared/limits.ts";
-import { StartupError } from "../../../platform/config/startup-error.ts";
+import { StartupError } from "../../../platform/config/index.ts";
 import { cannot } from "./local-files.ts";
 import type { Remote } from "./remote.ts";
 

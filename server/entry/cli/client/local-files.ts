@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { isRecord } from "../../../../shared/json.ts";
 import { parseJson } from "../../../../shared/parse-json.ts";
-import { StartupError } from "../../../platform/config/startup-error.ts";
+import { StartupError } from "../../../platform/config/index.ts";
 
 const CAUSES: Record<string, string> = {
   ENOENT: "there is no such file or folder",

@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { z } from "zod";
 import { describeIssue } from "../../../../shared/result.ts";
-import { StartupError } from "../../../platform/config/startup-error.ts";
+import { StartupError } from "../../../platform/config/index.ts";
 import { appFile, savedAppSchema } from "./app-file.ts";
 import { findApp, listApps, onlyNamed } from "./find-app.ts";
 import { cannot, readJsonObject } from "./local-files.ts";

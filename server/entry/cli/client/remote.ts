@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { parseJsonText, stringifyJson } from "../../../../shared/json.ts";
 import { describeIssue } from "../../../../shared/result.ts";
-import { StartupError } from "../../../platform/config/startup-error.ts";
+import { StartupError } from "../../../platform/config/index.ts";
 import { printable } from "./terminal.ts";
 
 /** With these, a client outlasts a restart of the server. */

@@ -1,6 +1,5 @@
 import { afterAll, expect, test } from "vitest";
 import { Runner } from "../../../kernel/testing/runner.ts";
-import { TOKEN_RULES } from "../../../platform/rpc/token-rules.ts";
 import { createReplyChecker } from "../testing/reply-checker.ts";
 import { startTestServer } from "../testing/test-server.ts";
 import { CALLERS, type Caller } from "./access.ts";
@@ -57,7 +56,9 @@ test("every procedure, plain route and socket event has a row, and every row has
   expect({
     withoutRow: served.filter((operation) => !listed.includes(operation)),
     notServed: listed.filter((operation) => !served.includes(operation)),
-    strayTokenRules: [...TOKEN_RULES.keys()].filter((operation) => !served.includes(operation)),
+    strayTokenRules: server.services.features
+      .flatMap(({ socketRules = {} }) => Object.keys(socketRules).map((name) => `SOCKET ${name}`))
+      .filter((operation) => !served.includes(operation)),
   }).toEqual({ withoutRow: [], notServed: [], strayTokenRules: [] });
 });
 

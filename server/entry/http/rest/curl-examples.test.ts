@@ -7,7 +7,7 @@ import { afterAll, expect, test } from "vitest";
 import { cliCommand, curlCommands } from "../../../../shared/app/app-commands.ts";
 import { Runner } from "../../../kernel/testing/runner.ts";
 import { script, takes } from "../../../kernel/testing/stages.ts";
-import { distPath } from "../../../platform/config/dist-path.ts";
+import { distPath } from "../../../platform/config/installation.ts";
 import { startTestServer } from "../testing/test-server.ts";
 
 const server = await startTestServer();

@@ -2,7 +2,7 @@ import type { RouteOptions } from "fastify";
 import { z } from "zod";
 import type { ApiOperation, ApiParameter, ApiResponse } from "../../../../shared/api-document.ts";
 import { BODY_TYPES } from "../../../../shared/skills/body-format.ts";
-import { ruleFor } from "../../../platform/rpc/token-rules.ts";
+import { FULL_TOKEN, type ProcedureMeta } from "../../../platform/rpc/index.ts";
 import type { Components, JsonSchema } from "./components.ts";
 import type { Operation } from "./operations.ts";
 
@@ -40,7 +40,7 @@ export function describeProcedure(operation: Operation, components: Components):
   return {
     operationId: name,
     summary: rest.summary,
-    ...describeAccess(name, meta.public),
+    ...describeAccess(meta),
     parameters: [
       ...inPath.map((key) => parameter("path", key)),
       ...inQuery.map((key) => parameter("query", key)),
@@ -68,7 +68,7 @@ function describeResult({ output, rest }: Operation, components: Components): Ap
 }
 
 /** An upload, a download, a stream or a redirect. */
-export function describePlainRoute({ method, url, config = {} }: RouteOptions, components: Components): ApiOperation {
+export function describePlainRoute({ url, config = {} }: RouteOptions, components: Components): ApiOperation {
   const { summary, upload, query, headers, body, reply = [] } = config;
   const parameters = (where: ApiParameter["in"], shape: z.ZodObject | undefined): ApiParameter[] =>
     Object.entries(shape?.shape ?? {}).map(([name, schema]) => ({
@@ -86,7 +86,7 @@ export function describePlainRoute({ method, url, config = {} }: RouteOptions, c
   ]);
   return {
     summary,
-    ...describeAccess(`${method} ${url}`, config.public),
+    ...describeAccess(config),
     parameters: [
       ...pathKeys(url).map((name) => ({ in: "path", name, required: true, schema: { type: "string" } }) as const),
       ...parameters("query", query),
@@ -97,8 +97,11 @@ export function describePlainRoute({ method, url, config = {} }: RouteOptions, c
   };
 }
 
-function describeAccess(name: string, isPublic: boolean | undefined): Pick<ApiOperation, "security" | "x-one-app"> {
-  const [scope, subject] = ruleFor(name);
+function describeAccess({
+  token,
+  public: isPublic,
+}: Pick<ProcedureMeta, "token" | "public">): Pick<ApiOperation, "security" | "x-one-app"> {
+  const [scope, subject] = token ?? FULL_TOKEN;
   return isPublic ? { security: [] } : { security: [{ token: [scope] }], "x-one-app": subject !== undefined };
 }
 

@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { setImmediate } from "node:timers/promises";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { bodyFormatOf } from "../../../../shared/skills/body-format.ts";
-import { UnreadBody } from "../../../platform/rpc/unread-body.ts";
+import { UnreadBody } from "../../../platform/rpc/index.ts";
 import { limitedChunks, readJsonText } from "../read-body.ts";
 
 const SLICE = 64 * 1024;

@@ -1,6 +1,6 @@
 import type { FastifyRequest } from "fastify";
 import { isRecord } from "../../../../shared/json.ts";
-import { Refusal } from "../../../platform/rpc/refusal.ts";
+import { Refusal } from "../../../platform/rpc/index.ts";
 import type { JsonSchema } from "./components.ts";
 import type { Operation } from "./operations.ts";
 

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { ApiDocument, ApiOperation } from "../../../../shared/api-document.ts";
 import { definitionSchema } from "../../../../shared/app/definition.ts";
 import { definitionJsonSchema } from "../../../../shared/app/definition-json-schema.ts";
-import { issueSchema } from "../../../platform/rpc/issue-schema.ts";
+import { issueSchema } from "../../../platform/rpc/index.ts";
 import { Components } from "./components.ts";
 import { describePlainRoute, describeProcedure } from "./describe-operation.ts";
 import { listOperations } from "./operations.ts";

@@ -1,4 +1,4 @@
-import type { RestRoute } from "../../../platform/rpc/procedure.ts";
+import type { RestRoute } from "../../../platform/rpc/index.ts";
 import { listProcedures, type ProcedureInfo } from "../procedures.ts";
 import type { Components, JsonSchema } from "./components.ts";
 

@@ -2,7 +2,7 @@ import { callTRPCProcedure } from "@trpc/server";
 import type { FastifyInstance, FastifyReply, RouteOptions } from "fastify";
 import { z } from "zod";
 import { stringifyJson } from "../../../../shared/json.ts";
-import type { Context } from "../../../platform/rpc/context.ts";
+import type { Context } from "../../../platform/rpc/index.ts";
 import type { CreateContext } from "../create-context.ts";
 import { appRouter } from "../features.ts";
 import { readBodiesAsJson } from "../read-body.ts";

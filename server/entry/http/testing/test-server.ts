@@ -2,7 +2,7 @@ import { inject } from "vitest";
 import { type Environment, readSettings } from "../../../platform/config/settings.ts";
 import type { Db } from "../../../platform/db/database.ts";
 import { cloneDatabase } from "../../../platform/db/testing/test-postgres.ts";
-import type { Actor } from "../../../platform/rpc/actor.ts";
+import type { Actor } from "../../../platform/rpc/context.ts";
 import { type Stagecraft, startStagecraft } from "../../cli/compose.ts";
 import { type ApiClient, createApiClient } from "./api-client.ts";
 import { addTestUser, type TestUser } from "./test-user.ts";

@@ -2,7 +2,7 @@ import { createToken } from "../../../features/accounts/tokens.ts";
 import { addUser } from "../../../features/accounts/users.ts";
 import { newId } from "../../../platform/db/column-values.ts";
 import type { Db } from "../../../platform/db/database.ts";
-import type { Actor } from "../../../platform/rpc/actor.ts";
+import type { Actor } from "../../../platform/rpc/context.ts";
 import { type ApiClient, createApiClient } from "./api-client.ts";
 
 export interface TestUser extends ApiClient {

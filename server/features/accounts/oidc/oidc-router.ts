@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { OIDC_CALLBACK_PATH } from "../../../../shared/team/oidc-paths.ts";
-import { adminProcedure, publicProcedure, router } from "../../../platform/rpc/procedure.ts";
+import { adminProcedure, publicProcedure, router } from "../../../platform/rpc/index.ts";
 import { providerSchema, removeProvider, saveProvider } from "./provider.ts";
 
 const SSO = "/api/single-sign-on";

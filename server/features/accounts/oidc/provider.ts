@@ -1,10 +1,7 @@
 import { z } from "zod";
-import { isLoopback } from "../../../platform/config/address.ts";
-import { LOST } from "../../../platform/config/secrets.ts";
+import { isLoopback, LOST } from "../../../platform/config/index.ts";
 import type { Db } from "../../../platform/db/index.ts";
-import type { Actor } from "../../../platform/rpc/actor.ts";
-import type { Services } from "../../../platform/rpc/context.ts";
-import { Refusal } from "../../../platform/rpc/refusal.ts";
+import { type Actor, type Services, Refusal } from "../../../platform/rpc/index.ts";
 import { audited } from "../../audit/record-audit.ts";
 import { discover, type OidcClient, reasonOf } from "./protocol.ts";
 

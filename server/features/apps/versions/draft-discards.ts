@@ -7,7 +7,7 @@ import type { Patch } from "../../../../shared/change/patch.ts";
 import { patchBetween } from "../../../../shared/change/patch-between.ts";
 import { sameJson } from "../../../../shared/change/same-json.ts";
 import { type Database, type Db, newId, storableJson, storableText } from "../../../platform/db/index.ts";
-import { Refusal } from "../../../platform/rpc/refusal.ts";
+import { Refusal } from "../../../platform/rpc/index.ts";
 import { editedBy, requireRoom, withDraft, writeDraft } from "./draft-row.ts";
 import { loadDefinition } from "./load-definition.ts";
 

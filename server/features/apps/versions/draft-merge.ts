@@ -5,7 +5,7 @@ import { type Merge, mergeDefinitions } from "../../../../shared/change/merge.ts
 import type { Patch } from "../../../../shared/change/patch.ts";
 import { patchBetween } from "../../../../shared/change/patch-between.ts";
 import type { Db } from "../../../platform/db/index.ts";
-import { Refusal } from "../../../platform/rpc/refusal.ts";
+import { Refusal } from "../../../platform/rpc/index.ts";
 import { editedBy, findDraft, withDraft, writeDraft } from "./draft-row.ts";
 import { loadDefinition } from "./load-definition.ts";
 import type { OpenMerge } from "./tables.ts";

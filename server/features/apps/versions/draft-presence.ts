@@ -2,7 +2,7 @@ import { IDLE, type PeerNews, type Presence } from "../../../../shared/change/dr
 import { throttle } from "../../../../shared/change/throttle.ts";
 import { storableJson } from "../../../platform/db/index.ts";
 import { publish } from "../../../platform/pubsub/pubsub.ts";
-import type { Services } from "../../../platform/rpc/context.ts";
+import type { Services } from "../../../platform/rpc/index.ts";
 
 export const PRESENCE_CHANNEL = "draft_presence";
 

@@ -4,7 +4,7 @@ import type { Clash } from "../../../../shared/change/clash.ts";
 import { stringifyJson } from "../../../../shared/json.ts";
 import { LIMITS } from "../../../../shared/limits.ts";
 import { type Database, type Db, storableJson } from "../../../platform/db/index.ts";
-import { Refusal } from "../../../platform/rpc/refusal.ts";
+import { Refusal } from "../../../platform/rpc/index.ts";
 import { type AuthoredRevision, addRevisions } from "./draft-revisions.ts";
 import { loadDefinition } from "./load-definition.ts";
 import { lockApp } from "./lock-app.ts";

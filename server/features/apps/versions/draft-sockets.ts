@@ -9,9 +9,7 @@ import {
 } from "../../../../shared/change/draft-protocol.ts";
 import { newId } from "../../../platform/db/index.ts";
 import { publish } from "../../../platform/pubsub/pubsub.ts";
-import type { Actor } from "../../../platform/rpc/actor.ts";
-import type { Services } from "../../../platform/rpc/context.ts";
-import { Refusal } from "../../../platform/rpc/refusal.ts";
+import { type Actor, Refusal, type Services } from "../../../platform/rpc/index.ts";
 import { RIGHTS_CHANNEL, requireApp } from "../access.ts";
 import { type Announcer, ARRIVALS_CHANNEL, createAnnouncer, PRESENCE_CHANNEL } from "./draft-presence.ts";
 import { REVISIONS_CHANNEL, revisionRingSchema, revisionsAfter } from "./draft-revisions.ts";

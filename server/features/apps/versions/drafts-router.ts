@@ -8,7 +8,7 @@ import {
   MOST_EDITS_AT_ONCE,
 } from "../../../../shared/change/draft-protocol.ts";
 import type { Patch } from "../../../../shared/change/patch.ts";
-import { memberProcedure, router } from "../../../platform/rpc/procedure.ts";
+import { aboutApp, memberProcedure, router } from "../../../platform/rpc/index.ts";
 import { requireApp } from "../access.ts";
 import { storedDefinitionSchema } from "../reply-schemas.ts";
 import { discardDraft, draftAuthors, readDiscard, restoreDiscard } from "./draft-discards.ts";
@@ -54,7 +54,7 @@ const syncReplySchema = z.object({
 
 export const draftsRouter = router({
   get: editorProcedure
-    .meta({ rest: { method: "GET", path: DRAFT, summary: "Read an App's draft" } })
+    .meta({ token: ["read", aboutApp("app_id")], rest: { method: "GET", path: DRAFT, summary: "Read an App's draft" } })
     .output(snapshotSchema)
     .query(({ ctx, input }) => withDraft(ctx.db, input.app_id, snapshotOf)),
 

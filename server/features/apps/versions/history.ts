@@ -1,8 +1,7 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { type Change, diffDefinitions } from "../../../../shared/change/diff.ts";
-import { type Page, toPage } from "../../../platform/rpc/page.ts";
-import { Refusal } from "../../../platform/rpc/refusal.ts";
+import { type Page, Refusal, toPage } from "../../../platform/rpc/index.ts";
 import { requireApp } from "../access.ts";
 import type { AppReply } from "../app-reply.ts";
 import type { Caller } from "../caller.ts";

@@ -1,7 +1,7 @@
 import { type AppDefinition, FORMAT_VERSION } from "../../../../shared/app/definition.ts";
 import { readDefinition } from "../../../../shared/app/read-definition.ts";
 import type { Db } from "../../../platform/db/index.ts";
-import { orRefuse, Refusal } from "../../../platform/rpc/refusal.ts";
+import { orRefuse, Refusal } from "../../../platform/rpc/index.ts";
 
 /** The largest value of the `version` column. */
 const LAST_POSSIBLE_VERSION = 2 ** 31 - 1;

@@ -3,7 +3,7 @@ import type { Resolutions } from "../../../../shared/change/clash.ts";
 import type { Merge } from "../../../../shared/change/merge.ts";
 import { mergeValid } from "../../../../shared/change/merge-valid.ts";
 import type { Sides } from "../../../../shared/change/merge-value.ts";
-import { Refusal } from "../../../platform/rpc/refusal.ts";
+import { Refusal } from "../../../platform/rpc/index.ts";
 import type { Caller } from "../caller.ts";
 import { loadDefinition } from "./load-definition.ts";
 import { savingErrors } from "./savable.ts";

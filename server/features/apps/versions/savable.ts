@@ -4,7 +4,7 @@ import type { Problem } from "../../../../shared/app/problem.ts";
 import { readDefinition } from "../../../../shared/app/read-definition.ts";
 import { isError, isLatent, validate } from "../../../../shared/app/validate.ts";
 import type { Issue } from "../../../../shared/result.ts";
-import { Refusal } from "../../../platform/rpc/refusal.ts";
+import { Refusal } from "../../../platform/rpc/index.ts";
 import type { Caller } from "../caller.ts";
 import { type Replaced, workspaceProblems } from "./workspace-problems.ts";
 

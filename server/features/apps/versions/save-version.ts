@@ -8,7 +8,7 @@ import { sameJson } from "../../../../shared/change/same-json.ts";
 import { summarize } from "../../../../shared/change/summarize.ts";
 import { parseJsonText } from "../../../../shared/json.ts";
 import { type Db, storableJson, storableText } from "../../../platform/db/index.ts";
-import type { Actor } from "../../../platform/rpc/actor.ts";
+import type { Actor } from "../../../platform/rpc/index.ts";
 import { recordAudit } from "../../audit/record-audit.ts";
 import type { VersionSource } from "../tables.ts";
 import { mergeIntoDraft } from "./draft-merge.ts";

@@ -9,7 +9,7 @@ import type { Budget, Reservation } from "../../../kernel/budget.ts";
 import { ClaimLost } from "../../../kernel/interruptions.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import { publish } from "../../../platform/pubsub/pubsub.ts";
-import { Refusal } from "../../../platform/rpc/refusal.ts";
+import { Refusal } from "../../../platform/rpc/index.ts";
 import { personBudget } from "../../budgets/reservations.ts";
 import { recordPersonSpending } from "../../budgets/spending.ts";
 import { CHAT_CHANNELS, type ChatChange, changeChat } from "../chat-change.ts";

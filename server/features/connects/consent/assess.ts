@@ -2,7 +2,7 @@ import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import type { ConsentRequest, Grant, Need, SignInNeed } from "../../../../shared/connects/readiness.ts";
 import type { Db } from "../../../platform/db/index.ts";
-import type { Actor } from "../../../platform/rpc/actor.ts";
+import type { Actor } from "../../../platform/rpc/index.ts";
 import { requireApp } from "../../apps/access.ts";
 import { loadDefinition } from "../../apps/versions/load-definition.ts";
 import { providerViews } from "../own-connects.ts";

@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import { resolveArtifactReferences } from "../../../../shared/app/artifact-references.ts";
 import type { Consent, ConsentRequest, Readiness } from "../../../../shared/connects/readiness.ts";
 import { type Db, storableText } from "../../../platform/db/index.ts";
-import { Refusal } from "../../../platform/rpc/refusal.ts";
+import { Refusal } from "../../../platform/rpc/index.ts";
 import { requireApp, visibleApps } from "../../apps/access.ts";
 import type { Caller } from "../../apps/caller.ts";
 import { loadDraft } from "../../apps/versions/draft-row.ts";

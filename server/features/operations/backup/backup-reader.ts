@@ -3,7 +3,7 @@ import { pipeline } from "node:stream";
 import { createGunzip, type Gunzip } from "node:zlib";
 import { isRecord } from "../../../../shared/json.ts";
 import { parseJson } from "../../../../shared/parse-json.ts";
-import { StartupError } from "../../../platform/config/startup-error.ts";
+import { StartupError } from "../../../platform/config/index.ts";
 import { END_OF_ROWS } from "./backup-format.ts";
 
 const LONGEST_JSON_LINE = 1024 * 1024;

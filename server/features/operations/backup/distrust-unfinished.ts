@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { timesAfter } from "../../../../shared/schedules/timing.ts";
-import type { Secrets } from "../../../platform/config/secrets.ts";
+import type { Secrets } from "../../../platform/config/index.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import { SEND_WEBHOOKS } from "../../execution/follow-up.ts";
 import { EMAIL_TASKS, queueEmail } from "../../notices/queue-email.ts";

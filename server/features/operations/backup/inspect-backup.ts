@@ -1,6 +1,5 @@
 import { MIGRATIONS } from "../../../../migrations/index.ts";
-import { release } from "../../../platform/config/release.ts";
-import { StartupError } from "../../../platform/config/startup-error.ts";
+import { release, StartupError } from "../../../platform/config/index.ts";
 import { FORMAT, type Header, headerSchema, markSchema } from "./backup-format.ts";
 import { BackupReader } from "./backup-reader.ts";
 

@@ -1,7 +1,6 @@
 import { sql } from "kysely";
 import { MIGRATIONS } from "../../../../migrations/index.ts";
-import { createSecrets, fingerprintOf, type Secrets } from "../../../platform/config/secrets.ts";
-import { StartupError } from "../../../platform/config/startup-error.ts";
+import { createSecrets, fingerprintOf, type Secrets, StartupError } from "../../../platform/config/index.ts";
 import { type Connection, type Db, migrate } from "../../../platform/db/index.ts";
 import { recordAudit } from "../../audit/record-audit.ts";
 import { loseKeys } from "../lost-keys.ts";

@@ -8,7 +8,7 @@ import { runDefinition } from "../../../kernel/run-definition.ts";
 import type { RunRow } from "../../../kernel/tables.ts";
 import { type Db, storableJson } from "../../../platform/db/index.ts";
 import { publish } from "../../../platform/pubsub/pubsub.ts";
-import { Refusal } from "../../../platform/rpc/refusal.ts";
+import { Refusal } from "../../../platform/rpc/index.ts";
 import { readableStart, TEXT_FORMATS } from "../readable-start.ts";
 import { labelRun } from "../run-label.ts";
 import { fold, vectorOf } from "./words.ts";

@@ -3,7 +3,7 @@ import { EXPORTS, type ExportFormat } from "../../../../shared/export-formats.ts
 import type { Result } from "../../../../shared/result.ts";
 import { readBlob } from "../../blobs/blobs.ts";
 import type { Db } from "../../db/index.ts";
-import { Refusal } from "../../rpc/refusal.ts";
+import { Refusal } from "../../rpc/index.ts";
 import { inThread } from "../../threads/in-thread.ts";
 import type { StoredContent } from "../content.ts";
 import type { ExportJob } from "./write-export.ts";

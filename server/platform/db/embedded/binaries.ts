@@ -4,8 +4,7 @@ import { chmod, cp, mkdir, readFile, symlink } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { delimiter, dirname, join, relative } from "node:path";
 import { z } from "zod";
-import type { Settings } from "../../config/settings.ts";
-import { StartupError } from "../../config/startup-error.ts";
+import { type Settings, StartupError } from "../../config/index.ts";
 import { type Account, canReach, clusterMajorVersion, createFolderOnce } from "./cluster.ts";
 
 const OLDEST_MAJOR = 15;

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { closeSync, existsSync, openSync, readFileSync, statSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { StartupError } from "../../config/startup-error.ts";
+import { StartupError } from "../../config/index.ts";
 
 /** `folder` holds `cluster/`, and beside it the files `password`, `lease` and `log`. */
 export interface Cluster {

@@ -1,6 +1,6 @@
 import { inject } from "vitest";
 import { createLog } from "../../config/log.ts";
-import type { Actor } from "../../rpc/actor.ts";
+import type { Actor } from "../../rpc/context.ts";
 import { newId } from "../column-values.ts";
 import { type Connection, connect } from "../connect.ts";
 import { cloneDatabase } from "./test-postgres.ts";

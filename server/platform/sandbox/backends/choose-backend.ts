@@ -1,4 +1,4 @@
-import { StartupError } from "../../config/startup-error.ts";
+import { StartupError } from "../../config/index.ts";
 import type { SandboxStatus } from "../sandbox.ts";
 import { bubblewrap } from "./bubblewrap.ts";
 import { identities, type Jail, jailedLaunch } from "./jail.ts";

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { distPath } from "../../config/dist-path.ts";
+import { distPath } from "../../config/index.ts";
 import { findOnPath } from "./find-on-path.ts";
 import type { Program } from "./launch.ts";
 

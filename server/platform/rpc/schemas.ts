@@ -25,3 +25,9 @@ export function toPage<T>(rows: T[], limit: number, cursorOf: (last: T) => strin
   const last = items.at(-1);
   return { items, next_cursor: rows.length > limit && last !== undefined ? cursorOf(last) : null };
 }
+
+/** For an `.output()` schema: takes a row's Date, and answers with its ISO 8601 text. */
+export const timestampSchema = z
+  .date()
+  .transform((date) => date.toISOString())
+  .pipe(z.iso.datetime());

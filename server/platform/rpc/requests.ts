@@ -1,7 +1,9 @@
 import type { FastifyRequest } from "fastify";
 import type { z } from "zod";
-import type { Actor } from "./actor.ts";
+import { LIMITS } from "../../../shared/limits.ts";
+import type { Actor } from "./context.ts";
 import { notSignedIn } from "./procedure.ts";
+import type { TokenRule } from "./token-rules.ts";
 
 declare module "fastify" {
   interface FastifyRequest {
@@ -10,6 +12,8 @@ declare module "fastify" {
   interface FastifyContextConfig {
     /** Without this, a route turns the anonymous away before it reads their body. */
     public?: boolean;
+    /** Its subject is a `:param` of the path. */
+    token?: TokenRule;
     /** The route's line in the OpenAPI document. */
     summary?: string;
     /** The multipart field that it takes a file in, also for that document. */
@@ -27,4 +31,16 @@ declare module "fastify" {
 export function requestActor(request: FastifyRequest): Actor {
   if (!request.actor) throw notSignedIn();
   return request.actor;
+}
+
+/** The limit of a request's body, its files aside: the largest definition, and room for what comes with it. */
+export const BODY_BYTES = LIMITS.definitionBytes + 1024 * 1024;
+/** The body of a request to a route with `takesForms`. Its procedure reads it, once it knows the caller. */
+export abstract class UnreadBody {
+  /** Its Content-Type, or nothing. */
+  abstract readonly type: string;
+  /** Refuses a body of more than `limit` bytes. */
+  abstract readonly chunks: (limit: number) => AsyncIterable<Buffer>;
+  /** Under the limits of every other JSON body. */
+  abstract parseJson(text: string): Promise<unknown>;
 }

@@ -1,0 +1,13 @@
+export { distPath, release, today } from "./installation.ts";
+export { createLog, type Log } from "./log.ts";
+export {
+  createSecrets,
+  fingerprintOf,
+  LOST,
+  readSecret,
+  readSecretFile,
+  type Secrets,
+  secretPath,
+  secretSource,
+} from "./secrets.ts";
+export { isLoopback, publicOrigin, requestOrigin, type Settings, StartupError } from "./settings.ts";
