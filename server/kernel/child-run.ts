@@ -19,7 +19,7 @@ export async function runChild(attempt: Attempt, request: ChildRequest): Promise
     return {
       value: child.id,
       trace: [{ kind: "child_run", execution_id: child.id, app_id: child.app_id, app_name: child.definition.name }],
-      alongside: async ({ db }) => void (await createRun(db, child, shift.skills)),
+      alongside: async ({ db }) => void (await createRun(db, child)),
     };
   });
 

@@ -1,20 +1,16 @@
-import type { SkillDescription } from "../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { FormInput } from "../../shared/app/field.ts";
 import { FORM } from "../../shared/app/port-source.ts";
-import type { Stage } from "../../shared/app/stage.ts";
 import { stringifyJson } from "../../shared/json.ts";
+import type { RunError } from "../../shared/run/run-error.ts";
+import type { RunFile } from "../../shared/run/run-title.ts";
 import { NO_USAGE } from "../../shared/run/usage.ts";
-import { admitRun } from "../features/connects/consent/admit-run.ts";
-import type { AppSource } from "../features/connects/consent/app-tree.ts";
-import { labelRun } from "../features/runs/run-label.ts";
-import { type Db, inBatches } from "../platform/db/index.ts";
+import { type Db, inBatches, inTransaction } from "../platform/db/index.ts";
 import { endRun } from "./end-run.ts";
 import { inheritWrites } from "./inherited-writes.ts";
 import { enqueueRun } from "./queue.ts";
 import { type Deposit, shelve } from "./run-artifacts.ts";
 import { changeRun, type RunChange, updateStage } from "./run-change.ts";
-import { runDefinition } from "./run-definition.ts";
 import type { EffectRow, Resource, RunRow, StageRow, UnitRow } from "./tables.ts";
 import { traceEvent } from "./trace-buffer.ts";
 import { toArtifact } from "./views.ts";
@@ -38,7 +34,10 @@ export interface StageSeed {
 }
 
 export interface NewRun
-  extends Pick<RunRow, "id" | "app_id" | "app_version" | "runner_id" | "trigger" | "is_test" | "dry_run">,
+  extends Pick<
+      RunRow,
+      "id" | "app_id" | "app_version" | "runner_id" | "trigger" | "is_test" | "dry_run" | "connects" | "title"
+    >,
     Partial<
       Pick<
         RunRow,
@@ -47,40 +46,34 @@ export interface NewRun
     > {
   definition: AppDefinition;
   input: FormInput;
+  /** The names of the files that it was given. */
+  files: RunFile[];
   /** The content of the file fields. */
-  files: Deposit[];
+  inputFiles: Deposit[];
   /** By stage id. */
   seeds: ReadonlyMap<string, StageSeed>;
   parent?: { run: RunRow; stageId: string; item: number; key: string };
+  /** Why it may not start. It is stored as failed. */
+  error?: RunError;
 }
 
-/**
- * Stores and enqueues a run, in the caller's transaction. One that lacks a connect, or its runner's consent, is stored
- * as failed. False when its idempotency key has been taken.
- */
-export async function createRun(
+/** Stores and enqueues a run. Joins `db` when that is a transaction. False when its idempotency key has been taken. */
+export function createRun(db: Db, run: NewRun): Promise<boolean> {
+  return inTransaction(db, (trx) => storeRun(trx, run));
+}
+
+async function storeRun(
   trx: Db,
-  { definition, input, files, seeds, parent, ...run }: NewRun,
-  skills: readonly SkillDescription[],
+  { definition, input, files, inputFiles, seeds, parent, error, ...run }: NewRun,
 ): Promise<boolean> {
-  const willRun = ({ id }: Stage): boolean => !seeds.get(id)?.settled;
-  const { connects, error } = await admitRun(trx, skills, {
-    ...run,
-    definition,
-    willRun,
-    root: parent && (() => rootOf(trx, parent.run)),
-  });
-  const label = await labelRun(trx, { ...run, input }, definition.input_schema, files);
   const usage = JSON.stringify(NO_USAGE);
   const created = await trx
     .insertInto("runs")
     .values({
       ...run,
       input: stringifyJson(input),
-      title: label.title,
-      files: stringifyJson(label.files),
+      files: stringifyJson(files),
       usage,
-      connects,
       is_restored: parent?.run.is_restored,
       parent_run_id: parent?.run.id,
       parent_stage_id: parent?.stageId,
@@ -107,18 +100,13 @@ export async function createRun(
     return { run_id, stage_id: id, stage_uid: uid, position, usage, ...seeded };
   });
   await inBatches(stages, (rows) => trx.insertInto("run_stages").values(rows).execute());
-  await shelve(trx, { run_id, stage_id: FORM, role: "input" }, files);
+  await shelve(trx, { run_id, stage_id: FORM, role: "input" }, inputFiles);
   await changeRun(trx, run_id, async (change) => {
     change.events.push({ type: "status", status: "pending" });
     for (const [stageId, seed] of seeds) await plant(change, stageId, seed);
     await (error ? endRun(change, [], "failed", error) : enqueueRun(change));
   });
   return true;
-}
-
-async function rootOf(db: Db, { root_run_id }: RunRow): Promise<AppSource> {
-  const root = await db.selectFrom("runs").selectAll().where("id", "=", root_run_id).executeTakeFirstOrThrow();
-  return { appId: root.app_id, version: root.app_version, definition: await runDefinition(db, root) };
 }
 
 async function plant(change: RunChange, stage_id: string, seed: StageSeed): Promise<void> {

@@ -1,7 +1,7 @@
 import { hasEnded, type RunStatus } from "../../shared/run/run.ts";
 import type { RunError } from "../../shared/run/run-error.ts";
 import { countChildRuns } from "../features/budgets/spending.ts";
-import { followUpRun, hasWebhooks } from "../features/execution/follow-up.ts";
+import { followUpRun } from "../features/execution/follow-up.ts";
 import type { Db } from "../platform/db/index.ts";
 import { publish } from "../platform/pubsub/pubsub.ts";
 import { countLeftOut } from "./failed-items.ts";
@@ -25,7 +25,6 @@ export async function endRun(
     left_out: await countLeftOut(change, stages, status),
     ended_at: new Date(),
     due_at: null,
-    has_webhooks: hasWebhooks(change.run, status),
   });
   const { run } = change;
   const done = { status, error, duration_ms: runDuration(run), left_out: run.left_out };

@@ -227,8 +227,7 @@ declare module "../platform/db/database.ts" {
     /** The indexer's queue. It has no unique key and no foreign key, so adding to it never waits. */
     unindexed_runs: { seq: Generated<number>; run_id: string };
     run_stages: RunStagesTable;
-    /** What the stages of a check run used. It outlasts their runs, as the counts do. */
-    check_run_uses: { check_run_id: string; key: string; resource: Document<Resource> };
+
     run_units: RunUnitsTable;
     run_steps: RunStepsTable;
     run_effects: RunEffectsTable;

@@ -1,6 +1,5 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { createRun, type NewRun } from "../../kernel/create-run.ts";
-import { type Db, isConnectionLoss, newId } from "../../platform/db/index.ts";
+import { type Db, isConnectionLoss } from "../../platform/db/index.ts";
 import { type Actor, type Services, Refusal } from "../../platform/rpc/index.ts";
 import { findApp, rightsOver } from "../apps/access.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
@@ -8,6 +7,7 @@ import { prepareInput } from "../runs/run-input.ts";
 import { cancelCheckRun, changeCheckRun, endCase, endCheckRun, unjudgedOutcome } from "./end-check-run.ts";
 import { answersOf } from "./example-form.ts";
 import type { CaseRow, CheckRunRow } from "./tables.ts";
+import { type Launch, launchRun } from "../runs/launch-run.ts";
 
 /** Few enough that a cancel or a spent budget stops most of the cost, and that a model server is not flooded. */
 const CASES_AT_ONCE = 4;
@@ -84,12 +84,8 @@ async function startCase(
       const still = trx.selectFrom("check_cases").select("status").where("id", "=", pending.id).forUpdate();
       if ((await still.executeTakeFirst())?.status !== "pending") return;
       if ((await countCases(trx, row.id, ["running"])) >= CASES_AT_ONCE) return;
-      await createRun(trx, run, skills.describe(run.is_public ? null : runner.id));
-      await trx
-        .updateTable("check_cases")
-        .set({ status: "running", run_id: run.id })
-        .where("id", "=", pending.id)
-        .execute();
+      const { id: run_id } = await launchRun({ db: trx, skills }, run);
+      await trx.updateTable("check_cases").set({ status: "running", run_id }).where("id", "=", pending.id).execute();
     });
   } catch (error) {
     if (isConnectionLoss(error)) throw error;
@@ -109,7 +105,7 @@ async function prepareRun(
   { app_id, app_version }: CheckRunRow,
   definition: AppDefinition,
   { example, saved_example_id }: CaseRow,
-): Promise<NewRun> {
+): Promise<Launch> {
   const answers = await answersOf(db, runner.id, definition, example, saved_example_id);
   const saved = await db
     .selectFrom("saved_examples")
@@ -117,7 +113,6 @@ async function prepareRun(
     .where("id", "=", saved_example_id)
     .executeTakeFirst();
   return {
-    id: newId("run"),
     app_id,
     app_version,
     runner_id: runner.id,
@@ -127,6 +122,5 @@ async function prepareRun(
     is_public: saved?.is_public,
     definition,
     ...(await prepareInput(db, runner, definition, answers)),
-    seeds: new Map(),
   };
 }

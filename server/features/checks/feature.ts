@@ -3,6 +3,7 @@ import { GRADE_CHECK_CASE } from "../../kernel/queue.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { advanceCheckRun } from "./advance-check-run.ts";
 import { ADVANCE_CHECK_RUN, replaceLostCheckJobs } from "./check-queue.ts";
+import { queueGrading } from "./checked-runs.ts";
 import { checksRouter } from "./checks-router.ts";
 import { examplesRouter } from "./examples-router.ts";
 import { gradeCase } from "./grade-case.ts";
@@ -17,4 +18,5 @@ export const checksFeature = {
       gradeCase(services, services.models, payloadSchema.parse(payload).id, signal),
   }),
   sweeps: ({ db }) => [{ everyMs: 15_000, run: () => replaceLostCheckJobs(db) }],
+  onRunEnded: queueGrading,
 } satisfies Feature;

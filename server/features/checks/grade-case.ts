@@ -12,12 +12,12 @@ import type { ArtifactRow } from "../../kernel/tables.ts";
 import { type Db, isConnectionLoss } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import type { Services } from "../../platform/rpc/index.ts";
-import { findRun } from "../runs/run-access.ts";
 import { CHECK_RUN_ENDED } from "./check-queue.ts";
 import { endCase, type Outcome, unjudgedOutcome } from "./end-check-run.ts";
 import { type Grader, gradeOnce } from "./grader.ts";
 import { faultOf } from "./judge.ts";
 import type { CaseRow } from "./tables.ts";
+import { requireRun } from "../runs/run-access.ts";
 
 /** Judges the checks of the case whose run has ended. `leaving` aborts when the worker stops. */
 export async function gradeCase(
@@ -40,7 +40,7 @@ export async function gradeCase(
   const stopListening = pubsub.subscribe(CHECK_RUN_ENDED, (id) => id === row.check_run_id && cancelled.abort());
   const signal = AbortSignal.any([leaving, cancelled.signal]);
   try {
-    const grader = { db, models, caseId: row.id, run: await findRun(db, runId), reuse: row.reuse, signal };
+    const grader = { db, models, caseId: row.id, run: await requireRun(db, runId), reuse: row.reuse, signal };
     await endCase(db, row, await outcomeOf(grader, row));
   } catch (error) {
     if (cancelled.signal.aborted) return;

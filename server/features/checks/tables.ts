@@ -5,6 +5,7 @@ import type { Naming } from "../../../shared/change/carry-example.ts";
 import type { CheckResult, CheckSummary, Verdict } from "../../../shared/checks/check-run.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
 import type { StoredContent } from "../../platform/content/content.ts";
+import type { Resource } from "../../kernel/tables.ts";
 
 type Document<T> = ColumnType<T, string, string>;
 
@@ -84,6 +85,8 @@ declare module "../../platform/db/database.ts" {
     saved_example_files: SavedExampleFilesTable;
     check_runs: CheckRunsTable;
     check_cases: CheckCasesTable;
+    /** What the stages of a check run used. It outlasts their runs, as the counts do. */
+    check_run_uses: { check_run_id: string; key: string; resource: Document<Resource> };
     /** What a model made of a rubric, kept so that it is paid for once. */
     check_grades: { key: string; case_id: string; passed: boolean; reason: string; created_at: Generated<Date> };
   }

@@ -7,8 +7,9 @@ import type { Tool } from "../../kernel/tool.ts";
 import type { Shift } from "../../kernel/unit.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
+import { type CheckCase, findCheckedStage, noteUses } from "../checks/checked-runs.ts";
 import { basisOf, loadContents, secondModelsIn, skillsUsedBy } from "../reruns/reuse.ts";
-import { type CheckCase, findCheckCase } from "./check-case.ts";
+import { findCheckCase } from "./check-case.ts";
 
 /**
  * A stage in a check, which may take its result from an earlier check and leaves its own for later ones. What it read
@@ -95,29 +96,11 @@ export class CheckedStage {
   }
 
   async #load(db: Db): Promise<Deposit[] | undefined> {
-    const earlier = await db
-      .selectFrom("run_stages")
-      .innerJoin("runs", "runs.id", "run_stages.run_id")
-      .innerJoin("check_cases", "check_cases.run_id", "runs.root_run_id")
-      .select(["run_stages.run_id", "stage_id", "items"])
-      .where("reuse_key", "in", [this.#lastingKey, this.#occasionKey])
-      .where("check_run_id", "!=", this.#check.check_run_id)
-      .orderBy("started_at", "desc")
-      .limit(1)
-      .executeTakeFirst();
+    const earlier = await findCheckedStage(db, this.#check, [this.#lastingKey, this.#occasionKey]);
     if (!earlier || earlier.items?.failed) return undefined;
     const outputs = await findArtifacts(db, { run_id: earlier.run_id, stage_id: earlier.stage_id, role: "output" });
     return outputsOf(this.shift.definition, this.#stage).flatMap((def) =>
       outputs.filter(({ def_uid }) => def_uid === def.uid).map((output) => redeposit(output, def)),
     );
   }
-}
-
-async function noteUses(db: Db, { check_run_id }: CheckCase, uses: Resource[]): Promise<void> {
-  if (uses.length === 0) return;
-  await db
-    .insertInto("check_run_uses")
-    .values(uses.map((resource) => ({ check_run_id, key: fingerprint(resource), resource: JSON.stringify(resource) })))
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
 }

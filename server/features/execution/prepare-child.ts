@@ -15,7 +15,7 @@ import type { RunRow } from "../../kernel/tables.ts";
 import type { Attempt, Unit } from "../../kernel/unit.ts";
 import { today } from "../../platform/config/index.ts";
 import { conform } from "../../platform/content/conform.ts";
-import { type Db, newId } from "../../platform/db/index.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/access.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
@@ -23,6 +23,7 @@ import { acceptedVersion } from "../connects/consent/assess.ts";
 import { childKey, earlierChildren, type NextRun, planRerun } from "../reruns/rerun.ts";
 import { Workspace } from "../reruns/reuse.ts";
 import { type UnattendedRoot, unattendedRoot } from "./unattended-root.ts";
+import { type Launch, toNewRun } from "../runs/launch-run.ts";
 
 /** The run that an `app` stage starts. It is the same runner's, with that person's rights. */
 export async function prepareChild(db: Db, { shift, unit }: Attempt, request: ChildRequest): Promise<NewRun> {
@@ -44,12 +45,11 @@ export async function prepareChild(db: Db, { shift, unit }: Attempt, request: Ch
     root?.timezone ? dayIn(root.timezone, parent.created_at) : today(),
   );
   const key = childKey(unit.keyRoot, unit.stage, unit.item);
-  const child: NewRun = {
-    id: newId("run"),
+  const child = {
     app_id: request.appId,
     app_version: version,
     runner_id: parent.runner_id,
-    trigger: "app",
+    trigger: "app" as const,
     is_test: parent.is_test,
     dry_run: parent.dry_run,
     is_public: parent.is_public,
@@ -58,10 +58,11 @@ export async function prepareChild(db: Db, { shift, unit }: Attempt, request: Ch
     definition,
     input,
     files,
-    seeds: new Map(),
+
     parent: { run: parent, stageId: unit.stage.id, item: unit.item, key },
   };
-  return { ...child, ...(await takeUpEarlierChild(Workspace.of(db, shift), parent, child, key)) };
+  const earlier = await takeUpEarlierChild(Workspace.of(db, shift), parent, child, key);
+  return toNewRun(db, shift.skills, { ...child, ...earlier });
 }
 
 /** Under an unattended run, an App that is not pinned stays at the version that the runner has accepted. */
@@ -117,9 +118,9 @@ function fillForm(definition: AppDefinition, answers: Record<string, unknown>, n
 async function takeUpEarlierChild(
   workspace: Workspace,
   parent: RunRow,
-  child: NewRun,
+  child: Launch & Pick<RunRow, "dry_run">,
   key: string,
-): Promise<Partial<NewRun>> {
+): Promise<Pick<Launch, "prior_run_id" | "seeds">> {
   const [earlier] = await earlierChildren(workspace.db, [key], child);
   if (!earlier) return {};
   const { definition, dry_run, input, files } = child;

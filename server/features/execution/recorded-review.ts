@@ -11,7 +11,7 @@ import { WHOLE_STAGE } from "../../kernel/tables.ts";
 import type { Attempt } from "../../kernel/unit.ts";
 import { conform } from "../../platform/content/conform.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { CheckCase } from "./check-case.ts";
+import { type CheckCase, findRecordedReview } from "../checks/checked-runs.ts";
 
 interface Decision {
   edits: StageOutputs;
@@ -48,21 +48,11 @@ export async function approveForCheck(attempt: Attempt, check: CheckCase, messag
 
 async function recordedDecision(db: Db, { shift, unit }: Attempt, example_id: string): Promise<Decision | undefined> {
   const { stage, item } = unit;
-  const example = await db
-    .selectFrom("saved_examples")
-    .select("reviews")
-    .where("id", "=", example_id)
-    .executeTakeFirst();
-  const review = example?.reviews.find(({ stage_uid }) => stage_uid === stage.uid);
+  const review = await findRecordedReview(db, { example_id, stage_uid: stage.uid, item });
   if (!review) return undefined;
-  const files = await db
-    .selectFrom("saved_example_files")
-    .selectAll()
-    .where((eb) => eb.and({ example_id, stage_uid: stage.uid, item }))
-    .execute();
   const edits: StageOutputs = {};
   for (const def of outputsOf(shift.definition, stage)) {
-    const file = files.find(({ def_uid }) => def_uid === def.uid);
+    const file = review.files.find(({ def_uid }) => def_uid === def.uid);
     // The example's run may have come down another branch, and an edit of what did not arrive must not go on.
     const didNotArrive = stage.artifact_inputs.some(({ id }) => id === def.id) && !Object.hasOwn(unit.ports, def.id);
     if (!file || didNotArrive) continue;

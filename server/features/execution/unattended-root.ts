@@ -1,5 +1,7 @@
+import { findRun } from "../../kernel/queries.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import type { Db } from "../../platform/db/index.ts";
+import { scheduleOfRun } from "../schedules/ended-runs.ts";
 
 export interface UnattendedRoot {
   appId: string;
@@ -10,13 +12,7 @@ export interface UnattendedRoot {
 
 /** The run at the top of this one, if a schedule or a webhook started it. */
 export async function unattendedRoot(db: Db, run: RunRow): Promise<UnattendedRoot | undefined> {
-  return db
-    .selectFrom("runs")
-    .leftJoin("schedule_ticks", "run_id", "runs.id")
-    .leftJoin("schedules", "schedules.id", "schedule_id")
-    .select(["runs.app_id as appId", "app_version as version", "timezone"])
-    .where("runs.id", "=", run.root_run_id)
-    .where("trigger", "in", ["schedule", "webhook"])
-    .$narrowType<{ version: number }>()
-    .executeTakeFirst();
+  const root = run.parent_run_id ? await findRun(db, run.root_run_id) : run;
+  if (!root?.app_version || (root.trigger !== "schedule" && root.trigger !== "webhook")) return undefined;
+  return { appId: root.app_id, version: root.app_version, timezone: (await scheduleOfRun(db, root))?.timezone ?? null };
 }

@@ -2,7 +2,7 @@ import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { findApp } from "../apps/access.ts";
-import { findRun, isRunner } from "../runs/run-access.ts";
+import { isRunner, requireRun } from "../runs/run-access.ts";
 import type { ShareRow } from "./tables.ts";
 
 type Reach = ShareRow["audience"] | "nobody";
@@ -38,7 +38,7 @@ export async function openShare(db: Db, viewer: Actor | null, id: string): Promi
   if (row.expires_at && row.expires_at <= new Date()) {
     throw new Refusal("not_found", "This link has expired. Ask its sender for a new one.");
   }
-  const run = await findRun(db, row.run_id);
+  const run = await requireRun(db, row.run_id);
   const audience = audienceNow(row, WIDEST_AUDIENCE[row.visibility]);
   if (audience === "nobody" && !(viewer && isRunner(viewer, run))) {
     throw new Refusal("forbidden", "The App that this came from is private now, so its links do not open.");

@@ -4,7 +4,7 @@ import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/access.ts";
 import { audited } from "../audit/record-audit.ts";
-import { findRun, isRunner, requireArtifact, requireOwnRun } from "../runs/run-access.ts";
+import { isRunner, requireArtifact, requireOwnRun, requireRun } from "../runs/run-access.ts";
 import { audienceNow, WIDEST_AUDIENCE } from "./open-share.ts";
 import type { ShareRow } from "./tables.ts";
 
@@ -53,7 +53,7 @@ async function requireSubject({ db, actor }: Sharer, { execution_id, artifact_id
     throw new Refusal("invalid", "Name what to share by execution_id or by artifact_id, and not both.");
   }
   if (artifact_id === undefined) return requireOwnRun(db, actor, id);
-  const run = await findRun(db, id);
+  const run = await requireRun(db, id);
   if (!isRunner(actor, run)) throw new Refusal("forbidden", "Only the person whose run made this can share it.");
   return run;
 }

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { fieldSchema } from "../../../shared/app/field.ts";
-import { createRun } from "../../kernel/create-run.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import { type Services, Refusal } from "../../platform/rpc/index.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 import { admitRun } from "../connects/consent/admit-run.ts";
 import type { ModelServices } from "../models/providers.ts";
+import { launchRun } from "../runs/launch-run.ts";
 import { prepareInput } from "../runs/run-input.ts";
 import { requireExpectedVersion } from "../runs/run-source.ts";
 import { overLimit, spend, whySpent } from "./link-limits.ts";
@@ -63,28 +63,26 @@ export async function startVisit(
   const definition = await loadDefinition(db, app_id, version);
   await admitFiles(db, link, definition, answers);
   const input = await prepareInput(db, owner, definition, answers);
-  const visit = { id: newId("visit"), link_token: token, run_id: newId("run"), visitor: link.visitor };
+  const visit = { id: newId("visit"), link_token: token, visitor: link.visitor };
   await db.transaction().execute(async (trx) => {
     await spend(trx, link, "runs_a_minute");
     await spend(trx, link, "runs_a_day");
-    await createRun(
-      trx,
+    const { id: run_id } = await launchRun(
+      { db: trx, skills },
       {
-        id: visit.run_id,
         app_id,
         app_version: version,
         runner_id: owner.id,
         trigger: "public_link",
         is_public: true,
-        is_test: false,
-        dry_run: false,
         definition,
         ...input,
-        seeds: new Map(),
       },
-      skills.describe(null),
     );
-    await trx.insertInto("visits").values(visit).execute();
+    await trx
+      .insertInto("visits")
+      .values({ ...visit, run_id })
+      .execute();
   });
   return visit.id;
 }

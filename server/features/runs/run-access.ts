@@ -1,4 +1,5 @@
 import { covers } from "../../../shared/team/token-scope.ts";
+import { findRun } from "../../kernel/queries.ts";
 import type { ArtifactRow, GateRow, RunRow } from "../../kernel/tables.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
@@ -24,14 +25,14 @@ export function tokenMayAnswer({ token }: Actor, { kind }: GateRow, action?: Gat
   return !token || covers(token.scope, kind === "approval" || action === "retry" ? "write" : "run");
 }
 
-export async function findRun(db: Db, id: string): Promise<RunRow> {
-  const run = await db.selectFrom("runs").selectAll().where("id", "=", id).executeTakeFirst();
+export async function requireRun(db: Db, id: string): Promise<RunRow> {
+  const run = await findRun(db, id);
   if (!run) throw missing("run");
   return run;
 }
 
 export async function requireOwnRun(db: Db, actor: Actor, id: string): Promise<RunRow> {
-  const run = await findRun(db, id);
+  const run = await requireRun(db, id);
   if (!isRunner(actor, run)) throw missing("run");
   return run;
 }
@@ -43,7 +44,7 @@ async function editsApp(db: Db, actor: Actor, appId: string): Promise<boolean> {
 
 /** For a run that the caller may know of, though perhaps only in outline. */
 export async function requireKnownRun(db: Db, actor: Actor, id: string): Promise<RunRow> {
-  const run = await findRun(db, id);
+  const run = await requireRun(db, id);
   if (!isRunner(actor, run) && (run.is_test || !(await editsApp(db, actor, run.app_id)))) throw missing("run");
   return run;
 }
@@ -57,7 +58,7 @@ export async function requireGate(
 ): Promise<{ gate: GateRow; run: RunRow }> {
   const gate = await db.selectFrom("gates").selectAll().where("id", "=", gateId).executeTakeFirst();
   if (!gate || ![gate.run_id, gate.root_run_id].includes(runId)) throw missing("gate");
-  const run = await findRun(db, gate.run_id);
+  const run = await requireRun(db, gate.run_id);
   if (!isRunner(actor, run) && !isReviewer(actor, gate)) throw missing("gate");
   return { gate, run };
 }

@@ -5,7 +5,7 @@ import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow } from "../../kernel/tables.ts";
 import { sendDownload } from "../../platform/content/send-download.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { findRun } from "./run-access.ts";
+import { requireRun } from "./run-access.ts";
 
 /** `as` is the request's `?format=`, unchecked. */
 export async function sendArtifact(
@@ -19,6 +19,6 @@ export async function sendArtifact(
 }
 
 async function declaredColumns(db: Db, { run_id, stage_id, def_id }: ArtifactRow): Promise<Column[] | undefined> {
-  const definition = await runDefinition(db, await findRun(db, run_id));
+  const definition = await runDefinition(db, await requireRun(db, run_id));
   return sourceType(definition, `${stage_id}.${def_id}`)?.columns;
 }

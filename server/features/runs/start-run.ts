@@ -1,11 +1,12 @@
 import { z } from "zod";
 import type { Trigger } from "../../../shared/run/trigger.ts";
-import { createRun, type NewRun } from "../../kernel/create-run.ts";
-import { type Db, newId, storableText } from "../../platform/db/index.ts";
+import type { NewRun } from "../../kernel/create-run.ts";
+import { type Db, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { planRerun } from "../reruns/rerun.ts";
 import { Workspace } from "../reruns/reuse.ts";
+import { type Launch, launchRun } from "./launch-run.ts";
 import { modeOf, requestedRerun, rerunChoiceShape } from "./rerun-request.ts";
 import { requireOwnRun } from "./run-access.ts";
 import { prepareInput, type RunInput } from "./run-input.ts";
@@ -40,11 +41,8 @@ export async function startRun(
   const { db } = services;
   const repeated = await findRepeat(db, actor, request);
   if (repeated) return repeated;
-  const run = await prepareRun(services, actor, request);
-  const created = await db
-    .transaction()
-    .execute((trx) => createRun(trx, { ...run, trigger }, services.skills.describe(actor.id)));
-  return created ? run.id : startRun(services, actor, request, trigger);
+  const { id, created } = await launchRun(services, { ...(await prepareRun(services, actor, request)), trigger });
+  return created ? id : startRun(services, actor, request, trigger);
 }
 
 async function findRepeat(db: Db, actor: Actor, request: StartRequest): Promise<string | undefined> {
@@ -62,7 +60,7 @@ async function findRepeat(db: Db, actor: Actor, request: StartRequest): Promise<
   );
 }
 
-async function prepareRun(services: Services, actor: Actor, request: StartRequest): Promise<Omit<NewRun, "trigger">> {
+async function prepareRun(services: Services, actor: Actor, request: StartRequest): Promise<Omit<Launch, "trigger">> {
   const { db, capabilities } = services;
   const { app_id, prior_execution_id, only_stage, idempotency_key } = request;
   const prior = prior_execution_id === undefined ? undefined : await requireOwnRun(db, actor, prior_execution_id);
@@ -94,7 +92,6 @@ async function prepareRun(services: Services, actor: Actor, request: StartReques
   if (version === null) requireRunnable(definition, capabilities, ({ id }) => !seeds.get(id)?.settled);
 
   return {
-    id: newId("run"),
     app_id,
     app_version: version,
     runner_id: actor.id,

@@ -1,11 +1,10 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import type { NewRun } from "../../kernel/create-run.ts";
-import { newId } from "../../platform/db/index.ts";
 import type { Actor, Services } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/access.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 import { acceptedVersion } from "../connects/consent/assess.ts";
 import { prepareInput } from "./run-input.ts";
+import type { Launch } from "./launch-run.ts";
 
 export interface UnattendedSource {
   appId: string;
@@ -34,16 +33,12 @@ export async function prepareUnattended(
   owner: Actor,
   { appId, version, definition }: UnattendedSource,
   answers: unknown,
-): Promise<Omit<NewRun, "trigger">> {
+): Promise<Omit<Launch, "trigger">> {
   return {
-    id: newId("run"),
     app_id: appId,
     app_version: version,
     runner_id: owner.id,
-    is_test: false,
-    dry_run: false,
     definition,
     ...(await prepareInput(db, owner, definition, answers)),
-    seeds: new Map(),
   };
 }

@@ -11,7 +11,7 @@ import type { Outpost } from "../mail/notice-emails.ts";
 import { type Letter, sendMail } from "../mail/send-mail.ts";
 import { notify } from "../notices/notify.ts";
 import { finalArtifacts } from "../runs/final-artifacts.ts";
-import { findRun } from "../runs/run-access.ts";
+import { requireRun } from "../runs/run-access.ts";
 
 /** Most mail servers take this much once it is encoded. */
 const ATTACHED_BYTES = 10 * 1024 * 1024;
@@ -33,7 +33,7 @@ export async function emailResults(outpost: Outpost, payload: unknown, signal: A
   if (!schedule?.email_to.includes(to) || (member && (!member.wants_email || member.removed_at))) return;
 
   const name = schedule.name || describeTiming(schedule);
-  const run = await findRun(db, run_id);
+  const run = await requireRun(db, run_id);
   const { appName, parts, attachments } = await gatherResults(db, run);
   const gaps = run.left_out > 0 && describeLeftOut(run.left_out);
   if (gaps) parts.unshift(`These results are incomplete: ${gaps} after failing.`);

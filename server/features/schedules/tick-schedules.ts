@@ -1,10 +1,10 @@
 import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { timesAfter } from "../../../shared/schedules/timing.ts";
-import type { NewRun } from "../../kernel/create-run.ts";
 import { type Db, isConnectionLoss, storableText } from "../../platform/db/index.ts";
 import { type Services, Refusal } from "../../platform/rpc/index.ts";
 import { findUser, noSuchMember } from "../accounts/users.ts";
 import { notify } from "../notices/notify.ts";
+import type { Launch } from "../runs/launch-run.ts";
 import { prepareScheduled, startScheduled } from "./scheduled-run.ts";
 import type { ScheduleRow } from "./tables.ts";
 
@@ -92,7 +92,7 @@ function timesDue(schedule: Due, now: Date): { missed: { due_at: Date; message: 
 }
 
 /** The run, or why there can be none. */
-async function prepare(services: Services, schedule: Due, dueAt: Date): Promise<NewRun | string> {
+async function prepare(services: Services, schedule: Due, dueAt: Date): Promise<Launch | string> {
   try {
     const owner = await findUser(services.db, { id: schedule.owner_id });
     if (!owner) throw noSuchMember();

@@ -6,7 +6,7 @@ import { addJob } from "../../platform/jobs/add-job.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import type { Outpost } from "../mail/notice-emails.ts";
 import { notify } from "../notices/notify.ts";
-import { findRun } from "../runs/run-access.ts";
+import { requireRun } from "../runs/run-access.ts";
 import { DELIVER_WEBHOOK } from "./deliveries.ts";
 import { incomingAt } from "./incoming.ts";
 import { type Outcome, postSigned } from "./post-signed.ts";
@@ -50,7 +50,7 @@ async function send(
   signal: AbortSignal,
 ): Promise<Outcome> {
   const { db, secrets } = outpost;
-  const run = await findRun(db, delivery.run_id);
+  const run = await requireRun(db, delivery.run_id);
   const unsent = (why: string): Outcome => ({ verdict: "failed", status: null, detail: `Not sent. ${why}` });
   if (webhook.sealed_url === LOST)
     return unsent("Its address was not restored from the backup. Edit it to enter that.");

@@ -1,5 +1,5 @@
 import type { Feature } from "../../platform/rpc/index.ts";
-import { SEND_WEBHOOKS } from "../execution/follow-up.ts";
+import { SEND_WEBHOOKS, queueWebhooks } from "./ended-runs.ts";
 import { registerArtifactLinkRoute } from "./artifact-link-route.ts";
 import { deliverWebhook } from "./deliver-webhook.ts";
 import { DELIVER_WEBHOOK, sendWebhooks } from "./deliveries.ts";
@@ -13,4 +13,5 @@ export const webhooksFeature = {
     [SEND_WEBHOOKS]: (payload) => sendWebhooks(services, payload),
     [DELIVER_WEBHOOK]: (payload, { signal }) => deliverWebhook(services, payload, signal),
   }),
+  onRunEnded: queueWebhooks,
 } satisfies Feature;

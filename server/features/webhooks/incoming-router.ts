@@ -4,7 +4,7 @@ import { languagesIn } from "../../platform/content/bytes-to-text.ts";
 import { storableText } from "../../platform/db/index.ts";
 import { type Context, memberProcedure, publicProcedure, router, Refusal } from "../../platform/rpc/index.ts";
 import { readRun } from "../runs/read-run.ts";
-import { findRun } from "../runs/run-access.ts";
+import { requireRun } from "../runs/run-access.ts";
 import { waitForRun, waitShape } from "../runs/run-after-waiting.ts";
 import { linkedResults } from "./artifact-links.ts";
 import { findIncoming, INCOMING_PATH, incomingSchema, readIncoming, removeIncoming, saveIncoming } from "./incoming.ts";
@@ -50,7 +50,7 @@ async function answerCall(ctx: Context, call: z.output<typeof callSchema>): Prom
     ...run,
     stage_logs: run.stage_logs.map((log) => ({ ...log, goal_expanded: null })),
     gates: [],
-    results: run.status === "completed" ? await linkedResults(ctx, grant, await findRun(ctx.db, runId)) : [],
+    results: run.status === "completed" ? await linkedResults(ctx, grant, await requireRun(ctx.db, runId)) : [],
   };
 }
 

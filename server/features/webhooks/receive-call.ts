@@ -1,11 +1,11 @@
 import { isRecord } from "../../../shared/json.ts";
-import { createRun } from "../../kernel/create-run.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import { type Actor, Refusal, type Services, UnreadBody } from "../../platform/rpc/index.ts";
 import { findUser } from "../accounts/users.ts";
 import { createUpload } from "../files/uploads.ts";
+import { launchRun } from "../runs/launch-run.ts";
 import { prepareUnattended, unattendedSource } from "../runs/unattended-run.ts";
 import { formAnswers } from "./form-answers.ts";
 import { withUploads } from "./linked-files.ts";
@@ -58,7 +58,7 @@ export async function receiveCall(
 }
 
 async function startCalled(services: Services, owner: Actor, incoming: IncomingRow, call: Call): Promise<string> {
-  const { db, skills } = services;
+  const { db } = services;
   const { key, from, languages, signal } = call;
   const source = await unattendedSource(services, owner, incoming.app_id, null);
   const body = call.body instanceof UnreadBody ? await readPosted(call.body) : call.body;
@@ -90,11 +90,14 @@ async function startCalled(services: Services, owner: Actor, incoming: IncomingR
     });
     const prepared = await prepareUnattended(services, owner, source, answers);
     // What a visitor wrote gains no connects by passing through another App.
-    const run = { ...prepared, ...once, fed_by, is_public: from?.is_public };
-    const offered = skills.describe(run.is_public ? null : owner.id);
-    isStarted = Boolean(
-      await db.transaction().execute((trx) => createRun(trx, { ...run, trigger: "webhook" }, offered)),
-    );
+    const run = await launchRun(services, {
+      ...prepared,
+      ...once,
+      fed_by,
+      is_public: from?.is_public,
+      trigger: "webhook",
+    });
+    isStarted = run.created;
     if (isStarted) return run.id;
   } finally {
     if (!isStarted && uploads.length > 0)

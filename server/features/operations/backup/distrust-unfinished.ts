@@ -2,8 +2,8 @@ import { sql } from "kysely";
 import { timesAfter } from "../../../../shared/schedules/timing.ts";
 import type { Secrets } from "../../../platform/config/index.ts";
 import type { Db } from "../../../platform/db/index.ts";
-import { SEND_WEBHOOKS } from "../../execution/follow-up.ts";
 import { EMAIL_TASKS, queueEmail } from "../../notices/queue-email.ts";
+import { SEND_WEBHOOKS } from "../../webhooks/ended-runs.ts";
 import { findIncoming } from "../../webhooks/incoming.ts";
 import { JOBS } from "./backup-format.ts";
 

@@ -10,7 +10,7 @@ import { type Db, storableJson } from "../../../platform/db/index.ts";
 import { publish } from "../../../platform/pubsub/pubsub.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";
 import { readableStart, TEXT_FORMATS } from "../readable-start.ts";
-import { labelRun } from "../run-label.ts";
+import { labelRun } from "../launch-run.ts";
 import { fold, vectorOf } from "./words.ts";
 
 /** Carries the id of a runner whose searches would now find something else. */
