@@ -209,21 +209,11 @@ interface ArtifactsTable extends UnitKey, StoredContent {
   created_at: Generated<Date>;
 }
 
-interface PinsTable extends StoredContent {
-  app_id: string;
-  user_id: string;
-  stage_uid: string;
-  def_uid: string;
-  model_written_sample: boolean;
-  created_at: Generated<Date>;
-}
-
 declare module "../platform/db/database.ts" {
   interface Database {
     runs: RunsTable;
     run_snapshots: { run_id: string; definition: Document<AppDefinition> };
-    /** What a search looks in: the run's folded `text`, and its `words` as a `tsvector`. */
-    run_texts: { run_id: string; runner_id: string; text: string; words: string };
+
     /** The indexer's queue. It has no unique key and no foreign key, so adding to it never waits. */
     unindexed_runs: { seq: Generated<number>; run_id: string };
     run_stages: RunStagesTable;
@@ -235,9 +225,7 @@ declare module "../platform/db/database.ts" {
     run_events: RunEventsTable;
     gates: GatesTable;
     artifacts: ArtifactsTable;
-    pins: PinsTable;
-    /** One row. */
-    retention: { run_days: number | null };
+
     workers: { pool_id: string; beat_at: Date; about: OptionalDocument<Json> };
   }
 }
@@ -246,6 +234,5 @@ export type RunRow = Selectable<RunsTable>;
 export type StageRow = Selectable<RunStagesTable>;
 export type UnitRow = Selectable<RunUnitsTable>;
 export type EffectRow = Selectable<RunEffectsTable>;
-export type PinRow = Selectable<PinsTable>;
 export type GateRow = Selectable<GatesTable>;
 export type ArtifactRow = Selectable<ArtifactsTable>;

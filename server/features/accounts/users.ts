@@ -1,4 +1,5 @@
 import type { SelectQueryBuilder } from "kysely";
+import { sql } from "kysely";
 import { z } from "zod";
 import { type Database, type Db, newId, view } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
@@ -99,3 +100,25 @@ export async function renameUser(db: Db, id: string, name: string): Promise<void
 }
 
 export const usersView = view("users", ["id", "name", "email", "role", "removed_at"]);
+
+/** Removed members too. */
+export function findEmailPreference(
+  db: Db,
+  match: { id: string } | { email: string },
+): Promise<{ id: string; email: string; wants_email: boolean } | undefined> {
+  return db
+    .selectFrom("users")
+    .select(["id", "email", sql<boolean>`wants_email and removed_at is null`.as("wants_email")])
+    .where((eb) => eb.and(match))
+    .executeTakeFirst();
+}
+
+export async function setEmailPreference(db: Db, id: string, wants_email: boolean): Promise<void> {
+  await db.updateTable("users").set({ wants_email }).where("id", "=", id).execute();
+}
+
+/** In alphabetical order. */
+export async function namesOfUsers(db: Db, ids: string[]): Promise<string[]> {
+  const users = await db.selectFrom("users").select("name").where("id", "in", ids).orderBy("name").execute();
+  return users.map(({ name }) => name);
+}

@@ -1,6 +1,7 @@
 import type { Selectable, SelectQueryBuilder } from "kysely";
 import { type Database, type Db, storableText, view } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
+import { usersView } from "../accounts/users.ts";
 
 /** Rung with an App's id when who may edit it has changed. */
 export const RIGHTS_CHANNEL = "app_rights";
@@ -67,3 +68,23 @@ export const appsView = view("apps", [
   "id", "owner_id", "name", "outline", "current_version", "visibility", "run_role", "template_id", "upstream_id",
   "upstream_version", "published_at", "created_at", "updated_at", "archived_at",
 ]);
+
+export const editorsView = view("app_editors", ["app_id", "user_id"]);
+
+/** Checks no rights. */
+export function findAnyApp(db: Db, appId: string): Promise<Omit<AppRow, "is_editor"> | undefined> {
+  return db
+    .selectFrom("apps")
+    .innerJoin(usersView, "users.id", "apps.owner_id")
+    .selectAll("apps")
+    .select("users.name as owner_name")
+    .where("apps.id", "=", appId)
+    .executeTakeFirst();
+}
+
+/** For the App of a run, which is deleted only together with its runs. Checks no rights. */
+export async function loadApp(db: Db, appId: string): Promise<Omit<AppRow, "is_editor">> {
+  const app = await findAnyApp(db, appId);
+  if (!app) throw new Error(`App ${appId} is gone.`);
+  return app;
+}

@@ -1,6 +1,8 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
-import type { Database, Db } from "../../platform/db/index.ts";
+import { cancelRun } from "../../kernel/end-run.ts";
+import { unfinishedRunIds } from "../../kernel/queries/runs.ts";
+import { type Database, type Db, sweep } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
 import { audited } from "../audit/record-audit.ts";
@@ -42,9 +44,24 @@ export async function setArchived(db: Db, actor: Actor, app_id: string, archived
 }
 
 /** The Apps whose time in the archive is up. */
-export function expiredApps(db: Db): SelectQueryBuilder<Database, "apps", { id: string }> {
+function expiredApps(db: Db): SelectQueryBuilder<Database, "apps", { id: string }> {
   return db
     .selectFrom("apps")
     .select("id")
     .where("archived_at", "<", sql<Date>`now() - make_interval(days => ${DAYS_KEPT})`);
+}
+
+/**
+ * Deletes Apps with all that refers to them. Their forks live on. Their unfinished runs are cancelled first, which
+ * stops their workers, withdraws their gates from people's Inboxes, and ends the runs that they started.
+ */
+export async function pruneArchivedApps(db: Db): Promise<void> {
+  await sweep(await expiredApps(db).execute(), ({ id }) =>
+    db.transaction().execute(async (trx) => {
+      // Its owner may have restored it meanwhile.
+      if (!(await expiredApps(trx).where("id", "=", id).forUpdate().executeTakeFirst())) return;
+      for (const runId of await unfinishedRunIds(trx, id)) await cancelRun(trx, runId);
+      await trx.deleteFrom("apps").where("id", "=", id).execute();
+    }),
+  );
 }

@@ -1,13 +1,14 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Db, isConnectionLoss } from "../../platform/db/index.ts";
-import { type Actor, type Services, Refusal } from "../../platform/rpc/index.ts";
+import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
+import { findUser } from "../accounts/users.ts";
 import { findApp, rightsOver } from "../apps/access.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
+import { type Launch, launchRun } from "../runs/launch-run.ts";
 import { prepareInput } from "../runs/run-input.ts";
 import { cancelCheckRun, changeCheckRun, endCase, endCheckRun, unjudgedOutcome } from "./end-check-run.ts";
 import { answersOf } from "./example-form.ts";
 import type { CaseRow, CheckRunRow } from "./tables.ts";
-import { type Launch, launchRun } from "../runs/launch-run.ts";
 
 /** Few enough that a cancel or a spent budget stops most of the cost, and that a model server is not flooded. */
 const CASES_AT_ONCE = 4;
@@ -51,12 +52,7 @@ async function waitsForEarlier(db: Db, { id, reuse, runner_id, app_id }: CheckRu
 
 /** Nobody, once the person has been removed or has lost the rights that they started it with. */
 async function entitledRunner(db: Db, { runner_id, app_id, by_editor }: CheckRunRow): Promise<Actor | undefined> {
-  const runner = await db
-    .selectFrom("users")
-    .select(["id", "name", "email", "role"])
-    .where("id", "=", runner_id)
-    .where("removed_at", "is", null)
-    .executeTakeFirst();
+  const runner = await findUser(db, { id: runner_id });
   const app = runner && (await findApp(db, runner, app_id));
   return app && rightsOver(app, runner)[by_editor ? "edit" : "run"] ? runner : undefined;
 }

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { runsView } from "../../kernel/queries.ts";
 import { enqueueGrading } from "../../kernel/queue.ts";
 import { type Db, sweep } from "../../platform/db/index.ts";
 import { addJob } from "../../platform/jobs/add-job.ts";
@@ -19,7 +20,7 @@ export async function replaceLostCheckJobs(db: Db): Promise<void> {
     await enqueueCheckRun(db, id);
     const ungraded = await db
       .selectFrom("check_cases")
-      .innerJoin("runs", "runs.id", "run_id")
+      .innerJoin(runsView, "runs.id", "run_id")
       .select("runs.id")
       .where((eb) => eb.and({ check_run_id: id, "check_cases.status": "running" }))
       .where("ended_at", "is not", null)

@@ -1,3 +1,4 @@
+import type { Expression } from "kysely";
 import { runsView, stagesView } from "../../kernel/queries.ts";
 import { enqueueGrading } from "../../kernel/queue.ts";
 import type { Resource, RunRow, StageRow } from "../../kernel/tables.ts";
@@ -71,4 +72,13 @@ export async function noteUses(db: Db, { check_run_id }: CheckCase, uses: Resour
 
 export async function queueGrading(db: Db, run: RunRow): Promise<void> {
   if (run.trigger === "check") await enqueueGrading(db, run.id);
+}
+
+export function runsToGrade(db: Db): Expression<unknown> {
+  return db
+    .selectFrom("check_cases")
+    .innerJoin("check_runs", "check_runs.id", "check_run_id")
+    .select("run_id")
+    .where("check_runs.status", "=", "running")
+    .where("run_id", "is not", null);
 }

@@ -3,7 +3,7 @@ import { GRADE_CHECK_CASE } from "../../kernel/queue.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { advanceCheckRun } from "./advance-check-run.ts";
 import { ADVANCE_CHECK_RUN, replaceLostCheckJobs } from "./check-queue.ts";
-import { queueGrading } from "./checked-runs.ts";
+import { queueGrading, runsToGrade } from "./checked-runs.ts";
 import { checksRouter } from "./checks-router.ts";
 import { examplesRouter } from "./examples-router.ts";
 import { gradeCase } from "./grade-case.ts";
@@ -19,4 +19,5 @@ export const checksFeature = {
   }),
   sweeps: ({ db }) => [{ everyMs: 15_000, run: () => replaceLostCheckJobs(db) }],
   onRunEnded: queueGrading,
+  runsInUse: runsToGrade,
 } satisfies Feature;

@@ -4,20 +4,20 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { sourceType } from "../../../shared/app/port-types.ts";
 import type { Verdict } from "../../../shared/checks/check-run.ts";
 import { obstacleOf } from "../../../shared/checks/obstacle.ts";
-import type { RunError } from "../../../shared/run/run-error.ts";
 import type { Models } from "../../agent/models/model.ts";
+import { skippedFailures } from "../../kernel/queries/runs.ts";
 import { findArtifacts, readContent } from "../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow } from "../../kernel/tables.ts";
-import { type Db, isConnectionLoss } from "../../platform/db/index.ts";
+import { isConnectionLoss } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import type { Services } from "../../platform/rpc/index.ts";
+import { requireRun } from "../runs/run-access.ts";
 import { CHECK_RUN_ENDED } from "./check-queue.ts";
 import { endCase, type Outcome, unjudgedOutcome } from "./end-check-run.ts";
 import { type Grader, gradeOnce } from "./grader.ts";
 import { faultOf } from "./judge.ts";
 import type { CaseRow } from "./tables.ts";
-import { requireRun } from "../runs/run-access.ts";
 
 /** Judges the checks of the case whose run has ended. `leaving` aborts when the worker stops. */
 export async function gradeCase(
@@ -73,19 +73,6 @@ async function outcomeOf(grader: Grader, row: CaseRow): Promise<Outcome> {
     obstacle: verdicts.some(({ could_not_run }) => could_not_run) ? "grading" : undefined,
     outputs_hash: fingerprint(outputs.map(({ blob_hash }) => blob_hash).toSorted()),
   };
-}
-
-/** Of the stages and items that a completed run, or a child of it, went on without. */
-async function skippedFailures(db: Db, runId: string): Promise<RunError[]> {
-  const runs = db.selectFrom("runs").select("id").where("root_run_id", "=", runId).where("status", "=", "completed");
-  const failures = await db
-    .selectFrom("run_stages")
-    .select("error")
-    .where("run_id", "in", runs)
-    .where("status", "=", "failed")
-    .unionAll(db.selectFrom("run_units").select("error").where("run_id", "in", runs).where("status", "=", "failed"))
-    .execute();
-  return failures.flatMap(({ error }) => error ?? []);
 }
 
 async function judge(

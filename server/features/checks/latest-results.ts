@@ -1,12 +1,17 @@
 import type { SelectQueryBuilder } from "kysely";
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { type CheckedEdition, type CheckSummary, checkedEditionSchema, checkRunSchema, checkSummarySchema } from "../../../shared/checks/check-run.ts";
+import {
+  type CheckedEdition,
+  type CheckSummary,
+  checkedEditionSchema,
+  checkRunSchema,
+  checkSummarySchema,
+} from "../../../shared/checks/check-run.ts";
 import type { Database, Db } from "../../platform/db/index.ts";
 import type { Actor, Services } from "../../platform/rpc/index.ts";
 import { type AppRow, requireApp, rightsOver } from "../apps/access.ts";
-import { openStored } from "../apps/versions/load-definition.ts";
-import { requireProposal } from "../forks/proposal-list.ts";
+import { proposedDefinition } from "../forks/proposal-list.ts";
 import { outlivedIn } from "./outlived.ts";
 import { countsOf, describeCheckRun } from "./read-check-run.ts";
 import { behaviourHash, exampleFor, examplesHash, loadEdition, loadSuite, type SuiteEntry } from "./suite.ts";
@@ -98,12 +103,8 @@ export async function editionSummaries(
 /** How the proposed definition did in the fork. The reviewer runs none of a stranger's stages to learn it. */
 export async function proposalSummary(services: Services, actor: Actor, id: string): Promise<CheckSummary | null> {
   const { db } = services;
-  const { fork_id, definition } = await db
-    .selectFrom("proposals")
-    .select(["fork_id", "definition"])
-    .where("id", "=", (await requireProposal(db, actor, id)).id)
-    .executeTakeFirstOrThrow();
-  const row = await newestFirst(db, fork_id, openStored(definition))
+  const { fork_id, definition } = await proposedDefinition(db, actor, id);
+  const row = await newestFirst(db, fork_id, definition)
     .where((eb) => eb.and({ by_editor: true, status: "completed" }))
     .executeTakeFirst();
   return row && !(await outlivedIn(services)(row)) ? countsOf(row) : null;

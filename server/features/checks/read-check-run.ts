@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { exampleName } from "../../../shared/app/example.ts";
 import type { CheckResult, CheckRun, CheckSummary } from "../../../shared/checks/check-run.ts";
 import { addUsage, NO_USAGE } from "../../../shared/run/usage.ts";
+import { runsView, stagesView } from "../../kernel/queries.ts";
 import { runDuration } from "../../kernel/views.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, type Context, Refusal } from "../../platform/rpc/index.ts";
@@ -45,7 +46,7 @@ export function countsOf({ status, passed, failed, could_not_run, obstacles }: C
 async function resultsOf(db: Db, id: string): Promise<CheckResult[]> {
   const rows = await db
     .selectFrom("check_cases")
-    .leftJoin("runs", "runs.id", "run_id")
+    .leftJoin(runsView, "runs.id", "run_id")
     .select([
       "repeat",
       "check_cases.status",
@@ -62,7 +63,7 @@ async function resultsOf(db: Db, id: string): Promise<CheckResult[]> {
       sql<string>`example ->> 'uid'`.as("example_uid"),
       sql<string | null>`example ->> 'name'`.as("name"),
       sql<string[]>`array(
-        select stage_id from run_stages where run_stages.run_id = runs.id and status = 'reused' order by position
+        select stage_id from ${stagesView} where run_stages.run_id = runs.id and status = 'reused' order by position
       )`.as("reused_stages"),
     ])
     .where("check_run_id", "=", id)

@@ -4,9 +4,11 @@ import { checkSchema, exampleInputSchema } from "../../../shared/app/example.ts"
 import { newUid, uidSchema } from "../../../shared/app/ids.ts";
 import { namingOf } from "../../../shared/change/carry-example.ts";
 import { cancelRun } from "../../kernel/end-run.ts";
+import { deleteRun } from "../../kernel/queries/runs.ts";
 import { type Db, storableJson, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { type AppRow, findApp, requireApp, rightsOver } from "../apps/access.ts";
+import { usersView } from "../accounts/users.ts";
+import { type AppRow, editorsView, findApp, requireApp, rightsOver } from "../apps/access.ts";
 import { enqueueCheckRun } from "./check-queue.ts";
 import { entryOf, exampleFor, loadEdition } from "./suite.ts";
 import type { SavedExampleRow } from "./tables.ts";
@@ -29,7 +31,7 @@ export async function listSavedExamples(db: Db, actor: Actor, appId: string): Pr
   const draft = await loadEdition(db, actor, app, "draft");
   const rows = await db
     .selectFrom("saved_examples")
-    .innerJoin("users", "users.id", "author_id")
+    .innerJoin(usersView, "users.id", "author_id")
     .selectAll("saved_examples")
     .select("users.name as author")
     .select((eb) =>
@@ -104,7 +106,7 @@ export async function deleteSavedExample(db: Db, actor: Actor, id: string): Prom
     for (const { run_id } of cases) {
       if (run_id === null) continue;
       await cancelRun(trx, run_id);
-      await trx.deleteFrom("runs").where("id", "=", run_id).execute();
+      await deleteRun(trx, run_id);
     }
     await trx.deleteFrom("saved_examples").where("id", "=", row.id).execute();
     for (const checkRunId of new Set(cases.map((each) => each.check_run_id))) await enqueueCheckRun(trx, checkRunId);
@@ -115,8 +117,8 @@ export async function deleteSavedExample(db: Db, actor: Actor, id: string): Prom
 export async function audienceOf(db: Db, actor: Actor, appId: string): Promise<string[]> {
   const app = await requireApp(db, actor, appId, "edit");
   const editors = await db
-    .selectFrom("app_editors")
-    .innerJoin("users", "users.id", "user_id")
+    .selectFrom(editorsView)
+    .innerJoin(usersView, "users.id", "user_id")
     .select("name")
     .where("app_id", "=", app.id)
     .orderBy("name")

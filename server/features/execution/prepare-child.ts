@@ -8,6 +8,7 @@ import { describeIssue } from "../../../shared/result.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { dayIn } from "../../../shared/schedules/timing.ts";
 import type { NewRun } from "../../kernel/create-run.ts";
+import { earlierChildren } from "../../kernel/queries/runs.ts";
 import { requireFit } from "../../kernel/require-fit.ts";
 import { type Deposit, deposit } from "../../kernel/run-artifacts.ts";
 import type { ChildRequest } from "../../kernel/stage-context.ts";
@@ -20,10 +21,10 @@ import { Refusal } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/access.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 import { acceptedVersion } from "../connects/consent/assess.ts";
-import { childKey, earlierChildren, type NextRun, planRerun } from "../reruns/rerun.ts";
+import { childKey, type NextRun, planRerun } from "../reruns/rerun.ts";
 import { Workspace } from "../reruns/reuse.ts";
-import { type UnattendedRoot, unattendedRoot } from "./unattended-root.ts";
 import { type Launch, toNewRun } from "../runs/launch-run.ts";
+import { type UnattendedRoot, unattendedRoot } from "./unattended-root.ts";
 
 /** The run that an `app` stage starts. It is the same runner's, with that person's rights. */
 export async function prepareChild(db: Db, { shift, unit }: Attempt, request: ChildRequest): Promise<NewRun> {

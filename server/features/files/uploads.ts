@@ -1,4 +1,5 @@
 import type { Selectable } from "kysely";
+import { type Expression, sql } from "kysely";
 import { z } from "zod";
 import type { Reading } from "../../../shared/table/reading.ts";
 import { putBlob } from "../../platform/blobs/blobs.ts";
@@ -100,4 +101,21 @@ export function correctUpload(db: Db, upload: Upload, reading: Reading): Promise
     .values({ ...upload, id: newId("file"), reading: storableJson(reading), created_at: undefined, used_at: undefined })
     .returningAll()
     .executeTakeFirstOrThrow();
+}
+
+export async function deleteUploads(db: Db, ids: readonly string[]): Promise<void> {
+  await db.deleteFrom("uploads").where(sql<boolean>`id = any(${ids})`).execute();
+}
+
+/** Deletes those last used before `unusedSince`, and a visitor's after a day, but for the ids that `spared` select. */
+export async function pruneUploads(db: Db, unusedSince: Date, spared: Expression<unknown>[]): Promise<void> {
+  await db
+    .deleteFrom("uploads")
+    .where((eb) => eb.and(spared.map((ids) => sql<boolean>`id not in (${ids})`)))
+    .where((eb) =>
+      eb("used_at", "<", unusedSince).or(
+        sql<boolean>`link_token is not null and created_at < now() - interval '1 day'`,
+      ),
+    )
+    .execute();
 }

@@ -1,9 +1,11 @@
 import type { Selectable, SelectQueryBuilder } from "kysely";
 import { z } from "zod";
+import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
-import { type Actor, type Page, toPage, Refusal } from "../../platform/rpc/index.ts";
+import { type Actor, type Page, Refusal, toPage } from "../../platform/rpc/index.ts";
 import { editableAppIds, requireApp, visibleApps } from "../apps/access.ts";
 import { namedSchema } from "../apps/reply-schemas.ts";
+import { openStored } from "../apps/versions/load-definition.ts";
 import { PROPOSAL_STATUSES } from "./tables.ts";
 
 const COLUMNS = ["app_id", "note", "summary", "status", "reply", "merged_version", "closed_at", "author_id"] as const;
@@ -104,4 +106,18 @@ export async function pendingProposals(db: Db, actor: Actor): Promise<Proposal[]
     .orderBy("seq")
     .execute();
   return rows.map(describeProposal);
+}
+
+/** What a proposal that the actor may see proposes, and the fork that it came from. */
+export async function proposedDefinition(
+  db: Db,
+  actor: Actor,
+  id: string,
+): Promise<{ fork_id: string | null; definition: AppDefinition }> {
+  const { fork_id, definition } = await db
+    .selectFrom("proposals")
+    .select(["fork_id", "definition"])
+    .where("id", "=", (await requireProposal(db, actor, id)).id)
+    .executeTakeFirstOrThrow();
+  return { fork_id, definition: openStored(definition) };
 }

@@ -1,6 +1,6 @@
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
-import { notify, retractNotices } from "../notices/notify.ts";
+import { notify, retractNotices } from "../notices/notices.ts";
 
 interface Proposed {
   id: string;

@@ -1,4 +1,5 @@
 import type { Feature } from "../../platform/rpc/index.ts";
+import { pruneMeters } from "./link-meters.ts";
 import { registerLinkRoutes } from "./link-routes.ts";
 import { publicLinksRouter } from "./public-links-router.ts";
 import { sharesRouter } from "./shares-router.ts";
@@ -7,4 +8,5 @@ import { visitsRouter } from "./visits-router.ts";
 export const linksFeature = {
   routers: { publicLinks: publicLinksRouter, visits: visitsRouter, shares: sharesRouter },
   routes: registerLinkRoutes,
+  prune: pruneMeters,
 } satisfies Feature;

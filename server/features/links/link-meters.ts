@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { runsView } from "../../kernel/queries.ts";
 import type { Db } from "../../platform/db/index.ts";
 
 const A_MINUTE_ON = sql<Date>`now() + interval '1 minute'`;
@@ -52,7 +53,7 @@ export async function readMeter(db: Db, app_id: string, meter: Meter, visitor: s
 
 export async function pruneMeters(db: Db): Promise<void> {
   await sql`
-    update visits set visitor = null from runs
+    update visits set visitor = null from ${runsView}
     where visitor is not null and runs.id = run_id and runs.created_at < date_trunc('day', now(), 'UTC')
   `.execute(db);
   await db.deleteFrom("link_meters").where("resets_at", "<", sql<Date>`now() - interval '1 hour'`).execute();

@@ -1,6 +1,8 @@
 import type { Selectable } from "kysely";
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
+import { usersView } from "../accounts/users.ts";
+import { appsView } from "../apps/access.ts";
 
 export interface OpenLink extends Selectable<Database["public_links"]> {
   token: string;
@@ -14,8 +16,8 @@ export interface OpenLink extends Selectable<Database["public_links"]> {
 export async function openLink(db: Db, token: string, visitor: string): Promise<OpenLink> {
   const row = await db
     .selectFrom("public_links")
-    .innerJoin("apps", "apps.id", "app_id")
-    .innerJoin("users", "users.id", "owner_id")
+    .innerJoin(appsView, "apps.id", "app_id")
+    .innerJoin(usersView, "users.id", "owner_id")
     .selectAll("public_links")
     .select(["current_version as version", "run_role", "users.id", "users.name", "email", "role"])
     .where("token", "=", storableText(token))

@@ -1,7 +1,9 @@
+import { runsView } from "../../kernel/queries.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { findApp } from "../apps/access.ts";
+import { usersView } from "../accounts/users.ts";
+import { appsView, findApp } from "../apps/access.ts";
 import { isRunner, requireRun } from "../runs/run-access.ts";
 import type { ShareRow } from "./tables.ts";
 
@@ -25,9 +27,9 @@ export interface OpenShare extends ShareRow {
 export async function openShare(db: Db, viewer: Actor | null, id: string): Promise<OpenShare> {
   const row = await db
     .selectFrom("shares")
-    .innerJoin("runs", "runs.id", "run_id")
-    .innerJoin("apps", "apps.id", "runs.app_id")
-    .innerJoin("users", "users.id", "runner_id")
+    .innerJoin(runsView, "runs.id", "run_id")
+    .innerJoin(appsView, "apps.id", "runs.app_id")
+    .innerJoin(usersView, "users.id", "runner_id")
     .selectAll("shares")
     .select(["visibility", "users.name as shared_by"])
     .where("shares.id", "=", storableText(id))

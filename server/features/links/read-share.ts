@@ -1,10 +1,10 @@
-import { sql } from "kysely";
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Field, type FieldValue, fieldName } from "../../../shared/app/field.ts";
 import { STAGE_TYPES } from "../../../shared/kinds/registry.ts";
 import { artifactSchema } from "../../../shared/run/run.ts";
 import type { TraceLine } from "../../../shared/run/run-view.ts";
+import { eventsNamingStage, findArtifact } from "../../kernel/queries/runs.ts";
 import { findArtifacts } from "../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow } from "../../kernel/tables.ts";
@@ -82,7 +82,7 @@ function describeAnswer(field: Field, value: FieldValue): string {
 }
 
 async function openArtifacts(db: Db, { run, artifact_id, readsApp }: OpenShare): Promise<ArtifactRow[]> {
-  if (artifact_id !== null) return db.selectFrom("artifacts").selectAll().where("id", "=", artifact_id).execute();
+  if (artifact_id !== null) return [(await findArtifact(db, artifact_id)) ?? []].flat();
   if (readsApp) return findArtifacts(db, { run_id: run.id, role: "output" });
   return (await finalArtifacts(db, run, await runDefinition(db, run))).map(({ artifact }) => artifact);
 }
@@ -101,17 +101,7 @@ export async function readSharedTrace(
   cursor: number,
 ): Promise<{ lines: TraceLine[]; next: number | null }> {
   if (artifact_id !== null || !readsApp) throw new Refusal("forbidden", "This link does not show you the run's trace.");
-  const rows = await db
-    .selectFrom("run_events")
-    .select(["seq", "body", "created_at"])
-    .where("run_id", "=", run.id)
-    .where("seq", ">", cursor)
-    .where("delta_of", "is", null)
-    // Postgres cannot look inside JSON that holds the escape of NUL, so the text is searched.
-    .where(sql<boolean>`strpos(body::text, ${`"stage_id":${JSON.stringify(stageId)}`}) > 0`)
-    .orderBy("seq")
-    .limit(TRACE_PAGE)
-    .execute();
+  const rows = await eventsNamingStage(db, run.id, stageId, { after: cursor, limit: TRACE_PAGE });
   const lines = rows.flatMap(({ seq, body, created_at }) =>
     body.type === "trace" && body.kind !== "delta" && body.stage_id === stageId
       ? [{ ...body, seq, at: created_at.toISOString() }]

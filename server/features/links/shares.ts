@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { runsView } from "../../kernel/queries.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { requireApp } from "../apps/access.ts";
+import { loadApp, requireApp } from "../apps/access.ts";
 import { audited } from "../audit/record-audit.ts";
 import { isRunner, requireArtifact, requireOwnRun, requireRun } from "../runs/run-access.ts";
 import { audienceNow, WIDEST_AUDIENCE } from "./open-share.ts";
@@ -72,7 +73,7 @@ function toShare({ http }: Sharer, row: ShareRow, widest: Share["opens_for"]): S
 export async function listShares(sharer: Sharer, subject: Subject): Promise<z.output<typeof shareListSchema>> {
   const { db } = sharer;
   const run = await requireSubject(sharer, subject);
-  const app = await db.selectFrom("apps").select("visibility").where("id", "=", run.app_id).executeTakeFirstOrThrow();
+  const app = await loadApp(db, run.app_id);
   const widest = WIDEST_AUDIENCE[app.visibility];
   const rows = await db
     .selectFrom("shares")
@@ -118,7 +119,7 @@ export async function createShare(sharer: Sharer, request: z.output<typeof newSh
 export async function revokeShare({ db, actor }: Sharer, id: string): Promise<void> {
   const share = await db
     .selectFrom("shares")
-    .innerJoin("runs", "runs.id", "run_id")
+    .innerJoin(runsView, "runs.id", "run_id")
     .select(["app_id", "run_id", "artifact_id"])
     .where("shares.id", "=", storableText(id))
     .where("runner_id", "=", actor.id)

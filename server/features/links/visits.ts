@@ -1,9 +1,10 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { fieldSchema } from "../../../shared/app/field.ts";
+import { findRun } from "../../kernel/queries.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
-import { type Services, Refusal } from "../../platform/rpc/index.ts";
+import { Refusal, type Services } from "../../platform/rpc/index.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 import { admitRun } from "../connects/consent/admit-run.ts";
 import type { ModelServices } from "../models/providers.ts";
@@ -88,13 +89,12 @@ export async function startVisit(
 }
 
 export async function requireVisit(db: Db, link: OpenLink, id: string): Promise<RunRow> {
-  const run = await db
+  const visit = await db
     .selectFrom("visits")
-    .innerJoin("runs", "runs.id", "run_id")
-    .selectAll("runs")
-    .where("visits.id", "=", storableText(id))
-    .where("link_token", "=", link.token)
+    .select("run_id")
+    .where((eb) => eb.and({ id: storableText(id), link_token: link.token }))
     .executeTakeFirst();
+  const run = visit && (await findRun(db, visit.run_id));
   if (!run) throw new Refusal("not_found", "There is no such run. Its address is mistyped, or it has been deleted.");
   return run;
 }

@@ -1,9 +1,16 @@
 import { type RawBuilder, sql } from "kysely";
-import type { RunStatus } from "../../../shared/run/run.ts";
-import { gatesView } from "../../kernel/queries.ts";
+import { z } from "zod";
+import { withPicturesNamed } from "../../../shared/embedded-image.ts";
+import type { Gate, RunStatus } from "../../../shared/run/run.ts";
+import { runName } from "../../../shared/run/run-title.ts";
+import { findGates } from "../../kernel/queries/gates.ts";
+import { findRun, gatesView } from "../../kernel/queries.ts";
 import type { GateRow, RunRow } from "../../kernel/tables.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { EMAIL_TASKS, queueEmail } from "../notices/queue-email.ts";
+import type { WorkerServices } from "../../platform/rpc/index.ts";
+import { findAnyApp } from "../apps/access.ts";
+import { EMAIL_TASKS, queueEmail } from "./queue-email.ts";
+import { emailMember } from "./send-mail.ts";
 
 /** Whoever started a run is taken to be watching it for this long. */
 export const WATCHED_MS = 60_000;
@@ -30,4 +37,27 @@ export async function queueGateEmails(db: Db, run: RunRow, gate: GateRow): Promi
         and id <> ${gate.id} and reviewer = any(reviewer_ids)
     )`;
   await queueEmail(db, EMAIL_TASKS.gate, reviewers);
+}
+
+const WANTS: Record<Gate["kind"], string> = {
+  review: "needs your review",
+  question: "has a question for you",
+  approval: "needs your approval",
+  unknown_outcome: "needs you to check what happened",
+};
+
+/** A gate that has been answered meanwhile is not sent. */
+export async function emailGate(services: WorkerServices, payload: unknown, signal: AbortSignal): Promise<void> {
+  const { gate_id, user_id } = z.object({ gate_id: z.string(), user_id: z.string() }).parse(payload);
+  const { db } = services;
+  const [gate] = await findGates(db, [gate_id]);
+  if (gate?.status !== "pending") return;
+  const own = await findRun(db, gate.run_id);
+  // The subject names the App that was started, and not one that it runs.
+  const app = own && (await findAnyApp(db, own.app_lineage[0] ?? own.app_id));
+  if (!own || !app) return;
+  const run = runName({ id: own.id, title: own.runner_id === user_id ? own.title : null });
+  const link = `${services.origin}/inbox/${gate.run_id}/${gate_id}`;
+  const text = `${run}\n\n${withPicturesNamed(gate.message).slice(0, 2000)}\n\nAnswer it here: ${link}`;
+  await emailMember(services, user_id, { subject: `${app.name} ${WANTS[gate.kind]}`, text }, signal);
 }

@@ -1,7 +1,15 @@
 import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, adminProcedure, memberProcedure, router } from "../../platform/rpc/index.ts";
-import { findMailServer, mailFormSchema, mailServerSchema, removeMailServer, saveMailServer, toMailServer } from "./mail-server.ts";
+import { findEmailPreference, setEmailPreference } from "../accounts/users.ts";
+import {
+  findMailServer,
+  mailFormSchema,
+  mailServerSchema,
+  removeMailServer,
+  saveMailServer,
+  toMailServer,
+} from "./mail-server.ts";
 import { sendThrough } from "./send-mail.ts";
 
 const SERVER = "/api/mail/server";
@@ -18,8 +26,8 @@ async function readServer(db: Db): Promise<z.input<typeof serverReplySchema>> {
 }
 
 async function readPreferences(db: Db, actor: Actor): Promise<z.input<typeof preferencesSchema>> {
-  const mine = await db.selectFrom("users").select("wants_email").where("id", "=", actor.id).executeTakeFirstOrThrow();
-  return { ...mine, available: (await findMailServer(db)) !== undefined };
+  const mine = await findEmailPreference(db, { id: actor.id });
+  return { wants_email: mine?.wants_email ?? false, available: (await findMailServer(db)) !== undefined };
 }
 
 export const mailRouter = router({
@@ -33,7 +41,7 @@ export const mailRouter = router({
     .input(preferencesSchema.pick({ wants_email: true }))
     .output(preferencesSchema)
     .mutation(async ({ ctx: { db, actor }, input }) => {
-      await db.updateTable("users").set(input).where("id", "=", actor.id).execute();
+      await setEmailPreference(db, actor.id, input.wants_email);
       return readPreferences(db, actor);
     }),
 

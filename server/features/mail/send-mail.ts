@@ -4,9 +4,10 @@ import { LOST } from "../../platform/config/index.ts";
 import { storableText } from "../../platform/db/index.ts";
 import { guardedConnector } from "../../platform/outbound/guard.ts";
 import { redact } from "../../platform/outbound/redact.ts";
-import type { Services } from "../../platform/rpc/index.ts";
-import type { MailServerRow } from "../notices/tables.ts";
+import type { Services, WorkerServices } from "../../platform/rpc/index.ts";
+import { findEmailPreference } from "../accounts/users.ts";
 import { findMailServer } from "./mail-server.ts";
+import type { MailServerRow } from "./tables.ts";
 
 /** Plain text only, so that nothing a user or a model wrote is ever markup. */
 export interface Letter {
@@ -23,24 +24,24 @@ export interface MailFault {
   isFinal: boolean;
 }
 
-type Postroom = Pick<Services, "db" | "secrets" | "settings">;
+type Mailer = Pick<Services, "db" | "secrets" | "settings">;
 
 const PATIENCE_MS = 20_000;
 
 /** Sends by the workspace's server, if it has one, and keeps the outcome for the admin to see. */
-export async function sendMail(parts: Postroom, letter: Letter, signal: AbortSignal): Promise<MailFault | undefined> {
-  const server = await findMailServer(parts.db);
+export async function sendMail(services: Mailer, letter: Letter, signal: AbortSignal): Promise<MailFault | undefined> {
+  const server = await findMailServer(services.db);
   if (!server) return undefined;
-  const fault = await sendThrough(parts, server, letter, signal);
+  const fault = await sendThrough(services, server, letter, signal);
   const last_error = fault?.reason ?? null;
   if (last_error !== server.last_error && !signal.aborted) {
-    await parts.db.updateTable("mail_servers").set({ last_error }).where("source", "=", server.source).execute();
+    await services.db.updateTable("mail_servers").set({ last_error }).where("source", "=", server.source).execute();
   }
   return fault;
 }
 
 export async function sendThrough(
-  { secrets, settings }: Postroom,
+  { secrets, settings }: Mailer,
   server: MailServerRow,
   letter: Letter,
   signal: AbortSignal,
@@ -99,4 +100,17 @@ function connectGuarded(
       error ? reject(error) : resolve(socket),
     );
   });
+}
+
+export async function emailMember(
+  services: WorkerServices,
+  userId: string,
+  { subject, text }: Omit<Letter, "to">,
+  signal: AbortSignal,
+): Promise<void> {
+  const member = await findEmailPreference(services.db, { id: userId });
+  if (!member?.wants_email) return;
+  const footer = `-- \nTurn these emails off: ${services.origin}/settings/email`;
+  const fault = await sendMail(services, { to: member.email, subject, text: `${text}\n\n${footer}` }, signal);
+  if (fault && !fault.isFinal) throw new Error(fault.reason);
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { memberProcedure, router } from "../../platform/rpc/index.ts";
-import { listNotices, markRead, noticeSchema } from "./inbox.ts";
+import { listNotices, markRead, noticeSchema } from "./notices.ts";
 
 export const noticesRouter = router({
   list: memberProcedure

@@ -1,8 +1,6 @@
-import type { Generated, Selectable } from "kysely";
-import type { Database } from "../../platform/db/index.ts";
+import type { Generated } from "kysely";
 
 export const NOTICE_KINDS = ["failure", "left_out", "proposal", "accepted", "declined"] as const;
-export const MAIL_SECURITIES = ["tls", "starttls", "none"] as const;
 
 declare module "../../platform/db/database.ts" {
   interface Database {
@@ -24,19 +22,5 @@ declare module "../../platform/db/database.ts" {
       announced_at: Date;
       read_at: Date | null;
     };
-    /** One from Settings wins over one from the environment. */
-    mail_servers: {
-      source: "settings" | "environment";
-      host: string;
-      port: number;
-      security: (typeof MAIL_SECURITIES)[number];
-      username: string;
-      sealed_password: string | null;
-      sender: string;
-      /** Why the last email was not sent. Null if it was. */
-      last_error: string | null;
-    };
   }
 }
-
-export type MailServerRow = Selectable<Database["mail_servers"]>;

@@ -3,9 +3,9 @@ import { TRIGGERS } from "../../../shared/run/trigger.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { runDuration } from "../../kernel/views.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { appsView } from "../apps/access.ts";
+import { loadApp } from "../apps/access.ts";
 import { WATCHED_MS } from "../mail/gate-emails.ts";
-import { notify } from "./notify.ts";
+import { notify } from "./notices.ts";
 
 /** Tells the runner of a run that failed or left items out, unless they are taken to have seen it. */
 export async function noticeTrouble(db: Db, run: RunRow): Promise<void> {
@@ -13,7 +13,7 @@ export async function noticeTrouble(db: Db, run: RunRow): Promise<void> {
   const trouble = troubleOf(run);
   if (!trouble) return;
   const { kind, ending, body } = trouble;
-  const app = await db.selectFrom(appsView).select("name").where("id", "=", run.app_id).executeTakeFirstOrThrow();
+  const app = await loadApp(db, run.app_id);
   await notify(db, {
     user_id: run.runner_id,
     app_id: run.app_id,

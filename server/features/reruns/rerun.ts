@@ -6,6 +6,8 @@ import { childAppOf } from "../../../shared/kinds/registry.ts";
 import type { Issue } from "../../../shared/result.ts";
 import { plan, type StageState } from "../../../shared/run/plan.ts";
 import type { StageSeed } from "../../kernel/create-run.ts";
+import { earlierChildren, itemsOfRun } from "../../kernel/queries/runs.ts";
+import { findRun } from "../../kernel/queries.ts";
 import { type Deposit, findArtifacts, redeposit } from "../../kernel/run-artifacts.ts";
 import { loadStages } from "../../kernel/run-change.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
@@ -21,6 +23,7 @@ import {
 } from "../../kernel/tables.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
+import { findAnyApp } from "../apps/access.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 import {
   type Answers,
@@ -66,7 +69,7 @@ export interface Rerun {
 }
 
 /** What one stage left behind, in the run where it was worked on. */
-interface Remains {
+interface StageRecord {
   run: StoredRun;
   row: StageRow;
   units: UnitRow[];
@@ -92,7 +95,7 @@ async function planFrom(workspace: Workspace, stored: StoredRun, next: NextRun):
   const rerun: Rerun = { seeds: new Map(), reasons: new Map(), open, repeated: [], redone: new Set(), misfits: [] };
 
   for (const stage of graph.order.filter((each) => next.only?.has(each) ?? true)) {
-    const left = await stored.remainsOf(stage.uid);
+    const left = await stored.recordOf(stage.uid);
     const outputs = now.results.get(stage.uid)?.outputs ?? [];
     const pins = next.pins?.get(stage.id);
     const waitsFor = graph.dependenciesOf(stage).find((source) => open.has(source));
@@ -135,13 +138,13 @@ function contentsFor(then: RunContents, { definition, answers, revisions = [] }:
   return { ...then, ...answers, definition, results: new Map(results) };
 }
 
-function usesOf(workspace: Workspace, { run, row }: Remains): Promise<Resource[]> {
+function usesOf(workspace: Workspace, { run, row }: StageRecord): Promise<Resource[]> {
   return workspace.resourcesOf([row], run.contents.definition, run.stage(row.stage_uid));
 }
 
 async function objectTo(
   workspace: Workspace,
-  { run, row, effects }: Remains,
+  { run, row, effects }: StageRecord,
   now: RunContents,
   stage: Stage,
   next: NextRun,
@@ -169,7 +172,7 @@ async function objectTo(
 /** A pin depends on nothing but the condition under which it is delivered. */
 function objectToPin(
   { skills }: Workspace,
-  { run, row }: Remains,
+  { run, row }: StageRecord,
   now: RunContents,
   stage: Stage,
   pins: Deposit[],
@@ -194,14 +197,14 @@ function itemsWanted({ items }: StageRow, { for_each }: Stage, { max_items }: Ne
 }
 
 /** Items that failed are no gap for a stage that skips them. */
-function isWhole({ row }: Remains, stage: Stage, next: NextRun): boolean {
+function isWhole({ row }: StageRecord, stage: Stage, next: NextRun): boolean {
   const { completed = 0, failed = 0 } = row.items ?? {};
   const ended = completed + (stage.for_each?.on_error === "skip" ? failed : 0);
   return hasFinished(row) && ended >= itemsWanted(row, stage, next);
 }
 
 /** A stage can also be marked as skipped because a test of another left it out. */
-function wouldBeSkipped({ run, row }: Remains): boolean {
+function wouldBeSkipped({ run, row }: StageRecord): boolean {
   if (row.status !== "skipped") return false;
   if (row.claim > 0) return true;
   const { definition, input, results } = run.contents;
@@ -214,7 +217,7 @@ function wouldBeSkipped({ run, row }: Remains): boolean {
 function reused(
   definition: AppDefinition,
   stage: Stage,
-  { row, units, parts, effects }: Remains,
+  { row, units, parts, effects }: StageRecord,
   outputs: Deposit[],
   uses: Resource[],
   pinned: boolean,
@@ -235,7 +238,7 @@ function runAgain(
   rerun: Rerun,
   next: NextRun,
   stage: Stage,
-  { row, units, parts, effects }: Remains,
+  { row, units, parts, effects }: StageRecord,
   objection: Objection | undefined,
   uses: Resource[],
 ): void {
@@ -287,19 +290,6 @@ export function childKey(keyRoot: string, stage: Stage, item: number): string {
   return fingerprint([keyRoot, stage.uid, item]);
 }
 
-/** For each key, the child run that a new one of that App would take up. */
-export function earlierChildren(db: Db, keys: string[], child: Pick<RunRow, "app_id" | "dry_run">): Promise<RunRow[]> {
-  return db
-    .selectFrom("runs")
-    .selectAll()
-    .distinctOn("parent_key")
-    .where((eb) => eb("parent_key", "=", eb.fn.any(eb.val(keys))))
-    .where((eb) => eb.and({ app_id: child.app_id, dry_run: child.dry_run }))
-    .orderBy("parent_key")
-    .orderBy("created_at", "desc")
-    .execute();
-}
-
 /**
  * The plan, with the repeats that only a person needs to be told of: those of the runs before the prior one, and those
  * in the child runs that it takes up, under the stages that start them.
@@ -338,7 +328,7 @@ async function olderWrites(prior: StoredRun, stage: Stage, seed: StageSeed): Pro
   const settled = new Set(seed.units?.filter(({ status }) => status === "completed").map(({ item }) => item));
   const writes: EffectRow[] = [];
   for (let run: StoredRun | undefined = prior; run; run = await run.prior()) {
-    const left = await run.remainsOf(stage.uid);
+    const left = await run.recordOf(stage.uid);
     if (!left || run.row.dry_run) continue;
     const rootsThen = new Map(left.units.map(({ item, key_root }) => [item, key_root]));
     const isTakenUp = (item: number): boolean =>
@@ -361,7 +351,7 @@ function keysTakenUp(stage: Stage, { keyRoot, units = [] }: StageSeed): string[]
 
 /** Nothing where that version does not exist, which fails the stage when its turn comes. */
 async function definitionRunBy(db: Db, { app_id, app_version }: StageOf<"app">): Promise<AppDefinition | undefined> {
-  const app = await db.selectFrom("apps").select("current_version").where("id", "=", app_id).executeTakeFirst();
+  const app = await findAnyApp(db, app_id);
   const version = app_version ?? app?.current_version ?? 0;
   return app && version <= app.current_version ? loadDefinition(db, app_id, version) : undefined;
 }
@@ -371,7 +361,7 @@ class StoredRun {
   readonly row: RunRow;
   readonly contents: RunContents;
   readonly #db: Db;
-  #details: Promise<Pick<Remains, "units" | "parts" | "effects">> | undefined;
+  #details: Promise<Pick<StageRecord, "units" | "parts" | "effects">> | undefined;
   #prior: Promise<StoredRun | undefined> | undefined;
 
   private constructor(db: Db, row: RunRow, contents: RunContents) {
@@ -390,8 +380,9 @@ class StoredRun {
 
   /** The run that it repeats, while that is kept. */
   prior(): Promise<StoredRun | undefined> {
-    const found = this.#db.selectFrom("runs").selectAll().where("id", "=", this.row.prior_run_id);
-    this.#prior ??= found.executeTakeFirst().then((row) => row && StoredRun.load(this.#db, row));
+    const { prior_run_id } = this.row;
+    if (prior_run_id === null) return Promise.resolve(undefined);
+    this.#prior ??= findRun(this.#db, prior_run_id).then((row) => row && StoredRun.load(this.#db, row));
     return this.#prior;
   }
 
@@ -402,22 +393,22 @@ class StoredRun {
   }
 
   /** A stage that was reused with no record of its uses was not held to the rule, so it is judged where it ran. */
-  async remainsOf(uid: string): Promise<Remains | undefined> {
+  async recordOf(uid: string): Promise<StageRecord | undefined> {
     const row = this.contents.results.get(uid)?.row;
     if (!row) return undefined;
     const source = row.status === "reused" && row.uses === null && !row.pinned && (await this.prior());
-    if (source) return source.remainsOf(uid);
+    if (source) return source.recordOf(uid);
     this.#details ??= this.#loadDetails();
     const { units, parts, effects } = await this.#details;
     const own = ({ stage_id }: { stage_id: string }): boolean => stage_id === row.stage_id;
     return { run: this, row, units: units.filter(own), parts: parts.filter(own), effects: effects.filter(own) };
   }
 
-  async #loadDetails(): Promise<Pick<Remains, "units" | "parts" | "effects">> {
+  async #loadDetails(): Promise<Pick<StageRecord, "units" | "parts" | "effects">> {
     const run_id = this.row.id;
-    const units = this.#db.selectFrom("run_units").selectAll().where("run_id", "=", run_id);
+
     return {
-      units: await units.where("item", "!=", WHOLE_STAGE).execute(),
+      units: await itemsOfRun(this.#db, run_id),
       parts: await findArtifacts(this.#db, { run_id, role: "item" }),
       effects: await effectsOf(this.#db, run_id),
     };

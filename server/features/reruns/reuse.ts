@@ -1,4 +1,3 @@
-import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { FormInput } from "../../../shared/app/field.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
@@ -15,6 +14,7 @@ import { childAppOf, mayCall, modelCallOf, scriptOf, toolCallOf } from "../../..
 import { memoize } from "../../../shared/memoize.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { Models } from "../../agent/models/model.ts";
+import { originOfReply, stagesOfChildren } from "../../kernel/queries/runs.ts";
 import { type Deposit, findArtifacts } from "../../kernel/run-artifacts.ts";
 import type { Resource, StageRow } from "../../kernel/tables.ts";
 import type { Skill } from "../../kernel/tool.ts";
@@ -22,9 +22,11 @@ import type { Shift } from "../../kernel/unit.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import type { Skills } from "../../tools/catalogue.ts";
+import { findAnyApp } from "../apps/access.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 import { createModels } from "../models/models.ts";
 import type { ModelServices } from "../models/providers.ts";
+import { skillsSavedSince } from "../skills/editions.ts";
 
 // The one rule of re-runs, Test stage and checks: a result is reused only if all that it depended on is the same.
 // What it depended on within its run is its `Basis`, which can be worked out from any stored run. What it depended on
@@ -223,8 +225,6 @@ export function hasLeftSecondModel(stage: Stage, used: Resource[]): boolean {
   return secondModelsIn(used).some(({ choice }) => !call.fallback || choiceKey(call.fallback) !== choiceKey(choice));
 }
 
-const replySchema = z.object({ message: z.object({ origin: z.string() }) });
-
 /** The skills, models and Apps as one person has them now. Each is looked up once, so keep it for one decision only. */
 export class Workspace {
   readonly db: Db;
@@ -260,7 +260,7 @@ export class Workspace {
       if (origin) resources.push({ kind: "model", choice, origin });
     }
     if (child && child.app_version === undefined) {
-      const app = await this.#app(child.app_id);
+      const app = await findAnyApp(this.db, child.app_id);
       if (app) resources.push({ kind: "app", id: child.app_id, version: app.current_version });
     }
     return resources;
@@ -297,7 +297,7 @@ export class Workspace {
         return resource.second ? SECOND_MODEL_CHANGED : "It would use another model.";
       }
       case "app": {
-        const app = await this.#app(resource.id);
+        const app = await findAnyApp(this.db, resource.id);
         if (!app) return "The App that it ran is gone.";
         if (app.current_version === resource.version) return undefined;
         const [then, now] = await Promise.all(
@@ -317,10 +317,6 @@ export class Workspace {
     );
   }
 
-  #app(id: string): Promise<{ current_version: number } | undefined> {
-    return this.db.selectFrom("apps").select("current_version").where("id", "=", id).executeTakeFirst();
-  }
-
   /** A parent fills in fields and takes artifacts by their ids, so those count. */
   async #behaviourOfApp(id: string, version: number): Promise<string> {
     const definition = await loadDefinition(this.db, id, version);
@@ -336,15 +332,11 @@ export class Workspace {
   }
 
   async #ofChildren(parents: StageRow[], stage: StageOf<"app">): Promise<Resource[]> {
-    const rows = await this.db
-      .selectFrom("runs")
-      .innerJoin("run_stages", "run_stages.run_id", "runs.id")
-      .selectAll("run_stages")
-      .select("app_version")
-      .where((eb) => eb("parent_run_id", "=", eb.fn.any(eb.val(parents.map(({ run_id }) => run_id)))))
-      .where((eb) => eb.and({ parent_stage_id: stage.id, "runs.status": "completed" }))
-      .$narrowType<{ app_version: number }>()
-      .execute();
+    const rows = await stagesOfChildren(
+      this.db,
+      parents.map(({ run_id }) => run_id),
+      stage.id,
+    );
     const resources: Resource[] = [];
     for (const version of new Set(rows.map(({ app_version }) => app_version))) {
       if (stage.app_version === undefined) resources.push({ kind: "app", id: stage.app_id, version });
@@ -358,23 +350,12 @@ export class Workspace {
   }
 
   /** For a stage stored with no record: its replies name their model, and a skill saved since it began is another. */
-  async #inferred({ run_id, stage_id, started_at }: StageRow, app: AppDefinition, stage: Stage): Promise<Resource[]> {
-    const saved = await this.db
-      .selectFrom("skill_editions")
-      .select("skill_id")
-      .where("saved_at", ">", started_at)
-      .execute();
-    const reply = await this.db
-      .selectFrom("run_steps")
-      .select("value")
-      .where((eb) => eb.and({ run_id, stage_id }))
-      .where((eb) => eb(eb.cast<string>("value", "text"), "like", '{"message":%'))
-      .limit(1)
-      .executeTakeFirst();
-    const origin = replySchema.safeParse(reply?.value).data?.message.origin;
+  async #inferred(row: StageRow, app: AppDefinition, stage: Stage): Promise<Resource[]> {
+    const saved = await skillsSavedSince(this.db, row.started_at);
+    const origin = await originOfReply(this.db, row);
     return (await this.resourcesFor(app, stage)).map((resource) => {
       if (resource.kind === "model") return { ...resource, origin: origin ?? resource.origin };
-      const isNewer = resource.kind === "skill" && saved.some(({ skill_id }) => skill_id === resource.id);
+      const isNewer = resource.kind === "skill" && saved.includes(resource.id);
       return isNewer ? { ...resource, revision: "earlier" } : resource;
     });
   }

@@ -4,5 +4,5 @@ import { retentionRouter } from "./retention-router.ts";
 
 export const retentionFeature = {
   routers: { retention: retentionRouter },
-  sweeps: ({ db }) => [{ everyMs: 3_600_000, run: (stopping) => pruneExpired(db, stopping) }],
+  sweeps: (services) => [{ everyMs: 3_600_000, run: (stopping) => pruneExpired(services, stopping) }],
 } satisfies Feature;

@@ -1,15 +1,19 @@
-import { sql } from "kysely";
+import Papa from "papaparse";
 import { z } from "zod";
 import type { Format } from "../../../shared/app/data-type.ts";
 import { inOneLine, labelOf, runLabelShape } from "../../../shared/run/run-title.ts";
 import { triggerSchema } from "../../../shared/run/trigger.ts";
-import type { GateRow } from "../../kernel/tables.ts";
+import { artifactsShownAt } from "../../kernel/queries/gates.ts";
+import { runsView } from "../../kernel/queries.ts";
+import type { ArtifactRow, GateRow } from "../../kernel/tables.ts";
+import { readBlobStarts } from "../../platform/blobs/blobs.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
+import { usersView } from "../accounts/users.ts";
+import { appsView } from "../apps/access.ts";
 import { readableStart, TEXT_FORMATS } from "./readable-start.ts";
 import { isRunner } from "./run-access.ts";
 import { IS_ARCHIVED } from "./run-summaries.ts";
-import Papa from "papaparse";
 
 export const gateSubjectSchema = z
   .object({
@@ -27,14 +31,6 @@ const LONGEST_EXCERPT = 80;
 /** A reference's definition, the marks of a heading, a quote or emphasis, or a picture, whose end may be cut off. */
 const MARKUP = /^\[[^\][]+\]: *(?:https?:\S+ *)?(?:".*")?$|^[#> ]+|[*`]|!\[[^\][]*\](?:\([^)\n]*\)?|\[[^\][]*\])/gm;
 
-interface Shown {
-  gate_id: string;
-  format: Format;
-  name: string;
-  /** Null for a file or a picture. */
-  bytes: Uint8Array | null;
-}
-
 /** Tells gates apart by nothing more than `actor`, who may open each of them, would see there. */
 export async function describeSubjects(
   db: Db,
@@ -42,26 +38,30 @@ export async function describeSubjects(
   gates: GateRow[],
 ): Promise<(gate: GateRow) => GateSubject> {
   const runs = await db
-    .selectFrom("runs")
-    .innerJoin("apps", "apps.id", "runs.app_id")
-    .innerJoin("users", "users.id", "runs.runner_id")
+    .selectFrom(runsView)
+    .innerJoin(appsView, "apps.id", "runs.app_id")
+    .innerJoin(usersView, "users.id", "runs.runner_id")
     .select(["runs.id", "runner_id", "trigger", "title", "files", "users.name", IS_ARCHIVED.as("app_archived")])
     .where((eb) => eb("runs.id", "=", eb.fn.any(eb.val(gates.map(({ run_id }) => run_id)))))
     .execute();
-  const { rows } = await sql<Shown>`
-    select gate_id, format, name, case when format = any(${TEXT_FORMATS}) then (
-      select substring(head for ${EXCERPT_BYTES}::int) from blobs where hash = blob_hash
-    ) end as bytes
-    from artifacts where gate_id = any(${gates.map(({ id }) => id)}) and role in ('shown', 'source')
-    order by created_at
-  `.execute(db);
+  const artifacts = await artifactsShownAt(
+    db,
+    gates.map(({ id }) => id),
+  );
+  const hashes = artifacts.filter(isText).map(({ blob_hash }) => blob_hash);
+  const starts = await readBlobStarts(db, hashes, EXCERPT_BYTES);
+
   return (gate) => {
     const run = runs.find(({ id }) => id === gate.run_id);
     if (!run) throw new Error(`Gate ${gate.id} has no run.`);
-    const shown = rows.filter(({ gate_id }) => gate_id === gate.id);
+    const shown = artifacts.filter(({ gate_id }) => gate_id === gate.id);
     return {
-      ...labelOf(isRunner(actor, run) ? run : { title: null, files: shown.filter(({ bytes }) => !bytes) }),
-      excerpt: shown.map(excerptOf).find(Boolean) ?? null,
+      ...labelOf(isRunner(actor, run) ? run : { title: null, files: shown.filter((artifact) => !isText(artifact)) }),
+      excerpt:
+        shown
+          .filter(isText)
+          .map(({ format, blob_hash }) => excerptOf(format, starts.get(blob_hash)))
+          .find(Boolean) ?? null,
       runner: { id: run.runner_id, name: run.name },
       trigger: run.trigger,
       app_archived: run.app_archived,
@@ -70,7 +70,7 @@ export async function describeSubjects(
 }
 
 /** A table's first row, JSON's first values, or a text's first words. */
-function excerptOf({ format, bytes }: Shown): string {
+function excerptOf(format: Format, bytes: Uint8Array | undefined): string {
   if (!bytes) return "";
   const text = readableStart(format, bytes);
   const listed = (values: string[]): string => inOneLine(values.filter(Boolean).join(", "), LONGEST_EXCERPT);
@@ -79,4 +79,8 @@ function excerptOf({ format, bytes }: Shown): string {
   if (format === "json")
     return listed(text.split("\n").map((line) => line.replace(/^\s*(".*?": )?["[\]{}]*|["[\]{},]{0,3}$/g, "")));
   return inOneLine(format === "markdown" ? text.replace(MARKUP, "") : text, LONGEST_EXCERPT);
+}
+
+function isText({ format }: ArtifactRow): boolean {
+  return TEXT_FORMATS.includes(format);
 }

@@ -9,12 +9,15 @@ import { type ArtifactDef, artifactDefSchema } from "../../../shared/app/stage-b
 import { artifactSchema, type FailedItems, failedItemsSchema, gateSchema } from "../../../shared/run/run.ts";
 import { failedItemsBefore } from "../../kernel/failed-items.ts";
 import { itemDefs, itemType } from "../../kernel/item-types.ts";
+import { gatesView, runsView } from "../../kernel/queries.ts";
 import { findArtifacts } from "../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import { type ArtifactRow, type GateRow, type RunRow, WHOLE_STAGE } from "../../kernel/tables.ts";
 import { toArtifact, toGate } from "../../kernel/views.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, type Page, toPage } from "../../platform/rpc/index.ts";
+import { namesOfUsers } from "../accounts/users.ts";
+import { appsView, loadApp } from "../apps/access.ts";
 import { describeSubjects, gateSubjectSchema } from "./gate-subjects.ts";
 import { isReviewer, isRunner, requireGate, tokenMayAnswer } from "./run-access.ts";
 
@@ -73,13 +76,7 @@ type GateDetails = z.output<typeof gateDetailsSchema>;
 export async function readGate(db: Db, actor: Actor, runId: string, gateId: string): Promise<GateDetails> {
   const { gate, run } = await requireGate(db, actor, runId, gateId);
   const { stage_name, shown, writes } = await reviewMaterial(db, run, gate);
-  const app = await db.selectFrom("apps").select("name").where("id", "=", run.app_id).executeTakeFirstOrThrow();
-  const reviewers = await db
-    .selectFrom("users")
-    .select("name")
-    .where("id", "in", gate.reviewer_ids)
-    .orderBy("name")
-    .execute();
+  const app = await loadApp(db, run.app_id);
   return {
     gate: toGate(gate),
     app_id: run.app_id,
@@ -91,7 +88,7 @@ export async function readGate(db: Db, actor: Actor, runId: string, gateId: stri
     failures: await failuresAt(db, run, gate),
     sources: (await findArtifacts(db, { run_id: run.id, gate_id: gate.id, role: "source" })).map(toArtifact),
     edits: (await findArtifacts(db, { run_id: run.id, gate_id: gate.id, role: "edit" })).map(toArtifact),
-    reviewers: reviewers.map(({ name }) => name),
+    reviewers: await namesOfUsers(db, gate.reviewer_ids),
     can_answer: isReviewer(actor, gate) && tokenMayAnswer(actor, gate),
     can_open_run: isRunner(actor, run),
   };
@@ -118,9 +115,9 @@ export async function pendingGates(
   filter: { app_id?: string; limit: number; cursor?: string | null },
 ): Promise<Page<PendingGate>> {
   let query = db
-    .selectFrom("gates")
-    .innerJoin("runs", "runs.id", "gates.run_id")
-    .innerJoin("apps", "apps.id", "runs.app_id")
+    .selectFrom(gatesView)
+    .innerJoin(runsView, "runs.id", "gates.run_id")
+    .innerJoin(appsView, "apps.id", "runs.app_id")
     .selectAll("gates")
     .select(["runs.app_id", "runs.is_test", "apps.name as app_name"])
     .where("gates.status", "=", "pending")
@@ -128,7 +125,7 @@ export async function pendingGates(
   if (filter.app_id !== undefined) query = query.where("runs.app_id", "=", filter.app_id);
   if (filter.cursor) {
     query = query.where(
-      sql<boolean>`(gates.created_at, gates.id) > (select created_at, id from gates where id = ${filter.cursor})`,
+      sql<boolean>`(gates.created_at, gates.id) > (select created_at, id from ${gatesView} where id = ${filter.cursor})`,
     );
   }
   const rows = await query

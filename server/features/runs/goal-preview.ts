@@ -10,6 +10,7 @@ import { renderTemplate, templateReferences } from "../../../shared/language/tem
 import { preview } from "../../../shared/run/preview.ts";
 import { splitItems } from "../../kernel/items.ts";
 import { openPort } from "../../kernel/port-files.ts";
+import { type Author, lastOutputs, lastTestRun } from "../../kernel/queries/last-results.ts";
 import { findArtifacts, readContent } from "../../kernel/run-artifacts.ts";
 import { loadStages } from "../../kernel/run-change.ts";
 import type { PortValue } from "../../kernel/stage-context.ts";
@@ -18,7 +19,7 @@ import type { RunRow } from "../../kernel/tables.ts";
 import { conform } from "../../platform/content/conform.ts";
 import { markScannedPages } from "../../platform/content/scanned-pages.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Author, answersOf, lastOutputs, lastTestRun } from "./last-results.ts";
+import { answersOf } from "./last-results.ts";
 import { findPins } from "./pins.ts";
 
 export const goalPreviewSchema = z.discriminatedUnion("kind", [

@@ -2,6 +2,7 @@ import { type Answer, answersFor } from "../../../shared/app/earlier-answers.ts"
 import { type Field, type FormInput, mustBeTicked } from "../../../shared/app/field.ts";
 import { readFieldValue } from "../../../shared/app/field-value.ts";
 import { visibleFields } from "../../../shared/app/form-input.ts";
+import { latestRun } from "../../kernel/queries/last-results.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
@@ -11,13 +12,13 @@ import { loadDefinition } from "../apps/versions/load-definition.ts";
 /** What the caller last filled in by hand, as far as it still fits this version's form. */
 export async function lastInput(db: Db, actor: Actor, appId: string, version: number): Promise<FormInput> {
   const app = await requireApp(db, actor, appId, "read");
-  const run = await db
-    .selectFrom("runs")
-    .selectAll()
-    .where((eb) => eb.and({ app_id: app.id, runner_id: actor.id, trigger: "manual", is_test: false, is_public: false }))
-    .orderBy("created_at", "desc")
-    .limit(1)
-    .executeTakeFirst();
+  const run = await latestRun(db, {
+    app_id: app.id,
+    runner_id: actor.id,
+    trigger: "manual",
+    is_test: false,
+    is_public: false,
+  });
   if (!run) return {};
   const given = new Map(Object.entries(run.input));
   // A field that was shown and has no value was left empty, or cleared of its default.

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { streamStoredRows } from "../../../shared/table/stored-csv.ts";
+import { type Author, lastOutputs, lastUpload } from "../../kernel/queries/last-results.ts";
 import { blobChunks } from "../../platform/blobs/blobs.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Author, lastOutputs, lastUpload } from "./last-results.ts";
 import { findPins } from "./pins.ts";
 
 /** Enough to judge a stage by, and little enough to work through again at each keystroke. */

@@ -2,8 +2,10 @@ import { type Expression, type RawBuilder, sql } from "kysely";
 import { z } from "zod";
 import type { RunSummary } from "../../../shared/run/run.ts";
 import { LONGEST_SEARCH, runScopeShape, statusFilterSchema } from "../../../shared/run/run-filter.ts";
+import { latestRun } from "../../kernel/queries/last-results.ts";
+import { runsView } from "../../kernel/queries.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
-import { type Actor, type Page, pageInput, toPage, Refusal } from "../../platform/rpc/index.ts";
+import { type Actor, type Page, pageInput, Refusal, toPage } from "../../platform/rpc/index.ts";
 import { editableAppIds, findApp, requireApp } from "../apps/access.ts";
 import { IS_WAITING, selectSummaries, toSummary } from "./run-summaries.ts";
 import { type RunQuery, runsWithin } from "./runs-within.ts";
@@ -46,8 +48,7 @@ export async function listRuns(db: Db, actor: Actor, filter: RunFilter): Promise
 /** A run stays its runner's when its App is archived, or is no longer shared with them. */
 async function requireListable(db: Db, actor: Actor, appId: string): Promise<void> {
   if (await findApp(db, actor, appId)) return;
-  const own = db.selectFrom("runs").select("id").where("runner_id", "=", actor.id);
-  if (await own.where("app_id", "=", storableText(appId)).limit(1).executeTakeFirst()) return;
+  if (await latestRun(db, { runner_id: actor.id, app_id: storableText(appId) })) return;
   await requireApp(db, actor, appId, "read");
 }
 
@@ -108,6 +109,6 @@ function matching(db: Db, filter: RunFilter): RunQuery {
   if (waiting === false) query = query.where(sql<boolean>`not (${IS_WAITING})`);
   if (!include_tests) query = query.where("runs.is_test", "=", false);
   if (!cursor) return query;
-  const last = sql`(select created_at, id from runs where id = ${storableText(cursor)})`;
+  const last = sql`(select created_at, id from ${runsView} where id = ${storableText(cursor)})`;
   return query.where(sql<boolean>`(runs.created_at, runs.id) < ${last}`);
 }

@@ -1,10 +1,12 @@
 import { sql } from "kysely";
 import type { DefaultEventsMap, Namespace } from "socket.io";
 import type { ListServerEvents } from "../../../shared/run/list-events.ts";
+import { gatesView, runsView } from "../../kernel/queries.ts";
 import { RUN_CHANNELS } from "../../kernel/run-change.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor, Services } from "../../platform/rpc/index.ts";
-import { NOTICES_CHANNEL } from "../notices/notify.ts";
+import { appsView, editorsView } from "../apps/access.ts";
+import { NOTICES_CHANNEL } from "../notices/notices.ts";
 import { INDEXED_CHANNEL } from "./search/index-runs.ts";
 
 type ListNamespace = Namespace<DefaultEventsMap, ListServerEvents, DefaultEventsMap, { actor: Actor }>;
@@ -55,20 +57,20 @@ type Audience = (db: Db, runIds: string[]) => Promise<string[]>;
 async function listersOf(db: Db, runIds: string[]): Promise<string[]> {
   const { rows } = await sql<{ id: string }>`
     with changed as (
-      select runner_id, app_id, is_test from runs
-      where id in (select unnest(array[id, root_run_id]) from runs where id = any(${runIds}))
+      select runner_id, app_id, is_test from ${runsView}
+      where id in (select unnest(array[id, root_run_id]) from ${runsView} where id = any(${runIds}))
     )
     select runner_id as id from changed
-    union select owner_id from apps join changed on app_id = apps.id and not is_test
-    union select user_id from app_editors join changed using (app_id) where not is_test
+    union select owner_id from ${appsView} join changed on app_id = apps.id and not is_test
+    union select user_id from ${editorsView} join changed using (app_id) where not is_test
   `.execute(db);
   return rows.map(({ id }) => id);
 }
 
 async function answerersOf(db: Db, runIds: string[]): Promise<string[]> {
   const { rows } = await sql<{ id: string }>`
-    select unnest(reviewer_ids) as id from gates where run_id = any(${runIds})
-    union select runner_id from runs where id = any(${runIds})
+    select unnest(reviewer_ids) as id from ${gatesView} where run_id = any(${runIds})
+    union select runner_id from ${runsView} where id = any(${runIds})
   `.execute(db);
   return rows.map(({ id }) => id);
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { artifactSchema } from "../../../shared/run/run.ts";
-import type { PinRow } from "../../kernel/tables.ts";
 import type { StoredContent } from "../../platform/content/content.ts";
 import type { Db } from "../../platform/db/index.ts";
+import type { PinRow } from "./tables.ts";
 
 /** A pin stands in for a stage's artifact in one person's test runs. It is never forked or exported. */
 export const pinSchema = artifactSchema.pick({ format: true, name: true, size: true, rows: true }).extend({

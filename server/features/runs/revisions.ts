@@ -1,8 +1,8 @@
-import { sql } from "kysely";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
 import { isRevisable, type Revision } from "../../../shared/run/revision.ts";
+import { queueForIndexing } from "../../kernel/queries/indexing.ts";
 import { deposit, findArtifacts, shelve } from "../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow, RunRow } from "../../kernel/tables.ts";
@@ -40,7 +40,7 @@ export async function addRevision(
   const { run_id, stage_id } = from;
   const shelf = { run_id, stage_id, role: "revision", revision_of: from.revision_of ?? from.id } as const;
   const [added] = await shelve(db, shelf, [await deposit(db, def, content)]);
-  await db.insertInto("unindexed_runs").values({ run_id }).execute();
+  await queueForIndexing(db, [run_id]);
   const revision = (await listRevisions(db, run_id)).find(({ id }) => id === added?.id);
   if (!revision) throw new Error(`A revision of ${from.id} was not stored.`);
   return revision;
@@ -64,22 +64,4 @@ export async function requireRevisions(db: Db, run_id: string, ids: string[]): P
   if (new Set(found.map(({ revision_of }) => revision_of)).size === new Set(ids).size) return found;
   const message = "`revisions` must name revisions of that run's artifacts, and at most one for each artifact.";
   throw new Refusal("invalid", message, [{ path: "revisions", message }]);
-}
-
-/** The ids of the outputs that a re-run took over as they were edited in chat, however many re-runs ago. */
-export async function editedOutputs(db: Db, run: Pick<RunRow, "id" | "prior_run_id">): Promise<string[]> {
-  if (run.prior_run_id === null) return [];
-  const { rows } = await sql<{ id: string }>`
-    with recursive earlier (id) as (
-      select ${run.prior_run_id}::text
-      union select prior_run_id from runs join earlier using (id) where prior_run_id is not null
-    )
-    select output.id
-    from artifacts as output join run_stages using (run_id, stage_id)
-    where output.run_id = ${run.id} and output.role = 'output' and run_stages.status = 'reused' and exists (
-      select from artifacts as revision join earlier on earlier.id = revision.run_id
-      where revision.role = 'revision' and (revision.def_uid, revision.blob_hash) = (output.def_uid, output.blob_hash)
-    )
-  `.execute(db);
-  return rows.map(({ id }) => id);
 }

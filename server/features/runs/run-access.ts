@@ -1,4 +1,5 @@
 import { covers } from "../../../shared/team/token-scope.ts";
+import { findArtifactFor, findGates } from "../../kernel/queries/gates.ts";
 import { findRun } from "../../kernel/queries.ts";
 import type { ArtifactRow, GateRow, RunRow } from "../../kernel/tables.ts";
 import type { Db } from "../../platform/db/index.ts";
@@ -56,7 +57,7 @@ export async function requireGate(
   runId: string,
   gateId: string,
 ): Promise<{ gate: GateRow; run: RunRow }> {
-  const gate = await db.selectFrom("gates").selectAll().where("id", "=", gateId).executeTakeFirst();
+  const [gate] = await findGates(db, [gateId]);
   if (!gate || ![gate.run_id, gate.root_run_id].includes(runId)) throw missing("gate");
   const run = await requireRun(db, gate.run_id);
   if (!isRunner(actor, run) && !isReviewer(actor, gate)) throw missing("gate");
@@ -64,14 +65,7 @@ export async function requireGate(
 }
 
 export async function requireArtifact(db: Db, actor: Actor, id: string): Promise<ArtifactRow> {
-  const artifact = await db
-    .selectFrom("artifacts")
-    .innerJoin("runs", "runs.id", "artifacts.run_id")
-    .leftJoin("gates", "gates.id", "artifacts.gate_id")
-    .selectAll("artifacts")
-    .where("artifacts.id", "=", id)
-    .where((eb) => eb.or([eb("runs.runner_id", "=", actor.id), eb("gates.reviewer_ids", "@>", eb.val([actor.id]))]))
-    .executeTakeFirst();
+  const artifact = await findArtifactFor(db, actor.id, id);
   if (!artifact) throw missing("artifact");
   return artifact;
 }

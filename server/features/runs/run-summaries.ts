@@ -1,17 +1,31 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import type { RunSummary } from "../../../shared/run/run.ts";
 import { labelOf } from "../../../shared/run/run-title.ts";
+import { gatesView, runsView } from "../../kernel/queries.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { runDuration } from "../../kernel/views.ts";
 import type { Database, Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
+import { usersView } from "../accounts/users.ts";
+import { appsView } from "../apps/access.ts";
 import { isRunner } from "./run-access.ts";
 
-export type SummaryRow = RunRow & { app_name: string; app_archived: boolean; runner_name: string; waiting: boolean };
+// biome-ignore format: a list of names
+const SUMMARY_COLUMNS = [
+  "id", "app_id", "app_version", "runner_id", "trigger", "status", "title", "files", "is_test", "dry_run", "left_out",
+  "usage", "prior_run_id", "parent_run_id", "created_at", "ended_at",
+] as const;
+
+type SummaryRow = Pick<RunRow, (typeof SUMMARY_COLUMNS)[number]> & {
+  app_name: string;
+  app_archived: boolean;
+  runner_name: string;
+  waiting: boolean;
+};
 
 /** A gate of the run is pending or, for a root, of any run under it. */
 export const IS_WAITING = sql<boolean>`runs.ended_at is null and exists (
-  select from gates where gates.status = 'pending' and gates.root_run_id = runs.root_run_id
+  select from ${gatesView} where gates.status = 'pending' and gates.root_run_id = runs.root_run_id
     and runs.id in (gates.run_id, gates.root_run_id)
 )`;
 
@@ -19,10 +33,10 @@ export const IS_ARCHIVED = sql<boolean>`apps.archived_at is not null`;
 
 export function selectSummaries(db: Db): SelectQueryBuilder<Database, "runs" | "apps" | "users", SummaryRow> {
   return db
-    .selectFrom("runs")
-    .innerJoin("apps", "apps.id", "runs.app_id")
-    .innerJoin("users", "users.id", "runs.runner_id")
-    .selectAll("runs")
+    .selectFrom(runsView)
+    .innerJoin(appsView, "apps.id", "runs.app_id")
+    .innerJoin(usersView, "users.id", "runs.runner_id")
+    .select(SUMMARY_COLUMNS.map((column) => `runs.${column}` as const))
     .select([
       "apps.name as app_name",
       "users.name as runner_name",
@@ -59,8 +73,8 @@ export function toSummary(row: SummaryRow, reader: Actor): RunSummary {
 /** The caller's last run of each App, test runs aside. */
 export async function latestRuns(db: Db, actor: Actor): Promise<RunSummary[]> {
   const latest = sql<string>`(
-    select last.id from apps cross join lateral (
-      select id from runs where runner_id = ${actor.id} and app_id = apps.id and not is_test order by created_at desc limit 1
+    select last.id from ${appsView} cross join lateral (
+      select id from ${runsView} where runner_id = ${actor.id} and app_id = apps.id and not is_test order by created_at desc limit 1
     ) as last
   )`;
   return (await selectSummaries(db).where("runs.id", "in", latest).execute()).map((row) => toSummary(row, actor));

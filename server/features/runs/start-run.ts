@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Trigger } from "../../../shared/run/trigger.ts";
 import type { NewRun } from "../../kernel/create-run.ts";
+import { findRunByKey } from "../../kernel/queries/runs.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
@@ -48,11 +49,7 @@ export async function startRun(
 async function findRepeat(db: Db, actor: Actor, request: StartRequest): Promise<string | undefined> {
   const { app_id, idempotency_key } = request;
   if (idempotency_key === undefined) return undefined;
-  const first = await db
-    .selectFrom("runs")
-    .select(["id", "request_hash"])
-    .where((eb) => eb.and({ runner_id: actor.id, app_id, idempotency_key }))
-    .executeTakeFirst();
+  const first = await findRunByKey(db, { runner_id: actor.id, app_id, idempotency_key });
   if (!first || first.request_hash === fingerprint(request)) return first?.id;
   throw new Refusal(
     "conflict",

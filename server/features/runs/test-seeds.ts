@@ -6,14 +6,13 @@ import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { kindOf } from "../../../shared/kinds/registry.ts";
 import { conditionReferences, evaluateCondition } from "../../../shared/language/condition.ts";
 import type { StageSeed } from "../../kernel/create-run.ts";
+import { runsWithResults } from "../../kernel/queries/last-results.ts";
 import type { Deposit } from "../../kernel/run-artifacts.ts";
 import { stageScope } from "../../kernel/stage-scope.ts";
-import type { RunRow } from "../../kernel/tables.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import { refit } from "../reruns/refit.ts";
 import { type NextRun, planRerun } from "../reruns/rerun.ts";
 import { type Answers, stagesNamedBy, type Workspace } from "../reruns/reuse.ts";
-import { recentRuns } from "./last-results.ts";
 import { findPins } from "./pins.ts";
 
 /** Pins and earlier results are their runner's own. */
@@ -91,7 +90,9 @@ function decidedByAnswers(stage: Stage, input: FormInput): boolean | undefined {
 /** The results of the latest run among those that can give the most of them. */
 async function fromOneRun(tester: Tester, next: NextRun, wanted: Stage[]): Promise<[string, StageSeed][]> {
   let best: [string, StageSeed][] = [];
-  for (const candidate of await runsWithResults(tester, wanted)) {
+  const author = { app_id: tester.appId, runner_id: tester.userId };
+  const uids = wanted.map(({ uid }) => uid);
+  for (const candidate of await runsWithResults(tester.workspace.db, author, uids, CANDIDATES)) {
     const { seeds } = await planRerun(tester.workspace, candidate, next);
     const reused = wanted.flatMap(({ id }): [string, StageSeed][] => {
       const { settled, uses, units } = seeds.get(id) ?? {};
@@ -101,28 +102,6 @@ async function fromOneRun(tester: Tester, next: NextRun, wanted: Stage[]): Promi
     if (best.length === wanted.length) break;
   }
   return best;
-}
-
-async function runsWithResults({ workspace: { db }, userId, appId }: Tester, stages: Stage[]): Promise<RunRow[]> {
-  if (stages.length === 0) return [];
-  const finished = db
-    .selectFrom(recentRuns(db, { app_id: appId, runner_id: userId }))
-    .innerJoin("run_stages", "run_stages.run_id", "recent.id")
-    .select("recent.id")
-    .where(
-      "stage_uid",
-      "in",
-      stages.map(({ uid }) => uid),
-    )
-    .where("status", "in", ["completed", "reused"])
-    .where("pinned", "=", false);
-  return db
-    .selectFrom("runs")
-    .selectAll()
-    .where("id", "in", finished)
-    .orderBy("created_at", "desc")
-    .limit(CANDIDATES)
-    .execute();
 }
 
 async function loadPins({

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import type { RunScope } from "../../../shared/run/run-filter.ts";
+import { gatesView } from "../../kernel/queries.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
 import { requireApp, rightsOver } from "../apps/access.ts";
@@ -13,8 +14,7 @@ const RUNS_OF_EACH = 1000;
 /** Gates that were open together count once. Those of child runs count for the run at the top. */
 const WAITED = sql`(
   select coalesce(sum(upper(wait) - lower(wait)), '0') from unnest((
-    select range_agg(tstzrange(gates.created_at, greatest(gates.created_at, closed_at))) from gates
-    where gates.root_run_id = runs.root_run_id and runs.id in (gates.root_run_id, gates.run_id)
+    select range_agg(tstzrange(gates.created_at, greatest(gates.created_at, closed_at))) from ${gatesView} where gates.root_run_id = runs.root_run_id and runs.id in (gates.root_run_id, gates.run_id)
   )) as wait
 )`;
 const WORKED_MS = sql`extract(epoch from greatest(runs.ended_at - runs.created_at - ${WAITED}, '0'))::float8 * 1000`;
@@ -36,12 +36,12 @@ export async function versionStats(db: Db, actor: Actor, appId: string, scope: R
   const recent = runsWithin(db, scope)
     .select(["status", "left_out", "usage", WORKED_MS.as("ms")])
     .where((eb) => eb.and({ app_id: app.id, is_test: false, dry_run: false }))
-    .where("app_version", "=", sql.ref<number>("app_versions.version"))
+    .where("app_version", "=", sql.ref<number>("versions.version"))
     .where("status", "in", ["completed", "failed"])
     .$if(!rightsOver(app, actor).edit, (runs) => runs.where("runner_id", "=", actor.id))
     .limit(RUNS_OF_EACH);
   const { rows } = await sql<VersionStats>`
-    select version, figures.* from app_versions cross join lateral (
+    select version, figures.* from generate_series(${app.current_version}::int, 1, -1) with ordinality as versions (version, age) cross join lateral (
       select
         count(*) filter (where status = 'completed')::int as completed,
         count(*) filter (where status = 'completed' and left_out > 0)::int as incomplete,
@@ -52,8 +52,7 @@ export async function versionStats(db: Db, actor: Actor, appId: string, scope: R
       from ${recent} as recent
       having count(*) > 0
     ) as figures
-    where app_id = ${app.id}
-    order by version desc limit ${VERSIONS}
+    order by age limit ${VERSIONS}
   `.execute(db);
   return rows.toReversed();
 }

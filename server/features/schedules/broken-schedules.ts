@@ -7,6 +7,7 @@ import { answersFor, answersOn } from "../../../shared/schedules/saved-answers.t
 import { dayIn } from "../../../shared/schedules/timing.ts";
 import { storeUpload } from "../../platform/content/read-upload.ts";
 import type { Db } from "../../platform/db/index.ts";
+import { usersView } from "../accounts/users.ts";
 import type { Caller } from "../apps/caller.ts";
 import type { ScheduleRow } from "./tables.ts";
 
@@ -21,7 +22,7 @@ export async function brokenSchedules(
 ): Promise<Problem[]> {
   const schedules = await db
     .selectFrom("schedules")
-    .innerJoin("users", "users.id", "owner_id")
+    .innerJoin(usersView, "users.id", "owner_id")
     .selectAll("schedules")
     .select("users.name as owner_name")
     .where("app_id", "=", appId)

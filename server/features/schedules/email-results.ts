@@ -1,5 +1,4 @@
 import { buffer } from "node:stream/consumers";
-import { z } from "zod";
 import { describeLeftOut } from "../../../shared/run/run.ts";
 import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { spreadsheetCsv } from "../../../shared/table/spreadsheet-csv.ts";
@@ -7,44 +6,42 @@ import { runDefinition } from "../../kernel/run-definition.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { readBlob, streamBlob } from "../../platform/blobs/blobs.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Outpost } from "../mail/notice-emails.ts";
+import type { WorkerServices } from "../../platform/rpc/index.ts";
+import { findEmailPreference, findUser } from "../accounts/users.ts";
 import { type Letter, sendMail } from "../mail/send-mail.ts";
-import { notify } from "../notices/notify.ts";
+import { notify } from "../notices/notices.ts";
 import { finalArtifacts } from "../runs/final-artifacts.ts";
-import { requireRun } from "../runs/run-access.ts";
+import type { ScheduleRow } from "./tables.ts";
 
 /** Most mail servers take this much once it is encoded. */
 const ATTACHED_BYTES = 10 * 1024 * 1024;
 const QUOTED_BYTES = 20_000;
 
 /** Sends one recipient a scheduled run's results, unless they are a member who has turned emails off. */
-export async function emailResults(outpost: Outpost, payload: unknown, signal: AbortSignal): Promise<void> {
-  const { db, origin } = outpost;
-  const { run_id, to } = z.object({ run_id: z.string(), to: z.string() }).parse(payload);
-  const schedule = await db
-    .selectFrom("schedule_ticks")
-    .innerJoin("schedules", "schedules.id", "schedule_id")
-    .innerJoin("users", "users.id", "schedules.owner_id")
-    .selectAll("schedules")
-    .select(["users.name as owner_name", "users.email as owner_email"])
-    .where("run_id", "=", run_id)
-    .executeTakeFirst();
-  const member = await db.selectFrom("users").selectAll().where("email", "=", to).executeTakeFirst();
-  if (!schedule?.email_to.includes(to) || (member && (!member.wants_email || member.removed_at))) return;
-
+export async function emailResults(
+  services: WorkerServices,
+  schedule: ScheduleRow,
+  run: RunRow,
+  to: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const { db, origin } = services;
+  const owner = await findUser(db, { id: schedule.owner_id });
+  const member = await findEmailPreference(db, { email: to });
+  if (!owner || !schedule.email_to.includes(to) || member?.wants_email === false) return;
   const name = schedule.name || describeTiming(schedule);
-  const run = await requireRun(db, run_id);
+
   const { appName, parts, attachments } = await gatherResults(db, run);
   const gaps = run.left_out > 0 && describeLeftOut(run.left_out);
   if (gaps) parts.unshift(`These results are incomplete: ${gaps} after failing.`);
   const subject = `${appName}: ${name}${gaps ? ` (${gaps})` : ""}`;
   const footer =
     member?.id === schedule.owner_id
-      ? `Sent by your schedule “${name}”: ${origin}/apps/${schedule.app_id}/runs/${run_id}`
-      : `Sent by the schedule “${name}” of ${schedule.owner_name}. To stop these emails, reply to this one.`;
+      ? `Sent by your schedule “${name}”: ${origin}/apps/${schedule.app_id}/runs/${run.id}`
+      : `Sent by the schedule “${name}” of ${owner.name}. To stop these emails, reply to this one.`;
   const text = [...parts, `-- \n${footer}`].join("\n\n");
-  const letter = { to, replyTo: schedule.owner_email, subject, text, attachments };
-  const fault = await sendMail(outpost, letter, signal);
+  const letter = { to, replyTo: owner.email, subject, text, attachments };
+  const fault = await sendMail(services, letter, signal);
   if (!fault) return;
   if (!signal.aborted) {
     await notify(db, {

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { RunRow } from "../../kernel/tables.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { EMAIL_TASKS, queueEmail } from "../notices/queue-email.ts";
+import { EMAIL_TASKS, queueEmail } from "../mail/queue-email.ts";
 import type { ScheduleRow } from "./tables.ts";
 /** Nothing once the schedule has been deleted. */
 export async function scheduleOfRun(db: Db, { id, trigger }: RunRow): Promise<ScheduleRow | undefined> {

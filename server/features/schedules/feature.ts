@@ -1,6 +1,7 @@
+import { sql } from "kysely";
 import type { Feature } from "../../platform/rpc/index.ts";
-import { EMAIL_TASKS } from "../notices/queue-email.ts";
-import { queueResultEmails } from "./ended-runs.ts";
+import { EMAIL_TASKS } from "../mail/queue-email.ts";
+import { queueResultEmails, scheduleOfRun } from "./ended-runs.ts";
 import { emailResultsUnlessHeld } from "./held-emails.ts";
 import { schedulesRouter } from "./schedules-router.ts";
 import { tickSchedules } from "./tick-schedules.ts";
@@ -12,4 +13,10 @@ export const schedulesFeature = {
   }),
   sweeps: (services) => [{ everyMs: 1000, run: (stopping) => tickSchedules(services, stopping) }],
   onRunEnded: queueResultEmails,
+  scheduleOfRun,
+  uploadsInUse: () => sql`select unnest(upload_ids) from schedules`,
+  async prune(db, logsSince): Promise<void> {
+    // A tick that started a run goes with that run.
+    await db.deleteFrom("schedule_ticks").where("run_id", "is", null).where("created_at", "<", logsSince).execute();
+  },
 } satisfies Feature;

@@ -1,13 +1,14 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { describeTiming } from "../../../shared/schedules/preset.ts";
+import { findRun } from "../../kernel/queries.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { Refusal } from "../../platform/rpc/index.ts";
+import { Refusal, type WorkerServices } from "../../platform/rpc/index.ts";
 import { findMailServer } from "../mail/mail-server.ts";
-import type { Outpost } from "../mail/notice-emails.ts";
-import { notify, retractNotices } from "../notices/notify.ts";
-import { EMAIL_TASKS, queueEmail } from "../notices/queue-email.ts";
+import { EMAIL_TASKS, queueEmail } from "../mail/queue-email.ts";
+import { notify, retractNotices } from "../notices/notices.ts";
 import { emailResults } from "./email-results.ts";
+import { scheduleOfRun } from "./ended-runs.ts";
 import type { ScheduleRow } from "./tables.ts";
 
 const payloadSchema = z.object({ run_id: z.string(), to: z.string(), by_hand: z.boolean().default(false) });
@@ -16,18 +17,17 @@ const payloadSchema = z.object({ run_id: z.string(), to: z.string(), by_hand: z.
 const topicOf = (runId: string): string => `held-emails:${runId}`;
 
 /** The original of a restored workspace may have emailed the same results, so their owner is asked first. */
-export async function emailResultsUnlessHeld(outpost: Outpost, payload: unknown, signal: AbortSignal): Promise<void> {
+export async function emailResultsUnlessHeld(
+  services: WorkerServices,
+  payload: unknown,
+  signal: AbortSignal,
+): Promise<void> {
   const { run_id, to, by_hand } = payloadSchema.parse(payload);
-  const schedule = await outpost.db
-    .selectFrom("runs")
-    .innerJoin("schedule_ticks", "run_id", "runs.id")
-    .innerJoin("schedules", "schedules.id", "schedule_id")
-    .selectAll("schedules")
-    .where("runs.id", "=", run_id)
-    .where("is_restored", "=", true)
-    .executeTakeFirst();
-  if (!schedule || by_hand) return emailResults(outpost, payload, signal);
-  await notify(outpost.db, {
+  const run = await findRun(services.db, run_id);
+  const schedule = run && (await scheduleOfRun(services.db, run));
+  if (!run || !schedule) return;
+  if (!run.is_restored || by_hand) return emailResults(services, schedule, run, to, signal);
+  await notify(services.db, {
     user_id: schedule.owner_id,
     app_id: schedule.app_id,
     topic: topicOf(run_id),
@@ -41,17 +41,14 @@ export async function emailResultsUnlessHeld(outpost: Outpost, payload: unknown,
 /** Sends a run's held results to the schedule's recipients, once. */
 export function sendHeldEmails(db: Db, { id, app_id }: ScheduleRow, runId: string): Promise<void> {
   return db.transaction().execute(async (trx) => {
-    const held = await trx
+    const tick = await trx
       .selectFrom("schedule_ticks")
-      .innerJoin("notices", (join) => join.on("topic", "=", topicOf(runId)))
-      .select("notices.id")
+      .select("seq")
       .where((eb) => eb.and({ schedule_id: id, run_id: runId }))
-      .forUpdate()
       .executeTakeFirst();
-    if (!held)
+    if (!tick || !(await retractNotices(trx, topicOf(runId), app_id)))
       throw new Refusal("conflict", "No results of that run are waiting to be emailed. They may have been sent.");
     if (!(await findMailServer(trx))) throw new Refusal("conflict", "An admin must first set a mail server.");
-    await retractNotices(trx, topicOf(runId), app_id);
     const recipients = sql`
       select json_build_object('run_id', ${runId}::text, 'to', unnest(email_to), 'by_hand', true) as payload
       from schedules where id = ${id}`;

@@ -7,6 +7,7 @@ import { type Actor, type Page, Refusal, type Services, toPage } from "../../pla
 import { findApp } from "../apps/access.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 import { unattendedSource } from "../runs/unattended-run.ts";
+import { scheduleWebhookUrl } from "../webhooks/own-webhooks.ts";
 import { requireSchedule } from "./own-schedules.ts";
 import type { ScheduleReply } from "./schedule-schemas.ts";
 import type { ScheduleRow } from "./tables.ts";
@@ -69,14 +70,14 @@ async function standingOf(
 
 async function toReply({ db, secrets, now }: Services, row: ScheduleRow, standing: Standing): Promise<ScheduleReply> {
   const { id, answers, next_run_at } = row;
-  const webhook = await db.selectFrom("webhooks").select("sealed_url").where("schedule_id", "=", id).executeTakeFirst();
+
   const reply = {
     ...row,
     app_name: standing.app_name,
     description: describeTiming(row),
     enabled: next_run_at !== null,
     next_runs: next_run_at ? [next_run_at, ...timesAfter(row, next_run_at, 4)] : [],
-    webhook_url: webhook?.sealed_url ? secrets.decrypt(webhook.sealed_url) : null,
+    webhook_url: await scheduleWebhookUrl({ db, secrets }, id),
     last_tick: (await listTicks(db, id, { limit: 1 })).items[0] ?? null,
   };
   if ("refusal" in standing) {

@@ -1,9 +1,11 @@
 import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { timesAfter } from "../../../shared/schedules/timing.ts";
+import { runsView } from "../../kernel/queries.ts";
 import { type Db, isConnectionLoss, storableText } from "../../platform/db/index.ts";
-import { type Services, Refusal } from "../../platform/rpc/index.ts";
+import { Refusal, type Services } from "../../platform/rpc/index.ts";
 import { findUser, noSuchMember } from "../accounts/users.ts";
-import { notify } from "../notices/notify.ts";
+import { appsView } from "../apps/access.ts";
+import { notify } from "../notices/notices.ts";
 import type { Launch } from "../runs/launch-run.ts";
 import { prepareScheduled, startScheduled } from "./scheduled-run.ts";
 import type { ScheduleRow } from "./tables.ts";
@@ -20,7 +22,7 @@ export async function tickSchedules(services: Services, stopping?: AbortSignal):
   const now = services.now();
   const due = await services.db
     .selectFrom("schedules")
-    .innerJoin("apps", "apps.id", "app_id")
+    .innerJoin(appsView, "apps.id", "app_id")
     .selectAll("schedules")
     .select("apps.archived_at")
     .where("next_run_at", "<=", now)
@@ -107,7 +109,7 @@ async function prepare(services: Services, schedule: Due, dueAt: Date): Promise<
 
 async function isBusy(db: Db, { id, app_id, owner_id }: Due): Promise<boolean> {
   const going = await db
-    .selectFrom("runs")
+    .selectFrom(runsView)
     .innerJoin("schedule_ticks", "run_id", "runs.id")
     .select("run_id")
     .where((eb) => eb.and({ schedule_id: id, app_id, runner_id: owner_id, trigger: "schedule", ended_at: null }))

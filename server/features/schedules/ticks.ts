@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { runsView } from "../../kernel/queries.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Page, toPage } from "../../platform/rpc/index.ts";
 import { IS_WAITING } from "../runs/run-summaries.ts";
@@ -12,7 +13,7 @@ export async function listTicks(
 ): Promise<Page<z.input<typeof tickSchema>>> {
   const rows = await db
     .selectFrom("schedule_ticks as ticks")
-    .leftJoin("runs", "runs.id", "ticks.run_id")
+    .leftJoin(runsView, "runs.id", "ticks.run_id")
     .select(["ticks.seq", "ticks.due_at", "outcome", "message", "run_id as execution_id"])
     .select(["runs.status", "runs.left_out", "runs.error", "runs.app_version", IS_WAITING.as("waiting")])
     .select("runs.title as run_title")

@@ -124,3 +124,8 @@ function secretsNamedIn({ tools, server }: OwnSkill): string[] {
   if (server?.transport === "http" && server.auth === "oauth" && server.client_id) names.add(CLIENT_SECRET);
   return [...names];
 }
+
+export async function skillsSavedSince(db: Db, moment: Date | null): Promise<string[]> {
+  const editions = await db.selectFrom("skill_editions").select("skill_id").where("saved_at", ">", moment).execute();
+  return editions.map(({ skill_id }) => skill_id);
+}

@@ -1,8 +1,10 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import type { z } from "zod";
+import { findArtifact } from "../../kernel/queries/runs.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow, RunRow } from "../../kernel/tables.ts";
 import { Refusal, type Services } from "../../platform/rpc/index.ts";
+import { findAnyApp } from "../apps/access.ts";
 import { finalArtifacts } from "../runs/final-artifacts.ts";
 import type { resultSchema } from "./webhook-schemas.ts";
 
@@ -58,12 +60,9 @@ export async function openArtifactLink(services: Services, token: string): Promi
     .select("app_id")
     .where("id", "=", webhookId)
     .union(db.selectFrom("incoming_webhooks").select("app_id").where("id", "=", webhookId));
-  return db
-    .selectFrom("artifacts")
-    .selectAll()
-    .where("id", "=", artifactId)
-    .where((eb) =>
-      eb.exists(db.selectFrom("apps").select("id").where("id", "in", grantors).where("archived_at", "is", null)),
-    )
-    .executeTakeFirstOrThrow(() => new Refusal("not_found", "This link has ended: its run or its webhook is gone."));
+  const grantor = await grantors.executeTakeFirst();
+  const app = grantor && (await findAnyApp(db, grantor.app_id));
+  const artifact = app && !app.archived_at && (await findArtifact(db, artifactId));
+  if (!artifact) throw new Refusal("not_found", "This link has ended: its run or its webhook is gone.");
+  return artifact;
 }

@@ -3,9 +3,9 @@ import { stringifyJson } from "../../../shared/json.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { storableText } from "../../platform/db/index.ts";
 import { addJob } from "../../platform/jobs/add-job.ts";
-import { Refusal } from "../../platform/rpc/index.ts";
-import type { Outpost } from "../mail/notice-emails.ts";
-import { notify } from "../notices/notify.ts";
+import { Refusal, type WorkerServices } from "../../platform/rpc/index.ts";
+import { appsView } from "../apps/access.ts";
+import { notify } from "../notices/notices.ts";
 import { requireRun } from "../runs/run-access.ts";
 import { DELIVER_WEBHOOK } from "./deliveries.ts";
 import { incomingAt } from "./incoming.ts";
@@ -18,14 +18,14 @@ import { webhookBody } from "./webhook-body.ts";
 const BACK_OFF_SECONDS = [5, 30, 300, 1800, 7200, 18_000, 36_000];
 
 /** Makes one attempt, logs it, and queues the next. A job that is run again after it was logged does nothing. */
-export async function deliverWebhook(outpost: Outpost, payload: unknown, signal: AbortSignal): Promise<void> {
-  const { db } = outpost;
+export async function deliverWebhook(services: WorkerServices, payload: unknown, signal: AbortSignal): Promise<void> {
+  const { db } = services;
   const { id, attempt } = z.object({ id: z.string(), attempt: z.int() }).parse(payload);
   const delivery = await db.selectFrom("webhook_deliveries").selectAll().where("id", "=", id).executeTakeFirst();
   if (delivery?.status !== "pending" || delivery.attempts.length !== attempt) return;
   const webhook = await db
     .selectFrom("webhooks")
-    .innerJoin("apps", "apps.id", "app_id")
+    .innerJoin(appsView, "apps.id", "app_id")
     .selectAll("webhooks")
     .select("archived_at")
     .where("webhooks.id", "=", delivery.webhook_id)
@@ -37,19 +37,19 @@ export async function deliverWebhook(outpost: Outpost, payload: unknown, signal:
     : !webhook.enabled && !delivery.by_hand && "It was paused.";
   const outcome: Outcome = stopped
     ? { verdict: "failed", status: null, detail: `Not sent. ${stopped}` }
-    : await send(outpost, webhook, delivery, signal);
+    : await send(services, webhook, delivery, signal);
   // A worker that is stopping has learnt nothing about the receiver, so the job is left to another.
   if (outcome.status === null) signal.throwIfAborted();
-  await record(outpost, webhook, delivery, outcome, !stopped && !delivery.by_hand);
+  await record(services, webhook, delivery, outcome, !stopped && !delivery.by_hand);
 }
 
 async function send(
-  outpost: Outpost,
+  services: WorkerServices,
   webhook: WebhookRow,
   delivery: DeliveryRow,
   signal: AbortSignal,
 ): Promise<Outcome> {
-  const { db, secrets } = outpost;
+  const { db, secrets } = services;
   const run = await requireRun(db, delivery.run_id);
   const unsent = (why: string): Outcome => ({ verdict: "failed", status: null, detail: `Not sent. ${why}` });
   if (webhook.sealed_url === LOST)
@@ -59,13 +59,13 @@ async function send(
   }
   const url = new URL(secrets.decrypt(webhook.sealed_url));
   try {
-    const body = await webhookBody(outpost, webhook, run, delivery.created_at);
-    const incoming = await incomingAt(outpost, url);
+    const body = await webhookBody(services, webhook, run, delivery.created_at);
+    const incoming = await incomingAt(services, url);
     if (!incoming) {
       const message = { id: delivery.id, body: stringifyJson(body), secret: secrets.decrypt(webhook.sealed_secret) };
-      return await postSigned(outpost, url, message, { privateHosts: !run.is_public, signal });
+      return await postSigned(services, url, message, { privateHosts: !run.is_public, signal });
     }
-    const started = await receiveCall(outpost, incoming, { body, key: delivery.id, from: run, signal });
+    const started = await receiveCall(services, incoming, { body, key: delivery.id, from: run, signal });
     return { verdict: "delivered", status: 201, detail: `Started the run ${started.runId}.` };
   } catch (error) {
     if (error instanceof Refusal) return { verdict: "failed", status: null, detail: error.message };
@@ -74,7 +74,7 @@ async function send(
 }
 
 async function record(
-  { db, secrets, now }: Outpost,
+  { db, secrets, now }: WorkerServices,
   webhook: WebhookRow,
   { id, attempts }: DeliveryRow,
   { verdict, status, detail, location }: Outcome,

@@ -1,5 +1,8 @@
 import { z } from "zod";
 import { webhookEventSchema } from "../../../shared/webhooks/delivery.ts";
+import { endedRealRun } from "../../kernel/queries/last-results.ts";
+import { findRun, runsView } from "../../kernel/queries.ts";
+import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, newId } from "../../platform/db/index.ts";
 import { addJob } from "../../platform/jobs/add-job.ts";
 import { type Page, Refusal, type Services, toPage } from "../../platform/rpc/index.ts";
@@ -8,22 +11,35 @@ import type { DeliveryReply } from "./webhook-schemas.ts";
 
 export const DELIVER_WEBHOOK = "deliver_webhook";
 
+declare module "../../platform/rpc/feature.ts" {
+  interface Feature {
+    /** The schedule that started a run. A webhook may be for one schedule alone, and its body names it. */
+    scheduleOfRun?(db: Db, run: RunRow): Promise<{ id: string } | undefined>;
+  }
+}
+
+export async function scheduleIdOf(
+  { db, features }: Pick<Services, "db" | "features">,
+  run: RunRow,
+): Promise<string | null> {
+  const schedules = await Promise.all(features.map((feature) => feature.scheduleOfRun?.(db, run)));
+  return schedules.find(Boolean)?.id ?? null;
+}
+
 /** The task that a run's end queues. Doing it twice adds nothing. */
 export async function sendWebhooks(services: Services, payload: unknown): Promise<void> {
   const { run_id } = z.object({ run_id: z.string() }).parse(payload);
+  const run = await findRun(services.db, run_id);
+  if (!run) return;
+  const scheduleId = await scheduleIdOf(services, run);
   const webhooks = await services.db
-    .selectFrom("runs")
-    .innerJoin("webhooks", (join) =>
-      join.onRef("webhooks.app_id", "=", "runs.app_id").onRef("owner_id", "=", "runner_id"),
-    )
-    .leftJoin("schedule_ticks as tick", "tick.run_id", "runs.id")
-    .select(["webhooks.id", "events", "runs.status"])
-    .where("runs.id", "=", run_id)
-    .where("enabled", "=", true)
-    .where((eb) => eb("webhooks.schedule_id", "is", null).or("webhooks.schedule_id", "=", eb.ref("tick.schedule_id")))
+    .selectFrom("webhooks")
+    .select(["id", "events"])
+    .where((eb) => eb.and({ app_id: run.app_id, owner_id: run.runner_id, enabled: true }))
+    .where((eb) => eb("schedule_id", "is", null).or("schedule_id", "=", scheduleId))
     .execute();
-  for (const { id, events, status } of webhooks) {
-    if (events.includes(webhookEventSchema.parse(status))) await queueDelivery(services, id, run_id, false);
+  for (const { id, events } of webhooks) {
+    if (events.includes(webhookEventSchema.parse(run.status))) await queueDelivery(services, id, run_id, false);
   }
 }
 
@@ -33,14 +49,7 @@ export async function sendByHand(
   { id, app_id, owner_id }: WebhookRow,
   runId: string | undefined,
 ): Promise<{ id: string }> {
-  const run = await services.db
-    .selectFrom("runs")
-    .select("id")
-    .where((eb) => eb.and({ id: runId, app_id, runner_id: owner_id, is_test: false, dry_run: false }))
-    .where("ended_at", "is not", null)
-    .orderBy("created_at", "desc")
-    .limit(1)
-    .executeTakeFirst();
+  const run = await endedRealRun(services.db, { id: runId, app_id, runner_id: owner_id });
   if (run) return queueDelivery(services, id, run.id, true);
   throw runId === undefined
     ? new Refusal("conflict", "You have no ended run of this App to send. Run it once first.")
@@ -74,7 +83,7 @@ export async function listDeliveries(
 ): Promise<Page<DeliveryReply>> {
   const rows = await db
     .selectFrom("webhook_deliveries")
-    .innerJoin("runs", "runs.id", "run_id")
+    .innerJoin(runsView, "runs.id", "run_id")
     .selectAll("webhook_deliveries")
     .select(["run_id as execution_id", "runs.status as event"])
     .where("webhook_id", "=", webhookId)

@@ -1,8 +1,8 @@
 import type { Feature } from "../../platform/rpc/index.ts";
-import { SEND_WEBHOOKS, queueWebhooks } from "./ended-runs.ts";
 import { registerArtifactLinkRoute } from "./artifact-link-route.ts";
 import { deliverWebhook } from "./deliver-webhook.ts";
 import { DELIVER_WEBHOOK, sendWebhooks } from "./deliveries.ts";
+import { queueWebhooks, SEND_WEBHOOKS } from "./ended-runs.ts";
 import { incomingRouter } from "./incoming-router.ts";
 import { webhooksRouter } from "./webhooks-router.ts";
 
@@ -14,4 +14,8 @@ export const webhooksFeature = {
     [DELIVER_WEBHOOK]: (payload, { signal }) => deliverWebhook(services, payload, signal),
   }),
   onRunEnded: queueWebhooks,
+  runsInUse: (db) => db.selectFrom("webhook_deliveries").select("run_id").where("status", "=", "pending"),
+  async prune(db, logsSince): Promise<void> {
+    await db.deleteFrom("webhook_deliveries").where("created_at", "<", logsSince).execute();
+  },
 } satisfies Feature;

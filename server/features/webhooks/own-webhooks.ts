@@ -1,6 +1,6 @@
 import { translateBody } from "../../../shared/webhooks/body-template.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, type Services, Refusal } from "../../platform/rpc/index.ts";
+import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { findApp, requireApp } from "../apps/access.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
 import { audited } from "../audit/record-audit.ts";
@@ -56,4 +56,16 @@ export async function deleteWebhook(db: Db, actor: Actor, id: string): Promise<{
 export async function dropWebhooks(db: Db, ownerId: string): Promise<void> {
   await db.deleteFrom("webhooks").where("owner_id", "=", ownerId).execute();
   await db.deleteFrom("incoming_webhooks").where("owner_id", "=", ownerId).execute();
+}
+
+export async function scheduleWebhookUrl(
+  { db, secrets }: Pick<Services, "db" | "secrets">,
+  scheduleId: string,
+): Promise<string | null> {
+  const webhook = await db
+    .selectFrom("webhooks")
+    .select("sealed_url")
+    .where("schedule_id", "=", scheduleId)
+    .executeTakeFirst();
+  return webhook?.sealed_url ? secrets.decrypt(webhook.sealed_url) : null;
 }

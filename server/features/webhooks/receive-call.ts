@@ -1,10 +1,11 @@
 import { isRecord } from "../../../shared/json.ts";
+import { findRunByKey } from "../../kernel/queries/runs.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import { type Actor, Refusal, type Services, UnreadBody } from "../../platform/rpc/index.ts";
 import { findUser } from "../accounts/users.ts";
-import { createUpload } from "../files/uploads.ts";
+import { createUpload, deleteUploads } from "../files/uploads.ts";
 import { launchRun } from "../runs/launch-run.ts";
 import { prepareUnattended, unattendedSource } from "../runs/unattended-run.ts";
 import { formAnswers } from "./form-answers.ts";
@@ -100,11 +101,7 @@ async function startCalled(services: Services, owner: Actor, incoming: IncomingR
     isStarted = run.created;
     if (isStarted) return run.id;
   } finally {
-    if (!isStarted && uploads.length > 0)
-      await db
-        .deleteFrom("uploads")
-        .where((eb) => eb("id", "=", eb.fn.any(eb.val(uploads))))
-        .execute();
+    if (!isStarted && uploads.length > 0) await deleteUploads(db, uploads);
   }
   return startCalled(services, owner, incoming, { ...call, body });
 }
@@ -123,11 +120,7 @@ async function findRepeat(
   { app_id, owner_id }: IncomingRow,
   { idempotency_key, request_hash }: { idempotency_key: string; request_hash: string },
 ): Promise<string | undefined> {
-  const first = await db
-    .selectFrom("runs")
-    .select(["id", "request_hash"])
-    .where((eb) => eb.and({ runner_id: owner_id, app_id, idempotency_key }))
-    .executeTakeFirst();
+  const first = await findRunByKey(db, { runner_id: owner_id, app_id, idempotency_key });
   if (!first || first.request_hash === request_hash) return first?.id;
   throw new Refusal(
     "conflict",

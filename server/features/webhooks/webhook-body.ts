@@ -6,10 +6,10 @@ import { runDefinition } from "../../kernel/run-definition.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { runDuration } from "../../kernel/views.ts";
 import { contentToValue } from "../../platform/content/content-to-value.ts";
-import { Refusal } from "../../platform/rpc/index.ts";
+import { Refusal, type WorkerServices } from "../../platform/rpc/index.ts";
 import { loadDefinition } from "../apps/versions/load-definition.ts";
-import type { Outpost } from "../mail/notice-emails.ts";
 import { artifactLink, type LinkGrant, linkedResults } from "./artifact-links.ts";
+import { scheduleIdOf } from "./deliveries.ts";
 import type { WebhookRow } from "./tables.ts";
 
 const INLINE_BYTES = 1024 * 1024;
@@ -18,16 +18,16 @@ const pageOf = (origin: string, run: RunRow): string => `${origin}/apps/${run.ap
 
 /** The same on every attempt, since its links count from `queuedAt`. Refuses a template that this run cannot fill. */
 export async function webhookBody(
-  outpost: Outpost,
+  services: WorkerServices,
   webhook: WebhookRow,
   run: RunRow,
   queuedAt: Date,
 ): Promise<unknown> {
-  const { db, origin } = outpost;
+  const { db, origin } = services;
   const grant = { origin, webhookId: webhook.id, from: queuedAt };
-  if (webhook.body) return fillTemplate(outpost, grant, run, webhook.body, webhook.body_version);
+  if (webhook.body) return fillTemplate(services, grant, run, webhook.body, webhook.body_version);
   const { id, app_id, app_version, status, left_out, trigger, input, error, usage } = run;
-  const tick = await db.selectFrom("schedule_ticks").select("schedule_id").where("run_id", "=", id).executeTakeFirst();
+
   return {
     type: `run.${status}`,
     timestamp: run.ended_at?.toISOString(),
@@ -40,24 +40,24 @@ export async function webhookBody(
       status,
       left_out,
       trigger,
-      schedule_id: tick?.schedule_id ?? null,
+      schedule_id: await scheduleIdOf(services, run),
       input,
       error,
       usage,
       duration_ms: runDuration(run),
-      results: await linkedResults(outpost, grant, run),
+      results: await linkedResults(services, grant, run),
     },
   };
 }
 
 async function fillTemplate(
-  outpost: Outpost,
+  services: WorkerServices,
   grant: LinkGrant,
   run: RunRow,
   written: BodyTemplate,
   writtenFor: number,
 ): Promise<unknown> {
-  const { db } = outpost;
+  const { db } = services;
   const definition = await runDefinition(db, run);
   const body = translateBody(written, await loadDefinition(db, run.app_id, writtenFor), definition);
   const [misfit] = bodyIssues(body, definition);
@@ -69,7 +69,7 @@ async function fillTemplate(
   for (const artifact of await findArtifacts(db, { run_id: run.id, role: "output" })) {
     const { id, stage_id, def_id, size, format } = artifact;
     const source = `${stage_id}.${def_id}`;
-    links[stage_id] = { ...links[stage_id], [def_id]: artifactLink(outpost, grant, id) };
+    links[stage_id] = { ...links[stage_id], [def_id]: artifactLink(services, grant, id) };
     if (!used.has(`stages.${source}`)) continue;
     if (size > INLINE_BYTES) {
       throw new Refusal("too_large", `${source} is over 1 MB, too large for a body. Send {{links.${source}}} instead.`);

@@ -1,5 +1,146 @@
+import { sql } from "kysely";
+import { z } from "zod";
+import type { RunEventBody } from "../../../shared/run/events.ts";
+import type { RunError } from "../../../shared/run/run-error.ts";
 import type { Db } from "../../platform/db/index.ts";
+import { type ArtifactRow, type RunRow, type StageRow, type UnitRow, WHOLE_STAGE } from "../tables.ts";
 
 export async function markHasWebhooks(db: Db, id: string): Promise<void> {
   await db.updateTable("runs").set({ has_webhooks: true }).where("id", "=", id).execute();
+}
+
+export function findRuns(db: Db, ids: string[]): Promise<RunRow[]> {
+  return db.selectFrom("runs").selectAll().where(sql<boolean>`id = any(${ids})`).execute();
+}
+
+/** The run that took an idempotency key. */
+export function findRunByKey(
+  db: Db,
+  key: { runner_id: string; app_id: string; idempotency_key: string },
+): Promise<Pick<RunRow, "id" | "request_hash"> | undefined> {
+  return db
+    .selectFrom("runs")
+    .select(["id", "request_hash"])
+    .where((eb) => eb.and(key))
+    .executeTakeFirst();
+}
+
+export async function unfinishedRunIds(db: Db, app_id: string): Promise<string[]> {
+  const runs = await db
+    .selectFrom("runs")
+    .select("id")
+    .where((eb) => eb.and({ app_id, ended_at: null }))
+    .execute();
+  return runs.map(({ id }) => id);
+}
+
+/** With its children, and all that they stored. */
+export async function deleteRun(db: Db, id: string): Promise<void> {
+  await db.deleteFrom("runs").where("id", "=", id).execute();
+}
+
+export function findArtifact(db: Db, id: string): Promise<ArtifactRow | undefined> {
+  return db.selectFrom("artifacts").selectAll().where("id", "=", id).executeTakeFirst();
+}
+
+/** The units of a run's `for_each` stages. */
+export function itemsOfRun(db: Db, runId: string): Promise<UnitRow[]> {
+  return db.selectFrom("run_units").selectAll().where("run_id", "=", runId).where("item", "!=", WHOLE_STAGE).execute();
+}
+
+/** The stages of the completed child runs that one stage of these runs started. */
+export function stagesOfChildren(
+  db: Db,
+  parentIds: string[],
+  stageId: string,
+): Promise<(StageRow & { app_version: number })[]> {
+  return db
+    .selectFrom("runs")
+    .innerJoin("run_stages", "run_stages.run_id", "runs.id")
+    .selectAll("run_stages")
+    .select("app_version")
+    .where(sql<boolean>`parent_run_id = any(${parentIds})`)
+    .where((eb) => eb.and({ parent_stage_id: stageId, "runs.status": "completed" }))
+    .$narrowType<{ app_version: number }>()
+    .execute();
+}
+
+const replySchema = z.object({ message: z.object({ origin: z.string() }) });
+
+/** The model, and its server, that gave a stage one of its stored replies. */
+export async function originOfReply(db: Db, { run_id, stage_id }: StageRow): Promise<string | undefined> {
+  const reply = await db
+    .selectFrom("run_steps")
+    .select("value")
+    .where((eb) => eb.and({ run_id, stage_id }))
+    .where((eb) => eb(eb.cast<string>("value", "text"), "like", '{"message":%'))
+    .limit(1)
+    .executeTakeFirst();
+  return replySchema.safeParse(reply?.value).data?.message.origin;
+}
+
+/** Stored events after number `after` that name the stage, without token deltas. A few may be of other stages. */
+export function eventsNamingStage(
+  db: Db,
+  runId: string,
+  stageId: string,
+  { after, limit }: { after: number; limit: number },
+): Promise<{ seq: number; body: RunEventBody; created_at: Date }[]> {
+  return (
+    db
+      .selectFrom("run_events")
+      .select(["seq", "body", "created_at"])
+      .where("run_id", "=", runId)
+      .where("seq", ">", after)
+      .where("delta_of", "is", null)
+      // Postgres cannot look inside JSON that holds the escape of NUL, so the text is searched.
+      .where(sql<boolean>`strpos(body::text, ${`"stage_id":${JSON.stringify(stageId)}`}) > 0`)
+      .orderBy("seq")
+      .limit(limit)
+      .execute()
+  );
+}
+
+/** Of the stages and items that a completed run, or a child of it, went on without. */
+export async function skippedFailures(db: Db, runId: string): Promise<RunError[]> {
+  const runs = db.selectFrom("runs").select("id").where("root_run_id", "=", runId).where("status", "=", "completed");
+  const failures = await db
+    .selectFrom("run_stages")
+    .select("error")
+    .where("run_id", "in", runs)
+    .where("status", "=", "failed")
+    .unionAll(db.selectFrom("run_units").select("error").where("run_id", "in", runs).where("status", "=", "failed"))
+    .execute();
+  return failures.flatMap(({ error }) => error ?? []);
+}
+
+/** The ids of the outputs that a re-run took over as they were edited in chat, however many re-runs ago. */
+export async function editedOutputs(db: Db, run: Pick<RunRow, "id" | "prior_run_id">): Promise<string[]> {
+  if (run.prior_run_id === null) return [];
+  const { rows } = await sql<{ id: string }>`
+    with recursive earlier (id) as (
+      select ${run.prior_run_id}::text
+      union select prior_run_id from runs join earlier using (id) where prior_run_id is not null
+    )
+    select output.id
+    from artifacts as output join run_stages using (run_id, stage_id)
+    where output.run_id = ${run.id} and output.role = 'output' and run_stages.status = 'reused' and exists (
+      select from artifacts as revision join earlier on earlier.id = revision.run_id
+      where revision.role = 'revision' and (revision.def_uid, revision.blob_hash) = (output.def_uid, output.blob_hash)
+    )
+  `.execute(db);
+  return rows.map(({ id }) => id);
+}
+
+/** For each key, the child run that a new one of that App would take up. */
+export function earlierChildren(db: Db, keys: string[], child: Pick<RunRow, "app_id" | "dry_run">): Promise<RunRow[]> {
+  return db
+    .selectFrom("runs")
+    .selectAll()
+    .distinctOn("parent_key")
+    .where((eb) => eb("parent_key", "=", eb.fn.any(eb.val(keys))))
+    .where((eb) => eb.and({ app_id: child.app_id, dry_run: child.dry_run }))
+    .orderBy("parent_key")
+    .orderBy("created_at", "desc")
+    .execute();
 }

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { setImmediate } from "node:timers/promises";
-import { sql, type RawBuilder } from "kysely";
+import { type RawBuilder, sql } from "kysely";
 import type { Db } from "../db/index.ts";
 import { concatInTurns } from "../json/in-turns.ts";
 
@@ -152,4 +152,13 @@ export async function readBlob(db: Db, hash: string): Promise<Buffer> {
 /** Holds no connection between chunks, however slow the reader is. */
 export function streamBlob(db: Db, hash: string): Readable {
   return Readable.from(blobChunks(db, hash), { objectMode: false });
+}
+
+/** The first bytes of many blobs, by hash, in one statement. `length` is at most that of a chunk. */
+export async function readBlobStarts(db: Db, hashes: string[], length: number): Promise<Map<string, Uint8Array>> {
+  if (hashes.length === 0) return new Map();
+  const { rows } = await sql<{ hash: string; bytes: Uint8Array }>`
+    select hash, substring(head for ${length}::int) as bytes from blobs where hash = any(${hashes})
+  `.execute(db);
+  return new Map(rows.map(({ hash, bytes }) => [hash, bytes]));
 }

@@ -1,5 +1,5 @@
 export type { Actor, Context, Services, TokenLimits } from "./context.ts";
-export type { Feature } from "./feature.ts";
+export type { Feature, WorkerServices } from "./feature.ts";
 export { actOnce, forgetOldRequests } from "./idempotency.ts";
 export {
   adminProcedure,

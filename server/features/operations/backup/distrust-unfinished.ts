@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { timesAfter } from "../../../../shared/schedules/timing.ts";
 import type { Secrets } from "../../../platform/config/index.ts";
 import type { Db } from "../../../platform/db/index.ts";
-import { EMAIL_TASKS, queueEmail } from "../../notices/queue-email.ts";
+import { EMAIL_TASKS, queueEmail } from "../../mail/queue-email.ts";
 import { SEND_WEBHOOKS } from "../../webhooks/ended-runs.ts";
 import { findIncoming } from "../../webhooks/incoming.ts";
 import { JOBS } from "./backup-format.ts";

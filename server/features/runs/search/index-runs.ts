@@ -1,16 +1,25 @@
 import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
-import type { Format } from "../../../../shared/app/data-type.ts";
 import type { Field } from "../../../../shared/app/field.ts";
 import { type RunFile, runReference, tellingAnswers } from "../../../../shared/run/run-title.ts";
+import {
+  hasUnindexedRuns,
+  latestResults,
+  queueForIndexing,
+  storeLabels,
+  takeUnindexedRuns,
+} from "../../../kernel/queries/indexing.ts";
+import { findRuns } from "../../../kernel/queries/runs.ts";
+import { runsView } from "../../../kernel/queries.ts";
 import { findArtifacts } from "../../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../../kernel/run-definition.ts";
 import type { RunRow } from "../../../kernel/tables.ts";
+import { readBlobStarts } from "../../../platform/blobs/blobs.ts";
 import { type Db, storableJson } from "../../../platform/db/index.ts";
 import { publish } from "../../../platform/pubsub/pubsub.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";
-import { readableStart, TEXT_FORMATS } from "../readable-start.ts";
 import { labelRun } from "../launch-run.ts";
+import { readableStart, TEXT_FORMATS } from "../readable-start.ts";
 import { fold, vectorOf } from "./words.ts";
 
 /** Carries the id of a runner whose searches would now find something else. */
@@ -22,30 +31,20 @@ const MOST = { ofAnswer: 8000, ofAnswers: 24_000, ofFileNames: 24_000, ofResults
 const RESULT_BYTES = 16_000;
 
 /**
- * Brings the search up to date with the runs that have begun, made an artifact or had one edited. It is a chore, so a run never waits
+ * Brings the search up to date with the runs that have begun, made an artifact or had one edited. It is a sweep, so a run never waits
  * for it. The newest go first, so that the backlog of an upgrade holds up no new run.
  */
 export async function indexRuns(db: Db, stopping?: AbortSignal): Promise<void> {
-  while (!stopping?.aborted && (await db.selectFrom("unindexed_runs").select("seq").limit(1).executeTakeFirst())) {
+  while (!stopping?.aborted && (await hasUnindexedRuns(db))) {
     if (!(await db.transaction().execute(indexBatch))) return;
   }
 }
 
-/** Whether there may be more. One process indexes at a time, or an older text could be stored over a newer one. */
+/** Whether there may be more.  */
 async function indexBatch(trx: Db): Promise<boolean> {
-  const { rows: taken } = await sql<{ run_id: string }>`
-    delete from unindexed_runs
-    where seq in (select seq from unindexed_runs order by seq desc limit ${BATCH})
-      and (select pg_try_advisory_xact_lock(hashtext('stagecraft:index-runs')))
-    returning run_id
-  `.execute(trx);
-  if (taken.length === 0) return false;
-  const ids = taken.map(({ run_id }) => run_id);
-  const runs = await trx
-    .selectFrom("runs")
-    .selectAll()
-    .where((eb) => eb("id", "=", eb.fn.any(eb.val(ids))))
-    .execute();
+  const ids = await takeUnindexedRuns(trx, BATCH);
+  if (ids.length === 0) return false;
+  const runs = await findRuns(trx, ids);
   const results = await resultsOf(trx, ids);
   const forms = new Map<string, Field[]>();
   const entries: Entry[] = [];
@@ -58,7 +57,7 @@ async function indexBatch(trx: Db): Promise<boolean> {
   }
   await store(trx, entries);
   for (const runner of new Set(runs.map(({ runner_id }) => runner_id))) await publish(trx, INDEXED_CHANNEL, runner);
-  return taken.length === BATCH;
+  return ids.length === BATCH;
 }
 
 /** A definition that cannot be read must not stop the runs behind it in the queue. */
@@ -73,23 +72,20 @@ async function formOf(db: Db, run: RunRow): Promise<Field[]> {
 
 /** The start of each artifact that is text, by run. The latest come first, and the earliest go when there is too much. */
 async function resultsOf(db: Db, runIds: string[]): Promise<Map<string, string[]>> {
-  const { rows } = await sql<{ run_id: string; format: Format; bytes: Uint8Array }>`
-    select run_id, format, substring(head for ${RESULT_BYTES}::int) as bytes
-    from (
-      select *, sum(size) over (partition by run_id order by made_at desc, blob_hash) - size as ahead
-      from (
-        select run_id, format, blob_hash, least(max(size), ${RESULT_BYTES}) as size, max(created_at) as made_at
-        from artifacts where run_id = any(${runIds}) and role in ('output', 'revision') and format = any(${TEXT_FORMATS})
-        group by run_id, format, blob_hash
-      ) as outputs
-    ) as ranked
-    join blobs on hash = blob_hash
-    where ahead < ${MOST.ofResults}
-    order by ahead
-  `.execute(db);
+  const results = await latestResults(db, runIds, {
+    formats: TEXT_FORMATS,
+    bytesOfEach: RESULT_BYTES,
+    bytesOfRun: MOST.ofResults,
+  });
+  const starts = await readBlobStarts(
+    db,
+    results.map(({ blob_hash }) => blob_hash),
+    RESULT_BYTES,
+  );
   const texts = new Map<string, string[]>();
-  for (const { run_id, format, bytes } of rows) {
-    texts.set(run_id, [...(texts.get(run_id) ?? []), readableStart(format, bytes)]);
+  for (const { run_id, format, blob_hash } of results) {
+    const start = starts.get(blob_hash);
+    if (start) texts.set(run_id, [...(texts.get(run_id) ?? []), readableStart(format, start)]);
   }
   return texts;
 }
@@ -121,25 +117,24 @@ async function entryOf(db: Db, run: RunRow, fields: Field[], results: string[]):
 
 /** It waits for no run's lock, and so cannot deadlock with the engine: a run that is locked goes back in the queue. */
 async function store(db: Db, entries: Entry[]): Promise<void> {
-  await sql`
+  const { rows: locked } = await sql<{ run_id: string }>`
     with entries as (
-      select * from json_to_recordset(${storableJson(entries)}::json) as entry (run_id text, text text, words text, label json)
+      select * from json_to_recordset(${storableJson(entries)}::json) as entry (run_id text, text text, words text)
     ),
-    kept as (select id, runner_id from runs where id in (select run_id from entries) for key share skip locked),
+    kept as (select id, runner_id from ${runsView} where id in (select run_id from entries) for key share skip locked),
     stored as (
       insert into run_texts (run_id, runner_id, text, words)
       select run_id, runner_id, text, words::tsvector from entries join kept on kept.id = run_id
       on conflict (run_id) do update set text = excluded.text, words = excluded.words
-    ),
-    free as (
-      select id from runs where id in (select run_id from entries where label is not null) for no key update skip locked
-    ),
-    titled as (
-      update runs set title = label ->> 'title', files = label -> 'files'
-      from entries join free on free.id = run_id where runs.id = run_id
     )
-    insert into unindexed_runs (run_id)
-    select run_id from entries
-    where run_id not in (select id from kept) or (label is not null and run_id not in (select id from free))
+    select run_id from entries where run_id not in (select id from kept)
   `.execute(db);
+  await queueForIndexing(
+    db,
+    locked.map(({ run_id }) => run_id),
+  );
+  await storeLabels(
+    db,
+    entries.flatMap(({ run_id, label }) => (label ? { id: run_id, ...label } : [])),
+  );
 }

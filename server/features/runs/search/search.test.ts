@@ -7,7 +7,7 @@ import { startRig } from "../../../kernel/testing/rig.ts";
 import { pendingGatePath, Runner } from "../../../kernel/testing/runner.ts";
 import { review, script, takes } from "../../../kernel/testing/stages.ts";
 import { createUpload } from "../../files/uploads.ts";
-import { notify } from "../../notices/notify.ts";
+import { notify } from "../../notices/notices.ts";
 import { pruneRunBatch } from "../../retention/retention.ts";
 
 const { runner, server, user } = await startRig();
@@ -152,7 +152,7 @@ test("a run that is deleted takes its text with it, and its title out of a notic
     .set({ ended_at: new Date(0) })
     .where("id", "=", id)
     .execute();
-  await pruneRunBatch(db);
+  await pruneRunBatch(server);
   expect(await db.selectFrom("run_texts").select("text").where("run_id", "=", id).execute()).toEqual([]);
   expect(await runner.call("GET", "/api/notices")).toMatchObject([{ run_title: null }]);
 });
