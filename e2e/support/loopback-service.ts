@@ -29,7 +29,7 @@ export interface LoopbackService {
 }
 
 /** An outside service that counts what reaches it. */
-export async function startLoopbackService(): Promise<LoopbackService> {
+export async function startLoopbackService(port = 0): Promise<LoopbackService> {
   const received: Received[] = [];
   const routes: { handler?: Handler; received: Received[] }[] = [];
   const heads = new WeakMap<Received, IncomingHttpHeaders>();
@@ -51,7 +51,7 @@ export async function startLoopbackService(): Promise<LoopbackService> {
     response.writeHead(answer?.status ?? 200, { "content-type": "application/json", ...answer?.headers });
     response.end(Buffer.isBuffer(answer?.body) ? answer.body : JSON.stringify(answer?.body ?? { ok: true }));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(port, "127.0.0.1"), "listening");
   const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
   return {
     url: `http://${host}`,

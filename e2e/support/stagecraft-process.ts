@@ -1,8 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { tmpdir } from "node:os";
-import { distPath } from "../../server/platform/config/installation.ts";
 import type { Environment } from "../../server/platform/config/settings.ts";
+import { join } from "node:path";
+import { ROOT } from "../../scripts/run.js";
 
 export interface Ended {
   code: number | null;
@@ -20,12 +21,16 @@ export interface StagecraftProcess {
   stop(signal?: NodeJS.Signals): Promise<Ended>;
 }
 
-/** Runs the built command with no settings but `env`, whatever the developer's shell or `.env` holds. */
+/**
+ * Runs the built command with no settings but `env`, whatever the developer's shell or `.env` holds. It is this tree's,
+ * unless TEST_BUILD names the folder of another.
+ */
 function launch(args: string[], env: Environment, cwd: string) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(STAGECRAFT_|OPENAI_|DATABASE_URL$|HOST$|PORT$)/.test(name),
   );
-  const child = spawn(process.execPath, [distPath("server/cli/main.js"), ...args], {
+  const command = join(process.env.TEST_BUILD ?? ROOT, "dist/server/cli/main.js");
+  const child = spawn(process.execPath, [command, ...args], {
     cwd,
     env: { ...Object.fromEntries(inherited), ...env },
   });

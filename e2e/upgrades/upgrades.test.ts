@@ -7,7 +7,9 @@ import { cloneDatabase } from "../../server/platform/db/testing/test-postgres.ts
 import { runStagecraft } from "../support/stagecraft-process.ts";
 import { factsSchema, OWNER, SAMPLES, sampleFiles } from "./sample.ts";
 
-describe.each(await readdir(SAMPLES))("what release %s wrote", (release) => {
+const releases = (await readdir(SAMPLES)).filter((name) => name !== "unfinished");
+
+describe.each(releases)("what release %s wrote", (release) => {
   const files = sampleFiles(release);
 
   test("is restored and imported, reads as it did, and goes on", async () => {
