@@ -3,8 +3,9 @@ import { clsx } from "clsx";
 import { memo, type ReactNode, use } from "react";
 import type { StageStatus } from "../../shared/run/run.ts";
 import { inOneLine } from "../../shared/run/run-title.ts";
+import { lookOf } from "../kinds/registry.ts";
+import { StageIcon } from "../kinds/stage-icon.tsx";
 import { Chip } from "../ui/chip.tsx";
-import { STAGE_LOOKS, StageIcon } from "../ui/stage-icon.tsx";
 import { CardBadges } from "./card-badges.tsx";
 import { CARD, cardHandles, ORDER_HANDLE } from "./card-geometry.ts";
 import { DIFFERENCE_LOOKS } from "./difference-looks.ts";
@@ -39,7 +40,7 @@ export function CardNode({ id, data, selected, isConnectable }: NodeProps<CardRe
       data-difference={difference?.kind}
       style={{
         ...ring(alarm ?? differs ?? visitor?.color, selected),
-        ...(isFar && { color: STAGE_LOOKS[data.kind].color }),
+        ...(isFar && { color: lookOf(data.kind).color }),
       }}
       className={isFar ? "canvas-card far" : "canvas-card"}
     >

@@ -7,12 +7,11 @@ import { type Stage, stageName } from "../../shared/app/stage.ts";
 import { judgeLink, type Verdict } from "../../shared/change/gestures/judge-link.ts";
 import { FORM_UID, fileFieldsOf, type Inlet, type Outlet, outletOf } from "../../shared/change/gestures/link.ts";
 import { dataToolOf } from "../../shared/kinds/tool/data-tools.ts";
+import { lookOf, summarizeStage } from "../kinds/registry.ts";
 import { formatCount } from "../ui/quantities.ts";
-import { STAGE_LOOKS } from "../ui/stage-icon.tsx";
 import { CARD, cardHandles, cardHeight } from "./card-geometry.ts";
 import { markRun } from "./mark-run.ts";
 import type { Card, CardNode, Marks } from "./scene.ts";
-import { summarizeStage } from "./summarize-stage.ts";
 
 /** The form, then the stages in the order in which they run, which is also the order of the Tab key. */
 export function drawCards(definition: AppDefinition, marks: Marks): CardNode[] {
@@ -40,7 +39,7 @@ export function retouchCard(node: CardNode, stage: Stage, marks: Marks): CardNod
 function formCard(definition: AppDefinition, marks: Marks): Omit<Card, "awaited"> {
   return {
     kind: "form",
-    title: STAGE_LOOKS.form.label,
+    title: lookOf("form").label,
     summary: countFiles(definition),
     chips: definition.input_schema.filter(({ type }) => type !== "file").map(({ id }) => id),
     traits: [],
@@ -122,7 +121,7 @@ export function toNode(id: string, position: Position, card: Card): CardNode {
     measured: size,
     handles: cardHandles(card),
     ariaLabel: [card.title, ...facts].filter(Boolean).join(", "),
-    domAttributes: { "aria-roledescription": card.kind === "form" ? "form" : `${STAGE_LOOKS[card.kind].label} stage` },
+    domAttributes: { "aria-roledescription": card.kind === "form" ? "form" : `${lookOf(card.kind).label} stage` },
     data: card,
   };
 }

@@ -1,12 +1,12 @@
 import type { Edge, Node } from "@xyflow/react";
 import type { Format } from "../../shared/app/data-type.ts";
 import type { Problem } from "../../shared/app/problem.ts";
-import type { StageType } from "../../shared/app/stage.ts";
 import type { Verdict } from "../../shared/change/gestures/judge-link.ts";
 import type { Inlet, Link, Outlet } from "../../shared/change/gestures/link.ts";
 import type { DataTool } from "../../shared/kinds/tool/data-tools.ts";
 import type { StageStatus } from "../../shared/run/run.ts";
 import type { RunView } from "../../shared/run/run-view.ts";
+import type { NodeKind } from "../kinds/registry.ts";
 
 /** Another editor who has a node selected. */
 export type Visitor = { name: string; color: string; typing: boolean };
@@ -47,7 +47,7 @@ export type RunMark = { status: StageStatus; label: string; hasFailedItems?: boo
 
 /** A stage or the form. Plain values only, so that two records can be compared. */
 export type Card = {
-  kind: StageType | "form";
+  kind: NodeKind;
   tool?: DataTool["name"];
   title: string;
   summary: string;

@@ -2,16 +2,14 @@ import { clsx } from "clsx";
 import { MousePointerClick } from "lucide-react";
 import type { ReactNode } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
-import { choiceInWords } from "../../shared/app/model-choice.ts";
 import { outputsOf } from "../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
-import { isRecord } from "../../shared/json.ts";
 import { dataToolOf } from "../../shared/kinds/tool/data-tools.ts";
+import type { Fact } from "../kinds/card.ts";
+import { cardOf } from "../kinds/registry.ts";
+import { StageIcon } from "../kinds/stage-icon.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { joinFacts } from "../ui/quantities.ts";
-import { StageIcon } from "../ui/stage-icon.tsx";
-
-type Fact = [label: string, text: string | undefined, isCode?: true];
 
 export function StageFacts({ definition, stage }: { definition: AppDefinition; stage: Stage | undefined }): ReactNode {
   return (
@@ -26,7 +24,7 @@ export function StageFacts({ definition, stage }: { definition: AppDefinition; s
             {stageName(stage)}
           </h2>
           <dl>
-            {[...ownFacts(stage), ...wiringFacts(definition, stage)].map(([label, text, isCode]) =>
+            {[...cardOf(stage).facts(stage), ...wiringFacts(definition, stage)].map(([label, text, isCode]) =>
               text ? (
                 <div key={label} className="border-b px-4 py-3">
                   <dt className="wrap-anywhere mb-1 font-semibold text-sm">{label}</dt>
@@ -43,36 +41,6 @@ export function StageFacts({ definition, stage }: { definition: AppDefinition; s
       )}
     </aside>
   );
-}
-
-function ownFacts(stage: Stage): Fact[] {
-  switch (stage.stage_type) {
-    case "agent":
-      return [
-        ["Goal", stage.goal],
-        ["System prompt", stage.system_prompt],
-        ["Model", stage.model],
-        ["Second model", stage.fallback && choiceInWords(stage.fallback)],
-      ];
-    case "script":
-      return [["Code", stage.script_code, true]];
-    case "human":
-      return [
-        ["Message", stage.human_message],
-        ["Reviewers", stage.reviewers?.join(", ")],
-      ];
-    case "tool":
-      return [["Tool", stage.tool, true], ...valueFacts(stage.arguments)];
-    case "app":
-      return [["App", stage.app_id, true], ...valueFacts(stage.input)];
-  }
-}
-
-/** A fact for each argument or answer, and for each member of one that holds several. */
-function valueFacts(value: unknown, path: string[] = []): Fact[] {
-  if (isRecord(value)) return Object.entries(value).flatMap(([key, held]) => valueFacts(held, [...path, key]));
-  if (Array.isArray(value)) return value.flatMap((held, index) => valueFacts(held, [...path, `${index + 1}`]));
-  return [[path.join(" › "), typeof value === "boolean" ? (value ? "Yes" : "No") : String(value ?? "")]];
 }
 
 function wiringFacts(definition: AppDefinition, stage: Stage): Fact[] {

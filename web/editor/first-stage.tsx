@@ -1,8 +1,8 @@
 import { Workflow } from "lucide-react";
 import type { ReactNode } from "react";
+import { lookOf } from "../kinds/registry.ts";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
-import { STAGE_LOOKS } from "../ui/stage-icon.tsx";
 import { useDraft } from "./draft/draft-context.ts";
 import { placeStage } from "./gestures/place-stage.ts";
 import { useEditor } from "./use-editor.ts";
@@ -24,12 +24,12 @@ export function FirstStage(): ReactNode {
           <>
             <Button
               variant="primary"
-              icon={STAGE_LOOKS.agent.icon}
+              icon={lookOf("agent").icon}
               onClick={() => placeStage(editor, { type: "agent" }, { kind: "loose" })}
             >
               Add a first stage
             </Button>
-            <Button icon={STAGE_LOOKS.form.icon} onClick={() => select({ kind: "form" })}>
+            <Button icon={lookOf("form").icon} onClick={() => select({ kind: "form" })}>
               Design the form
             </Button>
           </>

@@ -1,6 +1,7 @@
 import type { StageType } from "../../shared/app/stage.ts";
+import { STAGE_TYPES } from "../../shared/kinds/registry.ts";
 import { DATA_TOOLS, type DataTool } from "../../shared/kinds/tool/data-tools.ts";
-import { STAGE_LOOKS } from "../ui/stage-icon.tsx";
+import { cardOf, lookOf } from "../kinds/registry.ts";
 
 export interface StageChoice {
   type: StageType;
@@ -9,17 +10,9 @@ export interface StageChoice {
   purpose: string;
 }
 
-const PURPOSES: Record<StageType, string> = {
-  agent: "A model works toward a goal",
-  script: "Your JavaScript or Python",
-  human: "A person checks and edits",
-  tool: "One tool call, with no model",
-  app: "Runs another App",
-};
-
 /** The kinds of stage that can be added, in the palette's order. */
-export const KIND_CHOICES = (["agent", "script", "human", "tool", "app"] as const).map(
-  (type): StageChoice => ({ type, label: STAGE_LOOKS[type].label, purpose: PURPOSES[type] }),
+export const KIND_CHOICES = STAGE_TYPES.map(
+  (type): StageChoice => ({ type, label: lookOf(type).label, purpose: cardOf({ stage_type: type }).purpose }),
 );
 
 /** Tool stages that come with their tool chosen. */

@@ -4,6 +4,7 @@ import { FlaskConical } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import type { AppDefinition } from "../../shared/app/definition.ts";
+import { reviewOf } from "../../shared/kinds/registry.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { useApp } from "../api/app.ts";
 import { useTRPC } from "../api/trpc.ts";
@@ -84,7 +85,7 @@ function SaveExampleDialog({ run, onClose }: { run: EndedRun; onClose: () => voi
       <Labelled label="Name">
         <Input value={name} maxLength={LIMITS.exampleName} onChange={(event) => setName(event.target.value)} />
       </Labelled>
-      {run.definition.stages.some(({ stage_type }) => stage_type === "human") && (
+      {run.definition.stages.some(reviewOf) && (
         <Switch
           checked={keepsReviews}
           onChange={setKeepsReviews}

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Position } from "../../shared/app/ids.ts";
 import type { Sketch } from "../../shared/app/sketch.ts";
-import { STAGE_LOOKS } from "../ui/stage-icon.tsx";
+import { lookOf } from "../kinds/registry.ts";
 
 const ICON = 15;
 const INSET = 5;
@@ -11,7 +11,7 @@ const MOST_HEIGHT = 74;
 export function GraphPicture({ sketch }: { sketch: Sketch }): ReactNode {
   const { width, height, tile_size, tiles, links, more } = sketch;
   const scale = Math.min(1, MOST_HEIGHT / height);
-  const kinds = tiles.map(({ type }) => STAGE_LOOKS[type].label).join(", ") || "none";
+  const kinds = tiles.map(({ type }) => lookOf(type).label).join(", ") || "none";
   return (
     <div
       role="img"
@@ -30,7 +30,7 @@ export function GraphPicture({ sketch }: { sketch: Sketch }): ReactNode {
         >
           <path d={links.map(curveThrough).join(" ")} className="fill-none stroke-faint" />
           {tiles.map(({ x, y, type }) => {
-            const { icon: Icon, color } = STAGE_LOOKS[type];
+            const { icon: Icon, color } = lookOf(type);
             const inner = tile_size - 2 * INSET;
             return (
               <g key={`${x} ${y}`} transform={`translate(${x} ${y})`} style={{ color }}>

@@ -2,8 +2,8 @@ import { ChevronRight, FlaskConical, Settings2, StickyNote } from "lucide-react"
 import { type ReactNode, useEffect, useRef } from "react";
 import type { Change } from "../../shared/change/diff.ts";
 import type { Subject } from "../../shared/change/subject.ts";
+import { StageIcon } from "../kinds/stage-icon.tsx";
 import { Badge } from "../ui/badge.tsx";
-import { StageIcon } from "../ui/stage-icon.tsx";
 import { ChangeRow, isText } from "./change-row.tsx";
 import { nodeOf } from "./node-of.ts";
 

@@ -1,6 +1,7 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { ChevronDown, ChevronUp } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { DEFAULT_STAGE_TYPE } from "../../shared/kinds/registry.ts";
 import { type Outputs, useTRPC } from "../api/trpc.ts";
 import { TraceLineRow } from "../runs/inspector/trace-line-row.tsx";
 import { Button } from "../ui/button.tsx";
@@ -51,7 +52,7 @@ function StageTrace({ shareId, stage, details }: StageDetailsProps): ReactNode {
       { getNextPageParam: ({ next }) => next, refetchInterval: stage.status === "running" && 2000 },
     ),
   );
-  const stageType = details.stage_types[stage.id] ?? "agent";
+  const stageType = details.stage_types[stage.id] ?? DEFAULT_STAGE_TYPE;
   return (
     <Loaded query={trace}>
       {({ pages }) => (

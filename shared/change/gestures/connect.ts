@@ -47,7 +47,7 @@ export function rewire(stageUid: string, portUid: string, from: string): Gesture
     const port = stage?.artifact_inputs.find(({ uid }) => uid === portUid);
     if (!stage || !port || port.from === from) return definition;
     const others = { ...stage, artifact_inputs: stage.artifact_inputs.filter((other) => other !== port) };
-    const mustChange = takenIds(definition, others, from).includes(port.id);
+    const mustChange = takenPortIds(definition, others, from).includes(port.id);
     const follows = port.id === parseFrom(port.from).output && !isIdRelied(definition, stage);
     const rewired = updatePort(definition, stageUid, portUid, () => ({ ...port, from }));
     return mustChange || follows
@@ -99,12 +99,12 @@ function isIdRelied(definition: AppDefinition, stage: Stage): boolean {
 
 function portIdFor(definition: AppDefinition, stage: Stage, from: string): string {
   const { owner, output } = parseFrom(from);
-  const taken = takenIds(definition, stage, from);
+  const taken = takenPortIds(definition, stage, from);
   return deriveId(taken.includes(output) && owner !== FORM ? `${owner}_${output}` : output, taken);
 }
 
 /** A port shares a field's id only when it carries that field. A review's ports are also among its artifacts. */
-function takenIds(definition: AppDefinition, stage: Stage, from: string): string[] {
+export function takenPortIds(definition: AppDefinition, stage: Stage, from: string): string[] {
   const fields = definition.input_schema.filter(({ id }) => isShadowed(definition, { id, from }));
   const artifacts = kindOf(stage).passesPorts ? stage.artifact_defs : [];
   return [...fields, ...stage.artifact_inputs, ...artifacts].map(({ id }) => id);

@@ -34,4 +34,4 @@ export const scriptKind: StageKind<"script", typeof scriptStageSchema> = {
   },
 };
 
-const LANGUAGE_NAMES = { node: "JavaScript", python: "Python" };
+export const LANGUAGE_NAMES = { node: "JavaScript", python: "Python" };

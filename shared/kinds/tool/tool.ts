@@ -3,6 +3,7 @@ import { error, type Finding } from "../../app/checks/finding.ts";
 import { lacksSkill } from "../../app/checks/lacks-skill.ts";
 import { newUid } from "../../app/ids.ts";
 import { didYouMean, nearestName } from "../../app/nearest-name.ts";
+import type { StageOf } from "../../app/stage.ts";
 import { newArtifact, stageBaseShape } from "../../app/stage-base.ts";
 import { jsonValue } from "../../json.ts";
 import { HTTP_REQUEST } from "../../skills/body-format.ts";
@@ -32,13 +33,13 @@ export const toolKind: StageKind<"tool", typeof toolStageSchema> = {
   label: "Tool",
   usesTools: true,
   toolCall: (stage) => stage,
-  create(bare, preset) {
+  create(bare, preset): StageOf<"tool"> {
     const dataTool = findDataTool(preset);
     const artifact = dataTool ? { uid: newUid(), ...dataTool.produces } : newArtifact(bare, "json");
     return { ...bare, artifact_defs: [artifact], stage_type: "tool", tool: dataTool?.name ?? "", arguments: {} };
   },
   isBlank: ({ tool }) => tool === "",
-  describe(stage) {
+  describe(stage): string {
     const settings = dataToolOf(stage)?.settings;
     const read = settings?.arguments.safeParse(stage.arguments);
     return `${settings && read?.success ? settings.summary(read.data) : `it calls ${stage.tool}`}, with no model.`;

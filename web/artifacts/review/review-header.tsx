@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { StageIcon } from "../../ui/stage-icon.tsx";
+import { StageIcon } from "../../kinds/stage-icon.tsx";
 import { WithPictures } from "../../ui/with-pictures.tsx";
 
 interface ReviewHeaderProps {

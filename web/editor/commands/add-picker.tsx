@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Position } from "../../../shared/app/ids.ts";
 import { CARD } from "../../canvas/card-geometry.ts";
-import { StageIcon } from "../../ui/stage-icon.tsx";
+import { StageIcon } from "../../kinds/stage-icon.tsx";
 import type { Placement } from "../editor-store.ts";
 import { placeStage } from "../gestures/place-stage.ts";
 import { toGrid } from "../gestures/snap.ts";

@@ -2,7 +2,7 @@ import { Play } from "lucide-react";
 import type { ReactNode } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { stageName } from "../../../shared/app/stage.ts";
-import { StageIcon } from "../../ui/stage-icon.tsx";
+import { StageIcon } from "../../kinds/stage-icon.tsx";
 import { useTryIt } from "../trial/start/use-try-it.ts";
 import { useTrials } from "../trial/trial-context.ts";
 import { type Editor, useEditor } from "../use-editor.ts";

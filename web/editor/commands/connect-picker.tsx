@@ -6,7 +6,7 @@ import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { connect } from "../../../shared/change/gestures/connect.ts";
 import { judgeLink } from "../../../shared/change/gestures/judge-link.ts";
 import { fromOf, type Outlet, outletsOf } from "../../../shared/change/gestures/link.ts";
-import { StageIcon } from "../../ui/stage-icon.tsx";
+import { StageIcon } from "../../kinds/stage-icon.tsx";
 import { type Editor, useEditor } from "../use-editor.ts";
 import { type Choice, Picker } from "./picker.tsx";
 

@@ -1,9 +1,9 @@
 import { Layers } from "lucide-react";
 import type { ReactNode } from "react";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { StageIcon } from "../../kinds/stage-icon.tsx";
 import { Button } from "../../ui/button.tsx";
 import { formatCount } from "../../ui/quantities.ts";
-import { StageIcon } from "../../ui/stage-icon.tsx";
 import { EDIT_COMMANDS } from "../commands/edit-commands.ts";
 import { useEditor } from "../use-editor.ts";
 import { Block } from "./layout/block.tsx";

@@ -1,5 +1,6 @@
 import { lazy, type ReactNode, Suspense, useEffect } from "react";
 import { useChatAddress } from "../../chat/use-chat-address.ts";
+import { preloadPanels } from "../../kinds/registry.ts";
 import { Loading } from "../../ui/loading.tsx";
 import { useDraft, useSetPresence } from "../draft/draft-context.ts";
 import { useEditorState } from "../editor-store.ts";
@@ -7,7 +8,10 @@ import { type Selection, useSelection } from "../use-selection.ts";
 import { AppPanel } from "./app/app-panel.tsx";
 import { SeveralPanel } from "./several-panel.tsx";
 
-const StagePanel = lazy(async () => ({ default: (await import("./stage-panel.tsx")).StagePanel }));
+const StagePanel = lazy(async () => {
+  const [loaded] = await Promise.all([import("./stage-panel.tsx"), preloadPanels()]);
+  return { default: loaded.StagePanel };
+});
 const FormPanel = lazy(async () => ({ default: (await import("./form/form-panel.tsx")).FormPanel }));
 
 /** The settings of whatever is selected. A part marked `data-wide` asks for more room. */

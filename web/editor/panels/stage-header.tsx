@@ -5,7 +5,7 @@ import type { Stage } from "../../../shared/app/stage.ts";
 import { nameStage } from "../../../shared/change/gestures/name-stage.ts";
 import { renameStage } from "../../../shared/change/rename.ts";
 import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
-import { StageIcon } from "../../ui/stage-icon.tsx";
+import { StageIcon } from "../../kinds/stage-icon.tsx";
 import { useDraft } from "../draft/draft-context.ts";
 import { TestStageButton } from "../trial/start/test-stage-button.tsx";
 import { IdInput, QUIET_BOX } from "./controls/name-input.tsx";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Outputs } from "../../api/trpc.ts";
 import { ArtifactView } from "../../artifacts/artifact-view.tsx";
-import { StageIcon } from "../../ui/stage-icon.tsx";
+import { StageIcon } from "../../kinds/stage-icon.tsx";
 import { WithPictures } from "../../ui/with-pictures.tsx";
 import { ArtifactPair } from "../compare/artifact-pair.tsx";
 import { describeDecision } from "./describe-decision.ts";

@@ -5,8 +5,9 @@ import { itemNoun } from "../../../shared/app/item-noun.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
+import { lookOf } from "../../kinds/registry.ts";
+import { StageIcon } from "../../kinds/stage-icon.tsx";
 import { Menu } from "../../ui/menu.tsx";
-import { STAGE_LOOKS, StageIcon } from "../../ui/stage-icon.tsx";
 import { Tabs } from "../../ui/tabs.tsx";
 import { activeStage, type LiveRun } from "../live-run.ts";
 import { reachesOutside } from "../reaches-outside.ts";
@@ -108,7 +109,7 @@ function StagePicker({ run, stage, place, onPlace }: StageInspectorProps & { sta
           "separator",
           ...graphOf(run.definition).order.map((each) => ({
             label: stageName(each),
-            icon: STAGE_LOOKS[each.stage_type].icon,
+            icon: lookOf(each.stage_type).icon,
             checked: each.id === place.stage,
             onSelect: () => onPlace({ stage: each.id, tab }),
           })),

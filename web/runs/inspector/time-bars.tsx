@@ -14,7 +14,7 @@ export function stretchOver(parts: Stretch[]): Stretch {
 interface TimeBarsProps {
   label: string;
   figure: string;
-  bars: (Stretch & { className: string })[];
+  bars: (Stretch & { color: string; waits?: boolean })[];
   within: Stretch;
 }
 
@@ -28,11 +28,15 @@ export function TimeBars({ label, figure, bars, within }: TimeBarsProps): ReactN
         <span className="shrink-0 text-muted text-sm tabular-nums">{figure}</span>
       </span>
       <span className="relative mt-1 block h-2 rounded-xs bg-fill">
-        {bars.map(({ from, to, className }) => (
+        {bars.map(({ from, to, color, waits }) => (
           <span
-            key={`${from} ${to} ${className}`}
-            style={{ left: `min(${share(from - within.from)}, 100% - 3px)`, width: share(to - from) }}
-            className={clsx("absolute inset-y-0 min-w-0.75 rounded-xs", className)}
+            key={`${from} ${to} ${waits}`}
+            style={{
+              left: `min(${share(from - within.from)}, 100% - 3px)`,
+              width: share(to - from),
+              background: color,
+            }}
+            className={clsx("absolute inset-y-0 min-w-0.75 rounded-xs", waits && "opacity-30")}
           />
         ))}
       </span>

@@ -1,22 +1,16 @@
-import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
-import { type Stage, type StageType, stageName } from "../../../shared/app/stage.ts";
+import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { hasEnded } from "../../../shared/run/run.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
+import { cardOf } from "../../kinds/registry.ts";
 import { formatDuration, joinFacts } from "../../ui/quantities.ts";
 import { type LiveRun, statusOf } from "../live-run.ts";
 import { STAGE_STATUS_WORDS } from "../run-status.tsx";
 import { useNow } from "../use-now.ts";
 import { type Stretch, stretchOver, TimeBars } from "./time-bars.tsx";
 
-const COLORS: Record<StageType, string> = {
-  agent: "bg-agent",
-  script: "bg-script",
-  human: "bg-human",
-  tool: "bg-tool",
-  app: "bg-app",
-};
+const FAILED = "var(--color-danger)";
 const MOST_STEPS = 200;
 
 interface TimelineProps {
@@ -32,12 +26,12 @@ export function Timeline({ run, stage, item, onPick }: TimelineProps): ReactNode
   const now = useNow(!hasEnded(view.status));
   const rows = graphOf(run.definition).order.map((each) => {
     const status = statusOf(view, each);
-    const color = status === "failed" ? "bg-danger" : COLORS[each.stage_type];
+    const color = status === "failed" ? FAILED : cardOf(each).color;
     const bars = stageView(view, each.id).spells.map(({ status: doing, from, to }) => ({
       from: Date.parse(from),
       to: to ? Date.parse(to) : Math.max(now, Date.parse(from)),
       waits: doing === "waiting",
-      className: clsx(color, doing === "waiting" && "opacity-30"),
+      color,
     }));
     const total = (waits: boolean): number =>
       bars.reduce((sum, bar) => sum + (bar.waits === waits ? bar.to - bar.from : 0), 0);
@@ -76,10 +70,11 @@ function Steps({ run, stage, item }: Omit<TimelineProps, "onPick">): ReactNode {
   const steps = stageView(run.view, stage.id).trace.flatMap((line) => {
     if ((line.kind !== "reply" && line.kind !== "tool") || (line.item ?? item) !== item) return [];
     const to = Date.parse(line.at);
-    const className = line.kind === "reply" ? COLORS.agent : line.outcome === "error" ? "bg-danger" : COLORS.tool;
+    const color =
+      line.kind === "reply" ? "var(--color-agent)" : line.outcome === "error" ? FAILED : "var(--color-tool)";
     const label =
       line.kind === "reply" ? `Reply of ${line.model}` : joinFacts(line.tool, line.outcome === "error" && "failed");
-    return [{ seq: line.seq, label, from: to - line.duration_ms, to, className }];
+    return [{ seq: line.seq, label, from: to - line.duration_ms, to, color }];
   });
   if (steps.length === 0) return null;
   const shown = steps.slice(-MOST_STEPS);

@@ -17,6 +17,7 @@ import {
 import { memo, type ReactNode } from "react";
 import type { StageType } from "../../../shared/app/stage.ts";
 import { withPicturesNamed } from "../../../shared/embedded-image.ts";
+import { kindOf } from "../../../shared/kinds/registry.ts";
 import type { TraceLine } from "../../../shared/run/run-view.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { formatCost, formatCount, formatDuration, joinFacts } from "../../ui/quantities.ts";
@@ -46,11 +47,12 @@ interface TraceLineRowProps {
 }
 
 export const TraceLineRow = memo(function TraceLineRow({ line, stageType }: TraceLineRowProps): ReactNode {
+  const { waitsForPerson } = kindOf({ stage_type: stageType });
   switch (line.kind) {
     case "goal":
       return (
-        <TraceRow icon={Target} title={stageType === "human" ? "Message, as shown" : "Goal, as sent"}>
-          <Excerpt text={stageType === "human" ? withPicturesNamed(line.text) : line.text} />
+        <TraceRow icon={Target} title={waitsForPerson ? "Message, as shown" : "Goal, as sent"}>
+          <Excerpt text={waitsForPerson ? withPicturesNamed(line.text) : line.text} />
         </TraceRow>
       );
     case "reply":

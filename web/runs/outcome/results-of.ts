@@ -3,6 +3,7 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { parseFrom } from "../../../shared/app/port-source.ts";
 import { outputsOf, sourceType } from "../../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { reviewOf, toolCallOf } from "../../../shared/kinds/registry.ts";
 import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import type { Artifact } from "../../../shared/run/run.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
@@ -41,7 +42,7 @@ function leavesReceipt(definition: AppDefinition, stage: Stage): boolean {
     artifact_inputs.some(({ from }) => parseFrom(from).owner === stage.id),
   );
   const isReply = outputsOf(definition, stage).every(({ format }) => format === "json");
-  return stage.stage_type === "tool" && !dataToolOf(stage) && isReply && !isTaken;
+  return toolCallOf(stage) !== undefined && !dataToolOf(stage) && isReply && !isTaken;
 }
 
 /** A stage replaces what it takes, except that what a person approved gives way only to the same format. */
@@ -50,7 +51,7 @@ function replacedBy(definition: AppDefinition, stage: Stage): string[] {
   return stage.artifact_inputs
     .map(({ from }) => from)
     .filter((from) => {
-      const isApproved = graphOf(definition).byId.get(parseFrom(from).owner)?.stage_type === "human";
+      const isApproved = reviewOf(graphOf(definition).byId.get(parseFrom(from).owner));
       return !isApproved || formats.some((format) => format === sourceType(definition, from)?.format);
     });
 }

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { lineageOf } from "../../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { childAppOf, kindOf, modelCallOf } from "../../../shared/kinds/registry.ts";
 import { type BudgetCause, budgetCauseOf } from "../../../shared/run/budget-cause.ts";
 import type { RunError, RunErrorCode } from "../../../shared/run/run-error.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
@@ -101,7 +102,7 @@ export function RunFailure({ run, error, onRetry, onEdit }: RunFailureProps): Re
   // A child run spends from the link of the App at the top.
   const showsLink = link && app.can.own && app.can.run && !run.parent_execution_id;
   const showsSettings = settings && (isAdmin || settings.forMembers);
-  const isChildsLimit = cause === "stage" && stage?.stage_type === "app";
+  const isChildsLimit = cause === "stage" && childAppOf(stage);
   // The stage may have been renamed or removed since this run.
   const toEdit =
     design && app.can.edit && !isChildsLimit ? (app.stages.find(({ uid }) => uid === stage?.uid) ?? stage) : undefined;
@@ -174,13 +175,14 @@ export function RunFailure({ run, error, onRetry, onEdit }: RunFailureProps): Re
 
 /** Its author can then choose another. */
 function namesProvider(stage: Stage | undefined): boolean {
-  return stage?.stage_type === "agent" && Boolean(stage.provider || stage.fallback?.provider);
+  const call = modelCallOf(stage);
+  return Boolean(call?.provider || call?.fallback?.provider);
 }
 
 function retryOf(run: LiveRun, stage: Stage | undefined, error: RunError): { label: string; from: string | null } {
   if (!stage) return { label: "Run it again", from: null };
   // Asking about the same artifact again would get the same rejection.
-  const maker = error.code === "gate_rejected" && stage.stage_type === "human" && makerFor(run, stage);
+  const maker = error.code === "gate_rejected" && kindOf(stage).waitsForPerson && makerFor(run, stage);
   if (maker) return { label: `Re-run from ${stageName(maker)}`, from: maker.id };
   if (error.code === "gate_timeout") return { label: "Ask again", from: stage.id };
   const hasFailedItems = stageView(run.view, stage.id).log?.items?.failed;

@@ -2,6 +2,7 @@ import { CircleCheck, Clock, Square } from "lucide-react";
 import type { ReactNode } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { childAppOf } from "../../../shared/kinds/registry.ts";
 import { hasEnded } from "../../../shared/run/run.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
 import { EmptyState } from "../../ui/empty-state.tsx";
@@ -62,7 +63,8 @@ function InProgress({ run }: { run: LiveRun }): ReactNode {
     if (text) return <Writing stage={stage} text={text} />;
   }
   const stage = run.view.status === "running" ? activeStage(run) : undefined;
-  if (stage?.stage_type === "app") return <ChildRunProgress run={run} stage={stage} />;
+  const parent = childAppOf(stage);
+  if (parent) return <ChildRunProgress run={run} stage={parent} />;
   const until = stage && stageView(run.view, stage.id).log?.waits_until;
   if (until) {
     return (

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import type { Outputs } from "../../api/trpc.ts";
 import { IssueList } from "../../ui/error-notice.tsx";
 import { Notice } from "../../ui/notice.tsx";
@@ -18,7 +19,7 @@ interface RerunPreviewProps {
 export function RerunPreview({ preview, before, after }: RerunPreviewProps): ReactNode {
   const { misfits, reused, rerun, reasons, effects } = preview;
   const names = (ids: string[]): string => ids.map((id) => nameOfStage(after, id)).join(", ") || "Nothing";
-  const hasAgent = after.stages.some(({ id, stage_type }) => stage_type === "agent" && rerun.includes(id));
+  const hasAgent = after.stages.some((stage) => modelCallOf(stage) && rerun.includes(stage.id));
   return (
     <>
       {misfits.length > 0 && (

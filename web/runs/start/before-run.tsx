@@ -7,9 +7,10 @@ import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import { hasEnded } from "../../../shared/run/run.ts";
 import { useApp } from "../../api/app.ts";
 import { useTRPC } from "../../api/trpc.ts";
+import { lookOf } from "../../kinds/registry.ts";
+import { StageIcon } from "../../kinds/stage-icon.tsx";
 import { Button } from "../../ui/button.tsx";
 import { describeMoment } from "../../ui/moment.tsx";
-import { STAGE_LOOKS, StageIcon } from "../../ui/stage-icon.tsx";
 
 /** Where the run will appear: what the App will do, and the way back to the last run. */
 export function BeforeRun(): ReactNode {
@@ -27,7 +28,7 @@ export function BeforeRun(): ReactNode {
             <li key={stage.uid} className="flex items-center gap-2.5">
               <StageIcon kind={stage.stage_type} tool={dataToolOf(stage)?.name} />
               <span className="flex-1 truncate font-medium">{stageName(stage)}</span>
-              <span className="text-muted text-sm">{STAGE_LOOKS[stage.stage_type].label}</span>
+              <span className="text-muted text-sm">{lookOf(stage.stage_type).label}</span>
             </li>
           ))}
         </ol>

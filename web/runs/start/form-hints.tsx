@@ -3,6 +3,7 @@ import { Link } from "@tanstack/react-router";
 import { type ReactNode, useMemo } from "react";
 import { neededSkills } from "../../../shared/app/needed-skills.ts";
 import { diffDefinitions } from "../../../shared/change/diff.ts";
+import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import { useApp } from "../../api/app.ts";
 import { useActor } from "../../api/session.ts";
 import { useTRPC } from "../../api/trpc.ts";
@@ -11,7 +12,7 @@ import { Notice } from "../../ui/notice.tsx";
 import { formatCount } from "../../ui/quantities.ts";
 
 export function ModelHint(): ReactNode {
-  const needsModel = useApp().stages.some((stage) => stage.stage_type === "agent");
+  const needsModel = useApp().stages.some(modelCallOf);
   const isAdmin = useActor().role === "admin";
   const { data } = useQuery(useTRPC().models.status.queryOptions(undefined, { enabled: needsModel }));
   if (!needsModel || data?.configured !== false) return null;

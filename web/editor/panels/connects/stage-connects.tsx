@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { connectsOf } from "../../../../shared/app/stage-skills.ts";
 import { sameJson } from "../../../../shared/change/same-json.ts";
+import { toolCallOf } from "../../../../shared/kinds/registry.ts";
 import { useDraft } from "../../draft/draft-context.ts";
 import { ToolChoices } from "../skills/tool-choices.tsx";
 import { useStageTools } from "../skills/use-stage-tools.ts";
@@ -18,7 +19,7 @@ export function StageConnects({ stage }: { stage: Stage }): ReactNode {
       whenEmpty="None. Add one to act as whoever runs this App."
       onChange={(refs) => choose({ connects: sameJson(refs, definition.resources?.connects ?? []) ? undefined : refs })}
     >
-      {stage.stage_type !== "tool" && <ToolChoices stage={stage} of="connects" />}
+      {!toolCallOf(stage) && <ToolChoices stage={stage} of="connects" />}
     </ConnectsBlock>
   );
 }

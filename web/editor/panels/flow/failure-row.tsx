@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { STAGE_DEFAULTS, stageBaseShape } from "../../../../shared/app/stage-base.ts";
+import { kindOf } from "../../../../shared/kinds/registry.ts";
 import { formatCount, joinFacts } from "../../../ui/quantities.ts";
 import { Select } from "../../../ui/select.tsx";
 import { NumberInput } from "../controls/number-input.tsx";
@@ -19,7 +20,7 @@ export function FailureRow({ stage }: { stage: Stage }): ReactNode {
     <Row label="If it fails" spots={["retries", "on_error"]} summary={summary}>
       <div className="flex gap-2">
         {/* A rejection is a person's word, which no retry overrules. */}
-        {stage.stage_type !== "human" && (
+        {!kindOf(stage).waitsForPerson && (
           <Setting name="retries" label="Retries" className="w-26">
             <NumberInput
               value={stage.retries}

@@ -3,6 +3,7 @@ import { elementOf, isBatched, SOURCE_FILE } from "../../../../shared/app/loop-i
 import { loopedType, portType } from "../../../../shared/app/port-types.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { type ForEach, STAGE_DEFAULTS, stageBaseShape } from "../../../../shared/app/stage-base.ts";
+import { modelCallOf, scriptOf } from "../../../../shared/kinds/registry.ts";
 import { Chip } from "../../../ui/chip.tsx";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { joinFacts } from "../../../ui/quantities.ts";
@@ -41,8 +42,8 @@ export function ForEachRow({ stage }: { stage: Stage }): ReactNode {
 
   const howToName = (
     <>
-      <Chip>{stage.stage_type === "script" ? "ctx.item" : "{{item}}"}</Chip> is the current{" "}
-      {isBatched(each) ? "batch" : "one"}. Results are gathered in order.
+      <Chip>{scriptOf(stage) ? "ctx.item" : "{{item}}"}</Chip> is the current {isBatched(each) ? "batch" : "one"}.
+      Results are gathered in order.
     </>
   );
   const hint = lists.length === 0 && "Give it a table, a list or many files under Takes to run it once for each.";
@@ -84,7 +85,7 @@ export function ForEachRow({ stage }: { stage: Stage }): ReactNode {
       {each && (!source?.multiple || isBatched(each)) && (
         <Labelled
           label="Batch size"
-          hint={`How many go in together. ${stage.stage_type === "agent" ? "Larger batches need fewer model calls, and each reply is matched to its rows." : ""}`}
+          hint={`How many go in together. ${modelCallOf(stage) ? "Larger batches need fewer model calls, and each reply is matched to its rows." : ""}`}
         >
           <NumberInput
             value={each.batch_size}

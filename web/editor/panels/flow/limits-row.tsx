@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { STAGE_DEFAULTS, stageBaseShape } from "../../../../shared/app/stage-base.ts";
+import { childAppOf } from "../../../../shared/kinds/registry.ts";
 import { formatDuration, joinFacts } from "../../../ui/quantities.ts";
 import { DurationInput } from "../controls/duration-input.tsx";
 import { Row } from "../layout/disclosure.tsx";
@@ -17,7 +18,7 @@ interface LimitsRowProps {
 export function LimitsRow({ stage, facts, children }: LimitsRowProps): ReactNode {
   const change = useStageEdit(stage);
   // The stages of a child App have limits of their own.
-  const fallback = stage.stage_type === "app" ? undefined : STAGE_DEFAULTS.timeout_ms;
+  const fallback = childAppOf(stage) ? undefined : STAGE_DEFAULTS.timeout_ms;
   const limit = stage.timeout_ms ?? fallback;
   const summary = joinFacts(limit ? formatDuration(limit) : "Those of its stages", facts);
   return (

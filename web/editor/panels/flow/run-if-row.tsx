@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { namesInScope } from "../../../../shared/app/stage-scope.ts";
+import { kindOf } from "../../../../shared/kinds/registry.ts";
 import { useDraft } from "../../draft/draft-context.ts";
 import { ConditionEditor } from "../conditions/condition-editor.tsx";
 import { ruleSubjects } from "../conditions/subjects.ts";
@@ -24,7 +25,7 @@ function RunIf({ stage }: { stage: Stage }): ReactNode {
   return (
     <Spot name="run_if">
       <Hint>
-        {stage.stage_type === "human"
+        {kindOf(stage).passesPorts
           ? "Otherwise nobody is asked, and what it takes is passed on as it is."
           : "Otherwise it is skipped, and so are the stages that need what it produces."}
       </Hint>

@@ -11,6 +11,7 @@ import {
   updateArtifact,
 } from "../../../../shared/change/gestures/artifacts.ts";
 import { renameArtifact } from "../../../../shared/change/rename.ts";
+import { modelCallOf } from "../../../../shared/kinds/registry.ts";
 import { dataToolOf } from "../../../../shared/kinds/tool/data-tools.ts";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { useDraft } from "../../draft/draft-context.ts";
@@ -79,7 +80,7 @@ export function ArtifactSettings({ stage, artifact, formats }: ArtifactSettingsP
         <TextInput
           rows={2}
           value={artifact.description}
-          placeholder={stage.stage_type === "agent" ? "What it should hold. The agent reads this." : "What it holds"}
+          placeholder={modelCallOf(stage) ? "What it should hold. The agent reads this." : "What it holds"}
           onChange={(text) => change({ description: orNothing(text) })}
         />
       </Labelled>

@@ -1,13 +1,12 @@
 import type { ReactNode } from "react";
-import { isShadowed } from "../../../../shared/app/artifact-references.ts";
-import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { itemNoun } from "../../../../shared/app/item-noun.ts";
 import { portType } from "../../../../shared/app/port-types.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { type Port, STAGE_DEFAULTS } from "../../../../shared/app/stage-base.ts";
-import { rewire, updatePort } from "../../../../shared/change/gestures/connect.ts";
+import { rewire, takenPortIds, updatePort } from "../../../../shared/change/gestures/connect.ts";
 import { removePort } from "../../../../shared/change/gestures/disconnect.ts";
 import { renamePort } from "../../../../shared/change/rename.ts";
+import { kindOf } from "../../../../shared/kinds/registry.ts";
 import { Badge } from "../../../ui/badge.tsx";
 import { FormatTag } from "../../../ui/format-tag.tsx";
 import { Labelled } from "../../../ui/labelled.tsx";
@@ -72,7 +71,7 @@ function PortSettings({ stage, port }: PortProps): ReactNode {
       <Labelled label="Name in this stage">
         <IdInput
           value={port.id}
-          taken={takenIds(definition, stage, port)}
+          taken={takenPortIds(definition, stage, port.from)}
           onChange={(id) => edit((current) => renamePort(current, stage.uid, port.uid, id))}
         />
       </Labelled>
@@ -80,7 +79,7 @@ function PortSettings({ stage, port }: PortProps): ReactNode {
       <Switch
         label="Optional"
         hint={
-          stage.stage_type === "human"
+          kindOf(stage).passesPorts
             ? "A review opens with whatever has arrived. If all that it takes is optional, it can open with nothing."
             : "The stage runs even when its source was skipped."
         }
@@ -90,10 +89,4 @@ function PortSettings({ stage, port }: PortProps): ReactNode {
       <RemoveButton name={port.id} onClick={() => edit(removePort(stage.uid, port.uid))} />
     </>
   );
-}
-
-function takenIds(definition: AppDefinition, stage: Stage, { from }: Port): string[] {
-  const fields = definition.input_schema.filter(({ id }) => isShadowed(definition, { id, from }));
-  const artifacts = stage.stage_type === "human" ? stage.artifact_defs : [];
-  return [...fields, ...stage.artifact_inputs, ...artifacts].map(({ id }) => id);
 }

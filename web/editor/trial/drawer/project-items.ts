@@ -2,6 +2,7 @@ import { graphOf } from "../../../../shared/app/graph.ts";
 import { lineageOf } from "../../../../shared/app/port-types.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { STAGE_DEFAULTS } from "../../../../shared/app/stage-base.ts";
+import { kindOf } from "../../../../shared/kinds/registry.ts";
 import { stageView } from "../../../../shared/run/run-view.ts";
 import { totalTokens } from "../../../../shared/run/usage.ts";
 import type { Progress } from "../../../runs/live-run.ts";
@@ -36,7 +37,7 @@ function estimate({ view }: Progress, stage: Stage, whole: number): Projection["
   const { log, trace } = stageView(view, stage.id);
   // A retry spends nothing on the items that it reuses, and traces only the others.
   const measured = trace.filter(({ kind }) => kind === "item_ended").length;
-  if (log?.status !== "completed" || measured === 0 || stage.stage_type === "human") return undefined;
+  if (log?.status !== "completed" || measured === 0 || kindOf(stage).waitsForPerson) return undefined;
   const lanes = stage.for_each?.concurrency ?? STAGE_DEFAULTS.concurrency;
   const duration_ms = (log.duration_ms * Math.ceil(whole / lanes)) / Math.ceil(measured / lanes);
   const { cost_usd } = log.usage;

@@ -1,0 +1,33 @@
+import type { StageOf, StageType } from "../../../shared/app/stage.ts";
+import type { Models } from "../../agent/models/model.ts";
+import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
+import type { SandboxSession } from "../../platform/sandbox/sandbox.ts";
+import { runAgentStage } from "../agent/agent.ts";
+import { runAppStage } from "../app/index.ts";
+import { runHumanStage } from "../human/index.ts";
+import { runScriptStage } from "../script/script.ts";
+import { runToolStage } from "../tool/tool.ts";
+
+/** What an executor may need beside its context. */
+interface Runtime {
+  models: Models;
+  session: SandboxSession;
+}
+
+type Executor<T extends StageType> = (context: StageContext<StageOf<T>>, runtime: Runtime) => Promise<StageOutputs>;
+
+const EXECUTORS: { [T in StageType]: Executor<T> } = {
+  agent: (context, { models }) => runAgentStage(context, models),
+  script: (context, { session }) => runScriptStage(context, session),
+  human: runHumanStage,
+  tool: runToolStage,
+  app: runAppStage,
+};
+
+export function executeStage(context: StageContext, models: Models, session: SandboxSession): Promise<StageOutputs> {
+  return executorOf(context.stage)(context, { models, session });
+}
+
+function executorOf<T extends StageType>(stage: { stage_type: T }): Executor<T> {
+  return EXECUTORS[stage.stage_type];
+}

@@ -1,0 +1,61 @@
+import { Maximize2, Minimize2 } from "lucide-react";
+import { lazy, type ReactNode, useState } from "react";
+import type { ScriptLanguage, StageOf } from "../../../shared/app/stage.ts";
+import { FailureRow } from "../../editor/panels/flow/failure-row.tsx";
+import { ForEachRow } from "../../editor/panels/flow/for-each-row.tsx";
+import { LimitsRow } from "../../editor/panels/flow/limits-row.tsx";
+import { RunIfRow } from "../../editor/panels/flow/run-if-row.tsx";
+import { Block } from "../../editor/panels/layout/block.tsx";
+import { Setting } from "../../editor/panels/layout/setting.tsx";
+import { Produces } from "../../editor/panels/produces/produces.tsx";
+import { StageSkills } from "../../editor/panels/skills/stage-skills.tsx";
+import { Takes } from "../../editor/panels/takes/takes.tsx";
+import { useStageEdit } from "../../editor/panels/use-edit.ts";
+import { IconButton } from "../../ui/icon-button.tsx";
+import { Select } from "../../ui/select.tsx";
+
+const ScriptBox = lazy(async () => ({ default: (await import("../../editor/code/script-box.tsx")).ScriptBox }));
+
+const LANGUAGES: { value: ScriptLanguage; label: string }[] = [
+  { value: "node", label: "JavaScript" },
+  { value: "python", label: "Python" },
+];
+
+export function ScriptPanel({ stage }: { stage: StageOf<"script"> }): ReactNode {
+  const change = useStageEdit(stage);
+  const [isLarge, setLarge] = useState(false);
+  const sizeButton = (
+    <IconButton
+      size="sm"
+      icon={isLarge ? Minimize2 : Maximize2}
+      label={isLarge ? "Shrink the editor" : "Enlarge the editor"}
+      data-wide={isLarge || undefined}
+      onClick={() => setLarge(!isLarge)}
+      className="-my-1.5 -mr-1.25 align-middle"
+    />
+  );
+  return (
+    <>
+      <Block>
+        <Setting name="script_lang" label="Language">
+          <Select value={stage.script_lang} options={LANGUAGES} onChange={(script_lang) => change({ script_lang })} />
+        </Setting>
+        <Setting name="script_code" label="Code" aside={sizeButton}>
+          <ScriptBox
+            stage={stage}
+            value={stage.script_code}
+            onChange={(script_code) => change({ script_code })}
+            className={isLarge ? "h-[calc(100dvh-17rem)]" : "max-h-100 min-h-48"}
+          />
+        </Setting>
+      </Block>
+      <Takes stage={stage} />
+      <Produces stage={stage} />
+      <StageSkills stage={stage} />
+      <RunIfRow stage={stage} />
+      <ForEachRow stage={stage} />
+      <LimitsRow stage={stage} />
+      <FailureRow stage={stage} />
+    </>
+  );
+}

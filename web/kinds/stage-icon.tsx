@@ -1,0 +1,54 @@
+import { clsx } from "clsx";
+import {
+  ArrowDownUp,
+  Calculator,
+  ChartColumn,
+  Columns3,
+  CopyMinus,
+  FileText,
+  Flag,
+  Funnel,
+  type LucideIcon,
+  Merge,
+  Sigma,
+} from "lucide-react";
+import type { ReactNode } from "react";
+import type { DataTool } from "../../shared/kinds/tool/data-tools.ts";
+import { lookOf, type NodeKind } from "./registry.ts";
+
+export const DATA_TOOL_ICONS: Record<DataTool["name"], LucideIcon> = {
+  table_filter: Funnel,
+  table_dedupe: CopyMinus,
+  table_sort: ArrowDownUp,
+  table_pick: Columns3,
+  table_compute: Calculator,
+  table_join: Merge,
+  table_group: Sigma,
+  table_flag: Flag,
+  chart: ChartColumn,
+  write_text: FileText,
+};
+
+interface StageIconProps {
+  kind: NodeKind;
+  /** Each of these takes the place of the kind's own icon. */
+  tool?: DataTool["name"];
+  icon?: LucideIcon;
+  size?: "sm" | "md";
+}
+
+export function StageIcon({ kind, tool, icon, size = "md" }: StageIconProps): ReactNode {
+  const { icon: ofKind, color } = lookOf(kind);
+  const Icon = icon ?? (tool ? DATA_TOOL_ICONS[tool] : ofKind);
+  return (
+    <span
+      style={{ color }}
+      className={clsx(
+        "inline-flex shrink-0 items-center justify-center rounded-md bg-current/11",
+        size === "sm" ? "size-5" : "size-6.5",
+      )}
+    >
+      <Icon size={size === "sm" ? 12 : 15} />
+    </span>
+  );
+}
