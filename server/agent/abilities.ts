@@ -19,7 +19,7 @@ export async function abilityOf<Kind extends Ability>(
   journal: Journal,
   kind: Kind,
 ): Promise<Abilities[Kind]> {
-  const known: Partial<Abilities> = await model.abilities.known();
+  const known: Partial<Abilities> = model.abilities.known;
   return known[kind] ?? freshAbilityOf(model, journal, kind);
 }
 

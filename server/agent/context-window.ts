@@ -50,7 +50,7 @@ export function sizeOf(prompt: Prompt): number {
 
 /** The model's context size. It is looked for only when a prompt of `size` might not fit. */
 export async function contextFor(model: Model, journal: Journal, size: number): Promise<ContextSize | undefined> {
-  const { context: known } = await model.abilities.known();
+  const { context: known } = model.abilities.known;
   if (!known && size <= ALWAYS_FITS) return undefined;
   // The trial is long, so a model that charges for it gets it only once a count looks wrong.
   if (!known)
@@ -137,7 +137,7 @@ export async function cutAt(
   { input, output }: TokenCounts,
 ): Promise<number | undefined> {
   if (size < SMALLEST_CONTEXT) return undefined;
-  const { context: known } = await model.abilities.known();
+  const { context: known } = model.abilities.known;
   // Such a server cuts a prompt to its context, or Ollama to half, and drops part of it to make room for a long reply.
   const reached = (tokens: number): boolean =>
     input + output > tokens || (size > tokens && (input >= tokens * 0.9 || Math.abs(input - tokens / 2) <= 8));

@@ -1,12 +1,14 @@
-import { z } from "zod";
-import { type JsonObject, jsonValue } from "../../shared/json.ts";
+import type { z } from "zod";
+import type { JsonObject } from "../../shared/json.ts";
 import { describeIssue, formatPath } from "../../shared/result.ts";
+import { parametersOf } from "../kernel/tool.ts";
 import type { AgentTool, Journal, ToolAnswer } from "./agent.ts";
 import { traceCall } from "./journal.ts";
 
 export interface LocalTool<Arguments> {
   name: string;
   description: string;
+  /** Make it once, outside any function: a new schema is converted and compiled anew. */
   arguments: z.ZodType<Arguments>;
   /** Runs again on every pass, so it must answer the same each time. */
   answer(args: Arguments, step: string): ToolAnswer | Promise<ToolAnswer>;
@@ -14,10 +16,9 @@ export interface LocalTool<Arguments> {
   afterwards?(args: Arguments, answer: ToolAnswer, step: string): void | Promise<void>;
 }
 
-/** A tool that the agent's owner answers itself, with its arguments checked and its call traced. */
+/** A tool that is no skill's and has no effect: the agent's owner answers it, with its arguments checked and its call traced. */
 export function localTool<Arguments>(journal: Journal, tool: LocalTool<Arguments>): AgentTool {
   const { name, description } = tool;
-  const { $schema: _, ...parameters } = z.toJSONSchema(tool.arguments, { io: "input" });
 
   async function run(args: JsonObject, step: string): Promise<ToolAnswer> {
     const call = { tool: name, arguments: args };
@@ -28,7 +29,7 @@ export function localTool<Arguments>(journal: Journal, tool: LocalTool<Arguments
     return answer;
   }
 
-  return { name, description, parameters: z.record(z.string(), jsonValue).parse(parameters), run };
+  return { name, description, parameters: parametersOf(tool.arguments), run };
 }
 
 function misfit({ issues }: z.ZodError): ToolAnswer {

@@ -82,7 +82,7 @@ export async function promptFor(turn: Turn, model: Model): Promise<Prepared> {
     fitted.isPaged && NOTICES.paged,
     fitted.forgotten > 0 && NOTICES.forgotten,
   ].filter((text) => text !== false);
-  return { ...fitted, tools, context: (await model.abilities.known()).context?.tokens ?? null, notices };
+  return { ...fitted, tools, context: model.abilities.known.context?.tokens ?? null, notices };
 }
 
 /**
@@ -119,7 +119,7 @@ async function toolUse({ agent, journal, quirks }: Turn, model: Model): Promise<
     isRefused ||
     agent.needsTools ||
     agent.wantsTools ||
-    (await model.abilities.known()).tools !== undefined ||
+    model.abilities.known.tools !== undefined ||
     (await model.abilities.mayDropTools(journal.signal));
   if (!isWorthTrying) return "native";
   const known = await abilityOf(model, journal, "tools");

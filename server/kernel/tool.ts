@@ -1,5 +1,7 @@
+import { z } from "zod";
 import type { SkillDescription, ToolDescription } from "../../shared/app/capabilities.ts";
-import type { Json, JsonObject } from "../../shared/json.ts";
+import { type Json, type JsonObject, jsonValue } from "../../shared/json.ts";
+import { memoize } from "../../shared/memoize.ts";
 import type { Quote } from "../../shared/models/quote.ts";
 import type { ToolFile } from "../../shared/run/tool-file.ts";
 import type { Usage } from "../../shared/run/usage.ts";
@@ -53,7 +55,7 @@ export interface ToolCall {
   ports(): Record<string, ToolFile>;
 }
 
-export interface Tool extends ToolDescription {
+export interface Tool<Call extends ToolCall = ToolCall> extends ToolDescription {
   /** `idempotent` is the stage author's word that the service honours the key. */
   effect(args: JsonObject, stage: { idempotent: boolean }): ToolEffect;
   /** The arguments that hold a URL: a template value that is only part of one is percent-encoded. */
@@ -71,7 +73,7 @@ export interface Tool extends ToolDescription {
   /** What a call can cost. Only a reading tool of a paid service has it. */
   quote?: (args: JsonObject) => Promise<Quote>;
   /** Makes one attempt, and never retries. */
-  call(call: ToolCall): Promise<ToolOutcome>;
+  call: (call: Call) => Promise<ToolOutcome>;
 }
 
 export interface Skill extends Omit<SkillDescription, "tools"> {
@@ -81,3 +83,9 @@ export interface Skill extends Omit<SkillDescription, "tools"> {
   revision?: string;
   tools: Tool[];
 }
+
+/** The JSON Schema of what `schema` takes, as a tool's parameters. */
+export const parametersOf = memoize((schema: z.ZodType): JsonObject => {
+  const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: "input" });
+  return z.record(z.string(), jsonValue).parse(parameters);
+});

@@ -2,8 +2,9 @@ import { unescape as percentDecode } from "node:querystring";
 import { z } from "zod";
 import { isRecord, type JsonObject, jsonValue } from "../../shared/json.ts";
 import { HTTP_REQUEST } from "../../shared/skills/body-format.ts";
-import type { Tool, ToolCall, ToolEffect, ToolOutcome } from "../kernel/tool.ts";
+import type { Skill, Tool, ToolCall, ToolEffect, ToolOutcome } from "../kernel/tool.ts";
 import { isReadMethod, type OutboundRules, rulesFor, sendGuarded } from "../platform/outbound/send.ts";
+import { defineTool } from "./define-tool.ts";
 import { httpOutcome } from "./http-outcome.ts";
 import { encodeBody } from "./request-body.ts";
 
@@ -41,8 +42,13 @@ export const NOT_IN_HEADERS = /[^\t\x20-\x7e\x80-\xff]/;
 
 type Transport = typeof sendGuarded;
 
+export function httpSkill({ allowHosts }: Pick<OutboundRules, "allowHosts">): Skill {
+  const tools = [httpRequestTool({ allowHosts, ...HTTP_LIMITS })];
+  return { id: "http", description: "Read from and write to web services.", tools };
+}
+
 export function httpRequestTool(rules: OutboundRules, transport: Transport = sendGuarded): Tool {
-  return {
+  return defineTool({
     name: HTTP_REQUEST,
     description: "Sends one HTTP request and returns { status, headers, body }. A JSON body comes back parsed.",
     parameters: PARAMETERS,
@@ -52,8 +58,8 @@ export function httpRequestTool(rules: OutboundRules, transport: Transport = sen
       if (isReadMethod(String(args.method ?? "GET"))) return "read";
       return stage.idempotent ? "idempotent" : "write";
     },
-    call: (call) => send(call, rules, transport),
-  };
+    call: (_, call) => send(call, rules, transport),
+  });
 }
 
 async function send(

@@ -1,16 +1,21 @@
 import { z } from "zod";
-import type { ToolDescription } from "../../shared/app/capabilities.ts";
 import type { PermissionView, Service } from "../../shared/connects/provider.ts";
-import { type Json, type JsonObject, jsonValue } from "../../shared/json.ts";
+import type { Json } from "../../shared/json.ts";
+import type { Tool, ToolCall } from "../kernel/tool.ts";
 import type { ResponseHead } from "../platform/outbound/send.ts";
-import type { ApiRequest, ProviderApi } from "./integration-api.ts";
-import { ConnectFault } from "./integration-api.ts";
+import { type ApiRequest, ConnectFault, type ProviderApi } from "./integration-api.ts";
 
 /** The unit in which people authorize and consent. Each tool needs one. */
 export interface Permission extends PermissionView {
   category?: string;
   scopes: string[];
-  tools: ProviderTool[];
+  /** Each takes the permission's effect. */
+  tools: Tool<ApiCall>[];
+}
+
+/** A call with the runner's own access to the service. Its tool may throw a `ConnectFault`. */
+export interface ApiCall extends ToolCall {
+  api: ProviderApi;
 }
 
 export interface Reply extends ResponseHead {
@@ -29,6 +34,7 @@ export interface Client {
   secret: string;
 }
 
+/** An outside service that people connect to. Routes and settings call it a provider of connects. */
 export interface Provider {
   id: string;
   name: string;
@@ -68,39 +74,6 @@ export function permissionsWithin(provider: Provider, scopes: readonly string[] 
   return provider.permissions
     .filter((permission) => scopes === null || permission.scopes.every((scope) => scopes.includes(scope)))
     .map(({ id }) => id);
-}
-
-interface ProviderTool extends ToolDescription {
-  /** Throws a `ConnectFault`. */
-  run(api: ProviderApi, args: JsonObject): Promise<Json>;
-}
-
-interface ToolParts<Shape extends z.ZodRawShape> {
-  name: string;
-  description: string;
-  arguments: Shape;
-  run(api: ProviderApi, args: z.output<z.ZodObject<Shape>>): Promise<Json>;
-}
-
-export function providerTool<Shape extends z.ZodRawShape>(parts: ToolParts<Shape>): ProviderTool {
-  const schema = z.strictObject(parts.arguments);
-  const { $schema: _, ...parameters } = z
-    .record(z.string(), jsonValue)
-    .parse({ ...z.toJSONSchema(schema, { io: "input" }) });
-  return {
-    name: parts.name,
-    description: parts.description,
-    parameters,
-    async run(api, args): Promise<Json> {
-      // Models and blank fields fill in what they mean to leave out.
-      const parsed = schema.safeParse(Object.fromEntries(Object.entries(args).filter(([, value]) => value !== "")));
-      if (parsed.success) return parts.run(api, parsed.data);
-      const faults = parsed.error.issues.map(({ path, message }) =>
-        args[String(path[0])] === "" ? `\`${String(path[0])}\` is empty.` : `\`${path.join(".")}\`: ${message}`,
-      );
-      throw new ConnectFault(`The arguments do not fit ${parts.name}. ${faults.join(" ")}`);
-    },
-  };
 }
 
 export function limitArgument(what: string, usual: number, most: number): z.ZodDefault<z.ZodNumber> {

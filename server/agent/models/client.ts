@@ -2,6 +2,7 @@ import OpenAI, { type APIError } from "openai";
 import { Agent, type Dispatcher, fetch } from "undici";
 import { isRecord, markValue, unmarkText } from "../../../shared/json.ts";
 import { OPENAI_BASE_URL, type Protocol } from "../../../shared/models/provider.ts";
+import { LOST } from "../../platform/config/index.ts";
 import type { ModelRequest } from "./conversation.ts";
 
 /** Where a provider is reached. It holds the key in the clear, so it is never stored, logged or returned. */
@@ -60,4 +61,10 @@ export function createClient({ baseUrl, apiKey }: Endpoint, dispatcher?: Dispatc
     fetchOptions: { dispatcher },
     logLevel: "off",
   });
+}
+
+/** Why nothing may be sent to it, if its key was lost. */
+export function lostKeyOf({ name, apiKey }: Endpoint): string | undefined {
+  if (apiKey !== LOST) return undefined;
+  return `The key of ${name} was not restored from the backup. An admin can enter it again in Settings → Models.`;
 }

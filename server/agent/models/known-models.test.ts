@@ -3,7 +3,6 @@ import { afterEach, describe, expect, it, vi } from "vitest";
 import { costAt, dearestRates, type Price, priceSchema, ratesAt } from "../../../shared/models/price.ts";
 import { mostCost, type Quote, tokenCost } from "../../../shared/models/quote.ts";
 import { affordableOutput } from "../../features/budgets/budgets.ts";
-import { knownContextWindow } from "../../features/models/prices.ts";
 import { findKnownModel } from "./known-models.ts";
 
 // These addresses are only looked up in the package's data. Nothing is sent to them.
@@ -119,6 +118,6 @@ it("takes no more input as cached than there was", () => {
 });
 
 it("knows a context window only at the seller's own address", async () => {
-  expect(await knownContextWindow({ baseUrl: openai }, "gpt-5.4-mini")).toBe(400_000);
-  expect(await knownContextWindow({ baseUrl: "http://localhost:8080/v1" }, "gpt-5.4-mini")).toBeUndefined();
+  expect((await findKnownModel(openai, "gpt-5.4-mini"))?.contextWindow).toBe(400_000);
+  expect(await findKnownModel("http://localhost:8080/v1", "gpt-5.4-mini")).toBeUndefined();
 });

@@ -1,12 +1,10 @@
-import { sql } from "kysely";
 import type OpenAI from "openai";
 import { APIError } from "openai";
 import pLimit from "p-limit";
 import { z } from "zod";
 import { type Abilities, abilitiesSchema, type ContextSize } from "../../../shared/models/abilities.ts";
-import { knownContextWindow } from "../../features/models/prices.ts";
-import type { Db } from "../../platform/db/index.ts";
 import type { Endpoint } from "./client.ts";
+import { findKnownModel } from "./known-models.ts";
 import { CONTEXT_TRIAL_TOKENS, type Trials } from "./trials.ts";
 
 /** How long a trial of the context vouches for counts that look too low. */
@@ -26,49 +24,35 @@ type Findings = z.output<typeof findingsSchema>;
 
 export type Ability = keyof Abilities;
 
-/** What is remembered of a model. With none named, that of the server's only model that has been tried. */
-export async function knownAbilities(
-  db: Db,
-  endpoint: Endpoint,
-  model: string | null,
-): Promise<Partial<Abilities> | null> {
-  const [only, ...others] = await loadFindings(db, endpoint, model);
-  const abilities = abilitiesSchema.partial().parse(only ?? {});
-  return others.length === 0 && Object.keys(abilities).length > 0 ? abilities : null;
-}
-
-async function loadFindings(db: Db, { baseUrl, protocol }: Endpoint, model: string | null): Promise<Findings[]> {
-  const rows = await db
-    .selectFrom("model_abilities")
-    .select("findings")
-    .where((eb) => eb.and({ base_url: baseUrl, protocol, model: model ?? undefined }))
-    .execute();
-  return rows.map(({ findings }) => findingsSchema.parse(findings));
+/** What earlier trials of one model found, and where new findings are added for every process. */
+export interface FindingsRecord {
+  stored: unknown;
+  add(found: Findings): Promise<void>;
 }
 
 /** What one model can do. Each thing is tried when it is first needed, and remembered for every process. */
 export class ModelAbilities {
-  readonly #db: Db;
+  readonly #record: FindingsRecord;
   readonly #endpoint: Endpoint;
   readonly #model: string;
   readonly #statement: ServerStatement;
   /** Items that start together wait for the first one's trial. */
   readonly #inTurn = pLimit(1);
   readonly #tried = new Set<Ability>();
-  #findings: Findings | undefined;
+  #findings: Findings;
   #isRestated = false;
 
-  constructor(db: Db, endpoint: Endpoint, model: string, statement: ServerStatement) {
-    this.#db = db;
+  constructor(client: OpenAI, endpoint: Endpoint, model: string, record: FindingsRecord) {
+    this.#record = record;
     this.#endpoint = endpoint;
     this.#model = model;
-    this.#statement = statement;
+    this.#statement = new ServerStatement(client, model);
+    const stored = findingsSchema.parse(record.stored ?? {});
+    const isStale = stored.tools !== "native" && Date.now() - (stored.tools_at ?? 0) > NO_TOOLS_LASTS_MS;
+    this.#findings = isStale ? { ...stored, tools: undefined } : stored;
   }
 
-  async known(): Promise<Findings> {
-    const [loaded = {}] = this.#findings ? [] : await loadFindings(this.#db, this.#endpoint, this.#model);
-    const isStale = loaded.tools !== "native" && Date.now() - (loaded.tools_at ?? 0) > NO_TOOLS_LASTS_MS;
-    this.#findings ??= isStale ? { ...loaded, tools: undefined } : loaded;
+  get known(): Findings {
     return this.#findings;
   }
 
@@ -84,7 +68,7 @@ export class ModelAbilities {
   measureContext(needed: number, afresh: boolean, trials: Trials): Promise<ContextSize> {
     const asked = Date.now();
     return this.#inTurn(async () => {
-      const { context: known, measured = { size: 0, at: 0 } } = await this.known();
+      const { context: known, measured = { size: 0, at: 0 } } = this.known;
       if (known && measured.size >= needed && measured.at > asked - (afresh ? 0 : MEASURE_LASTS_MS)) return known;
       const size = Math.max(needed, CONTEXT_TRIAL_TOKENS, needed > measured.size ? 2 * measured.size : 0);
       const found = await trials.context(size);
@@ -107,30 +91,20 @@ export class ModelAbilities {
   }
 
   async mayDropTools(signal: AbortSignal, afresh = false): Promise<boolean> {
-    const known = (await this.known()).may_drop_tools;
+    const known = this.known.may_drop_tools;
     if (known || (known === false && !afresh)) return known;
     const may_drop_tools = await this.#statement.mayDropTools(signal);
     if (may_drop_tools !== undefined && may_drop_tools !== known) await this.remember({ may_drop_tools });
     return may_drop_tools ?? false;
   }
 
-  async remember(found: Findings): Promise<void> {
-    await this.known();
+  remember(found: Findings): Promise<void> {
     this.#findings = { ...this.#findings, ...found };
-    const { baseUrl: base_url, protocol } = this.#endpoint;
-    await this.#db
-      .insertInto("model_abilities")
-      .values({ base_url, protocol, model: this.#model, findings: JSON.stringify(found) })
-      .onConflict((conflict) =>
-        conflict
-          .columns(["base_url", "protocol", "model"])
-          .doUpdateSet({ findings: sql`model_abilities.findings || excluded.findings` }),
-      )
-      .execute();
+    return this.#record.add(found);
   }
 
   async #tryOnce<Kind extends Ability>(kind: Kind, trials: Trials): Promise<Abilities[Kind]> {
-    const known: Partial<Abilities> = await this.known();
+    const known: Partial<Abilities> = this.known;
     const tried = this.#tried.has(kind) ? known[kind] : undefined;
     if (tried !== undefined) return tried;
     const ways: { [Each in Ability]: () => Promise<Abilities[Each]> } = {
@@ -153,7 +127,8 @@ export class ModelAbilities {
 
   async #publishedContext(signal: AbortSignal): Promise<ContextSize | undefined> {
     const listed = await this.#statement.listedContext(signal);
-    const tokens = listed ?? (await knownContextWindow(this.#endpoint, this.#model));
+    // A seller's figure holds only at its own address. Elsewhere a server may be set to less.
+    const tokens = listed ?? (await findKnownModel(this.#endpoint.baseUrl, this.#model))?.contextWindow;
     return tokens === undefined ? undefined : { tokens, cuts: false };
   }
 
@@ -188,7 +163,7 @@ const ollamaSchema = z.object({ models: z.array(z.object({ name: z.string(), con
 const lmStudioSchema = z.object({ data: z.array(z.object({ id: z.string(), loaded_context_length: size })) });
 
 /** What a server says of a model when it is asked, which costs nothing. */
-export class ServerStatement {
+class ServerStatement {
   readonly #client: OpenAI;
   readonly #model: string;
 

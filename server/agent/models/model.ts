@@ -2,15 +2,13 @@ import type OpenAI from "openai";
 import type { ModelChoice } from "../../../shared/app/model-choice.ts";
 import type { Price } from "../../../shared/models/price.ts";
 import type { Protocol } from "../../../shared/models/provider.ts";
-import type { Db } from "../../platform/db/index.ts";
 import type { Adapter } from "./adapters/adapter.ts";
 import { chatCompletions } from "./adapters/chat-completions.ts";
 import { withPromptedTools } from "./adapters/prompted-tools.ts";
 import { responses } from "./adapters/responses.ts";
 import type { Endpoint } from "./client.ts";
-import type { Message, ModelReply, ModelRequest } from "./conversation.ts";
-import { argumentsOf } from "./conversation.ts";
-import { ModelAbilities, ServerStatement } from "./model-abilities.ts";
+import { argumentsOf, type Message, type ModelReply, type ModelRequest } from "./conversation.ts";
+import { type FindingsRecord, ModelAbilities } from "./model-abilities.ts";
 import { describeFault } from "./model-fault.ts";
 import { portableSchema } from "./schemas.ts";
 
@@ -41,12 +39,18 @@ export function lazyModel(models: Models, choice: ModelChoice, signal: AbortSign
     }));
 }
 
-export function openModel(db: Db, client: OpenAI, endpoint: Endpoint, name: string, price: Price | null): Model {
-  const abilities = new ModelAbilities(db, endpoint, name, new ServerStatement(client, name));
+export function openModel(
+  client: OpenAI,
+  endpoint: Endpoint,
+  name: string,
+  price: Price | null,
+  record: FindingsRecord,
+): Model {
+  const abilities = new ModelAbilities(client, endpoint, name, record);
   return { ...createModel(client, endpoint, name, price), abilities };
 }
 
-/** The part of a model that needs no database. */
+/** The part of a model that needs nothing stored. */
 export function createModel(
   client: OpenAI,
   endpoint: Endpoint,

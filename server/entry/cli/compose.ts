@@ -2,17 +2,14 @@ import type { SkillDescription } from "../../../shared/app/capabilities.ts";
 import { createSessions } from "../../features/accounts/sessions.ts";
 import { answerChat } from "../../features/chat/turn/answer-chat.ts";
 import { ANSWER_CHAT } from "../../features/chat/turn/queue.ts";
-import { connectSkills } from "../../features/connects/connect-skills.ts";
 import { adoptMailSetting } from "../../features/mail/mail-server.ts";
 import { createModels } from "../../features/models/models.ts";
-import { ownSkills } from "../../features/skills/editions.ts";
-import { openWorkshop } from "../../features/skills/workshop.ts";
 import { startWorker } from "../../kernel/worker.ts";
 import { createLog, publicOrigin, type Settings } from "../../platform/config/index.ts";
 import { openPubSub } from "../../platform/pubsub/pubsub.ts";
 import { forgetOldRequests, type Services } from "../../platform/rpc/index.ts";
 import { createSandbox } from "../../platform/sandbox/create-sandbox.ts";
-import { builtInSkills, openSkills } from "../../tools/catalogue.ts";
+import { openSkills } from "../../tools/catalogue.ts";
 import { FEATURES } from "../http/features.ts";
 import { type HttpServer, startHttpServer } from "../http/http-server.ts";
 import { assemble } from "./assemble.ts";
@@ -47,14 +44,7 @@ export function startStagecraft(
 
     const sandbox = await sandboxing;
     defer(() => sandbox.close());
-    const workshop = openWorkshop(workspace, sandbox);
-    defer(() => workshop.mcp.close());
-    // biome-ignore format: one source a line
-    const skills = await openSkills({ ...workspace, pubsub }, [
-      builtInSkills({ ...workspace, sandbox }),
-      ownSkills(workspace, workshop),
-      connectSkills(workspace),
-    ]);
+    const skills = await openSkills({ ...workspace, pubsub, sandbox, features: FEATURES });
     defer(skills.close);
 
     const services: Services = {
@@ -65,7 +55,6 @@ export function startStagecraft(
       features: FEATURES,
       models: createModels(workspace),
       skills,
-      workshop,
       capabilities: {
         script_langs: sandbox.status.languages,
         get skills(): SkillDescription[] {

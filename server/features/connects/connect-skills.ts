@@ -2,8 +2,8 @@ import type { Service } from "../../../shared/connects/provider.ts";
 import type { JsonObject } from "../../../shared/json.ts";
 import type { Principal, Skill, Tool, ToolOutcome } from "../../kernel/tool.ts";
 import type { OutboundRequest, OutboundResult, OutboundRules } from "../../platform/outbound/send.ts";
-import type { Services } from "../../platform/rpc/index.ts";
-import type { SkillSource } from "../../tools/catalogue.ts";
+import type { SkillServices, SkillSource } from "../../tools/catalogue.ts";
+import { fixedEffect } from "../../tools/define-tool.ts";
 import { keyRefused, refusesKey } from "../../tools/http-outcome.ts";
 import { HTTP_LIMITS, httpRequestTool } from "../../tools/http-request.ts";
 import { type Permission, type Provider, permissionsWithin } from "../../tools/integration.ts";
@@ -15,13 +15,13 @@ import { Credential, type Vault } from "./credential.ts";
 import { loadProviders } from "./integrations.ts";
 
 /** The providers' tools, as one skill for each permission. */
-export function connectSkills({ db, secrets, settings }: Pick<Services, "db" | "secrets" | "settings">): SkillSource {
+export function connectSkills({ db, secrets, runtime }: SkillServices): SkillSource {
   const vault: Vault = { db, secrets, store: new TokenStore({ db, secrets }) };
   return async () =>
     (await loadProviders(db)).flatMap((provider): Skill | Skill[] => {
       const { id, name, description, service } = provider;
       if (!service) return provider.permissions.map((permission) => permissionSkill(vault, provider, permission));
-      const tools = [serviceTool(vault, provider, service, settings.allowHosts)];
+      const tools = [serviceTool(vault, provider, service, runtime.allowHosts)];
       return { id: `connect:${id}`, description, connect: { provider: id, name, hosts: service.hosts }, tools };
     });
 }
@@ -29,15 +29,13 @@ export function connectSkills({ db, secrets, settings }: Pick<Services, "db" | "
 function permissionSkill(vault: Vault, provider: Provider, permission: Permission): Skill {
   const { id, label, effect, category } = permission;
   const tools = permission.tools.map(
-    ({ run, ...description }): Tool => ({
-      ...description,
-      declaredEffect: effect,
-      effect: () => effect,
-      call: ({ arguments: args, principal, signal }) =>
-        useConnect(vault, { provider, permission, tool: description.name, principal }, async (credential) => ({
-          status: "ok",
-          value: await run(new ProviderApi(provider, credential, signal), args),
-        })),
+    (tool): Tool => ({
+      ...tool,
+      ...fixedEffect(effect),
+      call: (call) =>
+        useConnect(vault, { provider, permission, tool: tool.name, principal: call.principal }, (credential) =>
+          tool.call({ ...call, api: new ProviderApi(provider, credential, call.signal) }),
+        ),
     }),
   );
   const connect = { provider: provider.id, name: provider.name, category, permission: { id, label, effect } };

@@ -1,7 +1,9 @@
 import type { Feature } from "../../platform/rpc/index.ts";
+import { connectSkills } from "./connect-skills.ts";
 import { connectsRouter } from "./connects-router.ts";
 import { consentsRouter } from "./consents-router.ts";
 
 export const connectsFeature = {
   routers: { connects: connectsRouter, consents: consentsRouter },
+  skills: connectSkills,
 } satisfies Feature;

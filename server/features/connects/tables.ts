@@ -2,11 +2,6 @@ import type { ColumnType, Generated } from "kysely";
 
 declare module "../../platform/db/database.ts" {
   interface Database {
-    person_secrets: {
-      user_id: string;
-      key: string;
-      sealed: string;
-    };
     /** What an admin entered for a built-in provider, or all that there is to a service of their own. */
     connect_providers: {
       id: string;

@@ -7,7 +7,7 @@ import type { Ability } from "../../agent/models/model-abilities.ts";
 import { ModelFault } from "../../agent/models/model-fault.ts";
 import { listModels, pickModel } from "../../agent/models/model-list.ts";
 import { Trials } from "../../agent/models/trials.ts";
-import { keyFor, loadProviders, type ModelServices } from "./providers.ts";
+import { findingsRecord, keyFor, loadFindings, loadProviders, type ModelServices } from "./providers.ts";
 
 /** A local server may first have to load the model. */
 const PATIENCE_SECONDS = 90;
@@ -46,7 +46,8 @@ export async function testConnection(
     models = listed ?? [];
     const model = connection.model ?? pickModel(listed);
     if (!model) return failed("The server answers, but lists no model to chat with. Download or load one there.");
-    const tried = openModel(services.db, client, endpoint, model, null);
+    const [findings] = await loadFindings(services.db, endpoint, model);
+    const tried = openModel(client, endpoint, model, null, findingsRecord(services.db, endpoint, model, findings));
     await firstWords(tried, signal);
     const abilities = await tryAbilities(tried, hungUp);
     return { ok: true, message: `Connected. ${model} answered.`, models, model, abilities };

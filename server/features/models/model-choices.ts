@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { createClient } from "../../agent/models/client.ts";
+import { createClient, lostKeyOf } from "../../agent/models/client.ts";
 import { listModels, pickModel } from "../../agent/models/model-list.ts";
-import { type KeyedProvider, loadProviders, lostKeyOf, type ModelServices } from "./providers.ts";
+import { type KeyedProvider, loadProviders, type ModelServices } from "./providers.ts";
 
 const PATIENCE_MS = 4000;
 

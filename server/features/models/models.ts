@@ -1,25 +1,39 @@
 import type OpenAI from "openai";
-import { providerCalled } from "../../../shared/app/model-choice.ts";
+import { type ModelChoice, providerCalled } from "../../../shared/app/model-choice.ts";
 import { OPENAI_BASE_URL } from "../../../shared/models/provider.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import { createClient, createPatientDispatcher } from "../../agent/models/client.ts";
+import { createClient, createPatientDispatcher, lostKeyOf } from "../../agent/models/client.ts";
+import { findKnownModel } from "../../agent/models/known-models.ts";
 import { type Model, type Models, openModel } from "../../agent/models/model.ts";
 import { FALLBACK_MODEL, listModels, pickModel } from "../../agent/models/model-list.ts";
-import { findPrice } from "./prices.ts";
-import { type KeyedProvider, loadProviders, lostKeyOf, type ModelServices } from "./providers.ts";
+import { findingsRecord, type KeyedProvider, loadProviders, type ModelServices } from "./providers.ts";
 
 export function createModels(services: ModelServices): Models {
   const dispatcher = createPatientDispatcher();
-  return {
-    async resolve(choice, signal): Promise<Model> {
-      const provider = findProvider(await loadProviders(services), choice.provider?.trim());
-      const lost = lostKeyOf(provider);
-      if (lost) throw new StageFailure("model_not_configured", lost);
-      const client = createClient(provider, dispatcher);
-      const name = choice.model?.trim() || provider.model || (await unnamedModel(client, provider, signal));
-      return openModel(services.db, client, provider, name, await findPrice(services.db, provider, name));
-    },
-  };
+  const clients = new Map<string, Pick<KeyedProvider, "baseUrl" | "apiKey"> & { client: OpenAI }>();
+
+  function clientOf(provider: KeyedProvider): OpenAI {
+    const { id, baseUrl, apiKey } = provider;
+    const known = clients.get(id);
+    if (known?.baseUrl === baseUrl && known.apiKey === apiKey) return known.client;
+    const client = createClient(provider, dispatcher);
+    clients.set(id, { baseUrl, apiKey, client });
+    return client;
+  }
+
+  async function resolve(choice: ModelChoice, signal: AbortSignal): Promise<Model> {
+    const named = choice.model?.trim() || undefined;
+    const provider = findProvider(await loadProviders(services, named), choice.provider?.trim());
+    const lost = lostKeyOf(provider);
+    if (lost) throw new StageFailure("model_not_configured", lost);
+    const client = clientOf(provider);
+    const name = named ?? provider.model;
+    if (!name) return resolve({ provider: provider.id, model: await unnamedModel(client, provider, signal) }, signal);
+    const price = provider.ownPrice ?? (await findKnownModel(provider.baseUrl, name))?.price ?? null;
+    return openModel(client, provider, name, price, findingsRecord(services.db, provider, name, provider.findings));
+  }
+
+  return { resolve };
 }
 
 function findProvider(providers: KeyedProvider[], wanted: string | undefined): KeyedProvider {
@@ -38,7 +52,7 @@ function findProvider(providers: KeyedProvider[], wanted: string | undefined): K
 async function unnamedModel(client: OpenAI, provider: KeyedProvider, signal: AbortSignal): Promise<string> {
   if (provider.baseUrl === OPENAI_BASE_URL) return FALLBACK_MODEL;
   const model = pickModel(await listModels(client, provider, signal));
-  if (model) return model;
+  if (model?.trim()) return model;
   const advice = "Download or load one there, or name one in Settings → Models.";
   throw new StageFailure("model_not_configured", `${provider.name} lists no model to chat with. ${advice}`);
 }

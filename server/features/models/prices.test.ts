@@ -4,7 +4,7 @@ import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import { LOST } from "../../platform/config/secrets.ts";
 import { quoteHostedSearch } from "../../tools/built-in/hosted-search.ts";
 import { imageSkill } from "../../tools/built-in/image.ts";
-import { findPrice } from "./prices.ts";
+import { modelProviders } from "../skills/built-in-settings.ts";
 
 const MINI = "gpt-5.4-mini";
 
@@ -18,11 +18,13 @@ await server.db
     { id: "local", name: "Local", base_url: `${server.url}/v1`, protocol: "chat", sealed_key: LOST, model: MINI },
   ])
   .execute();
+const providers = modelProviders(server.services);
 afterEach(() => server.db.deleteFrom("model_prices").execute());
 afterAll(() => server.close());
 
 it("takes an admin's price whole, and the list price again once that is removed", async () => {
-  const price = (): Promise<unknown> => findPrice(server.db, { baseUrl: OPENAI_BASE_URL }, "gpt-5.4");
+  const models = createModels({ ...server.services, settings: readSettings({ OPENAI_API_KEY: "never-sent" }) });
+  const price = async (): Promise<unknown> => (await models.resolve({ model: "gpt-5.4" }, AbortSignal.abort())).price;
   const own = { model: "gpt-5.4", input_usd: 1, output_usd: 2 };
   await admin.rest("PUT", "/api/models/prices", { ...own, cached_input_usd: 0 });
   expect(await price()).toEqual({ ...own, cached_input_usd: 0 });
@@ -51,15 +53,15 @@ it("lists the models of providers and Apps, each with the price at its own provi
 });
 
 it("quotes a search at the list fee, unless an admin has entered one", async () => {
-  const listed = await quoteHostedSearch(server.services, { provider: "hosted" });
+  const listed = await quoteHostedSearch(providers, { provider: "hosted" });
   expect(listed).toMatchObject({ unpriced: undefined, fees: { likely: 0.01 }, price: { input_usd: 0.75 } });
-  expect((await quoteHostedSearch(server.services, { provider: "hosted", fee_usd: 0.02 })).fees.likely).toBe(0.02);
-  expect((await quoteHostedSearch(server.services, { provider: "local" })).unpriced).toBeDefined();
+  expect((await quoteHostedSearch(providers, { provider: "hosted", fee_usd: 0.02 })).fees.likely).toBe(0.02);
+  expect((await quoteHostedSearch(providers, { provider: "local" })).unpriced).toBeDefined();
 });
 
 it("never adds a picture's list price to its fee", async () => {
   const quote = async (fee_usd?: number): Promise<unknown> =>
-    imageSkill(server.services, { provider: "hosted", fee_usd }).tools[0]?.quote?.({});
+    imageSkill({ providers, image: { provider: "hosted", fee_usd } }).tools[0]?.quote?.({});
   expect(await quote()).toMatchObject({ unpriced: undefined, price: { output_usd: 30 }, fees: { most: 0 } });
   expect(await quote(0.2)).toMatchObject({ price: null, fees: { most: 0.2 } });
 });

@@ -1,45 +1,77 @@
-import { sql } from "kysely";
+import { type Selectable, sql } from "kysely";
 import { deriveId } from "../../../shared/app/derive-id.ts";
-import { type Connection, ENVIRONMENT_ID, OPENAI_BASE_URL, type Provider, type ProviderInput } from "../../../shared/models/provider.ts";
+import { type Abilities, abilitiesSchema } from "../../../shared/models/abilities.ts";
+import type { OwnPrice } from "../../../shared/models/price.ts";
+import {
+  type Connection,
+  ENVIRONMENT_ID,
+  OPENAI_BASE_URL,
+  type Provider,
+  type ProviderInput,
+} from "../../../shared/models/provider.ts";
 import type { Endpoint } from "../../agent/models/client.ts";
-import { knownAbilities } from "../../agent/models/model-abilities.ts";
+import type { FindingsRecord } from "../../agent/models/model-abilities.ts";
 import { LOST } from "../../platform/config/index.ts";
-import { type Db, inTransaction } from "../../platform/db/index.ts";
-import { type Services, Refusal } from "../../platform/rpc/index.ts";
+import { type Database, type Db, inTransaction } from "../../platform/db/index.ts";
+import { Refusal, type Services } from "../../platform/rpc/index.ts";
+import { priceIn } from "./prices.ts";
+import type { PriceRow } from "./tables.ts";
 
 export type ModelServices = Pick<Services, "db" | "secrets" | "settings">;
 
 export interface KeyedProvider extends Endpoint {
   id: string;
   model: string | null;
+  /** These two are of the model that was asked about, or else of the provider's own. */
+  ownPrice: OwnPrice | undefined;
+  findings: unknown;
 }
 
-/** The default comes first: the one that an admin chose, else the environment's, else the oldest. */
-export async function loadProviders({ db, secrets, settings }: ModelServices): Promise<KeyedProvider[]> {
-  const rows = await db
-    .selectFrom("model_providers")
-    .selectAll()
-    .orderBy("chosen_at", (order) => order.desc().nullsLast())
-    .orderBy("created_at")
-    .execute();
-  const saved = rows.map(({ id, name, base_url, protocol, sealed_key, model }) => {
-    return { id, name, baseUrl: base_url, protocol, apiKey: sealed_key && secrets.decrypt(sealed_key), model };
-  });
-  const fromEnvironment = environmentProviders(settings.openai);
-  return rows[0]?.chosen_at ? [...saved, ...fromEnvironment] : [...fromEnvironment, ...saved];
-}
+type ProviderRow = Selectable<Database["model_providers"]> & { findings: unknown } & (
+    | (Omit<PriceRow, "model"> & { priced: string })
+    | { priced: null }
+  );
 
-function environmentProviders({ apiKey, baseUrl, model }: Services["settings"]["openai"]): KeyedProvider[] {
-  const common = { id: ENVIRONMENT_ID, apiKey: apiKey?.trim() ?? null, model: model ?? null };
-  if (baseUrl) return [{ ...common, name: "The model server", baseUrl: baseUrl.replace(/\/+$/, ""), protocol: "chat" }];
-  return apiKey ? [{ ...common, name: "OpenAI", baseUrl: OPENAI_BASE_URL, protocol: "responses" }] : [];
+/**
+ * The default comes first: the one that an admin chose, else the environment's, else the oldest. Every agent stage
+ * asks this, so all that it needs comes in one statement.
+ */
+export async function loadProviders(
+  { db, secrets, settings }: ModelServices,
+  asked?: string,
+): Promise<KeyedProvider[]> {
+  const { apiKey, baseUrl, model = null } = settings.openai;
+  const [name, url, protocol] = baseUrl
+    ? ["The model server", baseUrl.replace(/\/+$/, ""), "chat"]
+    : ["OpenAI", OPENAI_BASE_URL, "responses"];
+  const { rows } = await sql<ProviderRow>`
+    select provider.*, price.model as priced, input_usd, cached_input_usd, output_usd, findings
+    from (
+      select id, name, base_url, protocol, sealed_key, model, chosen_at, created_at from model_providers
+      union all
+      select ${ENVIRONMENT_ID}, ${name}, ${url}, ${protocol}, null, ${model}, null, null
+      where ${Boolean(baseUrl || apiKey)}
+    ) provider
+    left join model_prices price on price.model = coalesce(${asked ?? null}, provider.model)
+    left join model_abilities known on (known.base_url, known.protocol, known.model)
+      = (provider.base_url, provider.protocol, coalesce(${asked ?? null}, provider.model))
+    order by chosen_at desc nulls last, (created_at is null) = bool_or(chosen_at is not null) over (), created_at
+  `.execute(db);
+  return rows.map((row) => ({
+    id: row.id,
+    name: row.name,
+    baseUrl: row.base_url,
+    protocol: row.protocol,
+    apiKey: row.id === ENVIRONMENT_ID ? (apiKey?.trim() ?? null) : row.sealed_key && secrets.decrypt(row.sealed_key),
+    model: row.model,
+    ownPrice: row.priced === null ? undefined : priceIn({ ...row, model: row.priced }),
+    findings: row.findings,
+  }));
 }
 
 export async function listProviders(services: ModelServices): Promise<Provider[]> {
   const providers = await loadProviders(services);
-  const abilities = await Promise.all(
-    providers.map((provider) => knownAbilities(services.db, provider, provider.model)),
-  );
+  const abilities = await Promise.all(providers.map((provider) => knownAbilities(services.db, provider)));
   return providers.map(({ id, name, baseUrl, protocol, apiKey, model }, index) => ({
     id,
     name,
@@ -104,8 +136,35 @@ function noSuchProvider(): Refusal {
   return new Refusal("not_found", "No such provider is saved here. One from environment variables is changed there.");
 }
 
-/** Why nothing may be sent to it, if its key was lost. */
-export function lostKeyOf({ name, apiKey }: Endpoint): string | undefined {
-  if (apiKey !== LOST) return undefined;
-  return `The key of ${name} was not restored from the backup. An admin can enter it again in Settings → Models.`;
+/** With no model named, those of the server's only model that has been tried. */
+async function knownAbilities(db: Db, provider: KeyedProvider): Promise<Partial<Abilities> | null> {
+  const [only, ...others] = await loadFindings(db, provider, provider.model ?? undefined);
+  const abilities = abilitiesSchema.partial().parse(only ?? {});
+  return others.length === 0 && Object.keys(abilities).length > 0 ? abilities : null;
+}
+
+export async function loadFindings(db: Db, { baseUrl, protocol }: Endpoint, model?: string): Promise<unknown[]> {
+  const rows = await db
+    .selectFrom("model_abilities")
+    .select("findings")
+    .where((eb) => eb.and({ base_url: baseUrl, protocol, model }))
+    .execute();
+  return rows.map(({ findings }) => findings);
+}
+
+export function findingsRecord(db: Db, endpoint: Endpoint, model: string, stored: unknown): FindingsRecord {
+  return {
+    stored,
+    async add(found): Promise<void> {
+      await db
+        .insertInto("model_abilities")
+        .values({ base_url: endpoint.baseUrl, protocol: endpoint.protocol, model, findings: JSON.stringify(found) })
+        .onConflict((conflict) =>
+          conflict
+            .columns(["base_url", "protocol", "model"])
+            .doUpdateSet({ findings: sql`model_abilities.findings || excluded.findings` }),
+        )
+        .execute();
+    },
+  };
 }

@@ -1,8 +1,16 @@
 import { OPENAI_BASE_URL } from "../../../shared/models/provider.ts";
-import { type ImageSetting, imageSettingSchema, SEARCH_ENGINE_NAMES, type SearchSetting, searchSettingSchema } from "../../../shared/skills/built-in-settings.ts";
+import {
+  type ImageSetting,
+  imageSettingSchema,
+  SEARCH_ENGINE_NAMES,
+  type SearchSetting,
+  searchSettingSchema,
+} from "../../../shared/skills/built-in-settings.ts";
 import type { Database } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
+import type { ModelProviders } from "../../tools/built-in/ask-provider.ts";
 import type { KeyedSearch } from "../../tools/built-in/web-search.ts";
+import { findOwnPrice } from "../models/prices.ts";
 import { loadProviders, type ModelServices } from "../models/providers.ts";
 
 interface BuiltInSettings {
@@ -23,6 +31,13 @@ export async function loadBuiltInSettings(services: ModelServices): Promise<Buil
     else settings.search = { setting: searchSettingSchema.parse(setting), key };
   }
   return settings;
+}
+
+export function modelProviders(services: ModelServices): ModelProviders {
+  return {
+    find: async (id) => (await loadProviders(services)).find((provider) => provider.id === id),
+    ownPrice: (model) => findOwnPrice(services.db, model),
+  };
 }
 
 /** A saved key is only ever sent to the service and address that it was entered for. */

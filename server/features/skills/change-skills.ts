@@ -23,7 +23,6 @@ import {
   usedBy,
 } from "./editions.ts";
 import type { EditionRow } from "./tables.ts";
-import type { Workshop } from "./workshop.ts";
 
 /** `revision` is that of the edition which was edited, and absent for a new skill. */
 export function saveSkill(caller: SkillCaller, edit: SkillEdit & { revision?: string }): Promise<void> {
@@ -185,13 +184,11 @@ function keptSecrets(
   return Object.fromEntries(entries);
 }
 
-type Trier = SkillCaller & { workshop: Workshop };
-
 const SHOWN_CHARS = 20_000;
 
 /** Calls one tool of a skill that is being edited, for real. */
 export async function tryTool(
-  caller: Trier,
+  caller: SkillCaller,
   { tool: name, arguments: args, ...edit }: SkillEdit & { tool: string; arguments: JsonObject },
   signal: AbortSignal,
 ): Promise<{ ok: boolean; text: string }> {
@@ -201,13 +198,13 @@ export async function tryTool(
   if (!tool) throw new Refusal("not_found", `The skill has no tool called ${name}.`);
   orRefuse(await checkJson(args, tool.parameters), `The arguments do not fit ${name}.`);
   const call = { arguments: args, key: newId("try"), signal, principal: outsideRuns(caller.actor), ports: () => ({}) };
-  const outcome = await buildTool(edit.definition, tool, secrets, caller.workshop).call(call);
+  const outcome = await buildTool(edit.definition, tool, secrets, caller.skills.runtime).call(call);
   const text = outcome.status === "ok" ? stringifyJson(withoutBytes(outcome.value), null, 2) : outcome.message;
   return { ok: outcome.status === "ok", text: text.length > SHOWN_CHARS ? `${text.slice(0, SHOWN_CHARS)}…` : text };
 }
 
 export async function listServerTools(
-  caller: Trier,
+  caller: SkillCaller,
   edit: SkillEdit,
   signal: AbortSignal,
 ): Promise<ToolOfKind<"mcp">[]> {
@@ -215,7 +212,7 @@ export async function listServerTools(
   if (!server) throw new Refusal("invalid", "The skill names no MCP server.");
   const { secrets } = await prepareEdit(caller, edit);
   await requireSound({ ...edit.definition, tools: [] }, Object.keys(secrets), []);
-  return caller.workshop.mcp.listTools({ skillId: id, server, secrets }, outsideRuns(caller.actor), signal);
+  return caller.skills.runtime.mcp.listTools({ skillId: id, server, secrets }, outsideRuns(caller.actor), signal);
 }
 
 export function outsideRuns({ id }: Actor): Principal {

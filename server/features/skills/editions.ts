@@ -5,11 +5,10 @@ import type { Skill, Tool } from "../../kernel/tool.ts";
 import { LOST, type Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
-import type { SkillSource } from "../../tools/catalogue.ts";
+import type { SkillServices } from "../../tools/catalogue.ts";
 import { buildSkill } from "../../tools/own/build-skill.ts";
-import { SAMPLE_SKILLS } from "../templates/sample-skills.ts";
+import { usersView } from "../accounts/users.ts";
 import type { EditionRow } from "./tables.ts";
-import type { Workshop } from "./workshop.ts";
 
 export type SkillCaller = Pick<Services, "db" | "secrets" | "skills"> & { actor: Actor };
 
@@ -57,7 +56,7 @@ export function usedBy(actor: Actor, { authorId, team, personal }: Editions): Ed
 export async function listEntries({ db, secrets, actor }: SkillCaller, id?: string): Promise<SkillEntry[]> {
   const rows = await db
     .selectFrom("skill_editions")
-    .innerJoin("users", "users.id", "author_id")
+    .innerJoin(usersView, "users.id", "author_id")
     .selectAll("skill_editions")
     .select("users.name as author_name")
     .$if(id !== undefined, (query) => query.where("skill_id", "=", id ?? ""))
@@ -81,24 +80,21 @@ export async function listEntries({ db, secrets, actor }: SkillCaller, id?: stri
   });
 }
 
-/** The skills that are made of data: the workspace's own, and those that the templates come with. */
-export function ownSkills({ db, secrets }: { db: Db; secrets: Secrets }, workshop: Workshop): SkillSource {
-  return async () => {
-    const rows = await db.selectFrom("skill_editions").selectAll().orderBy("skill_id").execute();
-    const ids = rows.flatMap(({ writers }) => Object.keys(writers));
-    const users =
-      ids.length > 0 ? await db.selectFrom("users").select(["id", "name"]).where("id", "in", ids).execute() : [];
-    const own = rows.map((row) => ({
-      ...haltIfSecretsLost(row, buildSkill(row.definition, secretsOf(row, secrets), workshop)),
-      writers: Object.entries(row.writers).map(([id, at]) => ({
-        id,
-        name: users.find((user) => user.id === id)?.name ?? "Someone",
-        at,
-      })),
-      onlyFor: row.audience === "personal" ? row.author_id : undefined,
-    }));
-    return [...own, ...SAMPLE_SKILLS.map((sample) => buildSkill(sample, {}, workshop))];
-  };
+/** Every edition as a skill. A personal one is only for its author. */
+export async function ownSkills({ db, secrets, runtime }: SkillServices): Promise<Skill[]> {
+  const rows = await db.selectFrom("skill_editions").selectAll().orderBy("skill_id").execute();
+  const ids = rows.flatMap(({ writers }) => Object.keys(writers));
+  const users =
+    ids.length > 0 ? await db.selectFrom(usersView).select(["id", "name"]).where("id", "in", ids).execute() : [];
+  return rows.map((row) => ({
+    ...haltIfSecretsLost(row, buildSkill(row.definition, secretsOf(row, secrets), runtime)),
+    writers: Object.entries(row.writers).map(([id, at]) => ({
+      id,
+      name: users.find((user) => user.id === id)?.name ?? "Someone",
+      at,
+    })),
+    onlyFor: row.audience === "personal" ? row.author_id : undefined,
+  }));
 }
 
 export function secretsOf({ sealed_secrets }: EditionRow, secrets: Secrets): Record<string, string> {

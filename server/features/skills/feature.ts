@@ -1,21 +1,22 @@
-import type { Capabilities } from "../../../shared/app/capabilities.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
-import type { Skills } from "../../tools/catalogue.ts";
+import { builtInSkills } from "../../tools/catalogue.ts";
+import { buildSkill } from "../../tools/own/build-skill.ts";
+import { loadBuiltInSettings, modelProviders } from "./built-in-settings.ts";
+import { ownSkills } from "./editions.ts";
+import { SAMPLE_SKILLS } from "./sample-skills.ts";
 import { registerMcpCallback } from "./sign-ins.ts";
 import { skillSettingsRouter } from "./skill-settings-router.ts";
 import { skillsRouter } from "./skills-router.ts";
-import type { Workshop } from "./workshop.ts";
-
-declare module "../../platform/rpc/context.ts" {
-  interface Services {
-    skills: Skills;
-    workshop: Workshop;
-    /** Always current. In a `Context`, it includes the skills that only the actor has. */
-    capabilities: Capabilities;
-  }
-}
 
 export const skillsFeature = {
   routers: { skills: skillsRouter, skillSettings: skillSettingsRouter },
   routes: registerMcpCallback,
+  skills: (services) => async () => {
+    const { runtime } = services;
+    return [
+      ...builtInSkills({ ...runtime, providers: modelProviders(services), ...(await loadBuiltInSettings(services)) }),
+      ...(await ownSkills(services)),
+      ...SAMPLE_SKILLS.map((sample) => buildSkill(sample, {}, runtime)),
+    ];
+  },
 } satisfies Feature;

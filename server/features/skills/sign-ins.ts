@@ -2,12 +2,10 @@ import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { CALLBACK_PATH } from "../../../shared/connects/provider.ts";
 import { CLIENT_SECRET, MCP_CALLBACK_PATH } from "../../../shared/skills/own-skill.ts";
-import { type Services, Refusal, requestActor } from "../../platform/rpc/index.ts";
+import { Refusal, requestActor, type Services } from "../../platform/rpc/index.ts";
 import type { Grant } from "../../tools/mcp/sign-ins.ts";
 import { recordAudit } from "../audit/record-audit.ts";
 import { requireEditions, type SkillCaller, secretsOf, usedBy } from "./editions.ts";
-
-type Authorizer = SkillCaller & Pick<Services, "workshop">;
 
 /** The server of the edition that the caller's runs use. */
 async function oauthServer(caller: SkillCaller, id: string): Promise<Pick<Grant, "url" | "client">> {
@@ -23,34 +21,37 @@ async function oauthServer(caller: SkillCaller, id: string): Promise<Pick<Grant,
   };
 }
 
-export async function startAuthorizing(caller: Authorizer, id: string, origin: string): Promise<{ url: string }> {
+export async function startAuthorizing(caller: SkillCaller, id: string, origin: string): Promise<{ url: string }> {
   const asked = { ...(await oauthServer(caller, id)), skillId: id, redirectUrl: `${origin}${MCP_CALLBACK_PATH}` };
-  return { url: await caller.workshop.mcp.signIns.start(caller.actor.id, asked) };
+  return { url: await caller.skills.runtime.mcp.signIns.start(caller.actor.id, asked) };
 }
 
-export async function revokeAuthorization(caller: Authorizer, id: string): Promise<void> {
+export async function revokeAuthorization(caller: SkillCaller, id: string): Promise<void> {
   const { url } = await oauthServer(caller, id);
-  await caller.workshop.mcp.signIns.revoke(caller.actor.id, url);
+  await caller.skills.runtime.mcp.signIns.revoke(caller.actor.id, url);
   await recordAudit(caller.db, { actor: caller.actor, action: "skill.revoked", detail: { skill: id } });
 }
 
 /** The ids of the skills at whose server the caller is signed in. */
-export async function authorizedSkills({ actor, skills, workshop }: Authorizer): Promise<string[]> {
+export async function authorizedSkills({ actor, skills }: SkillCaller): Promise<string[]> {
   const found = (await skills.list(actor.id)).map(async ({ id, signInKey: key }) =>
-    key && (await workshop.mcp.signIns.has({ userId: actor.id, key })) ? [id] : [],
+    key && (await skills.runtime.mcp.signIns.has({ userId: actor.id, key })) ? [id] : [],
   );
   return (await Promise.all(found)).flat();
 }
 
 const callbackSchema = z.object({ state: z.string().catch(""), code: z.string().optional().catch(undefined) });
 
-export function registerMcpCallback(fastify: FastifyInstance, { db, log, workshop }: Services): void {
+export function registerMcpCallback(
+  fastify: FastifyInstance,
+  { db, log, skills }: Pick<Services, "db" | "log" | "skills">,
+): void {
   const summary = "Where an MCP server sends a person back to after they have signed in";
   const redirect = [{ status: 302, description: "A redirect" }];
   fastify.get(MCP_CALLBACK_PATH, { config: { summary, reply: redirect } }, async (request, reply) => {
     const actor = requestActor(request);
     const { state, code } = callbackSchema.parse(request.query);
-    const { signIns } = workshop.mcp;
+    const { signIns } = skills.runtime.mcp;
     const grant = await signIns.takePending(actor.id, state);
     if (!grant) return reply.redirect("/settings/skills?signed=expired");
     const page = `/settings/skills?skill=${grant.skillId}`;

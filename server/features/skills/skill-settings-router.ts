@@ -3,11 +3,17 @@ import { StageFailure } from "../../../shared/run/run-error.ts";
 import { imageSettingSchema, searchSettingSchema } from "../../../shared/skills/built-in-settings.ts";
 import { withinBudget } from "../../kernel/budget.ts";
 import { newId } from "../../platform/db/index.ts";
-import { adminProcedure, router, Refusal } from "../../platform/rpc/index.ts";
+import { adminProcedure, Refusal, router } from "../../platform/rpc/index.ts";
 import { searchTool } from "../../tools/built-in/web-search.ts";
 import { audited } from "../audit/record-audit.ts";
 import { personBudget } from "../budgets/reservations.ts";
-import { loadBuiltInSettings, requireProvider, storeSetting, withSearchKey } from "./built-in-settings.ts";
+import {
+  loadBuiltInSettings,
+  modelProviders,
+  requireProvider,
+  storeSetting,
+  withSearchKey,
+} from "./built-in-settings.ts";
 import { outsideRuns } from "./change-skills.ts";
 
 const PATH = "/api/skill-settings";
@@ -51,7 +57,7 @@ export const skillSettingsRouter = router({
       const { db, actor, http } = ctx;
       const budget = personBudget(db, { kind: "person", user_id: actor.id }, http.signal);
       const call = { key: newId("try"), signal: http.signal, principal: outsideRuns(actor), ports: () => ({}) };
-      const outcome = await withinBudget(searchTool(ctx, chosen), budget)
+      const outcome = await withinBudget(searchTool(modelProviders(ctx), chosen), budget)
         .call({ ...call, arguments: { query: "weather", count: 3 } })
         .catch((error: unknown) => {
           throw error instanceof StageFailure ? new Refusal("invalid", error.message) : error;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { JsonObject } from "../../../shared/json.ts";
-import { limitArgument, pageArgument, providerTool } from "../../tools/integration.ts";
+import { defineTool, succeeded } from "../../tools/define-tool.ts";
+import { type ApiCall, limitArgument, pageArgument } from "../../tools/integration.ts";
 import type { ApiRequest, ProviderApi } from "../../tools/integration-api.ts";
 
 const REPO = /^(?:https:\/\/[^/]+\/)?([\w-]+\/(?!\.+(?:\/|$))[\w.-]+?)(?:\.git)?\/?$/;
@@ -66,53 +67,53 @@ const listShape = {
   page: pageArgument,
 };
 
-export const listIssues = providerTool({
+export const listIssues = defineTool({
   name: "github_list_issues",
   description: "Lists a repository's issues, newest first. A page can be short and still not be the last.",
-  arguments: {
+  parameters: z.strictObject({
     ...listShape,
     labels: z.string().optional().describe("Only those with all these labels, with commas between them."),
-  },
-  async run(api, { repo, state, labels, limit, page }) {
+  }),
+  async call({ repo, state, labels, limit, page }, { api }: ApiCall) {
     const query = { state, labels: commaList(labels)?.join(","), per_page: limit };
     const { items, next_page } = await pageOf(api, `${repo}/issues`, query, page, issueSchema);
     // GitHub counts pull requests as issues.
-    return { issues: items.filter((issue) => !issue.pull_request).map(summarize), next_page };
+    return succeeded({ issues: items.filter((issue) => !issue.pull_request).map(summarize), next_page });
   },
 });
 
-export const readIssue = providerTool({
+export const readIssue = defineTool({
   name: "github_read_issue",
   description: "Reads an issue, or the discussion of a pull request, with its comments, 100 to a page.",
-  arguments: { repo: repoArgument, number: numberArgument, page: pageArgument },
-  async run(api, { repo, number, page }) {
+  parameters: z.strictObject({ repo: repoArgument, number: numberArgument, page: pageArgument }),
+  async call({ repo, number, page }, { api }: ApiCall) {
     const path = `${repo}/issues/${number}`;
     const issue = await api.ask({ to: "api", path }, issueSchema);
     const { items, next_page } = await pageOf(api, `${path}/comments`, { per_page: 100 }, page, commentSchema);
     const comments = items.map(({ user, body, created_at }) => ({ author: user?.login ?? null, body, created_at }));
-    return { ...summarize(issue), body: issue.body ?? "", comments, next_page };
+    return succeeded({ ...summarize(issue), body: issue.body ?? "", comments, next_page });
   },
 });
 
-export const listPullRequests = providerTool({
+export const listPullRequests = defineTool({
   name: "github_list_pull_requests",
   description: "Lists a repository's pull requests, newest first.",
-  arguments: listShape,
-  async run(api, { repo, state, limit, page }) {
+  parameters: z.strictObject(listShape),
+  async call({ repo, state, limit, page }, { api }: ApiCall) {
     const { items, next_page } = await pageOf(api, `${repo}/pulls`, { state, per_page: limit }, page, pullSchema);
-    return { pull_requests: items.map(summarizePull), next_page };
+    return succeeded({ pull_requests: items.map(summarizePull), next_page });
   },
 });
 
-export const readPullRequest = providerTool({
+export const readPullRequest = defineTool({
   name: "github_read_pull_request",
   description: "Reads a pull request, with the diff of each file, 100 files to a page.",
-  arguments: { repo: repoArgument, number: numberArgument, page: pageArgument },
-  async run(api, { repo, number, page }) {
+  parameters: z.strictObject({ repo: repoArgument, number: numberArgument, page: pageArgument }),
+  async call({ repo, number, page }, { api }: ApiCall) {
     const path = `${repo}/pulls/${number}`;
     const pull = await api.ask({ to: "api", path }, pullSchema);
     const { items, next_page } = await pageOf(api, `${path}/files`, { per_page: 100 }, page, fileSchema);
-    return { ...summarizePull(pull), body: pull.body ?? "", files: items, next_page };
+    return succeeded({ ...summarizePull(pull), body: pull.body ?? "", files: items, next_page });
   },
 });
 
@@ -153,43 +154,48 @@ const createdSchema = z
   .object({ number: z.number(), html_url: z.string() })
   .transform(({ number, html_url }) => ({ number, url: html_url }));
 
-export const createIssue = providerTool({
+export const createIssue = defineTool({
   name: "github_create_issue",
   description: "Opens an issue, and returns its number and address.",
-  arguments: {
+  parameters: z.strictObject({
     repo: repoArgument,
     title: titleArgument,
     body: bodyArgument.optional(),
     labels: z.string().optional().describe("With commas between them."),
-  },
-  run: (api, { repo, labels, ...issue }) =>
-    api.ask(
-      { method: "POST", to: "api", path: `${repo}/issues`, json: { ...issue, labels: commaList(labels) } },
-      createdSchema,
+  }),
+  call: async ({ repo, labels, ...issue }, { api }: ApiCall) =>
+    succeeded(
+      await api.ask(
+        { method: "POST", to: "api", path: `${repo}/issues`, json: { ...issue, labels: commaList(labels) } },
+        createdSchema,
+      ),
     ),
 });
 
-export const comment = providerTool({
+export const comment = defineTool({
   name: "github_comment",
   description: "Comments on an issue or a pull request.",
-  arguments: { repo: repoArgument, number: numberArgument, body: bodyArgument },
-  run: (api, { repo, number, body }) =>
-    api.ask(
-      { method: "POST", to: "api", path: `${repo}/issues/${number}/comments`, json: { body } },
-      z.object({ html_url: z.string() }).transform(({ html_url }) => ({ url: html_url })),
+  parameters: z.strictObject({ repo: repoArgument, number: numberArgument, body: bodyArgument }),
+  call: async ({ repo, number, body }, { api }: ApiCall) =>
+    succeeded(
+      await api.ask(
+        { method: "POST", to: "api", path: `${repo}/issues/${number}/comments`, json: { body } },
+        z.object({ html_url: z.string() }).transform(({ html_url }) => ({ url: html_url })),
+      ),
     ),
 });
 
-export const createPullRequest = providerTool({
+export const createPullRequest = defineTool({
   name: "github_create_pull_request",
   description: "Opens a pull request from a branch that exists, and returns its number and address.",
-  arguments: {
+  parameters: z.strictObject({
     repo: repoArgument,
     title: titleArgument,
     head: z.string().describe("The branch with the changes. For a fork, owner:branch."),
     base: z.string().describe("The branch to merge into."),
     body: bodyArgument.optional(),
     draft: z.boolean().optional().describe("Open it as a draft."),
-  },
-  run: (api, { repo, ...json }) => api.ask({ method: "POST", to: "api", path: `${repo}/pulls`, json }, createdSchema),
+  }),
+  call: async ({ repo, ...json }, { api }: ApiCall) =>
+    succeeded(await api.ask({ method: "POST", to: "api", path: `${repo}/pulls`, json }, createdSchema)),
 });

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { limitArgument, pageArgument, providerTool, segment } from "../../tools/integration.ts";
+import { defineTool, succeeded } from "../../tools/define-tool.ts";
+import { type ApiCall, limitArgument, pageArgument, segment } from "../../tools/integration.ts";
 
 const DAY_MS = 86_400_000;
 
@@ -33,18 +34,18 @@ const pageSchema = z.object({
     .default([]),
 });
 
-export const listEvents = providerTool({
+export const listEvents = defineTool({
   name: "calendar_list_events",
   description: "Lists events of the runner's Google Calendar in order of time, with each repeat of a series by itself.",
-  arguments: {
+  parameters: z.strictObject({
     from: moment.optional().describe("A date (its start in UTC) or a time with its offset. Now when left out."),
     to: moment.optional().describe("A date (its end in UTC) or a time with its offset. No end when left out."),
     query: z.string().optional().describe("Words to look for."),
     calendar: z.string().default("primary").describe("A calendar's id. The runner's own when left out."),
     limit: limitArgument("events", 50, 250),
     page: pageArgument,
-  },
-  async run(api, { from, to, query, calendar, limit, page }) {
+  }),
+  async call({ from, to, query, calendar, limit, page }, { api }: ApiCall) {
     // A page token is only good with the same query, so "now" travels along with it.
     const [, pagedFrom, pageToken] = /^(.+?Z) (.+)$/.exec(page ?? "") ?? [];
     const timeMin = pagedFrom ?? new Date(from ?? Date.now()).toISOString();
@@ -76,11 +77,11 @@ export const listEvents = providerTool({
       attendees: attendees.flatMap(({ email }) => email ?? []),
       url: htmlLink,
     }));
-    return {
+    return succeeded({
       events,
       time_zone: found.timeZone ?? null,
       next_page: found.nextPageToken ? `${timeMin} ${found.nextPageToken}` : null,
-    };
+    });
   },
 });
 

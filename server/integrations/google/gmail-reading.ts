@@ -1,9 +1,9 @@
 import type { Address, Attachment, Email } from "postal-mime";
 import { z } from "zod";
 import type { JsonObject } from "../../../shared/json.ts";
-import { inFives, limitArgument, pageArgument, providerTool, segment } from "../../tools/integration.ts";
-import type { ProviderApi } from "../../tools/integration-api.ts";
-import { ConnectFault } from "../../tools/integration-api.ts";
+import { defineTool, succeeded } from "../../tools/define-tool.ts";
+import { type ApiCall, inFives, limitArgument, pageArgument, segment } from "../../tools/integration.ts";
+import { ConnectFault, type ProviderApi } from "../../tools/integration-api.ts";
 
 const MESSAGES = "/gmail/v1/users/me/messages";
 const DAY_S = 86_400;
@@ -27,16 +27,16 @@ type Message = z.output<typeof messageSchema>;
 
 const idArgument = z.string().describe("The message's id, from gmail_list_messages.");
 
-export const listMessages = providerTool({
+export const listMessages = defineTool({
   name: "gmail_list_messages",
   description: "Lists the runner's mail, newest first: id, sender, subject, date and the first words of each message.",
-  arguments: {
+  parameters: z.strictObject({
     query: z.string().optional().describe("A Gmail search, like: in:inbox is:unread from:billing@example.com"),
     days_back: z.number().positive().max(36_500).optional().describe("Only mail from this many days."),
     limit: limitArgument("messages", 20, 100),
     page: pageArgument,
-  },
-  async run(api, { query, days_back, limit, page }) {
+  }),
+  async call({ query, days_back, limit, page }, { api }: ApiCall) {
     // A date in `after:` means midnight in California, so seconds are given instead.
     const since = days_back && `after:${Math.max(0, Math.floor(Date.now() / 1000 - days_back * DAY_S))}`;
     const q = [query, since].filter(Boolean).join(" ") || undefined;
@@ -45,17 +45,17 @@ export const listMessages = providerTool({
       pageSchema,
     );
     const messages = await inFives(found.messages, ({ id }) => summaryOf(api, id));
-    return { messages: messages.flat(), next_page: found.nextPageToken ?? null };
+    return succeeded({ messages: messages.flat(), next_page: found.nextPageToken ?? null });
   },
 });
 
-export const readMessage = providerTool({
+export const readMessage = defineTool({
   name: "gmail_read_message",
   description: "Reads one message: its addresses, its text and the names of its attachments.",
-  arguments: { id: idArgument },
-  async run(api, { id }) {
+  parameters: z.strictObject({ id: idArgument }),
+  async call({ id }, { api }: ApiCall) {
     const { message, mail } = await fetchMail(api, id);
-    return {
+    return succeeded({
       ...factsOf(message),
       message_id: mail.messageId ?? null,
       from: spell(mail.from && [mail.from]),
@@ -68,14 +68,14 @@ export const readMessage = providerTool({
         const { name, mime, bytes } = fileOf(attachment, index);
         return { number: index + 1, name, mime, size: bytes.length };
       }),
-    };
+    });
   },
 });
 
-export const getAttachment = providerTool({
+export const getAttachment = defineTool({
   name: "gmail_get_attachment",
   description: "Fetches one attachment of a message, as a file.",
-  arguments: {
+  parameters: z.strictObject({
     id: idArgument,
     number: z
       .int()
@@ -83,13 +83,13 @@ export const getAttachment = providerTool({
       .max(1000)
       .default(1)
       .describe("Which attachment, as gmail_read_message numbers them. The first when left out."),
-  },
-  async run(api, { id, number }) {
+  }),
+  async call({ id, number }, { api }: ApiCall) {
     const { attachments } = (await fetchMail(api, id)).mail;
     const attachment = attachments[number - 1];
     if (!attachment) throw new ConnectFault(`That message has no attachment ${number}. It has ${attachments.length}.`);
     const { name, mime, bytes } = fileOf(attachment, number - 1);
-    return { file: { name, mime, base64: bytes.toString("base64") } };
+    return succeeded({ file: { name, mime, base64: bytes.toString("base64") } });
   },
 });
 

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { toolFileSchema } from "../../../shared/run/tool-file.ts";
-import { providerTool } from "../../tools/integration.ts";
-import type { ApiRequest } from "../../tools/integration-api.ts";
-import { ConnectFault } from "../../tools/integration-api.ts";
+import { defineTool, succeeded } from "../../tools/define-tool.ts";
+import type { ApiCall } from "../../tools/integration.ts";
+import { type ApiRequest, ConnectFault } from "../../tools/integration-api.ts";
 
 const MAX_MESSAGE_MB = 35;
 
@@ -31,27 +31,27 @@ type Mail = z.output<z.ZodObject<typeof mailShape>>;
 
 const sentSchema = z.object({ id: z.string(), threadId: z.string() });
 
-export const createDraft = providerTool({
+export const createDraft = defineTool({
   name: "gmail_create_draft",
   description: "Saves a draft in the runner's mailbox, for them to read and send. Nothing is sent.",
-  arguments: mailShape,
-  async run(api, mail) {
+  parameters: z.strictObject(mailShape),
+  async call(mail, { api }: ApiCall) {
     const request = await upload("drafts", { message: { threadId: mail.thread_id } }, mail);
     const { id, message } = await api.ask(request, z.object({ id: z.string(), message: sentSchema }));
-    return { draft_id: id, id: message.id, thread_id: message.threadId };
+    return succeeded({ draft_id: id, id: message.id, thread_id: message.threadId });
   },
 });
 
-export const sendMessage = providerTool({
+export const sendMessage = defineTool({
   name: "gmail_send_message",
   description: "Sends a message from the runner's address. It cannot be taken back.",
-  arguments: mailShape,
-  async run(api, mail) {
+  parameters: z.strictObject(mailShape),
+  async call(mail, { api }: ApiCall) {
     const { id, threadId } = await api.ask(
       await upload("messages/send", { threadId: mail.thread_id }, mail),
       sentSchema,
     );
-    return { id, thread_id: threadId };
+    return succeeded({ id, thread_id: threadId });
   },
 });
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { isExactNumber, type Json } from "../../../shared/json.ts";
-import { providerTool, segment } from "../../tools/integration.ts";
-import type { ProviderApi } from "../../tools/integration-api.ts";
-import { ConnectFault } from "../../tools/integration-api.ts";
+import { isExactNumber } from "../../../shared/json.ts";
+import { defineTool, succeeded } from "../../tools/define-tool.ts";
+import { type ApiCall, segment } from "../../tools/integration.ts";
+import { ConnectFault, type ProviderApi } from "../../tools/integration-api.ts";
 
 /** A sheet would round a long number, so that goes as text. */
 const cellSchema = z.preprocess(
@@ -17,41 +17,41 @@ const valuesSchema = z.object({ range: z.string(), values: z.array(z.array(cellS
 const spreadsheetArgument = z.string().describe("The spreadsheet's address, or its id.");
 const sheetArgument = z.string().optional().describe("The name of a tab. The first when left out.");
 
-export const readRows = providerTool({
+export const readRows = defineTool({
   name: "sheets_read_rows",
   description:
     "Reads a tab of a Google Sheet, as it is shown. The first row names the columns, and `body` holds the other rows.",
-  arguments: {
+  parameters: z.strictObject({
     spreadsheet: spreadsheetArgument,
     sheet: sheetArgument,
     cells: z
       .string()
       .optional()
       .describe("A part of the tab that starts with its header, like A1:F200. All when left out."),
-  },
-  async run(api, { spreadsheet, sheet, cells }) {
+  }),
+  async call({ spreadsheet, sheet, cells }, { api }: ApiCall) {
     const { range, values } = await api.ask({ to: "sheets", path: pathOf(spreadsheet, sheet, cells) }, valuesSchema);
     const columns = nameColumns(values);
     const body = values
       .slice(1)
       .map((row) => Object.fromEntries(columns.map((name, index) => [name, row[index] ?? ""])));
-    return { range, columns, body };
+    return succeeded({ range, columns, body });
   },
 });
 
-export const appendRows = providerTool({
+export const appendRows = defineTool({
   name: "sheets_append_rows",
   description: "Adds rows below the last row of a Google Sheet. Text stays text: it is never taken for a formula.",
-  arguments: {
+  parameters: z.strictObject({
     spreadsheet: spreadsheetArgument,
     sheet: sheetArgument,
     rows: z
       .array(z.record(z.string(), cellSchema))
       .max(10_000)
       .describe("A table: each row has its values by column name. An empty tab gets a header first."),
-  },
-  async run(api, { spreadsheet, sheet, rows }): Promise<Json> {
-    if (rows.length === 0) return { rows_added: 0, range: null };
+  }),
+  async call({ spreadsheet, sheet, rows }, { api }: ApiCall) {
+    if (rows.length === 0) return succeeded({ rows_added: 0, range: null });
     const names = [...new Set(rows.flatMap(Object.keys))];
     const header = await headerOf(api, spreadsheet, sheet);
     const order = header.length > 0 ? orderUnder(header, names) : names;
@@ -68,7 +68,7 @@ export const appendRows = providerTool({
       },
       z.object({ updates: z.object({ updatedRange: z.string().optional() }) }),
     );
-    return { rows_added: rows.length, range: updates.updatedRange ?? null };
+    return succeeded({ rows_added: rows.length, range: updates.updatedRange ?? null });
   },
 });
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { inFives, limitArgument, pageArgument, providerTool } from "../../tools/integration.ts";
+import { defineTool, succeeded } from "../../tools/define-tool.ts";
+import { type ApiCall, inFives, limitArgument, pageArgument } from "../../tools/integration.ts";
 import { ConnectFault, type ProviderApi } from "../../tools/integration-api.ts";
 
 /** The last page has an empty cursor, or none. */
@@ -59,27 +60,27 @@ const historySchema = z.object({
   response_metadata: cursorSchema,
 });
 
-export const listChannels = providerTool({
+export const listChannels = defineTool({
   name: "slack_list_channels",
   description: "Lists the Slack channels that the runner can see.",
-  arguments: { limit: limitArgument("channels", 200, 999), page: pageArgument },
-  async run(api, { limit, page }) {
+  parameters: z.strictObject({ limit: limitArgument("channels", 200, 999), page: pageArgument }),
+  async call({ limit, page }, { api }: ApiCall) {
     const { channels, response_metadata } = await channelPage(api, limit, page);
-    return { channels, next_page: response_metadata?.next_cursor || null };
+    return succeeded({ channels, next_page: response_metadata?.next_cursor || null });
   },
 });
 
-export const readMessages = providerTool({
+export const readMessages = defineTool({
   name: "slack_read_messages",
   description: "Reads a Slack channel, newest first, or one of its threads, oldest first.",
-  arguments: {
+  parameters: z.strictObject({
     channel: channelArgument,
     days_back: z.number().positive().max(36_500).optional().describe("Only messages from this many days."),
     thread: z.string().optional().describe("To read a thread: the ts of its first message."),
     limit: limitArgument("messages", 50, 200),
     page: pageArgument,
-  },
-  async run(api, { channel, days_back, thread, limit, page }) {
+  }),
+  async call({ channel, days_back, thread, limit, page }, { api }: ApiCall) {
     const now = Date.now() / 1000;
     // With `oldest` alone, Slack starts from that end.
     const period = days_back
@@ -97,7 +98,7 @@ export const readMessages = providerTool({
       api,
       messages.flatMap(({ user }) => user ?? []),
     );
-    return {
+    return succeeded({
       messages: messages.map(({ ts, text, user = "", username, reply_count, files }) => ({
         ts,
         date: new Date(Number(ts) * 1000).toISOString(),
@@ -107,7 +108,7 @@ export const readMessages = providerTool({
         files: files.flatMap(({ name }) => name ?? []),
       })),
       next_page: response_metadata?.next_cursor || null,
-    };
+    });
   },
 });
 

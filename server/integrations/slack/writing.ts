@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { withoutViewableBytes } from "../../../shared/embedded-image.ts";
 import { toolFileSchema } from "../../../shared/run/tool-file.ts";
-import { providerTool } from "../../tools/integration.ts";
+import { defineTool, succeeded } from "../../tools/define-tool.ts";
+import type { ApiCall } from "../../tools/integration.ts";
 import { ConnectFault } from "../../tools/integration-api.ts";
 import { channelArgument, channelId } from "./reading.ts";
 
@@ -11,16 +12,16 @@ const LONGEST_NOTIFICATION = 300;
 
 const threadArgument = z.string().optional().describe("To reply in a thread: the ts of its first message.");
 
-export const postMessage = providerTool({
+export const postMessage = defineTool({
   name: "slack_post_message",
   description:
     "Posts a message, written in Markdown, to a Slack channel. It returns the channel's id and the message's ts.",
-  arguments: {
+  parameters: z.strictObject({
     channel: channelArgument,
     text: z.string().describe("Markdown, up to 12,000 characters. It cannot ping people or channels."),
     thread: threadArgument,
-  },
-  async run(api, { channel, text: written, thread }) {
+  }),
+  async call({ channel, text: written, thread }, { api }: ApiCall) {
     // A message cannot hold a picture, so its description stands in.
     const text = withoutViewableBytes(written).replace(/!\[([^[\]]*)\]\(\)/g, "$1");
     // Slack reads <!channel> and <@U…> as pings, wherever the text came from.
@@ -37,24 +38,26 @@ export const postMessage = providerTool({
       blocks: [{ type: "markdown", text: markdown }],
       text: escapeText([...text].slice(0, LONGEST_NOTIFICATION).join("")),
     };
-    return api.ask(
-      { method: "POST", to: "api", path: "/chat.postMessage", json },
-      z.object({ channel: z.string(), ts: z.string() }),
+    return succeeded(
+      await api.ask(
+        { method: "POST", to: "api", path: "/chat.postMessage", json },
+        z.object({ channel: z.string(), ts: z.string() }),
+      ),
     );
   },
 });
 
-export const uploadFile = providerTool({
+export const uploadFile = defineTool({
   name: "slack_upload_file",
   description: "Shares a file or an image in a Slack channel, with a comment if you like.",
-  arguments: {
+  parameters: z.strictObject({
     channel: channelArgument,
     file: toolFileSchema.describe("The file or image."),
     title: z.string().optional().describe("Shown above it. The file's name when left out."),
     comment: z.string().max(4000).optional().describe("Plain text that goes with it."),
     thread: threadArgument,
-  },
-  async run(api, { channel, file, title, comment, thread }) {
+  }),
+  async call({ channel, file, title, comment, thread }, { api }: ApiCall) {
     const body = Buffer.from(file.base64, "base64");
     if (body.length === 0) throw new ConnectFault(`${file.name} is empty, and Slack takes no empty file.`);
     const channel_id = await channelId(api, channel);
@@ -83,7 +86,7 @@ export const uploadFile = providerTool({
       { method: "POST", to: "api", path: "/files.completeUploadExternal", form },
       z.object({ ok: z.literal(true) }),
     );
-    return { file_id, channel: channel_id };
+    return succeeded({ file_id, channel: channel_id });
   },
 });
 

@@ -1,14 +1,20 @@
 import { APIError, type OpenAI } from "openai";
 import type { JsonObject } from "../../../shared/json.ts";
-import type { CacheCounts } from "../../../shared/models/price.ts";
+import type { CacheCounts, Price } from "../../../shared/models/price.ts";
 import { estimatedUsage, type Quote, tokenCost } from "../../../shared/models/quote.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
-import { createClient } from "../../agent/models/client.ts";
+import { createClient, type Endpoint, lostKeyOf } from "../../agent/models/client.ts";
 import { findKnownModel, type KnownModel } from "../../agent/models/known-models.ts";
 import { describeFault } from "../../agent/models/model-fault.ts";
-import { loadProviders, lostKeyOf, type ModelServices } from "../../features/models/providers.ts";
 import type { ToolOutcome } from "../../kernel/tool.ts";
 import { keyRefused } from "../http-outcome.ts";
+
+/** What is set up in Settings → Models, as it is now. */
+export interface ModelProviders {
+  find(id: string): Promise<Endpoint | undefined>;
+  /** What an admin entered. */
+  ownPrice(model: string): Promise<Price | undefined>;
+}
 
 export interface ProviderAnswer {
   /** Or, as the rest of a sentence about the provider, why there is none. */
@@ -19,22 +25,22 @@ export interface ProviderAnswer {
 }
 
 export async function knownModelOf(
-  services: ModelServices,
+  providers: ModelProviders,
   { provider: id, model }: { provider: string; model: string },
 ): Promise<KnownModel | undefined> {
-  const endpoint = (await loadProviders(services)).find((provider) => provider.id === id);
+  const endpoint = await providers.find(id);
   return endpoint && findKnownModel(endpoint.baseUrl, model);
 }
 
 /** One paid request to a provider from Settings → Models. A lost answer is a failure, so that it is not paid for thrice. */
 export async function askProvider(
-  services: ModelServices,
+  providers: ModelProviders,
   { provider: id, model }: { provider: string; model: string },
   quote: Quote,
   signal: AbortSignal,
   ask: (client: OpenAI, signal: AbortSignal) => Promise<ProviderAnswer>,
 ): Promise<ToolOutcome> {
-  const endpoint = (await loadProviders(services)).find((provider) => provider.id === id);
+  const endpoint = await providers.find(id);
   if (!endpoint) {
     return { status: "failed", message: `The provider “${id}” is gone. Choose another in Settings → Skills.` };
   }

@@ -6,7 +6,7 @@ import { cleanFileName } from "../../platform/content/file-label.ts";
 import { fromToolFile, toToolFile } from "../../platform/content/file-of-tool.ts";
 import { mimeOfName } from "../../platform/content/mime-of-name.ts";
 import type { Sandbox } from "../../platform/sandbox/sandbox.ts";
-import { readingTool } from "../define-tool.ts";
+import { defineTool } from "../define-tool.ts";
 import { runAlone, TOOL_SCRIPT_SECONDS } from "../run-alone.ts";
 import { NODE_LAUNCHER, PYTHON_LAUNCHER, QUICKJS_LAUNCHER } from "./code-launchers.ts";
 
@@ -25,15 +25,16 @@ const endSchema = z.object({
   files: z.array(z.object({ name: z.string(), bytes: z.instanceof(Uint8Array).nullable() })),
 });
 
-export function codeSkill(sandbox: Sandbox): Skill {
+export function codeSkill({ sandbox }: { sandbox: Sandbox }): Skill {
   const { backend, languages } = sandbox.status;
   const limits = `It has no network, no packages beyond the standard library, and ${TOOL_SCRIPT_SECONDS} s. Nothing is kept between calls.`;
-  const tool = readingTool({
+  const tool = defineTool({
     name: "run_code",
     description: `Runs a program and returns what it printed. ${backend === "quickjs" ? HOW.quickjs : HOW.jail} ${limits}`,
     readsPorts: true,
     isPure: true,
-    arguments: z.strictObject({
+    effect: "read",
+    parameters: z.strictObject({
       language: z.enum(languages),
       code: z.string().min(1).describe("The whole program."),
       files: z.array(toolFileSchema).default([]).describe("Files from earlier tool results that it should have too."),

@@ -8,25 +8,27 @@ import { contentToText } from "../../platform/content/content-to-text.ts";
 import { fromToolFile, type NamedBytes } from "../../platform/content/file-of-tool.ts";
 import { readOffThread } from "../../platform/content/reading/read-off-thread.ts";
 import { inTurns } from "../../platform/json/in-turns.ts";
-import { readingTool } from "../define-tool.ts";
+import { defineTool } from "../define-tool.ts";
 
 export function filesSkill(): Skill {
   return {
     id: "files",
     description: "Read PDFs, Word documents and spreadsheets.",
     tools: [
-      readingTool({
+      defineTool({
         name: "read_document",
         description: "Returns the text of a PDF, a Word document, a workbook or a text file, as { body }.",
         isPure: true,
-        arguments: z.strictObject({ file: toolFileSchema.describe("The document.") }),
+        effect: "read",
+        parameters: z.strictObject({ file: toolFileSchema.describe("The document.") }),
         call: ({ file }) => readDocument(fromToolFile(file)),
       }),
-      readingTool({
+      defineTool({
         name: "read_table",
         description: "Returns the rows of an Excel, CSV or TSV file, as { columns, row_count, sheet, sheets, body }.",
         isPure: true,
-        arguments: z.strictObject({
+        effect: "read",
+        parameters: z.strictObject({
           file: toolFileSchema.describe("The spreadsheet."),
           sheet: z
             .string()

@@ -2,10 +2,8 @@ import { type Quote, unpricedModel } from "../../../shared/models/quote.ts";
 import type { ImageSetting as ProviderSetting } from "../../../shared/skills/built-in-settings.ts";
 import { readUsage } from "../../agent/models/adapters/usage.ts";
 import { FALLBACK_MODEL } from "../../agent/models/model-list.ts";
-import { findOwnPrice } from "../../features/models/prices.ts";
-import type { ModelServices } from "../../features/models/providers.ts";
 import type { ToolCall, ToolOutcome } from "../../kernel/tool.ts";
-import { askProvider, knownModelOf } from "./ask-provider.ts";
+import { askProvider, knownModelOf, type ModelProviders } from "./ask-provider.ts";
 import { quoteFee, type SearchHit, type SearchQuery } from "./search-engines.ts";
 
 /** Under a budget, the model may search this often for one query. */
@@ -15,12 +13,12 @@ const INPUT_TOKENS = { likely: 8000, most: 128_000 };
 /** With less than `least`, a model that reasons would not get as far as its answer. */
 const OUTPUT_TOKENS = { least: 2048, most: 16_384 };
 
-export async function quoteHostedSearch(services: ModelServices, setting: ProviderSetting): Promise<Quote> {
+export async function quoteHostedSearch(providers: ModelProviders, setting: ProviderSetting): Promise<Quote> {
   const { provider, model = FALLBACK_MODEL } = setting;
-  const known = await knownModelOf(services, { provider, model });
+  const known = await knownModelOf(providers, { provider, model });
   const fee = setting.fee_usd ?? known?.searchFee;
   // Without the fee, the list price of the tokens would pass for the whole cost.
-  const price = (await findOwnPrice(services.db, model)) ?? (fee === undefined ? null : known?.price);
+  const price = (await providers.ownPrice(model)) ?? (fee === undefined ? null : known?.price);
   const quote = quoteFee("OpenAI", fee);
   const fees = { ...quote.fees, most: quote.fees.most * MOST_SEARCHES };
   if (!price) return { ...quote, fees, unpriced: unpricedModel(model) };
@@ -29,17 +27,17 @@ export async function quoteHostedSearch(services: ModelServices, setting: Provid
 
 /** OpenAI's search gives no list of hits. A model answers from what it found, and its citations are the results. */
 export async function hostedSearch(
-  services: ModelServices,
+  providers: ModelProviders,
   setting: ProviderSetting,
   { query, count, within }: SearchQuery,
   { signal, maxOutputTokens }: Pick<ToolCall, "signal" | "maxOutputTokens">,
 ): Promise<ToolOutcome> {
   const { provider, model = FALLBACK_MODEL } = setting;
-  const quote = await quoteHostedSearch(services, setting);
+  const quote = await quoteHostedSearch(providers, setting);
   const limits = maxOutputTokens && { max_output_tokens: maxOutputTokens, max_tool_calls: MOST_SEARCHES };
   const period = within ? ` from the last ${within}` : "";
   const instructions = `Search the web for the user's query. Report what up to ${count} pages${period} say, one line for each, and cite the page.`;
-  return askProvider(services, { provider, model }, quote, signal, async (client, ownSignal) => {
+  return askProvider(providers, { provider, model }, quote, signal, async (client, ownSignal) => {
     const {
       output = [],
       usage,

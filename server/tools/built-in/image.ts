@@ -1,12 +1,10 @@
 import { z } from "zod";
 import type { Quote } from "../../../shared/models/quote.ts";
 import { DEFAULT_IMAGE_MODEL, type ImageSetting } from "../../../shared/skills/built-in-settings.ts";
-import { findOwnPrice } from "../../features/models/prices.ts";
-import type { ModelServices } from "../../features/models/providers.ts";
 import type { Skill, ToolOutcome } from "../../kernel/tool.ts";
 import { imageMime } from "../../platform/content/reading/file-kind.ts";
-import { readingTool } from "../define-tool.ts";
-import { askProvider, knownModelOf } from "./ask-provider.ts";
+import { defineTool } from "../define-tool.ts";
+import { askProvider, knownModelOf, type ModelProviders } from "./ask-provider.ts";
 
 const NOT_SET_UP = "Making images is not set up. An admin can choose a provider for it in Settings → Skills.";
 
@@ -17,15 +15,15 @@ const USUAL_PIXELS = 1536 * 1024;
 
 /** A provider charges by the picture or by the token, so either price will do. */
 async function quotePicture(
-  services: ModelServices,
+  providers: ModelProviders,
   setting: ImageSetting,
   prompt: string,
   size: string,
 ): Promise<Quote> {
   const { provider, model = DEFAULT_IMAGE_MODEL, fee_usd } = setting;
   // An admin's fee stands in place of the list price, so that a picture is not counted twice.
-  const known = fee_usd === undefined ? await knownModelOf(services, { provider, model }) : undefined;
-  const price = (await findOwnPrice(services.db, model)) ?? known?.price ?? null;
+  const known = fee_usd === undefined ? await knownModelOf(providers, { provider, model }) : undefined;
+  const price = (await providers.ownPrice(model)) ?? known?.price ?? null;
   const [width = 0, height = 0] = size.split("x").map(Number);
   const tokens = price ? Math.ceil((width * height || USUAL_PIXELS) / PIXELS_PER_TOKEN) : 0;
   const remedy = "An admin can enter the fee for a picture in Settings → Skills.";
@@ -40,11 +38,12 @@ async function quotePicture(
   };
 }
 
-export function imageSkill(services: ModelServices, setting: ImageSetting | undefined): Skill {
-  const tool = readingTool({
+export function imageSkill({ providers, image: setting }: { providers: ModelProviders; image?: ImageSetting }): Skill {
+  const tool = defineTool({
     name: "generate_image",
     description: "Makes one picture from a description, and returns it as { image }.",
-    arguments: z.strictObject({
+    effect: "read",
+    parameters: z.strictObject({
       prompt: z.string().min(1).max(32_000).describe("What the picture shows, and in which style."),
       size: z
         .string()
@@ -52,14 +51,14 @@ export function imageSkill(services: ModelServices, setting: ImageSetting | unde
         .optional()
         .describe("1024x1024, 1536x1024 (wide) or 1024x1536 (tall)."),
     }),
-    quote: setting && (({ prompt = "", size = "" }) => quotePicture(services, setting, String(prompt), String(size))),
+    quote: setting && (({ prompt = "", size = "" }) => quotePicture(providers, setting, String(prompt), String(size))),
     async call({ prompt, size }, { signal }): Promise<ToolOutcome> {
       if (!setting) return { status: "failed", message: NOT_SET_UP };
       const { provider, model = DEFAULT_IMAGE_MODEL } = setting;
       // GPT image models refuse this parameter, and the others answer with a link without it.
       const response_format = /gpt-image/.test(model) ? undefined : "b64_json";
-      const quote = await quotePicture(services, setting, prompt, size ?? "");
-      return askProvider(services, { provider, model }, quote, signal, async (client, ownSignal) => {
+      const quote = await quotePicture(providers, setting, prompt, size ?? "");
+      return askProvider(providers, { provider, model }, quote, signal, async (client, ownSignal) => {
         const request = { model, prompt, size, response_format } as const;
         const { data, usage } = await client.images.generate(request, { signal: ownSignal });
         const base64 = data?.[0]?.b64_json ?? "";

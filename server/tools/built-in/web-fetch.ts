@@ -9,7 +9,7 @@ import { distPath } from "../../platform/config/index.ts";
 import { cleanFileName, cleanMime } from "../../platform/content/file-label.ts";
 import { toToolFile } from "../../platform/content/file-of-tool.ts";
 import { type OutboundRules, rulesFor, sendGuarded } from "../../platform/outbound/send.ts";
-import { readingTool } from "../define-tool.ts";
+import { defineTool } from "../define-tool.ts";
 import { httpOutcome, rateLimitOf } from "../http-outcome.ts";
 import { decodeText } from "../http-text.ts";
 import { responseBody } from "../response-body.ts";
@@ -23,14 +23,15 @@ const HEADERS = {
 };
 const PARSING = { heapMb: 512, deadlineMs: 30_000 };
 
-export function webFetchSkill(allowHosts: OutboundRules["allowHosts"]): Skill {
+export function webFetchSkill({ allowHosts }: Pick<OutboundRules, "allowHosts">): Skill {
   const rules = { allowHosts, maxBodyMb: 10, timeoutMs: 30_000 };
   const inTurn = pLimit(availableParallelism());
-  const tool = readingTool({
+  const tool = defineTool({
     name: "fetch_page",
     description: "Returns a web page or an online PDF as readable text with its links: { url, title, body }.",
     urlArguments: ["url"],
-    arguments: z.strictObject({
+    effect: "read",
+    parameters: z.strictObject({
       url: z.string().describe("The full address, starting with https://."),
       whole_page: z.boolean().optional().describe("Also keep menus and footers, to find links or contact details."),
     }),

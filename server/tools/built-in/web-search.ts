@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { SEARCH_ENGINE_NAMES, type SearchSetting } from "../../../shared/skills/built-in-settings.ts";
-import type { ModelServices } from "../../features/models/providers.ts";
 import type { Skill, Tool, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
+import { LOST } from "../../platform/config/index.ts";
 import { hostAndPort } from "../../platform/outbound/guard.ts";
-import { readingTool } from "../define-tool.ts";
+import { defineTool } from "../define-tool.ts";
 import { httpOutcome, keyRefused, refusesKey } from "../http-outcome.ts";
 import { sendRedacted } from "../redaction.ts";
 import { responseBody } from "../response-body.ts";
+import type { ModelProviders } from "./ask-provider.ts";
 import { hostedSearch, quoteHostedSearch } from "./hosted-search.ts";
 import { quoteFee, SEARCH_ENGINES, type SearchQuery } from "./search-engines.ts";
 
@@ -17,39 +18,41 @@ export interface KeyedSearch {
 
 const NOT_SET_UP = "Web search is not set up. An admin can choose a search service in Settings → Skills.";
 
-export function webSearchSkill(services: ModelServices, chosen: KeyedSearch | undefined): Skill {
-  const tools = [searchTool(services, chosen)];
+export function webSearchSkill({ providers, search }: { providers: ModelProviders; search?: KeyedSearch }): Skill {
+  const chosen = search?.key === LOST ? undefined : search;
+  const tools = [searchTool(providers, chosen)];
   return { id: "web-search", description: "Search the web.", notReady: chosen ? undefined : NOT_SET_UP, tools };
 }
 
-export function searchTool(services: ModelServices, chosen: KeyedSearch | undefined): Tool {
-  return readingTool({
+export function searchTool(providers: ModelProviders, chosen: KeyedSearch | undefined): Tool {
+  return defineTool({
     name: "web_search",
     description: "Searches the web. Returns { results }, each with a title, url, snippet and date of publication.",
-    arguments: z.strictObject({
+    effect: "read",
+    parameters: z.strictObject({
       query: z.string().min(1).max(400).describe("A few keywords."),
       count: z.int().min(1).max(20).default(5).describe("How many results. 5 when left out."),
       within: z.enum(["day", "week", "month", "year"]).optional().describe("Only pages from this last period."),
     }),
-    quote: chosen && quoteFor(services, chosen.setting),
+    quote: chosen && quoteFor(providers, chosen.setting),
     call: async (query, call) =>
-      chosen ? searchWeb(services, chosen, query, call) : { status: "failed", message: NOT_SET_UP },
+      chosen ? searchWeb(providers, chosen, query, call) : { status: "failed", message: NOT_SET_UP },
   });
 }
 
-function quoteFor(services: ModelServices, setting: SearchSetting): Tool["quote"] {
+function quoteFor(providers: ModelProviders, setting: SearchSetting): Tool["quote"] {
   if (setting.engine === "searxng") return undefined;
-  if (setting.engine === "openai") return () => quoteHostedSearch(services, setting);
+  if (setting.engine === "openai") return () => quoteHostedSearch(providers, setting);
   return async () => quoteFee(SEARCH_ENGINE_NAMES[setting.engine], setting.fee_usd);
 }
 
 async function searchWeb(
-  services: ModelServices,
+  providers: ModelProviders,
   { setting, key }: KeyedSearch,
   query: SearchQuery,
   call: ToolCall,
 ): Promise<ToolOutcome> {
-  if (setting.engine === "openai") return hostedSearch(services, setting, query, call);
+  if (setting.engine === "openai") return hostedSearch(providers, setting, query, call);
   const { signal } = call;
   const engine = SEARCH_ENGINES[setting.engine];
   const name = SEARCH_ENGINE_NAMES[setting.engine];

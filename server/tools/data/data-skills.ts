@@ -11,6 +11,7 @@ import type { Content } from "../../platform/content/content.ts";
 import { contentFromToolFile } from "../../platform/content/content-from-tool-file.ts";
 import { encodeContent } from "../../platform/content/encode-content.ts";
 import { toToolFile } from "../../platform/content/file-of-tool.ts";
+import { defineTool } from "../define-tool.ts";
 import { applyDataTool } from "./apply-data-tool.ts";
 
 const ROWS_SHOWN = 50;
@@ -47,15 +48,14 @@ export function dataSkills(): Skill[] {
 function toTool(tool: DataTool): Tool {
   const own = propertiesOf(z.toJSONSchema(tool.settings.arguments, { io: "input" }));
   const properties = Object.fromEntries([...tool.tables.map((key) => [key, fileParameter(TABLES[key])]), ...own]);
-  return {
+  return defineTool({
     name: tool.name,
     description: `${tool.purpose}. ${SKILLS[tool.skill].note}`,
     parameters: { type: "object", properties, required: [...tool.tables], additionalProperties: false },
-    declaredEffect: "read",
-    effect: () => "read",
+    effect: "read",
     isPure: true,
-    call: (made) => callOnFiles(tool, made),
-  };
+    call: (_, made) => callOnFiles(tool, made),
+  });
 }
 
 async function callOnFiles(tool: DataTool, call: ToolCall): Promise<ToolOutcome> {

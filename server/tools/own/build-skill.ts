@@ -1,16 +1,26 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
+import type { JsonObject } from "../../../shared/json.ts";
 import type { OwnSkill, OwnTool } from "../../../shared/skills/own-skill.ts";
-import type { Workshop } from "../../features/skills/workshop.ts";
 import type { Skill, Tool, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
-import { readingTool } from "../define-tool.ts";
+import type { Sandbox } from "../../platform/sandbox/sandbox.ts";
+import { defineTool } from "../define-tool.ts";
+import type { McpServers } from "../mcp/servers.ts";
 import { signInKey } from "../mcp/sign-ins.ts";
 import { callHttpTool } from "./http-tool.ts";
 import { callScriptTool } from "./script-tool.ts";
 
-export function buildSkill(definition: OwnSkill, secrets: Record<string, string>, workshop: Workshop): Skill {
+/** What tools run on in this process. */
+export interface ToolRuntime {
+  sandbox: Sandbox;
+  mcp: McpServers;
+  allowHosts: readonly string[];
+}
+
+/** A skill that people wrote, from its definition. */
+export function buildSkill(definition: OwnSkill, secrets: Record<string, string>, runtime: ToolRuntime): Skill {
   const { id, description, instructions, server, tools } = definition;
-  const offered = tools.filter((tool) => tool.offered).map((tool) => buildTool(definition, tool, secrets, workshop));
+  const offered = tools.filter((tool) => tool.offered).map((tool) => buildTool(definition, tool, secrets, runtime));
   return {
     id,
     description,
@@ -22,26 +32,25 @@ export function buildSkill(definition: OwnSkill, secrets: Record<string, string>
   };
 }
 
-export function buildTool(skill: OwnSkill, tool: OwnTool, secrets: Record<string, string>, workshop: Workshop): Tool {
-  async function call(made: ToolCall): Promise<ToolOutcome> {
+export function buildTool(skill: OwnSkill, tool: OwnTool, secrets: Record<string, string>, runtime: ToolRuntime): Tool {
+  async function call(_: JsonObject, made: ToolCall): Promise<ToolOutcome> {
     switch (tool.kind) {
       case "http":
-        return callHttpTool(skill.id, tool, secrets, workshop.allowHosts, made);
+        return callHttpTool(skill.id, tool, secrets, runtime.allowHosts, made);
       case "mcp":
         if (!skill.server) return { status: "failed", message: `The skill ${skill.id} names no MCP server.` };
-        return workshop.mcp.call({ skillId: skill.id, server: skill.server, secrets }, tool.remote_name, made);
+        return runtime.mcp.call({ skillId: skill.id, server: skill.server, secrets }, tool.remote_name, made);
       case "script": {
         const others = skill.tools.filter(({ kind }) => kind !== "script");
-        const siblings = others.map((other) => buildTool(skill, other, secrets, workshop));
-        return callScriptTool(tool, siblings, workshop.sandbox, made);
+        const siblings = others.map((other) => buildTool(skill, other, secrets, runtime));
+        return callScriptTool(tool, siblings, runtime.sandbox, made);
       }
     }
   }
   const { name, description, parameters, effect } = tool;
   // A script reaches outside only through the skill's other tools.
   const isPure = skill.tools.every(({ kind }) => kind === "script");
-  // The effect is the skill's word alone: a stage's `idempotent` knows nothing about this service.
-  return { name, description, parameters, declaredEffect: effect, effect: () => effect, isPure, call };
+  return defineTool({ name, description, parameters, effect, isPure, call });
 }
 
 export function instructionsToolName(skillId: string): string {
@@ -53,10 +62,14 @@ function instructionsTool({ id, description, instructions, references }: OwnSkil
   const name = instructionsToolName(id);
   const paths = references.map(({ path }) => path).join(", ");
   const file = z.string().optional().describe("A file that the instructions point to. Leave it out at first.");
-  const tool = readingTool<{ file?: string }>({
+  const parameters: z.ZodType<{ file?: string }> = references.length > 0 ? z.object({ file }) : z.object({});
+  return defineTool({
     name,
     description: `Opens the instructions of the skill ${id}: ${description}`,
-    arguments: references.length > 0 ? z.object({ file }) : z.object({}),
+    effect: "read",
+    givesInstructions: true,
+    isPure: true,
+    parameters,
     async call({ file: asked }): Promise<ToolOutcome> {
       const path = asked?.replace(/^\.\//, "");
       if (!path || path === "SKILL.md") {
@@ -68,5 +81,4 @@ function instructionsTool({ id, description, instructions, references }: OwnSkil
         : { status: "failed", message: `The skill has no file ${path}. It has: ${paths}.` };
     },
   });
-  return { ...tool, givesInstructions: true, isPure: true };
 }
