@@ -1,6 +1,6 @@
 import { expect, type Locator, type Page } from "@playwright/test";
 import type { TestUser } from "../server/entry/http/testing/test-user.ts";
-import { createSharedDraft, type SharedDraft } from "../server/features/apps/versions/testing/shared-draft.ts";
+import { createSharedDraft, type SharedDraft } from "../server/features/apps/drafts/testing/shared-draft.ts";
 import { editGoal, goalOf, setStage, stageOf } from "../shared/change/testing/sample-app.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { card, dragFromPalette } from "./support/canvas.ts";

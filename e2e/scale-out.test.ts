@@ -1,7 +1,7 @@
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { createApiClient } from "../server/entry/http/testing/api-client.ts";
 import { addTestUser, type TestUser } from "../server/entry/http/testing/test-user.ts";
-import { createSharedDraft } from "../server/features/apps/versions/testing/shared-draft.ts";
+import { createSharedDraft } from "../server/features/apps/drafts/testing/shared-draft.ts";
 import { Runner } from "../server/kernel/testing/runner.ts";
 import { agent, post, review } from "../server/kernel/testing/stages.ts";
 import { createTestDatabase } from "../server/platform/db/testing/test-database.ts";

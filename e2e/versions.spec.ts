@@ -1,5 +1,5 @@
 import { expect, type Locator, type Page } from "@playwright/test";
-import { createSharedDraft } from "../server/features/apps/versions/testing/shared-draft.ts";
+import { createSharedDraft } from "../server/features/apps/drafts/testing/shared-draft.ts";
 import { Runner } from "../server/kernel/testing/runner.ts";
 import { script } from "../server/kernel/testing/stages.ts";
 import { addAgent, dropStage, editGoal, goalOf, setStage } from "../shared/change/testing/sample-app.ts";
@@ -127,7 +127,7 @@ test("a fork is compared with its upstream App only while that is shared", async
   const owner = await server.addUser("Owner");
   const { app_id: id, saveByRest } = await createSharedDraft(owner);
   await owner.trpc.apps.setAccess.mutate({ id, visibility: "team" });
-  const fork = await user.trpc.apps.fork.mutate({ id });
+  const fork = await user.trpc.forks.create.mutate({ id });
   await saveByRest(setStage("find", { retries: 2 }));
   await page.goto(`/apps/${fork.id}/versions`);
   await page.getByRole("link", { name: /^Upstream/ }).click();

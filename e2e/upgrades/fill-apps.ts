@@ -50,7 +50,7 @@ export async function fillApps(owner: Runner, { model, service }: Outside): Prom
   model.script(({ body }) => (JSON.stringify(body).includes("It is brief.") ? GRADE : "It is mild."));
   const checked = await trpc.checks.run.mutate({ id, wait: 30 });
 
-  const fork = await trpc.apps.fork.mutate({ id });
+  const fork = await trpc.forks.create.mutate({ id });
   await trpc.apps.update.mutate({ id: fork.id, definition: { ...fork, description: "With a description." } });
   await trpc.proposals.send.mutate({ id: fork.id });
   await trpc.templates.publish.mutate({ id });

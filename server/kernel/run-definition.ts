@@ -1,5 +1,5 @@
 import type { AppDefinition } from "../../shared/app/definition.ts";
-import { loadDefinition, openStored } from "../features/apps/versions/load-definition.ts";
+import { loadDefinition, openStored } from "../features/apps/index.ts";
 import type { Db } from "../platform/db/index.ts";
 import type { RunRow } from "./tables.ts";
 

@@ -30,7 +30,7 @@ export function UpdatesPane({ comparison: { upstream, updates, pull } }: { compa
   );
 
   async function merge(resolutions?: Resolutions): Promise<void> {
-    const request = client.apps.pull.mutate({ id: app.id, upstream_version: upstream.version, resolutions });
+    const request = client.forks.pull.mutate({ id: app.id, upstream_version: upstream.version, resolutions });
     const { version } = await exchange(request, () => ({ show: "updates" }));
     toast(
       version > app.version ? `Pulled ${source}, and saved v${version}.` : `Pulled ${source}. Nothing had to change.`,

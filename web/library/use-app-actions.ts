@@ -24,7 +24,7 @@ export function useAppActions({ id, name, version }: { id: string; name: string;
     Promise.all([trpc.apps, trpc.templates].map((path) => queryClient.invalidateQueries(path.pathFilter())));
 
   const fork = useMutation(
-    trpc.apps.fork.mutationOptions({
+    trpc.forks.create.mutationOptions({
       onSuccess(copy) {
         toast(`This is your own copy of ${name}.`);
         return openApp(copy);

@@ -1,6 +1,5 @@
-import { createToken } from "../../features/accounts/tokens.ts";
-import { addUser, emailSchema, requireUser, roleSchema } from "../../features/accounts/users.ts";
-import { audited, recordAudit } from "../../features/audit/record-audit.ts";
+import { addUser, createToken, emailSchema, requireUser, roleSchema } from "../../features/accounts/index.ts";
+import { audited, recordAudit } from "../../features/audit/index.ts";
 import { publicOrigin, type Settings } from "../../platform/config/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
 import { assemble } from "./assemble.ts";

@@ -1,5 +1,5 @@
 import type { SkillDescription } from "../../../shared/app/capabilities.ts";
-import { createSessions } from "../../features/accounts/sessions.ts";
+import { createSessions } from "../../features/accounts/index.ts";
 import { answerChat } from "../../features/chat/turn/answer-chat.ts";
 import { ANSWER_CHAT } from "../../features/chat/turn/queue.ts";
 import { adoptMailSetting } from "../../features/mail/mail-server.ts";

@@ -1,8 +1,16 @@
 import { rename, writeFile } from "node:fs/promises";
-import { recordAudit } from "../../features/audit/record-audit.ts";
+import { recordAudit } from "../../features/audit/index.ts";
 import { requireAlone } from "../../features/operations/require-alone.ts";
 import { reseal } from "../../features/operations/reseal.ts";
-import { readSecret, readSecretFile, secretPath, createSecrets, fingerprintOf, type Settings, StartupError } from "../../platform/config/index.ts";
+import {
+  createSecrets,
+  fingerprintOf,
+  readSecret,
+  readSecretFile,
+  type Settings,
+  StartupError,
+  secretPath,
+} from "../../platform/config/index.ts";
 import { migrate } from "../../platform/db/index.ts";
 import { type Defer, withParts } from "./assemble.ts";
 import type { Command } from "./command.ts";

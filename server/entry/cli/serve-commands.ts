@@ -1,4 +1,4 @@
-import { needsSetup, setupToken } from "../../features/accounts/first-admin.ts";
+import { needsSetup, setupToken } from "../../features/accounts/index.ts";
 import { publicOrigin, type Settings } from "../../platform/config/index.ts";
 import type { Command } from "./command.ts";
 import type { Roles, Stagecraft } from "./compose.ts";

@@ -1,5 +1,5 @@
-import { accountsFeature } from "../../features/accounts/feature.ts";
-import { appsFeature } from "../../features/apps/feature.ts";
+import { accountsFeature } from "../../features/accounts/index.ts";
+import { appsFeature } from "../../features/apps/index.ts";
 import { budgetsFeature } from "../../features/budgets/feature.ts";
 import { chatFeature } from "../../features/chat/feature.ts";
 import { checksFeature } from "../../features/checks/feature.ts";

@@ -1,7 +1,6 @@
 import rateLimit from "@fastify/rate-limit";
 import type { FastifyInstance, FastifyRequest } from "fastify";
-import { bearerToken, identify } from "../../features/accounts/identify.ts";
-import { knownTo } from "../../features/accounts/known-devices.ts";
+import { bearerToken, identify, knownTo } from "../../features/accounts/index.ts";
 import type { Secrets } from "../../platform/config/index.ts";
 import { notSignedIn, RateLimited, type Services, tokenRefusal } from "../../platform/rpc/index.ts";
 

@@ -1,8 +1,7 @@
 import type { Server as HttpServer } from "node:http";
 import { type Namespace, Server, type Socket } from "socket.io";
 import { socketParser } from "../../../shared/socket-parser.ts";
-import { identify } from "../../features/accounts/identify.ts";
-import { onSignOut } from "../../features/accounts/sign-outs.ts";
+import { identify, onSignOut } from "../../features/accounts/index.ts";
 import {
   type Actor,
   INTERNAL_ERROR,

@@ -1,7 +1,6 @@
 import type { CallToolResult, ListToolsResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
-import { visibleApps } from "../../features/apps/access.ts";
-import { loadDefinition } from "../../features/apps/versions/load-definition.ts";
+import { loadDefinition, visibleApps } from "../../features/apps/index.ts";
 import { UPLOAD_RULE } from "../../features/files/file-routes.ts";
 import { createUpload } from "../../features/files/uploads.ts";
 import { mimeOfName } from "../../platform/content/mime-of-name.ts";

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { stringifyJson } from "../../../shared/json.ts";
 import { formatPath } from "../../../shared/result.ts";
 import type { TokenScope } from "../../../shared/team/token-scope.ts";
-import { appsRouter } from "../../features/apps/apps-router.ts";
+import { appsRouter } from "../../features/apps/index.ts";
 import { runsRouter } from "../../features/runs/runs-router.ts";
 import { type Actor, type Context, Refusal, router, type TokenRule, tokenRefusal } from "../../platform/rpc/index.ts";
 

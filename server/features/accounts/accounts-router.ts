@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { adminProcedure, memberProcedure, publicProcedure, router } from "../../platform/rpc/index.ts";
-import { recordAudit } from "../audit/record-audit.ts";
+import { recordAudit } from "../audit/index.ts";
 import { createFirstAdmin, needsSetup, setupToken } from "./first-admin.ts";
 import { tokenLimitsSchema } from "./tokens.ts";
 import {

@@ -3,8 +3,8 @@ import { hashPassword } from "better-auth/crypto";
 import { sql } from "kysely";
 import { isLoopback } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Services, Refusal } from "../../platform/rpc/index.ts";
-import { recordAudit } from "../audit/record-audit.ts";
+import { Refusal, type Services } from "../../platform/rpc/index.ts";
+import { recordAudit } from "../audit/index.ts";
 import { addPassword, addUser } from "./users.ts";
 
 interface FirstAdmin {

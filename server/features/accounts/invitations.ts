@@ -1,15 +1,33 @@
 import { hash, randomBytes } from "node:crypto";
+import { hashPassword } from "better-auth/crypto";
 import { type Expression, type ExpressionBuilder, type SqlBool, sql } from "kysely";
 import { z } from "zod";
 import { type Database, type Db, inTransaction, newId } from "../../platform/db/index.ts";
-import { type Actor, Refusal, timestampSchema } from "../../platform/rpc/index.ts";
-import { recordAudit } from "../audit/record-audit.ts";
-import { emailSchema, emailTaken, findUser, roleSchema } from "./users.ts";
+import {
+  type Actor,
+  adminProcedure,
+  publicProcedure,
+  Refusal,
+  router,
+  timestampSchema,
+} from "../../platform/rpc/index.ts";
+import { recordAudit } from "../audit/index.ts";
+import {
+  addPassword,
+  addUser,
+  emailSchema,
+  emailTaken,
+  findUser,
+  type NewUser,
+  nameSchema,
+  passwordSchema,
+  roleSchema,
+} from "./users.ts";
 
 const DAYS = "Choose from 1 to 90 days.";
 const USES = "Choose from 1 to 1,000 people.";
 
-export const invitationSchema = z
+const invitationSchema = z
   .strictObject({
     role: roleSchema.default("member"),
     email: emailSchema.optional().describe("The only address that may use it"),
@@ -18,7 +36,7 @@ export const invitationSchema = z
   })
   .refine(({ email, uses }) => !email || uses === 1, { path: ["uses"], error: "A link for one address works once." });
 
-export const openInvitationSchema = z.object({
+const openInvitationSchema = z.object({
   id: z.string(),
   role: roleSchema,
   email: z.string().nullable(),
@@ -26,10 +44,10 @@ export const openInvitationSchema = z.object({
   expires_at: timestampSchema,
   inviter_name: z.string(),
 });
-export type Invitation = z.input<typeof openInvitationSchema>;
+type Invitation = z.input<typeof openInvitationSchema>;
 
 /** Only its hash is kept, so this is the one time that the link can be read. */
-export async function createInvitation(
+async function createInvitation(
   db: Db,
   actor: Actor,
   { role, email, uses, days }: z.output<typeof invitationSchema>,
@@ -49,7 +67,7 @@ export async function createInvitation(
   });
 }
 
-export function isOpen(eb: ExpressionBuilder<Database, "invitations">): Expression<SqlBool> {
+function isOpen(eb: ExpressionBuilder<Database, "invitations">): Expression<SqlBool> {
   return eb("uses_left", ">", 0).and("expires_at", ">", sql<Date>`now()`);
 }
 
@@ -66,20 +84,20 @@ export function openInvitations(db: Db, match?: { token: string } | { email: str
   return query.orderBy("invitations.created_at", "desc").execute();
 }
 
-export async function requireInvitation(db: Db, token: string): Promise<Invitation> {
+async function requireInvitation(db: Db, token: string): Promise<Invitation> {
   const [invitation] = await openInvitations(db, { token });
   if (!invitation) throw spentInvitation();
   return invitation;
 }
 
-export function spentInvitation(): Refusal {
+function spentInvitation(): Refusal {
   return new Refusal(
     "not_found",
     "This invitation is used up, has expired or was revoked. Ask an admin for a new one.",
   );
 }
 
-export async function revokeInvitation(db: Db, actor: Actor, id: string): Promise<void> {
+async function revokeInvitation(db: Db, actor: Actor, id: string): Promise<void> {
   if ((await revokeInvitations(db, actor, { id })) === 0) {
     throw new Refusal("not_found", "There is no such open invitation.");
   }
@@ -102,3 +120,80 @@ export function revokeInvitations(
     return revoked.length;
   });
 }
+
+interface Newcomer {
+  token: string;
+  name: string;
+  email: string;
+  password: string;
+}
+
+async function joinWithPassword(db: Db, { token, name, email, password }: Newcomer): Promise<Actor> {
+  const invitation = await requireInvitation(db, token);
+  if (invitation.email && invitation.email !== email) {
+    const message = `This invitation is for ${invitation.email}.`;
+    throw new Refusal("invalid", message, [{ path: "email", message }]);
+  }
+  const passwordHash = await hashPassword(password);
+  return db.transaction().execute(async (trx) => {
+    const user = await spendInvitation(trx, invitation, { name, email, email_unconfirmed: !invitation.email });
+    if (!user) throw spentInvitation();
+    await addPassword(trx, user.id, passwordHash);
+    return user;
+  });
+}
+
+/** Makes the account, unless others have used the invitation up meanwhile. */
+export async function spendInvitation(
+  trx: Db,
+  { id, role, inviter_name }: Invitation,
+  newcomer: Omit<NewUser, "role">,
+): Promise<Actor | undefined> {
+  const { numUpdatedRows } = await trx
+    .updateTable("invitations")
+    .set((eb) => ({ uses_left: eb("uses_left", "-", 1) }))
+    .where("id", "=", id)
+    .where(isOpen)
+    .executeTakeFirstOrThrow();
+  if (!numUpdatedRows) return undefined;
+  const actor = await addUser(trx, { ...newcomer, role, invitation_id: id });
+  await recordAudit(trx, {
+    actor,
+    action: "team.joined",
+    detail: { email: actor.email, role, invited_by: inviter_name },
+  });
+  return actor;
+}
+
+const byToken = z.object({ token: z.string() });
+
+export const invitationsRouter = router({
+  list: adminProcedure
+    .meta({ rest: { method: "GET", path: "/api/invitations", summary: "List the open invitations" } })
+    .output(z.array(openInvitationSchema))
+    .query(({ ctx }) => openInvitations(ctx.db)),
+
+  create: adminProcedure
+    .meta({ rest: { method: "POST", path: "/api/invitations", status: 201, summary: "Make an invitation link" } })
+    .input(invitationSchema)
+    .output(openInvitationSchema.pick({ id: true, expires_at: true }).extend({ link: z.string() }))
+    .mutation(({ ctx, input }) => createInvitation(ctx.db, ctx.actor, input, ctx.http.origin)),
+
+  revoke: adminProcedure
+    .meta({ rest: { method: "DELETE", path: "/api/invitations/:id", summary: "Revoke an invitation" } })
+    .input(z.object({ id: z.string() }))
+    .output(z.void())
+    .mutation(({ ctx, input }) => revokeInvitation(ctx.db, ctx.actor, input.id)),
+
+  read: publicProcedure.input(byToken).query(async ({ ctx, input }) => {
+    const { role, email, inviter_name } = await requireInvitation(ctx.db, input.token);
+    return { role, email, inviter_name };
+  }),
+
+  accept: publicProcedure
+    .input(byToken.extend({ name: nameSchema, email: emailSchema, password: passwordSchema }))
+    .mutation(async ({ ctx, input }) => {
+      const user = await joinWithPassword(ctx.db, input);
+      ctx.http.setCookies(await ctx.sessions.start(user.id, "invitation"));
+    }),
+});

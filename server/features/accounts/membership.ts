@@ -1,9 +1,9 @@
 import { sql } from "kysely";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { recordAudit } from "../audit/record-audit.ts";
+import { recordAudit } from "../audit/index.ts";
+import { announceSignOut } from "./identify.ts";
 import { revokeInvitations } from "./invitations.ts";
-import { announceSignOut } from "./sign-outs.ts";
 import { ACTOR_COLUMNS, noSuchMember } from "./users.ts";
 
 export function setRole(db: Db, actor: Actor, id: string, role: Actor["role"]): Promise<Actor> {

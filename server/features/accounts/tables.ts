@@ -49,6 +49,33 @@ declare module "../../platform/db/database.ts" {
       created_at: Generated<Date>;
       last_used_at: Date | null;
     };
+    invitations: {
+      id: string;
+      hash: string;
+      role: "admin" | "member";
+      /** The only address that may use it. */
+      email: string | null;
+      uses_left: number;
+      inviter_id: string;
+      /** The API token that made it, and that it is revoked with. */
+      token_id: string | null;
+      created_at: Generated<Date>;
+      expires_at: Date;
+    };
+    oidc_provider: {
+      only_row: Generated<boolean>;
+      name: string;
+      issuer: string;
+      client_id: string;
+      sealed_secret: string;
+      /** A verified address in one of these joins without an invitation. */
+      domains: string[];
+    };
+    oidc_identities: {
+      issuer: string;
+      subject: string;
+      user_id: string;
+    };
     workspace: {
       secret_fingerprint: string;
     };

@@ -1,29 +1,16 @@
 import { hash, randomBytes } from "node:crypto";
-import { sql } from "kysely";
 import { z } from "zod";
 import { tokenScopeSchema } from "../../../shared/team/token-scope.ts";
-import { type Db, newId } from "../../platform/db/index.ts";
-import { type Actor, type TokenLimits, Refusal, timestampSchema } from "../../platform/rpc/index.ts";
-import { visibleApps } from "../apps/access.ts";
-import { recordAudit } from "../audit/record-audit.ts";
+import { type Db, newId, view } from "../../platform/db/index.ts";
+import { type Actor, Refusal, type TokenLimits, timestampSchema } from "../../platform/rpc/index.ts";
+import { recordAudit } from "../audit/index.ts";
+import { announceSignOut } from "./identify.ts";
 import { revokeInvitations } from "./invitations.ts";
-import { announceSignOut } from "./sign-outs.ts";
-import { ACTOR_COLUMNS } from "./users.ts";
 
 export const tokenLimitsSchema = z.object({
   scope: tokenScopeSchema,
   app_id: z.string().nullable(),
   expires_at: timestampSchema.nullable(),
-});
-
-export const tokenSummarySchema = tokenLimitsSchema.extend({
-  id: z.string(),
-  name: z.string(),
-  start: z.string().describe("Its first characters"),
-  app_name: z.string().nullable().describe("Null too when you can no longer see the App"),
-  parent_id: z.string().nullable().describe("The token that made it. Revoking that one revokes this one too"),
-  created_at: timestampSchema,
-  last_used_at: timestampSchema.nullable().describe("To the minute"),
 });
 
 /** Only its hash is kept, so this is the one time that the token can be read. With no limits it is a full token. */
@@ -42,16 +29,10 @@ export async function createToken(
   return { id, token };
 }
 
-export function listTokens(db: Db, actor: Actor): Promise<z.input<typeof tokenSummarySchema>[]> {
-  return db
-    .selectFrom("api_tokens as tokens")
-    .leftJoin(visibleApps(db, actor).as("seen"), "seen.id", "tokens.app_id")
-    .select(["tokens.id", "tokens.name", "start", "scope", "app_id", "seen.name as app_name"])
-    .select(["parent_id", "tokens.created_at", "expires_at", "last_used_at"])
-    .where("user_id", "=", actor.id)
-    .orderBy("tokens.created_at", "desc")
-    .execute();
-}
+// biome-ignore format: a list of names
+export const tokensView = view("api_tokens", [
+  "id", "user_id", "name", "start", "scope", "app_id", "parent_id", "created_at", "expires_at", "last_used_at",
+]);
 
 /** Also revokes the tokens, invitations and password links that it made, and theirs: each is a way back in. */
 export function revokeToken(db: Db, actor: Actor, id: string): Promise<void> {
@@ -73,22 +54,4 @@ export function revokeToken(db: Db, actor: Actor, id: string): Promise<void> {
     await trx.deleteFrom("api_tokens").where("id", "=", id).execute();
     await announceSignOut(trx, actor.id);
   });
-}
-
-/** Notes the use at most once a minute, so that a busy token costs one read and no write. */
-export async function tokenOwner(db: Db, token: string): Promise<Actor | null> {
-  const digest = hash("sha256", token);
-  const found = await db
-    .selectFrom("api_tokens")
-    .innerJoin("users", "users.id", "api_tokens.user_id")
-    .select([...ACTOR_COLUMNS, "api_tokens.id as token_id", "scope", "app_id", "expires_at"])
-    .select(sql<boolean | null>`last_used_at > now() - interval '1 minute'`.as("noted"))
-    .where("hash", "=", digest)
-    .where("removed_at", "is", null)
-    .where((eb) => eb("expires_at", "is", null).or("expires_at", ">", new Date()))
-    .executeTakeFirst();
-  if (!found) return null;
-  const { noted, token_id, scope, app_id, expires_at, ...owner } = found;
-  if (!noted) await db.updateTable("api_tokens").set({ last_used_at: sql`now()` }).where("hash", "=", digest).execute();
-  return { ...owner, token: { id: token_id, scope, app_id, expires_at } };
 }

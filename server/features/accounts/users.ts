@@ -1,7 +1,6 @@
-import type { SelectQueryBuilder } from "kysely";
-import { sql } from "kysely";
+import { type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
-import { type Database, type Db, newId, view } from "../../platform/db/index.ts";
+import { type Database, type Db, newId, view, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 
 export const ACTOR_COLUMNS = ["users.id", "users.name", "users.email", "users.role"] as const;
@@ -121,4 +120,22 @@ export async function setEmailPreference(db: Db, id: string, wants_email: boolea
 export async function namesOfUsers(db: Db, ids: string[]): Promise<string[]> {
   const users = await db.selectFrom("users").select("name").where("id", "in", ids).orderBy("name").execute();
   return users.map(({ name }) => name);
+}
+
+/** The id of the member with each email, in the same order, or `undefined` where there is none. */
+export async function memberIdsOf(db: Db, emails: readonly string[]): Promise<(string | undefined)[]> {
+  if (emails.length === 0) return [];
+  const wanted = emails.map((email) => storableText(email.trim().toLowerCase()));
+  const members = await db
+    .selectFrom("users")
+    .select(["id", "email"])
+    .where((eb) => eb("email", "=", eb.fn.any(eb.val(wanted))))
+    .where("removed_at", "is", null)
+    .execute();
+  const ids = new Map(members.map(({ id, email }) => [email, id]));
+  return wanted.map((email) => ids.get(email));
+}
+
+export function notAMember(email: string): string {
+  return `${email} is not a member of this workspace. Check the address, or ask an admin to invite them.`;
 }

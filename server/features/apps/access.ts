@@ -1,9 +1,10 @@
-import type { Selectable, SelectQueryBuilder } from "kysely";
+import { type Selectable, type SelectQueryBuilder, sql } from "kysely";
 import { type Database, type Db, storableText, view } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { usersView } from "../accounts/users.ts";
+import { usersView } from "../accounts/index.ts";
+import type { AuditedApp } from "../audit/index.ts";
 
-/** Rung with an App's id when who may edit it has changed. */
+/** Published with an App's id when who may edit it has changed. */
 export const RIGHTS_CHANNEL = "app_rights";
 
 type Right = "read" | "run" | "edit" | "own";
@@ -16,7 +17,7 @@ export function visibleApps(db: Db, actor: Actor): SelectQueryBuilder<Database, 
   const edited = db.selectFrom("app_editors").select("app_id").where("user_id", "=", actor.id);
   return db
     .selectFrom("apps")
-    .innerJoin("users", "users.id", "apps.owner_id")
+    .innerJoin(usersView, "users.id", "apps.owner_id")
     .selectAll("apps")
     .select((eb) => ["users.name as owner_name", eb("apps.id", "in", edited).$castTo<boolean>().as("is_editor")])
     .where((eb) => {
@@ -87,4 +88,32 @@ export async function loadApp(db: Db, appId: string): Promise<Omit<AppRow, "is_e
   const app = await findAnyApp(db, appId);
   if (!app) throw new Error(`App ${appId} is gone.`);
   return app;
+}
+
+/** For an entry of the audit log, which admins read, and which so keeps no private App's name. */
+export function auditedApp(id: string): AuditedApp {
+  return { id, name: sql`(select name from apps where id = ${id} and visibility <> 'private')` };
+}
+
+/** The owner and the editors. */
+export async function editorIdsOf(db: Db, appId: string): Promise<string[]> {
+  const rows = await db
+    .selectFrom("apps")
+    .select("owner_id as user_id")
+    .where("id", "=", appId)
+    .union(db.selectFrom("app_editors").select("user_id").where("app_id", "=", appId))
+    .execute();
+  return rows.map(({ user_id }) => user_id);
+}
+
+/** Orders the saves of one App and the edits of its draft, and gives its current version. */
+export async function lockApp(trx: Db, appId: string): Promise<number> {
+  // The weaker lock lets runs, whose rows refer to this one, start meanwhile.
+  const app = await trx
+    .selectFrom("apps")
+    .select("current_version")
+    .where("id", "=", appId)
+    .forNoKeyUpdate()
+    .executeTakeFirstOrThrow();
+  return app.current_version;
 }

@@ -3,13 +3,15 @@ import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Problem } from "../../../shared/app/problem.ts";
 import type { APP_FACTS } from "../../../shared/app/tolerated-keys.ts";
 import { isError, isLatent, validate } from "../../../shared/app/validate.ts";
-import { type Actor, issueSchema } from "../../platform/rpc/index.ts";
-import { type AppRow, requireApp, rightsOver } from "./access.ts";
+import type { Db } from "../../platform/db/index.ts";
+import { type Actor, issueSchema, type Page, Refusal, toPage } from "../../platform/rpc/index.ts";
+import { usersView } from "../accounts/index.ts";
+import { type AppRow, requireApp, rightsOver, visibleApps } from "./access.ts";
 import type { Caller } from "./caller.ts";
-import { namedSchema, storedDefinitionSchema } from "./reply-schemas.ts";
+import { cardSchema, namedSchema, storedDefinitionSchema } from "./reply-schemas.ts";
 import { loadDefinition } from "./versions/load-definition.ts";
 
-export const appFactsSchema = z.object({
+const appFactsSchema = z.object({
   id: z.string(),
   version: z.int(),
   owner: namedSchema,
@@ -25,7 +27,7 @@ export const appFactsSchema = z.object({
   updated_at: z.string(),
   archived_at: z.string().nullable(),
 });
-export type AppFacts = z.output<typeof appFactsSchema>;
+type AppFacts = z.output<typeof appFactsSchema>;
 
 const detailsSchema = appFactsSchema.extend({
   editors: z.array(z.string()).describe("Emails"),
@@ -61,7 +63,7 @@ export async function getApp({ db, actor, capabilities }: Caller, appId: string)
   const definition = await loadDefinition(db, app.id, app.current_version);
   const editors = await db
     .selectFrom("app_editors")
-    .innerJoin("users", "users.id", "user_id")
+    .innerJoin(usersView, "users.id", "user_id")
     .select("email")
     .where("app_id", "=", app.id)
     .orderBy("email")
@@ -72,4 +74,31 @@ export async function getApp({ db, actor, capabilities }: Caller, appId: string)
     editors: editors.map(({ email }) => email),
     warnings: validate(definition, capabilities).filter((problem) => !isError(problem) || isLatent(problem)),
   };
+}
+
+export const appSummarySchema = appFactsSchema.extend({ ...cardSchema.shape, description: z.string() });
+type AppSummary = z.output<typeof appSummarySchema>;
+
+/** The most recently saved first. */
+export async function listApps(
+  db: Db,
+  actor: Actor,
+  { archived, limit, cursor }: { archived: boolean; limit: number; cursor?: string | null },
+): Promise<Page<AppSummary>> {
+  let query = visibleApps(db, actor).where("archived_at", archived ? "is not" : "is", null);
+  if (actor.token?.app_id) query = query.where("apps.id", "=", actor.token.app_id);
+  if (cursor) {
+    const [, time, id] = /^(\d{1,13})\.(\w+)$/.exec(cursor) ?? [];
+    if (!id) throw new Refusal("bad_request", "This cursor is not one that a list of Apps gave out.");
+    query = query.where((eb) =>
+      eb(eb.refTuple("apps.updated_at", "apps.id"), "<", eb.tuple(new Date(Number(time)), id)),
+    );
+  }
+  const rows = await query
+    .orderBy("apps.updated_at", "desc")
+    .orderBy("apps.id", "desc")
+    .limit(limit + 1)
+    .execute();
+  const apps = rows.map((app) => ({ ...factsOf(app, actor), name: app.name, ...app.outline }));
+  return toPage(apps, limit, (last) => `${Date.parse(last.updated_at)}.${last.id}`);
 }

@@ -1,15 +1,24 @@
+import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import { resolutionsSchema } from "../../../shared/change/clash.ts";
-import { aboutApp, memberProcedure, pageInput, pageOf, router } from "../../platform/rpc/index.ts";
-import { forkApp, pullUpstream } from "../forks/forks.ts";
-import { appReplySchema, getApp } from "./app-reply.ts";
+import { exportText } from "../../../shared/app/export-text.ts";
+import {
+  aboutApp,
+  memberProcedure,
+  pageInput,
+  pageOf,
+  Refusal,
+  requestActor,
+  router,
+  type Services,
+} from "../../platform/rpc/index.ts";
+import { requireApp } from "./access.ts";
+import { appReplySchema, appSummarySchema, getApp, listApps } from "./app-reply.ts";
 import { archiveApp, archivedSchema, restoreApp } from "./archive.ts";
-import { checkImport, importCheckSchema } from "./check-import.ts";
-import { createApp, importApp } from "./create-app.ts";
-import { appSummarySchema, listApps } from "./list-apps.ts";
-import { writtenDefinitionSchema as definition } from "./reply-schemas.ts";
+import { checkImport, createApp, importApp, importCheckSchema } from "./create-app.ts";
+import { updateApp } from "./edit-app.ts";
+import { writtenDefinitionSchema as definition, storedDefinitionSchema } from "./reply-schemas.ts";
 import { shareApp, sharingSchema } from "./sharing.ts";
-import { updateApp } from "./update-app.ts";
+import { loadDefinition } from "./versions/load-definition.ts";
 
 const byId = z.object({ id: z.string() });
 
@@ -91,21 +100,28 @@ export const appsRouter = router({
     .input(sharingSchema)
     .output(appReplySchema)
     .mutation(async ({ ctx, input }) => {
-      await shareApp(ctx.db, ctx.actor, input);
+      await shareApp(ctx, input);
       return getApp(ctx, input.id);
     }),
-
-  fork: memberProcedure
-    .meta({
-      rest: { method: "POST", path: "/api/apps/:id/fork", status: 201, summary: "Make your own copy of an App" },
-    })
-    .input(byId)
-    .output(appReplySchema)
-    .mutation(({ ctx, input }) => forkApp(ctx, input.id)),
-
-  pull: memberProcedure
-    .meta({ rest: { method: "POST", path: "/api/apps/:id/pull", summary: "Merge the upstream App into this fork" } })
-    .input(byId.extend({ upstream_version: z.number().int().optional(), resolutions: resolutionsSchema.optional() }))
-    .output(appReplySchema)
-    .mutation(({ ctx, input }) => pullUpstream(ctx, input)),
 });
+
+/** A plain route, because its bytes are the contract. */
+export function registerExportRoutes(fastify: FastifyInstance, { db }: Services): void {
+  fastify.get<{ Params: { id: string }; Querystring: { version?: string } }>(
+    "/api/apps/:id/export",
+    {
+      config: {
+        token: ["read", aboutApp("id")],
+        summary: "Export an App as a file that diffs well",
+        query: z.object({ version: z.int32().min(1).optional().describe("The current one when left out") }),
+        reply: [{ status: 200, description: "The definition", schema: storedDefinitionSchema }],
+      },
+    },
+    async (request, reply) => {
+      const app = await requireApp(db, requestActor(request), request.params.id, "read");
+      const version = Number(request.query.version || app.current_version);
+      if (!Number.isInteger(version)) throw new Refusal("bad_request", "`version` must be a whole number.");
+      return reply.type("application/json").send(exportText(await loadDefinition(db, app.id, version)));
+    },
+  );
+}

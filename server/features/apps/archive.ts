@@ -1,12 +1,12 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
-import { cancelRun } from "../../kernel/end-run.ts";
 import { unfinishedRunIds } from "../../kernel/queries/runs.ts";
 import { type Database, type Db, sweep } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
-import { audited } from "../audit/record-audit.ts";
-import { RIGHTS_CHANNEL, requireApp } from "./access.ts";
+import { audited } from "../audit/index.ts";
+import { RIGHTS_CHANNEL, requireApp, auditedApp } from "./access.ts";
+import { runsView } from "../../kernel/queries.ts";
 
 const DAYS_KEPT = 30;
 
@@ -22,7 +22,7 @@ export async function archiveApp(db: Db, actor: Actor, appId: string): Promise<z
   const archivedAt = app.archived_at ?? new Date();
   if (!app.archived_at) await setArchived(db, actor, app.id, archivedAt);
   const { unfinished_runs } = await db
-    .selectFrom("runs")
+    .selectFrom(runsView)
     .select(sql<number>`count(*)::int`.as("unfinished_runs"))
     .where("app_id", "=", app.id)
     .where("status", "in", ["pending", "running"])
@@ -37,7 +37,7 @@ export async function restoreApp(db: Db, actor: Actor, appId: string): Promise<v
 }
 
 export async function setArchived(db: Db, actor: Actor, app_id: string, archived_at: Date | null): Promise<void> {
-  await audited(db, { actor, action: archived_at ? "app.archived" : "app.restored", app_id }, (trx) =>
+  await audited(db, { actor, action: archived_at ? "app.archived" : "app.restored", app: auditedApp(app_id) }, (trx) =>
     trx.updateTable("apps").set({ archived_at }).where("id", "=", app_id).execute(),
   );
   await publish(db, RIGHTS_CHANNEL, app_id);
@@ -55,12 +55,12 @@ function expiredApps(db: Db): SelectQueryBuilder<Database, "apps", { id: string 
  * Deletes Apps with all that refers to them. Their forks live on. Their unfinished runs are cancelled first, which
  * stops their workers, withdraws their gates from people's Inboxes, and ends the runs that they started.
  */
-export async function pruneArchivedApps(db: Db): Promise<void> {
+export async function pruneArchivedApps(db: Db, cancel: (trx: Db, runId: string) => Promise<unknown>): Promise<void> {
   await sweep(await expiredApps(db).execute(), ({ id }) =>
     db.transaction().execute(async (trx) => {
       // Its owner may have restored it meanwhile.
       if (!(await expiredApps(trx).where("id", "=", id).forUpdate().executeTakeFirst())) return;
-      for (const runId of await unfinishedRunIds(trx, id)) await cancelRun(trx, runId);
+      for (const runId of await unfinishedRunIds(trx, id)) await cancel(trx, runId);
       await trx.deleteFrom("apps").where("id", "=", id).execute();
     }),
   );

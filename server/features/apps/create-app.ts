@@ -1,11 +1,19 @@
+import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { neededConnects } from "../../../shared/app/needed-connects.ts";
+import { neededSkills } from "../../../shared/app/needed-skills.ts";
+import { outlineOf } from "../../../shared/app/outline.ts";
+import { readDefinition } from "../../../shared/app/read-definition.ts";
+import { isError, isLatent, validate } from "../../../shared/app/validate.ts";
 import { inTransaction, newId, storableJson } from "../../platform/db/index.ts";
-import { recordAudit } from "../audit/record-audit.ts";
-import type { AppRow } from "./access.ts";
+import { issueSchema } from "../../platform/rpc/index.ts";
+import { recordAudit } from "../audit/index.ts";
+import { type AppRow, auditedApp } from "./access.ts";
 import { type AppReply, getApp } from "./app-reply.ts";
 import type { Caller } from "./caller.ts";
+import { cardSchema } from "./reply-schemas.ts";
 import type { VersionSource } from "./tables.ts";
-import { requireReadable, requireRestorable, requireSavable } from "./versions/savable.ts";
+import { requireReadable, requireRestorable, requireSavable, savingErrors } from "./versions/savable.ts";
 import { cardOf } from "./versions/save-version.ts";
 
 interface Provenance extends Partial<Pick<AppRow, "template_id" | "upstream_id" | "upstream_version">> {
@@ -43,7 +51,40 @@ export function insertApp(
       .values({ app_id: id, version: 1, definition: storableJson(definition), author_id: actor.id, source, summary })
       .execute();
     const action = source === "fork" ? "app.forked" : "app.created";
-    await recordAudit(db, { actor, action, app_id: id, detail: { from: origin.upstream_id ?? origin.template_id } });
+    await recordAudit(db, {
+      actor,
+      action,
+      app: auditedApp(id),
+      detail: { from: origin.upstream_id ?? origin.template_id },
+    });
     return getApp({ ...caller, db }, id);
   });
+}
+
+const issuesSchema = z.array(issueSchema);
+
+export const importCheckSchema = z.object({
+  /** Null for a document that does not have the shape of an App. */
+  app: cardSchema.nullable(),
+  skills: z.array(z.object({ id: z.string(), installed: z.boolean() })),
+  connects: z.array(z.object({ id: z.string(), known: z.boolean() })),
+  /** These stop the import. Warnings do not. */
+  problems: issuesSchema,
+  warnings: issuesSchema,
+});
+type ImportCheck = z.output<typeof importCheckSchema>;
+
+/** What importing `document` would meet on this server. It creates nothing. */
+export async function checkImport(caller: Caller, document: unknown): Promise<ImportCheck> {
+  const read = readDefinition(document);
+  if (!read.ok) return { app: null, skills: [], connects: [], problems: read.issues, warnings: [] };
+  const definition = read.value;
+  const { skills } = caller.capabilities;
+  return {
+    app: { name: definition.name, ...outlineOf(definition) },
+    skills: neededSkills(definition, skills).map((id) => ({ id, installed: skills.some((skill) => skill.id === id) })),
+    connects: neededConnects(definition, skills),
+    problems: (await savingErrors(caller, definition)).filter((problem) => !isLatent(problem)),
+    warnings: validate(definition, caller.capabilities).filter((problem) => !isError(problem) || isLatent(problem)),
+  };
 }

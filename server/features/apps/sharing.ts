@@ -1,10 +1,12 @@
+import { sql } from "kysely";
 import { z } from "zod";
-import { type Db, newId } from "../../platform/db/index.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { recordAudit } from "../audit/record-audit.ts";
-import { RIGHTS_CHANNEL, requireApp } from "./access.ts";
-import { memberIdsOf, notAMember } from "./members.ts";
+import { memberIdsOf, notAMember } from "../accounts/index.ts";
+import { audited, recordAudit } from "../audit/index.ts";
+import { auditedApp, RIGHTS_CHANNEL, requireApp } from "./access.ts";
+import type { FeatureCaller } from "./caller.ts";
 
 /** What is left out stays as it is. */
 export const sharingSchema = z.strictObject({
@@ -14,7 +16,10 @@ export const sharingSchema = z.strictObject({
   editors: z.array(z.string()).max(1000).optional(),
 });
 
-export async function shareApp(db: Db, actor: Actor, sharing: z.output<typeof sharingSchema>): Promise<void> {
+export async function shareApp(
+  { db, actor, features }: FeatureCaller,
+  sharing: z.output<typeof sharingSchema>,
+): Promise<void> {
   const { visibility, run_role, editors } = sharing;
   const app = await requireApp(db, actor, sharing.id, "own");
   if (app.archived_at) throw new Refusal("not_found", `${app.name} is archived. Restore it before you share it.`);
@@ -26,11 +31,11 @@ export async function shareApp(db: Db, actor: Actor, sharing: z.output<typeof sh
       .set({ id: app.id, visibility, run_role, ...(visibility === "private" && { published_at: null }) })
       .where("id", "=", app.id)
       .execute();
-    if (visibility) await setPublicLink(trx, app.id, visibility === "public");
+    if (visibility) for (const feature of features) await feature.onVisibilitySet?.(trx, app.id, visibility);
     await recordAudit(trx, {
       actor,
       action: "sharing.changed",
-      app_id: app.id,
+      app: auditedApp(app.id),
       detail: { visibility, run_role, editors },
     });
     if (!editorIds) return;
@@ -41,20 +46,6 @@ export async function shareApp(db: Db, actor: Actor, sharing: z.output<typeof sh
   });
 }
 
-/** An App that stays public keeps its link. One that becomes public again gets a new one. */
-async function setPublicLink(trx: Db, app_id: string, isPublic: boolean): Promise<void> {
-  if (!isPublic) {
-    await trx.updateTable("public_links").set({ token: null }).where("app_id", "=", app_id).execute();
-    return;
-  }
-  const token = newId("form");
-  await trx
-    .insertInto("public_links")
-    .values({ app_id, token })
-    .onConflict((conflict) => conflict.column("app_id").doUpdateSet({ token }).where("public_links.token", "is", null))
-    .execute();
-}
-
 async function requireMembers(db: Db, emails: string[]): Promise<string[]> {
   const ids = await memberIdsOf(db, emails);
   const issues = emails.flatMap((email, index) =>
@@ -62,4 +53,29 @@ async function requireMembers(db: Db, emails: string[]): Promise<string[]> {
   );
   if (issues.length > 0) throw new Refusal("invalid", "Only members of the workspace can be editors.", issues);
   return [...new Set(ids.filter((id) => id !== undefined))];
+}
+
+/** A template is open to the team, so a private App stops being private. */
+export async function publishApp(db: Db, actor: Actor, appId: string): Promise<void> {
+  const { id, name, archived_at, published_at } = await requireApp(db, actor, appId, "own");
+  if (archived_at) throw new Refusal("not_found", `${name} is archived. Restore it before you publish it.`);
+  if (!published_at) {
+    await audited(db, { actor, action: "sharing.published", app: auditedApp(id) }, (trx) =>
+      trx
+        .updateTable("apps")
+        .set({ published_at: sql`now()`, visibility: sql`coalesce(nullif(visibility, 'private'), 'team')` })
+        .where("id", "=", id)
+        .execute(),
+    );
+  }
+}
+
+/** The App stays shared, so that its forks can go on pulling from it. */
+export async function unpublishApp(db: Db, actor: Actor, appId: string): Promise<void> {
+  const { id, published_at } = await requireApp(db, actor, appId, "own");
+  if (published_at) {
+    await audited(db, { actor, action: "sharing.unpublished", app: auditedApp(id) }, (trx) =>
+      trx.updateTable("apps").set({ published_at: null }).where("id", "=", id).execute(),
+    );
+  }
 }

@@ -1,9 +1,9 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, adminProcedure, router, Refusal } from "../../platform/rpc/index.ts";
-import { visibleApps } from "../apps/access.ts";
-import { audited } from "../audit/record-audit.ts";
+import { type Actor, adminProcedure, Refusal, router } from "../../platform/rpc/index.ts";
+import { visibleApps } from "../apps/index.ts";
+import { audited } from "../audit/index.ts";
 import { currentMonth } from "./spending.ts";
 
 const settingSchema = z.strictObject({

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { resolutionsSchema } from "../../../shared/change/clash.ts";
 import { chatSchema, chatSummarySchema, LONGEST_MESSAGE } from "../../../shared/chat/chat.ts";
 import { memberProcedure, pageOf, router } from "../../platform/rpc/index.ts";
-import { mergePreviewSchema } from "../apps/versions/preview-merge.ts";
+import { mergePreviewSchema } from "../apps/index.ts";
 import { chatAfterWaiting, waitShape } from "./chat-after-waiting.ts";
 import { createChat, newChatSchema } from "./create-chat.ts";
 import { deleteChats } from "./delete-chats.ts";

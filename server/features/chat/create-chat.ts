@@ -2,7 +2,7 @@ import { z } from "zod";
 import { NO_USAGE } from "../../../shared/run/usage.ts";
 import { type Db, newId } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { requireApp } from "../apps/access.ts";
+import { requireApp } from "../apps/index.ts";
 import { requireRevisable } from "../runs/revisions.ts";
 import { requireOwnRun } from "../runs/run-access.ts";
 import type { ChatRow } from "./tables.ts";

@@ -6,9 +6,7 @@ import { mergeValid } from "../../../shared/change/merge-valid.ts";
 import type { Sides } from "../../../shared/change/merge-value.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
-import type { Caller } from "../apps/caller.ts";
-import { editedBy, loadDraft, lockDraft, requireRoom, writeDraft } from "../apps/versions/draft-row.ts";
-import { savingErrors } from "../apps/versions/savable.ts";
+import { type Caller, editedBy, loadDraft, lockDraft, requireRoom, savingErrors, writeDraft } from "../apps/index.ts";
 
 // A fix for a run of the draft goes to the draft, which its editors go on changing meanwhile. Nothing here checks rights.
 

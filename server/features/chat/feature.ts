@@ -3,6 +3,7 @@ import type { Feature } from "../../platform/rpc/index.ts";
 import { registerChatFileRoute } from "./chat-file-route.ts";
 import { serveChatSockets } from "./chat-sockets.ts";
 import { chatsRouter } from "./chats-router.ts";
+import { deleteChats } from "./delete-chats.ts";
 import { replaceLostTurns } from "./turn/queue.ts";
 
 export const chatFeature = {
@@ -10,4 +11,5 @@ export const chatFeature = {
   routes: registerChatFileRoute,
   sockets: (io, services) => serveChatSockets(io.of(CHAT_NAMESPACE), services),
   sweeps: ({ db }) => [{ everyMs: 10_000, run: () => replaceLostTurns(db) }],
+  onMemberRemoved: (trx, user_id) => deleteChats(trx, { user_id }),
 } satisfies Feature;

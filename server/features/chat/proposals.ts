@@ -3,13 +3,18 @@ import type { Resolutions } from "../../../shared/change/clash.ts";
 import type { Sides } from "../../../shared/change/merge-value.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
-import { requireApp } from "../apps/access.ts";
-import type { Caller } from "../apps/caller.ts";
-import { loadDefinition, openStored } from "../apps/versions/load-definition.ts";
-import { lockApp } from "../apps/versions/lock-app.ts";
-import { previewMerge } from "../apps/versions/preview-merge.ts";
-import { mergeFor, requireMerged } from "../apps/versions/require-merged.ts";
-import { saveVersion } from "../apps/versions/save-version.ts";
+import {
+  type Caller,
+  type FeatureCaller,
+  loadDefinition,
+  lockApp,
+  mergeFor,
+  openStored,
+  previewMerge,
+  requireApp,
+  requireMerged,
+  saveVersion,
+} from "../apps/index.ts";
 import { changeChat } from "./chat-change.ts";
 import { type DraftChange, mendDraft, reviewDraftChange } from "./draft-change.ts";
 import type { ChatProposalRow, ChatRow } from "./tables.ts";
@@ -53,7 +58,7 @@ export function decideProposal(caller: Caller, chatId: string, decision: Decisio
 }
 
 /** An open change is shown as what it would do to the App today, and any other as it was proposed. */
-export async function reviewChange(caller: Caller, chat: ChatRow, proposalId: string): Promise<Review> {
+export async function reviewChange(caller: FeatureCaller, chat: ChatRow, proposalId: string): Promise<Review> {
   const { db, actor } = caller;
   const proposal = await requireProposal(db, chat.id, proposalId);
   const isOpen = proposal.status === "pending";

@@ -1,9 +1,8 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Db, isConnectionLoss } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { findUser } from "../accounts/users.ts";
-import { findApp, rightsOver } from "../apps/access.ts";
-import { loadDefinition } from "../apps/versions/load-definition.ts";
+import { findUser } from "../accounts/index.ts";
+import { findApp, loadDefinition, rightsOver } from "../apps/index.ts";
 import { type Launch, launchRun } from "../runs/launch-run.ts";
 import { prepareInput } from "../runs/run-input.ts";
 import { cancelCheckRun, changeCheckRun, endCase, endCheckRun, unjudgedOutcome } from "./end-check-run.ts";

@@ -158,7 +158,7 @@ test("an example from a run keeps its file and review past retention and renames
   expect(await editor.trpc.examples.fromForm.mutate({ app_id: app, input: { firms } })).toEqual({
     firms: { name: "rows.csv", text: "name,city\r\nAcme,Oslo\r\nCobalt,Lima\r\n" },
   });
-  const fork = await editor.trpc.apps.fork.mutate({ id: app });
+  const fork = await editor.trpc.forks.create.mutate({ id: app });
   expect([fork.examples, await editor.trpc.examples.saved.query({ app_id: fork.id })]).toEqual([[], []]);
 
   await user.trpc.examples.remove.mutate({ id });
@@ -177,7 +177,7 @@ test("counts follow a definition to its versions and proposals, and say when the
   ]);
   expect(await editor.trpc.checks.latest.query({ id: app, version: 1 })).toEqual({ latest: null });
 
-  const fork = await editor.trpc.apps.fork.mutate({ id: app });
+  const fork = await editor.trpc.forks.create.mutate({ id: app });
   await new Runner(editor).update(fork.id, [says("write", "hail")], keys);
   const { id } = await editor.trpc.proposals.send.mutate({ id: fork.id });
   expect(await user.trpc.checks.ofProposal.query({ id })).toEqual({ summary: null });

@@ -4,7 +4,7 @@ import type { FormInput } from "../../../shared/app/field.ts";
 import type { CheckedEdition } from "../../../shared/checks/check-run.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { requireApp } from "../apps/access.ts";
+import { requireApp } from "../apps/index.ts";
 import { answersOf, fittingAnswers, inputFromForm } from "./example-form.ts";
 import { exampleFor, loadEdition, loadSuite } from "./suite.ts";
 

@@ -10,7 +10,7 @@ import { loadStages } from "../../kernel/run-change.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import { type Db, inBatches, newId, storableJson, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { requireApp } from "../apps/access.ts";
+import { requireApp } from "../apps/index.ts";
 import { requireOwnRun } from "../runs/run-access.ts";
 
 interface Request {

@@ -7,9 +7,7 @@ import type { CheckedEdition } from "../../../shared/checks/check-run.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { type AppRow, rightsOver } from "../apps/access.ts";
-import { loadDraft } from "../apps/versions/draft-row.ts";
-import { loadDefinition } from "../apps/versions/load-definition.ts";
+import { type AppRow, loadDefinition, loadDraft, rightsOver } from "../apps/index.ts";
 import type { SavedExampleRow } from "./tables.ts";
 
 export interface SuiteEntry {

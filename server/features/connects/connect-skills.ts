@@ -10,7 +10,8 @@ import { type Permission, type Provider, permissionsWithin } from "../../tools/i
 import { ConnectFault, ProviderApi } from "../../tools/integration-api.ts";
 import { sendRedacted, withoutSecrets } from "../../tools/redaction.ts";
 import { TokenStore } from "../../tools/token-store.ts";
-import { recordAudit } from "../audit/record-audit.ts";
+import { auditedApp } from "../apps/index.ts";
+import { recordAudit } from "../audit/index.ts";
 import { Credential, type Vault } from "./credential.ts";
 import { loadProviders } from "./integrations.ts";
 
@@ -132,7 +133,7 @@ async function useConnect(
   await recordAudit(vault.db, {
     actor: { id: userId },
     action: "connect.used",
-    app_id: principal.appId ?? undefined,
+    app: principal.appId ? auditedApp(principal.appId) : undefined,
     detail: { provider: provider.id, tool, run: principal.runId },
   });
   const credential = new Credential(vault, provider, userId);

@@ -5,7 +5,7 @@ import { type Actor, type Context, Refusal } from "../../platform/rpc/index.ts";
 import { type Provider, permissionsWithin } from "../../tools/integration.ts";
 import { ConnectFault, ProviderApi } from "../../tools/integration-api.ts";
 import { TokenStore } from "../../tools/token-store.ts";
-import { audited } from "../audit/record-audit.ts";
+import { audited } from "../audit/index.ts";
 import { connectKey, lostConnects } from "./credential.ts";
 import { loadClient, loadProviders, requireProvider } from "./integrations.ts";
 import { type Tokens, tokensSchema } from "./request-tokens.ts";

@@ -5,7 +5,7 @@ import { LOST } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import { TokenStore } from "../../tools/token-store.ts";
-import { audited } from "../audit/record-audit.ts";
+import { audited } from "../audit/index.ts";
 import { pendingKey } from "./authorization.ts";
 import { connectKey } from "./credential.ts";
 import { BUILT_IN_PROVIDERS, loadClient, loadProviders, requireProvider } from "./integrations.ts";

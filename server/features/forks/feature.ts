@@ -1,5 +1,5 @@
 import type { Feature } from "../../platform/rpc/index.ts";
-import { forksRouter } from "./forks-router.ts";
+import { forksRouter } from "./forks.ts";
 import { proposalsRouter } from "./proposals-router.ts";
 
 export const forksFeature = {

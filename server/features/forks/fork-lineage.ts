@@ -2,8 +2,7 @@ import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { mergeDefinitions } from "../../../shared/change/merge.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { type AppRow, findApp } from "../apps/access.ts";
-import { loadDefinition, openStored } from "../apps/versions/load-definition.ts";
+import { type AppRow, findApp, loadDefinition, openStored } from "../apps/index.ts";
 
 /** How a fork stands to the App that it came from. */
 interface Lineage {

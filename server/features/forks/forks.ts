@@ -1,15 +1,28 @@
-import type { Resolutions } from "../../../shared/change/clash.ts";
-import { Refusal } from "../../platform/rpc/index.ts";
-import { requireApp } from "../apps/access.ts";
-import type { AppReply } from "../apps/app-reply.ts";
-import type { Caller } from "../apps/caller.ts";
-import { insertApp } from "../apps/create-app.ts";
-import { editApp } from "../apps/edit-app.ts";
-import { loadDefinition } from "../apps/versions/load-definition.ts";
-import { requireMerged } from "../apps/versions/require-merged.ts";
-import { saveVersion } from "../apps/versions/save-version.ts";
-import { recordAudit } from "../audit/record-audit.ts";
-import { lineageOf } from "./fork-lineage.ts";
+import { z } from "zod";
+import { type Resolutions, resolutionsSchema } from "../../../shared/change/clash.ts";
+import type { Db } from "../../platform/db/index.ts";
+import { type Actor, memberProcedure, Refusal, router } from "../../platform/rpc/index.ts";
+import {
+  type AppReply,
+  appReplySchema,
+  auditedApp,
+  type Caller,
+  editApp,
+  type FeatureCaller,
+  insertApp,
+  loadDefinition,
+  mergePreviewSchema,
+  namedSchema,
+  previewMerge,
+  requireApp,
+  requireMerged,
+  saveVersion,
+  setUpstreamVersion,
+  storedDefinitionSchema,
+  visibleApps,
+} from "../apps/index.ts";
+import { recordAudit } from "../audit/index.ts";
+import { lineageOf, offerOf } from "./fork-lineage.ts";
 
 /** Only the definition goes with a fork. It keeps its uids, by which a later pull matches its parts. */
 export async function forkApp(caller: Caller, appId: string): Promise<AppReply> {
@@ -30,7 +43,7 @@ interface Pull {
 }
 
 /** Merges what the upstream App has gained, up to the version that the caller names. */
-export function pullUpstream(caller: Caller, { id, upstream_version, resolutions }: Pull): Promise<AppReply> {
+export function pullUpstream(caller: FeatureCaller, { id, upstream_version, resolutions }: Pull): Promise<AppReply> {
   return editApp(caller, id, async (locked, fork) => {
     const { db, actor, capabilities } = locked;
     const { upstream, pulled, base, baseSince } = await lineageOf(db, actor, fork);
@@ -47,7 +60,102 @@ export function pullUpstream(caller: Caller, { id, upstream_version, resolutions
     const definition = await requireMerged(locked, sides, { appId: fork.id, resolutions, message });
     const summary = `Pulled ${source}`;
     await saveVersion(db, { appId: fork.id, actor, definition, source: "pull", summary, capabilities });
-    await db.updateTable("apps").set({ upstream_version: version }).where("id", "=", fork.id).execute();
-    await recordAudit(db, { actor, action: "app.pulled", app_id: fork.id, detail: { upstream_version: version } });
+    await setUpstreamVersion(db, fork.id, version);
+    await recordAudit(db, {
+      actor,
+      action: "app.pulled",
+      app: auditedApp(fork.id),
+      detail: { upstream_version: version },
+    });
   });
 }
+
+const forkStatusSchema = z.object({
+  id: z.string(),
+  upstream: namedSchema.extend({ version: z.number() }),
+  /** How many upstream versions hold something that the fork has not taken in. */
+  updates: z.number(),
+});
+
+const forkComparisonSchema = forkStatusSchema.extend({
+  pull: mergePreviewSchema,
+  /** The fork's own changes, which it can propose. */
+  changes: z.object({ before: storedDefinitionSchema, after: storedDefinitionSchema }),
+});
+
+/** The forks that the actor sees together with their upstream. A fork's own accepted proposal is no update to it. */
+async function listForks(db: Db, actor: Actor, onlyId?: string): Promise<z.output<typeof forkStatusSchema>[]> {
+  const rows = await db
+    .with("seen", () => visibleApps(db, actor).where("archived_at", "is", null))
+    .selectFrom("seen as fork")
+    .innerJoin("seen as upstream", "upstream.id", "fork.upstream_id")
+    .select(["fork.id", "fork.upstream_version", "upstream.id as upstream_id", "upstream.name"])
+    .select("upstream.current_version as version")
+    .select((eb) =>
+      eb
+        .selectFrom("proposals")
+        .select(eb.fn.countAll<number>().as("count"))
+        .whereRef("fork_id", "=", "fork.id")
+        .whereRef("merged_version", ">", "fork.upstream_version")
+        .where("is_verbatim", "=", true)
+        .as("own"),
+    )
+    .$if(onlyId !== undefined, (query) => query.where("fork.id", "=", onlyId ?? ""))
+    .orderBy("fork.id")
+    .execute();
+  return rows.map(({ id, upstream_version, upstream_id, name, version, own }) => ({
+    id,
+    upstream: { id: upstream_id, name, version },
+    updates: version - (upstream_version ?? 0) - (own ?? 0),
+  }));
+}
+
+async function compareFork(caller: FeatureCaller, appId: string): Promise<z.output<typeof forkComparisonSchema>> {
+  const { db, actor } = caller;
+  const fork = await requireApp(db, actor, appId, "read");
+  const { upstream, base } = await lineageOf(db, actor, fork);
+  const mine = await loadDefinition(db, fork.id, fork.current_version);
+  const theirs = await loadDefinition(db, upstream.id, upstream.current_version);
+  const [status] = await listForks(db, actor, fork.id);
+  return {
+    id: fork.id,
+    upstream: { id: upstream.id, name: upstream.name, version: upstream.current_version },
+    updates: status?.updates ?? 0,
+    pull: await previewMerge(caller, fork.id, { base, mine, theirs }),
+    changes: { before: base, after: await offerOf(db, fork, base) },
+  };
+}
+
+const byId = z.object({ id: z.string() });
+
+export const forksRouter = router({
+  list: memberProcedure
+    .meta({
+      token: ["read"],
+      rest: { method: "GET", path: "/api/forks", summary: "List forks, with how far upstream has moved" },
+    })
+    .output(z.array(forkStatusSchema))
+    .query(({ ctx }) => listForks(ctx.db, ctx.actor)),
+
+  compare: memberProcedure
+    .meta({
+      token: ["read"],
+      rest: { method: "GET", path: "/api/apps/:id/upstream", summary: "Compare a fork with its upstream" },
+    })
+    .input(byId)
+    .output(forkComparisonSchema)
+    .query(({ ctx, input }) => compareFork(ctx, input.id)),
+  create: memberProcedure
+    .meta({
+      rest: { method: "POST", path: "/api/apps/:id/fork", status: 201, summary: "Make your own copy of an App" },
+    })
+    .input(byId)
+    .output(appReplySchema)
+    .mutation(({ ctx, input }) => forkApp(ctx, input.id)),
+
+  pull: memberProcedure
+    .meta({ rest: { method: "POST", path: "/api/apps/:id/pull", summary: "Merge the upstream App into this fork" } })
+    .input(byId.extend({ upstream_version: z.number().int().optional(), resolutions: resolutionsSchema.optional() }))
+    .output(appReplySchema)
+    .mutation(({ ctx, input }) => pullUpstream(ctx, input)),
+});

@@ -3,9 +3,8 @@ import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, type Page, Refusal, toPage } from "../../platform/rpc/index.ts";
-import { editableAppIds, requireApp, visibleApps } from "../apps/access.ts";
-import { namedSchema } from "../apps/reply-schemas.ts";
-import { openStored } from "../apps/versions/load-definition.ts";
+import { usersView } from "../accounts/index.ts";
+import { appsView, editableAppIds, namedSchema, openStored, requireApp, visibleApps } from "../apps/index.ts";
 import { PROPOSAL_STATUSES } from "./tables.ts";
 
 const COLUMNS = ["app_id", "note", "summary", "status", "reply", "merged_version", "closed_at", "author_id"] as const;
@@ -43,9 +42,9 @@ function visibleProposals(db: Db, actor: Actor): SelectQueryBuilder<Database, "p
     .selectFrom("proposals")
     .select([...COLUMNS, "id", "created_at"])
     .select((eb) => [
-      eb.selectFrom("apps").select("name").whereRef("apps.id", "=", "app_id").$asScalar().as("app_name"),
-      eb.selectFrom("users").select("name").whereRef("users.id", "=", "author_id").$asScalar().as("author_name"),
-      eb.selectFrom("users").select("name").whereRef("users.id", "=", "closed_by").as("closer_name"),
+      eb.selectFrom(appsView).select("name").whereRef("apps.id", "=", "app_id").$asScalar().as("app_name"),
+      eb.selectFrom(usersView).select("name").whereRef("users.id", "=", "author_id").$asScalar().as("author_name"),
+      eb.selectFrom(usersView).select("name").whereRef("users.id", "=", "closed_by").as("closer_name"),
       eb("app_id", "in", edited).$castTo<boolean>().as("is_reviewer"),
       eb.fn
         .coalesce(eb("author_id", "=", actor.id).or("fork_id", "in", edited), eb.lit(false))

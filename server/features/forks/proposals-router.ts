@@ -2,15 +2,15 @@ import { z } from "zod";
 import { resolutionsSchema } from "../../../shared/change/clash.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { memberProcedure, pageInput, router } from "../../platform/rpc/index.ts";
-import { listProposals, pendingProposals, proposalSchema } from "./proposal-list.ts";
 import {
   acceptProposal,
   declineProposal,
   proposalReviewSchema,
   reviewProposal,
+  sendProposal,
   withdrawProposal,
-} from "./proposal-review.ts";
-import { sendProposal } from "./proposal-send.ts";
+} from "./proposal-changes.ts";
+import { listProposals, pendingProposals, proposalSchema } from "./proposal-list.ts";
 
 const byId = z.object({ id: z.string() });
 const withNote = byId.extend({ note: z.string().trim().max(LIMITS.proposalNote).default("") });

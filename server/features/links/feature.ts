@@ -4,9 +4,11 @@ import { registerLinkRoutes } from "./link-routes.ts";
 import { publicLinksRouter } from "./public-links-router.ts";
 import { sharesRouter } from "./shares-router.ts";
 import { visitsRouter } from "./visits-router.ts";
+import { setPublicLink } from "./link-settings.ts";
 
 export const linksFeature = {
   routers: { publicLinks: publicLinksRouter, visits: visitsRouter, shares: sharesRouter },
   routes: registerLinkRoutes,
   prune: pruneMeters,
+  onVisibilitySet: (trx, appId, visibility) => setPublicLink(trx, appId, visibility === "public"),
 } satisfies Feature;

@@ -6,9 +6,8 @@ import { mayCall, modelCallOf } from "../../../shared/kinds/registry.ts";
 import { unpricedModel } from "../../../shared/models/quote.ts";
 import { type Db, newId } from "../../platform/db/index.ts";
 import { type Actor, type Context, Refusal } from "../../platform/rpc/index.ts";
-import { requireApp } from "../apps/access.ts";
-import { loadDefinition } from "../apps/versions/load-definition.ts";
-import { audited } from "../audit/record-audit.ts";
+import { auditedApp, loadDefinition, requireApp } from "../apps/index.ts";
+import { audited } from "../audit/index.ts";
 import { appTree } from "../connects/consent/app-tree.ts";
 import { createModels } from "../models/models.ts";
 import type { ModelServices } from "../models/providers.ts";
@@ -121,7 +120,7 @@ export async function limitLink(
   limits: Partial<z.output<typeof linkLimitsSchema>>,
 ): Promise<void> {
   const app_id = await requirePublic(db, actor, appId);
-  await audited(db, { actor, action: "sharing.public_link_limited", app_id, detail: limits }, (trx) =>
+  await audited(db, { actor, action: "sharing.public_link_limited", app: auditedApp(app_id), detail: limits }, (trx) =>
     trx
       .updateTable("public_links")
       .set({ app_id, ...limits })
@@ -132,7 +131,7 @@ export async function limitLink(
 
 export async function replaceLink(db: Db, actor: Actor, appId: string): Promise<void> {
   const app_id = await requirePublic(db, actor, appId);
-  await audited(db, { actor, action: "sharing.public_link_replaced", app_id }, (trx) =>
+  await audited(db, { actor, action: "sharing.public_link_replaced", app: auditedApp(app_id) }, (trx) =>
     trx
       .updateTable("public_links")
       .set({ token: newId("form") })
@@ -140,4 +139,18 @@ export async function replaceLink(db: Db, actor: Actor, appId: string): Promise<
       .where("token", "is not", null)
       .execute(),
   );
+}
+
+/** An App that stays public keeps its link. One that becomes public again gets a new one. */
+export async function setPublicLink(trx: Db, app_id: string, isPublic: boolean): Promise<void> {
+  if (!isPublic) {
+    await trx.updateTable("public_links").set({ token: null }).where("app_id", "=", app_id).execute();
+    return;
+  }
+  const token = newId("form");
+  await trx
+    .insertInto("public_links")
+    .values({ app_id, token })
+    .onConflict((conflict) => conflict.column("app_id").doUpdateSet({ token }).where("public_links.token", "is", null))
+    .execute();
 }

@@ -1,8 +1,8 @@
 import type { Selectable } from "kysely";
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { usersView } from "../accounts/users.ts";
-import { appsView } from "../apps/access.ts";
+import { usersView } from "../accounts/index.ts";
+import { appsView } from "../apps/index.ts";
 
 export interface OpenLink extends Selectable<Database["public_links"]> {
   token: string;

@@ -2,8 +2,8 @@ import { runsView } from "../../kernel/queries.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { usersView } from "../accounts/users.ts";
-import { appsView, findApp } from "../apps/access.ts";
+import { usersView } from "../accounts/index.ts";
+import { appsView, findApp } from "../apps/index.ts";
 import { isRunner, requireRun } from "../runs/run-access.ts";
 import type { ShareRow } from "./tables.ts";
 

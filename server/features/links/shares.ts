@@ -3,8 +3,8 @@ import { runsView } from "../../kernel/queries.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { loadApp, requireApp } from "../apps/access.ts";
-import { audited } from "../audit/record-audit.ts";
+import { auditedApp, loadApp, requireApp } from "../apps/index.ts";
+import { audited } from "../audit/index.ts";
 import { isRunner, requireArtifact, requireOwnRun, requireRun } from "../runs/run-access.ts";
 import { audienceNow, WIDEST_AUDIENCE } from "./open-share.ts";
 import type { ShareRow } from "./tables.ts";
@@ -100,7 +100,7 @@ export async function createShare(sharer: Sharer, request: z.output<typeof newSh
     throw new Refusal("forbidden", `${app.name} is shared with the team, so its links open only for members.`);
   }
   const detail = { run: run.id, artifact: artifact_id, audience, expires_at };
-  const row = await audited(db, { actor, action: "sharing.link_made", app_id: app.id, detail }, (trx) =>
+  const row = await audited(db, { actor, action: "sharing.link_made", app: auditedApp(app.id), detail }, (trx) =>
     trx
       .insertInto("shares")
       .values({
@@ -126,7 +126,7 @@ export async function revokeShare({ db, actor }: Sharer, id: string): Promise<vo
     .executeTakeFirst();
   if (!share) throw new Refusal("not_found", "There is no such link, or it is not yours to revoke.");
   const detail = { run: share.run_id, artifact: share.artifact_id ?? undefined };
-  await audited(db, { actor, action: "sharing.link_revoked", app_id: share.app_id, detail }, (trx) =>
+  await audited(db, { actor, action: "sharing.link_revoked", app: auditedApp(share.app_id), detail }, (trx) =>
     trx.deleteFrom("shares").where("id", "=", id).execute(),
   );
 }

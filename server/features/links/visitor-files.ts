@@ -6,7 +6,7 @@ import { FORM } from "../../../shared/app/port-source.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
-import { loadDefinition } from "../apps/versions/load-definition.ts";
+import { loadDefinition } from "../apps/index.ts";
 import { previewUpload, type UploadPreview } from "../files/preview-upload.ts";
 import { findUpload, findUploads, NO_SUCH_UPLOAD, type Upload } from "../files/uploads.ts";
 import { spend } from "./link-limits.ts";

@@ -5,7 +5,7 @@ import { findRun } from "../../kernel/queries.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import { Refusal, type Services } from "../../platform/rpc/index.ts";
-import { loadDefinition } from "../apps/versions/load-definition.ts";
+import { loadDefinition } from "../apps/index.ts";
 import { admitRun } from "../connects/consent/admit-run.ts";
 import type { ModelServices } from "../models/providers.ts";
 import { launchRun } from "../runs/launch-run.ts";

@@ -8,7 +8,7 @@ import { findRun, gatesView } from "../../kernel/queries.ts";
 import type { GateRow, RunRow } from "../../kernel/tables.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { WorkerServices } from "../../platform/rpc/index.ts";
-import { findAnyApp } from "../apps/access.ts";
+import { findAnyApp } from "../apps/index.ts";
 import { EMAIL_TASKS, queueEmail } from "./queue-email.ts";
 import { emailMember } from "./send-mail.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor, Services } from "../../platform/rpc/index.ts";
-import { audited } from "../audit/record-audit.ts";
+import { audited } from "../audit/index.ts";
 import { MAIL_SECURITIES, type MailServerRow } from "./tables.ts";
 
 export const mailFormSchema = z.object({

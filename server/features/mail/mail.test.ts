@@ -78,7 +78,7 @@ test("a proposal is noticed by the App's owner, and its answer by its author", a
   const [owner, author] = [await server.addUser("Owner"), await server.addUser("Author")];
   const id = await new Runner(owner).save([script("one", "1")]);
   await owner.trpc.apps.setAccess.mutate({ id, visibility: "team" });
-  const fork = await author.trpc.apps.fork.mutate({ id });
+  const fork = await author.trpc.forks.create.mutate({ id });
   await new Runner(author).update(fork.id, [script("one", "2")]);
   await author.trpc.proposals.send.mutate({ id: fork.id });
   const proposal = await author.trpc.proposals.send.mutate({ id: fork.id });

@@ -5,7 +5,7 @@ import { storableText } from "../../platform/db/index.ts";
 import { guardedConnector } from "../../platform/outbound/guard.ts";
 import { redact } from "../../platform/outbound/redact.ts";
 import type { Services, WorkerServices } from "../../platform/rpc/index.ts";
-import { findEmailPreference } from "../accounts/users.ts";
+import { findEmailPreference } from "../accounts/index.ts";
 import { findMailServer } from "./mail-server.ts";
 import type { MailServerRow } from "./tables.ts";
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { ownPriceSchema } from "../../../shared/models/price.ts";
 import { connectionSchema, providerInputSchema, providerSchema } from "../../../shared/models/provider.ts";
 import { adminProcedure, memberProcedure, router } from "../../platform/rpc/index.ts";
-import { audited } from "../audit/record-audit.ts";
+import { audited } from "../audit/index.ts";
 import { testConnection, testResultSchema } from "./connection-test.ts";
 import { modelChoices, modelChoicesSchema } from "./model-choices.ts";
 import { listPrices, removePrice, setPrice } from "./prices.ts";

@@ -5,7 +5,7 @@ import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import { ownPriceSchema, priceSchema } from "../../../shared/models/price.ts";
 import { findKnownModel } from "../../agent/models/known-models.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { openStored } from "../apps/versions/load-definition.ts";
+import { openStored } from "../apps/index.ts";
 import { modelChoices } from "./model-choices.ts";
 import { listPrices } from "./prices.ts";
 import { loadProviders, type ModelServices } from "./providers.ts";

@@ -3,7 +3,7 @@ import { TRIGGERS } from "../../../shared/run/trigger.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { runDuration } from "../../kernel/views.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { loadApp } from "../apps/access.ts";
+import { loadApp } from "../apps/index.ts";
 import { WATCHED_MS } from "../mail/gate-emails.ts";
 import { notify } from "./notices.ts";
 

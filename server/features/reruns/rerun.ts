@@ -23,8 +23,7 @@ import {
 } from "../../kernel/tables.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
-import { findAnyApp } from "../apps/access.ts";
-import { loadDefinition } from "../apps/versions/load-definition.ts";
+import { findAnyApp, loadDefinition } from "../apps/index.ts";
 import {
   type Answers,
   basisOf,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { adminProcedure, router } from "../../platform/rpc/index.ts";
-import { audited } from "../audit/record-audit.ts";
+import { audited } from "../audit/index.ts";
 import { retentionDays, TEST_RUN_DAYS } from "./retention.ts";
 
 const retentionSchema = z.object({ run_days: z.int().nullable(), test_run_days: z.int() });

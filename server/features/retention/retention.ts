@@ -1,9 +1,11 @@
 import { type Expression, sql } from "kysely";
+import { cancelRun } from "../../kernel/end-run.ts";
 import { deleteExpiredRuns, type Expiry, expiredRunIds } from "../../kernel/queries/expiry.ts";
 import { wakeStrandedStages } from "../../kernel/recovery.ts";
 import { pruneBlobs } from "../../platform/blobs/prune-blobs.ts";
-import { type Db, sweep } from "../../platform/db/index.ts";
+import { type Database, type Db, sweep } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
+import { pruneArchivedApps } from "../apps/index.ts";
 import { pruneUploads } from "../files/uploads.ts";
 
 declare module "../../platform/db/database.ts" {
@@ -41,6 +43,7 @@ export async function pruneExpired(services: Pruner, stopping: AbortSignal): Pro
   const { db, features } = services;
   const steps: (() => Promise<unknown>)[] = [
     () => pruneRuns(services, stopping),
+    () => pruneArchivedApps(db, cancelRun),
     ...features.map((feature) => async () => feature.prune?.(db, before(LOG_DAYS))),
     () => wakeStrandedStages(db),
     () => pruneFailedJobs(db, before(LOG_DAYS)),

@@ -16,8 +16,8 @@ import { type ArtifactRow, type GateRow, type RunRow, WHOLE_STAGE } from "../../
 import { toArtifact, toGate } from "../../kernel/views.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, type Page, toPage } from "../../platform/rpc/index.ts";
-import { namesOfUsers } from "../accounts/users.ts";
-import { appsView, loadApp } from "../apps/access.ts";
+import { namesOfUsers } from "../accounts/index.ts";
+import { appsView, loadApp } from "../apps/index.ts";
 import { describeSubjects, gateSubjectSchema } from "./gate-subjects.ts";
 import { isReviewer, isRunner, requireGate, tokenMayAnswer } from "./run-access.ts";
 

@@ -6,8 +6,7 @@ import { latestRun } from "../../kernel/queries/last-results.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
-import { requireApp } from "../apps/access.ts";
-import { loadDefinition } from "../apps/versions/load-definition.ts";
+import { loadDefinition, requireApp } from "../apps/index.ts";
 
 /** What the caller last filled in by hand, as far as it still fits this version's form. */
 export async function lastInput(db: Db, actor: Actor, appId: string, version: number): Promise<FormInput> {

@@ -6,7 +6,7 @@ import { latestRun } from "../../kernel/queries/last-results.ts";
 import { runsView } from "../../kernel/queries.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, type Page, pageInput, Refusal, toPage } from "../../platform/rpc/index.ts";
-import { editableAppIds, findApp, requireApp } from "../apps/access.ts";
+import { editableAppIds, findApp, requireApp } from "../apps/index.ts";
 import { IS_WAITING, selectSummaries, toSummary } from "./run-summaries.ts";
 import { type RunQuery, runsWithin } from "./runs-within.ts";
 import { parseSearch, type Search } from "./search/words.ts";

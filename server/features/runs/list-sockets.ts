@@ -5,7 +5,7 @@ import { gatesView, runsView } from "../../kernel/queries.ts";
 import { RUN_CHANNELS } from "../../kernel/run-change.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor, Services } from "../../platform/rpc/index.ts";
-import { appsView, editorsView } from "../apps/access.ts";
+import { appsView, editorsView } from "../apps/index.ts";
 import { NOTICES_CHANNEL } from "../notices/notices.ts";
 import { INDEXED_CHANNEL } from "./search/index-runs.ts";
 

@@ -1,7 +1,7 @@
 import type { FastifyInstance } from "fastify";
 import { DOWNLOAD_CONFIG, sendDownload } from "../../platform/content/send-download.ts";
 import { aboutApp, Refusal, requestActor, type Services } from "../../platform/rpc/index.ts";
-import { requireApp } from "../apps/access.ts";
+import { requireApp } from "../apps/index.ts";
 import { findPins } from "./pins.ts";
 
 export function registerPinRoutes(fastify: FastifyInstance, { db }: Services): void {

@@ -6,8 +6,7 @@ import type { RunRow } from "../../kernel/tables.ts";
 import { toArtifact, toGate, toStageLog } from "../../kernel/views.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
-import { findApp, loadApp } from "../apps/access.ts";
-import { type AppReply, factsOf } from "../apps/app-reply.ts";
+import { type AppReply, factsOf, findApp, loadApp } from "../apps/index.ts";
 import { isReviewer, isRunner } from "./run-access.ts";
 import { selectSummaries, toSummary } from "./run-summaries.ts";
 

@@ -4,7 +4,7 @@ import { findRun } from "../../kernel/queries.ts";
 import type { ArtifactRow, GateRow, RunRow } from "../../kernel/tables.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { findApp, rightsOver } from "../apps/access.ts";
+import { findApp, rightsOver } from "../apps/index.ts";
 
 // A run may hold its runner's private data, so it is open to the runner alone. The App's editors see its status,
 // time and cost, and a reviewer sees a gate and what is wired into it.

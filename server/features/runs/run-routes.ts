@@ -7,7 +7,7 @@ import type { RunEvent } from "../../../shared/run/events.ts";
 import { DOWNLOAD_CONFIG } from "../../platform/content/send-download.ts";
 import { sendPage } from "../../platform/content/send-page.ts";
 import { requestActor, type Services } from "../../platform/rpc/index.ts";
-import { whileSignedIn } from "../accounts/while-signed-in.ts";
+import { whileSignedIn } from "../accounts/index.ts";
 import { runFollower } from "./follow-run.ts";
 import { requireArtifact, requireOwnRun } from "./run-access.ts";
 import { sendArtifact } from "./send-artifact.ts";

@@ -8,9 +8,7 @@ import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { isError, validate } from "../../../shared/app/validate.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { requireApp } from "../apps/access.ts";
-import { loadDraft } from "../apps/versions/draft-row.ts";
-import { loadDefinition } from "../apps/versions/load-definition.ts";
+import { loadDefinition, loadDraft, requireApp } from "../apps/index.ts";
 
 export interface RunSource {
   /** Null for the draft. */

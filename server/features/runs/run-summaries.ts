@@ -6,8 +6,8 @@ import type { RunRow } from "../../kernel/tables.ts";
 import { runDuration } from "../../kernel/views.ts";
 import type { Database, Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
-import { usersView } from "../accounts/users.ts";
-import { appsView } from "../apps/access.ts";
+import { usersView } from "../accounts/index.ts";
+import { appsView } from "../apps/index.ts";
 import { isRunner } from "./run-access.ts";
 
 // biome-ignore format: a list of names

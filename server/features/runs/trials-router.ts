@@ -6,7 +6,7 @@ import { artifactSchema, runSummarySchema } from "../../../shared/run/run.ts";
 import { lastOutputs, lastTestRun } from "../../kernel/queries/last-results.ts";
 import { toArtifact } from "../../kernel/views.ts";
 import { aboutApp, memberProcedure, Refusal, router } from "../../platform/rpc/index.ts";
-import { editableAppIds, requireApp } from "../apps/access.ts";
+import { editableAppIds, requireApp } from "../apps/index.ts";
 import { goalPreviewSchema, previewGoal } from "./goal-preview.ts";
 import { answersOf } from "./last-results.ts";
 import { lastTable, lastTableSchema } from "./last-table.ts";

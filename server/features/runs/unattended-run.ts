@@ -1,10 +1,9 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Actor, Services } from "../../platform/rpc/index.ts";
-import { requireApp } from "../apps/access.ts";
-import { loadDefinition } from "../apps/versions/load-definition.ts";
+import { loadDefinition, requireApp } from "../apps/index.ts";
 import { acceptedVersion } from "../connects/consent/assess.ts";
-import { prepareInput } from "./run-input.ts";
 import type { Launch } from "./launch-run.ts";
+import { prepareInput } from "./run-input.ts";
 
 export interface UnattendedSource {
   appId: string;

@@ -4,7 +4,7 @@ import type { RunScope } from "../../../shared/run/run-filter.ts";
 import { gatesView } from "../../kernel/queries.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
-import { requireApp, rightsOver } from "../apps/access.ts";
+import { requireApp, rightsOver } from "../apps/index.ts";
 import { runsWithin } from "./runs-within.ts";
 
 // Together they bound the work, however long the App has been in use.

@@ -1,5 +1,5 @@
 import { type Context, Refusal } from "../../platform/rpc/index.ts";
-import { identify } from "../accounts/identify.ts";
+import { identify } from "../accounts/index.ts";
 import { onEachRing } from "./on-each-ring.ts";
 
 interface Wait {

@@ -7,8 +7,8 @@ import { answersFor, answersOn } from "../../../shared/schedules/saved-answers.t
 import { dayIn } from "../../../shared/schedules/timing.ts";
 import { storeUpload } from "../../platform/content/read-upload.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { usersView } from "../accounts/users.ts";
-import type { Caller } from "../apps/caller.ts";
+import { usersView } from "../accounts/index.ts";
+import type { Caller } from "../apps/index.ts";
 import type { ScheduleRow } from "./tables.ts";
 
 /**

@@ -7,7 +7,7 @@ import type { RunRow } from "../../kernel/tables.ts";
 import { readBlob, streamBlob } from "../../platform/blobs/blobs.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { WorkerServices } from "../../platform/rpc/index.ts";
-import { findEmailPreference, findUser } from "../accounts/users.ts";
+import { findEmailPreference, findUser } from "../accounts/index.ts";
 import { type Letter, sendMail } from "../mail/send-mail.ts";
 import { notify } from "../notices/notices.ts";
 import { finalArtifacts } from "../runs/final-artifacts.ts";

@@ -5,6 +5,8 @@ import { queueResultEmails, scheduleOfRun } from "./ended-runs.ts";
 import { emailResultsUnlessHeld } from "./held-emails.ts";
 import { schedulesRouter } from "./schedules-router.ts";
 import { tickSchedules } from "./tick-schedules.ts";
+import { brokenSchedules } from "./broken-schedules.ts";
+import { dropSchedules } from "./own-schedules.ts";
 
 export const schedulesFeature = {
   routers: { schedules: schedulesRouter },
@@ -19,4 +21,6 @@ export const schedulesFeature = {
     // A tick that started a run goes with that run.
     await db.deleteFrom("schedule_ticks").where("run_id", "is", null).where("created_at", "<", logsSince).execute();
   },
+  versionWarnings: brokenSchedules,
+  onMemberRemoved: dropSchedules,
 } satisfies Feature;

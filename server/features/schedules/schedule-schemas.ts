@@ -3,7 +3,7 @@ import { jsonValue } from "../../../shared/json.ts";
 import { leftOutSchema, runStatusSchema } from "../../../shared/run/run.ts";
 import { storableText } from "../../platform/db/index.ts";
 import { timestampSchema } from "../../platform/rpc/index.ts";
-import { emailSchema } from "../accounts/users.ts";
+import { emailSchema } from "../accounts/index.ts";
 import { webhookUrlSchema } from "../webhooks/webhook-schemas.ts";
 import { TICK_OUTCOMES } from "./tables.ts";
 

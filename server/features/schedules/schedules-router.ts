@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { runSchema } from "../../../shared/run/run.ts";
 import { memberProcedure, pageInput, pageOf, router } from "../../platform/rpc/index.ts";
-import { requireApp } from "../apps/access.ts";
-import { loadDraft } from "../apps/versions/draft-row.ts";
-import { loadDefinition } from "../apps/versions/load-definition.ts";
+import { loadDefinition, loadDraft, requireApp } from "../apps/index.ts";
 import { runAfterWaiting, waitShape } from "../runs/run-after-waiting.ts";
 import { brokenSchedules } from "./broken-schedules.ts";
 import { sendHeldEmails } from "./held-emails.ts";

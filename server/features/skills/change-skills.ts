@@ -11,7 +11,7 @@ import { checkJson } from "../../platform/content/check-json.ts";
 import { type Db, newId, storableJson } from "../../platform/db/index.ts";
 import { type Actor, orRefuse, Refusal } from "../../platform/rpc/index.ts";
 import { buildTool } from "../../tools/own/build-skill.ts";
-import { recordAudit } from "../audit/record-audit.ts";
+import { recordAudit } from "../audit/index.ts";
 import { skillIssues } from "./check-skill.ts";
 import {
   type Editions,

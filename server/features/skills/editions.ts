@@ -7,7 +7,7 @@ import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import type { SkillServices } from "../../tools/catalogue.ts";
 import { buildSkill } from "../../tools/own/build-skill.ts";
-import { usersView } from "../accounts/users.ts";
+import { usersView } from "../accounts/index.ts";
 import type { EditionRow } from "./tables.ts";
 
 export type SkillCaller = Pick<Services, "db" | "secrets" | "skills"> & { actor: Actor };

@@ -4,7 +4,7 @@ import { CALLBACK_PATH } from "../../../shared/connects/provider.ts";
 import { CLIENT_SECRET, MCP_CALLBACK_PATH } from "../../../shared/skills/own-skill.ts";
 import { Refusal, requestActor, type Services } from "../../platform/rpc/index.ts";
 import type { Grant } from "../../tools/mcp/sign-ins.ts";
-import { recordAudit } from "../audit/record-audit.ts";
+import { recordAudit } from "../audit/index.ts";
 import { requireEditions, type SkillCaller, secretsOf, usedBy } from "./editions.ts";
 
 /** The server of the edition that the caller's runs use. */

@@ -5,7 +5,7 @@ import { withinBudget } from "../../kernel/budget.ts";
 import { newId } from "../../platform/db/index.ts";
 import { adminProcedure, Refusal, router } from "../../platform/rpc/index.ts";
 import { searchTool } from "../../tools/built-in/web-search.ts";
-import { audited } from "../audit/record-audit.ts";
+import { audited } from "../audit/index.ts";
 import { personBudget } from "../budgets/reservations.ts";
 import {
   loadBuiltInSettings,

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { AUDIT_ACTIONS, AUDIT_AREAS, isAuditAction } from "../../../shared/team/audit.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, type Page, pageInput, toPage, timestampSchema } from "../../platform/rpc/index.ts";
-import { visibleApps } from "../apps/access.ts";
+import { type Actor, type Page, pageInput, timestampSchema, toPage } from "../../platform/rpc/index.ts";
+import { usersView } from "../accounts/index.ts";
+import { visibleApps } from "../apps/index.ts";
+import { auditView } from "../audit/index.ts";
 
 const momentSchema = z.union(
   [z.iso.date(), z.iso.datetime({ offset: true })],
@@ -44,8 +46,8 @@ export async function readAuditLog(
   { area, action, actor_id, app_id, since, before, limit, cursor }: z.output<typeof auditFilterSchema>,
 ): Promise<Page<AuditEntry>> {
   let query = db
-    .selectFrom("audit_log")
-    .leftJoin("users", "users.id", "actor_id")
+    .selectFrom(auditView)
+    .leftJoin(usersView, "users.id", "actor_id")
     .leftJoin(visibleApps(db, reader).as("seen"), "seen.id", "app_id")
     .select(["audit_log.id", "at", "action", "actor_id", "users.name as actor_name", "app_id", "detail"])
     .select((eb) => eb.fn.coalesce("app_name", "seen.name").as("app_name"));
@@ -65,5 +67,5 @@ export async function readAuditLog(
 
 /** Everyone whom the log can name, the removed too. */
 export function auditedPeople(db: Db): Promise<{ id: string; name: string; removed_at: Date | null }[]> {
-  return db.selectFrom("users").select(["id", "name", "removed_at"]).orderBy("name").execute();
+  return db.selectFrom(usersView).select(["id", "name", "removed_at"]).orderBy("name").execute();
 }

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { cancelRun } from "../../kernel/end-run.ts";
+import { gatesView, runsView } from "../../kernel/queries.ts";
 import { changeRun } from "../../kernel/run-change.ts";
 import type { Db } from "../../platform/db/index.ts";
 
@@ -7,8 +8,8 @@ import type { Db } from "../../platform/db/index.ts";
 export async function releaseRuns(db: Db, userId: string): Promise<void> {
   for (const { id } of await unfinishedRuns(db, userId)) await cancelRun(db, id);
   const gates = await db
-    .selectFrom("gates")
-    .innerJoin("runs", "runs.id", "gates.run_id")
+    .selectFrom(gatesView)
+    .innerJoin(runsView, "runs.id", "gates.run_id")
     .select(["gates.id", "run_id"])
     .where("gates.status", "=", "pending")
     .where((eb) => eb("reviewer_ids", "@>", eb.val([userId])))
@@ -31,7 +32,7 @@ export async function releaseRuns(db: Db, userId: string): Promise<void> {
 /** Child runs aside, which end with their parents. */
 export function unfinishedRuns(db: Db, runnerId: string): Promise<{ id: string }[]> {
   return db
-    .selectFrom("runs")
+    .selectFrom(runsView)
     .select("id")
     .where("runner_id", "=", runnerId)
     .where("ended_at", "is", null)

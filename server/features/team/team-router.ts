@@ -1,10 +1,8 @@
 import { z } from "zod";
 import { adminProcedure, memberProcedure, router, timestampSchema } from "../../platform/rpc/index.ts";
-import { setRole } from "../accounts/membership.ts";
-import { memberSchema, roleSchema } from "../accounts/users.ts";
-import { appReplySchema, getApp } from "../apps/app-reply.ts";
+import { memberSchema, roleSchema, setRole } from "../accounts/index.ts";
+import { appReplySchema, getApp, handOverApp } from "../apps/index.ts";
 import { auditEntrySchema, auditedPeople, auditFilterSchema, readAuditLog } from "./audit-log.ts";
-import { handOverApp } from "./hand-over.ts";
 import { holdingsOf, holdingsSchema, removeMember } from "./remove-member.ts";
 
 const byId = z.object({ id: z.string() });
@@ -28,7 +26,7 @@ export const teamRouter = router({
     .meta({ rest: { method: "DELETE", path: "/api/members/:id", summary: "Remove someone from the workspace" } })
     .input(byId.extend({ heir_id: z.string().optional().describe("The member who takes over their shared Apps") }))
     .output(holdingsSchema)
-    .mutation(({ ctx, input }) => removeMember(ctx.db, ctx.actor, input.id, input.heir_id)),
+    .mutation(({ ctx, input }) => removeMember(ctx, input.id, input.heir_id)),
 
   handOver: memberProcedure
     .meta({ rest: { method: "PUT", path: "/api/apps/:id/owner", summary: "Hand an App to another member" } })

@@ -1,5 +1,5 @@
 import type { Feature } from "../../platform/rpc/index.ts";
-import { templatesRouter } from "./templates-router.ts";
+import { templatesRouter } from "./gallery.ts";
 
 export const templatesFeature = {
   routers: { templates: templatesRouter },

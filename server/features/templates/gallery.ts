@@ -1,15 +1,56 @@
-import { sql } from "kysely";
 import { z } from "zod";
+import { type FormInput, fieldValueSchema } from "../../../shared/app/field.ts";
+import { defaultInput } from "../../../shared/app/form-input.ts";
 import { outlineOf } from "../../../shared/app/outline.ts";
+import type { Stage } from "../../../shared/app/stage.ts";
+import { contentFromText } from "../../platform/content/content-from-text.ts";
+import { storeContent } from "../../platform/content/store-content.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { requireApp, visibleApps } from "../apps/access.ts";
-import { cardSchema, namedSchema } from "../apps/reply-schemas.ts";
-import { requireReadable } from "../apps/versions/savable.ts";
-import { audited } from "../audit/record-audit.ts";
-import { TEMPLATES } from "./templates.ts";
+import { type Actor, memberProcedure, orRefuse, Refusal, router } from "../../platform/rpc/index.ts";
+import {
+  type AppReply,
+  appReplySchema,
+  appsView,
+  type Caller,
+  cardSchema,
+  findApp,
+  insertApp,
+  namedSchema,
+  publishApp,
+  requireReadable,
+  unpublishApp,
+  visibleApps,
+} from "../apps/index.ts";
+import { createUpload } from "../files/uploads.ts";
+import { forkApp } from "../forks/forks.ts";
+import { replacePins } from "../runs/pins.ts";
+import { cleanASpreadsheet } from "./clean-a-spreadsheet.ts";
+import { companyBrief } from "./company-brief.ts";
+import { emailTriage } from "./email-triage.ts";
+import { giftFinder } from "./gift-finder.ts";
+import { invoiceCheck } from "./invoice-check.ts";
+import { outreachPipeline } from "./outreach-pipeline.ts";
+import { plainEnglishExplainer } from "./plain-english-explainer.ts";
+import type { SampleOutput, Template } from "./template.ts";
+import { ticketReport } from "./ticket-report.ts";
 
-export const templateSummarySchema = cardSchema.extend({
+/** In the order that the library shows them. */
+export const TEMPLATES: readonly Template[] = [
+  cleanASpreadsheet,
+  plainEnglishExplainer,
+  outreachPipeline,
+  emailTriage,
+  companyBrief,
+  giftFinder,
+  invoiceCheck,
+  ticketReport,
+];
+
+function findTemplate(id: string): Template | undefined {
+  return TEMPLATES.find((template) => template.id === id);
+}
+
+const templateSummarySchema = cardSchema.extend({
   /** For one of the team's, the App's. */
   id: z.string(),
   /** Null for one that is built in. */
@@ -18,11 +59,10 @@ export const templateSummarySchema = cardSchema.extend({
 });
 type TemplateSummary = z.output<typeof templateSummarySchema>;
 
-export const publicationSchema = z.object({ id: z.string(), published: z.boolean() });
-type Publication = z.output<typeof publicationSchema>;
+const publicationSchema = z.object({ id: z.string(), published: z.boolean() });
 
 /** The built-in templates, then the team's, the most forked first. */
-export async function listTemplates(db: Db, actor: Actor): Promise<TemplateSummary[]> {
+async function listTemplates(db: Db, actor: Actor): Promise<TemplateSummary[]> {
   const forks = await countForks(db);
   const published = await visibleApps(db, actor)
     .where("published_at", "is not", null)
@@ -49,7 +89,7 @@ export async function listTemplates(db: Db, actor: Actor): Promise<TemplateSumma
 /** By the id of the App or the built-in template that they came from. */
 async function countForks(db: Db): Promise<Map<string | null, number>> {
   const rows = await db
-    .selectFrom("apps")
+    .selectFrom(appsView)
     .select((eb) => [eb.fn.coalesce("upstream_id", "template_id").as("origin"), eb.fn.countAll<number>().as("count")])
     .where("archived_at", "is", null)
     .groupBy("origin")
@@ -57,29 +97,94 @@ async function countForks(db: Db): Promise<Map<string | null, number>> {
   return new Map(rows.map(({ origin, count }) => [origin, count]));
 }
 
-/** A template is open to the team, so a private App stops being private. */
-export async function publishApp(db: Db, actor: Actor, appId: string): Promise<Publication> {
-  const { id, name, archived_at, published_at } = await requireApp(db, actor, appId, "own");
-  if (archived_at) throw new Refusal("not_found", `${name} is archived. Restore it before you publish it.`);
-  if (!published_at) {
-    await audited(db, { actor, action: "sharing.published", app_id: id }, (trx) =>
-      trx
-        .updateTable("apps")
-        .set({ published_at: sql`now()`, visibility: sql`coalesce(nullif(visibility, 'private'), 'team')` })
-        .where("id", "=", id)
-        .execute(),
-    );
+async function forkTemplate(caller: Caller, templateId: string): Promise<AppReply> {
+  if ((await findApp(caller.db, caller.actor, templateId))?.published_at) return forkApp(caller, templateId);
+  const { id, document, sampleOutputs = [] } = requireTemplate(templateId);
+  const summary = `Forked from the template ${document.name}`;
+  const app = await insertApp(caller, requireReadable(document), { source: "template", summary, template_id: id });
+  for (const stage of app.stages) {
+    const samples = sampleOutputs.filter((sample) => sample.stage === stage.id);
+    if (samples.length > 0) await pinSamples(caller, app.id, stage, samples);
   }
-  return { id, published: true };
+  return app;
 }
 
-/** The App stays shared, so that its forks can go on pulling from it. */
-export async function unpublishApp(db: Db, actor: Actor, appId: string): Promise<Publication> {
-  const { id, published_at } = await requireApp(db, actor, appId, "own");
-  if (published_at) {
-    await audited(db, { actor, action: "sharing.unpublished", app_id: id }, (trx) =>
-      trx.updateTable("apps").set({ published_at: null }).where("id", "=", id).execute(),
-    );
-  }
-  return { id, published: false };
+async function pinSamples({ db, actor }: Caller, appId: string, stage: Stage, samples: SampleOutput[]): Promise<void> {
+  const contents = stage.artifact_defs.map(async (def) => {
+    const text = samples.find(({ artifact }) => artifact === def.id)?.text ?? "";
+    const content = orRefuse(await contentFromText(text, def), `The template's sample does not fit ${def.id}.`);
+    return { def_uid: def.uid, ...(await storeContent(db, content, def.id)) };
+  });
+  const pinned = { app_id: appId, user_id: actor.id, stage_uid: stage.uid };
+  await replacePins(db, pinned, await Promise.all(contents), { model_written_sample: true });
 }
+
+/** A form input that is ready to run. Its files become uploads of the caller's. */
+async function sampleInput({ db, actor }: Caller, templateId: string): Promise<FormInput> {
+  const { document, sample } = requireTemplate(templateId);
+  const today = new Date().toISOString().slice(0, 10);
+  const fields = requireReadable(document).input_schema;
+  const input = { ...defaultInput(fields, today), ...sample.input };
+  for (const field of fields.filter((each) => each.type === "file")) {
+    const ids: string[] = [];
+    for (const file of sample.files?.filter((each) => each.field === field.id) ?? []) {
+      const bytes = "text" in file ? Buffer.from(file.text) : await file.bytes();
+      ids.push((await createUpload(db, actor.id, { name: file.name, mime: file.mime, bytes })).id);
+    }
+    if (ids[0]) input[field.id] = field.multiple ? ids : ids[0];
+  }
+  return input;
+}
+
+function requireTemplate(id: string): Template {
+  const template = findTemplate(id);
+  if (!template) throw new Refusal("not_found", "There is no such template.");
+  return template;
+}
+
+const byId = z.object({ id: z.string() });
+
+export const templatesRouter = router({
+  list: memberProcedure
+    .meta({
+      token: ["read"],
+      rest: { method: "GET", path: "/api/templates", summary: "List the templates, built-in and the team's" },
+    })
+    .output(z.array(templateSummarySchema))
+    .query(({ ctx }) => listTemplates(ctx.db, ctx.actor)),
+
+  publish: memberProcedure
+    .meta({ rest: { method: "POST", path: "/api/apps/:id/publish", summary: "Put an App in the team's gallery" } })
+    .input(byId)
+    .output(publicationSchema)
+    .mutation(async ({ ctx, input: { id } }) => {
+      await publishApp(ctx.db, ctx.actor, id);
+      return { id, published: true };
+    }),
+
+  unpublish: memberProcedure
+    .meta({ rest: { method: "DELETE", path: "/api/apps/:id/publish", summary: "Take an App out of the gallery" } })
+    .input(byId)
+    .output(publicationSchema)
+    .mutation(async ({ ctx, input: { id } }) => {
+      await unpublishApp(ctx.db, ctx.actor, id);
+      return { id, published: false };
+    }),
+
+  fork: memberProcedure
+    .meta({
+      rest: { method: "POST", path: "/api/templates/:id/fork", status: 201, summary: "Make an App from a template" },
+    })
+    .input(byId)
+    .output(appReplySchema)
+    .mutation(({ ctx, input }) => forkTemplate(ctx, input.id)),
+
+  sample: memberProcedure
+    .meta({
+      token: ["run"],
+      rest: { method: "POST", path: "/api/templates/:id/sample", summary: "Get a sample input for a template's form" },
+    })
+    .input(byId)
+    .output(z.record(z.string(), fieldValueSchema))
+    .mutation(({ ctx, input }) => sampleInput(ctx, input.id)),
+});

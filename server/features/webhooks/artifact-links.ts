@@ -4,7 +4,7 @@ import { findArtifact } from "../../kernel/queries/runs.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow, RunRow } from "../../kernel/tables.ts";
 import { Refusal, type Services } from "../../platform/rpc/index.ts";
-import { findAnyApp } from "../apps/access.ts";
+import { findAnyApp } from "../apps/index.ts";
 import { finalArtifacts } from "../runs/final-artifacts.ts";
 import type { resultSchema } from "./webhook-schemas.ts";
 

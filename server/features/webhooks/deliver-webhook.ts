@@ -4,7 +4,7 @@ import { LOST } from "../../platform/config/index.ts";
 import { storableText } from "../../platform/db/index.ts";
 import { addJob } from "../../platform/jobs/add-job.ts";
 import { Refusal, type WorkerServices } from "../../platform/rpc/index.ts";
-import { appsView } from "../apps/access.ts";
+import { appsView } from "../apps/index.ts";
 import { notify } from "../notices/notices.ts";
 import { requireRun } from "../runs/run-access.ts";
 import { DELIVER_WEBHOOK } from "./deliveries.ts";

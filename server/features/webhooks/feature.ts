@@ -5,6 +5,7 @@ import { DELIVER_WEBHOOK, sendWebhooks } from "./deliveries.ts";
 import { queueWebhooks, SEND_WEBHOOKS } from "./ended-runs.ts";
 import { incomingRouter } from "./incoming-router.ts";
 import { webhooksRouter } from "./webhooks-router.ts";
+import { dropWebhooks } from "./own-webhooks.ts";
 
 export const webhooksFeature = {
   routers: { webhooks: webhooksRouter, incoming: incomingRouter },
@@ -18,4 +19,5 @@ export const webhooksFeature = {
   async prune(db, logsSince): Promise<void> {
     await db.deleteFrom("webhook_deliveries").where("created_at", "<", logsSince).execute();
   },
+  onMemberRemoved: dropWebhooks,
 } satisfies Feature;

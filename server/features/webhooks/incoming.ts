@@ -2,9 +2,9 @@ import { hash, randomBytes } from "node:crypto";
 import { z } from "zod";
 import { type Db, newId } from "../../platform/db/index.ts";
 import { type Actor, type Context, type Services, timestampSchema } from "../../platform/rpc/index.ts";
-import { holdMember } from "../accounts/users.ts";
-import { requireApp } from "../apps/access.ts";
-import { audited } from "../audit/record-audit.ts";
+import { holdMember } from "../accounts/index.ts";
+import { auditedApp, requireApp } from "../apps/index.ts";
+import { audited } from "../audit/index.ts";
 import type { IncomingRow } from "./tables.ts";
 
 export const INCOMING_PATH = "/api/hooks/";
@@ -57,21 +57,27 @@ export async function saveIncoming(
   await requireApp(db, actor, app_id, "run");
   const token = randomBytes(24).toString("hex");
   const address = { id: newId("inhook"), token_hash: hash("sha256", token), sealed_token: secrets.encrypt(token) };
-  await audited(db, { actor, action: "sharing.incoming_saved", app_id, detail: { replace } }, async (trx) => {
-    await holdMember(trx, actor.id);
-    await trx
-      .insertInto("incoming_webhooks")
-      .values({ ...address, app_id, owner_id: actor.id, ignore_unknown_keys })
-      .onConflict((conflict) =>
-        conflict.columns(["app_id", "owner_id"]).doUpdateSet({ app_id, ignore_unknown_keys, ...(replace && address) }),
-      )
-      .execute();
-  });
+  await audited(
+    db,
+    { actor, action: "sharing.incoming_saved", app: auditedApp(app_id), detail: { replace } },
+    async (trx) => {
+      await holdMember(trx, actor.id);
+      await trx
+        .insertInto("incoming_webhooks")
+        .values({ ...address, app_id, owner_id: actor.id, ignore_unknown_keys })
+        .onConflict((conflict) =>
+          conflict
+            .columns(["app_id", "owner_id"])
+            .doUpdateSet({ app_id, ignore_unknown_keys, ...(replace && address) }),
+        )
+        .execute();
+    },
+  );
 }
 
 export async function removeIncoming(db: Db, actor: Actor, app_id: string): Promise<void> {
   await requireApp(db, actor, app_id, "read");
-  await audited(db, { actor, action: "sharing.incoming_removed", app_id }, (trx) =>
+  await audited(db, { actor, action: "sharing.incoming_removed", app: auditedApp(app_id) }, (trx) =>
     trx
       .deleteFrom("incoming_webhooks")
       .where((eb) => eb.and({ app_id, owner_id: actor.id }))

@@ -1,9 +1,8 @@
 import { translateBody } from "../../../shared/webhooks/body-template.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { findApp, requireApp } from "../apps/access.ts";
-import { loadDefinition } from "../apps/versions/load-definition.ts";
-import { audited } from "../audit/record-audit.ts";
+import { findApp, requireApp, loadDefinition, auditedApp } from "../apps/index.ts";
+import { audited } from "../audit/index.ts";
 import { listDeliveries } from "./deliveries.ts";
 import type { WebhookRow } from "./tables.ts";
 import type { WebhookReply } from "./webhook-schemas.ts";
@@ -47,7 +46,7 @@ export async function listWebhooks(services: Services, actor: Actor, appId: stri
 /** With it go its deliveries, and the links that they gave out. */
 export async function deleteWebhook(db: Db, actor: Actor, id: string): Promise<{ id: string }> {
   const { app_id } = await requireWebhook(db, actor, id);
-  await audited(db, { actor, action: "sharing.webhook_removed", app_id }, (trx) =>
+  await audited(db, { actor, action: "sharing.webhook_removed", app: auditedApp(app_id) }, (trx) =>
     trx.deleteFrom("webhooks").where("id", "=", id).execute(),
   );
   return { id };

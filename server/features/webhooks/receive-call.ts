@@ -4,7 +4,7 @@ import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/fingerprint.ts";
 import { type Actor, Refusal, type Services, UnreadBody } from "../../platform/rpc/index.ts";
-import { findUser } from "../accounts/users.ts";
+import { findUser } from "../accounts/index.ts";
 import { createUpload, deleteUploads } from "../files/uploads.ts";
 import { launchRun } from "../runs/launch-run.ts";
 import { prepareUnattended, unattendedSource } from "../runs/unattended-run.ts";

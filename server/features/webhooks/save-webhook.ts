@@ -4,11 +4,10 @@ import { webhookEventSchema } from "../../../shared/webhooks/delivery.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { type Db, inTransaction, newId, storableJson } from "../../platform/db/index.ts";
 import { guardedConnector } from "../../platform/outbound/guard.ts";
-import { type Actor, type Services, Refusal } from "../../platform/rpc/index.ts";
-import { holdMember } from "../accounts/users.ts";
-import { requireApp } from "../apps/access.ts";
-import { loadDefinition } from "../apps/versions/load-definition.ts";
-import { recordAudit } from "../audit/record-audit.ts";
+import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
+import { holdMember } from "../accounts/index.ts";
+import { auditedApp, loadDefinition, requireApp } from "../apps/index.ts";
+import { recordAudit } from "../audit/index.ts";
 import { listDeliveries } from "./deliveries.ts";
 import { incomingAt } from "./incoming.ts";
 import { deleteWebhook, requireWebhook } from "./own-webhooks.ts";
@@ -44,7 +43,12 @@ export async function createWebhook(
       .insertInto("webhooks")
       .values({ id, ...place, owner_id: actor.id, sealed_url, sealed_secret, events, enabled, ...template })
       .execute();
-    await recordAudit(trx, { actor, action: "sharing.webhook_saved", app_id, detail: { host: new URL(url).host } });
+    await recordAudit(trx, {
+      actor,
+      action: "sharing.webhook_saved",
+      app: auditedApp(app_id),
+      detail: { host: new URL(url).host },
+    });
   });
   return { id, secret };
 }
@@ -73,7 +77,12 @@ export async function updateWebhook(
       .where("id", "=", id)
       .execute();
     if (!isMoved) return undefined;
-    await recordAudit(trx, { actor, action: "sharing.webhook_saved", app_id, detail: { host: new URL(url).host } });
+    await recordAudit(trx, {
+      actor,
+      action: "sharing.webhook_saved",
+      app: auditedApp(app_id),
+      detail: { host: new URL(url).host },
+    });
     return sealed_secret === LOST ? replaceSecret({ ...services, db: trx }, actor, id) : undefined;
   });
 }

@@ -7,7 +7,7 @@ import type { RunRow } from "../../kernel/tables.ts";
 import { runDuration } from "../../kernel/views.ts";
 import { contentToValue } from "../../platform/content/content-to-value.ts";
 import { Refusal, type WorkerServices } from "../../platform/rpc/index.ts";
-import { loadDefinition } from "../apps/versions/load-definition.ts";
+import { loadDefinition } from "../apps/index.ts";
 import { artifactLink, type LinkGrant, linkedResults } from "./artifact-links.ts";
 import { scheduleIdOf } from "./deliveries.ts";
 import type { WebhookRow } from "./tables.ts";

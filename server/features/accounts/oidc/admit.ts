@@ -1,11 +1,10 @@
 import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/index.ts";
-import { recordAudit } from "../../audit/record-audit.ts";
-import { openInvitations } from "../invitations.ts";
-import { spendInvitation } from "../join.ts";
+import { recordAudit } from "../../audit/index.ts";
+import { openInvitations, spendInvitation } from "../invitations.ts";
 import { addUser } from "../users.ts";
 import type { Identity } from "./protocol.ts";
-import { SignInError } from "./sign-in-error.ts";
+import { SignInError } from "./protocol.ts";
 
 interface Arrival {
   identity: Identity;

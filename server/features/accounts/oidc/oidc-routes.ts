@@ -5,9 +5,8 @@ import { LOCAL_PATH, OIDC_CALLBACK_PATH, OIDC_START_PATH } from "../../../../sha
 import { requestOrigin } from "../../../platform/config/index.ts";
 import type { Services } from "../../../platform/rpc/index.ts";
 import { admit } from "./admit.ts";
-import { beginSignIn, challengeSchema, finishSignIn } from "./protocol.ts";
+import { beginSignIn, challengeSchema, finishSignIn, SignInError } from "./protocol.ts";
 import { loadProvider, type OidcProvider } from "./provider.ts";
-import { SignInError } from "./sign-in-error.ts";
 
 const COOKIE = "stagecraft-oidc";
 const LIFETIME_SECONDS = 600;

@@ -2,7 +2,6 @@ import * as openid from "openid-client";
 import { z } from "zod";
 import type { SignInFailure } from "../../../../shared/team/sign-in-failures.ts";
 import { emailSchema, nameSchema } from "../users.ts";
-import { SignInError } from "./sign-in-error.ts";
 
 const PATIENCE_SECONDS = 10;
 
@@ -108,4 +107,14 @@ export function reasonOf(error: unknown): string {
     return error.error;
   if (!(error instanceof Error)) return String(error);
   return error.cause instanceof Error ? reasonOf(error.cause) : error.message;
+}
+
+/** `failure` is for the person, and `reason` for the server's log. */
+export class SignInError extends Error {
+  readonly failure: SignInFailure;
+
+  constructor(failure: SignInFailure, reason?: string) {
+    super(reason);
+    this.failure = failure;
+  }
 }

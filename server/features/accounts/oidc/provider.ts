@@ -1,8 +1,16 @@
 import { z } from "zod";
+import { OIDC_CALLBACK_PATH } from "../../../../shared/team/oidc-paths.ts";
 import { isLoopback, LOST } from "../../../platform/config/index.ts";
 import type { Db } from "../../../platform/db/index.ts";
-import { type Actor, type Services, Refusal } from "../../../platform/rpc/index.ts";
-import { audited } from "../../audit/record-audit.ts";
+import {
+  type Actor,
+  adminProcedure,
+  publicProcedure,
+  Refusal,
+  router,
+  type Services,
+} from "../../../platform/rpc/index.ts";
+import { audited } from "../../audit/index.ts";
 import { discover, type OidcClient, reasonOf } from "./protocol.ts";
 
 type ProviderServices = Pick<Services, "db" | "secrets">;
@@ -31,7 +39,7 @@ const domainSchema = z
   .transform((text) => text.replace(/^@/, ""))
   .pipe(z.string().regex(z.regexes.domain, "Enter whole domains, like example.com."));
 
-export const providerSchema = z.strictObject({
+const providerSchema = z.strictObject({
   name: z
     .string()
     .trim()
@@ -51,7 +59,7 @@ export async function loadProvider({ db, secrets }: ProviderServices): Promise<O
   return { name, issuer, client_id, domains, client_secret: secrets.decrypt(row.sealed_secret) };
 }
 
-export async function saveProvider(
+async function saveProvider(
   services: ProviderServices,
   actor: Actor,
   { client_secret: typed, ...shown }: z.output<typeof providerSchema>,
@@ -76,10 +84,48 @@ export async function saveProvider(
   );
 }
 
-export async function removeProvider(db: Db, actor: Actor): Promise<void> {
+async function removeProvider(db: Db, actor: Actor): Promise<void> {
   await audited(db, { actor, action: "settings.oidc_removed" }, (trx) => trx.deleteFrom("oidc_provider").execute());
 }
 
 function invalid(path: string, message: string): Refusal {
   return new Refusal("invalid", message, [{ path, message }]);
 }
+
+const SSO = "/api/single-sign-on";
+
+const setupSchema = z.object({
+  redirect_uri: z.string(),
+  provider: z
+    .object({ name: z.string(), issuer: z.string(), client_id: z.string(), domains: z.array(z.string()) })
+    .nullable(),
+});
+
+export const oidcRouter = router({
+  /** What the sign-in page offers. */
+  offer: publicProcedure.query(
+    async ({ ctx }) => (await ctx.db.selectFrom("oidc_provider").select("name").executeTakeFirst()) ?? null,
+  ),
+
+  get: adminProcedure
+    .meta({ rest: { method: "GET", path: SSO, summary: "See how single sign-on is set up" } })
+    .output(setupSchema)
+    .query(async ({ ctx }) => {
+      const provider = await ctx.db
+        .selectFrom("oidc_provider")
+        .select(["name", "issuer", "client_id", "domains"])
+        .executeTakeFirst();
+      return { redirect_uri: ctx.http.origin + OIDC_CALLBACK_PATH, provider: provider ?? null };
+    }),
+
+  save: adminProcedure
+    .meta({ rest: { method: "PUT", path: SSO, summary: "Set up single sign-on" } })
+    .input(providerSchema)
+    .output(z.void())
+    .mutation(({ ctx, input }) => saveProvider(ctx, ctx.actor, input)),
+
+  remove: adminProcedure
+    .meta({ rest: { method: "DELETE", path: SSO, summary: "Turn single sign-on off" } })
+    .output(z.void())
+    .mutation(({ ctx }) => removeProvider(ctx.db, ctx.actor)),
+});

@@ -1,17 +1,27 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { type Change, diffDefinitions } from "../../../../shared/change/diff.ts";
-import { type Page, Refusal, toPage } from "../../../platform/rpc/index.ts";
+import {
+  aboutApp,
+  memberProcedure,
+  type Page,
+  pageInput,
+  pageOf,
+  Refusal,
+  router,
+  toPage,
+} from "../../../platform/rpc/index.ts";
+import { usersView } from "../../accounts/index.ts";
 import { requireApp } from "../access.ts";
-import type { AppReply } from "../app-reply.ts";
-import type { Caller } from "../caller.ts";
+import { type AppReply, appReplySchema } from "../app-reply.ts";
+import type { Caller, FeatureCaller } from "../caller.ts";
 import { editApp } from "../edit-app.ts";
-import { namedSchema } from "../reply-schemas.ts";
+import { namedSchema, storedDefinitionSchema } from "../reply-schemas.ts";
 import type { VersionSource } from "../tables.ts";
 import { loadDefinition } from "./load-definition.ts";
 import { saveVersion } from "./save-version.ts";
 
-export const versionSummarySchema = z.object({
+const versionSummarySchema = z.object({
   version: z.int(),
   author: namedSchema,
   source: z.custom<VersionSource>().meta({ type: "string", description: "What saved it, like `editor` or `api`" }),
@@ -21,7 +31,7 @@ export const versionSummarySchema = z.object({
 type VersionSummary = z.output<typeof versionSummarySchema>;
 
 /** The newest first. */
-export async function listVersions(
+async function listVersions(
   { db, actor }: Caller,
   { id, limit, cursor }: { id: string; limit: number; cursor?: string | null },
 ): Promise<Page<VersionSummary>> {
@@ -30,7 +40,7 @@ export async function listVersions(
     throw new Refusal("bad_request", "This cursor is not one that a list of versions gave out.");
   const rows = await db
     .selectFrom("app_versions")
-    .innerJoin("users", "users.id", "author_id")
+    .innerJoin(usersView, "users.id", "author_id")
     .select(["version", "source", "summary", "app_versions.created_at", "author_id", "users.name"])
     .where("app_id", "=", app.id)
     .where("version", "<", cursor ? Number(cursor) : app.current_version + 1)
@@ -45,7 +55,7 @@ export async function listVersions(
   return toPage(versions, limit, (last) => String(last.version));
 }
 
-export async function getVersion(
+async function getVersion(
   { db, actor }: Caller,
   appId: string,
   version: number,
@@ -55,7 +65,7 @@ export async function getVersion(
 }
 
 /** By default, what the current version changed. */
-export async function diffVersions(
+async function diffVersions(
   { db, actor }: Caller,
   range: { id: string; from?: number; to?: number },
 ): Promise<{ from: number; to: number; changes: Change[] }> {
@@ -66,7 +76,7 @@ export async function diffVersions(
 }
 
 /** History only grows: the old definition becomes the next version. */
-export function rollBack(caller: Caller, appId: string, version: number): Promise<AppReply> {
+function rollBack(caller: FeatureCaller, appId: string, version: number): Promise<AppReply> {
   return editApp(caller, appId, async ({ db, actor, capabilities }, { id }) => {
     const definition = await loadDefinition(db, id, version);
     await saveVersion(db, {
@@ -80,3 +90,53 @@ export function rollBack(caller: Caller, appId: string, version: number): Promis
     });
   });
 }
+
+const id = z.string();
+const version = z.number().int();
+
+const changeSchema = z
+  .object({
+    kind: z.enum(["added", "removed", "changed", "renamed", "reordered"]),
+    path: z.string().describe("By ids, like `stages.enrich.goal`"),
+    before: z.unknown(),
+    after: z.unknown(),
+  })
+  .and(z.custom<Change>());
+
+export const versionsRouter = router({
+  list: memberProcedure
+    .meta({
+      token: ["read", aboutApp("id")],
+      rest: { method: "GET", path: "/api/apps/:id/versions", paged: true, summary: "List an App's versions" },
+    })
+    .input(z.object({ id, ...pageInput }))
+    .output(pageOf(versionSummarySchema))
+    .query(({ ctx, input }) => listVersions(ctx, input)),
+
+  get: memberProcedure
+    .meta({
+      token: ["read", aboutApp("id")],
+      rest: { method: "GET", path: "/api/apps/:id/versions/:version", summary: "Read one version" },
+    })
+    .input(z.object({ id, version }))
+    .output(z.object({ id, version }).and(storedDefinitionSchema))
+    .query(({ ctx, input }) => getVersion(ctx, input.id, input.version)),
+
+  diff: memberProcedure
+    .meta({
+      token: ["read", aboutApp("id")],
+      rest: { method: "GET", path: "/api/apps/:id/diff", summary: "Compare two versions" },
+    })
+    .input(z.object({ id, from: version.optional(), to: version.optional() }))
+    .output(z.object({ from: version, to: version, changes: z.array(changeSchema) }))
+    .query(({ ctx, input }) => diffVersions(ctx, input)),
+
+  rollback: memberProcedure
+    .meta({
+      token: ["write", aboutApp("id")],
+      rest: { method: "POST", path: "/api/apps/:id/rollback", summary: "Save an old version as the newest" },
+    })
+    .input(z.object({ id, version }))
+    .output(appReplySchema)
+    .mutation(({ ctx, input }) => rollBack(ctx, input.id, input.version)),
+});

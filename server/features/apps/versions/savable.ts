@@ -1,12 +1,19 @@
 import type { Capabilities } from "../../../../shared/app/capabilities.ts";
+import { childAppFindings } from "../../../../shared/app/checks/child-app.ts";
+import { error, type Finding, locate } from "../../../../shared/app/checks/finding.ts";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import type { Problem } from "../../../../shared/app/problem.ts";
 import { readDefinition } from "../../../../shared/app/read-definition.ts";
+import { type Stage, type StageOf, stageName } from "../../../../shared/app/stage.ts";
 import { isError, isLatent, validate } from "../../../../shared/app/validate.ts";
+import { childAppOf, reviewOf } from "../../../../shared/kinds/registry.ts";
 import type { Issue } from "../../../../shared/result.ts";
+import { schemaFault } from "../../../platform/content/check-json.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";
+import { memberIdsOf, notAMember } from "../../accounts/index.ts";
+import { findApp } from "../access.ts";
 import type { Caller } from "../caller.ts";
-import { type Replaced, workspaceProblems } from "./workspace-problems.ts";
+import { loadDefinition } from "./load-definition.ts";
 
 export function requireReadable(document: unknown, base?: AppDefinition): AppDefinition {
   const read = readDefinition(document, { base });
@@ -45,4 +52,90 @@ function invalid(issues: Issue[]): Refusal {
 
 function asIssue({ path, message }: Issue): Issue {
   return { path, message };
+}
+
+/** The App and the version that a save would follow. */
+interface Replaced {
+  appId: string;
+  definition: AppDefinition;
+}
+
+/** The errors that only the server can find: about other Apps, about members, and in JSON Schemas. */
+async function workspaceProblems(caller: Caller, definition: AppDefinition, replaces?: Replaced): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const [index, field] of definition.input_schema.entries()) {
+    if (field.type !== "file") continue;
+    problems.push(...locate(await schemaFindings(field, []), ["input_schema", index], { field: field.uid }));
+  }
+  for (const [index, stage] of definition.stages.entries()) {
+    const [review, child] = [reviewOf(stage), childAppOf(stage)];
+    const findings = [
+      ...(await stageSchemaFindings(stage)),
+      ...(review ? await reviewerFindings(caller, review) : []),
+      ...(child ? await childFindings(caller, definition, child, replaces) : []),
+    ];
+    problems.push(...locate(findings, ["stages", index], { stage: stage.uid }));
+  }
+  return problems;
+}
+
+async function stageSchemaFindings(stage: Stage): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const key of ["artifact_inputs", "artifact_defs"] as const) {
+    for (const [index, part] of stage[key].entries()) findings.push(...(await schemaFindings(part, [key, index])));
+  }
+  return findings;
+}
+
+async function schemaFindings(
+  { id, schema }: Pick<Stage["artifact_inputs"][number], "id" | "schema">,
+  at: Finding["at"],
+): Promise<Finding[]> {
+  const fault = schema && (await schemaFault(schema));
+  return fault ? [error("bad_schema", [...at, "schema"], `The JSON Schema of \`${id}\` cannot be used: ${fault}`)] : [];
+}
+
+async function reviewerFindings({ db }: Caller, { reviewers = [] }: StageOf<"human">): Promise<Finding[]> {
+  const ids = await memberIdsOf(db, reviewers);
+  return reviewers.flatMap((email, index) =>
+    ids[index] ? [] : error("unknown_reviewer", ["reviewers", index], notAMember(email)),
+  );
+}
+
+async function childFindings(
+  { db, actor }: Caller,
+  parent: AppDefinition,
+  stage: StageOf<"app">,
+  replaces: Replaced | undefined,
+): Promise<Finding[]> {
+  if (!stage.app_id.trim()) return [];
+  const name = stageName(stage);
+  if (stage.app_id === replaces?.appId) {
+    return [
+      error(
+        "recursive_app",
+        ["app_id"],
+        `${name} would run this App itself, and recursion is not allowed. Choose another App.`,
+      ),
+    ];
+  }
+  // A token for one App must not reach another by making it a stage.
+  const child = actor.token?.app_id ? undefined : await findApp(db, actor, stage.app_id);
+  if (!child || child.archived_at) {
+    // An editor may mend other things in an App that runs one which they cannot see.
+    const wasThere = replaces?.definition.stages.some((old) => childAppOf(old)?.app_id === stage.app_id);
+    const message = `${name} runs the App \`${stage.app_id}\`, which does not exist, is archived or is not shared with you.`;
+    return wasThere ? [] : [error("unknown_app", ["app_id"], message)];
+  }
+  const version = stage.app_version ?? child.current_version;
+  if (version > child.current_version) {
+    return [
+      error(
+        "unknown_app_version",
+        ["app_version"],
+        `${child.name} has no version ${version}. Its latest is ${child.current_version}.`,
+      ),
+    ];
+  }
+  return [...childAppFindings(parent, stage, await loadDefinition(db, child.id, version))];
 }

@@ -9,11 +9,11 @@ import { summarize } from "../../../../shared/change/summarize.ts";
 import { parseJsonText } from "../../../../shared/json.ts";
 import { type Db, storableJson, storableText } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/index.ts";
-import { recordAudit } from "../../audit/record-audit.ts";
+import { recordAudit } from "../../audit/index.ts";
+import { auditedApp, lockApp } from "../access.ts";
+import { mergeIntoDraft } from "../drafts/draft-merge.ts";
 import type { VersionSource } from "../tables.ts";
-import { mergeIntoDraft } from "./draft-merge.ts";
 import { loadDefinition } from "./load-definition.ts";
-import { lockApp } from "./lock-app.ts";
 import { requireRestorable, requireSavable } from "./savable.ts";
 
 interface Save {
@@ -62,7 +62,7 @@ export async function saveVersion(trx: Db, save: Save): Promise<SavedVersion> {
   await recordAudit(trx, {
     actor,
     action: "app.version_saved",
-    app_id: appId,
+    app: auditedApp(appId),
     detail: { version: stored.version, source },
   });
   return { ...stored, created: true };

@@ -3,13 +3,15 @@ import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { diffDefinitions } from "../../../../shared/change/diff.ts";
 import { summarize } from "../../../../shared/change/summarize.ts";
 import { type Db, newId, storableJson, storableText } from "../../../platform/db/index.ts";
-import { requireApp } from "../../apps/access.ts";
-import type { Caller } from "../../apps/caller.ts";
-import { insertApp } from "../../apps/create-app.ts";
-import { storedDefinitionSchema } from "../../apps/reply-schemas.ts";
-import { loadDefinition } from "../../apps/versions/load-definition.ts";
-import { lockApp } from "../../apps/versions/lock-app.ts";
-import { saveVersion } from "../../apps/versions/save-version.ts";
+import {
+  type Caller,
+  insertApp,
+  loadDefinition,
+  lockApp,
+  requireApp,
+  saveVersion,
+  storedDefinitionSchema,
+} from "../../apps/index.ts";
 import type { ChatChange } from "../chat-change.ts";
 import type { ChangeBase } from "../tables.ts";
 

@@ -1,7 +1,7 @@
 import type { Agent } from "../../../agent/agent.ts";
 import type { PagedTexts } from "../../../agent/paged-texts.ts";
 import type { Skill } from "../../../kernel/tool.ts";
-import type { Caller } from "../../apps/caller.ts";
+import type { Caller } from "../../apps/index.ts";
 import type { ChatRow } from "../tables.ts";
 import type { ChatJournal } from "./chat-journal.ts";
 

@@ -3,8 +3,7 @@ import type { Stage } from "../../../../shared/app/stage.ts";
 import { childAppOf } from "../../../../shared/kinds/registry.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/index.ts";
-import { type AppRow, findApp } from "../../apps/access.ts";
-import { loadDefinition } from "../../apps/versions/load-definition.ts";
+import { type AppRow, findApp, loadDefinition } from "../../apps/index.ts";
 
 export interface AppSource {
   appId: string;

@@ -6,7 +6,7 @@ import { invertPatch } from "../../../../shared/change/patch.ts";
 import { patchBetween } from "../../../../shared/change/patch-between.ts";
 import { Runner } from "../../../kernel/testing/runner.ts";
 import { review } from "../../../kernel/testing/stages.ts";
-import { recordAudit } from "../../audit/record-audit.ts";
+import { recordAudit } from "../../audit/index.ts";
 import { LIST_MAIL, startConnectRig, toolStage } from "../testing/connect-rig.ts";
 
 const { server, admin, outside, person } = await startConnectRig();

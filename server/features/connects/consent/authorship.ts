@@ -1,9 +1,7 @@
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { sameJson } from "../../../../shared/change/same-json.ts";
 import type { Db } from "../../../platform/db/index.ts";
-import type { AppRow } from "../../apps/access.ts";
-import type { VersionSource } from "../../apps/tables.ts";
-import { loadDefinition } from "../../apps/versions/load-definition.ts";
+import { type AppRow, loadDefinition, type VersionSource } from "../../apps/index.ts";
 import type { TreeApp } from "./app-tree.ts";
 
 /** These bring in the work of another App, whoever saves them. */

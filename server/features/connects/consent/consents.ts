@@ -4,11 +4,8 @@ import { resolveArtifactReferences } from "../../../../shared/app/artifact-refer
 import type { Consent, ConsentRequest, Readiness } from "../../../../shared/connects/readiness.ts";
 import { type Db, storableText } from "../../../platform/db/index.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";
-import { requireApp, visibleApps } from "../../apps/access.ts";
-import type { Caller } from "../../apps/caller.ts";
-import { loadDraft } from "../../apps/versions/draft-row.ts";
-import { loadDefinition } from "../../apps/versions/load-definition.ts";
-import { audited } from "../../audit/record-audit.ts";
+import { auditedApp, type Caller, loadDefinition, loadDraft, requireApp, visibleApps } from "../../apps/index.ts";
+import { audited } from "../../audit/index.ts";
 import { type Assessment, assess, lacksConsent } from "./assess.ts";
 import { lastFamiliar, otherWriters } from "./authorship.ts";
 
@@ -58,7 +55,7 @@ export async function giveConsent(caller: Caller, subject: Subject, fingerprint:
     version: assessment.tree[0]?.version ?? "draft",
     providers: assessment.needs.flatMap(({ provider }) => provider?.id ?? []),
   };
-  await audited(db, { actor, action: "connect.consent_given", app_id, detail }, (trx) =>
+  await audited(db, { actor, action: "connect.consent_given", app: auditedApp(app_id), detail }, (trx) =>
     trx
       .insertInto("consents")
       .values({ user_id: actor.id, app_id, grants, versions: JSON.stringify(versions) })
@@ -97,7 +94,7 @@ export async function listConsents({ db, actor }: Caller): Promise<Consent[]> {
 /** Returns the ids of the runs that were let in on it and have not ended. */
 export async function withdrawConsent({ db, actor }: Caller, appId: string): Promise<string[]> {
   const app_id = storableText(appId);
-  await audited(db, { actor, action: "connect.consent_withdrawn", app_id }, (trx) =>
+  await audited(db, { actor, action: "connect.consent_withdrawn", app: auditedApp(app_id) }, (trx) =>
     trx
       .deleteFrom("consents")
       .where((eb) => eb.and({ user_id: actor.id, app_id }))

@@ -7,6 +7,7 @@ import { connectsOf } from "../../../../shared/app/stage-skills.ts";
 import type { ProviderView } from "../../../../shared/connects/provider.ts";
 import type { Need, SignInNeed } from "../../../../shared/connects/readiness.ts";
 import type { Db } from "../../../platform/db/index.ts";
+import { auditView } from "../../audit/index.ts";
 import type { SkillEdit } from "./grants-of.ts";
 import { stageUses } from "./stage-uses.ts";
 
@@ -77,7 +78,7 @@ export async function signInsOf(
 export async function editsSinceSignIn(db: Db, userId: string, edits: SkillEdit[]): Promise<SkillEdit[]> {
   if (edits.length === 0) return edits;
   const signIns = await db
-    .selectFrom("audit_log")
+    .selectFrom(auditView)
     .select(["at", "detail"])
     .where("actor_id", "=", userId)
     // A literal, so that a prepared statement can use the partial index.

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { MIGRATIONS } from "../../../../migrations/index.ts";
 import { createSecrets, fingerprintOf, type Secrets, StartupError } from "../../../platform/config/index.ts";
 import { type Connection, type Db, migrate } from "../../../platform/db/index.ts";
-import { recordAudit } from "../../audit/record-audit.ts";
+import { recordAudit } from "../../audit/index.ts";
 import { loseKeys } from "../lost-keys.ts";
 import { requireAlone } from "../require-alone.ts";
 import { reseal } from "../reseal.ts";

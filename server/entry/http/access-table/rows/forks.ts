@@ -6,7 +6,7 @@ import type { Fixture, Scene } from "../scene.ts";
 /** Shared as the App is, and with a change to propose. */
 async function changedFork(scene: Scene, maker: "owner" | "colleague"): Promise<string> {
   const { apps } = scene[maker].trpc;
-  const { id } = await apps.fork.mutate({ id: await scene.get(app) });
+  const { id } = await forks.create.mutate({ id: await scene.get(app) });
   await apps.setAccess.mutate({ id, visibility: scene.visibility, editors: [scene.editor.actor.email] });
   await apps.update.mutate({ id, definition: { ...(await apps.get.query({ id })), description: "Changed." } });
   return id;
@@ -19,8 +19,8 @@ const proposal: Fixture = async (scene) =>
 const DECIDERS = { ...NOBODY, owner: 200, editor: 200 };
 
 export const rows: Rows = {
-  "apps.fork": [APP_READERS, { id: app }],
-  "apps.pull": [APP_EDITORS, { id: fork }],
+  "forks.create": [APP_READERS, { id: app }],
+  "forks.pull": [APP_EDITORS, { id: fork }],
   "forks.list": [MEMBERS],
   "forks.compare": [APP_READERS, { id: fork }],
   "proposals.send": [APP_EDITORS, { id: fork }],

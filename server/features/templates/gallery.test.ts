@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { resolveInput } from "../../../shared/app/form-input.ts";
 import { startTestServer } from "../../entry/http/testing/test-server.ts";
-import { TEMPLATES } from "./templates.ts";
+import { TEMPLATES } from "./gallery.ts";
 
 // The back end that every platform has.
 const server = await startTestServer({ STAGECRAFT_SANDBOX: "quickjs" });

@@ -5,9 +5,8 @@ import { invertPatch } from "../../../../shared/change/patch.ts";
 import { patchBetween } from "../../../../shared/change/patch-between.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../../platform/rpc/index.ts";
-import { authorsAfter, revisionsAfter } from "./draft-revisions.ts";
-import { clashesOf, type Draft, findDraft, withDraft, writeDraft } from "./draft-row.ts";
-import { saveVersion } from "./save-version.ts";
+import { saveVersion } from "../versions/save-version.ts";
+import { authorsAfter, clashesOf, type Draft, findDraft, revisionsAfter, withDraft, writeDraft } from "./draft.ts";
 
 interface DraftSave {
   appId: string;

@@ -8,8 +8,9 @@ import { patchBetween } from "../../../../shared/change/patch-between.ts";
 import { sameJson } from "../../../../shared/change/same-json.ts";
 import { type Database, type Db, newId, storableJson, storableText } from "../../../platform/db/index.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";
-import { editedBy, requireRoom, withDraft, writeDraft } from "./draft-row.ts";
-import { loadDefinition } from "./load-definition.ts";
+import { usersView } from "../../accounts/index.ts";
+import { loadDefinition } from "../versions/load-definition.ts";
+import { editedBy, requireRoom, withDraft, writeDraft } from "./draft.ts";
 
 const KEPT_SINCE = sql<Date>`now() - make_interval(days => ${DAYS_DISCARDS_KEPT})`;
 
@@ -116,7 +117,7 @@ export async function draftAuthors(db: Db, appId: string): Promise<Author[]> {
 /** A draft from before writers were recorded names one who is no user. */
 async function namesOf(db: Db, ids: string[]): Promise<(id: string) => Author> {
   const users =
-    ids.length > 0 ? await db.selectFrom("users").select(["id", "name"]).where("id", "in", ids).execute() : [];
+    ids.length > 0 ? await db.selectFrom(usersView).select(["id", "name"]).where("id", "in", ids).execute() : [];
   return (id) => users.find((user) => user.id === id) ?? { id, name: "another editor" };
 }
 

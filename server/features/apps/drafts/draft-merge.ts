@@ -6,9 +6,9 @@ import type { Patch } from "../../../../shared/change/patch.ts";
 import { patchBetween } from "../../../../shared/change/patch-between.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";
-import { editedBy, findDraft, withDraft, writeDraft } from "./draft-row.ts";
-import { loadDefinition } from "./load-definition.ts";
-import type { OpenMerge } from "./tables.ts";
+import type { OpenMerge } from "../tables.ts";
+import { loadDefinition } from "../versions/load-definition.ts";
+import { editedBy, findDraft, withDraft, writeDraft } from "./draft.ts";
 
 /**
  * Brings a newly saved version into the App's draft, if it has one. It never fails for what the draft holds: clashes

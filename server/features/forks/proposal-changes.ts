@@ -2,19 +2,29 @@ import { sql, type Updateable } from "kysely";
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Resolutions } from "../../../shared/change/clash.ts";
+import { diffDefinitions } from "../../../shared/change/diff.ts";
 import type { Sides } from "../../../shared/change/merge-value.ts";
-import { type Database, type Db, storableText } from "../../platform/db/index.ts";
-import { Refusal } from "../../platform/rpc/index.ts";
-import { requireApp } from "../apps/access.ts";
-import type { Caller } from "../apps/caller.ts";
-import { loadDefinition, openStored } from "../apps/versions/load-definition.ts";
-import { lockApp } from "../apps/versions/lock-app.ts";
-import { mergePreviewSchema, previewMerge } from "../apps/versions/preview-merge.ts";
-import { requireMerged } from "../apps/versions/require-merged.ts";
-import { saveVersion } from "../apps/versions/save-version.ts";
-import { recordAudit } from "../audit/record-audit.ts";
+import { summarize } from "../../../shared/change/summarize.ts";
+import { type Database, type Db, newId, storableJson, storableText } from "../../platform/db/index.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
+import {
+  auditedApp,
+  type Caller,
+  editorIdsOf,
+  type FeatureCaller,
+  loadDefinition,
+  lockApp,
+  mergePreviewSchema,
+  openStored,
+  previewMerge,
+  requireApp,
+  requireMerged,
+  saveVersion,
+} from "../apps/index.ts";
+import { recordAudit } from "../audit/index.ts";
+import { notify, retractNotices } from "../notices/notices.ts";
+import { lineageOf, offerOf, requireUpstream } from "./fork-lineage.ts";
 import { type Proposal, proposalSchema, requireProposal } from "./proposal-list.ts";
-import { noticeAnswer } from "./proposal-notices.ts";
 import type { ProposalStatus } from "./tables.ts";
 
 export const proposalReviewSchema = proposalSchema.extend({
@@ -41,7 +51,7 @@ const NOT_ALLOWED = {
 };
 
 /** Whoever has to decide sees what it would change today. Anyone else sees it as it was sent. */
-export async function reviewProposal(caller: Caller, id: string): Promise<ProposalReview> {
+export async function reviewProposal(caller: FeatureCaller, id: string): Promise<ProposalReview> {
   const { db, actor } = caller;
   const proposal = await requireProposal(db, actor, id);
   const app = await requireApp(db, actor, proposal.app.id, "read");
@@ -113,7 +123,12 @@ function close(
       .where("id", "=", proposal.id)
       .execute();
     const detail = { proposed_by: proposal.author.name };
-    await recordAudit(db, { actor, action: `app.proposal_${outcome.status}`, app_id: proposal.app.id, detail });
+    await recordAudit(db, {
+      actor,
+      action: `app.proposal_${outcome.status}`,
+      app: auditedApp(proposal.app.id),
+      detail,
+    });
     await noticeAnswer(db, actor, proposal, outcome);
     return requireProposal(db, actor, id);
   });
@@ -126,4 +141,91 @@ async function sidesOf(db: Db, { id, app }: Proposal, version: number): Promise<
     .where("id", "=", id)
     .executeTakeFirstOrThrow();
   return { base: openStored(base), mine: await loadDefinition(db, app.id, version), theirs: openStored(definition) };
+}
+
+/** Offers a snapshot of the fork's saved changes to its upstream. It replaces the fork's open proposal, if any. */
+export function sendProposal({ db, actor }: Caller, forkId: string, note: string): Promise<Proposal> {
+  return db.transaction().execute(async (trx) => {
+    const fork = await requireApp(trx, actor, forkId, "edit");
+    // Otherwise an earlier proposal could be accepted meanwhile, and be missing from this one's base.
+    await lockApp(trx, (await requireUpstream(trx, actor, fork)).id);
+    const { upstream, pulled, base } = await lineageOf(trx, actor, fork);
+    const definition = await offerOf(trx, fork, base);
+    const changes = diffDefinitions(base, definition);
+    if (changes.length === 0) {
+      const message = `This fork has no saved change that ${upstream.name} lacks. Edit it and save a version first.`;
+      throw new Refusal("invalid", message);
+    }
+    const replaced = await trx
+      .updateTable("proposals")
+      .set({ status: "replaced", closed_by: actor.id, closed_at: sql`now()` })
+      .where("fork_id", "=", fork.id)
+      .where("status", "=", "open")
+      .returning("id")
+      .execute();
+    const id = newId("proposal");
+    await trx
+      .insertInto("proposals")
+      .values({
+        id,
+        app_id: upstream.id,
+        fork_id: fork.id,
+        author_id: actor.id,
+        note: storableText(note),
+        summary: storableText(summarize(changes)),
+        base: storableJson(base),
+        base_version: pulled,
+        definition: storableJson(definition),
+      })
+      .execute();
+    await recordAudit(trx, { actor, action: "app.proposal_sent", app: auditedApp(upstream.id) });
+    const proposal = await requireProposal(trx, actor, id);
+    await noticeProposal(
+      trx,
+      proposal,
+      replaced.map((earlier) => earlier.id),
+    );
+    return proposal;
+  });
+}
+
+interface Proposed {
+  id: string;
+  app: { id: string; name: string };
+  author: { id: string; name: string };
+  summary: string;
+}
+
+const pathOf = ({ id, app }: Proposed): string => `/apps/${app.id}/forks?proposal=${id}`;
+const topicOf = (proposalId: string): string => `proposal:${proposalId}`;
+
+/** Tells those who can decide. `replacedIds` are the fork's earlier proposals, which need no answer now. */
+async function noticeProposal(db: Db, proposal: Proposed, replacedIds: string[]): Promise<void> {
+  const { id, app, author, summary } = proposal;
+  for (const replaced of replacedIds) await retractNotices(db, topicOf(replaced), app.id);
+  const deciders = await editorIdsOf(db, app.id);
+  const news = { app_id: app.id, topic: topicOf(id), body: summary, path: pathOf(proposal) };
+  for (const user_id of deciders.filter((decider) => decider !== author.id)) {
+    await notify(db, { ...news, user_id, kind: "proposal", title: `${author.name} proposed changes to ${app.name}` });
+  }
+}
+
+async function noticeAnswer(
+  db: Db,
+  actor: Actor,
+  proposal: Proposed,
+  { status, reply }: { status: "accepted" | "declined" | "withdrawn"; reply?: string },
+): Promise<void> {
+  const { id, app, author, summary } = proposal;
+  await retractNotices(db, topicOf(id), app.id);
+  if (status === "withdrawn" || actor.id === author.id) return;
+  await notify(db, {
+    user_id: author.id,
+    app_id: app.id,
+    topic: topicOf(id),
+    kind: status,
+    title: `${actor.name} ${status} your changes to ${app.name}`,
+    body: reply || summary,
+    path: pathOf(proposal),
+  });
 }

@@ -14,7 +14,7 @@ import { LIMITS } from "../../../../shared/limits.ts";
 import { startTestServer, type TestServer } from "../../../entry/http/testing/test-server.ts";
 import type { TestUser } from "../../../entry/http/testing/test-user.ts";
 import { pruneExpired } from "../../retention/retention.ts";
-import { PATCHES_KEPT } from "./draft-revisions.ts";
+import { PATCHES_KEPT } from "./draft.ts";
 import { createSharedDraft } from "./testing/shared-draft.ts";
 
 let server: TestServer;

@@ -2,10 +2,18 @@ import type { DraftSnapshot, Edit, SyncReply, SyncRequest } from "../../../../sh
 import { takeEdits } from "../../../../shared/change/take-edits.ts";
 import { parseJsonText } from "../../../../shared/json.ts";
 import { type Db, storableJson } from "../../../platform/db/index.ts";
+import { loadDefinition } from "../versions/load-definition.ts";
+import {
+  clashesOf,
+  type Draft,
+  editedBy,
+  requireRoom,
+  revisionsAfter,
+  takenEditIds,
+  withDraft,
+  writeDraft,
+} from "./draft.ts";
 import { discardsOf } from "./draft-discards.ts";
-import { revisionsAfter, takenEditIds } from "./draft-revisions.ts";
-import { clashesOf, type Draft, editedBy, requireRoom, withDraft, writeDraft } from "./draft-row.ts";
-import { loadDefinition } from "./load-definition.ts";
 
 /** Takes an editor's edits, and answers with all that has happened since the revision that they have. */
 export function syncDraft(

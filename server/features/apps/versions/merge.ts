@@ -1,10 +1,12 @@
+import { z } from "zod";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
-import type { Resolutions } from "../../../../shared/change/clash.ts";
-import type { Merge } from "../../../../shared/change/merge.ts";
+import { clashSchema, type Resolutions } from "../../../../shared/change/clash.ts";
+import { type Merge, mergeDefinitions } from "../../../../shared/change/merge.ts";
 import { mergeValid } from "../../../../shared/change/merge-valid.ts";
 import type { Sides } from "../../../../shared/change/merge-value.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";
-import type { Caller } from "../caller.ts";
+import { type Caller, type FeatureCaller, versionWarnings } from "../caller.ts";
+import { storedDefinitionSchema } from "../reply-schemas.ts";
 import { loadDefinition } from "./load-definition.ts";
 import { savingErrors } from "./savable.ts";
 
@@ -38,4 +40,27 @@ export async function requireMerged(
   const { definition, clashes } = await mergeFor(caller, sides, request);
   if (clashes.length > 0) throw new Refusal("conflict", request.message, clashes);
   return definition;
+}
+
+export const mergePreviewSchema = z.object({
+  before: storedDefinitionSchema,
+  /** Holds the incoming side of each clash, so that nothing can arrive which was not shown. */
+  after: storedDefinitionSchema,
+  clashes: z.array(clashSchema),
+  broken_schedules: z.array(z.string()).describe("A warning for each schedule that could not run `after`"),
+});
+type MergePreview = z.output<typeof mergePreviewSchema>;
+
+/** What merging `theirs` into the App would do to it. Saves nothing and checks no rights. */
+export async function previewMerge(
+  caller: FeatureCaller,
+  appId: string,
+  sides: Sides<AppDefinition>,
+): Promise<MergePreview> {
+  const { definition, clashes } = await mergeFor(caller, sides, { appId });
+  const incoming = Object.fromEntries(clashes.map(({ path }) => [path, "theirs"] as const));
+  const after =
+    clashes.length === 0 ? definition : mergeDefinitions(sides.base, sides.mine, sides.theirs, incoming).definition;
+  const broken_schedules = (await versionWarnings(caller, appId, after)).map(({ message }) => message);
+  return { before: sides.mine, after, clashes, broken_schedules };
 }

@@ -11,9 +11,9 @@ import type { Patch } from "../../../../shared/change/patch.ts";
 import { aboutApp, memberProcedure, router } from "../../../platform/rpc/index.ts";
 import { requireApp } from "../access.ts";
 import { storedDefinitionSchema } from "../reply-schemas.ts";
+import { withDraft } from "./draft.ts";
 import { discardDraft, draftAuthors, readDiscard, restoreDiscard } from "./draft-discards.ts";
 import { resolveClashes } from "./draft-merge.ts";
-import { withDraft } from "./draft-row.ts";
 import { saveDraft } from "./draft-save.ts";
 import { snapshotOf, syncDraft } from "./draft-sync.ts";
 

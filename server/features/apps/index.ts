@@ -1,0 +1,45 @@
+import { DRAFTS_NAMESPACE } from "../../../shared/change/draft-protocol.ts";
+import type { Feature } from "../../platform/rpc/index.ts";
+import { appsRouter, registerExportRoutes } from "./apps-router.ts";
+import { pruneDiscards } from "./drafts/draft-discards.ts";
+import { serveDraftSockets } from "./drafts/draft-sockets.ts";
+import { draftsRouter } from "./drafts/drafts-router.ts";
+import { versionsRouter } from "./versions/history.ts";
+
+export {
+  type AppRow,
+  appsView,
+  auditedApp,
+  editableAppIds,
+  editorIdsOf,
+  editorsView,
+  findAnyApp,
+  findApp,
+  loadApp,
+  lockApp,
+  requireApp,
+  rightsOver,
+  visibleApps,
+} from "./access.ts";
+export { type AppReply, appReplySchema, factsOf, getApp } from "./app-reply.ts";
+export { appsRouter } from "./apps-router.ts";
+export { pruneArchivedApps } from "./archive.ts";
+export type { Caller, FeatureCaller } from "./caller.ts";
+export { insertApp } from "./create-app.ts";
+export { editedBy, loadDraft, lockDraft, requireRoom, writeDraft } from "./drafts/draft.ts";
+export { editApp, setUpstreamVersion } from "./edit-app.ts";
+export { handOverApp, ownedApps, settleApps } from "./ownership.ts";
+export { cardSchema, namedSchema, storedDefinitionSchema } from "./reply-schemas.ts";
+export { publishApp, unpublishApp } from "./sharing.ts";
+export type { VersionSource } from "./tables.ts";
+export { loadDefinition, openStored } from "./versions/load-definition.ts";
+export { mergeFor, mergePreviewSchema, previewMerge, requireMerged } from "./versions/merge.ts";
+export { requireReadable, savingErrors } from "./versions/savable.ts";
+export { saveVersion } from "./versions/save-version.ts";
+
+export const appsFeature = {
+  routers: { apps: appsRouter, versions: versionsRouter, drafts: draftsRouter },
+  routes: registerExportRoutes,
+  sockets: (io, services) => serveDraftSockets(io.of(DRAFTS_NAMESPACE), services),
+  prune: pruneDiscards,
+} satisfies Feature;
