@@ -1,7 +1,7 @@
-import { type RawBuilder, sql } from "kysely";
+import { sql } from "kysely";
 import { z } from "zod";
 import { withPicturesNamed } from "../../../shared/embedded-image.ts";
-import type { Gate, RunStatus } from "../../../shared/run/run.ts";
+import type { Gate } from "../../../shared/run/run.ts";
 import { runName } from "../../../shared/run/run-title.ts";
 import { findGates } from "../../kernel/queries/gates.ts";
 import { findRun, gatesView } from "../../kernel/queries.ts";
@@ -14,14 +14,6 @@ import { emailMember } from "./send-mail.ts";
 
 /** Whoever started a run is taken to be watching it for this long. */
 export const WATCHED_MS = 60_000;
-
-/** For the statement that ends the run, so that a run without webhooks makes no query of its own for them. */
-export function hasWebhooks(run: RunRow, status: RunStatus): RawBuilder<boolean> | false {
-  if (run.is_test || run.dry_run || run.parent_run_id) return false;
-  return sql`exists (
-    select from webhooks where app_id = ${run.app_id} and owner_id = ${run.runner_id} and enabled and ${status} = any(events)
-  )`;
-}
 
 /** One email for a stage, however many of its items wait. A runner who is watching gets time to answer first. */
 export async function queueGateEmails(db: Db, run: RunRow, gate: GateRow): Promise<void> {

@@ -4,14 +4,15 @@ import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
 import type { Issue } from "../../../shared/result.ts";
 import type { Gate } from "../../../shared/run/run.ts";
 import { closeGate } from "../../kernel/gates.ts";
+import { findSimilarGates } from "../../kernel/queries/gates.ts";
 import { type Deposit, redeposit, shelve } from "../../kernel/run-artifacts.ts";
 import { changeRun, updateStage } from "../../kernel/run-change.ts";
 import type { GateRow, RunRow } from "../../kernel/tables.ts";
 import { stopRunAt } from "../../kernel/unknown-outcome.ts";
 import { storeText } from "../../platform/content/store-text.ts";
-import type { Db } from "../../platform/db/index.ts";
+import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { reviewMaterial } from "./gates.ts";
+import { MOST_SIMILAR, needsWriting, reviewMaterial } from "./gates.ts";
 import { isReviewer, requireGate, tokenMayAnswer } from "./run-access.ts";
 
 export const answerSchema = z.strictObject({
@@ -32,19 +33,78 @@ const ACTIONS: Record<Gate["kind"], Answer["action"][]> = {
 
 export async function answerGate(db: Db, actor: Actor, answer: Answer): Promise<void> {
   const { gate, run } = await requireGate(db, actor, answer.id, answer.gate);
-  requireFitAnswer(actor, gate, answer);
+  requireRightToAnswer(actor, gate, answer);
+  if (gate.status !== "pending") throw alreadyClosed();
+  requireFitAction(gate, answer);
   const edits = answer.action === "approved" ? await depositEdits(db, run, gate, answer.artifacts ?? {}) : [];
-  await changeRun(db, run.id, async (change) => {
-    const closed = await closeGate(change, gate.id, {
-      status: answer.action,
-      response: answer.response,
-      decidedBy: actor.name,
-    });
-    if (!closed) throw alreadyClosed();
-    const { run_id, stage_id, item, id, response } = closed;
-    await shelve(change.db, { run_id, stage_id, item, role: "edit", gate_id: id }, edits);
-    if (gate.kind === "review" && response) await updateStage(change, stage_id, { response });
-    if (gate.kind === "unknown_outcome" && answer.action === "rejected") await stopRunAt(change, closed);
+  const closed = await closeGates(db, run.id, [{ id: gate.id, edits }], actor, answer);
+  if (closed.length === 0) throw alreadyClosed();
+}
+
+export const similarAnswerSchema = answerSchema.omit({ artifacts: true }).extend({
+  gates: z
+    .array(z.string())
+    .min(1)
+    .max(MOST_SIMILAR)
+    .describe("The ids of the listed gates that get this answer. No other is answered"),
+});
+
+export const similarOutcomeSchema = z.object({
+  answered: z.array(z.string()),
+  skipped: z.array(z.string()).describe("Those that were no longer waiting"),
+});
+
+/** Gives one answer to the gates named. If any of them is not like `answer.gate`, none is answered. */
+export async function answerSimilarGates(
+  db: Db,
+  actor: Actor,
+  answer: z.output<typeof similarAnswerSchema>,
+): Promise<z.output<typeof similarOutcomeSchema>> {
+  const { gate, run } = await requireGate(db, actor, answer.id, answer.gate);
+  requireRightToAnswer(actor, gate, answer);
+  if (needsWriting(gate, await reviewMaterial(db, run, gate)))
+    throw invalid("gate", "This needs something written, so it is answered on its own.");
+  requireFitAction(gate, answer);
+  const ids = [...new Set(answer.gates)];
+  const gates = await findSimilarGates(db, { gate, run }, actor.id, ids.map(storableText));
+  if (gates.length < ids.length)
+    throw invalid("gates", "Not all of these are like this gate and yours to answer, so none was answered.");
+
+  const answered = new Set<string>();
+  const pending = gates.filter(({ status }) => status === "pending");
+  for (const runId of new Set(pending.map(({ run_id }) => run_id))) {
+    const own = pending.filter(({ run_id }) => run_id === runId).map(({ id }) => ({ id, edits: [] }));
+    for (const { id } of await closeGates(db, runId, own, actor, answer)) answered.add(id);
+  }
+  if (answered.size === 0) throw alreadyClosed();
+  return { answered: [...answered], skipped: ids.filter((id) => !answered.has(id)) };
+}
+
+/** Closes those of one run's gates that are still open, in one change, and returns them. They are of one stage and kind. */
+function closeGates(
+  db: Db,
+  runId: string,
+  gates: { id: string; edits: Deposit[] }[],
+  actor: Actor,
+  { action, response }: Answer,
+): Promise<GateRow[]> {
+  return changeRun(db, runId, async (change) => {
+    const closed: GateRow[] = [];
+    for (const { id, edits } of gates) {
+      const gate = await closeGate(change, id, { status: action, response, decidedBy: actor.name });
+      if (!gate) continue;
+      await shelve(
+        change.db,
+        { run_id: runId, stage_id: gate.stage_id, item: gate.item, role: "edit", gate_id: id },
+        edits,
+      );
+      closed.push(gate);
+    }
+    const [first] = closed;
+    if (first?.kind === "review" && first.response)
+      await updateStage(change, first.stage_id, { response: first.response });
+    if (first?.kind === "unknown_outcome" && action === "rejected") await stopRunAt(change, first);
+    return closed;
   });
 }
 
@@ -55,7 +115,7 @@ function alreadyClosed(): Refusal {
   );
 }
 
-function requireFitAnswer(actor: Actor, gate: GateRow, { action, response }: Answer): void {
+function requireRightToAnswer(actor: Actor, gate: GateRow, { action }: Answer): void {
   if (!isReviewer(actor, gate))
     throw new Refusal("forbidden", "Only the reviewers that this stage names can answer it.");
   if (!tokenMayAnswer(actor, gate, action)) {
@@ -65,12 +125,17 @@ function requireFitAnswer(actor: Actor, gate: GateRow, { action, response }: Ans
       `${decision} takes a person, or a token with the scope write. This token may only start runs and answer reviews and questions.`,
     );
   }
-  if (gate.status !== "pending") throw alreadyClosed();
-  const refuse = (path: string, message: string): Refusal => new Refusal("invalid", message, [{ path, message }]);
+}
+
+function invalid(path: string, message: string): Refusal {
+  return new Refusal("invalid", message, [{ path, message }]);
+}
+
+function requireFitAction(gate: GateRow, { action, response }: Answer): void {
   if (!ACTIONS[gate.kind].includes(action))
-    throw refuse("action", `This gate takes one of: ${ACTIONS[gate.kind].join(", ")}.`);
+    throw invalid("action", `This gate takes one of: ${ACTIONS[gate.kind].join(", ")}.`);
   if (gate.kind === "question" && action === "approved" && !response?.trim())
-    throw refuse("response", "Write an answer to the question.");
+    throw invalid("response", "Write an answer to the question.");
 }
 
 /** Checks every edit against its type, so that a bad one leaves the gate open. */

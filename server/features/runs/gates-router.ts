@@ -1,8 +1,21 @@
 import { z } from "zod";
 import { runSchema } from "../../../shared/run/run.ts";
 import { aboutApp, memberProcedure, pageInput, pageOf, router } from "../../platform/rpc/index.ts";
-import { answerGate, answerSchema } from "./answer-gate.ts";
-import { gateDetailsSchema, pendingGateSchema, pendingGates, readGate } from "./gates.ts";
+import {
+  answerGate,
+  answerSchema,
+  answerSimilarGates,
+  similarAnswerSchema,
+  similarOutcomeSchema,
+} from "./answer-gate.ts";
+import {
+  gateDetailsSchema,
+  listSimilarGates,
+  pendingGateSchema,
+  pendingGates,
+  readGate,
+  similarGatesSchema,
+} from "./gates.ts";
 import { runAfterWaiting, waitShape } from "./run-after-waiting.ts";
 import { aboutRun } from "./token-subjects.ts";
 
@@ -45,4 +58,26 @@ export const gatesRouter = router({
       await answerGate(ctx.db, ctx.actor, input);
       return runAfterWaiting(ctx, input.id, input.wait);
     }),
+
+  similar: memberProcedure
+    .meta({
+      token: ["read", aboutRun("id")],
+      rest: {
+        method: "GET",
+        path: `${GATE}/similar`,
+        summary: "List the gates that can be answered together with one",
+      },
+    })
+    .input(z.object({ id: z.string(), gate: z.string() }))
+    .output(similarGatesSchema)
+    .query(({ ctx, input }) => listSimilarGates(ctx.db, ctx.actor, input.id, input.gate)),
+
+  answerSimilar: memberProcedure
+    .meta({
+      token: ["run", aboutRun("id")],
+      rest: { method: "POST", path: `${GATE}/similar`, summary: "Give similar gates one answer" },
+    })
+    .input(similarAnswerSchema)
+    .output(similarOutcomeSchema)
+    .mutation(({ ctx, input }) => answerSimilarGates(ctx.db, ctx.actor, input)),
 });

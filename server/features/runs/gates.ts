@@ -9,6 +9,7 @@ import { type ArtifactDef, artifactDefSchema } from "../../../shared/app/stage-b
 import { artifactSchema, type FailedItems, failedItemsSchema, gateSchema } from "../../../shared/run/run.ts";
 import { failedItemsBefore } from "../../kernel/failed-items.ts";
 import { itemDefs, itemType } from "../../kernel/item-types.ts";
+import { findSimilarGates } from "../../kernel/queries/gates.ts";
 import { gatesView, runsView } from "../../kernel/queries.ts";
 import { findArtifacts } from "../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
@@ -70,6 +71,7 @@ export const gateDetailsSchema = z.object({
   reviewers: z.array(z.string()),
   can_answer: z.boolean(),
   can_open_run: z.boolean(),
+  similar: z.int().describe("How many other gates you could answer together with it"),
 });
 type GateDetails = z.output<typeof gateDetailsSchema>;
 
@@ -77,6 +79,7 @@ export async function readGate(db: Db, actor: Actor, runId: string, gateId: stri
   const { gate, run } = await requireGate(db, actor, runId, gateId);
   const { stage_name, shown, writes } = await reviewMaterial(db, run, gate);
   const app = await loadApp(db, run.app_id);
+  const similar = await similarGates(db, actor, { gate, run }, { writes });
   return {
     gate: toGate(gate),
     app_id: run.app_id,
@@ -91,6 +94,7 @@ export async function readGate(db: Db, actor: Actor, runId: string, gateId: stri
     reviewers: await namesOfUsers(db, gate.reviewer_ids),
     can_answer: isReviewer(actor, gate) && tokenMayAnswer(actor, gate),
     can_open_run: isRunner(actor, run),
+    similar: similar.filter(({ id }) => id !== gate.id).length,
   };
 }
 
@@ -142,4 +146,41 @@ export async function pendingGates(
     run: subjectOf(row),
   }));
   return toPage(gates, filter.limit, ({ id }) => id);
+}
+
+export const MOST_SIMILAR = 1000;
+
+export const similarGatesSchema = z.object({
+  gates: z.array(gateSchema.extend({ run: gateSubjectSchema })).describe(`The first ${MOST_SIMILAR}, by run and item`),
+  total: z.int(),
+});
+
+/** The pending gates that the caller could answer together with this one, itself included. */
+export async function listSimilarGates(
+  db: Db,
+  actor: Actor,
+  runId: string,
+  gateId: string,
+): Promise<z.output<typeof similarGatesSchema>> {
+  const { gate, run } = await requireGate(db, actor, runId, gateId);
+  const all = await similarGates(db, actor, { gate, run }, await reviewMaterial(db, run, gate));
+  const listed = all.slice(0, MOST_SIMILAR);
+  const subjectOf = await describeSubjects(db, actor, listed);
+  return { gates: listed.map((row) => ({ ...toGate(row), run: subjectOf(row) })), total: all.length };
+}
+
+/** What is written for one gate cannot stand for another. */
+export function needsWriting({ kind }: GateRow, { writes }: Pick<ReviewMaterial, "writes">): boolean {
+  return kind === "question" || writes.length > 0;
+}
+
+async function similarGates(
+  db: Db,
+  actor: Actor,
+  place: { gate: GateRow; run: RunRow },
+  material: Pick<ReviewMaterial, "writes">,
+): Promise<GateRow[]> {
+  return isReviewer(actor, place.gate) && !needsWriting(place.gate, material)
+    ? findSimilarGates(db, place, actor.id)
+    : [];
 }

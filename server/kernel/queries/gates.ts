@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { Db } from "../../platform/db/index.ts";
-import type { ArtifactRow, GateRow } from "../tables.ts";
+import { type ArtifactRow, type GateRow, type RunRow, WHOLE_STAGE } from "../tables.ts";
 
 export function findGates(db: Db, ids: string[]): Promise<GateRow[]> {
   return db.selectFrom("gates").selectAll().where(sql<boolean>`id = any(${ids})`).execute();
@@ -27,4 +27,43 @@ export function findArtifactFor(db: Db, userId: string, id: string): Promise<Art
     .where("artifacts.id", "=", id)
     .where((eb) => eb.or([eb("runs.runner_id", "=", userId), eb("gates.reviewer_ids", "@>", eb.val([userId]))]))
     .executeTakeFirst();
+}
+
+/**
+ * The gates that put the same question as `gate` to one reviewer: those of its stage, kind and tool, under the same root
+ * run. A restore casts doubt on every run that was under way, so its questions are alike across the App's runs.
+ * With `ids`, it gives those of them that are alike, open or not. Without, all that are pending. By run and item.
+ */
+export async function findSimilarGates(
+  db: Db,
+  { gate, run }: { gate: GateRow; run: RunRow },
+  reviewerId: string,
+  ids?: string[],
+): Promise<GateRow[]> {
+  const scope =
+    gate.kind === "unknown_outcome" && run.is_restored
+      ? sql<boolean>`runs.is_restored and runs.runner_id = ${run.runner_id} and runs.is_test = ${run.is_test}`
+      : sql<boolean>`gates.root_run_id = ${run.root_run_id} and runs.app_version is not distinct from ${run.app_version}`;
+  const gates = await db
+    .selectFrom("gates")
+    .innerJoin("runs", "runs.id", "gates.run_id")
+    .selectAll("gates")
+    .where(ids ? sql<boolean>`gates.id = any(${ids})` : sql<boolean>`gates.status = 'pending'`)
+    .where((eb) => eb("gates.reviewer_ids", "@>", eb.val([reviewerId])))
+    .where((eb) => eb.and({ "gates.stage_id": gate.stage_id, "gates.kind": gate.kind }))
+    // The same Apps from the root down, so a token for one App that reaches one of the gates reaches them all.
+    .where(sql<boolean>`runs.app_lineage = ${run.app_lineage}::text[]`)
+    .where(scope)
+    .orderBy("runs.created_at")
+    .orderBy("runs.id")
+    .orderBy("gates.item")
+    .orderBy("gates.created_at")
+    .execute();
+  // Postgres cannot look inside JSON that holds the escape of NUL.
+  return gates.filter((other) => questionOf(other) === questionOf(gate));
+}
+
+/** An answer means something else for a call that is held back as a repeat, and a review of a whole stage asks for more. */
+function questionOf({ call, item }: GateRow): string {
+  return [call?.tool, call?.earlier_arguments !== undefined, item === WHOLE_STAGE].join();
 }

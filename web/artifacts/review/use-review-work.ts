@@ -24,6 +24,15 @@ export function forgetReviewsExcept(actorId: string, gateIds: string[]): void {
   }
 }
 
+/** Edits reach the browser's storage after a pause, and never if they are too large. */
+const editedHere = new Set<string>();
+
+export function hasReviewEdits(actorId: string, gateId: string): boolean {
+  const key = keyOf(actorId, gateId);
+  const { tables, texts } = load(key);
+  return editedHere.has(key) || Object.keys({ ...tables, ...texts }).length > 0;
+}
+
 function load(key: string): ReviewWork {
   try {
     return workSchema.parse(JSON.parse(localStorage.getItem(key) ?? ""));
@@ -89,6 +98,7 @@ export function useReviewWork(actorId: string, gateId: string): KeptWork {
   function change(changes: Partial<ReviewWork>): void {
     const work = { ...state.work, ...changes };
     unstored.current = work;
+    if (changes.tables || changes.texts) editedHere.add(key);
     setState({ ...state, work });
   }
 

@@ -13,6 +13,7 @@ import { describeMoment } from "../../ui/moment.tsx";
 import { usePendingGates } from "../inbox/use-pending-gates.ts";
 import { ApprovalGate } from "./approval-gate.tsx";
 import { QuestionGate } from "./question-gate.tsx";
+import { SimilarGates } from "./similar-gates.tsx";
 import { UnknownOutcomeGate } from "./unknown-outcome-gate.tsx";
 
 const ANY_OF = new Intl.ListFormat("en", { type: "disjunction" });
@@ -41,6 +42,9 @@ export function GatePanel({ gate }: { gate: Gate }): ReactNode {
           <Clock size={13} />
           Without an answer, this expires {describeMoment(gate.expires_at)}.
         </p>
+      )}
+      {details.data?.can_answer && details.data.similar > 0 && (
+        <SimilarGates gate={gate} others={details.data.similar} />
       )}
       <Loaded query={details}>
         {({ ports, writes, sources, failures, can_answer, reviewers }) => {

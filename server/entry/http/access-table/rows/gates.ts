@@ -10,12 +10,19 @@ const shown: Fixture = async (scene) => {
   return (await scene.owner.trpc.gates.get.query(place)).ports[0]?.artifact.id ?? "";
 };
 
+const justTheGate: Fixture<string[]> = async (scene) => [await scene.get(gate)];
+
 export const rows: Rows = {
   "gates.pending": [MEMBERS, {}],
   "gates.get": [RUNNER_AND_REVIEWER, { id: waitingRun, gate }],
   "gates.answer": [
     { ...NOBODY, owner: 403, teammate: 200 },
     { id: waitingRun, gate, action: "approved" },
+  ],
+  "gates.similar": [RUNNER_AND_REVIEWER, { id: waitingRun, gate }],
+  "gates.answerSimilar": [
+    { ...NOBODY, owner: 403, teammate: 200 },
+    { id: waitingRun, gate, gates: justTheGate, action: "approved" },
   ],
   "GET /api/artifacts/:id/download, wired into a gate": [RUNNER_AND_REVIEWER, { id: shown }],
   "GET /api/artifacts/:id/download, not wired into the gate": [ITS_MAKER, { id: artifactBesideGate }],
