@@ -3,18 +3,18 @@ import type { z } from "zod";
 import { stringifyJson } from "../../shared/json.ts";
 import { retryAfterMs } from "../../shared/retry-after.ts";
 import type { OutboundRequest, OutboundRules } from "../platform/outbound/send.ts";
-import type { Provider, Reply } from "./integration.ts";
+import type { Integration, Reply } from "./integration.ts";
 import { sendRedacted } from "./redaction.ts";
 import { responseBody } from "./response-body.ts";
 
 interface Traits {
   /** Asking again might work. */
   passing?: boolean;
-  /** A change may have been made at the provider. */
+  /** A change may have been made at the service. */
   mayHaveHappened?: boolean;
   /** Only the person can mend it, by authorizing again. */
   unauthorized?: boolean;
-  /** The provider wants the call later. */
+  /** The service wants the call later. */
   rateLimit?: { waitMs?: number };
   status?: number;
 }
@@ -33,7 +33,7 @@ type Fields = Record<string, string | number | boolean | string[] | undefined>;
 
 export interface ApiRequest {
   method?: "GET" | "POST" | "DELETE";
-  /** The name of one of the provider's endpoints, or an address that it gave out, which gets no token. */
+  /** The name of one of the service's endpoints, or an address that it gave out, which gets no token. */
   to: string | URL;
   path?: string;
   query?: Fields;
@@ -60,21 +60,21 @@ const MAX_BODY_MB = 50;
 const LONGEST_WAIT_MS = 10_000;
 const MOST_WAITS = 2;
 
-/** An admin chose the provider's endpoints, so they may be private, as a model server's may. */
-export function providerRules({ endpoints }: Provider, timeoutMs: number): OutboundRules {
+/** An admin chose the service's endpoints, so they may be private, as a model server's may. */
+export function endpointRules({ endpoints }: Integration, timeoutMs: number): OutboundRules {
   const urls = Object.values(endpoints).map((address) => new URL(address));
   const allowHosts = urls.map((url) => `${url.hostname}:${url.port || (url.protocol === "https:" ? 443 : 80)}`);
   return { allowHosts, maxBodyMb: MAX_BODY_MB, timeoutMs };
 }
 
-/** One person's requests to one provider. A request is sent again only after the provider has turned it away. */
-export class ProviderApi {
-  readonly #provider: Provider;
+/** One person's requests to one service. A request is sent again only after the service has turned it away. */
+export class IntegrationApi {
+  readonly #integration: Integration;
   readonly #bearer: Bearer;
   readonly #signal: AbortSignal;
 
-  constructor(provider: Provider, bearer: Bearer, signal: AbortSignal) {
-    this.#provider = provider;
+  constructor(integration: Integration, bearer: Bearer, signal: AbortSignal) {
+    this.#integration = integration;
     this.#bearer = bearer;
     this.#signal = signal;
   }
@@ -87,7 +87,7 @@ export class ProviderApi {
     const { body, headers } = await this.#succeed(request);
     const parsed = schema.safeParse(body);
     if (parsed.success) return { value: parsed.data, headers };
-    throw new ConnectFault(`${this.#provider.name} answered in a form that Stagecraft does not know.`, {
+    throw new ConnectFault(`${this.#integration.name} answered in a form that Stagecraft does not know.`, {
       mayHaveHappened: changesSomething(request),
     });
   }
@@ -96,7 +96,7 @@ export class ProviderApi {
     let token = await this.#bearer.token();
     for (let waits = 0; ; ) {
       const reply = await this.#send(request, token);
-      const trouble = this.#provider.trouble(reply);
+      const trouble = this.#integration.trouble(reply);
       if (!trouble) return reply;
       const waitMs = retryAfterMs(reply.headers);
       // A 503 that names no time may be a proxy's word for a server that broke off.
@@ -108,7 +108,7 @@ export class ProviderApi {
         await sleep(waitMs, undefined, { signal: this.#signal }).catch(() => {});
       } else {
         const lead = { refused: "refused", token: "refused", busy: "is busy", broken: "had a fault" }[kind];
-        throw new ConnectFault(`${this.#provider.name} ${lead}: ${message}`, {
+        throw new ConnectFault(`${this.#integration.name} ${lead}: ${message}`, {
           status: reply.status,
           passing: kind === "broken",
           rateLimit: kind === "busy" ? { waitMs } : undefined,
@@ -119,9 +119,9 @@ export class ProviderApi {
   }
 
   async #send(request: ApiRequest, token: string): Promise<Reply> {
-    const { name } = this.#provider;
+    const { name } = this.#integration;
     const outbound = this.#outbound(request, token);
-    const result = await sendRedacted(outbound, providerRules(this.#provider, 120_000), this.#bearer.secrets);
+    const result = await sendRedacted(outbound, endpointRules(this.#integration, 120_000), this.#bearer.secrets);
     if (result.kind === "answered") {
       const { body } = await responseBody(result.body, result.head.headers["content-type"]);
       return { ...result.head, body };
@@ -141,9 +141,9 @@ export class ProviderApi {
     const headers: Record<string, string> = {
       "user-agent": "Stagecraft",
       accept: "application/json",
-      ...this.#provider.headers,
+      ...this.#integration.headers,
     };
-    const url = new URL(typeof to === "string" ? `${this.#provider.endpoints[to]}${path}` : to);
+    const url = new URL(typeof to === "string" ? `${this.#integration.endpoints[to]}${path}` : to);
     if (typeof to === "string") headers.authorization = authorization ?? `Bearer ${token}`;
     for (const [name, value] of encodeFields(query ?? {})) url.searchParams.append(name, value);
     const { type, body } = encodeContent(content) ?? {};

@@ -3,7 +3,7 @@ import type { PermissionView, Service } from "../../shared/connects/provider.ts"
 import type { Json } from "../../shared/json.ts";
 import type { Tool, ToolCall } from "../kernel/tool.ts";
 import type { ResponseHead } from "../platform/outbound/send.ts";
-import { type ApiRequest, ConnectFault, type ProviderApi } from "./integration-api.ts";
+import { type ApiRequest, ConnectFault, type IntegrationApi } from "./integration-api.ts";
 
 /** The unit in which people authorize and consent. Each tool needs one. */
 export interface Permission extends PermissionView {
@@ -15,14 +15,14 @@ export interface Permission extends PermissionView {
 
 /** A call with the runner's own access to the service. Its tool may throw a `ConnectFault`. */
 export interface ApiCall extends ToolCall {
-  api: ProviderApi;
+  api: IntegrationApi;
 }
 
 export interface Reply extends ResponseHead {
   body: Json;
 }
 
-/** What a provider's "no" means. */
+/** What a service's "no" means. */
 export interface Trouble {
   /** `token`: it is not accepted. `busy`: nothing was done, try later. `broken`: something may have been done. */
   kind: "refused" | "token" | "busy" | "broken";
@@ -35,7 +35,7 @@ export interface Client {
 }
 
 /** An outside service that people connect to. Routes and settings call it a provider of connects. */
-export interface Provider {
+export interface Integration {
   id: string;
   name: string;
   description: string;
@@ -57,7 +57,7 @@ export interface Provider {
   /** Undefined for a reply that is a success. */
   trouble(reply: Reply): Trouble | undefined;
   /** Whose token it is, in words. */
-  account?(api: ProviderApi): Promise<string>;
+  account?(api: IntegrationApi): Promise<string>;
   revocation?(tokens: { access: string; refresh?: string }, client: Client): ApiRequest;
 }
 
@@ -70,8 +70,8 @@ export function troubleOfStatus(status: number, message: string): Trouble | unde
 }
 
 /** The ids of the permissions that `scopes` cover. A pasted key's are not known, so it counts as covering all. */
-export function permissionsWithin(provider: Provider, scopes: readonly string[] | null): string[] {
-  return provider.permissions
+export function permissionsWithin(integration: Integration, scopes: readonly string[] | null): string[] {
+  return integration.permissions
     .filter((permission) => scopes === null || permission.scopes.every((scope) => scopes.includes(scope)))
     .map(({ id }) => id);
 }
@@ -88,7 +88,7 @@ export function segment(text: string): string {
   return encodeURIComponent(Buffer.from(text).toString());
 }
 
-/** Maps in order, five at a time, which stays under providers' limits on requests side by side. */
+/** Maps in order, five at a time, which stays under services' limits on requests side by side. */
 export async function inFives<T, R>(items: readonly T[], map: (item: T) => Promise<R>): Promise<R[]> {
   const results: R[] = [];
   for (let start = 0; start < items.length; start += 5) {

@@ -2,14 +2,11 @@ import type { SkillDescription, ToolDescription } from "../app/capabilities.ts";
 import { connectInWords } from "../app/connect-ref.ts";
 import type { AppDefinition } from "../app/definition.ts";
 import { graphOf } from "../app/graph.ts";
-import { type Stage, type StageOf, stageName } from "../app/stage.ts";
-import { connectsOf, skillIdsOf, skillsOf, toolsOf } from "../app/stage-skills.ts";
-import { dataToolOf } from "../kinds/tool/data-tools.ts";
+import { type FixedCall, type Reach, reachOf } from "../app/reach.ts";
+import { type Stage, stageName } from "../app/stage.ts";
+import { connectsOf, skillIdsOf } from "../app/stage-skills.ts";
 import { idsOf } from "./parts.ts";
 import { withIds } from "./with-ids.ts";
-
-const ADDRESS = /https?:\/\/(?:[^\s/@"'`]*@)?((?:\{\{[^}]*\}\}|[\p{L}\p{N}_.:[\]-])+)/giu;
-const WRITE_METHOD = /\b(?:POST|PUT|PATCH|DELETE)\b/g;
 
 interface Way {
   /** The rest of a sentence that starts with the stage's name. */
@@ -19,26 +16,22 @@ interface Way {
   app_id?: string;
 }
 
-export interface Reach extends Way {
+interface NewWay extends Way {
   /** The stage's uid. */
   stage: string;
   name: string;
 }
 
-type Skills = readonly SkillDescription[];
-
-/**
- * The ways in which the stages of `after` reach outside the App and did not before. A goal or a script is only
- * searched for addresses and methods: with a skill, it can also reach what it does not spell out.
- */
-export function newReach(before: AppDefinition, after: AppDefinition, skills: Skills): Reach[] {
+/** The ways in which the stages of `after` reach outside the App and did not before. */
+export function newReach(before: AppDefinition, after: AppDefinition, skills: readonly SkillDescription[]): NewWay[] {
   const renamed = withIds(before, idsOf(after));
   return graphOf(after).order.flatMap((stage) => {
     const old = graphOf(renamed).byUid.get(stage.uid);
-    const known = new Set(old && reachOf(renamed, old, skills).map(({ how }) => how));
-    const had = old ? choosableTools(renamed, old, skills) : [];
-    const gained = choosableTools(after, stage, skills).filter((tool) => !had.some(({ name }) => name === tool.name));
-    const ways = [...reachOf(after, stage, skills), ...liftedLimits(old, stage, gained), ...byEffect(gained)];
+    const [was, reach] = [old && reachOf(renamed, old, skills), reachOf(after, stage, skills)];
+    const known = new Set(old && was && waysOf(renamed, old, was).map(({ how }) => how));
+    const had = choosableTools(was);
+    const gained = choosableTools(reach).filter((tool) => !had.some(({ name }) => name === tool.name));
+    const ways = [...waysOf(after, stage, reach), ...liftedLimits(old, stage, gained), ...byEffect(gained)];
     return [...new Map(ways.map((way) => [way.how, way])).values()]
       .filter(({ how }) => !known.has(how))
       .map((way) => ({ stage: stage.uid, name: stageName(stage), ...way }));
@@ -46,9 +39,8 @@ export function newReach(before: AppDefinition, after: AppDefinition, skills: Sk
 }
 
 /** The tools that an agent or a script may call, as far as they say whether they write. */
-function choosableTools(definition: AppDefinition, stage: Stage, skills: Skills): ToolDescription[] {
-  if (stage.stage_type !== "agent" && stage.stage_type !== "script") return [];
-  return toolsOf(definition, stage, skills).filter(({ declaredEffect }) => declaredEffect);
+function choosableTools(reach: Reach | undefined): ToolDescription[] {
+  return reach?.chosen ? reach.skills.flatMap(({ tools }) => tools).filter(({ declaredEffect }) => declaredEffect) : [];
 }
 
 function byEffect(tools: ToolDescription[]): Way[] {
@@ -71,55 +63,29 @@ function liftedLimits(old: Stage | undefined, { tools, approve_writes }: Stage, 
   return [...ways, ...added.map((tool) => ({ how: `can call the tool ${tool}` }))];
 }
 
-function reachOf(definition: AppDefinition, stage: Stage, skills: Skills): Way[] {
-  switch (stage.stage_type) {
-    case "agent":
-      return reachBySkills(definition, stage, `${stage.system_prompt ?? ""}\n${stage.goal}`);
-    case "script":
-      return reachBySkills(definition, stage, stage.script_code);
-    case "tool":
-      return stage.tool && !dataToolOf(stage) ? reachByTool(definition, stage, skills) : [];
-    case "app":
-      return stage.app_id ? [{ how: `runs another App, ${stage.app_id}`, app_id: stage.app_id }] : [];
-    case "human":
-      return [];
-  }
-}
-
-function reachBySkills(definition: AppDefinition, stage: Stage, text: string): Way[] {
-  const skills = stage.tools?.length === 0 ? [] : skillIdsOf(definition, stage);
-  const connects = stage.tools?.length === 0 ? [] : connectsOf(definition, stage);
-  if (skills.length + connects.length === 0) return [];
+function waysOf(definition: AppDefinition, stage: Stage, { skills, chosen, call, mayWrite, appId }: Reach): Way[] {
+  if (appId) return [{ how: `runs another App, ${appId}`, app_id: appId }];
+  if (call) return [...skills.flatMap(connectOf), callWay(call, mayWrite)];
+  if (!chosen || stage.tools?.length === 0) return [];
+  // What a stage names counts even where this server does not have it.
+  const [ids, connects] = [skillIdsOf(definition, stage), connectsOf(definition, stage)];
+  if (ids.length + connects.length === 0) return [];
   return [
-    ...skills.map((skill) => ({ how: `can use the skill ${skill}` })),
+    ...ids.map((id) => ({ how: `can use the skill ${id}` })),
     ...connects.map((ref): Way => ({ how: `can use ${connectInWords(ref)}`, kind: "connect" })),
-    ...hostsIn(text).map((host) => ({ how: `names the host ${host}` })),
-    ...(text.match(WRITE_METHOD) ?? []).map((method): Way => ({ how: `may write, with ${method}`, kind: "write" })),
+    ...chosen.hosts.map((host) => ({ how: `names the host ${host}` })),
+    ...chosen.writeMethods.map((method): Way => ({ how: `may write, with ${method}`, kind: "write" })),
   ];
 }
 
 /** A tool stage uses the connect that its tool belongs to, whether or not it names it. */
-function reachByTool(definition: AppDefinition, stage: StageOf<"tool">, skills: Skills): Way[] {
-  const owners = skillsOf(definition, stage, skills).filter(({ tools }) =>
-    tools.some(({ name }) => name === stage.tool),
-  );
-  const connects = owners.flatMap(({ id, connect, personal }): Way[] => {
-    if (connect) return [{ how: `uses the connect ${connect.provider}`, kind: "connect" }];
-    return personal ? [{ how: `uses each person’s sign-in to ${id}`, kind: "connect" }] : [];
-  });
-  return [...connects, toolCall(stage, owners[0]?.tools.find(({ name }) => name === stage.tool)?.declaredEffect)];
+function connectOf({ id, connect, personal }: SkillDescription): Way[] {
+  if (connect) return [{ how: `uses the connect ${connect.provider}`, kind: "connect" }];
+  return personal ? [{ how: `uses each person’s sign-in to ${id}`, kind: "connect" }] : [];
 }
 
-function toolCall(stage: StageOf<"tool">, effect: ToolDescription["declaredEffect"]): Way {
-  const { tool } = stage;
-  const { url, method = "GET" } = stage.arguments;
+function callWay({ tool, effect, method, host }: FixedCall, mayWrite: boolean): Way {
   if (effect && effect !== "read") return { how: `writes with ${tool}`, kind: "write" };
-  if (typeof url !== "string") return { how: effect ? `reads with ${tool}` : `calls the tool ${tool}` };
-  const [host = url] = /^\s*http/i.test(url) ? hostsIn(url) : [];
-  if (method === "GET" || method === "HEAD") return { how: `reads from ${host}` };
-  return { how: `writes to ${host}, with ${method}`, kind: "write" };
-}
-
-export function hostsIn(text: string): string[] {
-  return [...text.matchAll(ADDRESS)].map(([, host = ""]) => host.replace(/[.:]+$/, "").toLowerCase());
+  if (host === undefined) return { how: effect ? `reads with ${tool}` : `calls the tool ${tool}` };
+  return mayWrite ? { how: `writes to ${host}, with ${method}`, kind: "write" } : { how: `reads from ${host}` };
 }

@@ -1,6 +1,7 @@
 import type { Capabilities, ToolDescription } from "../app/capabilities.ts";
 import type { Finding } from "../app/checks/finding.ts";
 import type { DataType } from "../app/data-type.ts";
+import type { StatedReach } from "../app/reach.ts";
 import type { Stage, StageOf, StageType } from "../app/stage.ts";
 import type { Port } from "../app/stage-base.ts";
 
@@ -53,6 +54,8 @@ interface Traits<T extends StageType> {
   isBlank: (stage: StageOf<T>) => boolean;
   /** The language of a string under `templateKeys`. Undefined leaves it as plain text. */
   languageAt: (stage: StageOf<T>, path: readonly (string | number)[]) => "template" | "condition" | undefined;
+  /** Its ways out of the App, which people are asked to allow. */
+  reach: (stage: StageOf<T>) => StatedReach;
   /** A model does its work. */
   modelCall: (stage: StageOf<T>) => ModelStage | undefined;
   /** It runs its author's code, which goes by ids that no rename can follow. */
@@ -75,6 +78,7 @@ export const DEFAULT_TRAITS: Traits<StageType> = {
   aliases: {},
   isBlank: () => false,
   languageAt: () => "template",
+  reach: () => ({}),
   modelCall: none,
   script: none,
   review: none,

@@ -4,7 +4,7 @@ import { CALLBACK_PATH } from "../../../shared/connects/provider.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import { ConnectFault } from "../../tools/integration-api.ts";
 import { TokenStore } from "../../tools/token-store.ts";
-import { loadClient, requireProvider } from "./integrations.ts";
+import { loadClient, requireIntegration } from "./integrations.ts";
 import { apiWith, keepConnect, type Person } from "./own-connects.ts";
 import { requestTokens } from "./request-tokens.ts";
 
@@ -19,38 +19,38 @@ const pendingSchema = z.object({
 });
 type Pending = z.output<typeof pendingSchema>;
 
-export function pendingKey(providerId: string): string {
-  return `authorizing:${providerId}`;
+export function pendingKey(integrationId: string): string {
+  return `authorizing:${integrationId}`;
 }
 
 /** The address at which the person grants `permissions`, and nothing more. */
 export async function beginAuthorization(
   person: Person,
   origin: string,
-  providerId: string,
+  integrationId: string,
   permissions: string[],
 ): Promise<{ url: string }> {
-  const provider = await requireProvider(person.db, providerId);
-  const { oauth, setup, name } = provider;
+  const integration = await requireIntegration(person.db, integrationId);
+  const { oauth, setup, name } = integration;
   if (!oauth) throw new Refusal("invalid", `${name} takes a key, and has nothing to authorize.`);
-  if (!setup?.client_id || provider.secretLost)
+  if (!setup?.client_id || integration.secretLost)
     throw new Refusal("conflict", `An admin must first set ${name} up, in Settings → Connects.`);
-  const known = provider.permissions.map(({ id }) => id);
+  const known = integration.permissions.map(({ id }) => id);
   if (permissions.some((id) => !known.includes(id))) {
     const message = `The permissions of ${name} are: ${known.join(", ")}.`;
     throw new Refusal("invalid", message, [{ path: "permissions", message }]);
   }
-  const chosen = provider.permissions.filter(({ id }) => permissions.includes(id));
+  const chosen = integration.permissions.filter(({ id }) => permissions.includes(id));
   const pending: Pending = {
-    state: `${provider.id}.${randomBytes(24).toString("base64url")}`,
+    state: `${integration.id}.${randomBytes(24).toString("base64url")}`,
     verifier: randomBytes(32).toString("base64url"),
     redirectUri: `${origin}${CALLBACK_PATH}`,
     scopes: [...new Set([...oauth.baseScopes, ...chosen.flatMap(({ scopes }) => scopes)])],
     expiresAt: Date.now() + PATIENCE_MS,
   };
-  await new TokenStore(person).write({ userId: person.actor.id, key: pendingKey(provider.id) }, pending);
+  await new TokenStore(person).write({ userId: person.actor.id, key: pendingKey(integration.id) }, pending);
 
-  const url = new URL(provider.endpoints.authorize ?? "");
+  const url = new URL(integration.endpoints.authorize ?? "");
   const parameters = {
     ...oauth.parameters,
     response_type: "code",
@@ -65,17 +65,17 @@ export async function beginAuthorization(
   return { url: url.href };
 }
 
-/** A state is good once, and only for the person who began with it. Returns the provider's id. */
+/** A state is good once, and only for the person who began with it. Returns the service's id. */
 export async function finishAuthorization(person: Person, state: string, code: string): Promise<string> {
-  const provider = await requireProvider(person.db, state.split(".")[0] ?? "");
-  const pending = await takePending(person, provider.id, state);
+  const integration = await requireIntegration(person.db, state.split(".")[0] ?? "");
+  const pending = await takePending(person, integration.id, state);
   if (!pending || pending.expiresAt < Date.now()) {
     throw new Refusal(
       "conflict",
       "This authorization has expired, was used already, or was not begun by you. Authorize again.",
     );
   }
-  const reply = await requestTokens(provider, await loadClient(person, provider.id), {
+  const reply = await requestTokens(integration, await loadClient(person, integration.id), {
     grant_type: "authorization_code",
     code,
     redirect_uri: pending.redirectUri,
@@ -84,22 +84,22 @@ export async function finishAuthorization(person: Person, state: string, code: s
   if (!reply.access) {
     throw new Refusal(
       "invalid",
-      `${provider.name} gave no token: ${reply.reason}. Authorize again, or ask an admin to check its set-up.`,
+      `${integration.name} gave no token: ${reply.reason}. Authorize again, or ask an admin to check its set-up.`,
     );
   }
   const tokens = { access: reply.access, refresh: reply.refresh, expiresAt: reply.expiresAt };
-  const account = await provider.account?.(apiWith(provider, tokens)).catch((error: unknown) => {
+  const account = await integration.account?.(apiWith(integration, tokens)).catch((error: unknown) => {
     if (!(error instanceof ConnectFault)) throw error;
   });
-  // People can untick scopes at the provider. A reply that names none granted them all.
-  await keepConnect(person, provider, tokens, { account: account || null, scopes: reply.scopes ?? pending.scopes });
-  return provider.id;
+  // People can untick scopes at the service. A reply that names none granted them all.
+  await keepConnect(person, integration, tokens, { account: account || null, scopes: reply.scopes ?? pending.scopes });
+  return integration.id;
 }
 
-async function takePending(person: Person, providerId: string, state: string): Promise<Pending | undefined> {
+async function takePending(person: Person, integrationId: string, state: string): Promise<Pending | undefined> {
   let taken: Pending | undefined;
   await new TokenStore(person).update(
-    { userId: person.actor.id, key: pendingKey(providerId) },
+    { userId: person.actor.id, key: pendingKey(integrationId) },
     pendingSchema,
     async (current) => {
       if (current?.state !== state) return current;

@@ -6,45 +6,45 @@ import type { SkillServices, SkillSource } from "../../tools/catalogue.ts";
 import { fixedEffect } from "../../tools/define-tool.ts";
 import { keyRefused, refusesKey } from "../../tools/http-outcome.ts";
 import { HTTP_LIMITS, httpRequestTool } from "../../tools/http-request.ts";
-import { type Permission, type Provider, permissionsWithin } from "../../tools/integration.ts";
-import { ConnectFault, ProviderApi } from "../../tools/integration-api.ts";
+import { type Integration, type Permission, permissionsWithin } from "../../tools/integration.ts";
+import { ConnectFault, IntegrationApi } from "../../tools/integration-api.ts";
 import { sendRedacted, withoutSecrets } from "../../tools/redaction.ts";
 import { TokenStore } from "../../tools/token-store.ts";
 import { auditedApp } from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import { Credential, type Vault } from "./credential.ts";
-import { loadProviders } from "./integrations.ts";
+import { loadIntegrations } from "./integrations.ts";
 
-/** The providers' tools, as one skill for each permission. */
+/** The services' tools, as one skill for each permission. */
 export function connectSkills({ db, secrets, runtime }: SkillServices): SkillSource {
   const vault: Vault = { db, secrets, store: new TokenStore({ db, secrets }) };
   return async () =>
-    (await loadProviders(db)).flatMap((provider): Skill | Skill[] => {
-      const { id, name, description, service } = provider;
-      if (!service) return provider.permissions.map((permission) => permissionSkill(vault, provider, permission));
-      const tools = [serviceTool(vault, provider, service, runtime.allowHosts)];
+    (await loadIntegrations(db)).flatMap((integration): Skill | Skill[] => {
+      const { id, name, description, service } = integration;
+      if (!service) return integration.permissions.map((permission) => permissionSkill(vault, integration, permission));
+      const tools = [serviceTool(vault, integration, service, runtime.allowHosts)];
       return { id: `connect:${id}`, description, connect: { provider: id, name, hosts: service.hosts }, tools };
     });
 }
 
-function permissionSkill(vault: Vault, provider: Provider, permission: Permission): Skill {
+function permissionSkill(vault: Vault, integration: Integration, permission: Permission): Skill {
   const { id, label, effect, category } = permission;
   const tools = permission.tools.map(
     (tool): Tool => ({
       ...tool,
       ...fixedEffect(effect),
       call: (call) =>
-        useConnect(vault, { provider, permission, tool: tool.name, principal: call.principal }, (credential) =>
-          tool.call({ ...call, api: new ProviderApi(provider, credential, call.signal) }),
+        useConnect(vault, { integration, permission, tool: tool.name, principal: call.principal }, (credential) =>
+          tool.call({ ...call, api: new IntegrationApi(integration, credential, call.signal) }),
         ),
     }),
   );
-  const connect = { provider: provider.id, name: provider.name, category, permission: { id, label, effect } };
-  return { id: `connect:${provider.id}:${id}`, description: label, connect, tools };
+  const connect = { provider: integration.id, name: integration.name, category, permission: { id, label, effect } };
+  return { id: `connect:${integration.id}:${id}`, description: label, connect, tools };
 }
 
 /** `http_request`, for the hosts of one service only, with the runner's credential added at the last moment. */
-function serviceTool(vault: Vault, provider: Provider, service: Service, allowHosts: readonly string[]): Tool {
+function serviceTool(vault: Vault, integration: Integration, service: Service, allowHosts: readonly string[]): Tool {
   const rules = { ...HTTP_LIMITS, allowHosts };
   const plain = httpRequestTool(rules);
   const hosts = service.hosts.join(", ");
@@ -55,14 +55,14 @@ function serviceTool(vault: Vault, provider: Provider, service: Service, allowHo
     takes,
     async call(call): Promise<ToolOutcome> {
       const isRead = plain.effect(call.arguments, { idempotent: false }) === "read";
-      const permission = provider.permissions.find(({ effect }) => (effect === "read") === isRead);
+      const permission = integration.permissions.find(({ effect }) => (effect === "read") === isRead);
       if (!permission || !takes(call.arguments)) {
         return {
           status: "failed",
           message: `${service.name} is reached only at ${hosts}. Any other host needs the skill http.`,
         };
       }
-      const use = { provider, permission, tool: plain.name, principal: call.principal };
+      const use = { integration, permission, tool: plain.name, principal: call.principal };
       return useConnect(vault, use, async (credential) => {
         let isRefused = false;
         const outcome = await httpRequestTool(rules, async (request, applied) => {
@@ -71,7 +71,7 @@ function serviceTool(vault: Vault, provider: Provider, service: Service, allowHo
           return result;
         }).call(call);
         // The connect stays, since some services answer 401 to a good key that lacks the right to one path.
-        return isRefused ? keyRefused(outcome, { kind: "connect", name: provider.name }) : outcome;
+        return isRefused ? keyRefused(outcome, { kind: "connect", name: integration.name }) : outcome;
       });
     },
   };
@@ -98,7 +98,7 @@ async function sendSigned(
 }
 
 interface Use {
-  provider: Provider;
+  integration: Integration;
   permission: Permission;
   tool: string;
   principal: Principal;
@@ -110,14 +110,14 @@ async function useConnect(
   use: Use,
   work: (credential: Credential) => Promise<ToolOutcome>,
 ): Promise<ToolOutcome> {
-  const { provider, permission, tool, principal } = use;
-  const { name } = provider;
+  const { integration, permission, tool, principal } = use;
+  const { name } = integration;
   const { userId } = principal;
   if (userId === null) return { status: "failed", message: `A run from a public link cannot use ${name}.` };
   const connect = await vault.db
     .selectFrom("connects")
     .select(["scopes", "lapsed"])
-    .where((eb) => eb.and({ user_id: userId, provider_id: provider.id }))
+    .where((eb) => eb.and({ user_id: userId, provider_id: integration.id }))
     .executeTakeFirst();
   if (!connect || connect.lapsed) {
     return {
@@ -126,7 +126,7 @@ async function useConnect(
       unauthorized: true,
     };
   }
-  if (!permissionsWithin(provider, connect.scopes).includes(permission.id)) {
+  if (!permissionsWithin(integration, connect.scopes).includes(permission.id)) {
     return { status: "failed", message: `Your ${name} connect lacks the permission “${permission.label}”.` };
   }
 
@@ -134,9 +134,9 @@ async function useConnect(
     actor: { id: userId },
     action: "connect.used",
     app: principal.appId ? auditedApp(principal.appId) : undefined,
-    detail: { provider: provider.id, tool, run: principal.runId },
+    detail: { provider: integration.id, tool, run: principal.runId },
   });
-  const credential = new Credential(vault, provider, userId);
+  const credential = new Credential(vault, integration, userId);
   const outcome = await work(credential).catch((error: unknown) => {
     if (error instanceof ConnectFault) return outcomeOf(error, permission);
     throw error;

@@ -1,6 +1,6 @@
 import { LOST, type Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Provider } from "../../tools/integration.ts";
+import type { Integration } from "../../tools/integration.ts";
 import { type Bearer, ConnectFault } from "../../tools/integration-api.ts";
 import type { Slot, TokenStore } from "../../tools/token-store.ts";
 import { loadClient } from "./integrations.ts";
@@ -16,22 +16,22 @@ const EXPIRY_MARGIN_MS = 30_000;
 /** How the standard, GitHub and Slack say that a refresh token is dead. */
 const DEAD_GRANT = new Set(["invalid_grant", "bad_refresh_token", "invalid_refresh_token", "token_revoked"]);
 
-export function connectKey(providerId: string): string {
-  return `connect:${providerId}`;
+export function connectKey(integrationId: string): string {
+  return `connect:${integrationId}`;
 }
 
-/** One person's tokens for one provider, for the length of one tool call. */
+/** One person's tokens for one service, for the length of one tool call. */
 export class Credential implements Bearer {
   readonly secrets: string[] = [];
   readonly #vault: Vault;
-  readonly #provider: Provider;
+  readonly #integration: Integration;
   readonly #slot: Slot;
   readonly #replacements = new Set<string>();
 
-  constructor(vault: Vault, provider: Provider, userId: string) {
+  constructor(vault: Vault, integration: Integration, userId: string) {
     this.#vault = vault;
-    this.#provider = provider;
-    this.#slot = { userId, key: connectKey(provider.id) };
+    this.#integration = integration;
+    this.#slot = { userId, key: connectKey(integration.id) };
   }
 
   async token(): Promise<string> {
@@ -63,8 +63,8 @@ export class Credential implements Bearer {
     let fault: ConnectFault | undefined;
     const tokens = await this.#vault.store.update(this.#slot, tokensSchema, async (current, db) => {
       if (!current?.refresh || current.access !== stale.access || current.expiresAt !== stale.expiresAt) return current;
-      const client = await loadClient({ db, secrets: this.#vault.secrets }, this.#provider.id);
-      const reply = await requestTokens(this.#provider, client, {
+      const client = await loadClient({ db, secrets: this.#vault.secrets }, this.#integration.id);
+      const reply = await requestTokens(this.#integration, client, {
         grant_type: "refresh_token",
         refresh_token: current.refresh,
       });
@@ -74,7 +74,7 @@ export class Credential implements Bearer {
         await this.#lapse(db);
         return undefined;
       }
-      fault = new ConnectFault(`${this.#provider.name} did not renew your authorization: ${reply.reason}.`, {
+      fault = new ConnectFault(`${this.#integration.name} did not renew your authorization: ${reply.reason}.`, {
         passing: reply.error === undefined,
       });
       return refresh === current.refresh ? current : { ...current, refresh };
@@ -89,7 +89,7 @@ export class Credential implements Bearer {
     await db
       .updateTable("connects")
       .set({ lapsed: true })
-      .where((eb) => eb.and({ user_id: this.#slot.userId, provider_id: this.#provider.id }))
+      .where((eb) => eb.and({ user_id: this.#slot.userId, provider_id: this.#integration.id }))
       .execute();
   }
 
@@ -101,19 +101,19 @@ export class Credential implements Bearer {
   }
 
   async #missing(): Promise<ConnectFault> {
-    const { id, name } = this.#provider;
+    const { id, name } = this.#integration;
     const isLost = (await lostConnects(this.#vault.db, this.#slot.userId)).includes(id);
     return isLost ? new ConnectFault(describeLost(name), { unauthorized: true }) : this.#unauthorized();
   }
 
   #unauthorized(why?: string): ConnectFault {
-    const { name } = this.#provider;
+    const { name } = this.#integration;
     const message = `Your ${name} connect has expired or was revoked${why ? ` (${why})` : ""}. Authorize ${name} again, then retry.`;
     return new ConnectFault(message, { unauthorized: true });
   }
 }
 
-/** The providers for which a restore has lost this person's tokens. */
+/** The services for which a restore has lost this person's tokens. */
 export async function lostConnects(db: Db, user_id: string): Promise<string[]> {
   const rows = await db
     .selectFrom("person_secrets")

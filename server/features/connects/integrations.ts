@@ -5,38 +5,43 @@ import { slack } from "../../integrations/slack/index.ts";
 import { LOST, type Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
-import { type Client, type Provider, troubleOfStatus } from "../../tools/integration.ts";
+import { type Client, type Integration, troubleOfStatus } from "../../tools/integration.ts";
 
-export const BUILT_IN_PROVIDERS: readonly Provider[] = [google, slack, github];
+// biome-ignore format: one integration a line
+export const INTEGRATIONS: readonly Integration[] = [
+  google,
+  slack,
+  github,
+];
 
-export interface KnownProvider extends Provider {
+export interface KnownIntegration extends Integration {
   /** Undefined until an admin saves something. */
   setup: Setup | undefined;
   /** Its client secret was not restored from a backup. */
   secretLost: boolean;
 }
 
-/** The built-in providers with what an admin entered for them, then the admin's own services. */
-export async function loadProviders(db: Db): Promise<KnownProvider[]> {
+/** The built-in integrations with what an admin entered for them, then the admin's own services. */
+export async function loadIntegrations(db: Db): Promise<KnownIntegration[]> {
   const rows = await db.selectFrom("connect_providers").selectAll().orderBy("id").execute();
   const setups = new Map(rows.map(({ id, setup }) => [id, setupSchema.parse(setup)]));
-  const providers = [
-    ...BUILT_IN_PROVIDERS.map((provider) => {
-      const setup = setups.get(provider.id);
-      return { ...provider, endpoints: { ...provider.endpoints, ...setup?.endpoints }, setup };
+  const integrations = [
+    ...INTEGRATIONS.map((integration) => {
+      const setup = setups.get(integration.id);
+      return { ...integration, endpoints: { ...integration.endpoints, ...setup?.endpoints }, setup };
     }),
     ...[...setups].flatMap(([id, setup]) =>
-      setup.service ? { ...serviceProvider(id, setup, setup.service), setup } : [],
+      setup.service ? { ...serviceIntegration(id, setup, setup.service), setup } : [],
     ),
   ];
   const lost = rows.filter(({ sealed_secret }) => sealed_secret === LOST).map(({ id }) => id);
-  return providers.map((provider) => ({ ...provider, secretLost: lost.includes(provider.id) }));
+  return integrations.map((integration) => ({ ...integration, secretLost: lost.includes(integration.id) }));
 }
 
-export async function requireProvider(db: Db, id: string): Promise<KnownProvider> {
-  const provider = (await loadProviders(db)).find((known) => known.id === id);
-  if (!provider) throw new Refusal("not_found", "This server has no such provider of connects.");
-  return provider;
+export async function requireIntegration(db: Db, id: string): Promise<KnownIntegration> {
+  const integration = (await loadIntegrations(db)).find((known) => known.id === id);
+  if (!integration) throw new Refusal("not_found", "This server has no such provider of connects.");
+  return integration;
 }
 
 export async function loadClient({ db, secrets }: { db: Db; secrets: Secrets }, id: string): Promise<Client> {
@@ -47,7 +52,7 @@ export async function loadClient({ db, secrets }: { db: Db; secrets: Secrets }, 
   };
 }
 
-function serviceProvider(id: string, { endpoints }: Setup, service: Service): Provider {
+function serviceIntegration(id: string, { endpoints }: Setup, service: Service): Integration {
   const { name, hosts, auth, scopes } = service;
   const description = `Requests to ${hosts.map((origin) => new URL(origin).host).join(", ")}`;
   return {

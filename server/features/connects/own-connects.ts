@@ -2,28 +2,28 @@ import { z } from "zod";
 import type { ProviderView } from "../../../shared/connects/provider.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, type Context, Refusal } from "../../platform/rpc/index.ts";
-import { type Provider, permissionsWithin } from "../../tools/integration.ts";
-import { ConnectFault, ProviderApi } from "../../tools/integration-api.ts";
+import { type Integration, permissionsWithin } from "../../tools/integration.ts";
+import { ConnectFault, IntegrationApi } from "../../tools/integration-api.ts";
 import { TokenStore } from "../../tools/token-store.ts";
 import { audited } from "../audit/index.ts";
 import { connectKey, lostConnects } from "./credential.ts";
-import { loadClient, loadProviders, requireProvider } from "./integrations.ts";
+import { loadClient, loadIntegrations, requireIntegration } from "./integrations.ts";
 import { type Tokens, tokensSchema } from "./request-tokens.ts";
 
-/** Every provider, with one person's connect. A public link's run is nobody's. */
+/** Every service, with one person's connect. A public link's run is nobody's. */
 export async function providerViews(db: Db, userId: string | null): Promise<ProviderView[]> {
   const rows =
     userId === null ? [] : await db.selectFrom("connects").selectAll().where("user_id", "=", userId).execute();
   const lost = userId !== null && rows.some(({ lapsed }) => lapsed) ? await lostConnects(db, userId) : [];
-  return (await loadProviders(db)).map((provider) => {
-    const { id, name, description, oauth, setup, key, permissions } = provider;
+  return (await loadIntegrations(db)).map((integration) => {
+    const { id, name, description, oauth, setup, key, permissions } = integration;
     const row = rows.find(({ provider_id }) => provider_id === id);
     return {
       id,
       name,
       description,
-      can_authorize: Boolean(oauth && setup?.client_id && !provider.secretLost),
-      secret_lost: provider.secretLost,
+      can_authorize: Boolean(oauth && setup?.client_id && !integration.secretLost),
+      secret_lost: integration.secretLost,
       key: key ?? null,
       permissions: permissions.map((permission) => ({
         id: permission.id,
@@ -33,7 +33,7 @@ export async function providerViews(db: Db, userId: string | null): Promise<Prov
       connect: row
         ? {
             account: row.account,
-            permissions: permissionsWithin(provider, row.scopes),
+            permissions: permissionsWithin(integration, row.scopes),
             pasted: row.scopes === null,
             lapsed: row.lapsed,
             lost: lost.includes(id),
@@ -49,73 +49,77 @@ export type Person = Pick<Context, "db" | "secrets"> & { actor: Actor };
 const TIMEOUT_MS = 15_000;
 
 /** For tokens that are not, or no longer, in the store. */
-export function apiWith(provider: Provider, { access, refresh }: Tokens, ...otherSecrets: string[]): ProviderApi {
+export function apiWith(
+  integration: Integration,
+  { access, refresh }: Tokens,
+  ...otherSecrets: string[]
+): IntegrationApi {
   const bearer = {
     secrets: [access, refresh ?? "", ...otherSecrets],
     token: async () => access,
     replace: (_: string, why: string) =>
-      Promise.reject(new ConnectFault(`${provider.name} does not accept this token: ${why}`)),
+      Promise.reject(new ConnectFault(`${integration.name} does not accept this token: ${why}`)),
   };
-  return new ProviderApi(provider, bearer, AbortSignal.timeout(TIMEOUT_MS));
+  return new IntegrationApi(integration, bearer, AbortSignal.timeout(TIMEOUT_MS));
 }
 
 export function keepConnect(
   { db, secrets, actor }: Person,
-  provider: Provider,
+  integration: Integration,
   tokens: Tokens,
   facts: { account: string | null; scopes: string[] | null },
 ): Promise<void> {
   const detail = {
-    provider: provider.id,
-    permissions: facts.scopes ? permissionsWithin(provider, facts.scopes) : "a pasted key",
+    provider: integration.id,
+    permissions: facts.scopes ? permissionsWithin(integration, facts.scopes) : "a pasted key",
   };
   return audited(db, { actor, action: "connect.authorized", detail }, async (trx) => {
-    await new TokenStore({ db: trx, secrets }).write({ userId: actor.id, key: connectKey(provider.id) }, tokens);
+    await new TokenStore({ db: trx, secrets }).write({ userId: actor.id, key: connectKey(integration.id) }, tokens);
     const row = { ...facts, lapsed: false, created_at: new Date() };
     await trx
       .insertInto("connects")
-      .values({ user_id: actor.id, provider_id: provider.id, ...row })
+      .values({ user_id: actor.id, provider_id: integration.id, ...row })
       .onConflict((conflict) => conflict.columns(["user_id", "provider_id"]).doUpdateSet(row))
       .execute();
   });
 }
 
-/** A key is tried first where the provider has a way, so that a slip shows here and not in a run. */
-export async function pasteKey(person: Person, providerId: string, key: string): Promise<void> {
-  const provider = await requireProvider(person.db, providerId);
-  if (!provider.key) throw new Refusal("invalid", `${provider.name} takes no pasted key. Authorize it instead.`);
+/** A key is tried first where the service has a way, so that a slip shows here and not in a run. */
+export async function pasteKey(person: Person, integrationId: string, key: string): Promise<void> {
+  const integration = await requireIntegration(person.db, integrationId);
+  if (!integration.key) throw new Refusal("invalid", `${integration.name} takes no pasted key. Authorize it instead.`);
   const tokens = { access: key };
-  const account = await provider.account?.(apiWith(provider, tokens)).catch((error: unknown) => {
+  const account = await integration.account?.(apiWith(integration, tokens)).catch((error: unknown) => {
     if (!(error instanceof ConnectFault)) throw error;
     throw new Refusal("invalid", error.message, [{ path: "key", message: error.message }]);
   });
-  await keepConnect(person, provider, tokens, { account: account ?? null, scopes: null });
+  await keepConnect(person, integration, tokens, { account: account ?? null, scopes: null });
 }
 
-/** Forgets the tokens whatever the provider says. A pasted key may have other uses, so it is left alive there. */
+/** Forgets the tokens whatever the service says. A pasted key may have other uses, so it is left alive there. */
 export async function revokeConnect(
   { db, secrets, actor }: Person,
-  providerId: string,
+  integrationId: string,
 ): Promise<{ revoked_at_provider: boolean }> {
-  const provider = await requireProvider(db, providerId);
-  const event = { actor, action: "connect.revoked", detail: { provider: provider.id } } as const;
+  const integration = await requireIntegration(db, integrationId);
+  const event = { actor, action: "connect.revoked", detail: { provider: integration.id } } as const;
   let tokens: Tokens | undefined;
   const { scopes } = await audited(db, event, async (trx) => {
-    const slot = { userId: actor.id, key: connectKey(provider.id) };
+    const slot = { userId: actor.id, key: connectKey(integration.id) };
     await new TokenStore({ db: trx, secrets }).update(slot, tokensSchema, async (current) => {
       tokens = current;
       return undefined;
     });
     return trx
       .deleteFrom("connects")
-      .where((eb) => eb.and({ user_id: actor.id, provider_id: provider.id }))
+      .where((eb) => eb.and({ user_id: actor.id, provider_id: integration.id }))
       .returning("scopes")
-      .executeTakeFirstOrThrow(() => new Refusal("not_found", `You have no ${provider.name} connect.`));
+      .executeTakeFirstOrThrow(() => new Refusal("not_found", `You have no ${integration.name} connect.`));
   });
-  if (!tokens || scopes === null || !provider.revocation) return { revoked_at_provider: false };
+  if (!tokens || scopes === null || !integration.revocation) return { revoked_at_provider: false };
   try {
-    const client = await loadClient({ db, secrets }, provider.id);
-    await apiWith(provider, tokens, client.secret).ask(provider.revocation(tokens, client), z.unknown());
+    const client = await loadClient({ db, secrets }, integration.id);
+    await apiWith(integration, tokens, client.secret).ask(integration.revocation(tokens, client), z.unknown());
     return { revoked_at_provider: true };
   } catch (error) {
     if (error instanceof ConnectFault) return { revoked_at_provider: false };

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { isRecord } from "../../../shared/json.ts";
 import { redact } from "../../platform/outbound/redact.ts";
 import { sendGuarded } from "../../platform/outbound/send.ts";
-import type { Client, Provider } from "../../tools/integration.ts";
-import { providerRules } from "../../tools/integration-api.ts";
+import type { Client, Integration } from "../../tools/integration.ts";
+import { endpointRules } from "../../tools/integration-api.ts";
 
 export const tokensSchema = z.object({
   access: z.string(),
@@ -13,7 +13,7 @@ export const tokensSchema = z.object({
 });
 export type Tokens = z.output<typeof tokensSchema>;
 
-/** Whatever the provider gave, which may be only a part. */
+/** Whatever the service gave, which may be only a part. */
 export interface TokenReply extends Partial<Tokens> {
   scopes?: string[];
   /** OAuth's error code. */
@@ -39,7 +39,7 @@ const TIMEOUT_MS = 20_000;
  * and GitHub's do, and a rotated refresh token in it would be lost. For the same reason it cannot be cancelled.
  */
 export async function requestTokens(
-  provider: Provider,
+  integration: Integration,
   client: Client,
   grant: Record<string, string>,
 ): Promise<TokenReply> {
@@ -47,7 +47,7 @@ export async function requestTokens(
   const result = await sendGuarded(
     {
       method: "POST",
-      url: new URL(provider.endpoints.token ?? ""),
+      url: new URL(integration.endpoints.token ?? ""),
       headers: {
         accept: "application/json",
         "content-type": "application/x-www-form-urlencoded",
@@ -56,7 +56,7 @@ export async function requestTokens(
       body: new URLSearchParams(fields).toString(),
       signal: new AbortController().signal,
     },
-    providerRules(provider, TIMEOUT_MS),
+    endpointRules(integration, TIMEOUT_MS),
   );
   if (result.kind !== "answered") return { reason: result.reason };
 

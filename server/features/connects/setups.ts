@@ -8,13 +8,13 @@ import { TokenStore } from "../../tools/token-store.ts";
 import { audited } from "../audit/index.ts";
 import { pendingKey } from "./authorization.ts";
 import { connectKey } from "./credential.ts";
-import { BUILT_IN_PROVIDERS, loadClient, loadProviders, requireProvider } from "./integrations.ts";
+import { INTEGRATIONS, loadClient, loadIntegrations, requireIntegration } from "./integrations.ts";
 import type { Person } from "./own-connects.ts";
 
 export async function listSetups(db: Db): Promise<SetupView[]> {
   const withSecret = await db.selectFrom("connect_providers").select("id").where("sealed_secret", "<>", LOST).execute();
   const connects = await db.selectFrom("connects").select("provider_id").execute();
-  return (await loadProviders(db)).map(
+  return (await loadIntegrations(db)).map(
     ({ id, name, setup, endpoints, guide, service, oauth, key, permissions, secretLost }) => ({
       id,
       name,
@@ -38,7 +38,7 @@ export function saveSetup(admin: Person, { id, client_secret, ...entered }: Setu
   const detail = { provider: id, hosts: [...new Set(addressesOf(setup).map((address) => new URL(address).host))] };
   return audited(admin.db, { actor: admin.actor, action: "connect.provider_saved", detail }, async (db) => {
     await sql`lock table connect_providers in exclusive mode`.execute(db);
-    const before = (await loadProviders(db)).find((provider) => provider.id === id)?.setup ?? {
+    const before = (await loadIntegrations(db)).find((integration) => integration.id === id)?.setup ?? {
       client_id: "",
       endpoints: {},
     };
@@ -64,8 +64,8 @@ export function saveSetup(admin: Person, { id, client_secret, ...entered }: Setu
   });
 }
 
-export async function removeSetup(admin: Person, providerId: string): Promise<void> {
-  const { id, setup, name } = await requireProvider(admin.db, providerId);
+export async function removeSetup(admin: Person, integrationId: string): Promise<void> {
+  const { id, setup, name } = await requireIntegration(admin.db, integrationId);
   if (!setup) throw new Refusal("not_found", `${name} is not set up.`);
   await audited(
     admin.db,
@@ -83,7 +83,7 @@ async function disconnectAll(admin: Person, id: string): Promise<void> {
 }
 
 function checkSetup(id: string, setup: Setup): Setup {
-  const builtIn = BUILT_IN_PROVIDERS.find((provider) => provider.id === id);
+  const builtIn = INTEGRATIONS.find((integration) => integration.id === id);
   const { service, endpoints } = setup;
   if (builtIn && service) throw refusal("service.name", `${builtIn.name} is built in. Give your service another name.`);
   if (!builtIn && !service) throw refusal("service", `No provider “${id}” is built in. Describe it under \`service\`.`);

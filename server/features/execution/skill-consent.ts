@@ -5,7 +5,7 @@ import type { Shift } from "../../kernel/unit.ts";
 import { describeEdits } from "../connects/consent/admit-run.ts";
 import { personOf } from "../connects/consent/app-tree.ts";
 import { assess } from "../connects/consent/assess.ts";
-import { othersEdits } from "../connects/consent/grants-of.ts";
+import { othersEdits } from "../connects/consent/grants.ts";
 
 /** A process hears of a skill's edit a moment after it is stored, and may let a run in meanwhile. */
 const HEARING_MS = 60_000;

@@ -4,7 +4,7 @@ import { LOST, type Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
 import { connectKey } from "../connects/credential.ts";
-import { loadProviders } from "../connects/integrations.ts";
+import { loadIntegrations } from "../connects/integrations.ts";
 import type { Section } from "./backup/backup-format.ts";
 import { adoptSecret, SEALED_COLUMN } from "./reseal.ts";
 
@@ -90,7 +90,7 @@ async function connectKeys(db: Db): Promise<LostKey[]> {
     .where("key", "=", sql<string>`${connectKey("")} || provider_id`)
     .where("sealed", "=", LOST)
     .execute();
-  return (await loadProviders(db)).flatMap(({ id, name, secretLost }) => [
+  return (await loadIntegrations(db)).flatMap(({ id, name, secretLost }) => [
     ...(secretLost ? [inSettings("provider", `The client secret for ${name}`, "connects")] : []),
     ...connects
       .filter(({ provider_id }) => provider_id === id)

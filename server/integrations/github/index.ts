@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Provider, type Reply, segment, type Trouble, troubleOfStatus } from "../../tools/integration.ts";
+import { type Integration, type Reply, segment, type Trouble, troubleOfStatus } from "../../tools/integration.ts";
 import {
   comment,
   createIssue,
@@ -13,7 +13,7 @@ import {
 const detailSchema = z.object({ message: z.string(), field: z.string(), code: z.string() }).partial();
 const errorSchema = z.object({ message: z.string(), errors: z.array(z.union([z.string(), detailSchema])).catch([]) });
 
-export const github: Provider = {
+export const github: Integration = {
   id: "github",
   name: "GitHub",
   description: "Issues and pull requests",

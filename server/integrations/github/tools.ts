@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { JsonObject } from "../../../shared/json.ts";
 import { defineTool, succeeded } from "../../tools/define-tool.ts";
 import { type ApiCall, limitArgument, pageArgument } from "../../tools/integration.ts";
-import type { ApiRequest, ProviderApi } from "../../tools/integration-api.ts";
+import type { ApiRequest, IntegrationApi } from "../../tools/integration-api.ts";
 
 const REPO = /^(?:https:\/\/[^/]+\/)?([\w-]+\/(?!\.+(?:\/|$))[\w.-]+?)(?:\.git)?\/?$/;
 
@@ -119,7 +119,7 @@ export const readPullRequest = defineTool({
 
 /** The Link header pages by number, by cursor or by both. Only those are taken from it, never an address. */
 async function pageOf<T>(
-  api: ProviderApi,
+  api: IntegrationApi,
   path: string,
   query: ApiRequest["query"],
   page: string | undefined,

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { JsonObject } from "../../../shared/json.ts";
 import { defineTool, succeeded } from "../../tools/define-tool.ts";
 import { type ApiCall, inFives, limitArgument, pageArgument, segment } from "../../tools/integration.ts";
-import { ConnectFault, type ProviderApi } from "../../tools/integration-api.ts";
+import { ConnectFault, type IntegrationApi } from "../../tools/integration-api.ts";
 
 const MESSAGES = "/gmail/v1/users/me/messages";
 const DAY_S = 86_400;
@@ -94,7 +94,7 @@ export const getAttachment = defineTool({
 });
 
 /** Empty for a message that was deleted after it was listed. */
-async function summaryOf(api: ProviderApi, id: string): Promise<JsonObject[]> {
+async function summaryOf(api: IntegrationApi, id: string): Promise<JsonObject[]> {
   const query = { format: "metadata", metadataHeaders: ["From", "To", "Subject"] };
   try {
     const message = await api.ask({ to: "gmail", path: `${MESSAGES}/${segment(id)}`, query }, messageSchema);
@@ -110,7 +110,7 @@ async function summaryOf(api: ProviderApi, id: string): Promise<JsonObject[]> {
 }
 
 /** The raw message, since its parts keep their own charsets and transfer encodings. */
-async function fetchMail(api: ProviderApi, id: string): Promise<{ message: Message; mail: Email }> {
+async function fetchMail(api: IntegrationApi, id: string): Promise<{ message: Message; mail: Email }> {
   const message = await api.ask(
     { to: "gmail", path: `${MESSAGES}/${segment(id)}`, query: { format: "raw" } },
     messageSchema,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Provider, type Reply, type Trouble, troubleOfStatus } from "../../tools/integration.ts";
+import { type Integration, type Reply, type Trouble, troubleOfStatus } from "../../tools/integration.ts";
 import { listEvents } from "./calendar.ts";
 import { getAttachment, listMessages, readMessage } from "./gmail-reading.ts";
 import { createDraft, sendMessage } from "./gmail-writing.ts";
@@ -11,7 +11,7 @@ const errorSchema = z.object({
   error: z.object({ message: z.string(), errors: z.array(z.object({ reason: z.string().optional() })).default([]) }),
 });
 
-export const google: Provider = {
+export const google: Integration = {
   id: "google",
   name: "Google",
   description: "Gmail, Sheets and Calendar",

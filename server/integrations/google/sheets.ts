@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isExactNumber } from "../../../shared/json.ts";
 import { defineTool, succeeded } from "../../tools/define-tool.ts";
 import { type ApiCall, segment } from "../../tools/integration.ts";
-import { ConnectFault, type ProviderApi } from "../../tools/integration-api.ts";
+import { ConnectFault, type IntegrationApi } from "../../tools/integration-api.ts";
 
 /** A sheet would round a long number, so that goes as text. */
 const cellSchema = z.preprocess(
@@ -79,7 +79,7 @@ function pathOf(spreadsheet: string, sheet: string | undefined, cells = "A:ZZZ")
   return `/v4/spreadsheets/${segment(id)}/values/${segment([tab, cells].filter(Boolean).join("!"))}`;
 }
 
-async function headerOf(api: ProviderApi, spreadsheet: string, sheet: string | undefined): Promise<string[]> {
+async function headerOf(api: IntegrationApi, spreadsheet: string, sheet: string | undefined): Promise<string[]> {
   const { values } = await api.ask({ to: "sheets", path: pathOf(spreadsheet, sheet, "1:1") }, valuesSchema);
   return (values[0] ?? []).map(String);
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Provider, type Reply, type Trouble, troubleOfStatus } from "../../tools/integration.ts";
+import { type Integration, type Reply, type Trouble, troubleOfStatus } from "../../tools/integration.ts";
 import { listChannels, readMessages } from "./reading.ts";
 import { postMessage, uploadFile } from "./writing.ts";
 
@@ -20,7 +20,7 @@ const ADVICE = new Map([
   ["is_archived", "That channel is archived."],
 ]);
 
-export const slack: Provider = {
+export const slack: Integration = {
   id: "slack",
   name: "Slack",
   description: "Channels, messages and files",

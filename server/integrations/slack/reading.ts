@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineTool, succeeded } from "../../tools/define-tool.ts";
 import { type ApiCall, inFives, limitArgument, pageArgument } from "../../tools/integration.ts";
-import { ConnectFault, type ProviderApi } from "../../tools/integration-api.ts";
+import { ConnectFault, type IntegrationApi } from "../../tools/integration-api.ts";
 
 /** The last page has an empty cursor, or none. */
 const cursorSchema = z.object({ next_cursor: z.string().optional() }).optional();
@@ -22,13 +22,13 @@ const MOST_PAGES = 20;
 
 export const channelArgument = z.string().trim().describe("The channel's name, like #general, or its id.");
 
-function channelPage(api: ProviderApi, limit: number, cursor?: string): Promise<z.output<typeof pageSchema>> {
+function channelPage(api: IntegrationApi, limit: number, cursor?: string): Promise<z.output<typeof pageSchema>> {
   const query = { types: "public_channel,private_channel", exclude_archived: true, limit, cursor };
   return api.ask({ to: "api", path: "/conversations.list", query }, pageSchema);
 }
 
 /** Only chat.postMessage takes a name. A page may be short, or empty, and still not be the last. */
-export async function channelId(api: ProviderApi, channel: string): Promise<string> {
+export async function channelId(api: IntegrationApi, channel: string): Promise<string> {
   if (/^[CGD][A-Z0-9]{8,}$/.test(channel)) return channel;
   const wanted = channel.replace(/^#/, "").toLowerCase();
   let cursor: string | undefined;
@@ -113,7 +113,7 @@ export const readMessages = defineTool({
 });
 
 /** A token that may not read names leaves the ids. */
-async function namesOf(api: ProviderApi, ids: string[]): Promise<Map<string, string | undefined>> {
+async function namesOf(api: IntegrationApi, ids: string[]): Promise<Map<string, string | undefined>> {
   const schema = z.object({ user: z.object({ name: z.string(), real_name: z.string().optional() }) });
   const entries = await inFives([...new Set(ids)].slice(0, MOST_NAMES), async (id) => {
     const found = await api

@@ -25,6 +25,7 @@ export const agentKind: StageKind<"agent", typeof agentStageSchema> = {
   schema: agentStageSchema,
   label: "Agent",
   usesTools: true,
+  reach: ({ system_prompt, goal }) => ({ instructions: `${system_prompt ?? ""}\n${goal}` }),
   modelCall: (stage) => stage,
   create: (bare) => ({
     ...bare,

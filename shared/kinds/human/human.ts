@@ -19,6 +19,7 @@ export const humanKind: StageKind<"human", typeof humanStageSchema> = {
   waitsForPerson: true,
   readsFiles: false,
   aliases: { goal: "human_message" },
+  reach: ({ reviewers }) => ({ reviewers }),
   review: (stage) => stage,
   create: (bare) => ({ ...bare, stage_type: "human", human_message: "" }),
   describe: () => "a person reviews it.",

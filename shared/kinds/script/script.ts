@@ -15,6 +15,7 @@ export const scriptKind: StageKind<"script", typeof scriptStageSchema> = {
   schema: scriptStageSchema,
   label: "Script",
   usesTools: true,
+  reach: ({ script_code }) => ({ instructions: script_code }),
   script: (stage) => stage,
   create: (bare) => ({
     ...bare,

@@ -32,6 +32,7 @@ export const toolKind: StageKind<"tool", typeof toolStageSchema> = {
   schema: toolStageSchema,
   label: "Tool",
   usesTools: true,
+  reach: (stage) => (stage.tool && !dataToolOf(stage) ? { call: stage } : {}),
   toolCall: (stage) => stage,
   create(bare, preset): StageOf<"tool"> {
     const dataTool = findDataTool(preset);

@@ -1,5 +1,6 @@
 import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
+import { callableSkills } from "../../../../shared/app/reach.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { connectsOf } from "../../../../shared/app/stage-skills.ts";
 import type { Need } from "../../../../shared/connects/readiness.ts";
@@ -10,9 +11,8 @@ import { describeLost } from "../credential.ts";
 import { providerViews } from "../own-connects.ts";
 import { type AppSource, appTree, personOf } from "./app-tree.ts";
 import { assess, lacksConsent, stagesOf } from "./assess.ts";
-import type { SkillEdit } from "./grants-of.ts";
-import { needsOf, signInsOf } from "./needs-of.ts";
-import { stageUses } from "./stage-uses.ts";
+import type { SkillEdit } from "./grants.ts";
+import { needsOf, signInsOf } from "./needs.ts";
 
 interface Applicant {
   app_id: string;
@@ -75,7 +75,7 @@ function mayUseConnects(definition: AppDefinition, skills: readonly SkillDescrip
     (stage) =>
       childAppOf(stage) ||
       connectsOf(definition, stage).length > 0 ||
-      stageUses(definition, stage, skills).some(({ connect, personal }) => connect || personal),
+      callableSkills(definition, stage, skills).some(({ connect, personal }) => connect || personal),
   );
 }
 

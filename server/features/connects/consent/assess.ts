@@ -7,8 +7,8 @@ import { loadDefinition, requireApp } from "../../apps/index.ts";
 import { providerViews } from "../own-connects.ts";
 import { type AppSource, appTree, type TreeApp } from "./app-tree.ts";
 import { holdsOthersWork, lastFamiliar } from "./authorship.ts";
-import { grantsOf, isGranted, othersEdits, type SkillEdit } from "./grants-of.ts";
-import { editsSinceSignIn, needsOf, type PlacedStage, signInsOf } from "./needs-of.ts";
+import { grantsOf, isGranted, othersEdits, type SkillEdit } from "./grants.ts";
+import { editsSinceSignIn, needsOf, type PlacedStage, signInsOf } from "./needs.ts";
 
 export interface Assessment {
   tree: TreeApp[];

@@ -1,24 +1,32 @@
 import { afterAll, expect } from "vitest";
 import type { JsonObject } from "../../../../shared/json.ts";
 import { checkJson } from "../../../platform/content/check-json.ts";
-import { ProviderApi } from "../../../tools/integration-api.ts";
-import { BUILT_IN_PROVIDERS } from "../integrations.ts";
+import { ConnectFault, IntegrationApi } from "../../../tools/integration-api.ts";
+import { INTEGRATIONS } from "../integrations.ts";
 import { type ApiAnswer, startApiStandIn } from "./api-stand-in.ts";
 
-/** Calls a provider's tool by itself, with no server, against answers given in order. */
+/** Calls an integration's tool by itself, with no server, against answers given in order. */
 export async function startToolRig() {
   const api = await startApiStandIn();
   afterAll(api.close);
 
   async function call(name: string, args: JsonObject, answers: ApiAnswer[]) {
     api.answer(answers);
-    for (const provider of BUILT_IN_PROVIDERS) {
-      const tool = provider.permissions.flatMap(({ tools }) => tools).find((each) => each.name === name);
+    for (const integration of INTEGRATIONS) {
+      const tool = integration.permissions.flatMap(({ tools }) => tools).find((each) => each.name === name);
       if (!tool) continue;
       expect(await checkJson(args, tool.parameters)).toMatchObject({ ok: true });
-      const endpoints = Object.fromEntries(Object.keys(provider.endpoints).map((key) => [key, api.url]));
+      const endpoints = Object.fromEntries(Object.keys(integration.endpoints).map((key) => [key, api.url]));
       const bearer = { secrets: [], token: async () => "token", replace: () => Promise.reject(new Error("refused")) };
-      return tool.run(new ProviderApi({ ...provider, endpoints }, bearer, new AbortController().signal), args);
+      const { signal } = new AbortController();
+      const principal = { userId: null, runId: null, appId: null, privateHosts: true };
+      const made = { arguments: args, key: "key-1", signal, principal, ports: () => ({}) };
+      const outcome = await tool.call({
+        ...made,
+        api: new IntegrationApi({ ...integration, endpoints }, bearer, signal),
+      });
+      if (outcome.status !== "ok") throw new ConnectFault(outcome.message);
+      return outcome.value;
     }
     throw new Error(`No tool ${name}.`);
   }

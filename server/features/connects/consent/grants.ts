@@ -1,11 +1,8 @@
 import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
-import type { Stage } from "../../../../shared/app/stage.ts";
-import { hostsIn } from "../../../../shared/change/new-reach.ts";
+import { callableSkills, type Reach, reachOf } from "../../../../shared/app/reach.ts";
 import type { Grant } from "../../../../shared/connects/readiness.ts";
-import { isReadMethod } from "../../../platform/outbound/send.ts";
 import type { TreeApp } from "./app-tree.ts";
-import type { PlacedStage } from "./needs-of.ts";
-import { stageUses } from "./stage-uses.ts";
+import type { PlacedStage } from "./needs.ts";
 
 const ASKING = " asking";
 
@@ -16,13 +13,17 @@ export interface SkillEdit extends Grant {
   at: string;
 }
 
-/** All that a run of this tree could do with what it reads, whichever stage read it. */
+/** All that a run of this tree could do with what it reads, whichever stage read it. Consents store the keys. */
 export function grantsOf(tree: TreeApp[], skills: readonly SkillDescription[], edits: SkillEdit[]): Grant[] {
   const grants = tree.flatMap(({ definition }) =>
-    definition.stages.flatMap((stage) => [
-      ...peopleAndApps(stage, tree),
-      ...stageUses(definition, stage, skills).flatMap((skill) => skillGrants(stage, skill)),
-    ]),
+    definition.stages.flatMap((stage) => {
+      const reach = reachOf(definition, stage, skills);
+      return [
+        ...reach.reviewers.map((email) => grant("reviewer", email, email)),
+        ...(reach.appId === undefined ? [] : [appGrant(reach.appId, tree)]),
+        ...reach.skills.flatMap((skill) => skillGrants(skill, reach, stage.approve_writes === true)),
+      ];
+    }),
   );
   const sending = new Set(grants.filter(({ sends }) => sends).map(({ key }) => key));
   const byKey = new Map(
@@ -34,7 +35,7 @@ export function grantsOf(tree: TreeApp[], skills: readonly SkillDescription[], e
 /** What anyone but this person has written in the skills that these stages use. */
 export function othersEdits(stages: PlacedStage[], skills: readonly SkillDescription[], userId: string): SkillEdit[] {
   return stages
-    .flatMap(({ definition, stage }) => stageUses(definition, stage, skills))
+    .flatMap(({ definition, stage }) => callableSkills(definition, stage, skills))
     .flatMap(({ id: skill, writers = [] }) =>
       writers
         .filter(({ id }) => id !== userId)
@@ -58,19 +59,14 @@ function grant(kind: Grant["kind"], subject: string, label: string, asks = false
   return asks ? { key: `${key}${ASKING}`, kind, label: `${label} (you approve each write)` } : { key, kind, label };
 }
 
-function peopleAndApps(stage: Stage, tree: TreeApp[]): Grant[] {
-  if (stage.stage_type === "human") {
-    return (stage.reviewers ?? [])
-      .map((email) => email.trim().toLowerCase())
-      .map((email) => grant("reviewer", email, email));
-  }
-  if (stage.stage_type !== "app") return [];
-  const row = tree.find(({ appId }) => appId === stage.app_id)?.row;
-  return [grant("app", stage.app_id, row ? `${row.name}, by ${row.owner_name}` : "An App that is not shared with you")];
+function appGrant(id: string, tree: TreeApp[]): Grant {
+  const row = tree.find(({ appId }) => appId === id)?.row;
+  return grant("app", id, row ? `${row.name}, by ${row.owner_name}` : "An App that is not shared with you");
 }
 
-function skillGrants(stage: Stage, { id, description, connect, personal, tools }: SkillDescription): Grant[] {
-  const asks = stage.approve_writes === true;
+function skillGrants(skill: SkillDescription, reach: Reach, asks: boolean): Grant[] {
+  const { id, description, connect, personal, tools } = skill;
+  const writes = reach.mayWrite;
   if (connect?.permission) {
     const { effect, label } = connect.permission;
     return [
@@ -82,8 +78,6 @@ function skillGrants(stage: Stage, { id, description, connect, personal, tools }
       ),
     ];
   }
-  const method = stage.stage_type === "tool" ? (stage.arguments.method ?? "GET") : undefined;
-  const writes = typeof method !== "string" || !isReadMethod(method);
   if (connect) {
     const hosts = (connect.hosts ?? []).map((origin) => new URL(origin).host).join(", ");
     const read = grant("read", connect.provider, `${connect.name}: Read what you can read at ${hosts}`);
@@ -91,7 +85,7 @@ function skillGrants(stage: Stage, { id, description, connect, personal, tools }
       ? [read, grant("write", connect.provider, `${connect.name}: Change what you can change at ${hosts}`, asks)]
       : [read];
   }
-  if (id === "http") return hostGrants(stage, writes, asks && writes).map((host) => ({ ...host, sends: writes }));
+  if (id === "http") return hostGrants(reach, asks && writes).map((host) => ({ ...host, sends: writes }));
   const grants = personal
     ? tools.map(({ name }) => grant("skill", `${id} ${name}`, `${id}: ${name}, signed in as you`, asks))
     : [grant("skill", id, `${id}: ${description}`, asks)];
@@ -99,21 +93,10 @@ function skillGrants(stage: Stage, { id, description, connect, personal, tools }
 }
 
 /** Only a tool stage with a host that is spelled out is held to it. */
-function hostGrants(stage: Stage, writes: boolean, asks: boolean): Grant[] {
-  const verb = writes ? "Read from and send to" : "Read from";
-  const url = stage.stage_type === "tool" ? stage.arguments.url : undefined;
-  const fixed = typeof url === "string" && /^https?:\/\/[^/?#\\{\s]+(?:[/?#]|$)/i.exec(url)?.[0];
-  const host = fixed && URL.parse(fixed)?.host;
-  if (host) return [grant("host", `${writes} ${host}`, `${verb} ${host}`, asks)];
-  const text =
-    stage.stage_type === "agent"
-      ? `${stage.system_prompt ?? ""} ${stage.goal}`
-      : stage.stage_type === "script"
-        ? stage.script_code
-        : "";
-  const named = hostsIn(text).filter((name) => !name.includes("{{"));
-  return [
-    grant("host", `${writes} *`, `${verb} any host, chosen as it runs`, asks),
-    ...named.map((name) => grant("host", `${writes} ${name}`, `${verb} ${name}`, asks)),
-  ];
+function hostGrants({ call, chosen, mayWrite }: Reach, asks: boolean): Grant[] {
+  const verb = mayWrite ? "Read from and send to" : "Read from";
+  const at = (host: string, shown = host): Grant => grant("host", `${mayWrite} ${host}`, `${verb} ${shown}`, asks);
+  if (call?.fixedHost) return [at(call.fixedHost)];
+  const named = chosen?.hosts.filter((host) => !host.includes("{{")) ?? [];
+  return [at("*", "any host, chosen as it runs"), ...named.map((host) => at(host))];
 }

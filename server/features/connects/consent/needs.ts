@@ -8,8 +8,8 @@ import type { ProviderView } from "../../../../shared/connects/provider.ts";
 import type { Need, SignInNeed } from "../../../../shared/connects/readiness.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import { auditView } from "../../audit/index.ts";
-import type { SkillEdit } from "./grants-of.ts";
-import { stageUses } from "./stage-uses.ts";
+import type { SkillEdit } from "./grants.ts";
+import { callableSkills } from "../../../../shared/app/reach.ts";
 
 export interface PlacedStage {
   definition: AppDefinition;
@@ -42,7 +42,7 @@ function wishesOf({ definition, stage }: PlacedStage, skills: readonly SkillDesc
     const provider = skills.find(({ connect }) => connect && refersTo(ref, connect))?.connect?.provider;
     return { id: provider ?? id, required: is_required };
   });
-  const called = stageUses(definition, stage, skills).flatMap(({ connect }): Wish[] => {
+  const called = callableSkills(definition, stage, skills).flatMap(({ connect }): Wish[] => {
     if (!connect) return [];
     const naming = refs.filter((ref) => refersTo(ref, connect));
     const required = naming.length === 0 || naming.some((ref) => spellOut(ref).is_required);
@@ -65,7 +65,7 @@ export async function signInsOf(
   skills: readonly SkillDescription[],
   userId: string | null,
 ): Promise<SignInNeed[]> {
-  const used = stages.flatMap(({ definition, stage }) => stageUses(definition, stage, skills));
+  const used = stages.flatMap(({ definition, stage }) => callableSkills(definition, stage, skills));
   const keys = new Map(used.flatMap(({ id, signInKey }) => (signInKey ? [[id, signInKey] as const] : [])));
   const held =
     keys.size > 0 && userId !== null
