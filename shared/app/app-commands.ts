@@ -1,6 +1,5 @@
-import type { Field, FieldValue } from "./field.ts";
-import { mustBeTicked } from "./field.ts";
-import { defaultOf } from "./field-value.ts";
+import { mustBeTicked } from "../fields/boolean.ts";
+import { defaultOf, type Field, type FieldValue, fieldKindOf } from "./field.ts";
 import { visibleFields } from "./form-input.ts";
 
 interface Target {
@@ -10,14 +9,6 @@ interface Target {
 }
 
 const AUTHORIZATION = '-H "Authorization: Bearer $STAGECRAFT_TOKEN"';
-const EXTENSIONS: Record<string, string> = {
-  csv: "csv",
-  json: "json",
-  html: "html",
-  markdown: "md",
-  code: "txt",
-  image: "png",
-};
 
 /** One word for a POSIX shell, whatever it holds. */
 function quote(text: string): string {
@@ -65,35 +56,12 @@ function sampleAnswers({ app: { input_schema }, today }: Target): [Field, FieldV
   const answers = new Map<string, FieldValue>();
   for (const field of input_schema) {
     const answer =
-      mustBeTicked(field) || (defaultOf(field, today) ?? (field.required ? inventAnswer(field, today) : undefined));
+      mustBeTicked(field) ||
+      (defaultOf(field, today) ?? (field.required ? fieldKindOf(field).sample(field, today) : undefined));
     if (answer !== undefined) answers.set(field.id, answer);
   }
   return visibleFields(input_schema, Object.fromEntries(answers)).flatMap((field): [Field, FieldValue][] => {
     const answer = answers.get(field.id);
     return answer === undefined ? [] : [[field, answer]];
   });
-}
-
-function inventAnswer(field: Field, today: string): FieldValue {
-  switch (field.type) {
-    case "text":
-    case "textarea":
-      return field.placeholder?.trim() || "Example";
-    case "number":
-    case "slider":
-      return field.min ?? Math.min(1, field.max ?? 1);
-    case "select":
-    case "radio":
-      return field.options[0]?.value ?? "";
-    case "multiselect":
-      return field.options.slice(0, 1).map(({ value }) => value);
-    case "boolean":
-      return true;
-    case "date":
-      return today;
-    case "daterange":
-      return { from: today, to: today };
-    case "file":
-      return `${field.id}.${EXTENSIONS[field.format ?? ""] ?? "pdf"}`;
-  }
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { dateRangeSchema } from "../fields/date.ts";
 import { jsonValue } from "../json.ts";
 import { LIMITS } from "../limits.ts";
-import { dateRangeSchema } from "./field.ts";
 import { idAsWords, idSchema, uidSchema, type WithUid } from "./ids.ts";
 
 export const CHECK_KINDS = ["equals", "contains", "not_contains", "condition", "rubric"] as const;

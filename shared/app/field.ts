@@ -1,69 +1,47 @@
 import { z } from "zod";
-import { formatSchema, refinementShape } from "./data-type.ts";
-import { idAsWords, idSchema, uidSchema, type WithUid } from "./ids.ts";
+import { booleanField } from "../fields/boolean.ts";
+import { multiselectField, radioField, selectField } from "../fields/choice.ts";
+import { dateField, dateRangeField, dateRangeSchema } from "../fields/date.ts";
+import { fileField } from "../fields/file.ts";
+import type { AnswerReading, FieldKind } from "../fields/kind.ts";
+import { numberField, sliderField } from "../fields/number.ts";
+import { textareaField, textField } from "../fields/text.ts";
+import { addDays, monthOf } from "./calendar.ts";
+import { idAsWords, type WithUid } from "./ids.ts";
 
-const common = {
-  uid: uidSchema.optional(),
-  id: idSchema,
-  label: z.string().optional(),
-  required: z.boolean().optional(),
-  placeholder: z.string().optional(),
-  description: z.string().optional(),
-  show_if: z.string().optional(),
+const FIELD_KINDS = {
+  text: textField,
+  textarea: textareaField,
+  number: numberField,
+  slider: sliderField,
+  select: selectField,
+  radio: radioField,
+  multiselect: multiselectField,
+  boolean: booleanField,
+  date: dateField,
+  daterange: dateRangeField,
+  file: fileField,
 };
 
-const optionSchema = z.strictObject({ label: z.string(), value: z.string() });
-export type FieldOption = z.output<typeof optionSchema>;
+const [first = textField.schema, ...others] = new Set(Object.values(FIELD_KINDS).map(({ schema }) => schema));
 
-const options = z
-  .array(z.preprocess((value) => (typeof value === "string" ? { label: value, value } : value), optionSchema))
-  .default([]);
+export const fieldSchema = z.discriminatedUnion("type", [first, ...others]);
 
-export const dateRangeSchema = z.strictObject({ from: z.string(), to: z.string() });
-
-export const fieldSchema = z.discriminatedUnion("type", [
-  z.strictObject({ ...common, type: z.enum(["text", "textarea"]), default: z.string().optional() }),
-  z.strictObject({
-    ...common,
-    type: z.enum(["number", "slider"]),
-    default: z.number().optional(),
-    min: z.number().optional(),
-    max: z.number().optional(),
-    step: z.number().positive().optional(),
-  }),
-  z.strictObject({ ...common, type: z.enum(["select", "radio"]), default: z.string().optional(), options }),
-  z.strictObject({ ...common, type: z.literal("multiselect"), default: z.array(z.string()).optional(), options }),
-  z.strictObject({
-    ...common,
-    type: z.literal("boolean"),
-    default: z.boolean().optional(),
-    // Not `required`, which a "no" satisfies.
-    must_be_ticked: z.boolean().optional(),
-  }),
-  z.strictObject({
-    ...common,
-    type: z.literal("date"),
-    default: z.string().optional(),
-    dynamic_default: z.enum(["today", "yesterday"]).optional(),
-  }),
-  z.strictObject({
-    ...common,
-    type: z.literal("daterange"),
-    default: dateRangeSchema.optional(),
-    dynamic_default: z.enum(["last7days", "last30days", "thisMonth", "lastMonth"]).optional(),
-  }),
-  z.strictObject({
-    ...common,
-    type: z.literal("file"),
-    format: formatSchema.optional(),
-    ...refinementShape,
-    multiple: z.boolean().optional(),
-  }),
-]);
+export function fieldKindOf<T extends FieldType>(field: { type: T }): FieldKind<T> {
+  const kinds: { [K in FieldType]: FieldKind<K> } = FIELD_KINDS;
+  return kinds[field.type];
+}
 
 export type Field = WithUid<z.output<typeof fieldSchema>>;
 export type FieldType = Field["type"];
 export type FileField = Extract<Field, { type: "file" }>;
+
+/** The members of the union that can have the type, as some of them stand for two types. */
+export type FieldOf<T extends FieldType, F = Field> = F extends { type: infer Types }
+  ? T extends Types
+    ? F
+    : never
+  : never;
 
 export const fieldValueSchema = z.union([z.string(), z.number(), z.boolean(), z.array(z.string()), dateRangeSchema]);
 export type FieldValue = z.output<typeof fieldValueSchema>;
@@ -76,16 +54,35 @@ export function fieldName({ id, label }: Pick<Field, "id" | "label">): string {
   return label?.trim() || idAsWords(id);
 }
 
-export function mustBeTicked(field: Field): boolean {
-  return field.type === "boolean" && field.must_be_ticked === true;
+export function readFieldValue(field: Field, given: unknown): AnswerReading {
+  return fieldKindOf(field).read(field, given);
 }
 
-/** Whether a run is refused that has no answer to the field, while it shows. */
-export function needsAnswer(field: Field): boolean {
-  return field.required === true || mustBeTicked(field);
+/** `0` and `false` are answers. */
+export function isBlank(value: unknown): boolean {
+  if (typeof value === "string") return value.trim() === "";
+  if (Array.isArray(value)) return value.length === 0;
+  const range = dateRangeSchema.safeParse(value).data;
+  return range ? !range.from && !range.to : value === undefined || value === null;
 }
 
-/** Whether a person must act on the field. A box that is left alone answers "no", which is all that `required` asks. */
-export function isMarkedRequired(field: Field): boolean {
-  return field.type === "boolean" ? mustBeTicked(field) : field.required === true;
+/** A dynamic default wins over a fixed one. */
+export function defaultOf(field: Field, today: string): FieldValue | undefined {
+  if (field.type === "file") return undefined;
+  switch ("dynamic_default" in field ? field.dynamic_default : undefined) {
+    case "today":
+      return today;
+    case "yesterday":
+      return addDays(today, -1);
+    case "last7days":
+      return { from: addDays(today, -6), to: today };
+    case "last30days":
+      return { from: addDays(today, -29), to: today };
+    case "thisMonth":
+      return monthOf(today);
+    case "lastMonth":
+      return monthOf(addDays(monthOf(today).from, -1));
+    case undefined:
+      return isBlank(field.default) ? undefined : field.default;
+  }
 }

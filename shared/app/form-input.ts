@@ -1,8 +1,8 @@
+import { mustBeTicked } from "../fields/boolean.ts";
 import { isRecord } from "../json.ts";
 import { conditionReferences, evaluateCondition } from "../language/condition.ts";
 import { type Issue, ok, type Result, refused } from "../result.ts";
-import { type Field, type FieldValue, type FormInput, fieldName, mustBeTicked } from "./field.ts";
-import { defaultOf, isBlank, readFieldValue } from "./field-value.ts";
+import { defaultOf, type Field, type FieldValue, type FormInput, fieldName, isBlank, readFieldValue } from "./field.ts";
 import { didYouMean, nearestName } from "./nearest-name.ts";
 import { FORM } from "./port-source.ts";
 

@@ -5,7 +5,7 @@ import { dataToolOf } from "../kinds/tool/data-tools.ts";
 import { memoize } from "../memoize.ts";
 import type { Column, DataType } from "./data-type.ts";
 import type { AppDefinition } from "./definition.ts";
-import type { Field } from "./field.ts";
+import { type Field, fieldKindOf } from "./field.ts";
 import { graphOf } from "./graph.ts";
 import { isBatched } from "./loop-items.ts";
 import { FORM } from "./port-source.ts";
@@ -116,10 +116,11 @@ function fieldNames(declared: Field): ScopeName {
   const { id, type } = declared;
   const field = leaf(id, "field", type);
   const options = "options" in declared ? declared.options.map(({ value }) => value) : undefined;
-  if (type === "multiselect") return listOf(field, { ...leaf("", "property", "string"), options });
+  const { holds } = fieldKindOf(declared);
+  if (holds === "list") return listOf(field, { ...leaf("", "property", "string"), options });
   if (options) return { ...field, options };
-  if (type === "text" || type === "textarea") return withLength(field);
-  if (type !== "daterange") return field;
+  if (holds === "text") return withLength(field);
+  if (holds !== "range") return field;
   return { ...field, members: () => [leaf("from", "property", "date"), leaf("to", "property", "date")] };
 }
 

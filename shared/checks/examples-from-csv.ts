@@ -1,11 +1,12 @@
 import { checkFindings } from "../app/checks/examples.ts";
 import type { AppDefinition } from "../app/definition.ts";
 import { CHECK_KINDS, type Check, type Example, type ExampleInput } from "../app/example.ts";
-import { type Field, fieldName } from "../app/field.ts";
+import { type Field, fieldKindOf, fieldName } from "../app/field.ts";
 import { finalOutputs } from "../app/final-outputs.ts";
 import { resolveInput } from "../app/form-input.ts";
 import { newUid } from "../app/ids.ts";
 import { didYouMean, nearestName } from "../app/nearest-name.ts";
+import { optionsOf } from "../fields/choice.ts";
 import { LIMITS } from "../limits.ts";
 import { ok, type Result, refused } from "../result.ts";
 import { isEmptyRow } from "../table/find-header.ts";
@@ -95,25 +96,20 @@ function readRow(
 /** A cell that does not read as its field's type stays text, so that the form's own message names it. */
 function answerIn(cell: string, field: Field): ExampleInput[string] {
   const optionFor = (text: string): string =>
-    ("options" in field ? field.options : []).find(({ label }) => label === text.trim())?.value ?? text.trim();
-  switch (field.type) {
+    optionsOf(field).find(({ label }) => label === text.trim())?.value ?? text.trim();
+  if (field.type === "file") return { name: `${field.id}.${field.format === "csv" ? "csv" : "txt"}`, text: cell };
+  switch (fieldKindOf(field).holds) {
     case "number":
-    case "slider":
       return Number.isFinite(Number(cell)) ? Number(cell) : cell;
     case "boolean":
       return /^(true|yes|1|false|no|0)$/i.test(cell) ? /^[ty1]/i.test(cell) : cell;
-    case "select":
-    case "radio":
-      return optionFor(cell);
-    case "multiselect":
+    case "list":
       return cell.split(/[,;]/).map(optionFor);
-    case "daterange": {
+    case "range": {
       const [from, to] = cell.match(/\d{4}-\d\d-\d\d/g) ?? [];
       return from && to ? { from, to } : cell;
     }
-    case "file":
-      return { name: `${field.id}.${field.format === "csv" ? "csv" : "txt"}`, text: cell };
     default:
-      return cell;
+      return "options" in field ? optionFor(cell) : cell;
   }
 }

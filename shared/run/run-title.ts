@@ -1,5 +1,8 @@
 import { z } from "zod";
-import { dateRangeSchema, type Field, type FieldType, type FormInput, fieldName } from "../app/field.ts";
+import { type Field, type FormInput, fieldKindOf, fieldName } from "../app/field.ts";
+import { mustBeTicked } from "../fields/boolean.ts";
+import { optionsOf, selectField } from "../fields/choice.ts";
+import { dateRangeSchema } from "../fields/date.ts";
 import type { Json } from "../json.ts";
 
 /** A file of a run's form, as it was uploaded. `id` is what the field's answer holds. */
@@ -19,20 +22,6 @@ const MOST_PARTS = 3;
 const LONGEST_PART = 60;
 const SEPARATOR = " · ";
 
-/** Lower says more about which run this is. */
-const RANKS: Record<Exclude<FieldType, "file">, number> = {
-  text: 0,
-  textarea: 1,
-  select: 2,
-  radio: 2,
-  date: 2,
-  daterange: 2,
-  number: 3,
-  multiselect: 3,
-  slider: 4,
-  boolean: 5,
-};
-
 const CREDENTIAL =
   /\b(pass ?(word|phrase|code)|secret|credential|(api|access|private) ?key|token|pin|cvv|cvc|card number)s?\b/i;
 /** One word with a digit, letters in both cases, and twenty of them in a row. */
@@ -42,7 +31,7 @@ export function describeAnswer(field: Field, value: Json): string {
   if (typeof value === "boolean") return value ? "Yes" : "No";
   const range = dateRangeSchema.safeParse(value).data;
   if (range) return `${range.from} to ${range.to}`;
-  const options = "options" in field ? field.options : [];
+  const options = optionsOf(field);
   return [value]
     .flat()
     .map((each) => options.find((option) => option.value === each)?.label ?? String(each))
@@ -60,8 +49,8 @@ export function tellingAnswers(fields: readonly Field[], input: FormInput): Tell
     const value = Object.hasOwn(input, field.id) ? input[field.id] : undefined;
     if (field.type === "file" || value === undefined || value === false) return [];
     // Every run has that tick.
-    if (field.type === "boolean" && field.must_be_ticked) return [];
-    const isTyped = field.type === "text" || field.type === "textarea" || field.type === "number";
+    if (mustBeTicked(field)) return [];
+    const { isTyped } = fieldKindOf(field);
     const name = `${fieldName(field)} ${field.id.replaceAll("_", " ")}`;
     if (isTyped && (CREDENTIAL.test(name) || API_KEY.test(String(value)))) return [];
     return [{ field, words: value === true ? fieldName(field) : describeAnswer(field, value) }];
@@ -72,11 +61,12 @@ export function tellingAnswers(fields: readonly Field[], input: FormInput): Tell
 export function titleOf(fields: readonly Field[], input: FormInput, files: readonly RunFile[]): string | null {
   const answers = tellingAnswers(fields, input).filter(({ words }) => words.trim() !== "");
   const chosen = answers.filter(({ field }) => JSON.stringify(input[field.id]) !== JSON.stringify(field.default));
-  const namesIt = chosen.some(({ field }) => RANKS[field.type] <= RANKS.select);
+  const rank = ({ field }: TellingAnswer): number => fieldKindOf(field).titleRank;
+  const namesIt = chosen.some((answer) => rank(answer) <= selectField.titleRank);
   if (files.length > 0 && !namesIt) return describeFiles(labelOf({ title: null, files }));
-  const ranked = (chosen.length > 0 ? chosen : answers).toSorted((a, b) => RANKS[a.field.type] - RANKS[b.field.type]);
+  const ranked = (chosen.length > 0 ? chosen : answers).toSorted((a, b) => rank(a) - rank(b));
   const parts = ranked.slice(0, MOST_PARTS).map(({ field, words }) => {
-    const isFigure = field.type === "number" || field.type === "slider";
+    const isFigure = fieldKindOf(field).holds === "number";
     return isFigure ? `${inOneLine(fieldName(field), 30)}: ${words}` : inOneLine(words, LONGEST_PART);
   });
   return parts.join(SEPARATOR) || null;

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { Field } from "../app/field.ts";
-import { defaultOf } from "../app/field-value.ts";
+import { defaultOf, type Field } from "../app/field.ts";
 import type { Json } from "../json.ts";
 
 /** Kept by the field's uid, so that it follows a rename. */

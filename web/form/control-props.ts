@@ -1,11 +1,4 @@
-import type { Field, FieldType, FieldValue } from "../../shared/app/field.ts";
-
-/** The members of the union that can have the type, as some of them stand for two types. */
-export type FieldOf<T extends FieldType, F = Field> = F extends { type: infer Types }
-  ? T extends Types
-    ? F
-    : never
-  : never;
+import type { FieldOf, FieldType, FieldValue } from "../../shared/app/field.ts";
 
 export interface ControlProps<T extends FieldType = FieldType> {
   field: FieldOf<T>;

@@ -1,6 +1,5 @@
 import { type ReactNode, useEffect, useEffectEvent } from "react";
-import { dateRangeSchema } from "../../shared/app/field.ts";
-import { UNFINISHED_DATE } from "../../shared/app/field-value.ts";
+import { dateRangeSchema, UNFINISHED_DATE } from "../../shared/fields/date.ts";
 import { DateBox } from "../ui/date-box.tsx";
 import { useLabelled } from "../ui/labelled.tsx";
 import { type ControlProps, textOf } from "./control-props.ts";

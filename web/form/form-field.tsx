@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import { type FormInput, fieldName, isMarkedRequired } from "../../shared/app/field.ts";
+import { type FormInput, fieldName } from "../../shared/app/field.ts";
+import { isMarkedRequired } from "../../shared/fields/boolean.ts";
 import { Labelled } from "../ui/labelled.tsx";
 import { BooleanControl, MultiselectControl, RadioControl, SelectControl } from "./choice-controls.tsx";
 import type { ControlProps } from "./control-props.ts";

@@ -1,7 +1,6 @@
 import { Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { type Field, type FieldValue, fieldName } from "../../shared/app/field.ts";
-import { isBlank } from "../../shared/app/field-value.ts";
+import { type Field, type FieldValue, fieldKindOf, fieldName, isBlank } from "../../shared/app/field.ts";
 
 interface ResetFieldProps {
   field: Field;
@@ -12,7 +11,7 @@ interface ResetFieldProps {
 
 /** Puts a field back to its default, and is there only while the answer differs from that. */
 export function ResetField({ field, value, initial, onChange }: ResetFieldProps): ReactNode {
-  const target = initial ?? (field.type === "boolean" ? false : "");
+  const target = initial ?? fieldKindOf(field).cleared;
   const isSame = isBlank(value) ? initial === undefined : JSON.stringify(value) === JSON.stringify(target);
   if (isSame || field.type === "file") return null;
   return (

@@ -1,7 +1,8 @@
 import type { Dispatch, ReactNode, SetStateAction } from "react";
 import { z } from "zod";
-import { dateRangeSchema, type Field, fieldName } from "../../shared/app/field.ts";
+import { type Field, fieldName } from "../../shared/app/field.ts";
 import { visibleFields } from "../../shared/app/form-input.ts";
+import { dateRangeSchema } from "../../shared/fields/date.ts";
 import type { Json } from "../../shared/json.ts";
 import type { Issue } from "../../shared/result.ts";
 import { type Answers, answersOn, DYNAMIC_DATES } from "../../shared/schedules/saved-answers.ts";

@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { Fragment, type ReactNode } from "react";
-import { dateRangeSchema, type Field, fieldName } from "../../shared/app/field.ts";
-import { isBlank } from "../../shared/app/field-value.ts";
+import { type Field, fieldName, isBlank } from "../../shared/app/field.ts";
+import { dateRangeSchema } from "../../shared/fields/date.ts";
 import type { Json } from "../../shared/json.ts";
 import { valueAsText } from "../../shared/language/values.ts";
 import { useTRPC } from "../api/trpc.ts";

@@ -1,6 +1,6 @@
 import { type ComponentProps, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { isCalendarDate } from "../../shared/app/calendar.ts";
-import { dateFault, UNFINISHED_DATE } from "../../shared/app/field-value.ts";
+import { dateFault, UNFINISHED_DATE } from "../../shared/fields/date.ts";
 import { Input } from "./input.tsx";
 
 // Dates stay calendar strings from the input to the server. A `Date` in between would shift them west of UTC.

@@ -1,6 +1,5 @@
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useState } from "react";
-import { wouldRound } from "../../shared/app/field-value.ts";
-import { readTypedNumber, type TypedNumber } from "../../shared/app/typed-number.ts";
+import { readTypedNumber, type TypedNumber, wouldRound } from "../../shared/fields/number.ts";
 import { Input } from "./input.tsx";
 
 const DECIMAL_MARK = new Intl.NumberFormat(navigator.language)

@@ -1,6 +1,7 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { fieldName, mustBeTicked } from "../../shared/app/field.ts";
+import { fieldName } from "../../shared/app/field.ts";
+import { mustBeTicked } from "../../shared/fields/boolean.ts";
 import { useApp } from "../api/app.ts";
 import { type Outputs, useTRPC } from "../api/trpc.ts";
 import { Button } from "../ui/button.tsx";

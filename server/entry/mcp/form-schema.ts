@@ -1,13 +1,7 @@
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
-import {
-  type Field,
-  type FieldOption,
-  type FileField,
-  fieldName,
-  mustBeTicked,
-  needsAnswer,
-} from "../../../shared/app/field.ts";
-import { isBlank } from "../../../shared/app/field-value.ts";
+import { type Field, type FileField, fieldName, isBlank } from "../../../shared/app/field.ts";
+import { mustBeTicked, needsAnswer } from "../../../shared/fields/boolean.ts";
+import type { FieldOption } from "../../../shared/fields/choice.ts";
 
 const DATE = { type: "string", format: "date" };
 

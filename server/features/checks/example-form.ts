@@ -1,7 +1,6 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Example, type ExampleInput, exampleInputSchema, filesIn } from "../../../shared/app/example.ts";
-import { type FileField, type FormInput, fieldName } from "../../../shared/app/field.ts";
-import { readFieldValue } from "../../../shared/app/field-value.ts";
+import { type FileField, type FormInput, fieldKindOf, fieldName, readFieldValue } from "../../../shared/app/field.ts";
 import { FORM } from "../../../shared/app/port-source.ts";
 import { readBlob } from "../../platform/blobs/blobs.ts";
 import { bytesToText } from "../../platform/content/bytes-to-text.ts";
@@ -50,7 +49,7 @@ export function fittingAnswers({ input_schema }: AppDefinition, given: Record<st
   return Object.fromEntries(
     input_schema.flatMap((field) => {
       const answer = answers.get(field.id);
-      if (answer === "") return [[field.id, field.type === "boolean" ? false : ""]];
+      if (answer === "") return [[field.id, fieldKindOf(field).cleared]];
       const reading = readFieldValue(field, answer);
       return "value" in reading ? [[field.id, reading.value]] : [];
     }),

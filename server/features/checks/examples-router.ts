@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { checkSchema, exampleInputSchema } from "../../../shared/app/example.ts";
-import { dateRangeSchema } from "../../../shared/app/field.ts";
 import { checkedEditionSchema } from "../../../shared/checks/check-run.ts";
+import { dateRangeSchema } from "../../../shared/fields/date.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { aboutApp, memberProcedure, router } from "../../platform/rpc/index.ts";
 import { exampleChoiceSchema, exampleChoices, fillForm, inputFromDraftForm } from "./fill-form.ts";

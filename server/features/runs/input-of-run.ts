@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type FormInput, fieldSchema, fieldValueSchema } from "../../../shared/app/field.ts";
+import { type FormInput, fieldKindOf, fieldSchema, fieldValueSchema } from "../../../shared/app/field.ts";
 import { visibleFields } from "../../../shared/app/form-input.ts";
 import { findArtifacts } from "../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
@@ -24,7 +24,7 @@ export async function inputOfRun(db: Db, actor: Actor, id: string): Promise<z.ou
   for (const field of visibleFields(input_schema, run.input)) {
     const answer = given.get(field.id);
     // A field that was shown and has no value was left empty, or cleared of its default.
-    input[field.id] = answer ?? (field.type === "boolean" ? false : "");
+    input[field.id] = answer ?? fieldKindOf(field).cleared;
     if (field.type !== "file" || answer === undefined) continue;
     const ids = [answer].flat().map(String);
     if ((await findUploads(db, actor.id, ids)).length === ids.length) {

@@ -1,7 +1,7 @@
 import { type Answer, answersFor } from "../../../shared/app/earlier-answers.ts";
-import { type Field, type FormInput, mustBeTicked } from "../../../shared/app/field.ts";
-import { readFieldValue } from "../../../shared/app/field-value.ts";
+import { type Field, type FormInput, fieldKindOf, readFieldValue } from "../../../shared/app/field.ts";
 import { visibleFields } from "../../../shared/app/form-input.ts";
+import { mustBeTicked } from "../../../shared/fields/boolean.ts";
 import { latestRun } from "../../kernel/queries/last-results.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { Db } from "../../platform/db/index.ts";
@@ -22,7 +22,7 @@ export async function lastInput(db: Db, actor: Actor, appId: string, version: nu
   const given = new Map(Object.entries(run.input));
   // A field that was shown and has no value was left empty, or cleared of its default.
   const answers = visibleFields((await runDefinition(db, run)).input_schema, run.input).map(
-    ({ id, uid, type }): Answer => ({ uid, type, value: given.get(id) ?? (type === "boolean" ? false : "") }),
+    ({ id, uid, type }): Answer => ({ uid, type, value: given.get(id) ?? fieldKindOf({ type }).cleared }),
   );
   const { input_schema } = await loadDefinition(db, app.id, version);
   const fits = (field: Field): boolean =>

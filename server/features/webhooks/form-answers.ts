@@ -1,4 +1,4 @@
-import { type Field, fieldName } from "../../../shared/app/field.ts";
+import { type Field, fieldKindOf, fieldName } from "../../../shared/app/field.ts";
 import { readNumber } from "../../../shared/json.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import { PostedFile, type PostedForm } from "./posted-body.ts";
@@ -24,7 +24,7 @@ export function formAnswers(
     const [, id = "", bracketed, dotted] = NAME.exec(name) ?? [];
     const end = bracketed ?? dotted;
     const field = byId.get(id);
-    if (!field || (end && field.type !== "daterange")) {
+    if (!field || (end && fieldKindOf(field).holds !== "range")) {
       answers.set(name, null);
       continue;
     }

@@ -1,10 +1,9 @@
 import { unescape as percentDecode } from "node:querystring";
-import { type Field, fieldName } from "../../../shared/app/field.ts";
-import { isBlank } from "../../../shared/app/field-value.ts";
+import { type Field, fieldName, isBlank } from "../../../shared/app/field.ts";
 import { LIMITS, TOO_MANY_FILES } from "../../../shared/limits.ts";
 import { blobChunks } from "../../platform/blobs/blobs.ts";
 import { sendGuarded } from "../../platform/outbound/send.ts";
-import { type Services, Refusal } from "../../platform/rpc/index.ts";
+import { Refusal, type Services } from "../../platform/rpc/index.ts";
 import { fileNameIn } from "../../tools/response-body.ts";
 import type { createUpload } from "../files/uploads.ts";
 import { isOurLink, LINK_PATH, openArtifactLink } from "./artifact-links.ts";

@@ -1,6 +1,6 @@
+import { mustBeTicked, needsAnswer } from "../../fields/boolean.ts";
 import type { AppDefinition } from "../definition.ts";
-import { type Field, type FileField, fieldName, mustBeTicked, needsAnswer } from "../field.ts";
-import { isBlank, readFieldValue } from "../field-value.ts";
+import { type Field, type FileField, fieldName, isBlank, readFieldValue } from "../field.ts";
 import { describeMisfit, fit } from "../fit.ts";
 import { graphOf } from "../graph.ts";
 import { didYouMean, nearestName } from "../nearest-name.ts";

@@ -5,7 +5,7 @@ import { readCell, STANDARD } from "../../table/cell-value.ts";
 import { quote } from "../../table/issue-list.ts";
 import type { AppDefinition } from "../definition.ts";
 import { deriveId } from "../derive-id.ts";
-import type { Field, FieldType } from "../field.ts";
+import { type Field, type FieldType, fieldKindOf } from "../field.ts";
 import { graphOf } from "../graph.ts";
 import { nearestName } from "../nearest-name.ts";
 import { FORM } from "../port-source.ts";
@@ -22,20 +22,6 @@ interface Use {
   at: Segments;
   names: readonly ScopeName[];
 }
-
-const TYPE_WORDS: Record<FieldType, string> = {
-  text: "text",
-  textarea: "text",
-  number: "a number",
-  slider: "a number",
-  select: "a choice",
-  radio: "a choice",
-  multiselect: "a list of choices",
-  boolean: "yes or no",
-  date: "a date",
-  daterange: "a range of dates",
-  file: "a file",
-};
 
 /** A comparison that comes out the same whatever the answer would skip a stage, or lose rows, with no word. */
 export function* comparisonFindings(use: Use, condition: string): Iterable<Finding> {
@@ -56,7 +42,7 @@ function misfit(use: Use, comparison: Comparison, name: ScopeName): Finding | un
   const opening = `${subject} compares \`${writeConditionPath(path)}\` with ${written}`;
   if (field && !suits(field, comparison)) {
     const fix = owner.stage ? ownFieldFix(definition, owner.stage, path, typeFor(comparison)) : undefined;
-    return error("comparison_type", at, `${opening}, but that field is ${TYPE_WORDS[field.type]}.`, { fix });
+    return error("comparison_type", at, `${opening}, but that field is ${fieldKindOf(field).noun}.`, { fix });
   }
   const listed = operator === "includes" ? name.element?.options : undefined;
   const options = listed ?? name.options;
@@ -110,16 +96,12 @@ export function typeFor({ operator, value }: Comparison): FieldType {
   return operator !== "includes" && isDate(value) ? "date" : "text";
 }
 
-function suits({ type }: Field, { operator, value }: Comparison): boolean {
+function suits(field: Field, { operator, value }: Comparison): boolean {
   const isSearch = operator === "includes";
-  switch (type) {
+  switch (fieldKindOf(field).holds) {
     case "text":
-    case "textarea":
-    case "select":
-    case "radio":
       return isSearch ? typeof value === "string" : typeof value !== "boolean";
     case "number":
-    case "slider":
       return !isSearch && attempt("-", 0, value) !== undefined;
     case "boolean":
       return !isSearch && typeof value === "boolean";
@@ -127,9 +109,9 @@ function suits({ type }: Field, { operator, value }: Comparison): boolean {
       return isSearch
         ? typeof value === "string"
         : isDate(value) || (typeof value === "string" && /^\d{4}(-\d\d)?$/.test(value));
-    case "multiselect":
+    case "list":
       return isSearch;
-    case "daterange":
+    case "range":
       return false;
     case "file":
       return true;

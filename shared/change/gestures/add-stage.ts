@@ -30,7 +30,7 @@ export function freeName(name: string, stages: readonly Pick<Stage, "id" | "name
 }
 
 /** Its author has yet to say what it does, so its wiring may still decide what it produces. */
-export function isBlank(definition: AppDefinition, stage: Stage): boolean {
+export function isBlankStage(definition: AppDefinition, stage: Stage): boolean {
   if (stage.artifact_defs.length > 1 || stage.artifact_defs.some(({ columns, schema }) => columns || schema))
     return false;
   const script = scriptOf(stage);

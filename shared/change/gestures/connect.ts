@@ -11,7 +11,7 @@ import { childAppOf, kindOf, scriptOf } from "../../kinds/registry.ts";
 import { writtenScript } from "../../kinds/script/written-script.ts";
 import { renamePort } from "../rename.ts";
 import { type Gesture, updateByUid, updateStage } from "../update.ts";
-import { isBlank } from "./add-stage.ts";
+import { isBlankStage } from "./add-stage.ts";
 import { judgeLink } from "./judge-link.ts";
 import { fromOf, type Link, outletOf } from "./link.ts";
 
@@ -88,7 +88,7 @@ function awaits(definition: AppDefinition, port: Port, { outlet, inlet }: Link):
 /** A new script most often changes the first thing that it is given, and hands it on. */
 function shouldPassOn(definition: AppDefinition, stage: Stage): boolean {
   if (!scriptOf(stage) || stage.artifact_inputs.length > 0) return false;
-  const isAsAdded = stage.artifact_defs[0]?.format === "markdown" && isBlank(definition, stage);
+  const isAsAdded = stage.artifact_defs[0]?.format === "markdown" && isBlankStage(definition, stage);
   return isAsAdded && graphOf(definition).dependentsOf(stage).length === 0;
 }
 

@@ -1,7 +1,6 @@
 import type { AppDefinition } from "../../app/definition.ts";
 import { deriveId, followName } from "../../app/derive-id.ts";
-import { type Field, type FieldType, fieldSchema } from "../../app/field.ts";
-import { readFieldValue } from "../../app/field-value.ts";
+import { type Field, type FieldType, fieldKindOf, fieldSchema, readFieldValue } from "../../app/field.ts";
 import { graphOf } from "../../app/graph.ts";
 import { FORM } from "../../app/port-source.ts";
 import { lineageOf } from "../../app/port-types.ts";
@@ -107,33 +106,10 @@ function unplugField(uid: string): Gesture {
 }
 
 function asType(field: Field, type: FieldType): Field {
-  const bare = withSettingsOf(field, type);
+  const { uid, id, label, required, placeholder, description, show_if } = field;
+  const bare = fieldKindOf({ type }).create({ uid, id, label, required, placeholder, description, show_if }, field);
   const reading = "default" in field ? readFieldValue(bare, field.default) : undefined;
   const kept =
     reading && "value" in reading ? fieldSchema.safeParse({ ...bare, default: reading.value }).data : undefined;
-  return kept ? { ...kept, uid: field.uid } : bare;
-}
-
-function withSettingsOf(field: Field, type: FieldType): Field {
-  const { uid, id, label, required, placeholder, description, show_if } = field;
-  const common = { uid, id, label, required, placeholder, description, show_if };
-  switch (type) {
-    case "text":
-    case "textarea":
-    case "boolean":
-    case "date":
-    case "daterange":
-      return { ...common, type };
-    case "number":
-    case "slider": {
-      const range = field.type === "number" || field.type === "slider" ? field : undefined;
-      return { ...common, type, min: range?.min, max: range?.max, step: range?.step };
-    }
-    case "select":
-    case "radio":
-    case "multiselect":
-      return { ...common, type, options: "options" in field ? field.options : [] };
-    case "file":
-      return field.type === "file" ? field : { ...common, type, format: "csv" };
-  }
+  return kept ? { ...kept, uid } : bare;
 }

@@ -4,7 +4,7 @@ import { COLUMN_WIDTH } from "../../app/layout.ts";
 import { parseFrom } from "../../app/port-source.ts";
 import { sourceType } from "../../app/port-types.ts";
 import { type Gesture, updateStage } from "../update.ts";
-import { isBlank } from "./add-stage.ts";
+import { isBlankStage } from "./add-stage.ts";
 import { connect, producingLike } from "./connect.ts";
 import { disconnect } from "./disconnect.ts";
 import { judgeLink } from "./judge-link.ts";
@@ -37,7 +37,7 @@ function carryOn(uid: string, { outlet }: Link): Gesture {
   return (definition) =>
     updateStage(definition, uid, (stage) => {
       const from = fromOf(definition, outlet);
-      return from && isBlank(definition, stage)
+      return from && isBlankStage(definition, stage)
         ? producingLike(definition, stage, from, parseFrom(from).output)
         : stage;
     });

@@ -1,9 +1,10 @@
 import type { AppDefinition } from "../../app/definition.ts";
 import type { Example } from "../../app/example.ts";
-import type { Field, FieldOption } from "../../app/field.ts";
+import type { Field } from "../../app/field.ts";
 import { FORM } from "../../app/port-source.ts";
 import type { Stage } from "../../app/stage.ts";
 import { rewriteStageValues, textsOf } from "../../app/stage-texts.ts";
+import { type FieldOption, optionsOf } from "../../fields/choice.ts";
 import { childAppOf, scriptOf, toolCallOf } from "../../kinds/registry.ts";
 import { codeGoesBy, codeTestsFor } from "../../kinds/script/written-script.ts";
 import { dataToolOf } from "../../kinds/tool/data-tools.ts";
@@ -84,10 +85,6 @@ export function scriptWithOption(definition: AppDefinition, field: Field, value:
   return definition.stages
     .flatMap((stage) => scriptOf(stage) ?? [])
     .find((stage) => codeGoesBy(definition, stage, "input", field.id) && codeTestsFor(stage, value));
-}
-
-function optionsOf(field: Field): FieldOption[] {
-  return "options" in field ? field.options : [];
 }
 
 function namesField(path: readonly string[], { id }: Field): boolean {

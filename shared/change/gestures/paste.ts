@@ -1,6 +1,6 @@
 import type { AppDefinition } from "../../app/definition.ts";
 import { deriveId } from "../../app/derive-id.ts";
-import type { FieldType } from "../../app/field.ts";
+import { fieldKindOf } from "../../app/field.ts";
 import { graphOf } from "../../app/graph.ts";
 import type { Position } from "../../app/ids.ts";
 import { FORM, parseFrom } from "../../app/port-source.ts";
@@ -57,8 +57,9 @@ export function cornerOf({ stages, notes }: Clip): Position {
 function withOwnFields(clip: Clip, host: AppDefinition): Clip {
   return clip.input_schema.reduce((current, { uid, id, type }) => {
     const namesake = graphOf(host).fieldsById.get(id);
-    if (!namesake || VALUE_KINDS[namesake.type] === VALUE_KINDS[type]) return current;
-    const isTested = type === "boolean" && current.stages.some((stage) => usesUncompared(stage, id));
+    const { holds } = fieldKindOf({ type });
+    if (!namesake || fieldKindOf(namesake).holds === holds) return current;
+    const isTested = holds === "boolean" && current.stages.some((stage) => usesUncompared(stage, id));
     if (!isTested && !current.stages.some((stage) => codeGoesBy(current, stage, "input", id))) return current;
     const taken = [host, current].flatMap((app) => [
       ...app.input_schema,
@@ -75,20 +76,6 @@ function withOwnFields(clip: Clip, host: AppDefinition): Clip {
     };
   }, clip);
 }
-
-const VALUE_KINDS: Record<FieldType, string> = {
-  text: "text",
-  textarea: "text",
-  select: "text",
-  radio: "text",
-  number: "number",
-  slider: "number",
-  multiselect: "list",
-  boolean: "boolean",
-  date: "date",
-  daterange: "range",
-  file: "file",
-};
 
 function usesUncompared(stage: Stage, id: string): boolean {
   const count = (paths: { path: string[] }[]): number =>

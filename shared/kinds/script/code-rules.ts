@@ -2,6 +2,7 @@ import { error, type Finding } from "../../app/checks/finding.ts";
 import type { DataType } from "../../app/data-type.ts";
 import type { AppDefinition } from "../../app/definition.ts";
 import { deriveId } from "../../app/derive-id.ts";
+import { fieldKindOf } from "../../app/field.ts";
 import { idSchema, RESERVED_IDS } from "../../app/ids.ts";
 import { SOURCE_FILE } from "../../app/loop-items.ts";
 import { didYouMean, nearestName } from "../../app/nearest-name.ts";
@@ -95,7 +96,7 @@ function* unmadeFindings(definition: AppDefinition, stage: Script): Iterable<Fin
   // With neither, all that it can return is an empty list, which fits any columns.
   if (!given || (!handsOn && !buildsObjects)) return;
   const supplied = [...definition.input_schema, ...stage.artifact_inputs].map(({ id }) => id);
-  const dates = definition.input_schema.some(({ type }) => type === "daterange") ? ["from", "to"] : [];
+  const dates = definition.input_schema.some((field) => fieldKindOf(field).holds === "range") ? ["from", "to"] : [];
   const known = new Set([...given, ...[...supplied, ...dates, ...(stage.for_each?.keep_columns ?? [])].map(foldName)]);
   for (const [index, { id, uid, columns = [], schema }] of stage.artifact_defs.entries()) {
     const root = isRecord(schema?.items) ? schema.items : schema;

@@ -1,7 +1,9 @@
 import type { ReactNode } from "react";
-import { type Field, type FileField, fieldName, needsAnswer } from "../../../shared/app/field.ts";
+import { type Field, type FileField, fieldKindOf, fieldName } from "../../../shared/app/field.ts";
 import type { StageOf } from "../../../shared/app/stage.ts";
 import { feedChildFile } from "../../../shared/change/gestures/choose-child-app.ts";
+import { needsAnswer } from "../../../shared/fields/boolean.ts";
+import { optionsOf } from "../../../shared/fields/choice.ts";
 import { useDraft } from "../../editor/draft/draft-context.ts";
 import { offersTo } from "../../editor/panels/takes/offers.ts";
 import { useEdit, useStageEdit } from "../../editor/panels/use-edit.ts";
@@ -29,9 +31,10 @@ export function ChildAppForm({ stage, fields }: { stage: StageOf<"app">; fields:
 
 function parameterOf(field: Field): Parameter {
   const parameter = { key: field.id, label: fieldName(field), hint: field.description, isRequired: needsAnswer(field) };
-  if (field.type === "daterange") return { ...parameter, blank: { from: "", to: "" } };
-  if (field.type === "multiselect") return { ...parameter, blank: [] };
-  return { ...parameter, blank: "", choices: "options" in field ? field.options : [] };
+  const { holds } = fieldKindOf(field);
+  if (holds === "range") return { ...parameter, blank: { from: "", to: "" } };
+  if (holds === "list") return { ...parameter, blank: [] };
+  return { ...parameter, blank: "", choices: optionsOf(field) };
 }
 
 function FileSource({ stage, field }: { stage: StageOf<"app">; field: FileField }): ReactNode {

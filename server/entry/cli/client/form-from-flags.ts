@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { isNumber } from "lossless-json";
 import mime from "mime";
 import { z } from "zod";
-import type { Field } from "../../../../shared/app/field.ts";
+import { type Field, fieldKindOf } from "../../../../shared/app/field.ts";
 import { didYouMean, nearestName } from "../../../../shared/app/nearest-name.ts";
 import { readNumber } from "../../../../shared/json.ts";
 import { FILE_TOO_LARGE, LIMITS } from "../../../../shared/limits.ts";
@@ -30,13 +30,9 @@ export async function formFromFlags(
   for (const [field, values] of paths) {
     const ids: string[] = [];
     for (const path of values) ids.push(await upload(remote, path));
-    answers.push([field.id, takesSeveral(field) ? ids : ids[0]]);
+    answers.push([field.id, fieldKindOf(field).takesSeveral(field) ? ids : ids[0]]);
   }
   return Object.fromEntries(answers);
-}
-
-function takesSeveral(field: Field): boolean {
-  return field.type === "multiselect" || (field.type === "file" && field.multiple === true);
 }
 
 function byField(fields: Field[], flag: "input" | "file", pairs: string[]): Map<Field, string[]> {
@@ -52,7 +48,8 @@ function byField(fields: Field[], flag: "input" | "file", pairs: string[]): Map<
     }
     const fitting = field.type === "file" ? "file" : "input";
     if (flag !== fitting) throw new StartupError(`\`${id}\` is a ${field.type} field. Give it with --${fitting}.`);
-    if (found.has(field) && !takesSeveral(field)) throw new StartupError(`\`${id}\` takes one answer, and has two.`);
+    if (found.has(field) && !fieldKindOf(field).takesSeveral(field))
+      throw new StartupError(`\`${id}\` takes one answer, and has two.`);
     found.set(field, [...(found.get(field) ?? []), value]);
   }
   return found;
@@ -61,16 +58,15 @@ function byField(fields: Field[], flag: "input" | "file", pairs: string[]): Map<
 /** Text that does not read as the field's type stays text, so that the server's message names what was expected. */
 function readAnswer(field: Field, values: string[]): unknown {
   const [text = ""] = values;
-  switch (field.type) {
+  switch (fieldKindOf(field).holds) {
     case "number":
-    case "slider":
       if (isNumber(text)) return readNumber(text);
       return /^-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text) ? Number(text) : text;
     case "boolean":
       return BOOLEANS.get(text.toLowerCase()) ?? text;
-    case "multiselect":
+    case "list":
       return values.filter((value) => value !== "");
-    case "daterange": {
+    case "range": {
       const [, from, to] = /^(.+)\.\.(.+)$/.exec(text) ?? [];
       return from ? { from, to } : text;
     }

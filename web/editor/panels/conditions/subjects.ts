@@ -1,5 +1,6 @@
-import type { Field, FieldOption } from "../../../../shared/app/field.ts";
+import type { Field } from "../../../../shared/app/field.ts";
 import type { ScopeName } from "../../../../shared/app/stage-scope.ts";
+import type { FieldOption } from "../../../../shared/fields/choice.ts";
 import { writeConditionPath } from "../../../../shared/language/condition.ts";
 import { scopePaths } from "../../code/scope-paths.ts";
 import type { Literal, Operator, Rule } from "./rules.ts";

@@ -1,10 +1,10 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
-import type { FieldOption } from "../../../../shared/app/field.ts";
+import type { FieldOf } from "../../../../shared/app/field.ts";
 import { stageName } from "../../../../shared/app/stage.ts";
 import { labelOption, replaceOption, scriptWithOption } from "../../../../shared/change/gestures/options.ts";
-import type { FieldOf } from "../../../form/control-props.ts";
+import type { FieldOption } from "../../../../shared/fields/choice.ts";
 import { Checkbox } from "../../../ui/checkbox.tsx";
 import { IconButton } from "../../../ui/icon-button.tsx";
 import { useDraftActions } from "../../draft/draft-context.ts";

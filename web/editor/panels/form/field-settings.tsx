@@ -1,13 +1,12 @@
 import { clsx } from "clsx";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import type { Field } from "../../../../shared/app/field.ts";
+import type { Field, FieldOf } from "../../../../shared/app/field.ts";
 import { idAsWords } from "../../../../shared/app/ids.ts";
 import { stageName } from "../../../../shared/app/stage.ts";
 import { formNames } from "../../../../shared/app/stage-scope.ts";
 import { labelField, removeField, retypeField, scriptMissingField } from "../../../../shared/change/gestures/fields.ts";
 import { renameField } from "../../../../shared/change/rename.ts";
-import type { FieldOf } from "../../../form/control-props.ts";
 import { Select } from "../../../ui/select.tsx";
 import { Switch } from "../../../ui/switch.tsx";
 import { useDraft, useDraftActions } from "../../draft/draft-context.ts";

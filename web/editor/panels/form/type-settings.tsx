@@ -1,9 +1,8 @@
 import type { ReactNode } from "react";
 import { z } from "zod";
-import type { Field, FileField } from "../../../../shared/app/field.ts";
+import type { Field, FieldOf, FileField } from "../../../../shared/app/field.ts";
 import { FORM } from "../../../../shared/app/port-source.ts";
 import { typeOf } from "../../../../shared/app/port-types.ts";
-import type { FieldOf } from "../../../form/control-props.ts";
 import { FILE_KINDS } from "../../../form/file-kinds.ts";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { Switch } from "../../../ui/switch.tsx";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Field, fieldName } from "../../../../../shared/app/field.ts";
+import { type Field, fieldKindOf, fieldName } from "../../../../../shared/app/field.ts";
 import { agentsOf, cannot, type EditCall, type Editing, fieldsOf, idsIn, type Plan, pickPart } from "./changes.ts";
 import { asText, FIELD_TYPES, fieldFor, fieldLine, fieldTypeSchema, INPUT, optionsFor } from "./fields.ts";
 import { type Question, words } from "./question.ts";
@@ -98,7 +98,7 @@ async function keysToSet({ ask, text }: Editing, field: Field): Promise<object |
     case "default":
     case "min":
     case "max": {
-      const isNumber = field.type === "number" || field.type === "slider";
+      const isNumber = fieldKindOf(field).holds === "number";
       const value = isNumber ? Number(setting.value) : (optionCalled(setting.value)?.value ?? setting.value);
       return Number.isNaN(value) ? undefined : { [setting.set]: value };
     }

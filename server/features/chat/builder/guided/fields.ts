@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { deriveId } from "../../../../../shared/app/derive-id.ts";
-import { type FieldType, fieldName, type fieldSchema } from "../../../../../shared/app/field.ts";
+import { type FieldType, fieldKindOf, fieldName, type fieldSchema } from "../../../../../shared/app/field.ts";
 import { type Ask, type Question, words } from "./question.ts";
 import { choicesFor } from "./request-wording.ts";
 
@@ -116,7 +116,7 @@ export async function fieldFor(ask: Ask, request: string, input: Input, takenIds
 /** How a goal is given a field's answer. A file reaches it by a port instead. */
 export function fieldLine(field: WrittenField): string {
   const { id, type } = field;
-  const value = type === "daterange" ? `{{${id}.from}} to {{${id}.to}}` : `{{${id}}}`;
+  const value = fieldKindOf(field).holds === "range" ? `{{${id}.from}} to {{${id}.to}}` : `{{${id}}}`;
   return `${asText(fieldName(field))}:${type === "textarea" ? "\n" : " "}${value}`;
 }
 

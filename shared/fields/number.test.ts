@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readTypedNumber } from "./typed-number.ts";
+import { readTypedNumber } from "./number.ts";
 
 test.each([
   ["12.5", "12.5"],
