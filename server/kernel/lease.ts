@@ -1,6 +1,7 @@
 import { hostname } from "node:os";
-import pg from "pg";
+import type pg from "pg";
 import { release } from "../platform/config/index.ts";
+import { connectDedicated } from "../platform/db/index.ts";
 
 /**
  * How a worker shows that it lives. Postgres frees its advisory lock the moment that its process dies, and its
@@ -47,19 +48,14 @@ export class Lease {
   }
 
   async #connect(): Promise<pg.Client> {
-    const client = new pg.Client({
-      connectionString: this.#url,
-      application_name: "stagecraft lease",
-      connectionTimeoutMillis: 10_000,
-      query_timeout: 10_000,
+    const client = await connectDedicated(this.#url, {
+      name: "stagecraft lease",
+      timeoutMs: 10_000,
       // A heartbeat is worth nothing after a crash of the database, so it need not wait for the disk.
-      options: "-c synchronous_commit=off",
+      settings: { synchronous_commit: "off" },
     });
-    // The next beat fails on the broken connection, and replaces it.
-    client.on("error", () => undefined);
     this.#client = client;
     this.#since = performance.now();
-    await client.connect();
     await client.query("select pg_advisory_lock(hashtextextended($1, 0))", [this.#poolId]);
     return client;
   }

@@ -1,5 +1,5 @@
 export { newId, storableJson, storableText } from "./column-values.ts";
-export { type Connection, connect } from "./connect.ts";
+export { type Connection, connect, connectDedicated } from "./connect.ts";
 export { isConnectionLoss, patiently, sweep } from "./connection-loss.ts";
 export { type Database, type Db, inBatches, inTransaction, view } from "./database.ts";
 export { useEmbeddedPostgres } from "./embedded/embedded-postgres.ts";

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Expression, sql } from "kysely";
+import type pg from "pg";
 import type { Log } from "../config/index.ts";
-import type { Db } from "../db/index.ts";
-import pg from "pg";
+import { connectDedicated, type Db } from "../db/index.ts";
 
 export interface PubSub {
   /**
@@ -92,16 +92,8 @@ export async function openPubSub(url: string, log: Log): Promise<PubSub> {
 }
 
 async function listen(url: string, hear: (message: string) => void, onEnd: () => void): Promise<pg.Client> {
-  const client = new pg.Client({
-    connectionString: url,
-    application_name: PUBSUB_APPLICATION,
-    keepAlive: true,
-    keepAliveInitialDelayMillis: 10_000,
-    connectionTimeoutMillis: 30_000,
-  });
-  client.on("error", () => client.end());
+  const client = await connectDedicated(url, { name: PUBSUB_APPLICATION });
   client.on("notification", ({ payload }) => hear(payload ?? ""));
-  await client.connect();
   await client.query(`listen ${SHARED_CHANNEL}`);
   return client.once("end", onEnd);
 }

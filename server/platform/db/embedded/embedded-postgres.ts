@@ -5,11 +5,19 @@ import { open, readFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
 import { z } from "zod";
 import { readSecretFile, type Settings, StartupError } from "../../config/index.ts";
 import { findBinaries } from "./binaries.ts";
-import { type Cluster, clusterFailure, handOver, initCluster, launchCluster, postgresAccount, ROLE } from "./cluster.ts";
-import pg from "pg";
+import {
+  type Cluster,
+  clusterFailure,
+  handOver,
+  initCluster,
+  launchCluster,
+  postgresAccount,
+  ROLE,
+} from "./cluster.ts";
 
 export interface EmbeddedPostgres {
   url: string;
