@@ -3,9 +3,9 @@ import { chromium } from "@playwright/test";
 import config from "../../playwright.config.ts";
 import type { TestUser } from "../../server/entry/http/testing/test-user.ts";
 import type { Run } from "../../shared/run/run.ts";
-import { type BrowserServer, startBrowserServer } from "../support/browser-server.ts";
 import { greatest, timed } from "./measure.ts";
 import { serverMemoryMb } from "./server-usage.ts";
+import { inWorkspace, type Member } from "./workspace.ts";
 
 interface TableFigures {
   rows: number;
@@ -64,14 +64,14 @@ async function filterOverRest(user: TestUser, appId: string, file: Buffer<ArrayB
   return { run, result, times: { upload_ms, run_ms, download_ms, total_ms: upload_ms + run_ms + download_ms } };
 }
 
-async function timeOpening(server: BrowserServer, user: TestUser, run: Run): Promise<number> {
+async function timeOpening(url: string, user: Member, run: Run): Promise<number> {
   const browser = await chromium.launch(config.use?.launchOptions);
   try {
     const context = await browser.newContext();
-    await server.signIn(context, user);
+    await user.signIn(context);
     const page = await context.newPage();
     const [, ms] = await timed(async () => {
-      await page.goto(`${server.url}/apps/${run.app_id}/run?run=${run.id}`, { waitUntil: "commit" });
+      await page.goto(`${url}/apps/${run.app_id}/run?run=${run.id}`, { waitUntil: "commit" });
       await page.waitForFunction(() => document.body?.textContent?.includes("buyer1@example.com"), null, {
         timeout: 120_000,
       });
@@ -88,9 +88,7 @@ async function timeOpening(server: BrowserServer, user: TestUser, run: Run): Pro
 export async function measureLargeTable(rows: number): Promise<TableFigures> {
   const numbers = Array.from({ length: rows }, (_, n) => n);
   const [file, expected] = [ordersCsv(numbers), ordersCsv(numbers.filter((n) => n % 2 === 1))];
-  const server = await startBrowserServer({});
-  try {
-    const user = await server.addUser();
+  return inWorkspace({}, async ({ server, user }) => {
     const app = await user.rest("POST", "/api/apps", APP);
     const health = async (): Promise<number> => (await timed(() => user.rest("GET", "/api/health")))[1];
     const done = new AbortController();
@@ -100,9 +98,7 @@ export async function measureLargeTable(rows: number): Promise<TableFigures> {
       greatest(health, 20, done.signal),
     ]);
     assert(expected.equals(Buffer.from(result)), "The download is not the rows that pass the filter.");
-    const open_ms = await timeOpening(server, user, run);
+    const open_ms = await timeOpening(server.url, user, run);
     return { rows, file_mb: Math.round(file.length / 1e5) / 10, ...times, peak_memory_mb, slowest_health_ms, open_ms };
-  } finally {
-    await server.close();
-  }
+  });
 }

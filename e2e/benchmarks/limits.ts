@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import type { TestUser } from "../../server/entry/http/testing/test-user.ts";
 import { uploadFile } from "../../server/entry/http/testing/upload-file.ts";
-import { pendingGatePath, Runner } from "../../server/kernel/testing/runner.ts";
+import { pendingGatePath, type Runner } from "../../server/kernel/testing/runner.ts";
 import { numbers, review, takes } from "../../server/kernel/testing/stages.ts";
-import { startBrowserServer } from "../support/browser-server.ts";
 import { greatest, timed } from "./measure.ts";
 import { serverMemoryMb } from "./server-usage.ts";
+import { inWorkspace } from "./workspace.ts";
 
 /** Prepares its input, and gives the request whose answer is timed. That gives the start of the answer. */
 type Case = (user: TestUser, runner: Runner) => Promise<() => Promise<string>>;
@@ -77,10 +77,8 @@ async function longestHoldMs(admin: TestUser): Promise<number> {
 export async function measureLimits(): Promise<Record<string, Record<string, number>>> {
   const figures: Record<string, Record<string, number>> = {};
   for (const [name, [prepare, expected]] of Object.entries(CASES)) {
-    const server = await startBrowserServer({ STAGECRAFT_RATE_LIMIT: "0" });
-    try {
-      const user = await server.addUser();
-      const ask = await prepare(user, new Runner(user));
+    await inWorkspace({}, async ({ server, user, runner }) => {
+      const ask = await prepare(user, runner);
       const admin = await server.addUser("Admin", "admin");
       await longestHoldMs(admin);
       const done = new AbortController();
@@ -90,9 +88,7 @@ export async function measureLimits(): Promise<Record<string, Record<string, num
       ]);
       assert.match(answer, expected);
       figures[name] = { answer_ms, longest_hold_ms: await longestHoldMs(admin), peak_memory_mb };
-    } finally {
-      await server.close();
-    }
+    });
   }
   return figures;
 }

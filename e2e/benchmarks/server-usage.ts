@@ -1,5 +1,7 @@
 import { execFile } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { cpus } from "node:os";
 import { promisify } from "node:util";
 
 /** The resident memory of a process and all that it started but Postgres, in MB. Pages that they share count once for each. */
@@ -19,4 +21,44 @@ export async function serverMemoryMb(root: number | undefined): Promise<number> 
 /** How long the main thread has run. Linux only. */
 export async function serverCpuSeconds(pid: number | undefined): Promise<number> {
   return Number.parseInt(await readFile(`/proc/${pid}/schedstat`, "utf8"), 10) / 1e9;
+}
+
+/** Linux counts a process's time in hundredths of a second. */
+const TICK_MS = 10;
+
+export interface CpuSplit {
+  server: number;
+  postgres: number;
+  benchmark: number;
+  /** On a quiet machine, the sandboxes. */
+  other: number;
+}
+
+/** The fields of /proc/PID/stat from the third on, or none if the process has ended. */
+function statOf(pid: number | string | undefined): number[] {
+  try {
+    return readFileSync(`/proc/${pid}/stat`, "utf8").replace(/.*\) /, "").split(" ").map(Number);
+  } catch {
+    return [];
+  }
+}
+
+function sum(values: number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+/** Processor time so far, in ms. Postgres's includes the connections that have closed. Linux only. */
+export function cpuSplit(serverPid: number | undefined, postmasterPid: number): CpuSplit {
+  const backends = readdirSync("/proc")
+    .map(statOf)
+    .filter(([, parent]) => parent === postmasterPid);
+  const postgres = sum([statOf(postmasterPid), ...backends].flatMap((stat) => stat.slice(11, 15))) * TICK_MS;
+  const server = sum(statOf(serverPid).slice(11, 13)) * TICK_MS;
+  const benchmark = sum(statOf(process.pid).slice(11, 13)) * TICK_MS;
+  const machine = sum(cpus().map(({ times }) => times.user + times.nice + times.sys));
+  return { server, postgres, benchmark, other: machine - server - postgres - benchmark };
+}
+
+export function parentOf(pid: number): number {
+  return statOf(pid)[1] ?? 0;
 }

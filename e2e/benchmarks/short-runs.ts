@@ -1,16 +1,21 @@
 import assert from "node:assert/strict";
 import { sql } from "kysely";
+import { Pool } from "undici";
 import { agent, script } from "../../server/kernel/testing/stages.ts";
-import { type CpuSplit, cpuSplit, parentOf } from "./cpu-split.ts";
-import { type Speed, speedOf } from "./measure.ts";
+import { type DatabaseWork, databaseWork } from "./database-work.ts";
+import { inParallel, type Speed, speedOf } from "./measure.ts";
+import { type CpuSplit, cpuSplit, parentOf } from "./server-usage.ts";
 import { inWorkspace, type Workspace } from "./workspace.ts";
 
 interface RunFigures extends Speed {
-  /** Transactions that wrote, the queue's included. */
-  commits_per_run: number;
-  wal_kb_per_run: number;
+  per_run: DatabaseWork;
+  /** Runs may then share a commit. */
+  per_run_at_16: DatabaseWork;
   cpu_ms_per_run: CpuSplit;
 }
+
+const COUNTED_ALONE = 40;
+const COUNTED_TOGETHER = 96;
 
 const input_schema = [{ id: "n", type: "number", required: true }];
 
@@ -27,38 +32,65 @@ export function measureAgent(): Promise<RunFigures> {
   return inWorkspace({}, async (workspace) => {
     const { model, service, runner } = workspace;
     const call = { name: "http_request", arguments: { url: service.route().url } };
-    model.script(({ turn }) => (turn === 0 ? { calls: [call] } : `Answer ${model.requests.length}.`));
+    let answers = 0;
+    model.script(({ turn }) => {
+      // Keeping every request would cost the harness time in garbage collection.
+      model.requests.length = 0;
+      return turn === 0 ? { calls: [call] } : `Answer ${++answers}.`;
+    });
     const stage = agent("look_up", { goal: "Look up order {{n}} and report on it.", skills: ["http"] });
     return measureRuns(workspace, await runner.save([stage], { input_schema }));
   });
 }
 
-/** Each run has its own input, so that no artifact is one that is already stored. */
-async function measureRuns({ runner, server }: Workspace, appId: string): Promise<RunFigures> {
-  const written = async () => {
-    const { rows } = await sql<{ commits: number; bytes: number; pid: number }>`
-      select txid_current() as commits, (pg_current_wal_lsn() - '0/0')::bigint as bytes, pg_backend_pid() as pid
-    `.execute(server.db);
-    const { pid, ...counts } = rows[0] ?? assert.fail();
-    return { ...counts, cpu: cpuSplit(server.pid(), parentOf(pid)) };
-  };
+async function measureRuns({ server: { db, pid, url }, user }: Workspace, appId: string): Promise<RunFigures> {
+  const client = new Pool(url);
+  const path = `/api/apps/${appId}/run?wait=50`;
+  const headers = { authorization: `Bearer ${user.token}`, "content-type": "application/json" };
   let runs = 0;
-  const before = await written();
-  const speed = await speedOf(async () => {
-    const run = await runner.run(appId, { input: { n: ++runs } });
-    assert.equal(run.status, "completed", run.error?.message);
-  });
-  const after = await written();
-  const cpu = (part: keyof CpuSplit) => Math.round((after.cpu[part] - before.cpu[part]) / runs);
-  return {
-    ...speed,
-    commits_per_run: Math.round((after.commits - before.commits) / runs),
-    wal_kb_per_run: Math.round((after.bytes - before.bytes) / runs / 1000),
-    cpu_ms_per_run: {
+  // Each run has its own input, so that no artifact is one that is already stored.
+  async function run(): Promise<void> {
+    const reply = await post(client, { path, headers, body: `{"input":{"n":${++runs}}}` });
+    assert(JSON.parse(reply).status === "completed", reply);
+  }
+
+  try {
+    const { rows } = await sql<{ pid: number }>`select pg_backend_pid() as pid`.execute(db);
+    const postmaster = parentOf(rows[0]?.pid ?? assert.fail());
+    const before = cpuSplit(pid(), postmaster);
+    const speed = await speedOf(run);
+    const after = cpuSplit(pid(), postmaster);
+    const cpu = (part: keyof CpuSplit) => Number(((after[part] - before[part]) / runs).toFixed(1));
+    const split = {
       server: cpu("server"),
       postgres: cpu("postgres"),
       benchmark: cpu("benchmark"),
       other: cpu("other"),
-    },
-  };
+    };
+
+    const per_run = await databaseWork(db, COUNTED_ALONE, async () => {
+      for (let count = 0; count < COUNTED_ALONE; count++) await run();
+    });
+    const last = runs + COUNTED_TOGETHER;
+    const per_run_at_16 = await databaseWork(db, COUNTED_TOGETHER, () => inParallel(() => runs < last, run));
+    return { ...speed, per_run, per_run_at_16, cpu_ms_per_run: split };
+  } finally {
+    await client.destroy();
+  }
+}
+
+/** Without `fetch` and its streams, whose processor time would be taken from the server's. */
+function post(client: Pool, request: { path: string; headers: Record<string, string>; body: string }): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    client.dispatch(
+      { method: "POST", ...request },
+      {
+        onRequestStart() {},
+        onResponseData: (_controller, chunk) => void chunks.push(chunk),
+        onResponseEnd: () => resolve(Buffer.concat(chunks).toString()),
+        onResponseError: (_controller, error) => reject(error),
+      },
+    );
+  });
 }

@@ -10,8 +10,15 @@ import { migrate } from "../migrate.ts";
 
 const TEMPLATE = "migrated";
 
+interface TestPostgres {
+  url: string;
+  /** The file that it logs to. */
+  log: string;
+  stop(): Promise<void>;
+}
+
 /** A throwaway Postgres that holds a migrated template for `cloneDatabase`. */
-export async function startTestPostgres(fsync: "on" | "off" = "off"): Promise<{ url: string; stop(): Promise<void> }> {
+export async function startTestPostgres(fsync: "on" | "off" = "off"): Promise<TestPostgres> {
   const dataDir = await mkdtemp(join(tmpdir(), "stagecraft-test-"));
   const { url, release } = await useEmbeddedPostgres({ dataDir, postgres: "auto" });
   await administer(url, `alter system set fsync = ${fsync}`, "select pg_reload_conf()", `create database ${TEMPLATE}`);
@@ -20,6 +27,7 @@ export async function startTestPostgres(fsync: "on" | "off" = "off"): Promise<{ 
   await template.close();
   return {
     url,
+    log: join(dataDir, "postgres", "log"),
     async stop() {
       await release();
       await rm(dataDir, { recursive: true, force: true, maxRetries: 5 });
