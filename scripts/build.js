@@ -14,7 +14,7 @@ export function buildServer() {
   const inputs = [...SERVER_FOLDERS, "tsconfig.json", "tsconfig.build.json", BUNDLER];
   buildIfChanged("server", "the server", inputs, () => {
     for (const folder of SERVER_FOLDERS) rmSync(join(ROOT, "dist", folder), { recursive: true, force: true });
-    // Threads and sandbox runners load their own files, and the command is then replaced by its bundle.
+    // Sandbox runners load their own files, and the command is then replaced by its bundle.
     if (!run("tsc", ["-p", "tsconfig.build.json"]) || !run(process.execPath, [BUNDLER])) return false;
     const assets = SERVER_FOLDERS.flatMap(filesIn).filter((file) => !file.endsWith(".ts"));
     for (const file of assets) cpSync(join(ROOT, file), join(ROOT, "dist", file));

@@ -1,4 +1,5 @@
-import { relative } from "node:path";
+import { readdirSync } from "node:fs";
+import { basename, join, relative } from "node:path";
 import { build } from "rolldown";
 import { ROOT } from "./run.js";
 
@@ -26,4 +27,20 @@ await build({
   platform: "node",
   external: isExternal,
   output: { dir: "dist/server/cli", chunkFileNames: "parts/[name]-[hash].js", comments: { jsdoc: false } },
+});
+
+// A thread starts for one job. It loads only what that job uses, although modules are imported through their index.ts.
+const tasks = readdirSync(join(ROOT, "server"), { recursive: true, encoding: "utf8" }).filter((path) =>
+  path.endsWith(".thread.ts"),
+);
+await build({
+  cwd: ROOT,
+  input: Object.fromEntries(tasks.map((path) => [basename(path, ".ts"), join("server", path)])),
+  platform: "node",
+  external: isExternal,
+  treeshake: {
+    moduleSideEffects: (id, isExternal) =>
+      !isExternal && relative(ROOT, id).includes("node_modules") ? undefined : false,
+  },
+  output: { dir: "dist/server/threads", chunkFileNames: "parts/[name]-[hash].js", comments: { jsdoc: false } },
 });

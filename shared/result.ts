@@ -23,3 +23,7 @@ export function formatPath(segments: readonly PropertyKey[]): string {
 export function describeIssue({ path, message }: Issue): string {
   return path ? `${path}: ${message}` : message;
 }
+
+export function reasonOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -10,7 +10,7 @@ import {
   replaceScannedPages,
   type ScannedPage,
   scannedPagesIn,
-} from "../platform/content/scanned-pages.ts";
+} from "../platform/content/index.ts";
 import type { Agent, Conclusion, Journal } from "./agent.ts";
 import { sideJournal, traceOnce } from "./journal.ts";
 import { runAgent } from "./loop.ts";

@@ -1,6 +1,6 @@
 import { attemptBudget } from "../features/execution/attempt-budget.ts";
 import { StageTools } from "../features/execution/stage-tools.ts";
-import { putBlob } from "../platform/blobs/blobs.ts";
+import { putBlob } from "../platform/blobs/index.ts";
 import { runChild } from "./child-run.ts";
 import { HandOver } from "./interruptions.ts";
 import { askPerson, reviewPorts } from "./person-gates.ts";

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { type Json, stringifyJson } from "../../shared/json.ts";
-import { stringifyInTurns } from "../platform/json/json-parts.ts";
+import { stringifyInTurns } from "../platform/json/index.ts";
 import type { Call } from "./effects.ts";
 import type { RunChange } from "./run-change.ts";
 import type { ToolResult } from "./stage-context.ts";

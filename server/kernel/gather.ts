@@ -2,7 +2,7 @@ import type { Format } from "../../shared/app/data-type.ts";
 import type { ArtifactDef } from "../../shared/app/stage-base.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import type { Table } from "../../shared/table/table.ts";
-import type { Content } from "../platform/content/content.ts";
+import type { Content } from "../platform/content/index.ts";
 
 const JOINTS: Partial<Record<Format, string>> = { markdown: "\n\n" };
 

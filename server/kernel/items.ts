@@ -4,11 +4,10 @@ import type { ForEach } from "../../shared/app/stage-base.ts";
 import { isRecord, type Json, stringifyJson } from "../../shared/json.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import type { Table } from "../../shared/table/table.ts";
-import type { Content } from "../platform/content/content.ts";
-import type { PackedFile } from "../platform/content/many/list-zip.ts";
+import type { Content, PackedFile } from "../platform/content/index.ts";
 import { itemType } from "./item-types.ts";
-import { readPortFile } from "./port-files.ts";
 import type { PortValue } from "./stage-context.ts";
+import { readPortFile } from "./stage-ports.ts";
 
 export interface Item {
   /** A file's name, or which rows a batch has. A single row or element has only its number. */

@@ -5,7 +5,7 @@ import { addUsage } from "../../shared/run/usage.ts";
 import { chargePayer, recordSpending } from "../features/budgets/spending.ts";
 import type { Payer } from "../features/budgets/tables.ts";
 import { type Database, storableText } from "../platform/db/index.ts";
-import { stringifyInTurns } from "../platform/json/json-parts.ts";
+import { stringifyInTurns } from "../platform/json/index.ts";
 import type { Hold } from "./hold.ts";
 import { ClaimLost } from "./interruptions.ts";
 import { type RunChange, updateRun, updateStage } from "./run-change.ts";

@@ -6,10 +6,10 @@ import { findCheckCase } from "../features/execution/check-case.ts";
 import { approveForCheck } from "../features/execution/recorded-review.ts";
 import { findGate, type GatePlace, openGate } from "./gates.ts";
 import { Suspension } from "./interruptions.ts";
-import { contentsOf } from "./port-contents.ts";
 import { depositAll, findArtifacts, readOutputs, shelve } from "./run-artifacts.ts";
 import { depositSourceFiles } from "./source-files.ts";
 import type { ReviewRequest, StageOutputs } from "./stage-context.ts";
+import { contentsOf } from "./stage-ports.ts";
 import type { GateRow } from "./tables.ts";
 import type { Attempt } from "./unit.ts";
 

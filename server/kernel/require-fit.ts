@@ -1,6 +1,6 @@
 import type { Result } from "../../shared/result.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
-import type { Content } from "../platform/content/content.ts";
+import type { Content } from "../platform/content/index.ts";
 
 /** Fails the stage with `problem` and the reasons, unless the content passed its check. */
 export function requireFit(checked: Result<Content>, problem: string): Content {

@@ -1,6 +1,5 @@
 import type { ArtifactDef } from "../../shared/app/stage-base.ts";
-import { type Content, type StoredContent, isStored } from "../platform/content/content.ts";
-import { loadContent, storeContent } from "../platform/content/store-content.ts";
+import { type Content, isStored, loadContent, type StoredContent, storeContent } from "../platform/content/index.ts";
 import { type Db, inBatches, newId } from "../platform/db/index.ts";
 import type { StageOutputs, StageResults } from "./stage-context.ts";
 import { type ArtifactRow, WHOLE_STAGE } from "./tables.ts";

@@ -5,25 +5,31 @@ import { kindOf } from "../../shared/kinds/registry.ts";
 import { type RunError, StageFailure } from "../../shared/run/run-error.ts";
 import { CheckedStage } from "../features/execution/earlier-result.ts";
 import { basisOf, distinct, loadContents, Workspace } from "../features/reruns/reuse.ts";
+import { blobChunks } from "../platform/blobs/index.ts";
 import type { Log } from "../platform/config/index.ts";
+import { loadContent } from "../platform/content/index.ts";
 import { isConnectionLoss } from "../platform/db/index.ts";
-import { fingerprint } from "../platform/json/fingerprint.ts";
+import { fingerprint } from "../platform/json/index.ts";
 import { toRunError } from "./failures.ts";
 import { ForEachRun } from "./for-each.ts";
 import { ClaimLost, HandOver, Suspension } from "./interruptions.ts";
-import { contentsOf } from "./port-contents.ts";
-import { withFilesRead } from "./port-files.ts";
 import { type Deposit, depositAll, findArtifacts, redeposit } from "./run-artifacts.ts";
 import { runUnit } from "./run-unit.ts";
 import { isSkippedByCondition } from "./skips.ts";
-import { loopOf, type OpenPorts, type PortSource, wiredPorts, withPorts } from "./stage-ports.ts";
+import type { StageResults } from "./stage-context.ts";
+import {
+  contentsOf,
+  loopOf,
+  type OpenPorts,
+  type PortSource,
+  wiredPorts,
+  withFilesRead,
+  withPorts,
+} from "./stage-ports.ts";
 import { stageScope } from "./stage-scope.ts";
 import { type RateLimit, type Resource, type StageRow, WHOLE_STAGE } from "./tables.ts";
 import type { Shift, Unit } from "./unit.ts";
 import { loadUnits } from "./unit-rows.ts";
-import { blobChunks } from "../platform/blobs/blobs.ts";
-import { loadContent } from "../platform/content/store-content.ts";
-import type { StageResults } from "./stage-context.ts";
 
 /** How a claim ends. The status is the stage's next. */
 export type StageEnd =

@@ -4,13 +4,11 @@ import type { FileField } from "../../shared/app/field.ts";
 import { SOURCE_FILE } from "../../shared/app/loop-items.ts";
 import { lineageOf } from "../../shared/app/port-types.ts";
 import type { Stage } from "../../shared/app/stage.ts";
-import type { Content } from "../platform/content/content.ts";
-import { cleanMime } from "../platform/content/file-label.ts";
-import { imageMime } from "../platform/content/reading/file-kind.ts";
+import { type Content, cleanMime, imageMime } from "../platform/content/index.ts";
 import type { Db } from "../platform/db/index.ts";
 import { failedItemsBefore, feedersOf } from "./failed-items.ts";
-import { openPort } from "./port-files.ts";
 import { type Deposit, deposit, findArtifacts, readContent } from "./run-artifacts.ts";
+import { openPort } from "./stage-ports.ts";
 import type { Unit } from "./unit.ts";
 
 /**

@@ -8,9 +8,8 @@ import type { Json } from "../../shared/json.ts";
 import type { Scope } from "../../shared/language/scope.ts";
 import type { TraceEntry } from "../../shared/run/events.ts";
 import type { Usage } from "../../shared/run/usage.ts";
-import type { StoredBlob } from "../platform/blobs/blobs.ts";
-import type { Content, StoredContent } from "../platform/content/content.ts";
-import type { PackedFile } from "../platform/content/many/list-zip.ts";
+import type { StoredBlob } from "../platform/blobs/index.ts";
+import type { Content, PackedFile, StoredContent } from "../platform/content/index.ts";
 import type { Budget } from "./budget.ts";
 import type { Tool } from "./tool.ts";
 

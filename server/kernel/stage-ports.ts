@@ -4,18 +4,28 @@ import { parseFrom } from "../../shared/app/port-source.ts";
 import { portType } from "../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
 import type { ForEach, Port } from "../../shared/app/stage-base.ts";
-import { kindOf } from "../../shared/kinds/registry.ts";
-import { conform } from "../platform/content/conform.ts";
-import type { Db } from "../platform/db/index.ts";
-import { openPort } from "./port-files.ts";
-import { requireFit } from "./require-fit.ts";
-import type { PortValue, StoredPort } from "./stage-context.ts";
-import type { ArtifactRow } from "./tables.ts";
 import { pathsNamedBy } from "../../shared/app/stage-texts.ts";
-import { isSmallBlob } from "../platform/blobs/blobs.ts";
-import { type Content, loadedSize, type StoredContent } from "../platform/content/content.ts";
-import { loadContent } from "../platform/content/store-content.ts";
+import { kindOf } from "../../shared/kinds/registry.ts";
+import { StageFailure } from "../../shared/run/run-error.ts";
+import type { ToolFile } from "../../shared/run/tool-file.ts";
+import { isSmallBlob } from "../platform/blobs/index.ts";
+import {
+  type Content,
+  conform,
+  encodeContent,
+  isStored,
+  listZip,
+  loadedSize,
+  type PackedFile,
+  readPacked,
+  type StoredContent,
+  toToolFile,
+} from "../platform/content/index.ts";
+import type { Db } from "../platform/db/index.ts";
 import { memory, type Requester } from "../platform/memory/index.ts";
+import { requireFit } from "./require-fit.ts";
+import type { PortValue, StageOutputs, StageResults, StoredPort } from "./stage-context.ts";
+import type { ArtifactRow } from "./tables.ts";
 
 export interface WiredPort<Artifact extends StoredContent = StoredContent> {
   port: Port;
@@ -82,18 +92,6 @@ export function withPorts<T>(
   });
 }
 
-export async function loadPorts(
-  db: Db,
-  runId: string,
-  definition: AppDefinition,
-  stage: Stage,
-): Promise<Record<string, PortValue>> {
-  const ports: Record<string, PortValue> = {};
-  for (const wired of await wiredPorts(db, runId, definition, stage))
-    ports[wired.port.id] = await loadPort(stage, wired, { read: (stored) => loadContent(db, stored) });
-  return ports;
-}
-
 async function loadPort(stage: Stage, wired: WiredPort, source: Pick<PortSource, "read">): Promise<PortValue> {
   const { port, type, artifact } = wired;
   const stored = await source.read(artifact);
@@ -122,4 +120,54 @@ function streamsTables(_stage: Stage): boolean {
 export function loopOf(stage: Stage, ports: Record<string, PortValue>): ForEach | undefined {
   const { for_each } = stage;
   return kindOf(stage).passesPorts && for_each && !Object.hasOwn(ports, for_each.over) ? undefined : for_each;
+}
+
+export async function openPort(type: DataType, content: Content): Promise<PortValue> {
+  if (!type.multiple || !("bytes" in content)) return { type, content };
+  const files = await listZip(content.bytes);
+  if (files.ok) return { type, content, files: files.value };
+  throw new StageFailure("artifact_format_mismatch", `${content.name}: ${files.issues[0]?.message}`);
+}
+
+export async function readPortFile(file: PackedFile, { multiple: _many, ...type }: DataType): Promise<PortValue> {
+  return {
+    type,
+    content: requireFit(await readPacked(file, type), `“${file.name}” cannot be read.`),
+    fileName: file.name,
+  };
+}
+
+/** Reads the files that a stage takes all at once. A review and a child App only pass theirs on. */
+export async function withFilesRead(
+  stage: Stage,
+  ports: Record<string, PortValue>,
+): Promise<Record<string, PortValue>> {
+  if (!kindOf(stage).readsFiles) return ports;
+  const read = { ...ports };
+  for (const [id, port] of Object.entries(ports)) {
+    if (!port.files || id === stage.for_each?.over) continue;
+    const readFiles: PortValue[] = [];
+    for (const file of port.files) readFiles.push(await readPortFile(file, port.type));
+    read[id] = { ...port, readFiles };
+  }
+  return read;
+}
+
+export function portFile(id: string, { content }: PortValue): ToolFile {
+  return toToolFile(encodeContent(content, id));
+}
+
+/** The ports as they came in, which is how a review passes on what nobody edited. */
+export function contentsOf(ports: Record<string, PortValue>): StageOutputs {
+  return Object.fromEntries(Object.entries(ports).map(([id, { content }]) => [id, content]));
+}
+
+/** For results that are worked on further, as an item's are. */
+export async function loadResults(
+  results: StageResults,
+  read: (stored: StoredContent) => Promise<Content>,
+): Promise<StageOutputs> {
+  const outputs: StageOutputs = {};
+  for (const [id, result] of Object.entries(results)) outputs[id] = isStored(result) ? await read(result) : result;
+  return outputs;
 }

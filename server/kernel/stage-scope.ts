@@ -1,11 +1,13 @@
 import type { FormInput } from "../../shared/app/field.ts";
 import type { Scope } from "../../shared/language/scope.ts";
 import { isEmpty, markEmpty } from "../../shared/language/values.ts";
-import type { Content } from "../platform/content/content.ts";
-import { contentToText } from "../platform/content/content-to-text.ts";
-import { contentToValue } from "../platform/content/content-to-value.ts";
-import { encodeContent } from "../platform/content/encode-content.ts";
-import { itemValue } from "./item-value.ts";
+import {
+  type Content,
+  type ContentValue,
+  contentToText,
+  contentToValue,
+  encodeContent,
+} from "../platform/content/index.ts";
 import type { PortValue } from "./stage-context.ts";
 import type { StageRow } from "./tables.ts";
 
@@ -60,4 +62,11 @@ function holdsNothing(content: Content): boolean {
 function defineLazily(values: object, name: string, compute: () => unknown): void {
   let value: unknown;
   Object.defineProperty(values, name, { enumerable: true, configurable: true, get: () => (value ??= compute()) });
+}
+
+/** What `ctx.item` holds. One row comes as a table of one, and is given as that row. */
+export function itemValue({ content, type, isBatch, fileName }: PortValue): ContentValue {
+  const value = contentToValue(content, type);
+  const isRow = content.format === "csv" && !isBatch && fileName === undefined;
+  return isRow && Array.isArray(value) ? (value[0] ?? null) : value;
 }

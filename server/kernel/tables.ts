@@ -9,7 +9,7 @@ import type { RunError } from "../../shared/run/run-error.ts";
 import type { RunFile } from "../../shared/run/run-title.ts";
 import type { Trigger } from "../../shared/run/trigger.ts";
 import type { Usage } from "../../shared/run/usage.ts";
-import type { StoredContent } from "../platform/content/content.ts";
+import type { StoredContent } from "../platform/content/index.ts";
 
 type Document<T> = ColumnType<T, string, string>;
 type OptionalDocument<T> = ColumnType<T | null, string | null | undefined, string | null>;

@@ -3,18 +3,17 @@ import { isRecord, type Json, type JsonObject, jsonValue } from "../../shared/js
 import { withoutBytes } from "../../shared/run/tool-file.ts";
 import { attemptBudget } from "../features/execution/attempt-budget.ts";
 import type { StageTools } from "../features/execution/stage-tools.ts";
-import { checkJson } from "../platform/content/check-json.ts";
-import { markScannedPages } from "../platform/content/scanned-pages.ts";
-import { stringifyInTurns } from "../platform/json/json-parts.ts";
+import { checkJson, markScannedPages } from "../platform/content/index.ts";
+import { stringifyInTurns } from "../platform/json/index.ts";
 import { withinBudget } from "./budget.ts";
 import { EarlierWrites, effectKey, serviceOf } from "./earlier-writes.ts";
 import { storedResult } from "./effect-rows.ts";
 import { type CallEnd, callDry, callRead, callWithEffect } from "./effects.ts";
 import { Suspension } from "./interruptions.ts";
 import type { JournalEntry } from "./journal.ts";
-import { portFile } from "./port-file.ts";
 import { principalOf } from "./principal.ts";
 import type { CallOptions, EarlierWrite, ToolResult } from "./stage-context.ts";
+import { portFile } from "./stage-ports.ts";
 import type { Tool, ToolEffect } from "./tool.ts";
 import type { Attempt } from "./unit.ts";
 

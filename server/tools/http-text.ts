@@ -5,7 +5,7 @@ import { ResultType, Sniffer } from "encoding-sniffer/sniffer";
 import iconv from "iconv-lite";
 import { ok, type Result, refused } from "../../shared/result.ts";
 import { bodyFormatOf } from "../../shared/skills/body-format.ts";
-import { bytesToText } from "../platform/content/bytes-to-text.ts";
+import { bytesToText } from "../platform/content/index.ts";
 import { replyJob } from "./reply-jobs.ts";
 
 /** A browser that meets a `<meta>` past the first 1,024 bytes reads the page again, so those count too. */

@@ -1,7 +1,6 @@
 import type { Json } from "../../shared/json.ts";
 import type { ToolOutcome } from "../kernel/tool.ts";
-import { stringifyInTurns } from "../platform/json/json-parts.ts";
-import { parseInTurns } from "../platform/json/json-reader.ts";
+import { parseInTurns, stringifyInTurns } from "../platform/json/index.ts";
 import { redact } from "../platform/outbound/redact.ts";
 import {
   type OutboundRequest,

@@ -1,7 +1,7 @@
 import { parseJsonText, stringifyJson } from "../../shared/json.ts";
-import { bytesToText } from "../platform/content/bytes-to-text.ts";
+import { bytesToText } from "../platform/content/index.ts";
 import { redact } from "../platform/outbound/redact.ts";
-import { inWarmThread } from "../platform/threads/in-thread.ts";
+import { inThread } from "../platform/threads/index.ts";
 
 /** The work on a reply that cannot pause. JSON crosses to a thread as text, which keeps its exact numbers. */
 export type ReplyJob =
@@ -9,6 +9,8 @@ export type ReplyJob =
 
 /** Each job takes about 40 ms a MB. */
 const INLINE_SIZE = 1024 * 1024;
+/** For each byte of a reply: its text, its parsed JSON, and both again once redacted. */
+const BYTES_IN_MEMORY = 12;
 /** A few letters cannot tell the Latin code pages apart, and the web's fallback is the Western one. */
 const WESTERN_LANGUAGE = "fr";
 
@@ -26,8 +28,9 @@ export function runReplyJob(job: ReplyJob): string {
 
 /** A large reply is worked on in a thread. */
 export async function replyJob(job: ReplyJob): Promise<string> {
-  if ((job.kind === "detect" ? job.bytes : job.text).length <= INLINE_SIZE) return runReplyJob(job);
-  const answer = await inWarmThread<string>("../../tools/reply-worker.js", job, { isHeavy: true });
+  const size = (job.kind === "detect" ? job.bytes : job.text).length;
+  if (size <= INLINE_SIZE) return runReplyJob(job);
+  const answer = await inThread<typeof runReplyJob>("reply", job, { bytes: size * BYTES_IN_MEMORY });
   if (answer === undefined) throw new Error("The reply is too large to read.");
   return answer;
 }

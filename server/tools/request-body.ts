@@ -8,9 +8,8 @@ import { ok, type Result, refused } from "../../shared/result.ts";
 import { filesIn, type ToolFile, toolFileSchema } from "../../shared/run/tool-file.ts";
 import { BODY_TYPES, bodyFormatOf, opensAsJson, shapeFault } from "../../shared/skills/body-format.ts";
 import { partHeaderText } from "../../shared/skills/request-template.ts";
-import { cleanMime } from "../platform/content/file-label.ts";
-import { stringifyInTurns } from "../platform/json/json-parts.ts";
-import { parseInTurns } from "../platform/json/json-reader.ts";
+import { cleanMime } from "../platform/content/index.ts";
+import { parseInTurns, stringifyInTurns } from "../platform/json/index.ts";
 import { encodeText, parameterOf } from "./http-text.ts";
 
 const EXPLAINED_CHARACTERS = 500_000;

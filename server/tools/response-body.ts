@@ -4,8 +4,8 @@ import { z } from "zod";
 import type { Json } from "../../shared/json.ts";
 import type { ToolFile } from "../../shared/run/tool-file.ts";
 import { bodyFormatOf, mediaTypeOf } from "../../shared/skills/body-format.ts";
-import { cleanMime } from "../platform/content/file-label.ts";
-import { parseInTurns } from "../platform/json/json-reader.ts";
+import { cleanMime } from "../platform/content/index.ts";
+import { parseInTurns } from "../platform/json/index.ts";
 import { decodeText, isPlainUtf8, parameterOf, textAsFile } from "./http-text.ts";
 
 /** Some servers add a charset to every type, these included. */

@@ -4,7 +4,7 @@ import { budgetsFeature } from "../../features/budgets/feature.ts";
 import { chatFeature } from "../../features/chat/feature.ts";
 import { checksFeature } from "../../features/checks/feature.ts";
 import { connectsFeature } from "../../features/connects/feature.ts";
-import { filesFeature } from "../../features/files/feature.ts";
+import { filesFeature } from "../../features/files/index.ts";
 import { forksFeature } from "../../features/forks/feature.ts";
 import { linksFeature } from "../../features/links/feature.ts";
 import { mailFeature } from "../../features/mail/feature.ts";

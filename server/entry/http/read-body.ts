@@ -4,7 +4,7 @@ import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { Json } from "../../../shared/json.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { parseJson } from "../../../shared/parse-json.ts";
-import { JsonLimitError, type JsonLimits, JsonReader, WIDE } from "../../platform/json/json-reader.ts";
+import { JsonLimitError, type JsonLimits, JsonReader, WIDE } from "../../platform/json/index.ts";
 import { BODY_BYTES, Refusal } from "../../platform/rpc/index.ts";
 
 const MB = 1024 * 1024;

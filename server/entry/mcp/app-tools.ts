@@ -1,9 +1,8 @@
 import type { CallToolResult, ListToolsResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { loadDefinition, visibleApps } from "../../features/apps/index.ts";
-import { UPLOAD_RULE } from "../../features/files/file-routes.ts";
-import { createUpload } from "../../features/files/uploads.ts";
-import { mimeOfName } from "../../platform/content/mime-of-name.ts";
+import { UPLOAD_RULE, createUpload } from "../../features/files/index.ts";
+import { mimeOfName } from "../../platform/content/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import { collectRun } from "./collect-run.ts";
 import { formSchema } from "./form-schema.ts";

@@ -10,7 +10,7 @@ import type { Chat } from "../../../shared/chat/chat.ts";
 import { DEATH_LIMIT } from "../../kernel/advance.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { agent, failing, numbers, script } from "../../kernel/testing/stages.ts";
-import { pruneBlobs } from "../../platform/blobs/prune-blobs.ts";
+import { pruneBlobs } from "../../platform/blobs/blobs.ts";
 import { pruneRunBatch } from "../retention/retention.ts";
 import { EXAMPLE_APP } from "./builder/instructions.ts";
 import { changeChat } from "./chat-change.ts";

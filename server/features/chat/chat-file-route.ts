@@ -1,7 +1,7 @@
 import type { FastifyInstance } from "fastify";
-import { sendDownload } from "../../platform/content/send-download.ts";
+import { sendDownload } from "../../platform/content/index.ts";
 import { storableText } from "../../platform/db/index.ts";
-import { type Services, Refusal, requestActor } from "../../platform/rpc/index.ts";
+import { Refusal, requestActor, type Services } from "../../platform/rpc/index.ts";
 import { requireChat } from "./read-chat.ts";
 
 const THE_FILE = [{ status: 200, type: "*/*", description: "The file" }];

@@ -2,9 +2,8 @@ import { z } from "zod";
 import type { Json } from "../../../shared/json.ts";
 import { filesIn } from "../../../shared/run/tool-file.ts";
 import type { FileHandles } from "../../agent/file-handles.ts";
-import { putBlob, readBlob } from "../../platform/blobs/blobs.ts";
-import { cleanFileName, cleanMime } from "../../platform/content/file-label.ts";
-import { fromToolFile, toToolFile } from "../../platform/content/file-of-tool.ts";
+import { putBlob, readBlob } from "../../platform/blobs/index.ts";
+import { cleanFileName, cleanMime, fromToolFile, toToolFile } from "../../platform/content/index.ts";
 import type { Turn } from "./turn/turn.ts";
 
 /** A file's id is what follows this in its handle. */

@@ -4,7 +4,7 @@ import type { Resolutions } from "../../../shared/change/clash.ts";
 import { type Merge, mergeDefinitions } from "../../../shared/change/merge.ts";
 import { mergeValid } from "../../../shared/change/merge-valid.ts";
 import type { Sides } from "../../../shared/change/merge-value.ts";
-import { fingerprint } from "../../platform/json/fingerprint.ts";
+import { fingerprint } from "../../platform/json/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import { type Caller, editedBy, loadDraft, lockDraft, requireRoom, savingErrors, writeDraft } from "../apps/index.ts";
 

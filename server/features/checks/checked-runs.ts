@@ -2,9 +2,9 @@ import type { Expression } from "kysely";
 import { runsView, stagesView } from "../../kernel/queries.ts";
 import { enqueueGrading } from "../../kernel/queue.ts";
 import type { Resource, RunRow, StageRow } from "../../kernel/tables.ts";
-import type { StoredContent } from "../../platform/content/content.ts";
+import type { StoredContent } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { fingerprint } from "../../platform/json/fingerprint.ts";
+import { fingerprint } from "../../platform/json/index.ts";
 
 /** What the engine must know of the check that a run is part of. */
 export interface CheckCase {

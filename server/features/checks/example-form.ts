@@ -2,12 +2,11 @@ import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Example, type ExampleInput, exampleInputSchema, filesIn } from "../../../shared/app/example.ts";
 import { type FileField, type FormInput, fieldKindOf, fieldName, readFieldValue } from "../../../shared/app/field.ts";
 import { FORM } from "../../../shared/app/port-source.ts";
-import { readBlob } from "../../platform/blobs/blobs.ts";
-import { bytesToText } from "../../platform/content/bytes-to-text.ts";
-import { storeUpload } from "../../platform/content/read-upload.ts";
+import { readBlob } from "../../platform/blobs/index.ts";
+import { bytesToText } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
-import { createUpload, findUpload, uploadStored } from "../files/uploads.ts";
+import { createUpload, findUpload, storeUpload, uploadStored } from "../files/index.ts";
 
 const LARGEST_INLINE_KB = 200;
 

@@ -10,7 +10,7 @@ import { findArtifacts, readContent } from "../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow } from "../../kernel/tables.ts";
 import { isConnectionLoss } from "../../platform/db/index.ts";
-import { fingerprint } from "../../platform/json/fingerprint.ts";
+import { fingerprint } from "../../platform/json/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import { requireRun } from "../runs/run-access.ts";
 import { CHECK_RUN_ENDED } from "./check-queue.ts";

@@ -6,7 +6,7 @@ import type { Models } from "../../agent/models/model.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { TimeLimit } from "../../kernel/time-limit.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
-import { fingerprint } from "../../platform/json/fingerprint.ts";
+import { fingerprint } from "../../platform/json/index.ts";
 import { runAllowances } from "../budgets/budgets.ts";
 import { budgetOf } from "../budgets/reservations.ts";
 import { type Grade, type Grading, gradeByRubric } from "./rubric.ts";

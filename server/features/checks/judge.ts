@@ -16,10 +16,8 @@ import { mapInSteps } from "../../../shared/table/steps.ts";
 import { writeCsvRow } from "../../../shared/table/stored-csv.ts";
 import type { Table } from "../../../shared/table/table.ts";
 import { tableFromText } from "../../../shared/table/table-from-text.ts";
-import type { Content } from "../../platform/content/content.ts";
-import { contentToText } from "../../platform/content/content-to-text.ts";
-import { contentToValue } from "../../platform/content/content-to-value.ts";
-import { inTurns } from "../../platform/json/in-turns.ts";
+import { type Content, contentToText, contentToValue } from "../../platform/content/index.ts";
+import { inTurns } from "../../platform/json/index.ts";
 
 export interface Judged {
   content: Content;

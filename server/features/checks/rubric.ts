@@ -8,8 +8,7 @@ import { runAgent } from "../../agent/loop.ts";
 import type { UserMessage } from "../../agent/models/conversation.ts";
 import type { Model } from "../../agent/models/model.ts";
 import { readPort } from "../../kinds/agent/port-reading.ts";
-import type { Content } from "../../platform/content/content.ts";
-import { asPicture, markScannedPages, scannedPagesIn } from "../../platform/content/scanned-pages.ts";
+import { asPicture, type Content, markScannedPages, scannedPagesIn } from "../../platform/content/index.ts";
 import { newId } from "../../platform/db/index.ts";
 
 const LONGEST_TEXT = 200_000;

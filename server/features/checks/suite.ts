@@ -5,7 +5,7 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { carryExample, type Naming, namingOf, translator } from "../../../shared/change/carry-example.ts";
 import type { CheckedEdition } from "../../../shared/checks/check-run.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { fingerprint } from "../../platform/json/fingerprint.ts";
+import { fingerprint } from "../../platform/json/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { type AppRow, loadDefinition, loadDraft, rightsOver } from "../apps/index.ts";
 import type { SavedExampleRow } from "./tables.ts";

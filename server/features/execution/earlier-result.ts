@@ -6,7 +6,7 @@ import { type Resource, type StageRow, WHOLE_STAGE } from "../../kernel/tables.t
 import type { Tool } from "../../kernel/tool.ts";
 import type { Shift } from "../../kernel/unit.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { fingerprint } from "../../platform/json/fingerprint.ts";
+import { fingerprint } from "../../platform/json/index.ts";
 import { type CheckCase, findCheckedStage, noteUses } from "../checks/checked-runs.ts";
 import { basisOf, loadContents, secondModelsIn, skillsUsedBy } from "../reruns/reuse.ts";
 import { findCheckCase } from "./check-case.ts";

@@ -15,7 +15,7 @@ import type { ChildRequest } from "../../kernel/stage-context.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import type { Attempt, Unit } from "../../kernel/unit.ts";
 import { today } from "../../platform/config/index.ts";
-import { conform } from "../../platform/content/conform.ts";
+import { conform } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import { loadDefinition, requireApp } from "../apps/index.ts";

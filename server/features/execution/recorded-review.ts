@@ -9,7 +9,7 @@ import { updateStage } from "../../kernel/run-change.ts";
 import type { StageOutputs } from "../../kernel/stage-context.ts";
 import { WHOLE_STAGE } from "../../kernel/tables.ts";
 import type { Attempt } from "../../kernel/unit.ts";
-import { conform } from "../../platform/content/conform.ts";
+import { conform } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type CheckCase, findRecordedReview } from "../checks/checked-runs.ts";
 

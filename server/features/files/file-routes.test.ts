@@ -5,9 +5,9 @@ import type { FileField } from "../../../shared/app/field.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import type { RestReply } from "../../entry/http/testing/api-client.ts";
 import { startTestServer } from "../../entry/http/testing/test-server.ts";
-import { storeUpload } from "../../platform/content/read-upload.ts";
 import { loadContent } from "../../platform/content/store-content.ts";
 import { pdf } from "../../platform/content/testing/office-files.ts";
+import { storeUpload } from "./store-uploads.ts";
 
 const server = await startTestServer({}, { worker: false });
 afterAll(() => server.close());

@@ -1,9 +1,9 @@
 import multipart, { type MultipartFile } from "@fastify/multipart";
 import type { FastifyContextConfig, FastifyInstance, FastifyRequest } from "fastify";
 import { FILE_TOO_LARGE, LIMITS } from "../../../shared/limits.ts";
-import { languagesIn } from "../../platform/content/bytes-to-text.ts";
+import { languagesIn } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Services, Refusal, requestActor, type TokenRule } from "../../platform/rpc/index.ts";
+import { Refusal, requestActor, type Services, type TokenRule } from "../../platform/rpc/index.ts";
 import { createUpload, uploadSchema } from "./uploads.ts";
 
 export const UPLOAD_RULE: TokenRule = ["run", "any"];

@@ -4,13 +4,20 @@ import { FILES_TOO_LARGE, LIMITS, TOO_MANY_FILES } from "../../../shared/limits.
 import { ok, type Result, refused } from "../../../shared/result.ts";
 import { wholeIssue } from "../../../shared/table/issue-list.ts";
 import { isZipName } from "../../../shared/zip-name.ts";
-import { putBlob, readBlob } from "../../platform/blobs/blobs.ts";
-import { languagesIn } from "../../platform/content/bytes-to-text.ts";
-import type { StoredContent } from "../../platform/content/content.ts";
-import { distinctNames } from "../../platform/content/many/distinct-names.ts";
-import { damagedZip, listZip, type PackedFile } from "../../platform/content/many/list-zip.ts";
+import { putBlob, readBlob } from "../../platform/blobs/index.ts";
+import {
+  damagedZip,
+  distinctNames,
+  languagesIn,
+  listZip,
+  loadedSize,
+  type PackedFile,
+  type StoredContent,
+  storeFile,
+} from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { findUploads, markUsed, NO_SUCH_UPLOAD, type Upload } from "./uploads.ts";
+import { memory } from "../../platform/memory/index.ts";
+import { findUpload, findUploads, markUsed, NO_SUCH_UPLOAD, type Upload } from "./uploads.ts";
 
 /** Fixed, so that the same files give the same bytes, and so one blob. */
 const PACKED_AT = new Date(2000, 0, 1);
@@ -20,6 +27,22 @@ const SLICE_BYTES = 1024 * 1024;
 type Source = Pick<PackedFile, "name" | "size" | "bytes" | "comment">;
 
 class DamagedZip extends Error {}
+
+/** Reads an upload as a file field's content, and stores that. Each issue names the file. */
+export async function storeUpload(
+  db: Db,
+  ownerId: string,
+  uploadId: string,
+  field: FileField,
+): Promise<Result<StoredContent>> {
+  const upload = await findUpload(db, ownerId, uploadId);
+  if (!upload) return refused(wholeIssue(NO_SUCH_UPLOAD));
+  const { id, format = "file", columns, schema } = field;
+  const stored = await storeFile(db, upload, { id, format, columns, schema }, ownerId);
+  if (!stored.ok) return naming(upload.name, stored);
+  await markUsed(db, [upload.id]);
+  return stored;
+}
 
 /**
  * Stores the files of a `multiple` field as one uncompressed zip, with uploaded zips unpacked into it. Nothing is read
@@ -34,6 +57,11 @@ export async function storeUploads(
   const uploads = await findUploads(db, ownerId, ids);
   if (uploads.length < ids.length) return refused(wholeIssue(NO_SUCH_UPLOAD));
   if (sizeOf(uploads) > LIMITS.fieldBytes) return refused(wholeIssue(FILES_TOO_LARGE));
+  const bytes = loadedSize({ format: "file", size: sizeOf(uploads) });
+  return memory.using(bytes, { owner: ownerId, level: "job" }, () => storePacked(db, uploads, field));
+}
+
+async function storePacked(db: Db, uploads: Upload[], field: FileField): Promise<Result<StoredContent>> {
   const sources: Source[] = [];
   for (const upload of uploads) {
     const inside = await sourcesIn(db, upload);
@@ -44,7 +72,10 @@ export async function storeUploads(
   if (sizeOf(sources) > LIMITS.fieldBytes) return refused(wholeIssue(FILES_TOO_LARGE));
   try {
     const { hash, size } = await putBlob(db, pack(sources));
-    await markUsed(db, ids);
+    await markUsed(
+      db,
+      uploads.map(({ id }) => id),
+    );
     return ok({ format: "file", name: `${field.id}.zip`, mime: "application/zip", rows: null, size, blob_hash: hash });
   } catch (error) {
     if (error instanceof DamagedZip) return naming(error.message, damagedZip(error.cause));

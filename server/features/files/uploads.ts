@@ -1,10 +1,8 @@
-import type { Selectable } from "kysely";
-import { type Expression, sql } from "kysely";
+import { type Expression, type Selectable, sql } from "kysely";
 import { z } from "zod";
 import type { Reading } from "../../../shared/table/reading.ts";
-import { putBlob } from "../../platform/blobs/blobs.ts";
-import type { StoredContent } from "../../platform/content/content.ts";
-import { cleanFileName, cleanMime } from "../../platform/content/file-label.ts";
+import { putBlob } from "../../platform/blobs/index.ts";
+import { cleanFileName, cleanMime, type StoredContent } from "../../platform/content/index.ts";
 import { type Database, type Db, newId, storableJson, storableText } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 

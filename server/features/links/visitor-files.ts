@@ -7,8 +7,7 @@ import { LIMITS } from "../../../shared/limits.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import { loadDefinition } from "../apps/index.ts";
-import { previewUpload, type UploadPreview } from "../files/preview-upload.ts";
-import { findUpload, findUploads, NO_SUCH_UPLOAD, type Upload } from "../files/uploads.ts";
+import { previewUpload, type UploadPreview, findUpload, findUploads, NO_SUCH_UPLOAD, type Upload } from "../files/index.ts";
 import { spend } from "./link-limits.ts";
 import type { OpenLink } from "./open-link.ts";
 

@@ -3,8 +3,7 @@ import { formatSchema, refinementShape } from "../../../shared/app/data-type.ts"
 import { readingSchema } from "../../../shared/table/reading.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import { type Context, publicProcedure, router } from "../../platform/rpc/index.ts";
-import { uploadPreviewSchema } from "../files/preview-upload.ts";
-import { correctUpload } from "../files/uploads.ts";
+import { correctUpload, uploadPreviewSchema } from "../files/index.ts";
 import { expectedVersionSchema } from "../runs/run-source.ts";
 import { type OpenLink, openLink } from "./open-link.ts";
 import { progressSchema, readProgress } from "./run-progress.ts";

@@ -3,8 +3,7 @@ import { outputsOf, passedPorts } from "../../../shared/app/port-types.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { ok, type Result, refused } from "../../../shared/result.ts";
 import { type Deposit, deposit, readContent, redeposit } from "../../kernel/run-artifacts.ts";
-import type { StoredContent } from "../../platform/content/content.ts";
-import { conform } from "../../platform/content/conform.ts";
+import { conform, type StoredContent } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 
 /**

@@ -12,28 +12,11 @@ import { type Deposit, findArtifacts, redeposit } from "../../kernel/run-artifac
 import { loadStages } from "../../kernel/run-change.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import { effectsOf } from "../../kernel/run-effects.ts";
-import {
-  type ArtifactRow,
-  type EffectRow,
-  type Resource,
-  type RunRow,
-  type StageRow,
-  type UnitRow,
-  WHOLE_STAGE,
-} from "../../kernel/tables.ts";
+import { type ArtifactRow, type EffectRow, type Resource, type RunRow, type StageRow, type UnitRow, WHOLE_STAGE } from "../../kernel/tables.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { fingerprint } from "../../platform/json/fingerprint.ts";
+import { fingerprint } from "../../platform/json/index.ts";
 import { findAnyApp, loadDefinition } from "../apps/index.ts";
-import {
-  type Answers,
-  basisOf,
-  contentOf,
-  hasLeftSecondModel,
-  loadContents,
-  type RunContents,
-  SECOND_MODEL_CHANGED,
-  type Workspace,
-} from "./reuse.ts";
+import { type Answers, basisOf, contentOf, hasLeftSecondModel, loadContents, type RunContents, SECOND_MODEL_CHANGED, type Workspace } from "./reuse.ts";
 
 /** The run that is to build on an earlier one. */
 export interface NextRun extends Pick<RunRow, "dry_run" | "max_items"> {

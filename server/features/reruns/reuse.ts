@@ -20,7 +20,7 @@ import type { Resource, StageRow } from "../../kernel/tables.ts";
 import type { Skill } from "../../kernel/tool.ts";
 import type { Shift } from "../../kernel/unit.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { fingerprint } from "../../platform/json/fingerprint.ts";
+import { fingerprint } from "../../platform/json/index.ts";
 import type { Skills } from "../../tools/catalogue.ts";
 import { findAnyApp, loadDefinition } from "../apps/index.ts";
 import { createModels } from "../models/models.ts";

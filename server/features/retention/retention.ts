@@ -2,11 +2,11 @@ import { type Expression, sql } from "kysely";
 import { cancelRun } from "../../kernel/end-run.ts";
 import { deleteExpiredRuns, type Expiry, expiredRunIds } from "../../kernel/queries/expiry.ts";
 import { wakeStrandedStages } from "../../kernel/recovery.ts";
-import { pruneBlobs } from "../../platform/blobs/prune-blobs.ts";
+import { pruneBlobs } from "../../platform/blobs/index.ts";
 import { type Database, type Db, sweep } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import { pruneArchivedApps } from "../apps/index.ts";
-import { pruneUploads } from "../files/uploads.ts";
+import { pruneUploads } from "../files/index.ts";
 
 declare module "../../platform/db/database.ts" {
   interface Database {

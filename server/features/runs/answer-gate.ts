@@ -9,7 +9,7 @@ import { type Deposit, redeposit, shelve } from "../../kernel/run-artifacts.ts";
 import { changeRun, updateStage } from "../../kernel/run-change.ts";
 import type { GateRow, RunRow } from "../../kernel/tables.ts";
 import { stopRunAt } from "../../kernel/unknown-outcome.ts";
-import { storeText } from "../../platform/content/store-text.ts";
+import { storeText } from "../../platform/content/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { MOST_SIMILAR, needsWriting, reviewMaterial } from "./gates.ts";

@@ -6,7 +6,7 @@ import { triggerSchema } from "../../../shared/run/trigger.ts";
 import { artifactsShownAt } from "../../kernel/queries/gates.ts";
 import { runsView } from "../../kernel/queries.ts";
 import type { ArtifactRow, GateRow } from "../../kernel/tables.ts";
-import { readBlobStarts } from "../../platform/blobs/blobs.ts";
+import { readBlobStarts } from "../../platform/blobs/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
 import { usersView } from "../accounts/index.ts";

@@ -5,7 +5,7 @@ import { findArtifacts } from "../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
-import { findUploads, markUsed, uploadStored } from "../files/uploads.ts";
+import { findUploads, markUsed, uploadStored } from "../files/index.ts";
 import { requireOwnRun } from "./run-access.ts";
 
 export const filledFormSchema = z.object({

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { streamStoredRows } from "../../../shared/table/stored-csv.ts";
 import { type Author, lastOutputs, lastUpload } from "../../kernel/queries/last-results.ts";
-import { blobChunks } from "../../platform/blobs/blobs.ts";
+import { blobChunks } from "../../platform/blobs/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { findPins } from "./pins.ts";
 

@@ -10,7 +10,7 @@ import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import { admitRun } from "../connects/consent/admit-run.ts";
 import type { AppSource } from "../connects/consent/app-tree.ts";
-import { findUploads } from "../files/uploads.ts";
+import { findUploads } from "../files/index.ts";
 import { requireRun } from "./run-access.ts";
 import type { RunInput } from "./run-input.ts";
 

@@ -1,5 +1,5 @@
 import type { FastifyInstance } from "fastify";
-import { DOWNLOAD_CONFIG, sendDownload } from "../../platform/content/send-download.ts";
+import { DOWNLOAD_CONFIG, sendDownload } from "../../platform/content/index.ts";
 import { aboutApp, Refusal, requestActor, type Services } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/index.ts";
 import { findPins } from "./pins.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { artifactSchema } from "../../../shared/run/run.ts";
-import type { StoredContent } from "../../platform/content/content.ts";
+import type { StoredContent } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { PinRow } from "./tables.ts";
 

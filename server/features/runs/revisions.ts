@@ -7,7 +7,7 @@ import { deposit, findArtifacts, shelve } from "../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow, RunRow } from "../../kernel/tables.ts";
 import { toArtifact } from "../../kernel/views.ts";
-import type { Content } from "../../platform/content/content.ts";
+import type { Content } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { requireArtifact, requireOwnRun } from "./run-access.ts";

@@ -9,14 +9,10 @@ import { type Deposit, findArtifacts, readContent, redeposit } from "../../kerne
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { today } from "../../platform/config/index.ts";
-import { conform } from "../../platform/content/conform.ts";
-import type { StoredContent } from "../../platform/content/content.ts";
-import { storeUpload } from "../../platform/content/read-upload.ts";
-import { storeContent } from "../../platform/content/store-content.ts";
+import { conform, type StoredContent, storeContent } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { storeUploads } from "../files/store-uploads.ts";
-import { findUploads } from "../files/uploads.ts";
+import { findUploads, storeUpload, storeUploads } from "../files/index.ts";
 
 export interface RunInput {
   input: FormInput;

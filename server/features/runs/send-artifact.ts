@@ -3,7 +3,7 @@ import type { Column } from "../../../shared/app/data-type.ts";
 import { sourceType } from "../../../shared/app/port-types.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow } from "../../kernel/tables.ts";
-import { sendDownload } from "../../platform/content/send-download.ts";
+import { sendDownload } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { requireRun } from "./run-access.ts";
 

@@ -3,7 +3,7 @@ import type { Trigger } from "../../../shared/run/trigger.ts";
 import type { NewRun } from "../../kernel/create-run.ts";
 import { findRunByKey } from "../../kernel/queries/runs.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
-import { fingerprint } from "../../platform/json/fingerprint.ts";
+import { fingerprint } from "../../platform/json/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { planRerun } from "../reruns/rerun.ts";
 import { Workspace } from "../reruns/reuse.ts";

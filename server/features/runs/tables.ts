@@ -1,5 +1,5 @@
 import type { Generated, Selectable } from "kysely";
-import type { StoredContent } from "../../platform/content/content.ts";
+import type { StoredContent } from "../../platform/content/index.ts";
 
 interface PinsTable extends StoredContent {
   app_id: string;

@@ -5,7 +5,7 @@ import type { Problem } from "../../../shared/app/problem.ts";
 import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { answersFor, answersOn } from "../../../shared/schedules/saved-answers.ts";
 import { dayIn } from "../../../shared/schedules/timing.ts";
-import { storeUpload } from "../../platform/content/read-upload.ts";
+import { storeUpload } from "../files/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { usersView } from "../accounts/index.ts";
 import type { Caller } from "../apps/index.ts";

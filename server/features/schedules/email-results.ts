@@ -4,7 +4,7 @@ import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { spreadsheetCsv } from "../../../shared/table/spreadsheet-csv.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { RunRow } from "../../kernel/tables.ts";
-import { readBlob, streamBlob } from "../../platform/blobs/blobs.ts";
+import { readBlob, streamBlob } from "../../platform/blobs/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { WorkerServices } from "../../platform/rpc/index.ts";
 import { findEmailPreference, findUser } from "../accounts/index.ts";

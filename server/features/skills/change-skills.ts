@@ -7,7 +7,7 @@ import { destinationsOf } from "../../../shared/skills/destinations.ts";
 import type { OwnSkill, SecretChanges, ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import type { AuditDetail } from "../../../shared/team/audit.ts";
 import type { Principal, Skill } from "../../kernel/tool.ts";
-import { checkJson } from "../../platform/content/check-json.ts";
+import { checkJson } from "../../platform/content/index.ts";
 import { type Db, newId, storableJson } from "../../platform/db/index.ts";
 import { type Actor, orRefuse, Refusal } from "../../platform/rpc/index.ts";
 import { buildTool } from "../../tools/own/build-skill.ts";

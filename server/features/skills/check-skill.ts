@@ -4,7 +4,7 @@ import type { Issue } from "../../../shared/result.ts";
 import { fixedOrigin } from "../../../shared/skills/destinations.ts";
 import { headerNameSchema, type OwnSkill, TOKEN_SECRET, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import type { Skill } from "../../kernel/tool.ts";
-import { schemaFault } from "../../platform/content/check-json.ts";
+import { schemaFault } from "../../platform/content/index.ts";
 import { instructionsToolName } from "../../tools/own/build-skill.ts";
 
 /** The agent's own tools. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { reasonOf } from "../../../shared/result.ts";
 import { type OwnSkill, ownSkillSchema, type textFileSchema } from "../../../shared/skills/own-skill.ts";
-import { reasonOf } from "../../platform/content/reason-of.ts";
+
 import { Refusal } from "../../platform/rpc/index.ts";
 
 const FRONT_MATTER = /^\uFEFF?\s*---[ \t]*\r?\n(.*?)\r?\n---[ \t]*(?:\r?\n|$)(.*)$/s;

@@ -1,10 +1,14 @@
 import { z } from "zod";
 import { jsonValue } from "../../../shared/json.ts";
-import { mcpToolSchema, ownSkillSchema, secretChangesSchema, textFileSchema } from "../../../shared/skills/own-skill.ts";
+import {
+  mcpToolSchema,
+  ownSkillSchema,
+  secretChangesSchema,
+  textFileSchema,
+} from "../../../shared/skills/own-skill.ts";
 import { skillEntrySchema } from "../../../shared/skills/skill-entry.ts";
-import { readFolderTexts } from "../../platform/content/read-texts.ts";
 import { adminProcedure, memberProcedure, router } from "../../platform/rpc/index.ts";
-import { requireUpload } from "../files/uploads.ts";
+import { readFolderTexts, requireUpload } from "../files/index.ts";
 import { approveSkill, listServerTools, removeSkill, saveSkill, tryTool } from "./change-skills.ts";
 import { listEntries } from "./editions.ts";
 import { readSkillFiles } from "./read-skill-files.ts";

@@ -3,8 +3,7 @@ import { type FormInput, fieldValueSchema } from "../../../shared/app/field.ts";
 import { defaultInput } from "../../../shared/app/form-input.ts";
 import { outlineOf } from "../../../shared/app/outline.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
-import { contentFromText } from "../../platform/content/content-from-text.ts";
-import { storeContent } from "../../platform/content/store-content.ts";
+import { contentFromText, storeContent } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, memberProcedure, orRefuse, Refusal, router } from "../../platform/rpc/index.ts";
 import {
@@ -21,7 +20,7 @@ import {
   unpublishApp,
   visibleApps,
 } from "../apps/index.ts";
-import { createUpload } from "../files/uploads.ts";
+import { createUpload } from "../files/index.ts";
 import { forkApp } from "../forks/forks.ts";
 import { replacePins } from "../runs/pins.ts";
 import { cleanASpreadsheet } from "./clean-a-spreadsheet.ts";

@@ -1,6 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import PDFDocument from "pdfkit";
-import { drawPages } from "../../platform/pdf/draw-pages.ts";
+import { drawPages } from "../../platform/pdf/index.ts";
 
 export interface SampleInvoice {
   /** What a careful reader would copy from it. */

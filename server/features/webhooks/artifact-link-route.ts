@@ -1,5 +1,5 @@
 import type { FastifyInstance } from "fastify";
-import { DOWNLOAD_CONFIG } from "../../platform/content/send-download.ts";
+import { DOWNLOAD_CONFIG } from "../../platform/content/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import { sendArtifact } from "../runs/send-artifact.ts";
 import { LINK_PATH, openArtifactLink } from "./artifact-links.ts";

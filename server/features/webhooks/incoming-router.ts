@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { runSchema } from "../../../shared/run/run.ts";
-import { languagesIn } from "../../platform/content/bytes-to-text.ts";
+import { languagesIn } from "../../platform/content/index.ts";
 import { storableText } from "../../platform/db/index.ts";
-import { type Context, memberProcedure, publicProcedure, router, Refusal } from "../../platform/rpc/index.ts";
+import { type Context, memberProcedure, publicProcedure, Refusal, router } from "../../platform/rpc/index.ts";
 import { readRun } from "../runs/read-run.ts";
 import { requireRun } from "../runs/run-access.ts";
 import { waitForRun, waitShape } from "../runs/run-after-waiting.ts";

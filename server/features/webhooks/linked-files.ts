@@ -1,11 +1,11 @@
 import { unescape as percentDecode } from "node:querystring";
 import { type Field, fieldName, isBlank } from "../../../shared/app/field.ts";
 import { LIMITS, TOO_MANY_FILES } from "../../../shared/limits.ts";
-import { blobChunks } from "../../platform/blobs/blobs.ts";
+import { blobChunks } from "../../platform/blobs/index.ts";
 import { sendGuarded } from "../../platform/outbound/send.ts";
 import { Refusal, type Services } from "../../platform/rpc/index.ts";
 import { fileNameIn } from "../../tools/response-body.ts";
-import type { createUpload } from "../files/uploads.ts";
+import type { createUpload } from "../files/index.ts";
 import { isOurLink, LINK_PATH, openArtifactLink } from "./artifact-links.ts";
 import { PostedFile } from "./posted-body.ts";
 

@@ -11,8 +11,7 @@ import {
 import { parse as parseDisposition } from "content-disposition";
 import { FILE_TOO_LARGE, FILES_TOO_LARGE, LIMITS } from "../../../shared/limits.ts";
 import { BODY_TYPES, bodyFormatOf } from "../../../shared/skills/body-format.ts";
-import { cleanMime } from "../../platform/content/file-label.ts";
-import { mimeOfName } from "../../platform/content/mime-of-name.ts";
+import { cleanMime, mimeOfName } from "../../platform/content/index.ts";
 import { BODY_BYTES, Refusal, type UnreadBody } from "../../platform/rpc/index.ts";
 import { decodeAs, decodeText, encodingOf, knownLabel, parameterOf } from "../../tools/http-text.ts";
 

@@ -5,7 +5,7 @@ import { findArtifacts, readContent } from "../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { runDuration } from "../../kernel/views.ts";
-import { contentToValue } from "../../platform/content/content-to-value.ts";
+import { contentToValue } from "../../platform/content/index.ts";
 import { Refusal, type WorkerServices } from "../../platform/rpc/index.ts";
 import { loadDefinition } from "../apps/index.ts";
 import { artifactLink, type LinkGrant, linkedResults } from "./artifact-links.ts";

@@ -7,8 +7,8 @@ import { lazyModel, type Model, type Models } from "../../agent/models/model.ts"
 import { PagedTexts, READ_TOOL } from "../../agent/paged-texts.ts";
 import { TooMuchAtOnce } from "../../agent/reply.ts";
 import { ScanReader } from "../../agent/scan-reader.ts";
-import { portFile } from "../../kernel/port-file.ts";
 import type { StageOutputs } from "../../kernel/stage-context.ts";
+import { portFile } from "../../kernel/stage-ports.ts";
 import { type AgentContext, Batch, type Rows } from "./batch.ts";
 import { joinParts, oneRow, rowCountOf, sliceBatch } from "./batch-parts.ts";
 import { Delivery } from "./delivery.ts";

@@ -4,7 +4,7 @@ import { ok, refused } from "../../../shared/result.ts";
 import { wholeIssue } from "../../../shared/table/issue-list.ts";
 import type { Table } from "../../../shared/table/table.ts";
 import type { StageOutputs } from "../../kernel/stage-context.ts";
-import type { Content } from "../../platform/content/content.ts";
+import type { Content } from "../../platform/content/index.ts";
 import { type AgentContext, assemble, type Matched, type Rows } from "./batch.ts";
 
 /**

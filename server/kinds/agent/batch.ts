@@ -5,7 +5,7 @@ import { ok, type Result } from "../../../shared/result.ts";
 import { uniqueNames } from "../../../shared/table/column-names.ts";
 import type { Table } from "../../../shared/table/table.ts";
 import type { PortValue, StageContext } from "../../kernel/stage-context.ts";
-import type { Content } from "../../platform/content/content.ts";
+import type { Content } from "../../platform/content/index.ts";
 import { RowMatcher, rowKey } from "./row-matcher.ts";
 
 export type AgentContext = StageContext<StageOf<"agent">>;

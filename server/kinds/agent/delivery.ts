@@ -8,11 +8,13 @@ import { traceOnce } from "../../agent/journal.ts";
 import { localTool } from "../../agent/local-tool.ts";
 import type { UserMessage } from "../../agent/models/conversation.ts";
 import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
-import type { Content } from "../../platform/content/content.ts";
-import { contentFromText } from "../../platform/content/content-from-text.ts";
-import { contentFromToolFile } from "../../platform/content/content-from-tool-file.ts";
-import { contentFromValue } from "../../platform/content/content-from-value.ts";
-import { embedPictures } from "../../platform/content/embed-pictures.ts";
+import {
+  type Content,
+  contentFromText,
+  contentFromToolFile,
+  contentFromValue,
+  embedPictures,
+} from "../../platform/content/index.ts";
 import type { Rows } from "./batch.ts";
 import { unfence } from "./fence.ts";
 import { describeShape } from "./instructions.ts";

@@ -1,8 +1,7 @@
 import { mapEmbeddedImages } from "../../../shared/embedded-image.ts";
 import type { FileHandles } from "../../agent/file-handles.ts";
 import type { PortValue, StageContext } from "../../kernel/stage-context.ts";
-import { canEmbed } from "../../platform/content/embed-pictures.ts";
-import { besideScannedPages } from "../../platform/content/scanned-pages.ts";
+import { besideScannedPages, canEmbed } from "../../platform/content/index.ts";
 
 /** The context that the prompt is written from: a picture in a Markdown port is a handle, which a model can repeat. */
 export function withPictureHandles<Context extends StageContext>(context: Context, files: FileHandles): Context {

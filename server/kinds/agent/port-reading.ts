@@ -1,10 +1,7 @@
 import { describeIssue } from "../../../shared/result.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { Attachment } from "../../agent/models/conversation.ts";
-import type { Content } from "../../platform/content/content.ts";
-import { contentToText } from "../../platform/content/content-to-text.ts";
-import { imageMime } from "../../platform/content/reading/file-kind.ts";
-import { readOffThread } from "../../platform/content/reading/read-off-thread.ts";
+import { type Content, contentToText, imageMime, readOffThread } from "../../platform/content/index.ts";
 
 /** A port as a model can take it in. */
 export interface PortReading {

@@ -3,7 +3,7 @@ import { renderValue } from "../../../shared/language/template.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { requireFit } from "../../kernel/require-fit.ts";
 import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
-import { conform } from "../../platform/content/conform.ts";
+import { conform } from "../../platform/content/index.ts";
 
 export async function runAppStage(context: StageContext<StageOf<"app">>): Promise<StageOutputs> {
   const { app_id, app_version, input, artifact_defs } = context.stage;

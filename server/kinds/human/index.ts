@@ -1,7 +1,7 @@
 import type { StageOf } from "../../../shared/app/stage.ts";
 import { renderTemplate } from "../../../shared/language/template.ts";
-import { contentsOf } from "../../kernel/port-contents.ts";
 import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
+import { contentsOf } from "../../kernel/stage-ports.ts";
 
 export async function runHumanStage(context: StageContext<StageOf<"human">>): Promise<StageOutputs> {
   const { human_message, reviewers, gate_timeout_ms } = context.stage;

@@ -3,7 +3,7 @@ import { isExactNumber, isRecord } from "../../../shared/json.ts";
 import { describeIssue } from "../../../shared/result.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { StageOutputs } from "../../kernel/stage-context.ts";
-import { contentFromValue } from "../../platform/content/content-from-value.ts";
+import { contentFromValue } from "../../platform/content/index.ts";
 import type { ScriptValue } from "../../platform/sandbox/sandbox.ts";
 
 const NAMED_AT_MOST = 5;

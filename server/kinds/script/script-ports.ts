@@ -1,7 +1,7 @@
 import { typedRows } from "../../../shared/table/records.ts";
 import { ROWS_A_STEP } from "../../../shared/table/steps.ts";
 import type { PortValue } from "../../kernel/stage-context.ts";
-import { contentToValue } from "../../platform/content/content-to-value.ts";
+import { contentToValue } from "../../platform/content/index.ts";
 import type { Piece } from "../../platform/sandbox/runners/pieces.ts";
 import type { ScriptRequest } from "../../platform/sandbox/sandbox.ts";
 

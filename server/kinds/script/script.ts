@@ -1,8 +1,8 @@
 import type { StageOf } from "../../../shared/app/stage.ts";
 import { connectsOf, skillIdsOf } from "../../../shared/app/stage-skills.ts";
-import { restoreHeader } from "../../../shared/table/restore-header.ts";
-import { itemValue } from "../../kernel/item-value.ts";
+import { restoreHeader } from "../../../shared/table/records.ts";
 import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
+import { itemValue } from "../../kernel/stage-scope.ts";
 import type { SandboxSession } from "../../platform/sandbox/sandbox.ts";
 import { ScriptCalls } from "./script-calls.ts";
 import { scriptOutputs } from "./script-outputs.ts";

@@ -11,11 +11,10 @@ import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { ToolFile } from "../../../shared/run/tool-file.ts";
 import { markdownTable } from "../../../shared/table/markdown-table.ts";
 import type { TypedTable } from "../../../shared/table/operations/typed-table.ts";
-import { portFile } from "../../kernel/port-file.ts";
 import { requireFit } from "../../kernel/require-fit.ts";
 import type { PortValue, StageContext, StageOutputs } from "../../kernel/stage-context.ts";
-import { conform } from "../../platform/content/conform.ts";
-import type { Content } from "../../platform/content/content.ts";
+import { portFile } from "../../kernel/stage-ports.ts";
+import { type Content, conform } from "../../platform/content/index.ts";
 import { applyDataTool } from "../../tools/data/apply-data-tool.ts";
 
 type Ports = ReadonlyMap<string, PortValue>;

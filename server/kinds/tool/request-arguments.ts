@@ -7,10 +7,9 @@ import { StageFailure } from "../../../shared/run/run-error.ts";
 import { filesIn, type ToolFile } from "../../../shared/run/tool-file.ts";
 import { bodyFormatOf, contentTypeIn, HTTP_REQUEST, mediaTypeOf } from "../../../shared/skills/body-format.ts";
 import { type Fillings, fillingsIn, RequestTemplate, Unwritable } from "../../../shared/skills/request-template.ts";
-import { portFile } from "../../kernel/port-file.ts";
 import type { PortValue, StageContext } from "../../kernel/stage-context.ts";
-import { toToolFile } from "../../platform/content/file-of-tool.ts";
-import { mimeOfName } from "../../platform/content/mime-of-name.ts";
+import { portFile } from "../../kernel/stage-ports.ts";
+import { mimeOfName, toToolFile } from "../../platform/content/index.ts";
 
 type Context = Pick<StageContext<StageOf<"tool">>, "stage" | "scope" | "ports">;
 

@@ -4,11 +4,10 @@ import { buffer } from "node:stream/consumers";
 import { sql } from "kysely";
 import { afterAll, expect, test } from "vitest";
 import { createUpload } from "../../features/files/uploads.ts";
-import { encodeContent } from "../content/encode-content.ts";
-import { loadContent, storeContent } from "../content/store-content.ts";
+import { encodeContent } from "../content/content.ts";
+import { contentFromBytes, loadContent, prepareContent, storeContent } from "../content/store-content.ts";
 import { createTestDatabase } from "../db/testing/test-database.ts";
-import { putBlob, readBlob, streamBlob } from "./blobs.ts";
-import { pruneBlobs } from "./prune-blobs.ts";
+import { hashOf, pruneBlobs, putBlob, putSmallBlobs, readBlob, streamBlob } from "./blobs.ts";
 
 const MB = 1024 * 1024;
 const { db, addUser, close } = await createTestDatabase();

@@ -1,14 +1,13 @@
 import { createHash } from "node:crypto";
-import { createReadStream, createWriteStream } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
-import { pipeline } from "node:stream/promises";
 import { setImmediate } from "node:timers/promises";
 import { type RawBuilder, sql } from "kysely";
 import type { Db } from "../db/index.ts";
-import { concatInTurns } from "../json/in-turns.ts";
+import { collectChunks } from "../json/index.ts";
 
 export interface StoredBlob {
   /** SHA-256, in hex. */
@@ -68,27 +67,30 @@ export async function putBlob(db: Db, source: Uint8Array | AsyncIterable<Uint8Ar
 async function putStream(db: Db, source: AsyncIterable<Uint8Array>): Promise<StoredBlob> {
   const folder = await mkdtemp(join(tmpdir(), "stagecraft-blob-"));
   const path = join(folder, "bytes");
-  const digest = createHash("sha256");
-  let size = 0;
-  async function* measured(): AsyncGenerator<Uint8Array> {
-    for await (const chunk of source) {
-      digest.update(chunk);
-      size += chunk.length;
-      yield chunk;
-    }
-  }
   try {
-    await pipeline(measured, createWriteStream(path));
-    const blob = { hash: digest.digest("hex"), size };
-    await insertChunks(
-      db,
-      blob,
-      size > 0 ? createReadStream(path, { highWaterMark: CHUNK_BYTES }) : [new Uint8Array()],
-    );
-    return blob;
+    await writeFile(path, source);
+    return await putFile(db, path);
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+/** `putBlob`, of a file's bytes. */
+export async function putFile(db: Db, path: string): Promise<StoredBlob> {
+  const digest = createHash("sha256");
+  let size = 0;
+  for await (const chunk of fileChunks(path)) {
+    digest.update(chunk);
+    size += chunk.length;
+  }
+  const blob = { hash: digest.digest("hex"), size };
+  await insertChunks(db, blob, size > 0 ? fileChunks(path) : [new Uint8Array()]);
+  return blob;
+}
+
+/** Opens the file only when the first chunk is asked for. */
+export async function* fileChunks(path: string, length = CHUNK_BYTES): AsyncGenerator<Uint8Array> {
+  yield* createReadStream(path, { highWaterMark: length });
 }
 
 export async function hashOf(bytes: Uint8Array): Promise<string> {
@@ -100,8 +102,8 @@ export async function hashOf(bytes: Uint8Array): Promise<string> {
   return digest.digest("hex");
 }
 
-export function* slices(bytes: Uint8Array, length = CHUNK_BYTES): Generator<Uint8Array> {
-  for (let start = 0; start < bytes.length; start += length) yield bytes.subarray(start, start + length);
+function* slices(bytes: Uint8Array): Generator<Uint8Array> {
+  for (let start = 0; start < bytes.length; start += CHUNK_BYTES) yield bytes.subarray(start, start + CHUNK_BYTES);
 }
 
 /**
@@ -143,10 +145,8 @@ export async function* blobChunks(db: Db, hash: string): AsyncGenerator<Uint8Arr
   }
 }
 
-export async function readBlob(db: Db, hash: string): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  for await (const chunk of blobChunks(db, hash)) chunks.push(chunk);
-  return concatInTurns(chunks);
+export function readBlob(db: Db, hash: string): Promise<Buffer> {
+  return collectChunks(blobChunks(db, hash));
 }
 
 /** Holds no connection between chunks, however slow the reader is. */
@@ -161,4 +161,37 @@ export async function readBlobStarts(db: Db, hashes: string[], length: number): 
     select hash, substring(head for ${length}::int) as bytes from blobs where hash = any(${hashes})
   `.execute(db);
   return new Map(rows.map(({ hash, bytes }) => [hash, bytes]));
+}
+
+/** Read from the catalog, so a new table that refers to blobs needs nothing here. A blob's own chunks do not count. */
+async function unreferencedConditions(db: Db): Promise<RawBuilder<unknown>[]> {
+  const { rows } = await sql<{ table_name: string; column_name: string }>`
+    select relname as table_name, attname as column_name
+    from pg_constraint
+    join pg_class on pg_class.oid = conrelid
+    join pg_attribute on attrelid = conrelid and attnum = conkey[1]
+    where confrelid = 'blobs'::regclass and relname <> 'blob_chunks'`.execute(db);
+  return rows.map(
+    (row) =>
+      sql`not exists (select from ${sql.id(row.table_name)} r where ${sql.id("r", row.column_name)} = blobs.hash)`,
+  );
+}
+
+/**
+ * Deletes the blobs that nothing refers to and that nobody has put for a day, and returns how many. A concurrent
+ * `putBlob` either renews the row first, which spares it, or waits for the delete and stores the bytes again.
+ */
+export async function pruneBlobs(db: Db, batchSize = 200): Promise<number> {
+  const conditions = [sql`put_at < now() - interval '1 day'`, ...(await unreferencedConditions(db))];
+  const deleteBatch = sql`
+    with doomed as (
+      select hash from blobs where ${sql.join(conditions, sql` and `)} limit ${batchSize} for update skip locked
+    )
+    delete from blobs using doomed where blobs.hash = doomed.hash`;
+  let total = 0;
+  for (;;) {
+    const deleted = Number((await deleteBatch.execute(db)).numAffectedRows ?? 0);
+    total += deleted;
+    if (deleted < batchSize) return total;
+  }
 }

@@ -1,3 +1,4 @@
+import { isAscii, isUtf8 } from "node:buffer";
 import iconv from "iconv-lite";
 import { chardet } from "jschardet";
 
@@ -51,7 +52,20 @@ function preference(languages: string): { pages: string[]; share: number } {
   return { pages: own.includes("Windows-1250") ? [...own, WESTERN] : own, share: 0.7 };
 }
 
+/** jschardet takes 50 ms for each MB, so it sees only this much of a long text that is plainly ASCII or UTF-8. */
+const SAMPLE_BYTES = 32 * 1024;
+/** What makes jschardet think of binary data, UTF-16 or ISO 2022: every control character but tabs and line ends. */
+const CONTROL_BYTES = [...Array(32).keys(), 0x7f].filter((byte) => byte < 0x09 || byte > 0x0d);
+
 function detect(bytes: Uint8Array, languages: string): string | null | undefined {
+  const whole = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const isPlain = whole.length > SAMPLE_BYTES && isUtf8(whole) && !CONTROL_BYTES.some((byte) => whole.includes(byte));
+  if (!isPlain) return detectInAll(bytes, languages);
+  const ofStart = detectInAll(whole.subarray(0, SAMPLE_BYTES), languages);
+  return ofStart && !isAscii(whole) ? "utf-8" : ofStart;
+}
+
+function detectInAll(bytes: Uint8Array, languages: string): string | null | undefined {
   const ranked = chardet.detectAll(withoutSignature(bytes), {
     maxBytes: Number.MAX_SAFE_INTEGER,
     encodingEra: chardet.EncodingEra.MODERN_WEB,

@@ -1,12 +1,12 @@
 import { setImmediate } from "node:timers/promises";
 import { type Json, type JsonObject, stringifyJson } from "../../../shared/json.ts";
-import { type Issue, ok, type Result, refused } from "../../../shared/result.ts";
+import { type Issue, ok, type Result, reasonOf, refused } from "../../../shared/result.ts";
 import { wholeIssue } from "../../../shared/table/issue-list.ts";
-import { jsonChunks } from "../json/json-parts.ts";
-import { inWarmThread } from "../threads/in-thread.ts";
-import { compileSchema, type Validator } from "./json-schema.ts";
-import { reasonOf } from "./reason-of.ts";
-import { withinTime } from "./within-time.ts";
+import { jsonChunks } from "../json/index.ts";
+import { inThread } from "../threads/index.ts";
+import type checkWithinTime from "./check-json.thread.ts";
+import { parsingSize } from "./content.ts";
+import { compileSchema, type Validator, withinTime } from "./json-schema.ts";
 
 /** A check that takes longer than this starts again in a thread. */
 const INLINE_MS = 20;
@@ -16,7 +16,6 @@ const SHUNNED_MS = 2000;
 const LIMIT_MS = 2000;
 /** In characters. A shorter schema compiles at once. */
 const LONG_SCHEMA = 10_000;
-const HEAVY_VALUE = 4_000_000;
 const TOO_SLOW =
   "Checking this value against its JSON schema took too long, and was stopped. The usual cause is a pattern that has a lookaround or a backreference, and one repetition inside another, like (a+)+.";
 
@@ -63,7 +62,7 @@ async function judge(schema: JsonObject, value?: Json): Promise<Verdict | undefi
   const json = value === undefined ? undefined : Buffer.concat(await jsonChunks(value));
   const size = json?.length ?? 0;
   const job: SchemaJob = { schema: stringifyJson(schema), json, limitMs: LIMIT_MS + Math.floor(size / 1000) };
-  return inWarmThread<Verdict>("schema-worker.js", job, { isHeavy: size > HEAVY_VALUE });
+  return inThread<typeof checkWithinTime>("check-json", job, { bytes: parsingSize("json", size) });
 }
 
 function judgeInline(schema: JsonObject, value?: Json): Verdict | undefined {

@@ -2,13 +2,10 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { DataType } from "../../../shared/app/data-type.ts";
 import type { Result } from "../../../shared/result.ts";
-import { conform } from "./conform.ts";
 import type { Content } from "./content.ts";
-import { contentFromText } from "./content-from-text.ts";
-import { contentFromValue } from "./content-from-value.ts";
-import { contentToText } from "./content-to-text.ts";
-import { contentToValue } from "./content-to-value.ts";
-import { decodeContent, encodeContent } from "./encode-content.ts";
+import { decodeContent, encodeContent } from "./content.ts";
+import { conform, contentFromText, contentFromValue } from "./parse-content.ts";
+import { contentToText, contentToValue } from "./show-content.ts";
 
 const LEADS: DataType = {
   format: "csv",

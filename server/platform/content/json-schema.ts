@@ -1,3 +1,4 @@
+import { createContext, Script } from "node:vm";
 import { Ajv, type ErrorObject } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { RE2JS } from "re2js";
@@ -91,4 +92,20 @@ function describe(error: ErrorObject, whole: Json): string {
   if (relation) return `${place} must be ${relation} ${stringifyJson(askedBy(error))}, got ${sketch(data)}.`;
   if (keyword === "const") return `${place} must be ${stringifyJson(askedBy(error))}, got ${sketch(data)}.`;
   return `${place} ${message}, got ${sketch(data)}.`;
+}
+
+const CALL = new Script("work()");
+const context = createContext();
+
+/** Runs synchronous work, and gives undefined if it had to be stopped. That stops even a regular expression. */
+export function withinTime<T>(limitMs: number, work: () => T): T | undefined {
+  try {
+    context.work = work;
+    return CALL.runInContext(context, { timeout: limitMs });
+  } catch (error) {
+    if (isRecord(error) && error.code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
+    throw error;
+  } finally {
+    context.work = undefined;
+  }
 }

@@ -3,7 +3,7 @@ import { afterAll, expect, test } from "vitest";
 import { putBlob } from "../blobs/blobs.ts";
 import { createTestDatabase } from "../db/testing/test-database.ts";
 import type { Content } from "./content.ts";
-import { encodeContent } from "./encode-content.ts";
+import { encodeContent } from "./content.ts";
 import { sendDownload } from "./send-download.ts";
 
 const { db, close } = await createTestDatabase();

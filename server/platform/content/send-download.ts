@@ -2,16 +2,20 @@ import { Readable } from "node:stream";
 import type { FastifyContextConfig, FastifyReply } from "fastify";
 import { z } from "zod";
 import type { Column, Format } from "../../../shared/app/data-type.ts";
-import { EXPORT_FORMATS, exportsOf } from "../../../shared/export-formats.ts";
+import { EXPORT_FORMATS, EXPORTS, type ExportFormat, exportsOf } from "../../../shared/export-formats.ts";
 import { quote } from "../../../shared/table/issue-list.ts";
 import { spreadsheetCsv } from "../../../shared/table/spreadsheet-csv.ts";
-import { streamBlob } from "../blobs/blobs.ts";
+import { blobChunks, streamBlob } from "../blobs/index.ts";
 import type { Db } from "../db/index.ts";
+import { MB } from "../memory/index.ts";
 import { Refusal } from "../rpc/index.ts";
-import { exportFile } from "./export/export-file.ts";
-import { cleanFileName, cleanMime } from "./file-label.ts";
+import { type Thread, withThread } from "../threads/index.ts";
+import { loadedSize, type StoredContent } from "./content.ts";
+import type convertFile from "./export/export.thread.ts";
+import { cleanFileName, cleanMime } from "./named-file.ts";
+import type drawPage from "./reading/pdf-page.thread.ts";
 
-export interface Download {
+interface Download {
   blob_hash: string;
   name: string;
   mime: string;
@@ -72,4 +76,55 @@ export async function sendDownload(reply: FastifyReply, db: Db, file: Download, 
     return reply.send(Readable.from(spreadsheetCsv(bytes), { objectMode: false }));
   }
   return reply.header("content-length", file.size).send(bytes);
+}
+
+/** Sends one page of a PDF as a picture, which any browser can show and in which nothing can run. */
+export async function sendPage(reply: FastifyReply, db: Db, file: StoredContent, page: number): Promise<FastifyReply> {
+  if (!Number.isInteger(page) || page < 1) throw new Refusal("bad_request", "A page is a whole number, from 1.");
+  const drawn = await withThread("pdf-page", { bytes: loadedSize(file) }, async (thread: Thread<typeof drawPage>) =>
+    thread.run({ path: await thread.file(blobChunks(db, file.blob_hash)), page }),
+  );
+  if (!drawn) throw new Refusal("invalid", "This file is damaged, protected by a password, or not a PDF.");
+  const [picture] = drawn.pages;
+  if (!picture) throw new Refusal("not_found", `This PDF ends at page ${drawn.count}.`);
+  return reply
+    .headers({ "content-type": "image/jpeg", "cache-control": "private, no-store", "x-page-count": drawn.count })
+    .send(Buffer.from(picture.jpeg));
+}
+
+const LARGEST_BYTES = 50 * 1024 * 1024;
+/** What the writers and their fonts take, and then what they take for each byte. */
+const WRITER = { bytes: 150 * MB, perByte: 20 };
+
+interface ExportedFile {
+  name: string;
+  mime: string;
+  bytes: Buffer;
+}
+
+/** Converts stored content in a thread. */
+async function exportFile(
+  db: Db,
+  file: Pick<StoredContent, "name" | "size" | "blob_hash"> & { columns?: Column[] },
+  format: ExportFormat,
+  owner?: string,
+): Promise<ExportedFile> {
+  const tooLarge = new Refusal("too_large", `${file.name} is too large to convert to ${format}. Download it as it is.`);
+  if (file.size > LARGEST_BYTES) throw tooLarge;
+  const title = file.name.replace(/\.\w+$/, "");
+  const written = await withThread(
+    "export",
+    { owner, bytes: WRITER.bytes + file.size * WRITER.perByte },
+    async (thread: Thread<typeof convertFile>) =>
+      thread.run({
+        format,
+        title,
+        path: await thread.file(blobChunks(db, file.blob_hash)),
+        columns: file.columns ?? [],
+      }),
+  );
+  if (!written) throw tooLarge;
+  if (!written.ok) throw new Refusal("invalid", written.issues.map(({ message }) => message).join(" "));
+  const { buffer, byteOffset, length } = written.value;
+  return { name: `${title}.${format}`, mime: EXPORTS[format].mime, bytes: Buffer.from(buffer, byteOffset, length) };
 }

@@ -25,3 +25,14 @@ export async function concatInTurns(chunks: readonly Uint8Array[]): Promise<Buff
   }
   return whole;
 }
+
+/** Slices that each take a few milliseconds to parse, with a turn of the event loop before each. */
+export async function* slicesInTurns(bytes: Uint8Array, length = 256 * 1024): AsyncGenerator<Uint8Array> {
+  for (let start = 0; start < bytes.length; start += length) yield setImmediate(bytes.subarray(start, start + length));
+}
+
+export async function collectChunks(source: AsyncIterable<Uint8Array>): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  for await (const chunk of source) chunks.push(chunk);
+  return concatInTurns(chunks);
+}

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ExactNumber, parseJsonText, stringifyJson } from "../../../shared/json.ts";
-import { jsonParts } from "./json-parts.ts";
 import { JsonReader } from "./json-reader.ts";
+import { jsonParts } from "./json-writer.ts";
 
 const { value } = fc.letrec((tie) => ({
   value: fc.oneof(

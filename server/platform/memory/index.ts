@@ -1,1 +1,1 @@
-export { memory, type Requester } from "./budget.ts";
+export { MB, memory, type Requester } from "./budget.ts";

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { asJsonInSteps, isExactNumber, type Json } from "../../../shared/json.ts";
-import { inTurns } from "../json/in-turns.ts";
+import { inTurns } from "../json/index.ts";
 import type { Launch } from "./backends/launch.ts";
 import { CallQueue } from "./call-queue.ts";
 import { outOfMemory, resultTooLarge, scriptError } from "./failures.ts";

@@ -1,8 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { Duplex } from "node:stream";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import { jsonChunks } from "../json/json-parts.ts";
-import { JsonReader } from "../json/json-reader.ts";
+import { JsonReader, jsonChunks } from "../json/index.ts";
 import type { Launch } from "./backends/launch.ts";
 import { couldNotStart, garbledChannel, resultTooLarge, unexpectedExit } from "./failures.ts";
 import { MB, SCRIPT_LIMITS } from "./limits.ts";

@@ -3,7 +3,7 @@ import { startScriptedModel } from "../../../e2e/scripted-model/scripted-model.t
 import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import { Runner } from "../../kernel/testing/runner.ts";
 import { agent, numbers, takes } from "../../kernel/testing/stages.ts";
-import { toToolFile } from "../../platform/content/file-of-tool.ts";
+import { toToolFile } from "../../platform/content/named-file.ts";
 import { pdf, workbook } from "../../platform/content/testing/office-files.ts";
 import { callTool } from "../testing/call-tool.ts";
 import { startStandIn } from "../testing/stand-in.ts";

@@ -4,10 +4,8 @@ import { toolFileSchema } from "../../../shared/run/tool-file.ts";
 import { recordReader } from "../../../shared/table/records.ts";
 import { mapInSteps } from "../../../shared/table/steps.ts";
 import type { Skill, ToolOutcome } from "../../kernel/tool.ts";
-import { contentToText } from "../../platform/content/content-to-text.ts";
-import { fromToolFile, type NamedBytes } from "../../platform/content/file-of-tool.ts";
-import { readOffThread } from "../../platform/content/reading/read-off-thread.ts";
-import { inTurns } from "../../platform/json/in-turns.ts";
+import { contentToText, fromToolFile, type NamedBytes, readOffThread } from "../../platform/content/index.ts";
+import { inTurns } from "../../platform/json/index.ts";
 import { defineTool } from "../define-tool.ts";
 
 export function filesSkill(): Skill {

@@ -1,31 +1,29 @@
-import { once } from "node:events";
-import { availableParallelism } from "node:os";
-import { Worker } from "node:worker_threads";
-import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
 import { jsonValue } from "../../../shared/json.ts";
 import type { Skill, ToolOutcome } from "../../kernel/tool.ts";
-import { distPath } from "../../platform/config/index.ts";
-import { cleanFileName, cleanMime } from "../../platform/content/file-label.ts";
-import { toToolFile } from "../../platform/content/file-of-tool.ts";
+import { cleanFileName, cleanMime, toToolFile } from "../../platform/content/index.ts";
+import type { Requester } from "../../platform/memory/index.ts";
 import { type OutboundRules, rulesFor, sendGuarded } from "../../platform/outbound/send.ts";
+import { inThread } from "../../platform/threads/index.ts";
 import { defineTool } from "../define-tool.ts";
 import { httpOutcome, rateLimitOf } from "../http-outcome.ts";
 import { decodeText } from "../http-text.ts";
 import { responseBody } from "../response-body.ts";
 import { readDocument } from "./files.ts";
-import type { PageJob, ReadablePage } from "./readable-page.ts";
+import type readPage from "./web-page.thread.ts";
 
 const HEADERS = {
   "user-agent": "Mozilla/5.0 (compatible; Stagecraft)",
   accept: "text/html, text/markdown, text/plain;q=0.9, */*;q=0.8",
   "accept-encoding": "gzip, br",
 };
-const PARSING = { heapMb: 512, deadlineMs: 30_000 };
+/** A page can be built to take minutes to parse, so none is parsed on the event loop. */
+const PARSING = { isLong: true, deadlineMs: 30_000 };
+/** What a page's tree of elements takes, for each character. */
+const BYTES_IN_MEMORY = 50;
 
 export function webFetchSkill({ allowHosts }: Pick<OutboundRules, "allowHosts">): Skill {
   const rules = { allowHosts, maxBodyMb: 10, timeoutMs: 30_000 };
-  const inTurn = pLimit(availableParallelism());
   const tool = defineTool({
     name: "fetch_page",
     description: "Returns a web page or an online PDF as readable text with its links: { url, title, body }.",
@@ -46,7 +44,7 @@ export function webFetchSkill({ allowHosts }: Pick<OutboundRules, "allowHosts">)
         return { status: "failed", message, rateLimit: rateLimitOf(result.head) };
       }
       const page = { url: result.url, type: result.head.headers["content-type"] ?? "", bytes: result.body };
-      return readResponse(page, whole_page, inTurn, signal);
+      return readResponse(page, whole_page, { owner: principal.userId ?? undefined, signal });
     },
   });
   return { id: "web-fetch", description: "Read web pages as text.", tools: [tool] };
@@ -55,13 +53,16 @@ export function webFetchSkill({ allowHosts }: Pick<OutboundRules, "allowHosts">)
 async function readResponse(
   { url, type, bytes }: { url: URL; type: string; bytes: Buffer },
   whole: boolean,
-  inTurn: LimitFunction,
-  signal: AbortSignal,
+  requester: Requester,
 ): Promise<ToolOutcome> {
   const start = bytes.subarray(0, 2048).toString("latin1");
   if (/html/i.test(type) || (!type && /^\s*<(?:!doctype html|html)/i.test(start))) {
     const html = (await decodeText(bytes, type || "text/html")) ?? "";
-    const page = await inTurn(() => parseOffThread({ html, url: url.href, whole }, signal));
+    const page = await inThread<typeof readPage>(
+      "web-page",
+      { html, url: url.href, whole },
+      { ...PARSING, ...requester, bytes: html.length * BYTES_IN_MEMORY },
+    );
     if (page?.body.trim()) return { status: "ok", value: { url: url.href, ...page } };
     const reason = page ? "has no text of its own. It may need JavaScript, which is not run" : "is too complex to read";
     return { status: "failed", message: `The page at ${url.origin}${url.pathname} ${reason}.` };
@@ -73,24 +74,4 @@ async function readResponse(
   const document = await readDocument(file);
   const read = document.status === "ok" ? z.record(z.string(), jsonValue).parse(document.value) : undefined;
   return { status: "ok", value: { url: url.href, ...(read ?? { file: toToolFile(file) }) } };
-}
-
-/** A page can be built to take minutes to parse, so none is parsed on the event loop. */
-async function parseOffThread(job: PageJob, signal: AbortSignal): Promise<ReadablePage | undefined> {
-  signal.throwIfAborted();
-  const worker = new Worker(distPath("server/tools/built-in/page-worker.js"), {
-    workerData: job,
-    resourceLimits: { maxOldGenerationSizeMb: PARSING.heapMb },
-  });
-  const deadline = setTimeout(() => worker.emit("error", new Error("Parsing took too long.")), PARSING.deadlineMs);
-  try {
-    const [page] = await once(worker, "message", { signal });
-    return page;
-  } catch {
-    signal.throwIfAborted();
-    return undefined;
-  } finally {
-    clearTimeout(deadline);
-    void worker.on("error", () => {}).terminate();
-  }
 }

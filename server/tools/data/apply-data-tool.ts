@@ -7,10 +7,8 @@ import { ok, type Result, refused } from "../../../shared/result.ts";
 import type { ToolFile } from "../../../shared/run/tool-file.ts";
 import { wholeIssue } from "../../../shared/table/issue-list.ts";
 import { TableFault, type TypedTable } from "../../../shared/table/operations/typed-table.ts";
-import { chartImage } from "../../platform/content/chart/chart-image.ts";
-import type { Content } from "../../platform/content/content.ts";
-import { embedPictures } from "../../platform/content/embed-pictures.ts";
-import { inTurns } from "../../platform/json/in-turns.ts";
+import { type Content, chartImage, embedPictures } from "../../platform/content/index.ts";
+import { inTurns } from "../../platform/json/index.ts";
 
 interface DataCall {
   /** Without those that name tables. Only the templates that are about a row are still to be filled in. */

@@ -7,10 +7,7 @@ import { fileParameter, type ToolFile, toolFileSchema } from "../../../shared/ru
 import { tableToRecords } from "../../../shared/table/records.ts";
 import type { Table } from "../../../shared/table/table.ts";
 import type { Skill, Tool, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
-import type { Content } from "../../platform/content/content.ts";
-import { contentFromToolFile } from "../../platform/content/content-from-tool-file.ts";
-import { encodeContent } from "../../platform/content/encode-content.ts";
-import { toToolFile } from "../../platform/content/file-of-tool.ts";
+import { type Content, contentFromToolFile, encodeContent, toToolFile } from "../../platform/content/index.ts";
 import { defineTool } from "../define-tool.ts";
 import { applyDataTool } from "./apply-data-tool.ts";
 

@@ -14,12 +14,12 @@ import mime from "mime";
 import { z } from "zod";
 import { withoutErrorPage } from "../../../shared/error-page.ts";
 import { type Json, type JsonObject, jsonValue, markValue, unmarkValue } from "../../../shared/json.ts";
+import { reasonOf } from "../../../shared/result.ts";
 import { retryAfterMs } from "../../../shared/retry-after.ts";
 import type { ToolFile } from "../../../shared/run/tool-file.ts";
 import { mcpToolSchema, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import type { ToolOutcome } from "../../kernel/tool.ts";
-import { cleanFileName, cleanMime } from "../../platform/content/file-label.ts";
-import { reasonOf } from "../../platform/content/reason-of.ts";
+import { cleanFileName, cleanMime } from "../../platform/content/index.ts";
 import { type Fetch, Unsent } from "../../platform/outbound/guarded-fetch.ts";
 import { type Program, ProgramTransport, withExactNumbers } from "./exact-transports.ts";
 

@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { isRecord, jsonValue } from "../../../shared/json.ts";
+import { reasonOf } from "../../../shared/result.ts";
 import { type McpServer, TOKEN_SECRET, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import type { Principal, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
-import { reasonOf } from "../../platform/content/reason-of.ts";
+
 import { type Db, newId } from "../../platform/db/index.ts";
 import { type Fetch, guardedFetch } from "../../platform/outbound/guarded-fetch.ts";
 import { redact } from "../../platform/outbound/redact.ts";

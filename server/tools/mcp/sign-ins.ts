@@ -4,7 +4,8 @@ import type { OAuthClientInformationMixed, OAuthTokens } from "@modelcontextprot
 import { z } from "zod";
 import { withoutErrorPage } from "../../../shared/error-page.ts";
 import { isRecord } from "../../../shared/json.ts";
-import { reasonOf } from "../../platform/content/reason-of.ts";
+import { reasonOf } from "../../../shared/result.ts";
+
 import { newId } from "../../platform/db/index.ts";
 import { type Fetch, guardedFetch, Unsent } from "../../platform/outbound/guarded-fetch.ts";
 import { redact } from "../../platform/outbound/redact.ts";

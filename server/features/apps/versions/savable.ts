@@ -8,7 +8,7 @@ import { type Stage, type StageOf, stageName } from "../../../../shared/app/stag
 import { isError, isLatent, validate } from "../../../../shared/app/validate.ts";
 import { childAppOf, reviewOf } from "../../../../shared/kinds/registry.ts";
 import type { Issue } from "../../../../shared/result.ts";
-import { schemaFault } from "../../../platform/content/check-json.ts";
+import { schemaFault } from "../../../platform/content/index.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";
 import { memberIdsOf, notAMember } from "../../accounts/index.ts";
 import { findApp } from "../access.ts";

@@ -3,7 +3,7 @@ import { markAsData } from "../../../agent/prompt-data.ts";
 import { findArtifacts, readContent } from "../../../kernel/run-artifacts.ts";
 import { loadStages } from "../../../kernel/run-change.ts";
 import type { ArtifactRow, RunRow } from "../../../kernel/tables.ts";
-import { contentToText } from "../../../platform/content/content-to-text.ts";
+import { contentToText } from "../../../platform/content/index.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { Turn } from "../turn/turn.ts";
 

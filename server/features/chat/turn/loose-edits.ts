@@ -1,7 +1,6 @@
 import type { ArtifactDef } from "../../../../shared/app/stage-base.ts";
 import { stringifyJson } from "../../../../shared/json.ts";
-import type { Content } from "../../../platform/content/content.ts";
-import { contentFromText } from "../../../platform/content/content-from-text.ts";
+import { type Content, contentFromText } from "../../../platform/content/index.ts";
 import { addRevision } from "../../runs/revisions.ts";
 import { APP_EDITS } from "../builder/app-edits.ts";
 import { propose } from "../builder/hand-in.ts";

@@ -14,7 +14,7 @@ import { runsView } from "../../../kernel/queries.ts";
 import { findArtifacts } from "../../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../../kernel/run-definition.ts";
 import type { RunRow } from "../../../kernel/tables.ts";
-import { readBlobStarts } from "../../../platform/blobs/blobs.ts";
+import { readBlobStarts } from "../../../platform/blobs/index.ts";
 import { type Db, storableJson } from "../../../platform/db/index.ts";
 import { publish } from "../../../platform/pubsub/pubsub.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";

@@ -10,7 +10,7 @@ import {
   TextRun,
 } from "docx";
 import type { Direction } from "../../../../shared/text-direction.ts";
-import { embeddingLevels } from "../typeset/bidi.ts";
+import { embeddingLevels } from "../typeset/typesetter.ts";
 import {
   type Alignment,
   type Cell,

@@ -1,10 +1,9 @@
 import type { Column } from "../../../../shared/app/data-type.ts";
 import { withoutImageBytes } from "../../../../shared/embedded-image.ts";
 import type { ExportFormat } from "../../../../shared/export-formats.ts";
-import { ok, type Result, refused } from "../../../../shared/result.ts";
+import { ok, type Result, reasonOf, refused } from "../../../../shared/result.ts";
 import { wholeIssue } from "../../../../shared/table/issue-list.ts";
 import { readStoredCsv } from "../../../../shared/table/stored-csv.ts";
-import { reasonOf } from "../reason-of.ts";
 
 /** About 200 pages. */
 const LONGEST_DOCUMENT = 500_000;

@@ -56,7 +56,7 @@ function startOf(bytes: Uint8Array): string {
   return latin1(bytes.subarray(0, EDGE_BYTES));
 }
 
-function isZip(bytes: Uint8Array): boolean {
+export function isZip(bytes: Uint8Array): boolean {
   return startOf(bytes).startsWith("PK\x03\x04");
 }
 

@@ -1,11 +1,11 @@
 import type { DataType } from "../../../../shared/app/data-type.ts";
-import { type Issue, ok, type Result } from "../../../../shared/result.ts";
+import { type Issue, ok, type Result, reasonOf } from "../../../../shared/result.ts";
 import { wholeIssue } from "../../../../shared/table/issue-list.ts";
 import type { Reading } from "../../../../shared/table/reading.ts";
 import { UnreadableFile } from "../../../../shared/unreadable-file.ts";
 import { bytesToText } from "../bytes-to-text.ts";
 import type { Content } from "../content.ts";
-import { reasonOf } from "../reason-of.ts";
+
 import { fileKind } from "./file-kind.ts";
 import { type FileTable, readTextTable } from "./read-table-file.ts";
 import { describeWrongKind } from "./wrong-kind.ts";
@@ -63,7 +63,7 @@ function asContent(result: Result<Content>, notes: string[] = []): ReadFile {
 }
 
 async function readText({ bytes, type, reading, languages }: ReadJob): Promise<ReadFile> {
-  const { contentFromText } = await import("../content-from-text.ts");
+  const { contentFromText } = await import("../parse-content.ts");
   const read = bytesToText(bytes, reading.encoding, languages);
   if (!read) return unreadable(describeWrongKind("binary", type.format));
   const file = asContent(await contentFromText(read.text, type));

@@ -1,9 +1,7 @@
 import { LIMITS } from "../../../../shared/limits.ts";
 import { ok, type Result } from "../../../../shared/result.ts";
 import { UnreadableFile, unlessUnreadable } from "../../../../shared/unreadable-file.ts";
-import { drawWithin } from "../../pdf/draw-pages.ts";
-import { Pdf } from "../../pdf/pdfium.ts";
-import { readPage } from "../../pdf/read-page.ts";
+import { drawWithin, Pdf, readPage } from "../../pdf/index.ts";
 import { embedScannedPage, pageRanges } from "../scanned-pages.ts";
 import type { DocumentText } from "./read-file.ts";
 

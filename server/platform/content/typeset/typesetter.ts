@@ -1,8 +1,8 @@
+import bidiFactory from "bidi-js";
 import { BufferFlag, Buffer as ShapingBuffer, Direction as ShapingDirection, shape } from "harfbuzzjs";
-import type { Direction } from "../../../../shared/text-direction.ts";
-import { embeddingLevels, inVisualOrder } from "./bidi.ts";
+import { LineBreaker } from "linebreak";
+import { type Direction, hasRightToLeft } from "../../../../shared/text-direction.ts";
 import { EM, type FontStyle, Fonts, type Typeface } from "./fonts.ts";
-import { lineBreaks } from "./line-breaks.ts";
 
 /**
  * The glyphs that stand for a few characters and cannot be parted, such as a letter with its marks or an Indic syllable.
@@ -234,4 +234,56 @@ function withoutEndSpaces<Style>(clusters: Placed<Style>[]): Placed<Style>[] {
 
 function widthOf(clusters: Placed<unknown>[]): number {
   return clusters.reduce((sum, { cluster }) => sum + cluster.advance, 0) / EM;
+}
+
+const bidi = bidiFactory();
+
+/** The library reads UTF-16 units, and would take each half of an emoji for a Latin letter. */
+const SAME_CLASS: Record<string, string> = { R: "\u05D0", AL: "\u0627", ON: "!", EN: "0", NSM: "\u0300", BN: "\u200B" };
+
+/**
+ * Each UTF-16 unit's level by the Unicode bidirectional algorithm, where odd is right to left. Text with nothing
+ * right-to-left in it is left as it is, so that `-5` and `C++` are never turned round.
+ */
+export function embeddingLevels(text: string, direction: Direction): Uint8Array {
+  if (!hasRightToLeft(text)) return new Uint8Array(text.length);
+  const units = text.replace(/[\u{10000}-\u{10FFFF}]/gu, (wide) =>
+    (SAME_CLASS[bidi.getBidiCharTypeName(wide)] ?? "a").repeat(2),
+  );
+  return bidi.getEmbeddingLevels(units, direction).levels;
+}
+
+/** From left to right, the parts of one line that has no space at its end. */
+function inVisualOrder<Part extends { level: number }>(parts: Part[]): Part[] {
+  if (parts.every(({ level }) => level === 0)) return parts;
+  const levels = Uint8Array.from(parts, ({ level }) => level);
+  const paragraphs = [{ start: 0, end: parts.length - 1, level: 0 }];
+  return bidi.getReorderedIndices("a".repeat(parts.length), { levels, paragraphs }).flatMap((at) => parts[at] ?? []);
+}
+
+/** Scripts with no spaces between words, which take a dictionary. The segmenter is slow on a longer stretch. */
+const UNSPACED = /[\p{Script=Thai}\p{Script=Lao}\p{Script=Khmer}\p{Script=Myanmar}]{2,1000}/gu;
+const WORDS = new Intl.Segmenter("en", { granularity: "word" });
+
+/** What reads as one figure: `1 250 000`, `12 %`, `15-Mar-2027`, `15 March 2027`, `March 15, 2027`, `10–12`. */
+const FIGURES = [
+  /\d{1,2}\.?[ -]\p{L}[\p{L}\p{M}]{2,9}[.,]?[ -]\d{2,4}/gu,
+  /\p{Lu}\p{Ll}{2,8}\.? \d{1,2}, \d{4}/gu,
+  /\p{Nd}(?:\p{Nd}|[ ,.:/–-](?=\p{Nd})| (?=[%€])){1,30}/gu,
+];
+
+/** The offsets in `text` at which a new line may begin. */
+function lineBreaks(text: string): Set<number> {
+  const breaks = new Set<number>();
+  for (const { position } of new LineBreaker(text)) {
+    // No hyphen is drawn for a soft one.
+    if (text[position - 1] !== "\u00AD") breaks.add(position);
+  }
+  for (const { 0: stretch, index: start } of text.matchAll(UNSPACED)) {
+    for (const { index, isWordLike } of WORDS.segment(stretch)) if (index > 0 && isWordLike) breaks.add(start + index);
+  }
+  for (const { 0: figure, index } of FIGURES.flatMap((pattern) => [...text.matchAll(pattern)])) {
+    for (let at = 1; at < figure.length; at++) breaks.delete(index + at);
+  }
+  return breaks;
 }

@@ -1,0 +1,26 @@
+import type { Feature } from "../../platform/rpc/index.ts";
+import { registerFileRoutes } from "./file-routes.ts";
+import { filesRouter } from "./files-router.ts";
+
+export { registerUploadRoute, UPLOAD_RULE } from "./file-routes.ts";
+export { previewUpload, type UploadPreview, uploadPreviewSchema } from "./files-router.ts";
+export { readFolderTexts } from "./read-texts.ts";
+export { storeUpload, storeUploads } from "./store-uploads.ts";
+export {
+  correctUpload,
+  createUpload,
+  deleteUploads,
+  findUpload,
+  findUploads,
+  markUsed,
+  NO_SUCH_UPLOAD,
+  pruneUploads,
+  requireUpload,
+  type Upload,
+  uploadStored,
+} from "./uploads.ts";
+
+export const filesFeature = {
+  routers: { files: filesRouter },
+  routes: registerFileRoutes,
+} satisfies Feature;

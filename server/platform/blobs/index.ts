@@ -1,0 +1,13 @@
+export {
+  blobChunks,
+  fileChunks,
+  hashOf,
+  isSmallBlob,
+  pruneBlobs,
+  putBlob,
+  putFile,
+  readBlob,
+  readBlobStarts,
+  type StoredBlob,
+  streamBlob,
+} from "./blobs.ts";

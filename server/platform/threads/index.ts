@@ -1,0 +1,1 @@
+export { inThread, type Thread, withThread } from "./pool.ts";

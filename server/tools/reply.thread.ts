@@ -1,0 +1,1 @@
+export { runReplyJob as default } from "./reply-jobs.ts";
