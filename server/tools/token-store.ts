@@ -9,6 +9,15 @@ export interface Slot {
   key: string;
 }
 
+export function lostSlots(db: Db): Promise<Slot[]> {
+  return db.selectFrom("person_secrets").select(["user_id as userId", "key"]).where("sealed", "=", LOST).execute();
+}
+
+/** Deletes everyone's secrets, but for those whose key starts with `prefix`. */
+export async function forgetSecretsOutside(db: Db, prefix: string): Promise<void> {
+  await db.deleteFrom("person_secrets").where("key", "not like", `${prefix}%`).execute();
+}
+
 /** Each person's secrets, encrypted at rest. */
 export class TokenStore {
   readonly #db: Db;

@@ -1,48 +1,40 @@
 import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
+import { usersView } from "../../features/accounts/index.ts";
 import { inspectBackup } from "../../features/operations/backup/inspect-backup.ts";
 import { restoreBackup } from "../../features/operations/backup/restore-backup.ts";
 import { writeBackup } from "../../features/operations/backup/write-backup.ts";
-import { listLostKeys } from "../../features/operations/lost-keys.ts";
-import { readSecret, secretPath, secretSource, createSecrets, fingerprintOf, type Settings, StartupError } from "../../platform/config/index.ts";
+import { checkSecret, listLostKeys, storedFingerprint } from "../../features/operations/workspace-secret.ts";
+import { runsView } from "../../kernel/queries.ts";
+import {
+  createSecrets,
+  fingerprintOf,
+  readSecret,
+  type Settings,
+  StartupError,
+  secretPath,
+  secretSource,
+} from "../../platform/config/index.ts";
 import { appliedMigrations, type Db } from "../../platform/db/index.ts";
-import { type Defer, withParts } from "./assemble.ts";
+import { FEATURES } from "../http/features.ts";
+import type { Defer } from "./assemble.ts";
 import { printable } from "./client/terminal.ts";
-import type { Command } from "./command.ts";
 import { openDatabase } from "./open-database.ts";
-import { checkSecret } from "./open-workspace.ts";
-
-export const BACKUP_COMMANDS: Command[] = [
-  {
-    name: "backup",
-    arguments: ["FILE"],
-    options: { "with-secret": null },
-    summary: "Write the whole workspace to one file, even while it runs",
-    run: (settings, [path = ""], options) =>
-      withParts((defer) => backUp(settings, defer, path, Boolean(options["with-secret"]))),
-  },
-  {
-    name: "restore",
-    arguments: ["FILE"],
-    options: { final: null },
-    summary: "Fill an empty workspace from a backup. --final says that the original did no more work after it",
-    run: (settings, [path = ""], { final }) => withParts((defer) => restore(settings, defer, path, Boolean(final))),
-  },
-];
 
 /** It does not migrate, so a new release can back up a database before upgrading it. */
-async function backUp(settings: Settings, defer: Defer, path: string, withSecret: boolean): Promise<void> {
+export async function backUp(settings: Settings, defer: Defer, path: string, withSecret: boolean): Promise<void> {
   const place = settings.databaseUrl ? "the database in DATABASE_URL" : settings.dataDir;
   const nothing = new StartupError(`There is no workspace in ${place}. Use the settings that the server runs with.`);
   if (!settings.databaseUrl && !existsSync(join(settings.dataDir, "postgres"))) throw nothing;
-  const { db, pool } = await openDatabase(settings, defer);
+  const connection = await openDatabase(settings, defer);
+  const { db } = connection;
   const isMigrated = (await appliedMigrations(db)).length > 0;
-  if (!isMigrated || !(await db.selectFrom("workspace").selectAll().executeTakeFirst())) throw nothing;
+  if (!isMigrated || !(await storedFingerprint(db))) throw nothing;
   const secret = withSecret ? await readSecret(settings) : undefined;
   if (secret) await checkSecret(db, createSecrets(secret), settings);
 
-  await writeBackup(pool, path, secret);
+  await writeBackup(connection, path, secret);
   console.log(`Backed up to ${path} (${((await stat(path)).size / 1024 / 1024).toFixed(1)} MB).`);
   console.log(
     secret
@@ -51,11 +43,11 @@ async function backUp(settings: Settings, defer: Defer, path: string, withSecret
   );
 }
 
-async function restore(settings: Settings, defer: Defer, path: string, isFinal: boolean): Promise<void> {
+export async function restore(settings: Settings, defer: Defer, path: string, isFinal: boolean): Promise<void> {
   const header = await inspectBackup(path);
   const connection = await openDatabase(settings, defer);
   const secrets = createSecrets(await readSecret(settings));
-  await restoreBackup(connection, { path, header, secrets, isFinal });
+  await restoreBackup(connection, { path, header, secrets, isFinal, features: FEATURES });
   console.log(`Restored the workspace as it was at ${header.made_at}.`);
   await reportUnfinished(connection.db);
   if (!header.secret && header.secret_fingerprint !== fingerprintOf(secrets)) {
@@ -64,8 +56,8 @@ async function restore(settings: Settings, defer: Defer, path: string, isFinal: 
 }
 
 async function reportLostKeys(db: Db, settings: Settings): Promise<void> {
-  const keys = await listLostKeys(db);
-  const users = await db.selectFrom("users").select(["id", "email"]).execute();
+  const keys = await listLostKeys({ db, features: FEATURES });
+  const users = await db.selectFrom(usersView).select(["id", "email"]).execute();
   const lines = [
     `${secretSource(settings)} is not the secret of the workspace that was backed up, so its stored keys were left out.`,
     keys.length > 0
@@ -88,7 +80,7 @@ async function reportLostKeys(db: Db, settings: Settings): Promise<void> {
 
 async function reportUnfinished(db: Db): Promise<void> {
   const { count } = await db
-    .selectFrom("runs")
+    .selectFrom(runsView)
     .select((eb) => eb.fn.countAll<number>().as("count"))
     .where((eb) => eb.and({ is_restored: true, ended_at: null, parent_run_id: null }))
     .executeTakeFirstOrThrow();

@@ -1,4 +1,5 @@
 import type { Settings } from "../../platform/config/index.ts";
+import type { Defer } from "./assemble.ts";
 
 export interface Usage {
   /** The words that choose it, like `users add`. */
@@ -11,7 +12,8 @@ export interface Usage {
 }
 
 export interface Command extends Usage {
-  run(settings: Settings, args: string[], options: Record<string, unknown>): Promise<void>;
+  /** What it hands to `defer` is closed when it ends. */
+  run(call: { settings: Settings; defer: Defer; argument: string; options: Record<string, unknown> }): Promise<void>;
 }
 
 /** It needs no settings and no database, and returns its exit code. */

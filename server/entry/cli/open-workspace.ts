@@ -1,5 +1,6 @@
-import { readSecret, secretSource, createSecrets, fingerprintOf, type Secrets, type Settings, StartupError } from "../../platform/config/index.ts";
-import { type Db, migrate } from "../../platform/db/index.ts";
+import { checkSecret } from "../../features/operations/workspace-secret.ts";
+import { createSecrets, readSecret, type Settings } from "../../platform/config/index.ts";
+import { migrate } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import type { Defer } from "./assemble.ts";
 import { openDatabase } from "./open-database.ts";
@@ -14,19 +15,4 @@ export async function openWorkspace(settings: Settings, defer: Defer): Promise<W
   await migrate(connection);
   await checkSecret(db, secrets, settings);
   return { db, pool, databaseUrl, secrets, settings, log };
-}
-
-/** A database that has no secret yet takes this one. */
-export async function checkSecret(db: Db, secrets: Secrets, settings: Settings): Promise<void> {
-  const ours = fingerprintOf(secrets);
-  await db
-    .insertInto("workspace")
-    .values({ secret_fingerprint: ours })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
-  const stored = await db.selectFrom("workspace").select("secret_fingerprint").executeTakeFirstOrThrow();
-  if (stored.secret_fingerprint === ours) return;
-  throw new StartupError(
-    `${secretSource(settings)} does not match the database. Set STAGECRAFT_SECRET to the secret that the database was first used with, or last rotated to. If that one was generated, it is in the file "secret" in the first process's data folder.`,
-  );
 }

@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { ZodError } from "zod";
-import { release, StartupError } from "../../platform/config/index.ts";
+import { readSettings, release, StartupError } from "../../platform/config/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
+import { withParts } from "./assemble.ts";
 import { CLIENT_COMMANDS } from "./client/client-commands.ts";
 import type { Usage } from "./command.ts";
+import { SERVER_COMMANDS } from "./server-commands.ts";
 
 /** Returns the exit code. */
 export async function runCommand(words: string[]): Promise<number> {
@@ -24,9 +26,6 @@ export async function runCommand(words: string[]): Promise<number> {
 }
 
 async function runServerCommand(words: string[], wantsHelp: boolean): Promise<number> {
-  // Loaded on demand, so that the clients do not wait for the database's libraries.
-  const { SERVER_COMMANDS } = await import("./server-commands.ts");
-  const { readSettings } = await import("../../platform/config/settings.ts");
   const command = chosen(SERVER_COMMANDS, words);
   const all = help([...SERVER_COMMANDS, ...CLIENT_COMMANDS]);
   if (wantsHelp) return show(command ? help([command]) : all);
@@ -35,7 +34,7 @@ async function runServerCommand(words: string[], wantsHelp: boolean): Promise<nu
   const { memory } = await import("../../platform/memory/index.ts");
   const settings = readSettings(process.env);
   if (settings.memoryMb) memory.limit = settings.memoryMb * 1024 * 1024;
-  await command.run(settings, positionals, values);
+  await withParts((defer) => command.run({ settings, defer, argument: positionals[0] ?? "", options: values }));
   return 0;
 }
 

@@ -18,37 +18,55 @@ import { skillsFeature } from "../../features/skills/feature.ts";
 import { teamFeature } from "../../features/team/feature.ts";
 import { templatesFeature } from "../../features/templates/feature.ts";
 import { webhooksFeature } from "../../features/webhooks/feature.ts";
-import { router } from "../../platform/rpc/index.ts";
-import { workspaceRouter } from "./workspace-router.ts";
+import { type Feature, type Platform, router } from "../../platform/rpc/index.ts";
 
+/** Hooks are called in this order, and the API reference follows it. */
 // biome-ignore format: one feature a line
 export const FEATURES = [
-  operationsFeature,
-  accountsFeature,
-  teamFeature,
   appsFeature,
+  runsFeature,
+  filesFeature,
+  checksFeature,
   forksFeature,
   templatesFeature,
-  filesFeature,
-  modelsFeature,
-  skillsFeature,
-  connectsFeature,
-  runsFeature,
-  checksFeature,
   linksFeature,
   schedulesFeature,
   webhooksFeature,
+  chatFeature,
+  skillsFeature,
+  connectsFeature,
+  modelsFeature,
+  accountsFeature,
+  teamFeature,
   noticesFeature,
   mailFeature,
-  chatFeature,
+  operationsFeature,
   budgetsFeature,
   retentionFeature,
 ] as const;
 
-type Routers<List> = List extends readonly [{ routers: infer First }, ...infer Rest] ? First & Routers<Rest> : unknown;
+type Routers<List> = List extends readonly [infer First, ...infer Rest]
+  ? (First extends { routers: infer Own } ? Own : unknown) & Routers<Rest>
+  : unknown;
 
-const routers: Routers<typeof FEATURES> = Object.assign({}, ...FEATURES.map((feature) => feature.routers));
+type Opened<List> = List extends readonly [infer First, ...infer Rest]
+  ? (First extends { services(...args: never[]): Promise<infer Own> } ? Own : unknown) & Opened<Rest>
+  : unknown;
 
-export const appRouter = router({ workspace: workspaceRouter, ...routers });
+const features: readonly Feature[] = FEATURES;
+
+const routers: Routers<typeof FEATURES> = Object.assign({}, ...features.map((feature) => feature.routers));
+
+export const appRouter = router({ ...routers });
 
 export type AppRouter = typeof appRouter;
+
+/** The platform, with what the features add to it. Its type shows that no service is missing. */
+export async function openServices(
+  platform: Platform,
+  defer: (close: () => unknown) => void,
+): Promise<Platform & Opened<typeof FEATURES>> {
+  const opened = [];
+  for (const feature of features) opened.push(await feature.services?.(platform, defer));
+  return Object.assign({}, platform, ...opened);
+}

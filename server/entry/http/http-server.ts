@@ -1,11 +1,11 @@
-import Fastify, { type FastifyInstance, type RouteOptions } from "fastify";
+import Fastify, { type FastifyInstance } from "fastify";
 import type { Server } from "socket.io";
 import { z } from "zod";
 import { isRecord } from "../../../shared/json.ts";
 import { registerMonitoringRoutes } from "../../features/operations/monitoring-routes.ts";
 import { measureProcess } from "../../features/operations/process-metrics.ts";
 import { type Settings, StartupError } from "../../platform/config/index.ts";
-import type { Services } from "../../platform/rpc/index.ts";
+import type { Feature, Services } from "../../platform/rpc/index.ts";
 import { registerMcpRoute } from "../mcp/mcp-route.ts";
 import { type CreateContext, createContext } from "./create-context.ts";
 import { foreignRefusal } from "./foreign-refusal.ts";
@@ -14,6 +14,7 @@ import { readJsonBodies } from "./read-body.ts";
 import { Components } from "./rest/components.ts";
 import { registerDocumentRoutes } from "./rest/document-routes.ts";
 import { headersToCheck } from "./rest/form-bodies.ts";
+import type { PlainRoute } from "./rest/openapi.ts";
 import { listOperations } from "./rest/operations.ts";
 import { registerRestRoutes } from "./rest/rest-routes.ts";
 import { SECURITY_HEADERS } from "./security-headers.ts";
@@ -71,19 +72,25 @@ async function createFastify(services: Services, contextFor: CreateContext): Pro
 
 async function registerApi(api: FastifyInstance, services: Services, contextFor: CreateContext): Promise<void> {
   const operations = listOperations(new Components());
-  const plainRoutes: RouteOptions[] = [];
+  const plainRoutes: PlainRoute[] = [];
   const processMetrics = measureProcess(api);
   await guardApi(api, services);
   await api.register(async (scope) => registerTrpcRoute(scope, contextFor, services.log));
   await api.register(async (scope) => registerRestRoutes(scope, operations, contextFor));
   await api.register(async (scope) => {
-    scope.addHook("onRoute", (route) => void (route.method !== "HEAD" && plainRoutes.push(route)));
     guardPlainRoutes(scope, services);
     readJsonBodies(scope);
-    registerDocumentRoutes(scope, plainRoutes);
-    registerMcpRoute(scope, contextFor);
-    registerMonitoringRoutes(scope, services, processMetrics);
-    for (const feature of services.features) await feature.routes?.(scope, services);
+    const own: Feature[] = [
+      { topic: "MCP", routes: (routes) => registerMcpRoute(routes, contextFor) },
+      { otherTopics: { Apps: /app\.schema/ }, routes: (routes) => registerDocumentRoutes(routes, plainRoutes) },
+      { routes: (routes) => registerMonitoringRoutes(routes, services, processMetrics) },
+    ];
+    for (const feature of [...services.features, ...own]) {
+      await scope.register(async (routes) => {
+        routes.addHook("onRoute", (route) => void (route.method !== "HEAD" && plainRoutes.push({ route, feature })));
+        await feature.routes?.(routes, services);
+      });
+    }
   });
 }
 

@@ -71,3 +71,7 @@ export function announceSignOut(db: Db, userId: string): Promise<void> {
 export function onSignOut(pubsub: PubSub, recheck: (userId?: string) => void): () => void {
   return pubsub.subscribe(CHANNEL, recheck, recheck);
 }
+
+export async function endAllSessions(db: Db): Promise<void> {
+  await db.deleteFrom("sessions").execute();
+}

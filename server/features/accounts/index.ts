@@ -1,12 +1,14 @@
+import { LOST, type LostKey } from "../../platform/config/index.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { accountsRouter } from "./accounts-router.ts";
 import { invitationsRouter } from "./invitations.ts";
 import { registerOidcRoutes } from "./oidc/oidc-routes.ts";
 import { oidcRouter } from "./oidc/provider.ts";
+import { createSessions } from "./sessions.ts";
 
 export { needsSetup, setupToken } from "./first-admin.ts";
 export { knownTo } from "./guess-limit.ts";
-export { bearerToken, identify, onSignOut, whileSignedIn } from "./identify.ts";
+export { bearerToken, endAllSessions, identify, onSignOut, whileSignedIn } from "./identify.ts";
 export { closeAccount, setRole } from "./membership.ts";
 export { createSessions } from "./sessions.ts";
 export { createToken, revokeToken, tokenLimitsSchema, tokensView } from "./tokens.ts";
@@ -28,6 +30,17 @@ export {
 } from "./users.ts";
 
 export const accountsFeature = {
+  services: async (platform) => ({ sessions: createSessions(platform) }),
+  topic: "Team",
+  otherTopics: { "Account and tokens": /^\/api\/(session|account)/ },
   routers: { accounts: accountsRouter, invitations: invitationsRouter, oidc: oidcRouter },
   routes: registerOidcRoutes,
+  async lostKeys(db): Promise<LostKey[]> {
+    const lost = await db.selectFrom("oidc_provider").select("name").where("sealed_secret", "=", LOST).execute();
+    return lost.map(({ name }) => ({
+      kind: "sign_in",
+      name: `The client secret for single sign-on with ${name}`,
+      path: "/settings/sign-in",
+    }));
+  },
 } satisfies Feature;

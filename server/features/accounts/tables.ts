@@ -76,8 +76,5 @@ declare module "../../platform/db/database.ts" {
       subject: string;
       user_id: string;
     };
-    workspace: {
-      secret_fingerprint: string;
-    };
   }
 }

@@ -38,6 +38,8 @@ export { requireReadable, savingErrors } from "./versions/savable.ts";
 export { saveVersion } from "./versions/save-version.ts";
 
 export const appsFeature = {
+  topic: "Apps",
+  otherTopics: { Versions: /versions|diff|rollback/, "Drafts and pins": /draft/ },
   routers: { apps: appsRouter, versions: versionsRouter, drafts: draftsRouter },
   routes: registerExportRoutes,
   sockets: (io, services) => serveDraftSockets(io.of(DRAFTS_NAMESPACE), services),

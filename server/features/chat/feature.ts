@@ -7,9 +7,17 @@ import { deleteChats } from "./delete-chats.ts";
 import { replaceLostTurns } from "./turn/queue.ts";
 
 export const chatFeature = {
+  topic: "Chat",
   routers: { chats: chatsRouter },
   routes: registerChatFileRoute,
   sockets: (io, services) => serveChatSockets(io.of(CHAT_NAMESPACE), services),
   sweeps: ({ db }) => [{ everyMs: 10_000, run: () => replaceLostTurns(db) }],
   onMemberRemoved: (trx, user_id) => deleteChats(trx, { user_id }),
+  async onRestored(trx): Promise<void> {
+    await trx
+      .updateTable("chat_proposals")
+      .set({ is_sent: true })
+      .where((eb) => eb.and({ kind: "call", status: "approved" }))
+      .execute();
+  },
 } satisfies Feature;

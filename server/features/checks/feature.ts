@@ -11,6 +11,8 @@ import { gradeCase } from "./grade-case.ts";
 const payloadSchema = z.object({ id: z.string() });
 
 export const checksFeature = {
+  topic: "Checks",
+  otherTopics: { "Forks and templates": /proposals/, Runs: /outputs/ },
   routers: { checks: checksRouter, examples: examplesRouter },
   jobs: (services) => ({
     [ADVANCE_CHECK_RUN]: (payload) => advanceCheckRun(services, payloadSchema.parse(payload).id),

@@ -2,10 +2,14 @@ import type { Feature } from "../../platform/rpc/index.ts";
 import { connectSkills } from "./connect-skills.ts";
 import { connectsRouter } from "./connects-router.ts";
 import { consentsRouter } from "./consents-router.ts";
+import { lapseConnects, lostConnectKeys } from "./lost-keys.ts";
 import { dropConnects } from "./own-connects.ts";
 
 export const connectsFeature = {
+  topic: "Connects",
   routers: { connects: connectsRouter, consents: consentsRouter },
   skills: connectSkills,
   onMemberRemoved: dropConnects,
+  onSecretLost: lapseConnects,
+  lostKeys: lostConnectKeys,
 } satisfies Feature;

@@ -21,6 +21,7 @@ export {
 } from "./uploads.ts";
 
 export const filesFeature = {
+  topic: "Files and artifacts",
   routers: { files: filesRouter },
   routes: registerFileRoutes,
 } satisfies Feature;

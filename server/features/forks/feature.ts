@@ -3,5 +3,6 @@ import { forksRouter } from "./forks.ts";
 import { proposalsRouter } from "./proposals-router.ts";
 
 export const forksFeature = {
+  topic: "Forks and templates",
   routers: { forks: forksRouter, proposals: proposalsRouter },
 } satisfies Feature;

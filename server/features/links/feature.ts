@@ -1,12 +1,13 @@
 import type { Feature } from "../../platform/rpc/index.ts";
 import { pruneMeters } from "./link-meters.ts";
 import { registerLinkRoutes } from "./link-routes.ts";
+import { setPublicLink } from "./link-settings.ts";
 import { publicLinksRouter } from "./public-links-router.ts";
 import { sharesRouter } from "./shares-router.ts";
 import { visitsRouter } from "./visits-router.ts";
-import { setPublicLink } from "./link-settings.ts";
 
 export const linksFeature = {
+  topic: "Links",
   routers: { publicLinks: publicLinksRouter, visits: visitsRouter, shares: sharesRouter },
   routes: registerLinkRoutes,
   prune: pruneMeters,

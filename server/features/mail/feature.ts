@@ -1,12 +1,31 @@
+import { LOST, type LostKey } from "../../platform/config/index.ts";
+import { dropRestoredJobs } from "../../platform/jobs/backup-jobs.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { emailGate, queueGateEmails } from "./gate-emails.ts";
 import { mailRouter } from "./mail-router.ts";
+import { adoptMailSetting } from "./mail-server.ts";
 import { EMAIL_TASKS } from "./queue-email.ts";
 
 export const mailFeature = {
+  start: (services, roles) => adoptMailSetting(services, roles.web),
+  otherTopics: { "Account and tokens": /preferences/ },
   routers: { mail: mailRouter },
   jobs: (services) => ({
     [EMAIL_TASKS.gate]: (payload, { signal }) => emailGate(services, payload, signal),
   }),
   onGateOpened: queueGateEmails,
+  // The Inbox has what they would say.
+  onRestored: (trx) => dropRestoredJobs(trx, EMAIL_TASKS.gate),
+  async lostKeys(db): Promise<LostKey[]> {
+    const lost = await db
+      .selectFrom("mail_servers")
+      .select("host")
+      .where((eb) => eb.and({ source: "settings", sealed_password: LOST }))
+      .execute();
+    return lost.map(({ host }) => ({
+      kind: "mail",
+      name: `The password of the mail server ${host}`,
+      path: "/settings/email",
+    }));
+  },
 } satisfies Feature;

@@ -1,5 +1,7 @@
 import type { Models } from "../../agent/models/model.ts";
+import { LOST, type LostKey } from "../../platform/config/index.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
+import { createModels } from "./models.ts";
 import { modelsRouter } from "./models-router.ts";
 
 declare module "../../platform/rpc/context.ts" {
@@ -9,5 +11,15 @@ declare module "../../platform/rpc/context.ts" {
 }
 
 export const modelsFeature = {
+  services: async (platform) => ({ models: createModels(platform) }),
+  topic: "Models",
   routers: { models: modelsRouter },
+  async lostKeys(db): Promise<LostKey[]> {
+    const lost = await db.selectFrom("model_providers").select("name").where("sealed_key", "=", LOST).execute();
+    return lost.map(({ name }) => ({
+      kind: "model",
+      name: `The API key of the model provider “${name}”`,
+      path: "/settings/models",
+    }));
+  },
 } satisfies Feature;

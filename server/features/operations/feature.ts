@@ -1,6 +1,9 @@
-import type { Feature } from "../../platform/rpc/index.ts";
+import { type Feature, forgetOldRequests } from "../../platform/rpc/index.ts";
 import { operationsRouter } from "./operations-router.ts";
+import { workspaceRouter } from "./workspace-router.ts";
 
 export const operationsFeature = {
-  routers: { operations: operationsRouter },
+  otherTopics: { Skills: /capabilities/ },
+  routers: { workspace: workspaceRouter, operations: operationsRouter },
+  sweeps: ({ db }) => [{ everyMs: 600_000, run: () => forgetOldRequests(db) }],
 } satisfies Feature;

@@ -17,8 +17,7 @@ import { MAIL_LOGIN, startMailbox } from "../mail/testing/mailbox.ts";
 import { inspectBackup } from "./backup/inspect-backup.ts";
 import { restoreBackup } from "./backup/restore-backup.ts";
 import { writeBackup } from "./backup/write-backup.ts";
-import { listLostKeys } from "./lost-keys.ts";
-import { SEALED_COLUMN } from "./reseal.ts";
+import { listLostKeys, SEALED_COLUMN } from "./workspace-secret.ts";
 
 const folder = await mkdtemp(join(tmpdir(), "stagecraft-keys-"));
 const mailbox = await startMailbox();
@@ -58,7 +57,7 @@ const schedule = await user.trpc.schedules.create.mutate({ app_id, every_minutes
 const incoming = await user.trpc.incoming.save.mutate({ app_id });
 
 const path = join(folder, "workspace.backup");
-await writeBackup(server.services.pool, path);
+await writeBackup(server.services, path);
 const DATABASE_URL = await cloneDatabase(inject("postgresUrl"), "template0");
 const fresh = { DATABASE_URL, STAGECRAFT_DATA_DIR: folder };
 const said = await runStagecraft(["restore", path], fresh);
@@ -155,9 +154,9 @@ test("the first release's backup comes back without its secret, and leaves nothi
   const { backup } = sampleFiles("0.1.0");
   const header = { ...(await inspectBackup(backup)), secret: undefined };
   const secrets = createSecrets("a later secret");
-  await restoreBackup(database, { path: backup, header, secrets, isFinal: false });
-  const kinds = (await listLostKeys(database.db)).map(({ kind }) => kind);
-  expect(kinds).toEqual(["model", "search", "mail", "sign_in", "provider", "connect", "skill", "webhook"]);
+  await restoreBackup(database, { features: FEATURES, path: backup, header, secrets, isFinal: false });
+  const kinds = (await listLostKeys({ db: database.db, features: FEATURES })).map(({ kind }) => kind);
+  expect(kinds).toEqual(["webhook", "search", "skill", "provider", "connect", "model", "sign_in", "mail"]);
   for (const table of await database.db.introspection.getTables()) {
     for (const { name } of table.columns.filter((column) => SEALED_COLUMN.test(column.name))) {
       const left = sql`select from ${sql.id(table.name)} where ${sql.id(name)} <> ''`;

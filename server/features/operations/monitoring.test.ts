@@ -21,7 +21,9 @@ test("status and metrics show a queue that no worker serves, and then the worker
   onTestFinished(second.close);
   await runner.wait(run);
   expect(await user.trpc.operations.status.query()).toMatchObject({
-    workers: [{ pid: process.pid, concurrency: 3, is_answering: true, sandbox: second.services.sandboxStatus.backend }],
+    workers: [
+      { pid: process.pid, concurrency: 3, is_answering: true, sandbox: second.services.sandbox.status.backend },
+    ],
     pending_gates: 1,
   });
   await runner.cancel(run);

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { adminProcedure, memberProcedure, router } from "../../platform/rpc/index.ts";
-import { lostKeySchema, lostKeysOf } from "./lost-keys.ts";
 import { readStatus, statusSchema } from "./read-status.ts";
+import { listLostKeys, lostKeySchema } from "./workspace-secret.ts";
 
 export const operationsRouter = router({
   status: adminProcedure
@@ -18,5 +18,8 @@ export const operationsRouter = router({
       rest: { method: "GET", path: "/api/lost-keys", summary: "List the keys that a restore left for you to enter" },
     })
     .output(z.array(lostKeySchema))
-    .query(({ ctx }) => lostKeysOf(ctx.db, ctx.actor)),
+    .query(async ({ ctx }) => {
+      const { id, role } = ctx.actor;
+      return (await listLostKeys(ctx)).filter(({ user_id }) => (user_id ? user_id === id : role === "admin"));
+    }),
 });

@@ -11,7 +11,7 @@ import { createSecrets } from "../../platform/config/secrets.ts";
 import { createTestDatabase } from "../../platform/db/testing/test-database.ts";
 import { inspectBackup } from "./backup/inspect-backup.ts";
 import { restoreBackup } from "./backup/restore-backup.ts";
-import { SEALED_COLUMN } from "./reseal.ts";
+import { SEALED_COLUMN } from "./workspace-secret.ts";
 
 const database = await createTestDatabase();
 const folder = await mkdtemp(join(tmpdir(), "stagecraft-secret-"));
@@ -21,7 +21,7 @@ const newest = (await readdir(SAMPLES)).toSorted((a, b) => a.localeCompare(b, "e
 const path = sampleFiles(newest ?? "").backup;
 const header = await inspectBackup(path);
 const first = header.secret ?? "";
-await restoreBackup(database, { path, header, secrets: createSecrets(first), isFinal: true });
+await restoreBackup(database, { features: FEATURES, path, header, secrets: createSecrets(first), isFinal: true });
 const env = { DATABASE_URL: database.url, STAGECRAFT_DATA_DIR: folder };
 
 /** Tries the secret on all that looks like base64, in every column, whatever its name. */

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { Gauge, Registry } from "prom-client";
+import { runsView } from "../../kernel/queries.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { readStatus } from "./read-status.ts";
 
@@ -39,7 +40,7 @@ export async function workspaceMetrics(db: Db): Promise<Registry> {
 
 function recentRuns(db: Db): Promise<{ status: string; count: number }[]> {
   return db
-    .selectFrom("runs")
+    .selectFrom(runsView)
     .select((eb) => ["status", eb.fn.countAll<number>().as("count")])
     .where("parent_run_id", "is", null)
     .where("ended_at", ">", sql<Date>`now() - interval '5 minutes'`)

@@ -13,6 +13,8 @@ import { aboutRun } from "./token-subjects.ts";
 import { trialsRouter } from "./trials-router.ts";
 
 export const runsFeature = {
+  topic: "Runs",
+  otherTopics: { Gates: /gates/, "Files and artifacts": /artifacts/, "Drafts and pins": /draft|pin/ },
   routers: { runs: runsRouter, gates: gatesRouter, pins: pinsRouter, trials: trialsRouter },
   routes(api, services): void {
     registerRunRoutes(api, services);

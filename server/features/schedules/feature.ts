@@ -1,14 +1,16 @@
 import { sql } from "kysely";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { EMAIL_TASKS } from "../mail/queue-email.ts";
+import { distrustSchedules } from "./after-restore.ts";
+import { brokenSchedules } from "./broken-schedules.ts";
 import { queueResultEmails, scheduleOfRun } from "./ended-runs.ts";
 import { emailResultsUnlessHeld } from "./held-emails.ts";
+import { dropSchedules } from "./own-schedules.ts";
 import { schedulesRouter } from "./schedules-router.ts";
 import { tickSchedules } from "./tick-schedules.ts";
-import { brokenSchedules } from "./broken-schedules.ts";
-import { dropSchedules } from "./own-schedules.ts";
 
 export const schedulesFeature = {
+  topic: "Schedules",
   routers: { schedules: schedulesRouter },
   jobs: (services) => ({
     [EMAIL_TASKS.results]: (payload, { signal }) => emailResultsUnlessHeld(services, payload, signal),
@@ -23,4 +25,5 @@ export const schedulesFeature = {
   },
   versionWarnings: brokenSchedules,
   onMemberRemoved: dropSchedules,
+  onRestored: distrustSchedules,
 } satisfies Feature;

@@ -1,14 +1,28 @@
-import type { Feature } from "../../platform/rpc/index.ts";
-import { builtInSkills } from "../../tools/catalogue.ts";
+import type { SkillDescription } from "../../../shared/app/capabilities.ts";
+import type { Feature, Services } from "../../platform/rpc/index.ts";
+import { builtInSkills, openSkills } from "../../tools/catalogue.ts";
 import { buildSkill } from "../../tools/own/build-skill.ts";
 import { loadBuiltInSettings, modelProviders } from "./built-in-settings.ts";
 import { ownSkills } from "./editions.ts";
+import { keepEmptySecrets, lostSkillKeys } from "./lost-keys.ts";
 import { SAMPLE_SKILLS } from "./sample-skills.ts";
 import { registerMcpCallback } from "./sign-ins.ts";
 import { skillSettingsRouter } from "./skill-settings-router.ts";
 import { skillsRouter } from "./skills-router.ts";
 
 export const skillsFeature = {
+  async services(platform, defer): Promise<Pick<Services, "skills" | "capabilities">> {
+    const skills = await openSkills(platform);
+    defer(skills.close);
+    const capabilities = {
+      script_langs: platform.sandbox.status.languages,
+      get skills(): SkillDescription[] {
+        return skills.describe(null);
+      },
+    };
+    return { skills, capabilities };
+  },
+  topic: "Skills",
   routers: { skills: skillsRouter, skillSettings: skillSettingsRouter },
   routes: registerMcpCallback,
   skills: (services) => async () => {
@@ -19,4 +33,6 @@ export const skillsFeature = {
       ...SAMPLE_SKILLS.map((sample) => buildSkill(sample, {}, runtime)),
     ];
   },
+  onSecretLost: keepEmptySecrets,
+  lostKeys: lostSkillKeys,
 } satisfies Feature;

@@ -1,13 +1,16 @@
 import type { Feature } from "../../platform/rpc/index.ts";
+import { holdUnsentWebhooks, lostWebhookKeys } from "./after-restore.ts";
 import { registerArtifactLinkRoute } from "./artifact-link-route.ts";
 import { deliverWebhook } from "./deliver-webhook.ts";
 import { DELIVER_WEBHOOK, sendWebhooks } from "./deliveries.ts";
 import { queueWebhooks, SEND_WEBHOOKS } from "./ended-runs.ts";
 import { incomingRouter } from "./incoming-router.ts";
-import { webhooksRouter } from "./webhooks-router.ts";
 import { dropWebhooks } from "./own-webhooks.ts";
+import { webhooksRouter } from "./webhooks-router.ts";
 
 export const webhooksFeature = {
+  topic: "Webhooks",
+  otherTopics: { "Files and artifacts": /artifact-links/ },
   routers: { webhooks: webhooksRouter, incoming: incomingRouter },
   routes: registerArtifactLinkRoute,
   jobs: (services) => ({
@@ -20,4 +23,6 @@ export const webhooksFeature = {
     await db.deleteFrom("webhook_deliveries").where("created_at", "<", logsSince).execute();
   },
   onMemberRemoved: dropWebhooks,
+  onRestored: holdUnsentWebhooks,
+  lostKeys: lostWebhookKeys,
 } satisfies Feature;

@@ -4,10 +4,11 @@ export {
   createSecrets,
   fingerprintOf,
   LOST,
+  type LostKey,
   readSecret,
   readSecretFile,
   type Secrets,
   secretPath,
   secretSource,
 } from "./secrets.ts";
-export { isLoopback, publicOrigin, requestOrigin, type Settings, StartupError } from "./settings.ts";
+export { isLoopback, publicOrigin, readSettings, requestOrigin, type Settings, StartupError } from "./settings.ts";

@@ -19,6 +19,16 @@ export interface Secrets {
  */
 export const LOST = "";
 
+/** A key that is `LOST`, as people are told of it. */
+export interface LostKey {
+  kind: string;
+  name: string;
+  /** The page of the web app where it is entered. */
+  path: string;
+  /** The person who can enter it. Without one, any admin can. */
+  user_id?: string;
+}
+
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 

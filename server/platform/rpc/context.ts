@@ -1,12 +1,13 @@
 import type { Pool } from "pg";
+import type { TokenScope } from "../../../shared/team/token-scope.ts";
 import type { Log, Secrets, Settings } from "../config/index.ts";
 import type { Db } from "../db/index.ts";
 import type { PubSub } from "../pubsub/pubsub.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Feature } from "./feature.ts";
-import type { TokenScope } from "../../../shared/team/token-scope.ts";
 
-/** What the composition root hands to every procedure, route and socket. Each module merges its own service in. */
-export interface Services {
+/** What is there before any feature starts. */
+export interface Platform {
   db: Db;
   /** The pool under `db`, for libraries that want one. */
   pool: Pool;
@@ -18,8 +19,11 @@ export interface Services {
   /** The clock that schedules and expiring links go by. */
   now: () => Date;
   features: readonly Feature[];
-  sandboxStatus: { backend: "bubblewrap" | "unshare" | "quickjs" | "none"; notes: string[] };
+  sandbox: Sandbox;
 }
+
+/** What every procedure, route and socket is handed. A module merges its own service into this interface. */
+export interface Services extends Platform {}
 
 export interface Context extends Services {
   actor: Actor | null;

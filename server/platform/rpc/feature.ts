@@ -2,8 +2,14 @@ import type { AnyTRPCRouter } from "@trpc/server";
 import type { FastifyInstance } from "fastify";
 import type { Server } from "socket.io";
 import type { JobHandler, Sweep } from "../jobs/jobs.ts";
-import type { Services } from "./context.ts";
+import type { Platform, Services } from "./context.ts";
 import type { TokenRule } from "./token-rules.ts";
+
+/** What a process does. */
+export interface Roles {
+  web: boolean;
+  worker: boolean;
+}
 
 export interface WorkerServices extends Services {
   /** Where links in emails and deliveries point. */
@@ -15,6 +21,14 @@ export interface WorkerServices extends Services {
  * into this interface, and calls it on each of `services.features`.
  */
 export interface Feature {
+  /** Opens what it adds to `Services`. What it hands to `defer` is closed when the process stops. */
+  services?(platform: Platform, defer: (close: () => unknown) => void): Promise<Partial<Services>>;
+  /** Once all services are open, and before the process takes requests or jobs. */
+  start?(services: Services, roles: Roles): Promise<void>;
+  /** The heading that its routes have in the API reference. By default, Workspace. */
+  topic?: string;
+  /** Other headings, for those of its routes whose path matches. */
+  otherTopics?: Record<string, RegExp>;
   /** By the name that tRPC clients call them under. */
   routers?: Record<string, AnyTRPCRouter>;
   /** Uploads, downloads, streams and redirects. Every other route is a procedure. */

@@ -1,5 +1,5 @@
-export type { Actor, Context, Services, TokenLimits } from "./context.ts";
-export type { Feature, WorkerServices } from "./feature.ts";
+export type { Actor, Context, Platform, Services, TokenLimits } from "./context.ts";
+export type { Feature, Roles, WorkerServices } from "./feature.ts";
 export { actOnce, forgetOldRequests } from "./idempotency.ts";
 export {
   adminProcedure,

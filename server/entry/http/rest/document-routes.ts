@@ -1,10 +1,10 @@
-import type { FastifyInstance, RouteOptions } from "fastify";
+import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { definitionJsonSchema, SCHEMA_PATH } from "../../../../shared/app/definition-json-schema.ts";
-import { openApiDocument } from "./openapi.ts";
+import { openApiDocument, type PlainRoute } from "./openapi.ts";
 
 /** `plainRoutes` may still grow: the document is written when it is first asked for. */
-export function registerDocumentRoutes(scope: FastifyInstance, plainRoutes: RouteOptions[]): void {
+export function registerDocumentRoutes(scope: FastifyInstance, plainRoutes: PlainRoute[]): void {
   function serve(path: string, summary: string, write: () => object): void {
     const reply = [{ status: 200, description: "The document", schema: z.looseObject({}) }];
     let text: string | undefined;

@@ -3,11 +3,11 @@ import { z } from "zod";
 import type { ApiDocument, ApiOperation } from "../../../../shared/api-document.ts";
 import { definitionSchema } from "../../../../shared/app/definition.ts";
 import { definitionJsonSchema } from "../../../../shared/app/definition-json-schema.ts";
-import { issueSchema } from "../../../platform/rpc/index.ts";
+import { type Feature, issueSchema } from "../../../platform/rpc/index.ts";
+import { FEATURES } from "../features.ts";
 import { Components } from "./components.ts";
 import { describePlainRoute, describeProcedure } from "./describe-operation.ts";
 import { listOperations } from "./operations.ts";
-import { TOPICS, topicOf } from "./topics.ts";
 
 const errorSchema = z.object({
   code: z.string().describe("Like `not_found` or `invalid`"),
@@ -18,21 +18,35 @@ const errorSchema = z.object({
 const DESCRIPTION =
   "Send a token as `Authorization: Bearer TOKEN`. Bodies and answers are JSON. A paged list is an array, with the next page's address in its `Link` header. A refusal is `{ code, message, issues }`, and a 429 has `Retry-After`.";
 
-/** `routes` are the plain ones: uploads, downloads and streams. */
-export function openApiDocument(routes: RouteOptions[]): ApiDocument {
+const OTHER_TOPIC = "Workspace";
+
+/** An upload, a download, a stream or a redirect. */
+export interface PlainRoute {
+  route: RouteOptions;
+  feature: Feature;
+}
+
+export function openApiDocument(routes: PlainRoute[]): ApiDocument {
   const components = new Components();
   const paths: ApiDocument["paths"] = {};
   const topics = new Set<string>();
 
-  function add(method: string, path: string, operation: ApiOperation): void {
+  function add(feature: Feature, method: string, path: string, operation: ApiOperation): void {
+    const { topic: usual = OTHER_TOPIC, otherTopics = {} } = feature;
+    const topic = Object.entries(otherTopics).find(([, pattern]) => pattern.test(path))?.[0] ?? usual;
     const template = path.replace(/:(\w+)/g, "{$1}");
-    topics.add(topicOf(path));
-    paths[template] = { ...paths[template], [method.toLowerCase()]: { tags: [topicOf(path)], ...operation } };
+    topics.add(topic);
+    paths[template] = { ...paths[template], [method.toLowerCase()]: { tags: [topic], ...operation } };
   }
 
-  for (const operation of listOperations(components))
-    add(operation.rest.method, operation.rest.path, describeProcedure(operation, components));
-  for (const route of routes) add(String(route.method), route.url, describePlainRoute(route, components));
+  for (const operation of listOperations(components)) {
+    const feature = FEATURES.find(({ routers = {} }: Feature) =>
+      Object.hasOwn(routers, operation.name.split(".")[0] ?? ""),
+    );
+    add(feature ?? {}, operation.rest.method, operation.rest.path, describeProcedure(operation, components));
+  }
+  for (const { route, feature } of routes)
+    add(feature, String(route.method), route.url, describePlainRoute(route, components));
   const named = {
     Error: components.convert(errorSchema, "output"),
     Definition: components.convert(definitionSchema, "output"),
@@ -51,7 +65,7 @@ export function openApiDocument(routes: RouteOptions[]): ApiDocument {
     openapi: "3.1.0",
     info: { title: "Stagecraft", version: "1", description: DESCRIPTION },
     servers: [{ url: "/" }],
-    tags: TOPICS.filter((name) => topics.has(name)).map((name) => ({ name })),
+    tags: [...topics].sort((a, b) => Number(a === OTHER_TOPIC) - Number(b === OTHER_TOPIC)).map((name) => ({ name })),
     paths,
     components: {
       securitySchemes: { token: { type: "http", scheme: "bearer" } },

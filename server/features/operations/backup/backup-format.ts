@@ -23,9 +23,3 @@ export const sectionSchema = z.object({ table: z.string(), columns: z.array(z.st
 export type Section = z.output<typeof sectionSchema>;
 
 export const END_OF_ROWS = "\\.\n";
-
-/** Jobs travel as the arguments of `add_job`, since the queue's own tables change with its releases. */
-export const JOBS: Section = {
-  table: "queued_jobs",
-  columns: ["task", "payload", "run_at", "priority", "key", "attempts_left"],
-};

@@ -75,7 +75,13 @@ async function emptyDatabase() {
 }
 
 async function restore(into: Connection, file = path, isFinal = true) {
-  await restoreBackup(into, { path: file, header: await inspectBackup(file), secrets: createSecrets(secret), isFinal });
+  await restoreBackup(into, {
+    features: FEATURES,
+    path: file,
+    header: await inspectBackup(file),
+    secrets: createSecrets(secret),
+    isFinal,
+  });
 }
 
 async function serve(DATABASE_URL: string) {
@@ -132,13 +138,13 @@ test("a final backup comes back row for row, beside another program's table, and
 test("a schedule's time that passed after the backup is not made up for", async () => {
   const { id } = await user.trpc.schedules.create.mutate({ app_id: ended.app_id, every_minutes: 600 });
   const [source, target, file] = [await emptyDatabase(), await emptyDatabase(), join(folder, "schedule.backup")];
-  await writeBackup(server.services.pool, file);
+  await writeBackup(server.services, file);
   await restore(source, file);
   await source.db
     .updateTable("schedules")
     .set({ next_run_at: new Date(0) })
     .execute();
-  await writeBackup(source.pool, file);
+  await writeBackup(source, file);
   await restore(target, file, false);
   const { next_run_at } = await target.db.selectFrom("schedules").selectAll().executeTakeFirstOrThrow();
   expect(Number(next_run_at)).toBeGreaterThan(Date.now());
@@ -154,7 +160,7 @@ test("an older release's database is backed up as it is, and restored up to date
   await sql`insert into workspace values (true, ${fingerprintOf(createSecrets(secret))})`.execute(old.db);
   await sql`insert into users (id, name, email) values ('usr_1', 'Owner', 'owner@example.com')`.execute(old.db);
   const [file, database] = [join(folder, "old.backup"), await emptyDatabase()];
-  await writeBackup(old.pool, file);
+  await writeBackup(old, file);
   await restore(database, file, false);
   const users = await database.db.selectFrom("users").selectAll().execute();
   expect(users).toMatchObject([{ name: "Owner", wants_email: true }]);
@@ -184,7 +190,7 @@ test("nothing is restored under a running server, and a failed backup leaves no 
   const running = await startTestServer({}, { worker: false });
   onTestFinished(running.close);
   await expect(restore({ ...running.services, close: running.close })).rejects.toThrow("Stop every server");
-  await expect(writeBackup(server.services.pool, join(folder, "absent", "file"))).rejects.toThrow("Cannot write");
-  await expect(writeBackup(server.services.pool, folder)).rejects.toThrow("is not a file");
+  await expect(writeBackup(server.services, join(folder, "absent", "file"))).rejects.toThrow("Cannot write");
+  await expect(writeBackup(server.services, folder)).rejects.toThrow("is not a file");
   expect((await readdir(folder)).filter((name) => name.endsWith(".partial"))).toEqual([]);
 });

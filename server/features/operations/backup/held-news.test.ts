@@ -33,8 +33,10 @@ async function allSent({ db }: TestServer): Promise<void> {
 async function serveCopy(isFinal = false) {
   const database = await createTestDatabase();
   const { secrets } = server.services;
-  await restoreBackup(database, { path, header: await inspectBackup(path), secrets, isFinal });
-  await sql`update graphile_worker._private_jobs set run_at = now()`.execute(database.db);
+  await restoreBackup(database, { features: FEATURES, path, header: await inspectBackup(path), secrets, isFinal });
+  await sql`select graphile_worker.reschedule_jobs(array(select id from graphile_worker.jobs), run_at => now())`.execute(
+    database.db,
+  );
   await database.close();
   const copy = await startTestServer({ ...server.env, DATABASE_URL: database.url });
   onTestFinished(copy.close);
@@ -52,7 +54,7 @@ test("a run that ends again sends no webhook and no email, until its owner does"
     webhook_url: url,
   });
   const run = await user.trpc.schedules.run.mutate({ id, wait: 50 });
-  await writeBackup(server.services.pool, path);
+  await writeBackup(server.services, path);
   await runner.answer(run, "approved");
   await allSent(server);
   const arrived = () => [received.length, mailbox.to(to).length];
@@ -98,7 +100,7 @@ test.each([
   await addJob(server.db, DELIVER_WEBHOOK, { id: delivery.id, attempt: 0 }, AN_HOUR);
   await addJob(server.db, EMAIL_TASKS.results, { run_id: mailed.id, to, by_hand: true }, AN_HOUR);
   await addJob(server.db, EMAIL_TASKS.gate, { gate_id: gates[0]?.id, user_id: reader.actor.id }, AN_HOUR);
-  await writeBackup(server.services.pool, path);
+  await writeBackup(server.services, path);
 
   const { copy } = await serveCopy(isFinal);
   await allSent(copy);

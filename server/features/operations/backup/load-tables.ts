@@ -2,7 +2,8 @@ import { pipeline } from "node:stream/promises";
 import { sql } from "kysely";
 import { from as copyFrom } from "pg-copy-streams";
 import type { Db } from "../../../platform/db/index.ts";
-import { JOBS, type Section, sectionSchema } from "./backup-format.ts";
+import { BACKUP_JOBS, createBackupJobs, queueBackupJobs } from "../../../platform/jobs/backup-jobs.ts";
+import { type Section, sectionSchema } from "./backup-format.ts";
 import type { BackupReader } from "./backup-reader.ts";
 import type { Session } from "./in-session.ts";
 import { copyTarget } from "./own-tables.ts";
@@ -12,14 +13,10 @@ export async function loadTables({ db, client }: Session, reader: BackupReader, 
   const names = tables.map(({ table }) => table);
   // Some migrations insert rows.
   await sql`truncate ${sql.join(names.map((name) => sql.id(name)))}`.execute(db);
-  await sql`
-    create temporary table ${sql.id(JOBS.table)} (
-      task text, payload json, run_at timestamptz, priority integer, key text, attempts_left integer
-    ) on commit drop
-  `.execute(db);
+  await createBackupJobs(db);
 
   await withoutForeignKeys(db, names, async () => {
-    const awaited = new Set([...names, JOBS.table]);
+    const awaited = new Set([...names, BACKUP_JOBS.table]);
     while (awaited.size > 0) {
       const section = sectionSchema.safeParse(await reader.line()).data;
       if (!section || !awaited.delete(section.table)) throw reader.damaged();
@@ -27,11 +24,7 @@ export async function loadTables({ db, client }: Session, reader: BackupReader, 
     }
   });
   await advanceSequences(db, names);
-  await sql`
-    select count(graphile_worker.add_job(
-      task, payload, run_at => run_at, priority => priority, job_key => key, max_attempts => attempts_left
-    )) from ${sql.id(JOBS.table)}
-  `.execute(db);
+  await queueBackupJobs(db);
 }
 
 /** Tables refer to each other in circles, so no order of loading would do. Adding a key back checks every row. */

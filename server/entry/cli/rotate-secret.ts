@@ -1,7 +1,7 @@
 import { rename, writeFile } from "node:fs/promises";
 import { recordAudit } from "../../features/audit/index.ts";
 import { requireAlone } from "../../features/operations/require-alone.ts";
-import { reseal } from "../../features/operations/reseal.ts";
+import { checkSecret, reseal, storedFingerprint } from "../../features/operations/workspace-secret.ts";
 import {
   createSecrets,
   fingerprintOf,
@@ -12,23 +12,11 @@ import {
   secretPath,
 } from "../../platform/config/index.ts";
 import { migrate } from "../../platform/db/index.ts";
-import { type Defer, withParts } from "./assemble.ts";
-import type { Command } from "./command.ts";
+import type { Defer } from "./assemble.ts";
 import { openDatabase } from "./open-database.ts";
-import { checkSecret } from "./open-workspace.ts";
-
-export const SECRET_COMMANDS: Command[] = [
-  {
-    name: "secret rotate",
-    arguments: [],
-    options: {},
-    summary: "Encrypt every stored key under a new secret: STAGECRAFT_NEW_SECRET, or a generated one",
-    run: (settings) => withParts((defer) => rotate(settings, defer)),
-  },
-];
 
 /** The new secret is on disk before the database takes it, so running this again finishes one that was cut off. */
-async function rotate(settings: Settings, defer: Defer): Promise<void> {
+export async function rotate(settings: Settings, defer: Defer): Promise<void> {
   const { secret, newSecret } = settings;
   if (secret && (!newSecret || newSecret === secret)) {
     throw new StartupError("Set STAGECRAFT_NEW_SECRET to a new secret, such as what “openssl rand -base64 32” prints.");
@@ -42,8 +30,7 @@ async function rotate(settings: Settings, defer: Defer): Promise<void> {
 
   await connection.db.transaction().execute(async (trx) => {
     await requireAlone(trx);
-    const stored = await trx.selectFrom("workspace").selectAll().executeTakeFirst();
-    if (stored?.secret_fingerprint === fingerprintOf(to)) return;
+    if ((await storedFingerprint(trx)) === fingerprintOf(to)) return;
     await checkSecret(trx, from, settings);
     await reseal(trx, from, to);
     await recordAudit(trx, { actor: null, action: "settings.secret_rotated" });

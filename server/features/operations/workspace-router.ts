@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { SkillDescription } from "../../../shared/app/capabilities.ts";
 import { scriptStageSchema } from "../../../shared/kinds/script/script.ts";
-import { writeFault } from "../../features/operations/health.ts";
 import { memberProcedure, publicProcedure, Refusal, router } from "../../platform/rpc/index.ts";
+import { writeFault } from "./health.ts";
 
 const languagesSchema = z.array(scriptStageSchema.shape.script_lang.unwrap());
 
@@ -57,7 +57,5 @@ export const workspaceRouter = router({
       rest: { method: "GET", path: "/api/status", summary: "See how scripts are isolated" },
     })
     .output(z.object({ sandbox: sandboxSchema }))
-    .query(({ ctx }) => ({
-      sandbox: { ...ctx.sandboxStatus, languages: ctx.capabilities.script_langs },
-    })),
+    .query(({ ctx }) => ({ sandbox: ctx.sandbox.status })),
 });

@@ -1,31 +1,12 @@
 import { needsSetup, setupToken } from "../../features/accounts/index.ts";
 import { publicOrigin, type Settings } from "../../platform/config/index.ts";
-import type { Command } from "./command.ts";
-import type { Roles, Stagecraft } from "./compose.ts";
+import type { Roles } from "../../platform/rpc/index.ts";
+import { type Stagecraft, startStagecraft } from "./compose.ts";
 
 const STOP_LIMIT_MS = 30_000;
 
-export const SERVE_COMMANDS: Command[] = [
-  {
-    name: "start",
-    arguments: [],
-    options: { "no-worker": null },
-    summary: "Serve the web app and the API, and run jobs",
-    run: (settings, _args, options) => serve(settings, { web: true, worker: !options["no-worker"] }),
-  },
-  {
-    name: "worker",
-    arguments: [],
-    options: {},
-    summary: "Run jobs only",
-    run: (settings) => serve(settings, { web: false, worker: true }),
-  },
-];
-
-async function serve(settings: Settings, roles: Roles): Promise<void> {
+export async function serve(settings: Settings, roles: Roles): Promise<void> {
   console.log(settings.databaseUrl ? "Connecting to the database…" : `Opening the database in ${settings.dataDir}…`);
-  // Loaded on demand, so that the other commands do not wait for the whole server.
-  const { startStagecraft } = await import("./compose.ts");
   const stagecraft = await startStagecraft(settings, roles);
   const stopRequested = new Promise((resolve) => {
     // These stay in place, because Ctrl+C under npm delivers its signal twice.
