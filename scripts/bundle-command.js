@@ -20,6 +20,15 @@ function isExternal(id, importer) {
   return relative(ROOT, importer).includes("node_modules") ? SHARED.includes(id) : !INLINED.test(id);
 }
 
+const RUNNERS = "server/platform/sandbox/runners";
+
+// Every realm and QuickJS runtime evaluates this as one plain script.
+await build({
+  cwd: ROOT,
+  input: `${RUNNERS}/guest.ts`,
+  output: { file: `dist/${RUNNERS}/guest.bundle.js`, format: "iife", name: "guest", comments: false },
+});
+
 // Unbundled, Node spends most of a start finding and linking some 2,000 modules.
 await build({
   cwd: ROOT,

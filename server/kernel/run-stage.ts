@@ -17,15 +17,7 @@ import { type Deposit, depositAll, findArtifacts, redeposit } from "./run-artifa
 import { runUnit } from "./run-unit.ts";
 import { isSkippedByCondition } from "./skips.ts";
 import type { StageResults } from "./stage-context.ts";
-import {
-  contentsOf,
-  loopOf,
-  type OpenPorts,
-  type PortSource,
-  wiredPorts,
-  withFilesRead,
-  withPorts,
-} from "./stage-ports.ts";
+import { contentsOf, loopOf, type OpenPorts, type PortSource, wiredPorts, withFilesRead, withPorts } from "./stage-ports.ts";
 import { stageScope } from "./stage-scope.ts";
 import { type RateLimit, type Resource, type StageRow, WHOLE_STAGE } from "./tables.ts";
 import type { Shift, Unit } from "./unit.ts";
@@ -55,7 +47,7 @@ export async function runStage(shift: Shift, stage: Stage, stages: StageRow[], l
         yield* await hold.read(async (db) => blobChunks(db, blob_hash));
       },
     };
-    return await withPorts(stage, wired, source, (open) => produce(shift, stage, stages, open));
+    return await withPorts(shift.definition, stage, wired, source, (open) => produce(shift, stage, stages, open));
   } catch (error) {
     if (error instanceof ClaimLost || isConnectionLoss(error)) throw error;
     if (error instanceof Suspension)

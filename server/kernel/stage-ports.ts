@@ -9,23 +9,14 @@ import { kindOf } from "../../shared/kinds/registry.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import type { ToolFile } from "../../shared/run/tool-file.ts";
 import { isSmallBlob } from "../platform/blobs/index.ts";
-import {
-  type Content,
-  conform,
-  encodeContent,
-  isStored,
-  listZip,
-  loadedSize,
-  type PackedFile,
-  readPacked,
-  type StoredContent,
-  toToolFile,
-} from "../platform/content/index.ts";
+import { type Content, conform, encodeContent, isStored, listZip, loadedSize, type PackedFile, readPacked, type StoredContent, toToolFile } from "../platform/content/index.ts";
 import type { Db } from "../platform/db/index.ts";
 import { memory, type Requester } from "../platform/memory/index.ts";
 import { requireFit } from "./require-fit.ts";
 import type { PortValue, StageOutputs, StageResults, StoredPort } from "./stage-context.ts";
 import type { ArtifactRow } from "./tables.ts";
+import { connectsOf, skillIdsOf } from "../../shared/app/stage-skills.ts";
+import { openPort } from "./port-files.ts";
 
 export interface WiredPort<Artifact extends StoredContent = StoredContent> {
   port: Port;
@@ -75,12 +66,13 @@ const WORKING_COPIES = 2;
  * the stage's outputs too. Call it before the stage's clock starts.
  */
 export function withPorts<T>(
+  definition: AppDefinition,
   stage: Stage,
   wired: readonly WiredPort[],
   source: PortSource,
   work: (open: OpenPorts) => Promise<T>,
 ): Promise<T> {
-  const unread = wired.filter((each) => isLeftUnread(stage, each));
+  const unread = wired.filter((each) => isLeftUnread(definition, stage, each));
   const loaded = wired.filter((each) => !unread.includes(each));
   const bytes = loaded.reduce((sum, { artifact }) => sum + loadedSize(artifact), 0) * WORKING_COPIES;
   return memory.using(bytes, { owner: source.owner, signal: source.signal, level: "data" }, async () => {
@@ -105,15 +97,11 @@ function asksMore({ port, artifact }: WiredPort): boolean {
 }
 
 /** A large table that nothing but the executor looks at, where the executor can stream it. */
-function isLeftUnread(stage: Stage, wired: WiredPort): boolean {
+function isLeftUnread(definition: AppDefinition, stage: Stage, wired: WiredPort): boolean {
   const { port, artifact } = wired;
   if (artifact.format !== "csv" || isSmallBlob(artifact.size) || asksMore(wired) || stage.for_each) return false;
-  return streamsTables(stage) && !pathsNamedBy(stage).some(([head]) => head === port.id);
-}
-
-/** Whether the stage's executor reads `storedPorts`. */
-function streamsTables(_stage: Stage): boolean {
-  return false;
+  const hasSkills = skillIdsOf(definition, stage).length + connectsOf(definition, stage).length > 0;
+  return kindOf(stage).streamsTables(stage, hasSkills) && !pathsNamedBy(stage).some(([head]) => head === port.id);
 }
 
 /** A review with nothing to go over opens once, lest its other ports be passed on unseen. */

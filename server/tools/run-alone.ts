@@ -1,5 +1,7 @@
 import { StageFailure } from "../../shared/run/run-error.ts";
-import type { Sandbox, ScriptRequest, ScriptValue } from "../platform/sandbox/sandbox.ts";
+import type { ScriptRequest } from "../platform/sandbox/interpreter.ts";
+import type { ScriptValue } from "../platform/sandbox/protocol.ts";
+import type { Sandbox } from "../platform/sandbox/sandbox.ts";
 
 export const TOOL_SCRIPT_SECONDS = 60;
 
@@ -11,9 +13,18 @@ export async function runAlone(
   const session = sandbox.session();
   const deadline = new AbortController();
   const tooSlow = new StageFailure("script_error", `The script was stopped after ${TOOL_SCRIPT_SECONDS} s.`);
-  const timer = setTimeout(() => deadline.abort(tooSlow), TOOL_SCRIPT_SECONDS * 1000);
+  const startClock = (): NodeJS.Timeout => setTimeout(() => deadline.abort(tooSlow), TOOL_SCRIPT_SECONDS * 1000);
+  let timer = startClock();
+  /** After a wait for memory the script begins from its first line, and so does its clock. */
+  function untimed<T>(wait: () => Promise<T>): Promise<T> {
+    clearTimeout(timer);
+    return wait().finally(() => {
+      timer = startClock();
+    });
+  }
   try {
-    return { value: await session.run({ ...request, signal: AbortSignal.any([request.signal, deadline.signal]) }, "") };
+    const signal = AbortSignal.any([request.signal, deadline.signal]);
+    return { value: await session.run({ ...request, signal, untimed, isTool: true }, "") };
   } catch (error) {
     request.signal.throwIfAborted();
     if (error instanceof StageFailure) return { error: error.message };

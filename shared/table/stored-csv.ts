@@ -59,6 +59,11 @@ function endOfLastRow(text: string, startsQuoted: boolean): { end: number; endsQ
 
 /** The rows of a stored csv, header first, a batch for each chunk, so that a large one never blocks for long. */
 export async function* streamStoredRows(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string[][]> {
+  for await (const text of streamStoredText(chunks)) yield storedRows(text);
+}
+
+/** The text of a stored csv: for each chunk, the rows that end in it. */
+export async function* streamStoredText(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
   const decoder = new TextDecoder();
   let pending = "";
   let isQuoted = false;
@@ -66,7 +71,7 @@ export async function* streamStoredRows(chunks: AsyncIterable<Uint8Array>): Asyn
     const text = decoder.decode(chunk, { stream: true });
     const { end, endsQuoted } = endOfLastRow(text, isQuoted);
     isQuoted = endsQuoted;
-    yield end > 0 ? storedRows(pending + text.slice(0, end)) : [];
+    yield end > 0 ? pending + text.slice(0, end) : "";
     pending = end > 0 ? text.slice(end) : pending + text;
   }
 }

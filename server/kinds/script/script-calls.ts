@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { isRecord, type Json, stringifyJson } from "../../../shared/json.ts";
+import { StageFailure } from "../../../shared/run/run-error.ts";
 import { REPLAY_PATIENCE_MS, type StageContext } from "../../kernel/stage-context.ts";
 import { readingsSchema, type ToolAnswer } from "../../platform/sandbox/protocol.ts";
 import type { Reading } from "../../platform/sandbox/runners/recording.ts";
@@ -10,6 +12,8 @@ const memoSchema = z.object({ from: z.int(), readings: readingsSchema });
 /** The source under which the order of the calls' answers is kept, beside the clock and the random values. */
 const ANSWERS = "answer";
 const MOST_READINGS = 200_000;
+const DIVERGED =
+  "The script had to start again to wait for memory, and then made other calls than before, which were not sent. Retry the run.";
 
 /**
  * Answers `ctx.call`, and keeps all that could make a script differ when it starts again: its clock, its random
@@ -17,17 +21,20 @@ const MOST_READINGS = 200_000;
  */
 export class ScriptCalls {
   /** What the script's own sources gave before. */
-  readonly earlier: Reading[];
+  earlier: Reading[] = [];
   readonly #context: Pick<StageContext, "callTool">;
   readonly #counts = new Map<string, number>();
   readonly #pending = new Set<Promise<unknown>>();
   readonly #readings: Reading[];
   #stored: number;
   /** The calls in the order in which they were answered before, with the next one last. */
-  readonly #answerOrder: string[];
+  #answerOrder: string[] = [];
   /** Answers that wait for their turn. */
   readonly #held = new Map<string, () => void>();
   #patience: NodeJS.Timeout | undefined;
+  readonly #made = new Set<string>();
+  /** After `rewind`, the calls that were made and have not come up again. */
+  readonly #owed = new Set<string>();
 
   constructor(context: Pick<StageContext, "callTool">, memos: Json[]) {
     this.#context = context;
@@ -37,6 +44,13 @@ export class ScriptCalls {
       this.add(readings);
     }
     this.#stored = this.#readings.length;
+    this.rewind();
+  }
+
+  /** The script is about to start from its first line. The journal answers the calls that it has made. */
+  rewind(): void {
+    this.#counts.clear();
+    for (const name of this.#made) this.#owed.add(name);
     this.earlier = this.#readings.filter(([source]) => source !== ANSWERS);
     this.#answerOrder = this.#readings.flatMap(([source, name]) => (source === ANSWERS ? `${name}` : [])).reverse();
   }
@@ -50,7 +64,10 @@ export class ScriptCalls {
     const occurrence = this.#counts.get(identity) ?? 0;
     this.#counts.set(identity, occurrence + 1);
     const options = { occurrence, concurrent: true, memo: () => this.#memo() };
-    const pending = this.#context.callTool(`${identity}:${occurrence}`, tool, args, options);
+    const name = `${identity}:${occurrence}`;
+    if (!this.#owed.delete(name) && this.#owed.size > 0) await this.#caughtUp();
+    this.#made.add(name);
+    const pending = this.#context.callTool(name, tool, args, options);
     this.#pending.add(pending);
     clearTimeout(this.#patience);
     const result = await pending.finally(() => this.#pending.delete(pending));
@@ -66,6 +83,15 @@ export class ScriptCalls {
   async settled(): Promise<void> {
     await Promise.allSettled(this.#pending);
     this.#giveUpOrder();
+  }
+
+  /** A new call may be an earlier write with other arguments, which the journal would not know for one. */
+  async #caughtUp(): Promise<void> {
+    for (let owed = Number.POSITIVE_INFINITY; this.#owed.size > 0; ) {
+      if (this.#owed.size === owed) throw new StageFailure("script_error", DIVERGED);
+      owed = this.#owed.size;
+      await sleep(REPLAY_PATIENCE_MS);
+    }
   }
 
   #memo(): Json {

@@ -1,4 +1,5 @@
-import { beforeEach, expect, it } from "vitest";
+import { Readable } from "node:stream";
+import { beforeEach, describe, expect, it, onTestFinished, type TestContext } from "vitest";
 import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
 import { pipeline } from "../../../shared/change/gestures/testing/pipeline.ts";
 import type { TraceEntry } from "../../../shared/run/events.ts";
@@ -28,8 +29,10 @@ function run(
   body: string,
   artifacts: ArtifactDef[] = [],
   { for_each, ...lent }: Partial<Omit<StageContext, "stage">> & { for_each?: { over: string } } = {},
+  within = session,
 ): Promise<StageOutputs> {
-  const stage = { uid: "u0", id: "work", position: { x: 0, y: 0 }, artifact_inputs: [], artifact_defs: artifacts };
+  const artifact_inputs = Object.keys(lent.storedPorts ?? {}).map((id) => ({ uid: id, id, from: `input.${id}` }));
+  const stage = { uid: "u0", id: "work", position: { x: 0, y: 0 }, artifact_inputs, artifact_defs: artifacts };
   const script_code = `export default async (ctx) => { ${body} };`;
   return runScriptStage(
     {
@@ -37,6 +40,9 @@ function run(
       definition: pipeline(),
       input: {},
       ports: {},
+      storedPorts: {},
+      owner: "",
+      untimed: (work) => work(),
       scope: { values: {} },
       signal: new AbortController().signal,
       tools: [],
@@ -44,7 +50,7 @@ function run(
       ...{ step: unused, callTool: unused, ask: unused, memos: unused, reserve: unused, charge: unused },
       ...lent,
     },
-    session,
+    within,
   );
 }
 
@@ -109,6 +115,71 @@ it("passes a long table in and out whole, and names a late row's fault by its nu
   await expect(run("ctx.artifacts.rows[4200].total = 'x'; return ctx.artifacts;", [ROWS], { ports })).rejects.toThrow(
     'Row 4201, column "total"',
   );
+});
+
+it("streams a stored table cut anywhere, and gives an empty result its header", async () => {
+  const table = {
+    columns: ['a "b"\nc', "2026", "total"],
+    rows: [
+      ["é,\r\n", "x", "1.5"],
+      ["", "y", ""],
+    ],
+  };
+  const bytes = Buffer.from(writeCsv(table));
+  const stored = {
+    format: "csv" as const,
+    name: "rows.csv",
+    mime: "text/csv",
+    size: bytes.length,
+    rows: 2,
+    blob_hash: "",
+  };
+  const storedPorts = { rows: { type: ROWS, stored, chunks: () => Readable.from(slices(bytes, 3)) } };
+  expect(await run("return ctx.artifacts;", [ROWS], { storedPorts })).toEqual({ rows: { format: "csv", table } });
+  expect(await run("return { rows: [] };", [{ ...ROWS, columns: undefined }], { storedPorts })).toMatchObject({
+    rows: { table: { columns: table.columns, rows: [] } },
+  });
+});
+
+describe("a script that starts again for want of memory", () => {
+  const openNode = testSandbox("none");
+  /** The first time, it holds 100 MB until it is ended. */
+  const growing = (write: string): string => `console.log("began");
+    const sent = await ctx.call("post", ${write});
+    const held = Buffer.alloc(1e8, 1);
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+    await ctx.call("grown");
+    return { out: [sent, held.length] };`;
+
+  async function runShort(test: TestContext, write: string, journal: Map<string, Json>): Promise<StageOutputs> {
+    const { limit } = memory;
+    memory.limit = 50 * MB;
+    const within = (await openNode(test)).session();
+    onTestFinished(() => {
+      memory.limit = limit;
+      within.close();
+    });
+    const callTool: StageContext["callTool"] = async (name, _tool, value) => {
+      journal.set(name, value);
+      return { ok: true, value, standIn: false };
+    };
+    const tools = [{ name: "post", description: "", parameters: {}, effect: "write" as const }];
+    return run(growing(write), [OUT], { tools, callTool, memos: async () => [] }, within);
+  }
+
+  it("comes to the same write, and prints nothing twice", async (test) => {
+    const journal = new Map<string, Json>();
+    const { out } = await runShort(test, "[Date.now(), Math.random()]", journal);
+    const [write, ...rest] = journal.values();
+    expect([out, rest]).toEqual([{ format: "json", value: [write, 1e8] }, [{}]]);
+    expect(trace).toEqual([{ kind: "print", text: "began" }]);
+  });
+
+  it("fails rather than send a write that differs", async (test) => {
+    const journal = new Map<string, Json>();
+    await expect(runShort(test, "process.pid", journal)).rejects.toThrow("made other calls than before");
+    expect(journal.size).toBe(1);
+  });
 });
 
 it("gives undefined for a field left blank, and for no other", async () => {

@@ -5,7 +5,7 @@ import { readDefinition } from "../../../shared/app/read-definition.ts";
 import { stageOf, unwrap } from "../../../shared/change/testing/sample-app.ts";
 import { starterScript } from "../../../shared/kinds/script/starter-script.ts";
 import { contentFromValue } from "../../platform/content/parse-content.ts";
-import { createSandbox } from "../../platform/sandbox/create-sandbox.ts";
+import { createSandbox } from "../../platform/sandbox/sandbox.ts";
 
 const sandbox = await createSandbox({ backend: "auto", log: pino({ level: "silent" }) });
 afterAll(() => sandbox.close());

@@ -1,1 +1,1 @@
-export { MB, memory, type Requester } from "./budget.ts";
+export { MB, memory, type Requester, type Reservation } from "./budget.ts";

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, it, onTestFinished, type TestContext } from "vitest";
 import { startLoopbackServer } from "../../tools/testing/loopback-server.ts";
-import type { ScriptValue } from "./sandbox.ts";
+import type { ScriptValue } from "./protocol.ts";
 import { scriptRequest } from "./testing/script-request.ts";
 import { testSandbox } from "./testing/test-sandbox.ts";
 

@@ -1,17 +1,28 @@
 import { z } from "zod";
-import type { Json } from "../../../shared/json.ts";
+import type { ExactNumber, Json } from "../../../shared/json.ts";
 import type { Packed } from "./runners/packed.ts";
-import type { Piece } from "./runners/pieces.ts";
+import type { TablePart } from "./runners/pieces.ts";
 import type { Reading } from "./runners/recording.ts";
-import type { DeclaredKeys } from "./sandbox.ts";
 
-// One JSON message a line: to the runner on its descriptor 3, and from it on descriptor 4.
+// One JSON message a line: to the runner on its descriptor 3, and from it on descriptor 4. A script takes a `script`,
+// any `table` parts, and a `run`.
+//
+// Between runs the host writes a token on descriptor 5, which no script can read. The runner discards all that scripts
+// could have changed, and only then gives the token back in a `ready`. So a script cannot vouch for its own jail.
+
+/** JSON that may also hold bytes, which an `image` or `file` has. */
+export type ScriptValue =
+  string | number | ExactNumber | boolean | null | Uint8Array | ScriptValue[] | { [key: string]: ScriptValue };
+
+export interface DeclaredKeys {
+  input: string[];
+  artifacts: string[];
+}
 
 export type ToolAnswer = { value: Json } | { error: string };
 
 export interface RunMessage {
   type: "run";
-  code: string;
   /** `{ input, artifacts, item }` */
   context: Packed;
   declared?: DeclaredKeys;
@@ -21,7 +32,10 @@ export interface RunMessage {
 }
 
 export type HostMessage =
-  RunMessage | { type: "piece"; piece: Piece } | { type: "answer"; id: number; answer: ToolAnswer };
+  | { type: "script"; code: string }
+  | ({ type: "table" } & TablePart)
+  | RunMessage
+  | { type: "answer"; id: number; answer: ToolAnswer };
 
 /** Whatever `parseJsonText` made is JSON, and a large result is too costly to walk again. */
 const parsedJson = z.custom<Json>((value) => value !== undefined);
@@ -44,7 +58,9 @@ export const readingsSchema: z.ZodType<Reading[]> = z.array(
 
 /** A script shares its process with the runner, so a line may hold anything. */
 export const runnerMessageSchema = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("ready") }),
+  z.object({ type: z.literal("ready"), token: z.string().optional() }),
+  /** It can no longer be reset. */
+  z.object({ type: z.literal("spent") }),
   z.object({ type: z.literal("print"), text: z.string() }),
   z.object({
     type: z.literal("call"),

@@ -2,15 +2,18 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { Duplex } from "node:stream";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { JsonReader, jsonChunks } from "../json/index.ts";
-import type { Launch } from "./backends/launch.ts";
-import { couldNotStart, garbledChannel, resultTooLarge, unexpectedExit } from "./failures.ts";
-import { MB, SCRIPT_LIMITS } from "./limits.ts";
+import type { Launch } from "./launch.ts";
+import { couldNotStart, garbledChannel, resultTooLarge, unexpectedExit, MB, SCRIPT_LIMITS } from "./limits.ts";
 import { type HostMessage, type RunnerMessage, runnerMessageSchema } from "./protocol.ts";
+import { randomUUID } from "node:crypto";
 
+const NEWLINE = Buffer.from("\n");
 const STDERR_KEPT = 16_000;
+/** A reset takes milliseconds, unless a script has left something spinning. */
+const RESET_PATIENCE_MS = 5000;
 
 export interface RunnerListener {
-  message(message: Exclude<RunnerMessage, { type: "ready" }>, length: number): void;
+  message(message: Exclude<RunnerMessage, { type: "ready" | "spent" }>, length: number): void;
   broke(failure: StageFailure): void;
 }
 
@@ -18,11 +21,15 @@ export interface RunnerListener {
 export class RunnerProcess {
   /** Settles when the process is gone. */
   readonly ended: Promise<void>;
+  /** Settles when it can take a script, or is gone. */
+  readonly started: Promise<unknown>;
   /** Whoever is running a script. */
   listener: RunnerListener | undefined;
   readonly #child: ChildProcess;
   #ready = false;
   #killed = false;
+  #spent = false;
+  #onReady: ((token?: string) => void) | undefined;
   #stderr = "";
   #sending = Promise.resolve();
   /** The message that is arriving. */
@@ -38,7 +45,7 @@ export class RunnerProcess {
       uid,
       gid: uid,
       detached: true,
-      stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
+      stdio: ["ignore", "pipe", "pipe", "pipe", "pipe", "pipe"],
     });
     this.#child = child;
     child.on("error", (error) => this.#break(couldNotStart(error.message)));
@@ -53,23 +60,52 @@ export class RunnerProcess {
         resolve();
       });
     });
+    this.started = new Promise((resolve) => {
+      this.#onReady = resolve;
+    });
     if (child.pid !== undefined) this.#listen();
+  }
+
+  get pid(): number | undefined {
+    return this.#child.pid;
+  }
+
+  get isReady(): boolean {
+    return this.#ready;
   }
 
   get alive(): boolean {
     return !this.#killed;
   }
 
-  /** Resolves when the pipe has taken the message, or has broken. */
-  send(message: HostMessage): Promise<void> {
+  /** Has the runner discard all that scripts did. Resolves to whether it has; if not, the process is ended. */
+  async reset(): Promise<boolean> {
+    const resets = this.#child.stdio?.at(5);
+    if (this.alive && !this.#spent && resets instanceof Duplex) {
+      const token = randomUUID();
+      const timer = setTimeout(() => this.kill(), RESET_PATIENCE_MS);
+      const answer = await new Promise((resolve) => {
+        this.#onReady = resolve;
+        resets.write(`${token}\n`);
+      });
+      clearTimeout(timer);
+      if (answer === token) return this.alive;
+    }
+    this.kill();
+    return false;
+  }
+
+  /** Resolves when the pipe has taken the messages, or has broken. */
+  send(...messages: HostMessage[]): Promise<void> {
     const channel = this.#child.stdio?.[3];
     if (!(channel instanceof Duplex)) return Promise.resolve();
     // A long message is written over several turns, and the next must not overtake it.
     const sent = this.#sending.then(async () => {
-      const chunks = await jsonChunks(message);
+      const chunks: Buffer[] = [];
+      for (const message of messages) chunks.push(...(await jsonChunks(message)), NEWLINE);
       channel.cork();
-      for (const chunk of chunks) channel.write(chunk);
-      const taken = new Promise((resolve) => channel.write("\n", resolve));
+      for (const chunk of chunks.slice(0, -1)) channel.write(chunk);
+      const taken = new Promise((resolve) => channel.write(NEWLINE, resolve));
       channel.uncork();
       await taken;
     });
@@ -81,6 +117,7 @@ export class RunnerProcess {
     const { pid } = this.#child;
     if (this.#killed) return;
     this.#killed = true;
+    this.#onReady?.();
     try {
       if (pid !== undefined) process.kill(-pid, "SIGKILL");
     } catch {
@@ -116,7 +153,10 @@ export class RunnerProcess {
   #receive(): void {
     const [message, length] = [runnerMessageSchema.parse(this.#reader.end()), this.#length];
     [this.#reader, this.#length] = [new JsonReader(), 0];
-    if (message.type === "ready") this.#ready = true;
+    if (message.type === "ready") {
+      this.#ready = true;
+      this.#onReady?.(message.token);
+    } else if (message.type === "spent") this.#spent = true;
     else if (this.listener) this.listener.message(message, length);
     // Something that the last script left behind is still at work.
     else this.kill();

@@ -1,6 +1,8 @@
 import { beforeEach, describe, expect, it } from "vitest";
+import type { ScriptRequest } from "./interpreter.ts";
+import type { ScriptValue } from "./protocol.ts";
 import type { Reading } from "./runners/recording.ts";
-import type { SandboxSession, ScriptRequest, ScriptValue } from "./sandbox.ts";
+import type { SandboxSession } from "./sandbox.ts";
 import { scriptRequest } from "./testing/script-request.ts";
 import { testSandbox } from "./testing/test-sandbox.ts";
 import { FAILURES, SUCCESSES } from "./testing/vectors.ts";

@@ -1,37 +1,19 @@
+import type { Logger } from "pino";
 import type { ScriptLanguage } from "../../../shared/app/stage.ts";
-import type { ExactNumber, Json } from "../../../shared/json.ts";
-import type { Piece } from "./runners/pieces.ts";
-import type { Reading } from "./runners/recording.ts";
+import { type BackendChoice, type BackendName, chooseBackend } from "./backends.ts";
+import { INTERRUPTED, type ScriptRequest } from "./interpreter.ts";
+import { SCRIPT_LIMITS } from "./limits.ts";
+import { JailPool } from "./pool.ts";
+import type { ScriptValue } from "./protocol.ts";
 
-/** JSON that may also hold bytes, which an `image` or `file` has. */
-export type ScriptValue =
-  string | number | ExactNumber | boolean | null | Uint8Array | ScriptValue[] | { [key: string]: ScriptValue };
-
-export interface DeclaredKeys {
-  input: string[];
-  artifacts: string[];
-}
-
-export interface ScriptRequest {
-  language: ScriptLanguage;
-  code: string;
-  input: Record<string, ScriptValue>;
-  artifacts: Record<string, ScriptValue>;
-  /** The contents of the lists in `artifacts` that were left empty there. Each is made only when it can be sent. */
-  pieces?: Iterable<Piece>;
-  item?: ScriptValue;
-  /** The keys that may be read although they have no value. With it, reading any other fails the script. */
-  declared?: DeclaredKeys;
-  /** Aborting ends the interpreter's process, and `run` rejects with the signal's reason. */
-  signal: AbortSignal;
+export interface Sandbox {
+  readonly status: SandboxStatus;
   /**
-   * Answers `ctx.call`. An `error` is thrown inside the script, which may catch it. A rejection ends the
-   * interpreter at once, and `run` rejects with the same value.
+   * One for a run, while a worker holds it. Free until its first `run`. Sessions with equal `sharing` may be given one
+   * jail in turn, so it must name the App's version and the runner. Without it, every jail is new and is not kept.
    */
-  call(tool: string, args: Json): Promise<{ value: Json } | { error: string }>;
-  print(text: string): void;
-  /** With it, the script's clock and random sources give `earlier` first. What they give after that comes with its calls. */
-  recording?: { earlier: Reading[]; add(readings: Reading[]): void };
+  session(sharing?: string): SandboxSession;
+  close(): Promise<void>;
 }
 
 /** Interpreters that one run's stages may share. Each runs one script at a time, and a failed one is discarded. */
@@ -45,18 +27,59 @@ export interface SandboxSession {
 }
 
 export interface SandboxStatus {
-  backend: "bubblewrap" | "unshare" | "quickjs" | "none";
+  backend: BackendName;
   languages: ScriptLanguage[];
   /** Why a better back end or a language is missing, and what to install. */
   notes: string[];
 }
 
-export interface Sandbox {
-  readonly status: SandboxStatus;
-  /**
-   * One for a run, while a worker holds it. Free until its first `run`. Sessions with equal `sharing` may be given one
-   * jail in turn, so it must name the App's version and the runner. Without it, every jail is new and is not kept.
-   */
-  session(sharing?: string): SandboxSession;
-  close(): Promise<void>;
+interface SandboxOptions {
+  backend: BackendChoice;
+  log: Pick<Logger, "debug" | "warn">;
+  memoryMb?: number;
+}
+
+/** A script that outgrew its memory asks for this many times as much, so that it starts again only a few times. */
+const GROWTH = 4;
+
+/** Rejects when the back end that was asked for by name, or else every one, fails its self-test. */
+export async function createSandbox(options: SandboxOptions): Promise<Sandbox> {
+  const backend = await chooseBackend(options.backend, options.memoryMb ?? SCRIPT_LIMITS.memoryMb);
+  const status: SandboxStatus = {
+    backend: backend.name,
+    languages: backend.launches.python ? ["node", "python"] : ["node"],
+    notes: backend.notes,
+  };
+  options.log.debug(status, "The sandbox passed its self-test");
+  for (const note of status.notes) options.log.warn(note);
+  const pool = new JailPool(backend);
+  return { status, session: (sharing) => openSession(pool, sharing), close: () => pool.close() };
+}
+
+/** Rows as objects, against their text. */
+const TABLE_IN_MEMORY = 6;
+
+function openSession(pool: JailPool, sharing: string | undefined): SandboxSession {
+  const holder = { sharing, isClosed: false };
+  return {
+    async run(request, rights): Promise<ScriptValue> {
+      let bytes = (request.tables ?? []).reduce((sum, table) => sum + (table.bytes ?? 0), 0) * TABLE_IN_MEMORY;
+      let shown = 0;
+      for (;;) {
+        let printed = 0;
+        /** What a script prints again after it started again has been passed on already. */
+        const print = (text: string): void => {
+          printed += text.length;
+          if (printed > shown) request.print(text.slice(shown - printed));
+          shown = Math.max(shown, printed);
+        };
+        const jail = await pool.take(holder, rights, bytes, request);
+        const outcome = await jail.interpreter.run({ ...request, print }).finally(() => pool.putBack(jail));
+        if (outcome !== INTERRUPTED) return outcome;
+        bytes = jail.used * GROWTH;
+        request.rewind?.();
+      }
+    },
+    close: () => pool.letGo(holder),
+  };
 }

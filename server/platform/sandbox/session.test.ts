@@ -1,6 +1,7 @@
 import { beforeEach, expect, it } from "vitest";
 import { SCRIPT_LIMITS } from "./limits.ts";
-import type { Sandbox, SandboxSession, ScriptValue } from "./sandbox.ts";
+import type { ScriptValue } from "./protocol.ts";
+import type { Sandbox, SandboxSession } from "./sandbox.ts";
 import { scriptRequest } from "./testing/script-request.ts";
 import { testSandbox } from "./testing/test-sandbox.ts";
 

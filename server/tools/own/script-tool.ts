@@ -3,8 +3,8 @@ import { isExactNumber, isRecord, type Json, stringifyJson } from "../../../shar
 import { EFFECTS, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import type { Tool, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
 import { checkJson, cleanFileName, mimeOfName, toToolFile } from "../../platform/content/index.ts";
-import type { ToolAnswer } from "../../platform/sandbox/protocol.ts";
-import type { Sandbox, ScriptValue } from "../../platform/sandbox/sandbox.ts";
+import type { ToolAnswer, ScriptValue } from "../../platform/sandbox/protocol.ts";
+import type { Sandbox } from "../../platform/sandbox/sandbox.ts";
 import { runAlone } from "../run-alone.ts";
 
 const PRINTED_CHARS = 2000;
@@ -57,6 +57,7 @@ export async function callScriptTool(
     input: outer.arguments,
     artifacts: {},
     signal: outer.signal,
+    owner: outer.principal.userId ?? undefined,
     call: callSibling,
     print(text): void {
       printed = (printed + text).slice(-PRINTED_CHARS);

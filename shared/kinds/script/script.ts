@@ -17,6 +17,8 @@ export const scriptKind: StageKind<"script", typeof scriptStageSchema> = {
   usesTools: true,
   reach: ({ script_code }) => ({ instructions: script_code }),
   script: (stage) => stage,
+  // A tool may take the stage's ports as files.
+  streamsTables: (_stage, hasSkills) => !hasSkills,
   create: (bare) => ({
     ...bare,
     artifact_defs: [newArtifact(bare, "markdown")],

@@ -1,17 +1,18 @@
 import type { HostMessage, RunMessage, RunnerMessage, ToolAnswer } from "../protocol.ts";
 import { markBigInt, readMessage, teachJsonBigInts, writeMessage } from "./exact-numbers.ts";
 import { type Base64, type Packed, pack, unpack } from "./packed.ts";
-import { Lists, takePieces } from "./pieces.ts";
+import { type TablePart, TableReader, takePieces } from "./pieces.ts";
 import { type Reading, Recording } from "./recording.ts";
 
 /** The name under which the author's code appears in a stack. */
 export const SCRIPT_NAME = "author-script.js";
 
-/** What differs between Node and QuickJS. This file runs in both, so it uses nothing but the language. */
+/** What differs between Node, a realm and QuickJS. This file runs in all, so it uses nothing but the language. */
 export interface Engine {
   base64: Base64;
   sendLine(line: string): void;
-  load(code: string): Promise<{ default?: unknown }>;
+  /** Evaluates the script that the host sent last. */
+  load(): Promise<{ default?: unknown }>;
   /** Whether the script left nothing running that could act during the next one. */
   isQuiet(): boolean;
   /** Takes over the random sources that it has beyond the language's. */
@@ -20,6 +21,7 @@ export interface Engine {
   reportsRejections: boolean;
 }
 
+const { parse } = JSON;
 const NO_ENTRY = "It has no function to run. Begin it with: export default async function (ctx) { … }";
 const STALLED = "It is waiting for a promise that nothing can settle.";
 const AUTHOR_FRAME = /author-script\.js:(\d+)/;
@@ -29,7 +31,7 @@ const ALLOCATION_FAILED = /^Array buffer allocation failed|^Failed to allocate m
 export class JavaScriptRunner {
   readonly #engine: Engine;
   readonly #calls = new Map<number, (answer: ToolAnswer) => void>();
-  readonly #lists = new Lists();
+  readonly #tables = new Map<string, TableReader>();
   #lastCallId = 0;
   #printBudget = 0;
   #running = false;
@@ -39,12 +41,7 @@ export class JavaScriptRunner {
 
   constructor(engine: Engine) {
     this.#engine = engine;
-  }
-
-  /** Tells the host that from here on a sudden end is the script's doing. */
-  start(): void {
     teachJsonBigInts();
-    this.#send({ type: "ready" });
   }
 
   /** False while only the script's own work can move it on. */
@@ -58,11 +55,15 @@ export class JavaScriptRunner {
   }
 
   receive(line: string): void {
-    const message = readMessage<HostMessage>(line);
-    if (message.type === "piece") {
-      this.#lists.add(message.piece);
+    // A table's numbers are inside its text, so it is spared the search for long ones.
+    if (line.startsWith('{"type":"table"')) {
+      const part: TablePart = parse(line);
+      const table = this.#tables.get(part.key) ?? new TableReader();
+      this.#tables.set(part.key, table);
+      table.add(part);
       return;
     }
+    const message = readMessage<Exclude<HostMessage, { type: "script" | "table" }>>(line);
     if (message.type === "run") {
       this.#run(message).catch((error: unknown) => this.fail(error));
       return;
@@ -98,15 +99,16 @@ export class JavaScriptRunner {
     this.#send({ type: "failed", message: describe(thrown), line: line ? Number(line) : null });
   }
 
-  async #run({ code, context, declared, printLimit, readings }: RunMessage): Promise<void> {
+  async #run({ context, declared, printLimit, readings }: RunMessage): Promise<void> {
     const { base64 } = this.#engine;
     this.#running = true;
     this.#printBudget = printLimit;
     if (readings) this.#record(readings);
-    const { default: main } = await this.#engine.load(code);
+    const { default: main } = await this.#engine.load();
     if (typeof main !== "function") return this.fail(NO_ENTRY);
     const ctx = Object.assign({ call: this.#call.bind(this) }, unpack(context, base64));
-    this.#lists.moveInto(Reflect.get(ctx, "artifacts"));
+    for (const [key, { rows }] of this.#tables) Reflect.set(Reflect.get(ctx, "artifacts"), key, rows);
+    this.#tables.clear();
     if (declared) {
       refuseUndeclared(Reflect.get(ctx, "input"), declared.input, "The form has no field");
       refuseUndeclared(Reflect.get(ctx, "artifacts"), declared.artifacts, "The stage has no port");

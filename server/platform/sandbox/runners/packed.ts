@@ -1,5 +1,5 @@
 import type { Json } from "../../../../shared/json.ts";
-import type { ScriptValue } from "../sandbox.ts";
+import type { ScriptValue } from "../protocol.ts";
 
 type Path = (string | number)[];
 

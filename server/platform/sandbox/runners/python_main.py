@@ -1,4 +1,7 @@
-"""Runs Python scripts for the host, one at a time. The messages are described in ../protocol.ts."""
+"""Runs Python scripts for the host. The messages are described in ../protocol.ts.
+
+The first process never runs a script. It forks a child for each run, which takes that run's scripts one at a time.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +10,7 @@ import collections
 import datetime
 import decimal
 import functools
+import gc
 import io
 import itertools
 import json
@@ -14,6 +18,8 @@ import math
 import os
 import queue
 import re
+import select
+import signal
 import sys
 import threading
 import time
@@ -25,6 +31,13 @@ from typing import Any, NoReturn
 
 FROM_HOST = 3
 TO_HOST = 4
+RESETS = 5
+PR_SET_DUMPABLE = 4
+INHERITED = [
+    path
+    for path in ("/proc/self/limits", "/proc/sysvipc/shm", "/proc/sysvipc/sem", "/proc/sysvipc/msg")
+    if os.path.exists(path)
+]
 SCRIPT_NAME = "author-script.py"
 MAX_DEPTH = 200
 ITEMS_A_PIECE = 2000
@@ -32,6 +45,8 @@ ITEMS_A_PIECE = 2000
 MARK = f"exact{os.urandom(16).hex()}:"
 MARKED = re.compile(f'"{MARK}([^"]+)"')
 DOUBLE_DIGITS = 15
+STORED_CELL = re.compile(r'(?:((?:"[^"]*")+)|([^,\r]*))(,|\r\n)')
+WRITTEN_WHOLE = 1e21
 MOST_READINGS = 100_000
 MOST_RANDOM_BYTES = 512
 NO_ENTRY = "It has no function to run. Begin it with: def main(ctx):"
@@ -145,8 +160,43 @@ def piece_of(key: str, items: list[Any]) -> Message:
     return {"key": key, "items": items}
 
 
-def items_of(piece: Message) -> list[Any]:
-    return piece["items"] if "items" in piece else [dict(zip(piece["columns"], row)) for row in piece["rows"]]
+def stored_rows(text: str) -> Iterator[list[str]]:
+    """Every row ends in CRLF, and a cell that holds a quote, a comma or a line break is quoted."""
+    cells: list[str] = []
+    for quoted, plain, ending in STORED_CELL.findall(text):
+        cells.append(quoted[1:-1].replace('""', '"') if quoted else plain)
+        if ending != ",":
+            yield cells
+            cells = []
+
+
+def cell_value(cell: str, kind: str) -> object:
+    if not cell:
+        return None
+    if kind != "number":
+        return cell == "true" if kind == "boolean" else cell
+    value = float(cell)
+    # As JavaScript would write it in JSON.
+    return int(decimal.Decimal(repr(value))) if value.is_integer() and abs(value) < WRITTEN_WHOLE else value
+
+
+class TableReader:
+    """Makes a script's rows from stored text, as in pieces.ts."""
+
+    def __init__(self) -> None:
+        self.rows: list[Message] = []
+        self._columns: list[str] = []
+
+    def add(self, part: Message) -> None:
+        rows = stored_rows(part["csv"])
+        self._columns = self._columns or next(rows, [])
+        kinds = {column["name"]: column.get("type", "string") for column in part["declared"]}
+        typed = [(name, kinds[name]) for name in self._columns if kinds.get(name, "string") != "string"]
+        for cells in rows:
+            row: Message = dict(zip(self._columns, cells))
+            for name, kind in typed:
+                row[name] = cell_value(row[name], kind)
+            self.rows.append(row)
 
 
 class Recording:
@@ -255,15 +305,18 @@ class Host:
         return answer["value"]
 
     def _listen(self) -> None:
-        lists: dict[str, list[Any]] = {}
+        code = ""
+        tables: dict[str, TableReader] = collections.defaultdict(TableReader)
         try:
             for message in map(functools.partial(json.loads, parse_float=read_fraction), os.fdopen(FROM_HOST, "rb")):
-                if message["type"] == "piece":
-                    lists.setdefault(message["piece"]["key"], []).extend(items_of(message["piece"]))
+                if message["type"] == "script":
+                    code = message["code"]
+                elif message["type"] == "table":
+                    tables[message["key"]].add(message)
                 elif message["type"] == "run":
-                    message["context"]["json"]["artifacts"].update(lists)
-                    lists.clear()
-                    self.runs.put(message)
+                    message["context"]["json"]["artifacts"].update({key: tables[key].rows for key in tables})
+                    tables.clear()
+                    self.runs.put({**message, "code": code})
                 else:
                     self._answers.pop(message["id"]).put(message["answer"])
         except MemoryError:
@@ -344,12 +397,8 @@ def describe_failure(error: BaseException) -> Message:
     return {"type": "failed", "message": message, "line": lines[-1] if lines else None}
 
 
-def serve() -> NoReturn:
-    os.environ.pop("PYTHONHASHSEED", None)
-    if hasattr(sys, "set_int_max_str_digits"):
-        sys.set_int_max_str_digits(0)
+def run_scripts() -> NoReturn:
     host = Host()
-    host.send({"type": "ready"})
     while True:
         sys.stdout = sys.stderr = Printer(host)
         try:
@@ -359,6 +408,72 @@ def serve() -> NoReturn:
             host.send({"type": "out_of_memory"})
         except BaseException as error:  # noqa: BLE001
             host.send(describe_failure(error))
+
+
+def find_prctl() -> Callable[..., int] | None:
+    try:
+        import ctypes  # Some builds lack it.
+
+        return ctypes.CDLL(None).prctl
+    except (ImportError, AttributeError):
+        return None
+
+
+def read(path: str) -> bytes:
+    with open(path, "rb", buffering=0) as file:
+        return file.read()
+
+
+def jail_state() -> object:
+    """What a child could leave behind it. Any write to /tmp changes that folder's times, even if it was undone."""
+    tmp = os.stat("/tmp")
+    return (
+        (os.listdir("/tmp"), tmp.st_mode, tmp.st_ctime_ns),
+        [name for name in os.listdir("/proc") if name.isdigit()],
+        [read(path) for path in INHERITED],
+        (os.getpriority(os.PRIO_PROCESS, 0), os.sched_getaffinity(0), os.sched_getscheduler(0)),
+        [os.get_blocking(descriptor) for descriptor in range(RESETS)],
+    )
+
+
+def end_like_child(*_: object) -> None:
+    child, status = os.waitpid(-1, os.WNOHANG)
+    if not child:
+        return
+    if os.WIFSIGNALED(status):
+        os.kill(os.getpid(), os.WTERMSIG(status))
+    os._exit(os.WEXITSTATUS(status))
+
+
+def serve() -> None:
+    os.environ.pop("PYTHONHASHSEED", None)
+    if hasattr(sys, "set_int_max_str_digits"):
+        sys.set_int_max_str_digits(0)
+    # Outside a jail there is no telling what a script has left. A child may not trace a parent that is not dumpable.
+    prctl = find_prctl() if "jailed" in sys.argv else None
+    clean = jail_state() if prctl and prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0 else None
+    del sys.argv[1:]
+    # The compiler sets itself up on first use, and the collector would copy every page that it visits.
+    compile("", SCRIPT_NAME, "exec")
+    gc.freeze()
+    token = ""
+    while True:
+        os.write(TO_HOST, json.dumps({"type": "ready", "token": token}).encode() + b"\n")
+        signal.signal(signal.SIGCHLD, end_like_child)
+        child = os.fork()
+        if not child:
+            os.close(RESETS)
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            if prctl:
+                prctl(PR_SET_DUMPABLE, 1, 0, 0, 0)
+            run_scripts()
+        token = os.read(RESETS, 100).decode().strip()
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+        has_unread, _, _ = select.select([FROM_HOST], [], [], 0)
+        if not token or not clean or has_unread or jail_state() != clean:
+            return
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 import { pino } from "pino";
 import { z } from "zod";
-import { createSandbox } from "../create-sandbox.ts";
+import { createSandbox } from "../sandbox.ts";
 import { scriptRequest } from "./script-request.ts";
 
 // A server to be killed. It prints once its script is in an endless loop.

@@ -1,5 +1,5 @@
 import type { ScriptLanguage } from "../../../../shared/app/stage.ts";
-import type { ScriptRequest } from "../sandbox.ts";
+import type { ScriptRequest } from "../interpreter.ts";
 
 /** A request whose one tool, `echo`, answers with its arguments. */
 export function scriptRequest(language: ScriptLanguage, code: string, rest?: Partial<ScriptRequest>): ScriptRequest {

@@ -1,8 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { pino } from "pino";
 import { afterAll, type TestContext } from "vitest";
-import { createSandbox } from "../create-sandbox.ts";
-import type { Sandbox, SandboxStatus } from "../sandbox.ts";
+import { createSandbox, type Sandbox, type SandboxStatus } from "../sandbox.ts";
 
 /** Small, so that a script reaches it quickly. */
 const TEST_MEMORY_MB = 320;

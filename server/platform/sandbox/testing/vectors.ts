@@ -1,6 +1,7 @@
 import { ExactNumber, parseJsonText } from "../../../../shared/json.ts";
 import type { RunErrorCode } from "../../../../shared/run/run-error.ts";
-import type { ScriptRequest, ScriptValue } from "../sandbox.ts";
+import type { ScriptRequest } from "../interpreter.ts";
+import type { ScriptValue } from "../protocol.ts";
 
 /** One behaviour, written once in each language that can express it. */
 export interface Vector {
@@ -24,6 +25,21 @@ const FILES = [Uint8Array.from({ length: 256 }, (_, byte) => byte), new Uint8Arr
 /** Long enough to travel in pieces, of which the second has a row unlike the rest, and the third has bytes. */
 const ROWS = Array.from({ length: 4000 }, (_, n) => JSON.parse(`{"__proto__":"${n}","n":${n}}`));
 const MIXED = [...ROWS.slice(1), { other: null }, ...FILES];
+
+const COLUMNS: Column[] = [
+  { name: "total", type: "number" },
+  { name: "paid", type: "boolean" },
+  { name: "day", type: "date" },
+];
+const TABLE = {
+  columns: ['a "b",\r\nc', "total", "paid", "day", "note"],
+  rows: [
+    [TEXT, "12.50", "true", "2027-01-01", ""],
+    ['"', "", "", "", '""'],
+    ["", "-3", "false", "2027-02-01", "\n"],
+    [" 007", "0.1", "true", "", "\uFEFFa,"],
+  ],
+};
 
 function returning(node: string, python?: string): Pick<Vector, "node" | "python"> {
   return { node: `export default async (ctx) => (${node});`, python: python && `def main(ctx):\n    return ${python}` };
@@ -81,10 +97,57 @@ def main(ctx):
     ...returning("({ ...ctx.artifacts, mixed: ctx.item })", "{**ctx.artifacts, 'mixed': ctx.item}"),
     given: {
       artifacts: { rows: [] },
-      pieces: ROWS.slice(0, 3).map((row) => ({ key: "rows", columns: Object.keys(row), rows: [Object.values(row)] })),
+      tables: [
+        {
+          key: "rows",
+          declared: [{ name: "n", type: "number" }],
+          parts: () => ["__proto__,n\r\n0,0\r\n", "1,1\r\n2,2\r\n"],
+        },
+      ],
       item: MIXED,
     },
     returns: { rows: ROWS.slice(0, 3), mixed: MIXED },
+  },
+  {
+    title: "reads a stored table's cells as the server does",
+    ...returning("ctx.artifacts.rows", "ctx.artifacts['rows']"),
+    given: {
+      artifacts: { rows: [] },
+      tables: [{ key: "rows", declared: COLUMNS, parts: () => ["", writeCsv(TABLE)] }],
+    },
+    returns: tableToRecords(TABLE, COLUMNS),
+  },
+  {
+    title: "reads the empty cells of a table with one column",
+    ...returning("ctx.artifacts.rows", "ctx.artifacts['rows']"),
+    given: {
+      artifacts: { rows: [] },
+      tables: [{ key: "rows", declared: [], parts: () => ['a\r\n""\r\nb\r\n""\r\n'] }],
+    },
+    returns: [{ a: "" }, { a: "b" }, { a: "" }],
+  },
+  {
+    title: "prints objects as Node does",
+    needs: "node",
+    node: "export default (ctx) => console.log('%d rows', 2, ctx.input, new Map([[1, [2n]]]));",
+    given: { input: { a: 1 } },
+    prints: "2 rows { a: 1 } Map(1) { 1 => [ 2n ] }\n",
+    returns: null,
+  },
+  {
+    title: "runs a named entry that is used before its place, beside other exports and a top-level await",
+    node: "const size = await main.length;\nexport const x = 1;\nexport default function main(ctx) { return [size, x]; }",
+    returns: [1, 1],
+  },
+  {
+    title: "hoists a named entry, and is in strict mode",
+    node: "const size = await main.length;\nexport default function main(ctx) { return [size, (function () { return !this; })()]; }\n[1].map(String) // end",
+    returns: [1, true],
+  },
+  {
+    title: "leaves alone a text that looks like its entry",
+    node: "const text = 'export default function (';\nexport { run as default };\nconst run = () => text;",
+    returns: "export default function (",
   },
   { title: "returns 20 MB", ...returning("'x'.repeat(2e7)", "'x' * 20_000_000"), returns: "x".repeat(2e7) },
   { title: "reads no result as null", node: "export default () => {};", python: "def main(c): pass", returns: null },

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { selfTest } from "./self-test.ts";
+import { selfTest } from "./backends.ts";
 
 test.each([
   ["is missing", "/no/such/bwrap", /ENOENT/],

@@ -1,13 +1,20 @@
-import { StartupError } from "../../config/index.ts";
-import type { SandboxStatus } from "../sandbox.ts";
-import { bubblewrap } from "./bubblewrap.ts";
-import { identities, type Jail, jailedLaunch } from "./jail.ts";
-import type { Launch, Program } from "./launch.ts";
-import { nodeProgram, pythonPrograms, quickJsProgram } from "./programs.ts";
-import { selfTest } from "./self-test.ts";
-import { unshare } from "./unshare.ts";
+import type { ScriptLanguage } from "../../../shared/app/stage.ts";
+import { StartupError } from "../config/index.ts";
+import { Interpreter } from "./interpreter.ts";
+import {
+  bubblewrap,
+  identities,
+  type Jail,
+  jailedLaunch,
+  type Launch,
+  nodeProgram,
+  type Program,
+  pythonPrograms,
+  quickJsProgram,
+  unshare,
+} from "./launch.ts";
 
-type BackendName = SandboxStatus["backend"];
+export type BackendName = "bubblewrap" | "unshare" | "quickjs" | "none";
 export type BackendChoice = BackendName | "auto";
 
 export interface Backend {
@@ -82,4 +89,33 @@ async function tryInterpreters(
     if (!(await selfTest("python", python))) return { name, launches: { node, python }, notes };
   }
   return { name, launches: { node }, notes: [...notes, NEEDS_PYTHON] };
+}
+
+const PATIENCE_MS = 30_000;
+
+const PROBES: Record<ScriptLanguage, string> = {
+  node: "export default (ctx) => ctx.input.half * 2;",
+  python: "def main(ctx):\n    return ctx.input['half'] * 2",
+};
+
+/** Runs a script from end to end. Resolves to what went wrong, if anything did. */
+export async function selfTest(language: ScriptLanguage, launch: Launch): Promise<string | undefined> {
+  let interpreter: Interpreter | undefined;
+  try {
+    interpreter = new Interpreter(launch);
+    const value = await interpreter.run({
+      language,
+      code: PROBES[language],
+      input: { half: 21 },
+      artifacts: {},
+      signal: AbortSignal.timeout(PATIENCE_MS),
+      call: async () => ({ error: "The self-test has no tools." }),
+      print: () => {},
+    });
+    return value === 42 ? undefined : "It gave a wrong answer.";
+  } catch (error) {
+    return error instanceof Error ? error.message : String(error);
+  } finally {
+    interpreter?.process.kill();
+  }
 }
