@@ -33,6 +33,7 @@ const WORKLOADS: Record<string, Workload> = {
   table: () => measureLargeTable(100_000),
   "long-table": () => measureLargeTable(1_000_000),
   limits: measureLimits,
+  "script-memory": measureScriptMemory,
   async canvas() {
     const args = ["playwright", "test", "--config", "e2e/benchmarks/canvas.config.ts"];
     return spawnSync("npx", args, { stdio: "inherit" }).status === 0 ? "met its targets" : "missed a target";

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { script } from "../../server/kernel/testing/stages.ts";
 import { MemoryMeter } from "../../server/platform/sandbox/memory-meter.ts";
 import { greatest, timed } from "./measure.ts";
@@ -15,7 +16,9 @@ export async function measureScriptMemory(): Promise<Record<string, Record<strin
     const user = await server.addUser();
     const callOf = (url: string): string => `await ctx.call("http_request", { url: "${url}" })`;
     const cases = {
-      waiting_5s_on_a_call: script("wait", `(${callOf(slow.url)}, 18)`, { skills: ["http"] }),
+      waiting_5s_on_a_call: script("wait", `(${callOf(service.route(() => sleep(5000, undefined)).url)}, 18)`, {
+        skills: ["http"],
+      }),
       taking_900mb: script("hoard", HOARD),
       taking_900mb_after_a_call: script("hoard", `(${callOf(service.route().url)}, ${HOARD})`, { skills: ["http"] }),
     };
@@ -23,13 +26,14 @@ export async function measureScriptMemory(): Promise<Record<string, Record<strin
     const figures: Record<string, Record<string, number>> = {};
     for (const [name, stage] of Object.entries(cases)) {
       const app = await runner.save([stage]);
-      const run = async (): Promise<void> => {
-        const { body } = await runner.user.rest("POST", `/api/apps/${app}/run?wait=120`, {});
-        assert.equal(body.status, "completed", JSON.stringify(body.error ?? body));
+      const finish = async (): Promise<void> => {
+        let run = await runner.run(app);
+        while (!hasEnded(run.status)) run = await runner.wait(run);
+        assert.equal(run.status, "completed", run.error?.message);
       };
       const done = new AbortController();
       const [[, total_ms], peak_memory_mb, slowest_health_ms] = await Promise.all([
-        timed(() => Promise.all(Array.from({ length: RUNS }, run))).finally(() => done.abort()),
+        timed(() => Promise.all(Array.from({ length: RUNS }, finish))).finally(() => done.abort()),
         greatest(async () => meter.read()(server.pid()) / 2 ** 20, 50, done.signal),
         greatest(async () => (await timed(() => user.rest("GET", "/api/health")))[1], 50, done.signal),
       ]);

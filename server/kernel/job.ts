@@ -7,7 +7,7 @@ import { originOf } from "../features/reruns/reuse.ts";
 import { executeStage } from "../kinds/registry/index.ts";
 import type { Log } from "../platform/config/index.ts";
 import type { Db } from "../platform/db/index.ts";
-import type { Sandbox, SandboxSession } from "../platform/sandbox/sandbox.ts";
+import type { Sandbox, SandboxSession } from "../platform/sandbox/index.ts";
 import type { Skills } from "../tools/catalogue.ts";
 import { advance, type Claim, type Claimant } from "./advance.ts";
 import { endStage } from "./end-stage.ts";

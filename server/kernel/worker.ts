@@ -8,7 +8,7 @@ import { isConnectionLoss } from "../platform/db/index.ts";
 import { JobAudit } from "../platform/jobs/job-audit.ts";
 import { queuePool } from "../platform/jobs/queue-pool.ts";
 import type { Services } from "../platform/rpc/index.ts";
-import type { Sandbox } from "../platform/sandbox/sandbox.ts";
+import type { Sandbox } from "../platform/sandbox/index.ts";
 import type { Skills } from "../tools/catalogue.ts";
 import { ClaimAudit } from "./claim-audit.ts";
 import { HandOver } from "./interruptions.ts";

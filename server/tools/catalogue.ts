@@ -4,7 +4,7 @@ import type { ImageSetting } from "../../shared/skills/built-in-settings.ts";
 import type { Skill } from "../kernel/tool.ts";
 import { publish } from "../platform/pubsub/pubsub.ts";
 import type { Services } from "../platform/rpc/index.ts";
-import type { Sandbox } from "../platform/sandbox/sandbox.ts";
+import type { Sandbox } from "../platform/sandbox/index.ts";
 import type { ModelProviders } from "./built-in/ask-provider.ts";
 import { codeSkill } from "./built-in/code.ts";
 import { filesSkill } from "./built-in/files.ts";

@@ -1,7 +1,5 @@
 import { StageFailure } from "../../shared/run/run-error.ts";
-import type { ScriptRequest } from "../platform/sandbox/interpreter.ts";
-import type { ScriptValue } from "../platform/sandbox/protocol.ts";
-import type { Sandbox } from "../platform/sandbox/sandbox.ts";
+import type { Sandbox, ScriptRequest, ScriptValue } from "../platform/sandbox/index.ts";
 
 export const TOOL_SCRIPT_SECONDS = 60;
 

@@ -4,7 +4,7 @@ import { startWorker } from "../../kernel/worker.ts";
 import { createLog, publicOrigin, type Settings } from "../../platform/config/index.ts";
 import { openPubSub } from "../../platform/pubsub/pubsub.ts";
 import type { Roles, Services } from "../../platform/rpc/index.ts";
-import { createSandbox } from "../../platform/sandbox/sandbox.ts";
+import { createSandbox } from "../../platform/sandbox/index.ts";
 import { FEATURES, openServices } from "../http/features.ts";
 import { type HttpServer, startHttpServer } from "../http/http-server.ts";
 import { assemble } from "./assemble.ts";

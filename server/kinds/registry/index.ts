@@ -1,11 +1,11 @@
 import type { StageOf, StageType } from "../../../shared/app/stage.ts";
 import type { Models } from "../../agent/models/model.ts";
 import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
-import type { SandboxSession } from "../../platform/sandbox/sandbox.ts";
+import type { SandboxSession } from "../../platform/sandbox/index.ts";
 import { runAgentStage } from "../agent/agent.ts";
 import { runAppStage } from "../app/index.ts";
 import { runHumanStage } from "../human/index.ts";
-import { runScriptStage } from "../script/script.ts";
+import { runScriptStage } from "../script/index.ts";
 import { runToolStage } from "../tool/tool.ts";
 
 /** What an executor may need beside its context. */

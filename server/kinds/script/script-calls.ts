@@ -4,8 +4,7 @@ import { z } from "zod";
 import { isRecord, type Json, stringifyJson } from "../../../shared/json.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { REPLAY_PATIENCE_MS, type StageContext } from "../../kernel/stage-context.ts";
-import { readingsSchema, type ToolAnswer } from "../../platform/sandbox/protocol.ts";
-import type { Reading } from "../../platform/sandbox/runners/recording.ts";
+import { type Reading, readingsSchema, type ToolAnswer } from "../../platform/sandbox/index.ts";
 
 /** What a script has read since the memo before: `readings` go on from the first `from` of all the earlier ones. */
 const memoSchema = z.object({ from: z.int(), readings: readingsSchema });

@@ -3,7 +3,7 @@ import { connectsOf, skillIdsOf } from "../../../shared/app/stage-skills.ts";
 import { restoreHeader } from "../../../shared/table/records.ts";
 import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
 import { itemValue } from "../../kernel/stage-scope.ts";
-import type { SandboxSession } from "../../platform/sandbox/sandbox.ts";
+import { type SandboxSession, type ScriptRequest, type ScriptTable, SCRIPT_LIMITS, type ScriptValue } from "../../platform/sandbox/index.ts";
 import { ScriptCalls } from "./script-calls.ts";
 import { scriptOutputs } from "./script-outputs.ts";
 import { scriptPorts } from "./script-ports.ts";
@@ -16,9 +16,6 @@ import { StageFailure } from "../../../shared/run/run-error.ts";
 import { csvInParts, readStoredCsv, streamStoredText } from "../../../shared/table/stored-csv.ts";
 import { contentFromValue } from "../../platform/content/content-from-value.ts";
 import { contentToValue } from "../../platform/content/content-to-value.ts";
-import type { ScriptRequest, ScriptTable } from "../../platform/sandbox/interpreter.ts";
-import { SCRIPT_LIMITS } from "../../platform/sandbox/limits.ts";
-import type { ScriptValue } from "../../platform/sandbox/protocol.ts";
 
 export async function runScriptStage(
   context: StageContext<StageOf<"script">>,

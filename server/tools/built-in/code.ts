@@ -3,7 +3,7 @@ import type { ScriptLanguage } from "../../../shared/app/stage.ts";
 import { nameOnDisk, type ToolFile, toolFileSchema } from "../../../shared/run/tool-file.ts";
 import type { Skill, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
 import { cleanFileName, fromToolFile, mimeOfName, toToolFile } from "../../platform/content/index.ts";
-import type { Sandbox } from "../../platform/sandbox/sandbox.ts";
+import type { Sandbox } from "../../platform/sandbox/index.ts";
 import { defineTool } from "../define-tool.ts";
 import { runAlone, TOOL_SCRIPT_SECONDS } from "../run-alone.ts";
 import { NODE_LAUNCHER, PYTHON_LAUNCHER, QUICKJS_LAUNCHER } from "./code-launchers.ts";

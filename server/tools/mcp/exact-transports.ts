@@ -7,7 +7,7 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { type JSONRPCMessage, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
 import { markText, unmarkText } from "../../../shared/json.ts";
 import type { Fetch } from "../../platform/outbound/guarded-fetch.ts";
-import { readLines } from "../../platform/sandbox/runners/read-lines.ts";
+import { readLines } from "../../platform/sandbox/index.ts";
 
 // The SDK's transports read and write JSON themselves, and so round a long number. Above these two, an exact number is
 // marked: see `markValue` and `unmarkValue`.

@@ -1,0 +1,1 @@
+export { runScriptStage } from "./script.ts";
