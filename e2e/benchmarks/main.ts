@@ -18,6 +18,7 @@ import { measureSearch } from "./search.ts";
 import { measureAgent, measureScripts } from "./short-runs.ts";
 import { measureSlowModel } from "./slow-model.ts";
 import { measureStreaming } from "./streaming.ts";
+import { measureScriptMemory } from "./script-memory.ts";
 
 type Workload = (postgresUrl: string) => Promise<unknown>;
 

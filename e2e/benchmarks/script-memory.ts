@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { script } from "../../server/kernel/testing/stages.ts";
 import { MemoryMeter } from "../../server/platform/sandbox/memory-meter.ts";
+import { hasEnded } from "../../shared/run/run.ts";
 import { greatest, timed } from "./measure.ts";
 import { inWorkspace } from "./workspace.ts";
 

@@ -1,21 +1,26 @@
 import type { StageOf } from "../../../shared/app/stage.ts";
-import { connectsOf, skillIdsOf } from "../../../shared/app/stage-skills.ts";
-import { restoreHeader } from "../../../shared/table/records.ts";
-import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
-import { itemValue } from "../../kernel/stage-scope.ts";
-import { type SandboxSession, type ScriptRequest, type ScriptTable, SCRIPT_LIMITS, type ScriptValue } from "../../platform/sandbox/index.ts";
-import { ScriptCalls } from "./script-calls.ts";
-import { scriptOutputs } from "./script-outputs.ts";
-import { scriptPorts } from "./script-ports.ts";
-import { ScriptPrints } from "./script-prints.ts";
 import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
+import { connectsOf, skillIdsOf } from "../../../shared/app/stage-skills.ts";
 import { isExactNumber, isRecord } from "../../../shared/json.ts";
 import { describeIssue } from "../../../shared/result.ts";
 import type { TraceEntry } from "../../../shared/run/events.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
+import { restoreHeader } from "../../../shared/table/records.ts";
 import { csvInParts, readStoredCsv, streamStoredText } from "../../../shared/table/stored-csv.ts";
-import { contentFromValue } from "../../platform/content/content-from-value.ts";
-import { contentToValue } from "../../platform/content/content-to-value.ts";
+import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
+import { itemValue } from "../../kernel/stage-scope.ts";
+import { contentFromValue, contentToValue } from "../../platform/content/index.ts";
+import {
+  type SandboxSession,
+  SCRIPT_LIMITS,
+  type ScriptRequest,
+  type ScriptTable,
+  type ScriptValue,
+} from "../../platform/sandbox/index.ts";
+import { ScriptCalls } from "./script-calls.ts";
+import { scriptOutputs } from "./script-outputs.ts";
+import { scriptPorts } from "./script-ports.ts";
+import { ScriptPrints } from "./script-prints.ts";
 
 export async function runScriptStage(
   context: StageContext<StageOf<"script">>,

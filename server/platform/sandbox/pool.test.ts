@@ -61,7 +61,7 @@ const LEFTOVERS: Record<ScriptLanguage, [what: string, leave: string, see: strin
       py("import random", "return random.random() == random.Random(1).random()"),
       true,
     ],
-    ["a file", py("open('/tmp/left', 'w').close()"), py("return bool(os.listdir('/tmp'))"), false],
+    ["a file", py("open('/tmp/left', 'w').close()"), py("return os.path.exists('/tmp/left')"), false],
     [
       "a child process",
       py("import subprocess", "subprocess.Popen(['sleep', '99'], start_new_session=True)"),

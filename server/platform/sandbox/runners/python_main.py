@@ -426,9 +426,9 @@ def read(path: str) -> bytes:
 
 def jail_state() -> object:
     """What a child could leave behind it. Any write to /tmp changes that folder's times, even if it was undone."""
-    tmp = os.stat("/tmp")
+    tmp, space = os.stat("/tmp"), os.statvfs("/tmp")
     return (
-        (os.listdir("/tmp"), tmp.st_mode, tmp.st_ctime_ns),
+        (tmp.st_mode, tmp.st_ctime_ns, space.f_ffree, space.f_bfree),
         [name for name in os.listdir("/proc") if name.isdigit()],
         [read(path) for path in INHERITED],
         (os.getpriority(os.PRIO_PROCESS, 0), os.sched_getaffinity(0), os.sched_getscheduler(0)),

@@ -1,5 +1,8 @@
+import type { Column } from "../../../../shared/app/data-type.ts";
 import { ExactNumber, parseJsonText } from "../../../../shared/json.ts";
 import type { RunErrorCode } from "../../../../shared/run/run-error.ts";
+import { tableToRecords } from "../../../../shared/table/records.ts";
+import { writeCsv } from "../../../../shared/table/stored-csv.ts";
 import type { ScriptRequest } from "../interpreter.ts";
 import type { ScriptValue } from "../protocol.ts";
 
