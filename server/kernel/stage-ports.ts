@@ -4,19 +4,29 @@ import { parseFrom } from "../../shared/app/port-source.ts";
 import { portType } from "../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
 import type { ForEach, Port } from "../../shared/app/stage-base.ts";
+import { connectsOf, skillIdsOf } from "../../shared/app/stage-skills.ts";
 import { pathsNamedBy } from "../../shared/app/stage-texts.ts";
 import { kindOf } from "../../shared/kinds/registry.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import type { ToolFile } from "../../shared/run/tool-file.ts";
 import { isSmallBlob } from "../platform/blobs/index.ts";
-import { type Content, conform, encodeContent, isStored, listZip, loadedSize, type PackedFile, readPacked, type StoredContent, toToolFile } from "../platform/content/index.ts";
+import {
+  type Content,
+  conform,
+  encodeContent,
+  isStored,
+  listZip,
+  loadedSize,
+  type PackedFile,
+  readPacked,
+  type StoredContent,
+  toToolFile,
+} from "../platform/content/index.ts";
 import type { Db } from "../platform/db/index.ts";
 import { memory, type Requester } from "../platform/memory/index.ts";
 import { requireFit } from "./require-fit.ts";
 import type { PortValue, StageOutputs, StageResults, StoredPort } from "./stage-context.ts";
 import type { ArtifactRow } from "./tables.ts";
-import { connectsOf, skillIdsOf } from "../../shared/app/stage-skills.ts";
-import { openPort } from "./port-files.ts";
 
 export interface WiredPort<Artifact extends StoredContent = StoredContent> {
   port: Port;

@@ -6,7 +6,6 @@ import type { Json } from "../../../shared/json.ts";
 import type { TraceEntry } from "../../../shared/run/events.ts";
 import { writeCsv } from "../../../shared/table/stored-csv.ts";
 import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
-import { slices } from "../../platform/blobs/blobs.ts";
 import { memory } from "../../platform/memory/budget.ts";
 import { MB, SCRIPT_LIMITS } from "../../platform/sandbox/limits.ts";
 import type { SandboxSession } from "../../platform/sandbox/sandbox.ts";
@@ -138,7 +137,9 @@ it("streams a stored table cut anywhere, and gives an empty result its header", 
     rows: 2,
     blob_hash: "",
   };
-  const storedPorts = { rows: { type: ROWS, stored, chunks: () => Readable.from(slices(bytes, 3)) } };
+  const storedPorts = {
+    rows: { type: ROWS, stored, chunks: () => Readable.from(Array.from(bytes, (byte) => Uint8Array.of(byte))) },
+  };
   expect(await run("return ctx.artifacts;", [ROWS], { storedPorts })).toEqual({ rows: { format: "csv", table } });
   expect(await run("return { rows: [] };", [{ ...ROWS, columns: undefined }], { storedPorts })).toMatchObject({
     rows: { table: { columns: table.columns, rows: [] } },

@@ -18,9 +18,6 @@ import {
   type ScriptValue,
 } from "../../platform/sandbox/index.ts";
 import { ScriptCalls } from "./script-calls.ts";
-import { scriptOutputs } from "./script-outputs.ts";
-import { scriptPorts } from "./script-ports.ts";
-import { ScriptPrints } from "./script-prints.ts";
 
 export async function runScriptStage(
   context: StageContext<StageOf<"script">>,

@@ -1,17 +1,15 @@
 import { setImmediate } from "node:timers/promises";
+import type { ScriptLanguage } from "../../../shared/app/stage.ts";
 import { asJsonInSteps, isExactNumber, type Json } from "../../../shared/json.ts";
 import { inTurns } from "../json/index.ts";
+import type { Requester } from "../memory/index.ts";
 import type { Launch } from "./launch.ts";
-import { CallQueue } from "./call-queue.ts";
-import { outOfMemory, resultTooLarge, scriptError, MB, SCRIPT_LIMITS } from "./limits.ts";
-import type { RunMessage, ScriptValue, DeclaredKeys, HostMessage, ToolAnswer } from "./protocol.ts";
+import { MB, outOfMemory, resultTooLarge, SCRIPT_LIMITS, scriptError } from "./limits.ts";
+import type { DeclaredKeys, HostMessage, RunMessage, ScriptValue, ToolAnswer } from "./protocol.ts";
 import { RunnerProcess } from "./runner-process.ts";
 import { bufferBase64 } from "./runners/buffer-base64.ts";
 import { MAX_DEPTH, pack, unpack } from "./runners/packed.ts";
 import { Lists, type TablePart } from "./runners/pieces.ts";
-import type { ScriptRequest } from "./sandbox.ts";
-import type { ScriptLanguage } from "../../../shared/app/stage.ts";
-import type { Requester } from "../memory/index.ts";
 import type { Reading } from "./runners/recording.ts";
 
 export interface ScriptRequest extends Requester {
