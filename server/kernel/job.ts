@@ -3,7 +3,7 @@ import { graphOf } from "../../shared/app/graph.ts";
 import { hasEnded } from "../../shared/run/run.ts";
 import type { Model, Models } from "../agent/models/model.ts";
 import { recordingSecondModel } from "../features/execution/second-model.ts";
-import { originOf } from "../features/reruns/reuse.ts";
+import { originOf } from "../features/reruns/workspace.ts";
 import { executeStage } from "../kinds/registry/index.ts";
 import type { Log } from "../platform/config/index.ts";
 import type { Db } from "../platform/db/index.ts";

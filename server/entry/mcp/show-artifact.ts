@@ -1,6 +1,5 @@
 import type { ContentBlock } from "@modelcontextprotocol/sdk/types.js";
-import { requireArtifact } from "../../features/runs/run-access.ts";
-import { READ_ARTIFACT } from "../../features/runs/token-subjects.ts";
+import { requireArtifact, READ_ARTIFACT } from "../../features/runs/run-access.ts";
 import { blobChunks, readBlob } from "../../platform/blobs/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { requireReach, type ToolCall } from "./tool.ts";

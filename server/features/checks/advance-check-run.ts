@@ -1,16 +1,36 @@
+import { sql } from "kysely";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { type Db, isConnectionLoss } from "../../platform/db/index.ts";
+import type { Verdict } from "../../../shared/checks/check-run.ts";
+import type { Obstacle } from "../../../shared/checks/obstacle.ts";
+import { cancelRun } from "../../kernel/end-run.ts";
+import { runsView } from "../../kernel/queries.ts";
+import { enqueueGrading } from "../../kernel/queue.ts";
+import { type Db, isConnectionLoss, storableJson, storableText, sweep } from "../../platform/db/index.ts";
+import { addJob } from "../../platform/jobs/add-job.ts";
+import { publish } from "../../platform/pubsub/pubsub.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { findUser } from "../accounts/index.ts";
 import { findApp, loadDefinition, rightsOver } from "../apps/index.ts";
 import { type Launch, launchRun } from "../runs/launch-run.ts";
 import { prepareInput } from "../runs/run-input.ts";
-import { cancelCheckRun, changeCheckRun, endCase, endCheckRun, unjudgedOutcome } from "./end-check-run.ts";
 import { answersOf } from "./example-form.ts";
 import type { CaseRow, CheckRunRow } from "./tables.ts";
 
 /** Few enough that a cancel or a spent budget stops most of the cost, and that a model server is not flooded. */
 const CASES_AT_ONCE = 4;
+
+export interface Outcome {
+  verdicts: Verdict[];
+  error?: string;
+  /** Why some of the checks, or with an `error` all of them, could not run. */
+  obstacle?: Obstacle;
+  outputs_hash?: string;
+}
+
+export const ADVANCE_CHECK_RUN = "advance_check_run";
+
+/** A pubsub channel. It carries the check run's id. */
+export const CHECK_RUN_ENDED = "check_run_ended";
 
 /** Starts cases while there is room, and completes the check run when none is left. It can be run twice at once. */
 export async function advanceCheckRun(services: Services, id: string): Promise<void> {
@@ -33,6 +53,78 @@ export async function advanceCheckRun(services: Services, id: string): Promise<v
   }
   await changeCheckRun(db, id, async (trx, current) => {
     if ((await countCases(trx, id, ["pending", "running"])) === 0) await endCheckRun(trx, current, "completed");
+  });
+}
+
+export function cancelCheckRun(db: Db, id: string): Promise<void> {
+  return changeCheckRun(db, id, (trx, row) => endCheckRun(trx, row, "cancelled"));
+}
+
+/** With no whole run, no check can pass. They fail, unless an obstacle kept the App from being put to the test. */
+export function unjudgedOutcome({ example }: CaseRow, error: string, obstacle?: Obstacle): Outcome {
+  const verdicts = example.checks.map(
+    (check): Verdict => ({
+      ...check,
+      passed: false,
+      model_graded: false,
+      ...(obstacle ? { could_not_run: true, reason: "" } : { reason: "The run did not complete." }),
+    }),
+  );
+  return { verdicts, error, obstacle };
+}
+
+/** Stores a case's outcome, once, if its status is still the one that was read. */
+export function endCase(db: Db, row: CaseRow, { verdicts, error, obstacle, outputs_hash }: Outcome): Promise<void> {
+  const marks =
+    verdicts.length > 0 ? verdicts : [{ passed: error === undefined, could_not_run: obstacle !== undefined }];
+  const passed = marks.filter((mark) => mark.passed).length;
+  const couldNotRun = marks.filter((mark) => mark.could_not_run).length;
+  const failed = marks.length - passed - couldNotRun;
+  return changeCheckRun(db, row.check_run_id, async (trx, { id, obstacles }) => {
+    const ended = await trx
+      .updateTable("check_cases")
+      .set({
+        status: failed > 0 ? "failed" : couldNotRun > 0 ? "could_not_run" : "passed",
+        verdicts: storableJson(verdicts),
+        error: error && storableText(error),
+        outputs_hash,
+      })
+      .where((eb) => eb.and({ id: row.id, status: row.status }))
+      .returning("id")
+      .executeTakeFirst();
+    if (!ended) return;
+    const counts = {
+      passed: sql<number>`passed + ${passed}`,
+      failed: sql<number>`failed + ${failed}`,
+      could_not_run: sql<number>`could_not_run + ${couldNotRun}`,
+      obstacles: obstacle && !obstacles.includes(obstacle) ? [...obstacles, obstacle] : obstacles,
+    };
+    await trx.updateTable("check_runs").set(counts).where("id", "=", id).execute();
+    await enqueueCheckRun(trx, id);
+  });
+}
+
+export async function enqueueCheckRun(db: Db, id: string): Promise<void> {
+  await addJob(db, ADVANCE_CHECK_RUN, { id }, 0, id);
+}
+
+/** Advancing is idempotent and cheap. Grading may pay a model, so its job is replaced only once it is surely lost. */
+export async function replaceLostCheckJobs(db: Db): Promise<void> {
+  const running = await db.selectFrom("check_runs").select("id").where("status", "=", "running").execute();
+  await sweep(running, async ({ id }) => {
+    await enqueueCheckRun(db, id);
+    const ungraded = await db
+      .selectFrom("check_cases")
+      .innerJoin(runsView, "runs.id", "run_id")
+      .select("runs.id")
+      .where((eb) => eb.and({ check_run_id: id, "check_cases.status": "running" }))
+      .where("ended_at", "is not", null)
+      .where(sql<boolean>`not exists (
+        select from graphile_worker.jobs
+        where key = 'grade:' || runs.id and (locked_at is null or locked_at > now() - interval '10 minutes')
+      )`)
+      .execute();
+    for (const run of ungraded) await enqueueGrading(db, run.id);
   });
 }
 
@@ -118,4 +210,32 @@ async function prepareRun(
     definition,
     ...(await prepareInput(db, runner, definition, answers)),
   };
+}
+
+/** Runs `body` under the check run's row lock, unless it has ended. Its cases change only here. */
+function changeCheckRun(db: Db, id: string, body: (trx: Db, row: CheckRunRow) => Promise<void>): Promise<void> {
+  return db.transaction().execute(async (trx) => {
+    const row = await trx.selectFrom("check_runs").selectAll().where("id", "=", id).forNoKeyUpdate().executeTakeFirst();
+    if (row?.status === "running") await body(trx, row);
+  });
+}
+
+async function endCheckRun(trx: Db, row: CheckRunRow, status: "completed" | "cancelled"): Promise<void> {
+  const { id, runner_id, app_id } = row;
+  const unfinished = await trx
+    .updateTable("check_cases")
+    .set({ status: "cancelled" })
+    .where("check_run_id", "=", id)
+    .where("status", "in", ["pending", "running"])
+    .returning("run_id")
+    .execute();
+  for (const { run_id } of unfinished) if (run_id) await cancelRun(trx, run_id);
+  await trx.updateTable("check_runs").set({ status, ended_at: new Date(), draft: null }).where("id", "=", id).execute();
+  await publish(trx, CHECK_RUN_ENDED, id);
+  const waiting = await trx
+    .selectFrom("check_runs")
+    .select("id")
+    .where((eb) => eb.and({ runner_id, app_id, status: "running" }))
+    .execute();
+  for (const next of waiting) await enqueueCheckRun(trx, next.id);
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { checkedEditionSchema, checkRunSchema, checkSummarySchema } from "../../../shared/checks/check-run.ts";
 import { aboutApp, memberProcedure, router, type TokenSubject } from "../../platform/rpc/index.ts";
-import { aboutRun } from "../runs/token-subjects.ts";
-import { cancelCheckRun } from "./end-check-run.ts";
+import { aboutRun } from "../runs/run-access.ts";
+import { cancelCheckRun } from "./advance-check-run.ts";
 import {
   editionSummaries,
   editionSummarySchema,

@@ -1,12 +1,16 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { type Example, type ExampleInput, exampleInputSchema, filesIn } from "../../../shared/app/example.ts";
+import { type Example, type ExampleInput, exampleInputSchema, filesIn, exampleName } from "../../../shared/app/example.ts";
 import { type FileField, type FormInput, fieldKindOf, fieldName, readFieldValue } from "../../../shared/app/field.ts";
 import { FORM } from "../../../shared/app/port-source.ts";
 import { readBlob } from "../../platform/blobs/index.ts";
 import { bytesToText } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { Refusal } from "../../platform/rpc/index.ts";
+import { Refusal, type Actor } from "../../platform/rpc/index.ts";
 import { createUpload, findUpload, storeUpload, uploadStored } from "../files/index.ts";
+import { z } from "zod";
+import type { CheckedEdition } from "../../../shared/checks/check-run.ts";
+import { requireApp } from "../apps/index.ts";
+import { exampleFor, loadEdition, loadSuite } from "./suite.ts";
 
 const LARGEST_INLINE_KB = 200;
 
@@ -43,7 +47,7 @@ async function uploadKeptFiles(db: Db, owner_id: string, example_id: string, fie
 }
 
 /** The answers that a form can show: those that fit their fields, and those that were left empty. */
-export function fittingAnswers({ input_schema }: AppDefinition, given: Record<string, unknown>): FormInput {
+function fittingAnswers({ input_schema }: AppDefinition, given: Record<string, unknown>): FormInput {
   const answers = new Map(Object.entries(given));
   return Object.fromEntries(
     input_schema.flatMap((field) => {
@@ -56,7 +60,7 @@ export function fittingAnswers({ input_schema }: AppDefinition, given: Record<st
 }
 
 /** A filled-in form as an example's input: each upload is read as its field reads it, and written out as text. */
-export async function inputFromForm(
+async function inputFromForm(
   db: Db,
   userId: string,
   { input_schema }: AppDefinition,
@@ -92,4 +96,36 @@ async function inlineFile(
   }
   const name = (await findUpload(db, userId, id))?.name ?? stored.value.name;
   return { name: name.replace(/\.(xls[xm]|tsv|docx|pdf)$/i, format === "csv" ? ".csv" : ".txt"), text };
+}
+
+interface Form {
+  app_id: string;
+  version: CheckedEdition;
+}
+
+export const exampleChoiceSchema = z.object({ uid: z.string(), name: z.string() });
+
+/** The examples that can fill an edition's form for this person. */
+export async function exampleChoices(
+  db: Db,
+  actor: Actor,
+  form: Form,
+): Promise<z.output<typeof exampleChoiceSchema>[]> {
+  const app = await requireApp(db, actor, form.app_id, "read");
+  const suite = await loadSuite(db, actor, app, await loadEdition(db, actor, app, form.version));
+  return suite.map(({ example }) => ({ uid: example.uid, name: exampleName(example) }));
+}
+
+export async function fillForm(db: Db, actor: Actor, form: Form & { uid: string }): Promise<FormInput> {
+  const app = await requireApp(db, actor, form.app_id, "read");
+  const definition = await loadEdition(db, actor, app, form.version);
+  const entry = (await loadSuite(db, actor, app, definition)).find(({ example }) => example.uid === form.uid);
+  if (!entry) throw new Refusal("not_found", "There is no such example, or it is not yours to see.");
+  const answers = await answersOf(db, actor.id, definition, exampleFor(entry, definition), entry.saved?.id ?? null);
+  return fittingAnswers(definition, answers);
+}
+
+export async function inputFromDraftForm(db: Db, actor: Actor, appId: string, form: FormInput): Promise<ExampleInput> {
+  const app = await requireApp(db, actor, appId, "edit");
+  return inputFromForm(db, actor.id, await loadEdition(db, actor, app, "draft"), form);
 }

@@ -4,13 +4,13 @@ import { checkedEditionSchema } from "../../../shared/checks/check-run.ts";
 import { dateRangeSchema } from "../../../shared/fields/date.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { aboutApp, memberProcedure, router } from "../../platform/rpc/index.ts";
-import { exampleChoiceSchema, exampleChoices, fillForm, inputFromDraftForm } from "./fill-form.ts";
-import { saveExample } from "./save-example.ts";
+import { exampleChoiceSchema, exampleChoices, fillForm, inputFromDraftForm } from "./example-form.ts";
 import {
   audienceOf,
   deleteSavedExample,
   listSavedExamples,
   savedExampleSchema,
+  saveExample,
   updateSavedExample,
 } from "./saved-examples.ts";
 

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { GRADE_CHECK_CASE } from "../../kernel/queue.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
-import { advanceCheckRun } from "./advance-check-run.ts";
-import { ADVANCE_CHECK_RUN, replaceLostCheckJobs } from "./check-queue.ts";
+import { ADVANCE_CHECK_RUN, advanceCheckRun, replaceLostCheckJobs } from "./advance-check-run.ts";
 import { queueGrading, runsToGrade } from "./checked-runs.ts";
 import { checksRouter } from "./checks-router.ts";
 import { examplesRouter } from "./examples-router.ts";

@@ -13,10 +13,9 @@ import { isConnectionLoss } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import { requireRun } from "../runs/run-access.ts";
-import { CHECK_RUN_ENDED } from "./check-queue.ts";
-import { endCase, type Outcome, unjudgedOutcome } from "./end-check-run.ts";
-import { type Grader, gradeOnce } from "./grader.ts";
+import { CHECK_RUN_ENDED, endCase, type Outcome, unjudgedOutcome } from "./advance-check-run.ts";
 import { faultOf } from "./judge.ts";
+import { type Grader, gradeOnce } from "./rubric.ts";
 import type { CaseRow } from "./tables.ts";
 
 /** Judges the checks of the case whose run has ended. `leaving` aborts when the worker stops. */

@@ -1,12 +1,18 @@
 import type { SelectQueryBuilder } from "kysely";
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { type CheckedEdition, type CheckSummary, checkedEditionSchema, checkRunSchema, checkSummarySchema } from "../../../shared/checks/check-run.ts";
+import {
+  type CheckedEdition,
+  type CheckSummary,
+  checkedEditionSchema,
+  checkRunSchema,
+  checkSummarySchema,
+} from "../../../shared/checks/check-run.ts";
 import type { Database, Db } from "../../platform/db/index.ts";
 import type { Actor, Services } from "../../platform/rpc/index.ts";
 import { type AppRow, requireApp, rightsOver } from "../apps/index.ts";
 import { proposedDefinition } from "../forks/proposal-list.ts";
-import { outlivedIn } from "./outlived.ts";
+import { Workspace } from "../reruns/workspace.ts";
 import { countsOf, describeCheckRun } from "./read-check-run.ts";
 import { behaviourHash, exampleFor, examplesHash, loadEdition, loadSuite, type SuiteEntry } from "./suite.ts";
 import type { CheckRunRow } from "./tables.ts";
@@ -17,30 +23,6 @@ const outdated = z
 
 export const editionSummarySchema = checkSummarySchema.extend({ version: checkedEditionSchema, outdated });
 export const latestSchema = checkRunSchema.extend({ outdated }).nullable();
-
-function newestFirst(
-  db: Db,
-  appId: string | null,
-  definition: AppDefinition,
-): SelectQueryBuilder<Database, "check_runs", CheckRunRow> {
-  return db
-    .selectFrom("check_runs")
-    .selectAll()
-    .where("app_id", "=", appId)
-    .where("behaviour_hash", "=", behaviourHash(definition))
-    .orderBy("created_at", "desc")
-    .limit(1);
-}
-
-/** The examples that the Checks tab shows this person: an editor's are the draft's. */
-async function presentSuite(db: Db, actor: Actor, app: AppRow): Promise<SuiteEntry[]> {
-  const edition = rightsOver(app, actor).edit ? "draft" : app.current_version;
-  return loadSuite(db, actor, app, await loadEdition(db, actor, app, edition));
-}
-
-function isOutdated(row: CheckRunRow, suite: SuiteEntry[], definition: AppDefinition): boolean {
-  return row.examples_hash !== examplesHash(suite.map((entry) => exampleFor(entry, definition)));
-}
 
 /** The caller's own latest check of an edition, or of any that behaves like it. */
 export async function latestCheckRun(
@@ -102,4 +84,44 @@ export async function proposalSummary(services: Services, actor: Actor, id: stri
     .where((eb) => eb.and({ by_editor: true, status: "completed" }))
     .executeTakeFirst();
   return row && !(await outlivedIn(services)(row)) ? countsOf(row) : null;
+}
+
+function newestFirst(
+  db: Db,
+  appId: string | null,
+  definition: AppDefinition,
+): SelectQueryBuilder<Database, "check_runs", CheckRunRow> {
+  return db
+    .selectFrom("check_runs")
+    .selectAll()
+    .where("app_id", "=", appId)
+    .where("behaviour_hash", "=", behaviourHash(definition))
+    .orderBy("created_at", "desc")
+    .limit(1);
+}
+
+/** The examples that the Checks tab shows this person: an editor's are the draft's. */
+async function presentSuite(db: Db, actor: Actor, app: AppRow): Promise<SuiteEntry[]> {
+  const edition = rightsOver(app, actor).edit ? "draft" : app.current_version;
+  return loadSuite(db, actor, app, await loadEdition(db, actor, app, edition));
+}
+
+function isOutdated(row: CheckRunRow, suite: SuiteEntry[], definition: AppDefinition): boolean {
+  return row.examples_hash !== examplesHash(suite.map((entry) => exampleFor(entry, definition)));
+}
+
+/** Tells whether a skill, a model or a child App that a check run used has changed since. Make one for each request. */
+function outlivedIn(services: Services): (row: CheckRunRow) => Promise<boolean> {
+  const workspaces = new Map<string, Workspace>();
+  return async ({ id, runner_id, status }) => {
+    if (status === "running") return false;
+    const used = await services.db
+      .selectFrom("check_run_uses")
+      .select("resource")
+      .where("check_run_id", "=", id)
+      .execute();
+    const workspace = workspaces.get(runner_id) ?? (await Workspace.open(services, runner_id));
+    workspaces.set(runner_id, workspace);
+    return (await workspace.changeIn(used.map(({ resource }) => resource))) !== undefined;
+  };
 }

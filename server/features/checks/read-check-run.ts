@@ -7,7 +7,7 @@ import { runDuration } from "../../kernel/views.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, type Context, Refusal } from "../../platform/rpc/index.ts";
 import { waitUntil } from "../runs/wait-until.ts";
-import { CHECK_RUN_ENDED } from "./check-queue.ts";
+import { CHECK_RUN_ENDED } from "./advance-check-run.ts";
 import type { CheckRunRow } from "./tables.ts";
 
 /** Its reasons quote outputs, which may hold what the runner's connects read. So, like a run, it is theirs alone. */

@@ -1,15 +1,36 @@
 import { z } from "zod";
 import type { FormInput } from "../../../shared/app/field.ts";
+import type { Verdict } from "../../../shared/checks/check-run.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { parseJson } from "../../../shared/parse-json.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
+import type { Usage } from "../../../shared/run/usage.ts";
 import type { Journal } from "../../agent/agent.ts";
 import { runAgent } from "../../agent/loop.ts";
 import type { UserMessage } from "../../agent/models/conversation.ts";
-import type { Model } from "../../agent/models/model.ts";
+import type { Model, Models } from "../../agent/models/model.ts";
+import type { RunRow } from "../../kernel/tables.ts";
+import { TimeLimit } from "../../kernel/time-limit.ts";
 import { readPort } from "../../kinds/agent/port-reading.ts";
 import { asPicture, type Content, markScannedPages, scannedPagesIn } from "../../platform/content/index.ts";
-import { newId } from "../../platform/db/index.ts";
+import { type Db, newId, storableText } from "../../platform/db/index.ts";
+import { fingerprint } from "../../platform/json/index.ts";
+import { runAllowances } from "../budgets/budgets.ts";
+import { budgetOf } from "../budgets/reservations.ts";
+
+const TIMEOUT_MS = 180_000;
+
+export interface Grader {
+  db: Db;
+  models: Models;
+  caseId: string;
+  /** Whose budgets the grading is charged to. */
+  run: RunRow;
+  reuse: boolean;
+  signal: AbortSignal;
+}
+
+type Judgement = Pick<Verdict, "passed" | "reason" | "model_graded">;
 
 const LONGEST_TEXT = 200_000;
 const MOST_REPLIES = 3;
@@ -23,9 +44,9 @@ const SYSTEM = [
 ].join("\n");
 
 const gradeSchema = z.object({ reason: z.string(), passed: z.boolean() });
-export type Grade = z.output<typeof gradeSchema>;
+type Grade = z.output<typeof gradeSchema>;
 
-export interface Grading {
+interface Grading {
   rubric: string;
   name: string;
   content: Content;
@@ -33,8 +54,59 @@ export interface Grading {
   form: FormInput;
 }
 
+/** A grade is stored as soon as it is given, so neither a job that is run again nor an unchanged output pays twice. */
+export async function gradeOnce(grader: Grader, grading: Grading, blobHash: string): Promise<Judgement> {
+  const { db, models, caseId, run, reuse } = grader;
+  const time = new TimeLimit(TIMEOUT_MS, 0, () => new StageFailure("model_error", "The model did not answer in time."));
+  const signal = AbortSignal.any([grader.signal, time.signal]);
+  try {
+    const model = await models.resolve({}, signal);
+    const key = fingerprint([run.runner_id, run.app_id, model.origin, grading.rubric, grading.form, blobHash]);
+    const known: Grade | undefined = await db
+      .selectFrom("check_grades")
+      .select(["passed", "reason"])
+      .where((eb) => eb.and(reuse ? { key } : { key, case_id: caseId }))
+      .orderBy("created_at", "desc")
+      .limit(1)
+      .executeTakeFirst();
+    if (known) return { ...known, model_graded: true };
+    const { passed, reason } = await gradeByRubric(grading, model, chargingJournal(grader, time, signal));
+    await db
+      .insertInto("check_grades")
+      .values({ key, case_id: caseId, passed, reason: storableText(reason) })
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+    return { passed, reason, model_graded: true };
+  } catch (error) {
+    if (!(error instanceof StageFailure)) throw error;
+    return { passed: false, reason: `It could not be graded. ${error.message}`, model_graded: false };
+  } finally {
+    time.stop();
+  }
+}
+
+function chargingJournal({ db, run, caseId }: Grader, time: TimeLimit, signal: AbortSignal): Journal {
+  const budget = budgetOf({
+    db,
+    payer: { kind: "grading", user_id: run.runner_id, run_id: run.id, case_id: caseId },
+    signal,
+    allowances: (from) => runAllowances(from, run),
+    waiting: (wait) => time.excluding(() => wait(signal)),
+  });
+  return {
+    ...budget,
+    signal,
+    async step<T>(_name: string, _schema: unknown, produce: () => Promise<{ value: T; usage?: Usage }>): Promise<T> {
+      const { value, usage } = await produce();
+      if (usage) await budget.charge(usage);
+      return value;
+    },
+    trace: () => undefined,
+  };
+}
+
 /** Fails with a `StageFailure` that says why there is no grade. */
-export async function gradeByRubric(grading: Grading, model: Model, journal: Journal): Promise<Grade> {
+async function gradeByRubric(grading: Grading, model: Model, journal: Journal): Promise<Grade> {
   const message = await promptFor(grading);
   return runAgent<Grade>(
     {

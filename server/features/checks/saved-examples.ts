@@ -1,15 +1,24 @@
 import { z } from "zod";
 import { checkFindings } from "../../../shared/app/checks/examples.ts";
-import { checkSchema, exampleInputSchema } from "../../../shared/app/example.ts";
+import { checkSchema, type ExampleInput, exampleInputSchema } from "../../../shared/app/example.ts";
+import { visibleFields } from "../../../shared/app/form-input.ts";
+import { graphOf } from "../../../shared/app/graph.ts";
 import { newUid, uidSchema } from "../../../shared/app/ids.ts";
 import { namingOf } from "../../../shared/change/carry-example.ts";
+import { reviewOf } from "../../../shared/kinds/registry.ts";
+import { LIMITS } from "../../../shared/limits.ts";
+import { hasEnded } from "../../../shared/run/run.ts";
 import { cancelRun } from "../../kernel/end-run.ts";
 import { deleteRun } from "../../kernel/queries/runs.ts";
-import { type Db, storableJson, storableText } from "../../platform/db/index.ts";
+import { findArtifacts } from "../../kernel/run-artifacts.ts";
+import { loadStages } from "../../kernel/run-change.ts";
+import { runDefinition } from "../../kernel/run-definition.ts";
+import { type Db, inBatches, newId, storableJson, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { usersView } from "../accounts/index.ts";
 import { type AppRow, editorsView, findApp, requireApp, rightsOver } from "../apps/index.ts";
-import { enqueueCheckRun } from "./check-queue.ts";
+import { requireOwnRun } from "../runs/run-access.ts";
+import { enqueueCheckRun } from "./advance-check-run.ts";
 import { entryOf, exampleFor, loadEdition } from "./suite.ts";
 import type { SavedExampleRow } from "./tables.ts";
 
@@ -25,6 +34,18 @@ export const savedExampleSchema = z.object({
   created_at: z.string(),
 });
 type SavedExample = z.output<typeof savedExampleSchema>;
+
+interface Changes {
+  id: string;
+  name: string;
+  checks: z.output<typeof checkSchema>[];
+}
+
+interface Request {
+  execution_id: string;
+  name: string;
+  keep_reviews: boolean;
+}
 
 export async function listSavedExamples(db: Db, actor: Actor, appId: string): Promise<SavedExample[]> {
   const app = await requireApp(db, actor, appId, "edit");
@@ -59,19 +80,6 @@ export async function listSavedExamples(db: Db, actor: Actor, appId: string): Pr
       created_at: created_at.toISOString(),
     };
   });
-}
-
-async function requireSavedExample(db: Db, actor: Actor, id: string): Promise<{ row: SavedExampleRow; app: AppRow }> {
-  const row = await db.selectFrom("saved_examples").selectAll().where("id", "=", storableText(id)).executeTakeFirst();
-  const app = row && (await findApp(db, actor, row.app_id));
-  if (row && app && rightsOver(app, actor).edit) return { row, app };
-  throw new Refusal("not_found", "There is no such example, or it is not yours to see.");
-}
-
-interface Changes {
-  id: string;
-  name: string;
-  checks: z.output<typeof checkSchema>[];
 }
 
 /** The checks are in the names of the draft. */
@@ -124,4 +132,72 @@ export async function audienceOf(db: Db, actor: Actor, appId: string): Promise<s
     .orderBy("name")
     .execute();
   return [app.owner_name, ...editors.map(({ name }) => name)];
+}
+
+/** Copies a run's answers, files and approved reviews, so that they outlast it. Returns the example's id. */
+export async function saveExample(
+  db: Db,
+  actor: Actor,
+  { execution_id, name, keep_reviews }: Request,
+): Promise<string> {
+  const run = await requireOwnRun(db, actor, execution_id);
+  const { app_id, is_public } = run;
+  await requireApp(db, actor, app_id, "edit");
+  if (!hasEnded(run.status))
+    throw new Refusal("conflict", "This run has not ended. Save it as an example once it has.");
+  const others = await db.selectFrom("saved_examples").select("id").where("app_id", "=", app_id).execute();
+  if (others.length >= LIMITS.examples) {
+    throw new Refusal("conflict", `An App keeps up to ${LIMITS.examples} examples from runs. Delete one first.`);
+  }
+
+  const definition = await runDefinition(db, run);
+  const given = new Map(Object.entries(run.input));
+  // A field that was shown and has no value was cleared, and must not take its default again.
+  const input: ExampleInput = Object.fromEntries(
+    visibleFields(definition.input_schema, run.input)
+      .filter(({ type }) => type !== "file")
+      .map(({ id }) => [id, given.get(id) ?? ""]),
+  );
+  const { byId } = graphOf(definition);
+  const reviews = (keep_reviews ? await loadStages(db, run.id) : [])
+    .filter(({ stage_id, status }) => reviewOf(byId.get(stage_id)) && /completed|reused/.test(status))
+    .map(({ stage_id, stage_uid, status, response }) => ({ stage_id, stage_uid, status, response }));
+
+  const id = newId("example");
+  const files = (await findArtifacts(db, { run_id: run.id })).flatMap((artifact) => {
+    const { role, stage_id, def_uid, item, format, name, mime, size, rows, blob_hash, languages } = artifact;
+    const review = reviews.find((each) => each.stage_id === stage_id);
+    // A re-run that reused a review has only its outcome.
+    const isKept = review ? role === (review.status === "reused" ? "output" : "edit") : role === "input";
+    const stage_uid = review?.stage_uid ?? null;
+    return isKept
+      ? [{ example_id: id, stage_uid, def_uid, item, format, name, mime, size, rows, blob_hash, languages }]
+      : [];
+  });
+  await db.transaction().execute(async (trx) => {
+    await trx
+      .insertInto("saved_examples")
+      .values({
+        id,
+        app_id,
+        author_id: actor.id,
+        name: storableText(name),
+        input: storableJson(input),
+        checks: "[]",
+        naming: storableJson(namingOf(definition)),
+        reviews: storableJson(reviews.map(({ stage_uid, response }) => ({ stage_uid, response }))),
+        is_public,
+      })
+      .execute();
+    const rows = files.map((file, position) => ({ ...file, position }));
+    await inBatches(rows, (batch) => trx.insertInto("saved_example_files").values(batch).execute());
+  });
+  return id;
+}
+
+async function requireSavedExample(db: Db, actor: Actor, id: string): Promise<{ row: SavedExampleRow; app: AppRow }> {
+  const row = await db.selectFrom("saved_examples").selectAll().where("id", "=", storableText(id)).executeTakeFirst();
+  const app = row && (await findApp(db, actor, row.app_id));
+  if (row && app && rightsOver(app, actor).edit) return { row, app };
+  throw new Refusal("not_found", "There is no such example, or it is not yours to see.");
 }

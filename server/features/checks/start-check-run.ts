@@ -6,7 +6,7 @@ import { type Db, inBatches, newId, storableJson } from "../../platform/db/index
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { type AppRow, requireApp, rightsOver } from "../apps/index.ts";
 import { requireRunnable } from "../runs/run-source.ts";
-import { enqueueCheckRun } from "./check-queue.ts";
+import { enqueueCheckRun } from "./advance-check-run.ts";
 import { requireCheckRun } from "./read-check-run.ts";
 import { behaviourHash, exampleFor, examplesHash, loadEdition, loadSuite } from "./suite.ts";
 

@@ -8,7 +8,8 @@ import type { Shift } from "../../kernel/unit.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import { type CheckCase, findCheckedStage, noteUses } from "../checks/checked-runs.ts";
-import { basisOf, loadContents, secondModelsIn, skillsUsedBy } from "../reruns/reuse.ts";
+import { basisOf, loadContents, skillsUsedBy } from "../reruns/basis.ts";
+import { secondModelsIn } from "../reruns/workspace.ts";
 import { findCheckCase } from "./check-case.ts";
 
 /**

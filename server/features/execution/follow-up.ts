@@ -4,8 +4,8 @@ import type { Db } from "../../platform/db/index.ts";
 import { queueGrading } from "../checks/checked-runs.ts";
 import { queueGateEmails } from "../mail/gate-emails.ts";
 import { noticeTrouble } from "../notices/troubled-runs.ts";
-import { queueResultEmails } from "../schedules/ended-runs.ts";
-import { queueWebhooks } from "../webhooks/ended-runs.ts";
+import { queueResultEmails } from "../schedules/result-emails.ts";
+import { queueWebhooks } from "../webhooks/deliveries.ts";
 
 declare module "../../platform/rpc/feature.ts" {
   interface Feature {

@@ -20,8 +20,8 @@ import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import { loadDefinition, requireApp } from "../apps/index.ts";
 import { acceptedVersion } from "../connects/consent/assess.ts";
-import { childKey, type NextRun, planRerun } from "../reruns/rerun.ts";
-import { Workspace } from "../reruns/reuse.ts";
+import { childKey, type NextRun, planRerun } from "../reruns/plan-rerun.ts";
+import { Workspace } from "../reruns/workspace.ts";
 import { type Launch, toNewRun } from "../runs/launch-run.ts";
 import { type UnattendedRoot, unattendedRoot } from "./unattended-root.ts";
 

@@ -5,7 +5,7 @@ import type { ModelReply } from "../../agent/models/conversation.ts";
 import type { Model, Models } from "../../agent/models/model.ts";
 import type { Hold } from "../../kernel/hold.ts";
 import type { Resource } from "../../kernel/tables.ts";
-import { distinct } from "../reruns/reuse.ts";
+import { distinct } from "../reruns/workspace.ts";
 
 /** A stage's result depends on its second model only once that has been asked, so it is recorded then. */
 export function recordingSecondModel(models: Models, hold: Hold, stage: Stage): Models {

@@ -1,7 +1,7 @@
 import { findRun } from "../../kernel/queries.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { scheduleOfRun } from "../schedules/ended-runs.ts";
+import { scheduleOfRun } from "../schedules/result-emails.ts";
 
 export interface UnattendedRoot {
   appId: string;

@@ -5,13 +5,10 @@ import { runDefinition } from "../../kernel/run-definition.ts";
 import { DOWNLOAD_CONFIG } from "../../platform/content/index.ts";
 import { Refusal, type Services } from "../../platform/rpc/index.ts";
 import { registerUploadRoute } from "../files/index.ts";
-import { finalArtifacts } from "../runs/final-artifacts.ts";
-import { sendArtifact } from "../runs/send-artifact.ts";
+import { finalArtifacts, sendArtifact } from "../runs/artifacts.ts";
 import { spend } from "./link-limits.ts";
-import { type OpenLink, openLink } from "./open-link.ts";
-import { openShare } from "./open-share.ts";
-import { requireSharedArtifact } from "./read-share.ts";
-import { visitorKey } from "./visitor-key.ts";
+import { type OpenLink, openLink, visitorKey } from "./open-link.ts";
+import { openShare, requireSharedArtifact } from "./open-share.ts";
 import { requireVisit } from "./visits.ts";
 
 interface DownloadRoute<Params> {

@@ -5,7 +5,7 @@ import { startRig } from "../../kernel/testing/rig.ts";
 import { Runner } from "../../kernel/testing/runner.ts";
 import { agent, failing, post, review, script, takes } from "../../kernel/testing/stages.ts";
 import { pruneExpired } from "../retention/retention.ts";
-import { visitorKey } from "./visitor-key.ts";
+import { visitorKey } from "./open-link.ts";
 
 const { runner: owner, user, server, model, service } = await startRig();
 const visitor = server.anonymous;

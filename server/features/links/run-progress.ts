@@ -11,7 +11,7 @@ import { loadStages } from "../../kernel/run-change.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { toArtifact } from "../../kernel/views.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { finalArtifacts } from "../runs/final-artifacts.ts";
+import { finalArtifacts } from "../runs/artifacts.ts";
 import { selectSummaries } from "../runs/run-summaries.ts";
 
 const { status, items } = runSchema.shape.stage_logs.element.shape;

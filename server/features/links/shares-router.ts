@@ -1,8 +1,7 @@
 import { z } from "zod";
 import type { TraceLine } from "../../../shared/run/run-view.ts";
 import { memberProcedure, publicProcedure, router } from "../../platform/rpc/index.ts";
-import { openShare } from "./open-share.ts";
-import { readShare, readSharedTrace, sharedSchema } from "./read-share.ts";
+import { openShare, readShare, readSharedTrace, sharedSchema } from "./open-share.ts";
 import {
   createShare,
   listShares,

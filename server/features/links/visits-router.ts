@@ -5,11 +5,16 @@ import { runDefinition } from "../../kernel/run-definition.ts";
 import { type Context, publicProcedure, router } from "../../platform/rpc/index.ts";
 import { correctUpload, uploadPreviewSchema } from "../files/index.ts";
 import { expectedVersionSchema } from "../runs/run-source.ts";
-import { type OpenLink, openLink } from "./open-link.ts";
+import { type OpenLink, openLink, visitorKey } from "./open-link.ts";
 import { progressSchema, readProgress } from "./run-progress.ts";
-import { previewVisitorUpload, requireVisitorUpload } from "./visitor-files.ts";
-import { visitorKey } from "./visitor-key.ts";
-import { publicFormSchema, readForm, requireVisit, startVisit } from "./visits.ts";
+import {
+  previewVisitorUpload,
+  publicFormSchema,
+  readForm,
+  requireVisit,
+  requireVisitorUpload,
+  startVisit,
+} from "./visits.ts";
 
 const FORM = "/api/public/:token";
 const byLink = z.object({ token: z.string() });

@@ -1,12 +1,24 @@
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import type { DataType } from "../../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { fieldSchema } from "../../../shared/app/field.ts";
+import { type Field, fieldSchema } from "../../../shared/app/field.ts";
+import { FORM } from "../../../shared/app/port-source.ts";
+import { LIMITS } from "../../../shared/limits.ts";
 import { findRun } from "../../kernel/queries.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import { Refusal, type Services } from "../../platform/rpc/index.ts";
 import { loadDefinition } from "../apps/index.ts";
 import { admitRun } from "../connects/consent/admit-run.ts";
+import {
+  findUpload,
+  findUploads,
+  NO_SUCH_UPLOAD,
+  previewUpload,
+  type Upload,
+  type UploadPreview,
+} from "../files/index.ts";
 import type { ModelServices } from "../models/providers.ts";
 import { launchRun } from "../runs/launch-run.ts";
 import { prepareInput } from "../runs/run-input.ts";
@@ -14,7 +26,6 @@ import { requireExpectedVersion } from "../runs/run-source.ts";
 import { overLimit, spend, whySpent } from "./link-limits.ts";
 import { unpricedModels } from "./link-settings.ts";
 import type { OpenLink } from "./open-link.ts";
-import { admitFiles } from "./visitor-files.ts";
 
 export const publicFormSchema = z.object({
   name: z.string(),
@@ -41,13 +52,6 @@ export async function readForm(
       : await whySpent(db, link);
   const { name, description, icon, input_schema } = definition;
   return { name, description, icon, input_schema, owner_name: owner.name, version, closed };
-}
-
-/** Whether a run would fail at a model with no price. Where a condition may lead around it, the form stays open. */
-async function lacksPrice(services: ModelServices, { stages }: AppDefinition): Promise<boolean> {
-  if (stages.some(({ run_if }) => run_if)) return false;
-  // With an aborted signal, a stranger's look at the form asks no provider for its list of models.
-  return (await unpricedModels(services, stages, AbortSignal.abort())).length > 0;
 }
 
 /** Starts a run of the current version as the App's owner, and returns the visitor's key to it. */
@@ -97,4 +101,51 @@ export async function requireVisit(db: Db, link: OpenLink, id: string): Promise<
   const run = visit && (await findRun(db, visit.run_id));
   if (!run) throw new Refusal("not_found", "There is no such run. Its address is mistyped, or it has been deleted.");
   return run;
+}
+
+/** Counts as one read of a file. */
+export async function requireVisitorUpload(db: Db, link: OpenLink, id: string): Promise<Upload> {
+  const upload = await findUpload(db, link.owner.id, id);
+  if (upload?.link_token !== link.token) throw new Refusal("not_found", NO_SUCH_UPLOAD);
+  await spend(db, link, "reads_a_minute");
+  return upload;
+}
+
+/** Only as one of the form's fields would read it: a visitor may not have the server run a schema of their own. */
+export async function previewVisitorUpload(db: Db, link: OpenLink, id: string, type: DataType): Promise<UploadPreview> {
+  const upload = await requireVisitorUpload(db, link, id);
+  const { input_schema } = await loadDefinition(db, link.app_id, link.version);
+  const asked = [type.format, type.columns, type.schema];
+  const isAsked = (field: Field): boolean =>
+    field.type === "file" && isDeepStrictEqual([field.format ?? "file", field.columns, field.schema], asked);
+  if (!input_schema.some(isAsked)) {
+    throw new Refusal("invalid", "This form has no such file field. It may have changed: reload the page.");
+  }
+  return previewUpload(db, upload, type);
+}
+
+/** Whether a run would fail at a model with no price. Where a condition may lead around it, the form stays open. */
+async function lacksPrice(services: ModelServices, { stages }: AppDefinition): Promise<boolean> {
+  if (stages.some(({ run_if }) => run_if)) return false;
+  // With an aborted signal, a stranger's look at the form asks no provider for its list of models.
+  return (await unpricedModels(services, stages, AbortSignal.abort())).length > 0;
+}
+
+/** The run reads files as the owner, so a visitor must not be able to name one of the owner's own. */
+async function admitFiles(
+  db: Db,
+  link: OpenLink,
+  { input_schema }: AppDefinition,
+  answers: Record<string, unknown>,
+): Promise<void> {
+  const isSent = (field: Field): boolean => field.type === "file" && Boolean(answers[field.id]);
+  const sent = input_schema.filter(isSent);
+  if (sent.length > 0) await spend(db, link, "reads_a_minute");
+  for (const { id } of sent) {
+    const ids = [answers[id]].flat().slice(0, LIMITS.filesInAField).map(String);
+    const uploads = ids.length > 0 ? await findUploads(db, link.owner.id, ids) : [];
+    if (uploads.some((upload) => upload.link_token !== link.token)) {
+      throw new Refusal("invalid", NO_SUCH_UPLOAD, [{ path: `${FORM}.${id}`, message: NO_SUCH_UPLOAD }]);
+    }
+  }
 }

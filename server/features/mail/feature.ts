@@ -4,7 +4,7 @@ import type { Feature } from "../../platform/rpc/index.ts";
 import { emailGate, queueGateEmails } from "./gate-emails.ts";
 import { mailRouter } from "./mail-router.ts";
 import { adoptMailSetting } from "./mail-server.ts";
-import { EMAIL_TASKS } from "./queue-email.ts";
+import { EMAIL_TASKS } from "./send-mail.ts";
 
 export const mailFeature = {
   start: (services, roles) => adoptMailSetting(services, roles.web),

@@ -9,11 +9,17 @@ import type { GateRow, RunRow } from "../../kernel/tables.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { WorkerServices } from "../../platform/rpc/index.ts";
 import { findAnyApp } from "../apps/index.ts";
-import { EMAIL_TASKS, queueEmail } from "./queue-email.ts";
-import { emailMember } from "./send-mail.ts";
+import { EMAIL_TASKS, emailMember, queueEmail } from "./send-mail.ts";
 
 /** Whoever started a run is taken to be watching it for this long. */
 export const WATCHED_MS = 60_000;
+
+const WANTS: Record<Gate["kind"], string> = {
+  review: "needs your review",
+  question: "has a question for you",
+  approval: "needs your approval",
+  unknown_outcome: "needs you to check what happened",
+};
 
 /** One email for a stage, however many of its items wait. A runner who is watching gets time to answer first. */
 export async function queueGateEmails(db: Db, run: RunRow, gate: GateRow): Promise<void> {
@@ -30,13 +36,6 @@ export async function queueGateEmails(db: Db, run: RunRow, gate: GateRow): Promi
     )`;
   await queueEmail(db, EMAIL_TASKS.gate, reviewers);
 }
-
-const WANTS: Record<Gate["kind"], string> = {
-  review: "needs your review",
-  question: "has a question for you",
-  approval: "needs your approval",
-  unknown_outcome: "needs you to check what happened",
-};
 
 /** A gate that has been answered meanwhile is not sent. */
 export async function emailGate(services: WorkerServices, payload: unknown, signal: AbortSignal): Promise<void> {

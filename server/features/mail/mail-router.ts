@@ -2,7 +2,14 @@ import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, adminProcedure, memberProcedure, router } from "../../platform/rpc/index.ts";
 import { findEmailPreference, setEmailPreference } from "../accounts/index.ts";
-import { findMailServer, mailFormSchema, mailServerSchema, removeMailServer, saveMailServer, toMailServer } from "./mail-server.ts";
+import {
+  findMailServer,
+  mailFormSchema,
+  mailServerSchema,
+  removeMailServer,
+  saveMailServer,
+  toMailServer,
+} from "./mail-server.ts";
 import { sendThrough } from "./send-mail.ts";
 
 const SERVER = "/api/mail/server";

@@ -1,13 +1,19 @@
 import { isIPv6, type Socket } from "node:net";
+import { type RawBuilder, sql } from "kysely";
 import { isRecord } from "../../../shared/json.ts";
 import { LOST } from "../../platform/config/index.ts";
-import { storableText } from "../../platform/db/index.ts";
+import { type Db, storableText } from "../../platform/db/index.ts";
 import { guardedConnector } from "../../platform/outbound/guard.ts";
 import { redact } from "../../platform/outbound/redact.ts";
 import type { Services, WorkerServices } from "../../platform/rpc/index.ts";
 import { findEmailPreference } from "../accounts/index.ts";
 import { findMailServer } from "./mail-server.ts";
 import type { MailServerRow } from "./tables.ts";
+
+export const EMAIL_TASKS = { notice: "email_notice", gate: "email_gate", results: "email_results" } as const;
+
+/** With the queue's own back-off, the last one comes about ten hours after the first. */
+const ATTEMPTS = 11;
 
 /** Plain text only, so that nothing a user or a model wrote is ever markup. */
 export interface Letter {
@@ -18,7 +24,7 @@ export interface Letter {
   attachments?: { filename: string; contentType: string; content: Buffer }[];
 }
 
-export interface MailFault {
+interface MailFault {
   reason: string;
   /** The server turned the letter itself down, and would again. */
   isFinal: boolean;
@@ -27,6 +33,21 @@ export interface MailFault {
 type Mailer = Pick<Services, "db" | "secrets" | "settings">;
 
 const PATIENCE_MS = 20_000;
+
+/**
+ * Queues a job for each row of `payloads`, whose columns are `payload` and perhaps `delay`. Without a mail server it
+ * queues none.
+ */
+export async function queueEmail(db: Db, task: string, payloads: RawBuilder<unknown>): Promise<void> {
+  await sql`
+    select graphile_worker.add_job(
+      ${task}, payload, max_attempts => ${ATTEMPTS},
+      run_at => now() + coalesce((to_json(email) ->> 'delay')::interval, '0')
+    )
+    from (${payloads}) as email
+    where exists (select from mail_servers)
+  `.execute(db);
+}
 
 /** Sends by the workspace's server, if it has one, and keeps the outcome for the admin to see. */
 export async function sendMail(services: Mailer, letter: Letter, signal: AbortSignal): Promise<MailFault | undefined> {
@@ -87,6 +108,19 @@ export async function sendThrough(
   }
 }
 
+export async function emailMember(
+  services: WorkerServices,
+  userId: string,
+  { subject, text }: Omit<Letter, "to">,
+  signal: AbortSignal,
+): Promise<void> {
+  const member = await findEmailPreference(services.db, { id: userId });
+  if (!member?.wants_email) return;
+  const footer = `-- \nTurn these emails off: ${services.origin}/settings/email`;
+  const fault = await sendMail(services, { to: member.email, subject, text: `${text}\n\n${footer}` }, signal);
+  if (fault && !fault.isFinal) throw new Error(fault.reason);
+}
+
 /** A server that the environment names needs no entry in STAGECRAFT_ALLOW_HOSTS: the same person sets both. */
 function connectGuarded(
   { host, port, source }: MailServerRow,
@@ -100,17 +134,4 @@ function connectGuarded(
       error ? reject(error) : resolve(socket),
     );
   });
-}
-
-export async function emailMember(
-  services: WorkerServices,
-  userId: string,
-  { subject, text }: Omit<Letter, "to">,
-  signal: AbortSignal,
-): Promise<void> {
-  const member = await findEmailPreference(services.db, { id: userId });
-  if (!member?.wants_email) return;
-  const footer = `-- \nTurn these emails off: ${services.origin}/settings/email`;
-  const fault = await sendMail(services, { to: member.email, subject, text: `${text}\n\n${footer}` }, signal);
-  if (fault && !fault.isFinal) throw new Error(fault.reason);
 }

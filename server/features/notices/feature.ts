@@ -1,9 +1,28 @@
 import { dropRestoredJobs } from "../../platform/jobs/backup-jobs.ts";
-import type { Feature } from "../../platform/rpc/index.ts";
-import { EMAIL_TASKS } from "../mail/queue-email.ts";
-import { emailNotice } from "./notices.ts";
-import { noticesRouter } from "./notices-router.ts";
+import { type Feature, memberProcedure, router } from "../../platform/rpc/index.ts";
+import { EMAIL_TASKS } from "../mail/send-mail.ts";
+import { emailNotice, listNotices, markRead, noticeSchema } from "./notices.ts";
 import { noticeTrouble } from "./troubled-runs.ts";
+import { z } from "zod";
+
+const noticesRouter = router({
+  list: memberProcedure
+    .meta({
+      token: ["read"],
+      rest: { method: "GET", path: "/api/notices", summary: "List your notices, unread ones first" },
+    })
+    .output(z.array(noticeSchema))
+    .query(({ ctx }) => listNotices(ctx.db, ctx.actor)),
+
+  markRead: memberProcedure
+    .meta({ rest: { method: "POST", path: "/api/notices/read", summary: "Mark one notice as read, or all" } })
+    .input(z.object({ id: z.string().optional() }))
+    .output(z.array(noticeSchema))
+    .mutation(async ({ ctx: { db, actor }, input }) => {
+      await markRead(db, actor, input.id);
+      return listNotices(db, actor);
+    }),
+});
 
 export const noticesFeature = {
   topic: "Account and tokens",

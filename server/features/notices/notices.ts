@@ -5,8 +5,7 @@ import { runsView } from "../../kernel/queries.ts";
 import { type Database, type Db, newId, storableText } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
 import { type Actor, Refusal, timestampSchema, type WorkerServices } from "../../platform/rpc/index.ts";
-import { EMAIL_TASKS, queueEmail } from "../mail/queue-email.ts";
-import { emailMember } from "../mail/send-mail.ts";
+import { EMAIL_TASKS, emailMember, queueEmail } from "../mail/send-mail.ts";
 import { NOTICE_KINDS } from "./tables.ts";
 
 /** Carries the id of the person whose notices have changed. */
@@ -15,6 +14,27 @@ export const NOTICES_CHANNEL = "notices";
 const LONGEST_BODY = 2000;
 
 type News = Pick<Database["notices"], "user_id" | "app_id" | "topic" | "kind" | "title" | "body" | "path">;
+
+export const noticeSchema = z.object({
+  id: z.string(),
+  app_id: z.string(),
+  kind: z.enum(NOTICE_KINDS),
+  title: z.string(),
+  body: z.string(),
+  run_title: z.string().nullable().describe("Of the run that it is about"),
+  path: z.string().describe("The page of the web app that it is about"),
+  times: z.int().describe("How often it happened since it was last read"),
+  raised_at: timestampSchema,
+  read_at: timestampSchema.nullable(),
+});
+
+/** Read from the run, and never copied into the notice, so that it goes when the run does. */
+const RUN_TITLE = sql<string | null>`(
+  select runs.title from ${runsView}
+  where runs.id = substring(notices.path from '[/=](run_[0-9a-z]+)$') and runs.runner_id = notices.user_id
+)`.as("run_title");
+
+const MOST_LISTED = 200;
 
 /**
  * Tells someone, in their Inbox and by email. Call it in the transaction that makes it true. News on a topic that is
@@ -75,27 +95,6 @@ export async function emailNotice(services: WorkerServices, payload: unknown, si
   const text = `${about}${notice.body}${times}\n\n${services.origin}${notice.path}`;
   await emailMember(services, notice.user_id, { subject: notice.title, text }, signal);
 }
-
-export const noticeSchema = z.object({
-  id: z.string(),
-  app_id: z.string(),
-  kind: z.enum(NOTICE_KINDS),
-  title: z.string(),
-  body: z.string(),
-  run_title: z.string().nullable().describe("Of the run that it is about"),
-  path: z.string().describe("The page of the web app that it is about"),
-  times: z.int().describe("How often it happened since it was last read"),
-  raised_at: timestampSchema,
-  read_at: timestampSchema.nullable(),
-});
-
-/** Read from the run, and never copied into the notice, so that it goes when the run does. */
-const RUN_TITLE = sql<string | null>`(
-  select runs.title from ${runsView}
-  where runs.id = substring(notices.path from '[/=](run_[0-9a-z]+)$') and runs.runner_id = notices.user_id
-)`.as("run_title");
-
-const MOST_LISTED = 200;
 
 /** Unread ones first, so that the limit never hides one behind those that were read. */
 export function listNotices(db: Db, actor: Actor): Promise<z.input<typeof noticeSchema>[]> {

@@ -31,16 +31,6 @@ const ACTIONS: Record<Gate["kind"], Answer["action"][]> = {
   unknown_outcome: ["done", "retry", "rejected"],
 };
 
-export async function answerGate(db: Db, actor: Actor, answer: Answer): Promise<void> {
-  const { gate, run } = await requireGate(db, actor, answer.id, answer.gate);
-  requireRightToAnswer(actor, gate, answer);
-  if (gate.status !== "pending") throw alreadyClosed();
-  requireFitAction(gate, answer);
-  const edits = answer.action === "approved" ? await depositEdits(db, run, gate, answer.artifacts ?? {}) : [];
-  const closed = await closeGates(db, run.id, [{ id: gate.id, edits }], actor, answer);
-  if (closed.length === 0) throw alreadyClosed();
-}
-
 export const similarAnswerSchema = answerSchema.omit({ artifacts: true }).extend({
   gates: z
     .array(z.string())
@@ -53,6 +43,16 @@ export const similarOutcomeSchema = z.object({
   answered: z.array(z.string()),
   skipped: z.array(z.string()).describe("Those that were no longer waiting"),
 });
+
+export async function answerGate(db: Db, actor: Actor, answer: Answer): Promise<void> {
+  const { gate, run } = await requireGate(db, actor, answer.id, answer.gate);
+  requireRightToAnswer(actor, gate, answer);
+  if (gate.status !== "pending") throw alreadyClosed();
+  requireFitAction(gate, answer);
+  const edits = answer.action === "approved" ? await depositEdits(db, run, gate, answer.artifacts ?? {}) : [];
+  const closed = await closeGates(db, run.id, [{ id: gate.id, edits }], actor, answer);
+  if (closed.length === 0) throw alreadyClosed();
+}
 
 /** Gives one answer to the gates named. If any of them is not like `answer.gate`, none is answered. */
 export async function answerSimilarGates(

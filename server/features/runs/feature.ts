@@ -3,13 +3,12 @@ import { LISTS_NAMESPACE } from "../../../shared/run/list-events.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { gatesRouter } from "./gates-router.ts";
 import { serveListSockets } from "./list-sockets.ts";
-import { registerPinRoutes } from "./pin-routes.ts";
-import { pinsRouter } from "./pins-router.ts";
+import { pinsRouter, registerPinRoutes } from "./pins-router.ts";
+import { aboutRun } from "./run-access.ts";
 import { registerRunRoutes } from "./run-routes.ts";
 import { serveRunSockets } from "./run-sockets.ts";
 import { runsRouter } from "./runs-router.ts";
 import { indexRuns } from "./search/index-runs.ts";
-import { aboutRun } from "./token-subjects.ts";
 import { trialsRouter } from "./trials-router.ts";
 
 export const runsFeature = {

@@ -16,8 +16,8 @@ import {
   readGate,
   similarGatesSchema,
 } from "./gates.ts";
+import { aboutRun } from "./run-access.ts";
 import { runAfterWaiting, waitShape } from "./run-after-waiting.ts";
-import { aboutRun } from "./token-subjects.ts";
 
 const GATE = "/api/app-executions/:id/gates/:gate";
 

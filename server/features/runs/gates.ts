@@ -1,26 +1,47 @@
 import { sql } from "kysely";
+import Papa from "papaparse";
 import { z } from "zod";
-import { formatSchema, refinementShape } from "../../../shared/app/data-type.ts";
+import { type Format, formatSchema, refinementShape } from "../../../shared/app/data-type.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { isBatched } from "../../../shared/app/loop-items.ts";
 import { outputsOf, typeOf } from "../../../shared/app/port-types.ts";
 import { stageName } from "../../../shared/app/stage.ts";
 import { type ArtifactDef, artifactDefSchema } from "../../../shared/app/stage-base.ts";
 import { artifactSchema, type FailedItems, failedItemsSchema, gateSchema } from "../../../shared/run/run.ts";
+import { inOneLine, labelOf, runLabelShape } from "../../../shared/run/run-title.ts";
+import { triggerSchema } from "../../../shared/run/trigger.ts";
 import { failedItemsBefore } from "../../kernel/failed-items.ts";
 import { itemDefs, itemType } from "../../kernel/item-types.ts";
-import { findSimilarGates } from "../../kernel/queries/gates.ts";
+import { artifactsShownAt, findSimilarGates } from "../../kernel/queries/gates.ts";
 import { gatesView, runsView } from "../../kernel/queries.ts";
 import { findArtifacts } from "../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import { type ArtifactRow, type GateRow, type RunRow, WHOLE_STAGE } from "../../kernel/tables.ts";
 import { toArtifact, toGate } from "../../kernel/views.ts";
+import { readBlobStarts } from "../../platform/blobs/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, type Page, toPage } from "../../platform/rpc/index.ts";
-import { namesOfUsers } from "../accounts/index.ts";
+import { namesOfUsers, usersView } from "../accounts/index.ts";
 import { appsView, loadApp } from "../apps/index.ts";
-import { describeSubjects, gateSubjectSchema } from "./gate-subjects.ts";
+import { readableStart, TEXT_FORMATS } from "./artifacts.ts";
 import { isReviewer, isRunner, requireGate, tokenMayAnswer } from "./run-access.ts";
+import { IS_ARCHIVED } from "./run-summaries.ts";
+
+const gateSubjectSchema = z
+  .object({
+    ...runLabelShape,
+    excerpt: z.string().nullable().describe("The start of what the gate shows"),
+    runner: z.object({ id: z.string(), name: z.string() }),
+    trigger: triggerSchema,
+    app_archived: z.boolean(),
+  })
+  .describe("Which run it is of. A reviewer who is not the runner gets no title, and only the files that it shows");
+type GateSubject = z.output<typeof gateSubjectSchema>;
+
+const EXCERPT_BYTES = 4000;
+const LONGEST_EXCERPT = 80;
+/** A reference's definition, the marks of a heading, a quote or emphasis, or a picture, whose end may be cut off. */
+const MARKUP = /^\[[^\][]+\]: *(?:https?:\S+ *)?(?:".*")?$|^[#> ]+|[*`]|!\[[^\][]*\](?:\([^)\n]*\)?|\[[^\][]*\])/gm;
 
 export const shownPortSchema = z.object({
   port_id: z.string(),
@@ -30,11 +51,44 @@ export const shownPortSchema = z.object({
 export type ShownPort = z.output<typeof shownPortSchema>;
 
 /** What a reviewer may edit, and what they are to write. A gate of another kind has neither. */
-export interface ReviewMaterial {
+interface ReviewMaterial {
   stage_name: string;
   shown: { def: ArtifactDef; artifact: ArtifactRow }[];
   writes: ArtifactDef[];
 }
+
+export const gateDetailsSchema = z.object({
+  gate: gateSchema,
+  app_id: z.string(),
+  app_name: z.string(),
+  run: gateSubjectSchema,
+  stage_name: z.string(),
+  ports: z.array(shownPortSchema),
+  writes: z.array(z.object({ ...artifactDefSchema.shape, uid: z.string() })).describe("What the reviewer must write"),
+  failures: z.array(failedItemsSchema).describe("The items that failed on the way here, and so have no rows"),
+  sources: z.array(artifactSchema).describe("The uploaded files that the rows and the failed items name"),
+  edits: z.array(artifactSchema).describe("What the reviewer made of the ports and wrote, once they have approved"),
+  reviewers: z.array(z.string()),
+  can_answer: z.boolean(),
+  can_open_run: z.boolean(),
+  similar: z.int().describe("How many other gates you could answer together with it"),
+});
+type GateDetails = z.output<typeof gateDetailsSchema>;
+
+export const pendingGateSchema = gateSchema.extend({
+  app_id: z.string(),
+  app_name: z.string(),
+  is_test: z.boolean(),
+  run: gateSubjectSchema,
+});
+type PendingGate = z.output<typeof pendingGateSchema>;
+
+export const MOST_SIMILAR = 1000;
+
+export const similarGatesSchema = z.object({
+  gates: z.array(gateSchema.extend({ run: gateSubjectSchema })).describe(`The first ${MOST_SIMILAR}, by run and item`),
+  total: z.int(),
+});
 
 export async function reviewMaterial(db: Db, run: RunRow, gate: GateRow): Promise<ReviewMaterial> {
   const definition = await runDefinition(db, run);
@@ -56,24 +110,6 @@ export async function reviewMaterial(db: Db, run: RunRow, gate: GateRow): Promis
     writes: gate.item === WHOLE_STAGE ? outputs.slice(stage.artifact_inputs.length) : itemDefs(stage),
   };
 }
-
-export const gateDetailsSchema = z.object({
-  gate: gateSchema,
-  app_id: z.string(),
-  app_name: z.string(),
-  run: gateSubjectSchema,
-  stage_name: z.string(),
-  ports: z.array(shownPortSchema),
-  writes: z.array(z.object({ ...artifactDefSchema.shape, uid: z.string() })).describe("What the reviewer must write"),
-  failures: z.array(failedItemsSchema).describe("The items that failed on the way here, and so have no rows"),
-  sources: z.array(artifactSchema).describe("The uploaded files that the rows and the failed items name"),
-  edits: z.array(artifactSchema).describe("What the reviewer made of the ports and wrote, once they have approved"),
-  reviewers: z.array(z.string()),
-  can_answer: z.boolean(),
-  can_open_run: z.boolean(),
-  similar: z.int().describe("How many other gates you could answer together with it"),
-});
-type GateDetails = z.output<typeof gateDetailsSchema>;
 
 export async function readGate(db: Db, actor: Actor, runId: string, gateId: string): Promise<GateDetails> {
   const { gate, run } = await requireGate(db, actor, runId, gateId);
@@ -97,20 +133,6 @@ export async function readGate(db: Db, actor: Actor, runId: string, gateId: stri
     similar: similar.filter(({ id }) => id !== gate.id).length,
   };
 }
-
-async function failuresAt(db: Db, run: RunRow, gate: GateRow): Promise<FailedItems[]> {
-  const definition = await runDefinition(db, run);
-  const stage = graphOf(definition).byId.get(gate.stage_id);
-  return stage && gate.kind === "review" ? failedItemsBefore(db, run.id, definition, stage) : [];
-}
-
-export const pendingGateSchema = gateSchema.extend({
-  app_id: z.string(),
-  app_name: z.string(),
-  is_test: z.boolean(),
-  run: gateSubjectSchema,
-});
-type PendingGate = z.output<typeof pendingGateSchema>;
 
 /** The gates that wait for the caller, oldest first. */
 export async function pendingGates(
@@ -148,13 +170,6 @@ export async function pendingGates(
   return toPage(gates, filter.limit, ({ id }) => id);
 }
 
-export const MOST_SIMILAR = 1000;
-
-export const similarGatesSchema = z.object({
-  gates: z.array(gateSchema.extend({ run: gateSubjectSchema })).describe(`The first ${MOST_SIMILAR}, by run and item`),
-  total: z.int(),
-});
-
 /** The pending gates that the caller could answer together with this one, itself included. */
 export async function listSimilarGates(
   db: Db,
@@ -172,6 +187,62 @@ export async function listSimilarGates(
 /** What is written for one gate cannot stand for another. */
 export function needsWriting({ kind }: GateRow, { writes }: Pick<ReviewMaterial, "writes">): boolean {
   return kind === "question" || writes.length > 0;
+}
+
+/** Tells gates apart by nothing more than `actor`, who may open each of them, would see there. */
+async function describeSubjects(db: Db, actor: Actor, gates: GateRow[]): Promise<(gate: GateRow) => GateSubject> {
+  const runs = await db
+    .selectFrom(runsView)
+    .innerJoin(appsView, "apps.id", "runs.app_id")
+    .innerJoin(usersView, "users.id", "runs.runner_id")
+    .select(["runs.id", "runner_id", "trigger", "title", "files", "users.name", IS_ARCHIVED.as("app_archived")])
+    .where((eb) => eb("runs.id", "=", eb.fn.any(eb.val(gates.map(({ run_id }) => run_id)))))
+    .execute();
+  const artifacts = await artifactsShownAt(
+    db,
+    gates.map(({ id }) => id),
+  );
+  const hashes = artifacts.filter(isText).map(({ blob_hash }) => blob_hash);
+  const starts = await readBlobStarts(db, hashes, EXCERPT_BYTES);
+
+  return (gate) => {
+    const run = runs.find(({ id }) => id === gate.run_id);
+    if (!run) throw new Error(`Gate ${gate.id} has no run.`);
+    const shown = artifacts.filter(({ gate_id }) => gate_id === gate.id);
+    return {
+      ...labelOf(isRunner(actor, run) ? run : { title: null, files: shown.filter((artifact) => !isText(artifact)) }),
+      excerpt:
+        shown
+          .filter(isText)
+          .map(({ format, blob_hash }) => excerptOf(format, starts.get(blob_hash)))
+          .find(Boolean) ?? null,
+      runner: { id: run.runner_id, name: run.name },
+      trigger: run.trigger,
+      app_archived: run.app_archived,
+    };
+  };
+}
+
+/** A table's first row, JSON's first values, or a text's first words. */
+function excerptOf(format: Format, bytes: Uint8Array | undefined): string {
+  if (!bytes) return "";
+  const text = readableStart(format, bytes);
+  const listed = (values: string[]): string => inOneLine(values.filter(Boolean).join(", "), LONGEST_EXCERPT);
+  if (format === "csv") return listed(Papa.parse<string[]>(text, { delimiter: ",", preview: 2 }).data[1] ?? []);
+  // It is stored with one value a line.
+  if (format === "json")
+    return listed(text.split("\n").map((line) => line.replace(/^\s*(".*?": )?["[\]{}]*|["[\]{},]{0,3}$/g, "")));
+  return inOneLine(format === "markdown" ? text.replace(MARKUP, "") : text, LONGEST_EXCERPT);
+}
+
+function isText({ format }: ArtifactRow): boolean {
+  return TEXT_FORMATS.includes(format);
+}
+
+async function failuresAt(db: Db, run: RunRow, gate: GateRow): Promise<FailedItems[]> {
+  const definition = await runDefinition(db, run);
+  const stage = graphOf(definition).byId.get(gate.stage_id);
+  return stage && gate.kind === "review" ? failedItemsBefore(db, run.id, definition, stage) : [];
 }
 
 async function similarGates(

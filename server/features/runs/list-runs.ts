@@ -7,8 +7,7 @@ import { runsView } from "../../kernel/queries.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, type Page, pageInput, Refusal, toPage } from "../../platform/rpc/index.ts";
 import { editableAppIds, findApp, requireApp } from "../apps/index.ts";
-import { IS_WAITING, selectSummaries, toSummary } from "./run-summaries.ts";
-import { type RunQuery, runsWithin } from "./runs-within.ts";
+import { IS_WAITING, type RunQuery, runsWithin, selectSummaries, toSummary } from "./run-summaries.ts";
 import { parseSearch, type Search } from "./search/words.ts";
 
 export const runFilterSchema = z.object({

@@ -16,12 +16,12 @@ const GATHER_MS = 250;
 
 /**
  * Tells each person that a list of theirs is out of date. The news carries no data and its audience is worked out each
- * time, so there is no room to leave when rights change. With no ring, or nobody connected, nothing runs.
+ * time, so there is no room to leave when rights change. With no notification, or nobody connected, nothing runs.
  */
 export function serveListSockets(namespace: ListNamespace, { db, pubsub, log }: Services): void {
   namespace.on("connection", (socket) => void socket.join(socket.data.actor.id));
 
-  function relay(bell: string, event: keyof ListServerEvents, audience: Audience): void {
+  function relay(channel: string, event: keyof ListServerEvents, audience: Audience): void {
     const changed = new Set<string>();
     const tellAll = (): void => void namespace.emit(event);
 
@@ -42,7 +42,7 @@ export function serveListSockets(namespace: ListNamespace, { db, pubsub, log }: 
       if (changed.size === 0) setTimeout(tell, GATHER_MS).unref();
       changed.add(runId);
     }
-    pubsub.subscribe(bell, hear, tellAll);
+    pubsub.subscribe(channel, hear, tellAll);
   }
 
   relay(RUN_CHANNELS.listed, "runs_changed", listersOf);

@@ -1,9 +1,9 @@
 import { covers } from "../../../shared/team/token-scope.ts";
 import { findArtifactFor, findGates } from "../../kernel/queries/gates.ts";
-import { findRun } from "../../kernel/queries.ts";
+import { artifactsView, findRun, runsView } from "../../kernel/queries.ts";
 import type { ArtifactRow, GateRow, RunRow } from "../../kernel/tables.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, Refusal } from "../../platform/rpc/index.ts";
+import { type Actor, Refusal, type TokenRule, type TokenSubject } from "../../platform/rpc/index.ts";
 import { findApp, rightsOver } from "../apps/index.ts";
 
 // A run may hold its runner's private data, so it is open to the runner alone. The App's editors see its status,
@@ -68,4 +68,26 @@ export async function requireArtifact(db: Db, actor: Actor, id: string): Promise
   const artifact = await findArtifactFor(db, actor.id, id);
   if (!artifact) throw missing("artifact");
   return artifact;
+}
+
+export function aboutRun(key: string): TokenSubject {
+  return { key, part: { noun: "run", belongsTo: isRunOf } };
+}
+
+export const READ_ARTIFACT: TokenRule = ["read", { key: "id", part: { noun: "artifact", belongsTo: isArtifactOf } }];
+
+/** A child run belongs to the App whose run started it, as well as to its own. */
+async function isRunOf(db: Db, appId: string, runId: string): Promise<boolean> {
+  const run = await db
+    .selectFrom(runsView)
+    .select(["app_id", "root_run_id"])
+    .where("id", "=", runId)
+    .executeTakeFirst();
+  if (run?.app_id === appId) return true;
+  return run?.root_run_id != null && run.root_run_id !== runId && isRunOf(db, appId, run.root_run_id);
+}
+
+async function isArtifactOf(db: Db, appId: string, id: string): Promise<boolean> {
+  const artifact = await db.selectFrom(artifactsView).select("run_id").where("id", "=", id).executeTakeFirst();
+  return artifact !== undefined && isRunOf(db, appId, artifact.run_id);
 }

@@ -7,10 +7,9 @@ import type { RunEvent } from "../../../shared/run/events.ts";
 import { DOWNLOAD_CONFIG, sendPage } from "../../platform/content/index.ts";
 import { requestActor, type Services } from "../../platform/rpc/index.ts";
 import { whileSignedIn } from "../accounts/index.ts";
+import { sendArtifact } from "./artifacts.ts";
 import { runFollower } from "./follow-run.ts";
-import { requireArtifact, requireOwnRun } from "./run-access.ts";
-import { sendArtifact } from "./send-artifact.ts";
-import { aboutRun, READ_ARTIFACT } from "./token-subjects.ts";
+import { aboutRun, READ_ARTIFACT, requireArtifact, requireOwnRun } from "./run-access.ts";
 
 /** Proxies close a connection that has been silent for about a minute. */
 const KEEP_ALIVE_MS = 20_000;

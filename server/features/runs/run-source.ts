@@ -7,12 +7,27 @@ import { didYouMean, nearestName } from "../../../shared/app/nearest-name.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { isError, validate } from "../../../shared/app/validate.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, Refusal } from "../../platform/rpc/index.ts";
+import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { loadDefinition, loadDraft, requireApp } from "../apps/index.ts";
+import { acceptedVersion } from "../connects/consent/assess.ts";
+import type { Launch } from "./launch-run.ts";
+import { prepareInput } from "./run-input.ts";
 
-export interface RunSource {
+interface RunSource {
   /** Null for the draft. */
   version: number | null;
+  definition: AppDefinition;
+}
+
+export const expectedVersionSchema = z
+  .int32()
+  .min(1)
+  .optional()
+  .describe("The version whose form was filled in. If another would run, the start is refused with 409");
+
+interface UnattendedSource {
+  appId: string;
+  version: number;
   definition: AppDefinition;
 }
 
@@ -30,12 +45,6 @@ export async function chooseSource(
   const chosen = version ?? app.current_version;
   return { version: chosen, definition: await loadDefinition(db, appId, chosen) };
 }
-
-export const expectedVersionSchema = z
-  .int32()
-  .min(1)
-  .optional()
-  .describe("The version whose form was filled in. If another would run, the start is refused with 409");
 
 /** Answers were given to one version's form, and must not start another unseen. */
 export function requireExpectedVersion(version: number | null, expected: number | undefined): void {
@@ -86,4 +95,35 @@ export function requireStage(definition: AppDefinition, path: string, name: stri
   const hint = typeof name === "number" ? " The first is 0." : didYouMean(nearestName(name, new Set(byId.keys())));
   const message = `This App has no stage ${name}.${hint}`;
   throw new Refusal("invalid", message, [{ path, message }]);
+}
+
+/**
+ * What runs as `owner` while they are not there to look at it. When they have accepted no version, it is the current
+ * one, whose run then fails and asks for their consent.
+ */
+export async function unattendedSource(
+  { db, skills }: Pick<Services, "db" | "skills">,
+  owner: Actor,
+  appId: string,
+  pinned: number | null,
+): Promise<UnattendedSource> {
+  const app = await requireApp(db, owner, appId, "run");
+  const version = pinned ?? (await acceptedVersion(db, skills.describe(owner.id), owner, appId)) ?? app.current_version;
+  return { appId, version, definition: await loadDefinition(db, appId, version) };
+}
+
+/** Reads the answers' files, which may take long: call it outside a transaction. */
+export async function prepareUnattended(
+  { db }: Pick<Services, "db">,
+  owner: Actor,
+  { appId, version, definition }: UnattendedSource,
+  answers: unknown,
+): Promise<Omit<Launch, "trigger">> {
+  return {
+    app_id: appId,
+    app_version: version,
+    runner_id: owner.id,
+    definition,
+    ...(await prepareInput(db, owner, definition, answers)),
+  };
 }

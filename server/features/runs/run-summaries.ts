@@ -1,10 +1,11 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import type { RunSummary } from "../../../shared/run/run.ts";
+import type { RunScope } from "../../../shared/run/run-filter.ts";
 import { labelOf } from "../../../shared/run/run-title.ts";
 import { gatesView, runsView } from "../../kernel/queries.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { runDuration } from "../../kernel/views.ts";
-import type { Database, Db } from "../../platform/db/index.ts";
+import { type Database, type Db, storableText } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
 import { usersView } from "../accounts/index.ts";
 import { appsView } from "../apps/index.ts";
@@ -30,6 +31,8 @@ export const IS_WAITING = sql<boolean>`runs.ended_at is null and exists (
 )`;
 
 export const IS_ARCHIVED = sql<boolean>`apps.archived_at is not null`;
+
+export type RunQuery = SelectQueryBuilder<Database, "runs", object>;
 
 export function selectSummaries(db: Db): SelectQueryBuilder<Database, "runs" | "apps" | "users", SummaryRow> {
   return db
@@ -78,4 +81,14 @@ export async function latestRuns(db: Db, actor: Actor): Promise<RunSummary[]> {
     ) as last
   )`;
   return (await selectSummaries(db).where("runs.id", "in", latest).execute()).map((row) => toSummary(row, actor));
+}
+
+/** Newest first, which is the order of every index that a filter can use. */
+export function runsWithin(db: Db, { runner_id, trigger, since, before }: RunScope): RunQuery {
+  let query = db.selectFrom(runsView).orderBy("runs.created_at", "desc").orderBy("runs.id", "desc");
+  if (runner_id !== undefined) query = query.where("runs.runner_id", "=", storableText(runner_id));
+  if (trigger) query = query.where("runs.trigger", "=", trigger);
+  if (since) query = query.where("runs.created_at", ">=", new Date(since));
+  if (before) query = query.where("runs.created_at", "<", new Date(before));
+  return query;
 }

@@ -20,12 +20,11 @@ import { listRuns, runFilterSchema } from "./list-runs.ts";
 import { appOfRun, readRun } from "./read-run.ts";
 import { previewRerun, rerunPreviewSchema, rerunQuerySchema } from "./rerun-request.ts";
 import { listRevisions } from "./revisions.ts";
-import { requireKnownRun, requireOwnRun } from "./run-access.ts";
+import { aboutRun, requireKnownRun, requireOwnRun } from "./run-access.ts";
 import { runAfterWaiting, waitShape } from "./run-after-waiting.ts";
 import { requireStage } from "./run-source.ts";
 import { latestRuns } from "./run-summaries.ts";
 import { startRequestSchema, startRun } from "./start-run.ts";
-import { aboutRun } from "./token-subjects.ts";
 import { versionStats, versionStatsSchema } from "./version-stats.ts";
 
 const RUNS = "/api/app-executions";

@@ -62,7 +62,7 @@ test("a gate of another stage or another run is not similar, and naming one answ
     others.find(({ stage_id }) => stage_id === "one"),
   ]) {
     const reply = await user.rest("POST", path, { gates: [...idsOf(similar), odd?.id], action: "approved" });
-    expect(reply.body.error.message).toContain("none was answered");
+    expect(reply).toMatchObject({ status: 422, body: { issues: [{ path: "gates" }] } });
   }
   expect([await gatesOf(run, 4), await gatesOf(other, 4)]).toEqual([own, others]);
 });
@@ -82,7 +82,7 @@ test("a review that needs something written is answered on its own", async () =>
   const gates = await gatesOf(run, 2);
   expect(await runner.call("GET", pathOf(gates[0]))).toEqual({ gates: [], total: 0 });
   const reply = await user.rest("POST", pathOf(gates[0]), { gates: idsOf(gates), action: "approved" });
-  expect(reply.body.error.message).toContain("answered on its own");
+  expect(reply).toMatchObject({ status: 422, body: { issues: [{ path: "gate" }] } });
   expect(await gatesOf(run, 2)).toEqual(gates);
 });
 

@@ -10,10 +10,10 @@ import { runsWithResults } from "../../kernel/queries/last-results.ts";
 import type { Deposit } from "../../kernel/run-artifacts.ts";
 import { stageScope } from "../../kernel/stage-scope.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
-import { refit } from "../reruns/refit.ts";
-import { type NextRun, planRerun } from "../reruns/rerun.ts";
-import { type Answers, stagesNamedBy, type Workspace } from "../reruns/reuse.ts";
-import { findPins } from "./pins.ts";
+import { type Answers, stagesNamedBy } from "../reruns/basis.ts";
+import { type NextRun, planRerun } from "../reruns/plan-rerun.ts";
+import type { Workspace } from "../reruns/workspace.ts";
+import { findPins, refit } from "./pins.ts";
 
 /** Pins and earlier results are their runner's own. */
 export interface Tester {

@@ -7,11 +7,9 @@ import { lastOutputs, lastTestRun } from "../../kernel/queries/last-results.ts";
 import { toArtifact } from "../../kernel/views.ts";
 import { aboutApp, memberProcedure, Refusal, router } from "../../platform/rpc/index.ts";
 import { editableAppIds, requireApp } from "../apps/index.ts";
-import { goalPreviewSchema, previewGoal } from "./goal-preview.ts";
-import { answersOf } from "./last-results.ts";
-import { lastTable, lastTableSchema } from "./last-table.ts";
 import { chooseSource } from "./run-source.ts";
 import { selectSummaries, toSummary } from "./run-summaries.ts";
+import { answersOf, goalPreviewSchema, lastTable, lastTableSchema, previewGoal } from "./trials.ts";
 
 const ofApp = z.object({ app_id: z.string() });
 

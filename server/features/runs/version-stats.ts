@@ -5,7 +5,7 @@ import { gatesView } from "../../kernel/queries.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
 import { requireApp, rightsOver } from "../apps/index.ts";
-import { runsWithin } from "./runs-within.ts";
+import { runsWithin } from "./run-summaries.ts";
 
 // Together they bound the work, however long the App has been in use.
 const VERSIONS = 12;

@@ -3,7 +3,7 @@ import { timesAfter } from "../../../shared/schedules/timing.ts";
 import { markRestored } from "../../kernel/queries/operations.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { dropRestoredJobs, restoredJobs } from "../../platform/jobs/backup-jobs.ts";
-import { EMAIL_TASKS, queueEmail } from "../mail/queue-email.ts";
+import { EMAIL_TASKS, queueEmail } from "../mail/send-mail.ts";
 
 /** The original may have run what was due since the backup, and sent the results that were still to be sent. */
 export async function distrustSchedules(db: Db): Promise<void> {

@@ -1,11 +1,10 @@
 import { sql } from "kysely";
 import type { Feature } from "../../platform/rpc/index.ts";
-import { EMAIL_TASKS } from "../mail/queue-email.ts";
+import { EMAIL_TASKS } from "../mail/send-mail.ts";
 import { distrustSchedules } from "./after-restore.ts";
 import { brokenSchedules } from "./broken-schedules.ts";
-import { queueResultEmails, scheduleOfRun } from "./ended-runs.ts";
-import { emailResultsUnlessHeld } from "./held-emails.ts";
-import { dropSchedules } from "./own-schedules.ts";
+import { queueResultEmails, scheduleOfRun, emailResultsUnlessHeld } from "./result-emails.ts";
+import { dropSchedules } from "./schedules.ts";
 import { schedulesRouter } from "./schedules-router.ts";
 import { tickSchedules } from "./tick-schedules.ts";
 

@@ -6,10 +6,9 @@ import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts"
 import { holdMember } from "../accounts/index.ts";
 import { loadDefinition, requireApp } from "../apps/index.ts";
 import { prepareInput } from "../runs/run-input.ts";
-import { setScheduleWebhook } from "../webhooks/save-webhook.ts";
-import { noSuchSchedule, requireSchedule } from "./own-schedules.ts";
-import { readSchedule } from "./read-schedules.ts";
+import { setScheduleWebhook } from "../webhooks/webhooks.ts";
 import type { ScheduleEdit, ScheduleReply } from "./schedule-schemas.ts";
+import { noSuchSchedule, readSchedule, requireSchedule } from "./schedules.ts";
 import type { ScheduleRow } from "./tables.ts";
 
 const MOST_FOR_AN_APP = 100;

@@ -4,13 +4,11 @@ import { memberProcedure, pageInput, pageOf, router } from "../../platform/rpc/i
 import { loadDefinition, loadDraft, requireApp } from "../apps/index.ts";
 import { runAfterWaiting, waitShape } from "../runs/run-after-waiting.ts";
 import { brokenSchedules } from "./broken-schedules.ts";
-import { sendHeldEmails } from "./held-emails.ts";
-import { deleteSchedule, requireSchedule } from "./own-schedules.ts";
-import { listSchedules, readSchedule } from "./read-schedules.ts";
+import { sendHeldEmails } from "./result-emails.ts";
 import { createSchedule, updateSchedule } from "./save-schedule.ts";
 import { scheduleEditSchema, scheduleSchema, tickSchema } from "./schedule-schemas.ts";
-import { runNow } from "./scheduled-run.ts";
-import { listTicks } from "./ticks.ts";
+import { deleteSchedule, listSchedules, listTicks, readSchedule, requireSchedule } from "./schedules.ts";
+import { runNow } from "./tick-schedules.ts";
 
 const ALL = "/api/scheduled-tasks";
 const ONE = `${ALL}/:id`;

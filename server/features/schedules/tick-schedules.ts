@@ -1,13 +1,15 @@
 import { describeTiming } from "../../../shared/schedules/preset.ts";
-import { timesAfter } from "../../../shared/schedules/timing.ts";
+import { answersFor, answersOn } from "../../../shared/schedules/saved-answers.ts";
+import { dayIn, timesAfter } from "../../../shared/schedules/timing.ts";
 import { runsView } from "../../kernel/queries.ts";
 import { type Db, isConnectionLoss, storableText } from "../../platform/db/index.ts";
-import { Refusal, type Services } from "../../platform/rpc/index.ts";
+import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { findUser, noSuchMember } from "../accounts/index.ts";
 import { appsView } from "../apps/index.ts";
 import { notify } from "../notices/notices.ts";
-import type { Launch } from "../runs/launch-run.ts";
-import { prepareScheduled, startScheduled } from "./scheduled-run.ts";
+import { type Launch, launchRun } from "../runs/launch-run.ts";
+import { prepareUnattended, unattendedSource } from "../runs/run-source.ts";
+import { requireSchedule } from "./schedules.ts";
 import type { ScheduleRow } from "./tables.ts";
 
 type Due = ScheduleRow & { next_run_at: Date; archived_at: Date | null };
@@ -37,6 +39,15 @@ export async function tickSchedules(services: Services, stopping?: AbortSignal):
       services.log.error({ err: error, schedule: schedule.id }, "A schedule's tick failed");
     });
   }
+}
+
+/** Starts a run even while the schedule is paused or busy, and leaves its next time alone. */
+export async function runNow(services: Services, actor: Actor, id: string): Promise<string> {
+  const due_at = services.now();
+  const run = await prepareScheduled(services, actor, await requireSchedule(services.db, actor, id), due_at);
+  return services.db
+    .transaction()
+    .execute((trx) => startScheduled(trx, services, run, { schedule_id: id, due_at, outcome: "by_hand" }));
 }
 
 async function tick(services: Services, schedule: Due, now: Date): Promise<void> {
@@ -128,4 +139,26 @@ function noticeFailure(db: Db, schedule: Due, body: string): Promise<void> {
     body,
     path: `/schedules?schedule=${id}`,
   });
+}
+
+/** Dynamic dates count from `dueAt`, so that a late run still covers the days that it was meant to. */
+async function prepareScheduled(services: Services, owner: Actor, schedule: ScheduleRow, dueAt: Date): Promise<Launch> {
+  const source = await unattendedSource(services, owner, schedule.app_id, schedule.pinned_version);
+  const fields = source.definition.input_schema;
+  const answers = answersOn(dayIn(schedule.timezone, dueAt), fields, answersFor(fields, schedule.answers));
+  return { ...(await prepareUnattended(services, owner, source, answers)), trigger: "schedule" };
+}
+
+async function startScheduled(
+  trx: Db,
+  { skills }: Services,
+  run: Launch,
+  tick: { schedule_id: string; due_at: Date; outcome: "started" | "caught_up" | "by_hand" },
+): Promise<string> {
+  const { id } = await launchRun({ db: trx, skills }, run);
+  await trx
+    .insertInto("schedule_ticks")
+    .values({ ...tick, run_id: id })
+    .execute();
+  return id;
 }

@@ -4,7 +4,7 @@ import { LOST, type LostKey, type Secrets } from "../../platform/config/index.ts
 import type { Db } from "../../platform/db/index.ts";
 import { restoredJobs } from "../../platform/jobs/backup-jobs.ts";
 import { appsView } from "../apps/index.ts";
-import { SEND_WEBHOOKS } from "./ended-runs.ts";
+import { SEND_WEBHOOKS } from "./deliveries.ts";
 import { findIncoming } from "./incoming.ts";
 
 /** The webhooks of a restored run wait for its owner, so a run that has some still to send counts as one. */

@@ -1,11 +1,13 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
+import type { FastifyInstance } from "fastify";
 import type { z } from "zod";
 import { findArtifact } from "../../kernel/queries/runs.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow, RunRow } from "../../kernel/tables.ts";
+import { DOWNLOAD_CONFIG } from "../../platform/content/index.ts";
 import { Refusal, type Services } from "../../platform/rpc/index.ts";
 import { findAnyApp } from "../apps/index.ts";
-import { finalArtifacts } from "../runs/final-artifacts.ts";
+import { finalArtifacts, sendArtifact } from "../runs/artifacts.ts";
 import type { resultSchema } from "./webhook-schemas.ts";
 
 export const LINK_PATH = "/api/artifact-links/";
@@ -19,10 +21,6 @@ export interface LinkGrant {
 }
 
 type Signer = Pick<Services, "secrets">;
-
-function sign({ secrets }: Signer, claim: string): string {
-  return createHmac("sha256", secrets.derive("artifact links")).update(claim).digest("base64url");
-}
 
 const expiryOf = ({ from }: LinkGrant): number => Math.floor(from.getTime() / 1000) + LIFETIME_SECONDS;
 
@@ -65,4 +63,19 @@ export async function openArtifactLink(services: Services, token: string): Promi
   const artifact = app && !app.archived_at && (await findArtifact(db, artifactId));
   if (!artifact) throw new Refusal("not_found", "This link has ended: its run or its webhook is gone.");
   return artifact;
+}
+
+export function registerArtifactLinkRoute(fastify: FastifyInstance, services: Services): void {
+  fastify.get<{ Params: { token: string }; Querystring: { format?: string } }>(
+    `${LINK_PATH}:token`,
+    {
+      config: { ...DOWNLOAD_CONFIG, public: true, summary: "Download an artifact by the link that a webhook gave out" },
+    },
+    async ({ params, query }, reply) =>
+      sendArtifact(reply, services.db, await openArtifactLink(services, params.token), query.format),
+  );
+}
+
+function sign({ secrets }: Signer, claim: string): string {
+  return createHmac("sha256", secrets.derive("artifact links")).update(claim).digest("base64url");
 }

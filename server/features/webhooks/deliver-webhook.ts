@@ -1,21 +1,36 @@
+import { unescape as unescapeLogin } from "node:querystring";
 import { z } from "zod";
+import { withoutErrorPage } from "../../../shared/error-page.ts";
 import { stringifyJson } from "../../../shared/json.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { storableText } from "../../platform/db/index.ts";
 import { addJob } from "../../platform/jobs/add-job.ts";
-import { Refusal, type WorkerServices } from "../../platform/rpc/index.ts";
+import { redact } from "../../platform/outbound/redact.ts";
+import { exchange, rulesFor } from "../../platform/outbound/send.ts";
+import { Refusal, type Services, type WorkerServices } from "../../platform/rpc/index.ts";
+import { decodeText } from "../../tools/http-text.ts";
 import { appsView } from "../apps/index.ts";
 import { notify } from "../notices/notices.ts";
 import { requireRun } from "../runs/run-access.ts";
 import { DELIVER_WEBHOOK } from "./deliveries.ts";
 import { incomingAt } from "./incoming.ts";
-import { type Outcome, postSigned } from "./post-signed.ts";
 import { receiveCall } from "./receive-call.ts";
 import type { DeliveryRow, WebhookRow } from "./tables.ts";
 import { webhookBody } from "./webhook-body.ts";
 
 /** The pauses between its eight attempts. */
 const BACK_OFF_SECONDS = [5, 30, 300, 1800, 7200, 18_000, 36_000];
+
+interface Outcome {
+  verdict: "delivered" | "again" | "failed";
+  status: number | null;
+  detail: string;
+  /** Where a redirect points. It may hold the receiver's secret, so it is logged and never emailed. */
+  location?: string;
+}
+
+const LIMITS = { maxBodyMb: 1, timeoutMs: 30_000 };
+const LOGGED_CHARACTERS = 500;
 
 /** Makes one attempt, logs it, and queues the next. A job that is run again after it was logged does nothing. */
 export async function deliverWebhook(services: WorkerServices, payload: unknown, signal: AbortSignal): Promise<void> {
@@ -108,4 +123,51 @@ async function record(
       path: `/apps/${webhook.app_id}/settings?deliveries=${webhook.id}`,
     });
   });
+}
+
+/** One request as Standard Webhooks has it. A redirect is not followed, since that would turn it into an empty GET. */
+async function postSigned(
+  { settings }: Pick<Services, "settings">,
+  url: URL,
+  { id, body, secret }: { id: string; body: string; secret: string },
+  call: { privateHosts: boolean; signal: AbortSignal },
+): Promise<Outcome> {
+  const { Webhook } = await import("standardwebhooks");
+  const sentAt = new Date();
+  const login = url.username && Buffer.from(unescapeLogin(`${url.username}:${url.password}`)).toString("base64");
+  const headers = {
+    "content-type": "application/json",
+    "user-agent": "Stagecraft",
+    "idempotency-key": id,
+    "webhook-id": id,
+    "webhook-timestamp": String(Math.floor(sentAt.getTime() / 1000)),
+    "webhook-signature": new Webhook(secret).sign(id, sentAt, body),
+    ...(login && { authorization: `Basic ${login}` }),
+  };
+  const deadline = new AbortController();
+  const timer = setTimeout(
+    () => deadline.abort(new Error(`it took over ${LIMITS.timeoutMs / 1000} s`)),
+    LIMITS.timeoutMs,
+  );
+  const result = await exchange(
+    { method: "POST", url, headers, body, signal: AbortSignal.any([call.signal, deadline.signal]) },
+    rulesFor(call, { allowHosts: settings.allowHosts, ...LIMITS }),
+  ).finally(() => clearTimeout(timer));
+
+  if (!("head" in result)) return { verdict: "again", status: null, detail: `No answer: ${result.reason}.` };
+  const { status, headers: answered } = result.head;
+  if (status === 410) return { verdict: "failed", status, detail: "It wants no more, so the webhook is now paused." };
+  if (status >= 300 && status < 400) {
+    const target = answered.location && URL.parse(answered.location, url.origin + url.pathname);
+    const detail = "It redirects, and redirects are not followed. Give the webhook the address that it redirects to.";
+    return {
+      verdict: "failed",
+      status,
+      detail,
+      location: target ? target.href.slice(0, LOGGED_CHARACTERS) : undefined,
+    };
+  }
+  const text = result.kind === "answered" && (await decodeText(result.body, answered["content-type"] ?? ""));
+  const answer = redact(withoutErrorPage(text || ""), [login]);
+  return { verdict: status < 300 ? "delivered" : "again", status, detail: answer.slice(0, LOGGED_CHARACTERS) };
 }

@@ -1,6 +1,8 @@
+import { sql } from "kysely";
 import { z } from "zod";
 import { webhookEventSchema } from "../../../shared/webhooks/delivery.ts";
 import { endedRealRun } from "../../kernel/queries/last-results.ts";
+import { markHasWebhooks } from "../../kernel/queries/runs.ts";
 import { findRun, runsView } from "../../kernel/queries.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, newId } from "../../platform/db/index.ts";
@@ -9,6 +11,8 @@ import { type Page, Refusal, type Services, toPage } from "../../platform/rpc/in
 import type { WebhookRow } from "./tables.ts";
 import type { DeliveryReply } from "./webhook-schemas.ts";
 
+export const SEND_WEBHOOKS = "send_webhooks";
+
 export const DELIVER_WEBHOOK = "deliver_webhook";
 
 declare module "../../platform/rpc/feature.ts" {
@@ -16,6 +20,21 @@ declare module "../../platform/rpc/feature.ts" {
     /** The schedule that started a run. A webhook may be for one schedule alone, and its body names it. */
     scheduleOfRun?(db: Db, run: RunRow): Promise<{ id: string } | undefined>;
   }
+}
+
+/** The one statement that every real run's end costs. */
+export async function queueWebhooks(db: Db, run: RunRow): Promise<void> {
+  if (run.is_test || run.dry_run || run.parent_run_id) return;
+  const webhook = await db
+    .selectFrom("webhooks")
+    .select("id")
+    .where((eb) => eb.and({ app_id: run.app_id, owner_id: run.runner_id, enabled: true }))
+    .where(sql<boolean>`${run.status} = any(events)`)
+    .limit(1)
+    .executeTakeFirst();
+  if (!webhook) return;
+  await markHasWebhooks(db, run.id);
+  await addJob(db, SEND_WEBHOOKS, { run_id: run.id });
 }
 
 export async function scheduleIdOf(
@@ -56,25 +75,6 @@ export async function sendByHand(
     : new Refusal("not_found", "You have no such ended run of this App.");
 }
 
-function queueDelivery(
-  { db, now }: Services,
-  webhook_id: string,
-  run_id: string,
-  by_hand: boolean,
-): Promise<{ id: string }> {
-  const id = newId("msg");
-  return db.transaction().execute(async (trx) => {
-    const added = await trx
-      .insertInto("webhook_deliveries")
-      .values({ id, webhook_id, run_id, by_hand, created_at: now(), next_attempt_at: now() })
-      .onConflict((conflict) => conflict.doNothing())
-      .returning("id")
-      .executeTakeFirst();
-    if (added) await addJob(trx, DELIVER_WEBHOOK, { id, attempt: 0 });
-    return { id };
-  });
-}
-
 /** Newest first. Checks no rights. */
 export async function listDeliveries(
   db: Db,
@@ -92,4 +92,23 @@ export async function listDeliveries(
     .limit(limit + 1)
     .execute();
   return toPage(rows, limit, ({ seq }) => String(seq));
+}
+
+function queueDelivery(
+  { db, now }: Services,
+  webhook_id: string,
+  run_id: string,
+  by_hand: boolean,
+): Promise<{ id: string }> {
+  const id = newId("msg");
+  return db.transaction().execute(async (trx) => {
+    const added = await trx
+      .insertInto("webhook_deliveries")
+      .values({ id, webhook_id, run_id, by_hand, created_at: now(), next_attempt_at: now() })
+      .onConflict((conflict) => conflict.doNothing())
+      .returning("id")
+      .executeTakeFirst();
+    if (added) await addJob(trx, DELIVER_WEBHOOK, { id, attempt: 0 });
+    return { id };
+  });
 }

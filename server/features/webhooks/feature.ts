@@ -1,11 +1,10 @@
 import type { Feature } from "../../platform/rpc/index.ts";
 import { holdUnsentWebhooks, lostWebhookKeys } from "./after-restore.ts";
-import { registerArtifactLinkRoute } from "./artifact-link-route.ts";
+import { registerArtifactLinkRoute } from "./artifact-links.ts";
 import { deliverWebhook } from "./deliver-webhook.ts";
-import { DELIVER_WEBHOOK, sendWebhooks } from "./deliveries.ts";
-import { queueWebhooks, SEND_WEBHOOKS } from "./ended-runs.ts";
+import { DELIVER_WEBHOOK, sendWebhooks, queueWebhooks, SEND_WEBHOOKS } from "./deliveries.ts";
 import { incomingRouter } from "./incoming-router.ts";
-import { dropWebhooks } from "./own-webhooks.ts";
+import { dropWebhooks } from "./webhooks.ts";
 import { webhooksRouter } from "./webhooks-router.ts";
 
 export const webhooksFeature = {

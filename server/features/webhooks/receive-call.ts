@@ -7,7 +7,7 @@ import { type Actor, Refusal, type Services, UnreadBody } from "../../platform/r
 import { findUser } from "../accounts/index.ts";
 import { createUpload, deleteUploads } from "../files/index.ts";
 import { launchRun } from "../runs/launch-run.ts";
-import { prepareUnattended, unattendedSource } from "../runs/unattended-run.ts";
+import { prepareUnattended, unattendedSource } from "../runs/run-source.ts";
 import { formAnswers } from "./form-answers.ts";
 import { withUploads } from "./linked-files.ts";
 import { PostedFile, PostedForm, readPosted } from "./posted-body.ts";

@@ -1,9 +1,16 @@
 import { z } from "zod";
 import { memberProcedure, pageInput, pageOf, router } from "../../platform/rpc/index.ts";
 import { listDeliveries, sendByHand } from "./deliveries.ts";
-import { deleteWebhook, listWebhooks, readWebhook, requireWebhook } from "./own-webhooks.ts";
-import { createWebhook, replaceSecret, updateWebhook } from "./save-webhook.ts";
 import { deliverySchema, webhookEditSchema, webhookSchema, webhookUrlSchema } from "./webhook-schemas.ts";
+import {
+  createWebhook,
+  deleteWebhook,
+  listWebhooks,
+  readWebhook,
+  replaceSecret,
+  requireWebhook,
+  updateWebhook,
+} from "./webhooks.ts";
 
 const OF_APP = "/api/apps/:app_id/webhooks";
 const ONE = "/api/webhooks/:id";

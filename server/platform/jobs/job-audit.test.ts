@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { Hold } from "../../../e2e/scripted-model/hold.ts";
-import { SEND_WEBHOOKS } from "../../features/webhooks/ended-runs.ts";
+import { SEND_WEBHOOKS } from "../../features/webhooks/deliveries.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { agent, script } from "../../kernel/testing/stages.ts";
 import { addJob } from "./add-job.ts";

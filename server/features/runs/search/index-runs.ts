@@ -18,8 +18,8 @@ import { readBlobStarts } from "../../../platform/blobs/index.ts";
 import { type Db, storableJson } from "../../../platform/db/index.ts";
 import { publish } from "../../../platform/pubsub/pubsub.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";
+import { readableStart, TEXT_FORMATS } from "../artifacts.ts";
 import { labelRun } from "../launch-run.ts";
-import { readableStart, TEXT_FORMATS } from "../readable-start.ts";
 import { fold, vectorOf } from "./words.ts";
 
 /** Carries the id of a runner whose searches would now find something else. */

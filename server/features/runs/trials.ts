@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { answersFor } from "../../../shared/app/earlier-answers.ts";
+import { type Answer, answersFor } from "../../../shared/app/earlier-answers.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { portType } from "../../../shared/app/port-types.ts";
 import type { Stage, StageOf } from "../../../shared/app/stage.ts";
@@ -8,18 +8,32 @@ import type { ForEach } from "../../../shared/app/stage-base.ts";
 import { FORM_UID, outletOf } from "../../../shared/change/gestures/link.ts";
 import { renderTemplate, templateReferences } from "../../../shared/language/template.ts";
 import { preview } from "../../../shared/run/preview.ts";
+import { streamStoredRows } from "../../../shared/table/stored-csv.ts";
 import { splitItems } from "../../kernel/items.ts";
-import { type Author, lastOutputs, lastTestRun } from "../../kernel/queries/last-results.ts";
+import { type Author, lastOutputs, lastTestRun, lastUpload } from "../../kernel/queries/last-results.ts";
 import { findArtifacts, readContent } from "../../kernel/run-artifacts.ts";
 import { loadStages } from "../../kernel/run-change.ts";
+import { runDefinition } from "../../kernel/run-definition.ts";
 import type { PortValue } from "../../kernel/stage-context.ts";
 import { openPort } from "../../kernel/stage-ports.ts";
 import { itemScope, stageScope } from "../../kernel/stage-scope.ts";
 import type { RunRow } from "../../kernel/tables.ts";
+import { blobChunks } from "../../platform/blobs/index.ts";
 import { conform, markScannedPages } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { answersOf } from "./last-results.ts";
 import { findPins } from "./pins.ts";
+
+/** Enough to judge a stage by, and little enough to work through again at each keystroke. */
+const MOST_ROWS = 5000;
+const MOST_CHARACTERS = 2_000_000;
+
+export const lastTableSchema = z.object({
+  columns: z.array(z.string()),
+  rows: z.array(z.array(z.string())),
+  /** False when `rows` are only its first. */
+  is_whole: z.boolean(),
+  is_pinned: z.boolean(),
+});
 
 export const goalPreviewSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("untried") }),
@@ -31,6 +45,25 @@ export const goalPreviewSchema = z.discriminatedUnion("kind", [
   }),
 ]);
 type GoalPreview = z.output<typeof goalPreviewSchema>;
+
+/** By uid, so that they still find their fields after a rename. */
+export async function answersOf(db: Db, run: RunRow): Promise<Answer[]> {
+  const values = new Map(Object.entries(run.input));
+  return (await runDefinition(db, run)).input_schema.flatMap(({ id, uid, type }) => {
+    const value = values.get(id);
+    return value === undefined ? [] : [{ uid, type, value }];
+  });
+}
+
+/** The table that an artifact or a file field last held for this person. Pins come first, as in a test run. */
+export async function lastTable(db: Db, author: Author, uid: string): Promise<z.output<typeof lastTableSchema> | null> {
+  const isIt = ({ def_uid }: { def_uid: string }): boolean => def_uid === uid;
+  const pin = (await findPins(db, { app_id: author.app_id, user_id: author.runner_id })).find(isIt);
+  const stored = pin ?? (await lastOutputs(db, author)).find(isIt) ?? (await lastUpload(db, author, uid));
+  if (stored?.format !== "csv") return null;
+  const [columns = [], ...rows] = await firstLines(streamStoredRows(blobChunks(db, stored.blob_hash)));
+  return { columns, rows, is_whole: rows.length === stored.rows, is_pinned: pin !== undefined };
+}
 
 /** A draft's goal as the engine would render it, with the last test run's answers and the last results upstream. */
 export async function previewGoal(
@@ -56,6 +89,19 @@ export async function previewGoal(
   const scope = over !== undefined && item ? itemScope(whole, over, item) : whole;
   const missing = stage.artifact_inputs.map(({ id }) => id).filter((id) => (id === over ? !item : !ports.has(id)));
   return { kind: "rendered", text: preview(markScannedPages(renderTemplate(stage.goal, scope))), missing };
+}
+
+async function firstLines(batches: AsyncIterable<string[][]>): Promise<string[][]> {
+  const lines: string[][] = [];
+  let size = 0;
+  for await (const batch of batches) {
+    for (const line of batch) {
+      lines.push(line);
+      size += line.join().length;
+      if (lines.length > MOST_ROWS || size > MOST_CHARACTERS) return lines;
+    }
+  }
+  return lines;
 }
 
 /** Pins come first, as they do in a test run. A value that no longer fits its port is left out. */

@@ -1,24 +1,92 @@
 import { buffer } from "node:stream/consumers";
+import { sql } from "kysely";
+import { z } from "zod";
 import { describeLeftOut } from "../../../shared/run/run.ts";
 import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { spreadsheetCsv } from "../../../shared/table/spreadsheet-csv.ts";
+import { findRun } from "../../kernel/queries.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { readBlob, streamBlob } from "../../platform/blobs/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { WorkerServices } from "../../platform/rpc/index.ts";
+import { Refusal, type WorkerServices } from "../../platform/rpc/index.ts";
 import { findEmailPreference, findUser } from "../accounts/index.ts";
-import { type Letter, sendMail } from "../mail/send-mail.ts";
-import { notify } from "../notices/notices.ts";
-import { finalArtifacts } from "../runs/final-artifacts.ts";
+import { findMailServer } from "../mail/mail-server.ts";
+import { EMAIL_TASKS, type Letter, queueEmail, sendMail } from "../mail/send-mail.ts";
+import { notify, retractNotices } from "../notices/notices.ts";
+import { finalArtifacts } from "../runs/artifacts.ts";
 import type { ScheduleRow } from "./tables.ts";
+
+const payloadSchema = z.object({ run_id: z.string(), to: z.string(), by_hand: z.boolean().default(false) });
+
+/** The notice is the only record that a run's emails are held. */
+const topicOf = (runId: string): string => `held-emails:${runId}`;
 
 /** Most mail servers take this much once it is encoded. */
 const ATTACHED_BYTES = 10 * 1024 * 1024;
 const QUOTED_BYTES = 20_000;
 
+/** Nothing once the schedule has been deleted. */
+export async function scheduleOfRun(db: Db, { id, trigger }: RunRow): Promise<ScheduleRow | undefined> {
+  if (trigger !== "schedule") return undefined;
+  return db
+    .selectFrom("schedule_ticks")
+    .innerJoin("schedules", "schedules.id", "schedule_id")
+    .selectAll("schedules")
+    .where("run_id", "=", id)
+    .executeTakeFirst();
+}
+
+export async function queueResultEmails(db: Db, run: RunRow): Promise<void> {
+  if (run.status !== "completed" || run.trigger !== "schedule") return;
+  const recipients = sql`
+    select json_build_object('run_id', run_id, 'to', unnest(email_to)) as payload
+    from schedule_ticks join schedules on schedules.id = schedule_id where run_id = ${run.id}`;
+  await queueEmail(db, EMAIL_TASKS.results, recipients);
+}
+
+/** The original of a restored workspace may have emailed the same results, so their owner is asked first. */
+export async function emailResultsUnlessHeld(
+  services: WorkerServices,
+  payload: unknown,
+  signal: AbortSignal,
+): Promise<void> {
+  const { run_id, to, by_hand } = payloadSchema.parse(payload);
+  const run = await findRun(services.db, run_id);
+  const schedule = run && (await scheduleOfRun(services.db, run));
+  if (!run || !schedule) return;
+  if (!run.is_restored || by_hand) return emailResults(services, schedule, run, to, signal);
+  await notify(services.db, {
+    user_id: schedule.owner_id,
+    app_id: schedule.app_id,
+    topic: topicOf(run_id),
+    kind: "failure",
+    title: `The results of “${schedule.name || describeTiming(schedule)}” were not emailed`,
+    body: `The workspace was restored from a backup, and the original may have sent them already. If ${to} has not had them, open this to send them.`,
+    path: `/schedules?schedule=${schedule.id}&email=${run_id}`,
+  });
+}
+
+/** Sends a run's held results to the schedule's recipients, once. */
+export function sendHeldEmails(db: Db, { id, app_id }: ScheduleRow, runId: string): Promise<void> {
+  return db.transaction().execute(async (trx) => {
+    const tick = await trx
+      .selectFrom("schedule_ticks")
+      .select("seq")
+      .where((eb) => eb.and({ schedule_id: id, run_id: runId }))
+      .executeTakeFirst();
+    if (!tick || !(await retractNotices(trx, topicOf(runId), app_id)))
+      throw new Refusal("conflict", "No results of that run are waiting to be emailed. They may have been sent.");
+    if (!(await findMailServer(trx))) throw new Refusal("conflict", "An admin must first set a mail server.");
+    const recipients = sql`
+      select json_build_object('run_id', ${runId}::text, 'to', unnest(email_to), 'by_hand', true) as payload
+      from schedules where id = ${id}`;
+    await queueEmail(trx, EMAIL_TASKS.results, recipients);
+  });
+}
+
 /** Sends one recipient a scheduled run's results, unless they are a member who has turned emails off. */
-export async function emailResults(
+async function emailResults(
   services: WorkerServices,
   schedule: ScheduleRow,
   run: RunRow,

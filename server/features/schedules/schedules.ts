@@ -1,16 +1,18 @@
+import type { z } from "zod";
 import type { Field } from "../../../shared/app/field.ts";
 import { resolveInput } from "../../../shared/app/form-input.ts";
 import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { answersFor, answersOn } from "../../../shared/schedules/saved-answers.ts";
 import { dayIn, timesAfter } from "../../../shared/schedules/timing.ts";
+import { runsView } from "../../kernel/queries.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { type Actor, type Page, Refusal, type Services, toPage } from "../../platform/rpc/index.ts";
 import { findApp, loadDefinition } from "../apps/index.ts";
-import { unattendedSource } from "../runs/unattended-run.ts";
-import { scheduleWebhookUrl } from "../webhooks/own-webhooks.ts";
-import { requireSchedule } from "./own-schedules.ts";
-import type { ScheduleReply } from "./schedule-schemas.ts";
+import { unattendedSource } from "../runs/run-source.ts";
+import { IS_WAITING } from "../runs/run-summaries.ts";
+import { scheduleWebhookUrl } from "../webhooks/webhooks.ts";
+import type { ScheduleReply, tickSchema } from "./schedule-schemas.ts";
 import type { ScheduleRow } from "./tables.ts";
-import { listTicks } from "./ticks.ts";
 
 /** What a schedule's App is to its owner today. */
 type Standing = { app_name: string | null } & (
@@ -47,6 +49,55 @@ export async function listSchedules(
     items.push(await toReply(services, row, standing));
   }
   return { ...page, items };
+}
+
+/** A schedule holds its owner's answers and starts their runs, so nobody else sees it. */
+export function requireSchedule(db: Db, actor: Actor, id: string): Promise<ScheduleRow> {
+  return db
+    .selectFrom("schedules")
+    .selectAll()
+    .where((eb) => eb.and({ id, owner_id: actor.id }))
+    .executeTakeFirstOrThrow(noSuchSchedule);
+}
+
+export function noSuchSchedule(): Refusal {
+  return new Refusal("not_found", "There is no such schedule, or it is not yours.");
+}
+
+/** Its runs stay. */
+export async function deleteSchedule(db: Db, actor: Actor, id: string): Promise<{ id: string }> {
+  await requireSchedule(db, actor, id);
+  await db.deleteFrom("schedules").where("id", "=", id).execute();
+  return { id };
+}
+
+export async function dropSchedules(db: Db, ownerId: string): Promise<void> {
+  await db.deleteFrom("schedules").where("owner_id", "=", ownerId).execute();
+}
+
+/** A schedule's history, newest first. Checks no rights. */
+export async function listTicks(
+  db: Db,
+  scheduleId: string,
+  { limit, cursor }: { limit: number; cursor?: string | null },
+): Promise<Page<z.input<typeof tickSchema>>> {
+  const rows = await db
+    .selectFrom("schedule_ticks as ticks")
+    .leftJoin(runsView, "runs.id", "ticks.run_id")
+    .select(["ticks.seq", "ticks.due_at", "outcome", "message", "run_id as execution_id"])
+    .select(["runs.status", "runs.left_out", "runs.error", "runs.app_version", IS_WAITING.as("waiting")])
+    .select("runs.title as run_title")
+    .where("schedule_id", "=", scheduleId)
+    .where("ticks.seq", "<", Number.parseInt(cursor ?? "", 10) || Number.MAX_SAFE_INTEGER)
+    .orderBy("ticks.seq", "desc")
+    .limit(limit + 1)
+    .execute();
+  const ticks = rows.map(({ error, left_out, ...tick }) => ({
+    ...tick,
+    left_out: left_out ?? 0,
+    message: error?.message ?? tick.message,
+  }));
+  return toPage(ticks, limit, ({ seq }) => String(seq));
 }
 
 async function standingOf(

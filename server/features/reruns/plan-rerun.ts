@@ -1,22 +1,17 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
-import { type Stage, type StageOf, stageName } from "../../../shared/app/stage.ts";
+import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { childAppOf } from "../../../shared/kinds/registry.ts";
 import type { Issue } from "../../../shared/result.ts";
 import { plan, type StageState } from "../../../shared/run/plan.ts";
 import type { StageSeed } from "../../kernel/create-run.ts";
-import { earlierChildren, itemsOfRun } from "../../kernel/queries/runs.ts";
-import { findRun } from "../../kernel/queries.ts";
-import { type Deposit, findArtifacts, redeposit } from "../../kernel/run-artifacts.ts";
-import { loadStages } from "../../kernel/run-change.ts";
-import { runDefinition } from "../../kernel/run-definition.ts";
-import { effectsOf } from "../../kernel/run-effects.ts";
-import { type ArtifactRow, type EffectRow, type Resource, type RunRow, type StageRow, type UnitRow, WHOLE_STAGE } from "../../kernel/tables.ts";
-import type { Db } from "../../platform/db/index.ts";
+import { type Deposit, redeposit } from "../../kernel/run-artifacts.ts";
+import { type ArtifactRow, type EffectRow, type Resource, type RunRow, type StageRow, WHOLE_STAGE } from "../../kernel/tables.ts";
 import { fingerprint } from "../../platform/json/index.ts";
-import { findAnyApp, loadDefinition } from "../apps/index.ts";
-import { type Answers, basisOf, contentOf, hasLeftSecondModel, loadContents, type RunContents, SECOND_MODEL_CHANGED, type Workspace } from "./reuse.ts";
+import { type Answers, basisOf, contentOf, type RunContents } from "./basis.ts";
+import { hasLeftSecondModel, SECOND_MODEL_CHANGED, type Workspace } from "./workspace.ts";
+import { hasFinished, type StageRecord, StoredRun } from "./stored-run.ts";
 
 /** The run that is to build on an earlier one. */
 export interface NextRun extends Pick<RunRow, "dry_run" | "max_items"> {
@@ -50,15 +45,6 @@ export interface Rerun {
   misfits: Issue[];
 }
 
-/** What one stage left behind, in the run where it was worked on. */
-interface StageRecord {
-  run: StoredRun;
-  row: StageRow;
-  units: UnitRow[];
-  parts: ArtifactRow[];
-  effects: EffectRow[];
-}
-
 /** Why a result cannot stand. It has no reason where the request itself says so. */
 interface Objection {
   reason?: string;
@@ -69,7 +55,7 @@ export async function planRerun(workspace: Workspace, prior: RunRow, next: NextR
 }
 
 /** A stage is decided before the run starts, so whatever waits for one that runs again does so too. */
-async function planFrom(workspace: Workspace, stored: StoredRun, next: NextRun): Promise<Rerun> {
+export async function planFrom(workspace: Workspace, stored: StoredRun, next: NextRun): Promise<Rerun> {
   const { definition, reuse, revisions = [] } = next;
   const now = contentsFor(stored.contents, next);
   const graph = graphOf(definition);
@@ -169,10 +155,6 @@ function objectToPin(
   return then === outcome(now, stage, pins) ? undefined : {};
 }
 
-function hasFinished({ status }: StageRow): boolean {
-  return status === "completed" || status === "reused";
-}
-
 /** How many items the next run would take. */
 function itemsWanted({ items }: StageRow, { for_each }: Stage, { max_items }: NextRun): number {
   return Math.min(items?.available ?? 0, Math.ceil((max_items ?? Infinity) / (for_each?.batch_size ?? 1)));
@@ -270,129 +252,4 @@ function asOutputsOf(
 /** Names a stage's child run, and stays the same across the retries and re-runs that take it up. */
 export function childKey(keyRoot: string, stage: Stage, item: number): string {
   return fingerprint([keyRoot, stage.uid, item]);
-}
-
-/**
- * The plan, with the repeats that only a person needs to be told of: those of the runs before the prior one, and those
- * in the child runs that it takes up, under the stages that start them.
- */
-export async function foreseeRerun(workspace: Workspace, prior: RunRow, next: NextRun): Promise<Rerun> {
-  const { db } = workspace;
-  const stored = await StoredRun.load(db, prior);
-  const rerun = await planFrom(workspace, stored, next);
-  for (const stage of rerun.open) {
-    const seed = rerun.seeds.get(stage.id) ?? {};
-    if (seed.pins) continue;
-    const stage_id = stored.contents.results.get(stage.uid)?.row.stage_id ?? stage.id;
-    const older = next.dry_run ? [] : await olderWrites(stored, stage, seed);
-    rerun.repeated.push(...older.map((effect) => ({ ...effect, stage_id })));
-    const parent = childAppOf(stage);
-    if (!parent) continue;
-    const { dry_run, max_items } = next;
-    const children = await earlierChildren(db, keysTakenUp(stage, seed), { dry_run, app_id: parent.app_id });
-    const definition = children.length > 0 ? await definitionRunBy(db, parent) : undefined;
-    if (!definition) continue;
-    for (const child of children) {
-      const below = await foreseeRerun(workspace, child, { definition, dry_run, max_items, reuse: "everything" });
-      const item = child.parent_item ?? WHOLE_STAGE;
-      rerun.repeated.push(...below.repeated.map((effect) => ({ ...effect, stage_id, item })));
-      const [id = "", reason] = [...below.reasons][0] ?? [];
-      const name = stageName(graphOf(definition).byId.get(id) ?? { id });
-      if (reason) rerun.reasons.set(stage.id, `In the App that it runs, ${name} runs again. ${reason}`);
-    }
-  }
-  return rerun;
-}
-
-/** A write that the prior run was to repeat, but did not get to or held back, is now this run's to repeat. */
-async function olderWrites(prior: StoredRun, stage: Stage, seed: StageSeed): Promise<EffectRow[]> {
-  const keyRoots = new Map(seed.units?.map(({ item, keyRoot }) => [item, keyRoot]));
-  const settled = new Set(seed.units?.filter(({ status }) => status === "completed").map(({ item }) => item));
-  const writes: EffectRow[] = [];
-  for (let run: StoredRun | undefined = prior; run; run = await run.prior()) {
-    const left = await run.recordOf(stage.uid);
-    if (!left || run.row.dry_run) continue;
-    const rootsThen = new Map(left.units.map(({ item, key_root }) => [item, key_root]));
-    const isTakenUp = (item: number): boolean =>
-      childAppOf(stage) !== undefined &&
-      (keyRoots.get(item) ?? seed.keyRoot) === (rootsThen.get(item) ?? left.row.key_root);
-    const made = left.effects.filter(({ item, status }) => status !== "failed" && !settled.has(item));
-    if (run !== prior) writes.push(...made.filter(({ item }) => !isTakenUp(item)));
-    if (hasFinished(left.row) && !left.row.pinned) break;
-    for (const { item } of made) settled.add(item);
-  }
-  return writes;
-}
-
-function keysTakenUp(stage: Stage, { keyRoot, units = [] }: StageSeed): string[] {
-  const all = stage.for_each ? units : [{ item: WHOLE_STAGE, status: "pending", keyRoot }];
-  return all.flatMap((unit) =>
-    unit.keyRoot && unit.status !== "completed" ? childKey(unit.keyRoot, stage, unit.item) : [],
-  );
-}
-
-/** Nothing where that version does not exist, which fails the stage when its turn comes. */
-async function definitionRunBy(db: Db, { app_id, app_version }: StageOf<"app">): Promise<AppDefinition | undefined> {
-  const app = await findAnyApp(db, app_id);
-  const version = app_version ?? app?.current_version ?? 0;
-  return app && version <= app.current_version ? loadDefinition(db, app_id, version) : undefined;
-}
-
-/** An ended run, with all that its stages left behind. */
-class StoredRun {
-  readonly row: RunRow;
-  readonly contents: RunContents;
-  readonly #db: Db;
-  #details: Promise<Pick<StageRecord, "units" | "parts" | "effects">> | undefined;
-  #prior: Promise<StoredRun | undefined> | undefined;
-
-  private constructor(db: Db, row: RunRow, contents: RunContents) {
-    this.#db = db;
-    this.row = row;
-    this.contents = contents;
-  }
-
-  static async load(db: Db, row: RunRow): Promise<StoredRun> {
-    return new StoredRun(
-      db,
-      row,
-      await loadContents(db, row, await runDefinition(db, row), await loadStages(db, row.id)),
-    );
-  }
-
-  /** The run that it repeats, while that is kept. */
-  prior(): Promise<StoredRun | undefined> {
-    const { prior_run_id } = this.row;
-    if (prior_run_id === null) return Promise.resolve(undefined);
-    this.#prior ??= findRun(this.#db, prior_run_id).then((row) => row && StoredRun.load(this.#db, row));
-    return this.#prior;
-  }
-
-  stage(uid: string): Stage {
-    const stage = graphOf(this.contents.definition).byUid.get(uid);
-    if (!stage) throw new Error(`Run ${this.row.id} has a stage that its definition lacks.`);
-    return stage;
-  }
-
-  /** A stage that was reused with no record of its uses was not held to the rule, so it is judged where it ran. */
-  async recordOf(uid: string): Promise<StageRecord | undefined> {
-    const row = this.contents.results.get(uid)?.row;
-    if (!row) return undefined;
-    const source = row.status === "reused" && row.uses === null && !row.pinned && (await this.prior());
-    if (source) return source.recordOf(uid);
-    this.#details ??= this.#loadDetails();
-    const { units, parts, effects } = await this.#details;
-    const own = ({ stage_id }: { stage_id: string }): boolean => stage_id === row.stage_id;
-    return { run: this, row, units: units.filter(own), parts: parts.filter(own), effects: effects.filter(own) };
-  }
-
-  async #loadDetails(): Promise<Pick<StageRecord, "units" | "parts" | "effects">> {
-    const run_id = this.row.id;
-
-    return {
-      units: await itemsOfRun(this.#db, run_id),
-      parts: await findArtifacts(this.#db, { run_id, role: "item" }),
-      effects: await effectsOf(this.#db, run_id),
-    };
-  }
 }

@@ -1,0 +1,179 @@
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { choiceKey, type ModelChoice } from "../../../shared/app/model-choice.ts";
+import type { Stage, StageOf } from "../../../shared/app/stage.ts";
+import { childAppOf, modelCallOf } from "../../../shared/kinds/registry.ts";
+import { StageFailure } from "../../../shared/run/run-error.ts";
+import type { Models } from "../../agent/models/model.ts";
+import { originOfReply, stagesOfChildren } from "../../kernel/queries/runs.ts";
+import type { Resource, StageRow } from "../../kernel/tables.ts";
+import type { Skill } from "../../kernel/tool.ts";
+import type { Shift } from "../../kernel/unit.ts";
+import type { Db } from "../../platform/db/index.ts";
+import { fingerprint } from "../../platform/json/index.ts";
+import type { Skills } from "../../tools/catalogue.ts";
+import { findAnyApp, loadDefinition } from "../apps/index.ts";
+import { createModels } from "../models/models.ts";
+import type { ModelServices } from "../models/providers.ts";
+import { skillsSavedSince } from "../skills/editions.ts";
+import { behaviourOfApp, skillsUsedBy } from "./basis.ts";
+
+/** How long a model's server gets to say which model it has, outside any stage's time limit. */
+const MODEL_WAIT_MS = 5000;
+
+/** The model, and its server, that a choice comes to now. */
+export async function originOf(models: Models, choice: ModelChoice, signal?: AbortSignal): Promise<string> {
+  const timeout = AbortSignal.timeout(MODEL_WAIT_MS);
+  try {
+    return (await models.resolve(choice, AbortSignal.any([timeout, signal ?? []].flat()))).origin;
+  } catch (error) {
+    throw timeout.aborted ? new StageFailure("model_error", "The model's server did not answer.") : error;
+  }
+}
+
+export const SECOND_MODEL_CHANGED = "Its second model worked on it, and has been changed.";
+
+export function secondModelsIn(resources: Resource[]): Extract<Resource, { kind: "model" }>[] {
+  return resources.flatMap((resource) => (resource.kind === "model" && resource.second ? resource : []));
+}
+
+/** Whether an agent stage no longer names a second model that it used. */
+export function hasLeftSecondModel(stage: Stage, used: Resource[]): boolean {
+  const call = modelCallOf(stage);
+  if (!call) return false;
+  return secondModelsIn(used).some(({ choice }) => !call.fallback || choiceKey(call.fallback) !== choiceKey(choice));
+}
+
+/** The skills, models and Apps as one person has them now. Each is looked up once, so keep it for one decision only. */
+export class Workspace {
+  readonly db: Db;
+  readonly skills: readonly Skill[];
+  readonly #resolve: (choice: ModelChoice) => Promise<string>;
+  readonly #models = new Map<string, Promise<string | undefined>>();
+  readonly #changes = new Map<string, Promise<string | undefined>>();
+
+  private constructor(db: Db, skills: readonly Skill[], resolve: (choice: ModelChoice) => Promise<string>) {
+    this.db = db;
+    this.skills = skills;
+    this.#resolve = resolve;
+  }
+
+  static of(db: Db, shift: Pick<Shift, "skills" | "modelOf">): Workspace {
+    return new Workspace(db, shift.skills, shift.modelOf);
+  }
+
+  static async open(services: ModelServices & { skills: Skills }, userId: string | null): Promise<Workspace> {
+    const skills = await services.skills.list(userId);
+    return new Workspace(services.db, skills, (choice) => originOf(createModels(services), choice));
+  }
+
+  /** What the stage would use if it ran now. */
+  async resourcesFor(definition: AppDefinition, stage: Stage): Promise<Resource[]> {
+    const resources = skillsUsedBy(definition, stage, this.skills).flatMap(({ id, revision }): Resource[] =>
+      revision ? [{ kind: "skill", id, revision }] : [],
+    );
+    const [call, child] = [modelCallOf(stage), childAppOf(stage)];
+    if (call) {
+      const choice = { provider: call.provider, model: call.model };
+      const origin = await this.#model(choice);
+      if (origin) resources.push({ kind: "model", choice, origin });
+    }
+    if (child && child.app_version === undefined) {
+      const app = await findAnyApp(this.db, child.app_id);
+      if (app) resources.push({ kind: "app", id: child.app_id, version: app.current_version });
+    }
+    return resources;
+  }
+
+  /** What the stage did use, in these runs of one definition and in the child runs that gave it a result. */
+  async resourcesOf(rows: StageRow[], definition: AppDefinition, stage: Stage): Promise<Resource[]> {
+    const resources = rows.flatMap(({ uses }) => uses ?? []);
+    const parent = childAppOf(stage);
+    if (parent) return distinct([...resources, ...(await this.#ofChildren(rows, parent))]);
+    const [unrecorded] = rows.filter(({ uses, started_at }) => uses === null && started_at);
+    return distinct([...resources, ...(unrecorded ? await this.#inferred(unrecorded, definition, stage) : [])]);
+  }
+
+  /** A sentence about the first of them that is no longer as it was. */
+  async changeIn(resources: Resource[]): Promise<string | undefined> {
+    for (const resource of resources) {
+      const change = await once(this.#changes, fingerprint(resource), () => this.#changeOf(resource));
+      if (change) return change;
+    }
+    return undefined;
+  }
+
+  async #changeOf(resource: Resource): Promise<string | undefined> {
+    switch (resource.kind) {
+      case "skill": {
+        const isSame = this.skills.some(({ id, revision }) => id === resource.id && revision === resource.revision);
+        return isSame ? undefined : `The skill ${resource.id} has changed.`;
+      }
+      case "model": {
+        // While no model answers, there is no other that could give another result.
+        const origin = (await this.#model(resource.choice)) ?? resource.origin;
+        if (origin === resource.origin) return undefined;
+        return resource.second ? SECOND_MODEL_CHANGED : "It would use another model.";
+      }
+      case "app": {
+        const app = await findAnyApp(this.db, resource.id);
+        if (!app) return "The App that it ran is gone.";
+        if (app.current_version === resource.version) return undefined;
+        const [then, now] = await Promise.all(
+          [resource.version, app.current_version].map(async (version) =>
+            behaviourOfApp(await loadDefinition(this.db, resource.id, version), this.skills),
+          ),
+        );
+        return then === now ? undefined : "An App that it runs has a new version.";
+      }
+    }
+  }
+
+  #model(choice: ModelChoice): Promise<string | undefined> {
+    return once(this.#models, fingerprint(choice), () =>
+      this.#resolve(choice).catch((error: unknown) => {
+        if (error instanceof StageFailure) return undefined;
+        throw error;
+      }),
+    );
+  }
+
+  async #ofChildren(parents: StageRow[], stage: StageOf<"app">): Promise<Resource[]> {
+    const rows = await stagesOfChildren(
+      this.db,
+      parents.map(({ run_id }) => run_id),
+      stage.id,
+    );
+    const resources: Resource[] = [];
+    for (const version of new Set(rows.map(({ app_version }) => app_version))) {
+      if (stage.app_version === undefined) resources.push({ kind: "app", id: stage.app_id, version });
+      const definition = await loadDefinition(this.db, stage.app_id, version);
+      for (const inner of definition.stages) {
+        const own = rows.filter(({ app_version, stage_uid }) => app_version === version && stage_uid === inner.uid);
+        resources.push(...(await this.resourcesOf(own, definition, inner)));
+      }
+    }
+    return resources;
+  }
+
+  /** For a stage stored with no record: its replies name their model, and a skill saved since it began is another. */
+  async #inferred(row: StageRow, app: AppDefinition, stage: Stage): Promise<Resource[]> {
+    const saved = await skillsSavedSince(this.db, row.started_at);
+    const origin = await originOfReply(this.db, row);
+    return (await this.resourcesFor(app, stage)).map((resource) => {
+      if (resource.kind === "model") return { ...resource, origin: origin ?? resource.origin };
+      const isNewer = resource.kind === "skill" && saved.includes(resource.id);
+      return isNewer ? { ...resource, revision: "earlier" } : resource;
+    });
+  }
+}
+
+/** A stage that outlasted an edit has used both revisions, and so matches neither. */
+export function distinct(resources: Resource[]): Resource[] {
+  return [...new Map(resources.map((resource) => [fingerprint(resource), resource])).values()];
+}
+
+function once<T>(known: Map<string, T>, key: string, find: () => T): T {
+  const value = known.get(key) ?? find();
+  known.set(key, value);
+  return value;
+}
