@@ -5,7 +5,7 @@ import {
   redirect,
   retainSearchParams,
 } from "@tanstack/react-router";
-import type { Api } from "./api/create-api.ts";
+import type { Api } from "./api/create-api.tsx";
 import { AppFrame } from "./shell/app-frame.tsx";
 import { PageNotFound } from "./shell/page-error.tsx";
 import { requireSession } from "./shell/require-session.ts";

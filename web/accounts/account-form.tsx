@@ -1,9 +1,9 @@
 import { type ComponentProps, type FormEvent, type ReactNode, useState } from "react";
+import { fieldError, formError } from "../api/refusal.ts";
 import { Button } from "../ui/button.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Input } from "../ui/input.tsx";
 import { Labelled } from "../ui/labelled.tsx";
-import { fieldError, formError } from "./field-errors.ts";
 
 interface AccountField<Name> extends Pick<ComponentProps<"input">, "type" | "autoComplete" | "autoFocus" | "readOnly"> {
   /** Its key in the procedure's input, by which the server's messages find it. */

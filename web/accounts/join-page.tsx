@@ -3,11 +3,10 @@ import { Link, useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { messageOf, refusalOf } from "../api/refusal.ts";
 import { type Outputs, useTRPC } from "../api/trpc.ts";
-import { Loaded } from "../ui/loaded.tsx";
+import { Loaded } from "../ui/loading.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { AccountForm, NEW_PASSWORD } from "./account-form.tsx";
-import { enter } from "./enter.ts";
-import { Entrance } from "./entrance.tsx";
+import { AccountPage, enter } from "./account-page.tsx";
 import { SingleSignOn } from "./single-sign-on.tsx";
 
 const FOOTER = (
@@ -24,10 +23,10 @@ export function JoinPage(): ReactNode {
   const invitation = useQuery(useTRPC().invitations.read.queryOptions({ token }));
   const { data, error } = invitation;
   if (!data && refusalOf(error)?.code === "not_found") {
-    return <Entrance title="This link no longer works" description={messageOf(error)} footer={FOOTER} />;
+    return <AccountPage title="This link no longer works" description={messageOf(error)} footer={FOOTER} />;
   }
   return (
-    <Entrance
+    <AccountPage
       title="Join your team"
       description={
         data &&
@@ -36,7 +35,7 @@ export function JoinPage(): ReactNode {
       footer={FOOTER}
     >
       <Loaded query={invitation}>{({ email }) => <JoinForm token={token} email={email} />}</Loaded>
-    </Entrance>
+    </AccountPage>
   );
 }
 

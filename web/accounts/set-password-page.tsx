@@ -3,10 +3,9 @@ import { Link, useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { messageOf, refusalOf } from "../api/refusal.ts";
 import { useTRPC } from "../api/trpc.ts";
-import { Loaded } from "../ui/loaded.tsx";
+import { Loaded } from "../ui/loading.tsx";
 import { AccountForm, NEW_PASSWORD } from "./account-form.tsx";
-import { enter } from "./enter.ts";
-import { Entrance } from "./entrance.tsx";
+import { AccountPage, enter } from "./account-page.tsx";
 
 const FOOTER = (
   <Link to="/sign-in" className="link">
@@ -24,9 +23,9 @@ export function SetPasswordPage(): ReactNode {
   const link = useQuery(trpc.accounts.readPasswordLink.queryOptions({ token }, { staleTime: "static" }));
   const error = link.error ?? save.error;
   if (refusalOf(error)?.code === "not_found")
-    return <Entrance title="This link no longer works" description={messageOf(error)} footer={FOOTER} />;
+    return <AccountPage title="This link no longer works" description={messageOf(error)} footer={FOOTER} />;
   return (
-    <Entrance
+    <AccountPage
       title="Set your password"
       description={link.data && `From now on, you sign in with ${link.data.email} and this password.`}
       footer={FOOTER}
@@ -44,6 +43,6 @@ export function SetPasswordPage(): ReactNode {
           />
         )}
       </Loaded>
-    </Entrance>
+    </AccountPage>
   );
 }

@@ -4,8 +4,7 @@ import type { ReactNode } from "react";
 import { useTRPC } from "../api/trpc.ts";
 import { Notice } from "../ui/notice.tsx";
 import { AccountForm, NEW_PASSWORD } from "./account-form.tsx";
-import { enter } from "./enter.ts";
-import { Entrance } from "./entrance.tsx";
+import { AccountPage, enter } from "./account-page.tsx";
 
 export function SetupPage(): ReactNode {
   const { token } = useSearch({ from: "/setup" });
@@ -14,7 +13,7 @@ export function SetupPage(): ReactNode {
   const setUp = useMutation(trpc.accounts.setUp.mutationOptions({ meta: { inline: true }, onSuccess: () => enter() }));
   if (session && !session.needs_setup) return <Navigate to="/" replace />;
   return (
-    <Entrance
+    <AccountPage
       title="Welcome to Stagecraft"
       description="Create the admin account. You can add your team later, in Settings."
     >
@@ -38,6 +37,6 @@ export function SetupPage(): ReactNode {
           onSubmit={(admin) => setUp.mutate({ ...admin, token })}
         />
       )}
-    </Entrance>
+    </AccountPage>
   );
 }

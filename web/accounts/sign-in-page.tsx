@@ -5,8 +5,7 @@ import { isSignInFailure, SIGN_IN_FAILURES } from "../../shared/team/sign-in-fai
 import { useTRPC } from "../api/trpc.ts";
 import { Notice } from "../ui/notice.tsx";
 import { AccountForm } from "./account-form.tsx";
-import { enter } from "./enter.ts";
-import { Entrance } from "./entrance.tsx";
+import { AccountPage, enter } from "./account-page.tsx";
 import { SingleSignOn, singleSignOnPath } from "./single-sign-on.tsx";
 
 export function SignInPage(): ReactNode {
@@ -22,7 +21,7 @@ export function SignInPage(): ReactNode {
   );
   if (session.data?.needs_setup) return <Navigate to="/setup" replace />;
   return (
-    <Entrance
+    <AccountPage
       title="Sign in"
       footer="No account, or forgot your password? An admin of this workspace can send you a link."
     >
@@ -42,6 +41,6 @@ export function SignInPage(): ReactNode {
         busy={signIn.isPending || signIn.isSuccess}
         onSubmit={signIn.mutate}
       />
-    </Entrance>
+    </AccountPage>
   );
 }

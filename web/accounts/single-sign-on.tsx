@@ -5,23 +5,23 @@ import { OIDC_START_PATH } from "../../shared/team/oidc-paths.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { Button } from "../ui/button.tsx";
 
-interface Wish {
+interface SignOnRequest {
   next?: string;
   invitation?: string;
 }
 
-export function singleSignOnPath({ next, invitation }: Wish): string {
+export function singleSignOnPath({ next, invitation }: SignOnRequest): string {
   return `${OIDC_START_PATH}?${new URLSearchParams({ ...(next && { next }), ...(invitation && { invitation }) })}`;
 }
 
 /** The way in through the workspace's provider, above a password form. Nothing when there is no provider. */
-export function SingleSignOn(wish: Wish): ReactNode {
+export function SingleSignOn(request: SignOnRequest): ReactNode {
   const { data: provider } = useQuery(useTRPC().oidc.offer.queryOptions());
   if (!provider) return null;
   return (
     <>
       <Button asChild size="lg" icon={KeyRound}>
-        <a href={singleSignOnPath(wish)}>
+        <a href={singleSignOnPath(request)}>
           <span className="truncate">Continue with {provider.name}</span>
         </a>
       </Button>

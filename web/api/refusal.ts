@@ -28,3 +28,13 @@ export function issuesOf(error: unknown): Refusal["issues"] {
   const refusal = refusalOf(error);
   return refusal?.issues.filter(({ message }) => message !== refusal.message) ?? [];
 }
+
+/** What the server said about one key of the input. */
+export function fieldError(error: unknown, key: string): string | undefined {
+  return refusalOf(error)?.issues.find((issue) => issue.path === key)?.message;
+}
+
+/** The error, unless its issues already show beside their fields. */
+export function formError(error: unknown): unknown {
+  return refusalOf(error)?.issues.length ? null : error;
+}

@@ -1,4 +1,5 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { useMemo } from "react";
 import { type Outputs, useTRPC, useTRPCClient } from "./trpc.ts";
 
 type ListedApp = Outputs["apps"]["list"]["items"][number];
@@ -25,4 +26,10 @@ export function useAllApps(archived: boolean, { enabled = true } = {}): UseQuery
       return apps;
     },
   });
+}
+
+/** The names, by id, of the Apps that the person can see. */
+export function useAppNames(enabled: boolean = true): ReadonlyMap<string, string> | undefined {
+  const { data } = useAllApps(false, { enabled });
+  return useMemo(() => data && new Map(data.map(({ id, name }) => [id, name])), [data]);
 }

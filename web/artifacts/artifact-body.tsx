@@ -3,7 +3,7 @@ import { File } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Artifact } from "../../shared/run/run.ts";
 import { EmptyState } from "../ui/empty-state.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { Loaded } from "../ui/loading.tsx";
 import { artifactUrl, tableQuery, textQuery } from "./artifact-queries.ts";
 import { DownloadButton } from "./download-button.tsx";
 import { TableGrid, type TableGridProps } from "./grid/table-grid.tsx";

@@ -2,13 +2,12 @@ import { clsx } from "clsx";
 import { type ReactNode, useState } from "react";
 import type { Artifact } from "../../shared/run/run.ts";
 import { ShareArtifactButton } from "../share/share-button.tsx";
-import { FormatTag } from "../ui/format-tag.tsx";
+import { FormatTag } from "../ui/badge.tsx";
 import { formatBytes, formatCount, joinFacts } from "../ui/quantities.ts";
 import { ArtifactBody } from "./artifact-body.tsx";
 import { artifactUrl, fetchText } from "./artifact-queries.ts";
 import { CopyButton } from "./copy-button.tsx";
 import { DownloadButton } from "./download-button.tsx";
-import { imageAsPng } from "./image-as-png.ts";
 
 interface ArtifactViewProps {
   artifact: Artifact;
@@ -50,6 +49,15 @@ export function ArtifactView({ artifact, title, className, action, note, isMain 
       <ArtifactBody key={artifact.id} artifact={artifact} isMain={isMain} onFiltered={setFiltered} />
     </section>
   );
+}
+
+/** A clipboard takes pictures only as PNG. */
+async function imageAsPng(url: string): Promise<Blob> {
+  const image = Object.assign(new Image(), { src: url });
+  await image.decode();
+  const canvas = new OffscreenCanvas(image.naturalWidth, image.naturalHeight);
+  canvas.getContext("2d")?.drawImage(image, 0, 0);
+  return canvas.convertToBlob();
 }
 
 function CopyArtifact({ artifact, isFiltered }: { artifact: Artifact; isFiltered: boolean }): ReactNode {

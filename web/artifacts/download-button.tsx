@@ -9,7 +9,7 @@ import { Button } from "../ui/button.tsx";
 import { Menu, type MenuItem } from "../ui/menu.tsx";
 import { Spinner } from "../ui/spinner.tsx";
 import { artifactUrl, fetchArtifact, fetchText } from "./artifact-queries.ts";
-import { printHtml } from "./print-html.ts";
+import { inertHtml } from "./inert-html.ts";
 
 interface DownloadButtonProps extends Pick<ComponentProps<typeof Button>, "variant" | "size"> {
   artifact: Artifact;
@@ -62,18 +62,32 @@ export function DownloadButton({ artifact, isFiltered, size = "sm", variant }: D
   );
 }
 
-/** Fetched first, since a conversion takes a while and may be refused, and a plain link would show neither. */
-async function saveExport(artifact: Artifact, format: ExportFormat): Promise<void> {
-  const response = await fetchArtifact(artifact, { format });
-  saveBlob(await response.blob(), artifact.name.replace(/\w+$/, format));
-}
-
 export function saveBlob(blob: Blob, name: string): void {
   const url = URL.createObjectURL(blob);
   save(url, name);
   setTimeout(() => URL.revokeObjectURL(url), KEEP_BLOB_MS);
 }
 
+/** Fetched first, since a conversion takes a while and may be refused, and a plain link would show neither. */
+async function saveExport(artifact: Artifact, format: ExportFormat): Promise<void> {
+  const response = await fetchArtifact(artifact, { format });
+  saveBlob(await response.blob(), artifact.name.replace(/\w+$/, format));
+}
+
 function save(href: string, name: string): void {
   Object.assign(document.createElement("a"), { href, download: name }).click();
+}
+
+const FRAME_ID = "print-frame";
+
+/** Opens the browser's print dialog on the page alone. */
+function printHtml(html: string): void {
+  // Browsers differ on when they are done with a frame, so it stays until the next one.
+  document.getElementById(FRAME_ID)?.remove();
+  const frame = document.createElement("iframe");
+  // Calling `print` needs the same origin. Never add `allow-scripts`: with both, the page could act as the user.
+  frame.sandbox.add("allow-same-origin", "allow-modals");
+  Object.assign(frame, { id: FRAME_ID, srcdoc: inertHtml(html), className: "invisible fixed size-0" });
+  frame.addEventListener("load", () => frame.contentWindow?.print(), { once: true });
+  document.body.append(frame);
 }

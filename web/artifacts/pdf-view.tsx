@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import type { Artifact } from "../../shared/run/run.ts";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { Loaded } from "../ui/loading.tsx";
 import { pageQuery } from "./artifact-queries.ts";
 import { ImageView } from "./image-view.tsx";
 

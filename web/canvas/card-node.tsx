@@ -5,7 +5,7 @@ import type { StageStatus } from "../../shared/run/run.ts";
 import { inOneLine } from "../../shared/run/run-title.ts";
 import { lookOf } from "../kinds/registry.ts";
 import { StageIcon } from "../kinds/stage-icon.tsx";
-import { Chip } from "../ui/chip.tsx";
+import { Chip } from "../ui/badge.tsx";
 import { CardBadges } from "./card-badges.tsx";
 import { CARD, cardHandles, ORDER_HANDLE } from "./card-geometry.ts";
 import { DIFFERENCE_LOOKS } from "./difference-looks.ts";

@@ -2,7 +2,7 @@ import { Handle, Position } from "@xyflow/react";
 import { clsx } from "clsx";
 import { Pin } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import { FormatTag, formatColor } from "../ui/format-tag.tsx";
+import { FormatTag, formatColor } from "../ui/badge.tsx";
 import type { Row } from "./scene.ts";
 
 interface PortRowProps {

@@ -1,8 +1,7 @@
 import { BaseEdge, EdgeLabelRenderer, type EdgeProps, useNodesStore } from "@xyflow/react";
 import { clsx } from "clsx";
 import { type CSSProperties, memo, type ReactNode, use, useState } from "react";
-import { Badge } from "../ui/badge.tsx";
-import { FormatTag, formatColor } from "../ui/format-tag.tsx";
+import { Badge, FormatTag, formatColor } from "../ui/badge.tsx";
 import { formatCount } from "../ui/quantities.ts";
 import { DIFFERENCE_LOOKS, isDifference } from "./difference-looks.ts";
 import { edgePath } from "./edge-path.ts";

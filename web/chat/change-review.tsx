@@ -1,14 +1,14 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { X } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import type { Resolutions } from "../../shared/change/clash.ts";
-import type { ChatProposal } from "../../shared/chat/chat.ts";
+import type { Chat, ChatProposal } from "../../shared/chat/chat.ts";
 import { useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { MergeButton } from "../forks/merge-button.tsx";
 import { Button } from "../ui/button.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { Loaded } from "../ui/loading.tsx";
 import { BrokenSchedulesNotice } from "../versions/broken-schedules-notice.tsx";
 import type { SideWords } from "../versions/clash-card.tsx";
 import { DiffView } from "../versions/diff-view.tsx";
@@ -91,4 +91,24 @@ export function ChangeReview({ chatId, proposal, version = 0, onClose, className
       </Loaded>
     </section>
   );
+}
+
+interface Review {
+  shown: ChatProposal | undefined;
+  open: (proposalId: string) => void;
+  close: () => void;
+}
+
+/** Which change is in the diff view. A new proposal opens by itself, and closes once it is settled. */
+export function useReview({ proposals }: Chat): Review {
+  const open = proposals.find(({ kind, status }) => kind === "change" && status === "pending")?.id;
+  // A choice lasts only while the same proposal is open.
+  const [choice, setChoice] = useState<{ id?: string; whileOpen?: string } | null>(null);
+  const id = choice && choice.whileOpen === open ? choice.id : open;
+  if (choice && choice.whileOpen !== open) setChoice(null);
+  return {
+    shown: proposals.find((proposal) => proposal.id === id),
+    open: (chosen) => setChoice({ id: chosen, whileOpen: open }),
+    close: () => setChoice({ whileOpen: open }),
+  };
 }

@@ -1,7 +1,7 @@
-import { useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { clsx } from "clsx";
-import { Plus } from "lucide-react";
+import { Plus, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { LiveChat } from "../../shared/chat/chat-updates.ts";
@@ -10,17 +10,15 @@ import { useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { ViewCanvas } from "../canvas/view-canvas.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { ErrorState } from "../ui/error-state.tsx";
-import { Loaded } from "../ui/loaded.tsx";
-import { Loading } from "../ui/loading.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { IconButton } from "../ui/icon-button.tsx";
+import { ErrorState, Loaded, Loading } from "../ui/loading.tsx";
 import { PageHeader } from "../ui/page-header.tsx";
-import { ChangeReview } from "./change-review.tsx";
+import { ChangeReview, useReview } from "./change-review.tsx";
 import { CHAT_LINK_CLASSES, ChatList } from "./chat-list.tsx";
 import { Conversation } from "./conversation.tsx";
-import { DeleteChat } from "./delete-chat.tsx";
 import { LiveChatLoader } from "./live-chat-loader.tsx";
 import { NewChat } from "./new-chat.tsx";
-import { useReview } from "./use-review.ts";
 
 export function ChatPage(): ReactNode {
   const { chatId } = useParams({ strict: false });
@@ -62,6 +60,42 @@ export function ChatPage(): ReactNode {
           </NewChat>
         )}
       </div>
+    </>
+  );
+}
+
+function DeleteChat({ id }: { id: string }): ReactNode {
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const navigate = useNavigate();
+  const [isAsking, setAsking] = useState(false);
+  const remove = useMutation(
+    trpc.chats.remove.mutationOptions({
+      async onSuccess() {
+        await queryClient.invalidateQueries(trpc.chats.list.pathFilter());
+        await navigate({ to: "/chat", replace: true });
+      },
+    }),
+  );
+  return (
+    <>
+      <IconButton icon={Trash2} label="Delete this chat" onClick={() => setAsking(true)} />
+      {isAsking && (
+        <Dialog
+          title="Delete this chat?"
+          description="Its messages are gone for good. The Apps and versions that it made stay, and edited results stay on their runs."
+          onClose={() => setAsking(false)}
+          onSubmit={() => remove.mutate({ id })}
+          actions={
+            <>
+              <Button onClick={() => setAsking(false)}>Keep it</Button>
+              <Button type="submit" variant="danger" busy={remove.isPending}>
+                Delete
+              </Button>
+            </>
+          }
+        />
+      )}
     </>
   );
 }

@@ -5,13 +5,12 @@ import { createPortal } from "react-dom";
 import type { LiveChat } from "../../shared/chat/chat-updates.ts";
 import { useApp } from "../api/app.ts";
 import { IconButton } from "../ui/icon-button.tsx";
-import { ChangeReview } from "./change-review.tsx";
+import { ChangeReview, useReview } from "./change-review.tsx";
 import { CHAT_LINK_CLASSES, ChatList } from "./chat-list.tsx";
 import { Conversation } from "./conversation.tsx";
 import { LiveChatLoader } from "./live-chat-loader.tsx";
 import { NewChat } from "./new-chat.tsx";
 import { NEW_CHAT, useChatAddress } from "./use-chat-address.ts";
-import { useReview } from "./use-review.ts";
 
 export interface Cover {
   /** The grid in which a proposal is laid over the App's tab. */

@@ -12,7 +12,7 @@ import {
 } from "../../shared/chat/chat-updates.ts";
 import { useSocket } from "../api/socket.ts";
 import { useTRPC, useTRPCClient } from "../api/trpc.ts";
-import { Loaded } from "../ui/loaded.tsx";
+import { Loaded } from "../ui/loading.tsx";
 
 interface LiveChatLoaderProps {
   id: string;

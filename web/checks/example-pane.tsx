@@ -1,22 +1,32 @@
+import { skipToken, type UseQueryResult, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useNavigate, useSearch } from "@tanstack/react-router";
-import { X } from "lucide-react";
-import type { ReactNode } from "react";
+import { Pencil, Trash2, X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { exampleName, filesIn } from "../../shared/app/example.ts";
-import { fieldName } from "../../shared/app/field.ts";
+import { type FormInput, fieldName } from "../../shared/app/field.ts";
+import { removeExample } from "../../shared/change/gestures/examples.ts";
 import type { CheckResult } from "../../shared/checks/check-run.ts";
 import type { Cell, ComparedExample } from "../../shared/checks/compare-results.ts";
 import { describeAnswer } from "../../shared/run/run-title.ts";
 import { useApp } from "../api/app.ts";
+import { type Outputs, useTRPC, useTRPCClient } from "../api/trpc.ts";
+import { ArtifactView } from "../artifacts/artifact-view.tsx";
+import { useDraftSession } from "../editor/draft/draft-context.ts";
+import { ArtifactPair } from "../runs/compare/artifact-pair.tsx";
+import { pairUp } from "../runs/compare/pair-up.ts";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { ErrorNotice } from "../ui/error-notice.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
+import { Loaded } from "../ui/loading.tsx";
 import { describeMoment } from "../ui/moment.tsx";
 import { formatCount, joinFacts } from "../ui/quantities.ts";
 import { Select } from "../ui/select.tsx";
-import { ExampleActions } from "./example-actions.tsx";
-import type { ListedExample } from "./listed-example.ts";
-import { OutputDiffs } from "./output-diffs.tsx";
-import type { Sides } from "./use-sides.ts";
-import { Verdicts } from "./verdicts.tsx";
+import { ExampleDialog } from "./example-dialog.tsx";
+import type { ListedExample, Sides } from "./use-sides.ts";
+import { type SideResult, Verdicts } from "./verdicts.tsx";
 
 interface ExamplePaneProps {
   definition: AppDefinition;
@@ -99,4 +109,132 @@ function Answers({ definition, example }: { definition: AppDefinition; example: 
       ))}
     </dl>
   );
+}
+
+function ExampleActions({ example }: { example: ListedExample }): ReactNode {
+  const { appId, actions } = useDraftSession();
+  const client = useTRPCClient();
+  const [isDeleting, setDeleting] = useState(false);
+  const opening = useMutation({
+    async mutationFn(): Promise<FormInput> {
+      if (example.saved) return {};
+      await actions.flush();
+      return client.examples.fill.mutate({ app_id: appId, version: "draft", uid: example.uid });
+    },
+  });
+
+  function remove(): void {
+    actions.edit(removeExample(example.uid));
+    toast(`Removed ${exampleName(example)} from the draft`, { action: { label: "Undo", onClick: actions.undo } });
+  }
+
+  return (
+    <>
+      <Button icon={Pencil} onClick={() => opening.mutate()}>
+        {example.checks.length > 0 ? "Edit" : "Add checks"}
+      </Button>
+      <IconButton icon={Trash2} label="Delete the example" onClick={example.saved ? () => setDeleting(true) : remove} />
+      {opening.data && <ExampleDialog example={example} answers={opening.data} onClose={opening.reset} />}
+      {isDeleting && <DeleteDialog example={example} onClose={() => setDeleting(false)} />}
+    </>
+  );
+}
+
+function DeleteDialog({ example, onClose }: { example: ListedExample; onClose: () => void }): ReactNode {
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const remove = useMutation(
+    trpc.examples.remove.mutationOptions({
+      meta: { inline: true },
+      onSuccess: () =>
+        Promise.all([trpc.examples, trpc.checks].map((path) => queryClient.invalidateQueries(path.pathFilter()))),
+    }),
+  );
+  return (
+    <Dialog
+      title={`Delete ${exampleName(example)}?`}
+      description="Its answers and files are deleted for good, and so is every check’s run of it. The run that it came from stays."
+      onClose={onClose}
+      actions={
+        <>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button variant="danger" busy={remove.isPending} onClick={() => remove.mutate({ id: example.uid })}>
+            Delete
+          </Button>
+        </>
+      }
+    >
+      {remove.error && <ErrorNotice error={remove.error} />}
+    </Dialog>
+  );
+}
+
+type Output = Outputs["checks"]["outputs"][number];
+
+const CARD = "max-h-130 overflow-hidden rounded-lg border";
+
+const titleOf = ({ stage_name, artifact }: Output): string => `${stage_name}: ${artifact.def_id}`;
+
+function useOutputs(side: SideResult | undefined): UseQueryResult<Output[], unknown> {
+  const { status, execution_id: id } = side?.result ?? {};
+  return useQuery(useTRPC().checks.outputs.queryOptions(id && status !== "running" ? { id } : skipToken));
+}
+
+/** What differs between the artifacts of two runs. With one run, or no difference, the artifacts themselves. */
+function OutputDiffs({ sides }: { sides: SideResult[] }): ReactNode {
+  const [first, second] = sides;
+  const [left, right] = [useOutputs(first), useOutputs(second)];
+  if (!first || (!left.isEnabled && !right.isEnabled)) return null;
+  if (!second || !left.isEnabled || !right.isEnabled) {
+    const [query, label] = left.isEnabled ? [left, first.label] : [right, second?.label];
+    return (
+      <Loaded query={query}>
+        {(outputs) => outputs.map((each) => <Single key={each.uid} output={each} remark={label} />)}
+      </Loaded>
+    );
+  }
+  return (
+    <Loaded query={left}>
+      {(before) => (
+        <Loaded query={right}>
+          {(after) => <Pairs before={before} after={after} labels={[first.label, second.label]} />}
+        </Loaded>
+      )}
+    </Loaded>
+  );
+}
+
+function Pairs({ before, after, labels }: { before: Output[]; after: Output[]; labels: [string, string] }): ReactNode {
+  const pairs = pairUp(before, after);
+  const same = pairs.filter(({ sides: [old, next] }) => old?.hash === next?.hash);
+  const [last] = same;
+  if (last && same.length === pairs.length) return <Single output={last.either} remark="the same on both sides" />;
+  return (
+    <>
+      {pairs
+        .filter((pair) => !same.includes(pair))
+        .map(({ either, sides: [old, next] }) =>
+          old && next ? (
+            <ArtifactPair
+              key={either.uid}
+              heading={titleOf(either)}
+              titles={labels}
+              opensOn="changes"
+              before={old.artifact}
+              after={next.artifact}
+              className={CARD}
+            />
+          ) : (
+            <Single key={either.uid} output={either} remark={`only in ${labels[old ? 0 : 1]}`} />
+          ),
+        )}
+      {last && (
+        <p className="text-muted">The same on both sides: {same.map(({ either }) => titleOf(either)).join(", ")}.</p>
+      )}
+    </>
+  );
+}
+
+function Single({ output, remark }: { output: Output; remark: string | undefined }): ReactNode {
+  return <ArtifactView title={`${titleOf(output)} (${remark})`} artifact={output.artifact} className={CARD} />;
 }

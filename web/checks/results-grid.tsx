@@ -6,9 +6,8 @@ import type { Cell, ComparedExample, Trend } from "../../shared/checks/compare-r
 import { CheckBadge } from "../examples/check-badge.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { formatCount, formatDuration, formatUsage, joinFacts } from "../ui/quantities.ts";
-import type { ListedExample } from "./listed-example.ts";
-import { ResultStatus } from "./result-status.tsx";
-import type { Side, Sides } from "./use-sides.ts";
+import type { ListedExample, Side, Sides } from "./use-sides.ts";
+import { ResultStatus } from "./verdicts.tsx";
 
 const TREND_BADGES: Partial<Record<Trend, ReactNode>> = {
   regressed: <Badge tone="danger">Regression</Badge>,

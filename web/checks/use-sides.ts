@@ -1,5 +1,6 @@
 import { skipToken, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { useSearch } from "@tanstack/react-router";
+import type { Example } from "../../shared/app/example.ts";
 import type { CheckedEdition } from "../../shared/checks/check-run.ts";
 import { useApp } from "../api/app.ts";
 import { type Outputs, useTRPC } from "../api/trpc.ts";
@@ -50,4 +51,9 @@ function useLatest(version: CheckedEdition | undefined): UseQueryResult<Latest, 
       refetchInterval: ({ state }) => state.data?.latest?.status === "running" && WHILE_RUNNING_MS,
     }),
   );
+}
+
+/** An example of the definition or, with `saved`, one that was kept from a run. */
+export interface ListedExample extends Example {
+  saved?: Outputs["examples"]["saved"][number];
 }

@@ -1,4 +1,6 @@
 import { Link } from "@tanstack/react-router";
+import { clsx } from "clsx";
+import { CircleAlert, CircleCheck, CircleDashed, CircleSlash, CircleX } from "lucide-react";
 import type { ReactNode } from "react";
 import { CHECK_WORDS, type Check } from "../../shared/app/example.ts";
 import type { CheckResult, Verdict } from "../../shared/checks/check-run.ts";
@@ -6,7 +8,7 @@ import { isAbout } from "../../shared/checks/compare-results.ts";
 import { valueAsText } from "../../shared/language/values.ts";
 import { useApp } from "../api/app.ts";
 import { Badge } from "../ui/badge.tsx";
-import { ResultStatus } from "./result-status.tsx";
+import { Spinner } from "../ui/spinner.tsx";
 
 export interface SideResult {
   label: string;
@@ -54,6 +56,26 @@ export function Verdicts({ checks, sides }: { checks: Check[]; sides: SideResult
         </tbody>
       </table>
     </div>
+  );
+}
+
+const LOOKS = {
+  pending: { Icon: CircleDashed, words: "Waiting", colour: "text-muted" },
+  running: { Icon: Spinner, words: "Running", colour: "text-info" },
+  passed: { Icon: CircleCheck, words: "Passed", colour: "text-success" },
+  failed: { Icon: CircleX, words: "Failed", colour: "text-danger" },
+  could_not_run: { Icon: CircleAlert, words: "Could not run", colour: "text-warning" },
+  cancelled: { Icon: CircleSlash, words: "Cancelled", colour: "text-muted" },
+};
+
+/** `children` take the place of the status's own word. */
+export function ResultStatus({ status, children }: { status: CheckResult["status"]; children?: ReactNode }): ReactNode {
+  const { Icon, words, colour } = LOOKS[status];
+  return (
+    <span className={clsx("flex items-center gap-1.5 font-medium", colour)}>
+      <Icon size={14} />
+      {children || words}
+    </span>
   );
 }
 

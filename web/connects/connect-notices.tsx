@@ -1,11 +1,14 @@
+import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
-import type { Readiness } from "../../shared/connects/readiness.ts";
+import type { ProviderView } from "../../shared/connects/provider.ts";
+import type { Need, Readiness } from "../../shared/connects/readiness.ts";
 import { useApp } from "../api/app.ts";
+import { useActor } from "../api/session.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { ConsentDialog } from "./consent-dialog.tsx";
-import { NeedNotice } from "./need-notice.tsx";
-import { SignInNotice } from "./sign-in-notice.tsx";
+import { KeyDialog } from "./key-dialog.tsx";
+import { useAuthorize, useSignIn } from "./use-authorize.ts";
 import type { ConsentSubject } from "./use-connects.ts";
 
 export function lacksConnects({ needs, sign_ins }: Readiness): boolean {
@@ -46,5 +49,97 @@ export function ConnectNotices({ subject, readiness }: { subject: ConsentSubject
         <ConsentDialog subject={subject} appName={app.name} owner={app.owner} onClose={() => setReviewing(false)} />
       )}
     </>
+  );
+}
+
+/** One connect that a run lacks, and the way to get it. */
+function NeedNotice({ need }: { need: Need }): ReactNode {
+  const isAdmin = useActor().role === "admin";
+  const { provider, required } = need;
+  const name = provider?.name ?? `“${need.id}”`;
+  if (!provider || (!provider.can_authorize && !provider.key)) {
+    const setUp = (
+      <Button asChild size="sm">
+        <Link to="/settings/$section" params={{ section: "connects" }}>
+          Open Connects
+        </Link>
+      </Button>
+    );
+    return (
+      <Notice
+        tone={required ? "warning" : "neutral"}
+        title={`This App ${required ? "needs" : "can use"} ${name}`}
+        action={isAdmin && setUp}
+      >
+        {provider?.secret_lost
+          ? "Its client secret was not restored from the backup, and must be entered again first."
+          : "It is not set up on this server yet."}{" "}
+        {!isAdmin && "Ask an admin to do that in Settings → Connects."}
+      </Notice>
+    );
+  }
+  const lacking = provider.permissions.filter(
+    ({ id }) =>
+      need.permissions.includes(id) && (need.status !== "too_narrow" || !provider.connect?.permissions.includes(id)),
+  );
+  return (
+    <Notice
+      tone={required ? "warning" : "neutral"}
+      title={titleOf(need, name)}
+      action={<Ways provider={provider} wanted={need.permissions} />}
+    >
+      {!required && "It also runs without it."}
+      <ul className="list-disc pl-4">
+        {lacking.map(({ id, label }) => (
+          <li key={id}>{label}</li>
+        ))}
+      </ul>
+    </Notice>
+  );
+}
+
+function titleOf({ status, required, provider }: Need, name: string): string {
+  if (provider?.connect?.lost) return `Your ${name} connect was not restored from the backup`;
+  if (status === "lapsed") return `Your ${name} connect has expired`;
+  if (status === "too_narrow") return `This App needs more of your ${name} account`;
+  return `This App ${required ? "needs" : "can use"} your ${name} account`;
+}
+
+function Ways({ provider, wanted }: { provider: ProviderView; wanted: string[] }): ReactNode {
+  const { authorize, busy } = useAuthorize();
+  const [pasting, setPasting] = useState(false);
+  // What other Apps rely on is asked for again. An App that calls no tool gets the least that can be asked.
+  const kept = provider.connect?.pasted ? [] : (provider.connect?.permissions ?? []);
+  const both = [...new Set([...kept, ...wanted])];
+  const permissions = both.length > 0 ? both : provider.permissions.slice(0, 1).map(({ id }) => id);
+  return (
+    <>
+      {provider.can_authorize && (
+        <Button size="sm" variant="primary" busy={busy} onClick={() => authorize(provider.id, permissions)}>
+          Authorize {provider.name}
+        </Button>
+      )}
+      {provider.key && (
+        <Button size="sm" variant={provider.can_authorize ? "secondary" : "primary"} onClick={() => setPasting(true)}>
+          {provider.connect?.pasted ? "Replace your key" : "Paste a key"}
+        </Button>
+      )}
+      {pasting && <KeyDialog provider={provider} onClose={() => setPasting(false)} />}
+    </>
+  );
+}
+
+/** An MCP server that a run needs the person to be signed in at. */
+function SignInNotice({ skill }: { skill: string }): ReactNode {
+  const { signIn, busy } = useSignIn();
+  const action = (
+    <Button size="sm" variant="primary" busy={busy} onClick={() => signIn(skill)}>
+      Authorize {skill}
+    </Button>
+  );
+  return (
+    <Notice tone="warning" title={`This App needs your sign-in to ${skill}`} action={action}>
+      That skill acts as whoever runs the App.
+    </Notice>
   );
 }

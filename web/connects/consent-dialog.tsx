@@ -9,7 +9,7 @@ import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { Loaded } from "../ui/loading.tsx";
 import { ChangeList } from "../versions/change-list.tsx";
 import { useVersion } from "../versions/use-version.ts";
 import { type ConsentSubject, useReadiness, useRefreshConnects } from "./use-connects.ts";

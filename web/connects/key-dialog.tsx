@@ -3,10 +3,9 @@ import { type ReactNode, useState } from "react";
 import type { ProviderView } from "../../shared/connects/provider.ts";
 import { messageOf, refusalOf } from "../api/refusal.ts";
 import { useTRPC } from "../api/trpc.ts";
-import { Dialog } from "../ui/dialog.tsx";
+import { Dialog, SubmitActions } from "../ui/dialog.tsx";
 import { Input } from "../ui/input.tsx";
 import { Labelled } from "../ui/labelled.tsx";
-import { SubmitActions } from "../ui/submit-actions.tsx";
 import { useRefreshConnects } from "./use-connects.ts";
 
 interface KeyDialogProps {

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { useApp } from "../api/app.ts";
-import { AppHeaderActions } from "../ui/app-header-actions.tsx";
 import { Loading } from "../ui/loading.tsx";
+import { AppHeaderActions } from "../ui/page-header.tsx";
 import { ClashBanner } from "./draft/clash-banner.tsx";
 import { DiscardBanner } from "./draft/discards.tsx";
 import { DraftProvider } from "./draft/draft-provider.tsx";

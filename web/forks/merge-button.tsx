@@ -8,8 +8,7 @@ import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { formatCount } from "../ui/quantities.ts";
 import type { SideWords } from "../versions/clash-card.tsx";
-import { ClashScreen } from "../versions/clash-screen.tsx";
-import { clashesIn } from "../versions/clashes-in.ts";
+import { ClashScreen, clashesIn } from "../versions/clash-screen.tsx";
 
 interface MergeButtonProps {
   verb: "Pull" | "Accept" | "Approve";

@@ -1,16 +1,21 @@
-import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
-import { useTRPC } from "../api/trpc.ts";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import type { Resolutions } from "../../shared/change/clash.ts";
+import { type Outputs, useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { ProposalChecks } from "../examples/proposal-checks.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { Loaded } from "../ui/loading.tsx";
 import { describeMoment } from "../ui/moment.tsx";
 import { joinFacts } from "../ui/quantities.ts";
+import type { Tone } from "../ui/tone.ts";
 import { BrokenSchedulesNotice } from "../versions/broken-schedules-notice.tsx";
 import { DiffView } from "../versions/diff-view.tsx";
-import { PaneHeader } from "./pane-header.tsx";
-import { ProposalActions } from "./proposal-actions.tsx";
-import { ProposalStatusBadge } from "./proposal-status.tsx";
-import type { Proposal } from "./shown.ts";
+import { MergeButton } from "./merge-button.tsx";
+import { NoteDialog, PaneHeader } from "./pane.tsx";
+import type { Proposal, Shown } from "./shown.ts";
+import { useExchange } from "./shown.ts";
 
 export function ProposalPane({ id }: { id: string }): ReactNode {
   const review = useQuery(useTRPC().proposals.get.queryOptions({ id }, { gcTime: 0 }));
@@ -53,6 +58,18 @@ export function ProposalPane({ id }: { id: string }): ReactNode {
   );
 }
 
+const LOOKS: Record<Proposal["status"], { label: string; tone: Tone }> = {
+  open: { label: "Open", tone: "accent" },
+  accepted: { label: "Accepted", tone: "success" },
+  declined: { label: "Declined", tone: "danger" },
+  withdrawn: { label: "Withdrawn", tone: "neutral" },
+  replaced: { label: "Replaced", tone: "neutral" },
+};
+
+export function ProposalStatusBadge({ status }: Pick<Proposal, "status">): ReactNode {
+  return <Badge tone={LOOKS[status].tone}>{LOOKS[status].label}</Badge>;
+}
+
 function describe({ author, created_at, status, closed, merged_version }: Proposal): string {
   return joinFacts(
     `Sent by ${author.name} ${describeMoment(created_at)}`,
@@ -68,5 +85,52 @@ function Note({ by, note }: { by: string; note: string }): ReactNode {
     <blockquote tabIndex={0} className="wrap-anywhere max-h-24 overflow-y-auto whitespace-pre-wrap border-l-2 pl-3">
       <span className="font-medium">{by}:</span> {note}
     </blockquote>
+  );
+}
+
+/** What the viewer may do with an open proposal. */
+function ProposalActions({ proposal }: { proposal: Outputs["proposals"]["get"] }): ReactNode {
+  const { id, app, author, can, clashes, onto_version } = proposal;
+  const { proposals } = useTRPCClient();
+  const exchange = useExchange();
+  const [isDeclining, setDeclining] = useState(false);
+  const stay = (): Shown => ({ proposal: id });
+  const withdraw = useMutation({ mutationFn: () => exchange(proposals.withdraw.mutate({ id }), stay) });
+
+  async function accept(resolutions?: Resolutions): Promise<void> {
+    const request = proposals.accept.mutate({ id, onto_version: onto_version ?? undefined, resolutions });
+    const { merged_version } = await exchange(request, stay);
+    toast(`Accepted. ${app.name} is at v${merged_version}.`);
+  }
+
+  return (
+    <>
+      {can.withdraw && (
+        <Button busy={withdraw.isPending} onClick={() => withdraw.mutate()}>
+          Withdraw
+        </Button>
+      )}
+      {can.decide && (
+        <>
+          <Button onClick={() => setDeclining(true)}>Decline</Button>
+          <MergeButton
+            verb="Accept"
+            clashes={clashes}
+            mineLabel={`${app.name} v${onto_version}`}
+            theirsLabel={author.name}
+            onMerge={accept}
+          />
+        </>
+      )}
+      {isDeclining && (
+        <NoteDialog
+          title="Decline this proposal"
+          description={`${author.name} keeps the changes in their fork, sees your note and can propose again.`}
+          action="Decline"
+          onSend={(note) => exchange(proposals.decline.mutate({ id, note }), stay)}
+          onClose={() => setDeclining(false)}
+        />
+      )}
+    </>
   );
 }

@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
-import { Input } from "../ui/input.tsx";
-import { Textarea } from "../ui/textarea.tsx";
+import { Input, Textarea } from "../ui/input.tsx";
 import { type ControlProps, textOf } from "./control-props.ts";
 
 export function TextControl({ field, value, onChange }: ControlProps<"text" | "textarea">): ReactNode {

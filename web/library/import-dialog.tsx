@@ -1,17 +1,21 @@
-import { useMutation } from "@tanstack/react-query";
-import { FileJson } from "lucide-react";
+import { keepPreviousData, skipToken, type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
+import { Check, FileJson, X } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { LIMITS } from "../../shared/limits.ts";
-import { useTRPCClient } from "../api/trpc.ts";
+import { parseJson } from "../../shared/parse-json.ts";
+import { describeIssue } from "../../shared/result.ts";
+import { type Outputs, useTRPCClient } from "../api/trpc.ts";
 import { useFileText } from "../form/use-file-text.ts";
+import { AppIcon } from "../ui/app-icon.tsx";
+import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { ErrorNotice } from "../ui/error-notice.tsx";
+import { ErrorNotice, IssueList } from "../ui/error-notice.tsx";
+import { Textarea } from "../ui/input.tsx";
 import { Labelled } from "../ui/labelled.tsx";
-import { formatBytes } from "../ui/quantities.ts";
-import { Textarea } from "../ui/textarea.tsx";
-import { ImportFindings } from "./import-findings.tsx";
-import { documentIn, useImportCheck } from "./use-import-check.ts";
+import { Notice } from "../ui/notice.tsx";
+import { formatBytes, formatCount } from "../ui/quantities.ts";
+import { GraphPicture } from "./library-card.tsx";
 import { useOpenApp } from "./use-open-app.ts";
 
 export function ImportDialog({ onClose }: { onClose: () => void }): ReactNode {
@@ -99,4 +103,96 @@ function withinLimit(file: File): File {
   throw new Error(
     `${file.name} is ${formatBytes(file.size)}, which is more than an App can hold. Choose another file.`,
   );
+}
+
+/** What a document is, what it needs and all that is wrong with it. */
+function ImportFindings({ check: { app, skills, connects, problems, warnings } }: { check: ImportCheck }): ReactNode {
+  return (
+    <>
+      {app && (
+        <section aria-label="What it needs" className="shrink-0 rounded-xl border">
+          <GraphPicture sketch={app.sketch} />
+          <div className="flex flex-col gap-2 px-3.5 py-3">
+            <h3 className="flex items-center gap-1.75 font-semibold text-md">
+              <AppIcon icon={app.icon} />
+              <span className="truncate">{app.name}</span>{" "}
+              <span className="shrink-0 font-normal text-base text-muted">
+                {formatCount(app.stage_types.length, "stage")}
+              </span>
+            </h3>
+            <Needs
+              kind="Skills"
+              lack="not installed"
+              needs={skills.map(({ id, installed }) => ({ id, met: installed }))}
+            />
+            <Needs
+              kind="Connects"
+              lack="not on this server"
+              needs={connects.map(({ id, known }) => ({ id, met: known }))}
+            />
+          </div>
+        </section>
+      )}
+      {problems.length > 0 && (
+        <Notice tone="danger" title={`${formatCount(problems.length, "problem")} to mend before it can be imported`}>
+          <IssueList issues={problems} />
+        </Notice>
+      )}
+      {warnings.length > 0 && (
+        <Notice
+          tone="warning"
+          title={`${formatCount(warnings.length, "warning")}, which can wait until after the import`}
+        >
+          <IssueList issues={warnings} />
+        </Notice>
+      )}
+    </>
+  );
+}
+
+interface NeedsProps {
+  kind: string;
+  /** Said of one that is not met. */
+  lack: string;
+  needs: { id: string; met: boolean }[];
+}
+
+function Needs({ kind, lack, needs }: NeedsProps): ReactNode {
+  return (
+    <p className="flex flex-wrap items-center gap-1.5">
+      <span className="w-17 text-muted">{kind}</span> {needs.length === 0 && "None needed"}
+      {needs.map(({ id, met }) => (
+        <Badge key={id} tone={met ? "success" : "warning"} icon={met ? Check : X}>
+          {met ? id : `${id}, ${lack}`}
+        </Badge>
+      ))}
+    </p>
+  );
+}
+
+const TYPING_PAUSE_MS = 250;
+
+type ImportCheck = Outputs["apps"]["check"];
+
+/** What importing `text` would meet, asked once the typing pauses. */
+function useImportCheck(text: string): UseQueryResult<ImportCheck> {
+  const client = useTRPCClient();
+  async function check({ signal }: { signal: AbortSignal }): Promise<ImportCheck> {
+    await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
+    signal.throwIfAborted();
+    return client.apps.check.mutate({ definition: documentIn(text) }, { signal });
+  }
+  return useQuery({
+    queryKey: ["import check", text],
+    queryFn: text.trim() ? check : skipToken,
+    placeholderData: text.trim() ? keepPreviousData : undefined,
+    gcTime: 0,
+  });
+}
+
+function documentIn(text: string): unknown {
+  if (text.length > LIMITS.definitionBytes) throw new Error("This is more text than an App can hold.");
+  const parsed = parseJson(text);
+  if (parsed.ok) return parsed.value;
+  throw new Error(`This is not valid JSON. ${parsed.issues.map(describeIssue).join(" ")}`);
 }

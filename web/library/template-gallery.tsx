@@ -1,8 +1,14 @@
+import { useMutation } from "@tanstack/react-query";
 import { getRouteApi, Link } from "@tanstack/react-router";
 import { clsx } from "clsx";
+import { GitFork } from "lucide-react";
 import type { ReactNode } from "react";
-import { CardGrid } from "./library-card.tsx";
-import { type ListedTemplate, TemplateCard } from "./template-card.tsx";
+import { type Outputs, useTRPC } from "../api/trpc.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { formatCount, joinFacts } from "../ui/quantities.ts";
+import { CARD_LINK, CardGrid, LibraryCard } from "./library-card.tsx";
+import { useOpenApp } from "./use-open-app.ts";
 
 const route = getRouteApi("/workspace/");
 /** The search finds the rarer ones. */
@@ -53,4 +59,31 @@ function tagsByUse(templates: readonly ListedTemplate[]): string[] {
   const uses = new Map<string, number>();
   for (const tag of templates.flatMap(tagsOf)) uses.set(tag, (uses.get(tag) ?? 0) + 1);
   return [...uses].sort(([a, ofA], [b, ofB]) => ofB - ofA || a.localeCompare(b)).map(([tag]) => tag);
+}
+
+type ListedTemplate = Outputs["templates"]["list"][number];
+
+function TemplateCard({ template }: { template: ListedTemplate }): ReactNode {
+  const { id, name, owner, forks } = template;
+  const fork = useMutation(useTRPC().templates.fork.mutationOptions({ onSuccess: useOpenApp("run") }));
+  return (
+    <LibraryCard
+      app={template}
+      title={
+        owner ? (
+          <Link to="/apps/$appId/design" params={{ appId: id }} title={`By ${owner.name}`} className={CARD_LINK}>
+            {name}
+          </Link>
+        ) : (
+          name
+        )
+      }
+      status={<Badge>{joinFacts(owner ? "Team" : "Built in", forks > 0 && formatCount(forks, "fork"))}</Badge>}
+      action={
+        <Button icon={GitFork} busy={fork.isPending} onClick={() => fork.mutate({ id })}>
+          Fork
+        </Button>
+      }
+    />
+  );
 }

@@ -5,7 +5,6 @@ import { useApp } from "../api/app.ts";
 import { localToday } from "../form/local-today.ts";
 import { Section } from "../ui/section.tsx";
 import { Tabs } from "../ui/tabs.tsx";
-import { mcpConfig } from "./mcp-config.ts";
 import { Snippet } from "./snippet.tsx";
 
 const WAYS = [
@@ -61,4 +60,10 @@ export function AppFromOutside(): ReactNode {
       </Tabs>
     </Section>
   );
+}
+
+/** The entry that most MCP clients take in their settings. */
+function mcpConfig(origin: string): string {
+  const stagecraft = { type: "http", url: `${origin}/mcp`, headers: { Authorization: "Bearer TOKEN" } };
+  return JSON.stringify({ mcpServers: { stagecraft } }, null, 2);
 }

@@ -6,15 +6,15 @@ import { type ReactNode, useState } from "react";
 import type { ApiDocument } from "../../shared/api-document.ts";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { Loaded } from "../ui/loading.tsx";
 import { Logo } from "../ui/logo.tsx";
 import { PageHeader } from "../ui/page-header.tsx";
 import { SearchInput } from "../ui/search-input.tsx";
 import { Section } from "../ui/section.tsx";
 import { TAB_CLASSES } from "../ui/tabs.tsx";
+import { routesOf } from "./openapi.ts";
 import { RouteRow } from "./route-row.tsx";
-import { routesOf } from "./routes-of.ts";
-import { WithCode } from "./with-code.tsx";
+import { WithCode } from "./snippet.tsx";
 
 const DOCUMENT = "/api/openapi.json";
 const page = getRouteApi("/reference");

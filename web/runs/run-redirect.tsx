@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Navigate, useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTRPC } from "../api/trpc.ts";
-import { Loaded } from "../ui/loaded.tsx";
+import { Loaded } from "../ui/loading.tsx";
 
 /** Leads from a run's id alone to its page, under its App. */
 export function RunRedirect(): ReactNode {

@@ -1,21 +1,19 @@
 import { clsx } from "clsx";
 import { RotateCcw } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useState } from "react";
+import { lazy, type ReactNode, Suspense, useCallback, useState, useSyncExternalStore } from "react";
 import { hasEnded } from "../../shared/run/run.ts";
 import { runName } from "../../shared/run/run-title.ts";
 import { useApp } from "../api/app.ts";
 import { SaveExampleButton } from "../examples/save-example-button.tsx";
 import { ShareRunButton } from "../share/share-button.tsx";
-import { AppHeaderActions } from "../ui/app-header-actions.tsx";
 import { Button } from "../ui/button.tsx";
-import { useMediaQuery } from "../ui/use-media-query.ts";
+import { AppHeaderActions } from "../ui/page-header.tsx";
 import { usePageSubject } from "../ui/use-page-title.ts";
-import { CancelButton } from "./cancel-button.tsx";
 import { type RunPlace, StageInspector, stageAt } from "./inspector/stage-inspector.tsx";
 import { type LiveRun, pendingGates } from "./live-run.ts";
 import { RunOutcome } from "./outcome/run-outcome.tsx";
 import { RerunDialog } from "./rerun/rerun-dialog.tsx";
-import { StatusLine } from "./status-line.tsx";
+import { CancelButton, StatusLine } from "./status-line.tsx";
 import { useViewWithFiles } from "./use-view-with-files.ts";
 
 const RunCanvas = lazy(async () => ({ default: (await import("../canvas/run-canvas.tsx")).RunCanvas }));
@@ -93,4 +91,16 @@ export function RunScreen({ run, besideForm = false, place, onPlace, onRerun }: 
       {rerun && <RerunDialog run={run} from={rerun.from} onStarted={onRerun} onClose={() => setRerun(null)} />}
     </div>
   );
+}
+
+function useMediaQuery(query: string): boolean {
+  const subscribe = useCallback(
+    (onChange: () => void) => {
+      const media = matchMedia(query);
+      media.addEventListener("change", onChange);
+      return () => media.removeEventListener("change", onChange);
+    },
+    [query],
+  );
+  return useSyncExternalStore(subscribe, () => matchMedia(query).matches);
 }

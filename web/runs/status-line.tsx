@@ -1,9 +1,12 @@
+import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { PencilLine } from "lucide-react";
+import { PencilLine, Square } from "lucide-react";
 import type { ReactNode } from "react";
 import { runUsage } from "../../shared/run/run-view.ts";
 import { TRIGGERS } from "../../shared/run/trigger.ts";
+import { useTRPC } from "../api/trpc.ts";
 import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
 import { describeMoment } from "../ui/moment.tsx";
 import { formatCount, formatDuration, formatUsage, joinFacts } from "../ui/quantities.ts";
 import { useWaitingFor } from "./inbox/use-pending-gates.ts";
@@ -39,6 +42,15 @@ export function StatusLine({ run, headline, children }: StatusLineProps): ReactN
       </span>
       {children && <div className="-my-0.5 -mr-2 flex items-center gap-2.5">{children}</div>}
     </div>
+  );
+}
+
+export function CancelButton({ runId }: { runId: string }): ReactNode {
+  const cancel = useMutation(useTRPC().runs.cancel.mutationOptions());
+  return (
+    <Button icon={Square} busy={cancel.isPending} onClick={() => cancel.mutate({ id: runId })}>
+      Cancel
+    </Button>
   );
 }
 

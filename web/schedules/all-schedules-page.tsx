@@ -3,7 +3,7 @@ import { CalendarClock } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { Loaded } from "../ui/loading.tsx";
 import { PageHeader } from "../ui/page-header.tsx";
 import { ScheduleBrowser } from "./schedule-browser.tsx";
 import { useSchedules } from "./use-schedules.ts";

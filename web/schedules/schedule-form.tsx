@@ -1,23 +1,31 @@
-import { useMutation } from "@tanstack/react-query";
-import { type FormEvent, type ReactNode, useEffect, useRef } from "react";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { type Dispatch, type FormEvent, type ReactNode, type SetStateAction, useEffect, useRef } from "react";
+import { z } from "zod";
+import { type Field, fieldName } from "../../shared/app/field.ts";
+import { visibleFields } from "../../shared/app/form-input.ts";
+import { dateRangeSchema } from "../../shared/fields/date.ts";
+import type { Json } from "../../shared/json.ts";
+import type { Issue } from "../../shared/result.ts";
 import { describeTiming } from "../../shared/schedules/preset.ts";
+import { type Answers, answersOn, DYNAMIC_DATES } from "../../shared/schedules/saved-answers.ts";
 import { dayIn } from "../../shared/schedules/timing.ts";
 import { useApp } from "../api/app.ts";
 import { refusalOf } from "../api/refusal.ts";
-import { useTRPCClient } from "../api/trpc.ts";
+import { useTRPC, useTRPCClient } from "../api/trpc.ts";
+import { FormField } from "../form/form-field.tsx";
 import { useIsUploading } from "../form/upload-file.ts";
 import { Button } from "../ui/button.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Input } from "../ui/input.tsx";
 import { Labelled } from "../ui/labelled.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { Loaded } from "../ui/loading.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Section } from "../ui/section.tsx";
 import { Select } from "../ui/select.tsx";
+import { Switch } from "../ui/switch.tsx";
 import { SecretDialog } from "../webhooks/secret-dialog.tsx";
+import { DYNAMIC_WORDS, dynamicOf } from "./dynamic-dates.ts";
 import { NextTimes } from "./next-times.tsx";
-import { SavedAnswersEditor } from "./saved-answers-editor.tsx";
-import { ScheduleOptions } from "./schedule-options.tsx";
 import { TimeZonePicker } from "./time-zone-picker.tsx";
 import { TimingEditor } from "./timing-editor.tsx";
 import { useScheduleDraft } from "./use-schedule-draft.ts";
@@ -147,4 +155,111 @@ export function ScheduleForm({ saved, onDone }: ScheduleFormProps): ReactNode {
       )}
     </div>
   );
+}
+
+interface Options {
+  /** As typed. */
+  emails: string;
+  webhook_url: string;
+  allow_overlap: boolean;
+}
+
+interface ScheduleOptionsProps {
+  options: Options;
+  onChange: (options: Options) => void;
+  issues: readonly Issue[];
+}
+
+function ScheduleOptions({ options, onChange, issues }: ScheduleOptionsProps): ReactNode {
+  const hasMail = useQuery(useTRPC().mail.preferences.queryOptions()).data?.available ?? true;
+  const errorAt = (key: string): string | undefined => issues.find(({ path }) => path.startsWith(key))?.message;
+  return (
+    <>
+      <Labelled
+        label="Email the results to"
+        aside="Optional"
+        error={errorAt("email_to")}
+        hint={
+          hasMail
+            ? "Addresses, with commas between them. Each gets the results of every completed run."
+            : "Nothing is sent until an admin sets a mail server in Settings → Email."
+        }
+      >
+        <Input
+          placeholder="name@example.com"
+          spellCheck={false}
+          value={options.emails}
+          onChange={({ target }) => onChange({ ...options, emails: target.value })}
+        />
+      </Labelled>
+      <Labelled
+        label="Webhook"
+        aside="Optional"
+        error={errorAt("webhook_url")}
+        hint="Called when each run ends. Its body and its deliveries are in this App’s Settings."
+      >
+        <Input
+          type="url"
+          placeholder="https://"
+          value={options.webhook_url}
+          onChange={({ target }) => onChange({ ...options, webhook_url: target.value })}
+        />
+      </Labelled>
+      <Switch
+        label="Skip a turn while the last run is still going"
+        hint="A run that waits for a person counts as going."
+        checked={!options.allow_overlap}
+        onChange={(skips) => onChange({ ...options, allow_overlap: !skips })}
+      />
+    </>
+  );
+}
+
+const fieldValueSchema = z.union([z.string(), z.number(), z.boolean(), z.array(z.string()), dateRangeSchema]);
+
+interface SavedAnswersEditorProps {
+  fields: Field[];
+  /** A field with no answer here shows its default, and goes on following it. */
+  answers: Answers;
+  onChange: Dispatch<SetStateAction<Answers>>;
+  /** The day of the next run, which dynamic dates are shown for. */
+  day: string;
+  issues: readonly Issue[];
+}
+
+/** The App's form, in which a date may also move with each run. */
+function SavedAnswersEditor({ fields, answers, onChange, day, issues }: SavedAnswersEditorProps): ReactNode {
+  const filled = answersOn(day, fields, answers);
+  const [given, shown] = [new Map(Object.entries(answers)), new Map(Object.entries(filled))];
+
+  return visibleFields(fields, filled).map((field) => {
+    const value = fieldValueSchema.safeParse(shown.get(field.id)).data;
+    const answer = (next: Json | undefined): void => onChange((held) => ({ ...held, [field.id]: next ?? "" }));
+    const errors = issues.filter(({ path }) => path.split(/[.[]/)[1] === field.id).map(({ message }) => message);
+    if (field.type !== "date" && field.type !== "daterange") {
+      return <FormField key={field.uid} field={field} value={value} onChange={answer} errors={errors} />;
+    }
+    const dynamic = given.has(field.id) ? dynamicOf(given.get(field.id)) : field.dynamic_default;
+    const range = dateRangeSchema.safeParse(value).data;
+    const options = DYNAMIC_DATES[field.type].shape.dynamic.options.map((each) => ({
+      value: each,
+      label: DYNAMIC_WORDS[each],
+    }));
+    const fixed = { ...field, label: `Fixed ${fieldName(field).toLowerCase()}` };
+    return (
+      <div key={field.uid} className="flex flex-col gap-3">
+        <Labelled
+          label={fieldName(field)}
+          hint={dynamic && `For the next run: ${range ? `${range.from} to ${range.to}` : value}`}
+        >
+          <Select
+            value={dynamic ?? "fixed"}
+            options={[...options, { value: "fixed", label: "The same every time" }]}
+            onChange={(chosen) => answer(chosen === "fixed" ? value : { dynamic: chosen })}
+          />
+        </Labelled>
+        {!dynamic && <FormField field={fixed} value={value} onChange={answer} errors={errors} />}
+      </div>
+    );
+  });
 }

@@ -5,7 +5,7 @@ import { useTRPC } from "../api/trpc.ts";
 import { RunStatusBadge } from "../runs/run-status.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { Loaded } from "../ui/loading.tsx";
 import { Moment } from "../ui/moment.tsx";
 import { joinFacts } from "../ui/quantities.ts";
 import { REFRESH_MS, type Schedule, type Tick } from "./use-schedules.ts";

@@ -4,7 +4,7 @@ import { type Outputs, useTRPC } from "../api/trpc.ts";
 export type Schedule = Outputs["schedules"]["get"];
 export type Tick = NonNullable<Schedule["last_tick"]>;
 
-/** A tick that starts no run rings no bell, so what shows ticks also asks this often. */
+/** The server does not announce a tick that starts no run, so what shows ticks also asks this often. */
 export const REFRESH_MS = 20_000;
 
 /** The viewer's own: of one App, or of all. */

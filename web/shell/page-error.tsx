@@ -6,7 +6,7 @@ import { z } from "zod";
 import { useTRPC } from "../api/trpc.ts";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
-import { ErrorState } from "../ui/error-state.tsx";
+import { ErrorState } from "../ui/loading.tsx";
 import { readFromTab, writeToTab } from "../ui/tab-storage.ts";
 
 const failedLoads = new WeakSet<Error>();

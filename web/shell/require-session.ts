@@ -1,5 +1,5 @@
 import { type ParsedLocation, redirect } from "@tanstack/react-router";
-import type { Api } from "../api/create-api.ts";
+import type { Api } from "../api/create-api.tsx";
 
 /** Sends a visitor who is not signed in to the page that lets them in. */
 export async function requireSession({ queryClient, trpc }: Api, location: ParsedLocation): Promise<void> {

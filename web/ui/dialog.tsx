@@ -1,7 +1,7 @@
 import { clsx } from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type ReactNode, type SyntheticEvent, useRef, useState } from "react";
+import { type ComponentProps, type ReactNode, type SyntheticEvent, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { DOUBLE_PRESS_MS } from "../api/act-once.ts";
 import { Button } from "./button.tsx";
@@ -139,5 +139,18 @@ export function Dialog({
         </Radix.Content>
       </Radix.Portal>
     </Radix.Root>
+  );
+}
+
+/** The usual end of a dialog that is a form. The other props are its submit button's. */
+export function SubmitActions({
+  onCancel,
+  ...submit
+}: ComponentProps<typeof Button> & { onCancel: () => void }): ReactNode {
+  return (
+    <>
+      <Button onClick={onCancel}>Cancel</Button>
+      <Button type="submit" variant="primary" {...submit} />
+    </>
   );
 }

@@ -1,4 +1,5 @@
-import type { ReactNode } from "react";
+import { createContext, type ReactNode, use } from "react";
+import { createPortal } from "react-dom";
 import { usePageTitle } from "./use-page-title.ts";
 
 interface PageHeaderProps {
@@ -23,4 +24,12 @@ export function PageHeader({ title, heading, tabs, children }: PageHeaderProps):
       <div className="flex min-w-0 grow items-center justify-end gap-2">{children}</div>
     </header>
   );
+}
+
+export const AppHeaderSlot = createContext<HTMLElement | null>(null);
+
+/** Shows its children at the far end of the App's header. */
+export function AppHeaderActions({ children }: { children: ReactNode }): ReactNode {
+  const slot = use(AppHeaderSlot);
+  return slot && createPortal(children, slot);
 }

@@ -1,11 +1,11 @@
 import { ChevronRight, FlaskConical, Settings2, StickyNote } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import type { Change } from "../../shared/change/diff.ts";
+import { FORM_UID } from "../../shared/change/gestures/link.ts";
 import type { Subject } from "../../shared/change/subject.ts";
 import { StageIcon } from "../kinds/stage-icon.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { ChangeRow, isText } from "./change-row.tsx";
-import { nodeOf } from "./node-of.ts";
 
 const CARD = "shrink-0 scroll-my-4 overflow-hidden rounded-lg border bg-surface aria-[current=true]:border-agent";
 const HEADING = "flex h-10.5 items-center gap-2 px-3";
@@ -38,6 +38,11 @@ export function ChangeList({ changes, selected }: ChangeListProps): ReactNode {
       })}
     </ul>
   );
+}
+
+/** The uid of the node that a change shows on. The App's own settings have none, and give an empty one. */
+export function nodeOf({ kind, subject }: Change): string {
+  return subject.kind === "field" || kind === "reordered" ? FORM_UID : subject.uid;
 }
 
 /** Edits come first, then what was added whole, then what was removed. */

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import type { Detail } from "../../shared/change/diff.ts";
 import { PROSE_KEYS } from "../../shared/change/merge-text.ts";
 import { FREE_JSON } from "../../shared/change/merge-value.ts";
-import { useAppNames } from "../api/use-app-names.ts";
+import { useAppNames } from "../api/use-all-apps.ts";
 import { Added, LineDiff, Removed, WordDiff } from "./text-diff.tsx";
 
 export function isCode(key: string): boolean {

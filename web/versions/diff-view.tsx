@@ -1,18 +1,25 @@
-import { Equal } from "lucide-react";
+import { useQuery } from "@tanstack/react-query";
+import { Equal, PencilLine, Plug } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { diffDefinitions } from "../../shared/change/diff.ts";
+import { FORM_UID } from "../../shared/change/gestures/link.ts";
+import { newReach } from "../../shared/change/new-reach.ts";
 import { sameJson } from "../../shared/change/same-json.ts";
+import { useTRPC } from "../api/trpc.ts";
+import { useAppNames } from "../api/use-all-apps.ts";
+import { DIFFERENCE_LOOKS } from "../canvas/difference-looks.ts";
+import type { Difference } from "../canvas/scene.ts";
+import { SceneCanvas } from "../canvas/scene-canvas.tsx";
 import { useChildAppNames } from "../canvas/use-child-app-names.ts";
+import { useRecords } from "../canvas/use-scene.ts";
 import { Badge } from "../ui/badge.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import { ChangeList } from "./change-list.tsx";
 import { comparableJson } from "./comparable-json.ts";
-import { DiffCanvas } from "./diff-canvas.tsx";
-import { DiffCounts } from "./diff-counts.tsx";
-import { drawDiff } from "./draw-diff.ts";
-import { ReachNotice } from "./reach-notice.tsx";
+import { type DiffScene, drawDiff } from "./draw-diff.ts";
 import { LineDiff } from "./text-diff.tsx";
 
 const VIEWS = [
@@ -91,5 +98,82 @@ function Half({ label, children }: { label: string; children: ReactNode }): Reac
       {children}
       <Badge className="absolute top-2.5 left-2.5 border bg-raised!">{label}</Badge>
     </div>
+  );
+}
+
+interface DiffCanvasProps {
+  label: string;
+  scene: DiffScene;
+  /** A node's uid. */
+  selected: string | undefined;
+  onSelect: (uid: string | undefined) => void;
+}
+
+function DiffCanvas({ label, scene, selected, onSelect }: DiffCanvasProps): ReactNode {
+  const selection = useMemo(() => new Set(selected ? [selected] : []), [selected]);
+  const nodes = useRecords(scene.nodes, selection);
+  return <SceneCanvas label={label} nodes={nodes} edges={scene.edges} onSelect={onSelect} />;
+}
+
+const KINDS: readonly Difference[] = ["added", "changed", "removed"];
+
+/** How many stages and edges were added, changed and removed. */
+function DiffCounts({ scene: { nodes, edges } }: { scene: DiffScene }): ReactNode {
+  const stages = nodes.filter(({ id }) => id !== FORM_UID).map(({ data }) => data.difference?.kind);
+  return (
+    <>
+      <Counts title="Stages" states={stages} />
+      <Counts title="Edges" states={edges.map(({ data }) => data.state)} />
+    </>
+  );
+}
+
+function Counts({ title, states }: { title: string; states: (string | undefined)[] }): ReactNode {
+  const counts = KINDS.map((kind) => ({ kind, count: states.filter((state) => state === kind).length }));
+  if (counts.every(({ count }) => count === 0)) return null;
+  return (
+    <p className="flex items-center gap-1.5 text-muted text-sm">
+      {title}
+      {counts.map(
+        ({ kind, count }) =>
+          count > 0 && (
+            <Badge key={kind} tone={DIFFERENCE_LOOKS[kind].tone}>
+              {DIFFERENCE_LOOKS[kind].sign} {count} {kind}
+            </Badge>
+          ),
+      )}
+    </p>
+  );
+}
+
+const MARKS = {
+  connect: (
+    <Badge tone="info" icon={Plug}>
+      New connect
+    </Badge>
+  ),
+  write: (
+    <Badge tone="danger" icon={PencilLine}>
+      Writes
+    </Badge>
+  ),
+};
+
+function ReachNotice({ before, after }: { before: AppDefinition; after: AppDefinition }): ReactNode {
+  const skills = useQuery(useTRPC().workspace.capabilities.queryOptions()).data?.skills;
+  const reaches = useMemo(() => newReach(before, after, skills ?? []), [before, after, skills]);
+  const appNames = useAppNames(reaches.some(({ app_id }) => app_id));
+  if (reaches.length === 0) return null;
+  return (
+    <Notice tone="warning" title="Now reaches outside the App">
+      <ul className="flex flex-col gap-0.5">
+        {reaches.map(({ stage, name, how, kind, app_id = "" }) => (
+          <li key={`${stage} ${how}`} className="wrap-anywhere">
+            <span className="font-medium">{name}</span>{" "}
+            {appNames?.has(app_id) ? `runs another App, ${appNames.get(app_id)}` : how}. {kind && MARKS[kind]}
+          </li>
+        ))}
+      </ul>
+    </Notice>
   );
 }

@@ -6,7 +6,7 @@ import { CARD, cardHeight } from "../canvas/card-geometry.ts";
 import { drawCards, toNode } from "../canvas/draw-cards.ts";
 import { drawEdges } from "../canvas/draw-edges.ts";
 import type { Card, CardNode, Row, SceneEdge, Wire } from "../canvas/scene.ts";
-import { nodeOf } from "./node-of.ts";
+import { nodeOf } from "./change-list.tsx";
 
 const GAP = 32;
 

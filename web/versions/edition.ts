@@ -1,3 +1,7 @@
+import { skipToken, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { type App, useApp } from "../api/app.ts";
+import { useTRPC } from "../api/trpc.ts";
+
 /** One end of a comparison: a saved version, the editors' draft, or the newest version of a fork's upstream App. */
 export type Edition = number | "draft" | "upstream";
 
@@ -25,4 +29,10 @@ export function shownAt(address: Partial<Pair> & { version?: number }, current: 
 export function withEnd(pair: Pair, end: keyof Pair, edition: Edition): Pair {
   const other = end === "from" ? pair.to : pair.from;
   return other === edition ? { from: pair.to, to: pair.from } : { ...pair, [end]: edition };
+}
+
+/** The App that the open one was forked from. It fails for a viewer who may not see that App. */
+export function useUpstream(): UseQueryResult<App, unknown> {
+  const { forked_from } = useApp();
+  return useQuery(useTRPC().apps.get.queryOptions(forked_from ? { id: forked_from.id } : skipToken));
 }

@@ -1,15 +1,23 @@
-import { useInfiniteQuery } from "@tanstack/react-query";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { useNavigate, useSearch } from "@tanstack/react-router";
+import { Eye, GitFork, Lock } from "lucide-react";
 import type { ReactNode } from "react";
+import type { AppDefinition } from "../../shared/app/definition.ts";
+import { stringifyJson } from "../../shared/json.ts";
 import { useApp } from "../api/app.ts";
+import { refusalOf } from "../api/refusal.ts";
 import { useTRPC } from "../api/trpc.ts";
-import { AppHeaderActions } from "../ui/app-header-actions.tsx";
+import { PlainText } from "../artifacts/plain-text.tsx";
+import { ReadOnlyCanvas } from "../canvas/read-only-canvas.tsx";
+import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { EmptyState } from "../ui/empty-state.tsx";
+import { Loaded } from "../ui/loading.tsx";
+import { AppHeaderActions } from "../ui/page-header.tsx";
+import { Tabs } from "../ui/tabs.tsx";
 import { DiffView } from "./diff-view.tsx";
-import { editionLabel, type Pair, shownAt } from "./edition.ts";
-import { EditionLoader } from "./edition-loader.tsx";
-import { OpenedVersion } from "./opened-version.tsx";
+import { type Edition, editionLabel, type Pair, shownAt, useUpstream } from "./edition.ts";
+import { useVersion } from "./use-version.ts";
 import { VersionActions } from "./version-actions.tsx";
 import { VersionList } from "./version-list.tsx";
 
@@ -56,6 +64,66 @@ export function VersionsPage(): ReactNode {
   );
 }
 
+const VIEWS = [
+  { value: "canvas", label: "Canvas" },
+  { value: "json", label: "JSON" },
+] as const;
+
+function OpenedVersion({ version, definition }: { version: number; definition: AppDefinition }): ReactNode {
+  const { view, stage } = useSearch({ from: "/workspace/apps/$appId/versions" });
+  const navigate = useNavigate({ from: "/apps/$appId/versions" });
+  return (
+    <Tabs
+      label="View"
+      tabs={VIEWS}
+      value={view === "json" ? view : "canvas"}
+      onChange={(chosen) => navigate({ search: { version, stage, view: chosen === "json" ? chosen : undefined } })}
+      heading={
+        <h2 className="flex items-center gap-2 font-semibold">
+          v{version} <Badge icon={Eye}>read-only</Badge>
+        </h2>
+      }
+      className="min-w-0 flex-1"
+    >
+      {view === "json" ? (
+        <div className="p-4">
+          <PlainText text={stringifyJson(definition, null, 2)} />
+        </div>
+      ) : (
+        <ReadOnlyCanvas
+          key={version}
+          definition={definition}
+          selected={stage ?? null}
+          onSelect={(id) => navigate({ search: { version, stage: id ?? undefined }, replace: true })}
+        />
+      )}
+    </Tabs>
+  );
+}
+
+interface Showing {
+  children: (definition: AppDefinition) => ReactNode;
+}
+
+/** The definition of one of the open App's editions, or why it cannot be shown. */
+function EditionLoader({ edition, children }: Showing & { edition: Edition }): ReactNode {
+  const app = useApp();
+  if (edition === "upstream") return <UpstreamLoader>{children}</UpstreamLoader>;
+  if (edition !== "draft") {
+    return (
+      <VersionLoader appId={app.id} version={edition}>
+        {children}
+      </VersionLoader>
+    );
+  }
+  if (app.can.edit) return <DraftLoader appId={app.id}>{children}</DraftLoader>;
+  return (
+    <EmptyState icon={Lock} title="Only editors can see the draft">
+      Pick a saved version from the list.
+    </EmptyState>
+  );
+}
+
 function Comparison({ from, to }: Pair): ReactNode {
   const { view = "overlay" } = useSearch({ from: "/workspace/apps/$appId/versions" });
   const navigate = useNavigate({ from: "/apps/$appId/versions" });
@@ -76,5 +144,34 @@ function Comparison({ from, to }: Pair): ReactNode {
         </EditionLoader>
       )}
     </EditionLoader>
+  );
+}
+
+function VersionLoader({ appId, version, children }: Showing & { appId: string; version: number }): ReactNode {
+  return <Loaded query={useVersion(appId, version)}>{children}</Loaded>;
+}
+
+function DraftLoader({ appId, children }: Showing & { appId: string }): ReactNode {
+  const draft = useQuery(useTRPC().drafts.get.queryOptions({ app_id: appId }, { gcTime: 0, staleTime: 0 }));
+  return <Loaded query={draft}>{({ definition }) => children(definition)}</Loaded>;
+}
+
+function UpstreamLoader({ children }: Showing): ReactNode {
+  const upstream = useUpstream();
+  if (!useApp().forked_from || refusalOf(upstream.error)?.code === "not_found") {
+    return (
+      <EmptyState icon={GitFork} title="There is no upstream App to compare with">
+        This App is not a fork, or the one that it came from is gone or not shared with you.
+      </EmptyState>
+    );
+  }
+  return (
+    <Loaded query={upstream}>
+      {({ id, version }) => (
+        <VersionLoader appId={id} version={version}>
+          {children}
+        </VersionLoader>
+      )}
+    </Loaded>
   );
 }

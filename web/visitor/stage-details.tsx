@@ -6,7 +6,7 @@ import { type Outputs, useTRPC } from "../api/trpc.ts";
 import { TraceLineRow } from "../runs/inspector/trace-line-row.tsx";
 import { Button } from "../ui/button.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { Loaded } from "../ui/loading.tsx";
 import { ResultCards } from "./result-cards.tsx";
 
 type Run = NonNullable<Outputs["shares"]["open"]["run"]>;

@@ -7,7 +7,7 @@ import { refusalOf } from "../api/refusal.ts";
 import { AppIcon } from "../ui/app-icon.tsx";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { Loaded } from "../ui/loading.tsx";
 import { usePageTitle } from "../ui/use-page-title.ts";
 
 export const CARD = "min-w-0 overflow-hidden rounded-xl border bg-surface shadow-card";

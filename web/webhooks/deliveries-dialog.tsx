@@ -7,13 +7,13 @@ import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { Loaded } from "../ui/loading.tsx";
 import { describeMoment, Moment } from "../ui/moment.tsx";
 import { type Delivery, hostOf, useRefreshWebhooks, type Webhook } from "./use-webhooks.ts";
 
 const REFRESH_MS = 1500;
 
-export function DeliveryBadge({ delivery: { status, attempts } }: { delivery: Delivery }): ReactNode {
+function DeliveryBadge({ delivery: { status, attempts } }: { delivery: Delivery }): ReactNode {
   if (status === "delivered") return <Badge tone="success">Delivered</Badge>;
   if (status === "failed") return <Badge tone="danger">Not delivered</Badge>;
   return attempts.length > 0 ? <Badge tone="warning">Trying again</Badge> : <Badge tone="info">Sending</Badge>;
@@ -69,6 +69,16 @@ export function DeliveriesDialog({ webhook, onClose }: { webhook: Webhook; onClo
         </Button>
       )}
     </Dialog>
+  );
+}
+
+export function WebhookBadge({ webhook: { url, enabled, last_delivery: last } }: { webhook: Webhook }): ReactNode {
+  if (!url) return <Badge tone="warning">Address missing</Badge>;
+  if (enabled) return last && <DeliveryBadge delivery={last} />;
+  return last?.attempts.at(-1)?.status === 410 ? (
+    <Badge tone="warning">Paused by its receiver</Badge>
+  ) : (
+    <Badge>Paused</Badge>
   );
 }
 

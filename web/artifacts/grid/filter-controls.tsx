@@ -1,5 +1,5 @@
 import { ListFilter, X } from "lucide-react";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, type RefObject, useCallback, useEffect, useRef, useState } from "react";
 import { tableMark } from "../../../shared/table/cell-value.ts";
 import type { Table } from "../../../shared/table/table.ts";
 import { Button } from "../../ui/button.tsx";
@@ -14,15 +14,14 @@ import { SearchInput } from "../../ui/search-input.tsx";
 import { Select } from "../../ui/select.tsx";
 import {
   type ColumnFilter,
-  type ColumnSurvey,
+  type ColumnProfile,
   patternOf,
+  profileColumn,
   type Range,
   type RowFilter,
   readBound,
-  surveyColumn,
   withColumnFilter,
 } from "./row-filter.ts";
-import { useFindKey } from "./use-find-key.ts";
 import { useSteps } from "./use-steps.ts";
 
 const MOST_CHOICES = 100;
@@ -130,17 +129,17 @@ function faultOfEnd(end: string, { reading }: Range): string | undefined {
 
 function ColumnFields({ table, cellsOf, column, filter, onFilter }: Filtering & { column: number }): ReactNode {
   const [cells] = useState(() => cellsOf?.(column) ?? table.rows.map((row) => row[column] ?? ""));
-  const { outcome: survey } = useSteps(useCallback(() => surveyColumn(cells, tableMark(table)), [cells, table]));
+  const { outcome: profile } = useSteps(useCallback(() => profileColumn(cells, tableMark(table)), [cells, table]));
   // The filter keeps only what narrows the rows, and a box must also hold a lone minus sign.
   const [typed, setTyped] = useState(filter.columns.get(column) ?? {});
-  if (!survey) return <Loading />;
+  if (!profile) return <Loading />;
 
   function change(changes: ColumnFilter): void {
     setTyped({ ...typed, ...changes });
     onFilter(withColumnFilter(filter, column, { ...typed, ...changes }));
   }
 
-  const { reading } = survey;
+  const { reading } = profile;
   const hasRange = reading.kind === "amount" || reading.kind === "date";
   return (
     <>
@@ -152,7 +151,12 @@ function ColumnFields({ table, cellsOf, column, filter, onFilter }: Filtering & 
           onChange={({ target }) => change({ contains: target.value })}
         />
       </Labelled>
-      <Choices survey={survey} most={hasRange ? MOST_CHOICES_OF_RANGE : MOST_CHOICES} typed={typed} onChange={change} />
+      <Choices
+        profile={profile}
+        most={hasRange ? MOST_CHOICES_OF_RANGE : MOST_CHOICES}
+        typed={typed}
+        onChange={change}
+      />
     </>
   );
 }
@@ -179,7 +183,7 @@ function RangeFields({ range, onChange }: { range: Range; onChange: (changes: Co
 }
 
 interface ChoicesProps {
-  survey: ColumnSurvey;
+  profile: ColumnProfile;
   most: number;
   typed: ColumnFilter;
   onChange: (changes: ColumnFilter) => void;
@@ -187,7 +191,7 @@ interface ChoicesProps {
 
 /** The column's values, where they are few enough to choose from, or once Contains has made them so. */
 function Choices({
-  survey: { counts },
+  profile: { counts },
   most,
   typed: { contains = "", choices = [] },
   onChange,
@@ -226,4 +230,58 @@ function Choices({
       )}
     </fieldset>
   );
+}
+
+interface Searchable {
+  box: HTMLInputElement;
+  /** The section that shows its table. */
+  region: Element;
+  isMain: boolean;
+}
+
+const searchables = new Set<Searchable>();
+
+function areaInView({ region }: Searchable): number {
+  const { top, bottom, width } = region.getBoundingClientRect();
+  return Math.max(0, Math.min(bottom, innerHeight) - Math.max(top, 0)) * width;
+}
+
+/** The innermost table that has the keyboard, or else the page's main one, unless the reader is at work elsewhere. */
+function wanted(): Searchable | undefined {
+  const focused = document.activeElement;
+  const all = [...searchables].sort((a, b) => areaInView(a) - areaInView(b));
+  const around = all.find(({ region }) => region.contains(focused));
+  if (around) return around;
+  const dialog = focused?.closest("[role=dialog]");
+  if (dialog) return all.findLast(({ region }) => dialog.contains(region));
+  if (focused?.closest("textarea, [contenteditable=true]")) return undefined;
+  return all.findLast((each) => each.isMain && areaInView(each) > 0);
+}
+
+function onKeyDown(event: KeyboardEvent): void {
+  const isFind = (event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey && /^f$/i.test(event.key);
+  const box = isFind && !event.defaultPrevented ? wanted()?.box : undefined;
+  // A second press is left to the browser, for the rest of the page.
+  if (!box || box === document.activeElement) return;
+  event.preventDefault();
+  box.focus();
+  box.select();
+}
+
+/** A browser finds only the rows that are drawn, so Ctrl+F goes to the search box that is given this ref. */
+function useFindKey(isMain: boolean): RefObject<HTMLInputElement | null> {
+  const ref = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    const box = ref.current;
+    const region = box?.closest("section");
+    if (!box || !region) return undefined;
+    const searchable = { box, region, isMain };
+    searchables.add(searchable);
+    addEventListener("keydown", onKeyDown);
+    return () => {
+      searchables.delete(searchable);
+      if (searchables.size === 0) removeEventListener("keydown", onKeyDown);
+    };
+  }, [isMain]);
+  return ref;
 }

@@ -1,4 +1,5 @@
 import { type ReactNode, type RefObject, useLayoutEffect, useMemo } from "react";
+import { missingCents } from "../../../shared/table/cents.ts";
 import { type ColumnLook, mayBeCut } from "./column-looks.ts";
 import { cellPreview } from "./grid-frame.tsx";
 import { patternOf, type RowFilter } from "./row-filter.ts";
@@ -47,4 +48,10 @@ export function useRevealMatch(scroller: RefObject<HTMLElement | null>, rows: un
     const { left, right } = element.getBoundingClientRect();
     if (cell && (cell.left < left || cell.right > right)) element.scrollLeft += cell.left - left;
   }, [rows]);
+}
+
+/** The zeros are drawn, and are no part of the cell's text. */
+export function Cents({ look, text }: { look: ColumnLook; text: string }): ReactNode {
+  const zeros = look.hasCents && missingCents(text);
+  return zeros && <span aria-hidden data-zeros={zeros} className="after:content-[attr(data-zeros)]" />;
 }

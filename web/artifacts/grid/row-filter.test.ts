@@ -1,7 +1,14 @@
 import { expect, test } from "vitest";
 import { atOnce } from "../../../shared/table/steps.ts";
 import { columnLooks } from "./column-looks.ts";
-import { type ColumnFilter, NO_FILTER, type RowFilter, rowTest, surveyColumn, withColumnFilter } from "./row-filter.ts";
+import {
+  type ColumnFilter,
+  NO_FILTER,
+  profileColumn,
+  type RowFilter,
+  rowTest,
+  withColumnFilter,
+} from "./row-filter.ts";
 
 function passing(cells: string[], filter: RowFilter): string[] {
   const passes = rowTest(filter, columnLooks({ columns: ["a"], rows: cells.map((cell) => [cell]) }));
@@ -32,7 +39,7 @@ test.each([
   ["2027-04-01", "", ["03/04/2027"], ["25/03/2027"]],
 ])("the range %j to %j goes by value, and includes its ends", (from, to, found, others) => {
   const cells = [...found, ...others];
-  const { reading } = atOnce(surveyColumn(cells, undefined));
+  const { reading } = atOnce(profileColumn(cells, undefined));
   expect(within(cells, { range: { reading, from, to } })).toEqual(found);
 });
 

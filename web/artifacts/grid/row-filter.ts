@@ -125,13 +125,13 @@ export function* filterRows(rows: number[], passes: ((row: number) => boolean) |
 }
 
 /** What a column holds, which decides how it can be filtered. */
-export interface ColumnSurvey {
+export interface ColumnProfile {
   reading: ColumnReading;
   /** How many rows hold each text. */
   counts: Map<string, number>;
 }
 
-export function* surveyColumn(cells: readonly string[], mark: DecimalMark | undefined): Steps<ColumnSurvey> {
+export function* profileColumn(cells: readonly string[], mark: DecimalMark | undefined): Steps<ColumnProfile> {
   const counts = new Map<string, number>();
   yield* forEachInSteps(cells, (cell) => counts.set(cell.trim(), (counts.get(cell.trim()) ?? 0) + 1));
   return { counts, reading: asViewed(yield* readColumn([...counts.keys()], () => mark)) };

@@ -20,7 +20,7 @@ export interface RowWindow {
 }
 
 /** How many pixels of rows pass for each pixel scrolled. */
-function gearing({ count, height }: Viewport): number {
+function scrollRatio({ count, height }: Viewport): number {
   return count * ROW_HEIGHT > TALLEST ? (count * ROW_HEIGHT - height) / (TALLEST - height) : 1;
 }
 
@@ -28,8 +28,8 @@ export function rowWindow(viewport: Viewport): RowWindow {
   const { count, height } = viewport;
   const total = Math.min(count * ROW_HEIGHT, TALLEST);
   const scrollTop = Math.max(0, Math.min(viewport.scrollTop, total - height));
-  const rowsTop = scrollTop * gearing(viewport);
-  // Geared rows cannot start above the top of the content, nor end below its bottom.
+  const rowsTop = scrollTop * scrollRatio(viewport);
+  // At a ratio above 1, rows cannot start above the top of the content, nor end below its bottom.
   const earliest = Math.ceil((rowsTop - scrollTop) / ROW_HEIGHT);
   const start = Math.max(earliest, Math.floor(rowsTop / ROW_HEIGHT) - OVERSCAN);
   const end = Math.min(count, Math.ceil((rowsTop + height) / ROW_HEIGHT) + OVERSCAN);
@@ -39,7 +39,7 @@ export function rowWindow(viewport: Viewport): RowWindow {
 
 /** The nearest scroll position that shows the whole of a row. */
 export function scrollTopShowing(viewport: Viewport, row: number): number {
-  const gear = gearing(viewport);
-  const earliest = Math.ceil(((row + 1) * ROW_HEIGHT - viewport.height) / gear);
-  return Math.min(Math.max(viewport.scrollTop, earliest), Math.floor((row * ROW_HEIGHT) / gear));
+  const ratio = scrollRatio(viewport);
+  const earliest = Math.ceil(((row + 1) * ROW_HEIGHT - viewport.height) / ratio);
+  return Math.min(Math.max(viewport.scrollTop, earliest), Math.floor((row * ROW_HEIGHT) / ratio));
 }

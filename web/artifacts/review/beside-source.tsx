@@ -1,11 +1,10 @@
 import { FileQuestion, Flag, X } from "lucide-react";
-import type { ReactNode } from "react";
-import type { Artifact } from "../../../shared/run/run.ts";
+import { type ReactNode, useMemo, useState } from "react";
+import type { Artifact, FailedItems } from "../../../shared/run/run.ts";
 import { EmptyState } from "../../ui/empty-state.tsx";
 import { IconButton } from "../../ui/icon-button.tsx";
 import { ArtifactBody } from "../artifact-body.tsx";
 import { DownloadButton } from "../download-button.tsx";
-import type { Sources } from "./use-sources.ts";
 
 interface BesideSourceProps {
   sources: Sources;
@@ -60,6 +59,26 @@ export function BesideSource({
       </div>
     </div>
   );
+}
+
+/** Where a review's rows came from, and what failed on the way. */
+export interface Sources {
+  failures: readonly FailedItems[];
+  /** By name. Two fields may each have a file of one name. */
+  files: ReadonlyMap<string, Artifact[]>;
+  /** The name of the file that is open beside the review. Empty while it follows a row that has none. */
+  opened: string | undefined;
+  open: (name: string | undefined) => void;
+}
+
+export function useSources(sources: readonly Artifact[], failures: readonly FailedItems[]): Sources {
+  const [opened, open] = useState<string>();
+  const files = useMemo(() => {
+    const byName = new Map<string, Artifact[]>();
+    for (const file of sources) byName.set(file.name, [...(byName.get(file.name) ?? []), file]);
+    return byName;
+  }, [sources]);
+  return { failures, files, opened, open };
 }
 
 /** A source file is kept as it was uploaded. One that is text is shown as text, whatever it holds. */

@@ -1,10 +1,9 @@
 import { type ReactNode, useMemo, useState } from "react";
-import { Dialog } from "../../ui/dialog.tsx";
+import { Dialog, SubmitActions } from "../../ui/dialog.tsx";
 import { Input } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
 import { formatCount } from "../../ui/quantities.ts";
 import { Select } from "../../ui/select.tsx";
-import { SubmitActions } from "../../ui/submit-actions.tsx";
 import { rowsOf } from "./cell-block.ts";
 import { choicesOf } from "./cell-editor.tsx";
 import { type CellText, cellAt, faultOf, withCells } from "./table-edits.ts";

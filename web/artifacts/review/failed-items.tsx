@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Notice } from "../../ui/notice.tsx";
 import { formatCount } from "../../ui/quantities.ts";
-import type { Sources } from "./use-sources.ts";
+import type { Sources } from "./beside-source.tsx";
 
 interface FailedItemsProps {
   sources: Sources;

@@ -1,20 +1,23 @@
 import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { Eye, Pencil } from "lucide-react";
+import { lazy, type ReactNode, Suspense, useMemo, useState } from "react";
+import { picturesIn } from "../../../shared/embedded-image.ts";
 import type { Artifact } from "../../../shared/run/run.ts";
-import { Loaded } from "../../ui/loaded.tsx";
+import { Button } from "../../ui/button.tsx";
+import { Loaded, Loading } from "../../ui/loading.tsx";
 import { formatBytes, joinFacts } from "../../ui/quantities.ts";
 import { ArtifactBody } from "../artifact-body.tsx";
 import { tableQuery, textQuery } from "../artifact-queries.ts";
 import { DownloadButton } from "../download-button.tsx";
+import { TextView } from "../text-view.tsx";
+import type { Sources } from "./beside-source.tsx";
 import { BesideSource } from "./beside-source.tsx";
 import { FailedItems } from "./failed-items.tsx";
-import { ReviewHeader } from "./review-header.tsx";
+import { ResetButton, ReviewHeader } from "./review-header.tsx";
 import type { ReviewPart } from "./review-parts.ts";
 import { NO_EDITS } from "./table-edits.ts";
 import { TableReview } from "./table-review.tsx";
-import { TextReview } from "./text-review.tsx";
 import type { ReviewWork } from "./use-review-work.ts";
-import type { Sources } from "./use-sources.ts";
 
 /** A text box that holds more than this lags behind the keys. */
 const LARGEST_EDITABLE_BYTES = 3_000_000;
@@ -100,5 +103,62 @@ function TextPart({ part, original, message, work, onChange }: PartReviewProps &
       text={text}
       onChange={(changed) => onChange({ texts: changed === original ? others : { ...others, [part.key]: changed } })}
     />
+  );
+}
+
+const PictureEditor = lazy(() => import("./picture-editor.tsx"));
+
+interface TextReviewProps {
+  part: ReviewPart;
+  message: string;
+  original: string;
+  text: string;
+  onChange: (text: string) => void;
+}
+
+function TextReview({ part, message, original, text, onChange }: TextReviewProps): ReactNode {
+  const [isEditing, setEditing] = useState(part.kind === "write");
+  const { format } = part.kind === "port" ? part.artifact : part.type;
+  const name = part.kind === "port" ? part.artifact.name : part.label;
+  const facts =
+    part.kind === "port"
+      ? joinFacts(name, text !== original && "edited")
+      : joinFacts(name, `for you to write, as ${format === "image" ? "SVG" : format}`, part.description);
+  const shownAs = format === "markdown" || format === "json" || format === "html" ? format : "code";
+  // Deleting the last picture must not swap the editor under the caret.
+  const hasPictures = useMemo(
+    () => [original, text].some((each) => picturesIn(each).length > 0),
+    [original, isEditing],
+  );
+
+  return (
+    <>
+      <ReviewHeader message={message} facts={facts}>
+        {part.kind === "port" && (
+          <ResetButton value={text} original={original} isChanged={text !== original} onChange={onChange} />
+        )}
+        <Button icon={isEditing ? Eye : Pencil} onClick={() => setEditing(!isEditing)}>
+          {isEditing ? "Preview" : "Edit"}
+        </Button>
+      </ReviewHeader>
+      <div className="flex min-h-0 flex-1 flex-col border-t">
+        {isEditing && hasPictures ? (
+          <Suspense fallback={<Loading />}>
+            <PictureEditor label={name} text={text} spellCheck={format === "markdown"} onChange={onChange} />
+          </Suspense>
+        ) : isEditing ? (
+          <textarea
+            aria-label={name}
+            value={text}
+            rows={8}
+            spellCheck={format === "markdown"}
+            onChange={(event) => onChange(event.target.value)}
+            className="min-h-0 flex-auto resize-none px-4 py-3 font-mono text-sm -outline-offset-2"
+          />
+        ) : (
+          <TextView text={text} format={shownAs} label={name} />
+        )}
+      </div>
+    </>
   );
 }

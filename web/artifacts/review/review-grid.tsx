@@ -1,16 +1,16 @@
-import { type KeyboardEvent, type ReactNode, useMemo } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useMemo } from "react";
 import { Checkbox } from "../../ui/checkbox.tsx";
 import type { ColumnLook } from "../grid/column-looks.ts";
 import { GridFrame } from "../grid/grid-frame.tsx";
 import { rowWindow } from "../grid/row-window.ts";
 import type { Sort } from "../grid/sort-rows.ts";
 import type { GridView } from "../grid/use-viewport.ts";
-import { actionOfKey } from "./grid-keys.ts";
+import type { Sources } from "./beside-source.tsx";
+import { copyBlock, fillBlock, pasteBlock } from "./cell-block.ts";
+import { actionOfKey } from "./grid-keys.tsx";
 import { ReviewRow } from "./review-row.tsx";
 import { withKept } from "./table-edits.ts";
-import { useGridClipboard } from "./use-grid-clipboard.ts";
 import type { EditableTable, GridEditing } from "./use-grid-editing.ts";
-import type { Sources } from "./use-sources.ts";
 
 const KEYS =
   "Arrow keys move, and with Shift select. Space keeps or drops rows. Enter edits the cell, and Escape takes the edit back.";
@@ -112,4 +112,24 @@ function KeepAll({
       className="pl-1 align-middle"
     />
   );
+}
+
+const EVENTS = ["copy", "cut", "paste"] as const;
+
+/** Browsers send these events to the page, not to a focused element that holds no text cursor. */
+function useGridClipboard(editable: EditableTable, { grid, block }: GridEditing): void {
+  const handle = useEffectEvent((event: ClipboardEvent) => {
+    const { clipboardData, type } = event;
+    if (!clipboardData || document.activeElement !== grid.current) return;
+    event.preventDefault();
+    if (type !== "paste") clipboardData.setData("text/plain", copyBlock(editable, block));
+    if (type === "cut") editable.onChange(fillBlock(editable, block, () => ""));
+    if (type === "paste" && clipboardData.types.includes("text/plain"))
+      editable.onChange(pasteBlock(editable, block, clipboardData.getData("text/plain")));
+  });
+  useEffect(() => {
+    const listening = new AbortController();
+    for (const type of EVENTS) document.addEventListener(type, (event) => handle(event), listening);
+    return () => listening.abort();
+  }, []);
 }

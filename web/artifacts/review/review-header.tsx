@@ -1,5 +1,7 @@
-import type { ReactNode } from "react";
+import { Redo2, Undo2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { StageIcon } from "../../kinds/stage-icon.tsx";
+import { Button } from "../../ui/button.tsx";
 import { WithPictures } from "../../ui/with-pictures.tsx";
 
 interface ReviewHeaderProps {
@@ -25,5 +27,29 @@ export function ReviewHeader({ message, facts, children }: ReviewHeaderProps): R
       </div>
       {children && <div className="flex items-center gap-1.5 max-sm:w-full">{children}</div>}
     </header>
+  );
+}
+
+interface ResetButtonProps<T> {
+  value: T;
+  original: T;
+  isChanged: boolean;
+  onChange: (value: T) => void;
+}
+
+/** Takes all edits back without asking, and then offers to restore them. */
+export function ResetButton<T>({ value, original, isChanged, onChange }: ResetButtonProps<T>): ReactNode {
+  const [discarded, setDiscarded] = useState<{ value: T }>();
+  if (!isChanged && !discarded) return null;
+
+  function toggle(): void {
+    onChange(isChanged || !discarded ? original : discarded.value);
+    setDiscarded(isChanged ? { value } : undefined);
+  }
+
+  return (
+    <Button variant="ghost" icon={isChanged ? Undo2 : Redo2} onClick={toggle}>
+      {isChanged ? "Reset" : "Restore edits"}
+    </Button>
   );
 }

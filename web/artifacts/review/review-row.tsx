@@ -2,18 +2,17 @@ import { clsx } from "clsx";
 import { ChevronDown, Flag } from "lucide-react";
 import type { ChangeEvent, ReactNode } from "react";
 import { SOURCE_FILE } from "../../../shared/app/loop-items.ts";
-import { Cents } from "../grid/cents.tsx";
 import type { ColumnLook } from "../grid/column-looks.ts";
 import { CELL_CLASSES, cellPreview } from "../grid/grid-frame.tsx";
-import { CellText } from "../grid/matches.tsx";
+import { CellText, Cents } from "../grid/matches.tsx";
 import { ROW_HEIGHT } from "../grid/row-window.ts";
+import type { Sources } from "./beside-source.tsx";
 import { blockBetween, isInBlock, rowsOf } from "./cell-block.ts";
 import { CellEditor } from "./cell-editor.tsx";
 import { type Cursor, KEEP_COLUMN } from "./grid-cursor.ts";
-import { flagOf } from "./row-marks.ts";
 import { cellAt, faultOf, withKept } from "./table-edits.ts";
 import type { EditableTable, GridEditing } from "./use-grid-editing.ts";
-import type { Sources } from "./use-sources.ts";
+import { flagOf } from "./use-shown-rows.ts";
 
 const CURSOR_CLASSES = "-outline-offset-2 outline-accent in-[table:focus]:outline-2";
 /** A tint over the cell, so that the colour of an edit still shows. */

@@ -9,12 +9,12 @@ import { Input } from "../../ui/input.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { formatCount } from "../../ui/quantities.ts";
 import { Tabs } from "../../ui/tabs.tsx";
+import { useSources } from "./beside-source.tsx";
 import { PartReview } from "./part-review.tsx";
 import { ReviewHeader } from "./review-header.tsx";
 import { artifactsToSend, type ReviewPart, type ReviewPort, reviewParts } from "./review-parts.ts";
 import { countRows, NO_EDITS } from "./table-edits.ts";
 import { type ReviewWork, useReviewWork } from "./use-review-work.ts";
-import { useSources } from "./use-sources.ts";
 
 interface ReviewAnswer {
   action: "approved" | "rejected";

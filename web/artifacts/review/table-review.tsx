@@ -1,31 +1,40 @@
 import { ListPlus, PanelRight, PencilLine } from "lucide-react";
 import { type ReactNode, useDeferredValue, useMemo, useState } from "react";
 import type { Column } from "../../../shared/app/data-type.ts";
+import { SOURCE_FILE } from "../../../shared/app/loop-items.ts";
+import { FLAG } from "../../../shared/table/operations/flag.ts";
 import type { Table } from "../../../shared/table/table.ts";
 import { Button } from "../../ui/button.tsx";
 import { IconButton } from "../../ui/icon-button.tsx";
+import { Notice } from "../../ui/notice.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
 import { columnLooks } from "../grid/column-looks.ts";
 import { FilterButton, FilterChips, TableSearch } from "../grid/filter-controls.tsx";
-import { useMarks, useRevealMatch } from "../grid/matches.tsx";
+import { Cents, useMarks, useRevealMatch } from "../grid/matches.tsx";
 import { isFiltering, NO_FILTER } from "../grid/row-filter.ts";
 import { useViewport } from "../grid/use-viewport.ts";
+import type { Sources } from "./beside-source.tsx";
 import { BesideSource } from "./beside-source.tsx";
 import { BulkEditDialog } from "./bulk-edit-dialog.tsx";
-import { CellFaults } from "./cell-faults.tsx";
 import { FailedItems } from "./failed-items.tsx";
-import { KeysHelp } from "./keys-help.tsx";
-import { ResetButton } from "./reset-button.tsx";
+import type { Cursor } from "./grid-cursor.ts";
+import { KeysHelp } from "./grid-keys.tsx";
 import { ReviewGrid } from "./review-grid.tsx";
-import { ReviewHeader } from "./review-header.tsx";
-import { flaggedFirst } from "./row-marks.ts";
-import { RowSummary } from "./row-summary.tsx";
-import { countRows, editedCells, hiddenKept, isEdited, NO_EDITS, type TableEdits, withKept } from "./table-edits.ts";
-import { useEditHistory } from "./use-edit-history.ts";
-import { type EditableTable, useGridEditing } from "./use-grid-editing.ts";
-import { useRowSource } from "./use-row-source.ts";
-import { useShownRows } from "./use-shown-rows.ts";
-import type { Sources } from "./use-sources.ts";
+import { ResetButton, ReviewHeader } from "./review-header.tsx";
+import {
+  type CellText,
+  cellAt,
+  countRows,
+  editedCells,
+  faultOf,
+  hiddenKept,
+  isEdited,
+  NO_EDITS,
+  type TableEdits,
+  withKept,
+} from "./table-edits.ts";
+import { type EditableTable, useEditHistory, useGridEditing } from "./use-grid-editing.ts";
+import { flaggedFirst, useRowSource, useShownRows } from "./use-shown-rows.ts";
 
 interface TableReviewProps {
   message: string;
@@ -162,5 +171,58 @@ function HiddenRows({
         </Button>
       </div>
     </>
+  );
+}
+
+/** The first edit that its column would refuse, with the way back to it. */
+function CellFaults({
+  editable,
+  edited,
+  onOpen,
+}: {
+  editable: EditableTable;
+  edited: CellText[];
+  onOpen: (cursor: Cursor) => void;
+}): ReactNode {
+  const { table, columns, shown } = editable;
+  const faulty = useMemo(() => edited.filter(({ text, column }) => faultOf(text, columns[column])), [edited, columns]);
+  const [first] = faulty;
+  if (!first) return null;
+  const { row, column, text } = first;
+  const position = shown.indexOf(row);
+  return (
+    <Notice tone="warning" className="mx-4 my-2 shrink-0">
+      {table.columns[column]}: {faultOf(text, columns[column])}.{" "}
+      {faulty.length > 1 && `${formatCount(faulty.length - 1, "more cell")} to mend. `}
+      {position < 0 ? (
+        "Clear the filter to see it."
+      ) : (
+        <button type="button" className="link" onClick={() => onOpen({ position, column })}>
+          Go to the cell
+        </button>
+      )}
+    </Notice>
+  );
+}
+
+/** A row's cells above its source file, since the grid beside it has room for only a few columns. */
+function RowSummary({ editable: { table, edits }, row }: { editable: EditableTable; row: number }): ReactNode {
+  const looks = useMemo(() => columnLooks(table), [table]);
+  return (
+    <dl className="flex max-h-24 shrink-0 flex-wrap gap-x-3.5 gap-y-0.5 overflow-y-auto border-b px-3 py-1.5 text-sm">
+      {looks.map((look, column) => {
+        const text = cellAt(table, edits, { row, column });
+        if (text === "" || look.name === SOURCE_FILE || look.name === FLAG) return null;
+        return (
+          <div key={look.name} className="flex max-w-full gap-1.5">
+            <dt className="text-muted">{look.name}</dt>
+            <dd className="truncate font-medium">
+              {text}
+              <Cents look={look} text={text} />
+            </dd>
+          </div>
+        );
+      })}
+    </dl>
   );
 }

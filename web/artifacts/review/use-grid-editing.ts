@@ -5,8 +5,7 @@ import type { GridView } from "../grid/use-viewport.ts";
 import { type Block, blockBetween, type ShownTable } from "./cell-block.ts";
 import type { EditorExit } from "./cell-editor.tsx";
 import { type Cursor, type GridSize, KEEP_COLUMN, moveCursor, within } from "./grid-cursor.ts";
-import { cellAt, withCells } from "./table-edits.ts";
-import type { EditHistory } from "./use-edit-history.ts";
+import { cellAt, type TableEdits, withCells } from "./table-edits.ts";
 
 export interface EditableTable extends ShownTable, EditHistory {
   /** The declaration of each of the table's columns that has one. */
@@ -111,4 +110,38 @@ export function useGridEditing(
 
   const block = blockBetween(anchor, cursor);
   return { grid, size, cursor, cursorId, block, isEditing: !!opened, go, selectAll, open, write, close, addRow };
+}
+
+const DEPTH = 50;
+
+interface EditHistory {
+  /** Changes in a row with the same `gesture`, such as the keystrokes in one cell, are undone as one. */
+  onChange: (edits: TableEdits, gesture?: object) => void;
+  undo: () => void;
+  redo: () => void;
+}
+
+export function useEditHistory(edits: TableEdits, store: (edits: TableEdits) => void): EditHistory {
+  const history = useRef<{ past: TableEdits[]; future: TableEdits[]; gesture?: object }>({ past: [], future: [] });
+
+  function onChange(next: TableEdits, gesture?: object): void {
+    const { past } = history.current;
+    const continues = gesture !== undefined && gesture === history.current.gesture;
+    history.current = { past: continues ? past : [...past, edits].slice(-DEPTH), future: [], gesture };
+    store(next);
+  }
+
+  function travel(from: TableEdits[], to: TableEdits[]): void {
+    const next = from.pop();
+    if (!next) return;
+    to.push(edits);
+    history.current.gesture = undefined;
+    store(next);
+  }
+
+  return {
+    onChange,
+    undo: () => travel(history.current.past, history.current.future),
+    redo: () => travel(history.current.future, history.current.past),
+  };
 }

@@ -1,9 +1,9 @@
+import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Chat } from "../../../shared/chat/chat.ts";
 import type { Draft } from "../../../shared/chat/chat-updates.ts";
 import { parseJson } from "../../../shared/parse-json.ts";
 import { Markdown } from "../../artifacts/markdown.tsx";
-import { Fold } from "./fold.tsx";
 
 /** A model without tools replies with the definition itself, which few would want to read. */
 const DEFINITION = /^\s*(?:```\w*\s*)?\{.*"(?:input_schema|artifact_defs)"/s;
@@ -21,6 +21,21 @@ export function ReplyText({ text, reasoning, kind }: Draft & Pick<Chat, "kind">)
         text && <Markdown text={fencedIfJson(text)} />
       )}
     </>
+  );
+}
+
+/** A quiet line that opens to its details. */
+export function Fold({ summary, children }: { summary: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <details className="group">
+      <summary className="flex w-fit max-w-full cursor-pointer list-none items-center gap-1.5 rounded-sm text-muted text-sm hover:text-ink">
+        {summary}
+        <ChevronRight size={12} className="group-open:rotate-90" />
+      </summary>
+      <div className="wrap-anywhere mt-1.5 flex flex-col gap-2 whitespace-pre-wrap border-l-2 pl-3 text-sm">
+        {children}
+      </div>
+    </details>
   );
 }
 

@@ -12,13 +12,12 @@ import { Dialog } from "../../ui/dialog.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { IconButton } from "../../ui/icon-button.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
+import { Loaded } from "../../ui/loading.tsx";
 import { describeMoment } from "../../ui/moment.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Select } from "../../ui/select.tsx";
 import { ChangeList } from "../../versions/change-list.tsx";
-import { ClashScreen } from "../../versions/clash-screen.tsx";
-import { clashesIn } from "../../versions/clashes-in.ts";
+import { ClashScreen, clashesIn } from "../../versions/clash-screen.tsx";
 import { useDraft, useDraftSession } from "./draft-context.ts";
 
 const CLASH_WORDS = {

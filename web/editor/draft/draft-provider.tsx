@@ -10,8 +10,8 @@ import { useApp } from "../../api/app.ts";
 import { useActor } from "../../api/session.ts";
 import { useSocket } from "../../api/socket.ts";
 import { useTRPC, useTRPCClient } from "../../api/trpc.ts";
-import { ErrorState } from "../../ui/error-state.tsx";
-import { pageHold } from "../../ui/page-hold.ts";
+import { ErrorState } from "../../ui/loading.tsx";
+import { hasUnsentWork } from "../../ui/unsent-work.ts";
 import { LockoutBanner } from "../read-only/lockout-banner.tsx";
 import { LeftEdits } from "../read-only/unsent-edits.tsx";
 import { connectDraft } from "./connect-draft.ts";
@@ -57,7 +57,7 @@ function Connection({ closed, readOnly, fallback, children }: DraftProviderProps
   useEffect(() => {
     if (!session) return undefined;
     const unsubscribe = session.store.subscribe(({ baseVersion, lockout, unsent }, previous) => {
-      pageHold.setState(unsent.length > 0);
+      hasUnsentWork.setState(unsent.length > 0);
       // The header and the other tabs show the current version, whoever saved it, and what this person may do.
       if (baseVersion === previous.baseVersion && lockout === previous.lockout) return;
       void queryClient.invalidateQueries(trpc.apps.pathFilter());
@@ -65,7 +65,7 @@ function Connection({ closed, readOnly, fallback, children }: DraftProviderProps
     });
     return () => {
       unsubscribe();
-      pageHold.setState(false);
+      hasUnsentWork.setState(false);
     };
   }, [session, queryClient, trpc]);
 

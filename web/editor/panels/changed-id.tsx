@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { savedIds } from "../../../shared/change/rename.ts";
-import { Chip } from "../../ui/chip.tsx";
+import { Chip } from "../../ui/badge.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { useDraft } from "../draft/draft-context.ts";
 

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
 import type { Problem } from "../../../shared/app/problem.ts";
 import { stageName } from "../../../shared/app/stage.ts";
-import { Chip } from "../../ui/chip.tsx";
+import { Chip } from "../../ui/badge.tsx";
 import { useDraftActions } from "../draft/draft-context.ts";
 import { splitMessage } from "./split-message.ts";
 

@@ -5,7 +5,7 @@ import type { Edit } from "../../../shared/change/draft-protocol.ts";
 import { useActor } from "../../api/session.ts";
 import { Button } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
-import { Textarea } from "../../ui/textarea.tsx";
+import { Textarea } from "../../ui/input.tsx";
 import { Outbox } from "../draft/outbox.ts";
 import { editsAsText } from "./edits-as-text.ts";
 

@@ -1,14 +1,14 @@
-import { Archive, Download, GitFork } from "lucide-react";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { Archive, Download, GitFork, LayoutTemplate } from "lucide-react";
 import type { ReactNode } from "react";
 import { useApp } from "../../api/app.ts";
+import { useTRPC, useTRPCClient } from "../../api/trpc.ts";
 import { AppFromOutside } from "../../reference/app-from-outside.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Section } from "../../ui/section.tsx";
 import { IncomingWebhook } from "../../webhooks/incoming-webhook.tsx";
 import { OutgoingWebhooks } from "../../webhooks/outgoing-webhooks.tsx";
 import { useAppActions } from "../use-app-actions.ts";
-import { PublishRow } from "./publish-row.tsx";
-
 import { SettingRow, SettingRows } from "./setting-row.tsx";
 import { Sharing } from "./sharing.tsx";
 
@@ -24,6 +24,31 @@ export function AppSettingsPage(): ReactNode {
         <WholeApp />
       </div>
     </div>
+  );
+}
+
+function PublishRow(): ReactNode {
+  const { id, published } = useApp();
+  const trpc = useTRPC();
+  const { templates } = useTRPCClient();
+  const queryClient = useQueryClient();
+  const toggle = useMutation({
+    mutationFn: () => (published ? templates.unpublish : templates.publish).mutate({ id }),
+    onSuccess: () => queryClient.invalidateQueries(trpc.apps.pathFilter()),
+  });
+  return (
+    <SettingRow
+      title="Template"
+      description={
+        published
+          ? "Its newest version is in the team’s gallery. If you take it out, it stays shared."
+          : "Put it in the team’s gallery, where everyone can see and fork it."
+      }
+    >
+      <Button icon={LayoutTemplate} busy={toggle.isPending} onClick={() => toggle.mutate()}>
+        {published ? "Unpublish" : "Publish"}
+      </Button>
+    </SettingRow>
   );
 }
 

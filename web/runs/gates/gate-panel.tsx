@@ -8,7 +8,7 @@ import { type Inputs, useTRPC } from "../../api/trpc.ts";
 import { Review } from "../../artifacts/review/review.tsx";
 import { forgetReviewsExcept } from "../../artifacts/review/use-review-work.ts";
 import { EmptyState } from "../../ui/empty-state.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
+import { Loaded } from "../../ui/loading.tsx";
 import { describeMoment } from "../../ui/moment.tsx";
 import { usePendingGates } from "../inbox/use-pending-gates.ts";
 import { ApprovalGate } from "./approval-gate.tsx";

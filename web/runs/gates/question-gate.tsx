@@ -3,9 +3,9 @@ import type { ReactNode } from "react";
 import { z } from "zod";
 import type { Gate } from "../../../shared/run/run.ts";
 import { Button } from "../../ui/button.tsx";
+import { Textarea } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
 import { useTabState } from "../../ui/tab-storage.ts";
-import { Textarea } from "../../ui/textarea.tsx";
 import { GatePrompt } from "./gate-prompt.tsx";
 
 interface QuestionGateProps {

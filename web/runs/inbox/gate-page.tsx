@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { type Outputs, useTRPC } from "../../api/trpc.ts";
 import { Button } from "../../ui/button.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
+import { Loaded } from "../../ui/loading.tsx";
 import { describeMoment } from "../../ui/moment.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { joinFacts } from "../../ui/quantities.ts";

@@ -7,7 +7,7 @@ import type { Gate } from "../../../shared/run/run.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
+import { Loaded } from "../../ui/loading.tsx";
 import { describeMoment } from "../../ui/moment.tsx";
 import { PageHeader } from "../../ui/page-header.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";

@@ -12,9 +12,7 @@ import { Tabs } from "../../ui/tabs.tsx";
 import { activeStage, type LiveRun } from "../live-run.ts";
 import { reachesOutside } from "../reaches-outside.ts";
 import { failedItems, ItemPicker, ItemProgress } from "./item-picker.tsx";
-import { RunEffects } from "./run-effects.tsx";
-import { StageInput } from "./stage-input.tsx";
-import { StageOutput } from "./stage-output.tsx";
+import { RunEffects, StageInput, StageOutput } from "./stage-data.tsx";
 import { Timeline } from "./timeline.tsx";
 import { Trace } from "./trace.tsx";
 

@@ -1,9 +1,11 @@
 import { Link } from "@tanstack/react-router";
+import { clsx } from "clsx";
 import {
   Boxes,
   Check,
   CircleAlert,
   Info,
+  type LucideIcon,
   Plug,
   RefreshCw,
   RotateCcw,
@@ -22,7 +24,6 @@ import type { TraceLine } from "../../../shared/run/run-view.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { formatCost, formatCount, formatDuration, joinFacts } from "../../ui/quantities.ts";
 import { describeArguments, Excerpt } from "../excerpt.tsx";
-import { TraceRow } from "./trace-row.tsx";
 
 type LineOf<K extends TraceLine["kind"]> = Extract<TraceLine, { kind: K }>;
 
@@ -92,6 +93,40 @@ export const TraceLineRow = memo(function TraceLineRow({ line, stageType }: Trac
   }
 });
 
+export function ChildRunLink({ line }: { line: LineOf<"child_run"> }): ReactNode {
+  return (
+    <Link to="/apps/$appId/runs/$runId" params={{ appId: line.app_id, runId: line.execution_id }} className="link">
+      Open the run of {line.app_name}
+    </Link>
+  );
+}
+
+const TONES = { warning: "bg-warning-soft/50 text-warning", danger: "bg-danger-soft/50 text-danger" };
+
+interface TraceRowProps {
+  icon: LucideIcon;
+  title: ReactNode;
+  /** A time or a size, at the far end of the title's line. */
+  figure?: string;
+  tone?: keyof typeof TONES;
+  children?: ReactNode;
+}
+
+export function TraceRow({ icon: Icon, title, figure, tone, children }: TraceRowProps): ReactNode {
+  return (
+    <li className={clsx("flex gap-2 border-b px-4 py-2", tone && TONES[tone])}>
+      <Icon size={14} className={clsx("mt-0.75", !tone && "text-muted")} />
+      <div className="flex min-w-0 flex-1 flex-col gap-1">
+        <div className="flex items-baseline justify-between gap-3">
+          <div className="wrap-anywhere min-w-0">{title}</div>
+          {figure && <span className="shrink-0 text-muted text-sm tabular-nums">{figure}</span>}
+        </div>
+        {children}
+      </div>
+    </li>
+  );
+}
+
 function ReplyRow({ line: { text, reasoning, model, usage, duration_ms } }: { line: LineOf<"reply"> }): ReactNode {
   const isTitle = text.length <= TITLE_LENGTH && !text.includes("\n");
   const title = isTitle ? text || "Chose what to do next" : "Replied";
@@ -140,13 +175,5 @@ function ToolRow({ line }: { line: LineOf<"tool"> }): ReactNode {
     <TraceRow icon={Plug} title={title} figure={formatDuration(line.duration_ms)}>
       <Excerpt text={`${describeArguments(line.arguments)}\n→ ${line.result}`.trimStart()} />
     </TraceRow>
-  );
-}
-
-export function ChildRunLink({ line }: { line: LineOf<"child_run"> }): ReactNode {
-  return (
-    <Link to="/apps/$appId/runs/$runId" params={{ appId: line.app_id, runId: line.execution_id }} className="link">
-      Open the run of {line.app_name}
-    </Link>
   );
 }

@@ -22,8 +22,7 @@ import { Excerpt } from "../excerpt.tsx";
 import { FollowingScroll } from "../following-scroll.tsx";
 import { describeDecision } from "../gates/describe-decision.ts";
 import type { LiveRun } from "../live-run.ts";
-import { TraceLineRow } from "./trace-line-row.tsx";
-import { TraceRow } from "./trace-row.tsx";
+import { TraceLineRow, TraceRow } from "./trace-line-row.tsx";
 
 const PAGE = 200;
 /** How much of a reply in progress the trace shows; the whole of it is beside the trace. */

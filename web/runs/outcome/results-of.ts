@@ -20,7 +20,7 @@ export interface RunResult {
  */
 export function resultsOf({ definition, view }: Progress): RunResult[] {
   const producers = graphOf(definition).order.filter(({ id }) => stageView(view, id).artifacts.length > 0);
-  const senders = producers.filter((stage) => leavesReceipt(definition, stage));
+  const senders = producers.filter((stage) => yieldsOnlyReply(definition, stage));
   const makers = producers.filter((stage) => !senders.includes(stage));
   const superseded = new Set(makers.flatMap((stage) => replacedBy(definition, stage)));
   const results = [...senders, ...makers].toReversed().flatMap((stage) =>
@@ -37,7 +37,7 @@ export function resultsOf({ definition, view }: Progress): RunResult[] {
 }
 
 /** A tool at the end of a branch, such as a post to Slack, leaves only the service's reply. */
-function leavesReceipt(definition: AppDefinition, stage: Stage): boolean {
+function yieldsOnlyReply(definition: AppDefinition, stage: Stage): boolean {
   const isTaken = definition.stages.some(({ artifact_inputs }) =>
     artifact_inputs.some(({ from }) => parseFrom(from).owner === stage.id),
   );

@@ -1,21 +1,28 @@
-import { CircleCheck, Clock, Square } from "lucide-react";
-import type { ReactNode } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { Boxes, CircleCheck, Clock, Square } from "lucide-react";
+import { type ReactNode, useDeferredValue, useState } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { childAppOf } from "../../../shared/kinds/registry.ts";
 import { hasEnded } from "../../../shared/run/run.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
+import { useTRPC } from "../../api/trpc.ts";
+import { Markdown } from "../../artifacts/markdown.tsx";
+import { RevisableView } from "../../chat/revisable-view.tsx";
+import { FormatTag } from "../../ui/badge.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
 import { Loading } from "../../ui/loading.tsx";
 import { describeMoment } from "../../ui/moment.tsx";
+import { Spinner } from "../../ui/spinner.tsx";
+import { Tabs } from "../../ui/tabs.tsx";
+import { FollowingScroll } from "../following-scroll.tsx";
+import { GatePanel } from "../gates/gate-panel.tsx";
 import { PendingGates } from "../gates/pending-gates.tsx";
+import { ChildRunLink } from "../inspector/trace-line-row.tsx";
 import { activeStage, type LiveRun, pendingGates } from "../live-run.ts";
-import { ChildRunProgress } from "./child-run-progress.tsx";
-import { Results } from "./results.tsx";
-import { resultsOf } from "./results-of.ts";
+import { type RunResult, resultsOf } from "./results-of.ts";
 import { RunFailure } from "./run-failure.tsx";
 import { SkippedFailures } from "./skipped-failures.tsx";
-import { Writing } from "./writing.tsx";
 
 interface RunOutcomeProps {
   run: LiveRun;
@@ -74,4 +81,62 @@ function InProgress({ run }: { run: LiveRun }): ReactNode {
     );
   }
   return <Loading label={stage ? `${stageName(stage)} is working` : "Starting"} />;
+}
+
+function Results({ runId, results }: { runId: string; results: RunResult[] }): ReactNode {
+  const [chosenId, setChosenId] = useState<string>();
+  const shown = results.find(({ artifact }) => artifact.id === chosenId) ?? results[0];
+  if (!shown) return null;
+  return (
+    <section aria-label="Results" className="flex min-h-0 flex-1 flex-col">
+      {results.length === 1 ? (
+        <RevisableView runId={runId} {...shown} isMain className="flex-1" />
+      ) : (
+        <Tabs
+          label="Results"
+          className="flex-1"
+          tabs={results.map(({ title, artifact }) => ({ value: artifact.id, label: title }))}
+          value={shown.artifact.id}
+          onChange={setChosenId}
+        >
+          <RevisableView runId={runId} artifact={shown.artifact} isMain className="flex-1" />
+        </Tabs>
+      )}
+    </section>
+  );
+}
+
+/** A model's reply while it is being written. */
+function Writing({ stage, text }: { stage: Stage; text: string }): ReactNode {
+  // Parsing a long reply again for each few words must not hold up typing or the canvas.
+  const shown = useDeferredValue(text);
+  const artifact = stage.artifact_defs.length === 1 ? stage.artifact_defs[0] : undefined;
+  const isProse = !artifact || artifact.format === "markdown";
+  return (
+    <>
+      <p className="flex h-10.75 shrink-0 items-center gap-2 border-b px-4 font-medium">
+        <Spinner className="text-agent" />
+        <span className="truncate">
+          {stageName(stage)} is writing {artifact && (artifact.title || artifact.id)}
+        </span>
+        {artifact && <FormatTag format={artifact.format} />}
+      </p>
+      <FollowingScroll label="Being written" live className="px-5 py-4">
+        {isProse ? <Markdown text={shown} /> : <pre className="wrap-anywhere whitespace-pre-wrap text-sm">{shown}</pre>}
+      </FollowingScroll>
+    </>
+  );
+}
+
+/** A child's gates are not among its parent's events, so they are asked for, and answered without leaving the page. */
+function ChildRunProgress({ run, stage }: { run: LiveRun; stage: Stage }): ReactNode {
+  const { data } = useQuery(useTRPC().runs.get.queryOptions({ id: run.id }));
+  const gate = data?.gates.find(({ status, execution_id }) => status === "pending" && execution_id !== run.id);
+  if (gate) return <GatePanel key={gate.id} gate={gate} />;
+  const child = stageView(run.view, stage.id).trace.findLast((line) => line.kind === "child_run");
+  return (
+    <EmptyState icon={Boxes} tone="info" title={`${stageName(stage)} is running another App`}>
+      {child && <ChildRunLink line={child} />}
+    </EmptyState>
+  );
 }

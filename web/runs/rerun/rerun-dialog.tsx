@@ -8,23 +8,26 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { FORM } from "../../../shared/app/port-source.ts";
 import { stageName } from "../../../shared/app/stage.ts";
 import { stringifyJson } from "../../../shared/json.ts";
+import { modelCallOf } from "../../../shared/kinds/registry.ts";
+import type { Revision } from "../../../shared/run/revision.ts";
 import { useApp } from "../../api/app.ts";
-import { useTRPC, useTRPCClient } from "../../api/trpc.ts";
+import { type Outputs, useTRPC, useTRPCClient } from "../../api/trpc.ts";
 import { useIsUploading } from "../../form/upload-file.ts";
 import { Button } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
-import { ErrorNotice } from "../../ui/error-notice.tsx";
+import { ErrorNotice, IssueList } from "../../ui/error-notice.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
 import { Loading } from "../../ui/loading.tsx";
+import { describeMoment } from "../../ui/moment.tsx";
+import { Notice } from "../../ui/notice.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
 import { Select } from "../../ui/select.tsx";
 import { Switch } from "../../ui/switch.tsx";
 import { useSettled } from "../../ui/use-settled.ts";
-import type { LiveRun } from "../live-run.ts";
+import { EffectList } from "../effect-list.tsx";
+import { type LiveRun, nameOfStage } from "../live-run.ts";
 import { reachesOutside } from "../reaches-outside.ts";
 import { RerunForm, useRerunAnswers } from "./rerun-answers.tsx";
-import { RerunPreview } from "./rerun-preview.tsx";
-import { useRevisionChoices } from "./use-revision-choices.tsx";
 
 const BEGINNING = "";
 const DRAFT = 0;
@@ -190,4 +193,111 @@ function versionOptions(current: number, ofRun: number | null): { value: number;
     const value = current - back;
     return { value, label: joinFacts(`v${value}`, value === current && "current", value === ofRun && "as before") };
   });
+}
+
+interface RerunPreviewProps {
+  preview: Outputs["runs"]["previewRerun"];
+  /** The App as the earlier run had it, and as the new one will. */
+  before: AppDefinition;
+  after: AppDefinition;
+}
+
+function RerunPreview({ preview, before, after }: RerunPreviewProps): ReactNode {
+  const { misfits, reused, rerun, reasons, effects } = preview;
+  const names = (ids: string[]): string => ids.map((id) => nameOfStage(after, id)).join(", ") || "Nothing";
+  const hasAgent = after.stages.some((stage) => modelCallOf(stage) && rerun.includes(stage.id));
+  return (
+    <>
+      {misfits.length > 0 && (
+        <Notice tone="danger" title="This cannot be re-run as chosen">
+          <IssueList issues={misfits.map(({ message }) => ({ path: "", message }))} />
+          <p className="mt-1">
+            {misfits.every(({ path }) => path === "revisions")
+              ? "To go on without the edit, choose “The original” above."
+              : "Choose another version, or start a new run."}
+          </p>
+        </Notice>
+      )}
+      <dl className="grid grid-cols-[auto_1fr] gap-x-4 gap-y-1.5 rounded-lg border px-3 py-2.5">
+        <dt className="text-muted">Reused</dt>
+        <dd>{names(reused)}</dd>
+        <dt className="text-muted">Runs again</dt>
+        <dd>{names(rerun)}</dd>
+      </dl>
+      {reasons && (
+        <Notice tone="info" title="Some finished work cannot be reused">
+          <ul className="max-h-32 overflow-y-auto">
+            {reasons.map(({ stage_id, message }) => (
+              <li key={stage_id}>
+                <span className="font-medium">{nameOfStage(after, stage_id)}:</span> {message}
+              </li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+      {effects.length > 0 ? (
+        <>
+          <Notice tone="warning" title={`${formatCount(effects.length, "effect")} would happen again`}>
+            The stages that run again sent these last time.
+          </Notice>
+          <EffectList effects={effects} definition={before} />
+        </>
+      ) : (
+        reachesOutside(before) && (
+          <Notice tone="success">
+            Nothing that was sent before will be sent again.
+            {hasAgent && " An agent that stopped midway is shown what it sent, and decides what is left to do."}
+          </Notice>
+        )
+      )}
+    </>
+  );
+}
+
+interface RevisionChoices {
+  /** For the request. Undefined when every original is used. */
+  revisions: string[] | undefined;
+  isKnown: boolean;
+  error: unknown;
+  controls: ReactNode;
+}
+
+/**
+ * For each edited artifact that a re-run from the stage `fromUid` would keep: the original, or a revision. Unless
+ * another is offered or chosen it is the latest revision, since that is what the run's page shows.
+ */
+function useRevisionChoices(run: LiveRun, fromUid: string | undefined, offered?: string): RevisionChoices {
+  const { data = [], isSuccess, error } = useQuery(useTRPC().runs.revisions.queryOptions({ id: run.id }));
+  const [chosen, setChosen] = useState<ReadonlyMap<string, string>>(new Map());
+  const { byUid, downstreamOf } = graphOf(run.definition);
+  const start = byUid.get(fromUid ?? "");
+  const again = new Set(start && [start, ...downstreamOf(start)].map(({ id }) => id));
+  const usable = fromUid ? data.filter(({ stage_id }) => !again.has(stage_id)) : [];
+  const revisionsOf = (original: string): Revision[] => usable.filter(({ revision_of }) => revision_of === original);
+
+  function choiceFor(original: string): string {
+    const own = revisionsOf(original);
+    return chosen.get(original) ?? (own.find(({ id }) => id === offered) ?? own.at(-1))?.id ?? original;
+  }
+
+  const revisions = usable.filter(({ id, revision_of }) => id === choiceFor(revision_of)).map(({ id }) => id);
+
+  const controls = usable
+    .filter(({ number }) => number === 1)
+    .map(({ revision_of: original, def_id, stage_id }) => {
+      const options = revisionsOf(original).map(({ id, number, created_at }) => ({
+        value: id,
+        label: `Revision ${number}, made ${describeMoment(created_at)}`,
+      }));
+      return (
+        <Labelled key={original} label={`${def_id}, from ${nameOfStage(run.definition, stage_id)}`}>
+          <Select
+            value={choiceFor(original)}
+            options={[{ value: original, label: "The original" }, ...options]}
+            onChange={(id) => setChosen(new Map(chosen).set(original, id))}
+          />
+        </Labelled>
+      );
+    });
+  return { revisions: revisions.length > 0 ? revisions : undefined, isKnown: isSuccess, error, controls };
 }

@@ -1,14 +1,18 @@
-import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
-import { useTRPC } from "../../api/trpc.ts";
+import { AUDIT_ACTIONS, AUDIT_AREAS, type AuditArea } from "../../../shared/team/audit.ts";
+import { type Outputs, useTRPC } from "../../api/trpc.ts";
 import { Button } from "../../ui/button.tsx";
+import { LiveDateBox } from "../../ui/date-box.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
+import { Labelled } from "../../ui/labelled.tsx";
+import { Loaded } from "../../ui/loading.tsx";
+import { describeMoment, Moment } from "../../ui/moment.tsx";
+import { joinFacts } from "../../ui/quantities.ts";
 import { Section } from "../../ui/section.tsx";
-import { type AuditFilter, AuditFilters } from "./audit-filters.tsx";
-import { AuditTable } from "./audit-table.tsx";
+import { Select, type SelectOption } from "../../ui/select.tsx";
 
 const PAGE = 50;
 
@@ -51,10 +55,112 @@ export function AuditSettings(): ReactNode {
   );
 }
 
+interface AuditFilter {
+  area?: AuditArea;
+  person?: string;
+  from?: string;
+  to?: string;
+}
+
+const AREA_NAMES: Record<AuditArea, string> = {
+  sign_in: "Signing in",
+  team: "Members",
+  token: "API tokens",
+  app: "Apps",
+  sharing: "Sharing",
+  connect: "Connects",
+  skill: "Skills",
+  settings: "Settings",
+};
+
+const AREAS: SelectOption<AuditArea | "">[] = [
+  { value: "", label: "Everything" },
+  ...AUDIT_AREAS.map((value) => ({ value, label: AREA_NAMES[value] })),
+];
+
+interface AuditFiltersProps {
+  filter: AuditFilter;
+  onChange: (filter: AuditFilter) => void;
+}
+
+function AuditFilters({ filter, onChange }: AuditFiltersProps): ReactNode {
+  const { data: people = [] } = useQuery(useTRPC().team.auditedPeople.queryOptions());
+  const persons = [
+    { value: "", label: "Everyone" },
+    ...people.map(({ id, name, removed_at }) => ({ value: id, label: removed_at ? `${name} (removed)` : name })),
+  ];
+  const set = (key: keyof AuditFilter) => (value: string) => onChange({ ...filter, [key]: value || undefined });
+  return (
+    <div className="grid grid-cols-2 gap-3 lg:grid-cols-4">
+      <Labelled label="About">
+        <Select value={filter.area ?? ""} options={AREAS} onChange={set("area")} />
+      </Labelled>
+      <Labelled label="Person">
+        <Select value={filter.person ?? ""} options={persons} onChange={set("person")} />
+      </Labelled>
+      <Labelled label="From">
+        <LiveDateBox value={filter.from ?? ""} onChange={set("from")} />
+      </Labelled>
+      <Labelled label="To">
+        <LiveDateBox value={filter.to ?? ""} onChange={set("to")} />
+      </Labelled>
+    </div>
+  );
+}
+
+type Entry = Outputs["team"]["auditLog"]["items"][number];
+
+function AuditTable({ entries }: { entries: Entry[] }): ReactNode {
+  return (
+    <div className="rounded-lg border">
+      <table className="w-full table-fixed text-left">
+        <thead className="text-muted text-sm max-sm:sr-only">
+          <tr className="*:px-3.5 *:py-2 *:font-medium">
+            <th className="w-40">When</th>
+            <th className="w-1/4">Who</th>
+            <th>What</th>
+          </tr>
+        </thead>
+        <tbody>
+          {entries.map((entry) => (
+            <tr
+              key={entry.id}
+              className="wrap-anywhere border-t align-top max-sm:flex max-sm:flex-wrap max-sm:gap-x-2 max-sm:px-3.5 max-sm:py-2 max-sm:first:border-0 sm:*:px-3.5 sm:*:py-2"
+            >
+              <td className="text-muted">
+                <Moment at={entry.at} />
+              </td>
+              <td>{entry.actor_name ?? <span className="text-muted">Command line</span>}</td>
+              <td className="max-sm:w-full">
+                <p className="font-medium">{AUDIT_ACTIONS[entry.action]}</p>
+                <p className="text-muted text-sm">{factsOf(entry)}</p>
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
 /** The start of a day, or of one after it, in the viewer's time zone. */
 function midnight(day: string | undefined, daysLater: number): string | undefined {
   if (!day) return undefined;
   const date = new Date(`${day}T00:00`);
   date.setDate(date.getDate() + daysLater);
   return date.toISOString();
+}
+
+function factsOf({ app_id, app_name, detail }: Entry): string {
+  const facts = Object.entries(detail).map(([key, value]) =>
+    key.endsWith("_at") && typeof value === "string"
+      ? `${key.slice(0, -3)} ${describeMoment(value)}`
+      : `${key.replaceAll("_", " ")}: ${inWords(value)}`,
+  );
+  return joinFacts(app_id && (app_name ?? "A private App"), ...facts);
+}
+
+function inWords(value: unknown): string {
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  return (Array.isArray(value) ? value.join(", ") : String(value ?? "")) || "none";
 }

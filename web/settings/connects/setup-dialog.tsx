@@ -1,19 +1,18 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { deriveId } from "../../../shared/app/derive-id.ts";
 import { idAsWords } from "../../../shared/app/ids.ts";
 import type { SetupView } from "../../../shared/connects/provider.ts";
 import { refusalOf } from "../../api/refusal.ts";
-import { useTRPC } from "../../api/trpc.ts";
-import { Dialog } from "../../ui/dialog.tsx";
+import { type Inputs, useTRPC } from "../../api/trpc.ts";
+import { useRefreshConnects } from "../../connects/use-connects.ts";
+import { CopyField } from "../../ui/copy-field.tsx";
+import { Dialog, SubmitActions } from "../../ui/dialog.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Input } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Select } from "../../ui/select.tsx";
-import { SubmitActions } from "../../ui/submit-actions.tsx";
-import { formOf, inputOf, type SetupForm } from "./setup-form.ts";
-import { RedirectAddress, SetupGuide } from "./setup-guide.tsx";
-import { useRefreshSetups } from "./use-refresh-setups.ts";
 
 const WAYS = [
   { value: "key", label: "Each person pastes an API key" },
@@ -131,5 +130,106 @@ export function SetupDialog({ saved, takenIds, redirectUri, onClose }: SetupDial
       )}
       {issues.length === 0 && <ErrorNotice error={save.error} />}
     </Dialog>
+  );
+}
+
+export function useRefreshSetups(): () => Promise<unknown> {
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const refresh = useRefreshConnects();
+  return () => {
+    // The editor never fetches the list of connects again by itself.
+    queryClient.removeQueries(trpc.workspace.capabilities.queryFilter());
+    return refresh();
+  };
+}
+
+/** The set-up as it is typed. Each key is also the end of the path under which the server reports a fault in it. */
+interface SetupForm {
+  client_id: string;
+  client_secret: string;
+  endpoints: Record<string, string>;
+  name: string;
+  hosts: string;
+  auth: "key" | "oauth";
+  header: string;
+  prefix: string;
+  scopes: string;
+}
+
+function formOf(saved: SetupView | undefined): SetupForm {
+  const {
+    name = "",
+    hosts = [],
+    auth = "key",
+    header = "Authorization",
+    prefix = "Bearer",
+    scopes = [],
+  } = saved?.service ?? {};
+  return {
+    client_id: saved?.client_id ?? "",
+    client_secret: "",
+    endpoints: saved?.guide ? saved.endpoints : { authorize: "", token: "", revoke: "", ...saved?.endpoints },
+    name,
+    hosts: hosts.map((origin) => origin.replace("https://", "")).join(", "),
+    auth,
+    header,
+    prefix,
+    scopes: scopes.join(" "),
+  };
+}
+
+function inputOf(form: SetupForm, saved: SetupView | undefined, takenIds: string[]): Inputs["connects"]["saveSetup"] {
+  const { client_id, client_secret, endpoints, hosts, scopes, ...service } = form;
+  const words = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
+  const id = saved?.id ?? deriveId(form.name, takenIds, "service");
+  const described = saved?.guide ? undefined : { ...service, hosts: words(hosts), scopes: words(scopes) };
+  if (described?.auth === "key") return { id, service: described };
+  return {
+    id,
+    client_id,
+    client_secret: client_secret.trim() || undefined,
+    endpoints: Object.fromEntries(Object.entries(endpoints).filter(([, address]) => address.trim())),
+    service: described,
+  };
+}
+
+interface SetupGuideProps {
+  guide: NonNullable<SetupView["guide"]>;
+  scopes: string[];
+  redirectUri: string;
+}
+
+function SetupGuide({ guide, scopes, redirectUri }: SetupGuideProps): ReactNode {
+  return (
+    <>
+      <ol className="list-decimal space-y-1 pl-5">
+        <li>
+          Open{" "}
+          <a href={guide.url} target="_blank" rel="noreferrer" className="link">
+            {new URL(guide.url).host}
+          </a>
+          .
+        </li>
+        {guide.steps.map((step) => (
+          <li key={step}>{step}</li>
+        ))}
+      </ol>
+      <RedirectAddress uri={redirectUri} />
+      <details>
+        <summary className="cursor-default text-muted">Scopes that people may be asked for</summary>
+        <pre className="wrap-anywhere mt-2 whitespace-pre-wrap rounded-md bg-canvas px-2 py-1.5 text-sm">
+          {scopes.join("\n")}
+        </pre>
+      </details>
+    </>
+  );
+}
+
+function RedirectAddress({ uri }: { uri: string }): ReactNode {
+  return (
+    <Labelled label="Redirect address">
+      <CopyField label="Redirect address" text={uri} />
+    </Labelled>
   );
 }

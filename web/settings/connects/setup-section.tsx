@@ -1,18 +1,15 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Plus } from "lucide-react";
+import { GitPullRequest, Hash, type LucideIcon, Mail, Plug, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { SetupView } from "../../../shared/connects/provider.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
-import { Dialog } from "../../ui/dialog.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
+import { Dialog, SubmitActions } from "../../ui/dialog.tsx";
+import { Loaded } from "../../ui/loading.tsx";
 import { joinFacts } from "../../ui/quantities.ts";
 import { Section } from "../../ui/section.tsx";
-import { SubmitActions } from "../../ui/submit-actions.tsx";
-import { ProviderIcon } from "./provider-icon.tsx";
-import { SetupDialog } from "./setup-dialog.tsx";
-import { useRefreshSetups } from "./use-refresh-setups.ts";
+import { SetupDialog, useRefreshSetups } from "./setup-dialog.tsx";
 
 export function SetupSection(): ReactNode {
   const setups = useQuery(useTRPC().connects.setups.queryOptions());
@@ -66,6 +63,21 @@ export function SetupSection(): ReactNode {
       </Loaded>
       {removing && <RemoveDialog setup={removing} onClose={() => setRemoving(undefined)} />}
     </Section>
+  );
+}
+
+const ICONS = new Map<string, LucideIcon>([
+  ["google", Mail],
+  ["slack", Hash],
+  ["github", GitPullRequest],
+]);
+
+export function ProviderIcon({ id }: { id: string }): ReactNode {
+  const Icon = ICONS.get(id) ?? Plug;
+  return (
+    <span className="flex size-8 shrink-0 items-center justify-center rounded-md bg-fill text-muted">
+      <Icon size={16} />
+    </span>
   );
 }
 

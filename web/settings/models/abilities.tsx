@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Abilities, ContextSize } from "../../../shared/models/abilities.ts";
+import type { Outputs } from "../../api/trpc.ts";
 import { Notice } from "../../ui/notice.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
 
@@ -14,7 +15,7 @@ const TOOLS: Record<Abilities["tools"], { answer: string; fact: string }> = {
 };
 
 /** What a test found, with what to do about anything that will get in the way. */
-export function AbilityList({ abilities }: { abilities: Partial<Abilities> }): ReactNode {
+function AbilityList({ abilities }: { abilities: Partial<Abilities> }): ReactNode {
   const { tools, schema, images, context } = abilities;
   const rows = [
     ["Uses tools", tools && TOOLS[tools].answer],
@@ -67,6 +68,32 @@ export function isSmallAndCut(context: ContextSize | undefined): boolean {
   return context?.cuts === true && context.tokens !== null && context.tokens < SMALL_CONTEXT_TOKENS;
 }
 
+interface TestOutcomeProps {
+  isPending: boolean;
+  result: Outputs["models"]["test"] | undefined;
+}
+
+export function TestOutcome({ isPending, result }: TestOutcomeProps): ReactNode {
+  if (isPending) {
+    return (
+      <div key="waiting" ref={reveal} className="scroll-mb-5">
+        <Notice title="Testing the model">
+          It is asked for a reply, then tried with a tool, a JSON format, an image and a long text. On your own machine
+          this can take a few minutes.
+        </Notice>
+      </div>
+    );
+  }
+  return (
+    result && (
+      <div key="result" ref={reveal} className="flex scroll-mb-5 flex-col gap-2">
+        <Notice tone={result.ok ? "success" : "danger"}>{result.message}</Notice>
+        {result.abilities && <AbilityList abilities={result.abilities} />}
+      </div>
+    )
+  );
+}
+
 function yesOrNo(found: boolean | undefined): string | undefined {
   return found === undefined ? undefined : found ? "Yes" : "No";
 }
@@ -74,4 +101,9 @@ function yesOrNo(found: boolean | undefined): string | undefined {
 function sizeOf({ tokens, at_least }: ContextSize): string | undefined {
   if (tokens !== null) return formatCount(tokens, "token");
   return at_least === undefined ? undefined : `At least ${formatCount(at_least, "token")}`;
+}
+
+/** In a short window, the end of the dialog is below its fold. */
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: "nearest" });
 }

@@ -1,17 +1,19 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { PlugZap } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Provider, ProviderInput } from "../../../shared/models/provider.ts";
+import type { Protocol, Provider, ProviderInput } from "../../../shared/models/provider.ts";
+import type { Issue } from "../../../shared/result.ts";
 import { refusalOf } from "../../api/refusal.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { Button } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
-import { PresetPicker } from "./preset-picker.tsx";
-import { FIRST_PRESET, type Preset } from "./presets.ts";
-import { ProviderFields, type ProviderForm } from "./provider-fields.tsx";
-import { TestOutcome } from "./test-outcome.tsx";
-import { useRefreshModels } from "./use-refresh-models.ts";
+import { Input } from "../../ui/input.tsx";
+import { Labelled } from "../../ui/labelled.tsx";
+import { Select } from "../../ui/select.tsx";
+import { TestOutcome } from "./abilities.tsx";
+import { ModelInput } from "./model-input.tsx";
+import { FIRST_PRESET, PRESETS, type Preset } from "./presets.ts";
 
 interface ProviderDialogProps {
   /** Absent when adding one. */
@@ -88,6 +90,18 @@ export function ProviderDialog({ saved, savedModels = [], onClose }: ProviderDia
   );
 }
 
+/** Reloads everything that is known of models, on every screen. It waits only for what this page shows. */
+export function useRefreshModels(): () => Promise<void> {
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  return async () => {
+    void queryClient.invalidateQueries(trpc.models.status.pathFilter());
+    void queryClient.invalidateQueries(trpc.models.choices.pathFilter());
+    void queryClient.invalidateQueries(trpc.models.pricesInUse.pathFilter());
+    await queryClient.invalidateQueries(trpc.models.providers.pathFilter());
+  };
+}
+
 function formOf(source: Provider | Preset): ProviderForm {
   const { name, base_url, protocol } = source;
   return { name, base_url, protocol, api_key: "", model: ("model" in source && source.model) || "" };
@@ -96,4 +110,116 @@ function formOf(source: Provider | Preset): ProviderForm {
 function inputOf(form: ProviderForm, saved: Provider | undefined): ProviderInput {
   const api_key = form.api_key === null ? null : form.api_key.trim() || undefined;
   return { ...form, id: saved?.id, api_key, model: form.model.trim() || null };
+}
+
+interface ProviderForm {
+  name: string;
+  base_url: string;
+  protocol: Protocol;
+  /** Blank keeps the saved key, and null removes it. */
+  api_key: string | null;
+  model: string;
+}
+
+const PROTOCOLS = [
+  { value: "chat", label: "Chat Completions" },
+  { value: "responses", label: "Responses" },
+] as const;
+
+interface ProviderFieldsProps {
+  form: ProviderForm;
+  onChange: (change: Partial<ProviderForm>) => void;
+  saved: Provider | undefined;
+  preset: Preset | undefined;
+  models: string[];
+  issues: Issue[];
+}
+
+function ProviderFields({ form, onChange, saved, preset, models, issues }: ProviderFieldsProps): ReactNode {
+  const errorAt = (key: keyof ProviderForm): string | undefined => issues.find(({ path }) => path === key)?.message;
+  const keptKey = saved?.has_key && form.api_key !== null && form.base_url === saved.base_url;
+  const removeKey = (
+    <button type="button" className="link" onClick={() => onChange({ api_key: null })}>
+      Remove key
+    </button>
+  );
+  const getKey = preset?.keysUrl && (
+    <a href={preset.keysUrl} target="_blank" rel="noreferrer" className="link">
+      Get a key
+    </a>
+  );
+  return (
+    <>
+      <div className="grid gap-4 sm:grid-cols-[3fr_2fr]">
+        <Labelled label="Name" error={errorAt("name")}>
+          <Input value={form.name} onChange={(event) => onChange({ name: event.target.value })} />
+        </Labelled>
+        <Labelled label="Protocol">
+          <Select value={form.protocol} options={PROTOCOLS} onChange={(protocol) => onChange({ protocol })} />
+        </Labelled>
+      </div>
+      <Labelled label="Address" hint={preset?.hint} error={errorAt("base_url")}>
+        <Input
+          type="url"
+          value={form.base_url}
+          placeholder={preset?.example ?? "https://models.example.com/v1"}
+          spellCheck={false}
+          onChange={(event) => onChange({ base_url: event.target.value })}
+        />
+      </Labelled>
+      <Labelled
+        label="API key"
+        aside={keptKey ? removeKey : getKey}
+        error={errorAt("api_key")}
+        hint={
+          saved?.has_key && form.base_url !== saved.base_url
+            ? "A new address clears the saved key. Enter it again if this server needs it."
+            : "Stored encrypted, and never shown again."
+        }
+      >
+        <Input
+          type="password"
+          autoComplete="new-password"
+          value={form.api_key ?? ""}
+          placeholder={keptKey ? "Saved. Type to replace it" : getKey ? "Paste it here" : "None"}
+          onChange={(event) => onChange({ api_key: event.target.value })}
+        />
+      </Labelled>
+      <Labelled
+        label="Model"
+        error={errorAt("model")}
+        hint={`For stages that name no model of their own.${models.length > 0 ? "" : " Test the connection to see the server's list."}`}
+      >
+        <ModelInput
+          value={form.model}
+          listed={models}
+          placeholder="Automatic"
+          onChange={(model) => onChange({ model })}
+        />
+      </Labelled>
+    </>
+  );
+}
+
+function PresetPicker({ value, onChange }: { value: Preset; onChange: (preset: Preset) => void }): ReactNode {
+  return (
+    <fieldset className="grid grid-cols-2 gap-1.5 sm:grid-cols-3">
+      <legend className="sr-only">Kind of provider</legend>
+      {PRESETS.map((preset) => (
+        <label
+          key={preset.name}
+          className="flex h-9 items-center gap-2 rounded-md border border-line-strong px-2.5 font-medium hover:bg-subtle has-checked:border-ink has-checked:bg-subtle"
+        >
+          <input
+            type="radio"
+            name="preset"
+            className="accent-ink"
+            checked={preset === value}
+            onChange={() => onChange(preset)}
+          />
+          {preset.name}
+        </label>
+      ))}
+    </fieldset>
+  );
 }

@@ -4,7 +4,7 @@ import { toast } from "sonner";
 import { type Outputs, useTRPC } from "../../api/trpc.ts";
 import { Button } from "../../ui/button.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
+import { Loaded } from "../../ui/loading.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Section } from "../../ui/section.tsx";
 import { Select } from "../../ui/select.tsx";

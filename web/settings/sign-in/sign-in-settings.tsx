@@ -1,17 +1,17 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type FormEvent, type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { useTRPC } from "../../api/trpc.ts";
+import { formError, refusalOf } from "../../api/refusal.ts";
+import { type Outputs, useTRPC } from "../../api/trpc.ts";
 import { useLostKeys } from "../../api/use-lost-keys.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
-import { Dialog } from "../../ui/dialog.tsx";
+import { Dialog, SubmitActions } from "../../ui/dialog.tsx";
+import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Input } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
+import { Loaded } from "../../ui/loading.tsx";
 import { Section } from "../../ui/section.tsx";
-import { SubmitActions } from "../../ui/submit-actions.tsx";
-import { OidcForm } from "./oidc-form.tsx";
 
 export function SignInSettings(): ReactNode {
   const settings = useQuery(useTRPC().oidc.get.queryOptions());
@@ -47,6 +47,91 @@ export function SignInSettings(): ReactNode {
       </Loaded>
       {turningOff && <TurnOffDialog onClose={() => setTurningOff(false)} />}
     </Section>
+  );
+}
+
+const FIELDS = [
+  { key: "name", label: "Provider name", hint: "The sign-in page shows “Continue with” and this name." },
+  { key: "issuer", label: "Issuer", hint: "Like https://accounts.google.com." },
+  { key: "client_id", label: "Client id", hint: undefined },
+  { key: "client_secret", label: "Client secret", hint: "Stored encrypted, and never shown again." },
+  {
+    key: "domains",
+    label: "Domains that may join",
+    hint: "Like example.com. Anyone with a verified address there becomes a member. With none, people need an invitation.",
+  },
+] as const;
+
+interface OidcFormProps {
+  saved: Outputs["oidc"]["get"]["provider"];
+  /** Further buttons. */
+  children: ReactNode;
+}
+
+function OidcForm({ saved, children }: OidcFormProps): ReactNode {
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const isLost = useLostKeys().some(({ kind }) => kind === "sign_in");
+  const [values, setValues] = useState({
+    name: "",
+    issuer: "",
+    client_id: "",
+    client_secret: "",
+    ...saved,
+    domains: saved?.domains.join(", ") ?? "",
+  });
+  const save = useMutation(
+    trpc.oidc.save.mutationOptions({
+      meta: { inline: true },
+      async onSuccess(): Promise<void> {
+        await queryClient.invalidateQueries(trpc.oidc.pathFilter());
+        setValues((held) => ({ ...held, client_secret: "" }));
+        toast("Saved. The sign-in page offers it now.");
+      },
+    }),
+  );
+  const issues = refusalOf(save.error)?.issues ?? [];
+
+  function send(event: FormEvent): void {
+    event.preventDefault();
+    save.mutate({ ...values, domains: values.domains.split(/[\s,;]+/).filter(Boolean) });
+  }
+
+  return (
+    <form noValidate onSubmit={send} className="flex flex-col gap-4">
+      {FIELDS.map(({ key, label, hint }) => (
+        <Labelled
+          key={key}
+          label={label}
+          hint={hint}
+          aside={key === "domains" && "Optional"}
+          error={issues.find(({ path }) => path.startsWith(key))?.message}
+        >
+          <Input
+            autoComplete="off"
+            spellCheck={false}
+            {...(key === "client_secret" && {
+              type: "password",
+              autoComplete: "new-password",
+              placeholder: isLost
+                ? "Not restored. Enter it again."
+                : saved?.issuer === values.issuer
+                  ? "Saved. Leave empty to keep it."
+                  : undefined,
+            })}
+            value={values[key]}
+            onChange={({ target }) => setValues((held) => ({ ...held, [key]: target.value }))}
+          />
+        </Labelled>
+      ))}
+      <ErrorNotice error={formError(save.error)} />
+      <div className="flex gap-2">
+        <Button type="submit" variant="primary" busy={save.isPending}>
+          {saved ? "Save" : "Turn on"}
+        </Button>
+        {children}
+      </div>
+    </form>
   );
 }
 

@@ -1,16 +1,19 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { BookOpen, Code, Globe, Plug, Plus, Wrench } from "lucide-react";
+import { BookOpen, Check, Code, Globe, LogIn, Plug, Plus, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { destinationsOf } from "../../../shared/skills/destinations.ts";
 import type { OwnSkill } from "../../../shared/skills/own-skill.ts";
 import type { SkillEntry } from "../../../shared/skills/skill-entry.ts";
 import { useActor } from "../../api/session.ts";
+import { useTRPC } from "../../api/trpc.ts";
+import { useSignIn } from "../../connects/use-authorize.ts";
+import { useFollowConnects } from "../../connects/use-connects.ts";
+import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
 import { Menu } from "../../ui/menu.tsx";
 import { Section } from "../../ui/section.tsx";
-import { SignIn } from "./sign-in.tsx";
-import { SkillBadges } from "./skill-badges.tsx";
 import { editionFor } from "./skill-form.ts";
 import { useSkillPages } from "./use-skill-pages.ts";
 
@@ -58,6 +61,43 @@ export function OwnSkills({ entries }: { entries: SkillEntry[] }): ReactNode {
         </ul>
       )}
     </Section>
+  );
+}
+
+export function SkillBadges({ entry: { team, personal } }: { entry: SkillEntry }): ReactNode {
+  return (
+    <>
+      {team && <Badge tone="success">Team</Badge>}
+      {personal && <Badge tone="warning">{team ? "Changes await approval" : "Awaits approval"}</Badge>}
+      {(team?.secrets_lost || personal?.secrets_lost) && <Badge tone="warning">Secrets missing</Badge>}
+    </>
+  );
+}
+
+/** The viewer's own authorization at the skill's MCP server, if that asks for one. */
+export function SignIn({ entry }: { entry: SkillEntry }): ReactNode {
+  const { id } = entry;
+  const trpc = useTRPC();
+  const server = editionFor(entry, useActor().id)?.definition.server;
+  const enabled = server?.transport === "http" && server.auth === "oauth";
+  const authorized = useQuery(trpc.skills.authorized.queryOptions(undefined, { enabled })).data;
+  const { signIn, busy } = useSignIn();
+  useFollowConnects();
+  const revoke = useMutation(trpc.skills.revoke.mutationOptions({ onSuccess: useSkillPages().refresh }));
+  if (!enabled || !authorized) return null;
+  return authorized.includes(id) ? (
+    <span className="flex items-center gap-2">
+      <Badge tone="success" icon={Check}>
+        Authorized
+      </Badge>
+      <Button size="sm" busy={revoke.isPending} onClick={() => revoke.mutate({ id })}>
+        Revoke
+      </Button>
+    </span>
+  ) : (
+    <Button size="sm" variant="primary" icon={LogIn} busy={busy} onClick={() => signIn(id)}>
+      Authorize
+    </Button>
   );
 }
 

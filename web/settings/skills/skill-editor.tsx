@@ -1,18 +1,23 @@
 import { useMutation } from "@tanstack/react-query";
 import { useBlocker } from "@tanstack/react-router";
-import { type ReactNode, useState } from "react";
+import { Download, FileText, FileUp, Pencil } from "lucide-react";
+import { type ReactNode, useRef, useState } from "react";
 import { sameJson } from "../../../shared/change/same-json.ts";
+import { CLIENT_SECRET, type Pair, TOKEN_SECRET } from "../../../shared/skills/own-skill.ts";
 import type { Edition } from "../../../shared/skills/skill-entry.ts";
 import { messageOf, refusalOf } from "../../api/refusal.ts";
-import { useTRPC } from "../../api/trpc.ts";
+import { useTRPC, useTRPCClient } from "../../api/trpc.ts";
+import { Pill, Pills } from "../../editor/panels/controls/pill.tsx";
+import { uploadFile } from "../../form/upload-file.ts";
+import { Chip } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
-import { Input } from "../../ui/input.tsx";
+import { ErrorNotice } from "../../ui/error-notice.tsx";
+import { Input, Textarea } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
 import { Notice } from "../../ui/notice.tsx";
-import { Textarea } from "../../ui/textarea.tsx";
-import { InstructionsPart } from "./instructions-part.tsx";
-import { SecretsPart } from "./secrets-part.tsx";
+import { PairsEditor } from "./pairs-editor.tsx";
+import { Part } from "./part.tsx";
 import { ServerPart } from "./server-part.tsx";
 import { editOf, type FormPartProps, formOf, type SkillForm, type Start } from "./skill-form.ts";
 import { ToolsPart } from "./tools-part.tsx";
@@ -112,5 +117,120 @@ export function SkillEditor({ edition, start }: { edition: Edition | null; start
         />
       )}
     </div>
+  );
+}
+
+function InstructionsPart({
+  form,
+  change,
+  isNew,
+  startsOpen,
+}: FormPartProps & { isNew: boolean; startsOpen: boolean }): ReactNode {
+  const { id, description, instructions, references } = form.definition;
+  const client = useTRPCClient();
+  const picker = useRef<HTMLInputElement>(null);
+  const [isOpen, setOpen] = useState(startsOpen || instructions !== "");
+  const importing = useMutation({
+    meta: { inline: true },
+    mutationFn: async (picked: File[]) =>
+      client.skills.readFiles.mutate({ upload_ids: await Promise.all(picked.map((file) => uploadFile(file))) }),
+    onSuccess({ tools: _, ...read }): void {
+      change({ ...read, id: isNew ? read.id : id });
+      setOpen(true);
+    },
+  });
+  // A JSON string is also a YAML string.
+  const markdown = `---\nname: ${id}\ndescription: ${JSON.stringify(description)}\n---\n\n${instructions}\n`;
+  return (
+    <Part
+      title="Instructions"
+      hint="In Markdown. An agent sees the description, and opens these when it needs them."
+      action={
+        <>
+          {!isOpen && (
+            <Button size="sm" icon={Pencil} onClick={() => setOpen(true)}>
+              Write
+            </Button>
+          )}
+          <Button size="sm" icon={FileUp} busy={importing.isPending} onClick={() => picker.current?.click()}>
+            Import SKILL.md
+          </Button>
+          {instructions && !isNew && (
+            <Button size="sm" icon={Download} asChild>
+              <a
+                download="SKILL.md"
+                href={`data:text/markdown,${encodeURIComponent(markdown.replace(/\p{Surrogate}/gu, ""))}`}
+              >
+                Download
+              </a>
+            </Button>
+          )}
+        </>
+      }
+    >
+      <input
+        ref={picker}
+        type="file"
+        hidden
+        multiple
+        onChange={({ target }) => {
+          if (target.files?.length) importing.mutate([...target.files]);
+          target.value = "";
+        }}
+      />
+      <ErrorNotice error={importing.error} />
+      {isOpen && (
+        <Textarea
+          aria-label="Instructions"
+          rows={10}
+          value={instructions}
+          className="font-mono text-sm"
+          onChange={(event) => change({ instructions: event.target.value })}
+        />
+      )}
+      <Pills>
+        {references.map(({ path }) => (
+          <Pill
+            key={path}
+            icon={FileText}
+            label={path}
+            onRemove={() => change({ references: references.filter((other) => other.path !== path) })}
+          />
+        ))}
+      </Pills>
+    </Part>
+  );
+}
+
+function SecretsPart({ form: { definition, secrets }, savedSecrets, change, errorAt }: FormPartProps): ReactNode {
+  const { server, tools } = definition;
+  const auth = server?.transport === "http" ? server.auth : "none";
+  const belongsToServer = ({ name }: Pair): boolean =>
+    name === { none: null, token: TOKEN_SECRET, oauth: CLIENT_SECRET }[auth];
+  const listed = secrets.filter((secret) => !belongsToServer(secret));
+  const isProgram = server?.transport === "stdio";
+  if (!isProgram && listed.length === 0 && !tools.some(({ kind }) => kind === "http")) return null;
+  const use = isProgram ? (
+    "The program gets each as an environment variable."
+  ) : (
+    <>
+      Write <Chip>{"{{secrets.api_key}}"}</Chip> in a request.
+    </>
+  );
+  return (
+    <Part title="Secrets" hint={<>{use} They are stored encrypted, and no model or script sees them.</>}>
+      <PairsEditor
+        noun="secret"
+        pairs={listed}
+        example={{ name: isProgram ? "API_KEY" : "api_key", value: "" }}
+        error={listed.length > 0 ? errorAt("secrets") : undefined}
+        onChange={(pairs) => change({}, [...secrets.filter(belongsToServer), ...pairs])}
+        valueProps={({ name }) => ({
+          type: "password",
+          autoComplete: "new-password",
+          placeholder: savedSecrets.includes(name) ? "Saved. Type to replace it" : "",
+        })}
+      />
+    </Part>
   );
 }

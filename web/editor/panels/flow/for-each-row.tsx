@@ -4,7 +4,7 @@ import { loopedType, portType } from "../../../../shared/app/port-types.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { type ForEach, STAGE_DEFAULTS, stageBaseShape } from "../../../../shared/app/stage-base.ts";
 import { modelCallOf, scriptOf } from "../../../../shared/kinds/registry.ts";
-import { Chip } from "../../../ui/chip.tsx";
+import { Chip } from "../../../ui/badge.tsx";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { joinFacts } from "../../../ui/quantities.ts";
 import { Select } from "../../../ui/select.tsx";

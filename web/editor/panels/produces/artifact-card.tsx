@@ -4,7 +4,7 @@ import type { Format } from "../../../../shared/app/data-type.ts";
 import { outputsOf } from "../../../../shared/app/port-types.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import type { ArtifactDef } from "../../../../shared/app/stage-base.ts";
-import { FormatTag } from "../../../ui/format-tag.tsx";
+import { FormatTag } from "../../../ui/badge.tsx";
 import { useDraft } from "../../draft/draft-context.ts";
 import { PinLastOutput } from "../../trial/pins/pin-button.tsx";
 import { TypeBadges } from "../data-type/type-badges.tsx";

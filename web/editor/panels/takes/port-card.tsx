@@ -7,8 +7,7 @@ import { rewire, takenPortIds, updatePort } from "../../../../shared/change/gest
 import { removePort } from "../../../../shared/change/gestures/disconnect.ts";
 import { renamePort } from "../../../../shared/change/rename.ts";
 import { kindOf } from "../../../../shared/kinds/registry.ts";
-import { Badge } from "../../../ui/badge.tsx";
-import { FormatTag } from "../../../ui/format-tag.tsx";
+import { Badge, FormatTag } from "../../../ui/badge.tsx";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { Select } from "../../../ui/select.tsx";
 import { Switch } from "../../../ui/switch.tsx";

@@ -1,7 +1,0 @@
-import { clsx } from "clsx";
-import type { ComponentProps, ReactNode } from "react";
-import { useLabelled } from "./labelled.tsx";
-
-export function Textarea({ className, ...props }: ComponentProps<"textarea">): ReactNode {
-  return <textarea rows={4} {...useLabelled()} className={clsx("control block py-1.5", className)} {...props} />;
-}
