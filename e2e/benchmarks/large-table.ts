@@ -46,7 +46,7 @@ function orderLine(n: number): string {
   return `${String(n).padStart(7, "0")},Customer ${n},buyer${n}@example.com,${CITIES[n % 5]},${day},${total},paid\r\n`;
 }
 
-function ordersCsv(numbers: number[]): Buffer<ArrayBuffer> {
+export function ordersCsv(numbers: number[]): Buffer<ArrayBuffer> {
   return Buffer.from(`id,customer,email,city,day,total,status\r\n${numbers.map(orderLine).join("")}`);
 }
 

@@ -14,11 +14,12 @@ import { measureLimits } from "./limits.ts";
 import { percentile } from "./measure.ts";
 import { measureRestart } from "./restart.ts";
 import { measureReviews } from "./reviews.ts";
+import { measureScriptMemory } from "./script-memory.ts";
 import { measureSearch } from "./search.ts";
 import { measureAgent, measureScripts } from "./short-runs.ts";
 import { measureSlowModel } from "./slow-model.ts";
 import { measureStreaming } from "./streaming.ts";
-import { measureScriptMemory } from "./script-memory.ts";
+import { measureTableMemory } from "./table-memory.ts";
 
 type Workload = (postgresUrl: string) => Promise<unknown>;
 
@@ -35,6 +36,7 @@ const WORKLOADS: Record<string, Workload> = {
   "long-table": () => measureLargeTable(1_000_000),
   limits: measureLimits,
   "script-memory": measureScriptMemory,
+  "table-memory": measureTableMemory,
   async canvas() {
     const args = ["playwright", "test", "--config", "e2e/benchmarks/canvas.config.ts"];
     return spawnSync("npx", args, { stdio: "inherit" }).status === 0 ? "met its targets" : "missed a target";

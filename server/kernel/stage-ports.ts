@@ -5,7 +5,7 @@ import { portType } from "../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
 import type { ForEach, Port } from "../../shared/app/stage-base.ts";
 import { connectsOf, skillIdsOf } from "../../shared/app/stage-skills.ts";
-import { pathsNamedBy } from "../../shared/app/stage-texts.ts";
+import { type ParsedText, textsOf } from "../../shared/app/stage-texts.ts";
 import { kindOf } from "../../shared/kinds/registry.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import type { ToolFile } from "../../shared/run/tool-file.ts";
@@ -110,8 +110,10 @@ function asksMore({ port, artifact }: WiredPort): boolean {
 function isLeftUnread(definition: AppDefinition, stage: Stage, wired: WiredPort): boolean {
   const { port, artifact } = wired;
   if (artifact.format !== "csv" || isSmallBlob(artifact.size) || asksMore(wired) || stage.for_each) return false;
+  const isInCondition = ({ key, references }: ParsedText): boolean =>
+    key === "run_if" && references.ok && references.value.some(({ path }) => path[0] === port.id);
   const hasSkills = skillIdsOf(definition, stage).length + connectsOf(definition, stage).length > 0;
-  return kindOf(stage).streamsTables(stage, hasSkills) && !pathsNamedBy(stage).some(([head]) => head === port.id);
+  return kindOf(stage).streamsTable(stage, port.id, hasSkills) && !textsOf(stage).some(isInCondition);
 }
 
 /** A review with nothing to go over opens once, lest its other ports be passed on unseen. */

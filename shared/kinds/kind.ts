@@ -48,8 +48,8 @@ interface Traits<T extends StageType> {
   usesTools: boolean;
   /** It reads the files in its ports, and does not only hand them on. */
   readsFiles: boolean;
-  /** Its executor reads `storedPorts`, so a large table need not be loaded for it. */
-  streamsTables: (stage: StageOf<T>, hasSkills: boolean) => boolean;
+  /** Its executor can take this port's table unread, and go through it a chunk at a time. */
+  streamsTable: (stage: StageOf<T>, portId: string, hasSkills: boolean) => boolean;
   /** Other keys under which an author may write a text setting. */
   aliases: Readonly<Record<string, string>>;
   /** Its author has yet to say what it does. */
@@ -77,7 +77,7 @@ export const DEFAULT_TRAITS: Traits<StageType> = {
   waitsForPerson: false,
   usesTools: false,
   readsFiles: true,
-  streamsTables: () => false,
+  streamsTable: () => false,
   aliases: {},
   isBlank: () => false,
   languageAt: () => "template",

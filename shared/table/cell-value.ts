@@ -4,7 +4,7 @@ import { type DateOrder, type DateValue, readDate, readTime, settleDateOrder, ty
 import { type Amount, type DecimalMark, type MarkChoice, readAmount, settleDecimalMark } from "./number-cell.ts";
 import type { Misread } from "./spelling.ts";
 import { ROWS_A_STEP, type Steps } from "./steps.ts";
-import type { Table } from "./table.ts";
+import type { RowSource } from "./table.ts";
 
 export type CellValue = Amount | DateValue | TimeValue;
 export type CellKind = CellValue["kind"];
@@ -52,8 +52,10 @@ const AS_PROGRAMS_WRITE = /^-?\d+\.\d*[1-9]$|^[^.,]*$/;
  * The decimal mark that the table's columns of amounts show in their first rows. A plain `3.5` shows none, since it
  * may have been worked out, or respelled from `3,50`.
  */
-export function tableMark({ columns, rows }: Table): DecimalMark | undefined {
-  const sample = rows.slice(0, Math.min(SAMPLE_CELLS, Math.ceil((SAMPLE_CELLS * 20) / columns.length)));
+export function tableMark({ columns, rows }: RowSource): DecimalMark | undefined {
+  const most = Math.min(SAMPLE_CELLS, Math.ceil((SAMPLE_CELLS * 20) / columns.length));
+  const sample: string[][] = [];
+  for (const row of rows) if (sample.push(row) >= most) break;
   const mark = agreed(
     columns.map((_, at) => {
       const cells = new Set(sample.flatMap((row) => row[at]?.trim() || []));
@@ -69,42 +71,49 @@ export function tableMark({ columns, rows }: Table): DecimalMark | undefined {
 const ROUND_THOUSANDS = /(?<![\d.])[1-9]\d{0,2}\.\d\d0(?![\d.]| ?%)/;
 
 /** The column's first different cells. */
-function* sampleOf(cells: readonly string[]): Steps<Set<string>> {
+function* sampleOf(cells: Iterable<string>): Steps<Set<string>> {
   const sample = new Set<string>();
-  for (let at = 0; at < cells.length && sample.size < SAMPLE_CELLS; at++) {
-    if (at % ROWS_A_STEP === ROWS_A_STEP - 1) yield;
-    const cell = cells[at]?.trim();
-    if (cell) sample.add(cell);
+  let seen = 0;
+  for (const cell of cells) {
+    if (cell.trim() && sample.add(cell.trim()).size >= SAMPLE_CELLS) break;
+    if (++seen % ROWS_A_STEP === 0) yield;
   }
   return sample;
 }
 
-function* inParts<Found>(cells: readonly string[], look: (part: string[]) => Found): Steps<Found[]> {
+function* inParts<Found>(cells: Iterable<string>, look: (part: string[]) => Found): Steps<Found[]> {
   const found: Found[] = [];
-  for (let start = 0; start < cells.length; start += ROWS_A_STEP) {
-    if (start > 0) yield;
-    found.push(look(cells.slice(start, start + ROWS_A_STEP).map((cell) => cell.trim())));
+  const part: string[] = [];
+  for (const cell of cells) {
+    if (part.push(cell.trim()) < ROWS_A_STEP) continue;
+    found.push(look(part.splice(0)));
+    yield;
   }
-  return found;
+  return [...found, look(part)];
 }
 
-/** A column's own cells settle its notation. Where they leave the decimal mark open, the table's `shown` one does. */
-export function* readColumn(cells: readonly string[], shown: () => DecimalMark | undefined): Steps<ColumnReading> {
+/**
+ * A column's own cells settle its notation. Where they leave the decimal mark open, the table's `shown` one does.
+ * It goes through the cells twice at most.
+ */
+export function* readColumn(cells: Iterable<string>, shown: () => DecimalMark | undefined): Steps<ColumnReading> {
   const kind = kindOf(yield* sampleOf(cells));
   if (kind === "date") {
     const order = agreed(yield* inParts(cells, settleDateOrder));
     return { kind, date_order: order === "mixed" ? undefined : order };
   }
   if (kind !== "amount") return { kind };
-  const own = agreed(yield* inParts(cells, settleDecimalMark));
+  const parts = yield* inParts(cells, (part) => ({
+    mark: settleDecimalMark(part),
+    isComputed: part.every((cell) => AS_PROGRAMS_WRITE.test(cell)),
+    hasRoundThousands: part.some((cell) => ROUND_THOUSANDS.test(cell)),
+  }));
+  const own = agreed(parts.map(({ mark }) => mark));
   if (own) return { kind, decimal_mark: own === "mixed" ? undefined : own };
   const others = shown();
   if (others === "point") return { kind, decimal_mark: others };
-  if (others === "comma") {
-    // A stage may have added a column of its own decimals to a table of decimal commas.
-    const computed = yield* inParts(cells, (part) => part.every((cell) => AS_PROGRAMS_WRITE.test(cell)));
-    return { kind, decimal_mark: computed.includes(false) ? others : undefined };
-  }
-  const round = yield* inParts(cells, (part) => part.some((cell) => ROUND_THOUSANDS.test(cell)));
-  return { kind, decimal_mark: round.includes(true) ? undefined : "standard" };
+  // A stage may have added a column of its own decimals to a table of decimal commas.
+  if (others === "comma")
+    return { kind, decimal_mark: parts.every(({ isComputed }) => isComputed) ? undefined : others };
+  return { kind, decimal_mark: parts.some(({ hasRoundThousands }) => hasRoundThousands) ? undefined : "standard" };
 }

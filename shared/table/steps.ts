@@ -11,20 +11,34 @@ export function atOnce<Outcome>(steps: Steps<Outcome>): Outcome {
   }
 }
 
-export function* forEachInSteps<Row>(rows: readonly Row[], visit: (row: Row, index: number) => void): Steps<void> {
-  for (let start = 0; start < rows.length; start += ROWS_A_STEP) {
-    if (start > 0) yield;
-    rows.slice(start, start + ROWS_A_STEP).forEach((row, offset) => void visit(row, start + offset));
+export function* forEachInSteps<Row>(rows: Iterable<Row>, visit: (row: Row, index: number) => void): Steps<void> {
+  let index = 0;
+  for (const row of rows) {
+    if (index > 0 && index % ROWS_A_STEP === 0) yield;
+    visit(row, index++);
   }
 }
 
 export function* mapInSteps<Row, Mapped>(
-  rows: readonly Row[],
+  rows: Iterable<Row>,
   map: (row: Row, index: number) => Mapped,
 ): Steps<Mapped[]> {
   const mapped: Mapped[] = [];
   yield* forEachInSteps(rows, (row, index) => mapped.push(map(row, index)));
   return mapped;
+}
+
+/** Maps each row when it is asked for, on every pass. */
+export function mapLazily<Row, Mapped>(
+  rows: Iterable<Row>,
+  map: (row: Row, index: number) => Mapped,
+): Iterable<Mapped> {
+  return {
+    *[Symbol.iterator](): Generator<Mapped> {
+      let index = 0;
+      for (const row of rows) yield map(row, index++);
+    },
+  };
 }
 
 /** A stable merge sort, as the built-in one cannot pause. */

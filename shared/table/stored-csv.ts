@@ -1,5 +1,5 @@
 import Papa from "papaparse";
-import type { Table } from "./table.ts";
+import type { RowSource, Table } from "./table.ts";
 
 type Newline = "\r\n" | "\n";
 
@@ -22,7 +22,7 @@ export function writeCsv(table: Table, newline?: Newline): string {
 /** A few milliseconds of work, however long the rows are. */
 const PART_CHARACTERS = 256 * 1024;
 
-export function* csvInParts({ columns, rows }: Table, newline: Newline = "\r\n"): Generator<string> {
+export function* csvInParts({ columns, rows }: RowSource, newline: Newline = "\r\n"): Generator<string> {
   if (columns.length === 0) return;
   let part = writeCsvRow(columns) + newline;
   for (const row of rows) {
@@ -57,23 +57,36 @@ function endOfLastRow(text: string, startsQuoted: boolean): { end: number; endsQ
   return { end: 0, endsQuoted };
 }
 
-/** The rows of a stored csv, header first, a batch for each chunk, so that a large one never blocks for long. */
+/** Takes a stored csv's chunks in order, and gives the text of the rows that end in each. */
+function storedTextReader(): (chunk: Uint8Array) => string {
+  const decoder = new TextDecoder();
+  let pending = "";
+  let isQuoted = false;
+  return (chunk) => {
+    const text = decoder.decode(chunk, { stream: true });
+    const { end, endsQuoted } = endOfLastRow(text, isQuoted);
+    const whole = end > 0 ? pending + text.slice(0, end) : "";
+    isQuoted = endsQuoted;
+    pending = end > 0 ? text.slice(end) : pending + text;
+    return whole;
+  };
+}
+
+/** The rows of a stored csv, header first, taking each chunk only when its rows are asked for. */
+export function* eachStoredRow(chunks: Iterable<Uint8Array>): Generator<string[]> {
+  const read = storedTextReader();
+  for (const chunk of chunks) yield* storedRows(read(chunk));
+}
+
+/** The same rows, a batch for each chunk, so that a large table never blocks for long. */
 export async function* streamStoredRows(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string[][]> {
   for await (const text of streamStoredText(chunks)) yield storedRows(text);
 }
 
 /** The text of a stored csv: for each chunk, the rows that end in it. */
 export async function* streamStoredText(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
-  const decoder = new TextDecoder();
-  let pending = "";
-  let isQuoted = false;
-  for await (const chunk of chunks) {
-    const text = decoder.decode(chunk, { stream: true });
-    const { end, endsQuoted } = endOfLastRow(text, isQuoted);
-    isQuoted = endsQuoted;
-    yield end > 0 ? pending + text.slice(0, end) : "";
-    pending = end > 0 ? text.slice(end) : pending + text;
-  }
+  const read = storedTextReader();
+  for await (const chunk of chunks) yield read(chunk);
 }
 
 /** `readStoredCsv`, a chunk at a time. */

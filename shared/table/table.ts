@@ -6,3 +6,9 @@ export interface Table {
   columns: string[];
   rows: string[][];
 }
+
+/** A table that need not be in memory. Its rows can be gone through any number of times. */
+export interface RowSource {
+  columns: string[];
+  rows: Iterable<string[]>;
+}

@@ -1,6 +1,6 @@
 import type { StageOf, StageType } from "../../../shared/app/stage.ts";
 import type { Models } from "../../agent/models/model.ts";
-import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
+import type { StageContext, StageResults } from "../../kernel/stage-context.ts";
 import type { SandboxSession } from "../../platform/sandbox/index.ts";
 import { runAgentStage } from "../agent/agent.ts";
 import { runAppStage } from "../app/index.ts";
@@ -14,7 +14,7 @@ interface Runtime {
   session: SandboxSession;
 }
 
-type Executor<T extends StageType> = (context: StageContext<StageOf<T>>, runtime: Runtime) => Promise<StageOutputs>;
+type Executor<T extends StageType> = (context: StageContext<StageOf<T>>, runtime: Runtime) => Promise<StageResults>;
 
 const EXECUTORS: { [T in StageType]: Executor<T> } = {
   agent: (context, { models }) => runAgentStage(context, models),
@@ -24,7 +24,7 @@ const EXECUTORS: { [T in StageType]: Executor<T> } = {
   app: runAppStage,
 };
 
-export function executeStage(context: StageContext, models: Models, session: SandboxSession): Promise<StageOutputs> {
+export function executeStage(context: StageContext, models: Models, session: SandboxSession): Promise<StageResults> {
   return executorOf(context.stage)(context, { models, session });
 }
 

@@ -154,3 +154,47 @@ test("a stage whose condition cannot be decided fails, rather than being skipped
     message: expect.stringContaining('total: expected a number, got "a lot".'),
   });
 });
+
+/** Past 1 MB, so that it is left unread and streamed. The last row is the only one to show the decimal comma. */
+const LONG = `id,amount,note\n${Array.from({ length: 30_000 }, (_, n) => `${n},"${n % 9},250",${"é".repeat(20)}\n`).join("")}x,"9,5",\n`;
+
+async function onLongUpload(stages: object[], input: object = {}) {
+  const input_schema = [
+    { id: "rows", label: "Rows", type: "file", format: "csv" },
+    { id: "least", label: "Least", type: "number" },
+  ];
+  const app = await runner.save(stages, { input_schema });
+  return runner.run(app, { input: { rows: await uploadFile(user, "rows.csv", LONG), ...input } });
+}
+
+test("a streamed table is read as a whole one is, with the form and other ports in reach", async () => {
+  const from = (...ids: string[]) => ({ artifact_inputs: ids.map((id) => ({ id: id.split(".")[1], from: id })) });
+  const run = await onLongUpload(
+    [
+      stage("big", "table_filter", { table: "{{rows}}", condition: "item.amount > least" }, "csv", from("input.rows")),
+      stage(
+        "share",
+        "table_compute",
+        { name: "of", text: "{{big.length}}/{{least}}" },
+        "csv",
+        from("input.rows", "big.big"),
+      ),
+      stage("own", "table_filter", { condition: 'rows.length == 30001 && item.id == "x"' }, "csv", from("input.rows")),
+    ],
+    { least: 9 },
+  );
+  expect(run.error).toBeNull();
+  expect(await runner.output(run, "big")).toBe('id,amount,note\r\nx,"9,5",\r\n');
+  expect(await runner.output(run, "own")).toBe(await runner.output(run, "big"));
+  expect(await runner.output(run, "share")).toMatch(/^id,amount,note,of\r\n0,"0,250",é+,1\/9\r\n/);
+  expect(JSON.stringify(await runner.trace(run))).toContain("30,001 rows in, 1 row out.");
+});
+
+test("a streamed result is checked against the columns that its stage declares", async () => {
+  const artifact_defs = [{ id: "kept", format: "csv", columns: [{ name: "id", type: "number" }] }];
+  const run = await onLongUpload([stage("kept", "table_filter", { condition: "true" }, "csv", { artifact_defs })]);
+  expect(run.error).toMatchObject({
+    code: "artifact_format_mismatch",
+    message: 'The result does not fit kept. Row 30001, column "id": expected a number, got "x".',
+  });
+});

@@ -6,51 +6,111 @@ import { derivedColumns, ownArguments, tablePorts } from "../../../shared/kinds/
 import type { DataTool } from "../../../shared/kinds/tool/data-tools.ts";
 import type { Scope } from "../../../shared/language/scope.ts";
 import { renderTemplate } from "../../../shared/language/template.ts";
-import { describeIssue } from "../../../shared/result.ts";
+import { describeIssue, ok, type Result, refused } from "../../../shared/result.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { ToolFile } from "../../../shared/run/tool-file.ts";
 import { markdownTable } from "../../../shared/table/markdown-table.ts";
 import type { TypedTable } from "../../../shared/table/operations/typed-table.ts";
 import { requireFit } from "../../kernel/require-fit.ts";
-import type { PortValue, StageContext, StageOutputs } from "../../kernel/stage-context.ts";
+import type { PortValue, StageContext, StageResults, StoredPort } from "../../kernel/stage-context.ts";
 import { portFile } from "../../kernel/stage-ports.ts";
-import { type Content, conform } from "../../platform/content/index.ts";
-import { applyDataTool } from "../../tools/data/apply-data-tool.ts";
+import { type Content, conform, describeText, type StoredContent } from "../../platform/content/index.ts";
+import {
+  applyDataTool,
+  needsThread,
+  streamTableTool,
+  type TableSource,
+  tableSource,
+} from "../../tools/data/apply-data-tool.ts";
+import type { TableOutcome } from "../../tools/data/table-tool.thread.ts";
 
 type Ports = ReadonlyMap<string, PortValue>;
 
 /** It is a pure function of the ports, so it needs no journal: after a crash it is worked out again. */
-export async function runDataTool(context: StageContext<StageOf<"tool">>, tool: DataTool): Promise<StageOutputs> {
-  const { stage, scope } = context;
+export async function runDataTool(context: StageContext<StageOf<"tool">>, tool: DataTool): Promise<StageResults> {
+  const { stage, scope, owner, signal, untimed } = context;
   const started = performance.now();
   const ports: Ports = new Map(Object.entries(context.ports));
-  const typeOf = ({ id }: Port): DataType | undefined => ports.get(id)?.type;
-  const tables = tablePorts(stage, typeOf).map((port) => {
-    const table = port && tableIn(ports.get(port.id));
-    if (table) return table;
+  const unread = new Map(Object.entries(context.storedPorts));
+  const typeOf = ({ id }: Port): DataType | undefined => (ports.get(id) ?? unread.get(id))?.type;
+  const wanted = tablePorts(stage, typeOf);
+  const sources = wanted.map((port) => {
+    const source = port && sourceOf(ports.get(port.id), unread.get(port.id));
+    if (source) return source;
     throw new StageFailure("tool_error", `${stageName(stage)} has no table to work on: \`${port?.id}\` was not given.`);
   });
+  const [def] = stage.artifact_defs;
+  // Columns that an author declares count only where none can be worked out.
+  const fit = derivedColumns(stage, typeOf) ? undefined : def;
   const args = tool.operation ? ownArguments(stage) : withTexts(ownArguments(stage), scope, ports);
-  const made = await applyDataTool(tool, {
-    args,
-    tables,
-    scope,
-    portFile(id): ToolFile | undefined {
-      const port = ports.get(id);
-      return port && portFile(id, port);
-    },
-  });
-  context.signal.throwIfAborted();
+  const call = { args, scope, requester: { owner, signal, untimed } };
 
-  const result = made.ok ? describe(made.value, tables) : made.issues.map(describeIssue).join(" ");
+  let made: Result<Product>;
+  if (tool.operation && needsThread(sources)) {
+    const columns = fit?.format === "csv" && fit.columns?.length ? fit.columns : undefined;
+    made = await streamTableTool(tool, { ...call, tables: sources, fit: columns }, (csv, outcome) =>
+      storeTable(context, fit, csv, outcome),
+    );
+  } else {
+    const content = await applyDataTool(tool, {
+      ...call,
+      tables: wanted.flatMap((port) => (port && tableIn(ports.get(port.id))) ?? []),
+      portFile(id): ToolFile | undefined {
+        const port = ports.get(id);
+        return port && portFile(id, port);
+      },
+    });
+    made = content.ok ? ok(await checkProduct(content.value, fit)) : content;
+  }
+  signal.throwIfAborted();
+
+  const result = made.ok ? describe(made.value, sources) : made.issues.map(describeIssue).join(" ");
   const [outcome, duration_ms] = [made.ok ? "ok" : "error", Math.round(performance.now() - started)] as const;
   context.trace({ kind: "tool", tool: tool.name, arguments: stage.arguments, result, outcome, duration_ms });
   if (!made.ok) throw new StageFailure("tool_error", result);
-  const [def] = stage.artifact_defs;
   if (!def) return {};
-  // Columns that an author declares count only where none can be worked out.
-  if (derivedColumns(stage, typeOf)) return { [def.id]: made.value };
-  return { [def.id]: requireFit(await conform(made.value, def), `The result does not fit ${def.id}.`) };
+  const { output } = made.value;
+  return { [def.id]: output.ok ? output.value : requireFit(output, `The result does not fit ${def.id}.`) };
+}
+
+/** What the tool made, and that as the stage's artifact, if it fits. */
+interface Product {
+  rows?: number;
+  fileName?: string;
+  output: Result<Content | StoredContent>;
+}
+
+async function checkProduct(content: Content, fit: DataType | undefined): Promise<Product> {
+  return {
+    rows: content.format === "csv" ? content.table.rows.length : undefined,
+    fileName: "name" in content ? content.name : undefined,
+    output: fit ? await conform(content, fit) : ok(content),
+  };
+}
+
+async function storeTable(
+  { stage, putBlob }: StageContext,
+  fit: DataType | undefined,
+  csv: AsyncIterable<Uint8Array>,
+  { rows, misfit }: TableOutcome,
+): Promise<Product> {
+  if (misfit) return { rows, output: refused(...misfit) };
+  // The thread has checked the cells, so only the format is left.
+  const empty: Content = { format: "csv", table: { columns: [], rows: [] } };
+  const { output } = await checkProduct(empty, fit && { ...fit, columns: undefined });
+  const [def] = stage.artifact_defs;
+  if (!output.ok || !def) return { rows, output };
+  const { hash, size } = await putBlob(csv);
+  return { rows, output: ok({ format: "csv", ...describeText("csv", def.id), rows, size, blob_hash: hash }) };
+}
+
+function sourceOf(loaded: PortValue | undefined, unread: StoredPort | undefined): TableSource | undefined {
+  if (unread) {
+    const { type, stored, chunks } = unread;
+    return { declared: type.columns, rows: stored.rows ?? 0, size: stored.size, chunks };
+  }
+  const table = tableIn(loaded);
+  return table && tableSource(table);
 }
 
 function tableIn(port: PortValue | undefined): TypedTable | undefined {
@@ -74,9 +134,9 @@ function asMarkdown(id: string, port: PortValue | undefined): string | undefined
   return `![${port.content.name.replace(/\.\w+$|[\\[\]`]/g, "")}](file:${id})`;
 }
 
-function describe(content: Content, tables: TypedTable[]): string {
-  const count = (rows: unknown[]): string => `${rows.length.toLocaleString("en")} row${rows.length === 1 ? "" : "s"}`;
-  const given = tables.map(({ rows }) => count(rows)).join(" and ");
-  if (content.format === "csv") return `${given} in, ${count(content.table.rows)} out.`;
-  return "name" in content ? `Drew ${content.name} from ${given}.` : "Wrote the text.";
+function describe({ rows, fileName }: Product, sources: TableSource[]): string {
+  const count = (rows: number): string => `${rows.toLocaleString("en")} row${rows === 1 ? "" : "s"}`;
+  const given = sources.map(({ rows }) => count(rows)).join(" and ");
+  if (rows !== undefined) return `${given} in, ${count(rows)} out.`;
+  return fileName === undefined ? "Wrote the text." : `Drew ${fileName} from ${given}.`;
 }

@@ -13,14 +13,14 @@ import { describeIssue, type Result } from "../../../shared/result.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { filesIn, isFileParameter, type ToolFile } from "../../../shared/run/tool-file.ts";
 import { requireFit } from "../../kernel/require-fit.ts";
-import type { PortValue, StageContext, StageOutputs } from "../../kernel/stage-context.ts";
+import type { PortValue, StageContext, StageOutputs, StageResults } from "../../kernel/stage-context.ts";
 import { portFile } from "../../kernel/stage-ports.ts";
 import { type Content, contentFromToolFile, contentFromValue } from "../../platform/content/index.ts";
 import { replyFile } from "../../tools/response-body.ts";
 import { runDataTool } from "./data-tool.ts";
 import { fillArguments } from "./request-arguments.ts";
 
-export async function runToolStage(context: StageContext<StageOf<"tool">>): Promise<StageOutputs> {
+export async function runToolStage(context: StageContext<StageOf<"tool">>): Promise<StageResults> {
   const dataTool = dataToolOf(context.stage);
   if (dataTool) return runDataTool(context, dataTool);
   const { tool, artifact_defs, arguments: templates } = context.stage;

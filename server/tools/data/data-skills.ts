@@ -56,15 +56,16 @@ function toTool(tool: DataTool): Tool {
 }
 
 async function callOnFiles(tool: DataTool, call: ToolCall): Promise<ToolOutcome> {
+  const requester = { owner: call.principal.userId ?? undefined, signal: call.signal };
   const tables: Table[] = [];
   for (const key of tool.tables) {
-    const read = await contentFromToolFile(toolFileSchema.parse(call.arguments[key]), { format: "csv" });
+    const read = await contentFromToolFile(toolFileSchema.parse(call.arguments[key]), { format: "csv" }, requester);
     if (!read.ok) return failure(read.issues);
     if (read.value.format === "csv") tables.push(read.value.table);
   }
   const { table: _table, with: _with, ...args } = call.arguments;
   const portFile = (id: string): ToolFile | undefined => new Map(Object.entries(call.ports())).get(id);
-  const made = await applyDataTool(tool, { args, tables, scope: { values: {} }, portFile });
+  const made = await applyDataTool(tool, { args, tables, scope: { values: {} }, portFile, requester });
   return made.ok ? { status: "ok", value: resultOf(made.value, tool) } : failure(made.issues);
 }
 

@@ -18,7 +18,7 @@ export const scriptKind: StageKind<"script", typeof scriptStageSchema> = {
   reach: ({ script_code }) => ({ instructions: script_code }),
   script: (stage) => stage,
   // A tool may take the stage's ports as files.
-  streamsTables: (_stage, hasSkills) => !hasSkills,
+  streamsTable: (_stage, _portId, hasSkills) => !hasSkills,
   create: (bare) => ({
     ...bare,
     artifact_defs: [newArtifact(bare, "markdown")],

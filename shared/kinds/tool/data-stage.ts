@@ -2,7 +2,10 @@ import type { DataType } from "../../app/data-type.ts";
 import type { Stage, StageOf } from "../../app/stage.ts";
 import type { Port } from "../../app/stage-base.ts";
 import type { JsonObject } from "../../json.ts";
-import { soleReference } from "../../language/template.ts";
+import { conditionReferences } from "../../language/condition.ts";
+import type { Reference } from "../../language/reference.ts";
+import { soleReference, templateReferences } from "../../language/template.ts";
+import type { Result } from "../../result.ts";
 import type { Columns } from "../../table/operations/operation.ts";
 import { dataToolOf } from "./data-tools.ts";
 
@@ -41,4 +44,15 @@ export function derivedColumns(stage: Stage, typeOf: TypeOfPort): Columns {
 
 function nonEmpty(columns: Columns): Columns {
   return columns?.length ? columns : undefined;
+}
+
+/** The paths that a table tool's arguments name, and those of them that are written into text. */
+export function rowReferences(args: JsonObject): { all: string[][]; written: string[][] } {
+  const pathsIn = (keys: string[], references: (source: string) => Result<Reference[]>): string[][] =>
+    keys.flatMap((key) => {
+      const found = typeof args[key] === "string" ? references(args[key]) : undefined;
+      return found?.ok ? found.value.map(({ path }) => path) : [];
+    });
+  const written = pathsIn(["reason", "text"], templateReferences);
+  return { all: [...pathsIn(["condition", "formula"], conditionReferences), ...written], written };
 }

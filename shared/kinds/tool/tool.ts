@@ -9,6 +9,7 @@ import { jsonValue } from "../../json.ts";
 import { HTTP_REQUEST } from "../../skills/body-format.ts";
 import { DEFAULT_TRAITS, type StageKind } from "../kind.ts";
 import { argumentFindings } from "./argument-rules.ts";
+import { rowReferences } from "./data-stage.ts";
 import { dataToolFindings } from "./data-tool-rules.ts";
 import { dataToolOf, findDataTool } from "./data-tools.ts";
 import { requestFindings } from "./request-rules.ts";
@@ -33,6 +34,8 @@ export const toolKind: StageKind<"tool", typeof toolStageSchema> = {
   label: "Tool",
   usesTools: true,
   reach: (stage) => (stage.tool && !dataToolOf(stage) ? { call: stage } : {}),
+  streamsTable: (stage, portId) =>
+    dataToolOf(stage)?.operation !== undefined && !rowReferences(stage.arguments).all.some(([head]) => head === portId),
   toolCall: (stage) => stage,
   create(bare, preset): StageOf<"tool"> {
     const dataTool = findDataTool(preset);

@@ -5,12 +5,10 @@ import { ARITHMETIC } from "../../language/operators.ts";
 import { parseCondition } from "../../language/parse-condition.ts";
 import type { Scope } from "../../language/scope.ts";
 import { valueAsText } from "../../language/values.ts";
-import type { Steps } from "../steps.ts";
-import { mapInSteps } from "../steps.ts";
-import type { Table } from "../table.ts";
+import { mapLazily, type Steps } from "../steps.ts";
 import { expressionForRows, templateForRows } from "./for-rows.ts";
-import { type Columns, type Operation, withColumn } from "./operation.ts";
-import { decimalCell, sizeLimit, type TypedTable } from "./typed-table.ts";
+import { type Columns, type Operation, type RowStream, withColumn } from "./operation.ts";
+import { decimalCell, sizeLimit, type TypedRows } from "./typed-table.ts";
 
 export const decimalsSchema = z.int().min(0).max(12).optional().describe("Rounds to this many decimal places.");
 
@@ -34,13 +32,13 @@ export const compute: Operation<Arguments> = {
   columns({ name, formula }, [input]): Columns {
     return name.trim() ? withColumn(input, { name, type: formula ? typeOfFormula(formula, input) : "string" }) : input;
   },
-  *run(args, input, { scope }): Steps<Table> {
+  *stream(args, input, { scope }): Steps<RowStream> {
     const cellFor =
       args.text === undefined ? yield* formulaCells(args, input, scope) : templateForRows(args.text, input, scope);
     const columns = input.columns.includes(args.name) ? input.columns : [...input.columns, args.name];
     const at = columns.indexOf(args.name);
     const count = sizeLimit("Put less into each cell, or filter the rows first.");
-    const rows = yield* mapInSteps(input.rows, (row, index) => {
+    const rows = mapLazily(input.rows, (row, index) => {
       const cell = cellFor(row, index);
       count(cell.length);
       return row.toSpliced(at, 1, cell);
@@ -66,7 +64,7 @@ function typeOfFormula(formula: string, input: Columns): ColumnType {
 /** An empty operand or a division by zero leaves the cell empty. */
 function* formulaCells(
   { formula = "", decimals }: Arguments,
-  input: TypedTable,
+  input: TypedRows,
   scope: Scope,
 ): Steps<(row: string[], index: number) => string> {
   const resultFor = yield* expressionForRows(formula, input, scope);

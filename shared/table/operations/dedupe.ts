@@ -1,8 +1,6 @@
 import { z } from "zod";
-import type { Steps } from "../steps.ts";
-import { forEachInSteps } from "../steps.ts";
-import type { Table } from "../table.ts";
-import { type Operation, sameColumns } from "./operation.ts";
+import { forEachInSteps, type Steps } from "../steps.ts";
+import { type Operation, type RowStream, sameColumns } from "./operation.ts";
 import { columnIndex, keyOf } from "./typed-table.ts";
 
 const schema = z.strictObject({
@@ -18,7 +16,8 @@ export const dedupe: Operation<z.output<typeof schema>> = {
   renamed: ({ columns }, rename) => ({ columns: columns.map((column) => rename(column)) }),
   summary: ({ columns, keep }) => `Keeps the ${keep} of rows with the same ${columns.join(", ") || "cells"}`,
   columns: sameColumns,
-  *run({ columns, ignore_case, keep }, input): Steps<Table> {
+  holds: 0,
+  *stream({ columns, ignore_case, keep }, input): Steps<RowStream> {
     const compared = (columns.length > 0 ? columns : input.columns).map((name) => columnIndex(input, name));
     const fold = ignore_case ? (cell: string): string => cell.toLowerCase() : undefined;
     const kept = new Map<string, string[]>();
@@ -27,6 +26,6 @@ export const dedupe: Operation<z.output<typeof schema>> = {
       if (keep === "last") kept.delete(key);
       if (!kept.has(key)) kept.set(key, row);
     });
-    return { columns: input.columns, rows: [...kept.values()] };
+    return { columns: input.columns, rows: kept.values() };
   },
 };

@@ -1,10 +1,8 @@
 import { z } from "zod";
 import { isTruthy } from "../../language/values.ts";
-import type { Steps } from "../steps.ts";
-import { forEachInSteps } from "../steps.ts";
-import type { Table } from "../table.ts";
+import { mapLazily, type Steps } from "../steps.ts";
 import { expressionForRows } from "./for-rows.ts";
-import { type Operation, sameColumns } from "./operation.ts";
+import { type Operation, type RowStream, sameColumns } from "./operation.ts";
 
 const schema = z.strictObject({
   condition: z.string().default("").describe('The row is `item`: item.total >= 100 && item["Ship To"] == "Lyon".'),
@@ -15,10 +13,9 @@ export const filter: Operation<z.output<typeof schema>> = {
   gap: ({ condition }) => (condition.trim() ? undefined : "a condition"),
   summary: ({ condition }) => `Keeps rows where ${condition}`,
   columns: sameColumns,
-  *run({ condition }, input, { scope }): Steps<Table> {
+  *stream({ condition }, input, { scope }): Steps<RowStream> {
     const holds = yield* expressionForRows(condition, input, scope);
-    const rows: string[][] = [];
-    yield* forEachInSteps(input.rows, (row, index) => isTruthy(holds(row, index)) && rows.push(row));
+    const rows = mapLazily(input.rows, (row, index) => (isTruthy(holds(row, index)) ? row : undefined));
     return { columns: input.columns, rows };
   },
 };

@@ -1,10 +1,8 @@
 import { z } from "zod";
 import { isTruthy } from "../../language/values.ts";
-import type { Steps } from "../steps.ts";
-import { mapInSteps } from "../steps.ts";
-import type { Table } from "../table.ts";
+import { mapLazily, type Steps } from "../steps.ts";
 import { expressionForRows, templateForRows } from "./for-rows.ts";
-import { type Operation, withColumn } from "./operation.ts";
+import { type Operation, type RowStream, withColumn } from "./operation.ts";
 import { sizeLimit } from "./typed-table.ts";
 
 /** The column that says why a row needs a look. It is empty in a row that is fine. */
@@ -23,13 +21,13 @@ export const flag: Operation<z.output<typeof schema>> = {
   gap: ({ condition }) => (condition.trim() ? undefined : "a condition"),
   summary: ({ condition }) => `Flags rows where ${condition}`,
   columns: (_, [input]) => withColumn(input, { name: FLAG }),
-  *run({ condition, reason }, input, { scope }): Steps<Table> {
+  *stream({ condition, reason }, input, { scope }): Steps<RowStream> {
     const holds = yield* expressionForRows(condition, input, scope);
     const reasonFor = templateForRows(reason, input, scope);
     const columns = input.columns.includes(FLAG) ? input.columns : [...input.columns, FLAG];
     const at = columns.indexOf(FLAG);
     const count = sizeLimit("Shorten the reason.");
-    const rows = yield* mapInSteps(input.rows, (row, index) => {
+    const rows = mapLazily(input.rows, (row, index) => {
       // An empty flag would say that the row is fine.
       const added = isTruthy(holds(row, index)) ? reasonFor(row).trim() || condition.replaceAll("item.", "") : "";
       count(added.length);

@@ -7,14 +7,14 @@ import type { Result } from "../../result.ts";
 import type { ColumnReading } from "../cell-value.ts";
 import { recordReader } from "../records.ts";
 import type { Steps } from "../steps.ts";
-import { cellFault, columnIndex, readNamedColumn, TableFault, type TypedTable } from "./typed-table.ts";
+import { cellFault, columnIndex, readNamedColumn, TableFault, type TypedRows } from "./typed-table.ts";
 
 type OfRow<Value> = (row: string[]) => Value;
 
 /** `index` counts rows from 0. A cell that the expression cannot use is a `TableFault`. */
 export function* expressionForRows(
   source: string,
-  table: TypedTable,
+  table: TypedRows,
   scope: Scope,
 ): Steps<(row: string[], index: number) => unknown> {
   const references = requireColumns(conditionReferences(source), table);
@@ -32,13 +32,13 @@ export function* expressionForRows(
   };
 }
 
-export function templateForRows(source: string, table: TypedTable, scope: Scope): OfRow<string> {
+export function templateForRows(source: string, table: TypedRows, scope: Scope): OfRow<string> {
   requireColumns(templateReferences(source), table);
   return forRows(compileTemplate(source), table, scope);
 }
 
 /** How each column that is named as `row.column` is read. */
-export function* readNamedColumns(references: Reference[], row: string, table: TypedTable): Steps<Scope["columnOf"]> {
+export function* readNamedColumns(references: Reference[], row: string, table: TypedRows): Steps<Scope["columnOf"]> {
   const readings = new Map<string | undefined, ColumnReading>();
   for (const name of columnsNamed(references, row)) {
     if (table.columns.includes(name)) readings.set(name, yield* readNamedColumn(table, name));
@@ -51,14 +51,14 @@ function columnsNamed(references: Reference[], row: string): Set<string> {
 }
 
 /** A column that is not there would otherwise read as empty in every row. */
-function requireColumns(references: Result<Reference[]>, table: TypedTable): Reference[] {
+function requireColumns(references: Result<Reference[]>, table: TypedRows): Reference[] {
   if (!references.ok) throw new TableFault(references.issues.map(({ message }) => message).join(" "));
   for (const name of columnsNamed(references.value, "item")) columnIndex(table, name);
   return references.value;
 }
 
 /** The row is `item`. The other names are copied as descriptors, so that a port is converted only if it is named. */
-function forRows<Value>(evaluate: (scope: Scope) => Value, table: TypedTable, scope: Scope): OfRow<Value> {
+function forRows<Value>(evaluate: (scope: Scope) => Value, table: TypedRows, scope: Scope): OfRow<Value> {
   const toRecord = recordReader(table.columns, table.declared);
   const values: Scope["values"] = Object.defineProperties(
     {},

@@ -1,11 +1,9 @@
 import Big from "big.js";
 import { z } from "zod";
 import { type Amount, amountKeeper } from "../number-cell.ts";
-import type { Steps } from "../steps.ts";
-import { forEachInSteps, mapInSteps } from "../steps.ts";
-import type { Table } from "../table.ts";
+import { forEachInSteps, mapLazily, type Steps } from "../steps.ts";
 import { decimalsSchema } from "./compute.ts";
-import { columnAs, nameClash, type Operation } from "./operation.ts";
+import { columnAs, nameClash, type Operation, type RowStream } from "./operation.ts";
 import { amountsIn, cellFault, columnIndex, decimalCell, keyOf } from "./typed-table.ts";
 
 const measureSchema = z.strictObject({
@@ -61,7 +59,8 @@ export const group: Operation<Arguments> = {
     ...by.map((name) => columnAs(input, name, name)),
     ...measures.map((measure) => ({ name: measureName(measure), type: "number" as const })),
   ],
-  *run(args, input): Steps<Table> {
+  holds: 0,
+  *stream(args, input): Steps<RowStream> {
     const keys = args.by.map((name) => columnIndex(input, name));
     const blanks: Tally[] = [];
     for (const measure of args.measures) {
@@ -83,7 +82,7 @@ export const group: Operation<Arguments> = {
     yield* forEachInSteps(input.rows, (row, index) => {
       for (const tally of groupOf(row).tallies) addRow(tally, row, index);
     });
-    const rows = yield* mapInSteps([...groups.values()], ({ cells, tallies }) => [...cells, ...tallies.map(figureOf)]);
+    const rows = mapLazily(groups.values(), ({ cells, tallies }) => [...cells, ...tallies.map(figureOf)]);
     return { columns: namesOf(args), rows };
   },
 };

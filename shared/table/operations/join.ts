@@ -1,10 +1,8 @@
 import { z } from "zod";
 import { LIMITS } from "../../limits.ts";
 import { uniqueNames } from "../column-names.ts";
-import type { Steps } from "../steps.ts";
-import { forEachInSteps, mapInSteps, ROWS_A_STEP } from "../steps.ts";
-import type { Table } from "../table.ts";
-import type { Columns, Operation } from "./operation.ts";
+import { forEachInSteps, type Steps } from "../steps.ts";
+import type { Columns, Operation, RowStream } from "./operation.ts";
 import { columnIndex, keyOf, sizeLimit, sizeOf, TableFault } from "./typed-table.ts";
 
 const pairSchema = z.strictObject({ column: z.string().default(""), equals: z.string().optional() });
@@ -41,7 +39,8 @@ export const join: Operation<Arguments> = {
     const names = uniqueNames(all.map(({ name }) => name));
     return all.map((column, at) => ({ ...column, name: names[at] ?? column.name }));
   },
-  *run(args, input, { other }): Steps<Table> {
+  holds: 1,
+  *stream(args, input, { other }): Steps<RowStream> {
     if (!other) throw new TableFault("A join needs two tables.");
     const keys = args.on.map(({ column }) => columnIndex(input, column));
     const theirKeys = otherKeys(args).map((name) => columnIndex(other, name));
@@ -64,23 +63,22 @@ export const join: Operation<Arguments> = {
     const blank = { rows: [added.map(() => "")], size: added.length };
     const count = sizeLimit(`${FEWER_MATCHES} Pick columns can leave out long ones.`);
     let rowCount = 0;
-    const partners = yield* mapInSteps(input.rows, (row) => {
-      const { rows, size } = partnersFor(args.keep, matches.get(keyOf(row, keys)), blank);
+    const partnersOf = (row: string[]): Partners => partnersFor(args.keep, matches.get(keyOf(row, keys)), blank);
+    yield* forEachInSteps(input.rows, (row) => {
+      const { rows, size } = partnersOf(row);
       rowCount += rows.length;
       if (rowCount > LIMITS.tableRows) throw new TableFault(TOO_MANY_MATCHES);
       count(size + rows.length * sizeOf(row), rows.length * (row.length + added.length));
-      return rows;
     });
 
-    const rows: string[][] = [];
-    let work = 0;
-    for (const [index, row] of input.rows.entries()) {
-      for (const partner of partners[index] ?? []) {
-        rows.push(row.concat(partner));
-        if (++work % ROWS_A_STEP === 0) yield;
+    function* joined(): Generator<string[] | undefined> {
+      for (const row of input.rows) {
+        const partners = partnersOf(row).rows;
+        if (partners.length === 0) yield undefined;
+        for (const partner of partners) yield row.concat(partner);
       }
     }
-    return { columns: uniqueNames([...input.columns, ...names]), rows };
+    return { columns: uniqueNames([...input.columns, ...names]), rows: joined() };
   },
 };
 

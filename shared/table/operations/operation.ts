@@ -1,9 +1,9 @@
 import type { z } from "zod";
 import type { Column } from "../../app/data-type.ts";
 import type { Scope } from "../../language/scope.ts";
-import type { Steps } from "../steps.ts";
+import { forEachInSteps, type Steps } from "../steps.ts";
 import type { Table } from "../table.ts";
-import type { TypedTable } from "./typed-table.ts";
+import type { TypedRows } from "./typed-table.ts";
 
 /** Undefined when a table declares none, so that only a run can tell. */
 export type Columns = Column[] | undefined;
@@ -26,11 +26,38 @@ export interface Settings<Arguments> {
   summary(args: Arguments): string;
 }
 
-/** A pure function of tables. `columns` says of the declared columns what `run` does to the real ones. */
+interface OperationContext {
+  /** The second table of a join. */
+  other?: TypedRows;
+  scope: Scope;
+}
+
+/** Rows that are made as they are asked for, once. An undefined one was left out, and lets a caller pause. */
+export interface RowStream {
+  columns: string[];
+  rows: Iterable<string[] | undefined>;
+}
+
+/** A pure function of tables. `columns` says of the declared columns what `stream` does to the real ones. */
 export interface Operation<Arguments> extends Settings<Arguments> {
   columns(args: Arguments, inputs: Columns[]): Columns;
-  /** Throws a `TableFault`. */
-  run(args: Arguments, input: TypedTable, context: { other?: TypedTable; scope: Scope }): Steps<Table>;
+  /** Which table it may have to hold in memory, counted from 0. It only passes over any other. */
+  holds?: 0 | 1;
+  /** It, and going through its rows, may throw a `TableFault`. */
+  stream(args: Arguments, input: TypedRows, context: OperationContext): Steps<RowStream>;
+}
+
+/** The whole result, in memory. */
+export function* runOperation<Arguments>(
+  operation: Operation<Arguments>,
+  args: Arguments,
+  input: TypedRows,
+  context: OperationContext,
+): Steps<Table> {
+  const made = yield* operation.stream(args, input, context);
+  const rows: string[][] = [];
+  yield* forEachInSteps(made.rows, (row) => row && rows.push(row));
+  return { columns: made.columns, rows };
 }
 
 export function sameColumns(_args: unknown, [input]: Columns[]): Columns {

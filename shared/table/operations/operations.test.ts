@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { findDataTool } from "../../kinds/tool/data-tools.ts";
 import { markdownTable } from "../markdown-table.ts";
 import { atOnce } from "../steps.ts";
+import { runOperation } from "./operation.ts";
 import type { TypedTable } from "./typed-table.ts";
 
 /** Lines of cells between bars. A heading that ends in # is a number column. */
@@ -26,7 +27,7 @@ function run(name: string, given: object, input = ORDERS): string[] {
   const operation = findDataTool(`table_${name}`)?.operation;
   if (!operation) throw new Error(name);
   const args = operation.arguments.parse(given);
-  const made = atOnce(operation.run(args, input, { other: CITIES, scope: { values: { least: 20 } } }));
+  const made = atOnce(runOperation(operation, args, input, { other: CITIES, scope: { values: { least: 20 } } }));
   const promised = operation.columns(args, [input.declared, CITIES.declared]);
   expect(promised?.map((column) => column.name)).toEqual(made.columns);
   return [made.columns, ...made.rows].map((row) => row.join("|"));
@@ -200,7 +201,12 @@ test.each([
   const { operation } = findDataTool(`table_${name}`);
   const long = "x".repeat(100_000);
   const context = { other: table("key|long", `k|${long}`), scope: { values: { long } } };
-  const steps = operation.run(operation.arguments.parse(given), table("key", ...Array(2100).fill("k")), context);
+  const steps = runOperation(
+    operation,
+    operation.arguments.parse(given),
+    table("key", ...Array(2100).fill("k")),
+    context,
+  );
   expect(() => atOnce(steps)).toThrow("more than 200 MB, which is the limit");
 });
 

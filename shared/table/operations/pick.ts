@@ -1,8 +1,6 @@
 import { z } from "zod";
-import type { Steps } from "../steps.ts";
-import { mapInSteps } from "../steps.ts";
-import type { Table } from "../table.ts";
-import { columnAs, nameClash, type Operation } from "./operation.ts";
+import { mapLazily, type Steps } from "../steps.ts";
+import { columnAs, nameClash, type Operation, type RowStream } from "./operation.ts";
 import { columnIndex, sizeLimit, sizeOf } from "./typed-table.ts";
 
 const pickedSchema = z.strictObject({ column: z.string().default(""), as: z.string().optional() });
@@ -23,10 +21,10 @@ export const pick: Operation<z.output<typeof schema>> = {
   }),
   summary: ({ columns }) => `Keeps ${columns.map(nameOf).join(", ")}`,
   columns: ({ columns }, [input]) => columns.map((picked) => columnAs(input, picked.column, nameOf(picked))),
-  *run({ columns }, input): Steps<Table> {
+  *stream({ columns }, input): Steps<RowStream> {
     const indexes = columns.map(({ column }) => columnIndex(input, column));
     const count = sizeLimit("Pick each long column once.");
-    const rows = yield* mapInSteps(input.rows, (row) => {
+    const rows = mapLazily(input.rows, (row) => {
       const cells = indexes.map((at) => row[at] ?? "");
       count(sizeOf(cells), cells.length);
       return cells;

@@ -1,11 +1,9 @@
 import { z } from "zod";
 import { keyOrder, sortKeys } from "../cell-order.ts";
 import { unitClash } from "../number-cell.ts";
-import type { Steps } from "../steps.ts";
-import { mapInSteps, sortInSteps } from "../steps.ts";
-import type { Table } from "../table.ts";
-import { type Operation, sameColumns } from "./operation.ts";
-import { cellFault, columnIndex, readNamedColumn, type TypedTable } from "./typed-table.ts";
+import { mapInSteps, mapLazily, type Steps, sortInSteps } from "../steps.ts";
+import { type Operation, type RowStream, sameColumns } from "./operation.ts";
+import { cellFault, columnIndex, readNamedColumn, type TypedRows } from "./typed-table.ts";
 
 const keySchema = z.strictObject({ column: z.string().default(""), descending: z.boolean().optional() });
 const schema = z.strictObject({
@@ -22,18 +20,20 @@ export const sort: Operation<z.output<typeof schema>> = {
   renamed: ({ by }, rename) => ({ by: by.map((key) => ({ ...key, column: rename(key.column) })) }),
   summary: ({ by }) => `By ${by.map((key) => key.column + (key.descending ? ", descending" : "")).join(", then ")}`,
   columns: sameColumns,
-  *run({ by }, input): Steps<Table> {
+  holds: 0,
+  *stream({ by }, source): Steps<RowStream> {
+    const input = { ...source, rows: yield* mapInSteps(source.rows, (row) => row) };
     const orders: Order[] = [];
     for (const key of by) orders.push(yield* orderBy(key, input));
     const places = yield* sortInSteps([...input.rows.keys()], (a, b) =>
       orders.reduce((found, order) => found || order(a, b), 0),
     );
-    return { columns: input.columns, rows: yield* mapInSteps(places, (place) => input.rows[place] ?? []) };
+    return { columns: input.columns, rows: mapLazily(places, (place) => input.rows[place] ?? []) };
   },
 };
 
 /** Amounts in two currencies have no order, though an earlier column may keep them apart. */
-function* orderBy({ column, descending }: z.output<typeof keySchema>, input: TypedTable): Steps<Order> {
+function* orderBy({ column, descending }: z.output<typeof keySchema>, input: TypedRows): Steps<Order> {
   const at = columnIndex(input, column);
   const reading = yield* readNamedColumn(input, column);
   const keys = yield* sortKeys(yield* mapInSteps(input.rows, (row) => row[at] ?? ""), reading);

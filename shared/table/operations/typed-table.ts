@@ -4,8 +4,12 @@ import { memoize } from "../../memoize.ts";
 import { type ColumnReading, readColumn, tableMark } from "../cell-value.ts";
 import { quote, quoteAll } from "../issue-list.ts";
 import { type Amount, readAmount } from "../number-cell.ts";
-import { mapInSteps, type Steps } from "../steps.ts";
-import type { Table } from "../table.ts";
+import { mapLazily, type Steps } from "../steps.ts";
+import type { RowSource, Table } from "../table.ts";
+
+export interface TypedRows extends RowSource {
+  declared?: Column[];
+}
 
 export interface TypedTable extends Table {
   declared?: Column[];
@@ -14,13 +18,13 @@ export interface TypedTable extends Table {
 /** The data does not allow what was asked. The message is for the App's author. */
 export class TableFault extends Error {}
 
-export function columnIndex({ columns }: Table, name: string): number {
+export function columnIndex({ columns }: RowSource, name: string): number {
   const at = columns.indexOf(name);
   if (at < 0) throw new TableFault(`The table has no column ${quote(name)}. It has: ${quoteAll(columns)}.`);
   return at;
 }
 
-export function declaredType({ declared }: TypedTable, name: string): ColumnType {
+export function declaredType({ declared }: TypedRows, name: string): ColumnType {
   return declared?.find((column) => column.name === name)?.type ?? "string";
 }
 
@@ -30,19 +34,22 @@ export function cellFault(index: number, column: string, cause: string): TableFa
 }
 
 /** Many columns of one table may ask for it. */
-const markOf = memoize((table: Table) => ({ mark: tableMark(table) }));
+const markOf = memoize((table: RowSource) => ({ mark: tableMark(table) }));
 
 /** A declared column is in standard spelling already. */
-export function* readNamedColumn(table: TypedTable, name: string): Steps<ColumnReading> {
+export function* readNamedColumn(table: TypedRows, name: string): Steps<ColumnReading> {
   const type = declaredType(table, name);
   if (type === "number" || type === "date") return { kind: type === "date" ? type : "amount", decimal_mark: "point" };
   const at = columnIndex(table, name);
-  return yield* readColumn(yield* mapInSteps(table.rows, (row) => row[at] ?? ""), () => markOf(table).mark);
+  return yield* readColumn(
+    mapLazily(table.rows, (row) => row[at] ?? ""),
+    () => markOf(table).mark,
+  );
 }
 
 /** Gives a row's amount in the column, or undefined for an empty cell. Throws on any other. */
 export function* amountsIn(
-  table: TypedTable,
+  table: TypedRows,
   name: string,
 ): Steps<(row: string[], index: number) => Amount | undefined> {
   const at = columnIndex(table, name);

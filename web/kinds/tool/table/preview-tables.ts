@@ -8,6 +8,7 @@ import { ownArguments, tablePorts } from "../../../../shared/kinds/tool/data-sta
 import { dataToolOf } from "../../../../shared/kinds/tool/data-tools.ts";
 import type { Scope } from "../../../../shared/language/scope.ts";
 import { checkTable } from "../../../../shared/table/check-table.ts";
+import { runOperation } from "../../../../shared/table/operations/operation.ts";
 import { TableFault, type TypedTable } from "../../../../shared/table/operations/typed-table.ts";
 import { sampleTable } from "../../../../shared/table/sample-table.ts";
 import { atOnce } from "../../../../shared/table/steps.ts";
@@ -55,7 +56,9 @@ export class PreviewTables {
     const args = operation.arguments.safeParse(ownArguments(stage));
     if (!args.success || operation.gap(args.data)) return undefined;
     try {
-      const { columns, rows } = atOnce(operation.run(args.data, input, { other, scope: this.#sources.scope }));
+      const { columns, rows } = atOnce(
+        runOperation(operation, args.data, input, { other, scope: this.#sources.scope }),
+      );
       const bases = [input.basis, other?.basis, rows.length > MOST_ROWS && "part"];
       const declared = operation.columns(args.data, [input.declared, other?.declared]);
       const basis = BASES.find((each) => bases.includes(each)) ?? input.basis;
