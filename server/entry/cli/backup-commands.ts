@@ -2,10 +2,14 @@ import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { usersView } from "../../features/accounts/index.ts";
-import { inspectBackup } from "../../features/operations/backup/inspect-backup.ts";
-import { restoreBackup } from "../../features/operations/backup/restore-backup.ts";
-import { writeBackup } from "../../features/operations/backup/write-backup.ts";
-import { checkSecret, listLostKeys, storedFingerprint } from "../../features/operations/workspace-secret.ts";
+import {
+  checkSecret,
+  inspectBackup,
+  listLostKeys,
+  restoreBackup,
+  storedFingerprint,
+  writeBackup,
+} from "../../features/operations/index.ts";
 import { runsView } from "../../kernel/queries.ts";
 import {
   createSecrets,
@@ -17,10 +21,10 @@ import {
   secretSource,
 } from "../../platform/config/index.ts";
 import { appliedMigrations, type Db } from "../../platform/db/index.ts";
-import { FEATURES } from "../http/features.ts";
+import { FEATURES } from "../http/index.ts";
 import type { Defer } from "./assemble.ts";
 import { printable } from "./client/terminal.ts";
-import { openDatabase } from "./open-database.ts";
+import { openDatabase } from "./open-workspace.ts";
 
 /** It does not migrate, so a new release can back up a database before upgrading it. */
 export async function backUp(settings: Settings, defer: Defer, path: string, withSecret: boolean): Promise<void> {

@@ -5,8 +5,7 @@ import { createLog, publicOrigin, type Settings } from "../../platform/config/in
 import { openPubSub } from "../../platform/pubsub/pubsub.ts";
 import type { Roles, Services } from "../../platform/rpc/index.ts";
 import { createSandbox } from "../../platform/sandbox/index.ts";
-import { FEATURES, openServices } from "../http/features.ts";
-import { type HttpServer, startHttpServer } from "../http/http-server.ts";
+import { FEATURES, openServices, type HttpServer, startHttpServer } from "../http/index.ts";
 import { assemble } from "./assemble.ts";
 import { openWorkspace } from "./open-workspace.ts";
 

@@ -1,7 +1,6 @@
 import { rename, writeFile } from "node:fs/promises";
 import { recordAudit } from "../../features/audit/index.ts";
-import { requireAlone } from "../../features/operations/require-alone.ts";
-import { checkSecret, reseal, storedFingerprint } from "../../features/operations/workspace-secret.ts";
+import { checkSecret, requireAlone, reseal, storedFingerprint } from "../../features/operations/index.ts";
 import {
   createSecrets,
   fingerprintOf,
@@ -13,7 +12,7 @@ import {
 } from "../../platform/config/index.ts";
 import { migrate } from "../../platform/db/index.ts";
 import type { Defer } from "./assemble.ts";
-import { openDatabase } from "./open-database.ts";
+import { openDatabase } from "./open-workspace.ts";
 
 /** The new secret is on disk before the database takes it, so running this again finishes one that was cut off. */
 export async function rotate(settings: Settings, defer: Defer): Promise<void> {

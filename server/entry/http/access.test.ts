@@ -1,8 +1,8 @@
 import { io } from "socket.io-client";
 import { request } from "undici";
 import { afterAll, describe, expect, test } from "vitest";
-import { foreignRefusal } from "./foreign-refusal.ts";
-import { listProcedures } from "./procedures.ts";
+import { listProcedures } from "./features.ts";
+import { foreignRefusal } from "./guard.ts";
 import { startTestServer } from "./testing/test-server.ts";
 
 const server = await startTestServer({}, { worker: false });

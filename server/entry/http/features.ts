@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { accountsFeature } from "../../features/accounts/index.ts";
 import { appsFeature } from "../../features/apps/index.ts";
 import { budgetsFeature } from "../../features/budgets/feature.ts";
@@ -5,20 +6,20 @@ import { chatFeature } from "../../features/chat/feature.ts";
 import { checksFeature } from "../../features/checks/feature.ts";
 import { connectsFeature } from "../../features/connects/feature.ts";
 import { filesFeature } from "../../features/files/index.ts";
-import { forksFeature } from "../../features/forks/feature.ts";
+import { forksFeature } from "../../features/forks/index.ts";
 import { linksFeature } from "../../features/links/feature.ts";
 import { mailFeature } from "../../features/mail/feature.ts";
 import { modelsFeature } from "../../features/models/feature.ts";
 import { noticesFeature } from "../../features/notices/feature.ts";
-import { operationsFeature } from "../../features/operations/feature.ts";
+import { operationsFeature } from "../../features/operations/index.ts";
 import { retentionFeature } from "../../features/retention/feature.ts";
 import { runsFeature } from "../../features/runs/feature.ts";
 import { schedulesFeature } from "../../features/schedules/feature.ts";
 import { skillsFeature } from "../../features/skills/feature.ts";
-import { teamFeature } from "../../features/team/feature.ts";
-import { templatesFeature } from "../../features/templates/feature.ts";
+import { teamFeature } from "../../features/team/index.ts";
+import { templatesFeature } from "../../features/templates/index.ts";
 import { webhooksFeature } from "../../features/webhooks/feature.ts";
-import { type Feature, type Platform, router } from "../../platform/rpc/index.ts";
+import { type Feature, type Platform, type ProcedureMeta, router } from "../../platform/rpc/index.ts";
 
 /** Hooks are called in this order, and the API reference follows it. */
 // biome-ignore format: one feature a line
@@ -69,4 +70,28 @@ export async function openServices(
   const opened = [];
   for (const feature of features) opened.push(await feature.services?.(platform, defer));
   return Object.assign({}, platform, ...opened);
+}
+
+export interface ProcedureInfo {
+  /** Like `apps.get`. */
+  name: string;
+  type: "query" | "mutation";
+  meta: ProcedureMeta;
+  inputs: z.ZodType[];
+  output?: z.ZodType;
+}
+
+// tRPC types this table as a tree, but keeps it flat, by dotted name.
+const definitionSchema = z.object({
+  type: z.enum(["query", "mutation"]),
+  meta: z.custom<ProcedureMeta>().default({}),
+  inputs: z.array(z.instanceof(z.ZodType)),
+  output: z.instanceof(z.ZodType).optional(),
+});
+
+export function listProcedures(): ProcedureInfo[] {
+  return Object.entries(appRouter._def.procedures).map(([name, procedure]) => ({
+    name,
+    ...definitionSchema.parse(Reflect.get(procedure, "_def")),
+  }));
 }

@@ -10,7 +10,7 @@ import {
   type TokenRule,
   tokenRefusal,
 } from "../../platform/rpc/index.ts";
-import { foreignRefusal } from "./foreign-refusal.ts";
+import { foreignRefusal } from "./guard.ts";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** A moving cursor sends 200 in that time. */

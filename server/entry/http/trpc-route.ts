@@ -5,8 +5,7 @@ import { isRecord, parseJsonText, stringifyJson } from "../../../shared/json.ts"
 import type { Log } from "../../platform/config/index.ts";
 import { actOnce, type Context, refusalFrom } from "../../platform/rpc/index.ts";
 import type { CreateContext } from "./create-context.ts";
-import { appRouter } from "./features.ts";
-import { listProcedures, type ProcedureInfo } from "./procedures.ts";
+import { appRouter, listProcedures, type ProcedureInfo } from "./features.ts";
 import { readBodiesAsJson } from "./read-body.ts";
 import { refusalHeaders } from "./send-error.ts";
 

@@ -1,11 +1,11 @@
 import type { CallToolResult, ListToolsResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { loadDefinition, visibleApps } from "../../features/apps/index.ts";
-import { UPLOAD_RULE, createUpload } from "../../features/files/index.ts";
+import { createUpload, UPLOAD_RULE } from "../../features/files/index.ts";
 import { mimeOfName } from "../../platform/content/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
-import { collectRun } from "./collect-run.ts";
 import { formSchema } from "./form-schema.ts";
+import { collectRun } from "./run-tools.ts";
 import { requireReach, type ToolCall } from "./tool.ts";
 
 const PAGE = 200;

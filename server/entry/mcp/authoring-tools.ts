@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { definitionJsonSchema } from "../../../shared/app/definition-json-schema.ts";
 import { withoutFacts } from "../../../shared/app/tolerated-keys.ts";
-import { cleanASpreadsheet } from "../../features/templates/clean-a-spreadsheet.ts";
-import { outreachPipeline } from "../../features/templates/outreach-pipeline.ts";
+import { cleanASpreadsheet, outreachPipeline } from "../../features/templates/index.ts";
 import { toolNameOf } from "./app-tools.ts";
 import { defineTool, jsonResult, type McpTool } from "./tool.ts";
 

@@ -1,7 +1,11 @@
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
-import { collectRun } from "./collect-run.ts";
+import { finalOutputs } from "../../../shared/app/final-outputs.ts";
+import { stringifyJson } from "../../../shared/json.ts";
+import { progressLines, stagesDone } from "../../../shared/run/progress-lines.ts";
+import { type Artifact, describeLeftOut, hasEnded, type Run } from "../../../shared/run/run.ts";
 import { PAGE_BYTES, showArtifact } from "./show-artifact.ts";
-import { defineTool, type McpTool } from "./tool.ts";
+import { defineTool, type McpTool, type ToolCall } from "./tool.ts";
 
 const byRun = z.object({ run_id: z.string() });
 
@@ -35,3 +39,69 @@ export const RUN_TOOLS: McpTool[] = [
     run: async (call, { run_id }) => collectRun(call, await call.api.runs.cancel({ id: run_id })),
   }),
 ];
+
+const MOST_SHOWN = 8;
+
+/** Waits for a run for as long as the call may, and says where it stands. A completed run comes with its results. */
+export async function collectRun(call: ToolCall, started: Run): Promise<CallToolResult> {
+  const run = await follow(call, started);
+  const results = run.status === "completed" && run.artifacts.length > 0 ? await resultsOf(call, run) : [];
+  const bytes = Math.floor(PAGE_BYTES / results.length);
+  const shown = await Promise.all(results.map(({ id }) => showArtifact(call, id, 0, bytes)));
+  return {
+    isError: run.status === "failed",
+    content: [{ type: "text", text: stringifyJson(summarize(run, call.ctx.http.origin)) }, ...shown.flat()],
+  };
+}
+
+async function follow({ api, ctx, waitSeconds, report }: ToolCall, started: Run): Promise<Run> {
+  const deadline = Date.now() + waitSeconds * 1000;
+  let told: Run | undefined;
+  for (let run = started; ; ) {
+    // The protocol wants each notice to be further on than the last.
+    if (!told || stagesDone(run) > stagesDone(told)) {
+      const message = progressLines(told, run).join("\n") || `Started the run ${run.id}`;
+      await report?.({ progress: stagesDone(run), total: run.stage_logs.length, message });
+      told = run;
+    }
+    const left = (deadline - Date.now()) / 1000;
+    if (hasEnded(run.status) || run.waiting || left <= 0 || ctx.http.signal.aborted) return run;
+    run = await api.runs.get({ id: run.id, wait: report ? Math.min(left, 1) : left });
+  }
+}
+
+async function resultsOf({ api }: ToolCall, run: Run): Promise<Artifact[]> {
+  return finalOutputs(await api.runs.definition({ id: run.id }))
+    .flatMap((final) =>
+      run.artifacts.filter(({ stage_id, def_id }) => stage_id === final.stage_id && def_id === final.def_id),
+    )
+    .slice(0, MOST_SHOWN);
+}
+
+function summarize(run: Run, origin: string): object {
+  const { id, app_name, status, left_out, waiting, error, usage, artifacts } = run;
+  const gates = run.gates.filter((gate) => gate.status === "pending");
+  return {
+    run_id: id,
+    app: app_name,
+    status: waiting ? "waiting" : status,
+    left_out,
+    next: nextStep(run),
+    url: `${origin}/runs/${id}`,
+    error: error ?? undefined,
+    stages: Object.fromEntries(run.stage_logs.map((log) => [log.stage_id, log.status])),
+    gates: gates.map(({ id, execution_id, kind, message }) => ({
+      kind,
+      message,
+      url: `${origin}/inbox/${execution_id}/${id}`,
+    })),
+    artifacts,
+    usage,
+  };
+}
+
+function nextStep({ status, left_out, waiting }: Run): string | undefined {
+  if (waiting) return "A person must answer at the gate's url. Tell the user, and call get_run once they have.";
+  if (left_out > 0) return `The results are incomplete: ${describeLeftOut(left_out)} after failing. Tell the user.`;
+  return hasEnded(status) ? undefined : "It is still going. Call get_run to wait for it.";
+}

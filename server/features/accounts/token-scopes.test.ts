@@ -1,5 +1,5 @@
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { listProcedures } from "../../entry/http/procedures.ts";
+import { listProcedures } from "../../entry/http/features.ts";
 import { createApiClient } from "../../entry/http/testing/api-client.ts";
 import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import { Runner } from "../../kernel/testing/runner.ts";

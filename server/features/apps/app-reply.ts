@@ -1,15 +1,44 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { positionSchema } from "../../../shared/app/ids.ts";
 import type { Problem } from "../../../shared/app/problem.ts";
 import type { APP_FACTS } from "../../../shared/app/tolerated-keys.ts";
 import { isError, isLatent, validate } from "../../../shared/app/validate.ts";
+import { STAGE_TYPES } from "../../../shared/kinds/registry.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, issueSchema, type Page, Refusal, toPage } from "../../platform/rpc/index.ts";
 import { usersView } from "../accounts/index.ts";
-import { type AppRow, requireApp, rightsOver, visibleApps } from "./access.ts";
-import type { Caller } from "./caller.ts";
-import { cardSchema, namedSchema, storedDefinitionSchema } from "./reply-schemas.ts";
+import { type AppRow, type Caller, requireApp, rightsOver, visibleApps } from "./access.ts";
 import { loadDefinition } from "./versions/load-definition.ts";
+
+/** A person or an App. */
+export const namedSchema = z.object({ id: z.string(), name: z.string() });
+
+/** It was parsed on its way in, and parsing it again would reorder its keys. */
+export const storedDefinitionSchema = z.custom<AppDefinition>().meta({ $ref: "#/components/schemas/Definition" });
+
+/** Left whole for `readDefinition`, which reports its problems by their own paths. */
+export const writtenDefinitionSchema = z.unknown().meta({ $ref: "#/components/schemas/WrittenDefinition" });
+
+const stageTypeSchema = z.enum(STAGE_TYPES);
+
+const sketchSchema = z.object({
+  width: z.number(),
+  height: z.number(),
+  tile_size: z.number(),
+  tiles: z.array(positionSchema.extend({ type: stageTypeSchema })),
+  links: z.array(z.array(positionSchema)),
+  more: z.number().describe("How many stages did not fit"),
+});
+
+export const cardSchema = z.object({
+  name: z.string(),
+  description: z.string().nullable(),
+  icon: z.string().nullable(),
+  tags: z.array(z.string()),
+  stage_types: z.array(stageTypeSchema).describe("In the order of flow."),
+  sketch: sketchSchema.describe("A small picture of the graph: tiles and lines, in pixels."),
+});
 
 const appFactsSchema = z.object({
   id: z.string(),

@@ -12,11 +12,17 @@ import {
   type Services,
 } from "../../platform/rpc/index.ts";
 import { requireApp } from "./access.ts";
-import { appReplySchema, appSummarySchema, getApp, listApps } from "./app-reply.ts";
+import {
+  appReplySchema,
+  appSummarySchema,
+  writtenDefinitionSchema as definition,
+  getApp,
+  listApps,
+  storedDefinitionSchema,
+} from "./app-reply.ts";
 import { archiveApp, archivedSchema, restoreApp } from "./archive.ts";
 import { checkImport, createApp, importApp, importCheckSchema } from "./create-app.ts";
 import { updateApp } from "./edit-app.ts";
-import { writtenDefinitionSchema as definition, storedDefinitionSchema } from "./reply-schemas.ts";
 import { shareApp, sharingSchema } from "./sharing.ts";
 import { loadDefinition } from "./versions/load-definition.ts";
 

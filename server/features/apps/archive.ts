@@ -1,12 +1,12 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
 import { unfinishedRunIds } from "../../kernel/queries/runs.ts";
+import { runsView } from "../../kernel/queries.ts";
 import { type Database, type Db, sweep } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
 import { audited } from "../audit/index.ts";
-import { RIGHTS_CHANNEL, requireApp, auditedApp } from "./access.ts";
-import { runsView } from "../../kernel/queries.ts";
+import { auditedApp, RIGHTS_CHANNEL, requireApp } from "./access.ts";
 
 const DAYS_KEPT = 30;
 

@@ -6,6 +6,7 @@ import { serveDraftSockets } from "./drafts/draft-sockets.ts";
 import { draftsRouter } from "./drafts/drafts-router.ts";
 import { versionsRouter } from "./versions/history.ts";
 
+export type { Caller, FeatureCaller } from "./access.ts";
 export {
   type AppRow,
   appsView,
@@ -21,15 +22,21 @@ export {
   rightsOver,
   visibleApps,
 } from "./access.ts";
-export { type AppReply, appReplySchema, factsOf, getApp } from "./app-reply.ts";
+export {
+  type AppReply,
+  appReplySchema,
+  cardSchema,
+  factsOf,
+  getApp,
+  namedSchema,
+  storedDefinitionSchema,
+} from "./app-reply.ts";
 export { appsRouter } from "./apps-router.ts";
 export { pruneArchivedApps } from "./archive.ts";
-export type { Caller, FeatureCaller } from "./caller.ts";
 export { insertApp } from "./create-app.ts";
 export { editedBy, loadDraft, lockDraft, requireRoom, writeDraft } from "./drafts/draft.ts";
 export { editApp, setUpstreamVersion } from "./edit-app.ts";
 export { handOverApp, ownedApps, settleApps } from "./ownership.ts";
-export { cardSchema, namedSchema, storedDefinitionSchema } from "./reply-schemas.ts";
 export { publishApp, unpublishApp } from "./sharing.ts";
 export type { VersionSource } from "./tables.ts";
 export { loadDefinition, openStored } from "./versions/load-definition.ts";

@@ -5,8 +5,8 @@ import { publish } from "../../platform/pubsub/pubsub.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { memberIdsOf, notAMember } from "../accounts/index.ts";
 import { audited, recordAudit } from "../audit/index.ts";
+import type { FeatureCaller } from "./access.ts";
 import { auditedApp, RIGHTS_CHANNEL, requireApp } from "./access.ts";
-import type { FeatureCaller } from "./caller.ts";
 
 /** What is left out stays as it is. */
 export const sharingSchema = z.strictObject({

@@ -1,9 +1,13 @@
+import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import type { Json } from "../../../shared/json.ts";
 import { filesIn } from "../../../shared/run/tool-file.ts";
 import type { FileHandles } from "../../agent/file-handles.ts";
 import { putBlob, readBlob } from "../../platform/blobs/index.ts";
-import { cleanFileName, cleanMime, fromToolFile, toToolFile } from "../../platform/content/index.ts";
+import { cleanFileName, cleanMime, fromToolFile, sendDownload, toToolFile } from "../../platform/content/index.ts";
+import { storableText } from "../../platform/db/index.ts";
+import { Refusal, requestActor, type Services } from "../../platform/rpc/index.ts";
+import { requireChat } from "./read-chat.ts";
 import type { Turn } from "./turn/turn.ts";
 
 /** A file's id is what follows this in its handle. */
@@ -39,4 +43,23 @@ export async function recallFiles({ db, chat }: Turn, handles: FileHandles, args
     const file = toToolFile({ name, mime, bytes: await readBlob(db, blob_hash) });
     handles.offer(id, () => file);
   }
+}
+
+const THE_FILE = [{ status: 200, type: "*/*", description: "The file" }];
+
+export function registerChatFileRoute(fastify: FastifyInstance, { db }: Services): void {
+  fastify.get<{ Params: { id: string; file: string } }>(
+    "/api/chats/:id/files/:file/download",
+    { config: { summary: "Download a file that a tool returned in a chat", reply: THE_FILE } },
+    async (request, reply) => {
+      const chat = await requireChat(db, requestActor(request), request.params.id);
+      const file = await db
+        .selectFrom("chat_files")
+        .selectAll()
+        .where((eb) => eb.and({ chat_id: chat.id, id: storableText(request.params.file) }))
+        .executeTakeFirst();
+      if (!file) throw new Refusal("not_found", "This chat has no such file.");
+      return sendDownload(reply, db, { ...file, format: "file" });
+    },
+  );
 }

@@ -3,11 +3,9 @@ import { resolutionsSchema } from "../../../shared/change/clash.ts";
 import { chatSchema, chatSummarySchema, LONGEST_MESSAGE } from "../../../shared/chat/chat.ts";
 import { memberProcedure, pageOf, router } from "../../platform/rpc/index.ts";
 import { mergePreviewSchema } from "../apps/index.ts";
-import { chatAfterWaiting, waitShape } from "./chat-after-waiting.ts";
-import { createChat, newChatSchema } from "./create-chat.ts";
-import { deleteChats } from "./delete-chats.ts";
+import { createChat, deleteChats, newChatSchema } from "./chats.ts";
 import { decideProposal, reviewChange } from "./proposals.ts";
-import { chatFilterSchema, listChats, readChat, requireChat } from "./read-chat.ts";
+import { chatAfterWaiting, chatFilterSchema, listChats, readChat, requireChat, waitShape } from "./read-chat.ts";
 import { sendMessage, stopTurn } from "./send-message.ts";
 
 const CHATS = "/api/chats";

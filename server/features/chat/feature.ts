@@ -1,9 +1,9 @@
 import { CHAT_NAMESPACE } from "../../../shared/chat/chat-updates.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
-import { registerChatFileRoute } from "./chat-file-route.ts";
+import { registerChatFileRoute } from "./chat-files.ts";
 import { serveChatSockets } from "./chat-sockets.ts";
+import { deleteChats } from "./chats.ts";
 import { chatsRouter } from "./chats-router.ts";
-import { deleteChats } from "./delete-chats.ts";
 import { replaceLostTurns } from "./turn/queue.ts";
 
 export const chatFeature = {

@@ -3,8 +3,9 @@ import { z } from "zod";
 import type { Chat, ChatSummary } from "../../../shared/chat/chat.ts";
 import type { ChatUpdate, NumberedRow } from "../../../shared/chat/chat-updates.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
-import { type Actor, type Page, pageInput, toPage } from "../../platform/rpc/index.ts";
-import { noSuchChat } from "./chat-change.ts";
+import { type Actor, type Context, type Page, pageInput, toPage } from "../../platform/rpc/index.ts";
+import { waitUntil } from "../runs/wait-until.ts";
+import { CHAT_CHANNELS, noSuchChat } from "./chat-change.ts";
 import type { ChatRow } from "./tables.ts";
 
 const storedText = z.string().transform(storableText);
@@ -105,4 +106,16 @@ async function rowsAfter(db: Db, id: string, after: number): Promise<NumberedRow
 function toSummary({ id, kind, title, status, app_id, run_id, artifact_id, usage, updated_at }: ChatRow): ChatSummary {
   const about = { app_id, execution_id: run_id, artifact_id };
   return { id, kind, title, status, ...about, usage, updated_at: updated_at.toISOString() };
+}
+
+export const waitShape = {
+  wait: z.number().min(0).max(3600).optional().describe("Seconds to wait for the reply to end or need an approval"),
+};
+
+export async function chatAfterWaiting(ctx: Context, id: string, seconds: number | undefined): Promise<Chat> {
+  await waitUntil(ctx, { channel: CHAT_CHANNELS.changed, id, seconds }, async () => {
+    const chat = await ctx.db.selectFrom("chats").select("status").where("id", "=", id).executeTakeFirst();
+    return chat?.status !== "working";
+  });
+  return readChat(ctx.db, id);
 }

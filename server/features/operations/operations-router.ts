@@ -1,7 +1,37 @@
+import { sql } from "kysely";
 import { z } from "zod";
+import { WORKER_STATUS, workerStatusSchema } from "../../kernel/queries/operations.ts";
+import { gatesView } from "../../kernel/queries.ts";
+import type { Db } from "../../platform/db/index.ts";
+import { QUEUE_STATUS, taskStatusSchema } from "../../platform/jobs/queue-status.ts";
 import { adminProcedure, memberProcedure, router } from "../../platform/rpc/index.ts";
-import { readStatus, statusSchema } from "./read-status.ts";
 import { listLostKeys, lostKeySchema } from "./workspace-secret.ts";
+
+const statusSchema = z.object({
+  workers: z.array(workerStatusSchema),
+  queue: z.array(taskStatusSchema),
+  pending_gates: z.number(),
+  database: z.object({ version: z.string(), bytes: z.number(), connections: z.number(), max_connections: z.number() }),
+});
+
+type Status = z.output<typeof statusSchema>;
+
+/** The whole workspace, whichever process is asked. Its cost does not grow with the number of past runs. */
+export async function readStatus(db: Db): Promise<Status> {
+  const { rows } = await sql`
+    select
+      ${WORKER_STATUS} as workers,
+      ${QUEUE_STATUS} as queue,
+      (select count(*) from ${gatesView} where status = 'pending') as pending_gates,
+      json_build_object(
+        'version', split_part(current_setting('server_version'), ' ', 1),
+        'bytes', pg_database_size(current_database()),
+        'connections', (select count(*) from pg_stat_activity where datname is not null),
+        'max_connections', current_setting('max_connections')::integer
+      ) as database
+  `.execute(db);
+  return statusSchema.parse(rows[0]);
+}
 
 export const operationsRouter = router({
   status: adminProcedure

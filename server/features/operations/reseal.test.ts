@@ -9,7 +9,7 @@ import { SAMPLES, sampleFiles } from "../../../e2e/upgrades/sample.ts";
 import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import { createSecrets } from "../../platform/config/secrets.ts";
 import { createTestDatabase } from "../../platform/db/testing/test-database.ts";
-import { inspectBackup } from "./backup/inspect-backup.ts";
+import { inspectBackup } from "./backup/backup-reader.ts";
 import { restoreBackup } from "./backup/restore-backup.ts";
 import { SEALED_COLUMN } from "./workspace-secret.ts";
 

@@ -1,5 +1,28 @@
-import { MESSY_SUPPLIERS } from "./messy-suppliers.ts";
 import type { Template } from "./template.ts";
+
+/** Model-written. The companies are made up, and the stray spaces, repeats and test rows are the point. */
+const MESSY_SUPPLIERS = [
+  "account,company,email,city,last_order,total",
+  "00742,Alder Packaging,orders@alder-packaging.example,Leeds,2026-11-03,1840.00",
+  "00743,  Brightwell Labels,sales@brightwell.example ,Dublin,2026-10-21,612.50",
+  '00751,"Cobalt Freight, Ltd",bookings@cobalt-freight.example,Rotterdam,2026-11-18,9275.00',
+  "00742,Alder Packaging ,orders@alder-packaging.example,Leeds,2026-11-03,1840.00",
+  "00768,Dunmore Paper Mill,hello@dunmore-paper.example,  Cork,2026-09-30,3310.75",
+  "-,-,-,-,-,-",
+  "00770,Épicerie du Quai,bonjour@epicerie-du-quai.example,Nantes,2026-11-07,248.90",
+  "99999,TEST - do not use,test@test.example,,2026-01-01,0",
+  "00743,BRIGHTWELL LABELS,SALES@BRIGHTWELL.EXAMPLE,Dublin,2026-10-21,612.50",
+  "00784,Fernhill Print Works,studio@fernhill.example,Bristol ,2026-11-25,1127.00",
+  ",,,,,",
+  "00790,Grünwerk Kartonagen,info@gruenwerk.example,Köln,2026-08-14,5460.20",
+  "00802,Harbour Tape & Twine,,Aberdeen,2026-10-02,389.00",
+  "00811,Ironbridge Pallets (closed),yard@ironbridge-pallets.example,Telford,2024-03-12,74.00",
+  '00751,"Cobalt Freight, Ltd",bookings@cobalt-freight.example,Rotterdam,2026-11-18,9275.00',
+  "00825, Juniper Inks,support@juniper-inks.example,Ghent,2026-11-29,958.40",
+  "---,,,,,",
+  "00833,Kestrel Couriers,dispatch@kestrel.example,Manchester,2026-12-01,2204.15",
+  "",
+].join("\n");
 
 const TIDY = String.raw`// Each row is an object keyed by the file's own headings, so this works on any table.
 export default function (ctx) {

@@ -21,7 +21,7 @@ import {
   visibleApps,
 } from "../apps/index.ts";
 import { createUpload } from "../files/index.ts";
-import { forkApp } from "../forks/forks.ts";
+import { forkApp } from "../forks/index.ts";
 import { replacePins } from "../runs/pins.ts";
 import { cleanASpreadsheet } from "./clean-a-spreadsheet.ts";
 import { companyBrief } from "./company-brief.ts";

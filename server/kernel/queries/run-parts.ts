@@ -1,4 +1,5 @@
-import { sql } from "kysely";
+import { type Selectable, sql } from "kysely";
+import type { Database, Db } from "../../platform/db/index.ts";
 import type { ArtifactRow, GateRow, StageRow } from "../tables.ts";
 
 /** A row as JSON gives it. */
@@ -48,4 +49,20 @@ export function toRunParts({ stages, gates, outputs }: AggregatedParts): RunPart
 
 function toDate(moment: string | null): Date | null {
   return moment === null ? null : new Date(moment);
+}
+
+/** The newest first, without the pieces of streamed text. */
+export function lastEvents(
+  db: Db,
+  runId: string,
+  limit: number,
+): Promise<Pick<Selectable<Database["run_events"]>, "body">[]> {
+  return db
+    .selectFrom("run_events")
+    .select("body")
+    .where("run_id", "=", runId)
+    .where("delta_of", "is", null)
+    .orderBy("seq", "desc")
+    .limit(limit)
+    .execute();
 }

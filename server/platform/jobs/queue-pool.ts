@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type pg from "pg";
 import type { Log } from "../config/index.ts";
 import { isConnectionLoss } from "../db/index.ts";
-import type pg from "pg";
 
 const RETRY_MS = 500;
 

@@ -1,5 +1,5 @@
-import { z } from "zod";
 import { type Expression, type RawBuilder, sql } from "kysely";
+import { z } from "zod";
 
 export const taskStatusSchema = z.object({
   task: z.string(),

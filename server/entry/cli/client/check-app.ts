@@ -3,10 +3,8 @@ import { type CheckResult, type CheckSummary, checkRunSchema } from "../../../..
 import { describeObstacles } from "../../../../shared/checks/obstacle.ts";
 import { stringifyJson } from "../../../../shared/json.ts";
 import { findApp } from "./find-app.ts";
-import { cancelOnInterrupt } from "./interruption.ts";
 import { Remote } from "./remote.ts";
-import { printable, tell } from "./terminal.ts";
-import { wholeNumber } from "./whole-number.ts";
+import { cancelOnInterrupt, printable, tell, wholeNumber } from "./terminal.ts";
 
 const optionsSchema = z.object({
   version: wholeNumber("version"),

@@ -7,12 +7,10 @@ import { progressLines } from "../../../../shared/run/progress-lines.ts";
 import { describeLeftOut, hasEnded, type Run, type RunStatus, runSchema } from "../../../../shared/run/run.ts";
 import { findApp } from "./find-app.ts";
 import { formFromFlags } from "./form-from-flags.ts";
-import { cancelOnInterrupt } from "./interruption.ts";
 import { cannot, readJsonObject } from "./local-files.ts";
 import { Remote } from "./remote.ts";
 import { saveArtifacts } from "./save-artifacts.ts";
-import { tell } from "./terminal.ts";
-import { wholeNumber } from "./whole-number.ts";
+import { cancelOnInterrupt, tell, wholeNumber } from "./terminal.ts";
 
 const WAITING = 3;
 const EXIT_CODES: Record<RunStatus, number> = {

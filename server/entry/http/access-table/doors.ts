@@ -1,6 +1,6 @@
 import { isRecord } from "../../../../shared/json.ts";
 import type { RestRoute } from "../../../platform/rpc/procedure.ts";
-import { listProcedures } from "../procedures.ts";
+import { listProcedures } from "../features.ts";
 import type { ApiClient } from "../testing/api-client.ts";
 import type { Enter } from "./row.ts";
 import type { Scene } from "./scene.ts";

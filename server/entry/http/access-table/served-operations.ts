@@ -1,4 +1,4 @@
-import { listProcedures } from "../procedures.ts";
+import { listProcedures } from "../features.ts";
 import type { ApiClient } from "../testing/api-client.ts";
 import type { TestServer } from "../testing/test-server.ts";
 

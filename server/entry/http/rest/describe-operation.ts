@@ -3,8 +3,7 @@ import { z } from "zod";
 import type { ApiOperation, ApiParameter, ApiResponse } from "../../../../shared/api-document.ts";
 import { BODY_TYPES } from "../../../../shared/skills/body-format.ts";
 import { FULL_TOKEN, type ProcedureMeta } from "../../../platform/rpc/index.ts";
-import type { Components, JsonSchema } from "./components.ts";
-import type { Operation } from "./operations.ts";
+import type { Components, JsonSchema, Operation } from "./operations.ts";
 
 const JSON_TYPE = "application/json";
 const FORM_TYPES = [BODY_TYPES.form, BODY_TYPES.multipart];

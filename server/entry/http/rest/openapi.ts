@@ -1,13 +1,26 @@
-import type { RouteOptions } from "fastify";
+import type { FastifyInstance, RouteOptions } from "fastify";
 import { z } from "zod";
 import type { ApiDocument, ApiOperation } from "../../../../shared/api-document.ts";
 import { definitionSchema } from "../../../../shared/app/definition.ts";
-import { definitionJsonSchema } from "../../../../shared/app/definition-json-schema.ts";
+import { definitionJsonSchema, SCHEMA_PATH } from "../../../../shared/app/definition-json-schema.ts";
 import { type Feature, issueSchema } from "../../../platform/rpc/index.ts";
 import { FEATURES } from "../features.ts";
-import { Components } from "./components.ts";
 import { describePlainRoute, describeProcedure } from "./describe-operation.ts";
-import { listOperations } from "./operations.ts";
+import { Components, listOperations } from "./operations.ts";
+
+/** `plainRoutes` may still grow: the document is written when it is first asked for. */
+export function registerDocumentRoutes(scope: FastifyInstance, plainRoutes: PlainRoute[]): void {
+  function serve(path: string, summary: string, write: () => object): void {
+    const reply = [{ status: 200, description: "The document", schema: z.looseObject({}) }];
+    let text: string | undefined;
+    scope.get(path, { config: { public: true, summary, reply } }, (_request, answer) => {
+      text ??= JSON.stringify(write());
+      return answer.type("application/json").send(text);
+    });
+  }
+  serve("/api/openapi.json", "Read this reference, as OpenAPI 3.1", () => openApiDocument(plainRoutes));
+  serve(SCHEMA_PATH, "Read the JSON Schema of a definition, for editors", definitionJsonSchema);
+}
 
 const errorSchema = z.object({
   code: z.string().describe("Like `not_found` or `invalid`"),
@@ -26,7 +39,7 @@ export interface PlainRoute {
   feature: Feature;
 }
 
-export function openApiDocument(routes: PlainRoute[]): ApiDocument {
+function openApiDocument(routes: PlainRoute[]): ApiDocument {
   const components = new Components();
   const paths: ApiDocument["paths"] = {};
   const topics = new Set<string>();

@@ -1,14 +1,13 @@
 import { callTRPCProcedure } from "@trpc/server";
-import type { FastifyInstance, FastifyReply, RouteOptions } from "fastify";
+import type { FastifyInstance, FastifyReply, FastifyRequest, RouteOptions } from "fastify";
 import { z } from "zod";
-import { stringifyJson } from "../../../../shared/json.ts";
-import type { Context } from "../../../platform/rpc/index.ts";
+import { isRecord, stringifyJson } from "../../../../shared/json.ts";
+import { type Context, Refusal } from "../../../platform/rpc/index.ts";
 import type { CreateContext } from "../create-context.ts";
 import { appRouter } from "../features.ts";
 import { readBodiesAsJson } from "../read-body.ts";
 import { leaveBodiesUnread } from "./form-bodies.ts";
-import { gatherInput } from "./gather-input.ts";
-import type { Operation } from "./operations.ts";
+import type { JsonSchema, Operation } from "./operations.ts";
 
 declare module "fastify" {
   interface FastifyContextConfig {
@@ -53,4 +52,49 @@ async function answer(operation: Operation, ctx: Context, reply: FastifyReply): 
     reply.header("link", `<${next}>; rel="next"`);
   }
   return stringifyJson(items);
+}
+
+/** A procedure's input, from all the parts of a request. The path has the last word, so a body cannot redirect a call. */
+function gatherInput(operation: Operation, request: FastifyRequest): Record<string, unknown> {
+  const headers = Object.entries(operation.rest.headers ?? {}).flatMap(([header, key]) => {
+    const value = request.headers[header.toLowerCase()];
+    return value ? [[key, value]] : [];
+  });
+  return {
+    ...fromText(operation, request.query),
+    ...fromBody(operation, request.body),
+    ...fromText(operation, Object.fromEntries(headers)),
+    ...fromText(operation, request.params),
+  };
+}
+
+function fromBody({ rest }: Operation, body: unknown = {}): Record<string, unknown> {
+  if (rest.body) return { [rest.body]: body };
+  if (!isRecord(body)) throw new Refusal("bad_request", "The request's body must be a JSON object.");
+  return body;
+}
+
+function fromText({ properties }: Operation, values: unknown): Record<string, unknown> {
+  return Object.fromEntries(
+    Object.entries(values ?? {}).flatMap(([key, value]) => {
+      const schema = properties.get(key);
+      return schema && value !== "" ? [[key, coerce(value, schema)]] : [];
+    }),
+  );
+}
+
+/** Text that does not read as the schema's type stays text, so that the schema's own message names it. */
+function coerce(value: unknown, schema: JsonSchema): unknown {
+  const choices = schema.anyOf ?? [schema];
+  const types = choices.flatMap((choice) => choice.type ?? []);
+  const items = choices.find((choice) => choice.type === "array")?.items;
+  if (isRecord(items))
+    return [value]
+      .flat()
+      .flatMap((text) => String(text).split(","))
+      .map((item) => coerce(item, items));
+  if (typeof value !== "string") return value;
+  if ((types.includes("number") || types.includes("integer")) && /^-?\d+(\.\d+)?$/.test(value)) return Number(value);
+  if (types.includes("boolean") && /^(true|false|1|0)$/.test(value)) return value === "true" || value === "1";
+  return value;
 }

@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import explainer from "../../../../e2e/fixtures/apps/explainer.json" with { type: "json" };
 import type { ApiOperation } from "../../../../shared/api-document.ts";
-import { listProcedures } from "../procedures.ts";
+import { listProcedures } from "../features.ts";
 import type { RestReply } from "../testing/api-client.ts";
 import { startTestServer } from "../testing/test-server.ts";
 

@@ -10,7 +10,7 @@ import {
 import type { Patch } from "../../../../shared/change/patch.ts";
 import { aboutApp, memberProcedure, router } from "../../../platform/rpc/index.ts";
 import { requireApp } from "../access.ts";
-import { storedDefinitionSchema } from "../reply-schemas.ts";
+import { storedDefinitionSchema } from "../app-reply.ts";
 import { withDraft } from "./draft.ts";
 import { discardDraft, draftAuthors, readDiscard, restoreDiscard } from "./draft-discards.ts";
 import { resolveClashes } from "./draft-merge.ts";

@@ -12,11 +12,10 @@ import {
   toPage,
 } from "../../../platform/rpc/index.ts";
 import { usersView } from "../../accounts/index.ts";
+import type { Caller, FeatureCaller } from "../access.ts";
 import { requireApp } from "../access.ts";
-import { type AppReply, appReplySchema } from "../app-reply.ts";
-import type { Caller, FeatureCaller } from "../caller.ts";
+import { type AppReply, appReplySchema, namedSchema, storedDefinitionSchema } from "../app-reply.ts";
 import { editApp } from "../edit-app.ts";
-import { namedSchema, storedDefinitionSchema } from "../reply-schemas.ts";
 import type { VersionSource } from "../tables.ts";
 import { loadDefinition } from "./load-definition.ts";
 import { saveVersion } from "./save-version.ts";

@@ -1,3 +1,5 @@
+import { sql } from "kysely";
+import { LRUCache } from "lru-cache";
 import { type AppDefinition, FORMAT_VERSION } from "../../../../shared/app/definition.ts";
 import { readDefinition } from "../../../../shared/app/read-definition.ts";
 import type { Db } from "../../../platform/db/index.ts";
@@ -5,21 +7,47 @@ import { orRefuse, Refusal } from "../../../platform/rpc/index.ts";
 
 /** The largest value of the `version` column. */
 const LAST_POSSIBLE_VERSION = 2 ** 31 - 1;
+/** Of stored text. It takes a few times that once parsed. */
+const CACHED_CHARACTERS = 8_000_000;
 
-/** Checks no rights: call `requireApp` first. */
+/** By pool, since a restored copy of a workspace can give the same number to another version. */
+const caches = new WeakMap<Db, LRUCache<string, AppDefinition>>();
+
+/**
+ * Checks no rights: call `requireApp` first. Versions never change, so callers share one frozen definition. A
+ * transaction reads its own, since it may see a version that is then rolled back.
+ */
 export async function loadDefinition(db: Db, appId: string, version: number): Promise<AppDefinition> {
+  const cache = db.isTransaction ? undefined : cacheOf(db);
+  const key = `${version} ${appId}`;
+  const cached = cache?.get(key);
+  if (cached) return cached;
+
   const row = await db
     .selectFrom("app_versions")
-    .select("definition")
+    .select(["definition", sql<number>`length(definition::text)`.as("size")])
     .where("app_id", "=", appId)
     .where("version", "=", Math.max(0, Math.min(version, LAST_POSSIBLE_VERSION)))
     .executeTakeFirst();
   if (!row) throw new Refusal("not_found", `This App has no version ${version}.`);
-  return openStored(row.definition);
+  const definition = openStored(row.definition);
+  freeze(definition);
+  cache?.set(key, definition, { size: row.size });
+  return definition;
 }
 
 /** A stored definition in today's format was read before it was stored. Any other is upgraded or refused. */
 export function openStored(stored: AppDefinition): AppDefinition {
   if (stored.format_version === FORMAT_VERSION) return stored;
   return orRefuse(readDefinition(stored), "This App was stored in a format that cannot be read.");
+}
+
+function cacheOf(db: Db): LRUCache<string, AppDefinition> {
+  const cache = caches.get(db) ?? new LRUCache({ maxSize: CACHED_CHARACTERS });
+  caches.set(db, cache);
+  return cache;
+}
+
+function freeze(value: unknown): void {
+  if (typeof value === "object" && value !== null) for (const part of Object.values(Object.freeze(value))) freeze(part);
 }

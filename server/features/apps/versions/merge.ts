@@ -5,8 +5,8 @@ import { type Merge, mergeDefinitions } from "../../../../shared/change/merge.ts
 import { mergeValid } from "../../../../shared/change/merge-valid.ts";
 import type { Sides } from "../../../../shared/change/merge-value.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";
-import { type Caller, type FeatureCaller, versionWarnings } from "../caller.ts";
-import { storedDefinitionSchema } from "../reply-schemas.ts";
+import { type Caller, type FeatureCaller, versionWarnings } from "../access.ts";
+import { storedDefinitionSchema } from "../app-reply.ts";
 import { loadDefinition } from "./load-definition.ts";
 import { savingErrors } from "./savable.ts";
 

@@ -11,8 +11,8 @@ import type { Issue } from "../../../../shared/result.ts";
 import { schemaFault } from "../../../platform/content/index.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";
 import { memberIdsOf, notAMember } from "../../accounts/index.ts";
+import type { Caller } from "../access.ts";
 import { findApp } from "../access.ts";
-import type { Caller } from "../caller.ts";
 import { loadDefinition } from "./load-definition.ts";
 
 export function requireReadable(document: unknown, base?: AppDefinition): AppDefinition {

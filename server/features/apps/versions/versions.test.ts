@@ -3,6 +3,8 @@ import outreach from "../../../../e2e/fixtures/apps/outreach.json" with { type: 
 import type { RestReply } from "../../../entry/http/testing/api-client.ts";
 import { startTestServer } from "../../../entry/http/testing/test-server.ts";
 import type { AppReply } from "../app-reply.ts";
+import { loadDefinition } from "./load-definition.ts";
+import { saveVersion } from "./save-version.ts";
 
 const server = await startTestServer({}, { worker: false });
 afterAll(() => server.close());
@@ -154,4 +156,19 @@ describe("a fork", () => {
     expect((await pull()).status).toBe(404);
     expect((await author.rest("POST", `/api/apps/${upstream.id}/pull`)).status).toBe(400);
   });
+});
+
+test("a version is read once and cannot be changed by a reader, and one that was rolled back is not remembered", async () => {
+  const { id, version } = await create();
+  const first = await loadDefinition(server.db, id, version);
+  expect(await loadDefinition(server.db, id, version)).toBe(first);
+  expect(() => first.stages.pop()).toThrow(TypeError);
+
+  const trx = await server.db.startTransaction().execute();
+  const { capabilities } = server.services;
+  const definition = { ...first, name: "Never saved" };
+  await saveVersion(trx, { appId: id, actor: author.actor, definition, source: "api", capabilities });
+  expect((await loadDefinition(trx, id, version + 1)).name).toBe("Never saved");
+  await trx.rollback().execute();
+  await expect(loadDefinition(server.db, id, version + 1)).rejects.toThrow("has no version");
 });

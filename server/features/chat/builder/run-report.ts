@@ -1,5 +1,6 @@
 import { stringifyJson } from "../../../../shared/json.ts";
 import { markAsData } from "../../../agent/prompt-data.ts";
+import { lastEvents } from "../../../kernel/queries/run-parts.ts";
 import { findArtifacts, readContent } from "../../../kernel/run-artifacts.ts";
 import { loadStages } from "../../../kernel/run-change.ts";
 import type { ArtifactRow, RunRow } from "../../../kernel/tables.ts";
@@ -53,14 +54,7 @@ async function peekAt({ db, pagedTexts }: Turn, artifact: ArtifactRow): Promise<
 
 /** The last lines of one stage, or of the whole run. */
 async function traceOf(db: Db, runId: string, stageId: string | null): Promise<string> {
-  const events = await db
-    .selectFrom("run_events")
-    .select("body")
-    .where("run_id", "=", runId)
-    .where("delta_of", "is", null)
-    .orderBy("seq", "desc")
-    .limit(EVENTS_SEARCHED)
-    .execute();
+  const events = await lastEvents(db, runId, EVENTS_SEARCHED);
   const lines = events.flatMap(({ body }) => {
     if (body.type !== "trace" || (stageId !== null && body.stage_id !== stageId)) return [];
     const { type: _, ...entry } = body;

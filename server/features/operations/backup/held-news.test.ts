@@ -13,7 +13,7 @@ import { addJob } from "../../../platform/jobs/add-job.ts";
 import { EMAIL_TASKS } from "../../mail/send-mail.ts";
 import { startMailbox } from "../../mail/testing/mailbox.ts";
 import { DELIVER_WEBHOOK } from "../../webhooks/deliveries.ts";
-import { inspectBackup } from "./inspect-backup.ts";
+import { inspectBackup } from "./backup-reader.ts";
 import { restoreBackup } from "./restore-backup.ts";
 import { writeBackup } from "./write-backup.ts";
 

@@ -1,19 +1,19 @@
+import { pipeline } from "node:stream/promises";
 import { sql } from "kysely";
+import { from as copyFrom } from "pg-copy-streams";
 import { MIGRATIONS } from "../../../../migrations/index.ts";
 import { forgetWorkers, markRestored } from "../../../kernel/queries/operations.ts";
 import { runsView } from "../../../kernel/queries.ts";
 import { createSecrets, fingerprintOf, type Secrets, StartupError } from "../../../platform/config/index.ts";
 import { type Connection, type Db, migrate } from "../../../platform/db/index.ts";
+import { BACKUP_JOBS, createBackupJobs, queueBackupJobs } from "../../../platform/jobs/backup-jobs.ts";
 import type { Feature } from "../../../platform/rpc/index.ts";
 import { usersView } from "../../accounts/index.ts";
 import { recordAudit } from "../../audit/index.ts";
-import { requireAlone } from "../require-alone.ts";
 import { loseKeys, reseal } from "../workspace-secret.ts";
-import type { Header, Section } from "./backup-format.ts";
+import { type Header, type Section, sectionSchema } from "./backup-format.ts";
 import { BackupReader } from "./backup-reader.ts";
-import { inSession, type Session } from "./in-session.ts";
-import { loadTables } from "./load-tables.ts";
-import { applyMigrations, ownTables } from "./own-tables.ts";
+import { applyMigrations, copyTarget, inSession, ownTables, requireAlone, type Session } from "./session.ts";
 
 declare module "../../../platform/rpc/feature.ts" {
   interface Feature {
@@ -25,7 +25,7 @@ declare module "../../../platform/rpc/feature.ts" {
   }
 }
 
-export interface Restore {
+interface Restore {
   path: string;
   /** From `inspectBackup`. */
   header: Header;
@@ -85,4 +85,44 @@ async function replaceTables(session: Session, { path, header }: Restore): Promi
   // The planner would otherwise take every table for empty until autovacuum comes by.
   await sql`analyze ${sql.join(current.map(({ table }) => sql.id(table)))}`.execute(db);
   return current;
+}
+
+/** Fills `tables` and the job queue from a reader that has passed the header. */
+async function loadTables({ db, client }: Session, reader: BackupReader, tables: Section[]): Promise<void> {
+  const names = tables.map(({ table }) => table);
+  // Some migrations insert rows.
+  await sql`truncate ${sql.join(names.map((name) => sql.id(name)))}`.execute(db);
+  await createBackupJobs(db);
+
+  await withoutForeignKeys(db, names, async () => {
+    const awaited = new Set([...names, BACKUP_JOBS.table]);
+    while (awaited.size > 0) {
+      const section = sectionSchema.safeParse(await reader.line()).data;
+      if (!section || !awaited.delete(section.table)) throw reader.damaged();
+      await pipeline(reader.rows(), client.query(copyFrom(`copy ${copyTarget(db, section)} from stdin`)));
+    }
+  });
+  await advanceSequences(db, names);
+  await queueBackupJobs(db);
+}
+
+/** Tables refer to each other in circles, so no order of loading would do. Adding a key back checks every row. */
+async function withoutForeignKeys(db: Db, tables: string[], load: () => Promise<void>): Promise<void> {
+  const { rows: keys } = await sql<{ drop: string; add: string }>`
+    select format('alter table %s drop constraint %I', conrelid::regclass, conname) as drop,
+      format('alter table %s add constraint %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)) as add
+    from pg_constraint where contype = 'f' and conrelid = any(${tables}::text[]::regclass[])
+  `.execute(db);
+  await sql.raw(keys.map(({ drop }) => drop).join(";")).execute(db);
+  await load();
+  await sql.raw(keys.map(({ add }) => add).join(";")).execute(db);
+}
+
+async function advanceSequences(db: Db, tables: string[]): Promise<void> {
+  const { rows } = await sql<{ statement: string }>`
+    select format('select setval(%L, max(%I)) from %s', sequence, attname, attrelid::regclass) as statement
+    from pg_attribute, pg_get_serial_sequence(attrelid::regclass::text, attname) as sequence
+    where attrelid = any(${tables}::text[]::regclass[]) and attnum > 0 and not attisdropped and sequence is not null
+  `.execute(db);
+  for (const { statement } of rows) await sql.raw(statement).execute(db);
 }

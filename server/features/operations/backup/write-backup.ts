@@ -10,8 +10,7 @@ import { release, StartupError } from "../../../platform/config/index.ts";
 import { appliedMigrations, type Connection } from "../../../platform/db/index.ts";
 import { BACKUP_JOBS, copyQueue } from "../../../platform/jobs/backup-jobs.ts";
 import { END_OF_ROWS, FORMAT, type Header, type Section } from "./backup-format.ts";
-import { inSession, type Session } from "./in-session.ts";
-import { copyTarget, ownTables } from "./own-tables.ts";
+import { copyTarget, inSession, ownTables, type Session } from "./session.ts";
 
 /** A busy queue can spoil a snapshot, which is known within moments. */
 const SNAPSHOT_TRIES = 100;

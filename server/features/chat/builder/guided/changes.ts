@@ -9,8 +9,7 @@ import type { ModelStage } from "../../../../../shared/kinds/kind.ts";
 import { modelCallOf } from "../../../../../shared/kinds/registry.ts";
 import { distinct } from "./fields.ts";
 import { type Ask, type Question, words } from "./question.ts";
-import { commandsIn, isRetyping } from "./request-wording.ts";
-import { spelledIn } from "./spelled-in.ts";
+import { commandsIn, isRetyping, spelledIn } from "./request-wording.ts";
 
 /** A small model picks the phrase that is nearest to the user's own, so most kinds of change have several. */
 const KINDS = {

@@ -1,8 +1,7 @@
 import type { Capabilities } from "../../../../../shared/app/capabilities.ts";
 import { distinct, FORM, fieldFor, type WrittenField } from "./fields.ts";
 import type { Ask } from "./question.ts";
-import { bracketedChoices, figuresIn, withFigures } from "./request-wording.ts";
-import { spelledIn } from "./spelled-in.ts";
+import { bracketedChoices, figuresIn, spelledIn, withFigures } from "./request-wording.ts";
 import { doerOf, type Made, resultFor, stageFor, stepsIn, TEXT } from "./stages.ts";
 
 interface Design {

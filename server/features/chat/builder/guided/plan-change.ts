@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type Change, cannot, type Editing, fieldsOf, type Plan, partsFor, pickPart } from "./changes.ts";
 import { addField, changeField, removeField } from "./field-changes.ts";
 import { type Question, words } from "./question.ts";
-import { spelledIn } from "./spelled-in.ts";
+import { spelledIn } from "./request-wording.ts";
 import { addStage, changeGoal, changeResult, changeSetting, splitStage } from "./stage-changes.ts";
 
 /** For each kind of change, the questions that turn it into calls of the builder's small tools. */

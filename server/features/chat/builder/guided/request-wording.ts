@@ -1,5 +1,3 @@
-import { spelledIn } from "./spelled-in.ts";
-
 // What code reads from English wording, where a small model cannot be relied on to.
 
 const ASKING = String.raw`(?:(?:please|can you|could you)\s+)*(?:build|create|make|design|develop|generate|write|set up|give|i (?:want|need|would like)|i['’]d like)(?:\s+(?:me|us|(?:you )?to (?:build|create|make)))?`;
@@ -130,4 +128,12 @@ export function clausesMissingFrom(outcome: string, message: string): string[] {
     const words = (clause.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? []).filter((word) => !FILLER.has(word));
     return words.length > 0 && !words.some((word) => shown.includes(word.slice(0, 4)));
   });
+}
+
+/** `name` as `text` spells it, if it stands there as whole words. */
+export function spelledIn(text: string, name: string): string | undefined {
+  const parts = name.split(/[\s_]+/).filter(Boolean);
+  if (parts.length === 0) return undefined;
+  const pattern = parts.map((part) => part.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")).join("[ _]");
+  return new RegExp(`(?<![\\p{sc=Latin}\\p{N}])${pattern}(?![\\p{sc=Latin}\\p{N}])`, "iu").exec(text)?.[0];
 }

@@ -5,8 +5,7 @@ import { idAsWords } from "../../../../../shared/app/ids.ts";
 import type { artifactDefSchema } from "../../../../../shared/app/stage-base.ts";
 import { asText, distinct, goalWith, type WrittenField } from "./fields.ts";
 import { type Ask, type Question, words } from "./question.ts";
-import { withoutBuilding } from "./request-wording.ts";
-import { spelledIn } from "./spelled-in.ts";
+import { spelledIn, withoutBuilding } from "./request-wording.ts";
 import { tableWorkFor } from "./table-stage.ts";
 
 /** Who does each action. A small model picks the verb that fits a task far more surely than a kind of stage. */

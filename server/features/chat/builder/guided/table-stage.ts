@@ -4,7 +4,7 @@ import type { JsonObject } from "../../../../../shared/json.ts";
 import { writeConditionPath } from "../../../../../shared/language/condition.ts";
 import type { WrittenField } from "./fields.ts";
 import { type Ask, type Question, words } from "./question.ts";
-import { spelledIn } from "./spelled-in.ts";
+import { spelledIn } from "./request-wording.ts";
 
 const TESTS = {
   is: "==",

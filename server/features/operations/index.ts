@@ -2,6 +2,13 @@ import { type Feature, forgetOldRequests } from "../../platform/rpc/index.ts";
 import { operationsRouter } from "./operations-router.ts";
 import { workspaceRouter } from "./workspace-router.ts";
 
+export { inspectBackup } from "./backup/backup-reader.ts";
+export { restoreBackup } from "./backup/restore-backup.ts";
+export { requireAlone } from "./backup/session.ts";
+export { writeBackup } from "./backup/write-backup.ts";
+export { measureProcess, registerMonitoringRoutes } from "./monitoring.ts";
+export { checkSecret, listLostKeys, reseal, storedFingerprint } from "./workspace-secret.ts";
+
 export const operationsFeature = {
   otherTopics: { Skills: /capabilities/ },
   routers: { workspace: workspaceRouter, operations: operationsRouter },

@@ -2,6 +2,9 @@ import type { Feature } from "../../platform/rpc/index.ts";
 import { forksRouter } from "./forks.ts";
 import { proposalsRouter } from "./proposals-router.ts";
 
+export { forkApp } from "./forks.ts";
+export { proposedDefinition } from "./proposal-list.ts";
+
 export const forksFeature = {
   topic: "Forks and templates",
   routers: { forks: forksRouter, proposals: proposalsRouter },

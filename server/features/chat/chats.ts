@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { NO_USAGE } from "../../../shared/run/usage.ts";
 import { type Db, newId } from "../../platform/db/index.ts";
+import { publish } from "../../platform/pubsub/pubsub.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/index.ts";
 import { requireRevisable } from "../runs/revisions.ts";
 import { requireOwnRun } from "../runs/run-access.ts";
+import { CHAT_CHANNELS } from "./chat-change.ts";
 import type { ChatRow } from "./tables.ts";
 
 export const newChatSchema = z.strictObject({
@@ -44,4 +46,17 @@ async function subjectOf(db: Db, actor: Actor, request: NewChat): Promise<Subjec
   }
   if (app_id) return { kind: "edit", app_id: (await requireApp(db, actor, app_id, "read")).id };
   return { kind: build ? "build" : "plain" };
+}
+
+/** One of a person's chats, or all. A turn under way stops. */
+export async function deleteChats(db: Db, match: { user_id: string; id?: string }): Promise<void> {
+  const gone = await db
+    .deleteFrom("chats")
+    .where((eb) => eb.and(match))
+    .returning(["id", "status"])
+    .execute();
+  for (const { id, status } of gone) {
+    if (status === "working") await publish(db, CHAT_CHANNELS.interrupted, id);
+    await publish(db, CHAT_CHANNELS.changed, id);
+  }
 }

@@ -1,0 +1,2 @@
+export { FEATURES, openServices } from "./features.ts";
+export { type HttpServer, startHttpServer } from "./http-server.ts";

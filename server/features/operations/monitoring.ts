@@ -1,0 +1,113 @@
+import type { FastifyInstance } from "fastify";
+import { sql } from "kysely";
+import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import { z } from "zod";
+import { runsView } from "../../kernel/queries.ts";
+import { StartupError } from "../../platform/config/index.ts";
+import { appliedMigrations, type Db } from "../../platform/db/index.ts";
+import { Refusal, requestActor, type Services } from "../../platform/rpc/index.ts";
+import { NO_DATABASE, withPatience, writeFault } from "./health.ts";
+import { readStatus } from "./operations-router.ts";
+
+/** Plain routes, since load balancers and Prometheus fix their statuses and formats. */
+export function registerMonitoringRoutes(api: FastifyInstance, services: Services, ofProcess: ProcessMetrics): void {
+  const { db } = services;
+  const ready = {
+    public: true,
+    summary: "Check that this process should get traffic. It answers 503 if not",
+    reply: [{ status: 200, description: "It should", schema: z.object({ status: z.literal("ready") }) }],
+  };
+  api.get("/api/ready", { config: ready }, async (_request, reply) => {
+    const message = (await withPatience(whyNotReady(db))) ?? (await writeFault(services));
+    return message ? reply.status(503).send({ code: "not_ready", message, issues: [] }) : { status: "ready" };
+  });
+
+  const metrics = {
+    summary: "Read metrics for Prometheus, as an admin",
+    reply: [{ status: 200, description: "The metrics", type: "text/plain" }],
+  };
+  // It names no App, so a scraper can hold the narrowest token that there is.
+  api.get("/api/metrics", { config: { ...metrics, token: ["read", "any"] } }, async (request, reply) => {
+    if (requestActor(request).role !== "admin") throw new Refusal("forbidden", "Only an admin can do this.");
+    const registry = Registry.merge([await workspaceMetrics(db), ofProcess()]);
+    return reply.type(registry.contentType).send(await registry.metrics());
+  });
+}
+
+async function whyNotReady(db: Db): Promise<string | undefined> {
+  try {
+    await appliedMigrations(db);
+    return undefined;
+  } catch (error) {
+    return error instanceof StartupError ? "A newer release has migrated the database." : NO_DATABASE;
+  }
+}
+
+type ProcessMetrics = () => Registry;
+
+/** Times every request to `api`. A route is named by its pattern, so no id or token becomes a label. */
+export function measureProcess(api: FastifyInstance): ProcessMetrics {
+  const registry = new Registry();
+  const requests = new Histogram({
+    name: "stagecraft_http_request_seconds",
+    help: "How long this process took over API requests, with any time that they asked it to wait.",
+    labelNames: ["method", "route", "status"],
+    buckets: [0.005, 0.025, 0.1, 0.5, 2, 10],
+    registers: [registry],
+  });
+  api.addHook("onResponse", async ({ method, routeOptions }, { statusCode, elapsedTime }) => {
+    requests.observe({ method, route: routeOptions.url, status: statusCode }, elapsedTime / 1000);
+  });
+
+  let watchesNode = false;
+  return () => {
+    // Watching the event loop wakes it a hundred times a second, which a server that nobody scrapes is spared.
+    if (!watchesNode) collectDefaultMetrics({ register: registry });
+    watchesNode = true;
+    return registry;
+  };
+}
+
+const JOB_STATES = ["running", "due", "later", "given_up"] as const;
+const ENDS = ["completed", "failed", "cancelled"] as const;
+
+type Sample = [labels: Record<string, string>, value: number];
+
+/** Read from the database, so they cover workers too, which open no port. */
+async function workspaceMetrics(db: Db): Promise<Registry> {
+  const [{ workers, queue, pending_gates, database }, ended] = await Promise.all([readStatus(db), recentRuns(db)]);
+  const registry = new Registry();
+  function gauge(name: string, help: string, values: number | Sample[]): void {
+    const samples: Sample[] = typeof values === "number" ? [[{}, values]] : values;
+    const labelNames = Object.keys(samples[0]?.[0] ?? {});
+    const metric = new Gauge({ name: `stagecraft_${name}`, help, labelNames, registers: [registry] });
+    metric.remove({});
+    for (const [labels, value] of samples) metric.set(labels, value);
+  }
+
+  const answering = workers.filter(({ is_answering }) => is_answering);
+  const slots = answering.reduce((sum, { concurrency }) => sum + concurrency, 0);
+  const jobs = queue.flatMap((row) => JOB_STATES.map((state): Sample => [{ task: row.task, state }, row[state]]));
+  const waitMs = Math.max(0, ...queue.map(({ longest_wait_ms }) => longest_wait_ms));
+  const runs = ENDS.map((status): Sample => [{ status }, ended.find((row) => row.status === status)?.count ?? 0]);
+  gauge("workers", "Workers with a recent heartbeat.", answering.length);
+  gauge("worker_slots", "How many jobs those workers can do at once.", slots);
+  gauge("jobs", "Jobs in the queue.", jobs);
+  gauge("queue_wait_seconds", "How long the oldest job that is due has waited.", waitMs / 1000);
+  gauge("pending_gates", "Reviews, questions and approvals that wait for a person.", pending_gates);
+  gauge("runs_ended_5m", "Runs that ended in the last five minutes, without child runs.", runs);
+  gauge("database_bytes", "The size of the database.", database.bytes);
+  gauge("database_connections", "Connections to the database server.", database.connections);
+  gauge("database_max_connections", "How many it allows.", database.max_connections);
+  return registry;
+}
+
+function recentRuns(db: Db): Promise<{ status: string; count: number }[]> {
+  return db
+    .selectFrom(runsView)
+    .select((eb) => ["status", eb.fn.countAll<number>().as("count")])
+    .where("parent_run_id", "is", null)
+    .where("ended_at", ">", sql<Date>`now() - interval '5 minutes'`)
+    .groupBy("status")
+    .execute();
+}
