@@ -14,6 +14,8 @@ export interface Connection {
 /** With the dedicated connections and a command such as `backup`, this fits PgBouncer's default pool of 20. */
 const POOL_SIZE = 16;
 
+const CONNECT_TIMEOUT_MS = 30_000;
+
 /** A frozen process must not keep its row locks. */
 const SESSION_SETTINGS = { idle_in_transaction_session_timeout: "15s" };
 
@@ -58,8 +60,6 @@ export async function connectDedicated(url: string, options: DedicatedOptions): 
     throw error;
   }
 }
-
-const CONNECT_TIMEOUT_MS = 30_000;
 
 function clientConfig(url: string, name: string): pg.ClientConfig {
   const types = new pg.TypeOverrides();

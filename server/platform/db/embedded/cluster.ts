@@ -13,6 +13,12 @@ export interface Cluster {
   account: Account;
 }
 
+/** The options that make `spawn` run Postgres's programs as the right account. Empty for our own. */
+export interface Account {
+  uid?: number;
+  gid?: number;
+}
+
 export const ROLE = "stagecraft";
 
 const SETTINGS = [
@@ -72,31 +78,6 @@ export function clusterFailure({ folder }: Cluster, what: string): StartupError 
   return new StartupError(`The embedded database ${what}. Its log, ${log}, ends:\n${lastLines}`);
 }
 
-/** Detached, so that Ctrl+C reaches only Stagecraft, which still needs the database while it stops. */
-function run({ folder, account }: Cluster, stdin: number | "ignore", command: string, args: string[]): ChildProcess {
-  const log = openSync(join(folder, "log"), "a", 0o600);
-  const home = openSync(folder, "r");
-  const env = { PATH: "/usr/bin:/bin", LC_ALL: "C", TZ: "UTC" };
-  const child = spawn(command, args, { ...account, cwd: "/", env, detached: true, stdio: [stdin, log, log, home] });
-  closeSync(log);
-  closeSync(home);
-  return child;
-}
-
-/**
- * The account cannot walk to a folder under root's home. Linux lets it in through the descriptor that `run` passes,
- * so nobody's permissions have to be loosened.
- */
-function pathForAccount({ folder, account }: Cluster): string {
-  return canReach(account, folder) ? folder : "/proc/self/fd/3";
-}
-
-/** The options that make `spawn` run Postgres's programs as the right account. Empty for our own. */
-export interface Account {
-  uid?: number;
-  gid?: number;
-}
-
 // initdb needs an account that the system knows by name. `nobody` is left to the sandbox.
 const UNPRIVILEGED = ["postgres", "daemon"];
 
@@ -135,4 +116,23 @@ export async function createFolderOnce(path: string, build: (draft: string) => P
   } finally {
     await rm(draft, { recursive: true, force: true });
   }
+}
+
+/** Detached, so that Ctrl+C reaches only Stagecraft, which still needs the database while it stops. */
+function run({ folder, account }: Cluster, stdin: number | "ignore", command: string, args: string[]): ChildProcess {
+  const log = openSync(join(folder, "log"), "a", 0o600);
+  const home = openSync(folder, "r");
+  const env = { PATH: "/usr/bin:/bin", LC_ALL: "C", TZ: "UTC" };
+  const child = spawn(command, args, { ...account, cwd: "/", env, detached: true, stdio: [stdin, log, log, home] });
+  closeSync(log);
+  closeSync(home);
+  return child;
+}
+
+/**
+ * The account cannot walk to a folder under root's home. Linux lets it in through the descriptor that `run` passes,
+ * so nobody's permissions have to be loosened.
+ */
+function pathForAccount({ folder, account }: Cluster): string {
+  return canReach(account, folder) ? folder : "/proc/self/fd/3";
 }

@@ -5,9 +5,9 @@ import { open, readFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import pg from "pg";
 import { z } from "zod";
 import { readSecretFile, type Settings, StartupError } from "../../config/index.ts";
+import { connectDedicated } from "../connect.ts";
 import { findBinaries } from "./binaries.ts";
 import {
   type Cluster,
@@ -104,9 +104,8 @@ async function runningPostmaster(folder: string): Promise<{ port: number; status
 }
 
 async function answers(url: string): Promise<boolean> {
-  const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: 10_000 }).on("error", () => {});
   try {
-    await client.connect();
+    const client = await connectDedicated(url, { name: "stagecraft", timeoutMs: 10_000 });
     await client.end();
     return true;
   } catch {
