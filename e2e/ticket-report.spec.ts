@@ -1,6 +1,6 @@
 import { expect, type Page } from "@playwright/test";
 import { sampleTickets, TICKET_CATEGORIES, ticketWorkbook } from "../server/features/templates/sample-tickets.ts";
-import { EXPORTS } from "../shared/export-formats.ts";
+import { EXPORTS } from "../shared/files.ts";
 import { dataRows } from "./scripted-model/data-rows.ts";
 import type { ModelRequest } from "./scripted-model/request.ts";
 import { expectAccessible } from "./support/accessibility.ts";

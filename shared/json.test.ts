@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { sameJson } from "./change/same-json.ts";
-import { ExactNumber, isRecord, jsonValue, parseJsonText, stringifyJson } from "./json.ts";
+import { ExactNumber, isRecord, jsonValue, parseJsonText, sameJson, stringifyJson } from "./json.ts";
 
 const ID = "8412630095517730451";
 

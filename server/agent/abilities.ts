@@ -1,5 +1,5 @@
-import type { Abilities, ContextSize } from "../../shared/models/abilities.ts";
-import { estimatedUsage } from "../../shared/models/quote.ts";
+import { estimatedUsage } from "../../shared/models/price.ts";
+import type { Abilities, ContextSize } from "../../shared/models/provider.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import { payFor } from "../kernel/budget.ts";
 import type { Journal } from "./agent.ts";

@@ -1,6 +1,6 @@
 import type { ToolDescription } from "../../shared/app/capabilities.ts";
 import { stringifyJson } from "../../shared/json.ts";
-import type { ContextSize } from "../../shared/models/abilities.ts";
+import type { ContextSize } from "../../shared/models/provider.ts";
 import { abilityOf, freshAbilityOf, measureContext } from "./abilities.ts";
 import type { Agent, Journal } from "./agent.ts";
 import { textOf } from "./metering.ts";

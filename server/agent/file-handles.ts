@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
-import { sameJson } from "../../shared/change/same-json.ts";
-import { isRecord, type Json, type JsonObject } from "../../shared/json.ts";
+import { isRecord, type Json, type JsonObject, sameJson } from "../../shared/json.ts";
 import { isFileParameter, type ToolFile, withoutBytes } from "../../shared/run/tool-file.ts";
 
 /**

@@ -1,6 +1,6 @@
 import { stringifyJson } from "../../shared/json.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
-import { shorten } from "../../shared/shorten.ts";
+import { shorten } from "../../shared/service-reply.ts";
 import type { Agent, AgentTool, CallOrigin, Journal, ToolAnswer } from "./agent.ts";
 import { traceCall, traceOnce } from "./journal.ts";
 import type { AssistantMessage, ModelCall, ToolMessage } from "./models/conversation.ts";

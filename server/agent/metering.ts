@@ -1,6 +1,6 @@
 import { imageSize } from "image-size";
 import { z } from "zod";
-import { type Quote, tokenCost, unpricedModel } from "../../shared/models/quote.ts";
+import { type Quote, tokenCost, unpricedModel } from "../../shared/models/price.ts";
 import type { Usage } from "../../shared/run/usage.ts";
 import { asRead } from "./models/adapters/prompted-tools.ts";
 import type { Attachment, Message, ModelReply, Prompt } from "./models/conversation.ts";

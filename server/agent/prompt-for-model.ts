@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ToolDescription } from "../../shared/app/capabilities.ts";
-import type { Abilities, ContextSize } from "../../shared/models/abilities.ts";
+import type { Abilities, ContextSize } from "../../shared/models/provider.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import { abilityOf, freshAbilityOf } from "./abilities.ts";
 import type { Agent, Journal } from "./agent.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { estimatedUsage } from "../../shared/models/quote.ts";
+import { estimatedUsage } from "../../shared/models/price.ts";
 import type { TraceEntry } from "../../shared/run/events.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import type { Usage } from "../../shared/run/usage.ts";
-import { shorten } from "../../shared/shorten.ts";
+import { shorten } from "../../shared/service-reply.ts";
 import { payFor, type Reservation } from "../kernel/budget.ts";
 import { cutAt, fit } from "./context-window.ts";
 import { LiveReply } from "./live-reply.ts";

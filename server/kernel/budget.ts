@@ -1,4 +1,4 @@
-import { estimatedUsage, type Quote } from "../../shared/models/quote.ts";
+import { estimatedUsage, type Quote } from "../../shared/models/price.ts";
 import type { Usage } from "../../shared/run/usage.ts";
 import type { Tool, ToolCall, ToolOutcome } from "./tool.ts";
 

@@ -1,6 +1,6 @@
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { FormInput } from "../../shared/app/field.ts";
-import { FORM } from "../../shared/app/port-source.ts";
+import { FORM } from "../../shared/app/stage.ts";
 import { stringifyJson } from "../../shared/json.ts";
 import type { RunError } from "../../shared/run/run-error.ts";
 import type { RunFile } from "../../shared/run/run-title.ts";

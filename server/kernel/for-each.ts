@@ -1,7 +1,7 @@
 import { isBatched } from "../../shared/app/loop-items.ts";
 import { outputsOf } from "../../shared/app/port-types.ts";
 import type { Stage } from "../../shared/app/stage.ts";
-import { type ArtifactDef, type ForEach, STAGE_DEFAULTS } from "../../shared/app/stage-base.ts";
+import { type ArtifactDef, type ForEach, STAGE_DEFAULTS } from "../../shared/app/stage.ts";
 import { kindOf } from "../../shared/kinds/registry.ts";
 import type { StageLog } from "../../shared/run/run.ts";
 import { type RunError, type RunErrorCode, StageFailure } from "../../shared/run/run-error.ts";

@@ -1,5 +1,5 @@
 import type { Format } from "../../shared/app/data-type.ts";
-import type { ArtifactDef } from "../../shared/app/stage-base.ts";
+import type { ArtifactDef } from "../../shared/app/stage.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import type { Table } from "../../shared/table/table.ts";
 import type { Content } from "../platform/content/index.ts";

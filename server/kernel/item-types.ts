@@ -1,7 +1,6 @@
 import type { DataType } from "../../shared/app/data-type.ts";
 import { isBatched } from "../../shared/app/loop-items.ts";
-import type { Stage } from "../../shared/app/stage.ts";
-import type { ArtifactDef } from "../../shared/app/stage-base.ts";
+import type { ArtifactDef, Stage } from "../../shared/app/stage.ts";
 import { isRecord } from "../../shared/json.ts";
 
 /** The type of one element, where `type` describes a JSON array. Any other type describes an item as it stands. */

@@ -1,6 +1,6 @@
 import type { DataType } from "../../shared/app/data-type.ts";
 import { SOURCE_FILE } from "../../shared/app/loop-items.ts";
-import type { ForEach } from "../../shared/app/stage-base.ts";
+import type { ForEach } from "../../shared/app/stage.ts";
 import { isRecord, type Json, stringifyJson } from "../../shared/json.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import type { Table } from "../../shared/table/table.ts";

@@ -1,5 +1,4 @@
-import type { Stage } from "../../shared/app/stage.ts";
-import type { ForEach } from "../../shared/app/stage-base.ts";
+import type { ForEach, Stage } from "../../shared/app/stage.ts";
 import { modelCallOf } from "../../shared/kinds/registry.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import { foldName } from "../../shared/table/column-names.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { stageName } from "../../shared/app/stage.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
-import { shorten } from "../../shared/shorten.ts";
+import { shorten } from "../../shared/service-reply.ts";
 import { findCheckCase } from "../features/execution/check-case.ts";
 import { approveForCheck } from "../features/execution/recorded-review.ts";
 import { findGate, type GatePlace, openGate } from "./gates.ts";

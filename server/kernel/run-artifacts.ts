@@ -1,4 +1,4 @@
-import type { ArtifactDef } from "../../shared/app/stage-base.ts";
+import type { ArtifactDef } from "../../shared/app/stage.ts";
 import { type Content, isStored, loadContent, type StoredContent, storeContent } from "../platform/content/index.ts";
 import { type Db, inBatches, newId } from "../platform/db/index.ts";
 import type { StageOutputs, StageResults } from "./stage-context.ts";

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { stageName } from "../../shared/app/stage.ts";
-import { STAGE_DEFAULTS } from "../../shared/app/stage-base.ts";
+import { STAGE_DEFAULTS, stageName } from "../../shared/app/stage.ts";
 import { type RunErrorCode, StageFailure } from "../../shared/run/run-error.ts";
 import { requireSkillConsent } from "../features/execution/skill-consent.ts";
 import { attemptContext } from "./attempt-context.ts";

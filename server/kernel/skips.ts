@@ -1,12 +1,11 @@
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { fieldName } from "../../shared/app/field.ts";
 import { graphOf } from "../../shared/app/graph.ts";
-import { FORM, parseFrom } from "../../shared/app/port-source.ts";
 import { passedPorts } from "../../shared/app/port-types.ts";
-import { type Stage, stageName } from "../../shared/app/stage.ts";
-import type { Port } from "../../shared/app/stage-base.ts";
+import type { Port } from "../../shared/app/stage.ts";
+import { FORM, parseFrom, type Stage, stageName } from "../../shared/app/stage.ts";
 import { conditionReferences, describeValues, evaluateCondition } from "../../shared/language/condition.ts";
-import { parsed } from "../../shared/language/syntax-problem.ts";
+import { parsed } from "../../shared/language/syntax.ts";
 import { describeIssue } from "../../shared/result.ts";
 import type { Plan } from "../../shared/run/plan.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";

@@ -5,7 +5,7 @@ import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { FormInput } from "../../shared/app/field.ts";
 import type { Stage } from "../../shared/app/stage.ts";
 import type { Json } from "../../shared/json.ts";
-import type { Scope } from "../../shared/language/scope.ts";
+import type { Scope } from "../../shared/language/values.ts";
 import type { TraceEntry } from "../../shared/run/events.ts";
 import type { Usage } from "../../shared/run/usage.ts";
 import type { StoredBlob } from "../platform/blobs/index.ts";

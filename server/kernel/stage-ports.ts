@@ -1,9 +1,7 @@
 import type { DataType } from "../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../shared/app/definition.ts";
-import { parseFrom } from "../../shared/app/port-source.ts";
 import { portType } from "../../shared/app/port-types.ts";
-import { type Stage, stageName } from "../../shared/app/stage.ts";
-import type { ForEach, Port } from "../../shared/app/stage-base.ts";
+import { type ForEach, type Port, parseFrom, type Stage, stageName } from "../../shared/app/stage.ts";
 import { connectsOf, skillIdsOf } from "../../shared/app/stage-skills.ts";
 import { type ParsedText, textsOf } from "../../shared/app/stage-texts.ts";
 import { kindOf } from "../../shared/kinds/registry.ts";

@@ -1,5 +1,5 @@
 import type { FormInput } from "../../shared/app/field.ts";
-import type { Scope } from "../../shared/language/scope.ts";
+import type { Scope } from "../../shared/language/values.ts";
 import { isEmpty, markEmpty } from "../../shared/language/values.ts";
 import {
   type Content,

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { SkillDescription, ToolDescription } from "../../shared/app/capabilities.ts";
 import { type Json, type JsonObject, jsonValue } from "../../shared/json.ts";
 import { memoize } from "../../shared/memoize.ts";
-import type { Quote } from "../../shared/models/quote.ts";
+import type { Quote } from "../../shared/models/price.ts";
 import type { ToolFile } from "../../shared/run/tool-file.ts";
 import type { Usage } from "../../shared/run/usage.ts";
 

@@ -1,7 +1,7 @@
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { ModelChoice } from "../../shared/app/model-choice.ts";
 import type { Stage } from "../../shared/app/stage.ts";
-import type { Scope } from "../../shared/language/scope.ts";
+import type { Scope } from "../../shared/language/values.ts";
 import type { Hold } from "./hold.ts";
 import type { Journal } from "./journal.ts";
 import type { RateLimits } from "./rate-limits.ts";

@@ -1,10 +1,10 @@
 import { stageName } from "../../shared/app/stage.ts";
-import { diffJson } from "../../shared/checks/diff-json.ts";
+import { diffJson } from "../../shared/diff-json.ts";
 import { type Json, stringifyJson } from "../../shared/json.ts";
 import { previewArguments } from "../../shared/run/preview.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import { withoutBytes } from "../../shared/run/tool-file.ts";
-import { shorten } from "../../shared/shorten.ts";
+import { shorten } from "../../shared/service-reply.ts";
 import { publish } from "../platform/pubsub/pubsub.ts";
 import type { Doubt } from "./earlier-writes.ts";
 import { endEffect, storedResult } from "./effect-rows.ts";

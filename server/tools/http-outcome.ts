@@ -1,7 +1,6 @@
-import { withoutErrorPage } from "../../shared/error-page.ts";
 import { stringifyJson } from "../../shared/json.ts";
-import { retryAfterMs } from "../../shared/retry-after.ts";
 import { type RefusedKey, withRemedy } from "../../shared/run/refused-key.ts";
+import { retryAfterMs, withoutErrorPage } from "../../shared/service-reply.ts";
 import type { ToolOutcome } from "../kernel/tool.ts";
 import {
   isReadMethod,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { PermissionView, Service } from "../../shared/connects/provider.ts";
+import type { PermissionView, Service } from "../../shared/connects/integration.ts";
 import type { Json } from "../../shared/json.ts";
 import type { Tool, ToolCall } from "../kernel/tool.ts";
 import type { ResponseHead } from "../platform/outbound/send.ts";

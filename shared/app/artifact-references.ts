@@ -1,9 +1,8 @@
 import type { AppDefinition } from "./definition.ts";
 import { graphOf } from "./graph.ts";
-import { FORM, parseFrom } from "./port-source.ts";
 import { lineageOf, passedPorts } from "./port-types.ts";
-import type { Stage } from "./stage.ts";
-import type { Port } from "./stage-base.ts";
+import type { Port, Stage } from "./stage.ts";
+import { FORM, parseFrom } from "./stage.ts";
 import { pathsNamedBy, rewriteStageReferences } from "./stage-texts.ts";
 
 /** Reads `stages.S.ARTIFACT.…` or `input.FIELD.…` as a port's `from` and the rest of the path. */

@@ -1,12 +1,11 @@
 import { z } from "zod";
 import { booleanField } from "../fields/boolean.ts";
 import { multiselectField, radioField, selectField } from "../fields/choice.ts";
-import { dateField, dateRangeField, dateRangeSchema } from "../fields/date.ts";
+import { addDays, dateField, dateRangeField, dateRangeSchema, monthOf } from "../fields/date.ts";
 import { fileField } from "../fields/file.ts";
 import type { AnswerReading, FieldKind } from "../fields/kind.ts";
 import { numberField, sliderField } from "../fields/number.ts";
 import { textareaField, textField } from "../fields/text.ts";
-import { addDays, monthOf } from "./calendar.ts";
 import { idAsWords, type WithUid } from "./ids.ts";
 
 const FIELD_KINDS = {

@@ -4,10 +4,10 @@ import { conditionReferences, evaluateCondition } from "../language/condition.ts
 import { type Issue, ok, type Result, refused } from "../result.ts";
 import { defaultOf, type Field, type FieldValue, type FormInput, fieldName, isBlank, readFieldValue } from "./field.ts";
 import { didYouMean, nearestName } from "./nearest-name.ts";
-import { FORM } from "./port-source.ts";
+import { FORM } from "./stage.ts";
 
 /** Its `path` is `input.FIELD`. */
-export interface InputIssue extends Issue {
+interface InputIssue extends Issue {
   /** A required field with no answer, as against a wrong answer. */
   missing: boolean;
 }
@@ -55,7 +55,7 @@ export function defaultInput(fields: readonly Field[], today: string): FormInput
   return Object.fromEntries(entries);
 }
 
-export interface CarriedAnswers {
+interface CarriedAnswers {
   input: FormInput;
   /** The names of the fields whose answers, or a part of them, the other form cannot take. */
   lost: string[];
@@ -136,4 +136,18 @@ function unknownKeys(keys: string[], fields: readonly Field[]): InputIssue[] {
       message: `The form has no field \`${key}\`.${didYouMean(nearestName(key, ids))}`,
       missing: false,
     }));
+}
+
+export interface Answer extends Pick<Field, "uid" | "type"> {
+  value: FieldValue;
+}
+
+/** Earlier answers, for the form as it is now. An answer outlives its field's rename, but not a change of its type. */
+export function answersFor(fields: readonly Field[], answers: readonly Answer[]): FormInput {
+  return Object.fromEntries(
+    fields.flatMap(({ id, uid, type }) => {
+      const answer = answers.find((each) => each.uid === uid && each.type === type);
+      return answer ? [[id, answer.value]] : [];
+    }),
+  );
 }

@@ -1,9 +1,8 @@
 import { memoize, once } from "../memoize.ts";
 import type { AppDefinition } from "./definition.ts";
 import type { Field, FileField } from "./field.ts";
-import { FORM, parseFrom } from "./port-source.ts";
-import type { Stage } from "./stage.ts";
-import type { Port } from "./stage-base.ts";
+import type { Port, Stage } from "./stage.ts";
+import { FORM, parseFrom } from "./stage.ts";
 
 export type Edge =
   /** `output` is the id that the port asks for; in an unfinished draft the source may not produce it. */

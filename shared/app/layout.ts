@@ -3,8 +3,8 @@ import type { AppDefinition } from "./definition.ts";
 import { graphOf } from "./graph.ts";
 import type { Position } from "./ids.ts";
 import { formHeight, NODE_WIDTH, nodeHeight, stageHeight } from "./node-size.ts";
-import { FORM, parseFrom } from "./port-source.ts";
 import type { Stage } from "./stage.ts";
+import { FORM, parseFrom } from "./stage.ts";
 
 const GAP = { across: 88, down: 40 };
 export const COLUMN_WIDTH = NODE_WIDTH + GAP.across;

@@ -1,7 +1,7 @@
 import { isRecord } from "../json.ts";
 import type { Column, DataType } from "./data-type.ts";
-import { propertiesOf, typesOf } from "./schema-fit.ts";
-import type { ForEach } from "./stage-base.ts";
+import { propertiesOf, typesOf } from "./fit.ts";
+import type { ForEach } from "./stage.ts";
 
 /** The one column that a file has to offer: its name. */
 export const SOURCE_FILE = "source_file";

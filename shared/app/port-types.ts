@@ -1,14 +1,12 @@
 import { kindOf, toolCallOf } from "../kinds/registry.ts";
-import { derivedColumns } from "../kinds/tool/data-stage.ts";
+import { derivedColumns } from "../kinds/tool/data-tools.ts";
 import { memoize } from "../memoize.ts";
 import type { Column, DataType } from "./data-type.ts";
 import type { AppDefinition } from "./definition.ts";
 import type { FileField } from "./field.ts";
 import { graphOf } from "./graph.ts";
-import { withKeptColumns } from "./loop-items.ts";
-import { FORM, parseFrom } from "./port-source.ts";
-import type { Stage } from "./stage.ts";
-import type { ArtifactDef, Port } from "./stage-base.ts";
+import { elementOf, isBatched, withKeptColumns } from "./loop-items.ts";
+import { type ArtifactDef, FORM, type Port, parseFrom, type Stage, stageName } from "./stage.ts";
 
 /** Where data is first declared: a stage's own artifact, or a file field. */
 export type Origin = { kind: "artifact"; stage: Stage; artifact: ArtifactDef } | { kind: "field"; field: FileField };
@@ -144,4 +142,32 @@ function workedOut(definition: AppDefinition, stage: Stage, artifact: ArtifactDe
 function mergeColumns(given: Column[] | undefined, asked: Column[] | undefined): Column[] | undefined {
   if (!given || !asked) return given ?? asked;
   return [...new Map([...given, ...asked].map((column) => [column.name, column])).values()];
+}
+
+interface FinalOutput {
+  stage_id: string;
+  def_id: string;
+  title: string;
+}
+
+/**
+ * The artifacts that no stage takes, latest first. They follow from the definition alone, so a skipped stage never
+ * turns what it would have taken into a result.
+ */
+export function finalOutputs(definition: AppDefinition): FinalOutput[] {
+  const taken = new Set(definition.stages.flatMap((stage) => stage.artifact_inputs.map(({ from }) => from)));
+  return graphOf(definition)
+    .order.toReversed()
+    .flatMap((stage) =>
+      outputsOf(definition, stage)
+        .filter(({ id }) => !taken.has(`${stage.id}.${id}`))
+        .map(({ id, title }) => ({ stage_id: stage.id, def_id: id, title: stageName({ id, name: title }) })),
+    );
+}
+
+/** What people call one item of a stage's `for_each`, and several. */
+export function itemNoun(definition: AppDefinition, stage: Stage): [one: string, many: string] {
+  if (isBatched(stage.for_each)) return ["batch", "batches"];
+  const element = elementOf(loopedType(definition, stage)) ?? "item";
+  return [element, `${element}s`];
 }

@@ -1,18 +1,15 @@
 import { isRecord } from "../json.ts";
 import { kindOf } from "../kinds/registry.ts";
-import { tablePorts } from "../kinds/tool/data-stage.ts";
-import { dataToolOf } from "../kinds/tool/data-tools.ts";
+import { dataToolOf, tablePorts } from "../kinds/tool/data-tools.ts";
 import { memoize } from "../memoize.ts";
 import type { Column, DataType } from "./data-type.ts";
 import type { AppDefinition } from "./definition.ts";
 import { type Field, fieldKindOf } from "./field.ts";
+import { propertiesOf, stringsIn, typesOf } from "./fit.ts";
 import { graphOf } from "./graph.ts";
 import { isBatched } from "./loop-items.ts";
-import { FORM } from "./port-source.ts";
 import { portType, sourceType } from "./port-types.ts";
-import { propertiesOf, stringsIn, typesOf } from "./schema-fit.ts";
-import type { Stage } from "./stage.ts";
-import type { Port } from "./stage-base.ts";
+import { FORM, type Port, parseFrom, type Stage } from "./stage.ts";
 
 /** A name that a template or condition may use, and what may follow it after a dot. */
 export interface ScopeName {
@@ -124,7 +121,7 @@ function fieldNames(declared: Field): ScopeName {
   return { ...field, members: () => [leaf("from", "property", "date"), leaf("to", "property", "date")] };
 }
 
-export function dataName(name: string, type: DataType | undefined): ScopeName {
+function dataName(name: string, type: DataType | undefined): ScopeName {
   const port = leaf(name, "port", type?.format ?? "any");
   if (type?.multiple) return listOf(port, dataName("", { ...type, multiple: false }));
   switch (type?.format) {
@@ -174,4 +171,18 @@ function stageFacts(stage: Stage): ScopeName {
     ...leaf(stage.id, "stage", stage.stage_type),
     members: () => [leaf("failed", "property", "boolean"), ...response],
   };
+}
+
+/** In a check's condition on a table: how many rows it has, and each row in turn. */
+export const ROW_COUNT = "row_count";
+export const ROW = "row";
+
+/** What a check's condition may use: the artifact by its id, the keys of JSON by themselves, and `input`. */
+export function namesInCheck({ input_schema }: AppDefinition, artifact: string, type: DataType): ScopeName[] {
+  const whole = dataName(parseFrom(artifact).output, type);
+  const form = formNames(input_schema).filter(({ kind, name }) => kind === "group" && name === FORM);
+  if (type.format === "json") return [whole, ...form, ...(whole.element ? [] : whole.members())];
+  if (!whole.element) return [whole, ...form];
+  const count: ScopeName = { name: ROW_COUNT, kind: "property", type: "number", members: () => [] };
+  return [count, { ...whole.element, name: ROW }, whole, ...form];
 }

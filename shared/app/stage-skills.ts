@@ -1,5 +1,6 @@
 import { toolCallOf } from "../kinds/registry.ts";
-import { type ConnectRef, refersTo, type SkillConnect } from "./connect-ref.ts";
+import type { SkillDescription } from "./capabilities.ts";
+import { type ConnectRef, refersTo, type SkillConnect, spellOut } from "./connect-ref.ts";
 import type { AppDefinition } from "./definition.ts";
 import type { Stage } from "./stage.ts";
 
@@ -46,4 +47,36 @@ export function toolsOf<T extends { name: string }>(
   skills: readonly AnySkill<T>[],
 ): T[] {
   return skillsOf(definition, stage, skills).flatMap((skill) => skill.tools);
+}
+
+/** The ids of the skills that an App names, and of those among `installed` whose tools its tool stages call. */
+export function neededSkills({ resources, stages }: AppDefinition, installed: readonly SkillDescription[]): string[] {
+  const called = new Set(stages.flatMap((stage) => toolCallOf(stage)?.tool ?? []));
+  const ids = [
+    ...(resources?.skills ?? []),
+    ...stages.flatMap((stage) => stage.skills ?? []),
+    ...installed
+      .filter(({ tools, connect }) => !connect && tools.some(({ name }) => called.has(name)))
+      .map(({ id }) => id),
+  ];
+  return [...new Set(ids)].sort();
+}
+
+/** The connects that an App names or whose tools its tool stages call, and whether `installed` has each. */
+export function neededConnects(
+  { resources, stages }: AppDefinition,
+  installed: readonly SkillDescription[],
+): { id: string; known: boolean }[] {
+  const called = new Set(stages.flatMap((stage) => toolCallOf(stage)?.tool ?? []));
+  const refs = [
+    ...(resources?.connects ?? []),
+    ...stages.flatMap((stage) => stage.connects ?? []),
+    ...installed.flatMap(({ connect, tools }) =>
+      connect?.permission && tools.some(({ name }) => called.has(name)) ? connect.provider : [],
+    ),
+  ];
+  const known = new Map(
+    refs.map((ref) => [spellOut(ref).id, installed.some(({ connect }) => connect && refersTo(ref, connect))]),
+  );
+  return [...known].map(([id, isKnown]) => ({ id, known: isKnown }));
 }

@@ -1,7 +1,7 @@
 import { isRecord } from "../json.ts";
 import { kindOf } from "../kinds/registry.ts";
 import { conditionReferences, rewriteComparisons, rewriteCondition } from "../language/condition.ts";
-import type { PathRewrite, Reference } from "../language/reference.ts";
+import type { PathRewrite, Reference } from "../language/syntax.ts";
 import { rewriteTemplate, templateReferences } from "../language/template.ts";
 import { memoize } from "../memoize.ts";
 import type { Result } from "../result.ts";

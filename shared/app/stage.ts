@@ -1,7 +1,86 @@
-import type { z } from "zod";
+import { z } from "zod";
 import type { stageSchema } from "../kinds/registry.ts";
-import { idAsWords, type Position } from "./ids.ts";
-import type { ArtifactDef, Port } from "./stage-base.ts";
+import { LIMITS } from "../limits.ts";
+import { connectListSchema } from "./connect-ref.ts";
+import { type Format, formatSchema, refinementShape } from "./data-type.ts";
+import {
+  deriveId,
+  idAsWords,
+  idSchema,
+  newUid,
+  type Position,
+  positionSchema,
+  uidSchema,
+  type WithUid,
+} from "./ids.ts";
+
+export const STAGE_DEFAULTS = { timeout_ms: 180_000, retries: 0, max_steps: 25, concurrency: 4 } as const;
+
+/** Timers overflow past 2^31 ms, a little under 25 days. */
+const LONGEST_TIMEOUT_MS = 24 * 24 * 60 * 60 * 1000;
+
+export const artifactDefSchema = z.strictObject({
+  uid: uidSchema.optional(),
+  id: idSchema,
+  title: z.string().optional(),
+  description: z.string().optional(),
+  format: formatSchema,
+  language: z.string().optional(),
+  ...refinementShape,
+});
+export type ArtifactDef = WithUid<z.output<typeof artifactDefSchema>>;
+
+const portSchema = z.strictObject({
+  uid: uidSchema.optional(),
+  id: idSchema.optional(),
+  /** The edge: `stage.artifact`, or `input.field` for a file field. */
+  from: z.string(),
+  format: formatSchema.optional(),
+  ...refinementShape,
+  optional: z.boolean().optional(),
+});
+export type Port = WithUid<z.output<typeof portSchema>> & { id: string };
+
+const onErrorSchema = z.enum(["fail", "skip"]);
+
+const forEachSchema = z.strictObject({
+  /** The id of one of the stage's ports. */
+  over: z.string(),
+  concurrency: z.int().min(1).max(64).optional(),
+  /** How many rows or elements go into one item. */
+  batch_size: z.int().min(1).max(LIMITS.batchSize).optional(),
+  /** Copied from each item into its result rows. */
+  keep_columns: z.array(z.string()).optional(),
+  on_error: onErrorSchema.optional(),
+});
+export type ForEach = z.output<typeof forEachSchema>;
+
+/** The keys that every stage kind has. */
+export const stageBaseShape = {
+  uid: uidSchema.optional(),
+  id: idSchema,
+  name: z.string().optional(),
+  position: positionSchema.optional(),
+  artifact_inputs: z.array(portSchema).max(LIMITS.portsInAStage).optional(),
+  artifact_defs: z.array(artifactDefSchema).max(LIMITS.artifactsInAStage).optional(),
+  after: z.array(z.string()).optional(),
+  run_if: z.string().optional(),
+  on_error: onErrorSchema.optional(),
+  for_each: forEachSchema.optional(),
+  timeout_ms: z.int().min(1).max(LONGEST_TIMEOUT_MS).optional(),
+  retries: z.int().min(0).max(20).optional(),
+  skills: z.array(z.string()).optional(),
+  connects: connectListSchema.optional(),
+  tools: z.array(z.string()).optional(),
+  idempotent: z.boolean().optional(),
+  /** The runner is asked before each call that is not a read. */
+  approve_writes: z.boolean().optional(),
+};
+
+export function newArtifact(stage: { artifact_defs: ArtifactDef[] }, format: Format): ArtifactDef {
+  const taken = stage.artifact_defs.map(({ id }) => id);
+  return { uid: newUid(), id: deriveId("result", taken), format };
+}
 
 /** A stage as its author may write it, in the plain form. */
 export type WrittenStage = z.output<typeof stageSchema>;
@@ -23,4 +102,13 @@ export type ScriptLanguage = StageOf<"script">["script_lang"];
 /** What people call a stage: its name, or else its id as words. */
 export function stageName({ id, name }: Pick<Stage, "id" | "name">): string {
   return name?.trim() || idAsWords(id);
+}
+
+/** What stands before the dot in `from` when the source is a file field. */
+export const FORM = "input";
+
+/** The two halves of a port's `from`: a stage and its artifact, or `input` and a field. Both are empty if malformed. */
+export function parseFrom(from: string): { owner: string; output: string } {
+  const [, owner = "", output = ""] = /^([^.]+)\.([^.]+)$/.exec(from) ?? [];
+  return { owner, output };
 }

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import type { Problem } from "./problem.ts";
-import { structuralDamage } from "./structural-damage.ts";
 import { agent, CAPABILITIES, read, review, table } from "./testing/documents.ts";
 import { validate } from "./validate.ts";
+import { structuralDamage } from "./validation/identity.ts";
 
 type Written = Record<string, unknown>;
 

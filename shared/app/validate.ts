@@ -1,23 +1,25 @@
 import { kindOf, scriptOf } from "../kinds/registry.ts";
 import { scriptFindings } from "../kinds/script/code-rules.ts";
 import type { Capabilities } from "./capabilities.ts";
-import { approvalFindings, unknownConnectFindings } from "./checks/connects.ts";
-import { declaredTypeFindings } from "./checks/declared-type.ts";
-import { exampleProblems } from "./checks/examples.ts";
-import { fieldProblems } from "./checks/fields.ts";
-import { error, type Finding, locate, warning } from "./checks/finding.ts";
-import { afterFindings, forEachFindings } from "./checks/flow.ts";
-import { cycleProblems, identityProblems } from "./checks/identity.ts";
-import { looseReviewFindings } from "./checks/loose-review.ts";
-import { portFindings } from "./checks/ports.ts";
-import { referenceFindings } from "./checks/references.ts";
-import { missingSkillFindings, stageSkillFindings } from "./checks/skills.ts";
 import type { AppDefinition } from "./definition.ts";
 import { passedPorts, portType } from "./port-types.ts";
 import type { Problem } from "./problem.ts";
 import { retouchedStages } from "./retouch.ts";
 import { type Stage, stageName } from "./stage.ts";
 import { toolsOf } from "./stage-skills.ts";
+import { exampleProblems } from "./validation/examples.ts";
+import { fieldProblems } from "./validation/fields.ts";
+import { error, type Finding, locate, warning } from "./validation/finding.ts";
+import { afterFindings, forEachFindings, looseReviewFindings } from "./validation/flow.ts";
+import { cycleProblems, identityProblems } from "./validation/identity.ts";
+import { declaredTypeFindings, portFindings } from "./validation/ports.ts";
+import { referenceFindings } from "./validation/references.ts";
+import {
+  approvalFindings,
+  missingSkillFindings,
+  stageSkillFindings,
+  unknownConnectFindings,
+} from "./validation/skills.ts";
 
 /** Checks are lazy, so this also bounds the work that one absurd stage can cause. */
 const MOST_PROBLEMS_IN_A_STAGE = 100;

@@ -1,7 +1,7 @@
 import type { AppDefinition } from "../app/definition.ts";
 import type { Check, Example } from "../app/example.ts";
-import { FORM, parseFrom } from "../app/port-source.ts";
 import { passedPorts } from "../app/port-types.ts";
+import { FORM, parseFrom } from "../app/stage.ts";
 import { rewriteCondition } from "../language/condition.ts";
 
 /** What an example can name, as `input.field` or `stage.artifact`, each with a key made of uids. */

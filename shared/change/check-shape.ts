@@ -1,8 +1,8 @@
 import { type AppDefinition, definitionSchema, type WrittenDefinition } from "../app/definition.ts";
+import { own, sameJson } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import { ok, type Result, refused } from "../result.ts";
 import { isPart } from "./parts.ts";
-import { own, sameJson } from "./same-json.ts";
 import { settingLabel } from "./setting-words.ts";
 
 /** Whether the outcome of a patch or a merge is still an App as stored. Stages that `known` holds are taken on trust. */

@@ -1,6 +1,6 @@
 import Papa from "papaparse";
 import type { Column, DataType } from "../app/data-type.ts";
-import { propertiesOf, stringsIn, typesOf } from "../app/schema-fit.ts";
+import { propertiesOf, stringsIn, typesOf } from "../app/fit.ts";
 import type { ScopeName } from "../app/stage-scope.ts";
 import { isRecord, type Json, type JsonObject } from "../json.ts";
 import { foldName } from "../table/column-names.ts";

@@ -1,13 +1,13 @@
 import type { AppDefinition } from "../app/definition.ts";
-import { parseFrom } from "../app/port-source.ts";
 import { retouchedStages } from "../app/retouch.ts";
+import { parseFrom } from "../app/stage.ts";
+import { sameJson } from "../json.ts";
 import { link } from "./links.ts";
 import { PROSE_KEYS } from "./merge-text.ts";
 import { POSITION_KEYS, type Trail } from "./merge-value.ts";
 import { idsOf, isPart, isPartList, namedPartsOf, partsIn } from "./parts.ts";
-import type { Operation, SetOperation } from "./patch.ts";
+import type { PatchOperation, SetOperation } from "./patch.ts";
 import { patchBetween, patchOfLinked } from "./patch-between.ts";
-import { sameJson } from "./same-json.ts";
 import { BLANK_IS_A_CHOICE, settingInWords } from "./setting-words.ts";
 import { type Place, placeOf, valueAt } from "./subject.ts";
 import { linkWithIds } from "./with-ids.ts";
@@ -57,7 +57,7 @@ function followsItsSource(port: Trail, pair: Pair): boolean {
   });
 }
 
-function changesOf(operation: Operation, pair: Pair): Change[] {
+function changesOf(operation: PatchOperation, pair: Pair): Change[] {
   const trail = operation.at.flatMap(({ list, uid }) => [list, uid]);
   switch (operation.op) {
     case "set":

@@ -6,7 +6,7 @@ import { applyPatch } from "./apply-patch.ts";
 import { diffDefinitions } from "./diff.ts";
 import { addExamples, pruningExamples, updateExample } from "./gestures/examples.ts";
 import { removeField } from "./gestures/fields.ts";
-import { removeNodes } from "./gestures/remove-nodes.ts";
+import { removeNodes } from "./gestures/nodes.ts";
 import { mergeDefinitions } from "./merge.ts";
 import { patchBetween } from "./patch-between.ts";
 import { renameArtifact, renameField, renameStage } from "./rename.ts";

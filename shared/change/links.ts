@@ -1,7 +1,7 @@
 import type { AppDefinition } from "../app/definition.ts";
-import { FORM } from "../app/port-source.ts";
 import { passedPorts } from "../app/port-types.ts";
 import type { Stage } from "../app/stage.ts";
+import { FORM } from "../app/stage.ts";
 import { memoize } from "../memoize.ts";
 
 // Patches and merges work on a linked copy of an App, in which `from`, `after` and `for_each.over` hold `#uid` in place

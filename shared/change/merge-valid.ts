@@ -1,14 +1,13 @@
 import type { AppDefinition } from "../app/definition.ts";
 import type { Problem } from "../app/problem.ts";
+import { sameJson } from "../json.ts";
 import { applyPatch } from "./apply-patch.ts";
 import type { Resolutions, Side } from "./clash.ts";
 import { diffDefinitions } from "./diff.ts";
-import { type Merge, mergeBefore } from "./merge.ts";
+import { type ClashResolver, createResolver, type Merge, mergeBefore } from "./merge.ts";
 import type { Sides } from "./merge-value.ts";
-import type { Operation, Patch } from "./patch.ts";
+import type { Patch, PatchOperation } from "./patch.ts";
 import { patchBetween } from "./patch-between.ts";
-import { createReferee, type Referee } from "./referee.ts";
-import { sameJson } from "./same-json.ts";
 import { describeChange } from "./summarize.ts";
 
 type FindErrors = (definition: AppDefinition) => Promise<Problem[]>;
@@ -24,22 +23,22 @@ export async function mergeValid(
   resolutions: Resolutions,
   findErrors: FindErrors,
 ): Promise<Merge> {
-  const referee = createReferee(resolutions, sides.mine);
-  let definition = mergeBefore(referee, sides);
+  const resolver = createResolver(resolutions, sides.mine);
+  let definition = mergeBefore(resolver, sides);
   // Until the other clashes are settled, nobody knows which errors there will be.
-  const errors = referee.openClashes().length === 0 ? await findErrors(definition) : [];
-  for (const error of errors) referee.refuseEdit(error);
-  if (referee.openClashes().length === 0) {
-    for (const error of errors) definition = await mend(definition, error, sides, referee, findErrors);
+  const errors = resolver.openClashes().length === 0 ? await findErrors(definition) : [];
+  for (const error of errors) resolver.refuseEdit(error);
+  if (resolver.openClashes().length === 0) {
+    for (const error of errors) definition = await mend(definition, error, sides, resolver, findErrors);
   }
-  return { definition, clashes: referee.openClashes() };
+  return { definition, clashes: resolver.openClashes() };
 }
 
 async function mend(
   merged: AppDefinition,
   error: Problem,
   sides: Sides<AppDefinition>,
-  referee: Referee,
+  resolver: ClashResolver,
   findErrors: FindErrors,
 ): Promise<AppDefinition> {
   const others = new Set((await findErrors(merged)).map(spotOf));
@@ -50,7 +49,7 @@ async function mend(
   const theirs = await stepTowards(sides.theirs, merged, isMended);
   if (!mine && !theirs) return merged;
   const barred: Side | undefined = mine ? (theirs ? undefined : "theirs") : "mine";
-  const winner = referee.choose({
+  const winner = resolver.choose({
     path: error.path,
     message: `Merged, the App would not work. ${error.message}`,
     mine: costInWords(mine, merged),
@@ -87,7 +86,7 @@ function applyPart(
   merged: AppDefinition,
   side: AppDefinition,
   patch: Patch,
-  chosen: ReadonlySet<Operation>,
+  chosen: ReadonlySet<PatchOperation>,
 ): AppDefinition | undefined {
   const result = applyPatch(
     merged,
@@ -101,7 +100,7 @@ function applyPart(
   return isExact ? result.value : undefined;
 }
 
-function targetOf(operation: Operation): string {
+function targetOf(operation: PatchOperation): string {
   const name = "part" in operation ? operation.part.uid : "key" in operation ? operation.key : operation.list;
   return [...operation.at.map(({ uid }) => uid), name].join(".");
 }

@@ -1,7 +1,6 @@
-import { stageBaseShape } from "../app/stage-base.ts";
-import { isRecord } from "../json.ts";
+import { stageBaseShape } from "../app/stage.ts";
+import { isRecord, keysOf, own, sameJson } from "../json.ts";
 import { PART_LISTS } from "./parts.ts";
-import { keysOf, own, sameJson } from "./same-json.ts";
 
 export interface Sides<T> {
   base: T;

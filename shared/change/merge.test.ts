@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { structuralDamage } from "../app/structural-damage.ts";
 import { isError, validate } from "../app/validate.ts";
+import { structuralDamage } from "../app/validation/identity.ts";
 import type { Resolutions } from "./clash.ts";
 import { type Merge, mergeDefinitions } from "./merge.ts";
 import { renameField, renameStage } from "./rename.ts";

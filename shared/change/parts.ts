@@ -1,6 +1,5 @@
 import type { AppDefinition } from "../app/definition.ts";
-import { isRecord } from "../json.ts";
-import { own } from "./same-json.ts";
+import { isRecord, own } from "../json.ts";
 
 /** The lists whose items have a uid: four in the App, two in each stage and one in each example. */
 export const PART_LISTS = [

@@ -1,9 +1,9 @@
 import type { AppDefinition } from "../app/definition.ts";
 import { retouchedStages } from "../app/retouch.ts";
+import { keysOf, own, sameJson } from "../json.ts";
 import { link } from "./links.ts";
 import { byUid, isPartList, type Part, type PartList, partsIn } from "./parts.ts";
 import type { Address, Patch } from "./patch.ts";
-import { keysOf, own, sameJson } from "./same-json.ts";
 
 /** The patch that turns `before` into `after`. Empty when they are the same. */
 export function patchBetween(before: AppDefinition, after: AppDefinition): Patch {

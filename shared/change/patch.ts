@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { uidSchema } from "../app/ids.ts";
+import { sameJson } from "../json.ts";
 import { PART_LISTS } from "./parts.ts";
-import { sameJson } from "./same-json.ts";
 import { invertStrokes, joinStrokes, strokeSchema } from "./strokes.ts";
 import { typingOf } from "./typing.ts";
 
@@ -45,8 +45,8 @@ const operationSchema = z.discriminatedUnion("op", [
     after: z.array(uidSchema),
   }),
 ]);
-export type Operation = z.output<typeof operationSchema>;
-export type SetOperation = Extract<Operation, { op: "set" }>;
+export type PatchOperation = z.output<typeof operationSchema>;
+export type SetOperation = Extract<PatchOperation, { op: "set" }>;
 
 /** Operations on the linked form of an App, to be applied in order. */
 export const patchSchema = z.array(operationSchema);
@@ -75,7 +75,7 @@ export function joinPatches(first: Patch, second: Patch): Patch | undefined {
   return joined.length === first.length ? joined : undefined;
 }
 
-function invert(operation: Operation): Operation {
+function invert(operation: PatchOperation): PatchOperation {
   switch (operation.op) {
     case "set": {
       const typing = typingOf(operation);

@@ -1,10 +1,9 @@
 import type { AppDefinition } from "../app/definition.ts";
-import { deriveId } from "../app/derive-id.ts";
 import { graphOf } from "../app/graph.ts";
-import { FORM } from "../app/port-source.ts";
+import { deriveId } from "../app/ids.ts";
 import { passedPorts } from "../app/port-types.ts";
-import type { Stage } from "../app/stage.ts";
-import type { Port } from "../app/stage-base.ts";
+import type { Port, Stage } from "../app/stage.ts";
+import { FORM } from "../app/stage.ts";
 import { childAppOf, kindOf } from "../kinds/registry.ts";
 import { codeGoesBy } from "../kinds/script/written-script.ts";
 import { memoize } from "../memoize.ts";

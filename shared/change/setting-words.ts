@@ -3,13 +3,10 @@ import type { AppDefinition } from "../app/definition.ts";
 import { CHECK_WORDS, checkSchema } from "../app/example.ts";
 import { graphOf } from "../app/graph.ts";
 import { choiceInWords, modelChoiceSchema } from "../app/model-choice.ts";
-import { FORM, parseFrom } from "../app/port-source.ts";
-import { stageName } from "../app/stage.ts";
-import { STAGE_DEFAULTS } from "../app/stage-base.ts";
-import { isRecord, stringifyJson } from "../json.ts";
+import { FORM, parseFrom, STAGE_DEFAULTS, stageName } from "../app/stage.ts";
+import { isRecord, own, stringifyJson } from "../json.ts";
 import { PROSE_KEYS } from "./merge-text.ts";
 import { FREE_JSON } from "./merge-value.ts";
-import { own } from "./same-json.ts";
 
 /** Settings whose key does not read well as it is. */
 const LABELS = new Map([

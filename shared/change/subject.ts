@@ -2,10 +2,9 @@ import type { AppDefinition } from "../app/definition.ts";
 import { exampleName } from "../app/example.ts";
 import { graphOf } from "../app/graph.ts";
 import { type StageType, stageName } from "../app/stage.ts";
-import { isRecord } from "../json.ts";
+import { isRecord, own } from "../json.ts";
 import { itemKey, type Trail } from "./merge-value.ts";
 import { isPart, isPartList, type Part } from "./parts.ts";
-import { own } from "./same-json.ts";
 import { settingLabel } from "./setting-words.ts";
 
 /** What a change or a clash is about. One to a port or an artifact is about its stage. */

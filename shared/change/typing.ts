@@ -1,7 +1,6 @@
-import { isRecord } from "../json.ts";
+import { isRecord, keysOf, own, sameJson } from "../json.ts";
 import { guessStrokes, PROSE_KEYS } from "./merge-text.ts";
-import type { Address, Operation, Patch, SetOperation } from "./patch.ts";
-import { keysOf, own, sameJson } from "./same-json.ts";
+import type { Address, Patch, PatchOperation, SetOperation } from "./patch.ts";
 import { applyStrokes, replacing, type TextChange, transform } from "./strokes.ts";
 
 // A `set` that someone typed carries its strokes. They count only where they lead from its `before` to its `after`, and
@@ -17,7 +16,7 @@ export interface Typing extends TextChange {
   path: string[];
 }
 
-export function typingOf(operation: Operation): Typing | undefined {
+export function typingOf(operation: PatchOperation): Typing | undefined {
   if (operation.op !== "set" || !operation.typed) return undefined;
   const { at, key, typed } = operation;
   const [before, after] = [textAt(operation.before, typed.path), textAt(operation.after, typed.path)];
@@ -69,7 +68,7 @@ export function carryTyping(cause: Patch, outcome: Patch): Patch {
  */
 export function rebasePatches(patches: Patch[], typings: Typing[]): { patches: Patch[]; typings: Typing[] } {
   const passing = [...typings];
-  function rebase(operation: Operation): Operation {
+  function rebase(operation: PatchOperation): PatchOperation {
     if (operation.op !== "set" || !operation.typed) return operation;
     const { path } = operation.typed;
     const index = passing.findIndex((other) => sameSetting(other, operation) && sameJson(other.path, path));

@@ -1,14 +1,14 @@
 import type { AppDefinition } from "../app/definition.ts";
 import { graphOf } from "../app/graph.ts";
-import { FORM } from "../app/port-source.ts";
 import { passedPorts } from "../app/port-types.ts";
 import type { Stage } from "../app/stage.ts";
+import { FORM } from "../app/stage.ts";
 import { rewriteFieldReferences, rewriteStageReferences } from "../app/stage-texts.ts";
-import type { PathRewrite } from "../language/reference.ts";
+import type { PathRewrite } from "../language/syntax.ts";
 import { carryExample, namingOf, translator } from "./carry-example.ts";
 import { link, unlink } from "./links.ts";
 import { type Ids, namedPartsOf } from "./parts.ts";
-import { reuse } from "./reuse.ts";
+import { reuse } from "./update.ts";
 
 interface Named {
   uid: string;

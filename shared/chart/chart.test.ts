@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { chartData } from "./chart-data.ts";
-import { chartSettings } from "./chart-settings.ts";
+import { chartData, chartSettings } from "./chart-data.ts";
 import { drawChart } from "./draw-chart.ts";
 
 function draw(kind: string, values: string[], name = "row") {

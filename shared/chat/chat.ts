@@ -42,7 +42,7 @@ const messageSchema = z.object({ id: z.string(), seq: z.number() }).and(bodySche
 export type ChatMessage = z.output<typeof messageSchema>;
 
 /** What waits for the user's word: a change to an App, or a call of a tool that changes something outside. */
-const proposalSchema = z.object({
+const chatProposalSchema = z.object({
   id: z.string(),
   kind: z.enum(["change", "call"]),
   status: z
@@ -54,7 +54,7 @@ const proposalSchema = z.object({
   saved_version: z.number().nullable(),
   call: z.object({ tool: z.string(), arguments: jsonValue }).nullable(),
 });
-export type ChatProposal = z.output<typeof proposalSchema>;
+export type ChatProposal = z.output<typeof chatProposalSchema>;
 
 export const chatSummarySchema = z.object({
   id: z.string(),
@@ -71,7 +71,7 @@ export type ChatSummary = z.output<typeof chatSummarySchema>;
 
 export const chatSchema = chatSummarySchema.extend({
   messages: z.array(messageSchema),
-  proposals: z.array(proposalSchema),
+  proposals: z.array(chatProposalSchema),
 });
 export type Chat = z.output<typeof chatSchema>;
 

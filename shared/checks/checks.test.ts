@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { readDefinition } from "../app/read-definition.ts";
 import { unwrap } from "../change/testing/sample-app.ts";
+import { diffJson } from "../diff-json.ts";
 import { NO_USAGE } from "../run/usage.ts";
 import { compareResults } from "./compare-results.ts";
-import { diffJson } from "./diff-json.ts";
 import { blankExamplesCsv, examplesFromCsv } from "./examples-from-csv.ts";
 
 const app = unwrap(

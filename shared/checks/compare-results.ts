@@ -1,5 +1,5 @@
 import type { Check } from "../app/example.ts";
-import { sameJson } from "../change/same-json.ts";
+import { sameJson } from "../json.ts";
 import { addUsage, NO_USAGE, type Usage } from "../run/usage.ts";
 import type { CheckResult, CheckRun, Verdict } from "./check-run.ts";
 

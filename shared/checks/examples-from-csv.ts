@@ -1,11 +1,11 @@
-import { checkFindings } from "../app/checks/examples.ts";
 import type { AppDefinition } from "../app/definition.ts";
 import { CHECK_KINDS, type Check, type Example, type ExampleInput } from "../app/example.ts";
 import { type Field, fieldKindOf, fieldName } from "../app/field.ts";
-import { finalOutputs } from "../app/final-outputs.ts";
 import { resolveInput } from "../app/form-input.ts";
 import { newUid } from "../app/ids.ts";
 import { didYouMean, nearestName } from "../app/nearest-name.ts";
+import { finalOutputs } from "../app/port-types.ts";
+import { checkFindings } from "../app/validation/examples.ts";
 import { optionsOf } from "../fields/choice.ts";
 import { LIMITS } from "../limits.ts";
 import { ok, type Result, refused } from "../result.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { providerViewSchema } from "./provider.ts";
+import { integrationViewSchema } from "./integration.ts";
 
 /** One thing that an App may do while it holds a person's connects. */
 const grantSchema = z.object({
@@ -15,7 +15,7 @@ const needSchema = z.object({
   /** What the App names: a provider's id, or a category. */
   id: z.string(),
   /** Null when this server has no such provider. */
-  provider: providerViewSchema.nullable(),
+  provider: integrationViewSchema.nullable(),
   required: z.boolean(),
   /** The ids of the permissions that its tools need. */
   permissions: z.array(z.string()),

@@ -1,9 +1,8 @@
 import type { Capabilities, ToolDescription } from "../app/capabilities.ts";
-import type { Finding } from "../app/checks/finding.ts";
 import type { DataType } from "../app/data-type.ts";
 import type { StatedReach } from "../app/reach.ts";
-import type { Stage, StageOf, StageType } from "../app/stage.ts";
-import type { Port } from "../app/stage-base.ts";
+import type { Port, Stage, StageOf, StageType } from "../app/stage.ts";
+import type { Finding } from "../app/validation/finding.ts";
 
 // Each of these is any stage that has the settings, whatever its kind is called.
 export type ModelStage = Extract<Stage, { goal: string }>;

@@ -1,9 +1,8 @@
 import { ok, type Result, refused } from "../result.ts";
 import { negate, OPERATORS, type Operand, OperandFault } from "./operators.ts";
 import { type Condition, parseCondition } from "./parse-condition.ts";
-import { type PathRewrite, type Reference, replaceReferences } from "./reference.ts";
-import type { Scope } from "./scope.ts";
-import { parsed } from "./syntax-problem.ts";
+import { type PathRewrite, parsed, type Reference, replaceReferences } from "./syntax.ts";
+import type { Scope } from "./values.ts";
 import { isTruthy, lookUp, valueInWords } from "./values.ts";
 
 /**

@@ -3,8 +3,8 @@ import { parseJsonText } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import type { Result } from "../result.ts";
 import { OPERATORS } from "./operators.ts";
-import type { Reference } from "./reference.ts";
-import { attemptParse, SyntaxProblem } from "./syntax-problem.ts";
+import type { Reference } from "./syntax.ts";
+import { attemptParse, SyntaxProblem } from "./syntax.ts";
 
 export type Condition =
   | { kind: "literal"; value: unknown; start: number; end: number }

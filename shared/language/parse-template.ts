@@ -1,8 +1,8 @@
 import { type AST, parseWithoutProcessing } from "@handlebars/parser";
 import { LIMITS } from "../limits.ts";
 import { ok, type Result } from "../result.ts";
-import type { Reference } from "./reference.ts";
-import { attemptParse, SyntaxProblem } from "./syntax-problem.ts";
+import type { Reference } from "./syntax.ts";
+import { attemptParse, SyntaxProblem } from "./syntax.ts";
 
 export type TemplatePart =
   | { kind: "text"; text: string }

@@ -1,9 +1,8 @@
 import { isRecord, type Json } from "../json.ts";
 import { ok, type Result } from "../result.ts";
 import { parseTemplate, type TemplatePart } from "./parse-template.ts";
-import { type PathRewrite, type Reference, replaceReferences } from "./reference.ts";
-import type { Scope } from "./scope.ts";
-import { parsed } from "./syntax-problem.ts";
+import { type PathRewrite, parsed, type Reference, replaceReferences } from "./syntax.ts";
+import type { Scope } from "./values.ts";
 import { isTruthy, lookUp, valueAsText } from "./values.ts";
 
 interface RenderOptions {

@@ -1,5 +1,15 @@
 import { isExactNumber, isRecord, stringifyJson } from "../json.ts";
-import type { Scope } from "./scope.ts";
+import type { ColumnReading } from "../table/cell-value.ts";
+
+/** What the names in a template or a condition stand for. */
+export interface Scope {
+  /** Fields and ports by id, and `input`, `item` and `stages`. Only own properties are read. */
+  values: Record<string, unknown>;
+  /** How a bare name is written into text, where that is not just its value: a table is written as CSV. */
+  textOf?: (name: string) => string | undefined;
+  /** How a name is read, where it stands for a cell of a table. */
+  columnOf?: (path: readonly string[]) => ColumnReading | undefined;
+}
 
 /** Reads own properties only, so `constructor` and `__proto__` are names like any other. */
 export function lookUp(scope: Scope, path: readonly string[]): unknown {

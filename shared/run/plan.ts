@@ -1,8 +1,7 @@
 import type { AppDefinition } from "../app/definition.ts";
 import { type Graph, graphOf } from "../app/graph.ts";
-import { FORM, parseFrom } from "../app/port-source.ts";
-import type { Stage } from "../app/stage.ts";
-import type { Port } from "../app/stage-base.ts";
+import type { Port, Stage } from "../app/stage.ts";
+import { FORM, parseFrom } from "../app/stage.ts";
 import { kindOf } from "../kinds/registry.ts";
 import type { StageStatus } from "./run.ts";
 import type { RunError } from "./run-error.ts";

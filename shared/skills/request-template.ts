@@ -1,9 +1,9 @@
 import type { Format } from "../app/data-type.ts";
 import { isExactNumber, isRecord, type Json, parseJsonText, stringifyJson } from "../json.ts";
 import { parseTemplate, type TemplatePart } from "../language/parse-template.ts";
-import type { Scope } from "../language/scope.ts";
-import { parsed } from "../language/syntax-problem.ts";
+import { parsed } from "../language/syntax.ts";
 import { percentEncode } from "../language/template.ts";
+import type { Scope } from "../language/values.ts";
 import { isTruthy, lookUp, valueAsText } from "../language/values.ts";
 import { type BodyFormat, bodyFormatOf, opensAsJson } from "./body-format.ts";
 

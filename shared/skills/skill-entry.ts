@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ownSkillSchema } from "./own-skill.ts";
+import { type McpServer, type OwnSkill, ownSkillSchema } from "./own-skill.ts";
 
 const editionSchema = z.object({
   definition: ownSkillSchema,
@@ -23,3 +23,19 @@ export const skillEntrySchema = z.object({
   edits: z.enum(["team", "personal"]).nullable(),
 });
 export type SkillEntry = z.output<typeof skillEntrySchema>;
+
+/** The origin of an HTTP tool's address, unless an argument could change it. */
+export function fixedOrigin(urlTemplate: string): string | undefined {
+  const start = /^https?:\/\/[^/?#\\{}@\s]+(?=$|[/?])/i.exec(urlTemplate)?.[0];
+  return start !== undefined && URL.canParse(start) ? new URL(start).origin : undefined;
+}
+
+export function serverAddress(server: McpServer): string {
+  return server.transport === "http" ? server.url : [server.command, ...server.args].join(" ");
+}
+
+/** Everywhere that a skill's calls, and so its secrets, can go. */
+export function destinationsOf({ tools, server }: Pick<OwnSkill, "tools" | "server">): string[] {
+  const origins = tools.flatMap((tool) => (tool.kind === "http" && fixedOrigin(tool.url)) || []);
+  return [...new Set([...(server ? [serverAddress(server)] : []), ...origins])];
+}

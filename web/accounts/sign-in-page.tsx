@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Navigate, useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { isSignInFailure, SIGN_IN_FAILURES } from "../../shared/team/sign-in-failures.ts";
+import { isSignInFailure, SIGN_IN_FAILURES } from "../../shared/team/sign-in.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { Notice } from "../ui/notice.tsx";
 import { AccountForm } from "./account-form.tsx";

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import type { ReactNode } from "react";
-import { OIDC_START_PATH } from "../../shared/team/oidc-paths.ts";
+import { OIDC_START_PATH } from "../../shared/team/sign-in.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { Button } from "../ui/button.tsx";
 

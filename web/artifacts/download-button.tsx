@@ -3,7 +3,7 @@ import { clsx } from "clsx";
 import { ChevronDown, Download } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { toast } from "sonner";
-import { EXPORTS, type ExportFormat, exportsOf } from "../../shared/export-formats.ts";
+import { EXPORTS, type ExportFormat, exportsOf } from "../../shared/files.ts";
 import type { Artifact } from "../../shared/run/run.ts";
 import { Button } from "../ui/button.tsx";
 import { Menu, type MenuItem } from "../ui/menu.tsx";

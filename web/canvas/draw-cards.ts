@@ -4,8 +4,15 @@ import type { Position } from "../../shared/app/ids.ts";
 import { outputsOf, portType, typeOf } from "../../shared/app/port-types.ts";
 import type { Problem } from "../../shared/app/problem.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
-import { judgeLink, type Verdict } from "../../shared/change/gestures/judge-link.ts";
-import { FORM_UID, fileFieldsOf, type Inlet, type Outlet, outletOf } from "../../shared/change/gestures/link.ts";
+import {
+  FORM_UID,
+  fileFieldsOf,
+  type Inlet,
+  judgeLink,
+  type Outlet,
+  outletOf,
+  type Verdict,
+} from "../../shared/change/gestures/link.ts";
 import { dataToolOf } from "../../shared/kinds/tool/data-tools.ts";
 import { lookOf, summarizeStage } from "../kinds/registry.ts";
 import { formatCount } from "../ui/quantities.ts";

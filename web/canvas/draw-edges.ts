@@ -1,8 +1,8 @@
 import type { DataType } from "../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { type Edge, graphOf } from "../../shared/app/graph.ts";
-import { parseFrom } from "../../shared/app/port-source.ts";
 import { sourceType } from "../../shared/app/port-types.ts";
+import { parseFrom } from "../../shared/app/stage.ts";
 import { type Link, outletOf } from "../../shared/change/gestures/link.ts";
 import { isRecord } from "../../shared/json.ts";
 import { type RunView, stageView } from "../../shared/run/run-view.ts";

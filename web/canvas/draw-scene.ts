@@ -2,7 +2,7 @@ import { replaceEqualDeep } from "@tanstack/react-query";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { retouchedStages } from "../../shared/app/retouch.ts";
 import { byUid } from "../../shared/change/parts.ts";
-import { keysOf, own, sameJson } from "../../shared/change/same-json.ts";
+import { keysOf, own, sameJson } from "../../shared/json.ts";
 import { once } from "../../shared/memoize.ts";
 import { CARD } from "./card-geometry.ts";
 import { drawCards, retouchCard } from "./draw-cards.ts";

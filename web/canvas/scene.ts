@@ -1,8 +1,7 @@
 import type { Edge, Node } from "@xyflow/react";
 import type { Format } from "../../shared/app/data-type.ts";
 import type { Problem } from "../../shared/app/problem.ts";
-import type { Verdict } from "../../shared/change/gestures/judge-link.ts";
-import type { Inlet, Link, Outlet } from "../../shared/change/gestures/link.ts";
+import type { Inlet, Link, Outlet, Verdict } from "../../shared/change/gestures/link.ts";
 import type { DataTool } from "../../shared/kinds/tool/data-tools.ts";
 import type { StageStatus } from "../../shared/run/run.ts";
 import type { RunView } from "../../shared/run/run-view.ts";

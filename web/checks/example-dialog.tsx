@@ -1,8 +1,6 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { namesInCheck } from "../../shared/app/check-scope.ts";
-import { checkFindings } from "../../shared/app/checks/examples.ts";
 import type { DataType } from "../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { CHECK_KINDS, CHECK_WORDS, type Check, type CheckKind, exampleName } from "../../shared/app/example.ts";
@@ -12,7 +10,8 @@ import { graphOf } from "../../shared/app/graph.ts";
 import { newUid } from "../../shared/app/ids.ts";
 import { outputsOf, sourceType } from "../../shared/app/port-types.ts";
 import { stageName } from "../../shared/app/stage.ts";
-import type { ScopeName } from "../../shared/app/stage-scope.ts";
+import { namesInCheck, type ScopeName } from "../../shared/app/stage-scope.ts";
+import { checkFindings } from "../../shared/app/validation/examples.ts";
 import { addExamples, updateExample } from "../../shared/change/gestures/examples.ts";
 import { stringifyJson } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";

@@ -1,6 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
-import type { ProviderView } from "../../shared/connects/provider.ts";
+import type { IntegrationView } from "../../shared/connects/integration.ts";
 import type { Need, Readiness } from "../../shared/connects/readiness.ts";
 import { useApp } from "../api/app.ts";
 import { useActor } from "../api/session.ts";
@@ -105,7 +105,7 @@ function titleOf({ status, required, provider }: Need, name: string): string {
   return `This App ${required ? "needs" : "can use"} your ${name} account`;
 }
 
-function Ways({ provider, wanted }: { provider: ProviderView; wanted: string[] }): ReactNode {
+function Ways({ provider, wanted }: { provider: IntegrationView; wanted: string[] }): ReactNode {
   const { authorize, busy } = useAuthorize();
   const [pasting, setPasting] = useState(false);
   // What other Apps rely on is asked for again. An App that calls no tool gets the least that can be asked.

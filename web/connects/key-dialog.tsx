@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import type { ProviderView } from "../../shared/connects/provider.ts";
+import type { IntegrationView } from "../../shared/connects/integration.ts";
 import { messageOf, refusalOf } from "../api/refusal.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { Dialog, SubmitActions } from "../ui/dialog.tsx";
@@ -9,7 +9,7 @@ import { Labelled } from "../ui/labelled.tsx";
 import { useRefreshConnects } from "./use-connects.ts";
 
 interface KeyDialogProps {
-  provider: ProviderView;
+  provider: IntegrationView;
   /** Given where a run has failed for want of this key. */
   onRetry?: () => void;
   onClose: () => void;

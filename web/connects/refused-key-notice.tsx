@@ -1,7 +1,7 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
-import type { ProviderView } from "../../shared/connects/provider.ts";
+import type { IntegrationView } from "../../shared/connects/integration.ts";
 import type { RefusedKey } from "../../shared/run/refused-key.ts";
 import type { Edition } from "../../shared/skills/skill-entry.ts";
 import { useActor } from "../api/session.ts";
@@ -93,7 +93,7 @@ function OwnConnect({ refused: { name }, onReplaced }: RefusedKeyProps): ReactNo
   );
 }
 
-function Reconnect({ provider, onReplaced }: { provider: ProviderView; onReplaced: () => void }): ReactNode {
+function Reconnect({ provider, onReplaced }: { provider: IntegrationView; onReplaced: () => void }): ReactNode {
   const { authorize, busy } = useAuthorize();
   const [isPasting, setPasting] = useState(false);
   const permissions = provider.connect?.permissions ?? provider.permissions.map(({ id }) => id);

@@ -1,5 +1,5 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
-import { writeNote } from "../../shared/change/gestures/notes.ts";
+import { writeNote } from "../../shared/change/gestures/nodes.ts";
 import { useDraft, useSetPresence } from "./draft/draft-context.ts";
 import { useTextBox } from "./draft/use-typing.ts";
 import { useEditorState } from "./editor-store.ts";

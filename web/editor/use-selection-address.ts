@@ -2,7 +2,7 @@ import { useNavigate, useRouter } from "@tanstack/react-router";
 import { useEffect } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { graphOf } from "../../shared/app/graph.ts";
-import { FORM } from "../../shared/app/port-source.ts";
+import { FORM } from "../../shared/app/stage.ts";
 import { FORM_UID } from "../../shared/change/gestures/link.ts";
 import { useDraft } from "./draft/draft-context.ts";
 import { useEditor } from "./use-editor.ts";

@@ -1,7 +1,7 @@
 import { Check, CircleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { CheckSummary } from "../../shared/checks/check-run.ts";
-import { describeObstacles } from "../../shared/checks/obstacle.ts";
+import { describeObstacles } from "../../shared/checks/check-run.ts";
 import { Badge } from "../ui/badge.tsx";
 import { formatCount } from "../ui/quantities.ts";
 

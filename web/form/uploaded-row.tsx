@@ -3,7 +3,7 @@ import { FileArchive, FileText, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { FileField } from "../../shared/app/field.ts";
 import { typeOf } from "../../shared/app/port-types.ts";
-import { isZipName } from "../../shared/zip-name.ts";
+import { isZipName } from "../../shared/files.ts";
 import type { Outputs } from "../api/trpc.ts";
 import { IconButton } from "../ui/icon-button.tsx";
 import { formatBytes, formatCount, joinFacts } from "../ui/quantities.ts";

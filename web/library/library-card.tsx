@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Position } from "../../shared/app/ids.ts";
-import type { Sketch } from "../../shared/app/sketch.ts";
+import type { Sketch } from "../../shared/app/outline.ts";
 import type { Outputs } from "../api/trpc.ts";
 import { lookOf } from "../kinds/registry.ts";
 import { AppIcon } from "../ui/app-icon.tsx";

@@ -1,7 +1,7 @@
 import { type UseQueryResult, useQueries } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { graphOf } from "../../shared/app/graph.ts";
-import { FORM } from "../../shared/app/port-source.ts";
+import { FORM } from "../../shared/app/stage.ts";
 import type { Artifact } from "../../shared/run/run.ts";
 import { type RunView, stageView } from "../../shared/run/run-view.ts";
 import { useTRPC } from "../api/trpc.ts";

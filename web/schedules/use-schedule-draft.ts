@@ -1,7 +1,7 @@
 import { type Dispatch, type SetStateAction, useEffect, useState } from "react";
 import { z } from "zod";
 import type { Field } from "../../shared/app/field.ts";
-import { own, sameJson } from "../../shared/change/same-json.ts";
+import { own, sameJson } from "../../shared/json.ts";
 import { presetOf } from "../../shared/schedules/preset.ts";
 import { type Answers, answersFor, type SavedAnswer, saveAnswers } from "../../shared/schedules/saved-answers.ts";
 import { currentZoneName } from "../../shared/schedules/time-zones.ts";

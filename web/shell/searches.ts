@@ -3,7 +3,7 @@ import { checkedEditionSchema } from "../../shared/checks/check-run.ts";
 import { statusFilterSchema } from "../../shared/run/run-filter.ts";
 import { triggerSchema } from "../../shared/run/trigger.ts";
 import { AUDIT_AREAS } from "../../shared/team/audit.ts";
-import { LOCAL_PATH } from "../../shared/team/oidc-paths.ts";
+import { LOCAL_PATH } from "../../shared/team/sign-in.ts";
 import { isFilterDay } from "../runs/lists/list-filter.ts";
 
 /** A part of an address that does not parse is left out, so that an old or mistyped link still opens its page. */

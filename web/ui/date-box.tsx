@@ -1,6 +1,5 @@
 import { type ComponentProps, type ReactNode, useEffect, useId, useRef, useState } from "react";
-import { isCalendarDate } from "../../shared/app/calendar.ts";
-import { dateFault, UNFINISHED_DATE } from "../../shared/fields/date.ts";
+import { dateFault, isCalendarDate, UNFINISHED_DATE } from "../../shared/fields/date.ts";
 import { Input } from "./input.tsx";
 
 // Dates stay calendar strings from the input to the server. A `Date` in between would shift them west of UTC.

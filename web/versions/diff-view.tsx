@@ -5,7 +5,7 @@ import type { AppDefinition } from "../../shared/app/definition.ts";
 import { diffDefinitions } from "../../shared/change/diff.ts";
 import { FORM_UID } from "../../shared/change/gestures/link.ts";
 import { newReach } from "../../shared/change/new-reach.ts";
-import { sameJson } from "../../shared/change/same-json.ts";
+import { sameJson } from "../../shared/json.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { useAppNames } from "../api/use-all-apps.ts";
 import { DIFFERENCE_LOOKS } from "../canvas/difference-looks.ts";

@@ -1,7 +1,7 @@
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { Change } from "../../shared/change/diff.ts";
 import { FORM_UID } from "../../shared/change/gestures/link.ts";
-import { sameJson } from "../../shared/change/same-json.ts";
+import { sameJson } from "../../shared/json.ts";
 import { CARD, cardHeight } from "../canvas/card-geometry.ts";
 import { drawCards, toNode } from "../canvas/draw-cards.ts";
 import { drawEdges } from "../canvas/draw-edges.ts";

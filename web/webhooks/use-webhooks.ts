@@ -1,5 +1,5 @@
 import { useQueryClient } from "@tanstack/react-query";
-import type { WebhookEvent } from "../../shared/webhooks/delivery.ts";
+import type { WebhookEvent } from "../../shared/webhooks.ts";
 import { type Outputs, useTRPC } from "../api/trpc.ts";
 
 export type Webhook = Outputs["webhooks"]["list"][number];

@@ -1,7 +1,15 @@
 import { calcPrice, waitForUpdate } from "@pydantic/genai-prices";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { costAt, dearestRates, type Price, priceSchema, ratesAt } from "../../../shared/models/price.ts";
-import { mostCost, type Quote, tokenCost } from "../../../shared/models/quote.ts";
+import {
+  costAt,
+  dearestRates,
+  mostCost,
+  type Price,
+  priceSchema,
+  type Quote,
+  ratesAt,
+  tokenCost,
+} from "../../../shared/models/price.ts";
 import { affordableOutput } from "../../features/budgets/budgets.ts";
 import { findKnownModel } from "./known-models.ts";
 

@@ -2,7 +2,7 @@ import type OpenAI from "openai";
 import { APIError } from "openai";
 import pLimit from "p-limit";
 import { z } from "zod";
-import { type Abilities, abilitiesSchema, type ContextSize } from "../../../shared/models/abilities.ts";
+import { type Abilities, abilitiesSchema, type ContextSize } from "../../../shared/models/provider.ts";
 import type { Endpoint } from "./client.ts";
 import { findKnownModel } from "./known-models.ts";
 import { CONTEXT_TRIAL_TOKENS, type Trials } from "./trials.ts";

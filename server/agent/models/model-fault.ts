@@ -1,6 +1,6 @@
 import { APIConnectionError, APIError } from "openai";
-import { withoutErrorPage } from "../../../shared/error-page.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
+import { withoutErrorPage } from "../../../shared/service-reply.ts";
 import { redact } from "../../platform/outbound/redact.ts";
 import type { Endpoint } from "./client.ts";
 import { namedParameter, readServerError, type ServerError, takesNoTools } from "./server-error.ts";

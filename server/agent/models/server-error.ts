@@ -1,6 +1,6 @@
 import type { APIError } from "openai";
 import { isRecord, parseJsonText, stringifyJson } from "../../../shared/json.ts";
-import { retryAfterMs } from "../../../shared/retry-after.ts";
+import { retryAfterMs } from "../../../shared/service-reply.ts";
 
 /** What a model server's error holds, wherever that server puts it. */
 export interface ServerError {

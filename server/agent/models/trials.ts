@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Abilities, ContextSize } from "../../../shared/models/abilities.ts";
+import type { Abilities, ContextSize } from "../../../shared/models/provider.ts";
 import type { ModelReply, ModelRequest } from "./conversation.ts";
 import { splitThinking } from "./conversation.ts";
 import { ModelFault } from "./model-fault.ts";

@@ -1,6 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
-import { finalOutputs } from "../../../shared/app/final-outputs.ts";
+import { finalOutputs } from "../../../shared/app/port-types.ts";
 import { stringifyJson } from "../../../shared/json.ts";
 import { progressLines, stagesDone } from "../../../shared/run/progress-lines.ts";
 import { type Artifact, describeLeftOut, hasEnded, type Run } from "../../../shared/run/run.ts";

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { neededConnects } from "../../../shared/app/needed-connects.ts";
-import { neededSkills } from "../../../shared/app/needed-skills.ts";
 import { outlineOf } from "../../../shared/app/outline.ts";
 import { readDefinition } from "../../../shared/app/read-definition.ts";
+import { neededConnects, neededSkills } from "../../../shared/app/stage-skills.ts";
 import { isError, isLatent, validate } from "../../../shared/app/validate.ts";
 import { inTransaction, newId, storableJson } from "../../platform/db/index.ts";
 import { issueSchema } from "../../platform/rpc/index.ts";

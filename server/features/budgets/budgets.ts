@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import { visitorDollars } from "../../../shared/limits.ts";
-import { mostCost, mostCostOfOutputToken, type Quote } from "../../../shared/models/quote.ts";
+import { mostCost, mostCostOfOutputToken, type Quote } from "../../../shared/models/price.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import type { Db } from "../../platform/db/index.ts";

@@ -1,5 +1,5 @@
 import type { ColumnType, Generated } from "kysely";
-import type { Quote } from "../../../shared/models/quote.ts";
+import type { Quote } from "../../../shared/models/price.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
 
 /** `run` caps each run of an App; `app` and `person` cap a month. */

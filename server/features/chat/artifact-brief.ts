@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
+import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import { stringifyJson } from "../../../shared/json.ts";
 import { describeIssue } from "../../../shared/result.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";

@@ -1,6 +1,6 @@
 import type { ColumnType, Generated, Selectable } from "kysely";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
+import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import type { Chat, ChatFile, ChatProposal, MessageBody } from "../../../shared/chat/chat.ts";
 import type { Delta } from "../../../shared/chat/chat-updates.ts";
 import type { Usage } from "../../../shared/run/usage.ts";

@@ -1,7 +1,6 @@
 import { sql } from "kysely";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import type { Verdict } from "../../../shared/checks/check-run.ts";
-import type { Obstacle } from "../../../shared/checks/obstacle.ts";
+import type { Obstacle, Verdict } from "../../../shared/checks/check-run.ts";
 import { cancelRun } from "../../kernel/end-run.ts";
 import { runsView } from "../../kernel/queries.ts";
 import { enqueueGrading } from "../../kernel/queue.ts";

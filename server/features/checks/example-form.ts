@@ -1,15 +1,21 @@
+import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { type Example, type ExampleInput, exampleInputSchema, filesIn, exampleName } from "../../../shared/app/example.ts";
+import {
+  type Example,
+  type ExampleInput,
+  exampleInputSchema,
+  exampleName,
+  filesIn,
+} from "../../../shared/app/example.ts";
 import { type FileField, type FormInput, fieldKindOf, fieldName, readFieldValue } from "../../../shared/app/field.ts";
-import { FORM } from "../../../shared/app/port-source.ts";
+import { FORM } from "../../../shared/app/stage.ts";
+import type { CheckedEdition } from "../../../shared/checks/check-run.ts";
 import { readBlob } from "../../platform/blobs/index.ts";
 import { bytesToText } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { Refusal, type Actor } from "../../platform/rpc/index.ts";
-import { createUpload, findUpload, storeUpload, uploadStored } from "../files/index.ts";
-import { z } from "zod";
-import type { CheckedEdition } from "../../../shared/checks/check-run.ts";
+import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/index.ts";
+import { createUpload, findUpload, storeUpload, uploadStored } from "../files/index.ts";
 import { exampleFor, loadEdition, loadSuite } from "./suite.ts";
 
 const LARGEST_INLINE_KB = 200;

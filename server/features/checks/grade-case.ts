@@ -3,7 +3,7 @@ import type { Check } from "../../../shared/app/example.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { sourceType } from "../../../shared/app/port-types.ts";
 import type { Verdict } from "../../../shared/checks/check-run.ts";
-import { obstacleOf } from "../../../shared/checks/obstacle.ts";
+import { obstacleOf } from "../../../shared/checks/check-run.ts";
 import type { Models } from "../../agent/models/model.ts";
 import { skippedFailures } from "../../kernel/queries/runs.ts";
 import { findArtifacts, readContent } from "../../kernel/run-artifacts.ts";

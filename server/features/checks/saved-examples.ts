@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { checkFindings } from "../../../shared/app/checks/examples.ts";
 import { checkSchema, type ExampleInput, exampleInputSchema } from "../../../shared/app/example.ts";
 import { visibleFields } from "../../../shared/app/form-input.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { newUid, uidSchema } from "../../../shared/app/ids.ts";
+import { checkFindings } from "../../../shared/app/validation/examples.ts";
 import { namingOf } from "../../../shared/change/carry-example.ts";
 import { reviewOf } from "../../../shared/kinds/registry.ts";
 import { LIMITS } from "../../../shared/limits.ts";

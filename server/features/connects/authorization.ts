@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { z } from "zod";
-import { CALLBACK_PATH } from "../../../shared/connects/provider.ts";
+import { CALLBACK_PATH } from "../../../shared/connects/integration.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import { ConnectFault } from "../../tools/integration-api.ts";
 import { TokenStore } from "../../tools/token-store.ts";

@@ -1,4 +1,4 @@
-import type { Service } from "../../../shared/connects/provider.ts";
+import type { Service } from "../../../shared/connects/integration.ts";
 import type { JsonObject } from "../../../shared/json.ts";
 import type { Principal, Skill, Tool, ToolOutcome } from "../../kernel/tool.ts";
 import type { OutboundRequest, OutboundResult, OutboundRules } from "../../platform/outbound/send.ts";

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import {
   CALLBACK_PATH,
-  type ProviderView,
-  providerViewSchema,
+  type IntegrationView,
+  integrationViewSchema,
   secretSchema,
   setupInputSchema,
   setupViewSchema,
-} from "../../../shared/connects/provider.ts";
+} from "../../../shared/connects/integration.ts";
 import { adminProcedure, memberProcedure, Refusal, router } from "../../platform/rpc/index.ts";
 import { beginAuthorization, finishAuthorization } from "./authorization.ts";
 import { type Person, pasteKey, providerViews, revokeConnect } from "./own-connects.ts";
@@ -15,7 +15,7 @@ import { listSetups, removeSetup, saveSetup } from "./setups.ts";
 const byId = z.object({ id: z.string() });
 const setupsSchema = z.object({ redirect_uri: z.string(), providers: z.array(setupViewSchema) });
 
-async function viewOf({ db, actor }: Person, id: string): Promise<ProviderView> {
+async function viewOf({ db, actor }: Person, id: string): Promise<IntegrationView> {
   const view = (await providerViews(db, actor.id)).find((provider) => provider.id === id);
   if (!view) throw new Refusal("not_found", "This provider has just been removed.");
   return view;
@@ -24,7 +24,7 @@ async function viewOf({ db, actor }: Person, id: string): Promise<ProviderView> 
 export const connectsRouter = router({
   list: memberProcedure
     .meta({ rest: { method: "GET", path: "/api/connects", summary: "List the providers, each with your connect" } })
-    .output(z.array(providerViewSchema))
+    .output(z.array(integrationViewSchema))
     .query(({ ctx }) => providerViews(ctx.db, ctx.actor.id)),
 
   authorize: memberProcedure
@@ -44,13 +44,13 @@ export const connectsRouter = router({
       },
     })
     .input(z.object({ state: z.string().max(500), code: z.string().min(1).max(8000) }))
-    .output(providerViewSchema)
+    .output(integrationViewSchema)
     .mutation(async ({ ctx, input }) => viewOf(ctx, await finishAuthorization(ctx, input.state, input.code))),
 
   pasteKey: memberProcedure
     .meta({ rest: { method: "PUT", path: "/api/connects/:id", summary: "Connect with a key or a token" } })
     .input(byId.extend({ key: secretSchema }))
-    .output(providerViewSchema)
+    .output(integrationViewSchema)
     .mutation(async ({ ctx, input }) => {
       await pasteKey(ctx, input.id, input.key);
       return viewOf(ctx, input.id);

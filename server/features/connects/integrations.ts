@@ -1,4 +1,4 @@
-import { type Service, type Setup, setupSchema } from "../../../shared/connects/provider.ts";
+import { type Service, type Setup, setupSchema } from "../../../shared/connects/integration.ts";
 import { github } from "../../integrations/github/index.ts";
 import { google } from "../../integrations/google/index.ts";
 import { slack } from "../../integrations/slack/index.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ProviderView } from "../../../shared/connects/provider.ts";
+import type { IntegrationView } from "../../../shared/connects/integration.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, type Context, Refusal } from "../../platform/rpc/index.ts";
 import { type Integration, permissionsWithin } from "../../tools/integration.ts";
@@ -11,7 +11,7 @@ import { loadClient, loadIntegrations, requireIntegration } from "./integrations
 import { type Tokens, tokensSchema } from "./request-tokens.ts";
 
 /** Every service, with one person's connect. A public link's run is nobody's. */
-export async function providerViews(db: Db, userId: string | null): Promise<ProviderView[]> {
+export async function providerViews(db: Db, userId: string | null): Promise<IntegrationView[]> {
   const rows =
     userId === null ? [] : await db.selectFrom("connects").selectAll().where("user_id", "=", userId).execute();
   const lost = userId !== null && rows.some(({ lapsed }) => lapsed) ? await lostConnects(db, userId) : [];

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
-import { sameJson } from "../../../shared/change/same-json.ts";
-import type { Setup, SetupInput, SetupView } from "../../../shared/connects/provider.ts";
+import type { Setup, SetupInput, SetupView } from "../../../shared/connects/integration.ts";
+import { sameJson } from "../../../shared/json.ts";
 import { LOST } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type DataType, formatSchema, refinementShape } from "../../../shared/app/data-type.ts";
+import { isZipName } from "../../../shared/files.ts";
 import { readingSchema } from "../../../shared/table/reading.ts";
-import { isZipName } from "../../../shared/zip-name.ts";
 import { readBlob } from "../../platform/blobs/index.ts";
 import { type FileTable, isLabelledText, listZip, loadedSize, previewFile } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";

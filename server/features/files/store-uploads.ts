@@ -1,9 +1,9 @@
 import { Zip, ZipPassThrough } from "fflate";
 import type { FileField } from "../../../shared/app/field.ts";
+import { isZipName } from "../../../shared/files.ts";
 import { FILES_TOO_LARGE, LIMITS, TOO_MANY_FILES } from "../../../shared/limits.ts";
 import { ok, type Result, refused } from "../../../shared/result.ts";
 import { wholeIssue } from "../../../shared/table/issue-list.ts";
-import { isZipName } from "../../../shared/zip-name.ts";
 import { putBlob, readBlob } from "../../platform/blobs/index.ts";
 import {
   damagedZip,

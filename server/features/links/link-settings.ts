@@ -3,7 +3,7 @@ import { choiceKey, type ModelChoice } from "../../../shared/app/model-choice.ts
 import type { Stage } from "../../../shared/app/stage.ts";
 import { toolsOf } from "../../../shared/app/stage-skills.ts";
 import { mayCall, modelCallOf } from "../../../shared/kinds/registry.ts";
-import { unpricedModel } from "../../../shared/models/quote.ts";
+import { unpricedModel } from "../../../shared/models/price.ts";
 import { type Db, newId } from "../../platform/db/index.ts";
 import { type Actor, type Context, Refusal } from "../../platform/rpc/index.ts";
 import { auditedApp, loadDefinition, requireApp } from "../apps/index.ts";

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { DataType } from "../../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Field, fieldSchema } from "../../../shared/app/field.ts";
-import { FORM } from "../../../shared/app/port-source.ts";
+import { FORM } from "../../../shared/app/stage.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { findRun } from "../../kernel/queries.ts";
 import type { RunRow } from "../../kernel/tables.ts";

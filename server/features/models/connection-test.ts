@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type Abilities, abilitiesSchema } from "../../../shared/models/abilities.ts";
 import type { Connection } from "../../../shared/models/provider.ts";
+import { type Abilities, abilitiesSchema } from "../../../shared/models/provider.ts";
 import { createClient } from "../../agent/models/client.ts";
 import { type Model, openModel } from "../../agent/models/model.ts";
 import type { Ability } from "../../agent/models/model-abilities.ts";

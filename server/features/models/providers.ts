@@ -1,8 +1,9 @@
 import { type Selectable, sql } from "kysely";
-import { deriveId } from "../../../shared/app/derive-id.ts";
-import { type Abilities, abilitiesSchema } from "../../../shared/models/abilities.ts";
+import { deriveId } from "../../../shared/app/ids.ts";
 import type { OwnPrice } from "../../../shared/models/price.ts";
 import {
+  type Abilities,
+  abilitiesSchema,
   type Connection,
   ENVIRONMENT_ID,
   OPENAI_BASE_URL,

@@ -1,10 +1,8 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { FormInput } from "../../../shared/app/field.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
-import { FORM, parseFrom } from "../../../shared/app/port-source.ts";
 import { outputsOf, portType } from "../../../shared/app/port-types.ts";
-import type { Stage } from "../../../shared/app/stage.ts";
-import type { Port } from "../../../shared/app/stage-base.ts";
+import { FORM, type Port, parseFrom, type Stage } from "../../../shared/app/stage.ts";
 import { skillsOf } from "../../../shared/app/stage-skills.ts";
 import { pathsNamedBy } from "../../../shared/app/stage-texts.ts";
 import { namedPartsOf } from "../../../shared/change/parts.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { typeOf } from "../../../shared/app/port-types.ts";
-import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
+import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import type { Issue } from "../../../shared/result.ts";
 import type { Gate } from "../../../shared/run/run.ts";
 import { closeGate } from "../../kernel/gates.ts";

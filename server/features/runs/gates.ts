@@ -5,8 +5,7 @@ import { type Format, formatSchema, refinementShape } from "../../../shared/app/
 import { graphOf } from "../../../shared/app/graph.ts";
 import { isBatched } from "../../../shared/app/loop-items.ts";
 import { outputsOf, typeOf } from "../../../shared/app/port-types.ts";
-import { stageName } from "../../../shared/app/stage.ts";
-import { type ArtifactDef, artifactDefSchema } from "../../../shared/app/stage-base.ts";
+import { type ArtifactDef, artifactDefSchema, stageName } from "../../../shared/app/stage.ts";
 import { artifactSchema, type FailedItems, failedItemsSchema, gateSchema } from "../../../shared/run/run.ts";
 import { inOneLine, labelOf, runLabelShape } from "../../../shared/run/run-title.ts";
 import { triggerSchema } from "../../../shared/run/trigger.ts";

@@ -1,6 +1,5 @@
-import { type Answer, answersFor } from "../../../shared/app/earlier-answers.ts";
 import { type Field, type FormInput, fieldKindOf, readFieldValue } from "../../../shared/app/field.ts";
-import { visibleFields } from "../../../shared/app/form-input.ts";
+import { type Answer, answersFor, visibleFields } from "../../../shared/app/form-input.ts";
 import { mustBeTicked } from "../../../shared/fields/boolean.ts";
 import { latestRun } from "../../kernel/queries/last-results.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";

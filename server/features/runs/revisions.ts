@@ -1,6 +1,6 @@
 import { graphOf } from "../../../shared/app/graph.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
-import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
+import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import { isRevisable, type Revision } from "../../../shared/run/revision.ts";
 import { queueForIndexing } from "../../kernel/queries/indexing.ts";
 import { deposit, findArtifacts, shelve } from "../../kernel/run-artifacts.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { fieldValueSchema } from "../../../shared/app/field.ts";
-import { FORM } from "../../../shared/app/port-source.ts";
+import { FORM } from "../../../shared/app/stage.ts";
 import { revisionSchema } from "../../../shared/run/revision.ts";
 import { artifactSchema, effectSchema, type Run, runSchema, runSummarySchema } from "../../../shared/run/run.ts";
 import { runScopeShape } from "../../../shared/run/run-filter.ts";

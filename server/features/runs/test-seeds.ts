@@ -1,8 +1,7 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { FormInput } from "../../../shared/app/field.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
-import { parseFrom } from "../../../shared/app/port-source.ts";
-import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { parseFrom, type Stage, stageName } from "../../../shared/app/stage.ts";
 import { kindOf } from "../../../shared/kinds/registry.ts";
 import { conditionReferences, evaluateCondition } from "../../../shared/language/condition.ts";
 import type { StageSeed } from "../../kernel/create-run.ts";

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { type Answer, answersFor } from "../../../shared/app/earlier-answers.ts";
+import { type Answer, answersFor } from "../../../shared/app/form-input.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { portType } from "../../../shared/app/port-types.ts";
-import type { Stage, StageOf } from "../../../shared/app/stage.ts";
-import type { ForEach } from "../../../shared/app/stage-base.ts";
+import type { ForEach, Stage, StageOf } from "../../../shared/app/stage.ts";
 import { FORM_UID, outletOf } from "../../../shared/change/gestures/link.ts";
 import { renderTemplate, templateReferences } from "../../../shared/language/template.ts";
 import { preview } from "../../../shared/run/preview.ts";

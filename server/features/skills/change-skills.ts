@@ -1,10 +1,9 @@
 import { sql } from "kysely";
-import { sameJson } from "../../../shared/change/same-json.ts";
-import { type JsonObject, parseJsonText, stringifyJson } from "../../../shared/json.ts";
+import { type JsonObject, parseJsonText, sameJson, stringifyJson } from "../../../shared/json.ts";
 import type { Issue } from "../../../shared/result.ts";
 import { withoutBytes } from "../../../shared/run/tool-file.ts";
-import { destinationsOf } from "../../../shared/skills/destinations.ts";
 import type { OwnSkill, SecretChanges, ToolOfKind } from "../../../shared/skills/own-skill.ts";
+import { destinationsOf } from "../../../shared/skills/skill-entry.ts";
 import type { AuditDetail } from "../../../shared/team/audit.ts";
 import type { Principal, Skill } from "../../kernel/tool.ts";
 import { checkJson } from "../../platform/content/index.ts";

@@ -1,8 +1,8 @@
-import { propertiesOf } from "../../../shared/app/schema-fit.ts";
+import { propertiesOf } from "../../../shared/app/fit.ts";
 import { templateReferences } from "../../../shared/language/template.ts";
 import type { Issue } from "../../../shared/result.ts";
-import { fixedOrigin } from "../../../shared/skills/destinations.ts";
 import { headerNameSchema, type OwnSkill, TOKEN_SECRET, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
+import { fixedOrigin } from "../../../shared/skills/skill-entry.ts";
 import type { Skill } from "../../kernel/tool.ts";
 import { schemaFault } from "../../platform/content/index.ts";
 import { instructionsToolName } from "../../tools/own/build-skill.ts";

@@ -1,6 +1,6 @@
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import { CALLBACK_PATH } from "../../../shared/connects/provider.ts";
+import { CALLBACK_PATH } from "../../../shared/connects/integration.ts";
 import { CLIENT_SECRET, MCP_CALLBACK_PATH } from "../../../shared/skills/own-skill.ts";
 import { Refusal, requestActor, type Services } from "../../platform/rpc/index.ts";
 import type { Grant } from "../../tools/mcp/sign-ins.ts";

@@ -1,4 +1,4 @@
-import { EXPORTS } from "../../../shared/export-formats.ts";
+import { EXPORTS } from "../../../shared/files.ts";
 import { writeCsv } from "../../../shared/table/stored-csv.ts";
 import { sampleTickets, TICKET_CATEGORIES, ticketWorkbook } from "./sample-tickets.ts";
 import type { Template } from "./template.ts";

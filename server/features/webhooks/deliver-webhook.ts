@@ -1,7 +1,7 @@
 import { unescape as unescapeLogin } from "node:querystring";
 import { z } from "zod";
-import { withoutErrorPage } from "../../../shared/error-page.ts";
 import { stringifyJson } from "../../../shared/json.ts";
+import { withoutErrorPage } from "../../../shared/service-reply.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { storableText } from "../../platform/db/index.ts";
 import { addJob } from "../../platform/jobs/add-job.ts";

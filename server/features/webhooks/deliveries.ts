@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { webhookEventSchema } from "../../../shared/webhooks/delivery.ts";
+import { webhookEventSchema } from "../../../shared/webhooks.ts";
 import { endedRealRun } from "../../kernel/queries/last-results.ts";
 import { markHasWebhooks } from "../../kernel/queries/runs.ts";
 import { findRun, runsView } from "../../kernel/queries.ts";

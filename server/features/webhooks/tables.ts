@@ -1,6 +1,5 @@
 import type { ColumnType, Generated, Selectable } from "kysely";
-import type { BodyTemplate } from "../../../shared/webhooks/body-template.ts";
-import type { DeliveryAttempt, WebhookEvent } from "../../../shared/webhooks/delivery.ts";
+import type { BodyTemplate, DeliveryAttempt, WebhookEvent } from "../../../shared/webhooks.ts";
 import type { Database } from "../../platform/db/index.ts";
 
 declare module "../../platform/db/database.ts" {

@@ -1,6 +1,6 @@
 import { sourceType } from "../../../shared/app/port-types.ts";
 import { renderValue } from "../../../shared/language/template.ts";
-import { type BodyTemplate, bodyIssues, namesUsed, translateBody } from "../../../shared/webhooks/body-template.ts";
+import { type BodyTemplate, bodyIssues, namesUsed, translateBody } from "../../../shared/webhooks.ts";
 import { findArtifacts, readContent } from "../../kernel/run-artifacts.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { RunRow } from "../../kernel/tables.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { jsonValue } from "../../../shared/json.ts";
 import { runStatusSchema } from "../../../shared/run/run.ts";
-import { deliveryAttemptSchema, webhookEventSchema } from "../../../shared/webhooks/delivery.ts";
+import { deliveryAttemptSchema, webhookEventSchema } from "../../../shared/webhooks.ts";
 import { timestampSchema } from "../../platform/rpc/index.ts";
 
 const LONGEST_BODY = 100_000;

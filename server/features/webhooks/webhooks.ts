@@ -1,6 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { type BodyTemplate, bodyIssues, translateBody } from "../../../shared/webhooks/body-template.ts";
-import { webhookEventSchema } from "../../../shared/webhooks/delivery.ts";
+import { type BodyTemplate, bodyIssues, translateBody, webhookEventSchema } from "../../../shared/webhooks.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { type Db, inTransaction, newId, storableJson } from "../../platform/db/index.ts";
 import { guardedConnector } from "../../platform/outbound/guard.ts";

@@ -1,4 +1,4 @@
-import { STAGE_DEFAULTS } from "../../../shared/app/stage-base.ts";
+import { STAGE_DEFAULTS } from "../../../shared/app/stage.ts";
 import type { Agent } from "../../agent/agent.ts";
 import { FileHandles } from "../../agent/file-handles.ts";
 import { traceOnce } from "../../agent/journal.ts";

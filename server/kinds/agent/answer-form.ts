@@ -1,5 +1,5 @@
 import type { Column } from "../../../shared/app/data-type.ts";
-import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
+import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import type { AnswerForm } from "../../agent/agent.ts";
 import { ANY_VALUE } from "../../agent/models/schemas.ts";
 import { columnRule, describeShape, label } from "./instructions.ts";

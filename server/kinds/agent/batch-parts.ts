@@ -1,4 +1,4 @@
-import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
+import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import { isRecord, type Json, stringifyJson } from "../../../shared/json.ts";
 import { ok, refused } from "../../../shared/result.ts";
 import { wholeIssue } from "../../../shared/table/issue-list.ts";

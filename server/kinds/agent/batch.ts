@@ -1,5 +1,4 @@
-import type { StageOf } from "../../../shared/app/stage.ts";
-import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
+import type { ArtifactDef, StageOf } from "../../../shared/app/stage.ts";
 import { isRecord, type Json } from "../../../shared/json.ts";
 import { ok, type Result } from "../../../shared/result.ts";
 import { uniqueNames } from "../../../shared/table/column-names.ts";

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Column } from "../../../shared/app/data-type.ts";
-import type { StageOf } from "../../../shared/app/stage.ts";
-import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
+import type { ArtifactDef, StageOf } from "../../../shared/app/stage.ts";
 import { type JsonObject, stringifyJson } from "../../../shared/json.ts";
 import { writeCsv } from "../../../shared/table/stored-csv.ts";
 import type { StageContext } from "../../kernel/stage-context.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Column } from "../../../shared/app/data-type.ts";
-import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
+import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import { isRecord, type JsonObject, jsonValue, parseJsonText } from "../../../shared/json.ts";
 import { closedObject } from "../../agent/models/schemas.ts";
 

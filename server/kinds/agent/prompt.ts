@@ -1,7 +1,6 @@
-import type { StageOf } from "../../../shared/app/stage.ts";
-import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
-import type { Scope } from "../../../shared/language/scope.ts";
+import type { ArtifactDef, StageOf } from "../../../shared/app/stage.ts";
 import { renderTemplate } from "../../../shared/language/template.ts";
+import type { Scope } from "../../../shared/language/values.ts";
 import { valueAsText } from "../../../shared/language/values.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { ToolDescription } from "../../../shared/app/capabilities.ts";
-import { sameJson } from "../../../shared/change/same-json.ts";
-import { stringifyJson } from "../../../shared/json.ts";
+import { sameJson, stringifyJson } from "../../../shared/json.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { AgentTool, CallOrigin, ToolAnswer } from "../../agent/agent.ts";
 import { askingForHandles, type FileHandles } from "../../agent/file-handles.ts";

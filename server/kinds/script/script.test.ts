@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { beforeEach, describe, expect, it, onTestFinished, type TestContext } from "vitest";
-import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
+import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import { pipeline } from "../../../shared/change/gestures/testing/pipeline.ts";
 import type { Json } from "../../../shared/json.ts";
 import type { TraceEntry } from "../../../shared/run/events.ts";

@@ -1,5 +1,4 @@
-import type { StageOf } from "../../../shared/app/stage.ts";
-import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
+import type { ArtifactDef, StageOf } from "../../../shared/app/stage.ts";
 import { connectsOf, skillIdsOf } from "../../../shared/app/stage-skills.ts";
 import { isExactNumber, isRecord } from "../../../shared/json.ts";
 import { describeIssue } from "../../../shared/result.ts";

@@ -1,11 +1,9 @@
 import type { DataType } from "../../../shared/app/data-type.ts";
-import { type StageOf, stageName } from "../../../shared/app/stage.ts";
-import type { Port } from "../../../shared/app/stage-base.ts";
+import { type Port, type StageOf, stageName } from "../../../shared/app/stage.ts";
 import type { JsonObject } from "../../../shared/json.ts";
-import { derivedColumns, ownArguments, tablePorts } from "../../../shared/kinds/tool/data-stage.ts";
-import type { DataTool } from "../../../shared/kinds/tool/data-tools.ts";
-import type { Scope } from "../../../shared/language/scope.ts";
+import { type DataTool, derivedColumns, ownArguments, tablePorts } from "../../../shared/kinds/tool/data-tools.ts";
 import { renderTemplate } from "../../../shared/language/template.ts";
+import type { Scope } from "../../../shared/language/values.ts";
 import { describeIssue, ok, type Result, refused } from "../../../shared/result.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { ToolFile } from "../../../shared/run/tool-file.ts";

@@ -1,7 +1,6 @@
+import { propertiesOf } from "../../../shared/app/fit.ts";
 import { lineageOf } from "../../../shared/app/port-types.ts";
-import { propertiesOf } from "../../../shared/app/schema-fit.ts";
-import type { StageOf } from "../../../shared/app/stage.ts";
-import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
+import type { ArtifactDef, StageOf } from "../../../shared/app/stage.ts";
 import { pathsNamedBy } from "../../../shared/app/stage-texts.ts";
 import { isRecord, type Json, type JsonObject, parseJsonText, stringifyJson } from "../../../shared/json.ts";
 import { childAppOf, scriptOf } from "../../../shared/kinds/registry.ts";

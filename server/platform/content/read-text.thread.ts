@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
+import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import { parseJsonText } from "../../../shared/json.ts";
 import { ok, type Result } from "../../../shared/result.ts";
 import { type FileFacts, writeContent } from "./content.ts";

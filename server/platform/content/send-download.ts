@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import type { FastifyContextConfig, FastifyReply } from "fastify";
 import { z } from "zod";
 import type { Column, Format } from "../../../shared/app/data-type.ts";
-import { EXPORT_FORMATS, EXPORTS, type ExportFormat, exportsOf } from "../../../shared/export-formats.ts";
+import { EXPORT_FORMATS, EXPORTS, type ExportFormat, exportsOf } from "../../../shared/files.ts";
 import { quote } from "../../../shared/table/issue-list.ts";
 import { spreadsheetCsv } from "../../../shared/table/spreadsheet-csv.ts";
 import { blobChunks, streamBlob } from "../blobs/index.ts";

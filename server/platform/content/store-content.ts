@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
-import { codeExtension } from "../../../shared/code-extension.ts";
+import type { ArtifactDef } from "../../../shared/app/stage.ts";
+import { codeExtension } from "../../../shared/files.ts";
 import { stringifyJson } from "../../../shared/json.ts";
 import { ok, type Result, refused } from "../../../shared/result.ts";
 import { wholeIssue } from "../../../shared/table/issue-list.ts";

@@ -1,7 +1,7 @@
 /// <reference types="emscripten" />
 import { init, type WrappedPdfiumModule } from "@embedpdf/pdfium";
 import { z } from "zod";
-import { UnreadableFile } from "../../../shared/unreadable-file.ts";
+import { UnreadableFile } from "../../../shared/files.ts";
 
 // The numbers in this folder that PDFium defines are those of its public headers, `fpdfview.h` and its neighbours.
 const ERROR = { password: 4, security: 5 };

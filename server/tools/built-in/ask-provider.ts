@@ -1,7 +1,7 @@
 import { APIError, type OpenAI } from "openai";
 import type { JsonObject } from "../../../shared/json.ts";
 import type { CacheCounts, Price } from "../../../shared/models/price.ts";
-import { estimatedUsage, type Quote, tokenCost } from "../../../shared/models/quote.ts";
+import { estimatedUsage, type Quote, tokenCost } from "../../../shared/models/price.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
 import { createClient, type Endpoint, lostKeyOf } from "../../agent/models/client.ts";
 import { findKnownModel, type KnownModel } from "../../agent/models/known-models.ts";

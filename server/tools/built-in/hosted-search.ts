@@ -1,4 +1,4 @@
-import { type Quote, unpricedModel } from "../../../shared/models/quote.ts";
+import { type Quote, unpricedModel } from "../../../shared/models/price.ts";
 import type { ImageSetting as ProviderSetting } from "../../../shared/skills/built-in-settings.ts";
 import { readUsage } from "../../agent/models/adapters/usage.ts";
 import { FALLBACK_MODEL } from "../../agent/models/model-list.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Quote } from "../../../shared/models/quote.ts";
+import type { Quote } from "../../../shared/models/price.ts";
 import { DEFAULT_IMAGE_MODEL, type ImageSetting } from "../../../shared/skills/built-in-settings.ts";
 import type { Skill, ToolOutcome } from "../../kernel/tool.ts";
 import { imageMime } from "../../platform/content/index.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Quote } from "../../../shared/models/quote.ts";
+import type { Quote } from "../../../shared/models/price.ts";
 import type { OutboundRequest } from "../../platform/outbound/send.ts";
 
 export interface SearchQuery {

@@ -1,11 +1,8 @@
 import type { Column } from "../../../shared/app/data-type.ts";
-import { chartData } from "../../../shared/chart/chart-data.ts";
-import { chartSettings } from "../../../shared/chart/chart-settings.ts";
+import { chartData, chartSettings } from "../../../shared/chart/chart-data.ts";
 import type { JsonObject } from "../../../shared/json.ts";
-import { rowReferences } from "../../../shared/kinds/tool/data-stage.ts";
-import { type DataTool, textSettings } from "../../../shared/kinds/tool/data-tools.ts";
-import type { Scope } from "../../../shared/language/scope.ts";
-import { isEmpty, lookUp } from "../../../shared/language/values.ts";
+import { type DataTool, rowReferences, textSettings } from "../../../shared/kinds/tool/data-tools.ts";
+import { isEmpty, lookUp, type Scope } from "../../../shared/language/values.ts";
 import { ok, type Result, refused } from "../../../shared/result.ts";
 import type { ToolFile } from "../../../shared/run/tool-file.ts";
 import { wholeIssue } from "../../../shared/table/issue-list.ts";

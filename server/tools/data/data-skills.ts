@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { propertiesOf } from "../../../shared/app/schema-fit.ts";
+import { propertiesOf } from "../../../shared/app/fit.ts";
 import type { Json } from "../../../shared/json.ts";
 import { DATA_TOOLS, type DataTool } from "../../../shared/kinds/tool/data-tools.ts";
 import { describeIssue, type Issue } from "../../../shared/result.ts";

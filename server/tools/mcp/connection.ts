@@ -12,11 +12,10 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import mime from "mime";
 import { z } from "zod";
-import { withoutErrorPage } from "../../../shared/error-page.ts";
 import { type Json, type JsonObject, jsonValue, markValue, unmarkValue } from "../../../shared/json.ts";
 import { reasonOf } from "../../../shared/result.ts";
-import { retryAfterMs } from "../../../shared/retry-after.ts";
 import type { ToolFile } from "../../../shared/run/tool-file.ts";
+import { retryAfterMs, withoutErrorPage } from "../../../shared/service-reply.ts";
 import { mcpToolSchema, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import type { ToolOutcome } from "../../kernel/tool.ts";
 import { cleanFileName, cleanMime } from "../../platform/content/index.ts";

@@ -2,10 +2,9 @@ import { createHash } from "node:crypto";
 import type { OAuthDiscoveryState } from "@modelcontextprotocol/sdk/client/auth.js";
 import type { OAuthClientInformationMixed, OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
 import { z } from "zod";
-import { withoutErrorPage } from "../../../shared/error-page.ts";
 import { isRecord } from "../../../shared/json.ts";
 import { reasonOf } from "../../../shared/result.ts";
-
+import { withoutErrorPage } from "../../../shared/service-reply.ts";
 import { newId } from "../../platform/db/index.ts";
 import { type Fetch, guardedFetch, Unsent } from "../../platform/outbound/guarded-fetch.ts";
 import { redact } from "../../platform/outbound/redact.ts";

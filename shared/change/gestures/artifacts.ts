@@ -1,9 +1,8 @@
 import type { AppDefinition } from "../../app/definition.ts";
-import { followName } from "../../app/derive-id.ts";
 import { graphOf } from "../../app/graph.ts";
+import { followName } from "../../app/ids.ts";
 import { passedPorts } from "../../app/port-types.ts";
-import type { Stage } from "../../app/stage.ts";
-import type { ArtifactDef } from "../../app/stage-base.ts";
+import type { ArtifactDef, Stage } from "../../app/stage.ts";
 import { childAppOf } from "../../kinds/registry.ts";
 import { codeGoesBy } from "../../kinds/script/written-script.ts";
 import { isSaved, renameArtifact } from "../rename.ts";

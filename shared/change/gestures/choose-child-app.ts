@@ -1,10 +1,9 @@
-import { resultsOf } from "../../app/checks/child-app.ts";
 import type { AppDefinition } from "../../app/definition.ts";
 import { graphOf } from "../../app/graph.ts";
 import { newUid } from "../../app/ids.ts";
 import { declarable, outputsOf } from "../../app/port-types.ts";
-import type { StageOf } from "../../app/stage.ts";
-import type { ArtifactDef } from "../../app/stage-base.ts";
+import type { ArtifactDef, StageOf } from "../../app/stage.ts";
+import { resultsOf } from "../../app/validation/child-app.ts";
 import { childAppOf } from "../../kinds/registry.ts";
 import { renamePort } from "../rename.ts";
 import { type Gesture, updateStage } from "../update.ts";

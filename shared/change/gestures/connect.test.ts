@@ -2,8 +2,8 @@ import { describe, expect, it } from "vitest";
 import { editGoal, stageOf } from "../testing/sample-app.ts";
 import { connect } from "./connect.ts";
 import { disconnect, reconnect } from "./disconnect.ts";
-import { judgeLink } from "./judge-link.ts";
 import { inSteps } from "./keep-starters.ts";
+import { judgeLink } from "./link.ts";
 import { add, edited, errorsIn, link, pipeline, portsOf } from "./testing/pipeline.ts";
 
 describe("judgeLink", () => {

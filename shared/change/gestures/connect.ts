@@ -1,19 +1,16 @@
 import { isShadowed } from "../../app/artifact-references.ts";
 import type { AppDefinition } from "../../app/definition.ts";
-import { deriveId } from "../../app/derive-id.ts";
 import { graphOf } from "../../app/graph.ts";
-import { newUid } from "../../app/ids.ts";
-import { FORM, parseFrom } from "../../app/port-source.ts";
+import { deriveId, newUid } from "../../app/ids.ts";
 import { declarable, sourceType } from "../../app/port-types.ts";
-import type { Stage } from "../../app/stage.ts";
-import type { Port } from "../../app/stage-base.ts";
+import type { Port, Stage } from "../../app/stage.ts";
+import { FORM, parseFrom } from "../../app/stage.ts";
 import { childAppOf, kindOf, scriptOf } from "../../kinds/registry.ts";
 import { writtenScript } from "../../kinds/script/written-script.ts";
 import { renamePort } from "../rename.ts";
 import { type Gesture, updateByUid, updateStage } from "../update.ts";
-import { isBlankStage } from "./add-stage.ts";
-import { judgeLink } from "./judge-link.ts";
-import { fromOf, type Link, outletOf } from "./link.ts";
+import { fromOf, judgeLink, type Link, outletOf } from "./link.ts";
+import { isBlankStage } from "./stages.ts";
 
 /**
  * Makes an edge, unless it is refused. An edge to a port replaces that port's source. An edge to a stage goes into

@@ -1,16 +1,15 @@
 import type { AppDefinition } from "../../app/definition.ts";
 import { graphOf } from "../../app/graph.ts";
 import { passedPorts } from "../../app/port-types.ts";
-import type { Stage } from "../../app/stage.ts";
-import type { Port } from "../../app/stage-base.ts";
+import type { Port, Stage } from "../../app/stage.ts";
 import { pathsNamedBy } from "../../app/stage-texts.ts";
 import { scriptOf } from "../../kinds/registry.ts";
 import { writtenScript } from "../../kinds/script/written-script.ts";
 import { type Gesture, updateStage } from "../update.ts";
 import { connect, updatePort } from "./connect.ts";
-import { judgeLink } from "./judge-link.ts";
 import { inSteps } from "./keep-starters.ts";
 import type { Inlet, Link } from "./link.ts";
+import { judgeLink } from "./link.ts";
 
 /** The `from` of a port that has lost its edge and waits for another. */
 export const UNPLUGGED = "";

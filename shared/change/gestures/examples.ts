@@ -1,6 +1,6 @@
-import { deriveId } from "../../app/derive-id.ts";
 import type { Example } from "../../app/example.ts";
-import { FORM } from "../../app/port-source.ts";
+import { deriveId } from "../../app/ids.ts";
+import { FORM } from "../../app/stage.ts";
 import { namingOf } from "../carry-example.ts";
 import { type Gesture, mapShared, updateByUid } from "../update.ts";
 

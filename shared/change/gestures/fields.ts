@@ -1,10 +1,10 @@
 import type { AppDefinition } from "../../app/definition.ts";
-import { deriveId, followName } from "../../app/derive-id.ts";
 import { type Field, type FieldType, fieldKindOf, fieldSchema, readFieldValue } from "../../app/field.ts";
 import { graphOf } from "../../app/graph.ts";
-import { FORM } from "../../app/port-source.ts";
+import { deriveId, followName } from "../../app/ids.ts";
 import { lineageOf } from "../../app/port-types.ts";
 import type { Stage } from "../../app/stage.ts";
+import { FORM } from "../../app/stage.ts";
 import { rewriteStageReferences } from "../../app/stage-texts.ts";
 import { scriptOf } from "../../kinds/registry.ts";
 import { codeGoesBy, codeHas, withCodeRenamed } from "../../kinds/script/written-script.ts";

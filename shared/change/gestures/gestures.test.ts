@@ -8,14 +8,13 @@ import { patchBetween } from "../patch-between.ts";
 import { unwrap } from "../testing/sample-app.ts";
 import type { Gesture } from "../update.ts";
 import { applyFix } from "./apply-fix.ts";
-import { clipOf, withNewUids } from "./clip.ts";
+import { clipOf, paste, withNewUids } from "./clipboard.ts";
 import { connect } from "./connect.ts";
 import { disconnect, reconnect } from "./disconnect.ts";
 import { insertStage } from "./insert-stage.ts";
 import { inSteps } from "./keep-starters.ts";
 import { FORM_UID, type Link, outletOf, outletsOf } from "./link.ts";
-import { paste } from "./paste.ts";
-import { removeNodes } from "./remove-nodes.ts";
+import { removeNodes } from "./nodes.ts";
 import { add, pipeline } from "./testing/pipeline.ts";
 
 /** One of the gestures that the canvas offers on this definition, chosen by three numbers. */

@@ -1,16 +1,15 @@
 import type { AppDefinition } from "../../app/definition.ts";
 import { graphOf } from "../../app/graph.ts";
 import { COLUMN_WIDTH } from "../../app/layout.ts";
-import { parseFrom } from "../../app/port-source.ts";
 import { sourceType } from "../../app/port-types.ts";
+import { parseFrom } from "../../app/stage.ts";
 import { type Gesture, updateStage } from "../update.ts";
-import { isBlankStage } from "./add-stage.ts";
 import { connect, producingLike } from "./connect.ts";
 import { disconnect } from "./disconnect.ts";
-import { judgeLink } from "./judge-link.ts";
 import { inSteps } from "./keep-starters.ts";
-import { fromOf, type Link, type Outlet, outletsOf } from "./link.ts";
-import { moveNodes } from "./move-nodes.ts";
+import { fromOf, judgeLink, type Link, type Outlet, outletsOf } from "./link.ts";
+import { moveNodes } from "./nodes.ts";
+import { isBlankStage } from "./stages.ts";
 
 /**
  * Puts a stage that has no edges on an edge. A blank stage is made to produce what the edge carries. Nothing

@@ -1,8 +1,8 @@
 import type { AppDefinition } from "../../app/definition.ts";
 import type { Example } from "../../app/example.ts";
 import type { Field } from "../../app/field.ts";
-import { FORM } from "../../app/port-source.ts";
 import type { Stage } from "../../app/stage.ts";
+import { FORM } from "../../app/stage.ts";
 import { rewriteStageValues, textsOf } from "../../app/stage-texts.ts";
 import { type FieldOption, optionsOf } from "../../fields/choice.ts";
 import { childAppOf, scriptOf, toolCallOf } from "../../kinds/registry.ts";
@@ -10,8 +10,8 @@ import { codeGoesBy, codeTestsFor } from "../../kinds/script/written-script.ts";
 import { dataToolOf } from "../../kinds/tool/data-tools.ts";
 import { namesCompared, rewriteComparisons, type ValueRewrite } from "../../language/condition.ts";
 import { soleReference } from "../../language/template.ts";
-import { reuse } from "../reuse.ts";
 import type { Gesture } from "../update.ts";
+import { reuse } from "../update.ts";
 
 /** Gives an option a label. Its value follows, unless the author chose one or something that cannot be rewritten uses it. */
 export function labelOption(fieldUid: string, value: string, label: string): Gesture {

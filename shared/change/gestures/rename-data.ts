@@ -1,20 +1,17 @@
 import { portCarrying, sourceNamedBy } from "../../app/artifact-references.ts";
-import { namesInCheck, ROW } from "../../app/check-scope.ts";
 import type { AppDefinition } from "../../app/definition.ts";
 import { type Check, type Example, filesIn } from "../../app/example.ts";
 import { graphOf } from "../../app/graph.ts";
-import { FORM, parseFrom } from "../../app/port-source.ts";
 import { lineageOf, passedPorts, portType, sourceType } from "../../app/port-types.ts";
-import type { Stage, StageOf } from "../../app/stage.ts";
-import type { Port } from "../../app/stage-base.ts";
-import { itemPort, namesInScope, type ScopeName } from "../../app/stage-scope.ts";
+import type { Port, Stage, StageOf } from "../../app/stage.ts";
+import { FORM, parseFrom } from "../../app/stage.ts";
+import { itemPort, namesInCheck, namesInScope, ROW, type ScopeName } from "../../app/stage-scope.ts";
 import { rewriteStageReferences, rewriteStageValues } from "../../app/stage-texts.ts";
-import { type Json, jsonValue, parseJsonText, stringifyJson } from "../../json.ts";
+import { type Json, jsonValue, parseJsonText, sameJson, stringifyJson } from "../../json.ts";
 import { scriptOf, toolCallOf } from "../../kinds/registry.ts";
 import { namesGiven, scriptFindings } from "../../kinds/script/code-rules.ts";
 import { codeHas, codeTestsFor, writtenScript } from "../../kinds/script/written-script.ts";
-import { ownArguments, tablePorts } from "../../kinds/tool/data-stage.ts";
-import { dataToolOf } from "../../kinds/tool/data-tools.ts";
+import { dataToolOf, ownArguments, tablePorts } from "../../kinds/tool/data-tools.ts";
 import { rewriteComparisons, rewriteCondition } from "../../language/condition.ts";
 import { scriptFacts } from "../../language/script.ts";
 import { foldName } from "../../table/column-names.ts";
@@ -29,9 +26,7 @@ import {
   renamedValue,
   renamesBetween,
 } from "../data-rename.ts";
-import { reuse } from "../reuse.ts";
-import { sameJson } from "../same-json.ts";
-import { type Gesture, updateByUid, updateField, updateStage } from "../update.ts";
+import { type Gesture, reuse, updateByUid, updateField, updateStage } from "../update.ts";
 
 /** By the `from` whose data they change. */
 type Renames = Map<string, DataRename[]>;

@@ -7,13 +7,12 @@ import { stageOf, unwrap } from "../testing/sample-app.ts";
 import { type Gesture, updateStage } from "../update.ts";
 import { applyFix } from "./apply-fix.ts";
 import { nameArtifact } from "./artifacts.ts";
-import { clipOf, withNewUids } from "./clip.ts";
+import { clipOf, paste, withNewUids } from "./clipboard.ts";
 import { labelField, scriptMissingField } from "./fields.ts";
 import { inSteps } from "./keep-starters.ts";
-import { nameStage } from "./name-stage.ts";
 import { labelOption } from "./options.ts";
-import { paste } from "./paste.ts";
 import { renameData, renamingColumns, scriptLeftBehind } from "./rename-data.ts";
+import { nameStage } from "./stages.ts";
 import { edited, errorsIn, pipeline, portsOf } from "./testing/pipeline.ts";
 
 interface Written {

@@ -1,10 +1,9 @@
 import fc from "fast-check";
 import type { AppDefinition } from "../../app/definition.ts";
-import { deriveId } from "../../app/derive-id.ts";
-import { newUid } from "../../app/ids.ts";
+import { deriveId, newUid } from "../../app/ids.ts";
 import { outputsOf } from "../../app/port-types.ts";
 import type { Stage } from "../../app/stage.ts";
-import { structuralDamage } from "../../app/structural-damage.ts";
+import { structuralDamage } from "../../app/validation/identity.ts";
 import { link, unlink } from "../links.ts";
 import { renameArtifact, renameField, renamePort, renameStage } from "../rename.ts";
 import { type Gesture, updateStage } from "../update.ts";

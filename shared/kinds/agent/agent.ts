@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { error, type Finding, warning } from "../../app/checks/finding.ts";
 import { choiceKey, modelChoiceSchema } from "../../app/model-choice.ts";
-import { newArtifact, stageBaseShape } from "../../app/stage-base.ts";
+import { newArtifact, stageBaseShape } from "../../app/stage.ts";
+import { error, type Finding, warning } from "../../app/validation/finding.ts";
 import { DEFAULT_TRAITS, type StageKind } from "../kind.ts";
 
 export const agentStageSchema = z.strictObject({

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { error, type Finding } from "../../app/checks/finding.ts";
-import { stageBaseShape } from "../../app/stage-base.ts";
+import { stageBaseShape } from "../../app/stage.ts";
+import { error, type Finding } from "../../app/validation/finding.ts";
 import { DEFAULT_TRAITS, type StageKind } from "../kind.ts";
 
 export const humanStageSchema = z.strictObject({

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { error, type Finding, warning } from "../../app/checks/finding.ts";
-import { newArtifact, stageBaseShape } from "../../app/stage-base.ts";
+import { newArtifact, stageBaseShape } from "../../app/stage.ts";
+import { error, type Finding, warning } from "../../app/validation/finding.ts";
 import { DEFAULT_TRAITS, type StageKind } from "../kind.ts";
 
 export const scriptStageSchema = z.strictObject({

@@ -3,11 +3,8 @@ import type { AppDefinition } from "../../app/definition.ts";
 import { fit } from "../../app/fit.ts";
 import { isBatched } from "../../app/loop-items.ts";
 import { portType } from "../../app/port-types.ts";
-import type { StageOf } from "../../app/stage.ts";
-import type { ArtifactDef } from "../../app/stage-base.ts";
-import { isRecord, type Json } from "../../json.ts";
-import { sampleOf } from "./schema-sample.ts";
-import { SCRIPT_SYNTAX, type ScriptSyntax } from "./script-syntax.ts";
+import type { ArtifactDef, ScriptLanguage, StageOf } from "../../app/stage.ts";
+import { isRecord, type Json, type JsonObject } from "../../json.ts";
 
 const BLANK_PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>';
 
@@ -96,4 +93,104 @@ function tableFor(columns: Column[], source: Source | undefined, syntax: ScriptS
   if (!source) return syntax.literal([Object.fromEntries(blanks.length > 0 ? blanks : [["text", "Hello"]])]);
   const rows = source.isItem ? `[${source.code}]` : source.code;
   return blanks.length > 0 ? syntax.extendRows(rows, blanks) : rows;
+}
+
+/** How one language writes each piece of a starter script. Arguments called `rows` are code, not data. */
+interface ScriptSyntax {
+  port(id: string): string;
+  literal(value: Json): string;
+  rowCount(rows: string): string;
+  extendRows(rows: string, cells: [string, Json][]): string;
+  /** `text` is ASCII. */
+  file(name: string, mime: string, text: string): string;
+  program(comments: string[], results: [id: string, code: string][]): string;
+}
+
+const quote = JSON.stringify;
+
+function literalWith(word: (value: boolean | null) => string): (value: Json) => string {
+  const write = (value: Json): string => {
+    if (value === null || typeof value === "boolean") return word(value);
+    if (Array.isArray(value)) return `[${value.map(write).join(", ")}]`;
+    return isRecord(value) ? `{${pairs(Object.entries(value), write)}}` : quote(value);
+  };
+  return write;
+}
+
+function pairs(entries: [string, Json][], write: (value: Json) => string): string {
+  return entries.map(([key, value]) => `${quote(key)}: ${write(value)}`).join(", ");
+}
+
+const nodeLiteral = literalWith(String);
+const pythonLiteral = literalWith((value) => (value === null ? "None" : value ? "True" : "False"));
+
+const SCRIPT_SYNTAX: Record<ScriptLanguage, ScriptSyntax> = {
+  node: {
+    port: (id) => `ctx.artifacts.${id}`,
+    literal: nodeLiteral,
+    rowCount: (rows) => `${rows}.length + " rows"`,
+    extendRows: (rows, cells) => `${rows}.map((row) => ({ ...row, ${pairs(cells, nodeLiteral)} }))`,
+    file: (name, mime, text) =>
+      `{ name: ${quote(name)}, mime: ${quote(mime)}, bytes: Uint8Array.from(${quote(text)}, (c) => c.charCodeAt(0)) }`,
+    program: (comments, results) =>
+      lines(
+        "export default async function (ctx) {",
+        ...comments.map((comment) => `  // ${comment}`),
+        "  return {",
+        ...results.map(([id, code]) => `    ${id}: ${code},`),
+        "  };",
+        "}",
+      ),
+  },
+  python: {
+    port: (id) => `ctx.artifacts[${quote(id)}]`,
+    literal: pythonLiteral,
+    rowCount: (rows) => `str(len(${rows})) + " rows"`,
+    extendRows: (rows, cells) => `[{**row, ${pairs(cells, pythonLiteral)}} for row in ${rows}]`,
+    file: (name, mime, text) => `{"name": ${quote(name)}, "mime": ${quote(mime)}, "bytes": b${quote(text)}}`,
+    program: (comments, results) =>
+      lines(
+        "def main(ctx):",
+        ...comments.map((comment) => `    # ${comment}`),
+        "    return {",
+        ...results.map(([id, code]) => `        ${quote(id)}: ${code},`),
+        "    }",
+      ),
+  },
+};
+
+function lines(...written: string[]): string {
+  return `${written.join("\n")}\n`;
+}
+
+/** The plainest value of a JSON Schema's type, with its required properties. */
+function sampleOf(schema: JsonObject): Json {
+  if (schema.const !== undefined) return schema.const;
+  if (Array.isArray(schema.enum)) return schema.enum[0] ?? null;
+  switch (Array.isArray(schema.type) ? schema.type[0] : schema.type) {
+    case "string":
+      return "";
+    case "number":
+    case "integer":
+      return typeof schema.minimum === "number" ? schema.minimum : 0;
+    case "boolean":
+      return false;
+    case "null":
+      return null;
+    case "array":
+      return [];
+    default:
+      return sampleObject(schema);
+  }
+}
+
+function sampleObject({ properties, required }: JsonObject): JsonObject {
+  const names = Array.isArray(required) ? required.map(String) : [];
+  const schemas = new Map(isRecord(properties) ? Object.entries(properties) : []);
+  return Object.fromEntries(
+    names.map((name) => {
+      const schema = schemas.get(name);
+      return [name, isRecord(schema) ? sampleOf(schema) : null];
+    }),
+  );
 }

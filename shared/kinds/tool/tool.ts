@@ -1,18 +1,13 @@
 import { z } from "zod";
-import { error, type Finding } from "../../app/checks/finding.ts";
-import { lacksSkill } from "../../app/checks/lacks-skill.ts";
 import { newUid } from "../../app/ids.ts";
 import { didYouMean, nearestName } from "../../app/nearest-name.ts";
-import type { StageOf } from "../../app/stage.ts";
-import { newArtifact, stageBaseShape } from "../../app/stage-base.ts";
+import { newArtifact, type StageOf, stageBaseShape } from "../../app/stage.ts";
+import { error, type Finding, lacksSkill } from "../../app/validation/finding.ts";
 import { jsonValue } from "../../json.ts";
 import { HTTP_REQUEST } from "../../skills/body-format.ts";
 import { DEFAULT_TRAITS, type StageKind } from "../kind.ts";
-import { argumentFindings } from "./argument-rules.ts";
-import { rowReferences } from "./data-stage.ts";
-import { dataToolFindings } from "./data-tool-rules.ts";
-import { dataToolOf, findDataTool } from "./data-tools.ts";
-import { requestFindings } from "./request-rules.ts";
+import { dataToolOf, findDataTool, rowReferences } from "./data-tools.ts";
+import { argumentFindings, dataToolFindings, requestFindings } from "./rules.ts";
 
 export const toolStageSchema = z.strictObject({
   ...stageBaseShape,

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { ColumnType } from "../../app/data-type.ts";
 import { ARITHMETIC } from "../../language/operators.ts";
 import { parseCondition } from "../../language/parse-condition.ts";
-import type { Scope } from "../../language/scope.ts";
+import type { Scope } from "../../language/values.ts";
 import { valueAsText } from "../../language/values.ts";
 import { mapLazily, type Steps } from "../steps.ts";
 import { expressionForRows, templateForRows } from "./for-rows.ts";

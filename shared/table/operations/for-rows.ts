@@ -1,8 +1,8 @@
 import { compileExpression, conditionReferences, writeConditionPath } from "../../language/condition.ts";
 import { OperandFault } from "../../language/operators.ts";
-import type { Reference } from "../../language/reference.ts";
-import type { Scope } from "../../language/scope.ts";
+import type { Reference } from "../../language/syntax.ts";
 import { compileTemplate, templateReferences } from "../../language/template.ts";
+import type { Scope } from "../../language/values.ts";
 import type { Result } from "../../result.ts";
 import type { ColumnReading } from "../cell-value.ts";
 import { recordReader } from "../records.ts";

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { Column } from "../../app/data-type.ts";
-import type { Scope } from "../../language/scope.ts";
+import type { Scope } from "../../language/values.ts";
 import { forEachInSteps, type Steps } from "../steps.ts";
 import type { Table } from "../table.ts";
 import type { TypedRows } from "./typed-table.ts";

@@ -1,6 +1,6 @@
 import type { QueryClient } from "@tanstack/react-query";
 import type { DataType } from "../../../shared/app/data-type.ts";
-import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
+import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import type { Artifact } from "../../../shared/run/run.ts";
 import { writeCsv } from "../../../shared/table/stored-csv.ts";
 import { tableQuery } from "../artifact-queries.ts";

@@ -1,6 +1,6 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import type { ArtifactDef } from "../../../shared/app/stage-base.ts";
+import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import type { Artifact, FailedItems, Gate } from "../../../shared/run/run.ts";
 import { useActor } from "../../api/session.ts";
 import { Button } from "../../ui/button.tsx";

@@ -1,4 +1,4 @@
-import { FORM } from "../../../shared/app/port-source.ts";
+import { FORM } from "../../../shared/app/stage.ts";
 import type { ScopeName } from "../../../shared/app/stage-scope.ts";
 
 export interface ScopePath {

@@ -8,7 +8,7 @@ import {
 } from "@codemirror/autocomplete";
 import { EditorState, type Extension } from "@codemirror/state";
 import { type EditorView, type PluginValue, ViewPlugin } from "@codemirror/view";
-import { deriveId } from "../../../shared/app/derive-id.ts";
+import { deriveId } from "../../../shared/app/ids.ts";
 import type { ScopeName } from "../../../shared/app/stage-scope.ts";
 import { writeTemplatePath } from "../../../shared/language/template.ts";
 import { scopePaths } from "./scope-paths.ts";

@@ -1,11 +1,9 @@
 import type { ReactNode } from "react";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
-import { parseFrom } from "../../../shared/app/port-source.ts";
-import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { parseFrom, type Stage, stageName } from "../../../shared/app/stage.ts";
 import { connect } from "../../../shared/change/gestures/connect.ts";
-import { judgeLink } from "../../../shared/change/gestures/judge-link.ts";
-import { fromOf, type Outlet, outletsOf } from "../../../shared/change/gestures/link.ts";
+import { fromOf, judgeLink, type Outlet, outletsOf } from "../../../shared/change/gestures/link.ts";
 import { StageIcon } from "../../kinds/stage-icon.tsx";
 import { type Editor, useEditor } from "../use-editor.ts";
 import { type Choice, Picker } from "./picker.tsx";

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { sourceType } from "../../../shared/app/port-types.ts";
-import { structuralDamage } from "../../../shared/app/structural-damage.ts";
+import { structuralDamage } from "../../../shared/app/validation/identity.ts";
 import { randomGesture } from "../../../shared/change/testing/random-gesture.ts";
 import { editGoal, goalOf, sampleApp } from "../../../shared/change/testing/sample-app.ts";
 import type { Gesture } from "../../../shared/change/update.ts";

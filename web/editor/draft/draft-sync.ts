@@ -3,8 +3,8 @@ import { applyPatch } from "../../../shared/change/apply-patch.ts";
 import type { DraftSnapshot, Edit, Revision, SyncReply, SyncRequest } from "../../../shared/change/draft-protocol.ts";
 import { PROSE_KEYS } from "../../../shared/change/merge-text.ts";
 import type { Patch } from "../../../shared/change/patch.ts";
-import { kept, reuse } from "../../../shared/change/reuse.ts";
 import type { Typing } from "../../../shared/change/typing.ts";
+import { kept, reuse } from "../../../shared/change/update.ts";
 import type { Outbox, RefusedEdit } from "./outbox.ts";
 import { PendingEdits } from "./pending-edits.ts";
 

@@ -1,11 +1,10 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { applyPatch, reasonOf } from "../../../shared/change/apply-patch.ts";
+import { applyPatch, reasonOf, sparing } from "../../../shared/change/apply-patch.ts";
 import { POSITION_KEYS } from "../../../shared/change/merge-value.ts";
-import { invertPatch, joinPatches, type Operation, type Patch } from "../../../shared/change/patch.ts";
+import { invertPatch, joinPatches, type Patch, type PatchOperation } from "../../../shared/change/patch.ts";
 import { patchBetween } from "../../../shared/change/patch-between.ts";
-import { sameJson } from "../../../shared/change/same-json.ts";
-import { sparing } from "../../../shared/change/spare-work.ts";
 import { carryTyping, rebasePatches, type Typing } from "../../../shared/change/typing.ts";
+import { sameJson } from "../../../shared/json.ts";
 
 const MOST_STEPS = 200;
 /** A longer pause in typing starts a new step. A drag is one step however long it rests. */
@@ -88,7 +87,7 @@ export class History {
 }
 
 /** Letters that were typed and deleted again. */
-function isIdle(operation: Operation): boolean {
+function isIdle(operation: PatchOperation): boolean {
   return operation.op === "set" && sameJson(operation.before, operation.after);
 }
 

@@ -6,9 +6,9 @@ import {
   PRESENCE_BEAT_MS,
   type Presence,
 } from "../../../shared/change/draft-protocol.ts";
-import { kept } from "../../../shared/change/reuse.ts";
-import { sameJson } from "../../../shared/change/same-json.ts";
-import { throttle } from "../../../shared/change/throttle.ts";
+import { kept } from "../../../shared/change/update.ts";
+import { sameJson } from "../../../shared/json.ts";
+import { throttle } from "../../../shared/throttle.ts";
 
 const SEND_EVERY_MS = 50;
 const FORGET_AFTER_MS = 3 * PRESENCE_BEAT_MS;

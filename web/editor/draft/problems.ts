@@ -1,6 +1,6 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Problem } from "../../../shared/app/problem.ts";
-import { sameJson } from "../../../shared/change/same-json.ts";
+import { sameJson } from "../../../shared/json.ts";
 
 /** A problem that is still there is the same object, and so is the list if all are. */
 export function reuseProblems(previous: Problem[], next: Problem[]): Problem[] {

@@ -1,6 +1,6 @@
 import { startTransition, useDeferredValue, useEffect, useMemo, useState } from "react";
 import { type Change, diffDefinitions } from "../../../shared/change/diff.ts";
-import { sameJson } from "../../../shared/change/same-json.ts";
+import { sameJson } from "../../../shared/json.ts";
 import { useDraft, useDraftSession } from "./draft-context.ts";
 
 const PAUSE_MS = 300;

@@ -2,8 +2,14 @@ import { toast } from "sonner";
 import type { Position } from "../../../shared/app/ids.ts";
 import { connect } from "../../../shared/change/gestures/connect.ts";
 import { disconnect, reconnect } from "../../../shared/change/gestures/disconnect.ts";
-import { judgeLink } from "../../../shared/change/gestures/judge-link.ts";
-import { FORM_UID, type Inlet, type Link, type Outlet, outletsOf } from "../../../shared/change/gestures/link.ts";
+import {
+  FORM_UID,
+  type Inlet,
+  judgeLink,
+  type Link,
+  type Outlet,
+  outletsOf,
+} from "../../../shared/change/gestures/link.ts";
 import type { Anchor } from "../../canvas/scene.ts";
 import type { Editor } from "../use-editor.ts";
 import { thingsAt } from "../viewport.ts";

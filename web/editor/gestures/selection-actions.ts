@@ -1,10 +1,8 @@
 import { newUid, type Position } from "../../../shared/app/ids.ts";
-import { type Clip, clipOf, withNewUids } from "../../../shared/change/gestures/clip.ts";
+import { type Clip, clipOf, cornerOf, paste, withNewUids } from "../../../shared/change/gestures/clipboard.ts";
 import { disconnect } from "../../../shared/change/gestures/disconnect.ts";
 import { inSteps } from "../../../shared/change/gestures/keep-starters.ts";
-import { addNote } from "../../../shared/change/gestures/notes.ts";
-import { cornerOf, paste } from "../../../shared/change/gestures/paste.ts";
-import { removeNodes } from "../../../shared/change/gestures/remove-nodes.ts";
+import { addNote, removeNodes } from "../../../shared/change/gestures/nodes.ts";
 import type { Editor } from "../use-editor.ts";
 import { cornerUnder, focusNode, reveal } from "../viewport.ts";
 import { hasRoomFor } from "./place-stage.ts";

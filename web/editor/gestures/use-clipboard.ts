@@ -1,6 +1,6 @@
 import { useEffect } from "react";
 import { toast } from "sonner";
-import { readClip } from "../../../shared/change/gestures/clip.ts";
+import { readClip } from "../../../shared/change/gestures/clipboard.ts";
 import { stringifyJson } from "../../../shared/json.ts";
 import { withModifier } from "../../ui/kbd.tsx";
 import { keyScopeOf } from "../commands/key-scope.ts";

@@ -1,7 +1,7 @@
 import type { Connection, HandleType, ReactFlowProps } from "@xyflow/react";
 import { useEffect, useMemo, useState } from "react";
-import { judgeLink } from "../../../shared/change/gestures/judge-link.ts";
 import type { Link } from "../../../shared/change/gestures/link.ts";
+import { judgeLink } from "../../../shared/change/gestures/link.ts";
 import { ORDER_HANDLE } from "../../canvas/card-geometry.ts";
 import type { Anchor, SceneEdge, SceneNode } from "../../canvas/scene.ts";
 import type { Editor } from "../use-editor.ts";

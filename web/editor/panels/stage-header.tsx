@@ -2,7 +2,7 @@ import { clsx } from "clsx";
 import { memo, type ReactNode } from "react";
 import { idAsWords } from "../../../shared/app/ids.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
-import { nameStage } from "../../../shared/change/gestures/name-stage.ts";
+import { nameStage } from "../../../shared/change/gestures/stages.ts";
 import { renameStage } from "../../../shared/change/rename.ts";
 import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import { StageIcon } from "../../kinds/stage-icon.tsx";

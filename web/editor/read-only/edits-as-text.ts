@@ -1,12 +1,11 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { partAt } from "../../../shared/change/apply-operation.ts";
+import { partAt } from "../../../shared/change/apply-patch.ts";
 import type { Edit } from "../../../shared/change/draft-protocol.ts";
 import { POSITION_KEYS } from "../../../shared/change/merge-value.ts";
 import { isPartList, type PartList, partsIn } from "../../../shared/change/parts.ts";
 import type { Address } from "../../../shared/change/patch.ts";
-import { own } from "../../../shared/change/same-json.ts";
 import { settingLabel } from "../../../shared/change/setting-words.ts";
-import { stringifyJson } from "../../../shared/json.ts";
+import { own, stringifyJson } from "../../../shared/json.ts";
 
 const NOUNS: Record<PartList, string> = {
   input_schema: "field",

@@ -1,7 +1,7 @@
 import { memo, type ReactNode } from "react";
 import { differOnlyIn } from "../../../shared/app/retouch.ts";
 import type { StageOf } from "../../../shared/app/stage.ts";
-import { STAGE_DEFAULTS } from "../../../shared/app/stage-base.ts";
+import { STAGE_DEFAULTS } from "../../../shared/app/stage.ts";
 import { agentStageSchema } from "../../../shared/kinds/agent/agent.ts";
 import { TemplateBox } from "../../editor/code/template-box.tsx";
 import { NumberInput } from "../../editor/panels/controls/number-input.tsx";

@@ -1,11 +1,11 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { type ReactNode, use } from "react";
-import { childAppFindings, resultsOf } from "../../../shared/app/checks/child-app.ts";
-import { locate } from "../../../shared/app/checks/finding.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { newUid } from "../../../shared/app/ids.ts";
 import type { StageOf } from "../../../shared/app/stage.ts";
+import { childAppFindings, resultsOf } from "../../../shared/app/validation/child-app.ts";
+import { locate } from "../../../shared/app/validation/finding.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { useDraft } from "../../editor/draft/draft-context.ts";
 import { FailureRow } from "../../editor/panels/flow/failure-row.tsx";

@@ -1,8 +1,7 @@
 import { lazyRouteComponent } from "@tanstack/react-router";
 import { Plug } from "lucide-react";
 import type { StageOf } from "../../../shared/app/stage.ts";
-import { ownArguments } from "../../../shared/kinds/tool/data-stage.ts";
-import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
+import { dataToolOf, ownArguments } from "../../../shared/kinds/tool/data-tools.ts";
 import { joinFacts } from "../../ui/quantities.ts";
 import { type KindCard, opening, valueFacts } from "../card.ts";
 

@@ -1,9 +1,9 @@
 import { lazy, type ReactNode } from "react";
 import type { ToolDescription } from "../../../shared/app/capabilities.ts";
+import { stringsIn } from "../../../shared/app/fit.ts";
 import { idAsWords } from "../../../shared/app/ids.ts";
-import { stringsIn } from "../../../shared/app/schema-fit.ts";
 import type { StageOf } from "../../../shared/app/stage.ts";
-import { chooseTool } from "../../../shared/change/gestures/choose-tool.ts";
+import { chooseTool } from "../../../shared/change/gestures/stages.ts";
 import type { JsonObject } from "../../../shared/json.ts";
 import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import { HTTP_REQUEST } from "../../../shared/skills/body-format.ts";

@@ -1,7 +1,7 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { ExternalLink, RefreshCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { finalOutputs } from "../../../shared/app/final-outputs.ts";
+import { finalOutputs } from "../../../shared/app/port-types.ts";
 import { visitorDollars } from "../../../shared/limits.ts";
 import { useApp } from "../../api/app.ts";
 import { refusalOf } from "../../api/refusal.ts";

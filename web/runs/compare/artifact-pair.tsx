@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { type ReactNode, useMemo, useState } from "react";
-import { diffJson } from "../../../shared/checks/diff-json.ts";
+import { diffJson } from "../../../shared/diff-json.ts";
 import { withPicturesNamed } from "../../../shared/embedded-image.ts";
 import { parseJsonText, stringifyJson } from "../../../shared/json.ts";
 import type { Artifact } from "../../../shared/run/run.ts";

@@ -1,8 +1,7 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { PackageOpen, Plug } from "lucide-react";
 import type { ReactNode } from "react";
-import { FORM } from "../../../shared/app/port-source.ts";
-import type { Stage } from "../../../shared/app/stage.ts";
+import { FORM, type Stage } from "../../../shared/app/stage.ts";
 import { type Artifact, hasEnded } from "../../../shared/run/run.ts";
 import { describeAnswer } from "../../../shared/run/run-title.ts";
 import { stageView } from "../../../shared/run/run-view.ts";

@@ -1,7 +1,7 @@
 import { ChevronDown, Radio } from "lucide-react";
 import type { ReactNode } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
-import { itemNoun } from "../../../shared/app/item-noun.ts";
+import { itemNoun } from "../../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import { stageView } from "../../../shared/run/run-view.ts";

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { addDays } from "../../../shared/app/calendar.ts";
+import { addDays } from "../../../shared/fields/date.ts";
 import type { RunScope, statusFilterSchema } from "../../../shared/run/run-filter.ts";
 import type { Trigger } from "../../../shared/run/trigger.ts";
 

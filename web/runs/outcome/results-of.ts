@@ -1,8 +1,7 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
-import { parseFrom } from "../../../shared/app/port-source.ts";
 import { outputsOf, sourceType } from "../../../shared/app/port-types.ts";
-import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { parseFrom, type Stage, stageName } from "../../../shared/app/stage.ts";
 import { reviewOf, toolCallOf } from "../../../shared/kinds/registry.ts";
 import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import type { Artifact } from "../../../shared/run/run.ts";

@@ -1,6 +1,6 @@
 import { RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
-import { itemNoun } from "../../../shared/app/item-noun.ts";
+import { itemNoun } from "../../../shared/app/port-types.ts";
 import { stageName } from "../../../shared/app/stage.ts";
 import { refusedKeyIn } from "../../../shared/run/refused-key.ts";
 import { describeLeftOut } from "../../../shared/run/run.ts";

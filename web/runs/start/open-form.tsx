@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { FormInput } from "../../../shared/app/field.ts";
 import { carryAnswers, defaultInput } from "../../../shared/app/form-input.ts";
-import { sameJson } from "../../../shared/change/same-json.ts";
+import { sameJson } from "../../../shared/json.ts";
 import { refusalOf } from "../../api/refusal.ts";
 import { localToday } from "../../form/local-today.ts";
 import { ErrorNotice } from "../../ui/error-notice.tsx";

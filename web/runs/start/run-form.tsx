@@ -4,7 +4,7 @@ import { Play } from "lucide-react";
 import { type FormEvent, type ReactNode, useMemo, useState } from "react";
 import type { FormInput } from "../../../shared/app/field.ts";
 import { carryAnswers, defaultInput } from "../../../shared/app/form-input.ts";
-import { neededSkills } from "../../../shared/app/needed-skills.ts";
+import { neededSkills } from "../../../shared/app/stage-skills.ts";
 import { diffDefinitions } from "../../../shared/change/diff.ts";
 import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import { useApp } from "../../api/app.ts";

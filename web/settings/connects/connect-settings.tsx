@@ -2,7 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import type { ProviderView } from "../../../shared/connects/provider.ts";
+import type { IntegrationView } from "../../../shared/connects/integration.ts";
 import type { Consent } from "../../../shared/connects/readiness.ts";
 import { useActor } from "../../api/session.ts";
 import { useTRPC } from "../../api/trpc.ts";
@@ -46,7 +46,7 @@ export function ConnectSettings(): ReactNode {
   );
 }
 
-function ConnectRow({ provider }: { provider: ProviderView }): ReactNode {
+function ConnectRow({ provider }: { provider: IntegrationView }): ReactNode {
   const [dialog, setDialog] = useState<"permissions" | "key" | "revoke">();
   const isAdmin = useActor().role === "admin";
   const close = (): void => setDialog(undefined);
@@ -88,7 +88,7 @@ function ConnectRow({ provider }: { provider: ProviderView }): ReactNode {
   );
 }
 
-function PermissionsDialog({ provider, onClose }: { provider: ProviderView; onClose: () => void }): ReactNode {
+function PermissionsDialog({ provider, onClose }: { provider: IntegrationView; onClose: () => void }): ReactNode {
   const { id, name, connect, permissions } = provider;
   const { authorize, busy } = useAuthorize();
   const [chosen, setChosen] = useState(
@@ -146,19 +146,25 @@ function ConsentSection(): ReactNode {
   );
 }
 
-function describeObstacle({ secret_lost }: ProviderView, isAdmin: boolean): string {
+function describeObstacle({ secret_lost }: IntegrationView, isAdmin: boolean): string {
   if (secret_lost)
     return isAdmin ? "Enter its client secret below first" : "An admin must enter its client secret again";
   return isAdmin ? "Set it up below first" : "An admin must set it up";
 }
 
-function describe({ description, permissions, connect }: ProviderView): string {
+function describe({ description, permissions, connect }: IntegrationView): string {
   if (!connect) return description;
   const granted = permissions.filter(({ id }) => connect.permissions.includes(id)).map(({ label }) => label);
   return joinFacts(connect.account ?? description, ...(connect.pasted ? ["A pasted key"] : granted));
 }
 
-function RevokeDialog({ provider: { id, name }, onClose }: { provider: ProviderView; onClose: () => void }): ReactNode {
+function RevokeDialog({
+  provider: { id, name },
+  onClose,
+}: {
+  provider: IntegrationView;
+  onClose: () => void;
+}): ReactNode {
   const refresh = useRefreshConnects();
   const revoke = useMutation(
     useTRPC().connects.revoke.mutationOptions({

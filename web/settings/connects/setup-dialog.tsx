@@ -1,8 +1,7 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { deriveId } from "../../../shared/app/derive-id.ts";
-import { idAsWords } from "../../../shared/app/ids.ts";
-import type { SetupView } from "../../../shared/connects/provider.ts";
+import { deriveId, idAsWords } from "../../../shared/app/ids.ts";
+import type { SetupView } from "../../../shared/connects/integration.ts";
 import { refusalOf } from "../../api/refusal.ts";
 import { type Inputs, useTRPC } from "../../api/trpc.ts";
 import { useRefreshConnects } from "../../connects/use-connects.ts";

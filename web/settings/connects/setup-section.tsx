@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { GitPullRequest, Hash, type LucideIcon, Mail, Plug, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { SetupView } from "../../../shared/connects/provider.ts";
+import type { SetupView } from "../../../shared/connects/integration.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";

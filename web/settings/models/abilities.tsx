@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Abilities, ContextSize } from "../../../shared/models/abilities.ts";
+import type { Abilities, ContextSize } from "../../../shared/models/provider.ts";
 import type { Outputs } from "../../api/trpc.ts";
 import { Notice } from "../../ui/notice.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";

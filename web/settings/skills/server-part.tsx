@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { ListChecks, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { sameJson } from "../../../shared/change/same-json.ts";
+import { sameJson } from "../../../shared/json.ts";
 import {
   CLIENT_SECRET,
   MCP_CALLBACK_PATH,

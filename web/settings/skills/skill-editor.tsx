@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useBlocker } from "@tanstack/react-router";
 import { Download, FileText, FileUp, Pencil } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
-import { sameJson } from "../../../shared/change/same-json.ts";
+import { sameJson } from "../../../shared/json.ts";
 import { CLIENT_SECRET, type Pair, TOKEN_SECRET } from "../../../shared/skills/own-skill.ts";
 import type { Edition } from "../../../shared/skills/skill-entry.ts";
 import { messageOf, refusalOf } from "../../api/refusal.ts";

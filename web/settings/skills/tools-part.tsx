@@ -1,6 +1,6 @@
 import { Code, Globe, Plug, Plus, Trash2, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { stringsIn } from "../../../shared/app/schema-fit.ts";
+import { stringsIn } from "../../../shared/app/fit.ts";
 import type { JsonObject } from "../../../shared/json.ts";
 import { fileParameter, isFileParameter } from "../../../shared/run/tool-file.ts";
 import { HTTP_METHODS, type ToolOfKind } from "../../../shared/skills/own-skill.ts";

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { stringsIn } from "../../../shared/app/schema-fit.ts";
+import { stringsIn } from "../../../shared/app/fit.ts";
 import { type Json, type JsonObject, parseJsonText } from "../../../shared/json.ts";
 import type { OwnTool } from "../../../shared/skills/own-skill.ts";
 import { useTRPC } from "../../api/trpc.ts";

@@ -1,6 +1,10 @@
 import { z } from "zod";
-import { type CheckResult, type CheckSummary, checkRunSchema } from "../../../../shared/checks/check-run.ts";
-import { describeObstacles } from "../../../../shared/checks/obstacle.ts";
+import {
+  type CheckResult,
+  type CheckSummary,
+  checkRunSchema,
+  describeObstacles,
+} from "../../../../shared/checks/check-run.ts";
 import { stringifyJson } from "../../../../shared/json.ts";
 import { findApp } from "./find-app.ts";
 import { Remote } from "./remote.ts";

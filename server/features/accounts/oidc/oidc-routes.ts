@@ -1,7 +1,7 @@
 import { parseCookies } from "better-auth/cookies";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { LOCAL_PATH, OIDC_CALLBACK_PATH, OIDC_START_PATH } from "../../../../shared/team/oidc-paths.ts";
+import { LOCAL_PATH, OIDC_CALLBACK_PATH, OIDC_START_PATH } from "../../../../shared/team/sign-in.ts";
 import { requestOrigin } from "../../../platform/config/index.ts";
 import type { Services } from "../../../platform/rpc/index.ts";
 import { admit } from "./admit.ts";

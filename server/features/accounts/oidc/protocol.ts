@@ -1,6 +1,6 @@
 import * as openid from "openid-client";
 import { z } from "zod";
-import type { SignInFailure } from "../../../../shared/team/sign-in-failures.ts";
+import type { SignInFailure } from "../../../../shared/team/sign-in.ts";
 import { emailSchema, nameSchema } from "../users.ts";
 
 const PATIENCE_SECONDS = 10;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { OIDC_CALLBACK_PATH } from "../../../../shared/team/oidc-paths.ts";
+import { OIDC_CALLBACK_PATH } from "../../../../shared/team/sign-in.ts";
 import { isLoopback, LOST } from "../../../platform/config/index.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import {

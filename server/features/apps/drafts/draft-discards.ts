@@ -5,7 +5,7 @@ import { type Author, DAYS_DISCARDS_KEPT, type Discard } from "../../../../share
 import { mergeDefinitions } from "../../../../shared/change/merge.ts";
 import type { Patch } from "../../../../shared/change/patch.ts";
 import { patchBetween } from "../../../../shared/change/patch-between.ts";
-import { sameJson } from "../../../../shared/change/same-json.ts";
+import { sameJson } from "../../../../shared/json.ts";
 import { type Database, type Db, newId, storableJson, storableText } from "../../../platform/db/index.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";
 import { usersView } from "../../accounts/index.ts";

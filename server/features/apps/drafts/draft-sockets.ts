@@ -10,7 +10,7 @@ import {
   peerNewsSchema,
   presenceSchema,
 } from "../../../../shared/change/draft-protocol.ts";
-import { throttle } from "../../../../shared/change/throttle.ts";
+import { throttle } from "../../../../shared/throttle.ts";
 import { newId, storableJson } from "../../../platform/db/index.ts";
 import { publish } from "../../../platform/pubsub/pubsub.ts";
 import { type Actor, Refusal, type Services } from "../../../platform/rpc/index.ts";

@@ -1,11 +1,11 @@
 import type { Capabilities } from "../../../../shared/app/capabilities.ts";
-import { childAppFindings } from "../../../../shared/app/checks/child-app.ts";
-import { error, type Finding, locate } from "../../../../shared/app/checks/finding.ts";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import type { Problem } from "../../../../shared/app/problem.ts";
 import { readDefinition } from "../../../../shared/app/read-definition.ts";
 import { type Stage, type StageOf, stageName } from "../../../../shared/app/stage.ts";
 import { isError, isLatent, validate } from "../../../../shared/app/validate.ts";
+import { childAppFindings } from "../../../../shared/app/validation/child-app.ts";
+import { error, type Finding, locate } from "../../../../shared/app/validation/finding.ts";
 import { childAppOf, reviewOf } from "../../../../shared/kinds/registry.ts";
 import type { Issue } from "../../../../shared/result.ts";
 import { schemaFault } from "../../../platform/content/index.ts";

@@ -6,7 +6,7 @@ import { outputsOf } from "../../../../shared/app/port-types.ts";
 import { readDefinition } from "../../../../shared/app/read-definition.ts";
 import { pruningExamples } from "../../../../shared/change/gestures/examples.ts";
 import { removeField, retypeField } from "../../../../shared/change/gestures/fields.ts";
-import { removeNodes } from "../../../../shared/change/gestures/remove-nodes.ts";
+import { removeNodes } from "../../../../shared/change/gestures/nodes.ts";
 import { renameArtifact, renameField, renameStage } from "../../../../shared/change/rename.ts";
 import { ok, type Result, refused } from "../../../../shared/result.ts";
 

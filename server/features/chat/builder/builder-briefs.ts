@@ -1,9 +1,8 @@
 import { resolveArtifactReferences } from "../../../../shared/app/artifact-references.ts";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { diffDefinitions } from "../../../../shared/change/diff.ts";
-import { sameJson } from "../../../../shared/change/same-json.ts";
 import { summarize } from "../../../../shared/change/summarize.ts";
-import { stringifyJson } from "../../../../shared/json.ts";
+import { sameJson, stringifyJson } from "../../../../shared/json.ts";
 import { markAsData } from "../../../agent/prompt-data.ts";
 import { runDefinition } from "../../../kernel/run-definition.ts";
 import type { RunRow } from "../../../kernel/tables.ts";

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { stringifyJson } from "../../../../shared/json.ts";
-import type { Quote } from "../../../../shared/models/quote.ts";
+import type { Quote } from "../../../../shared/models/price.ts";
 import type { TraceEntry } from "../../../../shared/run/events.ts";
 import { preview, previewArguments } from "../../../../shared/run/preview.ts";
 import { addUsage, type Usage } from "../../../../shared/run/usage.ts";

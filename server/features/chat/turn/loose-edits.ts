@@ -1,4 +1,4 @@
-import type { ArtifactDef } from "../../../../shared/app/stage-base.ts";
+import type { ArtifactDef } from "../../../../shared/app/stage.ts";
 import { stringifyJson } from "../../../../shared/json.ts";
 import { type Content, contentFromText } from "../../../platform/content/index.ts";
 import { addRevision } from "../../runs/revisions.ts";

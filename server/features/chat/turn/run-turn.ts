@@ -1,4 +1,4 @@
-import { STAGE_DEFAULTS } from "../../../../shared/app/stage-base.ts";
+import { STAGE_DEFAULTS } from "../../../../shared/app/stage.ts";
 import { traceOnce } from "../../../agent/journal.ts";
 import { runAgent } from "../../../agent/loop.ts";
 import { lazyModel, type Models } from "../../../agent/models/model.ts";

@@ -1,5 +1,5 @@
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
-import { sameJson } from "../../../../shared/change/same-json.ts";
+import { sameJson } from "../../../../shared/json.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import { type AppRow, loadDefinition, type VersionSource } from "../../apps/index.ts";
 import type { TreeApp } from "./app-tree.ts";

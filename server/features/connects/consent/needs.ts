@@ -2,14 +2,14 @@ import { sql } from "kysely";
 import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
 import { refersTo, spellOut } from "../../../../shared/app/connect-ref.ts";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
+import { callableSkills } from "../../../../shared/app/reach.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { connectsOf } from "../../../../shared/app/stage-skills.ts";
-import type { ProviderView } from "../../../../shared/connects/provider.ts";
+import type { IntegrationView } from "../../../../shared/connects/integration.ts";
 import type { Need, SignInNeed } from "../../../../shared/connects/readiness.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import { auditView } from "../../audit/index.ts";
 import type { SkillEdit } from "./grants.ts";
-import { callableSkills } from "../../../../shared/app/reach.ts";
 
 export interface PlacedStage {
   definition: AppDefinition;
@@ -23,7 +23,11 @@ interface Wish {
 }
 
 /** The connects that these stages name or call, and where one person stands with each. */
-export function needsOf(stages: PlacedStage[], skills: readonly SkillDescription[], providers: ProviderView[]): Need[] {
+export function needsOf(
+  stages: PlacedStage[],
+  skills: readonly SkillDescription[],
+  providers: IntegrationView[],
+): Need[] {
   const wishes = stages.flatMap((placed) => wishesOf(placed, skills));
   return [...new Set(wishes.map(({ id }) => id))].map((id) => {
     const own = wishes.filter((wish) => wish.id === id);
@@ -51,7 +55,7 @@ function wishesOf({ definition, stage }: PlacedStage, skills: readonly SkillDesc
   return [...named, ...called];
 }
 
-function statusOf(provider: ProviderView | null, permissions: string[]): Need["status"] {
+function statusOf(provider: IntegrationView | null, permissions: string[]): Need["status"] {
   const connect = provider?.connect;
   if (!connect) return "missing";
   if (connect.lapsed) return "lapsed";

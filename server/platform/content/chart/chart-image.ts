@@ -1,5 +1,4 @@
-import type { ChartData } from "../../../../shared/chart/chart-data.ts";
-import type { ChartArguments } from "../../../../shared/chart/chart-settings.ts";
+import type { ChartArguments, ChartData } from "../../../../shared/chart/chart-data.ts";
 import { ok, type Result, refused } from "../../../../shared/result.ts";
 import { wholeIssue } from "../../../../shared/table/issue-list.ts";
 import { MB, type Requester } from "../../memory/index.ts";

@@ -1,6 +1,6 @@
 import type { Column } from "../../../../shared/app/data-type.ts";
 import { withoutImageBytes } from "../../../../shared/embedded-image.ts";
-import type { ExportFormat } from "../../../../shared/export-formats.ts";
+import type { ExportFormat } from "../../../../shared/files.ts";
 import { ok, type Result, reasonOf, refused } from "../../../../shared/result.ts";
 import { wholeIssue } from "../../../../shared/table/issue-list.ts";
 import { readStoredCsv } from "../../../../shared/table/stored-csv.ts";

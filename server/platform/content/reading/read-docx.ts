@@ -1,5 +1,5 @@
+import { UnreadableFile, unlessUnreadable } from "../../../../shared/files.ts";
 import { ok, type Result } from "../../../../shared/result.ts";
-import { UnreadableFile, unlessUnreadable } from "../../../../shared/unreadable-file.ts";
 import { OfficePackage, pathOfKind } from "./office/office-package.ts";
 import type { DocumentText } from "./read-file.ts";
 import { Paper } from "./word/colours.ts";

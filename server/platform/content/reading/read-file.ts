@@ -1,11 +1,10 @@
 import type { DataType } from "../../../../shared/app/data-type.ts";
+import { UnreadableFile } from "../../../../shared/files.ts";
 import { type Issue, ok, type Result, reasonOf } from "../../../../shared/result.ts";
 import { wholeIssue } from "../../../../shared/table/issue-list.ts";
 import type { Reading } from "../../../../shared/table/reading.ts";
-import { UnreadableFile } from "../../../../shared/unreadable-file.ts";
 import { bytesToText } from "../bytes-to-text.ts";
 import type { Content } from "../content.ts";
-
 import { fileKind } from "./file-kind.ts";
 import { type FileTable, readTextTable } from "./read-table-file.ts";
 import { describeWrongKind } from "./wrong-kind.ts";

@@ -1,6 +1,6 @@
+import { UnreadableFile, unlessUnreadable } from "../../../../shared/files.ts";
 import { LIMITS } from "../../../../shared/limits.ts";
 import { ok, type Result } from "../../../../shared/result.ts";
-import { UnreadableFile, unlessUnreadable } from "../../../../shared/unreadable-file.ts";
 import { drawWithin, Pdf, readPage } from "../../pdf/index.ts";
 import { embedScannedPage, pageRanges } from "../scanned-pages.ts";
 import type { DocumentText } from "./read-file.ts";

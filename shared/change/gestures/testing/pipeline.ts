@@ -4,9 +4,9 @@ import type { StageType } from "../../../app/stage.ts";
 import { isError, validate } from "../../../app/validate.ts";
 import { stageOf, unwrap } from "../../testing/sample-app.ts";
 import type { Gesture } from "../../update.ts";
-import { addStage } from "../add-stage.ts";
 import { inSteps } from "../keep-starters.ts";
 import type { Link } from "../link.ts";
+import { addStage } from "../stages.ts";
 
 const ENRICHED = ["company", "contact", "news", { name: "fit", type: "number" }];
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { connectsOf } from "../../../../shared/app/stage-skills.ts";
-import { sameJson } from "../../../../shared/change/same-json.ts";
+import { sameJson } from "../../../../shared/json.ts";
 import { toolCallOf } from "../../../../shared/kinds/registry.ts";
 import { useDraft } from "../../draft/draft-context.ts";
 import { ToolChoices } from "../skills/tool-choices.tsx";

@@ -1,8 +1,8 @@
 import { clsx } from "clsx";
 import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { toast } from "sonner";
-import { deriveId } from "../../../../shared/app/derive-id.ts";
-import { sameJson } from "../../../../shared/change/same-json.ts";
+import { deriveId } from "../../../../shared/app/ids.ts";
+import { sameJson } from "../../../../shared/json.ts";
 import { useLabelled } from "../../../ui/labelled.tsx";
 
 interface NameInputProps extends Omit<ComponentProps<"input">, "value" | "onChange"> {

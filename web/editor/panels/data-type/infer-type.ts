@@ -1,5 +1,5 @@
-import { isCalendarDate } from "../../../../shared/app/calendar.ts";
 import type { Column } from "../../../../shared/app/data-type.ts";
+import { isCalendarDate } from "../../../../shared/fields/date.ts";
 import { isExactNumber, isRecord, type JsonObject } from "../../../../shared/json.ts";
 import type { Table } from "../../../../shared/table/table.ts";
 

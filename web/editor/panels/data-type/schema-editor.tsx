@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
-import { stringsIn } from "../../../../shared/app/schema-fit.ts";
+import { stringsIn } from "../../../../shared/app/fit.ts";
 import type { DataRename } from "../../../../shared/change/data-rename.ts";
 import { type JsonObject, parseJsonText } from "../../../../shared/json.ts";
 import type { Artifact } from "../../../../shared/run/run.ts";

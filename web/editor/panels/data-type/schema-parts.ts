@@ -1,4 +1,4 @@
-import { stringsIn, typesOf } from "../../../../shared/app/schema-fit.ts";
+import { stringsIn, typesOf } from "../../../../shared/app/fit.ts";
 import { isRecord, type Json, type JsonObject } from "../../../../shared/json.ts";
 
 // Each change touches only the keywords that it is about, so those that the editor cannot show are kept.

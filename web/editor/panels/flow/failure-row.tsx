@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Stage } from "../../../../shared/app/stage.ts";
-import { STAGE_DEFAULTS, stageBaseShape } from "../../../../shared/app/stage-base.ts";
+import { STAGE_DEFAULTS, stageBaseShape } from "../../../../shared/app/stage.ts";
 import { kindOf } from "../../../../shared/kinds/registry.ts";
 import { formatCount, joinFacts } from "../../../ui/quantities.ts";
 import { Select } from "../../../ui/select.tsx";

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { elementOf, isBatched, SOURCE_FILE } from "../../../../shared/app/loop-items.ts";
 import { loopedType, portType } from "../../../../shared/app/port-types.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
-import { type ForEach, STAGE_DEFAULTS, stageBaseShape } from "../../../../shared/app/stage-base.ts";
+import { type ForEach, STAGE_DEFAULTS, stageBaseShape } from "../../../../shared/app/stage.ts";
 import { modelCallOf, scriptOf } from "../../../../shared/kinds/registry.ts";
 import { Chip } from "../../../ui/badge.tsx";
 import { Labelled } from "../../../ui/labelled.tsx";

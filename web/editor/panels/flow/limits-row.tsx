@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Stage } from "../../../../shared/app/stage.ts";
-import { STAGE_DEFAULTS, stageBaseShape } from "../../../../shared/app/stage-base.ts";
+import { STAGE_DEFAULTS, stageBaseShape } from "../../../../shared/app/stage.ts";
 import { childAppOf } from "../../../../shared/kinds/registry.ts";
 import { formatDuration, joinFacts } from "../../../ui/quantities.ts";
 import { DurationInput } from "../controls/duration-input.tsx";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { addDays } from "../../../../shared/app/calendar.ts";
 import type { FieldOf } from "../../../../shared/app/field.ts";
+import { addDays } from "../../../../shared/fields/date.ts";
 import { localToday } from "../../../form/local-today.ts";
 import { DateBox } from "../../../ui/date-box.tsx";
 import { Select } from "../../../ui/select.tsx";

@@ -2,7 +2,7 @@ import { ChevronDown } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Field, FieldValue, FormInput } from "../../../../shared/app/field.ts";
 import { defaultInput } from "../../../../shared/app/form-input.ts";
-import { sameJson } from "../../../../shared/change/same-json.ts";
+import { sameJson } from "../../../../shared/json.ts";
 import { AppForm } from "../../../form/form.tsx";
 import { localToday } from "../../../form/local-today.ts";
 

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { z } from "zod";
 import type { Field, FieldOf, FileField } from "../../../../shared/app/field.ts";
-import { FORM } from "../../../../shared/app/port-source.ts";
 import { typeOf } from "../../../../shared/app/port-types.ts";
+import { FORM } from "../../../../shared/app/stage.ts";
 import { FILE_KINDS } from "../../../form/file-kinds.ts";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { Switch } from "../../../ui/switch.tsx";

@@ -2,8 +2,7 @@ import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import type { Format } from "../../../../shared/app/data-type.ts";
 import { idAsWords } from "../../../../shared/app/ids.ts";
-import type { Stage } from "../../../../shared/app/stage.ts";
-import type { ArtifactDef } from "../../../../shared/app/stage-base.ts";
+import type { ArtifactDef, Stage } from "../../../../shared/app/stage.ts";
 import {
   nameArtifact,
   outputIds,

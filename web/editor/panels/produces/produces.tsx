@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { FORMATS, type Format } from "../../../../shared/app/data-type.ts";
 import { outputsOf, passedPorts } from "../../../../shared/app/port-types.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
-import { newArtifact } from "../../../../shared/app/stage-base.ts";
+import { newArtifact } from "../../../../shared/app/stage.ts";
 import { IconButton } from "../../../ui/icon-button.tsx";
 import { Menu } from "../../../ui/menu.tsx";
 import { useDraft } from "../../draft/draft-context.ts";

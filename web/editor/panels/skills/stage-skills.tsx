@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { connectsOf, skillIdsOf } from "../../../../shared/app/stage-skills.ts";
-import { sameJson } from "../../../../shared/change/same-json.ts";
+import { sameJson } from "../../../../shared/json.ts";
 import { useDraft } from "../../draft/draft-context.ts";
 import { ApprovalSwitch } from "../connects/approval-switch.tsx";
 import { StageConnects } from "../connects/stage-connects.tsx";

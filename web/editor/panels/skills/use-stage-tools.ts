@@ -1,6 +1,6 @@
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { toolsOf } from "../../../../shared/app/stage-skills.ts";
-import { sameJson } from "../../../../shared/change/same-json.ts";
+import { sameJson } from "../../../../shared/json.ts";
 import { useDraft } from "../../draft/draft-context.ts";
 import { useStageEdit } from "../use-edit.ts";
 import { useSkills } from "./use-skills.ts";

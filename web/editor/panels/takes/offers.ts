@@ -1,11 +1,16 @@
 import type { Format } from "../../../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { graphOf } from "../../../../shared/app/graph.ts";
-import { FORM, parseFrom } from "../../../../shared/app/port-source.ts";
 import { sourceType } from "../../../../shared/app/port-types.ts";
-import { stageName } from "../../../../shared/app/stage.ts";
-import { judgeLink } from "../../../../shared/change/gestures/judge-link.ts";
-import { FORM_UID, fromOf, type Inlet, type Link, outletsOf } from "../../../../shared/change/gestures/link.ts";
+import { FORM, parseFrom, stageName } from "../../../../shared/app/stage.ts";
+import {
+  FORM_UID,
+  fromOf,
+  type Inlet,
+  judgeLink,
+  type Link,
+  outletsOf,
+} from "../../../../shared/change/gestures/link.ts";
 
 export interface Offer {
   link: Link;

@@ -1,8 +1,6 @@
 import type { ReactNode } from "react";
-import { itemNoun } from "../../../../shared/app/item-noun.ts";
-import { portType } from "../../../../shared/app/port-types.ts";
-import type { Stage } from "../../../../shared/app/stage.ts";
-import { type Port, STAGE_DEFAULTS } from "../../../../shared/app/stage-base.ts";
+import { itemNoun, portType } from "../../../../shared/app/port-types.ts";
+import { type Port, STAGE_DEFAULTS, type Stage } from "../../../../shared/app/stage.ts";
 import { rewire, takenPortIds, updatePort } from "../../../../shared/change/gestures/connect.ts";
 import { removePort } from "../../../../shared/change/gestures/disconnect.ts";
 import { renamePort } from "../../../../shared/change/rename.ts";

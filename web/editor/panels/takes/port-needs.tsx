@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { portType, sourceType } from "../../../../shared/app/port-types.ts";
-import type { Port } from "../../../../shared/app/stage-base.ts";
+import type { Port } from "../../../../shared/app/stage.ts";
 import { type DataRename, renamedType } from "../../../../shared/change/data-rename.ts";
 import { useDraft } from "../../draft/draft-context.ts";
 import { orNothing } from "../controls/or-nothing.ts";

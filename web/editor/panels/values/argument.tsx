@@ -1,9 +1,9 @@
 import { ChevronDown } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Stage } from "../../../../shared/app/stage.ts";
-import { sameJson } from "../../../../shared/change/same-json.ts";
 import type { FieldOption } from "../../../../shared/fields/choice.ts";
 import type { Json } from "../../../../shared/json.ts";
+import { sameJson } from "../../../../shared/json.ts";
 import { Button } from "../../../ui/button.tsx";
 import { Menu, type MenuItem } from "../../../ui/menu.tsx";
 import { Hint } from "../layout/block.tsx";

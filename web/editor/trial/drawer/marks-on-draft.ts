@@ -1,7 +1,7 @@
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { graphOf } from "../../../../shared/app/graph.ts";
-import { FORM } from "../../../../shared/app/port-source.ts";
 import { outputsOf } from "../../../../shared/app/port-types.ts";
+import { FORM } from "../../../../shared/app/stage.ts";
 import { EMPTY_RUN_VIEW, type RunView, type StageView, stageView } from "../../../../shared/run/run-view.ts";
 import type { Progress } from "../../../runs/live-run.ts";
 

@@ -1,7 +1,7 @@
 import { graphOf } from "../../../../shared/app/graph.ts";
 import { lineageOf } from "../../../../shared/app/port-types.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
-import { STAGE_DEFAULTS } from "../../../../shared/app/stage-base.ts";
+import { STAGE_DEFAULTS } from "../../../../shared/app/stage.ts";
 import { kindOf } from "../../../../shared/kinds/registry.ts";
 import { stageView } from "../../../../shared/run/run-view.ts";
 import { totalTokens } from "../../../../shared/run/usage.ts";

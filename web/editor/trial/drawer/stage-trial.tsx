@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { graphOf } from "../../../../shared/app/graph.ts";
-import { itemNoun } from "../../../../shared/app/item-noun.ts";
+import { itemNoun } from "../../../../shared/app/port-types.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { hasEnded } from "../../../../shared/run/run.ts";
 import { stageView } from "../../../../shared/run/run-view.ts";

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { type LucideIcon, Pin, Plug, Repeat } from "lucide-react";
 import type { ReactNode } from "react";
-import { itemNoun } from "../../../../shared/app/item-noun.ts";
+import { itemNoun } from "../../../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../../../shared/app/stage.ts";
 import { stageView } from "../../../../shared/run/run-view.ts";
 import { useTRPC } from "../../../api/trpc.ts";

@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { Play, WandSparkles } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { answersFor } from "../../../../shared/app/earlier-answers.ts";
 import type { FormInput } from "../../../../shared/app/field.ts";
+import { answersFor } from "../../../../shared/app/form-input.ts";
 import { useApp } from "../../../api/app.ts";
 import { refusalOf } from "../../../api/refusal.ts";
 import { useTRPC } from "../../../api/trpc.ts";

@@ -1,5 +1,5 @@
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
-import { FORM } from "../../../../shared/app/port-source.ts";
+import { FORM } from "../../../../shared/app/stage.ts";
 import { refusalOf } from "../../../api/refusal.ts";
 import type { Obstacle } from "../trial-context.ts";
 

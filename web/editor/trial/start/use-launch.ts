@@ -1,7 +1,7 @@
 import { useQueryClient } from "@tanstack/react-query";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
-import { answersFor } from "../../../../shared/app/earlier-answers.ts";
 import type { FormInput } from "../../../../shared/app/field.ts";
+import { answersFor } from "../../../../shared/app/form-input.ts";
 import { graphOf } from "../../../../shared/app/graph.ts";
 import { type Inputs, useTRPC, useTRPCClient } from "../../../api/trpc.ts";
 import { localToday } from "../../../form/local-today.ts";

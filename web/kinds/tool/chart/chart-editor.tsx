@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { chartSettings } from "../../../../shared/chart/chart-settings.ts";
+import { chartSettings } from "../../../../shared/chart/chart-data.ts";
 import { TemplateBox } from "../../../editor/code/template-box.tsx";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { Select } from "../../../ui/select.tsx";

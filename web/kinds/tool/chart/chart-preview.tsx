@@ -1,7 +1,6 @@
 import type { ReactNode } from "react";
 import type { StageOf } from "../../../../shared/app/stage.ts";
-import { chartData } from "../../../../shared/chart/chart-data.ts";
-import { type ChartArguments, chartSettings } from "../../../../shared/chart/chart-settings.ts";
+import { type ChartArguments, chartData, chartSettings } from "../../../../shared/chart/chart-data.ts";
 import { drawChart } from "../../../../shared/chart/draw-chart.ts";
 import { BASELINE, type Measure, type Scene } from "../../../../shared/chart/scene.ts";
 import { renderTemplate, templateReferences } from "../../../../shared/language/template.ts";

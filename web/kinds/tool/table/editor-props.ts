@@ -4,7 +4,7 @@ import type { StageOf } from "../../../../shared/app/stage.ts";
 import { renamingColumns } from "../../../../shared/change/gestures/rename-data.ts";
 import { type Gesture, updateStage } from "../../../../shared/change/update.ts";
 import { parseJsonText, stringifyJson } from "../../../../shared/json.ts";
-import { ownArguments } from "../../../../shared/kinds/tool/data-stage.ts";
+import { ownArguments } from "../../../../shared/kinds/tool/data-tools.ts";
 import { kindOf } from "../../../../shared/table/cell-value.ts";
 import { areCodes } from "../../../../shared/table/number-cell.ts";
 import type { Settings } from "../../../../shared/table/operations/operation.ts";

@@ -1,12 +1,10 @@
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { graphOf } from "../../../../shared/app/graph.ts";
 import { passedPorts, portType } from "../../../../shared/app/port-types.ts";
-import type { Stage } from "../../../../shared/app/stage.ts";
-import type { Port } from "../../../../shared/app/stage-base.ts";
+import type { Port, Stage } from "../../../../shared/app/stage.ts";
 import { outletOf } from "../../../../shared/change/gestures/link.ts";
-import { ownArguments, tablePorts } from "../../../../shared/kinds/tool/data-stage.ts";
-import { dataToolOf } from "../../../../shared/kinds/tool/data-tools.ts";
-import type { Scope } from "../../../../shared/language/scope.ts";
+import { dataToolOf, ownArguments, tablePorts } from "../../../../shared/kinds/tool/data-tools.ts";
+import type { Scope } from "../../../../shared/language/values.ts";
 import { checkTable } from "../../../../shared/table/check-table.ts";
 import { runOperation } from "../../../../shared/table/operations/operation.ts";
 import { TableFault, type TypedTable } from "../../../../shared/table/operations/typed-table.ts";

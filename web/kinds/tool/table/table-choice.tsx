@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { portType } from "../../../../shared/app/port-types.ts";
 import type { StageOf } from "../../../../shared/app/stage.ts";
-import { tablePorts } from "../../../../shared/kinds/tool/data-stage.ts";
 import type { DataTool } from "../../../../shared/kinds/tool/data-tools.ts";
+import { tablePorts } from "../../../../shared/kinds/tool/data-tools.ts";
 import { useDraft } from "../../../editor/draft/draft-context.ts";
 import { useStageEdit } from "../../../editor/panels/use-edit.ts";
 import { Labelled } from "../../../ui/labelled.tsx";

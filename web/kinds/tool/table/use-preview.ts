@@ -1,9 +1,8 @@
 import { useQueries } from "@tanstack/react-query";
 import { useMemo } from "react";
-import { answersFor } from "../../../../shared/app/earlier-answers.ts";
-import { defaultInput } from "../../../../shared/app/form-input.ts";
+import { answersFor, defaultInput } from "../../../../shared/app/form-input.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
-import type { Scope } from "../../../../shared/language/scope.ts";
+import type { Scope } from "../../../../shared/language/values.ts";
 import type { TableFault } from "../../../../shared/table/operations/typed-table.ts";
 import { useTRPC } from "../../../api/trpc.ts";
 import { useDraft, useDraftSession } from "../../../editor/draft/draft-context.ts";

@@ -1,7 +1,7 @@
 import type { AppDefinition } from "../../../../../shared/app/definition.ts";
 import { type Field, type FieldType, fieldName } from "../../../../../shared/app/field.ts";
 import type { Stage } from "../../../../../shared/app/stage.ts";
-import { type ArtifactDef, STAGE_DEFAULTS } from "../../../../../shared/app/stage-base.ts";
+import { type ArtifactDef, STAGE_DEFAULTS } from "../../../../../shared/app/stage.ts";
 import { isRecord, stringifyJson } from "../../../../../shared/json.ts";
 import { kindOf } from "../../../../../shared/kinds/registry.ts";
 import type { RunRow } from "../../../../kernel/tables.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { deriveId } from "../../../../../shared/app/derive-id.ts";
 import { type FieldType, fieldKindOf, fieldName, type fieldSchema } from "../../../../../shared/app/field.ts";
+import { deriveId } from "../../../../../shared/app/ids.ts";
 import { type Ask, type Question, words } from "./question.ts";
 import { choicesFor } from "./request-wording.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../../../shared/app/definition.ts";
-import { deriveId } from "../../../../../shared/app/derive-id.ts";
+import { deriveId } from "../../../../../shared/app/ids.ts";
 import { outputsOf } from "../../../../../shared/app/port-types.ts";
 import type { Stage } from "../../../../../shared/app/stage.ts";
 import { kindOf } from "../../../../../shared/kinds/registry.ts";

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import type { Capabilities } from "../../../../../shared/app/capabilities.ts";
-import { deriveId } from "../../../../../shared/app/derive-id.ts";
-import { idAsWords } from "../../../../../shared/app/ids.ts";
-import type { artifactDefSchema } from "../../../../../shared/app/stage-base.ts";
+import { deriveId, idAsWords } from "../../../../../shared/app/ids.ts";
+import type { artifactDefSchema } from "../../../../../shared/app/stage.ts";
 import { asText, distinct, goalWith, type WrittenField } from "./fields.ts";
 import { type Ask, type Question, words } from "./question.ts";
 import { spelledIn, withoutBuilding } from "./request-wording.ts";

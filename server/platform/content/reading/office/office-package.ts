@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { UnreadableFile } from "../../../../../shared/unreadable-file.ts";
+import { UnreadableFile } from "../../../../../shared/files.ts";
 import { zipEntries } from "../../zip.ts";
 import { childrenOf, type Element, parseXml } from "./xml.ts";
 

@@ -1,5 +1,5 @@
 import { SaxesParser } from "saxes";
-import { UnreadableFile } from "../../../../../shared/unreadable-file.ts";
+import { UnreadableFile } from "../../../../../shared/files.ts";
 
 export type Attributes = Record<string, string | undefined>;
 

@@ -1,4 +1,4 @@
-import { UnreadableFile } from "../../../../../shared/unreadable-file.ts";
+import { UnreadableFile } from "../../../../../shared/files.ts";
 import { bytesToText } from "../../bytes-to-text.ts";
 import type { OfficePackage, Part } from "../office/office-package.ts";
 import { integer, MAX_DEPTH, TOO_DEEP } from "../office/xml.ts";

@@ -1,5 +1,5 @@
+import { UnreadableFile } from "../../../../../shared/files.ts";
 import { scriptOf } from "../../../../../shared/scripted.ts";
-import { UnreadableFile } from "../../../../../shared/unreadable-file.ts";
 import { drawnText } from "../office/drawing.ts";
 import type { OfficePackage, Part } from "../office/office-package.ts";
 import { child, childrenOf, descendants, type Element, holding, isTrue, TOO_DEEP, valueAt } from "../office/xml.ts";

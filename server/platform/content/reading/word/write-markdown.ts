@@ -1,4 +1,4 @@
-import { UnreadableFile } from "../../../../../shared/unreadable-file.ts";
+import { UnreadableFile } from "../../../../../shared/files.ts";
 import { escapeLineStart, LONGEST_REPEAT, MERGED_WITH_ABOVE, MERGED_WITH_LEFT, tableOf } from "../office/markdown.ts";
 import {
   type Aside,

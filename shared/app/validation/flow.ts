@@ -1,0 +1,107 @@
+import { kindOf } from "../../kinds/registry.ts";
+import type { DataType } from "../data-type.ts";
+import type { AppDefinition } from "../definition.ts";
+import { typesOf } from "../fit.ts";
+import { graphOf } from "../graph.ts";
+import { elementOf, isBatched, keepableColumns } from "../loop-items.ts";
+import { didYouMean, nearestName } from "../nearest-name.ts";
+import { portType } from "../port-types.ts";
+import { type Stage, stageName } from "../stage.ts";
+import { error, type Finding, warning } from "./finding.ts";
+
+export function* afterFindings(definition: AppDefinition, stage: Stage): Iterable<Finding> {
+  const { byId } = graphOf(definition);
+  for (const [index, id] of (stage.after ?? []).entries()) {
+    if (byId.has(id)) continue;
+    const hint = didYouMean(
+      nearestName(
+        id,
+        [...byId.keys()].filter((other) => other !== stage.id),
+      ),
+    );
+    yield error(
+      "unknown_stage",
+      ["after", index],
+      `${stageName(stage)} waits for \`${id}\`, but there is no such stage.${hint}`,
+    );
+  }
+}
+
+export function* forEachFindings(definition: AppDefinition, stage: Stage): Iterable<Finding> {
+  if (!stage.for_each) return;
+  const { over } = stage.for_each;
+  const name = stageName(stage);
+  const port = stage.artifact_inputs.find(({ id }) => id === over);
+  const type = port && portType(definition, port);
+  const jsonTypes = typesOf(type?.schema ?? {});
+  const element = elementOf(type);
+  const isList = element === "item" ? jsonTypes.length === 0 || jsonTypes.includes("array") : element !== undefined;
+  if (!port) {
+    const hint = didYouMean(
+      nearestName(
+        over,
+        stage.artifact_inputs.map(({ id }) => id),
+      ),
+    );
+    yield error(
+      "unknown_port",
+      ["for_each", "over"],
+      `${name} repeats over \`${over}\`, which is not one of its ports.${hint}`,
+    );
+  } else if (type && !isList) {
+    const message = `${name} repeats over \`${over}\`, which is not a csv table, a JSON array or a field of many files.`;
+    yield error("not_a_list", ["for_each", "over"], message, { port: port.uid });
+  } else if (type) {
+    if (type.multiple) yield* fileLoopFindings(stage);
+    yield* keptColumnFindings(stage, type);
+  }
+  for (const [index, { id, uid, format }] of stage.artifact_defs.entries()) {
+    if (format !== "image" && format !== "file") continue;
+    const message = `${name} runs once for each item, and results of the format ${format} cannot be gathered into one \`${id}\`.`;
+    yield error("ungatherable_artifact", ["artifact_defs", index, "format"], message, { artifact: uid });
+  }
+}
+
+function* fileLoopFindings(stage: Stage): Iterable<Finding> {
+  const name = stageName(stage);
+  if (isBatched(stage.for_each)) {
+    const message = `${name} takes files one at a time, so that one which cannot be read fails alone. Remove the batch size.`;
+    yield error("batch_of_files", ["for_each", "batch_size"], message);
+  }
+  if (kindOf(stage).waitsForPerson) {
+    const message = `${name} cannot repeat over files. Have a stage make a row from each, and review those: a row opens its file.`;
+    yield error("review_of_files", ["for_each", "over"], message);
+  }
+}
+
+function* keptColumnFindings(stage: Stage, source: DataType): Iterable<Finding> {
+  const { over, keep_columns: kept = [] } = stage.for_each ?? {};
+  const name = stageName(stage);
+  const known = keepableColumns(source).map((column) => column.name);
+  for (const [index, column] of kept.entries()) {
+    if (known.length === 0 || known.includes(column)) continue;
+    const at = ["for_each", "keep_columns", index];
+    const hint = didYouMean(nearestName(column, known));
+    // A table may hold more columns than it declares.
+    yield source.multiple
+      ? error("unknown_column", at, `${name} keeps \`${column}\`, but a file has only \`${known.join()}\`.`)
+      : warning("unknown_column", at, `${name} keeps \`${column}\`, which \`${over}\` does not declare.${hint}`);
+  }
+  if (kept.length > 0 && !stage.artifact_defs.some(({ format }) => format === "csv")) {
+    yield warning(
+      "nowhere_to_keep",
+      ["for_each", "keep_columns"],
+      `${name} keeps columns, but produces no table to copy them into.`,
+    );
+  }
+}
+
+/** A review that stands beside the other stages looks like a safeguard, and they run on without it. */
+export function* looseReviewFindings(definition: AppDefinition, stage: Stage): Iterable<Finding> {
+  if (!kindOf(stage).waitsForPerson || definition.stages.length === 1) return;
+  const graph = graphOf(definition);
+  const ties = [stage.artifact_inputs, stage.artifact_defs, graph.dependenciesOf(stage), graph.dependentsOf(stage)];
+  if (ties.some((list) => list.length > 0)) return;
+  const message = `${stageName(stage)} has nothing to review, and no stage waits for it. Drag an edge to it.`;
+  yield warning("loose_review", ["artifact_inputs"], message);
+}

@@ -1,0 +1,100 @@
+import type { AppDefinition } from "../../app/definition.ts";
+import { fit } from "../../app/fit.ts";
+import { graphOf } from "../../app/graph.ts";
+import type { Position } from "../../app/ids.ts";
+import { passedPorts, portType, sourceType } from "../../app/port-types.ts";
+import { type Port, parseFrom, type Stage } from "../../app/stage.ts";
+import { modelCallOf } from "../../kinds/registry.ts";
+import { type Gesture, mapShared, updateByUid, updateStage } from "../update.ts";
+import { rewire } from "./connect.ts";
+import { unplug, withAfter } from "./disconnect.ts";
+import { inSteps } from "./keep-starters.ts";
+import { FORM_UID } from "./link.ts";
+
+/** Deletes stages and notes. A stage that took from a deleted one takes what that one took, where the types allow. */
+export function removeNodes(uids: ReadonlySet<string>): Gesture {
+  return (definition) => {
+    const mends = graphOf(definition).edges.flatMap((edge): Gesture[] => {
+      if (edge.kind === "field" || !uids.has(edge.source.uid) || uids.has(edge.target.uid)) return [];
+      return [edge.kind === "after" ? waitFurtherUp(edge.target.uid, uids) : join(edge.target.uid, edge.port, uids)];
+    });
+    const remove: Gesture = (current) => ({
+      ...current,
+      stages: current.stages.filter(({ uid }) => !uids.has(uid)),
+      notes: current.notes.filter(({ uid }) => !uids.has(uid)),
+    });
+    return inSteps(...mends, remove)(definition);
+  };
+}
+
+function join(stageUid: string, port: Port, removed: ReadonlySet<string>): Gesture {
+  return (definition) => {
+    const stage = graphOf(definition).byUid.get(stageUid);
+    if (!stage) return definition;
+    const offered = sourcesBehind(definition, port.from, removed).flatMap((from) => {
+      const type = sourceType(definition, from);
+      const isNew = stage.artifact_inputs.every((other) => other.from !== from);
+      return type && isNew && fit(type, port).length === 0 ? [{ from, format: type.format }] : [];
+    });
+    // An agent reads whatever it is given. Any other stage was built for the format that it had.
+    const readsAnything = modelCallOf(stage) && stage.for_each?.over !== port.id;
+    const had = portType(definition, port)?.format;
+    const chosen =
+      offered.find(({ format }) => format === had) ?? (readsAnything || had === "file" ? offered[0] : undefined);
+    return (chosen ? rewire(stageUid, port.uid, chosen.from) : unplug(stageUid, port.uid))(definition);
+  };
+}
+
+/** What feeds `from` from outside the removed stages, nearest first. Through a review, only what it passed on. */
+function sourcesBehind(definition: AppDefinition, from: string, removed: ReadonlySet<string>): string[] {
+  const found = new Set([from]);
+  for (const step of found) {
+    const { owner, output } = parseFrom(step);
+    const stage = graphOf(definition).byId.get(owner);
+    if (!stage || !removed.has(stage.uid)) continue;
+    const passed = passedPorts(stage).filter(({ id }) => id === output);
+    for (const port of passed.length > 0 ? passed : stage.artifact_inputs) found.add(port.from);
+  }
+  return [...found].filter((step) => !removed.has(graphOf(definition).byId.get(parseFrom(step).owner)?.uid ?? ""));
+}
+
+function waitFurtherUp(stageUid: string, removed: ReadonlySet<string>): Gesture {
+  return (definition) =>
+    updateStage(definition, stageUid, (stage) => {
+      const { byId, dependenciesOf } = graphOf(definition);
+      const awaited = new Set<Stage>(stage.after?.flatMap((id) => byId.get(id) ?? []));
+      for (const source of awaited) {
+        if (removed.has(source.uid)) for (const earlier of dependenciesOf(source)) awaited.add(earlier);
+      }
+      return withAfter(
+        stage,
+        [...awaited].filter(({ uid }) => !removed.has(uid)).map(({ id }) => id),
+      );
+    });
+}
+
+/** Moves stages, notes and the form, named by uid. */
+export function moveNodes(positions: ReadonlyMap<string, Position>): Gesture {
+  const placeOf = (uid: string, present: Position): Position => {
+    const { x, y } = positions.get(uid) ?? present;
+    return x === present.x && y === present.y ? present : { x: Math.round(x), y: Math.round(y) };
+  };
+  const move = <T extends { uid: string; position: Position }>(node: T): T => {
+    const position = placeOf(node.uid, node.position);
+    return position === node.position ? node : { ...node, position };
+  };
+  return (definition) => ({
+    ...definition,
+    form_position: placeOf(FORM_UID, definition.form_position),
+    stages: mapShared(definition.stages, move),
+    notes: mapShared(definition.notes, move),
+  });
+}
+
+export function addNote(uid: string, position: Position): Gesture {
+  return (definition) => ({ ...definition, notes: [...definition.notes, { uid, text: "", position }] });
+}
+
+export function writeNote(uid: string, text: string): Gesture {
+  return (definition) => ({ ...definition, notes: updateByUid(definition.notes, uid, (note) => ({ ...note, text })) });
+}
