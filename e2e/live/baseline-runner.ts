@@ -10,7 +10,7 @@ import {
 import { onTestFinished } from "vitest";
 import { z } from "zod";
 import type { Endpoint } from "../../server/agent/models/client.ts";
-import { createClient, createPatientDispatcher } from "../../server/agent/models/client.ts";
+import { createPatientDispatcher, ModelClient } from "../../server/agent/models/client.ts";
 import { listModels, pickModel } from "../../server/agent/models/model-list.ts";
 import type { Tool } from "../../server/kernel/tool.ts";
 import { webFetchSkill } from "../../server/tools/built-in/web-fetch.ts";
@@ -60,7 +60,7 @@ async function connectModel(): Promise<OpenAIChatCompletionsModel> {
   };
   const dispatcher = createPatientDispatcher();
   onTestFinished(() => dispatcher.destroy());
-  const client = createClient(endpoint, dispatcher).withOptions({ maxRetries: 2 });
+  const client = new ModelClient(endpoint, dispatcher).withOptions({ maxRetries: 2 });
   const name = env.OPENAI_MODEL || pickModel(await listModels(client, endpoint, AbortSignal.timeout(60_000)));
   if (!name) throw new Error("The server lists no model. Set OPENAI_MODEL.");
   return new OpenAIChatCompletionsModel(client, name);

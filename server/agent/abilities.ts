@@ -1,13 +1,10 @@
-import { estimatedUsage } from "../../shared/models/price.ts";
 import type { Abilities, ContextSize } from "../../shared/models/provider.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
-import { payFor } from "../kernel/budget.ts";
 import type { Journal } from "./agent.ts";
-import { estimateTokens, meter, quoteReply, textOf } from "./metering.ts";
+import { quoteReply, meteredReply } from "./metering.ts";
 import type { ModelReply, ModelRequest } from "./models/conversation.ts";
 import type { Model } from "./models/model.ts";
 import type { Ability } from "./models/model-abilities.ts";
-import { ModelFault } from "./models/model-fault.ts";
 import { Trials } from "./models/trials.ts";
 
 /** A local model on a processor may take minutes over the longest trial. */
@@ -50,23 +47,9 @@ async function trying<T>(model: Model, journal: Journal, find: (trials: Trials) 
 async function paidReply(model: Model, journal: Journal, request: ModelRequest): Promise<ModelReply> {
   const quote = quoteReply(model, request, request.maxOutputTokens ?? 0, undefined);
   const reservation = await journal.reserve(quote);
-  let characters = 0;
-  let reply: ModelReply;
-  try {
-    reply = await model.reply({
-      ...request,
-      maxOutputTokens: reservation?.outputTokens ?? request.maxOutputTokens,
-      onDelta(delta): void {
-        characters += delta.text.length + delta.reasoning.length;
-        request.onDelta(delta);
-      },
-    });
-  } catch (error) {
-    const isBilled = characters > 0 || !(error instanceof ModelFault) || error.mayBeBilled;
-    await payFor(journal, reservation, isBilled ? estimatedUsage(quote, estimateTokens(characters)) : undefined);
-    throw error;
-  }
-  await payFor(journal, reservation, meter(quote, reply, estimateTokens(textOf(reply.message).length)));
+  const limited = { ...request, maxOutputTokens: reservation?.outputTokens ?? request.maxOutputTokens };
+  const { reply, unpaid } = await meteredReply(model, limited, { budget: journal, quote, reservation });
+  if (unpaid) await journal.charge(unpaid);
   // What a budget cut short says nothing of the model.
   if (reservation && reply.ending === "cut_off" && reservation.outputTokens < quote.output.most) {
     throw new StageFailure("budget_exceeded", reservation.shortfall);

@@ -3,9 +3,11 @@ import { z } from "zod";
 import { type Quote, tokenCost, unpricedModel } from "../../shared/models/price.ts";
 import type { Usage } from "../../shared/run/usage.ts";
 import { asRead } from "./models/adapters/prompted-tools.ts";
-import type { Attachment, Message, ModelReply, Prompt } from "./models/conversation.ts";
-import { splitThinking } from "./models/conversation.ts";
+import { type Attachment, type Message, type ModelReply, type Prompt, splitThinking, type ModelRequest } from "./models/conversation.ts";
 import type { Model } from "./models/model.ts";
+import { estimatedUsage } from "../../shared/models/quote.ts";
+import { type Budget, payFor, type Reservation } from "../kernel/budget.ts";
+import { ModelFault } from "./models/model-fault.ts";
 
 const CHARACTERS_PER_TOKEN = 4;
 const PLAIN_WORD = /(?: |(?<![A-Za-z\d]))[A-Z]?[a-z]{2,20}(?![A-Za-z\d])/g;
@@ -55,8 +57,51 @@ export function countAfter({ messages }: Prompt, { message, tokens }: ModelReply
   return { origin: message.origin, messages: messages.length + 1, tokens: tokens.input + tokens.output + frames };
 }
 
+interface MeteredReply {
+  reply: ModelReply;
+  usage: Usage;
+  duration_ms: number;
+  /** The same usage, where no reservation has taken it. The caller must still charge it. */
+  unpaid: Usage | undefined;
+}
+
+/** Makes one request, and settles its reservation however it ends. One that fails is charged what it may have cost. */
+export async function meteredReply(
+  model: Model,
+  request: ModelRequest,
+  { budget, quote, reservation }: { budget: Budget; quote: Quote; reservation: Reservation | undefined },
+): Promise<MeteredReply> {
+  let characters = 0;
+  const written = (): number => Math.min(estimateTokens(characters), reservation?.outputTokens ?? Infinity);
+  const isSent = !request.signal.aborted;
+  const started = performance.now();
+  let reply: ModelReply;
+  try {
+    reply = await model.reply({
+      ...request,
+      onDelta(delta): void {
+        characters += delta.text.length + delta.reasoning.length;
+        request.onDelta(delta);
+      },
+      onArguments(part): void {
+        characters += part.length;
+        request.onArguments?.(part);
+      },
+    });
+  } catch (error) {
+    const isBilled = characters > 0 || (error instanceof ModelFault ? error.mayBeBilled : isSent);
+    await payFor(budget, reservation, isBilled ? estimatedUsage(quote, written()) : undefined);
+    throw error;
+  }
+  const duration_ms = Math.round(performance.now() - started);
+  characters = Math.max(characters, textOf(reply.message).length);
+  const usage = meter(quote, reply, written());
+  await reservation?.settle(usage);
+  return { reply, usage, duration_ms, unpaid: reservation ? undefined : usage };
+}
+
 /** `written` is the estimate of the reply's tokens, for a server that reports none. */
-export function meter(quote: Quote, reply: ModelReply, written: number): Usage {
+function meter(quote: Quote, reply: ModelReply, written: number): Usage {
   const { input, output } = reply.tokens ?? { input: quote.input.likely, output: written };
   return {
     input_tokens: input,

@@ -6,6 +6,8 @@ import type { Message, ToolMessage } from "./models/conversation.ts";
 const PAGE_LENGTH = 12_000;
 export const READ_TOOL = "read_artifact";
 
+const readSchema = z.object({ id: z.string(), page: z.coerce.number().min(1).default(1) });
+
 /** Holds texts that may be too long for a prompt, and lets the model read them a page at a time. */
 export class PagedTexts {
   readonly #texts = new Map<string, string>();
@@ -41,7 +43,7 @@ export class PagedTexts {
     return localTool(journal, {
       name: READ_TOOL,
       description: "Read one page of an input or tool result that was shown only as an excerpt.",
-      arguments: z.object({ id: z.string(), page: z.coerce.number().min(1).default(1) }),
+      arguments: readSchema,
       answer: ({ id, page }) => this.#read(id, page),
     });
   }

@@ -1,25 +1,16 @@
 import { z } from "zod";
-import { estimatedUsage } from "../../shared/models/price.ts";
 import type { TraceEntry } from "../../shared/run/events.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import type { Usage } from "../../shared/run/usage.ts";
 import { shorten } from "../../shared/service-reply.ts";
-import { payFor, type Reservation } from "../kernel/budget.ts";
+import type { Reservation } from "../kernel/budget.ts";
 import { cutAt, fit } from "./context-window.ts";
 import { LiveReply } from "./live-reply.ts";
-import { countAfter, estimateTokens, meter, quoteReply, textOf } from "./metering.ts";
-import { assistantMessageSchema, type ModelReply } from "./models/conversation.ts";
+import { countAfter, quoteReply, meteredReply } from "./metering.ts";
+import { assistantMessageSchema, type ModelReply, type ModelRequest } from "./models/conversation.ts";
 import type { Model } from "./models/model.ts";
 import { ModelFault } from "./models/model-fault.ts";
-import {
-  inputCut,
-  NO_QUIRKS,
-  type Prepared,
-  promptFor,
-  quirksSchema,
-  type Turn,
-  wasBlind,
-} from "./prompt-for-model.ts";
+import { inputCut, NO_QUIRKS, type Prepared, promptFor, quirksSchema, type Turn, wasBlind } from "./prompt-for-model.ts";
 import { withRetries } from "./retries.ts";
 
 /**
@@ -134,46 +125,28 @@ async function tryReply(turn: Turn, model: Model): Promise<ReplyStep> {
   const reservation = await journal.reserve(quote);
   const imposed = imposedLimit(turn, model, prepared, reservation);
   const live = new LiveReply((entry) => journal.trace(entry), agent.answerIn);
-  let characters = 0;
-  const written = (): number => Math.min(estimateTokens(characters), reservation?.outputTokens ?? Infinity);
-  const started = performance.now();
-
-  let reply: ModelReply;
-  const isSent = !journal.signal.aborted;
-  try {
-    reply = await model.reply({
-      ...{ ...prompt, temperature: agent.temperature, refused: quirks.refused, signal: journal.signal },
-      maxOutputTokens: imposed ?? agent.maxOutputTokens,
-      onDelta(delta): void {
-        characters += delta.text.length + delta.reasoning.length;
-        live.add(delta);
-      },
-      onArguments(part): void {
-        characters += part.length;
-      },
-    });
-  } catch (error) {
-    const isBilled = characters > 0 || (error instanceof ModelFault ? error.mayBeBilled : isSent);
-    await payFor(journal, reservation, isBilled ? estimatedUsage(quote, written()) : undefined);
-    journal.signal.throwIfAborted();
-    live.discard();
-    if (error instanceof ModelFault && adapt(turn, error, prepared, imposed)) return tryReply(turn, model);
-    throw error;
-  }
-
-  const duration_ms = Math.round(performance.now() - started);
+  const request: ModelRequest = {
+    ...{ ...prompt, temperature: agent.temperature, refused: quirks.refused, signal: journal.signal },
+    maxOutputTokens: imposed ?? agent.maxOutputTokens,
+    onDelta: (delta) => live.add(delta),
+  };
+  const metered = await meteredReply(model, request, { budget: journal, quote, reservation }).catch(
+    (error: unknown) => {
+      journal.signal.throwIfAborted();
+      live.discard();
+      if (!(error instanceof ModelFault && adapt(turn, error, prepared, imposed))) throw error;
+    },
+  );
+  if (!metered) return tryReply(turn, model);
+  const { reply, usage, duration_ms, unpaid } = metered;
   const { message, ending, tokens } = reply;
-  characters = Math.max(characters, textOf(message).length);
-  const usage = meter(quote, reply, written());
-  await reservation?.settle(usage);
-  const unpaid = reservation ? undefined : usage;
 
   let isSound = false;
   try {
     isSound = await readItAll(turn, model, prepared, reply);
   } finally {
     if (!isSound) {
-      await payFor(journal, undefined, unpaid);
+      if (unpaid) await journal.charge(unpaid);
       live.discard();
     }
   }

@@ -3,6 +3,16 @@ import type { z } from "zod";
 import { LOST, type Secrets } from "../platform/config/index.ts";
 import { type Db, inTransaction } from "../platform/db/index.ts";
 
+declare module "../platform/db/database.ts" {
+  interface Database {
+    person_secrets: {
+      user_id: string;
+      key: string;
+      sealed: string;
+    };
+  }
+}
+
 export interface Slot {
   userId: string;
   /** What the secret is for, like `connect:google`. */
@@ -92,4 +102,14 @@ export class TokenStore {
       return next;
     });
   }
+}
+
+/** What a person holds secrets for, and whether a restore has lost each. */
+export async function secretKeysOf(db: Db, userId: string): Promise<{ key: string; isLost: boolean }[]> {
+  const rows = await db.selectFrom("person_secrets").select(["key", "sealed"]).where("user_id", "=", userId).execute();
+  return rows.map(({ key, sealed }) => ({ key, isLost: sealed === LOST }));
+}
+
+export async function dropSecretsOf(db: Db, userId: string): Promise<void> {
+  await db.deleteFrom("person_secrets").where("user_id", "=", userId).execute();
 }

@@ -2,7 +2,7 @@ import { afterEach, expect, it, vi } from "vitest";
 import { Hold } from "../../../e2e/scripted-model/hold.ts";
 import { startScriptedModel } from "../../../e2e/scripted-model/scripted-model.ts";
 import type { Endpoint } from "./client.ts";
-import { createClient, createPatientDispatcher } from "./client.ts";
+import { createPatientDispatcher, ModelClient } from "./client.ts";
 import type { ModelReply, ModelRequest } from "./conversation.ts";
 import { createModel } from "./model.ts";
 
@@ -15,7 +15,7 @@ afterEach(() => {
 
 function ask(baseUrl: string, onDelta: ModelRequest["onDelta"] = () => {}): Promise<ModelReply> {
   const endpoint: Endpoint = { name: "Slow", baseUrl, protocol: "chat", apiKey: null };
-  const model = createModel(createClient(endpoint, createPatientDispatcher()), endpoint, "scripted", null);
+  const model = createModel(new ModelClient(endpoint, createPatientDispatcher()), endpoint, "scripted", null);
   const { signal } = new AbortController();
   return model.reply({ system: "", messages: [], tools: [], refused: [], signal, onDelta });
 }

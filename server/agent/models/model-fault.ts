@@ -79,7 +79,7 @@ const OUT_OF_CREDIT = /insufficient_quota|billing_hard_limit|credit balance|insu
 const TOO_LONG = /context[ _](length|size|window)|(prompt|input) is too long|maximum number of (input )?tokens/i;
 const OUTPUT_LIMIT = /max_?(completion|output|new)?_?tokens/i;
 const TOO_HIGH = /too (large|big|high)|exceed|at most|less than|maximum|range|above|<=|≤/i;
-const NEVER_CONNECTED = /\b(connect|getaddrinfo)\b|certificate|\b(SSL|TLS)\b|bad port/i;
+const NEVER_CONNECTED = /\b(connect|getaddrinfo)\b|certificate|\b(SSL|TLS)\b/i;
 
 export function describeFault(error: unknown, attempt: Attempt): ModelFault {
   const fault = classify(error, attempt);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { type LoopbackServer, type Respond, startLoopbackServer } from "../../tools/testing/loopback-server.ts";
 import type { Endpoint } from "./client.ts";
-import { createClient } from "./client.ts";
+import { ModelClient } from "./client.ts";
 import { listModels } from "./model-list.ts";
 
 const KEY = "sk-test-0123456789";
@@ -15,7 +15,7 @@ function listing(data: object[]): Respond {
 /** Lists as for the provider at `baseUrl`, through a client that reaches only `server`. */
 function list(baseUrl: string, server: LoopbackServer): Promise<string[] | null> {
   const endpoint: Endpoint = { name: "Cloud", baseUrl, protocol: "chat", apiKey: KEY };
-  const client = createClient({ ...endpoint, baseUrl: server.url + new URL(baseUrl).pathname });
+  const client = new ModelClient({ ...endpoint, baseUrl: server.url + new URL(baseUrl).pathname });
   return listModels(client, endpoint, new AbortController().signal);
 }
 

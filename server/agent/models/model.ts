@@ -1,4 +1,3 @@
-import type OpenAI from "openai";
 import type { ModelChoice } from "../../../shared/app/model-choice.ts";
 import type { Price } from "../../../shared/models/price.ts";
 import type { Protocol } from "../../../shared/models/provider.ts";
@@ -6,7 +5,7 @@ import type { Adapter } from "./adapters/adapter.ts";
 import { chatCompletions } from "./adapters/chat-completions.ts";
 import { withPromptedTools } from "./adapters/prompted-tools.ts";
 import { responses } from "./adapters/responses.ts";
-import type { Endpoint } from "./client.ts";
+import type { Endpoint, ModelClient } from "./client.ts";
 import { argumentsOf, type Message, type ModelReply, type ModelRequest } from "./conversation.ts";
 import { type FindingsRecord, ModelAbilities } from "./model-abilities.ts";
 import { describeFault } from "./model-fault.ts";
@@ -40,7 +39,7 @@ export function lazyModel(models: Models, choice: ModelChoice, signal: AbortSign
 }
 
 export function openModel(
-  client: OpenAI,
+  client: ModelClient,
   endpoint: Endpoint,
   name: string,
   price: Price | null,
@@ -52,7 +51,7 @@ export function openModel(
 
 /** The part of a model that needs nothing stored. */
 export function createModel(
-  client: OpenAI,
+  client: ModelClient,
   endpoint: Endpoint,
   name: string,
   price: Price | null,
@@ -66,8 +65,6 @@ export function createModel(
     const last = asked.messages.at(-1);
     const request = {
       ...asked,
-      // The SDK never removes its listener, so it gets a signal that lasts only as long as the request.
-      signal: AbortSignal.any([signal]),
       messages: asked.messages.map((message) => acceptable(message, origin)),
       tools: asked.tools.map((tool) => ({ ...tool, parameters: portableSchema(tool.parameters) })),
       replySchema: last?.role === "user" && last.replySchema ? portableSchema(last.replySchema) : undefined,

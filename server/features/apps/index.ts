@@ -34,12 +34,12 @@ export {
 export { appsRouter } from "./apps-router.ts";
 export { pruneArchivedApps } from "./archive.ts";
 export { insertApp } from "./create-app.ts";
-export { editedBy, loadDraft, lockDraft, requireRoom, writeDraft } from "./drafts/draft.ts";
+export { editedBy, findDraft, loadDraft, lockDraft, requireRoom, writeDraft } from "./drafts/draft.ts";
 export { editApp, setUpstreamVersion } from "./edit-app.ts";
 export { handOverApp, ownedApps, settleApps } from "./ownership.ts";
 export { publishApp, unpublishApp } from "./sharing.ts";
 export type { VersionSource } from "./tables.ts";
-export { loadDefinition, openStored } from "./versions/load-definition.ts";
+export { definitionsMentioning, loadDefinition, openStored, versionAuthors } from "./versions/load-definition.ts";
 export { mergeFor, mergePreviewSchema, previewMerge, requireMerged } from "./versions/merge.ts";
 export { requireReadable, savingErrors } from "./versions/savable.ts";
 export { saveVersion } from "./versions/save-version.ts";

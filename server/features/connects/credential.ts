@@ -1,8 +1,8 @@
-import { LOST, type Secrets } from "../../platform/config/index.ts";
+import type { Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Integration } from "../../tools/integration.ts";
 import { type Bearer, ConnectFault } from "../../tools/integration-api.ts";
-import type { Slot, TokenStore } from "../../tools/token-store.ts";
+import { type Slot, secretKeysOf, type TokenStore } from "../../tools/token-store.ts";
 import { loadClient } from "./integrations.ts";
 import { requestTokens, type Tokens, tokensSchema } from "./request-tokens.ts";
 
@@ -114,14 +114,9 @@ export class Credential implements Bearer {
 }
 
 /** The services for which a restore has lost this person's tokens. */
-export async function lostConnects(db: Db, user_id: string): Promise<string[]> {
-  const rows = await db
-    .selectFrom("person_secrets")
-    .select("key")
-    .where((eb) => eb.and({ user_id, sealed: LOST }))
-    .where("key", "^@", connectKey(""))
-    .execute();
-  return rows.map(({ key }) => key.slice(connectKey("").length));
+export async function lostConnects(db: Db, userId: string): Promise<string[]> {
+  const lost = (await secretKeysOf(db, userId)).filter(({ key, isLost }) => isLost && key.startsWith(connectKey("")));
+  return lost.map(({ key }) => key.slice(connectKey("").length));
 }
 
 export function describeLost(name: string): string {

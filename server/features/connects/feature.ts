@@ -1,7 +1,7 @@
 import type { Feature } from "../../platform/rpc/index.ts";
 import { connectSkills } from "./connect-skills.ts";
 import { connectsRouter } from "./connects-router.ts";
-import { consentsRouter } from "./consents-router.ts";
+import { consentsRouter } from "./consent/consents.ts";
 import { lapseConnects, lostConnectKeys } from "./lost-keys.ts";
 import { dropConnects } from "./own-connects.ts";
 

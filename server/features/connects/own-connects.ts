@@ -4,7 +4,7 @@ import type { Db } from "../../platform/db/index.ts";
 import { type Actor, type Context, Refusal } from "../../platform/rpc/index.ts";
 import { type Integration, permissionsWithin } from "../../tools/integration.ts";
 import { ConnectFault, IntegrationApi } from "../../tools/integration-api.ts";
-import { TokenStore } from "../../tools/token-store.ts";
+import { dropSecretsOf, TokenStore } from "../../tools/token-store.ts";
 import { audited } from "../audit/index.ts";
 import { connectKey, lostConnects } from "./credential.ts";
 import { loadClient, loadIntegrations, requireIntegration } from "./integrations.ts";
@@ -129,7 +129,8 @@ export async function revokeConnect(
 
 /** Forgets every token and consent of one person. */
 export async function dropConnects(db: Db, userId: string): Promise<void> {
-  for (const table of ["person_secrets", "connects", "consents"] as const) {
+  await dropSecretsOf(db, userId);
+  for (const table of ["connects", "consents"] as const) {
     await db.deleteFrom(table).where("user_id", "=", userId).execute();
   }
 }

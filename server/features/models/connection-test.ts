@@ -1,13 +1,12 @@
 import { z } from "zod";
-import type { Connection } from "../../../shared/models/provider.ts";
-import { type Abilities, abilitiesSchema } from "../../../shared/models/provider.ts";
-import { createClient } from "../../agent/models/client.ts";
+import { type Connection, type Abilities, abilitiesSchema } from "../../../shared/models/provider.ts";
 import { type Model, openModel } from "../../agent/models/model.ts";
 import type { Ability } from "../../agent/models/model-abilities.ts";
 import { ModelFault } from "../../agent/models/model-fault.ts";
 import { listModels, pickModel } from "../../agent/models/model-list.ts";
 import { Trials } from "../../agent/models/trials.ts";
 import { findingsRecord, keyFor, loadFindings, loadProviders, type ModelServices } from "./providers.ts";
+import { ModelClient } from "../../agent/models/client.ts";
 
 /** A local server may first have to load the model. */
 const PATIENCE_SECONDS = 90;
@@ -33,7 +32,7 @@ export async function testConnection(
 ): Promise<TestResult> {
   const apiKey = keyFor(connection, await loadProviders(services));
   const endpoint = { name: "The server", baseUrl: connection.base_url, protocol: connection.protocol, apiKey };
-  const client = createClient(endpoint);
+  const client = new ModelClient(endpoint);
   const signal = AbortSignal.any([hungUp, AbortSignal.timeout(PATIENCE_SECONDS * 1000)]);
   let models: string[] = [];
   const failed = (message: string): TestResult => ({ ok: false, message, models, model: null, abilities: null });

@@ -4,9 +4,8 @@ import { connectionSchema, providerInputSchema, providerSchema } from "../../../
 import { adminProcedure, memberProcedure, router } from "../../platform/rpc/index.ts";
 import { audited } from "../audit/index.ts";
 import { testConnection, testResultSchema } from "./connection-test.ts";
-import { modelChoices, modelChoicesSchema } from "./model-choices.ts";
-import { listPrices, removePrice, setPrice } from "./prices.ts";
-import { priceInUseSchema, pricesInUse } from "./prices-in-use.ts";
+import { modelChoices, modelChoicesSchema } from "./models.ts";
+import { listPrices, priceInUseSchema, pricesInUse, removePrice, setPrice } from "./prices.ts";
 import { chooseDefault, listProviders, loadProviders, removeProvider, saveProvider } from "./providers.ts";
 
 const byId = z.object({ id: z.string() });

@@ -169,3 +169,7 @@ export function findingsRecord(db: Db, endpoint: Endpoint, model: string, stored
     },
   };
 }
+
+export function priceIn({ model, input_usd, cached_input_usd, output_usd }: PriceRow): OwnPrice {
+  return { model, input_usd, output_usd, ...(cached_input_usd !== null && { cached_input_usd }) };
+}

@@ -1,4 +1,6 @@
+import { z } from "zod";
 import { OPENAI_BASE_URL } from "../../../shared/models/provider.ts";
+import { StageFailure } from "../../../shared/run/run-error.ts";
 import {
   type ImageSetting,
   imageSettingSchema,
@@ -6,12 +8,16 @@ import {
   type SearchSetting,
   searchSettingSchema,
 } from "../../../shared/skills/built-in-settings.ts";
-import type { Database } from "../../platform/db/index.ts";
-import { Refusal } from "../../platform/rpc/index.ts";
+import { withinBudget } from "../../kernel/budget.ts";
+import { type Database, newId } from "../../platform/db/index.ts";
+import { adminProcedure, Refusal, router } from "../../platform/rpc/index.ts";
 import type { ModelProviders } from "../../tools/built-in/ask-provider.ts";
-import type { KeyedSearch } from "../../tools/built-in/web-search.ts";
+import { type KeyedSearch, searchTool } from "../../tools/built-in/web-search.ts";
+import { audited } from "../audit/index.ts";
+import { personBudget } from "../budgets/reservations.ts";
 import { findOwnPrice } from "../models/prices.ts";
 import { loadProviders, type ModelServices } from "../models/providers.ts";
+import { outsideRuns } from "./change-skills.ts";
 
 interface BuiltInSettings {
   search?: KeyedSearch;
@@ -41,7 +47,7 @@ export function modelProviders(services: ModelServices): ModelProviders {
 }
 
 /** A saved key is only ever sent to the service and address that it was entered for. */
-export async function withSearchKey(
+async function withSearchKey(
   services: ModelServices,
   setting: SearchSetting,
   entered: string | undefined,
@@ -56,14 +62,14 @@ export async function withSearchKey(
   throw new Refusal("invalid", message, [{ path: "api_key", message }]);
 }
 
-export async function requireProvider(services: ModelServices, id: string): Promise<void> {
+async function requireProvider(services: ModelServices, id: string): Promise<void> {
   if ((await loadProviders(services)).some((provider) => provider.id === id)) return;
   const message = "There is no such provider. Add it in Settings → Models first.";
   throw new Refusal("invalid", message, [{ path: "setting.provider", message }]);
 }
 
 /** With no setting, the skill goes back to how it came. */
-export async function storeSetting(
+async function storeSetting(
   { db, secrets }: ModelServices,
   skill_id: Database["skill_settings"]["skill_id"],
   chosen: { setting: SearchSetting | ImageSetting; key: string | null } | null,
@@ -76,3 +82,68 @@ export async function storeSetting(
     .onConflict((conflict) => conflict.column("skill_id").doUpdateSet(row))
     .execute();
 }
+
+const PATH = "/api/skill-settings";
+const api_key = z
+  .string()
+  .trim()
+  .min(1)
+  .max(500)
+  .regex(/^[!-~]*$/, "A key has no spaces or special characters.")
+  .optional();
+const foundSchema = z.object({ results: z.array(z.object({ title: z.string(), url: z.string() })) });
+
+export const skillSettingsRouter = router({
+  get: adminProcedure
+    .meta({ rest: { method: "GET", path: PATH, summary: "See which services search the web and make images" } })
+    .output(z.object({ search: searchSettingSchema.nullable(), image: imageSettingSchema.nullable() }))
+    .query(async ({ ctx }) => {
+      const { search, image = null } = await loadBuiltInSettings(ctx);
+      return { search: search?.setting ?? null, image };
+    }),
+
+  setSearch: adminProcedure
+    .meta({ rest: { method: "PUT", path: `${PATH}/search`, summary: "Choose the search service, or null for none" } })
+    .input(z.object({ setting: searchSettingSchema.nullable(), api_key }))
+    .output(z.void())
+    .mutation(async ({ ctx, input: { setting, api_key } }) => {
+      const chosen = setting && (await withSearchKey(ctx, setting, api_key));
+      const detail = { skill: "web-search", service: setting?.engine ?? null };
+      await audited(ctx.db, { actor: ctx.actor, action: "skill.set_up", detail }, (db) =>
+        storeSetting({ ...ctx, db }, "web-search", chosen),
+      );
+      await ctx.skills.changed();
+    }),
+
+  testSearch: adminProcedure
+    .meta({ rest: { method: "POST", path: `${PATH}/search/test`, summary: "Make one search with a setting" } })
+    .input(z.object({ setting: searchSettingSchema, api_key }))
+    .output(foundSchema)
+    .mutation(async ({ ctx, input }) => {
+      const chosen = await withSearchKey(ctx, input.setting, input.api_key);
+      const { db, actor, http } = ctx;
+      const budget = personBudget(db, { kind: "person", user_id: actor.id }, http.signal);
+      const call = { key: newId("try"), signal: http.signal, principal: outsideRuns(actor), ports: () => ({}) };
+      const outcome = await withinBudget(searchTool(modelProviders(ctx), chosen), budget)
+        .call({ ...call, arguments: { query: "weather", count: 3 } })
+        .catch((error: unknown) => {
+          throw error instanceof StageFailure ? new Refusal("invalid", error.message) : error;
+        });
+      if (outcome.status !== "ok") throw new Refusal("invalid", outcome.message);
+      if (outcome.usage) await budget.charge(outcome.usage);
+      return foundSchema.parse(outcome.value);
+    }),
+
+  setImage: adminProcedure
+    .meta({ rest: { method: "PUT", path: `${PATH}/image`, summary: "Choose the image provider, or null for none" } })
+    .input(z.object({ setting: imageSettingSchema.nullable() }))
+    .output(z.void())
+    .mutation(async ({ ctx, input: { setting } }) => {
+      if (setting) await requireProvider(ctx, setting.provider);
+      const detail = { skill: "image", service: setting?.provider ?? null };
+      await audited(ctx.db, { actor: ctx.actor, action: "skill.set_up", detail }, (db) =>
+        storeSetting({ ...ctx, db }, "image", setting && { setting, key: null }),
+      );
+      await ctx.skills.changed();
+    }),
+});

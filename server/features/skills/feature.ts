@@ -2,12 +2,11 @@ import type { SkillDescription } from "../../../shared/app/capabilities.ts";
 import type { Feature, Services } from "../../platform/rpc/index.ts";
 import { builtInSkills, openSkills } from "../../tools/catalogue.ts";
 import { buildSkill } from "../../tools/own/build-skill.ts";
-import { loadBuiltInSettings, modelProviders } from "./built-in-settings.ts";
+import { loadBuiltInSettings, modelProviders, skillSettingsRouter } from "./built-in-settings.ts";
 import { ownSkills } from "./editions.ts";
 import { keepEmptySecrets, lostSkillKeys } from "./lost-keys.ts";
 import { SAMPLE_SKILLS } from "./sample-skills.ts";
 import { registerMcpCallback } from "./sign-ins.ts";
-import { skillSettingsRouter } from "./skill-settings-router.ts";
 import { skillsRouter } from "./skills-router.ts";
 
 export const skillsFeature = {

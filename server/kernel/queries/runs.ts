@@ -144,3 +144,12 @@ export function earlierChildren(db: Db, keys: string[], child: Pick<RunRow, "app
     .orderBy("created_at", "desc")
     .execute();
 }
+
+export async function hasRunningStage(db: Db, run_id: string): Promise<boolean> {
+  const stage = await db
+    .selectFrom("run_stages")
+    .select("stage_id")
+    .where((eb) => eb.and({ run_id, status: "running" }))
+    .executeTakeFirst();
+  return stage !== undefined;
+}

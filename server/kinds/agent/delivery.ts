@@ -8,19 +8,20 @@ import { traceOnce } from "../../agent/journal.ts";
 import { localTool } from "../../agent/local-tool.ts";
 import type { UserMessage } from "../../agent/models/conversation.ts";
 import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
-import {
-  type Content,
-  contentFromText,
-  contentFromToolFile,
-  contentFromValue,
-  embedPictures,
-} from "../../platform/content/index.ts";
+import { type Content, contentFromText, contentFromToolFile, contentFromValue, embedPictures } from "../../platform/content/index.ts";
 import type { Rows } from "./batch.ts";
 import { unfence } from "./fence.ts";
 import { describeShape } from "./instructions.ts";
 import { lastRepair, rowsIn } from "./last-repair.ts";
+import { memoize } from "../../../shared/memoize.ts";
 
 const REPAIR_LIMIT = 2;
+
+/** Text is asked for, but a model that sends the JSON or the rows themselves is understood. */
+const contentSchema = z.unknown().nonoptional().meta({ type: "string" });
+const writeSchema = memoize((defs: readonly { id: string }[]) =>
+  z.object({ id: z.enum(defs.map(({ id }) => id)), content: contentSchema }),
+);
 
 /** Collects a stage's artifacts from the model, and sends back those that break their declaration. */
 export class Delivery {
@@ -45,13 +46,10 @@ export class Delivery {
   }
 
   tool(): AgentTool {
-    const defs = this.#context.stage.artifact_defs;
-    // Text is asked for, but a model that sends the JSON or the rows themselves is understood.
-    const content = z.unknown().nonoptional().meta({ type: "string" });
     const tool = localTool(this.#context, {
       name: "write_artifact",
       description: `Deliver the whole content of one artifact.${this.#context.tools.length > 0 ? " To deliver a file that a tool returned, give its handle as the content." : ""}`,
-      arguments: z.object({ id: z.enum(defs.map(({ id }) => id)), content }),
+      arguments: writeSchema(this.#context.stage.artifact_defs),
       answer: (args, step) => this.#write(args.id, args.content, step),
     });
     return { ...tool, isSpare: this.byReply !== undefined };

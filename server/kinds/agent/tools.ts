@@ -19,6 +19,8 @@ const MADE_EARLIER =
   "An earlier attempt at this task made this call, and it has taken effect. Do not make it again, in these words or in others. Its result:";
 const NOT_KEPT = "An earlier attempt at this task made this call, and its result was not kept.";
 
+const questionSchema = z.object({ question: z.string().trim().min(1) });
+const reasonSchema = z.object({ reason: z.string() });
 const originSchema = z.object({ reply: assistantMessageSchema, index: z.int() });
 
 /** A tool that would have nothing to work on is not offered. Each question and its answer is added to `answered`. */
@@ -112,7 +114,7 @@ function askUser(context: StageContext, answered: string[]): AgentTool {
   return localTool(context, {
     name: "ask_user",
     description: "Ask the user one question. Only for something that the task needs and does not say.",
-    arguments: z.object({ question: z.string().trim().min(1) }),
+    arguments: questionSchema,
     async answer({ question }, step): Promise<ToolAnswer> {
       const answer = await context.ask(step, question);
       answered.push(`The user has been asked: ${question}\nTheir answer: ${answer.trim() || "none"}`);
@@ -125,7 +127,7 @@ function giveUp(context: StageContext): AgentTool {
   return localTool(context, {
     name: "give_up",
     description: "Stop, and say why. Only when the task cannot be done.",
-    arguments: z.object({ reason: z.string() }),
+    arguments: reasonSchema,
     answer: () => ({ ok: true, text: "Stopped." }),
     afterwards({ reason }): never {
       const advice = "Change the input or the goal to give it what it lacks, then run again.";

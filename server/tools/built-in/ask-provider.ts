@@ -3,7 +3,7 @@ import type { JsonObject } from "../../../shared/json.ts";
 import type { CacheCounts, Price } from "../../../shared/models/price.ts";
 import { estimatedUsage, type Quote, tokenCost } from "../../../shared/models/price.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
-import { createClient, type Endpoint, lostKeyOf } from "../../agent/models/client.ts";
+import { type Endpoint, lostKeyOf, ModelClient } from "../../agent/models/client.ts";
 import { findKnownModel, type KnownModel } from "../../agent/models/known-models.ts";
 import { describeFault } from "../../agent/models/model-fault.ts";
 import type { ToolOutcome } from "../../kernel/tool.ts";
@@ -49,7 +49,7 @@ export async function askProvider(
   let answer: ProviderAnswer;
   try {
     // The SDK never removes its listener.
-    answer = await ask(createClient(endpoint), AbortSignal.any([signal]));
+    answer = await ask(new ModelClient(endpoint), AbortSignal.any([signal]));
   } catch (error) {
     signal.throwIfAborted();
     const { reason, mayBeBilled } = describeFault(error, { endpoint, model });

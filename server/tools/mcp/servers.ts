@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { isRecord, jsonValue } from "../../../shared/json.ts";
 import { reasonOf } from "../../../shared/result.ts";
 import { type McpServer, TOKEN_SECRET, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
+import { hasRunningStage } from "../../kernel/queries/runs.ts";
 import type { Principal, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
 
 import { type Db, newId } from "../../platform/db/index.ts";
@@ -67,7 +68,7 @@ export class McpServers {
           if (outcome === "expired" || principal.runId === null) void connection.close();
           return outcome === "expired" ? outcome : withoutSecrets(outcome, this.#secretsOf(connection));
         },
-        () => this.#isAtWork(principal.runId),
+        async () => principal.runId !== null && hasRunningStage(this.#db, principal.runId),
       );
     try {
       const first = await once();
@@ -87,16 +88,6 @@ export class McpServers {
 
   close(): Promise<void> {
     return this.#sessions.close();
-  }
-
-  async #isAtWork(runId: string | null): Promise<boolean> {
-    if (runId === null) return false;
-    const stage = await this.#db
-      .selectFrom("run_stages")
-      .select("stage_id")
-      .where((eb) => eb.and({ run_id: runId, status: "running" }))
-      .executeTakeFirst();
-    return stage !== undefined;
   }
 
   async #open(target: Target, principal: Principal): Promise<McpConnection> {

@@ -1,6 +1,6 @@
-import type OpenAI from "openai";
 import type { ToolDescription } from "../../../../shared/app/capabilities.ts";
 import { stringifyJson } from "../../../../shared/json.ts";
+import type { ModelClient } from "../client.ts";
 import {
   type AssistantMessage,
   type Attachment,
@@ -16,7 +16,7 @@ export type AdapterReply = Omit<ModelReply, "message"> & Pick<AssistantMessage, 
 /** One wire protocol. */
 export interface Adapter {
   /** Makes one attempt. It throws when the stream ends before the server has said that the reply is over. */
-  stream(client: OpenAI, model: string, request: ModelRequest): Promise<AdapterReply>;
+  stream(client: ModelClient, model: string, request: ModelRequest): Promise<AdapterReply>;
   /** The parameters that `stream` sends unless they are in `request.refused`. */
   expendable(request: ModelRequest): string[];
 }

@@ -1,8 +1,7 @@
-import type OpenAI from "openai";
 import type { ChatCompletionCreateParamsStreaming } from "openai/resources";
 import { z } from "zod";
 import { type JsonObject, jsonValue } from "../../../../shared/json.ts";
-import { withMarks } from "../client.ts";
+import type { ModelClient } from "../client.ts";
 import type { ModelReply, ModelRequest, TokenCounts } from "../conversation.ts";
 import { type Adapter, type AdapterReply, UNFINISHED, withinToolLimit } from "./adapter.ts";
 import { assembleCalls, type CallPiece, callPieceSchema, mergeExtras } from "./chat-calls.ts";
@@ -42,8 +41,8 @@ const chunkSchema = z.object({
 
 export const chatCompletions: Adapter = withinToolLimit({ stream, expendable });
 
-async function stream(client: OpenAI, model: string, request: ModelRequest): Promise<AdapterReply> {
-  const chunks = await client.chat.completions.create(bodyOf(model, withMarks(request)), { signal: request.signal });
+async function stream(client: ModelClient, model: string, request: ModelRequest): Promise<AdapterReply> {
+  const chunks = client.events("/chat/completions", bodyOf(model, request), request.signal);
   const pieces: CallPiece[] = [];
   let text = "";
   let extras: JsonObject = {};
@@ -63,7 +62,7 @@ async function stream(client: OpenAI, model: string, request: ModelRequest): Pro
     refusing ||= Boolean(refusal);
     pieces.push(...(tool_calls ?? []));
     if (tool_calls) request.onArguments?.(tool_calls.map((piece) => piece.arguments).join(""));
-    extras = mergeExtras(extras, others);
+    if (Object.keys(others).length > 0) extras = mergeExtras(extras, others);
     const reasoning = others.reasoning_content ?? others.reasoning;
     request.onDelta({ text: written, reasoning: typeof reasoning === "string" ? reasoning : content.thinking });
   }

@@ -1,12 +1,12 @@
 import { afterAll, expect, it } from "vitest";
 import { startScriptedModel } from "../../../../e2e/scripted-model/scripted-model.ts";
-import { createClient } from "../client.ts";
+import { ModelClient } from "../client.ts";
 import { createModel } from "../model.ts";
 
 const server = await startScriptedModel();
 afterAll(server.close);
 const endpoint = { name: "Test", baseUrl: server.url, protocol: "chat", apiKey: null } as const;
-const model = createModel(createClient(endpoint), endpoint, "scripted", null);
+const model = createModel(new ModelClient(endpoint), endpoint, "scripted", null);
 
 const anything = { type: "object", propertyNames: { type: "string" }, additionalProperties: {} };
 const tool = {

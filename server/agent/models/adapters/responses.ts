@@ -1,13 +1,13 @@
-import type OpenAI from "openai";
 import { APIError } from "openai";
 import type {
   Response,
   ResponseCreateParamsStreaming,
   ResponseInputItem,
   ResponseOutputItem,
+  ResponseStreamEvent,
 } from "openai/resources/responses/responses";
 import { z } from "zod";
-import { withMarks } from "../client.ts";
+import type { ModelClient } from "../client.ts";
 import type { AssistantMessage, Message, ModelReply, ModelRequest } from "../conversation.ts";
 import { type Adapter, type AdapterReply, dataUrl, UNFINISHED, withinToolLimit } from "./adapter.ts";
 import { readUsage } from "./usage.ts";
@@ -17,8 +17,8 @@ const deltaSchema = z.string().catch("");
 
 export const responses: Adapter = withinToolLimit({ stream, expendable });
 
-async function stream(client: OpenAI, model: string, request: ModelRequest): Promise<AdapterReply> {
-  const events = await client.responses.create(bodyOf(model, withMarks(request)), { signal: request.signal });
+async function stream(client: ModelClient, model: string, request: ModelRequest): Promise<AdapterReply> {
+  const events = client.events<ResponseStreamEvent>("/responses", bodyOf(model, request), request.signal);
   for await (const event of events) {
     switch (event.type) {
       case "response.output_text.delta":

@@ -1,8 +1,8 @@
-import { sql } from "kysely";
+import { type Selectable, sql } from "kysely";
 import { LRUCache } from "lru-cache";
 import { type AppDefinition, FORMAT_VERSION } from "../../../../shared/app/definition.ts";
 import { readDefinition } from "../../../../shared/app/read-definition.ts";
-import type { Db } from "../../../platform/db/index.ts";
+import type { Database, Db } from "../../../platform/db/index.ts";
 import { orRefuse, Refusal } from "../../../platform/rpc/index.ts";
 
 /** The largest value of the `version` column. */
@@ -40,6 +40,29 @@ export async function loadDefinition(db: Db, appId: string, version: number): Pr
 export function openStored(stored: AppDefinition): AppDefinition {
   if (stored.format_version === FORMAT_VERSION) return stored;
   return orRefuse(readDefinition(stored), "This App was stored in a format that cannot be read.");
+}
+
+/** The current definitions, of Apps that are not archived, whose JSON may hold `text`. */
+export async function definitionsMentioning(db: Db, text: string): Promise<AppDefinition[]> {
+  const rows = await db
+    .selectFrom("apps")
+    .innerJoin("app_versions", (join) => join.onRef("app_id", "=", "apps.id").onRef("version", "=", "current_version"))
+    .select("definition")
+    .where("archived_at", "is", null)
+    // As text, since Postgres cannot look into JSON that holds a NUL.
+    .where(sql<boolean>`strpos(definition::text, ${text}) > 0`)
+    .execute();
+  return rows.map(({ definition }) => openStored(definition));
+}
+
+const AUTHORSHIP = ["version", "author_id", "coauthors", "source", "restored_from"] as const;
+
+/** Who saved each version and where it came from, oldest first. */
+export function versionAuthors(
+  db: Db,
+  appId: string,
+): Promise<Pick<Selectable<Database["app_versions"]>, (typeof AUTHORSHIP)[number]>[]> {
+  return db.selectFrom("app_versions").select(AUTHORSHIP).where("app_id", "=", appId).orderBy("version").execute();
 }
 
 function cacheOf(db: Db): LRUCache<string, AppDefinition> {

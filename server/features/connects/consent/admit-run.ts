@@ -7,6 +7,7 @@ import type { Need } from "../../../../shared/connects/readiness.ts";
 import { childAppOf } from "../../../../shared/kinds/registry.ts";
 import type { RunError } from "../../../../shared/run/run-error.ts";
 import type { Db } from "../../../platform/db/index.ts";
+import { secretKeysOf } from "../../../tools/token-store.ts";
 import { describeLost } from "../credential.ts";
 import { providerViews } from "../own-connects.ts";
 import { type AppSource, appTree, personOf } from "./app-tree.ts";
@@ -35,7 +36,7 @@ interface Admission {
 export async function admitRun(db: Db, skills: readonly SkillDescription[], run: Applicant): Promise<Admission> {
   const { definition, willRun } = run;
   // A child with no connects of its own can still be handed what its parent read.
-  if (!mayUseConnects(definition, skills) && !(run.root && (await holdsSecrets(db, run.runner_id))))
+  if (!mayUseConnects(definition, skills) && !(run.root && (await secretKeysOf(db, run.runner_id)).length > 0))
     return { connects: [] };
   const person = await personOf(db, run.runner_id);
   const own = { appId: run.app_id, version: run.app_version, definition };
@@ -76,12 +77,6 @@ function mayUseConnects(definition: AppDefinition, skills: readonly SkillDescrip
       childAppOf(stage) ||
       connectsOf(definition, stage).length > 0 ||
       callableSkills(definition, stage, skills).some(({ connect, personal }) => connect || personal),
-  );
-}
-
-async function holdsSecrets(db: Db, userId: string): Promise<boolean> {
-  return (
-    (await db.selectFrom("person_secrets").select("key").where("user_id", "=", userId).limit(1).execute()).length > 0
   );
 }
 

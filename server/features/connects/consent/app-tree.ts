@@ -3,6 +3,7 @@ import type { Stage } from "../../../../shared/app/stage.ts";
 import { childAppOf } from "../../../../shared/kinds/registry.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/index.ts";
+import { usersView } from "../../accounts/index.ts";
 import { type AppRow, findApp, loadDefinition } from "../../apps/index.ts";
 
 export interface AppSource {
@@ -43,7 +44,7 @@ export async function appTree(
 
 export function personOf(db: Db, userId: string): Promise<Actor> {
   return db
-    .selectFrom("users")
+    .selectFrom(usersView)
     .select(["id", "name", "email", "role"])
     .where("id", "=", userId)
     .executeTakeFirstOrThrow();

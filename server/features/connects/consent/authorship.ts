@@ -1,7 +1,8 @@
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { sameJson } from "../../../../shared/json.ts";
 import type { Db } from "../../../platform/db/index.ts";
-import { type AppRow, loadDefinition, type VersionSource } from "../../apps/index.ts";
+import { namesOfUsers } from "../../accounts/index.ts";
+import { type AppRow, findDraft, loadDefinition, type VersionSource, versionAuthors } from "../../apps/index.ts";
 import type { TreeApp } from "./app-tree.ts";
 
 /** These bring in the work of another App, whoever saves them. */
@@ -27,46 +28,24 @@ export async function otherWriters(
   let hasImports = false;
   for (const { row, version } of tree) {
     if (!row) continue;
-    const saved = await db
-      .selectFrom("app_versions")
-      .select(["author_id", "coauthors", "source"])
-      .where("app_id", "=", row.id)
-      .where("version", "<=", version ?? row.current_version)
-      .execute();
+    const saved = (await versionAuthors(db, row.id)).filter((each) => each.version <= (version ?? row.current_version));
     const unsaved = version === null ? await draftWriters(db, row.id) : [];
     for (const id of [...unsaved, ...saved.flatMap(({ author_id, coauthors }) => [author_id, ...coauthors])])
       ids.add(id);
     hasImports ||= saved.some(({ source }) => IMPORTS.includes(source));
   }
   ids.delete(userId);
-  const people =
-    ids.size > 0
-      ? await db
-          .selectFrom("users")
-          .select("name")
-          .where("id", "in", [...ids])
-          .orderBy("name")
-          .execute()
-      : [];
-  return { names: people.map(({ name }) => name), hasImports };
+  return { names: ids.size > 0 ? await namesOfUsers(db, [...ids]) : [], hasImports };
 }
 
 async function draftWriters(db: Db, appId: string): Promise<string[]> {
-  return (
-    (await db.selectFrom("drafts").select("writers").where("app_id", "=", appId).executeTakeFirst())?.writers ?? []
-  );
+  return (await findDraft(db, appId))?.writers ?? [];
 }
 
 /** The versions that brought someone else's work in, or back, oldest first. */
 async function othersVersions(db: Db, userId: string, appId: string): Promise<number[]> {
-  const rows = await db
-    .selectFrom("app_versions")
-    .select(["version", "author_id", "coauthors", "source", "restored_from"])
-    .where("app_id", "=", appId)
-    .orderBy("version")
-    .execute();
   const versions: number[] = [];
-  for (const { version, author_id, coauthors, source, restored_from } of rows) {
+  for (const { version, author_id, coauthors, source, restored_from } of await versionAuthors(db, appId)) {
     const isRestored = (restored_from ?? 0) >= (versions[0] ?? Infinity);
     if (isRestored || IMPORTS.includes(source) || [author_id, ...coauthors].some((id) => id !== userId)) {
       versions.push(version);

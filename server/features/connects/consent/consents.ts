@@ -1,21 +1,30 @@
 import { createHash } from "node:crypto";
 import { sql } from "kysely";
+import { z } from "zod";
 import { resolveArtifactReferences } from "../../../../shared/app/artifact-references.ts";
-import type { Consent, ConsentRequest, Readiness } from "../../../../shared/connects/readiness.ts";
+import {
+  type Consent,
+  type ConsentRequest,
+  consentSchema,
+  type Readiness,
+  readinessSchema,
+} from "../../../../shared/connects/readiness.ts";
+import { cancelRun } from "../../../kernel/end-run.ts";
+import { runsView } from "../../../kernel/queries.ts";
 import { type Db, storableText } from "../../../platform/db/index.ts";
-import { Refusal } from "../../../platform/rpc/index.ts";
+import { aboutApp, memberProcedure, Refusal, router } from "../../../platform/rpc/index.ts";
 import { auditedApp, type Caller, loadDefinition, loadDraft, requireApp, visibleApps } from "../../apps/index.ts";
 import { audited } from "../../audit/index.ts";
 import { type Assessment, assess, lacksConsent } from "./assess.ts";
 import { lastFamiliar, otherWriters } from "./authorship.ts";
 
-export interface Subject {
+interface Subject {
   app_id: string;
   version?: number;
   draft?: boolean;
 }
 
-export async function readinessFor(caller: Caller, subject: Subject): Promise<Readiness> {
+async function readinessFor(caller: Caller, subject: Subject): Promise<Readiness> {
   const assessment = await assessSubject(caller, subject);
   const { needs, signIns: sign_ins, wantsConsent, grants, seen } = assessment;
   if (!wantsConsent) return { needs, sign_ins, consent: null };
@@ -39,7 +48,7 @@ export async function readinessFor(caller: Caller, subject: Subject): Promise<Re
 }
 
 /** Adds to what was allowed before, so that going between a draft and a version does not ask each time. */
-export async function giveConsent(caller: Caller, subject: Subject, fingerprint: string): Promise<void> {
+async function giveConsent(caller: Caller, subject: Subject, fingerprint: string): Promise<void> {
   const { db, actor } = caller;
   const assessment = await assessSubject(caller, subject);
   if (fingerprintOf(assessment) !== fingerprint) {
@@ -70,7 +79,7 @@ export async function giveConsent(caller: Caller, subject: Subject, fingerprint:
   );
 }
 
-export async function listConsents({ db, actor }: Caller): Promise<Consent[]> {
+async function listConsents({ db, actor }: Caller): Promise<Consent[]> {
   const rows = await visibleApps(db, actor)
     .innerJoin("consents", "consents.app_id", "apps.id")
     .where("consents.user_id", "=", actor.id)
@@ -92,7 +101,7 @@ export async function listConsents({ db, actor }: Caller): Promise<Consent[]> {
 }
 
 /** Returns the ids of the runs that were let in on it and have not ended. */
-export async function withdrawConsent({ db, actor }: Caller, appId: string): Promise<string[]> {
+async function withdrawConsent({ db, actor }: Caller, appId: string): Promise<string[]> {
   const app_id = storableText(appId);
   await audited(db, { actor, action: "connect.consent_withdrawn", app: auditedApp(app_id) }, (trx) =>
     trx
@@ -107,7 +116,7 @@ export async function withdrawConsent({ db, actor }: Caller, appId: string): Pro
 /** A child run goes by its root's consent, and a visitor's run by none. */
 function runsAs(db: Db, userId: string): Promise<{ id: string; app_id: string }[]> {
   return db
-    .selectFrom("runs")
+    .selectFrom(runsView)
     .select(["id", "app_id"])
     .where((eb) => eb.and({ runner_id: userId, is_public: false }))
     .where("ended_at", "is", null)
@@ -142,3 +151,52 @@ function fingerprintOf({ tree, grants }: Assessment): string {
   const shown = [tree.map(({ appId, version }) => [appId, version]), grants.map(({ key }) => key)];
   return createHash("sha256").update(JSON.stringify(shown)).digest("base64url");
 }
+
+const subjectSchema = z.object({
+  app_id: z.string(),
+  version: z.int32().min(1).optional().describe("The current one when left out"),
+  draft: z.boolean().optional().describe("The draft, as a test run would run it"),
+});
+
+export const consentsRouter = router({
+  readiness: memberProcedure
+    .meta({
+      token: ["read", aboutApp("app_id")],
+      rest: {
+        method: "GET",
+        path: "/api/apps/:app_id/connects",
+        summary: "See which connects and what consent a run would need of you",
+      },
+    })
+    .input(subjectSchema)
+    .output(readinessSchema)
+    .query(({ ctx, input }) => readinessFor(ctx, input)),
+
+  give: memberProcedure
+    .meta({ rest: { method: "PUT", path: "/api/consents/:app_id", summary: "Let an App use your connects" } })
+    .input(subjectSchema.extend({ fingerprint: z.string().describe("From the consent that you were shown") }))
+    .output(readinessSchema)
+    .mutation(async ({ ctx, input }) => {
+      await giveConsent(ctx, input, input.fingerprint);
+      return readinessFor(ctx, input);
+    }),
+
+  list: memberProcedure
+    .meta({ rest: { method: "GET", path: "/api/consents", summary: "List the Apps that may use your connects" } })
+    .output(z.array(consentSchema))
+    .query(({ ctx }) => listConsents(ctx)),
+
+  withdraw: memberProcedure
+    .meta({
+      rest: {
+        method: "DELETE",
+        path: "/api/consents/:app_id",
+        summary: "Stop an App from using your connects, and cancel your runs of it",
+      },
+    })
+    .input(subjectSchema.pick({ app_id: true }))
+    .output(z.void())
+    .mutation(async ({ ctx, input }) => {
+      for (const runId of await withdrawConsent(ctx, input.app_id)) await cancelRun(ctx.db, runId);
+    }),
+});

@@ -8,6 +8,7 @@ import { connectsOf } from "../../../../shared/app/stage-skills.ts";
 import type { IntegrationView } from "../../../../shared/connects/integration.ts";
 import type { Need, SignInNeed } from "../../../../shared/connects/readiness.ts";
 import type { Db } from "../../../platform/db/index.ts";
+import { secretKeysOf } from "../../../tools/token-store.ts";
 import { auditView } from "../../audit/index.ts";
 import type { SkillEdit } from "./grants.ts";
 
@@ -71,10 +72,7 @@ export async function signInsOf(
 ): Promise<SignInNeed[]> {
   const used = stages.flatMap(({ definition, stage }) => callableSkills(definition, stage, skills));
   const keys = new Map(used.flatMap(({ id, signInKey }) => (signInKey ? [[id, signInKey] as const] : [])));
-  const held =
-    keys.size > 0 && userId !== null
-      ? await db.selectFrom("person_secrets").select("key").where("user_id", "=", userId).execute()
-      : [];
+  const held = keys.size > 0 && userId !== null ? await secretKeysOf(db, userId) : [];
   return [...keys].map(([skill, key]) => ({ skill, ready: held.some((row) => row.key === key) }));
 }
 
