@@ -15,7 +15,6 @@ import type { FindingsRecord } from "../../agent/models/model-abilities.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { type Database, type Db, inTransaction } from "../../platform/db/index.ts";
 import { Refusal, type Services } from "../../platform/rpc/index.ts";
-import { priceIn } from "./prices.ts";
 import type { PriceRow } from "./tables.ts";
 
 export type ModelServices = Pick<Services, "db" | "secrets" | "settings">;
