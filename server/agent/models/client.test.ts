@@ -1,3 +1,6 @@
+import { once } from "node:events";
+import { setImmediate } from "node:timers/promises";
+import { startLoopbackServer } from "../../tools/testing/loopback-server.ts";
 import { afterEach, expect, it, vi } from "vitest";
 import { Hold } from "../../../e2e/scripted-model/hold.ts";
 import { startScriptedModel } from "../../../e2e/scripted-model/scripted-model.ts";
@@ -45,4 +48,46 @@ it("sends another provider nothing of OpenAI's from the environment", async () =
   expect(server.requests[0]?.headers).not.toHaveProperty("authorization");
   expect(JSON.stringify(server.requests[0]?.headers)).not.toContain("private");
   await server.close();
+});
+
+function keyedClient(baseUrl: string): ModelClient {
+  return new ModelClient({ name: "Keyed", baseUrl, protocol: "chat", apiKey: "a-test-key" });
+}
+
+async function firstEvent(client: ModelClient): Promise<unknown> {
+  for await (const event of client.events("/events", { asked: 1 }, new AbortController().signal)) return event;
+  return undefined;
+}
+
+it("follows a redirect with its body, and leaves the key behind at another origin", async () => {
+  const elsewhere = await startLoopbackServer((_, response) => response.end('data: {"n":1}\r\n\r\n'));
+  const first = await startLoopbackServer((_, response) => response.writeHead(307, { location: elsewhere.url }).end());
+  expect(await firstEvent(keyedClient(first.url))).toEqual({ n: 1 });
+  expect(first.requests[0]?.headers.authorization).toBe("Bearer a-test-key");
+  expect(elsewhere.requests).toMatchObject([{ method: "POST", body: '{"asked":1}' }]);
+  expect(elsewhere.requests[0]?.headers).not.toHaveProperty("authorization");
+});
+
+it("uses a connection again although a stream was not read to its end", async () => {
+  const sockets = new Set<unknown>();
+  const server = await startLoopbackServer((_, response) => {
+    sockets.add(response.socket);
+    response.end("data: 1\n\ndata: 2\n\n");
+  });
+  const client = keyedClient(server.url);
+  for (let count = 0; count < 3; count++) {
+    expect(await firstEvent(client)).toBe(1);
+    await setImmediate();
+  }
+  expect(sockets.size).toBe(1);
+});
+
+it("hangs up on a server that goes on after its stream is no longer read", async () => {
+  let closed: Promise<unknown> | undefined;
+  const server = await startLoopbackServer((_, response) => {
+    closed = once(response, "close");
+    response.write("data: 1\n\n");
+  });
+  await firstEvent(keyedClient(server.url));
+  await expect(closed).resolves.toEqual([]);
 });

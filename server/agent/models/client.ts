@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { createParser } from "eventsource-parser";
 import OpenAI, { APIConnectionError, APIError } from "openai";
-import { Agent, type Dispatcher, fetch, getGlobalDispatcher, interceptors } from "undici";
+import { Agent, type Dispatcher, fetch, interceptors } from "undici";
 import { isRecord, stringifyJson } from "../../../shared/json.ts";
 import { OPENAI_BASE_URL, type Protocol } from "../../../shared/models/provider.ts";
 import { LOST } from "../../platform/config/index.ts";
@@ -36,7 +36,7 @@ export class ModelClient extends OpenAI {
   readonly #dispatcher: Dispatcher;
   #headers: Record<string, string> | undefined;
 
-  constructor({ baseUrl, apiKey }: Endpoint, dispatcher = getGlobalDispatcher()) {
+  constructor({ baseUrl, apiKey }: Endpoint, dispatcher: Dispatcher = new Agent()) {
     super({
       baseURL: baseUrl,
       // The SDK insists on a key, but lets its header be removed.

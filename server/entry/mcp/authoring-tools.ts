@@ -3,7 +3,7 @@ import { definitionJsonSchema } from "../../../shared/app/definition-json-schema
 import { withoutFacts } from "../../../shared/app/tolerated-keys.ts";
 import { cleanASpreadsheet, outreachPipeline } from "../../features/templates/index.ts";
 import { toolNameOf } from "./app-tools.ts";
-import { defineTool, jsonResult, type McpTool } from "./tool.ts";
+import { mcpTool, jsonResult, type McpTool } from "./tool.ts";
 
 const scope = "write";
 const definition = z.looseObject({}).describe("A whole App, as get_app_format describes it");
@@ -17,7 +17,7 @@ const RULES = [
 
 /** For a token that may write, so that a coding agent can author Apps. */
 export const AUTHORING_TOOLS: McpTool[] = [
-  defineTool({
+  mcpTool({
     name: "get_app_format",
     description: "Read this before writing an App: the rules, the JSON Schema, two examples, and this server's skills.",
     scope,
@@ -31,7 +31,7 @@ export const AUTHORING_TOOLS: McpTool[] = [
         ...ctx.capabilities,
       }),
   }),
-  defineTool({
+  mcpTool({
     name: "list_apps",
     description: "Lists the Apps that you can see, the most recently saved first.",
     scope,
@@ -43,7 +43,7 @@ export const AUTHORING_TOOLS: McpTool[] = [
       return jsonResult({ apps, next_cursor });
     },
   }),
-  defineTool({
+  mcpTool({
     name: "get_app",
     description: "Reads an App's definition. Keep its `id` and `version` when you save it again.",
     scope,
@@ -54,7 +54,7 @@ export const AUTHORING_TOOLS: McpTool[] = [
       return jsonResult({ id: app.id, version: app.version, ...withoutFacts(app) });
     },
   }),
-  defineTool({
+  mcpTool({
     name: "validate_app",
     description:
       "Lists a definition's problems and warnings by path, and the skills and connects that it needs. Saves nothing.",
@@ -66,7 +66,7 @@ export const AUTHORING_TOOLS: McpTool[] = [
       return jsonResult({ valid: findings.problems.length === 0, ...findings });
     },
   }),
-  defineTool({
+  mcpTool({
     name: "save_app",
     description:
       "Creates a private App, or saves a new version of the one that `app_id` or the definition's `id` names. If the definition's `version` is behind, the edit is merged.",

@@ -5,13 +5,14 @@ import { stringifyJson } from "../../../shared/json.ts";
 import { progressLines, stagesDone } from "../../../shared/run/progress-lines.ts";
 import { type Artifact, describeLeftOut, hasEnded, type Run } from "../../../shared/run/run.ts";
 import { PAGE_BYTES, showArtifact } from "./show-artifact.ts";
-import { defineTool, type McpTool, type ToolCall } from "./tool.ts";
+import { type McpTool, type ToolCall, mcpTool } from "./tool.ts";
+import { collectRun } from "./collect-run.ts";
 
 const byRun = z.object({ run_id: z.string() });
 
 // No tool answers a gate: it is there so that a person decides.
 export const RUN_TOOLS: McpTool[] = [
-  defineTool({
+  mcpTool({
     name: "get_run",
     description: "Waits for a run that was still going or waiting for a person, and returns its state and results.",
     scope: "read",
@@ -20,7 +21,7 @@ export const RUN_TOOLS: McpTool[] = [
     run: async (call, { run_id, wait = call.waitSeconds }) =>
       collectRun({ ...call, waitSeconds: wait }, await call.api.runs.get({ id: run_id })),
   }),
-  defineTool({
+  mcpTool({
     name: "read_artifact",
     description: "Reads any artifact of a run, a page at a time.",
     scope: "read",
@@ -30,7 +31,7 @@ export const RUN_TOOLS: McpTool[] = [
       content: await showArtifact(call, artifact_id, offset, PAGE_BYTES),
     }),
   }),
-  defineTool({
+  mcpTool({
     name: "cancel_run",
     description: "Cancels a run. What it has already sent is not undone.",
     scope: "run",

@@ -33,7 +33,7 @@ interface ToolDefinition<T> extends Pick<McpTool, "scope"> {
   run(call: ToolCall, input: T): Promise<CallToolResult>;
 }
 
-export function defineTool<T>({ name, description, readOnly, input, scope, run }: ToolDefinition<T>): McpTool {
+export function mcpTool<T>({ name, description, readOnly, input, scope, run }: ToolDefinition<T>): McpTool {
   const { properties = {}, required } = z.toJSONSchema(input, { io: "input" });
   const described = Object.entries(properties).map(([key, schema]) => [key, typeof schema === "object" ? schema : {}]);
   return {

@@ -1,5 +1,7 @@
 import fc from "fast-check";
-import OpenAI from "openai";
+import { setImmediate } from "node:timers/promises";
+import { startLoopbackServer } from "../../../tools/testing/loopback-server.ts";
+import { ModelClient } from "../client.ts";
 import { expect, test } from "vitest";
 import type { Protocol } from "../../../../shared/models/provider.ts";
 import { createModel } from "../model.ts";
@@ -13,21 +15,31 @@ function cutUp<T extends { length: number; slice(from: number, to?: number): T }
   return places.map((from, index) => whole.slice(from, places[index + 1]));
 }
 
-/** The real SDK reads these events, whose bytes arrive in arbitrary packets. */
-async function read(protocol: Protocol, events: unknown[], packets: number[], kept = 1) {
-  const bytes = new TextEncoder().encode(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(""));
-  const body = ReadableStream.from(cutUp(bytes.slice(0, bytes.length * kept), packets));
-  const fetch = async () => new Response(body, { headers: { "content-type": "text/event-stream" } });
-  const endpoint = { name: "Model", baseUrl: "http://model.example.com/v1", protocol, apiKey: null };
-  const client = new OpenAI({ apiKey: "none", baseURL: endpoint.baseUrl, fetch, maxRetries: 0, logLevel: "off" });
-  const shown: unknown[] = [];
-  const request = { system: "", messages: [], tools: [], refused: [] };
-  const reply = await createModel(client, endpoint, "any", null)
-    .reply({ ...request, signal: new AbortController().signal, onDelta: ({ text }) => void shown.push(text) })
-    .catch((error: unknown) => {
-      expect(error).toBeInstanceOf(ModelFault);
-    });
-  return { reply, shown };
+/** Gives a function that has the real client read some events, whose bytes arrive in arbitrary packets. */
+async function startReader(protocol: Protocol) {
+  let sent: Uint8Array[] = [];
+  const server = await startLoopbackServer(async (_, response) => {
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    for (const packet of sent) {
+      await new Promise((written) => response.write(packet, written));
+      await setImmediate();
+    }
+    response.end();
+  });
+  const endpoint = { name: "Model", baseUrl: server.url, protocol, apiKey: null };
+  const model = createModel(new ModelClient(endpoint), endpoint, "any", null);
+  return async (events: unknown[], packets: number[], kept = 1) => {
+    const bytes = new TextEncoder().encode(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(""));
+    sent = cutUp(bytes.slice(0, bytes.length * kept), packets);
+    const shown: unknown[] = [];
+    const request = { system: "", messages: [], tools: [], refused: [] };
+    const reply = await model
+      .reply({ ...request, signal: new AbortController().signal, onDelta: ({ text }) => void shown.push(text) })
+      .catch((error: unknown) => {
+        expect(error).toBeInstanceOf(ModelFault);
+      });
+    return { reply, shown };
+  };
 }
 
 const call = fc.record({ name: fc.constantFrom("find", "send"), value: anyText, cuts });
@@ -63,8 +75,9 @@ const STREAMS: Record<Protocol, (answer: Answer) => object[]> = {
 const PROTOCOLS = ["chat", "responses"] as const;
 
 test.each(PROTOCOLS)("a %s stream reads the same wherever its pieces and packets are cut", async (protocol) => {
+  const read = await startReader(protocol);
   const check = async (sent: Answer, packets: number[]) => {
-    const { reply, shown } = await read(protocol, STREAMS[protocol](sent), packets);
+    const { reply, shown } = await read(STREAMS[protocol](sent), packets);
     expect(reply).toMatchObject({ message: { text: sent.text, calls: callsOf(sent) } });
     expect(shown.join("")).toBe(sent.text);
   };
@@ -72,8 +85,9 @@ test.each(PROTOCOLS)("a %s stream reads the same wherever its pieces and packets
 });
 
 test.each(PROTOCOLS)("a %s stream that breaks off is a fault, never a shorter reply", async (protocol) => {
+  const read = await startReader(protocol);
   const check = async (sent: Answer, percent: number) => {
-    const { reply } = await read(protocol, STREAMS[protocol](sent), [], percent / 100);
+    const { reply } = await read(STREAMS[protocol](sent), [], percent / 100);
     if (reply) expect(reply.message).toMatchObject({ text: sent.text, calls: callsOf(sent) });
   };
   await fc.assert(fc.asyncProperty(answer, fc.nat(99), check), { seed: 2, numRuns: 150 });
@@ -88,8 +102,9 @@ function spoil(events: object[], nth: number, junk: unknown): unknown[] {
 }
 
 test.each(PROTOCOLS)("junk anywhere in a %s stream gives a fault or a well-formed reply", async (protocol) => {
+  const read = await startReader(protocol);
   const check = async (sent: Answer, nth: number, junk: unknown) => {
-    const { reply, shown } = await read(protocol, spoil(STREAMS[protocol](sent), nth, junk), []);
+    const { reply, shown } = await read(spoil(STREAMS[protocol](sent), nth, junk), []);
     const written = reply
       ? [reply.message.text, ...reply.message.calls.flatMap((c) => [c.id, c.name, c.arguments])]
       : [];
