@@ -1,12 +1,18 @@
 import { imageSize } from "image-size";
 import { z } from "zod";
-import { type Quote, tokenCost, unpricedModel } from "../../shared/models/price.ts";
+import { estimatedUsage, type Quote, tokenCost, unpricedModel } from "../../shared/models/price.ts";
 import type { Usage } from "../../shared/run/usage.ts";
-import { asRead } from "./models/adapters/prompted-tools.ts";
-import { type Attachment, type Message, type ModelReply, type Prompt, splitThinking, type ModelRequest } from "./models/conversation.ts";
-import type { Model } from "./models/model.ts";
-import { estimatedUsage } from "../../shared/models/quote.ts";
 import { type Budget, payFor, type Reservation } from "../kernel/budget.ts";
+import { asRead } from "./models/adapters/prompted-tools.ts";
+import {
+  type Attachment,
+  type Message,
+  type ModelReply,
+  type ModelRequest,
+  type Prompt,
+  splitThinking,
+} from "./models/conversation.ts";
+import type { Model } from "./models/model.ts";
 import { ModelFault } from "./models/model-fault.ts";
 
 const CHARACTERS_PER_TOKEN = 4;

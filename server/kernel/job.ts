@@ -1,14 +1,14 @@
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { graphOf } from "../../shared/app/graph.ts";
 import { hasEnded } from "../../shared/run/run.ts";
-import type { Model, Models } from "../agent/models/model.ts";
+import type { Model, Models } from "../agent/index.ts";
 import { recordingSecondModel } from "../features/execution/second-model.ts";
 import { originOf } from "../features/reruns/workspace.ts";
 import { executeStage } from "../kinds/registry/index.ts";
 import type { Log } from "../platform/config/index.ts";
 import type { Db } from "../platform/db/index.ts";
 import type { Sandbox, SandboxSession } from "../platform/sandbox/index.ts";
-import type { Skills } from "../tools/catalogue.ts";
+import type { Skills } from "../tools/index.ts";
 import { advance, type Claim, type Claimant } from "./advance.ts";
 import { endStage } from "./end-stage.ts";
 import { Hold } from "./hold.ts";

@@ -8,7 +8,13 @@ const named = { name: "echo", description: "Gives its arguments back." };
 
 function call(tool: Tool, args: JsonObject): Promise<ToolOutcome> {
   const principal = { userId: null, runId: null, appId: null, privateHosts: false };
-  return tool.call({ arguments: args, key: "key-1", signal: new AbortController().signal, principal, ports: () => ({}) });
+  return tool.call({
+    arguments: args,
+    key: "key-1",
+    signal: new AbortController().signal,
+    principal,
+    ports: () => ({}),
+  });
 }
 
 test("zod parameters are offered as JSON Schema, and an empty text counts as left out", async () => {

@@ -7,7 +7,7 @@ import {
   type OutboundRequest,
   type OutboundResult,
   type ResponseHead,
-} from "../platform/outbound/send.ts";
+} from "../platform/outbound/index.ts";
 import { responseBody } from "./response-body.ts";
 
 const EXCERPT_CHARS = 300;

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { z } from "zod";
 import { stringifyJson } from "../../shared/json.ts";
 import { retryAfterMs } from "../../shared/service-reply.ts";
-import type { OutboundRequest, OutboundRules } from "../platform/outbound/send.ts";
+import type { OutboundRequest, OutboundRules } from "../platform/outbound/index.ts";
 import type { Integration, Reply } from "./integration.ts";
 import { sendRedacted } from "./redaction.ts";
 import { responseBody } from "./response-body.ts";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { PermissionView, Service } from "../../shared/connects/integration.ts";
 import type { Json } from "../../shared/json.ts";
 import type { Tool, ToolCall } from "../kernel/tool.ts";
-import type { ResponseHead } from "../platform/outbound/send.ts";
+import type { ResponseHead } from "../platform/outbound/index.ts";
 import { type ApiRequest, ConnectFault, type IntegrationApi } from "./integration-api.ts";
 
 /** The unit in which people authorize and consent. Each tool needs one. */

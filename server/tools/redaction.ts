@@ -1,13 +1,13 @@
 import type { Json } from "../../shared/json.ts";
 import type { ToolOutcome } from "../kernel/tool.ts";
 import { parseInTurns, stringifyInTurns } from "../platform/json/index.ts";
-import { redact } from "../platform/outbound/redact.ts";
 import {
   type OutboundRequest,
   type OutboundResult,
   type OutboundRules,
+  redact,
   sendGuarded,
-} from "../platform/outbound/send.ts";
+} from "../platform/outbound/index.ts";
 import { replyJob } from "./reply-jobs.ts";
 
 /** Takes `secrets` out of the answer before anything else reads, shortens or encodes it. */

@@ -1,6 +1,6 @@
 import { parseJsonText, stringifyJson } from "../../shared/json.ts";
 import { bytesToText } from "../platform/content/index.ts";
-import { redact } from "../platform/outbound/redact.ts";
+import { redact } from "../platform/outbound/index.ts";
 import { inThread } from "../platform/threads/index.ts";
 
 /** The work on a reply that cannot pause. JSON crosses to a thread as text, which keeps its exact numbers. */

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { setImmediate } from "node:timers/promises";
-import { startLoopbackServer } from "../../tools/testing/loopback-server.ts";
 import { afterEach, expect, it, vi } from "vitest";
 import { Hold } from "../../../e2e/scripted-model/hold.ts";
 import { startScriptedModel } from "../../../e2e/scripted-model/scripted-model.ts";
+import { startLoopbackServer } from "../../tools/testing/loopback-server.ts";
 import type { Endpoint } from "./client.ts";
 import { createPatientDispatcher, ModelClient } from "./client.ts";
 import type { ModelReply, ModelRequest } from "./conversation.ts";

@@ -1,7 +1,7 @@
 import { APIConnectionError, APIError } from "openai";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { withoutErrorPage } from "../../../shared/service-reply.ts";
-import { redact } from "../../platform/outbound/redact.ts";
+import { redact } from "../../platform/outbound/index.ts";
 import type { Endpoint } from "./client.ts";
 import { namedParameter, readServerError, type ServerError, takesNoTools } from "./server-error.ts";
 

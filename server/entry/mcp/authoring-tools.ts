@@ -3,7 +3,7 @@ import { definitionJsonSchema } from "../../../shared/app/definition-json-schema
 import { withoutFacts } from "../../../shared/app/tolerated-keys.ts";
 import { cleanASpreadsheet, outreachPipeline } from "../../features/templates/index.ts";
 import { toolNameOf } from "./app-tools.ts";
-import { mcpTool, jsonResult, type McpTool } from "./tool.ts";
+import { jsonResult, type McpTool, mcpTool } from "./tool.ts";
 
 const scope = "write";
 const definition = z.looseObject({}).describe("A whole App, as get_app_format describes it");

@@ -6,7 +6,6 @@ import { progressLines, stagesDone } from "../../../shared/run/progress-lines.ts
 import { type Artifact, describeLeftOut, hasEnded, type Run } from "../../../shared/run/run.ts";
 import { PAGE_BYTES, showArtifact } from "./show-artifact.ts";
 import { type McpTool, type ToolCall, mcpTool } from "./tool.ts";
-import { collectRun } from "./collect-run.ts";
 
 const byRun = z.object({ run_id: z.string() });
 

@@ -2,7 +2,7 @@ import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import type { Json } from "../../../shared/json.ts";
 import { filesIn } from "../../../shared/run/tool-file.ts";
-import type { FileHandles } from "../../agent/file-handles.ts";
+import type { FileHandles } from "../../agent/index.ts";
 import { putBlob, readBlob } from "../../platform/blobs/index.ts";
 import { cleanFileName, cleanMime, fromToolFile, sendDownload, toToolFile } from "../../platform/content/index.ts";
 import { storableText } from "../../platform/db/index.ts";

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { localTool } from "../../agent/local-tool.ts";
-import type { ScanReader } from "../../agent/scan-reader.ts";
+import { localTool, type ScanReader } from "../../agent/index.ts";
 import { buildBrief } from "./builder/builder-briefs.ts";
 import { DATA_RULE } from "./builder/instructions.ts";
 import { skillTools } from "./skill-tools.ts";

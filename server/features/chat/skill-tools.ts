@@ -1,10 +1,15 @@
 import { z } from "zod";
 import { isRecord, type Json, type JsonObject, jsonValue, stringifyJson } from "../../../shared/json.ts";
 import { withoutBytes } from "../../../shared/run/tool-file.ts";
-import type { AgentTool, ToolAnswer } from "../../agent/agent.ts";
-import { askingForHandles, FileHandles, needsFile } from "../../agent/file-handles.ts";
-import { briefResult } from "../../agent/prompt-data.ts";
-import type { ScanReader } from "../../agent/scan-reader.ts";
+import {
+  type AgentTool,
+  askingForHandles,
+  briefResult,
+  FileHandles,
+  needsFile,
+  type ScanReader,
+  type ToolAnswer,
+} from "../../agent/index.ts";
 import { withinBudget } from "../../kernel/budget.ts";
 import type { Tool, ToolOutcome } from "../../kernel/tool.ts";
 import { checkJson, markScannedPages } from "../../platform/content/index.ts";

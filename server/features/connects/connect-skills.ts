@@ -1,15 +1,24 @@
 import type { Service } from "../../../shared/connects/integration.ts";
 import type { JsonObject } from "../../../shared/json.ts";
 import type { Principal, Skill, Tool, ToolOutcome } from "../../kernel/tool.ts";
-import type { OutboundRequest, OutboundResult, OutboundRules } from "../../platform/outbound/send.ts";
-import type { SkillServices, SkillSource } from "../../tools/catalogue.ts";
-import { fixedEffect } from "../../tools/define-tool.ts";
-import { keyRefused, refusesKey } from "../../tools/http-outcome.ts";
-import { HTTP_LIMITS, httpRequestTool } from "../../tools/http-request.ts";
-import { type Integration, type Permission, permissionsWithin } from "../../tools/integration.ts";
-import { ConnectFault, IntegrationApi } from "../../tools/integration-api.ts";
-import { sendRedacted, withoutSecrets } from "../../tools/redaction.ts";
-import { TokenStore } from "../../tools/token-store.ts";
+import type { OutboundRequest, OutboundResult, OutboundRules } from "../../platform/outbound/index.ts";
+import {
+  ConnectFault,
+  fixedEffect,
+  HTTP_LIMITS,
+  httpRequestTool,
+  type Integration,
+  IntegrationApi,
+  keyRefused,
+  type Permission,
+  permissionsWithin,
+  refusesKey,
+  type SkillServices,
+  type SkillSource,
+  sendRedacted,
+  TokenStore,
+  withoutSecrets,
+} from "../../tools/index.ts";
 import { auditedApp } from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import { Credential, type Vault } from "./credential.ts";

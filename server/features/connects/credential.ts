@@ -1,8 +1,13 @@
 import type { Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Integration } from "../../tools/integration.ts";
-import { type Bearer, ConnectFault } from "../../tools/integration-api.ts";
-import { type Slot, secretKeysOf, type TokenStore } from "../../tools/token-store.ts";
+import {
+  type Bearer,
+  ConnectFault,
+  type Integration,
+  type Slot,
+  secretKeysOf,
+  type TokenStore,
+} from "../../tools/index.ts";
 import { loadClient } from "./integrations.ts";
 import { requestTokens, type Tokens, tokensSchema } from "./request-tokens.ts";
 

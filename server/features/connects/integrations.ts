@@ -5,7 +5,7 @@ import { slack } from "../../integrations/slack/index.ts";
 import { LOST, type Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
-import { type Client, type Integration, troubleOfStatus } from "../../tools/integration.ts";
+import { type Client, type Integration, troubleOfStatus } from "../../tools/index.ts";
 
 // biome-ignore format: one integration a line
 export const INTEGRATIONS: readonly Integration[] = [

@@ -1,6 +1,6 @@
 import type { LostKey } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { forgetSecretsOutside, lostSlots } from "../../tools/token-store.ts";
+import { forgetSecretsOutside, lostSlots } from "../../tools/index.ts";
 import { connectKey } from "./credential.ts";
 import { loadIntegrations } from "./integrations.ts";
 

@@ -2,9 +2,14 @@ import { z } from "zod";
 import type { IntegrationView } from "../../../shared/connects/integration.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, type Context, Refusal } from "../../platform/rpc/index.ts";
-import { type Integration, permissionsWithin } from "../../tools/integration.ts";
-import { ConnectFault, IntegrationApi } from "../../tools/integration-api.ts";
-import { dropSecretsOf, TokenStore } from "../../tools/token-store.ts";
+import {
+  ConnectFault,
+  dropSecretsOf,
+  type Integration,
+  IntegrationApi,
+  permissionsWithin,
+  TokenStore,
+} from "../../tools/index.ts";
 import { audited } from "../audit/index.ts";
 import { connectKey, lostConnects } from "./credential.ts";
 import { loadClient, loadIntegrations, requireIntegration } from "./integrations.ts";

@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { isRecord } from "../../../shared/json.ts";
-import { redact } from "../../platform/outbound/redact.ts";
-import { sendGuarded } from "../../platform/outbound/send.ts";
-import type { Client, Integration } from "../../tools/integration.ts";
-import { endpointRules } from "../../tools/integration-api.ts";
+import { redact, sendGuarded } from "../../platform/outbound/index.ts";
+import { type Client, endpointRules, type Integration } from "../../tools/index.ts";
 
 export const tokensSchema = z.object({
   access: z.string(),

@@ -4,7 +4,7 @@ import { sameJson } from "../../../shared/json.ts";
 import { LOST } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
-import { TokenStore } from "../../tools/token-store.ts";
+import { TokenStore } from "../../tools/index.ts";
 import { audited } from "../audit/index.ts";
 import { pendingKey } from "./authorization.ts";
 import { connectKey } from "./credential.ts";

@@ -19,7 +19,7 @@ import { conform } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import { loadDefinition, requireApp } from "../apps/index.ts";
-import { acceptedVersion } from "../connects/consent/assess.ts";
+import { acceptedVersion } from "../connects/index.ts";
 import { childKey, type NextRun, planRerun } from "../reruns/plan-rerun.ts";
 import { Workspace } from "../reruns/workspace.ts";
 import { type Launch, toNewRun } from "../runs/launch-run.ts";

@@ -1,8 +1,7 @@
 import { choiceKey } from "../../../shared/app/model-choice.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { modelCallOf } from "../../../shared/kinds/registry.ts";
-import type { ModelReply } from "../../agent/models/conversation.ts";
-import type { Model, Models } from "../../agent/models/model.ts";
+import type { Model, ModelReply, Models } from "../../agent/index.ts";
 import type { Hold } from "../../kernel/hold.ts";
 import type { Resource } from "../../kernel/tables.ts";
 import { distinct } from "../reruns/workspace.ts";

@@ -2,10 +2,7 @@ import type { Stage } from "../../../shared/app/stage.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { runDefinition } from "../../kernel/run-definition.ts";
 import type { Shift } from "../../kernel/unit.ts";
-import { describeEdits } from "../connects/consent/admit-run.ts";
-import { personOf } from "../connects/consent/app-tree.ts";
-import { assess } from "../connects/consent/assess.ts";
-import { othersEdits } from "../connects/consent/grants.ts";
+import { assess, describeEdits, othersEdits, personOf } from "../connects/index.ts";
 
 /** A process hears of a skill's edit a moment after it is stored, and may let a run in meanwhile. */
 const HEARING_MS = 60_000;

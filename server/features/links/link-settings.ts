@@ -5,12 +5,10 @@ import { toolsOf } from "../../../shared/app/stage-skills.ts";
 import { mayCall, modelCallOf } from "../../../shared/kinds/registry.ts";
 import { unpricedModel } from "../../../shared/models/price.ts";
 import { type Db, newId } from "../../platform/db/index.ts";
-import { type Actor, type Context, Refusal } from "../../platform/rpc/index.ts";
+import { type Actor, type Context, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { auditedApp, loadDefinition, requireApp } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
-import { appTree } from "../connects/consent/app-tree.ts";
-import { createModels } from "../models/models.ts";
-import type { ModelServices } from "../models/providers.ts";
+import { appTree } from "../connects/index.ts";
 import { readMeter } from "./link-meters.ts";
 
 type Unpriced = z.output<typeof linkSettingsSchema>["unpriced"][number];
@@ -98,14 +96,21 @@ async function findUnpriced(context: Context & { actor: Actor }, appId: string):
 }
 
 /** Of the models that the stages ask first. */
-export function unpricedModels(services: ModelServices, stages: Stage[], signal: AbortSignal): Promise<Unpriced[]> {
+export function unpricedModels(
+  services: Pick<Services, "models">,
+  stages: Stage[],
+  signal: AbortSignal,
+): Promise<Unpriced[]> {
   const agents = stages.flatMap((stage) => modelCallOf(stage) ?? []);
   return unpricedChoices(services, agents, signal);
 }
 
-async function unpricedChoices(services: ModelServices, all: ModelChoice[], signal: AbortSignal): Promise<Unpriced[]> {
+async function unpricedChoices(
+  { models }: Pick<Services, "models">,
+  all: ModelChoice[],
+  signal: AbortSignal,
+): Promise<Unpriced[]> {
   const choices = new Map(all.map((choice) => [choiceKey(choice), choice]));
-  const models = createModels(services);
   // A model that cannot be found fails the owner's own runs too, which say why.
   const resolved = await Promise.allSettled([...choices.values()].map((choice) => models.resolve(choice, signal)));
   return resolved.flatMap((model) =>

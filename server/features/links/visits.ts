@@ -10,7 +10,7 @@ import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import { Refusal, type Services } from "../../platform/rpc/index.ts";
 import { loadDefinition } from "../apps/index.ts";
-import { admitRun } from "../connects/consent/admit-run.ts";
+import { admitRun } from "../connects/index.ts";
 import {
   findUpload,
   findUploads,
@@ -19,7 +19,6 @@ import {
   type Upload,
   type UploadPreview,
 } from "../files/index.ts";
-import type { ModelServices } from "../models/providers.ts";
 import { launchRun } from "../runs/launch-run.ts";
 import { prepareInput } from "../runs/run-input.ts";
 import { requireExpectedVersion } from "../runs/run-source.ts";
@@ -38,7 +37,7 @@ export const publicFormSchema = z.object({
 });
 
 export async function readForm(
-  services: ModelServices & Pick<Services, "skills">,
+  services: Pick<Services, "db" | "models" | "skills">,
   link: OpenLink,
 ): Promise<z.output<typeof publicFormSchema>> {
   const { db, skills } = services;
@@ -125,7 +124,7 @@ export async function previewVisitorUpload(db: Db, link: OpenLink, id: string, t
 }
 
 /** Whether a run would fail at a model with no price. Where a condition may lead around it, the form stays open. */
-async function lacksPrice(services: ModelServices, { stages }: AppDefinition): Promise<boolean> {
+async function lacksPrice(services: Pick<Services, "models">, { stages }: AppDefinition): Promise<boolean> {
   if (stages.some(({ run_if }) => run_if)) return false;
   // With an aborted signal, a stranger's look at the form asks no provider for its list of models.
   return (await unpricedModels(services, stages, AbortSignal.abort())).length > 0;

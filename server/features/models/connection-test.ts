@@ -1,12 +1,7 @@
 import { z } from "zod";
 import { type Connection, type Abilities, abilitiesSchema } from "../../../shared/models/provider.ts";
-import { type Model, openModel } from "../../agent/models/model.ts";
-import type { Ability } from "../../agent/models/model-abilities.ts";
-import { ModelFault } from "../../agent/models/model-fault.ts";
-import { listModels, pickModel } from "../../agent/models/model-list.ts";
-import { Trials } from "../../agent/models/trials.ts";
+import { type Model, openModel, type Ability, ModelFault, listModels, pickModel, Trials, ModelClient } from "../../agent/index.ts";
 import { findingsRecord, keyFor, loadFindings, loadProviders, type ModelServices } from "./providers.ts";
-import { ModelClient } from "../../agent/models/client.ts";
 
 /** A local server may first have to load the model. */
 const PATIENCE_SECONDS = 90;

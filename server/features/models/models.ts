@@ -2,10 +2,18 @@ import { z } from "zod";
 import { type ModelChoice, providerCalled } from "../../../shared/app/model-choice.ts";
 import { OPENAI_BASE_URL } from "../../../shared/models/provider.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import { createPatientDispatcher, lostKeyOf, ModelClient } from "../../agent/models/client.ts";
-import { findKnownModel } from "../../agent/models/known-models.ts";
-import { type Model, type Models, openModel } from "../../agent/models/model.ts";
-import { FALLBACK_MODEL, listModels, pickModel } from "../../agent/models/model-list.ts";
+import {
+  createPatientDispatcher,
+  FALLBACK_MODEL,
+  findKnownModel,
+  listModels,
+  lostKeyOf,
+  type Model,
+  ModelClient,
+  type Models,
+  openModel,
+  pickModel,
+} from "../../agent/index.ts";
 import { findingsRecord, type KeyedProvider, loadProviders, type ModelServices } from "./providers.ts";
 
 export function createModels(services: ModelServices): Models {

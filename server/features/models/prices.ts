@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type ModelChoice, providerCalled } from "../../../shared/app/model-choice.ts";
 import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import { type OwnPrice, ownPriceSchema, priceSchema } from "../../../shared/models/price.ts";
-import { findKnownModel } from "../../agent/models/known-models.ts";
+import { findKnownModel } from "../../agent/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { definitionsMentioning } from "../apps/index.ts";
 import { modelChoices } from "./models.ts";

@@ -10,8 +10,7 @@ import {
   type Provider,
   type ProviderInput,
 } from "../../../shared/models/provider.ts";
-import type { Endpoint } from "../../agent/models/client.ts";
-import type { FindingsRecord } from "../../agent/models/model-abilities.ts";
+import type { Endpoint, FindingsRecord } from "../../agent/index.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { type Database, type Db, inTransaction } from "../../platform/db/index.ts";
 import { Refusal, type Services } from "../../platform/rpc/index.ts";

@@ -3,17 +3,15 @@ import { choiceKey, type ModelChoice } from "../../../shared/app/model-choice.ts
 import type { Stage, StageOf } from "../../../shared/app/stage.ts";
 import { childAppOf, modelCallOf } from "../../../shared/kinds/registry.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import type { Models } from "../../agent/models/model.ts";
+import type { Models } from "../../agent/index.ts";
 import { originOfReply, stagesOfChildren } from "../../kernel/queries/runs.ts";
 import type { Resource, StageRow } from "../../kernel/tables.ts";
 import type { Skill } from "../../kernel/tool.ts";
 import type { Shift } from "../../kernel/unit.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
-import type { Skills } from "../../tools/catalogue.ts";
+import type { Services } from "../../platform/rpc/index.ts";
 import { findAnyApp, loadDefinition } from "../apps/index.ts";
-import { createModels } from "../models/models.ts";
-import type { ModelServices } from "../models/providers.ts";
 import { skillsSavedSince } from "../skills/editions.ts";
 import { behaviourOfApp, skillsUsedBy } from "./basis.ts";
 
@@ -61,9 +59,9 @@ export class Workspace {
     return new Workspace(db, shift.skills, shift.modelOf);
   }
 
-  static async open(services: ModelServices & { skills: Skills }, userId: string | null): Promise<Workspace> {
+  static async open(services: Pick<Services, "db" | "models" | "skills">, userId: string | null): Promise<Workspace> {
     const skills = await services.skills.list(userId);
-    return new Workspace(services.db, skills, (choice) => originOf(createModels(services), choice));
+    return new Workspace(services.db, skills, (choice) => originOf(services.models, choice));
   }
 
   /** What the stage would use if it ran now. */

@@ -9,7 +9,7 @@ import { isError, validate } from "../../../shared/app/validate.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { loadDefinition, loadDraft, requireApp } from "../apps/index.ts";
-import { acceptedVersion } from "../connects/consent/assess.ts";
+import { acceptedVersion } from "../connects/index.ts";
 import type { Launch } from "./launch-run.ts";
 import { prepareInput } from "./run-input.ts";
 

@@ -11,12 +11,10 @@ import {
 import { withinBudget } from "../../kernel/budget.ts";
 import { type Database, newId } from "../../platform/db/index.ts";
 import { adminProcedure, Refusal, router } from "../../platform/rpc/index.ts";
-import type { ModelProviders } from "../../tools/built-in/ask-provider.ts";
-import { type KeyedSearch, searchTool } from "../../tools/built-in/web-search.ts";
+import { type KeyedSearch, type ModelProviders, searchTool } from "../../tools/index.ts";
 import { audited } from "../audit/index.ts";
 import { personBudget } from "../budgets/reservations.ts";
-import { findOwnPrice } from "../models/prices.ts";
-import { loadProviders, type ModelServices } from "../models/providers.ts";
+import { findOwnPrice, loadProviders, type ModelServices } from "../models/index.ts";
 import { outsideRuns } from "./change-skills.ts";
 
 interface BuiltInSettings {

@@ -9,7 +9,7 @@ import type { Principal, Skill } from "../../kernel/tool.ts";
 import { checkJson } from "../../platform/content/index.ts";
 import { type Db, newId, storableJson } from "../../platform/db/index.ts";
 import { type Actor, orRefuse, Refusal } from "../../platform/rpc/index.ts";
-import { buildTool } from "../../tools/own/build-skill.ts";
+import { buildTool } from "../../tools/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import { skillIssues } from "./check-skill.ts";
 import {

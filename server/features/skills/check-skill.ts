@@ -5,7 +5,7 @@ import { headerNameSchema, type OwnSkill, TOKEN_SECRET, type ToolOfKind } from "
 import { fixedOrigin } from "../../../shared/skills/skill-entry.ts";
 import type { Skill } from "../../kernel/tool.ts";
 import { schemaFault } from "../../platform/content/index.ts";
-import { instructionsToolName } from "../../tools/own/build-skill.ts";
+import { instructionsToolName } from "../../tools/index.ts";
 
 /** The agent's own tools. */
 const RESERVED = ["write_artifact", "read_artifact", "ask_user", "give_up"];

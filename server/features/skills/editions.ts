@@ -5,8 +5,7 @@ import type { Skill, Tool } from "../../kernel/tool.ts";
 import { LOST, type Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
-import type { SkillServices } from "../../tools/catalogue.ts";
-import { buildSkill } from "../../tools/own/build-skill.ts";
+import { buildSkill, type SkillServices } from "../../tools/index.ts";
 import { usersView } from "../accounts/index.ts";
 import type { EditionRow } from "./tables.ts";
 

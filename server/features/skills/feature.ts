@@ -1,7 +1,6 @@
 import type { SkillDescription } from "../../../shared/app/capabilities.ts";
 import type { Feature, Services } from "../../platform/rpc/index.ts";
-import { builtInSkills, openSkills } from "../../tools/catalogue.ts";
-import { buildSkill } from "../../tools/own/build-skill.ts";
+import { buildSkill, builtInSkills, openSkills } from "../../tools/index.ts";
 import { loadBuiltInSettings, modelProviders, skillSettingsRouter } from "./built-in-settings.ts";
 import { ownSkills } from "./editions.ts";
 import { keepEmptySecrets, lostSkillKeys } from "./lost-keys.ts";

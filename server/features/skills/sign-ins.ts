@@ -3,7 +3,7 @@ import { z } from "zod";
 import { CALLBACK_PATH } from "../../../shared/connects/integration.ts";
 import { CLIENT_SECRET, MCP_CALLBACK_PATH } from "../../../shared/skills/own-skill.ts";
 import { Refusal, requestActor, type Services } from "../../platform/rpc/index.ts";
-import type { Grant } from "../../tools/mcp/sign-ins.ts";
+import type { Grant } from "../../tools/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import { requireEditions, type SkillCaller, secretsOf, usedBy } from "./editions.ts";
 

@@ -13,7 +13,7 @@ import { FILE_TOO_LARGE, FILES_TOO_LARGE, LIMITS } from "../../../shared/limits.
 import { BODY_TYPES, bodyFormatOf } from "../../../shared/skills/body-format.ts";
 import { cleanMime, mimeOfName } from "../../platform/content/index.ts";
 import { BODY_BYTES, Refusal, type UnreadBody } from "../../platform/rpc/index.ts";
-import { decodeAs, decodeText, encodingOf, knownLabel, parameterOf } from "../../tools/http-text.ts";
+import { decodeAs, decodeText, encodingOf, knownLabel, parameterOf } from "../../tools/index.ts";
 
 const MB = 1024 * 1024;
 const MOST_VALUES = 10_000;

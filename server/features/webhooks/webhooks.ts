@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { type BodyTemplate, bodyIssues, translateBody, webhookEventSchema } from "../../../shared/webhooks.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { type Db, inTransaction, newId, storableJson } from "../../platform/db/index.ts";
-import { guardedConnector } from "../../platform/outbound/guard.ts";
+import { guardedConnector } from "../../platform/outbound/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { holdMember } from "../accounts/index.ts";
 import { auditedApp, findApp, loadDefinition, requireApp } from "../apps/index.ts";

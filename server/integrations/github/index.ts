@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Integration, type Reply, segment, type Trouble, troubleOfStatus } from "../../tools/integration.ts";
+import { type Integration, type Reply, segment, type Trouble, troubleOfStatus } from "../../tools/index.ts";
 import {
   comment,
   createIssue,

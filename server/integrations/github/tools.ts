@@ -1,8 +1,14 @@
 import { z } from "zod";
 import type { JsonObject } from "../../../shared/json.ts";
-import { defineTool, succeeded } from "../../tools/define-tool.ts";
-import { type ApiCall, limitArgument, pageArgument } from "../../tools/integration.ts";
-import type { ApiRequest, IntegrationApi } from "../../tools/integration-api.ts";
+import {
+  type ApiCall,
+  type ApiRequest,
+  defineTool,
+  type IntegrationApi,
+  limitArgument,
+  pageArgument,
+  succeeded,
+} from "../../tools/index.ts";
 
 const REPO = /^(?:https:\/\/[^/]+\/)?([\w-]+\/(?!\.+(?:\/|$))[\w.-]+?)(?:\.git)?\/?$/;
 

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { defineTool, succeeded } from "../../tools/define-tool.ts";
-import { type ApiCall, limitArgument, pageArgument, segment } from "../../tools/integration.ts";
+import { type ApiCall, defineTool, limitArgument, pageArgument, segment, succeeded } from "../../tools/index.ts";
 
 const DAY_MS = 86_400_000;
 

@@ -1,9 +1,17 @@
 import type { Address, Attachment, Email } from "postal-mime";
 import { z } from "zod";
 import type { JsonObject } from "../../../shared/json.ts";
-import { defineTool, succeeded } from "../../tools/define-tool.ts";
-import { type ApiCall, inFives, limitArgument, pageArgument, segment } from "../../tools/integration.ts";
-import { ConnectFault, type IntegrationApi } from "../../tools/integration-api.ts";
+import {
+  type ApiCall,
+  ConnectFault,
+  defineTool,
+  type IntegrationApi,
+  inFives,
+  limitArgument,
+  pageArgument,
+  segment,
+  succeeded,
+} from "../../tools/index.ts";
 
 const MESSAGES = "/gmail/v1/users/me/messages";
 const DAY_S = 86_400;

@@ -1,9 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { toolFileSchema } from "../../../shared/run/tool-file.ts";
-import { defineTool, succeeded } from "../../tools/define-tool.ts";
-import type { ApiCall } from "../../tools/integration.ts";
-import { type ApiRequest, ConnectFault } from "../../tools/integration-api.ts";
+import { type ApiCall, type ApiRequest, ConnectFault, defineTool, succeeded } from "../../tools/index.ts";
 
 const MAX_MESSAGE_MB = 35;
 

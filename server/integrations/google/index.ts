@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Integration, type Reply, type Trouble, troubleOfStatus } from "../../tools/integration.ts";
+import { type Integration, type Reply, type Trouble, troubleOfStatus } from "../../tools/index.ts";
 import { listEvents } from "./calendar.ts";
 import { getAttachment, listMessages, readMessage } from "./gmail-reading.ts";
 import { createDraft, sendMessage } from "./gmail-writing.ts";

@@ -1,8 +1,6 @@
 import { z } from "zod";
 import { isExactNumber } from "../../../shared/json.ts";
-import { defineTool, succeeded } from "../../tools/define-tool.ts";
-import { type ApiCall, segment } from "../../tools/integration.ts";
-import { ConnectFault, type IntegrationApi } from "../../tools/integration-api.ts";
+import { type ApiCall, ConnectFault, defineTool, type IntegrationApi, segment, succeeded } from "../../tools/index.ts";
 
 /** A sheet would round a long number, so that goes as text. */
 const cellSchema = z.preprocess(

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Integration, type Reply, type Trouble, troubleOfStatus } from "../../tools/integration.ts";
+import { type Integration, type Reply, type Trouble, troubleOfStatus } from "../../tools/index.ts";
 import { listChannels, readMessages } from "./reading.ts";
 import { postMessage, uploadFile } from "./writing.ts";
 

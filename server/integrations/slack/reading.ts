@@ -1,7 +1,14 @@
 import { z } from "zod";
-import { defineTool, succeeded } from "../../tools/define-tool.ts";
-import { type ApiCall, inFives, limitArgument, pageArgument } from "../../tools/integration.ts";
-import { ConnectFault, type IntegrationApi } from "../../tools/integration-api.ts";
+import {
+  type ApiCall,
+  ConnectFault,
+  defineTool,
+  type IntegrationApi,
+  inFives,
+  limitArgument,
+  pageArgument,
+  succeeded,
+} from "../../tools/index.ts";
 
 /** The last page has an empty cursor, or none. */
 const cursorSchema = z.object({ next_cursor: z.string().optional() }).optional();

@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { withoutViewableBytes } from "../../../shared/embedded-image.ts";
 import { toolFileSchema } from "../../../shared/run/tool-file.ts";
-import { defineTool, succeeded } from "../../tools/define-tool.ts";
-import type { ApiCall } from "../../tools/integration.ts";
-import { ConnectFault } from "../../tools/integration-api.ts";
+import { type ApiCall, ConnectFault, defineTool, succeeded } from "../../tools/index.ts";
 import { channelArgument, channelId } from "./reading.ts";
 
 /** Slack's limit for the Markdown of one message. */

@@ -1,12 +1,5 @@
 import { STAGE_DEFAULTS } from "../../../shared/app/stage.ts";
-import type { Agent } from "../../agent/agent.ts";
-import { FileHandles } from "../../agent/file-handles.ts";
-import { traceOnce } from "../../agent/journal.ts";
-import { runAgent } from "../../agent/loop.ts";
-import { lazyModel, type Model, type Models } from "../../agent/models/model.ts";
-import { PagedTexts, READ_TOOL } from "../../agent/paged-texts.ts";
-import { TooMuchAtOnce } from "../../agent/reply.ts";
-import { ScanReader } from "../../agent/scan-reader.ts";
+import { type Agent, FileHandles, traceOnce, runAgent, lazyModel, type Model, type Models, PagedTexts, READ_TOOL, TooMuchAtOnce, ScanReader } from "../../agent/index.ts";
 import type { StageOutputs } from "../../kernel/stage-context.ts";
 import { portFile } from "../../kernel/stage-ports.ts";
 import { type AgentContext, Batch, type Rows } from "./batch.ts";

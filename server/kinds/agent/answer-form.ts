@@ -1,7 +1,6 @@
 import type { Column } from "../../../shared/app/data-type.ts";
 import type { ArtifactDef } from "../../../shared/app/stage.ts";
-import type { AnswerForm } from "../../agent/agent.ts";
-import { ANY_VALUE } from "../../agent/models/schemas.ts";
+import { type AnswerForm, ANY_VALUE } from "../../agent/index.ts";
 import { columnRule, describeShape, label } from "./instructions.ts";
 import { rowSchemaOf } from "./last-repair.ts";
 

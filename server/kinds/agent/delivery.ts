@@ -2,11 +2,15 @@ import { z } from "zod";
 import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import { describeIssue, ok, type Result, refused } from "../../../shared/result.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import type { AgentTool, Conclusion, ToolAnswer } from "../../agent/agent.ts";
-import type { FileHandles } from "../../agent/file-handles.ts";
-import { traceOnce } from "../../agent/journal.ts";
-import { localTool } from "../../agent/local-tool.ts";
-import type { UserMessage } from "../../agent/models/conversation.ts";
+import {
+  type AgentTool,
+  type Conclusion,
+  type FileHandles,
+  localTool,
+  type ToolAnswer,
+  traceOnce,
+  type UserMessage,
+} from "../../agent/index.ts";
 import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
 import { type Content, contentFromText, contentFromToolFile, contentFromValue, embedPictures } from "../../platform/content/index.ts";
 import type { Rows } from "./batch.ts";

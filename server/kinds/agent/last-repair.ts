@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Column } from "../../../shared/app/data-type.ts";
 import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import { isRecord, type JsonObject, jsonValue, parseJsonText } from "../../../shared/json.ts";
-import { closedObject } from "../../agent/models/schemas.ts";
+import { closedObject } from "../../agent/index.ts";
 
 const rowsSchema = z.union([z.array(jsonValue), z.object({ rows: z.array(jsonValue) }).transform(({ rows }) => rows)]);
 

@@ -1,5 +1,5 @@
 import { mapEmbeddedImages } from "../../../shared/embedded-image.ts";
-import type { FileHandles } from "../../agent/file-handles.ts";
+import type { FileHandles } from "../../agent/index.ts";
 import type { PortValue, StageContext } from "../../kernel/stage-context.ts";
 import { besideScannedPages, canEmbed } from "../../platform/content/index.ts";
 

@@ -1,6 +1,6 @@
 import { describeIssue } from "../../../shared/result.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import type { Attachment } from "../../agent/models/conversation.ts";
+import type { Attachment } from "../../agent/index.ts";
 import { type Content, contentToText, imageMime, readOffThread } from "../../platform/content/index.ts";
 
 /** A port as a model can take it in. */

@@ -5,12 +5,15 @@ import { valueAsText } from "../../../shared/language/values.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { nameOnDisk } from "../../../shared/run/tool-file.ts";
-import type { Agent, AnswerForm } from "../../agent/agent.ts";
-import { takesFiles } from "../../agent/file-handles.ts";
-import type { Attachment } from "../../agent/models/conversation.ts";
-import type { PagedTexts } from "../../agent/paged-texts.ts";
-import { markAsData } from "../../agent/prompt-data.ts";
-import type { ScanReader } from "../../agent/scan-reader.ts";
+import {
+  type Agent,
+  type AnswerForm,
+  type Attachment,
+  markAsData,
+  type PagedTexts,
+  type ScanReader,
+  takesFiles,
+} from "../../agent/index.ts";
 import type { PortValue, StageContext } from "../../kernel/stage-context.ts";
 import { asPicture, encodeContent, markScannedPages, scannedPagesIn } from "../../platform/content/index.ts";
 import { answerFormOf } from "./answer-form.ts";

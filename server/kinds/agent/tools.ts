@@ -2,13 +2,20 @@ import { z } from "zod";
 import type { ToolDescription } from "../../../shared/app/capabilities.ts";
 import { sameJson, stringifyJson } from "../../../shared/json.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import type { AgentTool, CallOrigin, ToolAnswer } from "../../agent/agent.ts";
-import { askingForHandles, type FileHandles } from "../../agent/file-handles.ts";
-import { traceOnce } from "../../agent/journal.ts";
-import { localTool } from "../../agent/local-tool.ts";
-import { type AssistantMessage, assistantMessageSchema, type Message } from "../../agent/models/conversation.ts";
-import type { PagedTexts } from "../../agent/paged-texts.ts";
-import { briefResult } from "../../agent/prompt-data.ts";
+import {
+  type AgentTool,
+  type AssistantMessage,
+  askingForHandles,
+  assistantMessageSchema,
+  briefResult,
+  type CallOrigin,
+  type FileHandles,
+  localTool,
+  type Message,
+  type PagedTexts,
+  type ToolAnswer,
+  traceOnce,
+} from "../../agent/index.ts";
 import type { EarlierWrite, StageContext, ToolResult } from "../../kernel/stage-context.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Readers } from "./prompt.ts";

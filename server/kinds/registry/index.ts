@@ -1,5 +1,5 @@
 import type { StageOf, StageType } from "../../../shared/app/stage.ts";
-import type { Models } from "../../agent/models/model.ts";
+import type { Models } from "../../agent/index.ts";
 import type { StageContext, StageResults } from "../../kernel/stage-context.ts";
 import type { SandboxSession } from "../../platform/sandbox/index.ts";
 import { runAgentStage } from "../agent/agent.ts";

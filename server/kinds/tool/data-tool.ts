@@ -17,10 +17,10 @@ import {
   applyDataTool,
   needsThread,
   streamTableTool,
+  type TableOutcome,
   type TableSource,
   tableSource,
-} from "../../tools/data/apply-data-tool.ts";
-import type { TableOutcome } from "../../tools/data/table-tool.thread.ts";
+} from "../../tools/index.ts";
 
 type Ports = ReadonlyMap<string, PortValue>;
 

@@ -15,7 +15,7 @@ import { requireFit } from "../../kernel/require-fit.ts";
 import type { PortValue, StageContext, StageOutputs, StageResults } from "../../kernel/stage-context.ts";
 import { portFile } from "../../kernel/stage-ports.ts";
 import { type Content, contentFromToolFile, contentFromValue } from "../../platform/content/index.ts";
-import { replyFile } from "../../tools/response-body.ts";
+import { replyFile } from "../../tools/index.ts";
 import { runDataTool } from "./data-tool.ts";
 import { fillArguments } from "./request-arguments.ts";
 

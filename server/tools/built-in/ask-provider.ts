@@ -3,9 +3,14 @@ import type { JsonObject } from "../../../shared/json.ts";
 import type { CacheCounts, Price } from "../../../shared/models/price.ts";
 import { estimatedUsage, type Quote, tokenCost } from "../../../shared/models/price.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
-import { type Endpoint, lostKeyOf, ModelClient } from "../../agent/models/client.ts";
-import { findKnownModel, type KnownModel } from "../../agent/models/known-models.ts";
-import { describeFault } from "../../agent/models/model-fault.ts";
+import {
+  describeFault,
+  type Endpoint,
+  findKnownModel,
+  type KnownModel,
+  lostKeyOf,
+  ModelClient,
+} from "../../agent/index.ts";
 import type { ToolOutcome } from "../../kernel/tool.ts";
 import { keyRefused } from "../http-outcome.ts";
 

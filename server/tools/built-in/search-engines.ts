@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Quote } from "../../../shared/models/price.ts";
-import type { OutboundRequest } from "../../platform/outbound/send.ts";
+import type { OutboundRequest } from "../../platform/outbound/index.ts";
 
 export interface SearchQuery {
   query: string;

@@ -3,7 +3,7 @@ import { jsonValue } from "../../../shared/json.ts";
 import type { Skill, ToolOutcome } from "../../kernel/tool.ts";
 import { cleanFileName, cleanMime, toToolFile } from "../../platform/content/index.ts";
 import type { Requester } from "../../platform/memory/index.ts";
-import { type OutboundRules, rulesFor, sendGuarded } from "../../platform/outbound/send.ts";
+import { type OutboundRules, rulesFor, sendGuarded } from "../../platform/outbound/index.ts";
 import { inThread } from "../../platform/threads/index.ts";
 import { defineTool } from "../define-tool.ts";
 import { httpOutcome, rateLimitOf } from "../http-outcome.ts";

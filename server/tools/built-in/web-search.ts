@@ -2,7 +2,7 @@ import { z } from "zod";
 import { SEARCH_ENGINE_NAMES, type SearchSetting } from "../../../shared/skills/built-in-settings.ts";
 import type { Skill, Tool, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
 import { LOST } from "../../platform/config/index.ts";
-import { hostAndPort } from "../../platform/outbound/guard.ts";
+import { hostAndPort } from "../../platform/outbound/index.ts";
 import { defineTool } from "../define-tool.ts";
 import { httpOutcome, keyRefused, refusesKey } from "../http-outcome.ts";
 import { sendRedacted } from "../redaction.ts";

@@ -19,7 +19,7 @@ import { retryAfterMs, withoutErrorPage } from "../../../shared/service-reply.ts
 import { mcpToolSchema, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import type { ToolOutcome } from "../../kernel/tool.ts";
 import { cleanFileName, cleanMime } from "../../platform/content/index.ts";
-import { type Fetch, Unsent } from "../../platform/outbound/guarded-fetch.ts";
+import { type Fetch, Unsent } from "../../platform/outbound/index.ts";
 import { type Program, ProgramTransport, withExactNumbers } from "./exact-transports.ts";
 
 export type Route = { transport: "http"; url: string; fetch: Fetch } | ({ transport: "stdio" } & Program);

@@ -6,7 +6,7 @@ import { STDIO_DEFAULT_MAX_BUFFER_SIZE } from "@modelcontextprotocol/sdk/shared/
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { type JSONRPCMessage, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
 import { markText, unmarkText } from "../../../shared/json.ts";
-import type { Fetch } from "../../platform/outbound/guarded-fetch.ts";
+import type { Fetch } from "../../platform/outbound/index.ts";
 import { readLines } from "../../platform/sandbox/index.ts";
 
 // The SDK's transports read and write JSON themselves, and so round a long number. Above these two, an exact number is

@@ -6,7 +6,7 @@ import {
 } from "@modelcontextprotocol/sdk/client/auth.js";
 import { InvalidClientError, InvalidGrantError } from "@modelcontextprotocol/sdk/server/auth/errors.js";
 import type { OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
-import type { Fetch } from "../../platform/outbound/guarded-fetch.ts";
+import type { Fetch } from "../../platform/outbound/index.ts";
 import type { Grant } from "./sign-ins.ts";
 
 // The SDK's steps, over a `Grant` that the caller stores.

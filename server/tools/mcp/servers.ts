@@ -4,11 +4,8 @@ import { reasonOf } from "../../../shared/result.ts";
 import { type McpServer, TOKEN_SECRET, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import { hasRunningStage } from "../../kernel/queries/runs.ts";
 import type { Principal, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
-
 import { type Db, newId } from "../../platform/db/index.ts";
-import { type Fetch, guardedFetch } from "../../platform/outbound/guarded-fetch.ts";
-import { redact } from "../../platform/outbound/redact.ts";
-import { type OutboundRules, rulesFor } from "../../platform/outbound/send.ts";
+import { type Fetch, guardedFetch, type OutboundRules, redact, rulesFor } from "../../platform/outbound/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import { keyRefused } from "../http-outcome.ts";
 import { withoutSecrets } from "../redaction.ts";

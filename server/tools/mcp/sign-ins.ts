@@ -6,9 +6,7 @@ import { isRecord } from "../../../shared/json.ts";
 import { reasonOf } from "../../../shared/result.ts";
 import { withoutErrorPage } from "../../../shared/service-reply.ts";
 import { newId } from "../../platform/db/index.ts";
-import { type Fetch, guardedFetch, Unsent } from "../../platform/outbound/guarded-fetch.ts";
-import { redact } from "../../platform/outbound/redact.ts";
-import type { OutboundRules } from "../../platform/outbound/send.ts";
+import { type Fetch, guardedFetch, Unsent, redact, type OutboundRules } from "../../platform/outbound/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import type { Slot, TokenStore } from "../token-store.ts";
 

@@ -8,7 +8,7 @@ import type { Pair, ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import { fillingsIn, RequestTemplate, Unwritable } from "../../../shared/skills/request-template.ts";
 import { fixedOrigin } from "../../../shared/skills/skill-entry.ts";
 import type { ToolCall, ToolOutcome } from "../../kernel/tool.ts";
-import { type OutboundRequest, type OutboundRules, rulesFor } from "../../platform/outbound/send.ts";
+import { type OutboundRequest, type OutboundRules, rulesFor } from "../../platform/outbound/index.ts";
 import { httpOutcome, keyRefused, refusesKey } from "../http-outcome.ts";
 import { HTTP_LIMITS, NOT_IN_HEADERS } from "../http-request.ts";
 import { sendRedacted, withoutSecrets } from "../redaction.ts";

@@ -1,9 +1,9 @@
-import fc from "fast-check";
 import { setImmediate } from "node:timers/promises";
-import { startLoopbackServer } from "../../../tools/testing/loopback-server.ts";
-import { ModelClient } from "../client.ts";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Protocol } from "../../../../shared/models/provider.ts";
+import { startLoopbackServer } from "../../../tools/testing/loopback-server.ts";
+import { ModelClient } from "../client.ts";
 import { createModel } from "../model.ts";
 import { ModelFault } from "../model-fault.ts";
 

@@ -3,7 +3,7 @@ import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { diffDefinitions } from "../../../../shared/change/diff.ts";
 import { summarize } from "../../../../shared/change/summarize.ts";
 import { sameJson, stringifyJson } from "../../../../shared/json.ts";
-import { markAsData } from "../../../agent/prompt-data.ts";
+import { markAsData } from "../../../agent/index.ts";
 import { runDefinition } from "../../../kernel/run-definition.ts";
 import type { RunRow } from "../../../kernel/tables.ts";
 import { type AppRow, loadDefinition, loadDraft, openStored, requireApp, rightsOver } from "../../apps/index.ts";

@@ -5,7 +5,7 @@ import { formatSchema, refinementShape } from "../../../../shared/app/data-type.
 import { definitionSchema } from "../../../../shared/app/definition.ts";
 import { fieldSchema } from "../../../../shared/app/field.ts";
 import { stageSchema } from "../../../../shared/kinds/registry.ts";
-import { notationOf, unionNotation } from "../../../agent/models/schemas.ts";
+import { notationOf, unionNotation } from "../../../agent/index.ts";
 
 /** Keys that the builder neither sees nor writes, so that it cannot disturb them. */
 const UNSEEN = { uid: null, position: null, form_position: null, notes: null, format_version: null };

@@ -1,5 +1,5 @@
 import { stringifyJson } from "../../../../shared/json.ts";
-import { markAsData } from "../../../agent/prompt-data.ts";
+import { markAsData } from "../../../agent/index.ts";
 import { lastEvents } from "../../../kernel/queries/run-parts.ts";
 import { findArtifacts, readContent } from "../../../kernel/run-artifacts.ts";
 import { loadStages } from "../../../kernel/run-change.ts";

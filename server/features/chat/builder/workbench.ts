@@ -4,7 +4,7 @@ import { readDefinition } from "../../../../shared/app/read-definition.ts";
 import { isError, validate } from "../../../../shared/app/validate.ts";
 import { isRecord } from "../../../../shared/json.ts";
 import { describeIssue, type Issue, ok, type Result, refused } from "../../../../shared/result.ts";
-import type { ToolAnswer } from "../../../agent/agent.ts";
+import type { ToolAnswer } from "../../../agent/index.ts";
 import { savingErrors, storedDefinitionSchema } from "../../apps/index.ts";
 import type { ChatChange } from "../chat-change.ts";
 import { newErrorFinder } from "../draft-change.ts";

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { chatSummarySchema, type MessageBody } from "../../../../shared/chat/chat.ts";
 import { StageFailure } from "../../../../shared/run/run-error.ts";
-import { withAdviceForChat } from "../../../agent/models/model-fault.ts";
-import { PagedTexts } from "../../../agent/paged-texts.ts";
+import { PagedTexts, withAdviceForChat } from "../../../agent/index.ts";
 import { DEATH_LIMIT } from "../../../kernel/advance.ts";
 import { ClaimLost, HandOver } from "../../../kernel/interruptions.ts";
 import type { Crew } from "../../../kernel/job.ts";

@@ -4,7 +4,7 @@ import type { Quote } from "../../../../shared/models/price.ts";
 import type { TraceEntry } from "../../../../shared/run/events.ts";
 import { preview, previewArguments } from "../../../../shared/run/preview.ts";
 import { addUsage, type Usage } from "../../../../shared/run/usage.ts";
-import type { Journal } from "../../../agent/agent.ts";
+import type { Journal } from "../../../agent/index.ts";
 import type { Budget, Reservation } from "../../../kernel/budget.ts";
 import { ClaimLost } from "../../../kernel/interruptions.ts";
 import type { Db } from "../../../platform/db/index.ts";

@@ -1,6 +1,6 @@
 import { undoneEdits } from "../../../../shared/chat/chat.ts";
 import { isRecord, stringifyJson } from "../../../../shared/json.ts";
-import type { Message, ModelCall } from "../../../agent/models/conversation.ts";
+import type { Message, ModelCall } from "../../../agent/index.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { ChatRow, RowBody } from "../tables.ts";
 

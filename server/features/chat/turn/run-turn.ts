@@ -1,9 +1,5 @@
 import { STAGE_DEFAULTS } from "../../../../shared/app/stage.ts";
-import { traceOnce } from "../../../agent/journal.ts";
-import { runAgent } from "../../../agent/loop.ts";
-import { lazyModel, type Models } from "../../../agent/models/model.ts";
-import { READ_TOOL } from "../../../agent/paged-texts.ts";
-import { ScanReader } from "../../../agent/scan-reader.ts";
+import { traceOnce, runAgent, lazyModel, type Models, READ_TOOL, ScanReader } from "../../../agent/index.ts";
 import { artifactBrief } from "../artifact-brief.ts";
 import { buildBrief, editBrief } from "../builder/builder-briefs.ts";
 import { Guide } from "../builder/guided/guide.ts";

@@ -1,5 +1,4 @@
-import type { Agent } from "../../../agent/agent.ts";
-import type { PagedTexts } from "../../../agent/paged-texts.ts";
+import type { Agent, PagedTexts } from "../../../agent/index.ts";
 import type { Skill } from "../../../kernel/tool.ts";
 import type { Caller } from "../../apps/index.ts";
 import type { ChatRow } from "../tables.ts";

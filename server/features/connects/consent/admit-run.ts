@@ -7,7 +7,7 @@ import type { Need } from "../../../../shared/connects/readiness.ts";
 import { childAppOf } from "../../../../shared/kinds/registry.ts";
 import type { RunError } from "../../../../shared/run/run-error.ts";
 import type { Db } from "../../../platform/db/index.ts";
-import { secretKeysOf } from "../../../tools/token-store.ts";
+import { secretKeysOf } from "../../../tools/index.ts";
 import { describeLost } from "../credential.ts";
 import { providerViews } from "../own-connects.ts";
 import { type AppSource, appTree, personOf } from "./app-tree.ts";

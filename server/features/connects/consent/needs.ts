@@ -8,7 +8,7 @@ import { connectsOf } from "../../../../shared/app/stage-skills.ts";
 import type { IntegrationView } from "../../../../shared/connects/integration.ts";
 import type { Need, SignInNeed } from "../../../../shared/connects/readiness.ts";
 import type { Db } from "../../../platform/db/index.ts";
-import { secretKeysOf } from "../../../tools/token-store.ts";
+import { secretKeysOf } from "../../../tools/index.ts";
 import { auditView } from "../../audit/index.ts";
 import type { SkillEdit } from "./grants.ts";
 

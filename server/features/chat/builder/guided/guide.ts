@@ -1,11 +1,13 @@
 import { z } from "zod";
-import { abilityOf } from "../../../../agent/abilities.ts";
-import type { AgentTool } from "../../../../agent/agent.ts";
-import { contextFor } from "../../../../agent/context-window.ts";
-import { estimateTokens } from "../../../../agent/metering.ts";
-import type { Message } from "../../../../agent/models/conversation.ts";
-import type { Model } from "../../../../agent/models/model.ts";
-import { withRetries } from "../../../../agent/retries.ts";
+import {
+  type AgentTool,
+  abilityOf,
+  contextFor,
+  estimateTokens,
+  type Message,
+  type Model,
+  withRetries,
+} from "../../../../agent/index.ts";
 import { QuestionsAsked, type Turn } from "../../turn/turn.ts";
 import { buildInstructions } from "../instructions.ts";
 import { buildInSteps } from "./guided-builder.ts";

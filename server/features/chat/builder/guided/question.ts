@@ -2,11 +2,14 @@ import { z } from "zod";
 import { jsonValue } from "../../../../../shared/json.ts";
 import { parseJson } from "../../../../../shared/parse-json.ts";
 import { StageFailure } from "../../../../../shared/run/run-error.ts";
-import type { Conclusion, Journal } from "../../../../agent/agent.ts";
-import { sideJournal } from "../../../../agent/journal.ts";
-import { runAgent } from "../../../../agent/loop.ts";
-import type { Message } from "../../../../agent/models/conversation.ts";
-import type { Model } from "../../../../agent/models/model.ts";
+import {
+  type Conclusion,
+  type Journal,
+  type Message,
+  type Model,
+  runAgent,
+  sideJournal,
+} from "../../../../agent/index.ts";
 import { unfence } from "../../../../kinds/agent/fence.ts";
 import { jsonSchemaOf } from "../format-guide.ts";
 

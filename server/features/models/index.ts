@@ -1,8 +1,11 @@
-import type { Models } from "../../agent/models/model.ts";
+import type { Models } from "../../agent/index.ts";
 import { LOST, type LostKey } from "../../platform/config/index.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { createModels } from "./models.ts";
 import { modelsRouter } from "./models-router.ts";
+
+export { findOwnPrice } from "./prices.ts";
+export { loadProviders, type ModelServices } from "./providers.ts";
 
 declare module "../../platform/rpc/context.ts" {
   interface Services {

@@ -5,6 +5,11 @@ import { consentsRouter } from "./consent/consents.ts";
 import { lapseConnects, lostConnectKeys } from "./lost-keys.ts";
 import { dropConnects } from "./own-connects.ts";
 
+export { admitRun, describeEdits } from "./consent/admit-run.ts";
+export { type AppSource, appTree, personOf } from "./consent/app-tree.ts";
+export { acceptedVersion, assess } from "./consent/assess.ts";
+export { othersEdits } from "./consent/grants.ts";
+
 export const connectsFeature = {
   topic: "Connects",
   routers: { connects: connectsRouter, consents: consentsRouter },
