@@ -19,12 +19,6 @@ function typesOf(columns: string[], declared: readonly Column[]): (ColumnType | 
   return columns.map((name) => declared.find((column) => column.name === name)?.type);
 }
 
-/** The cells of a checked table as a script sees them. */
-export function typedRows({ columns, rows }: Table, declared: readonly Column[] = []): Cell[][] {
-  const types = typesOf(columns, declared);
-  return rows.map((row) => row.map((cell, at) => cellValue(cell, types[at])));
-}
-
 /** The rows of a checked table as a script sees them. */
 export function tableToRecords({ columns, rows }: Table, declared: readonly Column[] = []): Record<string, Cell>[] {
   return rows.map(recordReader(columns, declared));

@@ -145,6 +145,8 @@ const PYTHON_RUNNER = join(RUNNERS, "python_main.py");
 
 /** The rest is for Buffers, stacks and compiled code. */
 const HEAP_SHARE = 0.75;
+/** Many jails share the cores and the memory, so each collects on one thread and keeps a small young generation. */
+const FRUGAL = ["--single-threaded-gc", "--max-semi-space-size=4"];
 
 const execute = promisify(execFile);
 
@@ -160,7 +162,7 @@ export async function nodeProgram(memoryMb: number): Promise<Program> {
   const node = realpathSync(process.execPath);
   const heap = `--max-old-space-size=${Math.floor(memoryMb * HEAP_SHARE)}`;
   return {
-    command: [node, heap, "--no-warnings", join(RUNNERS, "node-main.js")],
+    command: [node, heap, ...FRUGAL, "--no-warnings", join(RUNNERS, "node-main.js")],
     // package.json is what tells Node that the runner is a module.
     reads: [node, join(node, "../../lib"), RUNNERS, distPath("../package.json")],
     reservedBytes: await reservedByNode(),

@@ -82,7 +82,7 @@ describe.each(["bubblewrap", "unshare", "quickjs"] as const)("jails of %s", (nam
     const pool = new JailPool(await backend);
     onTestFinished(() => pool.close());
     return async (code: string, sharing: string | undefined, rights = "") => {
-      const holder = { sharing, isClosed: false };
+      const holder = { sharing, languages: new Set<ScriptLanguage>(), isClosed: false };
       const request = scriptRequest(language, code);
       const jail = await pool.take(holder, rights, 0, request);
       const value = await jail.interpreter.run(request).catch(String);

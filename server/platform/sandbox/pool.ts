@@ -12,7 +12,7 @@ import { MemoryMeter } from "./memory-meter.ts";
 const FIRST_BYTES = 12 * MB;
 /** Up to this, starting again would cost more than it frees. */
 const TOLERATED_BYTES = 20 * MB;
-/** A jail that holds more is not worth keeping for another run. */
+/** A jail that holds more is not worth keeping for another script. */
 const KEPT_BYTES = 64 * MB;
 const SPARES = 2;
 /** While others wait for memory, a jail lasts this long, so that a run of small scripts does not start one for each. */
@@ -22,6 +22,7 @@ const WATCH_MS = { running: 10, idle: 250 };
 /** A run's session. */
 interface Holder {
   readonly sharing: string | undefined;
+  readonly languages: Set<ScriptLanguage>;
   isClosed: boolean;
 }
 
@@ -66,6 +67,7 @@ export class JailPool {
   async take(holder: Holder, rights: string, wanted: number, request: ScriptRequest): Promise<Jail> {
     const { language } = request;
     const launch = this.#launchFor(language);
+    holder.languages.add(language);
     const bytes = Math.min(Math.max(wanted, FIRST_BYTES), mostBytes(launch));
     const key = JSON.stringify([language, holder.sharing, rights]);
     for (;;) {
@@ -89,13 +91,15 @@ export class JailPool {
     if (jail.reserved > FIRST_BYTES && memory.waiting > 0) resize(jail, Math.max(jail.used, FIRST_BYTES));
     if (mustGiveWay(jail)) jail.interpreter.process.kill();
     if (jail.holder?.isClosed) this.#keep(jail);
-    // Starting a process blocks for milliseconds and takes a core, so it is left until a script has finished.
-    if (this.#lacksSpare(jail.language)) setImmediate(() => void this.#replenish(jail.language).catch(() => {}));
   }
 
   letGo(holder: Holder): void {
     holder.isClosed = true;
     for (const jail of this.#idle()) if (jail.holder === holder) this.#keep(jail);
+    // Starting a process blocks for milliseconds and takes a core, so it is left until a run is over.
+    for (const language of holder.languages) {
+      if (this.#lacksSpare(language)) setImmediate(() => void this.#replenish(language).catch(() => {}));
+    }
   }
 
   async close(): Promise<void> {
@@ -112,7 +116,7 @@ export class JailPool {
 
   /** For the next run of the same App version and runner, if there can be one. */
   #keep(jail: Jail): void {
-    if (jail.holder?.sharing === undefined || jail.used > KEPT_BYTES) {
+    if (jail.holder?.sharing === undefined) {
       jail.interpreter.process.kill();
       return;
     }
@@ -226,5 +230,5 @@ function resize(jail: Jail, bytes: number): void {
 }
 
 function mustGiveWay({ used, startedAt }: Jail): boolean {
-  return memory.waiting > 0 && (used > KEPT_BYTES || performance.now() - startedAt > TURN_MS);
+  return used > KEPT_BYTES || (memory.waiting > 0 && performance.now() - startedAt > TURN_MS);
 }

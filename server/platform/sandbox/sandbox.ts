@@ -60,7 +60,7 @@ export async function createSandbox(options: SandboxOptions): Promise<Sandbox> {
 const TABLE_IN_MEMORY = 6;
 
 function openSession(pool: JailPool, sharing: string | undefined): SandboxSession {
-  const holder = { sharing, isClosed: false };
+  const holder = { sharing, languages: new Set<ScriptLanguage>(), isClosed: false };
   return {
     async run(request, rights): Promise<ScriptValue> {
       let bytes = (request.tables ?? []).reduce((sum, table) => sum + (table.bytes ?? 0), 0) * TABLE_IN_MEMORY;
