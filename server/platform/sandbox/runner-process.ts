@@ -1,11 +1,11 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { Duplex } from "node:stream";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { JsonReader, jsonChunks } from "../json/index.ts";
 import type { Launch } from "./launch.ts";
-import { couldNotStart, garbledChannel, resultTooLarge, unexpectedExit, MB, SCRIPT_LIMITS } from "./limits.ts";
+import { couldNotStart, garbledChannel, MB, resultTooLarge, SCRIPT_LIMITS, unexpectedExit } from "./limits.ts";
 import { type HostMessage, type RunnerMessage, runnerMessageSchema } from "./protocol.ts";
-import { randomUUID } from "node:crypto";
 
 const NEWLINE = Buffer.from("\n");
 const STDERR_KEPT = 16_000;
