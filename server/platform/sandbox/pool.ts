@@ -13,8 +13,8 @@ const FIRST_BYTES = 12 * MB;
 /** Up to this, starting again would cost more than it frees. */
 const TOLERATED_BYTES = 20 * MB;
 /** A jail that holds more is not worth keeping for another script. */
-const KEPT_BYTES = 64 * MB;
-const SPARES = 2;
+const KEPT_BYTES = 40 * MB;
+const SPARES = 1;
 /** While others wait for memory, a jail lasts this long, so that a run of small scripts does not start one for each. */
 const TURN_MS = 1000;
 const WATCH_MS = { running: 10, idle: 250 };
