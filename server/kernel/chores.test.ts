@@ -11,7 +11,7 @@ import { failing, post, review, script } from "./testing/stages.ts";
 const { runner, server, service } = await startRig({ STAGECRAFT_LOG_LEVEL: "silent" });
 const { db } = server;
 
-const prune = () => pruneExpired(server, new AbortController().signal);
+const prune = () => pruneExpired(server.services, new AbortController().signal);
 const calls = (app_id: string, keys = {}) => ({ id: "child", stage_type: "app", app_id, ...keys });
 const longAgo = new Date(0);
 const expire = (id: string) => db.updateTable("apps").set({ archived_at: longAgo }).where("id", "=", id).execute();

@@ -12,7 +12,7 @@ import { mailFeature } from "../../features/mail/feature.ts";
 import { modelsFeature } from "../../features/models/index.ts";
 import { noticesFeature } from "../../features/notices/feature.ts";
 import { operationsFeature } from "../../features/operations/index.ts";
-import { retentionFeature } from "../../features/retention/feature.ts";
+import { retentionFeature } from "../../features/retention/index.ts";
 import { runsFeature } from "../../features/runs/feature.ts";
 import { schedulesFeature } from "../../features/schedules/feature.ts";
 import { skillsFeature } from "../../features/skills/feature.ts";

@@ -206,7 +206,7 @@ describe("the library", () => {
         .where("id", "=", id)
         .execute();
     }
-    await pruneExpired(server, new AbortController().signal);
+    await pruneExpired(server.services, new AbortController().signal);
     expect((await owner.rest("POST", `${recent.path}/restore`)).status).toBe(200);
     expect((await owner.rest("POST", `${old.path}/restore`)).status).toBe(404);
     expect((await owner.rest("GET", `/api/apps/${fork.id}`)).body.forked_from).toBeNull();

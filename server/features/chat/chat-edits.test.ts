@@ -253,7 +253,7 @@ describe("an edited result", () => {
     expect((await download(latest, (await server.addUser("Other", "admin")).token)).status).toBe(404);
 
     await sql`update runs set ended_at = now() - interval '31 days' where id = ${run.id}`.execute(server.db);
-    await pruneRunBatch(server);
+    await pruneRunBatch(server.services);
     expect((await download(latest)).status).toBe(404);
   });
 });

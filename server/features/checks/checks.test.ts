@@ -148,7 +148,7 @@ test("an example from a run keeps its file and review past retention and renames
   await server.db.deleteFrom("runs").execute();
   await server.db.deleteFrom("uploads").execute();
   await sql`update blobs set put_at = now() - interval '2 days'`.execute(server.db);
-  await pruneExpired(server, new AbortController().signal);
+  await pruneExpired(server.services, new AbortController().signal);
   const saved = JSON.stringify(await runner.call("GET", `/api/apps/${app}`));
   await runner.call("PUT", `/api/apps/${app}`, JSON.parse(saved.replace(/(?<=[".])rows"/g, 'firms"')));
 

@@ -96,7 +96,7 @@ describe("a public link", () => {
 
     const yesterday = new Date(Date.now() - 25 * 3600_000);
     await server.db.updateTable("uploads").set({ created_at: yesterday }).execute();
-    await pruneExpired(server, new AbortController().signal);
+    await pruneExpired(server.services, new AbortController().signal);
     expect(await server.db.selectFrom("uploads").select("id").execute()).toEqual([{ id: own }]);
   });
 

@@ -28,12 +28,12 @@ test("a week of runs a minute stores its artifact once, and is pruned in batches
     from runs, generate_series(1, 7 * 24 * 60) as minute where id = ${first.id}
   `.execute(db);
   await ageAll(8);
-  expect(await pruneRunBatch(server)).toBe(0);
+  expect(await pruneRunBatch(server.services)).toBe(0);
 
   await runner.call("PUT", "/api/retention", { run_days: 7 });
   const recent = await runner.run(app);
-  expect(await pruneRunBatch(server)).toBe(200);
-  await pruneExpired(server, new AbortController().signal);
+  expect(await pruneRunBatch(server.services)).toBe(200);
+  await pruneExpired(server.services, new AbortController().signal);
   expect(await runIds()).toEqual([waiting.id, recent.id].sort());
   expect((await user.rest("GET", `/api/app-executions/${first.id}`)).status).toBe(404);
   expect(await runner.output(await runner.answer(waiting, "approved"), "check")).toHaveLength(400_000);
@@ -44,16 +44,16 @@ test("test runs go after 30 days, even where other runs are kept for good", asyn
   const kept = await runIds();
   await runner.saveAndRun([script("quick", "1")], { is_test: true });
   await ageAll(29);
-  expect(await pruneRunBatch(server)).toBe(0);
+  expect(await pruneRunBatch(server.services)).toBe(0);
   await ageAll(2);
-  expect([await pruneRunBatch(server), await runIds()]).toEqual([1, kept]);
+  expect([await pruneRunBatch(server.services), await runIds()]).toEqual([1, kept]);
 });
 
 test("an upload goes 30 days after its last use, or sooner with the runs, and its run can still be repeated", async () => {
   const upload = (name: string) => createUpload(db, user.actor.id, { name, bytes: Buffer.from(name) });
   const leftAfter = async (days: number) => {
     await sql`update uploads set used_at = used_at - ${days} * interval '1 day'`.execute(db);
-    await pruneExpired(server, new AbortController().signal);
+    await pruneExpired(server.services, new AbortController().signal);
     return (await db.selectFrom("uploads").select("name").orderBy("name").execute()).map(({ name }) => name);
   };
   const [used] = [await upload("used"), await upload("unused")];

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { findRun } from "../../kernel/queries.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { post, script } from "../../kernel/testing/stages.ts";
-import type { Db } from "../../platform/db/index.ts";
+import type { Db } from "../../platform/db/database.ts";
 import { readRun } from "./read-run.ts";
 
 const { server, runner, user, service } = await startRig();
@@ -23,7 +23,10 @@ async function countStatements(work: (db: Db) => Promise<unknown>): Promise<numb
 
 test("a run is read in one statement, even with a NUL in a gate's call", async () => {
   const args = { method: "POST", url: service.route().url, body: "a\u0000b" };
-  const run = await runner.saveAndRun([script("first", "1"), post("send", "", { arguments: args, approve_writes: true })]);
+  const run = await runner.saveAndRun([
+    script("first", "1"),
+    post("send", "", { arguments: args, approve_writes: true }),
+  ]);
   expect(run).toMatchObject({ artifacts: [{ stage_id: "first" }], gates: [{ call: { arguments: args } }] });
   expect(await countStatements((db) => readRun(db, user.actor, run.id))).toBe(1);
 });
@@ -31,6 +34,6 @@ test("a run is read in one statement, even with a NUL in a gate's call", async (
 test("all that features do at the end of an ordinary run costs one statement", async () => {
   const run = await findRun(server.db, (await runner.saveAndRun([script("quick", "1")])).id);
   if (!run) throw new Error("The run is gone.");
-  const hooks = (db: Db) => Promise.all(server.features.map((feature) => feature.onRunEnded?.(db, run)));
+  const hooks = (db: Db) => Promise.all(server.services.features.map((feature) => feature.onRunEnded?.(db, run)));
   expect(await countStatements(hooks)).toBe(1);
 });

@@ -163,7 +163,7 @@ test("a saved file outlives the retention of uploads, for as long as its schedul
       .updateTable("uploads")
       .set({ used_at: new Date(0) })
       .execute();
-    await pruneExpired(server, new AbortController().signal);
+    await pruneExpired(server.services, new AbortController().signal);
   }
   await age();
   await tickAt("2027-01-04T10:00Z");

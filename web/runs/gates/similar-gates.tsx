@@ -50,7 +50,7 @@ const QUESTIONS = {
   unanswered: {
     noun: "call",
     advice:
-      "Check with the service first. A call that did arrive happens twice if you run it again. Stop ends its whole run.",
+      "Check with the service first: a call that did arrive happens twice if you run it again. Stop ends the whole run, with its unticked calls.",
     choices: [STOP, { action: "retry", label: "Run them again" }, { action: "done", label: "They happened" }],
   },
   heldBack: {

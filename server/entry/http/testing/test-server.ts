@@ -10,7 +10,6 @@ import { addTestUser, type TestUser } from "./test-user.ts";
 export interface TestServer extends Stagecraft {
   url: string;
   db: Db;
-  features: readonly Feature[];
   /** Its settings. Passed to `startTestServer`, they give a second server on the same database. */
   env: Environment;
   anonymous: ApiClient;
@@ -36,7 +35,6 @@ export async function startTestServer(
     ...stagecraft,
     url,
     db,
-    features: stagecraft.services.features,
     env,
     anonymous: createApiClient(url),
     addUser: (name, role) => addTestUser(db, url, name, role),

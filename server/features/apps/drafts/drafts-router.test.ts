@@ -162,7 +162,7 @@ describe("discarding", () => {
     async function keptAfter(days: number): Promise<number> {
       const created_at = new Date(Date.now() - days * 86_400_000);
       await server.db.updateTable("draft_discards").set({ created_at }).where("app_id", "=", app_id).execute();
-      await pruneExpired(server, new AbortController().signal);
+      await pruneExpired(server.services, new AbortController().signal);
       return (await server.db.selectFrom("draft_discards").select("id").where("app_id", "=", app_id).execute()).length;
     }
     expect([await keptAfter(29), await keptAfter(31)]).toEqual([1, 0]);

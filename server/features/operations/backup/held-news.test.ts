@@ -32,8 +32,8 @@ async function allSent({ db }: TestServer): Promise<void> {
 
 async function serveCopy(isFinal = false) {
   const database = await createTestDatabase();
-  const { secrets } = server.services;
-  await restoreBackup(database, { features: FEATURES, path, header: await inspectBackup(path), secrets, isFinal });
+  const { secrets, features } = server.services;
+  await restoreBackup(database, { features, path, header: await inspectBackup(path), secrets, isFinal });
   await sql`select graphile_worker.reschedule_jobs(array(select id from graphile_worker.jobs), run_at => now())`.execute(
     database.db,
   );

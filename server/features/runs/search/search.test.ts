@@ -152,7 +152,7 @@ test("a run that is deleted takes its text with it, and its title out of a notic
     .set({ ended_at: new Date(0) })
     .where("id", "=", id)
     .execute();
-  await pruneRunBatch(server);
+  await pruneRunBatch(server.services);
   expect(await db.selectFrom("run_texts").select("text").where("run_id", "=", id).execute()).toEqual([]);
   expect(await runner.call("GET", "/api/notices")).toMatchObject([{ run_title: null }]);
 });
