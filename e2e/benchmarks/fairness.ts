@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Runner } from "../../server/kernel/testing/runner.ts";
 import { agent, script } from "../../server/kernel/testing/stages.ts";
+import { hasEnded } from "../../shared/run/run.ts";
 import { inParallel, until } from "./measure.ts";
 import { inWorkspace, type Workspace } from "./workspace.ts";
 
@@ -57,7 +58,9 @@ function measureWait(kind: Kind): Promise<{ slow_runs_under_way: number; start_m
 
     const asked = performance.now();
     void sleep(SLOW_MS, undefined, { ref: false }).then(() => ended.abort());
-    const run = await other.run(quick);
+    const begun = await other.start(quick);
+    await until(async () => hasEnded((await other.wait(begun)).status));
+    const run = await other.read(begun);
     assert.equal(run.status, "completed", run.error?.message);
     return { slow_runs_under_way, start_ms: Math.round((arrivals.quick[0] ?? assert.fail()) - asked) };
   });
