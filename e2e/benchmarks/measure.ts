@@ -60,10 +60,10 @@ export async function speedOf(work: () => Promise<unknown>): Promise<Speed> {
   return { median_ms, per_second_at_16: Number(((count * 1000) / (performance.now() - started)).toFixed(1)) };
 }
 
-export async function until(condition: () => boolean | Promise<boolean>): Promise<void> {
+export async function until(condition: () => boolean | Promise<boolean>, everyMs = 100): Promise<void> {
   const deadline = performance.now() + 300_000;
   while (!(await condition())) {
     if (performance.now() > deadline) throw new Error(`This did not come true within five minutes: ${condition}`);
-    await sleep(100);
+    await sleep(everyMs);
   }
 }
