@@ -4,6 +4,9 @@ import type { SkillDescription } from "../../../shared/app/capabilities.ts";
 import { requestOrigin } from "../../platform/config/index.ts";
 import type { Context, Services } from "../../platform/rpc/index.ts";
 
+/** Made once, since every reply ends in an abort, and the usual reason collects a stack. */
+const CLOSED = new DOMException("This operation was aborted", "AbortError");
+
 export type CreateContext = (reply: FastifyReply) => Context;
 
 /** `open` holds a controller for each exchange under way, so that a stopping server can tell them all. */
@@ -13,7 +16,7 @@ export function createContext(services: Services, reply: FastifyReply, open: Set
   open.add(exchange);
   reply.raw.once("close", () => {
     open.delete(exchange);
-    exchange.abort();
+    exchange.abort(CLOSED);
   });
   return {
     ...services,

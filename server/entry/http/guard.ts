@@ -7,6 +7,28 @@ import { bearerToken, identify, knownTo } from "../../features/accounts/index.ts
 import { isLoopback, type Secrets, type Settings } from "../../platform/config/index.ts";
 import { notSignedIn, RateLimited, Refusal, type Services, tokenRefusal } from "../../platform/rpc/index.ts";
 
+type Address = Pick<Settings, "host" | "publicUrl">;
+
+const CONTENT_SECURITY_POLICY = [
+  "default-src 'self'",
+  // Radix, sonner and CodeMirror add style elements.
+  "style-src 'self' 'unsafe-inline'",
+  // An artifact's outside images load only when the reader asks for them.
+  "img-src 'self' data: blob: https:",
+  "object-src 'none'",
+  "base-uri 'none'",
+  "form-action 'self'",
+  "frame-ancestors 'self'",
+].join("; ");
+
+/** Sent with every reply. A download replaces the policy with a stricter one. */
+export const SECURITY_HEADERS = {
+  "content-security-policy": CONTENT_SECURITY_POLICY,
+  "cross-origin-opener-policy": "same-origin",
+  "referrer-policy": "same-origin",
+  "x-content-type-options": "nosniff",
+};
+
 /** Identifies and counts the callers of every route in `api`, and refuses the anonymous unless a route is public. */
 export async function guardApi(api: FastifyInstance, services: Services): Promise<void> {
   api.decorateRequest("actor", null);
@@ -33,6 +55,22 @@ export function guardPlainRoutes(scope: FastifyInstance, { db }: Services): void
   });
 }
 
+/** Why a request seems to come from another site's page, directly (Origin) or by DNS rebinding (Host). */
+export function foreignRefusal({ host = "", origin }: IncomingHttpHeaders, settings: Address): Refusal | undefined {
+  const target = URL.parse(`http://${host}`);
+  if (!target || !isOurName(target.hostname, settings)) {
+    return new Refusal(
+      "forbidden",
+      `This server does not answer to the name ${host}. To use that name, set STAGECRAFT_URL.`,
+    );
+  }
+  if (origin === undefined || origin === settings.publicUrl || origin === target.origin) return undefined;
+  return new Refusal(
+    "forbidden",
+    `A page at ${origin} may not use this server. If that is its address, set STAGECRAFT_URL.`,
+  );
+}
+
 async function limitRate(api: FastifyInstance, { settings, secrets }: Services): Promise<void> {
   const max = settings.rateLimit;
   await api.register(rateLimit, {
@@ -51,47 +89,9 @@ function callerKey({ actor, headers, ip }: FastifyRequest, secrets: Secrets): st
   return actor ? (bearerToken(headers.authorization) ?? actor.id) : (knownTo(secrets, headers.cookie)[0] ?? ip);
 }
 
-type Address = Pick<Settings, "host" | "publicUrl">;
-
-/** Why a request seems to come from another site's page, directly (Origin) or by DNS rebinding (Host). */
-export function foreignRefusal({ host = "", origin }: IncomingHttpHeaders, settings: Address): Refusal | undefined {
-  const target = URL.parse(`http://${host}`);
-  if (!target || !isOurName(target.hostname, settings)) {
-    return new Refusal(
-      "forbidden",
-      `This server does not answer to the name ${host}. To use that name, set STAGECRAFT_URL.`,
-    );
-  }
-  if (origin === undefined || origin === settings.publicUrl || origin === target.origin) return undefined;
-  return new Refusal(
-    "forbidden",
-    `A page at ${origin} may not use this server. If that is its address, set STAGECRAFT_URL.`,
-  );
-}
-
 /** Ports are not compared, since tunnels and containers change them. An IP address cannot be rebound. */
 function isOurName(name: string, { host, publicUrl }: Address): boolean {
   if (isLoopback(name) || (publicUrl && name === new URL(publicUrl).hostname)) return true;
   if (isLoopback(host)) return false;
   return name.startsWith("[") || isIP(name) > 0 || [host, hostname()].some((own) => own.toLowerCase() === name);
 }
-
-const CONTENT_SECURITY_POLICY = [
-  "default-src 'self'",
-  // Radix, sonner and CodeMirror add style elements.
-  "style-src 'self' 'unsafe-inline'",
-  // An artifact's outside images load only when the reader asks for them.
-  "img-src 'self' data: blob: https:",
-  "object-src 'none'",
-  "base-uri 'none'",
-  "form-action 'self'",
-  "frame-ancestors 'self'",
-].join("; ");
-
-/** Sent with every reply. A download replaces the policy with a stricter one. */
-export const SECURITY_HEADERS = {
-  "content-security-policy": CONTENT_SECURITY_POLICY,
-  "cross-origin-opener-policy": "same-origin",
-  "referrer-policy": "same-origin",
-  "x-content-type-options": "nosniff",
-};

@@ -3,8 +3,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import { sql } from "kysely";
 import type { Db } from "../../platform/db/index.ts";
 import { type PubSub, publish } from "../../platform/pubsub/pubsub.ts";
-import type { Actor, Services } from "../../platform/rpc/index.ts";
-import { ACTOR_COLUMNS } from "./users.ts";
+import type { Actor, Services, TokenLimits } from "../../platform/rpc/index.ts";
 
 /** Who sent these headers. A token that is wrong never falls back to the cookie beside it. */
 export async function identify(
@@ -23,15 +22,14 @@ export function bearerToken(authorization: string | undefined): string | undefin
 /** Notes the use at most once a minute, so that a busy token costs one read and no write. */
 async function tokenOwner(db: Db, token: string): Promise<Actor | null> {
   const digest = hash("sha256", token);
-  const found = await db
-    .selectFrom("api_tokens")
-    .innerJoin("users", "users.id", "api_tokens.user_id")
-    .select([...ACTOR_COLUMNS, "api_tokens.id as token_id", "scope", "app_id", "expires_at"])
-    .select(sql<boolean | null>`last_used_at > now() - interval '1 minute'`.as("noted"))
-    .where("hash", "=", digest)
-    .where("removed_at", "is", null)
-    .where((eb) => eb("expires_at", "is", null).or("expires_at", ">", new Date()))
-    .executeTakeFirst();
+  // Written out, since every request pays for building it.
+  const { rows } = await sql<Omit<Actor, "token"> & TokenLimits & { token_id: string; noted: boolean | null }>`
+    select users.id, users.name, email, role, api_tokens.id as token_id, scope, app_id, expires_at,
+      last_used_at > now() - interval '1 minute' as noted
+    from api_tokens join users on users.id = user_id
+    where hash = ${digest} and removed_at is null and (expires_at is null or expires_at > ${new Date()})
+  `.execute(db);
+  const [found] = rows;
   if (!found) return null;
   const { noted, token_id, scope, app_id, expires_at, ...owner } = found;
   if (!noted) await db.updateTable("api_tokens").set({ last_used_at: sql`now()` }).where("hash", "=", digest).execute();

@@ -33,6 +33,19 @@ export async function createChat(db: Db, actor: Actor, request: NewChat): Promis
   return id;
 }
 
+/** One of a person's chats, or all. A turn under way stops. */
+export async function deleteChats(db: Db, match: { user_id: string; id?: string }): Promise<void> {
+  const gone = await db
+    .deleteFrom("chats")
+    .where((eb) => eb.and(match))
+    .returning(["id", "status"])
+    .execute();
+  for (const { id, status } of gone) {
+    if (status === "working") await publish(db, CHAT_CHANNELS.interrupted, id);
+    await publish(db, CHAT_CHANNELS.changed, id);
+  }
+}
+
 async function subjectOf(db: Db, actor: Actor, request: NewChat): Promise<Subject> {
   const { app_id, execution_id, artifact_id, build } = request;
   if (artifact_id) {
@@ -46,17 +59,4 @@ async function subjectOf(db: Db, actor: Actor, request: NewChat): Promise<Subjec
   }
   if (app_id) return { kind: "edit", app_id: (await requireApp(db, actor, app_id, "read")).id };
   return { kind: build ? "build" : "plain" };
-}
-
-/** One of a person's chats, or all. A turn under way stops. */
-export async function deleteChats(db: Db, match: { user_id: string; id?: string }): Promise<void> {
-  const gone = await db
-    .deleteFrom("chats")
-    .where((eb) => eb.and(match))
-    .returning(["id", "status"])
-    .execute();
-  for (const { id, status } of gone) {
-    if (status === "working") await publish(db, CHAT_CHANNELS.interrupted, id);
-    await publish(db, CHAT_CHANNELS.changed, id);
-  }
 }

@@ -16,10 +16,10 @@ export async function lostConnectKeys(db: Db): Promise<LostKey[]> {
   const lost = await lostSlots(db);
   const connects = await db.selectFrom("connects").select(["user_id", "provider_id"]).execute();
   return (await loadIntegrations(db)).flatMap(({ id, name, secretLost }) => [
-    ...(secretLost ? [{ kind: "provider", name: `The client secret for ${name}`, path }] : []),
+    ...(secretLost ? [{ kind: "provider" as const, name: `The client secret for ${name}`, path }] : []),
     ...connects
       .filter(({ provider_id }) => provider_id === id)
       .filter(({ user_id }) => lost.some(({ userId, key }) => userId === user_id && key === connectKey(id)))
-      .map(({ user_id }) => ({ kind: "connect", name: `The connect to ${name}`, path, user_id })),
+      .map(({ user_id }) => ({ kind: "connect" as const, name: `The connect to ${name}`, path, user_id })),
   ]);
 }

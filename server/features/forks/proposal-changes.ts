@@ -101,48 +101,6 @@ export function withdrawProposal(caller: Caller, id: string): Promise<Proposal> 
   return close(caller, id, "withdraw", async () => ({ status: "withdrawn" }));
 }
 
-/** The lock on the upstream App lets one of two answers at once find the proposal open. */
-function close(
-  caller: Caller,
-  id: string,
-  right: keyof Proposal["can"],
-  settle: (locked: Caller, proposal: Proposal, currentVersion: number) => Promise<Outcome>,
-): Promise<Proposal> {
-  const { actor } = caller;
-  return caller.db.transaction().execute(async (db) => {
-    const current = await lockApp(db, (await requireProposal(db, actor, id)).app.id);
-    const proposal = await requireProposal(db, actor, id);
-    if (!proposal.can[right]) throw new Refusal("forbidden", NOT_ALLOWED[right]);
-    if (proposal.closed) {
-      throw new Refusal("conflict", `This proposal has already been ${proposal.status} by ${proposal.closed.by}.`);
-    }
-    const outcome = await settle({ ...caller, db }, proposal, current);
-    await db
-      .updateTable("proposals")
-      .set({ ...outcome, closed_by: actor.id, closed_at: sql`now()` })
-      .where("id", "=", proposal.id)
-      .execute();
-    const detail = { proposed_by: proposal.author.name };
-    await recordAudit(db, {
-      actor,
-      action: `app.proposal_${outcome.status}`,
-      app: auditedApp(proposal.app.id),
-      detail,
-    });
-    await noticeAnswer(db, actor, proposal, outcome);
-    return requireProposal(db, actor, id);
-  });
-}
-
-async function sidesOf(db: Db, { id, app }: Proposal, version: number): Promise<Sides<AppDefinition>> {
-  const { base, definition } = await db
-    .selectFrom("proposals")
-    .select(["base", "definition"])
-    .where("id", "=", id)
-    .executeTakeFirstOrThrow();
-  return { base: openStored(base), mine: await loadDefinition(db, app.id, version), theirs: openStored(definition) };
-}
-
 /** Offers a snapshot of the fork's saved changes to its upstream. It replaces the fork's open proposal, if any. */
 export function sendProposal({ db, actor }: Caller, forkId: string, note: string): Promise<Proposal> {
   return db.transaction().execute(async (trx) => {
@@ -198,6 +156,48 @@ interface Proposed {
 
 const pathOf = ({ id, app }: Proposed): string => `/apps/${app.id}/forks?proposal=${id}`;
 const topicOf = (proposalId: string): string => `proposal:${proposalId}`;
+
+/** The lock on the upstream App lets one of two answers at once find the proposal open. */
+function close(
+  caller: Caller,
+  id: string,
+  right: keyof Proposal["can"],
+  settle: (locked: Caller, proposal: Proposal, currentVersion: number) => Promise<Outcome>,
+): Promise<Proposal> {
+  const { actor } = caller;
+  return caller.db.transaction().execute(async (db) => {
+    const current = await lockApp(db, (await requireProposal(db, actor, id)).app.id);
+    const proposal = await requireProposal(db, actor, id);
+    if (!proposal.can[right]) throw new Refusal("forbidden", NOT_ALLOWED[right]);
+    if (proposal.closed) {
+      throw new Refusal("conflict", `This proposal has already been ${proposal.status} by ${proposal.closed.by}.`);
+    }
+    const outcome = await settle({ ...caller, db }, proposal, current);
+    await db
+      .updateTable("proposals")
+      .set({ ...outcome, closed_by: actor.id, closed_at: sql`now()` })
+      .where("id", "=", proposal.id)
+      .execute();
+    const detail = { proposed_by: proposal.author.name };
+    await recordAudit(db, {
+      actor,
+      action: `app.proposal_${outcome.status}`,
+      app: auditedApp(proposal.app.id),
+      detail,
+    });
+    await noticeAnswer(db, actor, proposal, outcome);
+    return requireProposal(db, actor, id);
+  });
+}
+
+async function sidesOf(db: Db, { id, app }: Proposal, version: number): Promise<Sides<AppDefinition>> {
+  const { base, definition } = await db
+    .selectFrom("proposals")
+    .select(["base", "definition"])
+    .where("id", "=", id)
+    .executeTakeFirstOrThrow();
+  return { base: openStored(base), mine: await loadDefinition(db, app.id, version), theirs: openStored(definition) };
+}
 
 /** Tells those who can decide. `replacedIds` are the fork's earlier proposals, which need no answer now. */
 async function noticeProposal(db: Db, proposal: Proposed, replacedIds: string[]): Promise<void> {

@@ -5,6 +5,7 @@ import { sql } from "kysely";
 import { afterAll, expect, inject, onTestFinished, test } from "vitest";
 import { runStagecraft } from "../../../e2e/support/stagecraft-process.ts";
 import { OWNER, sampleFiles } from "../../../e2e/upgrades/sample.ts";
+import { FEATURES } from "../../entry/http/features.ts";
 import { createApiClient } from "../../entry/http/testing/api-client.ts";
 import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
@@ -156,7 +157,7 @@ test("the first release's backup comes back without its secret, and leaves nothi
   const secrets = createSecrets("a later secret");
   await restoreBackup(database, { features: FEATURES, path: backup, header, secrets, isFinal: false });
   const kinds = (await listLostKeys({ db: database.db, features: FEATURES })).map(({ kind }) => kind);
-  expect(kinds).toEqual(["webhook", "search", "skill", "provider", "connect", "model", "sign_in", "mail"]);
+  expect(kinds).toEqual(["model", "search", "mail", "sign_in", "provider", "connect", "skill", "webhook"]);
   for (const table of await database.db.introspection.getTables()) {
     for (const { name } of table.columns.filter((column) => SEALED_COLUMN.test(column.name))) {
       const left = sql`select from ${sql.id(table.name)} where ${sql.id(name)} <> ''`;

@@ -9,6 +9,14 @@ import { Refusal, requestActor, type Services } from "../../platform/rpc/index.t
 import { NO_DATABASE, withPatience, writeFault } from "./health.ts";
 import { readStatus } from "./operations-router.ts";
 
+const JOB_STATES = ["running", "due", "later", "given_up"] as const;
+
+const ENDS = ["completed", "failed", "cancelled"] as const;
+
+type Sample = [labels: Record<string, string>, value: number];
+
+type ProcessMetrics = () => Registry;
+
 /** Plain routes, since load balancers and Prometheus fix their statuses and formats. */
 export function registerMonitoringRoutes(api: FastifyInstance, services: Services, ofProcess: ProcessMetrics): void {
   const { db } = services;
@@ -34,17 +42,6 @@ export function registerMonitoringRoutes(api: FastifyInstance, services: Service
   });
 }
 
-async function whyNotReady(db: Db): Promise<string | undefined> {
-  try {
-    await appliedMigrations(db);
-    return undefined;
-  } catch (error) {
-    return error instanceof StartupError ? "A newer release has migrated the database." : NO_DATABASE;
-  }
-}
-
-type ProcessMetrics = () => Registry;
-
 /** Times every request to `api`. A route is named by its pattern, so no id or token becomes a label. */
 export function measureProcess(api: FastifyInstance): ProcessMetrics {
   const registry = new Registry();
@@ -67,11 +64,6 @@ export function measureProcess(api: FastifyInstance): ProcessMetrics {
     return registry;
   };
 }
-
-const JOB_STATES = ["running", "due", "later", "given_up"] as const;
-const ENDS = ["completed", "failed", "cancelled"] as const;
-
-type Sample = [labels: Record<string, string>, value: number];
 
 /** Read from the database, so they cover workers too, which open no port. */
 async function workspaceMetrics(db: Db): Promise<Registry> {
@@ -110,4 +102,13 @@ function recentRuns(db: Db): Promise<{ status: string; count: number }[]> {
     .where("ended_at", ">", sql<Date>`now() - interval '5 minutes'`)
     .groupBy("status")
     .execute();
+}
+
+async function whyNotReady(db: Db): Promise<string | undefined> {
+  try {
+    await appliedMigrations(db);
+    return undefined;
+  } catch (error) {
+    return error instanceof StartupError ? "A newer release has migrated the database." : NO_DATABASE;
+  }
 }

@@ -6,6 +6,7 @@ import { sql } from "kysely";
 import { afterAll, expect, test } from "vitest";
 import { runStagecraft } from "../../../e2e/support/stagecraft-process.ts";
 import { SAMPLES, sampleFiles } from "../../../e2e/upgrades/sample.ts";
+import { FEATURES } from "../../entry/http/features.ts";
 import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import { createSecrets } from "../../platform/config/secrets.ts";
 import { createTestDatabase } from "../../platform/db/testing/test-database.ts";

@@ -1,8 +1,9 @@
-import { z } from "zod";
 import { sql } from "kysely";
+import { z } from "zod";
 import {
   fingerprintOf,
   LOST,
+  LOST_KEY_KINDS,
   type LostKey,
   type Secrets,
   type Settings,
@@ -34,7 +35,7 @@ declare module "../../platform/rpc/feature.ts" {
 export const SEALED_COLUMN = /^sealed(_|$)/;
 
 export const lostKeySchema = z.object({
-  kind: z.string().describe("Like `model`, `connect` or `webhook`"),
+  kind: z.enum(LOST_KEY_KINDS),
   name: z.string().describe("What must be entered again"),
   path: z.string().describe("The page of the web app where that is done"),
 });
@@ -85,7 +86,7 @@ export async function loseKeys(
 export async function listLostKeys({ db, features }: Pick<Services, "db" | "features">): Promise<LostKey[]> {
   const keys: LostKey[] = [];
   for (const feature of features) keys.push(...((await feature.lostKeys?.(db)) ?? []));
-  return keys;
+  return LOST_KEY_KINDS.flatMap((kind) => keys.filter((key) => key.kind === kind));
 }
 
 async function moveToSecret(

@@ -24,9 +24,9 @@ export async function lostSkillKeys(db: Db): Promise<LostKey[]> {
     .where("sealed_secrets", "=", LOST)
     .execute();
   return [
-    ...search.map(() => ({ kind: "search", name: "The API key for web search", path: "/settings/skills" })),
+    ...search.map(() => ({ kind: "search" as const, name: "The API key for web search", path: "/settings/skills" })),
     ...editions.map(({ skill_id, audience, author_id }) => ({
-      kind: "skill",
+      kind: "skill" as const,
       name: `The secrets of the skill “${skill_id}”`,
       path: `/settings/skills?skill=${skill_id}`,
       user_id: audience === "team" ? undefined : author_id,

@@ -45,10 +45,6 @@ export const TEMPLATES: readonly Template[] = [
   ticketReport,
 ];
 
-function findTemplate(id: string): Template | undefined {
-  return TEMPLATES.find((template) => template.id === id);
-}
-
 const templateSummarySchema = cardSchema.extend({
   /** For one of the team's, the App's. */
   id: z.string(),
@@ -85,17 +81,6 @@ async function listTemplates(db: Db, actor: Actor): Promise<TemplateSummary[]> {
   return [...builtIn, ...team.sort((a, b) => b.forks - a.forks)];
 }
 
-/** By the id of the App or the built-in template that they came from. */
-async function countForks(db: Db): Promise<Map<string | null, number>> {
-  const rows = await db
-    .selectFrom(appsView)
-    .select((eb) => [eb.fn.coalesce("upstream_id", "template_id").as("origin"), eb.fn.countAll<number>().as("count")])
-    .where("archived_at", "is", null)
-    .groupBy("origin")
-    .execute();
-  return new Map(rows.map(({ origin, count }) => [origin, count]));
-}
-
 async function forkTemplate(caller: Caller, templateId: string): Promise<AppReply> {
   if ((await findApp(caller.db, caller.actor, templateId))?.published_at) return forkApp(caller, templateId);
   const { id, document, sampleOutputs = [] } = requireTemplate(templateId);
@@ -106,16 +91,6 @@ async function forkTemplate(caller: Caller, templateId: string): Promise<AppRepl
     if (samples.length > 0) await pinSamples(caller, app.id, stage, samples);
   }
   return app;
-}
-
-async function pinSamples({ db, actor }: Caller, appId: string, stage: Stage, samples: SampleOutput[]): Promise<void> {
-  const contents = stage.artifact_defs.map(async (def) => {
-    const text = samples.find(({ artifact }) => artifact === def.id)?.text ?? "";
-    const content = orRefuse(await contentFromText(text, def), `The template's sample does not fit ${def.id}.`);
-    return { def_uid: def.uid, ...(await storeContent(db, content, def.id)) };
-  });
-  const pinned = { app_id: appId, user_id: actor.id, stage_uid: stage.uid };
-  await replacePins(db, pinned, await Promise.all(contents), { model_written_sample: true });
 }
 
 /** A form input that is ready to run. Its files become uploads of the caller's. */
@@ -133,12 +108,6 @@ async function sampleInput({ db, actor }: Caller, templateId: string): Promise<F
     if (ids[0]) input[field.id] = field.multiple ? ids : ids[0];
   }
   return input;
-}
-
-function requireTemplate(id: string): Template {
-  const template = findTemplate(id);
-  if (!template) throw new Refusal("not_found", "There is no such template.");
-  return template;
 }
 
 const byId = z.object({ id: z.string() });
@@ -187,3 +156,34 @@ export const templatesRouter = router({
     .output(z.record(z.string(), fieldValueSchema))
     .mutation(({ ctx, input }) => sampleInput(ctx, input.id)),
 });
+
+/** By the id of the App or the built-in template that they came from. */
+async function countForks(db: Db): Promise<Map<string | null, number>> {
+  const rows = await db
+    .selectFrom(appsView)
+    .select((eb) => [eb.fn.coalesce("upstream_id", "template_id").as("origin"), eb.fn.countAll<number>().as("count")])
+    .where("archived_at", "is", null)
+    .groupBy("origin")
+    .execute();
+  return new Map(rows.map(({ origin, count }) => [origin, count]));
+}
+
+async function pinSamples({ db, actor }: Caller, appId: string, stage: Stage, samples: SampleOutput[]): Promise<void> {
+  const contents = stage.artifact_defs.map(async (def) => {
+    const text = samples.find(({ artifact }) => artifact === def.id)?.text ?? "";
+    const content = orRefuse(await contentFromText(text, def), `The template's sample does not fit ${def.id}.`);
+    return { def_uid: def.uid, ...(await storeContent(db, content, def.id)) };
+  });
+  const pinned = { app_id: appId, user_id: actor.id, stage_uid: stage.uid };
+  await replacePins(db, pinned, await Promise.all(contents), { model_written_sample: true });
+}
+
+function requireTemplate(id: string): Template {
+  const template = findTemplate(id);
+  if (!template) throw new Refusal("not_found", "There is no such template.");
+  return template;
+}
+
+function findTemplate(id: string): Template | undefined {
+  return TEMPLATES.find((template) => template.id === id);
+}

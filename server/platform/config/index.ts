@@ -4,6 +4,7 @@ export {
   createSecrets,
   fingerprintOf,
   LOST,
+  LOST_KEY_KINDS,
   type LostKey,
   readSecret,
   readSecretFile,

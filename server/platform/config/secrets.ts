@@ -19,9 +19,21 @@ export interface Secrets {
  */
 export const LOST = "";
 
+/** In the order that they are listed. */
+export const LOST_KEY_KINDS = [
+  "model",
+  "search",
+  "mail",
+  "sign_in",
+  "provider",
+  "connect",
+  "skill",
+  "webhook",
+] as const;
+
 /** A key that is `LOST`, as people are told of it. */
 export interface LostKey {
-  kind: string;
+  kind: (typeof LOST_KEY_KINDS)[number];
   name: string;
   /** The page of the web app where it is entered. */
   path: string;

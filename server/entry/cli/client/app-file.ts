@@ -76,6 +76,19 @@ export async function pushFile(file: string, given: unknown): Promise<number> {
   return 0;
 }
 
+export const savedAppSchema = z.object({
+  id: z.string(),
+  version: z.int(),
+  name: z.string(),
+  warnings: z.array(z.object({ path: z.string(), message: z.string() })),
+});
+
+/** A version as the server exports it, after the keys of `head`. */
+export async function appFile(remote: Remote, app: { id: string; version: number }, head: object): Promise<string> {
+  const definition = await remote.json(z.looseObject({}), "GET", `/api/apps/${app.id}/export?version=${app.version}`);
+  return `${stringifyJson({ ...head, ...definition }, null, 2)}\n`;
+}
+
 async function targetOf(
   remote: Remote,
   { id, name }: Record<string, unknown>,
@@ -107,17 +120,4 @@ function advise(error: unknown): never {
   // The server's advice is for REST.
   const message = error.message.replace(/ Send it again with `resolutions`.*/, "");
   throw new StartupError(`${message}\n${ADVICE[error.status]}`);
-}
-
-export const savedAppSchema = z.object({
-  id: z.string(),
-  version: z.int(),
-  name: z.string(),
-  warnings: z.array(z.object({ path: z.string(), message: z.string() })),
-});
-
-/** A version as the server exports it, after the keys of `head`. */
-export async function appFile(remote: Remote, app: { id: string; version: number }, head: object): Promise<string> {
-  const definition = await remote.json(z.looseObject({}), "GET", `/api/apps/${app.id}/export?version=${app.version}`);
-  return `${stringifyJson({ ...head, ...definition }, null, 2)}\n`;
 }

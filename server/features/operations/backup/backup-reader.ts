@@ -7,6 +7,8 @@ import { parseJson } from "../../../../shared/parse-json.ts";
 import { release, StartupError } from "../../../platform/config/index.ts";
 import { END_OF_ROWS, FORMAT, type Header, headerSchema, markSchema } from "./backup-format.ts";
 
+const LONGEST_JSON_LINE = 1024 * 1024;
+
 /** Reads the whole file, and refuses one that this release cannot restore. */
 export async function inspectBackup(path: string): Promise<Header> {
   const reader = new BackupReader(path);
@@ -27,8 +29,6 @@ export async function inspectBackup(path: string): Promise<Header> {
     reader.close();
   }
 }
-
-const LONGEST_JSON_LINE = 1024 * 1024;
 
 /** Reads a backup from start to end, holding little of it at a time. */
 export class BackupReader {

@@ -8,6 +8,7 @@ import { Migrator, sql } from "kysely";
 import { afterAll, expect, inject, onTestFinished, test, vi } from "vitest";
 import { runStagecraft } from "../../../../e2e/support/stagecraft-process.ts";
 import { MIGRATIONS } from "../../../../migrations/index.ts";
+import { FEATURES } from "../../../entry/http/features.ts";
 import { createApiClient } from "../../../entry/http/testing/api-client.ts";
 import { startTestServer } from "../../../entry/http/testing/test-server.ts";
 import { startRig } from "../../../kernel/testing/rig.ts";
