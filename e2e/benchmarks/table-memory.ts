@@ -25,7 +25,13 @@ function filters(count: number): object {
   return {
     name: "Filters",
     input_schema: [
-      { id: "orders", label: "Orders", type: "file", format: "csv", columns: [{ name: "total", type: "number" }] },
+      {
+        id: "orders",
+        label: "Orders",
+        type: "file",
+        format: "csv",
+        columns: ["customer", { name: "total", type: "number" }],
+      },
     ],
     stages: Array.from({ length: count }, (_, n) => ({
       id: `filter_${n}`,
@@ -46,8 +52,8 @@ function hashOf(bytes: Uint8Array): string {
 async function runOn(user: Member, appId: string, file: Buffer<ArrayBuffer>): Promise<Run> {
   const input = { orders: await uploadFile(user, "orders.csv", file) };
   let { body } = await user.rest("POST", `/api/apps/${appId}/run?wait=120`, { input });
-  while (["queued", "running"].includes(body.status))
-    ({ body } = await user.rest("GET", `/api/runs/${body.id}?wait=120`));
+  while (["pending", "running"].includes(body.status))
+    ({ body } = await user.rest("GET", `/api/app-executions/${body.id}?wait=120`));
   assert.equal(body.status, "completed", JSON.stringify(body.error ?? body));
   return body;
 }
@@ -65,6 +71,7 @@ function measureLoad(uploads: number, filtersOfEach: number): Promise<LoadFigure
   // The budget that a machine of that size gets by default.
   return inWorkspace({ STAGECRAFT_MEMORY_MB: String(CAP_MB / 2) }, async ({ server, user }) => {
     const app = await user.rest("POST", "/api/apps", filters(filtersOfEach));
+    assert.equal(app.status, 201, JSON.stringify(app.body));
     const health = async (): Promise<number> => (await timed(() => user.rest("GET", "/api/health")))[1];
     const done = new AbortController();
     const [[runs, total_ms], sampledMb, slowest_health_ms] = await Promise.all([

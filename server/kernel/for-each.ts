@@ -19,9 +19,9 @@ import { depositAll, findArtifacts, readContent, shelve } from "./run-artifacts.
 import { updateStage } from "./run-change.ts";
 import { runUnit } from "./run-unit.ts";
 import type { StageOutputs } from "./stage-context.ts";
-import { contentsOf, loadResults } from "./stage-ports.ts";
+import { contentsOf, loadResults, withResults } from "./stage-ports.ts";
 import { itemScope } from "./stage-scope.ts";
-import type { UnitRow } from "./tables.ts";
+import type { ArtifactRow, UnitRow } from "./tables.ts";
 import { traceEvent } from "./trace-buffer.ts";
 import type { Shift, Unit } from "./unit.ts";
 import { loadUnits, saveUnit } from "./unit-rows.ts";
@@ -197,8 +197,14 @@ export class ForEachRun {
 
   async #gather(): Promise<StageOutputs> {
     const { hold } = this.#shift;
-    const { stage, ports } = this.#whole;
+    const { stage } = this.#whole;
     const parts = await hold.read((db) => findArtifacts(db, { run_id: hold.run.id, stage_id: stage.id, role: "item" }));
+    return withResults(parts, { owner: hold.run.runner_id, signal: hold.lost }, () => this.#join(parts));
+  }
+
+  async #join(parts: ArtifactRow[]): Promise<StageOutputs> {
+    const { hold } = this.#shift;
+    const { stage, ports } = this.#whole;
     const outputs: StageOutputs = kindOf(stage).passesPorts ? contentsOf(ports) : {};
     for (const def of this.#gathered) {
       const results: Content[] = [];

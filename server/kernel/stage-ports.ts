@@ -82,7 +82,7 @@ export function withPorts<T>(
 ): Promise<T> {
   const unread = wired.filter((each) => isLeftUnread(definition, stage, each));
   const loaded = wired.filter((each) => !unread.includes(each));
-  const bytes = loaded.reduce((sum, { artifact }) => sum + loadedSize(artifact), 0) * WORKING_COPIES;
+  const bytes = loaded.reduce((sum, each) => sum + portSize(each), 0) * WORKING_COPIES;
   return memory.using(bytes, { owner: source.owner, signal: source.signal, level: "data" }, async () => {
     const open: OpenPorts = { ports: {}, storedPorts: {} };
     for (const each of loaded) open.ports[each.port.id] = await loadPort(stage, each, source);
@@ -90,6 +90,21 @@ export function withPorts<T>(
       open.storedPorts[port.id] = { type, stored: artifact, chunks: () => source.chunks(artifact) };
     return work(open);
   });
+}
+
+/** Waits, within `withPorts`, for the memory to load and join stored results, such as those of a stage's items. */
+export function withResults<T>(
+  results: readonly StoredContent[],
+  requester: Requester,
+  work: () => Promise<T>,
+): Promise<T> {
+  const bytes = results.reduce((sum, stored) => sum + loadedSize(stored), 0) * WORKING_COPIES;
+  return memory.using(bytes, { ...requester, level: "results" }, work);
+}
+
+/** Many files are stored as one zip, and are read as their field's format. */
+function portSize({ artifact, type }: WiredPort): number {
+  return loadedSize({ format: type.multiple ? type.format : artifact.format, size: artifact.size });
 }
 
 async function loadPort(stage: Stage, wired: WiredPort, source: Pick<PortSource, "read">): Promise<PortValue> {

@@ -6,7 +6,7 @@ import { runAgentStage } from "../agent/agent.ts";
 import { runAppStage } from "../app/index.ts";
 import { runHumanStage } from "../human/index.ts";
 import { runScriptStage } from "../script/index.ts";
-import { runToolStage } from "../tool/tool.ts";
+import { runToolStage } from "../tool/index.ts";
 
 /** What an executor may need beside its context. */
 interface Runtime {

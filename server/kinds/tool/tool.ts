@@ -18,6 +18,7 @@ import { type Content, contentFromToolFile, contentFromValue } from "../../platf
 import { replyFile } from "../../tools/index.ts";
 import { runDataTool } from "./data-tool.ts";
 import { fillArguments } from "./request-arguments.ts";
+import type { Requester } from "../../platform/memory/index.ts";
 
 export async function runToolStage(context: StageContext<StageOf<"tool">>): Promise<StageResults> {
   const dataTool = dataToolOf(context.stage);
@@ -33,7 +34,10 @@ export async function runToolStage(context: StageContext<StageOf<"tool">>): Prom
   const outputs: StageOutputs = {};
   for (const def of artifact_defs) {
     if (!result.standIn)
-      outputs[def.id] = requireFit(await resultContent(def, result.value), `The tool's result does not fit ${def.id}.`);
+      outputs[def.id] = requireFit(
+        await resultContent(def, result.value, context),
+        `The tool's result does not fit ${def.id}.`,
+      );
     else if (isRecord(result.value) && result.value.confirmed)
       outputs[def.id] = await confirmedContent(context, def, result.value);
     else outputs[def.id] = standInContent(def, result.value);
@@ -66,14 +70,16 @@ function holdsFiles({ content }: PortValue): boolean {
  * A `json` artifact holds the whole result, and an `image` or a `file` the first file in it. Any other format holds
  * its `body`, or else that file, read.
  */
-async function resultContent(def: ArtifactDef, result: Json): Promise<Result<Content>> {
+async function resultContent(def: ArtifactDef, result: Json, requester: Requester): Promise<Result<Content>> {
   if (def.format === "json") return contentFromValue(result, def);
   const body = isRecord(result) ? result.body : undefined;
   const reply = replyFile(result, def.format === "file", def.id);
-  if (reply) return contentFromToolFile(reply, def);
+  if (reply) return contentFromToolFile(reply, def, requester);
   const [file] = filesIn(result);
   const wantsFile = def.format === "image" || def.format === "file" || body === undefined;
-  return file && wantsFile ? contentFromToolFile(file, def) : contentFromValue(body === undefined ? result : body, def);
+  return file && wantsFile
+    ? contentFromToolFile(file, def, requester)
+    : contentFromValue(body === undefined ? result : body, def);
 }
 
 /**

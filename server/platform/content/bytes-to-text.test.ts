@@ -43,13 +43,11 @@ test("only the languages of a header are kept", () => {
   expect(languagesIn("*")).toBeNull();
 });
 
-test("a long text is judged by all of its bytes, although only its start goes to the detector", () => {
+test("a long text is judged by all of its bytes", () => {
   const start = Buffer.from("name,city\r\nAnna,Lyon\r\n".repeat(5000));
   const endingIn = (end: Buffer) => bytesToText(Buffer.concat([start, end]), undefined, "de");
   const end = "Jürgen Müller,Zürich\r\n".repeat(20);
   expect(endingIn(Buffer.from(end))).toEqual({ text: start + end, encoding: "utf-8" });
   expect(endingIn(Buffer.from(end, "latin1"))?.text).toBe(start + end);
   expect(endingIn(Buffer.alloc(50_000, 1))).toBeUndefined();
-  // The sample ends in the middle of a character.
-  expect(bytesToText(Buffer.from(`a${"季".repeat(20_000)}`))?.encoding).toBe("utf-8");
 });

@@ -1,4 +1,4 @@
-import { isAscii, isUtf8 } from "node:buffer";
+import { isUtf8 } from "node:buffer";
 import iconv from "iconv-lite";
 import { chardet } from "jschardet";
 
@@ -52,20 +52,24 @@ function preference(languages: string): { pages: string[]; share: number } {
   return { pages: own.includes("Windows-1250") ? [...own, WESTERN] : own, share: 0.7 };
 }
 
-/** jschardet takes 50 ms for each MB, so it sees only this much of a long text that is plainly ASCII or UTF-8. */
-const SAMPLE_BYTES = 32 * 1024;
+/** jschardet takes 100 ms to set up and 50 ms for each MB, so it is spared a long text that is plainly UTF-8. */
+const LONG_BYTES = 16 * 1024;
+/** Formats that are written in ASCII, as PDF and PostScript can be, begin with a sign. */
+const STARTS_AS_PROSE = /^(?:\xef\xbb\xbf)?[\w"]/;
 /** What makes jschardet think of binary data, UTF-16 or ISO 2022: every control character but tabs and line ends. */
 const CONTROL_BYTES = [...Array(32).keys(), 0x7f].filter((byte) => byte < 0x09 || byte > 0x0d);
 
 function detect(bytes: Uint8Array, languages: string): string | null | undefined {
   const whole = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const isPlain = whole.length > SAMPLE_BYTES && isUtf8(whole) && !CONTROL_BYTES.some((byte) => whole.includes(byte));
-  if (!isPlain) return detectInAll(bytes, languages);
-  const ofStart = detectInAll(whole.subarray(0, SAMPLE_BYTES), languages);
-  return ofStart && !isAscii(whole) ? "utf-8" : ofStart;
+  const isPlain =
+    whole.length >= LONG_BYTES &&
+    STARTS_AS_PROSE.test(whole.toString("latin1", 0, 4)) &&
+    isUtf8(whole) &&
+    !CONTROL_BYTES.some((byte) => whole.includes(byte));
+  return isPlain ? "utf-8" : guess(bytes, languages);
 }
 
-function detectInAll(bytes: Uint8Array, languages: string): string | null | undefined {
+function guess(bytes: Uint8Array, languages: string): string | null | undefined {
   const ranked = chardet.detectAll(withoutSignature(bytes), {
     maxBytes: Number.MAX_SAFE_INTEGER,
     encodingEra: chardet.EncodingEra.MODERN_WEB,

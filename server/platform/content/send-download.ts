@@ -107,14 +107,13 @@ async function exportFile(
   db: Db,
   file: Pick<StoredContent, "name" | "size" | "blob_hash"> & { columns?: Column[] },
   format: ExportFormat,
-  owner?: string,
 ): Promise<ExportedFile> {
   const tooLarge = new Refusal("too_large", `${file.name} is too large to convert to ${format}. Download it as it is.`);
   if (file.size > LARGEST_BYTES) throw tooLarge;
   const title = file.name.replace(/\.\w+$/, "");
   const written = await withThread(
     "export",
-    { owner, bytes: WRITER.bytes + file.size * WRITER.perByte },
+    { bytes: WRITER.bytes + file.size * WRITER.perByte },
     async (thread: Thread<typeof convertFile>) =>
       thread.run({
         format,

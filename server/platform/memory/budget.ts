@@ -10,11 +10,12 @@ const SHARE_OF_MACHINE = 0.5;
 const SMALL_SHARE = 1 / 8;
 
 /**
- * What memory is held for, from the outside in: a stage's loaded `data`, a `script` that may call tools, a script that
- * is itself a `tool`, and a `job` that waits for no other reservation. Whoever holds one may ask only for a later level. That order rules out
- * deadlock, since one request of the innermost level that waits is always let through.
+ * What memory is held for, from the outside in: a stage's loaded `data`, the `results` of its items, its child or its
+ * reviewer, a `script` that may call tools, a script that is itself a `tool`, and a `job` that waits for no other
+ * reservation. Whoever holds one may ask only for a later level. That order rules out deadlock, since a request for a
+ * later level than any that is held is always let through.
  */
-const LEVELS = ["data", "script", "tool", "job"] as const;
+const LEVELS = ["data", "results", "script", "tool", "job"] as const;
 export type Level = (typeof LEVELS)[number];
 
 /** On whose behalf work is done. A stage's context is one. */

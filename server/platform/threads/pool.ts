@@ -15,8 +15,8 @@ const DEADLINE_MS = 3 * 60_000;
 const IDLE_MS = 3000;
 /** After a job of this size its thread ends at once: an idle thread collects no garbage. */
 const HEAVY_BYTES = 40 * MB;
-/** The memory budget, within these bounds, is the most that one job's heap may grow to. */
-const HEAP_MB = { least: 1024, most: 2048 };
+/** A job's heap may grow to the memory budget, within these bounds. The default `young` part costs 20 MB more. */
+const HEAP_MB = { least: 1024, most: 2048, young: 12 };
 const THREADS = { quick: 4, long: Math.min(Math.max(availableParallelism(), 2), 8) };
 const POOL_MARK = "stagecraft-pool";
 
@@ -76,11 +76,7 @@ export function withThread<T extends Task, Outcome>(
     }
   };
   if (isPoolThread) return start();
-  return lane.run(options, () => memory.using(options.bytes, { ...pickRequester(options), level: "job" }, start));
-}
-
-function pickRequester({ owner, signal, untimed }: Requester): Requester {
-  return { owner, signal, untimed };
+  return lane.run(options, () => memory.using(options.bytes, { ...options, level: "job" }, start));
 }
 
 /** A task that asks for a thread has one already, with its limits. */
@@ -154,7 +150,10 @@ async function startPool(): Promise<Piscina> {
     idleTimeout: IDLE_MS,
     atomics: "disabled",
     recordTiming: false,
-    resourceLimits: { maxOldGenerationSizeMb: Math.min(Math.max(memory.limit / MB, HEAP_MB.least), HEAP_MB.most) },
+    resourceLimits: {
+      maxYoungGenerationSizeMb: HEAP_MB.young,
+      maxOldGenerationSizeMb: Math.min(Math.max(memory.limit / MB, HEAP_MB.least), HEAP_MB.most),
+    },
   });
   // A reader may throw from work that it left behind. That ends its idle thread, and must not end the process.
   return started.on("error", () => {});

@@ -1,0 +1,1 @@
+export { runToolStage } from "./tool.ts";
