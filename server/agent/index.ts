@@ -1,6 +1,7 @@
 export { abilityOf } from "./abilities.ts";
 export type { Agent, AgentTool, AnswerForm, CallOrigin, Conclusion, Journal, ToolAnswer } from "./agent.ts";
 export { contextFor } from "./context-window.ts";
+export { unfence } from "./fence.ts";
 export { askingForHandles, FileHandles, needsFile, takesFiles } from "./file-handles.ts";
 export { sideJournal, traceCall, traceOnce } from "./journal.ts";
 export { localTool } from "./local-tool.ts";
@@ -25,6 +26,7 @@ export { FALLBACK_MODEL, listModels, pickModel } from "./models/model-list.ts";
 export { ANY_VALUE, closedObject, notationOf, unionNotation } from "./models/schemas.ts";
 export { Trials } from "./models/trials.ts";
 export { PagedTexts, READ_TOOL } from "./paged-texts.ts";
+export { type PortReading, readPort } from "./port-reading.ts";
 export { briefResult, markAsData } from "./prompt-data.ts";
 export { TooMuchAtOnce } from "./reply.ts";
 export { withRetries } from "./retries.ts";

@@ -186,3 +186,18 @@ export function namesInCheck({ input_schema }: AppDefinition, artifact: string, 
   const count: ScopeName = { name: ROW_COUNT, kind: "property", type: "number", members: () => [] };
   return [count, { ...whole.element, name: ROW }, whole, ...form];
 }
+
+interface ScopePath {
+  path: string[];
+  name: ScopeName;
+}
+
+/** Every name that can be written, each followed by its members. `input.x` is left out, as `x` says the same. */
+export function scopePaths(names: readonly ScopeName[], within: readonly string[] = []): ScopePath[] {
+  return names.flatMap((name) => {
+    if (name.kind === "group" && name.name === FORM) return [];
+    const path = [...within, name.name];
+    const hasValue = name.kind !== "group" && name.kind !== "stage";
+    return [...(hasValue ? [{ path, name }] : []), ...scopePaths(name.members(), path)];
+  });
+}

@@ -81,3 +81,9 @@ export function monthOf(date: string): { from: string; to: string } {
   const from = `${date.slice(0, 8)}01`;
   return { from, to: addDays(`${addDays(from, 31).slice(0, 8)}01`, -1) };
 }
+
+/** The calendar date where this browser is. */
+export function localToday(): string {
+  const now = new Date();
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}

@@ -1,13 +1,18 @@
-import { type Dimensions, type NodeChangeset, ReactFlow, type ReactFlowProps, useViewportStore } from "@xyflow/react";
-import { type PointerEvent, type ReactNode, useCallback, useMemo, useState } from "react";
-import { memoize } from "../../shared/memoize.ts";
-import { Backdrop } from "./backdrop.tsx";
-import { CardNode } from "./card-node.tsx";
-import { NoteNode } from "./note-node.tsx";
-import type { SceneEdge, SceneNode } from "./scene.ts";
-import { useIsFar } from "./use-is-far.ts";
-import { WireEdge } from "./wire-edge.tsx";
 import "./canvas.css";
+import {
+  type Dimensions,
+  type NodeChangeset,
+  ReactFlow,
+  type ReactFlowProps,
+  useViewport,
+  useViewportStore,
+} from "@xyflow/react";
+import { memo, type PointerEvent, type ReactNode, useCallback, useMemo, useState } from "react";
+import { memoize } from "../../shared/memoize.ts";
+import { useIsFar } from "./canvas-context.ts";
+import { CardNode, NoteNode } from "./nodes.tsx";
+import type { SceneEdge, SceneNode } from "./scene.ts";
+import { WireEdge } from "./wire-edge.tsx";
 
 const NODE_TYPES = { card: CardNode, note: NoteNode };
 const EDGE_TYPES = { wire: WireEdge };
@@ -83,4 +88,20 @@ function useKeepsAll(count: number): boolean {
     ({ width, height, transform: [, , zoom] }) => width * height >= (count / 2) * NODE_ROOM * zoom ** 2,
   );
   return (useIsFar() && hasRoom) || count <= MOST_NODES_KEPT;
+}
+
+const GAP = 20;
+
+const Backdrop = memo(function Backdrop(): ReactNode {
+  return !useIsFar() && <Dots />;
+});
+
+/** A pan slides the dots by less than one gap. React Flow's own pattern is painted afresh at each step. */
+function Dots(): ReactNode {
+  const { x, y, zoom } = useViewport();
+  const gap = GAP * zoom;
+  const transform = `translate(${Math.round(x % gap)}px, ${Math.round(y % gap)}px)`;
+  return (
+    <div className="canvas-backdrop" style={{ inset: -1.5 * gap, backgroundSize: `${gap}px ${gap}px`, transform }} />
+  );
 }

@@ -14,11 +14,12 @@ import {
   type Verdict,
 } from "../../shared/change/gestures/link.ts";
 import { dataToolOf } from "../../shared/kinds/tool/data-tools.ts";
+import { hasEnded, type StageLog } from "../../shared/run/run.ts";
+import { type RunView, stageView } from "../../shared/run/run-view.ts";
 import { lookOf, summarizeStage } from "../kinds/registry.ts";
-import { formatCount } from "../ui/quantities.ts";
+import { formatCount, formatDuration } from "../ui/quantities.ts";
 import { CARD, cardHandles, cardHeight } from "./card-geometry.ts";
-import { markRun } from "./mark-run.ts";
-import type { Card, CardNode, Marks } from "./scene.ts";
+import type { Card, CardNode, Marks, RunMark } from "./scene.ts";
 
 /** The form, then the stages in the order in which they run, which is also the order of the Tab key. */
 export function drawCards(definition: AppDefinition, marks: Marks): CardNode[] {
@@ -131,4 +132,22 @@ export function toNode(id: string, position: Position, card: Card): CardNode {
     domAttributes: { "aria-roledescription": card.kind === "form" ? "form" : `${lookOf(card.kind).label} stage` },
     data: card,
   };
+}
+
+/** A stage's status in the word or figure that its card shows. */
+function markRun(view: RunView, stageId: string): RunMark {
+  const { log } = stageView(view, stageId);
+  if (log && log.status !== "pending") {
+    return { status: log.status, label: labelOf(log), ...(log.items?.failed ? { hasFailedItems: true } : {}) };
+  }
+  return { status: "pending", label: hasEnded(view.status) ? "not run" : "not started" };
+}
+
+function labelOf({ status, items, pinned, duration_ms, waits_until }: StageLog): string {
+  const progress = items && `${items.completed} / ${items.total}`;
+  if (pinned) return "pinned";
+  if (status === "completed") return progress ?? formatDuration(duration_ms);
+  if (status === "running") return progress ?? status;
+  if (waits_until) return "rate limit";
+  return status === "waiting" ? "you" : status;
 }

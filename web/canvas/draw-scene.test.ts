@@ -10,8 +10,8 @@ import type { StageLog } from "../../shared/run/run.ts";
 import { EMPTY_RUN_VIEW, type RunView } from "../../shared/run/run-view.ts";
 import { NO_USAGE } from "../../shared/run/usage.ts";
 import { drawScene, reuseRecords } from "./draw-scene.ts";
-import { edgePath } from "./edge-path.ts";
 import type { Card, Scene } from "./scene.ts";
+import { edgePath } from "./wire-edge.tsx";
 
 function runOf(logs: Record<string, Partial<StageLog>>): RunView {
   const stages = Object.entries(logs).map(([stage_id, log]) => {

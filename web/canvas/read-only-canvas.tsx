@@ -1,6 +1,16 @@
+import { clsx } from "clsx";
+import { MousePointerClick } from "lucide-react";
 import type { ReactNode } from "react";
+import type { AppDefinition } from "../../shared/app/definition.ts";
 import { graphOf } from "../../shared/app/graph.ts";
-import { StageFacts } from "./stage-facts.tsx";
+import { outputsOf } from "../../shared/app/port-types.ts";
+import { type Stage, stageName } from "../../shared/app/stage.ts";
+import { dataToolOf } from "../../shared/kinds/tool/data-tools.ts";
+import type { Fact } from "../kinds/card.ts";
+import { cardOf } from "../kinds/registry.ts";
+import { StageIcon } from "../kinds/stage-icon.tsx";
+import { EmptyState } from "../ui/empty-state.tsx";
+import { joinFacts } from "../ui/quantities.ts";
 import { ViewCanvas, type ViewCanvasProps } from "./view-canvas.tsx";
 
 /** An App that cannot be edited here, with the selected stage's settings beside it. It fills a flex column. */
@@ -14,4 +24,48 @@ export function ReadOnlyCanvas(props: Omit<ViewCanvasProps, "label" | "marks">):
       <StageFacts definition={definition} stage={graphOf(definition).byId.get(selected ?? "")} />
     </div>
   );
+}
+
+function StageFacts({ definition, stage }: { definition: AppDefinition; stage: Stage | undefined }): ReactNode {
+  return (
+    <aside
+      aria-label="Stage"
+      className="flex flex-col overflow-y-auto max-md:h-1/2 max-md:border-t md:w-92 md:border-l"
+    >
+      {stage ? (
+        <>
+          <h2 className="flex min-h-14 items-center gap-2 border-b px-4 font-semibold text-md">
+            <StageIcon kind={stage.stage_type} tool={dataToolOf(stage)?.name} />
+            {stageName(stage)}
+          </h2>
+          <dl>
+            {[...cardOf(stage).facts(stage), ...wiringFacts(definition, stage)].map(([label, text, isCode]) =>
+              text ? (
+                <div key={label} className="border-b px-4 py-3">
+                  <dt className="wrap-anywhere mb-1 font-semibold text-sm">{label}</dt>
+                  <dd className={clsx("wrap-anywhere whitespace-pre-wrap", isCode && "font-mono text-sm")}>{text}</dd>
+                </div>
+              ) : null,
+            )}
+          </dl>
+        </>
+      ) : (
+        <EmptyState icon={MousePointerClick} title="Select a stage">
+          Its goal or code shows here, with what it takes and produces.
+        </EmptyState>
+      )}
+    </aside>
+  );
+}
+
+function wiringFacts(definition: AppDefinition, stage: Stage): Fact[] {
+  const outputs = outputsOf(definition, stage).map(({ id, format, columns }) =>
+    joinFacts(id, format, columns?.map(({ name }) => name).join(", ")),
+  );
+  return [
+    ["Takes", stage.artifact_inputs.map(({ id, from }) => `${id} from ${from}`).join("\n")],
+    ["Once for each of", stage.for_each?.over],
+    ["Produces", outputs.join("\n")],
+    ["Run only if", stage.run_if, true],
+  ];
 }

@@ -6,6 +6,7 @@ import type { DataTool } from "../../shared/kinds/tool/data-tools.ts";
 import type { StageStatus } from "../../shared/run/run.ts";
 import type { RunView } from "../../shared/run/run-view.ts";
 import type { NodeKind } from "../kinds/registry.ts";
+import type { Tone } from "../ui/tone.ts";
 
 /** Another editor who has a node selected. */
 export type Visitor = { name: string; color: string; typing: boolean };
@@ -86,4 +87,14 @@ export type SceneEdge = Edge<Wire, "wire"> & { data: Wire };
 export interface Scene {
   nodes: SceneNode[];
   edges: SceneEdge[];
+}
+
+export const DIFFERENCE_LOOKS: Record<Difference, { sign: string; tone: Tone; color: string }> = {
+  added: { sign: "+", tone: "success", color: "light-dark(#16a34a, #4ade80)" },
+  changed: { sign: "~", tone: "warning", color: "light-dark(#d97706, #fbbf24)" },
+  removed: { sign: "−", tone: "danger", color: "light-dark(#dc2626, #f87171)" },
+};
+
+export function isDifference(state: string): state is Difference {
+  return Object.hasOwn(DIFFERENCE_LOOKS, state);
 }

@@ -1,9 +1,10 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
+import { childAppOf } from "../../shared/kinds/registry.ts";
 import { memoize } from "../../shared/memoize.ts";
+import { useAppNames } from "../api/use-all-apps.ts";
 import { type Drawing, drawScene, reuseRecords } from "./draw-scene.ts";
 import type { Marks, Scene } from "./scene.ts";
-import { useChildAppNames } from "./use-child-app-names.ts";
 
 /** The records of a definition's nodes and edges. Each stays the same object for as long as it says the same. */
 export function useScene(definition: AppDefinition, marks: Marks, selected: ReadonlySet<string>): Scene {
@@ -43,4 +44,9 @@ function useSelected<T extends { id: string }>(records: T[], selected: ReadonlyS
     () => records.map((record) => (selected.has(record.id) ? copy.selected(record) : copy.unselected(record))),
     [records, selected, copy],
   );
+}
+
+/** The names, by id, of the Apps that the `app` stages may run. */
+export function useChildAppNames(...definitions: AppDefinition[]): ReadonlyMap<string, string> | undefined {
+  return useAppNames(definitions.some(({ stages }) => stages.some(childAppOf)));
 }

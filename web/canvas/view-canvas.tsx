@@ -1,10 +1,18 @@
-import { type ReactNode, useMemo } from "react";
+import { type NodeChangeset, Panel, ReactFlowProvider, useReactFlow, useViewportStore } from "@xyflow/react";
+import { Maximize, Minus, Plus } from "lucide-react";
+import { type ReactNode, useEffect, useMemo } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { graphOf } from "../../shared/app/graph.ts";
 import { FORM_UID } from "../../shared/change/gestures/link.ts";
-import type { Marks } from "./scene.ts";
-import { SceneCanvas } from "./scene-canvas.tsx";
+import type { RunView } from "../../shared/run/run-view.ts";
+import { IconButton } from "../ui/icon-button.tsx";
+import { Canvas } from "./canvas.tsx";
+import type { Marks, Scene, SceneNode } from "./scene.ts";
 import { useScene } from "./use-scene.ts";
+
+export function RunCanvas({ view, ...props }: Omit<ViewCanvasProps, "label" | "marks"> & { view: RunView }): ReactNode {
+  return <ViewCanvas label="Stages of the run" marks={{ run: view }} {...props} />;
+}
 
 export interface ViewCanvasProps {
   label: string;
@@ -31,5 +39,66 @@ export function ViewCanvas({ label, definition, marks, selected, onSelect }: Vie
       edges={edges}
       onSelect={(picked) => onSelect(byUid.get(picked ?? "")?.id ?? null)}
     />
+  );
+}
+
+const FIT = { padding: "18px", maxZoom: 1 } as const;
+
+const ARIA_LABELS = {
+  "node.a11yDescription.default": "Press Enter to see its details.",
+  "node.a11yDescription.keyboardDisabled": "Press Enter to see its details.",
+};
+
+interface SceneCanvasProps extends Scene {
+  label: string;
+  /** With a node's uid. */
+  onSelect: (uid: string | undefined) => void;
+}
+
+/** A scene to look at and pick a node from. It fills its parent, and leaves the wheel to the page. */
+export function SceneCanvas({ label, nodes, edges, onSelect }: SceneCanvasProps): ReactNode {
+  function handleNodesChange(changes: NodeChangeset<SceneNode>): void {
+    const selections = changes.getByType("select");
+    const chosen = selections.find((change) => change.selected);
+    if (selections.length > 0) onSelect(chosen?.id);
+  }
+
+  return (
+    <ReactFlowProvider>
+      <Canvas
+        nodes={nodes}
+        edges={edges}
+        aria-label={label}
+        ariaLabelConfig={ARIA_LABELS}
+        onNodesChange={handleNodesChange}
+        nodesDraggable={false}
+        nodesConnectable={false}
+        edgesFocusable={false}
+        multiSelectionKeyCode={null}
+        panActivationKeyCode={null}
+        zoomOnScroll={false}
+        preventScrolling={false}
+        fitViewOptions={FIT}
+      >
+        <ZoomControls />
+      </Canvas>
+    </ReactFlowProvider>
+  );
+}
+
+function ZoomControls(): ReactNode {
+  const { zoomIn, zoomOut, fitView } = useReactFlow();
+  const width = useViewportStore((viewport) => viewport.width);
+  const height = useViewportStore((viewport) => viewport.height);
+  // The canvas shrinks when a review or a panel opens beside it.
+  useEffect(() => {
+    if (width > 0 && height > 0) void fitView(FIT);
+  }, [width, height, fitView]);
+  return (
+    <Panel position="top-right" className="m-2! flex rounded-md border bg-raised">
+      <IconButton size="sm" icon={Minus} label="Zoom out" onClick={() => zoomOut()} />
+      <IconButton size="sm" icon={Plus} label="Zoom in" onClick={() => zoomIn()} />
+      <IconButton size="sm" icon={Maximize} label="Zoom to fit" onClick={() => fitView(FIT)} />
+    </Panel>
   );
 }

@@ -1,12 +1,18 @@
-import { BaseEdge, EdgeLabelRenderer, type EdgeProps, useNodesStore } from "@xyflow/react";
+import {
+  BaseEdge,
+  EdgeLabelRenderer,
+  type EdgeProps,
+  getBezierPath,
+  getSmoothStepPath,
+  Position,
+  useNodesStore,
+} from "@xyflow/react";
 import { clsx } from "clsx";
 import { type CSSProperties, memo, type ReactNode, use, useState } from "react";
 import { Badge, FormatTag, formatColor } from "../ui/badge.tsx";
 import { formatCount } from "../ui/quantities.ts";
-import { DIFFERENCE_LOOKS, isDifference } from "./difference-looks.ts";
-import { edgePath } from "./edge-path.ts";
-import { EditingPartsContext } from "./editing-parts.ts";
-import type { SceneEdge, Wire } from "./scene.ts";
+import { EditingPartsContext } from "./canvas-context.ts";
+import { DIFFERENCE_LOOKS, isDifference, type SceneEdge, type Wire } from "./scene.ts";
 
 const MOST_COLUMNS = 16;
 
@@ -88,4 +94,31 @@ function Contents({ wire: { format, contents, rows } }: { wire: Wire }): ReactNo
       {contents.length > MOST_COLUMNS && `and ${contents.length - MOST_COLUMNS} more`}
     </div>
   );
+}
+
+/** How far a backward edge keeps from the cards that it goes round. */
+const MARGIN = 26;
+
+interface Ends {
+  sourceX: number;
+  sourceY: number;
+  targetX: number;
+  targetY: number;
+}
+
+/** A curve when the edge runs forward. A backward edge takes square turns, along a lane clear of both its cards. */
+export function edgePath(ends: Ends, clearance: Wire["clearance"]): { path: string; middle: { x: number; y: number } } {
+  const sides = { ...ends, sourcePosition: Position.Right, targetPosition: Position.Left };
+  const [path, x, y] =
+    ends.targetX > ends.sourceX
+      ? getBezierPath(sides)
+      : getSmoothStepPath({ ...sides, centerY: laneOf(ends, clearance), offset: MARGIN, borderRadius: 12 });
+  return { path, middle: { x, y } };
+}
+
+function laneOf({ sourceY, targetY }: Ends, { source, target }: Wire["clearance"]): number {
+  const bottoms = [sourceY + source.below, targetY + target.below];
+  const gapStart = Math.min(...bottoms);
+  const gapEnd = Math.max(sourceY - source.above, targetY - target.above);
+  return gapEnd - gapStart >= MARGIN ? (gapStart + gapEnd) / 2 : Math.max(...bottoms) + MARGIN;
 }

@@ -1,15 +1,13 @@
-import { useNodes, useOptionsStore, ViewportPortal } from "@xyflow/react";
+import { useNodes, useOptionsStore, useViewport, ViewportPortal } from "@xyflow/react";
 import { memo, type ReactNode, useLayoutEffect, useMemo, useState } from "react";
 import { useStore } from "zustand";
 import type { Position } from "../../shared/app/ids.ts";
 import { FORM_UID } from "../../shared/change/gestures/link.ts";
+import { useIsFar } from "../canvas/canvas-context.ts";
 import { CARD } from "../canvas/card-geometry.ts";
-import { edgePath } from "../canvas/edge-path.ts";
 import type { Scene, SceneEdge, SceneNode } from "../canvas/scene.ts";
-import { useIsFar } from "../canvas/use-is-far.ts";
-import { WireEdge, wireStyle } from "../canvas/wire-edge.tsx";
+import { edgePath, WireEdge, wireStyle } from "../canvas/wire-edge.tsx";
 import type { Drag, DragStore } from "./gestures/use-node-drag.ts";
-import { Guides } from "./guides.tsx";
 
 const COPY = ":copy";
 
@@ -140,4 +138,19 @@ export function originalOf(id: string): string {
 
 function touches({ source, target }: SceneEdge, ids: ReadonlySet<string>): boolean {
   return ids.has(source) || ids.has(target);
+}
+
+const LINE = "pointer-events-none absolute top-0 left-0 z-4 bg-agent/45 will-change-transform";
+
+/** The lines across the canvas that a dragged node has snapped to. One that is not needed waits out of sight. */
+function Guides({ x, y }: Partial<Position>): ReactNode {
+  const viewport = useViewport();
+  const left = x === undefined ? -1 : x * viewport.zoom + viewport.x;
+  const top = y === undefined ? -1 : y * viewport.zoom + viewport.y;
+  return (
+    <>
+      <div style={{ transform: `translateX(${left}px)` }} className={`${LINE} h-full w-px`} />
+      <div style={{ transform: `translateY(${top}px)` }} className={`${LINE} h-px w-full`} />
+    </>
+  );
 }

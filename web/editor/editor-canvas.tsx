@@ -1,17 +1,27 @@
+import { useViewportStore } from "@xyflow/react";
+import { Workflow } from "lucide-react";
 import type { MouseEvent, ReactNode } from "react";
 import type { Marks } from "../canvas/scene.ts";
+import { lookOf } from "../kinds/registry.ts";
+import { Button } from "../ui/button.tsx";
+import { EmptyState } from "../ui/empty-state.tsx";
+import { IconButton } from "../ui/icon-button.tsx";
+import { Menu } from "../ui/menu.tsx";
 import { CanvasMenu } from "./commands/canvas-menu.tsx";
+import { type Command, offer } from "./commands/command.ts";
 import { COMMANDS } from "./commands/commands.ts";
 import { EditorOverlay } from "./commands/editor-overlay.tsx";
-import { keyScopeOf } from "./commands/key-scope.ts";
-import { useShortcuts } from "./commands/use-shortcuts.ts";
+import { keyScopeOf } from "./commands/keys.ts";
+import { useShortcuts } from "./commands/shortcuts.tsx";
+import { useDraft } from "./draft/draft-context.ts";
 import { EditorFlow } from "./editor-flow.tsx";
-import { FirstStage } from "./first-stage.tsx";
+import { useEditorState } from "./editor-store.ts";
+import { placeStage } from "./gestures/place-stage.ts";
 import { useClipboard } from "./gestures/use-clipboard.ts";
 import { Palette } from "./palette.tsx";
-import { useSharePresence } from "./presence/use-share-presence.ts";
+import { useSharePresence } from "./presence.tsx";
 import { ProblemsCard } from "./problems/problems-card.tsx";
-import { Toolbar } from "./toolbar.tsx";
+import { useSelect } from "./selection.ts";
 import { useEditor } from "./use-editor.ts";
 
 /** The draft's canvas and the tools that float over it. A test run shows on it through `run` and `pinned`. */
@@ -62,4 +72,91 @@ function takeFocus(target: EventTarget, canvas: HTMLElement): void {
   if (keyScopeOf(target) !== "canvas") return;
   getSelection()?.removeAllRanges();
   canvas.focus({ preventScroll: true });
+}
+
+function Toolbar(): ReactNode {
+  const canUndo = useDraft((state) => state.canUndo);
+  const canRedo = useDraft((state) => state.canRedo);
+  return (
+    <fieldset aria-label="Canvas tools" className="floating pointer-events-auto flex shrink-0 items-center p-0.75">
+      <CommandButton command={COMMANDS.undo} disabled={!canUndo} />
+      <CommandButton command={COMMANDS.redo} disabled={!canRedo} />
+      <CommandButton command={COMMANDS.zoomOut} />
+      <ViewMenu />
+      <CommandButton command={COMMANDS.zoomIn} />
+      <CommandButton command={COMMANDS.fit} />
+      <CommandButton command={COMMANDS.tidy} />
+      <CommandButton command={COMMANDS.note} />
+      <CommandButton command={COMMANDS.shortcuts} />
+    </fieldset>
+  );
+}
+
+function CommandButton({ command, disabled }: { command: Command; disabled?: boolean }): ReactNode {
+  const { label, icon, shortcut, onSelect } = offer(command, useEditor());
+  return <IconButton icon={icon} label={label} shortcut={shortcut} disabled={disabled} onClick={onSelect} />;
+}
+
+function ViewMenu(): ReactNode {
+  const editor = useEditor();
+  const percent = useViewportStore(({ transform }) => `${Math.round(transform[2] * 100)}%`);
+  const snaps = useEditorState((state) => state.snaps);
+  const showsMinimap = useEditorState((state) => state.showsMinimap);
+  return (
+    <Menu
+      side="top"
+      align="center"
+      trigger={
+        <button
+          type="button"
+          aria-label={`View, at ${percent}`}
+          className="h-7.5 w-12 rounded-md text-muted tabular-nums hover:bg-fill hover:text-ink"
+        >
+          {percent}
+        </button>
+      }
+      items={[
+        offer(COMMANDS.actualSize, editor),
+        offer(COMMANDS.fit, editor),
+        "separator",
+        { ...offer(COMMANDS.snap, editor), checked: snaps },
+        { ...offer(COMMANDS.minimap, editor), checked: showsMinimap },
+        "separator",
+        offer(COMMANDS.commands, editor),
+      ]}
+    />
+  );
+}
+
+/** What a canvas with no stages says. Drops go through it. */
+function FirstStage(): ReactNode {
+  const editor = useEditor();
+  const select = useSelect();
+  const isEmpty = useDraft(({ definition }) => definition.stages.length === 0);
+  if (!isEmpty) return null;
+  return (
+    <div className="absolute inset-0 flex [&_button]:pointer-events-auto">
+      <EmptyState
+        icon={Workflow}
+        tone="accent"
+        title="Start with a stage"
+        action={
+          <>
+            <Button
+              variant="primary"
+              icon={lookOf("agent").icon}
+              onClick={() => placeStage(editor, { type: "agent" }, { kind: "loose" })}
+            >
+              Add a first stage
+            </Button>
+            <Button icon={lookOf("form").icon} onClick={() => select({ kind: "form" })}>
+              Design the form
+            </Button>
+          </>
+        }
+      >
+        Drag one down from the palette. Then drag from the dot beside what it produces to add the next.
+      </EmptyState>
+    </div>
+  );
 }

@@ -1,24 +1,28 @@
-import { type NodeChangeset, SelectionMode } from "@xyflow/react";
-import { type ReactNode, useCallback, useState } from "react";
+import { getBezierPath, type NodeChangeset, Position, SelectionMode, ViewportPortal } from "@xyflow/react";
+import { Plus, X } from "lucide-react";
+import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useRef, useState } from "react";
+import { graphOf } from "../../shared/app/graph.ts";
+import { disconnect } from "../../shared/change/gestures/disconnect.ts";
+import type { Link } from "../../shared/change/gestures/link.ts";
+import { writeNote } from "../../shared/change/gestures/nodes.ts";
+import { childAppOf } from "../../shared/kinds/registry.ts";
 import { Canvas } from "../canvas/canvas.tsx";
-import { EditingPartsContext } from "../canvas/editing-parts.ts";
+import { EditingPartsContext } from "../canvas/canvas-context.ts";
 import type { Marks, SceneNode } from "../canvas/scene.ts";
 import { useScene } from "../canvas/use-scene.ts";
-import { CardSummary } from "./card-summary.tsx";
-import { Carried, useLifted } from "./carried.tsx";
-import { useDraft } from "./draft/draft-context.ts";
-import { EdgeTools } from "./edge-tools.tsx";
+import { summarizeStage } from "../kinds/registry.ts";
+import { IconButton } from "../ui/icon-button.tsx";
+import { Carried, originalOf, useLifted } from "./carried.tsx";
+import { useDraft, useSetPresence } from "./draft/draft-context.ts";
+import { useTextBox } from "./draft/use-typing.ts";
 import { useEditorState } from "./editor-store.ts";
 import { useNodeDrag } from "./gestures/use-node-drag.ts";
 import { useSelecting } from "./gestures/use-selecting.ts";
 import { useWiring } from "./gestures/use-wiring.ts";
 import { Minimap } from "./minimap.tsx";
-import { NoteText } from "./note-text.tsx";
-import { PendingEdge } from "./pending-edge.tsx";
-import { Cursors } from "./presence/cursors.tsx";
-import { useVisitors } from "./presence/use-visitors.ts";
+import { Cursors, useVisitors } from "./presence.tsx";
 import { useEditor } from "./use-editor.ts";
-import { openingView } from "./viewport.ts";
+import { openingView, outletPoint } from "./viewport.ts";
 
 const PARTS = { NoteText, CardSummary, EdgeTools };
 
@@ -97,5 +101,97 @@ export function EditorFlow({ run, pinned }: Pick<Marks, "run" | "pinned">): Reac
         {showsMinimap && <Minimap drags={drags} />}
       </Canvas>
     </EditingPartsContext>
+  );
+}
+
+/** Follows a stage's text as it is typed. Through the scene, each keystroke would have React Flow go over every node. */
+function CardSummary({ nodeId, children }: { nodeId: string; children: string }): ReactNode {
+  const stage = useDraft(({ content }) => graphOf(content).byUid.get(originalOf(nodeId)));
+  return stage && !childAppOf(stage) ? summarizeStage(stage) : children;
+}
+
+function EdgeTools({ link }: { link: Link }): ReactNode {
+  const { draft, store } = useEditor();
+  return (
+    <div className="floating pointer-events-auto flex rounded-md">
+      <IconButton
+        size="sm"
+        icon={Plus}
+        label="Insert a stage"
+        onClick={({ currentTarget }) => {
+          const { left: x, top: y } = currentTarget.getBoundingClientRect();
+          store.setState({ overlay: { kind: "add", placement: { kind: "between", link }, at: { x, y } } });
+        }}
+      />
+      <IconButton size="sm" icon={X} label="Delete the edge" onClick={() => draft.edit(disconnect(link))} />
+    </div>
+  );
+}
+
+/** An edge that was let go on the empty canvas stays there while its stage is chosen. */
+function PendingEdge(): ReactNode {
+  const editor = useEditor();
+  const overlay = useEditorState((state) => state.overlay);
+  if (overlay?.kind !== "add" || overlay.placement.kind !== "after" || !overlay.at) return null;
+  const source = outletPoint(editor, overlay.placement.outlet);
+  if (!source) return null;
+  const target = editor.flow.screenToFlowPosition(overlay.at);
+  const [path] = getBezierPath({
+    sourceX: source.x,
+    sourceY: source.y,
+    sourcePosition: Position.Right,
+    targetX: target.x,
+    targetY: target.y,
+    targetPosition: Position.Left,
+  });
+  return (
+    <ViewportPortal>
+      <svg aria-hidden className="pointer-events-none absolute top-0 left-0 size-px overflow-visible">
+        <path d={path} className="fill-none stroke-2 stroke-agent" />
+      </svg>
+    </ViewportPortal>
+  );
+}
+
+function NoteText({ uid, children }: { uid: string; children: string }): ReactNode {
+  const isWritten = useEditorState(({ selected, focus }) => selected.has(uid) && focus.key === "text");
+  if (isWritten) return <NoteBox uid={uid} />;
+  return children || <span className="text-warning">Double-click to write a note.</span>;
+}
+
+function NoteBox({ uid }: { uid: string }): ReactNode {
+  const { draft, select } = useEditor();
+  const setPresence = useSetPresence();
+  // Straight from the draft: the node's own record arrives a moment later, which would move the caret.
+  const text = useDraft(({ definition }) => definition.notes.find((note) => note.uid === uid)?.text ?? "");
+  const box = useRef<HTMLTextAreaElement>(null);
+  const typing = useTextBox(box, text, (next) => draft.edit(writeNote(uid, next), { coalesce: `note ${uid}` }));
+
+  useEffect(() => {
+    box.current?.focus();
+    box.current?.setSelectionRange(box.current.value.length, box.current.value.length);
+    setPresence({ typing: { uid, key: "text" } });
+    return () => setPresence({ typing: null });
+  }, [uid, setPresence]);
+
+  function finishOnEscape({ key, nativeEvent, currentTarget }: KeyboardEvent): void {
+    if (key !== "Escape" || nativeEvent.isComposing) return;
+    currentTarget.closest<HTMLElement>(".react-flow__node")?.focus();
+    select([uid]);
+  }
+
+  // The hidden copy of the text gives the box its height.
+  return (
+    <div className="relative min-h-10">
+      <p className="invisible">{text} </p>
+      <textarea
+        ref={box}
+        aria-label="Note"
+        placeholder="Write a note"
+        {...typing}
+        onKeyDown={finishOnEscape}
+        className="nodrag absolute inset-0 size-full resize-none overflow-hidden outline-none placeholder:text-warning"
+      />
+    </div>
   );
 }

@@ -1,19 +1,23 @@
-import type { ReactNode } from "react";
+import { useRouter } from "@tanstack/react-router";
+import { ReactFlowProvider } from "@xyflow/react";
+import { type ReactNode, useState } from "react";
 import { useApp } from "../api/app.ts";
 import { Loading } from "../ui/loading.tsx";
 import { AppHeaderActions } from "../ui/page-header.tsx";
-import { ClashBanner } from "./draft/clash-banner.tsx";
+import { ClashBanner, RefusedBanner } from "./draft/banners.tsx";
 import { DiscardBanner } from "./draft/discards.tsx";
+import { useDraftActions } from "./draft/draft-context.ts";
 import { DraftProvider } from "./draft/draft-provider.tsx";
 import { DraftStatus } from "./draft/draft-status.tsx";
-import { RefusedBanner } from "./draft/refused-banner.tsx";
-import { SaveButton } from "./draft/save-button.tsx";
-import { EditorProvider } from "./editor-provider.tsx";
+import { SaveButton } from "./draft/save.tsx";
+import { createEditorStore, EditorContext } from "./editor-store.ts";
 import { SidePanel } from "./panels/side-panel.tsx";
 import { DesignView, ReadOnlyDesign } from "./read-only/read-only-design.tsx";
-import { TryItButton } from "./trial/start/try-it-button.tsx";
+import { selectedInAddress, useSelectionAddress } from "./selection.ts";
+import { TryItButton } from "./trial/start/controls.tsx";
 import { TrialCanvas } from "./trial/trial-canvas.tsx";
 import { TrialProvider } from "./trial/trial-provider.tsx";
+import { isLarge } from "./viewport.ts";
 
 export function EditorPage(): ReactNode {
   const app = useApp();
@@ -49,4 +53,28 @@ function Workbench(): ReactNode {
       <SidePanel />
     </div>
   );
+}
+
+export function EditorProvider({ children }: { children: ReactNode }): ReactNode {
+  const { history } = useRouter();
+  const { current } = useDraftActions();
+  const [store] = useState(() =>
+    createEditorStore({
+      selected: selectedInAddress(current(), history.location.search),
+      showsMinimap: isLarge(current()),
+    }),
+  );
+  return (
+    <EditorContext value={store}>
+      <ReactFlowProvider>
+        <SelectionAddress />
+        {children}
+      </ReactFlowProvider>
+    </EditorContext>
+  );
+}
+
+function SelectionAddress(): ReactNode {
+  useSelectionAddress();
+  return null;
 }

@@ -7,7 +7,7 @@ import { CARD } from "../canvas/card-geometry.ts";
 import { DATA_TOOL_ICONS, StageIcon } from "../kinds/stage-icon.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { Tooltip } from "../ui/tooltip.tsx";
-import { nextStagePlacement } from "./commands/subjects.ts";
+import { nextStagePlacement } from "./commands/command.ts";
 import { useEditorState } from "./editor-store.ts";
 import { placeStage } from "./gestures/place-stage.ts";
 import { usePaletteDrag } from "./gestures/use-palette-drag.ts";

@@ -4,7 +4,7 @@ import type { Position } from "../../shared/app/ids.ts";
 import { FORM_UID, type Outlet } from "../../shared/change/gestures/link.ts";
 import { CARD, handleTop } from "../canvas/card-geometry.ts";
 import type { SceneNode } from "../canvas/scene.ts";
-import { keyScopeOf } from "./commands/key-scope.ts";
+import { keyScopeOf } from "./commands/keys.ts";
 import type { Editor } from "./use-editor.ts";
 
 /** Leaves room for the palette above, and for the tools and the problems below. */

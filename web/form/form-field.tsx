@@ -1,15 +1,28 @@
+import { Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { type FormInput, fieldName } from "../../shared/app/field.ts";
+import {
+  type Field,
+  type FieldValue,
+  type FormInput,
+  fieldKindOf,
+  fieldName,
+  isBlank,
+} from "../../shared/app/field.ts";
 import { isMarkedRequired } from "../../shared/fields/boolean.ts";
 import { Labelled } from "../ui/labelled.tsx";
-import { BooleanControl, MultiselectControl, RadioControl, SelectControl } from "./choice-controls.tsx";
 import type { ControlProps } from "./control-props.ts";
-import { DateControl, DateRangeControl } from "./date-controls.tsx";
-import { FileControl } from "./file-control.tsx";
-import { FilesControl } from "./files-control.tsx";
-import { NumberControl, SliderControl } from "./number-controls.tsx";
-import { ResetField } from "./reset-field.tsx";
-import { TextControl } from "./text-control.tsx";
+import {
+  BooleanControl,
+  DateControl,
+  DateRangeControl,
+  MultiselectControl,
+  NumberControl,
+  RadioControl,
+  SelectControl,
+  SliderControl,
+  TextControl,
+} from "./controls.tsx";
+import { FileControl, FilesControl } from "./file-controls.tsx";
 
 /** A checkbox goes before its label, on the same line, and its description under the label. */
 const CHECKBOX_LAYOUT = "grid grid-cols-[auto_1fr] items-center gap-x-2 gap-y-0.5 [&>div]:col-start-2";
@@ -75,5 +88,33 @@ export function FormField({ errors, defaults, ...control }: FormFieldProps): Rea
         <Control {...control} />
       </Labelled>
     </div>
+  );
+}
+
+interface ResetFieldProps {
+  field: Field;
+  value: FieldValue | undefined;
+  initial: FieldValue | undefined;
+  onChange: (value: FieldValue) => void;
+}
+
+/** Puts a field back to its default, and is there only while the answer differs from that. */
+function ResetField({ field, value, initial, onChange }: ResetFieldProps): ReactNode {
+  const target = initial ?? fieldKindOf(field).cleared;
+  const isSame = isBlank(value) ? initial === undefined : JSON.stringify(value) === JSON.stringify(target);
+  if (isSame || field.type === "file") return null;
+  return (
+    <button
+      type="button"
+      className="flex items-center gap-1 rounded-sm hover:text-ink"
+      onClick={({ currentTarget }) => {
+        // The button is about to go, and would take the keyboard's place in the form with it.
+        currentTarget.closest("[data-field]")?.querySelector<HTMLElement>("input, select, textarea")?.focus();
+        onChange(target);
+      }}
+    >
+      <Undo2 size={12} />
+      Reset<span className="sr-only"> {fieldName(field)}</span>
+    </button>
   );
 }

@@ -3,6 +3,7 @@ import { FileSpreadsheet, FileText, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { FileField } from "../../shared/app/field.ts";
 import type { Reading } from "../../shared/table/reading.ts";
+import type { Table } from "../../shared/table/table.ts";
 import { ErrorNotice, IssueList } from "../ui/error-notice.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
 import { useLabelled } from "../ui/labelled.tsx";
@@ -10,9 +11,7 @@ import { Notice } from "../ui/notice.tsx";
 import { formatBytes, formatCount, joinFacts } from "../ui/quantities.ts";
 import { Spinner } from "../ui/spinner.tsx";
 import { EncodingOptions, ReadingOptions } from "./reading-options.tsx";
-import { TablePreview } from "./table-preview.tsx";
-import { UPLOAD_KEY } from "./upload-file.ts";
-import { useUploadTarget } from "./upload-target.ts";
+import { UPLOAD_KEY, useUploadTarget } from "./upload.ts";
 
 const ISSUES_SHOWN = 3;
 
@@ -92,5 +91,37 @@ export function UploadCard({ id, field, onChange }: UploadCardProps): ReactNode 
         <EncodingOptions decoded={decoded} reading={reading} onChange={adjust} />
       )}
     </fieldset>
+  );
+}
+
+const CELL_CLASSES = "max-w-40 truncate px-3 py-1 text-left";
+
+function TablePreview({ table }: { table: Table }): ReactNode {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <section tabIndex={0} aria-label="First rows" className="overflow-x-auto -outline-offset-2">
+      <table className="w-full text-sm">
+        <thead className="bg-subtle text-muted">
+          <tr>
+            {table.columns.map((name) => (
+              <th key={name} className={`${CELL_CLASSES} font-medium`}>
+                {name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {[...table.rows.entries()].map(([position, row]) => (
+            <tr key={position} className="border-t">
+              {table.columns.map((name, at) => (
+                <td key={name} className={CELL_CLASSES}>
+                  {row[at]}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
   );
 }

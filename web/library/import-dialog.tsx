@@ -5,7 +5,7 @@ import { LIMITS } from "../../shared/limits.ts";
 import { parseJson } from "../../shared/parse-json.ts";
 import { describeIssue } from "../../shared/result.ts";
 import { type Outputs, useTRPCClient } from "../api/trpc.ts";
-import { useFileText } from "../form/use-file-text.ts";
+import { useFileText } from "../form/upload.ts";
 import { AppIcon } from "../ui/app-icon.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";

@@ -1,8 +1,8 @@
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { cliCommand, curlCommands } from "../../shared/app/app-commands.ts";
+import { localToday } from "../../shared/fields/date.ts";
 import { useApp } from "../api/app.ts";
-import { localToday } from "../form/local-today.ts";
 import { Section } from "../ui/section.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import { Snippet } from "./snippet.tsx";

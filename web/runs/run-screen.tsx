@@ -16,7 +16,7 @@ import { RerunDialog } from "./rerun/rerun-dialog.tsx";
 import { CancelButton, StatusLine } from "./status-line.tsx";
 import { useViewWithFiles } from "./use-view-with-files.ts";
 
-const RunCanvas = lazy(async () => ({ default: (await import("../canvas/run-canvas.tsx")).RunCanvas }));
+const RunCanvas = lazy(async () => ({ default: (await import("../canvas/view-canvas.tsx")).RunCanvas }));
 
 interface RunScreenProps {
   run: LiveRun;

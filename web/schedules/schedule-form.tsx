@@ -13,7 +13,7 @@ import { useApp } from "../api/app.ts";
 import { refusalOf } from "../api/refusal.ts";
 import { useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { FormField } from "../form/form-field.tsx";
-import { useIsUploading } from "../form/upload-file.ts";
+import { useIsUploading } from "../form/upload.ts";
 import { Button } from "../ui/button.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Input } from "../ui/input.tsx";

@@ -9,7 +9,7 @@ import { ActorContext } from "../api/session.ts";
 import { useSocket } from "../api/socket.ts";
 import { type Outputs, useTRPC } from "../api/trpc.ts";
 import { useLostKeys } from "../api/use-lost-keys.ts";
-import { testedIn } from "../editor/trial/use-trial-address.ts";
+import { testedIn } from "../editor/trial/trial-context.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { describeMoment } from "../ui/moment.tsx";

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { ArtifactDef } from "../../../shared/app/stage.ts";
+import { memoize } from "../../../shared/memoize.ts";
 import { describeIssue, ok, type Result, refused } from "../../../shared/result.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import {
@@ -10,14 +11,18 @@ import {
   type ToolAnswer,
   traceOnce,
   type UserMessage,
+  unfence,
 } from "../../agent/index.ts";
 import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
-import { type Content, contentFromText, contentFromToolFile, contentFromValue, embedPictures } from "../../platform/content/index.ts";
+import {
+  type Content,
+  contentFromText,
+  contentFromToolFile,
+  contentFromValue,
+  embedPictures,
+} from "../../platform/content/index.ts";
 import type { Rows } from "./batch.ts";
-import { unfence } from "./fence.ts";
-import { describeShape } from "./instructions.ts";
-import { lastRepair, rowsIn } from "./last-repair.ts";
-import { memoize } from "../../../shared/memoize.ts";
+import { describeShape, lastRepair, rowsIn } from "./instructions.ts";
 
 const REPAIR_LIMIT = 2;
 

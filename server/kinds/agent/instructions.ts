@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { Column } from "../../../shared/app/data-type.ts";
 import type { ArtifactDef, StageOf } from "../../../shared/app/stage.ts";
-import { type JsonObject, stringifyJson } from "../../../shared/json.ts";
+import { isRecord, type JsonObject, jsonValue, parseJsonText, stringifyJson } from "../../../shared/json.ts";
 import { writeCsv } from "../../../shared/table/stored-csv.ts";
+import { ANY_VALUE, type AnswerForm, closedObject } from "../../agent/index.ts";
 import type { StageContext } from "../../kernel/stage-context.ts";
 
 const ROLE = "You do one task in an automated workflow.";
@@ -48,7 +49,7 @@ function whatToDeliver(defs: ArtifactDef[], byReply: ArtifactDef | undefined, ha
   return ["Deliver each of these with write_artifact, then reply with one short sentence:", ...list].join("\n");
 }
 
-export function label({ id, title, description }: ArtifactDef): string {
+function label({ id, title, description }: ArtifactDef): string {
   const about = [title, description].filter(Boolean).join(": ");
   return about ? `"${id}" (${about})` : `"${id}"`;
 }
@@ -99,10 +100,77 @@ function describeTable(columns: Column[]): string {
   return ["CSV.", ...columns.flatMap(columnRule), quoting, `Start with this header row:\n${header}`].join(" ");
 }
 
-export function columnRule({ name, type = "string", options }: Column): string[] {
+function columnRule({ name, type = "string", options }: Column): string[] {
   if (options?.length) return [`${name} is one of: ${options.join(", ")}.`];
   if (type === "string") return [];
   return [
     `${name} is ${{ number: "a plain number", boolean: "true or false", date: "a date as YYYY-MM-DD, then HH:MM only if it has a time" }[type]}.`,
   ];
+}
+
+/** How a model without native tools is asked for the artifact that its final reply stands for. A table comes as JSON. */
+export function answerFormOf(def: ArtifactDef, rules: string, isOneRow = false): AnswerForm {
+  const { format, columns = [], title, description } = def;
+  const system = title || description ? `${rules}\n\nYour answer is saved as ${label(def)}.` : rules;
+  if (format === "json") return asking(system, describeShape(def), def.schema ?? ANY_VALUE);
+  if (format !== "csv" || columns.length === 0) return { system, shape: describeShape(def) };
+  const row = rowSchemaOf(columns);
+  if (!isOneRow) {
+    const shape = `a JSON list with an object for each row, ${describeKeys(columns)}`;
+    return asking(system, shape, { type: "array", items: row });
+  }
+  const form = asking(system, `a JSON object ${describeKeys(columns)}`, row);
+  const choices = columns.flatMap(({ name, options }) =>
+    options?.length ? `Which ${name} fits best: ${options.join(", ")}?` : [],
+  );
+  return choices.length === columns.length ? { ...form, question: `${choices.join(" ")} Reply with JSON.` } : form;
+}
+
+function asking(system: string, shape: string, schema: AnswerForm["schema"]): AnswerForm {
+  return { system, shape, schema, question: `Reply with only ${shape}` };
+}
+
+function describeKeys(columns: Column[]): string {
+  const keys = columns.map(({ name }) => JSON.stringify(name)).join(", ");
+  return [`with the keys ${keys}.`, ...columns.flatMap(columnRule)].join(" ");
+}
+
+const rowsSchema = z.union([z.array(jsonValue), z.object({ rows: z.array(jsonValue) }).transform(({ rows }) => rows)]);
+
+/**
+ * A small model that has twice missed a format will miss it again, unless its server holds it to a JSON Schema.
+ * So a table is then asked for as JSON. This is kept for last because it takes away the model's tools.
+ */
+export function lastRepair({
+  format,
+  schema,
+  columns = [],
+}: ArtifactDef): { schema: JsonObject; shape?: string } | undefined {
+  if (format === "json") return schema && { schema };
+  if (format !== "csv" || columns.length === 0) return undefined;
+  const keys = columns.map(({ name }) => JSON.stringify(name)).join(", ");
+  return {
+    schema: closedObject({ rows: { type: "array", items: rowSchemaOf(columns) } }),
+    shape: `JSON: an object whose "rows" lists every row as an object with the keys ${keys}.`,
+  };
+}
+
+function rowSchemaOf(columns: Column[]): JsonObject {
+  return closedObject(Object.fromEntries(columns.map((column) => [column.name, cellSchema(column)])));
+}
+
+/** A table's rows, if the model wrote them as JSON. */
+export function rowsIn(answer: string, isOneRow = false): unknown[] | undefined {
+  try {
+    const value = parseJsonText(answer);
+    return rowsSchema.safeParse(value).data ?? (isOneRow && isRecord(value) ? [value] : undefined);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Any cell may be left empty, so that the schema never forces a guess. */
+function cellSchema({ type = "string", options }: Column): JsonObject {
+  if (options?.length) return { enum: [...options, null] };
+  return type === "string" ? { type } : { type: [type === "date" ? "string" : type, "null"] };
 }

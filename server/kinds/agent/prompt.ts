@@ -1,7 +1,7 @@
 import type { ArtifactDef, StageOf } from "../../../shared/app/stage.ts";
+import { mapEmbeddedImages } from "../../../shared/embedded-image.ts";
 import { renderTemplate } from "../../../shared/language/template.ts";
-import type { Scope } from "../../../shared/language/values.ts";
-import { valueAsText } from "../../../shared/language/values.ts";
+import { type Scope, valueAsText } from "../../../shared/language/values.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { nameOnDisk } from "../../../shared/run/tool-file.ts";
@@ -9,22 +9,30 @@ import {
   type Agent,
   type AnswerForm,
   type Attachment,
+  type FileHandles,
   markAsData,
   type PagedTexts,
+  type PortReading,
+  readPort,
   type ScanReader,
   takesFiles,
 } from "../../agent/index.ts";
 import type { PortValue, StageContext } from "../../kernel/stage-context.ts";
-import { asPicture, encodeContent, markScannedPages, scannedPagesIn } from "../../platform/content/index.ts";
-import { answerFormOf } from "./answer-form.ts";
+import {
+  asPicture,
+  besideScannedPages,
+  canEmbed,
+  encodeContent,
+  markScannedPages,
+  scannedPagesIn,
+} from "../../platform/content/index.ts";
 import type { Rows } from "./batch.ts";
-import { instructionsFor, roleAndRules } from "./instructions.ts";
-import { type PortReading, readPort } from "./port-reading.ts";
+import { answerFormOf, instructionsFor, roleAndRules } from "./instructions.ts";
 
 /** About 15,000 tokens. */
 const LONGEST_WHOLE_PORT = 60_000;
 
-export interface Prompt {
+interface Prompt {
   system: string;
   answerForm: AnswerForm | undefined;
   goal: string;
@@ -173,4 +181,29 @@ function listFiles({ ports, tools }: StageContext): string[] {
     return `The input "${id}" has the handle file:${id}${name}.`;
   });
   return lines.length > 0 ? [lines.join("\n")] : [];
+}
+
+/** The context that the prompt is written from: a picture in a Markdown port is a handle, which a model can repeat. */
+export function withPictureHandles<Context extends StageContext>(context: Context, files: FileHandles): Context {
+  const texts = new Map<string, string>();
+  const ports = Object.entries(context.ports).map(([id, port]): [string, PortValue] => {
+    if (port.content.format !== "markdown") return [id, port];
+    const text = besideScannedPages(port.content.text, (part) =>
+      mapEmbeddedImages(part, (mime, base64) => files.handleFor({ name: "picture", mime, base64 })),
+    );
+    if (text !== port.content.text) texts.set(id, text);
+    return [id, { ...port, content: { format: "markdown", text } }];
+  });
+  const scope = { ...context.scope, textOf: (name: string) => texts.get(name) ?? context.scope.textOf?.(name) };
+  return { ...context, ports: Object.fromEntries(ports), scope };
+}
+
+/** Lines for the prompt of a stage that writes Markdown. */
+export function picturesOnOffer({ stage, ports }: StageContext): string[] {
+  if (!stage.artifact_defs.some(({ format }) => format === "markdown")) return [];
+  return Object.entries(ports).flatMap(([id, { content }]) =>
+    content.format === "image" && canEmbed(content)
+      ? `To show the picture "${id}" in Markdown, write ![what it shows](file:${id}).`
+      : [],
+  );
 }

@@ -2,7 +2,7 @@ import type { StageOf, StageType } from "../../../shared/app/stage.ts";
 import type { Models } from "../../agent/index.ts";
 import type { StageContext, StageResults } from "../../kernel/stage-context.ts";
 import type { SandboxSession } from "../../platform/sandbox/index.ts";
-import { runAgentStage } from "../agent/agent.ts";
+import { runAgentStage } from "../agent/index.ts";
 import { runAppStage } from "../app/index.ts";
 import { runHumanStage } from "../human/index.ts";
 import { runScriptStage } from "../script/index.ts";

@@ -1,13 +1,13 @@
 import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { Compartment, EditorState, type Extension } from "@codemirror/state";
+import { ChangeSet, Compartment, EditorSelection, EditorState, type Extension, Transaction } from "@codemirror/state";
 import { EditorView, keymap, placeholder as showPlaceholder, tooltips, type ViewUpdate } from "@codemirror/view";
 import { clsx } from "clsx";
 import { type ReactNode, useEffectEvent, useId, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { replacing, type Stroke, type TextChange } from "../../../shared/change/strokes.ts";
 import { useLabelled } from "../../ui/labelled.tsx";
-import { showText, typedIn } from "../draft/code-typing.ts";
+import type { Typist } from "../draft/typist.ts";
 import { useTypist } from "../draft/use-typing.ts";
-import { CODE_THEME } from "./code-theme.ts";
 
 export interface CodeBoxProps {
   value: string;
@@ -17,14 +17,6 @@ export interface CodeBoxProps {
   placeholder?: string;
   className?: string;
 }
-
-const BASICS: Extension = [
-  history(),
-  autocompletion({ icons: false, interactionDelay: 0 }),
-  keymap.of([{ key: "Tab", run: acceptCompletion }, ...defaultKeymap, ...historyKeymap]),
-  tooltips({ position: "fixed" }),
-  CODE_THEME,
-];
 
 /** CodeMirror, kept in step with a value that other editors and undo may also change. */
 export function CodeBox({
@@ -83,3 +75,80 @@ function useSettings(language: Extension, label: string | undefined, placeholder
     [language, placeholder, id, label, labelledBy, describedBy],
   );
 }
+
+const CODE_THEME: Extension = EditorView.theme({
+  "&": { flex: "1", minWidth: "0" },
+  "&.cm-focused, .cm-content:focus-visible": { outline: "none" },
+  ".cm-scroller": { flex: "1", fontFamily: "inherit", lineHeight: "1.65", borderRadius: "inherit" },
+  ".cm-content": { padding: "4px 0", caretColor: "var(--color-ink)" },
+  ".cm-line": { padding: "0 10px" },
+  ".cm-placeholder": { color: "var(--color-muted)" },
+  ".cm-gutters": { border: "none", background: "none", color: "var(--color-muted)" },
+  ".cm-lineNumbers .cm-gutterElement": { padding: "0 0 0 8px" },
+  "&.cm-focused .cm-matchingBracket": { background: "var(--color-fill)" },
+  ".cm-tooltip.cm-tooltip-autocomplete": {
+    padding: "4px",
+    border: "1px solid var(--color-line-strong)",
+    borderRadius: "var(--radius-lg)",
+    background: "var(--color-raised)",
+    boxShadow: "var(--shadow-float)",
+  },
+  ".cm-tooltip.cm-tooltip-autocomplete > ul": {
+    maxHeight: "15rem",
+    maxWidth: "20rem",
+    fontFamily: "var(--font-mono)",
+    fontSize: "var(--text-sm)",
+  },
+  ".cm-tooltip.cm-tooltip-autocomplete > ul > li": { display: "flex", padding: "6px 8px", borderRadius: "6px" },
+  ".cm-tooltip.cm-tooltip-autocomplete > ul > li[aria-selected]": {
+    background: "var(--color-fill)",
+    color: "var(--color-ink)",
+  },
+  ".cm-tooltip.cm-tooltip-autocomplete > ul > completion-section": {
+    padding: "6px 8px 2px",
+    border: "none",
+    color: "var(--color-muted)",
+    fontFamily: "var(--font-sans)",
+    fontSize: "var(--text-xs)",
+    opacity: "1",
+  },
+  ".cm-completionLabel": { flex: "1", overflow: "hidden", textOverflow: "ellipsis" },
+  ".cm-completionMatchedText": { textDecoration: "none", color: "var(--color-accent)" },
+  ".cm-completionDetail": { color: "var(--color-muted)", fontFamily: "var(--font-sans)", fontStyle: "normal" },
+});
+
+/** What was typed in an update of CodeMirror, if anything. */
+function typedIn({ transactions, changes, startState, state }: ViewUpdate): TextChange | undefined {
+  if (!transactions.some((change) => change.docChanged && !change.annotation(Transaction.remote))) return undefined;
+  const strokes: Stroke[] = [];
+  changes.iterChanges((from, to, at, _end, inserted) => strokes.push(...replacing(at, to - from, inserted.toString())));
+  return { before: startState.doc.toString(), after: state.doc.toString(), strokes };
+}
+
+/** Only what differs is changed, so the caret and a composition hold, and the box's own undo passes over it. */
+function showText(view: EditorView, value: string, typist: Typist): void {
+  const { doc, selection: held } = view.state;
+  const { strokes, selection } = typist.follow(doc.toString(), view.state.toText(value).toString(), held.main);
+  if (strokes.length === 0) return;
+  const changes = strokes.reduce((all, stroke) => {
+    const { at: from } = stroke;
+    const change = "insert" in stroke ? { from, insert: stroke.insert } : { from, to: from + stroke.remove };
+    return all.compose(ChangeSet.of(change, all.newLength));
+  }, ChangeSet.empty(doc.length));
+  const { from, to } = selection;
+  const range = held.main.anchor > held.main.head ? EditorSelection.range(to, from) : EditorSelection.range(from, to);
+  view.dispatch({
+    changes,
+    // Setting a selection closes the completions, so it is set only where CodeMirror would put it elsewhere.
+    selection: held.main.map(changes).eq(range) ? undefined : EditorSelection.create([range]),
+    annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
+  });
+}
+
+const BASICS: Extension = [
+  history(),
+  autocompletion({ icons: false, interactionDelay: 0 }),
+  keymap.of([{ key: "Tab", run: acceptCompletion }, ...defaultKeymap, ...historyKeymap]),
+  tooltips({ position: "fixed" }),
+  CODE_THEME,
+];

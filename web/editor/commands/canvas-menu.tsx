@@ -4,10 +4,9 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { ContextMenu, type MenuItem } from "../../ui/menu.tsx";
 import { type Trials, useTrials } from "../trial/trial-context.ts";
 import { type Editor, useEditor } from "../use-editor.ts";
-import { type Command, offer } from "./command.ts";
+import { type Command, nextStagePlacement, offer, soleNode } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
-import { keyScopeOf } from "./key-scope.ts";
-import { nextStagePlacement, soleNode } from "./subjects.ts";
+import { keyScopeOf } from "./keys.ts";
 
 /** The context menu of whatever was clicked in `children`: nodes, an edge, or the empty canvas. */
 export function CanvasMenu({ children }: { children: ReactNode }): ReactNode {

@@ -12,9 +12,9 @@ import type { Patch } from "../../../shared/change/patch.ts";
 import { patchBetween } from "../../../shared/change/patch-between.ts";
 import { markTyping, type Typing } from "../../../shared/change/typing.ts";
 import type { Gesture } from "../../../shared/change/update.ts";
+import { sameJson } from "../../../shared/json.ts";
 import { DraftSync, type DraftView, type SyncPorts } from "./draft-sync.ts";
 import { type Direction, History } from "./history.ts";
-import { differOnlyInLayout, reuseProblems } from "./problems.ts";
 import { Keystrokes } from "./typist.ts";
 
 export interface DraftState extends Pick<DraftView, "revision" | "unsent" | "refused" | "lockout" | "discards"> {
@@ -163,4 +163,26 @@ function createActions(
     retryRefused: () => sync.retryRefused(),
     dropRefused: () => sync.dropRefused(),
   };
+}
+
+/** A problem that is still there is the same object, and so is the list if all are. */
+function reuseProblems(previous: Problem[], next: Problem[]): Problem[] {
+  const known = new Map(previous.map((problem) => [JSON.stringify(problem), problem]));
+  const problems = next.map((problem) => known.get(JSON.stringify(problem)) ?? problem);
+  const unchanged = problems.length === previous.length && problems.every((found, index) => found === previous[index]);
+  return unchanged ? previous : problems;
+}
+
+function differOnlyInLayout(a: AppDefinition, b: AppDefinition): boolean {
+  const sameUnplaced = (parts: object[], others: object[]): boolean =>
+    parts.length === others.length &&
+    parts.every(
+      (part, index) => part === others[index] || sameJson({ ...part, position: 0 }, { ...others[index], position: 0 }),
+    );
+  const unplaced = { stages: 0, notes: 0, form_position: 0 };
+  return (
+    sameUnplaced(a.stages, b.stages) &&
+    sameUnplaced(a.notes, b.notes) &&
+    sameJson({ ...a, ...unplaced }, { ...b, ...unplaced })
+  );
 }

@@ -10,7 +10,7 @@ import { addStage, type StageSeed } from "../../../shared/change/gestures/stages
 import type { Gesture } from "../../../shared/change/update.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import type { Placement } from "../editor-store.ts";
-import { selectedNode } from "../selected-node.ts";
+import { selectedNode } from "../selection.ts";
 import type { Editor } from "../use-editor.ts";
 import { cornerUnder, focusNode, reveal } from "../viewport.ts";
 

@@ -3,7 +3,7 @@ import { toast } from "sonner";
 import { readClip } from "../../../shared/change/gestures/clipboard.ts";
 import { stringifyJson } from "../../../shared/json.ts";
 import { withModifier } from "../../ui/kbd.tsx";
-import { keyScopeOf } from "../commands/key-scope.ts";
+import { keyScopeOf } from "../commands/keys.ts";
 import type { Editor } from "../use-editor.ts";
 import { deleteSelected, pasteClip, selectedClip } from "./selection-actions.ts";
 

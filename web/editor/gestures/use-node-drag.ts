@@ -8,9 +8,9 @@ import { insertStage, isLoose } from "../../../shared/change/gestures/insert-sta
 import { inSteps } from "../../../shared/change/gestures/keep-starters.ts";
 import { moveNodes } from "../../../shared/change/gestures/nodes.ts";
 import type { Scene, SceneNode } from "../../canvas/scene.ts";
+import { onEscape } from "../commands/keys.ts";
 import type { Editor } from "../use-editor.ts";
 import { thingsAt } from "../viewport.ts";
-import { onEscape } from "./on-escape.ts";
 import { pasteClip } from "./selection-actions.ts";
 import { type Snap, snap } from "./snap.ts";
 

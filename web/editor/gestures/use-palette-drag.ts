@@ -1,10 +1,10 @@
 import { type ComponentProps, type PointerEvent, useEffect, useRef, useState } from "react";
 import type { Position } from "../../../shared/app/ids.ts";
-import { nextStagePlacement } from "../commands/subjects.ts";
+import { nextStagePlacement } from "../commands/command.ts";
+import { onEscape } from "../commands/keys.ts";
 import type { StageChoice } from "../stage-choices.ts";
 import { useEditor } from "../use-editor.ts";
 import { cornerUnder, thingsAt } from "../viewport.ts";
-import { onEscape } from "./on-escape.ts";
 import { placeStage } from "./place-stage.ts";
 import { toGrid } from "./snap.ts";
 

@@ -1,12 +1,19 @@
+import { Layers } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect } from "react";
+import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { useChatAddress } from "../../chat/use-chat-address.ts";
 import { preloadPanels } from "../../kinds/registry.ts";
+import { StageIcon } from "../../kinds/stage-icon.tsx";
+import { Button } from "../../ui/button.tsx";
 import { Loading } from "../../ui/loading.tsx";
+import { formatCount } from "../../ui/quantities.ts";
+import { EDIT_COMMANDS } from "../commands/commands.ts";
 import { useDraft, useSetPresence } from "../draft/draft-context.ts";
 import { useEditorState } from "../editor-store.ts";
-import { type Selection, useSelection } from "../use-selection.ts";
-import { AppPanel } from "./app/app-panel.tsx";
-import { SeveralPanel } from "./several-panel.tsx";
+import { type Selection, useSelection } from "../selection.ts";
+import { useEditor } from "../use-editor.ts";
+import { AppPanel } from "./app-panel.tsx";
+import { Block, PanelFrame, PanelTitle } from "./layout/block.tsx";
 
 const StagePanel = lazy(async () => {
   const [loaded] = await Promise.all([import("./stage-panel.tsx"), preloadPanels()]);
@@ -54,4 +61,38 @@ function AppOrSeveral(): ReactNode {
   const selected = useEditorState((state) => state.selected);
   const stages = useDraft(({ content }) => content.stages).filter(({ uid }) => selected.has(uid));
   return stages.length > 0 ? <SeveralPanel stages={stages} /> : <AppPanel />;
+}
+
+const COMMANDS = [EDIT_COMMANDS.copy, EDIT_COMMANDS.duplicate, EDIT_COMMANDS.delete];
+
+function SeveralPanel({ stages }: { stages: Stage[] }): ReactNode {
+  const editor = useEditor();
+  const icon = <Layers size={16} className="mx-1.25 text-muted" />;
+  return (
+    <PanelFrame header={<PanelTitle icon={icon}>{formatCount(stages.length, "stage")} selected</PanelTitle>}>
+      <Block>
+        <div className="flex gap-2">
+          {COMMANDS.map(({ label, icon: commandIcon, run }) => (
+            <Button key={label} icon={commandIcon} className="flex-1" onClick={() => run(editor)}>
+              {label}
+            </Button>
+          ))}
+        </div>
+      </Block>
+      <ul className="p-2">
+        {stages.map((stage) => (
+          <li key={stage.uid}>
+            <button
+              type="button"
+              onClick={() => editor.select([stage.uid])}
+              className="flex h-8 w-full items-center gap-2 rounded-md px-2 hover:bg-fill"
+            >
+              <StageIcon kind={stage.stage_type} size="sm" />
+              <span className="truncate">{stageName(stage)}</span>
+            </button>
+          </li>
+        ))}
+      </ul>
+    </PanelFrame>
+  );
 }

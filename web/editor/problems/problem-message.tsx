@@ -1,10 +1,9 @@
 import type { ReactNode } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
-import type { Problem } from "../../../shared/app/problem.ts";
+import type { Fix, Problem } from "../../../shared/app/problem.ts";
 import { stageName } from "../../../shared/app/stage.ts";
 import { Chip } from "../../ui/badge.tsx";
 import { useDraftActions } from "../draft/draft-context.ts";
-import { splitMessage } from "./split-message.ts";
 
 export function ProblemMessage({ problem: { message, place } }: { problem: Problem }): ReactNode {
   const graph = graphOf(useDraftActions().current());
@@ -20,4 +19,59 @@ export function ProblemMessage({ problem: { message, place } }: { problem: Probl
       text
     );
   });
+}
+
+interface Piece {
+  kind: "text" | "code" | "name";
+  text: string;
+  start: number;
+}
+
+/** A problem's message in pieces: what stands in backticks, the given stage names as whole words, and the rest. */
+export function splitMessage(message: string, names: readonly string[]): Piece[] {
+  const named = names
+    .filter((name) => message.includes(name))
+    .sort((a, b) => b.length - a.length)
+    .map((name) => `|(?<!\\w)${name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?!\\w)`);
+  let start = 0;
+  return message.split(new RegExp(`(\`[^\`]+\`${named.join("")})`)).flatMap((text, index): Piece[] => {
+    const piece = { text, start };
+    start += text.length;
+    if (index % 2 === 0) return text ? [{ ...piece, kind: "text" }] : [];
+    return [names.includes(text) ? { ...piece, kind: "name" } : { ...piece, kind: "code", text: text.slice(1, -1) }];
+  });
+}
+
+/** What a fix's button says. */
+export function fixLabel(fix: Fix): string {
+  switch (fix.kind) {
+    case "add_column":
+      return "Add column";
+    case "take_source_type":
+      return "Take it as it is";
+    case "remove_port":
+      return "Remove port";
+    case "connect":
+      return "Connect";
+    case "rewire":
+      return `Take ${fix.from}`;
+    case "add_artifact":
+      return "Add artifact";
+    case "add_field":
+      return "Add field";
+    case "add_option":
+      return "Add option";
+    case "remove_need":
+      return "No longer needed";
+    case "replace_value":
+      return `Use “${fix.to}”`;
+    case "replace_in_script":
+    case "replace_name":
+    case "replace_tag":
+      return `Use ${fix.to}`;
+    case "add_skill":
+      return `Add ${fix.skill}`;
+    case "make_field_optional":
+      return "Make optional";
+  }
 }

@@ -1,10 +1,15 @@
+import { useNavigate } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { ChevronDown, ChevronUp, CircleAlert, TriangleAlert } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { memo, type ReactNode, useState } from "react";
+import type { Problem, ProblemPlace } from "../../../shared/app/problem.ts";
+import { applyFix } from "../../../shared/change/gestures/apply-fix.ts";
+import { Button } from "../../ui/button.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
-import { useDraft } from "../draft/draft-context.ts";
+import { useDraft, useDraftActions } from "../draft/draft-context.ts";
 import { useEditorState } from "../editor-store.ts";
-import { ProblemRow } from "./problem-row.tsx";
+import { type Selection, useSelect } from "../selection.ts";
+import { fixLabel, ProblemMessage } from "./problem-message.tsx";
 
 const MOST_LISTED = 30;
 
@@ -58,4 +63,39 @@ export function ProblemsCard(): ReactNode {
       )}
     </section>
   );
+}
+
+export const ProblemRow = memo(function ProblemRow({ problem }: { problem: Problem }): ReactNode {
+  const { edit } = useDraftActions();
+  const select = useSelect();
+  const navigate = useNavigate({ from: "/apps/$appId/design" });
+  const { place, fix, severity } = problem;
+  return (
+    <li className="flex items-center gap-2 rounded-md pr-1.5 hover:bg-subtle">
+      <button
+        type="button"
+        onClick={() =>
+          place.example
+            ? navigate({ to: "/apps/$appId/checks", search: { example: place.example } })
+            : select(selectionAt(place))
+        }
+        className="wrap-anywhere min-w-0 flex-1 rounded-md px-1.5 py-1.5 text-left -outline-offset-2"
+      >
+        {severity === "warning" && (
+          <TriangleAlert size={13} role="img" aria-label="Warning:" className="-mt-0.5 mr-1.5 inline text-warning" />
+        )}
+        <ProblemMessage problem={problem} />
+      </button>
+      {fix && (
+        <Button onClick={() => edit(applyFix(fix))} className="my-0.5 max-w-48">
+          <span className="truncate">{fixLabel(fix)}</span>
+        </Button>
+      )}
+    </li>
+  );
+});
+
+function selectionAt({ stage, ...focus }: ProblemPlace): Selection {
+  if (stage) return { ...focus, kind: "stage", uid: stage };
+  return { ...focus, kind: focus.field ? "form" : "app" };
 }

@@ -7,7 +7,7 @@ import { useDraft } from "../draft/draft-context.ts";
 import { EditorCanvas } from "../editor-canvas.tsx";
 import { usePins } from "./pins/use-pins.ts";
 import { ObstacleBanner } from "./start/obstacle-banner.tsx";
-import { useTrialAddress } from "./use-trial-address.ts";
+import { useTrialAddress } from "./trial-context.ts";
 
 const TrialDrawer = lazy(async () => ({ default: (await import("./drawer/trial-drawer.tsx")).TrialDrawer }));
 

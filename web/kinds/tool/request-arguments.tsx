@@ -12,9 +12,9 @@ import {
   mediaTypeOf,
 } from "../../../shared/skills/body-format.ts";
 import { useDraft } from "../../editor/draft/draft-context.ts";
-import type { Parameter } from "../../editor/panels/values/argument.tsx";
+import type { Parameter } from "../../editor/panels/values/arguments.tsx";
 import { Arguments } from "../../editor/panels/values/arguments.tsx";
-import { withEntry } from "../../editor/panels/values/value-kinds.ts";
+import { withEntry } from "../../editor/panels/values/value-editor.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
 import { Menu } from "../../ui/menu.tsx";

@@ -11,7 +11,7 @@ import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import type { Revision } from "../../../shared/run/revision.ts";
 import { useApp } from "../../api/app.ts";
 import { type Outputs, useTRPC, useTRPCClient } from "../../api/trpc.ts";
-import { useIsUploading } from "../../form/upload-file.ts";
+import { useIsUploading } from "../../form/upload.ts";
 import { Button } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { ErrorNotice, IssueList } from "../../ui/error-notice.tsx";

@@ -1,9 +1,9 @@
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { FormInput } from "../../../shared/app/field.ts";
 import { carryAnswers, defaultInput } from "../../../shared/app/form-input.ts";
+import { localToday } from "../../../shared/fields/date.ts";
 import { sameJson } from "../../../shared/json.ts";
 import { refusalOf } from "../../api/refusal.ts";
-import { localToday } from "../../form/local-today.ts";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { type RememberedForm, rememberedInput, rememberInput } from "./remembered-input.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Field, type FormInput, fieldValueSchema } from "../../../shared/app/field.ts";
 import { defaultInput, offeredPart } from "../../../shared/app/form-input.ts";
-import { localToday } from "../../form/local-today.ts";
+import { localToday } from "../../../shared/fields/date.ts";
 import { readFromTab, writeToTab } from "../../ui/tab-storage.ts";
 
 /** Null puts a field back to its default, over an earlier answer. */

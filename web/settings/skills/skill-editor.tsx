@@ -8,7 +8,7 @@ import type { Edition } from "../../../shared/skills/skill-entry.ts";
 import { messageOf, refusalOf } from "../../api/refusal.ts";
 import { useTRPC, useTRPCClient } from "../../api/trpc.ts";
 import { Pill, Pills } from "../../editor/panels/controls/pill.tsx";
-import { uploadFile } from "../../form/upload-file.ts";
+import { uploadFile } from "../../form/upload.ts";
 import { Chip } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";

@@ -1,8 +1,8 @@
 import type { Field } from "../../../../shared/app/field.ts";
 import type { ScopeName } from "../../../../shared/app/stage-scope.ts";
+import { scopePaths } from "../../../../shared/app/stage-scope.ts";
 import type { FieldOption } from "../../../../shared/fields/choice.ts";
 import { writeConditionPath } from "../../../../shared/language/condition.ts";
-import { scopePaths } from "../../code/scope-paths.ts";
 import type { Literal, Operator, Rule } from "./rules.ts";
 
 /** A way to test a name. With a `value` it needs none from the author. */

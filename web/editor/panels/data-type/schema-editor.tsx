@@ -5,7 +5,7 @@ import type { DataRename } from "../../../../shared/change/data-rename.ts";
 import { type JsonObject, parseJsonText } from "../../../../shared/json.ts";
 import type { Artifact } from "../../../../shared/run/run.ts";
 import { fetchText } from "../../../artifacts/artifact-queries.ts";
-import { useFileText } from "../../../form/use-file-text.ts";
+import { useFileText } from "../../../form/upload.ts";
 import { IconButton } from "../../../ui/icon-button.tsx";
 import { Select } from "../../../ui/select.tsx";
 import { AddInput } from "../controls/add-input.tsx";

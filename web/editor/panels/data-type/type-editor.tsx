@@ -8,9 +8,8 @@ import type { Artifact } from "../../../../shared/run/run.ts";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { Select } from "../../../ui/select.tsx";
 import { useDraftActions } from "../../draft/draft-context.ts";
-import { orNothing } from "../controls/or-nothing.ts";
+import { orNothing } from "../use-edit.ts";
 import { ColumnsEditor } from "./columns-editor.tsx";
-import { FORMAT_NAMES } from "./format-names.ts";
 import { SchemaEditor } from "./schema-editor.tsx";
 
 interface TypeEditorProps {
@@ -71,3 +70,13 @@ export function TypeEditor({ from, type, formats = FORMATS, hint, lastOutput, on
     </>
   );
 }
+
+export const FORMAT_NAMES: Record<Format, string> = {
+  markdown: "Text",
+  csv: "Table",
+  json: "Structured data",
+  html: "Web page",
+  code: "Code",
+  image: "Image",
+  file: "Any file",
+};

@@ -1,7 +1,21 @@
 import { clsx } from "clsx";
+import {
+  Calendar,
+  CalendarRange,
+  CircleDot,
+  Hash,
+  ListChecks,
+  type LucideIcon,
+  Paperclip,
+  SlidersHorizontal,
+  SquareChevronDown,
+  TextAlignStart,
+  ToggleLeft,
+  Type,
+} from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import type { Field, FieldOf } from "../../../../shared/app/field.ts";
+import type { Field, FieldOf, FieldType } from "../../../../shared/app/field.ts";
 import { idAsWords } from "../../../../shared/app/ids.ts";
 import { stageName } from "../../../../shared/app/stage.ts";
 import { formNames } from "../../../../shared/app/stage-scope.ts";
@@ -10,19 +24,32 @@ import { renameField } from "../../../../shared/change/rename.ts";
 import { Select } from "../../../ui/select.tsx";
 import { Switch } from "../../../ui/switch.tsx";
 import { useDraft, useDraftActions } from "../../draft/draft-context.ts";
-import { ChangedId } from "../changed-id.tsx";
 import { ConditionEditor } from "../conditions/condition-editor.tsx";
 import { ruleSubjects } from "../conditions/subjects.ts";
-import { IdInput, QUIET_BOX } from "../controls/name-input.tsx";
-import { orNothing } from "../controls/or-nothing.ts";
-import { RemoveButton } from "../controls/remove-button.tsx";
+import { ChangedId, IdInput, QUIET_BOX } from "../controls/name-input.tsx";
 import { TextInput } from "../controls/text-input.tsx";
-import { Setting } from "../layout/setting.tsx";
-import { Spot } from "../layout/spot.tsx";
-import { useEdit } from "../use-edit.ts";
-import { FIELD_LOOKS, FIELD_TYPES } from "./field-looks.ts";
+import { RemoveButton } from "../layout/block.tsx";
+import { Setting, Spot } from "../layout/spot.tsx";
+import { orNothing, useEdit, useFieldEdit } from "../use-edit.ts";
 import { TypeSettings } from "./type-settings.tsx";
-import { useFieldEdit } from "./use-field-edit.ts";
+
+export const FIELD_LOOKS: Record<FieldType, { label: string; icon: LucideIcon }> = {
+  text: { label: "Short text", icon: Type },
+  textarea: { label: "Long text", icon: TextAlignStart },
+  number: { label: "Number", icon: Hash },
+  slider: { label: "Slider", icon: SlidersHorizontal },
+  select: { label: "Dropdown", icon: SquareChevronDown },
+  radio: { label: "One choice", icon: CircleDot },
+  multiselect: { label: "Several choices", icon: ListChecks },
+  boolean: { label: "Yes or no", icon: ToggleLeft },
+  date: { label: "Date", icon: Calendar },
+  daterange: { label: "Date range", icon: CalendarRange },
+  file: { label: "File", icon: Paperclip },
+};
+
+export const FIELD_TYPES: FieldType[] = Object.keys(FIELD_LOOKS).filter(
+  (type): type is FieldType => type in FIELD_LOOKS,
+);
 
 const TYPE_OPTIONS = FIELD_TYPES.map((value) => ({ value, label: FIELD_LOOKS[value].label }));
 

@@ -1,19 +1,49 @@
-import { Plus } from "lucide-react";
-import type { ReactNode } from "react";
-import type { FieldType } from "../../../../shared/app/field.ts";
+import {
+  type Announcements,
+  closestCorners,
+  DndContext,
+  KeyboardSensor,
+  PointerSensor,
+  type UniqueIdentifier,
+  useSensor,
+  useSensors,
+} from "@dnd-kit/core";
+import {
+  SortableContext,
+  sortableKeyboardCoordinates,
+  useSortable,
+  verticalListSortingStrategy,
+} from "@dnd-kit/sortable";
+import { clsx } from "clsx";
+import { ChevronDown, Eye, GripVertical, Plus } from "lucide-react";
+import { memo, type ReactNode, useState } from "react";
+import { useShallow } from "zustand/shallow";
+import {
+  type Field,
+  type FieldType,
+  type FieldValue,
+  type FormInput,
+  fieldName,
+} from "../../../../shared/app/field.ts";
+import { defaultInput } from "../../../../shared/app/form-input.ts";
 import { newUid } from "../../../../shared/app/ids.ts";
-import { addField } from "../../../../shared/change/gestures/fields.ts";
+import { addField, moveField } from "../../../../shared/change/gestures/fields.ts";
+import { isMarkedRequired } from "../../../../shared/fields/boolean.ts";
+import { localToday } from "../../../../shared/fields/date.ts";
+import { sameJson } from "../../../../shared/json.ts";
+import { AppForm } from "../../../form/form.tsx";
 import { StageIcon } from "../../../kinds/stage-icon.tsx";
+import { Badge, Chip } from "../../../ui/badge.tsx";
 import { Button } from "../../../ui/button.tsx";
 import { Menu } from "../../../ui/menu.tsx";
 import { useDraft } from "../../draft/draft-context.ts";
 import { useEditorStore } from "../../editor-store.ts";
-import { Block, Hint } from "../layout/block.tsx";
-import { PanelFrame, PanelTitle } from "../layout/panel-frame.tsx";
+import { Block, Hint, PanelFrame, PanelTitle } from "../layout/block.tsx";
+import { Card } from "../layout/disclosure.tsx";
+import { ProblemSign } from "../layout/spot.tsx";
+import { SubjectContext } from "../subject.ts";
 import { useEdit } from "../use-edit.ts";
-import { FieldList } from "./field-list.tsx";
-import { FIELD_LOOKS, FIELD_TYPES } from "./field-looks.ts";
-import { FormPreview } from "./form-preview.tsx";
+import { FIELD_LOOKS, FIELD_TYPES, FieldSettings } from "./field-settings.tsx";
 
 export function FormPanel(): ReactNode {
   const fields = useDraft(({ content }) => content.input_schema);
@@ -48,5 +78,119 @@ export function FormPanel(): ReactNode {
         </Block>
       )}
     </PanelFrame>
+  );
+}
+
+const BY_KEYBOARD = { coordinateGetter: sortableKeyboardCoordinates, scrollBehavior: "auto" } as const;
+
+export function FieldList({ fields }: { fields: Field[] }): ReactNode {
+  const edit = useEdit();
+  const sensors = useSensors(useSensor(PointerSensor), useSensor(KeyboardSensor, BY_KEYBOARD));
+  return (
+    <DndContext
+      sensors={sensors}
+      collisionDetection={closestCorners}
+      accessibility={{ announcements: announcementsFor(fields) }}
+      onDragEnd={({ active, over }) => over && edit(moveField(String(active.id), String(over.id)))}
+    >
+      <SortableContext items={fields.map(({ uid }) => uid)} strategy={verticalListSortingStrategy}>
+        <ul aria-label="Fields" className="flex flex-col gap-1.5 px-4 pt-3.5">
+          {fields.map((field) => (
+            <FieldCard key={field.uid} field={field} />
+          ))}
+        </ul>
+      </SortableContext>
+    </DndContext>
+  );
+}
+
+/** The library's own would read out uids. */
+function announcementsFor(fields: Field[]): Announcements {
+  const placeOf = (id: UniqueIdentifier): number => fields.findIndex(({ uid }) => uid === id) + 1;
+  const nameOf = (id: UniqueIdentifier): string => fieldName(fields[placeOf(id) - 1] ?? { id: "the field" });
+  return {
+    onDragStart: ({ active }) => `Picked up ${nameOf(active.id)}.`,
+    onDragOver: ({ over }) => (over ? `Place ${placeOf(over.id)} of ${fields.length}.` : undefined),
+    onDragEnd: ({ active }) => `Dropped ${nameOf(active.id)}.`,
+    onDragCancel: ({ active }) => `${nameOf(active.id)} stays where it was.`,
+  };
+}
+
+const SPOTS = ["label", "id", "required", "options", "min", "default", "format", "columns", "schema", "show_if"];
+
+export const FieldCard = memo(function FieldCard({ field }: { field: Field }): ReactNode {
+  const { uid } = field;
+  const problems = useDraft(useShallow((state) => state.problems.filter(({ place }) => place.field === uid)));
+  const { attributes, listeners, setNodeRef, setActivatorNodeRef, transform, transition, isDragging } = useSortable({
+    id: uid,
+  });
+  const { icon: Icon, label: typeName } = FIELD_LOOKS[field.type];
+  const summary = (
+    <span className="flex items-center gap-2">
+      <Icon size={14} role="img" aria-label={typeName} className="text-muted" />
+      <span className="truncate font-semibold">{fieldName(field)}</span>
+      <Chip className="shrink-[4] truncate">{field.id}</Chip>
+      <span className="ml-auto flex items-center gap-1.5">
+        {field.show_if && <Eye size={13} role="img" aria-label="Shown only sometimes" className="text-muted" />}
+        {isMarkedRequired(field) && <Badge>required</Badge>}
+        <ProblemSign problems={problems} />
+      </span>
+    </span>
+  );
+  const handle = (
+    <button
+      ref={setActivatorNodeRef}
+      type="button"
+      aria-label={`Move ${fieldName(field)}`}
+      {...attributes}
+      {...listeners}
+      className="flex size-6 touch-none items-center justify-center rounded-md text-muted hover:bg-fill cursor-grab!"
+    >
+      <GripVertical size={14} />
+    </button>
+  );
+  return (
+    <li
+      ref={setNodeRef}
+      style={{ transform: transform ? `translateY(${transform.y}px)` : undefined, transition }}
+      className={clsx(isDragging && "z-10 rounded-md shadow-float")}
+    >
+      <SubjectContext value={{ uid, problems }}>
+        <Card label={`Field ${field.id}`} spots={SPOTS} summary={summary} action={handle}>
+          <FieldSettings field={field} />
+        </Card>
+      </SubjectContext>
+    </li>
+  );
+});
+
+/** The form as a runner will see it. Its answers try out the conditions, and are not kept. */
+export function FormPreview({ fields }: { fields: Field[] }): ReactNode {
+  // By uid, so that an answer outlasts a rename. A field that was not answered goes on showing its default.
+  const [answers, setAnswers] = useState<ReadonlyMap<string, FieldValue | undefined>>(new Map());
+  const defaults = new Map(Object.entries(defaultInput(fields, localToday())));
+  const shown = ({ uid, id }: Field): FieldValue | undefined =>
+    answers.has(uid) ? answers.get(uid) : defaults.get(id);
+  const entries = fields.flatMap((field) => {
+    const value = shown(field);
+    return value === undefined ? [] : [[field.id, value] as const];
+  });
+
+  function answer(input: FormInput): void {
+    const given = new Map(Object.entries(input));
+    const changed = fields.filter((field) => !sameJson(given.get(field.id), shown(field)));
+    setAnswers(new Map([...answers, ...changed.map(({ uid, id }) => [uid, given.get(id)] as const)]));
+  }
+
+  return (
+    <details open aria-label="Preview" className="group shrink-0 border-t bg-subtle">
+      <summary className="flex h-10 list-none items-center justify-between px-4 font-semibold text-sm -outline-offset-2 [&::-webkit-details-marker]:hidden">
+        Preview
+        <ChevronDown size={14} className="not-group-open:rotate-180" />
+      </summary>
+      <div className="relative max-h-[28dvh] overflow-y-auto px-4 pt-1 pb-4">
+        <AppForm fields={fields} value={Object.fromEntries(entries)} onChange={answer} />
+      </div>
+    </details>
   );
 }

@@ -1,20 +1,28 @@
+import { X } from "lucide-react";
 import type { ReactNode } from "react";
+import { toast } from "sonner";
 import { z } from "zod";
 import type { Field, FieldOf, FileField } from "../../../../shared/app/field.ts";
 import { typeOf } from "../../../../shared/app/port-types.ts";
-import { FORM } from "../../../../shared/app/stage.ts";
-import { FILE_KINDS } from "../../../form/file-kinds.ts";
+import { FORM, stageName } from "../../../../shared/app/stage.ts";
+import { labelOption, replaceOption, scriptWithOption } from "../../../../shared/change/gestures/options.ts";
+import type { FieldOption } from "../../../../shared/fields/choice.ts";
+import { addDays, localToday } from "../../../../shared/fields/date.ts";
+import { FILE_KINDS } from "../../../form/upload.ts";
+import { Checkbox } from "../../../ui/checkbox.tsx";
+import { DateBox } from "../../../ui/date-box.tsx";
+import { IconButton } from "../../../ui/icon-button.tsx";
 import { Labelled } from "../../../ui/labelled.tsx";
+import { Select } from "../../../ui/select.tsx";
 import { Switch } from "../../../ui/switch.tsx";
+import { useDraftActions } from "../../draft/draft-context.ts";
+import { AddInput } from "../controls/add-input.tsx";
+import { NameInput, useRowKeys } from "../controls/name-input.tsx";
 import { NumberInput } from "../controls/number-input.tsx";
-import { orNothing } from "../controls/or-nothing.ts";
 import { TextInput } from "../controls/text-input.tsx";
 import { TypeEditor } from "../data-type/type-editor.tsx";
-import { Setting } from "../layout/setting.tsx";
-import { Spot } from "../layout/spot.tsx";
-import { ChoiceSettings } from "./choice-settings.tsx";
-import { DateRangeSettings, DateSettings } from "./date-settings.tsx";
-import { useFieldEdit } from "./use-field-edit.ts";
+import { Setting, Spot } from "../layout/spot.tsx";
+import { orNothing, useFieldEdit } from "../use-edit.ts";
 
 /** The settings that depend on a field's type, its default among them. */
 export function TypeSettings({ field }: { field: Field }): ReactNode {
@@ -122,5 +130,162 @@ function FileSettings({ field }: { field: FileField }): ReactNode {
         />
       </div>
     </Spot>
+  );
+}
+
+function ChoiceSettings({ field }: { field: FieldOf<"select" | "multiselect"> }): ReactNode {
+  const change = useFieldEdit(field);
+  const { edit, current } = useDraftActions();
+  const { options } = field;
+  const keys = useRowKeys(options.map(({ value }) => value));
+  const defaults = [field.default ?? []].flat();
+
+  /** A default that is no longer an option goes. Where only one can be chosen, it is the last. */
+  function commit(next: FieldOption[], chosen: string[] = defaults): void {
+    const kept = chosen.filter((value) => next.some((option) => option.value === value));
+    change(
+      field.type === "multiselect"
+        ? { options: next, default: orNothing(kept) }
+        : { options: next, default: kept.at(-1) },
+    );
+  }
+
+  function changeValue(option: FieldOption, value: string): void {
+    const script = scriptWithOption(current(), field, option.value);
+    if (options.some((other) => other !== option && other.value === value)) {
+      toast(`Another option has the value “${value}”, so “${option.value}” was kept.`);
+    } else if (script && !scriptWithOption(current(), field, value)) {
+      toast(`The code of ${stageName(script)} uses “${option.value}”. Change it to “${value}” there first.`);
+    } else edit(replaceOption(field.uid, option.value, { ...option, value }));
+  }
+
+  return (
+    <Spot name="options" also={["default"]}>
+      <div className="flex items-baseline gap-1 text-sm">
+        <span className="flex-1 font-semibold">Options</span>
+        {options.length > 0 && (
+          <>
+            <span className="w-20 text-muted">Value</span>
+            <span className="w-13 text-muted">Default</span>
+          </>
+        )}
+      </div>
+      {options.map((option, index) => (
+        <div key={keys[index]} className="flex items-center gap-1">
+          <NameInput
+            aria-label={`Option ${index + 1}`}
+            value={option.label}
+            taken={options.map(({ label }) => label)}
+            onChange={(label) => edit(labelOption(field.uid, option.value, label))}
+          />
+          <NameInput
+            optional
+            aria-label={`Value of option ${index + 1}`}
+            value={option.value === option.label ? "" : option.value}
+            taken={[]}
+            placeholder="The same"
+            onChange={(value) => changeValue(option, value || option.label)}
+            className="w-20 shrink-0 px-2 text-sm"
+          />
+          <Checkbox
+            aria-label={`${option.label} is a default`}
+            checked={defaults.includes(option.value)}
+            onChange={(on) =>
+              commit(options, on ? [...defaults, option.value] : defaults.filter((value) => value !== option.value))
+            }
+            className="size-7 shrink-0 justify-center"
+          />
+          <IconButton
+            icon={X}
+            size="sm"
+            label={`Remove ${option.label}`}
+            onClick={() => commit(options.toSpliced(index, 1))}
+            className="-mr-1"
+          />
+        </div>
+      ))}
+      <AddInput
+        keepsCommas
+        label="Add an option"
+        present={options.map(({ value }) => value)}
+        onAdd={(labels) => commit([...options, ...labels.map((label) => ({ label, value: label }))])}
+      />
+    </Spot>
+  );
+}
+
+const DAYS = [
+  { value: "none", label: "None" },
+  { value: "today", label: "The day of the run" },
+  { value: "yesterday", label: "The day before the run" },
+  { value: "fixed", label: "A fixed date" },
+] as const;
+
+const RANGES = [
+  { value: "none", label: "None" },
+  { value: "last7days", label: "The last 7 days" },
+  { value: "last30days", label: "The last 30 days" },
+  { value: "thisMonth", label: "This month" },
+  { value: "lastMonth", label: "Last month" },
+  { value: "fixed", label: "Fixed dates" },
+] as const;
+
+function DateSettings({ field }: { field: FieldOf<"date"> }): ReactNode {
+  const change = useFieldEdit(field);
+  const choice = field.dynamic_default ?? (field.default === undefined ? "none" : "fixed");
+  return (
+    <>
+      <Setting name="default" label="Default">
+        <Select
+          value={choice}
+          options={DAYS}
+          onChange={(next) =>
+            change({
+              dynamic_default: next === "none" || next === "fixed" ? undefined : next,
+              default: next === "fixed" ? localToday() : undefined,
+            })
+          }
+        />
+      </Setting>
+      {choice === "fixed" && (
+        <DateBox
+          aria-label="Default date"
+          className="-mt-2"
+          value={field.default ?? ""}
+          onChange={(day) => change({ default: day })}
+        />
+      )}
+    </>
+  );
+}
+
+function DateRangeSettings({ field }: { field: FieldOf<"daterange"> }): ReactNode {
+  const change = useFieldEdit(field);
+  const range = field.dynamic_default ? undefined : field.default;
+  return (
+    <>
+      <Setting name="default" label="Default">
+        <Select
+          value={field.dynamic_default ?? (range ? "fixed" : "none")}
+          options={RANGES}
+          onChange={(next) =>
+            change({
+              dynamic_default: next === "none" || next === "fixed" ? undefined : next,
+              default: next === "fixed" ? { from: addDays(localToday(), -6), to: localToday() } : undefined,
+            })
+          }
+        />
+      </Setting>
+      {range && (
+        <div className="-mt-2 flex gap-2">
+          <DateBox
+            aria-label="Default start"
+            value={range.from}
+            onChange={(from) => change({ default: { ...range, from } })}
+          />
+          <DateBox aria-label="Default end" value={range.to} onChange={(to) => change({ default: { ...range, to } })} />
+        </div>
+      )}
+    </>
   );
 }

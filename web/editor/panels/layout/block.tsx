@@ -1,5 +1,7 @@
 import { clsx } from "clsx";
+import { Trash2 } from "lucide-react";
 import { type ReactNode, useId } from "react";
+import { Button } from "../../../ui/button.tsx";
 
 interface BlockProps {
   title?: string;
@@ -31,4 +33,46 @@ export function Block({ title, action, children }: BlockProps): ReactNode {
 
 export function Hint({ children }: { children: ReactNode }): ReactNode {
   return <p className="text-muted text-sm">{children}</p>;
+}
+
+interface PanelFrameProps {
+  header: ReactNode;
+  /** Stays in view below what scrolls. */
+  footer?: ReactNode;
+  children: ReactNode;
+}
+
+export function PanelFrame({ header, footer, children }: PanelFrameProps): ReactNode {
+  return (
+    <>
+      <div className="shrink-0 border-b px-4 py-3.25">{header}</div>
+      <div className="relative min-h-0 flex-1 overflow-y-auto pb-6">{children}</div>
+      {footer}
+    </>
+  );
+}
+
+export function PanelTitle({ icon, children }: { icon: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <div className="flex h-7.5 items-center gap-2">
+      {icon}
+      <h2 className="truncate font-semibold text-md">{children}</h2>
+    </div>
+  );
+}
+
+/** Ends an open card. It asks nothing first, as undo brings everything back. */
+export function RemoveButton({ name, onClick }: { name: string; onClick: () => void }): ReactNode {
+  return (
+    <Button
+      variant="ghost"
+      size="sm"
+      icon={Trash2}
+      aria-label={`Remove ${name}`}
+      onClick={onClick}
+      className="-m-1 self-end"
+    >
+      Remove
+    </Button>
+  );
 }

@@ -3,7 +3,7 @@ import { ChevronRight } from "lucide-react";
 import { type MouseEvent, type ReactNode, useState } from "react";
 import { flushSync } from "react-dom";
 import { useIsPassedOver, useIsSought, useProblemsAt } from "../subject.ts";
-import { ProblemSign } from "./problem-note.tsx";
+import { ProblemSign } from "./spot.tsx";
 
 interface DisclosureProps {
   label: string;

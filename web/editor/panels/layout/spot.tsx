@@ -1,10 +1,15 @@
 import { clsx } from "clsx";
-import { type FormEvent, type ReactNode, use, useEffect, useRef } from "react";
-import { useSetPresence } from "../../draft/draft-context.ts";
+import { CircleAlert, TriangleAlert } from "lucide-react";
+import { type ComponentProps, type FormEvent, type ReactNode, use, useEffect, useRef } from "react";
+import type { Problem } from "../../../../shared/app/problem.ts";
+import { isError } from "../../../../shared/app/validate.ts";
+import { applyFix } from "../../../../shared/change/gestures/apply-fix.ts";
+import { Labelled } from "../../../ui/labelled.tsx";
+import { useDraftActions, usePresence, useSetPresence } from "../../draft/draft-context.ts";
+import type { Peer, PresenceState } from "../../draft/presence-store.ts";
 import { useEditorStore } from "../../editor-store.ts";
+import { fixLabel, ProblemMessage } from "../../problems/problem-message.tsx";
 import { SubjectContext, useIsSought, useProblemsAt } from "../subject.ts";
-import { ProblemNote } from "./problem-note.tsx";
-import { TypingNote } from "./typing-note.tsx";
 
 interface SpotProps {
   /** A setting's key, or the uid of a port or an artifact. */
@@ -57,4 +62,66 @@ function focusWithin(spot: HTMLElement): void {
   spot.scrollIntoView({ block: "nearest" });
   control?.focus();
   if (control instanceof HTMLInputElement) control.select();
+}
+
+/** One labelled control, for the setting whose key is `name`. */
+export function Setting({
+  name,
+  also,
+  className,
+  ...labelled
+}: ComponentProps<typeof Spot> & ComponentProps<typeof Labelled>): ReactNode {
+  return (
+    <Spot name={name} also={also} className={className}>
+      <Labelled {...labelled} />
+    </Spot>
+  );
+}
+
+function ProblemNote({ problem }: { problem: Problem }): ReactNode {
+  const { edit } = useDraftActions();
+  const { fix } = problem;
+  return (
+    // A tag that is being completed is not yet a fault.
+    <div className="flex gap-1.5 text-muted text-sm group-has-[.cm-tooltip]/spot:hidden">
+      <span className="mt-0.5">
+        <ProblemSign problems={[problem]} />
+      </span>
+      <p className="wrap-anywhere min-w-0">
+        <ProblemMessage problem={problem} />{" "}
+        {fix && (
+          <button type="button" className="link" onClick={() => edit(applyFix(fix))}>
+            {fixLabel(fix)}
+          </button>
+        )}
+      </p>
+    </div>
+  );
+}
+
+/** The mark of the worst of some problems. */
+export function ProblemSign({ problems }: { problems: readonly Problem[] }): ReactNode {
+  if (problems.length === 0) return null;
+  return problems.some(isError) ? (
+    <CircleAlert size={13} role="img" aria-label="Problem" className="text-danger" />
+  ) : (
+    <TriangleAlert size={13} role="img" aria-label="Warning" className="text-warning" />
+  );
+}
+
+/** Names whoever else is typing in a spot. */
+function TypingNote({ uid, spot }: { uid: string; spot: string }): ReactNode {
+  const typistIn = ({ peers }: PresenceState): Peer | undefined =>
+    peers.find(({ typing }) => typing?.uid === uid && typing.key === spot);
+  const name = usePresence((state) => typistIn(state)?.user.name);
+  const color = usePresence((state) => typistIn(state)?.color);
+  if (!name) return null;
+  return (
+    <span
+      style={{ background: color }}
+      className="self-start rounded-full px-2 py-px font-semibold text-on-person text-xs"
+    >
+      {name} is typing here
+    </span>
+  );
 }

@@ -1,9 +1,13 @@
+import { ChevronDown } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 import type { Stage } from "../../../../shared/app/stage.ts";
-import type { JsonObject } from "../../../../shared/json.ts";
+import type { FieldOption } from "../../../../shared/fields/choice.ts";
+import { type Json, type JsonObject, sameJson } from "../../../../shared/json.ts";
+import { Button } from "../../../ui/button.tsx";
+import { Menu, type MenuItem } from "../../../ui/menu.tsx";
+import { Hint } from "../layout/block.tsx";
 import { Spot } from "../layout/spot.tsx";
-import { Argument, type Parameter } from "./argument.tsx";
-import { entryOf, withEntry } from "./value-kinds.ts";
+import { entryOf, kindItems, kindName, ValueEditor, withEntry } from "./value-editor.tsx";
 
 interface ArgumentsProps {
   stage: Stage;
@@ -34,5 +38,59 @@ export function Arguments({ stage, spot, parameters, values, onChange, around }:
         </Fragment>
       ))}
     </Spot>
+  );
+}
+
+/** Something that a tool or a child App asks for. */
+export interface Parameter {
+  key: string;
+  label: string;
+  hint?: string;
+  isRequired?: boolean;
+  /** What its editor starts from. */
+  blank: Json;
+  /** Fixed values to pick from. A template may stand in for them. */
+  choices?: FieldOption[];
+}
+
+interface ArgumentProps {
+  stage: Stage;
+  parameter: Parameter;
+  value: Json | undefined;
+  onChange: (value: Json | undefined) => void;
+}
+
+function Argument({ stage, parameter, value, onChange }: ArgumentProps): ReactNode {
+  const { label, hint, isRequired, blank, choices = [] } = parameter;
+  const shown = value ?? blank;
+  const change = (next: Json): void => onChange(sameJson(next, blank) ? undefined : next);
+  const fixed = choices.map((choice) => ({
+    label: choice.label,
+    checked: choice.value === value,
+    onSelect: () => change(choice.value),
+  }));
+  const clear = { label: "Leave out", disabled: value === undefined, onSelect: () => onChange(undefined) };
+  const items: MenuItem[] = [...(fixed.length > 0 ? fixed : kindItems(shown, change)), "separator", clear];
+  return (
+    <div className="flex min-w-0 flex-col gap-1.5">
+      <div className="flex h-4.5 items-center justify-between gap-2">
+        <span className="truncate font-semibold text-sm">
+          {label}
+          {isRequired && <span className="ml-1.5 font-normal text-muted">required</span>}
+        </span>
+        <Menu
+          items={items}
+          trigger={
+            <Button variant="ghost" size="sm" className="-mr-1.5">
+              {fixed.length > 0 ? "Choose" : kindName(shown)}
+              <span className="sr-only"> for {label}</span>
+              <ChevronDown size={12} />
+            </Button>
+          }
+        />
+      </div>
+      <ValueEditor stage={stage} label={label} value={shown} onChange={change} />
+      {hint && <Hint>{hint}</Hint>}
+    </div>
   );
 }

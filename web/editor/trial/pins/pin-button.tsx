@@ -7,7 +7,7 @@ import { stageView } from "../../../../shared/run/run-view.ts";
 import { type Inputs, useTRPC } from "../../../api/trpc.ts";
 import type { LiveRun } from "../../../runs/live-run.ts";
 import { IconButton } from "../../../ui/icon-button.tsx";
-import { useLastResults } from "../use-last-results.ts";
+import { useLastResults } from "../trial-context.ts";
 import { usePin, usePinsOf, useUnpin } from "./use-pins.ts";
 
 /** On a Produces card: pins what the stage last made. */

@@ -3,19 +3,18 @@ import { Play, WandSparkles } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { FormInput } from "../../../../shared/app/field.ts";
 import { answersFor } from "../../../../shared/app/form-input.ts";
+import { localToday } from "../../../../shared/fields/date.ts";
 import { useApp } from "../../../api/app.ts";
 import { refusalOf } from "../../../api/refusal.ts";
 import { useTRPC } from "../../../api/trpc.ts";
 import { AppForm } from "../../../form/form.tsx";
-import { localToday } from "../../../form/local-today.ts";
-import { useIsUploading } from "../../../form/upload-file.ts";
+import { useIsUploading } from "../../../form/upload.ts";
 import { rememberedInput, rememberInput } from "../../../runs/start/remembered-input.ts";
 import { Button } from "../../../ui/button.tsx";
 import { Dialog } from "../../../ui/dialog.tsx";
 import { useDraft } from "../../draft/draft-context.ts";
-import { type Trial, useTrials } from "../trial-context.ts";
-import { useLastResults } from "../use-last-results.ts";
-import { ForRealSwitch } from "./for-real-switch.tsx";
+import { type Trial, useLastResults, useTrials } from "../trial-context.ts";
+import { ForRealSwitch } from "./controls.tsx";
 import { SAMPLE_ITEMS } from "./use-launch.ts";
 
 /** `error` is the refusal of the answers last sent, if there was one. */

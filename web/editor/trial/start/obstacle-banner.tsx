@@ -6,7 +6,7 @@ import { Button } from "../../../ui/button.tsx";
 import { IconButton } from "../../../ui/icon-button.tsx";
 import { formatCount } from "../../../ui/quantities.ts";
 import { useDraft } from "../../draft/draft-context.ts";
-import { ProblemRow } from "../../problems/problem-row.tsx";
+import { ProblemRow } from "../../problems/problems-card.tsx";
 import { useUnpin } from "../pins/use-pins.ts";
 import { type Trial, useTrials } from "../trial-context.ts";
 

@@ -3,12 +3,12 @@ import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import type { FormInput } from "../../../../shared/app/field.ts";
 import { answersFor } from "../../../../shared/app/form-input.ts";
 import { graphOf } from "../../../../shared/app/graph.ts";
+import { localToday } from "../../../../shared/fields/date.ts";
 import { type Inputs, useTRPC, useTRPCClient } from "../../../api/trpc.ts";
-import { localToday } from "../../../form/local-today.ts";
 import { rememberedInput } from "../../../runs/start/remembered-input.ts";
 import { useDraftSession } from "../../draft/draft-context.ts";
 import type { Trial } from "../trial-context.ts";
-import { useTrialAddress } from "../use-trial-address.ts";
+import { useTrialAddress } from "../trial-context.ts";
 
 /** How many items of each `for_each` a trial takes. */
 export const SAMPLE_ITEMS = 5;

@@ -3,14 +3,13 @@ import { dedupe } from "../../../../shared/table/operations/dedupe.ts";
 import { pick } from "../../../../shared/table/operations/pick.ts";
 import { sort } from "../../../../shared/table/operations/sort.ts";
 import { NameInput } from "../../../editor/panels/controls/name-input.tsx";
-import { orNothing } from "../../../editor/panels/controls/or-nothing.ts";
+import { orNothing } from "../../../editor/panels/use-edit.ts";
 import { Button } from "../../../ui/button.tsx";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { Select } from "../../../ui/select.tsx";
 import { Switch } from "../../../ui/switch.tsx";
-import { ColumnList, ColumnSelect, freeColumn } from "./column-choice.tsx";
+import { ColumnList, ColumnSelect, freeColumn, LineList } from "./controls.tsx";
 import { type EditorProps, useArguments } from "./editor-props.ts";
-import { LineList } from "./line-list.tsx";
 
 const KEEP = [
   { value: "first", label: "The first of them" },

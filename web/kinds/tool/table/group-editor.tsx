@@ -3,12 +3,11 @@ import { decimalsSchema } from "../../../../shared/table/operations/compute.ts";
 import { group, type Measure, measureName } from "../../../../shared/table/operations/group.ts";
 import { NameInput } from "../../../editor/panels/controls/name-input.tsx";
 import { NumberInput } from "../../../editor/panels/controls/number-input.tsx";
-import { orNothing } from "../../../editor/panels/controls/or-nothing.ts";
+import { orNothing } from "../../../editor/panels/use-edit.ts";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { Select } from "../../../ui/select.tsx";
-import { ColumnList, ColumnSelect } from "./column-choice.tsx";
+import { ColumnList, ColumnSelect, LineList } from "./controls.tsx";
 import { type EditorProps, useArguments } from "./editor-props.ts";
-import { LineList } from "./line-list.tsx";
 
 const KINDS = [
   { value: "count", label: "Count rows" },

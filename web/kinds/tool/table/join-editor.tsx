@@ -2,9 +2,8 @@ import type { ReactNode } from "react";
 import { join } from "../../../../shared/table/operations/join.ts";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { Select } from "../../../ui/select.tsx";
-import { ColumnSelect, freeColumn } from "./column-choice.tsx";
+import { ColumnSelect, freeColumn, LineList } from "./controls.tsx";
 import { type EditorProps, useArguments } from "./editor-props.ts";
-import { LineList } from "./line-list.tsx";
 
 const KEEP = [
   { value: "all", label: "Every row of the first table" },

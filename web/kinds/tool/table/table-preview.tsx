@@ -1,13 +1,13 @@
 import { clsx } from "clsx";
 import { type ReactNode, useLayoutEffect, useRef } from "react";
 import { declaredType, TableFault } from "../../../../shared/table/operations/typed-table.ts";
-import { Hint } from "../../../editor/panels/layout/block.tsx";
+import { Block, Hint } from "../../../editor/panels/layout/block.tsx";
 import { useProblemsAt } from "../../../editor/panels/subject.ts";
+import { ErrorNotice } from "../../../ui/error-notice.tsx";
 import { Notice } from "../../../ui/notice.tsx";
 import { formatCount, joinFacts } from "../../../ui/quantities.ts";
-import { PreviewBlock } from "./preview-block.tsx";
-import type { PreviewTable } from "./preview-tables.ts";
-import type { Preview } from "./use-preview.ts";
+import { Spinner } from "../../../ui/spinner.tsx";
+import type { Preview, PreviewTable } from "./preview-tables.ts";
 
 const ROWS_SHOWN = 8;
 
@@ -75,5 +75,38 @@ function Rows({ table, showsEnd }: { table: PreviewTable; showsEnd: boolean }): 
         </tbody>
       </table>
     </section>
+  );
+}
+
+const BASES: Record<PreviewTable["basis"], string> = {
+  sample: "On made-up rows",
+  part: "On the first rows only",
+  pin: "On pinned rows",
+  run: "On your last run's rows",
+};
+
+interface PreviewBlockProps {
+  preview: Preview;
+  basis: PreviewTable["basis"] | undefined;
+  children: ReactNode;
+}
+
+/** Shows its children once there is a table to show. */
+export function PreviewBlock({ preview, basis, children }: PreviewBlockProps): ReactNode {
+  const source = basis && !preview.isLoading && !preview.error && (
+    <span className="mr-1.25 text-muted text-sm">{BASES[basis]}</span>
+  );
+  return (
+    <Block title="Preview" action={source}>
+      {obstacleIn(preview) ?? children}
+    </Block>
+  );
+}
+
+function obstacleIn({ error, isLoading, inputs: [input] }: Preview): ReactNode {
+  if (error) return <ErrorNotice error={error} />;
+  if (isLoading) return <Spinner />;
+  return input ? undefined : (
+    <Hint>Rows appear here once it takes a table whose columns are declared, or that a test run has filled.</Hint>
   );
 }

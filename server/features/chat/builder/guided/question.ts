@@ -9,8 +9,8 @@ import {
   type Model,
   runAgent,
   sideJournal,
+  unfence,
 } from "../../../../agent/index.ts";
-import { unfence } from "../../../../kinds/agent/fence.ts";
 import { jsonSchemaOf } from "../format-guide.ts";
 
 /** One small decision. Its instruction and examples never vary, so that a server can keep them cached. */

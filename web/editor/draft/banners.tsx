@@ -1,0 +1,95 @@
+import { GitMerge, TriangleAlert } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { applyPatch } from "../../../shared/change/apply-patch.ts";
+import type { Clash, Resolutions } from "../../../shared/change/clash.ts";
+import { useTRPCClient } from "../../api/trpc.ts";
+import { Button } from "../../ui/button.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
+import { formatCount } from "../../ui/quantities.ts";
+import { ClashScreen } from "../../versions/clash-screen.tsx";
+import { UnsentEdits } from "../read-only/unsent-edits.tsx";
+import { useDraft, useDraftActions, useDraftSession } from "./draft-context.ts";
+import type { RefusedEdit } from "./outbox.ts";
+
+/** Shown while a version that was saved from elsewhere disagrees with the draft. */
+export function ClashBanner(): ReactNode {
+  const clashes = useDraft((draft) => draft.clashes);
+  return clashes.length > 0 && <WaitingClashes clashes={clashes} />;
+}
+
+function WaitingClashes({ clashes }: { clashes: Clash[] }): ReactNode {
+  const version = useDraft((draft) => draft.baseVersion);
+  const [open, setOpen] = useState(false);
+  return (
+    <div role="status" className="flex items-center gap-2 border-b bg-warning-soft px-4 py-1.5 text-warning">
+      <GitMerge size={14} className="shrink-0" />
+      <p className="min-w-0 flex-1">
+        v{version} was saved from elsewhere and merged in, except where it disagrees with this draft.
+      </p>
+      <Button size="sm" className="text-ink" onClick={() => setOpen(true)}>
+        Review {formatCount(clashes.length, "clash", "clashes")}
+      </Button>
+      {open && <ClashDialog clashes={clashes} version={version} onClose={() => setOpen(false)} />}
+    </div>
+  );
+}
+
+interface ClashDialogProps {
+  clashes: Clash[];
+  version: number;
+  onClose: () => void;
+}
+
+function ClashDialog({ clashes, version, onClose }: ClashDialogProps): ReactNode {
+  const { appId, actions } = useDraftSession();
+  const client = useTRPCClient();
+
+  async function settle(resolutions: Resolutions): Promise<void> {
+    await actions.flush();
+    const { patch } = await client.drafts.resolveClashes.mutate({ app_id: appId, resolutions });
+    await actions.reload(patch);
+  }
+
+  return (
+    <Dialog
+      wide
+      title={`Clashes with v${version}`}
+      description="Choose what the draft keeps. Everything else is merged already."
+      onClose={onClose}
+    >
+      <ClashScreen clashes={clashes} mineLabel="This draft" theirsLabel={`v${version}`} onSettle={settle} />
+    </Dialog>
+  );
+}
+
+/** Shown while this browser holds writing that the draft did not take, as in a stage that was removed meanwhile. */
+export function RefusedBanner(): ReactNode {
+  const edits = useDraft((draft) => draft.refused);
+  return edits.length > 0 && <KeptWriting edits={edits} />;
+}
+
+function KeptWriting({ edits }: { edits: readonly RefusedEdit[] }): ReactNode {
+  const base = useDraft((draft) => draft.base);
+  const structure = useDraft((draft) => draft.structure);
+  const { retryRefused, dropRefused } = useDraftActions();
+  const fitsAgain = edits.some(({ patch }) => applyPatch(structure, patch).ok);
+  return (
+    <div role="alert" className="flex flex-wrap items-center gap-2 border-b bg-warning-soft px-4 py-1.5 text-warning">
+      <TriangleAlert size={14} className="shrink-0" />
+      <p className="min-w-48 flex-1">
+        <b className="font-semibold">Some of your writing was not stored.</b> {edits.at(-1)?.refusal}
+      </p>
+      {fitsAgain && (
+        <Button size="sm" className="text-ink" onClick={retryRefused}>
+          Put it back
+        </Button>
+      )}
+      <UnsentEdits
+        edits={edits}
+        definition={base}
+        outlook="This browser keeps them until you delete them."
+        onDelete={dropRefused}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,335 @@
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { FlaskConical, Undo2 } from "lucide-react";
+import { type ReactNode, useCallback, useEffect, useMemo, useState } from "react";
+import { toast } from "sonner";
+import { isError } from "../../../shared/app/validate.ts";
+import { diffDefinitions } from "../../../shared/change/diff.ts";
+import { type Author, DAYS_DISCARDS_KEPT, LONGEST_SUMMARY } from "../../../shared/change/draft-protocol.ts";
+import { summarize } from "../../../shared/change/summarize.ts";
+import { sameJson } from "../../../shared/json.ts";
+import { describeIssue } from "../../../shared/result.ts";
+import { messageOf, refusalOf } from "../../api/refusal.ts";
+import { useActor } from "../../api/session.ts";
+import { useTRPC, useTRPCClient } from "../../api/trpc.ts";
+import { CheckBadge } from "../../examples/check-badge.tsx";
+import { useCheckSummaries } from "../../examples/use-check-summaries.ts";
+import { Badge } from "../../ui/badge.tsx";
+import { Button } from "../../ui/button.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
+import { ErrorNotice } from "../../ui/error-notice.tsx";
+import { Input } from "../../ui/input.tsx";
+import { Labelled } from "../../ui/labelled.tsx";
+import { Notice } from "../../ui/notice.tsx";
+import { formatCount } from "../../ui/quantities.ts";
+import { BrokenSchedulesNotice } from "../../versions/broken-schedules-notice.tsx";
+import { ChangeList } from "../../versions/change-list.tsx";
+import { ProblemMessage } from "../problems/problem-message.tsx";
+import { listNames } from "./discards.tsx";
+import { useDraft, useDraftSession } from "./draft-context.ts";
+import type { DraftState } from "./draft-store.ts";
+import { useHasChanges } from "./use-changes.ts";
+
+/** It opens for a draft with problems too: the dialog says what they are, and is the way to Discard. */
+export function SaveButton(): ReactNode {
+  const version = useDraft((draft) => draft.baseVersion + 1);
+  const hasChanges = useHasChanges();
+  const [open, setOpen] = useState(false);
+
+  useEffect(() => {
+    function onKeyDown(event: KeyboardEvent): void {
+      if (event.key.toLowerCase() !== "s" || !(event.ctrlKey || event.metaKey)) return;
+      event.preventDefault();
+      if (hasChanges) setOpen(true);
+    }
+    window.addEventListener("keydown", onKeyDown);
+    return () => window.removeEventListener("keydown", onKeyDown);
+  }, [hasChanges]);
+
+  return (
+    <>
+      <Button variant="primary" disabled={!hasChanges} onClick={() => setOpen(true)}>
+        Save v{version}
+      </Button>
+      {open && <SaveDialog onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+const MOST_LISTED = 5;
+const MOVED = "The draft has changed since you opened this. Look through the changes again.";
+
+/** The draft as the dialog shows it. It stands still while others go on editing. */
+interface Review {
+  shown: DraftState;
+  /** Whether the draft has since come to hold something else, moves aside. */
+  isOutdated: boolean;
+  catchUp(): Promise<void>;
+  /** Acts on the revision that is shown. If the draft is no longer that, shows what it is now and rejects. */
+  act<T>(request: (revision: number) => Promise<T>): Promise<T>;
+}
+
+function useReview(): Review {
+  const { store, actions } = useDraftSession();
+  const [shown, setShown] = useState(store.getState);
+  const isOutdated = useDraft(
+    ({ content, baseVersion }) => baseVersion !== shown.baseVersion || !sameJson(content, shown.content),
+  );
+  const catchUp = useCallback(() => actions.reload().then(() => setShown(store.getState())), [actions, store]);
+
+  // Edits that are still on their way have no revision yet. Offline, `act` asks again and reports the failure.
+  useEffect(() => {
+    if (shown.revision === undefined) catchUp().catch(() => {});
+  }, [shown, catchUp]);
+
+  async function act<T>(request: (revision: number) => Promise<T>): Promise<T> {
+    await actions.flush();
+    const now = store.getState();
+    const revision = shown.revision ?? (sameJson(now.definition, shown.definition) ? now.revision : undefined);
+    if (revision === undefined) {
+      setShown(now);
+      throw new Error(MOVED);
+    }
+    return request(revision).catch(async (error: unknown) => {
+      if (refusalOf(error)?.code === "conflict") await catchUp();
+      throw error;
+    });
+  }
+
+  return { shown, isOutdated: isOutdated && shown.revision !== undefined, catchUp, act };
+}
+
+function SaveDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const { appId, actions } = useDraftSession();
+  const client = useTRPCClient();
+  const userId = useActor().id;
+  const { shown, isOutdated, catchUp, act } = useReview();
+  const { baseVersion: version, base, definition } = shown;
+  const errors = shown.problems.filter(isError);
+  const clashes = shown.clashes.length;
+  const changes = useMemo(() => diffDefinitions(base, definition), [base, definition]);
+  const hasChanges = !sameJson(base, definition);
+  // Until it is typed in, the summary follows the changes that are shown.
+  const [written, setWritten] = useState<string>();
+  const summary = written ?? summarize(changes).slice(0, LONGEST_SUMMARY);
+  /** The teammates whose edits a discard would remove, while the dialog asks about that. */
+  const [atStake, setAtStake] = useState<Author[]>();
+  const [failure, setFailure] = useState<unknown>();
+  const reporting = { onMutate: (): void => setFailure(undefined), onError: setFailure };
+
+  const refresh = useMutation({ ...reporting, mutationFn: catchUp });
+  const save = useMutation({
+    ...reporting,
+    async mutationFn() {
+      const saved = await act((revision) => client.drafts.save.mutate({ app_id: appId, summary, revision }));
+      onClose();
+      toast.success(`Saved v${saved.version}`, {
+        description: isOutdated && "The newer edits are still in the draft.",
+      });
+      await actions.reload();
+    },
+  });
+  const discard = useMutation({
+    ...reporting,
+    onError(error) {
+      setAtStake(undefined);
+      setFailure(error);
+    },
+    async mutationFn() {
+      const authors = await client.drafts.authors.query({ app_id: appId });
+      const others = authors.filter(({ id }) => id !== userId);
+      if (others.some(({ id }) => !atStake?.some((named) => named.id === id))) {
+        await catchUp();
+        return setAtStake(others);
+      }
+      const { id } = await act((revision) => client.drafts.discard.mutate({ app_id: appId, revision }));
+      onClose();
+      if (id) offerUndo(id);
+      await actions.reload();
+    },
+  });
+
+  function offerUndo(id: string): void {
+    const undo = (): void =>
+      void client.drafts.restore
+        .mutate({ app_id: appId, id })
+        .then(() => actions.reload())
+        .catch((error) => toast.error("That was not undone", { description: messageOf(error) }));
+    actions.undoWith(undo);
+    toast(`Back at v${version}`, { action: { label: "Undo", onClick: undo } });
+  }
+
+  const canSave = hasChanges && errors.length === 0 && clashes === 0;
+  const changeList =
+    changes.length > 0 ? (
+      <ChangeList changes={changes} />
+    ) : (
+      <p className="text-muted">
+        {hasChanges
+          ? "Only the layout has changed. The App will behave as before."
+          : `The draft is the same as v${version}.`}
+      </p>
+    );
+
+  if (atStake) {
+    return (
+      <Dialog
+        key="discard"
+        wide
+        title="Discard everyone's changes?"
+        description={`The draft goes back to v${version}. Any editor can bring the changes back for ${DAYS_DISCARDS_KEPT} days.`}
+        onClose={() => setAtStake(undefined)}
+        actions={
+          <>
+            <Button onClick={() => setAtStake(undefined)}>Keep them</Button>
+            <Button variant="danger" busy={discard.isPending} onClick={() => discard.mutate()}>
+              Discard for everyone
+            </Button>
+          </>
+        }
+      >
+        <Notice tone="warning">This removes edits by {listNames(atStake, userId)}.</Notice>
+        {changeList}
+      </Dialog>
+    );
+  }
+  return (
+    <Dialog
+      wide
+      title={`Save v${version + 1}`}
+      description={`New runs will use it. v${version} stays in the App's history.`}
+      onClose={onClose}
+      onSubmit={() => canSave && !save.isPending && save.mutate()}
+      actions={
+        <>
+          <Button
+            variant="ghost"
+            icon={Undo2}
+            busy={discard.isPending}
+            className="mr-auto"
+            onClick={() => discard.mutate()}
+          >
+            Discard changes
+          </Button>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant="primary" busy={save.isPending} disabled={!canSave}>
+            Save
+          </Button>
+        </>
+      }
+    >
+      <Labelled label="Summary">
+        <Input value={summary} maxLength={LONGEST_SUMMARY} onChange={(event) => setWritten(event.target.value)} />
+      </Labelled>
+      {errors.length > 0 && (
+        <Notice tone="danger" title={`Fix ${formatCount(errors.length, "problem")} before saving`}>
+          <ul className="mt-1 list-disc space-y-1 pl-4">
+            {errors.slice(0, MOST_LISTED).map((problem) => (
+              <li key={describeIssue(problem)}>
+                <ProblemMessage problem={problem} />
+              </li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+      {clashes > 0 && (
+        <Notice tone="warning">
+          Settle {formatCount(clashes, "clash", "clashes")} with v{version} before saving.
+        </Notice>
+      )}
+      {canSave && <BrokenSchedules />}
+      {isOutdated ? (
+        <Notice
+          tone="info"
+          title="The draft has been edited since you opened this"
+          action={
+            <Button size="sm" busy={refresh.isPending} onClick={() => refresh.mutate()}>
+              Include the newer edits
+            </Button>
+          }
+        >
+          Save stores only the changes below. The newer edits stay in the draft.
+        </Notice>
+      ) : (
+        <DraftChecks canRun={errors.length === 0} onLeave={onClose} />
+      )}
+      <ErrorNotice error={failure} />
+      {changeList}
+    </Dialog>
+  );
+}
+
+/** How the draft did in its checks, beside the version that it would replace. Nothing for an App with no examples. */
+function DraftChecks({ canRun, onLeave }: { canRun: boolean; onLeave: () => void }): ReactNode {
+  const { appId, actions } = useDraftSession();
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const version = useDraft((draft) => draft.baseVersion);
+  const content = useDraft((draft) => draft.content);
+  // The server judges by its own copy of the draft, so it is asked only once it has every edit.
+  const [sent, setSent] = useState<typeof content>();
+  useEffect(() => {
+    actions.flush().then(
+      () => setSent(content),
+      () => undefined,
+    );
+  }, [actions, content]);
+  const isSent = sent === content;
+  const examples = useQuery(
+    trpc.examples.choices.queryOptions({ app_id: appId, version: "draft" }, { enabled: isSent, staleTime: 0 }),
+  );
+  const summaryOf = useCheckSummaries(appId, 1, isSent);
+  const run = useMutation(
+    trpc.checks.run.mutationOptions({ onSuccess: () => queryClient.invalidateQueries(trpc.checks.pathFilter()) }),
+  );
+  if (!examples.data?.length) return null;
+
+  const [draft, saved] = [summaryOf("draft"), summaryOf(version)];
+  return (
+    <section aria-label="Checks" className="flex flex-wrap items-center gap-2 rounded-lg border px-3 py-2">
+      <FlaskConical size={14} className="text-muted" />
+      <span role="status" className="flex items-center gap-2">
+        Draft {draft ? <CheckBadge summary={draft} /> : <Badge>Not checked</Badge>}
+      </span>
+      {saved && (
+        <span className="ml-2 flex items-center gap-2">
+          v{version} <CheckBadge summary={saved} />
+        </span>
+      )}
+      <Link
+        to="/apps/$appId/checks"
+        params={{ appId }}
+        search={{ from: version, to: "draft" }}
+        onClick={onLeave}
+        className="link ml-auto"
+      >
+        Compare outputs
+      </Link>
+      {(!draft || draft.outdated || draft.could_not_run > 0) && (
+        <Button
+          size="sm"
+          busy={run.isPending}
+          disabled={!canRun}
+          onClick={() => run.mutate({ id: appId, version: "draft" })}
+        >
+          Check the draft
+        </Button>
+      )}
+    </section>
+  );
+}
+
+/** Warns of the schedules that could not fill in the draft's form. */
+function BrokenSchedules(): ReactNode {
+  const { appId, actions } = useDraftSession();
+  const client = useTRPCClient();
+  const { data: warnings = [] } = useQuery({
+    queryKey: ["broken-schedules", appId],
+    gcTime: 0,
+    async queryFn() {
+      await actions.flush();
+      return client.schedules.brokenByDraft.query({ app_id: appId });
+    },
+  });
+  return <BrokenSchedulesNotice action="Saving" warnings={warnings} />;
+}
