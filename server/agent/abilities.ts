@@ -1,7 +1,7 @@
 import type { Abilities, ContextSize } from "../../shared/models/provider.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import type { Journal } from "./agent.ts";
-import { quoteReply, meteredReply } from "./metering.ts";
+import { meteredReply, quoteReply } from "./metering.ts";
 import type { ModelReply, ModelRequest } from "./models/conversation.ts";
 import type { Model } from "./models/model.ts";
 import type { Ability } from "./models/model-abilities.ts";

@@ -6,11 +6,19 @@ import { shorten } from "../../shared/service-reply.ts";
 import type { Reservation } from "../kernel/budget.ts";
 import { cutAt, fit } from "./context-window.ts";
 import { LiveReply } from "./live-reply.ts";
-import { countAfter, quoteReply, meteredReply } from "./metering.ts";
+import { countAfter, meteredReply, quoteReply } from "./metering.ts";
 import { assistantMessageSchema, type ModelReply, type ModelRequest } from "./models/conversation.ts";
 import type { Model } from "./models/model.ts";
 import { ModelFault } from "./models/model-fault.ts";
-import { inputCut, NO_QUIRKS, type Prepared, promptFor, quirksSchema, type Turn, wasBlind } from "./prompt-for-model.ts";
+import {
+  inputCut,
+  NO_QUIRKS,
+  type Prepared,
+  promptFor,
+  quirksSchema,
+  type Turn,
+  wasBlind,
+} from "./prompt-for-model.ts";
 import { withRetries } from "./retries.ts";
 
 /**

@@ -59,7 +59,7 @@ export class ModelClient extends OpenAI {
 
   /**
    * Posts `body` and reads the server-sent events of the answer, with the SDK's headers and errors. The SDK's own way
-   * goes through `fetch` and web streams, which cost several times as much for each request and for each token.
+   * goes through `fetch` and web streams, which doubles the cost of a request and adds to that of each token.
    */
   async *events<Event>(path: string, body: object, signal: AbortSignal): AsyncGenerator<Event> {
     const response = await this.#post(path, stringifyJson(body), signal);

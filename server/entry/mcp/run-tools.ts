@@ -5,7 +5,7 @@ import { stringifyJson } from "../../../shared/json.ts";
 import { progressLines, stagesDone } from "../../../shared/run/progress-lines.ts";
 import { type Artifact, describeLeftOut, hasEnded, type Run } from "../../../shared/run/run.ts";
 import { PAGE_BYTES, showArtifact } from "./show-artifact.ts";
-import { type McpTool, type ToolCall, mcpTool } from "./tool.ts";
+import { type McpTool, mcpTool, type ToolCall } from "./tool.ts";
 
 const byRun = z.object({ run_id: z.string() });
 

@@ -2,9 +2,11 @@ import { afterAll, afterEach, expect, it } from "vitest";
 import { OPENAI_BASE_URL } from "../../../shared/models/provider.ts";
 import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import { LOST } from "../../platform/config/secrets.ts";
+import { readSettings } from "../../platform/config/settings.ts";
 import { quoteHostedSearch } from "../../tools/built-in/hosted-search.ts";
 import { imageSkill } from "../../tools/built-in/image.ts";
 import { modelProviders } from "../skills/built-in-settings.ts";
+import { createModels } from "./models.ts";
 
 const MINI = "gpt-5.4-mini";
 

@@ -6,7 +6,7 @@ import { isRecord } from "../../../shared/json.ts";
 import { reasonOf } from "../../../shared/result.ts";
 import { withoutErrorPage } from "../../../shared/service-reply.ts";
 import { newId } from "../../platform/db/index.ts";
-import { type Fetch, guardedFetch, Unsent, redact, type OutboundRules } from "../../platform/outbound/index.ts";
+import { type Fetch, guardedFetch, type OutboundRules, redact, Unsent } from "../../platform/outbound/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import type { Slot, TokenStore } from "../token-store.ts";
 

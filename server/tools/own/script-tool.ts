@@ -3,7 +3,7 @@ import { isExactNumber, isRecord, type Json, stringifyJson } from "../../../shar
 import { EFFECTS, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import type { Tool, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
 import { checkJson, cleanFileName, mimeOfName, toToolFile } from "../../platform/content/index.ts";
-import type { ToolAnswer, ScriptValue, Sandbox } from "../../platform/sandbox/index.ts";
+import type { Sandbox, ScriptValue, ToolAnswer } from "../../platform/sandbox/index.ts";
 import { runAlone } from "../run-alone.ts";
 
 const PRINTED_CHARS = 2000;

@@ -4,14 +4,7 @@ import { isRecord } from "../../../../shared/json.ts";
 import { parseJson } from "../../../../shared/parse-json.ts";
 import { ok, type Result } from "../../../../shared/result.ts";
 import { StageFailure } from "../../../../shared/run/run-error.ts";
-import {
-  type AgentTool,
-  type Conclusion,
-  localTool,
-  type ToolAnswer,
-  traceCall,
-  unfence,
-} from "../../../agent/index.ts";
+import { type AgentTool, type Conclusion, localTool, type ToolAnswer, traceCall, unfence } from "../../../agent/index.ts";
 import type { ChatJournal } from "../turn/chat-journal.ts";
 import { type Brief, QuestionsAsked, type Turn } from "../turn/turn.ts";
 import { APP_EDITS } from "./app-edits.ts";
