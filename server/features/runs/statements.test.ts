@@ -2,7 +2,7 @@ import type { KyselyPlugin } from "kysely";
 import { expect, test } from "vitest";
 import { findRun } from "../../kernel/queries.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
-import { post, script } from "../../kernel/testing/stages.ts";
+import { script } from "../../kernel/testing/stages.ts";
 import type { Db } from "../../platform/db/database.ts";
 import { readRun } from "./read-run.ts";
 
@@ -23,9 +23,11 @@ async function countStatements(work: (db: Db) => Promise<unknown>): Promise<numb
 
 test("a run is read in one statement, even with a NUL in a gate's call", async () => {
   const args = { method: "POST", url: service.route().url, body: "a\u0000b" };
+  // A saved definition holds no NUL, so the script makes it.
+  const call = `ctx.call("http_request", { method: "POST", url: "${args.url}", body: "a" + String.fromCharCode(0) + "b" })`;
   const run = await runner.saveAndRun([
     script("first", "1"),
-    post("send", "", { arguments: args, approve_writes: true }),
+    script("send", call, { skills: ["http"], approve_writes: true }),
   ]);
   expect(run).toMatchObject({ artifacts: [{ stage_id: "first" }], gates: [{ call: { arguments: args } }] });
   expect(await countStatements((db) => readRun(db, user.actor, run.id))).toBe(1);
