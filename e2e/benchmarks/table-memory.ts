@@ -81,14 +81,19 @@ function measureLoad(uploads: number, filtersOfEach: number): Promise<LoadFigure
     ]);
     const peak_memory_mb = Math.max(sampledMb, await highWaterMb(server.pid()));
     assert(peak_memory_mb <= CAP_MB, `The server took ${peak_memory_mb} MB, and its cap is ${CAP_MB} MB.`);
+    // All are fetched first: making the expected rows blocks for long enough that an idle connection is closed.
+    const results: { upload: number; stage_id: string; hash: string }[] = [];
     for (const [upload, run] of runs.entries()) {
-      assert.equal(run.artifacts.length, filtersOfEach);
       for (const { id, stage_id } of run.artifacts) {
-        const leftOut = 2 * Number(stage_id.replace("filter_", "")) + 1;
-        const expected = ordersCsv(numbersOf(upload).filter((n) => n % 2 === 1 && n !== leftOut));
-        const result = await (await user.fetch(`/api/artifacts/${id}/download`)).arrayBuffer();
-        assert.equal(hashOf(new Uint8Array(result)), hashOf(expected), `${stage_id} kept the wrong rows.`);
+        const bytes = await (await user.fetch(`/api/artifacts/${id}/download`)).arrayBuffer();
+        results.push({ upload, stage_id, hash: hashOf(new Uint8Array(bytes)) });
       }
+    }
+    assert.equal(results.length, uploads * filtersOfEach);
+    for (const { upload, stage_id, hash } of results) {
+      const leftOut = 2 * Number(stage_id.replace("filter_", "")) + 1;
+      const expected = ordersCsv(numbersOf(upload).filter((n) => n % 2 === 1 && n !== leftOut));
+      assert.equal(hash, hashOf(expected), `${stage_id} kept the wrong rows.`);
     }
     return { total_ms, peak_memory_mb, slowest_health_ms, health_target_met: slowest_health_ms <= HEALTH_MS };
   });
