@@ -31,6 +31,7 @@ import * as runTitles from "./030-run-titles.ts";
 import * as chatEdits from "./032-chat-edits.ts";
 import * as modelAbilities from "./033-model-abilities.ts";
 import * as cachedInputPrice from "./034-cached-input-price.ts";
+import * as kernel from "./035-kernel.ts";
 
 /** They run in the order of their names. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -66,4 +67,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "032-chat-edits": chatEdits,
   "033-model-abilities": modelAbilities,
   "034-cached-input-price": cachedInputPrice,
+  "035-kernel": kernel,
 };

@@ -4,6 +4,7 @@ import type { JsonObject } from "../../shared/json.ts";
 import type { TraceEntry } from "../../shared/run/events.ts";
 import type { Usage } from "../../shared/run/usage.ts";
 import type { Budget } from "../kernel/budget.ts";
+import type { StepOptions } from "../kernel/stage-context.ts";
 import type { AssistantMessage, Message, UserMessage } from "./models/conversation.ts";
 import type { Model } from "./models/model.ts";
 import type { PagedTexts } from "./paged-texts.ts";
@@ -18,6 +19,7 @@ export interface Journal extends Budget {
     name: string,
     schema: z.ZodType<T>,
     produce: () => Promise<{ value: T; trace?: TraceEntry[]; usage?: Usage }>,
+    options?: StepOptions,
   ): Promise<T>;
   trace(entry: TraceEntry): void;
   /** Stops the work's clock, where it has one. */

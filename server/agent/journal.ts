@@ -10,17 +10,22 @@ export function sideJournal(journal: Journal, prefix: string, isShown: (entry: T
     reserve: (quote) => journal.reserve(quote),
     charge: (usage) => journal.charge(usage),
     trace: (entry) => void (isShown(entry) && journal.trace(entry)),
-    step: (name, schema, produce) =>
-      journal.step(`${prefix}-${name}`, schema, async () => {
-        const record = await produce();
-        return { ...record, trace: record.trace?.filter(isShown) };
-      }),
+    step: (name, schema, produce, options) =>
+      journal.step(
+        `${prefix}-${name}`,
+        schema,
+        async () => {
+          const record = await produce();
+          return { ...record, trace: record.trace?.filter(isShown) };
+        },
+        options,
+      ),
   };
 }
 
 /** For work that is done again on every pass, but belongs in the trace once. */
 export async function traceOnce(journal: Journal, step: string, trace: TraceEntry[]): Promise<void> {
-  await journal.step(step, z.boolean(), async () => ({ value: true, trace }));
+  await journal.step(step, z.boolean(), async () => ({ value: true, trace }), { isLocal: true });
 }
 
 export async function traceCall(

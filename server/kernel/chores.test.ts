@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import type { Run } from "../../shared/run/run.ts";
 import { startTestServer } from "../entry/http/testing/test-server.ts";
 import { pruneExpired } from "../features/retention/retention.ts";
-import { expireGates } from "./recovery.ts";
+import { expireGates } from "./close-gates.ts";
 import { startRig } from "./testing/rig.ts";
 import { Runner } from "./testing/runner.ts";
 import { failing, post, review, script } from "./testing/stages.ts";

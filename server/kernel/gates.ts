@@ -1,10 +1,11 @@
+import { sql } from "kysely";
 import { stringifyJson } from "../../shared/json.ts";
+import type { RunEventBody } from "../../shared/run/events.ts";
 import type { Gate } from "../../shared/run/run.ts";
-import { followUpGate } from "../features/execution/follow-up.ts";
 import { type Db, newId, storableText } from "../platform/db/index.ts";
-import { publish } from "../platform/pubsub/pubsub.ts";
-import { enqueueRun } from "./queue.ts";
-import { RUN_CHANNELS, type RunChange } from "./run-change.ts";
+import { publishing } from "../platform/pubsub/pubsub.ts";
+import type { Feature } from "../platform/rpc/index.ts";
+import { channelsOf, type RunRecord } from "./run-record.ts";
 import type { GateRow } from "./tables.ts";
 import { toGate } from "./views.ts";
 
@@ -19,8 +20,8 @@ export interface GateRequest extends GatePlace {
   kind: Gate["kind"];
   message: string;
   call?: Gate["call"];
-  /** Members' emails. With none, or none who is still a member, the runner decides. */
-  reviewers?: string[];
+  /** With none, the runner decides. */
+  reviewerIds?: string[];
   timeoutMs?: number;
 }
 
@@ -34,79 +35,64 @@ export function findGate(db: Db, runId: string, { stage_id, item, name }: GatePl
     .executeTakeFirst();
 }
 
-export async function openGate(change: RunChange, request: GateRequest): Promise<GateRow> {
-  const { db, run } = change;
-  const { stage_id, item, name, kind, call, timeoutMs } = request;
-  const emails = (request.reviewers ?? []).map((email) => email.trim().toLowerCase());
-  const reviewers =
-    emails.length > 0
-      ? await db.selectFrom("users").select("id").where("email", "in", emails).where("removed_at", "is", null).execute()
-      : [];
-  const gate = await db
-    .insertInto("gates")
-    .values({
-      id: newId("gate"),
-      run_id: run.id,
-      root_run_id: run.root_run_id,
-      stage_id,
-      item,
-      name: storableText(name),
-      kind,
-      message: storableText(request.message),
-      call: call ? stringifyJson(call) : null,
-      reviewer_ids: reviewers.length > 0 ? reviewers.map(({ id }) => id) : [run.runner_id],
-      expires_at: timeoutMs === undefined ? null : new Date(Math.min(Date.now() + timeoutMs, LATEST_EXPIRY)),
-    })
-    .returningAll()
-    .executeTakeFirstOrThrow();
-  announce(change, gate);
-  await followUpGate(change, gate);
+/** It opens with the record's next commit. */
+export function openGate(record: RunRecord, features: readonly Feature[], request: GateRequest): GateRow {
+  const { run } = record;
+  const { stage_id, item, kind, call = null, reviewerIds = [], timeoutMs } = request;
+  const gate: GateRow = {
+    id: newId("gate"),
+    run_id: run.id,
+    root_run_id: run.root_run_id,
+    stage_id,
+    item,
+    name: storableText(request.name),
+    kind,
+    status: "pending",
+    message: storableText(request.message),
+    call,
+    reviewer_ids: reviewerIds.length > 0 ? reviewerIds : [run.runner_id],
+    response: null,
+    decided_by: null,
+    created_at: record.nextMoment(),
+    expires_at: timeoutMs === undefined ? null : new Date(Math.min(Date.now() + timeoutMs, LATEST_EXPIRY)),
+    closed_at: null,
+  };
+  record.emit(gateEvent(gate));
+  record.changes.alongside.push(async (trx) => {
+    await trx
+      .insertInto("gates")
+      .values({ ...gate, call: call && stringifyJson(call) })
+      .execute();
+    for (const feature of features) await feature.onGateOpened?.(trx, run, gate);
+  });
   return gate;
 }
 
-export interface GateDecision {
-  status: Exclude<Gate["status"], "pending">;
-  response?: string;
-  decidedBy?: string;
-}
-
-/** The first decision wins: a later one changes nothing, and gets `undefined`. */
-export async function closeGate(change: RunChange, id: string, decision: GateDecision): Promise<GateRow | undefined> {
-  const { status, response, decidedBy } = decision;
-  const gate = await change.db
-    .updateTable("gates")
-    .set({
-      status,
-      response: response === undefined ? null : storableText(response),
-      decided_by: decidedBy ?? null,
-      closed_at: new Date(),
-    })
-    .where("id", "=", id)
-    .where("status", "=", "pending")
-    .returningAll()
-    .executeTakeFirst();
-  if (!gate) return undefined;
-  announce(change, gate);
-  await enqueueRun(change);
-  return gate;
-}
-
-export async function cancelGates(change: RunChange, stageId?: string): Promise<void> {
-  const pending = change.db
+/** Withdraws the gates of one stage, or of all, and returns the events that say so. */
+export async function cancelGates(trx: Db, runId: string, stageId?: string): Promise<RunEventBody[]> {
+  const pending = trx
     .updateTable("gates")
     .set({ status: "cancelled", closed_at: new Date() })
-    .where("run_id", "=", change.run.id)
-    .where("status", "=", "pending")
+    .where((eb) => eb.and({ run_id: runId, status: "pending" }))
     .returningAll();
-  const gates = await (stageId === undefined ? pending : pending.where("stage_id", "=", stageId)).execute();
-  for (const gate of gates) announce(change, gate);
+  return (await (stageId === undefined ? pending : pending.where("stage_id", "=", stageId)).execute()).map(gateEvent);
 }
 
-/** Wakes those who wait for this run, or for the root above it, to reach a gate. */
-export async function ringPaused({ db, run }: RunChange): Promise<void> {
-  for (const id of new Set([run.id, run.root_run_id])) await publish(db, RUN_CHANNELS.paused, id);
+export function gateEvent(gate: GateRow): RunEventBody {
+  return { type: "human_gate", ...toGate(gate) };
 }
 
-function announce(change: RunChange, gate: GateRow): void {
-  change.events.push({ type: "human_gate", ...toGate(gate) });
+/** Numbers and stores events outside a lease's own commit, and tells viewers when `trx` commits. */
+export async function appendEvents(trx: Db, runId: string, events: RunEventBody[]): Promise<void> {
+  if (events.length === 0) return;
+  const channels = new Set(events.flatMap(channelsOf));
+  await sql`
+    with numbered as (update leases set last_seq = last_seq + ${events.length} where id = ${runId} returning last_seq),
+    stored as (
+      insert into run_events (run_id, seq, body)
+      select ${runId}, last_seq - ${events.length} + ordinality, body
+      from numbered, unnest(${events.map((event) => stringifyJson(event))}::json[]) with ordinality as event (body)
+    )
+    select ${sql.join([...channels].map((channel) => publishing(channel, runId)))}
+  `.execute(trx);
 }

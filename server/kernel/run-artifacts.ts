@@ -1,8 +1,9 @@
 import type { ArtifactDef } from "../../shared/app/stage.ts";
-import { type Content, isStored, loadContent, type StoredContent, storeContent } from "../platform/content/index.ts";
+import { WHOLE_STAGE } from "../../shared/run/path.ts";
+import { type Content, loadContent, type StoredContent, storeContent } from "../platform/content/index.ts";
 import { type Db, inBatches, newId } from "../platform/db/index.ts";
-import type { StageOutputs, StageResults } from "./stage-context.ts";
-import { type ArtifactRow, WHOLE_STAGE } from "./tables.ts";
+import type { StageOutputs } from "./stage-context.ts";
+import type { ArtifactRow } from "./tables.ts";
 
 /** Content whose bytes are stored, and that is ready to become an artifact or a pin. */
 export interface Deposit extends StoredContent {
@@ -19,28 +20,22 @@ export interface Shelf {
   revision_of?: string;
 }
 
-type Named = Pick<ArtifactDef, "id" | "uid" | "language">;
+export type Named = Pick<ArtifactDef, "id" | "uid" | "language">;
 
 /** Call it before taking the run's lock: the bytes may be many. */
 export async function deposit(db: Db, { id, uid, language }: Named, content: Content): Promise<Deposit> {
   return { def_id: id, def_uid: uid, ...(await storeContent(db, content, id, language)) };
 }
 
-/** Deposits those of `defs` that `outputs` has. */
-export async function depositAll(db: Db, defs: readonly Named[], outputs: StageResults): Promise<Deposit[]> {
-  const contents = new Map(Object.entries(outputs));
-  const deposits: Deposit[] = [];
-  for (const def of defs) {
-    const content = contents.get(def.id);
-    if (content) deposits.push(isStored(content) ? redeposit(content, def) : await deposit(db, def, content));
-  }
-  return deposits;
-}
-
 /** The same bytes, as another artifact. */
 export function redeposit(stored: StoredContent, { id, uid }: Named): Deposit {
   const { format, name, mime, size, rows, blob_hash, languages } = stored;
   return { def_id: id, def_uid: uid, format, name, mime, size, rows, blob_hash, languages };
+}
+
+export function toArtifactRow(place: Shelf, deposit: Deposit & { item?: number }): ArtifactRow {
+  const unset = { item: WHOLE_STAGE, gate_id: null, revision_of: null, created_at: new Date() };
+  return { ...unset, ...place, ...deposit, languages: deposit.languages ?? null, id: newId("art") };
 }
 
 export function shelve(db: Db, shelf: Shelf, deposits: (Deposit & { item?: number })[]): Promise<ArtifactRow[]> {

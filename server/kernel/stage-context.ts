@@ -41,6 +41,11 @@ export interface StepRecord<T> {
   usage?: Usage;
 }
 
+export interface StepOptions {
+  /** Nothing leaves the process, so the step waits for no commit. */
+  isLocal?: boolean;
+}
+
 export type ToolResult =
   /**
    * `standIn` marks a value that no service gave: that of a dry run, or of an effect that a person confirmed.
@@ -90,7 +95,7 @@ export interface ChildRequest {
 }
 
 /**
- * What the engine lends to one attempt at one stage or item.
+ * What the kernel lends to one attempt at one stage or item.
  *
  * An executor is resumed by running it again from the top: whatever it did through its context
  * is then answered from the journal. So each of those needs a `name` that is the same on every pass, and an
@@ -108,13 +113,13 @@ export interface StageContext<S extends Stage = Stage> extends Budget {
   owner: string;
   /** The names that the stage's templates may use. */
   scope: Scope;
-  /** Aborts on cancel, timeout, hand-over or a lost claim. */
+  /** Aborts on cancel, timeout, hand-over or a lost lease. */
   signal: AbortSignal;
   /** The tools of the stage's skills. */
   tools: (ToolDescription & Pick<Tool, "urlArguments" | "readsPorts" | "sendsFiles" | "givesInstructions">)[];
 
   /** Runs `produce` and stores its value, unless the journal already has one under this name. */
-  step<T>(name: string, schema: z.ZodType<T>, produce: () => Promise<StepRecord<T>>): Promise<T>;
+  step<T>(name: string, schema: z.ZodType<T>, produce: () => Promise<StepRecord<T>>, options?: StepOptions): Promise<T>;
   /** Checks the arguments, applies the rules for effects, journals and traces. Calls may run side by side. */
   callTool(name: string, tool: string, args: Json, options?: CallOptions): Promise<ToolResult>;
   /** The writes of earlier attempts and runs, in order. One whose outcome is unknown is settled first. */

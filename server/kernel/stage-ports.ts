@@ -48,8 +48,19 @@ export async function wiredPorts(
     .where("role", "in", ["output", "input"])
     .where("stage_id", "in", owners)
     .execute();
+  return wirePorts(definition, stage, (from) =>
+    artifacts.find(({ stage_id, def_id }) => `${stage_id}.${def_id}` === from),
+  );
+}
+
+/** The same, from artifacts in hand. */
+export function wirePorts(
+  definition: AppDefinition,
+  stage: Stage,
+  find: (from: string) => ArtifactRow | undefined,
+): WiredPort<ArtifactRow>[] {
   return stage.artifact_inputs.flatMap((port) => {
-    const artifact = artifacts.find(({ stage_id, def_id }) => `${stage_id}.${def_id}` === port.from);
+    const artifact = find(port.from);
     const type = portType(definition, port);
     return artifact && type ? [{ port, type, artifact }] : [];
   });

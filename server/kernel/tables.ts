@@ -4,6 +4,7 @@ import type { FormInput } from "../../shared/app/field.ts";
 import type { ModelChoice } from "../../shared/app/model-choice.ts";
 import type { Json } from "../../shared/json.ts";
 import type { RunEventBody } from "../../shared/run/events.ts";
+import type { Path } from "../../shared/run/path.ts";
 import type { Effect, Gate, RunStatus, StageLog, StageStatus } from "../../shared/run/run.ts";
 import type { RunError } from "../../shared/run/run-error.ts";
 import type { RunFile } from "../../shared/run/run-title.ts";
@@ -13,9 +14,6 @@ import type { StoredContent } from "../platform/content/index.ts";
 
 type Document<T> = ColumnType<T, string, string>;
 type OptionalDocument<T> = ColumnType<T | null, string | null | undefined, string | null>;
-
-/** The `item` of a row that is about a stage as a whole. */
-export const WHOLE_STAGE = -1;
 
 /** Something that a stage used and that can change without its App, as it was then. */
 export type Resource =
@@ -58,9 +56,6 @@ interface RunsTable {
   /** How many items failed and were left out of its results, those of its child runs included. */
   left_out: Generated<number>;
   usage: Document<Usage>;
-  last_seq: Generated<number>;
-  /** Since when a job is owed. The sweeper replaces a job that was lost. */
-  due_at: Date | null;
   prior_run_id: string | null;
   parent_run_id: string | null;
   parent_stage_id: string | null;
@@ -97,15 +92,12 @@ interface RunStagesTable {
   status: Generated<StageStatus>;
   /** The ids of the artifacts that it has. */
   produced: Generated<string[]>;
-  /** Ids of gates and child runs. The stage goes on when any of them ends. */
-  waiting_on: Generated<string[]>;
-  /** When it goes on at the latest, while it waits out a rate limit. */
+  /** For its log: the earliest time that one of its waits has. */
   wake_at: Date | null;
   rate_limits: OptionalDocument<RateLimit[]>;
-  /** Rises with each claim. Only the holder of the latest may write. */
-  claim: Generated<number>;
-  pool_id: string | null;
-  /** Workers that died holding it since it last made progress. */
+  /** How often it has been started: it is again after each wait, hand-over and death. */
+  starts: Generated<number>;
+  /** Workers that died while it ran, since it last made progress. */
   deaths: Generated<number>;
   /** The run id that goes into its effects' keys. */
   key_root: string;
@@ -121,6 +113,7 @@ interface RunStagesTable {
   error: OptionalDocument<RunError>;
   duration_ms: Generated<number>;
   started_at: Date | null;
+  /** When its latest start was. */
   claimed_at: Date | null;
 }
 
@@ -138,10 +131,38 @@ interface RunUnitsTable extends UnitKey {
   error: OptionalDocument<RunError>;
 }
 
-interface RunStepsTable extends UnitKey {
-  name: string;
-  value: Document<unknown>;
-  usage: OptionalDocument<Usage>;
+/** One for each run and each chat that has had a turn. All that changes with each commit is here, and not in `runs`. */
+interface LeasesTable {
+  /** That of its run or chat. */
+  id: string;
+  /** What a worker runs under it. */
+  program: string;
+  /** Whose turn it takes: see `Slots`. */
+  queue: string;
+  /** It is deleted with one of these. */
+  run_id: string | null;
+  chat_id: string | null;
+  /** Rises each time that it is taken or revoked. Only the holder of the latest may write. */
+  epoch: Generated<number>;
+  /** How many commits this epoch has had, so that one whose answer was lost is not applied twice. */
+  revision: Generated<number>;
+  worker_id: string | null;
+  /** From when a worker should take it. */
+  due_at: Date | null;
+  /** Holders that have died in a row. */
+  deaths: Generated<number>;
+  /** The number of its run's last event. */
+  last_seq: Generated<number>;
+}
+
+interface SignalsTable {
+  seq: Generated<number>;
+  run_id: string;
+  /** The gate or child run that has ended, or the stage that `charge` is for. */
+  subject: string;
+  charge: OptionalDocument<Usage>;
+  /** Its run has received it, and keeps it for a wait that is yet to come. */
+  is_seen: Generated<boolean>;
 }
 
 interface RunEffectsTable extends UnitKey {
@@ -219,17 +240,29 @@ declare module "../platform/db/database.ts" {
     run_stages: RunStagesTable;
 
     run_units: RunUnitsTable;
-    run_steps: RunStepsTable;
+    leases: LeasesTable;
+    steps: { lease_id: string; path: Path; name: string; value: Document<unknown>; usage: OptionalDocument<Usage> };
+    waits: {
+      run_id: string;
+      path: Path;
+      subjects: string[];
+      wake_at: Date | null;
+      keeps_place: boolean;
+      in_doubt: boolean;
+    };
+    signals: SignalsTable;
     run_effects: RunEffectsTable;
     run_write_memos: RunWriteMemosTable;
     run_events: RunEventsTable;
     gates: GatesTable;
     artifacts: ArtifactsTable;
 
-    workers: { pool_id: string; beat_at: Date; about: OptionalDocument<Json> };
+    workers: { id: string; job_pools: string[]; beat_at: Date; about: OptionalDocument<Json> };
   }
 }
 
+export type LeaseRow = Selectable<LeasesTable>;
+export type SignalRow = Selectable<SignalsTable>;
 export type RunRow = Selectable<RunsTable>;
 export type StageRow = Selectable<RunStagesTable>;
 export type UnitRow = Selectable<RunUnitsTable>;

@@ -5,6 +5,7 @@ import { memoize } from "../../shared/memoize.ts";
 import type { Quote } from "../../shared/models/price.ts";
 import type { ToolFile } from "../../shared/run/tool-file.ts";
 import type { Usage } from "../../shared/run/usage.ts";
+import type { RunRow } from "./tables.ts";
 
 export type ToolEffect = "read" | "idempotent" | "write";
 
@@ -89,3 +90,9 @@ export const parametersOf = memoize((schema: z.ZodType): JsonObject => {
   const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: "input" });
   return z.record(z.string(), jsonValue).parse(parameters);
 });
+
+/** A visitor's run has the App's owner as its runner, but none of the owner's rights. */
+export function principalOf(run: RunRow): Principal {
+  const userId = run.is_public ? null : run.runner_id;
+  return { userId, runId: run.id, appId: run.app_id, privateHosts: !run.is_public };
+}

@@ -1,6 +1,7 @@
+import { WHOLE_STAGE } from "../../shared/run/path.ts";
 import { previewArguments } from "../../shared/run/preview.ts";
 import type { Artifact, Effect, Gate, StageLog } from "../../shared/run/run.ts";
-import { type ArtifactRow, type EffectRow, type GateRow, type RunRow, type StageRow, WHOLE_STAGE } from "./tables.ts";
+import type { ArtifactRow, EffectRow, GateRow, RunRow, StageRow } from "./tables.ts";
 
 export function toItem(item: number): number | null {
   return item === WHOLE_STAGE ? null : item;
@@ -54,7 +55,7 @@ export function runDuration({ created_at, ended_at }: Pick<RunRow, "created_at" 
   return Math.max(0, (ended_at ?? new Date()).getTime() - created_at.getTime());
 }
 
-/** A stage's working time, with that of the claim on it. */
+/** A stage's working time, with that of the start under way. */
 export function workedMs({ status, duration_ms, claimed_at }: StageRow): number {
   return duration_ms + (status === "running" && claimed_at ? Math.max(0, Date.now() - claimed_at.getTime()) : 0);
 }

@@ -1,6 +1,4 @@
-import { answerChat } from "../../features/chat/turn/answer-chat.ts";
-import { ANSWER_CHAT } from "../../features/chat/turn/queue.ts";
-import { startWorker } from "../../kernel/worker.ts";
+import { runHost } from "../../features/execution/stage-host.ts";
 import { createLog, publicOrigin, type Settings } from "../../platform/config/index.ts";
 import { openPubSub } from "../../platform/pubsub/pubsub.ts";
 import type { Roles, Services } from "../../platform/rpc/index.ts";
@@ -28,7 +26,7 @@ export function startStagecraft(
     const workspace = await openWorkspace(settings, defer);
     const { databaseUrl, log } = workspace;
 
-    const pubsub = await openPubSub(databaseUrl, log);
+    const pubsub = await openPubSub(databaseUrl, log, { hearsPresence: roles.web });
     defer(pubsub.close);
 
     const sandbox = await sandboxing;
@@ -41,16 +39,7 @@ export function startStagecraft(
 
     if (roles.worker) {
       const origin = publicOrigin({ ...settings, port: http?.port ?? settings.port });
-      const forWorker = { ...services, origin };
-      const worker = await startWorker({
-        ...services,
-        concurrency: settings.concurrency,
-        tasks: {
-          [ANSWER_CHAT]: (payload, { crew }) => answerChat(services, crew, payload),
-          ...Object.assign({}, ...services.features.map((feature) => feature.jobs?.(forWorker))),
-        },
-        chores: [...services.features.flatMap((feature) => feature.sweeps?.(forWorker) ?? [])],
-      });
+      const worker = await services.kernel.startWorker({ ...services, origin }, runHost(services));
       defer(worker.close);
     }
 

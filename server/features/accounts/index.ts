@@ -13,6 +13,7 @@ export { closeAccount, setRole } from "./membership.ts";
 export { createSessions } from "./sessions.ts";
 export { createToken, revokeToken, tokenLimitsSchema, tokensView } from "./tokens.ts";
 export {
+  ACTOR_COLUMNS,
   addUser,
   emailSchema,
   findEmailPreference,

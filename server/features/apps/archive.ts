@@ -4,7 +4,7 @@ import { unfinishedRunIds } from "../../kernel/queries/runs.ts";
 import { runsView } from "../../kernel/queries.ts";
 import { type Database, type Db, sweep } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
-import type { Actor } from "../../platform/rpc/index.ts";
+import type { Actor, Services } from "../../platform/rpc/index.ts";
 import { audited } from "../audit/index.ts";
 import { auditedApp, RIGHTS_CHANNEL, requireApp } from "./access.ts";
 
@@ -55,12 +55,12 @@ function expiredApps(db: Db): SelectQueryBuilder<Database, "apps", { id: string 
  * Deletes Apps with all that refers to them. Their forks live on. Their unfinished runs are cancelled first, which
  * stops their workers, withdraws their gates from people's Inboxes, and ends the runs that they started.
  */
-export async function pruneArchivedApps(db: Db, cancel: (trx: Db, runId: string) => Promise<unknown>): Promise<void> {
+export async function pruneArchivedApps({ db, kernel }: Pick<Services, "db" | "kernel">): Promise<void> {
   await sweep(await expiredApps(db).execute(), ({ id }) =>
     db.transaction().execute(async (trx) => {
       // Its owner may have restored it meanwhile.
       if (!(await expiredApps(trx).where("id", "=", id).forUpdate().executeTakeFirst())) return;
-      for (const runId of await unfinishedRunIds(trx, id)) await cancel(trx, runId);
+      for (const runId of await unfinishedRunIds(trx, id)) await kernel.cancel(trx, runId);
       await trx.deleteFrom("apps").where("id", "=", id).execute();
     }),
   );

@@ -41,6 +41,7 @@ export { publishApp, unpublishApp } from "./sharing.ts";
 export type { VersionSource } from "./tables.ts";
 export { definitionsMentioning, loadDefinition, openStored, versionAuthors } from "./versions/load-definition.ts";
 export { mergeFor, mergePreviewSchema, previewMerge, requireMerged } from "./versions/merge.ts";
+export { runDefinition } from "./versions/run-definition.ts";
 export { requireReadable, savingErrors } from "./versions/savable.ts";
 export { saveVersion } from "./versions/save-version.ts";
 

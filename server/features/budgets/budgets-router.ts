@@ -2,9 +2,10 @@ import { sql } from "kysely";
 import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, adminProcedure, Refusal, router } from "../../platform/rpc/index.ts";
-import { visibleApps } from "../apps/index.ts";
+import { usersView } from "../accounts/index.ts";
+import { appsView, visibleApps } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
-import { currentMonth } from "./spending.ts";
+import { currentMonth, SPENT } from "./spending.ts";
 
 const settingSchema = z.strictObject({
   scope: z.enum(["run", "app", "person"]).describe("Each run of an App, an App's month, or a person's month"),
@@ -49,14 +50,17 @@ async function listBudgets(db: Db, reader: Actor): Promise<Budget[]> {
     select budgets.scope, nullif(budgets.subject_id, '') as subject_id,
       case when apps.id is null then users.name else coalesce(seen.name, 'A private App') end as subject_name,
       limit_usd,
-      case when budgets.scope <> 'run' and budgets.subject_id <> '' then coalesce(cost_usd, 0)::float8 end as spent_usd,
+      case when budgets.scope <> 'run' and budgets.subject_id <> '' then coalesce((
+        select sum(cost_usd) from ${SPENT} as spent
+        where (spent.scope, spent.subject_id, spent.month) = (budgets.scope, budgets.subject_id, ${currentMonth()})
+      ), 0)::float8 end as spent_usd,
       (
         select coalesce(json_agg(spender order by spent_usd desc, name), '[]') from (
           select spent.subject_id as id, coalesce(person.name, shown.name, 'A private App') as name,
             spent.cost_usd::float8 as spent_usd
-          from spending as spent
-          left join users as person on person.id = spent.subject_id
-          left join apps as app on app.id = spent.subject_id
+          from ${SPENT} as spent
+          left join (select * from ${usersView}) as person on person.id = spent.subject_id
+          left join (select * from ${appsView}) as app on app.id = spent.subject_id
           left join (${visibleApps(db, reader)}) as shown on shown.id = app.id
           where budgets.subject_id = '' and (spent.scope, spent.month) = (budgets.scope, ${currentMonth()})
             and spent.subject_id in (person.id, app.id) and spent.cost_usd > 0
@@ -64,11 +68,9 @@ async function listBudgets(db: Db, reader: Actor): Promise<Budget[]> {
         ) as spender
       ) as spenders
     from budgets
-    left join apps on apps.id = budgets.subject_id
+    left join ${appsView} on apps.id = budgets.subject_id
     left join (${visibleApps(db, reader)}) as seen on seen.id = apps.id
-    left join users on users.id = budgets.subject_id
-    left join spending
-      on (spending.scope, spending.subject_id, spending.month) = (budgets.scope, budgets.subject_id, ${currentMonth()})
+    left join ${usersView} on users.id = budgets.subject_id
     where budgets.subject_id in ('', apps.id, users.id)
     order by budgets.scope, subject_name nulls first
   `.execute(db);
@@ -83,11 +85,9 @@ async function setBudget(db: Db, { scope, subject_id, limit_usd }: z.output<type
       .where((eb) => eb.and(key))
       .execute());
   if (subject_id !== null) {
-    const subject = await db
-      .selectFrom(scope === "person" ? "users" : "apps")
-      .select("id")
-      .where("id", "=", subject_id)
-      .executeTakeFirst();
+    const {
+      rows: [subject],
+    } = await sql`select from ${scope === "person" ? usersView : appsView} where id = ${subject_id}`.execute(db);
     if (!subject) throw new Refusal("not_found", `There is no ${scope === "person" ? "person" : "App"} with that id.`);
   }
   await db

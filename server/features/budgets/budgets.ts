@@ -1,14 +1,13 @@
 import { sql } from "kysely";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { modelCallOf } from "../../../shared/kinds/registry.ts";
-import { visitorDollars } from "../../../shared/limits.ts";
 import { mostCost, mostCostOfOutputToken, type Quote } from "../../../shared/models/price.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { readMeter } from "../links/link-meters.ts";
-import { type Account, accountsOf, personAccount, visitOf } from "./spending.ts";
+import { type Account, accountsOf, personAccount, type Ledger, SPENT } from "./spending.ts";
 import type { BudgetScope } from "./tables.ts";
+import { costOfStage } from "../../kernel/signals.ts";
 
 /** One budget as it stands. */
 export interface Allowance {
@@ -31,8 +30,10 @@ const HOLDERS: Record<BudgetScope, string> = {
 };
 
 /** The budgets of the workspace, and of a public link, that apply to this run. */
-export async function runAllowances(db: Db, run: RunRow): Promise<Allowance[]> {
-  return [...(await workspaceAllowances(db, accountsOf(run))), ...(await linkAllowances(db, run))];
+export async function runAllowances({ db, features }: Ledger, run: RunRow): Promise<Allowance[]> {
+  const allowances = await workspaceAllowances(db, accountsOf(run));
+  for (const feature of features) allowances.push(...((await feature.allowances?.(db, run)) ?? []));
+  return allowances;
 }
 
 export function personAllowances(db: Db, userId: string): Promise<Allowance[]> {
@@ -41,9 +42,11 @@ export function personAllowances(db: Db, userId: string): Promise<Allowance[]> {
 
 async function workspaceAllowances(db: Db, accounts: Account[]): Promise<Allowance[]> {
   const { rows } = await sql<{ scope: BudgetScope; subject_id: string; limit_usd: number; spent: number }>`
-    select account.scope, account.subject_id, budget.limit_usd, coalesce(spending.cost_usd, 0)::float8 as spent
+    select account.scope, account.subject_id, budget.limit_usd, coalesce((
+      select sum(cost_usd) from ${SPENT} as spent
+      where (spent.scope, spent.subject_id, spent.month) = (account.scope, account.subject_id, account.month)
+    ), 0)::float8 as spent
     from json_to_recordset(${JSON.stringify(accounts)}) as account (scope text, subject_id text, month text, budgeted text)
-    left join spending using (scope, subject_id, month)
     cross join lateral (
       select limit_usd from budgets
       where budgets.scope = account.scope and budgets.subject_id in (account.budgeted, '')
@@ -59,43 +62,13 @@ async function workspaceAllowances(db: Db, accounts: Account[]): Promise<Allowan
   }));
 }
 
-async function linkAllowances(db: Db, run: RunRow): Promise<Allowance[]> {
-  const visit = await visitOf(db, run);
-  if (!visit) return [];
-  const { app, visitor } = visit;
-  const link = await db.selectFrom("public_links").selectAll().where("app_id", "=", app).executeTakeFirst();
-  if (!link) return [];
-  const remedy = "The App’s owner can raise it in the App’s Settings.";
-  return [
-    {
-      account: `link ${app}`,
-      holder: "Today, this App’s public link",
-      remedy,
-      limit: link.cost_per_day_usd,
-      spent: await readMeter(db, app, "dollars_a_day"),
-    },
-    {
-      account: `visitor ${app} ${visitor}`,
-      holder: "Today, this visitor of the public link",
-      remedy,
-      limit: visitorDollars(link),
-      spent: await readMeter(db, app, "dollars_a_day", visitor),
-    },
-  ];
-}
-
 /** An agent stage's own limit, over all its items and attempts. */
 export async function stageAllowances(db: Db, run_id: string, stage: Stage): Promise<Allowance[]> {
   const limit = modelCallOf(stage)?.max_cost_usd;
   if (limit === undefined) return [];
-  const { usage } = await db
-    .selectFrom("run_stages")
-    .select("usage")
-    .where((eb) => eb.and({ run_id, stage_id: stage.id }))
-    .executeTakeFirstOrThrow();
   const remedy = "Raise it under the stage's Limits.";
   const account = `stage ${run_id} ${stage.id}`;
-  return [{ account, holder: stageName(stage), remedy, limit, spent: usage.cost_usd ?? 0 }];
+  return [{ account, holder: stageName(stage), remedy, limit, spent: await costOfStage(db, run_id, stage.id) }];
 }
 
 /**

@@ -1,8 +1,13 @@
 import type { Feature } from "../../platform/rpc/index.ts";
 import { budgetsRouter } from "./budgets-router.ts";
 import { writeOffLapsedReservations } from "./reservations.ts";
+import { pruneSpending, rollUpSpending } from "./spending.ts";
 
 export const budgetsFeature = {
   routers: { budgets: budgetsRouter },
-  sweeps: ({ db }) => [{ everyMs: 2000, run: () => writeOffLapsedReservations(db) }],
+  sweeps: (services) => [
+    { everyMs: 2000, run: () => writeOffLapsedReservations(services) },
+    { everyMs: 5000, run: () => rollUpSpending(services.db) },
+  ],
+  prune: pruneSpending,
 } satisfies Feature;

@@ -5,18 +5,21 @@ import type { Usage } from "../../../shared/run/usage.ts";
 import type { Budget, Reservation } from "../../kernel/budget.ts";
 import { type Db, newId, patiently } from "../../platform/db/index.ts";
 import { type Allowance, affordableOutput, describeCut, personAllowances, ROUNDING_USD } from "./budgets.ts";
-import { chargePayer } from "./spending.ts";
+import { chargePayer, type Ledger } from "./spending.ts";
 import type { Payer } from "./tables.ts";
 
 export interface Spender {
-  db: Db;
   payer: Payer;
   allowances(db: Db): Promise<Allowance[]>;
   /** Ends a wait, for room or for the database. */
   signal: AbortSignal;
   /** Wraps each wait for room, which is not the spender's own doing. */
   waiting?<T>(wait: (signal: AbortSignal) => Promise<T>): Promise<T>;
+  /** After a cost has been committed. */
+  onCharged?(): Promise<void>;
 }
+
+type Spending = Spender & Ledger;
 
 const RENEW_MS = 2000;
 const LAPSED = sql<Date>`now() - interval '10 seconds'`;
@@ -29,8 +32,9 @@ const TOKENS_A_SECOND = 100;
 const lines = new Map<string, Promise<unknown>>();
 const settlements = new EventEmitter().setMaxListeners(0);
 
-export function budgetOf(spender: Spender): Budget {
-  const { db, payer, signal, allowances, waiting = (wait) => wait(signal) } = spender;
+export function budgetOf({ db, features }: Ledger, given: Spender): Budget {
+  const spender = { ...given, db, features };
+  const { payer, signal, allowances, waiting = (wait) => wait(signal) } = spender;
   return {
     async reserve(quote): Promise<Reservation | undefined> {
       const known = await patiently(signal, () => allowances(db));
@@ -38,13 +42,19 @@ export function budgetOf(spender: Spender): Budget {
       const line = known.map(({ account }) => account).join();
       return waiting((until) => inLine(line, until, () => waitForRoom(spender, quote, until)));
     },
-    charge: (usage) => patiently(signal, () => db.transaction().execute((trx) => chargePayer(trx, payer, usage))),
+    charge: (usage) => charging(spender, (ledger) => chargePayer(ledger, payer, usage)),
   };
 }
 
 /** For what a person spends outside any run, in a chat or elsewhere. */
-export function personBudget(db: Db, payer: Payer, signal: AbortSignal): Budget {
-  return budgetOf({ db, payer, signal, allowances: (from) => personAllowances(from, payer.user_id) });
+export function personBudget(ledger: Ledger, payer: Payer, signal: AbortSignal): Budget {
+  return budgetOf(ledger, { payer, signal, allowances: (from) => personAllowances(from, payer.user_id) });
+}
+
+async function charging(spender: Spending, work: (ledger: Ledger) => Promise<void>): Promise<void> {
+  const { db, features, signal, onCharged } = spender;
+  await patiently(signal, () => db.transaction().execute((trx) => work({ db: trx, features })));
+  await onCharged?.();
 }
 
 async function inLine<T>(line: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
@@ -63,7 +73,7 @@ async function untilAborted(wait: Promise<unknown>, signal: AbortSignal): Promis
   await Promise.race([wait, once(signal, "abort", { signal: over.signal })]).finally(() => over.abort());
 }
 
-async function waitForRoom(spender: Spender, quote: Quote, signal: AbortSignal): Promise<Reservation | undefined> {
+async function waitForRoom(spender: Spending, quote: Quote, signal: AbortSignal): Promise<Reservation | undefined> {
   const id = newId("hold");
   for (;;) {
     signal.throwIfAborted();
@@ -104,7 +114,8 @@ async function takeRoom(trx: Db, id: string, spender: Spender, quote: Quote): Pr
   return { outputTokens: output_tokens, shortfall: describeCut(allowances) };
 }
 
-function keepReservation({ db, signal }: Spender, id: string, room: Room): Reservation {
+function keepReservation(spender: Spending, id: string, room: Room): Reservation {
+  const { db } = spender;
   const renewal = setInterval(() => {
     const renew = db.updateTable("reservations").set({ renewed_at: sql`now()` }).where("id", "=", id);
     // A reservation that lapses all the same is put right when it is settled.
@@ -114,19 +125,18 @@ function keepReservation({ db, signal }: Spender, id: string, room: Room): Reser
     ...room,
     async settle(usage): Promise<void> {
       clearInterval(renewal);
-      await patiently(signal, () => db.transaction().execute((trx) => settle(trx, id, usage)));
-      settlements.emit("settled");
+      await charging(spender, (ledger) => settle(ledger, id, usage)).finally(() => settlements.emit("settled"));
     },
   };
 }
 
-async function settle(trx: Db, id: string, usage: Usage | undefined): Promise<void> {
-  const row = await trx
+async function settle(ledger: Ledger, id: string, usage: Usage | undefined): Promise<void> {
+  const row = await ledger.db
     .deleteFrom("reservations")
     .where("id", "=", id)
     .returning(["payer", "written_off"])
     .executeTakeFirst();
-  if (row && usage) await chargePayer(trx, row.payer, row.written_off ? beyond(usage, row.written_off) : usage);
+  if (row && usage) await chargePayer(ledger, row.payer, row.written_off ? beyond(usage, row.written_off) : usage);
 }
 
 function beyond(usage: Usage, charged: Usage): Usage {
@@ -138,12 +148,13 @@ function beyond(usage: Usage, charged: Usage): Usage {
 }
 
 /** Charges an estimate for each call whose process has fallen silent, and frees its room. */
-export async function writeOffLapsedReservations(db: Db): Promise<void> {
-  while (await db.transaction().execute(writeOffOne));
+export async function writeOffLapsedReservations({ db, features }: Ledger): Promise<void> {
+  while (await db.transaction().execute((trx) => writeOffOne({ db: trx, features })));
   await db.deleteFrom("reservations").where("renewed_at", "<", sql<Date>`now() - interval '1 day'`).execute();
 }
 
-async function writeOffOne(trx: Db): Promise<boolean> {
+async function writeOffOne(ledger: Ledger): Promise<boolean> {
+  const trx = ledger.db;
   const row = await trx
     .selectFrom("reservations")
     .selectAll()
@@ -163,6 +174,6 @@ async function writeOffOne(trx: Db): Promise<boolean> {
     .set({ written_off: JSON.stringify(usage) })
     .where("id", "=", id)
     .execute();
-  await chargePayer(trx, payer, usage);
+  await chargePayer(ledger, payer, usage);
   return true;
 }

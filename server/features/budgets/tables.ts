@@ -33,6 +33,8 @@ declare module "../../platform/db/database.ts" {
     budgets: { scope: BudgetScope; subject_id: string; limit_usd: number };
     /** A run's `month` is empty. */
     spending: { scope: BudgetScope; subject_id: string; month: string; cost_usd: ColumnType<string, number, number> };
+    /** Spending that has yet to be rolled up. */
+    spending_entries: Database["spending"];
     reservations: ReservationsTable;
   }
 }

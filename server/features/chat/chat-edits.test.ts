@@ -7,14 +7,13 @@ import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { newUid } from "../../../shared/app/ids.ts";
 import { patchBetween } from "../../../shared/change/patch-between.ts";
 import type { Chat } from "../../../shared/chat/chat.ts";
-import { DEATH_LIMIT } from "../../kernel/advance.ts";
+import { DEATH_LIMIT } from "../../../shared/run/decide.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { agent, failing, numbers, script } from "../../kernel/testing/stages.ts";
 import { pruneBlobs } from "../../platform/blobs/blobs.ts";
 import { pruneRunBatch } from "../retention/retention.ts";
 import { EXAMPLE_APP } from "./builder/instructions.ts";
-import { changeChat } from "./chat-change.ts";
-import { ANSWER_CHAT } from "./turn/queue.ts";
+import { ANSWER_CHAT, changeChat } from "./chat-change.ts";
 
 const { runner, user, model, server } = await startRig();
 const { chats, drafts } = user.trpc;

@@ -1,9 +1,9 @@
 import type { DefaultEventsMap, Namespace } from "socket.io";
 import { z } from "zod";
 import type { ChatClientEvents, ChatServerEvents } from "../../../shared/chat/chat-updates.ts";
+import { watchNews } from "../../kernel/watch.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { onEachRing } from "../runs/on-each-ring.ts";
-import { CHAT_CHANNELS } from "./chat-change.ts";
+import { CHAT_CHANGED } from "./chat-change.ts";
 import { readUpdate, requireChat } from "./read-chat.ts";
 
 type ChatNamespace = Namespace<ChatClientEvents, ChatServerEvents, DefaultEventsMap, { actor: Actor }>;
@@ -28,7 +28,7 @@ export function serveChatSockets(namespace: ChatNamespace, { db, pubsub, log }: 
         await requireChat(db, socket.data.actor, chat_id);
         reply({ ok: true });
         let seen: number | undefined;
-        for await (const _ of onEachRing(pubsub, CHAT_CHANNELS.changed, chat_id, signal)) {
+        for await (const _ of watchNews(pubsub, CHAT_CHANGED, chat_id, signal)) {
           const update = await readUpdate(db, chat_id, seen ?? after, seen === undefined);
           seen = update.rows.at(-1)?.seq ?? seen ?? after;
           if (!signal.aborted) socket.emit("update", update);

@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { NO_USAGE } from "../../../shared/run/usage.ts";
-import { type Db, newId } from "../../platform/db/index.ts";
-import { publish } from "../../platform/pubsub/pubsub.ts";
+import { type Db, newId, inTransaction } from "../../platform/db/index.ts";
+import { publish, publishAll } from "../../platform/pubsub/pubsub.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/index.ts";
 import { requireRevisable } from "../runs/revisions.ts";
 import { requireOwnRun } from "../runs/run-access.ts";
-import { CHAT_CHANNELS } from "./chat-change.ts";
+import { CHAT_CHANGED } from "./chat-change.ts";
 import type { ChatRow } from "./tables.ts";
+import { revokeLease } from "../../kernel/lease.ts";
 
 export const newChatSchema = z.strictObject({
   app_id: z.string().nullish().describe("To edit this App"),
@@ -35,15 +36,12 @@ export async function createChat(db: Db, actor: Actor, request: NewChat): Promis
 
 /** One of a person's chats, or all. A turn under way stops. */
 export async function deleteChats(db: Db, match: { user_id: string; id?: string }): Promise<void> {
-  const gone = await db
-    .deleteFrom("chats")
-    .where((eb) => eb.and(match))
-    .returning(["id", "status"])
-    .execute();
-  for (const { id, status } of gone) {
-    if (status === "working") await publish(db, CHAT_CHANNELS.interrupted, id);
-    await publish(db, CHAT_CHANNELS.changed, id);
-  }
+  await inTransaction(db, async (trx) => {
+    const chats = await trx.selectFrom("chats").select(["id", "status"]).where((eb) => eb.and(match)).forUpdate().execute();
+    for (const { id, status } of chats) if (status === "working") await revokeLease(trx, id);
+    await trx.deleteFrom("chats").where((eb) => eb.and(match)).execute();
+    await publishAll(trx, chats.map(({ id }) => [CHAT_CHANGED, id]));
+  });
 }
 
 async function subjectOf(db: Db, actor: Actor, request: NewChat): Promise<Subject> {

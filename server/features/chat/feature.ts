@@ -4,14 +4,17 @@ import { registerChatFileRoute } from "./chat-files.ts";
 import { serveChatSockets } from "./chat-sockets.ts";
 import { deleteChats } from "./chats.ts";
 import { chatsRouter } from "./chats-router.ts";
-import { replaceLostTurns } from "./turn/queue.ts";
+import { ANSWER_CHAT } from "./chat-change.ts";
+import { answerChat } from "./turn/answer-chat.ts";
+import { showChatCost } from "./turn/chat-journal.ts";
 
 export const chatFeature = {
   topic: "Chat",
   routers: { chats: chatsRouter },
   routes: registerChatFileRoute,
   sockets: (io, services) => serveChatSockets(io.of(CHAT_NAMESPACE), services),
-  sweeps: ({ db }) => [{ everyMs: 10_000, run: () => replaceLostTurns(db) }],
+  programs: (services) => ({ [ANSWER_CHAT]: (lease, worker) => answerChat(services, lease, worker) }),
+  onCharged: showChatCost,
   onMemberRemoved: (trx, user_id) => deleteChats(trx, { user_id }),
   async onRestored(trx): Promise<void> {
     await trx

@@ -15,10 +15,9 @@ import {
   requireMerged,
   saveVersion,
 } from "../apps/index.ts";
-import { changeChat } from "./chat-change.ts";
+import { changeChat, enqueueTurn } from "./chat-change.ts";
 import { type DraftChange, mendDraft, reviewDraftChange } from "./draft-change.ts";
 import type { ChatProposalRow, ChatRow } from "./tables.ts";
-import { enqueueTurn } from "./turn/queue.ts";
 
 interface Decision {
   proposal: string;

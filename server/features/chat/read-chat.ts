@@ -5,7 +5,7 @@ import type { ChatUpdate, NumberedRow } from "../../../shared/chat/chat-updates.
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, type Context, type Page, pageInput, toPage } from "../../platform/rpc/index.ts";
 import { waitUntil } from "../runs/wait-until.ts";
-import { CHAT_CHANNELS, noSuchChat } from "./chat-change.ts";
+import { CHAT_CHANGED, noSuchChat } from "./chat-change.ts";
 import type { ChatRow } from "./tables.ts";
 
 const storedText = z.string().transform(storableText);
@@ -113,7 +113,7 @@ export const waitShape = {
 };
 
 export async function chatAfterWaiting(ctx: Context, id: string, seconds: number | undefined): Promise<Chat> {
-  await waitUntil(ctx, { channel: CHAT_CHANNELS.changed, id, seconds }, async () => {
+  await waitUntil(ctx, { channel: CHAT_CHANGED, id, seconds }, async () => {
     const chat = await ctx.db.selectFrom("chats").select("status").where("id", "=", id).executeTakeFirst();
     return chat?.status !== "working";
   });

@@ -1,9 +1,7 @@
 import { type Db, storableText } from "../../platform/db/index.ts";
-import { publish } from "../../platform/pubsub/pubsub.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
-import { CHAT_CHANNELS, changeChat } from "./chat-change.ts";
+import { changeChat, enqueueTurn } from "./chat-change.ts";
 import { endTurn } from "./turn/end-turn.ts";
-import { enqueueTurn } from "./turn/queue.ts";
 
 const LONGEST_TITLE = 80;
 
@@ -27,7 +25,6 @@ export function stopTurn(db: Db, id: string): Promise<void> {
   return changeChat(db, id, async (change) => {
     if (change.chat.status === "idle") return;
     await endTurn(change, { role: "notice", level: "info", text: "Stopped." });
-    await publish(change.db, CHAT_CHANNELS.interrupted, id);
   });
 }
 

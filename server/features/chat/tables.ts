@@ -38,18 +38,11 @@ declare module "../../platform/db/database.ts" {
       status: Generated<Chat["status"]>;
       /** How many messages the user has sent. */
       turn: Generated<number>;
-      /** Rises with each claim and each end of a turn. Only the holder of the latest may write. */
-      claim: Generated<number>;
-      pool_id: string | null;
-      /** Workers that were lost since the turn last made progress. */
-      deaths: Generated<number>;
       last_seq: Generated<number>;
       usage: Document<Usage>;
       updated_at: Generated<Date>;
     };
     chat_messages: { chat_id: string; seq: number; turn: number; role: RowBody["role"]; body: Document<RowBody> };
-    /** The journal of the turn under way. */
-    chat_steps: { chat_id: string; name: string; value: Document<unknown> };
     /** `after_seq` is the last row from before the first of them. */
     chat_loose_edits: { chat_id: string; after_seq: number; edits: Document<LooseEdits> };
     chat_files: ChatFile & { chat_id: string; blob_hash: string };

@@ -1,11 +1,8 @@
 import { sql } from "kysely";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Obstacle, Verdict } from "../../../shared/checks/check-run.ts";
-import { cancelRun } from "../../kernel/end-run.ts";
-import { runsView } from "../../kernel/queries.ts";
-import { enqueueGrading } from "../../kernel/queue.ts";
-import { type Db, isConnectionLoss, storableJson, storableText, sweep } from "../../platform/db/index.ts";
-import { addJob } from "../../platform/jobs/add-job.ts";
+import { type Db, isConnectionLoss, storableJson, storableText } from "../../platform/db/index.ts";
+import { addJob } from "../../platform/jobs/queue.ts";
 import { publish } from "../../platform/pubsub/pubsub.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { findUser } from "../accounts/index.ts";
@@ -14,6 +11,7 @@ import { type Launch, launchRun } from "../runs/launch-run.ts";
 import { prepareInput } from "../runs/run-input.ts";
 import { answersOf } from "./example-form.ts";
 import type { CaseRow, CheckRunRow } from "./tables.ts";
+import type { Kernel } from "../../kernel/kernel.ts";
 
 /** Few enough that a cancel or a spent budget stops most of the cost, and that a model server is not flooded. */
 const CASES_AT_ONCE = 4;
@@ -33,11 +31,11 @@ export const CHECK_RUN_ENDED = "check_run_ended";
 
 /** Starts cases while there is room, and completes the check run when none is left. It can be run twice at once. */
 export async function advanceCheckRun(services: Services, id: string): Promise<void> {
-  const { db } = services;
+  const { db, kernel } = services;
   const row = await db.selectFrom("check_runs").selectAll().where("id", "=", id).executeTakeFirst();
   if (row?.status !== "running" || (await waitsForEarlier(db, row))) return;
   const runner = await entitledRunner(db, row);
-  if (!runner) return cancelCheckRun(db, id);
+  if (!runner) return cancelCheckRun(services, id);
 
   const next = await db
     .selectFrom("check_cases")
@@ -51,12 +49,12 @@ export async function advanceCheckRun(services: Services, id: string): Promise<v
     await startCase(services, runner, row, definition, pending);
   }
   await changeCheckRun(db, id, async (trx, current) => {
-    if ((await countCases(trx, id, ["pending", "running"])) === 0) await endCheckRun(trx, current, "completed");
+    if ((await countCases(trx, id, ["pending", "running"])) === 0) await endCheckRun(trx, kernel, current, "completed");
   });
 }
 
-export function cancelCheckRun(db: Db, id: string): Promise<void> {
-  return changeCheckRun(db, id, (trx, row) => endCheckRun(trx, row, "cancelled"));
+export function cancelCheckRun({ db, kernel }: Pick<Services, "db" | "kernel">, id: string): Promise<void> {
+  return changeCheckRun(db, id, (trx, row) => endCheckRun(trx, kernel, row, "cancelled"));
 }
 
 /** With no whole run, no check can pass. They fail, unless an obstacle kept the App from being put to the test. */
@@ -107,26 +105,6 @@ export async function enqueueCheckRun(db: Db, id: string): Promise<void> {
   await addJob(db, ADVANCE_CHECK_RUN, { id }, 0, id);
 }
 
-/** Advancing is idempotent and cheap. Grading may pay a model, so its job is replaced only once it is surely lost. */
-export async function replaceLostCheckJobs(db: Db): Promise<void> {
-  const running = await db.selectFrom("check_runs").select("id").where("status", "=", "running").execute();
-  await sweep(running, async ({ id }) => {
-    await enqueueCheckRun(db, id);
-    const ungraded = await db
-      .selectFrom("check_cases")
-      .innerJoin(runsView, "runs.id", "run_id")
-      .select("runs.id")
-      .where((eb) => eb.and({ check_run_id: id, "check_cases.status": "running" }))
-      .where("ended_at", "is not", null)
-      .where(sql<boolean>`not exists (
-        select from graphile_worker.jobs
-        where key = 'grade:' || runs.id and (locked_at is null or locked_at > now() - interval '10 minutes')
-      )`)
-      .execute();
-    for (const run of ungraded) await enqueueGrading(db, run.id);
-  });
-}
-
 /** Two editions that are checked together take turns, so that the second can reuse what the first paid for. */
 async function waitsForEarlier(db: Db, { id, reuse, runner_id, app_id }: CheckRunRow): Promise<boolean> {
   if (!reuse) return false;
@@ -158,7 +136,7 @@ async function countCases(db: Db, id: string, statuses: CaseRow["status"][]): Pr
 }
 
 async function startCase(
-  { db, skills, log }: Services,
+  { db, skills, kernel, log }: Services,
   runner: Actor,
   row: CheckRunRow,
   definition: AppDefinition,
@@ -170,7 +148,7 @@ async function startCase(
       const still = trx.selectFrom("check_cases").select("status").where("id", "=", pending.id).forUpdate();
       if ((await still.executeTakeFirst())?.status !== "pending") return;
       if ((await countCases(trx, row.id, ["running"])) >= CASES_AT_ONCE) return;
-      const { id: run_id } = await launchRun({ db: trx, skills }, run);
+      const { id: run_id } = await launchRun({ db: trx, skills, kernel }, run);
       await trx.updateTable("check_cases").set({ status: "running", run_id }).where("id", "=", pending.id).execute();
     });
   } catch (error) {
@@ -219,7 +197,12 @@ function changeCheckRun(db: Db, id: string, body: (trx: Db, row: CheckRunRow) =>
   });
 }
 
-async function endCheckRun(trx: Db, row: CheckRunRow, status: "completed" | "cancelled"): Promise<void> {
+async function endCheckRun(
+  trx: Db,
+  kernel: Kernel,
+  row: CheckRunRow,
+  status: "completed" | "cancelled",
+): Promise<void> {
   const { id, runner_id, app_id } = row;
   const unfinished = await trx
     .updateTable("check_cases")
@@ -228,7 +211,7 @@ async function endCheckRun(trx: Db, row: CheckRunRow, status: "completed" | "can
     .where("status", "in", ["pending", "running"])
     .returning("run_id")
     .execute();
-  for (const { run_id } of unfinished) if (run_id) await cancelRun(trx, run_id);
+  for (const { run_id } of unfinished) if (run_id) await kernel.cancel(trx, run_id);
   await trx.updateTable("check_runs").set({ status, ended_at: new Date(), draft: null }).where("id", "=", id).execute();
   await publish(trx, CHECK_RUN_ENDED, id);
   const waiting = await trx

@@ -1,9 +1,9 @@
 import type { Expression } from "kysely";
 import { runsView, stagesView } from "../../kernel/queries.ts";
-import { enqueueGrading } from "../../kernel/queue.ts";
 import type { Resource, RunRow, StageRow } from "../../kernel/tables.ts";
 import type { StoredContent } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
+import { addJob } from "../../platform/jobs/queue.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 
 /** What the engine must know of the check that a run is part of. */
@@ -71,7 +71,7 @@ export async function noteUses(db: Db, { check_run_id }: CheckCase, uses: Resour
 }
 
 export async function queueGrading(db: Db, run: RunRow): Promise<void> {
-  if (run.trigger === "check") await enqueueGrading(db, run.id);
+  if (run.trigger === "check") await addJob(db, GRADE_CHECK_CASE, { id: run.id }, 0, `grade:${run.id}`);
 }
 
 export function runsToGrade(db: Db): Expression<unknown> {
@@ -82,3 +82,5 @@ export function runsToGrade(db: Db): Expression<unknown> {
     .where("check_runs.status", "=", "running")
     .where("run_id", "is not", null);
 }
+
+export const GRADE_CHECK_CASE = "grade_check_case";

@@ -56,7 +56,7 @@ export const checksRouter = router({
     .input(byId)
     .output(checkRunSchema)
     .mutation(async ({ ctx, input }) => {
-      await cancelCheckRun(ctx.db, (await requireCheckRun(ctx.db, ctx.actor, input.id)).id);
+      await cancelCheckRun(ctx, (await requireCheckRun(ctx.db, ctx.actor, input.id)).id);
       return checkRunAfterWaiting(ctx, input.id);
     }),
 

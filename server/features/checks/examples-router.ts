@@ -63,7 +63,7 @@ export const examplesRouter = router({
     })
     .input(z.object({ id: z.string() }))
     .output(z.void())
-    .mutation(({ ctx, input }) => deleteSavedExample(ctx.db, ctx.actor, input.id)),
+    .mutation(({ ctx, input }) => deleteSavedExample(ctx, ctx.actor, input.id)),
 
   choices: memberProcedure
     .meta({

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { GRADE_CHECK_CASE } from "../../kernel/queue.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
-import { ADVANCE_CHECK_RUN, advanceCheckRun, replaceLostCheckJobs } from "./advance-check-run.ts";
-import { queueGrading, runsToGrade } from "./checked-runs.ts";
+import { ADVANCE_CHECK_RUN, advanceCheckRun } from "./advance-check-run.ts";
+import { GRADE_CHECK_CASE, queueGrading, runsToGrade } from "./checked-runs.ts";
 import { checksRouter } from "./checks-router.ts";
 import { examplesRouter } from "./examples-router.ts";
 import { gradeCase } from "./grade-case.ts";
+import { showGradingCost } from "./rubric.ts";
 
 const payloadSchema = z.object({ id: z.string() });
 
@@ -18,7 +18,7 @@ export const checksFeature = {
     [GRADE_CHECK_CASE]: (payload, { signal }) =>
       gradeCase(services, services.models, payloadSchema.parse(payload).id, signal),
   }),
-  sweeps: ({ db }) => [{ everyMs: 15_000, run: () => replaceLostCheckJobs(db) }],
+  onCharged: showGradingCost,
   onRunEnded: queueGrading,
   runsInUse: runsToGrade,
 } satisfies Feature;

@@ -6,11 +6,11 @@ import { type Verdict, obstacleOf } from "../../../shared/checks/check-run.ts";
 import type { Models } from "../../agent/index.ts";
 import { skippedFailures } from "../../kernel/queries/runs.ts";
 import { findArtifacts, readContent } from "../../kernel/run-artifacts.ts";
-import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow } from "../../kernel/tables.ts";
 import { isConnectionLoss } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
+import { runDefinition } from "../apps/index.ts";
 import { requireRun } from "../runs/run-access.ts";
 import { CHECK_RUN_ENDED, endCase, type Outcome, unjudgedOutcome } from "./advance-check-run.ts";
 import { faultOf } from "./judge.ts";
@@ -24,7 +24,7 @@ export async function gradeCase(
   runId: string,
   leaving: AbortSignal,
 ): Promise<void> {
-  const { db, pubsub, log } = services;
+  const { db, features, pubsub, log } = services;
   const row = await db
     .selectFrom("check_cases")
     .innerJoin("check_runs", "check_runs.id", "check_run_id")
@@ -38,7 +38,7 @@ export async function gradeCase(
   const stopListening = pubsub.subscribe(CHECK_RUN_ENDED, (id) => id === row.check_run_id && cancelled.abort());
   const signal = AbortSignal.any([leaving, cancelled.signal]);
   try {
-    const grader = { db, models, caseId: row.id, run: await requireRun(db, runId), reuse: row.reuse, signal };
+    const grader = { db, features, models, caseId: row.id, run: await requireRun(db, runId), reuse: row.reuse, signal };
     await endCase(db, row, await outcomeOf(grader, row));
   } catch (error) {
     if (cancelled.signal.aborted) return;

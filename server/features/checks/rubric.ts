@@ -4,20 +4,21 @@ import type { Verdict } from "../../../shared/checks/check-run.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { parseJson } from "../../../shared/parse-json.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import type { Usage } from "../../../shared/run/usage.ts";
+import { type Usage, addUsage, NO_USAGE } from "../../../shared/run/usage.ts";
 import { type Journal, type Model, type Models, readPort, runAgent, type UserMessage } from "../../agent/index.ts";
 import type { RunRow } from "../../kernel/tables.ts";
-import { TimeLimit } from "../../kernel/time-limit.ts";
+import { TimeLimit } from "../../kernel/stages/time-limit.ts";
 import { asPicture, type Content, markScannedPages, scannedPagesIn } from "../../platform/content/index.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import { runAllowances } from "../budgets/budgets.ts";
 import { budgetOf } from "../budgets/reservations.ts";
+import type { Services } from "../../platform/rpc/index.ts";
+import type { Payer } from "../budgets/tables.ts";
 
 const TIMEOUT_MS = 180_000;
 
-export interface Grader {
-  db: Db;
+export interface Grader extends Pick<Services, "db" | "features"> {
   models: Models;
   caseId: string;
   /** Whose budgets the grading is charged to. */
@@ -81,14 +82,16 @@ export async function gradeOnce(grader: Grader, grading: Grading, blobHash: stri
   }
 }
 
-function chargingJournal({ db, run, caseId }: Grader, time: TimeLimit, signal: AbortSignal): Journal {
-  const budget = budgetOf({
-    db,
-    payer: { kind: "grading", user_id: run.runner_id, run_id: run.id, case_id: caseId },
-    signal,
-    allowances: (from) => runAllowances(from, run),
-    waiting: (wait) => time.excluding(() => wait(signal)),
-  });
+function chargingJournal({ db, features, run, caseId }: Grader, time: TimeLimit, signal: AbortSignal): Journal {
+  const budget = budgetOf(
+    { db, features },
+    {
+      payer: { kind: "grading", user_id: run.runner_id, run_id: run.id, case_id: caseId },
+      signal,
+      allowances: (from) => runAllowances({ db: from, features }, run),
+      waiting: (wait) => time.excluding(() => wait(signal)),
+    },
+  );
   return {
     ...budget,
     signal,
@@ -149,4 +152,17 @@ async function promptFor({ rubric, content, form }: Grading): Promise<UserMessag
     text: `Rubric:\n${rubric}\n\nThe form:\n${JSON.stringify(form)}\n\n<${tag}>\n${text}\n</${tag}>`,
     images: [...read.images, ...pages.map(asPicture)],
   };
+}
+
+export async function showGradingCost(trx: Db, payer: Payer, usage: Usage): Promise<void> {
+  if (payer.kind !== "grading") return;
+  const id = payer.case_id;
+  const row = await trx
+    .selectFrom("check_cases")
+    .select("grading_usage")
+    .where("id", "=", id)
+    .forNoKeyUpdate()
+    .executeTakeFirst();
+  const grading_usage = JSON.stringify(addUsage(row?.grading_usage ?? NO_USAGE, usage));
+  await trx.updateTable("check_cases").set({ grading_usage }).where("id", "=", id).execute();
 }

@@ -3,10 +3,10 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { stageName } from "../../../shared/app/stage.ts";
 import { artifactSchema } from "../../../shared/run/run.ts";
 import { findArtifacts } from "../../kernel/run-artifacts.ts";
-import { runDefinition } from "../../kernel/run-definition.ts";
 import { toArtifact } from "../../kernel/views.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
+import { runDefinition } from "../apps/index.ts";
 import { requireOwnRun } from "../runs/run-access.ts";
 
 export const runOutputSchema = z.object({

@@ -8,15 +8,13 @@ import { namingOf } from "../../../shared/change/carry-example.ts";
 import { reviewOf } from "../../../shared/kinds/registry.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { hasEnded } from "../../../shared/run/run.ts";
-import { cancelRun } from "../../kernel/end-run.ts";
 import { deleteRun } from "../../kernel/queries/runs.ts";
 import { findArtifacts } from "../../kernel/run-artifacts.ts";
-import { loadStages } from "../../kernel/run-change.ts";
-import { runDefinition } from "../../kernel/run-definition.ts";
+import { loadStages } from "../../kernel/run-record.ts";
 import { type Db, inBatches, newId, storableJson, storableText } from "../../platform/db/index.ts";
-import { type Actor, Refusal } from "../../platform/rpc/index.ts";
+import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { usersView } from "../accounts/index.ts";
-import { type AppRow, editorsView, findApp, requireApp, rightsOver } from "../apps/index.ts";
+import { type AppRow, editorsView, findApp, requireApp, rightsOver, runDefinition } from "../apps/index.ts";
 import { requireOwnRun } from "../runs/run-access.ts";
 import { enqueueCheckRun } from "./advance-check-run.ts";
 import { entryOf, exampleFor, loadEdition } from "./suite.ts";
@@ -103,7 +101,11 @@ export async function updateSavedExample(db: Db, actor: Actor, { id, name, check
 }
 
 /** Every check's run of it holds its inputs too, whoever started that, so those go with it. */
-export async function deleteSavedExample(db: Db, actor: Actor, id: string): Promise<void> {
+export async function deleteSavedExample(
+  { db, kernel }: Pick<Services, "db" | "kernel">,
+  actor: Actor,
+  id: string,
+): Promise<void> {
   const { row } = await requireSavedExample(db, actor, id);
   await db.transaction().execute(async (trx) => {
     const cases = await trx
@@ -113,7 +115,7 @@ export async function deleteSavedExample(db: Db, actor: Actor, id: string): Prom
       .execute();
     for (const { run_id } of cases) {
       if (run_id === null) continue;
-      await cancelRun(trx, run_id);
+      await kernel.cancel(trx, run_id);
       await deleteRun(trx, run_id);
     }
     await trx.deleteFrom("saved_examples").where("id", "=", row.id).execute();

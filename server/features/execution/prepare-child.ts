@@ -7,27 +7,34 @@ import { stageName } from "../../../shared/app/stage.ts";
 import { describeIssue } from "../../../shared/result.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { dayIn } from "../../../shared/schedules/timing.ts";
-import type { NewRun } from "../../kernel/create-run.ts";
+import type { NewRun } from "../../kernel/launch.ts";
 import { earlierChildren } from "../../kernel/queries/runs.ts";
+import { findRun } from "../../kernel/queries.ts";
 import { requireFit } from "../../kernel/require-fit.ts";
 import { type Deposit, deposit } from "../../kernel/run-artifacts.ts";
 import type { ChildRequest } from "../../kernel/stage-context.ts";
+import type { Attempt, Unit } from "../../kernel/stages/stage-run.ts";
 import type { RunRow } from "../../kernel/tables.ts";
-import type { Attempt, Unit } from "../../kernel/unit.ts";
 import { today } from "../../platform/config/index.ts";
 import { conform } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
+import { ACTOR_COLUMNS, usersView } from "../accounts/index.ts";
 import { loadDefinition, requireApp } from "../apps/index.ts";
 import { acceptedVersion } from "../connects/index.ts";
 import { childKey, type NextRun, planRerun } from "../reruns/plan-rerun.ts";
-import { Workspace } from "../reruns/workspace.ts";
+import type { Workspace } from "../reruns/workspace.ts";
 import { type Launch, toNewRun } from "../runs/launch-run.ts";
-import { type UnattendedRoot, unattendedRoot } from "./unattended-root.ts";
+import { scheduleOfRun } from "../schedules/result-emails.ts";
 
 /** The run that an `app` stage starts. It is the same runner's, with that person's rights. */
-export async function prepareChild(db: Db, { shift, unit }: Attempt, request: ChildRequest): Promise<NewRun> {
-  const parent = shift.hold.run;
+export async function prepareChild(
+  workspace: Workspace,
+  { stageRun, unit }: Attempt,
+  request: ChildRequest,
+): Promise<NewRun> {
+  const { db } = workspace;
+  const parent = stageRun.run;
   const name = stageName(unit.stage);
   if (parent.app_lineage.includes(request.appId)) {
     throw new StageFailure(
@@ -36,7 +43,7 @@ export async function prepareChild(db: Db, { shift, unit }: Attempt, request: Ch
     );
   }
   const root = await unattendedRoot(db, parent);
-  const { version, definition } = await openChildApp(db, parent, request, name, root && { root, skills: shift.skills });
+  const { version, definition } = await openChildApp(db, parent, request, name, root && { root, skills: unit.skills });
   const files = await fillFileFields(db, definition, unit);
   const input = fillForm(
     definition,
@@ -61,8 +68,8 @@ export async function prepareChild(db: Db, { shift, unit }: Attempt, request: Ch
 
     parent: { run: parent, stageId: unit.stage.id, item: unit.item, key },
   };
-  const earlier = await takeUpEarlierChild(Workspace.of(db, shift), parent, child, key);
-  return toNewRun(db, shift.skills, { ...child, ...earlier });
+  const earlier = await takeUpEarlierChild(workspace, parent, child, key);
+  return toNewRun(db, unit.skills, { ...child, ...earlier });
 }
 
 /** Under an unattended run, an App that is not pinned stays at the version that the runner has accepted. */
@@ -74,8 +81,8 @@ async function openChildApp(
   unattended?: { root: UnattendedRoot; skills: readonly SkillDescription[] },
 ): Promise<{ version: number; definition: AppDefinition }> {
   const runner = await db
-    .selectFrom("users")
-    .select(["id", "name", "email", "role"])
+    .selectFrom(usersView)
+    .select(ACTOR_COLUMNS)
     .where("id", "=", parent.runner_id)
     .executeTakeFirstOrThrow();
   try {
@@ -129,4 +136,18 @@ async function takeUpEarlierChild(
   const mayRepeat = isRetry ? new Set<string>() : (await planRerun(workspace, earlier, next)).redone;
   const { seeds } = await planRerun(workspace, earlier, { ...next, answers: { input, files }, mayRepeat });
   return { prior_run_id: earlier.id, seeds };
+}
+
+interface UnattendedRoot {
+  appId: string;
+  version: number;
+  /** Its schedule's, if it has one. */
+  timezone: string | null;
+}
+
+/** The run at the top of this one, if a schedule or a webhook started it. */
+async function unattendedRoot(db: Db, run: RunRow): Promise<UnattendedRoot | undefined> {
+  const root = run.parent_run_id ? await findRun(db, run.root_run_id) : run;
+  if (!root?.app_version || (root.trigger !== "schedule" && root.trigger !== "webhook")) return undefined;
+  return { appId: root.app_id, version: root.app_version, timezone: (await scheduleOfRun(db, root))?.timezone ?? null };
 }

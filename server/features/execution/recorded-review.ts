@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import { stageName } from "../../../shared/app/stage.ts";
+import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import { itemType } from "../../kernel/item-types.ts";
+import { shorten } from "../../../shared/service-reply.ts";
 import { requireFit } from "../../kernel/require-fit.ts";
 import { readContent } from "../../kernel/run-artifacts.ts";
-import { updateStage } from "../../kernel/run-change.ts";
-import type { StageOutputs } from "../../kernel/stage-context.ts";
-import { WHOLE_STAGE } from "../../kernel/tables.ts";
-import type { Attempt } from "../../kernel/unit.ts";
+import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
+import { itemType } from "../../kernel/stages/item-types.ts";
+import type { Attempt } from "../../kernel/stages/stage-run.ts";
 import { conform } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type CheckCase, findRecordedReview } from "../checks/checked-runs.ts";
@@ -18,12 +18,23 @@ interface Decision {
   response: string | null;
 }
 
-/** A check waits for nobody: its review is approved as its example recorded, or else as it stands. */
-export async function approveForCheck(attempt: Attempt, check: CheckCase, message: string): Promise<StageOutputs> {
-  const { hold } = attempt.shift;
+/** A check waits for nobody: a question fails its stage, and a review is approved as its example recorded, or else as it stands. */
+export function withNobodyToAsk(context: StageContext, attempt: Attempt, check: CheckCase): StageContext {
+  return {
+    ...context,
+    review: ({ message }) => approveForCheck(attempt, check, message),
+    async ask(_name, question): Promise<string> {
+      const asked = `${stageName(context.stage)} asked “${shorten(question)}”, and a check waits for nobody.`;
+      throw new StageFailure("needs_person", `${asked} Give it the answer in the goal or the example.`);
+    },
+  };
+}
+
+async function approveForCheck(attempt: Attempt, check: CheckCase, message: string): Promise<StageOutputs> {
+  const { run, lease, record } = attempt.stageRun;
   const { stage } = attempt.unit;
-  const exampleId = hold.run.parent_run_id === null ? check.saved_example_id : null;
-  const recorded = exampleId === null ? undefined : await hold.read((db) => recordedDecision(db, attempt, exampleId));
+  const exampleId = run.parent_run_id === null ? check.saved_example_id : null;
+  const recorded = exampleId === null ? undefined : await lease.read((db) => recordedDecision(db, attempt, exampleId));
   const edits = recorded?.edits ?? {};
   const unwritten = stage.artifact_defs.find(({ id }) => !Object.hasOwn(edits, id));
   if (unwritten) {
@@ -39,19 +50,23 @@ export async function approveForCheck(attempt: Attempt, check: CheckCase, messag
       { kind: "goal", text: message },
       { kind: "notice", level: "info", text },
     ],
-    async alongside(change): Promise<void> {
-      if (recorded?.response) await updateStage(change, stage.id, { response: recorded.response });
+    alongside(): void {
+      if (recorded?.response) record.updateStage(stage.id, { response: recorded.response }, { isShown: false });
     },
   }));
   return edits;
 }
 
-async function recordedDecision(db: Db, { shift, unit }: Attempt, example_id: string): Promise<Decision | undefined> {
+async function recordedDecision(
+  db: Db,
+  { stageRun, unit }: Attempt,
+  example_id: string,
+): Promise<Decision | undefined> {
   const { stage, item } = unit;
   const review = await findRecordedReview(db, { example_id, stage_uid: stage.uid, item });
   if (!review) return undefined;
   const edits: StageOutputs = {};
-  for (const def of outputsOf(shift.definition, stage)) {
+  for (const def of outputsOf(stageRun.definition, stage)) {
     const file = review.files.find(({ def_uid }) => def_uid === def.uid);
     // The example's run may have come down another branch, and an edit of what did not arrive must not go on.
     const didNotArrive = stage.artifact_inputs.some(({ id }) => id === def.id) && !Object.hasOwn(unit.ports, def.id);

@@ -1,6 +1,11 @@
+import { sql } from "kysely";
 import { visitorDollars } from "../../../shared/limits.ts";
+import { runsView } from "../../kernel/queries.ts";
+import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, inTransaction } from "../../platform/db/index.ts";
 import { RateLimited, Refusal } from "../../platform/rpc/index.ts";
+import type { Allowance } from "../budgets/budgets.ts";
+import { rootApp } from "../budgets/spending.ts";
 import { addToMeter, type Meter, readMeter } from "./link-meters.ts";
 import type { OpenLink } from "./open-link.ts";
 
@@ -59,4 +64,56 @@ export async function whySpent(db: Db, link: OpenLink): Promise<string | null> {
       return SHARE_SPENT;
   }
   return null;
+}
+
+/** The daily budgets of the link, and of the visitor, that a run counts towards. */
+export async function linkAllowances(db: Db, run: RunRow): Promise<Allowance[]> {
+  const visit = await visitOf(db, run);
+  if (!visit) return [];
+  const { app, visitor } = visit;
+  const link = await db.selectFrom("public_links").selectAll().where("app_id", "=", app).executeTakeFirst();
+  if (!link) return [];
+  const remedy = "The App’s owner can raise it in the App’s Settings.";
+  return [
+    {
+      account: `link ${app}`,
+      holder: "Today, this App’s public link",
+      remedy,
+      limit: link.cost_per_day_usd,
+      spent: await readMeter(db, app, "dollars_a_day"),
+    },
+    {
+      account: `visitor ${app} ${visitor}`,
+      holder: "Today, this visitor of the public link",
+      remedy,
+      limit: visitorDollars(link),
+      spent: await readMeter(db, app, "dollars_a_day", visitor),
+    },
+  ];
+}
+
+export async function countDollars(trx: Db, run: RunRow, cost: number): Promise<void> {
+  const visit = await visitOf(trx, run);
+  if (!visit) return;
+  await addToMeter(trx, visit.app, "dollars_a_day", cost);
+  await addToMeter(trx, visit.app, "dollars_a_day", cost, visit.visitor);
+}
+
+/**
+ * The link and the visitor that a run's cost counts towards, through its parents and the runs that it repeats. Once
+ * the visitor is forgotten, their first run stands for them. A check of a visitor's example is the owner's own cost.
+ */
+async function visitOf(db: Db, run: RunRow): Promise<{ app: string; visitor: string } | undefined> {
+  if (!run.is_public) return undefined;
+  const { rows } = await sql<Pick<RunRow, "trigger"> & { visitor: string }>`
+    with recursive chain as (
+      select id, prior_run_id, trigger from ${runsView} where id = ${run.root_run_id}
+      union all
+      select runs.id, runs.prior_run_id, runs.trigger from ${runsView} join chain on runs.id = chain.prior_run_id
+    )
+    select trigger, coalesce(visitor, chain.id) as visitor
+    from chain left join visits on run_id = chain.id where prior_run_id is null
+  `.execute(db);
+  const [first] = rows;
+  return first && first.trigger !== "check" ? { app: rootApp(run), visitor: first.visitor } : undefined;
 }

@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { LIMITS } from "../../../shared/limits.ts";
-import { runDefinition } from "../../kernel/run-definition.ts";
+import { runDefinition } from "../apps/index.ts";
 import { DOWNLOAD_CONFIG } from "../../platform/content/index.ts";
 import { Refusal, type Services } from "../../platform/rpc/index.ts";
 import { registerUploadRoute } from "../files/index.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { formatSchema, refinementShape } from "../../../shared/app/data-type.ts";
 import { readingSchema } from "../../../shared/table/reading.ts";
-import { runDefinition } from "../../kernel/run-definition.ts";
+import { runDefinition } from "../apps/index.ts";
 import { type Context, publicProcedure, router } from "../../platform/rpc/index.ts";
 import { correctUpload, uploadPreviewSchema } from "../files/index.ts";
 import { expectedVersionSchema } from "../runs/run-source.ts";

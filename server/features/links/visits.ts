@@ -55,7 +55,7 @@ export async function readForm(
 
 /** Starts a run of the current version as the App's owner, and returns the visitor's key to it. */
 export async function startVisit(
-  { db, skills }: Pick<Services, "db" | "skills">,
+  { db, skills, kernel }: Pick<Services, "db" | "skills" | "kernel">,
   link: OpenLink,
   answers: Record<string, unknown>,
   expectedVersion?: number,
@@ -72,7 +72,7 @@ export async function startVisit(
     await spend(trx, link, "runs_a_minute");
     await spend(trx, link, "runs_a_day");
     const { id: run_id } = await launchRun(
-      { db: trx, skills },
+      { db: trx, skills, kernel },
       {
         app_id,
         app_version: version,

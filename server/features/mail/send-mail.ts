@@ -8,6 +8,7 @@ import type { Services, WorkerServices } from "../../platform/rpc/index.ts";
 import { findEmailPreference } from "../accounts/index.ts";
 import { findMailServer } from "./mail-server.ts";
 import type { MailServerRow } from "./tables.ts";
+import { addJobs } from "../../platform/jobs/queue.ts";
 
 export const EMAIL_TASKS = { notice: "email_notice", gate: "email_gate", results: "email_results" } as const;
 
@@ -38,14 +39,7 @@ const PATIENCE_MS = 20_000;
  * queues none.
  */
 export async function queueEmail(db: Db, task: string, payloads: RawBuilder<unknown>): Promise<void> {
-  await sql`
-    select graphile_worker.add_job(
-      ${task}, payload, max_attempts => ${ATTEMPTS},
-      run_at => now() + coalesce((to_json(email) ->> 'delay')::interval, '0')
-    )
-    from (${payloads}) as email
-    where exists (select from mail_servers)
-  `.execute(db);
+  await addJobs(db, task, sql`select * from (${payloads}) as email where exists (select from mail_servers)`, ATTEMPTS);
 }
 
 /** Sends by the workspace's server, if it has one, and keeps the outcome for the admin to see. */

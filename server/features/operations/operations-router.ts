@@ -1,9 +1,9 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { WORKER_STATUS, workerStatusSchema } from "../../kernel/queries/operations.ts";
+import { LEASES_AS_JOBS, WORKER_STATUS, workerStatusSchema } from "../../kernel/queries/operations.ts";
 import { gatesView } from "../../kernel/queries.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { QUEUE_STATUS, taskStatusSchema } from "../../platform/jobs/queue-status.ts";
+import { queueStatus, taskStatusSchema } from "../../platform/jobs/queue-status.ts";
 import { adminProcedure, memberProcedure, router } from "../../platform/rpc/index.ts";
 import { listLostKeys, lostKeySchema } from "./workspace-secret.ts";
 
@@ -21,7 +21,7 @@ export async function readStatus(db: Db): Promise<Status> {
   const { rows } = await sql`
     select
       ${WORKER_STATUS} as workers,
-      ${QUEUE_STATUS} as queue,
+      ${queueStatus(LEASES_AS_JOBS)} as queue,
       (select count(*) from ${gatesView} where status = 'pending') as pending_gates,
       json_build_object(
         'version', split_part(current_setting('server_version'), ' ', 1),

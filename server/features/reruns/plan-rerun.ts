@@ -4,14 +4,15 @@ import { outputsOf } from "../../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { childAppOf } from "../../../shared/kinds/registry.ts";
 import type { Issue } from "../../../shared/result.ts";
+import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { plan, type StageState } from "../../../shared/run/plan.ts";
-import type { StageSeed } from "../../kernel/create-run.ts";
+import type { StageSeed } from "../../kernel/launch.ts";
 import { type Deposit, redeposit } from "../../kernel/run-artifacts.ts";
-import { type ArtifactRow, type EffectRow, type Resource, type RunRow, type StageRow, WHOLE_STAGE } from "../../kernel/tables.ts";
+import type { ArtifactRow, EffectRow, Resource, RunRow, StageRow } from "../../kernel/tables.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import { type Answers, basisOf, contentOf, type RunContents } from "./basis.ts";
-import { hasLeftSecondModel, SECOND_MODEL_CHANGED, type Workspace } from "./workspace.ts";
 import { hasFinished, type StageRecord, StoredRun } from "./stored-run.ts";
+import { hasLeftSecondModel, SECOND_MODEL_CHANGED, type Workspace } from "./workspace.ts";
 
 /** The run that is to build on an earlier one. */
 export interface NextRun extends Pick<RunRow, "dry_run" | "max_items"> {
@@ -170,7 +171,7 @@ function isWhole({ row }: StageRecord, stage: Stage, next: NextRun): boolean {
 /** A stage can also be marked as skipped because a test of another left it out. */
 function wouldBeSkipped({ run, row }: StageRecord): boolean {
   if (row.status !== "skipped") return false;
-  if (row.claim > 0) return true;
+  if (row.starts > 0) return true;
   const { definition, input, results } = run.contents;
   const others = [...results.values()].filter((result) => result.row !== row);
   const states = others.map(({ row }): [string, StageState] => [row.stage_id, { ...row, status: "completed" }]);

@@ -7,7 +7,6 @@ import type { Models } from "../../agent/index.ts";
 import { originOfReply, stagesOfChildren } from "../../kernel/queries/runs.ts";
 import type { Resource, StageRow } from "../../kernel/tables.ts";
 import type { Skill } from "../../kernel/tool.ts";
-import type { Shift } from "../../kernel/unit.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
@@ -55,8 +54,8 @@ export class Workspace {
     this.#resolve = resolve;
   }
 
-  static of(db: Db, shift: Pick<Shift, "skills" | "modelOf">): Workspace {
-    return new Workspace(db, shift.skills, shift.modelOf);
+  static of(db: Db, given: { skills: Skill[]; modelOf(choice: ModelChoice): Promise<string> }): Workspace {
+    return new Workspace(db, given.skills, given.modelOf);
   }
 
   static async open(services: Pick<Services, "db" | "models" | "skills">, userId: string | null): Promise<Workspace> {

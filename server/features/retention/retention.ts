@@ -1,9 +1,9 @@
-import { type Expression, sql } from "kysely";
-import { cancelRun } from "../../kernel/end-run.ts";
+import type { Expression } from "kysely";
 import { deleteExpiredRuns, type Expiry, expiredRunIds } from "../../kernel/queries/expiry.ts";
 import { wakeStrandedStages } from "../../kernel/recovery.ts";
 import { pruneBlobs } from "../../platform/blobs/index.ts";
-import { type Database, type Db, sweep } from "../../platform/db/index.ts";
+import { type Db, sweep } from "../../platform/db/index.ts";
+import { pruneFailedJobs } from "../../platform/jobs/queue.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import { pruneArchivedApps } from "../apps/index.ts";
 import { pruneUploads } from "../files/index.ts";
@@ -31,7 +31,7 @@ const UPLOAD_DAYS = 30;
 const LOG_DAYS = 30;
 const BATCH = 200;
 
-type Pruner = Pick<Services, "db" | "features">;
+type Pruner = Pick<Services, "db" | "features" | "kernel">;
 
 /** How many days an ended run is kept, or null to keep it for good. */
 export async function retentionDays(db: Db): Promise<number | null> {
@@ -43,7 +43,7 @@ export async function pruneExpired(services: Pruner, stopping: AbortSignal): Pro
   const { db, features } = services;
   const steps: (() => Promise<unknown>)[] = [
     () => pruneRuns(services, stopping),
-    () => pruneArchivedApps(db, cancelRun),
+    () => pruneArchivedApps(services),
     ...features.map((feature) => async () => feature.prune?.(db, before(LOG_DAYS))),
     () => wakeStrandedStages(db),
     () => pruneFailedJobs(db, before(LOG_DAYS)),
@@ -89,14 +89,6 @@ async function pruneUnusedUploads({ db, features }: Pruner): Promise<void> {
     before(days),
     features.flatMap((feature) => feature.uploadsInUse?.(db) ?? []),
   );
-}
-
-async function pruneFailedJobs(db: Db, old: Date): Promise<void> {
-  await sql`
-    select graphile_worker.complete_jobs(array(
-      select id from graphile_worker.jobs where attempts >= max_attempts and updated_at < ${old}
-    ))
-  `.execute(db);
 }
 
 function before(days: number): Date {

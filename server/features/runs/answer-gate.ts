@@ -3,15 +3,13 @@ import { typeOf } from "../../../shared/app/port-types.ts";
 import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import type { Issue } from "../../../shared/result.ts";
 import type { Gate } from "../../../shared/run/run.ts";
-import { closeGate } from "../../kernel/gates.ts";
+import type { GateDecision } from "../../kernel/close-gates.ts";
 import { findSimilarGates } from "../../kernel/queries/gates.ts";
-import { type Deposit, redeposit, shelve } from "../../kernel/run-artifacts.ts";
-import { changeRun, updateStage } from "../../kernel/run-change.ts";
+import { type Deposit, redeposit } from "../../kernel/run-artifacts.ts";
 import type { GateRow, RunRow } from "../../kernel/tables.ts";
-import { stopRunAt } from "../../kernel/unknown-outcome.ts";
 import { storeText } from "../../platform/content/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
-import { type Actor, Refusal } from "../../platform/rpc/index.ts";
+import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { MOST_SIMILAR, needsWriting, reviewMaterial } from "./gates.ts";
 import { isReviewer, requireGate, tokenMayAnswer } from "./run-access.ts";
 
@@ -23,6 +21,8 @@ export const answerSchema = z.strictObject({
   artifacts: z.record(z.string(), z.string()).optional().describe("Edited ports and written artifacts, as text by id"),
 });
 type Answer = z.output<typeof answerSchema>;
+
+type Answerer = Pick<Services, "db" | "kernel"> & { actor: Actor };
 
 const ACTIONS: Record<Gate["kind"], Answer["action"][]> = {
   review: ["approved", "rejected"],
@@ -44,20 +44,19 @@ export const similarOutcomeSchema = z.object({
   skipped: z.array(z.string()).describe("Those that were no longer waiting"),
 });
 
-export async function answerGate(db: Db, actor: Actor, answer: Answer): Promise<void> {
+export async function answerGate({ db, kernel, actor }: Answerer, answer: Answer): Promise<void> {
   const { gate, run } = await requireGate(db, actor, answer.id, answer.gate);
   requireRightToAnswer(actor, gate, answer);
   if (gate.status !== "pending") throw alreadyClosed();
   requireFitAction(gate, answer);
   const edits = answer.action === "approved" ? await depositEdits(db, run, gate, answer.artifacts ?? {}) : [];
-  const closed = await closeGates(db, run.id, [{ id: gate.id, edits }], actor, answer);
+  const closed = await kernel.answer(db, run.id, [{ id: gate.id, edits }], decisionOf(actor, answer));
   if (closed.length === 0) throw alreadyClosed();
 }
 
 /** Gives one answer to the gates named. If any of them is not like `answer.gate`, none is answered. */
 export async function answerSimilarGates(
-  db: Db,
-  actor: Actor,
+  { db, kernel, actor }: Answerer,
   answer: z.output<typeof similarAnswerSchema>,
 ): Promise<z.output<typeof similarOutcomeSchema>> {
   const { gate, run } = await requireGate(db, actor, answer.id, answer.gate);
@@ -73,39 +72,15 @@ export async function answerSimilarGates(
   const answered = new Set<string>();
   const pending = gates.filter(({ status }) => status === "pending");
   for (const runId of new Set(pending.map(({ run_id }) => run_id))) {
-    const own = pending.filter(({ run_id }) => run_id === runId).map(({ id }) => ({ id, edits: [] }));
-    for (const { id } of await closeGates(db, runId, own, actor, answer)) answered.add(id);
+    const own = pending.filter(({ run_id }) => run_id === runId);
+    for (const { id } of await kernel.answer(db, runId, own, decisionOf(actor, answer))) answered.add(id);
   }
   if (answered.size === 0) throw alreadyClosed();
   return { answered: [...answered], skipped: ids.filter((id) => !answered.has(id)) };
 }
 
-/** Closes those of one run's gates that are still open, in one change, and returns them. They are of one stage and kind. */
-function closeGates(
-  db: Db,
-  runId: string,
-  gates: { id: string; edits: Deposit[] }[],
-  actor: Actor,
-  { action, response }: Answer,
-): Promise<GateRow[]> {
-  return changeRun(db, runId, async (change) => {
-    const closed: GateRow[] = [];
-    for (const { id, edits } of gates) {
-      const gate = await closeGate(change, id, { status: action, response, decidedBy: actor.name });
-      if (!gate) continue;
-      await shelve(
-        change.db,
-        { run_id: runId, stage_id: gate.stage_id, item: gate.item, role: "edit", gate_id: id },
-        edits,
-      );
-      closed.push(gate);
-    }
-    const [first] = closed;
-    if (first?.kind === "review" && first.response)
-      await updateStage(change, first.stage_id, { response: first.response });
-    if (first?.kind === "unknown_outcome" && action === "rejected") await stopRunAt(change, first);
-    return closed;
-  });
+function decisionOf({ name }: Actor, { action, response }: Answer): GateDecision {
+  return { status: action, response, decidedBy: name };
 }
 
 function alreadyClosed(): Refusal {

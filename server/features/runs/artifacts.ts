@@ -5,10 +5,10 @@ import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { finalOutputs, sourceType } from "../../../shared/app/port-types.ts";
 import { withoutViewableBytes } from "../../../shared/embedded-image.ts";
 import { findArtifacts } from "../../kernel/run-artifacts.ts";
-import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow, RunRow } from "../../kernel/tables.ts";
 import { sendDownload } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
+import { runDefinition } from "../apps/index.ts";
 import { requireRun } from "./run-access.ts";
 
 export const TEXT_FORMATS: Format[] = ["csv", "json", "markdown", "html", "code"];

@@ -1,6 +1,8 @@
 import { RUN_NAMESPACE } from "../../../shared/run/events.ts";
 import { LISTS_NAMESPACE } from "../../../shared/run/list-events.ts";
+import { Kernel } from "../../kernel/kernel.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
+import { runDefinition } from "../apps/index.ts";
 import { gatesRouter } from "./gates-router.ts";
 import { serveListSockets } from "./list-sockets.ts";
 import { pinsRouter, registerPinRoutes } from "./pins-router.ts";
@@ -12,6 +14,7 @@ import { indexRuns } from "./search/index-runs.ts";
 import { trialsRouter } from "./trials-router.ts";
 
 export const runsFeature = {
+  services: async (platform) => ({ kernel: new Kernel({ ...platform, definitionOf: runDefinition }) }),
   topic: "Runs",
   otherTopics: { Gates: /gates/, "Files and artifacts": /artifacts/, "Drafts and pins": /draft|pin/ },
   routers: { runs: runsRouter, gates: gatesRouter, pins: pinsRouter, trials: trialsRouter },

@@ -55,7 +55,7 @@ export const gatesRouter = router({
     .input(answerSchema.extend(waitShape))
     .output(runSchema)
     .mutation(async ({ ctx, input }) => {
-      await answerGate(ctx.db, ctx.actor, input);
+      await answerGate(ctx, input);
       return runAfterWaiting(ctx, input.id, input.wait);
     }),
 
@@ -79,5 +79,5 @@ export const gatesRouter = router({
     })
     .input(similarAnswerSchema)
     .output(similarOutcomeSchema)
-    .mutation(({ ctx, input }) => answerSimilarGates(ctx.db, ctx.actor, input)),
+    .mutation(({ ctx, input }) => answerSimilarGates(ctx, input)),
 });

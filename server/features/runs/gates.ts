@@ -1,5 +1,4 @@
 import { sql } from "kysely";
-import Papa from "papaparse";
 import { z } from "zod";
 import { type Format, formatSchema, refinementShape } from "../../../shared/app/data-type.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
@@ -9,22 +8,23 @@ import { type ArtifactDef, artifactDefSchema, stageName } from "../../../shared/
 import { artifactSchema, type FailedItems, failedItemsSchema, gateSchema } from "../../../shared/run/run.ts";
 import { inOneLine, labelOf, runLabelShape } from "../../../shared/run/run-title.ts";
 import { triggerSchema } from "../../../shared/run/trigger.ts";
-import { failedItemsBefore } from "../../kernel/failed-items.ts";
-import { itemDefs, itemType } from "../../kernel/item-types.ts";
+import { failedItemsBefore } from "../../kernel/stages/failed-items.ts";
+import { itemDefs, itemType } from "../../kernel/stages/item-types.ts";
 import { artifactsShownAt, findSimilarGates } from "../../kernel/queries/gates.ts";
 import { gatesView, runsView } from "../../kernel/queries.ts";
 import { findArtifacts } from "../../kernel/run-artifacts.ts";
-import { runDefinition } from "../../kernel/run-definition.ts";
-import { type ArtifactRow, type GateRow, type RunRow, WHOLE_STAGE } from "../../kernel/tables.ts";
+import { runDefinition, appsView, loadApp } from "../apps/index.ts";
+import type { ArtifactRow, GateRow, RunRow } from "../../kernel/tables.ts";
+import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { toArtifact, toGate } from "../../kernel/views.ts";
 import { readBlobStarts } from "../../platform/blobs/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, type Page, toPage } from "../../platform/rpc/index.ts";
 import { namesOfUsers, usersView } from "../accounts/index.ts";
-import { appsView, loadApp } from "../apps/index.ts";
 import { readableStart, TEXT_FORMATS } from "./artifacts.ts";
 import { isReviewer, isRunner, requireGate, tokenMayAnswer } from "./run-access.ts";
 import { IS_ARCHIVED } from "./run-summaries.ts";
+import Papa from "papaparse";
 
 const gateSubjectSchema = z
   .object({

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type FormInput, fieldKindOf, fieldSchema, fieldValueSchema } from "../../../shared/app/field.ts";
 import { visibleFields } from "../../../shared/app/form-input.ts";
 import { findArtifacts } from "../../kernel/run-artifacts.ts";
-import { runDefinition } from "../../kernel/run-definition.ts";
+import { runDefinition } from "../apps/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
 import { findUploads, markUsed, uploadStored } from "../files/index.ts";

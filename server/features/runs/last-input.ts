@@ -2,10 +2,9 @@ import { type Field, type FormInput, fieldKindOf, readFieldValue } from "../../.
 import { type Answer, answersFor, visibleFields } from "../../../shared/app/form-input.ts";
 import { mustBeTicked } from "../../../shared/fields/boolean.ts";
 import { latestRun } from "../../kernel/queries/last-results.ts";
-import { runDefinition } from "../../kernel/run-definition.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
-import { loadDefinition, requireApp } from "../apps/index.ts";
+import { loadDefinition, requireApp, runDefinition } from "../apps/index.ts";
 
 /** What the caller last filled in by hand, as far as it still fits this version's form. */
 export async function lastInput(db: Db, actor: Actor, appId: string, version: number): Promise<FormInput> {

@@ -1,10 +1,10 @@
 import type { SkillDescription } from "../../../shared/app/capabilities.ts";
 import type { Field, FormInput } from "../../../shared/app/field.ts";
 import { type RunFile, titleOf } from "../../../shared/run/run-title.ts";
-import { createRun, type NewRun, type StageSeed } from "../../kernel/create-run.ts";
+import type { NewRun, StageSeed } from "../../kernel/launch.ts";
 import { findRun } from "../../kernel/queries.ts";
 import type { Deposit } from "../../kernel/run-artifacts.ts";
-import { runDefinition } from "../../kernel/run-definition.ts";
+import { runDefinition } from "../apps/index.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
@@ -23,11 +23,11 @@ export type Launch = RunInput &
  * and `created` is false, when its idempotency key has been taken.
  */
 export async function launchRun(
-  { db, skills }: Pick<Services, "db" | "skills">,
+  { db, skills, kernel }: Pick<Services, "db" | "skills" | "kernel">,
   launch: Launch,
 ): Promise<{ id: string; created: boolean }> {
   const run = await toNewRun(db, skills.describe(launch.is_public ? null : launch.runner_id), launch);
-  return { id: run.id, created: await createRun(db, run) };
+  return { id: run.id, created: await kernel.launch(db, run) };
 }
 
 /**

@@ -1,8 +1,8 @@
 import { sql } from "kysely";
 import type { DefaultEventsMap, Namespace } from "socket.io";
 import type { ListServerEvents } from "../../../shared/run/list-events.ts";
+import { RUN_CHANNELS } from "../../kernel/changes.ts";
 import { gatesView, runsView } from "../../kernel/queries.ts";
-import { RUN_CHANNELS } from "../../kernel/run-change.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor, Services } from "../../platform/rpc/index.ts";
 import { appsView, editorsView } from "../apps/index.ts";

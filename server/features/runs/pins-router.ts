@@ -1,7 +1,7 @@
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { findArtifacts, redeposit } from "../../kernel/run-artifacts.ts";
-import { loadStages } from "../../kernel/run-change.ts";
+import { loadStages } from "../../kernel/run-record.ts";
 import { DOWNLOAD_CONFIG, sendDownload } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import {

@@ -1,12 +1,11 @@
 import type { Run } from "../../../shared/run/run.ts";
 import { RUN_PARTS, toRunParts } from "../../kernel/queries/run-parts.ts";
 import { editedOutputs } from "../../kernel/queries/runs.ts";
-import { runDefinition } from "../../kernel/run-definition.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { toArtifact, toGate, toStageLog } from "../../kernel/views.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
-import { type AppReply, factsOf, findApp, loadApp } from "../apps/index.ts";
+import { type AppReply, factsOf, findApp, loadApp, runDefinition } from "../apps/index.ts";
 import { isReviewer, isRunner } from "./run-access.ts";
 import { selectSummaries, toSummary } from "./run-summaries.ts";
 

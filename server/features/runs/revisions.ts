@@ -4,12 +4,12 @@ import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import { isRevisable, type Revision } from "../../../shared/run/revision.ts";
 import { queueForIndexing } from "../../kernel/queries/indexing.ts";
 import { deposit, findArtifacts, shelve } from "../../kernel/run-artifacts.ts";
-import { runDefinition } from "../../kernel/run-definition.ts";
 import type { ArtifactRow, RunRow } from "../../kernel/tables.ts";
 import { toArtifact } from "../../kernel/views.ts";
 import type { Content } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
+import { runDefinition } from "../apps/index.ts";
 import { requireArtifact, requireOwnRun } from "./run-access.ts";
 
 /** A stage's artifact in the actor's own run, or a revision of one, with the type that it was declared to have. */

@@ -6,7 +6,7 @@ import { typeOf } from "../../../shared/app/port-types.ts";
 import { FORM } from "../../../shared/app/stage.ts";
 import { type Issue, ok, type Result } from "../../../shared/result.ts";
 import { type Deposit, findArtifacts, readContent, redeposit } from "../../kernel/run-artifacts.ts";
-import { runDefinition } from "../../kernel/run-definition.ts";
+import { runDefinition } from "../apps/index.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { today } from "../../platform/config/index.ts";
 import { conform, type StoredContent, storeContent } from "../../platform/content/index.ts";

@@ -4,11 +4,11 @@ import type { FastifyContextConfig, FastifyInstance } from "fastify";
 import { z } from "zod";
 import { stringifyJson } from "../../../shared/json.ts";
 import type { RunEvent } from "../../../shared/run/events.ts";
+import { lastSeqOf, runFollower } from "../../kernel/watch.ts";
 import { DOWNLOAD_CONFIG, sendPage } from "../../platform/content/index.ts";
 import { requestActor, type Services } from "../../platform/rpc/index.ts";
 import { whileSignedIn } from "../accounts/index.ts";
 import { sendArtifact } from "./artifacts.ts";
-import { runFollower } from "./follow-run.ts";
 import { aboutRun, READ_ARTIFACT, requireArtifact, requireOwnRun } from "./run-access.ts";
 
 /** Proxies close a connection that has been silent for about a minute. */
@@ -71,7 +71,7 @@ export function registerRunRoutes(fastify: FastifyInstance, services: Services):
       const run = await requireOwnRun(db, actor, request.params.id);
       const after = lastEventIdSchema.parse(request.headers["last-event-id"]);
       // 204 is how an EventSource is told to stop reconnecting.
-      if (run.ended_at && after >= run.last_seq) return reply.code(204).send();
+      if (run.ended_at && after >= (await lastSeqOf(db, run.id))) return reply.code(204).send();
 
       const stream = new PassThrough();
       const closed = new AbortController();

@@ -1,8 +1,8 @@
 import type { DefaultEventsMap, Namespace } from "socket.io";
 import { z } from "zod";
 import type { RunClientEvents, RunServerEvents } from "../../../shared/run/events.ts";
+import { runFollower } from "../../kernel/watch.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { runFollower } from "./follow-run.ts";
 import { requireOwnRun } from "./run-access.ts";
 
 type RunNamespace = Namespace<RunClientEvents, RunServerEvents, DefaultEventsMap, { actor: Actor }>;

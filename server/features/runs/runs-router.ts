@@ -5,14 +5,12 @@ import { FORM } from "../../../shared/app/stage.ts";
 import { revisionSchema } from "../../../shared/run/revision.ts";
 import { artifactSchema, effectSchema, type Run, runSchema, runSummarySchema } from "../../../shared/run/run.ts";
 import { runScopeShape } from "../../../shared/run/run-filter.ts";
-import { cancelRun } from "../../kernel/end-run.ts";
+import { effectsOf } from "../../kernel/queries/effects.ts";
 import { findArtifacts } from "../../kernel/run-artifacts.ts";
-import { runDefinition } from "../../kernel/run-definition.ts";
-import { effectsOf } from "../../kernel/run-effects.ts";
 import { wiredPorts } from "../../kernel/stage-ports.ts";
 import { toArtifact, toEffect } from "../../kernel/views.ts";
 import { aboutApp, memberProcedure, pageOf, router } from "../../platform/rpc/index.ts";
-import { appReplySchema, storedDefinitionSchema } from "../apps/index.ts";
+import { appReplySchema, runDefinition, storedDefinitionSchema } from "../apps/index.ts";
 import { type ShownPort, shownPortSchema } from "./gates.ts";
 import { filledFormSchema, inputOfRun } from "./input-of-run.ts";
 import { lastInput } from "./last-input.ts";
@@ -128,9 +126,9 @@ export const runsRouter = router({
     })
     .input(byId)
     .output(runSchema)
-    .mutation(async ({ ctx: { db, actor }, input: { id } }): Promise<Run> => {
+    .mutation(async ({ ctx: { db, kernel, actor }, input: { id } }): Promise<Run> => {
       await requireOwnRun(db, actor, id);
-      await cancelRun(db, id);
+      await kernel.cancel(db, id);
       return readRun(db, actor, id);
     }),
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Trigger } from "../../../shared/run/trigger.ts";
-import type { NewRun } from "../../kernel/create-run.ts";
+import type { NewRun } from "../../kernel/launch.ts";
 import { findRunByKey } from "../../kernel/queries/runs.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";

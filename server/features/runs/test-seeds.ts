@@ -4,7 +4,7 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { parseFrom, type Stage, stageName } from "../../../shared/app/stage.ts";
 import { kindOf } from "../../../shared/kinds/registry.ts";
 import { conditionReferences, evaluateCondition } from "../../../shared/language/condition.ts";
-import type { StageSeed } from "../../kernel/create-run.ts";
+import type { StageSeed } from "../../kernel/launch.ts";
 import { runsWithResults } from "../../kernel/queries/last-results.ts";
 import type { Deposit } from "../../kernel/run-artifacts.ts";
 import { stageScope } from "../../kernel/stage-scope.ts";

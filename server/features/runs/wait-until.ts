@@ -1,6 +1,6 @@
+import { watchNews } from "../../kernel/watch.ts";
 import { type Context, Refusal } from "../../platform/rpc/index.ts";
 import { identify } from "../accounts/index.ts";
-import { onEachRing } from "./on-each-ring.ts";
 
 interface Wait {
   /** The pubsub channel that rings with `id` when the wait may be over. */
@@ -20,7 +20,7 @@ export async function waitUntil(
   const timer = setTimeout(() => patience.abort(), seconds * 1000);
   try {
     const signal = AbortSignal.any([ctx.http.signal, patience.signal]);
-    for await (const _ of onEachRing(ctx.pubsub, channel, id, signal)) if (await isOver()) break;
+    for await (const _ of watchNews(ctx.pubsub, channel, id, signal)) if (await isOver()) break;
   } finally {
     clearTimeout(timer);
   }

@@ -5,7 +5,7 @@ import { describeLeftOut } from "../../../shared/run/run.ts";
 import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { spreadsheetCsv } from "../../../shared/table/spreadsheet-csv.ts";
 import { findRun } from "../../kernel/queries.ts";
-import { runDefinition } from "../../kernel/run-definition.ts";
+import { runDefinition } from "../apps/index.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { readBlob, streamBlob } from "../../platform/blobs/index.ts";
 import type { Db } from "../../platform/db/index.ts";

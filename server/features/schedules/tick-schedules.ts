@@ -151,11 +151,11 @@ async function prepareScheduled(services: Services, owner: Actor, schedule: Sche
 
 async function startScheduled(
   trx: Db,
-  { skills }: Services,
+  { skills, kernel }: Services,
   run: Launch,
   tick: { schedule_id: string; due_at: Date; outcome: "started" | "caught_up" | "by_hand" },
 ): Promise<string> {
-  const { id } = await launchRun({ db: trx, skills }, run);
+  const { id } = await launchRun({ db: trx, skills, kernel }, run);
   await trx
     .insertInto("schedule_ticks")
     .values({ ...tick, run_id: id })

@@ -120,7 +120,7 @@ export const skillSettingsRouter = router({
     .mutation(async ({ ctx, input }) => {
       const chosen = await withSearchKey(ctx, input.setting, input.api_key);
       const { db, actor, http } = ctx;
-      const budget = personBudget(db, { kind: "person", user_id: actor.id }, http.signal);
+      const budget = personBudget(ctx, { kind: "person", user_id: actor.id }, http.signal);
       const call = { key: newId("try"), signal: http.signal, principal: outsideRuns(actor), ports: () => ({}) };
       const outcome = await withinBudget(searchTool(modelProviders(ctx), chosen), budget)
         .call({ ...call, arguments: { query: "weather", count: 3 } })

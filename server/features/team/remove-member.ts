@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
+import type { Services } from "../../platform/rpc/index.ts";
 import { closeAccount, findUser, noSuchMember } from "../accounts/index.ts";
 import { type FeatureCaller, ownedApps, settleApps } from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
@@ -25,7 +26,7 @@ export async function holdingsOf(db: Db, userId: string): Promise<Holdings> {
 
 /** `heirId` is the member who takes over the Apps that others depend on. */
 export async function removeMember(
-  { db, actor, features }: FeatureCaller,
+  { db, actor, features, kernel }: FeatureCaller & Pick<Services, "kernel">,
   id: string,
   heirId: string | undefined,
 ): Promise<Holdings> {
@@ -33,11 +34,11 @@ export async function removeMember(
     const held = await holdingsOf(trx, id);
     await settleApps(trx, actor, member, heirId);
     for (const feature of features) await feature.onMemberRemoved?.(trx, id);
-    await releaseRuns(trx, id);
+    await releaseRuns(trx, kernel, id);
     await recordAudit(trx, { actor, action: "team.member_removed", detail: { email: member.email, ...held } });
     return held;
   });
   // Until the commit, a request could still start a run of theirs, or a stage open a gate for them.
-  await releaseRuns(db, id);
+  await releaseRuns(db, kernel, id);
   return holdings;
 }

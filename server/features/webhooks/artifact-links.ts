@@ -2,11 +2,10 @@ import { createHmac, timingSafeEqual } from "node:crypto";
 import type { FastifyInstance } from "fastify";
 import type { z } from "zod";
 import { findArtifact } from "../../kernel/queries/runs.ts";
-import { runDefinition } from "../../kernel/run-definition.ts";
+import { runDefinition, findAnyApp } from "../apps/index.ts";
 import type { ArtifactRow, RunRow } from "../../kernel/tables.ts";
 import { DOWNLOAD_CONFIG } from "../../platform/content/index.ts";
 import { Refusal, type Services } from "../../platform/rpc/index.ts";
-import { findAnyApp } from "../apps/index.ts";
 import { finalArtifacts, sendArtifact } from "../runs/artifacts.ts";
 import type { resultSchema } from "./webhook-schemas.ts";
 

@@ -4,7 +4,7 @@ import { stringifyJson } from "../../../shared/json.ts";
 import { withoutErrorPage } from "../../../shared/service-reply.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { storableText } from "../../platform/db/index.ts";
-import { addJob } from "../../platform/jobs/add-job.ts";
+import { addJob } from "../../platform/jobs/queue.ts";
 import { exchange, redact, rulesFor } from "../../platform/outbound/index.ts";
 import { Refusal, type Services, type WorkerServices } from "../../platform/rpc/index.ts";
 import { decodeText } from "../../tools/index.ts";

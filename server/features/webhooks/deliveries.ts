@@ -6,7 +6,7 @@ import { markHasWebhooks } from "../../kernel/queries/runs.ts";
 import { findRun, runsView } from "../../kernel/queries.ts";
 import type { RunRow } from "../../kernel/tables.ts";
 import { type Db, newId } from "../../platform/db/index.ts";
-import { addJob } from "../../platform/jobs/add-job.ts";
+import { addJob } from "../../platform/jobs/queue.ts";
 import { type Page, Refusal, type Services, toPage } from "../../platform/rpc/index.ts";
 import type { WebhookRow } from "./tables.ts";
 import type { DeliveryReply } from "./webhook-schemas.ts";

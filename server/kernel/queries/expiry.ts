@@ -30,11 +30,9 @@ export async function deleteExpiredRuns(
 ): Promise<number> {
   const expired = expiredRuns(db, expiry);
   const runs = "id" in which ? expired.where("id", "=", which.id) : expired.limit(which.limit);
-  const { rows } = await sql`
-    with gone as (delete from runs where id in ${runs.forUpdate().skipLocked()} returning id),
-    spent as (delete from spending where scope = 'run' and subject_id in (select id from gone))
-    select from gone
-  `.execute(db);
+  const { rows } = await sql<{
+    id: string;
+  }>`delete from runs where id in ${runs.forUpdate().skipLocked()} returning id`.execute(db);
   return rows.length;
 }
 

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
+import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type ArtifactRow, type GateRow, type RunRow, WHOLE_STAGE } from "../tables.ts";
+import type { ArtifactRow, GateRow, RunRow } from "../tables.ts";
 
 export function findGates(db: Db, ids: string[]): Promise<GateRow[]> {
   return db.selectFrom("gates").selectAll().where(sql<boolean>`id = any(${ids})`).execute();

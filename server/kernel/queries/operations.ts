@@ -1,5 +1,5 @@
-import { z } from "zod";
 import { type Expression, sql } from "kysely";
+import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
 import { jobsLockedBy } from "../../platform/jobs/queue-status.ts";
 
@@ -19,13 +19,21 @@ export const workerStatusSchema = z.object({
 export const WORKER_STATUS = sql`
   array(
     select about::jsonb || jsonb_build_object(
-      'id', pool_id,
+      'id', id,
       'is_answering', beat_at > now() - interval '5 seconds',
-      'jobs', ${jobsLockedBy(sql.ref("pool_id"))}
+      'jobs', ${jobsLockedBy(sql.ref("job_pools"))} + (select count(*) from leases where worker_id = workers.id)
     )
     from workers where about is not null and beat_at > now() - interval '30 seconds'
     order by about ->> 'started_at'
   )
+`;
+
+/** Runs and chat turns that are under way or due, as rows for `queueStatus`. */
+export const LEASES_AS_JOBS = sql`
+  select program, 'running', null::timestamptz from leases where worker_id is not null
+  union all
+  select program, case when due_at <= now() then 'due' else 'later' end, due_at
+  from leases where due_at is not null and worker_id is null
 `;
 
 /** A restored workspace has none of the original's workers. */

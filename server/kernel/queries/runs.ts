@@ -1,9 +1,11 @@
 import { sql } from "kysely";
 import { z } from "zod";
+import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { RunEventBody } from "../../../shared/run/events.ts";
+import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import type { RunError } from "../../../shared/run/run-error.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type ArtifactRow, type RunRow, type StageRow, type UnitRow, WHOLE_STAGE } from "../tables.ts";
+import type { ArtifactRow, RunRow, StageRow, UnitRow } from "../tables.ts";
 
 export async function markHasWebhooks(db: Db, id: string): Promise<void> {
   await db.updateTable("runs").set({ has_webhooks: true }).where("id", "=", id).execute();
@@ -70,9 +72,10 @@ const replySchema = z.object({ message: z.object({ origin: z.string() }) });
 /** The model, and its server, that gave a stage one of its stored replies. */
 export async function originOfReply(db: Db, { run_id, stage_id }: StageRow): Promise<string | undefined> {
   const reply = await db
-    .selectFrom("run_steps")
+    .selectFrom("steps")
     .select("value")
-    .where((eb) => eb.and({ run_id, stage_id }))
+    .where("lease_id", "=", run_id)
+    .where((eb) => eb.or([eb("path", "=", stage_id), eb("path", "^@", `${stage_id}#`)]))
     .where((eb) => eb(eb.cast<string>("value", "text"), "like", '{"message":%'))
     .limit(1)
     .executeTakeFirst();
@@ -152,4 +155,10 @@ export async function hasRunningStage(db: Db, run_id: string): Promise<boolean> 
     .where((eb) => eb.and({ run_id, status: "running" }))
     .executeTakeFirst();
   return stage !== undefined;
+}
+
+/** The draft that a test run began with, as it was stored. */
+export async function definitionSnapshot(db: Db, runId: string): Promise<AppDefinition> {
+  const snapshot = db.selectFrom("run_snapshots").select("definition").where("run_id", "=", runId);
+  return (await snapshot.executeTakeFirstOrThrow()).definition;
 }

@@ -6,8 +6,10 @@ export {
   pruneBlobs,
   putBlob,
   putFile,
+  putSmallBlobs,
   readBlob,
   readBlobStarts,
+  type SmallBlob,
   type StoredBlob,
   streamBlob,
 } from "./blobs.ts";

@@ -33,5 +33,5 @@ export {
 } from "./scanned-pages.ts";
 export { DOWNLOAD_CONFIG, sendDownload, sendPage } from "./send-download.ts";
 export { type ContentValue, canEmbed, contentToText, contentToValue, embedPictures } from "./show-content.ts";
-export { loadContent, storeContent, storeText } from "./store-content.ts";
+export { contentFromBytes, loadContent, prepareContent, storeContent, storeText } from "./store-content.ts";
 export { damagedZip, listZip, type PackedFile } from "./zip.ts";

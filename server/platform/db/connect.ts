@@ -84,7 +84,7 @@ async function configure(client: pg.ClientBase, settings: Record<string, string>
 
 /** These bound what a connection keeps. A statement past them is planned each time that it is sent. */
 const MAX_STATEMENTS = 500;
-const MAX_LENGTH = 2000;
+const MAX_LENGTH = 8000;
 
 /** The best plan for a page of a list depends on the values of its filters. */
 const PAGED = / limit \$/;

@@ -10,8 +10,9 @@ export const taskStatusSchema = z.object({
   longest_wait_ms: z.number().describe("Of those that are due"),
 });
 
-/** An array with a `taskStatusSchema` for each task that has jobs. */
-export const QUEUE_STATUS = sql`
+/** An array with a `taskStatusSchema` for each task that has jobs. `others` selects more: task, state and due time. */
+export function queueStatus(others: RawBuilder<unknown>): RawBuilder<unknown> {
+  return sql`
   array(
     select json_build_object(
       'task', task_identifier,
@@ -21,19 +22,21 @@ export const QUEUE_STATUS = sql`
       'given_up', count(*) filter (where state = 'given_up'),
       'longest_wait_ms', coalesce(round(1000 * extract(epoch from now() - min(run_at) filter (where state = 'due'))), 0)
     )
-    from graphile_worker.jobs, lateral (
-      select case
+    from (
+      select task_identifier, case
         when locked_at is not null then 'running'
         when attempts >= max_attempts then 'given_up'
         when run_at <= now() then 'due'
         else 'later'
-      end as state
+      end as state, run_at from graphile_worker.jobs
+      union all ${others}
     ) as job
     group by task_identifier order by task_identifier
   )
 `;
+}
 
 /** How many jobs a worker is running. */
-export function jobsLockedBy(workerId: Expression<unknown>): RawBuilder<number> {
-  return sql`(select count(*) from graphile_worker.jobs where locked_by = ${workerId})`;
+export function jobsLockedBy(poolIds: Expression<unknown>): RawBuilder<number> {
+  return sql`(select count(*) from graphile_worker.jobs where locked_by = any(${poolIds}))`;
 }

@@ -1,7 +1,8 @@
 import type { AnyTRPCRouter } from "@trpc/server";
 import type { FastifyInstance } from "fastify";
 import type { Server } from "socket.io";
-import type { JobHandler, Sweep } from "../jobs/jobs.ts";
+import type { JobHandler } from "../jobs/job-runner.ts";
+import type { Sweep } from "../jobs/sweeper.ts";
 import type { Platform, Services } from "./context.ts";
 import type { TokenRule } from "./token-rules.ts";
 

@@ -12,7 +12,7 @@ import {
 } from "../../../../shared/change/draft-protocol.ts";
 import { throttle } from "../../../../shared/throttle.ts";
 import { newId, storableJson } from "../../../platform/db/index.ts";
-import { publish } from "../../../platform/pubsub/pubsub.ts";
+import { PRESENCE_CHANNEL, publish } from "../../../platform/pubsub/pubsub.ts";
 import { type Actor, Refusal, type Services } from "../../../platform/rpc/index.ts";
 import { RIGHTS_CHANNEL, requireApp } from "../access.ts";
 import { REVISIONS_CHANNEL, revisionNoticeSchema, revisionsAfter } from "./draft.ts";
@@ -133,8 +133,6 @@ function report(work: Promise<unknown>, { log }: SocketServices): Promise<void> 
   );
 }
 
-const PRESENCE_CHANNEL = "draft_presence";
-
 /** Published with an App's id when someone opens its draft, for those already there to show themselves. */
 const ARRIVALS_CHANNEL = "draft_arrivals";
 
@@ -148,20 +146,14 @@ interface Announcer {
   repeat(): void;
 }
 
-function createAnnouncer({ db, log }: SocketServices, peer: Omit<PeerNews, "presence">): Announcer {
+function createAnnouncer({ pubsub }: SocketServices, peer: Omit<PeerNews, "presence">): Announcer {
   const user = { ...peer.user, name: peer.user.name.slice(0, LONGEST_NAME) };
   let presence: Presence | null = IDLE;
-  let publishing = false;
 
-  // One message at a time, or a cursor could overtake the news that its owner has left.
-  const announce = throttle(async () => {
-    if (publishing) return announce();
-    publishing = true;
-    await publish(db, PRESENCE_CHANNEL, storableJson({ ...peer, user, presence })).catch((error) =>
-      log.debug({ err: error }, "A presence was not announced"),
-    );
-    publishing = false;
-  }, ANNOUNCE_EVERY_MS);
+  const announce = throttle(
+    () => pubsub.announce(PRESENCE_CHANNEL, storableJson({ ...peer, user, presence })),
+    ANNOUNCE_EVERY_MS,
+  );
 
   return {
     set(next: Presence | null): void {

@@ -3,38 +3,45 @@ import { stringifyJson } from "../../../../shared/json.ts";
 import type { Quote } from "../../../../shared/models/price.ts";
 import type { TraceEntry } from "../../../../shared/run/events.ts";
 import { preview, previewArguments } from "../../../../shared/run/preview.ts";
-import { addUsage, type Usage } from "../../../../shared/run/usage.ts";
+import { addUsage, type Usage, NO_USAGE } from "../../../../shared/run/usage.ts";
 import type { Journal } from "../../../agent/index.ts";
 import type { Budget, Reservation } from "../../../kernel/budget.ts";
-import { ClaimLost } from "../../../kernel/interruptions.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import { publish } from "../../../platform/pubsub/pubsub.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";
 import { personBudget } from "../../budgets/reservations.ts";
-import { recordPersonSpending } from "../../budgets/spending.ts";
-import { CHAT_CHANNELS, type ChatChange, changeChat } from "../chat-change.ts";
+import { recordPersonSpending, type Ledger } from "../../budgets/spending.ts";
+import { type ChatChange, changeChat, CHAT_CHANGED } from "../chat-change.ts";
 import type { ChatRow, RowBody } from "../tables.ts";
 import { dropDeltas } from "./end-turn.ts";
+import type { Path } from "../../../../shared/run/path.ts";
+import { type Lease, LeaseLost, storeStep } from "../../../kernel/lease.ts";
+import type { Payer } from "../../budgets/tables.ts";
 
 const FLUSH_MS = 80;
 
-/** One claim on a turn. Every write checks it, so a worker that was stopped or given up for dead changes nothing. */
+/** The path of every step of a turn. */
+export const TURN: Path = "";
+
+/** A turn under its lease. Every write checks that, so a worker that was stopped or given up for dead changes nothing. */
 export class ChatJournal implements Journal {
   readonly signal: AbortSignal;
   readonly #db: Db;
   readonly #chat: ChatRow;
+  readonly #lease: Lease;
   readonly #budget: Budget;
   readonly #steps: ReadonlyMap<string, unknown>;
   readonly #unwritten: RowBody[] = [];
   #flush: NodeJS.Timeout | undefined;
   #writing: Promise<unknown> = Promise.resolve();
 
-  constructor(db: Db, chat: ChatRow, steps: ReadonlyMap<string, unknown>, signal: AbortSignal) {
-    this.#db = db;
+  constructor(ledger: Ledger, chat: ChatRow, lease: Lease, steps: ReadonlyMap<string, unknown>, signal: AbortSignal) {
+    this.#db = ledger.db;
+    this.#lease = lease;
     this.#chat = chat;
     this.#steps = steps;
     this.signal = signal;
-    this.#budget = personBudget(db, { kind: "chat", user_id: chat.user_id, chat_id: chat.id }, signal);
+    this.#budget = personBudget(ledger, { kind: "chat", user_id: chat.user_id, chat_id: chat.id }, signal);
   }
 
   async step<T>(
@@ -53,7 +60,7 @@ export class ChatJournal implements Journal {
       return value;
     }).catch(async (error: unknown) => {
       // The turn was stopped, or its chat deleted, too late to save the cost.
-      if (usage && (error instanceof ClaimLost || error instanceof Refusal)) await this.charge(usage);
+      if (usage && (error instanceof LeaseLost || error instanceof Refusal)) await this.charge(usage);
       throw error;
     });
   }
@@ -61,24 +68,23 @@ export class ChatJournal implements Journal {
   /** A step whose work is all in the database, and so happens exactly once. */
   async commit<T>(name: string, schema: z.ZodType<T>, work: (change: ChatChange) => Promise<T>): Promise<T> {
     if (this.#steps.has(name)) return schema.parse(this.#steps.get(name));
-    return this.write(async (change) => {
-      const value = await work(change);
-      await change.db
-        .insertInto("chat_steps")
-        .values({ chat_id: change.chat.id, name, value: stringifyJson(value) })
-        .execute();
-      change.chat.deaths = 0;
-      return value;
-    });
+    return this.write(
+      async (change) => {
+        const value = await work(change);
+        await storeStep(change.db, this.#lease.id, { path: TURN, name, value: stringifyJson(value), usage: undefined });
+        return value;
+      },
+      { isProgress: true },
+    );
   }
 
   /** Writes take turns, and each carries the trace that has gathered since the last. */
-  write<T>(work: (change: ChatChange) => Promise<T>): Promise<T> {
+  write<T>(work: (change: ChatChange) => Promise<T>, { isProgress = false } = {}): Promise<T> {
     clearTimeout(this.#flush);
     this.#flush = undefined;
     const written = this.#writing.then(() =>
-      changeChat(this.#db, this.#chat.id, (change) => {
-        if (change.chat.claim !== this.#chat.claim) throw new ClaimLost();
+      changeChat(this.#db, this.#chat.id, async (change) => {
+        await this.#lease.fence(change.db, { isProgress });
         change.messages.push(...this.#unwritten.splice(0));
         return work(change);
       }),
@@ -101,19 +107,12 @@ export class ChatJournal implements Journal {
     this.#flush ??= setTimeout(() => this.write(async () => undefined).catch(() => undefined), FLUSH_MS);
   }
 
-  async reserve(quote: Quote): Promise<Reservation | undefined> {
-    const reservation = await this.#budget.reserve(quote);
-    return reservation && { ...reservation, settle: (usage) => this.#shown(reservation.settle(usage)) };
+  reserve(quote: Quote): Promise<Reservation | undefined> {
+    return this.#budget.reserve(quote);
   }
 
   charge(usage: Usage): Promise<void> {
-    return this.#shown(this.#budget.charge(usage));
-  }
-
-  /** A stopped turn writes nothing more that would tell its viewers of the cost. */
-  async #shown(charging: Promise<void>): Promise<void> {
-    await charging;
-    if (this.signal.aborted) await publish(this.#db, CHAT_CHANNELS.changed, this.#chat.id);
+    return this.#budget.charge(usage);
   }
 }
 
@@ -134,4 +133,13 @@ function toRows(entry: TraceEntry): RowBody[] {
     default:
       return [];
   }
+}
+
+export async function showChatCost(trx: Db, payer: Payer, usage: Usage): Promise<void> {
+  if (payer.kind !== "chat") return;
+  const id = payer.chat_id;
+  const row = await trx.selectFrom("chats").select("usage").where("id", "=", id).forNoKeyUpdate().executeTakeFirst();
+  const total = JSON.stringify(addUsage(row?.usage ?? NO_USAGE, usage));
+  await trx.updateTable("chats").set({ usage: total }).where("id", "=", id).execute();
+  await publish(trx, CHAT_CHANGED, id);
 }

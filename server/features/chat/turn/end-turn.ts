@@ -1,6 +1,8 @@
+import { sql } from "kysely";
 import type { MessageBody } from "../../../../shared/chat/chat.ts";
 import { type Draft, NO_DRAFT, withDelta } from "../../../../shared/chat/chat-updates.ts";
 import { previewArguments } from "../../../../shared/run/preview.ts";
+import { deleteSteps, revokeLease } from "../../../kernel/lease.ts";
 import type { ChatChange } from "../chat-change.ts";
 import { settleLooseEdits } from "./loose-edits.ts";
 
@@ -10,16 +12,13 @@ export const UNKNOWN_OUTCOME =
 /** Ends the turn wherever it stands. What had been written of a reply is kept, and no edit is dropped unsaid. */
 export async function endTurn(change: ChatChange, last?: MessageBody): Promise<void> {
   const { db, chat, messages } = change;
+  await revokeLease(db, chat.id);
   const draft = await dropDeltas(change);
   if (draft.text.trim()) messages.push({ role: "assistant", ...draft });
-  await closeCalls(change);
+  await closeCalls(change, await deleteSteps(db, chat.id));
   await settleLooseEdits(change);
-  await db.deleteFrom("chat_steps").where("chat_id", "=", chat.id).execute();
   if (last) messages.push(last);
   chat.status = "idle";
-  chat.claim += 1;
-  chat.pool_id = null;
-  chat.deaths = 0;
 }
 
 /** Deletes the parts of the reply under way, and returns what they came to. */
@@ -36,7 +35,7 @@ export async function dropDeltas(change: ChatChange): Promise<Draft> {
 }
 
 /** A call with no step in the journal has no answer: it either never left, or nobody knows what became of it. */
-async function closeCalls({ db, chat, messages }: ChatChange): Promise<void> {
+async function closeCalls({ db, chat, messages }: ChatChange, steps: string[]): Promise<void> {
   const closed = await db
     .updateTable("chat_proposals")
     .set((eb) => ({
@@ -49,7 +48,7 @@ async function closeCalls({ db, chat, messages }: ChatChange): Promise<void> {
     }))
     .where((eb) => eb.and({ chat_id: chat.id, turn: chat.turn, kind: "call" }))
     .where("status", "in", ["pending", "approved"])
-    .where("step", "not in", db.selectFrom("chat_steps").select("name").where("chat_id", "=", chat.id))
+    .where(sql<boolean>`step <> all(${steps})`)
     .returning(["call", "is_sent"])
     .execute();
   for (const { call, is_sent } of closed) {

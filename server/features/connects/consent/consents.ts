@@ -9,7 +9,6 @@ import {
   type Readiness,
   readinessSchema,
 } from "../../../../shared/connects/readiness.ts";
-import { cancelRun } from "../../../kernel/end-run.ts";
 import { runsView } from "../../../kernel/queries.ts";
 import { type Db, storableText } from "../../../platform/db/index.ts";
 import { aboutApp, memberProcedure, Refusal, router } from "../../../platform/rpc/index.ts";
@@ -197,6 +196,6 @@ export const consentsRouter = router({
     .input(subjectSchema.pick({ app_id: true }))
     .output(z.void())
     .mutation(async ({ ctx, input }) => {
-      for (const runId of await withdrawConsent(ctx, input.app_id)) await cancelRun(ctx.db, runId);
+      for (const runId of await withdrawConsent(ctx, input.app_id)) await ctx.kernel.cancel(ctx.db, runId);
     }),
 });

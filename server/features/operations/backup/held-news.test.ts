@@ -10,7 +10,7 @@ import { startRig } from "../../../kernel/testing/rig.ts";
 import { Runner } from "../../../kernel/testing/runner.ts";
 import { review, script } from "../../../kernel/testing/stages.ts";
 import { createTestDatabase } from "../../../platform/db/testing/test-database.ts";
-import { addJob } from "../../../platform/jobs/add-job.ts";
+import { addJob } from "../../../platform/jobs/queue.ts";
 import { EMAIL_TASKS } from "../../mail/send-mail.ts";
 import { startMailbox } from "../../mail/testing/mailbox.ts";
 import { DELIVER_WEBHOOK } from "../../webhooks/deliveries.ts";

@@ -2,17 +2,11 @@ import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
 import type { Field } from "../../../../shared/app/field.ts";
 import { type RunFile, runReference, tellingAnswers } from "../../../../shared/run/run-title.ts";
-import {
-  hasUnindexedRuns,
-  latestResults,
-  queueForIndexing,
-  storeLabels,
-  takeUnindexedRuns,
-} from "../../../kernel/queries/indexing.ts";
+import { hasUnindexedRuns, latestResults, queueForIndexing, storeLabels, takeUnindexedRuns } from "../../../kernel/queries/indexing.ts";
 import { findRuns } from "../../../kernel/queries/runs.ts";
 import { runsView } from "../../../kernel/queries.ts";
 import { findArtifacts } from "../../../kernel/run-artifacts.ts";
-import { runDefinition } from "../../../kernel/run-definition.ts";
+import { runDefinition } from "../../apps/index.ts";
 import type { RunRow } from "../../../kernel/tables.ts";
 import { readBlobStarts } from "../../../platform/blobs/index.ts";
 import { type Db, storableJson } from "../../../platform/db/index.ts";

@@ -1,0 +1,187 @@
+import { choiceKey, type ModelChoice } from "../../../shared/app/model-choice.ts";
+import { stageName } from "../../../shared/app/stage.ts";
+import { skillIdsOf } from "../../../shared/app/stage-skills.ts";
+import { modelCallOf } from "../../../shared/kinds/registry.ts";
+import { StageFailure } from "../../../shared/run/run-error.ts";
+import type { Model, ModelReply, Models } from "../../agent/index.ts";
+import type { Budget } from "../../kernel/budget.ts";
+import type { NewRun } from "../../kernel/launch.ts";
+import type { Deposit } from "../../kernel/run-artifacts.ts";
+import type { ChildRequest, StageContext, StageResults } from "../../kernel/stage-context.ts";
+import { HandOver } from "../../kernel/stages/interruptions.ts";
+import type { Attempt, OpenHost, StageHost, StageRun } from "../../kernel/stages/stage-run.ts";
+import type { Resource } from "../../kernel/tables.ts";
+import { principalOf, type Skill } from "../../kernel/tool.ts";
+import { executeStage } from "../../kinds/registry/index.ts";
+import type { Db } from "../../platform/db/index.ts";
+import { fingerprint } from "../../platform/json/index.ts";
+import type { Services } from "../../platform/rpc/index.ts";
+import type { SandboxSession } from "../../platform/sandbox/index.ts";
+import { memberIdsOf } from "../accounts/index.ts";
+import { runAllowances, stageAllowances } from "../budgets/budgets.ts";
+import { budgetOf } from "../budgets/reservations.ts";
+import { recordSpending } from "../budgets/spending.ts";
+import { type CheckCase, checkCaseOfRun } from "../checks/checked-runs.ts";
+import { basisOf, loadContents } from "../reruns/basis.ts";
+import { distinct, originOf, Workspace } from "../reruns/workspace.ts";
+import { CheckedStage } from "./earlier-result.ts";
+import { prepareChild } from "./prepare-child.ts";
+import { withNobodyToAsk } from "./recorded-review.ts";
+import { requireSkillConsent } from "./skill-consent.ts";
+
+type HostServices = Pick<Services, "db" | "features" | "models" | "skills" | "sandbox">;
+
+/** What features bring to the stages of a run. */
+export function runHost(services: HostServices): OpenHost {
+  return (run) => {
+    const sharesJails = !run.is_public && run.app_version !== null;
+    const session = services.sandbox.session(
+      sharesJails ? `${run.app_id}:${run.app_version}:${run.runner_id}` : undefined,
+    );
+    return { forStage: (stageRun) => new HostedStage(services, session, stageRun), close: () => session.close() };
+  };
+}
+
+class HostedStage implements StageHost {
+  readonly #services: HostServices;
+  readonly #session: SandboxSession;
+  readonly #stageRun: StageRun;
+  readonly #models: Models;
+  #skills: Skill[] = [];
+  #check: CheckCase | undefined;
+  #checked: CheckedStage | undefined;
+
+  constructor(services: HostServices, session: SandboxSession, stageRun: StageRun) {
+    this.#services = services;
+    this.#session = session;
+    this.#stageRun = stageRun;
+    this.#models = resolvingOnce(services.models);
+  }
+
+  async begin(): Promise<{ skills: Skill[]; reused?: Deposit[] }> {
+    const stageRun = this.#stageRun;
+    const { run, lease, definition, stage } = stageRun;
+    const skills = await lease.read(() => this.#services.skills.list(principalOf(run).userId));
+    this.#skills = skills;
+    requireSkills(stageRun, skills);
+    // Before any work, so that it also holds for the finished items of a stage that never ends.
+    recordUses(stageRun, await lease.read((db) => this.#workspace(db).resourcesFor(definition, stage)));
+    // A child run belongs to the case of its root.
+    this.#check =
+      run.is_test && run.dry_run ? await lease.read((db) => checkCaseOfRun(db, run.root_run_id)) : undefined;
+    this.#checked = this.#check && (await CheckedStage.open(stageRun, skills, this.#check));
+    return { skills: this.#checked?.skills ?? skills, reused: await this.#checked?.earlierResult() };
+  }
+
+  admit(): Promise<void> {
+    return requireSkillConsent(this.#stageRun, this.#skills);
+  }
+
+  execute(context: StageContext, attempt: Attempt): Promise<StageResults> {
+    const models = recordingSecondModel(this.#models, this.#stageRun);
+    return executeStage(this.#check ? withNobodyToAsk(context, attempt, this.#check) : context, models, this.#session);
+  }
+
+  async inputsHash(): Promise<string> {
+    const { run, definition, stage, stages } = this.#stageRun;
+    const contents = await this.#stageRun.readCommitted((db) => loadContents(db, run, definition, stages));
+    const artifact_inputs = stage.artifact_inputs.filter(({ id }) => id !== stage.for_each?.over);
+    const { answers, upstream } = basisOf(contents, { ...stage, artifact_inputs }, this.#skills);
+    return fingerprint([answers, upstream]);
+  }
+
+  async reuseKey(): Promise<string | undefined> {
+    return this.#checked?.reuseKey();
+  }
+
+  budget({ time, signal }: Attempt): Budget {
+    const { run, stage, lease, owner, signals } = this.#stageRun;
+    const { stopping } = signals;
+    const { features } = this.#services;
+    return budgetOf(this.#services, {
+      payer: { kind: "stage", user_id: run.runner_id, run_id: run.id, stage_id: stage.id },
+      signal: lease.lost,
+      allowances: async (db) => [
+        ...(await stageAllowances(db, run.id, stage)),
+        ...(await runAllowances({ db, features }, run)),
+      ],
+      // A worker that is stopping would only have to break off the call that it had waited to make.
+      waiting: (wait) =>
+        time
+          .excluding(() => wait(AbortSignal.any([signal, stopping])))
+          .catch((error: unknown) => {
+            throw stopping.aborted && error === stopping.reason ? new HandOver() : error;
+          }),
+      // Without the lease, the sweeper sees to it.
+      onCharged: () => (lease.lost.aborted ? Promise.resolve() : owner.receiveSignals()),
+    });
+  }
+
+  spend(trx: Db, cost: number): Promise<void> {
+    return recordSpending({ ...this.#services, db: trx }, this.#stageRun.run, cost);
+  }
+
+  async findMembers(db: Db, emails: string[]): Promise<string[]> {
+    return [...new Set(await memberIdsOf(db, emails))].filter((id) => id !== undefined);
+  }
+
+  prepareChild(db: Db, attempt: Attempt, request: ChildRequest): Promise<NewRun> {
+    return prepareChild(this.#workspace(db), attempt, request);
+  }
+
+  #workspace(db: Db): Workspace {
+    const { lease, signals } = this.#stageRun;
+    const modelOf = (choice: ModelChoice): Promise<string> =>
+      originOf(this.#models, choice, AbortSignal.any([lease.lost, signals.leaving]));
+    return Workspace.of(db, { skills: this.#skills, modelOf });
+  }
+}
+
+function requireSkills({ definition, stage }: StageRun, skills: Skill[]): void {
+  const missing = skillIdsOf(definition, stage).find((id) => !skills.some((skill) => skill.id === id));
+  if (missing === undefined) return;
+  throw new StageFailure(
+    "skill_not_installed",
+    `${stageName(stage)} uses the skill ${missing}, which this server does not have. Add it in Settings → Skills, or remove it from the stage or the App.`,
+  );
+}
+
+function recordUses({ record, row }: StageRun, resources: Resource[]): void {
+  const known = row.uses ?? [];
+  const uses = resources.length > 0 ? distinct([...known, ...resources]) : known;
+  if (uses.length > known.length) record.updateStage(row.stage_id, { uses }, { isShown: false });
+}
+
+/** The items and attempts of one start share a model, which is thus also the one that is recorded for the stage. */
+function resolvingOnce(models: Models): Models {
+  const resolved = new Map<string, Model>();
+  return {
+    async resolve(choice, signal): Promise<Model> {
+      const key = JSON.stringify([choice.provider, choice.model]);
+      const model = resolved.get(key) ?? (await models.resolve(choice, signal));
+      resolved.set(key, model);
+      return model;
+    },
+  };
+}
+
+/** A stage's result depends on its second model only once that has been asked, so it is recorded then. */
+function recordingSecondModel(models: Models, stageRun: StageRun): Models {
+  const first = modelCallOf(stageRun.stage);
+  const fallback = first?.fallback;
+  if (!fallback || choiceKey(fallback) === choiceKey(first)) return models;
+  return {
+    async resolve(choice, signal): Promise<Model> {
+      const model = await models.resolve(choice, signal);
+      if (choiceKey(choice) !== choiceKey(fallback)) return model;
+      return {
+        ...model,
+        async reply(request): Promise<ModelReply> {
+          recordUses(stageRun, [{ kind: "model", choice: fallback, origin: model.origin, second: true }]);
+          await stageRun.lease.commit();
+          return model.reply(request);
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,104 @@
+import { sql } from "kysely";
+import type { Gate } from "../../shared/run/run.ts";
+import { type Db, inTransaction, storableText, sweep } from "../platform/db/index.ts";
+import { stoppedAt } from "./effects/unknown-outcome.ts";
+import { endRun, type RunHooks } from "./end-run.ts";
+import { appendEvents, gateEvent } from "./gates.ts";
+import { type Deposit, shelve } from "./run-artifacts.ts";
+import { signal } from "./signals.ts";
+import { toRunError } from "./stages/interruptions.ts";
+import type { GateRow } from "./tables.ts";
+
+// A gate is opened by its run's owner, and closed by anyone. The lease's row is locked before a gate's.
+
+export interface GateDecision {
+  status: Exclude<Gate["status"], "pending">;
+  response?: string;
+  decidedBy?: string;
+}
+
+export interface GateAnswer {
+  id: string;
+  /** What the reviewer edited or wrote. */
+  edits?: Deposit[];
+}
+
+/** The first decision wins: a later one changes nothing. Returns the gates that this one closed. */
+export function closeGates(
+  db: Db,
+  hooks: RunHooks,
+  runId: string,
+  answers: GateAnswer[],
+  { status, response, decidedBy }: GateDecision,
+): Promise<GateRow[]> {
+  return inTransaction(db, async (trx) => {
+    await lockRun(trx, runId);
+    const ids = answers.map(({ id }) => id);
+    const gates = await trx
+      .updateTable("gates")
+      .set({
+        status,
+        response: response === undefined ? null : storableText(response),
+        decided_by: decidedBy ?? null,
+        closed_at: new Date(),
+      })
+      .where(sql<boolean>`id = any(${ids})`)
+      .where((eb) => eb.and({ run_id: runId, status: "pending" }))
+      .returningAll()
+      .execute();
+    const [first] = gates;
+    if (!first) return [];
+    const edits = new Map(answers.map(({ id, edits = [] }) => [id, edits]));
+    for (const { id, run_id, stage_id, item } of gates)
+      await shelve(trx, { run_id, stage_id, item, role: "edit", gate_id: id }, edits.get(id) ?? []);
+    await appendEvents(trx, runId, gates.map(gateEvent));
+    if (first.kind === "unknown_outcome" && status === "rejected") {
+      // At once, since the stage's other items and the run's other stages may be sending.
+      const error = toRunError(stoppedAt(first.call?.tool ?? "a tool"), first.stage_id);
+      await endRun(trx, hooks, runId, { status: "failed", error, failing: first.stage_id });
+    } else {
+      await signal(
+        trx,
+        runId,
+        gates.map(({ id }) => id),
+      );
+    }
+    return gates;
+  });
+}
+
+/** Takes someone off the gates that wait for them. A gate with nobody left goes to its runner. */
+export async function removeReviewer(db: Db, userId: string): Promise<void> {
+  const runs = await db
+    .selectFrom("runs")
+    .select(["id", "runner_id"])
+    .where(sql<boolean>`id in (select run_id from gates where status = 'pending' and reviewer_ids @> ${[userId]})`)
+    .orderBy("created_at")
+    .execute();
+  for (const { id, runner_id } of runs) {
+    await inTransaction(db, async (trx) => {
+      await lockRun(trx, id);
+      await sql`
+        update gates set reviewer_ids = coalesce(nullif(array_remove(reviewer_ids, ${userId}), '{}'), array[${runner_id}])
+        where run_id = ${id} and status = 'pending' and ${userId} = any(reviewer_ids)
+      `.execute(trx);
+    });
+  }
+}
+
+export async function expireGates(db: Db, hooks: RunHooks): Promise<void> {
+  const gates = await db
+    .selectFrom("gates")
+    .select(["id", "run_id"])
+    .where("status", "=", "pending")
+    .where("expires_at", "<=", sql<Date>`now()`)
+    // Rows that keep failing would otherwise fill every batch.
+    .orderBy(sql`random()`)
+    .limit(200)
+    .execute();
+  await sweep(gates, ({ id, run_id }) => closeGates(db, hooks, run_id, [{ id }], { status: "expired" }));
+}
+
+async function lockRun(trx: Db, runId: string): Promise<void> {
+  await trx.selectFrom("leases").select("id").where("id", "=", runId).forNoKeyUpdate().execute();
+}

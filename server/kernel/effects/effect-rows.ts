@@ -1,0 +1,81 @@
+import { sql } from "kysely";
+import { type Json, stringifyJson } from "../../../shared/json.ts";
+import type { Db } from "../../platform/db/index.ts";
+import { stringifyInTurns } from "../../platform/json/index.ts";
+import type { ToolResult } from "../stage-context.ts";
+import type { Attempt } from "../stages/stage-run.ts";
+import type { EffectRow } from "../tables.ts";
+import type { Call } from "./effects.ts";
+
+/** The answer to a write that needs no sending. */
+export function storedResult({ status, result }: EffectRow): ToolResult | undefined {
+  if (status !== "succeeded" && status !== "confirmed") return undefined;
+  return { ok: true, value: result, standIn: status === "confirmed", repeated: true };
+}
+
+export async function storeMemo(
+  db: Db,
+  { stageRun: { run }, unit, number }: Attempt,
+  { key }: Call,
+  memo: Json,
+): Promise<void> {
+  await sql`
+    insert into run_write_memos (run_id, stage_id, item, position, key, attempt, memo)
+    select ${run.id}, ${unit.stage.id}, ${unit.item}, coalesce(max(position), 0) + 1, ${key}, ${number}, ${stringifyJson(memo)}
+    from run_write_memos where run_id = ${run.id} and stage_id = ${unit.stage.id} and item = ${unit.item}
+  `.execute(db);
+}
+
+export async function writeEffect(
+  db: Db,
+  { stageRun, unit, number }: Attempt,
+  call: Call,
+  status: EffectRow["status"],
+  send_id: string,
+): Promise<void> {
+  await db
+    .insertInto("run_effects")
+    .values({
+      run_id: stageRun.run.id,
+      key: call.key,
+      stage_id: unit.stage.id,
+      item: unit.item,
+      tool: call.tool.name,
+      arguments: stringifyJson(call.arguments),
+      status,
+      send_id,
+      attempt: number,
+      inputs: call.inputs,
+      item_fingerprint: unit.itemFingerprint,
+    })
+    .onConflict((conflict) =>
+      // A write that had failed is made anew. One that may have happened keeps its place.
+      conflict.columns(["run_id", "key"]).doUpdateSet((eb) => ({
+        status,
+        send_id,
+        inherited: false,
+        result: null,
+        inputs: eb.ref("excluded.inputs"),
+        item_fingerprint: eb.ref("excluded.item_fingerprint"),
+        arguments: eb.ref("excluded.arguments"),
+        attempt: sql`case run_effects.status when 'failed' then excluded.attempt else run_effects.attempt end`,
+        created_at: sql`case run_effects.status when 'failed' then excluded.created_at else run_effects.created_at end`,
+      })),
+    )
+    .execute();
+}
+
+export async function endEffect(
+  db: Db,
+  { stageRun: { run } }: Attempt,
+  { key }: { key: string },
+  status: EffectRow["status"],
+  result: Json = null,
+): Promise<void> {
+  await db
+    .updateTable("run_effects")
+    .set({ status, result: await stringifyInTurns(result) })
+    .where("run_id", "=", run.id)
+    .where("key", "=", key)
+    .execute();
+}

@@ -1,0 +1,184 @@
+import { sql } from "kysely";
+import type { AppDefinition } from "../../shared/app/definition.ts";
+import type { FormInput } from "../../shared/app/field.ts";
+import { FORM, type Stage } from "../../shared/app/stage.ts";
+import { stringifyJson } from "../../shared/json.ts";
+import { pathOf } from "../../shared/run/path.ts";
+import type { RunError } from "../../shared/run/run-error.ts";
+import type { RunFile } from "../../shared/run/run-title.ts";
+import { NO_USAGE } from "../../shared/run/usage.ts";
+import { type Db, inTransaction, storableJson } from "../platform/db/index.ts";
+import { addJob } from "../platform/jobs/queue.ts";
+import { publishAll } from "../platform/pubsub/pubsub.ts";
+import { Changes, partsOf } from "./changes.ts";
+import { inheritWrites } from "./effects/inherited-writes.ts";
+import { endRun, type RunHooks } from "./end-run.ts";
+import { WAKE } from "./lease.ts";
+import type { Deposit } from "./run-artifacts.ts";
+import { RunRecord } from "./run-record.ts";
+import type { EffectRow, Resource, RunRow, StageRow, UnitRow } from "./tables.ts";
+
+/** What a stage begins with, in a run that does not start from nothing. */
+export interface StageSeed {
+  /** It does not run: it is left out, or its artifacts are these. */
+  settled?: { status: "reused" | "skipped"; outputs: Deposit[] } & Partial<
+    Pick<StageRow, "response" | "pinned" | "items">
+  >;
+  /** What its artifacts, or its finished items, were made with. */
+  uses?: Resource[];
+  /** It takes its turn, but these stand in for its artifacts. */
+  pins?: Deposit[];
+  /** Absent for new keys. */
+  keyRoot?: string;
+  units?: (Pick<UnitRow, "item" | "status" | "fingerprint"> &
+    Partial<Pick<UnitRow, "label" | "error">> & { keyRoot?: string })[];
+  itemOutputs?: (Deposit & { item: number })[];
+  effects?: EffectRow[];
+}
+
+export interface NewRun
+  extends Pick<
+      RunRow,
+      "id" | "app_id" | "app_version" | "runner_id" | "trigger" | "is_test" | "dry_run" | "connects" | "title"
+    >,
+    Partial<
+      Pick<
+        RunRow,
+        "is_public" | "fed_by" | "max_items" | "time_limit_ms" | "prior_run_id" | "idempotency_key" | "request_hash"
+      >
+    > {
+  definition: AppDefinition;
+  input: FormInput;
+  /** The names of the files that it was given. */
+  files: RunFile[];
+  /** The content of the file fields. */
+  inputFiles: Deposit[];
+  /** By stage id. */
+  seeds: ReadonlyMap<string, StageSeed>;
+  parent?: { run: RunRow; stageId: string; item: number; key: string };
+  /** Why it may not start. It is stored as failed. */
+  error?: RunError;
+}
+
+/** The program of a run's lease. */
+export const ADVANCE_RUN = "advance_run";
+
+export interface Launched {
+  record: RunRecord;
+  definition: AppDefinition;
+}
+
+/** A public link's visitors have a queue of their own, so that they hold up none of the owner's work. */
+export function queueOf({ is_public, runner_id, app_id, parent }: NewRun): string {
+  return is_public ? `link ${parent?.run.app_lineage[0] ?? app_id}` : runner_id;
+}
+
+/** Stores a run for any worker to take. False when its idempotency key has been taken. */
+export async function queueRun(trx: Db, hooks: RunHooks, run: NewRun): Promise<boolean> {
+  const launched = await storeRun(trx, run, null);
+  if (!launched) return false;
+  await publishAll(trx, [...launched.record.changes.news.values()]);
+  if (run.error) await endRun(trx, hooks, run.id, { status: "failed", error: run.error });
+  else await addJob(trx, WAKE, { id: run.id });
+  return true;
+}
+
+/** In one statement, for most runs. With a `workerId` the run is leased to that worker, and otherwise it is due. */
+export async function storeRun(db: Db, given: NewRun, workerId: string | null): Promise<Launched | undefined> {
+  const { definition, seeds, inputFiles } = given;
+  const run = toRunRow(given);
+  const stages = definition.stages.map((stage, position) => toStageRow(run.id, stage, position, seeds.get(stage.id)));
+  const changes = new Changes();
+  const record = new RunRecord({ changes }, { run, stages, artifacts: [], waits: [] });
+  for (const row of stages) changes.stages.add(row);
+  record.emit({ type: "status", status: "pending" });
+  record.addArtifacts({ stage_id: FORM, role: "input" }, inputFiles);
+  for (const [stageId, seed] of seeds) plant(record, stageId, seed);
+  if (run.app_version === null) {
+    const snapshot = { run_id: run.id, definition: stringifyJson(definition) };
+    changes.alongside.push((trx) => trx.insertInto("run_snapshots").values(snapshot).execute());
+  }
+
+  async function store(to: Db): Promise<Launched | undefined> {
+    // The input goes by itself, since Postgres cannot look inside JSON that holds the escape of NUL.
+    const { input, created_at: _, ...plain } = run;
+    const columns = sql.raw(Object.keys(plain).join());
+    const held = sql`
+      held as (
+        insert into runs (input, ${columns})
+        select ${stringifyJson(input)}, ${columns} from json_populate_record(null::runs, ${storableJson(plain)})
+        on conflict do nothing returning id, 0 as seq, created_at
+      ),
+      lease as (
+        insert into leases (id, run_id, program, queue, worker_id, due_at, last_seq)
+        select id, id, ${ADVANCE_RUN}, ${queueOf(given)}, ${workerId},
+          case when ${workerId}::text is null then clock_timestamp() end, ${changes.events.length}
+        from held
+      )`;
+    const { rows } = await sql<{ created_at: Date }>`
+      with ${sql.join([held, ...partsOf([{ id: run.id, changes }])])} select created_at from held
+    `.execute(to);
+    if (!rows[0]) return undefined;
+    run.created_at = rows[0].created_at;
+    for (const work of changes.alongside) await work(to);
+    return { record, definition };
+  }
+  return changes.alongside.length > 0 ? inTransaction(db, store) : store(db);
+}
+
+function toRunRow(given: NewRun): RunRow {
+  const { id, app_id, app_version, runner_id, trigger, is_test, dry_run, connects, title, files, input, parent } =
+    given;
+  return {
+    ...{ id, app_id, app_version, runner_id, trigger, is_test, dry_run, connects, title, files, input },
+    is_public: given.is_public ?? false,
+    fed_by: given.fed_by ?? [],
+    max_items: given.max_items ?? null,
+    time_limit_ms: given.time_limit_ms ?? null,
+    prior_run_id: given.prior_run_id ?? null,
+    idempotency_key: given.idempotency_key ?? null,
+    request_hash: given.request_hash ?? null,
+    is_restored: parent?.run.is_restored ?? false,
+    parent_run_id: parent?.run.id ?? null,
+    parent_stage_id: parent?.stageId ?? null,
+    parent_item: parent?.item ?? null,
+    parent_key: parent?.key ?? null,
+    root_run_id: parent?.run.root_run_id ?? id,
+    app_lineage: [...(parent?.run.app_lineage ?? []), app_id],
+    status: "pending",
+    usage: NO_USAGE,
+    error: null,
+    left_out: 0,
+    has_webhooks: false,
+    created_at: new Date(),
+    ended_at: null,
+  };
+}
+
+function toStageRow(run_id: string, { id, uid }: Stage, position: number, seed: StageSeed = {}): StageRow {
+  return {
+    ...{ run_id, stage_id: id, stage_uid: uid, position },
+    ...{ key_root: seed.keyRoot ?? run_id, pinned: seed.pins !== undefined, uses: seed.uses ?? [] },
+    ...{ status: "pending", produced: [], usage: NO_USAGE, starts: 0, deaths: 0, duration_ms: 0 },
+    ...{ wake_at: null, rate_limits: null, reuse_key: null, goal_expanded: null, response: null, items: null },
+    ...{ error: null, started_at: null, claimed_at: null },
+  };
+}
+
+function plant(record: RunRecord, stage_id: string, seed: StageSeed): void {
+  const { changes } = record;
+  const place = { run_id: record.run.id, stage_id };
+  record.addArtifacts({ stage_id, role: "pin" }, seed.pins ?? []);
+  record.addArtifacts({ stage_id, role: "item" }, seed.itemOutputs ?? []);
+  for (const { keyRoot = place.run_id, item, status, fingerprint, label = null, error = null } of seed.units ?? []) {
+    const unit = { ...place, item, status, fingerprint, label, error, key_root: keyRoot, attempt: 1, spent_ms: 0 };
+    changes.units.set(pathOf(stage_id, item), unit);
+    if (seed.settled && error) record.trace(stage_id, item, { kind: "item_ended", label, error });
+  }
+  const { effects = [], settled } = seed;
+  if (effects.length > 0) changes.alongside.push((trx) => inheritWrites(trx, place, effects));
+  if (!settled) return;
+  const { outputs, status, response = null, items = null, pinned = record.stage(stage_id).pinned } = settled;
+  record.addArtifacts({ stage_id, role: "output" }, outputs);
+  record.updateStage(stage_id, { status, response, items, pinned, produced: outputs.map(({ def_id }) => def_id) });
+}

@@ -1,0 +1,279 @@
+import type { AppDefinition } from "../../shared/app/definition.ts";
+import { childAppOf } from "../../shared/kinds/registry.ts";
+import type { Change } from "../../shared/run/decide.ts";
+import { DEATH_LIMIT, decide, type KernelEvent, nextSteps, type StageEnd } from "../../shared/run/decide.ts";
+import { parsePath, pathOf, WHOLE_STAGE } from "../../shared/run/path.ts";
+import type { Plan } from "../../shared/run/plan.ts";
+import { hasEnded } from "../../shared/run/run.ts";
+import type { Log } from "../platform/config/index.ts";
+import { type Db, patiently } from "../platform/db/index.ts";
+import { RateLimits } from "./effects/rate-limits.ts";
+import { cancelChildren, endRun, type RunHooks, recordEnd } from "./end-run.ts";
+import { appendEvents, cancelGates } from "./gates.ts";
+import type { Launched } from "./launch.ts";
+import { type Lease, LeaseLost } from "./lease.ts";
+import { loadRun, RunRecord } from "./run-record.ts";
+import type { WorkerContext } from "./scheduler.ts";
+import { loadSignals } from "./signals.ts";
+import { runStage, type StageResult } from "./stages/run-stage.ts";
+import { skippedForLack } from "./stages/skips.ts";
+import { type OpenHost, type RunHost, StageRun } from "./stages/stage-run.ts";
+import { runDuration, workedMs } from "./views.ts";
+
+/** How long a run keeps its place in a full worker before it goes to the back of its queue. */
+const TURN_MS = 2000;
+const TICK_MS = 1000;
+
+export interface OwnerParts {
+  db: Db;
+  log: Log;
+  hooks: RunHooks;
+  worker: WorkerContext;
+  openHost: OpenHost;
+  /** Of the runs in this worker, by root run. */
+  rateLimits: Map<string, { limits: RateLimits; users: number }>;
+}
+
+/** Takes a run as far as it will go, and gives its lease up. `launched` spares a run that was just stored the loading. */
+export async function advanceRun(parts: OwnerParts, lease: Lease, launched?: Launched): Promise<void> {
+  const { db, hooks, rateLimits } = parts;
+  const rows = launched ? undefined : await lease.read((from) => loadRun(from, lease.id));
+  const record = launched?.record ?? (rows && new RunRecord(lease, rows));
+  if (!record) return;
+  record.target = lease;
+  const { run } = record;
+  if (hasEnded(run.status)) return patiently(lease.lost, () => endRun(db, hooks, run.id, run));
+
+  const definition = launched?.definition ?? (await lease.read((from) => hooks.definitionOf(from, run)));
+  const family = rateLimits.get(run.root_run_id) ?? { limits: new RateLimits(), users: 0 };
+  rateLimits.set(run.root_run_id, family);
+  family.users++;
+  try {
+    await new RunOwner(parts, lease, record, definition, family.limits).advance({ isNew: launched !== undefined });
+  } finally {
+    if (--family.users === 0) rateLimits.delete(run.root_run_id);
+  }
+}
+
+/** Feeds a run's events to `decide`, applies the changes, and starts the stages that become ready. */
+export class RunOwner {
+  readonly lease: Lease;
+  readonly record: RunRecord;
+  readonly definition: AppDefinition;
+  readonly rateLimits: RateLimits;
+  readonly parts: OwnerParts;
+  readonly host: RunHost;
+  readonly #since = performance.now();
+  readonly #running = new Map<string, StageRun>();
+  /** Stages, and costs that may have to be charged apart. */
+  readonly #unsettled = new Set<Promise<unknown>>();
+  #hasSignals = false;
+  #hasNews = false;
+  #wake: (() => void) | undefined;
+
+  constructor(parts: OwnerParts, lease: Lease, record: RunRecord, definition: AppDefinition, rateLimits: RateLimits) {
+    this.parts = parts;
+    this.lease = lease;
+    this.record = record;
+    this.definition = definition;
+    this.rateLimits = rateLimits;
+    this.host = parts.openHost(record.run);
+  }
+
+  async advance({ isNew }: { isNew: boolean }): Promise<void> {
+    const { lease, record } = this;
+    const tick = setInterval(this.#nudge, TICK_MS);
+    const stopListening = this.parts.worker.slots.onFree(this.#nudge);
+    lease.lost.addEventListener("abort", this.#nudge);
+    lease.onSignals = () => {
+      this.#hasSignals = true;
+      this.#nudge();
+    };
+    this.#hasSignals = !isNew;
+    try {
+      if (record.run.status === "pending") record.updateRun({ status: "running" });
+      for (const row of record.stages.values()) {
+        this.rateLimits.restore(row.rate_limits ?? []);
+        if (row.status === "running") this.#lose(row.stage_id);
+      }
+      await this.#loop();
+    } finally {
+      clearInterval(tick);
+      stopListening();
+      if (this.#running.size > 0) lease.drop();
+      while (this.#unsettled.size > 0) await Promise.all(this.#unsettled);
+      this.host.close();
+    }
+  }
+
+  /** Other runs are waiting for this one's place, and it would be free if the stage that asks stopped. */
+  turnIsOver(): boolean {
+    return this.#running.size <= 1 && this.parts.worker.slots.isContended && performance.now() - this.#since > TURN_MS;
+  }
+
+  dispatch(event: KernelEvent): void {
+    this.#apply(decide(this.record, event));
+  }
+
+  async receiveSignals(): Promise<void> {
+    this.#hasSignals = false;
+    const rows = await this.lease.read((db) => loadSignals(db, this.lease.id));
+    for (const subject of this.record.receive(rows)) this.dispatch({ type: "signal", subject });
+    this.#nudge();
+  }
+
+  /** The lease is kept in this worker's books until `work` settles. */
+  track(work: Promise<unknown>): void {
+    const settled = work
+      .catch((error: unknown) => {
+        if (!(error instanceof LeaseLost))
+          this.parts.log.error({ err: error, run_id: this.lease.id }, "A run's worker failed");
+        this.lease.drop();
+      })
+      .finally(() => this.#unsettled.delete(settled));
+    this.#unsettled.add(settled);
+  }
+
+  async #loop(): Promise<void> {
+    const { lease, record } = this;
+    for (;;) {
+      lease.lost.throwIfAborted();
+      if (this.#hasSignals) await this.receiveSignals();
+      this.#hasNews = false;
+      this.dispatch({ type: "time", now: Date.now() });
+      const { changes, ready, outcome } = nextSteps(this.definition, record);
+      this.#apply(changes);
+      if (outcome) return this.#end(outcome);
+      this.#start(ready);
+      if (this.#running.size === 0) {
+        lease.changes.release = ready.length > 0 ? "due" : "idle";
+        return lease.commit();
+      }
+      if (!this.#hasNews && !this.#hasSignals) await new Promise<void>((resolve) => (this.#wake = resolve));
+    }
+  }
+
+  readonly #nudge = (): void => {
+    this.#hasNews = true;
+    this.#wake?.();
+  };
+
+  /** The lease came with one slot. Each further stage takes another, up to the run's share. */
+  #start(ready: string[]): void {
+    const { slots, signals } = this.parts.worker;
+    for (const id of ready) {
+      const isFirst = this.#running.size === 0;
+      if (signals.stopping.aborted || (isFirst && this.turnIsOver())) return;
+      if (!isFirst && (this.#running.size >= slots.shareOfRun || !slots.takeFree(this.lease.queue))) return;
+      this.dispatch({ type: "started", id });
+      const stageRun = new StageRun(this, id);
+      this.#running.set(id, stageRun);
+      this.track(
+        this.#work(stageRun).finally(() => {
+          this.#running.delete(id);
+          if (this.#running.size > 0) slots.give(this.lease.queue);
+          this.#nudge();
+        }),
+      );
+    }
+  }
+
+  async #work(stageRun: StageRun): Promise<void> {
+    const { record, lease } = this;
+    const { id } = stageRun.stage;
+    const result = await runStage(stageRun);
+    lease.lost.throwIfAborted();
+    record.dropDeltas(id);
+    if (result.status === "lost") return this.#lose(id);
+    if (result.status === "pending" && this.parts.worker.signals.stopping.aborted)
+      record.trace(id, WHOLE_STAGE, { kind: "resumed", reason: "handed_over" });
+    this.dispatch({ type: "ended", id, end: this.#toEnd(id, result) });
+    const { run_id, status, error } = record.stage(id);
+    // Ids and codes only: an error's message may quote the runner's data.
+    this.parts.log.info({ ...this.#ids, run_id, stage_id: id, status, code: error?.code }, "A stage was worked on");
+    if (lease.isBehind) await lease.commit();
+  }
+
+  #toEnd(id: string, result: Exclude<StageResult, { status: "lost" }>): StageEnd {
+    const { record } = this;
+    if (result.status === "waiting") {
+      const times = result.paths.flatMap((path) => record.waits.get(path)?.wakeAt ?? []);
+      const wake_at = times.length > 0 ? new Date(times.reduce((a, b) => Math.min(a, b))) : null;
+      record.updateStage(id, { wake_at, rate_limits: this.rateLimits.save() }, { isShown: false });
+    }
+    if (!("deposits" in result)) return result;
+    const { status, deposits, reuseKey = null } = result;
+    record.addArtifacts({ stage_id: id, role: "output" }, deposits);
+    const pinned = record.stage(id).pinned && status === "reused";
+    record.updateStage(id, { pinned, reuse_key: reuseKey }, { isShown: false });
+    return { status, produced: deposits.map(({ def_id }) => def_id) };
+  }
+
+  #lose(id: string): void {
+    const { record } = this;
+    // Its time since it started is not known to be work.
+    record.updateStage(id, { claimed_at: null }, { isShown: false });
+    record.changes.droppedDeltas.add(pathOf(id));
+    if (record.stage(id).deaths + 1 < DEATH_LIMIT)
+      record.trace(id, WHOLE_STAGE, { kind: "resumed", reason: "worker_lost" });
+    this.dispatch({ type: "lost", id });
+  }
+
+  #apply(changes: Change[]): void {
+    const { record } = this;
+    for (const change of changes) {
+      if (change.type !== "stage") {
+        record.apply(change);
+        if (change.type === "wait" && !change.wait) {
+          const { stageId, item } = parsePath(change.path);
+          this.#running.get(stageId)?.wokenItems.push(item);
+        }
+        continue;
+      }
+      const { id, patch, lacking } = change;
+      const row = record.stage(id);
+      if (lacking) record.trace(id, WHOLE_STAGE, skippedForLack(this.definition, record.stages, lacking));
+      const now = new Date();
+      const times =
+        patch.status === "running"
+          ? { starts: row.starts + 1, started_at: row.started_at ?? now, claimed_at: now }
+          : { duration_ms: workedMs(row) };
+      record.updateStage(id, { ...patch, ...times });
+      if (patch.status === "failed") this.#withdraw(id);
+    }
+  }
+
+  /** A failed stage's gates and child runs go with it, even if its run goes on. */
+  #withdraw(stageId: string): void {
+    const { id } = this.lease;
+    this.record.changes.alongside.push(async (trx) => {
+      await appendEvents(trx, id, await cancelGates(trx, id, stageId));
+      await cancelChildren(trx, this.parts.hooks, id, stageId);
+    });
+  }
+
+  async #end(outcome: NonNullable<Plan["outcome"]>): Promise<void> {
+    const { lease, record } = this;
+    const { db, hooks, log } = this.parts;
+    const end = {
+      status: outcome.status,
+      error: outcome.status === "failed" ? record.stage(outcome.stage).error : null,
+    };
+    if (end.status === "completed" && !this.definition.stages.some((stage) => childAppOf(stage))) {
+      recordEnd(record, hooks, end, 0);
+      lease.changes.release = "idle";
+      await lease.commit();
+    } else {
+      // It has to look at what the run has under way, and at its children.
+      await lease.commit();
+      lease.drop();
+      await patiently(this.parts.worker.signals.gone, () => endRun(db, hooks, lease.id, end));
+    }
+    log.info({ ...this.#ids, status: end.status, duration_ms: runDuration(record.run) }, "A run ended");
+  }
+
+  get #ids(): Record<string, string> {
+    const { id, root_run_id, app_id } = this.record.run;
+    return { run_id: id, root_run_id, app_id };
+  }
+}

@@ -1,0 +1,83 @@
+import type { DataType } from "../../../shared/app/data-type.ts";
+import { SOURCE_FILE } from "../../../shared/app/loop-items.ts";
+import type { ForEach } from "../../../shared/app/stage.ts";
+import { isRecord, type Json, stringifyJson } from "../../../shared/json.ts";
+import { StageFailure } from "../../../shared/run/run-error.ts";
+import type { Table } from "../../../shared/table/table.ts";
+import type { Content, PackedFile } from "../../platform/content/index.ts";
+import type { PortValue } from "../stage-context.ts";
+import { readPortFile } from "../stage-ports.ts";
+import { itemType } from "./item-types.ts";
+
+export interface Item {
+  /** A file's name, or which rows a batch has. A single row or element has only its number. */
+  label: string | null;
+  /** Equal for equal input. */
+  identity: unknown;
+  /** Fails the item when it is a file that cannot be read. */
+  read(): Promise<PortValue>;
+  /** What `keep_columns` copies from. */
+  rows(): Table;
+}
+
+export interface Items {
+  count: number;
+  at(index: number): Item;
+}
+
+const NO_ITEMS: PortValue = { type: { format: "json" }, content: { format: "json", value: [] } };
+
+/** A field's files, a table's rows or a list's elements, the last two perhaps in batches. An absent port has none. */
+export function splitItems({ over, batch_size: size = 1 }: ForEach, port: PortValue | undefined): Items {
+  const { type, content, files } = port ?? NO_ITEMS;
+  const isBatch = size > 1;
+  if (files) return { count: files.length, at: (index) => fileItem(files[index], type) };
+  if (content.format === "csv") {
+    return inParts(content.table.rows, size, "Rows", (rows) => {
+      const table = { columns: content.table.columns, rows };
+      return plainItem({ type, content: { format: "csv", table }, isBatch }, () => table);
+    });
+  }
+  if (content.format === "json" && Array.isArray(content.value)) {
+    return inParts(content.value, size, "Items", (list) => {
+      const part: Content = { format: "json", value: isBatch ? list : (list[0] ?? null) };
+      return plainItem({ type: isBatch ? type : itemType(type), content: part, isBatch }, () => propertyTable(list));
+    });
+  }
+  throw new StageFailure(
+    "artifact_format_mismatch",
+    `This stage runs once for each item of ${over}, but ${over} is neither a table nor a list. Change what its source produces.`,
+  );
+}
+
+function inParts<T>(all: T[], size: number, noun: string, itemOf: (part: T[]) => Omit<Item, "label">): Items {
+  return {
+    count: Math.ceil(all.length / size),
+    at(index): Item {
+      const start = index * size;
+      const part = all.slice(start, start + size);
+      return { ...itemOf(part), label: size > 1 ? `${noun} ${start + 1} to ${start + part.length}` : null };
+    },
+  };
+}
+
+function plainItem(port: PortValue, rows: () => Table): Omit<Item, "label"> {
+  return { identity: port.content, read: async () => port, rows };
+}
+
+function fileItem(file: PackedFile | undefined, type: DataType): Item {
+  if (!file) throw new RangeError("There is no such item.");
+  return {
+    label: file.name,
+    identity: [file.name, file.size, file.crc32],
+    read: () => readPortFile(file, type),
+    rows: () => ({ columns: [SOURCE_FILE], rows: [[file.name]] }),
+  };
+}
+
+function propertyTable(list: Json[]): Table {
+  const records = list.map((element) => new Map(isRecord(element) ? Object.entries(element) : []));
+  const columns = [...new Set(records.flatMap((record) => [...record.keys()]))];
+  const cell = (value: unknown): string => (typeof value === "string" ? value : stringifyJson(value));
+  return { columns, rows: records.map((record) => columns.map((name) => cell(record.get(name) ?? ""))) };
+}

@@ -1,0 +1,90 @@
+import type { z } from "zod";
+import { pathOf } from "../../../shared/run/path.ts";
+import { preview } from "../../../shared/run/preview.ts";
+import { storableText } from "../../platform/db/index.ts";
+import { stringifyInTurns } from "../../platform/json/index.ts";
+import { loadSteps, storeStep } from "../lease.ts";
+import { chargeStage } from "../signals.ts";
+import type { StepOptions, StepRecord } from "../stage-context.ts";
+import type { StageRun } from "./stage-run.ts";
+
+export interface JournalEntry<T> extends StepRecord<T> {
+  /** The usage is a child run's, whose own steps have already been charged to the budgets. */
+  charged?: boolean;
+  /** Makes further changes, which commit with the step or not at all. */
+  alongside?: () => void;
+}
+
+/** As a parameter of its own, a long value need not be escaped for an array. */
+const LONG_VALUE = 256 * 1024;
+
+/** The finished steps of one stage or item, over all its attempts. */
+export class Journal {
+  readonly #stageRun: StageRun;
+  readonly #item: number;
+  readonly #values: Map<string, unknown>;
+
+  private constructor(stageRun: StageRun, item: number, values: Map<string, unknown>) {
+    this.#stageRun = stageRun;
+    this.#item = item;
+    this.#values = values;
+  }
+
+  static async open(stageRun: StageRun, item: number, isFirstPass: boolean): Promise<Journal> {
+    const path = pathOf(stageRun.stage.id, item);
+    const steps = isFirstPass ? new Map() : await stageRun.readCommitted((db) => loadSteps(db, stageRun.run.id, path));
+    return new Journal(stageRun, item, steps);
+  }
+
+  /**
+   * What the run has done is committed before `produce` reaches outside, and its answer is committed at once. Nothing
+   * waits for that commit but the next thing to leave the process.
+   */
+  async step<T>(
+    rawName: string,
+    schema: z.ZodType<T>,
+    produce: () => Promise<JournalEntry<T>>,
+    { isLocal = false }: StepOptions = {},
+  ): Promise<T> {
+    const name = storableText(rawName);
+    if (this.#values.has(name)) return schema.parse(this.#values.get(name));
+    const { lease, owner } = this.#stageRun;
+    if (!isLocal) await lease.commit();
+    const entry = await produce();
+    this.#store(name, await stringifyInTurns(entry.value ?? null), entry);
+    this.#values.set(name, entry.value);
+    if (!isLocal) owner.track(lease.commit().catch(() => this.#chargeApart(entry)));
+    lease.lost.throwIfAborted();
+    return entry.value;
+  }
+
+  #store(name: string, value: string, { usage, trace = [], charged, alongside }: JournalEntry<unknown>): void {
+    const { lease, record, row, stage, host } = this.#stageRun;
+    const { changes } = lease;
+    const step = { path: pathOf(stage.id, this.#item), name, value, usage };
+    if (value.length > LONG_VALUE) changes.alongside.push((trx) => storeStep(trx, lease.id, step));
+    else changes.steps.push(step);
+    changes.bytes += value.length;
+
+    alongside?.();
+    if (trace.some(({ kind }) => kind === "reply")) record.dropDeltas(stage.id, this.#item);
+    for (const line of trace) record.trace(stage.id, this.#item, line);
+    this.#stageRun.noteProgress();
+    const goal = trace.find((line) => line.kind === "goal");
+    if (goal && row.goal_expanded === null)
+      record.updateStage(stage.id, { goal_expanded: storableText(preview(goal.text)) });
+    if (usage) record.addUsage(stage.id, usage);
+    const cost = usage?.cost_usd;
+    if (cost && !charged) changes.alongside.push((trx) => host.spend(trx, cost));
+  }
+
+  /** The result came too late to be kept, but it was paid for. */
+  async #chargeApart({ usage, charged }: JournalEntry<unknown>): Promise<void> {
+    if (!usage || charged) return;
+    const { owner, run, stage, host } = this.#stageRun;
+    await owner.parts.db.transaction().execute(async (trx) => {
+      await chargeStage(trx, run.id, stage.id, usage);
+      if (usage.cost_usd) await host.spend(trx, usage.cost_usd);
+    });
+  }
+}

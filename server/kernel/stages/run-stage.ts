@@ -1,0 +1,116 @@
+import { outputsOf } from "../../../shared/app/port-types.ts";
+import { stageName } from "../../../shared/app/stage.ts";
+import { kindOf } from "../../../shared/kinds/registry.ts";
+import { DEATH_LIMIT, type StageEnd } from "../../../shared/run/decide.ts";
+import { WHOLE_STAGE } from "../../../shared/run/path.ts";
+import { StageFailure } from "../../../shared/run/run-error.ts";
+import { blobChunks } from "../../platform/blobs/index.ts";
+import { isConnectionLoss } from "../../platform/db/index.ts";
+import { LeaseLost } from "../lease.ts";
+import { type Deposit, findArtifacts, redeposit } from "../run-artifacts.ts";
+import type { StageResults } from "../stage-context.ts";
+import {
+  contentsOf,
+  loopOf,
+  type OpenPorts,
+  type PortSource,
+  wirePorts,
+  withFilesRead,
+  withPorts,
+} from "../stage-ports.ts";
+import { stageScope } from "../stage-scope.ts";
+import { runUnit } from "./attempt.ts";
+import { ForEachRun } from "./for-each.ts";
+import { HandOver, linkSignals, Suspension, toRunError } from "./interruptions.ts";
+import { isSkippedByCondition } from "./skips.ts";
+import type { StageRun, Unit } from "./stage-run.ts";
+/** How a start of a stage ends. The status is the stage's next. */
+export type StageResult =
+  | { status: "completed" | "skipped" | "reused"; deposits: Deposit[]; reuseKey?: string }
+  | Extract<StageEnd, { status: "failed" | "waiting" | "pending" }>
+  /** The database went away under a query of the executor's own. The stage resumes from its journal. */
+  | { status: "lost" };
+
+/** Takes a stage as far as it will go. It throws only when the lease is lost. */
+export async function runStage(stageRun: StageRun): Promise<StageResult> {
+  const { lease, row, run, stage, owner } = stageRun;
+  const { signal, unlink } = linkSignals([lease.lost, stageRun.signals.leaving]);
+  try {
+    if (row.deaths === DEATH_LIMIT - 1) await enterQuarantine(stageRun);
+    // After a death, so that a stage which kills its worker is the one that is blamed.
+    if (lease.deaths > 0 || row.deaths > 0) await lease.commit();
+    const source: PortSource = {
+      owner: run.runner_id,
+      signal,
+      read: (stored) => stageRun.readContent(stored),
+      async *chunks({ blob_hash }): AsyncGenerator<Uint8Array> {
+        yield* await stageRun.readCommitted(async (db) => blobChunks(db, blob_hash));
+      },
+    };
+    const isPinned = row.pinned && !stage.run_if;
+    const wired = isPinned ? [] : wirePorts(stageRun.definition, stage, (from) => stageRun.record.output(from));
+    return await withPorts(stageRun.definition, stage, wired, source, (open) => produce(stageRun, open));
+  } catch (error) {
+    if (error instanceof LeaseLost) throw error;
+    if (isConnectionLoss(error)) return { status: "lost" };
+    if (error instanceof Suspension) return { status: "waiting", paths: [stageRun.suspend(WHOLE_STAGE, error)] };
+    if (error instanceof HandOver) return { status: "pending" };
+    if (error instanceof StageFailure) return { status: "failed", error: toRunError(error, stage.id) };
+    owner.parts.log.error({ err: error, run_id: run.id, stage_id: stage.id }, "A stage failed unexpectedly");
+    const message = `${stageName(stage)} met a fault in Stagecraft itself. The server's log has the details, under this run's id.`;
+    return { status: "failed", error: { code: "internal_error", message, stage_id: stage.id } };
+  } finally {
+    unlink();
+    stageRun.onProgress?.();
+  }
+}
+
+async function produce(stageRun: StageRun, { ports: loaded, storedPorts }: OpenPorts): Promise<StageResult> {
+  const { run, row, stage, stages, definition, host } = stageRun;
+  const keep = (results: StageResults): Promise<Deposit[]> =>
+    stageRun.storeResults(outputsOf(definition, stage), results);
+
+  if (isSkippedByCondition(stageRun, loaded)) {
+    return { status: "skipped", deposits: kindOf(stage).passesPorts ? await keep(contentsOf(loaded)) : [] };
+  }
+  if (row.pinned) {
+    const pins = await stageRun.lease.read((db) =>
+      findArtifacts(db, { run_id: run.id, stage_id: stage.id, role: "pin" }),
+    );
+    return { status: "reused", deposits: pins.map((pin) => redeposit(pin, { id: pin.def_id, uid: pin.def_uid })) };
+  }
+
+  const { skills, reused } = await host.begin();
+  if (reused) return { status: "reused", deposits: reused };
+  const ports = await withFilesRead(stage, loaded);
+  let inputs: Promise<string> | undefined;
+  const unit: Unit = {
+    stage,
+    item: WHOLE_STAGE,
+    ports,
+    storedPorts,
+    skills,
+    scope: stageScope(run.input, ports, stages),
+    keyRoot: row.key_root,
+    inputs: () => (inputs ??= host.inputsHash()),
+  };
+  await stageRun.loadUnits();
+  const loop = loopOf(stage, ports);
+  const items = loop && new ForEachRun(stageRun, unit, loop);
+  const paths = (await items?.run()) ?? [];
+  if (paths.length > 0) return { status: "waiting", paths };
+  const results = await (items ? items.gather() : runUnit(stageRun, unit));
+  return { status: "completed", deposits: await keep(results), reuseKey: await host.reuseKey() };
+}
+
+/** Waits for the worker's one place for a stage that may kill it, and keeps that until the stage makes progress. */
+async function enterQuarantine(stageRun: StageRun): Promise<void> {
+  const { lease, signals, owner, record, stage, row } = stageRun;
+  const left = new Promise<void>((resolve) => (stageRun.onProgress = resolve));
+  // A death while it waits is not its doing.
+  record.updateStage(stage.id, { deaths: row.deaths - 1 }, { isShown: false });
+  await new Promise<void>((entered) => void owner.parts.worker.quarantine(() => (entered(), left)));
+  lease.lost.throwIfAborted();
+  signals.leaving.throwIfAborted();
+  record.updateStage(stage.id, { deaths: row.deaths + 1 }, { isShown: false });
+}

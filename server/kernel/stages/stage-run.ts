@@ -1,0 +1,225 @@
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { graphOf } from "../../../shared/app/graph.ts";
+import type { Stage } from "../../../shared/app/stage.ts";
+import type { Scope } from "../../../shared/language/values.ts";
+import type { TraceEntry } from "../../../shared/run/events.ts";
+import { type Path, pathOf } from "../../../shared/run/path.ts";
+import { isSmallBlob, putBlob } from "../../platform/blobs/index.ts";
+import {
+  type Content,
+  contentFromBytes,
+  isStored,
+  loadContent,
+  prepareContent,
+  type StoredContent,
+  storeContent,
+} from "../../platform/content/index.ts";
+import type { Db } from "../../platform/db/index.ts";
+import type { Budget } from "../budget.ts";
+import type { NewRun } from "../launch.ts";
+import type { Lease } from "../lease.ts";
+import type { RunOwner } from "../owner.ts";
+import { type Deposit, type Named, redeposit } from "../run-artifacts.ts";
+import type { RunRecord } from "../run-record.ts";
+import type { StopSignals } from "../scheduler.ts";
+import type { ChildRequest, StageContext, StageResults } from "../stage-context.ts";
+import type { OpenPorts } from "../stage-ports.ts";
+import type { RunRow, StageRow, UnitRow } from "../tables.ts";
+import type { Skill } from "../tool.ts";
+import type { Suspension } from "./interruptions.ts";
+import type { Journal } from "./journal.ts";
+import type { TimeLimit } from "./time-limit.ts";
+
+/** Gives a run, for as long as a worker holds it, what the kernel cannot know: executors, skills, budgets and checks. */
+export type OpenHost = (run: RunRow) => RunHost;
+
+export interface RunHost {
+  forStage(stageRun: StageRun): StageHost;
+  close(): void;
+}
+
+export interface StageHost {
+  /** Before any work. `reused` is an earlier result that stands for this one. */
+  begin(): Promise<{ skills: Skill[]; reused?: Deposit[] }>;
+  /** Before the stage, or each of its items. It may refuse. */
+  admit(): Promise<void>;
+  execute(context: StageContext, attempt: Attempt): Promise<StageResults>;
+  /** A hash of the answers and ports that the stage reads, but for the port that it loops over. */
+  inputsHash(): Promise<string>;
+  /** To be stored with its result, for checks to find it by. */
+  reuseKey(): Promise<string | undefined>;
+  budget(attempt: Attempt): Budget;
+  /** Counts dollars towards the budgets. */
+  spend(trx: Db, cost: number): Promise<void>;
+  /** The ids of those who are members. */
+  findMembers(db: Db, emails: string[]): Promise<string[]>;
+  prepareChild(db: Db, attempt: Attempt, request: ChildRequest): Promise<NewRun>;
+}
+
+/** What an executor is run on: a stage as a whole, or one item of its `for_each`. */
+export interface Unit extends OpenPorts {
+  stage: Stage;
+  item: number;
+  scope: Scope;
+  skills: Skill[];
+  /** The run id that goes into its effects' keys. */
+  keyRoot: string;
+  /** Hashes of what the stage and the item are given. Earlier writes are its own only if they were made for the same. */
+  inputs(): Promise<string>;
+  itemFingerprint?: string;
+}
+
+/** One pass of an executor over a unit. */
+export interface Attempt {
+  stageRun: StageRun;
+  unit: Unit;
+  /** From 1. */
+  number: number;
+  journal: Journal;
+  time: TimeLimit;
+  signal: AbortSignal;
+  /** Like `signal`, but it lets an effect in flight finish while the worker stops. */
+  effectSignal: AbortSignal;
+}
+
+type UnitNews = Pick<UnitRow, "status"> &
+  Partial<Pick<UnitRow, "attempt" | "spent_ms" | "fingerprint" | "label" | "error">>;
+
+/** One stage, from when its run's owner starts it until it ends, waits or is handed over. */
+export class StageRun {
+  readonly owner: RunOwner;
+  readonly lease: Lease;
+  readonly record: RunRecord;
+  readonly run: RunRow;
+  readonly definition: AppDefinition;
+  readonly stage: Stage;
+  /** Always current. */
+  readonly row: StageRow;
+  /** Every stage of the run, as of this start. */
+  readonly stages: StageRow[];
+  readonly signals: StopSignals;
+  readonly host: StageHost;
+  /** Items whose wait has ended since this start. */
+  readonly wokenItems: number[] = [];
+  /** Called when it has stored a step or an item. */
+  onProgress: (() => void) | undefined;
+  readonly #suspended = new Set<number>();
+  #units = new Map<number, UnitRow>();
+
+  constructor(owner: RunOwner, id: string) {
+    this.owner = owner;
+    this.lease = owner.lease;
+    this.record = owner.record;
+    this.run = owner.record.run;
+    this.definition = owner.definition;
+    this.row = owner.record.stage(id);
+    this.stages = [...owner.record.stages.values()].map((row) => ({ ...row }));
+    this.signals = owner.parts.worker.signals;
+    const stage = graphOf(owner.definition).byUid.get(this.row.stage_uid);
+    if (!stage) throw new Error(`Run ${this.run.id} has a stage that its definition lacks.`);
+    this.stage = stage;
+    this.host = owner.host.forStage(this);
+  }
+
+  /** Nothing is stored from an earlier start. */
+  get isFirstStart(): boolean {
+    return this.row.starts === 1;
+  }
+
+  /** Nor has the unit been suspended in this one. */
+  isFirstPass(item: number): boolean {
+    return this.isFirstStart && !this.#suspended.has(item);
+  }
+
+  /** What a parent's stage has left for this child run, or Infinity. */
+  get timeLeftMs(): number {
+    const others = this.stages.filter(({ stage_id }) => stage_id !== this.stage.id);
+    return others.reduce((left, { duration_ms }) => left - duration_ms, this.run.time_limit_ms ?? Infinity);
+  }
+
+  trace(item: number, entry: TraceEntry): void {
+    if (!this.lease.lost.aborted && this.row.status === "running") this.record.trace(this.stage.id, item, entry);
+  }
+
+  /** A stage that makes progress is not what keeps killing its workers. */
+  noteProgress(): void {
+    if (this.row.deaths > 0) this.record.updateStage(this.stage.id, { deaths: 0 }, { isShown: false });
+    this.onProgress?.();
+  }
+
+  /** For a query that must see all that the run has done so far. */
+  async readCommitted<T>(query: (db: Db) => Promise<T>): Promise<T> {
+    await this.lease.commit();
+    return this.lease.read(query);
+  }
+
+  readContent(stored: StoredContent): Promise<Content> {
+    const bytes = this.record.blob(stored.blob_hash);
+    return bytes ? contentFromBytes(stored, bytes) : this.readCommitted((db) => loadContent(db, stored));
+  }
+
+  /** Stores those of `defs` that `results` has. Small ones travel in the run's next commit. */
+  async storeResults(defs: readonly Named[], results: StageResults): Promise<Deposit[]> {
+    const deposits: Deposit[] = [];
+    for (const def of defs) {
+      const result = Object.hasOwn(results, def.id) ? results[def.id] : undefined;
+      if (result) deposits.push(redeposit(isStored(result) ? result : await this.#store(def, result), def));
+    }
+    return deposits;
+  }
+
+  /** Only an earlier start or a re-run can have left any. */
+  async loadUnits(): Promise<void> {
+    if (this.isFirstStart && !this.run.prior_run_id) return;
+    const place = { run_id: this.run.id, stage_id: this.stage.id };
+    const rows = await this.readCommitted((db) =>
+      db
+        .selectFrom("run_units")
+        .selectAll()
+        .where((eb) => eb.and(place))
+        .execute(),
+    );
+    this.#units = new Map(rows.map((row) => [row.item, row]));
+  }
+
+  /** A unit with no row is on its first attempt. */
+  unit(item: number): UnitRow | undefined {
+    return this.#units.get(item);
+  }
+
+  saveUnit({ item, keyRoot }: Pick<Unit, "item" | "keyRoot">, news: UnitNews): void {
+    const first = {
+      run_id: this.run.id,
+      stage_id: this.stage.id,
+      item,
+      attempt: 1,
+      spent_ms: 0,
+      fingerprint: null,
+      label: null,
+    };
+    const row: UnitRow = { ...first, ...this.#units.get(item), error: null, ...news, key_root: keyRoot };
+    this.#units.set(item, row);
+    this.lease.changes.units.set(pathOf(this.stage.id, item), row);
+  }
+
+  /** The unit has nothing to do until its wait ends. */
+  suspend(item: number, { wait }: Suspension): Path {
+    const path = pathOf(this.stage.id, item);
+    this.#suspended.add(item);
+    this.owner.dispatch({ type: "suspended", path, wait });
+    return path;
+  }
+
+  async #store({ id, language }: Named, content: Content): Promise<StoredContent> {
+    if (isLarge(content)) return this.lease.read((db) => storeContent(db, content, id, language));
+    const { stored, bytes } = await prepareContent(content, id, language);
+    if (isSmallBlob(stored.size)) this.record.addBlob({ hash: stored.blob_hash, bytes });
+    else await this.lease.read((db) => putBlob(db, bytes));
+    return stored;
+  }
+}
+
+/** A long table is stored as it is encoded, and is never whole in memory a second time. */
+function isLarge(content: Content): boolean {
+  return content.format === "csv" && content.table.rows.length > 1000;
+}

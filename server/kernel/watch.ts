@@ -1,0 +1,111 @@
+import DataLoader from "dataloader";
+import { sql } from "kysely";
+import type { RunEvent, RunEventBody } from "../../shared/run/events.ts";
+import { type Db, isConnectionLoss } from "../platform/db/index.ts";
+import type { PubSub } from "../platform/pubsub/pubsub.ts";
+import type { Services } from "../platform/rpc/index.ts";
+import { RUN_CHANNELS } from "./changes.ts";
+
+/** News is sent after its commit, so a process that dies between the two loses it. */
+const POLL_MS = 5000;
+const BATCH = 500;
+
+/** Yields at once, and then whenever there may be news of `id`, until `signal` aborts. News during a turn counts once. */
+export async function* watchNews(
+  pubsub: PubSub,
+  channel: string,
+  id: string,
+  signal: AbortSignal,
+): AsyncGenerator<void> {
+  let hasNews = true;
+  let wake: (() => void) | undefined;
+  const hear = (): void => {
+    hasNews = true;
+    wake?.();
+  };
+  const stop = pubsub.subscribeTo(channel, id, hear);
+  const poll = setInterval(hear, POLL_MS).unref();
+  signal.addEventListener("abort", hear);
+  try {
+    for (;;) {
+      if (!hasNews) await new Promise<void>((resolve) => (wake = resolve));
+      if (signal.aborted) return;
+      hasNews = false;
+      yield;
+    }
+  } finally {
+    stop();
+    clearInterval(poll);
+    signal.removeEventListener("abort", hear);
+  }
+}
+
+/** Whether a run has ended, or it or a child of it has stopped for a person and has no answer left to act on. */
+export async function hasPaused(db: Db, runId: string): Promise<boolean> {
+  const { rows } = await sql`
+    select from runs where id = ${runId} and (ended_at is not null or exists (
+      select from gates join run_stages using (run_id, stage_id)
+      where gates.root_run_id = runs.root_run_id and runs.id in (run_id, gates.root_run_id)
+        and gates.status = 'pending' and run_stages.status = 'waiting'
+        and not exists (select from signals where signals.run_id = gates.run_id and not is_seen)
+    ))
+  `.execute(db);
+  return rows.length > 0;
+}
+
+/** The number of a run's last event. */
+export async function lastSeqOf(db: Db, runId: string): Promise<number> {
+  return (await db.selectFrom("leases").select("last_seq").where("id", "=", runId).executeTakeFirst())?.last_seq ?? 0;
+}
+
+interface Place {
+  runId: string;
+  after: number;
+}
+
+/**
+ * A run's events after number `after`, in order and once each: those stored, then those to come. It goes on past
+ * `done`, since a call that was broken off is charged after its run has ended.
+ */
+type FollowRun = (runId: string, after: number, signal: AbortSignal) => AsyncGenerator<RunEvent[]>;
+
+/** The viewers whose runs change together are served by one query. */
+export function runFollower({ db, pubsub }: Pick<Services, "db" | "pubsub">): FollowRun {
+  const reads = new DataLoader<Place, RunEvent[]>((places) => eventsAfter(db, places), {
+    cache: false,
+    batchScheduleFn: setImmediate,
+  });
+  return async function* (runId, after, signal) {
+    let seen = after;
+    for await (const _ of watchNews(pubsub, RUN_CHANNELS.events, runId, signal)) {
+      for (let more = true; more && !signal.aborted; ) {
+        const events = await reads.load({ runId, after: seen });
+        const last = events.at(-1);
+        if (!last) break;
+        yield events;
+        seen = last.seq;
+        more = events.length === BATCH;
+      }
+    }
+  };
+}
+
+async function eventsAfter(db: Db, places: readonly Place[]): Promise<RunEvent[][]> {
+  const events = places.map((): RunEvent[] => []);
+  try {
+    const { rows } = await sql<{ place: number; seq: number; body: RunEventBody; created_at: Date }>`
+      select place, seq, body, created_at
+      from unnest(${places.map(({ runId }) => runId)}::text[], ${places.map(({ after }) => after)}::integer[])
+        with ordinality as viewer (id, seen, place),
+      lateral (select * from run_events where run_id = id and seq > seen order by seq limit ${BATCH}) as event
+      order by seq
+    `.execute(db);
+    for (const { place, seq, body, created_at } of rows) {
+      events[place - 1]?.push({ ...body, seq, at: created_at.toISOString() });
+    }
+  } catch (error) {
+    // There is news when the database is back.
+    if (!isConnectionLoss(error)) throw error;
+  }
+  return events;
+}
