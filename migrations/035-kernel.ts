@@ -68,7 +68,7 @@ export async function up(db: Kysely<unknown>): Promise<void> {
     where not exists (select from gates where id = subject and status = 'pending')
       and not exists (select from runs where id = subject and ended_at is null);
 
-    alter table runs drop column due_at, drop column last_seq;
+    alter table runs drop column due_at, drop column last_seq, drop column has_webhooks;
     alter table run_stages drop column pool_id, drop column waiting_on;
     alter table run_stages rename column claim to starts;
     drop index run_stages_wake_at_idx, run_stages_run_id_idx;

@@ -17,11 +17,11 @@ export function measureHistory() {
     const { runner, server } = workspace;
     const past = await runner.saveAndRun([script("only", "1")]);
     const waiting = await runner.saveAndRun([review("check")]);
-    await copy(server.db, past, 1, SMALL, ["runs", "run_stages"]);
-    await copy(server.db, waiting, 1, SMALL, ["runs", "run_stages", "gates"]);
+    await copy(server.db, past, 1, SMALL, ["runs", "leases", "run_stages"]);
+    await copy(server.db, waiting, 1, SMALL, ["runs", "leases", "run_stages", "waits", "gates"]);
     const small = await measurePages(workspace, past.app_id);
-    await copy(server.db, past, SMALL + 1, 1_000_000, ["runs", "run_stages"]);
-    await copy(server.db, waiting, SMALL + 1, 10_000, ["runs", "run_stages", "gates"]);
+    await copy(server.db, past, SMALL + 1, 1_000_000, ["runs", "leases", "run_stages"]);
+    await copy(server.db, waiting, SMALL + 1, 10_000, ["runs", "leases", "run_stages", "waits", "gates"]);
     return { small, large: await measurePages(workspace, past.app_id) };
   });
 }

@@ -6,7 +6,7 @@ import { agent, post, review, script } from "../../server/kernel/testing/stages.
 import { Hold } from "../scripted-model/hold.ts";
 import { startWorker } from "./start-worker.ts";
 
-const { runner, server, service, model } = await startRig({}, { worker: false });
+const { runner, server, service, model, user } = await startRig({}, { worker: false });
 
 const send = (url: string) => ({ calls: [{ name: "http_request", arguments: { method: "POST", url } }] });
 const kindsOf = async (run: { id: string }) => (await runner.trace(run)).map(({ kind }) => kind);
@@ -61,13 +61,11 @@ test("a worker that was frozen and replaced has its writes refused when it wakes
   frozen.signal("SIGSTOP");
   await startWorker(server.env);
   // Stands for the half minute that a hang takes to be noticed.
-  const holder = sql`(select pool_id from run_stages where run_id = ${run.id} and claim = 1)`;
+  const holder = sql`(select worker_id from leases where id = ${run.id} and epoch = 1)`;
   await expect
     .poll(
       async () => {
-        await sql`update workers set beat_at = now() - interval '1 minute' where pool_id = ${holder}`.execute(
-          server.db,
-        );
+        await sql`update workers set beat_at = now() - interval '1 minute' where id = ${holder}`.execute(server.db);
         return model.requests.length;
       },
       { timeout: 45_000 },
@@ -131,6 +129,21 @@ test("a stage that kills its worker three times fails, and one that died beside 
   expect([(await runner.wait(innocent)).status, fatal.received.length]).toEqual(["completed", 3]);
 }, 120_000);
 
+test("a stage that calls nothing is the one that is blamed when it keeps killing its worker", async () => {
+  const run = await runner.start(
+    await runner.save([script("before", "1"), script("poison", "new Promise(() => { for (;;); })")]),
+  );
+  for (let count = 1; count <= 3; count++) {
+    const worker = await startWorker(server.env);
+    const starts = server.db.selectFrom("run_stages").select("starts").where("run_id", "=", run.id);
+    await expect.poll(() => starts.where("stage_id", "=", "poison").execute()).toEqual([{ starts: count }]);
+    await worker.stop("SIGKILL");
+  }
+  await startWorker(server.env);
+  const ended = await runner.wait(run);
+  expect([ended.error?.code, statuses(ended)]).toEqual(["worker_crashed", { before: "completed", poison: "failed" }]);
+}, 120_000);
+
 test("a review waits through a restart and a newer version, then goes on as it began", async () => {
   const first = await startWorker(server.env);
   const stages = (word: string) => [script("load", "1"), review("check"), script("last", `"${word}"`)];
@@ -148,7 +161,7 @@ test("cancel from another process closes an endless stream and ends an endless s
   model.script([{ text: ["On and ", endless, "on."] }]);
   const started = service.route();
   const spin = `ctx.call("http_request", { url: "${started.url}" }).then(() => { for (;;); })`;
-  const worker = await startWorker(server.env);
+  const worker = await startWorker({ ...server.env, STAGECRAFT_CONCURRENCY: "2" });
   const run = await runner.start(
     await runner.save([
       agent("talk", { artifact_inputs: [] }),
@@ -160,9 +173,8 @@ test("cancel from another process closes an endless stream and ends an endless s
 
   await runner.cancel(run);
   await model.requests[0]?.closed;
-  // A job is deleted only after its executor, and so its interpreter, has ended.
-  const jobs = sql`select from graphile_worker.jobs where locked_by in (select pool_id from workers) and locked_at > ${run.created_at}`;
-  await expect.poll(async () => (await jobs.execute(server.db)).rows).toEqual([]);
+  // Its only slots are free once both executors, and so the interpreter, have ended.
+  expect((await runner.saveAndRun([script("next", "1")])).status).toBe("completed");
   endless.release();
   await worker.stop();
   const after = await runner.read(run);
@@ -191,11 +203,13 @@ test.each(["pg_terminate_backend", "pg_cancel_backend"])(
   "a worker goes on taking jobs after %s stops it from clearing a finished one",
   async (interrupt) => {
     const hold = new Hold();
-    model.script([{ text: ["All ", hold, "done."] }]);
+    const receiver = service.route(async () => void (await hold.wait()));
     await startWorker(server.env);
-    const run = await runner.start(await runner.save([agent("work")]));
+    const app_id = await runner.save([script("one", "1")]);
+    await user.trpc.webhooks.create.mutate({ app_id, url: receiver.url });
+    await runner.run(app_id);
     await hold.reached;
-    const itsJob = sql`select from graphile_worker._private_jobs where payload ->> 'run_id' = ${run.id}`;
+    const itsJob = sql`select from graphile_worker._private_jobs where payload ->> 'id' is not null and locked_at is not null`;
     await server.db.transaction().execute(async (trx) => {
       await sql`${itsJob} for update`.execute(trx);
       hold.release();

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { JsonObject } from "../../shared/json.ts";
 import { describeIssue, formatPath } from "../../shared/result.ts";
-import { parametersOf } from "../kernel/tool.ts";
+import { parametersOf } from "../kernel/index.ts";
 import type { AgentTool, Journal, ToolAnswer } from "./agent.ts";
 import { traceCall } from "./journal.ts";
 

@@ -2,7 +2,7 @@ import { imageSize } from "image-size";
 import { z } from "zod";
 import { estimatedUsage, type Quote, tokenCost, unpricedModel } from "../../shared/models/price.ts";
 import type { Usage } from "../../shared/run/usage.ts";
-import { type Budget, payFor, type Reservation } from "../kernel/budget.ts";
+import { type Budget, payFor, type Reservation } from "../kernel/index.ts";
 import { asRead } from "./models/adapters/prompted-tools.ts";
 import {
   type Attachment,

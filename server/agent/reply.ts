@@ -3,7 +3,7 @@ import type { TraceEntry } from "../../shared/run/events.ts";
 import { StageFailure } from "../../shared/run/run-error.ts";
 import type { Usage } from "../../shared/run/usage.ts";
 import { shorten } from "../../shared/service-reply.ts";
-import type { Reservation } from "../kernel/budget.ts";
+import type { Reservation } from "../kernel/index.ts";
 import { cutAt, fit } from "./context-window.ts";
 import { LiveReply } from "./live-reply.ts";
 import { countAfter, meteredReply, quoteReply } from "./metering.ts";

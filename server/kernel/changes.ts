@@ -6,8 +6,8 @@ import { type Path, parsePath, pathOf, WHOLE_STAGE } from "../../shared/run/path
 import type { Usage } from "../../shared/run/usage.ts";
 import { putSmallBlobs, type SmallBlob } from "../platform/blobs/index.ts";
 import { type Database, type Db, storableJson } from "../platform/db/index.ts";
+import { toItem } from "./rows.ts";
 import type { ArtifactRow, RunRow, StageRow, UnitRow } from "./tables.ts";
-import { toItem } from "./views.ts";
 
 /** SQL that commits with a lease's changes, after them. It may be run again, if its transaction is cut off. */
 export type Alongside = (trx: Db) => Promise<unknown>;

@@ -1,10 +1,10 @@
 import { sql } from "kysely";
 import type { Gate } from "../../shared/run/run.ts";
 import { type Db, inTransaction, storableText, sweep } from "../platform/db/index.ts";
-import { stoppedAt } from "./effects/unknown-outcome.ts";
+import { stoppedAt } from "./effects/effect-gates.ts";
 import { endRun, type RunHooks } from "./end-run.ts";
 import { appendEvents, gateEvent } from "./gates.ts";
-import { type Deposit, shelve } from "./run-artifacts.ts";
+import { insertArtifacts, type NewArtifact } from "./run-artifacts.ts";
 import { signal } from "./signals.ts";
 import { toRunError } from "./stages/interruptions.ts";
 import type { GateRow } from "./tables.ts";
@@ -20,7 +20,7 @@ export interface GateDecision {
 export interface GateAnswer {
   id: string;
   /** What the reviewer edited or wrote. */
-  edits?: Deposit[];
+  edits?: NewArtifact[];
 }
 
 /** The first decision wins: a later one changes nothing. Returns the gates that this one closed. */
@@ -50,7 +50,7 @@ export function closeGates(
     if (!first) return [];
     const edits = new Map(answers.map(({ id, edits = [] }) => [id, edits]));
     for (const { id, run_id, stage_id, item } of gates)
-      await shelve(trx, { run_id, stage_id, item, role: "edit", gate_id: id }, edits.get(id) ?? []);
+      await insertArtifacts(trx, { run_id, stage_id, item, role: "edit", gate_id: id }, edits.get(id) ?? []);
     await appendEvents(trx, runId, gates.map(gateEvent));
     if (first.kind === "unknown_outcome" && status === "rejected") {
       // At once, since the stage's other items and the run's other stages may be sending.

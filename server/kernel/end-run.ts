@@ -5,19 +5,18 @@ import { childAppOf } from "../../shared/kinds/registry.ts";
 import type { RunEventBody } from "../../shared/run/events.ts";
 import { hasEnded, type RunStatus } from "../../shared/run/run.ts";
 import type { RunError } from "../../shared/run/run-error.ts";
-import type { Usage } from "../../shared/run/usage.ts";
-import { addUsage, NO_USAGE } from "../../shared/run/usage.ts";
+import { addUsage, NO_USAGE, type Usage } from "../../shared/run/usage.ts";
 import { type Db, inTransaction } from "../platform/db/index.ts";
-import { publishAll } from "../platform/pubsub/pubsub.ts";
+import { publishAll } from "../platform/pubsub/index.ts";
 import type { Feature } from "../platform/rpc/index.ts";
 import { Changes, storeChanges } from "./changes.ts";
 import { cancelGates } from "./gates.ts";
 import { revokeLease } from "./lease.ts";
+import { runDuration, workedMs } from "./rows.ts";
 import { loadRun, RunRecord } from "./run-record.ts";
 import { loadSignals, signal } from "./signals.ts";
 import { leftOutByChildren } from "./stages/failed-items.ts";
 import type { GateRow, RunRow, StageRow } from "./tables.ts";
-import { runDuration, workedMs } from "./views.ts";
 
 declare module "../platform/rpc/feature.ts" {
   interface Feature {

@@ -17,7 +17,7 @@ test("a wide run leaves room for other people's", async () => {
   await runner.cancel(wide);
 });
 
-test("someone else's run goes ahead of one person's backlog", async () => {
+test("someone else's run starts at once in a worker that one person has filled, whose backlog keeps its order", async () => {
   const waiting: (() => void)[] = [];
   const route = service.route(() => new Promise((answer) => waiting.push(() => answer(undefined))));
   const app = await runner.save([post("send", route.url)]);
@@ -25,10 +25,11 @@ test("someone else's run goes ahead of one person's backlog", async () => {
   for (let count = 0; count < 12; count++) backlog.push(await runner.start(app));
   await expect.poll(() => waiting.length).toBe(4);
 
-  const run = await other.start(small);
-  for (const release of waiting.splice(0, 2)) release();
-  expect((await other.wait(run)).status).toBe("completed");
-  expect(route.received.length).toBeLessThanOrEqual(6);
+  expect([(await other.run(small)).status, route.received.length]).toEqual(["completed", 4]);
+  waiting.shift()?.();
+  await expect.poll(() => route.received.length).toBe(5);
+  const runs = await Promise.all(backlog.slice(4).map((queued) => runner.read(queued)));
+  expect(runs.map(({ status }) => status)).toEqual(["running", ...Array(7).fill("pending")]);
   await Promise.all(backlog.map((queued) => runner.cancel(queued)));
 });
 
@@ -38,7 +39,7 @@ test("long loops that fill the worker give up their places in turn", async () =>
   const app = await runner.save([numbers("load", 5000), post("send", route.url, loop)]);
   const loops = await Promise.all([1, 2, 3, 4].map(() => runner.start(app)));
   await expect.poll(() => route.received.length).toBeGreaterThan(8);
-  expect((await other.run(small)).status).toBe("completed");
+  expect((await runner.saveAndRun([script("quick", "1")])).status).toBe("completed");
   expect(new Set(route.received.map(({ key }) => key)).size).toBe(route.received.length);
   await Promise.all(loops.map((run) => runner.cancel(run)));
 });

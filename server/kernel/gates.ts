@@ -3,11 +3,11 @@ import { stringifyJson } from "../../shared/json.ts";
 import type { RunEventBody } from "../../shared/run/events.ts";
 import type { Gate } from "../../shared/run/run.ts";
 import { type Db, newId, storableText } from "../platform/db/index.ts";
-import { publishing } from "../platform/pubsub/pubsub.ts";
+import { publishing } from "../platform/pubsub/index.ts";
 import type { Feature } from "../platform/rpc/index.ts";
+import { toGate } from "./rows.ts";
 import { channelsOf, type RunRecord } from "./run-record.ts";
 import type { GateRow } from "./tables.ts";
-import { toGate } from "./views.ts";
 
 export interface GatePlace {
   stage_id: string;

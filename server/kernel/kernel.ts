@@ -1,8 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { z } from "zod";
 import { type Db, inTransaction } from "../platform/db/index.ts";
-import { JobRunner } from "../platform/jobs/job-runner.ts";
-import { runSweeps, type Sweep } from "../platform/jobs/sweeper.ts";
+import { JobRunner, runSweeps, type Sweep } from "../platform/jobs/index.ts";
 import type { Services, WorkerServices } from "../platform/rpc/index.ts";
 import { closeGates, expireGates, type GateAnswer, type GateDecision } from "./close-gates.ts";
 import { endRun, type RunHooks } from "./end-run.ts";
@@ -11,8 +10,7 @@ import { ADVANCE_RUN, type NewRun, queueOf, queueRun, storeRun } from "./launch.
 import { type Lease, WAKE } from "./lease.ts";
 import { advanceRun, type OwnerParts } from "./owner.ts";
 import { recoverFromDeadWorkers, wakeDueRuns, wakeStrandedStages } from "./recovery.ts";
-import type { Program } from "./scheduler.ts";
-import { Scheduler } from "./scheduler.ts";
+import { type Program, Scheduler } from "./scheduler.ts";
 import { HandOver } from "./stages/interruptions.ts";
 import type { OpenHost } from "./stages/stage-run.ts";
 import type { GateRow } from "./tables.ts";

@@ -8,31 +8,31 @@ import type { RunError } from "../../shared/run/run-error.ts";
 import type { RunFile } from "../../shared/run/run-title.ts";
 import { NO_USAGE } from "../../shared/run/usage.ts";
 import { type Db, inTransaction, storableJson } from "../platform/db/index.ts";
-import { addJob } from "../platform/jobs/queue.ts";
-import { publishAll } from "../platform/pubsub/pubsub.ts";
+import { addJob } from "../platform/jobs/index.ts";
+import { publishAll } from "../platform/pubsub/index.ts";
 import { Changes, partsOf } from "./changes.ts";
 import { inheritWrites } from "./effects/inherited-writes.ts";
 import { endRun, type RunHooks } from "./end-run.ts";
 import { WAKE } from "./lease.ts";
-import type { Deposit } from "./run-artifacts.ts";
+import type { NewArtifact } from "./run-artifacts.ts";
 import { RunRecord } from "./run-record.ts";
 import type { EffectRow, Resource, RunRow, StageRow, UnitRow } from "./tables.ts";
 
 /** What a stage begins with, in a run that does not start from nothing. */
 export interface StageSeed {
   /** It does not run: it is left out, or its artifacts are these. */
-  settled?: { status: "reused" | "skipped"; outputs: Deposit[] } & Partial<
+  settled?: { status: "reused" | "skipped"; outputs: NewArtifact[] } & Partial<
     Pick<StageRow, "response" | "pinned" | "items">
   >;
   /** What its artifacts, or its finished items, were made with. */
   uses?: Resource[];
   /** It takes its turn, but these stand in for its artifacts. */
-  pins?: Deposit[];
+  pins?: NewArtifact[];
   /** Absent for new keys. */
   keyRoot?: string;
   units?: (Pick<UnitRow, "item" | "status" | "fingerprint"> &
     Partial<Pick<UnitRow, "label" | "error">> & { keyRoot?: string })[];
-  itemOutputs?: (Deposit & { item: number })[];
+  itemOutputs?: (NewArtifact & { item: number })[];
   effects?: EffectRow[];
 }
 
@@ -52,7 +52,7 @@ export interface NewRun
   /** The names of the files that it was given. */
   files: RunFile[];
   /** The content of the file fields. */
-  inputFiles: Deposit[];
+  inputFiles: NewArtifact[];
   /** By stage id. */
   seeds: ReadonlyMap<string, StageSeed>;
   parent?: { run: RunRow; stageId: string; item: number; key: string };
@@ -149,7 +149,6 @@ function toRunRow(given: NewRun): RunRow {
     usage: NO_USAGE,
     error: null,
     left_out: 0,
-    has_webhooks: false,
     created_at: new Date(),
     ended_at: null,
   };

@@ -12,13 +12,13 @@ import { cancelChildren, endRun, type RunHooks, recordEnd } from "./end-run.ts";
 import { appendEvents, cancelGates } from "./gates.ts";
 import type { Launched } from "./launch.ts";
 import { type Lease, LeaseLost } from "./lease.ts";
+import { runDuration, workedMs } from "./rows.ts";
 import { loadRun, RunRecord } from "./run-record.ts";
 import type { WorkerContext } from "./scheduler.ts";
 import { loadSignals } from "./signals.ts";
 import { runStage, type StageResult } from "./stages/run-stage.ts";
 import { skippedForLack } from "./stages/skips.ts";
 import { type OpenHost, type RunHost, StageRun } from "./stages/stage-run.ts";
-import { runDuration, workedMs } from "./views.ts";
 
 /** How long a run keeps its place in a full worker before it goes to the back of its queue. */
 const TURN_MS = 2000;
@@ -201,12 +201,12 @@ export class RunOwner {
       const wake_at = times.length > 0 ? new Date(times.reduce((a, b) => Math.min(a, b))) : null;
       record.updateStage(id, { wake_at, rate_limits: this.rateLimits.save() }, { isShown: false });
     }
-    if (!("deposits" in result)) return result;
-    const { status, deposits, reuseKey = null } = result;
-    record.addArtifacts({ stage_id: id, role: "output" }, deposits);
+    if (!("newArtifacts" in result)) return result;
+    const { status, newArtifacts, reuseKey = null } = result;
+    record.addArtifacts({ stage_id: id, role: "output" }, newArtifacts);
     const pinned = record.stage(id).pinned && status === "reused";
     record.updateStage(id, { pinned, reuse_key: reuseKey }, { isShown: false });
-    return { status, produced: deposits.map(({ def_id }) => def_id) };
+    return { status, produced: newArtifacts.map(({ def_id }) => def_id) };
   }
 
   #lose(id: string): void {

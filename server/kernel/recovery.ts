@@ -1,7 +1,7 @@
 import { type RawBuilder, sql } from "kysely";
 import { DEATH_LIMIT } from "../../shared/run/decide.ts";
 import { type Db, sweep } from "../platform/db/index.ts";
-import { unlockJobs } from "../platform/jobs/queue.ts";
+import { unlockJobs } from "../platform/jobs/index.ts";
 
 /** Takes leases from holders who will not finish them. One that keeps losing its holders waits longer each time. */
 export async function requeue(db: Db, which: RawBuilder<unknown>): Promise<void> {

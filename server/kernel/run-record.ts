@@ -7,10 +7,10 @@ import { addUsage } from "../../shared/run/usage.ts";
 import type { SmallBlob } from "../platform/blobs/index.ts";
 import type { Database, Db } from "../platform/db/index.ts";
 import { type Changes, isDelta, pathOfTrace, RUN_CHANNELS, type TraceEvent } from "./changes.ts";
-import { findRun } from "./queries.ts";
-import { type Deposit, type Shelf, toArtifactRow } from "./run-artifacts.ts";
+import { findRun } from "./queries/views.ts";
+import { toArtifact, toItem, toStageLog } from "./rows.ts";
+import { type ArtifactPlace, type NewArtifact, toArtifactRow } from "./run-artifacts.ts";
 import type { ArtifactRow, RunRow, SignalRow, StageRow } from "./tables.ts";
-import { toArtifact, toItem, toStageLog } from "./views.ts";
 
 /** How much of a run's output is kept at hand for its later stages. */
 const KEPT_BYTES = 256 * 1024;
@@ -111,9 +111,9 @@ export class RunRecord implements RunState {
   }
 
   /** Returns their ids. */
-  addArtifacts(place: Omit<Shelf, "run_id">, deposits: (Deposit & { item?: number })[]): string[] {
-    return deposits.map((deposit) => {
-      const row = toArtifactRow({ run_id: this.run.id, ...place }, deposit);
+  addArtifacts(place: Omit<ArtifactPlace, "run_id">, newArtifacts: (NewArtifact & { item?: number })[]): string[] {
+    return newArtifacts.map((made) => {
+      const row = toArtifactRow({ run_id: this.run.id, ...place }, made);
       this.changes.artifacts.push(row);
       if (place.role === "output" || place.role === "input") this.#outputs.set(`${row.stage_id}.${row.def_id}`, row);
       if (place.role === "output") this.emit({ type: "artifact", ...toArtifact(row) });

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { Usage } from "../../shared/run/usage.ts";
 import type { Db } from "../platform/db/index.ts";
-import { addJob } from "../platform/jobs/queue.ts";
+import { addJob } from "../platform/jobs/index.ts";
 import { WAKE } from "./lease.ts";
 import type { SignalRow } from "./tables.ts";
 

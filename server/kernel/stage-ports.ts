@@ -23,7 +23,7 @@ import {
 import type { Db } from "../platform/db/index.ts";
 import { memory, type Requester } from "../platform/memory/index.ts";
 import { requireFit } from "./require-fit.ts";
-import type { PortValue, StageOutputs, StageResults, StoredPort } from "./stage-context.ts";
+import type { PortValue, StageOutputs, StageResults, StoredPort } from "./stages/context.ts";
 import type { ArtifactRow } from "./tables.ts";
 
 export interface WiredPort<Artifact extends StoredContent = StoredContent> {

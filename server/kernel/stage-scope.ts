@@ -8,7 +8,7 @@ import {
   contentToValue,
   encodeContent,
 } from "../platform/content/index.ts";
-import type { PortValue } from "./stage-context.ts";
+import type { PortValue } from "./stages/context.ts";
 import type { StageRow } from "./tables.ts";
 
 /** What a stage's templates and conditions see. A port is converted only if one of them names it. */

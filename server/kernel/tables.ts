@@ -67,8 +67,6 @@ interface RunsTable {
   app_lineage: string[];
   /** The Apps whose webhooks led to this run, in order. */
   fed_by: Generated<string[]>;
-  /** Whether its runner had a webhook for it when it ended. */
-  has_webhooks: Generated<boolean>;
   idempotency_key: string | null;
   request_hash: string | null;
   created_at: Generated<Date>;

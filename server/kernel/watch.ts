@@ -2,7 +2,7 @@ import DataLoader from "dataloader";
 import { sql } from "kysely";
 import type { RunEvent, RunEventBody } from "../../shared/run/events.ts";
 import { type Db, isConnectionLoss } from "../platform/db/index.ts";
-import type { PubSub } from "../platform/pubsub/pubsub.ts";
+import type { PubSub } from "../platform/pubsub/index.ts";
 import type { Services } from "../platform/rpc/index.ts";
 import { RUN_CHANNELS } from "./changes.ts";
 

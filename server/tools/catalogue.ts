@@ -1,8 +1,8 @@
 import type { Capabilities, SkillDescription } from "../../shared/app/capabilities.ts";
 import { memoize } from "../../shared/memoize.ts";
 import type { ImageSetting } from "../../shared/skills/built-in-settings.ts";
-import type { Skill } from "../kernel/tool.ts";
-import { publish } from "../platform/pubsub/pubsub.ts";
+import type { Skill } from "../kernel/index.ts";
+import { publish } from "../platform/pubsub/index.ts";
 import type { Services } from "../platform/rpc/index.ts";
 import type { Sandbox } from "../platform/sandbox/index.ts";
 import type { ModelProviders } from "./built-in/ask-provider.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Json, JsonObject } from "../../shared/json.ts";
-import { parametersOf, type Tool, type ToolCall, type ToolEffect, type ToolOutcome } from "../kernel/tool.ts";
+import { parametersOf, type Tool, type ToolCall, type ToolEffect, type ToolOutcome } from "../kernel/index.ts";
 
 type ToolSchema = z.ZodType | JsonObject;
 

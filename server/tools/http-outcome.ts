@@ -1,7 +1,7 @@
 import { stringifyJson } from "../../shared/json.ts";
 import { type RefusedKey, withRemedy } from "../../shared/run/refused-key.ts";
 import { retryAfterMs, withoutErrorPage } from "../../shared/service-reply.ts";
-import type { ToolOutcome } from "../kernel/tool.ts";
+import type { ToolOutcome } from "../kernel/index.ts";
 import {
   isReadMethod,
   type OutboundRequest,

@@ -2,7 +2,7 @@ import { unescape as percentDecode } from "node:querystring";
 import { z } from "zod";
 import { isRecord, type JsonObject, jsonValue } from "../../shared/json.ts";
 import { HTTP_REQUEST } from "../../shared/skills/body-format.ts";
-import type { Skill, Tool, ToolCall, ToolEffect, ToolOutcome } from "../kernel/tool.ts";
+import type { Skill, Tool, ToolCall, ToolEffect, ToolOutcome } from "../kernel/index.ts";
 import { isReadMethod, type OutboundRules, rulesFor, sendGuarded } from "../platform/outbound/index.ts";
 import { defineTool } from "./define-tool.ts";
 import { httpOutcome } from "./http-outcome.ts";

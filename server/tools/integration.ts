@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { PermissionView, Service } from "../../shared/connects/integration.ts";
 import type { Json } from "../../shared/json.ts";
-import type { Tool, ToolCall } from "../kernel/tool.ts";
+import type { Tool, ToolCall } from "../kernel/index.ts";
 import type { ResponseHead } from "../platform/outbound/index.ts";
 import { type ApiRequest, ConnectFault, type IntegrationApi } from "./integration-api.ts";
 

@@ -1,5 +1,5 @@
 import type { Json } from "../../shared/json.ts";
-import type { ToolOutcome } from "../kernel/tool.ts";
+import type { ToolOutcome } from "../kernel/index.ts";
 import { parseInTurns, stringifyInTurns } from "../platform/json/index.ts";
 import {
   type OutboundRequest,

@@ -10,7 +10,7 @@ import {
   storedFingerprint,
   writeBackup,
 } from "../../features/operations/index.ts";
-import { runsView } from "../../kernel/queries.ts";
+import { runsView } from "../../kernel/index.ts";
 import {
   createSecrets,
   fingerprintOf,

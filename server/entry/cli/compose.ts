@@ -1,9 +1,9 @@
-import { runHost } from "../../features/execution/stage-host.ts";
+import { runHost } from "../../features/execution/index.ts";
 import { createLog, publicOrigin, type Settings } from "../../platform/config/index.ts";
-import { openPubSub } from "../../platform/pubsub/pubsub.ts";
+import { openPubSub } from "../../platform/pubsub/index.ts";
 import type { Roles, Services } from "../../platform/rpc/index.ts";
 import { createSandbox } from "../../platform/sandbox/index.ts";
-import { FEATURES, openServices, type HttpServer, startHttpServer } from "../http/index.ts";
+import { FEATURES, type HttpServer, openServices, startHttpServer } from "../http/index.ts";
 import { assemble } from "./assemble.ts";
 import { openWorkspace } from "./open-workspace.ts";
 

@@ -1,24 +1,24 @@
 import { z } from "zod";
 import { accountsFeature } from "../../features/accounts/index.ts";
 import { appsFeature } from "../../features/apps/index.ts";
-import { budgetsFeature } from "../../features/budgets/feature.ts";
-import { chatFeature } from "../../features/chat/feature.ts";
-import { checksFeature } from "../../features/checks/feature.ts";
+import { budgetsFeature } from "../../features/budgets/index.ts";
+import { chatFeature } from "../../features/chat/index.ts";
+import { checksFeature } from "../../features/checks/index.ts";
 import { connectsFeature } from "../../features/connects/index.ts";
 import { filesFeature } from "../../features/files/index.ts";
 import { forksFeature } from "../../features/forks/index.ts";
-import { linksFeature } from "../../features/links/feature.ts";
-import { mailFeature } from "../../features/mail/feature.ts";
+import { linksFeature } from "../../features/links/index.ts";
+import { mailFeature } from "../../features/mail/index.ts";
 import { modelsFeature } from "../../features/models/index.ts";
-import { noticesFeature } from "../../features/notices/feature.ts";
+import { noticesFeature } from "../../features/notices/index.ts";
 import { operationsFeature } from "../../features/operations/index.ts";
 import { retentionFeature } from "../../features/retention/index.ts";
-import { runsFeature } from "../../features/runs/feature.ts";
-import { schedulesFeature } from "../../features/schedules/feature.ts";
-import { skillsFeature } from "../../features/skills/feature.ts";
+import { runsFeature } from "../../features/runs/index.ts";
+import { schedulesFeature } from "../../features/schedules/index.ts";
+import { skillsFeature } from "../../features/skills/index.ts";
 import { teamFeature } from "../../features/team/index.ts";
 import { templatesFeature } from "../../features/templates/index.ts";
-import { webhooksFeature } from "../../features/webhooks/feature.ts";
+import { webhooksFeature } from "../../features/webhooks/index.ts";
 import { type Feature, type Platform, type ProcedureMeta, router } from "../../platform/rpc/index.ts";
 
 /** Hooks are called in this order, and the API reference follows it. */

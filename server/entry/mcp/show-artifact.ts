@@ -1,5 +1,5 @@
 import type { ContentBlock } from "@modelcontextprotocol/sdk/types.js";
-import { requireArtifact, READ_ARTIFACT } from "../../features/runs/run-access.ts";
+import { READ_ARTIFACT, requireArtifact } from "../../features/runs/index.ts";
 import { blobChunks, readBlob } from "../../platform/blobs/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { requireReach, type ToolCall } from "./tool.ts";

@@ -4,7 +4,7 @@ import { stringifyJson } from "../../../shared/json.ts";
 import { formatPath } from "../../../shared/result.ts";
 import type { TokenScope } from "../../../shared/team/token-scope.ts";
 import { appsRouter } from "../../features/apps/index.ts";
-import { runsRouter } from "../../features/runs/runs-router.ts";
+import { runsRouter } from "../../features/runs/index.ts";
 import { type Actor, type Context, Refusal, router, type TokenRule, tokenRefusal } from "../../platform/rpc/index.ts";
 
 export const procedures = router({ apps: appsRouter, runs: runsRouter });

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { sql } from "kysely";
 import type { Db } from "../../platform/db/index.ts";
-import { type PubSub, publish } from "../../platform/pubsub/pubsub.ts";
+import { type PubSub, publish } from "../../platform/pubsub/index.ts";
 import type { Actor, Services, TokenLimits } from "../../platform/rpc/index.ts";
 
 /** Who sent these headers. A token that is wrong never falls back to the cookie beside it. */

@@ -1,9 +1,8 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
-import { unfinishedRunIds } from "../../kernel/queries/runs.ts";
-import { runsView } from "../../kernel/queries.ts";
+import { runsView, unfinishedRunIds } from "../../kernel/index.ts";
 import { type Database, type Db, sweep } from "../../platform/db/index.ts";
-import { publish } from "../../platform/pubsub/pubsub.ts";
+import { publish } from "../../platform/pubsub/index.ts";
 import type { Actor, Services } from "../../platform/rpc/index.ts";
 import { audited } from "../audit/index.ts";
 import { auditedApp, RIGHTS_CHANNEL, requireApp } from "./access.ts";

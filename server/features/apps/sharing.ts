@@ -1,12 +1,11 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
-import { publish } from "../../platform/pubsub/pubsub.ts";
+import { publish } from "../../platform/pubsub/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { memberIdsOf, notAMember } from "../accounts/index.ts";
 import { audited, recordAudit } from "../audit/index.ts";
-import type { FeatureCaller } from "./access.ts";
-import { auditedApp, RIGHTS_CHANNEL, requireApp } from "./access.ts";
+import { auditedApp, type FeatureCaller, RIGHTS_CHANNEL, requireApp } from "./access.ts";
 
 /** What is left out stays as it is. */
 export const sharingSchema = z.strictObject({

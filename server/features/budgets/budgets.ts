@@ -3,11 +3,10 @@ import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import { mostCost, mostCostOfOutputToken, type Quote } from "../../../shared/models/price.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import type { RunRow } from "../../kernel/tables.ts";
+import { costOfStage, type RunRow } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Account, accountsOf, personAccount, type Ledger, SPENT } from "./spending.ts";
+import { type Account, accountsOf, type Ledger, personAccount, SPENT } from "./spending.ts";
 import type { BudgetScope } from "./tables.ts";
-import { costOfStage } from "../../kernel/signals.ts";
 
 /** One budget as it stands. */
 export interface Allowance {

@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { sql } from "kysely";
 import { estimatedUsage, mostCost, type Quote } from "../../../shared/models/price.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
-import type { Budget, Reservation } from "../../kernel/budget.ts";
+import type { Budget, Reservation } from "../../kernel/index.ts";
 import { type Db, newId, patiently } from "../../platform/db/index.ts";
 import { type Allowance, affordableOutput, describeCut, personAllowances, ROUNDING_USD } from "./budgets.ts";
 import { chargePayer, type Ledger } from "./spending.ts";

@@ -1,8 +1,6 @@
 import { sql } from "kysely";
 import type { Usage } from "../../../shared/run/usage.ts";
-import { findRun, runsView } from "../../kernel/queries.ts";
-import { chargeStage } from "../../kernel/signals.ts";
-import type { RunRow } from "../../kernel/tables.ts";
+import { chargeStage, findRun, type RunRow, runsView } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import type { Allowance } from "./budgets.ts";

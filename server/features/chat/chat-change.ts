@@ -1,8 +1,8 @@
 import { sql } from "kysely";
 import { stringifyJson } from "../../../shared/json.ts";
-import { scheduleLease } from "../../kernel/lease.ts";
+import { scheduleLease } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { publish } from "../../platform/pubsub/pubsub.ts";
+import { publish } from "../../platform/pubsub/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import type { ChatRow, RowBody } from "./tables.ts";
 

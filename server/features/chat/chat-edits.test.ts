@@ -13,7 +13,6 @@ import { agent, failing, numbers, script } from "../../kernel/testing/stages.ts"
 import { pruneBlobs } from "../../platform/blobs/blobs.ts";
 import { pruneRunBatch } from "../retention/retention.ts";
 import { EXAMPLE_APP } from "./builder/instructions.ts";
-import { ANSWER_CHAT, changeChat } from "./chat-change.ts";
 
 const { runner, user, model, server } = await startRig();
 const { chats, drafts } = user.trpc;
@@ -167,12 +166,8 @@ describe("edits of a reply that ends early", () => {
       "its workers keep dying",
       async (chat, edit) => {
         await held(chat, edit);
-        await changeChat(server.db, chat.id, async (change) => {
-          change.chat.deaths = DEATH_LIMIT;
-          await sql`select graphile_worker.add_job(${ANSWER_CHAT}, json_build_object('chat_id', ${chat.id}::text))`.execute(
-            change.db,
-          );
-        });
+        const lease = server.db.updateTable("leases").where("id", "=", chat.id);
+        await lease.set({ deaths: DEATH_LIMIT - 1, worker_id: "a worker that died" }).execute();
         return chats.get.query({ id: chat.id, wait: 30 });
       },
     ],

@@ -1,7 +1,7 @@
 import type { DefaultEventsMap, Namespace } from "socket.io";
 import { z } from "zod";
 import type { ChatClientEvents, ChatServerEvents } from "../../../shared/chat/chat-updates.ts";
-import { watchNews } from "../../kernel/watch.ts";
+import { watchNews } from "../../kernel/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { CHAT_CHANGED } from "./chat-change.ts";
 import { readUpdate, requireChat } from "./read-chat.ts";

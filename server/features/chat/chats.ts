@@ -1,14 +1,13 @@
 import { z } from "zod";
 import { NO_USAGE } from "../../../shared/run/usage.ts";
-import { type Db, newId, inTransaction } from "../../platform/db/index.ts";
-import { publish, publishAll } from "../../platform/pubsub/pubsub.ts";
+import { revokeLease } from "../../kernel/index.ts";
+import { type Db, inTransaction, newId } from "../../platform/db/index.ts";
+import { publishAll } from "../../platform/pubsub/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/index.ts";
-import { requireRevisable } from "../runs/revisions.ts";
-import { requireOwnRun } from "../runs/run-access.ts";
+import { requireOwnRun, requireRevisable } from "../runs/index.ts";
 import { CHAT_CHANGED } from "./chat-change.ts";
 import type { ChatRow } from "./tables.ts";
-import { revokeLease } from "../../kernel/lease.ts";
 
 export const newChatSchema = z.strictObject({
   app_id: z.string().nullish().describe("To edit this App"),
@@ -37,10 +36,21 @@ export async function createChat(db: Db, actor: Actor, request: NewChat): Promis
 /** One of a person's chats, or all. A turn under way stops. */
 export async function deleteChats(db: Db, match: { user_id: string; id?: string }): Promise<void> {
   await inTransaction(db, async (trx) => {
-    const chats = await trx.selectFrom("chats").select(["id", "status"]).where((eb) => eb.and(match)).forUpdate().execute();
+    const chats = await trx
+      .selectFrom("chats")
+      .select(["id", "status"])
+      .where((eb) => eb.and(match))
+      .forUpdate()
+      .execute();
     for (const { id, status } of chats) if (status === "working") await revokeLease(trx, id);
-    await trx.deleteFrom("chats").where((eb) => eb.and(match)).execute();
-    await publishAll(trx, chats.map(({ id }) => [CHAT_CHANGED, id]));
+    await trx
+      .deleteFrom("chats")
+      .where((eb) => eb.and(match))
+      .execute();
+    await publishAll(
+      trx,
+      chats.map(({ id }) => [CHAT_CHANGED, id]),
+    );
   });
 }
 

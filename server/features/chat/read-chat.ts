@@ -4,7 +4,7 @@ import type { Chat, ChatSummary } from "../../../shared/chat/chat.ts";
 import type { ChatUpdate, NumberedRow } from "../../../shared/chat/chat-updates.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, type Context, type Page, pageInput, toPage } from "../../platform/rpc/index.ts";
-import { waitUntil } from "../runs/wait-until.ts";
+import { waitUntil } from "../runs/index.ts";
 import { CHAT_CHANGED, noSuchChat } from "./chat-change.ts";
 import type { ChatRow } from "./tables.ts";
 

@@ -10,8 +10,7 @@ import {
   type ScanReader,
   type ToolAnswer,
 } from "../../agent/index.ts";
-import { withinBudget } from "../../kernel/budget.ts";
-import type { Tool, ToolOutcome } from "../../kernel/tool.ts";
+import { type Tool, type ToolOutcome, withinBudget } from "../../kernel/index.ts";
 import { checkJson, markScannedPages } from "../../platform/content/index.ts";
 import { newId } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";

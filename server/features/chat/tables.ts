@@ -4,7 +4,7 @@ import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import type { Chat, ChatFile, ChatProposal, MessageBody } from "../../../shared/chat/chat.ts";
 import type { Delta } from "../../../shared/chat/chat-updates.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
-import type { ArtifactRow } from "../../kernel/tables.ts";
+import type { ArtifactRow } from "../../kernel/index.ts";
 import type { Database } from "../../platform/db/index.ts";
 
 type Document<T> = ColumnType<T, string, string>;

@@ -1,17 +1,16 @@
 import { sql } from "kysely";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Obstacle, Verdict } from "../../../shared/checks/check-run.ts";
+import type { Kernel } from "../../kernel/index.ts";
 import { type Db, isConnectionLoss, storableJson, storableText } from "../../platform/db/index.ts";
-import { addJob } from "../../platform/jobs/queue.ts";
-import { publish } from "../../platform/pubsub/pubsub.ts";
+import { addJob } from "../../platform/jobs/index.ts";
+import { publish } from "../../platform/pubsub/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { findUser } from "../accounts/index.ts";
 import { findApp, loadDefinition, rightsOver } from "../apps/index.ts";
-import { type Launch, launchRun } from "../runs/launch-run.ts";
-import { prepareInput } from "../runs/run-input.ts";
+import { type Launch, launchRun, prepareInput } from "../runs/index.ts";
 import { answersOf } from "./example-form.ts";
 import type { CaseRow, CheckRunRow } from "./tables.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
 
 /** Few enough that a cancel or a spent budget stops most of the cost, and that a model server is not flooded. */
 const CASES_AT_ONCE = 4;

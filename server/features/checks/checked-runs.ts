@@ -1,9 +1,8 @@
 import type { Expression } from "kysely";
-import { runsView, stagesView } from "../../kernel/queries.ts";
-import type { Resource, RunRow, StageRow } from "../../kernel/tables.ts";
+import { type Resource, type RunRow, runsView, type StageRow, stagesView } from "../../kernel/index.ts";
 import type { StoredContent } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { addJob } from "../../platform/jobs/queue.ts";
+import { addJob } from "../../platform/jobs/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 
 /** What the engine must know of the check that a run is part of. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { checkedEditionSchema, checkRunSchema, checkSummarySchema } from "../../../shared/checks/check-run.ts";
 import { aboutApp, memberProcedure, router, type TokenSubject } from "../../platform/rpc/index.ts";
-import { aboutRun } from "../runs/run-access.ts";
+import { aboutRun } from "../runs/index.ts";
 import { cancelCheckRun } from "./advance-check-run.ts";
 import {
   editionSummaries,

@@ -112,12 +112,14 @@ test("cancelling stops the runs under way and starts no more", async () => {
   expect((await runner.read({ id: results[0]?.execution_id })).status).toBe("cancelled");
 });
 
-test("a check run whose jobs were all lost is taken up by the next worker", async () => {
+test("a check run whose job went down with its worker is taken up by the next", async () => {
   const web = await startTestServer({}, { worker: false });
   const owner = new Runner(await web.addUser());
   const app = await owner.save([review("look")], { examples: [{ id: "one" }] });
   const { id } = await owner.call("POST", `/api/apps/${app}/checks/run`);
-  await sql`select graphile_worker.remove_job(${id})`.execute(web.db);
+  await sql`
+    insert into workers (id, job_pools, beat_at) values ('dead', '{its-pool}', now() - interval '1 minute');
+    update graphile_worker._private_jobs set locked_by = 'its-pool', locked_at = now()`.execute(web.db);
   const worker = await startTestServer(web.env);
   expect(await owner.call("GET", `/api/check-runs/${id}?wait=50`)).toMatchObject({ status: "completed", passed: 1 });
   await Promise.all([worker.close(), web.close()]);

@@ -1,12 +1,18 @@
 import type { SelectQueryBuilder } from "kysely";
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { type CheckedEdition, type CheckSummary, checkedEditionSchema, checkRunSchema, checkSummarySchema } from "../../../shared/checks/check-run.ts";
+import {
+  type CheckedEdition,
+  type CheckSummary,
+  checkedEditionSchema,
+  checkRunSchema,
+  checkSummarySchema,
+} from "../../../shared/checks/check-run.ts";
 import type { Database, Db } from "../../platform/db/index.ts";
 import type { Actor, Services } from "../../platform/rpc/index.ts";
 import { type AppRow, requireApp, rightsOver } from "../apps/index.ts";
 import { proposedDefinition } from "../forks/index.ts";
-import { Workspace } from "../reruns/workspace.ts";
+import { Workspace } from "../reruns/index.ts";
 import { countsOf, describeCheckRun } from "./read-check-run.ts";
 import { behaviourHash, exampleFor, examplesHash, loadEdition, loadSuite, type SuiteEntry } from "./suite.ts";
 import type { CheckRunRow } from "./tables.ts";

@@ -2,11 +2,10 @@ import { sql } from "kysely";
 import { exampleName } from "../../../shared/app/example.ts";
 import type { CheckResult, CheckRun, CheckSummary } from "../../../shared/checks/check-run.ts";
 import { addUsage, NO_USAGE } from "../../../shared/run/usage.ts";
-import { runsView, stagesView } from "../../kernel/queries.ts";
-import { runDuration } from "../../kernel/views.ts";
+import { runDuration, runsView, stagesView } from "../../kernel/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, type Context, Refusal } from "../../platform/rpc/index.ts";
-import { waitUntil } from "../runs/wait-until.ts";
+import { waitUntil } from "../runs/index.ts";
 import { CHECK_RUN_ENDED } from "./advance-check-run.ts";
 import type { CheckRunRow } from "./tables.ts";
 

@@ -4,17 +4,14 @@ import type { Verdict } from "../../../shared/checks/check-run.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { parseJson } from "../../../shared/parse-json.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import { type Usage, addUsage, NO_USAGE } from "../../../shared/run/usage.ts";
+import { addUsage, NO_USAGE, type Usage } from "../../../shared/run/usage.ts";
 import { type Journal, type Model, type Models, readPort, runAgent, type UserMessage } from "../../agent/index.ts";
-import type { RunRow } from "../../kernel/tables.ts";
-import { TimeLimit } from "../../kernel/stages/time-limit.ts";
+import { type RunRow, TimeLimit } from "../../kernel/index.ts";
 import { asPicture, type Content, markScannedPages, scannedPagesIn } from "../../platform/content/index.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
-import { runAllowances } from "../budgets/budgets.ts";
-import { budgetOf } from "../budgets/reservations.ts";
 import type { Services } from "../../platform/rpc/index.ts";
-import type { Payer } from "../budgets/tables.ts";
+import { budgetOf, type Payer, runAllowances } from "../budgets/index.ts";
 
 const TIMEOUT_MS = 180_000;
 

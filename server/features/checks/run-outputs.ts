@@ -2,12 +2,11 @@ import { z } from "zod";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { stageName } from "../../../shared/app/stage.ts";
 import { artifactSchema } from "../../../shared/run/run.ts";
-import { findArtifacts } from "../../kernel/run-artifacts.ts";
-import { toArtifact } from "../../kernel/views.ts";
+import { findArtifacts, toArtifact } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
 import { runDefinition } from "../apps/index.ts";
-import { requireOwnRun } from "../runs/run-access.ts";
+import { requireOwnRun } from "../runs/index.ts";
 
 export const runOutputSchema = z.object({
   uid: z.string().describe("The same in every version"),

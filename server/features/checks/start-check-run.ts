@@ -5,7 +5,7 @@ import { NO_USAGE } from "../../../shared/run/usage.ts";
 import { type Db, inBatches, newId, storableJson } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { type AppRow, requireApp, rightsOver } from "../apps/index.ts";
-import { requireRunnable } from "../runs/run-source.ts";
+import { requireRunnable } from "../runs/index.ts";
 import { enqueueCheckRun } from "./advance-check-run.ts";
 import { requireCheckRun } from "./read-check-run.ts";
 import { behaviourHash, exampleFor, examplesHash, loadEdition, loadSuite } from "./suite.ts";

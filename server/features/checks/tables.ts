@@ -4,7 +4,7 @@ import type { Check, Example, ExampleInput } from "../../../shared/app/example.t
 import type { Naming } from "../../../shared/change/carry-example.ts";
 import type { CheckResult, CheckSummary, Verdict } from "../../../shared/checks/check-run.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
-import type { Resource } from "../../kernel/tables.ts";
+import type { Resource } from "../../kernel/index.ts";
 import type { StoredContent } from "../../platform/content/index.ts";
 
 type Document<T> = ColumnType<T, string, string>;

@@ -1,6 +1,6 @@
 import type { Service } from "../../../shared/connects/integration.ts";
 import type { JsonObject } from "../../../shared/json.ts";
-import type { Principal, Skill, Tool, ToolOutcome } from "../../kernel/tool.ts";
+import type { Principal, Skill, Tool, ToolOutcome } from "../../kernel/index.ts";
 import type { OutboundRequest, OutboundResult, OutboundRules } from "../../platform/outbound/index.ts";
 import {
   ConnectFault,

@@ -1,14 +1,18 @@
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import { childAppOf, kindOf } from "../../../shared/kinds/registry.ts";
 import { WHOLE_STAGE } from "../../../shared/run/path.ts";
-import { type Deposit, findArtifacts, redeposit } from "../../kernel/run-artifacts.ts";
-import type { StageRun } from "../../kernel/stages/stage-run.ts";
-import type { Skill, Tool } from "../../kernel/tool.ts";
+import {
+  copyArtifact,
+  findArtifacts,
+  type NewArtifact,
+  type Skill,
+  type StageRun,
+  type Tool,
+} from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
-import { type CheckCase, findCheckedStage, noteUses } from "../checks/checked-runs.ts";
-import { basisOf, loadContents, skillsUsedBy } from "../reruns/basis.ts";
-import { secondModelsIn } from "../reruns/workspace.ts";
+import { type CheckCase, findCheckedStage, noteUses } from "../checks/index.ts";
+import { basisOf, loadContents, secondModelsIn, skillsUsedBy } from "../reruns/index.ts";
 
 /**
  * A stage in a check, which may take its result from an earlier check and leaves its own for later ones. What it read
@@ -71,22 +75,22 @@ export class CheckedStage {
     return this.#hasReadOutside ? this.#occasionKey : this.#lastingKey;
   }
 
-  async earlierResult(): Promise<Deposit[] | undefined> {
+  async earlierResult(): Promise<NewArtifact[] | undefined> {
     const stageRun = this.#stageRun;
-    const deposits =
+    const newArtifacts =
       this.#check.reuse && stageRun.isFirstStart ? await stageRun.lease.read((db) => this.#load(db)) : undefined;
     const text =
       "Reused from an earlier check, in which this stage, its model, its skills and its inputs were the same.";
-    if (deposits) stageRun.trace(WHOLE_STAGE, { kind: "notice", level: "info", text });
-    return deposits;
+    if (newArtifacts) stageRun.trace(WHOLE_STAGE, { kind: "notice", level: "info", text });
+    return newArtifacts;
   }
 
-  async #load(db: Db): Promise<Deposit[] | undefined> {
+  async #load(db: Db): Promise<NewArtifact[] | undefined> {
     const earlier = await findCheckedStage(db, this.#check, [this.#lastingKey, this.#occasionKey]);
     if (!earlier || earlier.items?.failed) return undefined;
     const outputs = await findArtifacts(db, { run_id: earlier.run_id, stage_id: earlier.stage_id, role: "output" });
     return outputsOf(this.#stageRun.definition, this.#stageRun.stage).flatMap((def) =>
-      outputs.filter(({ def_uid }) => def_uid === def.uid).map((output) => redeposit(output, def)),
+      outputs.filter(({ def_uid }) => def_uid === def.uid).map((output) => copyArtifact(output, def)),
     );
   }
 }

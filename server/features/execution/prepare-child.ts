@@ -7,14 +7,18 @@ import { stageName } from "../../../shared/app/stage.ts";
 import { describeIssue } from "../../../shared/result.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { dayIn } from "../../../shared/schedules/timing.ts";
-import type { NewRun } from "../../kernel/launch.ts";
-import { earlierChildren } from "../../kernel/queries/runs.ts";
-import { findRun } from "../../kernel/queries.ts";
-import { requireFit } from "../../kernel/require-fit.ts";
-import { type Deposit, deposit } from "../../kernel/run-artifacts.ts";
-import type { ChildRequest } from "../../kernel/stage-context.ts";
-import type { Attempt, Unit } from "../../kernel/stages/stage-run.ts";
-import type { RunRow } from "../../kernel/tables.ts";
+import {
+  type Attempt,
+  type ChildRequest,
+  earlierChildren,
+  findRun,
+  type NewArtifact,
+  type NewRun,
+  newArtifact,
+  type RunRow,
+  requireFit,
+  type Unit,
+} from "../../kernel/index.ts";
 import { today } from "../../platform/config/index.ts";
 import { conform } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
@@ -22,10 +26,9 @@ import { Refusal } from "../../platform/rpc/index.ts";
 import { ACTOR_COLUMNS, usersView } from "../accounts/index.ts";
 import { loadDefinition, requireApp } from "../apps/index.ts";
 import { acceptedVersion } from "../connects/index.ts";
-import { childKey, type NextRun, planRerun } from "../reruns/plan-rerun.ts";
-import type { Workspace } from "../reruns/workspace.ts";
-import { type Launch, toNewRun } from "../runs/launch-run.ts";
-import { scheduleOfRun } from "../schedules/result-emails.ts";
+import { childKey, type NextRun, planRerun, type Workspace } from "../reruns/index.ts";
+import { type Launch, toNewRun } from "../runs/index.ts";
+import { scheduleOfRun } from "../schedules/index.ts";
 
 /** The run that an `app` stage starts. It is the same runner's, with that person's rights. */
 export async function prepareChild(
@@ -99,13 +102,13 @@ async function openChildApp(
   }
 }
 
-async function fillFileFields(db: Db, definition: AppDefinition, { ports }: Unit): Promise<Deposit[]> {
-  const files: Deposit[] = [];
+async function fillFileFields(db: Db, definition: AppDefinition, { ports }: Unit): Promise<NewArtifact[]> {
+  const files: NewArtifact[] = [];
   for (const [id, { content }] of Object.entries(ports)) {
     const field = definition.input_schema.find((candidate) => candidate.id === id);
     if (field?.type !== "file") continue;
     const problem = `${id} does not fit the file field of ${definition.name}.`;
-    files.push(await deposit(db, field, requireFit(await conform(content, typeOf(field)), problem)));
+    files.push(await newArtifact(db, field, requireFit(await conform(content, typeOf(field)), problem)));
   }
   return files;
 }

@@ -4,14 +4,17 @@ import { stageName } from "../../../shared/app/stage.ts";
 import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { shorten } from "../../../shared/service-reply.ts";
-import { requireFit } from "../../kernel/require-fit.ts";
-import { readContent } from "../../kernel/run-artifacts.ts";
-import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
-import { itemType } from "../../kernel/stages/item-types.ts";
-import type { Attempt } from "../../kernel/stages/stage-run.ts";
+import {
+  type Attempt,
+  itemType,
+  readContent,
+  requireFit,
+  type StageContext,
+  type StageOutputs,
+} from "../../kernel/index.ts";
 import { conform } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type CheckCase, findRecordedReview } from "../checks/checked-runs.ts";
+import { type CheckCase, findRecordedReview } from "../checks/index.ts";
 
 interface Decision {
   edits: StageOutputs;

@@ -1,9 +1,8 @@
 import { StageFailure } from "../../../shared/run/run-error.ts";
+import type { Skill, StageRun } from "../../kernel/index.ts";
 import { runDefinition } from "../apps/index.ts";
 import { assess, describeEdits, othersEdits, personOf } from "../connects/index.ts";
-import type { StageRun } from "../../kernel/stages/stage-run.ts";
-import type { Skill } from "../../kernel/tool.ts";
-import { requireRun } from "../runs/run-access.ts";
+import { requireRun } from "../runs/index.ts";
 
 /** A process hears of a skill's edit a moment after it is stored, and may let a run in meanwhile. */
 const HEARING_MS = 60_000;

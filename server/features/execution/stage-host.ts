@@ -4,26 +4,31 @@ import { skillIdsOf } from "../../../shared/app/stage-skills.ts";
 import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { Model, ModelReply, Models } from "../../agent/index.ts";
-import type { Budget } from "../../kernel/budget.ts";
-import type { NewRun } from "../../kernel/launch.ts";
-import type { Deposit } from "../../kernel/run-artifacts.ts";
-import type { ChildRequest, StageContext, StageResults } from "../../kernel/stage-context.ts";
-import { HandOver } from "../../kernel/stages/interruptions.ts";
-import type { Attempt, OpenHost, StageHost, StageRun } from "../../kernel/stages/stage-run.ts";
-import type { Resource } from "../../kernel/tables.ts";
-import { principalOf, type Skill } from "../../kernel/tool.ts";
+import {
+  type Attempt,
+  type Budget,
+  type ChildRequest,
+  HandOver,
+  type NewArtifact,
+  type NewRun,
+  type OpenHost,
+  principalOf,
+  type Resource,
+  type Skill,
+  type StageContext,
+  type StageHost,
+  type StageResults,
+  type StageRun,
+} from "../../kernel/index.ts";
 import { executeStage } from "../../kinds/registry/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import type { SandboxSession } from "../../platform/sandbox/index.ts";
 import { memberIdsOf } from "../accounts/index.ts";
-import { runAllowances, stageAllowances } from "../budgets/budgets.ts";
-import { budgetOf } from "../budgets/reservations.ts";
-import { recordSpending } from "../budgets/spending.ts";
-import { type CheckCase, checkCaseOfRun } from "../checks/checked-runs.ts";
-import { basisOf, loadContents } from "../reruns/basis.ts";
-import { distinct, originOf, Workspace } from "../reruns/workspace.ts";
+import { budgetOf, recordSpending, runAllowances, stageAllowances } from "../budgets/index.ts";
+import { type CheckCase, checkCaseOfRun } from "../checks/index.ts";
+import { basisOf, distinct, loadContents, originOf, Workspace } from "../reruns/index.ts";
 import { CheckedStage } from "./earlier-result.ts";
 import { prepareChild } from "./prepare-child.ts";
 import { withNobodyToAsk } from "./recorded-review.ts";
@@ -58,7 +63,7 @@ class HostedStage implements StageHost {
     this.#models = resolvingOnce(services.models);
   }
 
-  async begin(): Promise<{ skills: Skill[]; reused?: Deposit[] }> {
+  async begin(): Promise<{ skills: Skill[]; reused?: NewArtifact[] }> {
     const stageRun = this.#stageRun;
     const { run, lease, definition, stage } = stageRun;
     const skills = await lease.read(() => this.#services.skills.list(principalOf(run).userId));

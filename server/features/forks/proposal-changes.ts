@@ -22,7 +22,7 @@ import {
   saveVersion,
 } from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
-import { notify, retractNotices } from "../notices/notices.ts";
+import { notify, retractNotices } from "../notices/index.ts";
 import { lineageOf, offerOf, requireUpstream } from "./fork-lineage.ts";
 import { type Proposal, proposalSchema, requireProposal } from "./proposal-list.ts";
 import type { ProposalStatus } from "./tables.ts";

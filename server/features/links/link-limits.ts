@@ -1,11 +1,9 @@
 import { sql } from "kysely";
 import { visitorDollars } from "../../../shared/limits.ts";
-import { runsView } from "../../kernel/queries.ts";
-import type { RunRow } from "../../kernel/tables.ts";
+import { type RunRow, runsView } from "../../kernel/index.ts";
 import { type Db, inTransaction } from "../../platform/db/index.ts";
 import { RateLimited, Refusal } from "../../platform/rpc/index.ts";
-import type { Allowance } from "../budgets/budgets.ts";
-import { rootApp } from "../budgets/spending.ts";
+import { type Allowance, rootApp } from "../budgets/index.ts";
 import { addToMeter, type Meter, readMeter } from "./link-meters.ts";
 import type { OpenLink } from "./open-link.ts";
 

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { runsView } from "../../kernel/queries.ts";
+import { runsView } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 
 const A_MINUTE_ON = sql<Date>`now() + interval '1 minute'`;

@@ -1,11 +1,11 @@
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { LIMITS } from "../../../shared/limits.ts";
-import { runDefinition } from "../apps/index.ts";
 import { DOWNLOAD_CONFIG } from "../../platform/content/index.ts";
 import { Refusal, type Services } from "../../platform/rpc/index.ts";
+import { runDefinition } from "../apps/index.ts";
 import { registerUploadRoute } from "../files/index.ts";
-import { finalArtifacts, sendArtifact } from "../runs/artifacts.ts";
+import { finalArtifacts, sendArtifact } from "../runs/index.ts";
 import { spend } from "./link-limits.ts";
 import { type OpenLink, openLink, visitorKey } from "./open-link.ts";
 import { openShare, requireSharedArtifact } from "./open-share.ts";

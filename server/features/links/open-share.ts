@@ -4,17 +4,20 @@ import { type Field, type FieldValue, fieldName } from "../../../shared/app/fiel
 import { STAGE_TYPES } from "../../../shared/kinds/registry.ts";
 import { artifactSchema } from "../../../shared/run/run.ts";
 import type { TraceLine } from "../../../shared/run/run-view.ts";
-import { eventsNamingStage, findArtifact } from "../../kernel/queries/runs.ts";
-import { runsView } from "../../kernel/queries.ts";
-import { findArtifacts } from "../../kernel/run-artifacts.ts";
-import type { ArtifactRow, RunRow } from "../../kernel/tables.ts";
-import { toArtifact } from "../../kernel/views.ts";
+import {
+  type ArtifactRow,
+  eventsNamingStage,
+  findArtifact,
+  findArtifacts,
+  type RunRow,
+  runsView,
+  toArtifact,
+} from "../../kernel/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { usersView } from "../accounts/index.ts";
 import { appsView, findApp, runDefinition } from "../apps/index.ts";
-import { finalArtifacts } from "../runs/artifacts.ts";
-import { isRunner, requireRun } from "../runs/run-access.ts";
+import { finalArtifacts, isRunner, requireRun } from "../runs/index.ts";
 import { progressSchema, readProgress } from "./run-progress.ts";
 import type { ShareRow } from "./tables.ts";
 

@@ -6,13 +6,9 @@ import { budgetCauseOf } from "../../../shared/run/budget-cause.ts";
 import { artifactSchema, leftOutSchema, runSchema, runStatusSchema } from "../../../shared/run/run.ts";
 import type { RunErrorCode } from "../../../shared/run/run-error.ts";
 import { itemsLeftOut } from "../../../shared/run/run-view.ts";
-import { loadStages } from "../../kernel/run-record.ts";
-import { leftOutBelow } from "../../kernel/stages/failed-items.ts";
-import type { RunRow } from "../../kernel/tables.ts";
-import { toArtifact } from "../../kernel/views.ts";
+import { leftOutBelow, loadStages, type RunRow, toArtifact } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { finalArtifacts } from "../runs/artifacts.ts";
-import { selectSummaries } from "../runs/run-summaries.ts";
+import { finalArtifacts, selectSummaries } from "../runs/index.ts";
 
 const { status, items } = runSchema.shape.stage_logs.element.shape;
 

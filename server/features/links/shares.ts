@@ -1,11 +1,10 @@
 import { z } from "zod";
-import { runsView } from "../../kernel/queries.ts";
-import type { RunRow } from "../../kernel/tables.ts";
+import { type RunRow, runsView } from "../../kernel/index.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { auditedApp, loadApp, requireApp } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
-import { isRunner, requireArtifact, requireOwnRun, requireRun } from "../runs/run-access.ts";
+import { isRunner, requireArtifact, requireOwnRun, requireRun } from "../runs/index.ts";
 import { audienceNow, WIDEST_AUDIENCE } from "./open-share.ts";
 import type { ShareRow } from "./tables.ts";
 

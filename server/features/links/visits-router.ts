@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { formatSchema, refinementShape } from "../../../shared/app/data-type.ts";
 import { readingSchema } from "../../../shared/table/reading.ts";
-import { runDefinition } from "../apps/index.ts";
 import { type Context, publicProcedure, router } from "../../platform/rpc/index.ts";
+import { runDefinition } from "../apps/index.ts";
 import { correctUpload, uploadPreviewSchema } from "../files/index.ts";
-import { expectedVersionSchema } from "../runs/run-source.ts";
+import { expectedVersionSchema } from "../runs/index.ts";
 import { type OpenLink, openLink, visitorKey } from "./open-link.ts";
 import { progressSchema, readProgress } from "./run-progress.ts";
 import {

@@ -5,8 +5,7 @@ import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Field, fieldSchema } from "../../../shared/app/field.ts";
 import { FORM } from "../../../shared/app/stage.ts";
 import { LIMITS } from "../../../shared/limits.ts";
-import { findRun } from "../../kernel/queries.ts";
-import type { RunRow } from "../../kernel/tables.ts";
+import { findRun, type RunRow } from "../../kernel/index.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import { Refusal, type Services } from "../../platform/rpc/index.ts";
 import { loadDefinition } from "../apps/index.ts";
@@ -19,9 +18,7 @@ import {
   type Upload,
   type UploadPreview,
 } from "../files/index.ts";
-import { launchRun } from "../runs/launch-run.ts";
-import { prepareInput } from "../runs/run-input.ts";
-import { requireExpectedVersion } from "../runs/run-source.ts";
+import { launchRun, prepareInput, requireExpectedVersion } from "../runs/index.ts";
 import { overLimit, spend, whySpent } from "./link-limits.ts";
 import { unpricedModels } from "./link-settings.ts";
 import type { OpenLink } from "./open-link.ts";

@@ -3,12 +3,12 @@ import { type RawBuilder, sql } from "kysely";
 import { isRecord } from "../../../shared/json.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
+import { addJobs } from "../../platform/jobs/index.ts";
 import { guardedConnector, redact } from "../../platform/outbound/index.ts";
 import type { Services, WorkerServices } from "../../platform/rpc/index.ts";
 import { findEmailPreference } from "../accounts/index.ts";
 import { findMailServer } from "./mail-server.ts";
 import type { MailServerRow } from "./tables.ts";
-import { addJobs } from "../../platform/jobs/queue.ts";
 
 export const EMAIL_TASKS = { notice: "email_notice", gate: "email_gate", results: "email_results" } as const;
 

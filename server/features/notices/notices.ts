@@ -1,11 +1,11 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { withPicturesNamed } from "../../../shared/embedded-image.ts";
-import { runsView } from "../../kernel/queries.ts";
+import { runsView } from "../../kernel/index.ts";
 import { type Database, type Db, newId, storableText } from "../../platform/db/index.ts";
-import { publish } from "../../platform/pubsub/pubsub.ts";
+import { publish } from "../../platform/pubsub/index.ts";
 import { type Actor, Refusal, timestampSchema, type WorkerServices } from "../../platform/rpc/index.ts";
-import { EMAIL_TASKS, emailMember, queueEmail } from "../mail/send-mail.ts";
+import { EMAIL_TASKS, emailMember, queueEmail } from "../mail/index.ts";
 import { NOTICE_KINDS } from "./tables.ts";
 
 /** Carries the id of the person whose notices have changed. */

@@ -1,10 +1,9 @@
 import { describeLeftOut } from "../../../shared/run/run.ts";
 import { TRIGGERS } from "../../../shared/run/trigger.ts";
-import type { RunRow } from "../../kernel/tables.ts";
-import { runDuration } from "../../kernel/views.ts";
+import { type RunRow, runDuration } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { loadApp } from "../apps/index.ts";
-import { WATCHED_MS } from "../mail/gate-emails.ts";
+import { WATCHED_MS } from "../mail/index.ts";
 import { notify } from "./notices.ts";
 
 /** Tells the runner of a run that failed or left items out, unless they are taken to have seen it. */

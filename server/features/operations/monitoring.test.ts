@@ -13,7 +13,10 @@ test("status and metrics show a queue that no worker serves, and then the worker
   const scraper = createApiClient(server.url, { authorization: `Bearer ${token}` });
   const scrape = async (): Promise<string[]> => (await scraper.rest("GET", "/api/metrics")).body.split("\n");
   const run = await runner.start(await runner.save([review("look")]));
-  expect(await user.trpc.operations.status.query()).toMatchObject({ workers: [], queue: [{ due: 1, running: 0 }] });
+  expect(await user.trpc.operations.status.query()).toMatchObject({
+    workers: [],
+    queue: [{ task: "advance_run", due: 1, running: 0 }, { task: "wake" }],
+  });
   const waiting = ["stagecraft_workers 0", 'stagecraft_jobs{task="advance_run",state="due"} 1'];
   expect(await scrape()).toEqual(expect.arrayContaining(waiting));
 

@@ -2,7 +2,7 @@ import type { FastifyInstance } from "fastify";
 import { sql } from "kysely";
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { z } from "zod";
-import { runsView } from "../../kernel/queries.ts";
+import { runsView } from "../../kernel/index.ts";
 import { StartupError } from "../../platform/config/index.ts";
 import { appliedMigrations, type Db } from "../../platform/db/index.ts";
 import { Refusal, requestActor, type Services } from "../../platform/rpc/index.ts";

@@ -1,9 +1,8 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { LEASES_AS_JOBS, WORKER_STATUS, workerStatusSchema } from "../../kernel/queries/operations.ts";
-import { gatesView } from "../../kernel/queries.ts";
+import { gatesView, LEASES_AS_JOBS, WORKER_STATUS, workerStatusSchema } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { queueStatus, taskStatusSchema } from "../../platform/jobs/queue-status.ts";
+import { queueStatus, taskStatusSchema } from "../../platform/jobs/index.ts";
 import { adminProcedure, memberProcedure, router } from "../../platform/rpc/index.ts";
 import { listLostKeys, lostKeySchema } from "./workspace-secret.ts";
 

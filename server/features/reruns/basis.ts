@@ -9,9 +9,7 @@ import { namedPartsOf } from "../../../shared/change/parts.ts";
 import { withIds } from "../../../shared/change/with-ids.ts";
 import { childAppOf, mayCall, modelCallOf, scriptOf, toolCallOf } from "../../../shared/kinds/registry.ts";
 import { memoize } from "../../../shared/memoize.ts";
-import { type Deposit, findArtifacts } from "../../kernel/run-artifacts.ts";
-import type { StageRow } from "../../kernel/tables.ts";
-import type { Skill } from "../../kernel/tool.ts";
+import { findArtifacts, type NewArtifact, type Skill, type StageRow } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 
@@ -22,14 +20,14 @@ import { fingerprint } from "../../platform/json/index.ts";
 export interface Answers {
   input: FormInput;
   /** The content of the file fields. */
-  files: Deposit[];
+  files: NewArtifact[];
 }
 
 /** All that the stages of a run can see of it. */
 export interface RunContents extends Answers {
   definition: AppDefinition;
   /** By stage uid. */
-  results: ReadonlyMap<string, { row: StageRow; outputs: Deposit[] }>;
+  results: ReadonlyMap<string, { row: StageRow; outputs: NewArtifact[] }>;
 }
 
 export interface Basis {
@@ -79,11 +77,11 @@ export function basisOf(run: RunContents, stage: Stage, skills: readonly Skill[]
 }
 
 /** Equal for equal content. Only a file's name is part of it: any other is made from its artifact's id. */
-export function contentOf(stored: Deposit | undefined): unknown {
+export function contentOf(stored: NewArtifact | undefined): unknown {
   return stored && [stored.format, stored.blob_hash, ["file", "image"].includes(stored.format) && stored.name];
 }
 
-function sourceOf({ definition, files, results }: RunContents, { from }: Port): Deposit | undefined {
+function sourceOf({ definition, files, results }: RunContents, { from }: Port): NewArtifact | undefined {
   const { byId, fieldsById } = graphOf(definition);
   const { owner, output } = parseFrom(from);
   if (owner === FORM) return files.find(({ def_uid }) => def_uid === fieldsById.get(output)?.uid);

@@ -6,9 +6,16 @@ import { childAppOf } from "../../../shared/kinds/registry.ts";
 import type { Issue } from "../../../shared/result.ts";
 import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { plan, type StageState } from "../../../shared/run/plan.ts";
-import type { StageSeed } from "../../kernel/launch.ts";
-import { type Deposit, redeposit } from "../../kernel/run-artifacts.ts";
-import type { ArtifactRow, EffectRow, Resource, RunRow, StageRow } from "../../kernel/tables.ts";
+import {
+  type ArtifactRow,
+  copyArtifact,
+  type EffectRow,
+  type NewArtifact,
+  type Resource,
+  type RunRow,
+  type StageRow,
+  type StageSeed,
+} from "../../kernel/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import { type Answers, basisOf, contentOf, type RunContents } from "./basis.ts";
 import { hasFinished, type StageRecord, StoredRun } from "./stored-run.ts";
@@ -24,7 +31,7 @@ export interface NextRun extends Pick<RunRow, "dry_run" | "max_items"> {
   /** Each stands in for its original. */
   revisions?: ArtifactRow[];
   /** By stage id. */
-  pins?: ReadonlyMap<string, Deposit[]>;
+  pins?: ReadonlyMap<string, NewArtifact[]>;
   /** The stages that it has, if not all. */
   only?: ReadonlySet<Stage>;
   /** The uids of the stages whose writes a person has agreed to repeat, if not all. Any other goes on from its own. */
@@ -99,7 +106,7 @@ export async function planFrom(workspace: Workspace, stored: StoredRun, next: Ne
 
 /** The next run, as it would be if it reused everything. */
 function contentsFor(then: RunContents, { definition, answers, revisions = [] }: NextRun): RunContents {
-  const revised = (original: Deposit): Deposit =>
+  const revised = (original: NewArtifact): NewArtifact =>
     revisions.find(({ def_uid }) => def_uid === original.def_uid) ?? original;
   const results = [...then.results].map(
     ([uid, { row, outputs }]) => [uid, { row, outputs: outputs.map(revised) }] as const,
@@ -144,10 +151,10 @@ function objectToPin(
   { run, row }: StageRecord,
   now: RunContents,
   stage: Stage,
-  pins: Deposit[],
+  pins: NewArtifact[],
 ): Objection | undefined {
   const isSkipped = row.status === "skipped";
-  const outcome = (contents: RunContents, named: Stage, outputs: Deposit[] = []): string =>
+  const outcome = (contents: RunContents, named: Stage, outputs: NewArtifact[] = []): string =>
     fingerprint([
       isSkipped || Object.fromEntries(outputs.map((output) => [output.def_uid, contentOf(output)])),
       (isSkipped || stage.run_if) && basisOf(contents, named, skills),
@@ -183,7 +190,7 @@ function reused(
   definition: AppDefinition,
   stage: Stage,
   { row, units, parts, effects }: StageRecord,
-  outputs: Deposit[],
+  outputs: NewArtifact[],
   uses: Resource[],
   pinned: boolean,
 ): StageSeed {
@@ -241,12 +248,12 @@ function runAgain(
 function asOutputsOf(
   definition: AppDefinition,
   stage: Stage,
-  stored: (Deposit & { item?: number })[],
-): (Deposit & { item: number })[] {
+  stored: (NewArtifact & { item?: number })[],
+): (NewArtifact & { item: number })[] {
   return outputsOf(definition, stage).flatMap((def) =>
     stored
       .filter(({ def_uid }) => def_uid === def.uid)
-      .map((found) => ({ ...redeposit(found, def), item: found.item ?? WHOLE_STAGE })),
+      .map((found) => ({ ...copyArtifact(found, def), item: found.item ?? WHOLE_STAGE })),
   );
 }
 

@@ -1,11 +1,17 @@
 import { graphOf } from "../../../shared/app/graph.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
-import { effectsOf } from "../../kernel/queries/effects.ts";
-import { itemsOfRun } from "../../kernel/queries/runs.ts";
-import { findRun } from "../../kernel/queries.ts";
-import { findArtifacts } from "../../kernel/run-artifacts.ts";
-import { loadStages } from "../../kernel/run-record.ts";
-import type { ArtifactRow, EffectRow, RunRow, StageRow, UnitRow } from "../../kernel/tables.ts";
+import {
+  type ArtifactRow,
+  type EffectRow,
+  effectsOf,
+  findArtifacts,
+  findRun,
+  itemsOfRun,
+  loadStages,
+  type RunRow,
+  type StageRow,
+  type UnitRow,
+} from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { runDefinition } from "../apps/index.ts";
 import { loadContents, type RunContents } from "./basis.ts";

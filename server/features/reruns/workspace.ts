@@ -4,14 +4,12 @@ import type { Stage, StageOf } from "../../../shared/app/stage.ts";
 import { childAppOf, modelCallOf } from "../../../shared/kinds/registry.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { Models } from "../../agent/index.ts";
-import { originOfReply, stagesOfChildren } from "../../kernel/queries/runs.ts";
-import type { Resource, StageRow } from "../../kernel/tables.ts";
-import type { Skill } from "../../kernel/tool.ts";
+import { originOfReply, type Resource, type Skill, type StageRow, stagesOfChildren } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import { findAnyApp, loadDefinition } from "../apps/index.ts";
-import { skillsSavedSince } from "../skills/editions.ts";
+import { skillsSavedSince } from "../skills/index.ts";
 import { behaviourOfApp, skillsUsedBy } from "./basis.ts";
 
 /** How long a model's server gets to say which model it has, outside any stage's time limit. */

@@ -1,9 +1,8 @@
 import type { Expression } from "kysely";
-import { deleteExpiredRuns, type Expiry, expiredRunIds } from "../../kernel/queries/expiry.ts";
-import { wakeStrandedStages } from "../../kernel/recovery.ts";
+import { deleteExpiredRuns, type Expiry, expiredRunIds, wakeStrandedStages } from "../../kernel/index.ts";
 import { pruneBlobs } from "../../platform/blobs/index.ts";
 import { type Db, sweep } from "../../platform/db/index.ts";
-import { pruneFailedJobs } from "../../platform/jobs/queue.ts";
+import { pruneFailedJobs } from "../../platform/jobs/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import { pruneArchivedApps } from "../apps/index.ts";
 import { pruneUploads } from "../files/index.ts";

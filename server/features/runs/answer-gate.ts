@@ -3,10 +3,14 @@ import { typeOf } from "../../../shared/app/port-types.ts";
 import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import type { Issue } from "../../../shared/result.ts";
 import type { Gate } from "../../../shared/run/run.ts";
-import type { GateDecision } from "../../kernel/close-gates.ts";
-import { findSimilarGates } from "../../kernel/queries/gates.ts";
-import { type Deposit, redeposit } from "../../kernel/run-artifacts.ts";
-import type { GateRow, RunRow } from "../../kernel/tables.ts";
+import {
+  copyArtifact,
+  findSimilarGates,
+  type GateDecision,
+  type GateRow,
+  type NewArtifact,
+  type RunRow,
+} from "../../kernel/index.ts";
 import { storeText } from "../../platform/content/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
@@ -49,7 +53,7 @@ export async function answerGate({ db, kernel, actor }: Answerer, answer: Answer
   requireRightToAnswer(actor, gate, answer);
   if (gate.status !== "pending") throw alreadyClosed();
   requireFitAction(gate, answer);
-  const edits = answer.action === "approved" ? await depositEdits(db, run, gate, answer.artifacts ?? {}) : [];
+  const edits = answer.action === "approved" ? await storeEdits(db, run, gate, answer.artifacts ?? {}) : [];
   const closed = await kernel.answer(db, run.id, [{ id: gate.id, edits }], decisionOf(actor, answer));
   if (closed.length === 0) throw alreadyClosed();
 }
@@ -114,7 +118,7 @@ function requireFitAction(gate: GateRow, { action, response }: Answer): void {
 }
 
 /** Checks every edit against its type, so that a bad one leaves the gate open. */
-async function depositEdits(db: Db, run: RunRow, gate: GateRow, texts: Record<string, string>): Promise<Deposit[]> {
+async function storeEdits(db: Db, run: RunRow, gate: GateRow, texts: Record<string, string>): Promise<NewArtifact[]> {
   const { shown, writes } = await reviewMaterial(db, run, gate);
   const editable = new Map<string, ArtifactDef>(
     [...shown.map(({ def }) => def).filter((def) => !typeOf(def).multiple), ...writes].map((def) => [def.id, def]),
@@ -122,7 +126,7 @@ async function depositEdits(db: Db, run: RunRow, gate: GateRow, texts: Record<st
   const issues: Issue[] = writes
     .filter(({ id }) => !Object.hasOwn(texts, id))
     .map(({ id, title }) => ({ path: `artifacts.${id}`, message: `Write ${title ?? id} before you approve.` }));
-  const edits: Deposit[] = [];
+  const edits: NewArtifact[] = [];
   for (const [id, text] of Object.entries(texts)) {
     const path = `artifacts.${id}`;
     const def = editable.get(id);
@@ -132,7 +136,7 @@ async function depositEdits(db: Db, run: RunRow, gate: GateRow, texts: Record<st
         path,
         message: `This gate has no ${id}. It has: ${[...editable.keys()].join(", ") || "nothing to edit"}.`,
       });
-    else if (content.ok) edits.push(redeposit(content.value, def));
+    else if (content.ok) edits.push(copyArtifact(content.value, def));
     else issues.push(...content.issues.map(({ message }) => ({ path, message })));
   }
   if (issues.length > 0)

@@ -1,30 +1,38 @@
 import { sql } from "kysely";
+import Papa from "papaparse";
 import { z } from "zod";
 import { type Format, formatSchema, refinementShape } from "../../../shared/app/data-type.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { isBatched } from "../../../shared/app/loop-items.ts";
 import { outputsOf, typeOf } from "../../../shared/app/port-types.ts";
 import { type ArtifactDef, artifactDefSchema, stageName } from "../../../shared/app/stage.ts";
+import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { artifactSchema, type FailedItems, failedItemsSchema, gateSchema } from "../../../shared/run/run.ts";
 import { inOneLine, labelOf, runLabelShape } from "../../../shared/run/run-title.ts";
 import { triggerSchema } from "../../../shared/run/trigger.ts";
-import { failedItemsBefore } from "../../kernel/stages/failed-items.ts";
-import { itemDefs, itemType } from "../../kernel/stages/item-types.ts";
-import { artifactsShownAt, findSimilarGates } from "../../kernel/queries/gates.ts";
-import { gatesView, runsView } from "../../kernel/queries.ts";
-import { findArtifacts } from "../../kernel/run-artifacts.ts";
-import { runDefinition, appsView, loadApp } from "../apps/index.ts";
-import type { ArtifactRow, GateRow, RunRow } from "../../kernel/tables.ts";
-import { WHOLE_STAGE } from "../../../shared/run/path.ts";
-import { toArtifact, toGate } from "../../kernel/views.ts";
+import {
+  type ArtifactRow,
+  artifactsShownAt,
+  failedItemsBefore,
+  findArtifacts,
+  findSimilarGates,
+  type GateRow,
+  gatesView,
+  itemDefs,
+  itemType,
+  type RunRow,
+  runsView,
+  toArtifact,
+  toGate,
+} from "../../kernel/index.ts";
 import { readBlobStarts } from "../../platform/blobs/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, type Page, toPage } from "../../platform/rpc/index.ts";
 import { namesOfUsers, usersView } from "../accounts/index.ts";
+import { appsView, loadApp, runDefinition } from "../apps/index.ts";
 import { readableStart, TEXT_FORMATS } from "./artifacts.ts";
 import { isReviewer, isRunner, requireGate, tokenMayAnswer } from "./run-access.ts";
 import { IS_ARCHIVED } from "./run-summaries.ts";
-import Papa from "papaparse";
 
 const gateSubjectSchema = z
   .object({

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { type FormInput, fieldKindOf, fieldSchema, fieldValueSchema } from "../../../shared/app/field.ts";
 import { visibleFields } from "../../../shared/app/form-input.ts";
-import { findArtifacts } from "../../kernel/run-artifacts.ts";
-import { runDefinition } from "../apps/index.ts";
+import { findArtifacts } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
+import { runDefinition } from "../apps/index.ts";
 import { findUploads, markUsed, uploadStored } from "../files/index.ts";
 import { requireOwnRun } from "./run-access.ts";
 

@@ -1,7 +1,7 @@
 import { type Field, type FormInput, fieldKindOf, readFieldValue } from "../../../shared/app/field.ts";
 import { type Answer, answersFor, visibleFields } from "../../../shared/app/form-input.ts";
 import { mustBeTicked } from "../../../shared/fields/boolean.ts";
-import { latestRun } from "../../kernel/queries/last-results.ts";
+import { latestRun } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
 import { loadDefinition, requireApp, runDefinition } from "../apps/index.ts";

@@ -1,13 +1,10 @@
 import type { SkillDescription } from "../../../shared/app/capabilities.ts";
 import type { Field, FormInput } from "../../../shared/app/field.ts";
 import { type RunFile, titleOf } from "../../../shared/run/run-title.ts";
-import type { NewRun, StageSeed } from "../../kernel/launch.ts";
-import { findRun } from "../../kernel/queries.ts";
-import type { Deposit } from "../../kernel/run-artifacts.ts";
-import { runDefinition } from "../apps/index.ts";
-import type { RunRow } from "../../kernel/tables.ts";
+import { findRun, type NewArtifact, type NewRun, type RunRow, type StageSeed } from "../../kernel/index.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
+import { runDefinition } from "../apps/index.ts";
 import { type AppSource, admitRun } from "../connects/index.ts";
 import { findUploads } from "../files/index.ts";
 import { requireRun } from "./run-access.ts";
@@ -62,7 +59,7 @@ export async function labelRun(
   db: Db,
   run: Answered,
   fields: readonly Field[],
-  copies: readonly Deposit[],
+  copies: readonly NewArtifact[],
 ): Promise<{ title: string | null; files: RunFile[] }> {
   const files = await filesOf(db, run, fields, copies);
   const title = titleOf(fields, run.input, files);
@@ -77,7 +74,7 @@ async function filesOf(
   db: Db,
   run: Answered,
   fields: readonly Field[],
-  copies: readonly Deposit[],
+  copies: readonly NewArtifact[],
 ): Promise<RunFile[]> {
   const answers = fields
     .filter(({ type, id }) => type === "file" && Object.hasOwn(run.input, id))

@@ -1,12 +1,11 @@
 import { sql } from "kysely";
 import type { DefaultEventsMap, Namespace } from "socket.io";
 import type { ListServerEvents } from "../../../shared/run/list-events.ts";
-import { RUN_CHANNELS } from "../../kernel/changes.ts";
-import { gatesView, runsView } from "../../kernel/queries.ts";
+import { gatesView, RUN_CHANNELS, runsView } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor, Services } from "../../platform/rpc/index.ts";
 import { appsView, editorsView } from "../apps/index.ts";
-import { NOTICES_CHANNEL } from "../notices/notices.ts";
+import { NOTICES_CHANNEL } from "../notices/index.ts";
 import { INDEXED_CHANNEL } from "./search/index-runs.ts";
 
 type ListNamespace = Namespace<DefaultEventsMap, ListServerEvents, DefaultEventsMap, { actor: Actor }>;

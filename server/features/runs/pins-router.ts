@@ -1,7 +1,6 @@
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import { findArtifacts, redeposit } from "../../kernel/run-artifacts.ts";
-import { loadStages } from "../../kernel/run-record.ts";
+import { copyArtifact, findArtifacts, loadStages } from "../../kernel/index.ts";
 import { DOWNLOAD_CONFIG, sendDownload } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import {
@@ -79,7 +78,7 @@ async function pinStage(
     throw new Refusal("conflict", "That stage has no output in this run, so there is nothing to pin.");
   const revisions = await requireRevisions(db, run_id, revisionIds);
   const pins = artifacts.map((artifact) =>
-    redeposit(revisions.find(({ revision_of }) => revision_of === artifact.id) ?? artifact, {
+    copyArtifact(revisions.find(({ revision_of }) => revision_of === artifact.id) ?? artifact, {
       id: artifact.def_id,
       uid: artifact.def_uid,
     }),

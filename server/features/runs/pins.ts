@@ -4,7 +4,7 @@ import { outputsOf, passedPorts } from "../../../shared/app/port-types.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { ok, type Result, refused } from "../../../shared/result.ts";
 import { artifactSchema } from "../../../shared/run/run.ts";
-import { type Deposit, deposit, readContent, redeposit } from "../../kernel/run-artifacts.ts";
+import { copyArtifact, type NewArtifact, newArtifact, readContent } from "../../kernel/index.ts";
 import { conform, type StoredContent } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { PinRow } from "./tables.ts";
@@ -86,8 +86,8 @@ export async function refit(
   definition: AppDefinition,
   stage: Stage,
   stored: (StoredContent & { def_uid: string })[],
-): Promise<Result<Deposit[], string>> {
-  const deposits: Deposit[] = [];
+): Promise<Result<NewArtifact[], string>> {
+  const newArtifacts: NewArtifact[] = [];
   const reasons: string[] = [];
   for (const def of outputsOf(definition, stage)) {
     const found = stored.find(({ def_uid }) => def_uid === def.uid);
@@ -95,10 +95,10 @@ export async function refit(
       const mayBeAbsent = passedPorts(stage).some(({ uid }) => uid === def.uid);
       if (!mayBeAbsent) reasons.push(`It now produces the artifact "${def.id}", which it did not then.`);
     } else if (found.format === def.format && !def.columns && !def.schema) {
-      deposits.push(redeposit(found, def));
+      newArtifacts.push(copyArtifact(found, def));
     } else {
       const checked = await conform(await readContent(db, found), def);
-      if (checked.ok) deposits.push(await deposit(db, def, checked.value));
+      if (checked.ok) newArtifacts.push(await newArtifact(db, def, checked.value));
       else
         reasons.push(
           `The artifact "${def.id}" does not match what the stage now declares.`,
@@ -106,5 +106,5 @@ export async function refit(
         );
     }
   }
-  return reasons.length > 0 ? refused(...reasons) : ok(deposits);
+  return reasons.length > 0 ? refused(...reasons) : ok(newArtifacts);
 }

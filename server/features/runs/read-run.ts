@@ -1,8 +1,13 @@
 import type { Run } from "../../../shared/run/run.ts";
-import { RUN_PARTS, toRunParts } from "../../kernel/queries/run-parts.ts";
-import { editedOutputs } from "../../kernel/queries/runs.ts";
-import type { RunRow } from "../../kernel/tables.ts";
-import { toArtifact, toGate, toStageLog } from "../../kernel/views.ts";
+import {
+  editedOutputs,
+  RUN_PARTS,
+  type RunRow,
+  toArtifact,
+  toGate,
+  toRunParts,
+  toStageLog,
+} from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
 import { type AppReply, factsOf, findApp, loadApp, runDefinition } from "../apps/index.ts";

@@ -2,10 +2,15 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import { isRevisable, type Revision } from "../../../shared/run/revision.ts";
-import { queueForIndexing } from "../../kernel/queries/indexing.ts";
-import { deposit, findArtifacts, shelve } from "../../kernel/run-artifacts.ts";
-import type { ArtifactRow, RunRow } from "../../kernel/tables.ts";
-import { toArtifact } from "../../kernel/views.ts";
+import {
+  type ArtifactRow,
+  findArtifacts,
+  insertArtifacts,
+  newArtifact,
+  queueForIndexing,
+  type RunRow,
+  toArtifact,
+} from "../../kernel/index.ts";
 import type { Content } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
@@ -38,8 +43,8 @@ export async function addRevision(
   content: Content,
 ): Promise<Revision> {
   const { run_id, stage_id } = from;
-  const shelf = { run_id, stage_id, role: "revision", revision_of: from.revision_of ?? from.id } as const;
-  const [added] = await shelve(db, shelf, [await deposit(db, def, content)]);
+  const place = { run_id, stage_id, role: "revision", revision_of: from.revision_of ?? from.id } as const;
+  const [added] = await insertArtifacts(db, place, [await newArtifact(db, def, content)]);
   await queueForIndexing(db, [run_id]);
   const revision = (await listRevisions(db, run_id)).find(({ id }) => id === added?.id);
   if (!revision) throw new Error(`A revision of ${from.id} was not stored.`);

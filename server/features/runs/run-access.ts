@@ -1,7 +1,14 @@
 import { covers } from "../../../shared/team/token-scope.ts";
-import { findArtifactFor, findGates } from "../../kernel/queries/gates.ts";
-import { artifactsView, findRun, runsView } from "../../kernel/queries.ts";
-import type { ArtifactRow, GateRow, RunRow } from "../../kernel/tables.ts";
+import {
+  type ArtifactRow,
+  artifactsView,
+  findArtifactFor,
+  findGates,
+  findRun,
+  type GateRow,
+  type RunRow,
+  runsView,
+} from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type TokenRule, type TokenSubject } from "../../platform/rpc/index.ts";
 import { findApp, rightsOver } from "../apps/index.ts";

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Run } from "../../../shared/run/run.ts";
-import { RUN_CHANNELS } from "../../kernel/changes.ts";
-import { hasPaused } from "../../kernel/watch.ts";
+import { hasPaused, RUN_CHANNELS } from "../../kernel/index.ts";
 import type { Actor, Context } from "../../platform/rpc/index.ts";
 import { readRun } from "./read-run.ts";
 import { waitUntil } from "./wait-until.ts";

@@ -5,18 +5,17 @@ import { resolveInput } from "../../../shared/app/form-input.ts";
 import { typeOf } from "../../../shared/app/port-types.ts";
 import { FORM } from "../../../shared/app/stage.ts";
 import { type Issue, ok, type Result } from "../../../shared/result.ts";
-import { type Deposit, findArtifacts, readContent, redeposit } from "../../kernel/run-artifacts.ts";
-import { runDefinition } from "../apps/index.ts";
-import type { RunRow } from "../../kernel/tables.ts";
+import { copyArtifact, findArtifacts, type NewArtifact, type RunRow, readContent } from "../../kernel/index.ts";
 import { today } from "../../platform/config/index.ts";
 import { conform, type StoredContent, storeContent } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
+import { runDefinition } from "../apps/index.ts";
 import { findUploads, storeUpload, storeUploads } from "../files/index.ts";
 
 export interface RunInput {
   input: FormInput;
-  files: Deposit[];
+  files: NewArtifact[];
 }
 
 /** Checks the form and reads its files, so that bad input is refused before a run exists. */
@@ -35,12 +34,12 @@ export async function prepareInput(
   }
 
   const input = resolved.value;
-  const files: Deposit[] = [];
+  const files: NewArtifact[] = [];
   const issues: Issue[] = [];
   for (const field of definition.input_schema) {
     if (field.type !== "file" || !Object.hasOwn(input, field.id)) continue;
     const read = await readFile(db, actor, field, [input[field.id]].flat().map(String), prior);
-    if (read.ok) files.push(redeposit(read.value, field));
+    if (read.ok) files.push(copyArtifact(read.value, field));
     else issues.push(...read.issues.map(({ message }) => ({ path: `${FORM}.${field.id}`, message })));
   }
   if (issues.length > 0) throw refuseInput("invalid", issues);

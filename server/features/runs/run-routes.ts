@@ -4,7 +4,7 @@ import type { FastifyContextConfig, FastifyInstance } from "fastify";
 import { z } from "zod";
 import { stringifyJson } from "../../../shared/json.ts";
 import type { RunEvent } from "../../../shared/run/events.ts";
-import { lastSeqOf, runFollower } from "../../kernel/watch.ts";
+import { lastSeqOf, runFollower } from "../../kernel/index.ts";
 import { DOWNLOAD_CONFIG, sendPage } from "../../platform/content/index.ts";
 import { requestActor, type Services } from "../../platform/rpc/index.ts";
 import { whileSignedIn } from "../accounts/index.ts";

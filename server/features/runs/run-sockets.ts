@@ -1,7 +1,7 @@
 import type { DefaultEventsMap, Namespace } from "socket.io";
 import { z } from "zod";
 import type { RunClientEvents, RunServerEvents } from "../../../shared/run/events.ts";
-import { runFollower } from "../../kernel/watch.ts";
+import { runFollower } from "../../kernel/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { requireOwnRun } from "./run-access.ts";
 

@@ -1,12 +1,10 @@
 import { z } from "zod";
 import type { Trigger } from "../../../shared/run/trigger.ts";
-import type { NewRun } from "../../kernel/launch.ts";
-import { findRunByKey } from "../../kernel/queries/runs.ts";
+import { findRunByKey, type NewRun } from "../../kernel/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { planRerun } from "../reruns/plan-rerun.ts";
-import { Workspace } from "../reruns/workspace.ts";
+import { planRerun, Workspace } from "../reruns/index.ts";
 import { type Launch, launchRun } from "./launch-run.ts";
 import { modeOf, requestedRerun, rerunChoiceShape } from "./rerun-request.ts";
 import { requireOwnRun } from "./run-access.ts";

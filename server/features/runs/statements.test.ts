@@ -1,6 +1,6 @@
 import type { KyselyPlugin } from "kysely";
 import { expect, test } from "vitest";
-import { findRun } from "../../kernel/queries.ts";
+import { findRun } from "../../kernel/queries/views.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { script } from "../../kernel/testing/stages.ts";
 import type { Db } from "../../platform/db/database.ts";

@@ -4,14 +4,9 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { parseFrom, type Stage, stageName } from "../../../shared/app/stage.ts";
 import { kindOf } from "../../../shared/kinds/registry.ts";
 import { conditionReferences, evaluateCondition } from "../../../shared/language/condition.ts";
-import type { StageSeed } from "../../kernel/launch.ts";
-import { runsWithResults } from "../../kernel/queries/last-results.ts";
-import type { Deposit } from "../../kernel/run-artifacts.ts";
-import { stageScope } from "../../kernel/stage-scope.ts";
+import { type NewArtifact, runsWithResults, type StageSeed, stageScope } from "../../kernel/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
-import { type Answers, stagesNamedBy } from "../reruns/basis.ts";
-import { type NextRun, planRerun } from "../reruns/plan-rerun.ts";
-import type { Workspace } from "../reruns/workspace.ts";
+import { type Answers, type NextRun, planRerun, stagesNamedBy, type Workspace } from "../reruns/index.ts";
 import { findPins, refit } from "./pins.ts";
 
 /** Pins and earlier results are their runner's own. */
@@ -28,9 +23,9 @@ type Seeds = Map<string, StageSeed>;
 const CANDIDATES = 10;
 
 /** By stage id. */
-export async function allPins(tester: Tester): Promise<Map<string, Deposit[]>> {
+export async function allPins(tester: Tester): Promise<Map<string, NewArtifact[]>> {
   const pinned = await loadPins(tester);
-  const all = new Map<string, Deposit[]>();
+  const all = new Map<string, NewArtifact[]>();
   for (const stage of tester.definition.stages) {
     const pins = await pinned(stage);
     if (pins) all.set(stage.id, pins);
@@ -53,7 +48,7 @@ export async function seedStageTest(
   const seeds: Seeds = new Map(
     definition.stages.map(({ id }) => [id, { settled: { status: "skipped", outputs: [] } }]),
   );
-  const pins = new Map<string, Deposit[]>();
+  const pins = new Map<string, NewArtifact[]>();
   const needed = new Set([tested]);
   for (const stage of needed) {
     const outputs = stage === tested ? undefined : await pinned(stage);
@@ -108,7 +103,7 @@ async function loadPins({
   userId,
   appId,
   definition,
-}: Tester): Promise<(stage: Stage) => Promise<Deposit[] | undefined>> {
+}: Tester): Promise<(stage: Stage) => Promise<NewArtifact[] | undefined>> {
   const rows = await findPins(db, { app_id: appId, user_id: userId });
   return async (stage) => {
     const own = rows.filter(({ stage_uid }) => stage_uid === stage.uid);

@@ -8,14 +8,21 @@ import { FORM_UID, outletOf } from "../../../shared/change/gestures/link.ts";
 import { renderTemplate, templateReferences } from "../../../shared/language/template.ts";
 import { preview } from "../../../shared/run/preview.ts";
 import { streamStoredRows } from "../../../shared/table/stored-csv.ts";
-import { type Author, lastOutputs, lastTestRun, lastUpload } from "../../kernel/queries/last-results.ts";
-import { findArtifacts, readContent } from "../../kernel/run-artifacts.ts";
-import { loadStages } from "../../kernel/run-record.ts";
-import type { PortValue } from "../../kernel/stage-context.ts";
-import { openPort } from "../../kernel/stage-ports.ts";
-import { itemScope, stageScope } from "../../kernel/stage-scope.ts";
-import { splitItems } from "../../kernel/stages/items.ts";
-import type { RunRow } from "../../kernel/tables.ts";
+import {
+  type Author,
+  findArtifacts,
+  itemScope,
+  lastOutputs,
+  lastTestRun,
+  lastUpload,
+  loadStages,
+  openPort,
+  type PortValue,
+  type RunRow,
+  readContent,
+  splitItems,
+  stageScope,
+} from "../../kernel/index.ts";
 import { blobChunks } from "../../platform/blobs/index.ts";
 import { conform, markScannedPages } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import type { RunScope } from "../../../shared/run/run-filter.ts";
-import { gatesView } from "../../kernel/queries.ts";
+import { gatesView } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
 import { requireApp, rightsOver } from "../apps/index.ts";

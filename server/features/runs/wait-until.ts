@@ -1,4 +1,4 @@
-import { watchNews } from "../../kernel/watch.ts";
+import { watchNews } from "../../kernel/index.ts";
 import { type Context, Refusal } from "../../platform/rpc/index.ts";
 import { identify } from "../accounts/index.ts";
 

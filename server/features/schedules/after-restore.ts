@@ -1,9 +1,9 @@
 import { sql } from "kysely";
 import { timesAfter } from "../../../shared/schedules/timing.ts";
-import { markRestored } from "../../kernel/queries/operations.ts";
+import { markRestored } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { dropRestoredJobs, restoredJobs } from "../../platform/jobs/backup-jobs.ts";
-import { EMAIL_TASKS, queueEmail } from "../mail/send-mail.ts";
+import { dropRestoredJobs, restoredJobs } from "../../platform/jobs/index.ts";
+import { EMAIL_TASKS, queueEmail } from "../mail/index.ts";
 
 /** The original may have run what was due since the backup, and sent the results that were still to be sent. */
 export async function distrustSchedules(db: Db): Promise<void> {

@@ -4,7 +4,7 @@ import { leftOutSchema, runStatusSchema } from "../../../shared/run/run.ts";
 import { storableText } from "../../platform/db/index.ts";
 import { timestampSchema } from "../../platform/rpc/index.ts";
 import { emailSchema } from "../accounts/index.ts";
-import { webhookUrlSchema } from "../webhooks/webhook-schemas.ts";
+import { webhookUrlSchema } from "../webhooks/index.ts";
 import { TICK_OUTCOMES } from "./tables.ts";
 
 const answersSchema = z

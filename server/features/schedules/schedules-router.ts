@@ -2,7 +2,7 @@ import { z } from "zod";
 import { runSchema } from "../../../shared/run/run.ts";
 import { memberProcedure, pageInput, pageOf, router } from "../../platform/rpc/index.ts";
 import { loadDefinition, loadDraft, requireApp } from "../apps/index.ts";
-import { runAfterWaiting, waitShape } from "../runs/run-after-waiting.ts";
+import { runAfterWaiting, waitShape } from "../runs/index.ts";
 import { brokenSchedules } from "./broken-schedules.ts";
 import { sendHeldEmails } from "./result-emails.ts";
 import { createSchedule, updateSchedule } from "./save-schedule.ts";

@@ -4,13 +4,12 @@ import { resolveInput } from "../../../shared/app/form-input.ts";
 import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { answersFor, answersOn } from "../../../shared/schedules/saved-answers.ts";
 import { dayIn, timesAfter } from "../../../shared/schedules/timing.ts";
-import { runsView } from "../../kernel/queries.ts";
+import { runsView } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, type Page, Refusal, type Services, toPage } from "../../platform/rpc/index.ts";
 import { findApp, loadDefinition } from "../apps/index.ts";
-import { unattendedSource } from "../runs/run-source.ts";
-import { IS_WAITING } from "../runs/run-summaries.ts";
-import { scheduleWebhookUrl } from "../webhooks/webhooks.ts";
+import { IS_WAITING, unattendedSource } from "../runs/index.ts";
+import { scheduleWebhookUrl } from "../webhooks/index.ts";
 import type { ScheduleReply, tickSchema } from "./schedule-schemas.ts";
 import type { ScheduleRow } from "./tables.ts";
 

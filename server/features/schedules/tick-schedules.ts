@@ -1,14 +1,13 @@
 import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { answersFor, answersOn } from "../../../shared/schedules/saved-answers.ts";
 import { dayIn, timesAfter } from "../../../shared/schedules/timing.ts";
-import { runsView } from "../../kernel/queries.ts";
+import { runsView } from "../../kernel/index.ts";
 import { type Db, isConnectionLoss, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { findUser, noSuchMember } from "../accounts/index.ts";
 import { appsView } from "../apps/index.ts";
-import { notify } from "../notices/notices.ts";
-import { type Launch, launchRun } from "../runs/launch-run.ts";
-import { prepareUnattended, unattendedSource } from "../runs/run-source.ts";
+import { notify } from "../notices/index.ts";
+import { type Launch, launchRun, prepareUnattended, unattendedSource } from "../runs/index.ts";
 import { requireSchedule } from "./schedules.ts";
 import type { ScheduleRow } from "./tables.ts";
 

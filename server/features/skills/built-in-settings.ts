@@ -8,12 +8,12 @@ import {
   type SearchSetting,
   searchSettingSchema,
 } from "../../../shared/skills/built-in-settings.ts";
-import { withinBudget } from "../../kernel/budget.ts";
+import { withinBudget } from "../../kernel/index.ts";
 import { type Database, newId } from "../../platform/db/index.ts";
 import { adminProcedure, Refusal, router } from "../../platform/rpc/index.ts";
 import { type KeyedSearch, type ModelProviders, searchTool } from "../../tools/index.ts";
 import { audited } from "../audit/index.ts";
-import { personBudget } from "../budgets/reservations.ts";
+import { personBudget } from "../budgets/index.ts";
 import { findOwnPrice, loadProviders, type ModelServices } from "../models/index.ts";
 import { outsideRuns } from "./change-skills.ts";
 

@@ -5,7 +5,7 @@ import { withoutBytes } from "../../../shared/run/tool-file.ts";
 import type { OwnSkill, SecretChanges, ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import { destinationsOf } from "../../../shared/skills/skill-entry.ts";
 import type { AuditDetail } from "../../../shared/team/audit.ts";
-import type { Principal, Skill } from "../../kernel/tool.ts";
+import type { Principal, Skill } from "../../kernel/index.ts";
 import { checkJson } from "../../platform/content/index.ts";
 import { type Db, newId, storableJson } from "../../platform/db/index.ts";
 import { type Actor, orRefuse, Refusal } from "../../platform/rpc/index.ts";

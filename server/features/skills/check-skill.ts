@@ -3,7 +3,7 @@ import { templateReferences } from "../../../shared/language/template.ts";
 import type { Issue } from "../../../shared/result.ts";
 import { headerNameSchema, type OwnSkill, TOKEN_SECRET, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import { fixedOrigin } from "../../../shared/skills/skill-entry.ts";
-import type { Skill } from "../../kernel/tool.ts";
+import type { Skill } from "../../kernel/index.ts";
 import { schemaFault } from "../../platform/content/index.ts";
 import { instructionsToolName } from "../../tools/index.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { CLIENT_SECRET, type OwnSkill, TOKEN_SECRET } from "../../../shared/skills/own-skill.ts";
 import type { Edition, SkillEntry } from "../../../shared/skills/skill-entry.ts";
-import type { Skill, Tool } from "../../kernel/tool.ts";
+import type { Skill, Tool } from "../../kernel/index.ts";
 import { LOST, type Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";

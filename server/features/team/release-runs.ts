@@ -1,6 +1,4 @@
-import { removeReviewer } from "../../kernel/close-gates.ts";
-import type { Kernel } from "../../kernel/kernel.ts";
-import { runsView } from "../../kernel/queries.ts";
+import { type Kernel, removeReviewer, runsView } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 
 /** Cancels someone's runs, and takes them off the gates of other people's. */

@@ -22,7 +22,7 @@ import {
 } from "../apps/index.ts";
 import { createUpload } from "../files/index.ts";
 import { forkApp } from "../forks/index.ts";
-import { replacePins } from "../runs/pins.ts";
+import { replacePins } from "../runs/index.ts";
 import { cleanASpreadsheet } from "./clean-a-spreadsheet.ts";
 import { companyBrief } from "./company-brief.ts";
 import { emailTriage } from "./email-triage.ts";

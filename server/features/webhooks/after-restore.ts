@@ -1,8 +1,8 @@
 import { sql } from "kysely";
-import { markRestored } from "../../kernel/queries/operations.ts";
+import { markRestored } from "../../kernel/index.ts";
 import { LOST, type LostKey, type Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { restoredJobs } from "../../platform/jobs/backup-jobs.ts";
+import { restoredJobs } from "../../platform/jobs/index.ts";
 import { appsView } from "../apps/index.ts";
 import { SEND_WEBHOOKS } from "./deliveries.ts";
 import { findIncoming } from "./incoming.ts";

@@ -1,12 +1,11 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import type { FastifyInstance } from "fastify";
 import type { z } from "zod";
-import { findArtifact } from "../../kernel/queries/runs.ts";
-import { runDefinition, findAnyApp } from "../apps/index.ts";
-import type { ArtifactRow, RunRow } from "../../kernel/tables.ts";
+import { type ArtifactRow, findArtifact, type RunRow } from "../../kernel/index.ts";
 import { DOWNLOAD_CONFIG } from "../../platform/content/index.ts";
 import { Refusal, type Services } from "../../platform/rpc/index.ts";
-import { finalArtifacts, sendArtifact } from "../runs/artifacts.ts";
+import { findAnyApp, runDefinition } from "../apps/index.ts";
+import { finalArtifacts, sendArtifact } from "../runs/index.ts";
 import type { resultSchema } from "./webhook-schemas.ts";
 
 export const LINK_PATH = "/api/artifact-links/";

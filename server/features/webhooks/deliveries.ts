@@ -1,12 +1,9 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { webhookEventSchema } from "../../../shared/webhooks.ts";
-import { endedRealRun } from "../../kernel/queries/last-results.ts";
-import { markHasWebhooks } from "../../kernel/queries/runs.ts";
-import { findRun, runsView } from "../../kernel/queries.ts";
-import type { RunRow } from "../../kernel/tables.ts";
+import { endedRealRun, findRun, type RunRow, runsView } from "../../kernel/index.ts";
 import { type Db, newId } from "../../platform/db/index.ts";
-import { addJob } from "../../platform/jobs/queue.ts";
+import { addJob } from "../../platform/jobs/index.ts";
 import { type Page, Refusal, type Services, toPage } from "../../platform/rpc/index.ts";
 import type { WebhookRow } from "./tables.ts";
 import type { DeliveryReply } from "./webhook-schemas.ts";
@@ -33,7 +30,6 @@ export async function queueWebhooks(db: Db, run: RunRow): Promise<void> {
     .limit(1)
     .executeTakeFirst();
   if (!webhook) return;
-  await markHasWebhooks(db, run.id);
   await addJob(db, SEND_WEBHOOKS, { run_id: run.id });
 }
 

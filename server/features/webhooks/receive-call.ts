@@ -1,13 +1,11 @@
 import { isRecord } from "../../../shared/json.ts";
-import { findRunByKey } from "../../kernel/queries/runs.ts";
-import type { RunRow } from "../../kernel/tables.ts";
+import { findRunByKey, type RunRow } from "../../kernel/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import { type Actor, Refusal, type Services, UnreadBody } from "../../platform/rpc/index.ts";
 import { findUser } from "../accounts/index.ts";
 import { createUpload, deleteUploads } from "../files/index.ts";
-import { launchRun } from "../runs/launch-run.ts";
-import { prepareUnattended, unattendedSource } from "../runs/run-source.ts";
+import { launchRun, prepareUnattended, unattendedSource } from "../runs/index.ts";
 import { formAnswers } from "./form-answers.ts";
 import { withUploads } from "./linked-files.ts";
 import { PostedFile, PostedForm, readPosted } from "./posted-body.ts";

@@ -1,9 +1,7 @@
 import { sourceType } from "../../../shared/app/port-types.ts";
 import { renderValue } from "../../../shared/language/template.ts";
 import { type BodyTemplate, bodyIssues, namesUsed, translateBody } from "../../../shared/webhooks.ts";
-import { findArtifacts, readContent } from "../../kernel/run-artifacts.ts";
-import type { RunRow } from "../../kernel/tables.ts";
-import { runDuration } from "../../kernel/views.ts";
+import { findArtifacts, type RunRow, readContent, runDuration } from "../../kernel/index.ts";
 import { contentToValue } from "../../platform/content/index.ts";
 import { Refusal, type WorkerServices } from "../../platform/rpc/index.ts";
 import { loadDefinition, runDefinition } from "../apps/index.ts";

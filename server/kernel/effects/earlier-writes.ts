@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRecord, type Json } from "../../../shared/json.ts";
 import { fingerprint } from "../../platform/json/index.ts";
-import { REPLAY_PATIENCE_MS } from "../stage-context.ts";
+import { REPLAY_PATIENCE_MS } from "../stages/context.ts";
 import type { Attempt, Unit } from "../stages/stage-run.ts";
 import type { EffectRow, GateRow } from "../tables.ts";
 import type { Tool } from "../tool.ts";

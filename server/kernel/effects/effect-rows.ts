@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { type Json, stringifyJson } from "../../../shared/json.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { stringifyInTurns } from "../../platform/json/index.ts";
-import type { ToolResult } from "../stage-context.ts";
+import type { ToolResult } from "../stages/context.ts";
 import type { Attempt } from "../stages/stage-run.ts";
 import type { EffectRow } from "../tables.ts";
 import type { Call } from "./effects.ts";

@@ -4,15 +4,14 @@ import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
 import { type Db, newId } from "../../platform/db/index.ts";
 import type { Alongside } from "../changes.ts";
-import type { ToolResult } from "../stage-context.ts";
+import type { ToolResult } from "../stages/context.ts";
 import { Suspension } from "../stages/interruptions.ts";
 import type { Attempt } from "../stages/stage-run.ts";
 import type { Tool, ToolCall, ToolOutcome } from "../tool.ts";
-import { seekApproval } from "./approval.ts";
 import type { Doubt } from "./earlier-writes.ts";
+import { askAbout, askIfRepeat, neverTheSame, SENT_ELSEWHERE, seekApproval } from "./effect-gates.ts";
 import { endEffect, storedResult, storeMemo, writeEffect } from "./effect-rows.ts";
 import type { RateLimited } from "./rate-limits.ts";
-import { askAbout, askIfRepeat, neverTheSame, SENT_ELSEWHERE } from "./unknown-outcome.ts";
 
 export interface Call extends Omit<ToolCall, "signal"> {
   tool: Tool;
@@ -58,7 +57,7 @@ export function callDry(attempt: Attempt, call: Call): CallEnd {
   };
 }
 
-export interface Write {
+interface Write {
   idempotent: boolean;
   memo: (() => Json) | undefined;
   doubt: Doubt | undefined;

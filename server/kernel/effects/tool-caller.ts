@@ -1,19 +1,19 @@
 import { z } from "zod";
+import { skillsOf } from "../../../shared/app/stage-skills.ts";
 import { isRecord, type Json, type JsonObject, jsonValue } from "../../../shared/json.ts";
 import { withoutBytes } from "../../../shared/run/tool-file.ts";
 import { checkJson, markScannedPages } from "../../platform/content/index.ts";
 import { stringifyInTurns } from "../../platform/json/index.ts";
 import { withinBudget } from "../budget.ts";
-import type { CallOptions, EarlierWrite, StepOptions, ToolResult } from "../stage-context.ts";
 import { portFile } from "../stage-ports.ts";
+import type { CallOptions, EarlierWrite, StepOptions, ToolResult } from "../stages/context.ts";
 import { Suspension } from "../stages/interruptions.ts";
 import type { JournalEntry } from "../stages/journal.ts";
-import type { Attempt } from "../stages/stage-run.ts";
-import { principalOf, type Tool, type ToolEffect } from "../tool.ts";
+import type { Attempt, StageRun, Unit } from "../stages/stage-run.ts";
+import { principalOf, type Skill, type Tool, type ToolEffect } from "../tool.ts";
 import { EarlierWrites, effectKey, serviceOf } from "./earlier-writes.ts";
 import { storedResult } from "./effect-rows.ts";
 import { type CallEnd, callDry, callRead, callWithEffect } from "./effects.ts";
-import type { StageTools } from "./stage-tools.ts";
 
 const toolResultSchema: z.ZodType<ToolResult> = z.union([
   z.object({ ok: z.literal(true), value: jsonValue, standIn: z.boolean(), repeated: z.boolean().optional() }),
@@ -186,4 +186,38 @@ async function traceText(value: Json): Promise<string> {
   const text = await stringifyInTurns(value);
   // Taking the bytes out copies the whole value in one step, so a long reply that holds no file is spared it.
   return markScannedPages(text.includes('"base64":') ? await stringifyInTurns(withoutBytes(value)) : text, "is a scan");
+}
+
+/** A stage's tools, less those of connects that its run was not let use. */
+export class StageTools {
+  readonly #tools: Tool[];
+  readonly #withheld: Skill[];
+
+  constructor({ definition, run }: StageRun, { stage, skills }: Unit) {
+    const all = skillsOf(definition, stage, skills);
+    this.#withheld = all.filter(({ connect }) => connect && !run.connects.includes(connect.provider));
+    this.#tools = all.filter((skill) => !this.#withheld.includes(skill)).flatMap(({ tools }) => tools);
+  }
+
+  /** One for each name, described by all that share it. */
+  get offered(): Tool[] {
+    const byName = new Map<string, Tool>();
+    for (const tool of this.#tools) {
+      const first = byName.get(tool.name);
+      byName.set(tool.name, first ? { ...first, description: `${first.description} ${tool.description}` } : tool);
+    }
+    return [...byName.values()];
+  }
+
+  find(name: string, args: Json): Tool | undefined {
+    const named = this.#tools.filter((tool) => tool.name === name);
+    return named.find((tool) => !tool.takes || (isRecord(args) && tool.takes(args))) ?? named[0];
+  }
+
+  whyNot(name: string): string {
+    const connect = this.#withheld.find(({ tools }) => tools.some((tool) => tool.name === name))?.connect;
+    if (connect) return `${name} needs ${connect.name}, which was not connected when this run began.`;
+    const known = this.offered.map((tool) => tool.name).join(", ");
+    return `This stage has no tool called ${name}. ${known ? `It has: ${known}.` : "Give it a skill first."}`;
+  }
 }

@@ -1,7 +1,7 @@
 import { type Expression, sql } from "kysely";
 import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
-import { jobsLockedBy } from "../../platform/jobs/queue-status.ts";
+import { jobsLockedBy } from "../../platform/jobs/index.ts";
 
 export const workerStatusSchema = z.object({
   id: z.string(),

@@ -5,11 +5,7 @@ import type { RunEventBody } from "../../../shared/run/events.ts";
 import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import type { RunError } from "../../../shared/run/run-error.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { ArtifactRow, RunRow, StageRow, UnitRow } from "../tables.ts";
-
-export async function markHasWebhooks(db: Db, id: string): Promise<void> {
-  await db.updateTable("runs").set({ has_webhooks: true }).where("id", "=", id).execute();
-}
+import type { ArtifactRow, EffectRow, RunRow, StageRow, UnitRow } from "../tables.ts";
 
 export function findRuns(db: Db, ids: string[]): Promise<RunRow[]> {
   return db.selectFrom("runs").selectAll().where(sql<boolean>`id = any(${ids})`).execute();
@@ -161,4 +157,29 @@ export async function hasRunningStage(db: Db, run_id: string): Promise<boolean> 
 export async function definitionSnapshot(db: Db, runId: string): Promise<AppDefinition> {
   const snapshot = db.selectFrom("run_snapshots").select("definition").where("run_id", "=", runId);
   return (await snapshot.executeTakeFirstOrThrow()).definition;
+}
+
+/**
+ * A run's effects, oldest first. Those of its child runs, at any depth, are listed under the stage and item that
+ * started them. A child that took up an earlier one holds copies of that one's effects, which count once.
+ */
+export async function effectsOf(db: Db, runId: string): Promise<EffectRow[]> {
+  const { rows } = await sql<EffectRow & { place: Pick<EffectRow, "stage_id" | "item"> | null }>`
+    with recursive family (id, stage_id, item) as (
+      select ${runId}::text, null::text, null::integer
+      union all
+      select runs.id, coalesce(family.stage_id, runs.parent_stage_id), coalesce(family.item, runs.parent_item)
+      from runs join family on runs.parent_run_id = family.id
+    )
+    select * from (
+      select distinct on (key)
+        run_effects.*,
+        case when family.stage_id is not null
+          then json_build_object('stage_id', family.stage_id, 'item', family.item) end as place
+      from run_effects join family on family.id = run_effects.run_id
+      order by key, status in ('succeeded', 'confirmed') desc, inherited
+    ) as effects
+    order by created_at
+  `.execute(db);
+  return rows.map(({ place, ...effect }) => ({ ...effect, ...place }));
 }

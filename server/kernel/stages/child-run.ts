@@ -3,10 +3,10 @@ import { stageName } from "../../../shared/app/stage.ts";
 import { hasEnded } from "../../../shared/run/run.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { queueRun } from "../launch.ts";
-import { findRun } from "../queries.ts";
+import { findRun } from "../queries/views.ts";
 import { findArtifacts, readOutputs } from "../run-artifacts.ts";
-import type { ChildRequest, StageOutputs } from "../stage-context.ts";
 import type { RunRow } from "../tables.ts";
+import type { ChildRequest, StageOutputs } from "./context.ts";
 import { Suspension } from "./interruptions.ts";
 import type { Attempt } from "./stage-run.ts";
 

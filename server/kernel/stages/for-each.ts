@@ -12,15 +12,13 @@ import { fingerprint } from "../../platform/json/index.ts";
 import { findMovedItems, moveWrites } from "../effects/inherited-writes.ts";
 import { requireFit } from "../require-fit.ts";
 import { findArtifacts } from "../run-artifacts.ts";
-import type { StageOutputs } from "../stage-context.ts";
 import { contentsOf, loadResults, withResults } from "../stage-ports.ts";
 import { itemScope } from "../stage-scope.ts";
 import type { ArtifactRow } from "../tables.ts";
 import { runUnit } from "./attempt.ts";
-import { gather } from "./gather.ts";
+import type { StageOutputs } from "./context.ts";
 import { HandOver, Suspension, toRunError } from "./interruptions.ts";
-import { itemDefs } from "./item-types.ts";
-import { type Items, splitItems } from "./items.ts";
+import { gather, type Items, itemDefs, splitItems } from "./items.ts";
 import { requireKeptColumns, withColumnsKept } from "./keep-columns.ts";
 import type { StageRun, Unit } from "./stage-run.ts";
 
@@ -179,7 +177,7 @@ export class ForEachRun {
     const { item } = unit;
     const { label } = this.#items.at(item);
     const place = { stage_id: unit.stage.id, role: "item", item } as const;
-    const deposits = await stageRun.storeResults(this.#gathered, outputs);
+    const newArtifacts = await stageRun.storeResults(this.#gathered, outputs);
     if (error) this.#countFailure(item, error);
     else this.#progress.completed++;
     stageRun.saveUnit(unit, {
@@ -188,7 +186,7 @@ export class ForEachRun {
       label,
       error,
     });
-    const ids = stageRun.record.addArtifacts(place, deposits);
+    const ids = stageRun.record.addArtifacts(place, newArtifacts);
     // A re-run may have brought along this item's result for other input.
     if (stageRun.run.prior_run_id) {
       stageRun.lease.changes.alongside.push((trx) =>

@@ -1,13 +1,12 @@
-import type { DataType } from "../../../shared/app/data-type.ts";
-import { SOURCE_FILE } from "../../../shared/app/loop-items.ts";
-import type { ForEach } from "../../../shared/app/stage.ts";
+import type { DataType, Format } from "../../../shared/app/data-type.ts";
+import { isBatched, SOURCE_FILE } from "../../../shared/app/loop-items.ts";
+import type { ArtifactDef, ForEach, Stage } from "../../../shared/app/stage.ts";
 import { isRecord, type Json, stringifyJson } from "../../../shared/json.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { Table } from "../../../shared/table/table.ts";
 import type { Content, PackedFile } from "../../platform/content/index.ts";
-import type { PortValue } from "../stage-context.ts";
 import { readPortFile } from "../stage-ports.ts";
-import { itemType } from "./item-types.ts";
+import type { PortValue } from "./context.ts";
 
 export interface Item {
   /** A file's name, or which rows a batch has. A single row or element has only its number. */
@@ -80,4 +79,63 @@ function propertyTable(list: Json[]): Table {
   const columns = [...new Set(records.flatMap((record) => [...record.keys()]))];
   const cell = (value: unknown): string => (typeof value === "string" ? value : stringifyJson(value));
   return { columns, rows: records.map((record) => columns.map((name) => cell(record.get(name) ?? ""))) };
+}
+
+/** The type of one element, where `type` describes a JSON array. Any other type describes an item as it stands. */
+export function itemType<T extends DataType>(type: T): T {
+  if (type.schema?.type !== "array") return type;
+  const { items, $defs = {}, definitions = {} } = type.schema;
+  return { ...type, schema: isRecord(items) ? { $defs, definitions, ...items } : undefined };
+}
+
+/** What one item is asked to produce: none of the kept columns, and of a batch a JSON result for each element. */
+export function itemDefs({ artifact_defs, for_each }: Stage): ArtifactDef[] {
+  const kept = for_each?.keep_columns ?? [];
+  return artifact_defs.map(itemType).map((def) => {
+    if (def.columns) return { ...def, columns: def.columns.filter(({ name }) => !kept.includes(name)) };
+    if (def.format !== "json" || !isBatched(for_each)) return def;
+    const { $defs = {}, definitions = {}, ...items } = def.schema ?? {};
+    return { ...def, schema: { $defs, definitions, type: "array", items } };
+  });
+}
+
+const JOINTS: Partial<Record<Format, string>> = { markdown: "\n\n" };
+
+/** Joins the items' results, which are in input order. */
+export function gather(def: ArtifactDef, results: Content[], areBatches: boolean): Content {
+  const { format } = def;
+  switch (format) {
+    case "csv": {
+      const tables = results.flatMap((result) => (result.format === "csv" ? [result.table] : []));
+      return { format, table: appendTables(def, tables) };
+    }
+    case "json": {
+      const values = results.flatMap((result) => (result.format === "json" ? [result.value] : []));
+      return { format, value: areBatches ? values.flat() : values };
+    }
+    case "markdown":
+    case "html":
+    case "code":
+      return {
+        format,
+        text: results.flatMap((result) => ("text" in result ? [result.text] : [])).join(JOINTS[format] ?? "\n"),
+      };
+    case "image":
+    case "file":
+      throw new StageFailure(
+        "artifact_format_mismatch",
+        `The files of ${def.id} cannot be joined into one. Give it another format.`,
+      );
+  }
+}
+
+/** Columns are matched by name, since items may order theirs differently or add their own. */
+function appendTables(def: ArtifactDef, tables: Table[]): Table {
+  const required = (def.columns ?? []).filter((column) => column.required !== false).map(({ name }) => name);
+  const columns = [...new Set([...tables.flatMap((table) => table.columns), ...required])];
+  const rows = tables.flatMap((table) => {
+    const sources = columns.map((name) => table.columns.indexOf(name));
+    return table.rows.map((row) => sources.map((source) => row[source] ?? ""));
+  });
+  return { columns, rows };
 }

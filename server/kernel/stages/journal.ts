@@ -5,7 +5,7 @@ import { storableText } from "../../platform/db/index.ts";
 import { stringifyInTurns } from "../../platform/json/index.ts";
 import { loadSteps, storeStep } from "../lease.ts";
 import { chargeStage } from "../signals.ts";
-import type { StepOptions, StepRecord } from "../stage-context.ts";
+import type { StepOptions, StepRecord } from "./context.ts";
 import type { StageRun } from "./stage-run.ts";
 
 export interface JournalEntry<T> extends StepRecord<T> {

@@ -4,7 +4,7 @@ import { StageFailure } from "../../../shared/run/run-error.ts";
 import { foldName } from "../../../shared/table/column-names.ts";
 import { quote, quoteAll } from "../../../shared/table/issue-list.ts";
 import type { Table } from "../../../shared/table/table.ts";
-import type { PortValue, StageOutputs } from "../stage-context.ts";
+import type { PortValue, StageOutputs } from "./context.ts";
 import type { Item } from "./items.ts";
 
 /** Before any item is paid for. A column that is declared, and may be left out, is kept as empty cells. */

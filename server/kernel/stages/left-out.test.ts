@@ -153,7 +153,7 @@ test("the migration gives stored runs the counts that they would get today", asy
   await rerunTwice([calls(await runner.save([calls(lossyApp), ...lossy()]))]);
   const counts = sql<{ left_out: number }>`
     select id, left_out, coalesce((body ->> 'left_out')::int, 0) as in_event
-    from runs join run_events on (run_id, seq) = (id, last_seq) order by id`;
+    from runs join run_events on (run_id, seq) = (id, (select last_seq from leases where leases.id = runs.id)) order by id`;
   const trx = await server.db.startTransaction().execute();
   onTestFinished(() => trx.rollback().execute());
   // Temporary tables hide those of the same name, so the worker's own are left alone.
@@ -162,7 +162,8 @@ test("the migration gives stored runs the counts that they would get today", asy
   }
   const today = (await counts.execute(trx)).rows;
   await sql`
-    alter table runs drop column left_out;
+    alter table runs drop column left_out, add column last_seq integer;
+    update runs set last_seq = leases.last_seq from leases where leases.id = runs.id;
     update run_stages set items = null where status = 'reused';
     update run_events set body = regexp_replace(body::text, ',"left_out":\\d+', '')::json;
   `.execute(trx);

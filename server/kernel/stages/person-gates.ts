@@ -1,15 +1,29 @@
+import mime from "mime";
 import { z } from "zod";
-import { stageName } from "../../../shared/app/stage.ts";
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import type { FileField } from "../../../shared/app/field.ts";
+import { SOURCE_FILE } from "../../../shared/app/loop-items.ts";
+import { lineageOf } from "../../../shared/app/port-types.ts";
+import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
+import { type Content, cleanMime, imageMime } from "../../platform/content/index.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { findGate, type GatePlace, type GateRequest, openGate } from "../gates.ts";
-import { findArtifacts, readOutputs, shelve } from "../run-artifacts.ts";
-import type { ReviewRequest, StageOutputs } from "../stage-context.ts";
-import { contentsOf } from "../stage-ports.ts";
+import {
+  findArtifacts,
+  insertArtifacts,
+  type NewArtifact,
+  newArtifact,
+  readContent,
+  readOutputs,
+} from "../run-artifacts.ts";
+import { contentsOf, openPort } from "../stage-ports.ts";
 import type { GateRow } from "../tables.ts";
+import type { ReviewRequest, StageOutputs } from "./context.ts";
+import { failedItemsBefore, feedersOf } from "./failed-items.ts";
 import { Suspension } from "./interruptions.ts";
 import type { JournalEntry } from "./journal.ts";
-import { depositSourceFiles } from "./source-files.ts";
-import type { Attempt } from "./stage-run.ts";
+import type { Attempt, StageRun, Unit } from "./stage-run.ts";
 
 /** The unit's gate of this name, which is opened if there is none yet. */
 export async function gateFor(
@@ -56,7 +70,7 @@ async function openReview(
   let opened: GateRow | undefined;
   async function open(): Promise<JournalEntry<null>> {
     const shown = await stageRun.storeResults(unit.stage.artifact_inputs, contentsOf(unit.ports));
-    const sources = await depositSourceFiles(stageRun, unit);
+    const sources = await storeSourceFiles(stageRun, unit);
     const reviewerIds = reviewers.length > 0 ? await lease.read((db) => host.findMembers(db, reviewers)) : [];
     return {
       value: null,
@@ -65,8 +79,8 @@ async function openReview(
         opened = openGate(record, owner.parts.hooks.features, { ...place, ...request, kind: "review", reviewerIds });
         const at = { run_id: run.id, stage_id: place.stage_id, item: place.item, gate_id: opened.id };
         lease.changes.alongside.push(async (trx) => {
-          await shelve(trx, { ...at, role: "shown" }, shown);
-          await shelve(trx, { ...at, role: "source" }, sources);
+          await insertArtifacts(trx, { ...at, role: "shown" }, shown);
+          await insertArtifacts(trx, { ...at, role: "source" }, sources);
         });
       },
     };
@@ -87,4 +101,60 @@ function requireApproved(gate: GateRow, subject: string): void {
     "gate_rejected",
     `${subject} was rejected${by}${note} Re-run from an earlier stage to try again.`,
   );
+}
+
+/**
+ * The uploaded files that a review's rows name, and those whose items failed on the way to it. They are kept with the
+ * gate, so its reviewers may open these and no others.
+ */
+async function storeSourceFiles(stageRun: StageRun, unit: Unit): Promise<NewArtifact[]> {
+  const fields = loopedFields(stageRun.definition, unit.stage);
+  return fields.length > 0 ? stageRun.readCommitted((db) => storeNamed(db, stageRun, unit, fields)) : [];
+}
+
+async function storeNamed(
+  db: Db,
+  { run, definition }: StageRun,
+  { stage, ports }: Unit,
+  fields: FileField[],
+): Promise<NewArtifact[]> {
+  const failed = (await failedItemsBefore(db, run.id, definition, stage)).filter(({ are_files }) => are_files);
+  const names = new Set([
+    ...Object.values(ports).flatMap(({ content }) => namesIn(content)),
+    ...failed.flatMap(({ items }) => items.map(({ label }) => label)),
+  ]);
+  const newArtifacts: NewArtifact[] = [];
+  for (const input of names.size > 0 ? await findArtifacts(db, { run_id: run.id, role: "input" }) : []) {
+    const field = fields.find(({ uid }) => uid === input.def_uid);
+    if (!field) continue;
+    const { files = [] } = await openPort({ format: "file", multiple: true }, await readContent(db, input));
+    for (const file of files.filter(({ name }) => names.has(name))) {
+      newArtifacts.push(await newArtifact(db, field, asUploaded(file.name, await file.bytes())));
+    }
+  }
+  return newArtifacts;
+}
+
+function loopedFields(definition: AppDefinition, review: Stage): FileField[] {
+  return feedersOf(definition, review).flatMap(({ artifact_inputs, for_each }) => {
+    const port = artifact_inputs.find(({ id }) => id === for_each?.over);
+    const origin = port && lineageOf(definition, port.from).origin;
+    return origin?.kind === "field" && origin.field.multiple ? [origin.field] : [];
+  });
+}
+
+function namesIn(content: Content): string[] {
+  if (content.format !== "csv") return [];
+  const at = content.table.columns.indexOf(SOURCE_FILE);
+  return at < 0 ? [] : content.table.rows.map((row) => row[at] ?? "");
+}
+
+function asUploaded(name: string, bytes: Uint8Array): Content {
+  const picture = imageMime(bytes);
+  return {
+    format: picture ? "image" : "file",
+    name,
+    mime: picture ?? cleanMime(mime.getType(name) ?? undefined),
+    bytes,
+  };
 }

@@ -7,8 +7,7 @@ import { StageFailure } from "../../../shared/run/run-error.ts";
 import { blobChunks } from "../../platform/blobs/index.ts";
 import { isConnectionLoss } from "../../platform/db/index.ts";
 import { LeaseLost } from "../lease.ts";
-import { type Deposit, findArtifacts, redeposit } from "../run-artifacts.ts";
-import type { StageResults } from "../stage-context.ts";
+import { copyArtifact, findArtifacts, type NewArtifact } from "../run-artifacts.ts";
 import {
   contentsOf,
   loopOf,
@@ -20,13 +19,14 @@ import {
 } from "../stage-ports.ts";
 import { stageScope } from "../stage-scope.ts";
 import { runUnit } from "./attempt.ts";
+import type { StageResults } from "./context.ts";
 import { ForEachRun } from "./for-each.ts";
 import { HandOver, linkSignals, Suspension, toRunError } from "./interruptions.ts";
 import { isSkippedByCondition } from "./skips.ts";
 import type { StageRun, Unit } from "./stage-run.ts";
 /** How a start of a stage ends. The status is the stage's next. */
 export type StageResult =
-  | { status: "completed" | "skipped" | "reused"; deposits: Deposit[]; reuseKey?: string }
+  | { status: "completed" | "skipped" | "reused"; newArtifacts: NewArtifact[]; reuseKey?: string }
   | Extract<StageEnd, { status: "failed" | "waiting" | "pending" }>
   /** The database went away under a query of the executor's own. The stage resumes from its journal. */
   | { status: "lost" };
@@ -67,21 +67,24 @@ export async function runStage(stageRun: StageRun): Promise<StageResult> {
 
 async function produce(stageRun: StageRun, { ports: loaded, storedPorts }: OpenPorts): Promise<StageResult> {
   const { run, row, stage, stages, definition, host } = stageRun;
-  const keep = (results: StageResults): Promise<Deposit[]> =>
+  const keep = (results: StageResults): Promise<NewArtifact[]> =>
     stageRun.storeResults(outputsOf(definition, stage), results);
 
   if (isSkippedByCondition(stageRun, loaded)) {
-    return { status: "skipped", deposits: kindOf(stage).passesPorts ? await keep(contentsOf(loaded)) : [] };
+    return { status: "skipped", newArtifacts: kindOf(stage).passesPorts ? await keep(contentsOf(loaded)) : [] };
   }
   if (row.pinned) {
     const pins = await stageRun.lease.read((db) =>
       findArtifacts(db, { run_id: run.id, stage_id: stage.id, role: "pin" }),
     );
-    return { status: "reused", deposits: pins.map((pin) => redeposit(pin, { id: pin.def_id, uid: pin.def_uid })) };
+    return {
+      status: "reused",
+      newArtifacts: pins.map((pin) => copyArtifact(pin, { id: pin.def_id, uid: pin.def_uid })),
+    };
   }
 
   const { skills, reused } = await host.begin();
-  if (reused) return { status: "reused", deposits: reused };
+  if (reused) return { status: "reused", newArtifacts: reused };
   const ports = await withFilesRead(stage, loaded);
   let inputs: Promise<string> | undefined;
   const unit: Unit = {
@@ -100,7 +103,7 @@ async function produce(stageRun: StageRun, { ports: loaded, storedPorts }: OpenP
   const paths = (await items?.run()) ?? [];
   if (paths.length > 0) return { status: "waiting", paths };
   const results = await (items ? items.gather() : runUnit(stageRun, unit));
-  return { status: "completed", deposits: await keep(results), reuseKey: await host.reuseKey() };
+  return { status: "completed", newArtifacts: await keep(results), reuseKey: await host.reuseKey() };
 }
 
 /** Waits for the worker's one place for a stage that may kill it, and keeps that until the stage makes progress. */

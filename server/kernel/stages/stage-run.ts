@@ -19,13 +19,13 @@ import type { Budget } from "../budget.ts";
 import type { NewRun } from "../launch.ts";
 import type { Lease } from "../lease.ts";
 import type { RunOwner } from "../owner.ts";
-import { type Deposit, type Named, redeposit } from "../run-artifacts.ts";
+import { copyArtifact, type Named, type NewArtifact } from "../run-artifacts.ts";
 import type { RunRecord } from "../run-record.ts";
 import type { StopSignals } from "../scheduler.ts";
-import type { ChildRequest, StageContext, StageResults } from "../stage-context.ts";
 import type { OpenPorts } from "../stage-ports.ts";
 import type { RunRow, StageRow, UnitRow } from "../tables.ts";
 import type { Skill } from "../tool.ts";
+import type { ChildRequest, StageContext, StageResults } from "./context.ts";
 import type { Suspension } from "./interruptions.ts";
 import type { Journal } from "./journal.ts";
 import type { TimeLimit } from "./time-limit.ts";
@@ -40,7 +40,7 @@ export interface RunHost {
 
 export interface StageHost {
   /** Before any work. `reused` is an earlier result that stands for this one. */
-  begin(): Promise<{ skills: Skill[]; reused?: Deposit[] }>;
+  begin(): Promise<{ skills: Skill[]; reused?: NewArtifact[] }>;
   /** Before the stage, or each of its items. It may refuse. */
   admit(): Promise<void>;
   execute(context: StageContext, attempt: Attempt): Promise<StageResults>;
@@ -159,13 +159,13 @@ export class StageRun {
   }
 
   /** Stores those of `defs` that `results` has. Small ones travel in the run's next commit. */
-  async storeResults(defs: readonly Named[], results: StageResults): Promise<Deposit[]> {
-    const deposits: Deposit[] = [];
+  async storeResults(defs: readonly Named[], results: StageResults): Promise<NewArtifact[]> {
+    const newArtifacts: NewArtifact[] = [];
     for (const def of defs) {
       const result = Object.hasOwn(results, def.id) ? results[def.id] : undefined;
-      if (result) deposits.push(redeposit(isStored(result) ? result : await this.#store(def, result), def));
+      if (result) newArtifacts.push(copyArtifact(isStored(result) ? result : await this.#store(def, result), def));
     }
-    return deposits;
+    return newArtifacts;
   }
 
   /** Only an earlier start or a re-run can have left any. */

@@ -5,7 +5,7 @@ import { ok, type Result, refused } from "../../../shared/result.ts";
 import { uniqueNames } from "../../../shared/table/column-names.ts";
 import { wholeIssue } from "../../../shared/table/issue-list.ts";
 import type { Table } from "../../../shared/table/table.ts";
-import type { PortValue, StageContext, StageOutputs } from "../../kernel/stage-context.ts";
+import type { PortValue, StageContext, StageOutputs } from "../../kernel/index.ts";
 import type { Content } from "../../platform/content/index.ts";
 
 export type AgentContext = StageContext<StageOf<"agent">>;

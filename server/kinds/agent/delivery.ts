@@ -13,7 +13,7 @@ import {
   type UserMessage,
   unfence,
 } from "../../agent/index.ts";
-import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
+import type { StageContext, StageOutputs } from "../../kernel/index.ts";
 import {
   type Content,
   contentFromText,

@@ -1,7 +1,18 @@
 import { STAGE_DEFAULTS } from "../../../shared/app/stage.ts";
-import { type Agent, FileHandles, traceOnce, runAgent, lazyModel, type Model, type Models, PagedTexts, READ_TOOL, TooMuchAtOnce, ScanReader } from "../../agent/index.ts";
-import type { StageOutputs } from "../../kernel/stage-context.ts";
-import { portFile } from "../../kernel/stage-ports.ts";
+import {
+  type Agent,
+  FileHandles,
+  lazyModel,
+  type Model,
+  type Models,
+  PagedTexts,
+  READ_TOOL,
+  runAgent,
+  ScanReader,
+  TooMuchAtOnce,
+  traceOnce,
+} from "../../agent/index.ts";
+import { portFile, type StageOutputs } from "../../kernel/index.ts";
 import { type AgentContext, Batch, joinParts, oneRow, type Rows, rowCountOf, sliceBatch } from "./batch.ts";
 import { Delivery } from "./delivery.ts";
 import { picturesOnOffer, type Readers, withPictureHandles, writePrompt } from "./prompt.ts";

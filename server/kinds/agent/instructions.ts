@@ -4,7 +4,7 @@ import type { ArtifactDef, StageOf } from "../../../shared/app/stage.ts";
 import { isRecord, type JsonObject, jsonValue, parseJsonText, stringifyJson } from "../../../shared/json.ts";
 import { writeCsv } from "../../../shared/table/stored-csv.ts";
 import { ANY_VALUE, type AnswerForm, closedObject } from "../../agent/index.ts";
-import type { StageContext } from "../../kernel/stage-context.ts";
+import type { StageContext } from "../../kernel/index.ts";
 
 const ROLE = "You do one task in an automated workflow.";
 const RULES = [

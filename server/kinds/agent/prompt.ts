@@ -17,7 +17,7 @@ import {
   type ScanReader,
   takesFiles,
 } from "../../agent/index.ts";
-import type { PortValue, StageContext } from "../../kernel/stage-context.ts";
+import type { PortValue, StageContext } from "../../kernel/index.ts";
 import {
   asPicture,
   besideScannedPages,

@@ -16,7 +16,7 @@ import {
   type ToolAnswer,
   traceOnce,
 } from "../../agent/index.ts";
-import type { EarlierWrite, StageContext, ToolResult } from "../../kernel/stage-context.ts";
+import type { EarlierWrite, StageContext, ToolResult } from "../../kernel/index.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Readers } from "./prompt.ts";
 

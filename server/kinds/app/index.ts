@@ -1,8 +1,7 @@
 import type { StageOf } from "../../../shared/app/stage.ts";
 import { renderValue } from "../../../shared/language/template.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import { requireFit } from "../../kernel/require-fit.ts";
-import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
+import { requireFit, type StageContext, type StageOutputs } from "../../kernel/index.ts";
 import { conform } from "../../platform/content/index.ts";
 
 export async function runAppStage(context: StageContext<StageOf<"app">>): Promise<StageOutputs> {

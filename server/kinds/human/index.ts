@@ -1,7 +1,6 @@
 import type { StageOf } from "../../../shared/app/stage.ts";
 import { renderTemplate } from "../../../shared/language/template.ts";
-import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
-import { contentsOf } from "../../kernel/stage-ports.ts";
+import { contentsOf, type StageContext, type StageOutputs } from "../../kernel/index.ts";
 
 export async function runHumanStage(context: StageContext<StageOf<"human">>): Promise<StageOutputs> {
   const { human_message, reviewers, gate_timeout_ms } = context.stage;

@@ -1,6 +1,6 @@
 import type { StageOf, StageType } from "../../../shared/app/stage.ts";
 import type { Models } from "../../agent/index.ts";
-import type { StageContext, StageResults } from "../../kernel/stage-context.ts";
+import type { StageContext, StageResults } from "../../kernel/index.ts";
 import type { SandboxSession } from "../../platform/sandbox/index.ts";
 import { runAgentStage } from "../agent/index.ts";
 import { runAppStage } from "../app/index.ts";

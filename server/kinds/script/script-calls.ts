@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { isRecord, type Json, stringifyJson } from "../../../shared/json.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import { REPLAY_PATIENCE_MS, type StageContext } from "../../kernel/stage-context.ts";
+import { REPLAY_PATIENCE_MS, type StageContext } from "../../kernel/index.ts";
 import { type Reading, readingsSchema, type ToolAnswer } from "../../platform/sandbox/index.ts";
 
 /** What a script has read since the memo before: `readings` go on from the first `from` of all the earlier ones. */

@@ -5,7 +5,7 @@ import { pipeline } from "../../../shared/change/gestures/testing/pipeline.ts";
 import type { Json } from "../../../shared/json.ts";
 import type { TraceEntry } from "../../../shared/run/events.ts";
 import { writeCsv } from "../../../shared/table/stored-csv.ts";
-import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
+import type { StageContext, StageOutputs } from "../../kernel/stages/context.ts";
 import { memory } from "../../platform/memory/budget.ts";
 import { MB, SCRIPT_LIMITS } from "../../platform/sandbox/limits.ts";
 import type { SandboxSession } from "../../platform/sandbox/sandbox.ts";

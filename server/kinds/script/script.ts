@@ -6,8 +6,7 @@ import type { TraceEntry } from "../../../shared/run/events.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { restoreHeader } from "../../../shared/table/records.ts";
 import { csvInParts, readStoredCsv, streamStoredText } from "../../../shared/table/stored-csv.ts";
-import type { StageContext, StageOutputs } from "../../kernel/stage-context.ts";
-import { itemValue } from "../../kernel/stage-scope.ts";
+import { itemValue, type StageContext, type StageOutputs } from "../../kernel/index.ts";
 import { contentFromValue, contentToValue } from "../../platform/content/index.ts";
 import {
   type SandboxSession,

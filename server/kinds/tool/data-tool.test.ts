@@ -45,8 +45,8 @@ test("a large table passes through with only its size in the trace and nothing i
   const trace = JSON.stringify(await runner.trace(run));
   expect(trace).toContain("100,000 rows in, 50,000 rows out.");
   expect(trace.length).toBeLessThan(3000);
-  const journal = await server.db.selectFrom("run_steps").select("stage_id").where("run_id", "=", run.id).execute();
-  expect(journal.filter(({ stage_id }) => stage_id !== "make")).toEqual([]);
+  const journal = await server.db.selectFrom("steps").select("path").where("lease_id", "=", run.id).execute();
+  expect(journal.filter(({ path }) => path !== "make")).toEqual([]);
 });
 
 test("a chart is embedded by reference, kept from the model, and survives in PDF and DOCX", async () => {

@@ -9,9 +9,14 @@ import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { ToolFile } from "../../../shared/run/tool-file.ts";
 import { markdownTable } from "../../../shared/table/markdown-table.ts";
 import type { TypedTable } from "../../../shared/table/operations/typed-table.ts";
-import { requireFit } from "../../kernel/require-fit.ts";
-import type { PortValue, StageContext, StageResults, StoredPort } from "../../kernel/stage-context.ts";
-import { portFile } from "../../kernel/stage-ports.ts";
+import {
+  type PortValue,
+  portFile,
+  requireFit,
+  type StageContext,
+  type StageResults,
+  type StoredPort,
+} from "../../kernel/index.ts";
 import { type Content, conform, describeText, type StoredContent } from "../../platform/content/index.ts";
 import {
   applyDataTool,

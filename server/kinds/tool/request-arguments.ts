@@ -7,8 +7,7 @@ import { StageFailure } from "../../../shared/run/run-error.ts";
 import { filesIn, type ToolFile } from "../../../shared/run/tool-file.ts";
 import { bodyFormatOf, contentTypeIn, HTTP_REQUEST, mediaTypeOf } from "../../../shared/skills/body-format.ts";
 import { type Fillings, fillingsIn, RequestTemplate, Unwritable } from "../../../shared/skills/request-template.ts";
-import type { PortValue, StageContext } from "../../kernel/stage-context.ts";
-import { portFile } from "../../kernel/stage-ports.ts";
+import { type PortValue, portFile, type StageContext } from "../../kernel/index.ts";
 import { mimeOfName, toToolFile } from "../../platform/content/index.ts";
 
 type Context = Pick<StageContext<StageOf<"tool">>, "stage" | "scope" | "ports">;

@@ -11,14 +11,19 @@ import { parseJson } from "../../../shared/parse-json.ts";
 import { describeIssue, type Result } from "../../../shared/result.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { filesIn, isFileParameter, type ToolFile } from "../../../shared/run/tool-file.ts";
-import { requireFit } from "../../kernel/require-fit.ts";
-import type { PortValue, StageContext, StageOutputs, StageResults } from "../../kernel/stage-context.ts";
-import { portFile } from "../../kernel/stage-ports.ts";
+import {
+  type PortValue,
+  portFile,
+  requireFit,
+  type StageContext,
+  type StageOutputs,
+  type StageResults,
+} from "../../kernel/index.ts";
 import { type Content, contentFromToolFile, contentFromValue } from "../../platform/content/index.ts";
+import type { Requester } from "../../platform/memory/index.ts";
 import { replyFile } from "../../tools/index.ts";
 import { runDataTool } from "./data-tool.ts";
 import { fillArguments } from "./request-arguments.ts";
-import type { Requester } from "../../platform/memory/index.ts";
 
 export async function runToolStage(context: StageContext<StageOf<"tool">>): Promise<StageResults> {
   const dataTool = dataToolOf(context.stage);

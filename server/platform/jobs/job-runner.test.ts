@@ -1,12 +1,12 @@
 import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { Hold } from "../../../e2e/scripted-model/hold.ts";
-import { SEND_WEBHOOKS } from "../../features/webhooks/deliveries.ts";
+import { DELIVER_WEBHOOK, SEND_WEBHOOKS } from "../../features/webhooks/deliveries.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
-import { agent, script } from "../../kernel/testing/stages.ts";
+import { script } from "../../kernel/testing/stages.ts";
 import { addJob } from "./queue.ts";
 
-const { runner, server, service, user, model } = await startRig();
+const { runner, server, service, user } = await startRig();
 
 test("a job that was locked for a worker but never reached it is freed, and one that it is running is not", async () => {
   const app_id = await runner.save([script("one", "1")]);
@@ -15,23 +15,29 @@ test("a job that was locked for a worker but never reached it is freed, and one 
   await user.trpc.webhooks.create.mutate({ app_id, url: receiver.url });
 
   const hold = new Hold();
-  model.script([{ text: ["On and ", hold, "on."] }]);
-  const busy = await runner.start(await runner.save([agent("work")]));
+  const slow = service.route(async () => void (await hold.wait()));
+  const busyApp = await runner.save([script("one", "1")]);
+  await user.trpc.webhooks.create.mutate({ app_id: busyApp, url: slow.url });
+  await runner.run(busyApp);
   await hold.reached;
-  const busyJob = sql`
-    select id, locked_at from graphile_worker._private_jobs where payload ->> 'run_id' = ${busy.id} and locked_at is not null`;
+  const busyJob = sql`select id, locked_at from graphile_worker.jobs where task_identifier = ${DELIVER_WEBHOOK}`;
   const { rows: running } = await busyJob.execute(server.db);
 
-  // What a fetch leaves behind when it commits and its answer is lost. It is the younger lock of the two.
+  // What a fetch leaves behind when it commits and its answer is lost.
   await server.db.transaction().execute(async (trx) => {
     await addJob(trx, SEND_WEBHOOKS, { run_id: ended.id }, 0, "lost");
     await sql`
       update graphile_worker._private_jobs
-      set attempts = 1, locked_at = now(), locked_by = (select pool_id from workers) where key = 'lost'`.execute(trx);
+      set attempts = 1, locked_at = now(), locked_by = (select job_pools[1] from workers) where key = 'lost'`.execute(
+      trx,
+    );
   });
-  await expect.poll(() => receiver.received.length).toBe(1);
+  await expect
+    .poll(async () => (await server.db.selectFrom("workers").selectAll().execute())[0]?.job_pools)
+    .toHaveLength(2);
   expect([running.length, (await busyJob.execute(server.db)).rows]).toEqual([1, running]);
 
   hold.release();
-  expect((await runner.wait(busy)).status).toBe("completed");
+  await expect.poll(() => receiver.received.length).toBe(1);
+  expect(slow.received).toHaveLength(1);
 });

@@ -2,7 +2,7 @@ import type { Pool } from "pg";
 import type { TokenScope } from "../../../shared/team/token-scope.ts";
 import type { Log, Secrets, Settings } from "../config/index.ts";
 import type { Db } from "../db/index.ts";
-import type { PubSub } from "../pubsub/pubsub.ts";
+import type { PubSub } from "../pubsub/index.ts";
 import type { Sandbox } from "../sandbox/index.ts";
 import type { Feature } from "./feature.ts";
 

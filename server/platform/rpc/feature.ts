@@ -1,8 +1,7 @@
 import type { AnyTRPCRouter } from "@trpc/server";
 import type { FastifyInstance } from "fastify";
 import type { Server } from "socket.io";
-import type { JobHandler } from "../jobs/job-runner.ts";
-import type { Sweep } from "../jobs/sweeper.ts";
+import type { JobHandler, Sweep } from "../jobs/index.ts";
 import type { Platform, Services } from "./context.ts";
 import type { TokenRule } from "./token-rules.ts";
 

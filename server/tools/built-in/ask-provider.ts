@@ -1,7 +1,6 @@
 import { APIError, type OpenAI } from "openai";
 import type { JsonObject } from "../../../shared/json.ts";
-import type { CacheCounts, Price } from "../../../shared/models/price.ts";
-import { estimatedUsage, type Quote, tokenCost } from "../../../shared/models/price.ts";
+import { type CacheCounts, estimatedUsage, type Price, type Quote, tokenCost } from "../../../shared/models/price.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
 import {
   describeFault,
@@ -11,7 +10,7 @@ import {
   lostKeyOf,
   ModelClient,
 } from "../../agent/index.ts";
-import type { ToolOutcome } from "../../kernel/tool.ts";
+import type { ToolOutcome } from "../../kernel/index.ts";
 import { keyRefused } from "../http-outcome.ts";
 
 /** What is set up in Settings → Models, as it is now. */

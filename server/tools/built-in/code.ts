@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ScriptLanguage } from "../../../shared/app/stage.ts";
 import { nameOnDisk, type ToolFile, toolFileSchema } from "../../../shared/run/tool-file.ts";
-import type { Skill, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
+import type { Skill, ToolCall, ToolOutcome } from "../../kernel/index.ts";
 import { cleanFileName, fromToolFile, mimeOfName, toToolFile } from "../../platform/content/index.ts";
 import type { Sandbox } from "../../platform/sandbox/index.ts";
 import { defineTool } from "../define-tool.ts";

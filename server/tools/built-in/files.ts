@@ -3,7 +3,7 @@ import { describeIssue, type Issue } from "../../../shared/result.ts";
 import { toolFileSchema } from "../../../shared/run/tool-file.ts";
 import { recordReader } from "../../../shared/table/records.ts";
 import { mapInSteps } from "../../../shared/table/steps.ts";
-import type { Skill, ToolOutcome } from "../../kernel/tool.ts";
+import type { Skill, ToolOutcome } from "../../kernel/index.ts";
 import { contentToText, fromToolFile, type NamedBytes, readOffThread } from "../../platform/content/index.ts";
 import { inTurns } from "../../platform/json/index.ts";
 import { defineTool } from "../define-tool.ts";

@@ -1,7 +1,7 @@
 import { type Quote, unpricedModel } from "../../../shared/models/price.ts";
 import type { ImageSetting as ProviderSetting } from "../../../shared/skills/built-in-settings.ts";
 import { FALLBACK_MODEL, readUsage } from "../../agent/index.ts";
-import type { ToolCall, ToolOutcome } from "../../kernel/tool.ts";
+import type { ToolCall, ToolOutcome } from "../../kernel/index.ts";
 import { askProvider, knownModelOf, type ModelProviders } from "./ask-provider.ts";
 import { quoteFee, type SearchHit, type SearchQuery } from "./search-engines.ts";
 

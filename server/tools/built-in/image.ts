@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Quote } from "../../../shared/models/price.ts";
 import { DEFAULT_IMAGE_MODEL, type ImageSetting } from "../../../shared/skills/built-in-settings.ts";
-import type { Skill, ToolOutcome } from "../../kernel/tool.ts";
+import type { Skill, ToolOutcome } from "../../kernel/index.ts";
 import { imageMime } from "../../platform/content/index.ts";
 import { defineTool } from "../define-tool.ts";
 import { askProvider, knownModelOf, type ModelProviders } from "./ask-provider.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { jsonValue } from "../../../shared/json.ts";
-import type { Skill, ToolOutcome } from "../../kernel/tool.ts";
+import type { Skill, ToolOutcome } from "../../kernel/index.ts";
 import { cleanFileName, cleanMime, toToolFile } from "../../platform/content/index.ts";
 import type { Requester } from "../../platform/memory/index.ts";
 import { type OutboundRules, rulesFor, sendGuarded } from "../../platform/outbound/index.ts";

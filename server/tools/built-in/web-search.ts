@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { SEARCH_ENGINE_NAMES, type SearchSetting } from "../../../shared/skills/built-in-settings.ts";
-import type { Skill, Tool, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
+import type { Skill, Tool, ToolCall, ToolOutcome } from "../../kernel/index.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { hostAndPort } from "../../platform/outbound/index.ts";
 import { defineTool } from "../define-tool.ts";

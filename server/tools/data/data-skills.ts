@@ -6,7 +6,7 @@ import { describeIssue, type Issue } from "../../../shared/result.ts";
 import { fileParameter, type ToolFile, toolFileSchema } from "../../../shared/run/tool-file.ts";
 import { tableToRecords } from "../../../shared/table/records.ts";
 import type { Table } from "../../../shared/table/table.ts";
-import type { Skill, Tool, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
+import type { Skill, Tool, ToolCall, ToolOutcome } from "../../kernel/index.ts";
 import { type Content, contentFromToolFile, encodeContent, toToolFile } from "../../platform/content/index.ts";
 import { defineTool } from "../define-tool.ts";
 import { applyDataTool } from "./apply-data-tool.ts";

@@ -17,7 +17,7 @@ import { reasonOf } from "../../../shared/result.ts";
 import type { ToolFile } from "../../../shared/run/tool-file.ts";
 import { retryAfterMs, withoutErrorPage } from "../../../shared/service-reply.ts";
 import { mcpToolSchema, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
-import type { ToolOutcome } from "../../kernel/tool.ts";
+import type { ToolOutcome } from "../../kernel/index.ts";
 import { cleanFileName, cleanMime } from "../../platform/content/index.ts";
 import { type Fetch, Unsent } from "../../platform/outbound/index.ts";
 import { type Program, ProgramTransport, withExactNumbers } from "./exact-transports.ts";

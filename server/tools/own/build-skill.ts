@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { z } from "zod";
 import type { JsonObject } from "../../../shared/json.ts";
 import type { OwnSkill, OwnTool } from "../../../shared/skills/own-skill.ts";
-import type { Skill, Tool, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
+import type { Skill, Tool, ToolCall, ToolOutcome } from "../../kernel/index.ts";
 import type { Sandbox } from "../../platform/sandbox/index.ts";
 import { defineTool } from "../define-tool.ts";
 import type { McpServers } from "../mcp/servers.ts";

@@ -1,13 +1,12 @@
 import { type JsonObject, jsonValue, parseJsonText } from "../../../shared/json.ts";
 import { percentEncode, renderTemplate, soleReference } from "../../../shared/language/template.ts";
-import type { Scope } from "../../../shared/language/values.ts";
-import { lookUp, valueAsText } from "../../../shared/language/values.ts";
+import { lookUp, type Scope, valueAsText } from "../../../shared/language/values.ts";
 import { ok, type Result, refused } from "../../../shared/result.ts";
 import { BODY_TYPES, bodyFormatOf } from "../../../shared/skills/body-format.ts";
 import type { Pair, ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import { fillingsIn, RequestTemplate, Unwritable } from "../../../shared/skills/request-template.ts";
 import { fixedOrigin } from "../../../shared/skills/skill-entry.ts";
-import type { ToolCall, ToolOutcome } from "../../kernel/tool.ts";
+import type { ToolCall, ToolOutcome } from "../../kernel/index.ts";
 import { type OutboundRequest, type OutboundRules, rulesFor } from "../../platform/outbound/index.ts";
 import { httpOutcome, keyRefused, refusesKey } from "../http-outcome.ts";
 import { HTTP_LIMITS, NOT_IN_HEADERS } from "../http-request.ts";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { isExactNumber, isRecord, type Json, stringifyJson } from "../../../shared/json.ts";
 import { EFFECTS, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
-import type { Tool, ToolCall, ToolOutcome } from "../../kernel/tool.ts";
+import type { Tool, ToolCall, ToolOutcome } from "../../kernel/index.ts";
 import { checkJson, cleanFileName, mimeOfName, toToolFile } from "../../platform/content/index.ts";
 import type { Sandbox, ScriptValue, ToolAnswer } from "../../platform/sandbox/index.ts";
 import { runAlone } from "../run-alone.ts";

@@ -17,7 +17,7 @@ export function cannot(action: string): (error: unknown) => never {
 }
 
 export async function readJsonObject(path: string): Promise<Record<string, unknown>> {
-  const { bytesToText } = await import("../../../platform/content/bytes-to-text.ts");
+  const { bytesToText } = await import("../../../platform/content/index.ts");
   const parsed = parseJson(bytesToText(await readFile(path).catch(cannot(`read ${path}`)))?.text ?? "");
   if (!parsed.ok) throw new StartupError(`${path} is not valid JSON. ${parsed.issues[0]?.message}`);
   if (!isRecord(parsed.value)) throw new StartupError(`${path} must hold a JSON object.`);

@@ -12,7 +12,7 @@ import {
 } from "../../../../shared/change/draft-protocol.ts";
 import { throttle } from "../../../../shared/throttle.ts";
 import { newId, storableJson } from "../../../platform/db/index.ts";
-import { PRESENCE_CHANNEL, publish } from "../../../platform/pubsub/pubsub.ts";
+import { PRESENCE_CHANNEL, publish } from "../../../platform/pubsub/index.ts";
 import { type Actor, Refusal, type Services } from "../../../platform/rpc/index.ts";
 import { RIGHTS_CHANNEL, requireApp } from "../access.ts";
 import { REVISIONS_CHANNEL, revisionNoticeSchema, revisionsAfter } from "./draft.ts";

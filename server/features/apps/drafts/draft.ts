@@ -6,7 +6,7 @@ import type { Revision } from "../../../../shared/change/draft-protocol.ts";
 import { stringifyJson } from "../../../../shared/json.ts";
 import { LIMITS } from "../../../../shared/limits.ts";
 import { type Database, type Db, storableJson } from "../../../platform/db/index.ts";
-import { publish } from "../../../platform/pubsub/pubsub.ts";
+import { publish } from "../../../platform/pubsub/index.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";
 import { lockApp } from "../access.ts";
 import { loadDefinition } from "../versions/load-definition.ts";

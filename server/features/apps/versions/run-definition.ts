@@ -1,6 +1,5 @@
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
-import { definitionSnapshot } from "../../../kernel/queries/runs.ts";
-import type { RunRow } from "../../../kernel/tables.ts";
+import { definitionSnapshot, type RunRow } from "../../../kernel/index.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import { loadDefinition, openStored } from "./load-definition.ts";
 

@@ -4,9 +4,17 @@ import { diffDefinitions } from "../../../../shared/change/diff.ts";
 import { summarize } from "../../../../shared/change/summarize.ts";
 import { sameJson, stringifyJson } from "../../../../shared/json.ts";
 import { markAsData } from "../../../agent/index.ts";
-import { runDefinition, type AppRow, loadDefinition, loadDraft, openStored, requireApp, rightsOver } from "../../apps/index.ts";
-import type { RunRow } from "../../../kernel/tables.ts";
-import { requireOwnRun } from "../../runs/run-access.ts";
+import type { RunRow } from "../../../kernel/index.ts";
+import {
+  type AppRow,
+  loadDefinition,
+  loadDraft,
+  openStored,
+  requireApp,
+  rightsOver,
+  runDefinition,
+} from "../../apps/index.ts";
+import { requireOwnRun } from "../../runs/index.ts";
 import type { ChatChange } from "../chat-change.ts";
 import type { Brief, Turn } from "../turn/turn.ts";
 import { builderTools } from "./builder-tools.ts";

@@ -1,9 +1,13 @@
 import { stringifyJson } from "../../../../shared/json.ts";
 import { markAsData } from "../../../agent/index.ts";
-import { lastEvents } from "../../../kernel/queries/run-parts.ts";
-import { findArtifacts, readContent } from "../../../kernel/run-artifacts.ts";
-import { loadStages } from "../../../kernel/run-record.ts";
-import type { ArtifactRow, RunRow } from "../../../kernel/tables.ts";
+import {
+  type ArtifactRow,
+  findArtifacts,
+  lastEvents,
+  loadStages,
+  type RunRow,
+  readContent,
+} from "../../../kernel/index.ts";
 import { contentToText } from "../../../platform/content/index.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { Turn } from "../turn/turn.ts";

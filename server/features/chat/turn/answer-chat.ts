@@ -1,8 +1,16 @@
 import { chatSummarySchema, type MessageBody } from "../../../../shared/chat/chat.ts";
+import { DEATH_LIMIT } from "../../../../shared/run/decide.ts";
 import { StageFailure } from "../../../../shared/run/run-error.ts";
 import { PagedTexts, withAdviceForChat } from "../../../agent/index.ts";
-import { DEATH_LIMIT } from "../../../../shared/run/decide.ts";
-import { HandOver } from "../../../kernel/stages/interruptions.ts";
+import {
+  HandOver,
+  type Lease,
+  LeaseLost,
+  loadSteps,
+  revokeLease,
+  type StopSignals,
+  type WorkerContext,
+} from "../../../kernel/index.ts";
 import { isConnectionLoss } from "../../../platform/db/index.ts";
 import { Refusal, type Services } from "../../../platform/rpc/index.ts";
 import { findUser } from "../../accounts/index.ts";
@@ -12,8 +20,6 @@ import { ChatJournal, TURN } from "./chat-journal.ts";
 import { endTurn } from "./end-turn.ts";
 import { MOST_REPLIES, runTurn } from "./run-turn.ts";
 import { AwaitingApproval, QuestionsAsked } from "./turn.ts";
-import { type Lease, LeaseLost, loadSteps, revokeLease } from "../../../kernel/lease.ts";
-import type { StopSignals, WorkerContext } from "../../../kernel/scheduler.ts";
 
 /** Saving an App changes both, and a later pass over the turn must not see that. */
 const openingSchema = chatSummarySchema.pick({ kind: true, app_id: true });

@@ -2,21 +2,18 @@ import type { z } from "zod";
 import { stringifyJson } from "../../../../shared/json.ts";
 import type { Quote } from "../../../../shared/models/price.ts";
 import type { TraceEntry } from "../../../../shared/run/events.ts";
+import type { Path } from "../../../../shared/run/path.ts";
 import { preview, previewArguments } from "../../../../shared/run/preview.ts";
-import { addUsage, type Usage, NO_USAGE } from "../../../../shared/run/usage.ts";
+import { addUsage, NO_USAGE, type Usage } from "../../../../shared/run/usage.ts";
 import type { Journal } from "../../../agent/index.ts";
-import type { Budget, Reservation } from "../../../kernel/budget.ts";
+import { type Budget, type Lease, LeaseLost, type Reservation, storeStep } from "../../../kernel/index.ts";
 import type { Db } from "../../../platform/db/index.ts";
-import { publish } from "../../../platform/pubsub/pubsub.ts";
+import { publish } from "../../../platform/pubsub/index.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";
-import { personBudget } from "../../budgets/reservations.ts";
-import { recordPersonSpending, type Ledger } from "../../budgets/spending.ts";
-import { type ChatChange, changeChat, CHAT_CHANGED } from "../chat-change.ts";
+import { type Ledger, type Payer, personBudget, recordPersonSpending } from "../../budgets/index.ts";
+import { CHAT_CHANGED, type ChatChange, changeChat } from "../chat-change.ts";
 import type { ChatRow, RowBody } from "../tables.ts";
 import { dropDeltas } from "./end-turn.ts";
-import type { Path } from "../../../../shared/run/path.ts";
-import { type Lease, LeaseLost, storeStep } from "../../../kernel/lease.ts";
-import type { Payer } from "../../budgets/tables.ts";
 
 const FLUSH_MS = 80;
 

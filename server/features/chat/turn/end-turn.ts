@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { MessageBody } from "../../../../shared/chat/chat.ts";
 import { type Draft, NO_DRAFT, withDelta } from "../../../../shared/chat/chat-updates.ts";
 import { previewArguments } from "../../../../shared/run/preview.ts";
-import { deleteSteps, revokeLease } from "../../../kernel/lease.ts";
+import { deleteSteps, revokeLease } from "../../../kernel/index.ts";
 import type { ChatChange } from "../chat-change.ts";
 import { settleLooseEdits } from "./loose-edits.ts";
 

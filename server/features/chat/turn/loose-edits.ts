@@ -1,7 +1,7 @@
 import type { ArtifactDef } from "../../../../shared/app/stage.ts";
 import { stringifyJson } from "../../../../shared/json.ts";
 import { type Content, contentFromText } from "../../../platform/content/index.ts";
-import { addRevision } from "../../runs/revisions.ts";
+import { addRevision } from "../../runs/index.ts";
 import { APP_EDITS } from "../builder/app-edits.ts";
 import { propose } from "../builder/hand-in.ts";
 import type { ChatChange } from "../chat-change.ts";

@@ -1,5 +1,5 @@
 import type { Agent, PagedTexts } from "../../../agent/index.ts";
-import type { Skill } from "../../../kernel/tool.ts";
+import type { Skill } from "../../../kernel/index.ts";
 import type { Caller } from "../../apps/index.ts";
 import type { ChatRow } from "../tables.ts";
 import type { ChatJournal } from "./chat-journal.ts";

@@ -9,7 +9,7 @@ import {
   type Readiness,
   readinessSchema,
 } from "../../../../shared/connects/readiness.ts";
-import { runsView } from "../../../kernel/queries.ts";
+import { runsView } from "../../../kernel/index.ts";
 import { type Db, storableText } from "../../../platform/db/index.ts";
 import { aboutApp, memberProcedure, Refusal, router } from "../../../platform/rpc/index.ts";
 import { auditedApp, type Caller, loadDefinition, loadDraft, requireApp, visibleApps } from "../../apps/index.ts";

@@ -3,7 +3,7 @@ import type { Pool, PoolClient } from "pg";
 import { MIGRATIONS } from "../../../../migrations/index.ts";
 import { StartupError } from "../../../platform/config/index.ts";
 import { type Database, type Db, MIGRATION_LOCK, newId } from "../../../platform/db/index.ts";
-import { PUBSUB_APPLICATION } from "../../../platform/pubsub/pubsub.ts";
+import { PUBSUB_APPLICATION } from "../../../platform/pubsub/index.ts";
 import type { Section } from "./backup-format.ts";
 
 /** One transaction, both as queries and as the client that COPY needs. */

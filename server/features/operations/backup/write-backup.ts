@@ -8,7 +8,7 @@ import { to as copyTo } from "pg-copy-streams";
 import { isRecord } from "../../../../shared/json.ts";
 import { release, StartupError } from "../../../platform/config/index.ts";
 import { appliedMigrations, type Connection } from "../../../platform/db/index.ts";
-import { BACKUP_JOBS, copyQueue } from "../../../platform/jobs/backup-jobs.ts";
+import { BACKUP_JOBS, copyQueue } from "../../../platform/jobs/index.ts";
 import { END_OF_ROWS, FORMAT, type Header, type Section } from "./backup-format.ts";
 import { copyTarget, inSession, ownTables, type Session } from "./session.ts";
 

@@ -2,16 +2,22 @@ import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
 import type { Field } from "../../../../shared/app/field.ts";
 import { type RunFile, runReference, tellingAnswers } from "../../../../shared/run/run-title.ts";
-import { hasUnindexedRuns, latestResults, queueForIndexing, storeLabels, takeUnindexedRuns } from "../../../kernel/queries/indexing.ts";
-import { findRuns } from "../../../kernel/queries/runs.ts";
-import { runsView } from "../../../kernel/queries.ts";
-import { findArtifacts } from "../../../kernel/run-artifacts.ts";
-import { runDefinition } from "../../apps/index.ts";
-import type { RunRow } from "../../../kernel/tables.ts";
+import {
+  findArtifacts,
+  findRuns,
+  hasUnindexedRuns,
+  latestResults,
+  queueForIndexing,
+  type RunRow,
+  runsView,
+  storeLabels,
+  takeUnindexedRuns,
+} from "../../../kernel/index.ts";
 import { readBlobStarts } from "../../../platform/blobs/index.ts";
 import { type Db, storableJson } from "../../../platform/db/index.ts";
-import { publish } from "../../../platform/pubsub/pubsub.ts";
+import { publish } from "../../../platform/pubsub/index.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";
+import { runDefinition } from "../../apps/index.ts";
 import { readableStart, TEXT_FORMATS } from "../artifacts.ts";
 import { labelRun } from "../launch-run.ts";
 import { fold, vectorOf } from "./words.ts";

@@ -5,7 +5,7 @@ import type { Fixture, Scene } from "../scene.ts";
 
 /** Shared as the App is, and with a change to propose. */
 async function changedFork(scene: Scene, maker: "owner" | "colleague"): Promise<string> {
-  const { apps } = scene[maker].trpc;
+  const { apps, forks } = scene[maker].trpc;
   const { id } = await forks.create.mutate({ id: await scene.get(app) });
   await apps.setAccess.mutate({ id, visibility: scene.visibility, editors: [scene.editor.actor.email] });
   await apps.update.mutate({ id, definition: { ...(await apps.get.query({ id })), description: "Changed." } });

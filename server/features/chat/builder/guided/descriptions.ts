@@ -1,10 +1,9 @@
 import type { AppDefinition } from "../../../../../shared/app/definition.ts";
 import { type Field, type FieldType, fieldName } from "../../../../../shared/app/field.ts";
-import type { Stage } from "../../../../../shared/app/stage.ts";
-import { type ArtifactDef, STAGE_DEFAULTS } from "../../../../../shared/app/stage.ts";
+import { type ArtifactDef, STAGE_DEFAULTS, type Stage } from "../../../../../shared/app/stage.ts";
 import { isRecord, stringifyJson } from "../../../../../shared/json.ts";
 import { kindOf } from "../../../../../shared/kinds/registry.ts";
-import type { RunRow } from "../../../../kernel/tables.ts";
+import type { RunRow } from "../../../../kernel/index.ts";
 import { stageName } from "./changes.ts";
 
 const TYPE_WORDS: Record<FieldType, string> = {

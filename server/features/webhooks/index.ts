@@ -2,10 +2,13 @@ import type { Feature } from "../../platform/rpc/index.ts";
 import { holdUnsentWebhooks, lostWebhookKeys } from "./after-restore.ts";
 import { registerArtifactLinkRoute } from "./artifact-links.ts";
 import { deliverWebhook } from "./deliver-webhook.ts";
-import { DELIVER_WEBHOOK, sendWebhooks, queueWebhooks, SEND_WEBHOOKS } from "./deliveries.ts";
+import { DELIVER_WEBHOOK, queueWebhooks, SEND_WEBHOOKS, sendWebhooks } from "./deliveries.ts";
 import { incomingRouter } from "./incoming-router.ts";
 import { dropWebhooks } from "./webhooks.ts";
 import { webhooksRouter } from "./webhooks-router.ts";
+
+export { webhookUrlSchema } from "./webhook-schemas.ts";
+export { scheduleWebhookUrl, setScheduleWebhook } from "./webhooks.ts";
 
 export const webhooksFeature = {
   topic: "Webhooks",

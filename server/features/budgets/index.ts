@@ -3,6 +3,11 @@ import { budgetsRouter } from "./budgets-router.ts";
 import { writeOffLapsedReservations } from "./reservations.ts";
 import { pruneSpending, rollUpSpending } from "./spending.ts";
 
+export { type Allowance, runAllowances, stageAllowances } from "./budgets.ts";
+export { budgetOf, personBudget } from "./reservations.ts";
+export { type Ledger, recordPersonSpending, recordSpending, rootApp } from "./spending.ts";
+export type { Payer } from "./tables.ts";
+
 export const budgetsFeature = {
   routers: { budgets: budgetsRouter },
   sweeps: (services) => [

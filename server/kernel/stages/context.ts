@@ -1,17 +1,17 @@
 import type { z } from "zod";
-import type { ToolDescription } from "../../shared/app/capabilities.ts";
-import type { DataType } from "../../shared/app/data-type.ts";
-import type { AppDefinition } from "../../shared/app/definition.ts";
-import type { FormInput } from "../../shared/app/field.ts";
-import type { Stage } from "../../shared/app/stage.ts";
-import type { Json } from "../../shared/json.ts";
-import type { Scope } from "../../shared/language/values.ts";
-import type { TraceEntry } from "../../shared/run/events.ts";
-import type { Usage } from "../../shared/run/usage.ts";
-import type { StoredBlob } from "../platform/blobs/index.ts";
-import type { Content, PackedFile, StoredContent } from "../platform/content/index.ts";
-import type { Budget } from "./budget.ts";
-import type { Tool } from "./tool.ts";
+import type { ToolDescription } from "../../../shared/app/capabilities.ts";
+import type { DataType } from "../../../shared/app/data-type.ts";
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import type { FormInput } from "../../../shared/app/field.ts";
+import type { Stage } from "../../../shared/app/stage.ts";
+import type { Json } from "../../../shared/json.ts";
+import type { Scope } from "../../../shared/language/values.ts";
+import type { TraceEntry } from "../../../shared/run/events.ts";
+import type { Usage } from "../../../shared/run/usage.ts";
+import type { StoredBlob } from "../../platform/blobs/index.ts";
+import type { Content, PackedFile, StoredContent } from "../../platform/content/index.ts";
+import type { Budget } from "../budget.ts";
+import type { Tool } from "../tool.ts";
 
 export interface PortValue {
   type: DataType;

@@ -1,12 +1,12 @@
-import { type Db, view } from "../platform/db/index.ts";
-import type { RunRow } from "./tables.ts";
+import { type Db, view } from "../../platform/db/index.ts";
+import type { RunRow } from "../tables.ts";
 
 // biome-ignore format: a list of names
 export const runsView = view("runs", [
   "id", "app_id", "app_version", "runner_id", "trigger", "status", "input", "title", "files", "is_test", "dry_run",
   "is_public", "connects", "is_restored", "max_items", "time_limit_ms", "error", "left_out", "usage", "prior_run_id",
   "parent_run_id", "parent_stage_id", "parent_item", "parent_key", "root_run_id", "app_lineage", "fed_by",
-  "has_webhooks", "idempotency_key", "request_hash", "created_at", "ended_at",
+  "idempotency_key", "request_hash", "created_at", "ended_at",
 ]);
 
 // biome-ignore format: a list of names

@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { expect, onTestFinished, test } from "vitest";
 import type { Run } from "../../shared/run/run.ts";
 import { startTestServer } from "../entry/http/testing/test-server.ts";
+import { runDefinition } from "../features/apps/versions/run-definition.ts";
 import { pruneExpired } from "../features/retention/retention.ts";
 import { expireGates } from "./close-gates.ts";
 import { startRig } from "./testing/rig.ts";
@@ -81,13 +82,14 @@ test("a run or an App that cannot be deleted keeps no other from being pruned", 
 test("a gate that cannot be expired stops neither the other gates nor crash recovery", async () => {
   const app = await runner.save([review("look")]);
   const [stuck, late, orphaned]: Run[] = [await runner.run(app), await runner.run(app), await runner.run(app)];
-  await jam("runs", stuck.id);
+  await jam("leases", stuck.id);
   await db.updateTable("gates").set({ expires_at: longAgo }).where("run_id", "in", [stuck.id, late.id]).execute();
-  await expect(expireGates(db)).rejects.toThrow("jammed");
+  await expect(expireGates(db, { features: [], definitionOf: runDefinition })).rejects.toThrow("jammed");
   await expect.poll(() => runner.read(late)).toMatchObject({ error: { code: "gate_timeout" } });
 
   const stage = db.updateTable("run_stages").where("run_id", "=", orphaned.id);
-  await stage.set({ status: "running", pool_id: "a worker that died" }).execute();
+  await stage.set({ status: "running" }).execute();
+  await db.updateTable("leases").set({ worker_id: "a worker that died" }).where("id", "=", orphaned.id).execute();
   const status = async () => (await runner.read(orphaned)).stage_logs[0]?.status;
   await expect.poll(status, { timeout: 50_000 }).toBe("waiting");
 });

@@ -7,6 +7,8 @@ import { examplesRouter } from "./examples-router.ts";
 import { gradeCase } from "./grade-case.ts";
 import { showGradingCost } from "./rubric.ts";
 
+export { type CheckCase, checkCaseOfRun, findCheckedStage, findRecordedReview, noteUses } from "./checked-runs.ts";
+
 const payloadSchema = z.object({ id: z.string() });
 
 export const checksFeature = {

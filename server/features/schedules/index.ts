@@ -1,12 +1,14 @@
 import { sql } from "kysely";
 import type { Feature } from "../../platform/rpc/index.ts";
-import { EMAIL_TASKS } from "../mail/send-mail.ts";
+import { EMAIL_TASKS } from "../mail/index.ts";
 import { distrustSchedules } from "./after-restore.ts";
 import { brokenSchedules } from "./broken-schedules.ts";
-import { queueResultEmails, scheduleOfRun, emailResultsUnlessHeld } from "./result-emails.ts";
+import { emailResultsUnlessHeld, queueResultEmails, scheduleOfRun } from "./result-emails.ts";
 import { dropSchedules } from "./schedules.ts";
 import { schedulesRouter } from "./schedules-router.ts";
 import { tickSchedules } from "./tick-schedules.ts";
+
+export { scheduleOfRun } from "./result-emails.ts";
 
 export const schedulesFeature = {
   topic: "Schedules",

@@ -1,6 +1,6 @@
 import { RUN_NAMESPACE } from "../../../shared/run/events.ts";
 import { LISTS_NAMESPACE } from "../../../shared/run/list-events.ts";
-import { Kernel } from "../../kernel/kernel.ts";
+import { Kernel } from "../../kernel/index.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { runDefinition } from "../apps/index.ts";
 import { gatesRouter } from "./gates-router.ts";
@@ -12,6 +12,25 @@ import { serveRunSockets } from "./run-sockets.ts";
 import { runsRouter } from "./runs-router.ts";
 import { indexRuns } from "./search/index-runs.ts";
 import { trialsRouter } from "./trials-router.ts";
+
+export { finalArtifacts, sendArtifact } from "./artifacts.ts";
+export { type Launch, launchRun, toNewRun } from "./launch-run.ts";
+export { replacePins } from "./pins.ts";
+export { readRun } from "./read-run.ts";
+export { addRevision, requireRevisable } from "./revisions.ts";
+export { aboutRun, isRunner, READ_ARTIFACT, requireArtifact, requireOwnRun, requireRun } from "./run-access.ts";
+export { runAfterWaiting, waitForRun, waitShape } from "./run-after-waiting.ts";
+export { prepareInput } from "./run-input.ts";
+export {
+  expectedVersionSchema,
+  prepareUnattended,
+  requireExpectedVersion,
+  requireRunnable,
+  unattendedSource,
+} from "./run-source.ts";
+export { IS_WAITING, selectSummaries } from "./run-summaries.ts";
+export { runsRouter } from "./runs-router.ts";
+export { waitUntil } from "./wait-until.ts";
 
 export const runsFeature = {
   services: async (platform) => ({ kernel: new Kernel({ ...platform, definitionOf: runDefinition }) }),

@@ -8,6 +8,8 @@ import { SAMPLE_SKILLS } from "./sample-skills.ts";
 import { registerMcpCallback } from "./sign-ins.ts";
 import { skillsRouter } from "./skills-router.ts";
 
+export { skillsSavedSince } from "./editions.ts";
+
 export const skillsFeature = {
   async services(platform, defer): Promise<Pick<Services, "skills" | "capabilities">> {
     const skills = await openSkills(platform);

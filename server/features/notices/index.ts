@@ -1,9 +1,11 @@
-import { dropRestoredJobs } from "../../platform/jobs/backup-jobs.ts";
+import { z } from "zod";
+import { dropRestoredJobs } from "../../platform/jobs/index.ts";
 import { type Feature, memberProcedure, router } from "../../platform/rpc/index.ts";
-import { EMAIL_TASKS } from "../mail/send-mail.ts";
+import { EMAIL_TASKS } from "../mail/index.ts";
 import { emailNotice, listNotices, markRead, noticeSchema } from "./notices.ts";
 import { noticeTrouble } from "./troubled-runs.ts";
-import { z } from "zod";
+
+export { NOTICES_CHANNEL, notify, retractNotices } from "./notices.ts";
 
 const noticesRouter = router({
   list: memberProcedure

@@ -1,0 +1,1 @@
+export { runHost } from "./stage-host.ts";

@@ -1,0 +1,95 @@
+export { type Budget, payFor, type Reservation, withinBudget } from "./budget.ts";
+export { RUN_CHANNELS } from "./changes.ts";
+export { type GateDecision, removeReviewer } from "./close-gates.ts";
+export { Kernel } from "./kernel.ts";
+export type { NewRun, StageSeed } from "./launch.ts";
+export { deleteSteps, Lease, LeaseLost, loadSteps, revokeLease, scheduleLease, storeStep } from "./lease.ts";
+export { deleteExpiredRuns, type Expiry, expiredRunIds } from "./queries/expiry.ts";
+export { artifactsShownAt, findArtifactFor, findGates, findSimilarGates } from "./queries/gates.ts";
+export {
+  hasUnindexedRuns,
+  latestResults,
+  queueForIndexing,
+  storeLabels,
+  takeUnindexedRuns,
+} from "./queries/indexing.ts";
+export {
+  type Author,
+  endedRealRun,
+  lastOutputs,
+  lastTestRun,
+  lastUpload,
+  latestRun,
+  runsWithResults,
+} from "./queries/last-results.ts";
+export {
+  forgetWorkers,
+  LEASES_AS_JOBS,
+  markRestored,
+  WORKER_STATUS,
+  workerStatusSchema,
+} from "./queries/operations.ts";
+export { lastEvents, RUN_PARTS, toRunParts } from "./queries/run-parts.ts";
+export {
+  definitionSnapshot,
+  deleteRun,
+  earlierChildren,
+  editedOutputs,
+  effectsOf,
+  eventsNamingStage,
+  findArtifact,
+  findRunByKey,
+  findRuns,
+  hasRunningStage,
+  itemsOfRun,
+  originOfReply,
+  skippedFailures,
+  stagesOfChildren,
+  unfinishedRunIds,
+} from "./queries/runs.ts";
+export { artifactsView, findRun, gatesView, runsView, stagesView } from "./queries/views.ts";
+export { wakeStrandedStages } from "./recovery.ts";
+export { requireFit } from "./require-fit.ts";
+export { runDuration, toArtifact, toEffect, toGate, toStageLog } from "./rows.ts";
+export {
+  copyArtifact,
+  findArtifacts,
+  insertArtifacts,
+  type NewArtifact,
+  newArtifact,
+  readContent,
+} from "./run-artifacts.ts";
+export { loadStages } from "./run-record.ts";
+export type { StopSignals, WorkerContext } from "./scheduler.ts";
+export { chargeStage, costOfStage } from "./signals.ts";
+export { contentsOf, openPort, portFile, wiredPorts } from "./stage-ports.ts";
+export { itemScope, itemValue, stageScope } from "./stage-scope.ts";
+export {
+  type ChildRequest,
+  type EarlierWrite,
+  type PortValue,
+  REPLAY_PATIENCE_MS,
+  type StageContext,
+  type StageOutputs,
+  type StageResults,
+  type StepOptions,
+  type StoredPort,
+  type ToolResult,
+} from "./stages/context.ts";
+export { failedItemsBefore, leftOutBelow } from "./stages/failed-items.ts";
+export { HandOver } from "./stages/interruptions.ts";
+export { itemDefs, itemType, splitItems } from "./stages/items.ts";
+export { type Attempt, type OpenHost, type StageHost, StageRun, type Unit } from "./stages/stage-run.ts";
+export { TimeLimit } from "./stages/time-limit.ts";
+export type { ArtifactRow, EffectRow, GateRow, Resource, RunRow, StageRow, UnitRow } from "./tables.ts";
+export {
+  type Principal,
+  parametersOf,
+  principalOf,
+  type Skill,
+  type Tool,
+  type ToolCall,
+  type ToolEffect,
+  type ToolOutcome,
+} from "./tool.ts";
+export { hasPaused, lastSeqOf, runFollower, watchNews } from "./watch.ts";

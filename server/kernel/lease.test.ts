@@ -1,0 +1,59 @@
+import { sql } from "kysely";
+import { expect, test } from "vitest";
+import { Changes, type Commit, storeChanges } from "./changes.ts";
+import { Lease, LeaseLost, revokeLease, Writer } from "./lease.ts";
+import { startRig } from "./testing/rig.ts";
+import { review } from "./testing/stages.ts";
+
+const { runner, server } = await startRig({ STAGECRAFT_LOG_LEVEL: "silent" }, { worker: false });
+const { db } = server;
+const app = await runner.save([review("look")]);
+
+const print = (text: string) => ({ type: "trace", stage_id: "look", item: null, kind: "print", text }) as const;
+
+function commitOf(id: string, epoch: number, revision: number, ...texts: string[]): Commit {
+  const changes = new Changes();
+  changes.events.push(...texts.map(print));
+  return { id, epoch, revision, changes };
+}
+
+async function printed(id: string) {
+  const events = await db.selectFrom("run_events").selectAll().where("run_id", "=", id).orderBy("seq").execute();
+  return events.flatMap(({ seq, body }) => ("text" in body ? `${seq} ${body.text}` : []));
+}
+
+test("one statement numbers each run's events, and leaves out a stale epoch and a locked run", async () => {
+  const [free, stale, locked] = [await runner.start(app), await runner.start(app), await runner.start(app)];
+  await revokeLease(db, stale.id);
+  const results = await db.transaction().execute(async (trx) => {
+    await sql`select from leases where id = ${locked.id} for update`.execute(trx);
+    const commits = [free, stale, locked].map(({ id }) => commitOf(id, 0, 1, "one", "two \0"));
+    return storeChanges(db, commits, { skipLocked: true });
+  });
+  expect(results).toEqual(["stored", "lost", "locked"]);
+  expect([await printed(free.id), await printed(stale.id), await printed(locked.id)]).toEqual([
+    ["2 one", "3 two \0"],
+    [],
+    [],
+  ]);
+});
+
+test("a commit that is sent again, since its answer was lost, is stored once", async () => {
+  const { id } = await runner.start(app);
+  const commit = commitOf(id, 0, 1, "once");
+  expect([await storeChanges(db, [commit]), await storeChanges(db, [commit])]).toEqual([["stored"], ["repeated"]]);
+  expect(await printed(id)).toEqual(["2 once"]);
+});
+
+test("a run whose changes cannot be stored loses its lease, and takes no other of its batch along", async () => {
+  const writer = new Writer(server.services);
+  const runs = [await runner.start(app), await runner.start(app)];
+  const [sound, broken] = runs.map(({ id }) => new Lease(writer, { id, epoch: 0, queue: "", deaths: 0 }));
+  for (const lease of [sound, broken]) lease.changes.events.push(print("kept"));
+  broken.changes.steps.push({ path: "look", name: "step", value: "not JSON", usage: undefined });
+  expect(await Promise.allSettled([sound.commit(), broken.commit()])).toMatchObject([
+    { status: "fulfilled" },
+    { reason: expect.any(LeaseLost) },
+  ]);
+  expect([await printed(sound.id), await printed(broken.id), broken.lost.aborted]).toEqual([["2 kept"], [], true]);
+});

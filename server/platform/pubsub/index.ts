@@ -1,0 +1,9 @@
+export {
+  openPubSub,
+  PRESENCE_CHANNEL,
+  PUBSUB_APPLICATION,
+  type PubSub,
+  publish,
+  publishAll,
+  publishing,
+} from "./pubsub.ts";
