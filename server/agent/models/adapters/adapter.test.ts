@@ -8,15 +8,15 @@ import { startAgentBench } from "../../../kinds/agent/testing/agent-bench.ts";
 import { overHttp } from "../../../tools/testing/mcp-stand-ins.ts";
 import { startStandIn } from "../../../tools/testing/stand-in.ts";
 
-const NAMES = Array.from({ length: 200 }, (_, place) => `store_shelf${place}`);
+const NAMES = Array.from({ length: 200 }, (_, shelf) => `store_shelf${shelf}`);
 const STAGE = { skills: ["store"] };
 
 function store(): McpServer {
   const server = new McpServer({ name: "store", version: "1" });
-  for (const place of NAMES.keys()) {
+  for (const shelf of NAMES.keys()) {
     const tool = { inputSchema: { item: z.string() }, annotations: { readOnlyHint: true } };
-    server.registerTool(`place${place}`, tool, ({ item }) => ({
-      content: [{ type: "text", text: `${item} is on place ${place}` }],
+    server.registerTool(`shelf${shelf}`, tool, ({ item }) => ({
+      content: [{ type: "text", text: `${item} is on shelf ${shelf}` }],
     }));
   }
   return server;
@@ -44,7 +44,7 @@ const LISTED_CALL = { name: "store_shelf150", arguments: '{"item":"Tea"}' };
 
 test.each(["chat", "responses"] as const)("a stage reaches each of 200 tools over %s", async (protocol) => {
   const work = await bench.run(dispatching(LISTED_CALL), { protocol, stage: STAGE });
-  expect(await work.artifact()).toContain("Tea is on place 150");
+  expect(await work.artifact()).toContain("Tea is on shelf 150");
   expect(await work.traced("tool")).toMatchObject([{ tool: "store_shelf150", arguments: { item: "Tea" } }]);
 
   const [first, second] = work.model.requests;
@@ -56,8 +56,8 @@ test.each(["chat", "responses"] as const)("a stage reaches each of 200 tools ove
 });
 
 test.each<[object | string, RegExp]>([
-  [{ name: "store_shelf150", arguments: { item: "Tea" } }, /Tea is on place 150/],
-  [{ name: "store_shelf150", item: "Tea" }, /Tea is on place 150/],
+  [{ name: "store_shelf150", arguments: { item: "Tea" } }, /Tea is on shelf 150/],
+  [{ name: "store_shelf150", item: "Tea" }, /Tea is on shelf 150/],
   [{ name: "store_shelf150", arguments: '{"item":"Te' }, /not a valid JSON object/],
   ['{"name":"store_shelf150","arguments":"{', /not a valid JSON object/],
   [{ name: "store_attic", arguments: "{}" }, /no tool called "store_attic"/],
