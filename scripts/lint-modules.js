@@ -22,7 +22,6 @@ const KIND_PANEL = /^web\/kinds\/\w+\/(?!card\.tsx?$)/;
 const CLIENTS = "server/entry/cli/client/";
 /** All that the commands which talk to a server by HTTP may have of its code: errors, and decoding a local file. */
 const FOR_CLIENTS = [
-  "server/platform/content/index.ts",
   "server/entry/cli/command.ts",
   "server/platform/config/index.ts",
   "server/platform/content/index.ts",
