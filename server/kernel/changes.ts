@@ -17,7 +17,8 @@ export interface StepRow {
   name: string;
   /** As JSON. */
   value: string;
-  usage: Usage | undefined;
+  /** `id` tells this payment from that of another pass at the same step. */
+  usage: (Usage & { id: string }) | undefined;
 }
 
 /** Channels. Each carries a run's id. */
@@ -36,7 +37,7 @@ export const RUN_CHANNELS = {
 export class Changes {
   /** For a change to the run's own row. */
   run: RunRow | undefined;
-  readonly stages = new Set<StageRow>();
+  stages = new Set<StageRow>();
   readonly units = new Map<Path, UnitRow>();
   readonly steps: StepRow[] = [];
   readonly artifacts: ArtifactRow[] = [];
@@ -51,10 +52,18 @@ export class Changes {
   readonly alongside: Alongside[] = [];
   /** Gives the lease up, to be taken again at once or at the next signal. */
   release: "due" | "idle" | undefined;
+  /** It stores a step or an item, so the deaths so far were not in vain. */
+  isProgress = false;
   /** Channel and payload, for after the commit. */
   readonly news = new Map<string, [string, string]>();
   /** Of its steps and blobs. */
   bytes = 0;
+
+  /** The rows go on changing while the commit is on its way, and those changes belong to the next. */
+  seal(): void {
+    this.run &&= { ...this.run };
+    this.stages = new Set([...this.stages].map((row) => ({ ...row })));
+  }
 
   tell(channel: string, payload: string): void {
     this.news.set(`${channel} ${payload}`, [channel, payload]);
@@ -73,8 +82,8 @@ export interface Commit {
 export type CommitResult = "stored" | "repeated" | "lost" | "locked";
 
 /**
- * Stores the changes of many leases in one statement, all but their `alongside`. With `skipLocked` it waits for no
- * lease, and so can lock them in any order.
+ * Stores the changes of many leases in one statement, all but their `alongside`. No lease may come twice. With
+ * `skipLocked` it waits for no lease, and so can lock them in any order, and it fails rather than wait long for a blob.
  */
 export async function storeChanges(db: Db, commits: Commit[], { skipLocked = false } = {}): Promise<CommitResult[]> {
   const given = rowsOf(commits, {
@@ -83,6 +92,7 @@ export async function storeChanges(db: Db, commits: Commit[], { skipLocked = fal
     revision: ["integer", ({ revision }) => revision],
     added: ["integer", ({ changes }) => changes.events.length],
     release: ["text", ({ changes }) => changes.release],
+    is_progress: ["boolean", ({ changes }) => changes.isProgress],
   });
   const held = sql`
     locked as (
@@ -94,13 +104,14 @@ export async function storeChanges(db: Db, commits: Commit[], { skipLocked = fal
         revision = locked.revision,
         last_seq = last_seq + added,
         worker_id = case when release is null then worker_id end,
-        deaths = case when release is null then deaths else 0 end,
+        deaths = case when release is null and not is_progress then deaths else 0 end,
         due_at = case when release = 'due' then now() else due_at end
       from locked where leases.id = locked.id and is_mine and is_new
       returning leases.id, last_seq - added as seq
     )`;
   const { rows } = await sql<{ id: string; is_mine: boolean; is_new: boolean }>`
-    with ${sql.join([held, ...partsOf(commits)])} select id, is_mine, is_new from locked
+    with ${sql.join([held, ...partsOf(commits)])}
+    select id, is_mine, is_new ${sql.raw(skipLocked ? ", set_config('lock_timeout', '100ms', true)" : "")} from locked
   `.execute(db);
   const byId = new Map(rows.map((row) => [row.id, row]));
   return commits.map(({ id }) => {

@@ -49,7 +49,6 @@ export {
 } from "./queries/runs.ts";
 export { artifactsView, findRun, gatesView, runsView, stagesView } from "./queries/views.ts";
 export { wakeStrandedStages } from "./recovery.ts";
-export { requireFit } from "./require-fit.ts";
 export { runDuration, toArtifact, toEffect, toGate, toStageLog } from "./rows.ts";
 export {
   copyArtifact,
@@ -62,13 +61,12 @@ export {
 export { loadStages } from "./run-record.ts";
 export type { StopSignals, WorkerContext } from "./scheduler.ts";
 export { chargeStage, costOfStage } from "./signals.ts";
-export { contentsOf, openPort, portFile, wiredPorts } from "./stage-ports.ts";
-export { itemScope, itemValue, stageScope } from "./stage-scope.ts";
 export {
   type ChildRequest,
   type EarlierWrite,
   type PortValue,
   REPLAY_PATIENCE_MS,
+  requireFit,
   type StageContext,
   type StageOutputs,
   type StageResults,
@@ -79,6 +77,8 @@ export {
 export { failedItemsBefore, leftOutBelow } from "./stages/failed-items.ts";
 export { HandOver } from "./stages/interruptions.ts";
 export { itemDefs, itemType, splitItems } from "./stages/items.ts";
+export { contentsOf, openPort, portFile, wiredPorts } from "./stages/ports.ts";
+export { itemScope, itemValue, stageScope } from "./stages/scope.ts";
 export { type Attempt, type OpenHost, type StageHost, StageRun, type Unit } from "./stages/stage-run.ts";
 export { TimeLimit } from "./stages/time-limit.ts";
 export type { ArtifactRow, EffectRow, GateRow, Resource, RunRow, StageRow, UnitRow } from "./tables.ts";

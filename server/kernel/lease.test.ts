@@ -1,7 +1,9 @@
+import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { Changes, type Commit, storeChanges } from "./changes.ts";
 import { Lease, LeaseLost, revokeLease, Writer } from "./lease.ts";
+import { loadRun, RunRecord } from "./run-record.ts";
 import { startRig } from "./testing/rig.ts";
 import { review } from "./testing/stages.ts";
 
@@ -56,4 +58,30 @@ test("a run whose changes cannot be stored loses its lease, and takes no other o
     { reason: expect.any(LeaseLost) },
   ]);
   expect([await printed(sound.id), await printed(broken.id), broken.lost.aborted]).toEqual([["2 kept"], [], true]);
+});
+
+test("a commit stores the run as it was when the commit began, whatever has happened to it since", async () => {
+  const { id } = await runner.start(app);
+  const lease = new Lease(new Writer(server.services), { id, epoch: 0, queue: "", deaths: 0 });
+  const record = new RunRecord(lease, await loadRun(db, id));
+  record.updateRun({ status: "running" });
+  record.updateStage("look", { status: "running" });
+  const committed = lease.commit();
+  const first = lease.changes;
+  while (lease.changes === first) await setImmediate();
+  record.updateStage("look", { status: "completed" });
+  record.updateRun({ status: "completed" });
+  lease.drop();
+  await committed;
+  expect(await runner.read({ id })).toMatchObject({ status: "running", stage_logs: [{ status: "running" }] });
+});
+
+test("an old epoch's commit does not pass with that of the new", async () => {
+  const { id } = await runner.start(app);
+  await revokeLease(db, id);
+  const writer = new Writer(server.services);
+  const leases = [0, 1].map((epoch) => new Lease(writer, { id, epoch, queue: "", deaths: 0 }));
+  for (const lease of leases) lease.changes.events.push(print(`epoch ${lease.epoch}`));
+  const results = await Promise.allSettled(leases.map((lease) => lease.commit()));
+  expect([results.map(({ status }) => status), await printed(id)]).toEqual([["rejected", "fulfilled"], ["2 epoch 1"]]);
 });

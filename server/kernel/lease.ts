@@ -102,6 +102,7 @@ export class Lease {
 
   async #write(): Promise<void> {
     const changes = this.#changes ?? new Changes();
+    changes.seal();
     this.#changes = undefined;
     this.#isCommitQueued = false;
     this.lost.throwIfAborted();
@@ -151,6 +152,8 @@ export class Writer {
   }
 
   #writeInBatch(commit: Commit): Promise<CommitResult> {
+    // A worker that was given up for dead may hold two epochs of one lease for a moment.
+    if (this.#queued.some((queued) => queued.commit.id === commit.id)) return Promise.resolve("locked");
     return new Promise((resolve) => {
       this.#queued.push({ commit, resolve });
       if (!this.#isWriting) void this.#writeBatches();
@@ -234,6 +237,15 @@ export async function storeStep(trx: Db, lease_id: string, { usage, ...step }: S
     .values({ lease_id, ...step, usage: usage && JSON.stringify(usage) })
     .onConflict((conflict) => conflict.doNothing())
     .execute();
+}
+
+/** Whether a commit that was refused had in fact been stored by an earlier try. It locks the lease, to be sure. */
+export async function hasPayment(trx: Db, leaseId: string, { path, name, usage }: StepRow): Promise<boolean> {
+  await trx.selectFrom("leases").select("id").where("id", "=", leaseId).forNoKeyUpdate().execute();
+  const { rows } = await sql`
+    select from steps where (lease_id, path, name) = (${leaseId}, ${path}, ${name}) and usage ->> 'id' = ${usage?.id}
+  `.execute(trx);
+  return rows.length > 0;
 }
 
 /** Empties a lease's journal, and returns the names that it had. */

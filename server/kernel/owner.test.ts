@@ -46,3 +46,9 @@ test("a run that waits or has ended is held by nobody, and an ended one leaves n
   for (const table of ["waits", "signals"] as const)
     expect(await db.selectFrom(table).selectAll().where("run_id", "=", run.id).execute()).toEqual([]);
 });
+
+test("`done` is the last event of a run whose last stage fails with gates still open", async () => {
+  const each = review("check", { ...takes({ rows: "load.out" }), for_each: { over: "rows" }, on_error: "skip" });
+  const run = await runner.answer(await runner.saveAndRun([numbers("load", 3), each]), "rejected");
+  expect([run.status, (await runner.events(run)).at(-1)?.type]).toEqual(["completed", "done"]);
+});

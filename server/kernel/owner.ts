@@ -259,7 +259,8 @@ export class RunOwner {
       status: outcome.status,
       error: outcome.status === "failed" ? record.stage(outcome.stage).error : null,
     };
-    if (end.status === "completed" && !this.definition.stages.some((stage) => childAppOf(stage))) {
+    const hasFailures = [...record.stages.values()].some(({ status }) => status === "failed");
+    if (!hasFailures && !this.definition.stages.some((stage) => childAppOf(stage))) {
       recordEnd(record, hooks, end, 0);
       lease.changes.release = "idle";
       await lease.commit();

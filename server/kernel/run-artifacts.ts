@@ -2,7 +2,6 @@ import type { ArtifactDef } from "../../shared/app/stage.ts";
 import { WHOLE_STAGE } from "../../shared/run/path.ts";
 import { type Content, loadContent, type StoredContent, storeContent } from "../platform/content/index.ts";
 import { type Db, inBatches, newId } from "../platform/db/index.ts";
-import type { StageOutputs } from "./stages/context.ts";
 import type { ArtifactRow } from "./tables.ts";
 
 /** Content whose bytes are stored, and that is ready to become an artifact or a pin. */
@@ -62,10 +61,4 @@ export function findArtifacts(
 
 export function readContent(db: Db, stored: StoredContent): Promise<Content> {
   return loadContent(db, stored);
-}
-
-export async function readOutputs(db: Db, artifacts: ArtifactRow[]): Promise<StageOutputs> {
-  const outputs: StageOutputs = {};
-  for (const artifact of artifacts) outputs[artifact.def_id] = await readContent(db, artifact);
-  return outputs;
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import pLimit, { type LimitFunction } from "p-limit";
 import { type Db, isConnectionLoss, sweep } from "../platform/db/index.ts";
@@ -64,6 +65,7 @@ export class Scheduler {
 
   /** Runs a program in a slot that has been taken for it. */
   run(row: Pick<LeaseRow, "id" | "epoch" | "queue" | "deaths">, program: Program): void {
+    for (const held of this.#held.keys()) if (held.id === row.id) held.drop();
     const lease = new Lease(this.#writer, row);
     const ended = program(lease, this.context)
       .catch((error: unknown) => {
@@ -171,7 +173,8 @@ export class Scheduler {
   /** For a worker that is stopping. */
   async drain(): Promise<void> {
     await this.#filling;
-    while (this.#held.size > 0) await Promise.all(this.#held.values());
+    // A slot without a lease is that of a run which is being stored.
+    while (this.context.slots.used > 0) await Promise.all([...this.#held.values(), sleep(10)]);
   }
 
   async #takeDue(): Promise<void> {

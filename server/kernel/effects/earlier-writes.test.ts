@@ -24,7 +24,9 @@ function upgrade() {
   return server.db.transaction().execute(async (db) => {
     await sql`
       alter table run_effects drop column attempt, drop column inputs, drop column item_fingerprint;
-      drop table run_write_memos`.execute(db);
+      drop table run_write_memos;
+      create temporary table run_steps on commit drop as
+      select lease_id as run_id, path as stage_id, -1 as item, name, value from steps`.execute(db);
     await up(db);
   });
 }

@@ -4,7 +4,7 @@ import { hasEnded } from "../../../shared/run/run.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { queueRun } from "../launch.ts";
 import { findRun } from "../queries/views.ts";
-import { findArtifacts, readOutputs } from "../run-artifacts.ts";
+import { findArtifacts } from "../run-artifacts.ts";
 import type { RunRow } from "../tables.ts";
 import type { ChildRequest, StageOutputs } from "./context.ts";
 import { Suspension } from "./interruptions.ts";
@@ -28,7 +28,7 @@ export async function runChild(attempt: Attempt, request: ChildRequest): Promise
   const ended = { value: null, usage: child?.usage, charged: true };
   await journal.step(`${number}:child_ended`, z.null(), async () => ended, { isLocal: true });
   if (child?.status !== "completed") throw childFailure(attempt, child);
-  return lease.read(async (db) => readOutputs(db, await findArtifacts(db, { run_id: id, role: "output" })));
+  return stageRun.readArtifacts(await lease.read((db) => findArtifacts(db, { run_id: id, role: "output" })));
 }
 
 /** A child's error keeps its code, so that the parent offers the same remedy. */

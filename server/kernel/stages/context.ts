@@ -6,7 +6,9 @@ import type { FormInput } from "../../../shared/app/field.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import type { Json } from "../../../shared/json.ts";
 import type { Scope } from "../../../shared/language/values.ts";
+import type { Result } from "../../../shared/result.ts";
 import type { TraceEntry } from "../../../shared/run/events.ts";
+import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
 import type { StoredBlob } from "../../platform/blobs/index.ts";
 import type { Content, PackedFile, StoredContent } from "../../platform/content/index.ts";
@@ -145,3 +147,10 @@ export type StageOutputs = Record<string, Content>;
 
 /** What an executor returns: outputs, of which it may have stored some already. */
 export type StageResults = Record<string, Content | StoredContent>;
+
+/** Fails the stage with `problem` and the reasons, unless the content passed its check. */
+export function requireFit(checked: Result<Content>, problem: string): Content {
+  if (checked.ok) return checked.value;
+  const reasons = checked.issues.map(({ message }) => message);
+  throw new StageFailure("artifact_format_mismatch", [problem, ...reasons].join(" "));
+}

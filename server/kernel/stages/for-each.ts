@@ -10,16 +10,16 @@ import { type RunError, type RunErrorCode, StageFailure } from "../../../shared/
 import { type Content, conform } from "../../platform/content/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import { findMovedItems, moveWrites } from "../effects/inherited-writes.ts";
-import { requireFit } from "../require-fit.ts";
 import { findArtifacts } from "../run-artifacts.ts";
-import { contentsOf, loadResults, withResults } from "../stage-ports.ts";
-import { itemScope } from "../stage-scope.ts";
 import type { ArtifactRow } from "../tables.ts";
 import { runUnit } from "./attempt.ts";
 import type { StageOutputs } from "./context.ts";
+import { requireFit } from "./context.ts";
 import { HandOver, Suspension, toRunError } from "./interruptions.ts";
 import { gather, type Items, itemDefs, splitItems } from "./items.ts";
 import { requireKeptColumns, withColumnsKept } from "./keep-columns.ts";
+import { contentsOf, loadResults, withResults } from "./ports.ts";
+import { itemScope } from "./scope.ts";
 import type { StageRun, Unit } from "./stage-run.ts";
 
 /** After one of these every further item would fail too, and the stage would seem to have succeeded. */

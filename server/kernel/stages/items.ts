@@ -5,8 +5,8 @@ import { isRecord, type Json, stringifyJson } from "../../../shared/json.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { Table } from "../../../shared/table/table.ts";
 import type { Content, PackedFile } from "../../platform/content/index.ts";
-import { readPortFile } from "../stage-ports.ts";
 import type { PortValue } from "./context.ts";
+import { readPortFile } from "./ports.ts";
 
 export interface Item {
   /** A file's name, or which rows a batch has. A single row or element has only its number. */

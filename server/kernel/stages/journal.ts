@@ -1,9 +1,10 @@
 import type { z } from "zod";
 import { pathOf } from "../../../shared/run/path.ts";
 import { preview } from "../../../shared/run/preview.ts";
-import { storableText } from "../../platform/db/index.ts";
+import { newId, storableText } from "../../platform/db/index.ts";
 import { stringifyInTurns } from "../../platform/json/index.ts";
-import { loadSteps, storeStep } from "../lease.ts";
+import type { StepRow } from "../changes.ts";
+import { hasPayment, loadSteps, storeStep } from "../lease.ts";
 import { chargeStage } from "../signals.ts";
 import type { StepOptions, StepRecord } from "./context.ts";
 import type { StageRun } from "./stage-run.ts";
@@ -51,20 +52,30 @@ export class Journal {
     const { lease, owner } = this.#stageRun;
     if (!isLocal) await lease.commit();
     const entry = await produce();
-    this.#store(name, await stringifyInTurns(entry.value ?? null), entry);
+    const step: StepRow = {
+      path: pathOf(this.#stageRun.stage.id, this.#item),
+      name,
+      value: await stringifyInTurns(entry.value ?? null),
+      usage: entry.usage && { ...entry.usage, id: newId("pay") },
+    };
+    this.#store(step, entry);
     this.#values.set(name, entry.value);
-    if (!isLocal) owner.track(lease.commit().catch(() => this.#chargeApart(entry)));
+    if (!isLocal) {
+      const committed = lease.commit();
+      owner.track(committed.catch(() => this.#chargeApart(step, entry)));
+      // The answer to a write shares its commit with nothing later, whose fault would put the write in doubt.
+      if (entry.alongside) await committed;
+    }
     lease.lost.throwIfAborted();
     return entry.value;
   }
 
-  #store(name: string, value: string, { usage, trace = [], charged, alongside }: JournalEntry<unknown>): void {
+  #store(step: StepRow, { usage, trace = [], charged, alongside }: JournalEntry<unknown>): void {
     const { lease, record, row, stage, host } = this.#stageRun;
     const { changes } = lease;
-    const step = { path: pathOf(stage.id, this.#item), name, value, usage };
-    if (value.length > LONG_VALUE) changes.alongside.push((trx) => storeStep(trx, lease.id, step));
+    if (step.value.length > LONG_VALUE) changes.alongside.push((trx) => storeStep(trx, lease.id, step));
     else changes.steps.push(step);
-    changes.bytes += value.length;
+    changes.bytes += step.value.length;
 
     alongside?.();
     if (trace.some(({ kind }) => kind === "reply")) record.dropDeltas(stage.id, this.#item);
@@ -79,10 +90,11 @@ export class Journal {
   }
 
   /** The result came too late to be kept, but it was paid for. */
-  async #chargeApart({ usage, charged }: JournalEntry<unknown>): Promise<void> {
+  async #chargeApart(step: StepRow, { usage, charged }: JournalEntry<unknown>): Promise<void> {
     if (!usage || charged) return;
     const { owner, run, stage, host } = this.#stageRun;
     await owner.parts.db.transaction().execute(async (trx) => {
+      if (await hasPayment(trx, run.id, step)) return;
       await chargeStage(trx, run.id, stage.id, usage);
       if (usage.cost_usd) await host.spend(trx, usage.cost_usd);
     });

@@ -9,20 +9,13 @@ import { StageFailure } from "../../../shared/run/run-error.ts";
 import { type Content, cleanMime, imageMime } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { findGate, type GatePlace, type GateRequest, openGate } from "../gates.ts";
-import {
-  findArtifacts,
-  insertArtifacts,
-  type NewArtifact,
-  newArtifact,
-  readContent,
-  readOutputs,
-} from "../run-artifacts.ts";
-import { contentsOf, openPort } from "../stage-ports.ts";
+import { findArtifacts, insertArtifacts, type NewArtifact, newArtifact, readContent } from "../run-artifacts.ts";
 import type { GateRow } from "../tables.ts";
 import type { ReviewRequest, StageOutputs } from "./context.ts";
 import { failedItemsBefore, feedersOf } from "./failed-items.ts";
 import { Suspension } from "./interruptions.ts";
 import type { JournalEntry } from "./journal.ts";
+import { contentsOf, openPort } from "./ports.ts";
 import type { Attempt, StageRun, Unit } from "./stage-run.ts";
 
 /** The unit's gate of this name, which is opened if there is none yet. */
@@ -52,9 +45,8 @@ export async function reviewPorts(attempt: Attempt, request: ReviewRequest): Pro
   if (!gate) throw new Error("A review's gate is missing.");
   if (gate.response) record.updateStage(stage.id, { response: gate.response }, { isShown: false });
   requireApproved(gate, `The review ${stageName(stage)}`);
-  return lease.read(async (db) =>
-    readOutputs(db, await findArtifacts(db, { run_id: run.id, gate_id: gate.id, role: "edit" })),
-  );
+  const edits = await lease.read((db) => findArtifacts(db, { run_id: run.id, gate_id: gate.id, role: "edit" }));
+  return attempt.stageRun.readArtifacts(edits);
 }
 
 /**

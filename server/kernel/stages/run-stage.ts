@@ -8,20 +8,12 @@ import { blobChunks } from "../../platform/blobs/index.ts";
 import { isConnectionLoss } from "../../platform/db/index.ts";
 import { LeaseLost } from "../lease.ts";
 import { copyArtifact, findArtifacts, type NewArtifact } from "../run-artifacts.ts";
-import {
-  contentsOf,
-  loopOf,
-  type OpenPorts,
-  type PortSource,
-  wirePorts,
-  withFilesRead,
-  withPorts,
-} from "../stage-ports.ts";
-import { stageScope } from "../stage-scope.ts";
 import { runUnit } from "./attempt.ts";
 import type { StageResults } from "./context.ts";
 import { ForEachRun } from "./for-each.ts";
 import { HandOver, linkSignals, Suspension, toRunError } from "./interruptions.ts";
+import { contentsOf, loopOf, type OpenPorts, type PortSource, wirePorts, withFilesRead, withPorts } from "./ports.ts";
+import { stageScope } from "./scope.ts";
 import { isSkippedByCondition } from "./skips.ts";
 import type { StageRun, Unit } from "./stage-run.ts";
 /** How a start of a stage ends. The status is the stage's next. */

@@ -9,9 +9,9 @@ import { describeIssue } from "../../../shared/result.ts";
 import type { TraceEntry } from "../../../shared/run/events.ts";
 import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import { stageScope } from "../stage-scope.ts";
 import type { StageRow } from "../tables.ts";
 import type { PortValue } from "./context.ts";
+import { stageScope } from "./scope.ts";
 import type { StageRun } from "./stage-run.ts";
 
 const MOST_SOURCES_NAMED = 20;

@@ -22,12 +22,12 @@ import type { RunOwner } from "../owner.ts";
 import { copyArtifact, type Named, type NewArtifact } from "../run-artifacts.ts";
 import type { RunRecord } from "../run-record.ts";
 import type { StopSignals } from "../scheduler.ts";
-import type { OpenPorts } from "../stage-ports.ts";
-import type { RunRow, StageRow, UnitRow } from "../tables.ts";
+import type { ArtifactRow, RunRow, StageRow, UnitRow } from "../tables.ts";
 import type { Skill } from "../tool.ts";
-import type { ChildRequest, StageContext, StageResults } from "./context.ts";
+import type { ChildRequest, StageContext, StageOutputs, StageResults } from "./context.ts";
 import type { Suspension } from "./interruptions.ts";
 import type { Journal } from "./journal.ts";
+import { type OpenPorts, withResults } from "./ports.ts";
 import type { TimeLimit } from "./time-limit.ts";
 
 /** Gives a run, for as long as a worker holds it, what the kernel cannot know: executors, skills, budgets and checks. */
@@ -143,6 +143,7 @@ export class StageRun {
 
   /** A stage that makes progress is not what keeps killing its workers. */
   noteProgress(): void {
+    this.lease.changes.isProgress = true;
     if (this.row.deaths > 0) this.record.updateStage(this.stage.id, { deaths: 0 }, { isShown: false });
     this.onProgress?.();
   }
@@ -156,6 +157,15 @@ export class StageRun {
   readContent(stored: StoredContent): Promise<Content> {
     const bytes = this.record.blob(stored.blob_hash);
     return bytes ? contentFromBytes(stored, bytes) : this.readCommitted((db) => loadContent(db, stored));
+  }
+
+  /** By their ids in the definition, once there is memory for them. */
+  readArtifacts(artifacts: ArtifactRow[]): Promise<StageOutputs> {
+    return withResults(artifacts, { owner: this.run.runner_id, signal: this.lease.lost }, async () => {
+      const outputs: StageOutputs = {};
+      for (const artifact of artifacts) outputs[artifact.def_id] = await this.readContent(artifact);
+      return outputs;
+    });
   }
 
   /** Stores those of `defs` that `results` has. Small ones travel in the run's next commit. */

@@ -1,15 +1,15 @@
-import type { FormInput } from "../../shared/app/field.ts";
-import type { Scope } from "../../shared/language/values.ts";
-import { isEmpty, markEmpty } from "../../shared/language/values.ts";
+import type { FormInput } from "../../../shared/app/field.ts";
+import type { Scope } from "../../../shared/language/values.ts";
+import { isEmpty, markEmpty } from "../../../shared/language/values.ts";
 import {
   type Content,
   type ContentValue,
   contentToText,
   contentToValue,
   encodeContent,
-} from "../platform/content/index.ts";
-import type { PortValue } from "./stages/context.ts";
-import type { StageRow } from "./tables.ts";
+} from "../../platform/content/index.ts";
+import type { StageRow } from "../tables.ts";
+import type { PortValue } from "./context.ts";
 
 /** What a stage's templates and conditions see. A port is converted only if one of them names it. */
 export function stageScope(input: FormInput, ports: Record<string, PortValue>, stages: StageRow[]): Scope {

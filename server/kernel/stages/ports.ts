@@ -1,13 +1,13 @@
-import type { DataType } from "../../shared/app/data-type.ts";
-import type { AppDefinition } from "../../shared/app/definition.ts";
-import { portType } from "../../shared/app/port-types.ts";
-import { type ForEach, type Port, parseFrom, type Stage, stageName } from "../../shared/app/stage.ts";
-import { connectsOf, skillIdsOf } from "../../shared/app/stage-skills.ts";
-import { type ParsedText, textsOf } from "../../shared/app/stage-texts.ts";
-import { kindOf } from "../../shared/kinds/registry.ts";
-import { StageFailure } from "../../shared/run/run-error.ts";
-import type { ToolFile } from "../../shared/run/tool-file.ts";
-import { isSmallBlob } from "../platform/blobs/index.ts";
+import type { DataType } from "../../../shared/app/data-type.ts";
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { portType } from "../../../shared/app/port-types.ts";
+import { type ForEach, type Port, parseFrom, type Stage, stageName } from "../../../shared/app/stage.ts";
+import { connectsOf, skillIdsOf } from "../../../shared/app/stage-skills.ts";
+import { type ParsedText, textsOf } from "../../../shared/app/stage-texts.ts";
+import { kindOf } from "../../../shared/kinds/registry.ts";
+import { StageFailure } from "../../../shared/run/run-error.ts";
+import type { ToolFile } from "../../../shared/run/tool-file.ts";
+import { isSmallBlob } from "../../platform/blobs/index.ts";
 import {
   type Content,
   conform,
@@ -19,12 +19,12 @@ import {
   readPacked,
   type StoredContent,
   toToolFile,
-} from "../platform/content/index.ts";
-import type { Db } from "../platform/db/index.ts";
-import { memory, type Requester } from "../platform/memory/index.ts";
-import { requireFit } from "./require-fit.ts";
-import type { PortValue, StageOutputs, StageResults, StoredPort } from "./stages/context.ts";
-import type { ArtifactRow } from "./tables.ts";
+} from "../../platform/content/index.ts";
+import type { Db } from "../../platform/db/index.ts";
+import { memory, type Requester } from "../../platform/memory/index.ts";
+import type { ArtifactRow } from "../tables.ts";
+import type { PortValue, StageOutputs, StageResults, StoredPort } from "./context.ts";
+import { requireFit } from "./context.ts";
 
 export interface WiredPort<Artifact extends StoredContent = StoredContent> {
   port: Port;
