@@ -1,7 +1,13 @@
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { childAppOf } from "../../shared/kinds/registry.ts";
-import type { Change } from "../../shared/run/decide.ts";
-import { DEATH_LIMIT, decide, type KernelEvent, nextSteps, type StageEnd } from "../../shared/run/decide.ts";
+import {
+  type Change,
+  DEATH_LIMIT,
+  decide,
+  type KernelEvent,
+  nextSteps,
+  type StageEnd,
+} from "../../shared/run/decide.ts";
 import { parsePath, pathOf, WHOLE_STAGE } from "../../shared/run/path.ts";
 import type { Plan } from "../../shared/run/plan.ts";
 import { hasEnded } from "../../shared/run/run.ts";
@@ -16,12 +22,11 @@ import { runDuration, workedMs } from "./rows.ts";
 import { loadRun, RunRecord } from "./run-record.ts";
 import type { WorkerContext } from "./scheduler.ts";
 import { loadSignals } from "./signals.ts";
+import { TURN_MS } from "./slots.ts";
 import { runStage, type StageResult } from "./stages/run-stage.ts";
 import { skippedForLack } from "./stages/skips.ts";
 import { type OpenHost, type RunHost, StageRun } from "./stages/stage-run.ts";
 
-/** How long a run keeps its place in a full worker before it goes to the back of its queue. */
-const TURN_MS = 2000;
 const TICK_MS = 1000;
 
 export interface OwnerParts {

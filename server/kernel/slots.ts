@@ -1,3 +1,6 @@
+/** How long work keeps its place while others wait for it. */
+export const TURN_MS = 2000;
+
 /**
  * A worker's room: one slot for each stage or chat turn under way. A queue is one person's runs, one person's chats, or
  * one public link's runs. A queue that holds no slot gets one even in a full worker, so nobody waits out another's work.

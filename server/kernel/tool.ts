@@ -5,6 +5,7 @@ import { memoize } from "../../shared/memoize.ts";
 import type { Quote } from "../../shared/models/price.ts";
 import type { ToolFile } from "../../shared/run/tool-file.ts";
 import type { Usage } from "../../shared/run/usage.ts";
+import type { Requester } from "../platform/memory/index.ts";
 import type { RunRow } from "./tables.ts";
 
 export type ToolEffect = "read" | "idempotent" | "write";
@@ -50,6 +51,8 @@ export interface ToolCall {
   key: string;
   signal: AbortSignal;
   principal: Principal;
+  /** Wraps a wait for memory, so that it does not count as the stage's working time. */
+  untimed?: Requester["untimed"];
   /** Under a budget, the output that was reserved for the call's quote. */
   maxOutputTokens?: number;
   /** The stage's ports as files, by port id. */

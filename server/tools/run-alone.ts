@@ -16,7 +16,7 @@ export async function runAlone(
   /** After a wait for memory the script begins from its first line, and so does its clock. */
   function untimed<T>(wait: () => Promise<T>): Promise<T> {
     clearTimeout(timer);
-    return wait().finally(() => {
+    return (request.untimed?.(wait) ?? wait()).finally(() => {
       timer = startClock();
     });
   }

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { createParser } from "eventsource-parser";
 import OpenAI, { APIConnectionError, APIError } from "openai";
-import { Agent, type Dispatcher, fetch, interceptors } from "undici";
+import { Agent, type Dispatcher, fetch, getGlobalDispatcher, interceptors } from "undici";
 import { isRecord, stringifyJson } from "../../../shared/json.ts";
 import { OPENAI_BASE_URL, type Protocol } from "../../../shared/models/provider.ts";
 import { LOST } from "../../platform/config/index.ts";
@@ -36,7 +36,7 @@ export class ModelClient extends OpenAI {
   readonly #dispatcher: Dispatcher;
   #headers: Record<string, string> | undefined;
 
-  constructor({ baseUrl, apiKey }: Endpoint, dispatcher: Dispatcher = new Agent()) {
+  constructor({ baseUrl, apiKey }: Endpoint, dispatcher: Dispatcher = getGlobalDispatcher()) {
     super({
       baseURL: baseUrl,
       // The SDK insists on a key, but lets its header be removed.
@@ -96,8 +96,10 @@ export class ModelClient extends OpenAI {
 
   async #post(path: string, body: string, signal: AbortSignal): Promise<Dispatcher.ResponseData> {
     this.#headers ??= Object.fromEntries((await this.buildRequest({ method: "post", path, body: {} })).req.headers);
+    // Without it, a server may answer in any encoding.
+    const headers = { ...this.#headers, "accept-encoding": "identity" };
     const { origin, pathname, search } = new URL(this.buildURL(path, null));
-    const request = { origin, path: pathname + search, method: "POST", headers: this.#headers, body, signal };
+    const request = { origin, path: pathname + search, method: "POST", headers, body, signal };
     signal.throwIfAborted();
     // The requests of one stage share its signal.
     setMaxListeners(0, signal);

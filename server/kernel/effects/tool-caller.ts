@@ -163,6 +163,7 @@ export class ToolCaller {
       service: serviceOf(tool, args),
       arguments: args,
       key,
+      untimed: <T>(wait: () => Promise<T>) => attempt.time.excluding(wait),
       principal: principalOf(stageRun.run),
       ports: () => Object.fromEntries(Object.entries(unit.ports).map(([id, port]) => [id, portFile(id, port)])),
     };

@@ -28,7 +28,9 @@ export async function runChild(attempt: Attempt, request: ChildRequest): Promise
   const ended = { value: null, usage: child?.usage, charged: true };
   await journal.step(`${number}:child_ended`, z.null(), async () => ended, { isLocal: true });
   if (child?.status !== "completed") throw childFailure(attempt, child);
-  return stageRun.readArtifacts(await lease.read((db) => findArtifacts(db, { run_id: id, role: "output" })));
+  const outputs = await lease.read((db) => findArtifacts(db, { run_id: id, role: "output" }));
+  const wanted = outputs.filter(({ def_id }) => attempt.unit.stage.artifact_defs.some((def) => def.id === def_id));
+  return stageRun.readResults(attempt, wanted);
 }
 
 /** A child's error keeps its code, so that the parent offers the same remedy. */

@@ -132,7 +132,7 @@ export interface StageContext<S extends Stage = Stage> extends Budget {
   ask(name: string, question: string): Promise<string>;
   /** Opens a `review` gate on the stage's ports, and on a later pass returns what the reviewer edited or wrote. */
   review(request: ReviewRequest): Promise<StageOutputs>;
-  /** Starts a child run, and on a later pass returns its artifacts by id. */
+  /** Starts a child run, and on a later pass returns those of its artifacts that the stage declares. */
   runChild(request: ChildRequest): Promise<StageOutputs>;
   /** Adds to the trace without waiting. Deltas are batched. Inside `produce`, it is not repeated on resuming. */
   trace(entry: TraceEntry): void;

@@ -4,21 +4,19 @@ import { isBatched } from "../../../shared/app/loop-items.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import { type ArtifactDef, type ForEach, STAGE_DEFAULTS, type Stage } from "../../../shared/app/stage.ts";
 import { kindOf } from "../../../shared/kinds/registry.ts";
-import { type Path, pathOf } from "../../../shared/run/path.ts";
+import { type Path, pathOf, WHOLE_STAGE } from "../../../shared/run/path.ts";
 import type { StageLog } from "../../../shared/run/run.ts";
 import { type RunError, type RunErrorCode, StageFailure } from "../../../shared/run/run-error.ts";
 import { type Content, conform } from "../../platform/content/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import { findMovedItems, moveWrites } from "../effects/inherited-writes.ts";
 import { findArtifacts } from "../run-artifacts.ts";
-import type { ArtifactRow } from "../tables.ts";
 import { runUnit } from "./attempt.ts";
-import type { StageOutputs } from "./context.ts";
-import { requireFit } from "./context.ts";
+import { requireFit, type StageOutputs } from "./context.ts";
 import { HandOver, Suspension, toRunError } from "./interruptions.ts";
 import { gather, type Items, itemDefs, splitItems } from "./items.ts";
 import { requireKeptColumns, withColumnsKept } from "./keep-columns.ts";
-import { contentsOf, loadResults, withResults } from "./ports.ts";
+import { contentsOf, loadResults } from "./ports.ts";
 import { itemScope } from "./scope.ts";
 import type { StageRun, Unit } from "./stage-run.ts";
 
@@ -113,7 +111,7 @@ export class ForEachRun {
     for (let ended = 0; ; ) {
       const item = this.#nextWoken() ?? queue.next().value;
       if (item === undefined) return;
-      if (stageRun.signals.stopping.aborted || (ended > 0 && stageRun.owner.turnIsOver()))
+      if (stageRun.signals.stopping.aborted || (ended > 0 && stageRun.shouldMakeWay()))
         this.#stops.push(new HandOver());
       if (this.#stops.length > 0 || this.#inDoubt >= MOST_IN_DOUBT) return;
       const path = pathOf(this.#whole.stage.id, item);
@@ -169,6 +167,8 @@ export class ForEachRun {
     } catch (error) {
       if (!(error instanceof StageFailure)) throw error;
       await this.#endItem(unit, {}, toRunError(error, stage.id));
+    } finally {
+      stageRun.releaseResults(item);
     }
   }
 
@@ -219,17 +219,13 @@ export class ForEachRun {
   }
 
   async gather(): Promise<StageOutputs> {
-    const { run, lease, stage } = this.#stageRun;
-    const parts = await this.#stageRun.readCommitted((db) =>
+    const stageRun = this.#stageRun;
+    const { run, stage } = stageRun;
+    const parts = await stageRun.readCommitted((db) =>
       findArtifacts(db, { run_id: run.id, stage_id: stage.id, role: "item" }),
     );
-    return withResults(parts, { owner: run.runner_id, signal: lease.lost }, () => this.#join(parts));
-  }
-
-  async #join(parts: ArtifactRow[]): Promise<StageOutputs> {
-    const stageRun = this.#stageRun;
-    const { run } = stageRun;
-    const { stage, ports } = this.#whole;
+    await stageRun.reserveResults(WHOLE_STAGE, parts);
+    const { ports } = this.#whole;
     const outputs: StageOutputs = kindOf(stage).passesPorts ? contentsOf(ports) : {};
     for (const def of this.#gathered) {
       const results: Content[] = [];

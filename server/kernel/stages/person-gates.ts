@@ -46,7 +46,7 @@ export async function reviewPorts(attempt: Attempt, request: ReviewRequest): Pro
   if (gate.response) record.updateStage(stage.id, { response: gate.response }, { isShown: false });
   requireApproved(gate, `The review ${stageName(stage)}`);
   const edits = await lease.read((db) => findArtifacts(db, { run_id: run.id, gate_id: gate.id, role: "edit" }));
-  return attempt.stageRun.readArtifacts(edits);
+  return attempt.stageRun.readResults(attempt, edits);
 }
 
 /**

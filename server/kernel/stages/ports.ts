@@ -21,10 +21,9 @@ import {
   toToolFile,
 } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { memory, type Requester } from "../../platform/memory/index.ts";
+import { type MemoryReservation, memory, type Requester } from "../../platform/memory/index.ts";
 import type { ArtifactRow } from "../tables.ts";
-import type { PortValue, StageOutputs, StageResults, StoredPort } from "./context.ts";
-import { requireFit } from "./context.ts";
+import { type PortValue, requireFit, type StageOutputs, type StageResults, type StoredPort } from "./context.ts";
 
 export interface WiredPort<Artifact extends StoredContent = StoredContent> {
   port: Port;
@@ -104,13 +103,9 @@ export function withPorts<T>(
 }
 
 /** Waits, within `withPorts`, for the memory to load and join stored results, such as those of a stage's items. */
-export function withResults<T>(
-  results: readonly StoredContent[],
-  requester: Requester,
-  work: () => Promise<T>,
-): Promise<T> {
+export function reserveResults(results: readonly StoredContent[], requester: Requester): Promise<MemoryReservation> {
   const bytes = results.reduce((sum, stored) => sum + loadedSize(stored), 0) * WORKING_COPIES;
-  return memory.using(bytes, { ...requester, level: "results" }, work);
+  return memory.reserve(bytes, { ...requester, level: "results" });
 }
 
 /** Many files are stored as one zip, and are read as their field's format. */

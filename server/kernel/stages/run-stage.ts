@@ -53,6 +53,7 @@ export async function runStage(stageRun: StageRun): Promise<StageResult> {
     return { status: "failed", error: { code: "internal_error", message, stage_id: stage.id } };
   } finally {
     unlink();
+    stageRun.releaseResults(WHOLE_STAGE);
     stageRun.onProgress?.();
   }
 }

@@ -15,6 +15,7 @@ import {
   storeContent,
 } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
+import { type MemoryReservation, memory } from "../../platform/memory/index.ts";
 import type { Budget } from "../budget.ts";
 import type { NewRun } from "../launch.ts";
 import type { Lease } from "../lease.ts";
@@ -22,12 +23,13 @@ import type { RunOwner } from "../owner.ts";
 import { copyArtifact, type Named, type NewArtifact } from "../run-artifacts.ts";
 import type { RunRecord } from "../run-record.ts";
 import type { StopSignals } from "../scheduler.ts";
+import { TURN_MS } from "../slots.ts";
 import type { ArtifactRow, RunRow, StageRow, UnitRow } from "../tables.ts";
 import type { Skill } from "../tool.ts";
 import type { ChildRequest, StageContext, StageOutputs, StageResults } from "./context.ts";
 import type { Suspension } from "./interruptions.ts";
 import type { Journal } from "./journal.ts";
-import { type OpenPorts, withResults } from "./ports.ts";
+import { type OpenPorts, reserveResults } from "./ports.ts";
 import type { TimeLimit } from "./time-limit.ts";
 
 /** Gives a run, for as long as a worker holds it, what the kernel cannot know: executors, skills, budgets and checks. */
@@ -104,6 +106,8 @@ export class StageRun {
   /** Called when it has stored a step or an item. */
   onProgress: (() => void) | undefined;
   readonly #suspended = new Set<number>();
+  readonly #reserved = new Map<number, MemoryReservation>();
+  readonly #since = performance.now();
   #units = new Map<number, UnitRow>();
 
   constructor(owner: RunOwner, id: string) {
@@ -159,13 +163,31 @@ export class StageRun {
     return bytes ? contentFromBytes(stored, bytes) : this.readCommitted((db) => loadContent(db, stored));
   }
 
-  /** By their ids in the definition, once there is memory for them. */
-  readArtifacts(artifacts: ArtifactRow[]): Promise<StageOutputs> {
-    return withResults(artifacts, { owner: this.run.runner_id, signal: this.lease.lost }, async () => {
-      const outputs: StageOutputs = {};
-      for (const artifact of artifacts) outputs[artifact.def_id] = await this.readContent(artifact);
-      return outputs;
-    });
+  /** Waits for the memory to load these, and holds it until `releaseResults`, by when the unit has stored its own. */
+  async reserveResults(item: number, artifacts: ArtifactRow[], time?: TimeLimit): Promise<void> {
+    this.releaseResults(item);
+    const untimed = time && (<T>(wait: () => Promise<T>) => time.excluding(wait));
+    const signal = AbortSignal.any([this.lease.lost, this.signals.leaving]);
+    this.#reserved.set(item, await reserveResults(artifacts, { owner: this.run.runner_id, signal, untimed }));
+  }
+
+  releaseResults(item: number): void {
+    this.#reserved.get(item)?.release();
+    this.#reserved.delete(item);
+  }
+
+  /** By their ids in the definition. */
+  async readResults({ unit, time }: Attempt, artifacts: ArtifactRow[]): Promise<StageOutputs> {
+    await this.reserveResults(unit.item, artifacts, time);
+    const outputs: StageOutputs = {};
+    for (const artifact of artifacts) outputs[artifact.def_id] = await this.readContent(artifact);
+    return outputs;
+  }
+
+  /** Others wait for its slot or its memory, and it has had its turn. */
+  shouldMakeWay(): boolean {
+    const hasHadTurn = performance.now() - this.#since > TURN_MS;
+    return this.owner.turnIsOver() || (hasHadTurn && memory.keepsOthersWaiting(this.run.runner_id));
   }
 
   /** Stores those of `defs` that `results` has. Small ones travel in the run's next commit. */

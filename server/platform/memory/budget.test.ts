@@ -1,12 +1,12 @@
 import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { type Level, MB, MemoryBudget, type Reservation } from "./budget.ts";
+import { type Level, MB, MemoryBudget, type MemoryReservation } from "./budget.ts";
 
 /** 700 MB are for any request, and 100 MB more for small ones. */
 function setUp() {
   const budget = new MemoryBudget(800 * MB);
-  const held = new Map<string, Reservation>();
+  const held = new Map<string, MemoryReservation>();
   return {
     budget,
     running: () => [...held.keys()],
@@ -95,4 +95,15 @@ test("nested reservations always finish, and pass the budget by one request of e
       expect(budget.reserved).toBe(0);
     }),
   );
+});
+
+test("an owner is told when its holding keeps someone else waiting, and not when it waits for itself", async () => {
+  const budget = new MemoryBudget(100 * MB);
+  const held = await budget.reserve(80 * MB, { owner: "a", level: "data" });
+  const own = budget.using(80 * MB, { owner: "a", level: "data" }, async () => {});
+  expect(budget.keepsOthersWaiting("a")).toBe(false);
+  const other = budget.using(80 * MB, { owner: "b", level: "data" }, async () => {});
+  expect([budget.keepsOthersWaiting("a"), budget.keepsOthersWaiting("b")]).toEqual([true, false]);
+  held.release();
+  await Promise.all([own, other]);
 });

@@ -27,7 +27,7 @@ export interface Requester {
   untimed?<T>(wait: () => Promise<T>): Promise<T>;
 }
 
-export interface Reservation {
+export interface MemoryReservation {
   /** Corrects the amount to what is really used, without waiting. Later requests wait for any excess. */
   resize(bytes: number): void;
   /** Calling it again does nothing. */
@@ -41,10 +41,10 @@ interface Claim {
 }
 
 interface Waiter extends Claim {
-  grant(reservation: Reservation): void;
+  grant(reservation: MemoryReservation): void;
 }
 
-const UNCOUNTED: Reservation = { resize(): void {}, release(): void {} };
+const UNCOUNTED: MemoryReservation = { resize(): void {}, release(): void {} };
 
 /** Admits work while its memory fits, and queues the rest. A request larger than the budget runs alone. */
 export class MemoryBudget {
@@ -75,13 +75,21 @@ export class MemoryBudget {
     return [...this.#queues.values()].reduce((count, queue) => count + queue.length, 0);
   }
 
+  /** Whether work that could pause, such as a long loop, should make way. */
+  keepsOthersWaiting(owner: string): boolean {
+    return (
+      [...this.#queues.keys()].some((other) => other !== owner) &&
+      [...this.#large].some((claim) => claim.owner === owner)
+    );
+  }
+
   /** Rejects with the signal's reason if that aborts first. */
-  async reserve(bytes: number, options: Requester & { level: Level }): Promise<Reservation> {
+  async reserve(bytes: number, options: Requester & { level: Level }): Promise<MemoryReservation> {
     if (bytes <= NEGLIGIBLE) return UNCOUNTED;
     const { owner = "", signal, level } = options;
     signal?.throwIfAborted();
     let isGranted = false;
-    const granted = new Promise<Reservation>((resolve, reject) => {
+    const granted = new Promise<MemoryReservation>((resolve, reject) => {
       const giveUp = (): void => {
         this.#dequeue(waiter);
         reject(signal?.reason);
@@ -149,7 +157,7 @@ export class MemoryBudget {
     else this.#queues.delete(waiter.owner);
   }
 
-  #hold(claim: Claim, among: Set<Claim>): Reservation {
+  #hold(claim: Claim, among: Set<Claim>): MemoryReservation {
     among.add(claim);
     return {
       resize: (bytes) => {

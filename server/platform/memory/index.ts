@@ -1,1 +1,1 @@
-export { MB, memory, type Requester, type Reservation } from "./budget.ts";
+export { MB, type MemoryReservation, memory, type Requester } from "./budget.ts";

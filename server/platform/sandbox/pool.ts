@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { ScriptLanguage } from "../../../shared/app/stage.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import { memory, type Reservation } from "../memory/index.ts";
+import { type MemoryReservation, memory } from "../memory/index.ts";
 import type { Backend } from "./backends.ts";
 import { Interpreter, type ScriptRequest } from "./interpreter.ts";
 import type { Launch } from "./launch.ts";
@@ -30,7 +30,7 @@ interface Holder {
 interface Jail {
   readonly interpreter: Interpreter;
   readonly language: ScriptLanguage;
-  readonly reservation: Reservation;
+  readonly reservation: MemoryReservation;
   readonly startedAt: number;
   reserved: number;
   /** When it was last measured. */
@@ -166,7 +166,7 @@ export class JailPool {
     throw new StageFailure("sandbox_unavailable", `This server cannot run ${name} scripts. ${notes.join(" ")}`);
   }
 
-  #start(language: ScriptLanguage, launch: Launch, reservation: Reservation, reserved: number): Jail {
+  #start(language: ScriptLanguage, launch: Launch, reservation: MemoryReservation, reserved: number): Jail {
     if (this.#closed) throw couldNotStart("the server is shutting down.");
     const interpreter = new Interpreter(launch);
     const jail: Jail = { interpreter, language, reservation, reserved, used: 0, startedAt: performance.now() };

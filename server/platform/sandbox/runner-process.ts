@@ -80,6 +80,7 @@ export class RunnerProcess {
 
   /** Has the runner discard all that scripts did. Resolves to whether it has; if not, the process is ended. */
   async reset(): Promise<boolean> {
+    this.#stderr = "";
     const resets = this.#child.stdio?.at(5);
     if (this.alive && !this.#spent && resets instanceof Duplex) {
       const token = randomUUID();

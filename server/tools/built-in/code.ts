@@ -51,7 +51,7 @@ export function codeSkill({ sandbox }: { sandbox: Sandbox }): Skill {
 async function runProgram(
   sandbox: Sandbox,
   { language, code, files }: { language: ScriptLanguage; code: string; files: ToolFile[] },
-  { ports, signal, principal }: ToolCall,
+  { ports, signal, principal, untimed }: ToolCall,
 ): Promise<ToolOutcome> {
   const given = [
     ...Object.entries(ports()).map(([id, file]) => ({ ...file, name: nameOnDisk(id, file.name) })),
@@ -65,6 +65,7 @@ async function runProgram(
     input: { code, most_bytes: MOST.megabytes * 1024 * 1024, most_chars: MOST.chars },
     artifacts: Object.fromEntries(given.map((file) => [file.name, fromToolFile(file).bytes])),
     signal,
+    untimed,
     owner: principal.userId ?? undefined,
     call: async () => ({ error: "A program cannot call tools." }),
     print(text): void {

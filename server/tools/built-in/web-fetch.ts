@@ -33,7 +33,7 @@ export function webFetchSkill({ allowHosts }: Pick<OutboundRules, "allowHosts">)
       url: z.string().describe("The full address, starting with https://."),
       whole_page: z.boolean().optional().describe("Also keep menus and footers, to find links or contact details."),
     }),
-    async call({ url: address, whole_page = false }, { principal, signal }): Promise<ToolOutcome> {
+    async call({ url: address, whole_page = false }, { principal, signal, untimed }): Promise<ToolOutcome> {
       const url = URL.parse(/^[a-z][\w+.-]*:(?!\d)/i.test(address.trim()) ? address : `https://${address.trim()}`);
       if (!url) return { status: "failed", message: `"${address}" is not a web address.` };
       const request = { method: "GET", url, headers: HEADERS, signal };
@@ -44,7 +44,7 @@ export function webFetchSkill({ allowHosts }: Pick<OutboundRules, "allowHosts">)
         return { status: "failed", message, rateLimit: rateLimitOf(result.head) };
       }
       const page = { url: result.url, type: result.head.headers["content-type"] ?? "", bytes: result.body };
-      return readResponse(page, whole_page, { owner: principal.userId ?? undefined, signal });
+      return readResponse(page, whole_page, { owner: principal.userId ?? undefined, signal, untimed });
     },
   });
   return { id: "web-fetch", description: "Read web pages as text.", tools: [tool] };

@@ -56,7 +56,7 @@ function toTool(tool: DataTool): Tool {
 }
 
 async function callOnFiles(tool: DataTool, call: ToolCall): Promise<ToolOutcome> {
-  const requester = { owner: call.principal.userId ?? undefined, signal: call.signal };
+  const requester = { owner: call.principal.userId ?? undefined, signal: call.signal, untimed: call.untimed };
   const tables: Table[] = [];
   for (const key of tool.tables) {
     const read = await contentFromToolFile(toolFileSchema.parse(call.arguments[key]), { format: "csv" }, requester);

@@ -56,6 +56,7 @@ export async function callScriptTool(
     input: outer.arguments,
     artifacts: {},
     signal: outer.signal,
+    untimed: outer.untimed,
     owner: outer.principal.userId ?? undefined,
     call: callSibling,
     print(text): void {
