@@ -26,3 +26,8 @@ export const refinementShape = {
 
 /** What flows along an edge. With `multiple` it is many files of the form, and the rest describes each of them. */
 export type DataType = { format: Format; multiple?: boolean } & z.output<z.ZodObject<typeof refinementShape>>;
+
+/** The type alone of an artifact, a port or a file field. */
+export function typeOf({ format = "file", columns, schema, multiple }: Partial<DataType>): DataType {
+  return { format, ...(columns && { columns }), ...(schema && { schema }), ...(multiple && { multiple }) };
+}

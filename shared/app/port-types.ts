@@ -1,7 +1,7 @@
 import { kindOf, toolCallOf } from "../kinds/registry.ts";
 import { derivedColumns } from "../kinds/tool/data-tools.ts";
 import { memoize } from "../memoize.ts";
-import type { Column, DataType } from "./data-type.ts";
+import { type Column, type DataType, typeOf } from "./data-type.ts";
 import type { AppDefinition } from "./definition.ts";
 import type { FileField } from "./field.ts";
 import { graphOf } from "./graph.ts";
@@ -96,11 +96,6 @@ export function loopedType(definition: AppDefinition, stage: Stage): DataType | 
     known.set(stage, port && portType(definition, port));
   }
   return known.get(stage);
-}
-
-/** The type alone of an artifact, a port or a file field. */
-export function typeOf({ format = "file", columns, schema, multiple }: Partial<DataType>): DataType {
-  return { format, ...(columns && { columns }), ...(schema && { schema }), ...(multiple && { multiple }) };
 }
 
 /** A type as an artifact can declare it. Only the form has many files, and to any other eye they are one zip. */

@@ -99,6 +99,8 @@ export type StageType = Stage["stage_type"];
 export type StageOf<T extends StageType> = Extract<Stage, { stage_type: T }>;
 export type ScriptLanguage = StageOf<"script">["script_lang"];
 
+export const LANGUAGE_NAMES = { node: "JavaScript", python: "Python" };
+
 /** What people call a stage: its name, or else its id as words. */
 export function stageName({ id, name }: Pick<Stage, "id" | "name">): string {
   return name?.trim() || idAsWords(id);

@@ -1,7 +1,8 @@
+import { typeOf } from "../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { graphOf } from "../../shared/app/graph.ts";
 import type { Position } from "../../shared/app/ids.ts";
-import { outputsOf, portType, typeOf } from "../../shared/app/port-types.ts";
+import { outputsOf, portType } from "../../shared/app/port-types.ts";
 import type { Problem } from "../../shared/app/problem.ts";
 import { type Stage, stageName } from "../../shared/app/stage.ts";
 import {
@@ -13,10 +14,12 @@ import {
   outletOf,
   type Verdict,
 } from "../../shared/change/gestures/link.ts";
-import { dataToolOf } from "../../shared/kinds/tool/data-tools.ts";
+import { toolCallOf } from "../../shared/kinds/registry.ts";
+import { dataToolOf, ownArguments } from "../../shared/kinds/tool/data-tools.ts";
 import { hasEnded, type StageLog } from "../../shared/run/run.ts";
 import { type RunView, stageView } from "../../shared/run/run-view.ts";
-import { lookOf, summarizeStage } from "../kinds/registry.ts";
+import { opening } from "../kinds/card.ts";
+import { cardOf, lookOf } from "../kinds/registry.ts";
 import { formatCount, formatDuration } from "../ui/quantities.ts";
 import { CARD, cardHandles, cardHeight } from "./card-geometry.ts";
 import type { Card, CardNode, Marks, RunMark } from "./scene.ts";
@@ -150,4 +153,14 @@ function labelOf({ status, items, pinned, duration_ms, waits_until }: StageLog):
   if (status === "running") return progress ?? status;
   if (waits_until) return "rate limit";
   return status === "waiting" ? "you" : status;
+}
+
+/** A data tool is summed up here, since its kind's card would bring every table operation to every page. */
+export function summarizeStage(stage: Stage, appNames?: ReadonlyMap<string, string>): string {
+  const call = toolCallOf(stage);
+  const settings = dataToolOf(stage)?.settings;
+  if (!call || !settings) return cardOf(stage).summarize(stage, appNames);
+  const args = settings.arguments.safeParse(ownArguments(call));
+  const gap = args.success ? settings.gap(args.data) : "its settings mended";
+  return opening(gap ? `Needs ${gap}.` : settings.summary(args.data).replace(/\bitem\./g, "")) || "No tool chosen yet.";
 }

@@ -5,8 +5,9 @@ import { isRecord } from "../../shared/json.ts";
 
 export type Fact = [label: string, text: string | undefined, isCode?: true];
 
-/** How one kind of stage is shown. Every page loads it, so its panel is fetched apart. */
+/** How one kind of stage is shown. Every page loads it, so it imports neither its panel nor its kind's rules. */
 export interface KindCard<T extends StageType> {
+  label: string;
   icon: LucideIcon;
   /** A CSS value. */
   color: string;

@@ -9,7 +9,6 @@ import { ActorContext } from "../api/session.ts";
 import { useSocket } from "../api/socket.ts";
 import { type Outputs, useTRPC } from "../api/trpc.ts";
 import { useLostKeys } from "../api/use-lost-keys.ts";
-import { testedIn } from "../editor/trial/trial-context.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { describeMoment } from "../ui/moment.tsx";
@@ -18,6 +17,7 @@ import { Spinner } from "../ui/spinner.tsx";
 import { claimTab } from "../ui/tab-storage.ts";
 import { hasUnsentWork } from "../ui/unsent-work.ts";
 import { Rail } from "./rail.tsx";
+import { testedIn } from "./searches.ts";
 
 /** The frame of every page behind the sign-in. */
 export function Workspace(): ReactNode {

@@ -1,8 +1,8 @@
 import type { SkillDescription } from "../../../shared/app/capabilities.ts";
+import { typeOf } from "../../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { FormInput } from "../../../shared/app/field.ts";
 import { resolveInput } from "../../../shared/app/form-input.ts";
-import { typeOf } from "../../../shared/app/port-types.ts";
 import { stageName } from "../../../shared/app/stage.ts";
 import { describeIssue } from "../../../shared/result.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { typeOf } from "../../../shared/app/port-types.ts";
+import { typeOf } from "../../../shared/app/data-type.ts";
 import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import type { Issue } from "../../../shared/result.ts";
 import type { Gate } from "../../../shared/run/run.ts";

@@ -1,10 +1,10 @@
 import { sql } from "kysely";
 import Papa from "papaparse";
 import { z } from "zod";
-import { type Format, formatSchema, refinementShape } from "../../../shared/app/data-type.ts";
+import { type Format, formatSchema, refinementShape, typeOf } from "../../../shared/app/data-type.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { isBatched } from "../../../shared/app/loop-items.ts";
-import { outputsOf, typeOf } from "../../../shared/app/port-types.ts";
+import { outputsOf } from "../../../shared/app/port-types.ts";
 import { type ArtifactDef, artifactDefSchema, stageName } from "../../../shared/app/stage.ts";
 import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { artifactSchema, type FailedItems, failedItemsSchema, gateSchema } from "../../../shared/run/run.ts";

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { typeOf } from "../../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { FileField, FormInput } from "../../../shared/app/field.ts";
 import { resolveInput } from "../../../shared/app/form-input.ts";
-import { typeOf } from "../../../shared/app/port-types.ts";
 import { FORM } from "../../../shared/app/stage.ts";
 import { type Issue, ok, type Result } from "../../../shared/result.ts";
 import { copyArtifact, findArtifacts, type NewArtifact, type RunRow, readContent } from "../../kernel/index.ts";

@@ -1,12 +1,12 @@
 import { mustBeTicked, needsAnswer } from "../../fields/boolean.ts";
+import { typeOf } from "../data-type.ts";
 import type { AppDefinition } from "../definition.ts";
 import { type Field, type FileField, fieldName, isBlank, readFieldValue } from "../field.ts";
 import { describeMisfit, fit } from "../fit.ts";
 import { graphOf } from "../graph.ts";
 import { didYouMean, nearestName } from "../nearest-name.ts";
-import { outputsOf, portType, typeOf } from "../port-types.ts";
-import type { ArtifactDef } from "../stage.ts";
-import { type StageOf, stageName } from "../stage.ts";
+import { outputsOf, portType } from "../port-types.ts";
+import { type ArtifactDef, type StageOf, stageName } from "../stage.ts";
 import { error, type Finding } from "./finding.ts";
 
 type AppStage = StageOf<"app">;

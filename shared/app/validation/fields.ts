@@ -1,14 +1,13 @@
 import { scriptOf } from "../../kinds/registry.ts";
 import { conditionReferences } from "../../language/condition.ts";
 import { memoize } from "../../memoize.ts";
+import { typeOf } from "../data-type.ts";
 import type { AppDefinition } from "../definition.ts";
 import { type Field, fieldName, isBlank, readFieldValue } from "../field.ts";
 import { fieldsNamedBy } from "../form-input.ts";
 import { didYouMean, nearestName } from "../nearest-name.ts";
-import { typeOf } from "../port-types.ts";
 import type { Problem } from "../problem.ts";
-import type { Stage } from "../stage.ts";
-import { FORM } from "../stage.ts";
+import { FORM, type Stage } from "../stage.ts";
 import { findUnknownName, formNames } from "../stage-scope.ts";
 import { pathsNamedBy } from "../stage-texts.ts";
 import { comparisonFindings } from "./comparisons.ts";

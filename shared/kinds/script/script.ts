@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { newArtifact, stageBaseShape } from "../../app/stage.ts";
+import { LANGUAGE_NAMES, newArtifact, stageBaseShape } from "../../app/stage.ts";
 import { error, type Finding, warning } from "../../app/validation/finding.ts";
 import { DEFAULT_TRAITS, type StageKind } from "../kind.ts";
 
@@ -36,5 +36,3 @@ export const scriptKind: StageKind<"script", typeof scriptStageSchema> = {
     }
   },
 };
-
-export const LANGUAGE_NAMES = { node: "JavaScript", python: "Python" };

@@ -1,12 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { createContext, use } from "react";
-import { z } from "zod";
 import type { FormInput } from "../../../shared/app/field.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import type { Artifact } from "../../../shared/run/run.ts";
 import { type Outputs, useTRPC } from "../../api/trpc.ts";
-import { readFromTab, writeToTab } from "../../ui/tab-storage.ts";
+import { rememberTested } from "../../shell/searches.ts";
 import { useDraftSession } from "../draft/draft-context.ts";
 import { usePinsOf } from "./pins/use-pins.ts";
 
@@ -50,20 +49,13 @@ interface TrialAddress {
 
 const from = "/workspace/apps/$appId/design";
 
-const keyOf = (runId: string): string => `stagecraft:tested:${runId}`;
-
-/** A run does not record that it tests one stage, so the tab that showed it does, for the way back to it. */
-export function testedIn(runId: string): string | undefined {
-  return readFromTab(keyOf(runId), z.string());
-}
-
 export function useTrialAddress(): TrialAddress {
   const navigate = useNavigate({ from: "/apps/$appId/design" });
   return {
     runId: useSearch({ from, select: (search) => search.run }),
     tested: useSearch({ from, select: (search) => search.tested }),
     show(run, tested): Promise<void> {
-      if (run && tested) writeToTab(keyOf(run), tested);
+      if (run && tested) rememberTested(run, tested);
       return navigate({ search: (search) => ({ ...search, run, tested }) });
     },
   };

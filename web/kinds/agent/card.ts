@@ -4,6 +4,7 @@ import { choiceInWords } from "../../../shared/app/model-choice.ts";
 import { type KindCard, opening } from "../card.ts";
 
 export const agentCard: KindCard<"agent"> = {
+  label: "Agent",
   icon: Sparkles,
   color: "var(--color-agent)",
   purpose: "A model works toward a goal",

@@ -4,6 +4,7 @@ import { joinFacts } from "../../ui/quantities.ts";
 import { type KindCard, valueFacts } from "../card.ts";
 
 export const appCard: KindCard<"app"> = {
+  label: "App",
   icon: Boxes,
   color: "var(--color-app)",
   purpose: "Runs another App",

@@ -3,6 +3,7 @@ import { UserCheck } from "lucide-react";
 import { type KindCard, opening } from "../card.ts";
 
 export const humanCard: KindCard<"human"> = {
+  label: "Review",
   icon: UserCheck,
   color: "var(--color-human)",
   purpose: "A person checks and edits",

@@ -1,10 +1,11 @@
 import { lazyRouteComponent } from "@tanstack/react-router";
 import { SquareCode } from "lucide-react";
-import { LANGUAGE_NAMES } from "../../../shared/kinds/script/script.ts";
+import { LANGUAGE_NAMES } from "../../../shared/app/stage.ts";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
 import type { KindCard } from "../card.ts";
 
 export const scriptCard: KindCard<"script"> = {
+  label: "Script",
   icon: SquareCode,
   color: "var(--color-script)",
   purpose: "Your JavaScript or Python",
