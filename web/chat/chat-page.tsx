@@ -86,14 +86,7 @@ function DeleteChat({ id }: { id: string }): ReactNode {
           description="Its messages are gone for good. The Apps and versions that it made stay, and edited results stay on their runs."
           onClose={() => setAsking(false)}
           onSubmit={() => remove.mutate({ id })}
-          actions={
-            <>
-              <Button onClick={() => setAsking(false)}>Keep it</Button>
-              <Button type="submit" variant="danger" busy={remove.isPending}>
-                Delete
-              </Button>
-            </>
-          }
+          submit={{ label: "Delete", variant: "danger", busy: remove.isPending, cancelLabel: "Keep it" }}
         />
       )}
     </>

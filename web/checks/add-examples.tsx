@@ -64,14 +64,7 @@ function ImportDialog({ onClose }: { onClose: () => void }): ReactNode {
       description="Each row becomes an example in the draft. Once saved, whoever can open or fork the App sees them."
       onClose={onClose}
       onSubmit={() => examples.length > 0 && add()}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" disabled={examples.length === 0}>
-            Import
-          </Button>
-        </>
-      }
+      submit={{ label: "Import", disabled: examples.length === 0 }}
     >
       <p>
         Name each column after a field, or after a check such as <code className="text-sm">contains</code> or{" "}

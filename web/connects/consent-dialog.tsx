@@ -6,7 +6,6 @@ import type { ConsentRequest, Grant } from "../../shared/connects/readiness.ts";
 import { useActor } from "../api/session.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { Badge } from "../ui/badge.tsx";
-import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Loaded } from "../ui/loading.tsx";
@@ -55,14 +54,12 @@ export function ConsentDialog({ subject, appName, owner, onClose, onAllowed }: C
       description={`${describeOrigin(isOwn ? null : owner.name, consent)} It will act as you, and its editors cannot see your runs unless you share them.`}
       onClose={onClose}
       onSubmit={() => consent && give.mutate({ ...subject, fingerprint: consent.fingerprint })}
-      actions={
-        <>
-          <Button onClick={onClose}>Not now</Button>
-          <Button type="submit" variant="primary" busy={give.isPending} disabled={!consent}>
-            {onAllowed ? "Allow and run" : "Allow"}
-          </Button>
-        </>
-      }
+      submit={{
+        label: onAllowed ? "Allow and run" : "Allow",
+        busy: give.isPending,
+        disabled: !consent,
+        cancelLabel: "Not now",
+      }}
     >
       <Loaded query={readiness}>
         {({ consent: request }) =>

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import type { IntegrationView } from "../../shared/connects/integration.ts";
 import { messageOf, refusalOf } from "../api/refusal.ts";
 import { useTRPC } from "../api/trpc.ts";
-import { Dialog, SubmitActions } from "../ui/dialog.tsx";
+import { Dialog } from "../ui/dialog.tsx";
 import { Input } from "../ui/input.tsx";
 import { Labelled } from "../ui/labelled.tsx";
 import { useRefreshConnects } from "./use-connects.ts";
@@ -32,11 +32,7 @@ export function KeyDialog({ provider, onRetry, onClose }: KeyDialogProps): React
       description="It is stored encrypted, used only in your own runs, and never shown again."
       onClose={onClose}
       onSubmit={() => paste.mutate({ id: provider.id, key })}
-      actions={
-        <SubmitActions onCancel={onClose} busy={paste.isPending}>
-          {onRetry ? "Replace and retry" : "Connect"}
-        </SubmitActions>
-      }
+      submit={{ label: onRetry ? "Replace and retry" : "Connect", busy: paste.isPending }}
     >
       <Labelled label={provider.key?.label} hint={provider.key?.hint} error={error}>
         <Input type="password" autoComplete="off" value={key} onChange={(event) => setKey(event.target.value)} />

@@ -7,7 +7,7 @@ import type { Edition } from "../../shared/skills/skill-entry.ts";
 import { useActor } from "../api/session.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { Button } from "../ui/button.tsx";
-import { Dialog, SubmitActions } from "../ui/dialog.tsx";
+import { Dialog } from "../ui/dialog.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Input } from "../ui/input.tsx";
 import { Labelled } from "../ui/labelled.tsx";
@@ -202,11 +202,7 @@ function SecretsDialog({
       description={`It is stored encrypted, and never shown again.${secret_names.length > 1 ? " A box left empty keeps its secret." : ""}`}
       onClose={onClose}
       onSubmit={() => save.mutate({ definition, revision, secrets })}
-      actions={
-        <SubmitActions onCancel={onClose} busy={save.isPending} disabled={!Object.values(secrets).some(Boolean)}>
-          Replace and retry
-        </SubmitActions>
-      }
+      submit={{ label: "Replace and retry", busy: save.isPending, disabled: !Object.values(secrets).some(Boolean) }}
     >
       {secret_names.map((name) => (
         <Labelled key={name} label={name}>

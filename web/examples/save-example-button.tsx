@@ -73,14 +73,7 @@ function SaveExampleDialog({ run, onClose }: { run: EndedRun; onClose: () => voi
       description="Checks will run its answers and files again, against any version."
       onClose={onClose}
       onSubmit={() => canSave && save.mutate({ execution_id: run.id, name, keep_reviews: keepsReviews })}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending} disabled={!canSave}>
-            Keep
-          </Button>
-        </>
-      }
+      submit={{ label: "Keep", busy: save.isPending, disabled: !canSave }}
     >
       <Labelled label="Name">
         <Input value={name} maxLength={LIMITS.exampleName} onChange={(event) => setName(event.target.value)} />

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { getRouteApi, Link } from "@tanstack/react-router";
+import { Link } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { GitFork } from "lucide-react";
 import type { ReactNode } from "react";
@@ -10,7 +10,6 @@ import { formatCount, joinFacts } from "../ui/quantities.ts";
 import { CARD_LINK, CardGrid, LibraryCard } from "./library-card.tsx";
 import { useOpenApp } from "./use-open-app.ts";
 
-const route = getRouteApi("/workspace/");
 /** The search finds the rarer ones. */
 const MOST_TAGS = 12;
 

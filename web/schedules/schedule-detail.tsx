@@ -13,7 +13,7 @@ import { useTRPC } from "../api/trpc.ts";
 import { ConnectNotices } from "../connects/connect-notices.tsx";
 import { useReadiness } from "../connects/use-connects.ts";
 import { Button } from "../ui/button.tsx";
-import { Dialog, SubmitActions } from "../ui/dialog.tsx";
+import { Dialog } from "../ui/dialog.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { joinFacts } from "../ui/quantities.ts";
@@ -123,14 +123,7 @@ function ScheduleActions({ schedule }: { schedule: Schedule }): ReactNode {
           description="Its saved answers, its history and its webhook go with it. Its runs stay."
           onClose={() => setAsking(false)}
           onSubmit={() => remove.mutate({ id })}
-          actions={
-            <>
-              <Button onClick={() => setAsking(false)}>Keep it</Button>
-              <Button type="submit" variant="danger" busy={remove.isPending}>
-                Delete schedule
-              </Button>
-            </>
-          }
+          submit={{ label: "Delete schedule", variant: "danger", busy: remove.isPending, cancelLabel: "Keep it" }}
         />
       )}
     </div>
@@ -245,11 +238,7 @@ function HeldEmailsDialog({ schedule: { id, email_to } }: { schedule: Schedule }
       description={`The run was restored from a backup, so ${new Intl.ListFormat("en-GB").format(email_to)} may have had them already. Send them only if they did not arrive.`}
       onClose={close}
       onSubmit={() => send.isPending || send.mutate({ id, execution_id: runId })}
-      actions={
-        <SubmitActions onCancel={close} busy={send.isPending}>
-          Send the results
-        </SubmitActions>
-      }
+      submit={{ label: "Send the results", busy: send.isPending }}
     />
   );
 }

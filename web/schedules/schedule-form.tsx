@@ -1,7 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type Dispatch, type FormEvent, type ReactNode, type SetStateAction, useEffect, useRef } from "react";
-import { z } from "zod";
-import { type Field, fieldName } from "../../shared/app/field.ts";
+import { type Field, fieldName, fieldValueSchema } from "../../shared/app/field.ts";
 import { visibleFields } from "../../shared/app/form-input.ts";
 import { dateRangeSchema } from "../../shared/fields/date.ts";
 import type { Json } from "../../shared/json.ts";
@@ -214,8 +213,6 @@ function ScheduleOptions({ options, onChange, issues }: ScheduleOptionsProps): R
     </>
   );
 }
-
-const fieldValueSchema = z.union([z.string(), z.number(), z.boolean(), z.array(z.string()), dateRangeSchema]);
 
 interface SavedAnswersEditorProps {
   fields: Field[];

@@ -6,12 +6,19 @@ import { flushSync } from "react-dom";
 import { DOUBLE_PRESS_MS } from "../api/act-once.ts";
 import { Button } from "./button.tsx";
 
+interface SubmitProps extends Pick<ComponentProps<typeof Button>, "variant" | "busy" | "disabled"> {
+  label: ReactNode;
+  cancelLabel?: string;
+}
+
 interface DialogProps {
   title: string;
   description?: ReactNode;
   onClose: () => void;
   /** Makes the dialog a form: Enter, or a `type="submit"` button among the actions, calls it. */
   onSubmit?: () => void;
+  /** The usual end of a form: a button that closes it, and one that submits it. Any other end goes in `actions`. */
+  submit?: SubmitProps;
   actions?: ReactNode;
   wide?: boolean;
   /** It shows something that cannot be had again, so only its buttons close it. */
@@ -34,6 +41,7 @@ export function Dialog({
   description,
   onClose,
   onSubmit,
+  submit,
   actions,
   wide,
   shownOnce,
@@ -111,9 +119,9 @@ export function Dialog({
               {description && <Radix.Description className="mt-0.5 text-muted">{description}</Radix.Description>}
             </div>
             {children && <div className="flex min-h-0 flex-col gap-4 overflow-y-auto px-5 pt-1 pb-5">{children}</div>}
-            {actions && (
+            {(submit || actions) && (
               <div hidden={asking !== undefined} className={FOOTER}>
-                {actions}
+                {submit ? <SubmitActions {...submit} onCancel={onClose} /> : actions}
               </div>
             )}
             {asking && (
@@ -142,15 +150,18 @@ export function Dialog({
   );
 }
 
-/** The usual end of a dialog that is a form. The other props are its submit button's. */
-export function SubmitActions({
+function SubmitActions({
+  label,
+  cancelLabel = "Cancel",
   onCancel,
   ...submit
-}: ComponentProps<typeof Button> & { onCancel: () => void }): ReactNode {
+}: SubmitProps & { onCancel: () => void }): ReactNode {
   return (
     <>
-      <Button onClick={onCancel}>Cancel</Button>
-      <Button type="submit" variant="primary" {...submit} />
+      <Button onClick={onCancel}>{cancelLabel}</Button>
+      <Button type="submit" variant="primary" {...submit}>
+        {label}
+      </Button>
     </>
   );
 }

@@ -2,14 +2,13 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { ChevronDown, ChevronUp } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { DEFAULT_STAGE_TYPE } from "../../shared/kinds/registry.ts";
-import { type Outputs, useTRPC } from "../api/trpc.ts";
+import type { Run } from "../../shared/run/run.ts";
+import { useTRPC } from "../api/trpc.ts";
 import { TraceLineRow } from "../runs/inspector/trace-line-row.tsx";
 import { Button } from "../ui/button.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
 import { Loaded } from "../ui/loading.tsx";
 import { ResultCards } from "./result-cards.tsx";
-
-type Run = NonNullable<Outputs["shares"]["open"]["run"]>;
 
 interface StageDetailsProps {
   shareId: string;

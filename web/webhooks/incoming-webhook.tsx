@@ -85,14 +85,12 @@ export function IncomingWebhook(): ReactNode {
           description="Whatever calls it stops working at once, and so do the links that it gave out."
           onClose={() => setAsking(undefined)}
           onSubmit={() => (asking === "Replace" ? save.mutate({ app_id, replace: true }) : remove.mutate({ app_id }))}
-          actions={
-            <>
-              <Button onClick={() => setAsking(undefined)}>Keep it</Button>
-              <Button type="submit" variant="danger" busy={save.isPending || remove.isPending}>
-                {asking}
-              </Button>
-            </>
-          }
+          submit={{
+            label: asking,
+            variant: "danger",
+            busy: save.isPending || remove.isPending,
+            cancelLabel: "Keep it",
+          }}
         />
       )}
     </Section>

@@ -120,14 +120,12 @@ function WebhookRow({ webhook, onShowLog }: { webhook: Webhook; onShowLog: () =>
           description={QUESTIONS[open].description}
           onClose={close}
           onSubmit={() => (open === "delete" ? remove : replace).mutate({ id })}
-          actions={
-            <>
-              <Button onClick={close}>Keep it</Button>
-              <Button type="submit" variant="danger" busy={remove.isPending || replace.isPending}>
-                {QUESTIONS[open].verb}
-              </Button>
-            </>
-          }
+          submit={{
+            label: QUESTIONS[open].verb,
+            variant: "danger",
+            busy: remove.isPending || replace.isPending,
+            cancelLabel: "Keep it",
+          }}
         />
       )}
       {replace.data && <SecretDialog secret={replace.data.secret} onClose={replace.reset} />}

@@ -8,7 +8,7 @@ import { refusalOf } from "../api/refusal.ts";
 import { useTRPCClient } from "../api/trpc.ts";
 import { Button } from "../ui/button.tsx";
 import { Checkbox } from "../ui/checkbox.tsx";
-import { Dialog, SubmitActions } from "../ui/dialog.tsx";
+import { Dialog } from "../ui/dialog.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
 import { Input } from "../ui/input.tsx";
@@ -48,11 +48,7 @@ export function WebhookDialog({ saved, onClose }: { saved?: Webhook; onClose: ()
       description="It is signed, and tried again for about 18 hours. Test runs and dry runs send nothing."
       onClose={onClose}
       onSubmit={() => save.isPending || save.mutate()}
-      actions={
-        <SubmitActions onCancel={onClose} busy={save.isPending}>
-          {saved ? "Save" : "Add webhook"}
-        </SubmitActions>
-      }
+      submit={{ label: saved ? "Save" : "Add webhook", busy: save.isPending }}
     >
       <Labelled label="Address" error={urlError} hint="To start another App, paste its incoming webhook’s address.">
         <Input type="url" placeholder="https://" value={url} onChange={({ target }) => setUrl(target.value)} />

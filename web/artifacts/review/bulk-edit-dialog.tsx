@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo, useState } from "react";
-import { Dialog, SubmitActions } from "../../ui/dialog.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
 import { Input } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
 import { formatCount } from "../../ui/quantities.ts";
@@ -64,11 +64,10 @@ export function BulkEditDialog({ editable, editing: { block }, onClose }: BulkEd
       description={`In the ${formatCount(rows.length, "row")} ${isSelection ? "that you selected" : isFiltered ? "that the filter shows. Hidden rows stay as they are" : "shown. Filter or select rows first to change fewer"}.`}
       onClose={onClose}
       onSubmit={apply}
-      actions={
-        <SubmitActions onCancel={onClose} disabled={changes.length === 0 || fault !== undefined}>
-          Change {formatCount(changes.length, "cell")}
-        </SubmitActions>
-      }
+      submit={{
+        label: `Change ${formatCount(changes.length, "cell")}`,
+        disabled: changes.length === 0 || fault !== undefined,
+      }}
     >
       <div className="grid gap-3 sm:grid-cols-2">
         <Labelled label="Column">

@@ -108,14 +108,7 @@ function DiscardsDialog({ first, onClose }: { first: Discard; onClose: () => voi
       description={`They are merged into the draft. Discarded changes are kept for ${DAYS_DISCARDS_KEPT} days.`}
       onClose={onClose}
       onSubmit={() => attempt.isPending || attempt.mutate()}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={attempt.isPending}>
-            Bring back
-          </Button>
-        </>
-      }
+      submit={{ label: "Bring back", busy: attempt.isPending }}
     >
       {discards.length > 1 ? (
         <Labelled label="Which changes">

@@ -32,10 +32,10 @@ export function DraftProvider(props: DraftProviderProps): ReactNode {
   // A draft that was open stays open, to tell its editor what happened and to go on if their right comes back.
   const [couldEdit, setCouldEdit] = useState(can.edit);
   if (can.edit && !couldEdit) setCouldEdit(true);
-  return couldEdit ? <Connection {...props} /> : props.closed;
+  return couldEdit ? <ConnectedDraft {...props} /> : props.closed;
 }
 
-function Connection({ closed, readOnly, fallback, children }: DraftProviderProps): ReactNode {
+function ConnectedDraft({ closed, readOnly, fallback, children }: DraftProviderProps): ReactNode {
   const app = useApp();
   const appId = app.id;
   const userId = useActor().id;

@@ -10,7 +10,7 @@ import { useReadiness } from "../../connects/use-connects.ts";
 import { DollarInput, readDollars } from "../../settings/dollar-input.tsx";
 import { Button } from "../../ui/button.tsx";
 import { CopyField } from "../../ui/copy-field.tsx";
-import { Dialog, SubmitActions } from "../../ui/dialog.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Input } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
@@ -105,11 +105,7 @@ function ReplaceDialog({ onClose }: { onClose: () => void }): ReactNode {
       description="The old address stops working for good, and so do the pages of the runs that visitors started from it. You keep those runs."
       onClose={onClose}
       onSubmit={() => replace.mutate({ id }, { onSuccess: onClose })}
-      actions={
-        <SubmitActions onCancel={onClose} variant="danger" busy={replace.isPending}>
-          Replace the link
-        </SubmitActions>
-      }
+      submit={{ label: "Replace the link", variant: "danger", busy: replace.isPending }}
     />
   );
 }
@@ -155,11 +151,7 @@ function LinkLimitsDialog({ link, onClose }: LinkLimitsDialogProps): ReactNode {
       description="A day ends at midnight UTC."
       onClose={onClose}
       onSubmit={submit}
-      actions={
-        <SubmitActions onCancel={onClose} busy={save.isPending}>
-          Save
-        </SubmitActions>
-      }
+      submit={{ label: "Save", busy: save.isPending }}
     >
       <Labelled label="Runs a minute" error={faultAt("runs_per_minute")}>
         <Input inputMode="numeric" value={perMinute} onChange={({ target }) => setPerMinute(target.value)} />

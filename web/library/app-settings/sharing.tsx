@@ -3,7 +3,7 @@ import { X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useApp } from "../../api/app.ts";
 import { type Inputs, type Outputs, useTRPC } from "../../api/trpc.ts";
-import { Dialog, SubmitActions } from "../../ui/dialog.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
 import { IconButton } from "../../ui/icon-button.tsx";
 import { Section } from "../../ui/section.tsx";
 import { Select } from "../../ui/select.tsx";
@@ -148,11 +148,7 @@ function HandOver({ members }: { members: Outputs["accounts"]["members"] }): Rea
           description={`You stay on as an editor, and only they can hand it back.${visitors}`}
           onClose={close}
           onSubmit={() => handOver.mutate({ id: app.id, owner_id: heir.id })}
-          actions={
-            <SubmitActions onCancel={close} busy={handOver.isPending}>
-              Hand over
-            </SubmitActions>
-          }
+          submit={{ label: "Hand over", busy: handOver.isPending }}
         />
       )}
     </SettingRow>

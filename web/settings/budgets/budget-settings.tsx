@@ -8,7 +8,7 @@ import { type Inputs, type Outputs, useTRPC } from "../../api/trpc.ts";
 import { useAllApps } from "../../api/use-all-apps.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
-import { Dialog, SubmitActions } from "../../ui/dialog.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
 import { IconButton } from "../../ui/icon-button.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
 import { Loaded } from "../../ui/loading.tsx";
@@ -160,11 +160,7 @@ function BudgetDialog({ scope, saved, subjects, onClose }: BudgetDialogProps): R
       description={scope.description}
       onClose={onClose}
       onSubmit={submit}
-      actions={
-        <SubmitActions onCancel={onClose} busy={set.isPending}>
-          Save
-        </SubmitActions>
-      }
+      submit={{ label: "Save", busy: set.isPending }}
     >
       {!saved && (
         <Labelled label="Applies to" hint={subject === "" && "Each one separately, unless it has a budget of its own."}>

@@ -13,7 +13,7 @@ import { useFollowConnects, useReadiness, useRefreshConnects } from "../../conne
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Checkbox } from "../../ui/checkbox.tsx";
-import { Dialog, SubmitActions } from "../../ui/dialog.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
 import { Loaded } from "../../ui/loading.tsx";
 import { describeMoment } from "../../ui/moment.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
@@ -100,11 +100,7 @@ function PermissionsDialog({ provider, onClose }: { provider: IntegrationView; o
       description="Choose only what you need now. An App that needs more will ask you."
       onClose={onClose}
       onSubmit={async () => (await authorize(id, chosen)) && onClose()}
-      actions={
-        <SubmitActions onCancel={onClose} busy={busy} disabled={chosen.length === 0}>
-          Continue to {name}
-        </SubmitActions>
-      }
+      submit={{ label: `Continue to ${name}`, busy, disabled: chosen.length === 0 }}
     >
       <div className="flex flex-col gap-2.5">
         {permissions.map((permission) => (
@@ -185,14 +181,7 @@ function RevokeDialog({
       description="Your runs that need it fail until you connect it again, and so do those under way."
       onClose={onClose}
       onSubmit={() => revoke.mutate({ id })}
-      actions={
-        <>
-          <Button onClick={onClose}>Keep it</Button>
-          <Button type="submit" variant="danger" busy={revoke.isPending}>
-            Revoke {name}
-          </Button>
-        </>
-      }
+      submit={{ label: `Revoke ${name}`, variant: "danger", busy: revoke.isPending, cancelLabel: "Keep it" }}
     />
   );
 }
@@ -238,14 +227,12 @@ function ConsentRow({ consent }: { consent: Consent }): ReactNode {
           description={`You have ${formatCount(unfinished_runs, "run")} of it under way, which this cancels. What was already sent stays sent.`}
           onClose={() => setConfirming(false)}
           onSubmit={() => withdraw.mutate({ app_id })}
-          actions={
-            <>
-              <Button onClick={() => setConfirming(false)}>Keep allowing it</Button>
-              <Button type="submit" variant="danger" busy={withdraw.isPending}>
-                Withdraw and cancel
-              </Button>
-            </>
-          }
+          submit={{
+            label: "Withdraw and cancel",
+            variant: "danger",
+            busy: withdraw.isPending,
+            cancelLabel: "Keep allowing it",
+          }}
         />
       )}
       {reviewing && (

@@ -6,7 +6,7 @@ import { refusalOf } from "../../api/refusal.ts";
 import { type Inputs, useTRPC } from "../../api/trpc.ts";
 import { useRefreshConnects } from "../../connects/use-connects.ts";
 import { CopyField } from "../../ui/copy-field.tsx";
-import { Dialog, SubmitActions } from "../../ui/dialog.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Input } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
@@ -82,11 +82,7 @@ export function SetupDialog({ saved, takenIds, redirectUri, onClose }: SetupDial
       }
       onClose={onClose}
       onSubmit={() => save.mutate(inputOf(form, saved, takenIds))}
-      actions={
-        <SubmitActions onCancel={onClose} busy={save.isPending}>
-          Save
-        </SubmitActions>
-      }
+      submit={{ label: "Save", busy: save.isPending }}
     >
       {saved?.guide ? (
         <>

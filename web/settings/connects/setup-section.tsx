@@ -5,7 +5,7 @@ import type { SetupView } from "../../../shared/connects/integration.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
-import { Dialog, SubmitActions } from "../../ui/dialog.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
 import { Loaded } from "../../ui/loading.tsx";
 import { joinFacts } from "../../ui/quantities.ts";
 import { Section } from "../../ui/section.tsx";
@@ -104,11 +104,7 @@ function RemoveDialog({ setup, onClose }: { setup: SetupView; onClose: () => voi
       description="Everyone’s connect to it is deleted, and the Apps that need it stop running."
       onClose={onClose}
       onSubmit={() => remove.mutate({ id: setup.id })}
-      actions={
-        <SubmitActions onCancel={onClose} variant="danger" busy={remove.isPending}>
-          Remove
-        </SubmitActions>
-      }
+      submit={{ label: "Remove", variant: "danger", busy: remove.isPending }}
     />
   );
 }

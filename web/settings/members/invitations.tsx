@@ -5,7 +5,7 @@ import { fieldError, formError } from "../../api/refusal.ts";
 import { type Outputs, useTRPC } from "../../api/trpc.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
-import { Dialog, SubmitActions } from "../../ui/dialog.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Input } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
@@ -76,11 +76,7 @@ export function InviteDialog({ onClose }: { onClose: () => void }): ReactNode {
       description="You get a link to send them."
       onClose={onClose}
       onSubmit={() => invite.mutate({ email, role, uses, days })}
-      actions={
-        <SubmitActions onCancel={onClose} busy={invite.isPending}>
-          Create link
-        </SubmitActions>
-      }
+      submit={{ label: "Create link", busy: invite.isPending }}
     >
       <Labelled
         label="Email"

@@ -6,7 +6,7 @@ import { useActor } from "../../api/session.ts";
 import { type Outputs, useTRPC } from "../../api/trpc.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
-import { Dialog, SubmitActions } from "../../ui/dialog.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { IconButton } from "../../ui/icon-button.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
@@ -117,11 +117,7 @@ function RemoveMemberDialog({ member, members, onClose }: MemberAmong & { onClos
       description="This cannot be undone. Joining again makes a new account."
       onClose={onClose}
       onSubmit={() => remove.mutate({ id: member.id, heir_id: heirId })}
-      actions={
-        <SubmitActions onCancel={onClose} variant="danger" disabled={!holdings.data} busy={remove.isPending}>
-          Remove member
-        </SubmitActions>
-      }
+      submit={{ label: "Remove member", variant: "danger", disabled: !holdings.data, busy: remove.isPending }}
     >
       <Loaded query={holdings}>
         {({ shared_apps, private_apps, unfinished_runs }) => (

@@ -5,7 +5,7 @@ import type { Provider } from "../../../shared/models/provider.ts";
 import { type Outputs, useTRPC } from "../../api/trpc.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
-import { Dialog, SubmitActions } from "../../ui/dialog.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
 import { IconButton } from "../../ui/icon-button.tsx";
 import { Loaded } from "../../ui/loading.tsx";
@@ -140,11 +140,7 @@ function RemoveProviderDialog({ provider, onClose }: { provider: Provider; onClo
       description={`${provider.has_key ? "Its key is deleted. " : ""}Stages that name this provider will fail until they name another.`}
       onClose={onClose}
       onSubmit={() => remove.mutate({ id: provider.id })}
-      actions={
-        <SubmitActions onCancel={onClose} variant="danger" busy={remove.isPending}>
-          Remove
-        </SubmitActions>
-      }
+      submit={{ label: "Remove", variant: "danger", busy: remove.isPending }}
     />
   );
 }

@@ -5,7 +5,7 @@ import { toast } from "sonner";
 import { type OwnPrice, type Price, ratesAt } from "../../../shared/models/price.ts";
 import { type Outputs, useTRPC } from "../../api/trpc.ts";
 import { Button } from "../../ui/button.tsx";
-import { Dialog, SubmitActions } from "../../ui/dialog.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { IconButton } from "../../ui/icon-button.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
@@ -205,11 +205,7 @@ function PriceDialog({ start, listed, onSaved, onClose }: PriceDialogProps): Rea
       description="In US dollars for a million tokens, at every provider. Enter 0 for a model on your own machine."
       onClose={onClose}
       onSubmit={submit}
-      actions={
-        <SubmitActions onCancel={onClose} busy={save.isPending}>
-          Save
-        </SubmitActions>
-      }
+      submit={{ label: "Save", busy: save.isPending }}
     >
       {!start.model && (
         <Labelled label="Model" error={tried && !model.trim() && "Name a model."}>

@@ -6,7 +6,7 @@ import { type Outputs, useTRPC } from "../../api/trpc.ts";
 import { useLostKeys } from "../../api/use-lost-keys.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
-import { Dialog, SubmitActions } from "../../ui/dialog.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Input } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
@@ -153,11 +153,7 @@ function TurnOffDialog({ onClose }: { onClose: () => void }): ReactNode {
       description="The client secret is deleted. Members who have no password will need a password link from an admin."
       onClose={onClose}
       onSubmit={() => remove.mutate()}
-      actions={
-        <SubmitActions onCancel={onClose} variant="danger" busy={remove.isPending}>
-          Turn off
-        </SubmitActions>
-      }
+      submit={{ label: "Turn off", variant: "danger", busy: remove.isPending }}
     />
   );
 }

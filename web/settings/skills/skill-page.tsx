@@ -8,7 +8,7 @@ import { destinationsOf, type Edition, type SkillEntry, serverAddress } from "..
 import { useActor } from "../../api/session.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { Button } from "../../ui/button.tsx";
-import { Dialog, SubmitActions } from "../../ui/dialog.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { LineDiff } from "../../versions/text-diff.tsx";
@@ -132,11 +132,7 @@ function RemoveSkill({ entry: { id }, onlyChanges = false }: { entry: SkillEntry
           }
           onClose={close}
           onSubmit={() => remove.mutate({ id, only_personal: onlyChanges })}
-          actions={
-            <SubmitActions onCancel={close} variant="danger" busy={remove.isPending}>
-              {verb}
-            </SubmitActions>
-          }
+          submit={{ label: verb, variant: "danger", busy: remove.isPending }}
         />
       )}
     </>

@@ -122,14 +122,7 @@ function TokenRow({ token, all }: { token: Token; all: Token[] }): ReactNode {
           description={`Whatever uses this token stops working at once.${alongWith} This cannot be undone.`}
           onClose={() => setAsking(false)}
           onSubmit={() => revoke.mutate({ id: token.id })}
-          actions={
-            <>
-              <Button onClick={() => setAsking(false)}>Keep it</Button>
-              <Button type="submit" variant="danger" busy={revoke.isPending}>
-                Revoke token
-              </Button>
-            </>
-          }
+          submit={{ label: "Revoke token", variant: "danger", busy: revoke.isPending, cancelLabel: "Keep it" }}
         />
       )}
     </li>
@@ -180,14 +173,7 @@ function NewTokenDialog({ onClose }: { onClose: () => void }): ReactNode {
       title="New API token"
       onClose={onClose}
       onSubmit={() => create.mutate({ name, scope, app_id: app === ALL_APPS ? null : app, days: days || null })}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={create.isPending}>
-            Create token
-          </Button>
-        </>
-      }
+      submit={{ label: "Create token", busy: create.isPending }}
     >
       <Labelled label="Name" hint="What will use it, like “Nightly import”." error={fieldError(create.error, "name")}>
         <Input autoComplete="off" value={name} onChange={({ target }) => setName(target.value)} />

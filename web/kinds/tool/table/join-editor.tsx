@@ -5,7 +5,7 @@ import { Select } from "../../../ui/select.tsx";
 import { ColumnSelect, freeColumn, LineList } from "./controls.tsx";
 import { type EditorProps, useArguments } from "./editor-props.ts";
 
-const KEEP = [
+const JOIN_KEEP = [
   { value: "all", label: "Every row of the first table" },
   { value: "matched", label: "Only rows that have a match" },
   { value: "unmatched", label: "Only rows that have none" },
@@ -41,7 +41,7 @@ export function JoinEditor({ stage, columns, otherColumns }: EditorProps): React
         )}
       </LineList>
       <Labelled label="Keep">
-        <Select value={keep} options={KEEP} onChange={(next) => change({ keep: next })} />
+        <Select value={keep} options={JOIN_KEEP} onChange={(next) => change({ keep: next })} />
       </Labelled>
     </>
   );
