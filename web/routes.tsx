@@ -2,13 +2,13 @@ import {
   createRootRouteWithContext,
   createRoute,
   lazyRouteComponent,
+  type ParsedLocation,
   redirect,
   retainSearchParams,
 } from "@tanstack/react-router";
 import type { Api } from "./api/create-api.tsx";
 import { AppFrame } from "./shell/app-frame.tsx";
 import { PageNotFound } from "./shell/page-error.tsx";
-import { requireSession } from "./shell/require-session.ts";
 import { SEARCHES } from "./shell/searches.ts";
 import { Workspace } from "./shell/workspace.tsx";
 
@@ -221,3 +221,12 @@ export const routeTree = root.addChildren([
   reference,
   workspace.addChildren([...pages, inbox.addChildren([gate]), app.addChildren(appTabs)]),
 ]);
+
+/** Sends a visitor who is not signed in to the page that lets them in. */
+async function requireSession({ queryClient, trpc }: Api, location: ParsedLocation): Promise<void> {
+  const query = trpc.accounts.session.queryOptions();
+  if (queryClient.getQueryData(query.queryKey)?.actor) return;
+  const session = await queryClient.fetchQuery(query);
+  if (session.needs_setup) throw redirect({ to: "/setup" });
+  if (!session.actor) throw redirect({ to: "/sign-in", search: location.href === "/" ? {} : { next: location.href } });
+}

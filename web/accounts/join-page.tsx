@@ -5,8 +5,7 @@ import { messageOf, refusalOf } from "../api/refusal.ts";
 import { type Outputs, useTRPC } from "../api/trpc.ts";
 import { Loaded } from "../ui/loading.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { AccountForm, NEW_PASSWORD } from "./account-form.tsx";
-import { AccountPage, enter } from "./account-page.tsx";
+import { AccountForm, AccountPage, enter, NEW_PASSWORD } from "./account-page.tsx";
 import { SingleSignOn } from "./single-sign-on.tsx";
 
 const FOOTER = (

@@ -4,8 +4,7 @@ import type { ReactNode } from "react";
 import { messageOf, refusalOf } from "../api/refusal.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { Loaded } from "../ui/loading.tsx";
-import { AccountForm, NEW_PASSWORD } from "./account-form.tsx";
-import { AccountPage, enter } from "./account-page.tsx";
+import { AccountForm, AccountPage, enter, NEW_PASSWORD } from "./account-page.tsx";
 
 const FOOTER = (
   <Link to="/sign-in" className="link">

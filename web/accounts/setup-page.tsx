@@ -3,8 +3,7 @@ import { Navigate, useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTRPC } from "../api/trpc.ts";
 import { Notice } from "../ui/notice.tsx";
-import { AccountForm, NEW_PASSWORD } from "./account-form.tsx";
-import { AccountPage, enter } from "./account-page.tsx";
+import { AccountForm, AccountPage, enter, NEW_PASSWORD } from "./account-page.tsx";
 
 export function SetupPage(): ReactNode {
   const { token } = useSearch({ from: "/setup" });

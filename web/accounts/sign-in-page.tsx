@@ -4,8 +4,7 @@ import type { ReactNode } from "react";
 import { isSignInFailure, SIGN_IN_FAILURES } from "../../shared/team/sign-in.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { Notice } from "../ui/notice.tsx";
-import { AccountForm } from "./account-form.tsx";
-import { AccountPage, enter } from "./account-page.tsx";
+import { AccountForm, AccountPage, enter } from "./account-page.tsx";
 import { SingleSignOn, singleSignOnPath } from "./single-sign-on.tsx";
 
 export function SignInPage(): ReactNode {

@@ -1,14 +1,14 @@
-import { useQuery } from "@tanstack/react-query";
-import { File } from "lucide-react";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { ChevronLeft, ChevronRight, File, FileX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Artifact } from "../../shared/run/run.ts";
 import { EmptyState } from "../ui/empty-state.tsx";
+import { IconButton } from "../ui/icon-button.tsx";
 import { Loaded } from "../ui/loading.tsx";
-import { artifactUrl, tableQuery, textQuery } from "./artifact-queries.ts";
+import { artifactUrl, pageQuery, tableQuery, textQuery } from "./artifact-queries.ts";
 import { DownloadButton } from "./download-button.tsx";
 import { TableGrid, type TableGridProps } from "./grid/table-grid.tsx";
 import { ImageView } from "./image-view.tsx";
-import { PdfView } from "./pdf-view.tsx";
 import { type TextFormat, TextView } from "./text-view.tsx";
 
 type ArtifactBodyProps = { artifact: Artifact } & Pick<TableGridProps, "isMain" | "onFiltered">;
@@ -63,5 +63,48 @@ function NoPreview({ artifact }: { artifact: Artifact }): ReactNode {
     <EmptyState icon={File} title={artifact.name} action={<DownloadButton artifact={artifact} size="md" />}>
       This file cannot be shown here. Download it to open it.
     </EmptyState>
+  );
+}
+
+/** One page at a time, as the server draws it. */
+function PdfView({ artifact }: { artifact: Artifact }): ReactNode {
+  const [number, setNumber] = useState(1);
+  const page = useQuery({ ...pageQuery(artifact, number), placeholderData: keepPreviousData });
+  // A TypeError is a lost connection, which is worth another try.
+  if (page.error && !(page.error instanceof TypeError)) {
+    return (
+      <EmptyState icon={FileX} title="This cannot be shown">
+        {page.error.message}
+      </EmptyState>
+    );
+  }
+  return (
+    <Loaded query={page}>
+      {({ src, count }) => (
+        <ImageView fit="width" src={src} alt={`Page ${number} of ${artifact.name}`}>
+          {count > 1 && (
+            <>
+              <IconButton
+                icon={ChevronLeft}
+                size="sm"
+                label="Previous page"
+                disabled={number === 1}
+                onClick={() => setNumber(number - 1)}
+              />
+              <output className="text-muted text-sm tabular-nums">
+                {number} of {count}
+              </output>
+              <IconButton
+                icon={ChevronRight}
+                size="sm"
+                label="Next page"
+                disabled={number === count}
+                onClick={() => setNumber(number + 1)}
+              />
+            </>
+          )}
+        </ImageView>
+      )}
+    </Loaded>
   );
 }

@@ -1,7 +1,10 @@
-import type { ReactNode } from "react";
+import { clsx } from "clsx";
+import { ChevronRight } from "lucide-react";
+import { type ReactNode, useMemo, useState } from "react";
 import type { Format } from "../../shared/app/data-type.ts";
+import { isRecord, type Json, parseJsonText } from "../../shared/json.ts";
+import { formatCount } from "../ui/quantities.ts";
 import { inertHtml } from "./inert-html.ts";
-import { JsonView } from "./json-view.tsx";
 import { Markdown } from "./markdown.tsx";
 import { PlainText } from "./plain-text.tsx";
 
@@ -42,5 +45,103 @@ export function TextView({ text, format, label, language }: TextViewProps): Reac
         <PlainText text={text} language={language} />
       )}
     </div>
+  );
+}
+
+const PAGE = 100;
+const LONGEST_STRING = 2000;
+
+function parse(text: string): Json | undefined {
+  try {
+    return parseJsonText(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A tree, or the text itself while it is not JSON. */
+function JsonView({ text }: { text: string }): ReactNode {
+  const value = useMemo(() => parse(text), [text]);
+  if (value === undefined) return <PlainText text={text} />;
+  return (
+    <div className="wrap-anywhere font-mono text-sm leading-5.5">
+      <Node value={value} room={PAGE * 5} />
+    </div>
+  );
+}
+
+interface NodeProps<T = Json> {
+  name?: string;
+  value: T;
+  /** How many lines it may show unasked. Its members share them, which bounds the whole tree. */
+  room: number;
+}
+
+function Node({ name, value, room }: NodeProps): ReactNode {
+  if (Array.isArray(value) || isRecord(value)) return <Branch name={name} value={value} room={room} />;
+  return (
+    <div className="pl-4">
+      {name !== undefined && <span className="text-muted">{name}: </span>}
+      {typeof value === "string" ? <Text value={value} /> : <span className="text-info">{String(value)}</span>}
+    </div>
+  );
+}
+
+function Text({ value }: { value: string }): ReactNode {
+  const [shown, setShown] = useState(LONGEST_STRING);
+  return (
+    <>
+      <span className="whitespace-pre-wrap text-success">"{value.slice(0, shown)}"</span>
+      {value.length > shown && (
+        <More what={formatCount(value.length - shown, "character")} onClick={() => setShown(shown + 50_000)} />
+      )}
+    </>
+  );
+}
+
+function Branch({ name, value, room }: NodeProps<Extract<Json, object>>): ReactNode {
+  const members = useMemo(() => Object.entries(value), [value]);
+  const firstPage = Math.min(members.length, PAGE);
+  const [isOpen, setOpen] = useState(firstPage <= room);
+  const [shown, setShown] = useState(PAGE);
+  const summary = Array.isArray(value)
+    ? `[${formatCount(members.length, "item")}]`
+    : `{${formatCount(members.length, "key")}}`;
+  return (
+    <div>
+      <button
+        type="button"
+        aria-expanded={isOpen}
+        onClick={() => setOpen(!isOpen)}
+        className="flex text-left text-muted hover:text-ink"
+      >
+        <ChevronRight size={12} className={clsx("mt-1.25 mr-1", isOpen && "rotate-90")} />
+        <span>
+          {name !== undefined && <span className="text-ink">{name} </span>}
+          {summary}
+        </span>
+      </button>
+      {isOpen && (
+        <div className="ml-1.5 border-l pl-2">
+          {members.slice(0, shown).map(([key, member]) => (
+            <Node key={key} name={key} value={member} room={room / firstPage - 1} />
+          ))}
+          {members.length > shown && (
+            <More
+              what={formatCount(members.length - shown, "entry", "entries")}
+              onClick={() => setShown(shown + PAGE * 5)}
+            />
+          )}
+        </div>
+      )}
+    </div>
+  );
+}
+
+function More({ what, onClick }: { what: string; onClick: () => void }): ReactNode {
+  return (
+    <button type="button" className="link ml-4 font-sans" onClick={onClick}>
+      Show more ({what} left)
+    </button>
   );
 }

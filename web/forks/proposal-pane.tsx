@@ -1,9 +1,12 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import type { Resolutions } from "../../shared/change/clash.ts";
+import { useApp } from "../api/app.ts";
 import { type Outputs, useTRPC, useTRPCClient } from "../api/trpc.ts";
-import { ProposalChecks } from "../examples/proposal-checks.tsx";
+import { CheckBadge } from "../examples/check-badge.tsx";
+import { useCheckSummaries } from "../examples/use-check-summaries.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Loaded } from "../ui/loading.tsx";
@@ -14,8 +17,7 @@ import { BrokenSchedulesNotice } from "../versions/broken-schedules-notice.tsx";
 import { DiffView } from "../versions/diff-view.tsx";
 import { MergeButton } from "./merge-button.tsx";
 import { NoteDialog, PaneHeader } from "./pane.tsx";
-import type { Proposal, Shown } from "./shown.ts";
-import { useExchange } from "./shown.ts";
+import { type Proposal, type Shown, useExchange } from "./shown.ts";
 
 export function ProposalPane({ id }: { id: string }): ReactNode {
   const review = useQuery(useTRPC().proposals.get.queryOptions({ id }, { gcTime: 0 }));
@@ -132,5 +134,36 @@ function ProposalActions({ proposal }: { proposal: Outputs["proposals"]["get"] }
         />
       )}
     </>
+  );
+}
+
+interface ProposalChecksProps {
+  id: string;
+  upstreamId: string;
+  /** The version that it would be merged into, if it is open. */
+  onto: number | null;
+  hasExamples: boolean;
+}
+
+function ProposalChecks({ id, upstreamId, onto, hasExamples }: ProposalChecksProps): ReactNode {
+  const app = useApp();
+  const proposed = useQuery(useTRPC().checks.ofProposal.queryOptions({ id }, { gcTime: 0 })).data?.summary;
+  const summaryOf = useCheckSummaries(upstreamId, 1, onto !== null);
+  const current = onto === null ? undefined : summaryOf(onto);
+  if (proposed === undefined || (!proposed && !hasExamples)) return null;
+  return (
+    <p className="flex flex-wrap items-center gap-2 text-muted">
+      Checks in the fork: {proposed ? <CheckBadge summary={proposed} /> : <Badge>Not run</Badge>}
+      {!proposed && app.id !== upstreamId && (
+        <Link to="/apps/$appId/checks" params={{ appId: app.id }} search={{ to: app.version }} className="link">
+          Open Checks
+        </Link>
+      )}
+      {current && (
+        <>
+          <span className="ml-2">In v{onto}:</span> <CheckBadge summary={current} />
+        </>
+      )}
+    </p>
   );
 }

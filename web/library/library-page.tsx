@@ -1,14 +1,17 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link, useNavigate } from "@tanstack/react-router";
-import { Archive, LayoutGrid, Play, Plus, SearchX, Users } from "lucide-react";
+import { clsx } from "clsx";
+import { Archive, GitFork, LayoutGrid, Play, Plus, SearchX, Sparkles, Users } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
+import { z } from "zod";
 import { useActor } from "../api/session.ts";
-import { useTRPC, useTRPCClient } from "../api/trpc.ts";
+import { type Outputs, useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { useAllApps } from "../api/use-all-apps.ts";
-import { BuildBar } from "../chat/build-bar.tsx";
+import { useStartChat } from "../chat/use-start-chat.ts";
 import { useForkNews } from "../forks/use-fork-news.ts";
 import { rememberInput } from "../runs/start/remembered-input.ts";
 import { AppIcon } from "../ui/app-icon.tsx";
+import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
@@ -18,12 +21,13 @@ import { withModifier } from "../ui/kbd.tsx";
 import { Labelled } from "../ui/labelled.tsx";
 import { Loaded } from "../ui/loading.tsx";
 import { PageHeader } from "../ui/page-header.tsx";
+import { formatCount, joinFacts } from "../ui/quantities.ts";
 import { SearchInput } from "../ui/search-input.tsx";
+import { useTabState } from "../ui/tab-storage.ts";
 import { TAB_CLASSES } from "../ui/tabs.tsx";
 import { AppCard } from "./app-card.tsx";
 import { ImportDialog } from "./import-dialog.tsx";
-import { CardGrid, type ListedApp, matches } from "./library-card.tsx";
-import { TemplateGallery } from "./template-gallery.tsx";
+import { CARD_LINK, CardGrid, LibraryCard, type ListedApp, matches } from "./library-card.tsx";
 import { useOpenApp } from "./use-open-app.ts";
 
 const route = getRouteApi("/workspace/");
@@ -269,5 +273,116 @@ function LibrarySearch(): ReactNode {
         void navigate({ search: { show, q: value || undefined }, replace: true });
       }}
     />
+  );
+}
+
+/** The search finds the rarer ones. */
+const MOST_TAGS = 12;
+
+export function TemplateGallery({ templates }: { templates: readonly ListedTemplate[] }): ReactNode {
+  const { q, tag: asked } = route.useSearch();
+  const tags = tagsByUse(templates);
+  const chosen = tags.find((tag) => tag === asked);
+  const filters = tags
+    .filter((tag, rank) => rank < MOST_TAGS || tag === chosen)
+    .map((tag) => (
+      <Link
+        key={tag}
+        to="/"
+        search={{ q, tag: tag === chosen ? undefined : tag }}
+        resetScroll={false}
+        aria-current={tag === chosen}
+        className={clsx(
+          "max-w-40 truncate rounded-full border px-2.5 py-0.75 font-medium text-sm",
+          tag === chosen ? "border-transparent bg-ink text-on-ink" : "text-muted hover:bg-fill hover:text-ink",
+        )}
+      >
+        {tag}
+      </Link>
+    ));
+  const aside = tags.length > 0 && (
+    <nav aria-label="Tags" className="flex flex-wrap gap-1.5">
+      {filters}
+    </nav>
+  );
+  return (
+    <CardGrid title="Templates" aside={aside}>
+      {templates
+        .filter((template) => !chosen || tagsOf(template).includes(chosen))
+        .map((template) => (
+          <TemplateCard key={template.id} template={template} />
+        ))}
+    </CardGrid>
+  );
+}
+
+function tagsOf({ tags }: ListedTemplate): string[] {
+  return tags.map((tag) => tag.trim().toLowerCase()).filter(Boolean);
+}
+
+function tagsByUse(templates: readonly ListedTemplate[]): string[] {
+  const uses = new Map<string, number>();
+  for (const tag of templates.flatMap(tagsOf)) uses.set(tag, (uses.get(tag) ?? 0) + 1);
+  return [...uses].sort(([a, ofA], [b, ofB]) => ofB - ofA || a.localeCompare(b)).map(([tag]) => tag);
+}
+
+type ListedTemplate = Outputs["templates"]["list"][number];
+
+function TemplateCard({ template }: { template: ListedTemplate }): ReactNode {
+  const { id, name, owner, forks } = template;
+  const fork = useMutation(useTRPC().templates.fork.mutationOptions({ onSuccess: useOpenApp("run") }));
+  return (
+    <LibraryCard
+      app={template}
+      title={
+        owner ? (
+          <Link to="/apps/$appId/design" params={{ appId: id }} title={`By ${owner.name}`} className={CARD_LINK}>
+            {name}
+          </Link>
+        ) : (
+          name
+        )
+      }
+      status={<Badge>{joinFacts(owner ? "Team" : "Built in", forks > 0 && formatCount(forks, "fork"))}</Badge>}
+      action={
+        <Button icon={GitFork} busy={fork.isPending} onClick={() => fork.mutate({ id })}>
+          Fork
+        </Button>
+      }
+    />
+  );
+}
+
+const INVITATION = "Describe the work you repeat, and get an app for it";
+
+/** The library's way into the builder. */
+export function BuildBar(): ReactNode {
+  const navigate = useNavigate();
+  const [text = "", setText] = useTabState("stagecraft.build-bar", z.string());
+  const start = useStartChat({ build: true }, (chatId) => {
+    setText(undefined);
+    return navigate({ to: "/chat/$chatId", params: { chatId } });
+  });
+  return (
+    <form
+      className="flex shrink-0 items-center gap-2 rounded-xl border border-line-strong bg-surface py-3 pr-3 pl-4 shadow-card focus-within:border-accent"
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (text.trim()) start.mutate(text);
+        else void navigate({ to: "/chat", search: { build: true } });
+      }}
+    >
+      <Sparkles size={18} className="text-accent" />
+      <input
+        aria-label={INVITATION}
+        placeholder={INVITATION}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+        className="min-w-0 flex-1 truncate text-md outline-none placeholder:text-muted"
+      />
+      <Button type="submit" busy={start.isPending}>
+        Build in chat
+      </Button>
+    </form>
   );
 }

@@ -1,14 +1,32 @@
-import { Link } from "@tanstack/react-router";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { clsx } from "clsx";
-import { SearchX } from "lucide-react";
-import type { ReactNode } from "react";
+import { CalendarCheck, Pause, Pencil, Play, SearchX, Trash2 } from "lucide-react";
+import { Fragment, type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { type Field, fieldName, isBlank } from "../../shared/app/field.ts";
+import { dateRangeSchema } from "../../shared/fields/date.ts";
+import type { Json } from "../../shared/json.ts";
+import { valueAsText } from "../../shared/language/values.ts";
+import { zoneInWords } from "../../shared/schedules/time-zones.ts";
+import { AppContext } from "../api/app.ts";
+import { useTRPC } from "../api/trpc.ts";
+import { ConnectNotices } from "../connects/connect-notices.tsx";
+import { useReadiness } from "../connects/use-connects.ts";
 import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
+import { IconButton } from "../ui/icon-button.tsx";
 import { describeMoment } from "../ui/moment.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { joinFacts } from "../ui/quantities.ts";
-import { ScheduleDetail } from "./schedule-detail.tsx";
-import { TickBadge } from "./schedule-history.tsx";
-import type { Schedule } from "./use-schedules.ts";
+import { useVersion } from "../versions/use-version.ts";
+import { WebhookBadge } from "../webhooks/deliveries-dialog.tsx";
+import { DYNAMIC_WORDS, dynamicOf } from "./dynamic-dates.ts";
+import { NextTimes } from "./next-times.tsx";
+import { ScheduleHistory, TickBadge } from "./schedule-history.tsx";
+import { type Schedule, useRefreshSchedules } from "./use-schedules.ts";
 
 interface ScheduleBrowserProps {
   schedules: Schedule[];
@@ -63,5 +81,224 @@ function Entry({ schedule, isOpen, namesApp }: { schedule: Schedule; isOpen: boo
         {next_runs[0] && <span className="text-muted text-sm">Next {describeMoment(next_runs[0])}</span>}
       </Link>
     </li>
+  );
+}
+
+function ScheduleDetail({ schedule, namesApp }: { schedule: Schedule; namesApp: boolean }): ReactNode {
+  const { app_id, app_name, name, description, timezone, version, problem, next_runs } = schedule;
+  return (
+    <div className="min-w-0 flex-1 overflow-y-auto">
+      <div className="flex max-w-220 flex-col gap-6 px-4 py-5 md:px-7">
+        <div className="flex flex-wrap items-start justify-between gap-3">
+          <div className="wrap-anywhere min-w-0">
+            <h2 className="font-semibold text-lg">{name || description}</h2>
+            <p className="text-muted">
+              {namesApp && version !== null && (
+                <>
+                  <Link to="/apps/$appId/run" params={{ appId: app_id }} className="link">
+                    {app_name}
+                  </Link>
+                  {" · "}
+                </>
+              )}
+              {joinFacts(name && description, zoneInWords(timezone))}
+            </p>
+          </div>
+          <ScheduleActions schedule={schedule} />
+        </div>
+        {problem && (
+          <Notice tone="danger" title="It cannot run">
+            {problem}
+          </Notice>
+        )}
+        {version !== null && <ScheduleReadiness schedule={schedule} />}
+        <div className="grid gap-6 lg:grid-cols-2">
+          <Part title="Next times">
+            {next_runs.length > 0 ? (
+              <NextTimes times={next_runs.map((time) => new Date(time))} timezone={timezone} />
+            ) : (
+              <p className="text-muted">None while it is paused.</p>
+            )}
+          </Part>
+          {version !== null && (
+            <Part title="What it runs">
+              <ScheduleFacts schedule={schedule} />
+            </Part>
+          )}
+        </div>
+        <Part title="History">
+          <ScheduleHistory schedule={schedule} />
+        </Part>
+      </div>
+      <HeldEmailsDialog schedule={schedule} />
+    </div>
+  );
+}
+
+function Part({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <section aria-label={title} className="flex min-w-0 flex-col gap-2">
+      <h3 className="font-semibold">{title}</h3>
+      {children}
+    </section>
+  );
+}
+
+function ScheduleActions({ schedule }: { schedule: Schedule }): ReactNode {
+  const { id, app_id, name, description, enabled, version } = schedule;
+  const { schedules } = useTRPC();
+  const navigate = useNavigate();
+  const onSuccess = useRefreshSchedules();
+  const [asking, setAsking] = useState(false);
+  const run = useMutation(schedules.run.mutationOptions({ onSuccess }));
+  const update = useMutation(schedules.update.mutationOptions({ onSuccess }));
+  const remove = useMutation(
+    schedules.delete.mutationOptions({ onSuccess: () => navigate({ to: ".", search: {} }).then(onSuccess) }),
+  );
+  return (
+    <div className="flex flex-wrap items-center gap-2">
+      {version !== null && (
+        <>
+          <Button icon={Play} busy={run.isPending} onClick={() => run.mutate({ id })}>
+            Run now
+          </Button>
+          <Button asChild icon={Pencil}>
+            <Link to="/apps/$appId/schedules" params={{ appId: app_id }} search={{ schedule: id, edit: true }}>
+              Edit
+            </Link>
+          </Button>
+        </>
+      )}
+      <Button
+        icon={enabled ? Pause : CalendarCheck}
+        busy={update.isPending}
+        onClick={() => update.mutate({ id, enabled: !enabled })}
+      >
+        {enabled ? "Pause" : "Resume"}
+      </Button>
+      <IconButton icon={Trash2} label="Delete the schedule" onClick={() => setAsking(true)} />
+      {asking && (
+        <Dialog
+          title={`Delete “${name || description}”?`}
+          description="Its saved answers, its history and its webhook go with it. Its runs stay."
+          onClose={() => setAsking(false)}
+          onSubmit={() => remove.mutate({ id })}
+          submit={{ label: "Delete schedule", variant: "danger", busy: remove.isPending, cancelLabel: "Keep it" }}
+        />
+      )}
+    </div>
+  );
+}
+
+/** The server does not announce deliveries. */
+const REFRESH_MS = 5000;
+
+function describeSaved(field: Field, value: Json): string {
+  const dynamic = dynamicOf(value);
+  const range = dateRangeSchema.safeParse(value).data;
+  if (dynamic) return DYNAMIC_WORDS[dynamic];
+  if (isBlank(value)) return "Left empty";
+  if (range) return `${range.from} to ${range.to}`;
+  if (field.type === "file") return Array.isArray(value) ? "Saved files" : "A saved file";
+  if (typeof value === "boolean") return value ? "Yes" : "No";
+  return ("options" in field && field.options.find((option) => option.value === value)?.label) || valueAsText(value);
+}
+
+function ScheduleFacts({ schedule }: { schedule: Schedule }): ReactNode {
+  const { app_id, pinned_version, version, allow_overlap, email_to, webhook_url } = schedule;
+  const current = useQuery(useTRPC().apps.get.queryOptions({ id: app_id })).data?.version;
+  const fields = useVersion(app_id, pinned_version ?? current ?? version ?? 1).data?.input_schema ?? [];
+  const webhooks = useQuery(
+    useTRPC().webhooks.list.queryOptions({ app_id }, { enabled: webhook_url !== null, refetchInterval: REFRESH_MS }),
+  );
+  const webhook = webhooks.data?.find(({ schedule_id }) => schedule_id === schedule.id);
+  const answers = new Map(Object.entries(schedule.input));
+  return (
+    <dl className="grid grid-cols-[minmax(0,9rem)_minmax(0,1fr)] gap-x-4 gap-y-1.5 [&>dd]:line-clamp-3 [&>dd]:break-words [&>dt]:truncate [&>dt]:text-muted">
+      <dt>Version</dt>
+      <dd>{pinned_version ? `Pinned to v${pinned_version}` : `Follows the App, now v${version}`}</dd>
+      {fields.map((field) => {
+        const value = answers.get(field.id);
+        return (
+          value !== undefined && (
+            <Fragment key={field.uid}>
+              <dt>{fieldName(field)}</dt>
+              <dd>{describeSaved(field, value)}</dd>
+            </Fragment>
+          )
+        );
+      })}
+      <dt>If a run is still going</dt>
+      <dd>{allow_overlap ? "Starts another" : "Skips its turn"}</dd>
+      {email_to.length > 0 && (
+        <>
+          <dt>Emails results to</dt>
+          <dd>{email_to.join(", ")}</dd>
+        </>
+      )}
+      {webhook_url && (
+        <>
+          <dt>Webhook</dt>
+          <dd>
+            <Link
+              to="/apps/$appId/settings"
+              params={{ appId: app_id }}
+              search={{ deliveries: webhook?.id }}
+              className="link mr-2"
+            >
+              {new URL(webhook_url).host}
+            </Link>
+            {webhook && <WebhookBadge webhook={webhook} />}
+          </dd>
+        </>
+      )}
+    </dl>
+  );
+}
+
+/** The connects and the consent that a schedule's runs still lack. */
+function ScheduleReadiness({ schedule }: { schedule: Schedule }): ReactNode {
+  const { app_id, pinned_version, version } = schedule;
+  const app = useQuery(useTRPC().apps.get.queryOptions({ id: app_id })).data;
+  const subject = { app_id, version: pinned_version ?? app?.version ?? 1 };
+  const readiness = useReadiness(subject, app !== undefined).data;
+  if (!app || !readiness) return null;
+  return (
+    <div className="flex flex-col gap-2 empty:hidden">
+      {readiness.consent && version !== subject.version && (
+        <Notice tone="warning" title={`It stays on v${version} for now`}>
+          Someone else has changed this App since, and it runs with your connects. It moves to v{subject.version} once
+          you have allowed that.
+        </Notice>
+      )}
+      <AppContext value={app}>
+        <ConnectNotices subject={subject} readiness={readiness} />
+      </AppContext>
+    </div>
+  );
+}
+
+/** Opened by the notice that a restored run's results were not emailed. */
+function HeldEmailsDialog({ schedule: { id, email_to } }: { schedule: Schedule }): ReactNode {
+  const { email: runId } = useSearch({ strict: false });
+  const navigate = useNavigate();
+  const close = (): void => void navigate({ to: ".", search: { schedule: id }, replace: true });
+  const send = useMutation(
+    useTRPC().schedules.sendHeldEmails.mutationOptions({
+      onSuccess(): void {
+        toast("The results are on their way.");
+        close();
+      },
+    }),
+  );
+  if (!runId) return null;
+  return (
+    <Dialog
+      title="Email these results?"
+      description={`The run was restored from a backup, so ${new Intl.ListFormat("en-GB").format(email_to)} may have had them already. Send them only if they did not arrive.`}
+      onClose={close}
+      onSubmit={() => send.isPending || send.mutate({ id, execution_id: runId })}
+      submit={{ label: "Send the results", busy: send.isPending }}
+    />
   );
 }

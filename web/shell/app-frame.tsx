@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
-import { Link, Navigate, Outlet, useMatchRoute, useParams, useSearch } from "@tanstack/react-router";
+import { Link, Navigate, Outlet, useMatch, useMatchRoute, useParams, useSearch } from "@tanstack/react-router";
 import { Archive, ArchiveRestore, Globe, Lock, Users } from "lucide-react";
 import { Fragment, lazy, type ReactNode, Suspense, useState } from "react";
-import { type App, AppContext } from "../api/app.ts";
+import { type App, AppContext, useApp } from "../api/app.ts";
 import { refusalOf } from "../api/refusal.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { ChatToggle } from "../chat/chat-buttons.tsx";
 import { ChatDock } from "../chat/chat-dock.tsx";
-import { ForksTab } from "../forks/forks-tab.tsx";
+import { useForkNews } from "../forks/use-fork-news.ts";
 import { useAppActions } from "../library/use-app-actions.ts";
 import { AppIcon } from "../ui/app-icon.tsx";
 import { Badge } from "../ui/badge.tsx";
@@ -163,5 +163,25 @@ function RestoreButton({ app }: { app: App }): ReactNode {
     <Button icon={ArchiveRestore} busy={busy} onClick={restore}>
       Restore the App
     </Button>
+  );
+}
+
+/** In the header of a fork, and of an App that others can fork. */
+function ForksTab(): ReactNode {
+  const app = useApp();
+  const { updates, proposals } = useForkNews()(app.id);
+  const isOpen = useMatch({ from: "/workspace/apps/$appId/forks", shouldThrow: false }) !== undefined;
+  const isShared = app.visibility === "team" || app.published || app.editors.length > 0;
+  const waiting = updates + proposals;
+  if (!(app.forked_from || (isShared && app.can.edit) || waiting > 0 || isOpen)) return null;
+  return (
+    <Link
+      to="/apps/$appId/forks"
+      params={{ appId: app.id }}
+      activeOptions={{ includeSearch: false }}
+      className={TAB_CLASSES}
+    >
+      {app.forked_from ? "Updates" : "Proposals"} {waiting > 0 && <Badge tone="accent">{waiting}</Badge>}
+    </Link>
   );
 }

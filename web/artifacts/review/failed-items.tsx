@@ -10,7 +10,7 @@ interface FailedItemsProps {
 }
 
 /** What has no row, because it failed. It comes before the rows, so that nobody approves without knowing. */
-export function FailedItems({ sources: { failures, files, open }, rowAdder }: FailedItemsProps): ReactNode {
+export function FailedItemList({ sources: { failures, files, open }, rowAdder }: FailedItemsProps): ReactNode {
   if (failures.length === 0) return null;
   return (
     <section

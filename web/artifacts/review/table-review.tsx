@@ -5,18 +5,22 @@ import { SOURCE_FILE } from "../../../shared/app/loop-items.ts";
 import { FLAG } from "../../../shared/table/operations/flag.ts";
 import type { Table } from "../../../shared/table/table.ts";
 import { Button } from "../../ui/button.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
 import { IconButton } from "../../ui/icon-button.tsx";
+import { Input } from "../../ui/input.tsx";
+import { Labelled } from "../../ui/labelled.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
+import { Select } from "../../ui/select.tsx";
 import { columnLooks } from "../grid/column-looks.ts";
 import { FilterButton, FilterChips, TableSearch } from "../grid/filter-controls.tsx";
 import { Cents, useMarks, useRevealMatch } from "../grid/matches.tsx";
 import { isFiltering, NO_FILTER } from "../grid/row-filter.ts";
 import { useViewport } from "../grid/use-viewport.ts";
-import type { Sources } from "./beside-source.tsx";
-import { BesideSource } from "./beside-source.tsx";
-import { BulkEditDialog } from "./bulk-edit-dialog.tsx";
-import { FailedItems } from "./failed-items.tsx";
+import { BesideSource, type Sources } from "./beside-source.tsx";
+import { rowsOf } from "./cell-block.ts";
+import { choicesOf } from "./cell-editor.tsx";
+import { FailedItemList } from "./failed-items.tsx";
 import type { Cursor } from "./grid-cursor.ts";
 import { KeysHelp } from "./grid-keys.tsx";
 import { ReviewGrid } from "./review-grid.tsx";
@@ -31,9 +35,10 @@ import {
   isEdited,
   NO_EDITS,
   type TableEdits,
+  withCells,
   withKept,
 } from "./table-edits.ts";
-import { type EditableTable, useEditHistory, useGridEditing } from "./use-grid-editing.ts";
+import { type EditableTable, type GridEditing, useEditHistory, useGridEditing } from "./use-grid-editing.ts";
 import { flaggedFirst, useRowSource, useShownRows } from "./use-shown-rows.ts";
 
 interface TableReviewProps {
@@ -117,7 +122,7 @@ export function TableReview({ message, name, table, declared, edits, sources, on
           <HiddenRows editable={editable} isSearching={isSearching} onShowAll={() => filtering.onFilter(NO_FILTER)} />
         )}
       </div>
-      <FailedItems sources={sources} rowAdder={source.rowAdder} />
+      <FailedItemList sources={sources} rowAdder={source.rowAdder} />
       <BesideSource
         sources={sources}
         flag={source.flag}
@@ -224,5 +229,97 @@ function RowSummary({ editable: { table, edits }, row }: { editable: EditableTab
         );
       })}
     </dl>
+  );
+}
+
+const MODES = [
+  { value: "set", label: "Set every cell" },
+  { value: "fill", label: "Fill the empty cells" },
+  { value: "replace", label: "Find and replace" },
+] as const;
+
+interface BulkEdit {
+  column: number;
+  mode: (typeof MODES)[number]["value"];
+  find: string;
+  text: string;
+}
+
+function rewrite(cell: string, { mode, find, text }: BulkEdit): string {
+  if (mode === "replace") return find === "" ? cell : cell.replaceAll(find, () => text);
+  return mode === "set" || cell.trim() === "" ? text : cell;
+}
+
+interface BulkEditDialogProps {
+  editable: EditableTable;
+  editing: GridEditing;
+  onClose: () => void;
+}
+
+/** Changes one column of the selected rows or, when no more than one is selected, of all that the filter shows. */
+function BulkEditDialog({ editable, editing: { block }, onClose }: BulkEditDialogProps): ReactNode {
+  const { table, columns, shown, edits } = editable;
+  const isSelection = block.bottom > block.top;
+  const isFiltered = shown.length < table.rows.length + edits.added;
+  const [rows] = useState(() => (isSelection ? rowsOf(shown, block) : shown));
+  const [edit, setEdit] = useState<BulkEdit>({ column: Math.max(0, block.left), mode: "set", find: "", text: "" });
+  const { column, mode } = edit;
+  const changes = useMemo(
+    () =>
+      rows.flatMap((row): CellText[] => {
+        const cell = cellAt(table, edits, { row, column: edit.column });
+        const text = rewrite(cell, edit);
+        return text === cell ? [] : [{ row, column: edit.column, text }];
+      }),
+    [rows, table, edits, edit],
+  );
+  const fault = mode === "replace" ? undefined : faultOf(edit.text, columns[column]);
+  const choices = mode === "replace" ? undefined : choicesOf(columns[column]);
+
+  function apply(): void {
+    editable.onChange(withCells(table, edits, changes));
+    onClose();
+  }
+
+  return (
+    <Dialog
+      title="Edit many rows"
+      description={`In the ${formatCount(rows.length, "row")} ${isSelection ? "that you selected" : isFiltered ? "that the filter shows. Hidden rows stay as they are" : "shown. Filter or select rows first to change fewer"}.`}
+      onClose={onClose}
+      onSubmit={apply}
+      submit={{
+        label: `Change ${formatCount(changes.length, "cell")}`,
+        disabled: changes.length === 0 || fault !== undefined,
+      }}
+    >
+      <div className="grid gap-3 sm:grid-cols-2">
+        <Labelled label="Column">
+          <Select
+            value={column}
+            options={table.columns.map((label, value) => ({ value, label }))}
+            onChange={(chosen) => setEdit({ ...edit, column: chosen, text: "" })}
+          />
+        </Labelled>
+        <Labelled label="What to do">
+          <Select value={mode} options={MODES} onChange={(chosen) => setEdit({ ...edit, mode: chosen })} />
+        </Labelled>
+      </div>
+      {mode === "replace" && (
+        <Labelled label="Find" hint="Capitals count.">
+          <Input value={edit.find} onChange={({ target }) => setEdit({ ...edit, find: target.value })} />
+        </Labelled>
+      )}
+      <Labelled label="New text" error={fault && `This column ${fault}.`}>
+        {choices ? (
+          <Select
+            value={edit.text}
+            options={["", ...choices].map((value) => ({ value, label: value || "(empty)" }))}
+            onChange={(text) => setEdit({ ...edit, text })}
+          />
+        ) : (
+          <Input value={edit.text} onChange={({ target }) => setEdit({ ...edit, text: target.value })} />
+        )}
+      </Labelled>
+    </Dialog>
   );
 }

@@ -1,20 +1,25 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { Clock, UserCheck } from "lucide-react";
+import { Clock, MessageCircleQuestion, ShieldCheck, TriangleAlert, UserCheck } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
+import { z } from "zod";
 import { withPicturesNamed } from "../../../shared/embedded-image.ts";
 import type { Gate } from "../../../shared/run/run.ts";
 import { useActor } from "../../api/session.ts";
 import { type Inputs, useTRPC } from "../../api/trpc.ts";
 import { Review } from "../../artifacts/review/review.tsx";
 import { forgetReviewsExcept } from "../../artifacts/review/use-review-work.ts";
+import { Button } from "../../ui/button.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
+import { Input, Textarea } from "../../ui/input.tsx";
+import { Labelled } from "../../ui/labelled.tsx";
 import { Loaded } from "../../ui/loading.tsx";
 import { describeMoment } from "../../ui/moment.tsx";
+import { useTabState } from "../../ui/tab-storage.ts";
+import { describeArguments, Excerpt } from "../excerpt.tsx";
 import { usePendingGates } from "../inbox/use-pending-gates.ts";
-import { ApprovalGate } from "./approval-gate.tsx";
-import { QuestionGate } from "./question-gate.tsx";
+import { CallArguments } from "./call-arguments.tsx";
+import { GatePrompt } from "./gate-prompt.tsx";
 import { SimilarGates } from "./similar-gates.tsx";
-import { UnknownOutcomeGate } from "./unknown-outcome-gate.tsx";
 
 const ANY_OF = new Intl.ListFormat("en", { type: "disjunction" });
 type GateAnswer = Omit<Inputs["gates"]["answer"], "id" | "gate">;
@@ -86,4 +91,117 @@ function useForgetClosedReviews(openId: string): void {
   useEffect(() => {
     if (waiting) forgetReviewsExcept(actorId, [openId, ...waiting.map(({ id }) => id)]);
   }, [actorId, openId, waiting]);
+}
+
+interface ApprovalGateProps {
+  gate: Gate;
+  busy: boolean;
+  error: unknown;
+  onAnswer: (answer: { action: "approved" | "rejected"; response?: string }) => void;
+}
+
+function ApprovalGate({ gate, busy, error, onAnswer }: ApprovalGateProps): ReactNode {
+  const [note = "", setNote] = useTabState(`stagecraft.gate.${gate.id}`, z.string());
+  return (
+    <GatePrompt icon={ShieldCheck} title="Approve this call?" message={gate.message} error={error}>
+      <CallArguments args={gate.call?.arguments} />
+      <Labelled label="If you decline, say why" aside="Optional">
+        <Input value={note} onChange={(event) => setNote(event.target.value)} />
+      </Labelled>
+      <div className="flex flex-wrap gap-2">
+        <Button variant="primary" disabled={busy} onClick={() => onAnswer({ action: "approved" })}>
+          Approve and send
+        </Button>
+        <Button disabled={busy} onClick={() => onAnswer({ action: "rejected", response: note.trim() || undefined })}>
+          Decline
+        </Button>
+      </div>
+    </GatePrompt>
+  );
+}
+
+interface QuestionGateProps {
+  gate: Gate;
+  busy: boolean;
+  error: unknown;
+  onAnswer: (answer: { action: "approved" | "rejected"; response?: string }) => void;
+}
+
+function QuestionGate({ gate, busy, error, onAnswer }: QuestionGateProps): ReactNode {
+  const [response = "", setResponse] = useTabState(`stagecraft.gate.${gate.id}`, z.string());
+  return (
+    <GatePrompt icon={MessageCircleQuestion} title="This stage has a question" message={gate.message} error={error}>
+      <Labelled label="Your answer">
+        <Textarea rows={3} value={response} onChange={(event) => setResponse(event.target.value)} />
+      </Labelled>
+      <div className="flex flex-wrap gap-2">
+        <Button
+          variant="primary"
+          disabled={busy || !response.trim()}
+          onClick={() => onAnswer({ action: "approved", response })}
+        >
+          Answer and continue
+        </Button>
+        <Button disabled={busy} onClick={() => onAnswer({ action: "rejected" })}>
+          Stop
+        </Button>
+      </div>
+    </GatePrompt>
+  );
+}
+
+const STOP = { action: "rejected", label: "Stop", meaning: "End the run and send nothing more." } as const;
+
+const CHOICES = [
+  { action: "done", label: "It happened", meaning: "Go on without sending it again." },
+  { action: "retry", label: "Run it again", meaning: "Send it again. If it did arrive, it happens twice." },
+  STOP,
+] as const;
+
+/** For a call that has not been sent, but is like one that has. */
+const REPEAT_CHOICES = [
+  { action: "done", label: "Same call", meaning: "Leave it unsent, and go on with the earlier call’s answer." },
+  { action: "retry", label: "New call", meaning: "Send it as well." },
+  STOP,
+] as const;
+
+interface UnknownOutcomeGateProps {
+  gate: Gate;
+  busy: boolean;
+  error: unknown;
+  onAnswer: (answer: { action: (typeof CHOICES)[number]["action"] }) => void;
+}
+
+function UnknownOutcomeGate({ gate, busy, error, onAnswer }: UnknownOutcomeGateProps): ReactNode {
+  const isUnsent = gate.call?.earlier_arguments !== undefined;
+  const title = isUnsent ? "Is this a new call?" : "Did this call go through?";
+  return (
+    <GatePrompt icon={TriangleAlert} title={title} message={gate.message} error={error}>
+      {gate.call && (
+        <figure className="flex flex-col gap-1">
+          <figcaption className="text-muted">
+            <b className="font-semibold text-ink">{gate.call.tool}</b>, {isUnsent ? "held back" : "left unanswered"}{" "}
+            {describeMoment(gate.created_at)}
+          </figcaption>
+          <Excerpt text={describeArguments(gate.call.arguments)} />
+        </figure>
+      )}
+      {/* None of these is the safe default, so none is dressed as one. */}
+      {(isUnsent ? REPEAT_CHOICES : CHOICES).map(({ action, label, meaning }) => (
+        <div key={action} className="flex items-center gap-3">
+          <Button
+            className="w-28"
+            disabled={busy}
+            aria-describedby={`${gate.id}-${action}`}
+            onClick={() => onAnswer({ action })}
+          >
+            {label}
+          </Button>
+          <span id={`${gate.id}-${action}`} className="text-muted">
+            {meaning}
+          </span>
+        </div>
+      ))}
+    </GatePrompt>
+  );
 }

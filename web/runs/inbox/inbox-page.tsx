@@ -1,21 +1,33 @@
-import { Link, Outlet, useParams } from "@tanstack/react-router";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { Link, Outlet, useNavigate, useParams } from "@tanstack/react-router";
 import { clsx } from "clsx";
-import { Inbox } from "lucide-react";
-import type { ReactNode } from "react";
+import {
+  Check,
+  CircleAlert,
+  GitMerge,
+  GitPullRequest,
+  GitPullRequestClosed,
+  Inbox,
+  type LucideIcon,
+  TriangleAlert,
+} from "lucide-react";
+import type { MouseEvent, ReactNode } from "react";
 import { withPicturesNamed } from "../../../shared/embedded-image.ts";
 import type { Gate } from "../../../shared/run/run.ts";
+import { useTRPC } from "../../api/trpc.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
+import { IconButton } from "../../ui/icon-button.tsx";
 import { Loaded } from "../../ui/loading.tsx";
-import { describeMoment } from "../../ui/moment.tsx";
+import { describeMoment, Moment } from "../../ui/moment.tsx";
 import { PageHeader } from "../../ui/page-header.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
-import type { Tone } from "../../ui/tone.ts";
+import { Section } from "../../ui/section.tsx";
+import { TONE_CLASSES, type Tone } from "../../ui/tone.ts";
 import { RunFiles } from "../run-label.tsx";
-import { NoticeList } from "./notice-list.tsx";
 import { useGateSubject } from "./use-gate-subject.ts";
-import { useNotices } from "./use-notices.ts";
+import { countUnread, type InboxNotice, useNotices } from "./use-notices.ts";
 import { type PendingGate, usePendingGates } from "./use-pending-gates.ts";
 
 const KINDS: Record<Gate["kind"], { label: string; tone: Tone }> = {
@@ -115,5 +127,77 @@ function NothingOpen({ waiting }: { waiting: number }): ReactNode {
     <EmptyState icon={Inbox} title="Nothing is waiting for you">
       Reviews, questions, failures and proposals appear here.
     </EmptyState>
+  );
+}
+
+const LOOKS: Record<InboxNotice["kind"], { icon: LucideIcon; tone: Tone }> = {
+  failure: { icon: CircleAlert, tone: "danger" },
+  left_out: { icon: TriangleAlert, tone: "warning" },
+  proposal: { icon: GitPullRequest, tone: "accent" },
+  accepted: { icon: GitMerge, tone: "success" },
+  declined: { icon: GitPullRequestClosed, tone: "warning" },
+};
+
+export function NoticeList({ notices }: { notices: InboxNotice[] }): ReactNode {
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const read = useMutation(
+    trpc.notices.markRead.mutationOptions({
+      onSuccess: (list) => void queryClient.setQueryData(trpc.notices.list.queryKey(), list),
+    }),
+  );
+  const readAll = countUnread(notices) > 0 && (
+    <Button icon={Check} onClick={() => read.mutate({})}>
+      Mark all as read
+    </Button>
+  );
+  return (
+    <div className="mx-auto w-full max-w-190 px-4 py-7">
+      <Section title="Notices" action={readAll}>
+        <ul className="divide-y overflow-hidden rounded-xl border">
+          {notices.map((notice) => (
+            <Entry key={notice.id} notice={notice} onRead={() => read.mutate({ id: notice.id })} />
+          ))}
+        </ul>
+      </Section>
+    </div>
+  );
+}
+
+function Entry({ notice, onRead }: { notice: InboxNotice; onRead: () => void }): ReactNode {
+  const { kind, title, run_title, body, path, times, raised_at, read_at } = notice;
+  const { icon: Icon, tone } = LOOKS[kind];
+  const navigate = useNavigate();
+
+  function open(event: MouseEvent): void {
+    if (!read_at) onRead();
+    if (event.metaKey || event.ctrlKey || event.shiftKey) return;
+    event.preventDefault();
+    void navigate({ href: path });
+  }
+
+  return (
+    <li className="flex items-start hover:bg-subtle">
+      <a href={path} onClick={open} className="flex min-w-0 flex-1 gap-3 px-4 py-3 -outline-offset-2">
+        <span
+          className={clsx(
+            "flex size-7 shrink-0 items-center justify-center rounded-md",
+            TONE_CLASSES[read_at ? "neutral" : tone],
+          )}
+        >
+          <Icon size={15} />
+        </span>
+        <span className="wrap-anywhere flex min-w-0 flex-col gap-0.5">
+          <span className={read_at ? "text-muted" : "font-semibold"}>{title}</span>
+          {run_title && <bdi className={clsx("font-medium", read_at && "text-muted")}>{run_title}</bdi>}
+          <span className={clsx("line-clamp-3 whitespace-pre-line", read_at && "text-muted")}>{body}</span>
+          <span className="text-muted text-sm">
+            <Moment at={raised_at} />
+            {times > 1 && ` · ${times} times`}
+          </span>
+        </span>
+      </a>
+      {!read_at && <IconButton icon={Check} label="Mark as read" className="m-3" onClick={onRead} />}
+    </li>
   );
 }

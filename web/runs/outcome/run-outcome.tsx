@@ -4,7 +4,7 @@ import { type ReactNode, useDeferredValue, useState } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { childAppOf } from "../../../shared/kinds/registry.ts";
-import { hasEnded } from "../../../shared/run/run.ts";
+import { type Gate, hasEnded } from "../../../shared/run/run.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { Markdown } from "../../artifacts/markdown.tsx";
@@ -13,13 +13,14 @@ import { FormatTag } from "../../ui/badge.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
 import { Loading } from "../../ui/loading.tsx";
 import { describeMoment } from "../../ui/moment.tsx";
+import { joinFacts } from "../../ui/quantities.ts";
+import { Select } from "../../ui/select.tsx";
 import { Spinner } from "../../ui/spinner.tsx";
 import { Tabs } from "../../ui/tabs.tsx";
 import { FollowingScroll } from "../following-scroll.tsx";
 import { GatePanel } from "../gates/gate-panel.tsx";
-import { PendingGates } from "../gates/pending-gates.tsx";
 import { ChildRunLink } from "../inspector/trace-line-row.tsx";
-import { activeStage, type LiveRun, pendingGates } from "../live-run.ts";
+import { activeStage, type LiveRun, nameOfStage, pendingGates } from "../live-run.ts";
 import { type RunResult, resultsOf } from "./results-of.ts";
 import { RunFailure } from "./run-failure.tsx";
 import { SkippedFailures } from "./skipped-failures.tsx";
@@ -138,5 +139,27 @@ function ChildRunProgress({ run, stage }: { run: LiveRun; stage: Stage }): React
     <EmptyState icon={Boxes} tone="info" title={`${stageName(stage)} is running another App`}>
       {child && <ChildRunLink line={child} />}
     </EmptyState>
+  );
+}
+
+/** One of a run's pending gates, with a way to the others when branches or items ask at once. */
+function PendingGates({ run, gates }: { run: LiveRun; gates: Gate[] }): ReactNode {
+  const [chosenId, setChosenId] = useState<string>();
+  const gate = gates.find(({ id }) => id === chosenId) ?? gates[0];
+  if (!gate) return null;
+  const options = gates.map(({ id, stage_id, item }) => ({
+    value: id,
+    label: joinFacts(nameOfStage(run.definition, stage_id), item !== null && `item ${item + 1}`),
+  }));
+  return (
+    <>
+      {gates.length > 1 && (
+        <div className="flex shrink-0 items-center justify-between gap-3 border-b bg-subtle px-4 py-1.5">
+          <span className="font-medium">{gates.length} answers are needed</span>
+          <Select aria-label="Which to answer" value={gate.id} options={options} onChange={setChosenId} />
+        </div>
+      )}
+      <GatePanel key={gate.id} gate={gate} />
+    </>
   );
 }

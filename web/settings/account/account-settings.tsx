@@ -1,7 +1,7 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { AccountForm, NEW_PASSWORD } from "../../accounts/account-form.tsx";
+import { AccountForm, NEW_PASSWORD } from "../../accounts/account-page.tsx";
 import { useActor } from "../../api/session.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { Section } from "../../ui/section.tsx";

@@ -15,19 +15,48 @@ import {
   verticalListSortingStrategy,
 } from "@dnd-kit/sortable";
 import { clsx } from "clsx";
-import { ChevronDown, Eye, GripVertical, Plus } from "lucide-react";
+import {
+  Calendar,
+  CalendarRange,
+  ChevronDown,
+  CircleDot,
+  Eye,
+  GripVertical,
+  Hash,
+  ListChecks,
+  type LucideIcon,
+  Paperclip,
+  Plus,
+  SlidersHorizontal,
+  SquareChevronDown,
+  TextAlignStart,
+  ToggleLeft,
+  Type,
+} from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
+import { toast } from "sonner";
 import { useShallow } from "zustand/shallow";
 import {
   type Field,
+  type FieldOf,
   type FieldType,
   type FieldValue,
   type FormInput,
   fieldName,
 } from "../../../../shared/app/field.ts";
 import { defaultInput } from "../../../../shared/app/form-input.ts";
-import { newUid } from "../../../../shared/app/ids.ts";
-import { addField, moveField } from "../../../../shared/change/gestures/fields.ts";
+import { idAsWords, newUid } from "../../../../shared/app/ids.ts";
+import { stageName } from "../../../../shared/app/stage.ts";
+import { formNames } from "../../../../shared/app/stage-scope.ts";
+import {
+  addField,
+  labelField,
+  moveField,
+  removeField,
+  retypeField,
+  scriptMissingField,
+} from "../../../../shared/change/gestures/fields.ts";
+import { renameField } from "../../../../shared/change/rename.ts";
 import { isMarkedRequired } from "../../../../shared/fields/boolean.ts";
 import { localToday } from "../../../../shared/fields/date.ts";
 import { sameJson } from "../../../../shared/json.ts";
@@ -36,14 +65,20 @@ import { StageIcon } from "../../../kinds/stage-icon.tsx";
 import { Badge, Chip } from "../../../ui/badge.tsx";
 import { Button } from "../../../ui/button.tsx";
 import { Menu } from "../../../ui/menu.tsx";
-import { useDraft } from "../../draft/draft-context.ts";
+import { Select } from "../../../ui/select.tsx";
+import { Switch } from "../../../ui/switch.tsx";
+import { useDraft, useDraftActions } from "../../draft/draft-context.ts";
 import { useEditorStore } from "../../editor-store.ts";
-import { Block, Hint, PanelFrame, PanelTitle } from "../layout/block.tsx";
+import { ConditionEditor } from "../conditions/condition-editor.tsx";
+import { ruleSubjects } from "../conditions/subjects.ts";
+import { ChangedId, IdInput, QUIET_BOX } from "../controls/name-input.tsx";
+import { TextInput } from "../controls/text-input.tsx";
+import { Block, Hint, PanelFrame, PanelTitle, RemoveButton } from "../layout/block.tsx";
 import { Card } from "../layout/disclosure.tsx";
-import { ProblemSign } from "../layout/spot.tsx";
+import { ProblemSign, Setting, Spot } from "../layout/spot.tsx";
 import { SubjectContext } from "../subject.ts";
-import { useEdit } from "../use-edit.ts";
-import { FIELD_LOOKS, FIELD_TYPES, FieldSettings } from "./field-settings.tsx";
+import { orNothing, useEdit, useFieldEdit } from "../use-edit.ts";
+import { TypeSettings } from "./type-settings.tsx";
 
 export function FormPanel(): ReactNode {
   const fields = useDraft(({ content }) => content.input_schema);
@@ -192,5 +227,112 @@ export function FormPreview({ fields }: { fields: Field[] }): ReactNode {
         <AppForm fields={fields} value={Object.fromEntries(entries)} onChange={answer} />
       </div>
     </details>
+  );
+}
+
+export const FIELD_LOOKS: Record<FieldType, { label: string; icon: LucideIcon }> = {
+  text: { label: "Short text", icon: Type },
+  textarea: { label: "Long text", icon: TextAlignStart },
+  number: { label: "Number", icon: Hash },
+  slider: { label: "Slider", icon: SlidersHorizontal },
+  select: { label: "Dropdown", icon: SquareChevronDown },
+  radio: { label: "One choice", icon: CircleDot },
+  multiselect: { label: "Several choices", icon: ListChecks },
+  boolean: { label: "Yes or no", icon: ToggleLeft },
+  date: { label: "Date", icon: Calendar },
+  daterange: { label: "Date range", icon: CalendarRange },
+  file: { label: "File", icon: Paperclip },
+};
+
+export const FIELD_TYPES: FieldType[] = Object.keys(FIELD_LOOKS).filter(
+  (type): type is FieldType => type in FIELD_LOOKS,
+);
+
+const TYPE_OPTIONS = FIELD_TYPES.map((value) => ({ value, label: FIELD_LOOKS[value].label }));
+
+export function FieldSettings({ field }: { field: Field }): ReactNode {
+  const fields = useDraft(({ content }) => content.input_schema);
+  const saved = useDraft(({ base }) => base);
+  const edit = useEdit();
+  const change = useFieldEdit(field);
+  const others = ruleSubjects(formNames(fields), fields).filter(({ path }) => path[0] !== field.id);
+  const { current } = useDraftActions();
+  function changeId(id: string): void {
+    const script = scriptMissingField(current(), field.id, id);
+    if (script) toast(`The code of ${stageName(script)} uses “${field.id}”. Change it to “${id}” there first.`);
+    else edit((definition) => renameField(definition, field.uid, id));
+  }
+  const idInput = (
+    <IdInput
+      bare
+      aria-label="Id"
+      value={field.id}
+      taken={fields.map(({ id }) => id)}
+      onChange={changeId}
+      className={clsx(QUIET_BOX, "-my-0.5 max-w-48 text-xs")}
+    />
+  );
+  return (
+    <>
+      <Setting name="label" also={["id"]} label="Label" aside={idInput}>
+        <TextInput
+          value={field.label}
+          placeholder={idAsWords(field.id)}
+          onChange={(label) => edit(labelField(field.uid, label, saved))}
+        />
+      </Setting>
+      <ChangedId part={field} />
+      <Setting name="type" label="Type">
+        <Select value={field.type} options={TYPE_OPTIONS} onChange={(type) => edit(retypeField(field.uid, type))} />
+      </Setting>
+      <TypeSettings field={field} />
+      <Setting name="description" label="Help text">
+        <TextInput value={field.description} onChange={(text) => change({ description: orNothing(text) })} />
+      </Setting>
+      {field.type === "boolean" ? (
+        <TickSettings field={field} />
+      ) : (
+        <Spot name="required">
+          <Switch
+            label="Required"
+            checked={field.required === true}
+            onChange={(on) => change({ required: on || undefined })}
+          />
+        </Spot>
+      )}
+      {(others.length > 0 || field.show_if) && (
+        <Spot name="show_if">
+          <span className="font-semibold text-sm">Show only if</span>
+          <ConditionEditor value={field.show_if} subjects={others} onChange={(show_if) => change({ show_if })} />
+        </Spot>
+      )}
+      <RemoveButton name={field.id} onClick={() => edit(removeField(field.uid))} />
+    </>
+  );
+}
+
+function TickSettings({ field }: { field: FieldOf<"boolean"> }): ReactNode {
+  const change = useFieldEdit(field);
+  // An empty box answers "no", so `required` asks nothing of a person. It is offered only to a field that came with it.
+  const [offersRequired] = useState(field.required === true);
+  return (
+    <Spot name="required" also={["must_be_ticked"]}>
+      <div className="flex flex-col gap-3.5">
+        <Switch
+          label="Must be ticked"
+          hint="No run starts until it is, as for agreeing to terms."
+          checked={field.must_be_ticked === true}
+          onChange={(on) => change(on ? { must_be_ticked: true, default: undefined } : { must_be_ticked: undefined })}
+        />
+        {(offersRequired || field.required) && !field.must_be_ticked && (
+          <Switch
+            label="API calls must answer it"
+            hint="With yes or no. On the form, an empty box is a no."
+            checked={field.required === true}
+            onChange={(on) => change({ required: on || undefined })}
+          />
+        )}
+      </div>
+    </Spot>
   );
 }

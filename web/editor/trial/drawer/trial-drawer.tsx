@@ -1,28 +1,43 @@
-import { useQueryClient } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import type { Viewport } from "@xyflow/react";
 import { clsx } from "clsx";
-import { ChevronsDown, ChevronsUp, RotateCcw, X } from "lucide-react";
+import { ChevronsDown, ChevronsUp, type LucideIcon, Pin, Plug, Repeat, RotateCcw, X } from "lucide-react";
 import { memo, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { graphOf } from "../../../../shared/app/graph.ts";
-import { outputsOf } from "../../../../shared/app/port-types.ts";
-import { FORM, stageName } from "../../../../shared/app/stage.ts";
+import { itemNoun, outputsOf } from "../../../../shared/app/port-types.ts";
+import { FORM, type Stage, stageName } from "../../../../shared/app/stage.ts";
 import { hasEnded } from "../../../../shared/run/run.ts";
 import { EMPTY_RUN_VIEW, type RunView, type StageView, stageView } from "../../../../shared/run/run-view.ts";
 import { useTRPC } from "../../../api/trpc.ts";
-import type { LiveRun, Progress } from "../../../runs/live-run.ts";
+import { cardOf } from "../../../kinds/registry.ts";
+import { failedItems, ItemPicker } from "../../../runs/inspector/item-picker.tsx";
+import { RunEffects, StageInput, StageOutput } from "../../../runs/inspector/stage-data.tsx";
+import { type RunPlace, StageInspector, stageAt } from "../../../runs/inspector/stage-inspector.tsx";
+import { Trace } from "../../../runs/inspector/trace.tsx";
+import { type LiveRun, type Progress, pendingGates, statusOf } from "../../../runs/live-run.ts";
 import { LiveRunLoader } from "../../../runs/live-run-loader.tsx";
+import { RunFailure } from "../../../runs/outcome/run-failure.tsx";
+import { RunOutcome } from "../../../runs/outcome/run-outcome.tsx";
+import { SkippedFailures } from "../../../runs/outcome/skipped-failures.tsx";
+import { reachesOutside } from "../../../runs/reaches-outside.ts";
+import { RerunDialog } from "../../../runs/rerun/rerun-dialog.tsx";
 import { CancelButton, StatusLine } from "../../../runs/status-line.tsx";
 import { useViewWithFiles } from "../../../runs/use-view-with-files.ts";
+import { Badge } from "../../../ui/badge.tsx";
 import { Button } from "../../../ui/button.tsx";
 import { IconButton } from "../../../ui/icon-button.tsx";
-import { useDraft } from "../../draft/draft-context.ts";
-import { selectedNode } from "../../selection.ts";
+import { formatCost, formatCount, formatDuration } from "../../../ui/quantities.ts";
+import { Tabs } from "../../../ui/tabs.tsx";
+import { useDraft, useDraftActions } from "../../draft/draft-context.ts";
+import { selectedNode, useSelect, useSelection } from "../../selection.ts";
 import { useEditor } from "../../use-editor.ts";
 import { fitAll, isLarge, reveal } from "../../viewport.ts";
+import { PinThisOutput } from "../pins/pin-button.tsx";
+import { usePins } from "../pins/use-pins.ts";
 import { ForRealSwitch } from "../start/controls.tsx";
 import { useTrialAddress, useTrials } from "../trial-context.ts";
-import { AppTrial, StageTrial } from "./trials.tsx";
+import { type Projection, projectItems } from "./project-items.ts";
 
 interface TrialDrawerProps {
   runId: string;
@@ -172,4 +187,215 @@ export function marksOnDraft({ definition, view }: Progress, draft: AppDefinitio
   });
   stages.push([FORM, { ...form, artifacts: files }]);
   return { ...EMPTY_RUN_VIEW, status: view.status, stages: Object.fromEntries(stages) };
+}
+
+/** A test of the whole draft: what it needs or has made, beside the details of one stage. */
+export function AppTrial({ run }: { run: LiveRun }): ReactNode {
+  const { start, forReal } = useTrials();
+  const { flush } = useDraftActions();
+  const { show } = useTrialAddress();
+  const [resendFrom, setResendFrom] = useState<string | null>(null);
+  const editStage = useEditStage();
+  const [place, setPlace] = usePlace(run);
+  const stage = stageAt(run, place);
+  // A review's table needs the whole width, until the author asks for a stage's details.
+  const showsDetails = place.stage || place.tab || !pendingGates(run.view).some(({ kind }) => kind === "review");
+
+  function retry(stageId: string | null): void {
+    const from = graphOf(run.definition).byId.get(stageId ?? "")?.uid;
+    // What a dry run made rests on calls that never went out, so a run that sends cannot build on it.
+    if (!from || (run.dry_run && forReal)) start({ kind: "app" });
+    // An edit upstream may have a stage send again what it has sent, which the dialog lists first.
+    else if (forReal) void flush().then(() => setResendFrom(stageId));
+    else start({ kind: "retry", runId: run.id, from });
+  }
+
+  return (
+    <div className="grid min-h-0 flex-1 overflow-y-auto xl:grid-cols-[minmax(0,1fr)_auto] xl:grid-rows-[minmax(0,1fr)]">
+      <div className="flex min-h-80 min-w-0 flex-col xl:min-h-0">
+        <TrialNotes run={run} namesPins onShowEffects={() => setPlace({ ...place, tab: "effects" })} />
+        <RunOutcome run={run} onRetry={retry} onEdit={editStage} />
+      </div>
+      {showsDetails && (
+        <div className="flex min-h-80 min-w-0 max-xl:border-t xl:min-h-0 xl:w-88 xl:border-l">
+          <StageInspector
+            run={run}
+            place={place}
+            onPlace={setPlace}
+            action={stage && <PinThisOutput run={run} stage={stage} />}
+          />
+        </div>
+      )}
+      {resendFrom && <RerunDialog run={run} from={resendFrom} onStarted={show} onClose={() => setResendFrom(null)} />}
+    </div>
+  );
+}
+
+/** It starts by following the run, and then goes to each stage that is selected on the canvas. */
+function usePlace({ definition }: LiveRun): [RunPlace, (place: RunPlace) => void] {
+  const selection = useSelection();
+  const stage = selection.kind === "stage" ? graphOf(definition).byUid.get(selection.uid)?.id : undefined;
+  const [place, setPlace] = useState<RunPlace>({});
+  const [followed, setFollowed] = useState(stage);
+  if (stage !== followed) {
+    setFollowed(stage);
+    setPlace({ stage, tab: place.tab });
+  }
+  return [place, setPlace];
+}
+
+const TABS = [
+  { value: "output", label: "Output" },
+  { value: "trace", label: "Trace" },
+  { value: "effects", label: "Effects" },
+] as const;
+
+interface StageTrialProps {
+  run: LiveRun;
+  stage: Stage;
+  onRetry: () => void;
+}
+
+/** A test of one stage: what went in, beside what came out. */
+export function StageTrial({ run, stage, onRetry }: StageTrialProps): ReactNode {
+  const [tab, setTab] = useState<(typeof TABS)[number]["value"]>("output");
+  const [item, setItem] = useState(0);
+  const { log, trace } = stageView(run.view, stage.id);
+  const total = log?.items?.total ?? 0;
+  const aside =
+    tab === "trace" && total > 0 ? (
+      <ItemPicker
+        noun={itemNoun(run.definition, stage)[0]}
+        trace={trace}
+        total={total}
+        failed={failedItems(trace)}
+        item={item}
+        onPick={setItem}
+      />
+    ) : (
+      <PinThisOutput run={run} stage={stage} />
+    );
+  return (
+    <>
+      <TrialNotes run={run} onShowEffects={() => setTab("effects")} />
+      <div className="grid min-h-0 flex-1 grid-cols-2 grid-rows-[minmax(0,1fr)]">
+        <section aria-label="Input" className="flex min-h-0 flex-col border-r">
+          <h2 className="flex h-10.75 shrink-0 items-center border-b px-4 font-medium">Input</h2>
+          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+          <div tabIndex={0} className="min-h-0 flex-1 overflow-y-auto -outline-offset-2">
+            <StageInput run={run} stage={stage} noteOn={(id) => <Origin run={run} stageId={id} />} />
+          </div>
+        </section>
+        <Tabs
+          label="What the stage did"
+          tabs={TABS.filter(({ value }) => value !== "effects" || reachesOutside(run.definition))}
+          value={tab}
+          onChange={setTab}
+          aside={aside}
+        >
+          {tab === "output" && <Outcome run={run} stage={stage} onRetry={onRetry} />}
+          {tab === "trace" && <Trace key={item} run={run} stage={stage} item={item} />}
+          {tab === "effects" && <RunEffects run={run} />}
+        </Tabs>
+      </div>
+    </>
+  );
+}
+
+function Outcome({ run, stage, onRetry }: StageTrialProps): ReactNode {
+  const editStage = useEditStage();
+  const { status, error } = run.view;
+  if (!hasEnded(status)) return <RunOutcome run={run} onRetry={onRetry} />;
+  if (error) return <RunFailure run={run} error={error} onRetry={onRetry} onEdit={editStage} />;
+  // Its trace says why there is no output.
+  if (["skipped", "cancelled"].includes(statusOf(run.view, stage))) return <Trace run={run} stage={stage} item={0} />;
+  return (
+    <>
+      <SkippedFailures run={run} onRetry={onRetry} />
+      <StageOutput run={run} stage={stage} item={null} />
+    </>
+  );
+}
+
+/** How the test came by what a stage upstream gives. */
+function Origin({ run, stageId }: { run: LiveRun; stageId: string }): ReactNode {
+  const uid = graphOf(run.definition).byId.get(stageId)?.uid;
+  const isSample = usePins()?.some((pin) => pin.stage_uid === uid && pin.model_written_sample);
+  const { log } = stageView(run.view, stageId);
+  if (!log) return null;
+  if (log.pinned) return <Badge tone="accent">{isSample ? "Pinned · Model-written sample" : "Pinned"}</Badge>;
+  return <Badge>{log.status === "reused" ? "From an earlier run" : "Run just now"}</Badge>;
+}
+
+interface TrialNotesProps {
+  run: LiveRun;
+  /** False where each input already says that it is pinned. */
+  namesPins?: boolean;
+  onShowEffects: () => void;
+}
+
+/** Where this test fell short of a real run: the stages and items that it left out, and the calls that it held back. */
+function TrialNotes({ run, namesPins = false, onShowEffects }: TrialNotesProps): ReactNode {
+  const { data: effects = [] } = useQuery(useTRPC().runs.effects.queryOptions({ id: run.id }));
+  const unsent = effects.filter(({ status }) => status === "dry_run").length;
+  const projections = projectItems(run);
+  const pinned = run.definition.stages.filter(({ id }) => namesPins && stageView(run.view, id).log?.pinned);
+  if (pinned.length + projections.length + unsent === 0) return null;
+  return (
+    <ul aria-label="Left out of this test" className="flex shrink-0 flex-col gap-1 border-b bg-subtle px-4 py-2">
+      {pinned.length > 0 && <PinnedNote stages={pinned} />}
+      {projections.map((projection) => (
+        <Note key={projection.stage.uid} icon={Repeat}>
+          <b className="font-semibold">
+            {stageName(projection.stage)}: {projection.taken} of{" "}
+            {formatCount(projection.whole, ...itemNoun(run.definition, projection.stage))}.
+          </b>{" "}
+          {describeEstimate(projection)}
+        </Note>
+      ))}
+      {unsent > 0 && (
+        <Note icon={Plug}>
+          <b className="font-semibold">{formatCount(unsent, "call was", "calls were")} not sent.</b>{" "}
+          <button type="button" onClick={onShowEffects} className="link">
+            See what would have gone out
+          </button>
+        </Note>
+      )}
+    </ul>
+  );
+}
+
+function PinnedNote({ stages }: { stages: Stage[] }): ReactNode {
+  const samples = usePins()?.filter((pin) => pin.model_written_sample) ?? [];
+  const sampled = stages.filter(({ uid }) => samples.some(({ stage_uid }) => stage_uid === uid));
+  const standIn = sampled.length === stages.length ? "model-written sample" : "output";
+  return (
+    <Note icon={Pin}>
+      <b className="font-semibold">{new Intl.ListFormat("en-GB").format(stages.map(stageName))} did not run.</b>{" "}
+      {stages.length === 1 ? `Its pinned ${standIn} was used.` : `Their pinned ${standIn}s were used.`}
+    </Note>
+  );
+}
+
+function Note({ icon: Icon, children }: { icon: LucideIcon; children: ReactNode }): ReactNode {
+  return (
+    <li className="flex gap-2">
+      <Icon size={13} className="mt-0.75 text-muted" />
+      <p>{children}</p>
+    </li>
+  );
+}
+
+function describeEstimate({ estimate }: Projection): string {
+  if (!estimate) return "";
+  const time = `All of them would take about ${formatDuration(estimate.duration_ms)}`;
+  if (estimate.cost === "none") return `${time}.`;
+  if (estimate.cost === "unknown") return `${time}. The cost is unknown, as the model has no price.`;
+  return `${time} and cost about ${formatCost(estimate.cost)}.`;
+}
+
+/** Opens a run's stage in the panel, at the setting that is most likely to need mending. */
+function useEditStage(): (stage: Stage) => void {
+  const select = useSelect();
+  return (stage) => select({ kind: "stage", uid: stage.uid, key: cardOf(stage).mainSetting });
 }
