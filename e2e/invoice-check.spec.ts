@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import { zipSync } from "fflate";
 import { readSheet } from "read-excel-file/node";
-import { invoiceFile, sampleInvoices } from "../server/features/templates/sample-invoices.ts";
+import { invoiceFile, sampleInvoices } from "../server/features/templates/invoice-check.ts";
 import { writeCsv } from "../shared/table/stored-csv.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { panel, pick, saveVersion, selectCard } from "./support/panel.ts";

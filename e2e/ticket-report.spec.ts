@@ -1,5 +1,5 @@
 import { expect, type Page } from "@playwright/test";
-import { sampleTickets, TICKET_CATEGORIES, ticketWorkbook } from "../server/features/templates/sample-tickets.ts";
+import { sampleTickets, TICKET_CATEGORIES, ticketWorkbook } from "../server/features/templates/ticket-report.ts";
 import { EXPORTS } from "../shared/files.ts";
 import { dataRows } from "./scripted-model/data-rows.ts";
 import type { ModelRequest } from "./scripted-model/request.ts";

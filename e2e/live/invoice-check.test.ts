@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { uploadFile } from "../../server/entry/http/testing/upload-file.ts";
-import { invoiceFile, sampleInvoices } from "../../server/features/templates/sample-invoices.ts";
+import { invoiceFile, sampleInvoices } from "../../server/features/templates/invoice-check.ts";
 import { WatchedRun } from "../../server/kinds/agent/testing/watched-run.ts";
 import { readStoredCsv } from "../../shared/table/stored-csv.ts";
 import { startLiveProduct } from "./live-product.ts";

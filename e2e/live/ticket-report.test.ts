@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished } from "vitest";
 import { uploadFile } from "../../server/entry/http/testing/upload-file.ts";
-import { sampleTickets, ticketWorkbook } from "../../server/features/templates/sample-tickets.ts";
+import { sampleTickets, ticketWorkbook } from "../../server/features/templates/ticket-report.ts";
 import { WatchedRun } from "../../server/kinds/agent/testing/watched-run.ts";
 import { readStoredCsv } from "../../shared/table/stored-csv.ts";
 import { startSlackStandIn } from "../support/slack-stand-in.ts";

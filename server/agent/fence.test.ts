@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import type { Format } from "../../shared/app/data-type.ts";
-import { unfence } from "./fence.ts";
+import { unfence } from "./prompt-data.ts";
 
 it.each<[string, Format, string, string]>([
   ["JSON", "json", '```json\n{"score":9}\n```', '{"score":9}'],

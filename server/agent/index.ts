@@ -1,7 +1,6 @@
 export { abilityOf } from "./abilities.ts";
 export type { Agent, AgentTool, AnswerForm, CallOrigin, Conclusion, Journal, ToolAnswer } from "./agent.ts";
 export { contextFor } from "./context-window.ts";
-export { unfence } from "./fence.ts";
 export { askingForHandles, FileHandles, needsFile, takesFiles } from "./file-handles.ts";
 export { sideJournal, traceCall, traceOnce } from "./journal.ts";
 export { localTool } from "./local-tool.ts";
@@ -27,7 +26,7 @@ export { ANY_VALUE, closedObject, notationOf, unionNotation } from "./models/sch
 export { Trials } from "./models/trials.ts";
 export { PagedTexts, READ_TOOL } from "./paged-texts.ts";
 export { type PortReading, readPort } from "./port-reading.ts";
-export { briefResult, markAsData } from "./prompt-data.ts";
+export { briefResult, markAsData, unfence } from "./prompt-data.ts";
 export { TooMuchAtOnce } from "./reply.ts";
 export { withRetries } from "./retries.ts";
 export { ScanReader } from "./scan-reader.ts";

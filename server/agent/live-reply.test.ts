@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import type { TraceEntry } from "../../shared/run/events.ts";
-import { LiveReply } from "./live-reply.ts";
 import { splitThinking } from "./models/conversation.ts";
+import { LiveReply } from "./reply.ts";
 
 type Delta = Extract<TraceEntry, { kind: "delta" }>;
 

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Journal } from "./agent.ts";
-import { ModelFault } from "./models/model-fault.ts";
-import { describeRefusal } from "./models/server-error.ts";
+import { describeRefusal, ModelFault } from "./models/model-fault.ts";
 
 /**
  * The one place where a request to a model is repeated: after a wait when the fault is passing, and at once without

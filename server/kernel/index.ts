@@ -29,7 +29,6 @@ export {
   WORKER_STATUS,
   workerStatusSchema,
 } from "./queries/operations.ts";
-export { lastEvents, RUN_PARTS, toRunParts } from "./queries/run-parts.ts";
 export {
   definitionSnapshot,
   deleteRun,
@@ -42,9 +41,12 @@ export {
   findRuns,
   hasRunningStage,
   itemsOfRun,
+  lastEvents,
   originOfReply,
+  RUN_PARTS,
   skippedFailures,
   stagesOfChildren,
+  toRunParts,
   unfinishedRunIds,
 } from "./queries/runs.ts";
 export { artifactsView, findRun, gatesView, runsView, stagesView } from "./queries/views.ts";

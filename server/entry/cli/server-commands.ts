@@ -47,7 +47,7 @@ export const SERVER_COMMANDS: Command[] = [
     options: { "with-secret": null },
     summary: "Write the whole workspace to one file, even while it runs",
     run: async ({ settings, defer, argument, options }) =>
-      (await import("./backup-commands.ts")).backUp(settings, defer, argument, Boolean(options["with-secret"])),
+      (await import("./maintenance-commands.ts")).backUp(settings, defer, argument, Boolean(options["with-secret"])),
   },
   {
     name: "restore",
@@ -55,13 +55,13 @@ export const SERVER_COMMANDS: Command[] = [
     options: { final: null },
     summary: "Fill an empty workspace from a backup. --final says that the original did no more work after it",
     run: async ({ settings, defer, argument, options }) =>
-      (await import("./backup-commands.ts")).restore(settings, defer, argument, Boolean(options.final)),
+      (await import("./maintenance-commands.ts")).restore(settings, defer, argument, Boolean(options.final)),
   },
   {
     name: "secret rotate",
     arguments: [],
     options: {},
     summary: "Encrypt every stored key under a new secret: STAGECRAFT_NEW_SECRET, or a generated one",
-    run: async ({ settings, defer }) => (await import("./rotate-secret.ts")).rotate(settings, defer),
+    run: async ({ settings, defer }) => (await import("./maintenance-commands.ts")).rotate(settings, defer),
   },
 ];

@@ -1,22 +1,21 @@
+import fastifyStatic from "@fastify/static";
 import Fastify, { type FastifyInstance } from "fastify";
 import type { Server } from "socket.io";
 import { z } from "zod";
 import { isRecord } from "../../../shared/json.ts";
 import { measureProcess, registerMonitoringRoutes } from "../../features/operations/index.ts";
-import { type Settings, StartupError } from "../../platform/config/index.ts";
-import type { Feature, Services } from "../../platform/rpc/index.ts";
+import { distPath, type Settings, StartupError } from "../../platform/config/index.ts";
+import { type Feature, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { registerMcpRoute } from "../mcp/index.ts";
 import { type CreateContext, createContext } from "./create-context.ts";
 import { foreignRefusal, guardApi, guardPlainRoutes, SECURITY_HEADERS } from "./guard.ts";
-import { readJsonBodies } from "./read-body.ts";
-import { headersToCheck } from "./rest/form-bodies.ts";
+import { headersToCheck, readJsonBodies } from "./read-body.ts";
 import { type PlainRoute, registerDocumentRoutes } from "./rest/openapi.ts";
 import { Components, listOperations } from "./rest/operations.ts";
 import { registerRestRoutes } from "./rest/rest-routes.ts";
 import { sendError } from "./send-error.ts";
 import { createSockets } from "./sockets.ts";
 import { registerTrpcRoute } from "./trpc-route.ts";
-import { serveWebApp } from "./web-app.ts";
 
 export interface HttpServer {
   port: number;
@@ -102,4 +101,36 @@ async function listen(fastify: FastifyInstance, { host, port }: Settings): Promi
       throw new StartupError(`This user may not listen on port ${port}. Set PORT to 1024 or above.`);
     throw new StartupError(`Cannot listen on ${host}:${port}. Check HOST and PORT. ${error}`);
   }
+}
+
+const NOT_A_PAGE = /^\/(api|trpc|mcp|assets|\.well-known)(\/|$)/;
+const METHODS = ["GET", "POST", "PUT", "DELETE"] as const;
+
+/** Serves the built web app, which holds no one's data. Any other address is one of its pages. */
+async function serveWebApp(fastify: FastifyInstance): Promise<void> {
+  await fastify.register(fastifyStatic, { root: distPath("web") });
+  await fastify.register(fastifyStatic, {
+    root: distPath("web/assets"),
+    prefix: "/assets",
+    preCompressed: true,
+    immutable: true,
+    maxAge: "1y",
+    decorateReply: false,
+  });
+  fastify.setNotFoundHandler((request, reply) => {
+    const [path = ""] = request.url.split("?");
+    if (["GET", "HEAD"].includes(request.method) && !NOT_A_PAGE.test(path)) return reply.sendFile("index.html");
+    const allowed = METHODS.filter((method) => hasRoute(fastify, method, path)).join(", ");
+    if (allowed) {
+      reply.header("allow", allowed);
+      throw new Refusal("method_not_allowed", `There is no ${request.method} ${path}. It takes ${allowed}.`);
+    }
+    throw new Refusal("not_found", `There is no ${request.method} ${path}. /reference lists the routes.`);
+  });
+}
+
+/** The wildcard that serves the web app's files does not count. */
+function hasRoute(fastify: FastifyInstance, method: (typeof METHODS)[number], url: string): boolean {
+  const found = fastify.findRoute({ method, url });
+  return found !== null && !("*" in found.params);
 }

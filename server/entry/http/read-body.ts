@@ -1,11 +1,12 @@
-import type { IncomingMessage } from "node:http";
+import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { setImmediate } from "node:timers/promises";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { Json } from "../../../shared/json.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { parseJson } from "../../../shared/parse-json.ts";
+import { bodyFormatOf } from "../../../shared/skills/body-format.ts";
 import { JsonLimitError, type JsonLimits, JsonReader, WIDE } from "../../platform/json/index.ts";
-import { BODY_BYTES, Refusal } from "../../platform/rpc/index.ts";
+import { BODY_BYTES, Refusal, UnreadBody } from "../../platform/rpc/index.ts";
 
 const MB = 1024 * 1024;
 
@@ -58,7 +59,7 @@ export function readJsonBodies(scope: FastifyInstance): void {
 }
 
 /** A body as it arrives. It is refused by its declared length, or else at the first byte past `limit`. */
-export async function* limitedChunks(
+async function* limitedChunks(
   request: FastifyRequest,
   payload: IncomingMessage,
   limit: number,
@@ -85,7 +86,7 @@ function readJsonBody(request: FastifyRequest, payload: IncomingMessage, limit: 
   return readJsonText(decoded());
 }
 
-export async function readJsonText(pieces: AsyncIterable<string>): Promise<Json | undefined> {
+async function readJsonText(pieces: AsyncIterable<string>): Promise<Json | undefined> {
   const reader = new JsonReader(SHAPE);
   let start = "";
   try {
@@ -101,4 +102,47 @@ export async function readJsonText(pieces: AsyncIterable<string>): Promise<Json 
     const fault = parsed?.ok === false ? parsed.issues[0]?.message : "Check its commas, quotes and brackets.";
     throw new Refusal("bad_request", `The request's body is not valid JSON. ${fault}`);
   }
+}
+
+const SLICE = 64 * 1024;
+
+declare module "fastify" {
+  interface FastifyContextConfig {
+    takesForms?: boolean;
+  }
+}
+
+export function leaveBodiesUnread(scope: FastifyInstance): FastifyInstance {
+  scope.removeAllContentTypeParsers();
+  scope.addContentTypeParser(
+    "*",
+    async (request: FastifyRequest, payload: IncomingMessage) => new Payload(request, payload),
+  );
+  return scope;
+}
+
+/** A form may stand on any site's page. Its route goes by a secret in its address, and never by a cookie. */
+export function headersToCheck({ headers, routeOptions }: FastifyRequest): IncomingHttpHeaders {
+  const isForm =
+    routeOptions.config.takesForms && ["form", "multipart"].includes(bodyFormatOf(headers["content-type"]));
+  return isForm ? { ...headers, origin: undefined } : headers;
+}
+
+class Payload extends UnreadBody {
+  readonly type: string;
+  readonly chunks: UnreadBody["chunks"];
+
+  constructor(request: FastifyRequest, payload: IncomingMessage) {
+    super();
+    this.type = request.headers["content-type"] ?? "";
+    this.chunks = (limit) => limitedChunks(request, payload, limit);
+  }
+
+  async parseJson(text: string): Promise<unknown> {
+    return (await readJsonText(inSlices(text))) ?? {};
+  }
+}
+
+async function* inSlices(text: string): AsyncGenerator<string> {
+  for (let at = 0; at < text.length; at += SLICE) yield await setImmediate(text.slice(at, at + SLICE));
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { read } from "../../../shared/app/testing/documents.ts";
-import { formSchema } from "./form-schema.ts";
+import { formSchema } from "./app-tools.ts";
 
 test("a box that must be ticked is a required argument, which says that only true will do", () => {
   const { input_schema } = read({

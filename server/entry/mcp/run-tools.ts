@@ -1,11 +1,13 @@
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { finalOutputs } from "../../../shared/app/port-types.ts";
 import { stringifyJson } from "../../../shared/json.ts";
 import { progressLines, stagesDone } from "../../../shared/run/progress-lines.ts";
 import { type Artifact, describeLeftOut, hasEnded, type Run } from "../../../shared/run/run.ts";
-import { PAGE_BYTES, showArtifact } from "./show-artifact.ts";
-import { type McpTool, mcpTool, type ToolCall } from "./tool.ts";
+import { READ_ARTIFACT, requireArtifact } from "../../features/runs/index.ts";
+import { blobChunks, readBlob } from "../../platform/blobs/index.ts";
+import type { Db } from "../../platform/db/index.ts";
+import { type McpTool, mcpTool, requireReach, type ToolCall } from "./tool.ts";
 
 const byRun = z.object({ run_id: z.string() });
 
@@ -104,4 +106,42 @@ function nextStep({ status, left_out, waiting }: Run): string | undefined {
   if (waiting) return "A person must answer at the gate's url. Tell the user, and call get_run once they have.";
   if (left_out > 0) return `The results are incomplete: ${describeLeftOut(left_out)} after failing. Tell the user.`;
   return hasEnded(status) ? undefined : "It is still going. Call get_run to wait for it.";
+}
+
+/** Clients refuse or cut a result of much more than this. */
+const PAGE_BYTES = 48_000;
+const IMAGE_BYTES = 1_000_000;
+const SHOWN_IMAGES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+
+/** A line that names the artifact, then `bytes` of its text from `offset`, or its picture, or a link to it. */
+async function showArtifact(call: ToolCall, id: string, offset: number, bytes: number): Promise<ContentBlock[]> {
+  const { db, actor, http } = call.ctx;
+  await requireReach(call, READ_ARTIFACT, { id });
+  const { name, format, mime, size, blob_hash } = await requireArtifact(db, actor, id);
+  const heading = (rest: string): ContentBlock => ({ type: "text", text: `${name} (artifact ${id})${rest}` });
+  if (SHOWN_IMAGES.includes(mime) && size <= IMAGE_BYTES) {
+    return [heading(":"), { type: "image", mimeType: mime, data: (await readBlob(db, blob_hash)).toString("base64") }];
+  }
+  if (format === "image" || format === "file") {
+    return [heading(` is not text. Download it, with the token, from ${http.origin}/api/artifacts/${id}/download`)];
+  }
+  const page = await readPage(db, blob_hash, offset, bytes);
+  const end = offset + page.length;
+  const rest = end < size ? `, to byte ${end} of ${size}. For more, call read_artifact with offset ${end}:` : ":";
+  return [heading(rest), { type: "text", text: page.toString() }];
+}
+
+/** It ends between two characters. */
+async function readPage(db: Db, hash: string, offset: number, bytes: number): Promise<Buffer> {
+  const parts: Uint8Array[] = [];
+  let position = 0;
+  for await (const chunk of blobChunks(db, hash)) {
+    if (position + chunk.length > offset) parts.push(chunk.subarray(Math.max(0, offset - position)));
+    position += chunk.length;
+    if (position > offset + bytes) break;
+  }
+  const read = Buffer.concat(parts);
+  let end = bytes;
+  while (end > 0 && ((read[end] ?? 0) & 0xc0) === 0x80) end--;
+  return read.subarray(0, end);
 }

@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { type ApiClient, createApiClient } from "../../entry/http/testing/api-client.ts";
 import { startTestServer } from "../../entry/http/testing/test-server.ts";
-import { setupToken } from "./first-admin.ts";
+import { setupToken } from "./accounts-router.ts";
 import { addUser } from "./users.ts";
 
 const PASSWORD = "correct horse battery";

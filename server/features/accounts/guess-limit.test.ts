@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Refusal } from "../../platform/rpc/refusal.ts";
-import { createGuessLimit, type Guesser } from "./guess-limit.ts";
+import { createGuessLimit, type Guesser } from "./sessions.ts";
 
 const at = (address: string, forwardedFor: string | null = null): Guesser => ({ address, forwardedFor });
 

@@ -6,11 +6,10 @@ import { registerOidcRoutes } from "./oidc/oidc-routes.ts";
 import { oidcRouter } from "./oidc/provider.ts";
 import { createSessions } from "./sessions.ts";
 
-export { needsSetup, setupToken } from "./first-admin.ts";
-export { knownTo } from "./guess-limit.ts";
+export { needsSetup, setupToken } from "./accounts-router.ts";
 export { bearerToken, endAllSessions, identify, onSignOut, whileSignedIn } from "./identify.ts";
 export { closeAccount, setRole } from "./membership.ts";
-export { createSessions } from "./sessions.ts";
+export { createSessions, knownTo } from "./sessions.ts";
 export { createToken, revokeToken, tokenLimitsSchema, tokensView } from "./tokens.ts";
 export {
   ACTOR_COLUMNS,

@@ -3,14 +3,7 @@ import { hashPassword } from "better-auth/crypto";
 import { type Expression, type ExpressionBuilder, type SqlBool, sql } from "kysely";
 import { z } from "zod";
 import { type Database, type Db, inTransaction, newId } from "../../platform/db/index.ts";
-import {
-  type Actor,
-  adminProcedure,
-  publicProcedure,
-  Refusal,
-  router,
-  timestampSchema,
-} from "../../platform/rpc/index.ts";
+import { type Actor, adminRoute, publicProcedure, Refusal, router, timestampSchema } from "../../platform/rpc/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import {
   addPassword,
@@ -168,19 +161,16 @@ export async function spendInvitation(
 const byToken = z.object({ token: z.string() });
 
 export const invitationsRouter = router({
-  list: adminProcedure
-    .meta({ rest: { method: "GET", path: "/api/invitations", summary: "List the open invitations" } })
+  list: adminRoute("GET", "/api/invitations", "List the open invitations")
     .output(z.array(openInvitationSchema))
     .query(({ ctx }) => openInvitations(ctx.db)),
 
-  create: adminProcedure
-    .meta({ rest: { method: "POST", path: "/api/invitations", status: 201, summary: "Make an invitation link" } })
+  create: adminRoute("POST", "/api/invitations", "Make an invitation link", { status: 201 })
     .input(invitationSchema)
     .output(openInvitationSchema.pick({ id: true, expires_at: true }).extend({ link: z.string() }))
     .mutation(({ ctx, input }) => createInvitation(ctx.db, ctx.actor, input, ctx.http.origin)),
 
-  revoke: adminProcedure
-    .meta({ rest: { method: "DELETE", path: "/api/invitations/:id", summary: "Revoke an invitation" } })
+  revoke: adminRoute("DELETE", "/api/invitations/:id", "Revoke an invitation")
     .input(z.object({ id: z.string() }))
     .output(z.void())
     .mutation(({ ctx, input }) => revokeInvitation(ctx.db, ctx.actor, input.id)),

@@ -1,6 +1,6 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
-import { type Database, type Db, newId, view, storableText } from "../../platform/db/index.ts";
+import { type Database, type Db, newId, storableText, view } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 
 export const ACTOR_COLUMNS = ["users.id", "users.name", "users.email", "users.role"] as const;

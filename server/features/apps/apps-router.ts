@@ -3,7 +3,8 @@ import { z } from "zod";
 import { exportText } from "../../../shared/app/export-text.ts";
 import {
   aboutApp,
-  memberProcedure,
+  byId,
+  memberRoute,
   pageInput,
   pageOf,
   Refusal,
@@ -11,7 +12,7 @@ import {
   router,
   type Services,
 } from "../../platform/rpc/index.ts";
-import { requireApp } from "./access.ts";
+import { requireApp, shareApp, sharingSchema } from "./access.ts";
 import {
   appReplySchema,
   appSummarySchema,
@@ -20,80 +21,58 @@ import {
   listApps,
   storedDefinitionSchema,
 } from "./app-reply.ts";
-import { archiveApp, archivedSchema, restoreApp } from "./archive.ts";
 import { checkImport, createApp, importApp, importCheckSchema } from "./create-app.ts";
 import { updateApp } from "./edit-app.ts";
-import { shareApp, sharingSchema } from "./sharing.ts";
+import { archiveApp, archivedSchema, restoreApp } from "./ownership.ts";
 import { loadDefinition } from "./versions/load-definition.ts";
 
-const byId = z.object({ id: z.string() });
-
 export const appsRouter = router({
-  list: memberProcedure
-    .meta({
-      // It leaves out the other Apps itself.
-      token: ["read", "any"],
-      rest: { method: "GET", path: "/api/apps", paged: true, summary: "List the Apps that you can see" },
-    })
+  list: memberRoute("GET", "/api/apps", "List the Apps that you can see", {
+    // It leaves out the other Apps itself.
+    token: ["read", "any"],
+    paged: true,
+  })
     .input(z.object({ archived: z.boolean().default(false), ...pageInput }).prefault({}))
     .output(pageOf(appSummarySchema))
     .query(({ ctx, input }) => listApps(ctx.db, ctx.actor, input)),
 
-  create: memberProcedure
-    .meta({ rest: { method: "POST", path: "/api/apps", status: 201, body: "definition", summary: "Create an App" } })
+  create: memberRoute("POST", "/api/apps", "Create an App", { status: 201, body: "definition" })
     .input(z.object({ definition }))
     .output(appReplySchema)
     .mutation(({ ctx, input }) => createApp(ctx, input.definition)),
 
-  import: memberProcedure
-    .meta({
-      rest: {
-        method: "POST",
-        path: "/api/apps/import",
-        status: 201,
-        body: "definition",
-        summary: "Import an exported App",
-      },
-    })
+  import: memberRoute("POST", "/api/apps/import", "Import an exported App", { status: 201, body: "definition" })
     .input(z.object({ definition }))
     .output(appReplySchema)
     .mutation(({ ctx, input }) => importApp(ctx, input.definition)),
 
-  check: memberProcedure
-    .meta({
-      token: ["read", "any"],
-      rest: { method: "POST", path: "/api/apps/check", body: "definition", summary: "Try an import, creating nothing" },
-    })
+  check: memberRoute("POST", "/api/apps/check", "Try an import, creating nothing", {
+    token: ["read", "any"],
+    body: "definition",
+  })
     .input(z.object({ definition }))
     .output(importCheckSchema)
     .mutation(({ ctx, input }) => checkImport(ctx, input.definition)),
 
-  get: memberProcedure
-    .meta({
-      token: ["read", aboutApp("id")],
-      rest: { method: "GET", path: "/api/apps/:id", summary: "Read an App's current version" },
-    })
+  get: memberRoute("GET", "/api/apps/:id", "Read an App's current version", { token: ["read", aboutApp("id")] })
     .input(byId)
     .output(appReplySchema)
     .query(({ ctx, input }) => getApp(ctx, input.id)),
 
-  update: memberProcedure
-    .meta({
-      token: ["write", aboutApp("id")],
-      rest: { method: "PUT", path: "/api/apps/:id", body: "definition", summary: "Save a version" },
-    })
+  update: memberRoute("PUT", "/api/apps/:id", "Save a version", {
+    token: ["write", aboutApp("id")],
+    body: "definition",
+  })
     .input(byId.extend({ definition }))
     .output(appReplySchema)
     .mutation(({ ctx, input }) => updateApp(ctx, input.id, input.definition)),
 
-  archive: memberProcedure
-    .meta({ rest: { method: "DELETE", path: "/api/apps/:id", summary: "Archive an App for 30 days" } })
+  archive: memberRoute("DELETE", "/api/apps/:id", "Archive an App for 30 days")
     .input(byId)
     .output(archivedSchema)
     .mutation(({ ctx, input }) => archiveApp(ctx.db, ctx.actor, input.id)),
 
-  restore: memberProcedure
-    .meta({ rest: { method: "POST", path: "/api/apps/:id/restore", summary: "Bring back an archived App" } })
+  restore: memberRoute("POST", "/api/apps/:id/restore", "Bring back an archived App")
     .input(byId)
     .output(appReplySchema)
     .mutation(async ({ ctx, input }) => {
@@ -101,8 +80,7 @@ export const appsRouter = router({
       return getApp(ctx, input.id);
     }),
 
-  setAccess: memberProcedure
-    .meta({ rest: { method: "PUT", path: "/api/apps/:id/access", summary: "Say who may see, run and edit an App" } })
+  setAccess: memberRoute("PUT", "/api/apps/:id/access", "Say who may see, run and edit an App")
     .input(sharingSchema)
     .output(appReplySchema)
     .mutation(async ({ ctx, input }) => {

@@ -2,7 +2,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import outreach from "../../../e2e/fixtures/apps/outreach.json" with { type: "json" };
 import { agent, review, table } from "../../../shared/app/testing/documents.ts";
 import { startTestServer } from "../../entry/http/testing/test-server.ts";
-import { pruneExpired } from "../retention/retention.ts";
+import { pruneExpired } from "../retention/index.ts";
 
 const server = await startTestServer({}, { worker: false });
 afterAll(() => server.close());

@@ -11,8 +11,7 @@ import type { Caller } from "./access.ts";
 import { type AppRow, auditedApp } from "./access.ts";
 import { type AppReply, cardSchema, getApp } from "./app-reply.ts";
 import type { VersionSource } from "./tables.ts";
-import { requireReadable, requireRestorable, requireSavable, savingErrors } from "./versions/savable.ts";
-import { cardOf } from "./versions/save-version.ts";
+import { cardOf, requireReadable, requireRestorable, requireSavable, savingErrors } from "./versions/save-version.ts";
 
 interface Provenance extends Partial<Pick<AppRow, "template_id" | "upstream_id" | "upstream_version">> {
   source: VersionSource;

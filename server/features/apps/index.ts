@@ -18,8 +18,10 @@ export {
   findApp,
   loadApp,
   lockApp,
+  publishApp,
   requireApp,
   rightsOver,
+  unpublishApp,
   visibleApps,
 } from "./access.ts";
 export {
@@ -32,18 +34,19 @@ export {
   storedDefinitionSchema,
 } from "./app-reply.ts";
 export { appsRouter } from "./apps-router.ts";
-export { pruneArchivedApps } from "./archive.ts";
 export { insertApp } from "./create-app.ts";
 export { editedBy, findDraft, loadDraft, lockDraft, requireRoom, writeDraft } from "./drafts/draft.ts";
-export { editApp, setUpstreamVersion } from "./edit-app.ts";
-export { handOverApp, ownedApps, settleApps } from "./ownership.ts";
-export { publishApp, unpublishApp } from "./sharing.ts";
+export { editApp, mergeFor, mergePreviewSchema, previewMerge, requireMerged, setUpstreamVersion } from "./edit-app.ts";
+export { handOverApp, ownedApps, pruneArchivedApps, settleApps } from "./ownership.ts";
 export type { VersionSource } from "./tables.ts";
-export { definitionsMentioning, loadDefinition, openStored, versionAuthors } from "./versions/load-definition.ts";
-export { mergeFor, mergePreviewSchema, previewMerge, requireMerged } from "./versions/merge.ts";
-export { runDefinition } from "./versions/run-definition.ts";
-export { requireReadable, savingErrors } from "./versions/savable.ts";
-export { saveVersion } from "./versions/save-version.ts";
+export {
+  definitionsMentioning,
+  loadDefinition,
+  openStored,
+  runDefinition,
+  versionAuthors,
+} from "./versions/load-definition.ts";
+export { requireReadable, saveVersion, savingErrors } from "./versions/save-version.ts";
 
 export const appsFeature = {
   topic: "Apps",

@@ -11,7 +11,7 @@ import { DEATH_LIMIT } from "../../../shared/run/decide.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { agent, failing, numbers, script } from "../../kernel/testing/stages.ts";
 import { pruneBlobs } from "../../platform/blobs/blobs.ts";
-import { pruneRunBatch } from "../retention/retention.ts";
+import { pruneRunBatch } from "../retention/index.ts";
 import { EXAMPLE_APP } from "./builder/instructions.ts";
 
 const { runner, user, model, server } = await startRig();

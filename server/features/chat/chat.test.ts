@@ -9,8 +9,7 @@ import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { Runner, statuses } from "../../kernel/testing/runner.ts";
 import { agent, failing, numbers, script, takes } from "../../kernel/testing/stages.ts";
-import { formatGuide } from "./builder/format-guide.ts";
-import { EXAMPLE_APP } from "./builder/instructions.ts";
+import { EXAMPLE_APP, formatGuide } from "./builder/instructions.ts";
 
 const { runner, user, model, service, server } = await startRig();
 

@@ -1,16 +1,17 @@
 import { z } from "zod";
 import { resolutionsSchema } from "../../../shared/change/clash.ts";
 import { chatSchema, chatSummarySchema, LONGEST_MESSAGE } from "../../../shared/chat/chat.ts";
-import { memberProcedure, pageOf, router } from "../../platform/rpc/index.ts";
+import { type Db, storableText } from "../../platform/db/index.ts";
+import { byId, memberRoute, pageOf, Refusal, router } from "../../platform/rpc/index.ts";
 import { mergePreviewSchema } from "../apps/index.ts";
+import { changeChat, enqueueTurn } from "./chat-change.ts";
 import { createChat, deleteChats, newChatSchema } from "./chats.ts";
 import { decideProposal, reviewChange } from "./proposals.ts";
 import { chatAfterWaiting, chatFilterSchema, listChats, readChat, requireChat, waitShape } from "./read-chat.ts";
-import { sendMessage, stopTurn } from "./send-message.ts";
+import { endTurn } from "./turn/end-turn.ts";
 
 const CHATS = "/api/chats";
 const PROPOSAL = `${CHATS}/:id/proposals/:proposal`;
-const byId = z.object({ id: z.string() });
 const byProposal = byId.extend({ proposal: z.string() });
 
 const textSchema = z
@@ -20,31 +21,24 @@ const textSchema = z
   .max(LONGEST_MESSAGE, `A message holds up to ${LONGEST_MESSAGE.toLocaleString("en")} characters.`);
 
 export const chatsRouter = router({
-  create: memberProcedure
-    .meta({ rest: { method: "POST", path: CHATS, status: 201, summary: "Start a chat" } })
+  create: memberRoute("POST", CHATS, "Start a chat", { status: 201 })
     .input(newChatSchema)
     .output(chatSchema)
     .mutation(async ({ ctx: { db, actor }, input }) => readChat(db, await createChat(db, actor, input))),
 
-  list: memberProcedure
-    .meta({
-      token: ["read"],
-      rest: { method: "GET", path: CHATS, paged: true, summary: "List your chats, the latest first" },
-    })
+  list: memberRoute("GET", CHATS, "List your chats, the latest first", { token: ["read"], paged: true })
     .input(chatFilterSchema)
     .output(pageOf(chatSummarySchema))
     .query(({ ctx, input }) => listChats(ctx.db, ctx.actor, input)),
 
-  get: memberProcedure
-    .meta({ token: ["read"], rest: { method: "GET", path: `${CHATS}/:id`, summary: "Read a chat" } })
+  get: memberRoute("GET", `${CHATS}/:id`, "Read a chat", { token: ["read"] })
     .input(byId.extend(waitShape))
     .output(chatSchema)
     .query(async ({ ctx, input }) =>
       chatAfterWaiting(ctx, (await requireChat(ctx.db, ctx.actor, input.id)).id, input.wait),
     ),
 
-  send: memberProcedure
-    .meta({ rest: { method: "POST", path: `${CHATS}/:id/messages`, summary: "Send a message" } })
+  send: memberRoute("POST", `${CHATS}/:id/messages`, "Send a message")
     .input(byId.extend({ text: textSchema, ...waitShape }))
     .output(chatSchema)
     .mutation(async ({ ctx, input: { id, text, wait } }) => {
@@ -53,8 +47,7 @@ export const chatsRouter = router({
       return chatAfterWaiting(ctx, id, wait);
     }),
 
-  stop: memberProcedure
-    .meta({ rest: { method: "POST", path: `${CHATS}/:id/stop`, summary: "Stop the reply under way" } })
+  stop: memberRoute("POST", `${CHATS}/:id/stop`, "Stop the reply under way")
     .input(byId)
     .output(chatSchema)
     .mutation(async ({ ctx: { db, actor }, input: { id } }) => {
@@ -63,8 +56,7 @@ export const chatsRouter = router({
       return readChat(db, id);
     }),
 
-  review: memberProcedure
-    .meta({ token: ["read"], rest: { method: "GET", path: PROPOSAL, summary: "See what a proposed change would do" } })
+  review: memberRoute("GET", PROPOSAL, "See what a proposed change would do", { token: ["read"] })
     .input(byProposal)
     .output(
       mergePreviewSchema.extend({
@@ -74,8 +66,7 @@ export const chatsRouter = router({
     )
     .query(async ({ ctx, input }) => reviewChange(ctx, await requireChat(ctx.db, ctx.actor, input.id), input.proposal)),
 
-  decide: memberProcedure
-    .meta({ rest: { method: "POST", path: PROPOSAL, summary: "Approve or reject a proposed change or call" } })
+  decide: memberRoute("POST", PROPOSAL, "Approve or reject a proposed change or call")
     .input(
       byProposal.extend({
         action: z.enum(["approved", "rejected"]),
@@ -95,8 +86,7 @@ export const chatsRouter = router({
       return chatAfterWaiting(ctx, id, wait);
     }),
 
-  remove: memberProcedure
-    .meta({ rest: { method: "DELETE", path: `${CHATS}/:id`, summary: "Delete a chat" } })
+  remove: memberRoute("DELETE", `${CHATS}/:id`, "Delete a chat")
     .input(byId)
     .output(byId)
     .mutation(async ({ ctx: { db, actor }, input: { id } }) => {
@@ -105,3 +95,33 @@ export const chatsRouter = router({
       return { id };
     }),
 });
+
+const LONGEST_TITLE = 80;
+
+/** Starts a turn. Writing instead of answering a call's approval cancels that call. */
+function sendMessage(db: Db, id: string, text: string): Promise<void> {
+  return changeChat(db, id, async (change) => {
+    const { chat } = change;
+    if (chat.status === "working") {
+      throw new Refusal("conflict", "The last message is still being answered. Wait for that, or stop it.");
+    }
+    if (chat.status === "waiting") await endTurn(change);
+    chat.turn += 1;
+    chat.title ||= titleOf(text);
+    change.messages.push({ role: "user", text });
+    await enqueueTurn(change);
+  });
+}
+
+/** The turn has ended when this returns, whichever process works on it: that one can write nothing more. */
+function stopTurn(db: Db, id: string): Promise<void> {
+  return changeChat(db, id, async (change) => {
+    if (change.chat.status === "idle") return;
+    await endTurn(change, { role: "notice", level: "info", text: "Stopped." });
+  });
+}
+
+function titleOf(text: string): string {
+  const characters = [...text.replace(/\s+/g, " ")];
+  return storableText(characters.slice(0, LONGEST_TITLE).join("") + (characters.length > LONGEST_TITLE ? "…" : ""));
+}

@@ -2,9 +2,9 @@ import { CHAT_NAMESPACE } from "../../../shared/chat/chat-updates.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { ANSWER_CHAT } from "./chat-change.ts";
 import { registerChatFileRoute } from "./chat-files.ts";
-import { serveChatSockets } from "./chat-sockets.ts";
 import { deleteChats } from "./chats.ts";
 import { chatsRouter } from "./chats-router.ts";
+import { serveChatSockets } from "./read-chat.ts";
 import { answerChat } from "./turn/answer-chat.ts";
 import { showChatCost } from "./turn/chat-journal.ts";
 

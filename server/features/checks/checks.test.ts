@@ -6,7 +6,7 @@ import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { Runner } from "../../kernel/testing/runner.ts";
 import { agent, post, review, takes } from "../../kernel/testing/stages.ts";
-import { pruneExpired } from "../retention/retention.ts";
+import { pruneExpired } from "../retention/index.ts";
 
 const { runner, model, service, server, user } = await startRig();
 await user.trpc.models.setPrice.mutate({ model: "scripted", input_usd: 0, output_usd: 1000 });

@@ -1,17 +1,33 @@
+import type { DataType } from "../../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Check } from "../../../shared/app/example.ts";
+import type { FormInput } from "../../../shared/app/field.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { sourceType } from "../../../shared/app/port-types.ts";
+import { parseFrom } from "../../../shared/app/stage.ts";
+import { ROW, ROW_COUNT } from "../../../shared/app/stage-scope.ts";
 import { obstacleOf, type Verdict } from "../../../shared/checks/check-run.ts";
+import { isRecord, type Json, sameJson, stringifyJson } from "../../../shared/json.ts";
+import { conditionReferences, describeValues, evaluateCondition } from "../../../shared/language/condition.ts";
+import type { Scope } from "../../../shared/language/values.ts";
+import { parseJson } from "../../../shared/parse-json.ts";
+import type { Result } from "../../../shared/result.ts";
+import { shorten } from "../../../shared/service-reply.ts";
+import { quote } from "../../../shared/table/issue-list.ts";
+import { readNamedColumns } from "../../../shared/table/operations/for-rows.ts";
+import { mapInSteps } from "../../../shared/table/steps.ts";
+import { writeCsvRow } from "../../../shared/table/stored-csv.ts";
+import type { Table } from "../../../shared/table/table.ts";
+import { tableFromText } from "../../../shared/table/table-from-text.ts";
 import type { Models } from "../../agent/index.ts";
 import { type ArtifactRow, findArtifacts, readContent, skippedFailures } from "../../kernel/index.ts";
+import { type Content, contentToText, contentToValue } from "../../platform/content/index.ts";
 import { isConnectionLoss } from "../../platform/db/index.ts";
-import { fingerprint } from "../../platform/json/index.ts";
+import { fingerprint, inTurns } from "../../platform/json/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import { runDefinition } from "../apps/index.ts";
 import { requireRun } from "../runs/index.ts";
 import { CHECK_RUN_ENDED, endCase, type Outcome, unjudgedOutcome } from "./advance-check-run.ts";
-import { faultOf } from "./judge.ts";
 import { type Grader, gradeOnce } from "./rubric.ts";
 import type { CaseRow } from "./tables.ts";
 
@@ -95,4 +111,101 @@ async function judge(
   }
   const fault = await faultOf(check, { content, type, input });
   return { passed: fault === undefined, reason: fault ?? "", model_graded: false };
+}
+
+interface Judged {
+  content: Content;
+  type: DataType;
+  input: FormInput;
+}
+
+const NO_TEXT = "It is not text. Check it with a rubric or a condition.";
+
+/** Why a check that needs no model fails. Nothing when it passes. */
+export async function faultOf(
+  { kind, value, artifact }: Omit<Check, "uid">,
+  judged: Judged,
+): Promise<string | undefined> {
+  if (kind === "condition") return conditionFault(String(value), parseFrom(artifact).output, judged);
+  if (kind === "equals") return difference(value, judged);
+  const text = contentToText(judged.content);
+  if (text === undefined) return NO_TEXT;
+  const part = asText(value);
+  const isThere = [text, ...unescapedTexts(judged.content)].some((whole) => unixLines(whole).includes(unixLines(part)));
+  if (isThere === (kind === "contains")) return undefined;
+  return `It ${isThere ? "contains" : "does not contain"} ${quote(part)}.`;
+}
+
+function asText(value: Json): string {
+  return typeof value === "string" ? value : stringifyJson(value);
+}
+
+function unixLines(text: string): string {
+  return text.replaceAll("\r\n", "\n");
+}
+
+/** CSV and JSON escape their quotes and line breaks, so the cells and strings are searched as well. */
+function unescapedTexts(content: Content): string[] {
+  const stringsIn = (value: unknown): string[] =>
+    Array.isArray(value) || isRecord(value) ? Object.values(value).flatMap(stringsIn) : [String(value)];
+  if (content.format === "json") return [stringifyJson(content.value), ...stringsIn(content.value)];
+  return content.format === "csv" ? content.table.rows.flatMap((row) => row.filter((cell) => cell.includes('"'))) : [];
+}
+
+function difference(expected: Json, { content, type }: Judged): string | undefined {
+  if (content.format === "json") {
+    const parsed = typeof expected === "string" ? parseJson(expected) : undefined;
+    const isSame = sameJson(content.value, expected) || (parsed?.ok && sameJson(content.value, parsed.value));
+    return isSame ? undefined : `It is ${shorten(stringifyJson(content.value))}.`;
+  }
+  if (content.format === "csv") {
+    const table = tableFromText(asText(expected), type.columns);
+    return table.ok
+      ? tableDifference(table.value, content.table)
+      : `The expected table cannot be read. ${table.issues[0]?.message}`;
+  }
+  const text = contentToText(content);
+  if (text === undefined) return NO_TEXT;
+  return unixLines(text).trim() === unixLines(asText(expected)).trim() ? undefined : `It is “${shorten(text.trim())}”.`;
+}
+
+function tableDifference(expected: Table, { columns, rows }: Table): string | undefined {
+  if (!sameJson(columns, expected.columns)) return `Its columns are ${shorten(columns.join(", "))}.`;
+  const at = rows.slice(0, expected.rows.length).findIndex((row, index) => !sameJson(row, expected.rows[index]));
+  if (at >= 0) return `Row ${at + 1} is “${shorten(writeCsvRow(rows[at] ?? []))}”.`;
+  return rows.length === expected.rows.length
+    ? undefined
+    : `Its row count is ${rows.length}, not ${expected.rows.length}.`;
+}
+
+/** One that names `row` must hold for every row. An empty table is tried once with none, lest it pass for that alone. */
+async function conditionFault(
+  source: string,
+  id: string,
+  { content, type, input }: Judged,
+): Promise<string | undefined> {
+  const references = conditionReferences(source);
+  if (!references.ok) return `The condition cannot be read. ${references.issues[0]?.message}`;
+  const paths = references.value.map(({ path }) => path);
+  const value = contentToValue(content, type, id);
+  const rows = content.format === "csv" && Array.isArray(value) ? value : undefined;
+  const values = { ...(isRecord(value) && value), ...(rows && { [ROW_COUNT]: rows.length }), input, [id]: value };
+  if (content.format !== "csv" || !rows?.length || !paths.some(([head]) => head === ROW)) {
+    const holds = evaluateCondition(source, { values });
+    if (!holds.ok) return `It cannot be decided. ${holds.issues[0]?.message}`;
+    return holds.value ? undefined : `It does not hold: ${valuesInWords(source, { values })}.`;
+  }
+  const columnOf = await inTurns(readNamedColumns(references.value, ROW, { ...content.table, declared: type.columns }));
+  const scopeOf = (row: unknown): Scope => ({ values: { ...values, [ROW]: row }, columnOf });
+  const verdicts = await inTurns(mapInSteps(rows, (row) => evaluateCondition(source, scopeOf(row))));
+  const fails = (verdict: Result<boolean>): boolean => !(verdict.ok && verdict.value);
+  const first = verdicts.findIndex(fails);
+  const verdict = verdicts[first];
+  if (!verdict) return undefined;
+  const cause = verdict.ok ? `${valuesInWords(source, scopeOf(rows[first]))}.` : verdict.issues[0]?.message;
+  return `It fails for ${verdicts.filter(fails).length} of ${rows.length} rows. In row ${first + 1}, ${cause}`;
+}
+
+function valuesInWords(source: string, scope: Scope): string {
+  return describeValues(source, scope).join(", ") || "it names nothing";
 }

@@ -1,13 +1,18 @@
 import { z } from "zod";
 import type { Feature } from "../../platform/rpc/index.ts";
-import { ADVANCE_CHECK_RUN, advanceCheckRun } from "./advance-check-run.ts";
-import { GRADE_CHECK_CASE, queueGrading, runsToGrade } from "./checked-runs.ts";
+import {
+  ADVANCE_CHECK_RUN,
+  advanceCheckRun,
+  GRADE_CHECK_CASE,
+  queueGrading,
+  runsToGrade,
+} from "./advance-check-run.ts";
 import { checksRouter } from "./checks-router.ts";
-import { examplesRouter } from "./examples-router.ts";
 import { gradeCase } from "./grade-case.ts";
 import { showGradingCost } from "./rubric.ts";
+import { examplesRouter } from "./saved-examples.ts";
 
-export { type CheckCase, checkCaseOfRun, findCheckedStage, findRecordedReview, noteUses } from "./checked-runs.ts";
+export { type CheckCase, checkCaseOfRun, findCheckedStage, findRecordedReview, noteUses } from "./advance-check-run.ts";
 
 const payloadSchema = z.object({ id: z.string() });
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { faultOf } from "./judge.ts";
+import { faultOf } from "./grade-case.ts";
 
 const table = (...rows: string[][]) => ({
   content: { format: "csv", table: { columns: ["company", "fit"], rows } },

@@ -5,21 +5,24 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { newUid, uidSchema } from "../../../shared/app/ids.ts";
 import { checkFindings } from "../../../shared/app/validation/examples.ts";
 import { namingOf } from "../../../shared/change/carry-example.ts";
+import { checkedEditionSchema } from "../../../shared/checks/check-run.ts";
+import { dateRangeSchema } from "../../../shared/fields/date.ts";
 import { reviewOf } from "../../../shared/kinds/registry.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { hasEnded } from "../../../shared/run/run.ts";
 import { deleteRun, findArtifacts, loadStages } from "../../kernel/index.ts";
 import { type Db, inBatches, newId, storableJson, storableText } from "../../platform/db/index.ts";
-import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
+import { type Actor, aboutApp, byApp, memberRoute, Refusal, router, type Services } from "../../platform/rpc/index.ts";
 import { usersView } from "../accounts/index.ts";
 import { type AppRow, editorsView, findApp, requireApp, rightsOver, runDefinition } from "../apps/index.ts";
 import { requireOwnRun } from "../runs/index.ts";
 import { enqueueCheckRun } from "./advance-check-run.ts";
+import { exampleChoiceSchema, exampleChoices, fillForm, inputFromDraftForm } from "./example-form.ts";
 import { entryOf, exampleFor, loadEdition } from "./suite.ts";
 import type { SavedExampleRow } from "./tables.ts";
 
 /** In the names of the App's draft. */
-export const savedExampleSchema = z.object({
+const savedExampleSchema = z.object({
   id: z.string(),
   name: z.string(),
   input: exampleInputSchema,
@@ -43,7 +46,7 @@ interface Request {
   keep_reviews: boolean;
 }
 
-export async function listSavedExamples(db: Db, actor: Actor, appId: string): Promise<SavedExample[]> {
+async function listSavedExamples(db: Db, actor: Actor, appId: string): Promise<SavedExample[]> {
   const app = await requireApp(db, actor, appId, "edit");
   const draft = await loadEdition(db, actor, app, "draft");
   const rows = await db
@@ -79,7 +82,7 @@ export async function listSavedExamples(db: Db, actor: Actor, appId: string): Pr
 }
 
 /** The checks are in the names of the draft. */
-export async function updateSavedExample(db: Db, actor: Actor, { id, name, checks }: Changes): Promise<void> {
+async function updateSavedExample(db: Db, actor: Actor, { id, name, checks }: Changes): Promise<void> {
   const { row, app } = await requireSavedExample(db, actor, id);
   const draft = await loadEdition(db, actor, app, "draft");
   const issues = checks.flatMap((check, index) =>
@@ -99,7 +102,7 @@ export async function updateSavedExample(db: Db, actor: Actor, { id, name, check
 }
 
 /** Every check's run of it holds its inputs too, whoever started that, so those go with it. */
-export async function deleteSavedExample(
+async function deleteSavedExample(
   { db, kernel }: Pick<Services, "db" | "kernel">,
   actor: Actor,
   id: string,
@@ -122,7 +125,7 @@ export async function deleteSavedExample(
 }
 
 /** The names of those who see an App's saved examples. */
-export async function audienceOf(db: Db, actor: Actor, appId: string): Promise<string[]> {
+async function audienceOf(db: Db, actor: Actor, appId: string): Promise<string[]> {
   const app = await requireApp(db, actor, appId, "edit");
   const editors = await db
     .selectFrom(editorsView)
@@ -135,11 +138,7 @@ export async function audienceOf(db: Db, actor: Actor, appId: string): Promise<s
 }
 
 /** Copies a run's answers, files and approved reviews, so that they outlast it. Returns the example's id. */
-export async function saveExample(
-  db: Db,
-  actor: Actor,
-  { execution_id, name, keep_reviews }: Request,
-): Promise<string> {
+async function saveExample(db: Db, actor: Actor, { execution_id, name, keep_reviews }: Request): Promise<string> {
   const run = await requireOwnRun(db, actor, execution_id);
   const { app_id, is_public } = run;
   await requireApp(db, actor, app_id, "edit");
@@ -201,3 +200,59 @@ async function requireSavedExample(db: Db, actor: Actor, id: string): Promise<{ 
   if (row && app && rightsOver(app, actor).edit) return { row, app };
   throw new Refusal("not_found", "There is no such example, or it is not yours to see.");
 }
+
+const OF_APP = "/api/apps/:app_id/examples";
+const ofForm = byApp.extend({ version: checkedEditionSchema });
+const nameSchema = z.string().trim().min(1).max(LIMITS.exampleName);
+const formSchema = z.record(
+  z.string(),
+  z.union([z.string(), z.number(), z.boolean(), z.array(z.string()), dateRangeSchema]),
+);
+
+export const examplesRouter = router({
+  save: memberRoute("POST", "/api/app-executions/:execution_id/example", "Save a run as an example", { status: 201 })
+    .input(z.strictObject({ execution_id: z.string(), name: nameSchema, keep_reviews: z.boolean().default(true) }))
+    .output(z.object({ id: z.string() }))
+    .mutation(async ({ ctx, input }) => ({ id: await saveExample(ctx.db, ctx.actor, input) })),
+
+  saved: memberRoute("GET", `${OF_APP}/saved`, "List the examples that were saved from runs")
+    .input(byApp)
+    .output(z.array(savedExampleSchema))
+    .query(({ ctx, input }) => listSavedExamples(ctx.db, ctx.actor, input.app_id)),
+
+  audience: memberRoute("GET", `${OF_APP}/audience`, "Name those who see saved examples")
+    .input(byApp)
+    .output(z.array(z.string()))
+    .query(({ ctx, input }) => audienceOf(ctx.db, ctx.actor, input.app_id)),
+
+  update: memberRoute("PUT", "/api/examples/:id", "Set a saved example's name and checks")
+    .input(
+      z.strictObject({ id: z.string(), name: nameSchema, checks: z.array(checkSchema).max(LIMITS.checksInAnExample) }),
+    )
+    .output(z.void())
+    .mutation(({ ctx, input }) => updateSavedExample(ctx.db, ctx.actor, input)),
+
+  remove: memberRoute("DELETE", "/api/examples/:id", "Delete a saved example, and its check runs")
+    .input(z.object({ id: z.string() }))
+    .output(z.void())
+    .mutation(({ ctx, input }) => deleteSavedExample(ctx, ctx.actor, input.id)),
+
+  choices: memberRoute("GET", OF_APP, "List the examples that can fill a version's form", {
+    token: ["read", aboutApp("app_id")],
+  })
+    .input(ofForm)
+    .output(z.array(exampleChoiceSchema))
+    .query(({ ctx, input }) => exampleChoices(ctx.db, ctx.actor, input)),
+
+  fill: memberRoute("POST", `${OF_APP}/:uid/input`, "Turn an example into input for a run", {
+    token: ["run", aboutApp("app_id")],
+  })
+    .input(ofForm.extend({ uid: z.string() }))
+    .output(formSchema)
+    .mutation(({ ctx, input }) => fillForm(ctx.db, ctx.actor, input)),
+
+  fromForm: memberRoute("POST", `${OF_APP}/input`, "Turn input for the draft into an example's")
+    .input(byApp.extend({ input: formSchema }))
+    .output(exampleInputSchema)
+    .mutation(({ ctx, input }) => inputFromDraftForm(ctx.db, ctx.actor, input.app_id, input.input)),
+});

@@ -7,7 +7,7 @@ import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts"
 import { type AppRow, requireApp, rightsOver } from "../apps/index.ts";
 import { requireRunnable } from "../runs/index.ts";
 import { enqueueCheckRun } from "./advance-check-run.ts";
-import { requireCheckRun } from "./read-check-run.ts";
+import { requireCheckRun } from "./check-results.ts";
 import { behaviourHash, exampleFor, examplesHash, loadEdition, loadSuite } from "./suite.ts";
 
 export const checkRequestSchema = z.strictObject({

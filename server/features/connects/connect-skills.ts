@@ -154,7 +154,7 @@ async function useConnect(
   return withoutSecrets(outcome, credential.secrets);
 }
 
-/** `unknown` makes the engine try a read again, and ask a person about a write. */
+/** `unknown` makes the kernel try a read again, and ask a person about a write. */
 function outcomeOf({ message, traits }: ConnectFault, { effect }: Permission): ToolOutcome {
   if (effect === "read" ? traits.passing : traits.mayHaveHappened) return { status: "unknown", message };
   return { status: "failed", message, unauthorized: traits.unauthorized, rateLimit: traits.rateLimit };

@@ -7,12 +7,10 @@ import {
   setupInputSchema,
   setupViewSchema,
 } from "../../../shared/connects/integration.ts";
-import { adminProcedure, memberProcedure, Refusal, router } from "../../platform/rpc/index.ts";
-import { beginAuthorization, finishAuthorization } from "./authorization.ts";
+import { adminRoute, byId, memberRoute, Refusal, router } from "../../platform/rpc/index.ts";
+import { beginAuthorization, finishAuthorization, listSetups, removeSetup, saveSetup } from "./authorization.ts";
 import { type Person, pasteKey, providerViews, revokeConnect } from "./own-connects.ts";
-import { listSetups, removeSetup, saveSetup } from "./setups.ts";
 
-const byId = z.object({ id: z.string() });
 const setupsSchema = z.object({ redirect_uri: z.string(), providers: z.array(setupViewSchema) });
 
 async function viewOf({ db, actor }: Person, id: string): Promise<IntegrationView> {
@@ -22,33 +20,21 @@ async function viewOf({ db, actor }: Person, id: string): Promise<IntegrationVie
 }
 
 export const connectsRouter = router({
-  list: memberProcedure
-    .meta({ rest: { method: "GET", path: "/api/connects", summary: "List the providers, each with your connect" } })
+  list: memberRoute("GET", "/api/connects", "List the providers, each with your connect")
     .output(z.array(integrationViewSchema))
     .query(({ ctx }) => providerViews(ctx.db, ctx.actor.id)),
 
-  authorize: memberProcedure
-    .meta({
-      rest: { method: "POST", path: "/api/connects/:id/authorize", summary: "Get the address at which to authorize" },
-    })
+  authorize: memberRoute("POST", "/api/connects/:id/authorize", "Get the address at which to authorize")
     .input(byId.extend({ permissions: z.array(z.string()).min(1, "Choose at least one permission.").max(50) }))
     .output(z.object({ url: z.string() }))
     .mutation(({ ctx, input }) => beginAuthorization(ctx, ctx.http.origin, input.id, input.permissions)),
 
-  finish: memberProcedure
-    .meta({
-      rest: {
-        method: "POST",
-        path: "/api/connects",
-        summary: "Finish an authorization, with what the provider sent back",
-      },
-    })
+  finish: memberRoute("POST", "/api/connects", "Finish an authorization, with what the provider sent back")
     .input(z.object({ state: z.string().max(500), code: z.string().min(1).max(8000) }))
     .output(integrationViewSchema)
     .mutation(async ({ ctx, input }) => viewOf(ctx, await finishAuthorization(ctx, input.state, input.code))),
 
-  pasteKey: memberProcedure
-    .meta({ rest: { method: "PUT", path: "/api/connects/:id", summary: "Connect with a key or a token" } })
+  pasteKey: memberRoute("PUT", "/api/connects/:id", "Connect with a key or a token")
     .input(byId.extend({ key: secretSchema }))
     .output(integrationViewSchema)
     .mutation(async ({ ctx, input }) => {
@@ -56,24 +42,19 @@ export const connectsRouter = router({
       return viewOf(ctx, input.id);
     }),
 
-  revoke: memberProcedure
-    .meta({ rest: { method: "DELETE", path: "/api/connects/:id", summary: "Revoke your connect" } })
+  revoke: memberRoute("DELETE", "/api/connects/:id", "Revoke your connect")
     .input(byId)
     .output(z.object({ revoked_at_provider: z.boolean() }))
     .mutation(({ ctx, input }) => revokeConnect(ctx, input.id)),
 
-  setups: adminProcedure
-    .meta({ rest: { method: "GET", path: "/api/connect-providers", summary: "See how each provider is set up" } })
+  setups: adminRoute("GET", "/api/connect-providers", "See how each provider is set up")
     .output(setupsSchema)
     .query(async ({ ctx }) => ({
       redirect_uri: `${ctx.http.origin}${CALLBACK_PATH}`,
       providers: await listSetups(ctx.db),
     })),
 
-  saveSetup: adminProcedure
-    .meta({
-      rest: { method: "PUT", path: "/api/connect-providers/:id", summary: "Set a provider up, or describe a service" },
-    })
+  saveSetup: adminRoute("PUT", "/api/connect-providers/:id", "Set a provider up, or describe a service")
     .input(setupInputSchema)
     .output(byId)
     .mutation(async ({ ctx, input }) => {
@@ -82,14 +63,7 @@ export const connectsRouter = router({
       return { id: input.id };
     }),
 
-  removeSetup: adminProcedure
-    .meta({
-      rest: {
-        method: "DELETE",
-        path: "/api/connect-providers/:id",
-        summary: "Remove a set-up, and everyone's connects to it",
-      },
-    })
+  removeSetup: adminRoute("DELETE", "/api/connect-providers/:id", "Remove a set-up, and everyone's connects to it")
     .input(byId)
     .output(z.void())
     .mutation(async ({ ctx, input }) => {

@@ -2,8 +2,7 @@ import type { Feature } from "../../platform/rpc/index.ts";
 import { connectSkills } from "./connect-skills.ts";
 import { connectsRouter } from "./connects-router.ts";
 import { consentsRouter } from "./consent/consents.ts";
-import { lapseConnects, lostConnectKeys } from "./lost-keys.ts";
-import { dropConnects } from "./own-connects.ts";
+import { dropConnects, lapseConnects, lostConnectKeys } from "./own-connects.ts";
 
 export { admitRun, describeEdits } from "./consent/admit-run.ts";
 export { type AppSource, appTree, personOf } from "./consent/app-tree.ts";

@@ -1,19 +1,21 @@
 import { z } from "zod";
 import type { IntegrationView } from "../../../shared/connects/integration.ts";
+import type { LostKey } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, type Context, Refusal } from "../../platform/rpc/index.ts";
 import {
   ConnectFault,
   dropSecretsOf,
+  forgetSecretsOutside,
   type Integration,
   IntegrationApi,
+  lostSlots,
   permissionsWithin,
   TokenStore,
 } from "../../tools/index.ts";
 import { audited } from "../audit/index.ts";
-import { connectKey, lostConnects } from "./credential.ts";
+import { connectKey, lostConnects, type Tokens, tokensSchema } from "./credential.ts";
 import { loadClient, loadIntegrations, requireIntegration } from "./integrations.ts";
-import { type Tokens, tokensSchema } from "./request-tokens.ts";
 
 /** Every service, with one person's connect. A public link's run is nobody's. */
 export async function providerViews(db: Db, userId: string | null): Promise<IntegrationView[]> {
@@ -138,4 +140,24 @@ export async function dropConnects(db: Db, userId: string): Promise<void> {
   for (const table of ["connects", "consents"] as const) {
     await db.deleteFrom(table).where("user_id", "=", userId).execute();
   }
+}
+
+const path = "/settings/connects";
+
+export async function lapseConnects(db: Db): Promise<void> {
+  await db.updateTable("connects").set({ lapsed: true }).execute();
+  // A run asks for a sign-in to an MCP server when it finds none.
+  await forgetSecretsOutside(db, connectKey(""));
+}
+
+export async function lostConnectKeys(db: Db): Promise<LostKey[]> {
+  const lost = await lostSlots(db);
+  const connects = await db.selectFrom("connects").select(["user_id", "provider_id"]).execute();
+  return (await loadIntegrations(db)).flatMap(({ id, name, secretLost }) => [
+    ...(secretLost ? [{ kind: "provider" as const, name: `The client secret for ${name}`, path }] : []),
+    ...connects
+      .filter(({ provider_id }) => provider_id === id)
+      .filter(({ user_id }) => lost.some(({ userId, key }) => userId === user_id && key === connectKey(id)))
+      .map(({ user_id }) => ({ kind: "connect" as const, name: `The connect to ${name}`, path, user_id })),
+  ]);
 }

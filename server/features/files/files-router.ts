@@ -6,7 +6,7 @@ import { readBlob } from "../../platform/blobs/index.ts";
 import { type FileTable, isLabelledText, listZip, loadedSize, previewFile } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { memory } from "../../platform/memory/index.ts";
-import { issueSchema, memberProcedure, router } from "../../platform/rpc/index.ts";
+import { issueSchema, memberRoute, router } from "../../platform/rpc/index.ts";
 import { readUploadText } from "./read-texts.ts";
 import { correctUpload, requireUpload, type Upload, uploadSchema } from "./uploads.ts";
 
@@ -64,11 +64,9 @@ export async function previewUpload(db: Db, upload: Upload, type: DataType): Pro
 
 export const filesRouter = router({
   // A mutation only so that it is a POST: a field's columns and schema can outgrow a URL.
-  preview: memberProcedure
-    .meta({
-      token: ["run", "any"],
-      rest: { method: "POST", path: "/api/files/:id/preview", summary: "See how a field would read an upload" },
-    })
+  preview: memberRoute("POST", "/api/files/:id/preview", "See how a field would read an upload", {
+    token: ["run", "any"],
+  })
     .input(
       z.object({
         id: z.string(),
@@ -82,19 +80,16 @@ export const filesRouter = router({
       previewUpload(ctx.db, await requireUpload(ctx.db, ctx.actor.id, id), type),
     ),
 
-  text: memberProcedure
-    .meta({ rest: { method: "GET", path: "/api/files/:id/text", summary: "Read an upload of up to 5 MB as text" } })
+  text: memberRoute("GET", "/api/files/:id/text", "Read an upload of up to 5 MB as text")
     .input(z.object({ id: z.string() }))
     .output(z.object({ text: z.string() }))
     .query(async ({ ctx, input }) => ({
       text: await readUploadText(ctx.db, await requireUpload(ctx.db, ctx.actor.id, input.id)),
     })),
 
-  correct: memberProcedure
-    .meta({
-      token: ["run", "any"],
-      rest: { method: "POST", path: "/api/files/:id/correct", summary: "Copy an upload, to be read another way" },
-    })
+  correct: memberRoute("POST", "/api/files/:id/correct", "Copy an upload, to be read another way", {
+    token: ["run", "any"],
+  })
     .input(z.object({ id: z.string(), reading: readingSchema }))
     .output(uploadSchema)
     .mutation(async ({ ctx, input }) => {

@@ -1,18 +1,23 @@
 import { z } from "zod";
+import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Resolutions, resolutionsSchema } from "../../../shared/change/clash.ts";
+import { mergeDefinitions } from "../../../shared/change/merge.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, memberProcedure, Refusal, router } from "../../platform/rpc/index.ts";
+import { type Actor, byId, memberRoute, Refusal, router } from "../../platform/rpc/index.ts";
 import {
   type AppReply,
+  type AppRow,
   appReplySchema,
   auditedApp,
   type Caller,
   editApp,
   type FeatureCaller,
+  findApp,
   insertApp,
   loadDefinition,
   mergePreviewSchema,
   namedSchema,
+  openStored,
   previewMerge,
   requireApp,
   requireMerged,
@@ -22,7 +27,57 @@ import {
   visibleApps,
 } from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
-import { lineageOf, offerOf } from "./fork-lineage.ts";
+
+/** How a fork stands to the App that it came from. */
+interface Lineage {
+  upstream: AppRow;
+  /** The last upstream version that the fork has pulled. */
+  pulled: number;
+  /** All that the two Apps have in common: the base of their next merge, in either direction. */
+  base: AppDefinition;
+  /** The first upstream version that holds all of `base`. */
+  baseSince: number;
+}
+
+export async function requireUpstream(db: Db, actor: Actor, fork: AppRow): Promise<AppRow> {
+  if (fork.upstream_version === null) {
+    throw new Refusal("bad_request", `${fork.name} is not a fork of another App.`);
+  }
+  const upstream = fork.upstream_id ? await findApp(db, actor, fork.upstream_id) : undefined;
+  if (!upstream || upstream.archived_at) {
+    throw new Refusal("not_found", "The App that this one was forked from is gone, or is not shared with you.");
+  }
+  return upstream;
+}
+
+/**
+ * Changes cross both ways: down in a pull, and up in an accepted proposal. The base holds both, so that neither is
+ * replayed or clashes again.
+ */
+export async function lineageOf(db: Db, actor: Actor, fork: AppRow): Promise<Lineage> {
+  const pulled = fork.upstream_version ?? 0;
+  const accepted = await db
+    .selectFrom("proposals")
+    .select(["base", "base_version", "definition", "merged_version"])
+    .where("fork_id", "=", fork.id)
+    .where("merged_version", ">", pulled)
+    .orderBy("seq", "desc")
+    .limit(1)
+    .executeTakeFirst();
+  // Read second, so that it is never older than the version that accepted the proposal.
+  const upstream = await requireUpstream(db, actor, fork);
+  const lastPulled = await loadDefinition(db, upstream.id, pulled);
+  if (!accepted?.merged_version) return { upstream, pulled, base: lastPulled, baseSince: pulled };
+  const proposed = openStored(accepted.definition);
+  const hasPulledSince = pulled > accepted.base_version;
+  const base = hasPulledSince ? mergeDefinitions(openStored(accepted.base), lastPulled, proposed).definition : proposed;
+  return { upstream, pulled, base, baseSince: accepted.merged_version };
+}
+
+/** A fork's saved changes as upstream would get them. Its name is its own. */
+export async function offerOf(db: Db, fork: AppRow, base: AppDefinition): Promise<AppDefinition> {
+  return { ...(await loadDefinition(db, fork.id, fork.current_version)), name: base.name };
+}
 
 /** Only the definition goes with a fork. It keeps its uids, by which a later pull matches its parts. */
 export async function forkApp(caller: Caller, appId: string): Promise<AppReply> {
@@ -43,7 +98,7 @@ interface Pull {
 }
 
 /** Merges what the upstream App has gained, up to the version that the caller names. */
-export function pullUpstream(caller: FeatureCaller, { id, upstream_version, resolutions }: Pull): Promise<AppReply> {
+function pullUpstream(caller: FeatureCaller, { id, upstream_version, resolutions }: Pull): Promise<AppReply> {
   return editApp(caller, id, async (locked, fork) => {
     const { db, actor, capabilities } = locked;
     const { upstream, pulled, base, baseSince } = await lineageOf(db, actor, fork);
@@ -126,35 +181,21 @@ async function compareFork(caller: FeatureCaller, appId: string): Promise<z.outp
   };
 }
 
-const byId = z.object({ id: z.string() });
-
 export const forksRouter = router({
-  list: memberProcedure
-    .meta({
-      token: ["read"],
-      rest: { method: "GET", path: "/api/forks", summary: "List forks, with how far upstream has moved" },
-    })
+  list: memberRoute("GET", "/api/forks", "List forks, with how far upstream has moved", { token: ["read"] })
     .output(z.array(forkStatusSchema))
     .query(({ ctx }) => listForks(ctx.db, ctx.actor)),
 
-  compare: memberProcedure
-    .meta({
-      token: ["read"],
-      rest: { method: "GET", path: "/api/apps/:id/upstream", summary: "Compare a fork with its upstream" },
-    })
+  compare: memberRoute("GET", "/api/apps/:id/upstream", "Compare a fork with its upstream", { token: ["read"] })
     .input(byId)
     .output(forkComparisonSchema)
     .query(({ ctx, input }) => compareFork(ctx, input.id)),
-  create: memberProcedure
-    .meta({
-      rest: { method: "POST", path: "/api/apps/:id/fork", status: 201, summary: "Make your own copy of an App" },
-    })
+  create: memberRoute("POST", "/api/apps/:id/fork", "Make your own copy of an App", { status: 201 })
     .input(byId)
     .output(appReplySchema)
     .mutation(({ ctx, input }) => forkApp(ctx, input.id)),
 
-  pull: memberProcedure
-    .meta({ rest: { method: "POST", path: "/api/apps/:id/pull", summary: "Merge the upstream App into this fork" } })
+  pull: memberRoute("POST", "/api/apps/:id/pull", "Merge the upstream App into this fork")
     .input(byId.extend({ upstream_version: z.number().int().optional(), resolutions: resolutionsSchema.optional() }))
     .output(appReplySchema)
     .mutation(({ ctx, input }) => pullUpstream(ctx, input)),

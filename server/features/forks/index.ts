@@ -1,6 +1,6 @@
 import type { Feature } from "../../platform/rpc/index.ts";
 import { forksRouter } from "./forks.ts";
-import { proposalsRouter } from "./proposals-router.ts";
+import { proposalsRouter } from "./proposals.ts";
 
 export { forkApp } from "./forks.ts";
 export { proposedDefinition } from "./proposal-list.ts";

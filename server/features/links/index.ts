@@ -1,11 +1,9 @@
 import type { Feature } from "../../platform/rpc/index.ts";
-import { countDollars, linkAllowances } from "./link-limits.ts";
-import { pruneMeters } from "./link-meters.ts";
+import { countDollars, linkAllowances, pruneMeters } from "./link-limits.ts";
 import { registerLinkRoutes } from "./link-routes.ts";
-import { setPublicLink } from "./link-settings.ts";
-import { publicLinksRouter } from "./public-links-router.ts";
-import { sharesRouter } from "./shares-router.ts";
-import { visitsRouter } from "./visits-router.ts";
+import { publicLinksRouter, setPublicLink } from "./link-settings.ts";
+import { sharesRouter } from "./shares.ts";
+import { visitsRouter } from "./visits.ts";
 
 export const linksFeature = {
   topic: "Links",

@@ -5,11 +5,11 @@ import { toolsOf } from "../../../shared/app/stage-skills.ts";
 import { mayCall, modelCallOf } from "../../../shared/kinds/registry.ts";
 import { unpricedModel } from "../../../shared/models/price.ts";
 import { type Db, newId } from "../../platform/db/index.ts";
-import { type Actor, type Context, Refusal, type Services } from "../../platform/rpc/index.ts";
+import { type Actor, type Context, memberRoute, Refusal, router, type Services } from "../../platform/rpc/index.ts";
 import { auditedApp, loadDefinition, requireApp } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
 import { appTree } from "../connects/index.ts";
-import { readMeter } from "./link-meters.ts";
+import { readMeter } from "./link-limits.ts";
 
 type Unpriced = z.output<typeof linkSettingsSchema>["unpriced"][number];
 
@@ -23,7 +23,7 @@ function count(most: number): z.ZodInt {
 
 const NOT_AN_AMOUNT = { error: "Enter an amount above 0, like 2 or 0.25." };
 
-export const linkLimitsSchema = z.strictObject({
+const linkLimitsSchema = z.strictObject({
   runs_per_minute: count(1000),
   runs_per_day: count(1_000_000),
   runs_per_visitor: count(1_000_000).describe("In a day, from one network address"),
@@ -31,7 +31,7 @@ export const linkLimitsSchema = z.strictObject({
   visitor_cost_percent: count(100).describe("How much of the day's cost one visitor may take"),
 });
 
-export const linkSettingsSchema = linkLimitsSchema.extend({
+const linkSettingsSchema = linkLimitsSchema.extend({
   token: z.string(),
   url: z.string(),
   today: z.object({ runs: z.number(), cost_usd: z.number() }),
@@ -52,7 +52,7 @@ async function requirePublic(db: Db, actor: Actor, appId: string): Promise<strin
   throw new Refusal("not_found", `${app.name} has no public link. Set its visibility to “public” to make one.`);
 }
 
-export async function readLink(
+async function readLink(
   context: Context & { actor: Actor },
   appId: string,
 ): Promise<z.output<typeof linkSettingsSchema>> {
@@ -118,7 +118,7 @@ async function unpricedChoices(
   );
 }
 
-export async function limitLink(
+async function limitLink(
   db: Db,
   actor: Actor,
   appId: string,
@@ -134,7 +134,7 @@ export async function limitLink(
   );
 }
 
-export async function replaceLink(db: Db, actor: Actor, appId: string): Promise<void> {
+async function replaceLink(db: Db, actor: Actor, appId: string): Promise<void> {
   const app_id = await requirePublic(db, actor, appId);
   await audited(db, { actor, action: "sharing.public_link_replaced", app: auditedApp(app_id) }, (trx) =>
     trx
@@ -159,3 +159,30 @@ export async function setPublicLink(trx: Db, app_id: string, isPublic: boolean):
     .onConflict((conflict) => conflict.column("app_id").doUpdateSet({ token }).where("public_links.token", "is", null))
     .execute();
 }
+
+const LINK = "/api/apps/:id/public-link";
+const byApp = z.object({ id: z.string() });
+
+/** The owner's side. `apps.setAccess` makes the link and revokes it. */
+export const publicLinksRouter = router({
+  get: memberRoute("GET", LINK, "Read an App's public link, its limits and today's use")
+    .input(byApp)
+    .output(linkSettingsSchema)
+    .query(({ ctx, input }) => readLink(ctx, input.id)),
+
+  setLimits: memberRoute("PUT", LINK, "Set a public link's rate limit and daily budget")
+    .input(linkLimitsSchema.partial().extend(byApp.shape))
+    .output(linkSettingsSchema)
+    .mutation(async ({ ctx, input: { id, ...limits } }) => {
+      await limitLink(ctx.db, ctx.actor, id, limits);
+      return readLink(ctx, id);
+    }),
+
+  replace: memberRoute("POST", `${LINK}/replace`, "Revoke a public link and make a new one")
+    .input(byApp)
+    .output(linkSettingsSchema)
+    .mutation(async ({ ctx, input }) => {
+      await replaceLink(ctx.db, ctx.actor, input.id);
+      return readLink(ctx, input.id);
+    }),
+});

@@ -4,7 +4,7 @@ import { type ApiClient, createApiClient } from "../../entry/http/testing/api-cl
 import { startRig } from "../../kernel/testing/rig.ts";
 import { Runner } from "../../kernel/testing/runner.ts";
 import { agent, failing, post, review, script, takes } from "../../kernel/testing/stages.ts";
-import { pruneExpired } from "../retention/retention.ts";
+import { pruneExpired } from "../retention/index.ts";
 import { visitorKey } from "./open-link.ts";
 
 const { runner: owner, user, server, model, service } = await startRig();

@@ -1,23 +1,24 @@
 import { z } from "zod";
+import type { TraceLine } from "../../../shared/run/run-view.ts";
 import { type RunRow, runsView } from "../../kernel/index.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
-import { type Actor, Refusal } from "../../platform/rpc/index.ts";
+import { type Actor, byId, memberRoute, publicRoute, Refusal, router } from "../../platform/rpc/index.ts";
 import { auditedApp, loadApp, requireApp } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
 import { isRunner, requireArtifact, requireOwnRun, requireRun } from "../runs/index.ts";
-import { audienceNow, WIDEST_AUDIENCE } from "./open-share.ts";
+import { audienceNow, openShare, readShare, readSharedTrace, sharedSchema, WIDEST_AUDIENCE } from "./open-share.ts";
 import type { ShareRow } from "./tables.ts";
 
 const audienceSchema = z.enum(["members", "anyone"]);
 const reachSchema = z.enum(["nobody", ...audienceSchema.options]);
 
-export const subjectSchema = z.strictObject({
+const subjectSchema = z.strictObject({
   execution_id: z.string().optional().describe("The run to share. Give this or artifact_id"),
   artifact_id: z.string().optional(),
 });
 type Subject = z.output<typeof subjectSchema>;
 
-export const newShareSchema = subjectSchema.extend({
+const newShareSchema = subjectSchema.extend({
   audience: audienceSchema.optional().describe("By default, the widest that the App's visibility allows"),
   expires_at: z.iso
     .datetime({ offset: true })
@@ -25,7 +26,7 @@ export const newShareSchema = subjectSchema.extend({
     .nullish(),
 });
 
-export const shareSchema = z.object({
+const shareSchema = z.object({
   id: z.string(),
   url: z.string(),
   audience: audienceSchema,
@@ -35,7 +36,7 @@ export const shareSchema = z.object({
 });
 type Share = z.output<typeof shareSchema>;
 
-export const shareListSchema = z.object({
+const shareListSchema = z.object({
   widest_audience: reachSchema,
   links: z.array(shareSchema).describe("Newest first, without those that have expired"),
 });
@@ -69,7 +70,7 @@ function toShare({ http }: Sharer, row: ShareRow, widest: Share["opens_for"]): S
   };
 }
 
-export async function listShares(sharer: Sharer, subject: Subject): Promise<z.output<typeof shareListSchema>> {
+async function listShares(sharer: Sharer, subject: Subject): Promise<z.output<typeof shareListSchema>> {
   const { db } = sharer;
   const run = await requireSubject(sharer, subject);
   const app = await loadApp(db, run.app_id);
@@ -85,7 +86,7 @@ export async function listShares(sharer: Sharer, subject: Subject): Promise<z.ou
   return { widest_audience: widest, links: rows.map((row) => toShare(sharer, row, widest)) };
 }
 
-export async function createShare(sharer: Sharer, request: z.output<typeof newShareSchema>): Promise<Share> {
+async function createShare(sharer: Sharer, request: z.output<typeof newShareSchema>): Promise<Share> {
   const { db, actor } = sharer;
   const { artifact_id, expires_at } = request;
   const run = await requireSubject(sharer, request);
@@ -115,7 +116,7 @@ export async function createShare(sharer: Sharer, request: z.output<typeof newSh
   return toShare(sharer, row, widest);
 }
 
-export async function revokeShare({ db, actor }: Sharer, id: string): Promise<void> {
+async function revokeShare({ db, actor }: Sharer, id: string): Promise<void> {
   const share = await db
     .selectFrom("shares")
     .innerJoin(runsView, "runs.id", "run_id")
@@ -129,3 +130,39 @@ export async function revokeShare({ db, actor }: Sharer, id: string): Promise<vo
     trx.deleteFrom("shares").where("id", "=", id).execute(),
   );
 }
+
+const SHARES = "/api/shares";
+
+const traceLineSchema = z.object({ seq: z.int(), at: z.string(), item: z.int().nullable() }).and(z.custom<TraceLine>());
+
+export const sharesRouter = router({
+  list: memberRoute("GET", SHARES, "List the links to one of your runs or artifacts")
+    .input(subjectSchema)
+    .output(shareListSchema)
+    .query(({ ctx, input }) => listShares(ctx, input)),
+
+  create: memberRoute("POST", SHARES, "Share a run or an artifact by a link", { status: 201 })
+    .input(newShareSchema)
+    .output(shareSchema)
+    .mutation(({ ctx, input }) => createShare(ctx, input)),
+
+  revoke: memberRoute("DELETE", `${SHARES}/:id`, "Revoke a link")
+    .input(byId)
+    .output(byId)
+    .mutation(async ({ ctx, input }) => {
+      await revokeShare(ctx, input.id);
+      return input;
+    }),
+
+  open: publicRoute("GET", `${SHARES}/:id`, "Read what a link shares")
+    .input(byId)
+    .output(sharedSchema)
+    .query(async ({ ctx: { db, actor }, input }) => readShare(db, await openShare(db, actor, input.id))),
+
+  trace: memberRoute("GET", `${SHARES}/:id/stages/:stage_id/trace`, "Read a shared stage's trace")
+    .input(byId.extend({ stage_id: z.string(), cursor: z.int32().min(0).nullish() }))
+    .output(z.object({ lines: z.array(traceLineSchema), next: z.int().nullable().describe("The next `cursor`") }))
+    .query(async ({ ctx: { db, actor }, input }) =>
+      readSharedTrace(db, await openShare(db, actor, input.id), input.stage_id, input.cursor ?? 0),
+    ),
+});

@@ -1,29 +1,33 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import type { DataType } from "../../../shared/app/data-type.ts";
+import { type DataType, formatSchema, refinementShape } from "../../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Field, fieldSchema } from "../../../shared/app/field.ts";
 import { FORM } from "../../../shared/app/stage.ts";
 import { LIMITS } from "../../../shared/limits.ts";
+import { readingSchema } from "../../../shared/table/reading.ts";
 import { findRun, type RunRow } from "../../kernel/index.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
-import { Refusal, type Services } from "../../platform/rpc/index.ts";
-import { loadDefinition } from "../apps/index.ts";
+import { type Context, publicRoute, Refusal, router, type Services } from "../../platform/rpc/index.ts";
+import { loadDefinition, runDefinition } from "../apps/index.ts";
 import { admitRun } from "../connects/index.ts";
 import {
+  correctUpload,
   findUpload,
   findUploads,
   NO_SUCH_UPLOAD,
   previewUpload,
   type Upload,
   type UploadPreview,
+  uploadPreviewSchema,
 } from "../files/index.ts";
-import { launchRun, prepareInput, requireExpectedVersion } from "../runs/index.ts";
+import { expectedVersionSchema, launchRun, prepareInput, requireExpectedVersion } from "../runs/index.ts";
 import { overLimit, spend, whySpent } from "./link-limits.ts";
 import { unpricedModels } from "./link-settings.ts";
-import type { OpenLink } from "./open-link.ts";
+import { type OpenLink, openLink, visitorKey } from "./open-link.ts";
+import { progressSchema, readProgress } from "./run-progress.ts";
 
-export const publicFormSchema = z.object({
+const publicFormSchema = z.object({
   name: z.string(),
   description: z.string().optional(),
   icon: z.string().optional(),
@@ -33,7 +37,7 @@ export const publicFormSchema = z.object({
   closed: z.string().nullable().describe("Why it takes no run now"),
 });
 
-export async function readForm(
+async function readForm(
   services: Pick<Services, "db" | "models" | "skills">,
   link: OpenLink,
 ): Promise<z.output<typeof publicFormSchema>> {
@@ -51,7 +55,7 @@ export async function readForm(
 }
 
 /** Starts a run of the current version as the App's owner, and returns the visitor's key to it. */
-export async function startVisit(
+async function startVisit(
   { db, skills, kernel }: Pick<Services, "db" | "skills" | "kernel">,
   link: OpenLink,
   answers: Record<string, unknown>,
@@ -100,7 +104,7 @@ export async function requireVisit(db: Db, link: OpenLink, id: string): Promise<
 }
 
 /** Counts as one read of a file. */
-export async function requireVisitorUpload(db: Db, link: OpenLink, id: string): Promise<Upload> {
+async function requireVisitorUpload(db: Db, link: OpenLink, id: string): Promise<Upload> {
   const upload = await findUpload(db, link.owner.id, id);
   if (upload?.link_token !== link.token) throw new Refusal("not_found", NO_SUCH_UPLOAD);
   await spend(db, link, "reads_a_minute");
@@ -108,7 +112,7 @@ export async function requireVisitorUpload(db: Db, link: OpenLink, id: string): 
 }
 
 /** Only as one of the form's fields would read it: a visitor may not have the server run a schema of their own. */
-export async function previewVisitorUpload(db: Db, link: OpenLink, id: string, type: DataType): Promise<UploadPreview> {
+async function previewVisitorUpload(db: Db, link: OpenLink, id: string, type: DataType): Promise<UploadPreview> {
   const upload = await requireVisitorUpload(db, link, id);
   const { input_schema } = await loadDefinition(db, link.app_id, link.version);
   const asked = [type.format, type.columns, type.schema];
@@ -145,3 +149,51 @@ async function admitFiles(
     }
   }
 }
+
+const LINK = "/api/public/:token";
+const byLink = z.object({ token: z.string() });
+const byId = byLink.extend({ id: z.string() });
+
+function open(context: Context, token: string): Promise<OpenLink> {
+  const { db, http } = context;
+  return openLink(db, token, visitorKey(context, http.address, http.headers.get("x-forwarded-for") ?? ""));
+}
+
+/** The visitor's side of a public link. The token is the only credential: being signed in changes nothing. */
+export const visitsRouter = router({
+  form: publicRoute("GET", LINK, "Read a public link's form")
+    .input(byLink)
+    .output(publicFormSchema)
+    .query(async ({ ctx, input }) => readForm(ctx, await open(ctx, input.token))),
+
+  start: publicRoute("POST", `${LINK}/runs`, "Start a run as a visitor", { status: 201 })
+    .input(
+      byLink.extend({ input: z.record(z.string(), z.unknown()).default({}), expected_version: expectedVersionSchema }),
+    )
+    .output(z.object({ id: z.string() }))
+    .mutation(async ({ ctx, input: { token, input, expected_version } }) => ({
+      id: await startVisit(ctx, await open(ctx, token), input, expected_version),
+    })),
+
+  get: publicRoute("GET", `${LINK}/runs/:id`, "Read a visitor's progress and results")
+    .input(byId)
+    .output(progressSchema)
+    .query(async ({ ctx, input }) => {
+      const run = await requireVisit(ctx.db, await open(ctx, input.token), input.id);
+      return readProgress(ctx.db, run, await runDefinition(ctx.db, run));
+    }),
+
+  previewFile: publicRoute("POST", `${LINK}/files/:id/preview`, "Preview a visitor's upload")
+    .input(byId.extend({ format: formatSchema.default("csv"), ...refinementShape, multiple: z.boolean().optional() }))
+    .output(uploadPreviewSchema)
+    .mutation(async ({ ctx, input: { token, id, ...type } }) =>
+      previewVisitorUpload(ctx.db, await open(ctx, token), id, type),
+    ),
+
+  correctFile: publicRoute("POST", `${LINK}/files/:id/correct`, "Copy a visitor's upload, read another way")
+    .input(byId.extend({ reading: readingSchema }))
+    .output(z.object({ id: z.string(), name: z.string(), size: z.number() }))
+    .mutation(async ({ ctx, input: { token, id, reading } }) =>
+      correctUpload(ctx.db, await requireVisitorUpload(ctx.db, await open(ctx, token), id), reading),
+    ),
+});

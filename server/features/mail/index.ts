@@ -3,12 +3,10 @@ import { dropRestoredJobs } from "../../platform/jobs/index.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { emailGate, queueGateEmails } from "./gate-emails.ts";
 import { mailRouter } from "./mail-router.ts";
-import { adoptMailSetting } from "./mail-server.ts";
-import { EMAIL_TASKS } from "./send-mail.ts";
+import { adoptMailSetting, EMAIL_TASKS } from "./send-mail.ts";
 
 export { WATCHED_MS } from "./gate-emails.ts";
-export { findMailServer } from "./mail-server.ts";
-export { EMAIL_TASKS, emailMember, type Letter, queueEmail, sendMail } from "./send-mail.ts";
+export { EMAIL_TASKS, emailMember, findMailServer, type Letter, queueEmail, sendMail } from "./send-mail.ts";
 
 export const mailFeature = {
   start: (services, roles) => adoptMailSetting(services, roles.web),

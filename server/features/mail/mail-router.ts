@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, adminProcedure, memberProcedure, router } from "../../platform/rpc/index.ts";
+import { type Actor, adminRoute, memberRoute, router } from "../../platform/rpc/index.ts";
 import { findEmailPreference, setEmailPreference } from "../accounts/index.ts";
 import {
   findMailServer,
@@ -8,9 +8,9 @@ import {
   mailServerSchema,
   removeMailServer,
   saveMailServer,
+  sendThrough,
   toMailServer,
-} from "./mail-server.ts";
-import { sendThrough } from "./send-mail.ts";
+} from "./send-mail.ts";
 
 const SERVER = "/api/mail/server";
 const MINE = "/api/mail/preferences";
@@ -31,13 +31,11 @@ async function readPreferences(db: Db, actor: Actor): Promise<z.input<typeof pre
 }
 
 export const mailRouter = router({
-  preferences: memberProcedure
-    .meta({ rest: { method: "GET", path: MINE, summary: "Read whether you get emails" } })
+  preferences: memberRoute("GET", MINE, "Read whether you get emails")
     .output(preferencesSchema)
     .query(({ ctx }) => readPreferences(ctx.db, ctx.actor)),
 
-  setPreferences: memberProcedure
-    .meta({ rest: { method: "PUT", path: MINE, summary: "Turn your emails on or off" } })
+  setPreferences: memberRoute("PUT", MINE, "Turn your emails on or off")
     .input(preferencesSchema.pick({ wants_email: true }))
     .output(preferencesSchema)
     .mutation(async ({ ctx: { db, actor }, input }) => {
@@ -45,13 +43,11 @@ export const mailRouter = router({
       return readPreferences(db, actor);
     }),
 
-  server: adminProcedure
-    .meta({ rest: { method: "GET", path: SERVER, summary: "Read the mail server's settings" } })
+  server: adminRoute("GET", SERVER, "Read the mail server's settings")
     .output(serverReplySchema)
     .query(({ ctx }) => readServer(ctx.db)),
 
-  saveServer: adminProcedure
-    .meta({ rest: { method: "PUT", path: SERVER, summary: "Set the mail server" } })
+  saveServer: adminRoute("PUT", SERVER, "Set the mail server")
     .input(mailFormSchema)
     .output(serverReplySchema)
     .mutation(async ({ ctx, input }) => {
@@ -59,16 +55,14 @@ export const mailRouter = router({
       return readServer(ctx.db);
     }),
 
-  removeServer: adminProcedure
-    .meta({ rest: { method: "DELETE", path: SERVER, summary: "Remove the mail server that was set here" } })
+  removeServer: adminRoute("DELETE", SERVER, "Remove the mail server that was set here")
     .output(serverReplySchema)
     .mutation(async ({ ctx }) => {
       await removeMailServer(ctx.db, ctx.actor);
       return readServer(ctx.db);
     }),
 
-  test: adminProcedure
-    .meta({ rest: { method: "POST", path: `${SERVER}/test`, summary: "Send yourself an email with these settings" } })
+  test: adminRoute("POST", `${SERVER}/test`, "Send yourself an email with these settings")
     .input(mailFormSchema)
     .output(z.object({ to: z.string(), error: z.string().nullable() }))
     .mutation(async ({ ctx, input }) => {

@@ -4,7 +4,7 @@ import type { Feature } from "../../platform/rpc/index.ts";
 import { createModels } from "./models.ts";
 import { modelsRouter } from "./models-router.ts";
 
-export { findOwnPrice } from "./prices.ts";
+export { findOwnPrice } from "./models.ts";
 export { loadProviders, type ModelServices } from "./providers.ts";
 
 declare module "../../platform/rpc/context.ts" {

@@ -1,41 +1,144 @@
 import { z } from "zod";
 import { ownPriceSchema } from "../../../shared/models/price.ts";
-import { connectionSchema, providerInputSchema, providerSchema } from "../../../shared/models/provider.ts";
-import { adminProcedure, memberProcedure, router } from "../../platform/rpc/index.ts";
+import {
+  type Abilities,
+  abilitiesSchema,
+  type Connection,
+  connectionSchema,
+  providerInputSchema,
+  providerSchema,
+} from "../../../shared/models/provider.ts";
+import {
+  type Ability,
+  listModels,
+  type Model,
+  ModelClient,
+  ModelFault,
+  openModel,
+  pickModel,
+  Trials,
+} from "../../agent/index.ts";
+import { adminRoute, byId, memberRoute, router } from "../../platform/rpc/index.ts";
 import { audited } from "../audit/index.ts";
-import { testConnection, testResultSchema } from "./connection-test.ts";
-import { modelChoices, modelChoicesSchema } from "./models.ts";
-import { listPrices, priceInUseSchema, pricesInUse, removePrice, setPrice } from "./prices.ts";
-import { chooseDefault, listProviders, loadProviders, removeProvider, saveProvider } from "./providers.ts";
+import {
+  listPrices,
+  modelChoices,
+  modelChoicesSchema,
+  priceInUseSchema,
+  pricesInUse,
+  removePrice,
+  setPrice,
+} from "./models.ts";
+import {
+  chooseDefault,
+  findingsRecord,
+  keyFor,
+  listProviders,
+  loadFindings,
+  loadProviders,
+  type ModelServices,
+  removeProvider,
+  saveProvider,
+} from "./providers.ts";
 
-const byId = z.object({ id: z.string() });
+/** A local server may first have to load the model. */
+const PATIENCE_SECONDS = 90;
+const TRIALS_SECONDS = 180;
+
+const testResultSchema = z.object({
+  ok: z.boolean(),
+  message: z.string(),
+  models: z.array(z.string()).describe("What the server lists, even if the test then failed"),
+  model: z.string().nullable().describe("The model that answered"),
+  abilities: abilitiesSchema
+    .partial()
+    .nullable()
+    .describe("What that model can do. A key is missing when its trial could not be finished"),
+});
+type TestResult = z.output<typeof testResultSchema>;
+
+/** Lists the server's models and has one begin a reply, since many servers list without checking the key. */
+async function testConnection(
+  services: ModelServices,
+  connection: Connection,
+  hungUp: AbortSignal,
+): Promise<TestResult> {
+  const apiKey = keyFor(connection, await loadProviders(services));
+  const endpoint = { name: "The server", baseUrl: connection.base_url, protocol: connection.protocol, apiKey };
+  const client = new ModelClient(endpoint);
+  const signal = AbortSignal.any([hungUp, AbortSignal.timeout(PATIENCE_SECONDS * 1000)]);
+  let models: string[] = [];
+  const failed = (message: string): TestResult => ({ ok: false, message, models, model: null, abilities: null });
+  try {
+    const listed = await listModels(client, endpoint, signal).catch((error: unknown) => {
+      // A key may be good for a named model and not for the list.
+      if (connection.model && error instanceof ModelFault) return null;
+      throw error;
+    });
+    models = listed ?? [];
+    const model = connection.model ?? pickModel(listed);
+    if (!model) return failed("The server answers, but lists no model to chat with. Download or load one there.");
+    const [findings] = await loadFindings(services.db, endpoint, model);
+    const tried = openModel(client, endpoint, model, null, findingsRecord(services.db, endpoint, model, findings));
+    await firstWords(tried, signal);
+    const abilities = await tryAbilities(tried, hungUp);
+    return { ok: true, message: `Connected. ${model} answered.`, models, model, abilities };
+  } catch (error) {
+    if (signal.aborted) return failed(`The server did not answer within ${PATIENCE_SECONDS} seconds.`);
+    if (error instanceof ModelFault) return failed(error.message.replaceAll(" in Settings → Models", ""));
+    throw error;
+  }
+}
+
+/** The context comes last, since its trial may be the slowest. One that is left undone is made when it is first needed. */
+async function tryAbilities(model: Model, hungUp: AbortSignal): Promise<Partial<Abilities>> {
+  const trials = new Trials(model.reply, AbortSignal.any([hungUp, AbortSignal.timeout(TRIALS_SECONDS * 1000)]));
+  const find = <Kind extends Ability>(kind: Kind): Promise<Abilities[Kind] | undefined> =>
+    model.abilities.findAfresh(kind, trials).catch((error: unknown) => {
+      if (error instanceof ModelFault || trials.signal.aborted) return undefined;
+      throw error;
+    });
+  return {
+    tools: await find("tools"),
+    schema: await find("schema"),
+    images: await find("images"),
+    context: await find("context"),
+  };
+}
+
+async function firstWords(model: Model, signal: AbortSignal): Promise<void> {
+  const heard = new AbortController();
+  const reply = model.reply({
+    system: "This is a connection test.",
+    messages: [{ role: "user", text: "Reply with the word OK." }],
+    tools: [],
+    refused: ["stream_options", "reasoning", "include"],
+    signal: AbortSignal.any([signal, heard.signal]),
+    onDelta({ text, reasoning }): void {
+      if (text || reasoning) heard.abort();
+    },
+  });
+  await reply.catch((error: unknown) => {
+    if (!heard.signal.aborted) throw error;
+  });
+}
 
 export const modelsRouter = router({
-  status: memberProcedure
-    .meta({
-      token: ["read", "any"],
-      rest: { method: "GET", path: "/api/models/status", summary: "See whether a model is set up" },
-    })
+  status: memberRoute("GET", "/api/models/status", "See whether a model is set up", { token: ["read", "any"] })
     .output(z.object({ configured: z.boolean() }))
     .query(async ({ ctx }) => ({ configured: (await loadProviders(ctx)).length > 0 })),
 
-  choices: memberProcedure
-    .meta({
-      token: ["read", "any"],
-      rest: { method: "GET", path: "/api/models", summary: "List the providers and models that a stage may name" },
-    })
+  choices: memberRoute("GET", "/api/models", "List the providers and models that a stage may name", {
+    token: ["read", "any"],
+  })
     .output(modelChoicesSchema)
     .query(({ ctx }) => modelChoices(ctx)),
 
-  providers: adminProcedure
-    .meta({ rest: { method: "GET", path: "/api/models/providers", summary: "List the providers" } })
+  providers: adminRoute("GET", "/api/models/providers", "List the providers")
     .output(z.array(providerSchema))
     .query(({ ctx }) => listProviders(ctx)),
 
-  saveProvider: adminProcedure
-    .meta({
-      rest: { method: "POST", path: "/api/models/providers", summary: "Add a provider, or change the one with `id`" },
-    })
+  saveProvider: adminRoute("POST", "/api/models/providers", "Add a provider, or change the one with `id`")
     .input(providerInputSchema)
     .output(byId)
     .mutation(async ({ ctx, input }) => {
@@ -48,8 +151,7 @@ export const modelsRouter = router({
       return saved;
     }),
 
-  removeProvider: adminProcedure
-    .meta({ rest: { method: "DELETE", path: "/api/models/providers/:id", summary: "Remove a provider and its key" } })
+  removeProvider: adminRoute("DELETE", "/api/models/providers/:id", "Remove a provider and its key")
     .input(byId)
     .output(z.void())
     .mutation(async ({ ctx: { db, actor, skills }, input }) => {
@@ -59,10 +161,7 @@ export const modelsRouter = router({
       await skills.changed();
     }),
 
-  setDefault: adminProcedure
-    .meta({
-      rest: { method: "POST", path: "/api/models/providers/:id/default", summary: "Make a provider the default" },
-    })
+  setDefault: adminRoute("POST", "/api/models/providers/:id/default", "Make a provider the default")
     .input(byId)
     .output(z.array(providerSchema))
     .mutation(async ({ ctx, input }) => {
@@ -72,40 +171,27 @@ export const modelsRouter = router({
       return listProviders(ctx);
     }),
 
-  test: adminProcedure
-    .meta({ rest: { method: "POST", path: "/api/models/test", summary: "Test a connection and list its models" } })
+  test: adminRoute("POST", "/api/models/test", "Test a connection and list its models")
     .input(connectionSchema)
     .output(testResultSchema)
     .mutation(({ ctx, input }) => testConnection(ctx, input, ctx.http.signal)),
 
-  prices: adminProcedure
-    .meta({
-      rest: {
-        method: "GET",
-        path: "/api/models/prices",
-        summary: "List admins' own prices, in dollars per million tokens",
-      },
-    })
+  prices: adminRoute("GET", "/api/models/prices", "List admins' own prices, in dollars per million tokens")
     .output(z.array(ownPriceSchema))
     .query(({ ctx }) => listPrices(ctx.db)),
 
-  pricesInUse: adminProcedure
-    .meta({
-      rest: { method: "GET", path: "/api/models/prices/in-use", summary: "List the models in use, with their prices" },
-    })
+  pricesInUse: adminRoute("GET", "/api/models/prices/in-use", "List the models in use, with their prices")
     .output(z.array(priceInUseSchema))
     .query(({ ctx }) => pricesInUse(ctx)),
 
-  setPrice: adminProcedure
-    .meta({ rest: { method: "PUT", path: "/api/models/prices", summary: "Set a model's price" } })
+  setPrice: adminRoute("PUT", "/api/models/prices", "Set a model's price")
     .input(ownPriceSchema)
     .output(ownPriceSchema)
     .mutation(({ ctx: { db, actor }, input }) =>
       audited(db, { actor, action: "settings.price_set", detail: input }, (trx) => setPrice(trx, input)),
     ),
 
-  removePrice: adminProcedure
-    .meta({ rest: { method: "DELETE", path: "/api/models/prices", summary: "Remove a model's price" } })
+  removePrice: adminRoute("DELETE", "/api/models/prices", "Remove a model's price")
     .input(ownPriceSchema.pick({ model: true }))
     .output(z.void())
     .mutation(({ ctx: { db, actor }, input }) =>

@@ -3,8 +3,8 @@ import { OPENAI_BASE_URL } from "../../../shared/models/provider.ts";
 import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import { LOST } from "../../platform/config/secrets.ts";
 import { readSettings } from "../../platform/config/settings.ts";
-import { quoteHostedSearch } from "../../tools/built-in/hosted-search.ts";
 import { imageSkill } from "../../tools/built-in/image.ts";
+import { quoteHostedSearch } from "../../tools/built-in/web-search.ts";
 import { modelProviders } from "../skills/built-in-settings.ts";
 import { createModels } from "./models.ts";
 

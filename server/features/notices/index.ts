@@ -1,23 +1,17 @@
 import { z } from "zod";
 import { dropRestoredJobs } from "../../platform/jobs/index.ts";
-import { type Feature, memberProcedure, router } from "../../platform/rpc/index.ts";
+import { type Feature, memberRoute, router } from "../../platform/rpc/index.ts";
 import { EMAIL_TASKS } from "../mail/index.ts";
-import { emailNotice, listNotices, markRead, noticeSchema } from "./notices.ts";
-import { noticeTrouble } from "./troubled-runs.ts";
+import { emailNotice, listNotices, markRead, noticeSchema, noticeTrouble } from "./notices.ts";
 
 export { NOTICES_CHANNEL, notify, retractNotices } from "./notices.ts";
 
 const noticesRouter = router({
-  list: memberProcedure
-    .meta({
-      token: ["read"],
-      rest: { method: "GET", path: "/api/notices", summary: "List your notices, unread ones first" },
-    })
+  list: memberRoute("GET", "/api/notices", "List your notices, unread ones first", { token: ["read"] })
     .output(z.array(noticeSchema))
     .query(({ ctx }) => listNotices(ctx.db, ctx.actor)),
 
-  markRead: memberProcedure
-    .meta({ rest: { method: "POST", path: "/api/notices/read", summary: "Mark one notice as read, or all" } })
+  markRead: memberRoute("POST", "/api/notices/read", "Mark one notice as read, or all")
     .input(z.object({ id: z.string().optional() }))
     .output(z.array(noticeSchema))
     .mutation(async ({ ctx: { db, actor }, input }) => {

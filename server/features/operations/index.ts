@@ -1,8 +1,8 @@
 import { type Feature, forgetOldRequests } from "../../platform/rpc/index.ts";
-import { operationsRouter } from "./operations-router.ts";
+import { operationsRouter } from "./monitoring.ts";
 import { workspaceRouter } from "./workspace-router.ts";
 
-export { inspectBackup } from "./backup/backup-reader.ts";
+export { inspectBackup } from "./backup/backup-format.ts";
 export { restoreBackup } from "./backup/restore-backup.ts";
 export { requireAlone } from "./backup/session.ts";
 export { writeBackup } from "./backup/write-backup.ts";

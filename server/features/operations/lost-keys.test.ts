@@ -15,7 +15,7 @@ import { createSecrets } from "../../platform/config/secrets.ts";
 import { createTestDatabase } from "../../platform/db/testing/test-database.ts";
 import { cloneDatabase } from "../../platform/db/testing/test-postgres.ts";
 import { MAIL_LOGIN, startMailbox } from "../mail/testing/mailbox.ts";
-import { inspectBackup } from "./backup/backup-reader.ts";
+import { inspectBackup } from "./backup/backup-format.ts";
 import { restoreBackup } from "./backup/restore-backup.ts";
 import { writeBackup } from "./backup/write-backup.ts";
 import { listLostKeys, SEALED_COLUMN } from "./workspace-secret.ts";

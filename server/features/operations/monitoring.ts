@@ -2,12 +2,54 @@ import type { FastifyInstance } from "fastify";
 import { sql } from "kysely";
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { z } from "zod";
-import { runsView } from "../../kernel/index.ts";
+import { gatesView, LEASES_AS_JOBS, runsView, WORKER_STATUS, workerStatusSchema } from "../../kernel/index.ts";
 import { StartupError } from "../../platform/config/index.ts";
 import { appliedMigrations, type Db } from "../../platform/db/index.ts";
-import { Refusal, requestActor, type Services } from "../../platform/rpc/index.ts";
+import { queueStatus, taskStatusSchema } from "../../platform/jobs/index.ts";
+import { adminRoute, memberRoute, Refusal, requestActor, router, type Services } from "../../platform/rpc/index.ts";
 import { NO_DATABASE, withPatience, writeFault } from "./health.ts";
-import { readStatus } from "./operations-router.ts";
+import { listLostKeys, lostKeySchema } from "./workspace-secret.ts";
+
+const statusSchema = z.object({
+  workers: z.array(workerStatusSchema),
+  queue: z.array(taskStatusSchema),
+  pending_gates: z.number(),
+  database: z.object({ version: z.string(), bytes: z.number(), connections: z.number(), max_connections: z.number() }),
+});
+
+type Status = z.output<typeof statusSchema>;
+
+/** The whole workspace, whichever process is asked. Its cost does not grow with the number of past runs. */
+async function readStatus(db: Db): Promise<Status> {
+  const { rows } = await sql`
+    select
+      ${WORKER_STATUS} as workers,
+      ${queueStatus(LEASES_AS_JOBS)} as queue,
+      (select count(*) from ${gatesView} where status = 'pending') as pending_gates,
+      json_build_object(
+        'version', split_part(current_setting('server_version'), ' ', 1),
+        'bytes', pg_database_size(current_database()),
+        'connections', (select count(*) from pg_stat_activity where datname is not null),
+        'max_connections', current_setting('max_connections')::integer
+      ) as database
+  `.execute(db);
+  return statusSchema.parse(rows[0]);
+}
+
+export const operationsRouter = router({
+  status: adminRoute("GET", "/api/operations", "See the workers, the queue and the database", { token: ["read"] })
+    .output(statusSchema)
+    .query(({ ctx }) => readStatus(ctx.db)),
+
+  lostKeys: memberRoute("GET", "/api/lost-keys", "List the keys that a restore left for you to enter", {
+    token: ["read"],
+  })
+    .output(z.array(lostKeySchema))
+    .query(async ({ ctx }) => {
+      const { id, role } = ctx.actor;
+      return (await listLostKeys(ctx)).filter(({ user_id }) => (user_id ? user_id === id : role === "admin"));
+    }),
+});
 
 const JOB_STATES = ["running", "due", "later", "given_up"] as const;
 

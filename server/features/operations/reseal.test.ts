@@ -10,7 +10,7 @@ import { FEATURES } from "../../entry/http/features.ts";
 import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import { createSecrets } from "../../platform/config/secrets.ts";
 import { createTestDatabase } from "../../platform/db/testing/test-database.ts";
-import { inspectBackup } from "./backup/backup-reader.ts";
+import { inspectBackup } from "./backup/backup-format.ts";
 import { restoreBackup } from "./backup/restore-backup.ts";
 import { SEALED_COLUMN } from "./workspace-secret.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { SkillDescription } from "../../../shared/app/capabilities.ts";
 import { scriptStageSchema } from "../../../shared/kinds/script/script.ts";
-import { memberProcedure, publicProcedure, Refusal, router } from "../../platform/rpc/index.ts";
+import { memberRoute, publicRoute, Refusal, router } from "../../platform/rpc/index.ts";
 import { writeFault } from "./health.ts";
 
 const languagesSchema = z.array(scriptStageSchema.shape.script_lang.unwrap());
@@ -24,14 +24,7 @@ const sandboxSchema = z.object({
 });
 
 export const workspaceRouter = router({
-  health: publicProcedure
-    .meta({
-      rest: {
-        method: "GET",
-        path: "/api/health",
-        summary: "Check that the server is up and its database takes writes",
-      },
-    })
+  health: publicRoute("GET", "/api/health", "Check that the server is up and its database takes writes")
     .output(z.object({ status: z.string() }))
     .query(async ({ ctx }) => {
       const fault = await writeFault(ctx);
@@ -39,23 +32,13 @@ export const workspaceRouter = router({
       return { status: "ok" };
     }),
 
-  capabilities: memberProcedure
-    .meta({
-      token: ["read", "any"],
-      rest: {
-        method: "GET",
-        path: "/api/capabilities",
-        summary: "List the script languages and tools that a stage may use",
-      },
-    })
+  capabilities: memberRoute("GET", "/api/capabilities", "List the script languages and tools that a stage may use", {
+    token: ["read", "any"],
+  })
     .output(capabilitiesSchema)
     .query(({ ctx }) => ctx.capabilities),
 
-  status: memberProcedure
-    .meta({
-      token: ["read", "any"],
-      rest: { method: "GET", path: "/api/status", summary: "See how scripts are isolated" },
-    })
+  status: memberRoute("GET", "/api/status", "See how scripts are isolated", { token: ["read", "any"] })
     .output(z.object({ sandbox: sandboxSchema }))
     .query(({ ctx }) => ({ sandbox: ctx.sandbox.status })),
 });

@@ -1,7 +1,7 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
-import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { type Stage, type StageOf, stageName } from "../../../shared/app/stage.ts";
 import { childAppOf } from "../../../shared/kinds/registry.ts";
 import type { Issue } from "../../../shared/result.ts";
 import { WHOLE_STAGE } from "../../../shared/run/path.ts";
@@ -10,15 +10,25 @@ import {
   type ArtifactRow,
   copyArtifact,
   type EffectRow,
+  earlierChildren,
   type NewArtifact,
   type Resource,
   type RunRow,
   type StageRow,
   type StageSeed,
 } from "../../kernel/index.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
-import { type Answers, basisOf, contentOf, type RunContents } from "./basis.ts";
-import { hasFinished, type StageRecord, StoredRun } from "./stored-run.ts";
+import { findAnyApp, loadDefinition } from "../apps/index.ts";
+import {
+  type Answers,
+  basisOf,
+  contentOf,
+  hasFinished,
+  type RunContents,
+  type StageRecord,
+  StoredRun,
+} from "./basis.ts";
 import { hasLeftSecondModel, SECOND_MODEL_CHANGED, type Workspace } from "./workspace.ts";
 
 /** The run that is to build on an earlier one. */
@@ -38,7 +48,7 @@ export interface NextRun extends Pick<RunRow, "dry_run" | "max_items"> {
   mayRepeat?: ReadonlySet<string>;
 }
 
-export interface Rerun {
+interface Rerun {
   /** By stage id. */
   seeds: Map<string, StageSeed>;
   /** By stage id: why finished work that the request would have kept is done again. */
@@ -63,7 +73,7 @@ export async function planRerun(workspace: Workspace, prior: RunRow, next: NextR
 }
 
 /** A stage is decided before the run starts, so whatever waits for one that runs again does so too. */
-export async function planFrom(workspace: Workspace, stored: StoredRun, next: NextRun): Promise<Rerun> {
+async function planFrom(workspace: Workspace, stored: StoredRun, next: NextRun): Promise<Rerun> {
   const { definition, reuse, revisions = [] } = next;
   const now = contentsFor(stored.contents, next);
   const graph = graphOf(definition);
@@ -260,4 +270,70 @@ function asOutputsOf(
 /** Names a stage's child run, and stays the same across the retries and re-runs that take it up. */
 export function childKey(keyRoot: string, stage: Stage, item: number): string {
   return fingerprint([keyRoot, stage.uid, item]);
+}
+
+/**
+ * The plan, with the repeats that only a person needs to be told of: those of the runs before the prior one, and those
+ * in the child runs that it takes up, under the stages that start them.
+ */
+export async function foreseeRerun(workspace: Workspace, prior: RunRow, next: NextRun): Promise<Rerun> {
+  const { db } = workspace;
+  const stored = await StoredRun.load(db, prior);
+  const rerun = await planFrom(workspace, stored, next);
+  for (const stage of rerun.open) {
+    const seed = rerun.seeds.get(stage.id) ?? {};
+    if (seed.pins) continue;
+    const stage_id = stored.contents.results.get(stage.uid)?.row.stage_id ?? stage.id;
+    const older = next.dry_run ? [] : await olderWrites(stored, stage, seed);
+    rerun.repeated.push(...older.map((effect) => ({ ...effect, stage_id })));
+    const parent = childAppOf(stage);
+    if (!parent) continue;
+    const { dry_run, max_items } = next;
+    const children = await earlierChildren(db, keysTakenUp(stage, seed), { dry_run, app_id: parent.app_id });
+    const definition = children.length > 0 ? await definitionRunBy(db, parent) : undefined;
+    if (!definition) continue;
+    for (const child of children) {
+      const below = await foreseeRerun(workspace, child, { definition, dry_run, max_items, reuse: "everything" });
+      const item = child.parent_item ?? WHOLE_STAGE;
+      rerun.repeated.push(...below.repeated.map((effect) => ({ ...effect, stage_id, item })));
+      const [id = "", reason] = [...below.reasons][0] ?? [];
+      const name = stageName(graphOf(definition).byId.get(id) ?? { id });
+      if (reason) rerun.reasons.set(stage.id, `In the App that it runs, ${name} runs again. ${reason}`);
+    }
+  }
+  return rerun;
+}
+
+/** A write that the prior run was to repeat, but did not get to or held back, is now this run's to repeat. */
+async function olderWrites(prior: StoredRun, stage: Stage, seed: StageSeed): Promise<EffectRow[]> {
+  const keyRoots = new Map(seed.units?.map(({ item, keyRoot }) => [item, keyRoot]));
+  const settled = new Set(seed.units?.filter(({ status }) => status === "completed").map(({ item }) => item));
+  const writes: EffectRow[] = [];
+  for (let run: StoredRun | undefined = prior; run; run = await run.prior()) {
+    const left = await run.recordOf(stage.uid);
+    if (!left || run.row.dry_run) continue;
+    const rootsThen = new Map(left.units.map(({ item, key_root }) => [item, key_root]));
+    const isTakenUp = (item: number): boolean =>
+      childAppOf(stage) !== undefined &&
+      (keyRoots.get(item) ?? seed.keyRoot) === (rootsThen.get(item) ?? left.row.key_root);
+    const made = left.effects.filter(({ item, status }) => status !== "failed" && !settled.has(item));
+    if (run !== prior) writes.push(...made.filter(({ item }) => !isTakenUp(item)));
+    if (hasFinished(left.row) && !left.row.pinned) break;
+    for (const { item } of made) settled.add(item);
+  }
+  return writes;
+}
+
+function keysTakenUp(stage: Stage, { keyRoot, units = [] }: StageSeed): string[] {
+  const all = stage.for_each ? units : [{ item: WHOLE_STAGE, status: "pending", keyRoot }];
+  return all.flatMap((unit) =>
+    unit.keyRoot && unit.status !== "completed" ? childKey(unit.keyRoot, stage, unit.item) : [],
+  );
+}
+
+/** Nothing where that version does not exist, which fails the stage when its turn comes. */
+async function definitionRunBy(db: Db, { app_id, app_version }: StageOf<"app">): Promise<AppDefinition | undefined> {
+  const app = await findAnyApp(db, app_id);
+  const version = app_version ?? app?.current_version ?? 0;
+  return app && version <= app.current_version ? loadDefinition(db, app_id, version) : undefined;
 }

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { review, script } from "../../kernel/testing/stages.ts";
 import { createUpload } from "../files/uploads.ts";
-import { pruneExpired, pruneRunBatch } from "./retention.ts";
+import { pruneExpired, pruneRunBatch } from "./index.ts";
 
 const { runner, server, user } = await startRig();
 const { db } = server;

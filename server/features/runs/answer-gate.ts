@@ -2,7 +2,7 @@ import { z } from "zod";
 import { typeOf } from "../../../shared/app/data-type.ts";
 import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import type { Issue } from "../../../shared/result.ts";
-import type { Gate } from "../../../shared/run/run.ts";
+import { type Gate, runSchema } from "../../../shared/run/run.ts";
 import {
   copyArtifact,
   findSimilarGates,
@@ -13,11 +13,31 @@ import {
 } from "../../kernel/index.ts";
 import { storeText } from "../../platform/content/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
-import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { MOST_SIMILAR, needsWriting, reviewMaterial } from "./gates.ts";
-import { isReviewer, requireGate, tokenMayAnswer } from "./run-access.ts";
+import {
+  type Actor,
+  aboutApp,
+  memberRoute,
+  pageInput,
+  pageOf,
+  Refusal,
+  router,
+  type Services,
+} from "../../platform/rpc/index.ts";
+import {
+  gateDetailsSchema,
+  listSimilarGates,
+  MOST_SIMILAR,
+  needsWriting,
+  pendingGateSchema,
+  pendingGates,
+  readGate,
+  reviewMaterial,
+  similarGatesSchema,
+} from "./gates.ts";
+import { runAfterWaiting, waitShape } from "./read-run.ts";
+import { aboutRun, isReviewer, requireGate, tokenMayAnswer } from "./run-access.ts";
 
-export const answerSchema = z.strictObject({
+const answerSchema = z.strictObject({
   id: z.string(),
   gate: z.string(),
   action: z.enum(["approved", "rejected", "done", "retry"]),
@@ -35,7 +55,7 @@ const ACTIONS: Record<Gate["kind"], Answer["action"][]> = {
   unknown_outcome: ["done", "retry", "rejected"],
 };
 
-export const similarAnswerSchema = answerSchema.omit({ artifacts: true }).extend({
+const similarAnswerSchema = answerSchema.omit({ artifacts: true }).extend({
   gates: z
     .array(z.string())
     .min(1)
@@ -43,12 +63,12 @@ export const similarAnswerSchema = answerSchema.omit({ artifacts: true }).extend
     .describe("The ids of the listed gates that get this answer. No other is answered"),
 });
 
-export const similarOutcomeSchema = z.object({
+const similarOutcomeSchema = z.object({
   answered: z.array(z.string()),
   skipped: z.array(z.string()).describe("Those that were no longer waiting"),
 });
 
-export async function answerGate({ db, kernel, actor }: Answerer, answer: Answer): Promise<void> {
+async function answerGate({ db, kernel, actor }: Answerer, answer: Answer): Promise<void> {
   const { gate, run } = await requireGate(db, actor, answer.id, answer.gate);
   requireRightToAnswer(actor, gate, answer);
   if (gate.status !== "pending") throw alreadyClosed();
@@ -59,7 +79,7 @@ export async function answerGate({ db, kernel, actor }: Answerer, answer: Answer
 }
 
 /** Gives one answer to the gates named. If any of them is not like `answer.gate`, none is answered. */
-export async function answerSimilarGates(
+async function answerSimilarGates(
   { db, kernel, actor }: Answerer,
   answer: z.output<typeof similarAnswerSchema>,
 ): Promise<z.output<typeof similarOutcomeSchema>> {
@@ -143,3 +163,46 @@ async function storeEdits(db: Db, run: RunRow, gate: GateRow, texts: Record<stri
     throw new Refusal("invalid", "This cannot be approved as it stands. The gate is still open.", issues);
   return edits;
 }
+
+const GATE = "/api/app-executions/:id/gates/:gate";
+
+export const gatesRouter = router({
+  pending: memberRoute("GET", "/api/app-executions/pending-gates", "List the gates that wait for you", {
+    token: ["read", aboutApp("app_id")],
+    paged: true,
+  })
+    .input(z.object({ app_id: z.string().optional(), ...pageInput }).prefault({}))
+    .output(pageOf(pendingGateSchema))
+    .query(({ ctx, input }) => pendingGates(ctx.db, ctx.actor, input)),
+
+  get: memberRoute("GET", GATE, "Read a gate and what is wired into it", { token: ["read", aboutRun("id")] })
+    .input(z.object({ id: z.string(), gate: z.string() }))
+    .output(gateDetailsSchema)
+    .query(({ ctx, input }) => readGate(ctx.db, ctx.actor, input.id, input.gate)),
+
+  answer: memberRoute("POST", GATE, "Answer a gate", {
+    // An answer that lets a write go out needs `write`, which only the gate can tell.
+    token: ["run", aboutRun("id")],
+    largeBody: true,
+  })
+    .input(answerSchema.extend(waitShape))
+    .output(runSchema)
+    .mutation(async ({ ctx, input }) => {
+      await answerGate(ctx, input);
+      return runAfterWaiting(ctx, input.id, input.wait);
+    }),
+
+  similar: memberRoute("GET", `${GATE}/similar`, "List the gates that can be answered together with one", {
+    token: ["read", aboutRun("id")],
+  })
+    .input(z.object({ id: z.string(), gate: z.string() }))
+    .output(similarGatesSchema)
+    .query(({ ctx, input }) => listSimilarGates(ctx.db, ctx.actor, input.id, input.gate)),
+
+  answerSimilar: memberRoute("POST", `${GATE}/similar`, "Give similar gates one answer", {
+    token: ["run", aboutRun("id")],
+  })
+    .input(similarAnswerSchema)
+    .output(similarOutcomeSchema)
+    .mutation(({ ctx, input }) => answerSimilarGates(ctx, input)),
+});

@@ -3,23 +3,20 @@ import { LISTS_NAMESPACE } from "../../../shared/run/list-events.ts";
 import { Kernel } from "../../kernel/index.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { runDefinition } from "../apps/index.ts";
-import { gatesRouter } from "./gates-router.ts";
-import { serveListSockets } from "./list-sockets.ts";
-import { pinsRouter, registerPinRoutes } from "./pins-router.ts";
+import { gatesRouter } from "./answer-gate.ts";
+import { pinsRouter, registerPinRoutes } from "./pins.ts";
 import { aboutRun } from "./run-access.ts";
 import { registerRunRoutes } from "./run-routes.ts";
-import { serveRunSockets } from "./run-sockets.ts";
+import { serveListSockets, serveRunSockets } from "./run-sockets.ts";
 import { runsRouter } from "./runs-router.ts";
 import { indexRuns } from "./search/index-runs.ts";
-import { trialsRouter } from "./trials-router.ts";
+import { trialsRouter } from "./trials.ts";
 
-export { finalArtifacts, sendArtifact } from "./artifacts.ts";
+export { addRevision, finalArtifacts, requireRevisable, sendArtifact } from "./artifacts.ts";
 export { type Launch, launchRun, toNewRun } from "./launch-run.ts";
 export { replacePins } from "./pins.ts";
-export { readRun } from "./read-run.ts";
-export { addRevision, requireRevisable } from "./revisions.ts";
+export { readRun, runAfterWaiting, waitForRun, waitShape, waitUntil } from "./read-run.ts";
 export { aboutRun, isRunner, READ_ARTIFACT, requireArtifact, requireOwnRun, requireRun } from "./run-access.ts";
-export { runAfterWaiting, waitForRun, waitShape } from "./run-after-waiting.ts";
 export { prepareInput } from "./run-input.ts";
 export {
   expectedVersionSchema,
@@ -30,7 +27,6 @@ export {
 } from "./run-source.ts";
 export { IS_WAITING, selectSummaries } from "./run-summaries.ts";
 export { runsRouter } from "./runs-router.ts";
-export { waitUntil } from "./wait-until.ts";
 
 export const runsFeature = {
   services: async (platform) => ({ kernel: new Kernel({ ...platform, definitionOf: runDefinition }) }),

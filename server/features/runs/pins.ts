@@ -1,16 +1,36 @@
+import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { outputsOf, passedPorts } from "../../../shared/app/port-types.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { ok, type Result, refused } from "../../../shared/result.ts";
 import { artifactSchema } from "../../../shared/run/run.ts";
-import { copyArtifact, type NewArtifact, newArtifact, readContent } from "../../kernel/index.ts";
-import { conform, type StoredContent } from "../../platform/content/index.ts";
+import {
+  copyArtifact,
+  findArtifacts,
+  loadStages,
+  type NewArtifact,
+  newArtifact,
+  readContent,
+} from "../../kernel/index.ts";
+import { conform, DOWNLOAD_CONFIG, type StoredContent, sendDownload } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
+import {
+  type Actor,
+  aboutApp,
+  memberRoute,
+  Refusal,
+  requestActor,
+  router,
+  type Services,
+} from "../../platform/rpc/index.ts";
+import { requireApp } from "../apps/index.ts";
+import { requireRevisions } from "./artifacts.ts";
+import { requireOwnRun } from "./run-access.ts";
 import type { PinRow } from "./tables.ts";
 
 /** A pin stands in for a stage's artifact in one person's test runs. It is never forked or exported. */
-export const pinSchema = artifactSchema.pick({ format: true, name: true, size: true, rows: true }).extend({
+const pinSchema = artifactSchema.pick({ format: true, name: true, size: true, rows: true }).extend({
   stage_uid: z.string(),
   def_uid: z.string(),
   model_written_sample: z.boolean(),
@@ -35,14 +55,14 @@ export function findPins(db: Db, owner: PinOwner): Promise<PinRow[]> {
     .execute();
 }
 
-export async function listPins(db: Db, owner: PinOwner): Promise<Pin[]> {
+async function listPins(db: Db, owner: PinOwner): Promise<Pin[]> {
   return (await findPins(db, owner)).map((row) => {
     const { stage_uid, def_uid, format, name, size, rows, model_written_sample, created_at } = row;
     return { stage_uid, def_uid, format, name, size, rows, model_written_sample, pinned_at: created_at.toISOString() };
   });
 }
 
-export async function removePins(db: Db, stage: PinnedStage): Promise<void> {
+async function removePins(db: Db, stage: PinnedStage): Promise<void> {
   await db
     .deleteFrom("pins")
     .where((eb) => eb.and({ ...stage }))
@@ -107,4 +127,79 @@ export async function refit(
     }
   }
   return reasons.length > 0 ? refused(...reasons) : ok(newArtifacts);
+}
+
+export const pinsRouter = router({
+  list: memberRoute("GET", "/api/apps/:app_id/pins", "List your pins", { token: ["read", aboutApp("app_id")] })
+    .input(z.object({ app_id: z.string() }))
+    .output(z.array(pinSchema))
+    .query(async ({ ctx: { db, actor }, input }) => {
+      await requireApp(db, actor, input.app_id, "read");
+      return listPins(db, { app_id: input.app_id, user_id: actor.id });
+    }),
+
+  set: memberRoute("POST", "/api/app-executions/:id/stages/:stage_id/pin", "Pin a stage's artifacts, for test runs")
+    .input(
+      z.object({
+        id: z.string(),
+        stage_id: z.string(),
+        revisions: z
+          .array(z.string())
+          .max(100)
+          .optional()
+          .describe("Ids of revisions, to pin in place of their originals"),
+      }),
+    )
+    .output(z.void())
+    .mutation(({ ctx, input }) => pinStage(ctx.db, ctx.actor, input.id, input.stage_id, input.revisions)),
+
+  remove: memberRoute("DELETE", "/api/apps/:app_id/pins/:stage_uid", "Unpin a stage")
+    .input(z.object({ app_id: z.string(), stage_uid: z.string() }))
+    .output(z.void())
+    .mutation(async ({ ctx: { db, actor }, input }) => {
+      await requireApp(db, actor, input.app_id, "read");
+      await removePins(db, { ...input, user_id: actor.id });
+    }),
+});
+
+/** A stage's artifacts are pinned together, since a pinned stage does not run. */
+async function pinStage(
+  db: Db,
+  actor: Actor,
+  run_id: string,
+  stage_id: string,
+  revisionIds: string[] = [],
+): Promise<void> {
+  const { app_id } = await requireOwnRun(db, actor, run_id);
+  await requireApp(db, actor, app_id, "edit");
+  const stage = (await loadStages(db, run_id)).find((row) => row.stage_id === stage_id);
+  const artifacts = stage ? await findArtifacts(db, { run_id, stage_id, role: "output" }) : [];
+  if (!stage || artifacts.length === 0)
+    throw new Refusal("conflict", "That stage has no output in this run, so there is nothing to pin.");
+  const revisions = await requireRevisions(db, run_id, revisionIds);
+  const pins = artifacts.map((artifact) =>
+    copyArtifact(revisions.find(({ revision_of }) => revision_of === artifact.id) ?? artifact, {
+      id: artifact.def_id,
+      uid: artifact.def_uid,
+    }),
+  );
+  await replacePins(db, { app_id, user_id: actor.id, stage_uid: stage.stage_uid }, pins, {
+    model_written_sample: false,
+  });
+}
+
+export function registerPinRoutes(fastify: FastifyInstance, { db }: Services): void {
+  fastify.get<{ Params: { id: string; stage_uid: string; def_uid: string }; Querystring: { format?: string } }>(
+    "/api/apps/:id/pins/:stage_uid/:def_uid/download",
+    { config: { ...DOWNLOAD_CONFIG, token: ["read", aboutApp("id")], summary: "Download one of your pins" } },
+    async (request, reply) => {
+      const { id, stage_uid, def_uid } = request.params;
+      const actor = requestActor(request);
+      await requireApp(db, actor, id, "read");
+      const pins = await findPins(db, { app_id: id, user_id: actor.id });
+      const pin = pins.find((each) => each.stage_uid === stage_uid && each.def_uid === def_uid);
+      if (!pin) throw new Refusal("not_found", "You have no such pin. It may have been unpinned.");
+      return sendDownload(reply, db, pin, request.query.format);
+    },
+  );
 }

@@ -1,15 +1,20 @@
+import { z } from "zod";
 import type { Run } from "../../../shared/run/run.ts";
 import {
   editedOutputs,
+  hasPaused,
+  RUN_CHANNELS,
   RUN_PARTS,
   type RunRow,
   toArtifact,
   toGate,
   toRunParts,
   toStageLog,
+  watchNews,
 } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/index.ts";
+import { type Actor, type Context, Refusal } from "../../platform/rpc/index.ts";
+import { identify } from "../accounts/index.ts";
 import { type AppReply, factsOf, findApp, loadApp, runDefinition } from "../apps/index.ts";
 import { isReviewer, isRunner } from "./run-access.ts";
 import { selectSummaries, toSummary } from "./run-summaries.ts";
@@ -64,4 +69,53 @@ export async function appOfRun(db: Db, actor: Actor, run: RunRow): Promise<AppRe
     published: false,
     updated_at: run.created_at.toISOString(),
   };
+}
+
+export const waitShape = {
+  wait: z.number().min(0).max(3600).optional().describe("Seconds to wait for the run to end or reach a gate"),
+};
+
+export async function runAfterWaiting(
+  ctx: Context & { actor: Actor },
+  id: string,
+  seconds: number | undefined,
+): Promise<Run> {
+  await waitForRun(ctx, id, seconds);
+  return readRun(ctx.db, ctx.actor, id);
+}
+
+/** Returns when the run has ended or has stopped for a person, or after `seconds`. */
+export function waitForRun(ctx: Context, id: string, seconds: number | undefined): Promise<void> {
+  return waitUntil(ctx, { channel: RUN_CHANNELS.paused, id, seconds }, () => hasPaused(ctx.db, id));
+}
+
+interface Wait {
+  /** The pubsub channel on which `id` is published when the wait may be over. */
+  channel: string;
+  id: string;
+  seconds: number | undefined;
+}
+
+/** Holds a reply until `isOver`, or for `seconds`. A caller whose session or token has ended meanwhile is refused. */
+export async function waitUntil(
+  ctx: Context,
+  { channel, id, seconds }: Wait,
+  isOver: () => Promise<boolean>,
+): Promise<void> {
+  if (!seconds) return;
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), seconds * 1000);
+  try {
+    const signal = AbortSignal.any([ctx.http.signal, patience.signal]);
+    for await (const _ of watchNews(ctx.pubsub, channel, id, signal)) if (await isOver()) break;
+  } finally {
+    clearTimeout(timer);
+  }
+  if (!ctx.actor) return;
+  const { actor } = await identify(ctx, Object.fromEntries(ctx.http.headers));
+  if (!actor)
+    throw new Refusal(
+      "unauthorized",
+      "Your token or session ended during the wait. The work itself was not cancelled.",
+    );
 }

@@ -6,37 +6,26 @@ import { revisionSchema } from "../../../shared/run/revision.ts";
 import { artifactSchema, effectSchema, type Run, runSchema, runSummarySchema } from "../../../shared/run/run.ts";
 import { runScopeShape } from "../../../shared/run/run-filter.ts";
 import { effectsOf, findArtifacts, toArtifact, toEffect, wiredPorts } from "../../kernel/index.ts";
-import { aboutApp, memberProcedure, pageOf, router } from "../../platform/rpc/index.ts";
+import { aboutApp, byId, memberRoute, pageOf, router } from "../../platform/rpc/index.ts";
 import { appReplySchema, runDefinition, storedDefinitionSchema } from "../apps/index.ts";
+import { listRevisions } from "./artifacts.ts";
+import { filledFormSchema, inputOfRun, lastInput } from "./earlier-input.ts";
 import { type ShownPort, shownPortSchema } from "./gates.ts";
-import { filledFormSchema, inputOfRun } from "./input-of-run.ts";
-import { lastInput } from "./last-input.ts";
-import { listRuns, runFilterSchema } from "./list-runs.ts";
-import { appOfRun, readRun } from "./read-run.ts";
-import { previewRerun, rerunPreviewSchema, rerunQuerySchema } from "./rerun-request.ts";
-import { listRevisions } from "./revisions.ts";
+import { listRuns, runFilterSchema, versionStats, versionStatsSchema } from "./list-runs.ts";
+import { appOfRun, readRun, runAfterWaiting, waitShape } from "./read-run.ts";
 import { aboutRun, requireKnownRun, requireOwnRun } from "./run-access.ts";
-import { runAfterWaiting, waitShape } from "./run-after-waiting.ts";
 import { requireStage } from "./run-source.ts";
 import { latestRuns } from "./run-summaries.ts";
-import { startRequestSchema, startRun } from "./start-run.ts";
-import { versionStats, versionStatsSchema } from "./version-stats.ts";
+import { previewRerun, rerunPreviewSchema, rerunQuerySchema, startRequestSchema, startRun } from "./start-run.ts";
 
 const RUNS = "/api/app-executions";
-const byId = z.object({ id: z.string() });
 
 export const runsRouter = router({
-  start: memberProcedure
-    .meta({
-      token: ["run", aboutApp("app_id")],
-      rest: {
-        method: "POST",
-        path: "/api/apps/:app_id/run",
-        status: 201,
-        summary: "Start a run, or re-run one",
-        headers: { "Idempotency-Key": "idempotency_key" },
-      },
-    })
+  start: memberRoute("POST", "/api/apps/:app_id/run", "Start a run, or re-run one", {
+    token: ["run", aboutApp("app_id")],
+    status: 201,
+    headers: { "Idempotency-Key": "idempotency_key" },
+  })
     .input(startRequestSchema.extend(waitShape))
     .output(runSchema)
     .mutation(async ({ ctx, input: { wait, ...request } }) => {
@@ -44,62 +33,44 @@ export const runsRouter = router({
       return runAfterWaiting(ctx, await startRun(ctx, ctx.actor, request, trigger), wait);
     }),
 
-  list: memberProcedure
-    .meta({
-      token: ["read", aboutApp("app_id")],
-      rest: { method: "GET", path: RUNS, paged: true, summary: "List runs, newest first" },
-    })
+  list: memberRoute("GET", RUNS, "List runs, newest first", { token: ["read", aboutApp("app_id")], paged: true })
     .input(runFilterSchema)
     .output(pageOf(runSummarySchema))
     .query(({ ctx, input }) => listRuns(ctx.db, ctx.actor, input)),
 
-  stats: memberProcedure
-    .meta({
-      token: ["read", aboutApp("app_id")],
-      rest: { method: "GET", path: "/api/apps/:app_id/stats", summary: "Success rate, duration and cost by version" },
-    })
+  stats: memberRoute("GET", "/api/apps/:app_id/stats", "Success rate, duration and cost by version", {
+    token: ["read", aboutApp("app_id")],
+  })
     .input(z.object({ app_id: z.string(), ...runScopeShape }))
     .output(z.array(versionStatsSchema))
     .query(({ ctx, input: { app_id, ...scope } }) => versionStats(ctx.db, ctx.actor, app_id, scope)),
 
-  lastInput: memberProcedure
-    .meta({
-      token: ["read", aboutApp("app_id")],
-      rest: { method: "GET", path: "/api/apps/:app_id/last-input", summary: "Read your last answers to a form" },
-    })
+  lastInput: memberRoute("GET", "/api/apps/:app_id/last-input", "Read your last answers to a form", {
+    token: ["read", aboutApp("app_id")],
+  })
     .input(z.object({ app_id: z.string(), version: z.int32().min(1) }))
     .output(z.record(z.string(), fieldValueSchema))
     .query(({ ctx, input }) => lastInput(ctx.db, ctx.actor, input.app_id, input.version)),
 
-  inputOf: memberProcedure
-    .meta({
-      rest: { method: "POST", path: `${RUNS}/:id/input`, summary: "Turn a run's answers into input for another" },
-    })
+  inputOf: memberRoute("POST", `${RUNS}/:id/input`, "Turn a run's answers into input for another")
     .input(byId)
     .output(filledFormSchema)
     .mutation(({ ctx, input }) => inputOfRun(ctx.db, ctx.actor, input.id)),
 
-  latest: memberProcedure
-    .meta({
-      token: ["read"],
-      rest: { method: "GET", path: `${RUNS}/latest`, summary: "List your latest run of each App" },
-    })
+  latest: memberRoute("GET", `${RUNS}/latest`, "List your latest run of each App", { token: ["read"] })
     .output(z.array(runSummarySchema))
     .query(({ ctx }) => latestRuns(ctx.db, ctx.actor)),
 
-  get: memberProcedure
-    .meta({ token: ["read", aboutRun("id")], rest: { method: "GET", path: `${RUNS}/:id`, summary: "Read a run" } })
+  get: memberRoute("GET", `${RUNS}/:id`, "Read a run", { token: ["read", aboutRun("id")] })
     .input(byId.extend(waitShape))
     .output(runSchema)
     .query(async ({ ctx, input }) =>
       runAfterWaiting(ctx, (await requireKnownRun(ctx.db, ctx.actor, input.id)).id, input.wait),
     ),
 
-  definition: memberProcedure
-    .meta({
-      token: ["read", aboutRun("id")],
-      rest: { method: "GET", path: `${RUNS}/:id/definition`, summary: "Read the definition that a run ran" },
-    })
+  definition: memberRoute("GET", `${RUNS}/:id/definition`, "Read the definition that a run ran", {
+    token: ["read", aboutRun("id")],
+  })
     .input(byId)
     .output(storedDefinitionSchema)
     .query(
@@ -107,20 +78,16 @@ export const runsRouter = router({
         runDefinition(ctx.db, await requireOwnRun(ctx.db, ctx.actor, input.id)),
     ),
 
-  app: memberProcedure
-    .meta({
-      token: ["read", aboutRun("id")],
-      rest: { method: "GET", path: `${RUNS}/:id/app`, summary: "Read a run's App as it ran, even once it is archived" },
-    })
+  app: memberRoute("GET", `${RUNS}/:id/app`, "Read a run's App as it ran, even once it is archived", {
+    token: ["read", aboutRun("id")],
+  })
     .input(byId)
     .output(appReplySchema)
     .query(async ({ ctx: { db, actor }, input }) => appOfRun(db, actor, await requireOwnRun(db, actor, input.id))),
 
-  cancel: memberProcedure
-    .meta({
-      token: ["run", aboutRun("id")],
-      rest: { method: "POST", path: `${RUNS}/:id/cancel`, summary: "Cancel a run and its child runs" },
-    })
+  cancel: memberRoute("POST", `${RUNS}/:id/cancel`, "Cancel a run and its child runs", {
+    token: ["run", aboutRun("id")],
+  })
     .input(byId)
     .output(runSchema)
     .mutation(async ({ ctx: { db, kernel, actor }, input: { id } }): Promise<Run> => {
@@ -129,11 +96,9 @@ export const runsRouter = router({
       return readRun(db, actor, id);
     }),
 
-  artifacts: memberProcedure
-    .meta({
-      token: ["read", aboutRun("id")],
-      rest: { method: "GET", path: `${RUNS}/:id/artifacts`, summary: "List a run's artifacts, or one item's" },
-    })
+  artifacts: memberRoute("GET", `${RUNS}/:id/artifacts`, "List a run's artifacts, or one item's", {
+    token: ["read", aboutRun("id")],
+  })
     .input(byId.extend({ stage_id: z.string().optional(), item: z.int32().min(0).optional() }))
     .output(z.array(artifactSchema))
     .query(async ({ ctx: { db, actor }, input: { id, ...filter } }) => {
@@ -142,31 +107,25 @@ export const runsRouter = router({
       return (await findArtifacts(db, { run_id: id, role, ...filter })).map(toArtifact);
     }),
 
-  revisions: memberProcedure
-    .meta({
-      token: ["read", aboutRun("id")],
-      rest: { method: "GET", path: `${RUNS}/:id/revisions`, summary: "List the edited copies of a run's artifacts" },
-    })
+  revisions: memberRoute("GET", `${RUNS}/:id/revisions`, "List the edited copies of a run's artifacts", {
+    token: ["read", aboutRun("id")],
+  })
     .input(byId)
     .output(z.array(revisionSchema))
     .query(async ({ ctx: { db, actor }, input }) => listRevisions(db, (await requireOwnRun(db, actor, input.id)).id)),
 
-  effects: memberProcedure
-    .meta({
-      token: ["read", aboutRun("id")],
-      rest: { method: "GET", path: `${RUNS}/:id/effects`, summary: "List what a run sent, or would have sent" },
-    })
+  effects: memberRoute("GET", `${RUNS}/:id/effects`, "List what a run sent, or would have sent", {
+    token: ["read", aboutRun("id")],
+  })
     .input(byId)
     .output(z.array(effectSchema))
     .query(async ({ ctx: { db, actor }, input }) =>
       (await effectsOf(db, (await requireOwnRun(db, actor, input.id)).id)).map(toEffect),
     ),
 
-  stageInputs: memberProcedure
-    .meta({
-      token: ["read", aboutRun("id")],
-      rest: { method: "GET", path: `${RUNS}/:id/stages/:stage_id/inputs`, summary: "List what a stage took" },
-    })
+  stageInputs: memberRoute("GET", `${RUNS}/:id/stages/:stage_id/inputs`, "List what a stage took", {
+    token: ["read", aboutRun("id")],
+  })
     .input(byId.extend({ stage_id: z.string() }))
     .output(z.array(shownPortSchema))
     .query(async ({ ctx: { db, actor }, input }): Promise<ShownPort[]> => {
@@ -175,11 +134,9 @@ export const runsRouter = router({
       return ports.map(({ port, type, artifact }) => ({ port_id: port.id, type, artifact: toArtifact(artifact) }));
     }),
 
-  previewRerun: memberProcedure
-    .meta({
-      token: ["read", aboutRun("id")],
-      rest: { method: "GET", path: `${RUNS}/:id/rerun`, summary: "See what a re-run would reuse and repeat" },
-    })
+  previewRerun: memberRoute("GET", `${RUNS}/:id/rerun`, "See what a re-run would reuse and repeat", {
+    token: ["read", aboutRun("id")],
+  })
     .input(byId.extend(rerunQuerySchema.shape))
     .output(rerunPreviewSchema)
     .query(({ ctx, input: { id, ...choice } }) => previewRerun(ctx, ctx.actor, id, choice)),

@@ -19,7 +19,7 @@ async function uidOf(app_id: string, id: string): Promise<string> {
 const goalOf = async (app_id: string, id: string) =>
   user.trpc.trials.goal.query({ app_id, stage_uid: await uidOf(app_id, id) });
 
-test("a goal is previewed as the engine renders it for the first item, also after a field is renamed", async () => {
+test("a goal is previewed as the kernel renders it for the first item, also after a field is renamed", async () => {
   model.script(["Done."]);
   const stages = (city: string) => [
     numbers("load", 3),

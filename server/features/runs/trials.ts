@@ -1,12 +1,15 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { type FieldType, fieldValueSchema } from "../../../shared/app/field.ts";
 import { type Answer, answersFor } from "../../../shared/app/form-input.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { portType } from "../../../shared/app/port-types.ts";
 import type { ForEach, Stage, StageOf } from "../../../shared/app/stage.ts";
 import { FORM_UID, outletOf } from "../../../shared/change/gestures/link.ts";
+import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import { renderTemplate, templateReferences } from "../../../shared/language/template.ts";
 import { preview } from "../../../shared/run/preview.ts";
+import { artifactSchema, runSummarySchema } from "../../../shared/run/run.ts";
 import { streamStoredRows } from "../../../shared/table/stored-csv.ts";
 import {
   type Author,
@@ -22,18 +25,22 @@ import {
   readContent,
   splitItems,
   stageScope,
+  toArtifact,
 } from "../../kernel/index.ts";
 import { blobChunks } from "../../platform/blobs/index.ts";
 import { conform, markScannedPages } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { runDefinition } from "../apps/index.ts";
+import { aboutApp, byApp, memberRoute, Refusal, router } from "../../platform/rpc/index.ts";
+import { editableAppIds, requireApp, runDefinition } from "../apps/index.ts";
 import { findPins } from "./pins.ts";
+import { chooseSource } from "./run-source.ts";
+import { selectSummaries, toSummary } from "./run-summaries.ts";
 
 /** Enough to judge a stage by, and little enough to work through again at each keystroke. */
 const MOST_ROWS = 5000;
 const MOST_CHARACTERS = 2_000_000;
 
-export const lastTableSchema = z.object({
+const lastTableSchema = z.object({
   columns: z.array(z.string()),
   rows: z.array(z.array(z.string())),
   /** False when `rows` are only its first. */
@@ -41,7 +48,7 @@ export const lastTableSchema = z.object({
   is_pinned: z.boolean(),
 });
 
-export const goalPreviewSchema = z.discriminatedUnion("kind", [
+const goalPreviewSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("untried") }),
   z.object({ kind: z.literal("unreadable") }),
   z.object({
@@ -53,7 +60,7 @@ export const goalPreviewSchema = z.discriminatedUnion("kind", [
 type GoalPreview = z.output<typeof goalPreviewSchema>;
 
 /** By uid, so that they still find their fields after a rename. */
-export async function answersOf(db: Db, run: RunRow): Promise<Answer[]> {
+async function answersOf(db: Db, run: RunRow): Promise<Answer[]> {
   const values = new Map(Object.entries(run.input));
   return (await runDefinition(db, run)).input_schema.flatMap(({ id, uid, type }) => {
     const value = values.get(id);
@@ -62,7 +69,7 @@ export async function answersOf(db: Db, run: RunRow): Promise<Answer[]> {
 }
 
 /** The table that an artifact or a file field last held for this person. Pins come first, as in a test run. */
-export async function lastTable(db: Db, author: Author, uid: string): Promise<z.output<typeof lastTableSchema> | null> {
+async function lastTable(db: Db, author: Author, uid: string): Promise<z.output<typeof lastTableSchema> | null> {
   const isIt = ({ def_uid }: { def_uid: string }): boolean => def_uid === uid;
   const pin = (await findPins(db, { app_id: author.app_id, user_id: author.runner_id })).find(isIt);
   const stored = pin ?? (await lastOutputs(db, author)).find(isIt) ?? (await lastUpload(db, author, uid));
@@ -71,8 +78,8 @@ export async function lastTable(db: Db, author: Author, uid: string): Promise<z.
   return { columns, rows, is_whole: rows.length === stored.rows, is_pinned: pin !== undefined };
 }
 
-/** A draft's goal as the engine would render it, with the last test run's answers and the last results upstream. */
-export async function previewGoal(
+/** A draft's goal as the kernel would render it, with the last test run's answers and the last results upstream. */
+async function previewGoal(
   db: Db,
   author: Author,
   definition: AppDefinition,
@@ -149,3 +156,76 @@ async function firstItem(loop: ForEach, port: PortValue | undefined): Promise<Po
         .catch(() => undefined)
     : undefined;
 }
+
+const MOST_UNDER_WAY = 20;
+
+const lastTrialSchema = z.object({
+  answers: z.array(
+    z.object({ uid: z.string(), type: z.custom<FieldType>().meta({ type: "string" }), value: fieldValueSchema }),
+  ),
+  outputs: z.array(
+    z.object({ run_id: z.string(), stage_uid: z.string(), def_uid: z.string(), artifact: artifactSchema }),
+  ),
+});
+
+/** What the caller's own runs of an App have left for the editor to work with. */
+export const trialsRouter = router({
+  underWay: memberRoute("GET", "/api/app-executions/tests", "List your test runs that have not ended")
+    .output(z.array(runSummarySchema))
+    .query(async ({ ctx: { db, actor } }) => {
+      const rows = await selectSummaries(db)
+        .where("runs.runner_id", "=", actor.id)
+        .where("runs.status", "in", ["pending", "running"])
+        .where("runs.is_test", "=", true)
+        // A check's runs show on the Checks tab, and a child run with its parent.
+        .where("runs.trigger", "in", ["manual", "api"])
+        .where("runs.app_id", "in", editableAppIds(db, actor))
+        .orderBy("runs.created_at", "desc")
+        .limit(MOST_UNDER_WAY)
+        .execute();
+      return rows.map((row) => toSummary(row, actor));
+    }),
+
+  last: memberRoute("GET", "/api/apps/:app_id/draft/last-results", "Read your last test answers and results", {
+    token: ["read", aboutApp("app_id")],
+  })
+    .input(byApp)
+    .output(lastTrialSchema)
+    .query(async ({ ctx: { db, actor }, input: { app_id } }) => {
+      await requireApp(db, actor, app_id, "edit");
+      const author = { app_id, runner_id: actor.id };
+      const run = await lastTestRun(db, author);
+      const outputs = await lastOutputs(db, author);
+      return {
+        answers: run ? await answersOf(db, run) : [],
+        outputs: outputs.map((row) => {
+          const { run_id, stage_uid, def_uid } = row;
+          return { run_id, stage_uid, def_uid, artifact: toArtifact(row) };
+        }),
+      };
+    }),
+
+  table: memberRoute(
+    "GET",
+    "/api/apps/:app_id/draft/last-tables/:uid",
+    "Read the first rows that an artifact or a file field last held for you",
+  )
+    .input(byApp.extend({ uid: z.string() }))
+    .output(z.object({ table: lastTableSchema.nullable() }))
+    .query(async ({ ctx: { db, actor }, input: { app_id, uid } }) => {
+      await requireApp(db, actor, app_id, "edit");
+      return { table: await lastTable(db, { app_id, runner_id: actor.id }, uid) };
+    }),
+
+  goal: memberRoute("GET", "/api/apps/:app_id/draft/stages/:stage_uid/goal", "Preview an agent's goal, filled in", {
+    token: ["read", aboutApp("app_id")],
+  })
+    .input(byApp.extend({ stage_uid: z.string() }))
+    .output(goalPreviewSchema)
+    .query(async ({ ctx: { db, actor }, input: { app_id, stage_uid } }) => {
+      const { definition } = await chooseSource(db, actor, app_id, undefined, true);
+      const stage = modelCallOf(graphOf(definition).byUid.get(stage_uid));
+      if (!stage) throw new Refusal("not_found", "The draft has no such agent stage.");
+      return previewGoal(db, { app_id, runner_id: actor.id }, definition, stage);
+    }),
+});

@@ -1,10 +1,9 @@
 import { sql } from "kysely";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { EMAIL_TASKS } from "../mail/index.ts";
-import { distrustSchedules } from "./after-restore.ts";
-import { brokenSchedules } from "./broken-schedules.ts";
 import { emailResultsUnlessHeld, queueResultEmails, scheduleOfRun } from "./result-emails.ts";
-import { dropSchedules } from "./schedules.ts";
+import { brokenSchedules } from "./save-schedule.ts";
+import { distrustSchedules, dropSchedules } from "./schedules.ts";
 import { schedulesRouter } from "./schedules-router.ts";
 import { tickSchedules } from "./tick-schedules.ts";
 

@@ -3,7 +3,7 @@ import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { Runner } from "../../kernel/testing/runner.ts";
 import { review, script } from "../../kernel/testing/stages.ts";
-import { pruneExpired } from "../retention/retention.ts";
+import { pruneExpired } from "../retention/index.ts";
 import { tickSchedules } from "./tick-schedules.ts";
 
 let clock = new Date();

@@ -1,17 +1,89 @@
-import type { z } from "zod";
+import { sql } from "kysely";
+import { z } from "zod";
 import type { Field } from "../../../shared/app/field.ts";
 import { resolveInput } from "../../../shared/app/form-input.ts";
+import { jsonValue } from "../../../shared/json.ts";
+import { leftOutSchema, runStatusSchema } from "../../../shared/run/run.ts";
 import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { answersFor, answersOn } from "../../../shared/schedules/saved-answers.ts";
 import { dayIn, timesAfter } from "../../../shared/schedules/timing.ts";
-import { runsView } from "../../kernel/index.ts";
-import type { Db } from "../../platform/db/index.ts";
-import { type Actor, type Page, Refusal, type Services, toPage } from "../../platform/rpc/index.ts";
+import { markRestored, runsView } from "../../kernel/index.ts";
+import { type Db, storableText } from "../../platform/db/index.ts";
+import { dropRestoredJobs, restoredJobs } from "../../platform/jobs/index.ts";
+import { type Actor, type Page, Refusal, type Services, timestampSchema, toPage } from "../../platform/rpc/index.ts";
+import { emailSchema } from "../accounts/index.ts";
 import { findApp, loadDefinition } from "../apps/index.ts";
+import { EMAIL_TASKS, queueEmail } from "../mail/index.ts";
 import { IS_WAITING, unattendedSource } from "../runs/index.ts";
-import { scheduleWebhookUrl } from "../webhooks/index.ts";
-import type { ScheduleReply, tickSchema } from "./schedule-schemas.ts";
-import type { ScheduleRow } from "./tables.ts";
+import { scheduleWebhookUrl, webhookUrlSchema } from "../webhooks/index.ts";
+import { type ScheduleRow, TICK_OUTCOMES } from "./tables.ts";
+
+const answersSchema = z
+  .record(z.string(), jsonValue)
+  .describe('The form\'s answers, by field id. A date or a range may be like { "dynamic": "yesterday" }');
+
+export const tickSchema = z.object({
+  seq: z.int(),
+  due_at: timestampSchema,
+  outcome: z.enum(TICK_OUTCOMES),
+  message: z.string().nullable().describe("Why it started no run, or why its run failed"),
+  execution_id: z.string().nullable(),
+  run_title: z.string().nullable(),
+  status: runStatusSchema.nullable(),
+  left_out: leftOutSchema,
+  waiting: z.boolean(),
+  app_version: z.int().nullable(),
+});
+
+const factsSchema = z.object({
+  id: z.string(),
+  app_id: z.string(),
+  app_name: z.string().nullable().describe("Null when the App is no longer shared with you"),
+  description: z.string().describe("When it runs, in words"),
+  next_runs: z.array(timestampSchema).describe("The next five times; none while it is paused"),
+  version: z.int().nullable().describe("The version that its next run would use"),
+  problem: z.string().nullable().describe("Why its next run could not start"),
+  last_tick: tickSchema.nullable(),
+  webhook_secret: z.string().optional().describe("Signs its webhook. Only in the reply that first sets webhook_url"),
+  created_at: timestampSchema,
+});
+
+export const scheduleSchema = factsSchema.extend({
+  name: z.string(),
+  input: answersSchema,
+  cron: z.string().nullable(),
+  every_minutes: z.int().nullable(),
+  timezone: z.string(),
+  pinned_version: z.int().nullable(),
+  enabled: z.boolean(),
+  allow_overlap: z.boolean(),
+  email_to: z.array(z.string()),
+  webhook_url: z.string().nullable(),
+});
+export type ScheduleReply = z.input<typeof scheduleSchema>;
+
+/** A reply's facts are taken back and ignored, so that read, edit, write works. Any other unknown key is refused. */
+const ignoredFacts = Object.fromEntries(Object.keys(factsSchema.shape).map((key) => [key, z.unknown().optional()]));
+
+export const scheduleEditSchema = z
+  .strictObject({
+    ...ignoredFacts,
+    name: z.string().trim().max(100, "Use at most 100 characters.").transform(storableText),
+    input: answersSchema,
+    cron: z.string().trim().max(200).nullable().describe("Five parts, like 0 6 * * 1-5"),
+    every_minutes: z.int().nullable().describe("A true interval, counted from when it is set"),
+    timezone: z.string().trim().max(100).describe("An IANA name. The server's own by default"),
+    pinned_version: z.int32().min(1).nullable(),
+    enabled: z.boolean(),
+    allow_overlap: z.boolean().describe("Start a run even while the last one is still going"),
+    email_to: z
+      .array(emailSchema)
+      .max(20, "Use at most 20 addresses.")
+      .describe("Who gets each completed run's results"),
+    webhook_url: webhookUrlSchema.nullable(),
+  })
+  .partial();
+export type ScheduleEdit = z.output<typeof scheduleEditSchema>;
 
 /** What a schedule's App is to its owner today. */
 type Standing = { app_name: string | null } & (
@@ -138,4 +210,30 @@ async function toReply({ db, secrets, now }: Services, row: ScheduleRow, standin
   const filled = resolveInput(runs, answersOn(today, runs, answersFor(runs, answers)), { today });
   const problem = filled.ok ? null : `Its answers do not fit v${version}. ${filled.issues[0]?.message}`;
   return { ...reply, input: answersFor(form, answers), version, problem };
+}
+
+/** The original may have run what was due since the backup, and sent the results that were still to be sent. */
+export async function distrustSchedules(db: Db): Promise<void> {
+  await skipCatchUps(db, new Date());
+  const emails = restoredJobs(EMAIL_TASKS.results);
+  await markRestored(db, sql`select payload ->> 'run_id' from ${emails}`);
+  // Results that their owner had released are held again.
+  await dropRestoredJobs(db, EMAIL_TASKS.results);
+  await queueEmail(db, EMAIL_TASKS.results, sql`select (payload::jsonb - 'by_hand')::json as payload from ${emails}`);
+}
+
+async function skipCatchUps(db: Db, now: Date): Promise<void> {
+  const overdue = await db
+    .selectFrom("schedules")
+    .selectAll()
+    .where("next_run_at", "<=", now)
+    .$narrowType<{ next_run_at: Date }>()
+    .execute();
+  for (const schedule of overdue) {
+    const { id, next_run_at: due_at } = schedule;
+    const [next_run_at = null] = timesAfter(schedule, now, 1, due_at);
+    const message = "The workspace was restored from an earlier backup. Runs from this time until then are not known.";
+    await db.updateTable("schedules").set({ next_run_at }).where("id", "=", id).execute();
+    await db.insertInto("schedule_ticks").values({ schedule_id: id, due_at, outcome: "missed", message }).execute();
+  }
 }

@@ -10,7 +10,7 @@ import {
 } from "../../../shared/skills/built-in-settings.ts";
 import { withinBudget } from "../../kernel/index.ts";
 import { type Database, newId } from "../../platform/db/index.ts";
-import { adminProcedure, Refusal, router } from "../../platform/rpc/index.ts";
+import { adminRoute, Refusal, router } from "../../platform/rpc/index.ts";
 import { type KeyedSearch, type ModelProviders, searchTool } from "../../tools/index.ts";
 import { audited } from "../audit/index.ts";
 import { personBudget } from "../budgets/index.ts";
@@ -92,16 +92,14 @@ const api_key = z
 const foundSchema = z.object({ results: z.array(z.object({ title: z.string(), url: z.string() })) });
 
 export const skillSettingsRouter = router({
-  get: adminProcedure
-    .meta({ rest: { method: "GET", path: PATH, summary: "See which services search the web and make images" } })
+  get: adminRoute("GET", PATH, "See which services search the web and make images")
     .output(z.object({ search: searchSettingSchema.nullable(), image: imageSettingSchema.nullable() }))
     .query(async ({ ctx }) => {
       const { search, image = null } = await loadBuiltInSettings(ctx);
       return { search: search?.setting ?? null, image };
     }),
 
-  setSearch: adminProcedure
-    .meta({ rest: { method: "PUT", path: `${PATH}/search`, summary: "Choose the search service, or null for none" } })
+  setSearch: adminRoute("PUT", `${PATH}/search`, "Choose the search service, or null for none")
     .input(z.object({ setting: searchSettingSchema.nullable(), api_key }))
     .output(z.void())
     .mutation(async ({ ctx, input: { setting, api_key } }) => {
@@ -113,13 +111,12 @@ export const skillSettingsRouter = router({
       await ctx.skills.changed();
     }),
 
-  testSearch: adminProcedure
-    .meta({ rest: { method: "POST", path: `${PATH}/search/test`, summary: "Make one search with a setting" } })
+  testSearch: adminRoute("POST", `${PATH}/search/test`, "Make one search with a setting")
     .input(z.object({ setting: searchSettingSchema, api_key }))
     .output(foundSchema)
     .mutation(async ({ ctx, input }) => {
       const chosen = await withSearchKey(ctx, input.setting, input.api_key);
-      const { db, actor, http } = ctx;
+      const { actor, http } = ctx;
       const budget = personBudget(ctx, { kind: "person", user_id: actor.id }, http.signal);
       const call = { key: newId("try"), signal: http.signal, principal: outsideRuns(actor), ports: () => ({}) };
       const outcome = await withinBudget(searchTool(modelProviders(ctx), chosen), budget)
@@ -132,8 +129,7 @@ export const skillSettingsRouter = router({
       return foundSchema.parse(outcome.value);
     }),
 
-  setImage: adminProcedure
-    .meta({ rest: { method: "PUT", path: `${PATH}/image`, summary: "Choose the image provider, or null for none" } })
+  setImage: adminRoute("PUT", `${PATH}/image`, "Choose the image provider, or null for none")
     .input(z.object({ setting: imageSettingSchema.nullable() }))
     .output(z.void())
     .mutation(async ({ ctx, input: { setting } }) => {

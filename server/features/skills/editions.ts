@@ -1,8 +1,9 @@
+import { sql } from "kysely";
 import { z } from "zod";
 import { CLIENT_SECRET, type OwnSkill, TOKEN_SECRET } from "../../../shared/skills/own-skill.ts";
 import type { Edition, SkillEntry } from "../../../shared/skills/skill-entry.ts";
 import type { Skill, Tool } from "../../kernel/index.ts";
-import { LOST, type Secrets } from "../../platform/config/index.ts";
+import { LOST, type LostKey, type Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { buildSkill, type SkillServices } from "../../tools/index.ts";
@@ -123,4 +124,36 @@ function secretsNamedIn({ tools, server }: OwnSkill): string[] {
 export async function skillsSavedSince(db: Db, moment: Date | null): Promise<string[]> {
   const editions = await db.selectFrom("skill_editions").select("skill_id").where("saved_at", ">", moment).execute();
   return editions.map(({ skill_id }) => skill_id);
+}
+
+/** The length of a sealed text gives away a skill that has no secrets, and so loses nothing. */
+export async function keepEmptySecrets(db: Db, secrets: Secrets): Promise<void> {
+  const sealed_secrets = secrets.encrypt("{}");
+  await db
+    .updateTable("skill_editions")
+    .set({ sealed_secrets })
+    .where(
+      sql<number>`octet_length(decode(sealed_secrets, 'base64'))`,
+      "=",
+      Buffer.byteLength(sealed_secrets, "base64"),
+    )
+    .execute();
+}
+
+export async function lostSkillKeys(db: Db): Promise<LostKey[]> {
+  const search = await db.selectFrom("skill_settings").select("skill_id").where("sealed_key", "=", LOST).execute();
+  const editions = await db
+    .selectFrom("skill_editions")
+    .select(["skill_id", "audience", "author_id"])
+    .where("sealed_secrets", "=", LOST)
+    .execute();
+  return [
+    ...search.map(() => ({ kind: "search" as const, name: "The API key for web search", path: "/settings/skills" })),
+    ...editions.map(({ skill_id, audience, author_id }) => ({
+      kind: "skill" as const,
+      name: `The secrets of the skill “${skill_id}”`,
+      path: `/settings/skills?skill=${skill_id}`,
+      user_id: audience === "team" ? undefined : author_id,
+    })),
+  ];
 }

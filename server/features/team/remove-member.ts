@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { type Kernel, removeReviewer, runsView } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import { closeAccount, findUser, noSuchMember } from "../accounts/index.ts";
 import { type FeatureCaller, ownedApps, settleApps } from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
-import { releaseRuns, unfinishedRuns } from "./release-runs.ts";
 
 declare module "../../platform/rpc/feature.ts" {
   interface Feature {
@@ -41,4 +41,21 @@ export async function removeMember(
   // Until the commit, a request could still start a run of theirs, or a stage open a gate for them.
   await releaseRuns(db, kernel, id);
   return holdings;
+}
+
+/** Cancels someone's runs, and takes them off the gates of other people's. */
+async function releaseRuns(db: Db, kernel: Kernel, userId: string): Promise<void> {
+  for (const { id } of await unfinishedRuns(db, userId)) await kernel.cancel(db, id);
+  await removeReviewer(db, userId);
+}
+
+/** Child runs aside, which end with their parents. */
+function unfinishedRuns(db: Db, runnerId: string): Promise<{ id: string }[]> {
+  return db
+    .selectFrom(runsView)
+    .select("id")
+    .where("runner_id", "=", runnerId)
+    .where("ended_at", "is", null)
+    .where("parent_run_id", "is", null)
+    .execute();
 }

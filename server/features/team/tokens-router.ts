@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { tokenScopeSchema } from "../../../shared/team/token-scope.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
-import { type Actor, memberProcedure, router, type TokenLimits, timestampSchema } from "../../platform/rpc/index.ts";
+import { type Actor, memberRoute, router, type TokenLimits, timestampSchema } from "../../platform/rpc/index.ts";
 import { createToken, revokeToken, tokenLimitsSchema, tokensView } from "../accounts/index.ts";
 import { auditedApp, requireApp, visibleApps } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
@@ -27,21 +27,16 @@ const newTokenSchema = z.strictObject({
 });
 
 export const tokensRouter = router({
-  list: memberProcedure
-    .meta({ rest: { method: "GET", path: "/api/tokens", summary: "List your API tokens" } })
+  list: memberRoute("GET", "/api/tokens", "List your API tokens")
     .output(z.array(tokenSummarySchema))
     .query(({ ctx }) => listTokens(ctx.db, ctx.actor)),
 
-  create: memberProcedure
-    .meta({
-      rest: { method: "POST", path: "/api/tokens", status: 201, summary: "Make a token, which cannot outlive yours" },
-    })
+  create: memberRoute("POST", "/api/tokens", "Make a token, which cannot outlive yours", { status: 201 })
     .input(newTokenSchema)
     .output(tokenLimitsSchema.extend({ id: z.string(), token: z.string().describe("Shown only this once") }))
     .mutation(({ ctx, input }) => issueToken(ctx.db, ctx.actor, input)),
 
-  revoke: memberProcedure
-    .meta({ rest: { method: "DELETE", path: "/api/tokens/:id", summary: "Revoke a token, and those that it made" } })
+  revoke: memberRoute("DELETE", "/api/tokens/:id", "Revoke a token, and those that it made")
     .input(z.object({ id: z.string() }))
     .output(z.void())
     .mutation(({ ctx, input }) => revokeToken(ctx.db, ctx.actor, input.id)),

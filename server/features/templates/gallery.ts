@@ -5,7 +5,7 @@ import { outlineOf } from "../../../shared/app/outline.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { contentFromText, storeContent } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, memberProcedure, orRefuse, Refusal, router } from "../../platform/rpc/index.ts";
+import { type Actor, byId, memberRoute, orRefuse, Refusal, router } from "../../platform/rpc/index.ts";
 import {
   type AppReply,
   appReplySchema,
@@ -110,19 +110,12 @@ async function sampleInput({ db, actor }: Caller, templateId: string): Promise<F
   return input;
 }
 
-const byId = z.object({ id: z.string() });
-
 export const templatesRouter = router({
-  list: memberProcedure
-    .meta({
-      token: ["read"],
-      rest: { method: "GET", path: "/api/templates", summary: "List the templates, built-in and the team's" },
-    })
+  list: memberRoute("GET", "/api/templates", "List the templates, built-in and the team's", { token: ["read"] })
     .output(z.array(templateSummarySchema))
     .query(({ ctx }) => listTemplates(ctx.db, ctx.actor)),
 
-  publish: memberProcedure
-    .meta({ rest: { method: "POST", path: "/api/apps/:id/publish", summary: "Put an App in the team's gallery" } })
+  publish: memberRoute("POST", "/api/apps/:id/publish", "Put an App in the team's gallery")
     .input(byId)
     .output(publicationSchema)
     .mutation(async ({ ctx, input: { id } }) => {
@@ -130,8 +123,7 @@ export const templatesRouter = router({
       return { id, published: true };
     }),
 
-  unpublish: memberProcedure
-    .meta({ rest: { method: "DELETE", path: "/api/apps/:id/publish", summary: "Take an App out of the gallery" } })
+  unpublish: memberRoute("DELETE", "/api/apps/:id/publish", "Take an App out of the gallery")
     .input(byId)
     .output(publicationSchema)
     .mutation(async ({ ctx, input: { id } }) => {
@@ -139,19 +131,14 @@ export const templatesRouter = router({
       return { id, published: false };
     }),
 
-  fork: memberProcedure
-    .meta({
-      rest: { method: "POST", path: "/api/templates/:id/fork", status: 201, summary: "Make an App from a template" },
-    })
+  fork: memberRoute("POST", "/api/templates/:id/fork", "Make an App from a template", { status: 201 })
     .input(byId)
     .output(appReplySchema)
     .mutation(({ ctx, input }) => forkTemplate(ctx, input.id)),
 
-  sample: memberProcedure
-    .meta({
-      token: ["run"],
-      rest: { method: "POST", path: "/api/templates/:id/sample", summary: "Get a sample input for a template's form" },
-    })
+  sample: memberRoute("POST", "/api/templates/:id/sample", "Get a sample input for a template's form", {
+    token: ["run"],
+  })
     .input(byId)
     .output(z.record(z.string(), fieldValueSchema))
     .mutation(({ ctx, input }) => sampleInput(ctx, input.id)),

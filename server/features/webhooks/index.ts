@@ -3,9 +3,8 @@ import { holdUnsentWebhooks, lostWebhookKeys } from "./after-restore.ts";
 import { registerArtifactLinkRoute } from "./artifact-links.ts";
 import { deliverWebhook } from "./deliver-webhook.ts";
 import { DELIVER_WEBHOOK, queueWebhooks, SEND_WEBHOOKS, sendWebhooks } from "./deliveries.ts";
-import { incomingRouter } from "./incoming-router.ts";
-import { dropWebhooks } from "./webhooks.ts";
-import { webhooksRouter } from "./webhooks-router.ts";
+import { incomingRouter } from "./incoming.ts";
+import { dropWebhooks, webhooksRouter } from "./webhooks.ts";
 
 export { webhookUrlSchema } from "./webhook-schemas.ts";
 export { scheduleWebhookUrl, setScheduleWebhook } from "./webhooks.ts";

@@ -1,23 +1,41 @@
 import { randomBytes } from "node:crypto";
+import { z } from "zod";
 import { type BodyTemplate, bodyIssues, translateBody, webhookEventSchema } from "../../../shared/webhooks.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { type Db, inTransaction, newId, storableJson } from "../../platform/db/index.ts";
 import { guardedConnector } from "../../platform/outbound/index.ts";
-import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
+import {
+  type Actor,
+  byApp,
+  byId,
+  memberRoute,
+  pageInput,
+  pageOf,
+  Refusal,
+  router,
+  type Services,
+} from "../../platform/rpc/index.ts";
 import { holdMember } from "../accounts/index.ts";
 import { auditedApp, findApp, loadDefinition, requireApp } from "../apps/index.ts";
 import { audited, recordAudit } from "../audit/index.ts";
-import { listDeliveries } from "./deliveries.ts";
+import { listDeliveries, sendByHand } from "./deliveries.ts";
 import { incomingAt } from "./incoming.ts";
 import type { WebhookRow } from "./tables.ts";
-import type { WebhookEdit, WebhookReply } from "./webhook-schemas.ts";
+import {
+  deliverySchema,
+  type WebhookEdit,
+  type WebhookReply,
+  webhookEditSchema,
+  webhookSchema,
+  webhookUrlSchema,
+} from "./webhook-schemas.ts";
 
 const MOST_FOR_AN_APP = 20;
 
 const newSecret = (): string => `whsec_${randomBytes(32).toString("base64")}`;
 
 /** A webhook sends its owner's runs, so nobody else sees it. */
-export function requireWebhook(db: Db, actor: Actor, id: string): Promise<WebhookRow> {
+function requireWebhook(db: Db, actor: Actor, id: string): Promise<WebhookRow> {
   return db
     .selectFrom("webhooks")
     .selectAll()
@@ -25,7 +43,7 @@ export function requireWebhook(db: Db, actor: Actor, id: string): Promise<Webhoo
     .executeTakeFirstOrThrow(() => new Refusal("not_found", "There is no such webhook, or it is not yours."));
 }
 
-export async function readWebhook({ db, secrets }: Services, actor: Actor, id: string): Promise<WebhookReply> {
+async function readWebhook({ db, secrets }: Services, actor: Actor, id: string): Promise<WebhookReply> {
   const row = await requireWebhook(db, actor, id);
   const { app_id, body, body_version } = row;
   const version = (await findApp(db, actor, app_id))?.current_version ?? body_version;
@@ -39,7 +57,7 @@ export async function readWebhook({ db, secrets }: Services, actor: Actor, id: s
   };
 }
 
-export async function listWebhooks(services: Services, actor: Actor, appId: string): Promise<WebhookReply[]> {
+async function listWebhooks(services: Services, actor: Actor, appId: string): Promise<WebhookReply[]> {
   await requireApp(services.db, actor, appId, "read");
   const rows = await services.db
     .selectFrom("webhooks")
@@ -53,7 +71,7 @@ export async function listWebhooks(services: Services, actor: Actor, appId: stri
 }
 
 /** With it go its deliveries, and the links that they gave out. */
-export async function deleteWebhook(db: Db, actor: Actor, id: string): Promise<{ id: string }> {
+async function deleteWebhook(db: Db, actor: Actor, id: string): Promise<{ id: string }> {
   const { app_id } = await requireWebhook(db, actor, id);
   await audited(db, { actor, action: "sharing.webhook_removed", app: auditedApp(app_id) }, (trx) =>
     trx.deleteFrom("webhooks").where("id", "=", id).execute(),
@@ -78,7 +96,7 @@ export async function scheduleWebhookUrl(
   return webhook?.sealed_url ? secrets.decrypt(webhook.sealed_url) : null;
 }
 
-export async function createWebhook(
+async function createWebhook(
   services: Services,
   actor: Actor,
   place: { app_id: string; schedule_id: string | null },
@@ -118,7 +136,7 @@ export async function createWebhook(
  * Changes what `edit` names. A new address also ends a pause that the old one asked for. If the signing secret was
  * lost with the old address, a new one is made and returned.
  */
-export async function updateWebhook(
+async function updateWebhook(
   services: Services,
   actor: Actor,
   id: string,
@@ -148,7 +166,7 @@ export async function updateWebhook(
   });
 }
 
-export async function replaceSecret({ db, secrets }: Services, actor: Actor, id: string): Promise<string> {
+async function replaceSecret({ db, secrets }: Services, actor: Actor, id: string): Promise<string> {
   await requireWebhook(db, actor, id);
   const secret = newSecret();
   await db
@@ -208,3 +226,53 @@ async function checkBody(
   if (issues[0]) throw new Refusal("invalid", issues[0].message, issues);
   return { body: body && storableJson(body), body_version: current_version };
 }
+
+const OF_APP = "/api/apps/:app_id/webhooks";
+const ONE = "/api/webhooks/:id";
+
+export const webhooksRouter = router({
+  list: memberRoute("GET", OF_APP, "List your outgoing webhooks on an App")
+    .input(byApp)
+    .output(z.array(webhookSchema))
+    .query(({ ctx, input }) => listWebhooks(ctx, ctx.actor, input.app_id)),
+
+  create: memberRoute("POST", OF_APP, "Add a webhook for when your runs end", { status: 201 })
+    .input(webhookEditSchema.extend({ ...byApp.shape, url: webhookUrlSchema }))
+    .output(webhookSchema)
+    .mutation(async ({ ctx, input }) => {
+      const { id, secret } = await createWebhook(ctx, ctx.actor, { app_id: input.app_id, schedule_id: null }, input);
+      return { ...(await readWebhook(ctx, ctx.actor, id)), secret };
+    }),
+
+  update: memberRoute("PUT", ONE, "Change, pause or resume a webhook")
+    .input(webhookEditSchema.extend(byId.shape))
+    .output(webhookSchema)
+    .mutation(async ({ ctx, input }) => {
+      const secret = await updateWebhook(ctx, ctx.actor, input.id, input);
+      return { ...(await readWebhook(ctx, ctx.actor, input.id)), secret };
+    }),
+
+  delete: memberRoute("DELETE", ONE, "Delete a webhook")
+    .input(byId)
+    .output(byId)
+    .mutation(({ ctx, input }) => deleteWebhook(ctx.db, ctx.actor, input.id)),
+
+  replaceSecret: memberRoute("POST", `${ONE}/secret`, "Replace a webhook's signing secret")
+    .input(byId)
+    .output(z.object({ secret: z.string() }))
+    .mutation(async ({ ctx, input }) => ({ secret: await replaceSecret(ctx, ctx.actor, input.id) })),
+
+  deliveries: memberRoute("GET", `${ONE}/deliveries`, "List a webhook's deliveries", { paged: true })
+    .input(byId.extend(pageInput))
+    .output(pageOf(deliverySchema))
+    .query(async ({ ctx: { db, actor }, input }) =>
+      listDeliveries(db, (await requireWebhook(db, actor, input.id)).id, input),
+    ),
+
+  send: memberRoute("POST", `${ONE}/deliveries`, "Send a run, by default your latest", { status: 201 })
+    .input(byId.extend({ execution_id: z.string().optional() }))
+    .output(byId)
+    .mutation(async ({ ctx, input }) =>
+      sendByHand(ctx, await requireWebhook(ctx.db, ctx.actor, input.id), input.execution_id),
+    ),
+});

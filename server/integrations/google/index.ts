@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { type Integration, type Reply, type Trouble, troubleOfStatus } from "../../tools/index.ts";
 import { listEvents } from "./calendar.ts";
-import { getAttachment, listMessages, readMessage } from "./gmail-reading.ts";
-import { createDraft, sendMessage } from "./gmail-writing.ts";
+import { createDraft, getAttachment, listMessages, readMessage, sendMessage } from "./gmail.ts";
 import { appendRows, readRows } from "./sheets.ts";
 
 const scope = (name: string): string[] => [`https://www.googleapis.com/auth/${name}`];

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { type Integration, type Reply, type Trouble, troubleOfStatus } from "../../tools/index.ts";
-import { listChannels, readMessages } from "./reading.ts";
-import { postMessage, uploadFile } from "./writing.ts";
+import { listChannels, postMessage, readMessages, uploadFile } from "./tools.ts";
 
 const CHANNEL_SCOPES = ["channels:read", "groups:read"];
 

@@ -2,7 +2,7 @@ import { strToU8, zipSync } from "fflate";
 import { expect, test } from "vitest";
 import type { Run } from "../../../shared/run/run.ts";
 import { uploadFile } from "../../entry/http/testing/upload-file.ts";
-import { sampleInvoices } from "../../features/templates/sample-invoices.ts";
+import { sampleInvoices } from "../../features/templates/invoice-check.ts";
 import { pdf } from "../../platform/content/testing/office-files.ts";
 import { startRig } from "../testing/rig.ts";
 import { agent, review, script } from "../testing/stages.ts";

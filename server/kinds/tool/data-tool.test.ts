@@ -2,7 +2,7 @@ import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
 import { dataRows } from "../../../e2e/scripted-model/data-rows.ts";
 import { uploadFile } from "../../entry/http/testing/upload-file.ts";
-import { sampleTickets, ticketWorkbook } from "../../features/templates/sample-tickets.ts";
+import { sampleTickets, ticketWorkbook } from "../../features/templates/ticket-report.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { callTool } from "../../tools/testing/call-tool.ts";
 

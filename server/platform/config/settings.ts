@@ -9,7 +9,7 @@ export class StartupError extends Error {}
 const proxySchema = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6(), z.literal("loopback")]);
 
 /** There is no way to trust everyone, since any caller could then choose their own address. */
-export const trustedProxies = z
+const trustedProxies = z
   .string()
   .transform((text) => text.split(/[\s,]+/).filter(Boolean))
   .refine(
@@ -29,7 +29,7 @@ function decoded(text: string): string | undefined {
 }
 
 /** A password never travels unencrypted to another machine, unless the address says `security=none`. */
-export const smtpUrlSchema = z
+const smtpUrlSchema = z
   .url({ protocol: /^smtps?$/, error: EXAMPLE })
   .transform((text) => {
     const { protocol, hostname, port, username, password, searchParams } = new URL(text);

@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { sql, type Generated } from "kysely";
+import { type Generated, sql } from "kysely";
 import { z } from "zod";
 import { stringifyJson } from "../../../shared/json.ts";
 import { createSecrets } from "../config/index.ts";

@@ -3,12 +3,19 @@ export type { Feature, Roles, WorkerServices } from "./feature.ts";
 export { actOnce, forgetOldRequests } from "./idempotency.ts";
 export {
   adminProcedure,
+  adminRoute,
+  BODY_BYTES,
   memberProcedure,
+  memberRoute,
   notSignedIn,
   type ProcedureMeta,
   publicProcedure,
+  publicRoute,
   type RestRoute,
+  requestActor,
+  routeOn,
   router,
+  UnreadBody,
 } from "./procedure.ts";
 export {
   INTERNAL_ERROR,
@@ -20,6 +27,5 @@ export {
   refusalFrom,
   refusalShape,
 } from "./refusal.ts";
-export { BODY_BYTES, requestActor, UnreadBody } from "./requests.ts";
-export { type Page, pageInput, pageOf, timestampSchema, toPage } from "./schemas.ts";
+export { byApp, byId, type Page, pageInput, pageOf, timestampSchema, toPage } from "./schemas.ts";
 export { aboutApp, FULL_TOKEN, type TokenRule, type TokenSubject, tokenRefusal } from "./token-rules.ts";

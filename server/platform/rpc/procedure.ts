@@ -1,5 +1,8 @@
 import { initTRPC } from "@trpc/server";
-import type { Context } from "./context.ts";
+import type { FastifyRequest } from "fastify";
+import type { z } from "zod";
+import { LIMITS } from "../../../shared/limits.ts";
+import type { Actor, Context } from "./context.ts";
 import { type ErrorShape, INTERNAL_ERROR, Refusal, refusalFrom, refusalShape } from "./refusal.ts";
 import { type TokenRule, tokenRefusal } from "./token-rules.ts";
 
@@ -62,6 +65,20 @@ export const adminProcedure = memberProcedure.use(({ ctx, next }) => {
   return next();
 });
 
+export const publicRoute = routeOn(publicProcedure);
+export const memberRoute = routeOn(memberProcedure);
+export const adminRoute = routeOn(adminProcedure);
+
+type RouteOptions = Pick<ProcedureMeta, "token" | "largeBody"> & Omit<RestRoute, "method" | "path" | "summary">;
+
+/** Starts a procedure that REST serves too. */
+export function routeOn<Builder>(procedure: { meta(meta: ProcedureMeta): Builder }) {
+  return (method: RestRoute["method"], path: string, summary: string, options: RouteOptions = {}): Builder => {
+    const { token, largeBody, ...rest } = options;
+    return procedure.meta({ token, largeBody, rest: { method, path, summary, ...rest } });
+  };
+}
+
 /** An input that cannot be read is for the procedure's own schema to refuse, if it takes one. */
 function readable(getRawInput: () => Promise<unknown>): Promise<unknown> {
   return getRawInput().catch(() => undefined);
@@ -72,4 +89,44 @@ export function notSignedIn(): Refusal {
     "unauthorized",
     "Sign in, or send “Authorization: Bearer TOKEN” with an API token that is neither expired nor revoked.",
   );
+}
+
+declare module "fastify" {
+  interface FastifyRequest {
+    actor: Actor | null;
+  }
+  interface FastifyContextConfig {
+    /** Without this, a route turns the anonymous away before it reads their body. */
+    public?: boolean;
+    /** Its subject is a `:param` of the path. */
+    token?: TokenRule;
+    /** The route's line in the OpenAPI document. */
+    summary?: string;
+    /** The multipart field that it takes a file in, also for that document. */
+    upload?: string;
+    /** For that document too. The route reads its own query, headers and body. */
+    query?: z.ZodObject;
+    headers?: z.ZodObject;
+    body?: z.ZodType;
+    /** Its successful answers. */
+    reply?: { status: number; description: string; type?: string; schema?: z.ZodType }[];
+  }
+}
+
+/** Who is calling a plain route. */
+export function requestActor(request: FastifyRequest): Actor {
+  if (!request.actor) throw notSignedIn();
+  return request.actor;
+}
+
+/** The limit of a request's body, its files aside: the largest definition, and room for what comes with it. */
+export const BODY_BYTES = LIMITS.definitionBytes + 1024 * 1024;
+/** The body of a request to a route with `takesForms`. Its procedure reads it, once it knows the caller. */
+export abstract class UnreadBody {
+  /** Its Content-Type, or nothing. */
+  abstract readonly type: string;
+  /** Refuses a body of more than `limit` bytes. */
+  abstract readonly chunks: (limit: number) => AsyncIterable<Buffer>;
+  /** Under the limits of every other JSON body. */
+  abstract parseJson(text: string): Promise<unknown>;
 }

@@ -1,5 +1,8 @@
 import { z } from "zod";
 
+export const byId = z.object({ id: z.string() });
+export const byApp = z.object({ app_id: z.string() });
+
 /** Spread into the input of a procedure that returns a `Page`. */
 export const pageInput = {
   limit: z.number().int().min(1).max(1000).default(100),

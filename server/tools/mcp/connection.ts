@@ -163,7 +163,7 @@ function withoutListening(fetch: Fetch): Fetch {
 }
 
 /** `{ body, files }`. The body is the structured result if there is one, and otherwise all of the text. */
-export function resultOutcome({ content, structuredContent, isError }: CallToolResult): ToolOutcome {
+function resultOutcome({ content, structuredContent, isError }: CallToolResult): ToolOutcome {
   const parts = content.map(partOf);
   const text = parts.filter((part) => typeof part === "string").join("\n");
   // Servers report any exception this way, a timeout behind them included.

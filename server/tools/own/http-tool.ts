@@ -9,9 +9,15 @@ import { fixedOrigin } from "../../../shared/skills/skill-entry.ts";
 import type { ToolCall, ToolOutcome } from "../../kernel/index.ts";
 import { type OutboundRequest, type OutboundRules, rulesFor } from "../../platform/outbound/index.ts";
 import { httpOutcome, keyRefused, refusesKey } from "../http-outcome.ts";
-import { HTTP_LIMITS, NOT_IN_HEADERS } from "../http-request.ts";
+import {
+  type EncodedBody,
+  encodeBody,
+  encodeForm,
+  type FormField,
+  HTTP_LIMITS,
+  NOT_IN_HEADERS,
+} from "../http-request.ts";
 import { sendRedacted, withoutSecrets } from "../redaction.ts";
-import { type EncodedBody, encodeBody, encodeForm, type FormField } from "../request-body.ts";
 
 const DOT_SEGMENT = /\/(?:\.|%2e){1,2}(?=\/|$)/i;
 

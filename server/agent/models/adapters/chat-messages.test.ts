@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Message } from "../conversation.ts";
-import { namedParameter } from "../server-error.ts";
+import { namedParameter } from "../model-fault.ts";
 import { chatMessages, expendableInHistory } from "./chat-messages.ts";
 
 test("a reply goes between a tool's result and the user's message, once Mistral has refused that order", () => {

@@ -6,9 +6,8 @@ import { isError, validate } from "../../../../shared/app/validate.ts";
 import { stringifyJson } from "../../../../shared/json.ts";
 import { describeIssue } from "../../../../shared/result.ts";
 import { StartupError } from "../../../platform/config/index.ts";
-import { findApp, listApps, onlyNamed } from "./find-app.ts";
 import { cannot, readJsonObject } from "./local-files.ts";
-import { Refused, Remote } from "./remote.ts";
+import { findApp, listApps, onlyNamed, Refused, Remote } from "./remote.ts";
 import { printable, tell } from "./terminal.ts";
 
 const pullOptionsSchema = z.object({ out: z.string().optional(), plain: z.boolean().optional() });
@@ -76,7 +75,7 @@ export async function pushFile(file: string, given: unknown): Promise<number> {
   return 0;
 }
 
-export const savedAppSchema = z.object({
+const savedAppSchema = z.object({
   id: z.string(),
   version: z.int(),
   name: z.string(),
@@ -84,7 +83,7 @@ export const savedAppSchema = z.object({
 });
 
 /** A version as the server exports it, after the keys of `head`. */
-export async function appFile(remote: Remote, app: { id: string; version: number }, head: object): Promise<string> {
+async function appFile(remote: Remote, app: { id: string; version: number }, head: object): Promise<string> {
   const definition = await remote.json(z.looseObject({}), "GET", `/api/apps/${app.id}/export?version=${app.version}`);
   return `${stringifyJson({ ...head, ...definition }, null, 2)}\n`;
 }

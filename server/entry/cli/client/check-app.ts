@@ -6,8 +6,7 @@ import {
   describeObstacles,
 } from "../../../../shared/checks/check-run.ts";
 import { stringifyJson } from "../../../../shared/json.ts";
-import { findApp } from "./find-app.ts";
-import { Remote } from "./remote.ts";
+import { findApp, Remote } from "./remote.ts";
 import { cancelOnInterrupt, printable, tell, wholeNumber } from "./terminal.ts";
 
 const optionsSchema = z.object({

@@ -6,7 +6,7 @@ import { runStagecraft } from "../../../../e2e/support/stagecraft-process.ts";
 import { Runner } from "../../../kernel/testing/runner.ts";
 import { failing, review, script, takes } from "../../../kernel/testing/stages.ts";
 import { startTestServer } from "../../http/testing/test-server.ts";
-import { safeName } from "./save-artifacts.ts";
+import { safeName } from "./run-app.ts";
 
 const server = await startTestServer();
 const folder = await mkdtemp(join(tmpdir(), "stagecraft-cli-"));

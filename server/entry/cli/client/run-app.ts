@@ -1,15 +1,27 @@
-import { mkdir } from "node:fs/promises";
+import { openAsBlob } from "node:fs";
+import { mkdir, stat, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isNumber } from "lossless-json";
+import mime from "mime";
 import { z } from "zod";
-import { fieldSchema } from "../../../../shared/app/field.ts";
-import { stringifyJson } from "../../../../shared/json.ts";
+import { type Field, fieldKindOf, fieldSchema } from "../../../../shared/app/field.ts";
+import { didYouMean, nearestName } from "../../../../shared/app/nearest-name.ts";
+import { readNumber, stringifyJson } from "../../../../shared/json.ts";
+import { FILE_TOO_LARGE, LIMITS } from "../../../../shared/limits.ts";
 import { progressLines } from "../../../../shared/run/progress-lines.ts";
-import { describeLeftOut, hasEnded, type Run, type RunStatus, runSchema } from "../../../../shared/run/run.ts";
-import { findApp } from "./find-app.ts";
-import { formFromFlags } from "./form-from-flags.ts";
+import {
+  type Artifact,
+  describeLeftOut,
+  hasEnded,
+  type Run,
+  type RunStatus,
+  runSchema,
+} from "../../../../shared/run/run.ts";
+import { StartupError } from "../../../platform/config/index.ts";
 import { cannot, readJsonObject } from "./local-files.ts";
-import { Remote } from "./remote.ts";
-import { saveArtifacts } from "./save-artifacts.ts";
+import { findApp, Remote } from "./remote.ts";
 import { cancelOnInterrupt, tell, wholeNumber } from "./terminal.ts";
 
 const WAITING = 3;
@@ -83,4 +95,104 @@ function describeEnd({ status, left_out, error, duration_ms, usage }: Run): stri
   const cost = usage.cost_usd === null ? "" : `, for $${usage.cost_usd.toFixed(4)}`;
   const gaps = left_out > 0 ? `, but ${describeLeftOut(left_out)}` : "";
   return `Completed in ${(duration_ms / 1000).toFixed(1)} s${cost}${gaps}.`;
+}
+
+const BOOLEANS = new Map([
+  ["true", true],
+  ["yes", true],
+  ["false", false],
+  ["no", false],
+]);
+
+/** The answers that `--input` and `--file` give. Files are uploaded once every flag has been read. */
+export async function formFromFlags(
+  remote: Remote,
+  fields: Field[],
+  flags: { input: string[]; file: string[] },
+): Promise<Record<string, unknown>> {
+  const [texts, paths] = [byField(fields, "input", flags.input), byField(fields, "file", flags.file)];
+  const answers = [...texts].map(([field, values]) => [field.id, readAnswer(field, values)]);
+  for (const [field, values] of paths) {
+    const ids: string[] = [];
+    for (const path of values) ids.push(await upload(remote, path));
+    answers.push([field.id, fieldKindOf(field).takesSeveral(field) ? ids : ids[0]]);
+  }
+  return Object.fromEntries(answers);
+}
+
+function byField(fields: Field[], flag: "input" | "file", pairs: string[]): Map<Field, string[]> {
+  const found = new Map<Field, string[]>();
+  const ids = fields.map(({ id }) => id);
+  for (const pair of pairs) {
+    const [, id, value = ""] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+    if (!id) throw new StartupError(`Write --${flag} as FIELD=${flag === "file" ? "PATH" : "VALUE"}, not “${pair}”.`);
+    const field = fields.find((each) => each.id === id);
+    if (!field) {
+      const hint = didYouMean(nearestName(id, ids)) || ` It has: ${ids.join(", ") || "none"}.`;
+      throw new StartupError(`The form has no field \`${id}\`.${hint}`);
+    }
+    const fitting = field.type === "file" ? "file" : "input";
+    if (flag !== fitting) throw new StartupError(`\`${id}\` is a ${field.type} field. Give it with --${fitting}.`);
+    if (found.has(field) && !fieldKindOf(field).takesSeveral(field))
+      throw new StartupError(`\`${id}\` takes one answer, and has two.`);
+    found.set(field, [...(found.get(field) ?? []), value]);
+  }
+  return found;
+}
+
+/** Text that does not read as the field's type stays text, so that the server's message names what was expected. */
+function readAnswer(field: Field, values: string[]): unknown {
+  const [text = ""] = values;
+  switch (fieldKindOf(field).holds) {
+    case "number":
+      if (isNumber(text)) return readNumber(text);
+      return /^-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text) ? Number(text) : text;
+    case "boolean":
+      return BOOLEANS.get(text.toLowerCase()) ?? text;
+    case "list":
+      return values.filter((value) => value !== "");
+    case "range": {
+      const [, from, to] = /^(.+)\.\.(.+)$/.exec(text) ?? [];
+      return from ? { from, to } : text;
+    }
+    default:
+      return text;
+  }
+}
+
+async function upload(remote: Remote, path: string): Promise<string> {
+  const file = await stat(path).catch(cannot(`read ${path}`));
+  if (!file.isFile()) throw new StartupError(`${path} is not a file.`);
+  if (file.size > LIMITS.fileBytes) throw new StartupError(`${path}: ${FILE_TOO_LARGE}`);
+  const form = new FormData();
+  form.set("file", await openAsBlob(path, { type: mime.getType(path) ?? "" }), basename(path));
+  return (await remote.json(z.object({ id: z.string() }), "POST", "/api/files", form)).id;
+}
+
+/** Four bytes each, and a number in front, still fit a file system's 255. */
+const LONGEST_NAME = 60;
+const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
+
+/** Writes each to `FOLDER/STAGE/NAME`, and returns the paths. */
+export async function saveArtifacts(remote: Remote, artifacts: Artifact[], folder: string): Promise<string[]> {
+  const paths: string[] = [];
+  const taken = new Set<string>();
+  for (const { id, stage_id, name } of artifacts) {
+    const named = (prefix: string): string => join(folder, safeName(stage_id), prefix + safeName(name));
+    let path = named("");
+    for (let copy = 2; taken.has(path.toLowerCase()); copy++) path = named(`${copy}-`);
+    taken.add(path.toLowerCase());
+    const { body } = await remote.send("GET", `/api/artifacts/${encodeURIComponent(id)}/download`);
+    await mkdir(dirname(path), { recursive: true }).catch(cannot(`write to ${folder}`));
+    await writeFile(path, body ? Readable.from(body) : "").catch(cannot(`write ${path}`));
+    paths.push(path);
+  }
+  return paths;
+}
+
+/** A tool or a model may have chosen the name. It must not leave its folder, hide, or read as an option or a command. */
+export function safeName(name: string): string {
+  const kept = [...name.normalize().replace(/[^\p{L}\p{M}\p{N}._-]+/gu, "_")].slice(-LONGEST_NAME).join("");
+  const bare = kept.replace(/^[._-]+|\.+$/g, "") || "file";
+  return WINDOWS_DEVICE.test(bare) ? `_${bare}` : bare;
 }

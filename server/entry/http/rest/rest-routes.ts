@@ -5,8 +5,7 @@ import { isRecord, stringifyJson } from "../../../../shared/json.ts";
 import { type Context, Refusal } from "../../../platform/rpc/index.ts";
 import type { CreateContext } from "../create-context.ts";
 import { appRouter } from "../features.ts";
-import { readBodiesAsJson } from "../read-body.ts";
-import { leaveBodiesUnread } from "./form-bodies.ts";
+import { leaveBodiesUnread, readBodiesAsJson } from "../read-body.ts";
 import type { JsonSchema, Operation } from "./operations.ts";
 
 declare module "fastify" {

@@ -4,7 +4,7 @@ import { isLoopback, LOST } from "../../../platform/config/index.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import {
   type Actor,
-  adminProcedure,
+  adminRoute,
   publicProcedure,
   Refusal,
   router,
@@ -107,8 +107,7 @@ export const oidcRouter = router({
     async ({ ctx }) => (await ctx.db.selectFrom("oidc_provider").select("name").executeTakeFirst()) ?? null,
   ),
 
-  get: adminProcedure
-    .meta({ rest: { method: "GET", path: SSO, summary: "See how single sign-on is set up" } })
+  get: adminRoute("GET", SSO, "See how single sign-on is set up")
     .output(setupSchema)
     .query(async ({ ctx }) => {
       const provider = await ctx.db
@@ -118,14 +117,12 @@ export const oidcRouter = router({
       return { redirect_uri: ctx.http.origin + OIDC_CALLBACK_PATH, provider: provider ?? null };
     }),
 
-  save: adminProcedure
-    .meta({ rest: { method: "PUT", path: SSO, summary: "Set up single sign-on" } })
+  save: adminRoute("PUT", SSO, "Set up single sign-on")
     .input(providerSchema)
     .output(z.void())
     .mutation(({ ctx, input }) => saveProvider(ctx, ctx.actor, input)),
 
-  remove: adminProcedure
-    .meta({ rest: { method: "DELETE", path: SSO, summary: "Turn single sign-on off" } })
+  remove: adminRoute("DELETE", SSO, "Turn single sign-on off")
     .output(z.void())
     .mutation(({ ctx }) => removeProvider(ctx.db, ctx.actor)),
 });

@@ -13,7 +13,7 @@ import {
 import { LIMITS } from "../../../../shared/limits.ts";
 import { startTestServer, type TestServer } from "../../../entry/http/testing/test-server.ts";
 import type { TestUser } from "../../../entry/http/testing/test-user.ts";
-import { pruneExpired } from "../../retention/retention.ts";
+import { pruneExpired } from "../../retention/index.ts";
 import { PATCHES_KEPT } from "./draft.ts";
 import { createSharedDraft } from "./testing/shared-draft.ts";
 

@@ -8,14 +8,13 @@ import {
   MOST_EDITS_AT_ONCE,
 } from "../../../../shared/change/draft-protocol.ts";
 import type { Patch } from "../../../../shared/change/patch.ts";
-import { aboutApp, memberProcedure, router } from "../../../platform/rpc/index.ts";
+import { aboutApp, memberProcedure, routeOn, router } from "../../../platform/rpc/index.ts";
 import { requireApp } from "../access.ts";
 import { storedDefinitionSchema } from "../app-reply.ts";
 import { withDraft } from "./draft.ts";
 import { discardDraft, draftAuthors, readDiscard, restoreDiscard } from "./draft-discards.ts";
 import { resolveClashes } from "./draft-merge.ts";
-import { saveDraft } from "./draft-save.ts";
-import { snapshotOf, syncDraft } from "./draft-sync.ts";
+import { saveDraft, snapshotOf, syncDraft } from "./draft-sync.ts";
 
 const editorProcedure = memberProcedure.input(z.object({ app_id: z.string() })).use(async ({ ctx, input, next }) => {
   await requireApp(ctx.db, ctx.actor, input.app_id, "edit");
@@ -51,23 +50,19 @@ const syncReplySchema = z.object({
     z.object({ kind: z.literal("snapshot"), snapshot: snapshotSchema, revisions: z.array(revisionSchema) }),
   ]),
 });
+const editorRoute = routeOn(editorProcedure);
 
 export const draftsRouter = router({
-  get: editorProcedure
-    .meta({ token: ["read", aboutApp("app_id")], rest: { method: "GET", path: DRAFT, summary: "Read an App's draft" } })
+  get: editorRoute("GET", DRAFT, "Read an App's draft", { token: ["read", aboutApp("app_id")] })
     .output(snapshotSchema)
     .query(({ ctx, input }) => withDraft(ctx.db, input.app_id, snapshotOf)),
 
-  patch: editorProcedure
-    .meta({
-      rest: { method: "POST", path: `${DRAFT}/edits`, summary: "Edit the draft, and get what is new since `revision`" },
-    })
+  patch: editorRoute("POST", `${DRAFT}/edits`, "Edit the draft, and get what is new since `revision`")
     .input(z.object({ revision: z.int32().min(0).nullable(), edits: z.array(editSchema).max(MOST_EDITS_AT_ONCE) }))
     .output(syncReplySchema)
     .mutation(({ ctx, input }) => syncDraft(ctx.db, input.app_id, ctx.actor.id, input)),
 
-  save: editorProcedure
-    .meta({ rest: { method: "POST", path: `${DRAFT}/save`, summary: "Save the draft as a version" } })
+  save: editorRoute("POST", `${DRAFT}/save`, "Save the draft as a version")
     .input(
       z.object({
         summary: z.string().max(LONGEST_SUMMARY).optional(),
@@ -79,31 +74,26 @@ export const draftsRouter = router({
       saveDraft(db, { appId: app_id, actor, summary, revision, capabilities }),
     ),
 
-  discard: editorProcedure
-    .meta({ rest: { method: "POST", path: `${DRAFT}/discard`, summary: "Take the draft back to its version" } })
+  discard: editorRoute("POST", `${DRAFT}/discard`, "Take the draft back to its version")
     .input(z.object({ revision: shownSchema.describe("Refuses if the draft is no longer at this revision.") }))
     .output(z.object({ patch: madePatchSchema, id: z.string().nullable() }))
     .mutation(({ ctx, input }) => discardDraft(ctx.db, input.app_id, ctx.actor.id, input.revision)),
 
-  authors: editorProcedure
-    .meta({ rest: { method: "GET", path: `${DRAFT}/authors`, summary: "List whose edits the draft holds" } })
+  authors: editorRoute("GET", `${DRAFT}/authors`, "List whose edits the draft holds")
     .output(z.array(authorSchema))
     .query(({ ctx, input }) => draftAuthors(ctx.db, input.app_id)),
 
-  discarded: editorProcedure
-    .meta({ rest: { method: "GET", path: `${DRAFT}/discards/:id`, summary: "Read a draft as it was discarded" } })
+  discarded: editorRoute("GET", `${DRAFT}/discards/:id`, "Read a draft as it was discarded")
     .input(z.object({ id: z.string() }))
     .output(z.object({ base: storedDefinitionSchema, definition: storedDefinitionSchema }))
     .query(({ ctx, input }) => readDiscard(ctx.db, input.app_id, input.id)),
 
-  restore: editorProcedure
-    .meta({ rest: { method: "POST", path: `${DRAFT}/discards/:id/restore`, summary: "Bring discarded changes back" } })
+  restore: editorRoute("POST", `${DRAFT}/discards/:id/restore`, "Bring discarded changes back")
     .input(z.object({ id: z.string(), resolutions: resolutionsSchema.optional() }))
     .output(z.object({ patch: madePatchSchema }))
     .mutation(async ({ ctx, input }) => ({ patch: await restoreDiscard(ctx.db, input.app_id, ctx.actor.id, input) })),
 
-  resolveClashes: editorProcedure
-    .meta({ rest: { method: "POST", path: `${DRAFT}/resolutions`, summary: "Settle the draft's clashes" } })
+  resolveClashes: editorRoute("POST", `${DRAFT}/resolutions`, "Settle the draft's clashes")
     .input(z.object({ resolutions: resolutionsSchema }))
     .output(z.object({ patch: madePatchSchema }))
     .mutation(async ({ ctx, input }) => ({

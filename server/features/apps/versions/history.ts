@@ -3,7 +3,7 @@ import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { type Change, diffDefinitions } from "../../../../shared/change/diff.ts";
 import {
   aboutApp,
-  memberProcedure,
+  memberRoute,
   type Page,
   pageInput,
   pageOf,
@@ -103,38 +103,27 @@ const changeSchema = z
   .and(z.custom<Change>());
 
 export const versionsRouter = router({
-  list: memberProcedure
-    .meta({
-      token: ["read", aboutApp("id")],
-      rest: { method: "GET", path: "/api/apps/:id/versions", paged: true, summary: "List an App's versions" },
-    })
+  list: memberRoute("GET", "/api/apps/:id/versions", "List an App's versions", {
+    token: ["read", aboutApp("id")],
+    paged: true,
+  })
     .input(z.object({ id, ...pageInput }))
     .output(pageOf(versionSummarySchema))
     .query(({ ctx, input }) => listVersions(ctx, input)),
 
-  get: memberProcedure
-    .meta({
-      token: ["read", aboutApp("id")],
-      rest: { method: "GET", path: "/api/apps/:id/versions/:version", summary: "Read one version" },
-    })
+  get: memberRoute("GET", "/api/apps/:id/versions/:version", "Read one version", { token: ["read", aboutApp("id")] })
     .input(z.object({ id, version }))
     .output(z.object({ id, version }).and(storedDefinitionSchema))
     .query(({ ctx, input }) => getVersion(ctx, input.id, input.version)),
 
-  diff: memberProcedure
-    .meta({
-      token: ["read", aboutApp("id")],
-      rest: { method: "GET", path: "/api/apps/:id/diff", summary: "Compare two versions" },
-    })
+  diff: memberRoute("GET", "/api/apps/:id/diff", "Compare two versions", { token: ["read", aboutApp("id")] })
     .input(z.object({ id, from: version.optional(), to: version.optional() }))
     .output(z.object({ from: version, to: version, changes: z.array(changeSchema) }))
     .query(({ ctx, input }) => diffVersions(ctx, input)),
 
-  rollback: memberProcedure
-    .meta({
-      token: ["write", aboutApp("id")],
-      rest: { method: "POST", path: "/api/apps/:id/rollback", summary: "Save an old version as the newest" },
-    })
+  rollback: memberRoute("POST", "/api/apps/:id/rollback", "Save an old version as the newest", {
+    token: ["write", aboutApp("id")],
+  })
     .input(z.object({ id, version }))
     .output(appReplySchema)
     .mutation(({ ctx, input }) => rollBack(ctx, input.id, input.version)),

@@ -2,6 +2,7 @@ import { type Selectable, sql } from "kysely";
 import { LRUCache } from "lru-cache";
 import { type AppDefinition, FORMAT_VERSION } from "../../../../shared/app/definition.ts";
 import { readDefinition } from "../../../../shared/app/read-definition.ts";
+import { definitionSnapshot, type RunRow } from "../../../kernel/index.ts";
 import type { Database, Db } from "../../../platform/db/index.ts";
 import { orRefuse, Refusal } from "../../../platform/rpc/index.ts";
 
@@ -73,4 +74,10 @@ function cacheOf(db: Db): LRUCache<string, AppDefinition> {
 
 function freeze(value: unknown): void {
   if (typeof value === "object" && value !== null) for (const part of Object.values(Object.freeze(value))) freeze(part);
+}
+
+/** The definition that a run began with, whatever has been saved since. */
+export async function runDefinition(db: Db, { id, app_id, app_version }: RunRow): Promise<AppDefinition> {
+  if (app_version !== null) return loadDefinition(db, app_id, app_version);
+  return openStored(await definitionSnapshot(db, id));
 }

@@ -3,17 +3,26 @@ import { resolveArtifactReferences } from "../../../../shared/app/artifact-refer
 import type { Capabilities } from "../../../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { outlineOf } from "../../../../shared/app/outline.ts";
+import type { Problem } from "../../../../shared/app/problem.ts";
+import { readDefinition } from "../../../../shared/app/read-definition.ts";
+import { type Stage, type StageOf, stageName } from "../../../../shared/app/stage.ts";
+import { isError, isLatent, validate } from "../../../../shared/app/validate.ts";
+import { childAppFindings } from "../../../../shared/app/validation/child-app.ts";
+import { error, type Finding, locate } from "../../../../shared/app/validation/finding.ts";
 import { diffDefinitions } from "../../../../shared/change/diff.ts";
 import { summarize } from "../../../../shared/change/summarize.ts";
 import { parseJsonText, sameJson } from "../../../../shared/json.ts";
+import { childAppOf, reviewOf } from "../../../../shared/kinds/registry.ts";
+import type { Issue } from "../../../../shared/result.ts";
+import { schemaFault } from "../../../platform/content/index.ts";
 import { type Db, storableJson, storableText } from "../../../platform/db/index.ts";
-import type { Actor } from "../../../platform/rpc/index.ts";
+import { type Actor, Refusal } from "../../../platform/rpc/index.ts";
+import { memberIdsOf, notAMember } from "../../accounts/index.ts";
 import { recordAudit } from "../../audit/index.ts";
-import { auditedApp, lockApp } from "../access.ts";
+import { auditedApp, type Caller, findApp, lockApp } from "../access.ts";
 import { mergeIntoDraft } from "../drafts/draft-merge.ts";
 import type { VersionSource } from "../tables.ts";
 import { loadDefinition } from "./load-definition.ts";
-import { requireRestorable, requireSavable } from "./savable.ts";
 
 interface Save {
   appId: string;
@@ -28,7 +37,7 @@ interface Save {
   capabilities: Capabilities;
 }
 
-export interface SavedVersion {
+interface SavedVersion {
   version: number;
   definition: AppDefinition;
   /** False when nothing had changed, and this is the version that was already current. */
@@ -70,4 +79,129 @@ export async function saveVersion(trx: Db, save: Save): Promise<SavedVersion> {
 /** The columns of `apps` that are copied from its current version. */
 export function cardOf(definition: AppDefinition): { name: string; outline: string } {
   return { name: storableText(definition.name), outline: storableJson(outlineOf(definition)) };
+}
+
+export function requireReadable(document: unknown, base?: AppDefinition): AppDefinition {
+  const read = readDefinition(document, { base });
+  if (!read.ok) throw invalid(read.issues);
+  return read.value;
+}
+
+export function requireValid(definition: AppDefinition, capabilities: Capabilities): void {
+  const errors = validate(definition, capabilities).filter(isError);
+  if (errors.length > 0) throw invalid(errors);
+}
+
+/** Everything that keeps a definition from becoming a version. */
+export async function savingErrors(caller: Caller, definition: AppDefinition, replaces?: Replaced): Promise<Problem[]> {
+  return [
+    ...validate(definition, caller.capabilities).filter(isError),
+    ...(await workspaceProblems(caller, definition, replaces)),
+  ];
+}
+
+export async function requireSavable(caller: Caller, definition: AppDefinition, replaces?: Replaced): Promise<void> {
+  const errors = await savingErrors(caller, definition, replaces);
+  if (errors.length > 0) throw invalid(errors);
+}
+
+/** For what was a version before, here or on another server. */
+export async function requireRestorable(caller: Caller, definition: AppDefinition, replaces?: Replaced): Promise<void> {
+  const errors = (await savingErrors(caller, definition, replaces)).filter((problem) => !isLatent(problem));
+  if (errors.length > 0) throw invalid(errors);
+}
+
+function invalid(issues: Issue[]): Refusal {
+  const count = issues.length === 1 ? "a problem" : `${issues.length} problems`;
+  return new Refusal("invalid", `The App was not saved: it has ${count}.`, issues.map(asIssue));
+}
+
+function asIssue({ path, message }: Issue): Issue {
+  return { path, message };
+}
+
+/** The App and the version that a save would follow. */
+interface Replaced {
+  appId: string;
+  definition: AppDefinition;
+}
+
+/** The errors that only the server can find: about other Apps, about members, and in JSON Schemas. */
+async function workspaceProblems(caller: Caller, definition: AppDefinition, replaces?: Replaced): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const [index, field] of definition.input_schema.entries()) {
+    if (field.type !== "file") continue;
+    problems.push(...locate(await schemaFindings(field, []), ["input_schema", index], { field: field.uid }));
+  }
+  for (const [index, stage] of definition.stages.entries()) {
+    const [review, child] = [reviewOf(stage), childAppOf(stage)];
+    const findings = [
+      ...(await stageSchemaFindings(stage)),
+      ...(review ? await reviewerFindings(caller, review) : []),
+      ...(child ? await childFindings(caller, definition, child, replaces) : []),
+    ];
+    problems.push(...locate(findings, ["stages", index], { stage: stage.uid }));
+  }
+  return problems;
+}
+
+async function stageSchemaFindings(stage: Stage): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const key of ["artifact_inputs", "artifact_defs"] as const) {
+    for (const [index, part] of stage[key].entries()) findings.push(...(await schemaFindings(part, [key, index])));
+  }
+  return findings;
+}
+
+async function schemaFindings(
+  { id, schema }: Pick<Stage["artifact_inputs"][number], "id" | "schema">,
+  at: Finding["at"],
+): Promise<Finding[]> {
+  const fault = schema && (await schemaFault(schema));
+  return fault ? [error("bad_schema", [...at, "schema"], `The JSON Schema of \`${id}\` cannot be used: ${fault}`)] : [];
+}
+
+async function reviewerFindings({ db }: Caller, { reviewers = [] }: StageOf<"human">): Promise<Finding[]> {
+  const ids = await memberIdsOf(db, reviewers);
+  return reviewers.flatMap((email, index) =>
+    ids[index] ? [] : error("unknown_reviewer", ["reviewers", index], notAMember(email)),
+  );
+}
+
+async function childFindings(
+  { db, actor }: Caller,
+  parent: AppDefinition,
+  stage: StageOf<"app">,
+  replaces: Replaced | undefined,
+): Promise<Finding[]> {
+  if (!stage.app_id.trim()) return [];
+  const name = stageName(stage);
+  if (stage.app_id === replaces?.appId) {
+    return [
+      error(
+        "recursive_app",
+        ["app_id"],
+        `${name} would run this App itself, and recursion is not allowed. Choose another App.`,
+      ),
+    ];
+  }
+  // A token for one App must not reach another by making it a stage.
+  const child = actor.token?.app_id ? undefined : await findApp(db, actor, stage.app_id);
+  if (!child || child.archived_at) {
+    // An editor may mend other things in an App that runs one which they cannot see.
+    const wasThere = replaces?.definition.stages.some((old) => childAppOf(old)?.app_id === stage.app_id);
+    const message = `${name} runs the App \`${stage.app_id}\`, which does not exist, is archived or is not shared with you.`;
+    return wasThere ? [] : [error("unknown_app", ["app_id"], message)];
+  }
+  const version = stage.app_version ?? child.current_version;
+  if (version > child.current_version) {
+    return [
+      error(
+        "unknown_app_version",
+        ["app_version"],
+        `${child.name} has no version ${version}. Its latest is ${child.current_version}.`,
+      ),
+    ];
+  }
+  return [...childAppFindings(parent, stage, await loadDefinition(db, child.id, version))];
 }

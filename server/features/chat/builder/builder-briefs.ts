@@ -17,10 +17,9 @@ import {
 import { requireOwnRun } from "../../runs/index.ts";
 import type { ChatChange } from "../chat-change.ts";
 import type { Brief, Turn } from "../turn/turn.ts";
-import { builderTools } from "./builder-tools.ts";
+import { builderTools, runReport } from "./builder-tools.ts";
 import { loadBase } from "./hand-in.ts";
 import { buildInstructions, editInstructions, NOT_YOUR_TASK } from "./instructions.ts";
-import { runReport } from "./run-report.ts";
 import { type Bench, benchSchema } from "./workbench.ts";
 
 const LONGEST_WHOLE_APP = 60_000;

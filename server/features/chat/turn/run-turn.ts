@@ -1,8 +1,8 @@
 import { STAGE_DEFAULTS } from "../../../../shared/app/stage.ts";
-import { traceOnce, runAgent, lazyModel, type Models, READ_TOOL, ScanReader } from "../../../agent/index.ts";
+import { lazyModel, type Models, READ_TOOL, runAgent, ScanReader, traceOnce } from "../../../agent/index.ts";
 import { artifactBrief } from "../artifact-brief.ts";
 import { buildBrief, editBrief } from "../builder/builder-briefs.ts";
-import { Guide } from "../builder/guided/guide.ts";
+import { Guide } from "../builder/guided/guided-builder.ts";
 import { plainBrief } from "../plain-brief.ts";
 import { loadHistory } from "./history.ts";
 import type { Brief, Turn } from "./turn.ts";

@@ -11,7 +11,7 @@ import {
 } from "../../../../shared/connects/readiness.ts";
 import { runsView } from "../../../kernel/index.ts";
 import { type Db, storableText } from "../../../platform/db/index.ts";
-import { aboutApp, memberProcedure, Refusal, router } from "../../../platform/rpc/index.ts";
+import { aboutApp, memberRoute, Refusal, router } from "../../../platform/rpc/index.ts";
 import { auditedApp, type Caller, loadDefinition, loadDraft, requireApp, visibleApps } from "../../apps/index.ts";
 import { audited } from "../../audit/index.ts";
 import { type Assessment, assess, lacksConsent } from "./assess.ts";
@@ -158,21 +158,17 @@ const subjectSchema = z.object({
 });
 
 export const consentsRouter = router({
-  readiness: memberProcedure
-    .meta({
-      token: ["read", aboutApp("app_id")],
-      rest: {
-        method: "GET",
-        path: "/api/apps/:app_id/connects",
-        summary: "See which connects and what consent a run would need of you",
-      },
-    })
+  readiness: memberRoute(
+    "GET",
+    "/api/apps/:app_id/connects",
+    "See which connects and what consent a run would need of you",
+    { token: ["read", aboutApp("app_id")] },
+  )
     .input(subjectSchema)
     .output(readinessSchema)
     .query(({ ctx, input }) => readinessFor(ctx, input)),
 
-  give: memberProcedure
-    .meta({ rest: { method: "PUT", path: "/api/consents/:app_id", summary: "Let an App use your connects" } })
+  give: memberRoute("PUT", "/api/consents/:app_id", "Let an App use your connects")
     .input(subjectSchema.extend({ fingerprint: z.string().describe("From the consent that you were shown") }))
     .output(readinessSchema)
     .mutation(async ({ ctx, input }) => {
@@ -180,19 +176,15 @@ export const consentsRouter = router({
       return readinessFor(ctx, input);
     }),
 
-  list: memberProcedure
-    .meta({ rest: { method: "GET", path: "/api/consents", summary: "List the Apps that may use your connects" } })
+  list: memberRoute("GET", "/api/consents", "List the Apps that may use your connects")
     .output(z.array(consentSchema))
     .query(({ ctx }) => listConsents(ctx)),
 
-  withdraw: memberProcedure
-    .meta({
-      rest: {
-        method: "DELETE",
-        path: "/api/consents/:app_id",
-        summary: "Stop an App from using your connects, and cancel your runs of it",
-      },
-    })
+  withdraw: memberRoute(
+    "DELETE",
+    "/api/consents/:app_id",
+    "Stop an App from using your connects, and cancel your runs of it",
+  )
     .input(subjectSchema.pick({ app_id: true }))
     .output(z.void())
     .mutation(async ({ ctx, input }) => {

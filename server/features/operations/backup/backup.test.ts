@@ -19,7 +19,7 @@ import { createSecrets, fingerprintOf } from "../../../platform/config/secrets.t
 import { type Connection, connect } from "../../../platform/db/connect.ts";
 import { createTestDatabase } from "../../../platform/db/testing/test-database.ts";
 import { cloneDatabase } from "../../../platform/db/testing/test-postgres.ts";
-import { inspectBackup } from "./backup-reader.ts";
+import { inspectBackup } from "./backup-format.ts";
 import { restoreBackup } from "./restore-backup.ts";
 import { writeBackup } from "./write-backup.ts";
 

@@ -14,7 +14,7 @@ import { addJob } from "../../../platform/jobs/queue.ts";
 import { EMAIL_TASKS } from "../../mail/send-mail.ts";
 import { startMailbox } from "../../mail/testing/mailbox.ts";
 import { DELIVER_WEBHOOK } from "../../webhooks/deliveries.ts";
-import { inspectBackup } from "./backup-reader.ts";
+import { inspectBackup } from "./backup-format.ts";
 import { restoreBackup } from "./restore-backup.ts";
 import { writeBackup } from "./write-backup.ts";
 

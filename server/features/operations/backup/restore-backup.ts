@@ -10,8 +10,7 @@ import type { Feature } from "../../../platform/rpc/index.ts";
 import { usersView } from "../../accounts/index.ts";
 import { recordAudit } from "../../audit/index.ts";
 import { loseKeys, reseal } from "../workspace-secret.ts";
-import { type Header, type Section, sectionSchema } from "./backup-format.ts";
-import { BackupReader } from "./backup-reader.ts";
+import { BackupReader, type Header, type Section, sectionSchema } from "./backup-format.ts";
 import { applyMigrations, copyTarget, inSession, ownTables, requireAlone, type Session } from "./session.ts";
 
 declare module "../../../platform/rpc/feature.ts" {

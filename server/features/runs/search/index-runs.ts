@@ -115,7 +115,7 @@ async function entryOf(db: Db, run: RunRow, fields: Field[], results: string[]):
   return { run_id: run.id, text, words: vectorOf(text, runReference(run.id)), label };
 }
 
-/** It waits for no run's lock, and so cannot deadlock with the engine: a run that is locked goes back in the queue. */
+/** It waits for no run's lock, and so cannot deadlock with the kernel: a run that is locked goes back in the queue. */
 async function store(db: Db, entries: Entry[]): Promise<void> {
   const { rows: locked } = await sql<{ run_id: string }>`
     with entries as (

@@ -8,7 +8,7 @@ import { pendingGatePath, Runner } from "../../../kernel/testing/runner.ts";
 import { review, script, takes } from "../../../kernel/testing/stages.ts";
 import { createUpload } from "../../files/uploads.ts";
 import { notify } from "../../notices/notices.ts";
-import { pruneRunBatch } from "../../retention/retention.ts";
+import { pruneRunBatch } from "../../retention/index.ts";
 
 const { runner, server, user } = await startRig();
 const { db } = server.services;

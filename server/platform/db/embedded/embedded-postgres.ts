@@ -8,10 +8,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { readSecretFile, type Settings, StartupError } from "../../config/index.ts";
 import { connectDedicated } from "../connect.ts";
-import { findBinaries } from "./binaries.ts";
 import {
   type Cluster,
   clusterFailure,
+  findBinaries,
   handOver,
   initCluster,
   launchCluster,

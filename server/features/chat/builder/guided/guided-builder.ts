@@ -1,23 +1,98 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../../../shared/app/definition.ts";
+import { type Field, type FieldType, fieldName } from "../../../../../shared/app/field.ts";
+import { type ArtifactDef, STAGE_DEFAULTS, type Stage } from "../../../../../shared/app/stage.ts";
 import { isError, validate } from "../../../../../shared/app/validate.ts";
 import { diffDefinitions } from "../../../../../shared/change/diff.ts";
 import { describeChange } from "../../../../../shared/change/summarize.ts";
-import { stringifyJson } from "../../../../../shared/json.ts";
+import { isRecord, stringifyJson } from "../../../../../shared/json.ts";
+import { kindOf } from "../../../../../shared/kinds/registry.ts";
 import { ok, type Result, refused } from "../../../../../shared/result.ts";
 import { StageFailure } from "../../../../../shared/run/run-error.ts";
-import { type Model, markAsData, runAgent, traceCall } from "../../../../agent/index.ts";
-import type { Turn } from "../../turn/turn.ts";
+import {
+  type AgentTool,
+  abilityOf,
+  contextFor,
+  estimateTokens,
+  type Message,
+  type Model,
+  markAsData,
+  runAgent,
+  traceCall,
+  withRetries,
+} from "../../../../agent/index.ts";
+import type { RunRow } from "../../../../kernel/index.ts";
+import { QuestionsAsked, type Turn } from "../../turn/turn.ts";
 import { APP_EDITS } from "../app-edits.ts";
 import { type OpenedApp, openApp } from "../builder-briefs.ts";
-import { DATA_RULE } from "../instructions.ts";
+import { buildInstructions, DATA_RULE } from "../instructions.ts";
 import { Workbench } from "../workbench.ts";
-import { agentsOf, cannot, changesIn, type EditCall } from "./changes.ts";
-import { bullets, describeApp, describeForModel, describeRun } from "./descriptions.ts";
+import { agentsOf, cannot, changesIn, type EditCall, stageName } from "./changes.ts";
 import { designApp } from "./design-app.ts";
 import { PLANNERS } from "./plan-change.ts";
 import { askerFor } from "./question.ts";
 import { clausesMissingFrom, isOneClause } from "./request-wording.ts";
+
+/** Beside the instructions: the tools' definitions, the App that the model reads, and the one that it writes. */
+const WORKING_ROOM_TOKENS = 3000;
+const WAYS_TO_BUILD = ["start_builder", "save_app"];
+
+/** Takes over from the builder's instructions and tools, for a model that cannot work with those. */
+export class Guide {
+  readonly #turn: Turn;
+  readonly #model: () => Promise<Model>;
+  readonly #history: { earlier: Message[]; request: string };
+  #tookOver: Promise<boolean> | undefined;
+
+  constructor(turn: Turn, model: () => Promise<Model>, history: { earlier: Message[]; request: string }) {
+    this.#turn = turn;
+    this.#model = model;
+    this.#history = history;
+  }
+
+  /** Whether the chat is a builder's, and its message has been answered here. */
+  async answers(): Promise<boolean> {
+    const { kind, artifact_id } = this.#turn.chat;
+    return kind !== "plain" && !artifact_id && this.#takeOver();
+  }
+
+  /** The same tools, but one that turns plain chat to building leads here when it has to. */
+  watching(tools: AgentTool[]): AgentTool[] {
+    return tools.map((tool): AgentTool => {
+      if (!WAYS_TO_BUILD.includes(tool.name)) return tool;
+      const run: AgentTool["run"] = async (...call) => {
+        if (await this.#takeOver()) throw new QuestionsAsked();
+        return tool.run(...call);
+      };
+      return { ...tool, run };
+    });
+  }
+
+  #takeOver(): Promise<boolean> {
+    const { journal, chat } = this.#turn;
+    const { earlier, request } = this.#history;
+    this.#tookOver ??= journal
+      .step("guided", z.boolean(), async () => ({ value: await withRetries(journal, [], () => this.#isNeeded()) }))
+      .then(async (isNeeded) => {
+        if (!isNeeded) return false;
+        const isPlain = chat.kind === "plain";
+        if (isPlain) await journal.write(async (change) => Object.assign(change.chat, { kind: "build" }));
+        const conversation = isPlain ? earlier.flatMap(({ role, text }) => (role === "user" ? text : [])) : [];
+        await buildInSteps({ turn: this.#turn, model: this.#model, request, conversation });
+        return true;
+      });
+    return this.#tookOver;
+  }
+
+  async #isNeeded(): Promise<boolean> {
+    const { journal, capabilities } = this.#turn;
+    const model = await this.#model();
+    if ((await abilityOf(model, journal, "tools")) !== "native" && (await abilityOf(model, journal, "schema")))
+      return true;
+    const needed = estimateTokens(buildInstructions(capabilities).length) + WORKING_ROOM_TOKENS;
+    return ((await contextFor(model, journal, needed))?.tokens ?? Infinity) < needed;
+  }
+}
 
 /** With a question's examples and its answer, this fits a context of 2,048 tokens. */
 const LONGEST_REQUEST = 2000;
@@ -34,7 +109,7 @@ interface Guided {
 }
 
 /** Answers a message to the builder by asking the model small questions. Code makes the App or the edits, and the reply. */
-export async function buildInSteps(guided: Guided): Promise<void> {
+async function buildInSteps(guided: Guided): Promise<void> {
   const { turn, request } = guided;
   const { chat } = turn;
   if (request.length > LONGEST_REQUEST) return close(turn, [TOO_LONG]);
@@ -184,4 +259,71 @@ async function close(turn: Turn, paragraphs: string[]): Promise<void> {
   await turn.journal.commit("guided-closing", z.number(), async ({ messages }) =>
     messages.push({ role: "assistant", text: paragraphs.join("\n\n"), reasoning: "" }),
   );
+}
+
+const TYPE_WORDS: Record<FieldType, string> = {
+  text: "text",
+  textarea: "long text",
+  number: "number",
+  slider: "number",
+  select: "one of",
+  radio: "one of",
+  multiselect: "any of",
+  boolean: "yes or no",
+  date: "date",
+  daterange: "date range",
+  file: "file",
+};
+
+const LONGEST = { part: 400, app: 3000 };
+
+/** Names and goals are the user's and the model's words, and must not be read as Markdown. */
+function bullets(lines: string[]): string {
+  return lines.map((line) => `- ${line.replace(/\s+/g, " ").replace(/[\\`*_[\]<>~#]/g, "\\$&")}`).join("\n");
+}
+
+/** For the user. It is read from the App itself, so it claims nothing that the App does not do. */
+function describeApp({ input_schema, stages }: AppDefinition): string[] {
+  return [
+    ...(input_schema.length > 0 ? ["The form asks for:", bullets(input_schema.map(describeField))] : []),
+    stages.length > 1 ? "The stages are:" : "The one stage is:",
+    bullets(stages.map((stage) => describeStage(stage, (goal) => goal.split("\n\n")[0] ?? ""))),
+  ];
+}
+
+function describeForModel({ name, input_schema, stages }: AppDefinition): string {
+  const fields = input_schema.map((field) => `- ${describeField(field)}, ${field.required ? "required" : "optional"}`);
+  const lines = stages.map((stage) => {
+    const seconds = (stage.timeout_ms ?? STAGE_DEFAULTS.timeout_ms) / 1000;
+    const limits = kindOf(stage).waitsForPerson ? "" : ` Timeout: ${seconds} s. Retries: ${stage.retries ?? 0}.`;
+    return `- ${describeStage(stage, (goal) => cut(goal, LONGEST.part))}${limits}`;
+  });
+  return cut([`App: ${name}`, "Fields:", ...fields, "Stages:", ...lines].join("\n"), LONGEST.app);
+}
+
+function describeRun({ status, error, input }: RunRow): string {
+  const failure = error ? [`Error, in ${error.stage_id ?? "the run"}: ${cut(error.message, 2 * LONGEST.part)}`] : [];
+  return [`Status: ${status}`, `Input: ${cut(stringifyJson(input), LONGEST.part)}`, ...failure].join("\n");
+}
+
+function describeField(field: Field): string {
+  const options = "options" in field ? ` ${field.options.map(({ label }) => label).join(", ")}` : "";
+  const table = field.type === "file" && field.format === "csv" ? "CSV " : "";
+  return `${fieldName(field)} (${table}${TYPE_WORDS[field.type]}${options})`;
+}
+
+function describeStage(stage: Stage, shown: (text: string) => string): string {
+  const skills = stage.skills?.length ? ` Skills: ${stage.skills.join(", ")}.` : "";
+  const results = stage.artifact_defs.map(describeResult).join("");
+  return `${stageName(stage)}: ${kindOf(stage).describe(stage, shown)}${skills}${results}`;
+}
+
+function describeResult({ format, columns, schema }: ArtifactDef): string {
+  const names =
+    columns?.map(({ name }) => name) ?? (isRecord(schema?.properties) ? Object.keys(schema.properties) : []);
+  return names.length > 0 ? ` It gives ${format === "csv" ? "a table" : "JSON"} with ${names.join(", ")}.` : "";
+}
+
+function cut(text: string, longest: number): string {
+  return text.length > longest ? `${text.slice(0, longest)}… [the rest is left out]` : text;
 }

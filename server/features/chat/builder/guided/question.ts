@@ -11,7 +11,7 @@ import {
   sideJournal,
   unfence,
 } from "../../../../agent/index.ts";
-import { jsonSchemaOf } from "../format-guide.ts";
+import { jsonSchemaOf } from "../instructions.ts";
 
 /** One small decision. Its instruction and examples never vary, so that a server can keep them cached. */
 export interface Question<Answer> {

@@ -1,12 +1,13 @@
 import { sql, type Updateable } from "kysely";
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import type { Resolutions } from "../../../shared/change/clash.ts";
+import { type Resolutions, resolutionsSchema } from "../../../shared/change/clash.ts";
 import { diffDefinitions } from "../../../shared/change/diff.ts";
 import type { Sides } from "../../../shared/change/merge-value.ts";
 import { summarize } from "../../../shared/change/summarize.ts";
+import { LIMITS } from "../../../shared/limits.ts";
 import { type Database, type Db, newId, storableJson, storableText } from "../../platform/db/index.ts";
-import { type Actor, Refusal } from "../../platform/rpc/index.ts";
+import { type Actor, byId, memberRoute, pageInput, Refusal, router } from "../../platform/rpc/index.ts";
 import {
   auditedApp,
   type Caller,
@@ -23,11 +24,11 @@ import {
 } from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import { notify, retractNotices } from "../notices/index.ts";
-import { lineageOf, offerOf, requireUpstream } from "./fork-lineage.ts";
-import { type Proposal, proposalSchema, requireProposal } from "./proposal-list.ts";
+import { lineageOf, offerOf, requireUpstream } from "./forks.ts";
+import { listProposals, type Proposal, pendingProposals, proposalSchema, requireProposal } from "./proposal-list.ts";
 import type { ProposalStatus } from "./tables.ts";
 
-export const proposalReviewSchema = proposalSchema.extend({
+const proposalReviewSchema = proposalSchema.extend({
   ...mergePreviewSchema.shape,
   /** The upstream version that `before` is. Null where the proposal is shown as it was sent. */
   onto_version: z.number().nullable(),
@@ -51,7 +52,7 @@ const NOT_ALLOWED = {
 };
 
 /** Whoever has to decide sees what it would change today. Anyone else sees it as it was sent. */
-export async function reviewProposal(caller: FeatureCaller, id: string): Promise<ProposalReview> {
+async function reviewProposal(caller: FeatureCaller, id: string): Promise<ProposalReview> {
   const { db, actor } = caller;
   const proposal = await requireProposal(db, actor, id);
   const app = await requireApp(db, actor, proposal.app.id, "read");
@@ -69,7 +70,7 @@ export async function reviewProposal(caller: FeatureCaller, id: string): Promise
   };
 }
 
-export function acceptProposal(caller: Caller, { id, note, onto_version, resolutions }: Acceptance): Promise<Proposal> {
+function acceptProposal(caller: Caller, { id, note, onto_version, resolutions }: Acceptance): Promise<Proposal> {
   return close(caller, id, "decide", async (locked, proposal, current) => {
     const { db, actor, capabilities } = locked;
     const { app, author } = proposal;
@@ -93,16 +94,16 @@ export function acceptProposal(caller: Caller, { id, note, onto_version, resolut
   });
 }
 
-export function declineProposal(caller: Caller, id: string, note: string): Promise<Proposal> {
+function declineProposal(caller: Caller, id: string, note: string): Promise<Proposal> {
   return close(caller, id, "decide", async () => ({ status: "declined", reply: storableText(note) }));
 }
 
-export function withdrawProposal(caller: Caller, id: string): Promise<Proposal> {
+function withdrawProposal(caller: Caller, id: string): Promise<Proposal> {
   return close(caller, id, "withdraw", async () => ({ status: "withdrawn" }));
 }
 
 /** Offers a snapshot of the fork's saved changes to its upstream. It replaces the fork's open proposal, if any. */
-export function sendProposal({ db, actor }: Caller, forkId: string, note: string): Promise<Proposal> {
+function sendProposal({ db, actor }: Caller, forkId: string, note: string): Promise<Proposal> {
   return db.transaction().execute(async (trx) => {
     const fork = await requireApp(trx, actor, forkId, "edit");
     // Otherwise an earlier proposal could be accepted meanwhile, and be missing from this one's base.
@@ -229,3 +230,41 @@ async function noticeAnswer(
     path: pathOf(proposal),
   });
 }
+
+const withNote = byId.extend({ note: z.string().trim().max(LIMITS.proposalNote).default("") });
+
+export const proposalsRouter = router({
+  send: memberRoute("POST", "/api/apps/:id/proposals", "Propose a fork's changes", { status: 201 })
+    .input(withNote)
+    .output(proposalSchema)
+    .mutation(({ ctx, input }) => sendProposal(ctx, input.id, input.note)),
+
+  list: memberRoute("GET", "/api/apps/:id/proposals", "List an App's proposals", { token: ["read"], paged: true })
+    .input(byId.extend(pageInput))
+    .output(z.object({ items: z.array(proposalSchema), next_cursor: z.string().nullable() }))
+    .query(({ ctx, input }) => listProposals(ctx.db, ctx.actor, input)),
+
+  pending: memberRoute("GET", "/api/proposals", "List the proposals that wait for you", { token: ["read"] })
+    .output(z.array(proposalSchema))
+    .query(({ ctx }) => pendingProposals(ctx.db, ctx.actor)),
+
+  get: memberRoute("GET", "/api/proposals/:id", "Read a proposal and what it would change", { token: ["read"] })
+    .input(byId)
+    .output(proposalReviewSchema)
+    .query(({ ctx, input }) => reviewProposal(ctx, input.id)),
+
+  accept: memberRoute("POST", "/api/proposals/:id/accept", "Merge a proposal as a new version")
+    .input(withNote.extend({ onto_version: z.number().int().optional(), resolutions: resolutionsSchema.optional() }))
+    .output(proposalSchema)
+    .mutation(({ ctx, input }) => acceptProposal(ctx, input)),
+
+  decline: memberRoute("POST", "/api/proposals/:id/decline", "Decline a proposal")
+    .input(withNote)
+    .output(proposalSchema)
+    .mutation(({ ctx, input }) => declineProposal(ctx, input.id, input.note)),
+
+  withdraw: memberRoute("POST", "/api/proposals/:id/withdraw", "Take back your proposal")
+    .input(byId)
+    .output(proposalSchema)
+    .mutation(({ ctx, input }) => withdrawProposal(ctx, input.id)),
+});
