@@ -3,7 +3,15 @@ import { hashPassword } from "better-auth/crypto";
 import { type Expression, type ExpressionBuilder, type SqlBool, sql } from "kysely";
 import { z } from "zod";
 import { type Database, type Db, inTransaction, newId } from "../../platform/db/index.ts";
-import { type Actor, adminRoute, publicProcedure, Refusal, router, timestampSchema } from "../../platform/rpc/index.ts";
+import {
+  type Actor,
+  adminRoute,
+  invalidAt,
+  publicProcedure,
+  Refusal,
+  router,
+  timestampSchema,
+} from "../../platform/rpc/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import {
   addPassword,
@@ -124,8 +132,7 @@ interface Newcomer {
 async function joinWithPassword(db: Db, { token, name, email, password }: Newcomer): Promise<Actor> {
   const invitation = await requireInvitation(db, token);
   if (invitation.email && invitation.email !== email) {
-    const message = `This invitation is for ${invitation.email}.`;
-    throw new Refusal("invalid", message, [{ path: "email", message }]);
+    throw invalidAt("email", `This invitation is for ${invitation.email}.`);
   }
   const passwordHash = await hashPassword(password);
   return db.transaction().execute(async (trx) => {

@@ -5,7 +5,7 @@ import { setSessionCookie } from "better-auth/cookies";
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { publicOrigin, type Secrets, type Settings } from "../../platform/config/index.ts";
-import { type Actor, notSignedIn, Refusal, type Services } from "../../platform/rpc/index.ts";
+import { type Actor, invalidAt, notSignedIn, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import { announceSignOut } from "./identify.ts";
 import { findUser } from "./users.ts";
@@ -106,7 +106,7 @@ export function createSessions(services: AuthServices): Sessions {
       const message = "That is not your current password.";
       const reply = await limitGuesses(session.user.email, "known device", () =>
         auth.api.changePassword({ headers, body, returnHeaders: true }),
-      ).catch(refuseAs(new Refusal("invalid", message, [{ path: "current", message }])));
+      ).catch(refuseAs(invalidAt("current", message)));
       await recordAudit(db, { actor: session.user, action: "sign_in.password_changed" });
       return reply.headers.getSetCookie();
     },

@@ -8,7 +8,7 @@ import type { Sides } from "../../../shared/change/merge-value.ts";
 import { isRecord } from "../../../shared/json.ts";
 import { formatPath } from "../../../shared/result.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { Refusal } from "../../platform/rpc/index.ts";
+import { invalidAt, Refusal } from "../../platform/rpc/index.ts";
 import { type AppRow, type Caller, type FeatureCaller, lockApp, requireApp, versionWarnings } from "./access.ts";
 import { type AppReply, getApp, storedDefinitionSchema } from "./app-reply.ts";
 import { loadDefinition } from "./versions/load-definition.ts";
@@ -58,8 +58,7 @@ function takeExtras(body: unknown): { document: unknown; resolutions?: Resolutio
   if (!isRecord(body)) return { document: body };
   const { resolutions, summary = "", ...document } = body;
   if (typeof summary !== "string" || summary.length > LONGEST_SUMMARY) {
-    const message = `\`summary\` must be a text of at most ${LONGEST_SUMMARY} characters.`;
-    throw new Refusal("invalid", message, [{ path: "summary", message }]);
+    throw invalidAt("summary", `\`summary\` must be a text of at most ${LONGEST_SUMMARY} characters.`);
   }
   const parsed = resolutionsSchema.optional().safeParse(resolutions);
   if (parsed.success) return { document, resolutions: parsed.data, summary };
@@ -75,7 +74,7 @@ function versionOf(document: unknown, { current_version }: AppRow): number {
   if (typeof version === "number" && Number.isInteger(version) && version >= 1 && version <= current_version)
     return version;
   const message = `\`version\` must be the version that the edit is based on, from 1 to ${current_version}.`;
-  throw new Refusal("invalid", message, [{ path: "version", message }]);
+  throw invalidAt("version", message);
 }
 
 interface MergeRequest {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { runsView, unfinishedRunIds } from "../../kernel/index.ts";
 import { type Database, type Db, sweep } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/index.ts";
-import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
+import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { holdMember } from "../accounts/index.ts";
 import { audited, recordAudit } from "../audit/index.ts";
 import { auditedApp, lockApp, RIGHTS_CHANNEL, requireApp } from "./access.ts";
@@ -33,7 +33,7 @@ export async function settleApps(trx: Db, actor: Actor, member: Actor, heirId: s
   const { shared, own } = await ownedApps(trx, member.id);
   if (shared.length > 0) {
     const message = `Choose another member to take over the Apps that ${member.name} shares.`;
-    if (!heirId || heirId === member.id) throw new Refusal("invalid", message, [{ path: "heir_id", message }]);
+    if (!heirId || heirId === member.id) throw invalidAt("heir_id", message);
     const heir = await holdMember(trx, heirId);
     for (const appId of shared) await setOwner(trx, actor, appId, heir);
   }

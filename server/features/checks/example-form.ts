@@ -13,7 +13,7 @@ import type { CheckedEdition } from "../../../shared/checks/check-run.ts";
 import { readBlob } from "../../platform/blobs/index.ts";
 import { bytesToText } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, Refusal } from "../../platform/rpc/index.ts";
+import { type Actor, invalidAt, Refusal } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/index.ts";
 import { createUpload, findUpload, storeUpload, uploadStored } from "../files/index.ts";
 import { exampleFor, loadEdition, loadSuite } from "./suite.ts";
@@ -88,8 +88,7 @@ async function inlineFile(
   id: string,
   field: FileField,
 ): Promise<{ name: string; text: string }> {
-  const refuse = (message: string): Refusal =>
-    new Refusal("invalid", message, [{ path: `${FORM}.${field.id}`, message }]);
+  const refuse = (message: string): Refusal => invalidAt(`${FORM}.${field.id}`, message);
   const stored = await storeUpload(db, userId, id, field);
   if (!stored.ok) throw refuse(stored.issues.map(({ message }) => message).join(" "));
   const { size, blob_hash, mime, format, languages } = stored.value;

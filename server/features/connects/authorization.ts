@@ -5,7 +5,7 @@ import { CALLBACK_PATH, type Setup, type SetupInput, type SetupView } from "../.
 import { sameJson } from "../../../shared/json.ts";
 import { LOST } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { Refusal } from "../../platform/rpc/index.ts";
+import { invalidAt, Refusal } from "../../platform/rpc/index.ts";
 import { ConnectFault, TokenStore } from "../../tools/index.ts";
 import { audited } from "../audit/index.ts";
 import { connectKey, requestTokens } from "./credential.ts";
@@ -41,8 +41,7 @@ export async function beginAuthorization(
     throw new Refusal("conflict", `An admin must first set ${name} up, in Settings → Connects.`);
   const known = integration.permissions.map(({ id }) => id);
   if (permissions.some((id) => !known.includes(id))) {
-    const message = `The permissions of ${name} are: ${known.join(", ")}.`;
-    throw new Refusal("invalid", message, [{ path: "permissions", message }]);
+    throw invalidAt("permissions", `The permissions of ${name} are: ${known.join(", ")}.`);
   }
   const chosen = integration.permissions.filter(({ id }) => permissions.includes(id));
   const pending: Pending = {
@@ -151,7 +150,7 @@ export function saveSetup(admin: Person, { id, client_secret, ...entered }: Setu
       hasMoved || before.client_id !== setup.client_id ? "" : (await loadClient({ ...admin, db }, id)).secret;
     const secret = client_secret ?? kept;
     if (setup.client_id && !secret && !setup.service) {
-      throw refusal(
+      throw invalidAt(
         "client_secret",
         "Enter the client secret. A saved one is not kept when the client id or an address changes.",
       );
@@ -188,29 +187,27 @@ async function disconnectAll(admin: Person, id: string): Promise<void> {
 function checkSetup(id: string, setup: Setup): Setup {
   const builtIn = INTEGRATIONS.find((integration) => integration.id === id);
   const { service, endpoints } = setup;
-  if (builtIn && service) throw refusal("service.name", `${builtIn.name} is built in. Give your service another name.`);
-  if (!builtIn && !service) throw refusal("service", `No provider “${id}” is built in. Describe it under \`service\`.`);
+  if (builtIn && service)
+    throw invalidAt("service.name", `${builtIn.name} is built in. Give your service another name.`);
+  if (!builtIn && !service)
+    throw invalidAt("service", `No provider “${id}” is built in. Describe it under \`service\`.`);
   if (service?.auth === "key") return { client_id: "", endpoints: {}, service };
 
   const names = builtIn ? Object.keys(builtIn.endpoints) : ["authorize", "token", "revoke"];
   const stray = Object.keys(endpoints).find((name) => !names.includes(name));
   if (stray !== undefined)
-    throw refusal(`endpoints.${stray}`, `The addresses of this provider are: ${names.join(", ")}.`);
+    throw invalidAt(`endpoints.${stray}`, `The addresses of this provider are: ${names.join(", ")}.`);
   if (builtIn) {
     const changed = Object.entries(endpoints).filter(([name, address]) => address !== builtIn.endpoints[name]);
-    if (!setup.client_id && changed.length === 0) throw refusal("client_id", "Enter the client id.");
+    if (!setup.client_id && changed.length === 0) throw invalidAt("client_id", "Enter the client id.");
     return { ...setup, endpoints: Object.fromEntries(changed) };
   }
   const lacking = ["authorize", "token"].find((name) => !endpoints[name]);
-  if (lacking) throw refusal(`endpoints.${lacking}`, `OAuth needs the ${lacking} address.`);
-  if (!setup.client_id) throw refusal("client_id", "Enter the client id.");
+  if (lacking) throw invalidAt(`endpoints.${lacking}`, `OAuth needs the ${lacking} address.`);
+  if (!setup.client_id) throw invalidAt("client_id", "Enter the client id.");
   return setup;
 }
 
 function addressesOf({ endpoints, service }: Setup): string[] {
   return [...Object.values(endpoints), ...(service?.hosts ?? [])];
-}
-
-function refusal(path: string, message: string): Refusal {
-  return new Refusal("invalid", message, [{ path, message }]);
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { IntegrationView } from "../../../shared/connects/integration.ts";
 import type { LostKey } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, type Context, Refusal } from "../../platform/rpc/index.ts";
+import { type Actor, type Context, invalidAt, Refusal } from "../../platform/rpc/index.ts";
 import {
   ConnectFault,
   dropSecretsOf,
@@ -98,7 +98,7 @@ export async function pasteKey(person: Person, integrationId: string, key: strin
   const tokens = { access: key };
   const account = await integration.account?.(apiWith(integration, tokens)).catch((error: unknown) => {
     if (!(error instanceof ConnectFault)) throw error;
-    throw new Refusal("invalid", error.message, [{ path: "key", message: error.message }]);
+    throw invalidAt("key", error.message);
   });
   await keepConnect(person, integration, tokens, { account: account ?? null, scopes: null });
 }

@@ -8,7 +8,7 @@ import { LIMITS } from "../../../shared/limits.ts";
 import { readingSchema } from "../../../shared/table/reading.ts";
 import { findRun, type RunRow } from "../../kernel/index.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
-import { type Context, publicRoute, Refusal, router, type Services } from "../../platform/rpc/index.ts";
+import { type Context, invalidAt, publicRoute, Refusal, router, type Services } from "../../platform/rpc/index.ts";
 import { loadDefinition, runDefinition } from "../apps/index.ts";
 import { admitRun } from "../connects/index.ts";
 import {
@@ -145,7 +145,7 @@ async function admitFiles(
     const ids = [answers[id]].flat().slice(0, LIMITS.filesInAField).map(String);
     const uploads = ids.length > 0 ? await findUploads(db, link.owner.id, ids) : [];
     if (uploads.some((upload) => upload.link_token !== link.token)) {
-      throw new Refusal("invalid", NO_SUCH_UPLOAD, [{ path: `${FORM}.${id}`, message: NO_SUCH_UPLOAD }]);
+      throw invalidAt(`${FORM}.${id}`, NO_SUCH_UPLOAD);
     }
   }
 }

@@ -16,6 +16,7 @@ import { type Db, storableText } from "../../platform/db/index.ts";
 import {
   type Actor,
   aboutApp,
+  invalidAt,
   memberRoute,
   pageInput,
   pageOf,
@@ -86,12 +87,12 @@ async function answerSimilarGates(
   const { gate, run } = await requireGate(db, actor, answer.id, answer.gate);
   requireRightToAnswer(actor, gate, answer);
   if (needsWriting(gate, await reviewMaterial(db, run, gate)))
-    throw invalid("gate", "This needs something written, so it is answered on its own.");
+    throw invalidAt("gate", "This needs something written, so it is answered on its own.");
   requireFitAction(gate, answer);
   const ids = [...new Set(answer.gates)];
   const gates = await findSimilarGates(db, { gate, run }, actor.id, ids.map(storableText));
   if (gates.length < ids.length)
-    throw invalid("gates", "Not all of these are like this gate and yours to answer, so none was answered.");
+    throw invalidAt("gates", "Not all of these are like this gate and yours to answer, so none was answered.");
 
   const answered = new Set<string>();
   const pending = gates.filter(({ status }) => status === "pending");
@@ -126,15 +127,11 @@ function requireRightToAnswer(actor: Actor, gate: GateRow, { action }: Answer): 
   }
 }
 
-function invalid(path: string, message: string): Refusal {
-  return new Refusal("invalid", message, [{ path, message }]);
-}
-
 function requireFitAction(gate: GateRow, { action, response }: Answer): void {
   if (!ACTIONS[gate.kind].includes(action))
-    throw invalid("action", `This gate takes one of: ${ACTIONS[gate.kind].join(", ")}.`);
+    throw invalidAt("action", `This gate takes one of: ${ACTIONS[gate.kind].join(", ")}.`);
   if (gate.kind === "question" && action === "approved" && !response?.trim())
-    throw invalid("response", "Write an answer to the question.");
+    throw invalidAt("response", "Write an answer to the question.");
 }
 
 /** Checks every edit against its type, so that a bad one leaves the gate open. */

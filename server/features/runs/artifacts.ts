@@ -18,7 +18,7 @@ import {
 } from "../../kernel/index.ts";
 import { type Content, sendDownload } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, Refusal } from "../../platform/rpc/index.ts";
+import { type Actor, invalidAt, Refusal } from "../../platform/rpc/index.ts";
 import { runDefinition } from "../apps/index.ts";
 import { requireArtifact, requireOwnRun, requireRun } from "./run-access.ts";
 
@@ -113,5 +113,5 @@ export async function requireRevisions(db: Db, run_id: string, ids: string[]): P
   const found = (await findArtifacts(db, { run_id, role: "revision" })).filter(({ id }) => ids.includes(id));
   if (new Set(found.map(({ revision_of }) => revision_of)).size === new Set(ids).size) return found;
   const message = "`revisions` must name revisions of that run's artifacts, and at most one for each artifact.";
-  throw new Refusal("invalid", message, [{ path: "revisions", message }]);
+  throw invalidAt("revisions", message);
 }

@@ -4,7 +4,7 @@ import type { RunSummary } from "../../../shared/run/run.ts";
 import { LONGEST_SEARCH, type RunScope, runScopeShape, statusFilterSchema } from "../../../shared/run/run-filter.ts";
 import { gatesView, latestRun, runsView } from "../../kernel/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
-import { type Actor, type Page, pageInput, Refusal, toPage } from "../../platform/rpc/index.ts";
+import { type Actor, invalidAt, type Page, pageInput, toPage } from "../../platform/rpc/index.ts";
 import { editableAppIds, findApp, requireApp, rightsOver } from "../apps/index.ts";
 import { IS_WAITING, type RunQuery, runsWithin, selectSummaries, toSummary } from "./run-summaries.ts";
 import { parseSearch, type Search } from "./search/words.ts";
@@ -29,8 +29,7 @@ export async function listRuns(db: Db, actor: Actor, filter: RunFilter): Promise
   const { app_id, version, limit } = filter;
   if (app_id !== undefined) await requireListable(db, actor, app_id);
   else if (version !== undefined) {
-    const message = "A version belongs to one App. Give app_id as well.";
-    throw new Refusal("invalid", message, [{ path: "version", message }]);
+    throw invalidAt("version", "A version belongs to one App. Give app_id as well.");
   }
   const search = parseSearch(filter.q ?? "");
   const ids = search ? await found(db, actor, filter, search) : newest(db, actor, filter);

@@ -7,7 +7,7 @@ import { didYouMean, nearestName } from "../../../shared/app/nearest-name.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { isError, validate } from "../../../shared/app/validate.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
+import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { loadDefinition, loadDraft, requireApp } from "../apps/index.ts";
 import { acceptedVersion } from "../connects/index.ts";
 import type { Launch } from "./launch-run.ts";
@@ -93,8 +93,7 @@ export function requireStage(definition: AppDefinition, path: string, name: stri
   const stage = typeof name === "number" ? definition.stages[name] : byId.get(name);
   if (stage) return stage;
   const hint = typeof name === "number" ? " The first is 0." : didYouMean(nearestName(name, new Set(byId.keys())));
-  const message = `This App has no stage ${name}.${hint}`;
-  throw new Refusal("invalid", message, [{ path, message }]);
+  throw invalidAt(path, `This App has no stage ${name}.${hint}`);
 }
 
 /**

@@ -6,7 +6,7 @@ import type { Trigger } from "../../../shared/run/trigger.ts";
 import { findRunByKey, type NewRun, type RunRow, toEffect } from "../../kernel/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
-import { type Actor, issueSchema, orRefuse, Refusal, type Services } from "../../platform/rpc/index.ts";
+import { type Actor, invalidAt, issueSchema, orRefuse, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { type Answers, foreseeRerun, type NextRun, planRerun, Workspace } from "../reruns/index.ts";
 import { requireRevisions } from "./artifacts.ts";
 import { type Launch, launchRun } from "./launch-run.ts";
@@ -225,5 +225,5 @@ function refuseContradictions(request: StartRequest, isTest: boolean, priorAppId
     [max_items !== undefined && !isTest, "max_items", "Only a test run can leave items out. Set is_test."],
   ];
   const [, path, message] = rules.find(([broken]) => broken) ?? [];
-  if (path && message) throw new Refusal("invalid", message, [{ path, message }]);
+  if (path && message) throw invalidAt(path, message);
 }

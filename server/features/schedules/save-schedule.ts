@@ -7,7 +7,7 @@ import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { type Answers, answersFor, answersOn, saveAnswers } from "../../../shared/schedules/saved-answers.ts";
 import { dayIn, type Timing, timesAfter, timingIssue } from "../../../shared/schedules/timing.ts";
 import { type Db, newId, storableJson } from "../../platform/db/index.ts";
-import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
+import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { holdMember, usersView } from "../accounts/index.ts";
 import { type Caller, loadDefinition, requireApp } from "../apps/index.ts";
 import { storeUpload } from "../files/index.ts";
@@ -114,8 +114,7 @@ async function checkAnswers(
   const app = await requireApp(db, actor, schedule.app_id, "run");
   const version = schedule.pinned_version ?? app.current_version;
   if (version > app.current_version) {
-    const message = `${app.name} has no version ${version}. Its latest is ${app.current_version}.`;
-    throw new Refusal("invalid", message, [{ path: "pinned_version", message }]);
+    throw invalidAt("pinned_version", `${app.name} has no version ${version}. Its latest is ${app.current_version}.`);
   }
   const definition = await loadDefinition(db, app.id, version);
   const fields = definition.input_schema;

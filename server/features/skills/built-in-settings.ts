@@ -10,7 +10,7 @@ import {
 } from "../../../shared/skills/built-in-settings.ts";
 import { withinBudget } from "../../kernel/index.ts";
 import { type Database, newId } from "../../platform/db/index.ts";
-import { adminRoute, Refusal, router } from "../../platform/rpc/index.ts";
+import { adminRoute, invalidAt, Refusal, router } from "../../platform/rpc/index.ts";
 import { type KeyedSearch, type ModelProviders, searchTool } from "../../tools/index.ts";
 import { audited } from "../audit/index.ts";
 import { personBudget } from "../budgets/index.ts";
@@ -56,14 +56,12 @@ async function withSearchKey(
   const { search: saved } = await loadBuiltInSettings(services);
   if (saved?.key && saved.setting.engine === setting.engine && saved.setting.base_url === setting.base_url)
     return { setting, key: saved.key };
-  const message = `Enter your key for ${SEARCH_ENGINE_NAMES[setting.engine]}.`;
-  throw new Refusal("invalid", message, [{ path: "api_key", message }]);
+  throw invalidAt("api_key", `Enter your key for ${SEARCH_ENGINE_NAMES[setting.engine]}.`);
 }
 
 async function requireProvider(services: ModelServices, id: string): Promise<void> {
   if ((await loadProviders(services)).some((provider) => provider.id === id)) return;
-  const message = "There is no such provider. Add it in Settings → Models first.";
-  throw new Refusal("invalid", message, [{ path: "setting.provider", message }]);
+  throw invalidAt("setting.provider", "There is no such provider. Add it in Settings → Models first.");
 }
 
 /** With no setting, the skill goes back to how it came. */

@@ -16,7 +16,7 @@ import type { AuditDetail } from "../../../shared/team/audit.ts";
 import type { Principal, Skill } from "../../kernel/index.ts";
 import { checkJson, schemaFault } from "../../platform/content/index.ts";
 import { type Db, newId, storableJson } from "../../platform/db/index.ts";
-import { type Actor, orRefuse, Refusal } from "../../platform/rpc/index.ts";
+import { type Actor, invalidAt, orRefuse, Refusal } from "../../platform/rpc/index.ts";
 import { buildTool, instructionsToolName } from "../../tools/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import {
@@ -185,7 +185,7 @@ function keptSecrets(
     const message = saved.has(name)
       ? `The skill now reaches ${added}, so enter the secret “${name}” again.`
       : `Enter your own value for the secret “${name}”.`;
-    throw new Refusal("invalid", message, [{ path: `secrets.${name}`, message }]);
+    throw invalidAt(`secrets.${name}`, message);
   });
   return Object.fromEntries(entries);
 }

@@ -7,7 +7,7 @@ import { blobChunks } from "../../platform/blobs/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import { sendGuarded } from "../../platform/outbound/index.ts";
-import { type Actor, Refusal, type Services, UnreadBody } from "../../platform/rpc/index.ts";
+import { type Actor, invalidAt, Refusal, type Services, UnreadBody } from "../../platform/rpc/index.ts";
 import { fileNameIn } from "../../tools/index.ts";
 import { findUser } from "../accounts/index.ts";
 import { createUpload, deleteUploads } from "../files/index.ts";
@@ -223,8 +223,7 @@ function numberIn(text: string | undefined): unknown {
 }
 
 function misfit(field: Field, fault: string): Refusal {
-  const message = `${fieldName(field)} ${fault}.`;
-  return new Refusal("invalid", message, [{ path: `input.${field.id}`, message }]);
+  return invalidAt(`input.${field.id}`, `${fieldName(field)} ${fault}.`);
 }
 
 type Linked = Parameters<typeof createUpload>[2];
@@ -261,7 +260,7 @@ async function withUploads(
       if (!(error instanceof Refusal)) throw error;
       const isLinked = files.some((file) => !(file instanceof PostedFile));
       const message = `${fieldName(field)}${isLinked ? " takes a link to a file." : ":"} ${error.message}`;
-      throw new Refusal("invalid", message, [{ path: `input.${field.id}`, message }]);
+      throw invalidAt(`input.${field.id}`, message);
     }
   }
   return Object.fromEntries(answers);

@@ -8,6 +8,7 @@ import {
   type Actor,
   byApp,
   byId,
+  invalidAt,
   memberRoute,
   pageInput,
   pageOf,
@@ -209,8 +210,7 @@ async function checkUrl(services: Services, url: string, path: string): Promise<
   try {
     if (!isOurs) guardedConnector(new URL(url), services.settings.allowHosts);
   } catch (error) {
-    const message = `${error instanceof Error ? error.message : error}.`;
-    throw new Refusal("invalid", message, [{ path, message }]);
+    throw invalidAt(path, `${error instanceof Error ? error.message : error}.`);
   }
   return services.secrets.encrypt(url);
 }

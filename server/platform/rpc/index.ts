@@ -19,6 +19,7 @@ export {
 } from "./procedure.ts";
 export {
   INTERNAL_ERROR,
+  invalidAt,
   issueSchema,
   orRefuse,
   RateLimited,

@@ -44,6 +44,11 @@ export class RateLimited extends Refusal {
   }
 }
 
+/** Refuses one part of the input, which a form marks by its `path`. */
+export function invalidAt(path: string, message: string): Refusal {
+  return new Refusal("invalid", message, [{ path, message }]);
+}
+
 export function orRefuse<T>(result: Result<T>, message: string): T {
   if (result.ok) return result.value;
   throw new Refusal("invalid", message, result.issues);

@@ -5,8 +5,8 @@ import type { Db } from "../../../platform/db/index.ts";
 import {
   type Actor,
   adminRoute,
+  invalidAt,
   publicProcedure,
-  Refusal,
   router,
   type Services,
 } from "../../../platform/rpc/index.ts";
@@ -67,9 +67,9 @@ async function saveProvider(
   const saved = await loadProvider(services);
   // A saved secret is only ever sent to the issuer that it was entered for.
   const client_secret = typed || (saved?.issuer === shown.issuer ? saved.client_secret : undefined);
-  if (!client_secret) throw invalid("client_secret", "Enter the client secret.");
+  if (!client_secret) throw invalidAt("client_secret", "Enter the client secret.");
   await discover({ ...shown, client_secret }).catch((error: unknown) => {
-    throw invalid(
+    throw invalidAt(
       "issuer",
       `No OpenID Connect provider answers as this issuer: ${reasonOf(error)}. Check the address.`,
     );
@@ -86,10 +86,6 @@ async function saveProvider(
 
 async function removeProvider(db: Db, actor: Actor): Promise<void> {
   await audited(db, { actor, action: "settings.oidc_removed" }, (trx) => trx.deleteFrom("oidc_provider").execute());
-}
-
-function invalid(path: string, message: string): Refusal {
-  return new Refusal("invalid", message, [{ path, message }]);
 }
 
 const SSO = "/api/single-sign-on";

@@ -3,7 +3,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { sql } from "kysely";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { FEATURES } from "../../../entry/http/features.ts";
 import { createApiClient } from "../../../entry/http/testing/api-client.ts";
 import { startTestServer, type TestServer } from "../../../entry/http/testing/test-server.ts";
 import { startRig } from "../../../kernel/testing/rig.ts";

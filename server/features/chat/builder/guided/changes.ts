@@ -4,7 +4,7 @@ import type { AppDefinition } from "../../../../../shared/app/definition.ts";
 import { fieldName } from "../../../../../shared/app/field.ts";
 import { idAsWords } from "../../../../../shared/app/ids.ts";
 import { outputsOf } from "../../../../../shared/app/port-types.ts";
-import type { Stage } from "../../../../../shared/app/stage.ts";
+import { type Stage, stageName } from "../../../../../shared/app/stage.ts";
 import type { ModelStage } from "../../../../../shared/kinds/kind.ts";
 import { modelCallOf } from "../../../../../shared/kinds/registry.ts";
 import { distinct } from "./fields.ts";
@@ -108,10 +108,6 @@ export interface Plan {
 
 export function cannot({ text }: Editing, reason: string): Plan {
   return { calls: [], lacks: `“${text}” ${reason}` };
-}
-
-export function stageName({ id, name }: Pick<Stage, "id" | "name">): string {
-  return name?.trim() || idAsWords(id);
 }
 
 export function idsIn(app: AppDefinition): string[] {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../../../shared/app/definition.ts";
 import { type Field, type FieldType, fieldName } from "../../../../../shared/app/field.ts";
-import { type ArtifactDef, STAGE_DEFAULTS, type Stage } from "../../../../../shared/app/stage.ts";
+import { type ArtifactDef, STAGE_DEFAULTS, type Stage, stageName } from "../../../../../shared/app/stage.ts";
 import { isError, validate } from "../../../../../shared/app/validate.ts";
 import { diffDefinitions } from "../../../../../shared/change/diff.ts";
 import { describeChange } from "../../../../../shared/change/summarize.ts";
@@ -27,7 +27,7 @@ import { APP_EDITS } from "../app-edits.ts";
 import { type OpenedApp, openApp } from "../builder-briefs.ts";
 import { buildInstructions, DATA_RULE } from "../instructions.ts";
 import { Workbench } from "../workbench.ts";
-import { agentsOf, cannot, changesIn, type EditCall, stageName } from "./changes.ts";
+import { agentsOf, cannot, changesIn, type EditCall } from "./changes.ts";
 import { designApp } from "./design-app.ts";
 import { PLANNERS } from "./plan-change.ts";
 import { askerFor } from "./question.ts";
