@@ -56,7 +56,7 @@ export interface Bearer {
 
 /** Gmail's largest message, in base64. */
 const MAX_BODY_MB = 50;
-/** A short wait is taken here, so that a tool of many requests need not start again. The engine takes the others. */
+/** A short wait is taken here, so that a tool of many requests need not start again. The kernel takes the others. */
 const LONGEST_WAIT_MS = 10_000;
 const MOST_WAITS = 2;
 

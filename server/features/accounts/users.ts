@@ -30,14 +30,12 @@ export interface NewUser {
 
 /** The user has no password yet. */
 export async function addUser(db: Db, { email, name, ...rest }: NewUser): Promise<Actor> {
-  const user = await db
+  return db
     .insertInto("users")
     .values({ id: newId("usr"), email, ...rest, name: name || email.slice(0, email.indexOf("@")) })
     .onConflict((conflict) => conflict.column("email").doNothing())
     .returning(ACTOR_COLUMNS)
-    .executeTakeFirst();
-  if (!user) throw emailTaken(email);
-  return user;
+    .executeTakeFirstOrThrow(() => emailTaken(email));
 }
 
 export function emailTaken(email: string): Refusal {

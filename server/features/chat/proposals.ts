@@ -79,13 +79,11 @@ function draftChangeOf({ base_draft, definition }: ChatProposalRow, appId: strin
 }
 
 async function requireProposal(db: Db, chat_id: string, id: string): Promise<ChatProposalRow> {
-  const proposal = await db
+  return db
     .selectFrom("chat_proposals")
     .selectAll()
     .where((eb) => eb.and({ chat_id, id: storableText(id) }))
-    .executeTakeFirst();
-  if (!proposal) throw new Refusal("not_found", "This chat has no such proposal.");
-  return proposal;
+    .executeTakeFirstOrThrow(() => new Refusal("not_found", "This chat has no such proposal."));
 }
 
 /** Returns the version that it saved, or null for a change to the draft. */

@@ -28,13 +28,11 @@ export const chatFilterSchema = z.object({
 
 /** A chat may hold its maker's private data, so it is open to them alone. */
 export async function requireChat(db: Db, actor: Actor, id: string): Promise<ChatRow> {
-  const chat = await db
+  return db
     .selectFrom("chats")
     .selectAll()
     .where((eb) => eb.and({ id: storableText(id), user_id: actor.id }))
-    .executeTakeFirst();
-  if (!chat) throw noSuchChat();
-  return chat;
+    .executeTakeFirstOrThrow(noSuchChat);
 }
 
 /** The most recently used first. One in which nothing has been said is left out. */

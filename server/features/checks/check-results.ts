@@ -25,13 +25,11 @@ import type { CheckRunRow } from "./tables.ts";
 
 /** Its reasons quote outputs, which may hold what the runner's connects read. So, like a run, it is theirs alone. */
 export async function requireCheckRun(db: Db, actor: Actor, id: string): Promise<CheckRunRow> {
-  const row = await db
+  return db
     .selectFrom("check_runs")
     .selectAll()
     .where((eb) => eb.and({ id: storableText(id), runner_id: actor.id }))
-    .executeTakeFirst();
-  if (!row) throw new Refusal("not_found", "There is no such check run, or it is not yours to see.");
-  return row;
+    .executeTakeFirstOrThrow(() => new Refusal("not_found", "There is no such check run, or it is not yours to see."));
 }
 
 export async function checkRunAfterWaiting(

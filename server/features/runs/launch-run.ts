@@ -7,11 +7,11 @@ import type { Services } from "../../platform/rpc/index.ts";
 import { runDefinition } from "../apps/index.ts";
 import { type AppSource, admitRun } from "../connects/index.ts";
 import { findUploads } from "../files/index.ts";
+import type { Answers } from "../reruns/index.ts";
 import { requireRun } from "./run-access.ts";
-import type { RunInput } from "./run-input.ts";
 
 /** What a trigger knows of a run that it starts. By default it is a real run, in which every stage takes its turn. */
-export type Launch = RunInput &
+export type Launch = Answers &
   Omit<NewRun, "id" | "is_test" | "dry_run" | "seeds" | "connects" | "title" | "files" | "inputFiles" | "error"> &
   Partial<Pick<NewRun, "is_test" | "dry_run" | "seeds">>;
 

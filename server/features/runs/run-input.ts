@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { typeOf } from "../../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import type { FileField, FormInput } from "../../../shared/app/field.ts";
+import type { FileField } from "../../../shared/app/field.ts";
 import { resolveInput } from "../../../shared/app/form-input.ts";
 import { FORM } from "../../../shared/app/stage.ts";
 import { type Issue, ok, type Result } from "../../../shared/result.ts";
@@ -12,11 +12,7 @@ import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { runDefinition } from "../apps/index.ts";
 import { findUploads, storeUpload, storeUploads } from "../files/index.ts";
-
-export interface RunInput {
-  input: FormInput;
-  files: NewArtifact[];
-}
+import type { Answers } from "../reruns/index.ts";
 
 /** Checks the form and reads its files, so that bad input is refused before a run exists. */
 export async function prepareInput(
@@ -25,7 +21,7 @@ export async function prepareInput(
   definition: AppDefinition,
   given: unknown,
   prior?: RunRow,
-): Promise<RunInput> {
+): Promise<Answers> {
   const answers = given ?? (prior && (await priorAnswers(db, prior, definition)));
   const resolved = resolveInput(definition.input_schema, answers, { today: today() });
   if (!resolved.ok) {

@@ -11,7 +11,7 @@ import { type Answers, foreseeRerun, type NextRun, planRerun, Workspace } from "
 import { requireRevisions } from "./artifacts.ts";
 import { type Launch, launchRun } from "./launch-run.ts";
 import { requireOwnRun } from "./run-access.ts";
-import { prepareInput, type RunInput } from "./run-input.ts";
+import { prepareInput } from "./run-input.ts";
 import {
   chooseSource,
   expectedVersionSchema,
@@ -171,8 +171,8 @@ async function prepareRun(services: Services, actor: Actor, request: StartReques
   const tested = only_stage === undefined ? undefined : requireStage(definition, "only_stage", only_stage);
   // Which other stages will run depends on the answers, and those can be read only with a sound form.
   if (version === null && (prior || tested)) requireRunnable(definition, capabilities, (stage) => stage === tested);
-  const readAnswers = (): Promise<RunInput> => prepareInput(db, actor, definition, request.input, prior);
-  let answers: RunInput | undefined;
+  const readAnswers = (): Promise<Answers> => prepareInput(db, actor, definition, request.input, prior);
+  let answers: Answers | undefined;
   let seeds: NewRun["seeds"] = new Map();
   if (prior) {
     answers = await readAnswers();

@@ -13,7 +13,7 @@ import { checkJson } from "./check-json.ts";
 import type { Content } from "./content.ts";
 import { cleanFileName, cleanMime } from "./named-file.ts";
 
-export const TOO_DEEP = wholeIssue(
+const TOO_DEEP = wholeIssue(
   `This JSON is nested deeper than the limit of ${LIMITS.jsonDepth.toLocaleString("en")} levels. Make it flatter.`,
 );
 

@@ -105,7 +105,7 @@ const BOOLEANS = new Map([
 ]);
 
 /** The answers that `--input` and `--file` give. Files are uploaded once every flag has been read. */
-export async function formFromFlags(
+async function formFromFlags(
   remote: Remote,
   fields: Field[],
   flags: { input: string[]; file: string[] },
@@ -174,7 +174,7 @@ const LONGEST_NAME = 60;
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 
 /** Writes each to `FOLDER/STAGE/NAME`, and returns the paths. */
-export async function saveArtifacts(remote: Remote, artifacts: Artifact[], folder: string): Promise<string[]> {
+async function saveArtifacts(remote: Remote, artifacts: Artifact[], folder: string): Promise<string[]> {
   const paths: string[] = [];
   const taken = new Set<string>();
   for (const { id, stage_id, name } of artifacts) {

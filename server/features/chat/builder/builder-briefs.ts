@@ -20,7 +20,7 @@ import type { Brief, Turn } from "../turn/turn.ts";
 import { builderTools, runReport } from "./builder-tools.ts";
 import { loadBase } from "./hand-in.ts";
 import { buildInstructions, editInstructions, NOT_YOUR_TASK } from "./instructions.ts";
-import { type Bench, benchSchema } from "./workbench.ts";
+import { type CopyState, copyStateSchema } from "./working-copy.ts";
 
 const LONGEST_WHOLE_APP = 60_000;
 
@@ -36,7 +36,7 @@ export interface OpenedApp {
   run: RunRow | undefined;
   canEdit: boolean;
   isOfDraft: boolean;
-  bench: Bench;
+  state: CopyState;
   base: AppDefinition;
   /** `base`, with the open proposal. */
   definition: AppDefinition;
@@ -48,15 +48,15 @@ export async function openApp({ db, actor, chat, journal }: Turn, appId: string)
   const run = chat.run_id ? await requireOwnRun(db, actor, chat.run_id) : undefined;
   // Only editors may see the draft. Someone who has lost that right still has the copy that their run ran.
   const isOfDraft = canEdit && run?.app_version === null;
-  const bench = await journal.commit("bench", benchSchema, (change) => startingPoint(change, app, isOfDraft));
-  const base = await loadBase(db, bench.base ?? { app_id: appId, version: app.current_version });
-  return { app, run, canEdit, isOfDraft, bench, base, definition: bench.definition ?? base };
+  const state = await journal.commit("bench", copyStateSchema, (change) => startingPoint(change, app, isOfDraft));
+  const base = await loadBase(db, state.base ?? { app_id: appId, version: app.current_version });
+  return { app, run, canEdit, isOfDraft, state, base, definition: state.definition ?? base };
 }
 
 /** For editing an App, and for debugging a run of it. It has none of the user's skills, so no data can make it call one. */
 export async function editBrief(turn: Turn, appId: string): Promise<Brief> {
   const { db, capabilities, journal, pagedTexts } = turn;
-  const { app, run, canEdit, isOfDraft, bench, base, definition } = await openApp(turn, appId);
+  const { app, run, canEdit, isOfDraft, state, base, definition } = await openApp(turn, appId);
   const ran = run && (await runDefinition(db, run));
   const unsaved =
     canEdit && !isOfDraft
@@ -66,7 +66,7 @@ export async function editBrief(turn: Turn, appId: string): Promise<Brief> {
   const data = (id: string, value: object): string =>
     markAsData(`id="${id}"`, pagedTexts.show(id, stringifyJson(value), LONGEST_WHOLE_APP));
 
-  const { tools, conclude } = builderTools(turn, bench);
+  const { tools, conclude } = builderTools(turn, state);
   return {
     system: editInstructions(capabilities, { canEdit, hasRun: run !== undefined }),
     context: [
@@ -91,7 +91,7 @@ const OTHER_THEN =
   "The run did not run exactly that App. These are the ids of the stages that it had, and the parts that were different then:";
 
 /** A follow-up refines the open proposal. */
-async function startingPoint({ db, chat }: ChatChange, app: AppRow, isOfDraft: boolean): Promise<Bench> {
+async function startingPoint({ db, chat }: ChatChange, app: AppRow, isOfDraft: boolean): Promise<CopyState> {
   const open = await db
     .selectFrom("chat_proposals")
     .select(["base_version", "base_draft", "definition"])

@@ -26,7 +26,7 @@ import type { Db } from "../../../platform/db/index.ts";
 import type { ChatJournal } from "../turn/chat-journal.ts";
 import { type Brief, QuestionsAsked, type Turn } from "../turn/turn.ts";
 import { APP_EDITS } from "./app-edits.ts";
-import { type Bench, Workbench } from "./workbench.ts";
+import { type CopyState, WorkingCopy } from "./working-copy.ts";
 
 const MOST_REPAIRS = 3;
 const DONE: Conclusion<null> = { done: true, value: null };
@@ -34,11 +34,11 @@ const DONE: Conclusion<null> = { done: true, value: null };
 /** The builder's tools, and its judgement of a reply that calls none. */
 export function builderTools(
   turn: Turn,
-  start: Bench,
+  start: CopyState,
   isAsked: () => boolean = () => true,
 ): Pick<Brief, "tools" | "conclude"> {
   const { journal } = turn;
-  const bench = new Workbench(turn, start);
+  const copy = new WorkingCopy(turn, start);
   let refusals = 0;
   let unmended: string | undefined;
 
@@ -56,13 +56,13 @@ export function builderTools(
     name: "save_app",
     description: "Validate a whole App. A valid new App is saved; a change to an existing one is proposed to the user.",
     arguments: z.object({ definition: z.preprocess(parsedIfText, z.record(z.string(), z.unknown())) }),
-    answer: ({ definition }, step) => bench.save(step, ok(definition)),
+    answer: ({ definition }, step) => copy.save(step, ok(definition)),
     afterwards: (_, answer) => count(answer),
   });
   const edits = APP_EDITS.map((edit) =>
     localTool(journal, {
       ...edit,
-      answer: (apply, step) => bench.edit(step, apply),
+      answer: (apply, step) => copy.edit(step, apply),
       afterwards(): void {
         unmended = undefined;
       },
@@ -70,7 +70,7 @@ export function builderTools(
   );
 
   async function judge(step: string, written: Result<unknown> | undefined): Promise<ToolAnswer> {
-    const answer = await (written ? bench.save(step, written) : bench.handInEdits(step));
+    const answer = await (written ? copy.save(step, written) : copy.handInEdits(step));
     if (written || !answer.ok) await traceCall(journal, step, { tool: "save_app", arguments: {} }, answer);
     count(answer);
     return answer;
@@ -78,7 +78,7 @@ export function builderTools(
 
   async function conclude(reply: string, step: string): Promise<Conclusion<null>> {
     const written = isAsked() || refusals > 0 || isPlainlyAnApp(reply) ? definitionIn(reply) : undefined;
-    if (!written && !bench.isEdited) {
+    if (!written && !copy.isEdited) {
       // It is told once. If it still stops, its reply says why the App cannot be had.
       const problems = unmended;
       unmended = undefined;
@@ -90,7 +90,7 @@ export function builderTools(
     return again(`${answer.text}\n${remedy}`);
   }
 
-  const ask = askQuestions(journal, async (step) => bench.isEdited && bench.handInEdits(step));
+  const ask = askQuestions(journal, async (step) => copy.isEdited && copy.handInEdits(step));
   return { tools: [...(start.base ? edits : []), saveApp, ask], conclude };
 }
 

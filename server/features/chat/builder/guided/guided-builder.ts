@@ -26,7 +26,7 @@ import { QuestionsAsked, type Turn } from "../../turn/turn.ts";
 import { APP_EDITS } from "../app-edits.ts";
 import { type OpenedApp, openApp } from "../builder-briefs.ts";
 import { buildInstructions, DATA_RULE } from "../instructions.ts";
-import { Workbench } from "../workbench.ts";
+import { WorkingCopy } from "../working-copy.ts";
 import { agentsOf, cannot, changesIn, type EditCall } from "./changes.ts";
 import { designApp } from "./design-app.ts";
 import { PLANNERS } from "./plan-change.ts";
@@ -135,9 +135,9 @@ async function build({ turn, model, request, conversation }: Guided): Promise<vo
   }
   const { document, lacks } = design;
   if (!document) return close(turn, lacks.length > 0 ? ["I made no App.", ...notDone(lacks)] : [WHAT_FOR]);
-  const bench = new Workbench(turn, { base: null, definition: null, is_edited: false });
-  const { text } = await bench.save("guided-save", ok(document));
-  const app = bench.definition;
+  const copy = new WorkingCopy(turn, { base: null, definition: null, is_edited: false });
+  const { text } = await copy.save("guided-save", ok(document));
+  const app = copy.definition;
   if (!app) {
     const advice = "Say it another way, ask for less at a time, or use a larger model.";
     throw new StageFailure("agent_gave_up", `The model’s answers made no valid App. ${advice}\n${text}`);
@@ -155,7 +155,7 @@ async function edit(guided: Guided, opened: OpenedApp): Promise<void> {
   const { journal, capabilities } = turn;
   if (!opened.canEdit) return answer(guided, opened);
   const ask = askerFor(journal, model);
-  const bench = new Workbench(turn, opened.bench);
+  const copy = new WorkingCopy(turn, opened.state);
   const lacks: string[] = [];
   const questions: string[] = [];
   const outcomes: string[] = [];
@@ -176,15 +176,15 @@ async function edit(guided: Guided, opened: OpenedApp): Promise<void> {
     outcomes.push(isOneClause(text) ? text : newIn(plan.calls, app));
     for (const [at, call] of plan.calls.entries()) {
       const step = `change-${index + 1}-${at + 1}`;
-      const edited = await bench.edit(step, (definition) => applied(definition, call));
+      const edited = await copy.edit(step, (definition) => applied(definition, call));
       await traceCall(journal, step, { tool: call[0], arguments: JSON.parse(stringifyJson(call[1])) }, edited);
     }
-    app = bench.definition ?? app;
+    app = copy.definition ?? app;
   }
   const overlooked = clausesMissingFrom([...outcomes, ...questions, ...lacks].join("\n"), request);
   lacks.push(...overlooked.map((clause) => `“${clause}” I saw no change in this. If it is one, send it by itself.`));
 
-  const handedIn = bench.isEdited ? await bench.handInEdits("guided-proposal") : undefined;
+  const handedIn = copy.isEdited ? await copy.handInEdits("guided-proposal") : undefined;
   if (handedIn?.ok === false) throw new StageFailure("agent_gave_up", handedIn.text);
   if (questions.length > 0) await answer({ ...guided, request: questions.join(" ") }, opened);
   await close(turn, [...describeEdits(opened, app), ...notDone(lacks)]);

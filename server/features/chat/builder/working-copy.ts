@@ -14,36 +14,37 @@ import { baseSchema, handIn } from "./hand-in.ts";
 
 const MOST_LISTED = 15;
 
-export const benchSchema = z.object({
+export const copyStateSchema = z.object({
   base: baseSchema.nullable(),
   definition: storedDefinitionSchema.nullable(),
   /** It holds edits that have not been handed in. */
   is_edited: z.boolean(),
 });
-export type Bench = z.output<typeof benchSchema>;
+export type CopyState = z.output<typeof copyStateSchema>;
 
-const outcomeSchema = z.object({ bench: benchSchema.optional(), ok: z.boolean(), text: z.string() });
+/** Stored journals know the state as `bench`. */
+const outcomeSchema = z.object({ bench: copyStateSchema.optional(), ok: z.boolean(), text: z.string() });
 type Outcome = z.output<typeof outcomeSchema>;
 
 type Edit = (definition: AppDefinition) => Result<AppDefinition>;
 
 /** The App as the builder has it during one turn. Edits make random uids, so each outcome is journaled whole. */
-export class Workbench {
+export class WorkingCopy {
   readonly #turn: Turn;
-  #bench: Bench;
+  #state: CopyState;
   #working: Promise<unknown> = Promise.resolve();
 
-  constructor(turn: Turn, bench: Bench) {
+  constructor(turn: Turn, state: CopyState) {
     this.#turn = turn;
-    this.#bench = bench;
+    this.#state = state;
   }
 
   get definition(): AppDefinition | null {
-    return this.#bench.definition;
+    return this.#state.definition;
   }
 
   get isEdited(): boolean {
-    return this.#bench.is_edited;
+    return this.#state.is_edited;
   }
 
   edit(step: string, edit: Edit): Promise<ToolAnswer> {
@@ -51,11 +52,11 @@ export class Workbench {
       const edited = this.#current(edit);
       if (!edited.ok) return { ok: false, text: listed("Nothing was changed:", edited.issues) };
       const errors = await this.#errorsOf(change.db, edited.value);
-      const { base } = this.#bench;
+      const { base } = this.#state;
       if (base)
         await holdLooseEdits(change, { of: "app", base, definition: edited.value, is_valid: errors.length === 0 });
       const text = errors.length > 0 ? listed("Done. Mend these before you finish:", errors) : "Done.";
-      return { bench: { ...this.#bench, definition: edited.value, is_edited: true }, ok: true, text };
+      return { bench: { ...this.#state, definition: edited.value, is_edited: true }, ok: true, text };
     });
   }
 
@@ -63,7 +64,7 @@ export class Workbench {
   save(step: string, document: Result<unknown>): Promise<ToolAnswer> {
     return this.#inOrder(step, (change) => {
       if (!document.ok) return this.#handIn(change, step, document);
-      const base = this.#bench.definition ?? undefined;
+      const base = this.#state.definition ?? undefined;
       const whole = isRecord(document.value) ? { ...base, ...document.value } : document.value;
       return this.#handIn(change, step, readDefinition(whole, { base }));
     });
@@ -77,7 +78,7 @@ export class Workbench {
   #inOrder(step: string, work: (change: ChatChange) => Promise<Outcome>): Promise<ToolAnswer> {
     const done = this.#working.then(async () => {
       const { bench, ...answer } = await this.#turn.journal.commit(step, outcomeSchema, work);
-      this.#bench = bench ?? this.#bench;
+      this.#state = bench ?? this.#state;
       return answer;
     });
     this.#working = done;
@@ -85,7 +86,7 @@ export class Workbench {
   }
 
   #current(edit: Edit): Result<AppDefinition> {
-    const { definition } = this.#bench;
+    const { definition } = this.#state;
     return definition ? edit(definition) : refused({ path: "", message: "There is no App yet. Call save_app." });
   }
 
@@ -94,7 +95,7 @@ export class Workbench {
     if (!read.ok || errors.length > 0) return { ok: false, text: listed("The App is not valid yet:", errors) };
     const definition = read.value;
     const caller = { ...this.#turn, db: change.db };
-    const { base, text } = await handIn(change, caller, { base: this.#bench.base, definition, step });
+    const { base, text } = await handIn(change, caller, { base: this.#state.base, definition, step });
     await releaseLooseEdits(change);
     const warnings = base.is_own
       ? validate(definition, caller.capabilities).filter((problem) => !isError(problem))
@@ -104,7 +105,7 @@ export class Workbench {
   }
 
   async #errorsOf(db: ChatChange["db"], definition: AppDefinition): Promise<Issue[]> {
-    const { base, definition: before } = this.#bench;
+    const { base, definition: before } = this.#state;
     if (base && "draft" in base) {
       const findErrors = await newErrorFinder({ ...this.#turn, db }, base.app_id, [base.draft]);
       return findErrors(definition);
