@@ -206,3 +206,12 @@ export function keysOf(...records: object[]): string[] {
 export function own(record: object, key: string): unknown {
   return Object.hasOwn(record, key) ? Reflect.get(record, key) : undefined;
 }
+
+/** Undefined for text that is not JSON. */
+export function jsonIn(text: string): Json | undefined {
+  try {
+    return parseJsonText(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -7,8 +7,8 @@ import { checkShape } from "./check-shape.ts";
 import { link, unlink } from "./links.ts";
 import { asTexts, mergeTyping, PROSE_KEYS } from "./merge-text.ts";
 import { itemKey, mergeValue, POSITION_KEYS } from "./merge-value.ts";
-import { byUid, isPartList, type Part, partsIn } from "./parts.ts";
-import type { Address, Patch, PatchOperation, SetOperation } from "./patch.ts";
+import { byUid, isPartList, type Part, partAt, partsIn } from "./parts.ts";
+import type { Patch, PatchOperation, SetOperation } from "./patch.ts";
 import { patchBetween } from "./patch-between.ts";
 import { placeOf } from "./subject.ts";
 import { typingOf } from "./typing.ts";
@@ -91,13 +91,6 @@ function isRenamedTwice(patch: Patch, linked: AppDefinition): boolean {
 
 /** What becomes of a value that someone else has changed too, and that cannot be merged. An undo yields. */
 type OnConflict = "overwrite" | "yield";
-
-export function partAt(app: object, at: Address): object | undefined {
-  return at.reduce<object | undefined>(
-    (owner, { list, uid }) => owner && partsIn(owner, list).find((part) => part.uid === uid),
-    app,
-  );
-}
 
 /** An operation on a part that is gone does nothing. */
 function applyOperation(owner: object, operation: PatchOperation, onConflict: OnConflict): object {

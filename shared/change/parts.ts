@@ -1,5 +1,6 @@
 import type { AppDefinition } from "../app/definition.ts";
 import { isRecord, own } from "../json.ts";
+import type { Address } from "./patch.ts";
 
 /** The lists whose items have a uid: four in the App, two in each stage and one in each example. */
 export const PART_LISTS = [
@@ -63,4 +64,11 @@ export type Ids = ReadonlyMap<string, string>;
 
 export function idsOf(definition: AppDefinition): Ids {
   return new Map(namedPartsOf(definition).map(({ uid, id }) => [uid, id]));
+}
+
+export function partAt(app: object, at: Address): object | undefined {
+  return at.reduce<object | undefined>(
+    (owner, { list, uid }) => owner && partsIn(owner, list).find((part) => part.uid === uid),
+    app,
+  );
 }

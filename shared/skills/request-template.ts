@@ -1,5 +1,5 @@
 import type { Format } from "../app/data-type.ts";
-import { isExactNumber, isRecord, type Json, parseJsonText, stringifyJson } from "../json.ts";
+import { isExactNumber, isRecord, jsonIn, stringifyJson } from "../json.ts";
 import { parseTemplate, type TemplatePart } from "../language/parse-template.ts";
 import { parsed } from "../language/syntax.ts";
 import { percentEncode } from "../language/template.ts";
@@ -259,14 +259,6 @@ export class RequestTemplate {
 /** A name in the header of a multipart body's part, as a browser writes it. */
 export function partHeaderText(text: string): string {
   return text.replace(/["\r\n]/g, encodeURIComponent);
-}
-
-function jsonIn(text: string): Json | undefined {
-  try {
-    return parseJsonText(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Its author left out the quotes, so text that spells a number is one, and a port that holds JSON is that JSON. */

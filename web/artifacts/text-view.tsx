@@ -2,7 +2,7 @@ import { clsx } from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import type { Format } from "../../shared/app/data-type.ts";
-import { isRecord, type Json, parseJsonText } from "../../shared/json.ts";
+import { isRecord, type Json, jsonIn } from "../../shared/json.ts";
 import { formatCount } from "../ui/quantities.ts";
 import { inertHtml } from "./inert-html.ts";
 import { Markdown } from "./markdown.tsx";
@@ -51,17 +51,9 @@ export function TextView({ text, format, label, language }: TextViewProps): Reac
 const PAGE = 100;
 const LONGEST_STRING = 2000;
 
-function parse(text: string): Json | undefined {
-  try {
-    return parseJsonText(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** A tree, or the text itself while it is not JSON. */
 function JsonView({ text }: { text: string }): ReactNode {
-  const value = useMemo(() => parse(text), [text]);
+  const value = useMemo(() => jsonIn(text), [text]);
   if (value === undefined) return <PlainText text={text} />;
   return (
     <div className="wrap-anywhere font-mono text-sm leading-5.5">

@@ -87,16 +87,12 @@ export function ExampleDialog({ example, answers, onClose }: ExampleDialogProps)
       onClose={onClose}
       onSubmit={submit}
       actions={
-        <>
-          {hasTried && (!resolved.ok || faults.some(Boolean)) && (
-            <span className="mr-auto text-danger text-sm">Mend what is marked above.</span>
-          )}
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending} disabled={uploading}>
-            Done
-          </Button>
-        </>
+        hasTried &&
+        (!resolved.ok || faults.some(Boolean)) && (
+          <span className="mr-auto text-danger text-sm">Mend what is marked above.</span>
+        )
       }
+      submit={{ label: "Done", busy: save.isPending, disabled: uploading }}
     >
       <Labelled label="Name of the example" error={hasTried && !name.trim() && "Give it a name."}>
         <Input value={name} maxLength={LIMITS.exampleName} onChange={(event) => setName(event.target.value)} />

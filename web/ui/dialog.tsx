@@ -6,7 +6,7 @@ import { flushSync } from "react-dom";
 import { DOUBLE_PRESS_MS } from "../api/act-once.ts";
 import { Button } from "./button.tsx";
 
-interface SubmitProps extends Pick<ComponentProps<typeof Button>, "variant" | "busy" | "disabled"> {
+interface SubmitProps extends Pick<ComponentProps<typeof Button>, "variant" | "icon" | "busy" | "disabled"> {
   label: ReactNode;
   cancelLabel?: string;
 }
@@ -17,7 +17,7 @@ interface DialogProps {
   onClose: () => void;
   /** Makes the dialog a form: Enter, or a `type="submit"` button among the actions, calls it. */
   onSubmit?: () => void;
-  /** The usual end of a form: a button that closes it, and one that submits it. Any other end goes in `actions`. */
+  /** The usual end of a form: a button that closes it, and one that submits it. They follow any `actions`. */
   submit?: SubmitProps;
   actions?: ReactNode;
   wide?: boolean;
@@ -121,7 +121,8 @@ export function Dialog({
             {children && <div className="flex min-h-0 flex-col gap-4 overflow-y-auto px-5 pt-1 pb-5">{children}</div>}
             {(submit || actions) && (
               <div hidden={asking !== undefined} className={FOOTER}>
-                {submit ? <SubmitActions {...submit} onCancel={onClose} /> : actions}
+                {actions}
+                {submit && <SubmitActions {...submit} onCancel={onClose} />}
               </div>
             )}
             {asking && (

@@ -201,22 +201,17 @@ function SaveDialog({ onClose }: { onClose: () => void }): ReactNode {
       onClose={onClose}
       onSubmit={() => canSave && !save.isPending && save.mutate()}
       actions={
-        <>
-          <Button
-            variant="ghost"
-            icon={Undo2}
-            busy={discard.isPending}
-            className="mr-auto"
-            onClick={() => discard.mutate()}
-          >
-            Discard changes
-          </Button>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending} disabled={!canSave}>
-            Save
-          </Button>
-        </>
+        <Button
+          variant="ghost"
+          icon={Undo2}
+          busy={discard.isPending}
+          className="mr-auto"
+          onClick={() => discard.mutate()}
+        >
+          Discard changes
+        </Button>
       }
+      submit={{ label: "Save", busy: save.isPending, disabled: !canSave }}
     >
       <Labelled label="Summary">
         <Input value={summary} maxLength={LONGEST_SUMMARY} onChange={(event) => setWritten(event.target.value)} />

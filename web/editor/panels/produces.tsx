@@ -18,7 +18,8 @@ import { useDraft } from "../draft/draft-context.ts";
 import { useEditorStore } from "../editor-store.ts";
 import { PinLastOutput } from "../trial/pins/pin-button.tsx";
 import { useLastOutput } from "../trial/trial-context.ts";
-import { ChangedId, IdInput, QUIET_BOX } from "./controls/name-input.tsx";
+import { ChangedId } from "./controls/changed-id.tsx";
+import { IdInput, QUIET_BOX } from "./controls/name-input.tsx";
 import { TextInput } from "./controls/text-input.tsx";
 import { itemsOf, kindOfSchema, propertyList, SCHEMA_KINDS } from "./data-type/schema-parts.ts";
 import { FORMAT_NAMES, TypeEditor } from "./data-type/type-editor.tsx";
@@ -114,13 +115,7 @@ function ArtifactCard({ stage, artifact, formats }: ArtifactCardProps): ReactNod
   return isDeclared ? <Spot name={artifact.uid}>{card}</Spot> : card;
 }
 
-interface ArtifactSettingsProps {
-  stage: Stage;
-  artifact: ArtifactDef;
-  formats: readonly Format[];
-}
-
-function ArtifactSettings({ stage, artifact, formats }: ArtifactSettingsProps): ReactNode {
+function ArtifactSettings({ stage, artifact, formats }: ArtifactCardProps): ReactNode {
   const saved = useDraft(({ base }) => base);
   const edit = useEdit();
   const lastOutput = useLastOutput(stage, artifact.uid);

@@ -1,10 +1,9 @@
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { partAt } from "../../../shared/change/apply-patch.ts";
 import type { Edit } from "../../../shared/change/draft-protocol.ts";
 import { POSITION_KEYS } from "../../../shared/change/merge-value.ts";
-import { isPartList, type PartList, partsIn } from "../../../shared/change/parts.ts";
+import { isPartList, type PartList, partAt, partsIn } from "../../../shared/change/parts.ts";
 import type { Address } from "../../../shared/change/patch.ts";
 import { settingLabel } from "../../../shared/change/setting-words.ts";
 import { own, stringifyJson } from "../../../shared/json.ts";

@@ -104,24 +104,19 @@ function AnswersDialog({ trial, error }: { trial: Trial; error: unknown }): Reac
       onClose={dismiss}
       onSubmit={submit}
       actions={
-        <>
-          {template_id && (
-            <Button
-              variant="ghost"
-              icon={WandSparkles}
-              busy={sample.isPending}
-              onClick={() => sample.mutate({ id: template_id })}
-              className="mr-auto -ml-2.5"
-            >
-              Use sample answers
-            </Button>
-          )}
-          <Button onClick={dismiss}>Cancel</Button>
-          <Button type="submit" variant="primary" icon={Play} busy={starting !== undefined} disabled={uploading}>
-            Start the test
+        template_id && (
+          <Button
+            variant="ghost"
+            icon={WandSparkles}
+            busy={sample.isPending}
+            onClick={() => sample.mutate({ id: template_id })}
+            className="mr-auto -ml-2.5"
+          >
+            Use sample answers
           </Button>
-        </>
+        )
       }
+      submit={{ label: "Start the test", icon: Play, busy: starting !== undefined, disabled: uploading }}
     >
       <AppForm fields={fields} value={input} onChange={change} issues={issues} />
       <ForRealSwitch hint="While this is off, a test only lists what it would send or change." />

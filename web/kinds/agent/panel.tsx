@@ -12,7 +12,7 @@ import { useDraft, useDraftSession } from "../../editor/draft/draft-context.ts";
 import { NumberInput } from "../../editor/panels/controls/number-input.tsx";
 import { TextInput } from "../../editor/panels/controls/text-input.tsx";
 import { FailureRow, ForEachRow, LimitsRow, RunIfRow } from "../../editor/panels/flow-rows.tsx";
-import { Block } from "../../editor/panels/layout/block.tsx";
+import { Block, Hint } from "../../editor/panels/layout/block.tsx";
 import { Row } from "../../editor/panels/layout/disclosure.tsx";
 import { Setting, Spot } from "../../editor/panels/layout/spot.tsx";
 import { Produces } from "../../editor/panels/produces.tsx";
@@ -132,8 +132,8 @@ function RenderedGoal({ stage }: { stage: StageOf<"agent"> }): ReactNode {
   });
   if (error) return <ErrorNotice error={error} />;
   if (!data) return <Spinner />;
-  if (data.kind === "untried") return <Note>Try the App or test a stage, and its values appear here.</Note>;
-  if (data.kind === "unreadable") return <Note>The preview comes back once the goal's braces are mended.</Note>;
+  if (data.kind === "untried") return <Hint>Try the App or test a stage, and its values appear here.</Hint>;
+  if (data.kind === "unreadable") return <Hint>The preview comes back once the goal's braces are mended.</Hint>;
   return (
     <>
       <section
@@ -144,14 +144,10 @@ function RenderedGoal({ stage }: { stage: StageOf<"agent"> }): ReactNode {
       >
         {data.text}
       </section>
-      {data.missing.length > 0 && <Note>No value yet for {data.missing.join(", ")}. Test this stage to get one.</Note>}
-      {stage.for_each && !data.missing.includes(stage.for_each.over) && <Note>Shown for the first item.</Note>}
+      {data.missing.length > 0 && <Hint>No value yet for {data.missing.join(", ")}. Test this stage to get one.</Hint>}
+      {stage.for_each && !data.missing.includes(stage.for_each.over) && <Hint>Shown for the first item.</Hint>}
     </>
   );
-}
-
-function Note({ children }: { children: ReactNode }): ReactNode {
-  return <p className="text-muted text-sm">{children}</p>;
 }
 
 type Offer = Outputs["models"]["choices"]["providers"][number];

@@ -93,14 +93,14 @@ function useForgetClosedReviews(openId: string): void {
   }, [actorId, openId, waiting]);
 }
 
-interface ApprovalGateProps {
+interface AnsweringProps {
   gate: Gate;
   busy: boolean;
   error: unknown;
-  onAnswer: (answer: { action: "approved" | "rejected"; response?: string }) => void;
+  onAnswer: (answer: GateAnswer) => void;
 }
 
-function ApprovalGate({ gate, busy, error, onAnswer }: ApprovalGateProps): ReactNode {
+function ApprovalGate({ gate, busy, error, onAnswer }: AnsweringProps): ReactNode {
   const [note = "", setNote] = useTabState(`stagecraft.gate.${gate.id}`, z.string());
   return (
     <GatePrompt icon={ShieldCheck} title="Approve this call?" message={gate.message} error={error}>
@@ -120,14 +120,7 @@ function ApprovalGate({ gate, busy, error, onAnswer }: ApprovalGateProps): React
   );
 }
 
-interface QuestionGateProps {
-  gate: Gate;
-  busy: boolean;
-  error: unknown;
-  onAnswer: (answer: { action: "approved" | "rejected"; response?: string }) => void;
-}
-
-function QuestionGate({ gate, busy, error, onAnswer }: QuestionGateProps): ReactNode {
+function QuestionGate({ gate, busy, error, onAnswer }: AnsweringProps): ReactNode {
   const [response = "", setResponse] = useTabState(`stagecraft.gate.${gate.id}`, z.string());
   return (
     <GatePrompt icon={MessageCircleQuestion} title="This stage has a question" message={gate.message} error={error}>
@@ -165,14 +158,7 @@ const REPEAT_CHOICES = [
   STOP,
 ] as const;
 
-interface UnknownOutcomeGateProps {
-  gate: Gate;
-  busy: boolean;
-  error: unknown;
-  onAnswer: (answer: { action: (typeof CHOICES)[number]["action"] }) => void;
-}
-
-function UnknownOutcomeGate({ gate, busy, error, onAnswer }: UnknownOutcomeGateProps): ReactNode {
+function UnknownOutcomeGate({ gate, busy, error, onAnswer }: AnsweringProps): ReactNode {
   const isUnsent = gate.call?.earlier_arguments !== undefined;
   const title = isUnsent ? "Is this a new call?" : "Did this call go through?";
   return (

@@ -64,16 +64,11 @@ export function ProviderDialog({ saved, savedModels = [], onClose }: ProviderDia
       onClose={onClose}
       onSubmit={() => save.mutate(input)}
       actions={
-        <>
-          <Button icon={PlugZap} busy={test.isPending} onClick={runTest} className="mr-auto">
-            Test connection
-          </Button>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
-          </Button>
-        </>
+        <Button icon={PlugZap} busy={test.isPending} onClick={runTest} className="mr-auto">
+          Test connection
+        </Button>
       }
+      submit={{ label: "Save", busy: save.isPending }}
     >
       {!saved && <PresetPicker value={preset} onChange={choosePreset} />}
       <ProviderFields

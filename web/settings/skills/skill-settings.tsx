@@ -163,12 +163,9 @@ function SearchDialog({ saved, onClose }: { saved: SearchSetting | null; onClose
               Reset
             </Button>
           )}
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
-          </Button>
         </>
       }
+      submit={{ label: "Save", busy: save.isPending }}
     >
       <Labelled label="Service" hint={ENGINES[setting.engine].hint}>
         <Select
@@ -249,18 +246,13 @@ function ImageDialog({ saved, onClose }: { saved: ImageSetting | null; onClose: 
       onClose={onClose}
       onSubmit={() => save.mutate({ setting: { ...setting, fee_usd: readFee(fee) } })}
       actions={
-        <>
-          {saved && (
-            <Button variant="ghost" className="mr-auto" onClick={() => save.mutate({ setting: null })}>
-              Reset
-            </Button>
-          )}
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            Save
+        saved && (
+          <Button variant="ghost" className="mr-auto" onClick={() => save.mutate({ setting: null })}>
+            Reset
           </Button>
-        </>
+        )
       }
+      submit={{ label: "Save", busy: save.isPending }}
     >
       <ProviderChoice value={setting} onChange={setSetting} usualModel={DEFAULT_IMAGE_MODEL} error={save.error} />
       <FeeField

@@ -2,12 +2,8 @@ import { clsx } from "clsx";
 import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { toast } from "sonner";
 import { deriveId } from "../../../../shared/app/ids.ts";
-import { savedIds } from "../../../../shared/change/rename.ts";
 import { sameJson } from "../../../../shared/json.ts";
-import { Chip } from "../../../ui/badge.tsx";
 import { useLabelled } from "../../../ui/labelled.tsx";
-import { Notice } from "../../../ui/notice.tsx";
-import { useDraft } from "../../draft/draft-context.ts";
 
 interface NameInputProps extends Omit<ComponentProps<"input">, "value" | "onChange"> {
   value: string;
@@ -99,15 +95,3 @@ export function IdInput({ className, ...props }: NameInputProps): ReactNode {
 /** The looks of a `bare` box that reads as plain text until it is pointed at. */
 export const QUIET_BOX =
   "field-sizing-content min-w-6 truncate rounded-sm px-1 py-0.5 -outline-offset-1 placeholder:text-muted hover:bg-fill";
-
-/** An id that was changed by hand since the last version, which is the one that callers know. */
-export function ChangedId({ part }: { part: { uid: string; id: string } }): ReactNode {
-  const saved = useDraft(({ base }) => savedIds(base).get(part.uid));
-  if (saved === undefined || saved === part.id) return null;
-  return (
-    <Notice tone="warning">
-      Programs and other Apps that call this App know this as <Chip>{saved}</Chip>. Once you save, they must use{" "}
-      <Chip>{part.id}</Chip>.
-    </Notice>
-  );
-}
