@@ -12,7 +12,7 @@ export type ToolStage = Extract<Stage, { tool: string }>;
 export type ChildAppStage = Extract<Stage, { app_id: string }>;
 
 /** What a new stage has before its kind adds to it. */
-export type BareStage = Pick<Stage, "uid" | "id" | "name" | "position" | "artifact_inputs" | "artifact_defs">;
+type BareStage = Pick<Stage, "uid" | "id" | "name" | "position" | "artifact_inputs" | "artifact_defs">;
 
 export interface RuleContext {
   /** What messages call the stage. */

@@ -1,8 +1,8 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { PencilLine, Sparkles } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { isRevisable, type Revision } from "../../shared/run/revision.ts";
 import type { Artifact } from "../../shared/run/run.ts";
+import { isRevisable, type Revision } from "../../shared/run/run.ts";
 import { useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { ArtifactView } from "../artifacts/artifact-view.tsx";
 import { Badge } from "../ui/badge.tsx";

@@ -1,12 +1,17 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { clsx } from "clsx";
-import { FlaskConical, Play, Square } from "lucide-react";
+import { FileUp, FlaskConical, Play, Plus, Square } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
+import { toast } from "sonner";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { exampleName } from "../../shared/app/example.ts";
+import { addExamples } from "../../shared/change/gestures/examples.ts";
 import { type CheckedEdition, MOST_REPEATS } from "../../shared/checks/check-run.ts";
 import { type Cell, type ComparedExample, compareResults, type Trend } from "../../shared/checks/compare-results.ts";
+import { blankExamplesCsv, examplesFromCsv } from "../../shared/checks/examples-from-csv.ts";
+import { localToday } from "../../shared/fields/date.ts";
+import { LIMITS } from "../../shared/limits.ts";
 import { useApp } from "../api/app.ts";
 import { useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { ClashBanner, RefusedBanner } from "../editor/draft/banners.tsx";
@@ -17,17 +22,22 @@ import { DraftStatus } from "../editor/draft/draft-status.tsx";
 import { SaveButton } from "../editor/draft/save.tsx";
 import { useChanges } from "../editor/draft/use-changes.ts";
 import { CheckBadge } from "../examples/check-badge.tsx";
+import { useFileText } from "../form/upload.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
-import { ErrorNotice } from "../ui/error-notice.tsx";
+import { ErrorNotice, IssueList } from "../ui/error-notice.tsx";
+import { Input } from "../ui/input.tsx";
+import { Labelled } from "../ui/labelled.tsx";
 import { Loaded, Loading } from "../ui/loading.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { AppHeaderActions } from "../ui/page-header.tsx";
-import { formatCount, formatDuration, formatUsage, joinFacts } from "../ui/quantities.ts";
+import { formatBytes, formatCount, formatDuration, formatUsage, joinFacts } from "../ui/quantities.ts";
 import { Select, type SelectOption } from "../ui/select.tsx";
 import { Switch } from "../ui/switch.tsx";
 import { editionLabel } from "../versions/edition.ts";
-import { AddExamples } from "./add-examples.tsx";
+import { ExampleDialog } from "./example-dialog.tsx";
 import { ExamplePane } from "./example-pane.tsx";
 import { type ListedExample, type Side, type Sides, useSides } from "./use-sides.ts";
 import { ResultStatus } from "./verdicts.tsx";
@@ -343,5 +353,89 @@ function CellFacts({ cell }: { cell: Cell | undefined }): ReactNode {
         )}
       </span>
     </>
+  );
+}
+
+export function AddExamples(): ReactNode {
+  const [open, setOpen] = useState<"by hand" | "import">();
+  const isFull = useDraft((draft) => draft.content.examples.length >= LIMITS.examples);
+  if (isFull) return <p className="text-muted">An App holds up to {LIMITS.examples} examples.</p>;
+  return (
+    <>
+      <Button icon={Plus} onClick={() => setOpen("by hand")}>
+        Add an example
+      </Button>
+      <Button icon={FileUp} onClick={() => setOpen("import")}>
+        Import a CSV
+      </Button>
+      {open === "by hand" && <ExampleDialog onClose={() => setOpen(undefined)} />}
+      {open === "import" && <ImportDialog onClose={() => setOpen(undefined)} />}
+    </>
+  );
+}
+
+const LARGEST_FILE = 2_000_000;
+
+function ImportDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const { edit, undo } = useDraftActions();
+  const definition = useDraft((draft) => draft.content);
+  const textOf = useFileText();
+  const read = useMutation({
+    meta: { inline: true },
+    async mutationFn(file: File) {
+      if (file.size > LARGEST_FILE)
+        throw new Error(`The file is larger than ${formatBytes(LARGEST_FILE)}, which is the limit.`);
+      return examplesFromCsv(definition, await textOf(file), localToday());
+    },
+  });
+  const examples = read.data?.ok ? read.data.value : [];
+  const count = formatCount(examples.length, "example");
+
+  function add(): void {
+    edit(addExamples(examples));
+    onClose();
+    toast(`Added ${count} to the draft`, { action: { label: "Undo", onClick: undo } });
+  }
+
+  return (
+    <Dialog
+      title="Import examples"
+      description="Each row becomes an example in the draft. Once saved, whoever can open or fork the App sees them."
+      onClose={onClose}
+      onSubmit={() => examples.length > 0 && add()}
+      submit={{ label: "Import", disabled: examples.length === 0 }}
+    >
+      <p>
+        Name each column after a field, or after a check such as <code className="text-sm">contains</code> or{" "}
+        <code className="text-sm">rubric</code>.{" "}
+        <a
+          download="examples.csv"
+          href={`data:text/csv,${encodeURIComponent(blankExamplesCsv(definition))}`}
+          className="link"
+        >
+          Download a blank one for this App
+        </a>
+        .
+      </p>
+      <Labelled label="CSV file">
+        <Input
+          type="file"
+          accept=".csv,.tsv,.txt"
+          className="py-1 file:mr-2 file:font-medium"
+          onChange={({ target: { files } }) => (files?.[0] ? read.mutate(files[0]) : read.reset())}
+        />
+      </Labelled>
+      <ErrorNotice error={read.error} />
+      {read.data?.ok === false && (
+        <Notice tone="danger" title="Nothing can be imported until this is mended">
+          <IssueList issues={read.data.issues} />
+        </Notice>
+      )}
+      {examples.length > 0 && (
+        <Notice tone="success">
+          {count}, with {formatCount(examples.flatMap(({ checks }) => checks).length, "check")}.
+        </Notice>
+      )}
+    </Dialog>
   );
 }

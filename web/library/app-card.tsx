@@ -14,7 +14,7 @@ import type { ReactNode } from "react";
 import type { RunSummary } from "../../shared/run/run.ts";
 import { useActor } from "../api/session.ts";
 import type { ForkNews } from "../forks/use-fork-news.ts";
-import { useWaitingFor } from "../runs/inbox/use-pending-gates.ts";
+import { useWaitingFor } from "../runs/inbox/use-inbox.ts";
 import { RunStatusBadge } from "../runs/run-status.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";

@@ -3,7 +3,7 @@ import { getRouteApi, Link } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { ChevronRight, FileJson, SearchX } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import type { ApiContent, ApiDocument } from "../../shared/api-document.ts";
+import type { ApiContent, ApiDocument, ApiOperation, ApiSchema } from "../../shared/api-document.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
@@ -14,7 +14,6 @@ import { SearchInput } from "../ui/search-input.tsx";
 import { Section } from "../ui/section.tsx";
 import { TAB_CLASSES } from "../ui/tabs.tsx";
 import type { Tone } from "../ui/tone.ts";
-import { type ApiRoute, type Key, type Named, routesOf, type Shape, shapeOf } from "./openapi.ts";
 import { Snippet, WithCode } from "./snippet.tsx";
 
 const DOCUMENT = "/api/openapi.json";
@@ -300,4 +299,89 @@ function KeyRow({ item: { name, required, schema }, ...context }: Context & { it
       {open && <Forms shape={shape} {...context} />}
     </li>
   );
+}
+
+export interface ApiRoute extends ApiOperation {
+  /** Like `GET /api/apps/{id}`. */
+  name: string;
+  method: string;
+  path: string;
+  topic: string;
+}
+
+/** Those that have every word of `search`, the most general first. */
+export function routesOf({ paths }: ApiDocument, search: string): ApiRoute[] {
+  const words = search.toLowerCase().split(/\s+/);
+  return Object.entries(paths)
+    .flatMap(([path, methods]) =>
+      Object.entries(methods).map(([verb, operation]) => {
+        const method = verb.toUpperCase();
+        return { ...operation, name: `${method} ${path}`, method, path, topic: operation.tags?.[0] ?? "" };
+      }),
+    )
+    .filter(({ name, summary, topic }) =>
+      words.every((word) => `${name} ${summary} ${topic}`.toLowerCase().includes(word)),
+    )
+    .sort((a, b) => a.path.split("/").length - b.path.split("/").length);
+}
+
+/** A document's named schemas. */
+export type Named = Record<string, ApiSchema>;
+
+export interface Key {
+  name: string;
+  required: boolean;
+  schema: ApiSchema;
+}
+
+/** A schema as a reader wants it: a few words, and the keys inside it, one list for each form that it may take. */
+export interface Shape {
+  words: string;
+  description: string | undefined;
+  forms: Key[][];
+}
+
+const LARGEST_NOTED = 1e9;
+
+export function shapeOf(written: ApiSchema | boolean, named: Named, seen: string[] = []): Shape {
+  if (typeof written === "boolean") return { words: "any", description: undefined, forms: [] };
+  const { description } = written;
+  const inner = (part: ApiSchema | boolean): Shape => shapeOf(part, named, seen);
+  if (written.$ref) {
+    const name = written.$ref.split("/").at(-1) ?? "";
+    // The schemas that hold themselves are those of any JSON.
+    if (seen.includes(name) || /^Value\d+$/.test(name)) return { words: "any JSON", description, forms: [] };
+    const shape = shapeOf(named[name] ?? {}, named, [...seen, name]);
+    return { ...shape, description: description ?? shape.description };
+  }
+  const choices = (written.anyOf ?? written.oneOf)?.map(inner);
+  if (choices) {
+    const words = [...new Set(choices.map((choice) => choice.words))].join(" or ");
+    return { words, description: description ?? choices[0]?.description, forms: choices.flatMap(({ forms }) => forms) };
+  }
+  if (written.allOf) {
+    const keys = written.allOf.flatMap((part) => inner(part).forms[0] ?? []);
+    return { words: "object", description, forms: [keys] };
+  }
+  if (written.items !== undefined && !Array.isArray(written.items)) {
+    const item = inner(written.items);
+    return { ...item, words: `list of ${item.words}`, description: description ?? item.description };
+  }
+  const keys = Object.entries(written.properties ?? {}).map(([name, schema]) => ({
+    name,
+    required: written.required?.includes(name) ?? false,
+    schema: typeof schema === "boolean" ? {} : schema,
+  }));
+  return { words: wordsFor(written), description, forms: keys.length > 0 ? [keys] : [] };
+}
+
+function wordsFor({ type, format, minimum, maximum, ...schema }: ApiSchema): string {
+  const values = schema.const === undefined ? schema.enum : [schema.const];
+  if (values) return values.map((value) => JSON.stringify(value)).join(" | ");
+  const words = format === "binary" ? "file" : (format ?? [type ?? "any"].flat().join(" or "));
+  const [low, high] = [minimum, maximum].map((limit) =>
+    Math.abs(limit ?? Infinity) < LARGEST_NOTED ? limit : undefined,
+  );
+  if (low === undefined) return words;
+  return high === undefined ? `${words}, from ${low}` : `${words}, ${low} to ${high}`;
 }

@@ -9,7 +9,7 @@ import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { describeMoment } from "../ui/moment.tsx";
 import { formatCount, formatDuration, formatUsage, joinFacts } from "../ui/quantities.ts";
-import { useWaitingFor } from "./inbox/use-pending-gates.ts";
+import { useWaitingFor } from "./inbox/use-inbox.ts";
 import { describeProgress, type LiveRun, pendingGates } from "./live-run.ts";
 import { RunHeading } from "./run-label.tsx";
 import { describeVersion, RunKindBadges, RunStatusBadge } from "./run-status.tsx";

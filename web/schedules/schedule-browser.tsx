@@ -1,4 +1,4 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { CalendarCheck, Pause, Pencil, Play, SearchX, Trash2 } from "lucide-react";
@@ -13,20 +13,21 @@ import { AppContext } from "../api/app.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { ConnectNotices } from "../connects/connect-notices.tsx";
 import { useReadiness } from "../connects/use-connects.ts";
+import { RunStatusBadge } from "../runs/run-status.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
-import { describeMoment } from "../ui/moment.tsx";
+import { Loaded } from "../ui/loading.tsx";
+import { describeMoment, Moment } from "../ui/moment.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { joinFacts } from "../ui/quantities.ts";
 import { useVersion } from "../versions/use-version.ts";
 import { WebhookBadge } from "../webhooks/deliveries-dialog.tsx";
 import { DYNAMIC_WORDS, dynamicOf } from "./dynamic-dates.ts";
 import { NextTimes } from "./next-times.tsx";
-import { ScheduleHistory, TickBadge } from "./schedule-history.tsx";
-import { type Schedule, useRefreshSchedules } from "./use-schedules.ts";
+import { REFRESH_MS, type Schedule, type Tick, useRefreshSchedules } from "./use-schedules.ts";
 
 interface ScheduleBrowserProps {
   schedules: Schedule[];
@@ -191,7 +192,7 @@ function ScheduleActions({ schedule }: { schedule: Schedule }): ReactNode {
 }
 
 /** The server does not announce deliveries. */
-const REFRESH_MS = 5000;
+const DELIVERIES_REFRESH_MS = 5000;
 
 function describeSaved(field: Field, value: Json): string {
   const dynamic = dynamicOf(value);
@@ -209,7 +210,10 @@ function ScheduleFacts({ schedule }: { schedule: Schedule }): ReactNode {
   const current = useQuery(useTRPC().apps.get.queryOptions({ id: app_id })).data?.version;
   const fields = useVersion(app_id, pinned_version ?? current ?? version ?? 1).data?.input_schema ?? [];
   const webhooks = useQuery(
-    useTRPC().webhooks.list.queryOptions({ app_id }, { enabled: webhook_url !== null, refetchInterval: REFRESH_MS }),
+    useTRPC().webhooks.list.queryOptions(
+      { app_id },
+      { enabled: webhook_url !== null, refetchInterval: DELIVERIES_REFRESH_MS },
+    ),
   );
   const webhook = webhooks.data?.find(({ schedule_id }) => schedule_id === schedule.id);
   const answers = new Map(Object.entries(schedule.input));
@@ -300,5 +304,70 @@ function HeldEmailsDialog({ schedule: { id, email_to } }: { schedule: Schedule }
       onSubmit={() => send.isPending || send.mutate({ id, execution_id: runId })}
       submit={{ label: "Send the results", busy: send.isPending }}
     />
+  );
+}
+
+const REMARKS: Partial<Record<Tick["outcome"], string>> = { by_hand: "Started by hand", caught_up: "Started late" };
+
+function TickBadge({ tick: { status, left_out, waiting, outcome } }: { tick: Tick }): ReactNode {
+  if (status) return <RunStatusBadge run={{ status, left_out }} waitingFor={waiting ? "someone" : null} />;
+  if (outcome === "failed") return <Badge tone="danger">Did not start</Badge>;
+  return outcome === "missed" ? <Badge tone="warning">Missed</Badge> : <Badge>Skipped</Badge>;
+}
+
+function ScheduleHistory({ schedule: { id, app_id } }: { schedule: Schedule }): ReactNode {
+  const history = useInfiniteQuery({
+    ...useTRPC().schedules.history.infiniteQueryOptions(
+      { id, limit: 25 },
+      { getNextPageParam: (page) => page.next_cursor },
+    ),
+    refetchInterval: REFRESH_MS,
+  });
+  return (
+    <Loaded query={history}>
+      {({ pages }) =>
+        pages[0]?.items.length === 0 ? (
+          <p className="rounded-lg border px-3.5 py-6 text-center text-muted">It has not run yet.</p>
+        ) : (
+          <>
+            <ul className="divide-y rounded-lg border">
+              {pages
+                .flatMap(({ items }) => items)
+                .map((tick) => (
+                  <TickRow key={tick.seq} appId={app_id} tick={tick} />
+                ))}
+            </ul>
+            {history.hasNextPage && (
+              <Button busy={history.isFetchingNextPage} onClick={() => history.fetchNextPage()}>
+                Show earlier ones
+              </Button>
+            )}
+          </>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function TickRow({ appId, tick }: { appId: string; tick: Tick }): ReactNode {
+  const { due_at, outcome, message, app_version, execution_id: runId } = tick;
+  return (
+    <li className="flex flex-wrap items-center gap-x-3 gap-y-1 px-3.5 py-2.5">
+      <span className="w-36 tabular-nums">
+        <Moment at={due_at} />
+      </span>
+      <span className="flex min-w-24">
+        <TickBadge tick={tick} />
+      </span>
+      <span className="wrap-anywhere line-clamp-2 min-w-0 flex-1 basis-40 text-muted">
+        {tick.run_title && <bdi className="mr-2 font-medium text-ink">{tick.run_title}</bdi>}
+        {joinFacts(app_version !== null && `v${app_version}`, REMARKS[outcome], message)}
+      </span>
+      {runId && (
+        <Link to="/apps/$appId/runs/$runId" params={{ appId, runId }} className="link">
+          Open the run
+        </Link>
+      )}
+    </li>
   );
 }

@@ -15,12 +15,11 @@ import {
   Sun,
 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { LISTS_NAMESPACE, type ListServerEvents } from "../../shared/run/list-events.ts";
+import { LISTS_NAMESPACE, type ListServerEvents } from "../../shared/run/events.ts";
 import { useActor } from "../api/session.ts";
 import { useSocket } from "../api/socket.ts";
 import { useTRPC } from "../api/trpc.ts";
-import { countUnread, useNotices } from "../runs/inbox/use-notices.ts";
-import { usePendingGates } from "../runs/inbox/use-pending-gates.ts";
+import { countUnread, useNotices, usePendingGates } from "../runs/inbox/use-inbox.ts";
 import { Logo } from "../ui/logo.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { Tooltip } from "../ui/tooltip.tsx";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { budgetCauseOf } from "../../../shared/run/budget-cause.ts";
+import { budgetCauseOf } from "../../../shared/run/run-error.ts";
 import { type ApiClient, createApiClient } from "../../entry/http/testing/api-client.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { Runner } from "../../kernel/testing/runner.ts";

@@ -1,5 +1,4 @@
-import { RUN_NAMESPACE } from "../../../shared/run/events.ts";
-import { LISTS_NAMESPACE } from "../../../shared/run/list-events.ts";
+import { LISTS_NAMESPACE, RUN_NAMESPACE } from "../../../shared/run/events.ts";
 import { Kernel } from "../../kernel/index.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { runDefinition } from "../apps/index.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { LISTS_NAMESPACE } from "../../../shared/run/list-events.ts";
+import { LISTS_NAMESPACE } from "../../../shared/run/events.ts";
 import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { Runner } from "../../kernel/testing/runner.ts";

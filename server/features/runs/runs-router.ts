@@ -2,8 +2,14 @@ import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { fieldValueSchema } from "../../../shared/app/field.ts";
 import { FORM } from "../../../shared/app/stage.ts";
-import { revisionSchema } from "../../../shared/run/revision.ts";
-import { artifactSchema, effectSchema, type Run, runSchema, runSummarySchema } from "../../../shared/run/run.ts";
+import {
+  artifactSchema,
+  effectSchema,
+  type Run,
+  revisionSchema,
+  runSchema,
+  runSummarySchema,
+} from "../../../shared/run/run.ts";
 import { runScopeShape } from "../../../shared/run/run-filter.ts";
 import { effectsOf, findArtifacts, toArtifact, toEffect, wiredPorts } from "../../kernel/index.ts";
 import { aboutApp, byId, memberRoute, pageOf, router } from "../../platform/rpc/index.ts";

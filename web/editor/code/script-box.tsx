@@ -49,17 +49,17 @@ function membersOf(definition: AppDefinition, stage: Stage): ScriptScope["member
   return members;
 }
 
-export interface ScriptScope {
+interface ScriptScope {
   language: ScriptLanguage;
   /** The keys of `ctx.input`, `ctx.artifacts` and, under `for_each`, `ctx.item`. */
   members: Map<string, readonly ScopeName[]>;
 }
 
-export const scriptScope = Facet.define<ScriptScope, ScriptScope | undefined>({ combine: ([scope]) => scope });
+const scriptScope = Facet.define<ScriptScope, ScriptScope | undefined>({ combine: ([scope]) => scope });
 
 const MEMBER = /\bctx\.(?:(\w+)(\.|\[["']))?(\w*)$/;
 
-export function completeContext({ state, pos }: CompletionContext): CompletionResult | null {
+function completeContext({ state, pos }: CompletionContext): CompletionResult | null {
   const scope = state.facet(scriptScope);
   const match = MEMBER.exec(state.sliceDoc(state.doc.lineAt(pos).from, pos));
   if (!scope || !match) return null;

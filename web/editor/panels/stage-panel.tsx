@@ -42,7 +42,7 @@ export function StagePanel({ uid }: { uid: string }): ReactNode {
   );
 }
 
-export const StageHeader = memo(function StageHeader({ stage }: { stage: Stage }): ReactNode {
+const StageHeader = memo(function StageHeader({ stage }: { stage: Stage }): ReactNode {
   const stages = useDraft(({ structure }) => structure.stages);
   const saved = useDraft(({ base }) => base);
   const edit = useEdit();
@@ -81,7 +81,7 @@ const ArtifactView = lazy(async () => ({
 const USE = "Test runs use it instead of running this stage. Real runs never do.";
 
 /** At the top of a pinned stage's panel. */
-export const PinNotice = memo(function PinNotice({ stage }: { stage: Stage }): ReactNode {
+const PinNotice = memo(function PinNotice({ stage }: { stage: Stage }): ReactNode {
   const pins = usePinsOf(stage);
   const unpin = useUnpin();
   const [isOpen, setOpen] = useState(false);

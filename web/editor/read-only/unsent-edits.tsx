@@ -103,7 +103,7 @@ const NOUNS: Record<PartList, string> = {
 const UNTOLD_KEYS: ReadonlySet<string> = new Set([...POSITION_KEYS, "uid", "from", "after"]);
 
 /** Each setting that the edits gave a value, with the last such value in full. It needs no draft to apply them to. */
-export function editsAsText(edits: readonly Edit[], definition?: AppDefinition): string {
+function editsAsText(edits: readonly Edit[], definition?: AppDefinition): string {
   const added = new Map<string, object>();
   const entries = new Map<string, string>();
 

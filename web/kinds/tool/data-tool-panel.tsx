@@ -1,4 +1,5 @@
-import type { ComponentType, ReactNode } from "react";
+import { clsx } from "clsx";
+import { type ComponentType, type ReactNode, useLayoutEffect, useRef } from "react";
 import { portType } from "../../../shared/app/port-types.ts";
 import type { StageOf } from "../../../shared/app/stage.ts";
 import { type ChartArguments, chartData, chartSettings } from "../../../shared/chart/chart-data.ts";
@@ -6,7 +7,7 @@ import { drawChart } from "../../../shared/chart/draw-chart.ts";
 import { BASELINE, type Measure, type Scene } from "../../../shared/chart/scene.ts";
 import { type DataTool, tablePorts, textSettings } from "../../../shared/kinds/tool/data-tools.ts";
 import { renderTemplate, templateReferences } from "../../../shared/language/template.ts";
-import { TableFault } from "../../../shared/table/operations/typed-table.ts";
+import { declaredType, TableFault } from "../../../shared/table/operations/typed-table.ts";
 import { TemplateBox } from "../../editor/code/template-box.tsx";
 import { useDraft } from "../../editor/draft/draft-context.ts";
 import { FailureRow, ForEachRow, LimitsRow, RunIfRow } from "../../editor/panels/flow-rows.tsx";
@@ -16,9 +17,12 @@ import { Produces } from "../../editor/panels/produces.tsx";
 import { useProblemsAt } from "../../editor/panels/subject.ts";
 import { Takes } from "../../editor/panels/takes.tsx";
 import { useStageEdit } from "../../editor/panels/use-edit.ts";
+import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
 import { Notice } from "../../ui/notice.tsx";
+import { formatCount, joinFacts } from "../../ui/quantities.ts";
 import { Select } from "../../ui/select.tsx";
+import { Spinner } from "../../ui/spinner.tsx";
 import { ColumnList, ColumnSelect } from "./table/controls.tsx";
 import { columnsOf, type EditorProps, useArguments } from "./table/editor-props.ts";
 import {
@@ -31,8 +35,7 @@ import {
   PickEditor,
   SortEditor,
 } from "./table/operation-editors.tsx";
-import { type Preview, usePreview } from "./table/preview-tables.ts";
-import { PreviewBlock, TablePreview } from "./table/table-preview.tsx";
+import { type Preview, type PreviewTable, usePreview } from "./table/preview-tables.ts";
 
 const EDITORS: Record<DataTool["name"], ComponentType<EditorProps>> = {
   table_filter: FilterEditor,
@@ -76,7 +79,7 @@ export function DataToolPanel({ stage, tool }: { stage: StageOf<"tool">; tool: D
 }
 
 /** Which port is the table. It is asked only where there is a choice to make, or one that no longer holds. */
-export function TableChoice({ stage, tool }: { stage: StageOf<"tool">; tool: DataTool }): ReactNode {
+function TableChoice({ stage, tool }: { stage: StageOf<"tool">; tool: DataTool }): ReactNode {
   const definition = useDraft((state) => state.content);
   const change = useStageEdit(stage);
   const chosen = tablePorts(stage, (port) => portType(definition, port));
@@ -99,7 +102,7 @@ export function TableChoice({ stage, tool }: { stage: StageOf<"tool">; tool: Dat
   );
 }
 
-export function TextEditor({ stage }: EditorProps): ReactNode {
+function TextEditor({ stage }: EditorProps): ReactNode {
   const [{ text }, change] = useArguments(stage, textSettings);
   return (
     <Labelled label="Text" hint="Markdown. A table that it takes shows as a table, and a chart as a picture.">
@@ -125,7 +128,7 @@ const FORMATS = [
   { value: "svg", label: "SVG" },
 ] as const;
 
-export function ChartEditor({ stage, columns }: EditorProps): ReactNode {
+function ChartEditor({ stage, columns }: EditorProps): ReactNode {
   const [{ kind, labels, values, title, format }, change] = useArguments(stage, chartSettings);
   const numbers = columns.filter(({ type }) => type !== "date" && type !== "boolean");
   return (
@@ -168,7 +171,7 @@ const BOLD = 650;
 /** SVG's own `direction` would also swap the ends that a label is anchored by. */
 const ISOLATE = { rtl: "\u2067", end: "\u2069" };
 
-export function ChartPreview({ stage, preview }: { stage: StageOf<"tool">; preview: Preview }): ReactNode {
+function ChartPreview({ stage, preview }: { stage: StageOf<"tool">; preview: Preview }): ReactNode {
   const [args] = useArguments(stage, chartSettings);
   const isReported = useProblemsAt(["arguments"]).length > 0;
   const drawn = draw(args, preview);
@@ -229,5 +232,107 @@ function Picture({ scene: { width, height, description, shapes, labels } }: { sc
         </text>
       ))}
     </svg>
+  );
+}
+
+const ROWS_SHOWN = 8;
+
+/** Until the stage is set up, it shows the table that comes in. */
+function TablePreview({ preview, isFlagging }: { preview: Preview; isFlagging: boolean }): ReactNode {
+  const {
+    inputs: [input],
+    result,
+  } = preview;
+  const isReported = useProblemsAt(["arguments"]).length > 0;
+  const made = result instanceof TableFault ? undefined : result;
+  const table = made ?? input;
+  const addsColumns = input !== undefined && made !== undefined && made.columns.length > input.columns.length;
+  const at = made && isFlagging ? made.columns.indexOf("flag") : -1;
+  const flagged = table?.rows.filter((row) => row[at]) ?? [];
+  const counts = joinFacts(
+    `${formatCount(input?.rows.length ?? 0, "row")} in`,
+    made &&
+      (isFlagging ? `${flagged.length.toLocaleString("en")} flagged` : `${made.rows.length.toLocaleString("en")} out`),
+  );
+  return (
+    <PreviewBlock preview={preview} basis={table?.basis}>
+      {result instanceof TableFault && !isReported && <Notice tone="danger">{result.message}</Notice>}
+      {table && <Rows showsEnd={addsColumns} table={flagged.length > 0 ? { ...table, rows: flagged } : table} />}
+      <Hint>{counts}</Hint>
+    </PreviewBlock>
+  );
+}
+
+/** New columns come last, and are what the author wants to see. */
+function Rows({ table, showsEnd }: { table: PreviewTable; showsEnd: boolean }): ReactNode {
+  const frame = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    if (showsEnd) frame.current?.scrollTo({ left: frame.current.scrollWidth });
+  }, [showsEnd, table]);
+  const looks = table.columns.map((name) =>
+    clsx(
+      "max-w-40 truncate px-2 py-1",
+      declaredType(table, name) === "number" ? "text-right tabular-nums" : "text-left",
+    ),
+  );
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <section ref={frame} aria-label="First rows" tabIndex={0} className="overflow-x-auto rounded-md border">
+      <table className="w-full text-sm">
+        <thead className="bg-subtle">
+          <tr>
+            {table.columns.map((name, at) => (
+              <th key={at} className={clsx(looks[at], "font-semibold")}>
+                {name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {table.rows.slice(0, ROWS_SHOWN).map((row, index) => (
+            <tr key={index} className="h-6 border-t">
+              {row.map((cell, at) => (
+                <td key={at} title={cell.slice(0, 500)} className={looks[at]}>
+                  {cell.slice(0, 100)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
+  );
+}
+
+const BASES: Record<PreviewTable["basis"], string> = {
+  sample: "On made-up rows",
+  part: "On the first rows only",
+  pin: "On pinned rows",
+  run: "On your last run's rows",
+};
+
+interface PreviewBlockProps {
+  preview: Preview;
+  basis: PreviewTable["basis"] | undefined;
+  children: ReactNode;
+}
+
+/** Shows its children once there is a table to show. */
+function PreviewBlock({ preview, basis, children }: PreviewBlockProps): ReactNode {
+  const source = basis && !preview.isLoading && !preview.error && (
+    <span className="mr-1.25 text-muted text-sm">{BASES[basis]}</span>
+  );
+  return (
+    <Block title="Preview" action={source}>
+      {obstacleIn(preview) ?? children}
+    </Block>
+  );
+}
+
+function obstacleIn({ error, isLoading, inputs: [input] }: Preview): ReactNode {
+  if (error) return <ErrorNotice error={error} />;
+  if (isLoading) return <Spinner />;
+  return input ? undefined : (
+    <Hint>Rows appear here once it takes a table whose columns are declared, or that a test run has filled.</Hint>
   );
 }

@@ -21,7 +21,7 @@ import { AppHeaderActions } from "../../ui/page-header.tsx";
 import { formatBytes, formatCount, formatDuration, formatUsage, joinFacts } from "../../ui/quantities.ts";
 import { MarkedWords } from "../../versions/text-diff.tsx";
 import { describeDecision } from "../gates/describe-decision.ts";
-import { useWaitingFor } from "../inbox/use-pending-gates.ts";
+import { useWaitingFor } from "../inbox/use-inbox.ts";
 import { type LiveRun, pendingGates } from "../live-run.ts";
 import { LiveRunLoader } from "../live-run-loader.tsx";
 import { RunHeading } from "../run-label.tsx";

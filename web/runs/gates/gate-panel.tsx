@@ -1,5 +1,5 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { Clock, MessageCircleQuestion, ShieldCheck, TriangleAlert, UserCheck } from "lucide-react";
+import { Clock, type LucideIcon, MessageCircleQuestion, ShieldCheck, TriangleAlert, UserCheck } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { z } from "zod";
 import { withPicturesNamed } from "../../../shared/embedded-image.ts";
@@ -10,15 +10,15 @@ import { Review } from "../../artifacts/review/review.tsx";
 import { forgetReviewsExcept } from "../../artifacts/review/use-review-work.ts";
 import { Button } from "../../ui/button.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
+import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Input, Textarea } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
 import { Loaded } from "../../ui/loading.tsx";
 import { describeMoment } from "../../ui/moment.tsx";
 import { useTabState } from "../../ui/tab-storage.ts";
 import { describeArguments, Excerpt } from "../excerpt.tsx";
-import { usePendingGates } from "../inbox/use-pending-gates.ts";
+import { usePendingGates } from "../inbox/use-inbox.ts";
 import { CallArguments } from "./call-arguments.tsx";
-import { GatePrompt } from "./gate-prompt.tsx";
 import { SimilarGates } from "./similar-gates.tsx";
 
 const ANY_OF = new Intl.ListFormat("en", { type: "disjunction" });
@@ -189,5 +189,32 @@ function UnknownOutcomeGate({ gate, busy, error, onAnswer }: AnsweringProps): Re
         </div>
       ))}
     </GatePrompt>
+  );
+}
+
+interface GatePromptProps {
+  icon: LucideIcon;
+  title: string;
+  message: string;
+  error: unknown;
+  children: ReactNode;
+}
+
+/** The frame of a gate that asks one thing. */
+function GatePrompt({ icon: Icon, title, message, error, children }: GatePromptProps): ReactNode {
+  return (
+    <div className="flex min-h-0 flex-1 gap-2.5 overflow-y-auto p-4">
+      <span className="flex size-6.5 shrink-0 items-center justify-center rounded-md bg-human/11 text-human">
+        <Icon size={15} />
+      </span>
+      <div className="flex h-fit min-w-0 max-w-160 flex-1 flex-col gap-3">
+        <div>
+          <h2 className="mt-0.75 font-semibold text-md">{title}</h2>
+          <p className="wrap-anywhere mt-1 whitespace-pre-wrap">{message}</p>
+        </div>
+        {children}
+        <ErrorNotice error={error} />
+      </div>
+    </div>
   );
 }

@@ -18,7 +18,7 @@ import { describeDecision } from "../gates/describe-decision.ts";
 import { GatePanel } from "../gates/gate-panel.tsx";
 import { RunFiles } from "../run-label.tsx";
 import { useGateSubject } from "./use-gate-subject.ts";
-import { usePendingGates } from "./use-pending-gates.ts";
+import { usePendingGates } from "./use-inbox.ts";
 
 /** A gate on its own, for a reviewer who may not be allowed to see the rest of the run. */
 export function GatePage(): ReactNode {

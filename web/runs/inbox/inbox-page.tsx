@@ -27,8 +27,7 @@ import { Section } from "../../ui/section.tsx";
 import { TONE_CLASSES, type Tone } from "../../ui/tone.ts";
 import { RunFiles } from "../run-label.tsx";
 import { useGateSubject } from "./use-gate-subject.ts";
-import { countUnread, type InboxNotice, useNotices } from "./use-notices.ts";
-import { type PendingGate, usePendingGates } from "./use-pending-gates.ts";
+import { countUnread, type InboxNotice, type PendingGate, useNotices, usePendingGates } from "./use-inbox.ts";
 
 const KINDS: Record<Gate["kind"], { label: string; tone: Tone }> = {
   review: { label: "Review", tone: "warning" },

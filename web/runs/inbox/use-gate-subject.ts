@@ -3,7 +3,7 @@ import { describeFiles, type RunLabel, runReference } from "../../../shared/run/
 import { TRIGGERS } from "../../../shared/run/trigger.ts";
 import { useActor } from "../../api/session.ts";
 import { joinFacts } from "../../ui/quantities.ts";
-import type { PendingGate } from "./use-pending-gates.ts";
+import type { PendingGate } from "./use-inbox.ts";
 
 interface GateSubject {
   label: RunLabel & { title: string };

@@ -18,7 +18,7 @@ import { Loaded } from "../../ui/loading.tsx";
 import { describeMoment, Moment } from "../../ui/moment.tsx";
 import { formatCost, formatDuration } from "../../ui/quantities.ts";
 import { useSettled } from "../../ui/use-settled.ts";
-import { useWaitingFor } from "../inbox/use-pending-gates.ts";
+import { useWaitingFor } from "../inbox/use-inbox.ts";
 import { RunFiles } from "../run-label.tsx";
 import { describeVersion, RunKindBadges, RunStatusBadge } from "../run-status.tsx";
 import { Stopwatch } from "../stopwatch.tsx";

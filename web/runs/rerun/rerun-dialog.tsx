@@ -12,7 +12,7 @@ import { localToday } from "../../../shared/fields/date.ts";
 import { stringifyJson } from "../../../shared/json.ts";
 import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import type { Issue } from "../../../shared/result.ts";
-import type { Revision } from "../../../shared/run/revision.ts";
+import type { Revision } from "../../../shared/run/run.ts";
 import { useApp } from "../../api/app.ts";
 import { refusalOf } from "../../api/refusal.ts";
 import { type Outputs, useTRPC, useTRPCClient } from "../../api/trpc.ts";

@@ -119,7 +119,7 @@ export function FormPanel(): ReactNode {
 
 const BY_KEYBOARD = { coordinateGetter: sortableKeyboardCoordinates, scrollBehavior: "auto" } as const;
 
-export function FieldList({ fields }: { fields: Field[] }): ReactNode {
+function FieldList({ fields }: { fields: Field[] }): ReactNode {
   const edit = useEdit();
   const sensors = useSensors(useSensor(PointerSensor), useSensor(KeyboardSensor, BY_KEYBOARD));
   return (
@@ -154,7 +154,7 @@ function announcementsFor(fields: Field[]): Announcements {
 
 const SPOTS = ["label", "id", "required", "options", "min", "default", "format", "columns", "schema", "show_if"];
 
-export const FieldCard = memo(function FieldCard({ field }: { field: Field }): ReactNode {
+const FieldCard = memo(function FieldCard({ field }: { field: Field }): ReactNode {
   const { uid } = field;
   const problems = useDraft(useShallow((state) => state.problems.filter(({ place }) => place.field === uid)));
   const { attributes, listeners, setNodeRef, setActivatorNodeRef, transform, transition, isDragging } = useSortable({
@@ -201,7 +201,7 @@ export const FieldCard = memo(function FieldCard({ field }: { field: Field }): R
 });
 
 /** The form as a runner will see it. Its answers try out the conditions, and are not kept. */
-export function FormPreview({ fields }: { fields: Field[] }): ReactNode {
+function FormPreview({ fields }: { fields: Field[] }): ReactNode {
   // By uid, so that an answer outlasts a rename. A field that was not answered goes on showing its default.
   const [answers, setAnswers] = useState<ReadonlyMap<string, FieldValue | undefined>>(new Map());
   const defaults = new Map(Object.entries(defaultInput(fields, localToday())));
@@ -231,7 +231,7 @@ export function FormPreview({ fields }: { fields: Field[] }): ReactNode {
   );
 }
 
-export const FIELD_LOOKS: Record<FieldType, { label: string; icon: LucideIcon }> = {
+const FIELD_LOOKS: Record<FieldType, { label: string; icon: LucideIcon }> = {
   text: { label: "Short text", icon: Type },
   textarea: { label: "Long text", icon: TextAlignStart },
   number: { label: "Number", icon: Hash },
@@ -245,13 +245,11 @@ export const FIELD_LOOKS: Record<FieldType, { label: string; icon: LucideIcon }>
   file: { label: "File", icon: Paperclip },
 };
 
-export const FIELD_TYPES: FieldType[] = Object.keys(FIELD_LOOKS).filter(
-  (type): type is FieldType => type in FIELD_LOOKS,
-);
+const FIELD_TYPES: FieldType[] = Object.keys(FIELD_LOOKS).filter((type): type is FieldType => type in FIELD_LOOKS);
 
 const TYPE_OPTIONS = FIELD_TYPES.map((value) => ({ value, label: FIELD_LOOKS[value].label }));
 
-export function FieldSettings({ field }: { field: Field }): ReactNode {
+function FieldSettings({ field }: { field: Field }): ReactNode {
   const fields = useDraft(({ content }) => content.input_schema);
   const saved = useDraft(({ base }) => base);
   const edit = useEdit();

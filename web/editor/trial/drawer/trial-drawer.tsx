@@ -110,7 +110,7 @@ function OpenTrial({ run, onMarks, children }: OpenTrialProps): ReactNode {
  * Brings the stages out from under the drawer as it opens, and keeps them in the middle when its height changes. If the
  * view stays as it was fitted, they get the room back when it closes.
  */
-export function useKeepInView(isTall: boolean): void {
+function useKeepInView(isTall: boolean): void {
   const editor = useEditor();
   useEffect(() => {
     let fitted: Viewport | undefined;
@@ -149,7 +149,7 @@ function onceResized(task: () => Promise<void>): () => void {
 }
 
 /** Keeps the rest of the editor in step with the run: the canvas's marks, and the last results that panels use. */
-export function useShareRun(run: LiveRun, tested: string | undefined, onMarks: (marks?: RunView) => void): void {
+function useShareRun(run: LiveRun, tested: string | undefined, onMarks: (marks?: RunView) => void): void {
   const { definition } = run;
   const view = useViewWithFiles(run);
   const draft = useDraft((state) => state.content);
@@ -169,7 +169,7 @@ export function useShareRun(run: LiveRun, tested: string | undefined, onMarks: (
  * What the canvas shows of a run, under the ids that the draft has now. Traces and replies are left out, so that they
  * do not redraw it. So are the stages that a test of one stage passed over.
  */
-export function marksOnDraft({ definition, view }: Progress, draft: AppDefinition, tested?: string): RunView {
+function marksOnDraft({ definition, view }: Progress, draft: AppDefinition, tested?: string): RunView {
   const stages = definition.stages.flatMap((then): [string, StageView][] => {
     const now = graphOf(draft).byUid.get(then.uid);
     const { log, artifacts } = stageView(view, then.id);
@@ -190,7 +190,7 @@ export function marksOnDraft({ definition, view }: Progress, draft: AppDefinitio
 }
 
 /** A test of the whole draft: what it needs or has made, beside the details of one stage. */
-export function AppTrial({ run }: { run: LiveRun }): ReactNode {
+function AppTrial({ run }: { run: LiveRun }): ReactNode {
   const { start, forReal } = useTrials();
   const { flush } = useDraftActions();
   const { show } = useTrialAddress();
@@ -257,7 +257,7 @@ interface StageTrialProps {
 }
 
 /** A test of one stage: what went in, beside what came out. */
-export function StageTrial({ run, stage, onRetry }: StageTrialProps): ReactNode {
+function StageTrial({ run, stage, onRetry }: StageTrialProps): ReactNode {
   const [tab, setTab] = useState<(typeof TABS)[number]["value"]>("output");
   const [item, setItem] = useState(0);
   const { log, trace } = stageView(run.view, stage.id);

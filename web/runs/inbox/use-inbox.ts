@@ -1,4 +1,4 @@
-import { type UseInfiniteQueryResult, useInfiniteQuery } from "@tanstack/react-query";
+import { type UseInfiniteQueryResult, type UseQueryResult, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { type Outputs, useTRPC } from "../../api/trpc.ts";
 
 export type PendingGate = Outputs["gates"]["pending"]["items"][number];
@@ -22,4 +22,14 @@ export function useWaitingFor(): (runId: string, waiting: boolean) => "you" | "s
     if (!waiting) return null;
     return data?.some((gate) => gate.execution_id === runId) ? "you" : "someone";
   };
+}
+
+export type InboxNotice = Outputs["notices"]["list"][number];
+
+export function useNotices(): UseQueryResult<InboxNotice[], unknown> {
+  return useQuery(useTRPC().notices.list.queryOptions());
+}
+
+export function countUnread(notices: InboxNotice[] = []): number {
+  return notices.filter(({ read_at }) => read_at === null).length;
 }
