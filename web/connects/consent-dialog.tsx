@@ -1,17 +1,19 @@
 import { useMutation } from "@tanstack/react-query";
 import { Blocks, Eye, Globe, type LucideIcon, PenLine, UserCheck, Wrench } from "lucide-react";
-import type { ReactNode } from "react";
-import { diffDefinitions } from "../../shared/change/diff.ts";
+import { lazy, type ReactNode, Suspense } from "react";
 import type { ConsentRequest, Grant } from "../../shared/connects/readiness.ts";
 import { useActor } from "../api/session.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
-import { Loaded } from "../ui/loading.tsx";
-import { ChangeList } from "../versions/change-list.tsx";
-import { useVersion } from "../versions/use-version.ts";
+import { Loaded, Loading } from "../ui/loading.tsx";
 import { type ConsentSubject, useReadiness, useRefreshConnects } from "./use-connects.ts";
+
+/** Every page of a run has this dialog, and few of them need the code that compares definitions. */
+const VersionChanges = lazy(async () => ({
+  default: (await import("../versions/version-changes.tsx")).VersionChanges,
+}));
 
 /** A group with no `none` is left out when it is empty. */
 const GROUPS: { kind: Grant["kind"]; title: string; icon: LucideIcon; none?: string }[] = [
@@ -131,15 +133,13 @@ function Grants({ request: { grants, asked_before } }: { request: ConsentRequest
   );
 }
 
-function Changes({ change: { app_id, name, from, to } }: { change: ConsentRequest["changed"][number] }): ReactNode {
-  const before = useVersion(app_id, from);
-  const after = useVersion(app_id, to);
+function Changes({ change }: { change: ConsentRequest["changed"][number] }): ReactNode {
   return (
     <section className="flex flex-col gap-2">
-      <h3 className="font-semibold">{`What changed in ${name}, v${from} → v${to}`}</h3>
-      <Loaded query={before}>
-        {(old) => <Loaded query={after}>{(now) => <ChangeList changes={diffDefinitions(old, now)} />}</Loaded>}
-      </Loaded>
+      <h3 className="font-semibold">{`What changed in ${change.name}, v${change.from} → v${change.to}`}</h3>
+      <Suspense fallback={<Loading />}>
+        <VersionChanges appId={change.app_id} from={change.from} to={change.to} />
+      </Suspense>
     </section>
   );
 }

@@ -5,7 +5,6 @@ import { triggerSchema } from "../../shared/run/trigger.ts";
 import { AUDIT_AREAS } from "../../shared/team/audit.ts";
 import { LOCAL_PATH } from "../../shared/team/sign-in.ts";
 import { isFilterDay } from "../runs/lists/list-filter.ts";
-import { readFromTab, writeToTab } from "../ui/tab-storage.ts";
 
 /** A part of an address that does not parse is left out, so that an old or mistyped link still opens its page. */
 function lenient<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> {
@@ -75,14 +74,3 @@ export const SEARCHES = {
     stage: text,
   }),
 };
-
-const testedKey = (runId: string): string => `stagecraft:tested:${runId}`;
-
-/** A run does not record that it tests one stage, so the tab that showed it does, for the way back to it. */
-export function testedIn(runId: string): string | undefined {
-  return readFromTab(testedKey(runId), z.string());
-}
-
-export function rememberTested(runId: string, stageId: string): void {
-  writeToTab(testedKey(runId), stageId);
-}

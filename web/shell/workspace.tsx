@@ -9,6 +9,7 @@ import { ActorContext } from "../api/session.ts";
 import { useSocket } from "../api/socket.ts";
 import { type Outputs, useTRPC } from "../api/trpc.ts";
 import { useLostKeys } from "../api/use-lost-keys.ts";
+import { testedIn } from "../editor/trial/tested-stage.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { describeMoment } from "../ui/moment.tsx";
@@ -17,7 +18,6 @@ import { Spinner } from "../ui/spinner.tsx";
 import { claimTab } from "../ui/tab-storage.ts";
 import { hasUnsentWork } from "../ui/unsent-work.ts";
 import { Rail } from "./rail.tsx";
-import { testedIn } from "./searches.ts";
 
 /** The frame of every page behind the sign-in. */
 export function Workspace(): ReactNode {

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { ShownOnceDialog } from "../settings/shown-once-dialog.tsx";
+import { ShownOnceDialog } from "../ui/shown-once-dialog.tsx";
 
 export function SecretDialog(props: { secret: string; onClose: () => void }): ReactNode {
   return (

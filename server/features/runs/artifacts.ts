@@ -6,7 +6,7 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { finalOutputs, outputsOf, sourceType } from "../../../shared/app/port-types.ts";
 import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import { withoutViewableBytes } from "../../../shared/embedded-image.ts";
-import { isRevisable, type Revision } from "../../../shared/run/revision.ts";
+import { isRevisable, type Revision } from "../../../shared/run/run.ts";
 import {
   type ArtifactRow,
   findArtifacts,

@@ -1,8 +1,7 @@
 import { sql } from "kysely";
 import type { DefaultEventsMap, Namespace } from "socket.io";
 import { z } from "zod";
-import type { RunClientEvents, RunServerEvents } from "../../../shared/run/events.ts";
-import type { ListServerEvents } from "../../../shared/run/list-events.ts";
+import type { ListServerEvents, RunClientEvents, RunServerEvents } from "../../../shared/run/events.ts";
 import { gatesView, RUN_CHANNELS, runFollower, runsView } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";

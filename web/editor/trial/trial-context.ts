@@ -5,9 +5,9 @@ import type { FormInput } from "../../../shared/app/field.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import type { Artifact } from "../../../shared/run/run.ts";
 import { type Outputs, useTRPC } from "../../api/trpc.ts";
-import { rememberTested } from "../../shell/searches.ts";
 import { useDraftSession } from "../draft/draft-context.ts";
 import { usePinsOf } from "./pins/use-pins.ts";
+import { rememberTested } from "./tested-stage.ts";
 
 /** What to run. Stages are named by uid, since the draft goes on changing. */
 export type Trial = { kind: "app" } | { kind: "stage"; uid: string } | { kind: "retry"; runId: string; from: string };

@@ -18,7 +18,7 @@ import { describeMoment } from "../../ui/moment.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
 import { Section } from "../../ui/section.tsx";
 import { Select } from "../../ui/select.tsx";
-import { ShownOnceDialog } from "../shown-once-dialog.tsx";
+import { ShownOnceDialog } from "../../ui/shown-once-dialog.tsx";
 
 export function MemberSettings(): ReactNode {
   const isAdmin = useActor().role === "admin";

@@ -17,7 +17,7 @@ import { Loaded } from "../../ui/loading.tsx";
 import { describeDay, describeMoment } from "../../ui/moment.tsx";
 import { Section } from "../../ui/section.tsx";
 import { Select } from "../../ui/select.tsx";
-import { ShownOnceDialog } from "../shown-once-dialog.tsx";
+import { ShownOnceDialog } from "../../ui/shown-once-dialog.tsx";
 
 export function TokenSettings(): ReactNode {
   const tokens = useQuery(useTRPC().tokens.list.queryOptions());

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { Button } from "../ui/button.tsx";
-import { CopyField } from "../ui/copy-field.tsx";
-import { Dialog } from "../ui/dialog.tsx";
+import { Button } from "./button.tsx";
+import { CopyField } from "./copy-field.tsx";
+import { Dialog } from "./dialog.tsx";
 
 interface ShownOnceDialogProps {
   title: string;
