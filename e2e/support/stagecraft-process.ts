@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { tmpdir } from "node:os";
-import type { Environment } from "../../server/platform/config/settings.ts";
 import { join } from "node:path";
 import { ROOT } from "../../scripts/run.js";
+import type { Environment } from "../../server/platform/config/settings.ts";
 
 export interface Ended {
   code: number | null;

@@ -283,7 +283,9 @@ function toWaitRow(run_id: string, path: Path, { subjects, wakeAt, keepsPlace, i
 
 export type TraceEvent = Extract<RunEventBody, { type: "trace" }>;
 
-export function isDelta(event: RunEventBody): event is Extract<TraceEvent, { kind: "delta" }> {
+export type DeltaEvent = Extract<TraceEvent, { kind: "delta" }>;
+
+export function isDelta(event: RunEventBody): event is DeltaEvent {
   return event.type === "trace" && event.kind === "delta";
 }
 

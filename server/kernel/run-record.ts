@@ -2,11 +2,10 @@ import type { Change, RunState, Wait } from "../../shared/run/decide.ts";
 import type { RunEventBody, TraceEntry } from "../../shared/run/events.ts";
 import { type Path, parsePath, pathOf, WHOLE_STAGE } from "../../shared/run/path.ts";
 import { preview, previewArguments } from "../../shared/run/preview.ts";
-import type { Usage } from "../../shared/run/usage.ts";
-import { addUsage } from "../../shared/run/usage.ts";
+import { addUsage, type Usage } from "../../shared/run/usage.ts";
 import type { SmallBlob } from "../platform/blobs/index.ts";
 import type { Database, Db } from "../platform/db/index.ts";
-import { type Changes, isDelta, pathOfTrace, RUN_CHANNELS, type TraceEvent } from "./changes.ts";
+import { type Changes, type DeltaEvent, isDelta, pathOfTrace, RUN_CHANNELS, type TraceEvent } from "./changes.ts";
 import { findRun } from "./queries/views.ts";
 import { toArtifact, toItem, toStageLog } from "./rows.ts";
 import { type ArtifactPlace, type NewArtifact, toArtifactRow } from "./run-artifacts.ts";
@@ -130,17 +129,24 @@ export class RunRecord implements RunState {
     this.#blobs.set(blob.hash, blob.bytes);
   }
 
-  /** Token deltas in a row become one. */
   trace(stageId: string, item: number, entry: TraceEntry): void {
     const event: TraceEvent = { type: "trace", stage_id: stageId, item: toItem(item), ...shortened(entry) };
-    if (!isDelta(event)) return this.emit(event);
+    if (isDelta(event)) this.#addDelta(event);
+    else this.emit(event);
+  }
+
+  /** Token deltas in a row become one. */
+  #addDelta(event: DeltaEvent): void {
     const { changes } = this;
-    const path = pathOf(stageId, item);
+    const path = pathOfTrace(event);
     if (!this.#streams.has(path)) this.#streams.set(path, changes);
     const last = changes.events.findLast((each) => each.type === "trace" && pathOfTrace(each) === path);
-    if (event.restart || !last || !isDelta(last)) return this.emit(event);
-    last.text += event.text;
-    last.reasoning += event.reasoning;
+    if (event.restart || !last || !isDelta(last)) {
+      this.emit(event);
+    } else {
+      last.text += event.text;
+      last.reasoning += event.reasoning;
+    }
   }
 
   /** Deletes the deltas of one item, or of a whole stage, once the whole message is stored or will never come. */

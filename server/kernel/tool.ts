@@ -12,7 +12,7 @@ export type ToolEffect = "read" | "idempotent" | "write";
 
 /**
  * How a call ended. `failed` promises that nothing happened outside. `unknown` is for a request that may have been
- * carried out, with no answer or one that leaves this open: only the engine decides whether that is sent again. A
+ * carried out, with no answer or one that leaves this open: only the kernel decides whether that is sent again. A
  * value may hold a `ToolFile` at any depth.
  */
 export type ToolOutcome =

@@ -47,7 +47,7 @@ export type KernelEvent =
   | { type: "signal"; subject: string }
   | { type: "time"; now: number };
 
-export type StagePatch = Pick<StageProgress, "status"> & { produced?: string[]; deaths?: number; error?: RunError };
+type StagePatch = Pick<StageProgress, "status"> & { produced?: string[]; deaths?: number; error?: RunError };
 
 export type Change =
   | { type: "stage"; id: string; patch: StagePatch; lacking?: Port[] }

@@ -18,7 +18,10 @@ const database = await createTestDatabase();
 const folder = await mkdtemp(join(tmpdir(), "stagecraft-secret-"));
 afterAll(() => Promise.all([database.close(), rm(folder, { recursive: true })]));
 
-const newest = (await readdir(SAMPLES)).toSorted((a, b) => a.localeCompare(b, "en", { numeric: true })).at(-1);
+const newest = (await readdir(SAMPLES))
+  .filter((name) => /^\d/.test(name))
+  .toSorted((a, b) => a.localeCompare(b, "en", { numeric: true }))
+  .at(-1);
 const path = sampleFiles(newest ?? "").backup;
 const header = await inspectBackup(path);
 const first = header.secret ?? "";

@@ -105,7 +105,13 @@ async function enterQuarantine(stageRun: StageRun): Promise<void> {
   const left = new Promise<void>((resolve) => (stageRun.onProgress = resolve));
   // A death while it waits is not its doing.
   record.updateStage(stage.id, { deaths: row.deaths - 1 }, { isShown: false });
-  await new Promise<void>((entered) => void owner.parts.worker.quarantine(() => (entered(), left)));
+  await new Promise<void>(
+    (entered) =>
+      void owner.parts.worker.quarantine(() => {
+        entered();
+        return left;
+      }),
+  );
   lease.lost.throwIfAborted();
   signals.leaving.throwIfAborted();
   record.updateStage(stage.id, { deaths: row.deaths + 1 }, { isShown: false });
