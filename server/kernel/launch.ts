@@ -92,6 +92,9 @@ export async function storeRun(db: Db, given: NewRun, workerId: string | null): 
   const record = new RunRecord({ changes }, { run, stages, artifacts: [], waits: [] });
   for (const row of stages) changes.stages.add(row);
   record.emit({ type: "status", status: "pending" });
+  // Its row is inserted so, which spares an update of every index.
+  if (workerId) record.updateRun({ status: "running" });
+  changes.run = undefined;
   record.addArtifacts({ stage_id: FORM, role: "input" }, inputFiles);
   for (const [stageId, seed] of seeds) plant(record, stageId, seed);
   if (run.app_version === null) {

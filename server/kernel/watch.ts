@@ -8,16 +8,21 @@ import { RUN_CHANNELS } from "./changes.ts";
 
 /** News is sent after its commit, so a process that dies between the two loses it. */
 const POLL_MS = 5000;
+const FIRST_LOOK_MS = 100;
 const BATCH = 500;
 
-/** Yields at once, and then whenever there may be news of `id`, until `signal` aborts. News during a turn counts once. */
+/**
+ * Yields at once, and then whenever there may be news of `id`, until `signal` aborts. News during a turn counts once.
+ * For what `isNew`, and so has hardly had time to change, the first look is put off for a moment.
+ */
 export async function* watchNews(
   pubsub: PubSub,
   channel: string,
   id: string,
   signal: AbortSignal,
+  { isNew = false } = {},
 ): AsyncGenerator<void> {
-  let hasNews = true;
+  let hasNews = !isNew;
   let wake: (() => void) | undefined;
   const hear = (): void => {
     hasNews = true;
@@ -25,10 +30,11 @@ export async function* watchNews(
   };
   const stop = pubsub.subscribeTo(channel, id, hear);
   const poll = setInterval(hear, POLL_MS).unref();
+  const firstLook = isNew ? setTimeout(hear, FIRST_LOOK_MS) : undefined;
   signal.addEventListener("abort", hear);
   try {
     for (;;) {
-      if (!hasNews) await new Promise<void>((resolve) => (wake = resolve));
+      if (!hasNews && !signal.aborted) await new Promise<void>((resolve) => (wake = resolve));
       if (signal.aborted) return;
       hasNews = false;
       yield;
@@ -36,6 +42,7 @@ export async function* watchNews(
   } finally {
     stop();
     clearInterval(poll);
+    clearTimeout(firstLook);
     signal.removeEventListener("abort", hear);
   }
 }

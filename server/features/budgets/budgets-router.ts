@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, adminProcedure, Refusal, router } from "../../platform/rpc/index.ts";
+import { type Actor, adminRoute, Refusal, router } from "../../platform/rpc/index.ts";
 import { usersView } from "../accounts/index.ts";
 import { appsView, visibleApps } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
@@ -30,13 +30,11 @@ const budgetSchema = z.object({
 type Budget = z.output<typeof budgetSchema>;
 
 export const budgetsRouter = router({
-  list: adminProcedure
-    .meta({ token: ["read"], rest: { method: "GET", path: "/api/budgets", summary: "List the budgets" } })
+  list: adminRoute("GET", "/api/budgets", "List the budgets", { token: ["read"] })
     .output(z.array(budgetSchema))
     .query(({ ctx }) => listBudgets(ctx.db, ctx.actor)),
 
-  set: adminProcedure
-    .meta({ rest: { method: "PUT", path: "/api/budgets", summary: "Set or remove a budget" } })
+  set: adminRoute("PUT", "/api/budgets", "Set or remove a budget")
     .input(settingSchema)
     .output(z.array(budgetSchema))
     .mutation(async ({ ctx: { db, actor }, input }) => {

@@ -21,6 +21,8 @@ export interface Spender {
 
 type Spending = Spender & Ledger;
 
+/** For how long work that was found to have no budget is not asked about again. */
+const UNLIMITED_MS = 100;
 const RENEW_MS = 2000;
 const LAPSED = sql<Date>`now() - interval '10 seconds'`;
 /** How soon room that another process has freed is noticed. */
@@ -35,9 +37,12 @@ const settlements = new EventEmitter().setMaxListeners(0);
 export function budgetOf({ db, features }: Ledger, given: Spender): Budget {
   const spender = { ...given, db, features };
   const { payer, signal, allowances, waiting = (wait) => wait(signal) } = spender;
+  let unlimitedUntil = 0;
   return {
     async reserve(quote): Promise<Reservation | undefined> {
+      if (performance.now() < unlimitedUntil) return undefined;
       const known = await patiently(signal, () => allowances(db));
+      if (known.length === 0) unlimitedUntil = performance.now() + UNLIMITED_MS;
       if (known.length === 0 || mostCost(quote, affordableOutput(known, quote)) === 0) return undefined;
       const line = known.map(({ account }) => account).join();
       return waiting((until) => inLine(line, until, () => waitForRoom(spender, quote, until)));

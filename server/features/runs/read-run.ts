@@ -79,14 +79,15 @@ export async function runAfterWaiting(
   ctx: Context & { actor: Actor },
   id: string,
   seconds: number | undefined,
+  isNew = false,
 ): Promise<Run> {
-  await waitForRun(ctx, id, seconds);
+  await waitForRun(ctx, id, seconds, isNew);
   return readRun(ctx.db, ctx.actor, id);
 }
 
 /** Returns when the run has ended or has stopped for a person, or after `seconds`. */
-export function waitForRun(ctx: Context, id: string, seconds: number | undefined): Promise<void> {
-  return waitUntil(ctx, { channel: RUN_CHANNELS.paused, id, seconds }, () => hasPaused(ctx.db, id));
+export function waitForRun(ctx: Context, id: string, seconds: number | undefined, isNew = false): Promise<void> {
+  return waitUntil(ctx, { channel: RUN_CHANNELS.paused, id, seconds, isNew }, () => hasPaused(ctx.db, id));
 }
 
 interface Wait {
@@ -94,12 +95,14 @@ interface Wait {
   channel: string;
   id: string;
   seconds: number | undefined;
+  /** The caller has just started it. */
+  isNew?: boolean;
 }
 
 /** Holds a reply until `isOver`, or for `seconds`. A caller whose session or token has ended meanwhile is refused. */
 export async function waitUntil(
   ctx: Context,
-  { channel, id, seconds }: Wait,
+  { channel, id, seconds, isNew }: Wait,
   isOver: () => Promise<boolean>,
 ): Promise<void> {
   if (!seconds) return;
@@ -107,7 +110,7 @@ export async function waitUntil(
   const timer = setTimeout(() => patience.abort(), seconds * 1000);
   try {
     const signal = AbortSignal.any([ctx.http.signal, patience.signal]);
-    for await (const _ of watchNews(ctx.pubsub, channel, id, signal)) if (await isOver()) break;
+    for await (const _ of watchNews(ctx.pubsub, channel, id, signal, { isNew })) if (await isOver()) break;
   } finally {
     clearTimeout(timer);
   }

@@ -36,7 +36,7 @@ export const runsRouter = router({
     .output(runSchema)
     .mutation(async ({ ctx, input: { wait, ...request } }) => {
       const trigger = ctx.actor.token ? "api" : "manual";
-      return runAfterWaiting(ctx, await startRun(ctx, ctx.actor, request, trigger), wait);
+      return runAfterWaiting(ctx, await startRun(ctx, ctx.actor, request, trigger), wait, true);
     }),
 
   list: memberRoute("GET", RUNS, "List runs, newest first", { token: ["read", aboutApp("app_id")], paged: true })

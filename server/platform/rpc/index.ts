@@ -2,7 +2,6 @@ export type { Actor, Context, Platform, Services, TokenLimits } from "./context.
 export type { Feature, Roles, WorkerServices } from "./feature.ts";
 export { actOnce, forgetOldRequests } from "./idempotency.ts";
 export {
-  adminProcedure,
   adminRoute,
   BODY_BYTES,
   memberProcedure,
