@@ -3,7 +3,7 @@ import { chromium } from "@playwright/test";
 import config from "../../playwright.config.ts";
 import type { TestUser } from "../../server/entry/http/testing/test-user.ts";
 import type { Run } from "../../shared/run/run.ts";
-import { greatest, timed } from "./measure.ts";
+import { greatest, slowestHealthMs, timed } from "./measure.ts";
 import { serverMemoryMb } from "./server-usage.ts";
 import { inWorkspace, type Member } from "./workspace.ts";
 
@@ -90,12 +90,11 @@ export async function measureLargeTable(rows: number): Promise<TableFigures> {
   const [file, expected] = [ordersCsv(numbers), ordersCsv(numbers.filter((n) => n % 2 === 1))];
   return inWorkspace({}, async ({ server, user }) => {
     const app = await user.rest("POST", "/api/apps", APP);
-    const health = async (): Promise<number> => (await timed(() => user.rest("GET", "/api/health")))[1];
     const done = new AbortController();
     const [{ run, result, times }, peak_memory_mb, slowest_health_ms] = await Promise.all([
       filterOverRest(user, app.body.id, file).finally(() => done.abort()),
       greatest(() => serverMemoryMb(server.pid()), 100, done.signal),
-      greatest(health, 20, done.signal),
+      slowestHealthMs(server.url, done.signal),
     ]);
     assert(expected.equals(Buffer.from(result)), "The download is not the rows that pass the filter.");
     const open_ms = await timeOpening(server.url, user, run);

@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const WARM_UP = 40;
@@ -66,4 +68,22 @@ export async function until(condition: () => boolean | Promise<boolean>, everyMs
     if (performance.now() > deadline) throw new Error(`This did not come true within five minutes: ${condition}`);
     await sleep(everyMs);
   }
+}
+
+/** Asked every 20 ms until `done`, from a process of its own, so that the load's own work is not counted. */
+export async function slowestHealthMs(url: string, done: AbortSignal): Promise<number> {
+  const code = `
+    const ask = () => new Promise((end) => http.get(process.argv[1], (reply) => reply.resume().on("end", end)));
+    ask().then(async () => {
+      for (let most = 0; ; await timers.promises.setTimeout(20)) {
+        const started = performance.now();
+        await ask();
+        console.log((most = Math.max(most, Math.round(performance.now() - started))));
+      }
+    });`;
+  const probe = spawn(process.execPath, ["--eval", code, `${url}/api/health`], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  done.addEventListener("abort", () => probe.kill());
+  return Number((await text(probe.stdout)).trim().split("\n").at(-1) || Number.NaN);
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { script } from "../../server/kernel/testing/stages.ts";
 import { MemoryMeter } from "../../server/platform/sandbox/memory-meter.ts";
 import { hasEnded } from "../../shared/run/run.ts";
-import { greatest, timed } from "./measure.ts";
+import { greatest, slowestHealthMs, timed } from "./measure.ts";
 import { inWorkspace } from "./workspace.ts";
 
 const RUNS = 64;
@@ -36,7 +36,7 @@ export async function measureScriptMemory(): Promise<Record<string, Record<strin
       const [[, total_ms], peak_memory_mb, slowest_health_ms] = await Promise.all([
         timed(() => Promise.all(Array.from({ length: RUNS }, finish))).finally(() => done.abort()),
         greatest(async () => meter.read()(server.pid()) / 2 ** 20, 50, done.signal),
-        greatest(async () => (await timed(() => user.rest("GET", "/api/health")))[1], 50, done.signal),
+        slowestHealthMs(server.url, done.signal),
       ]);
       assert(peak_memory_mb < CAP_MB, `${name} took ${peak_memory_mb} MB.`);
       figures[name] = { total_ms, peak_memory_mb, slowest_health_ms };

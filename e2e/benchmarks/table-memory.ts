@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import { uploadFile } from "../../server/entry/http/testing/upload-file.ts";
 import type { Run } from "../../shared/run/run.ts";
 import { ordersCsv } from "./large-table.ts";
-import { greatest, timed } from "./measure.ts";
+import { greatest, slowestHealthMs, timed } from "./measure.ts";
 import { serverMemoryMb } from "./server-usage.ts";
 import { inWorkspace, type Member } from "./workspace.ts";
 
@@ -72,12 +72,11 @@ function measureLoad(uploads: number, filtersOfEach: number): Promise<LoadFigure
   return inWorkspace({ STAGECRAFT_MEMORY_MB: String(CAP_MB / 2) }, async ({ server, user }) => {
     const app = await user.rest("POST", "/api/apps", filters(filtersOfEach));
     assert.equal(app.status, 201, JSON.stringify(app.body));
-    const health = async (): Promise<number> => (await timed(() => user.rest("GET", "/api/health")))[1];
     const done = new AbortController();
     const [[runs, total_ms], sampledMb, slowest_health_ms] = await Promise.all([
       timed(() => Promise.all(files.map((file) => runOn(user, app.body.id, file)))).finally(() => done.abort()),
       greatest(() => serverMemoryMb(server.pid()), 250, done.signal),
-      greatest(health, 20, done.signal),
+      slowestHealthMs(server.url, done.signal),
     ]);
     const peak_memory_mb = Math.max(sampledMb, await highWaterMb(server.pid()));
     assert(peak_memory_mb <= CAP_MB, `The server took ${peak_memory_mb} MB, and its cap is ${CAP_MB} MB.`);

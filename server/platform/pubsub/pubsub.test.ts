@@ -42,7 +42,7 @@ test("after its connection is cut, the pubsub reconnects and says so once", asyn
     () => heard.push("reconnected"),
   );
   await sql`select pg_terminate_backend(pid) from pg_stat_activity
-    where datname = current_database() and application_name = 'stagecraft doorbell'`.execute(db);
+    where datname = current_database() and application_name = 'stagecraft pubsub'`.execute(db);
   await expect.poll(() => heard).toEqual(["reconnected"]);
   await publish(db, "runs", "after");
   await expect.poll(() => heard).toEqual(["reconnected", "after"]);

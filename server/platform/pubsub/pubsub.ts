@@ -40,7 +40,7 @@ const COALESCE_MS = 25;
 const MOST_BYTES = 7950;
 
 /** Every server and worker keeps one connection of this name. */
-export const PUBSUB_APPLICATION = "stagecraft doorbell";
+export const PUBSUB_APPLICATION = "stagecraft pubsub";
 
 /** Inside a transaction, it is sent when that commits. Postgres limits a payload to about 7,900 bytes. */
 export function publish(db: Db, channel: string, payload: string): Promise<void> {
