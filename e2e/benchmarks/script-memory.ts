@@ -14,7 +14,6 @@ const HOARD = "Array.from({ length: 18 }, () => new Uint8Array(5e7).fill(1)).len
 export async function measureScriptMemory(): Promise<Record<string, Record<string, number>>> {
   const env = { STAGECRAFT_MEMORY_MB: String(CAP_MB / 2), STAGECRAFT_CONCURRENCY: String(RUNS) };
   return inWorkspace(env, async ({ server, runner, service }) => {
-    const user = await server.addUser();
     const callOf = (url: string): string => `await ctx.call("http_request", { url: "${url}" })`;
     const cases = {
       waiting_5s_on_a_call: script("wait", `(${callOf(service.route(() => sleep(5000, undefined)).url)}, 18)`, {

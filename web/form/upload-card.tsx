@@ -130,6 +130,12 @@ function TablePreview({ table }: { table: Table }): ReactNode {
 
 const HEADER_ROWS = Array.from({ length: 50 }, (_, index) => ({ value: index + 1, label: `Row ${index + 1}` }));
 const ENCODING_OPTIONS = ENCODINGS.map((value) => ({ value, label: value.toUpperCase() }));
+const DELIMITER_NAMES: Record<Delimiter, string> = {
+  ",": "commas",
+  ";": "semicolons",
+  "\t": "tabs",
+  "|": "bars",
+};
 const DELIMITER_OPTIONS = DELIMITERS.map((value) => ({ value, label: DELIMITER_NAMES[value] }));
 const DECIMAL_OPTIONS = [
   { value: "point", label: "1,234.56" },
@@ -276,13 +282,6 @@ function Choice<T extends string | number>({ label, value, options, onChange }: 
 }
 
 type FoundTable = NonNullable<Outputs["files"]["preview"]["found"]>;
-
-const DELIMITER_NAMES: Record<Delimiter, string> = {
-  ",": "commas",
-  ";": "semicolons",
-  "\t": "tabs",
-  "|": "bars",
-};
 
 /** "Sheet “May”, one of 3 · 2 hidden rows left out". */
 function describeSheet(source: Extract<FoundTable["source"], { kind: "workbook" }>): string {
