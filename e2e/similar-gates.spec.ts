@@ -52,3 +52,19 @@ test("a review that has been edited is left out when the others are approved tog
   await expect(page.getByRole("button", { name: "Answer together…" })).toBeHidden();
   await expect(page.getByRole("region", { name: "Review", exact: true })).toBeVisible();
 });
+
+test("the list stays open while someone else answers its gates, and says so when none is left", async ({
+  page,
+  user,
+}) => {
+  const { runId } = await openRun(page, user, { name: "Leads", stages: [numbers("load", 3), review("look", EACH)] });
+  await expect(page.getByText("2 more like this are waiting for you")).toBeVisible();
+  await page.getByRole("button", { name: "Answer together…" }).click();
+  const dialog = page.getByRole("dialog", { name: "Answer 3 reviews together" });
+  await expect(dialog).toBeVisible();
+  for (const { id } of (await user.trpc.runs.get.query({ id: runId })).gates)
+    await user.trpc.gates.answer.mutate({ id: runId, gate: id, action: "approved" });
+  await expect(page.getByText("waiting for you")).toBeHidden();
+  await dialog.getByRole("button", { name: "Reject (3)" }).click();
+  await expect(dialog.getByText("This is no longer waiting")).toBeVisible();
+});

@@ -12,6 +12,7 @@ import { useAppActions } from "../library/use-app-actions.ts";
 import { AppIcon } from "../ui/app-icon.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
+import { LastingDialogHost } from "../ui/lasting-dialog.tsx";
 import { ErrorState, Loading } from "../ui/loading.tsx";
 import { AppHeaderSlot, PageHeader } from "../ui/page-header.tsx";
 import { TAB_CLASSES } from "../ui/tabs.tsx";
@@ -140,7 +141,9 @@ function ClosedAppFrame({ appId, refusal }: ClosedAppFrameProps): ReactNode {
       </PageHeader>
       <AppHeaderSlot value={slot}>
         <ChatDock>
-          <Outlet />
+          <LastingDialogHost>
+            <Outlet />
+          </LastingDialogHost>
         </ChatDock>
       </AppHeaderSlot>
     </AppContext>

@@ -11,6 +11,7 @@ import { Checkbox } from "../../ui/checkbox.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Input } from "../../ui/input.tsx";
+import { useLastingDialog } from "../../ui/lasting-dialog.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
 import { describeArguments, Excerpt } from "../excerpt.tsx";
 import { useGateSubject } from "../inbox/use-gate-subject.ts";
@@ -65,12 +66,15 @@ const QUESTIONS = {
 export function SimilarGates({ gate, others }: { gate: Gate; others: number }): ReactNode {
   const trpc = useTRPC();
   const queryClient = useQueryClient();
+  // Someone else may answer this gate meanwhile, and the others are then still to be answered.
+  const show = useLastingDialog();
   // Read once and never refreshed, so that a gate which opens later cannot slip into a list that has been looked over.
   const listing = useMutation({
     mutationFn: () =>
       queryClient.fetchQuery(
         trpc.gates.similar.queryOptions({ id: gate.execution_id, gate: gate.id }, { staleTime: 0, gcTime: 0 }),
       ),
+    onSuccess: (listed) => show(<AnswerTogether gate={gate} listing={listed} onClose={() => show(null)} />),
   });
   return (
     <div className="flex shrink-0 items-center justify-between gap-3 border-b bg-subtle px-4 py-1.5">
@@ -78,7 +82,6 @@ export function SimilarGates({ gate, others }: { gate: Gate; others: number }): 
       <Button size="sm" busy={listing.isPending} onClick={() => listing.mutate()}>
         Answer together…
       </Button>
-      {listing.data && <AnswerTogether gate={gate} listing={listing.data} onClose={listing.reset} />}
     </div>
   );
 }
