@@ -12,7 +12,6 @@ import { useAppActions } from "../library/use-app-actions.ts";
 import { AppIcon } from "../ui/app-icon.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { LastingDialogHost } from "../ui/lasting-dialog.tsx";
 import { ErrorState, Loading } from "../ui/loading.tsx";
 import { AppHeaderSlot, PageHeader } from "../ui/page-header.tsx";
 import { TAB_CLASSES } from "../ui/tabs.tsx";
@@ -141,9 +140,7 @@ function ClosedAppFrame({ appId, refusal }: ClosedAppFrameProps): ReactNode {
       </PageHeader>
       <AppHeaderSlot value={slot}>
         <ChatDock>
-          <LastingDialogHost>
-            <Outlet />
-          </LastingDialogHost>
+          <Outlet />
         </ChatDock>
       </AppHeaderSlot>
     </AppContext>

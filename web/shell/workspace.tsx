@@ -12,6 +12,7 @@ import { useLostKeys } from "../api/use-lost-keys.ts";
 import { testedIn } from "../editor/trial/tested-stage.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import { LastingDialogHost } from "../ui/lasting-dialog.tsx";
 import { describeMoment } from "../ui/moment.tsx";
 import { formatCount, joinFacts } from "../ui/quantities.ts";
 import { Spinner } from "../ui/spinner.tsx";
@@ -46,7 +47,9 @@ export function Workspace(): ReactNode {
           <OfflineBanner />
           <LostKeysBanner />
           <TestsUnderWay />
-          <Outlet />
+          <LastingDialogHost>
+            <Outlet />
+          </LastingDialogHost>
         </main>
       </div>
     </ActorContext>
