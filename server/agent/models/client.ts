@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { createParser } from "eventsource-parser";
 import OpenAI, { APIConnectionError, APIError } from "openai";
-import { Agent, type Dispatcher, fetch, getGlobalDispatcher, interceptors } from "undici";
+import { Agent, type Dispatcher, fetch, interceptors } from "undici";
 import { isRecord, stringifyJson } from "../../../shared/json.ts";
 import { OPENAI_BASE_URL, type Protocol } from "../../../shared/models/provider.ts";
 import { LOST } from "../../platform/config/index.ts";
@@ -31,12 +31,15 @@ export function createPatientDispatcher(): Dispatcher {
   return new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 }
 
+/** The global dispatcher may be that of Node's own, older undici, which cannot be composed with this one's interceptors. */
+const SHARED_DISPATCHER = new Agent();
+
 /** OpenAI's client, for any server that speaks its protocols. */
 export class ModelClient extends OpenAI {
   readonly #dispatcher: Dispatcher;
   #headers: Record<string, string> | undefined;
 
-  constructor({ baseUrl, apiKey }: Endpoint, dispatcher: Dispatcher = getGlobalDispatcher()) {
+  constructor({ baseUrl, apiKey }: Endpoint, dispatcher: Dispatcher = SHARED_DISPATCHER) {
     super({
       baseURL: baseUrl,
       // The SDK insists on a key, but lets its header be removed.

@@ -60,7 +60,7 @@ export const memberProcedure = t.procedure.use(async ({ ctx, meta, getRawInput, 
   return next({ ctx: { actor: ctx.actor } });
 });
 
-export const adminProcedure = memberProcedure.use(({ ctx, next }) => {
+const adminProcedure = memberProcedure.use(({ ctx, next }) => {
   if (ctx.actor.role !== "admin") throw new Refusal("forbidden", "Only an admin can do this.");
   return next();
 });
