@@ -52,3 +52,9 @@ test("`done` is the last event of a run whose last stage fails with gates still 
   const run = await runner.answer(await runner.saveAndRun([numbers("load", 3), each]), "rejected");
   expect([run.status, (await runner.events(run)).at(-1)?.type]).toEqual(["completed", "done"]);
 });
+
+test("the approvals of a loop are listed in the order of its items", async () => {
+  const each = { ...takes({ rows: "load.out" }), for_each: { over: "rows" }, approve_writes: true };
+  const run = await runner.saveAndRun([numbers("load", 30), post("send", service.route().url, each)]);
+  expect(run.gates.map(({ item }) => item)).toEqual([...Array(30).keys()]);
+});

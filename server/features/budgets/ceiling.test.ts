@@ -10,6 +10,7 @@ import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { Runner } from "../../kernel/testing/runner.ts";
 import { agent, numbers, script, takes } from "../../kernel/testing/stages.ts";
+import { SPENT } from "./spending.ts";
 
 const { runner, server, model, user } = await startRig();
 // So that no run pays for a trial of the model.
@@ -129,7 +130,7 @@ describe("a budget is a ceiling", () => {
 
 function spentByRunner() {
   return server.db
-    .selectFrom("spending")
+    .selectFrom(SPENT.as("spending"))
     .select(sql<string>`coalesce(sum(cost_usd), 0)`.as("cost_usd"))
     .where("scope", "=", "person")
     .executeTakeFirstOrThrow();

@@ -121,7 +121,7 @@ async function intend(
   const { lease, run } = attempt.stageRun;
   const noteSent = (id: string): void =>
     void lease.changes.alongside.push((trx) => writeEffect(trx, attempt, call, "sent", id));
-  const effect = await lease.read((db) =>
+  const effect = await attempt.stageRun.readInTurn((db) =>
     db
       .selectFrom("run_effects")
       .selectAll()

@@ -25,7 +25,8 @@ export async function gateFor(
 ): Promise<GateRow> {
   const { run, record, owner } = stageRun;
   const place = { stage_id: unit.stage.id, item: unit.item, name: request.name };
-  const gate = await stageRun.readCommitted((db) => findGate(db, run.id, place));
+  await stageRun.lease.commit();
+  const gate = await stageRun.readInTurn((db) => findGate(db, run.id, place));
   return gate ?? openGate(record, owner.parts.hooks.features, { ...request, ...place });
 }
 
@@ -63,7 +64,7 @@ async function openReview(
   async function open(): Promise<JournalEntry<null>> {
     const shown = await stageRun.storeResults(unit.stage.artifact_inputs, contentsOf(unit.ports));
     const sources = await storeSourceFiles(stageRun, unit);
-    const reviewerIds = reviewers.length > 0 ? await lease.read((db) => host.findMembers(db, reviewers)) : [];
+    const reviewerIds = reviewers.length > 0 ? await stageRun.readInTurn((db) => host.findMembers(db, reviewers)) : [];
     return {
       value: null,
       trace: [{ kind: "goal", text: request.message }],

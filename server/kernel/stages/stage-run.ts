@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
@@ -108,6 +109,7 @@ export class StageRun {
   readonly #suspended = new Set<number>();
   readonly #reserved = new Map<number, MemoryReservation>();
   readonly #since = performance.now();
+  readonly #turns = pLimit(1);
   #units = new Map<number, UnitRow>();
 
   constructor(owner: RunOwner, id: string) {
@@ -156,6 +158,11 @@ export class StageRun {
   async readCommitted<T>(query: (db: Db) => Promise<T>): Promise<T> {
     await this.lease.commit();
     return this.lease.read(query);
+  }
+
+  /** For the queries on the way to a gate. They take turns, so that the gates of a loop open in the order of its items. */
+  readInTurn<T>(query: (db: Db) => Promise<T>): Promise<T> {
+    return this.#turns(() => this.lease.read(query));
   }
 
   readContent(stored: StoredContent): Promise<Content> {
