@@ -12,8 +12,8 @@ import { MemoryMeter } from "./memory-meter.ts";
 const FIRST_BYTES = 12 * MB;
 /** Up to this, starting again would cost more than it frees. */
 const TOLERATED_BYTES = 20 * MB;
-/** A jail that holds more is not worth keeping for another script. */
-const KEPT_BYTES = 40 * MB;
+/** A jail that holds more is not worth keeping for another script. QuickJS takes about 50 MB as it starts. */
+const KEPT_BYTES = 64 * MB;
 const SPARES = 1;
 /** While others wait for memory, a jail lasts this long, so that a run of small scripts does not start one for each. */
 const TURN_MS = 1000;
