@@ -86,7 +86,7 @@ test("whatever the server encrypts goes under a name that rotating looks for", a
   // One makes a cookie, one uses the caller's key, and one returns the value of `sealed_url`.
   expect(others.toSorted()).toEqual([
     "features/accounts/oidc/oidc-routes.ts",
-    "features/webhooks/save-webhook.ts",
+    "features/webhooks/webhooks.ts",
     "platform/rpc/idempotency.ts",
   ]);
 });
