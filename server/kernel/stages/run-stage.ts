@@ -109,7 +109,8 @@ async function enterQuarantine(stageRun: StageRun): Promise<void> {
     (entered) =>
       void owner.parts.worker.quarantine(() => {
         entered();
-        return left;
+        // Progress that is not yet committed would be lost with the worker that the next stage kills.
+        return left.then(() => lease.commit()).catch(() => undefined);
       }),
   );
   lease.lost.throwIfAborted();
