@@ -167,6 +167,8 @@ export class RunOwner {
   #start(ready: string[]): void {
     const { slots, signals } = this.parts.worker;
     for (const id of ready) {
+      // Its last start has ended, but is still waiting for its commit.
+      if (this.#running.has(id)) continue;
       const isFirst = this.#running.size === 0;
       if (signals.stopping.aborted || (isFirst && this.turnIsOver())) return;
       if (!isFirst && (this.#running.size >= slots.shareOfRun || !slots.takeFree(this.lease.queue))) return;
