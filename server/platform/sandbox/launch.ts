@@ -190,7 +190,7 @@ export async function* pythonPrograms(): AsyncGenerator<Program> {
     yield {
       // With one hash seed, a script that starts again goes through its sets in the same order.
       command: ["env", "PYTHONHASHSEED=0", python, "-s", "-S", "-B", "-X", "utf8", PYTHON_RUNNER],
-      reads: [python, join(prefix, "lib"), join(prefix, "lib64"), PYTHON_RUNNER],
+      reads: [python, join(prefix, "lib"), join(prefix, "lib64"), PYTHON_RUNNER, join(RUNNERS, "python_runner")],
     };
   }
 }

@@ -6,7 +6,7 @@ const MOST_READINGS = 100_000;
 
 /**
  * Gives a script that starts again the times and random values that it got before, so that it comes to the same
- * writes. Once those run out it gets live ones. This file runs in Node and in QuickJS; python_main.py has its twin.
+ * writes. Once those run out it gets live ones. This file runs in Node and in QuickJS; recording.py is its twin.
  */
 export class Recording {
   /** By source, with the next reading last. */

@@ -1,0 +1,1 @@
+"""What runs in each child that python_main.py forks."""
