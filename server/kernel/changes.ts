@@ -1,7 +1,7 @@
 import { type RawBuilder, sql } from "kysely";
 import { stringifyJson } from "../../shared/json.ts";
 import type { Wait } from "../../shared/run/decide.ts";
-import type { RunEventBody } from "../../shared/run/events.ts";
+import type { RunEvent, RunEventBody } from "../../shared/run/events.ts";
 import { type Path, parsePath, pathOf, WHOLE_STAGE } from "../../shared/run/path.ts";
 import type { Usage } from "../../shared/run/usage.ts";
 import { putSmallBlobs, type SmallBlob } from "../platform/blobs/index.ts";
@@ -59,6 +59,9 @@ export class Changes {
   /** Of its steps and blobs. */
   bytes = 0;
 
+  /** Once it is stored: the number of the event before its own, and their time. */
+  stored: { seq: number; at: Date } | undefined;
+
   /** The rows go on changing while the commit is on its way, and those changes belong to the next. */
   seal(): void {
     this.run &&= { ...this.run };
@@ -67,6 +70,25 @@ export class Changes {
 
   tell(channel: string, payload: string): void {
     this.news.set(`${channel} ${payload}`, [channel, payload]);
+  }
+}
+
+/**
+ * Token deltas that were just committed. They go with the news of them, so that viewers in this process need not read
+ * them back.
+ */
+export class StoredDeltas {
+  readonly events: RunEvent[];
+
+  private constructor(events: RunEvent[]) {
+    this.events = events;
+  }
+
+  /** Other events hold values that the run may go on changing. */
+  static of({ events, stored }: Changes): StoredDeltas | undefined {
+    if (!stored || !events.every(isDelta)) return undefined;
+    const at = stored.at.toISOString();
+    return new StoredDeltas(events.map((event, index) => ({ ...event, seq: stored.seq + index + 1, at })));
   }
 }
 
@@ -107,24 +129,27 @@ export async function storeChanges(db: Db, commits: Commit[], { skipLocked = fal
         deaths = case when release is null and not is_progress then deaths else 0 end,
         due_at = case when release = 'due' then now() else due_at end
       from locked where leases.id = locked.id and is_mine and is_new
-      returning leases.id, last_seq - added as seq
+      returning leases.id, last_seq - added as seq, clock_timestamp() as at
     )`;
-  const { rows } = await sql<{ id: string; is_mine: boolean; is_new: boolean }>`
+  const { rows } = await sql<{ id: string; is_mine: boolean; seq: number | null; at: Date | null }>`
     with ${sql.join([held, ...partsOf(commits)])}
-    select id, is_mine, is_new ${sql.raw(skipLocked ? ", set_config('lock_timeout', '100ms', true)" : "")} from locked
+    select id, is_mine, seq, at ${sql.raw(skipLocked ? ", set_config('lock_timeout', '100ms', true)" : "")}
+    from locked left join held using (id)
   `.execute(db);
   const byId = new Map(rows.map((row) => [row.id, row]));
-  return commits.map(({ id }) => {
+  return commits.map(({ id, changes }) => {
     const row = byId.get(id);
     if (!row) return skipLocked ? "locked" : "lost";
     if (!row.is_mine) return "lost";
-    return row.is_new ? "stored" : "repeated";
+    if (row.seq === null || row.at === null) return "repeated";
+    changes.stored = { seq: row.seq, at: row.at };
+    return "stored";
   });
 }
 
 type Entry = Pick<Commit, "id" | "changes">;
 
-/** The common table expressions that store what there is to store, for each `held (id, seq)`. */
+/** The common table expressions that store what there is to store, for each `held (id, seq, at)`. */
 export function partsOf(entries: Entry[]): RawBuilder<unknown>[] {
   return PARTS.flatMap((part) => part(entries) ?? []);
 }
@@ -230,15 +255,13 @@ const PARTS = [
   part(
     ({ events }, id) => events.map((event, index) => ({ id, event, place: index + 1 })),
     (events) => sql`event as (
-      insert into run_events (run_id, seq, body, delta_of) select id, seq + place, body, delta_of from ${rowsOf(
-        events,
-        {
-          id: ["text", ({ id }) => id],
-          place: ["integer", ({ place }) => place],
-          body: ["json", ({ event }) => stringifyJson(event)],
-          delta_of: ["text", ({ event }) => (isDelta(event) ? deltaLabel(pathOfTrace(event)) : null)],
-        },
-      )} join held using (id)
+      insert into run_events (run_id, seq, body, delta_of, created_at)
+      select id, seq + place, body, delta_of, at from ${rowsOf(events, {
+        id: ["text", ({ id }) => id],
+        place: ["integer", ({ place }) => place],
+        body: ["json", ({ event }) => stringifyJson(event)],
+        delta_of: ["text", ({ event }) => (isDelta(event) ? deltaLabel(pathOfTrace(event)) : null)],
+      })} join held using (id)
     )`,
   ),
   part(

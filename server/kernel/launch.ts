@@ -110,7 +110,7 @@ export async function storeRun(db: Db, given: NewRun, workerId: string | null): 
       held as (
         insert into runs (input, ${columns})
         select ${stringifyJson(input)}, ${columns} from json_populate_record(null::runs, ${storableJson(plain)})
-        on conflict do nothing returning id, 0 as seq, created_at
+        on conflict do nothing returning id, 0 as seq, created_at, clock_timestamp() as at
       ),
       lease as (
         insert into leases (id, run_id, program, queue, worker_id, due_at, last_seq)

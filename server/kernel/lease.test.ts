@@ -1,11 +1,12 @@
 import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
 import { expect, test } from "vitest";
-import { Changes, type Commit, storeChanges } from "./changes.ts";
+import { Changes, type Commit, RUN_CHANNELS, storeChanges } from "./changes.ts";
 import { Lease, LeaseLost, revokeLease, Writer } from "./lease.ts";
 import { loadRun, RunRecord } from "./run-record.ts";
 import { startRig } from "./testing/rig.ts";
 import { review } from "./testing/stages.ts";
+import { runFollower } from "./watch.ts";
 
 const { runner, server } = await startRig({ STAGECRAFT_LOG_LEVEL: "silent" }, { worker: false });
 const { db } = server;
@@ -84,4 +85,53 @@ test("an old epoch's commit does not pass with that of the new", async () => {
   for (const lease of leases) lease.changes.events.push(print(`epoch ${lease.epoch}`));
   const results = await Promise.allSettled(leases.map((lease) => lease.commit()));
   expect([results.map(({ status }) => status), await printed(id)]).toEqual([["rejected", "fulfilled"], ["2 epoch 1"]]);
+});
+
+test("a viewer gets the same events, once each and in order, whether deltas are handed to it or read back", async () => {
+  const { id } = await runner.start(app);
+  const delta = (text: string) => ({ ...print(text), kind: "delta", reasoning: "" }) as const;
+  const lease = new Lease(new Writer(server.services), { id, epoch: 0, queue: "", deaths: 0 });
+  const commit = (...events) => {
+    lease.changes.events.push(...events);
+    lease.changes.tell(RUN_CHANNELS.events, id);
+    return lease.commit();
+  };
+  const leave = new AbortController();
+  const follow = runFollower(server.services);
+  const viewer = follow(id, 0, leave.signal);
+  const seen = [...(await viewer.next()).value];
+  const readUpTo = async (seq: number) => {
+    while (seen.length < seq) seen.push(...(await viewer.next()).value);
+  };
+
+  await commit(delta("a \0"), delta("b \ud83d"));
+  await commit(delta("c"));
+  await readUpTo(4);
+  await commit(delta("d"));
+  await commit(print("between"));
+  await commit(delta("e"));
+  await readUpTo(7);
+  // The news of this one is lost, so the next delta does not follow on from what the viewer has.
+  lease.changes.events.push(print("unannounced"));
+  await lease.commit();
+  await commit(delta("f"));
+  await readUpTo(9);
+
+  expect(seen).toEqual((await follow(id, 0, leave.signal).next()).value);
+  expect(seen.slice(1).map(({ text }) => text)).toEqual([
+    "a \0",
+    "b \ud83d",
+    "c",
+    "d",
+    "between",
+    "e",
+    "unannounced",
+    "f",
+  ]);
+
+  // Only what is handed over can arrive once its row is gone.
+  await commit(delta("g"));
+  await db.deleteFrom("run_events").where("run_id", "=", id).execute();
+  expect((await viewer.next()).value).toMatchObject([{ seq: 10, text: "g" }]);
+  leave.abort();
 });

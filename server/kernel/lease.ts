@@ -7,7 +7,15 @@ import { type Db, patiently } from "../platform/db/index.ts";
 import { addJob } from "../platform/jobs/index.ts";
 import { type PubSub, publishing } from "../platform/pubsub/index.ts";
 import type { Services } from "../platform/rpc/index.ts";
-import { Changes, type Commit, type CommitResult, type StepRow, storeChanges } from "./changes.ts";
+import {
+  Changes,
+  type Commit,
+  type CommitResult,
+  RUN_CHANNELS,
+  type StepRow,
+  StoredDeltas,
+  storeChanges,
+} from "./changes.ts";
 import type { LeaseRow } from "./tables.ts";
 
 /** The lease is no longer this worker's, because the work was ended or the worker was given up for dead. */
@@ -139,15 +147,18 @@ export class Writer {
   /** False when the lease is lost. So it is, too, for changes that cannot be stored: the run resumes without them. */
   async write(commit: Commit, signal: AbortSignal): Promise<boolean> {
     const { alongside, bytes, news } = commit.changes;
+    let deltas: StoredDeltas | undefined;
     try {
       let result = alongside.length > 0 || bytes > LARGE_BYTES ? "locked" : await this.#writeInBatch(commit);
       if (result === "locked") result = await patiently(signal, () => this.#writeAlone(commit));
       if (result === "lost") return false;
+      if (result === "stored") deltas = StoredDeltas.of(commit.changes);
     } catch (error) {
       if (!signal.aborted) this.#log.error({ err: error, run_id: commit.id }, "A run's progress could not be stored");
       return false;
     }
-    for (const [channel, payload] of news.values()) this.#pubsub.announce(channel, payload);
+    for (const [channel, payload] of news.values())
+      this.#pubsub.announce(channel, payload, channel === RUN_CHANNELS.events ? deltas : undefined);
     return true;
   }
 

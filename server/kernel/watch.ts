@@ -4,7 +4,7 @@ import type { RunEvent, RunEventBody } from "../../shared/run/events.ts";
 import { type Db, isConnectionLoss } from "../platform/db/index.ts";
 import type { PubSub } from "../platform/pubsub/index.ts";
 import type { Services } from "../platform/rpc/index.ts";
-import { RUN_CHANNELS } from "./changes.ts";
+import { RUN_CHANNELS, StoredDeltas } from "./changes.ts";
 
 /** News is sent after its commit, so a process that dies between the two loses it. */
 const POLL_MS = 5000;
@@ -13,7 +13,8 @@ const BATCH = 500;
 
 /**
  * Yields at once, and then whenever there may be news of `id`, until `signal` aborts. News during a turn counts once.
- * For what `isNew`, and so has hardly had time to change, the first look is put off for a moment.
+ * For what `isNew`, and so has hardly had time to change, the first look is put off for a moment. It yields the news's
+ * deltas where they are all of it.
  */
 export async function* watchNews(
   pubsub: PubSub,
@@ -21,10 +22,14 @@ export async function* watchNews(
   id: string,
   signal: AbortSignal,
   { isNew = false } = {},
-): AsyncGenerator<void> {
+): AsyncGenerator<RunEvent[] | undefined> {
   let hasNews = !isNew;
   let wake: (() => void) | undefined;
-  const hear = (): void => {
+  let deltas: RunEvent[] | undefined;
+  const hear = (detail?: unknown): void => {
+    const earlier = hasNews ? deltas : [];
+    const isKept = detail instanceof StoredDeltas && earlier !== undefined && earlier.length < BATCH;
+    deltas = isKept ? [...earlier, ...detail.events] : undefined;
     hasNews = true;
     wake?.();
   };
@@ -37,7 +42,7 @@ export async function* watchNews(
       if (!hasNews && !signal.aborted) await new Promise<void>((resolve) => (wake = resolve));
       if (signal.aborted) return;
       hasNews = false;
-      yield;
+      yield deltas;
     }
   } finally {
     stop();
@@ -84,7 +89,13 @@ export function runFollower({ db, pubsub }: Pick<Services, "db" | "pubsub">): Fo
   });
   return async function* (runId, after, signal) {
     let seen = after;
-    for await (const _ of watchNews(pubsub, RUN_CHANNELS.events, runId, signal)) {
+    for await (const deltas of watchNews(pubsub, RUN_CHANNELS.events, runId, signal)) {
+      const unseen = deltas?.filter(({ seq }) => seq > seen);
+      if (unseen?.every(({ seq }, index) => seq === seen + index + 1)) {
+        seen += unseen.length;
+        if (unseen.length > 0) yield unseen;
+        continue;
+      }
       for (let more = true; more && !signal.aborted; ) {
         const events = await reads.load({ runId, after: seen });
         const last = events.at(-1);

@@ -11,18 +11,18 @@ export interface PubSub {
    */
   subscribe(channel: string, onMessage: (payload: string) => void, onReconnect?: () => void): () => void;
   /** The same for one payload alone, at no cost to other messages. A reconnection counts as a message. */
-  subscribeTo(channel: string, payload: string, onMessage: () => void): () => void;
+  subscribeTo(channel: string, payload: string, onMessage: (detail?: unknown) => void): () => void;
   /**
    * For news of what is committed already, or is never stored. This process hears it at once, and the others within
    * moments, many messages to a statement. Postgres commits transactions that notify one at a time, so this is the way
-   * for anything frequent. The payload has no line break.
+   * for anything frequent. The payload has no line break. Only `subscribeTo` in this process gets the `detail`.
    */
-  announce(channel: string, payload: string): void;
+  announce(channel: string, payload: string, detail?: unknown): void;
   close(): Promise<void>;
 }
 
 interface Listener {
-  onMessage(payload: string): void;
+  onMessage(payload: string, detail: unknown): void;
   onReconnect?(): void;
 }
 
@@ -84,10 +84,10 @@ export async function openPubSub(url: string, log: Log, { hearsPresence = true }
     }
   }
 
-  function hear(message: string): void {
+  function hear(message: string, detail?: unknown): void {
     const gap = message.indexOf(" ");
     const [channel, payload] = [message.slice(0, gap), message.slice(gap + 1)];
-    for (const topic of [channel, message]) tellEach(topic, ({ onMessage }) => onMessage(payload));
+    for (const topic of [channel, message]) tellEach(topic, ({ onMessage }) => onMessage(payload, detail));
   }
 
   async function listen(): Promise<pg.Client> {
@@ -96,7 +96,7 @@ export async function openPubSub(url: string, log: Log, { hearsPresence = true }
     opened.on("notification", ({ channel, payload = "" }) => {
       if (channel === TRANSACTIONAL) return hear(payload);
       const [from, ...messages] = payload.split("\n");
-      if (from !== sender) messages.forEach(hear);
+      if (from !== sender) for (const message of messages) hear(message);
     });
     const channels = [TRANSACTIONAL, ANNOUNCED, ...(hearsPresence ? [PRESENCE] : [])];
     await opened.query(channels.map((channel) => `listen ${channel}`).join(";"));
@@ -133,15 +133,17 @@ export async function openPubSub(url: string, log: Log, { hearsPresence = true }
 
   let client = await listen();
   return {
-    subscribe: (channel, onMessage, onReconnect) => add(channel, { onMessage, onReconnect }),
-    subscribeTo: (channel, payload, onMessage) => add(`${channel} ${payload}`, { onMessage, onReconnect: onMessage }),
-    announce(channel, payload): void {
+    subscribe: (channel, onMessage, onReconnect) =>
+      add(channel, { onMessage: (payload) => onMessage(payload), onReconnect }),
+    subscribeTo: (channel, payload, onMessage) =>
+      add(`${channel} ${payload}`, { onMessage: (_, detail) => onMessage(detail), onReconnect: onMessage }),
+    announce(channel, payload, detail): void {
       const message = `${channel} ${payload}`;
       // A repeat takes the later place, since order may matter.
       unsent.delete(message);
       unsent.add(message);
       sending ??= send();
-      hear(message);
+      hear(message, detail);
     },
     async close(): Promise<void> {
       closed = true;
