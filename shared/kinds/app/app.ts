@@ -24,6 +24,6 @@ export const appKind: StageKind<"app", typeof appStageSchema> = {
   describe: () => "it runs another App.",
   templateKeys: ["input"],
   *validate(stage, { name }): Iterable<Finding> {
-    if (!stage.app_id.trim()) yield error("missing_app", ["app_id"], `Choose the App that ${name} runs.`);
+    if (!stage.app_id.trim()) yield error("missing_app", ["app_id"], `${name} has no App to run. Choose one.`);
   },
 };
