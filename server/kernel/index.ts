@@ -58,7 +58,6 @@ export {
   insertArtifacts,
   type NewArtifact,
   newArtifact,
-  readContent,
 } from "./run-artifacts.ts";
 export { loadStages } from "./run-record.ts";
 export type { StopSignals, WorkerContext } from "./scheduler.ts";

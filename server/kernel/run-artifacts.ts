@@ -1,6 +1,6 @@
 import type { ArtifactDef } from "../../shared/app/stage.ts";
 import { WHOLE_STAGE } from "../../shared/run/path.ts";
-import { type Content, loadContent, type StoredContent, storeContent } from "../platform/content/index.ts";
+import { type Content, type StoredContent, storeContent } from "../platform/content/index.ts";
 import { type Db, inBatches, newId } from "../platform/db/index.ts";
 import type { ArtifactRow } from "./tables.ts";
 
@@ -42,7 +42,7 @@ export function insertArtifacts(
   place: ArtifactPlace,
   newArtifacts: (NewArtifact & { item?: number })[],
 ): Promise<ArtifactRow[]> {
-  const rows = newArtifacts.map((entry) => ({ id: newId("art"), item: WHOLE_STAGE, ...place, ...entry }));
+  const rows = newArtifacts.map((entry) => ({ ...toArtifactRow(place, entry), created_at: undefined }));
   return inBatches(rows, (batch) => db.insertInto("artifacts").values(batch).returningAll().execute());
 }
 
@@ -57,8 +57,4 @@ export function findArtifacts(
     .orderBy("item")
     .orderBy("created_at")
     .execute();
-}
-
-export function readContent(db: Db, stored: StoredContent): Promise<Content> {
-  return loadContent(db, stored);
 }

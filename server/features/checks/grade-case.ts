@@ -20,8 +20,8 @@ import { writeCsvRow } from "../../../shared/table/stored-csv.ts";
 import type { Table } from "../../../shared/table/table.ts";
 import { tableFromText } from "../../../shared/table/table-from-text.ts";
 import type { Models } from "../../agent/index.ts";
-import { type ArtifactRow, findArtifacts, readContent, skippedFailures } from "../../kernel/index.ts";
-import { type Content, contentToText, contentToValue } from "../../platform/content/index.ts";
+import { type ArtifactRow, findArtifacts, skippedFailures } from "../../kernel/index.ts";
+import { type Content, contentToText, contentToValue, loadContent } from "../../platform/content/index.ts";
 import { isConnectionLoss } from "../../platform/db/index.ts";
 import { fingerprint, inTurns } from "../../platform/json/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
@@ -101,7 +101,7 @@ async function judge(
       : "This version has no such artifact.";
     return { passed: false, reason, model_graded: false };
   }
-  const content = await readContent(grader.db, artifact);
+  const content = await loadContent(grader.db, artifact);
   if (check.kind === "rubric") {
     const { fieldsById } = graphOf(definition);
     const form = Object.fromEntries(Object.entries(input).filter(([id]) => fieldsById.get(id)?.type !== "file"));

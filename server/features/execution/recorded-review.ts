@@ -4,15 +4,8 @@ import { stageName } from "../../../shared/app/stage.ts";
 import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { shorten } from "../../../shared/service-reply.ts";
-import {
-  type Attempt,
-  itemType,
-  readContent,
-  requireFit,
-  type StageContext,
-  type StageOutputs,
-} from "../../kernel/index.ts";
-import { conform } from "../../platform/content/index.ts";
+import { type Attempt, itemType, requireFit, type StageContext, type StageOutputs } from "../../kernel/index.ts";
+import { conform, loadContent } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type CheckCase, findRecordedReview } from "../checks/index.ts";
 
@@ -76,7 +69,7 @@ async function recordedDecision(
     if (!file || didNotArrive) continue;
     const isPart = item !== WHOLE_STAGE && (def.id === stage.for_each?.over || !Object.hasOwn(unit.ports, def.id));
     const problem = `The example's recorded edit of ${def.id} no longer fits. Save a newer run as the example.`;
-    edits[def.id] = requireFit(await conform(await readContent(db, file), isPart ? itemType(def) : def), problem);
+    edits[def.id] = requireFit(await conform(await loadContent(db, file), isPart ? itemType(def) : def), problem);
   }
   return { edits, response: review.response };
 }

@@ -5,15 +5,14 @@ import { outputsOf, passedPorts } from "../../../shared/app/port-types.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { ok, type Result, refused } from "../../../shared/result.ts";
 import { artifactSchema } from "../../../shared/run/run.ts";
+import { copyArtifact, findArtifacts, loadStages, type NewArtifact, newArtifact } from "../../kernel/index.ts";
 import {
-  copyArtifact,
-  findArtifacts,
-  loadStages,
-  type NewArtifact,
-  newArtifact,
-  readContent,
-} from "../../kernel/index.ts";
-import { conform, DOWNLOAD_CONFIG, type StoredContent, sendDownload } from "../../platform/content/index.ts";
+  conform,
+  DOWNLOAD_CONFIG,
+  loadContent,
+  type StoredContent,
+  sendDownload,
+} from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import {
   type Actor,
@@ -117,7 +116,7 @@ export async function refit(
     } else if (found.format === def.format && !def.columns && !def.schema) {
       newArtifacts.push(copyArtifact(found, def));
     } else {
-      const checked = await conform(await readContent(db, found), def);
+      const checked = await conform(await loadContent(db, found), def);
       if (checked.ok) newArtifacts.push(await newArtifact(db, def, checked.value));
       else
         reasons.push(

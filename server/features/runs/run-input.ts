@@ -5,9 +5,9 @@ import type { FileField } from "../../../shared/app/field.ts";
 import { resolveInput } from "../../../shared/app/form-input.ts";
 import { FORM } from "../../../shared/app/stage.ts";
 import { type Issue, ok, type Result } from "../../../shared/result.ts";
-import { copyArtifact, findArtifacts, type NewArtifact, type RunRow, readContent } from "../../kernel/index.ts";
+import { copyArtifact, findArtifacts, type NewArtifact, type RunRow } from "../../kernel/index.ts";
 import { today } from "../../platform/config/index.ts";
-import { conform, type StoredContent, storeContent } from "../../platform/content/index.ts";
+import { conform, loadContent, type StoredContent, storeContent } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { runDefinition } from "../apps/index.ts";
@@ -73,7 +73,7 @@ async function readFile(
     const copy = (await findArtifacts(db, { run_id: prior.id, role: "input" })).find(
       ({ def_uid }) => def_uid === field.uid,
     );
-    const content = copy && (await conform(await readContent(db, copy), typeOf(field)));
+    const content = copy && (await conform(await loadContent(db, copy), typeOf(field)));
     if (content) return content.ok ? ok(await storeContent(db, content.value, field.id)) : content;
   }
   return field.multiple ? storeUploads(db, actor.id, ids, field) : storeUpload(db, actor.id, String(ids[0]), field);

@@ -22,13 +22,12 @@ import {
   openPort,
   type PortValue,
   type RunRow,
-  readContent,
   splitItems,
   stageScope,
   toArtifact,
 } from "../../kernel/index.ts";
 import { blobChunks } from "../../platform/blobs/index.ts";
-import { conform, markScannedPages } from "../../platform/content/index.ts";
+import { conform, loadContent, markScannedPages } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { aboutApp, byApp, memberRoute, Refusal, router } from "../../platform/rpc/index.ts";
 import { editableAppIds, requireApp, runDefinition } from "../apps/index.ts";
@@ -137,7 +136,7 @@ async function lastPorts(
     const stored = known.find(({ stage_uid, def_uid }) => stage_uid === outlet?.node && def_uid === outlet.output);
     const type = portType(definition, port);
     if (!stored || !type) continue;
-    const content = await conform(await readContent(db, stored), type);
+    const content = await conform(await loadContent(db, stored), type);
     if (content.ok) ports.set(port.id, await openPort(type, content.value));
   }
   return ports;

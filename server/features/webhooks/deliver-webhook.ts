@@ -5,9 +5,9 @@ import { stringifyJson } from "../../../shared/json.ts";
 import { renderValue } from "../../../shared/language/template.ts";
 import { withoutErrorPage } from "../../../shared/service-reply.ts";
 import { type BodyTemplate, bodyIssues, namesUsed, translateBody } from "../../../shared/webhooks.ts";
-import { findArtifacts, type RunRow, readContent, runDuration } from "../../kernel/index.ts";
+import { findArtifacts, type RunRow, runDuration } from "../../kernel/index.ts";
 import { LOST } from "../../platform/config/index.ts";
-import { contentToValue } from "../../platform/content/index.ts";
+import { contentToValue, loadContent } from "../../platform/content/index.ts";
 import { storableText } from "../../platform/db/index.ts";
 import { addJob } from "../../platform/jobs/index.ts";
 import { exchange, redact, rulesFor } from "../../platform/outbound/index.ts";
@@ -238,7 +238,7 @@ async function fillTemplate(
     if (size > INLINE_BYTES) {
       throw new Refusal("too_large", `${source} is over 1 MB, too large for a body. Send {{links.${source}}} instead.`);
     }
-    const value = contentToValue(await readContent(db, artifact), sourceType(definition, source) ?? { format });
+    const value = contentToValue(await loadContent(db, artifact), sourceType(definition, source) ?? { format });
     stages[stage_id] = { ...stages[stage_id], [def_id]: value };
   }
   const { id, status, left_out, app_version, error, input } = run;

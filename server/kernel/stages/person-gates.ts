@@ -6,10 +6,10 @@ import { SOURCE_FILE } from "../../../shared/app/loop-items.ts";
 import { lineageOf } from "../../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
-import { type Content, cleanMime, imageMime } from "../../platform/content/index.ts";
+import { type Content, cleanMime, imageMime, loadContent } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { findGate, type GatePlace, type GateRequest, openGate } from "../gates.ts";
-import { findArtifacts, insertArtifacts, type NewArtifact, newArtifact, readContent } from "../run-artifacts.ts";
+import { findArtifacts, insertArtifacts, type NewArtifact, newArtifact } from "../run-artifacts.ts";
 import type { GateRow } from "../tables.ts";
 import type { ReviewRequest, StageOutputs } from "./context.ts";
 import { failedItemsBefore, feedersOf } from "./failed-items.ts";
@@ -120,7 +120,7 @@ async function storeNamed(
   for (const input of names.size > 0 ? await findArtifacts(db, { run_id: run.id, role: "input" }) : []) {
     const field = fields.find(({ uid }) => uid === input.def_uid);
     if (!field) continue;
-    const { files = [] } = await openPort({ format: "file", multiple: true }, await readContent(db, input));
+    const { files = [] } = await openPort({ format: "file", multiple: true }, await loadContent(db, input));
     for (const file of files.filter(({ name }) => names.has(name))) {
       newArtifacts.push(await newArtifact(db, field, asUploaded(file.name, await file.bytes())));
     }

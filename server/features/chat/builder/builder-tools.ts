@@ -13,15 +13,8 @@ import {
   traceCall,
   unfence,
 } from "../../../agent/index.ts";
-import {
-  type ArtifactRow,
-  findArtifacts,
-  lastEvents,
-  loadStages,
-  type RunRow,
-  readContent,
-} from "../../../kernel/index.ts";
-import { contentToText } from "../../../platform/content/index.ts";
+import { type ArtifactRow, findArtifacts, lastEvents, loadStages, type RunRow } from "../../../kernel/index.ts";
+import { contentToText, loadContent } from "../../../platform/content/index.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { ChatJournal } from "../turn/chat-journal.ts";
 import { type Brief, QuestionsAsked, type Turn } from "../turn/turn.ts";
@@ -185,7 +178,7 @@ async function peekAt({ db, pagedTexts }: Turn, artifact: ArtifactRow): Promise<
   const { stage_id, def_id, format, size } = artifact;
   const id = `${stage_id}.${def_id}`;
   const attributes = `id="${id}" format="${format}" bytes="${size}"`;
-  const text = size <= LARGEST_READ_BYTES ? contentToText(await readContent(db, artifact)) : undefined;
+  const text = size <= LARGEST_READ_BYTES ? contentToText(await loadContent(db, artifact)) : undefined;
   if (text === undefined) return markAsData(attributes, "[Not shown: it is not text, or too large.]");
   pagedTexts.show(id, text, Number.POSITIVE_INFINITY);
   const more = text.length > LONGEST_PEEK ? "\n[This is its start. read_artifact has all of it.]" : "";
