@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import { type RawBuilder, sql } from "kysely";
-import type { Db } from "../db/index.ts";
+import { copyBytes, type Db } from "../db/index.ts";
 import { collectChunks } from "../json/index.ts";
 
 export interface StoredBlob {
@@ -134,12 +134,8 @@ export async function* blobChunks(db: Db, hash: string): AsyncGenerator<Uint8Arr
   const blob = await db.selectFrom("blobs").select(["size", "head"]).where("hash", "=", hash).executeTakeFirstOrThrow();
   yield blob.head;
   for (let position = 1, read = blob.head.length; read < blob.size; position++) {
-    const { bytes } = await db
-      .selectFrom("blob_chunks")
-      .select("bytes")
-      .where("hash", "=", hash)
-      .where("position", "=", position)
-      .executeTakeFirstOrThrow();
+    const place = sql`hash = ${sql.lit(hash)} and position = ${sql.lit(position)}`;
+    const bytes = await copyBytes(db, sql`select bytes from blob_chunks where ${place}`);
     read += bytes.length;
     yield bytes;
   }

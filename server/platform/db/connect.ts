@@ -3,6 +3,7 @@ import pg from "pg";
 import { parseJsonText } from "../../../shared/json.ts";
 import type { Log } from "../config/index.ts";
 import { isConnectionLoss } from "./connection-loss.ts";
+import { isCopy, runCopy } from "./copy-bytes.ts";
 import type { Database, Db } from "./database.ts";
 
 export interface Connection {
@@ -103,8 +104,10 @@ function preparing(pool: pg.Pool): PostgresPool {
   function wrap(client: pg.PoolClient): PostgresPoolClient {
     // Postgres says that it is ending a connection before it closes the socket, which is all that the pool notices.
     let lost = false;
+    const send = (text: string, values: unknown[]): Promise<pg.QueryResult> =>
+      isCopy(text) ? runCopy(client, text) : client.query({ name: nameOf(text, values), text, values });
     const query = (text: string, values: unknown[]): Promise<pg.QueryResult> =>
-      client.query({ name: nameOf(text, values), text, values }).catch((error: unknown) => {
+      send(text, values).catch((error: unknown) => {
         lost ||= isConnectionLoss(error);
         throw error;
       });
