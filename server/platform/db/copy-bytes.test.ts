@@ -29,7 +29,7 @@ test.each([
 });
 
 test("a connection that is cut during a copy counts as lost, and the next copy works", async () => {
-  const cut = sql`select 'a'::bytea where pg_terminate_backend(pg_backend_pid()) and pg_sleep(5) is not null`;
+  const cut = sql`select 'a'::bytea where case when pg_terminate_backend(pg_backend_pid()) then pg_sleep(5) is null end`;
   await expect(copyBytes(db, cut)).rejects.toSatisfy(isConnectionLoss);
   expect(String(await copyBytes(db, sql`select 'next'::bytea`))).toBe("next");
 });
