@@ -1,5 +1,5 @@
 import { kindOf, toolCallOf } from "../kinds/registry.ts";
-import { derivedColumns } from "../kinds/tool/data-tools.ts";
+import { derivedType } from "../kinds/tool/data-tools.ts";
 import { memoize } from "../memoize.ts";
 import { type Column, type DataType, typeOf } from "./data-type.ts";
 import type { AppDefinition } from "./definition.ts";
@@ -33,7 +33,7 @@ export function lineageOf(definition: AppDefinition, from: string): Lineage {
         origin: {
           kind: "artifact",
           stage,
-          artifact: workedOut(definition, stage, gathered(definition, stage, artifact)),
+          artifact: gathered(definition, stage, workedOut(definition, stage, artifact)),
         },
         trail: [...trail],
       };
@@ -58,7 +58,7 @@ export function outputsOf(definition: AppDefinition, stage: Stage): ArtifactDef[
   });
   return [
     ...derived,
-    ...stage.artifact_defs.map((artifact) => workedOut(definition, stage, gathered(definition, stage, artifact))),
+    ...stage.artifact_defs.map((artifact) => gathered(definition, stage, workedOut(definition, stage, artifact))),
   ];
 }
 
@@ -117,21 +117,21 @@ function gathered(definition: AppDefinition, stage: Stage, artifact: ArtifactDef
   return { ...artifact, schema: { type: "array", items: schema } };
 }
 
-const derivedIn = memoize((_: AppDefinition) => new Map<Stage, Column[] | undefined>());
+const derivedIn = memoize((_: AppDefinition) => new Map<Stage, DataType | undefined>());
 
-/** A table tool's columns follow from its ports'. Each stage is asked once, which also ends a draft's cycles. */
+/** A data tool's columns or schema follow from its ports'. Each stage is asked once, which also ends a draft's cycles. */
 function workedOut(definition: AppDefinition, stage: Stage, artifact: ArtifactDef): ArtifactDef {
-  if (!toolCallOf(stage) || artifact.format !== "csv") return artifact;
+  if (!toolCallOf(stage)) return artifact;
   const known = derivedIn(definition);
   if (!known.has(stage)) {
     known.set(stage, undefined);
     known.set(
       stage,
-      derivedColumns(stage, (port) => portType(definition, port)),
+      derivedType(stage, (port) => portType(definition, port), definition.input_schema),
     );
   }
-  const columns = known.get(stage);
-  return columns ? { ...artifact, columns } : artifact;
+  const derived = known.get(stage);
+  return derived?.format === artifact.format ? { ...artifact, ...derived } : artifact;
 }
 
 function mergeColumns(given: Column[] | undefined, asked: Column[] | undefined): Column[] | undefined {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { DataType, Format } from "../../app/data-type.ts";
+import type { Field } from "../../app/field.ts";
 import type { Port, Stage, StageOf } from "../../app/stage.ts";
 import { chartSettings } from "../../chart/chart-data.ts";
 import type { JsonObject } from "../../json.ts";
@@ -121,6 +122,12 @@ export function tablePorts(stage: Stage, typeOf: TypeOfPort): (Port | undefined)
   });
   const free = tables.filter((port) => !named.includes(port));
   return given.map((template, index) => (template === undefined ? free.shift() : named[index]));
+}
+
+/** The type of what a data tool makes, for one item where it is repeated. Undefined where only a run can tell. */
+export function derivedType(stage: Stage, typeOf: TypeOfPort, _fields: readonly Field[]): DataType | undefined {
+  const columns = derivedColumns(stage, typeOf);
+  return columns && { format: "csv", columns };
 }
 
 /** The columns that a table tool makes of its ports' columns. Undefined where only a run can tell. */
