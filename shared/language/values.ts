@@ -9,6 +9,8 @@ export interface Scope {
   textOf?: (name: string) => string | undefined;
   /** How a name is read, where it stands for a cell of a table. */
   columnOf?: (path: readonly string[]) => ColumnReading | undefined;
+  /** What `now()` and `today()` read, in milliseconds since 1970. Whatever is replayed gives a stored one. Without it, the time it is. */
+  now?: number;
 }
 
 /** Reads own properties only, so `constructor` and `__proto__` are names like any other. */

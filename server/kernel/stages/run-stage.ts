@@ -86,7 +86,7 @@ async function produce(stageRun: StageRun, { ports: loaded, storedPorts }: OpenP
     ports,
     storedPorts,
     skills,
-    scope: stageScope(run.input, ports, stages),
+    scope: stageScope(run.input, ports, stages, row.started_at),
     keyRoot: row.key_root,
     inputs: () => (inputs ??= host.inputsHash()),
   };

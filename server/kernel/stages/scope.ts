@@ -11,14 +11,23 @@ import {
 import type { StageRow } from "../tables.ts";
 import type { PortValue } from "./context.ts";
 
-/** What a stage's templates and conditions see. A port is converted only if one of them names it. */
-export function stageScope(input: FormInput, ports: Record<string, PortValue>, stages: StageRow[]): Scope {
+/**
+ * What a stage's templates and conditions see. A port is converted only if one of them names it. Their clock stands at
+ * `startedAt`, so that they come out the same when the stage is resumed.
+ */
+export function stageScope(
+  input: FormInput,
+  ports: Record<string, PortValue>,
+  stages: StageRow[],
+  startedAt?: Date | null,
+): Scope {
   const facts = stages.map(({ stage_id, status, response }) => [stage_id, { failed: status === "failed", response }]);
   const values = { ...input, input, stages: Object.fromEntries(facts) };
   const byId = new Map(Object.entries(ports));
   for (const [id, port] of byId) defineLazily(values, id, () => templateValue(id, port));
   return {
     values,
+    now: startedAt?.getTime(),
     textOf(name: string): string | undefined {
       const port = byId.get(name);
       return port && portText(name, port);
@@ -35,7 +44,7 @@ export function itemScope(scope: Scope, portId: string, port: PortValue): Scope 
   }
   const isItem = (name: string): boolean => name === "item" || name === portId;
   const itemText = (): string | undefined => (isWhole ? portText(portId, port) : undefined);
-  return { values, textOf: (name) => (isItem(name) ? itemText() : scope.textOf?.(name)) };
+  return { ...scope, values, textOf: (name) => (isItem(name) ? itemText() : scope.textOf?.(name)) };
 }
 
 function portText(id: string, { content, files }: PortValue): string {

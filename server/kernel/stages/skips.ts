@@ -21,7 +21,7 @@ export function isSkippedByCondition(stageRun: StageRun, ports: Record<string, P
   const { run, stage, stages } = stageRun;
   const condition = stage.run_if;
   if (!condition || lacksAllThatItAsksOf(stage, condition, ports)) return false;
-  const scope = stageScope(run.input, ports, stages);
+  const scope = stageScope(run.input, ports, stages, stageRun.row.started_at);
   const holds = evaluateCondition(condition, scope);
   if (!holds.ok) {
     const cause = holds.issues.map(describeIssue).join(" ");

@@ -86,7 +86,7 @@ export async function writePrompt(
   for (const { id, port, reading } of read) ports.push(await showPort(id, port, reading, pagedTexts, transcriber));
   const inserted = new Set<string>();
   const scope: Scope = {
-    values: context.scope.values,
+    ...context.scope,
     textOf(name): string | undefined {
       const id = (name === "item" && stage.for_each?.over) || name;
       inserted.add(id);
