@@ -18,6 +18,10 @@ export interface ProblemPlace {
 export type Fix =
   /** `stage` is absent when the table comes from the form, and `source` is then a field. */
   | { kind: "add_column"; stage?: string; source: string; column: Column }
+  /** The same, for a column that is there with another type. */
+  | { kind: "retype_column"; stage?: string; source: string; column: Column }
+  /** In the settings of a table tool. `side` says of which of its tables, from 0. */
+  | { kind: "replace_column"; stage: string; side: number; from: string; to: string }
   | { kind: "take_source_type"; stage: string; port: string }
   | { kind: "remove_port"; stage: string; port: string }
   | { kind: "connect"; stage: string; from: string }

@@ -12,7 +12,7 @@ import { fieldProblems } from "./validation/fields.ts";
 import { error, type Finding, locate, warning } from "./validation/finding.ts";
 import { afterFindings, forEachFindings, looseReviewFindings } from "./validation/flow.ts";
 import { cycleProblems, identityProblems } from "./validation/identity.ts";
-import { declaredTypeFindings, portFindings } from "./validation/ports.ts";
+import { declaredTypeFindings, portFindings, retypeFix } from "./validation/ports.ts";
 import { referenceFindings } from "./validation/references.ts";
 import {
   approvalFindings,
@@ -94,7 +94,13 @@ function* stageFindings(
 ): Iterable<Finding> {
   const name = stageName(stage);
   const tools = toolsOf(definition, stage, capabilities?.skills ?? []);
-  yield* kindOf(stage).validate(stage, { name, capabilities, tools, typeOf: (port) => portType(definition, port) });
+  yield* kindOf(stage).validate(stage, {
+    name,
+    capabilities,
+    tools,
+    typeOf: (port) => portType(definition, port),
+    retypeFix: (port, column, type) => retypeFix(definition, port, column, type),
+  });
   // Not among the rules of a kind, which every page loads: these need the languages' parsers.
   const script = scriptOf(stage);
   if (script) yield* scriptFindings(definition, script);

@@ -1,6 +1,7 @@
 import { clsx } from "clsx";
 import {
   ArrowDownUp,
+  BetweenHorizontalEnd,
   Calculator,
   ChartColumn,
   Columns3,
@@ -8,9 +9,12 @@ import {
   FileText,
   Flag,
   Funnel,
+  Grid2x2,
+  ListStart,
   type LucideIcon,
   Merge,
   Sigma,
+  Split,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { DataTool } from "../../shared/kinds/tool/data-tools.ts";
@@ -25,6 +29,10 @@ export const DATA_TOOL_ICONS: Record<DataTool["name"], LucideIcon> = {
   table_join: Merge,
   table_group: Sigma,
   table_flag: Flag,
+  table_append: BetweenHorizontalEnd,
+  table_first: ListStart,
+  table_pivot: Grid2x2,
+  table_split: Split,
   chart: ChartColumn,
   write_text: FileText,
 };

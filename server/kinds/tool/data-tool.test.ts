@@ -198,3 +198,30 @@ test("a streamed result is checked against the columns that its stage declares",
     message: 'The result does not fit kept. Row 30001, column "id": expected a number, got "x".',
   });
 });
+
+test("an append takes every table, large or skipped, and keeps the columns that the canvas promised", async () => {
+  const made = (id: string, rows: string, columns?: unknown, keys = {}) => ({
+    ...source(rows, columns),
+    id,
+    artifact_inputs: [],
+    ...keys,
+  });
+  const artifact_inputs = ["large", "skipped", "small"].map((id) => ({ id, from: `${id}.rows`, optional: true }));
+  const measures = [{ kind: "count" }, { kind: "max", column: "cost" }, { kind: "distinct", column: "note" }];
+  const run = await runner.saveAndRun([
+    made("large", 'Array.from({ length: 100000 }, (_, i) => ({ team: "team " + i, cost: i }))'),
+    made("skipped", '[{ note: "x" }]', ["note"], { run_if: "false" }),
+    made("small", '[{ cost: 0.5, Team: "b" }]', [{ name: "cost", type: "number" }, "Team"]),
+    stage("all", "table_append", { source_column: "from" }, "csv", { artifact_inputs }),
+    stage("totals", "table_group", { by: ["from"], measures }),
+  ]);
+  expect(await runner.output(run, "totals")).toMatch(/distinct_note\s+large,100000,99999,0\s+small,1,0.5,0\s*$/);
+});
+
+test("an append takes each file of a field of many", async () => {
+  const input_schema = [{ id: "months", type: "file", format: "csv", multiple: true, required: true }];
+  const app = await runner.save([stage("all", "table_append", { source_column: "file" })], { input_schema });
+  const months = [await uploadFile(user, "jan.csv", "a,b\n1,2\n"), await uploadFile(user, "feb.csv", "b,a\n4,3\n")];
+  const run = await runner.run(app, { input: { months } });
+  expect(await runner.output(run, "all")).toMatch(/^a,b,file\s+1,2,jan.csv\s+3,4,feb.csv\s*$/);
+});

@@ -1,4 +1,5 @@
 import type { DataType } from "../../../shared/app/data-type.ts";
+import { portType } from "../../../shared/app/port-types.ts";
 import { type Port, type StageOf, stageName } from "../../../shared/app/stage.ts";
 import type { JsonObject } from "../../../shared/json.ts";
 import { type DataTool, derivedColumns, ownArguments, tablePorts } from "../../../shared/kinds/tool/data-tools.ts";
@@ -35,11 +36,15 @@ export async function runDataTool(context: StageContext<StageOf<"tool">>, tool: 
   const started = performance.now();
   const ports: Ports = new Map(Object.entries(context.ports));
   const unread = new Map(Object.entries(context.storedPorts));
-  const typeOf = ({ id }: Port): DataType | undefined => (ports.get(id) ?? unread.get(id))?.type;
+  const typeOf = (port: Port): DataType | undefined =>
+    (ports.get(port.id) ?? unread.get(port.id))?.type ?? portType(context.definition, port);
   const wanted = tablePorts(stage, typeOf);
-  const sources = wanted.map((port) => {
-    const source = port && sourceOf(ports.get(port.id), unread.get(port.id));
-    if (source) return source;
+  const tablesOf = (port: Port | undefined): TypedTable[] =>
+    port ? tablesIn(tool, port.id, ports.get(port.id), typeOf(port)) : [];
+  const sources = wanted.flatMap((port) => {
+    const stored = port && unread.get(port.id);
+    const found = stored ? [storedSource(port.id, stored)] : tablesOf(port).map(tableSource);
+    if (found.length > 0) return found;
     throw new StageFailure("tool_error", `${stageName(stage)} has no table to work on: \`${port?.id}\` was not given.`);
   });
   const [def] = stage.artifact_defs;
@@ -49,7 +54,7 @@ export async function runDataTool(context: StageContext<StageOf<"tool">>, tool: 
   const call = { args, scope, requester: { owner, signal, untimed } };
 
   let made: Result<Product>;
-  if (tool.operation && needsThread(sources)) {
+  if (tool.operation && needsThread(tool, sources)) {
     const columns = fit?.format === "csv" && fit.columns?.length ? fit.columns : undefined;
     made = await streamTableTool(tool, { ...call, tables: sources, fit: columns }, (csv, outcome) =>
       storeTable(context, fit, csv, outcome),
@@ -57,7 +62,7 @@ export async function runDataTool(context: StageContext<StageOf<"tool">>, tool: 
   } else {
     const content = await applyDataTool(tool, {
       ...call,
-      tables: wanted.flatMap((port) => (port && tableIn(ports.get(port.id))) ?? []),
+      tables: wanted.flatMap(tablesOf),
       portFile(id): ToolFile | undefined {
         const port = ports.get(id);
         return port && portFile(id, port);
@@ -107,13 +112,19 @@ async function storeTable(
   return { rows, output: ok({ format: "csv", ...describeText("csv", def.id), rows, size, blob_hash: hash }) };
 }
 
-function sourceOf(loaded: PortValue | undefined, unread: StoredPort | undefined): TableSource | undefined {
-  if (unread) {
-    const { type, stored, chunks } = unread;
-    return { declared: type.columns, rows: stored.rows ?? 0, size: stored.size, chunks };
-  }
-  const table = tableIn(loaded);
-  return table && tableSource(table);
+function storedSource(name: string, { type, stored, chunks }: StoredPort): TableSource {
+  return { name, declared: type.columns, rows: stored.rows ?? 0, size: stored.size, chunks };
+}
+
+/** To a tool that takes all there are, an absent table has no rows, but still the columns that the canvas promised. */
+function tablesIn(tool: DataTool, id: string, port: PortValue | undefined, type: DataType | undefined): TypedTable[] {
+  const declared = type?.columns;
+  if (tool.takesAll && !port)
+    return [{ name: id, declared, columns: declared?.map(({ name }) => name) ?? [], rows: [] }];
+  return ((tool.takesAll && port?.readFiles) || [port]).flatMap((each) => {
+    const table = tableIn(each);
+    return table ? { ...table, name: each?.fileName ?? id } : [];
+  });
 }
 
 function tableIn(port: PortValue | undefined): TypedTable | undefined {
@@ -139,7 +150,11 @@ function asMarkdown(id: string, port: PortValue | undefined): string | undefined
 
 function describe({ rows, fileName }: Product, sources: TableSource[]): string {
   const count = (rows: number): string => `${rows.toLocaleString("en")} row${rows === 1 ? "" : "s"}`;
-  const given = sources.map(({ rows }) => count(rows)).join(" and ");
+  const total = sources.reduce((sum, { rows }) => sum + rows, 0);
+  const given =
+    sources.length > 2
+      ? `${sources.length} tables with ${count(total)}`
+      : sources.map(({ rows }) => count(rows)).join(" and ");
   if (rows !== undefined) return `${given} in, ${count(rows)} out.`;
   return fileName === undefined ? "Wrote the text." : `Drew ${fileName} from ${given}.`;
 }

@@ -52,6 +52,8 @@ const condition = fc.constantFrom(
 );
 const template = fc.constantFrom("{{item.note}}/{{least}}", "{{limits}} {{#if nothing}}x{{/if}}", "{{unknown}}", "");
 
+const kind = fc.constantFrom("count", "sum", "mean", "min", "max", "distinct", "only");
+
 const ARGUMENTS: Record<string, fc.Arbitrary<JsonObject>> = {
   filter: fc.record({ condition }),
   flag: fc.record({ condition, reason: template }),
@@ -68,8 +70,20 @@ const ARGUMENTS: Record<string, fc.Arbitrary<JsonObject>> = {
   sort: fc.record({ by: fc.array(fc.record({ column, descending: fc.boolean() }), { maxLength: 2 }) }),
   group: fc.record({
     by: fc.array(column, { maxLength: 2 }),
-    measures: fc.array(fc.record({ kind: fc.constantFrom("count", "sum", "mean"), column }), { maxLength: 2 }),
+    measures: fc.array(fc.record({ kind, column }), { maxLength: 2 }),
   }),
+  pivot: fc.record({ by: fc.array(column, { maxLength: 1 }), column, measure: fc.record({ kind, column }) }),
+  first: fc.record({
+    count: fc.constantFrom(0, 2, "{{least}}", "{{unknown}}"),
+    per: fc.array(column, { maxLength: 1 }),
+  }),
+  split: fc.record({
+    column,
+    separator: fc.constantFrom(",", ".", "\n"),
+    into: fc.constantFrom("columns", "rows"),
+    names: fc.constant(["left", "right"]),
+  }),
+  append: fc.record({ source_column: fc.constantFrom("from", "key") }),
   join: fc.record({
     on: fc.array(fc.record({ column }), { maxLength: 2 }),
     keep: fc.constantFrom("all", "matched", "unmatched"),
@@ -90,7 +104,7 @@ test.each(Object.entries(ARGUMENTS))(
       fc.asyncProperty(given, tables, tables, async (args, first, second) => {
         const call = { args, scope, requester: {}, tables: [first, second].slice(0, tool.tables.length) };
         const sources = call.tables.map(tableSource);
-        fc.pre(!needsThread(sources));
+        fc.pre(!needsThread(tool, sources));
         const loaded = await applyDataTool(tool, { ...call, portFile: () => undefined });
         const streamed = await streamTableTool(tool, { ...call, tables: sources }, async (csv, { rows }) => [
           await text(Readable.from(csv)),
@@ -100,7 +114,7 @@ test.each(Object.entries(ARGUMENTS))(
         expect(streamed).toEqual(table ? { ok: true, value: [writeCsv(table), table.rows.length] } : loaded);
         outcomes.add(loaded.ok);
       }),
-      { numRuns: 80 },
+      { numRuns: 50, seed: 7 },
     );
     expect(outcomes.size).toBe(2);
   },

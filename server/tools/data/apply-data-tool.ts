@@ -19,6 +19,7 @@ import type { ScopeName, TableJob, TableOutcome } from "./table-tool.thread.ts";
 
 /** A table as its stored bytes, whether or not it is loaded. */
 export interface TableSource {
+  name?: string;
   declared?: Column[];
   rows: number;
   size: number;
@@ -33,8 +34,8 @@ interface DataCall<Input> {
   requester: Requester;
 }
 
-/** A join of small tables is worked out in place unless it could make this much. */
-const LARGE_JOIN_BYTES = 32 * MB;
+/** Small tables are worked on in place, unless the result could be this large. */
+const LARGE_RESULT_BYTES = 32 * MB;
 /** A thread, and the rows that pass through it. */
 const STREAMING_BYTES = 64 * MB;
 /** Beside its cells, a row that is held has a sort key, or a place in a map and its tallies. */
@@ -48,7 +49,7 @@ export async function applyDataTool(
   call: DataCall<TypedTable> & { portFile(id: string): ToolFile | undefined },
 ): Promise<Result<Content>> {
   const { tables, scope, requester } = call;
-  const [table, other] = tables;
+  const [table, ...others] = tables;
   if (!table) {
     const { text } = textSettings.arguments.parse(call.args);
     return embedPictures(text, (handle) => call.portFile(handle.replace("file:", "")));
@@ -61,7 +62,7 @@ export async function applyDataTool(
       return await chartImage({ data: chartData(chart, table), format: chart.format }, requester);
     }
     const sources = tables.map(tableSource);
-    if (needsThread(sources)) {
+    if (needsThread(tool, sources)) {
       return await streamTableTool(tool, { ...call, tables: sources }, async (csv) => ({
         format: "csv",
         table: await readStoredChunks(csv),
@@ -69,7 +70,7 @@ export async function applyDataTool(
     }
     return ok({
       format: "csv",
-      table: await inTurns(runOperation(tool.operation, args.value, table, { other, scope })),
+      table: await inTurns(runOperation(tool.operation, args.value, table, { others, scope })),
     });
   } catch (error) {
     if (error instanceof TableFault) return refused(wholeIssue(error.message));
@@ -85,7 +86,7 @@ export async function streamTableTool<Kept>(
 ): Promise<Result<Kept>> {
   const read = readArguments(tool, args);
   if (!read.ok) return read;
-  const held = tables.filter((_, side) => fit || side === tool.operation?.holds);
+  const held = tables.filter((_, side) => fit || side === tool.operation?.holds?.(read.value));
   const passing = tables.reduce((sum, { size }) => sum + loadedSize({ format: "csv", size }), 0);
   const bytes = held.reduce(
     (sum, { size, rows }) => sum + loadedSize({ format: "csv", size }) + rows * BYTES_A_HELD_ROW,
@@ -94,7 +95,8 @@ export async function streamTableTool<Kept>(
   const options = { ...requester, bytes, deadlineMs: NO_DEADLINE_MS };
   return withThread("table-tool", options, async (thread: Thread<typeof runTableTool>) => {
     const files: TableJob["tables"] = [];
-    for (const { chunks, declared } of tables) files.push({ path: await thread.file(chunks()), declared });
+    for (const { chunks, ...table } of tables)
+      files.push({ path: await thread.file(chunks()), name: table.name, declared: table.declared });
     const [names, output] = [await namesIn(args, scope), await thread.file()];
     const made = await thread.run({ tool: tool.name, args, tables: files, names, fit, output });
     if (!made) return refused(wholeIssue("The table is too large for this server's memory. Split it into parts."));
@@ -103,16 +105,18 @@ export async function streamTableTool<Kept>(
 }
 
 export function tableSource(table: TypedTable): TableSource {
-  const { declared, rows } = table;
+  const { name, declared, rows } = table;
   const size = rows.reduce((sum, row) => sum + sizeOf(row), 0);
-  return { declared, rows: rows.length, size, chunks: () => csvInParts(table) };
+  return { name, declared, rows: rows.length, size, chunks: () => csvInParts(table) };
 }
 
 /** Smaller work takes less time than handing it over would. */
-export function needsThread(tables: TableSource[]): boolean {
+export function needsThread({ operation }: DataTool, tables: TableSource[]): boolean {
   const [first, second] = tables;
   const joined = first && second ? first.rows * second.size + second.rows * first.size : 0;
-  return joined > LARGE_JOIN_BYTES || tables.some(({ size }) => !isSmallBlob(size));
+  // At worst, one half of the text is repeated for each character of the other.
+  const most = operation?.multiplies ? (tables.reduce((sum, { size }) => sum + size, 0) / 2) ** 2 : joined;
+  return most > LARGE_RESULT_BYTES || tables.some(({ size }) => !isSmallBlob(size));
 }
 
 function readArguments({ name, settings }: DataTool, given: JsonObject): Result<unknown> {

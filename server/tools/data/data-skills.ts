@@ -4,8 +4,8 @@ import type { Json } from "../../../shared/json.ts";
 import { DATA_TOOLS, type DataTool } from "../../../shared/kinds/tool/data-tools.ts";
 import { describeIssue, type Issue } from "../../../shared/result.ts";
 import { fileParameter, type ToolFile, toolFileSchema } from "../../../shared/run/tool-file.ts";
+import type { TypedTable } from "../../../shared/table/operations/typed-table.ts";
 import { tableToRecords } from "../../../shared/table/records.ts";
-import type { Table } from "../../../shared/table/table.ts";
 import type { Skill, Tool, ToolCall, ToolOutcome } from "../../kernel/index.ts";
 import { type Content, contentFromToolFile, encodeContent, toToolFile } from "../../platform/content/index.ts";
 import { defineTool } from "../define-tool.ts";
@@ -15,7 +15,7 @@ const ROWS_SHOWN = 50;
 
 const SKILLS: Record<DataTool["skill"], { description: string; note: string }> = {
   table: {
-    description: "Filter, sort, join, group and flag the rows of a table, with exact sums.",
+    description: "Filter, sort, split, append, join, group, pivot and flag the rows of a table, with exact sums.",
     note: `A tool stage has one csv artifact, whose columns are worked out. Other callers get { row_count, first_rows, file }.`,
   },
   chart: {
@@ -33,6 +33,12 @@ const TABLES = {
   with: "The second table. A tool stage may leave it out, for its next csv port.",
 };
 
+const MORE = {
+  type: "array",
+  items: fileParameter("A table."),
+  description: "Further tables. A tool stage leaves it out, and takes all its csv ports.",
+};
+
 /** The data tools as agents and scripts call them, on files. A tool stage runs them on its ports instead. */
 export function dataSkills(): Skill[] {
   return Object.entries(SKILLS).map(([id, { description }]) => ({
@@ -44,7 +50,8 @@ export function dataSkills(): Skill[] {
 
 function toTool(tool: DataTool): Tool {
   const own = propertiesOf(z.toJSONSchema(tool.settings.arguments, { io: "input" }));
-  const properties = Object.fromEntries([...tool.tables.map((key) => [key, fileParameter(TABLES[key])]), ...own]);
+  const tables = tool.tables.map((key) => [key, fileParameter(TABLES[key])]);
+  const properties = Object.fromEntries([...tables, ...(tool.takesAll ? [["more", MORE]] : []), ...own]);
   return defineTool({
     name: tool.name,
     description: `${tool.purpose}. ${SKILLS[tool.skill].note}`,
@@ -57,13 +64,14 @@ function toTool(tool: DataTool): Tool {
 
 async function callOnFiles(tool: DataTool, call: ToolCall): Promise<ToolOutcome> {
   const requester = { owner: call.principal.userId ?? undefined, signal: call.signal, untimed: call.untimed };
-  const tables: Table[] = [];
-  for (const key of tool.tables) {
-    const read = await contentFromToolFile(toolFileSchema.parse(call.arguments[key]), { format: "csv" }, requester);
+  const { table: _table, with: _with, more, ...args } = call.arguments;
+  const files = [...tool.tables.map((key) => call.arguments[key]), ...(Array.isArray(more) ? more : [])];
+  const tables: TypedTable[] = [];
+  for (const file of toolFileSchema.array().parse(files)) {
+    const read = await contentFromToolFile(file, { format: "csv" }, requester);
     if (!read.ok) return failure(read.issues);
-    if (read.value.format === "csv") tables.push(read.value.table);
+    if (read.value.format === "csv") tables.push({ ...read.value.table, name: file.name });
   }
-  const { table: _table, with: _with, ...args } = call.arguments;
   const portFile = (id: string): ToolFile | undefined => new Map(Object.entries(call.ports())).get(id);
   const made = await applyDataTool(tool, { args, tables, scope: { values: {} }, portFile, requester });
   return made.ok ? { status: "ok", value: resultOf(made.value, tool) } : failure(made.issues);

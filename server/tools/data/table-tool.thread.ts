@@ -16,7 +16,7 @@ export interface TableJob {
   tool: string;
   args: JsonObject;
   /** Files of stored csv. */
-  tables: { path: string; declared?: Column[] }[];
+  tables: { path: string; name?: string; declared?: Column[] }[];
   names: ScopeName[];
   /** Columns that the result must be checked against, which takes all of it in memory. */
   fit?: Column[];
@@ -53,9 +53,9 @@ export default async function runTableTool(job: TableJob): Promise<Result<TableO
 
 async function writeResult({ tool, args, tables, names, fit, output }: TableJob): Promise<TableOutcome> {
   const operation = findDataTool(tool)?.operation;
-  const [input, other] = tables.map(({ path, declared }) => ({ ...tableIn(path), declared }));
+  const [input, ...others] = tables.map(({ path, ...table }) => ({ ...tableIn(path), ...table }));
   if (!operation || !input) throw new Error(`${tool} is not a tool for these tables.`);
-  const made = atOnce(operation.stream(operation.arguments.parse(args), input, { other, scope: scopeOf(names) }));
+  const made = atOnce(operation.stream(operation.arguments.parse(args), input, { others, scope: scopeOf(names) }));
   let rows = 0;
   function* kept(): Generator<string[]> {
     for (const row of made.rows) {

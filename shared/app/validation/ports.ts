@@ -1,7 +1,8 @@
 import { childAppOf, kindOf, toolCallOf } from "../../kinds/registry.ts";
 import { codeGoesBy, codeHas, writtenScript } from "../../kinds/script/written-script.ts";
+import { dataToolOf } from "../../kinds/tool/data-tools.ts";
 import { isShadowed, reviewedCopyOf } from "../artifact-references.ts";
-import type { Column, DataType } from "../data-type.ts";
+import type { Column, ColumnType, DataType } from "../data-type.ts";
 import type { AppDefinition } from "../definition.ts";
 import { fieldName } from "../field.ts";
 import { describeMisfit, fit, isLeftToTheRun, type Misfit } from "../fit.ts";
@@ -34,6 +35,17 @@ export function addColumnFix(definition: AppDefinition, origin: Origin, column: 
   return origin.kind === "field"
     ? { kind: "add_column", source: origin.field.uid, column }
     : { kind: "add_column", stage: origin.stage.uid, source: origin.artifact.uid, column };
+}
+
+/** A table tool's columns are worked out, so they have no declaration to change. */
+export function retypeFix(definition: AppDefinition, port: Port, name: string, type: ColumnType): Fix | undefined {
+  const { origin } = lineageOf(definition, port.from);
+  const declared = origin && originType(origin).columns?.find((column) => column.name === name);
+  if (!origin || !declared || port.columns?.some((column) => column.name === name)) return undefined;
+  const column = { name, type, ...(declared.required === false && { required: false }) };
+  if (origin.kind === "field") return { kind: "retype_column", source: origin.field.uid, column };
+  if (dataToolOf(origin.stage) || childAppOf(origin.stage)) return undefined;
+  return { kind: "retype_column", stage: origin.stage.uid, source: origin.artifact.uid, column };
 }
 
 function* edgeFindings(definition: AppDefinition, stage: Stage, port: Port): Iterable<Finding> {

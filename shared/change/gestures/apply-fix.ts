@@ -14,12 +14,16 @@ import { type Gesture, updateByUid, updateField, updateStage } from "../update.t
 import { addPort, rewire, updatePort } from "./connect.ts";
 import { removePort } from "./disconnect.ts";
 import { withOtherField } from "./fields.ts";
+import { replaceColumn } from "./rename-data.ts";
 
 export function applyFix(fix: Fix): Gesture {
   return (definition) => {
     switch (fix.kind) {
       case "add_column":
+      case "retype_column":
         return addColumn(definition, fix);
+      case "replace_column":
+        return replaceColumn(fix)(definition);
       case "take_source_type":
         return updatePort(definition, fix.stage, fix.port, ({ format: _f, columns: _c, schema: _s, ...port }) => port);
       case "remove_port":
@@ -86,7 +90,10 @@ function replaceValue(definition: AppDefinition, fix: Extract<Fix, { kind: "repl
   }));
 }
 
-function addColumn(definition: AppDefinition, fix: Extract<Fix, { kind: "add_column" }>): AppDefinition {
+function addColumn(
+  definition: AppDefinition,
+  fix: Extract<Fix, { kind: "add_column" | "retype_column" }>,
+): AppDefinition {
   const extend = <T extends { columns?: Column[] }>(table: T): T => {
     const { columns = [] } = table;
     const index = columns.findIndex(({ name }) => name === fix.column.name);

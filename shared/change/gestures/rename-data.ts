@@ -3,6 +3,7 @@ import type { AppDefinition } from "../../app/definition.ts";
 import { type Check, type Example, filesIn } from "../../app/example.ts";
 import { graphOf } from "../../app/graph.ts";
 import { lineageOf, passedPorts, portType, sourceType } from "../../app/port-types.ts";
+import type { Fix } from "../../app/problem.ts";
 import type { Port, Stage, StageOf } from "../../app/stage.ts";
 import { FORM, parseFrom } from "../../app/stage.ts";
 import { itemPort, namesInCheck, namesInScope, ROW, type ScopeName } from "../../app/stage-scope.ts";
@@ -54,6 +55,15 @@ export function renamingColumns(stageUid: string, edit: Gesture): Gesture {
     const made = stage?.artifact_defs.map(({ id }) => `${stage.id}.${id}`) ?? [];
     return carry(before, after, new Map(made.map((from) => [from, columnRenames(before, after, from)])));
   };
+}
+
+/** Has a table tool use another column of one of its tables. */
+export function replaceColumn({ stage, side, from, to }: Extract<Fix, { kind: "replace_column" }>): Gesture {
+  return (definition) =>
+    updateStage(definition, stage, (tool) => {
+      const table = tablePorts(tool, (port) => portType(definition, port))[side];
+      return withArguments(definition, tool, (port) => (port === table ? [{ path: [from], to }] : []));
+    });
 }
 
 /** The script that would go on using the old name, where no problem could show that. */
@@ -235,7 +245,13 @@ function withArguments(definition: AppDefinition, taker: Stage, through: Through
   const args = settings?.arguments.safeParse(ownArguments(stage));
   if (!settings?.renamed || !args?.success) return stage;
   const tables = tablePorts(stage, (port) => portType(definition, port));
-  const renamed = settings.renamed(args.data, (column, side = 0) => renamedColumn(through(tables[side]), column));
+  const renamed = settings.renamed(args.data, (column, side = 0) => renamedColumn(through(tables[side]), column), {
+    inputs: tables.map((port) => {
+      const columns = port && portType(definition, port)?.columns;
+      return columns?.length ? columns : undefined;
+    }),
+    renameValue: (column, value) => String(renamedJson(through(tables[0]), value, [column])),
+  });
   const changed = Object.entries(renamed).filter(
     ([key, value]) => !sameJson(value, Reflect.get(Object(args.data), key)),
   );

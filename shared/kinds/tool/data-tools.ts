@@ -8,15 +8,19 @@ import { conditionReferences } from "../../language/condition.ts";
 import type { Reference } from "../../language/syntax.ts";
 import { soleReference, templateReferences } from "../../language/template.ts";
 import type { Result } from "../../result.ts";
+import { append } from "../../table/operations/append.ts";
 import { compute } from "../../table/operations/compute.ts";
 import { dedupe } from "../../table/operations/dedupe.ts";
 import { filter } from "../../table/operations/filter.ts";
+import { first } from "../../table/operations/first.ts";
 import { flag } from "../../table/operations/flag.ts";
 import { group } from "../../table/operations/group.ts";
 import { join } from "../../table/operations/join.ts";
 import type { Columns, Operation, Settings } from "../../table/operations/operation.ts";
 import { pick } from "../../table/operations/pick.ts";
+import { pivot } from "../../table/operations/pivot.ts";
 import { sort } from "../../table/operations/sort.ts";
+import { split } from "../../table/operations/split.ts";
 
 /**
  * A tool that is a pure function of a stage's ports. In a tool stage it works on them where they are, so nothing is
@@ -25,6 +29,7 @@ import { sort } from "../../table/operations/sort.ts";
 export interface DataTool {
   name:
     | `table_${"filter" | "dedupe" | "sort" | "pick" | "compute" | "join" | "group" | "flag"}`
+    | `table_${"append" | "first" | "pivot" | "split"}`
     | "chart"
     | "write_text";
   skill: "table" | "chart" | "text";
@@ -32,6 +37,8 @@ export interface DataTool {
   purpose: string;
   /** The arguments that name its tables. */
   tables: readonly ("table" | "with")[];
+  /** It takes every other table that the stage has too, and each file of a field of many. */
+  takesAll?: boolean;
   produces: { id: string; format: Format };
   settings: Settings<unknown>;
   /** Present when it makes a table. */
@@ -53,13 +60,14 @@ function tableTool(
   operation: Operation<unknown>,
   id = "rows",
 ): DataTool {
-  const tables = operation === join ? (["table", "with"] as const) : (["table"] as const);
+  const tables = operation === join || operation === append ? (["table", "with"] as const) : (["table"] as const);
   return {
     name,
     skill: "table",
     label,
     purpose,
     tables,
+    takesAll: operation === append,
     produces: { id, format: "csv" },
     settings: operation,
     operation,
@@ -70,10 +78,14 @@ export const DATA_TOOLS: readonly DataTool[] = [
   tableTool("table_filter", "Filter rows", "Keeps the rows that meet a condition", filter),
   tableTool("table_dedupe", "Remove duplicates", "Keeps one of each set of like rows", dedupe),
   tableTool("table_sort", "Sort rows", "Puts rows in order", sort),
+  tableTool("table_first", "First rows", "Keeps the first few rows, in all or of each group", first),
   tableTool("table_pick", "Pick columns", "Keeps, orders and renames columns", pick),
   tableTool("table_compute", "Add a column", "Works out a value for each row", compute),
+  tableTool("table_split", "Split a column", "Cuts each cell into columns or rows", split),
+  tableTool("table_append", "Append tables", "Puts tables under one another", append),
   tableTool("table_join", "Join tables", "Adds columns from a second table", join),
-  tableTool("table_group", "Group and count", "Counts, sums or averages by group", group, "groups"),
+  tableTool("table_group", "Group and count", "Counts, sums, averages, lowest and highest by group", group, "groups"),
+  tableTool("table_pivot", "Pivot", "Turns the values of a column into columns", pivot),
   tableTool("table_flag", "Flag rows", "Marks the rows that need a look", flag),
   {
     name: "chart",
@@ -121,7 +133,11 @@ export function tablePorts(stage: Stage, typeOf: TypeOfPort): (Port | undefined)
     return tables.find(({ id }) => path?.join(".") === id);
   });
   const free = tables.filter((port) => !named.includes(port));
-  return given.map((template, index) => (template === undefined ? free.shift() : named[index]));
+  const ports = given.map((template, index) => (template === undefined ? free.shift() : named[index]));
+  if (!dataToolOf(stage)?.takesAll) return ports;
+  const [only] = ports;
+  const isEnough = only && typeOf(only)?.multiple && given[1] === undefined && !ports[1];
+  return isEnough ? [only] : [...ports, ...free];
 }
 
 /** The type of what a data tool makes, for one item where it is repeated. Undefined where only a run can tell. */
@@ -153,6 +169,6 @@ export function rowReferences(args: JsonObject): { all: string[][]; written: str
       const found = typeof args[key] === "string" ? references(args[key]) : undefined;
       return found?.ok ? found.value.map(({ path }) => path) : [];
     });
-  const written = pathsIn(["reason", "text"], templateReferences);
+  const written = pathsIn(["reason", "text", "count"], templateReferences);
   return { all: [...pathsIn(["condition", "formula"], conditionReferences), ...written], written };
 }

@@ -93,11 +93,9 @@ function textFault(template: RequestTemplate, type: string | undefined): string 
   return json?.ok === false ? `It is not valid JSON. ${json.issues[0]?.message}` : shapeFault(text, type);
 }
 
-interface Subject {
+interface Subject extends Pick<RuleContext, "name" | "typeOf" | "retypeFix"> {
   stage: StageOf<"tool">;
-  name: string;
   tool: DataTool;
-  typeOf: RuleContext["typeOf"];
 }
 
 /** The columns in a condition or a template are checked with the stage's other names. */
@@ -105,7 +103,7 @@ export function* dataToolFindings(subject: Subject): Iterable<Finding> {
   const { stage, name, tool, typeOf } = subject;
   yield* shapeFindings(subject);
   const ports = tablePorts(stage, typeOf);
-  const lacking = tool.tables.find((_, index) => !ports[index]);
+  const lacking = tool.tables.find((_, index) => index < ports.length && !ports[index]);
   if (lacking && Object.hasOwn(stage.arguments, lacking)) {
     const message = `The argument \`${lacking}\` of ${name} must name one of its tables, as in {{rows}}.`;
     yield error("bad_argument", ["arguments", lacking], message);
@@ -124,6 +122,12 @@ export function* dataToolFindings(subject: Subject): Iterable<Finding> {
   const gap = tool.settings.gap(args.data) ?? (needs.some(({ column }) => !column) ? "a column chosen" : undefined);
   if (gap) yield error("missing_argument", ["arguments"], `${name} needs ${gap}.`);
   for (const need of needs) yield* needFindings(subject, need, ports[need.side ?? 0]);
+  const tables = ports.map((port) => ({ name: port?.id ?? "", columns: port && typeOf(port)?.columns }));
+  for (const { code, message, retype } of tool.settings.conflicts?.(args.data, tables) ?? []) {
+    const port = retype && ports[retype.side];
+    const fix = retype && port && subject.retypeFix(port, retype.column, retype.type);
+    yield error(code, ["arguments"], `${name} ${message}`, { fix });
+  }
 }
 
 function* shapeFindings({ stage, name, tool }: Subject): Iterable<Finding> {
@@ -142,15 +146,16 @@ function* shapeFindings({ stage, name, tool }: Subject): Iterable<Finding> {
   }
 }
 
-function* needFindings({ name, typeOf }: Subject, need: Need, port: Port | undefined): Iterable<Finding> {
+function* needFindings({ stage, name, typeOf }: Subject, need: Need, port: Port | undefined): Iterable<Finding> {
   const columns = (port && typeOf(port)?.columns) ?? [];
   if (!port || !need.column || columns.length === 0) return;
   const found = columns.find((column) => column.name === need.column);
   if (!found) {
     const names = columns.map((column) => column.name);
-    const hint = didYouMean(nearestName(need.column, names));
-    const message = `${name} uses the column \`${need.column}\`, which \`${port.id}\` does not have.${hint}`;
-    yield error("missing_column", ["arguments"], message);
+    const to = nearestName(need.column, names);
+    const message = `${name} uses the column \`${need.column}\`, which \`${port.id}\` does not have.${didYouMean(to)}`;
+    const fix = { kind: "replace_column", stage: stage.uid, side: need.side ?? 0, from: need.column } as const;
+    yield error("missing_column", ["arguments"], message, { fix: to === undefined ? undefined : { ...fix, to } });
   } else if (need.asNumber && (found.type === "date" || found.type === "boolean")) {
     yield error("column_type", ["arguments"], `${name} needs numbers in \`${need.column}\`, which is a ${found.type}.`);
   }

@@ -20,7 +20,7 @@ export const toolStageSchema = z.strictObject({
 const DATA_LANGUAGES = new Map<unknown, "template" | "condition">([
   ["condition", "condition"],
   ["formula", "condition"],
-  ...["table", "with", "reason", "text", "title"].map((key) => [key, "template"] as const),
+  ...["table", "with", "reason", "text", "title", "count"].map((key) => [key, "template"] as const),
 ]);
 
 export const toolKind: StageKind<"tool", typeof toolStageSchema> = {
@@ -45,7 +45,7 @@ export const toolKind: StageKind<"tool", typeof toolStageSchema> = {
   },
   templateKeys: ["arguments"],
   languageAt: (stage, [, argument]) => (dataToolOf(stage) ? DATA_LANGUAGES.get(argument) : "template"),
-  *validate(stage, { name, capabilities, tools, typeOf }): Iterable<Finding> {
+  *validate(stage, { name, capabilities, tools, typeOf, retypeFix }): Iterable<Finding> {
     if (stage.artifact_defs.length > 1) {
       yield error(
         "too_many_artifacts",
@@ -54,7 +54,7 @@ export const toolKind: StageKind<"tool", typeof toolStageSchema> = {
       );
     }
     const dataTool = dataToolOf(stage);
-    if (dataTool) return yield* dataToolFindings({ stage, name, tool: dataTool, typeOf });
+    if (dataTool) return yield* dataToolFindings({ stage, name, tool: dataTool, typeOf, retypeFix });
     const tool = tools.find((candidate) => candidate.name === stage.tool);
     const skill = capabilities?.skills.find((held) => held.tools.some((candidate) => candidate.name === stage.tool));
     if (!stage.tool.trim()) {

@@ -16,7 +16,7 @@ export const dedupe: Operation<z.output<typeof schema>> = {
   renamed: ({ columns }, rename) => ({ columns: columns.map((column) => rename(column)) }),
   summary: ({ columns, keep }) => `Keeps the ${keep} of rows with the same ${columns.join(", ") || "cells"}`,
   columns: sameColumns,
-  holds: 0,
+  holds: () => 0,
   *stream({ columns, ignore_case, keep }, input): Steps<RowStream> {
     const compared = (columns.length > 0 ? columns : input.columns).map((name) => columnIndex(input, name));
     const fold = ignore_case ? (cell: string): string => cell.toLowerCase() : undefined;

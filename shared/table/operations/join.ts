@@ -39,8 +39,8 @@ export const join: Operation<Arguments> = {
     const names = uniqueNames(all.map(({ name }) => name));
     return all.map((column, at) => ({ ...column, name: names[at] ?? column.name }));
   },
-  holds: 1,
-  *stream(args, input, { other }): Steps<RowStream> {
+  holds: () => 1,
+  *stream(args, input, { others: [other] = [] }): Steps<RowStream> {
     if (!other) throw new TableFault("A join needs two tables.");
     const keys = args.on.map(({ column }) => columnIndex(input, column));
     const theirKeys = otherKeys(args).map((name) => columnIndex(other, name));

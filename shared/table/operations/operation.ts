@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Column } from "../../app/data-type.ts";
+import type { Column, ColumnType } from "../../app/data-type.ts";
 import type { Scope } from "../../language/values.ts";
 import { forEachInSteps, type Steps } from "../steps.ts";
 import type { Table } from "../table.ts";
@@ -15,20 +15,41 @@ export interface Need {
   asNumber?: boolean;
 }
 
+/** What a tool cannot do with the columns that its tables declare. */
+export interface Conflict {
+  code: string;
+  /** Follows the stage's name. */
+  message: string;
+  /** It is mended by giving this column of that table another type. */
+  retype?: { side: number; column: string; type: ColumnType };
+}
+
+interface RenameContext {
+  /** Each table's columns, under their old names. */
+  inputs: Columns[];
+  /** The new wording of an allowed value of the first table. */
+  renameValue(column: string, value: string): string;
+}
+
 /** What can be said of a tool from its arguments alone. Each argument has a default, so a draft always parses. */
 export interface Settings<Arguments> {
   arguments: z.ZodType<Arguments>;
   /** What its author has yet to give, to follow "needs". */
   gap(args: Arguments): string | undefined;
   needs?(args: Arguments): Need[];
+  conflicts?(args: Arguments, tables: { name: string; columns: Columns }[]): Conflict[];
   /** The arguments that name columns, once those of its tables have other names. */
-  renamed?(args: Arguments, rename: (column: string, side?: 0 | 1) => string): Partial<Arguments>;
+  renamed?(
+    args: Arguments,
+    rename: (column: string, side?: number) => string,
+    context: RenameContext,
+  ): Partial<Arguments>;
   summary(args: Arguments): string;
 }
 
 interface OperationContext {
-  /** The second table of a join. */
-  other?: TypedRows;
+  /** The tables after the first. */
+  others?: TypedRows[];
   scope: Scope;
 }
 
@@ -42,7 +63,9 @@ export interface RowStream {
 export interface Operation<Arguments> extends Settings<Arguments> {
   columns(args: Arguments, inputs: Columns[]): Columns;
   /** Which table it may have to hold in memory, counted from 0. It only passes over any other. */
-  holds?: 0 | 1;
+  holds?(args: Arguments): 0 | 1 | undefined;
+  /** A small table can make a very large one. */
+  multiplies?: boolean;
   /** It, and going through its rows, may throw a `TableFault`. */
   stream(args: Arguments, input: TypedRows, context: OperationContext): Steps<RowStream>;
 }

@@ -27,7 +27,7 @@ function run(name: string, given: object, input = ORDERS): string[] {
   const operation = findDataTool(`table_${name}`)?.operation;
   if (!operation) throw new Error(name);
   const args = operation.arguments.parse(given);
-  const made = atOnce(runOperation(operation, args, input, { other: CITIES, scope: { values: { least: 20 } } }));
+  const made = atOnce(runOperation(operation, args, input, { others: [CITIES], scope: { values: { least: 20 } } }));
   const promised = operation.columns(args, [input.declared, CITIES.declared]);
   expect(promised?.map((column) => column.name)).toEqual(made.columns);
   return [made.columns, ...made.rows].map((row) => row.join("|"));
@@ -200,7 +200,7 @@ test.each([
 ])("%s refuses to make a table past the limit in bytes", (name, given) => {
   const { operation } = findDataTool(`table_${name}`);
   const long = "x".repeat(100_000);
-  const context = { other: table("key|long", `k|${long}`), scope: { values: { long } } };
+  const context = { others: [table("key|long", `k|${long}`)], scope: { values: { long } } };
   const steps = runOperation(
     operation,
     operation.arguments.parse(given),

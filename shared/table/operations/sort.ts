@@ -20,7 +20,7 @@ export const sort: Operation<z.output<typeof schema>> = {
   renamed: ({ by }, rename) => ({ by: by.map((key) => ({ ...key, column: rename(key.column) })) }),
   summary: ({ by }) => `By ${by.map((key) => key.column + (key.descending ? ", descending" : "")).join(", then ")}`,
   columns: sameColumns,
-  holds: 0,
+  holds: () => 0,
   *stream({ by }, source): Steps<RowStream> {
     const input = { ...source, rows: yield* mapInSteps(source.rows, (row) => row) };
     const orders: Order[] = [];

@@ -1,5 +1,6 @@
 import Big from "big.js";
 import type { Column, ColumnType } from "../../app/data-type.ts";
+import { LIMITS } from "../../limits.ts";
 import { memoize } from "../../memoize.ts";
 import { type ColumnReading, readColumn, tableMark } from "../cell-value.ts";
 import { quote, quoteAll } from "../issue-list.ts";
@@ -9,10 +10,13 @@ import type { RowSource, Table } from "../table.ts";
 
 export interface TypedRows extends RowSource {
   declared?: Column[];
+  /** Its port's id, or its file's name. */
+  name?: string;
 }
 
 export interface TypedTable extends Table {
   declared?: Column[];
+  name?: string;
 }
 
 /** The data does not allow what was asked. The message is for the App's author. */
@@ -83,6 +87,11 @@ export function sizeLimit(advice: string): (bytes: number, cells?: number) => vo
         : `${MOST_MADE.cells.toLocaleString("en")} cells`;
     throw new TableFault(`The result would have more than ${limit}, which is the limit. ${advice}`);
   };
+}
+
+export function tooManyRows(advice: string): TableFault {
+  const limit = LIMITS.tableRows.toLocaleString("en");
+  return new TableFault(`The result would have more than ${limit} rows, which is the limit. ${advice}`);
 }
 
 /** Halves round away from zero, as in a spreadsheet. */

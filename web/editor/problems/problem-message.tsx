@@ -47,6 +47,8 @@ export function fixLabel(fix: Fix): string {
   switch (fix.kind) {
     case "add_column":
       return "Add column";
+    case "retype_column":
+      return `Make it ${fix.column.type === "boolean" ? "yes or no" : `a ${fix.column.type}`}`;
     case "take_source_type":
       return "Take it as it is";
     case "remove_port":
@@ -65,6 +67,7 @@ export function fixLabel(fix: Fix): string {
       return "No longer needed";
     case "replace_value":
       return `Use “${fix.to}”`;
+    case "replace_column":
     case "replace_in_script":
     case "replace_name":
     case "replace_tag":

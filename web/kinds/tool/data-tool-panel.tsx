@@ -30,12 +30,13 @@ import {
   DedupeEditor,
   FilterEditor,
   FlagEditor,
-  GroupEditor,
   JoinEditor,
   PickEditor,
   SortEditor,
 } from "./table/operation-editors.tsx";
 import { type Preview, type PreviewTable, usePreview } from "./table/preview-tables.ts";
+import { AppendEditor, FirstEditor, SplitEditor } from "./table/reshape-editors.tsx";
+import { GroupEditor, PivotEditor } from "./table/summary-editors.tsx";
 
 const EDITORS: Record<DataTool["name"], ComponentType<EditorProps>> = {
   table_filter: FilterEditor,
@@ -46,23 +47,27 @@ const EDITORS: Record<DataTool["name"], ComponentType<EditorProps>> = {
   table_join: JoinEditor,
   table_group: GroupEditor,
   table_flag: FlagEditor,
+  table_append: AppendEditor,
+  table_first: FirstEditor,
+  table_pivot: PivotEditor,
+  table_split: SplitEditor,
   chart: ChartEditor,
   write_text: TextEditor,
 };
 
 export function DataToolPanel({ stage, tool }: { stage: StageOf<"tool">; tool: DataTool }): ReactNode {
   const preview = usePreview(stage);
-  const [input, other] = preview.inputs;
+  const [input, ...others] = preview.inputs;
   const Editor = EDITORS[tool.name];
   return (
     <>
       <Block>
         <Spot name="arguments" also={["tool", "skills", "tools", "connects"]} className="gap-3.5">
           <TableChoice stage={stage} tool={tool} />
-          <Editor stage={stage} columns={columnsOf(input)} otherColumns={columnsOf(other)} />
+          <Editor stage={stage} columns={columnsOf(input)} otherColumns={others.flatMap(columnsOf)} table={input} />
         </Spot>
       </Block>
-      {tool.operation && <TablePreview preview={preview} isFlagging={tool.name === "table_flag"} />}
+      {tool.operation && <TablePreview preview={preview} tool={tool} />}
       {tool.name === "chart" && <ChartPreview stage={stage} preview={preview} />}
       <Takes stage={stage} />
       <Produces
@@ -85,7 +90,7 @@ function TableChoice({ stage, tool }: { stage: StageOf<"tool">; tool: DataTool }
   const chosen = tablePorts(stage, (port) => portType(definition, port));
   const tables = stage.artifact_inputs.filter((port) => portType(definition, port)?.format === "csv");
   const isBroken = tool.tables.some((key, index) => Object.hasOwn(stage.arguments, key) && !chosen[index]);
-  if (tool.tables.length === 0 || (tables.length < 2 && !isBroken)) return null;
+  if (tool.tables.length === 0 || ((tables.length < 2 || tool.takesAll) && !isBroken)) return null;
   const labels = tool.tables.length > 1 ? ["First table", "Second table"] : ["Table"];
   return (
     <div className="flex gap-2 *:flex-1">
@@ -238,19 +243,22 @@ function Picture({ scene: { width, height, description, shapes, labels } }: { sc
 const ROWS_SHOWN = 8;
 
 /** Until the stage is set up, it shows the table that comes in. */
-function TablePreview({ preview, isFlagging }: { preview: Preview; isFlagging: boolean }): ReactNode {
-  const {
-    inputs: [input],
-    result,
-  } = preview;
+function TablePreview({ preview, tool }: { preview: Preview; tool: DataTool }): ReactNode {
+  const { inputs, result } = preview;
+  const [input] = inputs;
+  const given = tool.takesAll ? inputs : [input];
+  const isFlagging = tool.name === "table_flag";
   const isReported = useProblemsAt(["arguments"]).length > 0;
   const made = result instanceof TableFault ? undefined : result;
   const table = made ?? input;
-  const addsColumns = input !== undefined && made !== undefined && made.columns.length > input.columns.length;
+  const addsColumns = input && made && !tool.operation?.multiplies ? made.columns.length > input.columns.length : false;
   const at = made && isFlagging ? made.columns.indexOf("flag") : -1;
   const flagged = table?.rows.filter((row) => row[at]) ?? [];
   const counts = joinFacts(
-    `${formatCount(input?.rows.length ?? 0, "row")} in`,
+    `${formatCount(
+      given.reduce((sum, each) => sum + (each?.rows.length ?? 0), 0),
+      "row",
+    )} in`,
     made &&
       (isFlagging ? `${flagged.length.toLocaleString("en")} flagged` : `${made.rows.length.toLocaleString("en")} out`),
   );

@@ -15,8 +15,10 @@ export interface EditorProps {
   stage: StageOf<"tool">;
   /** To choose from. Empty when nothing is known of the table yet. */
   columns: Column[];
-  /** Those of a join's second table. */
+  /** Those of the tables after the first. */
   otherColumns: Column[];
+  /** The first table, as the preview has it. */
+  table: PreviewTable | undefined;
 }
 
 /** The declared columns, or else those that the data has. One with no type counts as the amounts or dates that it holds. */

@@ -6,7 +6,6 @@ import { compute, decimalsSchema } from "../../../../shared/table/operations/com
 import { dedupe } from "../../../../shared/table/operations/dedupe.ts";
 import { filter } from "../../../../shared/table/operations/filter.ts";
 import { flag } from "../../../../shared/table/operations/flag.ts";
-import { group, type Measure, measureName } from "../../../../shared/table/operations/group.ts";
 import { join } from "../../../../shared/table/operations/join.ts";
 import { pick } from "../../../../shared/table/operations/pick.ts";
 import { sort } from "../../../../shared/table/operations/sort.ts";
@@ -309,76 +308,6 @@ export function JoinEditor({ stage, columns, otherColumns }: EditorProps): React
       <Labelled label="Keep">
         <Select value={keep} options={JOIN_KEEP} onChange={(next) => change({ keep: next })} />
       </Labelled>
-    </>
-  );
-}
-
-const KINDS = [
-  { value: "count", label: "Count rows" },
-  { value: "sum", label: "Sum of" },
-  { value: "mean", label: "Average of" },
-] as const;
-
-export function GroupEditor({ stage, columns }: EditorProps): ReactNode {
-  const [{ by, measures }, change, rename] = useArguments(stage, group);
-  const summable = columns.filter(({ type }) => type !== "date" && type !== "boolean");
-  const firstNumber = columns.find(({ type }) => type === "number")?.name;
-
-  function asKind(kind: Measure["kind"], column = firstNumber): Measure {
-    return { kind, column: kind === "count" ? undefined : column, decimals: kind === "mean" ? 2 : undefined };
-  }
-
-  return (
-    <>
-      <Labelled label="Group by" hint={by.length === 0 && "With none chosen, the whole table is one group."}>
-        <ColumnList addLabel="Add a column" names={by} columns={columns} onChange={(next) => change({ by: next })} />
-      </Labelled>
-      <LineList
-        title="For each group"
-        noun="figure"
-        lines={measures}
-        blank={asKind(measures.length > 0 ? "sum" : "count")}
-        onChange={(next) => change({ measures: next })}
-      >
-        {(measure, changeLine, index) => {
-          const { kind, column = "", as, decimals } = measure;
-          return (
-            <>
-              <Select
-                aria-label="Figure"
-                value={kind}
-                options={KINDS}
-                onChange={(next) => changeLine(asKind(next, measure.column))}
-              />
-              {kind !== "count" && (
-                <ColumnSelect
-                  aria-label="Column"
-                  value={column}
-                  columns={summable}
-                  onChange={(name) => changeLine({ column: name })}
-                />
-              )}
-              <NameInput
-                optional
-                aria-label="Call it"
-                value={as ?? ""}
-                taken={[...by, ...measures.filter((other) => other !== measure).map(measureName)]}
-                placeholder={`Call it ${measureName(measure)}`}
-                onChange={(name) => rename({ measures: measures.with(index, { ...measure, as: orNothing(name) }) })}
-              />
-              {kind !== "count" && (
-                <NumberInput
-                  aria-label="Decimal places"
-                  placeholder="Decimal places"
-                  value={decimals}
-                  schema={decimalsSchema}
-                  onChange={(next) => changeLine({ decimals: next })}
-                />
-              )}
-            </>
-          );
-        }}
-      </LineList>
     </>
   );
 }

@@ -93,23 +93,29 @@ class PreviewTables {
   }
 
   inputsOf(stage: Stage): (PreviewTable | undefined)[] {
-    return tablePorts(stage, (port) => portType(this.#definition, port)).map((port) => port && this.#at(port));
+    return tablePorts(stage, (port) => portType(this.#definition, port)).map((port) => {
+      const table = port && this.#at(port);
+      return table && { ...table, name: port.id };
+    });
   }
 
   /** Undefined while a table or an argument is missing. */
   resultOf(stage: Stage): PreviewTable | TableFault | undefined {
     const operation = dataToolOf(stage)?.operation;
     const inputs = this.inputsOf(stage);
-    const [input, other] = inputs;
+    const [input, ...others] = inputs.filter((table) => table !== undefined);
     if (!operation || stage.stage_type !== "tool" || !input || inputs.includes(undefined)) return undefined;
     const args = operation.arguments.safeParse(ownArguments(stage));
     if (!args.success || operation.gap(args.data)) return undefined;
     try {
       const { columns, rows } = atOnce(
-        runOperation(operation, args.data, input, { other, scope: this.#sources.scope }),
+        runOperation(operation, args.data, input, { others, scope: this.#sources.scope }),
       );
-      const bases = [input.basis, other?.basis, rows.length > MOST_ROWS && "part"];
-      const declared = operation.columns(args.data, [input.declared, other?.declared]);
+      const bases = [...inputs.map((table) => table?.basis), rows.length > MOST_ROWS && "part"];
+      const declared = operation.columns(
+        args.data,
+        inputs.map((table) => table?.declared),
+      );
       const basis = BASES.find((each) => bases.includes(each)) ?? input.basis;
       return { columns, rows: rows.slice(0, MOST_ROWS), declared, basis };
     } catch (error) {

@@ -247,7 +247,12 @@ const operationSchema = z.union([
   }),
   z.strictObject({ do: z.literal("sort"), column, order: z.enum(["ascending", "descending"]) }),
   z.strictObject({ do: z.enum(["remove_duplicates", "keep_columns", "count"]), columns: z.array(column).max(8) }),
-  z.strictObject({ do: z.enum(["sum", "average"]), column, per: z.array(column).max(3) }),
+  z.strictObject({
+    do: z.enum(["sum", "average", "minimum", "maximum", "count_distinct"]),
+    column,
+    per: z.array(column).max(3),
+  }),
+  z.strictObject({ do: z.literal("first_rows"), count: words(40) }),
   z.strictObject({ do: z.literal("other") }),
 ]);
 type Operation = z.output<typeof operationSchema>;
@@ -255,7 +260,7 @@ type Operation = z.output<typeof operationSchema>;
 const OPERATION: Question<Operation> = {
   progress: "Choosing a table tool",
   instruction:
-    "Say what one step does to a table: keep_rows, drop_rows, sort, remove_duplicates, keep_columns, count, sum, average or other.",
+    "Say what one step does to a table: keep_rows, drop_rows, sort, remove_duplicates, keep_columns, count, sum, average, minimum, maximum, count_distinct, first_rows or other.",
   examples: [
     [
       "App: A sheet of stock with name and count. Drop what is under a limit.\nInputs: Limit\nStep: Drop the rows under the limit.",
@@ -266,6 +271,7 @@ const OPERATION: Question<Operation> = {
     ["Step: Remove rows with the same phone.", { do: "remove_duplicates", columns: ["phone"] }],
     ["Step: Add up the hours for each project.", { do: "sum", column: "hours", per: ["project"] }],
     ["Step: Count the rows for each team.", { do: "count", columns: ["team"] }],
+    ["Step: Keep only the first 20 rows.", { do: "first_rows", count: "20" }],
     ["Step: Merge it with the price list.", { do: "other" }],
   ],
   answer: operationSchema,
@@ -306,6 +312,8 @@ async function tableWorkFor(
   return isNamed ? work : undefined;
 }
 
+const MEASURES = { sum: "sum", average: "mean", minimum: "min", maximum: "max", count_distinct: "distinct" };
+
 function workOf(
   operation: Operation,
   named: (column: string) => string,
@@ -329,9 +337,17 @@ function workOf(
     case "count":
       return { tool: "table_group", arguments: { by: operation.columns.map(named), measures: [{ kind: "count" }] } };
     case "sum":
-    case "average": {
-      const measures = [{ kind: operation.do === "sum" ? "sum" : "mean", column: named(operation.column) }];
+    case "average":
+    case "minimum":
+    case "maximum":
+    case "count_distinct": {
+      const measures = [{ kind: MEASURES[operation.do], column: named(operation.column) }];
       return { tool: "table_group", arguments: { by: operation.per.map(named), measures } };
+    }
+    case "first_rows": {
+      const count = operand(operation.count, true);
+      if (/^\d+$/.test(count)) return { tool: "table_first", arguments: { count: Number(count) } };
+      return count.startsWith("input.") ? { tool: "table_first", arguments: { count: `{{${count}}}` } } : undefined;
     }
     case "other":
       return undefined;
