@@ -24,6 +24,8 @@ export const LIMITS = {
   /** Of a JSON artifact. A few times this could not be written. */
   jsonDepth: 1000,
   requestDepth: 256,
+  /** Of the answer to a JSON field, which a request holds a few levels down. */
+  answerDepth: 200,
   /** The members of all the lists and objects in one request. */
   requestValues: 100_000,
   definitionTags: 20_000,

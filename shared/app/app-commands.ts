@@ -1,4 +1,6 @@
 import { mustBeTicked } from "../fields/boolean.ts";
+import { dateRangeSchema } from "../fields/date.ts";
+import { stringifyJson } from "../json.ts";
 import { defaultOf, type Field, type FieldValue, fieldKindOf } from "./field.ts";
 import { visibleFields } from "./form-input.ts";
 
@@ -28,7 +30,7 @@ export function curlCommands(target: Target): string {
     // A file's id is the one part that the shell fills in.
     const upload = `"'"$file_${field.id}"'"`;
     const text =
-      field.type !== "file" ? JSON.stringify(value).replaceAll("'", "'\\''") : field.multiple ? `[${upload}]` : upload;
+      field.type !== "file" ? stringifyJson(value).replaceAll("'", "'\\''") : field.multiple ? `[${upload}]` : upload;
     return `\n    "${field.id}": ${text}`;
   });
   const start = [
@@ -42,8 +44,9 @@ export function curlCommands(target: Target): string {
 
 export function cliCommand(target: Target): string {
   const flags = sampleAnswers(target).flatMap(([{ id, type }, value]) =>
-    [value].flat().map((each) => {
-      const text = typeof each === "object" ? `${each.from}..${each.to}` : each;
+    (type === "json" ? [stringifyJson(value)] : [value].flat()).map((each) => {
+      const range = dateRangeSchema.safeParse(each).data;
+      const text = range ? `${range.from}..${range.to}` : each;
       return `--${type === "file" ? "file" : "input"} ${quote(`${id}=${text}`)}`;
     }),
   );

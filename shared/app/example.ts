@@ -2,6 +2,7 @@ import { z } from "zod";
 import { dateRangeSchema } from "../fields/date.ts";
 import { jsonValue } from "../json.ts";
 import { LIMITS } from "../limits.ts";
+import { fieldValueSchema } from "./field.ts";
 import { idAsWords, idSchema, uidSchema, type WithUid } from "./ids.ts";
 
 export const CHECK_KINDS = ["equals", "contains", "not_contains", "condition", "rubric"] as const;
@@ -37,8 +38,12 @@ const answerSchema = z.union(
     dateRangeSchema,
     exampleFileSchema,
     z.array(exampleFileSchema),
+    fieldValueSchema,
   ],
-  { error: "An answer is text, a number, true or false, a list of texts, { from, to }, or a file as { name, text }." },
+  {
+    error:
+      "An answer is text, a number, true or false, a list of texts, { from, to }, JSON other than null, or a file as { name, text }.",
+  },
 );
 
 /** The files that an answer holds. */

@@ -3,9 +3,11 @@ import { booleanField } from "../fields/boolean.ts";
 import { multiselectField, radioField, selectField } from "../fields/choice.ts";
 import { addDays, dateField, dateRangeField, dateRangeSchema, monthOf } from "../fields/date.ts";
 import { fileField } from "../fields/file.ts";
+import { jsonField } from "../fields/json.ts";
 import type { AnswerReading, FieldKind } from "../fields/kind.ts";
 import { numberField, sliderField } from "../fields/number.ts";
 import { textareaField, textField } from "../fields/text.ts";
+import { type Json, jsonValue } from "../json.ts";
 import { idAsWords, type WithUid } from "./ids.ts";
 
 const FIELD_KINDS = {
@@ -19,6 +21,7 @@ const FIELD_KINDS = {
   boolean: booleanField,
   date: dateField,
   daterange: dateRangeField,
+  json: jsonField,
   file: fileField,
 };
 
@@ -42,8 +45,12 @@ export type FieldOf<T extends FieldType, F = Field> = F extends { type: infer Ty
     : never
   : never;
 
-export const fieldValueSchema = z.union([z.string(), z.number(), z.boolean(), z.array(z.string()), dateRangeSchema]);
-export type FieldValue = z.output<typeof fieldValueSchema>;
+/** Only a JSON field takes all of these. */
+export type FieldValue = NonNullable<Json>;
+export const fieldValueSchema: z.ZodType<FieldValue> = jsonValue.refine(
+  (value): value is FieldValue => value !== null,
+  "An answer cannot be null.",
+);
 
 /** A filled-in form, keyed by field id. A field with no answer has no key. */
 export type FormInput = Record<string, FieldValue>;
@@ -65,9 +72,17 @@ export function isBlank(value: unknown): boolean {
   return range ? !range.from && !range.to : value === undefined || value === null;
 }
 
+/** To a JSON field, `[]` is an answer too. */
+export function isNoAnswer({ type }: Pick<Field, "type">, value: unknown): boolean {
+  return type === "json" ? (value ?? "") === "" : isBlank(value);
+}
+
+export function fixedDefault(field: Field): FieldValue | undefined {
+  return field.type === "file" || isNoAnswer(field, field.default) ? undefined : (field.default ?? undefined);
+}
+
 /** A dynamic default wins over a fixed one. */
 export function defaultOf(field: Field, today: string): FieldValue | undefined {
-  if (field.type === "file") return undefined;
   switch ("dynamic_default" in field ? field.dynamic_default : undefined) {
     case "today":
       return today;
@@ -82,6 +97,6 @@ export function defaultOf(field: Field, today: string): FieldValue | undefined {
     case "lastMonth":
       return monthOf(addDays(monthOf(today).from, -1));
     case undefined:
-      return isBlank(field.default) ? undefined : field.default;
+      return fixedDefault(field);
   }
 }

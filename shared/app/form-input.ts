@@ -2,7 +2,16 @@ import { mustBeTicked } from "../fields/boolean.ts";
 import { isRecord } from "../json.ts";
 import { conditionReferences, evaluateCondition } from "../language/condition.ts";
 import { type Issue, ok, type Result, refused } from "../result.ts";
-import { defaultOf, type Field, type FieldValue, type FormInput, fieldName, isBlank, readFieldValue } from "./field.ts";
+import {
+  defaultOf,
+  type Field,
+  type FieldValue,
+  type FormInput,
+  fieldName,
+  isBlank,
+  isNoAnswer,
+  readFieldValue,
+} from "./field.ts";
 import { didYouMean, nearestName } from "./nearest-name.ts";
 import { FORM } from "./stage.ts";
 
@@ -36,7 +45,7 @@ export function resolveInput(
       issues.push({ path, message: `${fieldName(field)} must be ticked.`, missing: true });
       continue;
     }
-    if (isBlank(answer)) {
+    if (isNoAnswer(field, answer)) {
       if (field.required) issues.push({ path, message: `${fieldName(field)} is required.`, missing: true });
       continue;
     }
@@ -71,8 +80,8 @@ export function carryAnswers(from: readonly Field[], to: readonly Field[], answe
     const field = to.find(({ uid }) => uid === old.uid);
     const kept = field && keptAnswer(old, field, answer);
     if (field && kept !== undefined) carried.input[field.id] = kept;
-    const isWhole = kept !== undefined && String(kept) === String(answer);
-    if (!isWhole && !isBlank(answer) && answer !== false) carried.lost.push(fieldName(field ?? old));
+    const isWhole = kept !== undefined && (kept === answer || String(kept) === String(answer));
+    if (!isWhole && !isNoAnswer(old, answer) && answer !== false) carried.lost.push(fieldName(field ?? old));
   }
   return carried;
 }
@@ -106,7 +115,9 @@ export function visibleFields(fields: readonly Field[], values: Readonly<Record<
     if (!decided.has(id)) {
       // Set first, so that an unfinished form whose conditions go round in a circle still ends.
       decided.set(id, true);
-      const named = fieldsNamedBy(condition)?.filter((other) => isVisible(other) && !isBlank(answers.get(other)));
+      const named = fieldsNamedBy(condition)?.filter(
+        (other) => isVisible(other) && !isNoAnswer(byId.get(other) ?? { type: "text" }, answers.get(other)),
+      );
       const seen = Object.fromEntries(named?.map((other) => [other, answers.get(other)]) ?? []);
       const holds = named && evaluateCondition(condition, { values: { ...seen, [FORM]: seen } });
       // Where an answer cannot be compared, the field is shown rather than left out unseen.

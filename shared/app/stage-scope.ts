@@ -111,6 +111,7 @@ function listOf(list: ScopeName, element: ScopeName): ScopeName {
 
 function fieldNames(declared: Field): ScopeName {
   const { id, type } = declared;
+  if (type === "json") return { ...schemaName(id, declared.schema), kind: "field" };
   const field = leaf(id, "field", type);
   const options = "options" in declared ? declared.options.map(({ value }) => value) : undefined;
   const { holds } = fieldKindOf(declared);

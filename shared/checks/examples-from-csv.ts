@@ -7,6 +7,7 @@ import { didYouMean, nearestName } from "../app/nearest-name.ts";
 import { finalOutputs } from "../app/port-types.ts";
 import { checkFindings } from "../app/validation/examples.ts";
 import { optionsOf } from "../fields/choice.ts";
+import { answerInJsonText } from "../fields/json.ts";
 import { LIMITS } from "../limits.ts";
 import { ok, type Result, refused } from "../result.ts";
 import { isEmptyRow } from "../table/find-header.ts";
@@ -103,6 +104,8 @@ function answerIn(cell: string, field: Field): ExampleInput[string] {
       return Number.isFinite(Number(cell)) ? Number(cell) : cell;
     case "boolean":
       return /^(true|yes|1|false|no|0)$/i.test(cell) ? /^[ty1]/i.test(cell) : cell;
+    case "json":
+      return answerInJsonText(cell);
     case "list":
       return cell.split(/[,;]/).map(optionFor);
     case "range": {

@@ -21,7 +21,7 @@ export interface FieldKind<T extends FieldType, Schema = unknown> extends FieldT
   /** Kinds that differ only in their control share one. */
   schema: Schema;
   /** What an answer is. Templates, conditions and code cannot tell two kinds apart that hold the same. */
-  holds: "text" | "number" | "list" | "boolean" | "date" | "range" | "file";
+  holds: "text" | "number" | "list" | "boolean" | "date" | "range" | "json" | "file";
   /** Completes the sentence "That field is …". */
   noun: string;
   /** A field of this kind, with those settings of `from` that it also has. */

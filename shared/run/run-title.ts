@@ -3,7 +3,8 @@ import { type Field, type FormInput, fieldKindOf, fieldName } from "../app/field
 import { mustBeTicked } from "../fields/boolean.ts";
 import { optionsOf, selectField } from "../fields/choice.ts";
 import { dateRangeSchema } from "../fields/date.ts";
-import type { Json } from "../json.ts";
+import { jsonTextOf } from "../fields/json.ts";
+import { isRecord, type Json, sameJson } from "../json.ts";
 
 /** A file of a run's form, as it was uploaded. `id` is what the field's answer holds. */
 export const runFileSchema = z.object({ id: z.string(), name: z.string(), size: z.number() });
@@ -28,6 +29,7 @@ const CREDENTIAL =
 const API_KEY = /^(?=.*\d)(?=.*[a-z])(?=.*[A-Z])(?=.*[a-zA-Z\d]{20})[\w-]+$/;
 
 export function describeAnswer(field: Field, value: Json): string {
+  if (field.type === "json") return jsonTextOf(value);
   if (typeof value === "boolean") return value ? "Yes" : "No";
   const range = dateRangeSchema.safeParse(value).data;
   if (range) return `${range.from} to ${range.to}`;
@@ -52,15 +54,41 @@ export function tellingAnswers(fields: readonly Field[], input: FormInput): Tell
     if (mustBeTicked(field)) return [];
     const { isTyped } = fieldKindOf(field);
     const name = `${fieldName(field)} ${field.id.replaceAll("_", " ")}`;
-    if (isTyped && (CREDENTIAL.test(name) || API_KEY.test(String(value)))) return [];
+    if (isTyped && CREDENTIAL.test(name)) return [];
+    if (field.type === "json") return [{ field, words: jsonInWords(value) }];
+    if (isTyped && API_KEY.test(String(value))) return [];
     return [{ field, words: value === true ? fieldName(field) : describeAnswer(field, value) }];
   });
+}
+
+const LONGEST_JSON_WORDS = 10_000;
+/** What a request's headers and a service's settings call their secrets. */
+const SECRET_KEY = /\b(auth(orization)?|cookies?|signature|session|jwt|bearer|passwd|pwd)\b/i;
+
+/** Its first plain values, each after its key, but for those that are or lie under a credential. */
+function jsonInWords(whole: Json): string {
+  let words = "";
+  function add(value: Json, key: string): void {
+    if (words.length >= LONGEST_JSON_WORDS || value === null || value === "") return;
+    if (Array.isArray(value)) for (const element of value) add(element, key);
+    else if (isRecord(value)) {
+      for (const [name, part] of Object.entries(value)) {
+        const spaced = name.replace(/(?<=[a-z])(?=[A-Z])|[_-]/g, " ");
+        if (!CREDENTIAL.test(spaced) && !SECRET_KEY.test(spaced)) add(part, name);
+      }
+    } else {
+      const text = String(value).slice(0, LONGEST_JSON_WORDS);
+      if (!API_KEY.test(text)) words += `${words && ", "}${key && `${key}: `}${text}`;
+    }
+  }
+  add(whole, "");
+  return words;
 }
 
 /** What someone wrote or chose names a run. Failing that its files do, and failing those, the defaults that it took. */
 export function titleOf(fields: readonly Field[], input: FormInput, files: readonly RunFile[]): string | null {
   const answers = tellingAnswers(fields, input).filter(({ words }) => words.trim() !== "");
-  const chosen = answers.filter(({ field }) => JSON.stringify(input[field.id]) !== JSON.stringify(field.default));
+  const chosen = answers.filter(({ field }) => !sameJson(input[field.id], field.default));
   const rank = ({ field }: TellingAnswer): number => fieldKindOf(field).titleRank;
   const namesIt = chosen.some((answer) => rank(answer) <= selectField.titleRank);
   if (files.length > 0 && !namesIt) return describeFiles(labelOf({ title: null, files }));

@@ -95,7 +95,7 @@ function Answers({ definition, example }: { definition: AppDefinition; example: 
   const answers = definition.input_schema.flatMap((field) => {
     const answer = given.get(field.id);
     if (answer === undefined || answer === "") return [];
-    const names = filesIn(answer).map(({ name }) => name);
+    const names = field.type === "file" ? filesIn(answer).map(({ name }) => name) : [];
     return [{ key: field.id, label: fieldName(field), words: names.join(", ") || describeAnswer(field, answer) }];
   });
   const files = example.saved?.files.length ? [{ key: "", label: "Files", words: example.saved.files.join(", ") }] : [];

@@ -6,10 +6,12 @@ import {
   type FormInput,
   fieldKindOf,
   fieldName,
-  isBlank,
+  isNoAnswer,
 } from "../../shared/app/field.ts";
 import { isMarkedRequired } from "../../shared/fields/boolean.ts";
 import { dateRangeSchema, UNFINISHED_DATE } from "../../shared/fields/date.ts";
+import { jsonTextOf } from "../../shared/fields/json.ts";
+import { sameJson } from "../../shared/json.ts";
 import { Checkbox } from "../ui/checkbox.tsx";
 import { DateBox } from "../ui/date-box.tsx";
 import { Input, Textarea } from "../ui/input.tsx";
@@ -18,6 +20,7 @@ import { NumberBox } from "../ui/number-box.tsx";
 import { Select } from "../ui/select.tsx";
 import { type ControlProps, textOf } from "./control-props.ts";
 import { FileControl, FilesControl } from "./file-controls.tsx";
+import { JsonBox } from "./json-box.tsx";
 
 /** A checkbox goes before its label, on the same line, and its description under the label. */
 const CHECKBOX_LAYOUT = "grid grid-cols-[auto_1fr] items-center gap-x-2 gap-y-0.5 [&>div]:col-start-2";
@@ -43,6 +46,8 @@ function Control({ field, ...answer }: ControlProps): ReactNode {
       return <DateControl field={field} {...answer} />;
     case "daterange":
       return <DateRangeControl field={field} {...answer} />;
+    case "json":
+      return <JsonControl field={field} {...answer} />;
     case "file":
       return field.multiple ? <FilesControl field={field} {...answer} /> : <FileControl field={field} {...answer} />;
   }
@@ -96,7 +101,7 @@ interface ResetFieldProps {
 /** Puts a field back to its default, and is there only while the answer differs from that. */
 function ResetField({ field, value, initial, onChange }: ResetFieldProps): ReactNode {
   const target = initial ?? fieldKindOf(field).cleared;
-  const isSame = isBlank(value) ? initial === undefined : JSON.stringify(value) === JSON.stringify(target);
+  const isSame = isNoAnswer(field, value) ? initial === undefined : sameJson(value, target);
   if (isSame || field.type === "file") return null;
   return (
     <button
@@ -122,6 +127,18 @@ function TextControl({ field, value, onChange }: ControlProps<"text" | "textarea
       placeholder={field.placeholder}
       aria-required={field.required}
       onChange={(event) => onChange(event.target.value)}
+    />
+  );
+}
+
+function JsonControl({ field, value, onChange }: ControlProps<"json">): ReactNode {
+  const example = field.schema ? jsonTextOf(fieldKindOf(field).sample(field, "")) : "Any JSON";
+  return (
+    <JsonBox
+      value={value}
+      placeholder={field.placeholder ?? example}
+      aria-required={field.required}
+      onChange={onChange}
     />
   );
 }

@@ -6,7 +6,7 @@ import { Fragment, type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { type Field, fieldName, isBlank } from "../../shared/app/field.ts";
 import { dateRangeSchema } from "../../shared/fields/date.ts";
-import type { Json } from "../../shared/json.ts";
+import { type Json, stringifyJson } from "../../shared/json.ts";
 import { valueAsText } from "../../shared/language/values.ts";
 import { zoneInWords } from "../../shared/schedules/time-zones.ts";
 import { AppContext } from "../api/app.ts";
@@ -195,6 +195,7 @@ function ScheduleActions({ schedule }: { schedule: Schedule }): ReactNode {
 const DELIVERIES_REFRESH_MS = 5000;
 
 function describeSaved(field: Field, value: Json): string {
+  if (field.type === "json" && value !== "") return stringifyJson(value);
   const dynamic = dynamicOf(value);
   const range = dateRangeSchema.safeParse(value).data;
   if (dynamic) return DYNAMIC_WORDS[dynamic];

@@ -1,8 +1,9 @@
 import type { CallToolResult, ListToolsResult, Tool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
-import { type Field, type FileField, fieldName, isBlank } from "../../../shared/app/field.ts";
+import { type Field, type FileField, fieldName, fixedDefault } from "../../../shared/app/field.ts";
 import { mustBeTicked, needsAnswer } from "../../../shared/fields/boolean.ts";
 import type { FieldOption } from "../../../shared/fields/choice.ts";
+import { type JsonObject, stringifyJson } from "../../../shared/json.ts";
 import { loadDefinition, visibleApps } from "../../features/apps/index.ts";
 import { createUpload, UPLOAD_RULE } from "../../features/files/index.ts";
 import { mimeOfName } from "../../platform/content/index.ts";
@@ -91,7 +92,7 @@ export function formSchema(fields: readonly Field[]): Tool["inputSchema"] {
 
 function mustBeGiven(field: Field): boolean {
   if (field.type === "boolean" && field.must_be_ticked) return !field.show_if && !field.default;
-  const hasDefault = "dynamic_default" in field || ("default" in field && !isBlank(field.default));
+  const hasDefault = "dynamic_default" in field || fixedDefault(field) !== undefined;
   return field.required === true && !field.show_if && !hasDefault;
 }
 
@@ -105,6 +106,7 @@ function fieldSchema(field: Field): object {
     mustBeTicked(field) && "A run starts only if this is true. Send true only when the user has said so",
     "dynamic_default" in field && `By default: ${field.dynamic_default}`,
     "options" in field && describeOptions(field.options),
+    field.type === "json" && describeJson(field.schema),
     field.type === "file" && describeFile(field),
   ];
   return {
@@ -133,9 +135,23 @@ function valueSchema(field: Field): object {
       return DATE;
     case "daterange":
       return { type: "object", properties: { from: DATE, to: DATE }, required: ["from", "to"] };
+    case "json": {
+      const { $schema: _dialect, $id: _id, ...schema } = field.schema ?? {};
+      return hasReferences(schema) ? {} : schema;
+    }
     case "file":
       return field.multiple ? { type: "array", items: FILE } : FILE;
   }
+}
+
+/** Inside the tool's own schema, a `$ref` would point to the wrong place. */
+function hasReferences(schema: JsonObject | undefined): boolean {
+  return stringifyJson(schema ?? {}).includes('"$ref":');
+}
+
+function describeJson(schema: JsonObject | undefined): string {
+  const fitting = hasReferences(schema) ? ` It must fit this JSON Schema: ${stringifyJson(schema)}` : "";
+  return `Send the JSON value itself, not text that holds it.${fitting}`;
 }
 
 const FILE = {

@@ -145,3 +145,19 @@ test("a token calls nothing past its limits, listed or not", async () => {
     expect(result).toMatchObject({ isError: true, texts: [expect.stringContaining("token")] });
   expect((await owner.fetch("/mcp")).status).toBe(405);
 });
+
+test("a JSON field is an argument with its schema, and takes the value itself", async () => {
+  const schema = { type: "array", items: { type: "number" } };
+  const input_schema = [{ id: "sizes", type: "json", schema, required: true }];
+  const app_id = await runner.save([script("count", "ctx.input.sizes.length + ' sizes'")], {
+    name: "Sizes",
+    input_schema,
+  });
+  const agent = await connect({ scope: "run", app_id });
+  expect((await agent.tools())[0]?.inputSchema).toMatchObject({ required: ["sizes"], properties: { sizes: schema } });
+  expect((await agent.call("Sizes", { sizes: [] })).texts.join()).toContain("0 sizes");
+  expect(await agent.call("Sizes", { sizes: ["L"] })).toMatchObject({
+    isError: true,
+    texts: [expect.stringContaining("[0] must be number")],
+  });
+});

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { checkSchema, type ExampleInput, exampleInputSchema } from "../../../shared/app/example.ts";
+import { fieldValueSchema } from "../../../shared/app/field.ts";
 import { visibleFields } from "../../../shared/app/form-input.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { newUid, uidSchema } from "../../../shared/app/ids.ts";
 import { checkFindings } from "../../../shared/app/validation/examples.ts";
 import { namingOf } from "../../../shared/change/carry-example.ts";
 import { checkedEditionSchema } from "../../../shared/checks/check-run.ts";
-import { dateRangeSchema } from "../../../shared/fields/date.ts";
 import { reviewOf } from "../../../shared/kinds/registry.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { hasEnded } from "../../../shared/run/run.ts";
@@ -204,10 +204,7 @@ async function requireSavedExample(db: Db, actor: Actor, id: string): Promise<{ 
 const OF_APP = "/api/apps/:app_id/examples";
 const ofForm = byApp.extend({ version: checkedEditionSchema });
 const nameSchema = z.string().trim().min(1).max(LIMITS.exampleName);
-const formSchema = z.record(
-  z.string(),
-  z.union([z.string(), z.number(), z.boolean(), z.array(z.string()), dateRangeSchema]),
-);
+const formSchema = z.record(z.string(), fieldValueSchema);
 
 export const examplesRouter = router({
   save: memberRoute("POST", "/api/app-executions/:execution_id/example", "Save a run as an example", { status: 201 })

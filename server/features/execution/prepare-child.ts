@@ -27,7 +27,7 @@ import { ACTOR_COLUMNS, usersView } from "../accounts/index.ts";
 import { loadDefinition, requireApp } from "../apps/index.ts";
 import { acceptedVersion } from "../connects/index.ts";
 import { childKey, type NextRun, planRerun, type Workspace } from "../reruns/index.ts";
-import { type Launch, toNewRun } from "../runs/index.ts";
+import { type Launch, schemaIssues, toNewRun } from "../runs/index.ts";
 import { scheduleOfRun } from "../schedules/index.ts";
 
 /** The run that an `app` stage starts. It is the same runner's, with that person's rights. */
@@ -48,7 +48,7 @@ export async function prepareChild(
   const root = await unattendedRoot(db, parent);
   const { version, definition } = await openChildApp(db, parent, request, name, root && { root, skills: unit.skills });
   const files = await fillFileFields(db, definition, unit);
-  const input = fillForm(
+  const input = await fillForm(
     definition,
     { ...request.input, ...Object.fromEntries(files.map((file) => [file.def_id, file.name])) },
     name,
@@ -113,10 +113,16 @@ async function fillFileFields(db: Db, definition: AppDefinition, { ports }: Unit
   return files;
 }
 
-function fillForm(definition: AppDefinition, answers: Record<string, unknown>, name: string, day: string): FormInput {
+async function fillForm(
+  definition: AppDefinition,
+  answers: Record<string, unknown>,
+  name: string,
+  day: string,
+): Promise<FormInput> {
   const input = resolveInput(definition.input_schema, answers, { today: day });
-  if (input.ok) return input.value;
-  const reasons = input.issues.map(describeIssue).join(" ");
+  const issues = input.ok ? await schemaIssues(definition.input_schema, input.value) : input.issues;
+  if (input.ok && issues.length === 0) return input.value;
+  const reasons = issues.map(describeIssue).join(" ");
   throw new StageFailure("required_input_missing", `${name} cannot fill in the form of ${definition.name}. ${reasons}`);
 }
 

@@ -3,6 +3,7 @@ import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Field, type FieldValue, fieldName } from "../../../shared/app/field.ts";
 import { STAGE_TYPES } from "../../../shared/kinds/registry.ts";
 import { artifactSchema } from "../../../shared/run/run.ts";
+import { describeAnswer } from "../../../shared/run/run-title.ts";
 import type { TraceLine } from "../../../shared/run/run-view.ts";
 import {
   type ArtifactRow,
@@ -131,7 +132,7 @@ async function readSharedRun(
   const given = new Map(Object.entries(run.input));
   const answers = definition.input_schema.flatMap((field) => {
     const value = given.get(field.id);
-    return value === undefined ? [] : [{ id: field.id, label: fieldName(field), text: describeAnswer(field, value) }];
+    return value === undefined ? [] : [{ id: field.id, label: fieldName(field), text: describeShared(field, value) }];
   });
   const shown = { ...(await readProgress(db, run, definition)), answers };
   if (!readsApp) return { ...shown, details: null };
@@ -143,15 +144,9 @@ async function readSharedRun(
   return { ...shown, details };
 }
 
-function describeAnswer(field: Field, value: FieldValue): string {
-  if (field.type === "file") return field.multiple ? "Uploaded files" : "An uploaded file";
-  if (typeof value === "boolean") return value ? "Yes" : "No";
-  if (typeof value === "object" && "from" in value) return `${value.from} to ${value.to}`;
-  const options = "options" in field ? field.options : [];
-  return [value]
-    .flat()
-    .map((chosen) => options.find((option) => option.value === chosen)?.label ?? chosen)
-    .join(", ");
+function describeShared(field: Field, value: FieldValue): string {
+  if (field.type !== "file") return describeAnswer(field, value);
+  return field.multiple ? "Uploaded files" : "An uploaded file";
 }
 
 async function openArtifacts(db: Db, { run, artifact_id, readsApp }: OpenShare): Promise<ArtifactRow[]> {

@@ -11,6 +11,7 @@ import { runsRouter } from "./runs-router.ts";
 import { indexRuns } from "./search/index-runs.ts";
 import { trialsRouter } from "./trials.ts";
 
+export { schemaIssues } from "./answer-schemas.ts";
 export { addRevision, finalArtifacts, requireRevisable, sendArtifact } from "./artifacts.ts";
 export { type Launch, launchRun, toNewRun } from "./launch-run.ts";
 export { replacePins } from "./pins.ts";

@@ -13,6 +13,7 @@ import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { runDefinition } from "../apps/index.ts";
 import { findUploads, storeUpload, storeUploads } from "../files/index.ts";
 import type { Answers } from "../reruns/index.ts";
+import { schemaIssues } from "./answer-schemas.ts";
 
 /** Checks the form and reads its files, so that bad input is refused before a run exists. */
 export async function prepareInput(
@@ -31,7 +32,7 @@ export async function prepareInput(
 
   const input = resolved.value;
   const files: NewArtifact[] = [];
-  const issues: Issue[] = [];
+  const issues = await schemaIssues(definition.input_schema, input);
   for (const field of definition.input_schema) {
     if (field.type !== "file" || !Object.hasOwn(input, field.id)) continue;
     const read = await readFile(db, actor, field, [input[field.id]].flat().map(String), prior);

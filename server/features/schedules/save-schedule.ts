@@ -11,7 +11,7 @@ import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rp
 import { holdMember, usersView } from "../accounts/index.ts";
 import { type Caller, loadDefinition, requireApp } from "../apps/index.ts";
 import { storeUpload } from "../files/index.ts";
-import { prepareInput } from "../runs/index.ts";
+import { prepareInput, schemaIssues } from "../runs/index.ts";
 import { setScheduleWebhook } from "../webhooks/index.ts";
 import { noSuchSchedule, readSchedule, requireSchedule, type ScheduleEdit, type ScheduleReply } from "./schedules.ts";
 import type { ScheduleRow } from "./tables.ts";
@@ -173,6 +173,8 @@ async function firstMisfit(
   const input = resolveInput(fields, answersOn(today, fields, answersFor(fields, answers)), { today });
   if (!input.ok) return input.issues[0]?.message;
   for (const field of fields) {
+    if ((await schemaIssues([field], input.value)).length > 0)
+      return `Its saved answer does not fit ${fieldName(field)}.`;
     // A field for several files may hold a zip, and its files are read one by one in the run.
     if (field.type !== "file" || field.multiple || !Object.hasOwn(input.value, field.id)) continue;
     for (const uploadId of [input.value[field.id]].flat()) {

@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from "node:querystring";
 import { type Field, fieldKindOf, fieldName, isBlank } from "../../../shared/app/field.ts";
+import { answerInJsonText } from "../../../shared/fields/json.ts";
 import { isRecord, readNumber } from "../../../shared/json.ts";
 import { LIMITS, TOO_MANY_FILES } from "../../../shared/limits.ts";
 import { findRunByKey, type RunRow } from "../../kernel/index.ts";
@@ -192,6 +193,10 @@ function answerTo(field: Field, sent: (suffix?: string) => Value[]): unknown {
     case "number":
     case "slider":
       return numberIn(one(texts()));
+    case "json": {
+      const text = one(texts());
+      return text && answerInJsonText(text);
+    }
     case "multiselect":
       return texts().filter(Boolean);
     case "boolean": {

@@ -1,7 +1,7 @@
 import { mustBeTicked, needsAnswer } from "../../fields/boolean.ts";
 import { typeOf } from "../data-type.ts";
 import type { AppDefinition } from "../definition.ts";
-import { type Field, type FileField, fieldName, isBlank, readFieldValue } from "../field.ts";
+import { type Field, type FileField, fieldName, fixedDefault, isNoAnswer, readFieldValue } from "../field.ts";
 import { describeMisfit, fit } from "../fit.ts";
 import { graphOf } from "../graph.ts";
 import { didYouMean, nearestName } from "../nearest-name.ts";
@@ -28,10 +28,10 @@ export function* childAppFindings(parent: AppDefinition, stage: AppStage, child:
 function* answerFindings(stage: AppStage, child: AppDefinition, field: Exclude<Field, FileField>): Iterable<Finding> {
   const at = ["input", field.id];
   const answer = Object.hasOwn(stage.input, field.id) ? stage.input[field.id] : undefined;
-  if (isBlank(answer)) {
+  if (isNoAnswer(field, answer)) {
     const hasDefault = mustBeTicked(field)
       ? field.default
-      : !isBlank(field.default) || ("dynamic_default" in field && field.dynamic_default);
+      : fixedDefault(field) !== undefined || ("dynamic_default" in field && field.dynamic_default);
     if (!isAlwaysRequired(field) || hasDefault) return;
     const message = `${child.name} requires ${fieldName(field)} (\`${field.id}\`), which ${stageName(stage)} does not fill in.`;
     return yield error("missing_child_input", at, message);

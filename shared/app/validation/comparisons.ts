@@ -71,7 +71,7 @@ function optionFix(
   }
   if (nearest !== undefined && (owner.stage || owner.field))
     return { kind: "replace_value", ...owner, path, from: value, to: nearest };
-  return field && { kind: "add_option", field: field.uid, value };
+  return field && "options" in field ? { kind: "add_option", field: field.uid, value } : undefined;
 }
 
 /** Gives a stage a field of its own, in the place of the one at `path`, which is of another type. */
@@ -113,6 +113,7 @@ function suits(field: Field, { operator, value }: Comparison): boolean {
       return isSearch;
     case "range":
       return false;
+    case "json":
     case "file":
       return true;
   }

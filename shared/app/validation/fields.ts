@@ -3,7 +3,7 @@ import { conditionReferences } from "../../language/condition.ts";
 import { memoize } from "../../memoize.ts";
 import { typeOf } from "../data-type.ts";
 import type { AppDefinition } from "../definition.ts";
-import { type Field, fieldName, isBlank, readFieldValue } from "../field.ts";
+import { type Field, fieldName, fixedDefault, isBlank, readFieldValue } from "../field.ts";
 import { fieldsNamedBy } from "../form-input.ts";
 import { didYouMean, nearestName } from "../nearest-name.ts";
 import type { Problem } from "../problem.ts";
@@ -70,7 +70,7 @@ function* settingFindings(field: Field): Iterable<Finding> {
       `${name} has a minimum of ${field.min}, above its maximum of ${field.max}.`,
     );
   }
-  const reading = isBlank(field.default) ? undefined : readFieldValue(field, field.default);
+  const reading = fixedDefault(field) === undefined ? undefined : readFieldValue(field, field.default);
   if (reading && "expected" in reading) {
     yield error("bad_default", ["default"], `The default of ${fieldName(field)} must be ${reading.expected}.`);
   }
@@ -106,7 +106,7 @@ function* requiredFindings(field: Field, isUsed: boolean): Iterable<Finding> {
   const fix = { kind: "make_field_optional", field: field.uid } as const;
   const name = `The field ${fieldName(field)} (\`${field.id}\`)`;
   if (!isUsed) yield warning("unused_field", ["required"], `${name} is required, but no stage uses it.`, { fix });
-  if (("default" in field && !isBlank(field.default)) || ("dynamic_default" in field && field.dynamic_default)) {
+  if (fixedDefault(field) !== undefined || ("dynamic_default" in field && field.dynamic_default)) {
     const message = `${name} is required and has a default, so a run can start without anyone choosing it.`;
     yield warning("required_with_default", ["required"], message, { fix });
   }

@@ -93,6 +93,8 @@ function* unmadeFindings(definition: AppDefinition, stage: Script): Iterable<Fin
   const handsOn = given !== undefined && given.size > 0 && (names.has("artifacts") || names.has("item"));
   // With neither, all that it can return is an empty list, which fits any columns.
   if (!given || (!handsOn && !buildsObjects)) return;
+  // A JSON answer can hold rows with any names.
+  if (definition.input_schema.some(({ id, type }) => type === "json" && stage.script_code.includes(id))) return;
   const supplied = [...definition.input_schema, ...stage.artifact_inputs].map(({ id }) => id);
   const dates = definition.input_schema.some((field) => fieldKindOf(field).holds === "range") ? ["from", "to"] : [];
   const known = new Set([...given, ...[...supplied, ...dates, ...(stage.for_each?.keep_columns ?? [])].map(foldName)]);

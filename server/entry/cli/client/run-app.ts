@@ -8,6 +8,7 @@ import mime from "mime";
 import { z } from "zod";
 import { type Field, fieldKindOf, fieldSchema } from "../../../../shared/app/field.ts";
 import { didYouMean, nearestName } from "../../../../shared/app/nearest-name.ts";
+import { answerInJsonText } from "../../../../shared/fields/json.ts";
 import { readNumber, stringifyJson } from "../../../../shared/json.ts";
 import { FILE_TOO_LARGE, LIMITS } from "../../../../shared/limits.ts";
 import { progressLines } from "../../../../shared/run/progress-lines.ts";
@@ -149,6 +150,8 @@ function readAnswer(field: Field, values: string[]): unknown {
       return /^-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text) ? Number(text) : text;
     case "boolean":
       return BOOLEANS.get(text.toLowerCase()) ?? text;
+    case "json":
+      return answerInJsonText(text);
     case "list":
       return values.filter((value) => value !== "");
     case "range": {

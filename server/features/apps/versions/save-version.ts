@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { resolveArtifactReferences } from "../../../../shared/app/artifact-references.ts";
 import type { Capabilities } from "../../../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
+import { type FieldOf, fieldName, fixedDefault } from "../../../../shared/app/field.ts";
 import { outlineOf } from "../../../../shared/app/outline.ts";
 import type { Problem } from "../../../../shared/app/problem.ts";
 import { readDefinition } from "../../../../shared/app/read-definition.ts";
@@ -14,7 +15,7 @@ import { summarize } from "../../../../shared/change/summarize.ts";
 import { parseJsonText, sameJson } from "../../../../shared/json.ts";
 import { childAppOf, reviewOf } from "../../../../shared/kinds/registry.ts";
 import type { Issue } from "../../../../shared/result.ts";
-import { schemaFault } from "../../../platform/content/index.ts";
+import { checkJson, schemaFault } from "../../../platform/content/index.ts";
 import { type Db, storableJson, storableText } from "../../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../../platform/rpc/index.ts";
 import { memberIdsOf, notAMember } from "../../accounts/index.ts";
@@ -130,8 +131,10 @@ interface Replaced {
 async function workspaceProblems(caller: Caller, definition: AppDefinition, replaces?: Replaced): Promise<Problem[]> {
   const problems: Problem[] = [];
   for (const [index, field] of definition.input_schema.entries()) {
-    if (field.type !== "file") continue;
-    problems.push(...locate(await schemaFindings(field, []), ["input_schema", index], { field: field.uid }));
+    if (field.type !== "file" && field.type !== "json") continue;
+    const faults = await schemaFindings(field, []);
+    const findings = faults.length > 0 ? faults : await defaultFindings(field);
+    problems.push(...locate(findings, ["input_schema", index], { field: field.uid }));
   }
   for (const [index, stage] of definition.stages.entries()) {
     const [review, child] = [reviewOf(stage), childAppOf(stage)];
@@ -143,6 +146,14 @@ async function workspaceProblems(caller: Caller, definition: AppDefinition, repl
     problems.push(...locate(findings, ["stages", index], { stage: stage.uid }));
   }
   return problems;
+}
+
+async function defaultFindings(field: FieldOf<"file" | "json">): Promise<Finding[]> {
+  const value = fixedDefault(field);
+  const checked = value === undefined ? undefined : await checkJson(value, field.schema);
+  if (checked?.ok !== false) return [];
+  const message = `The default of ${fieldName(field)} does not fit its schema. ${checked.issues[0]?.message}`;
+  return [error("bad_default", ["default"], message)];
 }
 
 async function stageSchemaFindings(stage: Stage): Promise<Finding[]> {

@@ -16,6 +16,7 @@ import {
 } from "@dnd-kit/sortable";
 import { clsx } from "clsx";
 import {
+  Braces,
   Calendar,
   CalendarRange,
   ChevronDown,
@@ -242,6 +243,7 @@ const FIELD_LOOKS: Record<FieldType, { label: string; icon: LucideIcon }> = {
   boolean: { label: "Yes or no", icon: ToggleLeft },
   date: { label: "Date", icon: Calendar },
   daterange: { label: "Date range", icon: CalendarRange },
+  json: { label: "Structured data (JSON)", icon: Braces },
   file: { label: "File", icon: Paperclip },
 };
 

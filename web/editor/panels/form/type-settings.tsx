@@ -5,9 +5,12 @@ import { z } from "zod";
 import { typeOf } from "../../../../shared/app/data-type.ts";
 import type { Field, FieldOf, FileField } from "../../../../shared/app/field.ts";
 import { FORM, stageName } from "../../../../shared/app/stage.ts";
+import type { DataRename } from "../../../../shared/change/data-rename.ts";
 import { labelOption, replaceOption, scriptWithOption } from "../../../../shared/change/gestures/options.ts";
+import { readerOfAnswerData, renameAnswerData } from "../../../../shared/change/gestures/rename-answer-data.ts";
 import type { FieldOption } from "../../../../shared/fields/choice.ts";
 import { addDays, localToday } from "../../../../shared/fields/date.ts";
+import { JsonBox } from "../../../form/json-box.tsx";
 import { FILE_KINDS } from "../../../form/upload.ts";
 import { Checkbox } from "../../../ui/checkbox.tsx";
 import { DateBox } from "../../../ui/date-box.tsx";
@@ -20,6 +23,7 @@ import { AddInput } from "../controls/add-input.tsx";
 import { NameInput, useRowKeys } from "../controls/name-input.tsx";
 import { NumberInput } from "../controls/number-input.tsx";
 import { TextInput } from "../controls/text-input.tsx";
+import { SchemaEditor } from "../data-type/schema-editor.tsx";
 import { TypeEditor } from "../data-type/type-editor.tsx";
 import { Setting, Spot } from "../layout/spot.tsx";
 import { orNothing, useFieldEdit } from "../use-edit.ts";
@@ -43,6 +47,8 @@ export function TypeSettings({ field }: { field: Field }): ReactNode {
       return <DateSettings field={field} />;
     case "daterange":
       return <DateRangeSettings field={field} />;
+    case "json":
+      return <JsonSettings field={field} />;
     case "file":
       return <FileSettings field={field} />;
   }
@@ -106,6 +112,32 @@ function BooleanSettings({ field }: { field: FieldOf<"boolean"> }): ReactNode {
       checked={field.default === true}
       onChange={(on) => change({ default: on || undefined })}
     />
+  );
+}
+
+function JsonSettings({ field }: { field: FieldOf<"json"> }): ReactNode {
+  const change = useFieldEdit(field);
+  const { edit, current } = useDraftActions();
+  function rename(data: DataRename): void {
+    const script = readerOfAnswerData(current(), field, data);
+    const old = data.value ?? data.path.at(-1);
+    if (script) toast(`The code of ${stageName(script)} uses “${old}”. Change it to “${data.to}” there first.`);
+    else edit(renameAnswerData(field.uid, data));
+  }
+  return (
+    <>
+      <Spot name="schema">
+        <SchemaEditor title="Shape" schema={field.schema} onRename={rename} onChange={(schema) => change({ schema })} />
+      </Spot>
+      <Setting name="default" label="Default">
+        <JsonBox
+          keepsUnfinished
+          value={field.default}
+          placeholder="None"
+          onChange={(value) => change({ default: value === "" ? undefined : value })}
+        />
+      </Setting>
+    </>
   );
 }
 

@@ -272,6 +272,7 @@ const TYPE_WORDS: Record<FieldType, string> = {
   boolean: "yes or no",
   date: "date",
   daterange: "date range",
+  json: "JSON",
   file: "file",
 };
 
