@@ -44,14 +44,14 @@ test("an answer or a default that breaks the schema is refused by its path, as i
   const message = expect.stringContaining("does not fit its schema. order.id must be string, got 7.");
   expect(await user.rest("POST", `/api/apps/${orders}/run`, { input: { payload } })).toMatchObject({
     status: 422,
-    body: { error: { issues: [{ path: "input.payload", message }] } },
+    body: { issues: [{ path: "input.payload", message }] },
   });
   const save = async (keys: object) => (await user.rest("POST", "/api/apps", { name: "A", ...form(keys) })).body;
   expect(await save({ schema: ORDER, default: payload })).toMatchObject({
-    error: { issues: [{ path: "input_schema[0].default", message }] },
+    issues: [{ path: "input_schema[0].default", message }],
   });
   expect(await save({ schema: { type: "string", pattern: "(" } })).toMatchObject({
-    error: { issues: [{ path: "input_schema[0].schema" }] },
+    issues: [{ path: "input_schema[0].schema" }],
   });
 });
 
@@ -79,7 +79,7 @@ test("a part of an answer goes to a tool, a condition and a child App, with ever
   });
   const text = await reply.text();
   expect(text).toContain(`{"order":{"id":"a"},"items":[{"sku":${ID}}]}`);
-  expect(JSON.stringify(service.requests)).toContain(`[{\\"sku\\":${ID}}]`);
+  expect(service.received.map(({ body }) => body)).toEqual([`[{"sku":${ID}}]`]);
   const made = JSON.parse(text).artifacts.find(({ stage_id }: { stage_id: string }) => stage_id === "inner");
   expect(await (await user.fetch(`/api/artifacts/${made.id}/download`)).text()).toContain(ID);
 

@@ -75,6 +75,7 @@ describe.concurrent("the command line", () => {
       { id: "loud", type: "boolean", default: true },
       { id: "kinds", type: "multiselect", options: ["a,b", "c"] },
       { id: "days", type: "daterange" },
+      { id: "more", type: "json" },
     ];
     const id = await runner.save(
       [script("echo", "({ ...ctx.input, rows: ctx.artifacts.rows })", takes({ rows: "input.rows" }))],
@@ -90,7 +91,7 @@ describe.concurrent("the command line", () => {
       "rows=rows.csv",
       "--out",
       "results",
-      ...inputs.flatMap((pair) => ["--input", pair]),
+      ...[...inputs, 'more={"a": [0]}'].flatMap((pair) => ["--input", pair]),
     );
 
     expect([code, stdout, stderr]).toEqual([0, "results/echo/out.json\n", expect.stringContaining("echo: completed")]);
@@ -101,6 +102,7 @@ describe.concurrent("the command line", () => {
       loud: false,
       kinds: ["a,b", "c"],
       days: { from: "2027-01-01", to: "2027-01-31" },
+      more: { a: [0] },
     });
   });
 
