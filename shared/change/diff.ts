@@ -2,6 +2,7 @@ import type { AppDefinition } from "../app/definition.ts";
 import { retouchedStages } from "../app/retouch.ts";
 import { parseFrom } from "../app/stage.ts";
 import { sameJson } from "../json.ts";
+import { dataToolOf } from "../kinds/tool/data-tools.ts";
 import { link } from "./links.ts";
 import { PROSE_KEYS } from "./merge-text.ts";
 import { POSITION_KEYS, type Trail } from "./merge-value.ts";
@@ -34,7 +35,7 @@ type Pair = [before: AppDefinition, after: AppDefinition];
 
 /**
  * What differs between two Apps. A rename is one change, however many references followed it. Where things sit on the
- * canvas is no change, nor is the order of any list but the form.
+ * canvas is no change, nor is the order of any list but the form and the tables that a stage appends.
  */
 export function diffDefinitions(before: AppDefinition, after: AppDefinition): Change[] {
   const pair: Pair = [before, after];
@@ -67,6 +68,7 @@ function changesOf(operation: PatchOperation, pair: Pair): Change[] {
     case "remove":
       return [partChange("removed", [...trail, operation.list, operation.part.uid], pair)];
     case "order":
+      if (operation.list === "artifact_inputs") return tableOrderChanges(trail, pair);
       return operation.list === "input_schema" ? [formOrderChange(pair)] : [];
   }
 }
@@ -115,6 +117,16 @@ function detailAt(kind: "added" | "removed", trail: Trail, holder: AppDefinition
   const value = settingInWords(key, valueAt(holder, told), holder);
   const words = kind === "added" ? { before: "", after: value } : { before: value, after: "" };
   return { kind, label: placeOf(trail, [holder]).label, key, words };
+}
+
+function tableOrderChanges(trail: Trail, pair: Pair): Change[] {
+  const stages = pair.map(({ stages }) => stages.find(({ uid }) => uid === trail[1]));
+  if (!stages.some((stage) => stage && dataToolOf(stage)?.takesAll)) return [];
+  const [before = [], after = []] = stages.map((stage) => stage?.artifact_inputs.map(({ id }) => id));
+  const words = { before: before.join(", "), after: after.join(", ") };
+  const key = "artifact_inputs";
+  const place = placeOf([...trail, key], pair);
+  return [{ kind: "reordered", ...place, label: "Order of tables", before, after, key, words, contents: [] }];
 }
 
 function formOrderChange(pair: Pair): Change {

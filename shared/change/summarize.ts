@@ -34,7 +34,7 @@ export function describeChange(change: Change): string {
     case "renamed":
       return `Renamed ${before} to ${after}`;
     case "reordered":
-      return "Reordered the form";
+      return change.key === "input_schema" ? "Reordered the form" : `Reordered the tables of ${change.subject.name}`;
     case "changed": {
       if (change.key === "app_id" && change.label === "App") return `Changed which App ${change.subject.name} runs`;
       const isBrief = !PROSE_KEYS.has(change.key) && Math.max(before.length, after.length) <= LONGEST_VALUE;

@@ -41,8 +41,8 @@ export function ChangeList({ changes, selected }: ChangeListProps): ReactNode {
 }
 
 /** The uid of the node that a change shows on. The App's own settings have none, and give an empty one. */
-export function nodeOf({ kind, subject }: Change): string {
-  return subject.kind === "field" || kind === "reordered" ? FORM_UID : subject.uid;
+export function nodeOf({ key, subject }: Change): string {
+  return subject.kind === "field" || key === "input_schema" ? FORM_UID : subject.uid;
 }
 
 /** Edits come first, then what was added whole, then what was removed. */

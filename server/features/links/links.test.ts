@@ -34,6 +34,13 @@ async function publish(stages: Record<string, unknown>[], keys = {}) {
 }
 
 describe("a public link", () => {
+  test("takes a JSON answer that fits its schema, and no other", async () => {
+    const input_schema = [{ id: "sizes", type: "json", schema: { type: "array" } }];
+    const { start, visit } = await publish(TWO_STAGES, { input_schema });
+    expect(await start({ sizes: {} })).toMatchObject({ status: 422, body: { issues: [{ path: "input.sizes" }] } });
+    expect((await visit({ sizes: [] })).run.input).toEqual({ sizes: [] });
+  });
+
   test("gives the form, progress and final artifacts, and nothing else", async () => {
     const { app, form, visit } = await publish(TWO_STAGES);
     const { path, run } = await visit();

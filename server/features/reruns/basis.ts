@@ -194,10 +194,11 @@ export function behaviourOfApp(definition: AppDefinition, skills: readonly Skill
   ]);
 }
 
-/** Where a rename is not followed: in code, in a child App, and in an argument such as `file:PORT`. */
+/** Where a rename is not followed: in code, in a child App, in an argument such as `file:PORT`, and in rows that name their port. */
 function goesBy(stage: Stage, id: string): boolean {
   const call = toolCallOf(stage);
   if (!call) return Boolean(scriptOf(stage) ?? childAppOf(stage));
+  if (Object.hasOwn(call.arguments, "source_column")) return true;
   const written = JSON.stringify(call.arguments);
   return written.includes(`file:${id}`) || (Object.hasOwn(call.arguments, "code") && written.includes(id));
 }

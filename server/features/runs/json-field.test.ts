@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import type { JsonObject } from "../../../shared/json.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { script } from "../../kernel/testing/stages.ts";
 
@@ -107,4 +108,13 @@ test("a run is kept as an example, which fills the form again", async () => {
   const run = await runner.run(anything, { input: { payload } });
   const { id } = await user.trpc.examples.save.mutate({ execution_id: run.id, name: "Kept" });
   expect(await user.trpc.examples.fill.mutate({ app_id: anything, version: 1, uid: id })).toEqual({ payload });
+});
+
+test("a schedule's answer is checked when it is saved, and goes to each run as it is", async () => {
+  const create = (payload: JsonObject) =>
+    user.trpc.schedules.create.mutate({ app_id: orders, every_minutes: 60, input: { payload } });
+  await expect(create({})).rejects.toThrow('lacks the property "order"');
+  const payload = { order: {}, dynamic: "today" };
+  const run = await user.trpc.schedules.run.mutate({ id: (await create(payload)).id, wait: 50 });
+  expect(run.input).toEqual({ payload });
 });

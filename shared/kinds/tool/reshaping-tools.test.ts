@@ -3,6 +3,7 @@ import type { AppDefinition } from "../../app/definition.ts";
 import { sourceType } from "../../app/port-types.ts";
 import { readDefinition } from "../../app/read-definition.ts";
 import { validate } from "../../app/validate.ts";
+import { diffDefinitions } from "../../change/diff.ts";
 import { applyFix } from "../../change/gestures/apply-fix.ts";
 import { renameData } from "../../change/gestures/rename-data.ts";
 
@@ -82,4 +83,12 @@ test("a column that is renamed in one table stays together with the other's", ()
   ]);
   const twice = renameData("input.south", { path: ["cost"], to: "price" })(once);
   expect(twice.stages[0]).toMatchObject({ arguments: { same: [] } });
+});
+
+test("the order of the tables that are appended is a change", () => {
+  const before = app(NORTH);
+  const stages = before.stages.map((stage) => ({ ...stage, artifact_inputs: stage.artifact_inputs.toReversed() }));
+  expect(diffDefinitions(before, { ...before, stages })).toMatchObject([
+    { label: "Order of tables", words: { before: "north, south", after: "south, north" } },
+  ]);
 });

@@ -4,7 +4,7 @@ import { forEachInSteps, mapLazily, type Steps } from "../steps.ts";
 import { type Columns, type Conflict, nameClash, type Operation, type RowStream, withColumn } from "./operation.ts";
 import { columnIndex, sizeLimit, sizeOf, TableFault, type TypedRows, tooManyRows } from "./typed-table.ts";
 
-export const MOST_PARTS = 100;
+const MOST_PARTS = 100;
 
 const schema = z.strictObject({
   column: z.string().default(""),

@@ -5,6 +5,7 @@ import { formatSchema, refinementShape } from "../../../../shared/app/data-type.
 import { definitionSchema } from "../../../../shared/app/definition.ts";
 import { fieldSchema } from "../../../../shared/app/field.ts";
 import { stageSchema } from "../../../../shared/kinds/registry.ts";
+import { findDataTool } from "../../../../shared/kinds/tool/data-tools.ts";
 import { notationOf, unionNotation } from "../../../agent/index.ts";
 
 export const DATA_RULE =
@@ -32,7 +33,7 @@ export const EXAMPLE_APP = {
 const MEANING = `- Ids are snake_case. stage_type is "agent" when left out. timeout_ms is 180000 when left out.
 - Leave artifact_inputs out, and a stage takes the artifacts of the stage before it; the first takes the file fields. Else "from" is "stage_id.artifact_id" or "input.field_id".
 - goal, human_message and arguments are templates: {{field_id}}, {{artifact_id}}, {{#if field_id}}…{{/if}}, and {{item.column}} under for_each, whose "over" is an input's id. run_if and show_if are conditions: score >= 7 && tone != "sales".
-- Count, sum, filter, sort, split, append, pivot and join with a "tool" stage and a table_ tool, never with a model. It works on its csv input: leave out the argument "table", and the artifact's columns.
+- Count, sum, filter, sort, split, append, pivot and join with a "tool" stage and a table_ tool, never with a model. It works on its csv input: leave out the artifact's columns.
 - For many documents, give a file field "multiple": true and "format": "markdown", and a stage for_each over it with on_error "skip". keep_columns (of a file: source_file) are copied into the result rows, so do not declare them. For hundreds of rows set batch_size, such as 25; {{item}} is then the batch.
 - A boolean that has to be true, such as consent, takes must_be_ticked: false satisfies required.
 - A "human" stage lets a person check and edit its inputs, and passes them on.
@@ -129,7 +130,12 @@ function catalogue({ skills, script_langs }: Capabilities): string {
 }
 
 function describeSkill({ id, description, tools }: SkillDescription): string {
-  const listed = tools.map((tool) => (tools.length > MOST_SPELLED_OUT ? tool.name : signatureOf(tool)));
+  const listed = tools.map((tool) => {
+    // A table tool is always spelled out, and as a stage takes it: its tables come through ports.
+    const own = findDataTool(tool.name)?.operation?.arguments;
+    if (own) return `${tool.name}(${notationOf(jsonSchemaOf(own))})`;
+    return tools.length > MOST_SPELLED_OUT ? tool.name : signatureOf(tool);
+  });
   return `- ${id}: ${description.replace(/\s+/g, " ").slice(0, LONGEST_DESCRIPTION)} ${listed.join(", ")}`;
 }
 
