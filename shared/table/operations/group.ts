@@ -30,7 +30,8 @@ function namesOf({ by, measures }: Arguments): string[] {
 
 interface Group {
   cells: string[];
-  tallies: { figure: Figure; tally: Tally }[];
+  /** One for each figure. */
+  tallies: Tally[];
 }
 
 export const group: Operation<Arguments> = {
@@ -57,7 +58,7 @@ export const group: Operation<Arguments> = {
       const key = keyOf(row, keys);
       const found = groups.get(key) ?? {
         cells: keys.map((at) => row[at] ?? ""),
-        tallies: figures.map((figure) => ({ figure, tally: newTally() })),
+        tallies: figures.map(newTally),
       };
       groups.set(key, found);
       return found;
@@ -65,11 +66,11 @@ export const group: Operation<Arguments> = {
     // A table with no rows still has a count.
     if (keys.length === 0) groupOf([]);
     yield* forEachInSteps(input.rows, (row, index) => {
-      for (const { figure, tally } of groupOf(row).tallies) figure.add(tally, row, index);
+      for (const [at, tally] of groupOf(row).tallies.entries()) figures[at]?.add(tally, row, index);
     });
     const rows = mapLazily(groups.values(), ({ cells, tallies }) => [
       ...cells,
-      ...tallies.map(({ figure, tally }) => figure.cellOf(tally)),
+      ...tallies.map((tally, at) => figures[at]?.cellOf(tally) ?? ""),
     ]);
     return { columns: namesOf(args), rows };
   },

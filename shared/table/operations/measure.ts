@@ -5,7 +5,7 @@ import type { Column } from "../../app/data-type.ts";
 import { type CellValue, type ColumnReading, readCell } from "../cell-value.ts";
 import { compareDates, instantOf } from "../date-cell.ts";
 import { quote } from "../issue-list.ts";
-import { amountKeeper, compareAmounts } from "../number-cell.ts";
+import { type Amount, amountKeeper, compareAmounts } from "../number-cell.ts";
 import type { Steps } from "../steps.ts";
 import { decimalsSchema } from "./compute.ts";
 import { type Columns, columnAs, type Need } from "./operation.ts";
@@ -45,6 +45,8 @@ export interface Tally {
   sum?: Big;
   best?: Reading;
   keep?: ReturnType<typeof amountKeeper>;
+  /** Before there is a `keep`: the last amount that would not go with a percentage. */
+  bare?: string;
   /** Tells its cells from those of other tallies. */
   id?: number;
 }
@@ -76,8 +78,16 @@ export function* figureFor(measure: Measure, table: TypedRows): Steps<Figure> {
   }
 }
 
-function unitClashIn(tally: Tally, amount: Parameters<ReturnType<typeof amountKeeper>>[0]): string | undefined {
-  tally.keep ??= amountKeeper("Group by currency too");
+function unitClashIn(tally: Tally, amount: Amount): string | undefined {
+  // Most amounts have no unit, and a keeper is several times the size of a tally.
+  if (!tally.keep && amount.unit === "") {
+    if (Math.abs(Number(amount.digits)) > 1) tally.bare = amount.digits;
+    return undefined;
+  }
+  if (!tally.keep) {
+    tally.keep = amountKeeper("Group by currency too");
+    if (tally.bare) tally.keep({ digits: tally.bare, unit: "" });
+  }
   return tally.keep(amount);
 }
 

@@ -192,6 +192,7 @@ test.each([
 test.each([
   ["1;2;n/a", 'Row 3, column "x": expected a number, got "n/a"'],
   ["5;n/a;later", '"5" is a number, but most of the column is text'],
+  ["20;0.5;30%", "20 stands among percentages"],
   ["$5;€4", "Group by currency too"],
   ["03/04/2027;04/03/2027", "could be"],
 ])("%s has no maximum", (cells, message) => {
