@@ -58,7 +58,7 @@ function isWebLabel(label: string): boolean {
   return ![null, "replacement"].includes(normalizeEncoding(label));
 }
 
-function labelWithin(bytes: Uint8Array, contentType: string): string | undefined {
+export function labelWithin(bytes: Uint8Array, contentType: string): string | undefined {
   const sniffer = new Sniffer({ maxBytes: SNIFFED_BYTES });
   // In anything but a page, only the opening XML declaration counts. A <meta> there is someone's content.
   const isPage = /^\s*text\/html/i.test(contentType);

@@ -1,6 +1,7 @@
 export type { ModelProviders } from "./built-in/ask-provider.ts";
 export { type KeyedSearch, searchTool } from "./built-in/web-search.ts";
 export { builtInSkills, openSkills, type SkillServices, type SkillSource } from "./catalogue.ts";
+export { applyConversion, type Converted } from "./data/apply-conversion.ts";
 export { applyDataTool, needsThread, streamTableTool, type TableSource, tableSource } from "./data/apply-data-tool.ts";
 export type { TableOutcome } from "./data/table-tool.thread.ts";
 export { defineTool, fixedEffect, succeeded } from "./define-tool.ts";

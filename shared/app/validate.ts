@@ -98,6 +98,7 @@ function* stageFindings(
     name,
     capabilities,
     tools,
+    fields: definition.input_schema,
     typeOf: (port) => portType(definition, port),
     retypeFix: (port, column, type) => retypeFix(definition, port, column, type),
   });

@@ -1,5 +1,6 @@
 import type { Capabilities, ToolDescription } from "../app/capabilities.ts";
 import type { ColumnType, DataType } from "../app/data-type.ts";
+import type { Field } from "../app/field.ts";
 import type { Fix } from "../app/problem.ts";
 import type { StatedReach } from "../app/reach.ts";
 import type { Port, Stage, StageOf, StageType } from "../app/stage.ts";
@@ -23,6 +24,7 @@ export interface RuleContext {
   /** The tools that the stage may call. */
   tools: ToolDescription[];
   typeOf: (port: Port) => DataType | undefined;
+  fields: readonly Field[];
   /** Gives a column another type where the port's table is declared, if it is declared anywhere. */
   retypeFix: (port: Port, column: string, type: ColumnType) => Fix | undefined;
 }

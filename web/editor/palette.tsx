@@ -1,5 +1,5 @@
 import { useViewportStore } from "@xyflow/react";
-import { ChevronDown, Table2 } from "lucide-react";
+import { Braces, ChevronDown, type LucideIcon, Table2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { createPortal } from "react-dom";
 import type { Position } from "../../shared/app/ids.ts";
@@ -11,7 +11,7 @@ import { nextStagePlacement } from "./commands/command.ts";
 import { useEditorState } from "./editor-store.ts";
 import { placeStage } from "./gestures/place-stage.ts";
 import { usePaletteDrag } from "./gestures/use-palette-drag.ts";
-import { KIND_CHOICES, OUTPUT_CHOICES, type StageChoice, TABLE_CHOICES } from "./stage-choices.ts";
+import { CONVERT_CHOICES, KIND_CHOICES, OUTPUT_CHOICES, type StageChoice, TABLE_CHOICES } from "./stage-choices.ts";
 import { useEditor } from "./use-editor.ts";
 
 const BUTTON = "flex select-none items-center gap-1.5 rounded-md py-0.75 pr-2.25 pl-0.75 font-medium hover:bg-fill";
@@ -25,7 +25,8 @@ export function Palette(): ReactNode {
       {KIND_CHOICES.map((choice) => (
         <PaletteButton key={choice.label} {...choice} />
       ))}
-      <TableMenu />
+      <ToolMenu label="Table" icon={Table2} choices={TABLE_CHOICES} />
+      <ToolMenu label="Convert" icon={Braces} choices={CONVERT_CHOICES} />
       {OUTPUT_CHOICES.map((choice) => (
         <PaletteButton key={choice.label} {...choice} />
       ))}
@@ -33,9 +34,9 @@ export function Palette(): ReactNode {
   );
 }
 
-function TableMenu(): ReactNode {
+function ToolMenu({ label, icon, choices }: { label: string; icon: LucideIcon; choices: StageChoice[] }): ReactNode {
   const editor = useEditor();
-  const items = TABLE_CHOICES.map((choice) => ({
+  const items = choices.map((choice) => ({
     label: choice.label,
     icon: choice.tool && DATA_TOOL_ICONS[choice.tool],
     shortcut: choice.purpose,
@@ -43,8 +44,8 @@ function TableMenu(): ReactNode {
   }));
   const trigger = (
     <button type="button" className={BUTTON}>
-      <StageIcon kind="tool" icon={Table2} />
-      Table
+      <StageIcon kind="tool" icon={icon} />
+      {label}
       <ChevronDown size={12} className="-mx-0.5 text-muted" />
     </button>
   );

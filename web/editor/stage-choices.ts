@@ -17,7 +17,8 @@ export const KIND_CHOICES = STAGE_TYPES.map(
 
 /** Tool stages that come with their tool chosen. */
 export const TABLE_CHOICES = DATA_TOOLS.filter(({ operation }) => operation).map(toChoice);
-export const OUTPUT_CHOICES = DATA_TOOLS.filter(({ operation }) => !operation).map(toChoice);
+export const CONVERT_CHOICES = DATA_TOOLS.filter(({ conversion }) => conversion).map(toChoice);
+export const OUTPUT_CHOICES = DATA_TOOLS.filter(({ operation, conversion }) => !operation && !conversion).map(toChoice);
 
 function toChoice({ name, label, purpose }: DataTool): StageChoice {
   return { type: "tool", tool: name, label, purpose };

@@ -2,8 +2,10 @@ import { clsx } from "clsx";
 import {
   ArrowDownUp,
   BetweenHorizontalEnd,
+  Braces,
   Calculator,
   ChartColumn,
+  CodeXml,
   Columns3,
   CopyMinus,
   FileText,
@@ -13,8 +15,10 @@ import {
   ListStart,
   type LucideIcon,
   Merge,
+  ScanSearch,
   Sigma,
   Split,
+  TableProperties,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { DataTool } from "../../shared/kinds/tool/data-tools.ts";
@@ -35,6 +39,10 @@ export const DATA_TOOL_ICONS: Record<DataTool["name"], LucideIcon> = {
   table_split: Split,
   chart: ChartColumn,
   write_text: FileText,
+  table_from_json: TableProperties,
+  json_object: Braces,
+  xml_to_json: CodeXml,
+  table_from_page: ScanSearch,
 };
 
 interface StageIconProps {

@@ -6,7 +6,9 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { portType } from "../../../shared/app/port-types.ts";
 import type { ForEach, Stage, StageOf } from "../../../shared/app/stage.ts";
 import { FORM_UID, outletOf } from "../../../shared/change/gestures/link.ts";
-import { modelCallOf } from "../../../shared/kinds/registry.ts";
+import { modelCallOf, toolCallOf } from "../../../shared/kinds/registry.ts";
+import { isConversion } from "../../../shared/kinds/tool/conversions/conversion-tools.ts";
+import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import { renderTemplate, templateReferences } from "../../../shared/language/template.ts";
 import { preview } from "../../../shared/run/preview.ts";
 import { artifactSchema, runSummarySchema } from "../../../shared/run/run.ts";
@@ -31,6 +33,7 @@ import { conform, loadContent, markScannedPages } from "../../platform/content/i
 import type { Db } from "../../platform/db/index.ts";
 import { aboutApp, byApp, memberRoute, Refusal, router } from "../../platform/rpc/index.ts";
 import { editableAppIds, requireApp, runDefinition } from "../apps/index.ts";
+import { conversionPreviewSchema, previewConversion } from "./conversion-preview.ts";
 import { findPins } from "./pins.ts";
 import { chooseSource } from "./run-source.ts";
 import { selectSummaries, toSummary } from "./run-summaries.ts";
@@ -214,6 +217,24 @@ export const trialsRouter = router({
     .query(async ({ ctx: { db, actor }, input: { app_id, uid } }) => {
       await requireApp(db, actor, app_id, "edit");
       return { table: await lastTable(db, { app_id, runner_id: actor.id }, uid) };
+    }),
+
+  conversion: memberRoute(
+    "GET",
+    "/api/apps/:app_id/draft/stages/:stage_uid/conversion",
+    "Preview what a stage makes of JSON, XML or a page",
+  )
+    .input(byApp.extend({ stage_uid: z.string() }))
+    .output(conversionPreviewSchema)
+    .query(async ({ ctx: { db, actor }, input: { app_id, stage_uid } }) => {
+      const { definition } = await chooseSource(db, actor, app_id, undefined, true);
+      const found = graphOf(definition).byUid.get(stage_uid);
+      const [stage, tool] = [toolCallOf(found), found && dataToolOf(found)];
+      if (!stage || !isConversion(tool)) throw new Refusal("not_found", "The draft has no such stage.");
+      const author = { app_id, runner_id: actor.id };
+      const run = await lastTestRun(db, author);
+      const input = run && answersFor(definition.input_schema, await answersOf(db, run));
+      return previewConversion(db, { author, definition, stage, tool, input, firstItem });
     }),
 
   goal: memberRoute("GET", "/api/apps/:app_id/draft/stages/:stage_uid/goal", "Preview an agent's goal, filled in", {

@@ -1,1 +1,2 @@
+export { convertPorts } from "./conversion.ts";
 export { runToolStage } from "./tool.ts";

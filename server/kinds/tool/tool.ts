@@ -4,6 +4,7 @@ import type { ArtifactDef, StageOf } from "../../../shared/app/stage.ts";
 import { pathsNamedBy } from "../../../shared/app/stage-texts.ts";
 import { isRecord, type Json, type JsonObject, parseJsonText, stringifyJson } from "../../../shared/json.ts";
 import { childAppOf, scriptOf } from "../../../shared/kinds/registry.ts";
+import { isConversion } from "../../../shared/kinds/tool/conversions/conversion-tools.ts";
 import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import { soleReference } from "../../../shared/language/template.ts";
 import { lookUp } from "../../../shared/language/values.ts";
@@ -22,11 +23,13 @@ import {
 import { type Content, contentFromToolFile, contentFromValue } from "../../platform/content/index.ts";
 import type { Requester } from "../../platform/memory/index.ts";
 import { replyFile } from "../../tools/index.ts";
+import { runConversion } from "./conversion.ts";
 import { runDataTool } from "./data-tool.ts";
 import { fillArguments } from "./request-arguments.ts";
 
 export async function runToolStage(context: StageContext<StageOf<"tool">>): Promise<StageResults> {
   const dataTool = dataToolOf(context.stage);
+  if (isConversion(dataTool)) return runConversion(context, dataTool);
   if (dataTool) return runDataTool(context, dataTool);
   const { tool, artifact_defs, arguments: templates } = context.stage;
   const { urlArguments = [], parameters = {} } = context.tools.find(({ name }) => name === tool) ?? {};
@@ -76,7 +79,7 @@ function holdsFiles({ content }: PortValue): boolean {
  * its `body`, or else that file, read.
  */
 async function resultContent(def: ArtifactDef, result: Json, requester: Requester): Promise<Result<Content>> {
-  if (def.format === "json") return contentFromValue(result, def);
+  if (def.format === "json") return jsonContent(def, result);
   const body = isRecord(result) ? result.body : undefined;
   const reply = replyFile(result, def.format === "file", def.id);
   if (reply) return contentFromToolFile(reply, def, requester);
@@ -85,6 +88,14 @@ async function resultContent(def: ArtifactDef, result: Json, requester: Requeste
   return file && wantsFile
     ? contentFromToolFile(file, def, requester)
     : contentFromValue(body === undefined ? result : body, def);
+}
+
+/** A service that answers in JSON may also answer with nothing, as in a 204. Under its schema, that body is null. */
+async function jsonContent(def: ArtifactDef, result: Json): Promise<Result<Content>> {
+  const content = await contentFromValue(result, def);
+  if (content.ok || !isRecord(result) || result.body !== "") return content;
+  const emptied = await contentFromValue({ ...result, body: null }, def);
+  return emptied.ok ? emptied : content;
 }
 
 /**

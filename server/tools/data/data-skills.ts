@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { propertiesOf } from "../../../shared/app/fit.ts";
 import type { Json } from "../../../shared/json.ts";
+import { isConversion } from "../../../shared/kinds/tool/conversions/conversion-tools.ts";
 import { DATA_TOOLS, type DataTool } from "../../../shared/kinds/tool/data-tools.ts";
 import { describeIssue, type Issue } from "../../../shared/result.ts";
 import { fileParameter, type ToolFile, toolFileSchema } from "../../../shared/run/tool-file.ts";
@@ -9,6 +10,7 @@ import { tableToRecords } from "../../../shared/table/records.ts";
 import type { Skill, Tool, ToolCall, ToolOutcome } from "../../kernel/index.ts";
 import { type Content, contentFromToolFile, encodeContent, toToolFile } from "../../platform/content/index.ts";
 import { defineTool } from "../define-tool.ts";
+import { applyConversion } from "./apply-conversion.ts";
 import { applyDataTool } from "./apply-data-tool.ts";
 
 const ROWS_SHOWN = 50;
@@ -25,6 +27,10 @@ const SKILLS: Record<DataTool["skill"], { description: string; note: string }> =
   text: {
     description: "Fill in a Markdown text with values, tables and pictures.",
     note: "A tool stage has one markdown artifact; {{port}} shows a table or a picture. So does ![…](file:PORT) a picture.",
+  },
+  "convert-data": {
+    description: "Make a table of a JSON list or of a web page, JSON of XML, and an object of named values.",
+    note: "A tool stage has one artifact, csv for a table and else json. Other callers get { row_count, first_rows, file } or { value }.",
   },
 };
 
@@ -64,6 +70,18 @@ function toTool(tool: DataTool): Tool {
 
 async function callOnFiles(tool: DataTool, call: ToolCall): Promise<ToolOutcome> {
   const requester = { owner: call.principal.userId ?? undefined, signal: call.signal, untimed: call.untimed };
+  if (isConversion(tool)) {
+    const asGiven = (value: Json): Json => value;
+    const type = { format: tool.produces.format };
+    const made = await applyConversion(tool, {
+      args: call.arguments,
+      fill: asGiven,
+      document: asGiven,
+      type,
+      requester,
+    });
+    return made.ok ? { status: "ok", value: resultOf(made.value.content, tool) } : failure(made.issues);
+  }
   const { table: _table, with: _with, more, ...args } = call.arguments;
   const files = [...tool.tables.map((key) => call.arguments[key]), ...(Array.isArray(more) ? more : [])];
   const tables: TypedTable[] = [];
@@ -78,6 +96,7 @@ async function callOnFiles(tool: DataTool, call: ToolCall): Promise<ToolOutcome>
 }
 
 function resultOf(content: Content, { produces }: DataTool): Json {
+  if (content.format === "json") return { value: content.value };
   const file = toToolFile(encodeContent(content, produces.id));
   if (content.format !== "csv") return { file };
   const { columns, rows } = content.table;

@@ -171,6 +171,7 @@ function passedOn(definition: AppDefinition, stage: Stage, through: Through): Da
 
 /** The renames that reach what a stage produces without declaring it: the rows that a table tool or a script hands on. */
 function leftInRows(definition: AppDefinition, stage: Stage, through: Through): DataRename[] {
+  if (dataToolOf(stage)?.conversion) return [];
   if (dataToolOf(stage)) return stage.artifact_inputs.flatMap(through);
   const script = scriptOf(stage);
   if (!script) return [];

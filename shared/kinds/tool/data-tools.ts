@@ -21,6 +21,8 @@ import { pick } from "../../table/operations/pick.ts";
 import { pivot } from "../../table/operations/pivot.ts";
 import { sort } from "../../table/operations/sort.ts";
 import { split } from "../../table/operations/split.ts";
+import type { Conversion } from "./conversions/conversion.ts";
+import { CONVERSION_TOOLS, type ConversionName } from "./conversions/conversion-tools.ts";
 
 /**
  * A tool that is a pure function of a stage's ports. In a tool stage it works on them where they are, so nothing is
@@ -31,8 +33,9 @@ export interface DataTool {
     | `table_${"filter" | "dedupe" | "sort" | "pick" | "compute" | "join" | "group" | "flag"}`
     | `table_${"append" | "first" | "pivot" | "split"}`
     | "chart"
-    | "write_text";
-  skill: "table" | "chart" | "text";
+    | "write_text"
+    | ConversionName;
+  skill: "table" | "chart" | "text" | "convert-data";
   label: string;
   purpose: string;
   /** The arguments that name its tables. */
@@ -43,6 +46,8 @@ export interface DataTool {
   settings: Settings<unknown>;
   /** Present when it makes a table. */
   operation?: Operation<unknown>;
+  /** Present when it works on JSON, XML or a page. */
+  conversion?: Conversion<unknown>;
 }
 
 const textSchema = z.strictObject({ text: z.string().default("").describe("Markdown.") });
@@ -105,6 +110,7 @@ export const DATA_TOOLS: readonly DataTool[] = [
     produces: { id: "text", format: "markdown" },
     settings: textSettings,
   },
+  ...CONVERSION_TOOLS,
 ];
 
 export function findDataTool(name: string | undefined): DataTool | undefined {
@@ -141,7 +147,12 @@ export function tablePorts(stage: Stage, typeOf: TypeOfPort): (Port | undefined)
 }
 
 /** The type of what a data tool makes, for one item where it is repeated. Undefined where only a run can tell. */
-export function derivedType(stage: Stage, typeOf: TypeOfPort, _fields: readonly Field[]): DataType | undefined {
+export function derivedType(stage: Stage, typeOf: TypeOfPort, fields: readonly Field[]): DataType | undefined {
+  const conversion = dataToolOf(stage)?.conversion;
+  if (conversion && stage.stage_type === "tool") {
+    const args = conversion.arguments.safeParse(stage.arguments);
+    return args.success ? conversion.type(args.data, { stage, typeOf, fields }) : undefined;
+  }
   const columns = derivedColumns(stage, typeOf);
   return columns && { format: "csv", columns };
 }

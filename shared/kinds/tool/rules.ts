@@ -93,7 +93,7 @@ function textFault(template: RequestTemplate, type: string | undefined): string 
   return json?.ok === false ? `It is not valid JSON. ${json.issues[0]?.message}` : shapeFault(text, type);
 }
 
-interface Subject extends Pick<RuleContext, "name" | "typeOf" | "retypeFix"> {
+interface Subject extends Pick<RuleContext, "name" | "typeOf" | "fields" | "retypeFix"> {
   stage: StageOf<"tool">;
   tool: DataTool;
 }
@@ -121,6 +121,7 @@ export function* dataToolFindings(subject: Subject): Iterable<Finding> {
   const needs = tool.settings.needs?.(args.data) ?? [];
   const gap = tool.settings.gap(args.data) ?? (needs.some(({ column }) => !column) ? "a column chosen" : undefined);
   if (gap) yield error("missing_argument", ["arguments"], `${name} needs ${gap}.`);
+  yield* tool.conversion?.findings(args.data, subject, name) ?? [];
   for (const need of needs) yield* needFindings(subject, need, ports[need.side ?? 0]);
   const tables = ports.map((port) => ({ name: port?.id ?? "", columns: port && typeOf(port)?.columns }));
   for (const { code, message, retype } of tool.settings.conflicts?.(args.data, tables) ?? []) {

@@ -44,8 +44,12 @@ export const toolKind: StageKind<"tool", typeof toolStageSchema> = {
     return `${settings && read?.success ? settings.summary(read.data) : `it calls ${stage.tool}`}, with no model.`;
   },
   templateKeys: ["arguments"],
-  languageAt: (stage, [, argument]) => (dataToolOf(stage) ? DATA_LANGUAGES.get(argument) : "template"),
-  *validate(stage, { name, capabilities, tools, typeOf, retypeFix }): Iterable<Finding> {
+  languageAt(stage, [, argument]): "template" | "condition" | undefined {
+    const dataTool = dataToolOf(stage);
+    if (!dataTool || dataTool.conversion?.templates.includes(String(argument))) return "template";
+    return DATA_LANGUAGES.get(argument);
+  },
+  *validate(stage, { name, capabilities, tools, typeOf, fields, retypeFix }): Iterable<Finding> {
     if (stage.artifact_defs.length > 1) {
       yield error(
         "too_many_artifacts",
@@ -54,7 +58,7 @@ export const toolKind: StageKind<"tool", typeof toolStageSchema> = {
       );
     }
     const dataTool = dataToolOf(stage);
-    if (dataTool) return yield* dataToolFindings({ stage, name, tool: dataTool, typeOf, retypeFix });
+    if (dataTool) return yield* dataToolFindings({ stage, name, tool: dataTool, typeOf, fields, retypeFix });
     const tool = tools.find((candidate) => candidate.name === stage.tool);
     const skill = capabilities?.skills.find((held) => held.tools.some((candidate) => candidate.name === stage.tool));
     if (!stage.tool.trim()) {

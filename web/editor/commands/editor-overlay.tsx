@@ -15,7 +15,7 @@ import { type Placement, useEditorState, useEditorStore } from "../editor-store.
 import { placeStage } from "../gestures/place-stage.ts";
 import { toGrid } from "../gestures/snap.ts";
 import { useSelect } from "../selection.ts";
-import { KIND_CHOICES, OUTPUT_CHOICES, TABLE_CHOICES } from "../stage-choices.ts";
+import { CONVERT_CHOICES, KIND_CHOICES, OUTPUT_CHOICES, TABLE_CHOICES } from "../stage-choices.ts";
 import { useTryIt } from "../trial/start/controls.tsx";
 import { useTrials } from "../trial/trial-context.ts";
 import { type Editor, useEditor } from "../use-editor.ts";
@@ -56,12 +56,14 @@ function AddPicker({ placement, at }: { placement: Placement; at?: Position }): 
 }
 
 function stageChoices(editor: Editor, placement: Placement, position?: Position): Choice[] {
-  return [...KIND_CHOICES, ...TABLE_CHOICES, ...OUTPUT_CHOICES].map(({ type, tool, label, purpose }) => ({
-    label,
-    icon: <StageIcon kind={type} tool={tool} size="sm" />,
-    aside: purpose,
-    onSelect: () => placeStage(editor, { type, tool }, placement, position),
-  }));
+  return [...KIND_CHOICES, ...TABLE_CHOICES, ...CONVERT_CHOICES, ...OUTPUT_CHOICES].map(
+    ({ type, tool, label, purpose }) => ({
+      label,
+      icon: <StageIcon kind={type} tool={tool} size="sm" />,
+      aside: purpose,
+      onSelect: () => placeStage(editor, { type, tool }, placement, position),
+    }),
+  );
 }
 
 /** A connected stage lands with its first port where the edge was let go. */

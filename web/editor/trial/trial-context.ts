@@ -10,7 +10,10 @@ import { usePinsOf } from "./pins/use-pins.ts";
 import { rememberTested } from "./tested-stage.ts";
 
 /** What to run. Stages are named by uid, since the draft goes on changing. */
-export type Trial = { kind: "app" } | { kind: "stage"; uid: string } | { kind: "retry"; runId: string; from: string };
+export type Trial =
+  | { kind: "app" }
+  | { kind: "stage"; uid: string; onStarted?: (runId: string) => void }
+  | { kind: "retry"; runId: string; from: string };
 
 /** What stands between a trial and its run. */
 export type Obstacle =

@@ -168,6 +168,7 @@ function useLaunch(): Launch {
       input: input ?? (trial.kind === "retry" ? undefined : await lastAnswers(definition)),
       ...scope,
     });
+    if (trial.kind === "stage") trial.onStarted?.(run.id);
     if (address.runId) cancelReplaced(address.runId);
     await address.show(run.id, scope.only_stage);
   };

@@ -1,5 +1,4 @@
-import { clsx } from "clsx";
-import { type ComponentType, type ReactNode, useLayoutEffect, useRef } from "react";
+import type { ComponentType, ReactNode } from "react";
 import { portType } from "../../../shared/app/port-types.ts";
 import type { StageOf } from "../../../shared/app/stage.ts";
 import { type ChartArguments, chartData, chartSettings } from "../../../shared/chart/chart-data.ts";
@@ -7,7 +6,7 @@ import { drawChart } from "../../../shared/chart/draw-chart.ts";
 import { BASELINE, type Measure, type Scene } from "../../../shared/chart/scene.ts";
 import { type DataTool, tablePorts, textSettings } from "../../../shared/kinds/tool/data-tools.ts";
 import { renderTemplate, templateReferences } from "../../../shared/language/template.ts";
-import { declaredType, TableFault } from "../../../shared/table/operations/typed-table.ts";
+import { TableFault } from "../../../shared/table/operations/typed-table.ts";
 import { TemplateBox } from "../../editor/code/template-box.tsx";
 import { useDraft } from "../../editor/draft/draft-context.ts";
 import { FailureRow, ForEachRow, LimitsRow, RunIfRow } from "../../editor/panels/flow-rows.tsx";
@@ -23,6 +22,8 @@ import { Notice } from "../../ui/notice.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
 import { Select } from "../../ui/select.tsx";
 import { Spinner } from "../../ui/spinner.tsx";
+import { CONVERSION_EDITORS } from "./conversions/editors.tsx";
+import { ConversionPreview } from "./conversions/preview.tsx";
 import { ColumnList, ColumnSelect } from "./table/controls.tsx";
 import { columnsOf, type EditorProps, useArguments } from "./table/editor-props.ts";
 import {
@@ -36,6 +37,7 @@ import {
 } from "./table/operation-editors.tsx";
 import { type Preview, type PreviewTable, usePreview } from "./table/preview-tables.ts";
 import { AppendEditor, FirstEditor, SplitEditor } from "./table/reshape-editors.tsx";
+import { Rows } from "./table/rows.tsx";
 import { GroupEditor, PivotEditor } from "./table/summary-editors.tsx";
 
 const EDITORS: Record<DataTool["name"], ComponentType<EditorProps>> = {
@@ -53,6 +55,7 @@ const EDITORS: Record<DataTool["name"], ComponentType<EditorProps>> = {
   table_split: SplitEditor,
   chart: ChartEditor,
   write_text: TextEditor,
+  ...CONVERSION_EDITORS,
 };
 
 export function DataToolPanel({ stage, tool }: { stage: StageOf<"tool">; tool: DataTool }): ReactNode {
@@ -69,6 +72,7 @@ export function DataToolPanel({ stage, tool }: { stage: StageOf<"tool">; tool: D
       </Block>
       {tool.operation && <TablePreview preview={preview} tool={tool} />}
       {tool.name === "chart" && <ChartPreview stage={stage} preview={preview} />}
+      {tool.conversion && <ConversionPreview stage={stage} />}
       <Takes stage={stage} />
       <Produces
         stage={stage}
@@ -240,8 +244,6 @@ function Picture({ scene: { width, height, description, shapes, labels } }: { sc
   );
 }
 
-const ROWS_SHOWN = 8;
-
 /** Until the stage is set up, it shows the table that comes in. */
 function TablePreview({ preview, tool }: { preview: Preview; tool: DataTool }): ReactNode {
   const { inputs, result } = preview;
@@ -268,47 +270,6 @@ function TablePreview({ preview, tool }: { preview: Preview; tool: DataTool }): 
       {table && <Rows showsEnd={addsColumns} table={flagged.length > 0 ? { ...table, rows: flagged } : table} />}
       <Hint>{counts}</Hint>
     </PreviewBlock>
-  );
-}
-
-/** New columns come last, and are what the author wants to see. */
-function Rows({ table, showsEnd }: { table: PreviewTable; showsEnd: boolean }): ReactNode {
-  const frame = useRef<HTMLElement>(null);
-  useLayoutEffect(() => {
-    if (showsEnd) frame.current?.scrollTo({ left: frame.current.scrollWidth });
-  }, [showsEnd, table]);
-  const looks = table.columns.map((name) =>
-    clsx(
-      "max-w-40 truncate px-2 py-1",
-      declaredType(table, name) === "number" ? "text-right tabular-nums" : "text-left",
-    ),
-  );
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-    <section ref={frame} aria-label="First rows" tabIndex={0} className="overflow-x-auto rounded-md border">
-      <table className="w-full text-sm">
-        <thead className="bg-subtle">
-          <tr>
-            {table.columns.map((name, at) => (
-              <th key={at} className={clsx(looks[at], "font-semibold")}>
-                {name}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {table.rows.slice(0, ROWS_SHOWN).map((row, index) => (
-            <tr key={index} className="h-6 border-t">
-              {row.map((cell, at) => (
-                <td key={at} title={cell.slice(0, 500)} className={looks[at]}>
-                  {cell.slice(0, 100)}
-                </td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </section>
   );
 }
 

@@ -34,6 +34,7 @@ import { Labelled } from "../../ui/labelled.tsx";
 import { Menu } from "../../ui/menu.tsx";
 import { Select } from "../../ui/select.tsx";
 import { Switch } from "../../ui/switch.tsx";
+import { ReplyShape } from "./reply-shape.tsx";
 
 const DataToolPanel = lazy(async () => ({ default: (await import("./data-tool-panel.tsx")).DataToolPanel }));
 
@@ -77,6 +78,7 @@ function CallPanel({ stage }: { stage: StageOf<"tool"> }): ReactNode {
         {tool && connect?.permission?.effect !== "read" && <ApprovalSwitch stage={stage} />}
         {tool && !connect && <IdempotentSwitch stage={stage} />}
       </Block>
+      {stage.tool === HTTP_REQUEST && <ReplyShape key={stage.uid} stage={stage} />}
       {(stage.connects || stage.tool === HTTP_REQUEST) && <StageConnects stage={stage} />}
       <Takes stage={stage} />
       <Produces stage={stage} action={stage.artifact_defs.length > 0 ? false : undefined} />

@@ -15,11 +15,20 @@ const CHECK = script(
   takes({ text: "copy.out" }),
 );
 const UNUSED = agent("write", { goal: "Reword {{input.note}}.", run_if: "false" });
+const UNPACKED = {
+  id: "pack",
+  stage_type: "tool",
+  tool: "json_object",
+  arguments: { values: { text: "{{text}}" } },
+  run_if: "false",
+  artifact_defs: [{ id: "data", format: "json" }],
+  ...takes({ text: "copy.out" }),
+};
 
 export const definition: Fixture<object> = ({ visibility }) => ({
   name: visibility === "private" ? PRIVATE_APP : "Shared plan",
   input_schema: FORM,
-  stages: [COPY, CHECK, UNUSED],
+  stages: [COPY, CHECK, UNUSED, UNPACKED],
 });
 
 async function saveShared(scene: Scene, saved: object): Promise<string> {

@@ -34,6 +34,7 @@ const MEANING = `- Ids are snake_case. stage_type is "agent" when left out. time
 - Leave artifact_inputs out, and a stage takes the artifacts of the stage before it; the first takes the file fields. Else "from" is "stage_id.artifact_id" or "input.field_id".
 - goal, human_message and arguments are templates: {{field_id}}, {{artifact_id}}, {{#if field_id}}…{{/if}}, and {{item.column}} under for_each, whose "over" is an input's id. run_if and show_if are conditions: score >= 7 && tone != "sales".
 - Count, sum, filter, sort, split, append, pivot and join with a "tool" stage and a table_ tool, never with a model. It works on its csv input: leave out the artifact's columns.
+- Reshape data with a "tool" stage too, not a script: table_from_json with "rows": "{{reply.body.items}}" and table_from_page (csv artifacts), json_object and xml_to_json (json artifacts). The last and the page tool read their input: leave out "xml" and "page", and name the XML elements that repeat in "lists".
 - For many documents, give a file field "multiple": true and "format": "markdown", and a stage for_each over it with on_error "skip". keep_columns (of a file: source_file) are copied into the result rows, so do not declare them. For hundreds of rows set batch_size, such as 25; {{item}} is then the batch.
 - A boolean that has to be true, such as consent, takes must_be_ticked: false satisfies required.
 - A "human" stage lets a person check and edit its inputs, and passes them on.

@@ -1,6 +1,7 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { stringsIn } from "../../../../shared/app/fit.ts";
+import { isReply, learnReplySchema } from "../../../../shared/app/learn-schema.ts";
 import type { DataRename } from "../../../../shared/change/data-rename.ts";
 import { type JsonObject, parseJsonText } from "../../../../shared/json.ts";
 import type { Artifact } from "../../../../shared/run/run.ts";
@@ -49,7 +50,7 @@ export function SchemaEditor({ title, schema = {}, lastOutput, onChange, onRenam
       read={async (sample) =>
         readJson(sample.name, await (sample instanceof File ? textOf(sample) : fetchText(sample)))
       }
-      onRead={(sample) => change(inferSchema([sample]))}
+      onRead={(sample) => change(isReply(sample) ? learnReplySchema([sample]) : inferSchema([sample]))}
     >
       <KindSelect label="Type of the whole" schema={schema} onChange={change} />
       <Contents name="the whole" schema={schema} onChange={change} onRename={onRename} />

@@ -45,7 +45,7 @@ function usePinChange<T>(mutationFn: (variables: T) => Promise<unknown>): UseMut
     mutationFn,
     onSuccess: () =>
       Promise.all(
-        [trpc.pins.list, trpc.trials.goal, trpc.trials.table].map((query) =>
+        [trpc.pins.list, trpc.trials.goal, trpc.trials.table, trpc.trials.conversion].map((query) =>
           queryClient.invalidateQueries(query.pathFilter()),
         ),
       ),

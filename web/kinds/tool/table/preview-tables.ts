@@ -142,7 +142,7 @@ class PreviewTables {
     const { node = "", output } = outletOf(this.#definition, from) ?? {};
     if (!output) return undefined;
     const source = graphOf(this.#definition).byUid.get(node);
-    if (source && dataToolOf(source) && !this.#sources.pinned.has(output)) {
+    if (source && dataToolOf(source)?.operation && !this.#sources.pinned.has(output)) {
       const result = this.resultOf(source);
       return result instanceof TableFault ? undefined : result;
     }
