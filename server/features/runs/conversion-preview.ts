@@ -9,6 +9,7 @@ import { outletOf } from "../../../shared/change/gestures/link.ts";
 import { isRecord, type Json, jsonValue, stringifyJson } from "../../../shared/json.ts";
 import type { ConversionTool } from "../../../shared/kinds/tool/conversions/conversion-tools.ts";
 import { describeIssue } from "../../../shared/result.ts";
+import { StageFailure } from "../../../shared/run/run-error.ts";
 import {
   type Author,
   itemScope,
@@ -86,8 +87,14 @@ export async function previewConversion(db: Db, request: Request): Promise<Previ
         ? [[id, learnSchema([content.value], { withExamples: true })] as const]
         : [],
     );
-    return { shapes: Object.fromEntries(shapes), is_pinned, result: await resultOf(request, ports) };
+    return { shapes: Object.fromEntries(shapes), is_pinned, result: await resultOf(request, ports).catch(asFault) };
   });
+}
+
+/** As when a template gives a function what it cannot use. */
+function asFault(error: unknown): Preview["result"] {
+  if (error instanceof StageFailure) return { kind: "fault", message: error.message };
+  throw error;
 }
 
 async function fitting(content: Content, type: PortValue["type"]): Promise<Content | undefined> {
