@@ -31,6 +31,10 @@ export const LIMITS = {
   definitionTags: 20_000,
   templateCharacters: 200_000,
   conditionCharacters: 4000,
+  /** Of one template's `{{#each}}` loops: their turns, and the tags and calls in them. */
+  loopSteps: 1_000_000,
+  /** What the loops and functions of one template write, and what one function makes. */
+  madeCharacters: 20_000_000,
   proposalNote: 2000,
 } as const;
 

@@ -1,5 +1,6 @@
 import { ok, type Result, refused } from "../result.ts";
-import { negate, OPERATORS, type Operand, OperandFault } from "./operators.ts";
+import { evaluate } from "./evaluate.ts";
+import { OperandFault } from "./operators.ts";
 import { type Condition, parseCondition } from "./parse-condition.ts";
 import { type PathRewrite, parsed, type Reference, replaceReferences } from "./syntax.ts";
 import type { Scope } from "./values.ts";
@@ -62,27 +63,56 @@ export type ValueRewrite = (path: string[], value: string) => string | undefined
 
 /** In the order written. None in a condition that does not parse. */
 export function comparisonsIn(source: string): Comparison[] {
-  return testsIn(source)
+  return readable(source).flatMap(comparisonsWithin);
+}
+
+export function comparisonsWithin(condition: Condition): Comparison[] {
+  return nodesOf(condition)
+    .flatMap((node) => testOf(node) ?? [])
     .flatMap(({ operator, left, right }) => {
       const [name, other] = left.kind === "literal" && operator !== "includes" ? [right, left] : [left, right];
-      if (name.kind !== "name" || other.kind !== "literal") return [];
+      if (name.kind !== "name" || other.kind !== "literal" || name.reference.path.length === 0) return [];
       return { path: name.reference.path, operator, value: other.value, start: other.start, end: other.end };
     })
     .sort((a, b) => a.start - b.start);
 }
 
-/** The names that are compared with another name. */
+/** The names whose values meet what no rename can follow: another name, or a function. */
 export function namesCompared(source: string): string[][] {
-  return testsIn(source).flatMap(({ left, right }) =>
-    left.kind === "name" && right.kind === "name" ? [left.reference.path, right.reference.path] : [],
-  );
+  return readable(source).flatMap(namesComparedWithin);
+}
+
+export function namesComparedWithin(condition: Condition): string[][] {
+  return nodesOf(condition).flatMap((node) => {
+    const test = testOf(node);
+    const sides = test ? [test.left, test.right] : node.kind === "call" ? node.operands : [];
+    if (test && sides.some(({ kind }) => kind === "literal")) return [];
+    return sides.flatMap((side) => (side.kind === "name" ? [side.reference.path] : []));
+  });
 }
 
 export function rewriteComparisons(source: string, rewrite: ValueRewrite): string {
-  return comparisonsIn(source).reduceRight((text, { path, value, start, end }) => {
+  return replaceCompared(source, comparisonsIn(source), rewrite);
+}
+
+export function replaceCompared(source: string, comparisons: Comparison[], rewrite: ValueRewrite): string {
+  return comparisons.reduceRight((text, { path, value, start, end }) => {
     const next = typeof value === "string" || typeof value === "number" ? rewrite(path, String(value)) : undefined;
     return next === undefined ? text : text.slice(0, start) + JSON.stringify(next) + text.slice(end);
   }, source);
+}
+
+export function conditionReadsClock(source: string): boolean {
+  return readable(source).some(callsClock);
+}
+
+export function callsClock(condition: Condition): boolean {
+  return nodesOf(condition).some((node) => node.kind === "call" && node.function.readsClock);
+}
+
+function readable(source: string): Condition[] {
+  const condition = source.trim() === "" ? undefined : parseCondition(source);
+  return condition?.ok ? [condition.value] : [];
 }
 
 interface Test extends Pick<Comparison, "operator"> {
@@ -90,15 +120,13 @@ interface Test extends Pick<Comparison, "operator"> {
   right: Condition;
 }
 
-function testsIn(source: string): Test[] {
-  const within = (condition: Condition): Test[] => {
-    if (condition.kind !== "binary") return condition.kind === "unary" ? within(condition.operand) : [];
-    const { left, right } = condition;
-    const operator = COMPARING.find((candidate) => candidate === condition.operator);
-    return [...(operator ? [{ operator, left, right }] : []), ...within(left), ...within(right)];
-  };
-  const condition = source.trim() === "" ? undefined : parseCondition(source);
-  return condition?.ok ? within(condition.value) : [];
+function testOf(node: Condition): Test | undefined {
+  if (node.kind === "binary") {
+    const operator = COMPARING.find((candidate) => candidate === node.operator);
+    return operator && { operator, left: node.left, right: node.right };
+  }
+  const [left, right] = node.kind === "call" && node.function.name === "contains" ? node.operands : [];
+  return left && right && { operator: "includes", left, right };
 }
 
 /** A path as it is written in a condition: `item["Order No"]`. */
@@ -106,35 +134,13 @@ export function writeConditionPath([head = "", ...tail]: readonly string[]): str
   return head + tail.map((name) => (/^[A-Za-z_]\w*$/.test(name) ? `.${name}` : `[${JSON.stringify(name)}]`)).join("");
 }
 
-/** The right of `&&` and `||` is worked out only where it counts, so the left can guard it. */
-function evaluate(condition: Condition, scope: Scope): unknown {
-  switch (condition.kind) {
-    case "literal":
-      return condition.value;
-    case "name":
-      return lookUp(scope, condition.reference.path);
-    case "unary": {
-      const operand = operandOf(condition.operand, scope);
-      return condition.operator === "!" ? !isTruthy(operand.value) : negate(operand);
-    }
-    case "binary": {
-      const { operator, left, right } = condition;
-      if (operator === "&&") return isTruthy(evaluate(left, scope)) && isTruthy(evaluate(right, scope));
-      if (operator === "||") return isTruthy(evaluate(left, scope)) || isTruthy(evaluate(right, scope));
-      return OPERATORS[operator](operandOf(left, scope), operandOf(right, scope));
-    }
-  }
+/** Itself and all that it is made of, from left to right. */
+function nodesOf(condition: Condition): Condition[] {
+  if (condition.kind === "binary") return [condition, ...nodesOf(condition.left), ...nodesOf(condition.right)];
+  if (condition.kind === "unary") return [condition, ...nodesOf(condition.operand)];
+  return condition.kind === "call" ? [condition, ...condition.operands.flatMap(nodesOf)] : [condition];
 }
 
-function operandOf(condition: Condition, scope: Scope): Operand {
-  const value = evaluate(condition, scope);
-  if (condition.kind !== "name") return { value };
-  const { path } = condition.reference;
-  return { value, path, column: scope.columnOf?.(path) };
-}
-
-function referencesIn(condition: Condition): Reference[] {
-  if (condition.kind === "binary") return [condition.left, condition.right].flatMap(referencesIn);
-  if (condition.kind === "unary") return referencesIn(condition.operand);
-  return condition.kind === "name" ? [condition.reference] : [];
+export function referencesIn(condition: Condition): Reference[] {
+  return nodesOf(condition).flatMap((node) => (node.kind === "name" ? node.reference : []));
 }

@@ -1,7 +1,7 @@
 import Big from "big.js";
 import { isExactNumber, stringifyJson } from "../json.ts";
 import { type CellKind, type CellValue, type ColumnReading, readCell, STANDARD } from "../table/cell-value.ts";
-import { compareDates } from "../table/date-cell.ts";
+import { compareDates, type DateValue } from "../table/date-cell.ts";
 import { quote } from "../table/issue-list.ts";
 import { type Amount, compareAmounts, unitClash } from "../table/number-cell.ts";
 import type { Misread } from "../table/spelling.ts";
@@ -13,6 +13,8 @@ export interface Operand {
   path?: string[];
   /** Present when it is a table's cell. */
   column?: ColumnReading;
+  /** The time zone that a function put it in. Its text has only an offset, which says nothing of other days. */
+  zone?: string;
 }
 
 /** A value is not what its operator needs. Taking the test as false would lose a row or skip a stage unnoticed. */
@@ -54,7 +56,7 @@ function isNumber(value: unknown): boolean {
 }
 
 /** NaN is what arithmetic makes of an empty value. */
-function hasNoValue({ value }: Operand): boolean {
+export function hasNoValue({ value }: Operand): boolean {
   return isEmpty(value) || Number.isNaN(value) || value === Infinity || value === -Infinity;
 }
 
@@ -77,7 +79,12 @@ function readAs(operand: Operand, kind: CellKind): CellValue {
   return value;
 }
 
-function amountOf(operand: Operand): Amount | undefined {
+export function dateOf(operand: Operand): DateValue | undefined {
+  const value = hasNoValue(operand) ? undefined : readAs(operand, "date");
+  return value?.kind === "date" ? value : undefined;
+}
+
+export function amountOf(operand: Operand): Amount | undefined {
   const value = hasNoValue(operand) ? undefined : readAs(operand, "amount");
   return value?.kind === "amount" ? value : undefined;
 }

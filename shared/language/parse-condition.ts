@@ -2,7 +2,10 @@ import jsep from "jsep";
 import { parseJsonText } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import type { Result } from "../result.ts";
-import { OPERATORS } from "./operators.ts";
+import { didYouMean, nearestName } from "../app/nearest-name.ts";
+import { FUNCTIONS } from "./functions/registry.ts";
+import { type LanguageFunction, signatureOf } from "./functions/signature.ts";
+import { OPERATORS, OperandFault } from "./operators.ts";
 import type { Reference } from "./syntax.ts";
 import { attemptParse, SyntaxProblem } from "./syntax.ts";
 
@@ -10,7 +13,16 @@ export type Condition =
   | { kind: "literal"; value: unknown; start: number; end: number }
   | { kind: "name"; reference: Reference }
   | { kind: "unary"; operator: "!" | "-"; operand: Condition }
-  | { kind: "binary"; operator: BinaryOperator; left: Condition; right: Condition };
+  | { kind: "binary"; operator: BinaryOperator; left: Condition; right: Condition }
+  | Call;
+
+export interface Call {
+  kind: "call";
+  function: LanguageFunction;
+  operands: Condition[];
+  /** What is taken from its result, as in `split(email, "@")[1]`. */
+  members: string[];
+}
 
 type BinaryOperator = keyof typeof OPERATORS | "&&" | "||";
 
@@ -25,12 +37,27 @@ const EXAMPLE = 'Write it like score >= 7 && tone != "sales"';
 
 export function parseCondition(source: string): Result<Condition> {
   const hint = source.includes("{{") ? ", with no braces around names" : ", with == to compare and text in quotes";
-  return attemptParse(() => {
-    const most = LIMITS.conditionCharacters;
-    if (source.length > most) throw new SyntaxProblem(`A condition holds up to ${most} characters.`);
-    const text = mask(source);
-    return read(jsep(text), { source, text, offset: 0 });
-  }, `${EXAMPLE}${hint}.`);
+  return attemptParse(() => parseExpression(source), `${EXAMPLE}${hint}.`);
+}
+
+/** Where an expression stands in a template, which has names of its own: `this`, and those that begin with `@`. */
+interface InTemplate {
+  start: number;
+  bind(reference: Reference): Reference;
+}
+
+/** Throws a `SyntaxProblem` where it has advice, and otherwise whatever jsep does. */
+export function parseExpression(source: string, template?: InTemplate): Condition {
+  const most = LIMITS.conditionCharacters;
+  if (source.length > most) throw new SyntaxProblem(`${template ? "A tag" : "A condition"} holds up to ${most} characters.`);
+  const text = template ? mask(source).replace(QUOTED_OR_OWN, maskOwn) : mask(source);
+  return read(jsep(text), { source, text, offset: 0, template });
+}
+
+const QUOTED_OR_OWN = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(@|\bthis\b)/gs;
+
+function maskOwn(match: string, own: string | undefined): string {
+  return own ? "_".repeat(own.length) : match;
 }
 
 const QUOTED_OR_BRACKETED = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\.\[[^\]]*\]/gs;
@@ -47,6 +74,7 @@ interface Cursor {
   source: string;
   text: string;
   offset: number;
+  template?: InTemplate;
 }
 
 function pass(cursor: Cursor, word: string): string {
@@ -65,7 +93,8 @@ function read(node: jsep.Expression, cursor: Cursor): Condition {
   if (is(node, "Literal")) {
     pass(cursor, node.raw);
     const value = LONG_NUMBER.test(node.raw) ? parseJsonText(node.raw) : node.value;
-    return { kind: "literal", value, start: cursor.offset - node.raw.length, end: cursor.offset };
+    const end = cursor.offset + (cursor.template?.start ?? 0);
+    return { kind: "literal", value, start: end - node.raw.length, end };
   }
   if (is(node, "UnaryExpression") && (node.operator === "!" || node.operator === "-")) {
     return { kind: "unary", operator: node.operator, operand: read(node.argument, cursor) };
@@ -75,13 +104,59 @@ function read(node: jsep.Expression, cursor: Cursor): Condition {
     if (!isBinary(operator)) throw new SyntaxProblem(`${node.operator} is not supported. ${EXAMPLE}.`);
     return { kind: "binary", operator, left: read(node.left, cursor), right: read(node.right, cursor) };
   }
-  if (is(node, "CallExpression")) return readIncludes(node, cursor);
-  return { kind: "name", reference: readName(node, cursor) };
+  if (is(node, "CallExpression")) {
+    return is(node.callee, "Identifier") ? readCall(node.callee.name, node, cursor) : readIncludes(node, cursor);
+  }
+  if (is(node, "MemberExpression") && isOfCall(node)) return readMember(node, cursor);
+  const { path, start, end } = readName(node, cursor);
+  const { template } = cursor;
+  const reference = template?.bind({ path, start: start + template.start, end: end + template.start });
+  return { kind: "name", reference: reference ?? { path, start, end } };
+}
+
+function isOfCall({ object }: jsep.MemberExpression): boolean {
+  return is(object, "MemberExpression") ? isOfCall(object) : is(object, "CallExpression");
+}
+
+function readMember(node: jsep.MemberExpression, cursor: Cursor): Condition {
+  const call = read(node.object, cursor);
+  const member = readKey(node, cursor);
+  const returns = call.kind === "call" ? call.function.returns : undefined;
+  const fits = member === "length" ? returns === "list" || returns === "text" : returns === "list" && /^\d+$/.test(member);
+  if (call.kind !== "call" || !fits) {
+    throw new SyntaxProblem(`That result has no \`${member}\`. A list has [0], [1]… and a list or a text has .length.`);
+  }
+  return { ...call, members: [...call.members, member] };
+}
+
+function readCall(word: string, node: jsep.CallExpression, cursor: Cursor): Call {
+  const name = pass(cursor, word);
+  const called = FUNCTIONS.get(name);
+  if (!called) {
+    const hint = didYouMean(nearestName(name, FUNCTIONS.keys())) || ` There are: ${[...FUNCTIONS.keys()].join(", ")}.`;
+    throw new SyntaxProblem(`There is no function \`${name}\`.${hint}`);
+  }
+  const { parameters, optional = 0, example } = called;
+  const count = node.arguments.length;
+  if (count > parameters.length || count < parameters.length - optional) {
+    const given = `${count} ${count === 1 ? "argument" : "arguments"}`;
+    throw new SyntaxProblem(`\`${signatureOf(called)}\` does not take ${given}. Write it like ${example}.`);
+  }
+  const operands = node.arguments.map((argument) => read(argument, cursor));
+  for (const [at, operand] of operands.entries()) {
+    try {
+      if (operand.kind === "literal") parameters[at]?.read({ value: operand.value });
+    } catch (error) {
+      if (!(error instanceof OperandFault)) throw error;
+      throw new SyntaxProblem(`The \`${parameters[at]?.name}\` of \`${name}\` is wrong: ${error.message}.`);
+    }
+  }
+  return { kind: "call", function: called, operands, members: [] };
 }
 
 function readIncludes({ callee, arguments: [part, ...rest] }: jsep.CallExpression, cursor: Cursor): Condition {
   if (!is(callee, "MemberExpression") || callee.property.name !== "includes" || !part || rest.length > 0) {
-    throw new SyntaxProblem('The only function in a condition is includes, as in topics.includes("pricing").');
+    throw new SyntaxProblem('A function comes before its value, as in trim(name) or contains(topics, "pricing").');
   }
   const whole = read(callee.object, cursor);
   pass(cursor, "includes");
@@ -90,8 +165,8 @@ function readIncludes({ callee, arguments: [part, ...rest] }: jsep.CallExpressio
 
 function readName(node: jsep.Expression, cursor: Cursor): Reference {
   if (is(node, "Identifier")) {
-    pass(cursor, node.name);
-    return { path: [node.name], start: cursor.offset - node.name.length, end: cursor.offset };
+    const name = pass(cursor, node.name);
+    return { path: [name], start: cursor.offset - node.name.length, end: cursor.offset };
   }
   if (!is(node, "MemberExpression")) throw new Error(`Unexpected ${node.type}`);
   const owner = readName(node.object, cursor);

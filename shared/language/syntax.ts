@@ -5,6 +5,13 @@ export interface Reference {
   path: string[];
   start: number;
   end: number;
+  /** In a template: it stands in a call, a sum or a comparison. */
+  isOperand?: boolean;
+  /**
+   * It is of a loop's item or position: which loop, from the outermost, and its own words, such as `this.email`. Its
+   * `path` leads there through the list's first element, and is empty where the list has no name.
+   */
+  local?: { depth: number; written: string[] };
 }
 
 /** Gives the path to write in place of this one, or nothing to leave it as typed. */

@@ -11,14 +11,33 @@ export interface Scope {
   columnOf?: (path: readonly string[]) => ColumnReading | undefined;
   /** What `now()` and `today()` read, in milliseconds since 1970. Whatever is replayed gives a stored one. Without it, the time it is. */
   now?: number;
+  /** Set by a template, within its `{{#each}}`. */
+  loops?: Loops;
+}
+
+/** Where a loop has got to. */
+export interface Turn {
+  list: readonly unknown[];
+  index: number;
+}
+
+export interface Loops {
+  /** The outermost first. */
+  turns: readonly Turn[];
+  /** Throws once the template has done all the work that it may. */
+  spend(steps: number): void;
 }
 
 /** Reads own properties only, so `constructor` and `__proto__` are names like any other. */
 export function lookUp(scope: Scope, path: readonly string[]): unknown {
+  return valueWithin(scope.values, path);
+}
+
+export function valueWithin(whole: unknown, path: readonly string[]): unknown {
   return path.reduce<unknown>(
     (value, key) =>
       value === null || value === undefined || isExactNumber(value) ? undefined : ownProperty(Object(value), key),
-    scope.values,
+    whole,
   );
 }
 
