@@ -1,16 +1,16 @@
 import { isRecord } from "../json.ts";
 import { kindOf } from "../kinds/registry.ts";
-import { conditionReferences, rewriteComparisons, rewriteCondition } from "../language/condition.ts";
+import { conditionReadsClock, conditionReferences, rewriteComparisons, rewriteCondition } from "../language/condition.ts";
 import type { PathRewrite, Reference } from "../language/syntax.ts";
-import { rewriteTemplate, templateReferences } from "../language/template.ts";
+import { rewriteTemplate, rewriteTemplateComparisons, templateReadsClock, templateReferences } from "../language/template-names.ts";
 import { memoize } from "../memoize.ts";
 import type { Result } from "../result.ts";
 import type { Field } from "./field.ts";
 import type { Stage } from "./stage.ts";
 
 const LANGUAGES = {
-  template: { references: templateReferences, rewrite: rewriteTemplate },
-  condition: { references: conditionReferences, rewrite: rewriteCondition },
+  template: { references: templateReferences, rewrite: rewriteTemplate, rewriteValues: rewriteTemplateComparisons, readsClock: templateReadsClock },
+  condition: { references: conditionReferences, rewrite: rewriteCondition, rewriteValues: rewriteComparisons, readsClock: conditionReadsClock },
 };
 
 interface StageText {
@@ -43,13 +43,13 @@ export function rewriteStageReferences(
   );
 }
 
-/** Changes the values that a stage's conditions compare names with. */
+/** Changes the values that a stage's conditions and templates compare names with. */
 export function rewriteStageValues(
   stage: Stage,
   rewrite: (path: string[], value: string, key: string) => string | undefined,
 ): Stage {
   return mapStageTexts(stage, ({ language, source, key }) =>
-    language === "condition" ? rewriteComparisons(source, (path, value) => rewrite(path, value, key)) : source,
+    LANGUAGES[language].rewriteValues(source, (path, value) => rewrite(path, value, key)),
   );
 }
 
@@ -81,6 +81,11 @@ export const textsOf: (stage: Stage) => ParsedText[] = memoize((stage) => {
 /** Every path that a stage's readable texts name. */
 export function pathsNamedBy(stage: Stage): string[][] {
   return textsOf(stage).flatMap(({ references }) => (references.ok ? references.value.map(({ path }) => path) : []));
+}
+
+/** What such a stage makes depends on when it runs. */
+export function readsClock(stage: Stage): boolean {
+  return textsOf(stage).some(({ language, source }) => LANGUAGES[language].readsClock(source));
 }
 
 function mapSettings<T extends object>(

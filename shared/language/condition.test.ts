@@ -101,7 +101,7 @@ test.each([
   ["{{on}}", "no braces"],
   ["on and zero", "&&"],
   ["zero | 1", "| is not supported"],
-  ["tone.trim()", "only function"],
+  ["tone.trim()", "as in trim(name)"],
   ["item[tone]", "in quotes"],
   ["(item).blank", "Write it like"],
   ["on ? 1 : 2", "Write it like"],

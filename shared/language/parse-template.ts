@@ -37,12 +37,12 @@ export function parseTemplate(source: string): Result<TemplatePart[]> {
   }, UNREADABLE);
 }
 
-export interface Tag {
+interface Tag {
   text: string;
   start: number;
 }
 
-const BRACKETED = String.raw`\[(?:\\[^]|[^\]\\])*\]|\[[^\]]*\]`;
+const BRACKETED = String.raw`\[(?:\\[^]|[^\]\\])*\]`;
 /** Braces in quotes or in a name's brackets close nothing. A bracket straight after a name opens an index instead. */
 const TAG_TOKEN = new RegExp(
   String.raw`"(?:\\[^]|[^"\\])*"|'(?:\\[^]|[^'\\])*'|(?<![\w\])])(?:${BRACKETED})|(?<=[\w\])])\[|[^{}"'[]`,
@@ -50,7 +50,7 @@ const TAG_TOKEN = new RegExp(
 );
 
 /** Where the tag that opens at `start` ends, if it does. */
-export function endOfTag(source: string, start: number): number | undefined {
+function endOfTag(source: string, start: number): number | undefined {
   const close = source.startsWith("{{{", start) ? "}}}" : "}}";
   let at = start + close.length;
   for (TAG_TOKEN.lastIndex = at; TAG_TOKEN.test(source); ) at = TAG_TOKEN.lastIndex;
@@ -82,7 +82,7 @@ const CONSTANT = /^(?:true|false|null|undefined|-?\d+(?:\.\d+)?)$/;
 const OPENING = /^\{\{([#^]|\s*else\s)\s*(if|unless|each)(?![\w-])/;
 const CLOSING = /^\{\{\/\s*(\w+)\s*\}\}$/;
 const ELSE = /^\{\{(?:\^|\s*else)\s*\}\}$/;
-const ALIAS = /(?<=\s)as\s+\|\s*([^|]*?)\s*\|\s*$/d;
+const ALIAS = /(?<=\s)as\s+\|([^|]*)\|\s*$/;
 
 interface OpenBlock {
   block: Block;
@@ -232,10 +232,11 @@ function mayBeList(expression: Condition): boolean {
 
 export const ALIAS_NAME = /^(?!(?:this|else|true|false|null|undefined)$)[\p{L}_][\p{L}\p{N}_]*$/u;
 
-function aliasIn(tag: Tag, { 1: name = "", indices }: RegExpExecArray): Reference {
+function aliasIn(tag: Tag, { 1: between = "", index }: RegExpExecArray): Reference {
+  const name = between.trim();
   if (!ALIAS_NAME.test(name))
     throw new SyntaxProblem(`In ${tag.text}: give the item one name, as in {{#each orders as |order|}}.`);
-  const start = tag.start + (indices?.[1]?.[0] ?? 0);
+  const start = tag.start + tag.text.indexOf(name, tag.text.indexOf("|", index));
   return { path: [name], start, end: start + name.length };
 }
 

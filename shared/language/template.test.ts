@@ -63,7 +63,7 @@ describe("a template", () => {
   });
 
   test.each([
-    "{{#each tags}}x{{/each}}",
+    "{{#with item}}x{{/with}}",
     "{{upper name}}",
     "{{> part}}",
     "{{! note }}",

@@ -2,36 +2,33 @@ import type { Format } from "../app/data-type.ts";
 import { isExactNumber, isRecord, jsonIn, stringifyJson } from "../json.ts";
 import { parseTemplate, type TemplatePart } from "../language/parse-template.ts";
 import { parsed } from "../language/syntax.ts";
-import { percentEncode } from "../language/template.ts";
+import { type Insertion, percentEncode, unfoldTemplate } from "../language/template.ts";
 import type { Scope } from "../language/values.ts";
-import { isTruthy, lookUp, valueAsText } from "../language/values.ts";
 import { type BodyFormat, bodyFormatOf, opensAsJson } from "./body-format.ts";
 
-/** What goes into one `{{name}}`. */
-interface Filling {
-  name: string;
-  value(): unknown;
-  text(): string;
+interface Filling extends Insertion {
   /** Of a whole port, which may be written in the body's own syntax. */
   format?: Format;
 }
 
-export interface Fillings {
-  at(path: string[]): Filling;
-  /** Decides an `{{#if}}`. */
-  holds(path: string[]): boolean;
-}
+/** Gives a template's own text and its values, in turn. */
+export type Fillings = (source: string) => (string | Filling)[];
 
 export function fillingsIn(scope: Scope, formatAt?: (path: string[]) => Format | undefined): Fillings {
-  return {
-    holds: (path) => isTruthy(lookUp(scope, path)),
-    at: (path) => ({
-      name: path.join("."),
-      value: () => lookUp(scope, path),
-      text: () => (path.length === 1 ? scope.textOf?.(path[0] ?? "") : undefined) ?? valueAsText(lookUp(scope, path)),
-      format: formatAt?.(path),
-    }),
+  return (source) =>
+    unfoldTemplate(source, scope).map((piece) =>
+      typeof piece === "string" ? piece : Object.assign(piece, { format: piece.path && formatAt?.(piece.path) }),
+    );
+}
+
+/** For a look at a template before a run: `sample` is every value, and a block is entered once if it `holds`. */
+export function sampleFillings(sample: string | number, holds: boolean): Fillings {
+  const filling = { name: "", value: () => sample, text: () => String(sample) };
+  const unfold = (part: TemplatePart): (string | Filling)[] => {
+    if (part.kind === "text") return [part.text];
+    return part.kind === "value" ? [filling] : (holds ? part.body : part.otherwise).flatMap(unfold);
   };
+  return (source) => parsed(parseTemplate(source)).flatMap(unfold);
 }
 
 /** A value that cannot be written where it stands. */
@@ -66,20 +63,19 @@ export class RequestTemplate {
   readonly #text: string;
 
   constructor(source: string, fillings: Fillings) {
-    const mark = (part: TemplatePart): string => {
-      if (part.kind === "text") return part.text;
-      const { path } = part.reference;
-      if (part.kind === "if") return (fillings.holds(path) ? part.whenTrue : part.whenFalse).map(mark).join("");
+    const mark = (piece: string | Filling): string => {
+      if (typeof piece === "string") return piece;
       const blank = `\uFDD0${this.#fillings.size}\uFDD1`;
-      this.#fillings.set(blank, fillings.at(path));
+      this.#fillings.set(blank, piece);
       return blank;
     };
-    this.#text = parsed(parseTemplate(source)).map(mark).join("");
+    this.#text = fillings(source).map(mark).join("");
   }
 
   /** The one value of a template that has nothing else but white space. */
   get sole(): Filling | undefined {
-    return this.#soleIn(this.#text);
+    const filling = this.#soleIn(this.#text);
+    return filling?.isRepeated ? undefined : filling;
   }
 
   asBody(contentType: string | undefined): string {
@@ -117,7 +113,7 @@ export class RequestTemplate {
     const [, first = "", after = ""] = new RegExp(`^(${BLANK})(.*)`, "s").exec(this.#text) ?? [];
     const start = this.#plain(first).trim();
     const isBase = /^https?:\/\//i.test(start) && (start.endsWith("/") || /^[/?&#]/.test(after));
-    if (!isBase) return this.#address(this.#text);
+    if (!isBase || this.#soleIn(first)?.isRepeated) return this.#address(this.#text);
     if (start.includes("#") || (start.includes("?") && after.startsWith("/")))
       throw new Unwritable(`Nothing can be added to the address “${start}”, since it has a query or a # part.`);
     const rest = this.#address(after);
@@ -164,7 +160,7 @@ export class RequestTemplate {
       return this.#fill(token, (filling) => {
         const value = filling.value();
         // In [{{tags}}], the brackets are those of the list.
-        const isSpread = token.startsWith("[") && Array.isArray(value) && !value.some(Array.isArray);
+        const isSpread = token.startsWith("[") && !filling.isRepeated && Array.isArray(value) && !value.some(Array.isArray);
         return isSpread ? stringifyJson(value).slice(1, -1) : jsonValueOf(filling);
       });
     });

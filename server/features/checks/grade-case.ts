@@ -109,7 +109,7 @@ async function judge(
     const grade = await gradeOnce(grader, grading, artifact.blob_hash);
     return grade.model_graded ? grade : { ...grade, could_not_run: true };
   }
-  const fault = await faultOf(check, { content, type, input });
+  const fault = await faultOf(check, { content, type, input, now: grader.run.ended_at?.getTime() });
   return { passed: fault === undefined, reason: fault ?? "", model_graded: false };
 }
 
@@ -117,6 +117,8 @@ interface Judged {
   content: Content;
   type: DataType;
   input: FormInput;
+  /** When the run ended, which is a condition's `now()`. */
+  now?: number;
 }
 
 const NO_TEXT = "It is not text. Check it with a rubric or a condition.";
@@ -182,7 +184,7 @@ function tableDifference(expected: Table, { columns, rows }: Table): string | un
 async function conditionFault(
   source: string,
   id: string,
-  { content, type, input }: Judged,
+  { content, type, input, now }: Judged,
 ): Promise<string | undefined> {
   const references = conditionReferences(source);
   if (!references.ok) return `The condition cannot be read. ${references.issues[0]?.message}`;
@@ -191,12 +193,12 @@ async function conditionFault(
   const rows = content.format === "csv" && Array.isArray(value) ? value : undefined;
   const values = { ...(isRecord(value) && value), ...(rows && { [ROW_COUNT]: rows.length }), input, [id]: value };
   if (content.format !== "csv" || !rows?.length || !paths.some(([head]) => head === ROW)) {
-    const holds = evaluateCondition(source, { values });
+    const holds = evaluateCondition(source, { values, now });
     if (!holds.ok) return `It cannot be decided. ${holds.issues[0]?.message}`;
     return holds.value ? undefined : `It does not hold: ${valuesInWords(source, { values })}.`;
   }
   const columnOf = await inTurns(readNamedColumns(references.value, ROW, { ...content.table, declared: type.columns }));
-  const scopeOf = (row: unknown): Scope => ({ values: { ...values, [ROW]: row }, columnOf });
+  const scopeOf = (row: unknown): Scope => ({ values: { ...values, [ROW]: row }, columnOf, now });
   const verdicts = await inTurns(mapInSteps(rows, (row) => evaluateCondition(source, scopeOf(row))));
   const fails = (verdict: Result<boolean>): boolean => !(verdict.ok && verdict.value);
   const first = verdicts.findIndex(fails);

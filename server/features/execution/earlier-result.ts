@@ -1,4 +1,5 @@
 import { outputsOf } from "../../../shared/app/port-types.ts";
+import { readsClock } from "../../../shared/app/stage-texts.ts";
 import { childAppOf, kindOf } from "../../../shared/kinds/registry.ts";
 import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import {
@@ -16,7 +17,7 @@ import { basisOf, loadContents, secondModelsIn, skillsUsedBy } from "../reruns/i
 
 /**
  * A stage in a check, which may take its result from an earlier check and leaves its own for later ones. What it read
- * from outside belongs to one occasion: a check run together with the other side of its comparison.
+ * from outside, or from the clock, belongs to one occasion: a check run together with the other side of its comparison.
  */
 export class CheckedStage {
   /** For the stage to run with. They notice a read from outside, the only call that a dry run makes. */
@@ -34,7 +35,7 @@ export class CheckedStage {
     this.#occasionKey = fingerprint([key, check.compared_with ?? check.check_run_id]);
     const tools = skillsUsedBy(stageRun.definition, stageRun.stage, skills).flatMap((skill) => skill.tools);
     // What it called after an earlier start is not seen here.
-    this.#hasReadOutside = !stageRun.isFirstStart && tools.some(({ isPure }) => !isPure);
+    this.#hasReadOutside = readsClock(stageRun.stage) || (!stageRun.isFirstStart && tools.some(({ isPure }) => !isPure));
     const watched = (tool: Tool): Tool => ({
       ...tool,
       call: (made) => {

@@ -9,7 +9,7 @@ import { FORM_UID, outletOf } from "../../../shared/change/gestures/link.ts";
 import { modelCallOf, toolCallOf } from "../../../shared/kinds/registry.ts";
 import { isConversion } from "../../../shared/kinds/tool/conversions/conversion-tools.ts";
 import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
-import { renderTemplate, templateReferences } from "../../../shared/language/template.ts";
+import { renderTemplate, TemplateFailure, templateReferences } from "../../../shared/language/template.ts";
 import { preview } from "../../../shared/run/preview.ts";
 import { artifactSchema, runSummarySchema } from "../../../shared/run/run.ts";
 import { streamStoredRows } from "../../../shared/table/stored-csv.ts";
@@ -53,6 +53,7 @@ const lastTableSchema = z.object({
 const goalPreviewSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("untried") }),
   z.object({ kind: z.literal("unreadable") }),
+  z.object({ kind: z.literal("failed"), message: z.string() }),
   z.object({
     kind: z.literal("rendered"),
     text: z.string(),
@@ -103,7 +104,12 @@ async function previewGoal(
   const item = stage.for_each && (await firstItem(stage.for_each, ports.get(stage.for_each.over)));
   const scope = over !== undefined && item ? itemScope(whole, over, item) : whole;
   const missing = stage.artifact_inputs.map(({ id }) => id).filter((id) => (id === over ? !item : !ports.has(id)));
-  return { kind: "rendered", text: preview(markScannedPages(renderTemplate(stage.goal, scope))), missing };
+  try {
+    return { kind: "rendered", text: preview(markScannedPages(renderTemplate(stage.goal, scope))), missing };
+  } catch (error) {
+    if (error instanceof TemplateFailure) return { kind: "failed", message: error.message };
+    throw error;
+  }
 }
 
 async function firstLines(batches: AsyncIterable<string[][]>): Promise<string[][]> {

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { propertiesOf } from "../../../shared/app/fit.ts";
 import { type JsonObject, parseJsonText, sameJson, stringifyJson } from "../../../shared/json.ts";
-import { templateReferences } from "../../../shared/language/template.ts";
+import { templateReadsClock, templateReferences } from "../../../shared/language/template-names.ts";
 import type { Issue } from "../../../shared/result.ts";
 import { withoutBytes } from "../../../shared/run/tool-file.ts";
 import {
@@ -286,9 +286,14 @@ function* requestIssues(tool: ToolOfKind<"http">, at: string, secretNames: strin
     const path = `${at}.${key}`;
     const references = templateReferences(value);
     if (!references.ok) yield* references.issues.map(({ message }) => ({ path, message }));
-    for (const { path: names } of references.ok ? references.value : []) {
+    // A call that is made again after a crash must send what it sent before.
+    if (templateReadsClock(value)) yield { path, message: "A tool cannot read the clock. Give it the date as an argument." };
+    for (const { path: names, isOperand } of references.ok ? references.value : []) {
       const [name = "", secret = ""] = names;
-      if (name === "secrets" && !secretNames.includes(secret)) {
+      if (name === "secrets" && isOperand) {
+        // Only the secret as it is would be recognized, and hidden, in a reply or an error.
+        yield { path, message: `A secret goes into a request as it is. Write {{secrets.${secret}}} by itself.` };
+      } else if (name === "secrets" && !secretNames.includes(secret)) {
         yield { path, message: `This skill has no secret “${secret}”. Add it under Secrets.` };
       } else if (name !== "secrets" && !known.includes(name)) {
         yield { path, message: `${tool.name} has no argument “${name}”. Add it, or correct the name.` };

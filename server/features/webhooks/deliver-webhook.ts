@@ -2,7 +2,7 @@ import { unescape as unescapeLogin } from "node:querystring";
 import { z } from "zod";
 import { sourceType } from "../../../shared/app/port-types.ts";
 import { stringifyJson } from "../../../shared/json.ts";
-import { renderValue } from "../../../shared/language/template.ts";
+import { renderValue, TemplateFailure } from "../../../shared/language/template.ts";
 import { withoutErrorPage } from "../../../shared/service-reply.ts";
 import { type BodyTemplate, bodyIssues, namesUsed, translateBody } from "../../../shared/webhooks.ts";
 import { findArtifacts, type RunRow, runDuration } from "../../kernel/index.ts";
@@ -251,5 +251,9 @@ async function fillTemplate(
     error: error?.message,
     url: pageOf(grant.origin, run),
   };
-  return renderValue(body, { values: { run: facts, input, stages, links } });
+  try {
+    return renderValue(body, { values: { run: facts, input, stages, links }, now: (run.ended_at ?? grant.from).getTime() });
+  } catch (failure) {
+    throw failure instanceof TemplateFailure ? new Refusal("invalid", failure.message) : failure;
+  }
 }

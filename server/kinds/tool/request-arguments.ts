@@ -1,8 +1,7 @@
 import { basename } from "node:path/posix";
 import type { StageOf } from "../../../shared/app/stage.ts";
 import { isRecord, type Json } from "../../../shared/json.ts";
-import { renderValue, soleReference } from "../../../shared/language/template.ts";
-import { lookUp } from "../../../shared/language/values.ts";
+import { isSoleValue, renderValue, soleReference } from "../../../shared/language/template.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { filesIn, type ToolFile } from "../../../shared/run/tool-file.ts";
 import { bodyFormatOf, contentTypeIn, HTTP_REQUEST, mediaTypeOf } from "../../../shared/skills/body-format.ts";
@@ -38,10 +37,11 @@ async function fillBody(template: Json, context: Context): Promise<unknown> {
   if (typeof template !== "string") return fillValues(template, "", context, format === "multipart");
 
   const text = new RequestTemplate(template, fillingsOf(context));
-  const path = soleReference(template);
+  const isSole = isSoleValue(template);
+  const path = isSole ? text.sole?.path : undefined;
   // A port that is the whole body goes as the type says: a table is rows in JSON, and CSV under text/csv.
   const takesValues = !type || ["json", "ndjson", "form"].includes(format);
-  if (!path && !(type && text.sole)) return text.asBody(type);
+  if (!isSole && !(type && text.sole)) return text.asBody(type);
   const value = text.sole?.value();
   const whole = path && wholePort(path, context);
   if (!whole || takesValues) return value;
@@ -55,10 +55,11 @@ async function fillBody(template: Json, context: Context): Promise<unknown> {
 /** As `renderValue` does, but in a multipart body a port is a file. */
 async function fillValues(template: Json, key: string, context: Context, hasFiles: boolean): Promise<unknown> {
   if (typeof template === "string") {
-    const path = soleReference(template);
-    if (!path) return new RequestTemplate(template, fillingsOf(context)).asValue(key);
-    const whole = hasFiles ? wholePort(path, context) : undefined;
-    return (whole && (await filesOf(whole.id, whole.port))) ?? lookUp(context.scope, path);
+    const text = new RequestTemplate(template, fillingsOf(context));
+    const sole = isSoleValue(template) ? text.sole : undefined;
+    if (!sole) return text.asValue(key);
+    const whole = hasFiles && sole.path ? wholePort(sole.path, context) : undefined;
+    return (whole && (await filesOf(whole.id, whole.port))) ?? sole.value();
   }
   if (Array.isArray(template)) {
     const elements = await Promise.all(template.map((element) => fillValues(element, key, context, hasFiles)));

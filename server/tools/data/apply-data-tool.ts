@@ -98,7 +98,7 @@ export async function streamTableTool<Kept>(
     for (const { chunks, ...table } of tables)
       files.push({ path: await thread.file(chunks()), name: table.name, declared: table.declared });
     const [names, output] = [await namesIn(args, scope), await thread.file()];
-    const made = await thread.run({ tool: tool.name, args, tables: files, names, fit, output });
+    const made = await thread.run({ tool: tool.name, args, tables: files, names, now: scope.now, fit, output });
     if (!made) return refused(wholeIssue("The table is too large for this server's memory. Split it into parts."));
     return made.ok ? ok(await keep(fileChunks(output), made.value)) : made;
   });

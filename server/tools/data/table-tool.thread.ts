@@ -18,6 +18,8 @@ export interface TableJob {
   /** Files of stored csv. */
   tables: { path: string; name?: string; declared?: Column[] }[];
   names: ScopeName[];
+  /** The clock of the stage's scope. */
+  now?: number;
   /** Columns that the result must be checked against, which takes all of it in memory. */
   fit?: Column[];
   output: string;
@@ -51,11 +53,11 @@ export default async function runTableTool(job: TableJob): Promise<Result<TableO
   }
 }
 
-async function writeResult({ tool, args, tables, names, fit, output }: TableJob): Promise<TableOutcome> {
+async function writeResult({ tool, args, tables, names, now, fit, output }: TableJob): Promise<TableOutcome> {
   const operation = findDataTool(tool)?.operation;
   const [input, ...others] = tables.map(({ path, ...table }) => ({ ...tableIn(path), ...table }));
   if (!operation || !input) throw new Error(`${tool} is not a tool for these tables.`);
-  const made = atOnce(operation.stream(operation.arguments.parse(args), input, { others, scope: scopeOf(names) }));
+  const made = atOnce(operation.stream(operation.arguments.parse(args), input, { others, scope: { ...scopeOf(names), now } }));
   let rows = 0;
   function* kept(): Generator<string[]> {
     for (const row of made.rows) {

@@ -1,6 +1,6 @@
 import { type JsonObject, jsonValue, parseJsonText } from "../../../shared/json.ts";
-import { percentEncode, renderTemplate, soleReference } from "../../../shared/language/template.ts";
-import { lookUp, type Scope, valueAsText } from "../../../shared/language/values.ts";
+import { isSoleValue, percentEncode, renderTemplate, renderValue, TemplateFailure } from "../../../shared/language/template.ts";
+import { type Scope, valueAsText } from "../../../shared/language/values.ts";
 import { ok, type Result, refused } from "../../../shared/result.ts";
 import { BODY_TYPES, bodyFormatOf } from "../../../shared/skills/body-format.ts";
 import type { Pair, ToolOfKind } from "../../../shared/skills/own-skill.ts";
@@ -22,7 +22,16 @@ import { sendRedacted, withoutSecrets } from "../redaction.ts";
 const DOT_SEGMENT = /\/(?:\.|%2e){1,2}(?=\/|$)/i;
 
 /** Sends the tool's one request. Arguments fill its blanks, and cannot change where it goes. */
-export async function callHttpTool(
+export async function callHttpTool(...call: Parameters<typeof sendRequest>): Promise<ToolOutcome> {
+  try {
+    return await sendRequest(...call);
+  } catch (error) {
+    if (error instanceof TemplateFailure) return { status: "failed", message: `Nothing was sent. ${error.message}` };
+    throw error;
+  }
+}
+
+async function sendRequest(
   skillId: string,
   tool: ToolOfKind<"http">,
   secrets: Record<string, string>,
@@ -88,8 +97,7 @@ export async function callHttpTool(
 function filled(fields: Pair[], scope: Scope): Result<FormField[]> {
   function read({ name, value: template }: Pair): unknown {
     if (/^(?:true|false|0|-?[1-9]\d{0,14})$/.test(template)) return parseJsonText(template);
-    const path = soleReference(template);
-    return path ? lookUp(scope, path) : new RequestTemplate(template, fillingsIn(scope)).asValue(name);
+    return isSoleValue(template) ? renderValue(template, scope) : new RequestTemplate(template, fillingsIn(scope)).asValue(name);
   }
   try {
     return ok(

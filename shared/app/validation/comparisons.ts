@@ -24,9 +24,9 @@ interface Use {
 }
 
 /** A comparison that comes out the same whatever the answer would skip a stage, or lose rows, with no word. */
-export function* comparisonFindings(use: Use, condition: string): Iterable<Finding> {
+export function* comparisonFindings(use: Use, tested: string | Comparison[]): Iterable<Finding> {
   const seen = new Set<string>();
-  for (const comparison of comparisonsIn(condition)) {
+  for (const comparison of typeof tested === "string" ? comparisonsIn(tested) : tested) {
     const name = nameAt(use.names, comparison.path);
     const finding = name && !isEmpty(comparison.value) ? misfit(use, comparison, name) : undefined;
     if (finding && !seen.has(finding.message)) yield finding;

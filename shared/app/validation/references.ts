@@ -1,4 +1,5 @@
 import { comparisonsIn } from "../../language/condition.ts";
+import { templateComparisons } from "../../language/template-names.ts";
 import { portCarrying, reviewedCopyOf, sourceNamedBy } from "../artifact-references.ts";
 import type { AppDefinition } from "../definition.ts";
 import type { Field } from "../field.ts";
@@ -12,6 +13,7 @@ import { findUnknownName, namesInScope, type ScopeName } from "../stage-scope.ts
 import { type ParsedText, textsOf } from "../stage-texts.ts";
 import { comparisonFindings, ownFieldFix, typeFor } from "./comparisons.ts";
 import { error, type Finding, warning } from "./finding.ts";
+import { bareMember, loopFindings } from "./loops.ts";
 import { addColumnFix } from "./ports.ts";
 
 interface Use {
@@ -36,11 +38,13 @@ export function* referenceFindings(definition: AppDefinition, stage: Stage): Ite
       );
     } else if (text.references.value.length > 0) {
       const names = namesInScope(definition, stage, text.key);
-      const paths = new Map(text.references.value.map(({ path }) => [JSON.stringify(path), path]));
+      const paths = new Map(text.references.value.filter(({ local }) => !local).map(({ path }) => [JSON.stringify(path), path]));
       for (const path of paths.values()) yield* useFindings({ definition, stage, text, path }, names);
-      if (text.language !== "condition") continue;
+      const isTemplate = text.language === "template";
+      if (isTemplate) yield* loopFindings({ definition, stage, text }, names);
+      if (isTemplate && !text.references.value.some(({ isOperand }) => isOperand)) continue;
       const use = { definition, subject: stageName(stage), owner: { stage: stage.uid }, at: text.path, names };
-      yield* comparisonFindings(use, text.source);
+      yield* comparisonFindings(use, isTemplate ? templateComparisons(text.source) : text.source);
     }
   }
 }
@@ -51,7 +55,7 @@ function* useFindings(written: Use, names: ScopeName[]): Iterable<Finding> {
   const port = source && portCarrying(definition, stage.artifact_inputs, source.from);
   const use = port ? { ...written, path: [port.id, ...source.rest] } : written;
   const unknown = findUnknownName(names, use.path);
-  if (unknown) return yield unwiredSource(use) ?? misplacedName(use, unknown.index) ?? unknownName(use, unknown);
+  if (unknown) return yield bareMember(use, names, written.path) ?? unwiredSource(use) ?? misplacedName(use, unknown.index) ?? unknownName(use, unknown);
   const from = source?.from ?? `${FORM}.${use.path[0]}`;
   const isFile = parseFrom(from).owner === FORM && sourceType(definition, from);
   if (isFile && text.language === "template" && !portCarrying(definition, stage.artifact_inputs, from)) {

@@ -10,6 +10,7 @@ import { codeGoesBy, codeTestsFor } from "../../kinds/script/written-script.ts";
 import { dataToolOf } from "../../kinds/tool/data-tools.ts";
 import { namesCompared, rewriteComparisons, type ValueRewrite } from "../../language/condition.ts";
 import { soleReference } from "../../language/template.ts";
+import { namesComparedInTemplate } from "../../language/template-names.ts";
 import type { Gesture } from "../update.ts";
 import { reuse } from "../update.ts";
 
@@ -97,7 +98,7 @@ function handsOn(stage: Stage, field: Field): boolean {
   const isCall = childAppOf(stage) || (toolCallOf(stage) && !dataToolOf(stage));
   return textsOf(stage).some(({ language, source }) =>
     language === "template"
-      ? isCall && namesField(soleReference(source) ?? [], field)
+      ? (isCall && namesField(soleReference(source) ?? [], field)) || namesComparedInTemplate(source).some((path) => namesField(path, field))
       : namesCompared(source).some((path) => namesField(path, field)),
   );
 }

@@ -4,12 +4,12 @@ import { didYouMean, nearestName } from "../../app/nearest-name.ts";
 import type { Port, StageOf } from "../../app/stage.ts";
 import { error, type Finding, warning } from "../../app/validation/finding.ts";
 import { isRecord, type Json, type JsonObject } from "../../json.ts";
-import { soleReference, templateReferences } from "../../language/template.ts";
+import { isSoleValue, templateReferences } from "../../language/template.ts";
 import { parseJson } from "../../parse-json.ts";
 import { formatPath } from "../../result.ts";
 import { bodyFormatOf, contentTypeIn, opensAsJson, shapeFault } from "../../skills/body-format.ts";
 import { headerNameSchema } from "../../skills/own-skill.ts";
-import { type Fillings, RequestTemplate } from "../../skills/request-template.ts";
+import { type Fillings, RequestTemplate, sampleFillings } from "../../skills/request-template.ts";
 import type { Need } from "../../table/operations/operation.ts";
 import type { RuleContext } from "../kind.ts";
 import type { DataTool } from "./data-tools.ts";
@@ -40,7 +40,7 @@ export function* argumentFindings(name: string, tool: ToolDescription, given: Js
 }
 
 function expectation(parameter: Record<string, unknown>, value: Json): string | undefined {
-  if (typeof value === "string" && soleReference(value)) return undefined;
+  if (typeof value === "string" && isSoleValue(value)) return undefined;
   const isTemplate = typeof value === "string" && value.includes("{{");
   if (Array.isArray(parameter.enum) && !isTemplate && !parameter.enum.includes(value)) {
     return `one of: ${parameter.enum.join(", ")}`;
@@ -51,10 +51,7 @@ function expectation(parameter: Record<string, unknown>, value: Json): string | 
 
 /** A body is at fault only if it is so with each of these in its blanks. */
 const SAMPLES: Fillings[] = [true, false].flatMap((holds) =>
-  ["text", 1].map((sample) => ({
-    at: () => ({ name: "", value: () => sample, text: () => String(sample) }),
-    holds: () => holds,
-  })),
+  ["text", 1].map((sample) => sampleFillings(sample, holds)),
 );
 
 /** What is wrong with the arguments of `http_request`, whatever fills them. */

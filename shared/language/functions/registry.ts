@@ -150,7 +150,7 @@ const TEXTS: LanguageFunction[] = [
   ofText("trim", "Text without the white space around it", "trim(name)", (value) => value.trim()),
   ofText("upper", "Text in capitals", "upper(code)", (value) => value.toUpperCase()),
   ofText("lower", "Text in small letters", "lower(email)", (value) => value.toLowerCase()),
-  ofText("title_case", "Text with a capital at the start of each word only", "title_case(name)", (value) =>
+  ofText("capitalize", "Text with a capital at the start of each word only", "capitalize(name)", (value) =>
     value.toLowerCase().replace(/(?<![\p{L}\p{M}\p{N}]['’]?)\p{L}/gu, (letter) => letter.toUpperCase()),
   ),
   {

@@ -2,7 +2,7 @@ import Big from "big.js";
 import { z } from "zod";
 import type { ColumnType } from "../../app/data-type.ts";
 import { ARITHMETIC } from "../../language/operators.ts";
-import { parseCondition } from "../../language/parse-condition.ts";
+import { type Condition, parseCondition } from "../../language/parse-condition.ts";
 import type { Scope } from "../../language/values.ts";
 import { valueAsText } from "../../language/values.ts";
 import { mapLazily, type Steps } from "../steps.ts";
@@ -14,7 +14,7 @@ export const decimalsSchema = z.int().min(0).max(12).optional().describe("Rounds
 
 const schema = z.strictObject({
   name: z.string().default("").describe("The new column. One of that name is replaced."),
-  formula: z.string().optional().describe("Arithmetic or a test. The row is `item`: item.price * item.quantity."),
+  formula: z.string().optional().describe("Arithmetic, a function or a test. The row is `item`: item.price * item.quantity."),
   text: z.string().optional().describe("In place of a formula: {{item.city}}, {{item.country}}."),
   decimals: decimalsSchema,
 });
@@ -34,7 +34,7 @@ export const compute: Operation<Arguments> = {
   },
   *stream(args, input, { scope }): Steps<RowStream> {
     const cellFor =
-      args.text === undefined ? yield* formulaCells(args, input, scope) : templateForRows(args.text, input, scope);
+      args.text === undefined ? yield* formulaCells(args, input, scope) : yield* templateForRows(args.text, input, scope);
     const columns = input.columns.includes(args.name) ? input.columns : [...input.columns, args.name];
     const at = columns.indexOf(args.name);
     const count = sizeLimit("Put less into each cell, or filter the rows first.");
@@ -49,8 +49,17 @@ export const compute: Operation<Arguments> = {
 
 function typeOfFormula(formula: string, input: Columns): ColumnType {
   const parsed = parseCondition(formula);
-  if (!parsed.ok) return "string";
-  const root = parsed.value;
+  return parsed.ok ? typeOf(parsed.value, input) : "string";
+}
+
+function typeOf(root: Condition, input: Columns): ColumnType {
+  if (root.kind === "call") {
+    const { returns } = root.function;
+    if (root.members.length > 0) return root.members.at(-1) === "length" ? "number" : "string";
+    if (returns !== "either") return returns === "text" || returns === "list" ? "string" : returns;
+    const [first = "string", second] = root.operands.map((operand) => typeOf(operand, input));
+    return first === second ? first : "string";
+  }
   if (root.kind === "name") {
     const [owner, column, ...rest] = root.reference.path;
     if (rest.at(-1) === "length") return "number";

@@ -23,13 +23,13 @@ export const flag: Operation<z.output<typeof schema>> = {
   columns: (_, [input]) => withColumn(input, { name: FLAG }),
   *stream({ condition, reason }, input, { scope }): Steps<RowStream> {
     const holds = yield* expressionForRows(condition, input, scope);
-    const reasonFor = templateForRows(reason, input, scope);
+    const reasonFor = yield* templateForRows(reason, input, scope);
     const columns = input.columns.includes(FLAG) ? input.columns : [...input.columns, FLAG];
     const at = columns.indexOf(FLAG);
     const count = sizeLimit("Shorten the reason.");
     const rows = mapLazily(input.rows, (row, index) => {
       // An empty flag would say that the row is fine.
-      const added = isTruthy(holds(row, index)) ? reasonFor(row).trim() || condition.replaceAll("item.", "") : "";
+      const added = isTruthy(holds(row, index)) ? reasonFor(row, index).trim() || condition.replaceAll("item.", "") : "";
       count(added.length);
       return row.toSpliced(at, 1, [row[at], added].filter(Boolean).join("; "));
     });

@@ -1,7 +1,7 @@
 import { compileExpression, conditionReferences, writeConditionPath } from "../../language/condition.ts";
 import { OperandFault } from "../../language/operators.ts";
 import type { Reference } from "../../language/syntax.ts";
-import { compileTemplate, templateReferences } from "../../language/template.ts";
+import { compileTemplate, TemplateFailure, templateReferences } from "../../language/template.ts";
 import type { Scope } from "../../language/values.ts";
 import type { Result } from "../../result.ts";
 import type { ColumnReading } from "../cell-value.ts";
@@ -9,32 +9,20 @@ import { recordReader } from "../records.ts";
 import type { Steps } from "../steps.ts";
 import { cellFault, columnIndex, readNamedColumn, TableFault, type TypedRows } from "./typed-table.ts";
 
-type OfRow<Value> = (row: string[]) => Value;
+/** `index` counts rows from 0. A cell that cannot be used is a `TableFault`. */
+type OfRow<Value> = (row: string[], index: number) => Value;
 
-/** `index` counts rows from 0. A cell that the expression cannot use is a `TableFault`. */
-export function* expressionForRows(
-  source: string,
-  table: TypedRows,
-  scope: Scope,
-): Steps<(row: string[], index: number) => unknown> {
+export function* expressionForRows(source: string, table: TypedRows, scope: Scope): Steps<OfRow<unknown>> {
   const references = requireColumns(conditionReferences(source), table);
   const columnOf = yield* readNamedColumns(references, "item", table);
-  const evaluate = forRows(compileExpression(source), table, { ...scope, columnOf });
-  return (row, index) => {
-    try {
-      return evaluate(row);
-    } catch (error) {
-      if (!(error instanceof OperandFault)) throw error;
-      const { path, message } = error;
-      if (path?.[0] === "item" && path[1] !== undefined) throw cellFault(index, path[1], message);
-      throw new TableFault(`${path ? writeConditionPath(path) : source}: ${message}.`);
-    }
-  };
+  return forRows(compileExpression(source), source, table, { ...scope, columnOf });
 }
 
-export function templateForRows(source: string, table: TypedRows, scope: Scope): OfRow<string> {
-  requireColumns(templateReferences(source), table);
-  return forRows(compileTemplate(source), table, scope);
+export function* templateForRows(source: string, table: TypedRows, scope: Scope): Steps<OfRow<string>> {
+  // A cell that is only inserted is not read, so its column need not be gone through.
+  const operands = requireColumns(templateReferences(source), table).filter(({ isOperand }) => isOperand);
+  const columnOf = yield* readNamedColumns(operands, "item", table);
+  return forRows(compileTemplate(source), source, table, { ...scope, columnOf });
 }
 
 /** How each column that is named as `row.column` is read. */
@@ -58,15 +46,23 @@ function requireColumns(references: Result<Reference[]>, table: TypedRows): Refe
 }
 
 /** The row is `item`. The other names are copied as descriptors, so that a port is converted only if it is named. */
-function forRows<Value>(evaluate: (scope: Scope) => Value, table: TypedRows, scope: Scope): OfRow<Value> {
+function forRows<Value>(evaluate: (scope: Scope) => Value, source: string, table: TypedRows, scope: Scope): OfRow<Value> {
   const toRecord = recordReader(table.columns, table.declared);
   const values: Scope["values"] = Object.defineProperties(
     {},
     { ...Object.getOwnPropertyDescriptors(scope.values), item: { writable: true } },
   );
-  const rowScope = { ...scope, values };
-  return (row) => {
+  const rowScope = { ...scope, values, now: scope.now ?? Date.now() };
+  return (row, index) => {
     values.item = toRecord(row);
-    return evaluate(rowScope);
+    try {
+      return evaluate(rowScope);
+    } catch (error) {
+      const fault = error instanceof TemplateFailure ? error.fault : error;
+      if (!(fault instanceof OperandFault)) throw error;
+      const { path, message } = fault;
+      if (path?.[0] === "item" && path[1] !== undefined) throw cellFault(index, path[1], message);
+      throw new TableFault(`${path ? writeConditionPath(path) : source}: ${message}.`);
+    }
   };
 }

@@ -133,6 +133,7 @@ function RenderedGoal({ stage }: { stage: StageOf<"agent"> }): ReactNode {
   if (error) return <ErrorNotice error={error} />;
   if (!data) return <Spinner />;
   if (data.kind === "untried") return <Hint>Try the App or test a stage, and its values appear here.</Hint>;
+  if (data.kind === "failed") return <Hint>With the last test's values, {data.message}</Hint>;
   if (data.kind === "unreadable") return <Hint>The preview comes back once the goal's braces are mended.</Hint>;
   return (
     <>

@@ -5,7 +5,7 @@ import { type ChartArguments, chartData, chartSettings } from "../../../shared/c
 import { drawChart } from "../../../shared/chart/draw-chart.ts";
 import { BASELINE, type Measure, type Scene } from "../../../shared/chart/scene.ts";
 import { type DataTool, tablePorts, textSettings } from "../../../shared/kinds/tool/data-tools.ts";
-import { renderTemplate, templateReferences } from "../../../shared/language/template.ts";
+import { renderTemplate, TemplateFailure, templateReferences } from "../../../shared/language/template.ts";
 import { TableFault } from "../../../shared/table/operations/typed-table.ts";
 import { TemplateBox } from "../../editor/code/template-box.tsx";
 import { useDraft } from "../../editor/draft/draft-context.ts";
@@ -195,11 +195,12 @@ function ChartPreview({ stage, preview }: { stage: StageOf<"tool">; preview: Pre
 
 function draw(args: ChartArguments, { inputs: [table], scope }: Preview): Scene | TableFault | undefined {
   if (!table || chartSettings.gap(args)) return undefined;
-  const title = templateReferences(args.title).ok ? renderTemplate(args.title, scope) : args.title;
   try {
+    const title = templateReferences(args.title).ok ? renderTemplate(args.title, scope) : args.title;
     return drawChart(chartData({ ...args, title }, table), measureOnCanvas());
   } catch (error) {
     if (error instanceof TableFault) return error;
+    if (error instanceof TemplateFailure) return new TableFault(error.message);
     throw error;
   }
 }

@@ -5,6 +5,7 @@ import { Button } from "../../../ui/button.tsx";
 import { LiveDateBox } from "../../../ui/date-box.tsx";
 import { IconButton } from "../../../ui/icon-button.tsx";
 import { Select } from "../../../ui/select.tsx";
+import { ExpressionBox } from "../../code/expression-box.tsx";
 import { NumberInput } from "../controls/number-input.tsx";
 import { TextInput } from "../controls/text-input.tsx";
 import { Hint } from "../layout/block.tsx";
@@ -34,13 +35,12 @@ export function ConditionEditor({ value = "", subjects, example, onChange }: Con
   if (!built || prefersText) {
     return (
       <>
-        <TextInput
-          rows={2}
-          aria-label="Condition"
+        <ExpressionBox
+          label="Condition"
           value={value}
+          subjects={subjects}
           placeholder={example ?? 'score >= 7 && tone != "sales"'}
           onChange={(text) => onChange(orNothing(text))}
-          className="font-mono text-sm [font-variant-ligatures:none]"
         />
         {built && (
           <Button variant="ghost" size="sm" className="self-end" onClick={() => setPrefersText(false)}>

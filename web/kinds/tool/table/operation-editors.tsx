@@ -9,13 +9,13 @@ import { flag } from "../../../../shared/table/operations/flag.ts";
 import { join } from "../../../../shared/table/operations/join.ts";
 import { pick } from "../../../../shared/table/operations/pick.ts";
 import { sort } from "../../../../shared/table/operations/sort.ts";
+import { ExpressionBox } from "../../../editor/code/expression-box.tsx";
 import { TemplateBox } from "../../../editor/code/template-box.tsx";
 import { useDraft } from "../../../editor/draft/draft-context.ts";
 import { ConditionEditor } from "../../../editor/panels/conditions/condition-editor.tsx";
-import { ruleSubjects } from "../../../editor/panels/conditions/subjects.ts";
+import { type RuleSubject, ruleSubjects } from "../../../editor/panels/conditions/subjects.ts";
 import { NameInput } from "../../../editor/panels/controls/name-input.tsx";
 import { NumberInput } from "../../../editor/panels/controls/number-input.tsx";
-import { TextInput } from "../../../editor/panels/controls/text-input.tsx";
 import { Hint } from "../../../editor/panels/layout/block.tsx";
 import { orNothing } from "../../../editor/panels/use-edit.ts";
 import { Button } from "../../../ui/button.tsx";
@@ -54,7 +54,8 @@ interface RowConditionProps extends Pick<EditorProps, "columns"> {
   onChange: (changes: { condition: string | undefined }) => void;
 }
 
-function RowCondition({ title, columns, value, onChange }: RowConditionProps): ReactNode {
+/** What a condition or a formula about a row can name. */
+function useRowSubjects(columns: EditorProps["columns"]): Record<"cells" | "answers", RuleSubject[]> {
   const fields = useDraft(({ content }) => content.input_schema);
   const cells = ruleSubjects([{ ...rowOf(columns), name: "item" }], [])
     .slice(1)
@@ -66,6 +67,11 @@ function RowCondition({ title, columns, value, onChange }: RowConditionProps): R
     formNames(fields).filter(({ type }) => type !== "file"),
     fields,
   );
+  return { cells, answers };
+}
+
+function RowCondition({ title, columns, value, onChange }: RowConditionProps): ReactNode {
+  const { cells, answers } = useRowSubjects(columns);
   return (
     <fieldset className="flex min-w-0 flex-col gap-1.5">
       <legend className="mb-1.5 font-semibold text-sm">{title}</legend>
@@ -202,6 +208,7 @@ const SIGNS = { "+": "Plus", "-": "Minus", "*": "Times", "/": "Divided by" };
 
 export function ComputeEditor({ stage, columns }: EditorProps): ReactNode {
   const [{ name, formula = "", text, decimals }, change, rename] = useArguments(stage, compute);
+  const { cells, answers } = useRowSubjects(columns);
   const append = (word: string): void => change({ formula: `${formula.trimEnd()} ${word}`.trimStart() });
   return (
     <>
@@ -220,12 +227,11 @@ export function ComputeEditor({ stage, columns }: EditorProps): ReactNode {
       {text === undefined ? (
         <>
           <Labelled label="Formula">
-            <TextInput
-              rows={2}
+            <ExpressionBox
               value={formula}
-              placeholder="item.price * item.quantity"
+              subjects={[...cells, ...answers]}
+              placeholder="round(item.price * item.quantity, 2)"
               onChange={(next) => change({ formula: next })}
-              className="font-mono text-sm [font-variant-ligatures:none]"
             />
             <div className="flex gap-1">
               <Menu
