@@ -1,16 +1,36 @@
 import { isRecord } from "../json.ts";
 import { kindOf } from "../kinds/registry.ts";
-import { conditionReadsClock, conditionReferences, rewriteComparisons, rewriteCondition } from "../language/condition.ts";
+import {
+  conditionReadsClock,
+  conditionReferences,
+  rewriteComparisons,
+  rewriteCondition,
+} from "../language/condition.ts";
 import type { PathRewrite, Reference } from "../language/syntax.ts";
-import { rewriteTemplate, rewriteTemplateComparisons, templateReadsClock, templateReferences } from "../language/template-names.ts";
+import {
+  rewriteTemplate,
+  rewriteTemplateComparisons,
+  templateReadsClock,
+  templateReferences,
+} from "../language/template-names.ts";
 import { memoize } from "../memoize.ts";
 import type { Result } from "../result.ts";
 import type { Field } from "./field.ts";
 import type { Stage } from "./stage.ts";
 
 const LANGUAGES = {
-  template: { references: templateReferences, rewrite: rewriteTemplate, rewriteValues: rewriteTemplateComparisons, readsClock: templateReadsClock },
-  condition: { references: conditionReferences, rewrite: rewriteCondition, rewriteValues: rewriteComparisons, readsClock: conditionReadsClock },
+  template: {
+    references: templateReferences,
+    rewrite: rewriteTemplate,
+    rewriteValues: rewriteTemplateComparisons,
+    readsClock: templateReadsClock,
+  },
+  condition: {
+    references: conditionReferences,
+    rewrite: rewriteCondition,
+    rewriteValues: rewriteComparisons,
+    readsClock: conditionReadsClock,
+  },
 };
 
 interface StageText {

@@ -13,7 +13,10 @@ const scope = { values, textOf: (name: string) => (name === "orders" ? "as CSV" 
 test.each([
   ["{{#each orders}}{{@number}}. {{this.id}}{{#unless @last}}; {{/unless}}{{/each}}", '1. A&1; 2. B"2'],
   ["{{#each orders}}{{round(this.[Net Total] * n, 2)}} {{/each}}", "20.01 6 "],
-  ["{{#each orders as |o|}}{{#each o.lines}}{{o.id}}{{this.sku}}{{@index}} {{else}}{{this.id}}{{/each}}{{/each}}", 'A&1x0 A&1y1 B"2'],
+  [
+    "{{#each orders as |o|}}{{#each o.lines}}{{o.id}}{{this.sku}}{{@index}} {{else}}{{this.id}}{{/each}}{{/each}}",
+    'A&1x0 A&1y1 B"2',
+  ],
   ['{{#each split(tags, ",")}}{{#if !@first}}+{{/if}}{{upper(this)}}{{/each}}', "A+B"],
   ["{{#each none}}x{{else if n > 1}}many{{/each}}{{#each gone}}x{{else}}!{{/each}}", "many!"],
   ['{{default(orders, "none")}} {{default(none, "}}")}} [{{n / 0}}]', "as CSV }} []"],
@@ -79,7 +82,8 @@ test("values of loops and calls are escaped, also where a loop has one item", ()
 });
 
 test("a rename reaches into loops, and an item's name gives way to it", () => {
-  const source = "{{#each orders as |o|}}{{ o.id }}{{trim(this.id)}}{{n}}{{#each o.lines}}{{this.sku}}{{/each}}{{/each}}";
+  const source =
+    "{{#each orders as |o|}}{{ o.id }}{{trim(this.id)}}{{n}}{{#each o.lines}}{{this.sku}}{{/each}}{{/each}}";
   const renaming = (from: string, to: string): string =>
     rewriteTemplate(source, (path) => (path.includes(from) ? path.with(path.indexOf(from), to) : undefined));
   expect(renaming("orders", "sales")).toBe(source.replace("orders", "sales"));

@@ -1,8 +1,8 @@
 import jsep from "jsep";
+import { didYouMean, nearestName } from "../app/nearest-name.ts";
 import { parseJsonText } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import type { Result } from "../result.ts";
-import { didYouMean, nearestName } from "../app/nearest-name.ts";
 import { FUNCTIONS } from "./functions/registry.ts";
 import { type LanguageFunction, signatureOf } from "./functions/signature.ts";
 import { OPERATORS, OperandFault } from "./operators.ts";
@@ -49,7 +49,8 @@ interface InTemplate {
 /** Throws a `SyntaxProblem` where it has advice, and otherwise whatever jsep does. */
 export function parseExpression(source: string, template?: InTemplate): Condition {
   const most = LIMITS.conditionCharacters;
-  if (source.length > most) throw new SyntaxProblem(`${template ? "A tag" : "A condition"} holds up to ${most} characters.`);
+  if (source.length > most)
+    throw new SyntaxProblem(`${template ? "A tag" : "A condition"} holds up to ${most} characters.`);
   const text = template ? mask(source).replace(QUOTED_OR_OWN, maskOwn) : mask(source);
   return read(jsep(text), { source, text, offset: 0, template });
 }
@@ -122,7 +123,8 @@ function readMember(node: jsep.MemberExpression, cursor: Cursor): Condition {
   const call = read(node.object, cursor);
   const member = readKey(node, cursor);
   const returns = call.kind === "call" ? call.function.returns : undefined;
-  const fits = member === "length" ? returns === "list" || returns === "text" : returns === "list" && /^\d+$/.test(member);
+  const fits =
+    member === "length" ? returns === "list" || returns === "text" : returns === "list" && /^\d+$/.test(member);
   if (call.kind !== "call" || !fits) {
     throw new SyntaxProblem(`That result has no \`${member}\`. A list has [0], [1]… and a list or a text has .length.`);
   }

@@ -37,6 +37,12 @@ export function parseTemplate(source: string): Result<TemplatePart[]> {
   }, UNREADABLE);
 }
 
+/** None of a template that does not parse. */
+export function readableParts(source: string): TemplatePart[] {
+  const parts = parseTemplate(source);
+  return parts.ok ? parts.value : [];
+}
+
 interface Tag {
   text: string;
   start: number;

@@ -10,7 +10,7 @@ import {
   type ValueRewrite,
 } from "./condition.ts";
 import type { Condition } from "./parse-condition.ts";
-import { ALIAS_NAME, type Block, isCalled, parseTemplate, type TemplatePart } from "./parse-template.ts";
+import { ALIAS_NAME, type Block, isCalled, parseTemplate, readableParts, type TemplatePart } from "./parse-template.ts";
 import type { PathRewrite, Reference } from "./syntax.ts";
 
 /** A tag, and the loops around it from the outermost. */
@@ -30,7 +30,7 @@ function placesIn(parts: TemplatePart[], loops: Block[] = []): Place[] {
 
 /** None in a template that does not parse. */
 export function tagsOf(source: string): Place[] {
-  return placesIn(parseTemplate(source).value ?? []);
+  return placesIn(readableParts(source));
 }
 
 function expressionsOf(source: string): Condition[] {
@@ -96,7 +96,9 @@ export function rewriteTemplate(source: string, rewrite: PathRewrite): string {
     const path = local ? withinItem(local.written, next, loops[local.depth], aliases) : next;
     if (path) edits.push({ ...reference, text: local ? writeItemPath(path, isOperand) : writePath(path, isOperand) });
   }
-  return edits.sort(byStart).reduceRight((all, { start, end, text }) => all.slice(0, start) + text + all.slice(end), source);
+  return edits
+    .sort(byStart)
+    .reduceRight((all, { start, end, text }) => all.slice(0, start) + text + all.slice(end), source);
 }
 
 /** Of a path through a loop's item, only what follows the item is written. Nothing where that stays as it is. */

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { renderTemplate, renderValue, rewriteTemplate, templateReferences, writeTemplatePath } from "./template.ts";
+import { renderTemplate, renderValue, rewriteTemplate, templateReferences } from "./template.ts";
+import { writeTemplatePath } from "./template-names.ts";
 
 const values = { name: "Alder", count: 0, tags: ["a", "b"], none: [], item: { "Order No": 7 }, elsewhere: "Cork" };
 const scope = { values };

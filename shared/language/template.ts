@@ -5,11 +5,11 @@ import { quote } from "../table/issue-list.ts";
 import { writeConditionPath } from "./condition.ts";
 import { evaluate, nameBehind, resultAndSource } from "./evaluate.ts";
 import { hasNoValue, OperandFault } from "./operators.ts";
-import { type Block, parseTemplate, type TemplatePart } from "./parse-template.ts";
+import { type Block, parseTemplate, readableParts, type TemplatePart } from "./parse-template.ts";
 import { parsed } from "./syntax.ts";
 import { isTruthy, type Loops, lookUp, type Scope, type Turn, valueAsText } from "./values.ts";
 
-export { rewriteTemplate, templateReferences, writeTemplatePath } from "./template-names.ts";
+export { rewriteTemplate, templateReferences } from "./template-names.ts";
 
 /** A function was given what it cannot use, or a limit was passed. It fails the stage, unless the caller has a better way. */
 export class TemplateFailure extends StageFailure {
@@ -77,12 +77,12 @@ export function renderValue(json: Json, scope: Scope): unknown {
 
 /** Whether a template is one name, call or sum and nothing else, so that it keeps the value's type. */
 export function isSoleValue(source: string): boolean {
-  return soleIn(parseTemplate(source).value ?? []) !== undefined;
+  return soleIn(readableParts(source)) !== undefined;
 }
 
 /** The path of a template that is one name and nothing else. */
 export function soleReference(source: string): string[] | undefined {
-  const expression = soleIn(parseTemplate(source).value ?? [])?.expression;
+  const expression = soleIn(readableParts(source))?.expression;
   return expression?.kind === "name" ? expression.reference.path : undefined;
 }
 
@@ -157,9 +157,9 @@ class Unfolding implements Loops {
 
   #repeat({ expression, body, otherwise }: Block, scope: Scope): void {
     const operand = resultAndSource(expression, scope);
-    const { value: list } = operand;
-    if (hasNoValue(operand)) return this.#unfold(otherwise, scope);
+    const list = hasNoValue(operand) ? [] : operand.value;
     if (!Array.isArray(list)) throw new OperandFault(operand, `expected a list, got ${quote(valueAsText(list))}`);
+    if (list.length === 0) this.#unfold(otherwise, scope);
     const turn = { list, index: 0 };
     const within = { ...scope, loops: this };
     this.turns.push(turn);

@@ -160,7 +160,8 @@ export class RequestTemplate {
       return this.#fill(token, (filling) => {
         const value = filling.value();
         // In [{{tags}}], the brackets are those of the list.
-        const isSpread = token.startsWith("[") && !filling.isRepeated && Array.isArray(value) && !value.some(Array.isArray);
+        const isSpread =
+          token.startsWith("[") && !filling.isRepeated && Array.isArray(value) && !value.some(Array.isArray);
         return isSpread ? stringifyJson(value).slice(1, -1) : jsonValueOf(filling);
       });
     });

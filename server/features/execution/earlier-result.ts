@@ -35,7 +35,8 @@ export class CheckedStage {
     this.#occasionKey = fingerprint([key, check.compared_with ?? check.check_run_id]);
     const tools = skillsUsedBy(stageRun.definition, stageRun.stage, skills).flatMap((skill) => skill.tools);
     // What it called after an earlier start is not seen here.
-    this.#hasReadOutside = readsClock(stageRun.stage) || (!stageRun.isFirstStart && tools.some(({ isPure }) => !isPure));
+    this.#hasReadOutside =
+      readsClock(stageRun.stage) || (!stageRun.isFirstStart && tools.some(({ isPure }) => !isPure));
     const watched = (tool: Tool): Tool => ({
       ...tool,
       call: (made) => {

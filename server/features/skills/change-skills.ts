@@ -287,7 +287,8 @@ function* requestIssues(tool: ToolOfKind<"http">, at: string, secretNames: strin
     const references = templateReferences(value);
     if (!references.ok) yield* references.issues.map(({ message }) => ({ path, message }));
     // A call that is made again after a crash must send what it sent before.
-    if (templateReadsClock(value)) yield { path, message: "A tool cannot read the clock. Give it the date as an argument." };
+    if (templateReadsClock(value))
+      yield { path, message: "A tool cannot read the clock. Give it the date as an argument." };
     for (const { path: names, isOperand } of references.ok ? references.value : []) {
       const [name = "", secret = ""] = names;
       if (name === "secrets" && isOperand) {

@@ -252,7 +252,10 @@ async function fillTemplate(
     url: pageOf(grant.origin, run),
   };
   try {
-    return renderValue(body, { values: { run: facts, input, stages, links }, now: (run.ended_at ?? grant.from).getTime() });
+    return renderValue(body, {
+      values: { run: facts, input, stages, links },
+      now: (run.ended_at ?? grant.from).getTime(),
+    });
   } catch (failure) {
     throw failure instanceof TemplateFailure ? new Refusal("invalid", failure.message) : failure;
   }

@@ -57,7 +57,9 @@ async function writeResult({ tool, args, tables, names, now, fit, output }: Tabl
   const operation = findDataTool(tool)?.operation;
   const [input, ...others] = tables.map(({ path, ...table }) => ({ ...tableIn(path), ...table }));
   if (!operation || !input) throw new Error(`${tool} is not a tool for these tables.`);
-  const made = atOnce(operation.stream(operation.arguments.parse(args), input, { others, scope: { ...scopeOf(names), now } }));
+  const made = atOnce(
+    operation.stream(operation.arguments.parse(args), input, { others, scope: { ...scopeOf(names), now } }),
+  );
   let rows = 0;
   function* kept(): Generator<string[]> {
     for (const row of made.rows) {

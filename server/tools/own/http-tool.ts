@@ -1,5 +1,11 @@
 import { type JsonObject, jsonValue, parseJsonText } from "../../../shared/json.ts";
-import { isSoleValue, percentEncode, renderTemplate, renderValue, TemplateFailure } from "../../../shared/language/template.ts";
+import {
+  isSoleValue,
+  percentEncode,
+  renderTemplate,
+  renderValue,
+  TemplateFailure,
+} from "../../../shared/language/template.ts";
 import { type Scope, valueAsText } from "../../../shared/language/values.ts";
 import { ok, type Result, refused } from "../../../shared/result.ts";
 import { BODY_TYPES, bodyFormatOf } from "../../../shared/skills/body-format.ts";
@@ -97,7 +103,9 @@ async function sendRequest(
 function filled(fields: Pair[], scope: Scope): Result<FormField[]> {
   function read({ name, value: template }: Pair): unknown {
     if (/^(?:true|false|0|-?[1-9]\d{0,14})$/.test(template)) return parseJsonText(template);
-    return isSoleValue(template) ? renderValue(template, scope) : new RequestTemplate(template, fillingsIn(scope)).asValue(name);
+    return isSoleValue(template)
+      ? renderValue(template, scope)
+      : new RequestTemplate(template, fillingsIn(scope)).asValue(name);
   }
   try {
     return ok(

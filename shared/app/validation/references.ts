@@ -38,7 +38,9 @@ export function* referenceFindings(definition: AppDefinition, stage: Stage): Ite
       );
     } else if (text.references.value.length > 0) {
       const names = namesInScope(definition, stage, text.key);
-      const paths = new Map(text.references.value.filter(({ local }) => !local).map(({ path }) => [JSON.stringify(path), path]));
+      const paths = new Map(
+        text.references.value.filter(({ local }) => !local).map(({ path }) => [JSON.stringify(path), path]),
+      );
       for (const path of paths.values()) yield* useFindings({ definition, stage, text, path }, names);
       const isTemplate = text.language === "template";
       if (isTemplate) yield* loopFindings({ definition, stage, text }, names);
@@ -55,7 +57,11 @@ function* useFindings(written: Use, names: ScopeName[]): Iterable<Finding> {
   const port = source && portCarrying(definition, stage.artifact_inputs, source.from);
   const use = port ? { ...written, path: [port.id, ...source.rest] } : written;
   const unknown = findUnknownName(names, use.path);
-  if (unknown) return yield bareMember(use, names, written.path) ?? unwiredSource(use) ?? misplacedName(use, unknown.index) ?? unknownName(use, unknown);
+  if (unknown)
+    return yield bareMember(use, names, written.path) ??
+      unwiredSource(use) ??
+      misplacedName(use, unknown.index) ??
+      unknownName(use, unknown);
   const from = source?.from ?? `${FORM}.${use.path[0]}`;
   const isFile = parseFrom(from).owner === FORM && sourceType(definition, from);
   if (isFile && text.language === "template" && !portCarrying(definition, stage.artifact_inputs, from)) {

@@ -98,7 +98,8 @@ function handsOn(stage: Stage, field: Field): boolean {
   const isCall = childAppOf(stage) || (toolCallOf(stage) && !dataToolOf(stage));
   return textsOf(stage).some(({ language, source }) =>
     language === "template"
-      ? (isCall && namesField(soleReference(source) ?? [], field)) || namesComparedInTemplate(source).some((path) => namesField(path, field))
+      ? (isCall && namesField(soleReference(source) ?? [], field)) ||
+        namesComparedInTemplate(source).some((path) => namesField(path, field))
       : namesCompared(source).some((path) => namesField(path, field)),
   );
 }

@@ -39,7 +39,8 @@ export function isZone(name: string): boolean {
 }
 
 function offsetAt(zone: string, instant: number): number {
-  const [, sign, hours = 0, minutes = 0] = /GMT([+\u2212-])(\d\d):(\d\d)/.exec(offsetFormat(zone).format(instant)) ?? [];
+  const [, sign, hours = 0, minutes = 0] =
+    /GMT([+\u2212-])(\d\d):(\d\d)/.exec(offsetFormat(zone).format(instant)) ?? [];
   const size = (Number(hours) * 60 + Number(minutes)) * MINUTE;
   return sign === "+" ? size : 0 - size;
 }

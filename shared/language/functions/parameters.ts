@@ -124,7 +124,10 @@ export const LANGUAGE: Parameter<string> = {
   },
 };
 
-function format<Format extends object>(compile: (pattern: string) => Format | string, choices: string[]): Parameter<Format> {
+function format<Format extends object>(
+  compile: (pattern: string) => Format | string,
+  choices: string[],
+): Parameter<Format> {
   return {
     name: "format",
     choices: () => choices,
@@ -147,4 +150,11 @@ export const DATE_FORMAT = format<DateFormat>(dateFormat, [
   "h:mm A",
 ]);
 
-export const NUMBER_FORMAT = format<NumberFormat>(numberFormat, ["#,##0", "#,##0.00", "$#,##0.00", "0.##", "0%", "0.0%"]);
+export const NUMBER_FORMAT = format<NumberFormat>(numberFormat, [
+  "#,##0",
+  "#,##0.00",
+  "$#,##0.00",
+  "0.##",
+  "0%",
+  "0.0%",
+]);

@@ -51,7 +51,12 @@ function countIn(whole: string, part: string): number {
   return count;
 }
 
-function ofText(name: string, description: string, example: string, change: (text: string) => string): LanguageFunction {
+function ofText(
+  name: string,
+  description: string,
+  example: string,
+  change: (text: string) => string,
+): LanguageFunction {
   return {
     name,
     parameters: [TEXT],

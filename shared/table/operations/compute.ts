@@ -14,7 +14,10 @@ export const decimalsSchema = z.int().min(0).max(12).optional().describe("Rounds
 
 const schema = z.strictObject({
   name: z.string().default("").describe("The new column. One of that name is replaced."),
-  formula: z.string().optional().describe("Arithmetic, a function or a test. The row is `item`: item.price * item.quantity."),
+  formula: z
+    .string()
+    .optional()
+    .describe("Arithmetic, a function or a test. The row is `item`: item.price * item.quantity."),
   text: z.string().optional().describe("In place of a formula: {{item.city}}, {{item.country}}."),
   decimals: decimalsSchema,
 });
@@ -34,7 +37,9 @@ export const compute: Operation<Arguments> = {
   },
   *stream(args, input, { scope }): Steps<RowStream> {
     const cellFor =
-      args.text === undefined ? yield* formulaCells(args, input, scope) : yield* templateForRows(args.text, input, scope);
+      args.text === undefined
+        ? yield* formulaCells(args, input, scope)
+        : yield* templateForRows(args.text, input, scope);
     const columns = input.columns.includes(args.name) ? input.columns : [...input.columns, args.name];
     const at = columns.indexOf(args.name);
     const count = sizeLimit("Put less into each cell, or filter the rows first.");

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { renderTemplate, templateReferences } from "../../language/template.ts";
+import { renderTemplate, TemplateFailure, templateReferences } from "../../language/template.ts";
 import type { Scope } from "../../language/values.ts";
 import { quote } from "../issue-list.ts";
 import { mapLazily, type Steps } from "../steps.ts";
@@ -41,11 +41,19 @@ export const first: Operation<z.output<typeof schema>> = {
 };
 
 function countIn(template: string, scope: Scope): number {
-  const text = templateReferences(template).ok ? renderTemplate(template, scope).trim() : template;
+  const text = templateReferences(template).ok ? filledIn(template, scope) : template;
   if (WHOLE.test(text)) return Number(text);
   throw new TableFault(
     `The number of rows must be a whole number, but ${template} is ${text ? quote(text) : "empty"}.`,
   );
+}
+
+function filledIn(template: string, scope: Scope): string {
+  try {
+    return renderTemplate(template, scope).trim();
+  } catch (error) {
+    throw error instanceof TemplateFailure ? new TableFault(error.message) : error;
+  }
 }
 
 /** The rest of the table is never read. */

@@ -29,7 +29,9 @@ export const flag: Operation<z.output<typeof schema>> = {
     const count = sizeLimit("Shorten the reason.");
     const rows = mapLazily(input.rows, (row, index) => {
       // An empty flag would say that the row is fine.
-      const added = isTruthy(holds(row, index)) ? reasonFor(row, index).trim() || condition.replaceAll("item.", "") : "";
+      const added = isTruthy(holds(row, index))
+        ? reasonFor(row, index).trim() || condition.replaceAll("item.", "")
+        : "";
       count(added.length);
       return row.toSpliced(at, 1, [row[at], added].filter(Boolean).join("; "));
     });

@@ -46,7 +46,12 @@ function requireColumns(references: Result<Reference[]>, table: TypedRows): Refe
 }
 
 /** The row is `item`. The other names are copied as descriptors, so that a port is converted only if it is named. */
-function forRows<Value>(evaluate: (scope: Scope) => Value, source: string, table: TypedRows, scope: Scope): OfRow<Value> {
+function forRows<Value>(
+  evaluate: (scope: Scope) => Value,
+  source: string,
+  table: TypedRows,
+  scope: Scope,
+): OfRow<Value> {
   const toRecord = recordReader(table.columns, table.declared);
   const values: Scope["values"] = Object.defineProperties(
     {},

@@ -1,5 +1,3 @@
-import { FUNCTIONS } from "../../../../shared/language/functions/registry.ts";
-import { signatureOf } from "../../../../shared/language/functions/signature.ts";
 import { z } from "zod";
 import type { Capabilities, SkillDescription, ToolDescription } from "../../../../shared/app/capabilities.ts";
 import { connectListSchema } from "../../../../shared/app/connect-ref.ts";
@@ -8,6 +6,8 @@ import { definitionSchema } from "../../../../shared/app/definition.ts";
 import { fieldSchema } from "../../../../shared/app/field.ts";
 import { stageSchema } from "../../../../shared/kinds/registry.ts";
 import { findDataTool } from "../../../../shared/kinds/tool/data-tools.ts";
+import { FUNCTIONS } from "../../../../shared/language/functions/registry.ts";
+import { signatureOf as signatureOfFunction } from "../../../../shared/language/functions/signature.ts";
 import { notationOf, unionNotation } from "../../../agent/index.ts";
 
 export const DATA_RULE =
@@ -35,7 +35,7 @@ export const EXAMPLE_APP = {
 const MEANING = `- Ids are snake_case. stage_type is "agent" when left out. timeout_ms is 180000 when left out.
 - Leave artifact_inputs out, and a stage takes the artifacts of the stage before it; the first takes the file fields. Else "from" is "stage_id.artifact_id" or "input.field_id".
 - goal, human_message and arguments are templates: {{field_id}}, {{artifact_id}}, {{#if field_id}}…{{/if}}, and {{item.column}} under for_each, whose "over" is an input's id. run_if and show_if are conditions: score >= 7 && tone != "sales".
-- A template goes over a table or a list with {{#each rows}}{{this.column}}{{/each}}. Templates, conditions and formulas call these functions and no others, as in {{format_date(add(today(), 3, "days"), "D MMMM YYYY")}} or {{format_number(total, "#,##0.00")}}: ${[...FUNCTIONS.values()].map(signatureOf).join(", ")}.
+- A template goes over a table or a list with {{#each rows}}{{this.column}}{{/each}}. Templates, conditions and formulas call these functions and no others, as in {{format_date(add(today(), 3, "days"), "D MMMM YYYY")}} or {{format_number(total, "#,##0.00")}}: ${[...FUNCTIONS.values()].map(signatureOfFunction).join(", ")}.
 - Count, sum, filter, sort, split, append, pivot and join with a "tool" stage and a table_ tool, never with a model. It works on its csv input: leave out the artifact's columns.
 - Reshape data with a "tool" stage too, not a script: table_from_json with "rows": "{{reply.body.items}}" and table_from_page (csv artifacts), json_object and xml_to_json (json artifacts). The last and the page tool read their input: leave out "xml" and "page", and name the XML elements that repeat in "lists".
 - For many documents, give a file field "multiple": true and "format": "markdown", and a stage for_each over it with on_error "skip". keep_columns (of a file: source_file) are copied into the result rows, so do not declare them. For hundreds of rows set batch_size, such as 25; {{item}} is then the batch.
