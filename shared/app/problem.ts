@@ -34,7 +34,8 @@ export type Fix =
   | { kind: "replace_value"; stage?: string; field?: string; path: string[]; from: string; to: string }
   | { kind: "replace_in_script"; stage: string; group: ScriptGroup; from: string; to: string }
   | { kind: "remove_need"; stage: string; port: string; column: string }
-  | { kind: "replace_name"; stage: string; from: string; to: string }
+  /** `written` is how `to` reads where it stands, if not the same: `this.email` for `leads.0.email`. */
+  | { kind: "replace_name"; stage: string; from: string; to: string; written?: string }
   /** For a template that cannot be read: `tag` is the text to replace, braces included, and `to` is a name. */
   | { kind: "replace_tag"; stage: string; tag: string; to: string }
   | { kind: "add_skill"; stage: string; skill: string }

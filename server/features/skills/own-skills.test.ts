@@ -115,6 +115,8 @@ describe("a skill of requests and scripts", async () => {
     [{ url: "https://{{id}}.example.com/" }, "Write out the start"],
     [{ url: `${outside.url}/{{nothing}}` }, "no argument “nothing”"],
     [{ url: `${outside.url}/{{secrets.other}}` }, "no secret “other”"],
+    [{ url: `${outside.url}/{{upper(secrets.key)}}` }, "as it is"],
+    [{ url: `${outside.url}/{{today()}}` }, "cannot read the clock"],
     [{ name: "web_search" }, "The skill web-search already has"],
     [{ name: "ask_user" }, "Every agent already has"],
     [{ url: "https://elsewhere.example.com/" }, "enter the secret “key” again"],

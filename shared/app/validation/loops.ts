@@ -87,11 +87,12 @@ function unknownMember(template: Template, names: readonly ScopeName[], referenc
   const [owner, name = ""] = [written.slice(0, at), written[at]];
   const known = unknown.known.map((member) => member.name);
   const nearest = nearestName(name, known);
+  const meant = nearest && [...owner, nearest].join(".");
   const before = reference.path.slice(0, at - written.length).join(".");
   const origin = port && unknown.known[0]?.kind === "column" ? lineageOf(definition, port.from).origin : undefined;
   const fix: Fix | undefined = nearest
-    ? { kind: "replace_name", stage: stage.uid, from: `${before}.${name}`, to: `${before}.${nearest}` }
+    ? { kind: "replace_name", stage: stage.uid, from: `${before}.${name}`, to: `${before}.${nearest}`, written: meant }
     : origin && addColumnFix(definition, origin, { name });
-  const hint = didYouMean(nearest && [...owner, nearest].join("."));
+  const hint = didYouMean(meant);
   return error("unknown_name", text.path, `${opening}, but \`${owner.join(".")}\` has no \`${name}\`.${hint}`, { fix });
 }

@@ -70,6 +70,7 @@ export function fixLabel(fix: Fix): string {
     case "replace_column":
     case "replace_in_script":
     case "replace_name":
+      return `Use ${fix.written ?? fix.to}`;
     case "replace_tag":
       return `Use ${fix.to}`;
     case "add_skill":
