@@ -9,7 +9,7 @@ import { type Block, parseTemplate, readableParts, type TemplatePart } from "./p
 import { parsed } from "./syntax.ts";
 import { isTruthy, type Loops, lookUp, type Scope, type Turn, valueAsText } from "./values.ts";
 
-export { rewriteTemplate, templateReferences } from "./template-names.ts";
+export { rewriteTemplate, templateReferences, writeTemplatePath } from "./template-names.ts";
 
 /** A function was given what it cannot use, or a limit was passed. It fails the stage, unless the caller has a better way. */
 export class TemplateFailure extends StageFailure {

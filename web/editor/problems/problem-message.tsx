@@ -69,10 +69,10 @@ export function fixLabel(fix: Fix): string {
       return `Use “${fix.to}”`;
     case "replace_column":
     case "replace_in_script":
-    case "replace_name":
-      return `Use ${fix.written ?? fix.to}`;
     case "replace_tag":
       return `Use ${fix.to}`;
+    case "replace_name":
+      return `Use ${fix.written ?? fix.to}`;
     case "add_skill":
       return `Add ${fix.skill}`;
     case "make_field_optional":

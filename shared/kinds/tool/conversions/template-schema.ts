@@ -4,7 +4,7 @@ import { propertiesOf, stringsIn, typesOf } from "../../../app/fit.ts";
 import { isBatched } from "../../../app/loop-items.ts";
 import { FORM } from "../../../app/stage.ts";
 import { isExactNumber, isRecord, type Json, type JsonObject, own } from "../../../json.ts";
-import { soleReference } from "../../../language/template.ts";
+import { isSoleValue, soleReference } from "../../../language/template.ts";
 import type { Surroundings } from "./conversion.ts";
 
 /** What is known of a value before a run. The schema is empty where nothing is. */
@@ -16,8 +16,6 @@ interface Known {
 
 const UNKNOWN: Known = { schema: {}, isSure: false };
 const TEXT: JsonObject = { type: "string" };
-/** Such a template keeps the type of whatever is between its braces. */
-const ONE_TAG = /^\{\{(?:(?!\}\}).)*\}\}$/s;
 
 /** The JSON Schema of what `renderValue` makes of a template, or of named values and lists of them. */
 export function templateSchema(template: Json, around: Surroundings): JsonObject {
@@ -60,7 +58,7 @@ function knownOf(template: Json, around: Surroundings): Known {
   if (typeof template === "string") {
     const path = soleReference(template);
     if (path) return knownAt(path, around);
-    return ONE_TAG.test(template) ? UNKNOWN : { schema: TEXT, isSure: true };
+    return isSoleValue(template) ? UNKNOWN : { schema: TEXT, isSure: true };
   }
   if (Array.isArray(template)) {
     const elements = template.map((element) => knownOf(element, around));
