@@ -32,6 +32,7 @@ import * as chatEdits from "./032-chat-edits.ts";
 import * as modelAbilities from "./033-model-abilities.ts";
 import * as cachedInputPrice from "./034-cached-input-price.ts";
 import * as kernel from "./035-kernel.ts";
+import * as flow from "./036-flow.ts";
 
 /** They run in the order of their names. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -68,4 +69,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "033-model-abilities": modelAbilities,
   "034-cached-input-price": cachedInputPrice,
   "035-kernel": kernel,
+  "036-flow": flow,
 };

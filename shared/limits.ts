@@ -19,6 +19,13 @@ export const LIMITS = {
   exampleName: 200,
   portsInAStage: 1000,
   artifactsInAStage: 100,
+  sourcesOfAPort: 100,
+  routesInAStage: 100,
+  rounds: 1000,
+  /** Of loops and groups within one another. */
+  nesting: 5,
+  waitDays: 730,
+  callbackBytes: 1024 * 1024,
   definitionBytes: 5 * 1024 * 1024,
   definitionDepth: 64,
   /** Of a JSON artifact. A few times this could not be written. */

@@ -2,7 +2,7 @@ import { type RawBuilder, sql } from "kysely";
 import { stringifyJson } from "../../shared/json.ts";
 import type { Wait } from "../../shared/run/decide.ts";
 import type { RunEvent, RunEventBody } from "../../shared/run/events.ts";
-import { type Path, parsePath, pathOf, WHOLE_STAGE } from "../../shared/run/path.ts";
+import { isStageId, type Path, parsePath, pathIn, pathOf, WHOLE_STAGE } from "../../shared/run/path.ts";
 import type { Usage } from "../../shared/run/usage.ts";
 import { putSmallBlobs, type SmallBlob } from "../platform/blobs/index.ts";
 import { type Database, type Db, storableJson } from "../platform/db/index.ts";
@@ -165,12 +165,16 @@ function part<Row>(
   };
 }
 
+// biome-ignore format: a list of names
+const STAGE_COLUMNS = [
+  "status", "produced", "wake_at", "rate_limits", "starts", "deaths", "pinned", "reuse_key", "uses", "goal_expanded",
+  "response", "facts", "items", "usage", "error", "duration_ms", "started_at", "claimed_at",
+];
+
 // biome-ignore format: lists of names
 const COLUMNS = {
-  run_stages: [
-    "status", "produced", "wake_at", "rate_limits", "starts", "deaths", "pinned", "reuse_key", "uses", "goal_expanded",
-    "response", "items", "usage", "error", "duration_ms", "started_at", "claimed_at",
-  ],
+  run_stages: STAGE_COLUMNS,
+  run_frame_stages: STAGE_COLUMNS,
   run_units: ["status", "attempt", "spent_ms", "key_root", "fingerprint", "label", "error"],
   waits: ["subjects", "wake_at", "keeps_place", "in_doubt"],
   artifacts: [
@@ -196,8 +200,12 @@ const PARTS = [
     )`,
   ),
   part(
-    ({ stages }) => [...stages],
+    ({ stages }) => [...stages].filter(({ stage_id }) => isStageId(stage_id)),
     (stages) => upsert("run_stages", "run_id, stage_id", stages),
+  ),
+  part(
+    ({ stages }) => [...stages].filter(({ stage_id }) => !isStageId(stage_id)),
+    (stages) => upsert("run_frame_stages", "run_id, stage_id", stages),
   ),
   part(
     ({ units }) => [...units.values()],
@@ -291,7 +299,7 @@ function recordsOf(table: string, rows: unknown[]): RawBuilder<unknown> {
   return sql`json_populate_recordset(null::${sql.raw(table)}, ${json}) where run_id = any(array(select id from held))`;
 }
 
-function upsert(table: "run_stages" | "run_units" | "waits", key: string, rows: unknown[]): RawBuilder<unknown> {
+function upsert(table: Exclude<keyof typeof COLUMNS, "artifacts">, key: string, rows: unknown[]): RawBuilder<unknown> {
   const set = COLUMNS[table].map((column) => `${column} = excluded.${column}`).join();
   return sql`${sql.raw(`new_${table}`)} as (
     insert into ${sql.raw(table)} select * from ${recordsOf(table, rows)}
@@ -312,16 +320,16 @@ export function isDelta(event: RunEventBody): event is DeltaEvent {
   return event.type === "trace" && event.kind === "delta";
 }
 
-export function pathOfTrace({ stage_id, item }: TraceEvent): Path {
-  return pathOf(stage_id, item ?? WHOLE_STAGE);
+export function pathOfTrace({ iteration, stage_id, item }: TraceEvent): Path {
+  return pathOf(pathIn(iteration, stage_id), item ?? WHOLE_STAGE);
 }
 
 /** As `run_events.delta_of` has it. */
 function deltaLabel(path: Path): string {
-  const { stageId, item } = parsePath(path);
-  return `${stageId}:${toItem(item) ?? ""}`;
+  const { stagePath, item } = parsePath(path);
+  return `${stagePath}:${toItem(item) ?? ""}`;
 }
 
 function isSearchable(event: RunEventBody): boolean {
-  return event.type === "artifact" || (event.type === "status" && event.status === "pending");
+  return (event.type === "artifact" && !event.iteration) || (event.type === "status" && event.status === "pending");
 }

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { splitPath } from "../../shared/run/path.ts";
 import type { Gate } from "../../shared/run/run.ts";
 import { type Db, inTransaction, storableText, sweep } from "../platform/db/index.ts";
 import { stoppedAt } from "./effects/effect-gates.ts";
@@ -54,8 +55,9 @@ export function closeGates(
     await appendEvents(trx, runId, gates.map(gateEvent));
     if (first.kind === "unknown_outcome" && status === "rejected") {
       // At once, since the stage's other items and the run's other stages may be sending.
-      const error = toRunError(stoppedAt(first.call?.tool ?? "a tool"), first.stage_id);
-      await endRun(trx, hooks, runId, { status: "failed", error, failing: first.stage_id });
+      const failing = splitPath(first.stage_id).id;
+      const error = toRunError(stoppedAt(first.call?.tool ?? "a tool"), failing);
+      await endRun(trx, hooks, runId, { status: "failed", error, failing });
     } else {
       await signal(
         trx,
@@ -99,6 +101,6 @@ export async function expireGates(db: Db, hooks: RunHooks): Promise<void> {
   await sweep(gates, ({ id, run_id }) => closeGates(db, hooks, run_id, [{ id }], { status: "expired" }));
 }
 
-async function lockRun(trx: Db, runId: string): Promise<void> {
+export async function lockRun(trx: Db, runId: string): Promise<void> {
   await trx.selectFrom("leases").select("id").where("id", "=", runId).forNoKeyUpdate().execute();
 }

@@ -1,9 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
+import { type RawBuilder, sql } from "kysely";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { graphOf } from "../../shared/app/graph.ts";
 import { childAppOf } from "../../shared/kinds/registry.ts";
 import type { RunEventBody } from "../../shared/run/events.ts";
-import { hasEnded, type RunStatus } from "../../shared/run/run.ts";
+import { isFrameId, isStageId, type Path, splitPath } from "../../shared/run/path.ts";
+import { isSettled } from "../../shared/run/plan.ts";
+import { hasEnded, type RunStatus, type StageStatus } from "../../shared/run/run.ts";
 import type { RunError } from "../../shared/run/run-error.ts";
 import { addUsage, NO_USAGE, type Usage } from "../../shared/run/usage.ts";
 import { type Db, inTransaction } from "../platform/db/index.ts";
@@ -12,7 +15,7 @@ import type { Feature } from "../platform/rpc/index.ts";
 import { Changes, storeChanges } from "./changes.ts";
 import { cancelGates } from "./gates.ts";
 import { revokeLease } from "./lease.ts";
-import { runDuration, workedMs } from "./rows.ts";
+import { leftOutBy, liesUnder, runDuration, toStageLog, workedMs } from "./rows.ts";
 import { loadRun, RunRecord } from "./run-record.ts";
 import { loadSignals, signal } from "./signals.ts";
 import { leftOutByChildren } from "./stages/failed-items.ts";
@@ -76,10 +79,7 @@ export function endRun(db: Db, hooks: RunHooks, id: string, end: RunEnd): Promis
 export function recordEnd(record: RunRecord, { features }: RunHooks, end: RunEnd, leftOutBelow: number): void {
   const { run, changes } = record;
   const { status, error = null } = end;
-  const left_out = passedStages(record, status).reduce(
-    (sum, { items }) => sum + (items ? items.total - items.completed : 0),
-    leftOutBelow,
-  );
+  const left_out = passedStages(record, status).reduce((sum, row) => sum + leftOutBy(row), leftOutBelow);
   for (const path of record.waits.keys()) record.apply({ type: "wait", path });
   for (const subject of record.signals) record.apply({ type: "signal", subject, isKept: false });
   record.updateRun({ status, error, left_out, ended_at: new Date() });
@@ -90,12 +90,31 @@ export function recordEnd(record: RunRecord, { features }: RunHooks, end: RunEnd
   });
 }
 
-/** Cancels the child runs of one stage, or of all. */
-export async function cancelChildren(trx: Db, hooks: RunHooks, runId: string, stageId?: string): Promise<void> {
-  const active = trx.selectFrom("runs").select("id").where("parent_run_id", "=", runId).where("ended_at", "is", null);
-  const children = await (stageId === undefined ? active : active.where("parent_stage_id", "=", stageId)).execute();
+/** Cancels the gates, the child runs and the stages of iterations under a path, or all. Returns the events that say so. */
+export async function withdraw(trx: Db, hooks: RunHooks, runId: string, under?: Path): Promise<RunEventBody[]> {
+  const isUnder = (column: string): RawBuilder<boolean> => (under === undefined ? sql`true` : liesUnder(column, under));
+  const gates = await cancelGates(trx, runId, under);
+  const children = await trx
+    .selectFrom("runs")
+    .select("id")
+    .where((eb) => eb.and({ parent_run_id: runId, ended_at: null }))
+    .where(isUnder("parent_stage_id"))
+    .execute();
   for (const child of children) await endRun(trx, hooks, child.id, { status: "cancelled" });
+  const stages = await trx
+    .updateTable("run_frame_stages")
+    .set({ status: "cancelled" })
+    .where("run_id", "=", runId)
+    .where(isUnder("stage_id"))
+    .where("status", "in", UNDER_WAY)
+    .where("started_at", "is not", null)
+    .returningAll()
+    .execute();
+  const logs = stages.filter(({ stage_id }) => !isFrameId(splitPath(stage_id).id)).map(toStageLog);
+  return [...gates, ...logs.map((log): RunEventBody => ({ type: "stage_log", ...log }))];
 }
+
+const UNDER_WAY: StageStatus[] = ["pending", "running", "waiting"];
 
 async function interrupt(
   trx: Db,
@@ -104,20 +123,19 @@ async function interrupt(
   { error = null, failing }: RunEnd,
 ): Promise<void> {
   for (const row of record.stages.values()) {
-    const isUnderWay = row.started_at && ["pending", "running", "waiting"].includes(row.status);
+    const isUnderWay = row.started_at && UNDER_WAY.includes(row.status);
     const duration_ms = workedMs(row);
     if (row.stage_id === failing) record.updateStage(row.stage_id, { status: "failed", error, duration_ms });
     else if (isUnderWay) record.updateStage(row.stage_id, { status: "cancelled", duration_ms });
   }
-  for (const event of await cancelGates(trx, record.run.id)) record.emit(event);
-  await cancelChildren(trx, hooks, record.run.id);
+  for (const event of await withdraw(trx, hooks, record.run.id)) record.emit(event);
 }
 
 /** The stages whose gaps count. A loop that failed as a whole, in a run that completed, left out all that it did not finish. */
 function passedStages({ stages }: RunRecord, end: RunStatus): StageRow[] {
   return [...stages.values()].filter(
-    ({ status, pinned }) =>
-      !pinned && (status === "completed" || status === "reused" || (status === "failed" && end === "completed")),
+    ({ stage_id, status, pinned }) =>
+      isStageId(stage_id) && !pinned && (status === "failed" ? end === "completed" : isSettled({ status })),
   );
 }
 
@@ -142,7 +160,7 @@ async function countChildRuns(trx: Db, record: RunRecord): Promise<void> {
     .execute();
   const totalOf = (parts: { usage: Usage }[]): Usage => parts.map(({ usage }) => usage).reduce(addUsage, NO_USAGE);
   for (const row of record.stages.values()) {
-    const own = children.filter(({ parent_stage_id }) => parent_stage_id === row.stage_id);
+    const own = children.filter(({ parent_stage_id }) => splitPath(parent_stage_id ?? "").id === row.stage_id);
     if (own.length === 0 || isDeepStrictEqual(totalOf(own), row.usage)) continue;
     record.updateStage(row.stage_id, { usage: totalOf(own) });
     record.updateRun({ usage: totalOf([...record.stages.values()]) });

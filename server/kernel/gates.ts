@@ -1,11 +1,12 @@
 import { sql } from "kysely";
 import { stringifyJson } from "../../shared/json.ts";
 import type { RunEventBody } from "../../shared/run/events.ts";
+import type { Path } from "../../shared/run/path.ts";
 import type { Gate } from "../../shared/run/run.ts";
 import { type Db, newId, storableText } from "../platform/db/index.ts";
 import { publishing } from "../platform/pubsub/index.ts";
 import type { Feature } from "../platform/rpc/index.ts";
-import { toGate } from "./rows.ts";
+import { liesUnder, toGate } from "./rows.ts";
 import { channelsOf, type RunRecord } from "./run-record.ts";
 import type { GateRow } from "./tables.ts";
 
@@ -68,14 +69,14 @@ export function openGate(record: RunRecord, features: readonly Feature[], reques
   return gate;
 }
 
-/** Withdraws the gates of one stage, or of all, and returns the events that say so. */
-export async function cancelGates(trx: Db, runId: string, stageId?: string): Promise<RunEventBody[]> {
+/** Withdraws the gates under one path, or all, and returns the events that say so. */
+export async function cancelGates(trx: Db, runId: string, under?: Path): Promise<RunEventBody[]> {
   const pending = trx
     .updateTable("gates")
     .set({ status: "cancelled", closed_at: new Date() })
     .where((eb) => eb.and({ run_id: runId, status: "pending" }))
     .returningAll();
-  return (await (stageId === undefined ? pending : pending.where("stage_id", "=", stageId)).execute()).map(gateEvent);
+  return (await (under === undefined ? pending : pending.where(liesUnder("stage_id", under))).execute()).map(gateEvent);
 }
 
 export function gateEvent(gate: GateRow): RunEventBody {

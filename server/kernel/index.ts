@@ -39,6 +39,7 @@ export {
   findArtifact,
   findRunByKey,
   findRuns,
+  frameStagesOf,
   hasRunningStage,
   itemsOfRun,
   lastEvents,
@@ -51,7 +52,7 @@ export {
 } from "./queries/runs.ts";
 export { artifactsView, findRun, gatesView, runsView, stagesView } from "./queries/views.ts";
 export { wakeStrandedStages } from "./recovery.ts";
-export { runDuration, toArtifact, toEffect, toGate, toStageLog } from "./rows.ts";
+export { runDuration, stageIdIn, toArtifact, toEffect, toGate, toStageLog } from "./rows.ts";
 export {
   copyArtifact,
   findArtifacts,
@@ -65,6 +66,7 @@ export { chargeStage, costOfStage } from "./signals.ts";
 export {
   type ChildRequest,
   type EarlierWrite,
+  type LastRound,
   type PortValue,
   REPLAY_PATIENCE_MS,
   requireFit,
@@ -77,9 +79,10 @@ export {
 } from "./stages/context.ts";
 export { failedItemsBefore, leftOutBelow } from "./stages/failed-items.ts";
 export { HandOver } from "./stages/interruptions.ts";
-export { itemDefs, itemType, splitItems } from "./stages/items.ts";
+export { itemDefs, splitItems } from "./stages/items.ts";
 export { contentsOf, openPort, portFile, wiredPorts } from "./stages/ports.ts";
 export { itemScope, itemValue, stageScope } from "./stages/scope.ts";
+export { decideCondition } from "./stages/skips.ts";
 export { type Attempt, type OpenHost, type StageHost, StageRun, type Unit } from "./stages/stage-run.ts";
 export { TimeLimit } from "./stages/time-limit.ts";
 export type { ArtifactRow, EffectRow, GateRow, Resource, RunRow, StageRow, UnitRow } from "./tables.ts";
@@ -93,4 +96,5 @@ export {
   type ToolEffect,
   type ToolOutcome,
 } from "./tool.ts";
+export { CALLBACKS, type Callback, goOnNow, isCallbackOpen, receiveCallback } from "./wait-ends.ts";
 export { hasPaused, lastSeqOf, runFollower, watchNews } from "./watch.ts";

@@ -14,6 +14,7 @@ import { type Program, Scheduler } from "./scheduler.ts";
 import { HandOver } from "./stages/interruptions.ts";
 import type { OpenHost } from "./stages/stage-run.ts";
 import type { GateRow } from "./tables.ts";
+import { type Callback, findCallback } from "./wait-ends.ts";
 
 declare module "../platform/rpc/context.ts" {
   interface Services {
@@ -82,6 +83,11 @@ export class Kernel {
     return closeGates(db, this.#parts, runId, answers, decision);
   }
 
+  /** The wait that a callback's address is of, if it is a real one. */
+  findCallback(db: Db, token: string): Promise<Callback | undefined> {
+    return findCallback(db, this.#parts, token);
+  }
+
   /** Makes this process a worker. Closing it hands its work over to other workers, or to the next start. */
   async startWorker(services: WorkerServices, openHost: OpenHost): Promise<{ close(): Promise<void> }> {
     const { db, pool, log, features, databaseUrl, settings, sandbox } = services;
@@ -106,6 +112,7 @@ export class Kernel {
       log,
       hooks: this.#parts,
       worker: scheduler.context,
+      origin: services.origin,
       openHost,
       rateLimits: new Map(),
     };

@@ -1,9 +1,13 @@
+import { randomBytes } from "node:crypto";
 import { sql } from "kysely";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { FormInput } from "../../shared/app/field.ts";
-import { FORM, type Stage } from "../../shared/app/stage.ts";
+import { type Frame, framesOf } from "../../shared/app/frames.ts";
+import { graphOf } from "../../shared/app/graph.ts";
+import { FORM } from "../../shared/app/stage.ts";
 import { stringifyJson } from "../../shared/json.ts";
-import { pathOf } from "../../shared/run/path.ts";
+import { waitOf } from "../../shared/kinds/registry.ts";
+import { type Path, pathOf, splitPath } from "../../shared/run/path.ts";
 import type { RunError } from "../../shared/run/run-error.ts";
 import type { RunFile } from "../../shared/run/run-title.ts";
 import { NO_USAGE } from "../../shared/run/usage.ts";
@@ -14,6 +18,7 @@ import { Changes, partsOf } from "./changes.ts";
 import { inheritWrites } from "./effects/inherited-writes.ts";
 import { endRun, type RunHooks } from "./end-run.ts";
 import { WAKE } from "./lease.ts";
+import { newKeyRoot, newStageRow, outputRole, toStageLog } from "./rows.ts";
 import type { NewArtifact } from "./run-artifacts.ts";
 import { RunRecord } from "./run-record.ts";
 import type { EffectRow, Resource, RunRow, StageRow, UnitRow } from "./tables.ts";
@@ -21,8 +26,8 @@ import type { EffectRow, Resource, RunRow, StageRow, UnitRow } from "./tables.ts
 /** What a stage begins with, in a run that does not start from nothing. */
 export interface StageSeed {
   /** It does not run: it is left out, or its artifacts are these. */
-  settled?: { status: "reused" | "skipped"; outputs: NewArtifact[] } & Partial<
-    Pick<StageRow, "response" | "pinned" | "items">
+  settled?: { status: "reused" | "skipped" | "failed"; outputs: NewArtifact[] } & Partial<
+    Pick<StageRow, "response" | "pinned" | "items" | "facts" | "error">
   >;
   /** What its artifacts, or its finished items, were made with. */
   uses?: Resource[];
@@ -53,9 +58,9 @@ export interface NewRun
   files: RunFile[];
   /** The content of the file fields. */
   inputFiles: NewArtifact[];
-  /** By stage id. */
-  seeds: ReadonlyMap<string, StageSeed>;
-  parent?: { run: RunRow; stageId: string; item: number; key: string };
+  /** By path. A frame whose stages are all settled is so too. */
+  seeds: ReadonlyMap<Path, StageSeed>;
+  parent?: { run: RunRow; stagePath: Path; item: number; key: string };
   /** Why it may not start. It is stored as failed. */
   error?: RunError;
 }
@@ -87,16 +92,25 @@ export async function queueRun(trx: Db, hooks: RunHooks, run: NewRun): Promise<b
 export async function storeRun(db: Db, given: NewRun, workerId: string | null): Promise<Launched | undefined> {
   const { definition, seeds, inputFiles } = given;
   const run = toRunRow(given);
-  const stages = definition.stages.map((stage, position) => toStageRow(run.id, stage, position, seeds.get(stage.id)));
+  const stages = [
+    ...definition.stages.map(({ id, uid }, position) => toStageRow(run.id, id, uid, seeds.get(id), position)),
+    ...framesOf(definition).all.flatMap((frame) => (frame.parent ? [] : toFrameRow(run.id, frame, seeds))),
+  ];
+  const inner = [...seeds].flatMap(([path, seed]) => {
+    const { iteration, id } = splitPath(path);
+    const stage = graphOf(definition).byId.get(id) ?? framesOf(definition).byId.get(id)?.owner;
+    return iteration && stage ? toStageRow(run.id, path, stage.uid, seed) : [];
+  });
   const changes = new Changes();
-  const record = new RunRecord({ changes }, { run, stages, artifacts: [], waits: [] });
-  for (const row of stages) changes.stages.add(row);
+  const record = new RunRecord({ changes }, { run, stages: [...stages, ...inner], artifacts: [], waits: [] });
+  for (const row of record.stages.values()) changes.stages.add(row);
   record.emit({ type: "status", status: "pending" });
   // Its row is inserted so, which spares an update of every index.
   if (workerId) record.updateRun({ status: "running" });
   changes.run = undefined;
   record.addArtifacts({ stage_id: FORM, role: "input" }, inputFiles);
-  for (const [stageId, seed] of seeds) plant(record, stageId, seed);
+  for (const [path, seed] of seeds) plant(record, path, seed);
+  record.unload(inner.map(({ stage_id }) => stage_id));
   if (run.app_version === null) {
     const snapshot = { run_id: run.id, definition: stringifyJson(definition) };
     changes.alongside.push((trx) => trx.insertInto("run_snapshots").values(snapshot).execute());
@@ -141,9 +155,12 @@ function toRunRow(given: NewRun): RunRow {
     prior_run_id: given.prior_run_id ?? null,
     idempotency_key: given.idempotency_key ?? null,
     request_hash: given.request_hash ?? null,
+    callback_secret: given.definition.stages.some((stage) => waitOf(stage)?.callback)
+      ? randomBytes(32).toString("base64url")
+      : null,
     is_restored: parent?.run.is_restored ?? false,
     parent_run_id: parent?.run.id ?? null,
-    parent_stage_id: parent?.stageId ?? null,
+    parent_stage_id: parent?.stagePath ?? null,
     parent_item: parent?.item ?? null,
     parent_key: parent?.key ?? null,
     root_run_id: parent?.run.root_run_id ?? id,
@@ -157,22 +174,29 @@ function toRunRow(given: NewRun): RunRow {
   };
 }
 
-function toStageRow(run_id: string, { id, uid }: Stage, position: number, seed: StageSeed = {}): StageRow {
-  return {
-    ...{ run_id, stage_id: id, stage_uid: uid, position },
-    ...{ key_root: seed.keyRoot ?? run_id, pinned: seed.pins !== undefined, uses: seed.uses ?? [] },
-    ...{ status: "pending", produced: [], usage: NO_USAGE, starts: 0, deaths: 0, duration_ms: 0 },
-    ...{ wake_at: null, rate_limits: null, reuse_key: null, goal_expanded: null, response: null, items: null },
-    ...{ error: null, started_at: null, claimed_at: null },
-  };
+function toStageRow(runId: string, path: Path, uid: string, seed: StageSeed = {}, position = 0): StageRow {
+  const row = newStageRow(runId, path, uid, position);
+  return { ...row, key_root: seed.keyRoot ?? row.key_root, pinned: seed.pins !== undefined, uses: seed.uses ?? [] };
 }
 
-function plant(record: RunRecord, stage_id: string, seed: StageSeed): void {
+function toFrameRow(runId: string, { id, owner, stages }: Frame, seeds: NewRun["seeds"]): StageRow {
+  const isSettled = [...stages].every((stage) => seeds.get(stage.id)?.settled);
+  return { ...newStageRow(runId, id, owner.uid), status: isSettled ? "reused" : "pending" };
+}
+
+function plant(record: RunRecord, stage_id: Path, seed: StageSeed): void {
   const { changes } = record;
   const place = { run_id: record.run.id, stage_id };
   record.addArtifacts({ stage_id, role: "pin" }, seed.pins ?? []);
   record.addArtifacts({ stage_id, role: "item" }, seed.itemOutputs ?? []);
-  for (const { keyRoot = place.run_id, item, status, fingerprint, label = null, error = null } of seed.units ?? []) {
+  for (const {
+    keyRoot = newKeyRoot(place.run_id, stage_id),
+    item,
+    status,
+    fingerprint,
+    label = null,
+    error = null,
+  } of seed.units ?? []) {
     const unit = { ...place, item, status, fingerprint, label, error, key_root: keyRoot, attempt: 1, spent_ms: 0 };
     changes.units.set(pathOf(stage_id, item), unit);
     if (seed.settled && error) record.trace(stage_id, item, { kind: "item_ended", label, error });
@@ -180,7 +204,9 @@ function plant(record: RunRecord, stage_id: string, seed: StageSeed): void {
   const { effects = [], settled } = seed;
   if (effects.length > 0) changes.alongside.push((trx) => inheritWrites(trx, place, effects));
   if (!settled) return;
-  const { outputs, status, response = null, items = null, pinned = record.stage(stage_id).pinned } = settled;
-  record.addArtifacts({ stage_id, role: "output" }, outputs);
-  record.updateStage(stage_id, { status, response, items, pinned, produced: outputs.map(({ def_id }) => def_id) });
+  const { outputs, ...outcome } = settled;
+  record.addArtifacts({ stage_id, role: outputRole(stage_id) }, outputs);
+  // Not by way of the record, since the summing-up of a stage in a loop has a seed of its own.
+  const row = Object.assign(record.stage(stage_id), outcome, { produced: outputs.map(({ def_id }) => def_id) });
+  record.emit({ type: "stage_log", ...toStageLog(row) });
 }

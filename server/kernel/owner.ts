@@ -1,30 +1,26 @@
 import type { AppDefinition } from "../../shared/app/definition.ts";
+import { flowOf } from "../../shared/app/frames.ts";
 import { childAppOf } from "../../shared/kinds/registry.ts";
-import {
-  type Change,
-  DEATH_LIMIT,
-  decide,
-  type KernelEvent,
-  nextSteps,
-  type StageEnd,
-} from "../../shared/run/decide.ts";
-import { parsePath, pathOf, WHOLE_STAGE } from "../../shared/run/path.ts";
-import type { Plan } from "../../shared/run/plan.ts";
+import { type Change, DEATH_LIMIT, decide, type KernelEvent, type StageEnd } from "../../shared/run/decide.ts";
+import { isFrameId, type Path, parsePath, pathIn, splitPath, WHOLE_STAGE } from "../../shared/run/path.ts";
+import { type Plan, plan } from "../../shared/run/plan.ts";
 import { hasEnded } from "../../shared/run/run.ts";
 import type { Log } from "../platform/config/index.ts";
 import { type Db, patiently } from "../platform/db/index.ts";
 import { RateLimits } from "./effects/rate-limits.ts";
-import { cancelChildren, endRun, type RunHooks, recordEnd } from "./end-run.ts";
-import { appendEvents, cancelGates } from "./gates.ts";
+import { endRun, type RunHooks, recordEnd, withdraw } from "./end-run.ts";
+import { Iteration } from "./frames/iteration.ts";
+import { runFrame } from "./frames/run-frame.ts";
+import { appendEvents } from "./gates.ts";
 import type { Launched } from "./launch.ts";
 import { type Lease, LeaseLost } from "./lease.ts";
-import { runDuration, workedMs } from "./rows.ts";
+import { outputRole, runDuration } from "./rows.ts";
 import { loadRun, RunRecord } from "./run-record.ts";
 import type { WorkerContext } from "./scheduler.ts";
 import { loadSignals } from "./signals.ts";
 import { TURN_MS } from "./slots.ts";
 import { runStage, type StageResult } from "./stages/run-stage.ts";
-import { skippedForLack } from "./stages/skips.ts";
+import { describeSkip } from "./stages/skips.ts";
 import { type OpenHost, type RunHost, StageRun } from "./stages/stage-run.ts";
 
 const TICK_MS = 1000;
@@ -34,6 +30,8 @@ export interface OwnerParts {
   log: Log;
   hooks: RunHooks;
   worker: WorkerContext;
+  /** Where the server is reached from outside. */
+  origin: string;
   openHost: OpenHost;
   /** Of the runs in this worker, by root run. */
   rateLimits: Map<string, { limits: RateLimits; users: number }>;
@@ -69,7 +67,11 @@ export class RunOwner {
   readonly parts: OwnerParts;
   readonly host: RunHost;
   readonly #since = performance.now();
-  readonly #running = new Map<string, StageRun>();
+  /** The run's own stages and frames that are being worked on, each of which has a slot. */
+  readonly #running = new Set<string>();
+  /** By path, those within frames too. */
+  readonly #starts = new Map<Path, StageRun>();
+  readonly #whole: Iteration;
   /** Stages, and costs that may have to be charged apart. */
   readonly #unsettled = new Set<Promise<unknown>>();
   #hasSignals = false;
@@ -83,6 +85,7 @@ export class RunOwner {
     this.definition = definition;
     this.rateLimits = rateLimits;
     this.host = parts.openHost(record.run);
+    this.#whole = new Iteration(record, definition);
   }
 
   async advance({ isNew }: { isNew: boolean }): Promise<void> {
@@ -97,10 +100,7 @@ export class RunOwner {
     this.#hasSignals = !isNew;
     try {
       if (record.run.status === "pending") record.updateRun({ status: "running" });
-      for (const row of record.stages.values()) {
-        this.rateLimits.restore(row.rate_limits ?? []);
-        if (row.status === "running") this.#lose(row.stage_id);
-      }
+      this.takeUp(this.#whole);
       await this.#loop();
     } finally {
       clearInterval(tick);
@@ -128,7 +128,7 @@ export class RunOwner {
   }
 
   /** The lease is kept in this worker's books until `work` settles. */
-  track(work: Promise<unknown>): void {
+  track(work: Promise<unknown>): Promise<unknown> {
     const settled = work
       .catch((error: unknown) => {
         if (!(error instanceof LeaseLost))
@@ -137,17 +137,59 @@ export class RunOwner {
       })
       .finally(() => this.#unsettled.delete(settled));
     this.#unsettled.add(settled);
+    return settled;
+  }
+
+  /** For an iteration that has just been loaded: what was running in it has lost its worker. */
+  takeUp(iteration: Iteration): void {
+    const { record } = this;
+    for (const { id } of flowOf(this.definition, iteration.frame).order) {
+      const row = record.stage(pathIn(iteration.path, id));
+      this.rateLimits.restore(row.rate_limits ?? []);
+      if (row.status === "running") this.#lose(row.stage_id);
+      // An answer that came while it was not loaded has ended only the wait.
+      else if (iteration.frame && row.status === "waiting" && !record.waits.has(row.stage_id))
+        record.updateStage(row.stage_id, { status: "pending" }, { isShown: false });
+    }
+  }
+
+  /** Skips what will never start, and says what can, or how the iteration has ended. */
+  plan(iteration: Iteration): Pick<Plan, "ready" | "outcome"> {
+    const { definition, record } = this;
+    const { skipped, ...next } = plan(definition, iteration, record.answeredFields, iteration.frame);
+    for (const skip of skipped) {
+      const path = pathIn(iteration.path, skip.id);
+      if (!isFrameId(skip.id)) record.trace(path, WHOLE_STAGE, describeSkip(iteration, skip));
+      record.setStatus(path, { status: "skipped", facts: skip.isOffRoute ? { off_route: true } : null });
+    }
+    return next;
+  }
+
+  /** Takes a stage or a frame as far as it will go. It never rejects: a failure of the worker's own drops the lease. */
+  start(iteration: Iteration, id: string): Promise<unknown> {
+    const path = pathIn(iteration.path, id);
+    this.dispatch({ type: "started", id: path });
+    const stageRun = new StageRun(this, iteration, id);
+    this.#starts.set(path, stageRun);
+    return this.track(this.#work(stageRun).finally(() => this.#starts.delete(path)));
+  }
+
+  /** What has failed takes its gates, its child runs and all else under it along, even if its run goes on. */
+  withdraw(path: Path): void {
+    const { id } = this.lease;
+    this.record.changes.alongside.push(async (trx) =>
+      appendEvents(trx, id, await withdraw(trx, this.parts.hooks, id, path)),
+    );
   }
 
   async #loop(): Promise<void> {
-    const { lease, record } = this;
+    const { lease } = this;
     for (;;) {
       lease.lost.throwIfAborted();
       if (this.#hasSignals) await this.receiveSignals();
       this.#hasNews = false;
       this.dispatch({ type: "time", now: Date.now() });
-      const { changes, ready, outcome } = nextSteps(this.definition, record);
-      this.#apply(changes);
+      const { ready, outcome } = this.plan(this.#whole);
       if (outcome) return this.#end(outcome);
       this.#start(ready);
       if (this.#running.size === 0) {
@@ -172,11 +214,9 @@ export class RunOwner {
       const isFirst = this.#running.size === 0;
       if (signals.stopping.aborted || (isFirst && this.turnIsOver())) return;
       if (!isFirst && (this.#running.size >= slots.shareOfRun || !slots.takeFree(this.lease.queue))) return;
-      this.dispatch({ type: "started", id });
-      const stageRun = new StageRun(this, id);
-      this.#running.set(id, stageRun);
+      this.#running.add(id);
       this.track(
-        this.#work(stageRun).finally(() => {
+        this.start(this.#whole, id).then(() => {
           this.#running.delete(id);
           if (this.#running.size > 0) slots.give(this.lease.queue);
           this.#nudge();
@@ -187,76 +227,64 @@ export class RunOwner {
 
   async #work(stageRun: StageRun): Promise<void> {
     const { record, lease } = this;
-    const { id } = stageRun.stage;
-    const result = await runStage(stageRun);
+    const { path, iteration, frame } = stageRun;
+    const result = await (frame ? runFrame(stageRun, frame) : runStage(stageRun));
     lease.lost.throwIfAborted();
-    record.dropDeltas(id);
-    if (result.status === "lost") return this.#lose(id);
-    if (result.status === "pending" && this.parts.worker.signals.stopping.aborted)
-      record.trace(id, WHOLE_STAGE, { kind: "resumed", reason: "handed_over" });
-    this.dispatch({ type: "ended", id, end: this.#toEnd(id, result) });
-    const { run_id, status, error } = record.stage(id);
+    record.dropDeltas(path);
+    if (result.status === "lost") return this.#lose(path);
+    if (result.status === "pending" && !frame && this.parts.worker.signals.stopping.aborted)
+      record.trace(path, WHOLE_STAGE, { kind: "resumed", reason: "handed_over" });
+    if (result.status === "waiting") iteration.waits.set(path, result.paths);
+    else if (result.status !== "pending") iteration.frameRun?.noteProgress();
+    this.dispatch({ type: "ended", id: path, end: this.#toEnd(path, result) });
+    const { run_id, status, error } = record.stage(path);
     // Ids and codes only: an error's message may quote the runner's data.
-    this.parts.log.info({ ...this.#ids, run_id, stage_id: id, status, code: error?.code }, "A stage was worked on");
+    this.parts.log.info({ ...this.#ids, run_id, stage_id: path, status, code: error?.code }, "A stage was worked on");
     if (lease.isBehind) await lease.commit();
   }
 
-  #toEnd(id: string, result: Exclude<StageResult, { status: "lost" }>): StageEnd {
+  #toEnd(path: Path, result: Exclude<StageResult, { status: "lost" }>): StageEnd {
     const { record } = this;
     if (result.status === "waiting") {
-      const times = result.paths.flatMap((path) => record.waits.get(path)?.wakeAt ?? []);
+      const times = result.paths.flatMap((each) => record.waits.get(each)?.wakeAt ?? []);
       const wake_at = times.length > 0 ? new Date(times.reduce((a, b) => Math.min(a, b))) : null;
-      record.updateStage(id, { wake_at, rate_limits: this.rateLimits.save() }, { isShown: false });
+      record.updateStage(path, { wake_at, rate_limits: this.rateLimits.save() }, { isShown: false });
     }
     if (!("newArtifacts" in result)) return result;
     const { status, newArtifacts, reuseKey = null } = result;
-    record.addArtifacts({ stage_id: id, role: "output" }, newArtifacts);
-    const pinned = record.stage(id).pinned && status === "reused";
-    record.updateStage(id, { pinned, reuse_key: reuseKey }, { isShown: false });
+    record.addArtifacts({ stage_id: path, role: outputRole(path) }, newArtifacts);
+    const pinned = record.stage(path).pinned && status === "reused";
+    record.updateStage(path, { pinned, reuse_key: reuseKey }, { isShown: false });
     return { status, produced: newArtifacts.map(({ def_id }) => def_id) };
   }
 
-  #lose(id: string): void {
+  #lose(path: Path): void {
     const { record } = this;
     // Its time since it started is not known to be work.
-    record.updateStage(id, { claimed_at: null }, { isShown: false });
-    record.changes.droppedDeltas.add(pathOf(id));
-    if (record.stage(id).deaths + 1 < DEATH_LIMIT)
-      record.trace(id, WHOLE_STAGE, { kind: "resumed", reason: "worker_lost" });
-    this.dispatch({ type: "lost", id });
+    record.updateStage(path, { claimed_at: null }, { isShown: false });
+    record.changes.droppedDeltas.add(path);
+    if (!isFrameId(splitPath(path).id) && record.stage(path).deaths + 1 < DEATH_LIMIT)
+      record.trace(path, WHOLE_STAGE, { kind: "resumed", reason: "worker_lost" });
+    this.dispatch({ type: "lost", id: path });
   }
 
   #apply(changes: Change[]): void {
     const { record } = this;
     for (const change of changes) {
-      if (change.type !== "stage") {
-        record.apply(change);
-        if (change.type === "wait" && !change.wait) {
-          const { stageId, item } = parsePath(change.path);
-          this.#running.get(stageId)?.wokenItems.push(item);
-        }
+      if (change.type === "stage") {
+        record.setStatus(change.id, change.patch);
+        if (change.patch.status === "failed") this.withdraw(change.id);
+        // A frame that is at work on other stages of this iteration can start this one again.
+        else if (change.patch.status === "pending")
+          this.#starts.get(parsePath(splitPath(change.id).iteration).stagePath)?.nudge();
         continue;
       }
-      const { id, patch, lacking } = change;
-      const row = record.stage(id);
-      if (lacking) record.trace(id, WHOLE_STAGE, skippedForLack(this.definition, record.stages, lacking));
-      const now = new Date();
-      const times =
-        patch.status === "running"
-          ? { starts: row.starts + 1, started_at: row.started_at ?? now, claimed_at: now }
-          : { duration_ms: workedMs(row) };
-      record.updateStage(id, { ...patch, ...times });
-      if (patch.status === "failed") this.#withdraw(id);
+      record.apply(change);
+      if (change.type === "wait" && !change.wait) {
+        const { stagePath, item } = parsePath(change.path);
+        this.#starts.get(stagePath)?.wokenItems.push(item);
+      }
     }
-  }
-
-  /** A failed stage's gates and child runs go with it, even if its run goes on. */
-  #withdraw(stageId: string): void {
-    const { id } = this.lease;
-    this.record.changes.alongside.push(async (trx) => {
-      await appendEvents(trx, id, await cancelGates(trx, id, stageId));
-      await cancelChildren(trx, this.parts.hooks, id, stageId);
-    });
   }
 
   async #end(outcome: NonNullable<Plan["outcome"]>): Promise<void> {

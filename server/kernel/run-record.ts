@@ -1,15 +1,27 @@
+import { sql } from "kysely";
 import type { Change, RunState, Wait } from "../../shared/run/decide.ts";
 import type { RunEventBody, TraceEntry } from "../../shared/run/events.ts";
-import { type Path, parsePath, pathOf, WHOLE_STAGE } from "../../shared/run/path.ts";
+import {
+  type IterationStep,
+  isFrameId,
+  type Path,
+  parsePath,
+  pathIn,
+  pathOf,
+  placeOf,
+  splitPath,
+  stepsTo,
+  WHOLE_STAGE,
+} from "../../shared/run/path.ts";
 import { preview, previewArguments } from "../../shared/run/preview.ts";
 import { addUsage, type Usage } from "../../shared/run/usage.ts";
 import type { SmallBlob } from "../platform/blobs/index.ts";
 import type { Database, Db } from "../platform/db/index.ts";
 import { type Changes, type DeltaEvent, isDelta, pathOfTrace, RUN_CHANNELS, type TraceEvent } from "./changes.ts";
 import { findRun } from "./queries/views.ts";
-import { toArtifact, toItem, toStageLog } from "./rows.ts";
+import { toArtifact, toItem, toStageLog, workedMs } from "./rows.ts";
 import { type ArtifactPlace, type NewArtifact, toArtifactRow } from "./run-artifacts.ts";
-import type { ArtifactRow, RunRow, SignalRow, StageRow } from "./tables.ts";
+import type { ArtifactRow, RunRow, SignalRow, StageRow, StoredFacts } from "./tables.ts";
 
 /** How much of a run's output is kept at hand for its later stages. */
 const KEPT_BYTES = 256 * 1024;
@@ -29,12 +41,13 @@ export interface RunRows {
 export class RunRecord implements RunState {
   readonly run: RunRow;
   readonly answeredFields: readonly string[];
-  readonly stages: Map<string, StageRow>;
+  /** By path. Those of an iteration are here only while it is worked on. */
+  readonly stages: Map<Path, StageRow>;
   readonly waits = new Map<Path, Wait>();
   readonly signals = new Set<string>();
   /** Where changes are noted. */
   target: { readonly changes: Changes };
-  /** By what a port's `from` says. */
+  /** By the path of their stage, a dot, and their id. */
   readonly #outputs = new Map<string, ArtifactRow>();
   /** The stored signals that are in `signals`, by subject. */
   readonly #signalRows = new Map<string, number[]>();
@@ -49,8 +62,8 @@ export class RunRecord implements RunState {
     this.target = target;
     this.run = run;
     this.answeredFields = Object.keys(run.input);
-    this.stages = new Map(stages.map((row) => [row.stage_id, row]));
-    for (const row of artifacts) this.#outputs.set(`${row.stage_id}.${row.def_id}`, row);
+    this.stages = new Map();
+    this.load(stages, artifacts);
     for (const { path, subjects, wake_at, keeps_place, in_doubt } of waits)
       this.waits.set(path, {
         subjects,
@@ -70,8 +83,21 @@ export class RunRecord implements RunState {
     return row;
   }
 
-  output(from: string): ArtifactRow | undefined {
-    return this.#outputs.get(from);
+  output(stagePath: Path, id: string): ArtifactRow | undefined {
+    return this.#outputs.get(`${stagePath}.${id}`);
+  }
+
+  /** Takes rows that are stored already, or that need not be until they change. */
+  load(stages: StageRow[], outputs: ArtifactRow[] = []): void {
+    for (const row of stages) this.stages.set(row.stage_id, row);
+    for (const row of outputs) this.#outputs.set(`${row.stage_id}.${row.def_id}`, row);
+  }
+
+  unload(paths: Iterable<Path>): void {
+    for (const path of paths) {
+      for (const id of this.stages.get(path)?.produced ?? []) this.#outputs.delete(`${path}.${id}`);
+      this.stages.delete(path);
+    }
   }
 
   /** The bytes of a small output, which may not be committed yet. */
@@ -97,16 +123,60 @@ export class RunRecord implements RunState {
     if (values.status) this.emit({ type: "status", status: values.status });
   }
 
-  /** `isShown: false` is for what a stage's log does not have. */
-  updateStage(id: string, values: Partial<StageRow>, { isShown = true } = {}): void {
-    const row = Object.assign(this.stage(id), values);
+  /** `isShown: false` is for what a stage's log does not have. In a loop, the stage's summing-up follows its latest round. */
+  updateStage(path: Path, values: Partial<StageRow>, { isShown = true } = {}): void {
+    const row = Object.assign(this.stage(path), values);
     this.changes.stages.add(row);
-    if (isShown) this.emit({ type: "stage_log", ...toStageLog(row) });
+    const isFrame = isFrameId(splitPath(path).id);
+    if (isFrame && values.status === "waiting") this.#tellPaused();
+    if (isShown && !isFrame) this.emit({ type: "stage_log", ...toStageLog(row) });
+    const summary = this.#summaryOf(path);
+    if (summary?.step.isRound)
+      this.updateStage(summary.row.stage_id, following(summary.row, row, summary.step), { isShown });
   }
 
-  addUsage(stageId: string, usage: Usage): void {
+  addFacts(path: Path, facts: StoredFacts): void {
+    this.updateStage(path, { facts: { ...this.stage(path).facts, ...facts } }, { isShown: false });
+  }
+
+  addUsage(path: Path, usage: Usage): void {
     this.updateRun({ usage: addUsage(this.run.usage, usage) });
-    this.updateStage(stageId, { usage: addUsage(this.stage(stageId).usage, usage) });
+    this.#addUp(path, (row) => ({ usage: addUsage(row.usage, usage) }));
+  }
+
+  /** Changes a stage's status, and counts the time that it has worked since it started. */
+  setStatus(path: Path, values: Partial<StageRow> & Pick<StageRow, "status">): void {
+    const row = this.stage(path);
+    const now = new Date();
+    const worked = workedMs(row) - row.duration_ms;
+    if (worked > 0)
+      for (const each of this.#withSummaries(path))
+        this.changes.stages.add(Object.assign(each, { duration_ms: each.duration_ms + worked }));
+    const start = values.status === "running" && {
+      starts: row.starts + 1,
+      started_at: row.started_at ?? now,
+      claimed_at: now,
+    };
+    this.updateStage(path, { ...values, ...start });
+  }
+
+  #addUp(path: Path, change: (row: StageRow) => Partial<StageRow>): void {
+    const rows = this.#withSummaries(path);
+    for (const row of rows) this.changes.stages.add(Object.assign(row, change(row)));
+    for (const row of rows) this.emit({ type: "stage_log", ...toStageLog(row) });
+  }
+
+  #withSummaries(path: Path): StageRow[] {
+    const summary = this.#summaryOf(path);
+    return [this.stage(path), ...(summary ? this.#withSummaries(summary.row.stage_id) : [])];
+  }
+
+  /** The row that sums up a stage's parts in the iterations of its innermost frame. */
+  #summaryOf(path: Path): { row: StageRow; step: IterationStep } | undefined {
+    const { iteration, id } = splitPath(path);
+    const step = isFrameId(id) ? undefined : stepsTo(iteration).at(-1);
+    const row = step && this.stages.get(pathIn(splitPath(iteration).iteration, id));
+    return row && { row, step };
   }
 
   /** Returns their ids. */
@@ -114,8 +184,9 @@ export class RunRecord implements RunState {
     return newArtifacts.map((made) => {
       const row = toArtifactRow({ run_id: this.run.id, ...place }, made);
       this.changes.artifacts.push(row);
-      if (place.role === "output" || place.role === "input") this.#outputs.set(`${row.stage_id}.${row.def_id}`, row);
-      if (place.role === "output") this.emit({ type: "artifact", ...toArtifact(row) });
+      const isOutput = place.role === "output" || place.role === "inner";
+      if (isOutput || place.role === "input") this.load([], [row]);
+      if (isOutput) this.emit({ type: "artifact", ...toArtifact(row) });
       return row.id;
     });
   }
@@ -129,8 +200,9 @@ export class RunRecord implements RunState {
     this.#blobs.set(blob.hash, blob.bytes);
   }
 
-  trace(stageId: string, item: number, entry: TraceEntry): void {
-    const event: TraceEvent = { type: "trace", stage_id: stageId, item: toItem(item), ...shortened(entry) };
+  trace(stagePath: Path, item: number, entry: TraceEntry): void {
+    const { stage_id, iteration } = placeOf(stagePath);
+    const event: TraceEvent = { type: "trace", stage_id, iteration, item: toItem(item), ...shortened(entry) };
     if (isDelta(event)) this.#addDelta(event);
     else this.emit(event);
   }
@@ -150,10 +222,10 @@ export class RunRecord implements RunState {
   }
 
   /** Deletes the deltas of one item, or of a whole stage, once the whole message is stored or will never come. */
-  dropDeltas(stageId: string, item: number = WHOLE_STAGE): void {
+  dropDeltas(stagePath: Path, item: number = WHOLE_STAGE): void {
     const { changes } = this;
     for (const [path, firstIn] of this.#streams) {
-      if (item === WHOLE_STAGE ? parsePath(path).stageId !== stageId : path !== pathOf(stageId, item)) continue;
+      if (item === WHOLE_STAGE ? parsePath(path).stagePath !== stagePath : path !== pathOf(stagePath, item)) continue;
       this.#streams.delete(path);
       changes.events = changes.events.filter((event) => !isDelta(event) || pathOfTrace(event) !== path);
       if (firstIn !== changes) changes.droppedDeltas.add(path);
@@ -196,6 +268,14 @@ export class RunRecord implements RunState {
   }
 }
 
+/** What a stage in a loop shows of its part in a round. Its artifacts become its own only when the loop ends. */
+function following(summary: StageRow, part: StageRow, { number }: IterationStep): Partial<StageRow> {
+  const { status, goal_expanded, response, items, error, wake_at, facts } = part;
+  const at = facts?.at ?? (part.produced.length > 0 ? part.stage_id : summary.facts?.at);
+  const started_at = summary.started_at ?? part.started_at;
+  return { status, goal_expanded, response, items, error, wake_at, started_at, facts: { round: number, ...facts, at } };
+}
+
 export function channelsOf({ type }: RunEventBody): string[] {
   const { events, listed, gates, paused } = RUN_CHANNELS;
   if (type === "human_gate") return [events, gates, listed];
@@ -207,7 +287,11 @@ export function channelsOf({ type }: RunEventBody): string[] {
 export async function loadRun(db: Db, id: string): Promise<RunRows | undefined> {
   const run = await findRun(db, id);
   if (!run) return undefined;
-  const stages = await loadStages(db, id);
+  const { rows: stages } = await sql<StageRow>`
+    select * from run_stages where run_id = ${id}
+    union all select * from run_frame_stages where run_id = ${id} and strpos(stage_id, '/') = 0
+    order by position
+  `.execute(db);
   const artifacts = await db
     .selectFrom("artifacts")
     .selectAll()

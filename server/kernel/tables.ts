@@ -3,8 +3,9 @@ import type { AppDefinition } from "../../shared/app/definition.ts";
 import type { FormInput } from "../../shared/app/field.ts";
 import type { ModelChoice } from "../../shared/app/model-choice.ts";
 import type { Json } from "../../shared/json.ts";
-import type { RunEventBody } from "../../shared/run/events.ts";
+import type { RunEventBody, TraceEntry } from "../../shared/run/events.ts";
 import type { Path } from "../../shared/run/path.ts";
+import type { StageFacts } from "../../shared/run/plan.ts";
 import type { Effect, Gate, RunStatus, StageLog, StageStatus } from "../../shared/run/run.ts";
 import type { RunError } from "../../shared/run/run-error.ts";
 import type { RunFile } from "../../shared/run/run-title.ts";
@@ -25,7 +26,8 @@ export type Resource =
 /** A stage as a whole, or one item of its `for_each`. */
 interface UnitKey {
   run_id: string;
-  stage_id: string;
+  /** Its path, which for a stage in no frame is its id. */
+  stage_id: Path;
   item: number;
 }
 
@@ -69,6 +71,8 @@ interface RunsTable {
   fed_by: Generated<string[]>;
   idempotency_key: string | null;
   request_hash: string | null;
+  /** Signs the addresses of its callbacks. Null for a run that waits for none. */
+  callback_secret: string | null;
   created_at: Generated<Date>;
   ended_at: Date | null;
 }
@@ -82,9 +86,26 @@ export interface RateLimit {
   message: string;
 }
 
+export interface StoredFacts extends StageFacts {
+  /** Of a loop, and of each of its stages: the latest round. */
+  round?: number;
+  /** Of a stage in a loop: the path at which it last produced anything. */
+  at?: Path;
+  /** How many items were left out within it: by the stages of its frame, or by its child runs if it is in one. */
+  left_out?: number;
+  /** Of a group: for each of its stages, the best that any item has made of it. */
+  outcomes?: Record<string, { status: StageStatus; error: RunError | null }>;
+  /** A test of another stage leaves it out. */
+  omitted?: boolean;
+}
+
+/**
+ * `run_stages` has each stage of the App once, by id. `run_frame_stages` has, by path, each frame and each stage's part
+ * in an iteration. The row of a stage in the iteration around its frame sums those parts up.
+ */
 interface RunStagesTable {
   run_id: string;
-  stage_id: string;
+  stage_id: Path;
   stage_uid: string;
   position: number;
   status: Generated<StageStatus>;
@@ -106,6 +127,7 @@ interface RunStagesTable {
   uses: OptionalDocument<Resource[]>;
   goal_expanded: string | null;
   response: string | null;
+  facts: OptionalDocument<StoredFacts>;
   items: OptionalDocument<NonNullable<StageLog["items"]>>;
   usage: Document<Usage>;
   error: OptionalDocument<RunError>;
@@ -151,6 +173,16 @@ interface LeasesTable {
   deaths: Generated<number>;
   /** The number of its run's last event. */
   last_seq: Generated<number>;
+}
+
+/** What has ended a wait stage from outside, or has closed its callback. The first to be stored stands. */
+interface WaitEndsTable {
+  run_id: string;
+  path: Path;
+  cause: Extract<TraceEntry, { kind: "wait_ended" }>["cause"];
+  decided_by: string | null;
+  /** A callback's body, as JSON. */
+  event: string | null;
 }
 
 interface SignalsTable {
@@ -220,9 +252,9 @@ interface ArtifactsTable extends UnitKey, StoredContent {
   /**
    * `output`: of a stage. `input`: of a file field. `item`: of one item. `pin`: waiting to stand in for an output.
    * `shown` and `edit`: what a gate showed, and what the reviewer made of it. `revision`: an edited copy of an output.
-   * `source`: an uploaded file that a gate's rows came from.
+   * `source`: an uploaded file that a gate's rows came from. `inner`: of a stage in one iteration of a frame.
    */
-  role: "output" | "input" | "item" | "pin" | "shown" | "edit" | "revision" | "source";
+  role: "output" | "inner" | "input" | "item" | "pin" | "shown" | "edit" | "revision" | "source";
   revision_of: string | null;
   gate_id: string | null;
   created_at: Generated<Date>;
@@ -237,6 +269,7 @@ declare module "../platform/db/database.ts" {
     unindexed_runs: { seq: Generated<number>; run_id: string };
     run_stages: RunStagesTable;
 
+    run_frame_stages: RunStagesTable;
     run_units: RunUnitsTable;
     leases: LeasesTable;
     steps: { lease_id: string; path: Path; name: string; value: Document<unknown>; usage: OptionalDocument<Usage> };
@@ -248,6 +281,7 @@ declare module "../platform/db/database.ts" {
       keeps_place: boolean;
       in_doubt: boolean;
     };
+    wait_ends: WaitEndsTable;
     signals: SignalsTable;
     run_effects: RunEffectsTable;
     run_write_memos: RunWriteMemosTable;
@@ -260,6 +294,7 @@ declare module "../platform/db/database.ts" {
 }
 
 export type LeaseRow = Selectable<LeasesTable>;
+export type WaitEndRow = Selectable<WaitEndsTable>;
 export type SignalRow = Selectable<SignalsTable>;
 export type RunRow = Selectable<RunsTable>;
 export type StageRow = Selectable<RunStagesTable>;

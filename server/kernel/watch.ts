@@ -56,9 +56,13 @@ export async function* watchNews(
 export async function hasPaused(db: Db, runId: string): Promise<boolean> {
   const { rows } = await sql`
     select from runs where id = ${runId} and (ended_at is not null or exists (
-      select from gates join run_stages using (run_id, stage_id)
-      where gates.root_run_id = runs.root_run_id and runs.id in (run_id, gates.root_run_id)
-        and gates.status = 'pending' and run_stages.status = 'waiting'
+      select from gates
+      where gates.root_run_id = runs.root_run_id and runs.id in (run_id, gates.root_run_id) and gates.status = 'pending'
+        and 'waiting' in (
+          select status from run_stages as stage where (stage.run_id, stage.stage_id) = (gates.run_id, gates.stage_id)
+          union all select status from run_frame_stages as frame
+          where (frame.run_id, frame.stage_id) = (gates.run_id, split_part(gates.stage_id, '#', 1))
+        )
         and not exists (select from signals where signals.run_id = gates.run_id and not is_seen)
     ))
   `.execute(db);

@@ -1,8 +1,7 @@
 import type { AppDefinition } from "./definition.ts";
 import { graphOf } from "./graph.ts";
 import { lineageOf, passedPorts } from "./port-types.ts";
-import type { Port, Stage } from "./stage.ts";
-import { FORM, parseFrom } from "./stage.ts";
+import { FORM, type Port, parseFrom, type Stage, soleSource } from "./stage.ts";
 import { pathsNamedBy, rewriteStageReferences } from "./stage-texts.ts";
 
 /** Reads `stages.S.ARTIFACT.…` or `input.FIELD.…` as a port's `from` and the rest of the path. */
@@ -25,7 +24,7 @@ export function reviewedCopyOf(definition: AppDefinition, stage: Stage, from: st
   const copies = [...graphOf(definition).upstreamOf(stage)].flatMap((review) =>
     passedPorts(review).map((port) => ({ ...port, from: `${review.id}.${port.id}` })),
   );
-  return portCarrying(definition, copies, from)?.from ?? from;
+  return soleSource(portCarrying(definition, copies, from) ?? { from }) ?? from;
 }
 
 /**
@@ -34,19 +33,26 @@ export function reviewedCopyOf(definition: AppDefinition, stage: Stage, from: st
  */
 export function resolveArtifactReferences(definition: AppDefinition): AppDefinition {
   const stages = definition.stages.map((stage) => {
-    const resolve = (path: string[]): string[] | undefined => {
+    const resolve = (path: string[], key: string): string[] | undefined => {
       const source = sourceNamedBy(path);
+      const own = source && key === "repeat" ? ownOutputAt(stage, source.from) : undefined;
+      if (source && own) return [own, ...source.rest];
       const port = source && portCarrying(definition, stage.artifact_inputs, source.from);
       return port && !isShadowed(definition, port) ? [port.id, ...source.rest] : undefined;
     };
-    return pathsNamedBy(stage).some(resolve) ? rewriteStageReferences(stage, resolve) : stage;
+    return pathsNamedBy(stage).some((path) => resolve(path, "repeat")) ? rewriteStageReferences(stage, resolve) : stage;
   });
   return stages.every((stage, index) => stage === definition.stages[index]) ? definition : { ...definition, stages };
+}
+
+/** The id of the stage's own output that `from` names, as the `until` of its loop may. */
+export function ownOutputAt(stage: Stage, from: string): string | undefined {
+  return [...passedPorts(stage), ...stage.artifact_defs].find(({ id }) => from === `${stage.id}.${id}`)?.id;
 }
 
 /** A port may share a field's id only when it carries that field. */
 export function isShadowed(definition: AppDefinition, { id, from }: Pick<Port, "id" | "from">): boolean {
   if (!definition.input_schema.some((field) => field.id === id)) return false;
-  const first = parseFrom(lineageOf(definition, from).trail.at(-1) ?? from);
+  const first = parseFrom(lineageOf(definition, from).trail.at(-1) ?? "");
   return first.owner !== FORM || first.output !== id;
 }

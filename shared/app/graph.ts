@@ -1,14 +1,13 @@
 import { memoize, once } from "../memoize.ts";
 import type { AppDefinition } from "./definition.ts";
 import type { Field, FileField } from "./field.ts";
-import type { Port, Stage } from "./stage.ts";
-import { FORM, parseFrom } from "./stage.ts";
+import { FORM, type Port, parseAfter, parseFrom, type Stage, sourcesOf } from "./stage.ts";
 
 export type Edge =
   /** `output` is the id that the port asks for; in an unfinished draft the source may not produce it. */
-  | { kind: "artifact"; source: Stage; output: string; target: Stage; port: Port }
-  | { kind: "field"; field: FileField; target: Stage; port: Port }
-  | { kind: "after"; source: Stage; target: Stage };
+  | { kind: "artifact"; source: Stage; output: string; target: Stage; port: Port; from: string }
+  | { kind: "field"; field: FileField; target: Stage; port: Port; from: string }
+  | { kind: "after"; source: Stage; route?: string; target: Stage };
 
 type StageRef = Pick<Stage, "uid">;
 
@@ -38,7 +37,7 @@ export const graphOf: (definition: AppDefinition) => Graph = memoize(({ stages, 
   const links = once(() => edges().filter((edge) => edge.kind !== "field"));
   const dependenciesOf = neighbours(() => links().map(({ source, target }) => [target, source]));
   const dependentsOf = neighbours(() => links().map(({ source, target }) => [source, target]));
-  const sorted = once(() => sort(stages, dependenciesOf));
+  const sorted = once(() => sortByDependencies(stages, dependenciesOf));
   return {
     byId,
     byUid: indexBy(stages, (stage) => stage.uid),
@@ -68,18 +67,21 @@ function indexBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string
 }
 
 function edgesInto(target: Stage, stages: Graph["byId"], fields: Graph["fieldsById"]): Edge[] {
-  const taken = target.artifact_inputs.flatMap((port): Edge[] => {
-    const { owner, output } = parseFrom(port.from);
-    if (owner === FORM) {
-      const field = fields.get(output);
-      return field?.type === "file" ? [{ kind: "field", field, target, port }] : [];
-    }
-    const source = stages.get(owner);
-    return source ? [{ kind: "artifact", source, output, target, port }] : [];
-  });
-  const awaited = [...new Set(target.after)].flatMap((id): Edge[] => {
-    const source = stages.get(id);
-    return source ? [{ kind: "after", source, target }] : [];
+  const taken = target.artifact_inputs.flatMap((port) =>
+    [...new Set(sourcesOf(port))].flatMap((from): Edge[] => {
+      const { owner, output } = parseFrom(from);
+      if (owner === FORM) {
+        const field = fields.get(output);
+        return field?.type === "file" ? [{ kind: "field", field, target, port, from }] : [];
+      }
+      const source = stages.get(owner);
+      return source ? [{ kind: "artifact", source, output, target, port, from }] : [];
+    }),
+  );
+  const awaited = [...new Set(target.after)].flatMap((entry): Edge[] => {
+    const { stage, route } = parseAfter(entry);
+    const source = stages.get(stage);
+    return source ? [{ kind: "after", source, ...(route && { route }), target }] : [];
   });
   return [...taken, ...awaited];
 }
@@ -100,26 +102,30 @@ function reach(start: StageRef, next: Neighbours): Set<Stage> {
   return found;
 }
 
-function sort(stages: readonly Stage[], dependenciesOf: Neighbours): Pick<Graph, "order" | "cycles"> {
-  const done = new Set<Stage>();
-  const trail: Stage[] = [];
-  const cycles: Stage[][] = [];
-  const onCycle = new Set<Stage>();
-  const visit = (stage: Stage): void => {
-    if (done.has(stage)) return;
-    const seenAt = trail.indexOf(stage);
+/** Each node after all that it depends on, and otherwise as given. */
+export function sortByDependencies<Node>(
+  nodes: readonly Node[],
+  dependenciesOf: (node: Node) => readonly Node[],
+): { order: Node[]; cycles: Node[][] } {
+  const done = new Set<Node>();
+  const trail: Node[] = [];
+  const cycles: Node[][] = [];
+  const onCycle = new Set<Node>();
+  const visit = (node: Node): void => {
+    if (done.has(node)) return;
+    const seenAt = trail.indexOf(node);
     if (seenAt === -1) {
-      trail.push(stage);
-      dependenciesOf(stage).forEach(visit);
+      trail.push(node);
+      dependenciesOf(node).forEach(visit);
       trail.pop();
-      done.add(stage);
-    } else if (!onCycle.has(stage)) {
-      // One circle is reported through each stage: a tangle can hold a vast number of them.
-      const cycle = [stage, ...trail.slice(seenAt + 1).reverse()];
+      done.add(node);
+    } else if (!onCycle.has(node)) {
+      // One circle is reported through each node: a tangle can hold a vast number of them.
+      const cycle = [node, ...trail.slice(seenAt + 1).reverse()];
       for (const member of cycle) onCycle.add(member);
       cycles.push(cycle);
     }
   };
-  stages.forEach(visit);
+  nodes.forEach(visit);
   return { order: [...done], cycles };
 }

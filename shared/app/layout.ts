@@ -3,8 +3,7 @@ import type { AppDefinition } from "./definition.ts";
 import { graphOf } from "./graph.ts";
 import type { Position } from "./ids.ts";
 import { formHeight, NODE_WIDTH, nodeHeight, stageHeight } from "./node-size.ts";
-import type { Stage } from "./stage.ts";
-import { FORM, parseFrom } from "./stage.ts";
+import { FORM, parseFrom, type Stage, sourcesOf } from "./stage.ts";
 
 const GAP = { across: 88, down: 40 };
 export const COLUMN_WIDTH = NODE_WIDTH + GAP.across;
@@ -126,7 +125,8 @@ function shapingLinks(definition: AppDefinition): [string, string][] {
     columns.set(stage.uid, own);
     const near = sources.filter(({ column }) => own - column <= LONGEST_SPAN).slice(0, MOST_SOURCES);
     // A form that feeds nothing shares the first column.
-    const isFedByForm = near.length === 0 && stage.artifact_inputs.some(({ from }) => parseFrom(from).owner === FORM);
+    const isFedByForm =
+      near.length === 0 && stage.artifact_inputs.flatMap(sourcesOf).some((from) => parseFrom(from).owner === FORM);
     return (isFedByForm ? [FORM_NODE] : near.map(({ uid }) => uid)).map((uid): [string, string] => [uid, stage.uid]);
   });
 }

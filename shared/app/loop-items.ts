@@ -39,3 +39,10 @@ export function withKeptColumns(own: Column[], kept: readonly string[], source: 
   });
   return [...first, ...own.filter(({ name }) => !kept.includes(name))];
 }
+
+/** The type of one element, where `type` describes a JSON array. Any other type describes an item as it stands. */
+export function itemType<T extends DataType>(type: T): T {
+  if (type.schema?.type !== "array") return type;
+  const { items, $defs = {}, definitions = {} } = type.schema;
+  return { ...type, schema: isRecord(items) ? { $defs, definitions, ...items } : undefined };
+}

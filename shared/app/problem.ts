@@ -39,7 +39,18 @@ export type Fix =
   /** For a template that cannot be read: `tag` is the text to replace, braces included, and `to` is a name. */
   | { kind: "replace_tag"; stage: string; tag: string; to: string }
   | { kind: "add_skill"; stage: string; skill: string }
-  | { kind: "make_field_optional"; field: string };
+  | { kind: "make_field_optional"; field: string }
+  /** `from` is the uid of the loop's new first stage. With none, the loop is removed. */
+  | { kind: "set_loop"; stage: string; from?: string; name?: string }
+  /** `through` is the uid of the group's new last stage. */
+  | { kind: "set_group"; stage: string; through: string; name: string }
+  /** With no `before`, it goes last. */
+  | { kind: "move_route"; stage: string; route: string; before?: string }
+  | { kind: "remove_route"; stage: string; route: string }
+  | { kind: "remove_source"; stage: string; port: string; from: string }
+  /** `port` takes over the sources of `other`, which goes. */
+  | { kind: "merge_ports"; stage: string; port: string; other: string }
+  | { kind: "make_ports_optional"; stage: string; ports: string[] };
 
 /** An error stops a draft from becoming a version; a warning does not. */
 export interface Problem extends Issue {

@@ -1,24 +1,16 @@
 import { z } from "zod";
 import { isRecord } from "../json.ts";
-import { kindOf, stageSchema } from "../kinds/registry.ts";
+import { kindOf, routesOf, stageSchema } from "../kinds/registry.ts";
 import { LIMITS } from "../limits.ts";
 import { formatPath, type Issue, ok, type Result, refused } from "../result.ts";
-import {
-  isShadowed,
-  portCarrying,
-  resolveArtifactReferences,
-  reviewedCopyOf,
-  sourceNamedBy,
-} from "./artifact-references.ts";
+import { resolveArtifactReferences } from "./artifact-references.ts";
 import { type AppDefinition, definitionSchema, FORMAT_VERSION, type WrittenDefinition } from "./definition.ts";
 import type { Example } from "./example.ts";
-import { graphOf } from "./graph.ts";
 import { deriveId, idSchema, newUid, type WithUid } from "./ids.ts";
 import { COLUMN_WIDTH, layOut, placeStages } from "./layout.ts";
 import { didYouMean, nearestName } from "./nearest-name.ts";
-import { passedPorts, sourceType } from "./port-types.ts";
-import { FORM, parseFrom, type Stage, type WrittenStage } from "./stage.ts";
-import { pathsNamedBy } from "./stage-texts.ts";
+import { wirePlainStage } from "./plain-wiring.ts";
+import { asFrom, parseFrom, type Stage, sourcesOf, type WrittenStage } from "./stage.ts";
 import { withoutToleratedKeys } from "./tolerated-keys.ts";
 
 /** Wording a fault for each of more would block for too long, so such a document is told only its first. */
@@ -169,13 +161,30 @@ function idOf({ id }: { id: string }): string {
   return id;
 }
 
-function fillIn(stage: WithUid<WrittenStage>, before: Stage | undefined, taken: Set<string>): Stage {
-  const ports = (stage.artifact_inputs ?? []).map((port) => ({ ...port, id: port.id ?? defaultPortId(port.from) }));
+function fillIn(written: WithUid<WrittenStage>, before: Stage | undefined, taken: Set<string>): Stage {
+  const ports = (written.artifact_inputs ?? []).map((port) => ({
+    ...port,
+    id: port.id ?? defaultPortId(sourcesOf(port)[0] ?? ""),
+    from: asFrom(sourcesOf(port)),
+  }));
+  const filled = {
+    position: written.position ?? before?.position ?? ORIGIN,
+    artifact_inputs: assignUids(ports, before?.artifact_inputs, idOf, taken),
+    artifact_defs: [],
+  };
+  const stage: Stage =
+    "routes" in written
+      ? { ...written, ...filled, routes: assignUids(written.routes, routesOf(before), idOf, taken) }
+      : { ...written, ...filled };
+  const artifacts = written.artifact_defs?.length ? written.artifact_defs : kindOf(stage).impliedArtifacts(stage);
   return {
     ...stage,
-    position: stage.position ?? before?.position ?? ORIGIN,
-    artifact_inputs: assignUids(ports, before?.artifact_inputs, idOf, taken),
-    artifact_defs: assignUids(stage.artifact_defs ?? [], before?.artifact_defs, idOf, taken),
+    artifact_defs: assignUids<(typeof artifacts)[number] & { uid?: string }>(
+      artifacts,
+      before?.artifact_defs,
+      idOf,
+      taken,
+    ),
   };
 }
 
@@ -246,69 +255,4 @@ function assignUids<T extends { uid?: string }>(
   offer((item) => item.uid);
   offer((_, known) => known.find((uid) => !taken.has(uid)));
   return items.map((item, index) => ({ ...item, uid: uids.get(index) ?? newUid() }));
-}
-
-/** Writes out the ports of the stage at `index`, whose author gave it no `artifact_inputs`. */
-function wirePlainStage(definition: AppDefinition, index: number): AppDefinition {
-  const unwired = definition.stages[index];
-  if (!unwired) return definition;
-  const withStage = (stage: Stage): AppDefinition => ({ ...definition, stages: definition.stages.with(index, stage) });
-  let stage = followPrevious(definition, unwired, definition.stages[index - 1]);
-  const following = withStage(stage);
-  for (const path of pathsNamedBy(unwired)) {
-    const from = sourceNamedBy(path)?.from ?? sourceOfBareName(following, stage, index, path[0]);
-    if (from && sourceType(following, from) && !portCarrying(following, stage.artifact_inputs, from)) {
-      stage = withPort(following, stage, reviewedCopyOf(following, stage, from));
-    }
-  }
-  return withStage(stage);
-}
-
-function followPrevious(definition: AppDefinition, stage: Stage, previous: Stage | undefined): Stage {
-  const sources = previous
-    ? [...passedPorts(previous), ...previous.artifact_defs].map(({ id }) => `${previous.id}.${id}`)
-    : definition.input_schema.filter(({ type }) => type === "file").map(({ id }) => `${FORM}.${id}`);
-  if (previous && sources.length === 0) return { ...stage, after: [...new Set([...(stage.after ?? []), previous.id])] };
-  return sources.reduce((wired, from) => withPort(definition, wired, from), stage);
-}
-
-/** `{{leads}}` with no such port means the file field of that id, or the one earlier artifact of that id. */
-function sourceOfBareName(definition: AppDefinition, stage: Stage, index: number, name = ""): string | undefined {
-  if (stage.artifact_inputs.some(({ id }) => id === name)) return undefined;
-  if (definition.input_schema.some(({ id }) => id === name)) return `${FORM}.${name}`;
-  const makers = definition.stages.slice(0, index).filter((maker) => maker.artifact_defs.some(({ id }) => id === name));
-  return makers.length === 1 ? `${makers[0]?.id}.${name}` : undefined;
-}
-
-function withPort(definition: AppDefinition, stage: Stage, from: string): Stage {
-  const { owner, output } = parseFrom(from);
-  // A review's ports come out again as artifacts, beside those that it declares.
-  const neighbours = [...stage.artifact_inputs, ...(kindOf(stage).passesPorts ? stage.artifact_defs : [])];
-  const taken = neighbours.map(({ id }) => id);
-  const collides = taken.includes(output) || isShadowed(definition, { id: output, from });
-  const id = collides
-    ? deriveId(`${owner}_${output}`, [...taken, ...definition.input_schema.map(({ id }) => id)])
-    : output;
-  // A stage that asks whether its source failed must be able to run without it.
-  const testsFailure = pathsNamedBy(stage).some((path) => path.join(".") === `stages.${owner}.failed`);
-  const isOptional = testsFailure || mayBeAbsent(definition, from);
-  const port = { uid: newUid(), id, from, ...(isOptional && { optional: true }) };
-  return { ...stage, artifact_inputs: [...stage.artifact_inputs, port] };
-}
-
-/** `seen` ends a draft's cycles. */
-function mayBeAbsent(definition: AppDefinition, from: string, seen: readonly string[] = []): boolean {
-  const { owner, output } = parseFrom(from);
-  if (owner === FORM) {
-    const field = graphOf(definition).fieldsById.get(output);
-    return !field?.required || Boolean(field.show_if?.trim());
-  }
-  const source = definition.stages.find(({ id }) => id === owner);
-  if (!source || seen.includes(from)) return false;
-  if (source.run_if?.trim()) return true;
-  const ports = passedPorts(source);
-  const passed = ports.find(({ id }) => id === output);
-  if (!passed) return false;
-  // A review that opens for one port goes on without the others.
-  return passed.optional === true || (ports.length > 1 && mayBeAbsent(definition, passed.from, [...seen, from]));
 }

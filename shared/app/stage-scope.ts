@@ -1,15 +1,16 @@
 import { isRecord } from "../json.ts";
-import { kindOf } from "../kinds/registry.ts";
+import { kindOf, routesOf, waitOf } from "../kinds/registry.ts";
 import { dataToolOf, tablePorts } from "../kinds/tool/data-tools.ts";
 import { memoize } from "../memoize.ts";
 import type { Column, DataType } from "./data-type.ts";
 import type { AppDefinition } from "./definition.ts";
 import { type Field, fieldKindOf } from "./field.ts";
 import { propertiesOf, stringsIn, typesOf } from "./fit.ts";
+import { frameId, framesOf, sharedLoop } from "./frames.ts";
 import { graphOf } from "./graph.ts";
 import { isBatched } from "./loop-items.ts";
-import { portType, sourceType } from "./port-types.ts";
-import { FORM, type Port, parseFrom, type Stage } from "./stage.ts";
+import { outputsOf, portType, typeReaching } from "./port-types.ts";
+import { FORM, ownForEach, type Port, parseFrom, type Stage } from "./stage.ts";
 
 /** A name that a template or condition may use, and what may follow it after a dot. */
 export interface ScopeName {
@@ -28,39 +29,113 @@ export interface ScopeName {
 }
 
 /**
- * Under `for_each`, `item` and the port that is gone over both stand for one row, element, file or batch. A `run_if`
- * is decided once, before there are items, so pass its `key` to get the names that it sees.
- * In a table tool, `item` is a row.
+ * Under `for_each`, `item` and the port that is gone over both stand for one row, element, file or batch. Outside a
+ * group a `run_if` is decided once, before there are items, and a loop's `until` sees what the stage has produced. So
+ * pass the setting's `key` to get the names that it sees. In a table tool, `item` is a row.
  */
 export function namesInScope(definition: AppDefinition, stage: Stage, key?: string): ScopeName[] {
-  const each = key === "run_if" ? undefined : stage.for_each;
-  const ports = stage.artifact_inputs.map((port) => dataName(port.id, withSourceOptions(definition, port)));
-  const portIds = new Set(ports.map(({ name }) => name));
-  const hasRows = key !== "run_if" && dataToolOf(stage)?.operation !== undefined;
-  const over = itemPort(definition, stage, key)?.id;
-  const looped = ports.find(({ name }) => name === over);
-  const item = (isBatched(each) && !hasRows ? looped : looped?.element) ?? { ...leaf("", "item", "any"), open: true };
-  const upstream = (): ScopeName[] => [...graphOf(definition).upstreamOf(stage)].map(stageFacts);
+  const named = (port: Port): ScopeName => dataName(port.id, withSourceOptions(definition, port));
+  const items = itemSource(definition, stage, key);
+  const whole = items?.port && named(items.port);
+  const item = (items?.isBatch ? whole : whole?.element) ?? { ...leaf("", "item", "any"), open: true };
+  const over = loopsIn(definition, stage, key).includes(stage) ? stage.for_each?.over : undefined;
+  const ports = stage.artifact_inputs.map(named).map((port) => {
+    if (port.name !== over) return port;
+    const part = (isBatched(stage.for_each) ? port : port.element) ?? { ...leaf("", "item", "any"), open: true };
+    return { ...part, name: port.name, kind: port.kind };
+  });
+  const loop = key === "repeat" ? framesOf(definition).byId.get(frameId("loop", stage.id)) : undefined;
+  const produced = key === "repeat" ? outputsOf(definition, stage, loop).map((def) => dataName(def.id, def)) : [];
+  const ended = (): Stage[] => [...(key === "repeat" ? [stage] : []), ...graphOf(definition).upstreamOf(stage)];
+  const names: ScopeName[] = [
+    ...(items ? [{ ...item, name: "item", kind: "item" } as const] : []),
+    ...produced,
+    ...ports,
+    ...formNames(definition.input_schema),
+    { name: "stages", kind: "group", type: "", members: () => ended().map(stageFacts) },
+    ...flowNames(definition, stage),
+  ];
+  // Of two with one name, the first is meant.
+  const firsts = new Map(names.toReversed().map((each) => [each.name, each]));
+  return names.filter((each) => firsts.get(each.name) === each);
+}
+
+/** The port of which `item` is a part, in the setting `key`. In a group it is a port of the group's first stage. */
+export function itemPort(definition: AppDefinition, stage: Stage, key?: string): Port | undefined {
+  return itemSource(definition, stage, key)?.port;
+}
+
+function itemSource(
+  definition: AppDefinition,
+  stage: Stage,
+  key: string | undefined,
+): { port: Port | undefined; isBatch: boolean } | undefined {
+  if (!isOfWholeStage(key) && dataToolOf(stage)?.operation)
+    return { port: tablePorts(stage, (port) => portType(definition, port))[0], isBatch: false };
+  const [looping] = loopsIn(definition, stage, key);
+  const port = looping?.artifact_inputs.find(({ id }) => id === looping.for_each?.over);
+  return looping && { port, isBatch: isBatched(looping.for_each) };
+}
+
+function isOfWholeStage(key: string | undefined): boolean {
+  return key === "run_if" || key === "repeat";
+}
+
+/** The stages whose `for_each` has given a setting an item, the nearest first. */
+function loopsIn(definition: AppDefinition, stage: Stage, key: string | undefined): Stage[] {
+  const around = framesOf(definition).around(stage);
+  // An `until` is decided when the groups within its loop have ended.
+  const from = key === "repeat" ? around.findIndex(({ id }) => id === frameId("loop", stage.id)) : 0;
+  const groups = around.slice(Math.max(0, from)).flatMap(({ kind, owner }) => (kind === "group" ? owner : []));
+  // A group that is not yet joined to its last stage has its own error.
+  const hasOwn =
+    stage.for_each && (ownForEach(stage) ? !isOfWholeStage(key) : !groups.includes(stage) && key !== "repeat");
+  return hasOwn ? [stage, ...groups] : groups;
+}
+
+/** A field or a port with one of these names hides it. */
+export const FLOW_NAMES = ["round", "previous", "run", "callbacks"];
+
+function flowNames(definition: AppDefinition, stage: Stage): ScopeName[] {
+  const group = (name: string, members: () => ScopeName[]): ScopeName => ({ name, kind: "group", type: "", members });
+  const text = (name: string): ScopeName => leaf(name, "property", "string");
+  const outermost = framesOf(definition)
+    .around(stage)
+    .findLast(({ kind }) => kind === "loop");
+  const lastRound = (source: Stage): ScopeName => {
+    const facts = stageFacts(source);
+    const outputs = (): ScopeName[] =>
+      outputsOf(definition, source, sharedLoop(definition, stage, source)).map((def) => dataName(def.id, def));
+    return { ...facts, members: () => [...outputs(), ...facts.members()] };
+  };
+  const loops = outermost
+    ? [leaf("round", "property", "number"), group("previous", () => [...outermost.stages].map(lastRound))]
+    : [];
   return [
-    ...(each || hasRows ? [{ ...item, name: "item", kind: "item" } as const] : []),
-    ...ports.map((port) => (port.name === each?.over ? { ...item, name: port.name, kind: port.kind } : port)),
-    ...formNames(definition.input_schema).filter(({ name }) => !portIds.has(name)),
-    { name: "stages", kind: "group", type: "", members: upstream },
+    ...loops,
+    group("run", () => [text("id"), text("url")]),
+    group("callbacks", () => callbacksFor(definition, stage).map(({ id }) => text(id))),
   ];
 }
 
-/** The port of which `item` is a part, in the setting `key`. */
-export function itemPort(definition: AppDefinition, stage: Stage, key?: string): Port | undefined {
-  if (key === "run_if") return undefined;
-  if (dataToolOf(stage)?.operation) return tablePorts(stage, (port) => portType(definition, port))[0];
-  return stage.artifact_inputs.find(({ id }) => id === stage.for_each?.over);
+/** The waits whose address a stage can hand out: those that have not ended, and are of its own round and item. */
+export function callbacksFor(definition: AppDefinition, stage: Stage): Stage[] {
+  return definition.stages.filter(
+    (other) =>
+      waitOf(other)?.callback &&
+      other.uid !== stage.uid &&
+      !graphOf(definition).upstreamOf(stage).has(other) &&
+      framesOf(definition)
+        .around(other)
+        .every((frame) => framesOf(definition).around(stage).includes(frame)),
+  );
 }
 
 /** A port that needs a column, whatever its values, still gets only those that its source allows. */
 function withSourceOptions(definition: AppDefinition, port: Port): DataType | undefined {
   const type = portType(definition, port);
   if (!type || !port.columns) return type;
-  const given = new Map(sourceType(definition, port.from)?.columns?.map(({ name, options }) => [name, options]));
+  const given = new Map(typeReaching(definition, port)?.columns?.map(({ name, options }) => [name, options]));
   return {
     ...type,
     columns: type.columns?.map((column) => ({ ...column, options: column.options ?? given.get(column.name) })),
@@ -168,9 +243,12 @@ function schemaName(name: string, given: unknown): ScopeName {
 
 function stageFacts(stage: Stage): ScopeName {
   const response = kindOf(stage).waitsForPerson ? [leaf("response", "property", "string")] : [];
+  const options = routesOf(stage).map(({ id }) => id);
+  const route = options.length > 0 ? [{ ...leaf("route", "property", "string"), options }] : [];
+  const timedOut = waitOf(stage)?.callback ? [leaf("timed_out", "property", "boolean")] : [];
   return {
     ...leaf(stage.id, "stage", stage.stage_type),
-    members: () => [leaf("failed", "property", "boolean"), ...response],
+    members: () => [leaf("failed", "property", "boolean"), ...response, ...route, ...timedOut],
   };
 }
 

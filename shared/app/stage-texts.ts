@@ -47,10 +47,17 @@ type TextChange = (text: StageText) => string;
 /** Visits every template and condition of a stage. Returns the same stage when none changes. */
 function mapStageTexts(stage: Stage, change: TextChange): Stage {
   const { templateKeys, languageAt } = kindOf(stage);
-  return mapSettings(mapSettings(stage, ["run_if"], "condition", change), templateKeys, "template", (text) => {
-    const language = languageAt(stage, text.path);
-    return language ? change(language === text.language ? text : { ...text, language }) : text.source;
-  });
+  const inConditions: TextChange = (text) =>
+    text.key === "run_if" || text.path[1] === "until" ? change(text) : text.source;
+  return mapSettings(
+    mapSettings(stage, ["run_if", "repeat"], "condition", inConditions),
+    templateKeys,
+    "template",
+    (text) => {
+      const language = languageAt(stage, text.path);
+      return language ? change(language === text.language ? text : { ...text, language }) : text.source;
+    },
+  );
 }
 
 /** `key` is the setting in which a name stands, on which it may depend what the name means. */

@@ -14,7 +14,13 @@ import {
   type WithUid,
 } from "./ids.ts";
 
-export const STAGE_DEFAULTS = { timeout_ms: 180_000, retries: 0, max_steps: 25, concurrency: 4 } as const;
+export const STAGE_DEFAULTS = {
+  timeout_ms: 180_000,
+  retries: 0,
+  max_steps: 25,
+  concurrency: 4,
+  max_rounds: 5,
+} as const;
 
 /** Timers overflow past 2^31 ms, a little under 25 days. */
 const LONGEST_TIMEOUT_MS = 24 * 24 * 60 * 60 * 1000;
@@ -33,8 +39,10 @@ export type ArtifactDef = WithUid<z.output<typeof artifactDefSchema>>;
 const portSchema = z.strictObject({
   uid: uidSchema.optional(),
   id: idSchema.optional(),
-  /** The edge: `stage.artifact`, or `input.field` for a file field. */
-  from: z.string(),
+  /** The edge: `stage.artifact`, or `input.field` for a file field. Of several, it takes the first that has anything. */
+  from: z.union([z.string(), z.array(z.string()).min(1).max(LIMITS.sourcesOfAPort)], {
+    error: ({ input }) => `\`from\` ${input === undefined ? "is required" : "must be text, or a list of texts"}.`,
+  }),
   format: formatSchema.optional(),
   ...refinementShape,
   optional: z.boolean().optional(),
@@ -46,6 +54,8 @@ const onErrorSchema = z.enum(["fail", "skip"]);
 const forEachSchema = z.strictObject({
   /** The id of one of the stage's ports. */
   over: z.string(),
+  /** The id of a later stage. Each item then goes through all the stages from this one to that one. */
+  through: z.string().optional(),
   concurrency: z.int().min(1).max(64).optional(),
   /** How many rows or elements go into one item. */
   batch_size: z.int().min(1).max(LIMITS.batchSize).optional(),
@@ -55,6 +65,26 @@ const forEachSchema = z.strictObject({
 });
 export type ForEach = z.output<typeof forEachSchema>;
 
+const repeatSchema = z.strictObject({
+  /** The id of the loop's first stage. */
+  from: z.string(),
+  /** A review without one goes round again when its reviewer requests changes. */
+  until: z.string().optional(),
+  max_rounds: z.int().min(1).max(LIMITS.rounds).optional(),
+  on_limit: z.enum(["fail", "continue"]).optional(),
+});
+export type Repeat = z.output<typeof repeatSchema>;
+
+export const routeSchema = z.strictObject({
+  uid: uidSchema.optional(),
+  id: idSchema,
+  name: z.string().optional(),
+  when: z.string().optional(),
+  /** For a model that chooses. */
+  description: z.string().optional(),
+});
+export type Route = WithUid<z.output<typeof routeSchema>>;
+
 /** The keys that every stage kind has. */
 export const stageBaseShape = {
   uid: uidSchema.optional(),
@@ -63,10 +93,12 @@ export const stageBaseShape = {
   position: positionSchema.optional(),
   artifact_inputs: z.array(portSchema).max(LIMITS.portsInAStage).optional(),
   artifact_defs: z.array(artifactDefSchema).max(LIMITS.artifactsInAStage).optional(),
+  /** Stages, or routes as `stage.route`. */
   after: z.array(z.string()).optional(),
   run_if: z.string().optional(),
   on_error: onErrorSchema.optional(),
   for_each: forEachSchema.optional(),
+  repeat: repeatSchema.optional(),
   timeout_ms: z.int().min(1).max(LONGEST_TIMEOUT_MS).optional(),
   retries: z.int().min(0).max(20).optional(),
   skills: z.array(z.string()).optional(),
@@ -91,7 +123,9 @@ interface FilledIn {
   artifact_inputs: Port[];
   artifact_defs: ArtifactDef[];
 }
-type Stored<S> = S extends WrittenStage ? Omit<S, keyof FilledIn> & FilledIn : never;
+type Stored<S> = S extends { routes: unknown }
+  ? Omit<S, keyof FilledIn | "routes"> & FilledIn & { routes: Route[] }
+  : Omit<S, keyof FilledIn> & FilledIn;
 
 /** A stage as stored: it has a uid and a position, and its ports are written out. */
 export type Stage = Stored<WrittenStage>;
@@ -113,4 +147,31 @@ export const FORM = "input";
 export function parseFrom(from: string): { owner: string; output: string } {
   const [, owner = "", output = ""] = /^([^.]+)\.([^.]+)$/.exec(from) ?? [];
   return { owner, output };
+}
+
+/** What a port's `from` names, in the order of preference. */
+export function sourcesOf({ from }: Pick<Port, "from">): readonly string[] {
+  return typeof from === "string" ? [from] : from;
+}
+
+/** Nothing for a port that merges several. */
+export function soleSource(port: Pick<Port, "from">): string | undefined {
+  const [first, ...others] = sourcesOf(port);
+  return others.length === 0 ? first : undefined;
+}
+
+/** The `from` that names these sources. With none, the port is not connected. */
+export function asFrom(sources: readonly string[]): Port["from"] {
+  return sources.length > 1 ? [...sources] : (sources[0] ?? "");
+}
+
+/** An entry of `after`. */
+export function parseAfter(entry: string): { stage: string; route?: string } {
+  const { owner, output } = parseFrom(entry);
+  return owner ? { stage: owner, route: output } : { stage: entry };
+}
+
+/** The `for_each` that repeats this stage alone, and starts no group. */
+export function ownForEach({ for_each }: Pick<Stage, "for_each">): ForEach | undefined {
+  return for_each?.through === undefined ? for_each : undefined;
 }

@@ -5,12 +5,14 @@ import type { AppDefinition } from "./definition.ts";
 import { passedPorts, portType } from "./port-types.ts";
 import type { Problem } from "./problem.ts";
 import { retouchedStages } from "./retouch.ts";
-import { type Stage, stageName } from "./stage.ts";
+import { type Stage, soleSource, stageName } from "./stage.ts";
 import { toolsOf } from "./stage-skills.ts";
+import { branchFindings } from "./validation/branches.ts";
 import { exampleProblems } from "./validation/examples.ts";
 import { fieldProblems } from "./validation/fields.ts";
 import { error, type Finding, locate, warning } from "./validation/finding.ts";
 import { afterFindings, forEachFindings, looseReviewFindings } from "./validation/flow.ts";
+import { frameFindings } from "./validation/frames.ts";
 import { cycleProblems, identityProblems } from "./validation/identity.ts";
 import { declaredTypeFindings, portFindings, retypeFix } from "./validation/ports.ts";
 import { referenceFindings } from "./validation/references.ts";
@@ -58,7 +60,7 @@ export function createValidator(capabilities?: Capabilities): (definition: AppDe
 const MAY_ADD_COLUMN = ["missing_column", "unknown_name"];
 
 /** Errors that leave an App able to run, if not as its author meant. */
-const LATENT = ["undeclared_in_script", "unmade_column", "unknown_option", "comparison_type"];
+const LATENT = ["undeclared_in_script", "unmade_column", "unknown_option", "comparison_type", "unreachable_stage"];
 
 /** A version or an export may hold such an error, and must come back whole all the same, to be mended on the canvas. */
 export function isLatent({ code }: Problem): boolean {
@@ -108,6 +110,8 @@ function* stageFindings(
   yield* afterFindings(definition, stage);
   yield* looseReviewFindings(definition, stage);
   yield* forEachFindings(definition, stage);
+  yield* frameFindings(definition, stage);
+  yield* branchFindings(definition, stage);
   yield* referenceFindings(definition, stage);
   for (const [index, artifact] of stage.artifact_defs.entries()) {
     for (const finding of declaredTypeFindings(`The artifact \`${artifact.id}\` of ${name}`, artifact)) {
@@ -123,7 +127,8 @@ function* stageFindings(
 function reviewsBySource({ stages }: AppDefinition): Map<string, Stage[]> {
   const reviews = new Map<string, Stage[]>();
   for (const stage of stages) {
-    for (const { from } of passedPorts(stage)) reviews.set(from, [...(reviews.get(from) ?? []), stage]);
+    for (const from of passedPorts(stage).flatMap((port) => soleSource(port) ?? []))
+      reviews.set(from, [...(reviews.get(from) ?? []), stage]);
   }
   return reviews;
 }

@@ -36,8 +36,11 @@ function isFilledIn({ form_position, input_schema, notes, stages, examples }: Wr
     form_position !== undefined &&
     [...input_schema, ...notes, ...stages, ...examples, ...examples.flatMap(({ checks }) => checks)].every(isPart) &&
     stages.every(
-      ({ position, artifact_inputs, artifact_defs }) =>
-        position && artifact_defs?.every(isPart) && artifact_inputs?.every((port) => isPart(port) && port.id),
+      ({ position, artifact_inputs, artifact_defs, ...rest }) =>
+        position &&
+        artifact_defs?.every(isPart) &&
+        artifact_inputs?.every((port) => isPart(port) && port.id) &&
+        (!("routes" in rest) || rest.routes.every(isPart)),
     )
   );
 }

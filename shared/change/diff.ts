@@ -35,7 +35,7 @@ type Pair = [before: AppDefinition, after: AppDefinition];
 
 /**
  * What differs between two Apps. A rename is one change, however many references followed it. Where things sit on the
- * canvas is no change, nor is the order of any list but the form and the tables that a stage appends.
+ * canvas is no change, nor is the order of any list but the form, a stage's routes and the tables that it appends.
  */
 export function diffDefinitions(before: AppDefinition, after: AppDefinition): Change[] {
   const pair: Pair = [before, after];
@@ -68,8 +68,7 @@ function changesOf(operation: PatchOperation, pair: Pair): Change[] {
     case "remove":
       return [partChange("removed", [...trail, operation.list, operation.part.uid], pair)];
     case "order":
-      if (operation.list === "artifact_inputs") return tableOrderChanges(trail, pair);
-      return operation.list === "input_schema" ? [formOrderChange(pair)] : [];
+      return isOrdered(operation.list, trail, pair) ? [orderChange([...trail, operation.list], pair)] : [];
   }
 }
 
@@ -108,35 +107,41 @@ function settingsAt(trail: Trail, definition: AppDefinition): Trail[] {
   });
 }
 
-/** A port is told by its source, an artifact by its format, and a check whole. */
+/** A port is told by its source, an artifact by its format, and a check or a route whole. */
 function detailAt(kind: "added" | "removed", trail: Trail, holder: AppDefinition): Detail {
   const list = trail.at(-2) ?? "";
-  const isCheck = list === "checks";
-  const told = isPartList(list) && !isCheck ? [...trail, list === "artifact_inputs" ? "from" : "format"] : trail;
-  const key = isCheck ? list : (told.at(-1) ?? "");
+  const isWhole = list === "checks" || list === "routes";
+  const told = isPartList(list) && !isWhole ? [...trail, list === "artifact_inputs" ? "from" : "format"] : trail;
+  const key = isWhole ? list : (told.at(-1) ?? "");
   const value = settingInWords(key, valueAt(holder, told), holder);
   const words = kind === "added" ? { before: "", after: value } : { before: value, after: "" };
   return { kind, label: placeOf(trail, [holder]).label, key, words };
 }
 
-function tableOrderChanges(trail: Trail, pair: Pair): Change[] {
-  const stages = pair.map(({ stages }) => stages.find(({ uid }) => uid === trail[1]));
-  if (!stages.some((stage) => stage && dataToolOf(stage)?.takesAll)) return [];
-  const [before = [], after = []] = stages.map((stage) => stage?.artifact_inputs.map(({ id }) => id));
-  const words = { before: before.join(", "), after: after.join(", ") };
-  const key = "artifact_inputs";
-  const place = placeOf([...trail, key], pair);
-  return [{ kind: "reordered", ...place, label: "Order of tables", before, after, key, words, contents: [] }];
+const ORDER_LABELS = new Map([
+  ["input_schema", "Order of fields"],
+  ["routes", "Order of routes"],
+  ["artifact_inputs", "Order of tables"],
+]);
+
+function isOrdered(list: string, [, stageUid]: Trail, pair: Pair): boolean {
+  if (list !== "artifact_inputs") return ORDER_LABELS.has(list);
+  return pair.some(({ stages }) => stages.some((stage) => stage.uid === stageUid && dataToolOf(stage)?.takesAll));
 }
 
-function formOrderChange(pair: Pair): Change {
-  const [before = [], after = []] = pair.map(({ input_schema }) => input_schema.map(({ id }) => id));
+function orderChange(trail: Trail, pair: Pair): Change {
+  const key = trail.at(-1) ?? "";
+  const [before = [], after = []] = pair.map((app) =>
+    [valueAt(app, trail)]
+      .flat()
+      .filter(isPart)
+      .map(({ id }) => id),
+  );
   const words = { before: before.join(", "), after: after.join(", ") };
-  const key = "input_schema";
   return {
     kind: "reordered",
-    ...placeOf([key], pair),
-    label: "Order of fields",
+    ...placeOf(trail, pair),
+    label: ORDER_LABELS.get(key) ?? "",
     before,
     after,
     key,

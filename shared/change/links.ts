@@ -1,11 +1,11 @@
 import type { AppDefinition } from "../app/definition.ts";
 import { passedPorts } from "../app/port-types.ts";
-import type { Stage } from "../app/stage.ts";
-import { FORM } from "../app/stage.ts";
+import { asFrom, FORM, type Port, type Stage, sourcesOf } from "../app/stage.ts";
+import { routesOf } from "../kinds/registry.ts";
 import { memoize } from "../memoize.ts";
 
-// Patches and merges work on a linked copy of an App, in which `from`, `after` and `for_each.over` hold `#uid` in place
-// of an id. An edge then stays attached to its source, whatever that is called by the time the edit arrives.
+// Patches and merges work on a linked copy of an App, in which whatever names a stage, an artifact, a route or a port
+// holds `#uid` in place of an id. An edge then stays attached to its source, whatever that is called by the time the edit arrives.
 // A reference that names nothing stays as it was written.
 
 const MARK = "#";
@@ -51,7 +51,7 @@ function namesIn({ input_schema, stages }: AppDefinition): [string, string][] {
   const names = input_schema.map(({ uid, id }): [string, string] => [`${MARK}.${uid}`, `${FORM}.${id}`]);
   for (const stage of stages) {
     names.push([MARK + stage.uid, stage.id]);
-    for (const { uid, id } of [...passedPorts(stage), ...stage.artifact_defs]) {
+    for (const { uid, id } of [...passedPorts(stage), ...stage.artifact_defs, ...routesOf(stage)]) {
       names.push([`${MARK}${stage.uid}.${uid}`, `${stage.id}.${id}`]);
     }
   }
@@ -59,24 +59,34 @@ function namesIn({ input_schema, stages }: AppDefinition): [string, string][] {
 }
 
 function hasLoosePort(stage: Stage, nameOf: Spelling): boolean {
-  return stage.artifact_inputs.some(({ from }) => nameOf(from) === undefined);
+  return stage.artifact_inputs.some((port) => isLoose(port, nameOf));
 }
 
 function dropLoosePorts(stage: Stage, nameOf: Spelling): Stage {
-  return { ...stage, artifact_inputs: stage.artifact_inputs.filter(({ from }) => nameOf(from) !== undefined) };
+  return { ...stage, artifact_inputs: stage.artifact_inputs.filter((port) => !isLoose(port, nameOf)) };
+}
+
+function isLoose(port: Port, nameOf: Spelling): boolean {
+  return sourcesOf(port).every((from) => nameOf(from) === undefined);
 }
 
 function respell(stage: Stage, spellSource: Spelling, spellPort: Spelling): Stage {
   const respelled = { ...stage };
   respelled.artifact_inputs = stage.artifact_inputs.map((port) => ({
     ...port,
-    from: spellSource(port.from) ?? port.from,
+    from: asFrom(sourcesOf(port).flatMap((from) => spellSource(from) ?? [])),
   }));
   if (stage.after) respelled.after = stage.after.flatMap((source) => spellSource(source) ?? []);
   if (stage.for_each) {
-    const over = spellPort(stage.for_each.over);
+    const { through: last, ...rest } = stage.for_each;
+    const [over, through] = [spellPort(rest.over), last === undefined ? undefined : spellSource(last)];
     if (over === undefined) delete respelled.for_each;
-    else respelled.for_each = { ...stage.for_each, over };
+    else respelled.for_each = { ...rest, over, ...(through !== undefined && { through }) };
+  }
+  if (stage.repeat) {
+    const from = spellSource(stage.repeat.from);
+    if (from === undefined) delete respelled.repeat;
+    else respelled.repeat = { ...stage.repeat, from };
   }
   return respelled;
 }

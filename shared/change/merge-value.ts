@@ -17,7 +17,17 @@ type Settle = (conflict: Sides<unknown>, trail: Trail) => unknown;
 export const POSITION_KEYS: ReadonlySet<string> = new Set(["position", "form_position"]);
 
 /** Lists that merge item by item. Any other list is one value. */
-const KEYED_LISTS = new Set([...PART_LISTS, "columns", "options", "tags", "skills", "tools", "after", "reviewers"]);
+const KEYED_LISTS = new Set([
+  ...PART_LISTS,
+  "columns",
+  "options",
+  "tags",
+  "skills",
+  "tools",
+  "after",
+  "from",
+  "reviewers",
+]);
 
 /** Settings that hold the author's own JSON, where no key has a meaning of ours. */
 export const FREE_JSON: ReadonlySet<string> = new Set(["arguments", "input", "schema"]);

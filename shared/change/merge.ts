@@ -2,7 +2,7 @@ import type { AppDefinition } from "../app/definition.ts";
 import { graphOf } from "../app/graph.ts";
 import { deriveId } from "../app/ids.ts";
 import type { Problem } from "../app/problem.ts";
-import { type Stage, stageName } from "../app/stage.ts";
+import { asFrom, parseAfter, parseFrom, type Stage, sourcesOf, stageName } from "../app/stage.ts";
 import { structuralDamage } from "../app/validation/identity.ts";
 import { isRecord, own, sameJson, stringifyJson } from "../json.ts";
 import { checkShape } from "./check-shape.ts";
@@ -17,7 +17,7 @@ import { reuse, updateStage } from "./update.ts";
 import { linkWithIds } from "./with-ids.ts";
 
 /** In the linked form these hold uids, which nobody could type. */
-const LINK_KEYS: ReadonlySet<string> = new Set(["from", "after", "for_each", "over"]);
+const LINK_KEYS: ReadonlySet<string> = new Set(["from", "after", "for_each", "over", "through", "repeat"]);
 
 export interface Merge {
   /** Always sound in structure, though it may not be valid. Where a clash is open it holds mine. */
@@ -183,8 +183,11 @@ function inWords(steps: Step[]): string {
 function disconnect(definition: AppDefinition, [source, target]: Step): AppDefinition {
   return updateStage(definition, target.uid, (stage) => ({
     ...stage,
-    artifact_inputs: stage.artifact_inputs.filter(({ from }) => !from.startsWith(`${source.id}.`)),
-    ...(stage.after && { after: stage.after.filter((id) => id !== source.id) }),
+    artifact_inputs: stage.artifact_inputs.flatMap((port) => {
+      const others = sourcesOf(port).filter((from) => parseFrom(from).owner !== source.id);
+      return others.length > 0 ? { ...port, from: asFrom(others) } : [];
+    }),
+    ...(stage.after && { after: stage.after.filter((entry) => parseAfter(entry).stage !== source.id) }),
   }));
 }
 

@@ -1,8 +1,9 @@
 import type { AppDefinition } from "../app/definition.ts";
 import { isRecord, own } from "../json.ts";
+import { routesOf } from "../kinds/registry.ts";
 import type { Address } from "./patch.ts";
 
-/** The lists whose items have a uid: four in the App, two in each stage and one in each example. */
+/** The lists whose items have a uid: four in the App, three in a stage and one in each example. */
 export const PART_LISTS = [
   "input_schema",
   "stages",
@@ -10,11 +11,12 @@ export const PART_LISTS = [
   "examples",
   "artifact_inputs",
   "artifact_defs",
+  "routes",
   "checks",
 ] as const;
 export type PartList = (typeof PART_LISTS)[number];
 
-/** A field, stage, note, example, port, artifact or check, for code that treats them alike. */
+/** A field, stage, note, example, port, artifact, route or check, for code that treats them alike. */
 export interface Part {
   uid: string;
   id?: string;
@@ -46,15 +48,16 @@ export interface NamedPart {
 }
 
 export function namedPartsOf({ input_schema, stages, examples }: AppDefinition): NamedPart[] {
-  const named = (owner: string[], list: PartList, parts: { uid: string; id: string }[]): NamedPart[] =>
+  const named = (owner: string[], list: PartList, parts: readonly { uid: string; id: string }[]): NamedPart[] =>
     parts.map(({ uid, id }) => ({ uid, id, list, trail: [...owner, list, uid] }));
   return [
     ...named([], "input_schema", input_schema),
     ...named([], "stages", stages),
     ...named([], "examples", examples),
-    ...stages.flatMap(({ uid, artifact_inputs, artifact_defs }) => [
-      ...named(["stages", uid], "artifact_inputs", artifact_inputs),
-      ...named(["stages", uid], "artifact_defs", artifact_defs),
+    ...stages.flatMap((stage) => [
+      ...named(["stages", stage.uid], "artifact_inputs", stage.artifact_inputs),
+      ...named(["stages", stage.uid], "artifact_defs", stage.artifact_defs),
+      ...named(["stages", stage.uid], "routes", routesOf(stage)),
     ]),
   ];
 }

@@ -3,7 +3,16 @@ import type { AppDefinition } from "../app/definition.ts";
 import { CHECK_WORDS, checkSchema } from "../app/example.ts";
 import { graphOf } from "../app/graph.ts";
 import { choiceInWords, modelChoiceSchema } from "../app/model-choice.ts";
-import { FORM, parseFrom, STAGE_DEFAULTS, stageName } from "../app/stage.ts";
+import {
+  FORM,
+  parseAfter,
+  parseFrom,
+  type Repeat,
+  routeSchema,
+  STAGE_DEFAULTS,
+  stageBaseShape,
+  stageName,
+} from "../app/stage.ts";
 import { isRecord, own, stringifyJson } from "../json.ts";
 import { PROSE_KEYS } from "./merge-text.ts";
 import { FREE_JSON } from "./merge-value.ts";
@@ -14,6 +23,7 @@ const LABELS = new Map([
   ["app_id", "App"],
   ["approve_writes", "Ask before each write"],
   ["batch_size", "Batch size"],
+  ["callback", "Waits for a callback"],
   ["dynamic_default", "Default"],
   ["fallback", "Second model"],
   ["for_each", "For each"],
@@ -35,6 +45,8 @@ const LABELS = new Map([
   ["show_if", "Show only if"],
   ["stage_type", "Kind"],
   ["timeout_ms", "Timeout"],
+  ["wait_ms", "Time to wait"],
+  ["when", "Condition"],
 ]);
 
 /** For these, an empty or false value says something other than having none. */
@@ -58,8 +70,19 @@ export function settingInWords(key: string, held: unknown, definition: AppDefini
   if (value === undefined) return "not set";
   if (typeof value === "number" && key.endsWith("_ms")) return duration(value);
   if (typeof value === "number" && key.endsWith("_usd")) return `$${value}`;
-  if (typeof value === "string" && key === "from") return sourceInWords(value, definition);
-  if (Array.isArray(value) && key === "after") return inWords(value.map((id) => stageInWords(String(id), definition)));
+  if (key === "from")
+    return [value]
+      .flat()
+      .map((from) => sourceInWords(String(from), definition))
+      .join(" or ");
+  if (Array.isArray(value) && key === "after")
+    return inWords(value.map((entry) => awaitedInWords(String(entry), definition)));
+  const repeat = key === "repeat" && stageBaseShape.repeat.safeParse(value).data;
+  if (repeat) return repeatInWords(repeat, definition);
+  if (isRecord(value) && key === "for_each" && typeof value.through === "string")
+    return inWords({ ...value, through: stageInWords(value.through, definition) });
+  const route = key === "routes" && routeSchema.safeParse(value).data;
+  if (route) return route.when?.trim() || route.description?.trim() || "otherwise";
   const choice = key === "fallback" && modelChoiceSchema.safeParse(value).data;
   if (choice) return choiceInWords(choice);
   const check = key === "checks" && checkSchema.safeParse(value).data;
@@ -97,6 +120,16 @@ function duration(ms: number): string {
   return `${ms / size} ${unit}`;
 }
 
+function repeatInWords({ from, until, max_rounds, on_limit }: Repeat, definition: AppDefinition): string {
+  const limit = `at most ${max_rounds ?? STAGE_DEFAULTS.max_rounds} rounds${on_limit === "continue" ? ", then goes on" : ""}`;
+  return `back to ${stageInWords(from, definition)} ${until?.trim() ? `until ${until}` : "when changes are requested"}, ${limit}`;
+}
+
+function awaitedInWords(entry: string, definition: AppDefinition): string {
+  const { stage, route } = parseAfter(entry);
+  return stageInWords(stage, definition) + (route ? ` (${route})` : "");
+}
+
 function stageInWords(id: string, definition: AppDefinition): string {
   const stage = graphOf(definition).byId.get(id);
   return stage ? stageName(stage) : id;
@@ -105,5 +138,6 @@ function stageInWords(id: string, definition: AppDefinition): string {
 function sourceInWords(from: string, definition: AppDefinition): string {
   if (from === "") return "not connected";
   const { owner, output } = parseFrom(from);
+  if (!owner) return stageInWords(from, definition);
   return `${owner === FORM ? "Form" : stageInWords(owner, definition)} (${output})`;
 }

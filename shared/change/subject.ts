@@ -68,5 +68,5 @@ function labelOf([key, id, ...rest]: string[]): string {
   if (!isPartList(key)) return `${settingLabel(key)}: ${[id, ...rest].join(" ")}`;
   if (key === "checks") return rest.length > 0 ? `${labelOf(rest)} of check ${id}` : `Check ${id}`;
   if (rest.length > 0) return `${labelOf(rest)} of ${id}`;
-  return `${key === "artifact_inputs" ? "Port" : "Artifact"} ${id}`;
+  return `${key === "artifact_inputs" ? "Port" : key === "routes" ? "Route" : "Artifact"} ${id}`;
 }

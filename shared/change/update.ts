@@ -1,6 +1,6 @@
 import type { AppDefinition } from "../app/definition.ts";
 import type { Field } from "../app/field.ts";
-import type { Stage } from "../app/stage.ts";
+import type { Route, Stage } from "../app/stage.ts";
 import { sameJson } from "../json.ts";
 import { once } from "../memoize.ts";
 import { byUid } from "./parts.ts";
@@ -16,6 +16,11 @@ export function updateStage(definition: AppDefinition, uid: string, change: (sta
 export function updateField(definition: AppDefinition, uid: string, change: (field: Field) => Field): AppDefinition {
   const input_schema = updateByUid(definition.input_schema, uid, change);
   return input_schema === definition.input_schema ? definition : { ...definition, input_schema };
+}
+
+/** A stage that has no routes stays as it is. */
+export function withRoutes(stage: Stage, change: (routes: Route[]) => Route[]): Stage {
+  return "routes" in stage ? { ...stage, routes: change(stage.routes) } : stage;
 }
 
 /** Returns the same list when the item is gone or does not change. */

@@ -51,6 +51,8 @@ const BY_CODE: Record<RunErrorCode, Obstacle | null> = {
   agent_gave_up: null,
   artifact_format_mismatch: null,
   condition_error: null,
+  round_limit: null,
+  bad_time: null,
   tool_error: null,
   script_error: null,
   sandbox_oom: null,

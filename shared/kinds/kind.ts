@@ -3,7 +3,7 @@ import type { ColumnType, DataType } from "../app/data-type.ts";
 import type { Field } from "../app/field.ts";
 import type { Fix } from "../app/problem.ts";
 import type { StatedReach } from "../app/reach.ts";
-import type { Port, Stage, StageOf, StageType } from "../app/stage.ts";
+import type { ArtifactDef, Port, Route, Stage, StageOf, StageType } from "../app/stage.ts";
 import type { Finding } from "../app/validation/finding.ts";
 
 // Each of these is any stage that has the settings, whatever its kind is called.
@@ -11,6 +11,7 @@ export type ModelStage = Extract<Stage, { goal: string }>;
 export type ScriptStage = Extract<Stage, { script_code: string }>;
 export type ReviewStage = Extract<Stage, { human_message: string }>;
 export type ToolStage = Extract<Stage, { tool: string }>;
+export type WaitStage = Extract<Stage, { stage_type: "wait" }>;
 export type ChildAppStage = Extract<Stage, { app_id: string }>;
 
 /** What a new stage has before its kind adds to it. */
@@ -72,6 +73,12 @@ interface Traits<T extends StageType> {
   toolCall: (stage: StageOf<T>) => ToolStage | undefined;
   /** It runs another App, whose fields and results its ports and artifacts match by id. */
   childApp: (stage: StageOf<T>) => ChildAppStage | undefined;
+  /** It takes one of these, and only the stages on that one run. */
+  routes: (stage: StageOf<T>) => readonly Route[];
+  /** It holds the run for a time, or until a callback comes. */
+  wait: (stage: StageOf<T>) => WaitStage | undefined;
+  /** The artifacts that it has even if its author declares none. */
+  impliedArtifacts: (stage: StageOf<T>) => Omit<ArtifactDef, "uid">[];
 }
 
 const none = (): undefined => undefined;
@@ -91,4 +98,7 @@ export const DEFAULT_TRAITS: Traits<StageType> = {
   review: none,
   toolCall: none,
   childApp: none,
+  routes: () => [],
+  wait: none,
+  impliedArtifacts: () => [],
 };

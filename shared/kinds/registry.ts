@@ -1,11 +1,13 @@
 import { z } from "zod";
-import type { Stage, StageType } from "../app/stage.ts";
+import type { Route, Stage, StageType } from "../app/stage.ts";
 import { agentKind } from "./agent/agent.ts";
 import { appKind } from "./app/app.ts";
 import { humanKind } from "./human/human.ts";
-import type { ChildAppStage, ModelStage, ReviewStage, ScriptStage, StageKind, ToolStage } from "./kind.ts";
+import type { ChildAppStage, ModelStage, ReviewStage, ScriptStage, StageKind, ToolStage, WaitStage } from "./kind.ts";
+import { routeKind } from "./route/route.ts";
 import { scriptKind } from "./script/script.ts";
 import { toolKind } from "./tool/tool.ts";
+import { waitKind } from "./wait/wait.ts";
 
 const KINDS = {
   agent: agentKind,
@@ -13,6 +15,8 @@ const KINDS = {
   human: humanKind,
   tool: toolKind,
   app: appKind,
+  route: routeKind,
+  wait: waitKind,
 };
 
 /** The kind of a stage that is written without one. */
@@ -56,6 +60,19 @@ export function toolCallOf(stage: Stage | undefined): ToolStage | undefined {
 
 export function childAppOf(stage: Stage | undefined): ChildAppStage | undefined {
   return stage && kindOf(stage).childApp(stage);
+}
+
+export function routesOf(stage: Stage | undefined): readonly Route[] {
+  return stage ? kindOf(stage).routes(stage) : [];
+}
+
+export function waitOf(stage: Stage | undefined): WaitStage | undefined {
+  return stage && kindOf(stage).wait(stage);
+}
+
+/** Whether its reviewer can send the work back. */
+export function takesChangeRequests(stage: Stage): boolean {
+  return kindOf(stage).waitsForPerson && stage.repeat !== undefined && !stage.repeat.until?.trim();
 }
 
 /** Whether the stage could call a tool of this name, if it had its skill. */

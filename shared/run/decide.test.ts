@@ -27,7 +27,7 @@ function newRun() {
 test("a path gives back its stage and item", () => {
   fc.assert(
     fc.property(fc.stringMatching(/^[a-z][a-z0-9_]*$/), fc.integer({ min: -1, max: 1e6 }), (stageId, item) => {
-      expect(parsePath(pathOf(stageId, item))).toEqual({ stageId, item });
+      expect(parsePath(pathOf(stageId, item))).toEqual({ stagePath: stageId, item });
     }),
     { seed: 1 },
   );

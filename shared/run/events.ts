@@ -25,6 +25,20 @@ export type TraceEntry =
   | { kind: "resumed"; reason: "worker_lost" | "handed_over" }
   | { kind: "retry"; attempt: number; limit: number; error: RunError }
   | { kind: "child_run"; execution_id: string; app_id: string; app_name: string }
+  /** `route` is null when none fits. `reasons` are the values that its `condition` names, or the model's own words. */
+  | { kind: "route"; route: string | null; condition: string | null; reasons: string[] }
+  /** On a loop's last stage. `reasons` are the values that its `condition` names, or the reviewer's note. */
+  | {
+      kind: "round_ended";
+      round: number;
+      next: "again" | "done" | "limit";
+      condition: string | null;
+      reasons: string[];
+    }
+  /** `address` is that of its callback. */
+  | { kind: "wait"; until: string | null; address: string | null }
+  /** `by` is whoever pressed Go on now. A test, a check and a dry run do not wait. */
+  | { kind: "wait_ended"; cause: "time" | "callback" | "person" | "test"; by: string | null }
   /** `label` is a file's name, or which rows a batch has. */
   | { kind: "item_ended"; label: string | null; error: RunError | null };
 
@@ -34,7 +48,7 @@ export type RunEventBody =
   | ({ type: "stage_log" } & StageLog)
   | ({ type: "human_gate" } & Gate)
   | ({ type: "artifact" } & Artifact)
-  | ({ type: "trace"; stage_id: string; item: number | null } & TraceEntry)
+  | ({ type: "trace"; stage_id: string; iteration?: string; item: number | null } & TraceEntry)
   /** `left_out` is absent from some stored events, where it means none. */
   | { type: "done"; status: RunStatus; error: RunError | null; duration_ms: number; left_out?: number };
 

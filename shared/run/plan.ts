@@ -1,64 +1,124 @@
+import { routesAwaited } from "../app/branches.ts";
 import type { AppDefinition } from "../app/definition.ts";
+import { type FlowNode, type Frame, flowOf, isFrame, stagesIn } from "../app/frames.ts";
 import { type Graph, graphOf } from "../app/graph.ts";
-import type { Port, Stage } from "../app/stage.ts";
-import { FORM, parseFrom } from "../app/stage.ts";
+import { FORM, type Port, parseAfter, parseFrom, type Stage, sourcesOf } from "../app/stage.ts";
 import { kindOf } from "../kinds/registry.ts";
 import type { StageStatus } from "./run.ts";
 import type { RunError } from "./run-error.ts";
+
+/** How a stage came out, beside its artifacts. */
+export interface StageFacts {
+  /** The route that it took. */
+  route?: string;
+  /** It was skipped because it lies on a route that was not taken. */
+  off_route?: boolean;
+  timed_out?: boolean;
+  changes_requested?: boolean;
+}
 
 export interface StageState {
   status: StageStatus;
   /** The ids of the artifacts that it has. A review skipped by its `run_if` has those that it passed through. */
   produced: readonly string[];
+  facts?: StageFacts | null;
   error?: Pick<RunError, "stops_run"> | null;
 }
 
+/** Why a stage never starts. */
+export interface Skip {
+  id: string;
+  /** The ports whose sources gave nothing. */
+  lacking: Port[];
+  /** The entries of its `after` that lie off the route that was taken. */
+  passedBy: string[];
+  isOffRoute: boolean;
+}
+
 export interface Plan {
-  /** Pending stages that can start now. */
+  /** Pending stages and frames that can start now. */
   ready: string[];
-  /** Pending stages that never will, because the sources of the ports that they are `lacking` gave nothing. */
-  skipped: { id: string; lacking: Port[] }[];
-  /** How the run ends, if it is over once those are skipped. */
+  /** Pending ones that never will. A group is skipped with all its stages. */
+  skipped: Skip[];
+  /** How the run or the iteration ends, if it is over once those are skipped. */
   outcome: { status: "completed" } | { status: "failed"; stage: string } | null;
 }
 
 const SETTLED: readonly StageStatus[] = ["completed", "reused", "skipped", "failed"];
 const PENDING: StageState = { status: "pending", produced: [] };
-const SKIPPED: StageState = { status: "skipped", produced: [] };
 
-/** What comes next in a run, whether it is starting, resuming or repeating part of another. */
+export function isSettled({ status }: Pick<StageState, "status">): boolean {
+  return SETTLED.includes(status);
+}
+
+type StateOf = (id: string) => StageState;
+
+/**
+ * What comes next in a run or, `within` a frame, in one of its iterations, whether that is starting, resuming or
+ * repeating part of another. `states` has stages and frames by id, as they are seen from there.
+ */
 export function plan(
   definition: AppDefinition,
-  states: ReadonlyMap<string, StageState>,
+  states: Pick<ReadonlyMap<string, StageState>, "get">,
   answeredFields: readonly string[],
+  within?: Frame,
 ): Plan {
-  const graph = graphOf(definition);
-  const known = new Map(states).set(FORM, { status: "completed", produced: answeredFields });
-  const stateOf = (id: string): StageState => known.get(id) ?? PENDING;
-  const isSettled = ({ id }: Stage): boolean => SETTLED.includes(stateOf(id).status);
-  const hasSomething = ({ from }: Port): boolean => {
-    const { owner, output } = parseFrom(from);
-    return stateOf(owner).produced.includes(output);
-  };
+  const flow = flowOf(definition, within);
+  const known = new Map<string, StageState>([[FORM, { status: "completed", produced: answeredFields }]]);
+  const stateOf: StateOf = (id) => known.get(id) ?? states.get(id) ?? PENDING;
+  const hasEnded = ({ id }: FlowNode): boolean => isSettled(stateOf(id));
 
-  const failed = graph.order.find(
-    ({ id, on_error }) => stateOf(id).status === "failed" && (on_error !== "skip" || stateOf(id).error?.stops_run),
-  );
+  const failed = flow.order.find((node) => {
+    const { status, error } = stateOf(node.id);
+    return status === "failed" && (isFrame(node) || node.on_error !== "skip" || error?.stops_run);
+  });
   if (failed) return { ready: [], skipped: [], outcome: { status: "failed", stage: failed.id } };
 
   const ready: string[] = [];
-  const skipped: Plan["skipped"] = [];
-  for (const stage of graph.order) {
-    if (stateOf(stage.id).status !== "pending" || !graph.dependenciesOf(stage).every(isSettled)) continue;
-    const lacking = portsLacked(graph, stage, hasSomething);
-    if (lacking.length === 0) {
-      ready.push(stage.id);
-    } else {
-      skipped.push({ id: stage.id, lacking });
-      known.set(stage.id, SKIPPED);
+  const skipped: Skip[] = [];
+  for (const node of flow.order) {
+    if (stateOf(node.id).status !== "pending" || !flow.dependenciesOf(node).every(hasEnded)) continue;
+    // A loop begins in any case, since later stages of it may do without its first.
+    const first = isFrame(node) ? node.kind === "group" && node.first : node;
+    const skip = first && skipOf(definition, first, stateOf);
+    if (!skip) {
+      ready.push(node.id);
+      continue;
+    }
+    for (const { id } of new Set([node, ...stagesIn(node)])) {
+      skipped.push({ id, ...skip });
+      known.set(id, { status: "skipped", produced: [], facts: { off_route: skip.isOffRoute } });
     }
   }
-  return { ready, skipped, outcome: graph.order.every(isSettled) ? { status: "completed" } : null };
+  return { ready, skipped, outcome: flow.order.every(hasEnded) ? { status: "completed" } : null };
+}
+
+function skipOf(definition: AppDefinition, stage: Stage, stateOf: StateOf): Omit<Skip, "id"> | undefined {
+  const isOff = (id: string): boolean => stateOf(id).facts?.off_route === true;
+  const passedBy = awaitedInVain(definition, stage, stateOf);
+  if (passedBy.length > 0) return { lacking: [], passedBy, isOffRoute: true };
+  const lacking = portsLacked(graphOf(definition), stage, (port) =>
+    sourcesOf(port)
+      .map(parseFrom)
+      .some(({ owner, output }) => stateOf(owner).produced.includes(output)),
+  );
+  const isOffRoute = lacking.some((port) => sourcesOf(port).every((from) => isOff(parseFrom(from).owner)));
+  return lacking.length > 0 ? { lacking, passedBy, isOffRoute } : undefined;
+}
+
+/** A stage is off the route if it names routes of which none was taken, or if all that it waits for is. */
+function awaitedInVain(definition: AppDefinition, stage: Stage, stateOf: StateOf): string[] {
+  const { after = [] } = stage;
+  const isPassedBy = (entry: string): boolean => {
+    const { stage: id, route } = parseAfter(entry);
+    return route ? stateOf(id).facts?.route !== route : stateOf(id).facts?.off_route === true;
+  };
+  if (after.every(isPassedBy)) return after;
+  for (const [router, { routes, through }] of routesAwaited(definition, stage)) {
+    const entries = [...routes.map((route) => `${router.id}.${route}`), ...through.map(({ id }) => id)];
+    if (entries.every(isPassedBy)) return entries;
+  }
+  return [];
 }
 
 /** The ports for want of which a stage cannot start. A review needs only one of its own, whichever that is. */
@@ -74,10 +134,11 @@ function portsLacked(graph: Graph, stage: Stage, hasSomething: (port: Port) => b
  */
 function asksWithNothingToShow(graph: Graph, review: Stage): boolean {
   const ports = review.artifact_inputs;
-  const needsReview = ({ from, optional }: Port): boolean => !optional && parseFrom(from).owner === review.id;
+  const needsReview = (port: Port): boolean =>
+    !port.optional && sourcesOf(port).every((from) => parseFrom(from).owner === review.id);
   return (
     ports.every(({ optional }) => optional) &&
-    (ports.some(({ from }) => parseFrom(from).owner === FORM) ||
+    (ports.flatMap(sourcesOf).some((from) => parseFrom(from).owner === FORM) ||
       review.artifact_defs.length > 0 ||
       graph.dependentsOf(review).some((next) => !next.artifact_inputs.some(needsReview)))
   );

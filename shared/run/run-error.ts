@@ -12,6 +12,8 @@ const RUN_ERROR_CODES = [
   "agent_gave_up",
   "artifact_format_mismatch",
   "condition_error",
+  "round_limit",
+  "bad_time",
   "tool_error",
   "rate_limited",
   "script_error",
@@ -38,11 +40,18 @@ export type RunError = z.output<typeof runErrorSchema>;
 export class StageFailure extends Error {
   readonly code: RunErrorCode;
   readonly stopsRun: boolean | undefined;
+  /** The stage to blame, where a frame fails for one within it. */
+  readonly stageId: string | null | undefined;
 
-  constructor(code: RunErrorCode, message: string, options?: ErrorOptions & { stopsRun?: boolean }) {
+  constructor(
+    code: RunErrorCode,
+    message: string,
+    options?: ErrorOptions & { stopsRun?: boolean; stageId?: string | null },
+  ) {
     super(message, options);
     this.code = code;
     this.stopsRun = options?.stopsRun;
+    this.stageId = options?.stageId;
   }
 }
 

@@ -1,4 +1,5 @@
 import type { RunEvent, TraceEntry } from "./events.ts";
+import { type IterationStep, type Path, type Place, stepsTo } from "./path.ts";
 import type { Artifact, Gate, RunStatus, StageLog } from "./run.ts";
 import type { RunError } from "./run-error.ts";
 import { addUsage, NO_USAGE, type Usage } from "./usage.ts";
@@ -22,8 +23,15 @@ export interface StageView {
   artifacts: Artifact[];
 }
 
+/** A run, or one round or item of a frame. It has the stages of the frames within it too, each summed up. */
+export interface IterationView {
+  stages: Record<string, StageView>;
+  /** By frame id, and then by the number of the round or the item. Those that have not begun are missing. */
+  frames: Record<string, (IterationView | undefined)[]>;
+}
+
 /** What a viewer knows of a run. An event replaces only the stage that it is about. */
-export interface RunView {
+export interface RunView extends IterationView {
   seq: number;
   status: RunStatus;
   error: RunError | null;
@@ -31,7 +39,6 @@ export interface RunView {
   left_out: number;
   /** Null until the run ends. */
   duration_ms: number | null;
-  stages: Record<string, StageView>;
   /** Each with the number of the event that last changed it. */
   gates: (Gate & { seq: number })[];
 }
@@ -43,11 +50,22 @@ export const EMPTY_RUN_VIEW: RunView = {
   left_out: 0,
   duration_ms: null,
   stages: {},
+  frames: {},
   gates: [],
 };
 const EMPTY_STAGE_VIEW: StageView = { log: null, spells: [], trace: [], writing: {}, artifacts: [] };
 
-export function stageView(view: RunView, stageId: string): StageView {
+const EMPTY_ITERATION_VIEW: IterationView = { stages: {}, frames: {} };
+
+/** With no path, the run itself. */
+export function iterationView(view: IterationView, iteration: Path | undefined): IterationView {
+  return stepsTo(iteration).reduce(
+    (outer, { frameId, number }) => outer.frames[frameId]?.[number] ?? EMPTY_ITERATION_VIEW,
+    view,
+  );
+}
+
+export function stageView(view: IterationView, stageId: string): StageView {
   return (Object.hasOwn(view.stages, stageId) && view.stages[stageId]) || EMPTY_STAGE_VIEW;
 }
 
@@ -76,15 +94,15 @@ export function reduceRun(previous: RunView, event: RunEvent): RunView {
     case "human_gate":
       return { ...view, gates: upsert(view.gates, event) };
     case "stage_log":
-      return withStage(view, event.stage_id, ({ writing, spells }) => ({
+      return withStage(view, event, ({ writing, spells }) => ({
         log: event,
         spells: withSpell(spells, event),
         writing: event.status === "running" ? writing : {},
       }));
     case "artifact":
-      return withStage(view, event.stage_id, ({ artifacts }) => ({ artifacts: upsert(artifacts, event) }));
+      return withStage(view, event, ({ artifacts }) => ({ artifacts: upsert(artifacts, event) }));
     case "trace":
-      return withStage(view, event.stage_id, (stage) => reduceTrace(stage, event));
+      return withStage(view, event, (stage) => reduceTrace(stage, event));
   }
 }
 
@@ -110,9 +128,18 @@ function reduceTrace(stage: StageView, event: Extract<RunEvent, { type: "trace" 
   return { trace: [...stage.trace, event], writing };
 }
 
-function withStage(view: RunView, stageId: string, change: (stage: StageView) => Partial<StageView>): RunView {
-  const stage = stageView(view, stageId);
-  return { ...view, stages: { ...view.stages, [stageId]: { ...stage, ...change(stage) } } };
+function withStage(view: RunView, place: Place, change: (stage: StageView) => Partial<StageView>): RunView {
+  function within(outer: IterationView, [step, ...rest]: IterationStep[]): Partial<IterationView> {
+    if (!step) {
+      const stage = stageView(outer, place.stage_id);
+      return { stages: { ...outer.stages, [place.stage_id]: { ...stage, ...change(stage) } } };
+    }
+    const iterations = outer.frames[step.frameId]?.slice() ?? [];
+    const inner = iterations[step.number] ?? EMPTY_ITERATION_VIEW;
+    iterations[step.number] = { ...inner, ...within(inner, rest) };
+    return { frames: { ...outer.frames, [step.frameId]: iterations } };
+  }
+  return { ...view, ...within(view, stepsTo(place.iteration)) };
 }
 
 function upsert<T extends { id: string }>(list: T[], entry: T): T[] {

@@ -22,8 +22,15 @@ export function describeLeftOut(count: number): string {
   return `${count.toLocaleString("en")} ${count === 1 ? "item was" : "items were"} left out`;
 }
 
-const stageLogSchema = z.object({
+const placeShape = {
   stage_id: z.string(),
+  iteration: z.string().optional().describe("In a loop or a group: which round or item, as in `review.repeat#2`"),
+  round: z.int().optional().describe("In a loop: the round, from 1"),
+};
+
+/** For a stage in a frame there is one for each iteration, and one with no `iteration` that sums those up. */
+const stageLogSchema = z.object({
+  ...placeShape,
   status: z.enum(["pending", "running", "waiting", "completed", "failed", "skipped", "cancelled", "reused"]),
   goal_expanded: z.string().nullable(),
   started_at: z.string().nullable(),
@@ -35,15 +42,17 @@ const stageLogSchema = z.object({
   items: z.object({ total: z.number(), available: z.number(), completed: z.number(), failed: z.number() }).nullable(),
   /** Its artifacts came from the runner's pins. */
   pinned: z.boolean(),
-  /** While it waits out a service's rate limit. */
+  /** While it waits for a time, or waits out a service's rate limit. */
   waits_until: z.string().optional(),
+  route: z.string().optional().describe("The route that it took"),
+  timed_out: z.boolean().optional().describe("Whether a wait went on without its callback"),
 });
 export type StageLog = z.output<typeof stageLogSchema>;
 export type StageStatus = StageLog["status"];
 
 export const artifactSchema = z.object({
   id: z.string(),
-  stage_id: z.string(),
+  ...placeShape,
   def_id: z.string(),
   format: formatSchema,
   size: z.number(),
@@ -57,10 +66,10 @@ export type Artifact = z.output<typeof artifactSchema>;
 export const gateSchema = z.object({
   id: z.string(),
   execution_id: z.string(),
-  stage_id: z.string(),
+  ...placeShape,
   item: z.number().nullable(),
   kind: z.enum(["review", "question", "unknown_outcome", "approval"]),
-  status: z.enum(["pending", "approved", "rejected", "done", "retry", "expired", "cancelled"]),
+  status: z.enum(["pending", "approved", "changes_requested", "rejected", "done", "retry", "expired", "cancelled"]),
   message: z.string(),
   /** The call that waits for `approval`, or that may or may not have happened at an `unknown_outcome`. */
   call: z
@@ -134,7 +143,7 @@ export type Run = z.output<typeof runSchema>;
 /** One call of a tool that changes something outside. */
 export const effectSchema = z.object({
   key: z.string(),
-  stage_id: z.string(),
+  ...placeShape,
   item: z.number().nullable(),
   tool: z.string(),
   arguments: jsonValue,

@@ -4,7 +4,7 @@ import { graphOf } from "../../shared/app/graph.ts";
 import type { Position } from "../../shared/app/ids.ts";
 import { outputsOf, portType } from "../../shared/app/port-types.ts";
 import type { Problem } from "../../shared/app/problem.ts";
-import { type Stage, stageName } from "../../shared/app/stage.ts";
+import { type Stage, sourcesOf, stageName } from "../../shared/app/stage.ts";
 import {
   FORM_UID,
   fileFieldsOf,
@@ -84,7 +84,7 @@ function stageCard(definition: AppDefinition, stage: Stage, marks: Marks): Omit<
       uid: port.uid,
       id: port.id,
       format: portType(definition, port)?.format,
-      unplugged: !outletOf(definition, port.from),
+      unplugged: !sourcesOf(port).some((from) => outletOf(definition, from)),
       verdict: judgeInlet(definition, marks, { stage: stage.uid, port: port.uid }),
     })),
     outputs: outputsOf(definition, stage).map(({ uid, id, format }) => ({

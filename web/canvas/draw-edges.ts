@@ -20,7 +20,7 @@ export function drawEdges(definition: AppDefinition, nodes: readonly CardNode[],
     const target = cards.get(edge.target.uid);
     if (!link || !source || !target) return [];
     const id = edge.kind === "after" ? `${edge.source.uid}>${edge.target.uid}` : `${edge.target.uid}:${edge.port.uid}`;
-    const type = edge.kind === "after" ? undefined : sourceType(definition, edge.port.from);
+    const type = edge.kind === "after" ? undefined : sourceType(definition, edge.from);
     const wire: Wire = {
       link,
       format: edge.kind === "after" ? undefined : (type?.format ?? "file"),
@@ -45,7 +45,7 @@ export function drawEdges(definition: AppDefinition, nodes: readonly CardNode[],
 
 function linkOf(definition: AppDefinition, edge: Edge): Link | undefined {
   if (edge.kind === "after") return { outlet: { node: edge.source.uid }, inlet: { stage: edge.target.uid } };
-  const outlet = outletOf(definition, edge.port.from);
+  const outlet = outletOf(definition, edge.from);
   return outlet && { outlet, inlet: { stage: edge.target.uid, port: edge.port.uid } };
 }
 
@@ -70,7 +70,7 @@ function isReached(source: Card, target: Card): boolean {
 
 function rowsOn(edge: Edge, view: RunView): number | undefined {
   if (edge.kind === "after") return undefined;
-  const { owner, output } = parseFrom(edge.port.from);
+  const { owner, output } = parseFrom(edge.from);
   return stageView(view, owner).artifacts.find(({ def_id }) => def_id === output)?.rows ?? undefined;
 }
 

@@ -4,8 +4,10 @@ import { agentCard } from "./agent/card.ts";
 import { appCard } from "./app/card.ts";
 import type { KindCard } from "./card.ts";
 import { humanCard } from "./human/card.ts";
+import { routeCard } from "./route/card.ts";
 import { scriptCard } from "./script/card.ts";
 import { toolCard } from "./tool/card.ts";
+import { waitCard } from "./wait/card.ts";
 
 const CARDS: { [T in StageType]: KindCard<T> } = {
   agent: agentCard,
@@ -13,6 +15,8 @@ const CARDS: { [T in StageType]: KindCard<T> } = {
   human: humanCard,
   tool: toolCard,
   app: appCard,
+  route: routeCard,
+  wait: waitCard,
 };
 
 export function cardOf<T extends StageType>(stage: { stage_type: T }): KindCard<T> {

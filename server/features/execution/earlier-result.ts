@@ -1,6 +1,6 @@
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import { readsClock } from "../../../shared/app/stage-texts.ts";
-import { childAppOf, kindOf } from "../../../shared/kinds/registry.ts";
+import { childAppOf, kindOf, routesOf, waitOf } from "../../../shared/kinds/registry.ts";
 import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import {
   copyArtifact,
@@ -13,7 +13,7 @@ import {
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import { type CheckCase, findCheckedStage, noteUses } from "../checks/index.ts";
-import { basisOf, loadContents, secondModelsIn, skillsUsedBy } from "../reruns/index.ts";
+import { basisOf, contentsSeenBy, namesItsRun, secondModelsIn, skillsUsedBy } from "../reruns/index.ts";
 
 /**
  * A stage in a check, which may take its result from an earlier check and leaves its own for later ones. What it read
@@ -47,13 +47,17 @@ export class CheckedStage {
     this.skills = skills.map((skill) => ({ ...skill, tools: skill.tools.map(watched) }));
   }
 
-  /** A review costs nothing, and the stages of a child App answer for themselves. */
+  /**
+   * A review costs nothing, and the stages of a child App answer for themselves. What a route, a wait or one iteration of
+   * a frame comes to is more than its artifacts, and so is not kept.
+   */
   static async open(stageRun: StageRun, skills: Skill[], check: CheckCase): Promise<CheckedStage | undefined> {
-    const { run, lease, definition, stage, stages } = stageRun;
+    const { run, lease, definition, stage, iteration } = stageRun;
     if (kindOf(stage).waitsForPerson) return undefined;
-    const uses = stageRun.row.uses ?? [];
+    const uses = stageRun.record.stage(stage.id).uses ?? [];
     await lease.read((db) => noteUses(db, check, uses));
-    if (childAppOf(stage)) return undefined;
+    if (childAppOf(stage) || iteration.frame || routesOf(stage).length > 0 || waitOf(stage) || namesItsRun(stage))
+      return undefined;
     const { runner_id, app_id, is_public, connects } = run;
     const key = fingerprint({
       // A result may hold what the runner's connects read, so it is never another person's to reuse.
@@ -61,7 +65,7 @@ export class CheckedStage {
       connects: skillsUsedBy(definition, stage, skills).map(
         ({ connect }) => connect && connects.includes(connect.provider),
       ),
-      basis: basisOf(await stageRun.readCommitted((db) => loadContents(db, run, definition, stages)), stage, skills),
+      basis: basisOf(contentsSeenBy(stageRun), stage, skills),
       uses,
     });
     return new CheckedStage(stageRun, skills, check, key);

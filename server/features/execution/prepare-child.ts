@@ -69,7 +69,7 @@ export async function prepareChild(
     input,
     files,
 
-    parent: { run: parent, stageId: unit.stage.id, item: unit.item, key },
+    parent: { run: parent, stagePath: stageRun.path, item: unit.item, key },
   };
   const earlier = await takeUpEarlierChild(workspace, parent, child, key);
   return toNewRun(db, unit.skills, { ...child, ...earlier });

@@ -1,10 +1,11 @@
 import { z } from "zod";
-import { outputsOf } from "../../../shared/app/port-types.ts";
+import { itemType } from "../../../shared/app/loop-items.ts";
+import { ownOutputsOf } from "../../../shared/app/port-types.ts";
 import { stageName } from "../../../shared/app/stage.ts";
-import { WHOLE_STAGE } from "../../../shared/run/path.ts";
+import { itemAt, WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { shorten } from "../../../shared/service-reply.ts";
-import { type Attempt, itemType, requireFit, type StageContext, type StageOutputs } from "../../kernel/index.ts";
+import { type Attempt, requireFit, type StageContext, type StageOutputs } from "../../kernel/index.ts";
 import { conform, loadContent } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type CheckCase, findRecordedReview } from "../checks/index.ts";
@@ -27,7 +28,7 @@ export function withNobodyToAsk(context: StageContext, attempt: Attempt, check: 
 }
 
 async function approveForCheck(attempt: Attempt, check: CheckCase, message: string): Promise<StageOutputs> {
-  const { run, lease, record } = attempt.stageRun;
+  const { run, lease, record, path } = attempt.stageRun;
   const { stage } = attempt.unit;
   const exampleId = run.parent_run_id === null ? check.saved_example_id : null;
   const recorded = exampleId === null ? undefined : await lease.read((db) => recordedDecision(db, attempt, exampleId));
@@ -47,7 +48,7 @@ async function approveForCheck(attempt: Attempt, check: CheckCase, message: stri
       { kind: "notice", level: "info", text },
     ],
     alongside(): void {
-      if (recorded?.response) record.updateStage(stage.id, { response: recorded.response }, { isShown: false });
+      if (recorded?.response) record.updateStage(path, { response: recorded.response }, { isShown: false });
     },
   }));
   return edits;
@@ -59,10 +60,14 @@ async function recordedDecision(
   example_id: string,
 ): Promise<Decision | undefined> {
   const { stage, item } = unit;
-  const review = await findRecordedReview(db, { example_id, stage_uid: stage.uid, item });
+  const review = await findRecordedReview(db, {
+    example_id,
+    stage_uid: stage.uid,
+    item: itemAt(stageRun.path, item) ?? WHOLE_STAGE,
+  });
   if (!review) return undefined;
   const edits: StageOutputs = {};
-  for (const def of outputsOf(stageRun.definition, stage)) {
+  for (const def of ownOutputsOf(stageRun.definition, stage)) {
     const file = review.files.find(({ def_uid }) => def_uid === def.uid);
     // The example's run may have come down another branch, and an edit of what did not arrive must not go on.
     const didNotArrive = stage.artifact_inputs.some(({ id }) => id === def.id) && !Object.hasOwn(unit.ports, def.id);

@@ -28,7 +28,7 @@ import type { SandboxSession } from "../../platform/sandbox/index.ts";
 import { memberIdsOf } from "../accounts/index.ts";
 import { budgetOf, recordSpending, runAllowances, stageAllowances } from "../budgets/index.ts";
 import { type CheckCase, checkCaseOfRun } from "../checks/index.ts";
-import { basisOf, distinct, loadContents, originOf, Workspace } from "../reruns/index.ts";
+import { basisOf, contentsSeenBy, distinct, originOf, Workspace } from "../reruns/index.ts";
 import { CheckedStage } from "./earlier-result.ts";
 import { prepareChild } from "./prepare-child.ts";
 import { withNobodyToAsk } from "./recorded-review.ts";
@@ -88,8 +88,8 @@ class HostedStage implements StageHost {
   }
 
   async inputsHash(): Promise<string> {
-    const { run, definition, stage, stages } = this.#stageRun;
-    const contents = await this.#stageRun.readCommitted((db) => loadContents(db, run, definition, stages));
+    const { stage } = this.#stageRun;
+    const contents = contentsSeenBy(this.#stageRun);
     const artifact_inputs = stage.artifact_inputs.filter(({ id }) => id !== stage.for_each?.over);
     const { answers, upstream } = basisOf(contents, { ...stage, artifact_inputs }, this.#skills);
     return fingerprint([answers, upstream]);
@@ -151,7 +151,9 @@ function requireSkills({ definition, stage }: StageRun, skills: Skill[]): void {
   );
 }
 
-function recordUses({ record, row }: StageRun, resources: Resource[]): void {
+/** For all its iterations together. */
+function recordUses({ record, stage }: StageRun, resources: Resource[]): void {
+  const row = record.stage(stage.id);
   const known = row.uses ?? [];
   const uses = resources.length > 0 ? distinct([...known, ...resources]) : known;
   if (uses.length > known.length) record.updateStage(row.stage_id, { uses }, { isShown: false });

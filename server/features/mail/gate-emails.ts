@@ -1,9 +1,10 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { withPicturesNamed } from "../../../shared/embedded-image.ts";
+import { splitPath } from "../../../shared/run/path.ts";
 import type { Gate } from "../../../shared/run/run.ts";
 import { runName } from "../../../shared/run/run-title.ts";
-import { findGates, findRun, type GateRow, gatesView, type RunRow } from "../../kernel/index.ts";
+import { findGates, findRun, type GateRow, gatesView, type RunRow, stageIdIn } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { WorkerServices } from "../../platform/rpc/index.ts";
 import { findAnyApp } from "../apps/index.ts";
@@ -29,7 +30,7 @@ export async function queueGateEmails(db: Db, run: RunRow, gate: GateRow): Promi
     from unnest(${gate.reviewer_ids}::text[]) as reviewer
     where not exists (
       select from ${gatesView}
-      where root_run_id = ${gate.root_run_id} and stage_id = ${gate.stage_id} and status = 'pending'
+      where root_run_id = ${gate.root_run_id} and ${stageIdIn("stage_id")} = ${splitPath(gate.stage_id).id} and status = 'pending'
         and id <> ${gate.id} and reviewer = any(reviewer_ids)
     )`;
   await queueEmail(db, EMAIL_TASKS.gate, reviewers);

@@ -1,31 +1,19 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { FormInput } from "../../../shared/app/field.ts";
+import { framesOf } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { outputsOf, portType } from "../../../shared/app/port-types.ts";
-import { FORM, type Port, parseFrom, type Stage } from "../../../shared/app/stage.ts";
+import { FORM, parseFrom, type Repeat, type Stage, sourcesOf } from "../../../shared/app/stage.ts";
+import { callbacksFor } from "../../../shared/app/stage-scope.ts";
 import { skillsOf } from "../../../shared/app/stage-skills.ts";
 import { pathsNamedBy } from "../../../shared/app/stage-texts.ts";
 import { namedPartsOf } from "../../../shared/change/parts.ts";
 import { withIds } from "../../../shared/change/with-ids.ts";
 import { childAppOf, mayCall, modelCallOf, scriptOf, toolCallOf } from "../../../shared/kinds/registry.ts";
 import { memoize } from "../../../shared/memoize.ts";
-import {
-  type ArtifactRow,
-  type EffectRow,
-  effectsOf,
-  findArtifacts,
-  findRun,
-  itemsOfRun,
-  loadStages,
-  type NewArtifact,
-  type RunRow,
-  type Skill,
-  type StageRow,
-  type UnitRow,
-} from "../../kernel/index.ts";
+import { findArtifacts, type NewArtifact, type Skill, type StageRow, type StageRun } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
-import { runDefinition } from "../apps/index.ts";
 
 // The one rule of re-runs, Test stage and checks: a result is reused only if all that it depended on is the same.
 // What it depended on within its run is its `Basis`, which can be worked out from any stored run. What it depended on
@@ -68,14 +56,48 @@ export async function loadContents(
   };
 }
 
+/** The same for a stage that is running, with its own round and item of the frames around it. */
+export function contentsSeenBy({ definition, run, iteration }: StageRun): RunContents {
+  const results = iteration
+    .rows()
+    .map((row) => [row.stage_uid, { row, outputs: iteration.outputsOf(row.stage_id) }] as const);
+  const files = definition.input_schema.flatMap(({ id }) => iteration.output(FORM, id) ?? []);
+  return { definition, input: run.input, files, results: new Map(results) };
+}
+
+/** The waits whose addresses a stage may hand out. Each is good for one run only. */
+export function callbacksGivenBy(definition: AppDefinition, stage: Stage): Stage[] {
+  const paths = pathsNamedBy(stage).filter(([head]) => head === "callbacks");
+  const isInCode = scriptOf(stage)?.script_code.includes("callbacks");
+  if (paths.length === 0 && !isInCode) return [];
+  return callbacksFor(definition, stage).filter(({ id }) => isInCode || paths.some(([, named = id]) => named === id));
+}
+
+/** Whether its result may hold the id or an address of the run that made it. */
+export function namesItsRun(stage: Stage): boolean {
+  const isInCode = /\bctx\.run\b|callbacks/.test(scriptOf(stage)?.script_code ?? "");
+  return isInCode || pathsNamedBy(stage).some(([head]) => head === "run" || head === "callbacks");
+}
+
 export function basisOf(run: RunContents, stage: Stage, skills: readonly Skill[]): Basis {
   const ports = (ofForm: boolean): unknown[] =>
     stage.artifact_inputs
-      .filter(({ from }) => (parseFrom(from).owner === FORM) === ofForm)
-      .map((port) => [portType(run.definition, port), contentOf(sourceOf(run, port)) ?? Boolean(port.optional)]);
+      .filter((port) => sourcesOf(port).every((from) => parseFrom(from).owner === FORM) === ofForm)
+      .map((port) => [
+        portType(run.definition, port),
+        contentOf(
+          sourcesOf(port)
+            .map((from) => sourceOf(run, from))
+            .find(Boolean),
+        ) ?? Boolean(port.optional),
+      ]);
   const facts = stagesNamedBy(run.definition, stage).map(({ uid }) => {
     const row = run.results.get(uid)?.row;
-    return [uid, [row?.status === "failed", row?.response ?? null]];
+    const { route, timed_out } = row?.facts ?? {};
+    return [
+      uid,
+      [row?.status === "failed", row?.response ?? null, ...[route, timed_out].filter((fact) => fact !== undefined)],
+    ];
   });
   const answers = run.definition.input_schema.filter(fieldsReadBy(stage)).flatMap(({ id, uid, type }) => {
     if (!Object.hasOwn(run.input, id)) return [];
@@ -95,7 +117,7 @@ export function contentOf(stored: NewArtifact | undefined): unknown {
   return stored && [stored.format, stored.blob_hash, ["file", "image"].includes(stored.format) && stored.name];
 }
 
-function sourceOf({ definition, files, results }: RunContents, { from }: Port): NewArtifact | undefined {
+function sourceOf({ definition, files, results }: RunContents, from: string): NewArtifact | undefined {
   const { byId, fieldsById } = graphOf(definition);
   const { owner, output } = parseFrom(from);
   if (owner === FORM) return files.find(({ def_uid }) => def_uid === fieldsById.get(output)?.uid);
@@ -131,7 +153,7 @@ function seesFieldIds(stage: Stage): boolean {
 
 const SIGNATURE = /export\s+default\s+(?:async\s*)?(?:function\s*\w*\s*)?\(\s*(?:ctx)?\s*\)|def\s+main\(ctx\)/;
 const PLAIN_USE =
-  /\bctx\.(?:artifacts\b|item\b|call\(|input(?:\.(\w+)\b(?!\s*\()|\[["'](\w+)["']\]|\.get\(["'](\w+)["'](?=[,)])))/g;
+  /\bctx\.(?:artifacts\b|item\b|run\b|callbacks\b|round\b|previous\b|call\(|input(?:\.(\w+)\b(?!\s*\()|\[["'](\w+)["']\]|\.get\(["'](\w+)["'](?=[,)])))/g;
 
 /** A script is given the whole form. It counts as reading all of it, unless each use of `ctx` spells out what it takes. */
 function fieldsInCode(code: string): string[] | "any" {
@@ -156,6 +178,8 @@ const NO_BEARING = [
   "max_steps",
   "max_output_tokens",
   "max_cost_usd",
+  // It bears on how many rounds there are, and not on any one of them.
+  "repeat",
   // It has a bearing only on a result that it helped to write, whose resources name it.
   "fallback",
 ];
@@ -169,6 +193,9 @@ const withoutNames = memoize((definition: AppDefinition): AppDefinition => {
 /** A setting that is not listed as having no bearing counts, so a new one is safe by default. */
 function behaviourOf(definition: AppDefinition, named: Stage, skills: readonly Skill[]): unknown {
   const stage = graphOf(withoutNames(definition)).byUid.get(named.uid) ?? named;
+  const frames = framesOf(definition)
+    .around(named)
+    .map(({ kind, first, last }) => [kind, first.uid, last.uid]);
   const told = modelCallOf(stage) ? [] : ["title", "description"];
   return {
     ...without(stage, [...NO_BEARING, "skills", "connects"]),
@@ -177,8 +204,14 @@ function behaviourOf(definition: AppDefinition, named: Stage, skills: readonly S
     artifact_inputs: stage.artifact_inputs.map((port) => without(port, ["from", "optional"])),
     artifact_defs: stage.artifact_defs.map((def) => without(def, told)),
     skills: skillsUsedBy(definition, named, skills).map(({ id }) => id),
+    ...(frames.length > 0 && { frames }),
     ids: [...named.artifact_inputs, ...named.artifact_defs].map(({ id }) => goesBy(stage, id) && id),
   };
+}
+
+/** The settings of the loop that ends at a stage, in words that no rename changes. */
+export function repeatOf(definition: AppDefinition, { uid }: Stage): Repeat | undefined {
+  return graphOf(withoutNames(definition)).byUid.get(uid)?.repeat;
 }
 
 /** A parent fills in fields and takes artifacts by their ids, so those count. */
@@ -190,6 +223,7 @@ export function behaviourOfApp(definition: AppDefinition, skills: readonly Skill
       graphOf(withoutNames(definition)).byUid.get(stage.uid)?.artifact_inputs,
       outputsOf(definition, stage).map((def) => def.id),
       [stage.on_error, stage.for_each?.on_error, modelCallOf(stage)?.fallback],
+      repeatOf(definition, stage),
     ]),
   ]);
 }
@@ -210,76 +244,4 @@ function without(settings: object, keys: string[]): object {
 /** Its own or the App's, as far as it can call them. */
 export function skillsUsedBy(definition: AppDefinition, stage: Stage, skills: readonly Skill[]): Skill[] {
   return skillsOf(definition, stage, skills).filter(({ tools }) => tools.some(({ name }) => mayCall(stage, name)));
-}
-
-/** What one stage left behind, in the run where it was worked on. */
-export interface StageRecord {
-  run: StoredRun;
-  row: StageRow;
-  units: UnitRow[];
-  parts: ArtifactRow[];
-  effects: EffectRow[];
-}
-
-/** An ended run, with all that its stages left behind. */
-export class StoredRun {
-  readonly row: RunRow;
-  readonly contents: RunContents;
-  readonly #db: Db;
-  #details: Promise<Pick<StageRecord, "units" | "parts" | "effects">> | undefined;
-  #prior: Promise<StoredRun | undefined> | undefined;
-
-  private constructor(db: Db, row: RunRow, contents: RunContents) {
-    this.#db = db;
-    this.row = row;
-    this.contents = contents;
-  }
-
-  static async load(db: Db, row: RunRow): Promise<StoredRun> {
-    return new StoredRun(
-      db,
-      row,
-      await loadContents(db, row, await runDefinition(db, row), await loadStages(db, row.id)),
-    );
-  }
-
-  /** The run that it repeats, while that is kept. */
-  prior(): Promise<StoredRun | undefined> {
-    const { prior_run_id } = this.row;
-    if (prior_run_id === null) return Promise.resolve(undefined);
-    this.#prior ??= findRun(this.#db, prior_run_id).then((row) => row && StoredRun.load(this.#db, row));
-    return this.#prior;
-  }
-
-  stage(uid: string): Stage {
-    const stage = graphOf(this.contents.definition).byUid.get(uid);
-    if (!stage) throw new Error(`Run ${this.row.id} has a stage that its definition lacks.`);
-    return stage;
-  }
-
-  /** A stage that was reused with no record of its uses was not held to the rule, so it is judged where it ran. */
-  async recordOf(uid: string): Promise<StageRecord | undefined> {
-    const row = this.contents.results.get(uid)?.row;
-    if (!row) return undefined;
-    const source = row.status === "reused" && row.uses === null && !row.pinned && (await this.prior());
-    if (source) return source.recordOf(uid);
-    this.#details ??= this.#loadDetails();
-    const { units, parts, effects } = await this.#details;
-    const own = ({ stage_id }: { stage_id: string }): boolean => stage_id === row.stage_id;
-    return { run: this, row, units: units.filter(own), parts: parts.filter(own), effects: effects.filter(own) };
-  }
-
-  async #loadDetails(): Promise<Pick<StageRecord, "units" | "parts" | "effects">> {
-    const run_id = this.row.id;
-
-    return {
-      units: await itemsOfRun(this.#db, run_id),
-      parts: await findArtifacts(this.#db, { run_id, role: "item" }),
-      effects: await effectsOf(this.#db, run_id),
-    };
-  }
-}
-
-export function hasFinished({ status }: StageRow): boolean {
-  return status === "completed" || status === "reused";
 }

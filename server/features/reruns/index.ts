@@ -1,3 +1,5 @@
-export { type Answers, basisOf, loadContents, skillsUsedBy, stagesNamedBy } from "./basis.ts";
-export { childKey, foreseeRerun, type NextRun, planRerun } from "./plan-rerun.ts";
+export { type Answers, basisOf, contentsSeenBy, namesItsRun, skillsUsedBy, stagesNamedBy } from "./basis.ts";
+export { foreseeRerun } from "./foresee-rerun.ts";
+export { childKey, planRerun } from "./plan-rerun.ts";
+export type { NextRun } from "./seeds.ts";
 export { distinct, originOf, secondModelsIn, Workspace } from "./workspace.ts";

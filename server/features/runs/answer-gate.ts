@@ -9,7 +9,6 @@ import {
   type GateDecision,
   type GateRow,
   type NewArtifact,
-  type RunRow,
 } from "../../kernel/index.ts";
 import { storeText } from "../../platform/content/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
@@ -31,6 +30,7 @@ import {
   needsWriting,
   pendingGateSchema,
   pendingGates,
+  type ReviewMaterial,
   readGate,
   reviewMaterial,
   similarGatesSchema,
@@ -41,7 +41,7 @@ import { aboutRun, isReviewer, requireGate, tokenMayAnswer } from "./run-access.
 const answerSchema = z.strictObject({
   id: z.string(),
   gate: z.string(),
-  action: z.enum(["approved", "rejected", "done", "retry"]),
+  action: z.enum(["approved", "changes_requested", "rejected", "done", "retry"]),
   response: z.string().max(100_000).optional(),
   artifacts: z.record(z.string(), z.string()).optional().describe("Edited ports and written artifacts, as text by id"),
 });
@@ -73,8 +73,10 @@ async function answerGate({ db, kernel, actor }: Answerer, answer: Answer): Prom
   const { gate, run } = await requireGate(db, actor, answer.id, answer.gate);
   requireRightToAnswer(actor, gate, answer);
   if (gate.status !== "pending") throw alreadyClosed();
-  requireFitAction(gate, answer);
-  const edits = answer.action === "approved" ? await storeEdits(db, run, gate, answer.artifacts ?? {}) : [];
+  const material = await reviewMaterial(db, run, gate);
+  requireFitAction(gate, material, answer);
+  const edits =
+    answer.action === "approved" || answer.action === "changes_requested" ? await storeEdits(db, material, answer) : [];
   const closed = await kernel.answer(db, run.id, [{ id: gate.id, edits }], decisionOf(actor, answer));
   if (closed.length === 0) throw alreadyClosed();
 }
@@ -86,9 +88,10 @@ async function answerSimilarGates(
 ): Promise<z.output<typeof similarOutcomeSchema>> {
   const { gate, run } = await requireGate(db, actor, answer.id, answer.gate);
   requireRightToAnswer(actor, gate, answer);
-  if (needsWriting(gate, await reviewMaterial(db, run, gate)))
+  const material = await reviewMaterial(db, run, gate);
+  if (needsWriting(gate, material))
     throw invalidAt("gate", "This needs something written, so it is answered on its own.");
-  requireFitAction(gate, answer);
+  requireFitAction(gate, material, answer);
   const ids = [...new Set(answer.gates)];
   const gates = await findSimilarGates(db, { gate, run }, actor.id, ids.map(storableText));
   if (gates.length < ids.length)
@@ -127,21 +130,25 @@ function requireRightToAnswer(actor: Actor, gate: GateRow, { action }: Answer): 
   }
 }
 
-function requireFitAction(gate: GateRow, { action, response }: Answer): void {
-  if (!ACTIONS[gate.kind].includes(action))
-    throw invalidAt("action", `This gate takes one of: ${ACTIONS[gate.kind].join(", ")}.`);
+function requireFitAction(gate: GateRow, { loop }: ReviewMaterial, { action, response }: Answer): void {
+  const actions = loop ? [...ACTIONS[gate.kind], "changes_requested"] : ACTIONS[gate.kind];
+  if (!actions.includes(action)) throw invalidAt("action", `This gate takes one of: ${actions.join(", ")}.`);
+  if (action === "changes_requested" && !response?.trim()) throw invalidAt("response", "Say what should change.");
   if (gate.kind === "question" && action === "approved" && !response?.trim())
     throw invalidAt("response", "Write an answer to the question.");
 }
 
 /** Checks every edit against its type, so that a bad one leaves the gate open. */
-async function storeEdits(db: Db, run: RunRow, gate: GateRow, texts: Record<string, string>): Promise<NewArtifact[]> {
-  const { shown, writes } = await reviewMaterial(db, run, gate);
+async function storeEdits(
+  db: Db,
+  { shown, writes }: ReviewMaterial,
+  { action, artifacts: texts = {} }: Answer,
+): Promise<NewArtifact[]> {
   const editable = new Map<string, ArtifactDef>(
     [...shown.map(({ def }) => def).filter((def) => !typeOf(def).multiple), ...writes].map((def) => [def.id, def]),
   );
   const issues: Issue[] = writes
-    .filter(({ id }) => !Object.hasOwn(texts, id))
+    .filter(({ id }) => action === "approved" && !Object.hasOwn(texts, id))
     .map(({ id, title }) => ({ path: `artifacts.${id}`, message: `Write ${title ?? id} before you approve.` }));
   const edits: NewArtifact[] = [];
   for (const [id, text] of Object.entries(texts)) {
@@ -157,7 +164,11 @@ async function storeEdits(db: Db, run: RunRow, gate: GateRow, texts: Record<stri
     else issues.push(...content.issues.map(({ message }) => ({ path, message })));
   }
   if (issues.length > 0)
-    throw new Refusal("invalid", "This cannot be approved as it stands. The gate is still open.", issues);
+    throw new Refusal(
+      "invalid",
+      `This cannot be ${action === "approved" ? "approved" : "sent back"} as it stands. The gate is still open.`,
+      issues,
+    );
   return edits;
 }
 

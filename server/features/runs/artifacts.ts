@@ -2,10 +2,12 @@ import { decodeHTML } from "entities";
 import type { FastifyReply } from "fastify";
 import type { Column, Format } from "../../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { framesOf } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { finalOutputs, outputsOf, sourceType } from "../../../shared/app/port-types.ts";
 import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import { withoutViewableBytes } from "../../../shared/embedded-image.ts";
+import { splitPath, stepsTo } from "../../../shared/run/path.ts";
 import { isRevisable, type Revision } from "../../../shared/run/run.ts";
 import {
   type ArtifactRow,
@@ -59,7 +61,9 @@ export function readableStart(format: Format, bytes: Uint8Array): string {
 
 async function declaredColumns(db: Db, { run_id, stage_id, def_id }: ArtifactRow): Promise<Column[] | undefined> {
   const definition = await runDefinition(db, await requireRun(db, run_id));
-  return sourceType(definition, `${stage_id}.${def_id}`)?.columns;
+  const { iteration, id } = splitPath(stage_id);
+  const frame = framesOf(definition).byId.get(stepsTo(iteration).at(-1)?.frameId ?? "");
+  return sourceType(definition, `${id}.${def_id}`, frame)?.columns;
 }
 
 /** A stage's artifact in the actor's own run, or a revision of one, with the type that it was declared to have. */

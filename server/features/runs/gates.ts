@@ -3,10 +3,11 @@ import Papa from "papaparse";
 import { z } from "zod";
 import { type Format, formatSchema, refinementShape, typeOf } from "../../../shared/app/data-type.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
-import { isBatched } from "../../../shared/app/loop-items.ts";
-import { outputsOf } from "../../../shared/app/port-types.ts";
-import { type ArtifactDef, artifactDefSchema, stageName } from "../../../shared/app/stage.ts";
-import { WHOLE_STAGE } from "../../../shared/run/path.ts";
+import { isBatched, itemType } from "../../../shared/app/loop-items.ts";
+import { ownOutputsOf } from "../../../shared/app/port-types.ts";
+import { type ArtifactDef, artifactDefSchema, ownForEach, type Repeat, stageName } from "../../../shared/app/stage.ts";
+import { takesChangeRequests } from "../../../shared/kinds/registry.ts";
+import { splitPath, WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { artifactSchema, type FailedItems, failedItemsSchema, gateSchema } from "../../../shared/run/run.ts";
 import { inOneLine, labelOf, runLabelShape } from "../../../shared/run/run-title.ts";
 import { triggerSchema } from "../../../shared/run/trigger.ts";
@@ -19,7 +20,6 @@ import {
   type GateRow,
   gatesView,
   itemDefs,
-  itemType,
   type RunRow,
   runsView,
   toArtifact,
@@ -58,10 +58,12 @@ export const shownPortSchema = z.object({
 export type ShownPort = z.output<typeof shownPortSchema>;
 
 /** What a reviewer may edit, and what they are to write. A gate of another kind has neither. */
-interface ReviewMaterial {
+export interface ReviewMaterial {
   stage_name: string;
   shown: { def: ArtifactDef; artifact: ArtifactRow }[];
   writes: ArtifactDef[];
+  /** The loop that a request for changes would start another round of. */
+  loop?: Repeat;
 }
 
 export const gateDetailsSchema = z.object({
@@ -99,14 +101,14 @@ export const similarGatesSchema = z.object({
 
 export async function reviewMaterial(db: Db, run: RunRow, gate: GateRow): Promise<ReviewMaterial> {
   const definition = await runDefinition(db, run);
-  const stage = graphOf(definition).byId.get(gate.stage_id);
+  const stage = graphOf(definition).byId.get(splitPath(gate.stage_id).id);
   if (!stage) throw new Error(`Gate ${gate.id} is of a stage that its run lacks.`);
   const stage_name = stageName(stage);
   if (gate.kind !== "review") return { stage_name, shown: [], writes: [] };
 
   const artifacts = await findArtifacts(db, { run_id: run.id, gate_id: gate.id, role: "shown" });
-  const over = isBatched(stage.for_each) ? undefined : stage.for_each?.over;
-  const outputs = outputsOf(definition, stage);
+  const over = isBatched(stage.for_each) ? undefined : ownForEach(stage)?.over;
+  const outputs = ownOutputsOf(definition, stage);
   const shown = outputs.flatMap((def) => {
     const artifact = artifacts.find(({ def_uid }) => def_uid === def.uid);
     return artifact ? [{ def: def.id === over ? itemType(def) : def, artifact }] : [];
@@ -115,6 +117,7 @@ export async function reviewMaterial(db: Db, run: RunRow, gate: GateRow): Promis
     stage_name,
     shown,
     writes: gate.item === WHOLE_STAGE ? outputs.slice(stage.artifact_inputs.length) : itemDefs(stage),
+    loop: takesChangeRequests(stage) ? stage.repeat : undefined,
   };
 }
 
@@ -248,8 +251,9 @@ function isText({ format }: ArtifactRow): boolean {
 
 async function failuresAt(db: Db, run: RunRow, gate: GateRow): Promise<FailedItems[]> {
   const definition = await runDefinition(db, run);
-  const stage = graphOf(definition).byId.get(gate.stage_id);
-  return stage && gate.kind === "review" ? failedItemsBefore(db, run.id, definition, stage) : [];
+  const { iteration, id } = splitPath(gate.stage_id);
+  const stage = graphOf(definition).byId.get(id);
+  return stage && gate.kind === "review" ? failedItemsBefore(db, run.id, definition, stage, iteration) : [];
 }
 
 async function similarGates(

@@ -1,11 +1,13 @@
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { framesOf } from "../../../shared/app/frames.ts";
+import { graphOf } from "../../../shared/app/graph.ts";
 import { outputsOf, passedPorts } from "../../../shared/app/port-types.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { ok, type Result, refused } from "../../../shared/result.ts";
 import { artifactSchema } from "../../../shared/run/run.ts";
-import { copyArtifact, findArtifacts, loadStages, type NewArtifact, newArtifact } from "../../kernel/index.ts";
+import { copyArtifact, findArtifacts, type NewArtifact, newArtifact } from "../../kernel/index.ts";
 import {
   conform,
   DOWNLOAD_CONFIG,
@@ -23,7 +25,7 @@ import {
   router,
   type Services,
 } from "../../platform/rpc/index.ts";
-import { requireApp } from "../apps/index.ts";
+import { loadDraft, requireApp, runDefinition } from "../apps/index.ts";
 import { requireRevisions } from "./artifacts.ts";
 import { requireOwnRun } from "./run-access.ts";
 import type { PinRow } from "./tables.ts";
@@ -157,7 +159,10 @@ export const pinsRouter = router({
     .output(z.void())
     .mutation(async ({ ctx: { db, actor }, input }) => {
       await requireApp(db, actor, input.app_id, "read");
-      await removePins(db, { ...input, user_id: actor.id });
+      const draft = await loadDraft(db, input.app_id);
+      const stage = graphOf(draft).byUid.get(input.stage_uid);
+      for (const { uid } of stage ? pinnedTogether(draft, stage) : [{ uid: input.stage_uid }])
+        await removePins(db, { app_id: input.app_id, stage_uid: uid, user_id: actor.id });
     }),
 });
 
@@ -169,22 +174,35 @@ async function pinStage(
   stage_id: string,
   revisionIds: string[] = [],
 ): Promise<void> {
-  const { app_id } = await requireOwnRun(db, actor, run_id);
+  const run = await requireOwnRun(db, actor, run_id);
+  const { app_id } = run;
   await requireApp(db, actor, app_id, "edit");
-  const stage = (await loadStages(db, run_id)).find((row) => row.stage_id === stage_id);
-  const artifacts = stage ? await findArtifacts(db, { run_id, stage_id, role: "output" }) : [];
-  if (!stage || artifacts.length === 0)
+  const definition = await runDefinition(db, run);
+  const stage = graphOf(definition).byId.get(stage_id);
+  const outputs = await findArtifacts(db, { run_id, role: "output" });
+  if (!stage || !outputs.some((output) => output.stage_id === stage_id))
     throw new Refusal("conflict", "That stage has no output in this run, so there is nothing to pin.");
   const revisions = await requireRevisions(db, run_id, revisionIds);
-  const pins = artifacts.map((artifact) =>
-    copyArtifact(revisions.find(({ revision_of }) => revision_of === artifact.id) ?? artifact, {
-      id: artifact.def_id,
-      uid: artifact.def_uid,
-    }),
-  );
-  await replacePins(db, { app_id, user_id: actor.id, stage_uid: stage.stage_uid }, pins, {
-    model_written_sample: false,
-  });
+  for (const { id, uid } of pinnedTogether(definition, stage)) {
+    const pins = outputs
+      .filter((output) => output.stage_id === id)
+      .map((artifact) =>
+        copyArtifact(revisions.find(({ revision_of }) => revision_of === artifact.id) ?? artifact, {
+          id: artifact.def_id,
+          uid: artifact.def_uid,
+        }),
+      );
+    if (pins.length > 0)
+      await replacePins(db, { app_id, user_id: actor.id, stage_uid: uid }, pins, { model_written_sample: false });
+  }
+}
+
+/** A pin holds what all the items made, so the stages of a group are pinned and unpinned as one. */
+export function pinnedTogether(definition: AppDefinition, stage: Stage): Stage[] {
+  const group = framesOf(definition)
+    .around(stage)
+    .findLast(({ kind }) => kind === "group");
+  return [...(group?.stages ?? [stage])];
 }
 
 export function registerPinRoutes(fastify: FastifyInstance, { db }: Services): void {

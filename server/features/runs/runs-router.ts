@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { fieldValueSchema } from "../../../shared/app/field.ts";
 import { FORM } from "../../../shared/app/stage.ts";
+import { pathIn } from "../../../shared/run/path.ts";
 import {
   artifactSchema,
   effectSchema,
@@ -12,7 +13,7 @@ import {
 } from "../../../shared/run/run.ts";
 import { runScopeShape } from "../../../shared/run/run-filter.ts";
 import { effectsOf, findArtifacts, toArtifact, toEffect, wiredPorts } from "../../kernel/index.ts";
-import { aboutApp, byId, memberRoute, pageOf, router } from "../../platform/rpc/index.ts";
+import { aboutApp, byId, invalidAt, memberRoute, pageOf, router } from "../../platform/rpc/index.ts";
 import { appReplySchema, runDefinition, storedDefinitionSchema } from "../apps/index.ts";
 import { listRevisions } from "./artifacts.ts";
 import { filledFormSchema, inputOfRun, lastInput } from "./earlier-input.ts";
@@ -25,6 +26,10 @@ import { latestRuns } from "./run-summaries.ts";
 import { previewRerun, rerunPreviewSchema, rerunQuerySchema, startRequestSchema, startRun } from "./start-run.ts";
 
 const RUNS = "/api/app-executions";
+
+const iterationShape = {
+  iteration: z.string().max(1000).optional().describe("A round or an item of a frame, as its logs and gates name it"),
+};
 
 export const runsRouter = router({
   start: memberRoute("POST", "/api/apps/:app_id/run", "Start a run, or re-run one", {
@@ -105,12 +110,16 @@ export const runsRouter = router({
   artifacts: memberRoute("GET", `${RUNS}/:id/artifacts`, "List a run's artifacts, or one item's", {
     token: ["read", aboutRun("id")],
   })
-    .input(byId.extend({ stage_id: z.string().optional(), item: z.int32().min(0).optional() }))
+    .input(byId.extend({ stage_id: z.string().optional(), item: z.int32().min(0).optional(), ...iterationShape }))
     .output(z.array(artifactSchema))
-    .query(async ({ ctx: { db, actor }, input: { id, ...filter } }) => {
+    .query(async ({ ctx: { db, actor }, input: { id, iteration, ...filter } }) => {
       await requireOwnRun(db, actor, id);
-      const role = filter.stage_id === FORM ? "input" : filter.item === undefined ? "output" : "item";
-      return (await findArtifacts(db, { run_id: id, role, ...filter })).map(toArtifact);
+      if (iteration && filter.stage_id === undefined)
+        throw invalidAt("stage_id", "Name the stage whose part in that iteration you want.");
+      const whole = iteration ? "inner" : "output";
+      const role = filter.stage_id === FORM ? "input" : filter.item === undefined ? whole : "item";
+      const stage_id = filter.stage_id && pathIn(iteration, filter.stage_id);
+      return (await findArtifacts(db, { run_id: id, role, ...filter, ...(stage_id && { stage_id }) })).map(toArtifact);
     }),
 
   revisions: memberRoute("GET", `${RUNS}/:id/revisions`, "List the edited copies of a run's artifacts", {
@@ -132,11 +141,17 @@ export const runsRouter = router({
   stageInputs: memberRoute("GET", `${RUNS}/:id/stages/:stage_id/inputs`, "List what a stage took", {
     token: ["read", aboutRun("id")],
   })
-    .input(byId.extend({ stage_id: z.string() }))
+    .input(byId.extend({ stage_id: z.string(), ...iterationShape }))
     .output(z.array(shownPortSchema))
     .query(async ({ ctx: { db, actor }, input }): Promise<ShownPort[]> => {
       const definition = await runDefinition(db, await requireOwnRun(db, actor, input.id));
-      const ports = await wiredPorts(db, input.id, definition, requireStage(definition, "stage_id", input.stage_id));
+      const ports = await wiredPorts(
+        db,
+        input.id,
+        definition,
+        requireStage(definition, "stage_id", input.stage_id),
+        input.iteration,
+      );
       return ports.map(({ port, type, artifact }) => ({ port_id: port.id, type, artifact: toArtifact(artifact) }));
     }),
 

@@ -1,13 +1,17 @@
+import { branchOf } from "../../../shared/app/branches.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { FormInput } from "../../../shared/app/field.ts";
+import { frameOf, framesOf } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
-import { parseFrom, type Stage, stageName } from "../../../shared/app/stage.ts";
+import { outputsOf } from "../../../shared/app/port-types.ts";
+import { parseFrom, type Stage, sourcesOf, stageName } from "../../../shared/app/stage.ts";
 import { kindOf } from "../../../shared/kinds/registry.ts";
 import { conditionReferences, evaluateCondition } from "../../../shared/language/condition.ts";
 import { type NewArtifact, runsWithResults, type StageSeed, stageScope } from "../../kernel/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import { type Answers, type NextRun, planRerun, stagesNamedBy, type Workspace } from "../reruns/index.ts";
-import { findPins, refit } from "./pins.ts";
+import { findPins, pinnedTogether, refit } from "./pins.ts";
+import type { PinRow } from "./tables.ts";
 
 /** Pins and earlier results are their runner's own. */
 export interface Tester {
@@ -46,28 +50,36 @@ export async function seedStageTest(
   const { definition } = tester;
   const pinned = await loadPins(tester);
   const seeds: Seeds = new Map(
-    definition.stages.map(({ id }) => [id, { settled: { status: "skipped", outputs: [] } }]),
+    definition.stages.map(({ id }) => [id, { settled: { status: "skipped", outputs: [], facts: { omitted: true } } }]),
   );
   const pins = new Map<string, NewArtifact[]>();
   const needed = new Set([tested]);
   for (const stage of needed) {
-    const outputs = stage === tested ? undefined : await pinned(stage);
+    const frame = framesOf(definition).around(stage).at(-1);
+    // A pin of a stage in a group holds all the items, and a stage that is tested there takes one at a time.
+    const sharesGroup = frameOf(definition, tested, "group") && frame?.stages.has(tested);
+    const outputs = stage === tested || sharesGroup ? undefined : await pinned(stage);
     if (outputs) pins.set(stage.id, outputs);
-    const runs = outputs && decidedByAnswers(stage, run.answers.input);
+    const runs = outputs && !frame ? decidedByAnswers(stage, run.answers.input) : undefined;
     if (outputs && runs) seeds.set(stage.id, { settled: { status: "reused", outputs, pinned: true } });
     if (runs !== undefined) continue;
     seeds.set(stage.id, { pins: outputs });
-    for (const source of sourcesOf(definition, stage)) needed.add(source);
+    // What another frame comes to takes all of its stages.
+    const whole = frame && !frame.stages.has(tested) ? frame.stages : [];
+    for (const source of [...whole, ...neededBy(definition, stage)]) needed.add(source);
   }
-  needed.delete(tested);
+  for (const stage of framesOf(definition).around(tested).at(-1)?.stages ?? [tested]) needed.delete(stage);
   const wanted = [...needed].filter(({ id }) => !pins.has(id));
   const next: NextRun = { ...run, definition, reuse: "everything", pins, only: needed };
   return new Map([...seeds, ...(await fromOneRun(tester, next, wanted))]);
 }
 
-function sourcesOf(definition: AppDefinition, stage: Stage): Stage[] {
-  const taken = stage.artifact_inputs.flatMap(({ from }) => graphOf(definition).byId.get(parseFrom(from).owner) ?? []);
-  return [...taken, ...stagesNamedBy(definition, stage)];
+function neededBy(definition: AppDefinition, stage: Stage): Stage[] {
+  const ids = [
+    ...stage.artifact_inputs.flatMap(sourcesOf).map((from) => parseFrom(from).owner),
+    ...[...branchOf(definition, stage).keys()].map(({ id }) => id),
+  ];
+  return [...ids.flatMap((id) => graphOf(definition).byId.get(id) ?? []), ...stagesNamedBy(definition, stage)];
 }
 
 /** Whether its condition lets it run. Nothing where its sources are needed, to tell that or to be passed on. */
@@ -105,9 +117,11 @@ async function loadPins({
   definition,
 }: Tester): Promise<(stage: Stage) => Promise<NewArtifact[] | undefined>> {
   const rows = await findPins(db, { app_id: appId, user_id: userId });
+  const pinsOf = ({ uid }: Stage): PinRow[] => rows.filter(({ stage_uid }) => stage_uid === uid);
   return async (stage) => {
-    const own = rows.filter(({ stage_uid }) => stage_uid === stage.uid);
-    if (own.length === 0) return undefined;
+    const own = pinsOf(stage);
+    const isPinned = (each: Stage): boolean => pinsOf(each).length > 0 || outputsOf(definition, each).length === 0;
+    if (own.length === 0 || !pinnedTogether(definition, stage).every(isPinned)) return undefined;
     const pins = await refit(db, definition, stage, own);
     if (pins.ok) return pins.value;
     const message = `${stageName(stage)} has changed since its output was pinned. ${pins.issues.join(" ")} Unpin it to go on.`;

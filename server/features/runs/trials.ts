@@ -4,7 +4,7 @@ import { type FieldType, fieldValueSchema } from "../../../shared/app/field.ts";
 import { type Answer, answersFor } from "../../../shared/app/form-input.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { portType } from "../../../shared/app/port-types.ts";
-import type { ForEach, Stage, StageOf } from "../../../shared/app/stage.ts";
+import { type ForEach, type Stage, type StageOf, sourcesOf } from "../../../shared/app/stage.ts";
 import { FORM_UID, outletOf } from "../../../shared/change/gestures/link.ts";
 import { modelCallOf, toolCallOf } from "../../../shared/kinds/registry.ts";
 import { isConversion } from "../../../shared/kinds/tool/conversions/conversion-tools.ts";
@@ -141,8 +141,10 @@ async function lastPorts(
   ];
   const ports = new Map<string, PortValue>();
   for (const port of stage.artifact_inputs) {
-    const outlet = outletOf(definition, port.from);
-    const stored = known.find(({ stage_uid, def_uid }) => stage_uid === outlet?.node && def_uid === outlet.output);
+    const [stored] = sourcesOf(port).flatMap((from) => {
+      const outlet = outletOf(definition, from);
+      return known.find(({ stage_uid, def_uid }) => stage_uid === outlet?.node && def_uid === outlet.output) ?? [];
+    });
     const type = portType(definition, port);
     if (!stored || !type) continue;
     const content = await conform(await loadContent(db, stored), type);

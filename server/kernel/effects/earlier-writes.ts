@@ -200,7 +200,7 @@ export class EarlierWrites {
         approvals: new Map(),
         questions: new Map(),
       };
-    const place = { run_id: run.id, stage_id: unit.stage.id, item: unit.item };
+    const place = { run_id: run.id, stage_id: stageRun.path, item: unit.item };
     const inputs = run.prior_run_id && (await unit.inputs());
     return stageRun.readCommitted(async (db) => {
       const effects = await db

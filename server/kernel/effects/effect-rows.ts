@@ -15,14 +15,14 @@ export function storedResult({ status, result }: EffectRow): ToolResult | undefi
 
 export async function storeMemo(
   db: Db,
-  { stageRun: { run }, unit, number }: Attempt,
+  { stageRun: { run, path }, unit, number }: Attempt,
   { key }: Call,
   memo: Json,
 ): Promise<void> {
   await sql`
     insert into run_write_memos (run_id, stage_id, item, position, key, attempt, memo)
-    select ${run.id}, ${unit.stage.id}, ${unit.item}, coalesce(max(position), 0) + 1, ${key}, ${number}, ${stringifyJson(memo)}
-    from run_write_memos where run_id = ${run.id} and stage_id = ${unit.stage.id} and item = ${unit.item}
+    select ${run.id}, ${path}, ${unit.item}, coalesce(max(position), 0) + 1, ${key}, ${number}, ${stringifyJson(memo)}
+    from run_write_memos where run_id = ${run.id} and stage_id = ${path} and item = ${unit.item}
   `.execute(db);
 }
 
@@ -38,7 +38,7 @@ export async function writeEffect(
     .values({
       run_id: stageRun.run.id,
       key: call.key,
-      stage_id: unit.stage.id,
+      stage_id: stageRun.path,
       item: unit.item,
       tool: call.tool.name,
       arguments: stringifyJson(call.arguments),

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { WHOLE_STAGE } from "../../../shared/run/path.ts";
+import { itemAt, type Path, pathOf } from "../../../shared/run/path.ts";
 import { Suspension } from "../stages/interruptions.ts";
 import type { Attempt } from "../stages/stage-run.ts";
 import type { RateLimit } from "../tables.ts";
@@ -14,7 +14,7 @@ const LONGEST_SLEEP_MS = 5000;
 
 interface Limit extends RateLimit {
   /** The items that gave up on it. */
-  items: Set<number>;
+  items: Set<Path>;
 }
 
 /** The services that have told a run, or one of its child runs, to wait. Every call to such a service waits. */
@@ -66,7 +66,8 @@ export class RateLimits {
             ? `It asks for a wait of ${describeWait(waitMs)}.`
             : "It has turned every call away for over a minute.";
         // One item may have met a site that bars it. Once a second meets the same, the rest would too.
-        const stopsStage = unit.item === WHOLE_STAGE || limit.items.add(unit.item).size > 1;
+        const isItem = itemAt(stageRun.path, unit.item) !== null;
+        const stopsStage = !isItem || limit.items.add(pathOf(stageRun.path, unit.item)).size > 1;
         return { message: `${limit.message} ${why} Re-run from this stage later.`, stopsStage };
       }
       const text = `Waiting ${describeWait(waitMs)} for the rate limit of ${service}.`;

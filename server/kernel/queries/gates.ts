@@ -1,6 +1,7 @@
 import { sql } from "kysely";
-import { WHOLE_STAGE } from "../../../shared/run/path.ts";
+import { splitPath, WHOLE_STAGE } from "../../../shared/run/path.ts";
 import type { Db } from "../../platform/db/index.ts";
+import { stageIdIn } from "../rows.ts";
 import type { ArtifactRow, GateRow, RunRow } from "../tables.ts";
 
 export function findGates(db: Db, ids: string[]): Promise<GateRow[]> {
@@ -51,12 +52,14 @@ export async function findSimilarGates(
     .selectAll("gates")
     .where(ids ? sql<boolean>`gates.id = any(${ids})` : sql<boolean>`gates.status = 'pending'`)
     .where((eb) => eb("gates.reviewer_ids", "@>", eb.val([reviewerId])))
-    .where((eb) => eb.and({ "gates.stage_id": gate.stage_id, "gates.kind": gate.kind }))
+    .where(stageIdIn("gates.stage_id"), "=", splitPath(gate.stage_id).id)
+    .where("gates.kind", "=", gate.kind)
     // The same Apps from the root down, so a token for one App that reaches one of the gates reaches them all.
     .where(sql<boolean>`runs.app_lineage = ${run.app_lineage}::text[]`)
     .where(scope)
     .orderBy("runs.created_at")
     .orderBy("runs.id")
+    .orderBy(sql`array(select (regexp_matches(gates.stage_id, 'each#(\\d+)', 'g'))[1]::integer)`)
     .orderBy("gates.item")
     .orderBy("gates.created_at")
     .execute();

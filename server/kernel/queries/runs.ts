@@ -5,6 +5,7 @@ import type { RunEventBody } from "../../../shared/run/events.ts";
 import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import type { RunError } from "../../../shared/run/run-error.ts";
 import type { Database, Db } from "../../platform/db/index.ts";
+import { stageIdIn } from "../rows.ts";
 import type { ArtifactRow, EffectRow, GateRow, RunRow, StageRow, UnitRow } from "../tables.ts";
 
 export function findRuns(db: Db, ids: string[]): Promise<RunRow[]> {
@@ -41,6 +42,11 @@ export function findArtifact(db: Db, id: string): Promise<ArtifactRow | undefine
   return db.selectFrom("artifacts").selectAll().where("id", "=", id).executeTakeFirst();
 }
 
+/** Its frames, and its stages' parts in their iterations. */
+export function frameStagesOf(db: Db, runId: string): Promise<StageRow[]> {
+  return db.selectFrom("run_frame_stages").selectAll().where("run_id", "=", runId).execute();
+}
+
 /** The units of a run's `for_each` stages. */
 export function itemsOfRun(db: Db, runId: string): Promise<UnitRow[]> {
   return db.selectFrom("run_units").selectAll().where("run_id", "=", runId).where("item", "!=", WHOLE_STAGE).execute();
@@ -58,7 +64,8 @@ export function stagesOfChildren(
     .selectAll("run_stages")
     .select("app_version")
     .where(sql<boolean>`parent_run_id = any(${parentIds})`)
-    .where((eb) => eb.and({ parent_stage_id: stageId, "runs.status": "completed" }))
+    .where(stageIdIn("parent_stage_id"), "=", stageId)
+    .where("runs.status", "=", "completed")
     .$narrowType<{ app_version: number }>()
     .execute();
 }
@@ -108,6 +115,9 @@ export async function skippedFailures(db: Db, runId: string): Promise<RunError[]
     .select("error")
     .where("run_id", "in", runs)
     .where("status", "=", "failed")
+    .unionAll(
+      db.selectFrom("run_frame_stages").select("error").where("run_id", "in", runs).where("status", "=", "failed"),
+    )
     .unionAll(db.selectFrom("run_units").select("error").where("run_id", "in", runs).where("status", "=", "failed"))
     .execute();
   return failures.flatMap(({ error }) => error ?? []);
@@ -193,6 +203,7 @@ interface RunParts {
   stages: StageRow[];
   /** A root's include its children's. */
   gates: GateRow[];
+  /** Until its loop has ended, a stage has those of its latest round. */
   outputs: ArtifactRow[];
 }
 
@@ -207,7 +218,13 @@ export const RUN_PARTS = sql<AggregatedParts>`json_build_object(
   ),
   'outputs', array(
     select to_json(output) from artifacts as output
-    where run_id = runs.id and role = 'output' order by item, output.created_at
+    where id in (
+      select id from artifacts where run_id = runs.id and role = 'output'
+      union all
+      select id from run_stages as stage join artifacts using (run_id)
+      where run_id = runs.id and produced = '{}' and role = 'inner' and artifacts.stage_id = facts ->> 'at'
+    )
+    order by item, output.created_at
   )
 )`;
 

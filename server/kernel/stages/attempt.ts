@@ -3,6 +3,7 @@ import { STAGE_DEFAULTS, stageName } from "../../../shared/app/stage.ts";
 import { type RunErrorCode, StageFailure } from "../../../shared/run/run-error.ts";
 import { putBlob } from "../../platform/blobs/index.ts";
 import { StageTools, type Step, ToolCaller } from "../effects/tool-caller.ts";
+import { lastRoundOf } from "../frames/last-round.ts";
 import { runChild } from "./child-run.ts";
 import type { StageContext, StageResults } from "./context.ts";
 import { HandOver, linkSignals, Suspension, toRunError } from "./interruptions.ts";
@@ -10,6 +11,7 @@ import { Journal } from "./journal.ts";
 import { askPerson, reviewPorts } from "./person-gates.ts";
 import type { Attempt, StageRun, Unit } from "./stage-run.ts";
 import { TimeLimit } from "./time-limit.ts";
+import { waitOut } from "./wait.ts";
 
 /** Another attempt would only meet the same answer, or would overrule a person. */
 const FINAL: readonly RunErrorCode[] = [
@@ -18,6 +20,7 @@ const FINAL: readonly RunErrorCode[] = [
   "needs_person",
   "budget_exceeded",
   "rate_limited",
+  "bad_time",
   "model_not_configured",
   "sandbox_unavailable",
   "skill_not_installed",
@@ -43,7 +46,7 @@ export async function runUnit(stageRun: StageRun, unit: Unit): Promise<StageResu
       if (!(error instanceof StageFailure) || FINAL.includes(error.code) || progress.attempt >= limit) throw error;
       const next = { attempt: progress.attempt + 1, spent_ms: 0 };
       stageRun.saveUnit(unit, { status: "pending", ...next });
-      record.dropDeltas(unit.stage.id, unit.item);
+      record.dropDeltas(stageRun.path, unit.item);
       stageRun.trace(unit.item, {
         kind: "retry",
         attempt: next.attempt,
@@ -114,6 +117,7 @@ function contextOf(attempt: Attempt): { context: StageContext; caller: ToolCalle
     owner: run.runner_id,
     putBlob: (source) => lease.read((db) => putBlob(db, source)),
     scope: unit.scope,
+    flow: unit.flow,
     signal,
     tools: tools.offered,
     step,
@@ -123,6 +127,9 @@ function contextOf(attempt: Attempt): { context: StageContext; caller: ToolCalle
     ask: (name, question) => askPerson(attempt, numbered(name), question),
     review: (request) => reviewPorts(attempt, request),
     runChild: (request) => runChild(attempt, request),
+    wait: (request) => waitOut(attempt, request),
+    takeRoute: (route) => stageRun.record.addFacts(stageRun.path, { route }),
+    lastRound: () => lastRoundOf(attempt),
     trace: (entry) => stageRun.trace(unit.item, entry),
     untimed: (work) => attempt.time.excluding(work),
     ...stageRun.host.budget(attempt),

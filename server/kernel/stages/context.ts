@@ -96,6 +96,37 @@ export interface ChildRequest {
   input: Record<string, unknown>;
 }
 
+export interface WaitRequest {
+  /** When to go on, or null for no limit. It is asked once, when the wait begins. */
+  deadline(now: number): number | null;
+  callback: boolean;
+}
+
+/** What a stage came to in a round. */
+export interface RoundResult {
+  facts: Record<string, Json>;
+  outputs: Record<string, PortValue>;
+}
+
+/** What a stage is told of its run and its frames. */
+export interface FlowValues {
+  run: { id: string; url: string };
+  /** The addresses that it can hand out, by the id of the wait. */
+  callbacks: Record<string, string>;
+  round?: number;
+  /** By stage id, with only the outputs that it names. Round 1 has none. */
+  previous?: Record<string, RoundResult>;
+  /** In a group. */
+  item?: PortValue;
+}
+
+/** For the stage that a loop has gone back to. */
+export interface LastRound {
+  /** Its own, with any edits that a reviewer made. */
+  results: Record<string, PortValue>;
+  feedback: { stage: Stage; note: string | null; outputs: Record<string, PortValue> }[];
+}
+
 /**
  * What the kernel lends to one attempt at one stage or item.
  *
@@ -115,6 +146,7 @@ export interface StageContext<S extends Stage = Stage> extends Budget {
   owner: string;
   /** The names that the stage's templates may use. */
   scope: Scope;
+  flow: FlowValues;
   /** Aborts on cancel, timeout, hand-over or a lost lease. */
   signal: AbortSignal;
   /** The tools of the stage's skills. */
@@ -134,6 +166,11 @@ export interface StageContext<S extends Stage = Stage> extends Budget {
   review(request: ReviewRequest): Promise<StageOutputs>;
   /** Starts a child run, and on a later pass returns those of its artifacts that the stage declares. */
   runChild(request: ChildRequest): Promise<StageOutputs>;
+  /** Holds the stage, and on a later pass returns the body of its callback, if one came. */
+  wait(request: WaitRequest): Promise<{ event: Json } | undefined>;
+  takeRoute(id: string): void;
+  /** Nothing in round 1, or for a stage that starts no loop. */
+  lastRound(): Promise<LastRound | undefined>;
   /** Adds to the trace without waiting. Deltas are batched. Inside `produce`, it is not repeated on resuming. */
   trace(entry: TraceEntry): void;
   /** Stores the bytes of a large output, which the executor then returns as `StoredContent`. */

@@ -1,11 +1,14 @@
 import { sql } from "kysely";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { frameId, frameOf, framesOf } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { elementOf } from "../../../shared/app/loop-items.ts";
 import { loopedType } from "../../../shared/app/port-types.ts";
-import { parseFrom, type Stage, stageName } from "../../../shared/app/stage.ts";
+import { ownForEach, parseFrom, type Stage, sourcesOf, stageName } from "../../../shared/app/stage.ts";
 import { childAppOf, kindOf } from "../../../shared/kinds/registry.ts";
+import { isStageId, type Path } from "../../../shared/run/path.ts";
 import type { FailedItems } from "../../../shared/run/run.ts";
+import { pathSeenFrom } from "../../../shared/run/seen-from.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { StageRow } from "../tables.ts";
 
@@ -16,8 +19,10 @@ export function feedersOf(definition: AppDefinition, stage: Stage, isLast?: (fee
   const found = new Set([stage]);
   for (const taker of found) {
     if (taker !== stage && isLast?.(taker)) continue;
-    for (const { from } of taker.artifact_inputs)
+    for (const from of taker.artifact_inputs.flatMap(sourcesOf))
       found.add(graphOf(definition).byId.get(parseFrom(from).owner) ?? stage);
+    // The items of a group reach its stages down no edge.
+    for (const { kind, owner } of framesOf(definition).around(taker)) if (kind === "group") found.add(owner);
   }
   return [...found].slice(1);
 }
@@ -28,18 +33,25 @@ export async function failedItemsBefore(
   runId: string,
   definition: AppDefinition,
   review: Stage,
+  iteration: Path,
 ): Promise<FailedItems[]> {
   if (review.for_each) return [];
   const failures: FailedItems[] = [];
   for (const stage of feedersOf(definition, review, (feeder) => kindOf(feeder).waitsForPerson)) {
-    const count = await leftOutBelow(db, runId, stage);
+    if (frameOf(definition, review, "group")?.owner === stage) continue;
+    const path = pathSeenFrom(definition, iteration, stage.id);
+    const found =
+      stage.for_each || frameOf(definition, stage) ? await findStage(db, runId, path, stage.uid) : undefined;
+    const count = (found?.facts?.left_out ?? 0) + (await leftOutBelow(db, runId, stage));
     if (count > 0) failures.push({ stage_name: stageName(stage), are_files: false, count, items: [] });
-    const row = stage.for_each && (await whereItRan(db, runId, stage.uid));
+    const row = stage.for_each && found;
     if (!row?.items?.failed) continue;
+    const ranAt = row.facts?.at ?? row.stage_id;
+    const stage_id = ownForEach(stage) ? ranAt : frameId("group", ranAt);
     const units = await db
       .selectFrom("run_units")
       .select(["item", "label", "error"])
-      .where((eb) => eb.and({ run_id: row.run_id, stage_id: row.stage_id, status: "failed" }))
+      .where((eb) => eb.and({ run_id: row.run_id, stage_id, status: "failed" }))
       .orderBy("item")
       .limit(MOST_LISTED)
       .execute();
@@ -56,6 +68,24 @@ export async function failedItemsBefore(
 /** How many items the child runs of one stage left out. */
 export async function leftOutBelow(db: Db, runId: string, stage: Stage): Promise<number> {
   return leftOutByChildren(db, runId, childAppOf(stage) ? [stage.id] : []);
+}
+
+function findStage(db: Db, run_id: string, path: Path, uid: string): Promise<StageRow | undefined> {
+  if (isStageId(path)) return whereItRan(db, run_id, uid);
+  return db
+    .selectFrom("run_frame_stages")
+    .selectAll()
+    .where((eb) => eb.and({ run_id, stage_id: path }))
+    .executeTakeFirst();
+}
+
+/** How many items the child runs of a stage's part in one iteration left out. */
+export async function leftOutByChildrenAt(db: Db, runId: string, path: Path): Promise<number> {
+  const { rows } = await sql<{ count: number }>`
+    select coalesce(sum(left_out), 0)::int as count from runs
+    where parent_run_id = ${runId} and parent_stage_id = ${path} and status = 'completed'
+  `.execute(db);
+  return rows[0]?.count ?? 0;
 }
 
 /** A re-run reuses a stage's result with its gaps. The run that made it is sure to have the record of those. */

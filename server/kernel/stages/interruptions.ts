@@ -31,8 +31,8 @@ export class HandOver extends Error {
   }
 }
 
-export function toRunError({ code, message, stopsRun }: StageFailure, stageId: string): RunError {
-  return { code, message: storableText(preview(message)), stage_id: stageId, stops_run: stopsRun };
+export function toRunError({ code, message, stopsRun, stageId }: StageFailure, thrownAt: string): RunError {
+  return { code, message: storableText(preview(message)), stage_id: stageId ?? thrownAt, stops_run: stopsRun };
 }
 
 /** `AbortSignal.any`, for signals that outlive the work: they would keep a record of every signal made from them. */

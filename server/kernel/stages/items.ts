@@ -1,10 +1,11 @@
+import { zipSync } from "fflate";
 import type { DataType, Format } from "../../../shared/app/data-type.ts";
-import { isBatched, SOURCE_FILE } from "../../../shared/app/loop-items.ts";
+import { isBatched, itemType, SOURCE_FILE } from "../../../shared/app/loop-items.ts";
 import type { ArtifactDef, ForEach, Stage } from "../../../shared/app/stage.ts";
 import { isRecord, type Json, stringifyJson } from "../../../shared/json.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { Table } from "../../../shared/table/table.ts";
-import type { Content, PackedFile } from "../../platform/content/index.ts";
+import { type Content, distinctNames, encodeContent, type PackedFile } from "../../platform/content/index.ts";
 import type { PortValue } from "./context.ts";
 import { readPortFile } from "./ports.ts";
 
@@ -81,13 +82,6 @@ function propertyTable(list: Json[]): Table {
   return { columns, rows: records.map((record) => columns.map((name) => cell(record.get(name) ?? ""))) };
 }
 
-/** The type of one element, where `type` describes a JSON array. Any other type describes an item as it stands. */
-export function itemType<T extends DataType>(type: T): T {
-  if (type.schema?.type !== "array") return type;
-  const { items, $defs = {}, definitions = {} } = type.schema;
-  return { ...type, schema: isRecord(items) ? { $defs, definitions, ...items } : undefined };
-}
-
 /** What one item is asked to produce: none of the kept columns, and of a batch a JSON result for each element. */
 export function itemDefs({ artifact_defs, for_each }: Stage): ArtifactDef[] {
   const kept = for_each?.keep_columns ?? [];
@@ -122,11 +116,16 @@ export function gather(def: ArtifactDef, results: Content[], areBatches: boolean
       };
     case "image":
     case "file":
-      throw new StageFailure(
-        "artifact_format_mismatch",
-        `The files of ${def.id} cannot be joined into one. Give it another format.`,
-      );
+      return zipped(def, results);
   }
+}
+
+/** Most files are compressed already. */
+function zipped({ id }: ArtifactDef, results: Content[]): Content {
+  const files = results.map((result) => encodeContent(result, id));
+  const names = distinctNames(files.map(({ name }) => name));
+  const bytes = zipSync(Object.fromEntries(files.map((file, index) => [names[index], file.bytes])), { level: 0 });
+  return { format: "file", name: `${id}.zip`, mime: "application/zip", bytes };
 }
 
 /** Columns are matched by name, since items may order theirs differently or add their own. */

@@ -32,7 +32,7 @@ export class Journal {
   }
 
   static async open(stageRun: StageRun, item: number, isFirstPass: boolean): Promise<Journal> {
-    const path = pathOf(stageRun.stage.id, item);
+    const path = pathOf(stageRun.path, item);
     const steps = isFirstPass ? new Map() : await stageRun.readCommitted((db) => loadSteps(db, stageRun.run.id, path));
     return new Journal(stageRun, item, steps);
   }
@@ -53,7 +53,7 @@ export class Journal {
     if (!isLocal) await lease.commit();
     const entry = await produce();
     const step: StepRow = {
-      path: pathOf(this.#stageRun.stage.id, this.#item),
+      path: pathOf(this.#stageRun.path, this.#item),
       name,
       value: await stringifyInTurns(entry.value ?? null),
       usage: entry.usage && { ...entry.usage, id: newId("pay") },
@@ -71,20 +71,20 @@ export class Journal {
   }
 
   #store(step: StepRow, { usage, trace = [], charged, alongside }: JournalEntry<unknown>): void {
-    const { lease, record, row, stage, host } = this.#stageRun;
+    const { lease, record, row, path, host } = this.#stageRun;
     const { changes } = lease;
     if (step.value.length > LONG_VALUE) changes.alongside.push((trx) => storeStep(trx, lease.id, step));
     else changes.steps.push(step);
     changes.bytes += step.value.length;
 
     alongside?.();
-    if (trace.some(({ kind }) => kind === "reply")) record.dropDeltas(stage.id, this.#item);
-    for (const line of trace) record.trace(stage.id, this.#item, line);
+    if (trace.some(({ kind }) => kind === "reply")) record.dropDeltas(path, this.#item);
+    for (const line of trace) record.trace(path, this.#item, line);
     this.#stageRun.noteProgress();
     const goal = trace.find((line) => line.kind === "goal");
     if (goal && row.goal_expanded === null)
-      record.updateStage(stage.id, { goal_expanded: storableText(preview(goal.text)) });
-    if (usage) record.addUsage(stage.id, usage);
+      record.updateStage(path, { goal_expanded: storableText(preview(goal.text)) });
+    if (usage) record.addUsage(path, usage);
     const cost = usage?.cost_usd;
     if (cost && !charged) changes.alongside.push((trx) => host.spend(trx, cost));
   }

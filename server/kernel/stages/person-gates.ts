@@ -24,7 +24,7 @@ export async function gateFor(
   request: Omit<GateRequest, "stage_id" | "item">,
 ): Promise<GateRow> {
   const { run, record, owner } = stageRun;
-  const place = { stage_id: unit.stage.id, item: unit.item, name: request.name };
+  const place = { stage_id: stageRun.path, item: unit.item, name: request.name };
   await stageRun.lease.commit();
   const gate = await stageRun.readInTurn((db) => findGate(db, run.id, place));
   return gate ?? openGate(record, owner.parts.hooks.features, { ...request, ...place });
@@ -37,15 +37,16 @@ export async function askPerson(attempt: Attempt, name: string, question: string
 }
 
 export async function reviewPorts(attempt: Attempt, request: ReviewRequest): Promise<StageOutputs> {
-  const { lease, record, run } = attempt.stageRun;
+  const { lease, record, run, path } = attempt.stageRun;
   const { stage, item } = attempt.unit;
-  const place: GatePlace = { stage_id: stage.id, item, name: "review" };
+  const place: GatePlace = { stage_id: path, item, name: "review" };
   const gate =
     (await openReview(attempt, place, request)) ??
     (await attempt.stageRun.readCommitted((db) => findGate(db, run.id, place)));
   if (!gate) throw new Error("A review's gate is missing.");
-  if (gate.response) record.updateStage(stage.id, { response: gate.response }, { isShown: false });
-  requireApproved(gate, `The review ${stageName(stage)}`);
+  if (gate.response) record.updateStage(path, { response: gate.response }, { isShown: false });
+  if (gate.status === "changes_requested") record.addFacts(path, { changes_requested: true });
+  else requireApproved(gate, `The review ${stageName(stage)}`);
   const edits = await lease.read((db) => findArtifacts(db, { run_id: run.id, gate_id: gate.id, role: "edit" }));
   return attempt.stageRun.readResults(attempt, edits);
 }
@@ -107,11 +108,13 @@ async function storeSourceFiles(stageRun: StageRun, unit: Unit): Promise<NewArti
 
 async function storeNamed(
   db: Db,
-  { run, definition }: StageRun,
+  { run, definition, iteration }: StageRun,
   { stage, ports }: Unit,
   fields: FileField[],
 ): Promise<NewArtifact[]> {
-  const failed = (await failedItemsBefore(db, run.id, definition, stage)).filter(({ are_files }) => are_files);
+  const failed = (await failedItemsBefore(db, run.id, definition, stage, iteration.path)).filter(
+    ({ are_files }) => are_files,
+  );
   const names = new Set([
     ...Object.values(ports).flatMap(({ content }) => namesIn(content)),
     ...failed.flatMap(({ items }) => items.map(({ label }) => label)),

@@ -1,11 +1,22 @@
-import type { DataType } from "../../../shared/app/data-type.ts";
+import { type DataType, typeOf } from "../../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { portType } from "../../../shared/app/port-types.ts";
-import { type ForEach, type Port, parseFrom, type Stage, stageName } from "../../../shared/app/stage.ts";
+import {
+  type ArtifactDef,
+  type ForEach,
+  ownForEach,
+  type Port,
+  parseFrom,
+  type Stage,
+  sourcesOf,
+  stageName,
+} from "../../../shared/app/stage.ts";
 import { connectsOf, skillIdsOf } from "../../../shared/app/stage-skills.ts";
 import { type ParsedText, textsOf } from "../../../shared/app/stage-texts.ts";
 import { kindOf } from "../../../shared/kinds/registry.ts";
+import type { Path } from "../../../shared/run/path.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
+import { pathSeenFrom } from "../../../shared/run/seen-from.ts";
 import type { ToolFile } from "../../../shared/run/tool-file.ts";
 import { isSmallBlob } from "../../platform/blobs/index.ts";
 import {
@@ -21,7 +32,7 @@ import {
   toToolFile,
 } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type MemoryReservation, memory, type Requester } from "../../platform/memory/index.ts";
+import { type MemoryPlace, type MemoryReservation, memory, type Requester } from "../../platform/memory/index.ts";
 import type { ArtifactRow } from "../tables.ts";
 import { type PortValue, requireFit, type StageOutputs, type StageResults, type StoredPort } from "./context.ts";
 
@@ -31,24 +42,29 @@ export interface WiredPort<Artifact extends StoredContent = StoredContent> {
   artifact: Artifact;
 }
 
-/** The stage's ports whose source has been produced. */
+/** The stage's ports whose source has been produced, in the run or in one iteration. */
 export async function wiredPorts(
   db: Db,
   runId: string,
   definition: AppDefinition,
   stage: Stage,
+  iteration?: Path,
 ): Promise<WiredPort<ArtifactRow>[]> {
   if (stage.artifact_inputs.length === 0) return [];
-  const owners = stage.artifact_inputs.map(({ from }) => parseFrom(from).owner);
+  const seen = (owner: string): Path => pathSeenFrom(definition, iteration, owner);
   const artifacts = await db
     .selectFrom("artifacts")
     .selectAll()
     .where("run_id", "=", runId)
-    .where("role", "in", ["output", "input"])
-    .where("stage_id", "in", owners)
+    .where("role", "in", ["output", "inner", "input"])
+    .where(
+      "stage_id",
+      "in",
+      stage.artifact_inputs.flatMap(sourcesOf).map((from) => seen(parseFrom(from).owner)),
+    )
     .execute();
-  return wirePorts(definition, stage, (from) =>
-    artifacts.find(({ stage_id, def_id }) => `${stage_id}.${def_id}` === from),
+  return wirePorts(definition, stage, (owner, id) =>
+    artifacts.find(({ stage_id, def_id }) => stage_id === seen(owner) && def_id === id),
   );
 }
 
@@ -56,13 +72,21 @@ export async function wiredPorts(
 export function wirePorts(
   definition: AppDefinition,
   stage: Stage,
-  find: (from: string) => ArtifactRow | undefined,
+  find: (owner: string, id: string) => ArtifactRow | undefined,
 ): WiredPort<ArtifactRow>[] {
   return stage.artifact_inputs.flatMap((port) => {
-    const artifact = find(port.from);
+    const artifact = sourcesOf(port)
+      .map(parseFrom)
+      .map(({ owner, output }) => find(owner, output))
+      .find(Boolean);
     const type = portType(definition, port);
     return artifact && type ? [{ port, type, artifact }] : [];
   });
+}
+
+/** An artifact that comes down no edge, as one of an earlier round does not. Its `id` is the name that templates have for it. */
+export function asWired(id: string, def: ArtifactDef, artifact: StoredContent): WiredPort {
+  return { port: { uid: def.uid, id, from: id }, type: typeOf(def), artifact };
 }
 
 export interface OpenPorts {
@@ -89,11 +113,12 @@ export function withPorts<T>(
   wired: readonly WiredPort[],
   source: PortSource,
   work: (open: OpenPorts) => Promise<T>,
+  place: MemoryPlace = { level: "data" },
 ): Promise<T> {
-  const unread = wired.filter((each) => isLeftUnread(definition, stage, each));
+  const unread = wired.filter((each) => place.level === "data" && isLeftUnread(definition, stage, each));
   const loaded = wired.filter((each) => !unread.includes(each));
   const bytes = loaded.reduce((sum, each) => sum + portSize(each), 0) * WORKING_COPIES;
-  return memory.using(bytes, { owner: source.owner, signal: source.signal, level: "data" }, async () => {
+  return memory.using(bytes, { owner: source.owner, signal: source.signal, ...place }, async () => {
     const open: OpenPorts = { ports: {}, storedPorts: {} };
     for (const each of loaded) open.ports[each.port.id] = await loadPort(stage, each, source);
     for (const { port, type, artifact } of unread)
@@ -116,7 +141,7 @@ function portSize({ artifact, type }: WiredPort): number {
 async function loadPort(stage: Stage, wired: WiredPort, source: Pick<PortSource, "read">): Promise<PortValue> {
   const { port, type, artifact } = wired;
   const stored = await source.read(artifact);
-  const problem = `${stageName(stage)} cannot take ${port.id} from ${port.from}.`;
+  const problem = `${stageName(stage)} cannot take ${port.id} from ${sourcesOf(port).join(" or ")}.`;
   return openPort(type, asksMore(wired) ? requireFit(await conform(stored, type), problem) : stored);
 }
 
@@ -128,6 +153,7 @@ function asksMore({ port, artifact }: WiredPort): boolean {
 /** A large table that nothing but the executor looks at, where the executor can stream it. */
 function isLeftUnread(definition: AppDefinition, stage: Stage, wired: WiredPort): boolean {
   const { port, artifact } = wired;
+  if (!stage.artifact_inputs.includes(port)) return false;
   if (artifact.format !== "csv" || isSmallBlob(artifact.size) || asksMore(wired) || stage.for_each) return false;
   const isInCondition = ({ key, references }: ParsedText): boolean =>
     key === "run_if" && references.ok && references.value.some(({ path }) => path[0] === port.id);
@@ -137,7 +163,7 @@ function isLeftUnread(definition: AppDefinition, stage: Stage, wired: WiredPort)
 
 /** A review with nothing to go over opens once, lest its other ports be passed on unseen. */
 export function loopOf(stage: Stage, ports: Record<string, PortValue>): ForEach | undefined {
-  const { for_each } = stage;
+  const for_each = ownForEach(stage);
   return kindOf(stage).passesPorts && for_each && !Object.hasOwn(ports, for_each.over) ? undefined : for_each;
 }
 

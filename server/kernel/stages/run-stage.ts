@@ -1,19 +1,20 @@
 import { outputsOf } from "../../../shared/app/port-types.ts";
-import { stageName } from "../../../shared/app/stage.ts";
-import { kindOf } from "../../../shared/kinds/registry.ts";
+import { sourcesOf, stageName } from "../../../shared/app/stage.ts";
+import { childAppOf, kindOf } from "../../../shared/kinds/registry.ts";
 import { DEATH_LIMIT, type StageEnd } from "../../../shared/run/decide.ts";
 import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { blobChunks } from "../../platform/blobs/index.ts";
 import { isConnectionLoss } from "../../platform/db/index.ts";
+import { namesOf, wirePrevious } from "../frames/names.ts";
 import { LeaseLost } from "../lease.ts";
 import { copyArtifact, findArtifacts, type NewArtifact } from "../run-artifacts.ts";
 import { runUnit } from "./attempt.ts";
 import type { StageResults } from "./context.ts";
+import { leftOutByChildrenAt } from "./failed-items.ts";
 import { ForEachRun } from "./for-each.ts";
 import { HandOver, linkSignals, Suspension, toRunError } from "./interruptions.ts";
-import { contentsOf, loopOf, type OpenPorts, type PortSource, wirePorts, withFilesRead, withPorts } from "./ports.ts";
-import { stageScope } from "./scope.ts";
+import { contentsOf, loopOf, type OpenPorts, type PortSource, withFilesRead, withPorts } from "./ports.ts";
 import { isSkippedByCondition } from "./skips.ts";
 import type { StageRun, Unit } from "./stage-run.ts";
 /** How a start of a stage ends. The status is the stage's next. */
@@ -24,24 +25,35 @@ export type StageResult =
   | { status: "lost" };
 
 /** Takes a stage as far as it will go. It throws only when the lease is lost. */
-export async function runStage(stageRun: StageRun): Promise<StageResult> {
-  const { lease, row, run, stage, owner } = stageRun;
-  const { signal, unlink } = linkSignals([lease.lost, stageRun.signals.leaving]);
-  try {
+export function runStage(stageRun: StageRun): Promise<StageResult> {
+  const { lease, row, stage, definition, iteration } = stageRun;
+  return settle(stageRun, async (source) => {
     if (row.deaths === DEATH_LIMIT - 1) await enterQuarantine(stageRun);
     // After a death, so that a stage which kills its worker is the one that is blamed.
     if (lease.deaths > 0 || row.deaths > 0) await lease.commit();
-    const source: PortSource = {
+    const isPinned = row.pinned && !stage.run_if;
+    const wired = isPinned ? [] : [...iteration.wire(stage), ...wirePrevious(iteration, stage)];
+    noteMerges(stageRun);
+    return withPorts(definition, stage, wired, source, (open) => produce(stageRun, open));
+  });
+}
+
+/** Makes a result of whatever the work of a stage or a frame throws, but for the loss of the lease. */
+export async function settle(
+  stageRun: StageRun,
+  work: (source: PortSource) => Promise<StageResult>,
+): Promise<StageResult> {
+  const { lease, run, stage, owner } = stageRun;
+  const { signal, unlink } = linkSignals([lease.lost, stageRun.signals.leaving]);
+  try {
+    return await work({
       owner: run.runner_id,
       signal,
       read: (stored) => stageRun.readContent(stored),
       async *chunks({ blob_hash }): AsyncGenerator<Uint8Array> {
         yield* await stageRun.readCommitted(async (db) => blobChunks(db, blob_hash));
       },
-    };
-    const isPinned = row.pinned && !stage.run_if;
-    const wired = isPinned ? [] : wirePorts(stageRun.definition, stage, (from) => stageRun.record.output(from));
-    return await withPorts(stageRun.definition, stage, wired, source, (open) => produce(stageRun, open));
+    });
   } catch (error) {
     if (error instanceof LeaseLost) throw error;
     if (isConnectionLoss(error)) return { status: "lost" };
@@ -58,12 +70,23 @@ export async function runStage(stageRun: StageRun): Promise<StageResult> {
   }
 }
 
-async function produce(stageRun: StageRun, { ports: loaded, storedPorts }: OpenPorts): Promise<StageResult> {
-  const { run, row, stage, stages, definition, host } = stageRun;
+/** Of several sources that have something, the first is taken, and nobody should think that all were. */
+function noteMerges(stageRun: StageRun): void {
+  const { stage, iteration } = stageRun;
+  for (const port of stageRun.isFirstStart ? stage.artifact_inputs : []) {
+    const [taken, ...left] = sourcesOf(port).filter((from) => iteration.has(from));
+    const text = `${port.id} is ${taken}, the first of its sources that has anything. It does not take ${left.join(" or ")}.`;
+    if (left.length > 0) stageRun.trace(WHOLE_STAGE, { kind: "notice", level: "info", text });
+  }
+}
+
+async function produce(stageRun: StageRun, { ports: opened, storedPorts }: OpenPorts): Promise<StageResult> {
+  const { run, row, stage, definition, host, iteration } = stageRun;
+  const { ports: loaded, flow, scopeWith } = await namesOf(stageRun, iteration, opened);
   const keep = (results: StageResults): Promise<NewArtifact[]> =>
     stageRun.storeResults(outputsOf(definition, stage), results);
 
-  if (isSkippedByCondition(stageRun, loaded)) {
+  if (stage.run_if && isSkippedByCondition(stageRun, loaded, scopeWith(loaded))) {
     return { status: "skipped", newArtifacts: kindOf(stage).passesPorts ? await keep(contentsOf(loaded)) : [] };
   }
   if (row.pinned) {
@@ -86,7 +109,9 @@ async function produce(stageRun: StageRun, { ports: loaded, storedPorts }: OpenP
     ports,
     storedPorts,
     skills,
-    scope: stageScope(run.input, ports, stages, row.started_at),
+    flow,
+    scope: scopeWith(ports),
+    itemFingerprint: iteration.item?.fingerprint,
     keyRoot: row.key_root,
     inputs: () => (inputs ??= host.inputsHash()),
   };
@@ -96,15 +121,19 @@ async function produce(stageRun: StageRun, { ports: loaded, storedPorts }: OpenP
   const paths = (await items?.run()) ?? [];
   if (paths.length > 0) return { status: "waiting", paths };
   const results = await (items ? items.gather() : runUnit(stageRun, unit));
+  if (iteration.frame && childAppOf(stage)) {
+    const left_out = await stageRun.lease.read((db) => leftOutByChildrenAt(db, run.id, stageRun.path));
+    stageRun.record.addFacts(stageRun.path, { left_out });
+  }
   return { status: "completed", newArtifacts: await keep(results), reuseKey: await host.reuseKey() };
 }
 
 /** Waits for the worker's one place for a stage that may kill it, and keeps that until the stage makes progress. */
 async function enterQuarantine(stageRun: StageRun): Promise<void> {
-  const { lease, signals, owner, record, stage, row } = stageRun;
+  const { lease, signals, owner, record, path, row } = stageRun;
   const left = new Promise<void>((resolve) => (stageRun.onProgress = resolve));
   // A death while it waits is not its doing.
-  record.updateStage(stage.id, { deaths: row.deaths - 1 }, { isShown: false });
+  record.updateStage(path, { deaths: row.deaths - 1 }, { isShown: false });
   await new Promise<void>(
     (entered) =>
       void owner.parts.worker.quarantine(() => {
@@ -115,5 +144,5 @@ async function enterQuarantine(stageRun: StageRun): Promise<void> {
   );
   lease.lost.throwIfAborted();
   signals.leaving.throwIfAborted();
-  record.updateStage(stage.id, { deaths: row.deaths + 1 }, { isShown: false });
+  record.updateStage(path, { deaths: row.deaths + 1 }, { isShown: false });
 }

@@ -1,4 +1,5 @@
 import type { FormInput } from "../../../shared/app/field.ts";
+import type { Json } from "../../../shared/json.ts";
 import type { Scope } from "../../../shared/language/values.ts";
 import { isEmpty, markEmpty } from "../../../shared/language/values.ts";
 import {
@@ -9,7 +10,7 @@ import {
   encodeContent,
 } from "../../platform/content/index.ts";
 import type { StageRow } from "../tables.ts";
-import type { PortValue } from "./context.ts";
+import type { FlowValues, PortValue } from "./context.ts";
 
 /**
  * What a stage's templates and conditions see. A port is converted only if one of them names it. Their clock stands at
@@ -20,18 +21,46 @@ export function stageScope(
   ports: Record<string, PortValue>,
   stages: StageRow[],
   startedAt?: Date | null,
+  flow?: FlowValues,
 ): Scope {
-  const facts = stages.map(({ stage_id, status, response }) => [stage_id, { failed: status === "failed", response }]);
-  const values = { ...input, input, stages: Object.fromEntries(facts) };
-  const byId = new Map(Object.entries(ports));
-  for (const [id, port] of byId) defineLazily(values, id, () => templateValue(id, port));
-  return {
+  const facts = Object.fromEntries(stages.map((row) => [row.stage_id, factsOf(row)]));
+  const { previous: results, item, ...told } = flow ?? {};
+  const byName = new Map(Object.entries(ports));
+  const previous = Object.entries(results ?? {}).map(([stageId, result]) => {
+    const members = { ...result.facts };
+    for (const [id, port] of Object.entries(result.outputs)) {
+      defineLazily(members, id, () => templateValue(id, port));
+      byName.set(`previous.${stageId}.${id}`, port);
+    }
+    return [stageId, members];
+  });
+  const values = {
+    ...told,
+    ...(results && { previous: Object.fromEntries(previous) }),
+    ...input,
+    input,
+    stages: facts,
+  };
+  for (const [id, port] of Object.entries(ports)) defineLazily(values, id, () => templateValue(id, port));
+  const scope: Scope = {
     values,
     now: startedAt?.getTime(),
     textOf(name: string): string | undefined {
-      const port = byId.get(name);
+      const port = byName.get(name);
       return port && portText(name, port);
     },
+  };
+  return item ? itemScope(scope, "item", item) : scope;
+}
+
+/** What `stages.ID` holds. */
+export function factsOf({ status, response, facts }: StageRow): Record<string, Json> {
+  const { route, timed_out } = facts ?? {};
+  return {
+    failed: status === "failed",
+    response,
+    ...(route && { route }),
+    ...(timed_out !== undefined && { timed_out }),
   };
 }
 

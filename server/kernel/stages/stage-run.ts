@@ -1,10 +1,11 @@
 import pLimit from "p-limit";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { type Frame, framesOf } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import type { Scope } from "../../../shared/language/values.ts";
 import type { TraceEntry } from "../../../shared/run/events.ts";
-import { type Path, pathOf } from "../../../shared/run/path.ts";
+import { type Path, pathIn, pathOf } from "../../../shared/run/path.ts";
 import { isSmallBlob, putBlob } from "../../platform/blobs/index.ts";
 import {
   type Content,
@@ -18,6 +19,7 @@ import {
 import type { Db } from "../../platform/db/index.ts";
 import { type MemoryReservation, memory } from "../../platform/memory/index.ts";
 import type { Budget } from "../budget.ts";
+import type { Iteration } from "../frames/iteration.ts";
 import type { NewRun } from "../launch.ts";
 import type { Lease } from "../lease.ts";
 import type { RunOwner } from "../owner.ts";
@@ -27,7 +29,7 @@ import type { StopSignals } from "../scheduler.ts";
 import { TURN_MS } from "../slots.ts";
 import type { ArtifactRow, RunRow, StageRow, UnitRow } from "../tables.ts";
 import type { Skill } from "../tool.ts";
-import type { ChildRequest, StageContext, StageOutputs, StageResults } from "./context.ts";
+import type { ChildRequest, FlowValues, StageContext, StageOutputs, StageResults } from "./context.ts";
 import type { Suspension } from "./interruptions.ts";
 import type { Journal } from "./journal.ts";
 import { type OpenPorts, reserveResults } from "./ports.ts";
@@ -64,6 +66,7 @@ export interface Unit extends OpenPorts {
   stage: Stage;
   item: number;
   scope: Scope;
+  flow: FlowValues;
   skills: Skill[];
   /** The run id that goes into its effects' keys. */
   keyRoot: string;
@@ -88,43 +91,53 @@ export interface Attempt {
 type UnitNews = Pick<UnitRow, "status"> &
   Partial<Pick<UnitRow, "attempt" | "spent_ms" | "fingerprint" | "label" | "error">>;
 
-/** One stage, from when its run's owner starts it until it ends, waits or is handed over. */
+/** One stage or frame, from when its run's owner starts it until it ends, waits or is handed over. */
 export class StageRun {
   readonly owner: RunOwner;
   readonly lease: Lease;
   readonly record: RunRecord;
   readonly run: RunRow;
   readonly definition: AppDefinition;
+  readonly iteration: Iteration;
+  readonly frame: Frame | undefined;
+  /** Of a frame, the stage that has its setting. */
   readonly stage: Stage;
+  readonly path: Path;
   /** Always current. */
   readonly row: StageRow;
-  /** Every stage of the run, as of this start. */
-  readonly stages: StageRow[];
   readonly signals: StopSignals;
   readonly host: StageHost;
   /** Items whose wait has ended since this start. */
   readonly wokenItems: number[] = [];
   /** Called when it has stored a step or an item. */
   onProgress: (() => void) | undefined;
+  readonly #sleepers = new Set<() => void>();
   readonly #suspended = new Set<number>();
   readonly #reserved = new Map<number, MemoryReservation>();
   readonly #since = performance.now();
   readonly #turns = pLimit(1);
   #units = new Map<number, UnitRow>();
 
-  constructor(owner: RunOwner, id: string) {
+  constructor(owner: RunOwner, iteration: Iteration, id: string) {
     this.owner = owner;
     this.lease = owner.lease;
     this.record = owner.record;
     this.run = owner.record.run;
     this.definition = owner.definition;
-    this.row = owner.record.stage(id);
-    this.stages = [...owner.record.stages.values()].map((row) => ({ ...row }));
+    this.iteration = iteration;
+    this.frame = framesOf(owner.definition).byId.get(id);
+    this.path = pathIn(iteration.path, id);
+    this.row = owner.record.stage(this.path);
     this.signals = owner.parts.worker.signals;
     const stage = graphOf(owner.definition).byUid.get(this.row.stage_uid);
     if (!stage) throw new Error(`Run ${this.run.id} has a stage that its definition lacks.`);
     this.stage = stage;
     this.host = owner.host.forStage(this);
+  }
+
+  /** The path of its stage, which for a frame is that of the stage's summing-up. */
+  get stagePath(): Path {
+    return pathIn(this.iteration.path, this.stage.id);
   }
 
   /** Nothing is stored from an earlier start. */
@@ -139,19 +152,36 @@ export class StageRun {
 
   /** What a parent's stage has left for this child run, or Infinity. */
   get timeLeftMs(): number {
-    const others = this.stages.filter(({ stage_id }) => stage_id !== this.stage.id);
-    return others.reduce((left, { duration_ms }) => left - duration_ms, this.run.time_limit_ms ?? Infinity);
+    const { time_limit_ms } = this.run;
+    if (time_limit_ms === null) return Infinity;
+    const spent = this.definition.stages.reduce((sum, { id }) => sum + this.record.stage(id).duration_ms, 0);
+    return time_limit_ms - spent + this.row.duration_ms;
   }
 
   trace(item: number, entry: TraceEntry): void {
-    if (!this.lease.lost.aborted && this.row.status === "running") this.record.trace(this.stage.id, item, entry);
+    if (!this.lease.lost.aborted && this.row.status === "running") this.record.trace(this.stagePath, item, entry);
   }
 
   /** A stage that makes progress is not what keeps killing its workers. */
   noteProgress(): void {
     this.lease.changes.isProgress = true;
-    if (this.row.deaths > 0) this.record.updateStage(this.stage.id, { deaths: 0 }, { isShown: false });
+    if (this.row.deaths > 0) this.record.updateStage(this.path, { deaths: 0 }, { isShown: false });
     this.onProgress?.();
+    this.iteration.frameRun?.noteProgress();
+  }
+
+  /** Tells a frame that a stage within it can go on. */
+  nudge(): void {
+    for (const wake of this.#sleepers) wake();
+  }
+
+  /** Until one of `work` settles, or there is a nudge. */
+  async sleep(work: Iterable<Promise<unknown>>): Promise<void> {
+    let wake = (): void => undefined;
+    const nudged = new Promise<void>((resolve) => (wake = resolve));
+    this.#sleepers.add(wake);
+    await Promise.race([nudged, ...work]);
+    this.#sleepers.delete(wake);
   }
 
   /** For a query that must see all that the run has done so far. */
@@ -210,7 +240,7 @@ export class StageRun {
   /** Only an earlier start or a re-run can have left any. */
   async loadUnits(): Promise<void> {
     if (this.isFirstStart && !this.run.prior_run_id) return;
-    const place = { run_id: this.run.id, stage_id: this.stage.id };
+    const place = { run_id: this.run.id, stage_id: this.path };
     const rows = await this.readCommitted((db) =>
       db
         .selectFrom("run_units")
@@ -226,10 +256,14 @@ export class StageRun {
     return this.#units.get(item);
   }
 
+  units(): UnitRow[] {
+    return [...this.#units.values()];
+  }
+
   saveUnit({ item, keyRoot }: Pick<Unit, "item" | "keyRoot">, news: UnitNews): void {
     const first = {
       run_id: this.run.id,
-      stage_id: this.stage.id,
+      stage_id: this.path,
       item,
       attempt: 1,
       spent_ms: 0,
@@ -238,12 +272,12 @@ export class StageRun {
     };
     const row: UnitRow = { ...first, ...this.#units.get(item), error: null, ...news, key_root: keyRoot };
     this.#units.set(item, row);
-    this.lease.changes.units.set(pathOf(this.stage.id, item), row);
+    this.lease.changes.units.set(pathOf(this.path, item), row);
   }
 
   /** The unit has nothing to do until its wait ends. */
-  suspend(item: number, { wait }: Suspension): Path {
-    const path = pathOf(this.stage.id, item);
+  suspend(item: number, { wait }: Pick<Suspension, "wait">): Path {
+    const path = pathOf(this.path, item);
     this.#suspended.add(item);
     this.owner.dispatch({ type: "suspended", path, wait });
     return path;

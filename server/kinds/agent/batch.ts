@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ArtifactDef, StageOf } from "../../../shared/app/stage.ts";
+import { type ArtifactDef, ownForEach, type StageOf } from "../../../shared/app/stage.ts";
 import { isRecord, type Json, stringifyJson } from "../../../shared/json.ts";
 import { ok, type Result, refused } from "../../../shared/result.ts";
 import { uniqueNames } from "../../../shared/table/column-names.ts";
@@ -41,7 +41,8 @@ export class Batch implements Rows {
   static of(context: AgentContext, firstRow = 0): Batch | undefined {
     const found = Object.entries(context.ports).find(([, port]) => port.isBatch);
     const hasRows = context.stage.artifact_defs.some(({ format }) => format === "csv" || format === "json");
-    return found && hasRows ? new Batch(context, firstRow, ...found) : undefined;
+    // A group hands its batch on as it is.
+    return found && hasRows && ownForEach(context.stage) ? new Batch(context, firstRow, ...found) : undefined;
   }
 
   private constructor(context: AgentContext, firstRow: number, id: string, port: PortValue) {
@@ -130,8 +131,9 @@ function assemble({ format }: Content, results: Map<string, Json>[]): Content {
  * How many rows the stage could be split into. None when an artifact is about the batch as a whole, or when a tool can
  * write, since each part would make the write that was meant for the whole.
  */
-export function rowCountOf({ stage: { artifact_defs: defs }, ports, tools }: AgentContext): number {
-  if (tools.some(({ declaredEffect }) => declaredEffect !== "read")) return 0;
+export function rowCountOf({ stage, ports, tools }: AgentContext): number {
+  const defs = stage.artifact_defs;
+  if (!ownForEach(stage) || tools.some(({ declaredEffect }) => declaredEffect !== "read")) return 0;
   const content = Object.values(ports).find(({ isBatch }) => isBatch)?.content;
   if (!content || defs.length === 0 || defs.some(({ format }) => format !== "csv" && format !== "json")) return 0;
   return rowsOf(content).length;

@@ -15,6 +15,7 @@ import {
 import { portFile, type StageOutputs } from "../../kernel/index.ts";
 import { type AgentContext, Batch, joinParts, oneRow, type Rows, rowCountOf, sliceBatch } from "./batch.ts";
 import { Delivery } from "./delivery.ts";
+import { withLastRound } from "./last-round.ts";
 import { picturesOnOffer, type Readers, withPictureHandles, writePrompt } from "./prompt.ts";
 import { earlierTurns, stageTools } from "./tools.ts";
 
@@ -41,7 +42,9 @@ interface Part {
   stepPrefix: string;
 }
 
-export function runAgentStage(context: AgentContext, models: Models): Promise<StageOutputs> {
+export async function runAgentStage(given: AgentContext, models: Models): Promise<StageOutputs> {
+  const lastRound = await given.lastRound();
+  const context = lastRound ? withLastRound(given, lastRound) : given;
   const { stage, untimed } = context;
   const { model, fallback } = modelsOf(context, models);
   const timeoutMs = stage.timeout_ms ?? STAGE_DEFAULTS.timeout_ms;

@@ -5,8 +5,10 @@ import type { SandboxSession } from "../../platform/sandbox/index.ts";
 import { runAgentStage } from "../agent/index.ts";
 import { runAppStage } from "../app/index.ts";
 import { runHumanStage } from "../human/index.ts";
+import { runRouteStage } from "../route/index.ts";
 import { runScriptStage } from "../script/index.ts";
 import { runToolStage } from "../tool/index.ts";
+import { runWaitStage } from "../wait/index.ts";
 
 /** What an executor may need beside its context. */
 interface Runtime {
@@ -22,6 +24,8 @@ const EXECUTORS: { [T in StageType]: Executor<T> } = {
   human: runHumanStage,
   tool: runToolStage,
   app: runAppStage,
+  route: (context, { models }) => runRouteStage(context, models),
+  wait: runWaitStage,
 };
 
 export function executeStage(context: StageContext, models: Models, session: SandboxSession): Promise<StageResults> {

@@ -21,8 +21,7 @@ export async function runScriptStage(
   context: StageContext<StageOf<"script">>,
   session: SandboxSession,
 ): Promise<StageOutputs> {
-  const { stage, ports } = context;
-  const looped = stage.for_each && ports[stage.for_each.over];
+  const { stage, flow } = context;
   const headers = new Map<string, string[]>();
   const prints = new ScriptPrints((entry) => context.trace(entry));
   const hasTools = context.tools.length > 0;
@@ -34,7 +33,8 @@ export async function runScriptStage(
         code: stage.script_code,
         input: context.input,
         ...scriptPorts(context, headers),
-        item: looped && itemValue(looped),
+        item: flow.item && itemValue(flow.item),
+        flow: flowOf(context),
         declared: {
           input: context.definition.input_schema.map(({ id }) => id),
           artifacts: context.stage.artifact_inputs.map(({ id }) => id),
@@ -58,6 +58,15 @@ export async function runScriptStage(
     prints.flush();
     await calls.settled();
   }
+}
+
+/** `ctx.run`, `ctx.callbacks`, `ctx.round` and `ctx.previous`. */
+function flowOf({ flow: { run, callbacks, round, previous } }: StageContext): ScriptRequest["flow"] {
+  const results = Object.entries(previous ?? {}).map(([stageId, { facts, outputs }]) => {
+    const values = Object.entries(outputs).map(([id, { content, type }]) => [id, contentToValue(content, type, id)]);
+    return [stageId, { ...facts, ...Object.fromEntries(values) }];
+  });
+  return { run, callbacks, round: round ?? null, previous: previous ? Object.fromEntries(results) : null };
 }
 
 function withHeader(outputs: StageOutputs, headers: Map<string, string[]>): StageOutputs {

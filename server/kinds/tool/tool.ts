@@ -1,6 +1,7 @@
 import { propertiesOf } from "../../../shared/app/fit.ts";
-import { lineageOf } from "../../../shared/app/port-types.ts";
-import type { ArtifactDef, StageOf } from "../../../shared/app/stage.ts";
+import { frameOf, groupsBetween } from "../../../shared/app/frames.ts";
+import { originsOf } from "../../../shared/app/port-types.ts";
+import { type ArtifactDef, ownForEach, type StageOf } from "../../../shared/app/stage.ts";
 import { pathsNamedBy } from "../../../shared/app/stage-texts.ts";
 import { isRecord, type Json, type JsonObject, parseJsonText, stringifyJson } from "../../../shared/json.ts";
 import { childAppOf, scriptOf } from "../../../shared/kinds/registry.ts";
@@ -135,13 +136,15 @@ async function confirmedContent(context: StageContext, def: ArtifactDef, confirm
 function partsUsed({ definition, stage }: StageContext, def: ArtifactDef): string[][] {
   return definition.stages.flatMap((taker) =>
     taker.artifact_inputs.flatMap(({ id, from }) => {
-      const { origin } = lineageOf(definition, from);
-      if (origin?.kind !== "artifact" || origin.artifact.uid !== def.uid) return [];
+      if (!originsOf(definition, from).some((origin) => origin.kind === "artifact" && origin.artifact.uid === def.uid))
+        return [];
       if (["csv", "image", "file"].includes(def.format)) return [[]];
       if (scriptOf(taker) || childAppOf(taker)) return [def.format === "json" ? ["body"] : []];
       // The results of a loop reach later stages as a list, so only a loop over that list names parts of one.
       const isElement = taker.for_each?.over === id;
-      if (def.format === "json" && isElement !== Boolean(stage.for_each)) return [];
+      const isGathered =
+        Boolean(ownForEach(stage)) || groupsBetween(definition, stage, frameOf(definition, taker)).length > 0;
+      if (def.format === "json" && isElement !== isGathered) return [];
       return pathsNamedBy(taker).flatMap(([head, ...rest]) =>
         head === id || (isElement && head === "item") ? [rest] : [],
       );

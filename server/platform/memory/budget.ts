@@ -10,13 +10,19 @@ const SHARE_OF_MACHINE = 0.5;
 const SMALL_SHARE = 1 / 8;
 
 /**
- * What memory is held for, from the outside in: a stage's loaded `data`, the `results` of its items, its child or its
+ * What memory is held for, from the outside in: the `list` that a group goes over, a stage's loaded `data`, the `results` of its items, its child or its
  * reviewer, a `script` that may call tools, a script that is itself a `tool`, and a `job` that waits for no other
  * reservation. Whoever holds one may ask only for a later level. That order rules out deadlock, since a request for a
  * later level than any that is held is always let through.
  */
-const LEVELS = ["data", "results", "script", "tool", "job"] as const;
+const LEVELS = ["list", "data", "results", "script", "tool", "job"] as const;
 export type Level = (typeof LEVELS)[number];
+
+export interface MemoryPlace {
+  level: Level;
+  /** How many of the same level its holder has already, as with a group within a group. */
+  nesting?: number;
+}
 
 /** On whose behalf work is done. A stage's context is one. */
 export interface Requester {
@@ -84,9 +90,9 @@ export class MemoryBudget {
   }
 
   /** Rejects with the signal's reason if that aborts first. */
-  async reserve(bytes: number, options: Requester & { level: Level }): Promise<MemoryReservation> {
+  async reserve(bytes: number, options: Requester & MemoryPlace): Promise<MemoryReservation> {
     if (bytes <= NEGLIGIBLE) return UNCOUNTED;
-    const { owner = "", signal, level } = options;
+    const { owner = "", signal, level, nesting = 0 } = options;
     signal?.throwIfAborted();
     let isGranted = false;
     const granted = new Promise<MemoryReservation>((resolve, reject) => {
@@ -98,7 +104,7 @@ export class MemoryBudget {
       const waiter: Waiter = {
         bytes,
         owner,
-        depth: LEVELS.indexOf(level),
+        depth: LEVELS.indexOf(level) + nesting / (nesting + 1),
         grant(reservation): void {
           isGranted = true;
           signal?.removeEventListener("abort", giveUp);
@@ -113,7 +119,7 @@ export class MemoryBudget {
   }
 
   /** Holds a reservation for as long as `work` takes. */
-  async using<T>(bytes: number, options: Requester & { level: Level }, work: () => Promise<T>): Promise<T> {
+  async using<T>(bytes: number, options: Requester & MemoryPlace, work: () => Promise<T>): Promise<T> {
     const reservation = await this.reserve(bytes, options);
     try {
       return await work();

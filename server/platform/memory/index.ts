@@ -1,1 +1,1 @@
-export { MB, type MemoryReservation, memory, type Requester } from "./budget.ts";
+export { MB, type MemoryPlace, type MemoryReservation, memory, type Requester } from "./budget.ts";

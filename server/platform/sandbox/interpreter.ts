@@ -20,6 +20,7 @@ export interface ScriptRequest extends Requester {
   /** The rows of the lists in `artifacts` that were left empty there. */
   tables?: ScriptTable[];
   item?: ScriptValue;
+  flow?: Record<"run" | "callbacks" | "round" | "previous", ScriptValue>;
   /** The keys that may be read although they have no value. With it, reading any other fails the script. */
   declared?: DeclaredKeys;
   /** Aborting ends the interpreter's process, and `run` rejects with the signal's reason. */
@@ -160,12 +161,12 @@ export class Interpreter {
   }
 }
 
-async function runMessage({ input, artifacts, item, declared, recording }: ScriptRequest): Promise<RunMessage> {
+async function runMessage({ input, artifacts, item, flow, declared, recording }: ScriptRequest): Promise<RunMessage> {
   // Packing takes one step, so it is spared the values that need none of it, which may be large.
   const ready = new Map<unknown, Json | undefined>();
   for (const value of [item, ...Object.values(artifacts)])
     ready.set(value, await inTurns(asJsonInSteps(value, MAX_DEPTH)));
-  const context = pack("ctx", { input, artifacts, item }, bufferBase64, (value) =>
+  const context = pack("ctx", { input, artifacts, item, ...flow }, bufferBase64, (value) =>
     isExactNumber(value) ? value : ready.get(value),
   );
   // One over the limit, so that whoever shows the prints can tell that some were left out.

@@ -7,7 +7,7 @@ import { type Field, fieldName, fixedDefault, isBlank, readFieldValue } from "..
 import { fieldsNamedBy } from "../form-input.ts";
 import { didYouMean, nearestName } from "../nearest-name.ts";
 import type { Problem } from "../problem.ts";
-import { FORM, type Stage } from "../stage.ts";
+import { FORM, type Stage, sourcesOf } from "../stage.ts";
 import { findUnknownName, formNames } from "../stage-scope.ts";
 import { pathsNamedBy } from "../stage-texts.ts";
 import { comparisonFindings } from "./comparisons.ts";
@@ -46,7 +46,7 @@ const namedBy = memoize(
 
 function uses(stage: Stage, { id, type }: Field): boolean {
   const named = namedBy(stage);
-  const takes = type === "file" && stage.artifact_inputs.some(({ from }) => from === `${FORM}.${id}`);
+  const takes = type === "file" && stage.artifact_inputs.flatMap(sourcesOf).includes(`${FORM}.${id}`);
   return takes || named.has(id) || named.has(FORM) || scriptOf(stage)?.script_code.includes(id) === true;
 }
 

@@ -1,29 +1,35 @@
-import { kindOf } from "../../kinds/registry.ts";
+import { kindOf, routesOf } from "../../kinds/registry.ts";
 import type { DataType } from "../data-type.ts";
 import type { AppDefinition } from "../definition.ts";
 import { typesOf } from "../fit.ts";
+import { frameOf, groupsBetween } from "../frames.ts";
 import { graphOf } from "../graph.ts";
 import { elementOf, isBatched, keepableColumns } from "../loop-items.ts";
 import { didYouMean, nearestName } from "../nearest-name.ts";
 import { portType } from "../port-types.ts";
-import { type Stage, stageName } from "../stage.ts";
+import { ownForEach, parseAfter, type Stage, stageName } from "../stage.ts";
 import { error, type Finding, warning } from "./finding.ts";
+import { endingAt } from "./frames.ts";
 
 export function* afterFindings(definition: AppDefinition, stage: Stage): Iterable<Finding> {
   const { byId } = graphOf(definition);
-  for (const [index, id] of (stage.after ?? []).entries()) {
-    if (byId.has(id)) continue;
-    const hint = didYouMean(
-      nearestName(
-        id,
-        [...byId.keys()].filter((other) => other !== stage.id),
-      ),
-    );
-    yield error(
-      "unknown_stage",
-      ["after", index],
-      `${stageName(stage)} waits for \`${id}\`, but there is no such stage.${hint}`,
-    );
+  for (const [index, entry] of (stage.after ?? []).entries()) {
+    const { stage: id, route } = parseAfter(entry);
+    const [source, at] = [byId.get(id), ["after", index]];
+    const routes = routesOf(source).map((each) => each.id);
+    if (!source) {
+      const others = [...byId.keys()].filter((other) => other !== stage.id);
+      const message = `${stageName(stage)} waits for \`${id}\`, but there is no such stage.`;
+      yield error("unknown_stage", at, message + didYouMean(nearestName(id, others)));
+    } else if (route && !routes.includes(route)) {
+      const message = `${stageName(stage)} is on the route \`${route}\`, which ${stageName(source)} does not have.`;
+      yield error("unknown_route", at, message + didYouMean(nearestName(route, routes)));
+    } else if (route) {
+      const [group] = groupsBetween(definition, source, frameOf(definition, stage));
+      if (!group) continue;
+      const message = `${stageName(source)} chooses a route for each item, but ${stageName(stage)} comes after all the items. Take the items through it too.`;
+      yield error("route_outside_group", at, message, { fix: endingAt(group, stage) });
+    }
   }
 }
 
@@ -56,7 +62,7 @@ export function* forEachFindings(definition: AppDefinition, stage: Stage): Itera
     yield* keptColumnFindings(stage, type);
   }
   for (const [index, { id, uid, format }] of stage.artifact_defs.entries()) {
-    if (format !== "image" && format !== "file") continue;
+    if ((format !== "image" && format !== "file") || !ownForEach(stage)) continue;
     const message = `${name} runs once for each item, and results of the format ${format} cannot be gathered into one \`${id}\`.`;
     yield error("ungatherable_artifact", ["artifact_defs", index, "format"], message, { artifact: uid });
   }
@@ -87,7 +93,10 @@ function* keptColumnFindings(stage: Stage, source: DataType): Iterable<Finding> 
       ? error("unknown_column", at, `${name} keeps \`${column}\`, but a file has only \`${known.join()}\`.`)
       : warning("unknown_column", at, `${name} keeps \`${column}\`, which \`${over}\` does not declare.${hint}`);
   }
-  if (kept.length > 0 && !stage.artifact_defs.some(({ format }) => format === "csv")) {
+  if (kept.length > 0 && !ownForEach(stage) && isBatched(stage.for_each)) {
+    const message = `${name} takes batches through several stages, so a result's rows cannot be matched to the kept columns. Remove the batch size, or keep none.`;
+    yield error("kept_in_batches", ["for_each", "keep_columns"], message);
+  } else if (kept.length > 0 && ownForEach(stage) && !stage.artifact_defs.some(({ format }) => format === "csv")) {
     yield warning(
       "nowhere_to_keep",
       ["for_each", "keep_columns"],

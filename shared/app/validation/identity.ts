@@ -1,3 +1,4 @@
+import { routesOf } from "../../kinds/registry.ts";
 import type { Issue } from "../../result.ts";
 import type { AppDefinition } from "../definition.ts";
 import { graphOf } from "../graph.ts";
@@ -48,7 +49,7 @@ export function cycleProblems(definition: AppDefinition): Problem[] {
     const circle = [first, ...rest, first].map(({ id }) => `\`${id}\``).join(" → ");
     const message =
       rest.length > 0
-        ? `These stages wait for each other in a cycle: ${circle}. Remove one of the edges between them.`
+        ? `These stages wait for each other in a cycle: ${circle}. Remove one of the edges between them. To go back, use \`repeat\`.`
         : `${stageName(first)} waits for itself, which is a cycle: ${circle}. Remove that edge.`;
     return locate([error("cycle", [], message)], ["stages", definition.stages.indexOf(first)], { stage: first.uid });
   });
@@ -71,6 +72,12 @@ function namespacesOf({ input_schema, stages, examples }: AppDefinition): Namesp
         plural: `artifacts of ${stageName(stage)}`,
         prefix: ["stages", index, "artifact_defs"],
         placeOf: (artifact) => ({ stage: stage.uid, artifact }),
+      },
+      {
+        members: routesOf(stage),
+        plural: `routes of ${stageName(stage)}`,
+        prefix: ["stages", index, "routes"],
+        placeOf: () => ({ stage: stage.uid }),
       },
     ]),
   ];

@@ -1,16 +1,17 @@
 import { childAppOf, kindOf, toolCallOf } from "../../kinds/registry.ts";
 import { codeGoesBy, codeHas, writtenScript } from "../../kinds/script/written-script.ts";
 import { dataToolOf } from "../../kinds/tool/data-tools.ts";
-import { isShadowed, reviewedCopyOf } from "../artifact-references.ts";
+import { isShadowed, ownOutputAt, reviewedCopyOf } from "../artifact-references.ts";
 import type { Column, ColumnType, DataType } from "../data-type.ts";
 import type { AppDefinition } from "../definition.ts";
 import { fieldName } from "../field.ts";
 import { describeMisfit, fit, isLeftToTheRun, type Misfit } from "../fit.ts";
 import { graphOf } from "../graph.ts";
 import { didYouMean, nearestName } from "../nearest-name.ts";
-import { lineageOf, type Origin, originType, outputsOf } from "../port-types.ts";
+import { lineageOf, type Origin, outputsOf, typeReaching } from "../port-types.ts";
 import type { Fix } from "../problem.ts";
-import { FORM, type Port, parseFrom, type Stage, stageName } from "../stage.ts";
+import { FORM, type Port, parseFrom, type Stage, soleSource, sourcesOf, stageName } from "../stage.ts";
+import { mergeFindings } from "./branches.ts";
 import { error, type Finding, repeatsIn, warning } from "./finding.ts";
 
 /** `reviews` holds, for each `from` that a review takes, the reviews that take it. */
@@ -22,8 +23,11 @@ export function portFindings(
   return stage.artifact_inputs.flatMap((port, index) =>
     [
       ...declaredTypeFindings(`The port \`${port.id}\` of ${stageName(stage)}`, port),
-      ...edgeFindings(definition, stage, port),
-      ...bypassFindings(definition, stage, port, reviews.get(port.from) ?? []),
+      ...sourcesOf(port).flatMap((from) => [
+        ...edgeFindings(definition, stage, port, from),
+        ...bypassFindings(definition, stage, port, soleSource(port) ? (reviews.get(from) ?? []) : []),
+      ]),
+      ...mergeFindings(definition, stage, port),
     ].map((finding) => ({ ...finding, at: ["artifact_inputs", index, ...finding.at], port: port.uid })),
   );
 }
@@ -48,17 +52,19 @@ export function retypeFix(definition: AppDefinition, port: Port, name: string, t
   return { kind: "retype_column", stage: origin.stage.uid, source: origin.artifact.uid, column };
 }
 
-function* edgeFindings(definition: AppDefinition, stage: Stage, port: Port): Iterable<Finding> {
-  const { origin, trail } = lineageOf(definition, port.from);
+function* edgeFindings(definition: AppDefinition, stage: Stage, port: Port, from: string): Iterable<Finding> {
+  const { origin } = lineageOf(definition, from);
+  const source = typeReaching(definition, port, from);
+  const maker = graphOf(definition).byId.get(parseFrom(from).owner);
   // Past a review, a broken trail is that review's problem.
-  if (!origin) return yield* trail.length > 1 ? [] : unknownSource(definition, stage, port);
+  if (!origin || !source)
+    return yield* maker && ownOutputAt(maker, from) ? [] : unknownSource(definition, stage, { ...port, from });
   const taker = stageName(stage);
   if (isShadowed(definition, port)) {
     const message = `The port \`${port.id}\` of ${taker} has the id of a field that it does not carry. Give the port another id.`;
     yield error("port_shadows_field", ["id"], message);
   }
   const giver = origin.kind === "field" ? `the field ${fieldName(origin.field)}` : stageName(origin.stage);
-  const source = originType(origin);
   const misfits = fit(source, port);
   for (const misfit of misfits) {
     const fix = fixFor(definition, misfit, origin, stage, port);
@@ -102,7 +108,7 @@ function adviceFor(definition: AppDefinition, misfit: Misfit, origin: Origin, st
     : "";
 }
 
-function* unknownSource(definition: AppDefinition, stage: Stage, port: Port): Iterable<Finding> {
+function* unknownSource(definition: AppDefinition, stage: Stage, port: Port & { from: string }): Iterable<Finding> {
   const { owner, output } = parseFrom(port.from);
   const graph = graphOf(definition);
   const source = graph.byId.get(owner);
@@ -122,7 +128,9 @@ function* unknownSource(definition: AppDefinition, stage: Stage, port: Port): It
     (offered.length === 1 && !isInCode ? offered[0] : undefined);
   const ids = { stage: stage.uid, port: port.uid };
   const removal: Fix | undefined = isInCode ? undefined : { kind: "remove_port", ...ids };
-  const fix: Fix | undefined = nearest ? { kind: "rewire", ...ids, from: nearest } : removal;
+  const isMerged = stage.artifact_inputs.some((own) => own.uid === port.uid && soleSource(own) === undefined);
+  const mend: Fix | undefined = nearest ? { kind: "rewire", ...ids, from: nearest } : removal;
+  const fix: Fix | undefined = isMerged ? { kind: "remove_source", ...ids, from: port.from } : mend;
   if (!port.from) {
     return yield error("unconnected_port", ["from"], `\`${port.id}\` of ${stageName(stage)} is not connected.`, {
       fix,
@@ -153,7 +161,7 @@ function* bypassFindings(definition: AppDefinition, stage: Stage, port: Port, re
   const passed = review?.artifact_inputs.find(({ from }) => from === port.from);
   if (!review || !passed) return;
   const from = reviewedCopyOf(definition, stage, `${review.id}.${passed.id}`);
-  const message = `${stageName(stage)} bypasses the review ${stageName(review)}: it takes \`${port.from}\` without the reviewer's changes.`;
+  const message = `${stageName(stage)} bypasses the review ${stageName(review)}: it takes \`${passed.from}\` without the reviewer's changes.`;
   yield warning("bypasses_review", ["from"], message, {
     fix: { kind: "rewire", stage: stage.uid, port: port.uid, from },
   });

@@ -1,3 +1,4 @@
+import { waitOf } from "../../kinds/registry.ts";
 import { comparisonsIn } from "../../language/condition.ts";
 import { templateComparisons } from "../../language/template-names.ts";
 import { portCarrying, reviewedCopyOf, sourceNamedBy } from "../artifact-references.ts";
@@ -55,7 +56,8 @@ function* useFindings(written: Use, names: ScopeName[]): Iterable<Finding> {
   const { definition, stage, text } = written;
   const source = sourceNamedBy(written.path);
   const port = source && portCarrying(definition, stage.artifact_inputs, source.from);
-  const use = port ? { ...written, path: [port.id, ...source.rest] } : written;
+  const id = (source && text.key === "repeat" ? ownOutputAt(stage, source.from) : undefined) ?? port?.id;
+  const use = source && id ? { ...written, path: [id, ...source.rest] } : written;
   const unknown = findUnknownName(names, use.path);
   if (unknown)
     return yield bareMember(use, names, written.path) ??
@@ -106,16 +108,32 @@ function misplacedName(use: Use, index: number): Finding | undefined {
   if (path[0] === "item" && index === 0) {
     const reason = stage.for_each
       ? "`run_if` is decided once, before there are items"
-      : "only a stage with `for_each` has an item";
+      : "only a stage with `for_each`, or one that the items go through, has an item";
     return error("no_item", text.path, `${opening(use)}, but ${reason}.`);
   }
+  const flow = misplacedFlowName(use, index);
+  if (flow) return error("not_in_reach", text.path, `${opening(use)}, ${flow}.`);
   const other = path[0] === "stages" ? graphOf(definition).byId.get(path[1] ?? "") : undefined;
   if (!other || index !== 1) return undefined;
-  if (path[2] !== "failed" && path[2] !== "response") {
+  if (!["failed", "response", "route", "timed_out"].includes(path[2] ?? "")) {
     return error("unknown_name", text.path, `${opening(use)}, which ${stageName(other)} does not produce.`);
   }
   const message = `${opening(use)}, but does not wait for ${stageName(other)}. Connect the two, or add \`${other.id}\` to \`after\`.`;
   return error("not_upstream", text.path, message);
+}
+
+function misplacedFlowName({ definition, stage, path: [head = "", id = ""] }: Use, index: number): string | undefined {
+  const { byId, fieldsById, upstreamOf } = graphOf(definition);
+  if (fieldsById.has(head) || stage.artifact_inputs.some((port) => port.id === head)) return undefined;
+  if (index === 0) return head === "round" || head === "previous" ? "but is in no loop" : undefined;
+  const other = index === 1 ? byId.get(id) : undefined;
+  if (!other) return undefined;
+  if (head === "previous") return `but ${stageName(other)} is not in its loop`;
+  if (head !== "callbacks") return undefined;
+  if (!waitOf(other)?.callback) return `but ${stageName(other)} does not wait for a callback`;
+  if (other === stage || upstreamOf(stage).has(other))
+    return "but only a stage before that wait can hand out its address";
+  return `but ${stageName(other)} has another address for each round or item. Hand it out from within its loop or group`;
 }
 
 function unknownName(use: Use, { index, known }: { index: number; known: readonly ScopeName[] }): Finding {

@@ -12,8 +12,9 @@ import { rewriteComparisons, type ValueRewrite } from "../../language/condition.
 import type { PathRewrite } from "../../language/syntax.ts";
 import { type Gesture, updateByUid, updateField, updateStage } from "../update.ts";
 import { addPort, rewire, updatePort } from "./connect.ts";
-import { removePort } from "./disconnect.ts";
+import { removePort, unplug } from "./disconnect.ts";
 import { withOtherField } from "./fields.ts";
+import { mergePorts, moveRoute, removeRoute, setGroup, setLoop } from "./flow.ts";
 import { replaceColumn } from "./rename-data.ts";
 
 export function applyFix(fix: Fix): Gesture {
@@ -67,6 +68,23 @@ export function applyFix(fix: Fix): Gesture {
         }));
       case "make_field_optional":
         return updateField(definition, fix.field, ({ required: _required, ...field }) => field);
+      case "set_loop":
+        return setLoop(fix.stage, fix.from)(definition);
+      case "set_group":
+        return setGroup(fix.stage, fix.through)(definition);
+      case "move_route":
+        return moveRoute(fix.stage, fix.route, fix.before)(definition);
+      case "remove_route":
+        return removeRoute(fix.stage, fix.route)(definition);
+      case "remove_source":
+        return unplug(fix.stage, fix.port, fix.from)(definition);
+      case "merge_ports":
+        return mergePorts(fix.stage, fix.port, fix.other)(definition);
+      case "make_ports_optional":
+        return fix.ports.reduce(
+          (current, uid) => updatePort(current, fix.stage, uid, (port) => ({ ...port, optional: true })),
+          definition,
+        );
     }
   };
 }

@@ -43,7 +43,7 @@ export function removeArtifact(stageUid: string, uid: string): Gesture {
     const id = byUid.get(stageUid)?.artifact_defs.find((artifact) => artifact.uid === uid)?.id;
     const unplugs = edges.flatMap((edge) =>
       edge.kind === "artifact" && edge.source.uid === stageUid && edge.output === id
-        ? [unplug(edge.target.uid, edge.port.uid)]
+        ? [unplug(edge.target.uid, edge.port.uid, edge.from)]
         : [],
     );
     const remove: Gesture = (current) =>

@@ -3,7 +3,7 @@ import { fieldKindOf } from "../../app/field.ts";
 import { graphOf } from "../../app/graph.ts";
 import { deriveId, newUid, type Position } from "../../app/ids.ts";
 import { readDefinition } from "../../app/read-definition.ts";
-import { FORM, parseFrom, type Stage, stageName } from "../../app/stage.ts";
+import { asFrom, FORM, parseAfter, parseFrom, type Stage, sourcesOf, stageName } from "../../app/stage.ts";
 import { connectsOf, skillIdsOf } from "../../app/stage-skills.ts";
 import { pathsNamedBy, rewriteStageReferences, textsOf } from "../../app/stage-texts.ts";
 import { parseJsonText, sameJson } from "../../json.ts";
@@ -11,8 +11,9 @@ import { kindOf, toolCallOf } from "../../kinds/registry.ts";
 import { codeGoesBy, withCodeRenamed } from "../../kinds/script/written-script.ts";
 import { comparisonsIn, conditionReferences } from "../../language/condition.ts";
 import { renameField } from "../rename.ts";
-import type { Gesture } from "../update.ts";
-import { UNPLUGGED, unplug, withAfter } from "./disconnect.ts";
+import { type Gesture, withRoutes } from "../update.ts";
+import { NAMES_OF_STAGES } from "../with-ids.ts";
+import { unplug, withAfter } from "./disconnect.ts";
 import { inSteps } from "./keep-starters.ts";
 import { outletOf } from "./link.ts";
 import { freeName } from "./stages.ts";
@@ -59,7 +60,7 @@ export function withNewUids(clip: Clip): Clip {
     input_schema: clip.input_schema.map(renew),
     notes: clip.notes.map(renew),
     stages: clip.stages.map((stage) => ({
-      ...renew(stage),
+      ...withRoutes(renew(stage), (routes) => routes.map(renew)),
       artifact_inputs: stage.artifact_inputs.map(renew),
       artifact_defs: stage.artifact_defs.map(renew),
     })),
@@ -67,7 +68,10 @@ export function withNewUids(clip: Clip): Clip {
 }
 
 function namesUsedBy(definition: AppDefinition, stage: Stage): string[] {
-  const files = stage.artifact_inputs.map(({ from }) => parseFrom(from)).filter(({ owner }) => owner === FORM);
+  const files = stage.artifact_inputs
+    .flatMap(sourcesOf)
+    .map(parseFrom)
+    .filter(({ owner }) => owner === FORM);
   const inCode = definition.input_schema.filter(({ id }) => codeGoesBy(definition, stage, "input", id));
   return [...files.map(({ output }) => output), ...pathsNamedBy(stage).map(fieldIdIn), ...inCode.map(({ id }) => id)];
 }
@@ -96,7 +100,9 @@ export function paste(copied: Clip, corner: Position): Gesture {
     const copies = renamedFor(host, clip).map(shift);
     const pasted = { ...host, stages: [...host.stages, ...copies], notes: [...host.notes, ...clip.notes.map(shift)] };
     const loose = copies.flatMap(({ uid, artifact_inputs }) =>
-      artifact_inputs.filter(({ from }) => !outletOf(pasted, from)).map((port) => unplug(uid, port.uid)),
+      artifact_inputs.flatMap((port) =>
+        sourcesOf(port).flatMap((from) => (outletOf(pasted, from) ? [] : unplug(uid, port.uid, from))),
+      ),
     );
     return inSteps(...loose)(pasted);
   };
@@ -155,22 +161,40 @@ function renamedFor(host: AppDefinition, clip: Clip): Stage[] {
   }
   // A stage that is in neither the clip nor this App must not be mistaken for a copy that took its id.
   const idFor = (id: string): string | undefined => ids.get(id) ?? graphOf(host).byId.get(id)?.id;
-  return named.slice(host.stages.length).map((stage) => withSkills(relinked(stage, idFor), clip, host));
+  return named.slice(host.stages.length).map((stage) => withSkills(reframed(relinked(stage, idFor), ids), clip, host));
 }
 
 function relinked(stage: Stage, idFor: (id: string) => string | undefined): Stage {
   const rewritten = rewriteStageReferences(stage, ([first, id = "", ...rest]) =>
-    first === "stages" && (idFor(id) ?? id) !== id ? [first, idFor(id) ?? id, ...rest] : undefined,
+    NAMES_OF_STAGES.includes(first ?? "") && (idFor(id) ?? id) !== id
+      ? [first ?? "", idFor(id) ?? id, ...rest]
+      : undefined,
   );
   const artifact_inputs = stage.artifact_inputs.map((port) => {
-    const { owner, output } = parseFrom(port.from);
-    const id = owner === FORM ? owner : idFor(owner);
-    return { ...port, from: id ? `${id}.${output}` : UNPLUGGED };
+    const sources = sourcesOf(port).flatMap((from) => {
+      const { owner, output } = parseFrom(from);
+      const id = owner === FORM ? owner : idFor(owner);
+      return id ? `${id}.${output}` : [];
+    });
+    return { ...port, from: asFrom(sources) };
   });
   return withAfter(
     { ...rewritten, artifact_inputs },
-    stage.after?.flatMap((id) => idFor(id) ?? []),
+    stage.after?.map(parseAfter).flatMap(({ stage: source, route }) => {
+      const id = idFor(source);
+      return id ? id + (route ? `.${route}` : "") : [];
+    }),
   );
+}
+
+/** A loop or a group is copied only with both its ends. */
+function reframed({ repeat, ...stage }: Stage, copies: ReadonlyMap<string, string>): Stage {
+  const from = repeat && copies.get(repeat.from);
+  const looped = from ? { ...stage, repeat: { ...repeat, from } } : stage;
+  if (stage.for_each?.through === undefined) return looped;
+  const { through: last, ...for_each } = stage.for_each;
+  const through = copies.get(last);
+  return { ...looped, for_each: { ...for_each, ...(through && { through }) } };
 }
 
 /** A stage that had its skills and connects from its App keeps them. */

@@ -1,15 +1,15 @@
 import { isShadowed } from "../../app/artifact-references.ts";
 import type { AppDefinition } from "../../app/definition.ts";
+import { frameOf } from "../../app/frames.ts";
 import { graphOf } from "../../app/graph.ts";
 import { deriveId, newUid } from "../../app/ids.ts";
 import { declarable, sourceType } from "../../app/port-types.ts";
-import type { Port, Stage } from "../../app/stage.ts";
-import { FORM, parseFrom } from "../../app/stage.ts";
+import { FORM, type Port, parseFrom, type Stage, soleSource, sourcesOf } from "../../app/stage.ts";
 import { childAppOf, kindOf, scriptOf } from "../../kinds/registry.ts";
 import { writtenScript } from "../../kinds/script/written-script.ts";
 import { renamePort } from "../rename.ts";
 import { type Gesture, updateByUid, updateStage } from "../update.ts";
-import { fromOf, judgeLink, type Link, outletOf } from "./link.ts";
+import { afterOf, fromOf, judgeLink, type Link, outletOf } from "./link.ts";
 import { isBlankStage } from "./stages.ts";
 
 /**
@@ -22,7 +22,7 @@ export function connect(link: Link): Gesture {
     const stage = byUid.get(link.inlet.stage);
     if (!stage || judgeLink(definition, link).kind === "refused") return definition;
     const from = fromOf(definition, link.outlet);
-    if (!from) return waitFor(definition, stage, byUid.get(link.outlet.node));
+    if (!from) return waitFor(definition, stage, afterOf(definition, link.outlet));
     const port = link.inlet.port ?? stage.artifact_inputs.find((open) => awaits(definition, open, link))?.uid;
     return (port ? rewire(stage.uid, port, from) : addPort(stage.uid, from))(definition);
   };
@@ -45,7 +45,7 @@ export function rewire(stageUid: string, portUid: string, from: string): Gesture
     if (!stage || !port || port.from === from) return definition;
     const others = { ...stage, artifact_inputs: stage.artifact_inputs.filter((other) => other !== port) };
     const mustChange = takenPortIds(definition, others, from).includes(port.id);
-    const follows = port.id === parseFrom(port.from).output && !isIdRelied(definition, stage);
+    const follows = port.id === parseFrom(soleSource(port) ?? "").output && !isIdRelied(definition, stage);
     const rewired = updatePort(definition, stageUid, portUid, () => ({ ...port, from }));
     return mustChange || follows
       ? renamePort(rewired, stageUid, portUid, portIdFor(definition, others, from))
@@ -67,18 +67,18 @@ export function updatePort(
 
 /** The stage with one artifact, of the same type as `from` and under the given id or else its present one. */
 export function producingLike(definition: AppDefinition, stage: Stage, from: string, id?: string): Stage {
-  const type = sourceType(definition, from);
+  const type = sourceType(definition, from, frameOf(definition, stage));
   const [present = { uid: newUid(), id: "result" }] = stage.artifact_defs;
   return type ? { ...stage, artifact_defs: [{ uid: present.uid, id: id ?? present.id, ...declarable(type) }] } : stage;
 }
 
-function waitFor(definition: AppDefinition, stage: Stage, source: Stage | undefined): AppDefinition {
-  if (!source) return definition;
-  return updateStage(definition, stage.uid, () => ({ ...stage, after: [...(stage.after ?? []), source.id] }));
+function waitFor(definition: AppDefinition, stage: Stage, entry: string | undefined): AppDefinition {
+  if (!entry) return definition;
+  return updateStage(definition, stage.uid, () => ({ ...stage, after: [...(stage.after ?? []), entry] }));
 }
 
 function awaits(definition: AppDefinition, port: Port, { outlet, inlet }: Link): boolean {
-  if (outletOf(definition, port.from)) return false;
+  if (sourcesOf(port).some((from) => outletOf(definition, from))) return false;
   return judgeLink(definition, { outlet, inlet: { ...inlet, port: port.uid } }).kind !== "refused";
 }
 
@@ -101,7 +101,7 @@ function portIdFor(definition: AppDefinition, stage: Stage, from: string): strin
 }
 
 /** A port shares a field's id only when it carries that field. A review's ports are also among its artifacts. */
-export function takenPortIds(definition: AppDefinition, stage: Stage, from: string): string[] {
+export function takenPortIds(definition: AppDefinition, stage: Stage, from: Port["from"]): string[] {
   const fields = definition.input_schema.filter(({ id }) => isShadowed(definition, { id, from }));
   const artifacts = kindOf(stage).passesPorts ? stage.artifact_defs : [];
   return [...fields, ...stage.artifact_inputs, ...artifacts].map(({ id }) => id);

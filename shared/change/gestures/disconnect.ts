@@ -1,23 +1,22 @@
 import type { AppDefinition } from "../../app/definition.ts";
 import { graphOf } from "../../app/graph.ts";
 import { passedPorts } from "../../app/port-types.ts";
-import type { Port, Stage } from "../../app/stage.ts";
+import { asFrom, type Port, type Stage, sourcesOf } from "../../app/stage.ts";
 import { pathsNamedBy } from "../../app/stage-texts.ts";
 import { scriptOf } from "../../kinds/registry.ts";
 import { writtenScript } from "../../kinds/script/written-script.ts";
 import { type Gesture, updateStage } from "../update.ts";
 import { connect, updatePort } from "./connect.ts";
 import { inSteps } from "./keep-starters.ts";
-import type { Inlet, Link } from "./link.ts";
-import { judgeLink } from "./link.ts";
+import { afterOf, fromOf, type Inlet, judgeLink, type Link } from "./link.ts";
 
 /** The `from` of a port that has lost its edge and waits for another. */
 export const UNPLUGGED = "";
 
 export function disconnect({ outlet, inlet }: Link): Gesture {
-  if (inlet.port !== undefined) return unplug(inlet.stage, inlet.port);
   return (definition) => {
-    const awaited = graphOf(definition).byUid.get(outlet.node)?.id;
+    if (inlet.port !== undefined) return unplug(inlet.stage, inlet.port, fromOf(definition, outlet))(definition);
+    const awaited = afterOf(definition, outlet);
     return updateStage(definition, inlet.stage, (stage) =>
       withAfter(
         stage,
@@ -37,12 +36,17 @@ export function reconnect(link: Link, inlet: Inlet): Gesture {
   };
 }
 
-/** Takes a port's edge away. The port goes with it, unless work would be lost: then it stays, to be connected again. */
-export function unplug(stageUid: string, portUid: string): Gesture {
+/**
+ * Takes a port's edges away, or just the one `from` there. The port goes with the last, unless work would be lost: then
+ * it stays, to be connected again.
+ */
+export function unplug(stageUid: string, portUid: string, from?: string): Gesture {
   return (definition) => {
     const stage = graphOf(definition).byUid.get(stageUid);
     const port = stage?.artifact_inputs.find(({ uid }) => uid === portUid);
     if (!stage || !port) return definition;
+    const others = sourcesOf(port).filter((source) => source !== (from ?? source));
+    if (others.length > 0) return updatePort(definition, stageUid, portUid, () => ({ ...port, from: asFrom(others) }));
     if (!isInUse(definition, stage, port)) return removePort(stageUid, portUid)(definition);
     return updatePort(definition, stageUid, portUid, () => ({ ...port, from: UNPLUGGED }));
   };
@@ -59,7 +63,9 @@ export function removePort(stageUid: string, portUid: string): Gesture {
         ...(for_each && for_each.over !== port.id && { for_each }),
         artifact_inputs: stage.artifact_inputs.filter((other) => other !== port),
       }));
-    const onward = takersOfPassed(definition, stage, port).map((inlet) => unplug(inlet.stage, inlet.port));
+    const onward = takersOfPassed(definition, stage, port).map((inlet) =>
+      unplug(inlet.stage, inlet.port, `${stage.id}.${port.id}`),
+    );
     return inSteps(...onward, without)(definition);
   };
 }

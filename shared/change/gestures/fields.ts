@@ -99,7 +99,7 @@ function idsBeside(definition: AppDefinition, uid: string): string[] {
 function unplugField(uid: string): Gesture {
   return (definition) => {
     const unplugs = graphOf(definition).edges.flatMap((edge) =>
-      edge.kind === "field" && edge.field.uid === uid ? [unplug(edge.target.uid, edge.port.uid)] : [],
+      edge.kind === "field" && edge.field.uid === uid ? [unplug(edge.target.uid, edge.port.uid, edge.from)] : [],
     );
     return inSteps(...unplugs)(definition);
   };

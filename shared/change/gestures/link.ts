@@ -3,8 +3,9 @@ import type { FileField } from "../../app/field.ts";
 import { fit, type Misfit } from "../../app/fit.ts";
 import { graphOf } from "../../app/graph.ts";
 import { elementOf } from "../../app/loop-items.ts";
-import { outputsOf, sourceType } from "../../app/port-types.ts";
-import { FORM, parseFrom } from "../../app/stage.ts";
+import { outputsOf, typeReaching } from "../../app/port-types.ts";
+import { FORM, parseFrom, sourcesOf } from "../../app/stage.ts";
+import { routesOf } from "../../kinds/registry.ts";
 
 /** Stands for the form wherever stages and notes are named by uid. */
 export const FORM_UID = "_form";
@@ -13,6 +14,8 @@ export const FORM_UID = "_form";
 export interface Outlet {
   node: string;
   output?: string;
+  /** The exit that it starts at, in place of an `output`. */
+  route?: string;
 }
 
 /** Where an edge ends, by uid. With no `port` it ends on the stage as a whole. */
@@ -39,6 +42,13 @@ export function fromOf(definition: AppDefinition, { node, output }: Outlet): str
   const stage = graphOf(definition).byUid.get(node);
   const artifact = stage && outputsOf(definition, stage).find(({ uid }) => uid === output);
   return stage && artifact && `${stage.id}.${artifact.id}`;
+}
+
+/** An outlet that has no `output`, as `after` names it. */
+export function afterOf(definition: AppDefinition, { node, route }: Outlet): string | undefined {
+  const stage = graphOf(definition).byUid.get(node);
+  const exit = routesOf(stage).find(({ uid }) => uid === route);
+  return route === undefined ? stage?.id : stage && exit && `${stage.id}.${exit.id}`;
 }
 
 /** The outlet that a port's `from` names, if the App has it. */
@@ -71,15 +81,17 @@ export function judgeLink(definition: AppDefinition, { outlet, inlet }: Link): V
   if (source && graph.upstreamOf(source).has(target)) return refuse("Would make a loop");
   if (outlet.output === undefined) {
     if (!source) return refuse("That stage is gone");
+    if (outlet.route !== undefined)
+      return target.after?.includes(afterOf(definition, outlet) ?? "") ? refuse("Already on this route") : FITS;
     return graph.dependenciesOf(target).includes(source) ? refuse("Already waits for it") : FITS;
   }
   const from = fromOf(definition, outlet);
   if (!from) return refuse("That output is gone");
-  if (target.artifact_inputs.some((port) => port.from === from && port.uid !== inlet.port)) {
+  if (target.artifact_inputs.some((port) => sourcesOf(port).includes(from) && port.uid !== inlet.port)) {
     return refuse("Already takes this");
   }
   const port = target.artifact_inputs.find(({ uid }) => uid === inlet.port);
-  const type = sourceType(definition, from);
+  const type = port && typeReaching(definition, port, from);
   if (!port || !type) return FITS;
   if (target.for_each?.over === port.id && !elementOf(type)) {
     return refuse(`Needs rows or a list, not ${type.format}`);

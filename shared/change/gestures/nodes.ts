@@ -2,12 +2,13 @@ import type { AppDefinition } from "../../app/definition.ts";
 import { fit } from "../../app/fit.ts";
 import { graphOf } from "../../app/graph.ts";
 import type { Position } from "../../app/ids.ts";
-import { passedPorts, portType, sourceType } from "../../app/port-types.ts";
-import { type Port, parseFrom, type Stage } from "../../app/stage.ts";
+import { passedPorts, portType, typeReaching } from "../../app/port-types.ts";
+import { type Port, parseAfter, parseFrom, soleSource, sourcesOf } from "../../app/stage.ts";
 import { modelCallOf } from "../../kinds/registry.ts";
 import { type Gesture, mapShared, updateByUid, updateStage } from "../update.ts";
 import { rewire } from "./connect.ts";
 import { unplug, withAfter } from "./disconnect.ts";
+import { keepFrames } from "./flow.ts";
 import { inSteps } from "./keep-starters.ts";
 import { FORM_UID } from "./link.ts";
 
@@ -16,14 +17,16 @@ export function removeNodes(uids: ReadonlySet<string>): Gesture {
   return (definition) => {
     const mends = graphOf(definition).edges.flatMap((edge): Gesture[] => {
       if (edge.kind === "field" || !uids.has(edge.source.uid) || uids.has(edge.target.uid)) return [];
-      return [edge.kind === "after" ? waitFurtherUp(edge.target.uid, uids) : join(edge.target.uid, edge.port, uids)];
+      if (edge.kind === "after") return [waitFurtherUp(edge.target.uid, uids)];
+      const isMerged = soleSource(edge.port) === undefined;
+      return [isMerged ? unplug(edge.target.uid, edge.port.uid, edge.from) : join(edge.target.uid, edge.port, uids)];
     });
     const remove: Gesture = (current) => ({
       ...current,
       stages: current.stages.filter(({ uid }) => !uids.has(uid)),
       notes: current.notes.filter(({ uid }) => !uids.has(uid)),
     });
-    return inSteps(...mends, remove)(definition);
+    return inSteps(keepFrames(uids), ...mends, remove)(definition);
   };
 }
 
@@ -31,8 +34,8 @@ function join(stageUid: string, port: Port, removed: ReadonlySet<string>): Gestu
   return (definition) => {
     const stage = graphOf(definition).byUid.get(stageUid);
     if (!stage) return definition;
-    const offered = sourcesBehind(definition, port.from, removed).flatMap((from) => {
-      const type = sourceType(definition, from);
+    const offered = sourcesBehind(definition, port, removed).flatMap((from) => {
+      const type = typeReaching(definition, port, from);
       const isNew = stage.artifact_inputs.every((other) => other.from !== from);
       return type && isNew && fit(type, port).length === 0 ? [{ from, format: type.format }] : [];
     });
@@ -45,15 +48,15 @@ function join(stageUid: string, port: Port, removed: ReadonlySet<string>): Gestu
   };
 }
 
-/** What feeds `from` from outside the removed stages, nearest first. Through a review, only what it passed on. */
-function sourcesBehind(definition: AppDefinition, from: string, removed: ReadonlySet<string>): string[] {
-  const found = new Set([from]);
+/** What feeds a port from outside the removed stages, nearest first. Through a review, only what it passed on. */
+function sourcesBehind(definition: AppDefinition, taker: Port, removed: ReadonlySet<string>): string[] {
+  const found = new Set(sourcesOf(taker));
   for (const step of found) {
     const { owner, output } = parseFrom(step);
     const stage = graphOf(definition).byId.get(owner);
     if (!stage || !removed.has(stage.uid)) continue;
     const passed = passedPorts(stage).filter(({ id }) => id === output);
-    for (const port of passed.length > 0 ? passed : stage.artifact_inputs) found.add(port.from);
+    for (const from of (passed.length > 0 ? passed : stage.artifact_inputs).flatMap(sourcesOf)) found.add(from);
   }
   return [...found].filter((step) => !removed.has(graphOf(definition).byId.get(parseFrom(step).owner)?.uid ?? ""));
 }
@@ -62,13 +65,19 @@ function waitFurtherUp(stageUid: string, removed: ReadonlySet<string>): Gesture 
   return (definition) =>
     updateStage(definition, stageUid, (stage) => {
       const { byId, dependenciesOf } = graphOf(definition);
-      const awaited = new Set<Stage>(stage.after?.flatMap((id) => byId.get(id) ?? []));
-      for (const source of awaited) {
-        if (removed.has(source.uid)) for (const earlier of dependenciesOf(source)) awaited.add(earlier);
+      const isRemoved = (entry: string): boolean => removed.has(byId.get(parseAfter(entry).stage)?.uid ?? "");
+      const awaited = new Set(stage.after?.filter((entry) => byId.has(parseAfter(entry).stage)));
+      for (const entry of awaited) {
+        const source = isRemoved(entry) ? byId.get(parseAfter(entry).stage) : undefined;
+        // What was on a route stays on it.
+        for (const { id } of source ? dependenciesOf(source) : []) {
+          const routes = source?.after?.filter((earlier) => parseAfter(earlier).stage === id) ?? [];
+          for (const earlier of routes.length > 0 ? routes : [id]) awaited.add(earlier);
+        }
       }
       return withAfter(
         stage,
-        [...awaited].filter(({ uid }) => !removed.has(uid)).map(({ id }) => id),
+        [...awaited].filter((entry) => !isRemoved(entry)),
       );
     });
 }

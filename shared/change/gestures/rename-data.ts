@@ -4,8 +4,7 @@ import { type Check, type Example, filesIn } from "../../app/example.ts";
 import { graphOf } from "../../app/graph.ts";
 import { lineageOf, passedPorts, portType, sourceType } from "../../app/port-types.ts";
 import type { Fix } from "../../app/problem.ts";
-import type { Port, Stage, StageOf } from "../../app/stage.ts";
-import { FORM, parseFrom } from "../../app/stage.ts";
+import { FORM, type Port, parseFrom, type Stage, type StageOf, soleSource, sourcesOf } from "../../app/stage.ts";
 import { itemPort, namesInCheck, namesInScope, ROW, type ScopeName } from "../../app/stage-scope.ts";
 import { rewriteStageReferences, rewriteStageValues } from "../../app/stage-texts.ts";
 import { type Json, jsonValue, parseJsonText, sameJson, stringifyJson } from "../../json.ts";
@@ -75,16 +74,14 @@ export function scriptLeftBehind(definition: AppDefinition, from: string, rename
 function readerLeftBehind(definition: AppDefinition, from: string, rename: DataRename): Stage | undefined {
   const renames: Renames = new Map([[from, [rename]]]);
   carry(definition, declare(definition, from, rename), renames);
-  const taken = new Set(definition.stages.flatMap((stage) => stage.artifact_inputs.map((port) => port.from)));
+  const taken = new Set(definition.stages.flatMap((stage) => stage.artifact_inputs.flatMap(sourcesOf)));
   return definition.stages.find((stage) => {
     const isBehind = (each: DataRename): boolean =>
       isInCode(definition, stage, each) && !isInCode(definition, stage, reversed(each));
-    const ports = stage.artifact_inputs.filter((port) => renames.get(port.from)?.some(isBehind));
+    const ports = stage.artifact_inputs.filter((port) => renames.get(soleSource(port) ?? "")?.some(isBehind));
     if (ports.length === 0) return false;
     const made = rebuildsRows(stage) ? stage.artifact_defs.map(({ id }) => `${stage.id}.${id}`) : [];
-    return [...ports.map((port) => port.from), ...made].some(
-      (each) => taken.has(each) && isUndeclared(definition, each),
-    );
+    return [...ports.flatMap(sourcesOf), ...made].some((each) => taken.has(each) && isUndeclared(definition, each));
   });
 }
 
@@ -99,7 +96,7 @@ function rebuildsRows(stage: Stage): boolean {
 }
 
 /** A table or JSON that may hold any names. */
-function isUndeclared(definition: AppDefinition, from: string): boolean {
+function isUndeclared(definition: AppDefinition, from: Port["from"]): boolean {
   const { format, columns = [], schema = {} } = sourceType(definition, from) ?? {};
   return (format === "csv" || format === "json") && columns.length + Object.keys(schema).length === 0;
 }
@@ -138,9 +135,10 @@ function columnRenames(before: AppDefinition, after: AppDefinition, from: string
 /** Stage by stage, since what a table tool or a loop produces follows from what it takes. */
 function carry(before: AppDefinition, edited: AppDefinition, renames: Renames): AppDefinition {
   let after = edited;
-  const through = (port: Port | undefined): DataRename[] => renames.get(port?.from ?? "") ?? [];
+  // A port that merges sources keeps the old name too, since the others still have it.
+  const through = (port: Port | undefined): DataRename[] => renames.get((port && soleSource(port)) ?? "") ?? [];
   for (const stage of graphOf(before).order) {
-    if (stage.artifact_inputs.every((port) => through(port).length === 0)) continue;
+    if ([...stage.artifact_inputs, itemPort(before, stage)].every((port) => through(port).length === 0)) continue;
     const passed = passedOn(before, stage, through);
     after = updateStage(after, stage.uid, () => ({
       ...withArguments(before, withTexts(before, stage, through), through),

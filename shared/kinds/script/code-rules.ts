@@ -2,12 +2,14 @@ import type { DataType } from "../../app/data-type.ts";
 import type { AppDefinition } from "../../app/definition.ts";
 import { fieldKindOf } from "../../app/field.ts";
 import { propertiesOf, stringsIn, typesOf } from "../../app/fit.ts";
+import { frameOf } from "../../app/frames.ts";
 import { deriveId, idSchema, RESERVED_IDS } from "../../app/ids.ts";
 import { SOURCE_FILE } from "../../app/loop-items.ts";
 import { didYouMean, nearestName } from "../../app/nearest-name.ts";
 import { portType } from "../../app/port-types.ts";
 import type { Fix } from "../../app/problem.ts";
-import { parseFrom, type StageOf, stageName } from "../../app/stage.ts";
+import { type Port, parseFrom, type StageOf, soleSource, stageName } from "../../app/stage.ts";
+import { itemPort } from "../../app/stage-scope.ts";
 import { error, type Finding } from "../../app/validation/finding.ts";
 import { isRecord } from "../../json.ts";
 import { type ScriptGroup, type ScriptReference, scriptFacts } from "../../language/script.ts";
@@ -41,7 +43,7 @@ function partsOf(
   definition: AppDefinition,
   stage: Script,
   group: ScriptGroup,
-): { id: string; label?: string; title?: string; from?: string }[] {
+): { id: string; label?: string; title?: string; from?: Port["from"] }[] {
   if (group === "input") return definition.input_schema;
   return group === "artifacts" ? stage.artifact_inputs : stage.artifact_defs;
 }
@@ -54,7 +56,7 @@ function* undeclaredFindings(
   const declared = partsOf(definition, stage, group).map(
     ({ id, label, title, from }): Declared => ({
       id,
-      alias: deriveId(label ?? title ?? parseFrom(from ?? "").output, [], id),
+      alias: deriveId(label ?? title ?? parseFrom(soleSource({ from: from ?? "" }) ?? "").output, [], id),
     }),
   );
   const { references } = scriptFacts(stage);
@@ -116,7 +118,10 @@ function* unmadeFindings(definition: AppDefinition, stage: Script): Iterable<Fin
 
 /** The columns and properties of a stage's ports, folded. Nothing when one of them may hold any. */
 export function namesGiven(definition: AppDefinition, stage: Script): Set<string> | undefined {
-  const names = stage.artifact_inputs.flatMap((port) => namesIn(portType(definition, port)));
+  // It may hand on what an earlier round made.
+  if (frameOf(definition, stage, "loop") && stage.script_code.includes("previous")) return undefined;
+  const ports = new Set([...stage.artifact_inputs, ...[itemPort(definition, stage) ?? []].flat()]);
+  const names = [...ports].flatMap((port) => namesIn(portType(definition, port)));
   return names.every((name) => name !== undefined) ? new Set(names.map(foldName)) : undefined;
 }
 

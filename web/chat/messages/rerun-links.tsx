@@ -3,6 +3,7 @@ import { Link, useSearch } from "@tanstack/react-router";
 import { RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
+import { sourcesOf } from "../../../shared/app/stage.ts";
 import type { Artifact } from "../../../shared/run/run.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { Button } from "../../ui/button.tsx";
@@ -34,7 +35,7 @@ export function RerunWithRevision({
   const definition = useQuery(useTRPC().runs.definition.queryOptions({ id: runId }, { staleTime: "static" })).data;
   const source = `${revision.stage_id}.${revision.def_id}`;
   const next =
-    definition && graphOf(definition).order.find((stage) => stage.artifact_inputs.some(({ from }) => from === source));
+    definition && graphOf(definition).order.find((stage) => stage.artifact_inputs.flatMap(sourcesOf).includes(source));
   const search = next && { rerun: next.id, revision: revision.id };
   return search && <RerunLink appId={appId} runId={runId} search={search} label="Re-run with this revision" />;
 }

@@ -4,7 +4,16 @@ import type { Format } from "../../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { itemNoun, portType, sourceType } from "../../../shared/app/port-types.ts";
-import { FORM, type Port, parseFrom, STAGE_DEFAULTS, type Stage, stageName } from "../../../shared/app/stage.ts";
+import {
+  FORM,
+  type Port,
+  parseFrom,
+  STAGE_DEFAULTS,
+  type Stage,
+  soleSource,
+  sourcesOf,
+  stageName,
+} from "../../../shared/app/stage.ts";
 import { type DataRename, renamedType } from "../../../shared/change/data-rename.ts";
 import { connect, rewire, takenPortIds, updatePort } from "../../../shared/change/gestures/connect.ts";
 import { removePort } from "../../../shared/change/gestures/disconnect.ts";
@@ -92,7 +101,9 @@ interface PortProps {
 function PortCard({ stage, port }: PortProps): ReactNode {
   const definition = useDraft((state) => state.structure);
   const format = portType(definition, port)?.format;
-  const giver = giverOf(definition, port.from);
+  const giver = sourcesOf(port)
+    .flatMap((from) => giverOf(definition, from) ?? [])
+    .join(" or ");
   const each = stage.for_each?.over === port.id ? stage.for_each : undefined;
   const summary = (
     <span className="flex items-center gap-2">
@@ -126,7 +137,7 @@ function PortSettings({ stage, port }: PortProps): ReactNode {
     <>
       <Labelled label="Source">
         <Select
-          value={port.from}
+          value={soleSource(port)}
           options={offers.map(({ from, label }) => ({ value: from, label }))}
           onChange={(from) => edit(rewire(stage.uid, port.uid, from))}
         />

@@ -76,6 +76,19 @@ export function fixLabel(fix: Fix): string {
     case "add_skill":
       return `Add ${fix.skill}`;
     case "make_field_optional":
+    case "make_ports_optional":
       return "Make optional";
+    case "set_loop":
+      return fix.from ? `Go back to ${fix.name}` : "Remove the loop";
+    case "set_group":
+      return `End it at ${fix.name}`;
+    case "move_route":
+      return fix.before ? "Try it earlier" : "Put it last";
+    case "remove_route":
+      return "Remove the route";
+    case "remove_source":
+      return `Disconnect ${fix.from}`;
+    case "merge_ports":
+      return "Merge into one port";
   }
 }

@@ -96,6 +96,7 @@ const NOUNS: Record<PartList, string> = {
   examples: "example",
   artifact_inputs: "port",
   artifact_defs: "artifact",
+  routes: "route",
   checks: "check",
 };
 

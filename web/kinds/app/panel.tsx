@@ -4,7 +4,7 @@ import { type ReactNode, use } from "react";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Field, type FileField, fieldKindOf, fieldName } from "../../../shared/app/field.ts";
 import { newUid } from "../../../shared/app/ids.ts";
-import type { StageOf } from "../../../shared/app/stage.ts";
+import { type StageOf, soleSource } from "../../../shared/app/stage.ts";
 import { childAppFindings, resultsOf } from "../../../shared/app/validation/child-app.ts";
 import { locate } from "../../../shared/app/validation/finding.ts";
 import { chooseChildApp, feedChildFile } from "../../../shared/change/gestures/choose-child-app.ts";
@@ -159,7 +159,7 @@ function FileSource({ stage, field }: { stage: StageOf<"app">; field: FileField 
   return (
     <Labelled label={fieldName(field)} hint={field.description}>
       <Select
-        value={port?.from}
+        value={port && soleSource(port)}
         placeholder="Choose where it comes from…"
         options={offersTo(bare, { stage: stage.uid }).map(({ from, label }) => ({ value: from, label }))}
         onChange={(from) => edit(feedChildFile(stage.uid, field.id, from))}

@@ -8,6 +8,8 @@ export function describeDecision({ status, kind, decided_by }: Gate): string {
       return "Waiting for an answer";
     case "approved":
       return kind === "question" ? `${person} answered` : `${person} approved`;
+    case "changes_requested":
+      return `${person} requested changes`;
     case "rejected":
       if (kind === "approval") return `${person} declined the call`;
       return kind === "review" ? `${person} rejected it` : `${person} stopped it here`;

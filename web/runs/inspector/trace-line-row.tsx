@@ -87,6 +87,14 @@ export const TraceLineRow = memo(function TraceLineRow({ line, stageType }: Trac
       );
     case "child_run":
       return <TraceRow icon={Boxes} title={<ChildRunLink line={line} />} />;
+    case "route":
+      return <TraceRow icon={Info} title={line.route ? `Took the route ${line.route}` : "No route fitted"} />;
+    case "round_ended":
+      return <TraceRow icon={Info} title={`Round ${line.round} ended`} />;
+    case "wait":
+      return <TraceRow icon={Info} title="Began to wait" />;
+    case "wait_ended":
+      return <TraceRow icon={Info} title="Went on" />;
     case "item_ended":
       if (!line.error) return <TraceRow icon={Check} title="Done" />;
       return <TraceRow icon={CircleAlert} tone="danger" title={line.error.message} />;

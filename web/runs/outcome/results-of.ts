@@ -1,7 +1,7 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { outputsOf, sourceType } from "../../../shared/app/port-types.ts";
-import { parseFrom, type Stage, stageName } from "../../../shared/app/stage.ts";
+import { parseFrom, type Stage, sourcesOf, stageName } from "../../../shared/app/stage.ts";
 import { reviewOf, toolCallOf } from "../../../shared/kinds/registry.ts";
 import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import type { Artifact } from "../../../shared/run/run.ts";
@@ -38,7 +38,7 @@ export function resultsOf({ definition, view }: Progress): RunResult[] {
 /** A tool at the end of a branch, such as a post to Slack, leaves only the service's reply. */
 function yieldsOnlyReply(definition: AppDefinition, stage: Stage): boolean {
   const isTaken = definition.stages.some(({ artifact_inputs }) =>
-    artifact_inputs.some(({ from }) => parseFrom(from).owner === stage.id),
+    artifact_inputs.flatMap(sourcesOf).some((from) => parseFrom(from).owner === stage.id),
   );
   const isReply = outputsOf(definition, stage).every(({ format }) => format === "json");
   return toolCallOf(stage) !== undefined && !dataToolOf(stage) && isReply && !isTaken;
@@ -47,10 +47,8 @@ function yieldsOnlyReply(definition: AppDefinition, stage: Stage): boolean {
 /** A stage replaces what it takes, except that what a person approved gives way only to the same format. */
 function replacedBy(definition: AppDefinition, stage: Stage): string[] {
   const formats = outputsOf(definition, stage).map(({ format }) => format);
-  return stage.artifact_inputs
-    .map(({ from }) => from)
-    .filter((from) => {
-      const isApproved = reviewOf(graphOf(definition).byId.get(parseFrom(from).owner));
-      return !isApproved || formats.some((format) => format === sourceType(definition, from)?.format);
-    });
+  return stage.artifact_inputs.flatMap(sourcesOf).filter((from) => {
+    const isApproved = reviewOf(graphOf(definition).byId.get(parseFrom(from).owner));
+    return !isApproved || formats.some((format) => format === sourceType(definition, from)?.format);
+  });
 }

@@ -74,6 +74,8 @@ const FAILURES: Record<Exclude<RunErrorCode, "connect_unauthorized">, Failure> =
   agent_gave_up: { title: "gave up", design: true, answers: true },
   artifact_format_mismatch: { title: "met data of the wrong shape", design: true, answers: true },
   condition_error: { title: "has a condition or a template that could not be worked out", design: true },
+  round_limit: { title: "reached its limit of rounds", design: true },
+  bad_time: { title: "cannot tell how long to wait", design: true, answers: true },
   tool_error: { title: "had a tool fail", design: true },
   rate_limited: { title: "reached a service’s rate limit" },
   script_error: { title: "has a script that failed", design: true },

@@ -4,7 +4,7 @@ import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { answersFor, defaultInput } from "../../../../shared/app/form-input.ts";
 import { graphOf } from "../../../../shared/app/graph.ts";
 import { passedPorts, portType } from "../../../../shared/app/port-types.ts";
-import type { Port, Stage } from "../../../../shared/app/stage.ts";
+import { type Port, type Stage, sourcesOf } from "../../../../shared/app/stage.ts";
 import { outletOf } from "../../../../shared/change/gestures/link.ts";
 import { dataToolOf, ownArguments, tablePorts } from "../../../../shared/kinds/tool/data-tools.ts";
 import type { Scope } from "../../../../shared/language/values.ts";
@@ -138,8 +138,8 @@ class PreviewTables {
     return this.#byPort.get(port);
   }
 
-  #find({ from }: Port): (Table & Pick<PreviewTable, "basis">) | undefined {
-    const { node = "", output } = outletOf(this.#definition, from) ?? {};
+  #find(port: Port): (Table & Pick<PreviewTable, "basis">) | undefined {
+    const { node = "", output } = outletOf(this.#definition, sourcesOf(port)[0] ?? "") ?? {};
     if (!output) return undefined;
     const source = graphOf(this.#definition).byUid.get(node);
     if (source && dataToolOf(source)?.operation && !this.#sources.pinned.has(output)) {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { AppDefinition } from "../../../../../shared/app/definition.ts";
 import { deriveId } from "../../../../../shared/app/ids.ts";
 import { outputsOf } from "../../../../../shared/app/port-types.ts";
-import { type Stage, stageName } from "../../../../../shared/app/stage.ts";
+import { asFrom, type Stage, sourcesOf, stageName } from "../../../../../shared/app/stage.ts";
 import { kindOf } from "../../../../../shared/kinds/registry.ts";
 import { agentsOf, cannot, type EditCall, type Editing, idsIn, type Plan, pickStage } from "./changes.ts";
 import { addField } from "./field-changes.ts";
@@ -66,9 +66,12 @@ async function placeFor({ ask, text, app }: Editing): Promise<number> {
 /** Ports keep their ids, so the texts that name them still hold. */
 function repointed(app: AppDefinition, sources: Map<string, string>): EditCall[] {
   return app.stages
-    .filter(({ artifact_inputs }) => artifact_inputs.some(({ from }) => sources.has(from)))
+    .filter(({ artifact_inputs }) => artifact_inputs.flatMap(sourcesOf).some((from) => sources.has(from)))
     .map(({ id, artifact_inputs }) => {
-      const ports = artifact_inputs.map((port) => ({ ...port, from: sources.get(port.from) ?? port.from }));
+      const ports = artifact_inputs.map((port) => ({
+        ...port,
+        from: asFrom(sourcesOf(port).map((from) => sources.get(from) ?? from)),
+      }));
       return ["update_stage", { id, changes: { artifact_inputs: ports } }];
     });
 }

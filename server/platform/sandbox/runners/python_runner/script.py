@@ -40,6 +40,10 @@ class Context:
     input: Message
     artifacts: Message
     item: object = None
+    run: object = None
+    callbacks: object = None
+    round: int | None = None
+    previous: object = None
 
 
 def run(host: Host, request: Message) -> Message:

@@ -1,0 +1,57 @@
+import type { Stage } from "../../../shared/app/stage.ts";
+import { childAppOf } from "../../../shared/kinds/registry.ts";
+import type { NewArtifact, Resource } from "../../kernel/index.ts";
+import { fingerprint } from "../../platform/json/index.ts";
+import { basisOf, contentOf, type RunContents } from "./basis.ts";
+import type { NextRun, Objection } from "./seeds.ts";
+import { hasFinished, type StageRecord } from "./stored-run.ts";
+import { hasLeftSecondModel, SECOND_MODEL_CHANGED, type Workspace } from "./workspace.ts";
+
+export function usesOf(workspace: Workspace, { run, row }: StageRecord): Promise<Resource[]> {
+  return workspace.resourcesOf([row], run.contents.definition, run.stage(row.stage_uid));
+}
+
+export async function objectTo(
+  workspace: Workspace,
+  { run, row, effects }: StageRecord,
+  now: RunContents,
+  stage: Stage,
+  next: NextRun,
+  uses: Resource[],
+): Promise<Objection | undefined> {
+  if (row.pinned && hasFinished(row)) return { reason: "Its output is no longer pinned." };
+  if (row.status === "reused" && row.uses === null) return { reason: "The run that made its result is gone." };
+  const [was, is] = [
+    basisOf(run.contents, run.stage(stage.uid), workspace.skills),
+    basisOf(now, stage, workspace.skills),
+  ];
+  if (was.definition !== is.definition) return { reason: "It has been changed." };
+  if (next.answers && was.answers !== is.answers) return { reason: "The answers that it reads are different." };
+  if (was.upstream !== is.upstream) return { reason: "What it takes from earlier stages is different." };
+  // A reused stage does not carry the calls that a dry run held back, so it may have had some.
+  const mayHoldStandIns = row.status === "reused" || effects.some(({ status }) => status === "dry_run");
+  if (run.row.dry_run && !next.dry_run && mayHoldStandIns) return { reason: "It was a dry run." };
+  if (childAppOf(stage) && (next.max_items ?? Infinity) > (run.row.max_items ?? Infinity))
+    return { reason: "It took fewer items." };
+  if (hasLeftSecondModel(stage, uses)) return { reason: SECOND_MODEL_CHANGED };
+  const reason = await workspace.changeIn(uses);
+  return reason ? { reason } : undefined;
+}
+
+/** A pin depends on nothing but the condition under which it is delivered. */
+export function objectToPin(
+  { skills }: Workspace,
+  { run, row }: StageRecord,
+  now: RunContents,
+  stage: Stage,
+  pins: NewArtifact[],
+): Objection | undefined {
+  const isSkipped = row.status === "skipped";
+  const outcome = (contents: RunContents, named: Stage, outputs: NewArtifact[] = []): string =>
+    fingerprint([
+      isSkipped || Object.fromEntries(outputs.map((output) => [output.def_uid, contentOf(output)])),
+      (isSkipped || stage.run_if) && basisOf(contents, named, skills),
+    ]);
+  const then = outcome(run.contents, run.stage(stage.uid), now.results.get(stage.uid)?.outputs);
+  return then === outcome(now, stage, pins) ? undefined : {};
+}
