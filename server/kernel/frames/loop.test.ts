@@ -12,7 +12,10 @@ const draftAndReview = (repeat = {}) => [agent("draft"), review("check", { repea
 test("a loop runs until its condition holds, and later stages get the last round", async () => {
   const run = await runner.saveAndRun([
     counter(),
-    script("double", "ctx.artifacts.n * 2", { ...takes({ n: "count.out" }), repeat: { from: "count", until: "out >= 6" } }),
+    script("double", "ctx.artifacts.n * 2", {
+      ...takes({ n: "count.out" }),
+      repeat: { from: "count", until: "out >= 6" },
+    }),
     script("beside", "ctx.artifacts.n", takes({ n: "count.out" })),
     script("after", "[ctx.artifacts.n, ctx.round]", takes({ n: "double.out" })),
   ]);
@@ -34,14 +37,22 @@ test("the same write in three rounds is three writes, each with its own key", as
   const route = service.route();
   const run = await runner.saveAndRun([post("send", route.url, { repeat: { from: "send", until: "round == 3" } })]);
   expect(new Set(route.received.map(({ key }) => key)).size).toBe(3);
-  expect((await runner.effects(run)).map(({ stage_id, round }) => [stage_id, round])).toEqual([1, 2, 3].map((round) => ["send", round]));
+  expect((await runner.effects(run)).map(({ stage_id, round }) => [stage_id, round])).toEqual(
+    [1, 2, 3].map((round) => ["send", round]),
+  );
 });
 
 test("templates see the round and the one before it, which round 1 lacks", async () => {
   const route = service.route((_request, count) => ({ body: { next: count < 3 ? `page${count + 1}` : null } }));
   const url = `${route.url}?round={{round}}&at={{previous.fetch.reply.body.next}}`;
-  await runner.saveAndRun([post("fetch", url, { arguments: { url }, repeat: { from: "fetch", until: "!stages.fetch.reply.body.next" } })]);
-  expect(route.received.map(({ path }) => path.split("?")[1])).toEqual(["round=1&at=", "round=2&at=page2", "round=3&at=page3"]);
+  await runner.saveAndRun([
+    post("fetch", url, { arguments: { url }, repeat: { from: "fetch", until: "!stages.fetch.reply.body.next" } }),
+  ]);
+  expect(route.received.map(({ path }) => path.split("?")[1])).toEqual([
+    "round=1&at=",
+    "round=2&at=page2",
+    "round=3&at=page3",
+  ]);
 });
 
 test("at its limit a loop fails with round_limit, or goes on with the last round", async () => {
@@ -50,9 +61,15 @@ test("at its limit a loop fails with round_limit, or goes on with the last round
     script("after", "ctx.artifacts.n", takes({ n: "count.out" })),
   ];
   const failed = await runner.saveAndRun(stages({}));
-  expect(failed.error).toMatchObject({ code: "round_limit", stage_id: "count", message: expect.stringContaining("out is 5") });
+  expect(failed.error).toMatchObject({
+    code: "round_limit",
+    stage_id: "count",
+    message: expect.stringContaining("out is 5"),
+  });
   expect([statuses(failed), await runner.output(failed, "count")]).toEqual([{ count: "failed", after: "pending" }, 5]);
-  expect(await runner.output(await runner.saveAndRun(stages({ max_rounds: 2, on_limit: "continue" })), "after")).toBe(2);
+  expect(await runner.output(await runner.saveAndRun(stages({ max_rounds: 2, on_limit: "continue" })), "after")).toBe(
+    2,
+  );
 });
 
 test("a stage whose failure is skipped can be tried until it works", async () => {
@@ -67,7 +84,11 @@ test("a failure names its stage and its round", async () => {
     script("risky", "ctx.round < 2 ? 1 : ctx.nothing.here"),
     script("last", "1", { repeat: { from: "risky", until: "round > 3" } }),
   ]);
-  expect(run.error).toMatchObject({ code: "script_error", stage_id: "risky", message: expect.stringMatching(/^Round 2 failed/) });
+  expect(run.error).toMatchObject({
+    code: "script_error",
+    stage_id: "risky",
+    message: expect.stringMatching(/^Round 2 failed/),
+  });
   expect(statuses(run).risky).toBe("failed");
 });
 
@@ -79,7 +100,10 @@ test("a request for changes gives the agent its draft, as edited, and the note a
     "First draft.",
   ]);
   expect((await user.rest("POST", pendingGatePath(first), { action: "changes_requested" })).status).toBe(422);
-  const second = await runner.answer(first, "changes_requested", { response: "Shorter {{run.id}}", artifacts: { note: "Edited draft." } });
+  const second = await runner.answer(first, "changes_requested", {
+    response: "Shorter {{run.id}}",
+    artifacts: { note: "Edited draft." },
+  });
   expect(model.requests[0]?.prompt).not.toContain("round");
   expect(model.requests[1]?.prompt).toMatch(/Shorter \{\{run\.id\}\}.*Edited draft\./s);
   expect(second.gates.map(({ stage_id, round, status }) => [stage_id, round, status])).toEqual([
@@ -93,7 +117,9 @@ test("a request for changes gives the agent its draft, as edited, and the note a
 
 test("a review that is in no loop takes no request for changes, and one at its limit fails", async () => {
   const plain = await runner.saveAndRun([script("make", "1"), review("check")]);
-  expect((await user.rest("POST", pendingGatePath(plain), { action: "changes_requested", response: "No" })).status).toBe(422);
+  expect(
+    (await user.rest("POST", pendingGatePath(plain), { action: "changes_requested", response: "No" })).status,
+  ).toBe(422);
   const limited = await runner.saveAndRun(draftAndReview({ max_rounds: 1 }));
   expect((await runner.answer(limited, "changes_requested", { response: "No" })).error?.code).toBe("round_limit");
 });
@@ -112,11 +138,18 @@ test("an agent gets a judge's verdict without being wired to it, and under for_e
 test("loops nest, and each keeps its own rounds", async () => {
   const run = await runner.saveAndRun([
     script("outer", "ctx.round", takes()),
-    script("inner", "[...(ctx.previous?.inner?.out ?? ctx.previous?.last?.out ?? []), ctx.artifacts.o * 10 + ctx.round]", {
-      ...takes({ o: "outer.out" }),
-      repeat: { from: "inner", until: "round == 2" },
+    script(
+      "inner",
+      "[...(ctx.previous?.inner?.out ?? ctx.previous?.last?.out ?? []), ctx.artifacts.o * 10 + ctx.round]",
+      {
+        ...takes({ o: "outer.out" }),
+        repeat: { from: "inner", until: "round == 2" },
+      },
+    ),
+    script("last", "ctx.artifacts.all", {
+      ...takes({ all: "inner.out" }),
+      repeat: { from: "outer", until: "round == 3" },
     }),
-    script("last", "ctx.artifacts.all", { ...takes({ all: "inner.out" }), repeat: { from: "outer", until: "round == 3" } }),
   ]);
   expect(await runner.output(run, "last")).toEqual([11, 12, 21, 22, 31, 32]);
 });
@@ -130,8 +163,14 @@ test("cancelling a run cancels the round that waits", async () => {
 
 test("a dry run holds back each round's write, and a test of one stage runs one round", async () => {
   const route = service.route();
-  const app = await runner.save([counter(), post("send", route.url, { repeat: { from: "count", until: "round == 2" } })]);
-  expect((await runner.effects(await runner.run(app, { dry_run: true }))).map(({ status }) => status)).toEqual(["dry_run", "dry_run"]);
+  const app = await runner.save([
+    counter(),
+    post("send", route.url, { repeat: { from: "count", until: "round == 2" } }),
+  ]);
+  expect((await runner.effects(await runner.run(app, { dry_run: true }))).map(({ status }) => status)).toEqual([
+    "dry_run",
+    "dry_run",
+  ]);
   const tested = await runner.run(app, { is_test: true, only_stage: "count" });
   expect([tested.status, await runner.output(tested, "count"), route.received]).toEqual(["completed", 1, []]);
 });
@@ -141,7 +180,9 @@ test("in a test run a pin stands for each round", async () => {
   const app = await runner.save(draftAndReview());
   const real = await runner.answer(await runner.run(app), "approved");
   await runner.call("POST", `/api/app-executions/${real.id}/stages/draft/pin`);
-  const second = await runner.answer(await runner.run(app, { is_test: true }), "changes_requested", { response: "Again" });
+  const second = await runner.answer(await runner.run(app, { is_test: true }), "changes_requested", {
+    response: "Again",
+  });
   const done = await runner.answer(second, "approved");
   expect([await runner.output(done, "check"), model.requests.length]).toEqual(["Pinned draft.", 1]);
 });

@@ -8,7 +8,7 @@ import { fieldName } from "../field.ts";
 import { describeMisfit, fit, isLeftToTheRun, type Misfit } from "../fit.ts";
 import { graphOf } from "../graph.ts";
 import { didYouMean, nearestName } from "../nearest-name.ts";
-import { lineageOf, type Origin, outputsOf, typeReaching } from "../port-types.ts";
+import { lineageOf, type Origin, originType, outputsOf, typeReaching } from "../port-types.ts";
 import type { Fix } from "../problem.ts";
 import { FORM, type Port, parseFrom, type Stage, soleSource, sourcesOf, stageName } from "../stage.ts";
 import { mergeFindings } from "./branches.ts";
@@ -43,7 +43,7 @@ export function addColumnFix(definition: AppDefinition, origin: Origin, column: 
 
 /** A table tool's columns are worked out, so they have no declaration to change. */
 export function retypeFix(definition: AppDefinition, port: Port, name: string, type: ColumnType): Fix | undefined {
-  const { origin } = lineageOf(definition, port.from);
+  const { origin } = lineageOf(definition, soleSource(port) ?? []);
   const declared = origin && originType(origin).columns?.find((column) => column.name === name);
   if (!origin || !declared || port.columns?.some((column) => column.name === name)) return undefined;
   const column = { name, type, ...(declared.required === false && { required: false }) };
