@@ -214,7 +214,7 @@ function pastLimit(what: string): OperandFault {
 }
 
 function textAt(path: string[], scope: Scope): string {
-  const ownText = path.length === 1 ? scope.textOf?.(path[0] ?? "") : undefined;
+  const ownText = path.length === 1 || path[0] === "previous" ? scope.textOf?.(path.join(".")) : undefined;
   return ownText ?? valueAsText(lookUp(scope, path));
 }
 

@@ -1,7 +1,7 @@
 import { waitOf } from "../../kinds/registry.ts";
 import { comparisonsIn } from "../../language/condition.ts";
 import { templateComparisons } from "../../language/template-names.ts";
-import { portCarrying, reviewedCopyOf, sourceNamedBy } from "../artifact-references.ts";
+import { ownOutputAt, portCarrying, reviewedCopyOf, sourceNamedBy } from "../artifact-references.ts";
 import type { AppDefinition } from "../definition.ts";
 import type { Field } from "../field.ts";
 import { graphOf } from "../graph.ts";
