@@ -52,6 +52,9 @@ export function parseExpression(source: string, template?: InTemplate): Conditio
   if (source.length > most)
     throw new SyntaxProblem(`${template ? "A tag" : "A condition"} holds up to ${most} characters.`);
   const text = template ? mask(source).replace(QUOTED_OR_OWN, maskOwn) : mask(source);
+  const unquoted = text.replace(QUOTED_OR_BRACKETED, "");
+  if (!/["']/.test(unquoted) && unquoted.split("(").length > unquoted.split(")").length)
+    throw new SyntaxProblem("A ( is still open. Close it with ).");
   return read(jsep(text), { source, text, offset: 0, template });
 }
 

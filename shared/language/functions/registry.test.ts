@@ -111,6 +111,7 @@ test.each([
   ['format_number(total, "0,00")', "not a format for numbers"],
   ["round(total, 0.5)", "whole number"],
   ['split(name, "")', "a separator"],
+  ['contains(name, ")"', "A ( is still open"],
   ["today().year", "has no `year`"],
 ])("%s is refused before a run", (source, advice) => {
   expect(conditionReferences(source).issues?.[0]?.message).toContain(advice);
