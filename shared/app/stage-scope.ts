@@ -108,9 +108,11 @@ function flowNames(definition: AppDefinition, stage: Stage): ScopeName[] {
       outputsOf(definition, source, sharedLoop(definition, stage, source)).map((def) => dataName(def.id, def));
     return { ...facts, members: () => [...outputs(), ...facts.members()] };
   };
-  const loops = outermost
-    ? [leaf("round", "property", "number"), group("previous", () => [...outermost.stages].map(lastRound))]
-    : [];
+  // A loop that cannot be made has its own error, and the names in it need none.
+  const isInFaultyLoop =
+    stage.repeat || framesOf(definition).overlaps.some(({ frame }) => frame.kind === "loop" && frame.stages.has(stage));
+  const previous = { ...group("previous", () => [...(outermost?.stages ?? [])].map(lastRound)), open: !outermost };
+  const loops = outermost || isInFaultyLoop ? [leaf("round", "property", "number"), previous] : [];
   return [
     ...loops,
     group("run", () => [text("id"), text("url")]),
