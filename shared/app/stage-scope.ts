@@ -93,9 +93,6 @@ function loopsIn(definition: AppDefinition, stage: Stage, key: string | undefine
   return hasOwn ? [stage, ...groups] : groups;
 }
 
-/** A field or a port with one of these names hides it. */
-export const FLOW_NAMES = ["round", "previous", "run", "callbacks"];
-
 function flowNames(definition: AppDefinition, stage: Stage): ScopeName[] {
   const group = (name: string, members: () => ScopeName[]): ScopeName => ({ name, kind: "group", type: "", members });
   const text = (name: string): ScopeName => leaf(name, "property", "string");

@@ -55,6 +55,16 @@ test("templates see the round and the one before it, which round 1 lacks", async
   ]);
 });
 
+test("a field called run or round hides that name, even when it has no answer", async () => {
+  const route = service.route();
+  const send = post("send", route.url, {
+    arguments: { method: "POST", url: route.url, body: "[{{run}}|{{round}}]" },
+    repeat: { from: "send", until: "reply" },
+  });
+  await runner.run(await runner.save([send], { input_schema: ["run", "round"].map((id) => ({ id, type: "text" })) }));
+  expect(route.received.map(({ body }) => body)).toEqual(["[|]"]);
+});
+
 test("at its limit a loop fails with round_limit, or goes on with the last round", async () => {
   const stages = (keys: object) => [
     counter({ repeat: { from: "count", until: "out > 100", ...keys } }),

@@ -1,3 +1,4 @@
+import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { callbacksFor } from "../../../shared/app/stage-scope.ts";
@@ -38,6 +39,12 @@ export function wirePrevious(iteration: Iteration, stage: Stage): WiredPort[] {
       return artifact ? asWired(`${PREVIOUS}.${source.id}.${def.id}`, def, artifact) : [];
     }),
   );
+}
+
+/** A field or a port of the same id hides a name, even where it has no value. */
+function withoutHidden({ input_schema }: AppDefinition, stage: Stage, flow: FlowValues): Partial<FlowValues> {
+  const isHidden = (name: string): boolean => [...input_schema, ...stage.artifact_inputs].some(({ id }) => id === name);
+  return Object.fromEntries(Object.entries(flow).filter(([name]) => !isHidden(name)));
 }
 
 interface Names {
@@ -82,7 +89,13 @@ export async function namesOf(
     ports: item ? { ...ports, [over]: item } : ports,
     flow,
     scopeWith(given): Scope {
-      const scope = stageScope(run.input, given, iteration.rows(), row.started_at, flow);
+      const scope = stageScope(
+        run.input,
+        given,
+        iteration.rows(),
+        row.started_at,
+        withoutHidden(definition, stage, flow),
+      );
       return item ? itemScope(scope, over, item) : scope;
     },
   };

@@ -21,7 +21,7 @@ export function stageScope(
   ports: Record<string, PortValue>,
   stages: StageRow[],
   startedAt?: Date | null,
-  flow?: FlowValues,
+  flow?: Partial<FlowValues>,
 ): Scope {
   const facts = Object.fromEntries(stages.map((row) => [row.stage_id, factsOf(row)]));
   const { previous: results, item, ...told } = flow ?? {};

@@ -16,6 +16,8 @@ const open = testSandbox("quickjs");
 const OUT: ArtifactDef = { uid: "u1", id: "out", format: "json" };
 const ROWS: ArtifactDef = { uid: "u2", id: "rows", format: "csv", columns: [{ name: "total", type: "number" }] };
 
+const FLOW = { run: { id: "run_1", url: "" }, callbacks: {} };
+
 let session: SandboxSession;
 let trace: TraceEntry[];
 
@@ -31,7 +33,7 @@ function unused(): never {
 function run(
   body: string,
   artifacts: ArtifactDef[] = [],
-  { for_each, ...lent }: Partial<Omit<StageContext, "stage">> & { for_each?: { over: string } } = {},
+  lent: Partial<Omit<StageContext, "stage">> = {},
   within = session,
 ): Promise<StageOutputs> {
   const artifact_inputs = Object.keys(lent.storedPorts ?? {}).map((id) => ({ uid: id, id, from: `input.${id}` }));
@@ -39,7 +41,7 @@ function run(
   const script_code = `export default async (ctx) => { ${body} };`;
   return runScriptStage(
     {
-      stage: { ...stage, stage_type: "script", script_lang: "node", script_code, for_each },
+      stage: { ...stage, stage_type: "script", script_lang: "node", script_code },
       definition: pipeline(),
       input: {},
       ports: {},
@@ -47,6 +49,7 @@ function run(
       owner: "",
       untimed: (work) => work(),
       scope: { values: {} },
+      flow: FLOW,
       signal: new AbortController().signal,
       tools: [],
       trace: (entry) => trace.push(entry),
@@ -62,7 +65,7 @@ it("gives a script its fields, typed rows and item", async () => {
   const outputs = await run("return { out: [ctx.input, ctx.artifacts.rows, ctx.item] };", [OUT], {
     input: { minimum: 0 },
     ports: rows && { rows: { type: ROWS, content: rows } },
-    for_each: { over: "rows" },
+    flow: { ...FLOW, item: rows && { type: ROWS, content: rows } },
   });
   const row = { code: "00742", total: 3.5 };
   expect(outputs.out).toEqual({ format: "json", value: [{ minimum: 0 }, [row], row] });
