@@ -60,13 +60,18 @@ export async function findCallback(db: Db, hooks: RunHooks, token: string): Prom
     : undefined;
 }
 
-/** Whether a call would still be taken: the run goes on, and its wait has not ended or been passed by. */
+/** Whether a call would still be taken: its wait has not ended or been passed by, nor has its run, loop or item. */
 export async function isCallbackOpen(db: Db, { run, path }: Callback): Promise<boolean> {
+  const steps = stepsTo(splitPath(path).iteration);
+  const frames = steps.map((step) => parsePath(step.path).stagePath);
   const { rows } = await sql<Pick<StageRow, "status">>`
     select 'completed' as status from runs where id = ${run.id} and ended_at is not null
     union all select 'completed' from wait_ends where (run_id, path) = (${run.id}, ${path})
-    union all select status from run_stages where (run_id, stage_id) = (${run.id}, ${splitPath(path).iteration ? "" : path})
-    union all select status from run_frame_stages where (run_id, stage_id) = (${run.id}, ${path})
+    union all select status from run_stages where (run_id, stage_id) = (${run.id}, ${path})
+    union all select status from run_frame_stages where run_id = ${run.id} and stage_id = any(${[path, ...frames]})
+    union all select status from run_units where run_id = ${run.id} and (stage_id, item) in (
+      select * from unnest(${frames}::text[], ${steps.map(({ number }) => number)}::integer[])
+    )
   `.execute(db);
   return !rows.some(({ status }) => isSettled({ status }) || status === "cancelled");
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { accountsFeature } from "../../features/accounts/index.ts";
 import { appsFeature } from "../../features/apps/index.ts";
 import { budgetsFeature } from "../../features/budgets/index.ts";
+import { callbacksFeature } from "../../features/callbacks/index.ts";
 import { chatFeature } from "../../features/chat/index.ts";
 import { checksFeature } from "../../features/checks/index.ts";
 import { connectsFeature } from "../../features/connects/index.ts";
@@ -26,6 +27,7 @@ import { type Feature, type Platform, type ProcedureMeta, router } from "../../p
 export const FEATURES = [
   appsFeature,
   runsFeature,
+  callbacksFeature,
   filesFeature,
   checksFeature,
   forksFeature,

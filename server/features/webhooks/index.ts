@@ -6,6 +6,7 @@ import { DELIVER_WEBHOOK, queueWebhooks, SEND_WEBHOOKS, sendWebhooks } from "./d
 import { incomingRouter } from "./incoming.ts";
 import { dropWebhooks, webhooksRouter } from "./webhooks.ts";
 
+export { readPostedForm } from "./posted-body.ts";
 export { webhookUrlSchema } from "./webhook-schemas.ts";
 export { scheduleWebhookUrl, setScheduleWebhook } from "./webhooks.ts";
 

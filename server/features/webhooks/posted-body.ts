@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { Readable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import {
   MaxFileSizeExceededError,
@@ -66,19 +67,26 @@ interface RawText {
 /** A `PostedForm`, or the value of a JSON body. */
 export async function readPosted(body: UnreadBody): Promise<unknown> {
   const { type } = body;
-  const format = bodyFormatOf(type);
-  if (format === "multipart") return readMultipart(body);
+  if (bodyFormatOf(type) === "multipart") return readMultipart(body);
   const chunks: Buffer[] = [];
   for await (const chunk of body.chunks(BODY_BYTES)) chunks.push(chunk);
   const bytes = Buffer.concat(chunks);
-  // `curl -d` calls its JSON a form. A browser would have escaped the brace.
-  const isForm =
-    format === "form" && !/^(?:\xef\xbb\xbf)?\s*(?:[{[]|$)|^\xff\xfe|^\xfe\xff/.test(bytes.toString("latin1", 0, 1024));
-  if (isForm) return readUrlencoded(bytes, type);
+  const form = await readPostedForm(bytes, type);
+  if (form) return form;
   const charset = parameterOf(type, "charset");
   const text = await decodeText(bytes, charset ? `${BODY_TYPES.json}; charset="${charset}"` : BODY_TYPES.json);
   if (text === undefined) throw new Refusal("bad_request", "The request's body is not text. Send JSON or a form.");
   return body.parseJson(text);
+}
+
+/** Undefined for a body that is no form. */
+export async function readPostedForm(bytes: Buffer, type: string): Promise<PostedForm | undefined> {
+  const format = bodyFormatOf(type);
+  if (format === "multipart") return readMultipart({ type, chunks: () => Readable.from([bytes]) });
+  // `curl -d` calls its JSON a form. A browser would have escaped the brace.
+  const isForm =
+    format === "form" && !/^(?:\xef\xbb\xbf)?\s*(?:[{[]|$)|^\xff\xfe|^\xfe\xff/.test(bytes.toString("latin1", 0, 1024));
+  return isForm ? readUrlencoded(bytes, type) : undefined;
 }
 
 function tooManyValues(): Refusal {
@@ -112,7 +120,7 @@ function percentDecoded(text: string): Uint8Array {
   return bytes.subarray(0, length);
 }
 
-async function readMultipart(body: UnreadBody): Promise<PostedForm> {
+async function readMultipart(body: Pick<UnreadBody, "type" | "chunks">): Promise<PostedForm> {
   const boundary = parameterOf(body.type, "boundary");
   if (!boundary) {
     const message = "The Content-Type names no boundary. Leave that header to the program that writes the form.";

@@ -56,3 +56,7 @@ export function takes(ports: Record<string, string> = {}) {
     })),
   };
 }
+
+export function wait(id: string, keys: Keys) {
+  return { id, stage_type: "wait", ...keys };
+}

@@ -13,7 +13,7 @@ import { createApiClient } from "../../../entry/http/testing/api-client.ts";
 import { startTestServer } from "../../../entry/http/testing/test-server.ts";
 import { startRig } from "../../../kernel/testing/rig.ts";
 import { Runner } from "../../../kernel/testing/runner.ts";
-import { post, review } from "../../../kernel/testing/stages.ts";
+import { post, review, script, wait } from "../../../kernel/testing/stages.ts";
 import { createLog } from "../../../platform/config/log.ts";
 import { createSecrets, fingerprintOf } from "../../../platform/config/secrets.ts";
 import { type Connection, connect } from "../../../platform/db/connect.ts";
@@ -38,6 +38,11 @@ const stages = [
   post("two", after.url, { after: ["look"] }),
 ];
 const reviewed = await runner.saveAndRun(stages);
+const called = await runner.saveAndRun([
+  script("ask", "ctx.callbacks.hold"),
+  wait("hold", { callback: true, wait_ms: 3_600_000 }),
+  review("look", { artifact_inputs: [], after: ["ask"] }),
+]);
 const hanging = await runner.start(await runner.save([post("send", hung.url)]));
 const receiver = service.route((_request, count) => (count === 1 ? "hang" : undefined));
 const ended = await runner.saveAndRun([post("send", service.route().url)]);
@@ -103,7 +108,7 @@ test("in an external database, unfinished work goes on, and no write is repeated
   await runner.answer(reviewed, "approved");
   const DATABASE_URL = await cloneDatabase(inject("postgresUrl"), "template0");
   const done = await runStagecraft(["restore", path], { DATABASE_URL, STAGECRAFT_SECRET: secret });
-  expect(done).toMatchObject({ code: 0, stdout: expect.stringContaining("Unfinished runs: 2.") });
+  expect(done).toMatchObject({ code: 0, stdout: expect.stringContaining("Unfinished runs: 3.") });
   model.script(["Hello again."]);
   const restored = await serve(DATABASE_URL);
 
@@ -113,6 +118,10 @@ test("in an external database, unfinished work goes on, and no write is repeated
   const unanswered = await restored.wait(hanging);
   expect(unanswered.gates).toMatchObject([{ kind: "unknown_outcome", status: "pending" }]);
   expect([before, after, hung].map(({ received }) => received.length)).toEqual([1, 1, 1]);
+
+  const address = new URL(await restored.output(called, "ask"));
+  await restored.call("POST", address.pathname, { paid: true });
+  expect(await restored.output(await restored.answer(called, "approved"), "hold")).toEqual({ paid: true });
 
   const { messages } = await restored.client.trpc.chats.get.query({ id: chat.id, wait: 50 });
   expect(messages.at(-1)?.text).toBe("Hello again.");
