@@ -1,8 +1,9 @@
 import { Graph as Drawing, layout } from "@dagrejs/dagre";
 import type { AppDefinition } from "./definition.ts";
+import { type FlowNode, type Frame, flowOf, framesOf, isFrame, stagesIn } from "./frames.ts";
 import { graphOf } from "./graph.ts";
 import type { Position } from "./ids.ts";
-import { formHeight, NODE_WIDTH, nodeHeight, stageHeight } from "./node-size.ts";
+import { type Box, formHeight, frameBox, NODE_WIDTH, nodeHeight, stageHeight } from "./node-size.ts";
 import { FORM, parseFrom, type Stage, sourcesOf } from "./stage.ts";
 
 const GAP = { across: 88, down: 40 };
@@ -12,22 +13,7 @@ const FORM_NODE = "(form)";
 
 /** Gives the form and every stage a new position, flowing left to right. */
 export function layOut(definition: AppDefinition): AppDefinition {
-  const drawing = new Drawing().setGraph({
-    rankdir: "LR",
-    ranksep: GAP.across,
-    nodesep: GAP.down,
-    ranker: "tight-tree",
-  });
-  drawing.setNode(FORM_NODE, { width: NODE_WIDTH, height: formHeight(definition) });
-  for (const stage of definition.stages) drawing.setNode(stage.uid, { width: NODE_WIDTH, height: stageHeight(stage) });
-  for (const [source, target] of shapingLinks(definition)) drawing.setEdge(source, target, {});
-  layout(drawing);
-  const corners = inRows(
-    drawing.nodes().map((uid) => {
-      const { x = 0, y = 0, height } = drawing.node(uid);
-      return { uid, x: Math.round(x - NODE_WIDTH / 2), middle: Math.round(y), height };
-    }),
-  );
+  const { corners } = arrange(definition, undefined);
   const cornerOf = (uid: string): Position => corners.get(uid) ?? { x: 0, y: 0 };
   return {
     ...definition,
@@ -36,42 +22,98 @@ export function layOut(definition: AppDefinition): AppDefinition {
   };
 }
 
-interface Centred {
-  uid: string;
-  x: number;
-  middle: number;
-  height: number;
+/** A card, or a frame with all that it holds. */
+interface Block {
+  box: Box;
+  /** Of its cards, by uid. */
+  corners: ReadonlyMap<string, Position>;
+  /** From its top to that of its first card. */
+  lead: number;
 }
 
-/** Dagre lines nodes up by their middles, which leaves their titles ragged. Here each such row shares its top. */
-function inRows(nodes: Centred[]): Map<string, Position> {
-  const corners = new Map<string, Position>();
+/** A frame is arranged first and then placed as one block, which leaves it room and keeps other stages out of it. */
+function arrange(definition: AppDefinition, within: Frame | undefined): Block {
+  const card = (uid: string, height: number): Block => ({
+    box: { x: 0, y: 0, width: NODE_WIDTH, height },
+    corners: new Map([[uid, { x: 0, y: 0 }]]),
+    lead: 0,
+  });
+  const blocks = new Map(within ? [] : [[FORM_NODE, card(FORM_NODE, formHeight(definition))]]);
+  const nodes = framesOf(definition).all.length > 0 ? flowOf(definition, within).order : definition.stages;
+  for (const node of nodes)
+    blocks.set(keyOf(node), isFrame(node) ? arrange(definition, node) : card(node.uid, stageHeight(node)));
+  const drawing = new Drawing().setGraph({
+    rankdir: "LR",
+    ranksep: GAP.across,
+    nodesep: GAP.down,
+    ranker: "tight-tree",
+  });
+  for (const [key, { box }] of blocks) drawing.setNode(key, { width: box.width, height: box.height });
+  for (const [source, target] of shapingLinks(definition, within)) drawing.setEdge(source, target, {});
+  layout(drawing);
+  const placed = inRows(
+    [...blocks].map(([key, block]) => {
+      const { x = 0, y = 0 } = drawing.node(key);
+      return { block, column: Math.round(x), middle: Math.round(y) };
+    }),
+  );
+  const corners = new Map(placed.flatMap((block) => [...block.corners]));
+  const box = frameBox(
+    within?.kind ?? "group",
+    placed.map((block) => block.box),
+  );
+  return { box, corners, lead: (corners.get(within?.first.uid ?? "")?.y ?? 0) - box.y };
+}
+
+function keyOf(node: FlowNode): string {
+  return isFrame(node) ? `${node.owner.uid}:${node.kind}` : node.uid;
+}
+
+interface Centred {
+  block: Block;
+  column: number;
+  middle: number;
+}
+
+/** Dagre lines blocks up by their middles, which leaves titles ragged. Here a row shares its top, and a column its left. */
+function inRows(nodes: Centred[]): Block[] {
+  const widths = new Map<number, number>();
+  for (const { block, column } of nodes) widths.set(column, Math.max(block.box.width, widths.get(column) ?? 0));
   const freeFrom = new Map<number, number>();
-  for (const middle of [...new Set(nodes.map((node) => node.middle))].sort((a, b) => a - b)) {
-    const row = nodes.filter((node) => node.middle === middle);
-    const highest = Math.round(middle - Math.max(...row.map(({ height }) => height)) / 2);
-    const y = Math.max(highest, ...row.map(({ x }) => freeFrom.get(x) ?? highest));
-    for (const { uid, x, height } of row) {
-      corners.set(uid, { x, y });
-      freeFrom.set(x, y + height + GAP.down);
-    }
-  }
-  return corners;
+  return [...new Set(nodes.map((node) => node.middle))]
+    .sort((a, b) => a - b)
+    .flatMap((middle) => {
+      const row = nodes.filter((node) => node.middle === middle);
+      const highest = Math.round(
+        middle - Math.max(...row.map(({ block }) => block.box.height - 2 * block.lead), 0) / 2,
+      );
+      const top = Math.max(
+        highest,
+        ...row.map(({ block, column }) => (freeFrom.get(column) ?? -Infinity) + block.lead),
+      );
+      return row.map(({ block, column }) => {
+        const y = top - block.lead;
+        freeFrom.set(column, y + block.box.height + GAP.down);
+        return moved(block, { x: Math.round(column - (widths.get(column) ?? 0) / 2), y });
+      });
+    });
+}
+
+function moved({ box, corners, lead }: Block, to: Position): Block {
+  const shifted = [...corners].map(([uid, { x, y }]) => [uid, { x: x - box.x + to.x, y: y - box.y + to.y }] as const);
+  return { box: { ...box, ...to }, corners: new Map(shifted), lead };
 }
 
 /** Finds a free spot for each of the `unplaced` stages (uids), to the right of its sources. Nothing else moves. */
 export function placeStages(definition: AppDefinition, unplaced: ReadonlySet<string>): AppDefinition {
   const graph = graphOf(definition);
-  const form = { ...definition.form_position, height: formHeight(definition) };
-  const boxOf = (stage: Stage): Box => ({ ...stage.position, height: stageHeight(stage) });
-  const boxes = new Map(
-    definition.stages.filter(({ uid }) => !unplaced.has(uid)).map((stage) => [stage.uid, boxOf(stage)]),
-  );
+  const form = cardBox(definition.form_position, formHeight(definition));
+  const boxes = stageBoxes(definition.stages.filter(({ uid }) => !unplaced.has(uid)));
   for (const stage of graph.order.filter(({ uid }) => unplaced.has(uid))) {
     const sources = graph.dependenciesOf(stage).flatMap(({ uid }) => boxes.get(uid) ?? []);
     const anchor = sources.toSorted((a, b) => b.x - a.x)[0] ?? form;
-    const wanted = { x: anchor.x + COLUMN_WIDTH, y: anchor.y, height: stageHeight(stage) };
-    boxes.set(stage.uid, firstFreeBelow(wanted, [form, ...boxes.values()]));
+    const wanted = cardBox({ x: anchor.x + COLUMN_WIDTH, y: anchor.y }, stageHeight(stage));
+    boxes.set(stage.uid, firstFreeBelow(wanted, [form, ...boxes.values()], frameBoxes(definition, boxes, stage)));
   }
   const stages = definition.stages.map((stage) => {
     const box = unplaced.has(stage.uid) ? boxes.get(stage.uid) : undefined;
@@ -82,22 +124,39 @@ export function placeStages(definition: AppDefinition, unplaced: ReadonlySet<str
 
 /** The first spot at or below `wanted` where a stage with one port and one artifact would cover nothing. */
 export function freeSpot(definition: AppDefinition, wanted: Position): Position {
-  const taken = definition.stages.map((stage) => ({ ...stage.position, height: stageHeight(stage) }));
-  const form = { ...definition.form_position, height: formHeight(definition) };
+  const taken = stageBoxes(definition.stages);
+  const form = cardBox(definition.form_position, formHeight(definition));
   // Only a browser knows a note's height. This suits a few lines.
-  const notes = definition.notes.map(({ position }) => ({ ...position, height: nodeHeight(0) }));
-  const { x, y } = firstFreeBelow({ ...wanted, height: nodeHeight(2) }, [form, ...taken, ...notes]);
+  const notes = definition.notes.map(({ position }) => cardBox(position, nodeHeight(0)));
+  const cards = [form, ...taken.values(), ...notes];
+  const { x, y } = firstFreeBelow(cardBox(wanted, nodeHeight(2)), cards, frameBoxes(definition, taken));
   return { x, y };
 }
 
-interface Box extends Position {
-  height: number;
+function cardBox(corner: Position, height: number): Box {
+  return { ...corner, width: NODE_WIDTH, height };
 }
 
-function firstFreeBelow(wanted: Box, taken: Box[]): Box {
-  const inColumn = taken.filter(({ x }) => Math.abs(x - wanted.x) < NODE_WIDTH + GAP.down).sort((a, b) => a.y - b.y);
+function stageBoxes(stages: readonly Stage[]): Map<string, Box> {
+  return new Map(stages.map((stage) => [stage.uid, cardBox(stage.position, stageHeight(stage))]));
+}
+
+/** Of the frames that do not hold `outsider`, around those of their stages that have a place. */
+function frameBoxes(definition: AppDefinition, cards: ReadonlyMap<string, Box>, outsider?: Stage): Box[] {
+  const boxOf = (node: FlowNode): Box | never[] => {
+    if (!isFrame(node)) return cards.get(node.uid) ?? [];
+    const held = flowOf(definition, node).order.flatMap(boxOf);
+    return held.length > 0 ? frameBox(node.kind, held) : [];
+  };
+  return framesOf(definition).all.flatMap((frame) => (outsider && frame.stages.has(outsider) ? [] : boxOf(frame)));
+}
+
+function firstFreeBelow(wanted: Box, cards: Box[], frames: Box[]): Box {
+  const isWithin = (gap: number, { x, width }: Box): boolean =>
+    x < wanted.x + wanted.width + gap && wanted.x < x + width + gap;
+  const inColumn = [...cards.filter((box) => isWithin(GAP.down, box)), ...frames.filter((box) => isWithin(0, box))];
   let { y } = wanted;
-  for (const box of inColumn) {
+  for (const box of inColumn.sort((a, b) => a.y - b.y)) {
     if (y < box.y + box.height + GAP.down && box.y < y + wanted.height + GAP.down) y = box.y + box.height + GAP.down;
   }
   return { ...wanted, y };
@@ -110,23 +169,27 @@ const MOST_SOURCES = 4;
  * Dagre adds a node for each column that an edge crosses, so long edges in a large App take it minutes. Each
  * stage's nearest sources are enough to put it in the right column.
  */
-function shapingLinks(definition: AppDefinition): [string, string][] {
-  const graph = graphOf(definition);
+function shapingLinks(definition: AppDefinition, within: Frame | undefined): [string, string][] {
+  const flow = flowOf(definition, within);
   const columns = new Map<string, number>();
-  return graph.order.flatMap((stage) => {
-    const sources = graph
-      .dependenciesOf(stage)
-      .flatMap(({ uid }) => {
-        const column = columns.get(uid);
-        return column === undefined ? [] : [{ uid, column }];
+  return flow.order.flatMap((node) => {
+    const sources = flow
+      .dependenciesOf(node)
+      .map(keyOf)
+      .flatMap((key) => {
+        const column = columns.get(key);
+        return column === undefined ? [] : [{ key, column }];
       })
       .sort((a, b) => b.column - a.column);
     const own = (sources[0]?.column ?? 0) + 1;
-    columns.set(stage.uid, own);
+    columns.set(keyOf(node), own);
     const near = sources.filter(({ column }) => own - column <= LONGEST_SPAN).slice(0, MOST_SOURCES);
     // A form that feeds nothing shares the first column.
-    const isFedByForm =
-      near.length === 0 && stage.artifact_inputs.flatMap(sourcesOf).some((from) => parseFrom(from).owner === FORM);
-    return (isFedByForm ? [FORM_NODE] : near.map(({ uid }) => uid)).map((uid): [string, string] => [uid, stage.uid]);
+    const isFedByForm = !within && near.length === 0 && [...stagesIn(node)].some(takesFromForm);
+    return (isFedByForm ? [FORM_NODE] : near.map(({ key }) => key)).map((key): [string, string] => [key, keyOf(node)]);
   });
+}
+
+function takesFromForm({ artifact_inputs }: Stage): boolean {
+  return artifact_inputs.flatMap(sourcesOf).some((from) => parseFrom(from).owner === FORM);
 }

@@ -1,5 +1,7 @@
 import { routesOf } from "../kinds/registry.ts";
 import type { AppDefinition } from "./definition.ts";
+import type { Frame } from "./frames.ts";
+import type { Position } from "./ids.ts";
 import { passedPorts } from "./port-types.ts";
 import type { Stage } from "./stage.ts";
 
@@ -22,4 +24,28 @@ export function stageHeight(stage: Stage): number {
 
 export function formHeight({ input_schema }: AppDefinition): number {
   return nodeHeight(input_schema.filter((field) => field.type === "file").length);
+}
+
+export interface Box extends Position {
+  width: number;
+  height: number;
+}
+
+/** Around what a frame holds. Its label is above, and a loop's way back runs below. */
+export const FRAME_MARGIN = { side: 16, top: 48, bottom: { loop: 38, group: 16 } } as const;
+
+export function boxAround(boxes: readonly Box[]): Box {
+  const [x, y] = [Math.min(...boxes.map((box) => box.x)), Math.min(...boxes.map((box) => box.y))];
+  return {
+    x,
+    y,
+    width: Math.max(...boxes.map((box) => box.x + box.width)) - x,
+    height: Math.max(...boxes.map((box) => box.y + box.height)) - y,
+  };
+}
+
+export function frameBox(kind: Frame["kind"], held: readonly Box[]): Box {
+  const { x, y, width, height } = boxAround(held);
+  const { side, top, bottom } = FRAME_MARGIN;
+  return { x: x - side, y: y - top, width: width + 2 * side, height: height + top + bottom[kind] };
 }

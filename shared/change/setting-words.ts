@@ -1,3 +1,4 @@
+import { conditionInWords } from "../app/condition-words.ts";
 import { connectInWords, connectListSchema } from "../app/connect-ref.ts";
 import type { AppDefinition } from "../app/definition.ts";
 import { CHECK_WORDS, checkSchema } from "../app/example.ts";
@@ -121,13 +122,14 @@ function duration(ms: number): string {
 }
 
 function repeatInWords({ from, until, max_rounds, on_limit }: Repeat, definition: AppDefinition): string {
-  const limit = `at most ${max_rounds ?? STAGE_DEFAULTS.max_rounds} rounds${on_limit === "continue" ? ", then goes on" : ""}`;
-  return `back to ${stageInWords(from, definition)} ${until?.trim() ? `until ${until}` : "when changes are requested"}, ${limit}`;
+  const most = max_rounds ?? STAGE_DEFAULTS.max_rounds;
+  const limit = `at most ${most} ${most === 1 ? "round" : "rounds"}${on_limit === "continue" ? ", then goes on" : ""}`;
+  return `back to ${stageInWords(from, definition)} ${until?.trim() ? `until ${conditionInWords(until)}` : "when changes are requested"}, ${limit}`;
 }
 
 function awaitedInWords(entry: string, definition: AppDefinition): string {
   const { stage, route } = parseAfter(entry);
-  return stageInWords(stage, definition) + (route ? ` (${route})` : "");
+  return stageInWords(stage, definition) + (route ? ` (route ${route})` : "");
 }
 
 function stageInWords(id: string, definition: AppDefinition): string {

@@ -34,8 +34,13 @@ export function describeChange(change: Change): string {
     case "renamed":
       return `Renamed ${before} to ${after}`;
     case "reordered":
-      return change.key === "input_schema" ? "Reordered the form" : `Reordered the tables of ${change.subject.name}`;
+      if (change.key === "input_schema") return "Reordered the form";
+      return `Reordered the ${change.key === "routes" ? "routes" : "tables"} of ${change.subject.name}`;
     case "changed": {
+      if (change.key === "repeat") {
+        const verb = change.before === null ? "Added a" : change.after === null ? "Removed the" : "Changed the";
+        return `${verb} loop at ${change.subject.name}`;
+      }
       if (change.key === "app_id" && change.label === "App") return `Changed which App ${change.subject.name} runs`;
       const isBrief = !PROSE_KEYS.has(change.key) && Math.max(before.length, after.length) <= LONGEST_VALUE;
       return isBrief && !`${before}${after}`.includes("\n") ? `${place} ${before} → ${after}` : `Edited ${inSentence}`;

@@ -1,6 +1,7 @@
 import { useViewportStore } from "@xyflow/react";
 import { type ComponentType, createContext } from "react";
 import type { Link } from "../../shared/change/gestures/link.ts";
+import type { SceneFrame } from "./scene.ts";
 
 /** The controls that the editor puts inside nodes and edges. A canvas that only shows has none. */
 interface EditingParts {
@@ -10,6 +11,8 @@ interface EditingParts {
   CardSummary: ComponentType<{ nodeId: string; children: string }>;
   /** Shown in the middle of an edge that is hovered or selected. */
   EdgeTools: ComponentType<{ link: Link }>;
+  /** Shown in the label of a faulty loop or group. */
+  FrameProblem: ComponentType<{ frame: SceneFrame }>;
 }
 
 export const EditingPartsContext = createContext<EditingParts | null>(null);

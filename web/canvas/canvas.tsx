@@ -17,6 +17,8 @@ import { WireEdge } from "./wire-edge.tsx";
 const NODE_TYPES = { card: CardNode, note: NoteNode };
 const EDGE_TYPES = { wire: WireEdge };
 
+export const MIN_ZOOM = 0.05;
+
 /** Up to this many nodes are all kept in the page, where the Tab key and screen readers find them. */
 const MOST_NODES_KEPT = 60;
 
@@ -59,7 +61,7 @@ export function Canvas({ nodes, onNodesChange, children, ...props }: CanvasProps
       onNodesChange={handleNodesChange}
       onlyRenderVisibleElements={!keepsAll}
       onPointerMove={captureDrag}
-      minZoom={0.05}
+      minZoom={MIN_ZOOM}
       maxZoom={2}
       elevateEdgesOnSelect={false}
       zoomOnDoubleClick={false}

@@ -1,10 +1,12 @@
+import { conditionInWords } from "../../shared/app/condition-words.ts";
 import { typeOf } from "../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { graphOf } from "../../shared/app/graph.ts";
 import type { Position } from "../../shared/app/ids.ts";
 import { outputsOf, portType } from "../../shared/app/port-types.ts";
 import type { Problem } from "../../shared/app/problem.ts";
-import { type Stage, sourcesOf, stageName } from "../../shared/app/stage.ts";
+import { ownForEach, type Route, type Stage, sourcesOf, stageName } from "../../shared/app/stage.ts";
+import { goesBack, judgeDrawn } from "../../shared/change/gestures/draw-edge.ts";
 import {
   FORM_UID,
   fileFieldsOf,
@@ -14,7 +16,7 @@ import {
   outletOf,
   type Verdict,
 } from "../../shared/change/gestures/link.ts";
-import { toolCallOf } from "../../shared/kinds/registry.ts";
+import { modelCallOf, routesOf, toolCallOf } from "../../shared/kinds/registry.ts";
 import { dataToolOf, ownArguments } from "../../shared/kinds/tool/data-tools.ts";
 import { hasEnded, type StageLog } from "../../shared/run/run.ts";
 import { type RunView, stageView } from "../../shared/run/run-view.ts";
@@ -22,12 +24,12 @@ import { opening } from "../kinds/card.ts";
 import { cardOf, lookOf } from "../kinds/registry.ts";
 import { formatCount, formatDuration } from "../ui/quantities.ts";
 import { CARD, cardHandles, cardHeight } from "./card-geometry.ts";
-import type { Card, CardNode, Marks, RunMark } from "./scene.ts";
+import type { Card, CardNode, Marks, Row, RunMark } from "./scene.ts";
 
 /** The form, then the stages in the order in which they run, which is also the order of the Tab key. */
 export function drawCards(definition: AppDefinition, marks: Marks): CardNode[] {
   const { order, edges } = graphOf(definition);
-  const awaited = new Set(edges.flatMap((edge) => (edge.kind === "after" ? [edge.source.uid] : [])));
+  const awaited = new Set(edges.flatMap((edge) => (edge.kind === "after" && !edge.route ? [edge.source.uid] : [])));
   const problems = countProblems(marks.problems ?? []);
   const place = (uid: string, position: Position, card: Omit<Card, "awaited">): CardNode =>
     toNode(uid, position, {
@@ -78,36 +80,52 @@ function stageCard(definition: AppDefinition, stage: Stage, marks: Marks): Omit<
     title: stageName(stage),
     summary: summarizeStage(stage, marks.appNames),
     chips: [],
-    traits: [...(stage.for_each ? ["each" as const] : []), ...(stage.run_if?.trim() ? ["if" as const] : [])],
+    traits: [...(ownForEach(stage) ? ["each" as const] : []), ...(stage.run_if?.trim() ? ["if" as const] : [])],
     waits: Boolean(stage.after?.length),
     inputs: stage.artifact_inputs.map((port) => ({
       uid: port.uid,
       id: port.id,
       format: portType(definition, port)?.format,
+      sources: sourcesOf(port).length > 1 ? sourcesOf(port).length : undefined,
       unplugged: !sourcesOf(port).some((from) => outletOf(definition, from)),
       verdict: judgeInlet(definition, marks, { stage: stage.uid, port: port.uid }),
     })),
-    outputs: outputsOf(definition, stage).map(({ uid, id, format }) => ({
-      uid,
-      id,
-      format,
-      pinned: marks.pinned?.has(uid),
-      verdict: judgeOutlet(definition, marks, { node: stage.uid, output: uid }),
-    })),
+    outputs: [
+      ...outputsOf(definition, stage).map(({ uid, id, format }) => ({
+        uid,
+        id,
+        format,
+        pinned: marks.pinned?.has(uid),
+        verdict: judgeOutlet(definition, marks, { node: stage.uid, output: uid }),
+      })),
+      ...routesOf(stage).map((route) => exitRow(stage, route)),
+    ],
     run: marks.run && markRun(marks.run, stage.id),
     verdict: judgeInlet(definition, marks, { stage: stage.uid }),
   };
 }
 
+function exitRow(stage: Stage, route: Route): Row {
+  return { uid: route.uid, id: stageName(route), exit: { when: opening(routeInWords(stage, route)) } };
+}
+
+/** When a route is taken. */
+export function routeInWords(stage: Stage, route: Route): string {
+  if (modelCallOf(stage)) return route.description?.trim() ?? "";
+  if (route.when?.trim()) return `if ${conditionInWords(route.when)}`;
+  return routesOf(stage).at(-1)?.uid === route.uid ? "if no other" : "no condition yet";
+}
+
 function judgeInlet(definition: AppDefinition, { wiring }: Marks, inlet: Inlet): Verdict | undefined {
   if (!wiring || !("outlet" in wiring) || wiring.outlet.node === inlet.stage) return undefined;
-  if (inlet.port !== undefined && wiring.outlet.output === undefined) return undefined;
-  return judgeLink(definition, { outlet: wiring.outlet, inlet });
+  const link = { outlet: wiring.outlet, inlet };
+  if (inlet.port !== undefined && (link.outlet.output === undefined || goesBack(definition, link))) return undefined;
+  return (wiring.isLifted ? judgeLink : judgeDrawn)(definition, link);
 }
 
 function judgeOutlet(definition: AppDefinition, { wiring }: Marks, outlet: Outlet): Verdict | undefined {
   if (!wiring || !("inlet" in wiring) || wiring.inlet.port === undefined) return undefined;
-  return wiring.inlet.stage === outlet.node ? undefined : judgeLink(definition, { outlet, inlet: wiring.inlet });
+  return wiring.inlet.stage === outlet.node ? undefined : judgeDrawn(definition, { outlet, inlet: wiring.inlet });
 }
 
 function countProblems(problems: readonly Problem[]): Map<string, Card["problems"]> {

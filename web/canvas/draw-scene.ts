@@ -7,6 +7,7 @@ import { once } from "../../shared/memoize.ts";
 import { CARD } from "./card-geometry.ts";
 import { drawCards, retouchCard } from "./draw-cards.ts";
 import { drawEdges } from "./draw-edges.ts";
+import { drawFrames } from "./draw-frames.ts";
 import type { Marks, NoteNode, Scene } from "./scene.ts";
 
 /** A scene, and what it was drawn from. */
@@ -21,7 +22,8 @@ export function drawScene(definition: AppDefinition, marks: Marks, previous?: Dr
   const notes = drawNotes(definition, marks);
   if (!retouched) {
     const cards = drawCards(definition, marks);
-    return { definition, marks, nodes: [...notes, ...cards], edges: drawEdges(definition, cards, marks) };
+    const [edges, frames] = [drawEdges(definition, cards, marks), drawFrames(definition, marks)];
+    return { definition, marks, nodes: [...notes, ...cards], edges, frames };
   }
   const stages = byUid(retouched);
   const cards = previous.nodes
@@ -30,7 +32,7 @@ export function drawScene(definition: AppDefinition, marks: Marks, previous?: Dr
       const stage = stages.get(card.id);
       return stage ? retouchCard(card, stage, marks) : card;
     });
-  return { definition, marks, nodes: [...notes, ...cards], edges: previous.edges };
+  return { definition, marks, nodes: [...notes, ...cards], edges: previous.edges, frames: previous.frames };
 }
 
 function drawNotes({ notes }: AppDefinition, { visitors }: Marks): NoteNode[] {

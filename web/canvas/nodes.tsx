@@ -111,7 +111,9 @@ const CardFace = memo(function CardFace({ nodeId, card, isConnectable }: CardFac
       ))}
       {kind !== "form" && <OrderHandles waits={card.waits} awaited={card.awaited} isConnectable={isConnectable} />}
       {verdict && (
-        <span className={clsx("canvas-drop", verdict.kind === "fits" && "on-hover")}>
+        <span
+          className={clsx("canvas-drop", verdict.kind === "fits" && "on-hover", verdict.kind === "loops" && "loops")}
+        >
           {verdict.kind === "fits" ? "Drop to connect" : verdict.reason}
         </span>
       )}
@@ -190,7 +192,7 @@ function CardBadges({ card: { run, difference, traits, problems } }: { card: Car
   );
 }
 
-function RunBadge({ mark: { status, label, hasFailedItems } }: { mark: RunMark }): ReactNode {
+export function RunBadge({ mark: { status, label, hasFailedItems } }: { mark: RunMark }): ReactNode {
   if (label === "pinned") return <Badge tone="accent" icon={Pin} title="Pinned" className="px-1!" />;
   const looks = hasFailedItems && status === "completed" ? PARTLY_DONE : STATUS_LOOKS[status];
   return (
@@ -210,27 +212,34 @@ interface PortRowProps {
 }
 
 const PortRow = memo(function PortRow({ row, side, isConnectable, isQuiet }: PortRowProps): ReactNode {
-  const { uid, id, format, unplugged, pinned, removed, verdict } = row;
+  const { uid, id, format, exit, sources, unplugged, pinned, removed, verdict } = row;
   const isInput = side === "input";
   return (
     <div
       data-port={`${side} ${id}`}
       data-verdict={verdict?.kind}
+      data-exit={exit?.state}
       className={clsx("canvas-row", !isInput && "justify-end")}
     >
       {pinned && <Pin size={11} role="img" aria-label="Pinned" className="self-center text-accent" />}
+      {exit && (
+        <span title={exit.when} className="min-w-0 flex-1 truncate font-normal text-muted text-xs">
+          {exit.when}
+        </span>
+      )}
       <span className={clsx("max-w-32 shrink-0 truncate", removed && "text-danger line-through")}>{id}</span>
       {format && <FormatTag format={format} />}
+      {sources && !verdict && <span className="truncate text-muted text-xs">first of {sources}</span>}
       <Handle
         id={uid}
         type={isInput ? "target" : "source"}
         position={isInput ? Position.Left : Position.Right}
         isConnectable={isConnectable}
-        style={{ color: formatColor(format ?? "file") }}
+        style={{ color: exit ? lookOf("route").color : formatColor(format ?? "file") }}
         className={clsx("canvas-dot", unplugged && "hollow")}
       />
       {verdict && verdict.kind !== "fits" && !isQuiet && (
-        <span className={clsx("canvas-reason", !isInput && "order-first")}>{verdict.reason}</span>
+        <span className={clsx("canvas-reason", verdict.kind, !isInput && "order-first")}>{verdict.reason}</span>
       )}
     </div>
   );

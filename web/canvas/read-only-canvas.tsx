@@ -4,7 +4,8 @@ import type { ReactNode } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { graphOf } from "../../shared/app/graph.ts";
 import { outputsOf } from "../../shared/app/port-types.ts";
-import { type Stage, stageName } from "../../shared/app/stage.ts";
+import { type Stage, sourcesOf, stageName } from "../../shared/app/stage.ts";
+import { settingInWords } from "../../shared/change/setting-words.ts";
 import { dataToolOf } from "../../shared/kinds/tool/data-tools.ts";
 import type { Fact } from "../kinds/card.ts";
 import { cardOf } from "../kinds/registry.ts";
@@ -62,9 +63,13 @@ function wiringFacts(definition: AppDefinition, stage: Stage): Fact[] {
   const outputs = outputsOf(definition, stage).map(({ id, format, columns }) =>
     joinFacts(id, format, columns?.map(({ name }) => name).join(", ")),
   );
+  const last = graphOf(definition).byId.get(stage.for_each?.through ?? "");
   return [
-    ["Takes", stage.artifact_inputs.map(({ id, from }) => `${id} from ${from}`).join("\n")],
+    ["Takes", stage.artifact_inputs.map((port) => `${port.id} from ${sourcesOf(port).join(" or ")}`).join("\n")],
+    ["Waits for", stage.after?.length ? settingInWords("after", stage.after, definition) : undefined],
     ["Once for each of", stage.for_each?.over],
+    ["Each goes through to", last && stageName(last)],
+    ["Repeat", stage.repeat && `Goes ${settingInWords("repeat", stage.repeat, definition)}`],
     ["Produces", outputs.join("\n")],
     ["Run only if", stage.run_if, true],
   ];

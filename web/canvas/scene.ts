@@ -1,5 +1,6 @@
 import type { Edge, Node } from "@xyflow/react";
 import type { Format } from "../../shared/app/data-type.ts";
+import type { Frame } from "../../shared/app/frames.ts";
 import type { Problem } from "../../shared/app/problem.ts";
 import type { Inlet, Link, Outlet, Verdict } from "../../shared/change/gestures/link.ts";
 import type { DataTool } from "../../shared/kinds/tool/data-tools.ts";
@@ -12,7 +13,7 @@ import type { Tone } from "../ui/tone.ts";
 export type Visitor = { name: string; color: string; typing: boolean };
 
 /** The end of an edge that stays put while the other is dragged. */
-export type Anchor = { outlet: Outlet } | { inlet: Inlet };
+export type Anchor = { outlet: Outlet; isLifted?: boolean } | { inlet: Inlet };
 
 /** Everything that is drawn over a definition. Editing and run monitoring differ only in the marks they pass. */
 export interface Marks {
@@ -36,6 +37,10 @@ export type Row = {
   uid: string;
   id: string;
   format?: Format;
+  /** It is a route's exit, and `id` is the route's name. In a run it is `taken`, or `passed` over. */
+  exit?: { when: string; state?: "taken" | "passed" };
+  /** How many sources a port merges, if several. */
+  sources?: number;
   unplugged?: boolean;
   pinned?: boolean;
   /** The earlier of two versions had it. */
@@ -73,10 +78,37 @@ export type Wire = {
   format?: Format;
   /** The columns or properties that it carries. */
   contents: string[];
-  state: "plain" | "faulty" | "unreached" | "aimed" | "unchanged" | Difference;
+  /** The name of the route whose exit it leaves. */
+  route?: string;
+  /** When it brings nothing. */
+  caveat?: string;
+  /** An edge is `taken` when a run went down its route. */
+  state: "plain" | "taken" | "faulty" | "unreached" | "aimed" | "unchanged" | Difference;
   rows?: number;
   /** From each end to the top and the bottom of its card, which a backward edge has to go round. */
   clearance: Record<"source" | "target", { above: number; below: number }>;
+};
+
+/** A loop or a group. Where it lies follows from its cards, so it is no node. */
+export type SceneFrame = {
+  id: string;
+  kind: Frame["kind"];
+  /** Uids, as are `members`. */
+  owner: string;
+  first: string;
+  last: string;
+  members: string[];
+  /** Ids of the frames within it, and of those that it only crosses. */
+  holds: string[];
+  crosses: string[];
+  /** The two lines of its label, and what it spans for those who cannot see it. */
+  title: string;
+  detail: string;
+  span: string;
+  isFaulty?: boolean;
+  run?: RunMark;
+  difference?: Difference;
+  selected?: boolean;
 };
 
 export type CardNode = Node<Card, "card">;
@@ -87,6 +119,8 @@ export type SceneEdge = Edge<Wire, "wire"> & { data: Wire };
 export interface Scene {
   nodes: SceneNode[];
   edges: SceneEdge[];
+  /** Each after those that it holds or crosses. */
+  frames: SceneFrame[];
 }
 
 export const DIFFERENCE_LOOKS: Record<Difference, { sign: string; tone: Tone; color: string }> = {

@@ -15,11 +15,15 @@ export function useScene(definition: AppDefinition, marks: Marks, selected: Read
     () => drawScene(definition, { problems, run, pinned, visitors, wiring, aimed, appNames }, shown.current),
     [definition, problems, run, pinned, visitors, wiring, aimed, appNames],
   );
-  const [nodes, edges] = [useReused(drawn.nodes), useReused(drawn.edges)];
+  const [nodes, edges, frames] = [useReused(drawn.nodes), useReused(drawn.edges), useReused(drawn.frames)];
   useLayoutEffect(() => {
-    shown.current = { ...drawn, nodes, edges };
+    shown.current = { ...drawn, nodes, edges, frames };
   });
-  return { nodes: useSelected(nodes, selected), edges: useSelected(edges, selected) };
+  return {
+    nodes: useSelected(nodes, selected),
+    edges: useSelected(edges, selected),
+    frames: useSelected(frames, selected),
+  };
 }
 
 export function useRecords<T extends { id: string }>(drawn: T[], selected: ReadonlySet<string>): T[] {

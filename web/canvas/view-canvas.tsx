@@ -1,12 +1,21 @@
-import { type NodeChangeset, Panel, ReactFlowProvider, useReactFlow, useViewportStore } from "@xyflow/react";
+import {
+  getViewportForBounds,
+  type NodeChangeset,
+  Panel,
+  ReactFlowProvider,
+  useReactFlow,
+  useViewportStore,
+} from "@xyflow/react";
 import { Maximize, Minus, Plus } from "lucide-react";
-import { type ReactNode, useEffect, useMemo } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useMemo } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { graphOf } from "../../shared/app/graph.ts";
+import { boxAround } from "../../shared/app/node-size.ts";
 import { FORM_UID } from "../../shared/change/gestures/link.ts";
 import type { RunView } from "../../shared/run/run-view.ts";
 import { IconButton } from "../ui/icon-button.tsx";
-import { Canvas } from "./canvas.tsx";
+import { Canvas, MIN_ZOOM } from "./canvas.tsx";
+import { boxesOf, Frames } from "./frames.tsx";
 import type { Marks, Scene, SceneNode } from "./scene.ts";
 import { useScene } from "./use-scene.ts";
 
@@ -28,7 +37,7 @@ export function ViewCanvas({ label, definition, marks, selected, onSelect }: Vie
   const { byId, byUid } = graphOf(definition);
   const uid = selected === null ? undefined : byId.get(selected)?.uid;
   const selection = useMemo(() => new Set(uid ? [uid] : []), [uid]);
-  const { nodes, edges } = useScene(definition, marks, selection);
+  const { nodes, edges, frames } = useScene(definition, marks, selection);
   const hasForm = definition.input_schema.length > 0;
   const shown = useMemo(() => nodes.filter(({ id }) => hasForm || id !== FORM_UID), [nodes, hasForm]);
 
@@ -37,6 +46,7 @@ export function ViewCanvas({ label, definition, marks, selected, onSelect }: Vie
       label={label}
       nodes={shown}
       edges={edges}
+      frames={frames}
       onSelect={(picked) => onSelect(byUid.get(picked ?? "")?.id ?? null)}
     />
   );
@@ -56,7 +66,7 @@ interface SceneCanvasProps extends Scene {
 }
 
 /** A scene to look at and pick a node from. It fills its parent, and leaves the wheel to the page. */
-export function SceneCanvas({ label, nodes, edges, onSelect }: SceneCanvasProps): ReactNode {
+export function SceneCanvas({ label, nodes, edges, frames, onSelect }: SceneCanvasProps): ReactNode {
   function handleNodesChange(changes: NodeChangeset<SceneNode>): void {
     const selections = changes.getByType("select");
     const chosen = selections.find((change) => change.selected);
@@ -78,27 +88,37 @@ export function SceneCanvas({ label, nodes, edges, onSelect }: SceneCanvasProps)
         panActivationKeyCode={null}
         zoomOnScroll={false}
         preventScrolling={false}
+        fitView={frames.length === 0}
         fitViewOptions={FIT}
       >
-        <ZoomControls />
+        {frames.length > 0 && <Frames nodes={nodes} frames={frames} onPick={({ owner }) => onSelect(owner)} />}
+        <ZoomControls nodes={nodes} frames={frames} />
       </Canvas>
     </ReactFlowProvider>
   );
 }
 
-function ZoomControls(): ReactNode {
-  const { zoomIn, zoomOut, fitView } = useReactFlow();
+function ZoomControls(scene: Pick<Scene, "nodes" | "frames">): ReactNode {
+  const { zoomIn, zoomOut, fitView, setViewport } = useReactFlow();
   const width = useViewportStore((viewport) => viewport.width);
   const height = useViewportStore((viewport) => viewport.height);
+
+  /** React Flow knows only of the nodes, and would cut off the frames around them. */
+  function fit(): void {
+    if (scene.frames.length === 0) return void fitView(FIT);
+    const bounds = boxAround([...boxesOf(scene).values()]);
+    void setViewport(getViewportForBounds(bounds, width, height, MIN_ZOOM, FIT.maxZoom, FIT.padding));
+  }
+  const refit = useEffectEvent(fit);
   // The canvas shrinks when a review or a panel opens beside it.
   useEffect(() => {
-    if (width > 0 && height > 0) void fitView(FIT);
-  }, [width, height, fitView]);
+    if (width > 0 && height > 0) refit();
+  }, [width, height]);
   return (
     <Panel position="top-right" className="m-2! flex rounded-md border bg-raised">
       <IconButton size="sm" icon={Minus} label="Zoom out" onClick={() => zoomOut()} />
       <IconButton size="sm" icon={Plus} label="Zoom in" onClick={() => zoomIn()} />
-      <IconButton size="sm" icon={Maximize} label="Zoom to fit" onClick={() => fitView(FIT)} />
+      <IconButton size="sm" icon={Maximize} label="Zoom to fit" onClick={fit} />
     </Panel>
   );
 }

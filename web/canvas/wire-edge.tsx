@@ -69,29 +69,39 @@ export function wireStyle(wire: Wire, isBold = false): CSSProperties {
   return { strokeWidth: isBold ? 2.75 : 1.75, ...strokeOf(wire) };
 }
 
-function strokeOf({ state, format }: Wire): CSSProperties {
+function strokeOf({ state, format, route }: Wire): CSSProperties {
   if (isDifference(state))
     return { stroke: DIFFERENCE_LOOKS[state].color, strokeDasharray: state === "removed" ? "5 4" : undefined };
-  if (state === "unchanged") return { stroke: "var(--color-faint)", strokeDasharray: format ? undefined : "2 4" };
+  if (state === "unchanged")
+    return { stroke: "var(--color-faint)", strokeDasharray: (format ?? route) ? undefined : "2 4" };
   if (state === "aimed") return { stroke: "var(--color-agent)", strokeWidth: 4 };
   if (state === "faulty") return { stroke: "light-dark(#dc2626, #f87171)", strokeDasharray: "5 4" };
   if (state === "unreached") return { stroke: "var(--color-faint)", strokeDasharray: "5 4" };
+  if (state === "taken") return { stroke: "var(--color-route)", strokeWidth: 3.5 };
+  if (route) return { stroke: "var(--color-route)" };
   return format ? { stroke: formatColor(format) } : { stroke: "var(--color-muted)", strokeDasharray: "2 4" };
 }
 
-function Contents({ wire: { format, contents, rows } }: { wire: Wire }): ReactNode {
+function Contents({ wire: { format, contents, rows, route, caveat } }: { wire: Wire }): ReactNode {
   return (
     <div
       role="tooltip"
       className="floating absolute bottom-full mb-2 flex w-max max-w-88 flex-wrap items-center gap-1 px-2 py-1.5 text-muted text-sm"
     >
-      {format ? <FormatTag format={format} /> : "Waits for it, and takes nothing"}
+      {format ? (
+        <FormatTag format={format} />
+      ) : route ? (
+        `Runs only on the route ${route}`
+      ) : (
+        "Waits for it, and takes nothing"
+      )}
       {rows !== undefined && formatCount(rows, "row")}
       {format === "csv" && contents.length === 0 && <span>No columns declared</span>}
       {[...new Set(contents.slice(0, MOST_COLUMNS))].map((name) => (
         <Badge key={name}>{name}</Badge>
       ))}
       {contents.length > MOST_COLUMNS && `and ${contents.length - MOST_COLUMNS} more`}
+      {caveat && <span className="basis-full">{caveat}</span>}
     </div>
   );
 }

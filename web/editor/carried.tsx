@@ -15,7 +15,7 @@ const COPY = ":copy";
 // only that a drag has begun and where it ended. In between, the dragged nodes are shifted and their edges drawn here.
 
 /** The scene as React Flow holds it during a drag: nothing has moved, and the edges that `Carried` draws are hidden. */
-export function useLifted({ nodes, edges }: Scene, drags: DragStore): Scene {
+export function useLifted({ nodes, edges }: Scene, drags: DragStore): Omit<Scene, "frames"> {
   const ids = useStore(drags, ({ drag }) => drag?.ids);
   const copies = useStore(drags, ({ drag }) => drag?.copies);
   return useMemo(() => {

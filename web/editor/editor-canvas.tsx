@@ -175,7 +175,9 @@ function CanvasMenu({ children }: { children: ReactNode }): ReactNode {
       event.stopPropagation();
       return;
     }
-    const clicked = event.target.closest(".react-flow__node, .react-flow__edge, .react-flow__nodesselection");
+    const clicked = event.target.closest(
+      ".react-flow__node, .react-flow__edge, .react-flow__nodesselection, .canvas-frame",
+    );
     const id = clicked?.getAttribute("data-id");
     if (!clicked) editor.select([]);
     else if (id && !editor.store.getState().selected.has(id)) editor.select([id]);
@@ -192,12 +194,12 @@ function CanvasMenu({ children }: { children: ReactNode }): ReactNode {
 }
 
 function selectionItems(editor: Editor, trials: Trials): MenuItem[] {
-  const { add, connect, rename, cut, copy, duplicate } = COMMANDS;
+  const { add, connect, repeat, rename, cut, copy, duplicate } = COMMANDS;
   const { kind } = nextStagePlacement(editor);
   const isNote = editor.flow.getNode(soleNode(editor) ?? "")?.type === "note";
   const adding = { ...add, label: kind === "between" ? "Insert a stage…" : "Add a connected stage…" };
   const groups: Command[][] = [
-    [...(kind === "loose" ? [] : [adding]), connect, isNote ? { ...rename, label: "Write" } : rename],
+    [...(kind === "loose" ? [] : [adding]), connect, repeat, isNote ? { ...rename, label: "Write" } : rename],
     [cut, copy, duplicate],
     [COMMANDS.delete],
   ];

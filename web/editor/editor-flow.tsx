@@ -1,7 +1,9 @@
 import { getBezierPath, type NodeChangeset, Position, SelectionMode, ViewportPortal } from "@xyflow/react";
 import { Plus, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useRef, useState } from "react";
+import { useStore } from "zustand";
 import { graphOf } from "../../shared/app/graph.ts";
+import { applyFix } from "../../shared/change/gestures/apply-fix.ts";
 import { disconnect } from "../../shared/change/gestures/disconnect.ts";
 import type { Link } from "../../shared/change/gestures/link.ts";
 import { writeNote } from "../../shared/change/gestures/nodes.ts";
@@ -9,22 +11,25 @@ import { childAppOf } from "../../shared/kinds/registry.ts";
 import { Canvas } from "../canvas/canvas.tsx";
 import { EditingPartsContext } from "../canvas/canvas-context.ts";
 import { summarizeStage } from "../canvas/draw-cards.ts";
-import type { Marks, SceneNode } from "../canvas/scene.ts";
+import { isFrameError } from "../canvas/draw-frames.ts";
+import { Frames } from "../canvas/frames.tsx";
+import type { Marks, Scene, SceneFrame, SceneNode } from "../canvas/scene.ts";
 import { useScene } from "../canvas/use-scene.ts";
 import { IconButton } from "../ui/icon-button.tsx";
 import { Carried, originalOf, useLifted } from "./carried.tsx";
 import { useDraft, useSetPresence } from "./draft/draft-context.ts";
 import { useTextBox } from "./draft/use-typing.ts";
 import { useEditorState } from "./editor-store.ts";
-import { useNodeDrag } from "./gestures/use-node-drag.ts";
+import { type DragStore, useNodeDrag } from "./gestures/use-node-drag.ts";
 import { useSelecting } from "./gestures/use-selecting.ts";
 import { useWiring } from "./gestures/use-wiring.ts";
 import { Minimap } from "./minimap.tsx";
 import { Cursors, useVisitors } from "./presence.tsx";
+import { fixLabel } from "./problems/problem-message.tsx";
 import { useEditor } from "./use-editor.ts";
 import { openingView, outletPoint } from "./viewport.ts";
 
-const PARTS = { NoteText, CardSummary, EdgeTools };
+const PARTS = { NoteText, CardSummary, EdgeTools, FrameProblem };
 
 /** The same elements each time, so that React passes over them. */
 const OVERLAYS = (
@@ -96,11 +101,38 @@ export function EditorFlow({ run, pinned }: Pick<Marks, "run" | "pinned">): Reac
         {...selecting}
         {...handlers}
       >
+        {scene.frames.length > 0 && <DraggedFrames drags={drags} {...scene} />}
         <Carried drags={drags} {...scene} />
         {OVERLAYS}
         {showsMinimap && <Minimap drags={drags} />}
       </Canvas>
     </EditingPartsContext>
+  );
+}
+
+function DraggedFrames({ drags, nodes, frames }: Scene & { drags: DragStore }): ReactNode {
+  const { select } = useEditor();
+  const positions = useStore(drags, ({ drag }) => (drag?.copies ? undefined : drag?.positions));
+  const pick = useCallback(({ id }: SceneFrame) => select([id]), [select]);
+  return <Frames nodes={nodes} frames={frames} positions={positions} onPick={pick} />;
+}
+
+function FrameProblem({ frame }: { frame: SceneFrame }): ReactNode {
+  const { draft } = useEditor();
+  const problem = useDraft(({ problems }) => problems.find((each) => isFrameError(each, frame)));
+  if (!problem) return null;
+  const { message, fix } = problem;
+  return (
+    <p className="pointer-events-auto -mt-0.5 flex max-w-full gap-1.5 pl-6">
+      <span title={message} className="truncate">
+        {message.replaceAll("`", "")}
+      </span>
+      {fix && (
+        <button type="button" className="link shrink-0" onClick={() => draft.edit(applyFix(fix))}>
+          {fixLabel(fix)}
+        </button>
+      )}
+    </p>
   );
 }
 

@@ -1,9 +1,11 @@
 import { useNavigate, useRouter } from "@tanstack/react-router";
 import { useCallback, useEffect, useMemo } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
+import type { Frame } from "../../shared/app/frames.ts";
 import { graphOf } from "../../shared/app/graph.ts";
 import { FORM } from "../../shared/app/stage.ts";
 import { FORM_UID } from "../../shared/change/gestures/link.ts";
+import { framesOwnedBy, sceneFrameId } from "../canvas/draw-frames.ts";
 import { useDraft } from "./draft/draft-context.ts";
 import { type Focus, useEditorState } from "./editor-store.ts";
 import { useEditor } from "./use-editor.ts";
@@ -85,4 +87,15 @@ export function selectedNode(definition: AppDefinition, selected: ReadonlySet<st
     (id) => id === FORM_UID || graphOf(definition).byUid.has(id) || definition.notes.some(({ uid }) => uid === id),
   );
   return uids.length === 1 ? uids[0] : undefined;
+}
+
+/** The loop or the group that is selected, which is then all that is. */
+export function selectedFrame(
+  definition: AppDefinition,
+  selected: ReadonlySet<string>,
+): Pick<Frame, "kind" | "owner"> | undefined {
+  const [id = ""] = selected.size === 1 ? selected : [];
+  const owner = graphOf(definition).byUid.get(id.split(":")[0] ?? "");
+  const kind = owner && framesOwnedBy(owner).find((each) => sceneFrameId(each, owner.uid) === id);
+  return owner && kind && { kind, owner };
 }

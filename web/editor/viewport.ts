@@ -1,6 +1,8 @@
 import type { FitViewOptions, Viewport } from "@xyflow/react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
+import { framesOf } from "../../shared/app/frames.ts";
 import type { Position } from "../../shared/app/ids.ts";
+import { FRAME_MARGIN } from "../../shared/app/node-size.ts";
 import { FORM_UID, type Outlet } from "../../shared/change/gestures/link.ts";
 import { CARD, handleTop } from "../canvas/card-geometry.ts";
 import type { SceneNode } from "../canvas/scene.ts";
@@ -10,10 +12,13 @@ import type { Editor } from "./use-editor.ts";
 /** Leaves room for the palette above, and for the tools and the problems below. */
 const CLEAR = { top: 72, bottom: 120, side: 40 };
 
-const FIT = {
-  maxZoom: 1,
-  padding: { top: `${CLEAR.top}px`, bottom: `${CLEAR.bottom}px`, x: `${CLEAR.side}px` },
-} as const;
+/** React Flow fits only the nodes, so the labels of the frames around them get room of their own. */
+function fitOf(definition: AppDefinition): FitViewOptions<SceneNode> {
+  const { all, around } = framesOf(definition);
+  const depth = Math.min(2, Math.max(0, ...all.map(({ first }) => around(first).length)));
+  const top = CLEAR.top + depth * FRAME_MARGIN.top;
+  return { maxZoom: 1, padding: { top: `${top}px`, bottom: `${CLEAR.bottom}px`, x: `${CLEAR.side}px` } };
+}
 
 const LEGIBLE_ZOOM = 0.5;
 const USUAL_HEIGHT = CARD.head + 2 * CARD.row;
@@ -36,11 +41,11 @@ export function openingView(
   const { x, y } = definition.form_position;
   if (definition.stages.length === 0) return { fitView: false, defaultViewport: { x: 48 - x, y: 160 - y, zoom: 1 } };
   const nodes = isLarge(definition) && selected.size > 0 ? [...selected].map((id) => ({ id })) : undefined;
-  return { fitView: true, fitViewOptions: { ...FIT, nodes } };
+  return { fitView: true, fitViewOptions: { ...fitOf(definition), nodes } };
 }
 
-export async function fitAll({ flow }: Editor): Promise<void> {
-  await flow.fitView({ ...FIT, ...glide() });
+export async function fitAll({ draft, flow }: Editor): Promise<void> {
+  await flow.fitView({ ...fitOf(draft.current()), ...glide() });
 }
 
 /** Pans as little as will show a node whole. From too far out to read it, zooms in on it. */
@@ -83,10 +88,10 @@ export function cornerUnder({ flow, frame }: Editor, point?: Position): Position
 }
 
 /** Where on the canvas an edge leaves an output. */
-export function outletPoint({ flow }: Editor, { node: uid, output }: Outlet): Position | undefined {
+export function outletPoint({ flow }: Editor, { node: uid, output, route }: Outlet): Position | undefined {
   const node = flow.getNode(uid);
   if (node?.type !== "card") return undefined;
-  return { x: node.position.x + CARD.width, y: node.position.y + handleTop(node.data, "outputs", output) };
+  return { x: node.position.x + CARD.width, y: node.position.y + handleTop(node.data, "outputs", output ?? route) };
 }
 
 /** The ids of the topmost node and edge at a point of the window, and whether the canvas is what shows there. */

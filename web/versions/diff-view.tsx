@@ -111,7 +111,7 @@ interface DiffCanvasProps {
 function DiffCanvas({ label, scene, selected, onSelect }: DiffCanvasProps): ReactNode {
   const selection = useMemo(() => new Set(selected ? [selected] : []), [selected]);
   const nodes = useRecords(scene.nodes, selection);
-  return <SceneCanvas label={label} nodes={nodes} edges={scene.edges} onSelect={onSelect} />;
+  return <SceneCanvas label={label} nodes={nodes} edges={scene.edges} frames={scene.frames} onSelect={onSelect} />;
 }
 
 const KINDS: readonly Difference[] = ["added", "changed", "removed"];

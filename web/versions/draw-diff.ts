@@ -5,7 +5,8 @@ import { sameJson } from "../../shared/json.ts";
 import { CARD, cardHeight } from "../canvas/card-geometry.ts";
 import { drawCards, toNode } from "../canvas/draw-cards.ts";
 import { drawEdges } from "../canvas/draw-edges.ts";
-import type { Card, CardNode, Row, SceneEdge, Wire } from "../canvas/scene.ts";
+import { drawFrames } from "../canvas/draw-frames.ts";
+import type { Card, CardNode, Row, SceneEdge, SceneFrame, Wire } from "../canvas/scene.ts";
 import { nodeOf } from "./change-list.tsx";
 
 const GAP = 32;
@@ -13,6 +14,7 @@ const GAP = 32;
 export interface DiffScene {
   nodes: CardNode[];
   edges: SceneEdge[];
+  frames: SceneFrame[];
 }
 
 type Absent = "added" | "removed";
@@ -40,7 +42,7 @@ function draw(definition: AppDefinition, hasForm: boolean, appNames?: ReadonlyMa
     ...edge,
     id: [edge.source, edge.sourceHandle, edge.target, edge.targetHandle].join(":"),
   }));
-  return { nodes, edges };
+  return { nodes, edges, frames: drawFrames(definition, {}) };
 }
 
 /** `absent` is what to call something that `other` lacks. */
@@ -57,7 +59,16 @@ function mark(scene: DiffScene, other: DiffScene, absent: Absent, counts: Readon
     const state = stateOf(edge.data, wires.get(edge.id), absent);
     return { ...edge, ariaLabel: `${edge.ariaLabel}, ${state}`, data: { ...edge.data, state } };
   });
-  return { nodes, edges };
+  const frames = scene.frames.map((frame): SceneFrame => {
+    const twin = other.frames.find(({ id }) => id === frame.id);
+    if (!twin) return { ...frame, difference: absent };
+    return sameJson(meaningOf(frame), meaningOf(twin)) ? frame : { ...frame, difference: "changed" };
+  });
+  return { nodes, edges, frames };
+}
+
+function meaningOf({ title, detail, members }: SceneFrame): string[] {
+  return [title, detail, ...members.toSorted()];
 }
 
 function stateOf(wire: Wire, other: Wire | undefined, absent: Absent): Wire["state"] {
@@ -69,7 +80,16 @@ function overlay(before: DiffScene, after: DiffScene): DiffScene {
   const oldCards = new Map(before.nodes.map(({ id, data }) => [id, data]));
   const kept = after.nodes.map(({ id, position, data }) => toNode(id, position, withLostEnds(data, oldCards.get(id))));
   const removed = before.nodes.filter(({ data }) => data.difference?.kind === "removed");
+  const lost = before.frames
+    .filter(({ difference }) => difference === "removed")
+    .map((frame) => ({
+      ...frame,
+      crosses: after.frames
+        .filter(({ members }) => members.some((uid) => frame.members.includes(uid)))
+        .map(({ id }) => id),
+    }));
   return {
+    frames: [...after.frames, ...lost],
     nodes: spreadOut(kept, removed),
     edges: [...before.edges.filter(({ data }) => data.state === "removed"), ...after.edges],
   };

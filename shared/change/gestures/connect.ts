@@ -1,15 +1,18 @@
 import { isShadowed } from "../../app/artifact-references.ts";
+import { branchOf } from "../../app/branches.ts";
 import type { AppDefinition } from "../../app/definition.ts";
 import { frameOf } from "../../app/frames.ts";
 import { graphOf } from "../../app/graph.ts";
 import { deriveId, newUid } from "../../app/ids.ts";
+import { mayTimeOut } from "../../app/plain-wiring.ts";
 import { declarable, sourceType } from "../../app/port-types.ts";
-import { FORM, type Port, parseFrom, type Stage, soleSource, sourcesOf } from "../../app/stage.ts";
-import { childAppOf, kindOf, scriptOf } from "../../kinds/registry.ts";
+import { asFrom, FORM, type Port, parseFrom, type Stage, soleSource, sourcesOf } from "../../app/stage.ts";
+import { childAppOf, kindOf, scriptOf, waitOf } from "../../kinds/registry.ts";
 import { writtenScript } from "../../kinds/script/written-script.ts";
+import { dataToolOf } from "../../kinds/tool/data-tools.ts";
 import { renamePort } from "../rename.ts";
 import { type Gesture, updateByUid, updateStage } from "../update.ts";
-import { afterOf, fromOf, judgeLink, type Link, outletOf } from "./link.ts";
+import { afterOf, fromOf, judgeLink, type Link, type Outlet, outletOf } from "./link.ts";
 import { isBlankStage } from "./stages.ts";
 
 /**
@@ -28,11 +31,57 @@ export function connect(link: Link): Gesture {
   };
 }
 
+/** Puts a new stage after an outlet. On a route, it takes what the routing stage took. */
+export function follow(outlet: Outlet, stageUid: string): Gesture {
+  return (definition) => {
+    const { byUid } = graphOf(definition);
+    const connected = connect({ outlet, inlet: { stage: stageUid } })(definition);
+    const [router, stage] = [byUid.get(outlet.node), byUid.get(stageUid)];
+    if (!outlet.route || !router || !stage || waitOf(stage)) return connected;
+    return router.artifact_inputs.reduce((current, port) => {
+      const [first, ...others] = sourcesOf(port).filter((from) => outletOf(definition, from));
+      if (!first) return current;
+      const added = addPort(stageUid, first)(current);
+      const uid = graphOf(added).byUid.get(stageUid)?.artifact_inputs.at(-1)?.uid ?? "";
+      const merged = setSources(stageUid, uid, [first, ...others])(added);
+      return port.optional ? updatePort(merged, stageUid, uid, (own) => ({ ...own, optional: true })) : merged;
+    }, connected);
+  };
+}
+
+/**
+ * A callback that does not come in time is no failure, so a stage that takes it runs without it. It must then wait for
+ * it as well, or it would run on routes that the wait is not on. A data tool can do nothing with nothing.
+ */
+export function doingWithout(definition: AppDefinition, stage: Stage, port: Port): Stage {
+  const source = graphOf(definition).byId.get(parseFrom(soleSource(port) ?? "").owner);
+  if (!source || !mayTimeOut(source) || dataToolOf(stage) || stage.for_each?.over === port.id) return stage;
+  const isBound = branchOf(definition, source).size > 0 && !stage.after?.includes(source.id);
+  return {
+    ...stage,
+    artifact_inputs: updateByUid(stage.artifact_inputs, port.uid, () => ({ ...port, optional: true })),
+    ...(isBound && { after: [...(stage.after ?? []), source.id] }),
+  };
+}
+
+/** Gives a port these sources, in the order of preference. */
+export function setSources(stageUid: string, portUid: string, sources: readonly string[]): Gesture {
+  return (definition) => {
+    const stage = graphOf(definition).byUid.get(stageUid);
+    const port = stage?.artifact_inputs.find(({ uid }) => uid === portUid);
+    if (!stage || !port) return definition;
+    const from = asFrom([...new Set(sources)]);
+    const changed = updatePort(definition, stageUid, portUid, () => ({ ...port, from }));
+    if (!isShadowed(definition, { id: port.id, from })) return changed;
+    return renamePort(changed, stageUid, portUid, deriveId(port.id, takenPortIds(definition, stage, from)));
+  };
+}
+
 export function addPort(stageUid: string, from: string): Gesture {
   return (definition) =>
     updateStage(definition, stageUid, (stage) => {
       const port = { uid: newUid(), id: portIdFor(definition, stage, from), from };
-      const connected = { ...stage, artifact_inputs: [...stage.artifact_inputs, port] };
+      const connected = doingWithout(definition, { ...stage, artifact_inputs: [...stage.artifact_inputs, port] }, port);
       return shouldPassOn(definition, stage) ? producingLike(definition, connected, from) : connected;
     });
 }

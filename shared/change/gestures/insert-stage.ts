@@ -2,27 +2,50 @@ import type { AppDefinition } from "../../app/definition.ts";
 import { graphOf } from "../../app/graph.ts";
 import { COLUMN_WIDTH } from "../../app/layout.ts";
 import { sourceType } from "../../app/port-types.ts";
-import { parseFrom } from "../../app/stage.ts";
+import { parseFrom, soleSource, sourcesOf } from "../../app/stage.ts";
+import { waitOf } from "../../kinds/registry.ts";
 import { type Gesture, updateStage } from "../update.ts";
-import { connect, producingLike } from "./connect.ts";
+import { connect, follow, producingLike, setSources } from "./connect.ts";
 import { disconnect } from "./disconnect.ts";
 import { inSteps } from "./keep-starters.ts";
-import { fromOf, judgeLink, type Link, type Outlet, outletsOf } from "./link.ts";
+import { exitsOf, fromOf, judgeLink, type Link, type Outlet, outletsOf } from "./link.ts";
 import { moveNodes } from "./nodes.ts";
 import { isBlankStage } from "./stages.ts";
 
 /**
- * Puts a stage that has no edges on an edge. A blank stage is made to produce what the edge carries. Nothing
- * changes if the stage has nothing that the edge's end would take.
+ * Puts a stage that has no edges on an edge. A blank stage is made to produce what the edge carries. A route or a wait
+ * hands nothing on, so the edge stays and its end comes after them. Otherwise nothing changes if the stage has nothing
+ * that the edge's end would take.
  */
 export function insertStage(uid: string, link: Link): Gesture {
   return (definition) => {
-    if (!isLoose(definition, uid)) return definition;
-    const fed = inSteps(carryOn(uid, link), connect({ outlet: link.outlet, inlet: { stage: uid } }))(definition);
-    const outlet = link.inlet.port === undefined ? { node: uid } : bestOutlet(fed, uid, link);
-    if (!outlet) return definition;
-    const released = link.inlet.port === undefined ? [disconnect(link)] : [];
-    return inSteps(...released, connect({ outlet, inlet: link.inlet }), makeRoom(uid, link))(fed);
+    const stage = graphOf(definition).byUid.get(uid);
+    if (!stage || !isLoose(definition, uid)) return definition;
+    const fed = inSteps(carryOn(uid, link), follow(link.outlet, uid))(definition);
+    const [exit] = exitsOf(fed, uid);
+    if (link.inlet.port === undefined || exit || waitOf(stage)) {
+      const released = link.inlet.port === undefined ? [disconnect(link)] : [];
+      const onward = connect({ outlet: exit ?? { node: uid }, inlet: { stage: link.inlet.stage } });
+      return inSteps(...released, onward, makeRoom(uid, link))(fed);
+    }
+    const outlet = bestOutlet(fed, uid, link);
+    return outlet ? inSteps(takeInstead(link, outlet), makeRoom(uid, link))(fed) : definition;
+  };
+}
+
+/** The other sources of a merged port stay, and so does their order. */
+function takeInstead({ outlet: old, inlet }: Link, outlet: Outlet): Gesture {
+  return (definition) => {
+    const port = graphOf(definition)
+      .byUid.get(inlet.stage)
+      ?.artifact_inputs.find(({ uid }) => uid === inlet.port);
+    const [before, after] = [fromOf(definition, old), fromOf(definition, outlet)];
+    if (!port || !after || soleSource(port) !== undefined) return connect({ outlet, inlet })(definition);
+    return setSources(
+      inlet.stage,
+      port.uid,
+      sourcesOf(port).map((from) => (from === before ? after : from)),
+    )(definition);
   };
 }
 

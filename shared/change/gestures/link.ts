@@ -66,8 +66,16 @@ export function outletsOf(definition: AppDefinition, node: string): Outlet[] {
   return outputs.map(({ uid }) => ({ node, output: uid }));
 }
 
-/** A `mendable` edge may be made, and then shows as a problem until its columns or properties agree. */
-export type Verdict = { kind: "fits" } | { kind: "mendable" | "refused"; reason: string };
+/** The exits of a routing stage. */
+export function exitsOf(definition: AppDefinition, node: string): Outlet[] {
+  return routesOf(graphOf(definition).byUid.get(node)).map(({ uid }) => ({ node, route: uid }));
+}
+
+/**
+ * A `mendable` edge may be made, and then shows as a problem until its columns or properties agree. One that `merges`
+ * joins those that a port has, and one that `loops` makes a loop.
+ */
+export type Verdict = { kind: "fits" } | { kind: "mendable" | "merges" | "loops" | "refused"; reason: string };
 
 const FITS: Verdict = { kind: "fits" };
 
@@ -78,7 +86,7 @@ export function judgeLink(definition: AppDefinition, { outlet, inlet }: Link): V
   const target = graph.byUid.get(inlet.stage);
   if (!target) return refuse("That stage is gone");
   if (source === target) return refuse("A stage cannot feed itself");
-  if (source && graph.upstreamOf(source).has(target)) return refuse("Would make a loop");
+  if (source && graph.upstreamOf(source).has(target)) return refuse("Comes earlier");
   if (outlet.output === undefined) {
     if (!source) return refuse("That stage is gone");
     if (outlet.route !== undefined)

@@ -3,7 +3,7 @@ import { fit } from "../../app/fit.ts";
 import { graphOf } from "../../app/graph.ts";
 import type { Position } from "../../app/ids.ts";
 import { passedPorts, portType, typeReaching } from "../../app/port-types.ts";
-import { type Port, parseAfter, parseFrom, soleSource, sourcesOf } from "../../app/stage.ts";
+import { type Port, parseAfter, parseFrom, type Stage, soleSource, sourcesOf } from "../../app/stage.ts";
 import { modelCallOf } from "../../kinds/registry.ts";
 import { type Gesture, mapShared, updateByUid, updateStage } from "../update.ts";
 import { rewire } from "./connect.ts";
@@ -19,7 +19,9 @@ export function removeNodes(uids: ReadonlySet<string>): Gesture {
       if (edge.kind === "field" || !uids.has(edge.source.uid) || uids.has(edge.target.uid)) return [];
       if (edge.kind === "after") return [waitFurtherUp(edge.target.uid, uids)];
       const isMerged = soleSource(edge.port) === undefined;
-      return [isMerged ? unplug(edge.target.uid, edge.port.uid, edge.from) : join(edge.target.uid, edge.port, uids)];
+      if (isMerged) return [unplug(edge.target.uid, edge.port.uid, edge.from)];
+      const routes = edge.port.optional ? [] : routesLeadingTo(definition, edge.source, uids);
+      return [join(edge.target.uid, edge.port, uids), putOnRoutes(edge.target.uid, routes)];
     });
     const remove: Gesture = (current) => ({
       ...current,
@@ -28,6 +30,35 @@ export function removeNodes(uids: ReadonlySet<string>): Gesture {
     });
     return inSteps(keepFrames(uids), ...mends, remove)(definition);
   };
+}
+
+/** The routes on which a removed stage ran, through others that are removed too, as `after` names them. */
+function routesLeadingTo(definition: AppDefinition, source: Stage, removed: ReadonlySet<string>): string[] {
+  const { byId } = graphOf(definition);
+  const isRemoved = (id: string): boolean => removed.has(byId.get(id)?.uid ?? "");
+  const gone = new Set([source]);
+  const routes: string[] = [];
+  for (const { after = [], artifact_inputs } of gone) {
+    routes.push(...after.filter((entry) => parseAfter(entry).route && !isRemoved(parseAfter(entry).stage)));
+    const needed = artifact_inputs.filter(({ optional }) => !optional).flatMap(sourcesOf);
+    for (const id of [
+      ...after.map((entry) => parseAfter(entry).stage),
+      ...needed.map((from) => parseFrom(from).owner),
+    ]) {
+      const earlier = byId.get(id);
+      if (earlier && isRemoved(id)) gone.add(earlier);
+    }
+  }
+  return routes;
+}
+
+function putOnRoutes(stageUid: string, routes: string[]): Gesture {
+  return (definition) =>
+    routes.length === 0
+      ? definition
+      : updateStage(definition, stageUid, (stage) =>
+          withAfter(stage, [...new Set([...(stage.after ?? []), ...routes])]),
+        );
 }
 
 function join(stageUid: string, port: Port, removed: ReadonlySet<string>): Gesture {

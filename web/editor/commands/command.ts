@@ -1,6 +1,6 @@
 import type { LucideIcon } from "lucide-react";
 import { graphOf } from "../../../shared/app/graph.ts";
-import { type Link, outletsOf } from "../../../shared/change/gestures/link.ts";
+import { afterOf, exitsOf, type Link, outletsOf } from "../../../shared/change/gestures/link.ts";
 import type { Placement } from "../editor-store.ts";
 import { selectedNode } from "../selection.ts";
 import type { Editor } from "../use-editor.ts";
@@ -44,7 +44,7 @@ export function selectedLink({ flow, store }: Editor): Link | undefined {
   return flow.getEdges().find(({ id }) => store.getState().selected.has(id))?.data.link;
 }
 
-/** A stage added now follows the selected one, or goes on the selected edge. */
+/** A stage added now follows the selected one, on a route that has none yet, or goes on the selected edge. */
 export function nextStagePlacement(editor: Editor): Placement {
   const definition = editor.draft.current();
   const node = soleNode(editor);
@@ -52,6 +52,14 @@ export function nextStagePlacement(editor: Editor): Placement {
     const link = editor.store.getState().selected.size === 1 ? selectedLink(editor) : undefined;
     return link ? { kind: "between", link } : { kind: "loose" };
   }
-  const [outlet = graphOf(definition).byUid.has(node) ? { node } : undefined] = outletsOf(definition, node);
+  const exits = exitsOf(definition, node);
+  const bare = exits.filter(
+    (exit) => !definition.stages.some(({ after }) => after?.includes(afterOf(definition, exit) ?? "")),
+  );
+  const [outlet = graphOf(definition).byUid.has(node) ? { node } : undefined] = [
+    ...bare,
+    ...exits,
+    ...outletsOf(definition, node),
+  ];
   return outlet ? { kind: "after", outlet } : { kind: "loose" };
 }

@@ -13,6 +13,7 @@ import {
   Pencil,
   Plus,
   Redo2,
+  RotateCcw,
   Scan,
   Scissors,
   SquareDashed,
@@ -26,7 +27,7 @@ import { layOut } from "../../../shared/app/layout.ts";
 import { FORM_UID } from "../../../shared/change/gestures/link.ts";
 import { deleteSelected, duplicateSelected, placeNote, selectedClip } from "../gestures/selection-actions.ts";
 import { copyFromMenu, pasteFromMenu } from "../gestures/use-clipboard.ts";
-import { nodeUidsOf } from "../selection.ts";
+import { nodeUidsOf, selectedFrame } from "../selection.ts";
 import type { Editor } from "../use-editor.ts";
 import { fitAll, glide } from "../viewport.ts";
 import type { Command } from "./command.ts";
@@ -55,6 +56,13 @@ const BUILD_COMMANDS = {
       const isStage = graphOf(editor.draft.current()).byUid.has(soleNode(editor) ?? "");
       editor.store.setState({ focus: { key: isStage ? "name" : "text" } });
     },
+  },
+  repeat: {
+    label: "Repeat…",
+    icon: RotateCcw,
+    keys: [{ key: "r" }],
+    isAvailable: (editor) => graphOf(editor.draft.current()).byUid.has(soleNode(editor) ?? ""),
+    run: (editor) => editor.store.setState({ focus: { key: "repeat" } }),
   },
   note: { label: "Add a note", icon: StickyNote, keys: [{ key: "n" }], run: placeNote },
   tidy: {
@@ -110,7 +118,10 @@ export const EDIT_COMMANDS = {
     label: "Delete",
     icon: Trash2,
     keys: [{ key: "Delete" }, { key: "Backspace" }],
-    isAvailable: (editor) => hasClip(editor) || selectedLink(editor) !== undefined,
+    isAvailable: (editor) =>
+      hasClip(editor) ||
+      selectedLink(editor) !== undefined ||
+      selectedFrame(editor.draft.current(), editor.store.getState().selected) !== undefined,
     run: deleteSelected,
   },
   selectAll: {

@@ -7,12 +7,14 @@ import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import type { Position } from "../../../shared/app/ids.ts";
 import { parseFrom, type Stage, stageName } from "../../../shared/app/stage.ts";
-import { connect } from "../../../shared/change/gestures/connect.ts";
-import { fromOf, judgeLink, type Outlet, outletsOf } from "../../../shared/change/gestures/link.ts";
+import { goesBack, judgeDrawn } from "../../../shared/change/gestures/draw-edge.ts";
+import { exitsOf, fromOf, type Outlet, outletsOf } from "../../../shared/change/gestures/link.ts";
+import { routesOf } from "../../../shared/kinds/registry.ts";
 import { CARD } from "../../canvas/card-geometry.ts";
 import { StageIcon } from "../../kinds/stage-icon.tsx";
 import { type Placement, useEditorState, useEditorStore } from "../editor-store.ts";
 import { placeStage } from "../gestures/place-stage.ts";
+import { drawLink } from "../gestures/selection-actions.ts";
 import { toGrid } from "../gestures/snap.ts";
 import { useSelect } from "../selection.ts";
 import { CONVERT_CHOICES, KIND_CHOICES, OUTPUT_CHOICES, TABLE_CHOICES } from "../stage-choices.ts";
@@ -132,7 +134,11 @@ function ConnectPicker({ node }: { node: string }): ReactNode {
   const definition = editor.draft.current();
   const { byUid, order } = graphOf(definition);
   const others = order.filter(({ uid }) => uid !== node);
-  const outlets = [...outletsOf(definition, node), ...(byUid.has(node) ? [{ node }] : [])];
+  const outlets = [
+    ...outletsOf(definition, node),
+    ...exitsOf(definition, node),
+    ...(byUid.has(node) ? [{ node }] : []),
+  ];
   const groups = outlets.map((outlet) => ({
     heading: headingOf(definition, outlet),
     choices: others
@@ -144,20 +150,24 @@ function ConnectPicker({ node }: { node: string }): ReactNode {
 
 function headingOf(definition: AppDefinition, outlet: Outlet): string {
   const from = fromOf(definition, outlet);
+  const route = routesOf(graphOf(definition).byUid.get(outlet.node)).find(({ uid }) => uid === outlet.route);
+  if (route) return `On the route ${stageName(route)}, run`;
   return from ? `Send ${parseFrom(from).output} to` : "Send nothing, but run before";
 }
 
-function choicesAt({ draft }: Editor, outlet: Outlet, stage: Stage): Choice[] {
-  const ports = outlet.output === undefined ? [] : stage.artifact_inputs;
+function choicesAt(editor: Editor, outlet: Outlet, stage: Stage): Choice[] {
+  const { draft } = editor;
+  const isBack = goesBack(draft.current(), { outlet, inlet: { stage: stage.uid } });
+  const ports = outlet.output === undefined || isBack ? [] : stage.artifact_inputs;
   return [undefined, ...ports].map((port) => {
     const link = { outlet, inlet: { stage: stage.uid, port: port?.uid } };
-    const verdict = judgeLink(draft.current(), link);
+    const verdict = judgeDrawn(draft.current(), link);
     return {
       label: port ? `${stageName(stage)}, as its ${port.id}` : stageName(stage),
       icon: <StageIcon kind={stage.stage_type} size="sm" />,
       aside: verdict.kind === "fits" ? undefined : verdict.reason,
       disabled: verdict.kind === "refused",
-      onSelect: () => draft.edit(connect(link)),
+      onSelect: () => drawLink(editor, link),
     };
   });
 }

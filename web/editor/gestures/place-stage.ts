@@ -2,7 +2,7 @@ import { toast } from "sonner";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { newUid, type Position } from "../../../shared/app/ids.ts";
 import { COLUMN_WIDTH, freeSpot } from "../../../shared/app/layout.ts";
-import { connect } from "../../../shared/change/gestures/connect.ts";
+import { follow } from "../../../shared/change/gestures/connect.ts";
 import { insertStage } from "../../../shared/change/gestures/insert-stage.ts";
 import { inSteps } from "../../../shared/change/gestures/keep-starters.ts";
 import { FORM_UID } from "../../../shared/change/gestures/link.ts";
@@ -42,7 +42,7 @@ function wiringOf(uid: string, placement: Placement): Gesture[] {
     case "loose":
       return [];
     case "after":
-      return [connect({ outlet: placement.outlet, inlet: { stage: uid } })];
+      return [follow(placement.outlet, uid)];
     case "between":
       return [insertStage(uid, placement.link)];
   }

@@ -1,8 +1,13 @@
 import { newUid, type Position } from "../../../shared/app/ids.ts";
 import { type Clip, clipOf, cornerOf, paste, withNewUids } from "../../../shared/change/gestures/clipboard.ts";
 import { disconnect } from "../../../shared/change/gestures/disconnect.ts";
+import { drawEdge, goesBack } from "../../../shared/change/gestures/draw-edge.ts";
+import { setGroup, setLoop } from "../../../shared/change/gestures/flow.ts";
 import { inSteps } from "../../../shared/change/gestures/keep-starters.ts";
+import type { Link } from "../../../shared/change/gestures/link.ts";
 import { addNote, removeNodes } from "../../../shared/change/gestures/nodes.ts";
+import { sceneFrameId } from "../../canvas/draw-frames.ts";
+import { selectedFrame } from "../selection.ts";
 import type { Editor } from "../use-editor.ts";
 import { cornerUnder, focusNode, reveal } from "../viewport.ts";
 import { hasRoomFor } from "./place-stage.ts";
@@ -16,8 +21,20 @@ export function selectedClip({ draft, store }: Editor): Clip | undefined {
   return clip.stages.length + clip.notes.length > 0 ? clip : undefined;
 }
 
+/** A new loop is selected, since its settings are what is wanted next. */
+export function drawLink({ draft, select }: Editor, link: Link): void {
+  const isLoop = goesBack(draft.current(), link);
+  draft.edit(drawEdge(link));
+  if (isLoop) select([sceneFrameId("loop", link.outlet.node)]);
+}
+
 export function deleteSelected({ draft, store, flow }: Editor): void {
   const { selected } = store.getState();
+  const frame = selectedFrame(draft.current(), selected);
+  if (frame) {
+    draft.edit((frame.kind === "loop" ? setLoop : setGroup)(frame.owner.uid, undefined));
+    return focusNode(frame.owner.uid);
+  }
   // Drawing a box selects the edges of its nodes too. Those are for `removeNodes`, which may join them.
   const edges = flow
     .getEdges()

@@ -21,7 +21,7 @@ export function toGrid({ x, y }: Position): Position {
  */
 export function snap(
   { id, position }: { id: string; position: Position },
-  { nodes, edges }: Scene,
+  { nodes, edges }: Pick<Scene, "nodes" | "edges">,
   moving: ReadonlySet<string>,
   tolerance: number,
 ): Snap {

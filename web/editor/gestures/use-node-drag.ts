@@ -53,7 +53,7 @@ function dragHandlers(editor: Editor, show: (drag: Drag | undefined) => void): D
   const { draft, flow, store } = editor;
   let drag: Drag | undefined;
   /** As it was when the drag began. */
-  let scene: Scene | undefined;
+  let scene: Omit<Scene, "frames"> | undefined;
   let copies = false;
   /** React Flow goes on reporting a drag until the button is let go. */
   let isCalledOff = false;
@@ -118,7 +118,7 @@ function dragHandlers(editor: Editor, show: (drag: Drag | undefined) => void): D
 /** Several nodes snap as one, by the first of them. */
 function settled(
   { flow, store }: Editor,
-  scene: Scene,
+  scene: Omit<Scene, "frames">,
   positions: ReadonlyMap<string, Position>,
 ): Pick<Drag, "positions" | "guides"> {
   const [first] = positions;

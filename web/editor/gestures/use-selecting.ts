@@ -3,7 +3,8 @@ import { useMemo } from "react";
 import type { SceneEdge, SceneNode } from "../../canvas/scene.ts";
 import type { Editor } from "../use-editor.ts";
 
-interface Selecting extends Pick<ReactFlowProps<SceneNode, SceneEdge>, "onEdgesChange" | "onNodeClick"> {
+interface Selecting
+  extends Pick<ReactFlowProps<SceneNode, SceneEdge>, "onEdgesChange" | "onNodeClick" | "onPaneClick"> {
   onSelect(changes: SelectionChange[]): void;
 }
 
@@ -21,6 +22,8 @@ export function useSelecting({ store, flow, select }: Editor): Selecting {
     }
     return {
       onSelect,
+      // React Flow does not know of a selected loop or group.
+      onPaneClick: () => select([]),
       onEdgesChange: (changes) => onSelect(changes.getByType("select")),
       // React Flow leaves several nodes selected when one of them is clicked.
       onNodeClick({ shiftKey, ctrlKey, metaKey }, { id }): void {

@@ -2,9 +2,10 @@ import type { Connection, HandleType, ReactFlowProps } from "@xyflow/react";
 import { useEffect, useMemo, useState } from "react";
 import { toast } from "sonner";
 import type { Position } from "../../../shared/app/ids.ts";
-import { connect } from "../../../shared/change/gestures/connect.ts";
 import { disconnect, reconnect } from "../../../shared/change/gestures/disconnect.ts";
+import { judgeDrawn } from "../../../shared/change/gestures/draw-edge.ts";
 import {
+  exitsOf,
   FORM_UID,
   type Inlet,
   judgeLink,
@@ -17,6 +18,7 @@ import type { Anchor, SceneEdge, SceneNode } from "../../canvas/scene.ts";
 import { onEscape } from "../commands/keys.ts";
 import type { Editor } from "../use-editor.ts";
 import { thingsAt } from "../viewport.ts";
+import { drawLink } from "./selection-actions.ts";
 
 type WiringHandlers = Pick<
   ReactFlowProps<SceneNode, SceneEdge>,
@@ -42,21 +44,23 @@ function wiringHandlers(
       isCalledOff = true;
       show(undefined);
     },
-    isValidConnection: (ends) => judgeLink(editor.draft.current(), linkOf(ends)).kind !== "refused",
+    isValidConnection: (ends) =>
+      (lifted ? judgeLink : judgeDrawn)(editor.draft.current(), linkOf(editor, ends)).kind !== "refused",
     onReconnectStart(_event, edge): void {
       lifted = edge.data.link;
     },
     // React Flow lets edges be lifted only when this is set. Every drop is handled in onConnectEnd.
     onReconnect: () => undefined,
     onConnectStart(_event, { nodeId, handleId, handleType }): void {
-      if (nodeId && handleType) show(anchorOf(nodeId, handleId, handleType));
+      if (nodeId && handleType)
+        show({ ...anchorOf(editor, nodeId, handleId, handleType), isLifted: lifted !== undefined });
     },
     onConnectEnd(event, { fromHandle, toHandle }): void {
       const touch = "changedTouches" in event ? event.changedTouches[0] : event;
       if (fromHandle && touch && !isCalledOff) {
         const isCaught = toHandle && toHandle.type !== fromHandle.type;
         dropEdge(editor, {
-          anchor: anchorOf(fromHandle.nodeId, fromHandle.id, fromHandle.type),
+          anchor: anchorOf(editor, fromHandle.nodeId, fromHandle.id, fromHandle.type),
           lifted,
           point: { x: touch.clientX, y: touch.clientY },
           caught: isCaught ? { node: toHandle.nodeId, row: uidOf(toHandle.id) } : undefined,
@@ -69,14 +73,18 @@ function wiringHandlers(
   };
 }
 
-function anchorOf(node: string, handle: string | null | undefined, type: HandleType): Anchor {
+function anchorOf(editor: Editor, node: string, handle: string | null | undefined, type: HandleType): Anchor {
   return type === "source"
-    ? { outlet: { node, output: uidOf(handle) } }
+    ? { outlet: outletAt(editor, node, handle) }
     : { inlet: { stage: node, port: uidOf(handle) } };
 }
 
-function linkOf({ source, sourceHandle, target, targetHandle }: Connection | SceneEdge): Link {
-  return { outlet: { node: source, output: uidOf(sourceHandle) }, inlet: { stage: target, port: uidOf(targetHandle) } };
+function outletAt({ draft }: Editor, node: string, handle: string | null | undefined): Outlet {
+  return exitsOf(draft.current(), node).find(({ route }) => route === handle) ?? { node, output: uidOf(handle) };
+}
+
+function linkOf(editor: Editor, { source, sourceHandle, target, targetHandle }: Connection | SceneEdge): Link {
+  return { outlet: outletAt(editor, source, sourceHandle), inlet: { stage: target, port: uidOf(targetHandle) } };
 }
 
 function uidOf(handle: string | null | undefined): string | undefined {
@@ -105,23 +113,25 @@ function dropEdge(editor: Editor, { anchor, lifted, point, caught }: Drop): void
   } else if (lifted) {
     editor.draft.edit(disconnect(lifted));
   } else if ("outlet" in anchor) {
-    editor.store.setState({ overlay: { kind: "add", placement: { kind: "after", ...anchor }, at: point } });
+    editor.store.setState({ overlay: { kind: "add", placement: { kind: "after", outlet: anchor.outlet }, at: point } });
   }
 }
 
-function plugIn({ draft }: Editor, outlet: Outlet, inlet: Inlet, lifted: Link | undefined): void {
+function plugIn(editor: Editor, outlet: Outlet, inlet: Inlet, lifted: Link | undefined): void {
+  const { draft } = editor;
   const definition = lifted ? disconnect(lifted)(draft.current()) : draft.current();
-  const verdict = judgeLink(definition, { outlet, inlet });
+  const verdict = (lifted ? judgeLink : judgeDrawn)(definition, { outlet, inlet });
   if (inlet.stage === FORM_UID) explain("The form takes nothing from a stage");
   else if (verdict.kind === "refused") explain(verdict.reason);
-  else draft.edit(lifted ? reconnect(lifted, inlet) : connect({ outlet, inlet }));
+  else if (lifted) draft.edit(reconnect(lifted, inlet));
+  else drawLink(editor, { outlet, inlet });
 }
 
 /** The edge was dragged backwards from a port. On a card as a whole, the port takes the first output that fits. */
 function changeSource(editor: Editor, inlet: Inlet, node: string, output: string | undefined): void {
   const definition = editor.draft.current();
-  const offered = output ? [{ node, output }] : outletsOf(definition, node);
-  const outlet = offered.find((one) => judgeLink(definition, { outlet: one, inlet }).kind !== "refused") ?? offered[0];
+  const offered = outletsOf(definition, node).filter((one) => one.output === (output ?? one.output));
+  const outlet = offered.find((one) => judgeDrawn(definition, { outlet: one, inlet }).kind !== "refused") ?? offered[0];
   if (outlet && node !== inlet.stage) plugIn(editor, outlet, inlet, undefined);
 }
 

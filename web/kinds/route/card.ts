@@ -1,12 +1,12 @@
 import { lazyRouteComponent } from "@tanstack/react-router";
-import { Split } from "lucide-react";
+import { Signpost } from "lucide-react";
 import { stageName } from "../../../shared/app/stage.ts";
 import { type Fact, type KindCard, opening } from "../card.ts";
 
 export const routeCard: KindCard<"route"> = {
   label: "Route",
-  icon: Split,
-  color: "var(--color-muted)",
+  icon: Signpost,
+  color: "var(--color-route)",
   purpose: "Takes one of several ways",
   summarize: ({ goal }) =>
     goal === undefined ? "Takes the first route whose condition holds." : opening(goal) || "A model chooses.",

@@ -1,0 +1,73 @@
+import { writeConditionPath } from "../language/condition.ts";
+import { type Condition, parseCondition } from "../language/parse-condition.ts";
+import { idAsWords } from "./ids.ts";
+
+const TESTS = new Map([
+  ["==", "is"],
+  ["!=", "is not"],
+  [">=", "is at least"],
+  [">", "is more than"],
+  ["<=", "is at most"],
+  ["<", "is less than"],
+  ["includes", "contains"],
+]);
+
+const JOINS = new Map([
+  ["&&", "and"],
+  ["||", "or"],
+]);
+
+/** "score is at least 8 and tone is not “rude”". One that says more than such rules can stays as it was written. */
+export function conditionInWords(source: string): string {
+  const condition = parseCondition(source);
+  return (condition.ok && rulesInWords(condition.value)) || source.trim();
+}
+
+/** Words have no parentheses, so all the rules must be joined in one way. */
+function rulesInWords(condition: Condition, joinedBy?: string): string | undefined {
+  if (condition.kind !== "binary") return valueInWords(condition);
+  const { operator, left, right } = condition;
+  const join = JOINS.get(operator);
+  if (join) {
+    const sides = [left, right].map((side) => rulesInWords(side, operator));
+    return (joinedBy ?? operator) === operator && sides.every(Boolean) ? sides.join(` ${join} `) : undefined;
+  }
+  const words = [valueInWords(left), TESTS.get(operator), valueInWords(right)];
+  return words.every(Boolean) ? words.join(" ") : undefined;
+}
+
+function valueInWords(condition: Condition): string | undefined {
+  if (condition.kind === "name") {
+    const { path } = condition.reference;
+    return flowNameInWords(path) ?? writeConditionPath(path);
+  }
+  if (condition.kind !== "literal") return undefined;
+  const { value } = condition;
+  if (value === null || value === "") return "empty";
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  return typeof value === "string" ? `“${value}”` : String(value);
+}
+
+const STAGE_FACTS = new Map([
+  ["route", "route"],
+  ["response", "note"],
+]);
+
+/** What people call one of the names that loops, routes and waits bring. */
+export function flowNameInWords([head, id, ...rest]: readonly string[]): string | undefined {
+  if (id === undefined) return head === "round" ? "the round" : undefined;
+  const [stage, member] = [idAsWords(id), rest.join(".")];
+  const fact = STAGE_FACTS.get(member);
+  switch (head) {
+    case "previous":
+      return `last round's ${fact ?? member} of ${stage}`;
+    case "callbacks":
+      return `the address of ${stage}`;
+    case "run":
+      return id === "url" ? "the link to this run" : id === "id" ? "this run's id" : undefined;
+    case "stages":
+      return member === "timed_out" ? `${stage} timed out` : fact && `the ${fact} of ${stage}`;
+    default:
+      return undefined;
+  }
+}
