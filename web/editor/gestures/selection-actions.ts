@@ -33,7 +33,8 @@ export function deleteSelected({ draft, store, flow }: Editor): void {
   const frame = selectedFrame(draft.current(), selected);
   if (frame) {
     draft.edit((frame.kind === "loop" ? setLoop : setGroup)(frame.owner.uid, undefined));
-    return focusNode(frame.owner.uid);
+    focusNode(frame.owner.uid);
+    return;
   }
   // Drawing a box selects the edges of its nodes too. Those are for `removeNodes`, which may join them.
   const edges = flow
