@@ -33,6 +33,7 @@ import * as modelAbilities from "./033-model-abilities.ts";
 import * as cachedInputPrice from "./034-cached-input-price.ts";
 import * as kernel from "./035-kernel.ts";
 import * as flow from "./036-flow.ts";
+import * as appCalls from "./037-app-calls.ts";
 
 /** They run in the order of their names. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -70,4 +71,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "034-cached-input-price": cachedInputPrice,
   "035-kernel": kernel,
   "036-flow": flow,
+  "037-app-calls": appCalls,
 };

@@ -21,6 +21,9 @@ export const LIMITS = {
   artifactsInAStage: 100,
   sourcesOfAPort: 100,
   routesInAStage: 100,
+  appsOfAnAgent: 50,
+  /** Of the results that one call of an App hands to an agent. */
+  appResultBytes: 25 * 1024 * 1024,
   rounds: 1000,
   /** Of loops and groups within one another. */
   nesting: 5,

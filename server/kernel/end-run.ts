@@ -8,13 +8,14 @@ import { isFrameId, isStageId, type Path, splitPath } from "../../shared/run/pat
 import { isSettled } from "../../shared/run/plan.ts";
 import { hasEnded, type RunStatus, type StageStatus } from "../../shared/run/run.ts";
 import type { RunError } from "../../shared/run/run-error.ts";
-import { addUsage, NO_USAGE, type Usage } from "../../shared/run/usage.ts";
+import { addUsage, NO_USAGE, type Usage, usageBeyond } from "../../shared/run/usage.ts";
 import { type Db, inTransaction } from "../platform/db/index.ts";
 import { publishAll } from "../platform/pubsub/index.ts";
 import type { Feature } from "../platform/rpc/index.ts";
 import { Changes, storeChanges } from "./changes.ts";
 import { cancelGates } from "./gates.ts";
 import { revokeLease } from "./lease.ts";
+import { noteCounted } from "./queries/runs.ts";
 import { leftOutBy, liesUnder, runDuration, toStageLog, workedMs } from "./rows.ts";
 import { loadRun, RunRecord } from "./run-record.ts";
 import { loadSignals, signal } from "./signals.ts";
@@ -154,15 +155,21 @@ async function leftOutByChildStages(trx: Db, run: RunRow, passed: StageRow[], ho
 async function countChildRuns(trx: Db, record: RunRecord): Promise<void> {
   const children = await trx
     .selectFrom("runs")
-    .select(["parent_stage_id", "usage"])
+    .select(["id", "parent_stage_id", "parent_key", "usage", "counted_usage"])
     .where("parent_run_id", "=", record.run.id)
     .orderBy("created_at")
     .execute();
   const totalOf = (parts: { usage: Usage }[]): Usage => parts.map(({ usage }) => usage).reduce(addUsage, NO_USAGE);
   for (const row of record.stages.values()) {
     const own = children.filter(({ parent_stage_id }) => splitPath(parent_stage_id ?? "").id === row.stage_id);
-    if (own.length === 0 || isDeepStrictEqual(totalOf(own), row.usage)) continue;
-    record.updateStage(row.stage_id, { usage: totalOf(own) });
+    const behind = own.filter(({ usage, counted_usage }) => !isDeepStrictEqual(usage, counted_usage ?? NO_USAGE));
+    for (const child of behind) await noteCounted(trx, child);
+    // An `app` stage spends nothing itself. An agent does, and so takes in only what is missing.
+    const usage = own.some(({ parent_key }) => parent_key !== null)
+      ? totalOf(own)
+      : behind.map((child) => usageBeyond(child.usage, child.counted_usage ?? NO_USAGE)).reduce(addUsage, row.usage);
+    if (isDeepStrictEqual(usage, row.usage)) continue;
+    record.updateStage(row.stage_id, { usage });
     record.updateRun({ usage: totalOf([...record.stages.values()]) });
   }
 }

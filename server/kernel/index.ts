@@ -34,6 +34,7 @@ export {
   deleteRun,
   earlierChildren,
   editedOutputs,
+  effectsAndCallsOf,
   effectsOf,
   eventsNamingStage,
   findArtifact,
@@ -41,6 +42,7 @@ export {
   findRuns,
   frameStagesOf,
   hasRunningStage,
+  isWrite,
   itemsOfRun,
   lastEvents,
   originOfReply,
@@ -64,9 +66,11 @@ export { loadStages } from "./run-record.ts";
 export type { StopSignals, WorkerContext } from "./scheduler.ts";
 export { chargeStage, costOfStage } from "./signals.ts";
 export {
+  type AppCall,
   type ChildRequest,
   type EarlierWrite,
   type LastRound,
+  type OfferedApp,
   type PortValue,
   REPLAY_PATIENCE_MS,
   requireFit,

@@ -31,6 +31,8 @@ export interface StageSeed {
   >;
   /** What its artifacts, or its finished items, were made with. */
   uses?: Resource[];
+  /** How many items the Apps that its finished items called have left out. */
+  leftOut?: number;
   /** It takes its turn, but these stand in for its artifacts. */
   pins?: NewArtifact[];
   /** Absent for new keys. */
@@ -49,7 +51,14 @@ export interface NewRun
     Partial<
       Pick<
         RunRow,
-        "is_public" | "fed_by" | "max_items" | "time_limit_ms" | "prior_run_id" | "idempotency_key" | "request_hash"
+        | "is_public"
+        | "approve_writes"
+        | "fed_by"
+        | "max_items"
+        | "time_limit_ms"
+        | "prior_run_id"
+        | "idempotency_key"
+        | "request_hash"
       >
     > {
   definition: AppDefinition;
@@ -60,7 +69,7 @@ export interface NewRun
   inputFiles: NewArtifact[];
   /** By path. A frame whose stages are all settled is so too. */
   seeds: ReadonlyMap<Path, StageSeed>;
-  parent?: { run: RunRow; stagePath: Path; item: number; key: string };
+  parent?: { run: RunRow; stagePath: Path; item: number; key: string | null };
   /** Why it may not start. It is stored as failed. */
   error?: RunError;
 }
@@ -149,6 +158,8 @@ function toRunRow(given: NewRun): RunRow {
   return {
     ...{ id, app_id, app_version, runner_id, trigger, is_test, dry_run, connects, title, files, input },
     is_public: given.is_public ?? false,
+    approve_writes: given.approve_writes ?? false,
+    counted_usage: null,
     fed_by: given.fed_by ?? [],
     max_items: given.max_items ?? null,
     time_limit_ms: given.time_limit_ms ?? null,
@@ -176,7 +187,14 @@ function toRunRow(given: NewRun): RunRow {
 
 function toStageRow(runId: string, path: Path, uid: string, seed: StageSeed = {}, position = 0): StageRow {
   const row = newStageRow(runId, path, uid, position);
-  return { ...row, key_root: seed.keyRoot ?? row.key_root, pinned: seed.pins !== undefined, uses: seed.uses ?? [] };
+  const facts = seed.leftOut ? { left_out: seed.leftOut } : row.facts;
+  return {
+    ...row,
+    facts,
+    key_root: seed.keyRoot ?? row.key_root,
+    pinned: seed.pins !== undefined,
+    uses: seed.uses ?? [],
+  };
 }
 
 function toFrameRow(runId: string, { id, owner, stages }: Frame, seeds: NewRun["seeds"]): StageRow {

@@ -1,6 +1,6 @@
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { flowOf } from "../../shared/app/frames.ts";
-import { childAppOf } from "../../shared/kinds/registry.ts";
+import { startsRuns } from "../../shared/kinds/registry.ts";
 import { type Change, DEATH_LIMIT, decide, type KernelEvent, type StageEnd } from "../../shared/run/decide.ts";
 import { isFrameId, type Path, parsePath, pathIn, splitPath, WHOLE_STAGE } from "../../shared/run/path.ts";
 import { type Plan, plan } from "../../shared/run/plan.ts";
@@ -295,7 +295,7 @@ export class RunOwner {
       error: outcome.status === "failed" ? record.stage(outcome.stage).error : null,
     };
     const hasFailures = [...record.stages.values()].some(({ status }) => status === "failed");
-    if (!hasFailures && !this.definition.stages.some((stage) => childAppOf(stage))) {
+    if (!hasFailures && !this.definition.stages.some(startsRuns)) {
       recordEnd(record, hooks, end, 0);
       lease.changes.release = "idle";
       await lease.commit();

@@ -21,7 +21,8 @@ export type Resource =
   | { kind: "skill"; id: string; revision: string }
   /** `second` marks the stage's `fallback`, which is listed only if it was asked. */
   | { kind: "model"; choice: ModelChoice; origin: string; second?: true }
-  | { kind: "app"; id: string; version: number };
+  /** `as_tool`: a model was told its name, its description and its form. */
+  | { kind: "app"; id: string; version: number; as_tool?: true };
 
 /** A stage as a whole, or one item of its `for_each`. */
 interface UnitKey {
@@ -51,6 +52,8 @@ interface RunsTable {
   connects: Generated<string[]>;
   /** It was unfinished in a backup, or is a child of such a run, so the original may have made its writes. */
   is_restored: Generated<boolean>;
+  /** An agent above it asks before each write, and so does every stage of this run. */
+  approve_writes: Generated<boolean>;
   max_items: number | null;
   /** The working time that the parent's stage allows this child run. */
   time_limit_ms: number | null;
@@ -58,11 +61,13 @@ interface RunsTable {
   /** How many items failed and were left out of its results, those of its child runs included. */
   left_out: Generated<number>;
   usage: Document<Usage>;
+  /** Of a child run: how much of its usage its parent's stage has taken in. */
+  counted_usage: OptionalDocument<Usage>;
   prior_run_id: string | null;
   parent_run_id: string | null;
   parent_stage_id: string | null;
   parent_item: number | null;
-  /** Names the parent's stage and item, and stays the same across its retries and re-runs. */
+  /** Names the parent's stage and item, and stays the same across its retries and re-runs. Null for an agent's call. */
   parent_key: string | null;
   root_run_id: string;
   /** The App of each run from the root down to this one. */
@@ -91,7 +96,7 @@ export interface StoredFacts extends StageFacts {
   round?: number;
   /** Of a stage in a loop: the path at which it last produced anything. */
   at?: Path;
-  /** How many items were left out within it: by the stages of its frame, or by its child runs if it is in one. */
+  /** How many items were left out within it: by the stages of its frame, by the Apps that its agent called, or by its child runs if it is in a frame. */
   left_out?: number;
   /** Of a group: for each of its stages, the best that any item has made of it. */
   outcomes?: Record<string, { status: StageStatus; error: RunError | null }>;
@@ -209,6 +214,14 @@ interface RunEffectsTable extends UnitKey {
   /** Hashes of what its stage and its item were given. Null where that is not known. */
   inputs: string | null;
   item_fingerprint: string | null;
+  /**
+   * Of an agent's call of an App that may write. It is no write itself, and stands for those of its latest child run:
+   * it has `failed` once that is known to have made none.
+   */
+  child_app_id: string | null;
+  child_run_id: string | null;
+  /** A child run made it. A re-run keeps a copy, to tell of it. */
+  in_child: Generated<boolean>;
   created_at: Generated<Date>;
 }
 

@@ -74,6 +74,8 @@ export interface Tool<Call extends ToolCall = ToolCall> extends ToolDescription 
   isPure?: boolean;
   /** Its result is the workspace's own word, which a model should follow. */
   givesInstructions?: boolean;
+  /** A call of it is a child run of this App, which the kernel starts in place of `call`. */
+  app?: { appId: string; version: number };
   /** What a call can cost. Only a reading tool of a paid service has it. */
   quote?: (args: JsonObject) => Promise<Quote>;
   /** Makes one attempt, and never retries. */

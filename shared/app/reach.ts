@@ -15,14 +15,14 @@ export interface StatedReach {
   instructions?: string;
   /** It makes this one call. */
   call?: { tool: string; arguments: JsonObject };
-  /** It runs this App. Empty until one is chosen. */
-  appId?: string;
+  /** It can run these Apps. An id is empty until its App is chosen. */
+  appIds?: readonly string[];
   /** It shows its ports to the people at these addresses. */
   reviewers?: readonly string[];
 }
 
 /** All that is known of a stage's ways out before it runs. Both consent and the review of a change go by it. */
-export interface Reach extends Pick<StatedReach, "appId"> {
+export interface Reach {
   /** The skills of which it can really call something, each with just those tools. */
   skills: SkillDescription[];
   /** Instructions are only searched. With a skill, they can also reach what they do not spell out. */
@@ -30,6 +30,7 @@ export interface Reach extends Pick<StatedReach, "appId"> {
   call?: FixedCall;
   /** False only where any request that it sends is sure to read. */
   mayWrite: boolean;
+  appIds: readonly string[];
   reviewers: string[];
 }
 
@@ -44,7 +45,7 @@ export interface FixedCall {
 }
 
 export function reachOf(definition: AppDefinition, stage: Stage, installed: readonly SkillDescription[]): Reach {
-  const { instructions, call, appId, reviewers = [] } = kindOf(stage).reach(stage);
+  const { instructions, call, appIds = [], reviewers = [] } = kindOf(stage).reach(stage);
   const skills = callableSkills(definition, stage, installed);
   const method = call && (call.arguments.method ?? "GET");
   return {
@@ -60,9 +61,18 @@ export function reachOf(definition: AppDefinition, stage: Stage, installed: read
       ...hostsOfUrl(call.arguments.url),
     },
     mayWrite: method !== "GET" && method !== "HEAD",
-    appId,
+    appIds,
     reviewers: reviewers.map((email) => email.trim().toLowerCase()),
   };
+}
+
+/** False only where a run of the App is sure to change nothing outside. The Apps below it are not looked into. */
+export function mayWriteOutside(definition: AppDefinition, installed: readonly SkillDescription[]): boolean {
+  return definition.stages.some((stage) => {
+    const { skills, mayWrite, appIds } = reachOf(definition, stage, installed);
+    const effects = skills.flatMap(({ tools }) => tools).map(({ declaredEffect }) => declaredEffect);
+    return appIds.length > 0 || effects.some((effect) => (effect ? effect !== "read" : mayWrite));
+  });
 }
 
 /** The `skills` of a stage's reach, for those who need no more of it. */

@@ -23,6 +23,7 @@ const KEYED_LISTS = new Set([
   "options",
   "tags",
   "skills",
+  "apps",
   "tools",
   "after",
   "from",

@@ -63,8 +63,12 @@ function liftedLimits(old: Stage | undefined, { tools, approve_writes }: Stage, 
   return [...ways, ...added.map((tool) => ({ how: `can call the tool ${tool}` }))];
 }
 
-function waysOf(definition: AppDefinition, stage: Stage, { skills, chosen, call, mayWrite, appId }: Reach): Way[] {
-  if (appId) return [{ how: `runs another App, ${appId}`, app_id: appId }];
+function waysOf(definition: AppDefinition, stage: Stage, reach: Reach): Way[] {
+  const apps = reach.appIds.filter(Boolean).map((app_id) => ({ how: `runs another App, ${app_id}`, app_id }));
+  return [...apps, ...toolWays(definition, stage, reach)];
+}
+
+function toolWays(definition: AppDefinition, stage: Stage, { skills, chosen, call, mayWrite }: Reach): Way[] {
   if (call) return [...skills.flatMap(connectOf), callWay(call, mayWrite)];
   if (!chosen || stage.tools?.length === 0) return [];
   // What a stage names counts even where this server does not have it.

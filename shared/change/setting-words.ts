@@ -23,6 +23,7 @@ const LABELS = new Map([
   ["after", "Waits for"],
   ["app_id", "App"],
   ["approve_writes", "Ask before each write"],
+  ["apps", "Apps as tools"],
   ["batch_size", "Batch size"],
   ["callback", "Waits for a callback"],
   ["dynamic_default", "Default"],

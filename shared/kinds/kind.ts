@@ -73,6 +73,8 @@ interface Traits<T extends StageType> {
   toolCall: (stage: StageOf<T>) => ToolStage | undefined;
   /** It runs another App, whose fields and results its ports and artifacts match by id. */
   childApp: (stage: StageOf<T>) => ChildAppStage | undefined;
+  /** The ids of the Apps that its model can call as tools. */
+  appTools: (stage: StageOf<T>) => readonly string[];
   /** It takes one of these, and only the stages on that one run. */
   routes: (stage: StageOf<T>) => readonly Route[];
   /** It holds the run for a time, or until a callback comes. */
@@ -98,6 +100,7 @@ export const DEFAULT_TRAITS: Traits<StageType> = {
   review: none,
   toolCall: none,
   childApp: none,
+  appTools: () => [],
   routes: () => [],
   wait: none,
   impliedArtifacts: () => [],

@@ -62,6 +62,20 @@ export function childAppOf(stage: Stage | undefined): ChildAppStage | undefined 
   return stage && kindOf(stage).childApp(stage);
 }
 
+export function appToolsOf(stage: Stage | undefined): readonly string[] {
+  return stage ? kindOf(stage).appTools(stage) : [];
+}
+
+/** Every App of which the stage can start a run, whether it is that App's stage or has it as a tool. */
+export function appsRunBy(stage: Stage | undefined): Pick<ChildAppStage, "app_id" | "app_version">[] {
+  const child = childAppOf(stage);
+  return child ? [child] : appToolsOf(stage).map((app_id) => ({ app_id }));
+}
+
+export function startsRuns(stage: Stage | undefined): boolean {
+  return appsRunBy(stage).length > 0;
+}
+
 export function routesOf(stage: Stage | undefined): readonly Route[] {
   return stage ? kindOf(stage).routes(stage) : [];
 }

@@ -27,3 +27,13 @@ export function addUsage(a: Usage, b: Usage): Usage {
     ...((a.estimated || b.estimated) && { estimated: true }),
   };
 }
+
+/** What has been used since `earlier`, which is a part of `now`. */
+export function usageBeyond(now: Usage, earlier: Usage): Usage {
+  return {
+    ...now,
+    input_tokens: now.input_tokens - earlier.input_tokens,
+    output_tokens: now.output_tokens - earlier.output_tokens,
+    cost_usd: now.cost_usd === null ? null : now.cost_usd - (earlier.cost_usd ?? 0),
+  };
+}

@@ -12,6 +12,7 @@ import { cardOf } from "../kinds/registry.ts";
 import { StageIcon } from "../kinds/stage-icon.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { joinFacts } from "../ui/quantities.ts";
+import { useChildAppNames } from "./use-scene.ts";
 import { ViewCanvas, type ViewCanvasProps } from "./view-canvas.tsx";
 
 /** An App that cannot be edited here, with the selected stage's settings beside it. It fills a flex column. */
@@ -28,6 +29,7 @@ export function ReadOnlyCanvas(props: Omit<ViewCanvasProps, "label" | "marks">):
 }
 
 function StageFacts({ definition, stage }: { definition: AppDefinition; stage: Stage | undefined }): ReactNode {
+  const appNames = useChildAppNames(definition);
   return (
     <aside
       aria-label="Stage"
@@ -40,13 +42,14 @@ function StageFacts({ definition, stage }: { definition: AppDefinition; stage: S
             {stageName(stage)}
           </h2>
           <dl>
-            {[...cardOf(stage).facts(stage), ...wiringFacts(definition, stage)].map(([label, text, isCode]) =>
-              text ? (
-                <div key={label} className="border-b px-4 py-3">
-                  <dt className="wrap-anywhere mb-1 font-semibold text-sm">{label}</dt>
-                  <dd className={clsx("wrap-anywhere whitespace-pre-wrap", isCode && "font-mono text-sm")}>{text}</dd>
-                </div>
-              ) : null,
+            {[...cardOf(stage).facts(stage, appNames), ...wiringFacts(definition, stage)].map(
+              ([label, text, isCode]) =>
+                text ? (
+                  <div key={label} className="border-b px-4 py-3">
+                    <dt className="wrap-anywhere mb-1 font-semibold text-sm">{label}</dt>
+                    <dd className={clsx("wrap-anywhere whitespace-pre-wrap", isCode && "font-mono text-sm")}>{text}</dd>
+                  </div>
+                ) : null,
             )}
           </dl>
         </>

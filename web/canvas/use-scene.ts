@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
-import { childAppOf } from "../../shared/kinds/registry.ts";
+import { startsRuns } from "../../shared/kinds/registry.ts";
 import { memoize } from "../../shared/memoize.ts";
 import { useAppNames } from "../api/use-all-apps.ts";
 import { type Drawing, drawScene, reuseRecords } from "./draw-scene.ts";
@@ -50,7 +50,7 @@ function useSelected<T extends { id: string }>(records: T[], selected: ReadonlyS
   );
 }
 
-/** The names, by id, of the Apps that the `app` stages may run. */
+/** The names, by id, of the Apps that the stages may run. */
 export function useChildAppNames(...definitions: AppDefinition[]): ReadonlyMap<string, string> | undefined {
-  return useAppNames(definitions.some(({ stages }) => stages.some(childAppOf)));
+  return useAppNames(definitions.some(({ stages }) => stages.some(startsRuns)));
 }

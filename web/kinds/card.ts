@@ -16,7 +16,7 @@ export interface KindCard<T extends StageType> {
   /** What the card says under the stage's name. */
   summarize: (stage: StageOf<T>, appNames?: ReadonlyMap<string, string>) => string;
   /** Its own settings, for those who cannot edit them. */
-  facts: (stage: StageOf<T>) => Fact[];
+  facts: (stage: StageOf<T>, appNames?: ReadonlyMap<string, string>) => Fact[];
   /** The setting that is most likely to need mending after a failure. */
   mainSetting: keyof StageOf<T> & string;
   Panel: AsyncRouteComponent<{ stage: StageOf<T> }>;

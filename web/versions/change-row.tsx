@@ -23,7 +23,7 @@ export function ChangeRow({ change: { kind, label, key, words } }: { change: Det
       </div>
     );
   }
-  const shown = (value: string): ReactNode => (key === "app_id" ? <AppName id={value} /> : value);
+  const shown = (value: string): ReactNode => (key === "app_id" || key === "apps" ? <AppNames ids={value} /> : value);
   return (
     <div className="flex gap-3 border-t px-3.5 py-2">
       <p className="wrap-anywhere w-1/3 max-w-46 shrink-0 text-muted">{kind === "renamed" ? "Renamed" : label}</p>
@@ -36,6 +36,7 @@ export function ChangeRow({ change: { kind, label, key, words } }: { change: Det
   );
 }
 
-function AppName({ id }: { id: string }): ReactNode {
-  return useAppNames()?.get(id) ?? id;
+function AppNames({ ids }: { ids: string }): ReactNode {
+  const names = useAppNames();
+  return ids.replace(/[^, ]+/g, (id) => names?.get(id) ?? id);
 }

@@ -100,6 +100,7 @@ const MS_IN_A_MINUTE = 60_000;
 /** These are picked from a list, not written. */
 const PICKED_KEYS: ReadonlySet<string> = new Set([
   "app_id",
+  "apps",
   "dynamic_default",
   "format",
   "on_error",

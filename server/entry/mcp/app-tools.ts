@@ -1,9 +1,7 @@
 import type { CallToolResult, ListToolsResult, Tool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
-import { type Field, type FileField, fieldName, fixedDefault } from "../../../shared/app/field.ts";
-import { mustBeTicked, needsAnswer } from "../../../shared/fields/boolean.ts";
-import type { FieldOption } from "../../../shared/fields/choice.ts";
-import { type JsonObject, stringifyJson } from "../../../shared/json.ts";
+import type { Field } from "../../../shared/app/field.ts";
+import { formParameters, toolNameWords } from "../../../shared/app/form-parameters.ts";
 import { loadDefinition, visibleApps } from "../../features/apps/index.ts";
 import { createUpload, UPLOAD_RULE } from "../../features/files/index.ts";
 import { mimeOfName } from "../../platform/content/index.ts";
@@ -24,14 +22,7 @@ const fileSchema = z.union([
 
 /** The end of the id chooses the App, so a rename breaks no client and a namesake cannot take an App's place. */
 export function toolNameOf({ id, name }: { id: string; name: string }): string {
-  const words =
-    name
-      .normalize("NFKD")
-      .replace(/\p{M}/gu, "")
-      .toLowerCase()
-      .slice(0, 32)
-      .match(/[a-z0-9]+/g) ?? [];
-  return ["run", ...words, id.slice(-ID_CHARACTERS)].join("_");
+  return ["run", ...toolNameWords(name), id.slice(-ID_CHARACTERS)].join("_");
 }
 
 export async function listAppTools({ api, ctx }: ToolCall, cursor: string | undefined): Promise<ListToolsResult> {
@@ -78,82 +69,6 @@ async function upload(call: ToolCall, key: string, given: unknown): Promise<stri
     .id;
 }
 
-const DATE = { type: "string", format: "date" };
-
-/** A form as a tool's arguments. It keeps to the keywords that model providers all take. */
-export function formSchema(fields: readonly Field[]): Tool["inputSchema"] {
-  return {
-    type: "object",
-    properties: Object.fromEntries(fields.map((field) => [field.id, fieldSchema(field)])),
-    required: fields.filter(mustBeGiven).map(({ id }) => id),
-    additionalProperties: false,
-  };
-}
-
-function mustBeGiven(field: Field): boolean {
-  if (field.type === "boolean" && field.must_be_ticked) return !field.show_if && !field.default;
-  const hasDefault = "dynamic_default" in field || fixedDefault(field) !== undefined;
-  return field.required === true && !field.show_if && !hasDefault;
-}
-
-function fieldSchema(field: Field): object {
-  const description = [
-    fieldName(field),
-    field.description,
-    field.placeholder && `For example: ${field.placeholder}`,
-    field.show_if && `${needsAnswer(field) ? "Required" : "Used only"} when ${field.show_if}`,
-    // In words, since not every provider takes a boolean `enum`, and a model would fill that in unasked.
-    mustBeTicked(field) && "A run starts only if this is true. Send true only when the user has said so",
-    "dynamic_default" in field && `By default: ${field.dynamic_default}`,
-    "options" in field && describeOptions(field.options),
-    field.type === "json" && describeJson(field.schema),
-    field.type === "file" && describeFile(field),
-  ];
-  return {
-    ...valueSchema(field),
-    description: description.filter(Boolean).join("\n"),
-    default: "default" in field && !("dynamic_default" in field) ? field.default : undefined,
-  };
-}
-
-function valueSchema(field: Field): object {
-  switch (field.type) {
-    case "text":
-    case "textarea":
-      return { type: "string" };
-    case "number":
-    case "slider":
-      return { type: "number", minimum: field.min, maximum: field.max };
-    case "select":
-    case "radio":
-      return choiceSchema(field.options);
-    case "multiselect":
-      return { type: "array", items: choiceSchema(field.options) };
-    case "boolean":
-      return { type: "boolean" };
-    case "date":
-      return DATE;
-    case "daterange":
-      return { type: "object", properties: { from: DATE, to: DATE }, required: ["from", "to"] };
-    case "json": {
-      const { $schema: _dialect, $id: _id, ...schema } = field.schema ?? {};
-      return hasReferences(schema) ? {} : schema;
-    }
-    case "file":
-      return field.multiple ? { type: "array", items: FILE } : FILE;
-  }
-}
-
-/** Inside the tool's own schema, a `$ref` would point to the wrong place. */
-function hasReferences(schema: JsonObject | undefined): boolean {
-  return stringifyJson(schema ?? {}).includes('"$ref":');
-}
-
-function describeJson(schema: JsonObject | undefined): string {
-  const fitting = hasReferences(schema) ? ` It must fit this JSON Schema: ${stringifyJson(schema)}` : "";
-  return `Send the JSON value itself, not text that holds it.${fitting}`;
-}
-
 const FILE = {
   type: "object",
   properties: {
@@ -164,15 +79,6 @@ const FILE = {
   },
 };
 
-function choiceSchema(options: FieldOption[]): object {
-  return { type: "string", enum: options.map(({ value }) => value) };
-}
-
-function describeOptions(options: FieldOption[]): string {
-  return options.flatMap(({ label, value }) => (label === value ? [] : `${value} means ${label}`)).join("; ");
-}
-
-function describeFile({ format = "file", columns = [] }: FileField): string {
-  const named = columns.length > 0 ? `, with the columns ${columns.map(({ name }) => name).join(", ")}` : "";
-  return format === "file" ? "A file" : `A file that is read as ${format}${named}`;
+export function formSchema(fields: readonly Field[]): Tool["inputSchema"] {
+  return formParameters(fields, FILE);
 }

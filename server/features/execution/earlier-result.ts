@@ -1,6 +1,6 @@
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import { readsClock } from "../../../shared/app/stage-texts.ts";
-import { childAppOf, kindOf, routesOf, waitOf } from "../../../shared/kinds/registry.ts";
+import { kindOf, routesOf, startsRuns, waitOf } from "../../../shared/kinds/registry.ts";
 import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import {
   copyArtifact,
@@ -56,7 +56,7 @@ export class CheckedStage {
     if (kindOf(stage).waitsForPerson) return undefined;
     const uses = stageRun.record.stage(stage.id).uses ?? [];
     await lease.read((db) => noteUses(db, check, uses));
-    if (childAppOf(stage) || iteration.frame || routesOf(stage).length > 0 || waitOf(stage) || namesItsRun(stage))
+    if (startsRuns(stage) || iteration.frame || routesOf(stage).length > 0 || waitOf(stage) || namesItsRun(stage))
       return undefined;
     const { runner_id, app_id, is_public, connects } = run;
     const key = fingerprint({

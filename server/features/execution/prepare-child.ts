@@ -30,12 +30,30 @@ import { childKey, type NextRun, planRerun, type Workspace } from "../reruns/ind
 import { type Launch, schemaIssues, toNewRun } from "../runs/index.ts";
 import { scheduleOfRun } from "../schedules/index.ts";
 
-/** The run that an `app` stage starts. It is the same runner's, with that person's rights. */
-export async function prepareChild(
-  workspace: Workspace,
-  { stageRun, unit }: Attempt,
-  request: ChildRequest,
-): Promise<NewRun> {
+/** The run that an `app` stage starts. */
+export async function prepareChild(workspace: Workspace, attempt: Attempt, request: ChildRequest): Promise<NewRun> {
+  const { db } = workspace;
+  const { stageRun, unit } = attempt;
+  const key = childKey(unit.keyRoot, unit.stage, unit.item);
+  const [takesUp] = await earlierChildren(db, [key], { app_id: request.appId, dry_run: stageRun.run.dry_run });
+  return childRunOf(workspace, attempt, {
+    ...request,
+    key,
+    takesUp,
+    timeLimitMs: unit.stage.timeout_ms,
+    filesFor: (definition) => fillFileFields(db, definition, unit),
+  });
+}
+
+interface Child extends ChildRequest {
+  key: string | null;
+  takesUp: RunRow | undefined;
+  timeLimitMs?: number;
+  filesFor(definition: AppDefinition): Promise<NewArtifact[]>;
+}
+
+/** A child run is the same runner's, with that person's rights. */
+export async function childRunOf(workspace: Workspace, { stageRun, unit }: Attempt, request: Child): Promise<NewRun> {
   const { db } = workspace;
   const parent = stageRun.run;
   const name = stageName(unit.stage);
@@ -47,14 +65,13 @@ export async function prepareChild(
   }
   const root = await unattendedRoot(db, parent);
   const { version, definition } = await openChildApp(db, parent, request, name, root && { root, skills: unit.skills });
-  const files = await fillFileFields(db, definition, unit);
+  const files = await request.filesFor(definition);
   const input = await fillForm(
     definition,
     { ...request.input, ...Object.fromEntries(files.map((file) => [file.def_id, file.name])) },
     name,
     root?.timezone ? dayIn(root.timezone, parent.created_at) : today(),
   );
-  const key = childKey(unit.keyRoot, unit.stage, unit.item);
   const child = {
     app_id: request.appId,
     app_version: version,
@@ -63,23 +80,23 @@ export async function prepareChild(
     is_test: parent.is_test,
     dry_run: parent.dry_run,
     is_public: parent.is_public,
+    approve_writes: stageRun.approvesWrites,
     max_items: parent.max_items,
-    time_limit_ms: unit.stage.timeout_ms ?? parent.time_limit_ms,
+    time_limit_ms: request.timeLimitMs ?? parent.time_limit_ms,
     definition,
     input,
     files,
-
-    parent: { run: parent, stagePath: stageRun.path, item: unit.item, key },
+    parent: { run: parent, stagePath: stageRun.path, item: unit.item, key: request.key },
   };
-  const earlier = await takeUpEarlierChild(workspace, parent, child, key);
+  const earlier = request.takesUp && (await takeUpEarlierChild(workspace, parent, child, request.takesUp));
   return toNewRun(db, unit.skills, { ...child, ...earlier });
 }
 
 /** Under an unattended run, an App that is not pinned stays at the version that the runner has accepted. */
-async function openChildApp(
+export async function openChildApp(
   db: Db,
   parent: RunRow,
-  request: ChildRequest,
+  request: Pick<ChildRequest, "appId" | "version">,
   name: string,
   unattended?: { root: UnattendedRoot; skills: readonly SkillDescription[] },
 ): Promise<{ version: number; definition: AppDefinition }> {
@@ -135,10 +152,8 @@ async function takeUpEarlierChild(
   workspace: Workspace,
   parent: RunRow,
   child: Launch & Pick<RunRow, "dry_run">,
-  key: string,
+  earlier: RunRow,
 ): Promise<Pick<Launch, "prior_run_id" | "seeds">> {
-  const [earlier] = await earlierChildren(workspace.db, [key], child);
-  if (!earlier) return {};
   const { definition, dry_run, input, files } = child;
   const next: NextRun = { definition, dry_run, max_items: parent.max_items, reuse: "everything" };
   const isRetry = earlier.root_run_id === parent.root_run_id;
@@ -155,7 +170,7 @@ interface UnattendedRoot {
 }
 
 /** The run at the top of this one, if a schedule or a webhook started it. */
-async function unattendedRoot(db: Db, run: RunRow): Promise<UnattendedRoot | undefined> {
+export async function unattendedRoot(db: Db, run: RunRow): Promise<UnattendedRoot | undefined> {
   const root = run.parent_run_id ? await findRun(db, run.root_run_id) : run;
   if (!root?.app_version || (root.trigger !== "schedule" && root.trigger !== "webhook")) return undefined;
   return { appId: root.app_id, version: root.app_version, timezone: (await scheduleOfRun(db, root))?.timezone ?? null };

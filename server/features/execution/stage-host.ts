@@ -1,19 +1,26 @@
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { graphOf } from "../../../shared/app/graph.ts";
 import { choiceKey, type ModelChoice } from "../../../shared/app/model-choice.ts";
-import { stageName } from "../../../shared/app/stage.ts";
+import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { skillIdsOf } from "../../../shared/app/stage-skills.ts";
 import { modelCallOf } from "../../../shared/kinds/registry.ts";
+import { splitPath } from "../../../shared/run/path.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { Model, ModelReply, Models } from "../../agent/index.ts";
 import {
+  type AppCall,
   type Attempt,
   type Budget,
   type ChildRequest,
+  findRun,
   HandOver,
   type NewArtifact,
   type NewRun,
+  type OfferedApp,
   type OpenHost,
   principalOf,
   type Resource,
+  type RunRow,
   type Skill,
   type StageContext,
   type StageHost,
@@ -26,9 +33,11 @@ import { fingerprint } from "../../platform/json/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import type { SandboxSession } from "../../platform/sandbox/index.ts";
 import { memberIdsOf } from "../accounts/index.ts";
-import { budgetOf, recordSpending, runAllowances, stageAllowances } from "../budgets/index.ts";
+import { runDefinition } from "../apps/index.ts";
+import { type Allowance, budgetOf, recordSpending, runAllowances, stageAllowances } from "../budgets/index.ts";
 import { type CheckCase, checkCaseOfRun } from "../checks/index.ts";
 import { basisOf, contentsSeenBy, distinct, originOf, Workspace } from "../reruns/index.ts";
+import { offerApps, prepareCall } from "./app-tools.ts";
 import { CheckedStage } from "./earlier-result.ts";
 import { prepareChild } from "./prepare-child.ts";
 import { withNobodyToAsk } from "./recorded-review.ts";
@@ -55,6 +64,7 @@ class HostedStage implements StageHost {
   #skills: Skill[] = [];
   #check: CheckCase | undefined;
   #checked: CheckedStage | undefined;
+  #callers: Caller[] | undefined;
 
   constructor(services: HostServices, session: SandboxSession, stageRun: StageRun) {
     this.#services = services;
@@ -108,6 +118,7 @@ class HostedStage implements StageHost {
       signal: lease.lost,
       allowances: async (db) => [
         ...(await stageAllowances(db, run.id, stage)),
+        ...(await this.#allowancesAbove(db)),
         ...(await runAllowances({ db, features }, run)),
       ],
       // A worker that is stopping would only have to break off the call that it had waited to make.
@@ -134,12 +145,45 @@ class HostedStage implements StageHost {
     return prepareChild(this.#workspace(db), attempt, request);
   }
 
+  offerApps(db: Db): Promise<OfferedApp[]> {
+    return offerApps(this.#workspace(db), this.#stageRun);
+  }
+
+  prepareCall(db: Db, attempt: Attempt, call: AppCall): Promise<NewRun> {
+    return prepareCall(this.#workspace(db), attempt, call);
+  }
+
+  definitionOf(db: Db, run: RunRow): Promise<AppDefinition> {
+    return runDefinition(db, run);
+  }
+
+  /** The cost limit of an agent holds for all that runs below it. */
+  async #allowancesAbove(db: Db): Promise<Allowance[]> {
+    this.#callers ??= await agentsAbove(db, this.#stageRun.run);
+    const allowances: Allowance[] = [];
+    for (const { runId, stage } of this.#callers) allowances.push(...(await stageAllowances(db, runId, stage)));
+    return allowances;
+  }
+
   #workspace(db: Db): Workspace {
     const { lease, signals } = this.#stageRun;
     const modelOf = (choice: ModelChoice): Promise<string> =>
       originOf(this.#models, choice, AbortSignal.any([lease.lost, signals.leaving]));
     return Workspace.of(db, { skills: this.#skills, modelOf });
   }
+}
+
+interface Caller {
+  runId: string;
+  stage: Stage;
+}
+
+async function agentsAbove(db: Db, { parent_run_id, parent_stage_id, parent_key }: RunRow): Promise<Caller[]> {
+  const parent = parent_run_id === null ? undefined : await findRun(db, parent_run_id);
+  if (!parent) return [];
+  const { id } = splitPath(parent_stage_id ?? "");
+  const stage = parent_key === null ? graphOf(await runDefinition(db, parent)).byId.get(id) : undefined;
+  return [...(stage ? [{ runId: parent.id, stage }] : []), ...(await agentsAbove(db, parent))];
 }
 
 function requireSkills({ definition, stage }: StageRun, skills: Skill[]): void {

@@ -5,7 +5,7 @@ import { filesRouter } from "./files-router.ts";
 export { registerUploadRoute, UPLOAD_RULE } from "./file-routes.ts";
 export { previewUpload, type UploadPreview, uploadPreviewSchema } from "./files-router.ts";
 export { readFolderTexts } from "./read-texts.ts";
-export { storeUpload, storeUploads } from "./store-uploads.ts";
+export { packFiles, storeUpload, storeUploads } from "./store-uploads.ts";
 export {
   correctUpload,
   createUpload,

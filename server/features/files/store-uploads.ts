@@ -1,3 +1,4 @@
+import { buffer } from "node:stream/consumers";
 import { Zip, ZipPassThrough } from "fflate";
 import type { FileField } from "../../../shared/app/field.ts";
 import { isZipName } from "../../../shared/files.ts";
@@ -11,6 +12,7 @@ import {
   languagesIn,
   listZip,
   loadedSize,
+  type NamedBytes,
   type PackedFile,
   type StoredContent,
   storeFile,
@@ -81,6 +83,11 @@ async function storePacked(db: Db, uploads: Upload[], field: FileField): Promise
     if (error instanceof DamagedZip) return naming(error.message, damagedZip(error.cause));
     throw error;
   }
+}
+
+/** Files that are at hand, as a field of many holds them. */
+export function packFiles(files: NamedBytes[]): Promise<Uint8Array> {
+  return buffer(pack(files.map(({ name, bytes }) => ({ name, size: bytes.length, bytes: async () => bytes }))));
 }
 
 function sizeOf(files: { size: number }[]): number {

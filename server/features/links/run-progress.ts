@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { stageName } from "../../../shared/app/stage.ts";
+import { appToolsOf } from "../../../shared/kinds/registry.ts";
 import { artifactSchema, leftOutSchema, runSchema, runStatusSchema } from "../../../shared/run/run.ts";
 import type { RunErrorCode } from "../../../shared/run/run-error.ts";
 import { budgetCauseOf } from "../../../shared/run/run-error.ts";
@@ -33,8 +34,9 @@ export async function readProgress(db: Db, run: RunRow, definition: AppDefinitio
   const results = await finalArtifacts(db, run, definition);
   const stages: RunProgress["stages"] = [];
   for (const stage of graphOf(definition).order) {
-    const { status = "pending", items = null } = rows.get(stage.id) ?? {};
-    const left_out = itemsLeftOut({ status, items }) + (await leftOutBelow(db, run.id, stage));
+    const { status = "pending", items = null, facts } = rows.get(stage.id) ?? {};
+    const below = appToolsOf(stage).length > 0 ? (facts?.left_out ?? 0) : await leftOutBelow(db, run.id, stage);
+    const left_out = itemsLeftOut({ status, items }) + below;
     stages.push({ id: stage.id, name: stageName(stage), status, items, left_out });
   }
   return {

@@ -1,10 +1,10 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { frameOf } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
-import { ownForEach, type Stage, type StageOf, stageName } from "../../../shared/app/stage.ts";
-import { childAppOf } from "../../../shared/kinds/registry.ts";
+import { ownForEach, type Stage, stageName } from "../../../shared/app/stage.ts";
+import { appsRunBy, childAppOf } from "../../../shared/kinds/registry.ts";
 import { splitPath, WHOLE_STAGE } from "../../../shared/run/path.ts";
-import { type EffectRow, earlierChildren, type RunRow, type StageSeed } from "../../kernel/index.ts";
+import { type EffectRow, earlierChildren, findRuns, isWrite, type RunRow, type StageSeed } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { findAnyApp, loadDefinition } from "../apps/index.ts";
 import { childKey, planFrom } from "./plan-rerun.ts";
@@ -26,17 +26,11 @@ export async function foreseeRerun(workspace: Workspace, prior: RunRow, next: Ne
     const stage_id = stored.contents.results.get(stage.uid)?.row.stage_id ?? stage.id;
     const older = next.dry_run || frameOf(next.definition, stage) ? [] : await olderWrites(stored, stage, seed);
     rerun.repeated.push(...older.map((effect) => ({ ...effect, stage_id })));
-    const parent = childAppOf(stage);
-    if (!parent) continue;
     const { dry_run, max_items } = next;
-    const children = await earlierChildren(
-      db,
-      seedsOf(rerun, stage).flatMap((each) => keysTakenUp(stage, each)),
-      { dry_run, app_id: parent.app_id },
-    );
-    const definition = children.length > 0 ? await definitionRunBy(db, parent) : undefined;
-    if (!definition) continue;
-    for (const child of children) {
+    for (const child of await childrenTakenUp(db, stage, seedsOf(rerun, stage), dry_run)) {
+      const app = appsRunBy(stage).find(({ app_id }) => app_id === child.app_id);
+      const definition = app && (await definitionRunBy(db, app));
+      if (!definition) continue;
       const below = await foreseeRerun(workspace, child, { definition, dry_run, max_items, reuse: "everything" });
       const item = child.parent_item ?? WHOLE_STAGE;
       rerun.repeated.push(...below.repeated.map((effect) => ({ ...effect, stage_id, item })));
@@ -45,7 +39,23 @@ export async function foreseeRerun(workspace: Workspace, prior: RunRow, next: Ne
       if (reason) rerun.reasons.set(stage.id, `In the App that it runs, ${name} runs again. ${reason}`);
     }
   }
-  return rerun;
+  return { ...rerun, repeated: rerun.repeated.filter(isWrite) };
+}
+
+/** An agent takes up the calls of Apps that did not finish. */
+async function childrenTakenUp(db: Db, stage: Stage, seeds: StageSeed[], dry_run: boolean): Promise<RunRow[]> {
+  const parent = childAppOf(stage);
+  if (parent) {
+    const keys = seeds.flatMap((seed) => keysTakenUp(stage, seed));
+    return earlierChildren(db, keys, { dry_run, app_id: parent.app_id });
+  }
+  const ids = seeds.flatMap(({ effects = [], units = [] }) => {
+    const kept = new Set(units.filter(({ status }) => status === "completed").map(({ item }) => item));
+    return effects.flatMap(
+      ({ status, item, child_run_id }) => (status === "sent" && !kept.has(item) && child_run_id) || [],
+    );
+  });
+  return ids.length > 0 ? findRuns(db, ids) : [];
 }
 
 /** A write that the prior run was to repeat, but did not get to or held back, is now this run's to repeat. */
@@ -81,7 +91,10 @@ function keysTakenUp(stage: Stage, { keyRoot, units = [] }: StageSeed): string[]
 }
 
 /** Nothing where that version does not exist, which fails the stage when its turn comes. */
-async function definitionRunBy(db: Db, { app_id, app_version }: StageOf<"app">): Promise<AppDefinition | undefined> {
+async function definitionRunBy(
+  db: Db,
+  { app_id, app_version }: { app_id: string; app_version?: number },
+): Promise<AppDefinition | undefined> {
   const app = await findAnyApp(db, app_id);
   const version = app_version ?? app?.current_version ?? 0;
   return app && version <= app.current_version ? loadDefinition(db, app_id, version) : undefined;

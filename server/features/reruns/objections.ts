@@ -1,5 +1,5 @@
 import type { Stage } from "../../../shared/app/stage.ts";
-import { childAppOf } from "../../../shared/kinds/registry.ts";
+import { startsRuns } from "../../../shared/kinds/registry.ts";
 import type { NewArtifact, Resource } from "../../kernel/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import { basisOf, contentOf, type RunContents } from "./basis.ts";
@@ -31,7 +31,7 @@ export async function objectTo(
   // A reused stage does not carry the calls that a dry run held back, so it may have had some.
   const mayHoldStandIns = row.status === "reused" || effects.some(({ status }) => status === "dry_run");
   if (run.row.dry_run && !next.dry_run && mayHoldStandIns) return { reason: "It was a dry run." };
-  if (childAppOf(stage) && (next.max_items ?? Infinity) > (run.row.max_items ?? Infinity))
+  if (startsRuns(stage) && (next.max_items ?? Infinity) > (run.row.max_items ?? Infinity))
     return { reason: "It took fewer items." };
   if (hasLeftSecondModel(stage, uses)) return { reason: SECOND_MODEL_CHANGED };
   const reason = await workspace.changeIn(uses);

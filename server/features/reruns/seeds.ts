@@ -1,7 +1,7 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import { ownForEach, type Stage, stageName } from "../../../shared/app/stage.ts";
-import { childAppOf, routesOf } from "../../../shared/kinds/registry.ts";
+import { appToolsOf, childAppOf, routesOf } from "../../../shared/kinds/registry.ts";
 import type { Issue } from "../../../shared/result.ts";
 import { type Path, WHOLE_STAGE } from "../../../shared/run/path.ts";
 import {
@@ -134,6 +134,7 @@ export function runAgain(
 
   rerun.seeds.set(path, {
     uses: keepsItems ? uses : [],
+    leftOut: keepsItems && appToolsOf(stage).length > 0 ? row.facts?.left_out : undefined,
     keyRoot: repeats(WHOLE_STAGE) ? undefined : row.key_root,
     units: units.map(({ item, key_root, fingerprint }) => ({
       item,

@@ -5,7 +5,7 @@ import type { Path } from "../../../shared/run/path.ts";
 import {
   type ArtifactRow,
   type EffectRow,
-  effectsOf,
+  effectsAndCallsOf,
   findArtifacts,
   findRun,
   frameStagesOf,
@@ -95,7 +95,7 @@ export class StoredRun {
     const run_id = this.row.id;
     const units = byPath(await itemsOfRun(this.#db, run_id));
     const parts = byPath(await findArtifacts(this.#db, { run_id, role: "item" }));
-    const effects = byPath(await effectsOf(this.#db, run_id));
+    const effects = byPath(await effectsAndCallsOf(this.#db, run_id));
     return (row) => {
       const own = <T>(all: Map<Path, T[]>): T[] => all.get(row.stage_id) ?? [];
       return { run: this, row, units: own(units), parts: own(parts), effects: own(effects) };

@@ -1,7 +1,7 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { choiceKey, type ModelChoice } from "../../../shared/app/model-choice.ts";
-import type { Stage, StageOf } from "../../../shared/app/stage.ts";
-import { childAppOf, modelCallOf } from "../../../shared/kinds/registry.ts";
+import type { Stage } from "../../../shared/app/stage.ts";
+import { appsRunBy, appToolsOf, modelCallOf, startsRuns } from "../../../shared/kinds/registry.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { Models } from "../../agent/index.ts";
 import { originOfReply, type Resource, type Skill, type StageRow, stagesOfChildren } from "../../kernel/index.ts";
@@ -66,15 +66,15 @@ export class Workspace {
     const resources = skillsUsedBy(definition, stage, this.skills).flatMap(({ id, revision }): Resource[] =>
       revision ? [{ kind: "skill", id, revision }] : [],
     );
-    const [call, child] = [modelCallOf(stage), childAppOf(stage)];
+    const call = modelCallOf(stage);
     if (call) {
       const choice = { provider: call.provider, model: call.model };
       const origin = await this.#model(choice);
       if (origin) resources.push({ kind: "model", choice, origin });
     }
-    if (child && child.app_version === undefined) {
-      const app = await findAnyApp(this.db, child.app_id);
-      if (app) resources.push({ kind: "app", id: child.app_id, version: app.current_version });
+    for (const { app_id, app_version } of appsRunBy(stage)) {
+      const app = app_version === undefined && (await findAnyApp(this.db, app_id));
+      if (app) resources.push(appResource(stage, app_id, app.current_version));
     }
     return resources;
   }
@@ -82,8 +82,7 @@ export class Workspace {
   /** What the stage did use, in these runs of one definition and in the child runs that gave it a result. */
   async resourcesOf(rows: StageRow[], definition: AppDefinition, stage: Stage): Promise<Resource[]> {
     const resources = rows.flatMap(({ uses }) => uses ?? []);
-    const parent = childAppOf(stage);
-    if (parent) return distinct([...resources, ...(await this.#ofChildren(rows, parent))]);
+    if (startsRuns(stage)) return distinct([...resources, ...(await this.#ofChildren(rows, stage))]);
     const [unrecorded] = rows.filter(({ uses, started_at }) => uses === null && started_at);
     return distinct([...resources, ...(unrecorded ? await this.#inferred(unrecorded, definition, stage) : [])]);
   }
@@ -114,9 +113,11 @@ export class Workspace {
         if (!app) return "The App that it ran is gone.";
         if (app.current_version === resource.version) return undefined;
         const [then, now] = await Promise.all(
-          [resource.version, app.current_version].map(async (version) =>
-            behaviourOfApp(await loadDefinition(this.db, resource.id, version), this.skills),
-          ),
+          [resource.version, app.current_version].map(async (version) => {
+            const definition = await loadDefinition(this.db, resource.id, version);
+            const told = resource.as_tool && [definition.name, definition.description, definition.input_schema];
+            return fingerprint([behaviourOfApp(definition, this.skills), told ?? null]);
+          }),
         );
         return then === now ? undefined : "An App that it runs has a new version.";
       }
@@ -132,19 +133,22 @@ export class Workspace {
     );
   }
 
-  async #ofChildren(parents: StageRow[], stage: StageOf<"app">): Promise<Resource[]> {
+  async #ofChildren(parents: StageRow[], stage: Stage): Promise<Resource[]> {
     const rows = await stagesOfChildren(
       this.db,
       parents.map(({ run_id }) => run_id),
       stage.id,
     );
     const resources: Resource[] = [];
-    for (const version of new Set(rows.map(({ app_version }) => app_version))) {
-      if (stage.app_version === undefined) resources.push({ kind: "app", id: stage.app_id, version });
-      const definition = await loadDefinition(this.db, stage.app_id, version);
-      for (const inner of definition.stages) {
-        const own = rows.filter(({ app_version, stage_uid }) => app_version === version && stage_uid === inner.uid);
-        resources.push(...(await this.resourcesOf(own, definition, inner)));
+    for (const { app_id, app_version: pinned } of appsRunBy(stage)) {
+      const ofApp = rows.filter((row) => row.app_id === app_id);
+      for (const version of new Set(ofApp.map(({ app_version }) => app_version))) {
+        if (pinned === undefined) resources.push(appResource(stage, app_id, version));
+        const definition = await loadDefinition(this.db, app_id, version);
+        for (const inner of definition.stages) {
+          const own = ofApp.filter(({ app_version, stage_uid }) => app_version === version && stage_uid === inner.uid);
+          resources.push(...(await this.resourcesOf(own, definition, inner)));
+        }
       }
     }
     return resources;
@@ -160,6 +164,10 @@ export class Workspace {
       return isNewer ? { ...resource, revision: "earlier" } : resource;
     });
   }
+}
+
+function appResource(stage: Stage, id: string, version: number): Resource {
+  return { kind: "app", id, version, ...(appToolsOf(stage).includes(id) && { as_tool: true }) };
 }
 
 /** A stage that outlasted an edit has used both revisions, and so matches neither. */

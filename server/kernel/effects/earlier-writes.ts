@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRecord, type Json } from "../../../shared/json.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import { REPLAY_PATIENCE_MS } from "../stages/context.ts";
 import type { Attempt, Unit } from "../stages/stage-run.ts";
 import type { EffectRow, GateRow } from "../tables.ts";
 import type { Tool } from "../tool.ts";
+import { cameToNothing } from "./app-calls.ts";
+import { endEffect } from "./effect-rows.ts";
 
 const POLL_MS = 25;
 
@@ -53,6 +56,7 @@ export function serviceOf({ name, urlArguments = [] }: Pick<Tool, "name" | "urlA
 /** What a unit had written when this pass began, and which of those writes the pass has come to again. */
 export class EarlierWrites {
   readonly #attempt: Attempt;
+  readonly #apps: Tool[];
   #history: Promise<History> | undefined;
   /** The keys that this pass has asked for. */
   readonly #asked = new Set<string>();
@@ -62,8 +66,9 @@ export class EarlierWrites {
   #inFlight = 0;
   #lastActivity = 0;
 
-  constructor(attempt: Attempt) {
+  constructor(attempt: Attempt, apps: Tool[]) {
     this.#attempt = attempt;
+    this.#apps = apps;
   }
 
   /** Every call goes through here, whether it is made or answered from the journal. */
@@ -182,6 +187,14 @@ export class EarlierWrites {
     signal.throwIfAborted();
   }
 
+  /** For an earlier call of an App, which may have another name by now. */
+  async #catchUp(db: Db, call: EffectRow): Promise<void> {
+    call.tool = this.#apps.find(({ app }) => app?.appId === call.child_app_id)?.name ?? call.tool;
+    if (!(await cameToNothing(db, call))) return;
+    call.status = "failed";
+    this.#attempt.stageRun.lease.changes.alongside.push((trx) => endEffect(trx, this.#attempt, call, "failed"));
+  }
+
   #load(): Promise<History> {
     this.#history ??= this.#read();
     return this.#history;
@@ -206,9 +219,10 @@ export class EarlierWrites {
       const effects = await db
         .selectFrom("run_effects")
         .selectAll()
-        .where((eb) => eb.and(place))
+        .where((eb) => eb.and({ ...place, in_child: false }))
         .orderBy("created_at")
         .execute();
+      for (const effect of effects) if (effect.child_run_id && effect.attempt < number) await this.#catchUp(db, effect);
       const memos = await db
         .selectFrom("run_write_memos")
         .select(["key", "attempt", "memo"])

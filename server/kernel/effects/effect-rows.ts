@@ -13,6 +13,16 @@ export function storedResult({ status, result }: EffectRow): ToolResult | undefi
   return { ok: true, value: result, standIn: status === "confirmed", repeated: true };
 }
 
+export function findEffect({ stageRun }: Attempt, key: string): Promise<EffectRow | undefined> {
+  return stageRun.readInTurn((db) =>
+    db
+      .selectFrom("run_effects")
+      .selectAll()
+      .where((eb) => eb.and({ run_id: stageRun.run.id, key }))
+      .executeTakeFirst(),
+  );
+}
+
 export async function storeMemo(
   db: Db,
   { stageRun: { run, path }, unit, number }: Attempt,
@@ -32,6 +42,7 @@ export async function writeEffect(
   call: Call,
   status: EffectRow["status"],
   send_id: string,
+  child_run_id: string | null = null,
 ): Promise<void> {
   await db
     .insertInto("run_effects")
@@ -47,12 +58,15 @@ export async function writeEffect(
       attempt: number,
       inputs: call.inputs,
       item_fingerprint: unit.itemFingerprint,
+      child_app_id: call.tool.app?.appId,
+      child_run_id,
     })
     .onConflict((conflict) =>
       // A write that had failed is made anew. One that may have happened keeps its place.
       conflict.columns(["run_id", "key"]).doUpdateSet((eb) => ({
         status,
         send_id,
+        child_run_id,
         inherited: false,
         result: null,
         inputs: eb.ref("excluded.inputs"),

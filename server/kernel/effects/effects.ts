@@ -10,7 +10,7 @@ import type { Attempt } from "../stages/stage-run.ts";
 import type { Tool, ToolCall, ToolOutcome } from "../tool.ts";
 import type { Doubt } from "./earlier-writes.ts";
 import { askAbout, askIfRepeat, neverTheSame, SENT_ELSEWHERE, seekApproval } from "./effect-gates.ts";
-import { endEffect, storedResult, storeMemo, writeEffect } from "./effect-rows.ts";
+import { endEffect, findEffect, storedResult, storeMemo, writeEffect } from "./effect-rows.ts";
 import type { RateLimited } from "./rate-limits.ts";
 
 export interface Call extends Omit<ToolCall, "signal"> {
@@ -25,6 +25,8 @@ export interface CallEnd {
   result: ToolResult;
   outcome: "ok" | "error" | "repeat" | "dry_run";
   usage?: Usage;
+  /** Where the call has outlasted this pass. */
+  durationMs?: number;
   /** Records the end of the effect, in the transaction that journals the step. */
   record?: Alongside;
 }
@@ -71,7 +73,7 @@ export async function callWithEffect(attempt: Attempt, asked: Call, write: Write
   if (doubt?.kind === "never_the_same") throw neverTheSame(attempt, asked, doubt.approved);
   // Under the key that the person was asked about, the call is found again however it differs on the next pass.
   const call =
-    doubt && (doubt.kind === "moved" || !attempt.unit.stage.approve_writes) ? { ...asked, key: doubt.key } : asked;
+    doubt && (doubt.kind === "moved" || !attempt.stageRun.approvesWrites) ? { ...asked, key: doubt.key } : asked;
   const inputs = await attempt.unit.inputs();
   for (;;) {
     const limited = await rateLimits.wait(call.service, attempt);
@@ -121,13 +123,7 @@ async function intend(
   const { lease, run } = attempt.stageRun;
   const noteSent = (id: string): void =>
     void lease.changes.alongside.push((trx) => writeEffect(trx, attempt, call, "sent", id));
-  const effect = await attempt.stageRun.readInTurn((db) =>
-    db
-      .selectFrom("run_effects")
-      .selectAll()
-      .where((eb) => eb.and({ run_id: run.id, key: call.key }))
-      .executeTakeFirst(),
-  );
+  const effect = await findEffect(attempt, call.key);
   const result = effect && storedResult(effect);
   if (result) return { kind: "known", end: { result, outcome: "repeat" } };
   if (doubt?.kind === "differs" && !effect) {
@@ -146,7 +142,7 @@ async function intend(
     const word = await askAbout(attempt, call, unanswered, effect?.result);
     if (word.kind !== "send") return word;
   }
-  if (attempt.unit.stage.approve_writes) {
+  if (attempt.stageRun.approvesWrites) {
     const word = await seekApproval(attempt, call);
     if (word.kind !== "send") return word;
   }

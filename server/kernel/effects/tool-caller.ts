@@ -11,12 +11,19 @@ import type { JournalEntry } from "../stages/journal.ts";
 import { portFile } from "../stages/ports.ts";
 import type { Attempt, StageRun, Unit } from "../stages/stage-run.ts";
 import { principalOf, type Skill, type Tool, type ToolEffect } from "../tool.ts";
+import { callApp, leftOutOf } from "./app-calls.ts";
 import { EarlierWrites, effectKey, serviceOf } from "./earlier-writes.ts";
 import { storedResult } from "./effect-rows.ts";
 import { type CallEnd, callDry, callRead, callWithEffect } from "./effects.ts";
 
 const toolResultSchema: z.ZodType<ToolResult> = z.union([
-  z.object({ ok: z.literal(true), value: jsonValue, standIn: z.boolean(), repeated: z.boolean().optional() }),
+  z.object({
+    ok: z.literal(true),
+    value: jsonValue,
+    standIn: z.boolean(),
+    repeated: z.boolean().optional(),
+    wroteNothing: z.boolean().optional(),
+  }),
   z.object({
     ok: z.literal(false),
     message: z.string(),
@@ -38,6 +45,8 @@ interface ToolRequest extends CallOptions {
   args: Json;
   /** The key of an earlier attempt's write, which an agent asks for again before it has done anything new. */
   repeats?: string;
+  /** An earlier attempt made it, and it is being settled. */
+  isEarlier?: boolean;
 }
 
 /** Makes and journals the tool calls of one pass over a unit. */
@@ -52,13 +61,22 @@ export class ToolCaller {
   readonly #suspensions: Suspension[] = [];
   /** An agent's writes that happened or may have, in order. `likeness` is equal for identical calls. */
   readonly #made: { key: string; likeness: string; isEarlier: boolean }[] = [];
+  /** The keys, by likeness, of the calls whose App failed after it had written. The same call goes on from there. */
+  readonly #unfinished = new Map<string, string>();
+  /** By the key of a call of an App. */
+  readonly #leftOut = new Map<string, number>();
   #lastWrite: Promise<unknown> = Promise.resolve();
 
   constructor(attempt: Attempt, tools: StageTools, step: Step) {
     this.#attempt = attempt;
     this.#tools = tools;
     this.#step = step;
-    this.#earlier = new EarlierWrites(attempt);
+    this.#earlier = new EarlierWrites(attempt, tools.apps);
+  }
+
+  /** How many items are missing from the results that Apps have given. */
+  get leftOut(): number {
+    return [...this.#leftOut.values()].reduce((sum, count) => sum + count, 0);
   }
 
   call(name: string, request: ToolRequest): Promise<ToolResult> {
@@ -75,9 +93,12 @@ export class ToolCaller {
     const writes: EarlierWrite[] = [];
     for (const { effect, memo } of await this.#earlier.ofEarlierAttempts()) {
       const { key, tool, arguments: args } = effect;
-      const result = storedResult(effect) ?? (await this.#journal(`earlier:${key}`, { tool, args }, key));
-      if (result.ok || result.inDoubt)
-        this.#made.push({ key, likeness: this.#keyOf({ tool, args }, 0), isEarlier: true });
+      // A call of an App can be taken up later in this attempt, so what is said of it now is journaled.
+      const stored = effect.child_run_id && this.#tools.find(tool, args) ? undefined : storedResult(effect);
+      const result = stored ?? (await this.#journal(`earlier:${key}`, { tool, args, isEarlier: true }, key));
+      const likeness = this.#keyOf({ tool, args }, 0);
+      if (result.ok || result.inDoubt) this.#made.push({ key, likeness, isEarlier: true });
+      if (effect.child_run_id && !result.ok && result.inDoubt) this.#unfinished.set(likeness, key);
       writes.push({ key, tool, arguments: args, result, memo });
     }
     return writes;
@@ -108,14 +129,24 @@ export class ToolCaller {
   async #writeInTurn(name: string, request: ToolRequest): Promise<ToolResult> {
     const likeness = this.#keyOf(request, 0);
     const last = this.#made.at(-1);
+    const unfinished = this.#unfinished.get(likeness);
+    if (unfinished) {
+      const result = await this.#journal(name, request, unfinished);
+      if (result.ok) {
+        this.#unfinished.delete(likeness);
+        this.#made.push({ key: unfinished, likeness, isEarlier: false });
+      }
+      return result;
+    }
     if (last?.likeness === likeness) return this.#journal(name, request, last.key);
     let key = likeness;
     for (let occurrence = 1; this.#made.some((write) => write.key === key); occurrence++)
       key = this.#keyOf(request, occurrence);
     const repeats = last?.isEarlier ? this.#made.find((write) => write.likeness === likeness)?.key : undefined;
     const result = await this.#journal(name, { ...request, repeats }, key);
-    if (result.ok ? !(repeats && result.repeated) : result.inDoubt)
+    if (result.ok ? !(result.wroteNothing || (repeats && result.repeated)) : result.inDoubt)
       this.#made.push({ key, likeness, isEarlier: false });
+    if (!result.ok && result.inDoubt && this.#tools.isApp(request.tool)) this.#unfinished.set(likeness, key);
     return result;
   }
 
@@ -127,12 +158,12 @@ export class ToolCaller {
     return tool.effect(args, { idempotent: this.#attempt.unit.stage.idempotent ?? false });
   }
 
-  #journal(name: string, request: ToolRequest, key: string): Promise<ToolResult> {
-    return this.#earlier.during(key, () =>
+  async #journal(name: string, request: ToolRequest, key: string): Promise<ToolResult> {
+    const ended = await this.#earlier.during(key, () =>
       this.#step(name, toolResultSchema, async () => {
         const started = performance.now();
-        const { result, outcome, record, usage } = await this.#checkAndCall(request, key);
-        const duration_ms = Math.round(performance.now() - started);
+        const { result, outcome, record, usage, durationMs } = await this.#checkAndCall(name, request, key);
+        const duration_ms = durationMs ?? Math.round(performance.now() - started);
         const shown = result.ok ? await traceText(result.value) : result.message;
         const call = { tool: request.tool, arguments: withoutBytes(request.args) };
         return {
@@ -143,17 +174,20 @@ export class ToolCaller {
         };
       }),
     );
+    if (this.#tools.isApp(request.tool)) this.#leftOut.set(key, leftOutOf(ended));
+    return ended;
   }
 
-  async #checkAndCall(request: ToolRequest, key: string): Promise<CallEnd> {
+  async #checkAndCall(name: string, request: ToolRequest, key: string): Promise<CallEnd> {
     const attempt = this.#attempt;
     const { stageRun, unit } = attempt;
     const { args } = request;
     const tool = this.#tools.find(request.tool, args);
     if (!tool) return refusal(this.#tools.whyNot(request.tool));
     if (!isRecord(args)) return refusal(`The arguments of ${tool.name} must be an object.`);
-    const checked = await checkJson(args, tool.parameters);
-    if (!checked.ok) {
+    // An App's form checks its own answers.
+    const checked = tool.app ? undefined : await checkJson(args, tool.parameters);
+    if (checked?.ok === false) {
       return refusal(
         [`The arguments do not fit ${tool.name}.`, ...checked.issues.map(({ message }) => message)].join(" "),
       );
@@ -168,6 +202,12 @@ export class ToolCaller {
       ports: () => Object.fromEntries(Object.entries(unit.ports).map(([id, port]) => [id, portFile(id, port)])),
     };
     const effect = this.#effectOf(tool, args);
+    if (tool.app) {
+      if (effect === "read" && !request.isEarlier) return callApp(attempt, name, call, tool.app);
+      const { memo, repeats, isEarlier = false } = request;
+      const doubt = await this.#earlier.doubtAboutAgent(call, repeats);
+      return callApp(attempt, name, call, tool.app, { memo, doubt, isEarlier });
+    }
     if (effect === "read")
       return callRead(attempt, { ...call, tool: withinBudget(tool, stageRun.host.budget(attempt)) });
     if (stageRun.run.dry_run) return callDry(attempt, call);
@@ -191,13 +231,19 @@ async function traceText(value: Json): Promise<string> {
 
 /** A stage's tools, less those of connects that its run was not let use. */
 export class StageTools {
+  readonly apps: Tool[];
   readonly #tools: Tool[];
   readonly #withheld: Skill[];
 
-  constructor({ definition, run }: StageRun, { stage, skills }: Unit) {
+  constructor({ definition, run }: StageRun, { stage, skills }: Unit, apps: Tool[]) {
     const all = skillsOf(definition, stage, skills);
     this.#withheld = all.filter(({ connect }) => connect && !run.connects.includes(connect.provider));
-    this.#tools = all.filter((skill) => !this.#withheld.includes(skill)).flatMap(({ tools }) => tools);
+    this.apps = apps;
+    this.#tools = [...all.filter((skill) => !this.#withheld.includes(skill)).flatMap(({ tools }) => tools), ...apps];
+  }
+
+  isApp(name: string): boolean {
+    return this.apps.some((app) => app.name === name);
   }
 
   /** One for each name, described by all that share it. */

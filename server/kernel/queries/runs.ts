@@ -57,12 +57,12 @@ export function stagesOfChildren(
   db: Db,
   parentIds: string[],
   stageId: string,
-): Promise<(StageRow & { app_version: number })[]> {
+): Promise<(StageRow & { app_id: string; app_version: number })[]> {
   return db
     .selectFrom("runs")
     .innerJoin("run_stages", "run_stages.run_id", "runs.id")
     .selectAll("run_stages")
-    .select("app_version")
+    .select(["app_id", "app_version"])
     .where(sql<boolean>`parent_run_id = any(${parentIds})`)
     .where(stageIdIn("parent_stage_id"), "=", stageId)
     .where("runs.status", "=", "completed")
@@ -154,6 +154,15 @@ export function earlierChildren(db: Db, keys: string[], child: Pick<RunRow, "app
     .execute();
 }
 
+/** The parent's stage has taken in this much of a child's usage. */
+export async function noteCounted(trx: Db, { id, usage }: Pick<RunRow, "id" | "usage">): Promise<void> {
+  await trx
+    .updateTable("runs")
+    .set({ counted_usage: JSON.stringify(usage) })
+    .where("id", "=", id)
+    .execute();
+}
+
 export async function hasRunningStage(db: Db, run_id: string): Promise<boolean> {
   const stage = await db
     .selectFrom("run_stages")
@@ -174,6 +183,16 @@ export async function definitionSnapshot(db: Db, runId: string): Promise<AppDefi
  * started them. A child that took up an earlier one holds copies of that one's effects, which count once.
  */
 export async function effectsOf(db: Db, runId: string): Promise<EffectRow[]> {
+  return (await effectsAndCallsOf(db, runId)).filter(isWrite);
+}
+
+/** As against an agent's call of an App. */
+export function isWrite({ child_run_id }: EffectRow): boolean {
+  return child_run_id === null;
+}
+
+/** The same, with the calls of Apps that its own agents made. */
+export async function effectsAndCallsOf(db: Db, runId: string): Promise<EffectRow[]> {
   const { rows } = await sql<EffectRow & { place: Pick<EffectRow, "stage_id" | "item"> | null }>`
     with recursive family (id, stage_id, item) as (
       select ${runId}::text, null::text, null::integer
@@ -187,11 +206,14 @@ export async function effectsOf(db: Db, runId: string): Promise<EffectRow[]> {
         case when family.stage_id is not null
           then json_build_object('stage_id', family.stage_id, 'item', family.item) end as place
       from run_effects join family on family.id = run_effects.run_id
+      where family.stage_id is null or child_run_id is null
       order by key, status in ('succeeded', 'confirmed') desc, inherited
     ) as effects
     order by created_at
   `.execute(db);
-  return rows.map(({ place, ...effect }) => ({ ...effect, ...place }));
+  return rows.map(({ place, ...effect }) =>
+    place ? { ...effect, ...place, in_child: true, item_fingerprint: null } : effect,
+  );
 }
 
 /** A row as JSON gives it. */

@@ -6,7 +6,7 @@ export const runsView = view("runs", [
   "id", "app_id", "app_version", "runner_id", "trigger", "status", "input", "title", "files", "is_test", "dry_run",
   "is_public", "connects", "is_restored", "max_items", "time_limit_ms", "error", "left_out", "usage", "prior_run_id",
   "parent_run_id", "parent_stage_id", "parent_item", "parent_key", "root_run_id", "app_lineage", "fed_by",
-  "idempotency_key", "request_hash", "callback_secret", "created_at", "ended_at",
+  "idempotency_key", "request_hash", "callback_secret", "approve_writes", "counted_usage", "created_at", "ended_at",
 ]);
 
 // biome-ignore format: a list of names

@@ -2,8 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { STAGE_DEFAULTS, stageName } from "../../../shared/app/stage.ts";
 import { type RunErrorCode, StageFailure } from "../../../shared/run/run-error.ts";
 import { putBlob } from "../../platform/blobs/index.ts";
+import { appTools, countLeftOut } from "../effects/app-calls.ts";
 import { StageTools, type Step, ToolCaller } from "../effects/tool-caller.ts";
 import { lastRoundOf } from "../frames/last-round.ts";
+import type { Tool } from "../tool.ts";
 import { runChild } from "./child-run.ts";
 import type { StageContext, StageResults } from "./context.ts";
 import { HandOver, linkSignals, Suspension, toRunError } from "./interruptions.ts";
@@ -37,11 +39,12 @@ export async function runUnit(stageRun: StageRun, unit: Unit): Promise<StageResu
   await stageRun.host.admit();
   const saved = stageRun.unit(unit.item);
   const journal = await Journal.open(stageRun, unit.item, stageRun.isFirstPass(unit.item));
+  const apps = await appTools(stageRun, journal);
   const limit = 1 + (unit.stage.retries ?? STAGE_DEFAULTS.retries);
   let progress: Progress = { attempt: saved?.attempt ?? 1, spent_ms: saved?.spent_ms ?? 0 };
   for (;;) {
     try {
-      return await runAttempt(stageRun, unit, journal, progress);
+      return await runAttempt(stageRun, unit, journal, apps, progress);
     } catch (error) {
       if (!(error instanceof StageFailure) || FINAL.includes(error.code) || progress.attempt >= limit) throw error;
       const next = { attempt: progress.attempt + 1, spent_ms: 0 };
@@ -59,7 +62,13 @@ export async function runUnit(stageRun: StageRun, unit: Unit): Promise<StageResu
   }
 }
 
-async function runAttempt(stageRun: StageRun, unit: Unit, journal: Journal, progress: Progress): Promise<StageResults> {
+async function runAttempt(
+  stageRun: StageRun,
+  unit: Unit,
+  journal: Journal,
+  apps: Tool[],
+  progress: Progress,
+): Promise<StageResults> {
   const { lease, signals, timeLeftMs } = stageRun;
   const allowed = Math.min(unit.stage.timeout_ms ?? STAGE_DEFAULTS.timeout_ms, timeLeftMs);
   const time = new TimeLimit(allowed, progress.spent_ms, () => timedOut(unit, allowed, timeLeftMs));
@@ -67,7 +76,7 @@ async function runAttempt(stageRun: StageRun, unit: Unit, journal: Journal, prog
   const effect = linkSignals([lease.lost, time.signal, signals.gone]);
   const { signal } = step;
   const attempt = { stageRun, unit, number: progress.attempt, journal, time, signal, effectSignal: effect.signal };
-  const { context, caller } = contextOf(attempt);
+  const { context, caller } = contextOf(attempt, apps);
 
   const [ended] = await Promise.allSettled([stageRun.host.execute(context, attempt)]);
   const suspensions = await caller.settle();
@@ -82,7 +91,10 @@ async function runAttempt(stageRun: StageRun, unit: Unit, journal: Journal, prog
     stageRun.saveUnit(unit, { status: "pending", attempt: progress.attempt, spent_ms });
     throw Suspension.merge(suspensions);
   }
-  if (ended.status === "fulfilled") return ended.value;
+  if (ended.status === "fulfilled") {
+    if (caller.leftOut > 0) await countLeftOut(attempt, caller.leftOut);
+    return ended.value;
+  }
   if (signal.aborted) throw signal.reason;
   if (caller.metRateLimit && ended.reason instanceof StageFailure && !FINAL.includes(ended.reason.code))
     throw new StageFailure("rate_limited", ended.reason.message);
@@ -90,7 +102,7 @@ async function runAttempt(stageRun: StageRun, unit: Unit, journal: Journal, prog
 }
 
 /** The kernel's side of `StageContext`. */
-function contextOf(attempt: Attempt): { context: StageContext; caller: ToolCaller } {
+function contextOf(attempt: Attempt, apps: Tool[]): { context: StageContext; caller: ToolCaller } {
   const { stageRun, unit, journal, signal } = attempt;
   const { run, lease, definition } = stageRun;
   const numbered = (name: string): string => `${attempt.number}:${name}`;
@@ -105,7 +117,7 @@ function contextOf(attempt: Attempt): { context: StageContext; caller: ToolCalle
       },
       options,
     );
-  const tools = new StageTools(stageRun, unit);
+  const tools = new StageTools(stageRun, unit, apps);
   const caller = new ToolCaller(attempt, tools, step);
 
   const context: StageContext = {
@@ -119,6 +131,7 @@ function contextOf(attempt: Attempt): { context: StageContext; caller: ToolCalle
     scope: unit.scope,
     flow: unit.flow,
     signal,
+    approvesWrites: stageRun.approvesWrites,
     tools: tools.offered,
     step,
     callTool: (name, tool, args, options) => caller.call(name, { ...options, tool, args }),

@@ -4,7 +4,7 @@ import type { DataType } from "../../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { FormInput } from "../../../shared/app/field.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
-import type { Json } from "../../../shared/json.ts";
+import type { Json, JsonObject } from "../../../shared/json.ts";
 import type { Scope } from "../../../shared/language/values.ts";
 import type { Result } from "../../../shared/result.ts";
 import type { TraceEntry } from "../../../shared/run/events.ts";
@@ -13,6 +13,7 @@ import type { Usage } from "../../../shared/run/usage.ts";
 import type { StoredBlob } from "../../platform/blobs/index.ts";
 import type { Content, PackedFile, StoredContent } from "../../platform/content/index.ts";
 import type { Budget } from "../budget.ts";
+import type { RunRow } from "../tables.ts";
 import type { Tool } from "../tool.ts";
 
 export interface PortValue {
@@ -51,9 +52,10 @@ export interface StepOptions {
 export type ToolResult =
   /**
    * `standIn` marks a value that no service gave: that of a dry run, or of an effect that a person confirmed.
-   * `repeated` marks the stored answer to a write that had been made already.
+   * `repeated` marks the stored answer to a write that had been made already, and `wroteNothing` that of an App which
+   * could have written, and did not.
    */
-  | { ok: true; value: Json; standIn: boolean; repeated?: boolean }
+  | { ok: true; value: Json; standIn: boolean; repeated?: boolean; wroteNothing?: boolean }
   /** `inDoubt` marks a write that may have happened all the same. `rateLimited` says that other items would fail too. */
   | { ok: false; message: string; value?: Json; inDoubt?: boolean; rateLimited?: boolean };
 
@@ -94,6 +96,22 @@ export interface ChildRequest {
   version?: number;
   /** Its form, but for the file fields, which the stage's ports fill. */
   input: Record<string, unknown>;
+}
+
+/** An App as an agent is offered it. */
+export interface OfferedApp extends ToolDescription {
+  appId: string;
+  /** The one whose form its parameters are, and which its calls run. */
+  version: number;
+  takesFiles: boolean;
+}
+
+export interface AppCall {
+  app: Pick<OfferedApp, "appId" | "version">;
+  /** Its form, with a `ToolFile` or a text for each file. */
+  arguments: JsonObject;
+  /** An unfinished child run of the same call, to go on from. */
+  takesUp?: RunRow;
 }
 
 export interface WaitRequest {
@@ -149,8 +167,10 @@ export interface StageContext<S extends Stage = Stage> extends Budget {
   flow: FlowValues;
   /** Aborts on cancel, timeout, hand-over or a lost lease. */
   signal: AbortSignal;
-  /** The tools of the stage's skills. */
-  tools: (ToolDescription & Pick<Tool, "urlArguments" | "readsPorts" | "sendsFiles" | "givesInstructions">)[];
+  /** A person approves each of its writes: the stage asks for that, or an agent above its run does. */
+  approvesWrites: boolean;
+  /** The tools of the stage's skills, and its Apps. */
+  tools: (ToolDescription & Pick<Tool, "app" | "urlArguments" | "readsPorts" | "sendsFiles" | "givesInstructions">)[];
 
   /** Runs `produce` and stores its value, unless the journal already has one under this name. */
   step<T>(name: string, schema: z.ZodType<T>, produce: () => Promise<StepRecord<T>>, options?: StepOptions): Promise<T>;

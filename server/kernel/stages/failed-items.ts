@@ -5,7 +5,7 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { elementOf } from "../../../shared/app/loop-items.ts";
 import { loopedType } from "../../../shared/app/port-types.ts";
 import { ownForEach, parseFrom, type Stage, sourcesOf, stageName } from "../../../shared/app/stage.ts";
-import { childAppOf, kindOf } from "../../../shared/kinds/registry.ts";
+import { appToolsOf, childAppOf, kindOf } from "../../../shared/kinds/registry.ts";
 import { isStageId, type Path } from "../../../shared/run/path.ts";
 import type { FailedItems } from "../../../shared/run/run.ts";
 import { pathSeenFrom } from "../../../shared/run/seen-from.ts";
@@ -40,8 +40,8 @@ export async function failedItemsBefore(
   for (const stage of feedersOf(definition, review, (feeder) => kindOf(feeder).waitsForPerson)) {
     if (frameOf(definition, review, "group")?.owner === stage) continue;
     const path = pathSeenFrom(definition, iteration, stage.id);
-    const found =
-      stage.for_each || frameOf(definition, stage) ? await findStage(db, runId, path, stage.uid) : undefined;
+    const keepsCount = stage.for_each || frameOf(definition, stage) || appToolsOf(stage).length > 0;
+    const found = keepsCount ? await findStage(db, runId, path, stage.uid) : undefined;
     const count = (found?.facts?.left_out ?? 0) + (await leftOutBelow(db, runId, stage));
     if (count > 0) failures.push({ stage_name: stageName(stage), are_files: false, count, items: [] });
     const row = stage.for_each && found;
@@ -118,7 +118,7 @@ export async function leftOutByChildren(db: Db, runId: string, stageIds: string[
     select coalesce(sum(left_out) filter (where status = 'completed'), 0)::int as count from (
       select distinct on (stage_uid, child.parent_item) child.status, child.left_out
       from origins join runs as child on (child.parent_run_id, child.parent_stage_id) = (run_id, stage_id)
-      where total is null or child.parent_item between 0 and total - 1
+      where child.parent_key is not null and (total is null or child.parent_item between 0 and total - 1)
       order by stage_uid, child.parent_item, age, child.created_at desc
     ) as children
   `.execute(db);

@@ -37,6 +37,12 @@ export class Journal {
     return new Journal(stageRun, item, steps);
   }
 
+  /** The value of a step that has been taken. */
+  find<T>(name: string, schema: z.ZodType<T>): T | undefined {
+    const key = storableText(name);
+    return this.#values.has(key) ? schema.parse(this.#values.get(key)) : undefined;
+  }
+
   /**
    * What the run has done is committed before `produce` reaches outside, and its answer is committed at once. Nothing
    * waits for that commit but the next thing to leave the process.

@@ -29,7 +29,15 @@ import type { StopSignals } from "../scheduler.ts";
 import { TURN_MS } from "../slots.ts";
 import type { ArtifactRow, RunRow, StageRow, UnitRow } from "../tables.ts";
 import type { Skill } from "../tool.ts";
-import type { ChildRequest, FlowValues, StageContext, StageOutputs, StageResults } from "./context.ts";
+import type {
+  AppCall,
+  ChildRequest,
+  FlowValues,
+  OfferedApp,
+  StageContext,
+  StageOutputs,
+  StageResults,
+} from "./context.ts";
 import type { Suspension } from "./interruptions.ts";
 import type { Journal } from "./journal.ts";
 import { type OpenPorts, reserveResults } from "./ports.ts";
@@ -59,6 +67,10 @@ export interface StageHost {
   /** The ids of those who are members. */
   findMembers(db: Db, emails: string[]): Promise<string[]>;
   prepareChild(db: Db, attempt: Attempt, request: ChildRequest): Promise<NewRun>;
+  /** The stage's Apps as they are now, as tools with names that none of its other tools has. */
+  offerApps(db: Db): Promise<OfferedApp[]>;
+  prepareCall(db: Db, attempt: Attempt, call: AppCall): Promise<NewRun>;
+  definitionOf(db: Db, run: RunRow): Promise<AppDefinition>;
 }
 
 /** What an executor is run on: a stage as a whole, or one item of its `for_each`. */
@@ -156,6 +168,10 @@ export class StageRun {
     if (time_limit_ms === null) return Infinity;
     const spent = this.definition.stages.reduce((sum, { id }) => sum + this.record.stage(id).duration_ms, 0);
     return time_limit_ms - spent + this.row.duration_ms;
+  }
+
+  get approvesWrites(): boolean {
+    return this.run.approve_writes || this.stage.approve_writes === true;
   }
 
   trace(item: number, entry: TraceEntry): void {

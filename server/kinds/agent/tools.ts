@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ToolDescription } from "../../../shared/app/capabilities.ts";
+import { mapEmbeddedImages } from "../../../shared/embedded-image.ts";
 import { sameJson, stringifyJson } from "../../../shared/json.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import {
@@ -52,7 +52,7 @@ function skillTool(
   context: StageContext,
   { pagedTexts, scans }: Readers,
   files: FileHandles,
-  { name, description, parameters }: ToolDescription,
+  { name, description, parameters, app }: StageContext["tools"][number],
 ): AgentTool {
   return {
     name,
@@ -60,7 +60,7 @@ function skillTool(
     parameters: askingForHandles(parameters),
     async run(args, step, { reply, index }): Promise<ToolAnswer> {
       const result = await context.callTool(step, name, files.reveal(args), { memo: () => ({ reply, index }) });
-      const described = describeResult(result, files);
+      const described = describeResult(result, files, app !== undefined);
       // A step's name holds a hyphen, so it cannot be a port's id.
       const text = await scans.showResult(pagedTexts, step, described, LONGEST_WHOLE_RESULT);
       if (result.ok && result.repeated) return { ok: true, text: `${REPEATED}\n${text}` };
@@ -73,10 +73,14 @@ function skillTool(
   };
 }
 
-function describeResult(result: ToolResult, files: FileHandles): string {
+function describeResult(result: ToolResult, files: FileHandles, isApp: boolean): string {
   const shown = result.value === undefined ? "" : files.hide(result.value);
   const value = typeof shown === "string" ? shown : stringifyJson(shown);
+  if (result.ok && isApp)
+    return mapEmbeddedImages(value, (mime, base64) => files.handleFor({ name: "picture", mime, base64 }));
   if (result.ok) return value;
+  // An App's failure says for itself how far it got.
+  if (isApp) return result.message;
   const lead = result.inDoubt ? "The call may or may not have been carried out" : "The call failed";
   return [`${lead}: ${result.message}`, value].filter(Boolean).join("\n");
 }
@@ -97,7 +101,9 @@ export async function earlierTurns(
     const last = turns.at(-1);
     const turn = last && !last.results.has(index) && sameJson(last.reply, reply) ? last : { reply, results: new Map() };
     if (turn !== last) turns.push(turn);
-    const text = pagedTexts.show(`earlier-${place + 1}`, describeResult(write.result, files), LONGEST_WHOLE_RESULT);
+    const isApp = context.tools.some(({ name, app }) => app && name === write.tool);
+    const described = describeResult(write.result, files, isApp);
+    const text = pagedTexts.show(`earlier-${place + 1}`, described, LONGEST_WHOLE_RESULT);
     turn.results.set(index, write.result.ok ? `${MADE_EARLIER}\n${text}` : text);
   }
   if (writes.length > 0) {

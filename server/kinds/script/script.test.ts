@@ -46,6 +46,7 @@ function run(
       input: {},
       ports: {},
       storedPorts: {},
+      approvesWrites: false,
       owner: "",
       untimed: (work) => work(),
       scope: { values: {} },

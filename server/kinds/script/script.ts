@@ -84,13 +84,13 @@ function withHeader(outputs: StageOutputs, headers: Map<string, string[]>): Stag
  * A script can leave code behind in its interpreter, which could then use the next stage's tools. Those depend on more
  * than their names: on the connects behind them, and on whether writes need approval.
  */
-function rightsOf({ definition, tools, stage }: StageContext): string {
+function rightsOf({ definition, tools, stage, approvesWrites }: StageContext): string {
   if (tools.length === 0) return "";
   return JSON.stringify([
     tools.map((tool) => tool.name).sort(),
     skillIdsOf(definition, stage),
     connectsOf(definition, stage),
-    stage.approve_writes ?? false,
+    approvesWrites,
     stage.idempotent ?? false,
   ]);
 }

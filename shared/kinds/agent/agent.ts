@@ -2,6 +2,7 @@ import { z } from "zod";
 import { choiceKey, modelChoiceSchema } from "../../app/model-choice.ts";
 import { newArtifact, stageBaseShape } from "../../app/stage.ts";
 import { error, type Finding, warning } from "../../app/validation/finding.ts";
+import { LIMITS } from "../../limits.ts";
 import { DEFAULT_TRAITS, type StageKind } from "../kind.ts";
 
 export const agentStageSchema = z.strictObject({
@@ -18,6 +19,8 @@ export const agentStageSchema = z.strictObject({
   max_steps: z.int().min(1).max(1000).optional(),
   /** For the stage as a whole: all its items and attempts. */
   max_cost_usd: z.number().positive().optional(),
+  /** The ids of the Apps that it can call as tools. */
+  apps: z.array(z.string().min(1)).max(LIMITS.appsOfAnAgent).optional(),
 });
 
 export const agentKind: StageKind<"agent", typeof agentStageSchema> = {
@@ -25,7 +28,8 @@ export const agentKind: StageKind<"agent", typeof agentStageSchema> = {
   schema: agentStageSchema,
   label: "Agent",
   usesTools: true,
-  reach: ({ system_prompt, goal }) => ({ instructions: `${system_prompt ?? ""}\n${goal}` }),
+  reach: ({ system_prompt, goal, apps }) => ({ instructions: `${system_prompt ?? ""}\n${goal}`, appIds: apps }),
+  appTools: ({ apps = [] }) => [...new Set(apps)],
   modelCall: (stage) => stage,
   create: (bare) => ({
     ...bare,

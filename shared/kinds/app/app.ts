@@ -17,7 +17,7 @@ export const appKind: StageKind<"app", typeof appStageSchema> = {
   schema: appStageSchema,
   label: "App",
   readsFiles: false,
-  reach: ({ app_id }) => ({ appId: app_id }),
+  reach: ({ app_id }) => ({ appIds: [app_id] }),
   childApp: (stage) => stage,
   create: (bare) => ({ ...bare, stage_type: "app", app_id: "", input: {} }),
   isBlank: ({ app_id }) => app_id === "",

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { connectsOf, skillIdsOf, toolsOf } from "../../../shared/app/stage-skills.ts";
 import { sameJson } from "../../../shared/json.ts";
-import { toolCallOf } from "../../../shared/kinds/registry.ts";
+import { appToolsOf, toolCallOf } from "../../../shared/kinds/registry.ts";
 import { Checkbox } from "../../ui/checkbox.tsx";
 import { Switch } from "../../ui/switch.tsx";
 import { useDraft } from "../draft/draft-context.ts";
@@ -10,17 +10,23 @@ import { Block } from "./layout/block.tsx";
 import { ConnectsBlock, SkillsBlock, useSkills } from "./skill-blocks.tsx";
 import { useStageEdit } from "./use-edit.ts";
 
-export function StageSkills({ stage }: { stage: Stage }): ReactNode {
+/** `children` are further ways out, which the switch for approval covers too. */
+export function StageSkills({ stage, children }: { stage: Stage; children?: ReactNode }): ReactNode {
   const definition = useDraft((state) => state.structure);
   const { names, choose } = useStageTools(stage);
   const all = [...names.skills, ...names.connects];
+  const hasApps = appToolsOf(stage).length > 0;
   return (
     <>
       <SkillsBlock
         title="Skills"
         spot="skills"
         ids={skillIdsOf(definition, stage)}
-        whenEmpty={connectsOf(definition, stage).length > 0 ? "None." : "None, so it reaches nothing outside this run."}
+        whenEmpty={
+          connectsOf(definition, stage).length > 0 || hasApps
+            ? "None."
+            : "None, so it reaches nothing outside this run."
+        }
         // A list that is the same as the App's is left out, so that the stage follows the App again.
         onChange={(skills) =>
           choose({ skills: sameJson(skills, definition.resources?.skills ?? []) ? undefined : skills })
@@ -29,7 +35,8 @@ export function StageSkills({ stage }: { stage: Stage }): ReactNode {
         <ToolChoices stage={stage} of="skills" />
       </SkillsBlock>
       <StageConnects stage={stage} />
-      {all.length > 0 && (
+      {children}
+      {(all.length > 0 || hasApps) && (
         <Block>
           <ApprovalSwitch stage={stage} />
           {(names.skills.length > 0 || all.includes("http_request")) && <IdempotentSwitch stage={stage} />}

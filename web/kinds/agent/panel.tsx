@@ -28,6 +28,7 @@ import { Notice } from "../../ui/notice.tsx";
 import { formatCost, formatCount, joinFacts } from "../../ui/quantities.ts";
 import { Select } from "../../ui/select.tsx";
 import { Spinner } from "../../ui/spinner.tsx";
+import { AppTools } from "./app-tools.tsx";
 
 export function AgentPanel({ stage }: { stage: StageOf<"agent"> }): ReactNode {
   const change = useStageEdit(stage);
@@ -59,7 +60,9 @@ const AgentSettings = memo(
       <>
         <Takes stage={stage} />
         <Produces stage={stage} />
-        <StageSkills stage={stage} />
+        <StageSkills stage={stage}>
+          <AppTools stage={stage} />
+        </StageSkills>
         <ModelRow stage={stage} />
         <RunIfRow stage={stage} />
         <ForEachRow stage={stage} />
@@ -95,7 +98,10 @@ function AgentLimits({ stage }: { stage: StageOf<"agent"> }): ReactNode {
           </Setting>
         ))}
       </div>
-      <p className="text-muted text-xs">The cost is for the whole stage, with all its items and retries.</p>
+      <p className="text-muted text-xs">
+        The cost is for the whole stage, with all its items and retries
+        {stage.apps?.length ? ", and the Apps that it calls" : ""}.
+      </p>
     </LimitsRow>
   );
 }

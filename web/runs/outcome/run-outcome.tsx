@@ -3,7 +3,7 @@ import { Boxes, CircleCheck, Clock, Square } from "lucide-react";
 import { type ReactNode, useDeferredValue, useState } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
-import { childAppOf } from "../../../shared/kinds/registry.ts";
+import { childAppOf, startsRuns } from "../../../shared/kinds/registry.ts";
 import { type Gate, hasEnded } from "../../../shared/run/run.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
 import { useTRPC } from "../../api/trpc.ts";
@@ -81,6 +81,8 @@ function InProgress({ run }: { run: LiveRun }): ReactNode {
       </EmptyState>
     );
   }
+  if (stage && startsRuns(stage) && stageView(run.view, stage.id).log?.status === "waiting")
+    return <ChildRunProgress run={run} stage={stage} />;
   return <Loading label={stage ? `${stageName(stage)} is working` : "Starting"} />;
 }
 

@@ -13,14 +13,14 @@ import { error, type Finding, locate } from "../../../../shared/app/validation/f
 import { diffDefinitions } from "../../../../shared/change/diff.ts";
 import { summarize } from "../../../../shared/change/summarize.ts";
 import { parseJsonText, sameJson } from "../../../../shared/json.ts";
-import { childAppOf, reviewOf } from "../../../../shared/kinds/registry.ts";
+import { appsRunBy, appToolsOf, childAppOf, reviewOf } from "../../../../shared/kinds/registry.ts";
 import type { Issue } from "../../../../shared/result.ts";
 import { checkJson, schemaFault } from "../../../platform/content/index.ts";
 import { type Db, storableJson, storableText } from "../../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../../platform/rpc/index.ts";
 import { memberIdsOf, notAMember } from "../../accounts/index.ts";
 import { recordAudit } from "../../audit/index.ts";
-import { auditedApp, type Caller, findApp, lockApp } from "../access.ts";
+import { type AppRow, auditedApp, type Caller, findApp, lockApp } from "../access.ts";
 import { mergeIntoDraft } from "../drafts/draft-merge.ts";
 import type { VersionSource } from "../tables.ts";
 import { loadDefinition } from "./load-definition.ts";
@@ -142,6 +142,7 @@ async function workspaceProblems(caller: Caller, definition: AppDefinition, repl
       ...(await stageSchemaFindings(stage)),
       ...(review ? await reviewerFindings(caller, review) : []),
       ...(child ? await childFindings(caller, definition, child, replaces) : []),
+      ...(await appToolFindings(caller, stage, replaces)),
     ];
     problems.push(...locate(findings, ["stages", index], { stage: stage.uid }));
   }
@@ -179,31 +180,45 @@ async function reviewerFindings({ db }: Caller, { reviewers = [] }: StageOf<"hum
   );
 }
 
-async function childFindings(
+/** The App that a stage names at `at`, or else why it may not. */
+async function findChild(
   { db, actor }: Caller,
+  stage: Stage,
+  { id, at }: { id: string; at: Finding["at"] },
+  replaces: Replaced | undefined,
+): Promise<AppRow | Finding[]> {
+  const name = stageName(stage);
+  if (id === replaces?.appId) {
+    const message = `${name} would run this App itself, and recursion is not allowed. Choose another App.`;
+    return [error("recursive_app", at, message)];
+  }
+  // A token for one App must not reach another by making it a stage or a tool.
+  const child = actor.token?.app_id ? undefined : await findApp(db, actor, id);
+  if (child && !child.archived_at) return child;
+  // An editor may mend other things in an App that runs one which they cannot see.
+  const wasThere = replaces?.definition.stages.flatMap(appsRunBy).some(({ app_id }) => app_id === id);
+  const message = `${name} runs the App \`${id}\`, which does not exist, is archived or is not shared with you.`;
+  return wasThere ? [] : [error("unknown_app", at, message)];
+}
+
+async function appToolFindings(caller: Caller, stage: Stage, replaces: Replaced | undefined): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const [index, id] of appToolsOf(stage).entries()) {
+    const found = await findChild(caller, stage, { id, at: ["apps", index] }, replaces);
+    if (Array.isArray(found)) findings.push(...found);
+  }
+  return findings;
+}
+
+async function childFindings(
+  caller: Caller,
   parent: AppDefinition,
   stage: StageOf<"app">,
   replaces: Replaced | undefined,
 ): Promise<Finding[]> {
   if (!stage.app_id.trim()) return [];
-  const name = stageName(stage);
-  if (stage.app_id === replaces?.appId) {
-    return [
-      error(
-        "recursive_app",
-        ["app_id"],
-        `${name} would run this App itself, and recursion is not allowed. Choose another App.`,
-      ),
-    ];
-  }
-  // A token for one App must not reach another by making it a stage.
-  const child = actor.token?.app_id ? undefined : await findApp(db, actor, stage.app_id);
-  if (!child || child.archived_at) {
-    // An editor may mend other things in an App that runs one which they cannot see.
-    const wasThere = replaces?.definition.stages.some((old) => childAppOf(old)?.app_id === stage.app_id);
-    const message = `${name} runs the App \`${stage.app_id}\`, which does not exist, is archived or is not shared with you.`;
-    return wasThere ? [] : [error("unknown_app", ["app_id"], message)];
-  }
+  const child = await findChild(caller, stage, { id: stage.app_id, at: ["app_id"] }, replaces);
+  if (Array.isArray(child)) return child;
   const version = stage.app_version ?? child.current_version;
   if (version > child.current_version) {
     return [
@@ -214,5 +229,5 @@ async function childFindings(
       ),
     ];
   }
-  return [...childAppFindings(parent, stage, await loadDefinition(db, child.id, version))];
+  return [...childAppFindings(parent, stage, await loadDefinition(caller.db, child.id, version))];
 }

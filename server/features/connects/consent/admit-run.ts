@@ -4,7 +4,7 @@ import { callableSkills } from "../../../../shared/app/reach.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { connectsOf } from "../../../../shared/app/stage-skills.ts";
 import type { Need } from "../../../../shared/connects/readiness.ts";
-import { childAppOf } from "../../../../shared/kinds/registry.ts";
+import { startsRuns } from "../../../../shared/kinds/registry.ts";
 import type { RunError } from "../../../../shared/run/run-error.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import { secretKeysOf } from "../../../tools/index.ts";
@@ -74,7 +74,7 @@ export async function admitRun(db: Db, skills: readonly SkillDescription[], run:
 function mayUseConnects(definition: AppDefinition, skills: readonly SkillDescription[]): boolean {
   return definition.stages.some(
     (stage) =>
-      childAppOf(stage) ||
+      startsRuns(stage) ||
       connectsOf(definition, stage).length > 0 ||
       callableSkills(definition, stage, skills).some(({ connect, personal }) => connect || personal),
   );

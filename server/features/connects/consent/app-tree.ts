@@ -1,6 +1,6 @@
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
-import { childAppOf } from "../../../../shared/kinds/registry.ts";
+import { appsRunBy } from "../../../../shared/kinds/registry.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/index.ts";
 import { usersView } from "../../accounts/index.ts";
@@ -29,9 +29,7 @@ export async function appTree(
   for (const root of roots) tree.push({ ...root, row: await findApp(db, person, root.appId) });
   // The loop also visits what it adds.
   for (const [index, { definition }] of tree.entries()) {
-    for (const stage of definition.stages) {
-      const child = childAppOf(stage);
-      if (!child || (index === 0 && !willRun(stage))) continue;
+    for (const child of definition.stages.filter((stage) => index > 0 || willRun(stage)).flatMap(appsRunBy)) {
       const row = await findApp(db, person, child.app_id);
       const version = child.app_version ?? row?.current_version ?? 0;
       if (!row || version > row.current_version) continue;

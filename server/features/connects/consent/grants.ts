@@ -20,7 +20,7 @@ export function grantsOf(tree: TreeApp[], skills: readonly SkillDescription[], e
       const reach = reachOf(definition, stage, skills);
       return [
         ...reach.reviewers.map((email) => grant("reviewer", email, email)),
-        ...(reach.appId === undefined ? [] : [appGrant(reach.appId, tree)]),
+        ...reach.appIds.map((id) => appGrant(id, tree)),
         ...reach.skills.flatMap((skill) => skillGrants(skill, reach, stage.approve_writes === true)),
       ];
     }),
