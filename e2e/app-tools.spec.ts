@@ -16,7 +16,7 @@ test("another App is picked as an agent's tool", async ({ page, user }) => {
   await page.getByRole("menu").getByText("Order lookup").click();
   await expect(side.getByRole("switch", { name: "Ask before each write" })).toBeVisible();
   await expect(page.getByText("Can call 1 App.")).toBeVisible();
-  await expect.poll(async () => (await draftOf(user, id)).stages).toMatchObject([{ apps: [child.id] }]);
+  await expect.poll(async () => (await draftOf(page, user, id)).stages).toMatchObject([{ apps: [child.id] }]);
   await expectAccessible(page);
   await page.screenshot({ path: "/tmp/apps-picker.png" });
 

@@ -7,7 +7,7 @@ import { mayWriteOutside } from "../../../shared/app/reach.ts";
 import { stageName } from "../../../shared/app/stage.ts";
 import { skillsOf } from "../../../shared/app/stage-skills.ts";
 import { isZipName } from "../../../shared/files.ts";
-import { type Json, type JsonObject, jsonValue, own, parseJsonText, stringifyJson } from "../../../shared/json.ts";
+import { type JsonObject, jsonValue, own, parseJsonText, stringifyJson } from "../../../shared/json.ts";
 import { appToolsOf } from "../../../shared/kinds/registry.ts";
 import { LIMITS, TOO_MANY_FILES } from "../../../shared/limits.ts";
 import { ok, type Result, refused } from "../../../shared/result.ts";
@@ -106,7 +106,7 @@ async function filesIn(db: Db, { name, input_schema }: AppDefinition, args: Json
   return files;
 }
 
-async function readOne(field: FileField, given: Json): Promise<Result<Content>> {
+async function readOne(field: FileField, given: unknown): Promise<Result<Content>> {
   const type = { ...typeOf(field), multiple: false };
   const file = toolFileSchema.safeParse(given).data;
   if (file) return contentFromToolFile(file, type);
@@ -116,7 +116,7 @@ async function readOne(field: FileField, given: Json): Promise<Result<Content>> 
 }
 
 /** As with uploads, one zip may be the whole answer, and a file that cannot be read is left to the stage that takes it. */
-async function readMany(field: FileField, given: Json[]): Promise<Result<Content>> {
+async function readMany(field: FileField, given: unknown[]): Promise<Result<Content>> {
   if (given.length > LIMITS.filesInAField) return refused(wholeIssue(TOO_MANY_FILES));
   const files: NamedBytes[] = [];
   for (const [index, each] of given.entries()) {

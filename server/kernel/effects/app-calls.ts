@@ -8,7 +8,6 @@ import { type RunErrorCode, StageFailure } from "../../../shared/run/run-error.t
 import { writeCsv } from "../../../shared/table/stored-csv.ts";
 import { type Content, encodeContent, toToolFile } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { effectsOf } from "../queries/runs.ts";
 import { findRun } from "../queries/views.ts";
 import { runDuration } from "../rows.ts";
 import { findArtifacts } from "../run-artifacts.ts";
@@ -22,7 +21,7 @@ import type { EffectRow, RunRow } from "../tables.ts";
 import type { Tool } from "../tool.ts";
 import type { Doubt } from "./earlier-writes.ts";
 import { askAbout, askIfRepeat } from "./effect-gates.ts";
-import { endEffect, findEffect, storedResult, storeMemo, writeEffect } from "./effect-rows.ts";
+import { endEffect, findEffect, hasWritten, storedResult, storeMemo, writeEffect } from "./effect-rows.ts";
 import type { Call, CallEnd, Intent } from "./effects.ts";
 
 // An agent's call of an App is a child run. Where that App may write, the call also has a row among the stage's effects,
@@ -89,7 +88,7 @@ export async function callApp(
   const wrote = write !== undefined && (await stageRun.lease.read((db) => hasWritten(db, id)));
   const recording = (status: EffectRow["status"], result: Json): CallEnd["record"] =>
     write && ((trx) => endEffect(trx, attempt, call, wrote ? status : "failed", result));
-  const durationMs = runDuration(child) ?? undefined;
+  const durationMs = runDuration(child);
   if (child.error) {
     const message = `The App failed. ${child.error.message}${wrote ? `\n${HAS_WRITTEN}` : ""}`;
     const result = { ok: false, message, inDoubt: wrote, rateLimited: child.error.code === "rate_limited" } as const;
@@ -150,16 +149,6 @@ function failed(message: string, inDoubt: boolean): CallEnd {
   return { result: { ok: false, message, inDoubt }, outcome: "error" };
 }
 
-async function hasWritten(db: Db, runId: string): Promise<boolean> {
-  return (await effectsOf(db, runId)).some(({ status }) => status !== "failed" && status !== "dry_run");
-}
-
-/** Whether a call that got no answer was cut short before its child wrote anything. A new attempt need not know of it. */
-export async function cameToNothing(db: Db, { status, child_run_id }: EffectRow): Promise<boolean> {
-  const child = status === "sent" && child_run_id ? await findRun(db, child_run_id) : undefined;
-  return child !== undefined && hasEnded(child.status) && !(await hasWritten(db, child.id));
-}
-
 /** The child's final outputs by id, with a file as a `ToolFile` and a table as CSV. */
 async function resultOf({ stageRun, signal, time }: Attempt, child: RunRow): Promise<JsonObject> {
   const { lease, host, run } = stageRun;
@@ -180,7 +169,7 @@ async function resultOf({ stageRun, signal, time }: Attempt, child: RunRow): Pro
     for (const output of outputs) {
       const { stage_id, def_id } = output;
       const isShared = outputs.some((other) => other !== output && other.def_id === def_id);
-      results.set(isShared ? `${stage_id}.${def_id}` : def_id, valueOf(await stageRun.readContent(output), def_id));
+      results.set(isShared ? `${stage_id}.${def_id}` : def_id, shownValue(await stageRun.readContent(output), def_id));
     }
   } finally {
     reservation.release();
@@ -191,7 +180,7 @@ async function resultOf({ stageRun, signal, time }: Attempt, child: RunRow): Pro
   return { ...(left_out > 0 && { warning, left_out }), results: Object.fromEntries(results) };
 }
 
-function valueOf(content: Content, id: string): Json {
+function shownValue(content: Content, id: string): Json {
   if (content.format === "json") return content.value;
   if (content.format === "csv") return writeCsv(content.table, "\n");
   return "text" in content ? content.text : toToolFile(encodeContent(content, id));

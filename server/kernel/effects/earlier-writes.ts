@@ -6,8 +6,7 @@ import { REPLAY_PATIENCE_MS } from "../stages/context.ts";
 import type { Attempt, Unit } from "../stages/stage-run.ts";
 import type { EffectRow, GateRow } from "../tables.ts";
 import type { Tool } from "../tool.ts";
-import { cameToNothing } from "./app-calls.ts";
-import { endEffect } from "./effect-rows.ts";
+import { cameToNothing, endEffect } from "./effect-rows.ts";
 
 const POLL_MS = 25;
 

@@ -1,7 +1,10 @@
 import { sql } from "kysely";
 import { type Json, stringifyJson } from "../../../shared/json.ts";
+import { hasEnded } from "../../../shared/run/run.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { stringifyInTurns } from "../../platform/json/index.ts";
+import { effectsOf } from "../queries/runs.ts";
+import { findRun } from "../queries/views.ts";
 import type { ToolResult } from "../stages/context.ts";
 import type { Attempt } from "../stages/stage-run.ts";
 import type { EffectRow } from "../tables.ts";
@@ -92,4 +95,15 @@ export async function endEffect(
     .where("run_id", "=", run.id)
     .where("key", "=", key)
     .execute();
+}
+
+/** Whether a run, or one below it, may have changed anything outside. */
+export async function hasWritten(db: Db, runId: string): Promise<boolean> {
+  return (await effectsOf(db, runId)).some(({ status }) => status !== "failed" && status !== "dry_run");
+}
+
+/** Whether a call that got no answer was cut short before its child wrote anything. A new attempt need not know of it. */
+export async function cameToNothing(db: Db, { status, child_run_id }: EffectRow): Promise<boolean> {
+  const child = status === "sent" && child_run_id ? await findRun(db, child_run_id) : undefined;
+  return child !== undefined && hasEnded(child.status) && !(await hasWritten(db, child.id));
 }

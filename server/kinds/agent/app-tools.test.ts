@@ -77,7 +77,7 @@ describe("the tool", () => {
     const ports = takes({ rows: "input.rows", notes: "input.notes?" });
     const count = script("count", "[ctx.artifacts.rows.length, ctx.artifacts.notes?.length ?? 0]", ports);
     const child = await helper([count], { input_schema });
-    const draw = script("draw", "'<svg></svg>'", { artifact_defs: [{ id: "out", format: "image" }] });
+    const draw = script("draw", "'<svg></svg>'", { ...takes(), artifact_defs: [{ id: "out", format: "image" }] });
     const painter = await helper([script("long", "'x'.repeat(40000)"), draw], { name: "Painter" });
     const { calls = [] } = calling({ rows: "file:list" }, { rows: "a\n1", notes: ["One", "Two"] }, { rows: "file:no" });
     model.script([{ calls: [...calls, { name: "run_painter", arguments: {} }] }, "Done."]);
@@ -98,7 +98,7 @@ describe("the tool", () => {
     const child = await helper(stages(2), { input_schema: NUMBER });
     model.script([calling({ n: 1 }), calling({ n: 2 }), "Done."]);
     const waiting = await runner.saveAndRun([boss([child])]);
-    await runner.update(child, stages(10), { name: "Other", input_schema: [{ id: "m", type: "text" }] });
+    await runner.update(child, stages(10), { name: "Other", input_schema: [...NUMBER, { id: "m", type: "text" }] });
     const run = await runner.answer(await runner.answer(waiting, "approved"), "approved");
     expect([run.status, results()]).toEqual(["completed", ['{"results":{"out":2}}', '{"results":{"out":4}}']]);
     expect(model.requests.at(-1)?.body.tools).toEqual(model.requests[0]?.body.tools);
