@@ -88,7 +88,7 @@ async function storePacked(db: Db, uploads: Upload[], field: FileField): Promise
 /** Files that are at hand, as a field of many holds them. */
 export function packFiles(files: NamedBytes[]): Promise<Uint8Array> {
   return buffer(
-    pack(files.map(({ name, bytes }) => ({ name, size: bytes.length, comment: undefined, bytes: async () => bytes }))),
+    pack(files.map(({ name, bytes }) => ({ name, size: bytes.length, comment: "", bytes: async () => bytes }))),
   );
 }
 
