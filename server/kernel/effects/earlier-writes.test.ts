@@ -28,6 +28,11 @@ function upgrade() {
       create temporary table run_steps on commit drop as
       select lease_id as run_id, path as stage_id, -1 as item, name, value from steps`.execute(db);
     await up(db);
+    // Later columns go back to the end, since prepared statements rely on their order.
+    await sql`
+      alter table run_effects drop column child_app_id, drop column child_run_id, drop column in_child,
+        add column child_app_id text, add column child_run_id text, add column in_child boolean not null default false
+    `.execute(db);
   });
 }
 
