@@ -134,7 +134,11 @@ test("runs stored before there were titles get them, and a re-run keeps the name
     await sql`drop table unindexed_runs, run_texts; alter table runs drop column title, drop column files`.execute(trx);
     await runTitles.up(trx);
     // The server's prepared statements expect the columns in the order that later migrations gave them.
-    await sql`alter table runs drop column callback_secret, add column callback_secret text`.execute(trx);
+    await sql`
+      alter table runs drop column callback_secret, drop column approve_writes, drop column counted_usage,
+        add column callback_secret text, add column approve_writes boolean not null default false,
+        add column counted_usage json
+    `.execute(trx);
   });
   expect(await search("ledger")).toEqual(idsOf("files"));
   expect(await runner.call("GET", `/api/app-executions?app_id=${app}`)).toEqual(before);
