@@ -1,7 +1,19 @@
 import { expect } from "@playwright/test";
 import { WRITTEN_PIPELINE } from "../shared/change/gestures/testing/pipeline.ts";
 import { expectAccessible } from "./support/accessibility.ts";
-import { alongEdge, card, carry, dot, drag, dragFromPalette, edge, openDesign, port, wire } from "./support/canvas.ts";
+import {
+  alongEdge,
+  card,
+  carry,
+  dot,
+  drag,
+  dragFromPalette,
+  edge,
+  openDesign,
+  pointOf,
+  port,
+  wire,
+} from "./support/canvas.ts";
 import { test } from "./support/fixtures.ts";
 
 const INTO_DROP = "leads from Find companies to Drop customers";
@@ -26,15 +38,17 @@ test("an App is drawn from an empty canvas with the mouse", async ({ page, user 
 test("a dragged edge shows which ports fit and why the others do not", async ({ page, user }) => {
   await openDesign(page, user, WRITTEN_PIPELINE);
   await carry(page, dot(page, "Drop customers", "output", "fresh"), card(page, "Find companies"));
-  await expect(port(page, "Review leads", "input", "enriched")).toHaveAttribute("data-verdict", "fits");
+  await expect(port(page, "Review leads", "input", "enriched")).toHaveAttribute("data-verdict", "merges");
   await expect(port(page, "Draft emails", "input", "enriched")).toContainText("Needs the column news");
-  await expect(card(page, "Find companies")).toContainText("Would make a loop");
+  await expect(card(page, "Find companies")).toContainText("Repeat from here");
+  const taker = await pointOf(card(page, "Enrich"));
+  await page.mouse.move(taker.x, taker.y - 30, { steps: 3 });
   await page.mouse.up();
   await expect(page.getByText("Not connected")).toBeVisible();
   await expect(page.getByRole("button", { name: "Undo" })).toBeDisabled();
 
   await test.step("a missing column becomes a problem that one click mends", async () => {
-    await drag(page, dot(page, "Find companies", "output", "leads"), dot(page, "Draft emails", "input", "enriched"));
+    await drag(page, dot(page, "Draft emails", "input", "enriched"), dot(page, "Find companies", "output", "leads"));
     const problems = page.getByRole("region", { name: "Problems" });
     await problems.getByRole("button", { name: /needs the column news/ }).click();
     await expect(page).toHaveURL(/stage=draft$/);

@@ -222,7 +222,7 @@ test("a column that a script written by hand does not return stays an error unti
   user,
 }) => {
   await openDesign(page, user, WRITTEN_PIPELINE);
-  await drag(page, dot(page, "Drop customers", "output", "fresh"), dot(page, "Draft emails", "input", "enriched"));
+  await drag(page, dot(page, "Draft emails", "input", "enriched"), dot(page, "Drop customers", "output", "fresh"));
   await expect(problems(page)).toContainText("Have that script return the column, then declare it under Produces.");
   await expect(page.getByRole("button", { name: "Add column" })).toBeHidden();
 

@@ -1,6 +1,8 @@
+import { modelCallOf, routesOf } from "../kinds/registry.ts";
 import { writeConditionPath } from "../language/condition.ts";
 import { type Condition, parseCondition } from "../language/parse-condition.ts";
 import { idAsWords } from "./ids.ts";
+import type { Route, Stage } from "./stage.ts";
 
 const TESTS = new Map([
   ["==", "is"],
@@ -21,6 +23,13 @@ const JOINS = new Map([
 export function conditionInWords(source: string): string {
   const condition = parseCondition(source);
   return (condition.ok && rulesInWords(condition.value)) || source.trim();
+}
+
+/** When a route is taken. */
+export function routeInWords(stage: Stage, route: Route): string {
+  if (modelCallOf(stage)) return route.description?.trim() ?? "";
+  if (route.when?.trim()) return `if ${conditionInWords(route.when)}`;
+  return routesOf(stage).at(-1)?.uid === route.uid ? "if no other" : "no condition yet";
 }
 
 /** Words have no parentheses, so all the rules must be joined in one way. */

@@ -1,5 +1,6 @@
 import { Graph as Drawing, layout } from "@dagrejs/dagre";
 import type { AppDefinition } from "./definition.ts";
+import { framesOf } from "./frames.ts";
 import { graphOf } from "./graph.ts";
 import type { Position } from "./ids.ts";
 import type { Stage, StageType } from "./stage.ts";
@@ -61,8 +62,23 @@ function sketchOf(definition: AppDefinition): Sketch {
     const across = crossings.flatMap(({ x, y }) => [-TILE / 2, TILE / 2].map((dx) => ({ x: x + dx, y })));
     return [centreOf(edge.v, TILE / 2), ...across, centreOf(edge.w, -TILE / 2)];
   });
+  // A loop's way back passes under its stages.
+  const loops = framesOf(definition).all.flatMap(({ kind, first, last, stages: held }) => {
+    if (kind !== "loop" || !stages.includes(first) || !stages.includes(last)) return [];
+    const bottoms = stages.filter((stage) => held.has(stage)).map(({ uid }) => centreOf(uid, 0, TILE / 2).y);
+    const y = Math.max(...bottoms) + GAP.down - 2;
+    const [from, to] = [centreOf(last.uid, TILE / 4), centreOf(first.uid, -TILE / 4)];
+    return [[from, { x: from.x, y }, { x: to.x, y }, to]];
+  });
   const { width = 0, height = 0 } = drawing.graph();
-  return { width, height, tile_size: TILE, tiles, links, more: definition.stages.length - stages.length };
+  return {
+    width,
+    height,
+    tile_size: TILE,
+    tiles,
+    links: [...links, ...loops],
+    more: definition.stages.length - stages.length,
+  };
 }
 
 /** The first columns of the graph, and the first stages of each. A stage is left out with its source. */

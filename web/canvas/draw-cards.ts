@@ -1,4 +1,4 @@
-import { conditionInWords } from "../../shared/app/condition-words.ts";
+import { routeInWords } from "../../shared/app/condition-words.ts";
 import { typeOf } from "../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { graphOf } from "../../shared/app/graph.ts";
@@ -16,7 +16,7 @@ import {
   outletOf,
   type Verdict,
 } from "../../shared/change/gestures/link.ts";
-import { modelCallOf, routesOf, toolCallOf } from "../../shared/kinds/registry.ts";
+import { routesOf, toolCallOf } from "../../shared/kinds/registry.ts";
 import { dataToolOf, ownArguments } from "../../shared/kinds/tool/data-tools.ts";
 import { hasEnded, type StageLog } from "../../shared/run/run.ts";
 import { type RunView, stageView } from "../../shared/run/run-view.ts";
@@ -109,13 +109,6 @@ function exitRow(stage: Stage, route: Route): Row {
   return { uid: route.uid, id: stageName(route), exit: { when: opening(routeInWords(stage, route)) } };
 }
 
-/** When a route is taken. */
-export function routeInWords(stage: Stage, route: Route): string {
-  if (modelCallOf(stage)) return route.description?.trim() ?? "";
-  if (route.when?.trim()) return `if ${conditionInWords(route.when)}`;
-  return routesOf(stage).at(-1)?.uid === route.uid ? "if no other" : "no condition yet";
-}
-
 function judgeInlet(definition: AppDefinition, { wiring }: Marks, inlet: Inlet): Verdict | undefined {
   if (!wiring || !("outlet" in wiring) || wiring.outlet.node === inlet.stage) return undefined;
   const link = { outlet: wiring.outlet, inlet };
@@ -125,7 +118,9 @@ function judgeInlet(definition: AppDefinition, { wiring }: Marks, inlet: Inlet):
 
 function judgeOutlet(definition: AppDefinition, { wiring }: Marks, outlet: Outlet): Verdict | undefined {
   if (!wiring || !("inlet" in wiring) || wiring.inlet.port === undefined) return undefined;
-  return wiring.inlet.stage === outlet.node ? undefined : judgeDrawn(definition, { outlet, inlet: wiring.inlet });
+  return wiring.inlet.stage === outlet.node
+    ? undefined
+    : judgeDrawn(definition, { outlet, inlet: wiring.inlet, isFromPort: true });
 }
 
 function countProblems(problems: readonly Problem[]): Map<string, Card["problems"]> {

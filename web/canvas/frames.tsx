@@ -26,7 +26,18 @@ export function Frames({ nodes, frames, positions, onPick }: FramesProps): React
         const [box, first, last] = [frame.id, frame.first, frame.last].map((id) => boxes.get(id));
         if (!box) return null;
         const back = frame.kind === "loop" && first && last ? wayBack(box, first, last) : undefined;
-        return <FrameShape key={frame.id} frame={frame} {...box} back={back} onPick={onPick} />;
+        const members = new Set(frame.members);
+        const outsiders = nodes.flatMap(({ id, type }) => (type === "card" && !members.has(id) && boxes.get(id)) || []);
+        return (
+          <FrameShape
+            key={frame.id}
+            frame={frame}
+            {...box}
+            holes={holesFor(box, outsiders)}
+            back={back}
+            onPick={onPick}
+          />
+        );
       })}
     </ViewportPortal>
   );
@@ -55,6 +66,20 @@ export function boxesOf(
   return boxes;
 }
 
+const MOAT = 8;
+
+/** A card that lies in a frame without belonging to it is cut out of the frame's tint. */
+function holesFor(frame: Box, outsiders: Box[]): string {
+  return outsiders
+    .map((card) => ({ ...card, x: card.x - frame.x, y: card.y - frame.y }))
+    .filter(({ x, y, width, height }) => x < frame.width && x + width > 0 && y < frame.height && y + height > 0)
+    .map(({ x, y, width, height }) => {
+      const [down, up] = [`v${height}q0 ${MOAT} ${-MOAT} ${MOAT}`, `v${-height}q0 ${-MOAT} ${MOAT} ${-MOAT}`];
+      return `M${x} ${y - MOAT}h${width}q${MOAT} 0 ${MOAT} ${MOAT}${down}h${-width}q${-MOAT} 0 ${-MOAT} ${-MOAT}${up}z`;
+    })
+    .join("");
+}
+
 const TURN = 10;
 const ARROW = 5;
 
@@ -77,10 +102,21 @@ function wayBack(frame: Box, first: Box, last: Box): string {
 
 interface FrameShapeProps extends Box, Pick<FramesProps, "onPick"> {
   frame: SceneFrame;
+  /** Paths, from the frame's corner. */
+  holes: string;
   back: string | undefined;
 }
 
-const FrameShape = memo(function FrameShape({ frame, x, y, width, height, back, onPick }: FrameShapeProps): ReactNode {
+const FrameShape = memo(function FrameShape({
+  frame,
+  x,
+  y,
+  width,
+  height,
+  holes,
+  back,
+  onPick,
+}: FrameShapeProps): ReactNode {
   const parts = use(EditingPartsContext);
   const { id, kind, title, detail, span, isFaulty, run, difference, selected } = frame;
   const Icon = FRAME_ICONS[kind];
@@ -93,6 +129,10 @@ const FrameShape = memo(function FrameShape({ frame, x, y, width, height, back, 
       style={{ transform: `translate(${x}px, ${y}px)`, width, height, color: looks?.color }}
       className={clsx("canvas-frame", kind, selected && "selected", isFaulty && "faulty", difference)}
     >
+      <svg aria-hidden className="absolute size-full rounded-[inherit]">
+        <path d={`M0 0H${width}V${height}H0z${holes}`} fillRule="evenodd" className="fill-current/4" />
+        <path d={holes} className="fill-none stroke-current/35" />
+      </svg>
       {back && (
         <svg aria-hidden className="absolute size-px overflow-visible">
           <path d={back} className="canvas-way-back" />
@@ -100,7 +140,7 @@ const FrameShape = memo(function FrameShape({ frame, x, y, width, height, back, 
           <path d={back} onClick={() => onPick(frame)} className="canvas-way-back-grip nopan" />
         </svg>
       )}
-      <div className="nopan flex flex-col items-start px-2.5 pt-1.25 text-xs">
+      <div className="nopan relative flex flex-col items-start px-2.5 pt-1.25 text-xs">
         <button
           type="button"
           aria-label={facts.filter(Boolean).join(", ")}

@@ -14,8 +14,9 @@ import { type Gesture, updateByUid, updateField, updateStage } from "../update.t
 import { addPort, rewire, updatePort } from "./connect.ts";
 import { removePort, unplug } from "./disconnect.ts";
 import { withOtherField } from "./fields.ts";
-import { mergePorts, moveRoute, removeRoute, setGroup, setLoop } from "./flow.ts";
+import { mergePorts, setGroup, setLoop } from "./flow.ts";
 import { replaceColumn } from "./rename-data.ts";
+import { moveRoute, removeRoute } from "./routes.ts";
 
 export function applyFix(fix: Fix): Gesture {
   return (definition) => {

@@ -10,12 +10,20 @@ import { connect, setSources } from "./connect.ts";
 import { setLoop } from "./flow.ts";
 import { fromOf, judgeLink, type Link, outletOf, type Verdict } from "./link.ts";
 
-/** What a new edge does. Drawn backwards it makes a loop, and into a port that is connected it merges. */
-export function drawEdge(link: Link): Gesture {
+/** A new edge, and whether it was dragged out of its port. */
+export interface Drawn extends Link {
+  isFromPort?: boolean;
+}
+
+/**
+ * What a new edge does. Drawn backwards it makes a loop, and into a port that is connected it merges. Dragged out of a
+ * port that has one source, it replaces that.
+ */
+export function drawEdge(link: Drawn): Gesture {
   return (definition) => {
     if (judgeDrawn(definition, link).kind === "refused") return definition;
     if (goesBack(definition, link)) return loopBack(definition, link);
-    const [port, from] = [connectedPort(definition, link), fromOf(definition, link.outlet)];
+    const [port, from] = [mergingPort(definition, link), fromOf(definition, link.outlet)];
     return (port && from ? setSources(link.inlet.stage, port.uid, [...sourcesOf(port), from]) : connect(link))(
       definition,
     );
@@ -28,10 +36,10 @@ export function goesBack(definition: AppDefinition, { outlet, inlet }: Link): bo
   return source !== undefined && target !== undefined && source !== target && upstreamOf(source).has(target);
 }
 
-export function judgeDrawn(definition: AppDefinition, link: Link): Verdict {
+export function judgeDrawn(definition: AppDefinition, link: Drawn): Verdict {
   if (goesBack(definition, link)) return { kind: "loops", reason: "Repeat from here" };
   const verdict = judgeLink(definition, link);
-  const [port, from] = [connectedPort(definition, link), fromOf(definition, link.outlet)];
+  const [port, from] = [mergingPort(definition, link), fromOf(definition, link.outlet)];
   if (!port || !from || verdict.kind === "refused") return verdict;
   if (sourcesOf(port).includes(from)) return { kind: "refused", reason: "Already takes this" };
   if (sourcesOf(port).length >= LIMITS.sourcesOfAPort)
@@ -47,11 +55,12 @@ export function judgeDrawn(definition: AppDefinition, link: Link): Verdict {
     : verdict;
 }
 
-function connectedPort(definition: AppDefinition, { inlet }: Link): Port | undefined {
+function mergingPort(definition: AppDefinition, { inlet, isFromPort }: Drawn): Port | undefined {
   const port = graphOf(definition)
     .byUid.get(inlet.stage)
     ?.artifact_inputs.find(({ uid }) => uid === inlet.port);
-  return port && sourcesOf(port).some((from) => outletOf(definition, from)) ? port : undefined;
+  if (!port || (isFromPort && sourcesOf(port).length === 1)) return undefined;
+  return sourcesOf(port).some((from) => outletOf(definition, from)) ? port : undefined;
 }
 
 /** From a route's exit, the loop goes round for as long as that route is taken. */

@@ -1,10 +1,11 @@
-import { framesOf } from "../../app/frames.ts";
+import type { AppDefinition } from "../../app/definition.ts";
+import { frameOf, framesOf } from "../../app/frames.ts";
 import { graphOf } from "../../app/graph.ts";
+import { originsOf } from "../../app/port-types.ts";
 import { asFrom, type Stage, sourcesOf } from "../../app/stage.ts";
 import { rewriteStageReferences } from "../../app/stage-texts.ts";
-import { kindOf, routesOf } from "../../kinds/registry.ts";
-import { type Gesture, mapShared, updateStage, withRoutes } from "../update.ts";
-import { withAfter } from "./disconnect.ts";
+import { kindOf, modelCallOf } from "../../kinds/registry.ts";
+import { type Gesture, updateStage } from "../update.ts";
 
 /** Has a stage go back to `fromUid`, keeping the loop's other settings. With none, it no longer goes back. */
 export function setLoop(stageUid: string, fromUid: string | undefined): Gesture {
@@ -14,6 +15,33 @@ export function setLoop(stageUid: string, fromUid: string | undefined): Gesture 
       from ? { ...stage, repeat: { ...repeat, from } } : stage,
     );
   };
+}
+
+/** Lets a review's reviewer send the work back. A loop that it has already keeps its start and its limit. */
+export function takeChangeRequests(reviewUid: string): Gesture {
+  return (definition) =>
+    updateStage(definition, reviewUid, (review) => {
+      const { until: _replaced, ...repeat } = review.repeat ?? { from: review.id };
+      const from = repeat.from === review.id ? authorFor(definition, review)?.id : repeat.from;
+      return from ? { ...review, repeat: { ...repeat, from } } : review;
+    });
+}
+
+/**
+ * The stage that made what a review takes. Only a model acts on a note unasked, so where a script or a tool made it,
+ * the nearest model before that is meant. A loop must hold a whole frame or lie within it.
+ */
+function authorFor(definition: AppDefinition, review: Stage): Stage | undefined {
+  const { upstreamOf } = graphOf(definition);
+  const makers = review.artifact_inputs
+    .flatMap(({ from }) => originsOf(definition, from))
+    .flatMap((origin) => (origin.kind === "artifact" ? origin.stage : []));
+  const earlier = [...makers, ...makers.flatMap((maker) => [...upstreamOf(maker)]), ...upstreamOf(review)];
+  const group = frameOf(definition, review, "group");
+  const near = earlier.filter((stage) => stage !== review && (group?.stages.has(stage) ?? true));
+  const author = near.find((stage) => modelCallOf(stage) && stage.artifact_defs.length > 0) ?? near[0] ?? earlier[0];
+  const around = author ? framesOf(definition).around(author) : [];
+  return around.findLast(({ stages }) => !stages.has(review))?.first ?? author;
 }
 
 /** Takes the items of a stage's `for_each` through `throughUid`. With none, the stage repeats alone. */
@@ -40,36 +68,6 @@ export function keepFrames(removed: ReadonlySet<string>): Gesture {
       const follows = (stage: Stage): boolean => leadsToLast(stage) && downstreamOf(first).has(stage);
       return removed.has(last.uid) ? setGroup(owner.uid, left.findLast(follows)?.uid)(current) : current;
     }, definition);
-  };
-}
-
-/** With no `beforeUid`, it goes last. */
-export function moveRoute(stageUid: string, routeUid: string, beforeUid?: string): Gesture {
-  return (definition) =>
-    updateStage(definition, stageUid, (stage) =>
-      withRoutes(stage, (routes) => {
-        const others = routes.filter(({ uid }) => uid !== routeUid);
-        const index = others.findIndex(({ uid }) => uid === beforeUid);
-        return others.toSpliced(index < 0 ? others.length : index, 0, ...routes.filter(({ uid }) => uid === routeUid));
-      }),
-    );
-}
-
-/** The edges from its exit go with it. */
-export function removeRoute(stageUid: string, routeUid: string): Gesture {
-  return (definition) => {
-    const router = graphOf(definition).byUid.get(stageUid);
-    const entry = `${router?.id}.${routesOf(router).find(({ uid }) => uid === routeUid)?.id}`;
-    const stages = mapShared(definition.stages, (stage) => {
-      if (stage === router) return withRoutes(stage, (routes) => routes.filter(({ uid }) => uid !== routeUid));
-      return stage.after?.includes(entry)
-        ? withAfter(
-            stage,
-            stage.after.filter((other) => other !== entry),
-          )
-        : stage;
-    });
-    return { ...definition, stages };
   };
 }
 

@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import type { AppDefinition } from "../../app/definition.ts";
+import { sourcesOf } from "../../app/stage.ts";
 import { validate } from "../../app/validate.ts";
+import { STAGE_TYPES } from "../../kinds/registry.ts";
 import { applyPatch } from "../apply-patch.ts";
 import { invertPatch } from "../patch.ts";
 import { patchBetween } from "../patch-between.ts";
@@ -11,9 +13,10 @@ import { applyFix } from "./apply-fix.ts";
 import { clipOf, paste, withNewUids } from "./clipboard.ts";
 import { connect } from "./connect.ts";
 import { disconnect, reconnect } from "./disconnect.ts";
+import { drawEdge } from "./draw-edge.ts";
 import { insertStage } from "./insert-stage.ts";
 import { inSteps } from "./keep-starters.ts";
-import { FORM_UID, type Link, outletOf, outletsOf } from "./link.ts";
+import { exitsOf, FORM_UID, type Link, outletOf, outletsOf } from "./link.ts";
 import { removeNodes } from "./nodes.ts";
 import { add, pipeline } from "./testing/pipeline.ts";
 
@@ -26,7 +29,10 @@ function gestureFor(
   const pick = <T>(list: readonly T[], index: number): T | undefined => list[index % list.length];
   const uids = definition.stages.map((stage) => stage.uid);
   const outlet = pick(
-    [...[FORM_UID, ...uids].flatMap((node) => outletsOf(definition, node)), ...uids.map((node) => ({ node }))],
+    [
+      ...[FORM_UID, ...uids].flatMap((node) => outletsOf(definition, node)),
+      ...uids.flatMap((node) => [{ node }, ...exitsOf(definition, node)]),
+    ],
     a,
   );
   const inlet = pick(
@@ -38,20 +44,22 @@ function gestureFor(
   );
   const edge = pick(
     definition.stages.flatMap(({ uid: stage, artifact_inputs }) =>
-      artifact_inputs.flatMap((port): Link[] => {
-        const start = outletOf(definition, port.from);
-        return start ? [{ outlet: start, inlet: { stage, port: port.uid } }] : [];
-      }),
+      artifact_inputs.flatMap((port) =>
+        sourcesOf(port).flatMap((from): Link[] => {
+          const start = outletOf(definition, from);
+          return start ? [{ outlet: start, inlet: { stage, port: port.uid } }] : [];
+        }),
+      ),
     ),
     a,
   );
   const some = new Set([pick(uids, a) ?? "", pick(uids, b) ?? ""]);
-  const adding = add(pick(["agent", "script", "human", "tool", "app"] as const, b) ?? "agent", uid);
+  const adding = add(pick(STAGE_TYPES, b) ?? "agent", uid);
   const fix = pick(validate(definition), a)?.fix;
   return pick(
     [
       adding,
-      outlet && inlet && connect({ outlet, inlet }),
+      outlet && inlet && drawEdge({ outlet, inlet }),
       outlet && inlet && connect({ outlet, inlet }),
       edge && disconnect(edge),
       edge && inlet && reconnect(edge, inlet),
@@ -74,8 +82,8 @@ it("leaves a draft that the server accepts and that undo restores, after any run
         const after = unwrap(applyPatch(before, patch));
         expect(unwrap(applyPatch(after, invertPatch(patch)))).toEqual(before);
         const dangling = after.stages
-          .flatMap((stage) => stage.artifact_inputs)
-          .filter(({ from }) => from && !outletOf(after, from));
+          .flatMap((stage) => stage.artifact_inputs.flatMap(sourcesOf))
+          .filter((from) => from && !outletOf(after, from));
         expect(dangling).toEqual([]);
         return after;
       }, pipeline());

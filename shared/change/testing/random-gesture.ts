@@ -2,8 +2,17 @@ import fc from "fast-check";
 import type { AppDefinition } from "../../app/definition.ts";
 import { deriveId, newUid } from "../../app/ids.ts";
 import { outputsOf } from "../../app/port-types.ts";
-import type { Stage } from "../../app/stage.ts";
+import { type Stage, sourcesOf } from "../../app/stage.ts";
 import { structuralDamage } from "../../app/validation/identity.ts";
+import { routesOf } from "../../kinds/registry.ts";
+import { follow, setSources } from "../gestures/connect.ts";
+import { drawEdge } from "../gestures/draw-edge.ts";
+import { setGroup, setLoop, takeChangeRequests } from "../gestures/flow.ts";
+import { exitsOf, outletsOf } from "../gestures/link.ts";
+import { removeNodes } from "../gestures/nodes.ts";
+import { addRoute, chooseRoutesBy, moveRoute, nameRoute, removeRoute, updateRoute } from "../gestures/routes.ts";
+import { addStage } from "../gestures/stages.ts";
+import { setWaiting } from "../gestures/waits.ts";
 import { link, unlink } from "../links.ts";
 import { renameArtifact, renameField, renamePort, renameStage } from "../rename.ts";
 import { type Gesture, updateStage } from "../update.ts";
@@ -36,7 +45,67 @@ function moveToFront<T>(items: T[], number: number): T[] {
   return [...items.slice(index, index + 1), ...items.toSpliced(index, 1)];
 }
 
+/** A stage of a kind that the sample App lacks is added where an edit needs one. */
+function withKind(type: "route" | "wait", edit: (choice: Choice) => AppDefinition): (choice: Choice) => AppDefinition {
+  return (choice) => {
+    const { app, other, number } = choice;
+    const stage = app.stages.find(({ stage_type }) => stage_type === type);
+    if (stage) return edit({ ...choice, stage });
+    const uid = newUid();
+    return follow({ node: other.uid }, uid)(addStage({ uid, type, position: { x: number, y: 300 } })(app));
+  };
+}
+
+function routeOf({ stage, number }: Choice): string {
+  return pick(routesOf(stage), number)?.uid ?? "";
+}
+
+const WAITS = [{ wait_ms: 1000 }, { until: "{{region}}" }, { callback: true }, { callback: true, wait_ms: 1000 }];
+
+const FLOW_EDITS = {
+  draw: ({ app, stage, other, number }) => {
+    const outlet = pick([...outletsOf(app, other.uid), ...exitsOf(app, other.uid)], number);
+    const port = pick(stage.artifact_inputs, number)?.uid;
+    return outlet ? drawEdge({ outlet, inlet: { stage: stage.uid, port: outlet.output && port } })(app) : app;
+  },
+  merge: ({ app, stage, other }) => {
+    const [port, from] = [stage.artifact_inputs[0], outputsOf(app, other)[0]];
+    return port && from
+      ? setSources(stage.uid, port.uid, [`${other.id}.${from.id}`, ...sourcesOf(port).filter(Boolean)])(app)
+      : app;
+  },
+  loop: ({ app, stage, other, number }) =>
+    (number % 3 === 0 ? takeChangeRequests(stage.uid) : setLoop(stage.uid, number % 3 === 1 ? other.uid : undefined))(
+      app,
+    ),
+  group: ({ app, stage, other, number }) => {
+    const over = stage.artifact_inputs[0]?.id;
+    const looped = over ? setStage(stage.uid, { for_each: { over } })(app) : app;
+    return setGroup(stage.uid, number % 3 ? other.uid : undefined)(looped);
+  },
+  deleteStage: ({ app, stage }) => (app.stages.length > 1 ? removeNodes(new Set([stage.uid]))(app) : app),
+  routes: withKind("route", (choice) => {
+    const { app, stage, word, number } = choice;
+    const edits = [
+      addRoute(stage.uid, newUid()),
+      nameRoute(stage.uid, routeOf(choice), word),
+      updateRoute(stage.uid, routeOf(choice), { when: `region == "${word}"` }),
+      moveRoute(stage.uid, routeOf(choice), routesOf(stage)[0]?.uid),
+      removeRoute(stage.uid, routeOf(choice)),
+      chooseRoutesBy(stage.uid, number % 2 ? "model" : "conditions"),
+      nameRoute(stage.uid, routeOf(choice), `${word} 2`),
+    ];
+    return pick(edits, number)?.(app) ?? app;
+  }),
+  exit: withKind("route", (choice) => {
+    const { app, stage, other } = choice;
+    return drawEdge({ outlet: { node: stage.uid, route: routeOf(choice) }, inlet: { stage: other.uid } })(app);
+  }),
+  waiting: withKind("wait", ({ app, stage, number }) => setWaiting(stage.uid, pick(WAITS, number) ?? {})(app)),
+} satisfies Record<string, (choice: Choice) => AppDefinition>;
+
 const EDITS = {
+  ...FLOW_EDITS,
   type: ({ app, stage, word, number }) =>
     stage.stage_type === "agent"
       ? editGoal(stage.uid, (goal) => [...goal].toSpliced(number, number % 3, word, "🙂\n").join(""))(app)

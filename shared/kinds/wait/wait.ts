@@ -26,6 +26,9 @@ export const waitStageSchema = z.strictObject({
 /** The artifact that holds a callback's body. */
 export const EVENT = "event";
 
+/** What a new wait begins with. */
+export const USUAL_WAIT_MS = 60 * 60 * 1000;
+
 export const waitKind: StageKind<"wait", typeof waitStageSchema> = {
   ...DEFAULT_TRAITS,
   schema: waitStageSchema,
@@ -33,7 +36,7 @@ export const waitKind: StageKind<"wait", typeof waitStageSchema> = {
   readsFiles: false,
   wait: (stage) => stage,
   impliedArtifacts: ({ callback }) => (callback ? [{ id: EVENT, format: "json" }] : []),
-  create: (bare) => ({ ...bare, stage_type: "wait", wait_ms: 60 * 60 * 1000 }),
+  create: (bare) => ({ ...bare, stage_type: "wait", wait_ms: USUAL_WAIT_MS }),
   describe: ({ callback, until, wait_ms }, shown) =>
     `it waits ${callback ? "for a callback" : until === undefined ? `for ${wait_ms} ms` : `until ${shown(until)}`}.`,
   templateKeys: ["until"],

@@ -9,6 +9,7 @@ import {
 import { EditorState, type Extension, Facet } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, type PluginValue, ViewPlugin } from "@codemirror/view";
 import { type ReactNode, useMemo } from "react";
+import { flowNameInWords } from "../../../shared/app/condition-words.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { deriveId } from "../../../shared/app/ids.ts";
@@ -128,6 +129,9 @@ const BLOCK_START = /^(?:#|else\s+)(if|unless|each)\s+/;
 const COMPUTES = /^(?:\[[^\]]*\]|[^[])*?[(!=<>&|+*%"]/;
 const ORIGINS: Partial<Record<ScopeName["kind"], string>> = { field: "form answer", column: "column" };
 
+/** Listed after the data. */
+const ABOUT_THE_RUN = ["stages", "run"];
+
 /** Listed only once something has been typed. */
 const SELDOM_MEANT = ["length", "failed"];
 const WORDS = /^(?!else\b)[\p{L}\p{N}_ -]{1,40}$/u;
@@ -175,10 +179,12 @@ function namesFor(scope: TemplateScope, loops: Block[], isOperand: boolean): Off
     const name = loop.alias?.path[0] ?? (loop === loops.at(-1) ? "this" : undefined);
     return name ? [{ type: "text", members: () => [], ...scope.itemOf(loop), kind: "item", name }] : [];
   });
+  const inWords = (path: string[], { kind }: ScopeName): string | undefined =>
+    kind === "field" || (kind === "port" && path.length === 1) ? undefined : flowNameInWords(path);
   const offer = (path: string[], name: ScopeName, label: string, boost: number): Offer => ({
     path,
     name,
-    completion: { label, detail: ORIGINS[name.kind] ?? name.type, boost },
+    completion: { label, detail: inWords(path, name) ?? ORIGINS[name.kind] ?? name.type, boost },
   });
   return [
     ...scopePaths(items).map(({ path, name }) =>
@@ -189,7 +195,11 @@ function namesFor(scope: TemplateScope, loops: Block[], isOperand: boolean): Off
       completion: { label, detail: "position", boost: 2 },
     })),
     ...scopePaths(scope.offered).map(({ path, name }) => {
-      const boost = path[0] === "stages" ? -2 : name.name === "length" ? -1 : Number(name.kind !== "field");
+      const boost = ABOUT_THE_RUN.includes(path[0] ?? "")
+        ? -2
+        : name.name === "length"
+          ? -1
+          : Number(name.kind !== "field");
       return offer(path, name, isOperand ? writeItemPath(path, true) : writeTemplatePath(path), boost);
     }),
   ];

@@ -2,11 +2,14 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
-import { sourceType } from "../../../shared/app/port-types.ts";
+import { sourcesOf } from "../../../shared/app/stage.ts";
 import { structuralDamage } from "../../../shared/app/validation/identity.ts";
+import { UNPLUGGED } from "../../../shared/change/gestures/disconnect.ts";
+import { outletOf } from "../../../shared/change/gestures/link.ts";
 import { randomGesture } from "../../../shared/change/testing/random-gesture.ts";
 import { editGoal, goalOf, sampleApp } from "../../../shared/change/testing/sample-app.ts";
 import type { Gesture } from "../../../shared/change/update.ts";
+import { routesOf } from "../../../shared/kinds/registry.ts";
 import { browserStorage, DraftWorld, type Fate, outboxIn, type Tab } from "./testing/draft-world.ts";
 
 const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 25) };
@@ -57,9 +60,14 @@ async function play(events: Event[], check: (view: AppDefinition) => void = () =
 
 function expectSound(definition: AppDefinition): void {
   const { byId } = graphOf(definition);
-  const dangling = definition.stages.flatMap(({ artifact_inputs, after = [], for_each }) => [
-    ...artifact_inputs.filter(({ from }) => !sourceType(definition, from)),
-    ...after.filter((id) => !byId.has(id)),
+  const awaitable = definition.stages.flatMap((stage) => [
+    stage.id,
+    ...routesOf(stage).map(({ id }) => `${stage.id}.${id}`),
+  ]);
+  const dangling = definition.stages.flatMap(({ artifact_inputs, after = [], for_each, repeat }) => [
+    ...artifact_inputs.flatMap(sourcesOf).filter((from) => from !== UNPLUGGED && !outletOf(definition, from)),
+    ...after.filter((entry) => !awaitable.includes(entry)),
+    ...[repeat?.from, for_each?.through].filter((id) => id !== undefined && !byId.has(id)),
     ...(for_each && !artifact_inputs.some(({ id }) => id === for_each.over) ? [for_each] : []),
   ]);
   expect([...structuralDamage(definition), ...dangling]).toEqual([]);

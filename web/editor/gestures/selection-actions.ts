@@ -1,10 +1,9 @@
 import { newUid, type Position } from "../../../shared/app/ids.ts";
 import { type Clip, clipOf, cornerOf, paste, withNewUids } from "../../../shared/change/gestures/clipboard.ts";
 import { disconnect } from "../../../shared/change/gestures/disconnect.ts";
-import { drawEdge, goesBack } from "../../../shared/change/gestures/draw-edge.ts";
+import { type Drawn, drawEdge, goesBack } from "../../../shared/change/gestures/draw-edge.ts";
 import { setGroup, setLoop } from "../../../shared/change/gestures/flow.ts";
 import { inSteps } from "../../../shared/change/gestures/keep-starters.ts";
-import type { Link } from "../../../shared/change/gestures/link.ts";
 import { addNote, removeNodes } from "../../../shared/change/gestures/nodes.ts";
 import { sceneFrameId } from "../../canvas/draw-frames.ts";
 import { selectedFrame } from "../selection.ts";
@@ -22,7 +21,7 @@ export function selectedClip({ draft, store }: Editor): Clip | undefined {
 }
 
 /** A new loop is selected, since its settings are what is wanted next. */
-export function drawLink({ draft, select }: Editor, link: Link): void {
+export function drawLink({ draft, select }: Editor, link: Drawn): void {
   const isLoop = goesBack(draft.current(), link);
   draft.edit(drawEdge(link));
   if (isLoop) select([sceneFrameId("loop", link.outlet.node)]);

@@ -3,7 +3,7 @@ import { useEffect, useMemo, useState } from "react";
 import { toast } from "sonner";
 import type { Position } from "../../../shared/app/ids.ts";
 import { disconnect, reconnect } from "../../../shared/change/gestures/disconnect.ts";
-import { judgeDrawn } from "../../../shared/change/gestures/draw-edge.ts";
+import { type Drawn, judgeDrawn } from "../../../shared/change/gestures/draw-edge.ts";
 import {
   exitsOf,
   FORM_UID,
@@ -38,6 +38,7 @@ function wiringHandlers(
   show: (anchor: Anchor | undefined) => void,
 ): WiringHandlers & { callOff(): void } {
   let lifted: Link | undefined;
+  let isFromPort = false;
   let isCalledOff = false;
   return {
     callOff(): void {
@@ -45,13 +46,15 @@ function wiringHandlers(
       show(undefined);
     },
     isValidConnection: (ends) =>
-      (lifted ? judgeLink : judgeDrawn)(editor.draft.current(), linkOf(editor, ends)).kind !== "refused",
+      (lifted ? judgeLink : judgeDrawn)(editor.draft.current(), { ...linkOf(editor, ends), isFromPort }).kind !==
+      "refused",
     onReconnectStart(_event, edge): void {
       lifted = edge.data.link;
     },
     // React Flow lets edges be lifted only when this is set. Every drop is handled in onConnectEnd.
     onReconnect: () => undefined,
     onConnectStart(_event, { nodeId, handleId, handleType }): void {
+      isFromPort = handleType === "target";
       if (nodeId && handleType)
         show({ ...anchorOf(editor, nodeId, handleId, handleType), isLifted: lifted !== undefined });
     },
@@ -109,7 +112,7 @@ function dropEdge(editor: Editor, { anchor, lifted, point, caught }: Drop): void
     const row = caught?.node === node ? caught.row : undefined;
     if ("inlet" in anchor) changeSource(editor, anchor.inlet, node, row);
     else if (node !== anchor.outlet.node)
-      plugIn(editor, anchor.outlet, { stage: node, port: anchor.outlet.output && row }, lifted);
+      plugIn(editor, { outlet: anchor.outlet, inlet: { stage: node, port: anchor.outlet.output && row } }, lifted);
   } else if (lifted) {
     editor.draft.edit(disconnect(lifted));
   } else if ("outlet" in anchor) {
@@ -117,22 +120,24 @@ function dropEdge(editor: Editor, { anchor, lifted, point, caught }: Drop): void
   }
 }
 
-function plugIn(editor: Editor, outlet: Outlet, inlet: Inlet, lifted: Link | undefined): void {
-  const { draft } = editor;
+function plugIn(editor: Editor, link: Drawn, lifted: Link | undefined): void {
+  const [{ draft }, { inlet }] = [editor, link];
   const definition = lifted ? disconnect(lifted)(draft.current()) : draft.current();
-  const verdict = (lifted ? judgeLink : judgeDrawn)(definition, { outlet, inlet });
+  const verdict = (lifted ? judgeLink : judgeDrawn)(definition, link);
   if (inlet.stage === FORM_UID) explain("The form takes nothing from a stage");
   else if (verdict.kind === "refused") explain(verdict.reason);
   else if (lifted) draft.edit(reconnect(lifted, inlet));
-  else drawLink(editor, { outlet, inlet });
+  else drawLink(editor, link);
 }
 
 /** The edge was dragged backwards from a port. On a card as a whole, the port takes the first output that fits. */
 function changeSource(editor: Editor, inlet: Inlet, node: string, output: string | undefined): void {
   const definition = editor.draft.current();
-  const offered = outletsOf(definition, node).filter((one) => one.output === (output ?? one.output));
-  const outlet = offered.find((one) => judgeDrawn(definition, { outlet: one, inlet }).kind !== "refused") ?? offered[0];
-  if (outlet && node !== inlet.stage) plugIn(editor, outlet, inlet, undefined);
+  const offered = outletsOf(definition, node)
+    .filter((outlet) => outlet.output === (output ?? outlet.output))
+    .map((outlet) => ({ outlet, inlet, isFromPort: true }));
+  const link = offered.find((one) => judgeDrawn(definition, one).kind !== "refused") ?? offered[0];
+  if (link && node !== inlet.stage) plugIn(editor, link, undefined);
 }
 
 function explain(reason: string): void {

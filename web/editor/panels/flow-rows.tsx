@@ -1,9 +1,12 @@
 import type { ReactNode } from "react";
 import type { DataType } from "../../../shared/app/data-type.ts";
+import { frameOf } from "../../../shared/app/frames.ts";
+import { graphOf } from "../../../shared/app/graph.ts";
 import { elementOf, isBatched, keepableColumns, SOURCE_FILE } from "../../../shared/app/loop-items.ts";
 import { loopedType, portType } from "../../../shared/app/port-types.ts";
-import { type ForEach, STAGE_DEFAULTS, type Stage, stageBaseShape } from "../../../shared/app/stage.ts";
+import { type ForEach, STAGE_DEFAULTS, type Stage, stageBaseShape, stageName } from "../../../shared/app/stage.ts";
 import { namesInScope } from "../../../shared/app/stage-scope.ts";
+import { setGroup } from "../../../shared/change/gestures/flow.ts";
 import { childAppOf, kindOf, modelCallOf, scriptOf } from "../../../shared/kinds/registry.ts";
 import { Chip } from "../../ui/badge.tsx";
 import { Checkbox } from "../../ui/checkbox.tsx";
@@ -18,7 +21,7 @@ import { DurationInput, NumberInput } from "./controls/number-input.tsx";
 import { Hint } from "./layout/block.tsx";
 import { Row } from "./layout/disclosure.tsx";
 import { Setting, Spot } from "./layout/spot.tsx";
-import { orNothing, useStageEdit } from "./use-edit.ts";
+import { orNothing, useEdit, useStageEdit } from "./use-edit.ts";
 
 export function RunIfRow({ stage }: { stage: Stage }): ReactNode {
   const summary = stage.run_if?.trim() ? <code className="text-sm">{stage.run_if}</code> : "Always";
@@ -54,6 +57,27 @@ const ON_ERROR = [
 ] as const;
 
 export function ForEachRow({ stage }: { stage: Stage }): ReactNode {
+  const each = stage.for_each;
+  const last = useDraft(({ structure }) => graphOf(structure).byId.get(each?.through ?? ""));
+  const group = useDraft(({ structure }) => frameOf(structure, stage, "group")?.owner);
+  const summary = each
+    ? joinFacts(
+        each.over,
+        last && `up to ${stageName(last)}`,
+        isBatched(each) && `batches of ${each.batch_size}`,
+        `${each.concurrency ?? STAGE_DEFAULTS.concurrency} at a time`,
+      )
+    : group
+      ? `Once for each item of ${stageName(group)}`
+      : "Runs once";
+  return (
+    <Row label="For each" spots={["for_each"]} summary={summary}>
+      <ForEachSettings stage={stage} />
+    </Row>
+  );
+}
+
+export function ForEachSettings({ stage }: { stage: Stage }): ReactNode {
   const definition = useDraft((state) => state.structure);
   const change = useStageEdit(stage);
   const each = stage.for_each;
@@ -65,11 +89,11 @@ export function ForEachRow({ stage }: { stage: Stage }): ReactNode {
 
   /** Batches and kept columns were about the old port. Files begin as people want them: each named, and failing alone. */
   function goOver(over: string): ForEach {
-    const { concurrency, on_error } = each ?? {};
+    const { through, concurrency, on_error } = each ?? {};
     const isFiles = lists.some(({ value, element }) => value === over && element === "file");
     return isFiles
-      ? { over, concurrency, on_error: "skip", keep_columns: [SOURCE_FILE] }
-      : { over, concurrency, on_error };
+      ? { over, through, concurrency, on_error: "skip", keep_columns: [SOURCE_FILE] }
+      : { over, through, concurrency, on_error };
   }
 
   const howToName = (
@@ -79,15 +103,8 @@ export function ForEachRow({ stage }: { stage: Stage }): ReactNode {
     </>
   );
   const hint = lists.length === 0 && "Give it a table, a list or many files under Takes to run it once for each.";
-  const summary = each
-    ? joinFacts(
-        each.over,
-        isBatched(each) && `batches of ${each.batch_size}`,
-        `${each.concurrency ?? STAGE_DEFAULTS.concurrency} at a time`,
-      )
-    : "Runs once";
   return (
-    <Row label="For each" spots={["for_each"]} summary={summary}>
+    <>
       <Setting name="for_each" label="Runs" hint={each ? howToName : hint}>
         <Select
           value={each?.over ?? ""}
@@ -95,6 +112,7 @@ export function ForEachRow({ stage }: { stage: Stage }): ReactNode {
           onChange={(over) => change({ for_each: over ? goOver(over) : undefined })}
         />
       </Setting>
+      {each && <LastStage stage={stage} />}
       {each && (
         <div className="grid grid-cols-2 gap-2">
           <Labelled label="At a time">
@@ -134,7 +152,36 @@ export function ForEachRow({ stage }: { stage: Stage }): ReactNode {
           onChange={(kept) => change({ for_each: { ...each, keep_columns: orNothing(kept) } })}
         />
       )}
-    </Row>
+    </>
+  );
+}
+
+/** The last stage that each item goes through. */
+function LastStage({ stage }: { stage: Stage }): ReactNode {
+  const { byId, downstreamOf, order } = graphOf(useDraft((state) => state.structure));
+  const edit = useEdit();
+  const through = stage.for_each?.through;
+  const [last, after] = [byId.get(through ?? ""), downstreamOf(stage)];
+  const later = order.filter((other) => after.has(other) && other.uid !== stage.uid);
+  return (
+    <Labelled
+      label="Each goes through"
+      hint={
+        through !== undefined && "Each item takes its own way through these stages. Later ones get all the results."
+      }
+    >
+      <Select
+        value={through === undefined ? "" : last?.uid}
+        placeholder={
+          last && (last.uid === stage.uid ? "This stage, as a group of one" : `The stages up to ${stageName(last)}`)
+        }
+        options={[
+          { value: "", label: "This stage only" },
+          ...later.map((other) => ({ value: other.uid, label: `The stages up to ${stageName(other)}` })),
+        ]}
+        onChange={(uid) => edit(setGroup(stage.uid, uid))}
+      />
+    </Labelled>
   );
 }
 

@@ -14,7 +14,7 @@ import { formatCount } from "../../ui/quantities.ts";
 import { EDIT_COMMANDS } from "../commands/commands.ts";
 import { useDraft, useSetPresence } from "../draft/draft-context.ts";
 import { useEditorState } from "../editor-store.ts";
-import { type Selection, useSelection } from "../selection.ts";
+import { type Selection, selectedFrame, useSelection } from "../selection.ts";
 import { useEditor } from "../use-editor.ts";
 import { WordList } from "./controls/pill.tsx";
 import { TextInput } from "./controls/text-input.tsx";
@@ -28,6 +28,7 @@ const StagePanel = lazy(async () => {
   const [loaded] = await Promise.all([import("./stage-panel.tsx"), preloadPanels()]);
   return { default: loaded.StagePanel };
 });
+const FramePanel = lazy(async () => ({ default: (await import("./frame-panel.tsx")).FramePanel }));
 const FormPanel = lazy(async () => ({ default: (await import("./form/form-panel.tsx")).FormPanel }));
 
 /** The settings of whatever is selected. A part marked `data-wide` asks for more room. */
@@ -69,6 +70,8 @@ function Panel({ selection }: { selection: Selection }): ReactNode {
 function AppOrSeveral(): ReactNode {
   const selected = useEditorState((state) => state.selected);
   const stages = useDraft(({ content }) => content.stages).filter(({ uid }) => selected.has(uid));
+  const isFrame = useDraft(({ structure }) => selectedFrame(structure, selected) !== undefined);
+  if (isFrame) return <FramePanel />;
   return stages.length > 0 ? <SeveralPanel stages={stages} /> : <AppPanel />;
 }
 

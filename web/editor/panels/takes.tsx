@@ -1,12 +1,14 @@
-import { Clock, Plus } from "lucide-react";
+import { ArrowUp, Clock, Merge, Plus, Signpost, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Format } from "../../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { frameOf } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
-import { itemNoun, portType, sourceType } from "../../../shared/app/port-types.ts";
+import { itemNoun, portType, sourceType, typeReaching } from "../../../shared/app/port-types.ts";
 import {
   FORM,
   type Port,
+  parseAfter,
   parseFrom,
   STAGE_DEFAULTS,
   type Stage,
@@ -15,12 +17,23 @@ import {
   stageName,
 } from "../../../shared/app/stage.ts";
 import { type DataRename, renamedType } from "../../../shared/change/data-rename.ts";
-import { connect, rewire, takenPortIds, updatePort } from "../../../shared/change/gestures/connect.ts";
-import { removePort } from "../../../shared/change/gestures/disconnect.ts";
-import { FORM_UID, fromOf, type Inlet, judgeLink, type Link, outletsOf } from "../../../shared/change/gestures/link.ts";
+import { connect, rewire, setSources, takenPortIds, updatePort } from "../../../shared/change/gestures/connect.ts";
+import { removePort, unplug } from "../../../shared/change/gestures/disconnect.ts";
+import { drawEdge, judgeDrawn } from "../../../shared/change/gestures/draw-edge.ts";
+import {
+  afterOf,
+  exitsOf,
+  FORM_UID,
+  fromOf,
+  type Inlet,
+  judgeLink,
+  type Link,
+  outletsOf,
+} from "../../../shared/change/gestures/link.ts";
 import { renamePort } from "../../../shared/change/rename.ts";
-import { kindOf } from "../../../shared/kinds/registry.ts";
+import { kindOf, routesOf } from "../../../shared/kinds/registry.ts";
 import { Badge, FormatTag } from "../../ui/badge.tsx";
+import { Button } from "../../ui/button.tsx";
 import { IconButton } from "../../ui/icon-button.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
 import { Menu, type MenuItem } from "../../ui/menu.tsx";
@@ -37,7 +50,7 @@ import { Spot } from "./layout/spot.tsx";
 import { orNothing, useEdit, useStageEdit } from "./use-edit.ts";
 
 export function Takes({ stage }: { stage: Stage }): ReactNode {
-  const { byId } = graphOf(useDraft((state) => state.structure));
+  const definition = useDraft((state) => state.structure);
   const change = useStageEdit(stage);
   const { artifact_inputs: ports, after = [] } = stage;
   return (
@@ -51,8 +64,8 @@ export function Takes({ stage }: { stage: Stage }): ReactNode {
           {[...new Set(after)].map((id) => (
             <Pill
               key={id}
-              icon={Clock}
-              label={`after ${stageName(byId.get(id) ?? { id })}`}
+              icon={parseAfter(id).route ? Signpost : Clock}
+              label={awaitedLabel(definition, id)}
               onRemove={() => change({ after: orNothing(after.filter((other) => other !== id)) })}
             />
           ))}
@@ -60,6 +73,14 @@ export function Takes({ stage }: { stage: Stage }): ReactNode {
       </Spot>
     </Block>
   );
+}
+
+function awaitedLabel(definition: AppDefinition, entry: string): string {
+  const { stage: id, route } = parseAfter(entry);
+  const source = graphOf(definition).byId.get(id);
+  const name = stageName(source ?? { id });
+  if (!route) return `after ${name}`;
+  return `on the route ${stageName(routesOf(source).find((each) => each.id === route) ?? { id: route })} of ${name}`;
 }
 
 function AddMenu({ stage }: { stage: Stage }): ReactNode {
@@ -84,9 +105,14 @@ function itemsFor(definition: AppDefinition, stage: Stage, choose: (link: Link) 
     onSelect: () => choose(link),
   }));
   const waits = graphOf(definition).order.flatMap((other) => {
-    const link = { outlet: { node: other.uid }, inlet };
-    const item = { label: `Only wait for ${stageName(other)}`, icon: Clock, onSelect: () => choose(link) };
-    return judgeLink(definition, link).kind === "refused" ? [] : [item];
+    return [...exitsOf(definition, other.uid), { node: other.uid }].flatMap((outlet) => {
+      const link = { outlet, inlet };
+      const looks =
+        "route" in outlet
+          ? { label: `Only ${awaitedLabel(definition, afterOf(definition, outlet) ?? "")}`, icon: Signpost }
+          : { label: `Only wait for ${stageName(other)}`, icon: Clock };
+      return judgeLink(definition, link).kind === "refused" ? [] : [{ ...looks, onSelect: () => choose(link) }];
+    });
   });
   if (takes.length > 0 && waits.length > 0) return [...takes, "separator", ...waits];
   const nothing = { label: "No other stage or file can feed this one yet", disabled: true, onSelect: () => {} };
@@ -132,16 +158,9 @@ function PortSettings({ stage, port }: PortProps): ReactNode {
   const edit = useEdit();
   const change = (changes: Partial<Port>): void =>
     edit((current) => updatePort(current, stage.uid, port.uid, (present) => ({ ...present, ...changes })));
-  const offers = offersTo(definition, { stage: stage.uid, port: port.uid });
   return (
     <>
-      <Labelled label="Source">
-        <Select
-          value={soleSource(port)}
-          options={offers.map(({ from, label }) => ({ value: from, label }))}
-          onChange={(from) => edit(rewire(stage.uid, port.uid, from))}
-        />
-      </Labelled>
+      <Sources stage={stage} port={port} />
       <Labelled label="Name in this stage">
         <IdInput
           value={port.id}
@@ -162,6 +181,73 @@ function PortSettings({ stage, port }: PortProps): ReactNode {
       />
       <RemoveButton name={port.id} onClick={() => edit(removePort(stage.uid, port.uid))} />
     </>
+  );
+}
+
+function Sources({ stage, port }: PortProps): ReactNode {
+  const definition = useDraft((state) => state.structure);
+  const edit = useEdit();
+  const offers = offersTo(definition, { stage: stage.uid, port: port.uid });
+  const sources = sourcesOf(port);
+  const mergers = offers
+    .filter(
+      ({ link, from }) =>
+        port.from !== "" && !sources.includes(from) && judgeDrawn(definition, link).kind !== "refused",
+    )
+    .map(({ link, label, format }) => ({ label, shortcut: format, onSelect: () => edit(drawEdge(link)) }));
+  const moveUp = (index: number, from: string): void =>
+    edit(setSources(stage.uid, port.uid, sources.toSpliced(index, 1).toSpliced(index - 1, 0, from)));
+  return (
+    <div className="flex flex-col gap-1.5">
+      {sources.length > 1 ? (
+        <fieldset className="flex min-w-0 flex-col gap-1.5">
+          <legend className="mb-1.5 font-semibold text-sm">Sources</legend>
+          <ol>
+            {[...new Set(sources)].map((from, index) => {
+              const label = sourceLabel(definition, from);
+              return (
+                <li key={from} className="flex h-7 items-center gap-1">
+                  <span className="w-4 text-muted tabular-nums">{index + 1}</span>
+                  <span className="flex-1 truncate">{label}</span>
+                  <IconButton
+                    icon={ArrowUp}
+                    size="sm"
+                    label={`Move up ${label}`}
+                    disabled={index === 0}
+                    onClick={() => moveUp(index, from)}
+                  />
+                  <IconButton
+                    icon={X}
+                    size="sm"
+                    label={`Disconnect ${label}`}
+                    onClick={() => edit(unplug(stage.uid, port.uid, from))}
+                  />
+                </li>
+              );
+            })}
+          </ol>
+          <Hint>It takes the first of these that has anything.</Hint>
+        </fieldset>
+      ) : (
+        <Labelled label="Source">
+          <Select
+            value={soleSource(port)}
+            options={offers.map(({ from, label }) => ({ value: from, label }))}
+            onChange={(from) => edit(rewire(stage.uid, port.uid, from))}
+          />
+        </Labelled>
+      )}
+      {mergers.length > 0 && (
+        <Menu
+          items={mergers}
+          trigger={
+            <Button variant="ghost" size="sm" icon={Merge} className="self-start">
+              Merge with another
+            </Button>
+          }
+        />
+      )}
+    </div>
   );
 }
 
@@ -187,7 +273,7 @@ function PortNeeds({ port, onChange }: { port: Port; onChange: (changes: Partial
       title="Needs these columns"
       columns={port.columns ?? []}
       onRename={rename}
-      suggested={sourceType(definition, port.from)?.columns}
+      suggested={typeReaching(definition, port)?.columns}
       onChange={(columns) => onChange({ columns: orNothing(columns) })}
     />
   );
@@ -203,6 +289,7 @@ interface Offer {
 
 /** Every file field and artifact that could be connected to a stage, or to one of its ports. */
 export function offersTo(definition: AppDefinition, inlet: Inlet): Offer[] {
+  const frame = frameOf(definition, { uid: inlet.stage });
   const nodes = [FORM_UID, ...graphOf(definition).order.map(({ uid }) => uid)];
   return nodes
     .flatMap((node) => outletsOf(definition, node))
@@ -210,9 +297,14 @@ export function offersTo(definition: AppDefinition, inlet: Inlet): Offer[] {
       const link = { outlet, inlet };
       const from = fromOf(definition, outlet);
       if (!from || judgeLink(definition, link).kind === "refused") return [];
-      const label = `${parseFrom(from).output} from ${giverOf(definition, from)}`;
-      return [{ link, from, label, format: sourceType(definition, from)?.format }];
+      const label = sourceLabel(definition, from);
+      return [{ link, from, label, format: sourceType(definition, from, frame)?.format }];
     });
+}
+
+function sourceLabel(definition: AppDefinition, from: string): string {
+  const giver = giverOf(definition, from);
+  return giver ? `${parseFrom(from).output} from ${giver}` : from;
 }
 
 /** What people call the stage, or the form, that a port's `from` names. */

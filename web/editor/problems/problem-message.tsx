@@ -79,7 +79,7 @@ export function fixLabel(fix: Fix): string {
     case "make_ports_optional":
       return "Make optional";
     case "set_loop":
-      return fix.from ? `Go back to ${fix.name}` : "Remove the loop";
+      return fix.from ? `Widen the loop to ${fix.name}` : "Remove the loop";
     case "set_group":
       return `End it at ${fix.name}`;
     case "move_route":

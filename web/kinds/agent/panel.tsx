@@ -16,6 +16,7 @@ import { Block, Hint } from "../../editor/panels/layout/block.tsx";
 import { Row } from "../../editor/panels/layout/disclosure.tsx";
 import { Setting, Spot } from "../../editor/panels/layout/spot.tsx";
 import { Produces } from "../../editor/panels/produces.tsx";
+import { RepeatRow } from "../../editor/panels/repeat.tsx";
 import { StageSkills } from "../../editor/panels/stage-skills.tsx";
 import { Takes } from "../../editor/panels/takes.tsx";
 import { orNothing, useStageEdit } from "../../editor/panels/use-edit.ts";
@@ -66,6 +67,7 @@ const AgentSettings = memo(
         <ModelRow stage={stage} />
         <RunIfRow stage={stage} />
         <ForEachRow stage={stage} />
+        <RepeatRow stage={stage} />
         <AgentLimits stage={stage} />
         <FailureRow stage={stage} />
       </>
@@ -162,7 +164,7 @@ type Offer = Outputs["models"]["choices"]["providers"][number];
 /** The server asks every provider for its list each time. */
 const CHOICES_FRESH_MS = 60_000;
 
-export function ModelRow({ stage }: { stage: StageOf<"agent"> }): ReactNode {
+export function ModelRow({ stage }: { stage: StageOf<"agent" | "route"> }): ReactNode {
   const change = useStageEdit(stage);
   return (
     <Row
@@ -175,24 +177,26 @@ export function ModelRow({ stage }: { stage: StageOf<"agent"> }): ReactNode {
         <NumberInput
           value={stage.temperature}
           schema={agentStageSchema.shape.temperature}
-          placeholder="The model's own"
+          placeholder={"routes" in stage ? "0" : "The model's own"}
           onChange={(temperature) => change({ temperature })}
         />
       </Setting>
-      <Setting name="system_prompt" label="System prompt">
-        <TemplateBox
-          stage={stage}
-          value={stage.system_prompt ?? ""}
-          placeholder="A role or standing rules, such as a tone of voice"
-          onChange={(text) => change({ system_prompt: orNothing(text) })}
-          className="max-h-80 min-h-20"
-        />
-      </Setting>
+      {!("routes" in stage) && (
+        <Setting name="system_prompt" label="System prompt">
+          <TemplateBox
+            stage={stage}
+            value={stage.system_prompt ?? ""}
+            placeholder="A role or standing rules, such as a tone of voice"
+            onChange={(text) => change({ system_prompt: orNothing(text) })}
+            className="max-h-80 min-h-20"
+          />
+        </Setting>
+      )}
     </Row>
   );
 }
 
-function ModelSummary({ stage }: { stage: StageOf<"agent"> }): ReactNode {
+function ModelSummary({ stage }: { stage: StageOf<"agent" | "route"> }): ReactNode {
   const choices: ModelChoice[] = stage.fallback ? [stage, stage.fallback] : [stage];
   const named = choices.flatMap(({ provider }) => provider?.trim() || []);
   const offers = useQuery(
@@ -218,7 +222,7 @@ function ModelSummary({ stage }: { stage: StageOf<"agent"> }): ReactNode {
     .join(", then ");
 }
 
-function ModelChoices({ stage }: { stage: StageOf<"agent"> }): ReactNode {
+function ModelChoices({ stage }: { stage: StageOf<"agent" | "route"> }): ReactNode {
   const change = useStageEdit(stage);
   const { data, error } = useQuery(useTRPC().models.choices.queryOptions(undefined, { staleTime: CHOICES_FRESH_MS }));
   const { fallback } = stage;

@@ -18,6 +18,7 @@ import { FailureRow, ForEachRow, LimitsRow, RunIfRow } from "../../editor/panels
 import { Block } from "../../editor/panels/layout/block.tsx";
 import { Setting } from "../../editor/panels/layout/spot.tsx";
 import { Produces } from "../../editor/panels/produces.tsx";
+import { RepeatRow } from "../../editor/panels/repeat.tsx";
 import { SubjectContext } from "../../editor/panels/subject.ts";
 import { offersTo, Takes } from "../../editor/panels/takes.tsx";
 import { useEdit, useStageEdit } from "../../editor/panels/use-edit.ts";
@@ -46,6 +47,7 @@ export function ChildAppPanel({ stage }: { stage: StageOf<"app"> }): ReactNode {
       <Produces stage={stage} action={<ResultsMenu stage={stage} child={child} />} />
       <RunIfRow stage={stage} />
       <ForEachRow stage={stage} />
+      <RepeatRow stage={stage} />
       <LimitsRow stage={stage} />
       <FailureRow stage={stage} />
     </SubjectContext>

@@ -13,6 +13,7 @@ import { Block, Hint } from "../../editor/panels/layout/block.tsx";
 import { Row } from "../../editor/panels/layout/disclosure.tsx";
 import { Setting, Spot } from "../../editor/panels/layout/spot.tsx";
 import { Produces } from "../../editor/panels/produces.tsx";
+import { RepeatRow, RequestChanges } from "../../editor/panels/repeat.tsx";
 import { Takes } from "../../editor/panels/takes.tsx";
 import { orNothing, useStageEdit } from "../../editor/panels/use-edit.ts";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
@@ -38,11 +39,13 @@ export function HumanPanel({ stage }: { stage: StageOf<"human"> }): ReactNode {
           />
         </Setting>
       </Block>
+      <RequestChanges stage={stage} />
       <Takes stage={stage} />
       <Produces stage={stage} formats={WRITABLE_FORMATS} />
       <Reviewers stage={stage} />
       <RunIfRow stage={stage} />
-      {stage.for_each && <ForEachRow stage={stage} />}
+      <ForEachRow stage={stage} />
+      <RepeatRow stage={stage} />
       <Row
         label="Limits"
         spots={["gate_timeout_ms"]}

@@ -12,7 +12,13 @@ export const routeCard: KindCard<"route"> = {
     goal === undefined ? "Takes the first route whose condition holds." : opening(goal) || "A model chooses.",
   facts: ({ goal, routes }) => [
     ["Goal", goal],
-    ...routes.map((route): Fact => [stageName(route), route.when ?? route.description ?? "Otherwise"]),
+    ...routes.map(
+      (route): Fact => [
+        `Route ${stageName(route)}`,
+        route.when?.trim() || route.description?.trim() || (goal === undefined ? "Otherwise" : "Chosen by its name"),
+        route.when?.trim() ? true : undefined,
+      ],
+    ),
   ],
   mainSetting: "routes",
   Panel: lazyRouteComponent(() => import("./panel.tsx"), "RoutePanel"),

@@ -5,6 +5,7 @@ import { FailureRow, ForEachRow, LimitsRow, RunIfRow } from "../../editor/panels
 import { Block } from "../../editor/panels/layout/block.tsx";
 import { Setting } from "../../editor/panels/layout/spot.tsx";
 import { Produces } from "../../editor/panels/produces.tsx";
+import { RepeatRow } from "../../editor/panels/repeat.tsx";
 import { StageSkills } from "../../editor/panels/stage-skills.tsx";
 import { Takes } from "../../editor/panels/takes.tsx";
 import { useStageEdit } from "../../editor/panels/use-edit.ts";
@@ -51,6 +52,7 @@ export function ScriptPanel({ stage }: { stage: StageOf<"script"> }): ReactNode 
       <StageSkills stage={stage} />
       <RunIfRow stage={stage} />
       <ForEachRow stage={stage} />
+      <RepeatRow stage={stage} />
       <LimitsRow stage={stage} />
       <FailureRow stage={stage} />
     </>

@@ -13,6 +13,7 @@ import { FailureRow, ForEachRow, LimitsRow, RunIfRow } from "../../editor/panels
 import { Block, Hint } from "../../editor/panels/layout/block.tsx";
 import { Spot } from "../../editor/panels/layout/spot.tsx";
 import { Produces } from "../../editor/panels/produces.tsx";
+import { RepeatRow } from "../../editor/panels/repeat.tsx";
 import { useProblemsAt } from "../../editor/panels/subject.ts";
 import { Takes } from "../../editor/panels/takes.tsx";
 import { useStageEdit } from "../../editor/panels/use-edit.ts";
@@ -81,6 +82,7 @@ export function DataToolPanel({ stage, tool }: { stage: StageOf<"tool">; tool: D
       />
       <RunIfRow stage={stage} />
       {(tool.tables.length === 0 || stage.for_each) && <ForEachRow stage={stage} />}
+      <RepeatRow stage={stage} />
       <LimitsRow stage={stage} />
       <FailureRow stage={stage} />
     </>

@@ -23,6 +23,7 @@ import { FailureRow, ForEachRow, LimitsRow, RunIfRow } from "../../editor/panels
 import { Block, Hint } from "../../editor/panels/layout/block.tsx";
 import { Setting } from "../../editor/panels/layout/spot.tsx";
 import { Produces } from "../../editor/panels/produces.tsx";
+import { RepeatRow } from "../../editor/panels/repeat.tsx";
 import { useSkills } from "../../editor/panels/skill-blocks.tsx";
 import { ApprovalSwitch, IdempotentSwitch, StageConnects } from "../../editor/panels/stage-skills.tsx";
 import { Takes } from "../../editor/panels/takes.tsx";
@@ -84,6 +85,7 @@ function CallPanel({ stage }: { stage: StageOf<"tool"> }): ReactNode {
       <Produces stage={stage} action={stage.artifact_defs.length > 0 ? false : undefined} />
       <RunIfRow stage={stage} />
       <ForEachRow stage={stage} />
+      <RepeatRow stage={stage} />
       <LimitsRow stage={stage} />
       <FailureRow stage={stage} />
     </>

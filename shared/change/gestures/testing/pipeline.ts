@@ -1,6 +1,6 @@
 import type { AppDefinition } from "../../../app/definition.ts";
 import { readDefinition } from "../../../app/read-definition.ts";
-import type { StageType } from "../../../app/stage.ts";
+import type { Port, StageType } from "../../../app/stage.ts";
 import { isError, validate } from "../../../app/validate.ts";
 import { stageOf, unwrap } from "../../testing/sample-app.ts";
 import type { Gesture } from "../../update.ts";
@@ -88,7 +88,7 @@ export function link(from: string, to: string): Link {
 }
 
 /** A stage's ports, as `id: from`. */
-export function portsOf(definition: AppDefinition, uid: string): Record<string, string> {
+export function portsOf(definition: AppDefinition, uid: string): Record<string, Port["from"]> {
   return Object.fromEntries(stageOf(definition, uid).artifact_inputs.map(({ id, from }) => [id, from]));
 }
 

@@ -120,7 +120,7 @@ function RuleRow({ number, rule, subjects, onChange, onRemove }: RuleRowProps): 
         <Select
           aria-label="Name"
           value={subject.label}
-          options={subjects.map(({ label }) => ({ value: label, label }))}
+          options={subjects.map(({ label, words }) => ({ value: label, label: words }))}
           onChange={chooseSubject}
           className="flex-1 font-mono text-sm"
         />
@@ -142,7 +142,7 @@ function RuleRow({ number, rule, subjects, onChange, onRemove }: RuleRowProps): 
             value={Array.isArray(typed) ? subjectAt(typed, peers)?.label : ""}
             options={[
               { value: "", label: `a ${subject.kind}` },
-              ...peers.map(({ label }) => ({ value: label, label })),
+              ...peers.map(({ label, words }) => ({ value: label, label: words })),
             ]}
             onChange={(label) =>
               onChange({
@@ -211,7 +211,7 @@ function RuleSteps({ rule, numbers, onChange }: RuleStepsProps): ReactNode {
           <Select
             aria-label={`Number ${index + 1}`}
             value={numbers.findIndex((number) => number === used[index + 1])}
-            options={numbers.map(({ label }, value) => ({ value, label }))}
+            options={numbers.map(({ words }, value) => ({ value, label: words }))}
             onChange={(at) => change(rule.steps.with(index, { ...step, path: numbers[at]?.path ?? step.path }))}
             className="flex-1 font-mono text-sm"
           />

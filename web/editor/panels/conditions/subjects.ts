@@ -1,4 +1,6 @@
+import { flowNameInWords } from "../../../../shared/app/condition-words.ts";
 import type { Field } from "../../../../shared/app/field.ts";
+import { idAsWords } from "../../../../shared/app/ids.ts";
 import type { ScopeName } from "../../../../shared/app/stage-scope.ts";
 import { scopePaths } from "../../../../shared/app/stage-scope.ts";
 import type { FieldOption } from "../../../../shared/fields/choice.ts";
@@ -61,18 +63,25 @@ export interface RuleSubject {
   path: string[];
   /** As a condition writes it. */
   label: string;
+  /** As the builder lists it. */
+  words: string;
   kind: ValueKind;
   tests: Test[];
-  /** The only values that it can have, if it is a field with options. */
+  /** The only values that it can have, if it is a field with options or a route taken. */
   options: FieldOption[];
 }
 
 export function ruleSubjects(names: readonly ScopeName[], fields: readonly Field[]): RuleSubject[] {
+  const own = new Set(names.flatMap(({ name, kind }) => (kind === "field" || kind === "port" ? name : [])));
   return scopePaths(names).map(({ path, name }) => {
     const kind = KINDS.find(([, types]) => types.includes(name.type.replace(" or null", "")))?.[0] ?? "whole";
     const field = name.kind === "field" ? fields.find(({ id }) => id === name.name) : undefined;
-    const options = field && "options" in field ? field.options : [];
-    return { path, label: writeConditionPath(path), kind, tests: TESTS[kind], options };
+    const words = own.has(path[0] ?? "") ? undefined : flowNameInWords(path);
+    const routes = words && path.at(-1) === "route" ? (name.options ?? []) : [];
+    const options =
+      field && "options" in field ? field.options : routes.map((value) => ({ value, label: idAsWords(value) }));
+    const label = writeConditionPath(path);
+    return { path, label, words: words ?? label, kind, tests: TESTS[kind], options };
   });
 }
 
