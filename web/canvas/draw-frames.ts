@@ -11,7 +11,7 @@ import type { Marks, SceneFrame } from "./scene.ts";
 type Kind = Frame["kind"];
 
 /** The setting of its owner that makes a frame. */
-export const FRAME_KEYS = { loop: "repeat", group: "for_each" } as const;
+const FRAME_KEYS = { loop: "repeat", group: "for_each" } as const;
 
 /** By uid, so that a frame stays selected through a rename. No uid can hold a colon. */
 export function sceneFrameId(kind: Kind, ownerUid: string): string {

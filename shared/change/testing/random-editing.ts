@@ -32,6 +32,8 @@ export const randomEditing: fc.Arbitrary<Gesture[]> = fc.array(
 
 function typedIn(stage: Stage, text: string): Stage {
   if (stage.stage_type === "script") return { ...stage, script_code: text };
-  if (stage.stage_type === "wait" || (stage.stage_type === "route" && stage.goal === undefined)) return stage;
-  return stage.stage_type === "human" ? { ...stage, human_message: text } : { ...stage, goal: text };
+  if (stage.stage_type === "human") return { ...stage, human_message: text };
+  return stage.stage_type === "agent" || (stage.stage_type === "route" && stage.goal !== undefined)
+    ? { ...stage, goal: text }
+    : stage;
 }
