@@ -18,6 +18,7 @@ test("the library is told each template's stages", async () => {
     { name: "Gift Finder", stage_types: ["agent", "script", "human", "script", "tool"] },
     { name: "Invoice Check", stage_types: ["agent", "tool", "human"] },
     { name: "Ticket Report", stage_types: ["agent", "tool", "tool", "tool", "agent", "tool", "tool"] },
+    { name: "Draft Until Approved", stage_types: ["agent", "human"] },
   ]);
   expect((await user.rest("POST", "/api/templates/none/fork")).status).toBe(404);
 });

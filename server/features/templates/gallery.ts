@@ -25,6 +25,7 @@ import { forkApp } from "../forks/index.ts";
 import { replacePins } from "../runs/index.ts";
 import { cleanASpreadsheet } from "./clean-a-spreadsheet.ts";
 import { companyBrief } from "./company-brief.ts";
+import { draftUntilApproved } from "./draft-until-approved.ts";
 import { emailTriage } from "./email-triage.ts";
 import { giftFinder } from "./gift-finder.ts";
 import { invoiceCheck } from "./invoice-check.ts";
@@ -43,6 +44,7 @@ export const TEMPLATES: readonly Template[] = [
   giftFinder,
   invoiceCheck,
   ticketReport,
+  draftUntilApproved,
 ];
 
 const templateSummarySchema = cardSchema.extend({
