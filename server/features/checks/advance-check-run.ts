@@ -2,7 +2,6 @@ import { type Expression, sql } from "kysely";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Obstacle, Verdict } from "../../../shared/checks/check-run.ts";
 import { type Kernel, type Resource, type RunRow, runsView, type StageRow, stagesView } from "../../kernel/index.ts";
-import type { StoredContent } from "../../platform/content/index.ts";
 import { type Db, isConnectionLoss, storableJson, storableText } from "../../platform/db/index.ts";
 import { addJob } from "../../platform/jobs/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
@@ -256,26 +255,6 @@ export function findCheckedStage(
     .orderBy("started_at", "desc")
     .limit(1)
     .executeTakeFirst();
-}
-
-/** How a saved example's run answered a review: its note, and what was edited or written for this item. */
-export async function findRecordedReview(
-  db: Db,
-  review: { example_id: string; stage_uid: string; item: number },
-): Promise<{ response: string | null; files: (StoredContent & { def_uid: string })[] } | undefined> {
-  const example = await db
-    .selectFrom("saved_examples")
-    .select("reviews")
-    .where("id", "=", review.example_id)
-    .executeTakeFirst();
-  const recorded = example?.reviews.find(({ stage_uid }) => stage_uid === review.stage_uid);
-  if (!recorded) return undefined;
-  const files = await db
-    .selectFrom("saved_example_files")
-    .selectAll()
-    .where((eb) => eb.and(review))
-    .execute();
-  return { response: recorded.response, files };
 }
 
 export async function noteUses(db: Db, { check_run_id }: CheckCase, uses: Resource[]): Promise<void> {

@@ -1,5 +1,4 @@
 import type { DataType } from "../../../shared/app/data-type.ts";
-import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Check } from "../../../shared/app/example.ts";
 import type { FormInput } from "../../../shared/app/field.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
@@ -20,7 +19,7 @@ import { writeCsvRow } from "../../../shared/table/stored-csv.ts";
 import type { Table } from "../../../shared/table/table.ts";
 import { tableFromText } from "../../../shared/table/table-from-text.ts";
 import type { Models } from "../../agent/index.ts";
-import { type ArtifactRow, findArtifacts, skippedFailures } from "../../kernel/index.ts";
+import { type ArtifactRow, findArtifacts, loadStages, skippedFailures } from "../../kernel/index.ts";
 import { type Content, contentToText, contentToValue, loadContent } from "../../platform/content/index.ts";
 import { isConnectionLoss } from "../../platform/db/index.ts";
 import { fingerprint, inTurns } from "../../platform/json/index.ts";
@@ -28,6 +27,7 @@ import type { Services } from "../../platform/rpc/index.ts";
 import { runDefinition } from "../apps/index.ts";
 import { requireRun } from "../runs/index.ts";
 import { CHECK_RUN_ENDED, endCase, type Outcome, unjudgedOutcome } from "./advance-check-run.ts";
+import { type CheckedRun, whyEmpty, whyMissing } from "./missing-artifact.ts";
 import { type Grader, gradeOnce } from "./rubric.ts";
 import type { CaseRow } from "./tables.ts";
 
@@ -73,12 +73,13 @@ async function outcomeOf(grader: Grader, row: CaseRow): Promise<Outcome> {
     if (obstacle) return unjudgedOutcome(row, error.message, obstacle);
   }
   if (run.error) return unjudgedOutcome(row, run.error.message);
-  const definition = await runDefinition(db, run);
+  const stages = new Map((await loadStages(db, run.id)).map((stage) => [stage.stage_id, stage]));
+  const checked = { definition: await runDefinition(db, run), stages };
   const outputs = await findArtifacts(db, { run_id: run.id, role: "output" });
   const verdicts: Verdict[] = [];
   for (const check of row.example.checks) {
     const artifact = outputs.find(({ stage_id, def_id }) => `${stage_id}.${def_id}` === check.artifact);
-    verdicts.push({ ...check, ...(await judge(grader, definition, check, artifact)) });
+    verdicts.push({ ...check, ...(await judge(grader, checked, check, artifact)) });
   }
   return {
     verdicts,
@@ -89,16 +90,15 @@ async function outcomeOf(grader: Grader, row: CaseRow): Promise<Outcome> {
 
 async function judge(
   grader: Grader,
-  definition: AppDefinition,
+  checked: CheckedRun,
   check: Check,
   artifact: ArtifactRow | undefined,
 ): Promise<Pick<Verdict, "passed" | "could_not_run" | "reason" | "model_graded">> {
   const { input } = grader.run;
+  const { definition } = checked;
   const type = sourceType(definition, check.artifact);
   if (!type || !artifact) {
-    const reason = type
-      ? "It was not produced: its stage was skipped or failed."
-      : "This version has no such artifact.";
+    const reason = type ? whyMissing(checked, check.artifact) : "This version has no such artifact.";
     return { passed: false, reason, model_graded: false };
   }
   const content = await loadContent(grader.db, artifact);
@@ -110,7 +110,8 @@ async function judge(
     return grade.model_graded ? grade : { ...grade, could_not_run: true };
   }
   const fault = await faultOf(check, { content, type, input, now: grader.run.ended_at?.getTime() });
-  return { passed: fault === undefined, reason: fault ?? "", model_graded: false };
+  const reason = fault === undefined ? "" : [fault, whyEmpty(checked, check.artifact) ?? []].flat().join(" ");
+  return { passed: fault === undefined, reason, model_graded: false };
 }
 
 interface Judged {

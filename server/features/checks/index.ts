@@ -12,7 +12,8 @@ import { gradeCase } from "./grade-case.ts";
 import { showGradingCost } from "./rubric.ts";
 import { examplesRouter } from "./saved-examples.ts";
 
-export { type CheckCase, checkCaseOfRun, findCheckedStage, findRecordedReview, noteUses } from "./advance-check-run.ts";
+export { type CheckCase, checkCaseOfRun, findCheckedStage, noteUses } from "./advance-check-run.ts";
+export { findRecordedReview } from "./recorded-reviews.ts";
 
 const payloadSchema = z.object({ id: z.string() });
 

@@ -2,16 +2,13 @@ import { z } from "zod";
 import { checkSchema, type ExampleInput, exampleInputSchema } from "../../../shared/app/example.ts";
 import { fieldValueSchema } from "../../../shared/app/field.ts";
 import { visibleFields } from "../../../shared/app/form-input.ts";
-import { graphOf } from "../../../shared/app/graph.ts";
 import { newUid, uidSchema } from "../../../shared/app/ids.ts";
 import { checkFindings } from "../../../shared/app/validation/examples.ts";
 import { namingOf } from "../../../shared/change/carry-example.ts";
 import { checkedEditionSchema } from "../../../shared/checks/check-run.ts";
-import { reviewOf } from "../../../shared/kinds/registry.ts";
 import { LIMITS } from "../../../shared/limits.ts";
-import { itemAt, splitPath, WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { hasEnded } from "../../../shared/run/run.ts";
-import { deleteRun, findArtifacts, gatesView, loadStages } from "../../kernel/index.ts";
+import { deleteRun, findArtifacts } from "../../kernel/index.ts";
 import { type Db, inBatches, newId, storableJson, storableText } from "../../platform/db/index.ts";
 import { type Actor, aboutApp, byApp, memberRoute, Refusal, router, type Services } from "../../platform/rpc/index.ts";
 import { usersView } from "../accounts/index.ts";
@@ -19,6 +16,7 @@ import { type AppRow, editorsView, findApp, requireApp, rightsOver, runDefinitio
 import { requireOwnRun } from "../runs/index.ts";
 import { enqueueCheckRun } from "./advance-check-run.ts";
 import { exampleChoiceSchema, exampleChoices, fillForm, inputFromDraftForm } from "./example-form.ts";
+import { approvalsIn } from "./recorded-reviews.ts";
 import { entryOf, exampleFor, loadEdition } from "./suite.ts";
 import type { SavedExampleRow } from "./tables.ts";
 
@@ -158,22 +156,13 @@ async function saveExample(db: Db, actor: Actor, { execution_id, name, keep_revi
       .filter(({ type }) => type !== "file")
       .map(({ id }) => [id, given.get(id) ?? ""]),
   );
-  const { byId } = graphOf(definition);
-  const reviews = (keep_reviews ? await loadStages(db, run.id) : [])
-    .filter(({ stage_id, status }) => reviewOf(byId.get(stage_id)) && /completed|reused/.test(status))
-    .map(({ stage_id, stage_uid, status, response }) => ({ stage_id, stage_uid, status, response }));
-  const sentBack = new Set(await sentBackGateIds(db, run.id));
+  const approvals = keep_reviews ? await approvalsIn(db, run.id, definition) : undefined;
 
   const id = newId("example");
   const files = (await findArtifacts(db, { run_id: run.id })).flatMap((artifact) => {
-    const { role, stage_id, def_uid, format, name, mime, size, rows, blob_hash, languages } = artifact;
-    if (sentBack.has(artifact.gate_id ?? "")) return [];
-    const item = itemAt(stage_id, artifact.item) ?? WHOLE_STAGE;
-    const review = reviews.find((each) => each.stage_id === splitPath(stage_id).id);
-    // A re-run that reused a review has only its outcome.
-    const isKept = review ? role === (review.status === "reused" ? "output" : "edit") : role === "input";
-    const stage_uid = review?.stage_uid ?? null;
-    return isKept
+    const { role, def_uid, item, format, name, mime, size, rows, blob_hash, languages } = artifact;
+    const stage_uid = approvals?.keyOf(artifact) ?? null;
+    return stage_uid !== null || role === "input"
       ? [{ example_id: id, stage_uid, def_uid, item, format, name, mime, size, rows, blob_hash, languages }]
       : [];
   });
@@ -188,7 +177,7 @@ async function saveExample(db: Db, actor: Actor, { execution_id, name, keep_revi
         input: storableJson(input),
         checks: "[]",
         naming: storableJson(namingOf(definition)),
-        reviews: storableJson(reviews.map(({ stage_uid, response }) => ({ stage_uid, response }))),
+        reviews: storableJson(approvals?.reviews ?? []),
         is_public,
       })
       .execute();
@@ -196,16 +185,6 @@ async function saveExample(db: Db, actor: Actor, { execution_id, name, keep_revi
     await inBatches(rows, (batch) => trx.insertInto("saved_example_files").values(batch).execute());
   });
   return id;
-}
-
-/** A check approves at once, so only the edits that went with an approval are a review's outcome. */
-async function sentBackGateIds(db: Db, run_id: string): Promise<string[]> {
-  const gates = await db
-    .selectFrom(gatesView)
-    .select("id")
-    .where((eb) => eb.and({ run_id, status: "changes_requested" }))
-    .execute();
-  return gates.map(({ id }) => id);
 }
 
 async function requireSavedExample(db: Db, actor: Actor, id: string): Promise<{ row: SavedExampleRow; app: AppRow }> {

@@ -20,8 +20,8 @@ interface SavedExamplesTable {
   checks: Document<Check[]>;
   /** What the names in `input` and `checks` stood for when they were written. */
   naming: Document<Naming>;
-  /** The reviews that were approved, with their notes. */
-  reviews: Document<{ stage_uid: string; response: string | null }[]>;
+  /** The reviews that were approved, with their notes. In a group each item has its own, under its `reviewKey`. */
+  reviews: Document<{ stage_uid: string; response: string | null; item_notes?: Record<string, string> }[]>;
   /** Its input is a visitor's, and runs with a visitor's rights. */
   is_public: boolean;
   created_at: Generated<Date>;
@@ -30,7 +30,7 @@ interface SavedExamplesTable {
 interface SavedExampleFilesTable extends StoredContent {
   example_id: string;
   position: number;
-  /** The review that edited or wrote it. Null for a file of the form, whose field `def_uid` is. */
+  /** The `reviewKey` of the review that edited or wrote it. Null for a file of the form, whose field `def_uid` is. */
   stage_uid: string | null;
   def_uid: string;
   item: number;

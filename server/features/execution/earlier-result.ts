@@ -1,11 +1,13 @@
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import { readsClock } from "../../../shared/app/stage-texts.ts";
 import { kindOf, routesOf, startsRuns, waitOf } from "../../../shared/kinds/registry.ts";
-import { WHOLE_STAGE } from "../../../shared/run/path.ts";
+import { splitPath, stepsTo, WHOLE_STAGE } from "../../../shared/run/path.ts";
 import {
   copyArtifact,
   findArtifacts,
+  findRun,
   type NewArtifact,
+  type RunRow,
   type Skill,
   type StageRun,
   type Tool,
@@ -59,6 +61,7 @@ export class CheckedStage {
     if (startsRuns(stage) || iteration.frame || routesOf(stage).length > 0 || waitOf(stage) || namesItsRun(stage))
       return undefined;
     const { runner_id, app_id, is_public, connects } = run;
+    const rounds = run.parent_run_id === null ? [] : await lease.read((db) => roundsAround(db, run));
     const key = fingerprint({
       // A result may hold what the runner's connects read, so it is never another person's to reuse.
       person: { runner_id, app_id, is_public },
@@ -67,6 +70,7 @@ export class CheckedStage {
       ),
       basis: basisOf(contentsSeenBy(stageRun), stage, skills),
       uses,
+      ...(rounds.length > 0 && { rounds }),
     });
     return new CheckedStage(stageRun, skills, check, key);
   }
@@ -99,4 +103,12 @@ export class CheckedStage {
       outputs.filter(({ def_uid }) => def_uid === def.uid).map((output) => copyArtifact(output, def)),
     );
   }
+}
+
+/** The rounds in which a child run was started. A loop may ask it the same again just to get another answer. */
+async function roundsAround(db: Db, { parent_run_id, parent_stage_id }: RunRow): Promise<number[]> {
+  const parent = parent_run_id === null ? undefined : await findRun(db, parent_run_id);
+  if (!parent) return [];
+  const steps = stepsTo(splitPath(parent_stage_id ?? "").iteration);
+  return [...(await roundsAround(db, parent)), ...steps.flatMap(({ isRound, number }) => (isRound ? number : []))];
 }

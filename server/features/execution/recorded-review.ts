@@ -2,7 +2,7 @@ import { z } from "zod";
 import { itemType } from "../../../shared/app/loop-items.ts";
 import { ownOutputsOf } from "../../../shared/app/port-types.ts";
 import { stageName } from "../../../shared/app/stage.ts";
-import { itemAt, WHOLE_STAGE } from "../../../shared/run/path.ts";
+import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { shorten } from "../../../shared/service-reply.ts";
 import { type Attempt, requireFit, type StageContext, type StageOutputs } from "../../kernel/index.ts";
@@ -60,11 +60,7 @@ async function recordedDecision(
   example_id: string,
 ): Promise<Decision | undefined> {
   const { stage, item } = unit;
-  const review = await findRecordedReview(db, {
-    example_id,
-    stage_uid: stage.uid,
-    item: itemAt(stageRun.path, item) ?? WHOLE_STAGE,
-  });
+  const review = await findRecordedReview(db, { example_id, stage_uid: stage.uid, path: stageRun.path, item });
   if (!review) return undefined;
   const edits: StageOutputs = {};
   for (const def of ownOutputsOf(stageRun.definition, stage)) {
