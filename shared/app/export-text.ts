@@ -15,6 +15,7 @@ export function exportText(definition: AppDefinition): string {
       ...settings,
       artifact_inputs: settings.artifact_inputs?.map(withUidLast),
       artifact_defs: settings.artifact_defs?.map(withUidLast),
+      ...("routes" in settings && { routes: settings.routes.map(withUidLast) }),
     }),
   );
   const examples = app.examples.map((example) => withUidLast({ ...example, checks: example.checks.map(withUidLast) }));

@@ -5,6 +5,7 @@ import type { Problem } from "../app/problem.ts";
 import { asFrom, parseAfter, parseFrom, type Stage, sourcesOf, stageName } from "../app/stage.ts";
 import { structuralDamage } from "../app/validation/identity.ts";
 import { isRecord, own, sameJson, stringifyJson } from "../json.ts";
+import { routesOf } from "../kinds/registry.ts";
 import { checkShape } from "./check-shape.ts";
 import { type Clash, clashAt, type Resolutions, type Side } from "./clash.ts";
 import { unlink } from "./links.ts";
@@ -13,7 +14,7 @@ import { isFreeJson, itemKey, mapSides, mergeValue, type Sides, type Trail } fro
 import { byUid, type Ids, idsOf, isPart, type NamedPart, namedPartsOf } from "./parts.ts";
 import { placeOf } from "./subject.ts";
 import { describePlace } from "./summarize.ts";
-import { reuse, updateStage } from "./update.ts";
+import { reuse, updateStage, withRoutes } from "./update.ts";
 import { linkWithIds } from "./with-ids.ts";
 
 /** In the linked form these hold uids, which nobody could type. */
@@ -131,13 +132,13 @@ function separateNamesakes(merged: AppDefinition, sides: Sides<AppDefinition>, r
 /** Mine, with their copy of whatever both sides added alike, as when one save is sent twice. */
 function adoptTwins({ base, mine, theirs }: Sides<AppDefinition>): AppDefinition {
   const [known, own] = [idsOf(base), idsOf(mine)];
-  const adopt = <T extends { uid: string; id: string }>(parts: T[], others: T[] = []): T[] => {
+  const adopt = <T extends { uid: string; id: string }>(parts: T[], others: readonly T[] = []): T[] => {
     const added = others.filter(({ uid }) => !known.has(uid) && !own.has(uid));
     return parts.map((part) => (known.has(part.uid) ? part : (added.find((other) => areTwins(part, other)) ?? part)));
   };
   const theirStages = byUid(theirs.stages);
   const stages = adopt(mine.stages, theirs.stages).map((stage) => ({
-    ...stage,
+    ...withRoutes(stage, (routes) => adopt(routes, routesOf(theirStages.get(stage.uid)))),
     artifact_inputs: adopt(stage.artifact_inputs, theirStages.get(stage.uid)?.artifact_inputs),
     artifact_defs: adopt(stage.artifact_defs, theirStages.get(stage.uid)?.artifact_defs),
   }));

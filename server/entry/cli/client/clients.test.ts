@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { runStagecraft } from "../../../../e2e/support/stagecraft-process.ts";
+import { FLOW_APP } from "../../../../shared/app/testing/flow-app.ts";
 import { Runner } from "../../../kernel/testing/runner.ts";
 import { failing, review, script, takes } from "../../../kernel/testing/stages.ts";
 import { startTestServer } from "../../http/testing/test-server.ts";
@@ -40,6 +41,19 @@ describe.concurrent("the command line", () => {
     const [first, second] = [await stagecraft("push", "plain.json"), await stagecraft("push", "plain.json")];
     expect(first).toMatchObject({ code: 0, stderr: expect.stringContaining("Created: Plain v1") });
     expect(second).toMatchObject({ code: 0, stdout: first.stdout, stderr: expect.stringContaining("Unchanged") });
+  });
+
+  test("takes loops, routes, waits and groups there and back, with or without uids", async () => {
+    await write("written.json", FLOW_APP);
+    const id = (await stagecraft("push", "written.json")).stdout.trim();
+    await stagecraft("pull", id, "--plain", "--out", "flow.json");
+    expect(await stagecraft("validate", "flow.json")).toMatchObject({ code: 0, stdout: "flow.json: valid\n" });
+    for (const file of ["written.json", "flow.json"])
+      expect((await stagecraft("push", file)).stderr).toContain("Unchanged: Complaints v1");
+    const pulled = await read("flow.json");
+    expect(Object.keys(pulled.stages[1].routes[1])).toEqual(["id", "when", "uid"]);
+    const copy = await runner.call("POST", "/api/apps/import", pulled);
+    expect((await runner.call("GET", `/api/apps/${copy.id}/export`)).stages).toEqual(pulled.stages);
   });
 
   test("merges a pulled file with what was saved since, and stops at a clash", async () => {
