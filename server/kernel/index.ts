@@ -37,6 +37,7 @@ export {
   effectsAndCallsOf,
   effectsOf,
   eventsNamingStage,
+  failedFrameStages,
   findArtifact,
   findRunByKey,
   findRuns,

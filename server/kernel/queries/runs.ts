@@ -47,6 +47,17 @@ export function frameStagesOf(db: Db, runId: string): Promise<StageRow[]> {
   return db.selectFrom("run_frame_stages").selectAll().where("run_id", "=", runId).execute();
 }
 
+/** The latest of a run's frames, and of their stages' parts, that have failed. */
+export function failedFrameStages(db: Db, runId: string, limit: number): Promise<StageRow[]> {
+  return db
+    .selectFrom("run_frame_stages")
+    .selectAll()
+    .where((eb) => eb.and({ run_id: runId, status: "failed" }))
+    .orderBy("started_at", (order) => order.desc().nullsLast())
+    .limit(limit)
+    .execute();
+}
+
 /** The units of a run's `for_each` stages. */
 export function itemsOfRun(db: Db, runId: string): Promise<UnitRow[]> {
   return db.selectFrom("run_units").selectAll().where("run_id", "=", runId).where("item", "!=", WHOLE_STAGE).execute();

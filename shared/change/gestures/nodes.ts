@@ -1,3 +1,4 @@
+import { branchOf } from "../../app/branches.ts";
 import type { AppDefinition } from "../../app/definition.ts";
 import { fit } from "../../app/fit.ts";
 import { graphOf } from "../../app/graph.ts";
@@ -6,7 +7,7 @@ import { passedPorts, portType, typeReaching } from "../../app/port-types.ts";
 import { type Port, parseAfter, parseFrom, type Stage, soleSource, sourcesOf } from "../../app/stage.ts";
 import { modelCallOf } from "../../kinds/registry.ts";
 import { type Gesture, mapShared, updateByUid, updateStage } from "../update.ts";
-import { rewire } from "./connect.ts";
+import { rewire, setSources } from "./connect.ts";
 import { unplug, withAfter } from "./disconnect.ts";
 import { keepFrames } from "./flow.ts";
 import { inSteps } from "./keep-starters.ts";
@@ -19,7 +20,7 @@ export function removeNodes(uids: ReadonlySet<string>): Gesture {
       if (edge.kind === "field" || !uids.has(edge.source.uid) || uids.has(edge.target.uid)) return [];
       if (edge.kind === "after") return [waitFurtherUp(edge.target.uid, uids)];
       const isMerged = soleSource(edge.port) === undefined;
-      if (isMerged) return [unplug(edge.target.uid, edge.port.uid, edge.from)];
+      if (isMerged) return [joinMerged(edge.target.uid, edge.port, edge.from, uids)];
       const routes = edge.port.optional ? [] : routesLeadingTo(definition, edge.source, uids);
       return [join(edge.target.uid, edge.port, uids), putOnRoutes(edge.target.uid, routes)];
     });
@@ -76,6 +77,27 @@ function join(stageUid: string, port: Port, removed: ReadonlySet<string>): Gestu
     const chosen =
       offered.find(({ format }) => format === had) ?? (readsAnything || had === "file" ? offered[0] : undefined);
     return (chosen ? rewire(stageUid, port.uid, chosen.from) : unplug(stageUid, port.uid))(definition);
+  };
+}
+
+/** What fed the removed source takes its place only if it lies on the same routes, or it would hide the other sources. */
+function joinMerged(stageUid: string, { uid }: Port, lost: string, removed: ReadonlySet<string>): Gesture {
+  return (definition) => {
+    const { byId, byUid } = graphOf(definition);
+    const port = byUid.get(stageUid)?.artifact_inputs.find((each) => each.uid === uid);
+    if (!port) return definition;
+    const routesTo = (from: string): string => {
+      const maker = byId.get(parseFrom(from).owner);
+      const branch = maker ? [...branchOf(definition, maker)] : [];
+      return String(branch.flatMap(([router, ids]) => [...ids].map((id) => `${router.id}.${id}`)).sort());
+    };
+    const formatOf = (from: string): unknown => typeReaching(definition, port, from)?.format;
+    const heir = sourcesBehind(definition, { ...port, from: lost }, removed).find(
+      (from) => routesTo(from) !== "" && routesTo(from) === routesTo(lost) && formatOf(from) === formatOf(lost),
+    );
+    if (!heir || sourcesOf(port).includes(heir)) return unplug(stageUid, uid, lost)(definition);
+    const sources = sourcesOf(port).map((from) => (from === lost ? heir : from));
+    return setSources(stageUid, uid, sources)(definition);
   };
 }
 

@@ -17,9 +17,10 @@ import {
 import { requireOwnRun } from "../../runs/index.ts";
 import type { ChatChange } from "../chat-change.ts";
 import type { Brief, Turn } from "../turn/turn.ts";
-import { builderTools, runReport } from "./builder-tools.ts";
+import { builderTools } from "./builder-tools.ts";
 import { loadBase } from "./hand-in.ts";
 import { buildInstructions, editInstructions, NOT_YOUR_TASK } from "./instructions.ts";
+import { runReport } from "./run-report.ts";
 import { type CopyState, copyStateSchema } from "./working-copy.ts";
 
 const LONGEST_WHOLE_APP = 60_000;
@@ -74,7 +75,7 @@ export async function editBrief(turn: Turn, appId: string): Promise<Brief> {
       data("app", asShown(definition)),
       ...(unsaved.length > 0 ? [UNSAVED, markAsData('id="unsaved"', summarize(unsaved))] : []),
       ...(otherThen ? [OTHER_THEN, data("as_run", otherThen)] : []),
-      ...(run ? await runReport(turn, run) : []),
+      ...(run && ran ? await runReport(turn, run, ran) : []),
     ],
     tools: [...(canEdit ? tools : []), pagedTexts.tool(journal)],
     needsTools: false,
@@ -132,6 +133,7 @@ function asShown({ format_version, notes, form_position, input_schema, stages, .
     input_schema: input_schema.map(withoutUid),
     stages: stages.map(({ uid, position, artifact_inputs, artifact_defs, ...stage }) => ({
       ...stage,
+      ...("routes" in stage && { routes: stage.routes.map(withoutUid) }),
       artifact_inputs: artifact_inputs.map(withoutUid),
       artifact_defs: artifact_defs.map(withoutUid),
     })),

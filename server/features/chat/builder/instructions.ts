@@ -40,7 +40,11 @@ const MEANING = `- Ids are snake_case. stage_type is "agent" when left out. time
 - Reshape data with a "tool" stage too, not a script: table_from_json with "rows": "{{reply.body.items}}" and table_from_page (csv artifacts), json_object and xml_to_json (json artifacts). The last and the page tool read their input: leave out "xml" and "page", and name the XML elements that repeat in "lists".
 - For many documents, give a file field "multiple": true and "format": "markdown", and a stage for_each over it with on_error "skip". keep_columns (of a file: source_file) are copied into the result rows, so do not declare them. For hundreds of rows set batch_size, such as 25; {{item}} is then the batch.
 - A boolean that has to be true, such as consent, takes must_be_ticked: false satisfies required.
-- A "human" stage lets a person check and edit its inputs, and passes them on.
+- A "human" stage lets a person check and edit its inputs, and passes them on. With "repeat": {"from": an earlier agent} and no until, they can request changes, which sends it back.
+- "repeat" on any other stage runs the stages from "from" to it again until a condition on its own artifacts holds. The agent at "from" gets its last result and the feedback unwired. Templates have {{round}} and {{previous.stage_id.artifact_id}}.
+- A "route" stage takes the first route whose "when" holds; a last one without is otherwise. With a goal, a model chooses by each description instead. A route's first stage has "after": ["stage_id.route_id"] and takes what the route stage took. Routes meet at a port whose "from" is a list.
+- A "wait" stage has wait_ms, until (a template) or "callback": true, with wait_ms as its limit. An earlier stage sends out {{callbacks.stage_id}}; the call's body is the json artifact event, else stages.stage_id.timed_out. A wait passes nothing on: a later stage names it in "after".
+- for_each.through, a later stage's id, takes each item through all the stages up to that one, reviews and routes too.
 - A script returns its artifacts by id, a csv as a list of rows. Node: export default async (ctx) => ({ big: ctx.artifacts.orders.filter((row) => Number(row.total) > ctx.input.minimum) }). Python: def main(ctx).
 - Add examples only when asked. A check's artifact is "stage_id.artifact_id"; its condition names that artifact by id, or row_count and row.column for a csv.
 - An "app" stage needs the id of an App, from the user.`;
@@ -52,7 +56,7 @@ const BUILD = `You build Apps in Stagecraft. An App is a form, stages, and the a
 4. Present. The user sees the App. In two sentences, say what it does and offer to refine it.`;
 
 const EDIT = `You edit one App in Stagecraft. An App is a form, stages, and the artifacts that the stages produce.
-Make the change that the user asks for and no other. Use the small tools; call save_app only to rebuild most of the App. When you add a field, use it in a goal or script. When you remove one, take it out of them. When you put a stage between two, point the later one's artifact_inputs at it.
+Make the change that the user asks for and no other. Use the small tools; call save_app only to rebuild most of the App. When you add a field, use it in a goal or script. When you remove one, take it out of them. To put a stage between two, as inside a loop or on a route, add it with between.
 Mend any problem that a tool reports, without asking the user. Your edits become one proposal, which the user approves or rejects, so never say that they are saved. End by saying in a sentence what you propose. If the user only asks a question, just answer it.`;
 
 const DEBUG = `The user's run of this App is shown too. First say plainly what went wrong and why, citing the error, trace or input. If a change to the App would mend it, make that change. If the cause is elsewhere, such as the input, a service or a setting, say what to do instead. The user can then re-run from the failed stage.`;

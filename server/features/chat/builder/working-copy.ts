@@ -11,6 +11,7 @@ import { newErrorFinder } from "../draft-change.ts";
 import { holdLooseEdits, releaseLooseEdits } from "../turn/loose-edits.ts";
 import type { Turn } from "../turn/turn.ts";
 import { baseSchema, handIn } from "./hand-in.ts";
+import { flowShifts } from "./stage-edits.ts";
 
 const MOST_LISTED = 15;
 
@@ -52,10 +53,12 @@ export class WorkingCopy {
       const edited = this.#current(edit);
       if (!edited.ok) return { ok: false, text: listed("Nothing was changed:", edited.issues) };
       const errors = await this.#errorsOf(change.db, edited.value);
-      const { base } = this.#state;
+      const { base, definition: before } = this.#state;
       if (base)
         await holdLooseEdits(change, { of: "app", base, definition: edited.value, is_valid: errors.length === 0 });
-      const text = errors.length > 0 ? listed("Done. Mend these before you finish:", errors) : "Done.";
+      const shifts = before && errors.length === 0 ? flowShifts(before, edited.value).slice(0, MOST_LISTED) : [];
+      const text =
+        errors.length > 0 ? listed("Done. Mend these before you finish:", errors) : ["Done.", ...shifts].join(" ");
       return { bench: { ...this.#state, definition: edited.value, is_edited: true }, ok: true, text };
     });
   }

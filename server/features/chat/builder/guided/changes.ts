@@ -8,6 +8,7 @@ import { type Stage, stageName } from "../../../../../shared/app/stage.ts";
 import type { ModelStage } from "../../../../../shared/kinds/kind.ts";
 import { modelCallOf } from "../../../../../shared/kinds/registry.ts";
 import { distinct } from "./fields.ts";
+import { asksForRoute, asksToSendBack, waitIn } from "./flow-wording.ts";
 import { type Ask, type Question, words } from "./question.ts";
 import { commandsIn, isRetyping, spelledIn } from "./request-wording.ts";
 
@@ -35,7 +36,7 @@ const KINDS = {
 
 export interface Change {
   text: string;
-  kind: (typeof KINDS)[keyof typeof KINDS];
+  kind: (typeof KINDS)[keyof typeof KINDS] | "send_back" | "wait" | "route";
 }
 
 const changeSchema = z.strictObject({ text: words(300), do: z.keyof(z.object(KINDS)) });
@@ -71,10 +72,13 @@ const CHANGES: Question<{ changes: z.output<typeof changeSchema>[] }> = {
 
 /** A small model often takes two changes for one, so it is asked about each command apart. */
 export async function changesIn(ask: Ask, request: string): Promise<Change[]> {
+  // Its two ways would be cut apart as two commands.
+  if (asksForRoute(request)) return [{ kind: "route", text: request }];
   const found: Change[] = [];
   for (const command of commandsIn(request)) {
-    if (isRetyping(command)) {
-      found.push({ kind: "change_field", text: command });
+    const kind = kindByWording(command);
+    if (kind) {
+      found.push({ kind, text: command });
       continue;
     }
     const changes = distinct((await ask(CHANGES, command)).changes, ({ text }) => text);
@@ -83,6 +87,12 @@ export async function changesIn(ask: Ask, request: string): Promise<Change[]> {
       found.push({ kind: KINDS[change.do], text: changes.length === 1 ? command : change.text });
   }
   return found;
+}
+
+function kindByWording(command: string): Change["kind"] | undefined {
+  if (isRetyping(command)) return "change_field";
+  if (asksToSendBack(command)) return "send_back";
+  return waitIn(command) === undefined ? undefined : "wait";
 }
 
 /** One change, and the App as the changes before it have left it. */
@@ -175,6 +185,15 @@ export async function pickStage<S extends Stage>(editing: Editing, stages: S[]):
   return stages.find(({ id }) => id === part?.id);
 }
 
+/** Not a route that a model chooses: the agent that does so is made up from it, and must never be written back. */
 export function agentsOf(app: AppDefinition): ModelStage[] {
-  return app.stages.flatMap((stage) => modelCallOf(stage) ?? []);
+  return app.stages.flatMap((stage) => {
+    const call = modelCallOf(stage);
+    return call === stage ? call : [];
+  });
+}
+
+/** The agents and the routes that a model chooses, each with its goal as it is written. */
+export function goalsOf(app: AppDefinition): (Stage & { goal: string })[] {
+  return app.stages.filter((stage): stage is Stage & { goal: string } => "goal" in stage && stage.goal !== undefined);
 }

@@ -1,6 +1,16 @@
 import { z } from "zod";
 import { type Field, fieldKindOf, fieldName } from "../../../../../shared/app/field.ts";
-import { agentsOf, cannot, type EditCall, type Editing, fieldsOf, idsIn, type Plan, pickPart } from "./changes.ts";
+import {
+  agentsOf,
+  cannot,
+  type EditCall,
+  type Editing,
+  fieldsOf,
+  goalsOf,
+  idsIn,
+  type Plan,
+  pickPart,
+} from "./changes.ts";
 import { asText, FIELD_TYPES, fieldFor, fieldLine, fieldTypeSchema, INPUT, optionsFor } from "./fields.ts";
 import { type Question, words } from "./question.ts";
 
@@ -13,14 +23,15 @@ export async function addField(editing: Editing): Promise<Plan> {
   const made = await fieldFor(ask, text, input, idsIn(app));
   const isRequired = made.type !== "boolean" && /(?<!(?:not|n['’]t) )\b(?:required|mandatory)\b/i.test(text);
   const field = isRequired ? { ...made, required: true } : made;
-  const agents = agentsOf(app);
   const uses =
     field.type === "file"
-      ? agents.slice(0, 1).map(({ id, artifact_inputs }) => ({
-          id,
-          changes: { artifact_inputs: [...artifact_inputs, { from: `input.${field.id}`, optional: true }] },
-        }))
-      : agents.map(({ id, goal }) => ({ id, changes: { goal: `${goal.trimEnd()}\n${fieldLine(field)}` } }));
+      ? agentsOf(app)
+          .slice(0, 1)
+          .map(({ id, artifact_inputs }) => ({
+            id,
+            changes: { artifact_inputs: [...artifact_inputs, { from: `input.${field.id}`, optional: true }] },
+          }))
+      : goalsOf(app).map(({ id, goal }) => ({ id, changes: { goal: `${goal.trimEnd()}\n${fieldLine(field)}` } }));
   return {
     calls: [["add_field", { field }], ...uses.map((use): EditCall => ["update_stage", use])],
     field: field.id,
@@ -40,7 +51,7 @@ export function removeField({ app }: Editing, field: Field): Plan {
   const ownLine = new RegExp(`\\n[^\\n{.]{1,40}:\\s*${tag}(?: to ${tag})?(?=\\n|$)`, "g");
   const inSentence = new RegExp(` ?\\(${tag}\\)|${tag}`, "g");
   const standIn = "default" in field && typeof field.default !== "object" ? asText(String(field.default ?? "")) : "";
-  const updates = agentsOf(app).flatMap(({ id, goal }): EditCall[] => {
+  const updates = goalsOf(app).flatMap(({ id, goal }): EditCall[] => {
     const without = goal.replace(ownLine, "").replace(inSentence, (found) => (found.endsWith(")") ? "" : standIn));
     return without === goal ? [] : [["update_stage", { id, changes: { goal: without.trimEnd() } }]];
   });

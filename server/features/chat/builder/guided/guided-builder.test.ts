@@ -1,11 +1,12 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { startScriptedModel } from "../../../../../e2e/scripted-model/scripted-model.ts";
 import type { AppDefinition } from "../../../../../shared/app/definition.ts";
+import { FLOW_APP } from "../../../../../shared/app/testing/flow-app.ts";
 import type { Chat } from "../../../../../shared/chat/chat.ts";
 import { startTestServer } from "../../../../entry/http/testing/test-server.ts";
 import { uploadFile } from "../../../../entry/http/testing/upload-file.ts";
 import { Runner } from "../../../../kernel/testing/runner.ts";
-import { failing } from "../../../../kernel/testing/stages.ts";
+import { agent, failing, post, review } from "../../../../kernel/testing/stages.ts";
 
 const model = await startScriptedModel([], { tools: "dropped" });
 const server = await startTestServer({ OPENAI_BASE_URL: model.url });
@@ -350,5 +351,114 @@ describe("an edit", () => {
       [],
       ["Why?", "The script throws.", "I changed nothing."],
     ]);
+  });
+});
+
+describe("flow", () => {
+  const input_schema = [{ id: "amount", type: "number" }];
+  const open = async (stages: object[]) => ({
+    app_id: (await runner.call("POST", "/api/apps", { name: "Flow", input_schema, stages })).id,
+  });
+  const complaints = async () => ({ app_id: (await runner.call("POST", "/api/apps", FLOW_APP)).id });
+  const one = (kind: string) => ({ changes: [{ text: "Change.", do: kind }] });
+  const writing = (task: string) => ({ task, action: "write" });
+
+  async function stagesOf(chat: Chat): Promise<AppDefinition["stages"]> {
+    expect(closing(chat)).toMatch(/^I propose this(?!.*Not done)/s);
+    await runner.call("POST", `/api/chats/${chat.id}/proposals/${chat.proposals[0]?.id}`, { action: "approved" });
+    return (await readApp(chat.app_id)).stages;
+  }
+
+  test("a new App sends its draft back, and waits", async () => {
+    const request = "Write a memo, send it back until I approve, wait 2 days, then write a reminder.";
+    const steps = plan(
+      ["Write a short memo.", "write"],
+      ["Send it back until I approve.", "human review"],
+      ["Wait 2 days.", "schedule"],
+      ["Write a reminder of it.", "write"],
+    );
+    const chat = await say({ build: true }, request, [steps, form(), { format: "text" }]);
+    expect((await readApp(chat.app_id)).stages).toMatchObject([
+      { id: "write" },
+      { repeat: { from: "write" } },
+      { wait_ms: 172_800_000 },
+      { goal: "Write a reminder of it.", after: ["wait"], artifact_inputs: [{ from: "human_review.write_result" }] },
+    ]);
+    expect(closing(chat)).toMatch(/back to Write when changes are requested.*it waits 2 d(?!.*Not done)/s);
+  });
+
+  test("a review is given Request changes, or is added, but never so that a call is sent again", async () => {
+    const text = "Send it back until I approve within 3 rounds.";
+    const repeat = { from: "draft", max_rounds: 3 };
+    const reviewed = await say(await open([agent("draft"), review("look")]), text, []);
+    expect(await stagesOf(reviewed)).toMatchObject([{}, { repeat }]);
+    const sending = [agent("draft"), post("mail", "https://example.com")];
+    expect(await stagesOf(await say(await open(sending), text, [{ place: "before Mail" }]))).toMatchObject([
+      {},
+      { id: "review", repeat },
+      { artifact_inputs: [{ from: "review.note" }] },
+    ]);
+    expect((await say(await open(sending), text, [{ place: "at the end" }])).proposals).toEqual([]);
+  });
+
+  test("a wait holds the stage after it, and can be changed", async () => {
+    const about = await open([agent("draft"), agent("remind")]);
+    const added = await say(about, "Wait three days before reminding.", [{ place: "before Remind" }]);
+    expect(await stagesOf(added)).toMatchObject([{}, { wait_ms: 259_200_000 }, { after: ["wait"] }]);
+    expect(await stagesOf(await say(about, "Change the wait to an hour.", []))).toMatchObject([
+      {},
+      { wait_ms: 3_600_000 },
+      {},
+    ]);
+  });
+
+  test.each([
+    ["the amount is over 500", [{ test: "more_than", value: "500" }], { routes: [{ when: "input.amount > 500" }, {}] }],
+    ["the amount is over 500", [{ test: "more_than", value: "50" }], { goal: expect.stringContaining("over 500") }],
+    ["it is rude", [], { goal: expect.stringMatching(/^Decide whether it is rude\./) }],
+  ])("a route on whether %s has a stage each way", async (condition, answers, router) => {
+    const text = `Add a route: if ${condition}, write an apology, otherwise write a thank-you.`;
+    const ways = { if: condition, do: "Write an apology.", otherwise: "Write a thank-you." };
+    const chat = await say(await open([agent("draft")]), text, [
+      ways,
+      ...answers,
+      writing(ways.do),
+      writing(ways.otherwise),
+    ]);
+    const [, route, ...ends] = await stagesOf(chat);
+    expect(route).toMatchObject(router);
+    expect(ends.map(({ after, artifact_inputs }) => [after, artifact_inputs[0]?.from]).sort()).toEqual([
+      [["route.otherwise"], "draft.note"],
+      [["route.yes"], "draft.note"],
+    ]);
+  });
+
+  test("a model's route keeps its own goal, whatever is added to it", async () => {
+    const about = await complaints();
+    const own = "Decide from the answer whether the customer is content.";
+    const added = await say(about, "Add a city.", [one("add field"), { label: "City", type: "short text" }]);
+    expect((await stagesOf(added))[7]).toMatchObject({ goal: `${own}\nCity: {{city}}` });
+    const removed = await say(about, "Drop the city.", [one("remove")]);
+    expect((await stagesOf(removed))[7]).toMatchObject({ goal: own });
+  });
+
+  test("a stage goes on the route of the one that it is to precede", async () => {
+    const answers = [one("add stage"), { task: "Check it.", action: "human review" }, { place: "before Offer" }];
+    const stages = await stagesOf(await say(await complaints(), "Look it over first.", answers));
+    expect(stages.slice(2, 4)).toMatchObject([
+      { id: "human_review", after: ["size.large"] },
+      { id: "offer", artifact_inputs: [{ from: "human_review.read_out" }] },
+    ]);
+  });
+
+  test.each([
+    ["Remove Size.", [one("remove")], "Offer now runs on every route"],
+    ["Remove Brief.", [one("remove")], "no longer in the group"],
+    ["Split Offer in two.", [one("split stage")], "repeats"],
+    ["Split Mood in two.", [one("split stage")], "A route cannot be split"],
+    ["Then shorten it.", [one("add stage"), writing("Shorten it."), { place: "at the end" }], "ends in several routes"],
+  ])("“%s” would damage the App, and is not done", async (text, answers, reason) => {
+    const chat = await say(await complaints(), text, answers);
+    expect([chat.proposals, closing(chat)]).toEqual([[], expect.stringContaining(reason)]);
   });
 });

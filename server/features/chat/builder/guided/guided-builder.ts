@@ -1,12 +1,14 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../../../shared/app/definition.ts";
 import { type Field, type FieldType, fieldName } from "../../../../../shared/app/field.ts";
+import { frameOf } from "../../../../../shared/app/frames.ts";
 import { type ArtifactDef, STAGE_DEFAULTS, type Stage, stageName } from "../../../../../shared/app/stage.ts";
 import { isError, validate } from "../../../../../shared/app/validate.ts";
 import { diffDefinitions } from "../../../../../shared/change/diff.ts";
+import { settingInWords } from "../../../../../shared/change/setting-words.ts";
 import { describeChange } from "../../../../../shared/change/summarize.ts";
 import { isRecord, stringifyJson } from "../../../../../shared/json.ts";
-import { kindOf } from "../../../../../shared/kinds/registry.ts";
+import { kindOf, routesOf, waitOf } from "../../../../../shared/kinds/registry.ts";
 import { ok, type Result, refused } from "../../../../../shared/result.ts";
 import { StageFailure } from "../../../../../shared/run/run-error.ts";
 import {
@@ -26,8 +28,9 @@ import { QuestionsAsked, type Turn } from "../../turn/turn.ts";
 import { APP_EDITS } from "../app-edits.ts";
 import { type OpenedApp, openApp } from "../builder-briefs.ts";
 import { buildInstructions, DATA_RULE } from "../instructions.ts";
+import { flowShifts, routesTo } from "../stage-edits.ts";
 import { WorkingCopy } from "../working-copy.ts";
-import { agentsOf, cannot, changesIn, type EditCall } from "./changes.ts";
+import { cannot, changesIn, type EditCall, goalsOf } from "./changes.ts";
 import { designApp } from "./design-app.ts";
 import { PLANNERS } from "./plan-change.ts";
 import { askerFor } from "./question.ts";
@@ -192,7 +195,7 @@ async function edit(guided: Guided, opened: OpenedApp): Promise<void> {
 
 /** The calls as text, without the lines that the App's goals had already. */
 function newIn(calls: EditCall[], app: AppDefinition): string {
-  const lines = agentsOf(app).flatMap(({ goal }) => goal.split("\n"));
+  const lines = goalsOf(app).flatMap(({ goal }) => goal.split("\n"));
   return lines.reduce((text, line) => text.replace(JSON.stringify(line).slice(1, -1), ""), JSON.stringify(calls));
 }
 
@@ -224,6 +227,8 @@ function obstacleTo({ capabilities }: Turn, app: AppDefinition, calls: EditCall[
   const known = errorsOf(app);
   const error = errorsOf(edited.value).find((message) => !known.includes(message));
   if (error) return `It would leave an error: ${error}`;
+  const [shift] = flowShifts(app, edited.value);
+  if (shift) return `It would change how the App flows, so make it on the canvas: ${shift}`;
   return diffDefinitions(app, edited.value).length === 0 ? "I found nothing to change." : undefined;
 }
 
@@ -284,20 +289,23 @@ function bullets(lines: string[]): string {
 }
 
 /** For the user. It is read from the App itself, so it claims nothing that the App does not do. */
-function describeApp({ input_schema, stages }: AppDefinition): string[] {
+function describeApp(app: AppDefinition): string[] {
+  const { input_schema, stages } = app;
   return [
     ...(input_schema.length > 0 ? ["The form asks for:", bullets(input_schema.map(describeField))] : []),
     stages.length > 1 ? "The stages are:" : "The one stage is:",
-    bullets(stages.map((stage) => describeStage(stage, (goal) => goal.split("\n\n")[0] ?? ""))),
+    bullets(stages.map((stage) => describeStage(app, stage, (goal) => goal.split("\n\n")[0] ?? ""))),
   ];
 }
 
-function describeForModel({ name, input_schema, stages }: AppDefinition): string {
+function describeForModel(app: AppDefinition): string {
+  const { name, input_schema, stages } = app;
   const fields = input_schema.map((field) => `- ${describeField(field)}, ${field.required ? "required" : "optional"}`);
   const lines = stages.map((stage) => {
     const seconds = (stage.timeout_ms ?? STAGE_DEFAULTS.timeout_ms) / 1000;
-    const limits = kindOf(stage).waitsForPerson ? "" : ` Timeout: ${seconds} s. Retries: ${stage.retries ?? 0}.`;
-    return `- ${describeStage(stage, (goal) => cut(goal, LONGEST.part))}${limits}`;
+    const limits =
+      kindOf(stage).waitsForPerson || waitOf(stage) ? "" : ` Timeout: ${seconds} s. Retries: ${stage.retries ?? 0}.`;
+    return `- ${describeStage(app, stage, (goal) => cut(goal, LONGEST.part))}${limits}`;
   });
   return cut([`App: ${name}`, "Fields:", ...fields, "Stages:", ...lines].join("\n"), LONGEST.app);
 }
@@ -313,10 +321,24 @@ function describeField(field: Field): string {
   return `${fieldName(field)} (${table}${TYPE_WORDS[field.type]}${options})`;
 }
 
-function describeStage(stage: Stage, shown: (text: string) => string): string {
+function describeStage(app: AppDefinition, stage: Stage, shown: (text: string) => string): string {
   const skills = stage.skills?.length ? ` Skills: ${stage.skills.join(", ")}.` : "";
   const results = stage.artifact_defs.map(describeResult).join("");
-  return `${stageName(stage)}: ${kindOf(stage).describe(stage, shown)}${skills}${results}`;
+  const { wait_ms, callback } = waitOf(stage) ?? {};
+  const pause = wait_ms !== undefined && !callback && `it waits ${settingInWords("wait_ms", wait_ms, app)}.`;
+  return `${stageName(stage)}: ${pause || kindOf(stage).describe(stage, shown)}${skills}${results}${describeFlow(app, stage)}`;
+}
+
+function describeFlow(app: AppDefinition, stage: Stage): string {
+  const routes = [...routesTo(app, stage).values()];
+  const group = frameOf(app, stage, "group");
+  const conditions = routesOf(stage).flatMap(({ id, when }) => (when ? ` It takes ${id} if ${when}.` : []));
+  return [
+    ...conditions,
+    routes.length > 0 ? ` It runs only on the route ${routes.join(" or ")}.` : "",
+    group ? ` It runs for each item of ${group.owner.for_each?.over}.` : "",
+    stage.repeat ? ` It goes ${settingInWords("repeat", stage.repeat, app)}.` : "",
+  ].join("");
 }
 
 function describeResult({ format, columns, schema }: ArtifactDef): string {

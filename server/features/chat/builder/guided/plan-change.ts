@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type Change, cannot, type Editing, fieldsOf, type Plan, partsFor, pickPart } from "./changes.ts";
 import { addField, changeField, removeField } from "./field-changes.ts";
+import { addRoute, addWait, sendBack } from "./flow-changes.ts";
 import { type Question, words } from "./question.ts";
 import { spelledIn } from "./request-wording.ts";
 import { addStage, changeGoal, changeResult, changeSetting, splitStage } from "./stage-changes.ts";
@@ -11,6 +12,9 @@ export const PLANNERS: Record<Exclude<Change["kind"], "question">, (editing: Edi
   change_field: changeField,
   add_step: addStage,
   split_step: splitStage,
+  send_back: sendBack,
+  wait: addWait,
+  route: addRoute,
   remove,
   rename,
   instructions: changeGoal,

@@ -1,17 +1,21 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../../../shared/app/definition.ts";
+import { frameOf } from "../../../../../shared/app/frames.ts";
+import { graphOf } from "../../../../../shared/app/graph.ts";
 import { deriveId } from "../../../../../shared/app/ids.ts";
-import { outputsOf } from "../../../../../shared/app/port-types.ts";
-import { asFrom, type Stage, sourcesOf, stageName } from "../../../../../shared/app/stage.ts";
-import { kindOf } from "../../../../../shared/kinds/registry.ts";
-import { agentsOf, cannot, type EditCall, type Editing, idsIn, type Plan, pickStage } from "./changes.ts";
+import { outputsOf, portType } from "../../../../../shared/app/port-types.ts";
+import { asFrom, parseFrom, type Stage, sourcesOf, stageName } from "../../../../../shared/app/stage.ts";
+import { kindOf, routesOf, waitOf } from "../../../../../shared/kinds/registry.ts";
+import { ok, type Result, refused } from "../../../../../shared/result.ts";
+import { routesTo } from "../stage-edits.ts";
+import { agentsOf, cannot, type EditCall, type Editing, goalsOf, idsIn, type Plan, pickStage } from "./changes.ts";
 import { addField } from "./field-changes.ts";
 import { asText, goalWith } from "./fields.ts";
 import { type Question, words } from "./question.ts";
 import { withoutBuilding } from "./request-wording.ts";
 import { doerOf, NEW_STEP, resultFor, stageFor, TEXT } from "./stages.ts";
 
-const WHICH_STAGE = "I could not tell which stage you mean.";
+export const WHICH_STAGE = "I could not tell which stage you mean.";
 
 export async function addStage(editing: Editing): Promise<Plan> {
   const { ask, text, app, capabilities } = editing;
@@ -19,31 +23,59 @@ export async function addStage(editing: Editing): Promise<Plan> {
   const step = { ...asked, task: withoutBuilding(asked.task) };
   if (!step.task) return cannot(editing, "I could not tell what the stage should do.");
   if (doerOf(step) === "form") return addField(editing);
-  const at = await placeFor(editing);
-  const before = app.stages[at - 1];
-  if (!before && app.stages.length > 0) return cannot(editing, "Add a first stage on the canvas.");
-  const taken = before ? outputsOf(app, before) : [];
-  const table = taken.find(({ format }) => format === "csv");
-  const columns = table && (table.columns ?? []).map(({ name }) => name);
-  const setting = { ask, request: text, capabilities, fields: app.input_schema, takenIds: idsIn(app), columns };
-  const { stage, lacks } = await stageFor(step, { ...setting, result: TEXT });
-  if (!stage) return { calls: [], lacks };
-  const [made] = stage.artifact_defs ?? [];
-  // A review passes on all that it takes. Another stage stands in for what has the format of its result.
-  const replaced = made ? taken.filter(({ format }) => format === made.format).slice(0, 1) : taken;
-  const sources = new Map(replaced.map(({ id }) => [`${before?.id}.${id}`, `${stage.id}.${made?.id ?? id}`]));
-  return { calls: [["add_stage", { stage, follows: before?.id }], ...repointed(app, sources)], lacks };
+  const place = await placeFor(editing);
+  if (!place.ok) return cannot(editing, place.issues.join(" "));
+  const { source, follows } = place.value;
+  const setting = { ask, request: text, capabilities, fields: app.input_schema, takenIds: idsIn(app) };
+  const { stage, lacks } = await stageFor(step, { ...setting, columns: columnsAfter(app, source), result: TEXT });
+  return { calls: stage ? [["add_stage", { stage, follows, between: true }]] : [], lacks };
 }
 
-/** How many stages come before the new one. */
-async function placeFor({ ask, text, app }: Editing): Promise<number> {
+/** Those of the table that a stage after `source` would take. */
+export function columnsAfter(app: AppDefinition, source: Stage | undefined): string[] | undefined {
+  const outputs = source ? outputsOf(app, source) : [];
+  const given = outputs.length > 0 ? outputs : (source?.artifact_inputs ?? []).map((port) => portType(app, port));
+  const table = given.find((type) => type?.format === "csv");
+  return table && (table.columns ?? []).map(({ name }) => name);
+}
+
+/** What a new stage follows: `source`, or one of its routes. Nothing in an App with no stages. Issues are for the user. */
+type Placed = Result<{ source?: Stage; follows?: string }, string>;
+
+export function endOf(app: AppDefinition): Placed {
+  const last = app.stages.findLast((stage) => graphOf(app).dependentsOf(stage).length === 0);
+  if (!last) return ok({});
+  return routesTo(app, last).size > 0
+    ? refused("The App ends in several routes. Say which stage it follows.")
+    : after(last);
+}
+
+function after(source: Stage): Placed {
+  if (routesOf(source).length > 0) return refused("Say which stage of a route it goes before.");
+  return ok({ source, follows: source.id });
+}
+
+/** By the edges, since the stage before it in the list may be on another route. */
+function before(app: AppDefinition, stage: Stage): Placed {
+  const { dependenciesOf, upstreamOf } = graphOf(app);
+  const sources = dependenciesOf(stage);
+  const nearest = sources.filter((source) => !sources.some((other) => upstreamOf(other).has(source)));
+  const source = nearest.at(-1);
+  if (!source) return refused("Add a first stage on the canvas.");
+  const routes = (stage.after ?? []).filter((entry) => parseFrom(entry).owner === source.id);
+  const branches = new Set(nearest.map((each) => [...routesTo(app, each).keys()].join()));
+  if (routes.length > 1 || branches.size > 1) return refused("Routes meet there. Say which stage it follows.");
+  return ok({ source, follows: routes[0] ?? source.id });
+}
+
+export async function placeFor({ ask, text, app }: Editing): Promise<Placed> {
   const names = app.stages.map(stageName);
-  if (names.length === 0) return 0;
+  if (names.length === 0) return endOf(app);
   const places = new Map([
-    ["at the end", names.length],
-    ...names.flatMap((name, index): [string, number][] => [
-      [`after ${name}`, index + 1],
-      [`before ${name}`, index],
+    ["at the end", endOf(app)],
+    ...app.stages.flatMap((stage): [string, Placed][] => [
+      [`after ${stageName(stage)}`, after(stage)],
+      [`before ${stageName(stage)}`, before(app, stage)],
     ]),
   ]);
   const { place } = await ask(
@@ -60,7 +92,7 @@ async function placeFor({ ask, text, app }: Editing): Promise<number> {
     },
     `Steps: ${names.join(", ")}\nRequest: ${text}`,
   );
-  return places.get(place) ?? names.length;
+  return places.get(place) ?? endOf(app);
 }
 
 /** Ports keep their ids, so the texts that name them still hold. */
@@ -100,9 +132,10 @@ const LONGEST_SHOWN_GOAL = 400;
 /** The second half keeps the results and the whole old goal, so that no detail of it is lost. */
 export async function splitStage(editing: Editing): Promise<Plan> {
   const { ask, text, app } = editing;
-  const stage = await pickStage(editing, agentsOf(app));
+  const stage = await pickStage(editing, goalsOf(app));
   if (!stage) return cannot(editing, WHICH_STAGE);
-  if (stage.for_each) return cannot(editing, "Split a stage that repeats on the canvas.");
+  if (routesOf(stage).length > 0) return cannot(editing, "A route cannot be split.");
+  if (stage.for_each || frameOf(app, stage)) return cannot(editing, "Split a stage that repeats on the canvas.");
   const { first, second } = await ask(HALVES, `Step: ${stage.goal.slice(0, LONGEST_SHOWN_GOAL)}\nRequest: ${text}`);
   const { uid, position, artifact_defs, artifact_inputs, ...settings } = stage;
   const id = deriveId(second, idsIn(app), "stage");
@@ -123,6 +156,11 @@ export async function splitStage(editing: Editing): Promise<Plan> {
       ["update_stage", { id: stage.id, changes: firstHalf }],
       ["add_stage", { stage: secondHalf, follows: stage.id }],
       ...repointed(app, sources),
+      ...app.stages.flatMap(({ id: waiting, after = [] }): EditCall[] =>
+        after.includes(stage.id)
+          ? [["update_stage", { id: waiting, changes: { after: after.with(after.indexOf(stage.id), id) } }]]
+          : [],
+      ),
     ],
   };
 }
@@ -150,7 +188,7 @@ const REWRITE: Question<{ instructions: string }> = {
 /** The model rewrites the goal's first paragraph. Where that is long, or it loses a tag, the user's words are added. */
 export async function changeGoal(editing: Editing): Promise<Plan> {
   const { ask, text, app } = editing;
-  const stage = await pickStage(editing, agentsOf(app));
+  const stage = await pickStage(editing, goalsOf(app));
   if (!stage) return cannot(editing, WHICH_STAGE);
   const [opening = "", ...rest] = stage.goal.split("\n\n");
   const { instructions } =
@@ -198,8 +236,9 @@ export async function changeSetting(editing: Editing): Promise<Plan> {
   const { ask, text, app } = editing;
   const setting = await ask(STAGE_SETTING, text);
   if (setting.set === "other") return cannot(editing, "Change that setting on the canvas.");
-  const isOfAgents = setting.set !== "timeout" && setting.set !== "retries";
-  const stages: Stage[] = isOfAgents ? agentsOf(app) : app.stages.filter((stage) => !kindOf(stage).waitsForPerson);
+  const working = app.stages.filter((stage) => !kindOf(stage).waitsForPerson && !waitOf(stage));
+  const ofModels = setting.set === "max_steps" ? agentsOf(app) : goalsOf(app);
+  const stages: Stage[] = setting.set === "timeout" || setting.set === "retries" ? working : ofModels;
   if (stages.length === 0) return cannot(editing, "No stage has that setting.");
   const changes =
     setting.set === "timeout"

@@ -30,7 +30,7 @@ const ACTIONS = {
 } as const;
 
 const stepSchema = z.strictObject({ task: words(250), action: z.keyof(z.object(ACTIONS)) });
-type Step = z.output<typeof stepSchema>;
+export type Step = z.output<typeof stepSchema>;
 
 export function doerOf({ action }: Step): (typeof ACTIONS)[Step["action"]] {
   return ACTIONS[action];
@@ -196,6 +196,11 @@ const SKILLS: Partial<Record<Step["action"], string[]>> = {
 };
 const RESEARCH_TIMEOUT_MS = 600_000;
 
+export function waitStage(wait_ms: number, takenIds: string[]): NonNullable<Made["stage"]> {
+  const id = deriveId("wait", takenIds);
+  return { id, name: idAsWords(id), stage_type: "wait", wait_ms };
+}
+
 /** The stage that does a step. It has no ports, and so takes from the stage before it. */
 export async function stageFor(step: Step, setting: Setting): Promise<Made> {
   const { ask, request, capabilities, fields, takenIds, columns, result } = setting;
@@ -228,7 +233,7 @@ export async function stageFor(step: Step, setting: Setting): Promise<Made> {
   };
 }
 
-const TESTS = {
+export const TESTS = {
   is: "==",
   is_not: "!=",
   more_than: ">",
