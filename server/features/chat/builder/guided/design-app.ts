@@ -94,10 +94,10 @@ function joinedUp(stages: Written[], request: string): Written[] {
   return stages.map((stage, index) => {
     const earlier = stages.slice(0, index);
     const previous = earlier.at(-1);
-    if (stage.stage_type === "human" && previous?.goal && asksToSendBack(request))
+    if (stage.human_message && previous?.goal && asksToSendBack(request))
       return { ...stage, repeat: { from: previous.id, ...(max_rounds && { max_rounds }) } };
-    if (previous?.stage_type !== "wait") return stage;
-    const source = earlier.findLast(({ stage_type }) => stage_type !== "wait");
+    if (previous?.wait_ms === undefined) return stage;
+    const source = earlier.findLast(({ wait_ms }) => wait_ms === undefined);
     const [made] = earlier.findLast(({ artifact_defs }) => artifact_defs)?.artifact_defs ?? [];
     return source && made
       ? { ...stage, after: [previous.id], artifact_inputs: [{ from: `${source.id}.${made.id}` }] }

@@ -21,6 +21,7 @@ test.each([
   ["Wait 1 hour and 30 minutes.", undefined],
   ["Wait 10 minutes for the model.", undefined],
   ["Wait 3 days or until they reply.", undefined],
+  ["Make the mail say that we wait 3 days.", undefined],
   ["Remove the wait of 3 days.", undefined],
   ["Plan a trip of 3 days with no waits.", undefined],
 ])("a wait: %s", (text, expected) => {

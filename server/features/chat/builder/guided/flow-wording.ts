@@ -1,7 +1,8 @@
 // Going back, waiting and branching, as they are asked for in English. Code reads them, so the model's questions stay as they are.
 
+/** A question, a removal, or words that are meant for a goal or a field. */
 const NOT_A_REQUEST =
-  /^(?:why|how|what|when|where|does|do(?! not)|is|will)\b.*\?|\b(?:remove|delete|drop|rename|stop|never|not|don['’]t|no longer)\b.{0,30}\b(?:wait|pause|delay|back|loop|route|branch|request)/i;
+  /^(?:why|how|what|when|where|does|do(?! not)|is|will)\b.*\?|\b(?:remove|delete|drop|rename|stop|never|not|don['’]t|no longer|says?|mentions?|tells?|field|default)\b.{0,30}\b(?:wait|pause|delay|back|loop|route|branch|request)/i;
 
 const SENDING_BACK =
   /\b(?:send|sends|sent|go|goes|hand|hands)\b(?: \S+){0,3} back\b(?! (?:to (?:me|us)|an?|the result|json)\b)|\buntil\b(?: \S+){0,4} (?:approve[sd]?|happy|satisfied)\b|\b(?:request|ask for)s? changes\b/i;
