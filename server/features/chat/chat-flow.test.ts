@@ -72,3 +72,11 @@ test("a run is shown with its routes, rounds and waits, but no callback's addres
   expect(prompt).toMatch(/"route":"only".*"round":2.*"timed_out":true.*"kind":"wait".*try 1.*try 2/s);
   expect(prompt).not.toContain('"address"');
 });
+
+test("the builder gives an agent another App as a tool, and is told of an id that is none", async () => {
+  const helper = await runner.save([script("look_up", "1")]);
+  const giving = (id: string) => calling("update_stage", { id: "write", changes: { apps: [id] } });
+  const chat = await say({ app_id: await runner.save([agent("write")]) }, [giving("app_none"), giving(helper), "So."]);
+  expect(model.requests[2]?.toolResults).toEqual([expect.stringContaining("stages[0].apps"), "Done."]);
+  expect(chat.proposals).toMatchObject([{ status: "pending" }]);
+});

@@ -47,7 +47,7 @@ const MEANING = `- Ids are snake_case. stage_type is "agent" when left out. time
 - for_each.through, a later stage's id, takes each item through all the stages up to that one, reviews and routes too.
 - A script returns its artifacts by id, a csv as a list of rows. Node: export default async (ctx) => ({ big: ctx.artifacts.orders.filter((row) => Number(row.total) > ctx.input.minimum) }). Python: def main(ctx).
 - Add examples only when asked. A check's artifact is "stage_id.artifact_id"; its condition names that artifact by id, or row_count and row.column for a csv.
-- An "app" stage needs the id of an App, from the user.`;
+- An "app" stage runs another App, and an agent can call those in its "apps" as tools. Ask the user for an App's id, or its link, which has it after /apps/.`;
 
 const BUILD = `You build Apps in Stagecraft. An App is a form, stages, and the artifacts that the stages produce.
 1. Understand. If the goal, inputs, outputs, steps or tools are missing and have no sensible default, call ask_questions once, about only those. If the request says it all, ask nothing.
