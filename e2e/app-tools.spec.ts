@@ -18,7 +18,6 @@ test("another App is picked as an agent's tool", async ({ page, user }) => {
   await expect(page.getByText("Can call 1 App.")).toBeVisible();
   await expect.poll(async () => (await draftOf(page, user, id)).stages).toMatchObject([{ apps: [child.id] }]);
   await expectAccessible(page);
-  await page.screenshot({ path: "/tmp/apps-picker.png" });
 
   await side.getByRole("button", { name: "Remove Order lookup" }).click();
   await expect(page.getByText("Can call 1 App.")).toBeHidden();

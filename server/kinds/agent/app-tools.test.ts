@@ -185,6 +185,32 @@ describe("a child's writes", () => {
     expect((await preview(again)).effects).toMatchObject([{ tool: "http_request", stage_id: "boss" }]);
   });
 
+  test.each([
+    ["a stage's items", {}],
+    ["a group's items", { through: "last" }],
+  ])("follow %s to other places in a re-run", async (_which, through) => {
+    const route = service.route();
+    const send = post("send", "", { arguments: { method: "POST", url: route.url, body: "{{n}}" } });
+    const child = await helper([send], { input_schema: NUMBER });
+    const stages = (list: string) => [
+      script("load", list),
+      boss([child], {
+        ...takes({ rows: "load.out" }),
+        goal: `${GOAL} {{item}}`,
+        for_each: { over: "rows", concurrency: 1, ...through },
+      }),
+      script("last", "1", takes({ note: "boss.note" })),
+    ];
+    const replying = (end: Reply) => (request: ModelRequest) =>
+      request.toolResults.length > 0 ? end : calling({ n: Number(/\d+/.exec(request.prompt)?.[0]) });
+    model.script(replying(DOWN));
+    const failed = await runner.saveAndRun(stages("[1, 2]"));
+    await runner.update(failed.app_id, stages("[2, 1]"));
+    model.script(replying("Done."));
+    const rerun = await runner.rerun(failed);
+    expect([rerun.status, route.received.map(({ body }) => body)]).toEqual(["completed", ["1", "2"]]);
+  });
+
   test("need approval at any depth when the agent's do, and are held back in a dry run", async () => {
     const route = service.route();
     const child = await helper([{ id: "on", stage_type: "app", app_id: await helper([post("send", route.url)]) }]);
