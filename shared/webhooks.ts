@@ -33,6 +33,7 @@ const RUN_FACTS = {
   id: "The run’s id",
   status: "How the run ended",
   left_out: "How many items the run left out",
+  unmet: "What a loop went on without: approval or condition",
   error: "Why the run failed",
   url: "The run’s page",
   app_name: "The App’s name",

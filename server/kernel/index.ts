@@ -5,7 +5,7 @@ export { Kernel } from "./kernel.ts";
 export type { NewRun, StageSeed } from "./launch.ts";
 export { deleteSteps, Lease, LeaseLost, loadSteps, revokeLease, scheduleLease, storeStep } from "./lease.ts";
 export { deleteExpiredRuns, type Expiry, expiredRunIds } from "./queries/expiry.ts";
-export { artifactsShownAt, findArtifactFor, findGates, findSimilarGates } from "./queries/gates.ts";
+export { artifactsShownAt, findArtifactFor, findGates, findSimilarGates, ITEMS_OF_GATE } from "./queries/gates.ts";
 export {
   hasUnindexedRuns,
   latestResults,
@@ -51,7 +51,9 @@ export {
   skippedFailures,
   stagesOfChildren,
   toRunParts,
+  UNMET,
   unfinishedRunIds,
+  unmetIn,
 } from "./queries/runs.ts";
 export { artifactsView, findRun, gatesView, runsView, stagesView } from "./queries/views.ts";
 export { wakeStrandedStages } from "./recovery.ts";
@@ -101,5 +103,13 @@ export {
   type ToolEffect,
   type ToolOutcome,
 } from "./tool.ts";
-export { CALLBACKS, type Callback, goOnNow, isCallbackOpen, receiveCallback } from "./wait-ends.ts";
+export {
+  CALLBACKS,
+  type Callback,
+  goOnNow,
+  IS_ASLEEP,
+  isCallbackOpen,
+  receiveCallback,
+  withoutCallbackAddresses,
+} from "./wait-ends.ts";
 export { hasPaused, lastSeqOf, runFollower, watchNews } from "./watch.ts";

@@ -19,6 +19,7 @@ export function toStageLog(row: StageRow): StageLog {
     waits_until: status === "waiting" ? row.wake_at?.toISOString() : undefined,
     route: facts?.route,
     timed_out: facts?.timed_out,
+    unmet: facts?.unmet,
   };
 }
 

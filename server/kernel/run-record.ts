@@ -116,6 +116,14 @@ export class RunRecord implements RunState {
     changes.events.push(event);
     for (const channel of channelsOf(event)) changes.tell(channel, run.id);
     if (event.type === "stage_log" && event.status === "waiting") this.#tellPaused();
+    if (this.#mayChangeSleep(event)) changes.tell(RUN_CHANNELS.listed, run.id);
+  }
+
+  /** Lists tell a run that sleeps from one that works. It falls asleep when its last working stage stops. */
+  #mayChangeSleep(event: RunEventBody): boolean {
+    if (event.type === "trace") return event.kind === "wait_ended";
+    if (event.type !== "stage_log" || event.iteration || event.status === "running") return false;
+    return event.status === "waiting" || this.waits.size > 0;
   }
 
   updateRun(values: Partial<Pick<RunRow, "status" | "usage" | "error" | "left_out" | "ended_at">>): void {

@@ -6,7 +6,7 @@ import type { Json } from "../../shared/json.ts";
 import type { RunEventBody, TraceEntry } from "../../shared/run/events.ts";
 import type { Path } from "../../shared/run/path.ts";
 import type { StageFacts } from "../../shared/run/plan.ts";
-import type { Effect, Gate, RunStatus, StageLog, StageStatus } from "../../shared/run/run.ts";
+import type { Effect, Gate, RunStatus, StageLog, StageStatus, Unmet } from "../../shared/run/run.ts";
 import type { RunError } from "../../shared/run/run-error.ts";
 import type { RunFile } from "../../shared/run/run-title.ts";
 import type { Trigger } from "../../shared/run/trigger.ts";
@@ -99,7 +99,9 @@ export interface StoredFacts extends StageFacts {
   /** How many items were left out within it: by the stages of its frame, by the Apps that its agent called, or by its child runs if it is in a frame. */
   left_out?: number;
   /** Of a group: for each of its stages, the best that any item has made of it. */
-  outcomes?: Record<string, { status: StageStatus; error: RunError | null }>;
+  outcomes?: Record<string, { status: StageStatus; error: RunError | null; unmet?: Unmet }>;
+  /** Of a loop's last stage: what the loop went on without, at its limit. In a group, for any item. */
+  unmet?: Unmet;
   /** A test of another stage leaves it out. */
   omitted?: boolean;
 }

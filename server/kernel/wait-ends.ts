@@ -1,5 +1,5 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { framesOf } from "../../shared/app/frames.ts";
 import type { Stage } from "../../shared/app/stage.ts";
@@ -31,6 +31,27 @@ export function callbackAddress(origin: string, run: RunRow, definition: AppDefi
   ];
   return `${origin}${CALLBACKS}/${run.id}.${numbers.join("-")}.${signatureOf(run, path)}`;
 }
+
+/** Any run's, since a child run may be handed its parent's. A preview may have cut the signature short. */
+const SIGNED = /(run_[\w-]+\.\d+(?:-\d+)*\.)[\w-]+/g;
+
+/** For what is shown to anyone but the runner: whoever has a callback's address can end the wait. */
+export function withoutCallbackAddresses<T>(value: T): T {
+  const text = JSON.stringify(value);
+  const hidden = text.replace(SIGNED, "$1hidden");
+  return hidden === text ? value : JSON.parse(hidden);
+}
+
+/** A column for a query of `runsView`. A run also sleeps while its child runs do. */
+export const IS_ASLEEP: RawBuilder<boolean> = sql`case when runs.status = 'running' then (
+  with recursive kin (id) as (
+    select runs.id
+    union all select child.id from runs as child join kin on child.parent_run_id = kin.id where child.ended_at is null
+  )
+  select bool_or(exists (select from waits where run_id = kin.id and ${sql.lit(SUBJECT)} || path = any(subjects)))
+    and not bool_or(exists (select from run_stages where run_id = kin.id and status = 'running'))
+  from kin
+) is true else false end`;
 
 function signatureOf({ callback_secret }: RunRow, path: Path): string {
   return createHmac("sha256", callback_secret ?? "")

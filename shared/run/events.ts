@@ -21,7 +21,7 @@ export type TraceEntry =
   | { kind: "repair"; artifact: string; attempt: number; limit: number; reasons: string[] }
   | { kind: "notice"; level: "info" | "warning"; text: string }
   /** With its `run_if`, `reasons` are the values that this names. With none, they are the sources that gave nothing. */
-  | { kind: "skipped"; condition: string | null; reasons: string[] }
+  | { kind: "skipped"; condition: string | null; reasons: string[]; off_route?: true }
   | { kind: "resumed"; reason: "worker_lost" | "handed_over" }
   | { kind: "retry"; attempt: number; limit: number; error: RunError }
   | { kind: "child_run"; execution_id: string; app_id: string; app_name: string }
@@ -39,6 +39,8 @@ export type TraceEntry =
   | { kind: "wait"; until: string | null; address: string | null }
   /** `by` is whoever pressed Go on now. A test, a check and a dry run do not wait. */
   | { kind: "wait_ended"; cause: "time" | "callback" | "person" | "test"; by: string | null }
+  /** On a group's first stage. `label` is a file's name, or the start of the item. */
+  | { kind: "item_began"; label: string }
   /** `label` is a file's name, or which rows a batch has. */
   | { kind: "item_ended"; label: string | null; error: RunError | null };
 

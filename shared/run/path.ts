@@ -49,6 +49,10 @@ export function stepsTo(iteration: Path | undefined): IterationStep[] {
   });
 }
 
+export function isInGroup(iteration: Path | undefined): boolean {
+  return stepsTo(iteration).some(({ isRound }) => !isRound);
+}
+
 /** Whether a path is that of a stage in the run itself, and not of a frame or of a part in an iteration. */
 export function isStageId(path: Path): boolean {
   return !isFrameId(path);

@@ -18,8 +18,10 @@ export function stagesDone({ stage_logs }: Run): number {
   return shares.reduce((sum, share) => sum + share, 0);
 }
 
-function lineOf({ stage_id, status, items, duration_ms }: StageLog): string {
+function lineOf({ stage_id, status, items, duration_ms, round, route, waits_until }: StageLog): string {
   const time = status === "completed" ? ` in ${(duration_ms / 1000).toFixed(1)} s` : "";
   const count = items ? `, ${items.completed} of ${items.total} items done` : "";
-  return `${stage_id}: ${status}${time}${count}${items?.failed ? `, ${items.failed} failed` : ""}`;
+  const place = round ? `${stage_id}, round ${round}` : stage_id;
+  const outcome = waits_until ? ` until ${waits_until}` : route ? `, took the route ${route}` : "";
+  return `${place}: ${status}${time}${outcome}${count}${items?.failed ? `, ${items.failed} failed` : ""}`;
 }

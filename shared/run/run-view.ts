@@ -4,7 +4,12 @@ import type { Artifact, Gate, RunStatus, StageLog } from "./run.ts";
 import type { RunError } from "./run-error.ts";
 import { addUsage, NO_USAGE, type Usage } from "./usage.ts";
 
-export type TraceLine = Exclude<TraceEntry, { kind: "delta" }> & { seq: number; at: string; item: number | null };
+export type TraceLine = Exclude<TraceEntry, { kind: "delta" }> & {
+  seq: number;
+  at: string;
+  iteration?: Path;
+  item: number | null;
+};
 
 /** A time during which a stage worked or waited. */
 interface Spell {
@@ -21,6 +26,14 @@ export interface StageView {
   /** The replies being written, by item; a stage with no `for_each` uses item 0. */
   writing: Record<number, { text: string; reasoning: string }>;
   artifacts: Artifact[];
+  /** Only where a viewer has summed up the items of a group. */
+  tally?: Tally;
+}
+
+/** What has become of the items that go through a stage. `total` is without those that pass it by. */
+export interface Tally extends Record<"total" | "completed" | "failed" | "waiting" | "running", number> {
+  /** Those that any item took. */
+  routes: string[];
 }
 
 /** A run, or one round or item of a frame. It has the stages of the frames within it too, each summed up. */
@@ -82,6 +95,24 @@ export function runUsage(view: RunView): Usage {
 
 /** Live, late and reconnected viewers all end with the same view. An event seen twice counts once. */
 export function reduceRun(previous: RunView, event: RunEvent): RunView {
+  return applyEvent(previous, event, (list) => list.slice());
+}
+
+/** Gives a list that may be changed, with the same entries. */
+type Writable = <T>(list: T[]) => T[];
+
+/** As `reduceRun` for each, but a long list, such as that of a group's items, is copied once for all of them. */
+export function reduceEvents(previous: RunView, events: readonly RunEvent[]): RunView {
+  const copies = new WeakSet<unknown[]>();
+  const writable: Writable = (list) => {
+    const copy = copies.has(list) ? list : list.slice();
+    copies.add(copy);
+    return copy;
+  };
+  return events.reduce((view, event) => applyEvent(view, event, writable), previous);
+}
+
+function applyEvent(previous: RunView, event: RunEvent, writable: Writable): RunView {
   if (event.seq <= previous.seq) return previous;
   const view = { ...previous, seq: event.seq };
   switch (event.type) {
@@ -92,17 +123,17 @@ export function reduceRun(previous: RunView, event: RunEvent): RunView {
       return { ...view, status, error, duration_ms, left_out };
     }
     case "human_gate":
-      return { ...view, gates: upsert(view.gates, event) };
+      return { ...view, gates: upsert(writable(view.gates), event) };
     case "stage_log":
-      return withStage(view, event, ({ writing, spells }) => ({
+      return withStage(view, event, writable, ({ writing, spells }) => ({
         log: event,
         spells: withSpell(spells, event),
         writing: event.status === "running" ? writing : {},
       }));
     case "artifact":
-      return withStage(view, event, ({ artifacts }) => ({ artifacts: upsert(artifacts, event) }));
+      return withStage(view, event, writable, ({ artifacts }) => ({ artifacts: upsert(writable(artifacts), event) }));
     case "trace":
-      return withStage(view, event, (stage) => reduceTrace(stage, event));
+      return withStage(view, event, writable, (stage) => reduceTrace(stage, event, writable));
   }
 }
 
@@ -115,7 +146,11 @@ function withSpell(spells: Spell[], { status, at }: { status: StageLog["status"]
 
 const ENDS_WRITING: readonly TraceEntry["kind"][] = ["reply", "resumed", "retry", "item_ended"];
 
-function reduceTrace(stage: StageView, event: Extract<RunEvent, { type: "trace" }>): Partial<StageView> {
+function reduceTrace(
+  stage: StageView,
+  event: Extract<RunEvent, { type: "trace" }>,
+  writable: Writable,
+): Partial<StageView> {
   const item = event.item ?? 0;
   const { [item]: written, ...others } = stage.writing;
   if (event.kind === "delta") {
@@ -125,16 +160,23 @@ function reduceTrace(stage: StageView, event: Extract<RunEvent, { type: "trace" 
   }
   const { kind } = event;
   const writing = kind === "resumed" ? {} : ENDS_WRITING.includes(kind) ? others : stage.writing;
-  return { trace: [...stage.trace, event], writing };
+  const trace = writable(stage.trace);
+  trace.push(event);
+  return { trace, writing };
 }
 
-function withStage(view: RunView, place: Place, change: (stage: StageView) => Partial<StageView>): RunView {
+function withStage(
+  view: RunView,
+  place: Place,
+  writable: Writable,
+  change: (stage: StageView) => Partial<StageView>,
+): RunView {
   function within(outer: IterationView, [step, ...rest]: IterationStep[]): Partial<IterationView> {
     if (!step) {
       const stage = stageView(outer, place.stage_id);
       return { stages: { ...outer.stages, [place.stage_id]: { ...stage, ...change(stage) } } };
     }
-    const iterations = outer.frames[step.frameId]?.slice() ?? [];
+    const iterations = writable(outer.frames[step.frameId] ?? []);
     const inner = iterations[step.number] ?? EMPTY_ITERATION_VIEW;
     iterations[step.number] = { ...inner, ...within(inner, rest) };
     return { frames: { ...outer.frames, [step.frameId]: iterations } };
@@ -144,5 +186,6 @@ function withStage(view: RunView, place: Place, change: (stage: StageView) => Pa
 
 function upsert<T extends { id: string }>(list: T[], entry: T): T[] {
   const index = list.findIndex(({ id }) => id === entry.id);
-  return index < 0 ? [...list, entry] : list.with(index, entry);
+  list[index < 0 ? list.length : index] = entry;
+  return list;
 }

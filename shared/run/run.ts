@@ -22,6 +22,27 @@ export function describeLeftOut(count: number): string {
   return `${count.toLocaleString("en")} ${count === 1 ? "item was" : "items were"} left out`;
 }
 
+export const unmetSchema = z
+  .enum(["approval", "condition"])
+  .describe("A loop went on at its limit of rounds without this: its reviewer's approval, or its condition");
+export type Unmet = z.output<typeof unmetSchema>;
+
+export const UNMET_WORDS: Record<Unmet, string> = { approval: "not approved", condition: "condition not met" };
+
+/** For beside the status of a run whose loop went on at its limit. */
+export function describeUnmet(unmet: Unmet): string {
+  return unmet === "approval"
+    ? "a review was never approved, and the run went on at its limit of rounds"
+    : "a loop's condition was never met, and the run went on at its limit of rounds";
+}
+
+/** Of several, a missing approval is the one to tell. */
+export function worstUnmet(...all: (Unmet | null | undefined)[]): Unmet | undefined {
+  return unmetSchema.options.find((unmet) => all.includes(unmet));
+}
+
+export const asleepSchema = z.boolean().describe("Nothing works: it waits for a time or a callback");
+
 const placeShape = {
   stage_id: z.string(),
   iteration: z.string().optional().describe("In a loop or a group: which round or item, as in `review.repeat#2`"),
@@ -46,6 +67,7 @@ const stageLogSchema = z.object({
   waits_until: z.string().optional(),
   route: z.string().optional().describe("The route that it took"),
   timed_out: z.boolean().optional().describe("Whether a wait went on without its callback"),
+  unmet: unmetSchema.optional(),
 });
 export type StageLog = z.output<typeof stageLogSchema>;
 export type StageStatus = StageLog["status"];
@@ -111,6 +133,8 @@ export const runSummarySchema = z.object({
   left_out: leftOutSchema,
   /** A gate is pending. */
   waiting: z.boolean(),
+  asleep: asleepSchema,
+  unmet: unmetSchema.nullable(),
   is_test: z.boolean(),
   dry_run: z.boolean(),
   runner: z.object({ id: z.string(), name: z.string() }),

@@ -12,6 +12,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { RunSummary } from "../../shared/run/run.ts";
+import { UNMET_WORDS } from "../../shared/run/run.ts";
 import { useActor } from "../api/session.ts";
 import type { ForkNews } from "../forks/use-fork-news.ts";
 import { useWaitingFor } from "../runs/inbox/use-inbox.ts";
@@ -130,6 +131,12 @@ function LastRun({ run }: { run: RunSummary }): ReactNode {
   if (run.ended_at === null) return <RunStatusBadge run={run} waitingFor={waitingFor(run.id, run.waiting)} />;
   const day = describeDay(run.ended_at);
   const when = day === "today" ? describeMoment(run.ended_at) : day;
+  if (run.status === "completed" && run.unmet)
+    return (
+      <Badge tone="warning">
+        Ran {when}, {UNMET_WORDS[run.unmet]}
+      </Badge>
+    );
   if (run.status === "completed" && run.left_out > 0)
     return (
       <Badge tone="warning">

@@ -6,6 +6,7 @@ import { Button } from "../ui/button.tsx";
 import { joinFacts } from "../ui/quantities.ts";
 import type { Tone } from "../ui/tone.ts";
 import { describeArguments, Excerpt } from "./excerpt.tsx";
+import { describePlace } from "./iterations.ts";
 import { nameOfStage } from "./live-run.ts";
 
 const PAGE = 50;
@@ -30,7 +31,7 @@ export function EffectList({ effects, definition }: { effects: Effect[]; definit
               <span className="min-w-0 flex-1 truncate text-muted text-sm">
                 {joinFacts(
                   nameOfStage(definition, effect.stage_id),
-                  effect.item !== null && `item ${effect.item + 1}`,
+                  describePlace(effect),
                   effect.inherited && "in the earlier run",
                 )}
               </span>

@@ -1,7 +1,7 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useState } from "react";
 import { RUN_NAMESPACE, type RunClientEvents, type RunServerEvents } from "../../shared/run/events.ts";
-import { EMPTY_RUN_VIEW, type RunView, reduceRun } from "../../shared/run/run-view.ts";
+import { EMPTY_RUN_VIEW, type RunView, reduceEvents } from "../../shared/run/run-view.ts";
 import { useSocket } from "../api/socket.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { ErrorState, Loading } from "../ui/loading.tsx";
@@ -64,7 +64,7 @@ function useRunView(runId: string): RunView {
 
     function onEvents({ run_id, events }: Parameters<RunServerEvents["events"]>[0]): void {
       if (!watching || run_id !== runId) return;
-      view = events.reduce(reduceRun, view);
+      view = reduceEvents(view, events);
       frame ||= requestAnimationFrame(() => {
         frame = 0;
         setShown({ runId, view });

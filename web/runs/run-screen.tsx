@@ -2,7 +2,7 @@ import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { FlaskConical, RotateCcw } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useCallback, useState, useSyncExternalStore } from "react";
+import { lazy, type ReactNode, Suspense, useCallback, useMemo, useState, useSyncExternalStore } from "react";
 import { toast } from "sonner";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { reviewOf } from "../../shared/kinds/registry.ts";
@@ -22,6 +22,7 @@ import { AppHeaderActions } from "../ui/page-header.tsx";
 import { Switch } from "../ui/switch.tsx";
 import { usePageSubject } from "../ui/use-page-title.ts";
 import { type RunPlace, StageInspector, stageAt } from "./inspector/stage-inspector.tsx";
+import { viewAt } from "./iterations.ts";
 import { type LiveRun, pendingGates } from "./live-run.ts";
 import { RunOutcome } from "./outcome/run-outcome.tsx";
 import { RerunDialog } from "./rerun/rerun-dialog.tsx";
@@ -43,7 +44,9 @@ export function RunScreen({ run, besideForm = false, place, onPlace, onRerun }: 
   const { can, archived_at } = useApp();
   usePageSubject(runName(run));
   const [rerun, setRerun] = useState<{ from: string | null } | null>(null);
-  const viewWithFiles = useViewWithFiles(run);
+  const view = useViewWithFiles(run);
+  const { definition } = run;
+  const marks = useMemo(() => viewAt({ definition, view }, place.at), [definition, view, place.at]);
   const fitsCanvas = useMediaQuery("(width >= 48rem)");
   // Beside the form, a table under review needs the inspector's room, until a stage is picked on the canvas.
   const reviewIsWide = besideForm && !place.stage && pendingGates(run.view).some(({ kind }) => kind === "review");
@@ -74,9 +77,9 @@ export function RunScreen({ run, besideForm = false, place, onPlace, onRerun }: 
             <Suspense>
               <RunCanvas
                 definition={run.definition}
-                view={viewWithFiles}
+                view={marks}
                 selected={stageAt(run, place)?.id ?? null}
-                onSelect={(stage) => onPlace({ stage: stage ?? undefined, tab: place.tab })}
+                onSelect={(stage) => onPlace({ stage: stage ?? undefined, at: place.at, tab: place.tab })}
               />
             </Suspense>
           </div>
@@ -87,7 +90,7 @@ export function RunScreen({ run, besideForm = false, place, onPlace, onRerun }: 
             reviewIsWide && "col-span-2",
           )}
         >
-          <RunOutcome run={run} onRetry={(from) => setRerun({ from })} />
+          <RunOutcome run={run} at={place.at} onRetry={(from) => setRerun({ from })} />
         </div>
         {!reviewIsWide && (
           <div

@@ -1,5 +1,13 @@
+import { Hourglass } from "lucide-react";
 import type { ReactNode } from "react";
-import { describeLeftOut, type RunStatus, type StageStatus } from "../../shared/run/run.ts";
+import {
+  describeLeftOut,
+  describeUnmet,
+  type Run,
+  type RunStatus,
+  type StageStatus,
+  UNMET_WORDS,
+} from "../../shared/run/run.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Spinner } from "../ui/spinner.tsx";
 import type { Tone } from "../ui/tone.ts";
@@ -24,15 +32,32 @@ export const STAGE_STATUS_WORDS: Record<StageStatus, string> = {
 };
 
 interface RunStatusBadgeProps {
-  run: { status: RunStatus; left_out: number };
+  run: Pick<Run, "status" | "left_out" | "asleep" | "unmet">;
   /** Whose answer a pending gate needs, if there is one. */
   waitingFor: "you" | "someone" | null;
 }
 
-export function RunStatusBadge({ run: { status, left_out }, waitingFor }: RunStatusBadgeProps): ReactNode {
+export function RunStatusBadge({
+  run: { status, left_out, asleep, unmet },
+  waitingFor,
+}: RunStatusBadgeProps): ReactNode {
   if (waitingFor)
     return <Badge tone="warning">{waitingFor === "you" ? "Waiting for you" : "Waiting for a person"}</Badge>;
   const { label, tone } = RUN_STATUS_LOOKS[status];
+  if (asleep)
+    return (
+      <Badge icon={Hourglass} title="It waits for a time or a callback">
+        Waiting
+      </Badge>
+    );
+  if (unmet && status === "completed") {
+    return (
+      <Badge tone="warning" title={`Completed, but ${describeUnmet(unmet)}`}>
+        {label}, {UNMET_WORDS[unmet]}
+        {left_out > 0 && `, ${left_out.toLocaleString("en")} left out`}
+      </Badge>
+    );
+  }
   if (left_out > 0) {
     return (
       <Badge tone={status === "completed" ? "warning" : tone} title={describeLeftOut(left_out)}>

@@ -10,7 +10,7 @@ import { Button } from "../ui/button.tsx";
 import { describeMoment } from "../ui/moment.tsx";
 import { formatCount, formatDuration, formatUsage, joinFacts } from "../ui/quantities.ts";
 import { useWaitingFor } from "./inbox/use-inbox.ts";
-import { describeProgress, type LiveRun, pendingGates } from "./live-run.ts";
+import { describeProgress, type LiveRun, pendingGates, standingOf } from "./live-run.ts";
 import { RunHeading } from "./run-label.tsx";
 import { describeVersion, RunKindBadges, RunStatusBadge } from "./run-status.tsx";
 import { Stopwatch } from "./stopwatch.tsx";
@@ -31,7 +31,7 @@ export function StatusLine({ run, headline, children }: StatusLineProps): ReactN
     <div className="flex min-h-10 shrink-0 flex-wrap items-center gap-x-3.5 gap-y-1 border-b px-4 py-2">
       {!children && <RunHeading run={run} />}
       <p role="status" aria-label="Progress" className="flex min-w-0 items-center gap-3.5">
-        <RunStatusBadge run={view} waitingFor={waitingFor(run.id, pendingGates(view).length > 0)} />
+        <RunStatusBadge run={standingOf(run)} waitingFor={waitingFor(run.id, pendingGates(view).length > 0)} />
         <span className="truncate font-medium">{headline ?? describeProgress(run)}</span>
       </p>
       {children ? <RunKindBadges run={run} /> : <Provenance run={run} />}

@@ -310,8 +310,9 @@ function HeldEmailsDialog({ schedule: { id, email_to } }: { schedule: Schedule }
 
 const REMARKS: Partial<Record<Tick["outcome"], string>> = { by_hand: "Started by hand", caught_up: "Started late" };
 
-function TickBadge({ tick: { status, left_out, waiting, outcome } }: { tick: Tick }): ReactNode {
-  if (status) return <RunStatusBadge run={{ status, left_out }} waitingFor={waiting ? "someone" : null} />;
+function TickBadge({ tick: { status, left_out, asleep, unmet, waiting, outcome } }: { tick: Tick }): ReactNode {
+  if (status)
+    return <RunStatusBadge run={{ status, left_out, asleep, unmet }} waitingFor={waiting ? "someone" : null} />;
   if (outcome === "failed") return <Badge tone="danger">Did not start</Badge>;
   return outcome === "missed" ? <Badge tone="warning">Missed</Badge> : <Badge>Skipped</Badge>;
 }

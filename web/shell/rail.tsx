@@ -19,7 +19,7 @@ import { LISTS_NAMESPACE, type ListServerEvents } from "../../shared/run/events.
 import { useActor } from "../api/session.ts";
 import { useSocket } from "../api/socket.ts";
 import { useTRPC } from "../api/trpc.ts";
-import { countUnread, useNotices, usePendingGates } from "../runs/inbox/use-inbox.ts";
+import { countAnswersNeeded, countUnread, useNotices, usePendingGates } from "../runs/inbox/use-inbox.ts";
 import { Logo } from "../ui/logo.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { Tooltip } from "../ui/tooltip.tsx";
@@ -27,7 +27,7 @@ import { applyTheme, storedTheme, type Theme } from "./theme.ts";
 
 export function Rail(): ReactNode {
   useLiveLists();
-  const waiting = (usePendingGates().data?.length ?? 0) + countUnread(useNotices().data);
+  const waiting = countAnswersNeeded(usePendingGates().data) + countUnread(useNotices().data);
   return (
     <nav
       aria-label="Workspace"

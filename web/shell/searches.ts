@@ -16,8 +16,9 @@ const text = lenient(z.union([z.string(), z.number().transform(String)]));
 
 const runPlace = z.object({
   stage: text,
+  at: text,
   item: lenient(z.int().min(1)),
-  tab: lenient(z.enum(["trace", "input", "output", "timeline", "effects"])),
+  tab: lenient(z.enum(["trace", "input", "output", "changes", "timeline", "effects"])),
 });
 
 const day = lenient(z.iso.date().refine(isFilterDay));

@@ -1,6 +1,6 @@
 import { Check, CircleAlert, CircleDashed, Clock, Square, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { describeLeftOut, hasEnded, type StageStatus } from "../../shared/run/run.ts";
+import { describeLeftOut, describeUnmet, hasEnded, type StageStatus } from "../../shared/run/run.ts";
 import type { Outputs } from "../api/trpc.ts";
 import { RunStatusBadge } from "../runs/run-status.tsx";
 import { describeMoment } from "../ui/moment.tsx";
@@ -38,16 +38,25 @@ function lookOf(status: keyof typeof LOOKS, leftOut: number): Look {
 /** How long to wait before asking about a run again. A person may take days. */
 export function nextLookIn(run: Progress | null | undefined): number | false {
   if (!run || hasEnded(run.status)) return false;
-  return run.waiting ? 3000 : 1000;
+  return run.waiting || run.asleep ? 3000 : 1000;
 }
 
 /** Goes above the results, so that nobody takes them for the whole. */
-export function LeftOutNotice({ run: { status, left_out } }: { run: Progress }): ReactNode {
-  if (status !== "completed" || left_out === 0) return null;
+export function LeftOutNotice({ run: { status, left_out, unmet } }: { run: Progress }): ReactNode {
+  if (status !== "completed") return null;
   return (
-    <Notice tone="warning" title={describeLeftOut(left_out)}>
-      The run could not finish {left_out === 1 ? "it" : "them"}, and went on with the rest.
-    </Notice>
+    <>
+      {unmet && (
+        <Notice tone="warning" title="Check these results">
+          It completed, but {describeUnmet(unmet)}.
+        </Notice>
+      )}
+      {left_out > 0 && (
+        <Notice tone="warning" title={describeLeftOut(left_out)}>
+          The run could not finish {left_out === 1 ? "it" : "them"}, and went on with the rest.
+        </Notice>
+      )}
+    </>
   );
 }
 
@@ -72,6 +81,7 @@ export function ProgressCard({ run, detailsOf }: ProgressCardProps): ReactNode {
                 {lookOf(stage.status, stage.left_out).mark}
                 <span className="wrap-anywhere min-w-0 flex-1 font-medium">{stage.name}</span>
                 <span className="text-muted text-sm tabular-nums">
+                  {stage.round !== undefined && stage.round > 1 && `Round ${stage.round} · `}
                   {stage.items && stage.status === "running"
                     ? `${stage.items.completed + stage.items.failed} of ${stage.items.total}`
                     : lookOf(stage.status, stage.left_out).words}

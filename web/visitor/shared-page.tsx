@@ -1,10 +1,11 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { getRouteApi } from "@tanstack/react-router";
 import { ChevronDown, ChevronUp } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { Fragment, type ReactNode, useState } from "react";
 import { DEFAULT_STAGE_TYPE } from "../../shared/kinds/registry.ts";
 import { type Outputs, useTRPC } from "../api/trpc.ts";
 import { TraceLineRow } from "../runs/inspector/trace-line-row.tsx";
+import { describePlace } from "../runs/iterations.ts";
 import { Button } from "../ui/button.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
 import { Loaded } from "../ui/loading.tsx";
@@ -123,9 +124,19 @@ function StageTrace({ shareId, stage, details }: StageDetailsProps): ReactNode {
           <ol aria-label="Steps" className="rounded-lg border empty:hidden [&>li:last-child]:border-b-0">
             {pages
               .flatMap(({ lines }) => lines)
-              .map((line) => (
-                <TraceLineRow key={line.seq} line={line} stageType={stageType} />
-              ))}
+              .map((line, index, lines) => {
+                const [place, before] = [line, lines[index - 1]].map((each) => each && describePlace(each));
+                return (
+                  <Fragment key={line.seq}>
+                    {place && place !== before && (
+                      <li className="border-b bg-subtle px-4 py-1 text-muted text-sm first-letter:uppercase">
+                        {place}
+                      </li>
+                    )}
+                    <TraceLineRow line={line} stageType={stageType} />
+                  </Fragment>
+                );
+              })}
           </ol>
           {trace.hasNextPage && (
             <Button variant="ghost" busy={trace.isFetchingNextPage} onClick={() => trace.fetchNextPage()}>

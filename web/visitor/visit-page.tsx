@@ -47,7 +47,7 @@ export function VisitPage(): ReactNode {
 }
 
 function Outcome({
-  run: { status, left_out, waiting, retry, results },
+  run: { status, left_out, waiting, asleep, unmet, retry, results },
   owner,
 }: {
   run: Progress;
@@ -60,6 +60,13 @@ function Outcome({
       </Notice>
     );
   }
+  if (asleep) {
+    return (
+      <Notice tone="info" title="This is waiting for a set time, or for a reply">
+        It goes on by itself. You can close this page meanwhile.
+      </Notice>
+    );
+  }
   if (status === "failed") {
     return (
       <Notice tone="danger" title="This run did not finish">
@@ -68,7 +75,7 @@ function Outcome({
     );
   }
   if (status === "cancelled") return <Notice>{owner} stopped this run before it finished.</Notice>;
-  if (status !== "completed" || left_out > 0 || results.length > 0) return null;
+  if (status !== "completed" || left_out > 0 || unmet || results.length > 0) return null;
   return <Notice tone="success">All done. There is nothing to download.</Notice>;
 }
 

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { finalOutputs } from "../../../shared/app/port-types.ts";
 import { stringifyJson } from "../../../shared/json.ts";
 import { progressLines, stagesDone } from "../../../shared/run/progress-lines.ts";
-import { type Artifact, describeLeftOut, hasEnded, type Run } from "../../../shared/run/run.ts";
+import { type Artifact, describeLeftOut, describeUnmet, hasEnded, type Run } from "../../../shared/run/run.ts";
 import { READ_ARTIFACT, requireArtifact } from "../../features/runs/index.ts";
 import { blobChunks, readBlob } from "../../platform/blobs/index.ts";
 import type { Db } from "../../platform/db/index.ts";
@@ -88,12 +88,15 @@ function summarize(run: Run, origin: string): object {
     app: app_name,
     status: waiting ? "waiting" : status,
     left_out,
+    unmet: run.unmet ?? undefined,
     next: nextStep(run),
     url: `${origin}/runs/${id}`,
     error: error ?? undefined,
     stages: Object.fromEntries(run.stage_logs.map((log) => [log.stage_id, log.status])),
-    gates: gates.map(({ id, execution_id, kind, message }) => ({
+    gates: gates.map(({ id, execution_id, kind, message, round, item }) => ({
       kind,
+      round,
+      item: item ?? undefined,
       message,
       url: `${origin}/inbox/${execution_id}/${id}`,
     })),
@@ -102,8 +105,10 @@ function summarize(run: Run, origin: string): object {
   };
 }
 
-function nextStep({ status, left_out, waiting }: Run): string | undefined {
+function nextStep({ status, left_out, waiting, asleep, unmet }: Run): string | undefined {
   if (waiting) return "A person must answer at the gate's url. Tell the user, and call get_run once they have.";
+  if (asleep) return "It waits for a time or a callback, which may take long. Tell the user, and call get_run later.";
+  if (unmet && hasEnded(status)) return `The results need checking: ${describeUnmet(unmet)}. Tell the user.`;
   if (left_out > 0) return `The results are incomplete: ${describeLeftOut(left_out)} after failing. Tell the user.`;
   return hasEnded(status) ? undefined : "It is still going. Call get_run to wait for it.";
 }

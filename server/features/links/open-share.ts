@@ -13,6 +13,7 @@ import {
   type RunRow,
   runsView,
   toArtifact,
+  withoutCallbackAddresses,
 } from "../../kernel/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
@@ -96,7 +97,7 @@ export async function readShare(db: Db, share: OpenShare): Promise<z.output<type
     shared_by,
     expires_at: expires_at?.toISOString() ?? null,
     artifact: artifact_id === null ? null : toArtifact(await requireSharedArtifact(db, share, artifact_id)),
-    run: artifact_id === null ? await readSharedRun(db, share, definition) : null,
+    run: artifact_id === null ? withoutCallbackAddresses(await readSharedRun(db, share, definition)) : null,
   };
 }
 
@@ -120,7 +121,7 @@ export async function readSharedTrace(
       ? [{ ...body, seq, at: created_at.toISOString() }]
       : [],
   );
-  return { lines, next: rows[TRACE_PAGE - 1]?.seq ?? null };
+  return { lines: lines.map(withoutCallbackAddresses), next: rows[TRACE_PAGE - 1]?.seq ?? null };
 }
 
 async function readSharedRun(
@@ -151,6 +152,8 @@ function describeShared(field: Field, value: FieldValue): string {
 
 async function openArtifacts(db: Db, { run, artifact_id, readsApp }: OpenShare): Promise<ArtifactRow[]> {
   if (artifact_id !== null) return [(await findArtifact(db, artifact_id)) ?? []].flat();
-  if (readsApp) return findArtifacts(db, { run_id: run.id, role: "output" });
+  // What a stage made may hold the address of a callback, which works until the run ends.
+  if (readsApp && (run.callback_secret === null || run.ended_at))
+    return findArtifacts(db, { run_id: run.id, role: "output" });
   return (await finalArtifacts(db, run, await runDefinition(db, run))).map(({ artifact }) => artifact);
 }

@@ -133,7 +133,9 @@ async function revokeShare({ db, actor }: Sharer, id: string): Promise<void> {
 
 const SHARES = "/api/shares";
 
-const traceLineSchema = z.object({ seq: z.int(), at: z.string(), item: z.int().nullable() }).and(z.custom<TraceLine>());
+const traceLineSchema = z
+  .object({ seq: z.int(), at: z.string(), iteration: z.string().optional(), item: z.int().nullable() })
+  .and(z.custom<TraceLine>());
 
 export const sharesRouter = router({
   list: memberRoute("GET", SHARES, "List the links to one of your runs or artifacts")

@@ -1,9 +1,9 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { withPicturesNamed } from "../../../shared/embedded-image.ts";
-import { describeLeftOut } from "../../../shared/run/run.ts";
+import { describeLeftOut, describeUnmet } from "../../../shared/run/run.ts";
 import { TRIGGERS } from "../../../shared/run/trigger.ts";
-import { type RunRow, runDuration, runsView } from "../../kernel/index.ts";
+import { type RunRow, runDuration, runsView, unmetIn } from "../../kernel/index.ts";
 import { type Database, type Db, newId, storableText } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/index.ts";
 import { type Actor, Refusal, timestampSchema, type WorkerServices } from "../../platform/rpc/index.ts";
@@ -123,10 +123,10 @@ export async function markRead(db: Db, actor: Actor, id: string | undefined): Pr
   await publish(db, NOTICES_CHANNEL, actor.id);
 }
 
-/** Tells the runner of a run that failed or left items out, unless they are taken to have seen it. */
+/** Tells the runner of a run that failed or fell short, unless they are taken to have seen it. */
 export async function noticeTrouble(db: Db, run: RunRow): Promise<void> {
   if (run.is_test || run.parent_run_id || (!isUnattended(run) && runDuration(run) <= WATCHED_MS)) return;
-  const trouble = troubleOf(run);
+  const trouble = await troubleOf(db, run);
   if (!trouble) return;
   const { kind, ending, body } = trouble;
   const app = await loadApp(db, run.app_id);
@@ -145,9 +145,20 @@ function isUnattended({ trigger }: RunRow): boolean {
   return trigger === "schedule" || trigger === "webhook" || trigger === "public_link";
 }
 
-function troubleOf(run: RunRow): { kind: "failure" | "left_out"; ending: string; body: string } | undefined {
+async function troubleOf(
+  db: Db,
+  run: RunRow,
+): Promise<{ kind: "failure" | "left_out" | "unmet"; ending: string; body: string } | undefined> {
   if (run.status === "failed") return { kind: "failure", ending: "failed", body: run.error?.message ?? "" };
-  if (run.status !== "completed" || run.left_out === 0) return undefined;
+  if (run.status !== "completed") return undefined;
+  const unmet = run.left_out === 0 && (await unmetIn(db, run.id));
+  if (unmet)
+    return {
+      kind: "unmet",
+      ending: "went on at a loop’s limit",
+      body: `The run completed, but ${describeUnmet(unmet)}.`,
+    };
+  if (run.left_out === 0) return undefined;
   const body = `The run completed, but ${describeLeftOut(run.left_out)}. Open it to see what failed, and to try again.`;
   return { kind: "left_out", ending: "left items out", body };
 }

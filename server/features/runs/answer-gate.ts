@@ -179,7 +179,18 @@ export const gatesRouter = router({
     token: ["read", aboutApp("app_id")],
     paged: true,
   })
-    .input(z.object({ app_id: z.string().optional(), ...pageInput }).prefault({}))
+    .input(
+      z
+        .object({
+          app_id: z.string().optional(),
+          one_per_list: z
+            .boolean()
+            .optional()
+            .describe("Of a review that each item of a group comes to, only the first gate"),
+          ...pageInput,
+        })
+        .prefault({}),
+    )
     .output(pageOf(pendingGateSchema))
     .query(({ ctx, input }) => pendingGates(ctx.db, ctx.actor, input)),
 

@@ -19,6 +19,7 @@ import {
   findSimilarGates,
   type GateRow,
   gatesView,
+  ITEMS_OF_GATE,
   itemDefs,
   type RunRow,
   runsView,
@@ -31,7 +32,8 @@ import { type Actor, type Page, toPage } from "../../platform/rpc/index.ts";
 import { namesOfUsers, usersView } from "../accounts/index.ts";
 import { appsView, loadApp, runDefinition } from "../apps/index.ts";
 import { readableStart, TEXT_FORMATS } from "./artifacts.ts";
-import { isReviewer, isRunner, requireGate, tokenMayAnswer } from "./run-access.ts";
+import { gateListSchema, gateLoopSchema, LIST_KEY, listOfGate, loopOfGate } from "./gate-neighbours.ts";
+import { isReviewer, isRunner, requireGate, requireRun, tokenMayAnswer } from "./run-access.ts";
 import { IS_ARCHIVED } from "./run-summaries.ts";
 
 const gateSubjectSchema = z
@@ -81,6 +83,8 @@ export const gateDetailsSchema = z.object({
   can_answer: z.boolean(),
   can_open_run: z.boolean(),
   similar: z.int().describe("How many other gates you could answer together with it"),
+  loop: gateLoopSchema.nullable().describe("For a review in a loop"),
+  list: gateListSchema.nullable().describe("For a review of yours that each item of a group comes to"),
 });
 type GateDetails = z.output<typeof gateDetailsSchema>;
 
@@ -88,6 +92,10 @@ export const pendingGateSchema = gateSchema.extend({
   app_id: z.string(),
   app_name: z.string(),
   is_test: z.boolean(),
+  list: z
+    .object({ stage_name: z.string(), count: z.int() })
+    .nullable()
+    .describe("With `one_per_list`, where it stands for several gates"),
   run: gateSubjectSchema,
 });
 type PendingGate = z.output<typeof pendingGateSchema>;
@@ -123,7 +131,7 @@ export async function reviewMaterial(db: Db, run: RunRow, gate: GateRow): Promis
 
 export async function readGate(db: Db, actor: Actor, runId: string, gateId: string): Promise<GateDetails> {
   const { gate, run } = await requireGate(db, actor, runId, gateId);
-  const { stage_name, shown, writes } = await reviewMaterial(db, run, gate);
+  const { stage_name, shown, writes, loop } = await reviewMaterial(db, run, gate);
   const app = await loadApp(db, run.app_id);
   const similar = await similarGates(db, actor, { gate, run }, { writes });
   return {
@@ -141,6 +149,8 @@ export async function readGate(db: Db, actor: Actor, runId: string, gateId: stri
     can_answer: isReviewer(actor, gate) && tokenMayAnswer(actor, gate),
     can_open_run: isRunner(actor, run),
     similar: similar.filter(({ id }) => id !== gate.id).length,
+    loop: await loopOfGate(db, actor, { gate, run }, loop !== undefined),
+    list: await listOfGate(db, actor, gate),
   };
 }
 
@@ -148,16 +158,26 @@ export async function readGate(db: Db, actor: Actor, runId: string, gateId: stri
 export async function pendingGates(
   db: Db,
   actor: Actor,
-  filter: { app_id?: string; limit: number; cursor?: string | null },
+  filter: { app_id?: string; one_per_list?: boolean; limit: number; cursor?: string | null },
 ): Promise<Page<PendingGate>> {
+  const list = filter.one_per_list ? LIST_KEY : sql`gates.id`;
+  const mine = db
+    .selectFrom(gatesView)
+    .select([
+      "gates.id",
+      sql<number>`(count(*) over (partition by ${list}))::int`.as("count"),
+      sql<boolean>`row_number() over (partition by ${list} order by ${ITEMS_OF_GATE}, item) = 1`.as("is_first"),
+    ])
+    .where("gates.status", "=", "pending")
+    .where((eb) => eb("gates.reviewer_ids", "@>", eb.val([actor.id])));
   let query = db
     .selectFrom(gatesView)
+    .innerJoin(mine.as("mine"), "mine.id", "gates.id")
     .innerJoin(runsView, "runs.id", "gates.run_id")
     .innerJoin(appsView, "apps.id", "runs.app_id")
     .selectAll("gates")
-    .select(["runs.app_id", "runs.is_test", "apps.name as app_name"])
-    .where("gates.status", "=", "pending")
-    .where((eb) => eb("gates.reviewer_ids", "@>", eb.val([actor.id])));
+    .select(["runs.app_id", "runs.is_test", "apps.name as app_name", "mine.count"])
+    .where("mine.is_first", "=", true);
   if (filter.app_id !== undefined) query = query.where("runs.app_id", "=", filter.app_id);
   if (filter.cursor) {
     query = query.where(
@@ -170,14 +190,18 @@ export async function pendingGates(
     .limit(filter.limit + 1)
     .execute();
   const subjectOf = await describeSubjects(db, actor, rows);
-  const gates = rows.map((row) => ({
-    ...toGate(row),
-    app_id: row.app_id,
-    app_name: row.app_name,
-    is_test: row.is_test,
-    run: subjectOf(row),
-  }));
+  const gates: PendingGate[] = [];
+  for (const row of rows) {
+    const { app_id, app_name, is_test, count } = row;
+    const list = count > 1 ? { count, stage_name: await stageNameOf(db, row) } : null;
+    gates.push({ ...toGate(row), app_id, app_name, is_test, list, run: subjectOf(row) });
+  }
   return toPage(gates, filter.limit, ({ id }) => id);
+}
+
+async function stageNameOf(db: Db, { run_id, stage_id }: GateRow): Promise<string> {
+  const { id } = splitPath(stage_id);
+  return stageName(graphOf(await runDefinition(db, await requireRun(db, run_id))).byId.get(id) ?? { id });
 }
 
 /** The pending gates that the caller could answer together with this one, itself included. */

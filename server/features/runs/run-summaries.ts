@@ -2,7 +2,7 @@ import { type SelectQueryBuilder, sql } from "kysely";
 import type { RunSummary } from "../../../shared/run/run.ts";
 import type { RunScope } from "../../../shared/run/run-filter.ts";
 import { labelOf } from "../../../shared/run/run-title.ts";
-import { gatesView, type RunRow, runDuration, runsView } from "../../kernel/index.ts";
+import { gatesView, IS_ASLEEP, type RunRow, runDuration, runsView, UNMET } from "../../kernel/index.ts";
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
 import { usersView } from "../accounts/index.ts";
@@ -20,6 +20,8 @@ type SummaryRow = Pick<RunRow, (typeof SUMMARY_COLUMNS)[number]> & {
   app_archived: boolean;
   runner_name: string;
   waiting: boolean;
+  asleep: boolean;
+  unmet: RunSummary["unmet"];
 };
 
 /** A gate of the run is pending or, for a root, of any run under it. */
@@ -43,6 +45,8 @@ export function selectSummaries(db: Db): SelectQueryBuilder<Database, "runs" | "
       "users.name as runner_name",
       IS_ARCHIVED.as("app_archived"),
       IS_WAITING.as("waiting"),
+      IS_ASLEEP.as("asleep"),
+      UNMET.as("unmet"),
     ]);
 }
 
@@ -58,6 +62,8 @@ export function toSummary(row: SummaryRow, reader: Actor): RunSummary {
     status,
     left_out,
     waiting,
+    asleep: row.asleep,
+    unmet: row.unmet,
     is_test,
     dry_run,
     runner: { id: row.runner_id, name: row.runner_name },

@@ -12,8 +12,8 @@ import {
   runSummarySchema,
 } from "../../../shared/run/run.ts";
 import { runScopeShape } from "../../../shared/run/run-filter.ts";
-import { effectsOf, findArtifacts, toArtifact, toEffect, wiredPorts } from "../../kernel/index.ts";
-import { aboutApp, byId, invalidAt, memberRoute, pageOf, router } from "../../platform/rpc/index.ts";
+import { effectsOf, findArtifacts, goOnNow, toArtifact, toEffect, wiredPorts } from "../../kernel/index.ts";
+import { aboutApp, byId, invalidAt, memberRoute, pageOf, Refusal, router } from "../../platform/rpc/index.ts";
 import { appReplySchema, runDefinition, storedDefinitionSchema } from "../apps/index.ts";
 import { listRevisions } from "./artifacts.ts";
 import { filledFormSchema, inputOfRun, lastInput } from "./earlier-input.ts";
@@ -105,6 +105,19 @@ export const runsRouter = router({
       await requireOwnRun(db, actor, id);
       await kernel.cancel(db, id);
       return readRun(db, actor, id);
+    }),
+
+  goOn: memberRoute("POST", `${RUNS}/:id/stages/:stage_id/go-on`, "End a stage's wait now", {
+    token: ["run", aboutRun("id")],
+  })
+    .input(byId.extend({ stage_id: z.string(), item: z.int32().min(0).optional(), ...iterationShape, ...waitShape }))
+    .output(runSchema)
+    .mutation(async ({ ctx, input: { id, wait, ...which } }): Promise<Run> => {
+      const { db, actor } = ctx;
+      requireStage(await runDefinition(db, await requireOwnRun(db, actor, id)), "stage_id", which.stage_id);
+      if ((await goOnNow(db, id, which, actor.name)) === 0)
+        throw new Refusal("conflict", "Nothing waits there for a time or a callback. It may have gone on already.");
+      return runAfterWaiting(ctx, id, wait);
     }),
 
   artifacts: memberRoute("GET", `${RUNS}/:id/artifacts`, "List a run's artifacts, or one item's", {

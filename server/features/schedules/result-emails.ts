@@ -1,10 +1,10 @@
 import { buffer } from "node:stream/consumers";
 import { sql } from "kysely";
 import { z } from "zod";
-import { describeLeftOut } from "../../../shared/run/run.ts";
+import { describeLeftOut, describeUnmet, UNMET_WORDS } from "../../../shared/run/run.ts";
 import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { spreadsheetCsv } from "../../../shared/table/spreadsheet-csv.ts";
-import { findRun, type RunRow } from "../../kernel/index.ts";
+import { findRun, type RunRow, unmetIn } from "../../kernel/index.ts";
 import { readBlob, streamBlob } from "../../platform/blobs/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { Refusal, type WorkerServices } from "../../platform/rpc/index.ts";
@@ -100,7 +100,10 @@ async function emailResults(
   const { appName, parts, attachments } = await gatherResults(db, run);
   const gaps = run.left_out > 0 && describeLeftOut(run.left_out);
   if (gaps) parts.unshift(`These results are incomplete: ${gaps} after failing.`);
-  const subject = `${appName}: ${name}${gaps ? ` (${gaps})` : ""}`;
+  const unmet = await unmetIn(db, run.id);
+  if (unmet) parts.unshift(`Check these results: ${describeUnmet(unmet)}.`);
+  const warning = gaps || (unmet && UNMET_WORDS[unmet]);
+  const subject = `${appName}: ${name}${warning ? ` (${warning})` : ""}`;
   const footer =
     member?.id === schedule.owner_id
       ? `Sent by your schedule “${name}”: ${origin}/apps/${schedule.app_id}/runs/${run.id}`

@@ -3,11 +3,11 @@ import { z } from "zod";
 import type { Field } from "../../../shared/app/field.ts";
 import { resolveInput } from "../../../shared/app/form-input.ts";
 import { jsonValue } from "../../../shared/json.ts";
-import { leftOutSchema, runStatusSchema } from "../../../shared/run/run.ts";
+import { asleepSchema, leftOutSchema, runStatusSchema, unmetSchema } from "../../../shared/run/run.ts";
 import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { answersFor, answersOn } from "../../../shared/schedules/saved-answers.ts";
 import { dayIn, timesAfter } from "../../../shared/schedules/timing.ts";
-import { markRestored, runsView } from "../../kernel/index.ts";
+import { IS_ASLEEP, markRestored, runsView, UNMET } from "../../kernel/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { dropRestoredJobs, restoredJobs } from "../../platform/jobs/index.ts";
 import { type Actor, type Page, Refusal, type Services, timestampSchema, toPage } from "../../platform/rpc/index.ts";
@@ -32,6 +32,8 @@ export const tickSchema = z.object({
   status: runStatusSchema.nullable(),
   left_out: leftOutSchema,
   waiting: z.boolean(),
+  asleep: asleepSchema,
+  unmet: unmetSchema.nullable(),
   app_version: z.int().nullable(),
 });
 
@@ -157,7 +159,7 @@ export async function listTicks(
     .leftJoin(runsView, "runs.id", "ticks.run_id")
     .select(["ticks.seq", "ticks.due_at", "outcome", "message", "run_id as execution_id"])
     .select(["runs.status", "runs.left_out", "runs.error", "runs.app_version", IS_WAITING.as("waiting")])
-    .select("runs.title as run_title")
+    .select(["runs.title as run_title", IS_ASLEEP.as("asleep"), UNMET.as("unmet")])
     .where("schedule_id", "=", scheduleId)
     .where("ticks.seq", "<", Number.parseInt(cursor ?? "", 10) || Number.MAX_SAFE_INTEGER)
     .orderBy("ticks.seq", "desc")

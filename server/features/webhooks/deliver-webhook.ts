@@ -5,7 +5,7 @@ import { stringifyJson } from "../../../shared/json.ts";
 import { renderValue, TemplateFailure } from "../../../shared/language/template.ts";
 import { withoutErrorPage } from "../../../shared/service-reply.ts";
 import { type BodyTemplate, bodyIssues, namesUsed, translateBody } from "../../../shared/webhooks.ts";
-import { findArtifacts, type RunRow, runDuration } from "../../kernel/index.ts";
+import { findArtifacts, type RunRow, runDuration, unmetIn } from "../../kernel/index.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { contentToValue, loadContent } from "../../platform/content/index.ts";
 import { storableText } from "../../platform/db/index.ts";
@@ -203,6 +203,7 @@ async function webhookBody(
       app_version,
       status,
       left_out,
+      unmet: await unmetIn(db, id),
       trigger,
       schedule_id: await scheduleIdOf(services, run),
       input,
@@ -246,6 +247,7 @@ async function fillTemplate(
     id,
     status,
     left_out,
+    unmet: await unmetIn(db, id),
     app_version,
     app_name: definition.name,
     error: error?.message,

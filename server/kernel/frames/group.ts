@@ -2,8 +2,10 @@ import { sql } from "kysely";
 import type { Frame } from "../../../shared/app/frames.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import type { ForEach, Stage } from "../../../shared/app/stage.ts";
+import { isRecord } from "../../../shared/json.ts";
 import { type Path, pathIn, pathOf, stepsTo } from "../../../shared/run/path.ts";
-import type { StageStatus } from "../../../shared/run/run.ts";
+import { type StageStatus, worstUnmet } from "../../../shared/run/run.ts";
+import { inOneLine } from "../../../shared/run/run-title.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { leftOutBy, outputRole } from "../rows.ts";
 import { copyArtifact, findArtifacts, type NewArtifact } from "../run-artifacts.ts";
@@ -58,6 +60,17 @@ function publish(
   record.updateStage(path, { ...values, produced: outputs.map(({ def_id }) => def_id) });
 }
 
+const LONGEST_LABEL = 60;
+
+/** A file's name, or the first values of a row or an element. */
+async function labelOf(item: Item): Promise<string> {
+  if (item.label !== null) return item.label;
+  const { content } = await item.read();
+  const values = content.format === "json" && !isRecord(content.value) ? [content.value] : (item.rows().rows[0] ?? []);
+  const plain = values.filter((value) => value !== "" && ["string", "number"].includes(typeof value));
+  return inOneLine(plain.slice(0, 3).join(", "), LONGEST_LABEL);
+}
+
 /** From the least that a stage can have come to. */
 const OUTCOMES: StageStatus[] = ["skipped", "failed", "reused", "completed"];
 
@@ -89,8 +102,12 @@ class GroupRun extends ItemLoop {
     }
     const outcomes = new Map(Object.entries(row.facts?.outcomes ?? {}));
     for (const [stage, outputs] of gathered) {
-      const { status = "completed", error = null } = outcomes.get(stage.id) ?? {};
-      publish(stageRun, stage, status === "failed" ? [] : outputs, { status, error });
+      const { status = "completed", error = null, unmet } = outcomes.get(stage.id) ?? {};
+      publish(stageRun, stage, status === "failed" ? [] : outputs, {
+        status,
+        error,
+        ...(unmet && { facts: { unmet } }),
+      });
     }
     record.addFacts(stageRun.stagePath, { left_out: row.facts?.left_out });
     return { status: "completed", newArtifacts: [] };
@@ -102,6 +119,8 @@ class GroupRun extends ItemLoop {
     const source = this.items.at(item);
     const fingerprint = this.fingerprint(item);
     const isNew = !stageRun.unit(item) && !run.prior_run_id;
+    if (!stageRun.unit(item) || stageRun.isFirstPass(item))
+      stageRun.trace(item, { kind: "item_began", label: await labelOf(source) });
     stageRun.saveUnit({ item, keyRoot: this.keyRoot(item) }, { status: "pending", fingerprint, label: source.label });
     let port: Promise<PortValue> | undefined;
     const iteration = new Iteration(record, definition, {
@@ -188,8 +207,8 @@ class GroupRun extends ItemLoop {
     const outcomes = new Map(Object.entries(own.facts?.outcomes ?? {}));
     for (const { id, row } of parts) {
       const best = outcomes.get(id);
-      if (!best || OUTCOMES.indexOf(row.status) > OUTCOMES.indexOf(best.status))
-        outcomes.set(id, { status: row.status, error: row.error });
+      const { status, error } = best && OUTCOMES.indexOf(best.status) >= OUTCOMES.indexOf(row.status) ? best : row;
+      outcomes.set(id, { status, error, unmet: worstUnmet(best?.unmet, row.facts?.unmet) });
     }
     const left_out = parts.reduce((sum, { row }) => sum + leftOutBy(row), own.facts?.left_out ?? 0);
     record.addFacts(path, { outcomes: Object.fromEntries(outcomes), left_out });

@@ -130,6 +130,7 @@ function endLoop(loopRun: StageRun, loop: Frame, round: Iteration, unmet?: Omit<
     const copies = round.outputsOf(stage.id).map((made) => copyArtifact(made, { id: made.def_id, uid: made.def_uid }));
     record.addArtifacts({ stage_id: path, role: outputRole(path) }, copies);
     const outcome = { round: round.number, at: part.stage_id, ...facts };
+    if (unmet && stage === last) outcome.unmet = unmet.condition ? "condition" : "approval";
     record.updateStage(path, { status, produced, pinned, response, items, error, facts: outcome });
   }
   return { status: "completed", newArtifacts: [] };

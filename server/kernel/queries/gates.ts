@@ -1,8 +1,12 @@
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
 import { splitPath, WHOLE_STAGE } from "../../../shared/run/path.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { stageIdIn } from "../rows.ts";
 import type { ArtifactRow, GateRow, RunRow } from "../tables.ts";
+
+/** The items of the groups that a gate is in, to sort by. */
+export const ITEMS_OF_GATE: RawBuilder<number[]> =
+  sql`array(select (regexp_matches(gates.stage_id, 'each#(\\d+)', 'g'))[1]::integer)`;
 
 export function findGates(db: Db, ids: string[]): Promise<GateRow[]> {
   return db.selectFrom("gates").selectAll().where(sql<boolean>`id = any(${ids})`).execute();
@@ -59,7 +63,7 @@ export async function findSimilarGates(
     .where(scope)
     .orderBy("runs.created_at")
     .orderBy("runs.id")
-    .orderBy(sql`array(select (regexp_matches(gates.stage_id, 'each#(\\d+)', 'g'))[1]::integer)`)
+    .orderBy(ITEMS_OF_GATE)
     .orderBy("gates.item")
     .orderBy("gates.created_at")
     .execute();

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { RunEventBody } from "../../../shared/run/events.ts";
 import { WHOLE_STAGE } from "../../../shared/run/path.ts";
+import type { Unmet } from "../../../shared/run/run.ts";
 import type { RunError } from "../../../shared/run/run-error.ts";
 import type { Database, Db } from "../../platform/db/index.ts";
 import { stageIdIn } from "../rows.ts";
@@ -172,6 +173,14 @@ export async function noteCounted(trx: Db, { id, usage }: Pick<RunRow, "id" | "u
     .set({ counted_usage: JSON.stringify(usage) })
     .where("id", "=", id)
     .execute();
+}
+
+/** A column for a query of `runsView`. A missing approval sorts first. */
+export const UNMET = sql<Unmet | null>`(select min(facts ->> 'unmet') from run_stages where run_id = runs.id)`;
+
+export async function unmetIn(db: Db, runId: string): Promise<Unmet | null> {
+  const run = await db.selectFrom("runs").select(UNMET.as("unmet")).where("id", "=", runId).executeTakeFirst();
+  return run?.unmet ?? null;
 }
 
 export async function hasRunningStage(db: Db, run_id: string): Promise<boolean> {

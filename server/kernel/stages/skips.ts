@@ -48,12 +48,17 @@ function lacksAllThatItAsksOf(stage: Stage, condition: string, ports: Record<str
 }
 
 /** For a stage that the plan has given up on: the routes that were not taken, or the sources that gave nothing. */
-export function describeSkip(iteration: Iteration, { lacking, passedBy }: Skip): TraceEntry {
+export function describeSkip(iteration: Iteration, { lacking, passedBy, isOffRoute }: Skip): TraceEntry {
   const reasons = new Set([
     ...passedBy.map((entry) => describePassing(iteration, entry)),
     ...lacking.flatMap(sourcesOf).map((from) => describeLack(iteration, from)),
   ]);
-  return { kind: "skipped", condition: null, reasons: [...reasons].slice(0, MOST_SOURCES_NAMED) };
+  return {
+    kind: "skipped",
+    condition: null,
+    reasons: [...reasons].slice(0, MOST_SOURCES_NAMED),
+    ...(isOffRoute && { off_route: true }),
+  };
 }
 
 function describePassing(iteration: Iteration, entry: string): string {

@@ -1,6 +1,6 @@
 import { type QueryClient, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Eye, Pencil } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useMemo, useState } from "react";
+import { lazy, type ReactNode, Suspense, useId, useMemo, useRef, useState } from "react";
 import type { DataType } from "../../../shared/app/data-type.ts";
 import type { ArtifactDef } from "../../../shared/app/stage.ts";
 import { picturesIn } from "../../../shared/embedded-image.ts";
@@ -9,7 +9,7 @@ import { writeCsv } from "../../../shared/table/stored-csv.ts";
 import { useActor } from "../../api/session.ts";
 import { Button } from "../../ui/button.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
-import { Input } from "../../ui/input.tsx";
+import { Input, Textarea } from "../../ui/input.tsx";
 import { Loaded, Loading } from "../../ui/loading.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { formatBytes, formatCount, joinFacts } from "../../ui/quantities.ts";
@@ -26,7 +26,7 @@ import { TableReview } from "./table-review.tsx";
 import { type ReviewWork, useReviewWork } from "./use-review-work.ts";
 
 interface ReviewAnswer {
-  action: "approved" | "rejected";
+  action: "approved" | "changes_requested" | "rejected";
   response?: string;
   artifacts?: Record<string, string>;
 }
@@ -37,6 +37,10 @@ interface ReviewProps {
   writes: readonly ArtifactDef[];
   sources: readonly Artifact[];
   failures: readonly FailedItems[];
+  /** The reviewer may send it back for another round. */
+  takesChanges: boolean;
+  /** A tab of its own, on which the review opens. */
+  changes?: { label: string; content: ReactNode };
   /** What it rejects with is shown here, and the edits are kept. */
   onAnswer: (answer: ReviewAnswer) => Promise<unknown>;
 }
@@ -56,36 +60,64 @@ function approveLabel(parts: ReviewPart[], work: ReviewWork): string {
   return counts.length > 0 ? `Approve ${formatCount(total, "row")} and continue` : "Approve and continue";
 }
 
-function GateReview({ gate, ports, writes, sources: files, failures, onAnswer }: ReviewProps): ReactNode {
+const CHANGES = "changes";
+
+function GateReview({
+  gate,
+  ports,
+  writes,
+  sources: files,
+  failures,
+  takesChanges,
+  changes,
+  onAnswer,
+}: ReviewProps): ReactNode {
   const queries = useQueryClient();
   const { work, change, isStored, forget } = useReviewWork(useActor().id, gate.id);
   const sources = useSources(files, failures);
   const parts = reviewParts(ports, writes);
   const [chosen, setChosen] = useState<string>();
-  const part = parts.find(({ key }) => key === chosen) ?? parts[0];
+  const tabs = [...(changes ? [{ key: CHANGES, label: changes.label }] : []), ...parts];
+  const tab = tabs.find(({ key }) => key === chosen) ?? tabs[0];
+  const part = parts.find(({ key }) => key === tab?.key);
+  const note = useRef<HTMLTextAreaElement>(null);
+  const noteFaultId = useId();
+  const [wantsNote, setWantsNote] = useState(false);
+  const lacksNote = wantsNote && !work.note.trim();
   const message = gate.message || "Check this before the run goes on.";
 
   const answer = useMutation({
     meta: { inline: true },
     async mutationFn(action: ReviewAnswer["action"]) {
-      const artifacts = action === "approved" ? await artifactsToSend(parts, work, queries) : undefined;
+      // What the reviewer is to write is needed only for an approval.
+      const sent = parts.filter(({ kind, key }) => action === "approved" || kind === "port" || key in work.texts);
+      const artifacts = action === "rejected" ? undefined : await artifactsToSend(sent, work, queries);
       await onAnswer({ action, response: work.note.trim() || undefined, artifacts });
       forget();
     },
   });
 
+  function requestChanges(): void {
+    setWantsNote(true);
+    if (work.note.trim()) answer.mutate("changes_requested");
+    else note.current?.focus();
+  }
+
   const body = part ? (
     <PartReview key={part.key} part={part} message={message} work={work} sources={sources} onChange={change} />
   ) : (
-    <ReviewHeader message={message} />
+    <>
+      <ReviewHeader message={message} />
+      {changes && <div className="flex flex-col gap-3 px-4 pb-4">{changes.content}</div>}
+    </>
   );
   return (
     <section aria-label="Review" className="flex min-h-0 min-w-0 flex-1 flex-col bg-surface">
-      {part && parts.length > 1 ? (
+      {tab && tabs.length > 1 ? (
         <Tabs
           label="Things to review"
-          tabs={parts.map(({ key, label }) => ({ value: key, label }))}
-          value={part.key}
+          tabs={tabs.map(({ key, label }) => ({ value: key, label }))}
+          value={tab.key}
           onChange={setChosen}
           className="flex-1"
         >
@@ -105,15 +137,34 @@ function GateReview({ gate, ports, writes, sources: files, failures, onAnswer }:
             <ErrorNotice error={answer.error} />
           </div>
         )}
-        <div className="flex flex-wrap justify-end gap-2">
-          <Input
-            aria-label="Note"
-            placeholder="Add a note"
-            value={work.note}
-            onChange={(event) => change({ note: event.target.value })}
-            className="min-h-7.5 flex-1 basis-72"
-          />
-          <div className="flex gap-2">
+        {lacksNote && (
+          <p id={noteFaultId} role="alert" className="text-danger">
+            Say in the note what should change.
+          </p>
+        )}
+        <div className="flex flex-wrap items-end justify-end gap-2">
+          {takesChanges ? (
+            <Textarea
+              ref={note}
+              rows={2}
+              aria-label="Note"
+              aria-invalid={lacksNote}
+              aria-describedby={lacksNote ? noteFaultId : undefined}
+              placeholder="Add a note, or say what should change"
+              value={work.note}
+              onChange={(event) => change({ note: event.target.value })}
+              className="max-h-32 flex-1 basis-72"
+            />
+          ) : (
+            <Input
+              aria-label="Note"
+              placeholder="Add a note"
+              value={work.note}
+              onChange={(event) => change({ note: event.target.value })}
+              className="min-h-7.5 flex-1 basis-72"
+            />
+          )}
+          <div className="flex flex-wrap justify-end gap-2">
             <Button
               disabled={answer.isPending}
               busy={answer.isPending && answer.variables === "rejected"}
@@ -121,6 +172,15 @@ function GateReview({ gate, ports, writes, sources: files, failures, onAnswer }:
             >
               Reject
             </Button>
+            {takesChanges && (
+              <Button
+                disabled={answer.isPending}
+                busy={answer.isPending && answer.variables === "changes_requested"}
+                onClick={requestChanges}
+              >
+                Request changes
+              </Button>
+            )}
             <Button
               variant="primary"
               disabled={answer.isPending}

@@ -7,7 +7,7 @@ import { type Field, fieldName } from "../../../shared/app/field.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import { FORM, type Stage, stageName } from "../../../shared/app/stage.ts";
-import { type Artifact, describeLeftOut } from "../../../shared/run/run.ts";
+import { type Artifact, describeLeftOut, UNMET_WORDS } from "../../../shared/run/run.ts";
 import { describeAnswer } from "../../../shared/run/run-title.ts";
 import { itemsLeftOut, runUsage, type StageView, stageView } from "../../../shared/run/run-view.ts";
 import { TRIGGERS } from "../../../shared/run/trigger.ts";
@@ -22,7 +22,8 @@ import { formatBytes, formatCount, formatDuration, formatUsage, joinFacts } from
 import { MarkedWords } from "../../versions/text-diff.tsx";
 import { describeDecision } from "../gates/describe-decision.ts";
 import { useWaitingFor } from "../inbox/use-inbox.ts";
-import { type LiveRun, pendingGates } from "../live-run.ts";
+import { describePlace, overviewOf, partsOf } from "../iterations.ts";
+import { type LiveRun, pendingGates, standingOf } from "../live-run.ts";
 import { LiveRunLoader } from "../live-run-loader.tsx";
 import { RunHeading } from "../run-label.tsx";
 import { describeVersion, RunKindBadges, RunStatusBadge, STAGE_STATUS_WORDS } from "../run-status.tsx";
@@ -207,7 +208,7 @@ function SideHeading({ run }: { run: LiveRun }): ReactNode {
   return (
     <div className="flex min-w-0 flex-wrap content-start items-center gap-x-3 gap-y-1 px-4 py-2.5">
       <RunHeading run={run} />
-      <RunStatusBadge run={view} waitingFor={waitingFor} />
+      <RunStatusBadge run={standingOf(run)} waitingFor={waitingFor} />
       <Link to="/apps/$appId/runs/$runId" params={{ appId: run.app_id, runId: run.id }} className="link">
         {describeVersion(run.app_version)}, started {describeMoment(run.created_at)} {TRIGGERS[run.trigger].phrase}
       </Link>
@@ -253,9 +254,15 @@ interface Side extends StageView {
   outputs: { uid: string; artifact: Artifact }[];
 }
 
-function sideOf({ definition, view }: LiveRun, stage: Stage | undefined): Side | undefined {
+function sideOf(run: LiveRun, stage: Stage | undefined): Side | undefined {
   if (!stage) return undefined;
-  const seen = stageView(view, stage.id);
+  const { definition, view } = run;
+  const summary = stageView(view, stage.id);
+  const latest = stageView(overviewOf(run), stage.id);
+  // The calls are those of all rounds and items. The items that failed are those of the last round.
+  const calls = partsOf(run, stage, "every").flatMap(({ trace }) => trace.filter(({ kind }) => kind !== "item_ended"));
+  const ends = latest.trace.filter(({ kind }) => kind === "item_ended");
+  const seen = { ...summary, artifacts: latest.artifacts, trace: [...calls, ...ends] };
   const outputs = outputsOf(definition, stage).flatMap(({ id, uid }) =>
     seen.artifacts.filter(({ def_id }) => def_id === id).map((artifact) => ({ uid, artifact })),
   );
@@ -263,7 +270,9 @@ function sideOf({ definition, view }: LiveRun, stage: Stage | undefined): Side |
   return {
     ...seen,
     outputs,
-    decisions: gates.map((gate) => joinFacts(describeDecision(gate), gate.response)).join("\n"),
+    decisions: gates
+      .map((gate) => joinFacts(describePlace({ iteration: gate.iteration }), describeDecision(gate), gate.response))
+      .join("\n"),
   };
 }
 
@@ -297,11 +306,15 @@ function Outcome({ side }: { side: Side | undefined }): ReactNode {
   const { log, artifacts } = side;
   const rows = artifacts.find((artifact) => artifact.rows !== null)?.rows;
   const leftOut = itemsLeftOut(log);
-  const color = log?.status === "failed" ? "text-danger" : leftOut > 0 ? "text-warning" : "text-muted";
+  const color = log?.status === "failed" ? "text-danger" : leftOut > 0 || log?.unmet ? "text-warning" : "text-muted";
   return (
     <span className={clsx("tabular-nums", color)}>
       {joinFacts(
         `${STAGE_STATUS_WORDS[log?.status ?? "pending"]}${leftOut > 0 ? `, ${leftOut.toLocaleString("en")} left out` : ""}`,
+        log?.round !== undefined && formatCount(log.round, "round"),
+        log?.unmet && UNMET_WORDS[log.unmet],
+        log?.route !== undefined && `route ${log.route}`,
+        log?.timed_out && "no callback",
         typeof rows === "number" && formatCount(rows, "row"),
         log && log.duration_ms > 0 && formatDuration(log.duration_ms),
         log && formatUsage(log.usage),

@@ -1,16 +1,26 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { Clock, type LucideIcon, MessageCircleQuestion, ShieldCheck, TriangleAlert, UserCheck } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import {
+  ChevronLeft,
+  ChevronRight,
+  Clock,
+  type LucideIcon,
+  MessageCircleQuestion,
+  ShieldCheck,
+  TriangleAlert,
+  UserCheck,
+} from "lucide-react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { z } from "zod";
 import { withPicturesNamed } from "../../../shared/embedded-image.ts";
 import type { Gate } from "../../../shared/run/run.ts";
 import { useActor } from "../../api/session.ts";
-import { type Inputs, useTRPC } from "../../api/trpc.ts";
+import { type Inputs, type Outputs, useTRPC } from "../../api/trpc.ts";
 import { Review } from "../../artifacts/review/review.tsx";
 import { forgetReviewsExcept } from "../../artifacts/review/use-review-work.ts";
 import { Button } from "../../ui/button.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
+import { IconButton } from "../../ui/icon-button.tsx";
 import { Input, Textarea } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
 import { Loaded } from "../../ui/loading.tsx";
@@ -19,13 +29,24 @@ import { useTabState } from "../../ui/tab-storage.ts";
 import { describeArguments, Excerpt } from "../excerpt.tsx";
 import { usePendingGates } from "../inbox/use-inbox.ts";
 import { CallArguments } from "./call-arguments.tsx";
+import { changesSince, ReviewRound } from "./review-round.tsx";
 import { SimilarGates } from "./similar-gates.tsx";
 
 const ANY_OF = new Intl.ListFormat("en", { type: "disjunction" });
 type GateAnswer = Omit<Inputs["gates"]["answer"], "id" | "gate">;
 
+interface GatePanelProps {
+  gate: Gate;
+  /** Shows another gate of the same list in its place. */
+  onOpen?: (gateId: string) => void;
+}
+
 /** A pending gate, ready to be answered. */
-export function GatePanel({ gate }: { gate: Gate }): ReactNode {
+export function GatePanel(props: GatePanelProps): ReactNode {
+  return <OpenGate key={props.gate.id} {...props} />;
+}
+
+function OpenGate({ gate, onOpen }: GatePanelProps): ReactNode {
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   useForgetClosedReviews(gate.id);
@@ -34,14 +55,22 @@ export function GatePanel({ gate }: { gate: Gate }): ReactNode {
   const mutation = useMutation(
     trpc.gates.answer.mutationOptions({
       meta: { inline: true },
+      onSuccess: () => open(details.data?.list?.next),
       onSettled: () => queryClient.invalidateQueries(trpc.gates.pathFilter()),
     }),
   );
+  function open(gateId: string | null | undefined): void {
+    if (!gateId || !onOpen) return;
+    cameThroughList = gateId;
+    onOpen(gateId);
+  }
   const answer = (given: GateAnswer): void => mutation.mutate({ ...address, ...given });
   const answering = { gate, busy: mutation.isPending || mutation.isSuccess, error: mutation.error, onAnswer: answer };
 
   return (
     <section aria-label="Waiting for an answer" className="flex min-h-0 flex-1 flex-col">
+      {onOpen && details.data?.list && <ListPosition gateId={gate.id} list={details.data.list} onOpen={open} />}
+      {details.data?.loop && <ReviewRound loop={details.data.loop} />}
       {gate.expires_at && (
         <p className="flex shrink-0 items-center gap-2 bg-warning-soft/50 px-4 py-1.5 text-sm text-warning">
           <Clock size={13} />
@@ -49,10 +78,11 @@ export function GatePanel({ gate }: { gate: Gate }): ReactNode {
         </p>
       )}
       {details.data?.can_answer && details.data.similar > 0 && (
-        <SimilarGates gate={gate} others={details.data.similar} />
+        <SimilarGates gate={gate} others={details.data.similar} loop={details.data.loop} />
       )}
       <Loaded query={details}>
-        {({ ports, writes, sources, failures, can_answer, reviewers }) => {
+        {(read) => {
+          const { ports, writes, sources, failures, can_answer, reviewers, loop } = read;
           if (!can_answer)
             return (
               <EmptyState icon={UserCheck} tone="warning" title={`Waiting for ${ANY_OF.format(reviewers)}`}>
@@ -68,6 +98,8 @@ export function GatePanel({ gate }: { gate: Gate }): ReactNode {
                   writes={writes}
                   sources={sources}
                   failures={failures}
+                  takesChanges={loop?.takes_changes ?? false}
+                  changes={changesSince(read)}
                   onAnswer={(given) => mutation.mutateAsync({ ...address, ...given })}
                 />
               );
@@ -84,10 +116,41 @@ export function GatePanel({ gate }: { gate: Gate }): ReactNode {
   );
 }
 
+/** The gate that the list has just led to. The button that led there is gone, so it takes the focus. */
+let cameThroughList: string | undefined;
+
+interface ListPositionProps {
+  gateId: string;
+  list: NonNullable<Outputs["gates"]["get"]["list"]>;
+  onOpen: (gateId: string | null) => void;
+}
+
+function ListPosition({ gateId, list, onOpen }: ListPositionProps): ReactNode {
+  const { position, total, left, previous, next } = list;
+  const heading = useRef<HTMLParagraphElement>(null);
+  useEffect(() => {
+    if (cameThroughList === gateId) heading.current?.focus();
+  }, [gateId]);
+  if (total === 1) return null;
+  return (
+    <nav aria-label="Items to review" className="flex shrink-0 items-center gap-1 border-b bg-subtle py-1 pr-2.5 pl-4">
+      <p ref={heading} tabIndex={-1} className="mr-auto tabular-nums">
+        <b className="font-semibold">
+          {position.toLocaleString("en")} of {total.toLocaleString("en")}
+        </b>
+        <span className="text-muted"> · {left.toLocaleString("en")} left to answer</span>
+      </p>
+      <IconButton icon={ChevronLeft} label="Previous to answer" disabled={!previous} onClick={() => onOpen(previous)} />
+      <IconButton icon={ChevronRight} label="Next to answer" disabled={!next} onClick={() => onOpen(next)} />
+    </nav>
+  );
+}
+
 function useForgetClosedReviews(openId: string): void {
   const actorId = useActor().id;
   const { data, isFetchedAfterMount, isSuccess, hasNextPage } = usePendingGates();
-  const waiting = isSuccess && isFetchedAfterMount && !hasNextPage ? data : undefined;
+  const isWhole = isSuccess && isFetchedAfterMount && !hasNextPage && data.every(({ list }) => !list);
+  const waiting = isWhole ? data : undefined;
   useEffect(() => {
     if (waiting) forgetReviewsExcept(actorId, [openId, ...waiting.map(({ id }) => id)]);
   }, [actorId, openId, waiting]);

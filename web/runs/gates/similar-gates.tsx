@@ -16,6 +16,7 @@ import { formatCount, joinFacts } from "../../ui/quantities.ts";
 import { describeArguments, Excerpt } from "../excerpt.tsx";
 import { useGateSubject } from "../inbox/use-gate-subject.ts";
 import { CallArguments } from "./call-arguments.tsx";
+import { describeLastRequest, type GateLoop } from "./review-round.tsx";
 
 type Listing = Outputs["gates"]["similar"];
 type ListedGate = Listing["gates"][number];
@@ -63,7 +64,7 @@ const QUESTIONS = {
 } satisfies Record<string, Question>;
 
 /** Offers to answer a gate together with the others that ask the same. */
-export function SimilarGates({ gate, others }: { gate: Gate; others: number }): ReactNode {
+export function SimilarGates({ gate, others, loop }: { gate: Gate; others: number; loop: GateLoop | null }): ReactNode {
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   // Someone else may answer this gate meanwhile, and the others are then still to be answered.
@@ -74,7 +75,7 @@ export function SimilarGates({ gate, others }: { gate: Gate; others: number }): 
       queryClient.fetchQuery(
         trpc.gates.similar.queryOptions({ id: gate.execution_id, gate: gate.id }, { staleTime: 0, gcTime: 0 }),
       ),
-    onSuccess: (listed) => show(<AnswerTogether gate={gate} listing={listed} onClose={() => show(null)} />),
+    onSuccess: (listed) => show(<AnswerTogether gate={gate} loop={loop} listing={listed} onClose={() => show(null)} />),
   });
   return (
     <div className="flex shrink-0 items-center justify-between gap-3 border-b bg-subtle px-4 py-1.5">
@@ -86,6 +87,17 @@ export function SimilarGates({ gate, others }: { gate: Gate; others: number }): 
   );
 }
 
+function withRequests(loop: GateLoop, gates: Gate[]): Question {
+  const { advice, choices, ...question } = QUESTIONS.review;
+  const isAtLimit = gates.some(({ round = 1 }) => round >= loop.max_rounds);
+  const limit = isAtLimit ? ` In round ${loop.max_rounds}, the last, ${describeLastRequest(loop)}.` : "";
+  return {
+    ...question,
+    advice: `${advice} To request changes, write a note, which each of them gets.${limit}`,
+    choices: [...choices.slice(0, 1), { action: "changes_requested", label: "Request changes" }, ...choices.slice(1)],
+  };
+}
+
 function questionOf({ kind, call }: Gate): Question {
   if (kind === "unknown_outcome")
     return call?.earlier_arguments === undefined ? QUESTIONS.unanswered : QUESTIONS.heldBack;
@@ -94,15 +106,16 @@ function questionOf({ kind, call }: Gate): Question {
 
 interface AnswerTogetherProps {
   gate: Gate;
+  loop: GateLoop | null;
   listing: Listing;
   onClose: () => void;
 }
 
-function AnswerTogether({ gate, listing: { gates, total }, onClose }: AnswerTogetherProps): ReactNode {
+function AnswerTogether({ gate, loop, listing: { gates, total }, onClose }: AnswerTogetherProps): ReactNode {
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const actorId = useActor().id;
-  const { noun, advice, takesNote, choices } = questionOf(gate);
+  const { noun, advice, takesNote, choices } = loop?.takes_changes ? withRequests(loop, gates) : questionOf(gate);
   // Approving an edited review here would send it on without its edits.
   const [offered] = useState(() => gates.map(({ id }) => id).filter((id) => !hasReviewEdits(actorId, id)));
   const [chosen, setChosen] = useState(() => new Set(offered));
@@ -155,7 +168,7 @@ function AnswerTogether({ gate, listing: { gates, total }, onClose }: AnswerToge
             <Button
               key={action}
               variant={isMain ? "primary" : "secondary"}
-              disabled={answer.isPending || chosen.size === 0}
+              disabled={answer.isPending || chosen.size === 0 || (action === "changes_requested" && !note.trim())}
               busy={answer.isPending && answer.variables.action === action}
               onClick={() =>
                 answer.mutate({ ...address, gates: [...chosen], action, response: note.trim() || undefined })
@@ -223,7 +236,11 @@ function GateRow({ gate, showsMessage, checked, isEdited, onTick }: GateRowProps
           }}
           onChange={(now) => onTick(now, isRange.current)}
         />
-        <span className="shrink-0 text-muted text-sm">{isEdited ? "Edited, so answer it on its own" : origin}</span>
+        <span className="shrink-0 text-muted text-sm">
+          {isEdited
+            ? "Edited, so answer it on its own"
+            : joinFacts(gate.round !== undefined && `Round ${gate.round}`, origin)}
+        </span>
       </div>
       <div className="flex flex-col gap-1 pl-5.5 empty:hidden">
         {showsMessage && gate.message && <p className="wrap-anywhere text-muted">{withPicturesNamed(gate.message)}</p>}

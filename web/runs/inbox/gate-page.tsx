@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Link, useParams } from "@tanstack/react-router";
+import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { ArrowLeft, CircleCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { type Outputs, useTRPC } from "../../api/trpc.ts";
@@ -24,6 +24,8 @@ import { usePendingGates } from "./use-inbox.ts";
 export function GatePage(): ReactNode {
   const { runId, gateId } = useParams({ from: "/workspace/inbox/$runId/$gateId" });
   const query = useQuery(useTRPC().gates.get.queryOptions({ id: runId, gate: gateId }));
+  const navigate = useNavigate();
+  const open = (next: string): void => void navigate({ to: "/inbox/$runId/$gateId", params: { runId, gateId: next } });
   return (
     <Loaded query={query}>
       {(details) => {
@@ -32,7 +34,7 @@ export function GatePage(): ReactNode {
           <>
             <GateHeading details={details} runId={runId} />
             {gate.status === "pending" ? (
-              <GatePanel key={gate.id} gate={gate} />
+              <GatePanel gate={gate} onOpen={open} />
             ) : gate.kind === "review" ? (
               <ReviewRecord details={details} action={<NextGate />} />
             ) : (
@@ -65,7 +67,13 @@ function GateHeading({ details, runId }: { details: Outputs["gates"]["get"]; run
             <RunFiles run={label} />
           </div>
           <p className="wrap-anywhere text-muted max-md:text-sm">
-            {joinFacts(app_name, stage_name, origin, `asked ${describeMoment(gate.created_at)}`)}
+            {joinFacts(
+              app_name,
+              stage_name,
+              gate.status !== "pending" && gate.round !== undefined && `round ${gate.round}`,
+              origin,
+              `asked ${describeMoment(gate.created_at)}`,
+            )}
           </p>
         </div>
         {can_open_run && (

@@ -1,4 +1,4 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { skipToken, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Link, Outlet, useNavigate, useParams } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import {
@@ -27,7 +27,14 @@ import { Section } from "../../ui/section.tsx";
 import { TONE_CLASSES, type Tone } from "../../ui/tone.ts";
 import { RunFiles } from "../run-label.tsx";
 import { useGateSubject } from "./use-gate-subject.ts";
-import { countUnread, type InboxNotice, type PendingGate, useNotices, usePendingGates } from "./use-inbox.ts";
+import {
+  countAnswersNeeded,
+  countUnread,
+  type InboxNotice,
+  type PendingGate,
+  useNotices,
+  usePendingGates,
+} from "./use-inbox.ts";
 
 const KINDS: Record<Gate["kind"], { label: string; tone: Tone }> = {
   review: { label: "Review", tone: "warning" },
@@ -75,7 +82,13 @@ export function InboxPage(): ReactNode {
                 <Outlet />
               ) : (
                 <Loaded query={notices}>
-                  {(list) => (list.length > 0 ? <NoticeList notices={list} /> : <NothingOpen waiting={gates.length} />)}
+                  {(list) =>
+                    list.length > 0 ? (
+                      <NoticeList notices={list} />
+                    ) : (
+                      <NothingOpen waiting={countAnswersNeeded(gates)} />
+                    )
+                  }
                 </Loaded>
               )}
             </div>
@@ -89,25 +102,35 @@ export function InboxPage(): ReactNode {
 function InboxEntry({ gate }: { gate: PendingGate }): ReactNode {
   const kind = KINDS[gate.kind];
   const { label, origin } = useGateSubject(gate, gate.run);
+  const { list } = gate;
+  const { runId, gateId } = useParams({ strict: false });
+  const open = useQuery(
+    useTRPC().gates.get.queryOptions(list && runId && gateId ? { id: runId, gate: gateId } : skipToken),
+  ).data?.gate;
+  const holdsOpen = open?.execution_id === gate.execution_id && open.stage_id === gate.stage_id;
   return (
     <li className="border-b">
       <Link
         to="/inbox/$runId/$gateId"
         params={{ runId: gate.execution_id, gateId: gate.id }}
+        aria-current={holdsOpen ? "page" : undefined}
         className="flex flex-col gap-0.5 px-4 py-3 -outline-offset-2 hover:bg-subtle aria-[current=page]:bg-canvas"
       >
         <span className="flex items-center justify-between gap-2">
           <span className="flex-1 truncate font-semibold">{gate.app_name}</span>
           {gate.run.app_archived && <Badge>Archived</Badge>}
           {gate.is_test && <Badge>Test</Badge>}
-          <Badge tone={kind.tone}>{kind.label}</Badge>
+          <Badge tone={kind.tone}>{list ? formatCount(list.count, "review") : kind.label}</Badge>
         </span>
-        <bdi className="truncate text-left font-medium">{label.title}</bdi>
-        <RunFiles run={label} />
+        <bdi className="truncate text-left font-medium">
+          {list ? joinFacts(list.stage_name, gate.run.title) : label.title}
+        </bdi>
+        {!list && <RunFiles run={label} />}
         <span className="wrap-anywhere line-clamp-2 text-muted">{withPicturesNamed(gate.message)}</span>
         <span className="text-muted text-sm">
           {joinFacts(
             origin,
+            !list && gate.round !== undefined && `round ${gate.round}`,
             `asked ${describeMoment(gate.created_at)}`,
             gate.expires_at && `expires ${describeMoment(gate.expires_at)}`,
           )}
@@ -132,6 +155,7 @@ function NothingOpen({ waiting }: { waiting: number }): ReactNode {
 const LOOKS: Record<InboxNotice["kind"], { icon: LucideIcon; tone: Tone }> = {
   failure: { icon: CircleAlert, tone: "danger" },
   left_out: { icon: TriangleAlert, tone: "warning" },
+  unmet: { icon: TriangleAlert, tone: "warning" },
   proposal: { icon: GitPullRequest, tone: "accent" },
   accepted: { icon: GitMerge, tone: "success" },
   declined: { icon: GitPullRequestClosed, tone: "warning" },

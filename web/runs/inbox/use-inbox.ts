@@ -3,16 +3,23 @@ import { type Outputs, useTRPC } from "../../api/trpc.ts";
 
 export type PendingGate = Outputs["gates"]["pending"]["items"][number];
 
-/** The gates that wait for the viewer, oldest first, a hundred at a time. */
+/** The gates that wait for the viewer, oldest first, a hundred at a time. A review in a group is there once. */
 export function usePendingGates(): UseInfiniteQueryResult<PendingGate[], unknown> {
   return useInfiniteQuery({
-    ...useTRPC().gates.pending.infiniteQueryOptions({}, { getNextPageParam: (page) => page.next_cursor }),
+    ...useTRPC().gates.pending.infiniteQueryOptions(
+      { one_per_list: true },
+      { getNextPageParam: (page) => page.next_cursor },
+    ),
     select: everyGate,
   });
 }
 
 function everyGate({ pages }: { pages: { items: PendingGate[] }[] }): PendingGate[] {
   return pages.flatMap((page) => page.items);
+}
+
+export function countAnswersNeeded(gates: PendingGate[] = []): number {
+  return gates.reduce((sum, { list }) => sum + (list?.count ?? 1), 0);
 }
 
 /** Tells, of a run that may have a pending gate, whether the answer has to come from the viewer. */

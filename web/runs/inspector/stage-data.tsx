@@ -55,10 +55,12 @@ interface StageOutputProps {
 }
 
 export function StageOutput({ run: { id, view }, stage, item }: StageOutputProps): ReactNode {
-  const { artifacts, trace } = stageView(view, stage.id);
+  const { artifacts, trace, log } = stageView(view, stage.id);
   const itemEnded = hasEnded(view.status) || trace.some((line) => line.kind === "item_ended" && line.item === item);
   const { data: ofItem = [] } = useQuery(
-    useTRPC().runs.artifacts.queryOptions(item !== null && itemEnded ? { id, stage_id: stage.id, item } : skipToken),
+    useTRPC().runs.artifacts.queryOptions(
+      item !== null && itemEnded ? { id, stage_id: stage.id, iteration: log?.iteration, item } : skipToken,
+    ),
   );
   if (artifacts.length + ofItem.length === 0) {
     return (
@@ -102,8 +104,9 @@ export function RunEffects({ run }: { run: LiveRun }): ReactNode {
 function Ports({ run, stage, noteOn }: StageInputProps): ReactNode {
   // What a stage takes is settled by the time it leaves `pending`.
   const settled = statusOf(run.view, stage) !== "pending";
+  const iteration = stageView(run.view, stage.id).log?.iteration;
   const ports = useQuery(
-    useTRPC().runs.stageInputs.queryOptions(settled ? { id: run.id, stage_id: stage.id } : skipToken, {
+    useTRPC().runs.stageInputs.queryOptions(settled ? { id: run.id, stage_id: stage.id, iteration } : skipToken, {
       staleTime: "static",
     }),
   );
@@ -136,7 +139,12 @@ function Group({ heading, artifacts, editableIn }: GroupProps): ReactNode {
     <>
       {heading && artifacts.length > 0 && <h3 className="-mb-1.5 text-muted text-sm">{heading}</h3>}
       {artifacts.map((artifact) => (
-        <ArtifactCard key={artifact.id} title={artifact.def_id} artifact={artifact} editableIn={editableIn} />
+        <ArtifactCard
+          key={artifact.id}
+          title={artifact.def_id}
+          artifact={artifact}
+          editableIn={artifact.iteration ? undefined : editableIn}
+        />
       ))}
     </>
   );

@@ -3,20 +3,24 @@ import { ChevronDown, Radio } from "lucide-react";
 import type { ReactNode } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { itemNoun } from "../../../shared/app/port-types.ts";
-import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { ownForEach, type Stage, stageName } from "../../../shared/app/stage.ts";
 import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import { hasEnded } from "../../../shared/run/run.ts";
-import { stageView } from "../../../shared/run/run-view.ts";
+import { type RunView, stageView } from "../../../shared/run/run-view.ts";
 import { cardOf, lookOf } from "../../kinds/registry.ts";
 import { StageIcon } from "../../kinds/stage-icon.tsx";
 import { Menu } from "../../ui/menu.tsx";
 import { formatDuration, joinFacts } from "../../ui/quantities.ts";
 import { Tabs } from "../../ui/tabs.tsx";
+import { levelsOf, showsAllItems, viewAt, withPick } from "../iterations.ts";
 import { activeStage, type LiveRun, statusOf } from "../live-run.ts";
 import { reachesOutside } from "../reaches-outside.ts";
 import { STAGE_STATUS_WORDS } from "../run-status.tsx";
 import { useNow } from "../stopwatch.tsx";
+import { ItemList } from "./group-items.tsx";
 import { failedItems, ItemPicker, ItemProgress } from "./item-picker.tsx";
+import { IterationPickers, nounOf } from "./iteration-pickers.tsx";
+import { RoundChanges } from "./round-changes.tsx";
 import { RunEffects, StageInput, StageOutput } from "./stage-data.tsx";
 import { Trace } from "./trace.tsx";
 
@@ -24,6 +28,7 @@ const TABS = [
   { value: "trace", label: "Trace" },
   { value: "input", label: "Input" },
   { value: "output", label: "Output" },
+  { value: "changes", label: "Changes" },
   { value: "timeline", label: "Timeline" },
   { value: "effects", label: "Effects" },
 ] as const;
@@ -31,7 +36,9 @@ const TABS = [
 /** Where in a run the viewer is looking, as its address holds it. With no `stage`, the active one is followed. */
 export interface RunPlace {
   stage?: string;
-  /** Counted from 1. */
+  /** The rounds and the items of groups that are picked. */
+  at?: string;
+  /** Of the stage's own `for_each`, counted from 1. */
   item?: number;
   tab?: (typeof TABS)[number]["value"];
 }
@@ -48,15 +55,21 @@ interface StageInspectorProps {
   action?: ReactNode;
 }
 
-export function StageInspector({ run, place, onPlace, action }: StageInspectorProps): ReactNode {
-  const stage = stageAt(run, place);
+export function StageInspector({ run: whole, place, onPlace, action }: StageInspectorProps): ReactNode {
+  const stage = stageAt(whole, place);
   if (!stage) return null;
 
+  const { at } = place;
+  const run = { ...whole, view: viewAt(whole, at) };
+  const levels = levelsOf(whole, stage, at);
+  const loop = levels.findLast(({ frame, number }) => frame.kind === "loop" && number !== undefined);
+  const group = levels.find(showsAllItems);
   const { log, trace } = stageView(run.view, stage.id);
-  const items = log?.items?.total ? log.items : null;
+  const items = log?.items?.total && ownForEach(stage) ? log.items : null;
   const failed = items?.failed ? failedItems(trace) : [];
   const item = items ? Math.min(place.item ? place.item - 1 : (failed[0] ?? 0), items.total - 1) : 0;
-  const { tab = "trace" } = place;
+  const tab = place.tab === undefined || (place.tab === "changes" && !loop) ? "trace" : place.tab;
+  const isOffered = { effects: reachesOutside(run.definition) || tab === "effects", changes: loop !== undefined };
   return (
     <aside aria-label="Stage details" className="flex min-h-0 min-w-0 flex-1 flex-col">
       <div className="flex h-14 shrink-0 items-center justify-between gap-2 border-b pr-4 pl-2.5">
@@ -72,20 +85,46 @@ export function StageInspector({ run, place, onPlace, action }: StageInspectorPr
           />
         )}
       </div>
+      <IterationPickers
+        definition={run.definition}
+        levels={levels}
+        picks={at}
+        onPicks={(picks) => onPlace({ ...place, stage: stage.id, at: picks })}
+      />
       {items && <ItemProgress items={items} />}
       <Tabs
         label="Stage details"
-        tabs={TABS.filter(({ value }) => value !== "effects" || reachesOutside(run.definition) || tab === value)}
+        tabs={TABS.filter(({ value }) => (value !== "effects" && value !== "changes") || isOffered[value])}
         value={tab}
         aside={action}
         onChange={(chosen) => onPlace({ ...place, tab: chosen })}
-        className="flex-1 [&_[role=tab]]:px-1.75"
+        className="flex-1 [&_[role=tab]]:px-1.5"
       >
-        {tab === "trace" && <Trace key={`${stage.id} ${item}`} run={run} stage={stage} item={item} />}
-        {tab === "input" && <StageInput run={run} stage={stage} />}
+        {tab === "trace" && !group && (
+          <Trace key={`${stage.id} ${log?.iteration} ${item}`} run={run} stage={stage} item={item} />
+        )}
+        {group && (tab === "trace" || (tab === "input" && stage !== group.frame.first)) ? (
+          <ItemList
+            key={group.frame.id}
+            level={group}
+            noun={nounOf(run.definition, group.frame)}
+            onPick={(picked) =>
+              onPlace({ stage: (picked.at ?? stage).id, at: withPick(at, group.frame, picked.number), tab })
+            }
+          />
+        ) : (
+          tab === "input" && <StageInput run={run} stage={stage} />
+        )}
+        {tab === "changes" && loop && <RoundChanges run={whole} stage={stage} picks={at} loop={loop} />}
         {tab === "output" && <StageOutput run={run} stage={stage} item={items && item} />}
         {tab === "timeline" && (
-          <Timeline run={run} stage={stage} item={item} onPick={(picked) => onPlace({ stage: picked, tab })} />
+          <Timeline
+            run={at ? run : whole}
+            shown={run.view}
+            stage={stage}
+            item={item}
+            onPick={(picked) => onPlace({ stage: picked, at, tab })}
+          />
         )}
         {tab === "effects" && <RunEffects run={run} />}
       </Tabs>
@@ -94,7 +133,7 @@ export function StageInspector({ run, place, onPlace, action }: StageInspectorPr
 }
 
 function StagePicker({ run, stage, place, onPlace }: StageInspectorProps & { stage: Stage }): ReactNode {
-  const { tab } = place;
+  const { at, tab } = place;
   return (
     <h2 className="min-w-0 font-semibold text-md">
       <Menu
@@ -113,7 +152,7 @@ function StagePicker({ run, stage, place, onPlace }: StageInspectorProps & { sta
             label: stageName(each),
             icon: lookOf(each.stage_type).icon,
             checked: each.id === place.stage,
-            onSelect: () => onPlace({ stage: each.id, tab }),
+            onSelect: () => onPlace({ stage: each.id, at, tab }),
           })),
         ]}
       />
@@ -126,13 +165,15 @@ const MOST_STEPS = 200;
 
 interface TimelineProps {
   run: LiveRun;
+  /** Has the steps of the round and the item in view, where `run` has all rounds. */
+  shown: RunView;
   stage: Stage;
   item: number;
   onPick: (stageId: string) => void;
 }
 
 /** When each stage worked and waited, and under that the steps of the chosen one. */
-function Timeline({ run, stage, item, onPick }: TimelineProps): ReactNode {
+function Timeline({ run, shown, stage, item, onPick }: TimelineProps): ReactNode {
   const { view } = run;
   const now = useNow(!hasEnded(view.status));
   const rows = graphOf(run.definition).order.map((each) => {
@@ -172,12 +213,12 @@ function Timeline({ run, stage, item, onPick }: TimelineProps): ReactNode {
           </li>
         ))}
       </ol>
-      <Steps run={run} stage={stage} item={item} />
+      <Steps run={{ ...run, view: shown }} stage={stage} item={item} />
     </div>
   );
 }
 
-function Steps({ run, stage, item }: Omit<TimelineProps, "onPick">): ReactNode {
+function Steps({ run, stage, item }: Omit<TimelineProps, "onPick" | "shown">): ReactNode {
   const steps = stageView(run.view, stage.id).trace.flatMap((line) => {
     if ((line.kind !== "reply" && line.kind !== "tool") || (line.item ?? item) !== item) return [];
     const to = Date.parse(line.at);

@@ -4,26 +4,32 @@ import {
   Boxes,
   Check,
   CircleAlert,
+  FastForward,
+  Hourglass,
   Info,
   type LucideIcon,
+  Play,
   Plug,
   RefreshCw,
+  Repeat,
   RotateCcw,
   SkipForward,
   Sparkles,
+  Split,
   Target,
   Terminal,
   TriangleAlert,
   Wrench,
 } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import type { StageType } from "../../../shared/app/stage.ts";
+import { type Route, type StageType, stageName } from "../../../shared/app/stage.ts";
 import { withPicturesNamed } from "../../../shared/embedded-image.ts";
 import { kindOf } from "../../../shared/kinds/registry.ts";
 import type { TraceLine } from "../../../shared/run/run-view.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { formatCost, formatCount, formatDuration, joinFacts } from "../../ui/quantities.ts";
 import { describeArguments, Excerpt } from "../excerpt.tsx";
+import { describeWait } from "../waits.tsx";
 
 type LineOf<K extends TraceLine["kind"]> = Extract<TraceLine, { kind: K }>;
 
@@ -45,9 +51,11 @@ const TITLE_LENGTH = 90;
 interface TraceLineRowProps {
   line: TraceLine;
   stageType: StageType;
+  /** For their names. */
+  routes?: readonly Route[];
 }
 
-export const TraceLineRow = memo(function TraceLineRow({ line, stageType }: TraceLineRowProps): ReactNode {
+export const TraceLineRow = memo(function TraceLineRow({ line, stageType, routes }: TraceLineRowProps): ReactNode {
   const { waitsForPerson } = kindOf({ stage_type: stageType });
   switch (line.kind) {
     case "goal":
@@ -88,13 +96,15 @@ export const TraceLineRow = memo(function TraceLineRow({ line, stageType }: Trac
     case "child_run":
       return <TraceRow icon={Boxes} title={<ChildRunLink line={line} />} />;
     case "route":
-      return <TraceRow icon={Info} title={line.route ? `Took the route ${line.route}` : "No route fitted"} />;
+      return <RouteRow line={line} routes={routes} />;
     case "round_ended":
-      return <TraceRow icon={Info} title={`Round ${line.round} ended`} />;
+      return <RoundRow line={line} />;
     case "wait":
-      return <TraceRow icon={Info} title="Began to wait" />;
+      return <TraceRow icon={Hourglass} title={`Began to wait ${describeWait(line)}`} />;
     case "wait_ended":
-      return <TraceRow icon={Info} title="Went on" />;
+      return <TraceRow icon={FastForward} title={describeWaitEnd(line)} />;
+    case "item_began":
+      return <TraceRow icon={Play} title={joinFacts("Began", line.label)} />;
     case "item_ended":
       if (!line.error) return <TraceRow icon={Check} title="Done" />;
       return <TraceRow icon={CircleAlert} tone="danger" title={line.error.message} />;
@@ -158,17 +168,78 @@ function ReplyRow({ line: { text, reasoning, model, usage, duration_ms } }: { li
   );
 }
 
-function SkippedRow({ line: { condition, reasons } }: { line: LineOf<"skipped"> }): ReactNode {
-  const cause = condition === null ? "what it takes did not arrive" : "its condition was false";
+function SkippedRow({ line }: { line: LineOf<"skipped"> }): ReactNode {
+  const cause = line.off_route
+    ? "it is on a route that was not taken"
+    : line.condition === null
+      ? "what it takes did not arrive"
+      : "its condition was false";
   return (
     <TraceRow icon={SkipForward} title={`Skipped: ${cause}`}>
+      <Grounds {...line} />
+    </TraceRow>
+  );
+}
+
+function RouteRow({ line, routes }: { line: LineOf<"route">; routes: readonly Route[] | undefined }): ReactNode {
+  const name = line.route !== null && stageName(routes?.find(({ id }) => id === line.route) ?? { id: line.route });
+  return (
+    <TraceRow
+      icon={Split}
+      title={
+        name ? (
+          <>
+            Took the route <b className="font-semibold">{name}</b>
+          </>
+        ) : (
+          "No route fitted"
+        )
+      }
+    >
+      <Grounds {...line} />
+    </TraceRow>
+  );
+}
+
+function RoundRow({ line }: { line: LineOf<"round_ended"> }): ReactNode {
+  return (
+    <TraceRow icon={Repeat} tone={line.next === "limit" ? "warning" : undefined} title={describeRoundEnd(line)}>
+      {/* A reviewer's note is in the row of their decision. */}
+      {line.condition !== null && <Grounds {...line} />}
+    </TraceRow>
+  );
+}
+
+export function describeRoundEnd({ round, next, condition }: LineOf<"round_ended">): string {
+  if (next === "done") return `The loop ended after round ${round}${condition ? ": its condition held" : ""}`;
+  const cause = condition ? "its condition did not hold" : "changes were requested";
+  return next === "again" ? `Went on to round ${round + 1}: ${cause}` : `Round ${round} was the limit, and ${cause}`;
+}
+
+function describeWaitEnd({ cause, by }: LineOf<"wait_ended">): string {
+  switch (cause) {
+    case "time":
+      return "The time came";
+    case "callback":
+      return "The callback came";
+    case "person":
+      return `${by ?? "Someone"} chose to go on without waiting`;
+    case "test":
+      return "Went on at once: tests, checks and dry runs do not wait";
+  }
+}
+
+/** A condition, and the values or the words that decided it. */
+export function Grounds({ condition, reasons }: { condition: string | null; reasons: string[] }): ReactNode {
+  return (
+    <>
       {condition !== null && <Excerpt text={condition} />}
-      <ul className="wrap-anywhere flex flex-col gap-0.5 text-muted empty:hidden">
+      <ul className="wrap-anywhere flex flex-col gap-0.5 whitespace-pre-wrap text-muted empty:hidden">
         {reasons.map((reason) => (
           <li key={reason}>{reason}</li>
         ))}
       </ul>
-    </TraceRow>
+    </>
   );
 }
 

@@ -12,8 +12,9 @@ import {
   Square,
   UserCheck,
 } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import type { Stage } from "../../../shared/app/stage.ts";
+import { type ReactNode, useMemo, useState } from "react";
+import { ownForEach, type Stage } from "../../../shared/app/stage.ts";
+import { routesOf } from "../../../shared/kinds/registry.ts";
 import { type Gate, hasEnded, type StageLog, type StageStatus } from "../../../shared/run/run.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
 import { Button } from "../../ui/button.tsx";
@@ -22,6 +23,7 @@ import { Excerpt } from "../excerpt.tsx";
 import { FollowingScroll } from "../following-scroll.tsx";
 import { describeDecision } from "../gates/describe-decision.ts";
 import type { LiveRun } from "../live-run.ts";
+import { openWaitsIn, WaitControls } from "../waits.tsx";
 import { TraceLineRow, TraceRow } from "./trace-line-row.tsx";
 
 const PAGE = 200;
@@ -53,14 +55,21 @@ interface TraceProps {
   item: number;
 }
 
-export function Trace({ run: { view }, stage, item }: TraceProps): ReactNode {
+export function Trace({ run: { id, view }, stage, item }: TraceProps): ReactNode {
   const [limit, setLimit] = useState(PAGE);
-  const { log, trace, writing, artifacts } = stageView(view, stage.id);
-  const concerns = (entry: { item: number | null }): boolean => entry.item === null || entry.item === item;
-  const gates = view.gates.filter((gate) => gate.stage_id === stage.id && concerns(gate));
+  const part = stageView(view, stage.id);
+  const { log, trace, writing, artifacts } = part;
+  // In a group, a gate's item is the group's.
+  const concerns = (entry: { item: number | null }): boolean =>
+    entry.item === null || entry.item === item || !ownForEach(stage);
+  const gates = view.gates.filter(
+    (gate) => gate.stage_id === stage.id && gate.iteration === log?.iteration && concerns(gate),
+  );
+  const wait = hasEnded(view.status) ? undefined : openWaitsIn(part).find(concerns);
   const decided = gates.filter(({ status }) => status !== "pending");
   const awaited = gates.find(({ status }) => status === "pending");
   const lines = [...trace.filter(concerns), ...decided].sort((a, b) => a.seq - b.seq);
+  const routes = useMemo(() => routesOf(stage), [stage]);
   const written = writing[item];
   const saysWhySkipped = log?.status === "skipped" && trace.some(({ kind }) => kind === "skipped");
   return (
@@ -77,7 +86,7 @@ export function Trace({ run: { view }, stage, item }: TraceProps): ReactNode {
             "decided_by" in line ? (
               <DecisionRow key={line.seq} gate={line} />
             ) : (
-              <TraceLineRow key={line.seq} line={line} stageType={stage.stage_type} />
+              <TraceLineRow key={line.seq} line={line} stageType={stage.stage_type} routes={routes} />
             ),
           )}
         {written && (
@@ -97,7 +106,14 @@ export function Trace({ run: { view }, stage, item }: TraceProps): ReactNode {
             figure={artifact.rows === null ? formatBytes(artifact.size) : formatCount(artifact.rows, "row")}
           />
         ))}
-        {!written && !saysWhySkipped && <StateRow log={log} awaited={awaited} runEnded={hasEnded(view.status)} />}
+        {wait && (
+          <TraceRow icon={Clock} title="Waiting">
+            <WaitControls runId={id} stage={stage} wait={wait} />
+          </TraceRow>
+        )}
+        {!written && !saysWhySkipped && !wait && (
+          <StateRow log={log} awaited={awaited} runEnded={hasEnded(view.status)} />
+        )}
       </ol>
     </FollowingScroll>
   );

@@ -1,11 +1,13 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { framesOf } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { outputsOf, sourceType } from "../../../shared/app/port-types.ts";
 import { parseFrom, type Stage, sourcesOf, stageName } from "../../../shared/app/stage.ts";
 import { reviewOf, toolCallOf } from "../../../shared/kinds/registry.ts";
 import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import type { Artifact } from "../../../shared/run/run.ts";
-import { stageView } from "../../../shared/run/run-view.ts";
+import { type IterationView, type RunView, stageView } from "../../../shared/run/run-view.ts";
+import { viewAt, withPick } from "../iterations.ts";
 import type { Progress } from "../live-run.ts";
 
 export interface RunResult {
@@ -17,7 +19,9 @@ export interface RunResult {
  * What a run has to show for itself so far, latest stage first: the artifacts that nothing later has replaced.
  * A receipt replaces nothing, and comes last.
  */
-export function resultsOf({ definition, view }: Progress): RunResult[] {
+export function resultsOf(run: Progress): RunResult[] {
+  const { definition } = run;
+  const view = withLatestRounds(run);
   const producers = graphOf(definition).order.filter(({ id }) => stageView(view, id).artifacts.length > 0);
   const senders = producers.filter((stage) => yieldsOnlyReply(definition, stage));
   const makers = producers.filter((stage) => !senders.includes(stage));
@@ -33,6 +37,18 @@ export function resultsOf({ definition, view }: Progress): RunResult[] {
     const isAmbiguous = results.some((other) => other.title === title && other.artifact !== artifact);
     return { title: isAmbiguous ? `${title} (${stageName(stage)})` : title, artifact };
   });
+}
+
+/** A loop that has not ended has the results of the last round that made any. Those of two rounds are never mixed. */
+function withLatestRounds(run: Progress): RunView {
+  const picks = framesOf(run.definition).all.reduce<string | undefined>((earlier, frame) => {
+    const rounds = frame.kind === "loop" ? (run.view.frames[frame.id] ?? []) : [];
+    const hasResults = (round: IterationView | undefined): boolean =>
+      Object.values(round?.stages ?? {}).some(({ artifacts }) => artifacts.length > 0);
+    const last = run.view.status === "completed" ? -1 : rounds.findLastIndex(hasResults);
+    return last < 0 ? earlier : withPick(earlier, frame, last);
+  }, undefined);
+  return viewAt(run, picks);
 }
 
 /** A tool at the end of a branch, such as a post to Slack, leaves only the service's reply. */

@@ -1,6 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { CircleAlert, PlugZap, RotateCcw } from "lucide-react";
 import type { ReactNode } from "react";
+import { frameOf } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { lineageOf } from "../../../shared/app/port-types.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
@@ -8,7 +9,7 @@ import { childAppOf, kindOf, modelCallOf } from "../../../shared/kinds/registry.
 import { refusedKeyIn } from "../../../shared/run/refused-key.ts";
 import type { RunError, RunErrorCode } from "../../../shared/run/run-error.ts";
 import { type BudgetCause, budgetCauseOf } from "../../../shared/run/run-error.ts";
-import { stageView } from "../../../shared/run/run-view.ts";
+import { type StageView, stageView } from "../../../shared/run/run-view.ts";
 import { useApp } from "../../api/app.ts";
 import { useActor } from "../../api/session.ts";
 import { DebugButton } from "../../chat/chat-buttons.tsx";
@@ -19,6 +20,7 @@ import { Button } from "../../ui/button.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { ChildRunLink } from "../inspector/trace-line-row.tsx";
+import { partsOf } from "../iterations.ts";
 import type { LiveRun } from "../live-run.ts";
 
 interface Failure {
@@ -29,6 +31,8 @@ interface Failure {
   askAdmin?: string;
   /** A change to the stage may mend it. */
   design?: boolean;
+  /** The one that is at fault, where that is known. */
+  setting?: { key: string; label: string };
   /** Other answers to the form may. */
   answers?: boolean;
   /** The limits of the App's public link may. */
@@ -74,8 +78,17 @@ const FAILURES: Record<Exclude<RunErrorCode, "connect_unauthorized">, Failure> =
   agent_gave_up: { title: "gave up", design: true, answers: true },
   artifact_format_mismatch: { title: "met data of the wrong shape", design: true, answers: true },
   condition_error: { title: "has a condition or a template that could not be worked out", design: true },
-  round_limit: { title: "reached its limit of rounds", design: true },
-  bad_time: { title: "cannot tell how long to wait", design: true, answers: true },
+  round_limit: {
+    title: "reached its limit of rounds",
+    design: true,
+    setting: { key: "repeat", label: "Change the limit" },
+  },
+  bad_time: {
+    title: "cannot tell how long to wait",
+    design: true,
+    answers: true,
+    setting: { key: "until", label: "Change the time" },
+  },
   tool_error: { title: "had a tool fail", design: true },
   rate_limited: { title: "reached a service’s rate limit" },
   script_error: { title: "has a script that failed", design: true },
@@ -93,7 +106,7 @@ interface RunFailureProps {
   error: RunError;
   onRetry: (stageId: string | null) => void;
   /** Given where the editor is already open. Elsewhere a link leads to it. */
-  onEdit?: (stage: Stage) => void;
+  onEdit?: (stage: Stage, setting?: string) => void;
 }
 
 /** What went wrong, and the buttons that mend it. */
@@ -104,7 +117,7 @@ export function RunFailure({ run, error, onRetry, onEdit }: RunFailureProps): Re
   const stage = graphOf(run.definition).byId.get(error.stage_id ?? "");
   const cause = budgetCauseOf(error);
   const failure = cause ? BUDGET_FAILURES[cause] : FAILURES[error.code];
-  const { title, settings, askAdmin, design, answers, link } =
+  const { title, settings, askAdmin, design, setting, answers, link } =
     error.code === "model_not_configured" && namesProvider(stage) ? { ...MODEL_FAILURE, ...failure } : failure;
   // A child run spends from the link of the App at the top.
   const showsLink = link && app.can.own && app.can.run && !run.parent_execution_id;
@@ -114,7 +127,7 @@ export function RunFailure({ run, error, onRetry, onEdit }: RunFailureProps): Re
   const toEdit =
     design && app.can.edit && !isChildsLimit ? (app.stages.find(({ uid }) => uid === stage?.uid) ?? stage) : undefined;
   const retry = retryOf(run, stage, error);
-  const child = stage && stageView(run.view, stage.id).trace.findLast((line) => line.kind === "child_run");
+  const child = stage && failedPartOf(run, stage)?.trace.findLast((line) => line.kind === "child_run");
   return (
     <div role="alert" className="flex max-h-full shrink-0 gap-2.5 overflow-y-auto border-b bg-danger-soft/30 p-4">
       <span className="flex size-6.5 shrink-0 items-center justify-center rounded-md bg-danger-soft text-danger">
@@ -145,14 +158,18 @@ export function RunFailure({ run, error, onRetry, onEdit }: RunFailureProps): Re
             </Button>
           )}
           {toEdit && stage && onEdit && (
-            <Button variant={showsSettings ? "secondary" : "primary"} onClick={() => onEdit(stage)}>
-              Edit the stage
+            <Button variant={showsSettings ? "secondary" : "primary"} onClick={() => onEdit(stage, setting?.key)}>
+              {setting?.label ?? "Edit the stage"}
             </Button>
           )}
           {toEdit && !onEdit && (
             <Button asChild variant={showsSettings ? "secondary" : "primary"}>
-              <Link to="/apps/$appId/design" params={{ appId: app.id }} search={{ stage: toEdit.id }}>
-                Open the stage in Design
+              <Link
+                to="/apps/$appId/design"
+                params={{ appId: app.id }}
+                search={{ stage: toEdit.id, setting: setting?.key }}
+              >
+                {setting ? `${setting.label} in Design` : "Open the stage in Design"}
               </Link>
             </Button>
           )}
@@ -180,6 +197,11 @@ export function RunFailure({ run, error, onRetry, onEdit }: RunFailureProps): Re
   );
 }
 
+function failedPartOf(run: LiveRun, stage: Stage): StageView | undefined {
+  const parts = partsOf(run, stage, "latest");
+  return parts.find(({ log }) => log?.status === "failed") ?? parts[0];
+}
+
 /** Its author can then choose another. */
 function namesProvider(stage: Stage | undefined): boolean {
   const call = modelCallOf(stage);
@@ -192,7 +214,9 @@ function retryOf(run: LiveRun, stage: Stage | undefined, error: RunError): { lab
   const maker = error.code === "gate_rejected" && kindOf(stage).waitsForPerson && makerFor(run, stage);
   if (maker) return { label: `Re-run from ${stageName(maker)}`, from: maker.id };
   if (error.code === "gate_timeout") return { label: "Ask again", from: stage.id };
-  const hasFailedItems = stageView(run.view, stage.id).log?.items?.failed;
+  if (error.code === "round_limit") return { label: "Re-run, and go on", from: stage.id };
+  const hasFailedItems = stageView(run.view, (frameOf(run.definition, stage, "group")?.owner ?? stage).id).log?.items
+    ?.failed;
   return { label: hasFailedItems ? "Retry the failed items" : "Retry from this stage", from: stage.id };
 }
 

@@ -15,6 +15,7 @@ import { progressLines } from "../../../../shared/run/progress-lines.ts";
 import {
   type Artifact,
   describeLeftOut,
+  describeUnmet,
   hasEnded,
   type Run,
   type RunStatus,
@@ -88,13 +89,14 @@ async function follow(remote: Remote, started: Run, waitsAtGates: boolean): Prom
   }
 }
 
-function describeEnd({ status, left_out, error, duration_ms, usage }: Run): string {
+function describeEnd({ status, left_out, unmet, error, duration_ms, usage }: Run): string {
   if (status === "failed")
     return `Failed${error?.stage_id ? ` at ${error.stage_id}` : ""}: ${error?.message} (${error?.code})`;
   if (status === "cancelled") return "The run was cancelled.";
   if (status !== "completed") return "The run waits for a person, and goes on once they answer.";
   const cost = usage.cost_usd === null ? "" : `, for $${usage.cost_usd.toFixed(4)}`;
-  const gaps = left_out > 0 ? `, but ${describeLeftOut(left_out)}` : "";
+  const faults = [left_out > 0 && describeLeftOut(left_out), unmet && describeUnmet(unmet)].filter(Boolean);
+  const gaps = faults.length > 0 ? `, but ${faults.join(", and ")}` : "";
   return `Completed in ${(duration_ms / 1000).toFixed(1)} s${cost}${gaps}.`;
 }
 

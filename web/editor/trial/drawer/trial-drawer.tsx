@@ -6,16 +6,19 @@ import { memo, type ReactNode, useEffect, useLayoutEffect, useRef, useState } fr
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { graphOf } from "../../../../shared/app/graph.ts";
 import { itemNoun, outputsOf } from "../../../../shared/app/port-types.ts";
-import { FORM, type Stage, stageName } from "../../../../shared/app/stage.ts";
+import { FORM, ownForEach, type Stage, stageName } from "../../../../shared/app/stage.ts";
 import { hasEnded } from "../../../../shared/run/run.ts";
 import { EMPTY_RUN_VIEW, type RunView, type StageView, stageView } from "../../../../shared/run/run-view.ts";
 import { useTRPC } from "../../../api/trpc.ts";
 import { cardOf } from "../../../kinds/registry.ts";
+import { ItemList } from "../../../runs/inspector/group-items.tsx";
 import { failedItems, ItemPicker } from "../../../runs/inspector/item-picker.tsx";
+import { IterationPickers, nounOf } from "../../../runs/inspector/iteration-pickers.tsx";
 import { RunEffects, StageInput, StageOutput } from "../../../runs/inspector/stage-data.tsx";
 import { type RunPlace, StageInspector, stageAt } from "../../../runs/inspector/stage-inspector.tsx";
 import { Trace } from "../../../runs/inspector/trace.tsx";
-import { type LiveRun, type Progress, pendingGates, statusOf } from "../../../runs/live-run.ts";
+import { levelsOf, showsAllItems, viewAt, withPick } from "../../../runs/iterations.ts";
+import { type LiveRun, type Progress, pendingGates } from "../../../runs/live-run.ts";
 import { LiveRunLoader } from "../../../runs/live-run-loader.tsx";
 import { RunFailure } from "../../../runs/outcome/run-failure.tsx";
 import { RunOutcome } from "../../../runs/outcome/run-outcome.tsx";
@@ -86,7 +89,8 @@ interface OpenTrialProps extends Pick<TrialDrawerProps, "onMarks"> {
 function OpenTrial({ run, onMarks, children }: OpenTrialProps): ReactNode {
   const { start, starting } = useTrials();
   const tested = graphOf(run.definition).byId.get(useTrialAddress().tested ?? "");
-  useShareRun(run, tested?.id, onMarks);
+  const [place, setPlace] = usePlace(run);
+  useShareRun(run, tested?.id, place.at, onMarks);
   const again = (): void => start(tested ? { kind: "stage", uid: tested.uid } : { kind: "app" });
   return (
     <>
@@ -101,7 +105,11 @@ function OpenTrial({ run, onMarks, children }: OpenTrialProps): ReactNode {
         )}
         <div className="flex">{children}</div>
       </StatusLine>
-      {tested ? <StageTrial run={run} stage={tested} onRetry={again} /> : <AppTrial run={run} />}
+      {tested ? (
+        <StageTrial run={run} stage={tested} onRetry={again} place={place} setPlace={setPlace} />
+      ) : (
+        <AppTrial run={run} place={place} setPlace={setPlace} />
+      )}
     </>
   );
 }
@@ -149,13 +157,18 @@ function onceResized(task: () => Promise<void>): () => void {
 }
 
 /** Keeps the rest of the editor in step with the run: the canvas's marks, and the last results that panels use. */
-function useShareRun(run: LiveRun, tested: string | undefined, onMarks: (marks?: RunView) => void): void {
+function useShareRun(
+  run: LiveRun,
+  tested: string | undefined,
+  at: string | undefined,
+  onMarks: (marks?: RunView) => void,
+): void {
   const { definition } = run;
   const view = useViewWithFiles(run);
   const draft = useDraft((state) => state.content);
   useLayoutEffect(
-    () => onMarks(marksOnDraft({ definition, view }, draft, tested)),
-    [definition, view, draft, tested, onMarks],
+    () => onMarks(marksOnDraft({ definition, view: viewAt({ definition, view }, at) }, draft, tested)),
+    [definition, view, at, draft, tested, onMarks],
   );
   useLayoutEffect(() => () => onMarks(undefined), [onMarks]);
 
@@ -172,13 +185,13 @@ function useShareRun(run: LiveRun, tested: string | undefined, onMarks: (marks?:
 function marksOnDraft({ definition, view }: Progress, draft: AppDefinition, tested?: string): RunView {
   const stages = definition.stages.flatMap((then): [string, StageView][] => {
     const now = graphOf(draft).byUid.get(then.uid);
-    const { log, artifacts } = stageView(view, then.id);
+    const { log, artifacts, tally } = stageView(view, then.id);
     if (!now || (tested !== undefined && then.id !== tested && log?.status === "skipped")) return [];
     const uids = new Map(outputsOf(definition, then).map(({ id, uid }) => [id, uid]));
     const renamed = outputsOf(draft, now).flatMap(({ id, uid }) =>
       artifacts.filter(({ def_id }) => uids.get(def_id) === uid).map((artifact) => ({ ...artifact, def_id: id })),
     );
-    return [[now.id, { log, artifacts: renamed, spells: [], trace: [], writing: {} }]];
+    return [[now.id, { log, tally, artifacts: renamed, spells: [], trace: [], writing: {} }]];
   });
   const form = stageView(view, FORM);
   const files = form.artifacts.flatMap((file) => {
@@ -189,14 +202,19 @@ function marksOnDraft({ definition, view }: Progress, draft: AppDefinition, test
   return { ...EMPTY_RUN_VIEW, status: view.status, stages: Object.fromEntries(stages) };
 }
 
+interface PlacedProps {
+  run: LiveRun;
+  place: RunPlace;
+  setPlace: (place: RunPlace) => void;
+}
+
 /** A test of the whole draft: what it needs or has made, beside the details of one stage. */
-function AppTrial({ run }: { run: LiveRun }): ReactNode {
+function AppTrial({ run, place, setPlace }: PlacedProps): ReactNode {
   const { start, forReal } = useTrials();
   const { flush } = useDraftActions();
   const { show } = useTrialAddress();
   const [resendFrom, setResendFrom] = useState<string | null>(null);
   const editStage = useEditStage();
-  const [place, setPlace] = usePlace(run);
   const stage = stageAt(run, place);
   // A review's table needs the whole width, until the author asks for a stage's details.
   const showsDetails = place.stage || place.tab || !pendingGates(run.view).some(({ kind }) => kind === "review");
@@ -214,7 +232,7 @@ function AppTrial({ run }: { run: LiveRun }): ReactNode {
     <div className="grid min-h-0 flex-1 overflow-y-auto xl:grid-cols-[minmax(0,1fr)_auto] xl:grid-rows-[minmax(0,1fr)]">
       <div className="flex min-h-80 min-w-0 flex-col xl:min-h-0">
         <TrialNotes run={run} namesPins onShowEffects={() => setPlace({ ...place, tab: "effects" })} />
-        <RunOutcome run={run} onRetry={retry} onEdit={editStage} />
+        <RunOutcome run={run} at={place.at} onRetry={retry} onEdit={editStage} />
       </div>
       {showsDetails && (
         <div className="flex min-h-80 min-w-0 max-xl:border-t xl:min-h-0 xl:w-88 xl:border-l">
@@ -239,7 +257,7 @@ function usePlace({ definition }: LiveRun): [RunPlace, (place: RunPlace) => void
   const [followed, setFollowed] = useState(stage);
   if (stage !== followed) {
     setFollowed(stage);
-    setPlace({ stage, tab: place.tab });
+    setPlace({ stage, at: place.at, tab: place.tab });
   }
   return [place, setPlace];
 }
@@ -257,11 +275,22 @@ interface StageTrialProps {
 }
 
 /** A test of one stage: what went in, beside what came out. */
-function StageTrial({ run, stage, onRetry }: StageTrialProps): ReactNode {
+function StageTrial({ run: whole, stage, onRetry, place, setPlace }: StageTrialProps & PlacedProps): ReactNode {
   const [tab, setTab] = useState<(typeof TABS)[number]["value"]>("output");
   const [item, setItem] = useState(0);
+  const run = { ...whole, view: viewAt(whole, place.at) };
+  const levels = levelsOf(whole, stage, place.at);
+  const group = levels.find(showsAllItems);
+  const pick = (at: string | undefined): void => setPlace({ ...place, at });
+  const items = group && (
+    <ItemList
+      level={group}
+      noun={nounOf(run.definition, group.frame)}
+      onPick={({ number }) => pick(withPick(place.at, group.frame, number))}
+    />
+  );
   const { log, trace } = stageView(run.view, stage.id);
-  const total = log?.items?.total ?? 0;
+  const total = (ownForEach(stage) && log?.items?.total) || 0;
   const aside =
     tab === "trace" && total > 0 ? (
       <ItemPicker
@@ -273,17 +302,24 @@ function StageTrial({ run, stage, onRetry }: StageTrialProps): ReactNode {
         onPick={setItem}
       />
     ) : (
-      <PinThisOutput run={run} stage={stage} />
+      <PinThisOutput run={whole} stage={stage} />
     );
   return (
     <>
-      <TrialNotes run={run} onShowEffects={() => setTab("effects")} />
+      <TrialNotes run={whole} onShowEffects={() => setTab("effects")} />
+      {levels.some(({ frame, iterations }) => frame.kind === "group" || iterations.length > 2) && (
+        <IterationPickers definition={run.definition} levels={levels} picks={place.at} onPicks={pick} />
+      )}
       <div className="grid min-h-0 flex-1 grid-cols-2 grid-rows-[minmax(0,1fr)]">
         <section aria-label="Input" className="flex min-h-0 flex-col border-r">
           <h2 className="flex h-10.75 shrink-0 items-center border-b px-4 font-medium">Input</h2>
           {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
           <div tabIndex={0} className="min-h-0 flex-1 overflow-y-auto -outline-offset-2">
-            <StageInput run={run} stage={stage} noteOn={(id) => <Origin run={run} stageId={id} />} />
+            {items && stage !== group?.frame.first ? (
+              items
+            ) : (
+              <StageInput run={run} stage={stage} noteOn={(id) => <Origin run={run} stageId={id} />} />
+            )}
           </div>
         </section>
         <Tabs
@@ -293,8 +329,9 @@ function StageTrial({ run, stage, onRetry }: StageTrialProps): ReactNode {
           onChange={setTab}
           aside={aside}
         >
-          {tab === "output" && <Outcome run={run} stage={stage} onRetry={onRetry} />}
-          {tab === "trace" && <Trace key={item} run={run} stage={stage} item={item} />}
+          {tab === "output" && <Outcome run={whole} at={place.at} stage={stage} onRetry={onRetry} />}
+          {tab === "trace" &&
+            (items ?? <Trace key={`${log?.iteration} ${item}`} run={run} stage={stage} item={item} />)}
           {tab === "effects" && <RunEffects run={run} />}
         </Tabs>
       </div>
@@ -302,17 +339,23 @@ function StageTrial({ run, stage, onRetry }: StageTrialProps): ReactNode {
   );
 }
 
-function Outcome({ run, stage, onRetry }: StageTrialProps): ReactNode {
+function Outcome({ run, at, stage, onRetry }: StageTrialProps & Pick<RunPlace, "at">): ReactNode {
   const editStage = useEditStage();
   const { status, error } = run.view;
   if (!hasEnded(status)) return <RunOutcome run={run} onRetry={onRetry} />;
   if (error) return <RunFailure run={run} error={error} onRetry={onRetry} onEdit={editStage} />;
-  // Its trace says why there is no output.
-  if (["skipped", "cancelled"].includes(statusOf(run.view, stage))) return <Trace run={run} stage={stage} item={0} />;
+  const shown = { ...run, view: viewAt(run, at) };
+  const { log, tally } = stageView(shown.view, stage.id);
+  // Its trace says why there is no output, or which route it took.
+  if (
+    !tally &&
+    (log?.status === "skipped" || log?.status === "cancelled" || outputsOf(run.definition, stage).length === 0)
+  )
+    return <Trace run={shown} stage={stage} item={0} />;
   return (
     <>
       <SkippedFailures run={run} onRetry={onRetry} />
-      <StageOutput run={run} stage={stage} item={null} />
+      <StageOutput run={shown} stage={stage} item={null} />
     </>
   );
 }
@@ -395,7 +438,7 @@ function describeEstimate({ estimate }: Projection): string {
 }
 
 /** Opens a run's stage in the panel, at the setting that is most likely to need mending. */
-function useEditStage(): (stage: Stage) => void {
+function useEditStage(): (stage: Stage, setting?: string) => void {
   const select = useSelect();
-  return (stage) => select({ kind: "stage", uid: stage.uid, key: cardOf(stage).mainSetting });
+  return (stage, setting) => select({ kind: "stage", uid: stage.uid, key: setting ?? cardOf(stage).mainSetting });
 }

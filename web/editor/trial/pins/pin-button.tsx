@@ -2,11 +2,13 @@ import { useQuery } from "@tanstack/react-query";
 import { Pin } from "lucide-react";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
+import { frameOf } from "../../../../shared/app/frames.ts";
 import { type Stage, stageName } from "../../../../shared/app/stage.ts";
 import { stageView } from "../../../../shared/run/run-view.ts";
 import { type Inputs, useTRPC } from "../../../api/trpc.ts";
 import type { LiveRun } from "../../../runs/live-run.ts";
 import { IconButton } from "../../../ui/icon-button.tsx";
+import { useDraft } from "../../draft/draft-context.ts";
 import { useLastResults } from "../trial-context.ts";
 import { usePin, usePinsOf, useUnpin } from "./use-pins.ts";
 
@@ -48,6 +50,7 @@ interface PinButtonProps {
 function PinButton({ stage, source, label, isPinned }: PinButtonProps): ReactNode {
   const pin = usePin();
   const unpin = useUnpin();
+  const isInGroup = useDraft(({ definition }) => frameOf(definition, stage, "group") !== undefined);
 
   function toggle(): void {
     if (isPinned) unpin.mutate(stage.uid);
@@ -59,7 +62,7 @@ function PinButton({ stage, source, label, isPinned }: PinButtonProps): ReactNod
     <IconButton
       icon={Pin}
       size="sm"
-      label={isPinned ? "Unpin this output" : label}
+      label={`${isPinned ? "Unpin this output" : label}${isInGroup ? ", with all that its items go through" : ""}`}
       onClick={toggle}
       className={isPinned ? "*:fill-current *:text-accent" : undefined}
     />

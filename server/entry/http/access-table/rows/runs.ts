@@ -25,6 +25,11 @@ export const rows: Rows = {
   "runs.app": [ITS_MAKER, { id: run }],
   "runs.cancel": [ITS_MAKER, { id: run }],
   "runs.cancel, of a colleague's run": [NOBODY, { id: colleaguesRun }],
+  "runs.goOn, where nothing waits": [
+    { ...NOBODY, owner: 409 },
+    { id: run, stage_id: "check" },
+  ],
+  "runs.goOn, of a colleague's run": [NOBODY, { id: colleaguesRun, stage_id: "check" }],
   "runs.artifacts": [ITS_MAKER, { id: run }],
   "runs.artifacts, of a colleague's run": [NOBODY, { id: colleaguesRun }],
   "runs.effects": [ITS_MAKER, { id: run }],
