@@ -66,6 +66,7 @@ export function EditorProvider({ children }: { children: ReactNode }): ReactNode
   const [store] = useState(() =>
     createEditorStore({
       selected: selectedInAddress(current(), history.location.search),
+      focus: { key: new URLSearchParams(history.location.search).get("setting") ?? undefined },
       showsMinimap: isLarge(current()),
     }),
   );

@@ -35,9 +35,8 @@ export interface EditorState {
 
 export type EditorStore = StoreApi<EditorState>;
 
-export function createEditorStore(initial: Pick<EditorState, "selected" | "showsMinimap">): EditorStore {
+export function createEditorStore(initial: Pick<EditorState, "selected" | "focus" | "showsMinimap">): EditorStore {
   return createStore<EditorState>(() => ({
-    focus: {},
     overlay: null,
     aimed: undefined,
     pointer: undefined,

@@ -64,7 +64,7 @@ export function useSelectionAddress(): void {
 
   useEffect(() => {
     if (stage === (new URLSearchParams(history.location.search).get("stage") ?? undefined)) return;
-    void navigate({ search: (search) => ({ ...search, stage }), replace: true });
+    void navigate({ search: (search) => ({ ...search, stage, setting: undefined }), replace: true });
   }, [stage, history, navigate]);
 
   useEffect(

@@ -39,13 +39,19 @@ export function showsAllItems({ frame, iterations, number }: Level): boolean {
 
 const NOT_BEGUN: IterationView = { stages: {}, frames: {} };
 
+/** A re-run may have brought along more rounds than it has come to, or will. */
+export function iterationsIn(outer: IterationView, { id, kind, owner }: Frame): Level["iterations"] {
+  const all = outer.frames[id] ?? [];
+  return kind === "loop" ? all.slice(0, (stageView(outer, owner.id).log?.round ?? 1) + 1) : all;
+}
+
 /** The outermost first. They end at the first of which no one round or item is shown. */
 export function levelsOf({ definition, view }: Viewed, stage: Stage, picks: string | undefined): Level[] {
   const steps = stepsTo(picks);
   const levels: Level[] = [];
   let outer: IterationView = view;
   for (const frame of framesOf(definition).around(stage).toReversed()) {
-    const iterations = outer.frames[frame.id] ?? [];
+    const iterations = iterationsIn(outer, frame);
     const picked = steps.find(({ frameId }) => frameId === frame.id)?.number ?? -1;
     const isLoop = frame.kind === "loop";
     const end = isLoop ? iterations.length : (stageView(outer, frame.owner.id).log?.items?.total ?? 0);
@@ -127,10 +133,10 @@ function statusFrom(tally: Omit<Tally, "routes">, ofGroup: StageLog["status"]): 
 /** A stage's own work: its part for each item, in the latest round or in every one. */
 export function partsOf({ definition, view }: Viewed, stage: Stage, rounds: "latest" | "every"): StageView[] {
   let places: IterationView[] = [view];
-  for (const { id, kind } of framesOf(definition).around(stage).toReversed()) {
+  for (const frame of framesOf(definition).around(stage).toReversed()) {
     places = places.flatMap((place) => {
-      const inner = place.frames[id]?.filter((each) => each !== undefined) ?? [];
-      return inner.length === 0 ? [place] : kind === "loop" && rounds === "latest" ? inner.slice(-1) : inner;
+      const inner = iterationsIn(place, frame).filter((each) => each !== undefined);
+      return inner.length === 0 ? [place] : frame.kind === "loop" && rounds === "latest" ? inner.slice(-1) : inner;
     });
   }
   return places.map((place) => stageView(place, stage.id));

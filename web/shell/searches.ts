@@ -54,7 +54,7 @@ export const SEARCHES = {
   library: z.object({ show: lenient(z.enum(["mine", "team", "archived"])), q: text, tag: text }),
   forks: z.object({ show: lenient(z.enum(["updates", "changes"])), proposal: text }),
   runTab: runPlace.extend({ run: text, answers: text }),
-  design: z.object({ stage: text, run: text, tested: text }),
+  design: z.object({ stage: text, setting: text, run: text, tested: text }),
   runList,
   allRuns: runList.extend({ app: text }),
   compareRuns: z.object({ a: text, b: text }),

@@ -7,7 +7,7 @@ import { reviewOf, toolCallOf } from "../../../shared/kinds/registry.ts";
 import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
 import type { Artifact } from "../../../shared/run/run.ts";
 import { type IterationView, type RunView, stageView } from "../../../shared/run/run-view.ts";
-import { viewAt, withPick } from "../iterations.ts";
+import { iterationsIn, viewAt, withPick } from "../iterations.ts";
 import type { Progress } from "../live-run.ts";
 
 export interface RunResult {
@@ -42,7 +42,7 @@ export function resultsOf(run: Progress): RunResult[] {
 /** A loop that has not ended has the results of the last round that made any. Those of two rounds are never mixed. */
 function withLatestRounds(run: Progress): RunView {
   const picks = framesOf(run.definition).all.reduce<string | undefined>((earlier, frame) => {
-    const rounds = frame.kind === "loop" ? (run.view.frames[frame.id] ?? []) : [];
+    const rounds = frame.kind === "loop" ? iterationsIn(run.view, frame) : [];
     const hasResults = (round: IterationView | undefined): boolean =>
       Object.values(round?.stages ?? {}).some(({ artifacts }) => artifacts.length > 0);
     const last = run.view.status === "completed" ? -1 : rounds.findLastIndex(hasResults);

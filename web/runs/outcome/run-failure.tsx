@@ -214,7 +214,6 @@ function retryOf(run: LiveRun, stage: Stage | undefined, error: RunError): { lab
   const maker = error.code === "gate_rejected" && kindOf(stage).waitsForPerson && makerFor(run, stage);
   if (maker) return { label: `Re-run from ${stageName(maker)}`, from: maker.id };
   if (error.code === "gate_timeout") return { label: "Ask again", from: stage.id };
-  if (error.code === "round_limit") return { label: "Re-run, and go on", from: stage.id };
   const hasFailedItems = stageView(run.view, (frameOf(run.definition, stage, "group")?.owner ?? stage).id).log?.items
     ?.failed;
   return { label: hasFailedItems ? "Retry the failed items" : "Retry from this stage", from: stage.id };

@@ -6,6 +6,7 @@ import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Field, type FieldValue, type FormInput, fieldValueSchema } from "../../../shared/app/field.ts";
 import { defaultInput, visibleFields } from "../../../shared/app/form-input.ts";
+import { type Frame, framesOf } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { FORM, stageName } from "../../../shared/app/stage.ts";
 import { localToday } from "../../../shared/fields/date.ts";
@@ -69,6 +70,7 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
     start_from_stage: startStage?.id,
     dry_run: dryRun,
   };
+  const frames = target.data && startStage ? framesOf(target.data).around(startStage) : [];
   const fields = target.data?.input_schema ?? [];
   const answers = useRerunAnswers(run, fields);
   const uploading = useIsUploading();
@@ -153,6 +155,7 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
               />
             </Labelled>
           </div>
+          {frames.length > 0 && <p className="-mt-2 text-muted text-sm">{describeStart(frames)}</p>}
           {controls}
           {preview.data && target.data ? (
             <div aria-busy={!isCurrent} className="flex flex-col gap-4 aria-busy:text-muted">
