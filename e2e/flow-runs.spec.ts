@@ -4,7 +4,11 @@ import { expectAccessible } from "./support/accessibility.ts";
 import { test } from "./support/run-fixtures.ts";
 import { openRun, progress, trace } from "./support/run-screen.ts";
 
-test("a draft is sent back, its changes are shown, and a run that was never approved says so", async ({ page, user, model }) => {
+test("a draft is sent back, its changes are shown, and a run that was never approved says so", async ({
+  page,
+  user,
+  model,
+}) => {
   model.script(["It will rain on Monday.", "It will snow on Monday."]);
   const repeat = { from: "draft", max_rounds: 2, on_limit: "continue" };
   await openRun(page, user, { name: "Forecast", stages: [agent("draft"), review("check", { repeat })] });
@@ -20,7 +24,6 @@ test("a draft is sent back, its changes are shown, and a run that was never appr
   await expect(round).toContainText("Make it colder");
   await expect(page.getByRole("region", { name: "Review", exact: true }).getByRole("insertion")).toHaveText("snow");
   await expectAccessible(page);
-  //SHOT loop-review
   await note.fill("Colder still");
   await sendBack.click();
   await expect(progress(page)).toContainText("Completed, not approved");
@@ -28,12 +31,10 @@ test("a draft is sent back, its changes are shown, and a run that was never appr
 
   await page.getByRole("tab", { name: "Changes" }).click();
   await expect(page.getByRole("deletion")).toHaveText("rain");
-  //SHOT loop-done
   await page.getByRole("tab", { name: "Trace" }).click();
   await page.getByRole("button", { name: "Previous round" }).click();
   await page.reload();
   await expect(trace(page)).toContainText("Went on to round 2: changes were requested");
-  //SHOT loop-round1
 });
 
 test("each item shows its own route, and a group's reviews are one list in the Inbox", async ({ page, user }) => {
@@ -42,25 +43,28 @@ test("each item shows its own route, and a group's reviews are one list in the I
     name: "Orders",
     stages: [
       numbers("load", 4),
-      { id: "sort", stage_type: "route", routes, ...takes({ rows: "load.out" }), for_each: { over: "rows", through: "check" } },
+      {
+        id: "sort",
+        stage_type: "route",
+        routes,
+        ...takes({ rows: "load.out" }),
+        for_each: { over: "rows", through: "check" },
+      },
       script("file", "0", { ...takes(), after: ["sort.small"] }),
       script("quote", "ctx.item.n * 10", { ...takes(), after: ["sort.big"] }),
       review("check"),
     ],
   });
   await expect(page.getByRole("navigation", { name: "Items to review" })).toContainText("3 left");
-  //SHOT group-all
   await page.getByRole("list", { name: "Items" }).getByRole("button", { name: /Row 1/ }).click();
   await expect(trace(page)).toContainText("on a route that was not taken");
   await page.getByRole("group", { name: /^Sort/ }).click();
   await expect(trace(page)).toContainText("Took the route Small");
   await expectAccessible(page);
-  //SHOT group-item
 
   await page.goto("/inbox");
   await page.getByRole("link", { name: /Orders.*3 reviews/ }).click();
   await expect(page.getByText("1 of 3")).toBeVisible();
-  //SHOT inbox
   await page.getByRole("button", { name: "Approve and continue" }).click();
   await expect(page.getByText("2 of 3").locator("..")).toBeFocused();
   await page.getByRole("button", { name: "Answer together…" }).click();
@@ -77,7 +81,6 @@ test("a run that waits says for what, and goes on when told to", async ({ page, 
   await expect(waiting).toContainText("Hold waits for a callback, until");
   await expect(waiting.getByRole("textbox")).toHaveValue(/\/api\/callbacks\//);
   await expect(progress(page)).toContainText("Waiting");
-  //SHOT wait
   await waiting.getByRole("button", { name: "Go on now" }).click();
   await expect(progress(page)).toContainText("Completed");
   await expect(trace(page)).toContainText("chose to go on without waiting");

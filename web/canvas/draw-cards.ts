@@ -18,13 +18,12 @@ import {
 } from "../../shared/change/gestures/link.ts";
 import { routesOf, toolCallOf } from "../../shared/kinds/registry.ts";
 import { dataToolOf, ownArguments } from "../../shared/kinds/tool/data-tools.ts";
-import { hasEnded, type StageLog } from "../../shared/run/run.ts";
-import { type RunView, stageView } from "../../shared/run/run-view.ts";
 import { opening } from "../kinds/card.ts";
 import { cardOf, lookOf } from "../kinds/registry.ts";
-import { formatCount, formatDuration } from "../ui/quantities.ts";
+import { formatCount } from "../ui/quantities.ts";
 import { CARD, cardHandles, cardHeight } from "./card-geometry.ts";
-import type { Card, CardNode, Marks, Row, RunMark } from "./scene.ts";
+import { markExit, markStage } from "./run-marks.ts";
+import type { Card, CardNode, Marks, Row } from "./scene.ts";
 
 /** The form, then the stages in the order in which they run, which is also the order of the Tab key. */
 export function drawCards(definition: AppDefinition, marks: Marks): CardNode[] {
@@ -98,15 +97,19 @@ function stageCard(definition: AppDefinition, stage: Stage, marks: Marks): Omit<
         pinned: marks.pinned?.has(uid),
         verdict: judgeOutlet(definition, marks, { node: stage.uid, output: uid }),
       })),
-      ...routesOf(stage).map((route) => exitRow(stage, route)),
+      ...routesOf(stage).map((route) => exitRow(stage, route, marks)),
     ],
-    run: marks.run && markRun(marks.run, stage.id),
+    run: marks.run && markStage(marks.run, stage),
     verdict: judgeInlet(definition, marks, { stage: stage.uid }),
   };
 }
 
-function exitRow(stage: Stage, route: Route): Row {
-  return { uid: route.uid, id: stageName(route), exit: { when: opening(routeInWords(stage, route)) } };
+function exitRow(stage: Stage, route: Route, { run }: Marks): Row {
+  return {
+    uid: route.uid,
+    id: stageName(route),
+    exit: { when: opening(routeInWords(stage, route)), state: run && markExit(run, stage, route) },
+  };
 }
 
 function judgeInlet(definition: AppDefinition, { wiring }: Marks, inlet: Inlet): Verdict | undefined {
@@ -136,7 +139,13 @@ function countProblems(problems: readonly Problem[]): Map<string, Card["problems
 
 export function toNode(id: string, position: Position, card: Card): CardNode {
   const size = { width: CARD.width, height: cardHeight(card) };
-  const facts = [card.run?.label, card.difference?.kind, card.problems && formatCount(card.problems.count, "problem")];
+  const taken = card.outputs.flatMap(({ id, exit }) => (exit?.state === "taken" ? `took the route ${id}` : []));
+  const facts = [
+    card.run?.label,
+    ...taken,
+    card.difference?.kind,
+    card.problems && formatCount(card.problems.count, "problem"),
+  ];
   return {
     id,
     type: "card",
@@ -148,24 +157,6 @@ export function toNode(id: string, position: Position, card: Card): CardNode {
     domAttributes: { "aria-roledescription": card.kind === "form" ? "form" : `${lookOf(card.kind).label} stage` },
     data: card,
   };
-}
-
-/** A stage's status in the word or figure that its card shows. */
-function markRun(view: RunView, stageId: string): RunMark {
-  const { log } = stageView(view, stageId);
-  if (log && log.status !== "pending") {
-    return { status: log.status, label: labelOf(log), ...(log.items?.failed ? { hasFailedItems: true } : {}) };
-  }
-  return { status: "pending", label: hasEnded(view.status) ? "not run" : "not started" };
-}
-
-function labelOf({ status, items, pinned, duration_ms, waits_until }: StageLog): string {
-  const progress = items && `${items.completed} / ${items.total}`;
-  if (pinned) return "pinned";
-  if (status === "completed") return progress ?? formatDuration(duration_ms);
-  if (status === "running") return progress ?? status;
-  if (waits_until) return "rate limit";
-  return status === "waiting" ? "you" : status;
 }
 
 /** A data tool is summed up here, since its kind's card would bring every table operation to every page. */

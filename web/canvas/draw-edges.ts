@@ -37,7 +37,7 @@ export function drawEdges(definition: AppDefinition, nodes: readonly CardNode[],
       contents: type ? contentsOf(type) : [],
       route,
       caveat: edge.kind === "artifact" && mayTimeOut(edge.source) ? "Missing if no call comes in time" : undefined,
-      state: id === marks.aimed ? "aimed" : isFaulty ? "faulty" : isReached(source, target) ? "plain" : "unreached",
+      state: id === marks.aimed ? "aimed" : isFaulty ? "faulty" : stateInRun(source, target, link),
       rows: marks.run && rowsOn(edge, marks.run),
       clearance: {
         source: clearanceOf(source, handleTop(source, "outputs", link.outlet.output ?? link.outlet.route)),
@@ -97,9 +97,12 @@ function contentsOf({ format, columns = [], schema }: DataType): string[] {
   return format === "json" && isRecord(schema?.properties) ? Object.keys(schema.properties) : [];
 }
 
-/** Outside a run every edge counts as reached. */
-function isReached(source: Card, target: Card): boolean {
-  return [source, target].every(({ run }) => run?.status !== "pending" && run?.status !== "skipped");
+/** Outside a run every edge is plain. */
+function stateInRun(source: Card, target: Card, { outlet }: Link): Wire["state"] {
+  const exit = source.outputs.find(({ uid }) => uid === outlet.route)?.exit?.state;
+  if (exit) return exit === "taken" ? "taken" : "unreached";
+  const isReached = [source, target].every(({ run }) => run?.status !== "pending" && run?.status !== "skipped");
+  return isReached ? "plain" : "unreached";
 }
 
 function rowsOn(edge: Edge, view: RunView): number | undefined {

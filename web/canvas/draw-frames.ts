@@ -6,6 +6,7 @@ import type { Problem } from "../../shared/app/problem.ts";
 import { STAGE_DEFAULTS, type Stage, stageName } from "../../shared/app/stage.ts";
 import { takesChangeRequests } from "../../shared/kinds/registry.ts";
 import { formatCount, joinFacts } from "../ui/quantities.ts";
+import { markFrame } from "./run-marks.ts";
 import type { Marks, SceneFrame } from "./scene.ts";
 
 type Kind = Frame["kind"];
@@ -47,6 +48,7 @@ export function drawFrames(definition: AppDefinition, marks: Marks): SceneFrame[
       crosses: crosses.map(idOf),
       ...(kind === "loop" ? loopWords(owner) : groupWords(definition, owner)),
       span: first === last ? `around ${stageName(first)}` : `from ${stageName(first)} to ${stageName(last)}`,
+      run: marks.run && markFrame(marks.run, frame),
       isFaulty: marks.problems?.some((problem) => isFrameError(problem, { kind, owner: owner.uid })),
     };
   };

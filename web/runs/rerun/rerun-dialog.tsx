@@ -8,7 +8,7 @@ import { type Field, type FieldValue, type FormInput, fieldValueSchema } from ".
 import { defaultInput, visibleFields } from "../../../shared/app/form-input.ts";
 import { type Frame, framesOf } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
-import { FORM, stageName } from "../../../shared/app/stage.ts";
+import { FORM, type Stage, stageName } from "../../../shared/app/stage.ts";
 import { localToday } from "../../../shared/fields/date.ts";
 import { stringifyJson } from "../../../shared/json.ts";
 import { modelCallOf } from "../../../shared/kinds/registry.ts";
@@ -155,7 +155,7 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
               />
             </Labelled>
           </div>
-          {frames.length > 0 && <p className="-mt-2 text-muted text-sm">{describeStart(frames)}</p>}
+          {frames.length > 0 && <p className="-mt-2 text-muted text-sm">{describeStart(frames, startStage, run)}</p>}
           {controls}
           {preview.data && target.data ? (
             <div aria-busy={!isCurrent} className="flex flex-col gap-4 aria-busy:text-muted">
@@ -182,6 +182,19 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
       </div>
     </Dialog>
   );
+}
+
+/** What starting from a stage means inside these loops and groups, the innermost first. */
+function describeStart([frame]: readonly Frame[], stage: Stage | undefined, { view }: LiveRun): string {
+  if (frame?.kind === "group")
+    return "The items that failed or are unfinished are done again from there, or all if there are none.";
+  const { error } = view;
+  if (error?.stage_id === stage?.id && error?.code === "round_limit")
+    return "To go on with more rounds, choose a version in which the loop has a higher limit.";
+  if (error && error.stage_id === stage?.id) return "The loop goes on in the round that failed.";
+  return frame?.first === stage
+    ? "The loop starts again at round 1."
+    : "The loop’s last round is done again from there.";
 }
 
 function useDefinition(appId: string, version: number): UseQueryResult<AppDefinition> {
