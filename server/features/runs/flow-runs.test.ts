@@ -76,7 +76,7 @@ test("a reviewer gets their last round as they left it, and a review never appro
   expect((await sendBack(second)).body).toMatchObject({ status: "completed", unmet: "approval" });
 });
 
-test("a condition that one item's loop never met is told with the run, and with a re-run that reuses it", async () => {
+test("a condition that one item's loop never met is told with the run, a re-run that reuses it, and a parent", async () => {
   const repeat = { from: "make", until: "out > 1", max_rounds: 2, on_limit: "continue" };
   const run = await runner.saveAndRun([
     numbers("load", 3),
@@ -88,6 +88,8 @@ test("a condition that one item's loop never met is told with the run, and with 
   expect((await runner.run(run.app_id, { prior_execution_id: run.id, start_from_stage: "after" })).unmet).toBe(
     "condition",
   );
+  const parent = await runner.saveAndRun([{ id: "child", stage_type: "app", app_id: run.app_id }]);
+  expect([parent.unmet, parent.stage_logs[0]?.unmet]).toEqual(["condition", "condition"]);
 
   const events = await runner.events(run);
   const half = reduceEvents(EMPTY_RUN_VIEW, events.slice(0, events.length / 2));

@@ -2,7 +2,7 @@ import { type Expression, type RawBuilder, sql } from "kysely";
 import { z } from "zod";
 import type { RunSummary } from "../../../shared/run/run.ts";
 import { LONGEST_SEARCH, type RunScope, runScopeShape, statusFilterSchema } from "../../../shared/run/run-filter.ts";
-import { gatesView, latestRun, runsView } from "../../kernel/index.ts";
+import { gatesView, latestRun, runsView, UNMET } from "../../kernel/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, invalidAt, type Page, pageInput, toPage } from "../../platform/rpc/index.ts";
 import { editableAppIds, findApp, requireApp, rightsOver } from "../apps/index.ts";
@@ -125,7 +125,7 @@ const WORKED_MS = sql`extract(epoch from greatest(runs.ended_at - runs.created_a
 export const versionStatsSchema = z.object({
   version: z.number(),
   completed: z.number(),
-  incomplete: z.number().describe("Of the completed runs, those that left items out"),
+  incomplete: z.number().describe("Of the completed runs, those that left items out, or went on at a loop's limit"),
   failed: z.number(),
   median_ms: z.number().nullable().describe("Of the completed runs, without the time spent waiting for people"),
   p95_ms: z.number().nullable(),
@@ -137,7 +137,7 @@ type VersionStats = z.output<typeof versionStatsSchema>;
 export async function versionStats(db: Db, actor: Actor, appId: string, scope: RunScope): Promise<VersionStats[]> {
   const app = await requireApp(db, actor, appId, "read");
   const recent = runsWithin(db, scope)
-    .select(["status", "left_out", "usage", WORKED_MS.as("ms")])
+    .select(["status", "left_out", "usage", UNMET.as("unmet"), WORKED_MS.as("ms")])
     .where((eb) => eb.and({ app_id: app.id, is_test: false, dry_run: false }))
     .where("app_version", "=", sql.ref<number>("versions.version"))
     .where("status", "in", ["completed", "failed"])
@@ -147,7 +147,7 @@ export async function versionStats(db: Db, actor: Actor, appId: string, scope: R
     select version, figures.* from generate_series(${app.current_version}::int, 1, -1) with ordinality as versions (version, age) cross join lateral (
       select
         count(*) filter (where status = 'completed')::int as completed,
-        count(*) filter (where status = 'completed' and left_out > 0)::int as incomplete,
+        count(*) filter (where status = 'completed' and (left_out > 0 or unmet is not null))::int as incomplete,
         count(*) filter (where status = 'failed')::int as failed,
         percentile_cont(0.5) within group (order by ms) filter (where status = 'completed') as median_ms,
         percentile_cont(0.95) within group (order by ms) filter (where status = 'completed') as p95_ms,

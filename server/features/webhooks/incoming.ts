@@ -1,6 +1,7 @@
 import { hash, randomBytes } from "node:crypto";
 import { z } from "zod";
 import { runSchema } from "../../../shared/run/run.ts";
+import { withoutCallbackAddresses } from "../../kernel/index.ts";
 import { languagesIn } from "../../platform/content/index.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import {
@@ -137,7 +138,7 @@ async function answerCall(ctx: Context, call: z.output<typeof callSchema>): Prom
   const grant = { origin, webhookId: incoming.id, from: ctx.now() };
   return {
     ...run,
-    stage_logs: run.stage_logs.map((log) => ({ ...log, goal_expanded: null })),
+    stage_logs: run.stage_logs.map((log) => withoutCallbackAddresses({ ...log, goal_expanded: null })),
     gates: [],
     results: run.status === "completed" ? await linkedResults(ctx, grant, await requireRun(ctx.db, runId)) : [],
   };

@@ -183,6 +183,16 @@ export async function unmetIn(db: Db, runId: string): Promise<Unmet | null> {
   return run?.unmet ?? null;
 }
 
+/** Of the child runs that the stage at this path completed. */
+export async function unmetInChildren(db: Db, runId: string, stagePath: string): Promise<Unmet | null> {
+  const { unmet } = await db
+    .selectFrom("runs")
+    .select(sql<Unmet | null>`min(${UNMET})`.as("unmet"))
+    .where((eb) => eb.and({ parent_run_id: runId, parent_stage_id: stagePath, status: "completed" }))
+    .executeTakeFirstOrThrow();
+  return unmet;
+}
+
 export async function hasRunningStage(db: Db, run_id: string): Promise<boolean> {
   const stage = await db
     .selectFrom("run_stages")

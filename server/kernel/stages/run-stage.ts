@@ -8,6 +8,7 @@ import { blobChunks } from "../../platform/blobs/index.ts";
 import { isConnectionLoss } from "../../platform/db/index.ts";
 import { namesOf, wirePrevious } from "../frames/names.ts";
 import { LeaseLost } from "../lease.ts";
+import { unmetInChildren } from "../queries/runs.ts";
 import { copyArtifact, findArtifacts, type NewArtifact } from "../run-artifacts.ts";
 import { runUnit } from "./attempt.ts";
 import type { StageResults } from "./context.ts";
@@ -125,6 +126,8 @@ async function produce(stageRun: StageRun, { ports: opened, storedPorts }: OpenP
     const left_out = await stageRun.lease.read((db) => leftOutByChildrenAt(db, run.id, stageRun.path));
     stageRun.record.addFacts(stageRun.path, { left_out });
   }
+  const unmet = childAppOf(stage) && (await stageRun.lease.read((db) => unmetInChildren(db, run.id, stageRun.path)));
+  if (unmet) stageRun.record.addFacts(stageRun.path, { unmet });
   return { status: "completed", newArtifacts: await keep(results), reuseKey: await host.reuseKey() };
 }
 

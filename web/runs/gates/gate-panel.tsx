@@ -69,7 +69,7 @@ function OpenGate({ gate, onOpen }: GatePanelProps): ReactNode {
 
   return (
     <section aria-label="Waiting for an answer" className="flex min-h-0 flex-1 flex-col">
-      {onOpen && details.data?.list && <ListPosition gateId={gate.id} list={details.data.list} onOpen={open} />}
+      {onOpen && details.data?.list && <ListPosition gate={gate} list={details.data.list} onOpen={open} />}
       {details.data?.loop && <ReviewRound loop={details.data.loop} />}
       {gate.expires_at && (
         <p className="flex shrink-0 items-center gap-2 bg-warning-soft/50 px-4 py-1.5 text-sm text-warning">
@@ -120,17 +120,17 @@ function OpenGate({ gate, onOpen }: GatePanelProps): ReactNode {
 let cameThroughList: string | undefined;
 
 interface ListPositionProps {
-  gateId: string;
+  gate: Gate;
   list: NonNullable<Outputs["gates"]["get"]["list"]>;
   onOpen: (gateId: string | null) => void;
 }
 
-function ListPosition({ gateId, list, onOpen }: ListPositionProps): ReactNode {
+function ListPosition({ gate, list, onOpen }: ListPositionProps): ReactNode {
   const { position, total, left, previous, next } = list;
   const heading = useRef<HTMLParagraphElement>(null);
   useEffect(() => {
-    if (cameThroughList === gateId) heading.current?.focus();
-  }, [gateId]);
+    if (cameThroughList === gate.id) heading.current?.focus();
+  }, [gate.id]);
   if (total === 1) return null;
   return (
     <nav aria-label="Items to review" className="flex shrink-0 items-center gap-1 border-b bg-subtle py-1 pr-2.5 pl-4">
@@ -138,7 +138,10 @@ function ListPosition({ gateId, list, onOpen }: ListPositionProps): ReactNode {
         <b className="font-semibold">
           {position.toLocaleString("en")} of {total.toLocaleString("en")}
         </b>
-        <span className="text-muted"> · {left.toLocaleString("en")} left to answer</span>
+        <span className="text-muted">
+          {" "}
+          · item {(gate.item ?? 0) + 1} · {left.toLocaleString("en")} left to answer
+        </span>
       </p>
       <IconButton icon={ChevronLeft} label="Previous to answer" disabled={!previous} onClick={() => onOpen(previous)} />
       <IconButton icon={ChevronRight} label="Next to answer" disabled={!next} onClick={() => onOpen(next)} />

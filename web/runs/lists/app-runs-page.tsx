@@ -76,7 +76,7 @@ function VersionCharts({ filter, onFilter }: VersionChartsProps): ReactNode {
           version,
           value: (completed - incomplete) / (completed + failed),
           detail: `${completed.toLocaleString("en")} of ${formatCount(completed + failed, "run")} completed${
-            incomplete > 0 ? `, but ${incomplete.toLocaleString("en")} left items out` : ""
+            incomplete > 0 ? `, but ${incomplete.toLocaleString("en")} left items out or hit a loop’s limit` : ""
           }`,
         }))}
       />

@@ -194,7 +194,8 @@ function PendingGates({ run, gates, at }: Pick<RunOutcomeProps, "run" | "at"> & 
     gates.find(({ id }) => id === chosen?.id && at === chosen.at) ??
     gates.find((each) => isOfPickedItem(each, at)) ??
     gates.find(({ id }) => id === chosen?.id) ??
-    (gates[0] && isListed(gates[0]) ? sorted.find(({ stage_id }) => stage_id === gates[0]?.stage_id) : gates[0]);
+    nextAfter(run.view.gates.find(({ id }) => id === chosen?.id) ?? gates[0], sorted) ??
+    gates[0];
   // A gate that opens later, for an earlier item, must not take the place of the one being read.
   if (gate && (gate.id !== chosen?.id || at !== chosen.at)) choose(gate.id);
   if (!gate) return null;
@@ -217,6 +218,13 @@ function PendingGates({ run, gates, at }: Pick<RunOutcomeProps, "run" | "at"> & 
       <GatePanel gate={gate} onOpen={choose} />
     </>
   );
+}
+
+/** In a list, the item after the one just answered, or else its first. */
+function nextAfter(gate: Gate | undefined, sorted: Gate[]): Gate | undefined {
+  if (!gate || !isListed(gate)) return undefined;
+  const list = sorted.filter(({ stage_id }) => stage_id === gate.stage_id);
+  return list.find(({ item }) => gate.status !== "pending" && (item ?? 0) > (gate.item ?? 0)) ?? list[0];
 }
 
 function isListed({ kind, iteration }: Gate): boolean {

@@ -4,8 +4,9 @@ import { frameOf } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { itemNoun } from "../../../shared/app/port-types.ts";
 import { ownForEach, STAGE_DEFAULTS, type Stage, stageName } from "../../../shared/app/stage.ts";
+import { childAppOf } from "../../../shared/kinds/registry.ts";
 import { refusedKeyIn } from "../../../shared/run/refused-key.ts";
-import { describeLeftOut } from "../../../shared/run/run.ts";
+import { describeLeftOut, describeUnmet } from "../../../shared/run/run.ts";
 import { itemsLeftOut, stageView } from "../../../shared/run/run-view.ts";
 import { useApp } from "../../api/app.ts";
 import { RefusedKeyNotice } from "../../connects/refused-key-notice.tsx";
@@ -94,17 +95,24 @@ function shortfallsInGroup(run: LiveRun, stage: Stage): { title: string; leftOut
   ];
 }
 
-/** `stage` is the last of a loop that went on at its limit. */
+/** `stage` is the last of a loop that went on at its limit, or ran an App that has one. */
 function UnmetLoop({ run, stage }: { run: LiveRun; stage: Stage }): ReactNode {
   const ends = partsOf(run, stage, "latest").flatMap(({ trace }) =>
     trace.filter((line) => line.kind === "round_ended").filter(({ next }) => next === "limit"),
   );
   const isReview = stageView(run.view, stage.id).log?.unmet === "approval";
+  if (!stage.repeat || (ends.length === 0 && childAppOf(stage))) {
+    return (
+      <Notice tone="warning" title={`Check the results of ${stageName(stage)}`}>
+        In the App that it ran, {describeUnmet(isReview ? "approval" : "condition")}. Its trace links to that run.
+      </Notice>
+    );
+  }
   const isForItems = frameOf(run.definition, stage, "group") !== undefined;
   const lack = isReview
     ? `${stageName(stage)} was never approved`
     : `The condition of the loop at ${stageName(stage)} was never met`;
-  const limit = formatCount(stage.repeat?.max_rounds ?? STAGE_DEFAULTS.max_rounds, "round");
+  const limit = formatCount(stage.repeat.max_rounds ?? STAGE_DEFAULTS.max_rounds, "round");
   const reasons = isForItems ? undefined : ends[0]?.reasons.join(", ");
   return (
     <Notice
