@@ -1,6 +1,6 @@
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import { sourcesOf, stageName } from "../../../shared/app/stage.ts";
-import { childAppOf, kindOf } from "../../../shared/kinds/registry.ts";
+import { childAppOf, kindOf, startsRuns } from "../../../shared/kinds/registry.ts";
 import { DEATH_LIMIT, type StageEnd } from "../../../shared/run/decide.ts";
 import { WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
@@ -126,7 +126,7 @@ async function produce(stageRun: StageRun, { ports: opened, storedPorts }: OpenP
     const left_out = await stageRun.lease.read((db) => leftOutByChildrenAt(db, run.id, stageRun.path));
     stageRun.record.addFacts(stageRun.path, { left_out });
   }
-  const unmet = childAppOf(stage) && (await stageRun.lease.read((db) => unmetInChildren(db, run.id, stageRun.path)));
+  const unmet = startsRuns(stage) && (await stageRun.lease.read((db) => unmetInChildren(db, run.id, stageRun.path)));
   if (unmet) stageRun.record.addFacts(stageRun.path, { unmet });
   return { status: "completed", newArtifacts: await keep(results), reuseKey: await host.reuseKey() };
 }

@@ -4,7 +4,7 @@ import { frameOf } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { itemNoun } from "../../../shared/app/port-types.ts";
 import { ownForEach, STAGE_DEFAULTS, type Stage, stageName } from "../../../shared/app/stage.ts";
-import { childAppOf } from "../../../shared/kinds/registry.ts";
+import { startsRuns } from "../../../shared/kinds/registry.ts";
 import { refusedKeyIn } from "../../../shared/run/refused-key.ts";
 import { describeLeftOut, describeUnmet } from "../../../shared/run/run.ts";
 import { itemsLeftOut, stageView } from "../../../shared/run/run-view.ts";
@@ -101,7 +101,7 @@ function UnmetLoop({ run, stage }: { run: LiveRun; stage: Stage }): ReactNode {
     trace.filter((line) => line.kind === "round_ended").filter(({ next }) => next === "limit"),
   );
   const isReview = stageView(run.view, stage.id).log?.unmet === "approval";
-  if (!stage.repeat || (ends.length === 0 && childAppOf(stage))) {
+  if (!stage.repeat || (ends.length === 0 && startsRuns(stage))) {
     return (
       <Notice tone="warning" title={`Check the results of ${stageName(stage)}`}>
         In the App that it ran, {describeUnmet(isReview ? "approval" : "condition")}. Its trace links to that run.
