@@ -112,7 +112,7 @@ function Moment({ stage }: WaitProps): ReactNode {
         <TemplateBox
           stage={stage}
           value={stage.until ?? ""}
-          placeholder="2030-03-15 09:00"
+          placeholder="YYYY-MM-DD 09:00"
           onChange={(until) => change({ until })}
         />
       </Setting>
