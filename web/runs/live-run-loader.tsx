@@ -44,6 +44,10 @@ function useRefreshAtMilestones(milestone: string | null): void {
   }, [milestone, queryClient, trpc]);
 }
 
+/** A batch this long has more behind it. Drawing each would take most of the time that a large run needs to open. */
+const BACKLOG = 400;
+const BACKLOG_PAUSE_MS = 750;
+
 /** A run as it unfolds. It renders once a frame at most, and after a reconnect goes on from its last event. */
 function useRunView(runId: string): RunView {
   const socket = useSocket<RunServerEvents, RunClientEvents>(RUN_NAMESPACE);
@@ -52,6 +56,7 @@ function useRunView(runId: string): RunView {
   useEffect(() => {
     let view = EMPTY_RUN_VIEW;
     let frame = 0;
+    let pause = 0;
     // Until the server answers, what arrives is meant for an earlier viewer of this run, and would leave a gap.
     let watching = false;
 
@@ -62,19 +67,27 @@ function useRunView(runId: string): RunView {
       });
     }
 
-    function onEvents({ run_id, events }: Parameters<RunServerEvents["events"]>[0]): void {
-      if (!watching || run_id !== runId) return;
-      view = reduceEvents(view, events);
+    function show(): void {
+      clearTimeout(pause);
+      pause = 0;
       frame ||= requestAnimationFrame(() => {
         frame = 0;
         setShown({ runId, view });
       });
     }
 
+    function onEvents({ run_id, events }: Parameters<RunServerEvents["events"]>[0]): void {
+      if (!watching || run_id !== runId) return;
+      view = reduceEvents(view, events);
+      if (events.length < BACKLOG) show();
+      else pause ||= window.setTimeout(show, BACKLOG_PAUSE_MS);
+    }
+
     socket.on("connect", watch).on("events", onEvents);
     if (socket.connected) watch();
     return () => {
       cancelAnimationFrame(frame);
+      clearTimeout(pause);
       socket.off("connect", watch).off("events", onEvents);
       if (socket.connected) socket.emit("unwatch", { run_id: runId });
     };

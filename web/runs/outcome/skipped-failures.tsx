@@ -27,8 +27,10 @@ export function SkippedFailures({ run, onRetry }: { run: LiveRun; onRetry: (stag
     const items = log?.items?.failed ? log.items : null;
     if (!items && log?.status !== "failed") return [];
     const labels = new Map(trace.filter((line) => line.kind === "item_began").map(({ item, label }) => [item, label]));
+    const nameOf = (item: number | null): string | false =>
+      labels.has(item) && `Item ${(item ?? 0) + 1}${labels.get(item) && ` (${labels.get(item)})`}`;
     const names = trace.flatMap(
-      (line) => (line.kind === "item_ended" && line.error && (line.label ?? labels.get(line.item))) || [],
+      (line) => (line.kind === "item_ended" && line.error && (line.label ?? nameOf(line.item))) || [],
     );
     const last = graphOf(run.definition).byId.get(stage.for_each?.through ?? stage.id) ?? stage;
     const where = last === stage ? `in ${stageName(stage)}` : `between ${stageName(stage)} and ${stageName(last)}`;
