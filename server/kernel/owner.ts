@@ -282,7 +282,9 @@ export class RunOwner {
       record.apply(change);
       if (change.type === "wait" && !change.wait) {
         const { stagePath, item } = parsePath(change.path);
-        this.#starts.get(stagePath)?.wokenItems.push(item);
+        const stageRun = this.#starts.get(stagePath);
+        stageRun?.wokenItems.push(item);
+        stageRun?.nudge();
       }
     }
   }

@@ -57,6 +57,23 @@ test("an item that is approved goes on while the others wait, and its gates are 
   expect(route.received).toHaveLength(12);
 });
 
+test("an item that is approved goes on while another is still at work", async () => {
+  const [slow, sent] = [service.route(({ path }) => (path.endsWith("1") ? "hang" : undefined)), service.route()];
+  const started = await runner.start(
+    await runner.save([
+      numbers("load", 2),
+      post("make", `${slow.url}?n={{item.n}}`, each("send")),
+      review("check"),
+      post("send", sent.url),
+    ]),
+  );
+  await expect.poll(async () => (await runner.read(started)).gates.length).toBe(1);
+  await runner.call("POST", pendingGatePath(await runner.read(started)), { action: "approved" });
+  await expect.poll(() => sent.received.length).toBe(1);
+  expect((await runner.read(started)).gates).toHaveLength(1);
+  await runner.cancel(started);
+});
+
 test("a failed item fails the run, or is left out and counted once", async () => {
   const stages = (keys = {}) => [
     numbers("load", 3),

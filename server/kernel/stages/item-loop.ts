@@ -34,6 +34,8 @@ export abstract class ItemLoop {
   /** Why no further item may start. */
   readonly #stops: unknown[] = [];
   #inDoubt = 0;
+  /** The lanes that are at work on an item. */
+  #busy = 0;
 
   constructor(stageRun: StageRun, loop: ForEach, ports: Record<string, PortValue>) {
     this.stageRun = stageRun;
@@ -64,7 +66,7 @@ export abstract class ItemLoop {
     const queue = unfinished.values();
     const lanes = this.loop.concurrency ?? STAGE_DEFAULTS.concurrency;
     // Items under way are left to finish: cutting one short could leave an effect with no answer.
-    await Promise.all(Array.from({ length: lanes }, () => this.#runLane(queue)));
+    await Promise.all(Array.from({ length: lanes }, () => this.#runLane(queue).finally(() => this.stageRun.nudge())));
     const failures = this.#stops.filter((stop) => stop instanceof StageFailure);
     if (this.#stops.length > 0) throw failures.find(({ stopsRun }) => stopsRun) ?? failures[0] ?? this.#stops[0];
     return [...this.#waiting.values()];
@@ -118,7 +120,12 @@ export abstract class ItemLoop {
     const { stageRun } = this;
     for (let worked = 0; ; ) {
       const item = this.#nextWoken() ?? queue.next().value;
-      if (item === undefined) return;
+      if (item === undefined) {
+        // An item that is answered meanwhile must not have to wait for a slow one.
+        if (this.#busy === 0) return;
+        await stageRun.sleep([]);
+        continue;
+      }
       if (stageRun.signals.stopping.aborted || (worked > 0 && stageRun.shouldMakeWay()))
         this.#stops.push(new HandOver());
       if (this.#stops.length > 0 || this.#inDoubt >= MOST_IN_DOUBT) return;
@@ -126,7 +133,8 @@ export abstract class ItemLoop {
       let wait = stageRun.record.waits.get(path);
       try {
         if (!wait) {
-          wait = await this.#runItem(item);
+          this.#busy++;
+          wait = await this.#runItem(item).finally(() => this.#busy--);
           worked++;
         }
       } catch (error) {

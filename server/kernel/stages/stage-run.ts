@@ -186,7 +186,7 @@ export class StageRun {
     this.iteration.frameRun?.noteProgress();
   }
 
-  /** Tells a frame that a stage within it can go on. */
+  /** Tells it that a stage or an item within it can go on. */
   nudge(): void {
     for (const wake of this.#sleepers) wake();
   }
