@@ -93,7 +93,7 @@ function loopsIn(definition: AppDefinition, stage: Stage, key: string | undefine
   return hasOwn ? [stage, ...groups] : groups;
 }
 
-function flowNames(definition: AppDefinition, stage: Stage): ScopeName[] {
+export function flowNames(definition: AppDefinition, stage: Stage): ScopeName[] {
   const group = (name: string, members: () => ScopeName[]): ScopeName => ({ name, kind: "group", type: "", members });
   const text = (name: string): ScopeName => leaf(name, "property", "string");
   const outermost = framesOf(definition)

@@ -261,3 +261,24 @@ test("a field that a script mentions counts as used", () => {
   const script = { id: "a", stage_type: "script", script_code: "ctx.input.region", artifact_defs: [table("rows")] };
   expect(problemsOf([script], { input_schema: [{ id: "region", type: "text", required: true }] })).toEqual([]);
 });
+
+test("a script that names a wait or a last round's stage that it cannot see has an error", () => {
+  function messagesOf(script_lang: string, expression: string): string[] {
+    const script_code =
+      script_lang === "node"
+        ? `export default (ctx) => ({ out: ${expression} })`
+        : `def main(ctx):\n    return {"out": ${expression}}`;
+    const repeat = { from: "ask", until: "round == 2" };
+    const artifact_defs = [{ id: "out", format: "json" }];
+    return problemsOf([
+      { id: "ask", stage_type: "script", script_lang, script_code, artifact_defs, repeat },
+      { id: "payment", stage_type: "wait", callback: true },
+    ]).flatMap(({ code, message }) => (code === "undeclared_in_script" ? message : []));
+  }
+  expect(messagesOf("node", "[ctx.callbacks.payment, ctx.previous?.ask.out, ctx.run.id, ctx.round]")).toEqual([]);
+  expect(messagesOf("python", '[ctx.callbacks.get("payment"), ctx.previous["ask"]]')).toEqual([]);
+  expect([...messagesOf("node", "ctx.previous?.payment"), ...messagesOf("python", 'ctx.callbacks["paymnt"]')]).toEqual([
+    expect.stringContaining("`ctx.previous.payment`, but no such stage is in a loop with it."),
+    expect.stringContaining("Did you mean `payment`?"),
+  ]);
+});

@@ -24,10 +24,16 @@ export interface ScriptReference extends Word {
   isShorthand?: boolean;
 }
 
+interface StageRead extends Word {
+  of: "callbacks" | "previous";
+}
+
 /** What can be told of a script without running it. It claims only what is certain. */
 interface ScriptFacts {
   /** In the order written. */
   references: ScriptReference[];
+  /** The stages that it names, as in `ctx.callbacks.hold` and `ctx.previous.draft`. */
+  stages: StageRead[];
   /** The groups that it also uses in ways that cannot be followed. */
   hidden: Set<ScriptGroup>;
   /** The keys that it puts into `ctx.input` or `ctx.artifacts` itself. */
@@ -80,6 +86,7 @@ function readScript({ script_lang, script_code }: Script): ScriptFacts {
   return (
     parsed || {
       references: [],
+      stages: [],
       hidden: new Set(["input", "artifacts", "result"]),
       added: new Set(),
       names: new Set(script_code.split(/\W+/)),
@@ -105,6 +112,7 @@ function factsOf(tree: ScriptTree): ScriptFacts | undefined {
   const reads = flow.reads.filter(({ group, name }) => !flow.altered.has(group) && !flow.added.has(name));
   return {
     references: [...reads, ...results.flatMap((keys) => keys ?? [])].sort((a, b) => a.start - b.start),
+    stages: flow.stages,
     hidden: new Set([...flow.hidden, ...flow.altered]),
     added: flow.added,
     names,
@@ -188,6 +196,7 @@ const COPIES = /^((structuredClone|dict|(copy\.)?(deep)?copy)\(|Object\.assign\(
 /** Follows `ctx`, `ctx.input` and `ctx.artifacts` through variables, patterns and the script's own functions. */
 class ContextFlow {
   readonly reads: ScriptReference[] = [];
+  readonly stages: StageRead[] = [];
   readonly hidden = new Set<ScriptGroup>();
   /** The groups to which the script may add any key. */
   readonly altered = new Set<ScriptGroup>();
@@ -262,6 +271,7 @@ class ContextFlow {
     if (held === "ctx") {
       if (!word) mark(this.hidden, held);
       else if (word.name === "input" || word.name === "artifacts") this.#follow(member, word.name);
+      else if (word.name === "callbacks" || word.name === "previous") this.#readStage(member, word.name);
     } else if (isAssigned(member) && !/^.+=$/.test(tree.text(after(member)))) {
       if (word) this.added.add(word.name);
       else mark(this.altered, held);
@@ -317,6 +327,13 @@ class ContextFlow {
   #rootOf(expression: SyntaxNode): SyntaxNode | undefined {
     const first = childrenOf(expression).find(({ name }) => name !== "(");
     return first ? this.#rootOf(first) : this.#tree.definitionOf(expression);
+  }
+
+  #readStage(node: SyntaxNode, of: StageRead["of"]): void {
+    if (node.parent?.name !== "MemberExpression" || before(node)) return;
+    const { word, isAttribute } = keyOf(this.#tree, node.parent);
+    const isMethod = isAttribute && after(node.parent)?.name === "ArgList";
+    if (word && !isMethod) this.stages.push({ ...word, of });
   }
 
   #read(group: ScriptGroup, word: Word | undefined, isShorthand = false): void {

@@ -9,7 +9,7 @@ import { didYouMean, nearestName } from "../../app/nearest-name.ts";
 import { portType } from "../../app/port-types.ts";
 import type { Fix } from "../../app/problem.ts";
 import { type Port, parseFrom, type StageOf, soleSource, stageName } from "../../app/stage.ts";
-import { itemPort } from "../../app/stage-scope.ts";
+import { flowNames, itemPort } from "../../app/stage-scope.ts";
 import { error, type Finding } from "../../app/validation/finding.ts";
 import { isRecord } from "../../json.ts";
 import { type ScriptGroup, type ScriptReference, scriptFacts } from "../../language/script.ts";
@@ -36,7 +36,22 @@ export function* scriptFindings(definition: AppDefinition, stage: Script): Itera
     reported.add(key);
     yield* undeclaredFindings(definition, stage, reference);
   }
+  yield* stageFindings(definition, stage);
   yield* unmadeFindings(definition, stage);
+}
+
+/** A wrong name would hand out no address, or make every round look like the first. */
+function* stageFindings(definition: AppDefinition, stage: Script): Iterable<Finding> {
+  const reads = new Map(scriptFacts(stage).stages.map((read) => [`${read.of}.${read.name}`, read]));
+  for (const [path, { of, name }] of reads) {
+    const scope = flowNames(definition, stage).find((each) => each.name === of);
+    const ids = scope?.members().map((member) => member.name) ?? [];
+    if (scope?.open || ids.includes(name)) continue;
+    const fault =
+      of === "callbacks" ? "it can hand out the address of no such wait" : "no such stage is in a loop with it";
+    const message = `${stageName(stage)} reads \`ctx.${path}\`, but ${fault}.${didYouMean(nearestName(name, ids))}`;
+    yield error("undeclared_in_script", AT, message);
+  }
 }
 
 function partsOf(

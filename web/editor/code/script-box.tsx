@@ -6,7 +6,7 @@ import { type ReactNode, useMemo } from "react";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import type { ScriptLanguage, Stage, StageOf } from "../../../shared/app/stage.ts";
-import { formNames, namesInScope, type ScopeName } from "../../../shared/app/stage-scope.ts";
+import { flowNames, formNames, namesInScope, type ScopeName } from "../../../shared/app/stage-scope.ts";
 import { useDraft } from "../draft/draft-context.ts";
 import { CodeBox, type CodeBoxProps } from "./code-box.tsx";
 import { SCRIPT_LANGUAGES } from "./script-languages.ts";
@@ -46,18 +46,19 @@ function membersOf(definition: AppDefinition, stage: Stage): ScriptScope["member
     ["artifacts", names.filter(({ kind }) => kind === "port")],
   ]);
   if (item) members.set("item", item.members());
+  for (const each of flowNames(definition, stage)) members.set(each.name, each.members());
   return members;
 }
 
 interface ScriptScope {
   language: ScriptLanguage;
-  /** The keys of `ctx.input`, `ctx.artifacts` and, under `for_each`, `ctx.item`. */
+  /** What `ctx` has for this stage, each with its own keys. */
   members: Map<string, readonly ScopeName[]>;
 }
 
 const scriptScope = Facet.define<ScriptScope, ScriptScope | undefined>({ combine: ([scope]) => scope });
 
-const MEMBER = /\bctx\.(?:(\w+)(\.|\[["']))?(\w*)$/;
+const MEMBER = /\bctx\.(?:(\w+)(\??\.|\[["']))?(\w*)$/;
 
 function completeContext({ state, pos }: CompletionContext): CompletionResult | null {
   const scope = state.facet(scriptScope);
