@@ -21,3 +21,12 @@ test("the verdict notices a lost step, a finished step repeated, a write sent tw
   ]);
   expect(faultsIn(clean.toSpliced(6, 0, { step: "item1", key: "other" }))).toEqual(["item1 changed its key"]);
 });
+
+test("the verdict notices a route that was not to be taken, an early timer and rounds that share a key", () => {
+  const clean = STEPS.flat().map((step) => ({ step, key: step }));
+  expect(faultsIn([...clean, { step: "right1" }])).toEqual(["right1 should not have happened"]);
+  expect(faultsIn(clean.map((each) => ({ ...each, at: 1 })))).toEqual(["the timer fired after 0 ms"]);
+  expect(faultsIn(clean.map(({ step }) => ({ step, key: step.replace(/round./, "") })))).toEqual([
+    "two writes had the same key",
+  ]);
+});

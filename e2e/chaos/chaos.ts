@@ -2,7 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createApiClient } from "../../server/entry/http/testing/api-client.ts";
+import { type ApiClient, createApiClient } from "../../server/entry/http/testing/api-client.ts";
 import { Runner } from "../../server/kernel/testing/runner.ts";
 import { useEmbeddedPostgres } from "../../server/platform/db/embedded/embedded-postgres.ts";
 import type { Run } from "../../shared/run/run.ts";
@@ -12,7 +12,7 @@ import { runStagecraft, type StagecraftProcess, spawnStagecraft } from "../suppo
 import { type BlowCounts, crashPostgres, cutConnections, describeBlow, planBlows } from "./blows.ts";
 import { seeThrough, untilAnswered } from "./person.ts";
 import { type Arrival, faultsIn } from "./verdict.ts";
-import { modelReply, STEPS, saveWorkload, tagOf } from "./workload.ts";
+import { EVENT, modelReply, STEPS, saveWorkload, tagOf } from "./workload.ts";
 
 export interface ChaosOptions extends BlowCounts {
   runs: number;
@@ -26,12 +26,16 @@ const CALL_MS = 40;
 export async function runChaos(options: ChaosOptions, progress: (line: string) => void = () => {}) {
   const arrivals = new Map<string, Arrival[]>();
   const arrive = async (tag: string, arrival: Arrival) => {
-    arrivals.get(tag)?.push(arrival);
+    arrivals.get(tag)?.push({ ...arrival, at: Date.now() });
     await sleep(CALL_MS);
   };
+  let stranger: ApiClient;
   const service = await startLoopbackService();
   const route = service.route(async ({ path, key }) => {
     const query = new URL(path, service.url).searchParams;
+    // At once, so that the call races the start of its wait. One that never gets through leaves its run stuck.
+    const back = URL.parse(query.get("back") ?? "");
+    if (back) void untilAnswered(() => stranger.rest("POST", back.pathname, EVENT)).catch(() => undefined);
     await arrive(query.get("tag") ?? "", { step: query.get("step") ?? "", key });
     return undefined;
   });
@@ -56,6 +60,7 @@ export async function runChaos(options: ChaosOptions, progress: (line: string) =
     await runStagecraft(["users", "add", "chaos@example.com"], env);
     const token = (await runStagecraft(["tokens", "create", "chaos@example.com"], env)).stdout.trim();
     const client = createApiClient(processes[0]?.url ?? "", { authorization: `Bearer ${token}` });
+    stranger = createApiClient(processes[0]?.url ?? "");
     const app = await saveWorkload(new Runner(client), route.url);
     processes.push(...(await Promise.all([1, 2].map(() => spawnStagecraft(["worker"], env)))));
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ApiClient } from "../../server/entry/http/testing/api-client.ts";
 import type { Gate, Run } from "../../shared/run/run.ts";
 import { type Arrival, RERUN } from "./verdict.ts";
+import { NOTE } from "./workload.ts";
 
 /** A client retries what fails while the database is away. */
 export async function untilAnswered(request: () => ReturnType<ApiClient["rest"]>) {
@@ -15,7 +16,7 @@ export async function untilAnswered(request: () => ReturnType<ApiClient["rest"]>
 
 /**
  * Starts a run and sees it through as a careful person would. They answer a gate by asking the service whether the
- * write arrived, and re-run a stage that three kills in a row have made look guilty.
+ * write arrived, and re-run a stage that three kills in a row have made look guilty. They send a first draft back.
  */
 export async function seeThrough(
   client: ApiClient,
@@ -31,11 +32,11 @@ export async function seeThrough(
     );
     return `/api/app-executions/${reply.body.id}`;
   };
-  const decide = ({ call }: Gate) => {
-    if (!call) return "approved";
+  const decide = ({ call, round }: Gate) => {
+    if (!call) return round === 1 ? { action: "changes_requested", response: NOTE } : { action: "approved" };
     const action = arrivals.some(({ step }) => JSON.stringify(call).includes(`step=${step}`)) ? "done" : "retry";
     answers[action]++;
-    return action;
+    return { action };
   };
   let path = await start(tag, { input: { tag } });
   for (;;) {
@@ -47,8 +48,8 @@ export async function seeThrough(
       path = await start(run.id, { prior_execution_id: run.id, start_from_stage: run.error.stage_id });
     } else if (run.ended_at) return run;
     for (const gate of run.gates.filter(({ status }) => status === "pending")) {
-      const action = decide(gate);
-      await untilAnswered(() => client.rest("POST", `${path}/gates/${gate.id}`, { action }));
+      const answer = decide(gate);
+      await untilAnswered(() => client.rest("POST", `${path}/gates/${gate.id}`, answer));
     }
   }
 }
