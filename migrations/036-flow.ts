@@ -21,5 +21,8 @@ export async function up(db: Kysely<unknown>): Promise<void> {
       primary key (run_id, path)
     );
     create index on waits (run_id) where keeps_place;
+    create index on run_frame_stages (run_id, stage_id collate "C");
+    create index on gates (run_id, stage_id collate "C") where status = 'pending';
+    create index on gates (root_run_id) where status = 'pending';
   `.execute(db);
 }

@@ -2,8 +2,7 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import { review, script } from "../../server/kernel/testing/stages.ts";
-import type { Db } from "../../server/platform/db/database.ts";
-import type { Run } from "../../shared/run/run.ts";
+import { copyRun } from "./copy-run.ts";
 import { medianMs } from "./measure.ts";
 import { serverCpuSeconds } from "./server-usage.ts";
 import { inWorkspace, type Workspace } from "./workspace.ts";
@@ -17,27 +16,13 @@ export function measureHistory() {
     const { runner, server } = workspace;
     const past = await runner.saveAndRun([script("only", "1")]);
     const waiting = await runner.saveAndRun([review("check")]);
-    await copy(server.db, past, 1, SMALL, ["runs", "leases", "run_stages"]);
-    await copy(server.db, waiting, 1, SMALL, ["runs", "leases", "run_stages", "waits", "gates"]);
+    await copyRun(server.db, past, 1, SMALL, ["runs", "leases", "run_stages"]);
+    await copyRun(server.db, waiting, 1, SMALL, ["runs", "leases", "run_stages", "waits", "gates"]);
     const small = await measurePages(workspace, past.app_id);
-    await copy(server.db, past, SMALL + 1, 1_000_000, ["runs", "leases", "run_stages"]);
-    await copy(server.db, waiting, SMALL + 1, 10_000, ["runs", "leases", "run_stages", "waits", "gates"]);
+    await copyRun(server.db, past, SMALL + 1, 1_000_000, ["runs", "leases", "run_stages"]);
+    await copyRun(server.db, waiting, SMALL + 1, 10_000, ["runs", "leases", "run_stages", "waits", "gates"]);
     return { small, large: await measurePages(workspace, past.app_id) };
   });
-}
-
-/** Copies a real run's rows, each copy a second older than the last. */
-async function copy(db: Db, run: Run, first: number, last: number, tables: string[]): Promise<void> {
-  for (const table of tables) {
-    const copyId = sql`${run.id}::text || '_' || n`;
-    await sql`
-      insert into ${sql.table(table)}
-      select copy.* from ${sql.table(table)} original, generate_series(${first}::integer, ${last}::integer) n,
-        jsonb_populate_record(original, jsonb_build_object(
-          'id', ${copyId}, 'run_id', ${copyId}, 'root_run_id', ${copyId}, 'created_at', now() - n * interval '1 second'
-        )) copy
-      where ${sql.ref(table === "runs" ? "original.id" : "original.run_id")} = ${run.id}`.execute(db);
-  }
 }
 
 async function measurePages({ runner, server }: Workspace, appId: string) {

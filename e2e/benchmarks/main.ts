@@ -8,18 +8,21 @@ import { isRecord } from "../../shared/json.ts";
 import { buildCommit } from "../support/build-commit.ts";
 import { measureFairness } from "./fairness.ts";
 import { measureFloor } from "./floor.ts";
+import { measureGroups } from "./groups.ts";
 import { measureHistory } from "./history.ts";
 import { measureLargeTable } from "./large-table.ts";
 import { measureLimits } from "./limits.ts";
 import { percentile } from "./measure.ts";
 import { measureRestart } from "./restart.ts";
 import { measureReviews } from "./reviews.ts";
+import { measureRounds } from "./rounds.ts";
 import { measureScriptMemory } from "./script-memory.ts";
 import { measureSearch } from "./search.ts";
 import { measureAgent, measureScripts } from "./short-runs.ts";
 import { measureSlowModel } from "./slow-model.ts";
 import { measureStreaming } from "./streaming.ts";
 import { measureTableMemory } from "./table-memory.ts";
+import { measureTimers } from "./timers.ts";
 
 type Workload = (postgresUrl: string) => Promise<unknown>;
 
@@ -30,6 +33,8 @@ const WORKLOADS: Record<string, Workload> = {
   streaming: measureStreaming,
   "slow-model": measureSlowModel,
   reviews: measureReviews,
+  rounds: measureRounds,
+  groups: measureGroups,
   fairness: measureFairness,
   restart: measureRestart,
   table: () => measureLargeTable(100_000),
@@ -42,6 +47,7 @@ const WORKLOADS: Record<string, Workload> = {
     return spawnSync("npx", args, { stdio: "inherit" }).status === 0 ? "met its targets" : "missed a target";
   },
   search: measureSearch,
+  timers: measureTimers,
   // Last, since Postgres is busy with its rows for a while afterwards.
   history: measureHistory,
 };

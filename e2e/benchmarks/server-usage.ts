@@ -3,6 +3,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { cpus } from "node:os";
 import { promisify } from "node:util";
+import { sql } from "kysely";
+import type { Workspace } from "./workspace.ts";
 
 /** The resident memory of a process and all that it started but Postgres, in MB. Pages that they share count once for each. */
 export async function serverMemoryMb(root: number | undefined): Promise<number> {
@@ -61,4 +63,19 @@ export function cpuSplit(serverPid: number | undefined, postmasterPid: number): 
 
 export function parentOf(pid: number): number {
   return statOf(pid)[1] ?? 0;
+}
+
+/** The processor time that the server and Postgres take during `work`, in ms, divided by `times`. */
+export async function cpuMsOf(
+  { db, pid }: Workspace["server"],
+  times: number,
+  work: () => Promise<unknown>,
+): Promise<Pick<CpuSplit, "server" | "postgres">> {
+  const { rows } = await sql<{ pid: number }>`select pg_backend_pid() as pid`.execute(db);
+  const postmaster = parentOf(rows[0]?.pid ?? 0);
+  const before = cpuSplit(pid(), postmaster);
+  await work();
+  const after = cpuSplit(pid(), postmaster);
+  const each = (part: keyof CpuSplit): number => Number(((after[part] - before[part]) / times).toFixed(1));
+  return { server: each("server"), postgres: each("postgres") };
 }

@@ -74,7 +74,8 @@ export async function cancelGates(trx: Db, runId: string, under?: Path): Promise
   const pending = trx
     .updateTable("gates")
     .set({ status: "cancelled", closed_at: new Date() })
-    .where((eb) => eb.and({ run_id: runId, status: "pending" }))
+    .where("run_id", "=", runId)
+    .where("status", "=", sql.lit("pending"))
     .returningAll();
   return (await (under === undefined ? pending : pending.where(liesUnder("stage_id", under))).execute()).map(gateEvent);
 }

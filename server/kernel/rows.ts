@@ -110,5 +110,9 @@ export function stageIdIn(column: string): RawBuilder<string> {
 /** Whether the path in this column is `path`, or lies within it. */
 export function liesUnder(column: string, path: Path): RawBuilder<boolean> {
   const ref = sql.ref(column);
-  return sql`(${ref} = ${path} or ${ref} ^@ ${`${path}#`} or ${ref} ^@ ${`${path}/`})`;
+  // The range is for an index, or each item that fails would read the rows of all. Both signs come before "0".
+  return sql`(
+    ${ref} collate "C" >= ${path} and ${ref} collate "C" < ${`${path}0`}
+    and (${ref} = ${path} or ${ref} ^@ ${`${path}#`} or ${ref} ^@ ${`${path}/`})
+  )`;
 }

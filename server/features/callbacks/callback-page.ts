@@ -7,8 +7,8 @@ export function askingPage(query: [string, string][]): string {
   const rows = query.map(([name, value]) => `<dt>${escaped(name)}</dt><dd>${escaped(value)}</dd>`).join("");
   const form = `<form method="post"><button>${rows ? "Send" : "Confirm"}</button></form>`;
   return rows
-    ? page("Send this answer?", `<p>Nothing has been sent yet. You can answer once.</p><dl>${rows}</dl>${form}`)
-    : page("Confirm to go on", `<p>Nothing has been sent yet. This link works once.</p>${form}`);
+    ? page("Send this answer?", `<p>You can answer only once.</p><dl>${rows}</dl>${form}`)
+    : page("Confirm to go on", `<p>This link works only once.</p>${form}`);
 }
 
 export function sentPage(): string {

@@ -96,13 +96,19 @@ async function found(db: Db, actor: Actor, filter: RunFilter, search: Search): P
   return sql`(select unnest(${ids}::text[]))`;
 }
 
+/** `IS_WAITING`, put so that the planner can start from the gates, which may be few among many runs that wait for a time. */
+const AT_A_GATE = sql<boolean>`runs.ended_at is null and runs.id in (
+  select run_id from ${gatesView} where status = 'pending'
+  union all select root_run_id from ${gatesView} where status = 'pending'
+)`;
+
 function matching(db: Db, filter: RunFilter): RunQuery {
   const { app_id, status, waiting, version, include_tests, cursor } = filter;
   let query = runsWithin(db, filter);
   if (app_id !== undefined) query = query.where("runs.app_id", "=", app_id);
   if (version !== undefined) query = query.where("runs.app_version", "=", version);
   if (status) query = query.where("runs.status", "=", status === "waiting" ? "running" : status);
-  if (status === "waiting" || waiting) query = query.where(IS_WAITING);
+  if (status === "waiting" || waiting) query = query.where(AT_A_GATE);
   if (waiting === false) query = query.where(sql<boolean>`not (${IS_WAITING})`);
   if (!include_tests) query = query.where("runs.is_test", "=", false);
   if (!cursor) return query;
