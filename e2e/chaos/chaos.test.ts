@@ -15,7 +15,7 @@ test("the verdict notices a lost step, a finished step repeated, a write sent tw
   expect(faultsIn(clean)).toEqual([]);
   expect(faultsIn(clean.slice(1))).toEqual(["model0 never happened"]);
   expect(faultsIn([...clean, { step: "read" }])).toEqual(["read was repeated after it had finished"]);
-  expect(faultsIn([...clean, { step: "child_write" }])).toEqual(["child_write was sent 2 times"]);
+  expect(faultsIn([...clean, { step: "called_back" }])).toEqual(["called_back was sent 2 times"]);
   expect(faultsIn([...clean, { step: "rerun" }, { step: "model0" }, { step: "agent_write" }])).toEqual([
     "agent_write was sent 2 times",
   ]);
