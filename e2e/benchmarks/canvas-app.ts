@@ -1,4 +1,4 @@
-import { COLUMN_WIDTH } from "../../shared/app/layout.ts";
+import { COLUMN_WIDTH } from "../../shared/app/placement.ts";
 
 const ROW_HEIGHT = 220;
 

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { freeSpot, layOut } from "./layout.ts";
+import { layOut } from "./layout.ts";
 import { stageHeight } from "./node-size.ts";
+import { freeSpot } from "./placement.ts";
 import { agent, read, review, table } from "./testing/documents.ts";
 
 test("the stages of a chain share their top, whatever their heights", () => {

@@ -6,7 +6,7 @@ import type { RunError } from "./run-error.ts";
 export const DEATH_LIMIT = 3;
 
 /** A frame outlasts the stage within it that is to blame. */
-export function deathLimitOf(path: Path): number {
+function deathLimitOf(path: Path): number {
   return isFrameId(splitPath(path).id) ? 2 * DEATH_LIMIT : DEATH_LIMIT;
 }
 

@@ -8,7 +8,8 @@ import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { formatCount } from "../ui/quantities.ts";
 import type { SideWords } from "../versions/clash-card.tsx";
-import { ClashScreen, clashesIn } from "../versions/clash-screen.tsx";
+import { ClashScreen } from "../versions/clash-screen.tsx";
+import { clashesIn } from "../versions/clashes.ts";
 
 interface MergeButtonProps {
   verb: "Pull" | "Accept" | "Approve";

@@ -1,11 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { type Clash, clashSchema, type Resolution, type Resolutions, type Side } from "../../shared/change/clash.ts";
-import { refusalOf } from "../api/refusal.ts";
+import type { Clash, Resolution, Resolutions, Side } from "../../shared/change/clash.ts";
 import { Button } from "../ui/button.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { ClashCard, type SideWords } from "./clash-card.tsx";
+import { clashesIn } from "./clashes.ts";
 
 const WORDS: SideWords = {
   mine: { one: "Keep mine", all: "Keep all mine" },
@@ -82,9 +82,4 @@ export function ClashScreen(props: ClashScreenProps): ReactNode {
       </div>
     </div>
   );
-}
-
-/** The clashes for which the server refused a merge. None for any other error. */
-export function clashesIn(error: unknown): Clash[] {
-  return clashSchema.array().safeParse(refusalOf(error)?.issues).data ?? [];
 }

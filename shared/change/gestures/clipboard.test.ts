@@ -2,8 +2,9 @@ import { expect, it } from "vitest";
 import type { AppDefinition } from "../../app/definition.ts";
 import { readDefinition } from "../../app/read-definition.ts";
 import { setStage, unwrap } from "../testing/sample-app.ts";
-import { clipOf, paste, readClip, withNewUids } from "./clipboard.ts";
+import { clipOf, paste, withNewUids } from "./clipboard.ts";
 import { removeNodes } from "./nodes.ts";
+import { readClip } from "./read-clip.ts";
 import { edited, errorsIn, pipeline } from "./testing/pipeline.ts";
 
 /** By way of text, as through the clipboard. */

@@ -2,11 +2,10 @@ import type { AppDefinition } from "../../app/definition.ts";
 import { fieldKindOf } from "../../app/field.ts";
 import { graphOf } from "../../app/graph.ts";
 import { deriveId, newUid, type Position } from "../../app/ids.ts";
-import { readDefinition } from "../../app/read-definition.ts";
 import { asFrom, FORM, parseAfter, parseFrom, type Stage, sourcesOf, stageName } from "../../app/stage.ts";
 import { connectsOf, skillIdsOf } from "../../app/stage-skills.ts";
 import { pathsNamedBy, rewriteStageReferences, textsOf } from "../../app/stage-texts.ts";
-import { parseJsonText, sameJson } from "../../json.ts";
+import { sameJson } from "../../json.ts";
 import { kindOf, toolCallOf } from "../../kinds/registry.ts";
 import { codeGoesBy, withCodeRenamed } from "../../kinds/script/written-script.ts";
 import { comparisonsIn, conditionReferences } from "../../language/condition.ts";
@@ -40,17 +39,6 @@ export function clipOf(definition: AppDefinition, uids: ReadonlySet<string>): Cl
     stages,
     notes: definition.notes.filter(({ uid }) => uids.has(uid)),
   };
-}
-
-/** The clip that a clipboard's text holds, if any. */
-export function readClip(text: string): Clip | undefined {
-  try {
-    const clip = readDefinition(parseJsonText(text));
-    return clip.ok && clip.value.stages.length + clip.value.notes.length > 0 ? clip.value : undefined;
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
 }
 
 export function withNewUids(clip: Clip): Clip {

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { COLUMN_WIDTH } from "../../app/layout.ts";
+import { COLUMN_WIDTH } from "../../app/placement.ts";
 import { editGoal, stageOf } from "../testing/sample-app.ts";
 import { connect } from "./connect.ts";
 import { insertStage } from "./insert-stage.ts";

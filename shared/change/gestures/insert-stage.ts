@@ -1,6 +1,6 @@
 import type { AppDefinition } from "../../app/definition.ts";
 import { graphOf } from "../../app/graph.ts";
-import { COLUMN_WIDTH } from "../../app/layout.ts";
+import { COLUMN_WIDTH } from "../../app/placement.ts";
 import { sourceType } from "../../app/port-types.ts";
 import { parseFrom, soleSource, sourcesOf } from "../../app/stage.ts";
 import { waitOf } from "../../kinds/registry.ts";

@@ -23,8 +23,8 @@ import {
   WandSparkles,
 } from "lucide-react";
 import { graphOf } from "../../../shared/app/graph.ts";
-import { layOut } from "../../../shared/app/layout.ts";
 import { FORM_UID } from "../../../shared/change/gestures/link.ts";
+import { loadArranging } from "../gestures/on-demand.ts";
 import { deleteSelected, duplicateSelected, placeNote, selectedClip } from "../gestures/selection-actions.ts";
 import { copyFromMenu, pasteFromMenu } from "../gestures/use-clipboard.ts";
 import { nodeUidsOf, selectedFrame } from "../selection.ts";
@@ -69,8 +69,8 @@ const BUILD_COMMANDS = {
     label: "Tidy up",
     icon: WandSparkles,
     keys: [{ key: "t", shift: true }],
-    run(editor): void {
-      editor.draft.edit(layOut);
+    async run(editor): Promise<void> {
+      editor.draft.edit((await loadArranging()).layOut);
       // React Flow has the new positions by the next frame.
       requestAnimationFrame(() => fitAll(editor));
     },

@@ -1,6 +1,6 @@
 import { useLocation } from "@tanstack/react-router";
 import { GitFork, GitMerge, Lock, TriangleAlert } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, Suspense, useState } from "react";
 import { applyPatch } from "../../../shared/change/apply-patch.ts";
 import type { Clash, Resolutions } from "../../../shared/change/clash.ts";
 import { type App, useApp } from "../../api/app.ts";
@@ -9,8 +9,8 @@ import { useAppActions } from "../../library/use-app-actions.ts";
 import { Button } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { formatCount } from "../../ui/quantities.ts";
-import { ClashScreen } from "../../versions/clash-screen.tsx";
 import { UnsentEdits } from "../read-only/unsent-edits.tsx";
+import { LazyClashScreen } from "./clash-screen.ts";
 import { useDraft, useDraftActions, useDraftSession } from "./draft-context.ts";
 import type { Lockout } from "./draft-sync.ts";
 import type { RefusedEdit } from "./outbox.ts";
@@ -61,7 +61,9 @@ function ClashDialog({ clashes, version, onClose }: ClashDialogProps): ReactNode
       description="Choose what the draft keeps. Everything else is merged already."
       onClose={onClose}
     >
-      <ClashScreen clashes={clashes} mineLabel="This draft" theirsLabel={`v${version}`} onSettle={settle} />
+      <Suspense>
+        <LazyClashScreen clashes={clashes} mineLabel="This draft" theirsLabel={`v${version}`} onSettle={settle} />
+      </Suspense>
     </Dialog>
   );
 }

@@ -1,6 +1,6 @@
 import { type UseMutationResult, useMutation, useQuery } from "@tanstack/react-query";
 import { ArchiveRestore, X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, Suspense, useState } from "react";
 import { toast } from "sonner";
 import type { Resolutions } from "../../../shared/change/clash.ts";
 import { diffDefinitions } from "../../../shared/change/diff.ts";
@@ -17,7 +17,8 @@ import { describeMoment } from "../../ui/moment.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Select } from "../../ui/select.tsx";
 import { ChangeList } from "../../versions/change-list.tsx";
-import { ClashScreen, clashesIn } from "../../versions/clash-screen.tsx";
+import { clashesIn } from "../../versions/clashes.ts";
+import { LazyClashScreen } from "./clash-screen.ts";
 import { useDraft, useDraftSession } from "./draft-context.ts";
 
 const CLASH_WORDS = {
@@ -90,14 +91,16 @@ function DiscardsDialog({ first, onClose }: { first: Discard; onClose: () => voi
     return (
       <Dialog wide title="Bring back discarded changes" onClose={onClose}>
         <Notice tone="warning">The draft has been changed in the same places since. Choose what it keeps.</Notice>
-        <ClashScreen
-          clashes={clashes}
-          mineLabel="This draft"
-          theirsLabel="Discarded"
-          words={CLASH_WORDS}
-          settleLabel="Bring back"
-          onSettle={restore}
-        />
+        <Suspense>
+          <LazyClashScreen
+            clashes={clashes}
+            mineLabel="This draft"
+            theirsLabel="Discarded"
+            words={CLASH_WORDS}
+            settleLabel="Bring back"
+            onSettle={restore}
+          />
+        </Suspense>
       </Dialog>
     );
   }

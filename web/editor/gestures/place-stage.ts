@@ -1,7 +1,7 @@
 import { toast } from "sonner";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { newUid, type Position } from "../../../shared/app/ids.ts";
-import { COLUMN_WIDTH, freeSpot } from "../../../shared/app/layout.ts";
+import { COLUMN_WIDTH, freeSpot } from "../../../shared/app/placement.ts";
 import { follow } from "../../../shared/change/gestures/connect.ts";
 import { insertStage } from "../../../shared/change/gestures/insert-stage.ts";
 import { inSteps } from "../../../shared/change/gestures/keep-starters.ts";

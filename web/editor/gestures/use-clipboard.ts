@@ -1,10 +1,10 @@
 import { useEffect } from "react";
 import { toast } from "sonner";
-import { readClip } from "../../../shared/change/gestures/clipboard.ts";
 import { stringifyJson } from "../../../shared/json.ts";
 import { withModifier } from "../../ui/kbd.tsx";
 import { keyScopeOf } from "../commands/keys.ts";
 import type { Editor } from "../use-editor.ts";
+import { loadArranging } from "./on-demand.ts";
 import { deleteSelected, pasteClip, selectedClip } from "./selection-actions.ts";
 
 /** Copy, cut and paste by the browser's own events, which need no permission and work without HTTPS. */
@@ -23,13 +23,16 @@ export function useClipboard(editor: Editor): void {
     function onPaste(event: ClipboardEvent): void {
       if (!isForGraph()) return;
       event.preventDefault();
-      pasteText(editor, event.clipboardData?.getData("text/plain") ?? "");
+      void pasteText(editor, event.clipboardData?.getData("text/plain") ?? "");
     }
 
     const listening = new AbortController();
     document.addEventListener("copy", onCopy, listening);
     document.addEventListener("cut", onCopy, listening);
     document.addEventListener("paste", onPaste, listening);
+    // Fetched once work begins, so that pasting and tidying up go on if the connection drops.
+    for (const type of ["pointerdown", "keydown"])
+      document.addEventListener(type, () => void loadArranging(), { signal: listening.signal, once: true });
     return () => listening.abort();
   }, [editor]);
 }
@@ -46,7 +49,7 @@ export async function copyFromMenu(editor: Editor, action: "copy" | "cut"): Prom
 
 export async function pasteFromMenu(editor: Editor): Promise<void> {
   try {
-    pasteText(editor, await navigator.clipboard.readText());
+    await pasteText(editor, await navigator.clipboard.readText());
   } catch {
     askForKeys("V");
   }
@@ -56,8 +59,8 @@ function askForKeys(key: string): void {
   toast(`This browser keeps its clipboard from menus. Press ${withModifier(key)} instead.`);
 }
 
-function pasteText(editor: Editor, text: string): void {
-  const clip = readClip(text);
+async function pasteText(editor: Editor, text: string): Promise<void> {
+  const clip = (await loadArranging()).readClip(text);
   if (clip) pasteClip(editor, clip);
   else toast("The clipboard holds no stages. Copy some from an App first.");
 }

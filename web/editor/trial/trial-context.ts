@@ -78,3 +78,6 @@ export function useLastOutput(stage: Stage, artifactUid: string): Artifact | und
   const pins = usePinsOf(stage);
   return [...made, ...pins].find(({ def_uid }) => def_uid === artifactUid)?.artifact;
 }
+
+/** How many items of each `for_each` a trial takes. */
+export const SAMPLE_ITEMS = 5;
