@@ -7,7 +7,7 @@ import { graphOf } from "../../shared/app/graph.ts";
 import { FORM } from "../../shared/app/stage.ts";
 import { stringifyJson } from "../../shared/json.ts";
 import { waitOf } from "../../shared/kinds/registry.ts";
-import { type Path, pathOf, splitPath } from "../../shared/run/path.ts";
+import { isFrameId, isStageId, type Path, pathOf, splitPath } from "../../shared/run/path.ts";
 import type { RunError } from "../../shared/run/run-error.ts";
 import type { RunFile } from "../../shared/run/run-title.ts";
 import { NO_USAGE } from "../../shared/run/usage.ts";
@@ -185,13 +185,18 @@ function toRunRow(given: NewRun): RunRow {
   };
 }
 
+/** A seeded item may move to another place in its list, and the one that then takes its place must not share its keys. */
+function seededKeyRoot(runId: string, path: Path): string {
+  return newKeyRoot(runId, path) + (isStageId(path) ? "" : "/seeded");
+}
+
 function toStageRow(runId: string, path: Path, uid: string, seed: StageSeed = {}, position = 0): StageRow {
   const row = newStageRow(runId, path, uid, position);
   const facts = seed.leftOut ? { left_out: seed.leftOut } : row.facts;
   return {
     ...row,
     facts,
-    key_root: seed.keyRoot ?? row.key_root,
+    key_root: seed.keyRoot ?? seededKeyRoot(runId, path),
     pinned: seed.pins !== undefined,
     uses: seed.uses ?? [],
   };
@@ -205,10 +210,11 @@ function toFrameRow(runId: string, { id, owner, stages }: Frame, seeds: NewRun["
 function plant(record: RunRecord, stage_id: Path, seed: StageSeed): void {
   const { changes } = record;
   const place = { run_id: record.run.id, stage_id };
+  const isShown = !isFrameId(splitPath(stage_id).id);
   record.addArtifacts({ stage_id, role: "pin" }, seed.pins ?? []);
   record.addArtifacts({ stage_id, role: "item" }, seed.itemOutputs ?? []);
   for (const {
-    keyRoot = newKeyRoot(place.run_id, stage_id),
+    keyRoot = seededKeyRoot(place.run_id, stage_id),
     item,
     status,
     fingerprint,
@@ -217,7 +223,7 @@ function plant(record: RunRecord, stage_id: Path, seed: StageSeed): void {
   } of seed.units ?? []) {
     const unit = { ...place, item, status, fingerprint, label, error, key_root: keyRoot, attempt: 1, spent_ms: 0 };
     changes.units.set(pathOf(stage_id, item), unit);
-    if (seed.settled && error) record.trace(stage_id, item, { kind: "item_ended", label, error });
+    if (seed.settled && error && isShown) record.trace(stage_id, item, { kind: "item_ended", label, error });
   }
   const { effects = [], settled } = seed;
   if (effects.length > 0) changes.alongside.push((trx) => inheritWrites(trx, place, effects));
@@ -226,5 +232,5 @@ function plant(record: RunRecord, stage_id: Path, seed: StageSeed): void {
   record.addArtifacts({ stage_id, role: outputRole(stage_id) }, outputs);
   // Not by way of the record, since the summing-up of a stage in a loop has a seed of its own.
   const row = Object.assign(record.stage(stage_id), outcome, { produced: outputs.map(({ def_id }) => def_id) });
-  record.emit({ type: "stage_log", ...toStageLog(row) });
+  if (isShown) record.emit({ type: "stage_log", ...toStageLog(row) });
 }

@@ -100,6 +100,8 @@ export interface StoredFacts extends StageFacts {
   left_out?: number;
   /** Of a group: for each of its stages, the best that any item has made of it. */
   outcomes?: Record<string, { status: StageStatus; error: RunError | null; unmet?: Unmet }>;
+  /** Of a group in a re-run: the items that it brought along are where the list now has them. */
+  in_order?: boolean;
   /** Of a loop's last stage: what the loop went on without, at its limit. In a group, for any item. A child run's is its stage's too. */
   unmet?: Unmet;
   /** A test of another stage leaves it out. */

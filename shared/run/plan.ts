@@ -1,7 +1,8 @@
 import { routesAwaited } from "../app/branches.ts";
 import type { AppDefinition } from "../app/definition.ts";
-import { type FlowNode, type Frame, flowOf, isFrame, stagesIn } from "../app/frames.ts";
+import { type FlowNode, type Frame, flowOf, framesOf, isFrame, stagesIn } from "../app/frames.ts";
 import { type Graph, graphOf } from "../app/graph.ts";
+import { outputsOf } from "../app/port-types.ts";
 import { FORM, type Port, parseAfter, parseFrom, type Stage, sourcesOf } from "../app/stage.ts";
 import { kindOf } from "../kinds/registry.ts";
 import type { StageStatus } from "./run.ts";
@@ -93,6 +94,39 @@ export function plan(
   return { ready, skipped, outcome: flow.order.every(hasEnded) ? { status: "completed" } : null };
 }
 
+/** Stands for the choice of a stage that makes one for each item. */
+const ANY_ROUTE = "*";
+
+/**
+ * The stages of a group that are skipped even for an item that gets all that the group can give it. `states` is the
+ * view from outside the group, and the `barred` stages are known to be skipped.
+ */
+export function skippedForAnyItem(
+  definition: AppDefinition,
+  states: Pick<ReadonlyMap<string, StageState>, "get">,
+  answeredFields: readonly string[],
+  group: Frame,
+  barred: ReadonlySet<Stage>,
+): Map<Stage, StageFacts> {
+  const known = new Map<string, StageState>([[FORM, { status: "completed", produced: answeredFields }]]);
+  const stateOf: StateOf = (id) => known.get(id) ?? states.get(id) ?? PENDING;
+  const skipped = new Map<Stage, StageFacts>();
+  for (const stage of graphOf(definition).order.filter((each) => group.stages.has(each))) {
+    const skip = skipOf(definition, stage, stateOf);
+    const led =
+      skip &&
+      framesOf(definition)
+        .around(stage)
+        .find(({ kind, first }) => kind === "group" && first === stage);
+    for (const each of led?.stages ?? (skip || barred.has(stage) ? [stage] : []))
+      if (!skipped.has(each)) skipped.set(each, skip?.isOffRoute ? { off_route: true } : {});
+    const facts = skipped.get(stage);
+    const produced = facts ? [] : outputsOf(definition, stage).map(({ id }) => id);
+    known.set(stage.id, { status: facts ? "skipped" : "completed", produced, facts: facts ?? { route: ANY_ROUTE } });
+  }
+  return skipped;
+}
+
 function skipOf(definition: AppDefinition, stage: Stage, stateOf: StateOf): Omit<Skip, "id"> | undefined {
   const isOff = (id: string): boolean => stateOf(id).facts?.off_route === true;
   const passedBy = awaitedInVain(definition, stage, stateOf);
@@ -111,7 +145,8 @@ function awaitedInVain(definition: AppDefinition, stage: Stage, stateOf: StateOf
   const { after = [] } = stage;
   const isPassedBy = (entry: string): boolean => {
     const { stage: id, route } = parseAfter(entry);
-    return route ? stateOf(id).facts?.route !== route : stateOf(id).facts?.off_route === true;
+    const { facts } = stateOf(id);
+    return route ? facts?.route !== route && facts?.route !== ANY_ROUTE : facts?.off_route === true;
   };
   if (after.every(isPassedBy)) return after;
   for (const [router, { routes, through }] of routesAwaited(definition, stage)) {

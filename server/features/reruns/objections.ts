@@ -1,3 +1,4 @@
+import { frameOf } from "../../../shared/app/frames.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { startsRuns } from "../../../shared/kinds/registry.ts";
 import type { NewArtifact, Resource } from "../../kernel/index.ts";
@@ -28,8 +29,11 @@ export async function objectTo(
   if (was.definition !== is.definition) return { reason: "It has been changed." };
   if (next.answers && was.answers !== is.answers) return { reason: "The answers that it reads are different." };
   if (was.upstream !== is.upstream) return { reason: "What it takes from earlier stages is different." };
-  // A reused stage does not carry the calls that a dry run held back, so it may have had some.
-  const mayHoldStandIns = row.status === "reused" || effects.some(({ status }) => status === "dry_run");
+  // Neither a reused stage nor one that sums up a frame carries the calls that a dry run held back.
+  const mayHoldStandIns =
+    row.status === "reused" ||
+    frameOf(now.definition, stage) !== undefined ||
+    effects.some(({ status }) => status === "dry_run");
   if (run.row.dry_run && !next.dry_run && mayHoldStandIns) return { reason: "It was a dry run." };
   if (startsRuns(stage) && (next.max_items ?? Infinity) > (run.row.max_items ?? Infinity))
     return { reason: "It took fewer items." };

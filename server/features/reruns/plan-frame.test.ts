@@ -155,3 +155,133 @@ test("a stage that handed out a callback's address runs again only if its wait d
   await runner.rerun(first, { start_from_stage: "reply" });
   expect(new Set(bodies(route)).size).toBe(2);
 });
+
+test("an item that takes the place of another makes its own writes", async () => {
+  const route = service.route();
+  const child = await runner.save([sending("tell", route.url, "{{who}}")], {
+    input_schema: [{ id: "who", type: "text" }],
+  });
+  const stages = (list: string) => [
+    script("load", list),
+    script("a", "1", group()),
+    { id: "b", stage_type: "app", app_id: child, input: { who: "{{item}}" }, ...takes(), after: ["a"] },
+  ];
+  const first = await runner.saveAndRun(stages("['x']"));
+  await runner.update(first.app_id, stages("['z', 'x']"));
+  expect([(await runner.rerun(first)).status, bodies(route)]).toEqual(["completed", ["x", "z", "x"]]);
+});
+
+test.each([
+  ["condition", { until: "round == 2" }, { until: "round == 4" }],
+  ["limit", { max_rounds: 2, on_limit: "continue" }, { max_rounds: 5, on_limit: "continue" }],
+])("what follows a loop within a group is done again when the loop's %s changes", async (_what, before, after) => {
+  const stages = (repeat: object) => [
+    numbers("load", 2),
+    script("a", "ctx.round", { ...group(), repeat: { from: "a", until: "out == 4", ...repeat } }),
+    script("b", "ctx.artifacts.x * 10", takes({ x: "a.out" })),
+    script("after", "ctx.artifacts.y", takes({ y: "b.out" })),
+  ];
+  const first = await runner.saveAndRun(stages(before));
+  await runner.update(first.app_id, stages(after));
+  expect(await runner.output(await runner.rerun(first, { start_from_stage: "after" }), "after")).toEqual([40, 40]);
+});
+
+test("a higher limit sends nothing again for the items that had finished", async () => {
+  const route = service.route();
+  const stages = (max_rounds: number) => [
+    numbers("load", 2),
+    script("a", "ctx.round", { ...group(), repeat: { from: "a", until: "out == item.n", max_rounds } }),
+    sending("b", route.url, "b{{item.n}}"),
+  ];
+  const failed = await runner.saveAndRun(stages(1));
+  await runner.update(failed.app_id, stages(2));
+  const done = await runner.rerun(failed, { start_from_stage: "a" });
+  expect([failed.status, done.status, bodies(route)]).toEqual(["failed", "completed", ["b1", "b2"]]);
+});
+
+test("items that an earlier run had beyond the end of the list do not count as left", async () => {
+  const route = service.route();
+  const stages = (count: number) => [
+    numbers("load", count),
+    script("a", "1", group()),
+    sending("b", route.url, "b{{item.n}}"),
+  ];
+  const first = await runner.saveAndRun(stages(3));
+  await runner.update(first.app_id, stages(2));
+  await runner.rerun(await runner.rerun(first), { start_from_stage: "b" });
+  expect(bodies(route).slice(3)).toEqual(["b1", "b2", "b1", "b2"]);
+});
+
+test("rounds that an earlier run had beyond the last are neither the last, nor kept after it is done again", async () => {
+  const route = service.route();
+  const stages = (rounds: number) => [
+    script("a", "ctx.round"),
+    sending("b", route.url, "b{{round}}", { repeat: { from: "a", until: `round >= ${rounds}` } }),
+    script("after", "1"),
+  ];
+  const first = await runner.saveAndRun(stages(4));
+  await runner.update(first.app_id, stages(2));
+  const shorter = await runner.rerun(first, { start_from_stage: "after" });
+  const whole = await runner.rerun(shorter, { start_from_stage: "after" });
+  await runner.update(first.app_id, stages(3));
+  await runner.rerun(whole, { start_from_stage: "b" });
+  expect(bodies(route).slice(4)).toEqual(["b2", "b3"]);
+});
+
+test("a real test does not build on what a dry run held back in a loop", async () => {
+  const route = service.route();
+  const app = await runner.save([
+    sending("send", route.url, "x", { repeat: { from: "send", until: "round == 2" } }),
+    script("after", "ctx.artifacts.reply.status"),
+  ]);
+  await runner.run(app, { is_test: true, dry_run: true });
+  expect(await runner.output(await runner.run(app, { is_test: true, only_stage: "after" }), "after")).toBe(200);
+});
+
+test("a wait that comes back because an address is handed out again has its own handed out too", async () => {
+  const route = service.route();
+  const wait = (id: string, after: string) => ({
+    id,
+    stage_type: "wait",
+    callback: true,
+    wait_ms: 1,
+    ...takes(),
+    after: [after],
+  });
+  const first = await runner.saveAndRun([
+    numbers("load", 1),
+    script("a", "1", group()),
+    sending("ask", route.url, "early {{callbacks.early}}"),
+    sending("ask_too", route.url, "late {{callbacks.b}}"),
+    wait("early", "ask_too"),
+    wait("b", "early"),
+  ]);
+  await runner.rerun(first, { start_from_stage: "b" });
+  expect(bodies(route).map((body) => body.split(" ")[0])).toEqual(["early", "late", "early", "late"]);
+});
+
+test("a stage in a loop goes on with the items of its own list that failed", async () => {
+  const route = service.route((_request, count) => ({ status: count === 2 ? 400 : 200 }));
+  const first = await runner.saveAndRun([
+    numbers("load", 3),
+    sending("send", route.url, "s{{item.n}}", {
+      for_each: { over: "out", concurrency: 1, on_error: "skip" },
+      repeat: { from: "send", until: "round == 1" },
+    }),
+  ]);
+  await runner.rerun(first, { start_from_stage: "send" });
+  expect(bodies(route)).toEqual(["s1", "s2", "s3", "s2"]);
+});
+
+test("a wait that was skipped has nothing handed out again", async () => {
+  const [ask, last] = [service.route(), service.route((_request, count) => ({ status: count === 2 ? 400 : 200 }))];
+  const failed = await runner.saveAndRun([
+    numbers("load", 2),
+    script("a", "1", group()),
+    sending("ask", ask.url, "{{callbacks.reply}}"),
+    { id: "reply", stage_type: "wait", callback: true, run_if: "item.n > 5", ...takes(), after: ["ask"] },
+    sending("b", last.url, "b{{item.n}}", { ...takes(), after: ["reply"] }),
+  ]);
+  await runner.rerun(failed, { start_from_stage: "b" });
+  expect([ask.received.length, bodies(last)]).toEqual([2, ["b1", "b2", "b2"]]);
+});

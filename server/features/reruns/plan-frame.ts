@@ -1,15 +1,16 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Frame, frameId, framesOf } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
-import type { Stage } from "../../../shared/app/stage.ts";
+import { type Repeat, STAGE_DEFAULTS, type Stage } from "../../../shared/app/stage.ts";
 import { sameJson } from "../../../shared/json.ts";
-import { type Path, parsePath, pathIn, pathOf, splitPath, stepsTo, WHOLE_RUN } from "../../../shared/run/path.ts";
+import { type Path, splitPath, stepsTo } from "../../../shared/run/path.ts";
 import { isSettled } from "../../../shared/run/plan.ts";
 import { pathSeenFrom } from "../../../shared/run/seen-from.ts";
 import type { StageSeed } from "../../kernel/index.ts";
 import { callbacksGivenBy, repeatOf } from "./basis.ts";
+import { type Part, Redone } from "./redone.ts";
 import { handsOut, isWhole, type Judged, type NextRun, type Rerun, reused, runAgain, writesOf } from "./seeds.ts";
-import { hasFinished, type InnerRecord, type StoredRun } from "./stored-run.ts";
+import type { InnerRecord, StoredRun } from "./stored-run.ts";
 
 // A frame that is not reused whole starts again from its first round or item, and finds each finished part in place.
 // So the rule of reuse is applied to each stage's part in each iteration, and `until` is decided anew.
@@ -21,15 +22,6 @@ interface PriorFrame {
   /** By their paths in the prior run. */
   inner: ReadonlyMap<Path, InnerRecord>;
   judged: ReadonlyMap<Stage, Judged>;
-}
-
-/** A row of the prior run, under the path that it has in the next. */
-interface Part {
-  path: Path;
-  stage: Stage;
-  record: InnerRecord;
-  /** It is the stage's own work, and neither a frame nor a summing-up. */
-  isOwn: boolean;
 }
 
 export function planFrame(rerun: Rerun, next: NextRun, prior: PriorFrame): void {
@@ -59,15 +51,11 @@ export function planFrame(rerun: Rerun, next: NextRun, prior: PriorFrame): void 
   const redone = new Redone(definition, parts);
   for (const stage of changed) redone.everywhere(stage);
   if (chosen) redone.from(chosen);
-  for (const { path, stage } of [...parts.values()].filter(({ isOwn }) => isOwn)) {
-    for (const wait of callbacksGivenBy(definition, stage).filter((each) => frame.stages.has(each))) {
-      const waitPath = pathSeenFrom(definition, splitPath(path).iteration, wait.id);
-      const waited = parts.get(waitPath);
-      if (waited && redone.keeps(waited)) continue;
-      redone.within(splitPath(waitPath).iteration, stage);
-      rerun.reasons.set(stage.id, handsOut(wait).reason ?? "");
-    }
+  for (const loop of framesOf(definition).all) {
+    if (isAlike && loop.parent && frame.stages.has(loop.last) && mayEndElsewhere(definition, loop, stored))
+      redone.after(loop);
   }
+  handOutAgain(rerun, definition, frame, parts, redone);
 
   for (const [stage, { left, objection, uses, pins }] of judged) {
     rerun.open.add(stage);
@@ -80,11 +68,45 @@ export function planFrame(rerun: Rerun, next: NextRun, prior: PriorFrame): void 
     const { objection, uses = [], pins } = judged.get(stage) ?? {};
     if (splitPath(path).id === frameId("group", stage.id)) rerun.seeds.set(path, { units: pendingUnits(record) });
     if (!isOwn || pins || record.row.pinned) continue;
-    const isRedone = redone.has(part);
     if (redone.keeps(part) && (redone.isSealed(part) || isWhole(record, stage, next)))
       rerun.seeds.set(path, reused(definition, stage, record, record.outputs, uses, false));
     else if (record.row.status !== "skipped")
-      runAgain(rerun, next, stage, record, isRedone ? (objection ?? {}) : undefined, uses, path);
+      runAgain(rerun, next, stage, record, redone.isStale(part) ? (objection ?? {}) : undefined, uses, path);
+  }
+}
+
+/** Whether a loop that came to its end might now do so in another round. One that failed at its limit had no end. */
+function mayEndElsewhere(definition: AppDefinition, { kind, last }: Frame, stored: StoredRun): boolean {
+  if (kind !== "loop") return false;
+  const [then, now] = [repeatOf(stored.contents.definition, last), repeatOf(definition, last)];
+  if (sameJson(then, now)) return false;
+  const limitOf = (repeat: Repeat | undefined): number => repeat?.max_rounds ?? STAGE_DEFAULTS.max_rounds;
+  const wentOnAtLimit = then?.on_limit === "continue" || stored.stage(last.uid).on_error === "skip";
+  return wentOnAtLimit || then?.until !== now?.until || limitOf(now) < limitOf(then);
+}
+
+/** A stage runs again wherever it handed out the address of a wait that does. That may bring back a further wait. */
+function handOutAgain(
+  rerun: Rerun,
+  definition: AppDefinition,
+  frame: Frame,
+  parts: ReadonlyMap<Path, Part>,
+  redone: Redone,
+): void {
+  let handed = [...parts.values()].flatMap(({ path, stage, isOwn }) =>
+    (isOwn ? callbacksGivenBy(definition, stage) : [])
+      .filter((wait) => frame.stages.has(wait))
+      .map((wait) => ({ stage, wait, waitPath: pathSeenFrom(definition, splitPath(path).iteration, wait.id) })),
+  );
+  for (let count = Infinity; handed.length < count; ) {
+    count = handed.length;
+    handed = handed.filter(({ stage, wait, waitPath }) => {
+      const waited = parts.get(waitPath);
+      if (waited && redone.keeps(waited)) return true;
+      redone.within(splitPath(waitPath).iteration, stage);
+      rerun.reasons.set(stage.id, handsOut(wait).reason ?? "");
+      return false;
+    });
   }
 }
 
@@ -103,10 +125,7 @@ function keepWhole(
     if (left) rerun.seeds.set(stage.id, reused(definition, stage, left, outputs, uses, pins !== undefined));
   }
   for (const { path, stage, record } of parts.values()) {
-    const { id } = splitPath(path);
-    if (id !== stage.id)
-      rerun.seeds.set(path, { units: record.units.map(({ key_root: keyRoot, ...unit }) => ({ ...unit, keyRoot })) });
-    else if (isSettled(record.row))
+    if (isSettled(record.row))
       rerun.seeds.set(path, reused(definition, stage, record, record.outputs, [], record.row.pinned));
   }
 }
@@ -138,126 +157,4 @@ function partsOf(definition: AppDefinition, { frame, stored, inner }: PriorFrame
       },
     ];
   });
-}
-
-/** The finished parts of a frame that are done again. */
-class Redone {
-  readonly #definition: AppDefinition;
-  readonly #parts: ReadonlyMap<Path, Part>;
-  /** By iteration, the stages that are done again in it and in all within it. */
-  readonly #stages = new Map<Path, Set<Stage>>();
-  /** By the path of a loop, its last round. */
-  readonly #lastRounds = new Map<Path, number>();
-  /** The paths of the groups whose failed items get another try. */
-  readonly #retried = new Set<Path>();
-
-  constructor(definition: AppDefinition, parts: ReadonlyMap<Path, Part>) {
-    this.#definition = definition;
-    this.#parts = parts;
-    for (const { path, record } of parts.values()) {
-      for (const step of record.row.status === "pending" && record.row.starts === 0
-        ? []
-        : stepsTo(splitPath(path).iteration)) {
-        const loop = parsePath(step.path).stagePath;
-        if (step.isRound) this.#lastRounds.set(loop, Math.max(step.number, this.#lastRounds.get(loop) ?? 0));
-      }
-    }
-  }
-
-  /** A change to one stage of a loop bears on every later round, so such a loop starts afresh. */
-  everywhere(stage: Stage): void {
-    this.#add(WHOLE_RUN, this.#affectedBy(stage, 0));
-  }
-
-  /** A stage and what follows it, in one iteration. What follows that iteration's frames is then done again too. */
-  within(iteration: Path, stage: Stage): void {
-    const steps = stepsTo(iteration);
-    this.#add(iteration, this.#affectedBy(stage, steps.length));
-    for (const [depth, { frameId: id }] of steps.entries()) {
-      const held = framesOf(this.#definition).byId.get(id)?.stages ?? new Set();
-      const later = [...held]
-        .flatMap((each) => [...graphOf(this.#definition).downstreamOf(each)])
-        .filter((each) => !held.has(each));
-      for (const next of depth > 0 ? later : [])
-        this.#add(steps[depth - 1]?.path ?? WHOLE_RUN, this.#affectedBy(next, depth));
-    }
-  }
-
-  /**
-   * For the stage that a re-run starts from. Where the run stopped at it, that is all. Otherwise it is done again in the
-   * last round of its loops, and for the items of its groups that are left, or for all if none is. A loop's first stage
-   * starts its loop afresh.
-   */
-  from(chosen: Stage): void {
-    const own = [...this.#parts.values()].filter(({ stage, isOwn }) => isOwn && stage === chosen);
-    const hasStopped = (part: Part): boolean =>
-      ["failed", "cancelled"].includes(part.record.row.status) && !this.isSealed(part);
-    if (own.some(hasStopped)) return;
-    const around = framesOf(this.#definition).around(chosen).toReversed();
-    const afresh = around.findIndex(({ kind, first, last }) => kind === "loop" && first === chosen && last !== chosen);
-    const failed = own.filter(({ record }) => record.row.status === "failed");
-    const failedIn = new Set(failed.flatMap(({ path }) => stepsTo(splitPath(path).iteration).map((step) => step.path)));
-    let iterations = [WHOLE_RUN];
-    for (const frame of afresh < 0 ? around : around.slice(0, afresh)) {
-      iterations = iterations.flatMap((iteration) => {
-        const path = pathIn(iteration, frame.id);
-        if (frame.kind === "loop") return pathOf(path, this.#lastRounds.get(path) ?? 1);
-        this.#retried.add(path);
-        const units = this.#parts.get(path)?.record.units ?? [];
-        const left = units.filter(({ item, status }) => status !== "completed" || failedIn.has(pathOf(path, item)));
-        return (left.length > 0 ? left : units).map(({ item }) => pathOf(path, item));
-      });
-    }
-    for (const iteration of iterations) this.within(iteration, chosen);
-  }
-
-  has({ path, stage }: Part): boolean {
-    const iterations = [WHOLE_RUN, ...stepsTo(splitPath(path).iteration).map((step) => step.path)];
-    return iterations.some((iteration) => this.#stages.get(iteration)?.has(stage));
-  }
-
-  /** A failure that the run went on from is kept as well, since later stages have built on it. */
-  keeps(part: Part): boolean {
-    const { row } = part.record;
-    return !this.has(part) && (hasFinished(row) || (isSettled(row) && this.isSealed(part)));
-  }
-
-  /** Whether the run went on from it, however it ended. */
-  isSealed({ path, stage, record: { row } }: Part): boolean {
-    if (row.status === "failed" && stage.on_error === "skip" && !row.error?.stops_run) return true;
-    const steps = stepsTo(splitPath(path).iteration);
-    if (row.status === "failed" && steps.some((step) => this.#retried.has(parsePath(step.path).stagePath)))
-      return false;
-    if (row.status === "failed" && row.starts === 0) return true;
-    return steps.some(({ path: iteration, isRound, number }) => {
-      const framePath = parsePath(iteration).stagePath;
-      const frame = this.#parts.get(framePath)?.record.row;
-      return (frame && hasFinished(frame)) || (isRound && number < (this.#lastRounds.get(framePath) ?? 0));
-    });
-  }
-
-  #add(iteration: Path, stages: Set<Stage>): void {
-    this.#stages.set(iteration, new Set([...(this.#stages.get(iteration) ?? []), ...stages]));
-  }
-
-  /** A stage, what follows it, and what follows or loops back within any frame that lies deeper than `depth`. */
-  #affectedBy(start: Stage, depth: number): Set<Stage> {
-    const { dependentsOf } = graphOf(this.#definition);
-    const affected = new Set([start]);
-    const seen = new Set<Frame>();
-    // A Set's iterator also visits what is added on the way.
-    for (const stage of affected) {
-      for (const next of dependentsOf(stage)) affected.add(next);
-      for (const frame of framesOf(this.#definition).around(stage).toReversed().slice(depth)) {
-        if (seen.has(frame)) continue;
-        seen.add(frame);
-        const bearsOn =
-          frame.kind === "loop"
-            ? frame.stages
-            : [...frame.stages].flatMap(dependentsOf).filter((next) => !frame.stages.has(next));
-        for (const next of bearsOn) affected.add(next);
-      }
-    }
-    return affected;
-  }
 }

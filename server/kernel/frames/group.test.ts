@@ -212,3 +212,45 @@ test("a test takes the first items, a test of one stage takes it alone, and a gr
   const pinned = await runner.run(app, { is_test: true });
   expect([await runner.output(pinned, "more"), route.received.length]).toEqual([[2, 3, 4], 3]);
 });
+
+const size = {
+  id: "size",
+  stage_type: "route",
+  ...takes(),
+  routes: [{ id: "large", when: "amount > 5" }, { id: "small" }],
+};
+
+test.each([
+  ["a route outside it", 2, {}, { after: ["size.large"] }],
+  ["a route outside it, with no items", 0, {}, { after: ["size.large"] }],
+  ["a condition on the form", 2, { run_if: "amount > 5" }, {}],
+  ["a condition on the form, with no items", 0, { run_if: "amount > 5" }, {}],
+  ["a condition on a stage outside it", 2, {}, { run_if: "stages.size.route == 'large'", after: ["size"] }],
+])("a stage of a group that %s rules out is skipped, and so is what needs it", async (_what, count, first, last) => {
+  const app = await runner.save(
+    [
+      numbers("load", count),
+      size,
+      script("a", "1", { ...each("b"), ...first }),
+      script("b", "2", { ...takes({ x: "a.out" }), ...last }),
+      script("other", "[7]", { ...takes(), after: ["size.small"] }),
+      script("only", "1", takes({ y: "b.out" })),
+      script("meet", "ctx.artifacts.v", { artifact_inputs: [{ id: "v", from: ["b.out", "other.out"] }] }),
+    ],
+    { input_schema: [{ id: "amount", type: "number" }] },
+  );
+  const small = await runner.run(app, { input: { amount: 1 } });
+  expect([statuses(small).only, await runner.output(small, "meet")]).toEqual(["skipped", [7]]);
+  const large = await runner.run(app, { input: { amount: 9 } });
+  expect([statuses(large).only, await runner.output(large, "meet")]).toEqual(["completed", Array(count).fill(2)]);
+});
+
+test("a stage that no item happened to reach gives an empty result", async () => {
+  const run = await runner.saveAndRun([
+    numbers("load", 2),
+    script("a", "1", { ...each("b"), run_if: "item.n > 5" }),
+    script("b", "2", { ...takes({ x: "a.out" }), run_if: "true" }),
+    script("report", "ctx.artifacts.y.length", takes({ y: "b.out" })),
+  ]);
+  expect(await runner.output(run, "report")).toBe(0);
+});

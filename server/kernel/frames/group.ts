@@ -19,6 +19,7 @@ import type { StageRun } from "../stages/stage-run.ts";
 import type { StageRow } from "../tables.ts";
 import { advance } from "./advance.ts";
 import { Iteration } from "./iteration.ts";
+import { stagesRuledOut } from "./ruled-out.ts";
 
 /** Takes each item through the stages of a group, and gathers what each of those made. */
 export async function runGroup(groupRun: StageRun, group: Frame, source: PortSource): Promise<StageResult> {
@@ -33,7 +34,7 @@ export async function runGroup(groupRun: StageRun, group: Frame, source: PortSou
     stage,
     list,
     source,
-    ({ ports }) => new GroupRun(groupRun, group, loop, ports).complete(),
+    ({ ports }) => new GroupRun(groupRun, group, loop, ports).complete(source),
     place,
   );
 }
@@ -85,7 +86,7 @@ class GroupRun extends ItemLoop {
     this.#stages = [...group.stages].filter(({ id }) => !groupRun.record.stage(id).facts?.omitted);
   }
 
-  async complete(): Promise<StageResult> {
+  async complete(source: PortSource): Promise<StageResult> {
     const { stageRun } = this;
     const { definition, record, row } = stageRun;
     await stageRun.loadUnits();
@@ -95,12 +96,15 @@ class GroupRun extends ItemLoop {
       this.#show("waiting");
       return { status: "waiting", paths };
     }
+    const outcomes = new Map(Object.entries(row.facts?.outcomes ?? {}));
+    const unreached = this.#stages.filter(({ id }) => (outcomes.get(id)?.status ?? "skipped") === "skipped");
+    const ruledOut = await stagesRuledOut(stageRun, this.#group, unreached, source);
     const gathered = new Map<Stage, NewArtifact[]>();
-    for (const stage of this.#stages) {
+    for (const stage of this.#stages.filter((each) => !ruledOut.has(each))) {
       const defs = outputsOf(definition, stage, this.#group.parent);
       gathered.set(stage, await stageRun.storeResults(defs, await this.join(this.#pathOf(stage), defs)));
     }
-    const outcomes = new Map(Object.entries(row.facts?.outcomes ?? {}));
+    for (const [stage, facts] of ruledOut) publish(stageRun, stage, [], { status: "skipped", facts });
     for (const [stage, outputs] of gathered) {
       const { status = "completed", error = null, unmet } = outcomes.get(stage.id) ?? {};
       publish(stageRun, stage, status === "failed" ? [] : outputs, {
@@ -145,7 +149,7 @@ class GroupRun extends ItemLoop {
   /** Two items change places until each is where the list now has it. */
   protected async takeUpEarlierWrites(): Promise<void> {
     const { stageRun } = this;
-    if (!stageRun.isFirstStart) return;
+    if (stageRun.row.facts?.in_order) return;
     const held = new Map(stageRun.units().map((unit) => [unit.item, unit]));
     const wanted = Array.from({ length: held.size > 0 ? this.progress.total : 0 }, (_, item) => this.fingerprint(item));
     const misplaced = new Map<string | null, number[]>();
@@ -160,6 +164,7 @@ class GroupRun extends ItemLoop {
     // What no item of the list has made goes behind its end, where nothing runs.
     let spare = [...held.keys()].reduce((most, item) => Math.max(most, item + 1), this.progress.available);
     for (const item of new Set(moves.values())) if (held.has(item) && !moves.has(item)) moves.set(item, spare++);
+    stageRun.record.addFacts(stageRun.path, { in_order: true });
     if (moves.size === 0) return;
     const paths = [...moves].map((move) => move.map((item) => pathOf(stageRun.path, item)));
     stageRun.lease.changes.alongside.push((trx) => moveIterations(trx, stageRun.run.id, stageRun.path, paths));

@@ -84,7 +84,10 @@ function* unreachableFindings(definition: AppDefinition, stage: Stage): Iterable
   for (const [a, b] of pairsIn(guarded)) {
     if (++weighed > MOST_PAIRS) return;
     if (a.port === b.port || a.condition === b.condition) continue;
-    if (possibleOutcomes([a.condition, b.condition])?.some(([first, second]) => first && second) ?? true) continue;
+    const outcomes = possibleOutcomes([a.condition, b.condition]) ?? [];
+    // A condition that never holds has turned its stage off on purpose.
+    const holdsAlone = (side: number): boolean => outcomes.some((holds) => holds[side]);
+    if (!holdsAlone(0) || !holdsAlone(1) || outcomes.some(([first, second]) => first && second)) continue;
     const message = `${name} can never run: it needs both \`${a.port.id}\` and \`${b.port.id}\`, and the conditions of their stages never hold together.`;
     return yield error("unreachable_stage", ["artifact_inputs"], message, {
       fix: meeting(definition, stage, a.port, b.port),

@@ -152,6 +152,7 @@ test("so is one that needs two stages whose conditions never hold together", () 
   ];
   mend(stages('input.tone == "cold"'), "unreachable_stage");
   expect(codesOf(stages("size > 1"))).toEqual([]);
+  expect(codesOf(stages("false"))).not.toContain("unreachable_stage");
 });
 
 test("merged sources must agree, and the port promises what all of them do", () => {
