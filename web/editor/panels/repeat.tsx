@@ -16,14 +16,14 @@ import { ruleSubjects } from "./conditions/subjects.ts";
 import { NumberInput } from "./controls/number-input.tsx";
 import { Block, Hint } from "./layout/block.tsx";
 import { Row } from "./layout/disclosure.tsx";
-import { Spot } from "./layout/spot.tsx";
+import { Setting, Spot } from "./layout/spot.tsx";
 import { useEdit, useStageEdit } from "./use-edit.ts";
 
 export function RepeatRow({ stage }: { stage: Stage }): ReactNode {
   return (
     <Row
       label="Repeat"
-      spots={["repeat"]}
+      spots={["repeat", "max_rounds"]}
       summary={stage.repeat ? capitalized(loopWords(stage).detail) : "Does not repeat"}
     >
       <LoopSettings stage={stage} />
@@ -79,14 +79,14 @@ export function LoopSettings({ stage }: { stage: Stage }): ReactNode {
             />
           </fieldset>
           <div className="flex gap-2">
-            <Labelled label="Most rounds" className="w-26">
+            <Setting name="max_rounds" label="Most rounds" className="w-26">
               <NumberInput
                 value={repeat.max_rounds}
                 schema={stageBaseShape.repeat.unwrap().shape.max_rounds}
                 placeholder={String(STAGE_DEFAULTS.max_rounds)}
                 onChange={(max_rounds) => change({ max_rounds })}
               />
-            </Labelled>
+            </Setting>
             <Labelled label="At the limit" className="flex-1">
               <Select
                 value={repeat.on_limit ?? "fail"}

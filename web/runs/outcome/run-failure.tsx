@@ -81,7 +81,7 @@ const FAILURES: Record<Exclude<RunErrorCode, "connect_unauthorized">, Failure> =
   round_limit: {
     title: "reached its limit of rounds",
     design: true,
-    setting: { key: "repeat", label: "Change the limit" },
+    setting: { key: "max_rounds", label: "Change the limit" },
   },
   bad_time: {
     title: "cannot tell how long to wait",
