@@ -9,7 +9,7 @@ import { skillsOf } from "../../../shared/app/stage-skills.ts";
 import { pathsNamedBy } from "../../../shared/app/stage-texts.ts";
 import { namedPartsOf } from "../../../shared/change/parts.ts";
 import { withIds } from "../../../shared/change/with-ids.ts";
-import { childAppOf, mayCall, modelCallOf, scriptOf, toolCallOf } from "../../../shared/kinds/registry.ts";
+import { childAppOf, mayCall, modelCallOf, routesOf, scriptOf, toolCallOf } from "../../../shared/kinds/registry.ts";
 import { memoize } from "../../../shared/memoize.ts";
 import { findArtifacts, type NewArtifact, type Skill, type StageRow, type StageRun } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
@@ -136,19 +136,20 @@ export function stagesNamedBy(definition: AppDefinition, stage: Stage): Stage[] 
 function fieldsReadBy(stage: Stage): (field: { id: string }) => boolean {
   const script = scriptOf(stage);
   const inCode = script ? fieldsInCode(script.script_code) : [];
-  if (inCode === "any" || namesWholeForm(stage)) return () => true;
+  if (inCode === "any" || readsWholeForm(stage)) return () => true;
   const named = pathsNamedBy(stage)
     .filter(([head]) => !stage.artifact_inputs.some(({ id }) => id === head))
     .map(([head, member]) => (head === FORM ? member : head));
   return ({ id }) => named.includes(id) || inCode.includes(id);
 }
 
-function namesWholeForm(stage: Stage): boolean {
-  return pathsNamedBy(stage).some((path) => path.join() === FORM);
+function readsWholeForm(stage: Stage): boolean {
+  const isChosenByModel = routesOf(stage).length > 0 && modelCallOf(stage) !== undefined;
+  return isChosenByModel || pathsNamedBy(stage).some((path) => path.join() === FORM);
 }
 
 function seesFieldIds(stage: Stage): boolean {
-  return scriptOf(stage) !== undefined || namesWholeForm(stage);
+  return scriptOf(stage) !== undefined || readsWholeForm(stage);
 }
 
 const SIGNATURE = /export\s+default\s+(?:async\s*)?(?:function\s*\w*\s*)?\(\s*(?:ctx)?\s*\)|def\s+main\(ctx\)/;

@@ -56,8 +56,8 @@ test("a higher limit goes on from the last round, and a changed stage starts the
   ];
   const failed = await runner.answer(await runner.saveAndRun(stages(1)), "changes_requested", { response: "More" });
   await runner.update(failed.app_id, stages(3));
-  const asked = await runner.rerun(failed, { start_from_stage: "check" });
-  const second = await runner.answer(asked, "changes_requested", { response: "More" });
+  const second = await runner.rerun(failed, { start_from_stage: "check" });
+  expect(model.requests[1]?.prompt).toContain("More");
   expect([await runner.output(second, "draft"), second.gates.at(-1)?.round]).toEqual(["Two.", 2]);
   await runner.update(failed.app_id, stages(3, { goal: "Write a long poem about the sea." }));
   const afresh = await runner.rerun(await runner.cancel(second), { start_from_stage: "check" });
@@ -284,4 +284,18 @@ test("a wait that was skipped has nothing handed out again", async () => {
   ]);
   await runner.rerun(failed, { start_from_stage: "b" });
   expect([ask.received.length, bodies(last)]).toEqual([2, ["b1", "b2", "b2"]]);
+});
+
+test("another try for the items that failed keeps what was approved, and what was rejected", async () => {
+  const route = service.route((_request, count) => ({ status: count === 1 ? 400 : 200 }));
+  const asked = await runner.saveAndRun([
+    numbers("load", 2),
+    script("a", "ctx.item.n", group({ on_error: "skip" })),
+    review("check"),
+    sending("b", route.url, "b{{item.n}}"),
+  ]);
+  const first = await runner.answer(await runner.answer(asked, "approved"), "rejected");
+  const second = await runner.rerun(first, { start_from_stage: "b" });
+  expect([second.status, second.left_out, second.gates, bodies(route)]).toEqual(["completed", 1, [], ["b1", "b1"]]);
+  expect((await runner.rerun(second, { start_from_stage: "check" })).gates).toMatchObject([{ item: 1 }]);
 });

@@ -1,7 +1,7 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { type Frame, framesOf } from "../../../shared/app/frames.ts";
+import { type Frame, frameId, frameOf, framesOf } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
-import type { Stage } from "../../../shared/app/stage.ts";
+import { STAGE_DEFAULTS, type Stage } from "../../../shared/app/stage.ts";
 import { waitOf } from "../../../shared/kinds/registry.ts";
 import { type Path, parsePath, pathIn, pathOf, splitPath, stepsTo, WHOLE_RUN } from "../../../shared/run/path.ts";
 import { isSettled } from "../../../shared/run/plan.ts";
@@ -93,7 +93,7 @@ export class Redone {
     }
     for (const iteration of iterations) {
       if (afresh >= 0) this.#add(iteration, [chosen]);
-      else this.#chosen.add(pathIn(iteration, chosen.id));
+      else if (!this.#goesOnPastLimit(iteration, chosen)) this.#chosen.add(pathIn(iteration, chosen.id));
       this.#addFollowing(iteration, chosen);
     }
   }
@@ -120,8 +120,14 @@ export class Redone {
     // No one has been given a new address for it.
     if (row.status === "skipped" && waitOf(stage)?.callback) return true;
     const steps = stepsTo(splitPath(path).iteration);
-    if (row.status === "failed" && steps.some((step) => this.#retried.has(parsePath(step.path).stagePath)))
-      return false;
+    const isRetried =
+      row.status === "failed" && steps.some((step) => this.#retried.has(parsePath(step.path).stagePath));
+    // A rejection is a person's answer, so an item that it has left out stays so.
+    if (isRetried)
+      return (
+        row.error?.code === "gate_rejected" &&
+        frameOf(this.#definition, stage, "group")?.owner.for_each?.on_error === "skip"
+      );
     if (row.status === "failed" && row.starts === 0) return true;
     return steps.some(({ path: iteration, isRound, number }) => {
       const framePath = parsePath(iteration).stagePath;
@@ -129,6 +135,14 @@ export class Redone {
       if (frame && hasFinished(frame)) return true;
       return isRound ? number < this.#lastRound(framePath) : this.#completedItems.has(iteration);
     });
+  }
+
+  /** A loop that failed at a limit which has since been lifted has nothing to do again: its last answer stands. */
+  #goesOnPastLimit(round: Path, { id, repeat }: Stage): boolean {
+    const step = stepsTo(round).at(-1);
+    if (!repeat || step?.frameId !== frameId("loop", id)) return false;
+    const isLifted = repeat.on_limit === "continue" || (repeat.max_rounds ?? STAGE_DEFAULTS.max_rounds) > step.number;
+    return isLifted && this.#parts.get(parsePath(round).stagePath)?.record.row.error?.code === "round_limit";
   }
 
   #lastRound(loop: Path): number {
@@ -143,8 +157,8 @@ export class Redone {
       iteration,
       [...this.#affectedBy(stage, steps.length)].filter((each) => each !== stage),
     );
-    for (const [depth, { frameId, path, isRound, number }] of steps.entries()) {
-      const frame = framesOf(this.#definition).byId.get(frameId);
+    for (const [depth, { frameId: id, path, isRound, number }] of steps.entries()) {
+      const frame = framesOf(this.#definition).byId.get(id);
       if (!frame) continue;
       const { stagePath } = parsePath(path);
       const stored = isRound ? (this.#storedRounds.get(stagePath) ?? 0) : 0;

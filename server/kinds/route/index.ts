@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { type StageOf, stageName } from "../../../shared/app/stage.ts";
+import { FORM, type StageOf, stageName } from "../../../shared/app/stage.ts";
+import { pathsNamedBy } from "../../../shared/app/stage-texts.ts";
 import type { ModelStage } from "../../../shared/kinds/kind.ts";
 import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import { CHOICE } from "../../../shared/kinds/route/route.ts";
@@ -7,7 +8,7 @@ import { describeValues } from "../../../shared/language/condition.ts";
 import type { TraceEntry } from "../../../shared/run/events.ts";
 import { preview } from "../../../shared/run/preview.ts";
 import type { Models } from "../../agent/index.ts";
-import { decideCondition, type StageContext, type StageOutputs } from "../../kernel/index.ts";
+import { decideCondition, type PortValue, type StageContext, type StageOutputs } from "../../kernel/index.ts";
 import { runAgentStage } from "../agent/index.ts";
 
 type RouteContext = StageContext<StageOf<"route">>;
@@ -41,11 +42,21 @@ function tryConditions({ stage, scope }: RouteContext): Choice {
 
 const choiceSchema = z.object({ value: z.object({ route: z.string(), reason: z.string() }) });
 
-/** The agent's own checks hold the model to one of the routes. In a group it is shown the item, which comes down no edge. */
+/** The agent's own checks hold the model to one of the routes. It is shown the answers and a group's item, which come down no edge. */
 async function askModel(context: RouteContext, chooser: ModelStage, models: Models): Promise<Choice> {
   const { item } = context.flow;
-  const ports = item && !context.stage.for_each ? { item, ...context.ports } : context.ports;
+  const ports = { ...answersUnnamed(context), ...(item && !context.stage.for_each && { item }), ...context.ports };
   const outputs = await runAgentStage({ ...context, stage: chooser, ports, tools: [] }, models);
   const { route, reason } = choiceSchema.parse(outputs[CHOICE]).value;
   return { route, condition: null, reasons: [preview(reason)] };
+}
+
+/** A description such as "the amount is large" speaks of an answer without inserting it. */
+function answersUnnamed({ stage, input, definition }: RouteContext): Record<string, PortValue> {
+  const named = pathsNamedBy(stage).map(([head, member]) => (head === FORM ? member : head));
+  const fields = definition.input_schema.filter(
+    ({ id, type }) => type !== "file" && Object.hasOwn(input, id) && !named.includes(id),
+  );
+  const value = Object.fromEntries(fields.map(({ id }) => [id, input[id] ?? null]));
+  return fields.length > 0 ? { "form-answers": { type: { format: "json" }, content: { format: "json", value } } } : {};
 }

@@ -96,3 +96,16 @@ test("a model chooses by the descriptions, and is held to the routes", async () 
     reasons: ["It asks for money back."],
   });
 });
+
+test("a model that chooses is shown the form's answers, and chooses again when they change", async () => {
+  model.script(['{"reason": "Big.", "route": "large"}', '{"reason": "Tiny.", "route": "small"}']);
+  const routes = [{ id: "large", description: "The size is over 500" }, { id: "small" }];
+  const app = await runner.save(
+    [{ id: "sort", stage_type: "route", goal: "How big is it?", routes }, on("large")],
+    form,
+  );
+  const first = await runner.run(app, { input: { size: 777 } });
+  expect(model.requests[0]?.prompt).toContain("777");
+  const second = await runner.rerun(first, { start_from_stage: "large", input: { size: 3 } });
+  expect(statuses(second)).toEqual({ sort: "completed", large: "skipped" });
+});

@@ -197,3 +197,16 @@ it("tidies up with no outsider in a loop or a group", () => {
     expect(new Set(tidy.stages.filter((stage) => meet(boxOf(stage), box)))).toEqual(stages);
   }
 });
+
+it("a loop back from a stage on a route goes on for as long as that route is taken", () => {
+  const routes = [{ id: "done", when: "given.length > 9" }, { id: "busy" }];
+  const stages = [
+    agent("fetch", undefined),
+    agent("sort", "fetch.text", { stage_type: "route", goal: undefined, artifact_defs: [], routes }),
+    agent("report", undefined, { after: ["sort.done"] }),
+    { uid: "pause", id: "pause", stage_type: "wait", wait_ms: 1000, artifact_inputs: [], after: ["sort.busy"] },
+  ];
+  const polling = setLoop("pause", "fetch")(unwrap(readDefinition({ name: "Poll", stages })));
+  expect(polling.stages[3]?.repeat).toEqual({ from: "fetch", until: 'stages.sort.route != "busy"' });
+  expect(errorsIn(polling)).toEqual([]);
+});

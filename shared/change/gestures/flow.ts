@@ -1,20 +1,33 @@
+import { branchOf } from "../../app/branches.ts";
 import type { AppDefinition } from "../../app/definition.ts";
 import { frameOf, framesOf } from "../../app/frames.ts";
 import { graphOf } from "../../app/graph.ts";
 import { originsOf } from "../../app/port-types.ts";
 import { asFrom, type Stage, sourcesOf } from "../../app/stage.ts";
 import { rewriteStageReferences } from "../../app/stage-texts.ts";
-import { kindOf, modelCallOf } from "../../kinds/registry.ts";
+import { kindOf, modelCallOf, routesOf } from "../../kinds/registry.ts";
 import { type Gesture, updateStage } from "../update.ts";
 
 /** Has a stage go back to `fromUid`, keeping the loop's other settings. With none, it no longer goes back. */
 export function setLoop(stageUid: string, fromUid: string | undefined): Gesture {
   return (definition) => {
-    const from = graphOf(definition).byUid.get(fromUid ?? "")?.id;
+    const first = graphOf(definition).byUid.get(fromUid ?? "");
+    const last = graphOf(definition).byUid.get(stageUid);
+    const until = first && last && untilOffRoute(definition, first, last);
     return updateStage(definition, stageUid, ({ repeat, ...stage }) =>
-      from ? { ...stage, repeat: { ...repeat, from } } : stage,
+      first ? { ...stage, repeat: { ...(repeat ?? (until && { until })), from: first.id } } : stage,
     );
   };
+}
+
+/** A way back from a stage on a route is meant to be taken with that route. A review and a route decide for themselves. */
+function untilOffRoute(definition: AppDefinition, first: Stage, last: Stage): string {
+  if (kindOf(last).waitsForPerson || routesOf(last).length > 0) return "";
+  const within = graphOf(definition).downstreamOf(first);
+  return [...branchOf(definition, last)]
+    .filter(([router, routes]) => within.has(router) && routes.size > 0 && routes.size < routesOf(router).length)
+    .map(([router, routes]) => [...routes].map((route) => `stages.${router.id}.route != "${route}"`).join(" && "))
+    .join(" || ");
 }
 
 /** Lets a review's reviewer send the work back. A loop that it has already keeps its start and its limit. */
