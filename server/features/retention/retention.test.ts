@@ -46,7 +46,8 @@ test("test runs go after 30 days, even where other runs are kept for good", asyn
   await ageAll(29);
   expect(await pruneRunBatch(server.services)).toBe(0);
   await ageAll(2);
-  expect([await pruneRunBatch(server.services), await runIds()]).toEqual([1, kept]);
+  // Pruning passes over a run that is locked, as one that has just ended is while it is indexed.
+  await expect.poll(async () => [await pruneRunBatch(server.services), await runIds()]).toEqual([1, kept]);
 });
 
 test("an upload goes 30 days after its last use, or sooner with the runs, and its run can still be repeated", async () => {
