@@ -108,3 +108,11 @@ function either([first = ALWAYS, ...others]: Branch[]): Branch {
     ]),
   );
 }
+
+/** The entries of a stage's `after` that name a route which is not there. They stay until the author has decided. */
+export function lostRoutesOf(definition: AppDefinition, { after = [] }: Stage): string[] {
+  return after.filter((entry) => {
+    const { stage, route } = parseAfter(entry);
+    return route && !routesOf(graphOf(definition).byId.get(stage)).some(({ id }) => id === route);
+  });
+}

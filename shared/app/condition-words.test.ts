@@ -13,3 +13,11 @@ it.each([
 it.each(["(a || b) && c", "!done", "a + b > 3", "a >"])("leaves %s, which words would blur, as it is", (source) => {
   expect(conditionInWords(source)).toBe(source);
 });
+
+it.each([
+  ["previous.fetch.failed == true", "Fetch failed last round"],
+  ["!stages.fetch.failed", "Fetch did not fail"],
+  ['previous.fetch.reply.status == "done"', "Fetch's reply.status from last round is “done”"],
+])("%s reads as a sentence", (condition, words) => {
+  expect(conditionInWords(condition)).toBe(words);
+});

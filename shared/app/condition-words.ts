@@ -34,6 +34,8 @@ export function routeInWords(stage: Stage, route: Route): string {
 
 /** Words have no parentheses, so all the rules must be joined in one way. */
 function rulesInWords(condition: Condition, joinedBy?: string): string | undefined {
+  if (condition.kind === "unary" && condition.operator === "!" && condition.operand.kind === "name")
+    return happeningInWords(condition.operand.reference.path, false);
   if (condition.kind !== "binary") return valueInWords(condition);
   const { operator, left, right } = condition;
   const join = JOINS.get(operator);
@@ -41,6 +43,11 @@ function rulesInWords(condition: Condition, joinedBy?: string): string | undefin
     const sides = [left, right].map((side) => rulesInWords(side, operator));
     return (joinedBy ?? operator) === operator && sides.every(Boolean) ? sides.join(` ${join} `) : undefined;
   }
+  const happening =
+    left.kind === "name" && right.kind === "literal" && typeof right.value === "boolean" && /^[=!]=$/.test(operator)
+      ? happeningInWords(left.reference.path, right.value === (operator === "=="))
+      : undefined;
+  if (happening) return happening;
   const words = [valueInWords(left), TESTS.get(operator), valueInWords(right)];
   return words.every(Boolean) ? words.join(" ") : undefined;
 }
@@ -62,20 +69,32 @@ const STAGE_FACTS = new Map([
   ["response", "note"],
 ]);
 
+const HAPPENINGS = new Map([
+  ["failed", ["failed", "did not fail"]],
+  ["timed_out", ["timed out", "did not time out"]],
+]);
+
+function happeningInWords([head, id = "", ...rest]: readonly string[], isSo: boolean): string | undefined {
+  const verb = HAPPENINGS.get(rest.join("."))?.[isSo ? 0 : 1];
+  if (!verb || (head !== "stages" && head !== "previous")) return undefined;
+  return `${idAsWords(id)} ${verb}${head === "previous" ? " last round" : ""}`;
+}
+
 /** What people call one of the names that loops, routes and waits bring. */
-export function flowNameInWords([head, id, ...rest]: readonly string[]): string | undefined {
+export function flowNameInWords(path: readonly string[]): string | undefined {
+  const [head, id, ...rest] = path;
   if (id === undefined) return head === "round" ? "the round" : undefined;
   const [stage, member] = [idAsWords(id), rest.join(".")];
   const fact = STAGE_FACTS.get(member);
   switch (head) {
     case "previous":
-      return `last round's ${fact ?? member} of ${stage}`;
+      return happeningInWords(path, true) ?? `${stage}'s ${fact ?? member} from last round`;
     case "callbacks":
       return `the address of ${stage}`;
     case "run":
       return id === "url" ? "the link to this run" : id === "id" ? "this run's id" : undefined;
     case "stages":
-      return member === "timed_out" ? `${stage} timed out` : fact && `the ${fact} of ${stage}`;
+      return happeningInWords(path, true) ?? (fact && `the ${fact} of ${stage}`);
     default:
       return undefined;
   }

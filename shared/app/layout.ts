@@ -1,10 +1,12 @@
 import { Graph as Drawing, layout } from "@dagrejs/dagre";
+import { routesOf } from "../kinds/registry.ts";
 import type { AppDefinition } from "./definition.ts";
 import { type FlowNode, type Frame, flowOf, framesOf, isFrame, stagesIn } from "./frames.ts";
+import { graphOf } from "./graph.ts";
 import type { Position } from "./ids.ts";
-import { type Box, formHeight, frameBox, NODE_WIDTH, stageHeight } from "./node-size.ts";
+import { type Box, formHeight, frameBox, HEAD_HEIGHT, NODE_WIDTH, stageHeight } from "./node-size.ts";
 import { GAP } from "./placement.ts";
-import { FORM, parseFrom, type Stage, sourcesOf } from "./stage.ts";
+import { FORM, parseAfter, parseFrom, type Stage, sourcesOf } from "./stage.ts";
 
 /** Not a legal uid, so no stage has it. */
 const FORM_NODE = "(form)";
@@ -48,13 +50,14 @@ function arrange(definition: AppDefinition, within: Frame | undefined): Block {
   });
   for (const [key, { box }] of blocks) drawing.setNode(key, { width: box.width, height: box.height });
   for (const [source, target] of shapingLinks(definition, within)) drawing.setEdge(source, target, {});
-  layout(drawing);
-  const placed = inRows(
+  layout(drawing, { constraints: exitOrder(definition, nodes) });
+  const rows = inRows(
     [...blocks].map(([key, block]) => {
       const { x = 0, y = 0 } = drawing.node(key);
       return { block, column: Math.round(x), middle: Math.round(y) };
     }),
   );
+  const placed = aboveBypasses(definition, nodes, rows);
   const corners = new Map(placed.flatMap((block) => [...block.corners]));
   const box = frameBox(
     within?.kind ?? "group",
@@ -65,6 +68,49 @@ function arrange(definition: AppDefinition, within: Frame | undefined): Block {
 
 function keyOf(node: FlowNode): string {
   return isFrame(node) ? `${node.owner.uid}:${node.kind}` : node.uid;
+}
+
+/** The stages on a stage's routes lie in the order of its exits. Each follows one such order, so that none contradict. */
+function exitOrder(definition: AppDefinition, nodes: readonly FlowNode[]): { left: string; right: string }[] {
+  const free = new Set(nodes);
+  return definition.stages.flatMap((router) => {
+    const keys = routesOf(router).flatMap(({ id }) =>
+      [...free]
+        .filter(
+          (node) =>
+            !new Set(stagesIn(node)).has(router) &&
+            [...stagesIn(node)].some(({ after }) => after?.includes(`${router.id}.${id}`)),
+        )
+        .filter((node) => free.delete(node))
+        .map(keyOf),
+    );
+    return keys.flatMap((right, index) => keys.slice(0, index).map((left) => ({ left, right })));
+  });
+}
+
+/** A route hands nothing on, so data passes it on the way to its stages. It moves up until those edges run below it. */
+function aboveBypasses(definition: AppDefinition, nodes: readonly FlowNode[], blocks: Block[]): Block[] {
+  const { edges } = graphOf(definition);
+  return nodes.reduce((current, node) => {
+    if (isFrame(node) || routesOf(node).length === 0) return current;
+    const corners = new Map(current.flatMap((block) => [...block.corners]));
+    const own = corners.get(node.uid);
+    if (!own) return current;
+    const tops = edges.flatMap((edge) => {
+      const isOnRoute = edge.target.after?.some((entry) => parseAfter(entry).stage === node.id);
+      if (edge.kind === "after" || !isOnRoute) return [];
+      const [from, to] = [edge.kind === "field" ? FORM_NODE : edge.source.uid, edge.target.uid].map((uid) =>
+        corners.get(uid),
+      );
+      return from && to && from.x < own.x ? [from.y, to.y] : [];
+    });
+    // Every edge starts and ends below the head of a card.
+    const lift = own.y + stageHeight(node) - (Math.min(...tops) + HEAD_HEIGHT);
+    return current.map((block) => {
+      const { x, y } = block.box;
+      return lift > 0 && x === own.x && y <= own.y ? moved(block, { x, y: y - lift }) : block;
+    });
+  }, blocks);
 }
 
 interface Centred {

@@ -37,6 +37,19 @@ export function freeSpot(definition: AppDefinition, wanted: Position): Position 
   return { x, y };
 }
 
+/** Moves the form up until no frame lies under it, where it would hide the frame's label. */
+export function withFormClear(definition: AppDefinition): AppDefinition {
+  const cards = stageBoxes(definition.stages);
+  const frames = frameBoxes(definition, cards);
+  const form = cardBox(definition.form_position, formHeight(definition));
+  const covers = ({ x, y, width, height }: Box): boolean =>
+    x < form.x + form.width && form.x < x + width && y < form.y + form.height && form.y < y + height;
+  if (!frames.some(covers)) return definition;
+  const flipped = (box: Box): Box => ({ ...box, y: -box.y - box.height });
+  const { x, y } = flipped(firstFreeBelow(flipped(form), [...cards.values()].map(flipped), frames.map(flipped)));
+  return { ...definition, form_position: { x, y } };
+}
+
 function cardBox(corner: Position, height: number): Box {
   return { ...corner, width: NODE_WIDTH, height };
 }

@@ -47,6 +47,10 @@ export type Fix =
   /** With no `before`, it goes last. */
   | { kind: "move_route"; stage: string; route: string; before?: string }
   | { kind: "remove_route"; stage: string; route: string }
+  /** The stage is no longer on the routes that have been removed. */
+  | { kind: "leave_lost_routes"; stage: string }
+  /** `from` and `to` are whole conditions. */
+  | { kind: "ask_timed_out"; stage: string; from: string; to: string }
   | { kind: "remove_source"; stage: string; port: string; from: string }
   /** `port` takes over the sources of `other`, which goes. */
   | { kind: "merge_ports"; stage: string; port: string; other: string }

@@ -10,7 +10,7 @@ import { frameId, framesOf, sharedLoop } from "./frames.ts";
 import { graphOf } from "./graph.ts";
 import { isBatched } from "./loop-items.ts";
 import { outputsOf, portType, typeReaching } from "./port-types.ts";
-import { FORM, ownForEach, type Port, parseFrom, type Stage } from "./stage.ts";
+import { FORM, ownForEach, type Port, parseFrom, type Stage, soleSource } from "./stage.ts";
 
 /** A name that a template or condition may use, and what may follow it after a dot. */
 export interface ScopeName {
@@ -26,6 +26,8 @@ export interface ScopeName {
   open?: boolean;
   /** The only values that it can have, if they are declared. */
   options?: readonly string[];
+  /** The id of the wait whose `event` this is. A call with no body leaves it empty, so it cannot tell whether one came. */
+  eventOf?: string;
 }
 
 /**
@@ -34,7 +36,11 @@ export interface ScopeName {
  * pass the setting's `key` to get the names that it sees. In a table tool, `item` is a row.
  */
 export function namesInScope(definition: AppDefinition, stage: Stage, key?: string): ScopeName[] {
-  const named = (port: Port): ScopeName => dataName(port.id, withSourceOptions(definition, port));
+  const named = (port: Port): ScopeName =>
+    fromMaker(
+      dataName(port.id, withSourceOptions(definition, port)),
+      graphOf(definition).byId.get(parseFrom(soleSource(port) ?? "").owner),
+    );
   const items = itemSource(definition, stage, key);
   const whole = items?.port && named(items.port);
   const item = (items?.isBatch ? whole : whole?.element) ?? { ...leaf("", "item", "any"), open: true };
@@ -45,7 +51,8 @@ export function namesInScope(definition: AppDefinition, stage: Stage, key?: stri
     return { ...part, name: port.name, kind: port.kind };
   });
   const loop = key === "repeat" ? framesOf(definition).byId.get(frameId("loop", stage.id)) : undefined;
-  const produced = key === "repeat" ? outputsOf(definition, stage, loop).map((def) => dataName(def.id, def)) : [];
+  const produced =
+    key === "repeat" ? outputsOf(definition, stage, loop).map((def) => fromMaker(dataName(def.id, def), stage)) : [];
   const ended = (): Stage[] => [...(key === "repeat" ? [stage] : []), ...graphOf(definition).upstreamOf(stage)];
   const names: ScopeName[] = [
     ...(items ? [{ ...item, name: "item", kind: "item" } as const] : []),
@@ -58,6 +65,11 @@ export function namesInScope(definition: AppDefinition, stage: Stage, key?: stri
   // Of two with one name, the first is meant.
   const firsts = new Map(names.toReversed().map((each) => [each.name, each]));
   return names.filter((each) => firsts.get(each.name) === each);
+}
+
+function fromMaker(name: ScopeName, maker: Stage | undefined): ScopeName {
+  // After a group, a list holds the events of all its items.
+  return maker && waitOf(maker)?.callback && !name.element ? { ...name, eventOf: maker.id } : name;
 }
 
 /** The port of which `item` is a part, in the setting `key`. In a group it is a port of the group's first stage. */

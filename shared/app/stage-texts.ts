@@ -86,6 +86,10 @@ export function replaceInTemplates(stage: Stage, from: string, to: string): Stag
   );
 }
 
+export function replaceCondition(stage: Stage, from: string, to: string): Stage {
+  return mapStageTexts(stage, ({ language, source }) => (language === "condition" && source === from ? to : source));
+}
+
 /** A field's only text is its `show_if`. Returns the same field when that does not change. */
 export function rewriteFieldReferences(field: Field, rewrite: PathRewrite): Field {
   return mapSettings(field, ["show_if"], "condition", ({ source }) => rewriteCondition(source, rewrite));

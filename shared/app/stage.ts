@@ -171,6 +171,9 @@ export function parseAfter(entry: string): { stage: string; route?: string } {
   return owner ? { stage: owner, route: output } : { stage: entry };
 }
 
+/** Stands in `after` for a route that was removed before an edge from it arrived, so that its id is not known. */
+export const REMOVED_ROUTE = "removed.route";
+
 /** The `for_each` that repeats this stage alone, and starts no group. */
 export function ownForEach({ for_each }: Pick<Stage, "for_each">): ForEach | undefined {
   return for_each?.through === undefined ? for_each : undefined;

@@ -41,7 +41,7 @@ export function applyPatch(
   const patched = patch.reduce<object>((app, operation) => applyOperation(app, operation, onConflict), linked);
   const shaped = checkShape(patched, linked);
   if (!shaped.ok) return shaped;
-  const next = reuse(definition, harmless ? shaped.value : unlink(shaped.value));
+  const next = reuse(definition, harmless ? shaped.value : unlink(shaped.value, [], definition));
   const atStake = workAtStake(patch, definition, next);
   if (atStake) return refused({ path: "", message: atStake });
   const damage = harmless ? [] : structuralDamage(next);

@@ -1,6 +1,6 @@
 import type { AppDefinition } from "../app/definition.ts";
 import { passedPorts } from "../app/port-types.ts";
-import { asFrom, FORM, type Port, type Stage, sourcesOf } from "../app/stage.ts";
+import { asFrom, FORM, type Port, REMOVED_ROUTE, type Stage, sourcesOf } from "../app/stage.ts";
 import { routesOf } from "../kinds/registry.ts";
 import { memoize } from "../memoize.ts";
 
@@ -29,17 +29,24 @@ export const link: (definition: AppDefinition) => AppDefinition = memoize((defin
 
 /**
  * Writes links as ids again. An edge whose source is gone goes with it, unless one of `earlier` knew that source: the
- * edge then keeps its last name, for validation to report.
+ * edge then keeps its last name, for validation to report. An edge from a route always stays, or its stage would run
+ * every time. It has the name that it had in `before`.
  */
-export function unlink(linked: AppDefinition, earlier: AppDefinition[] = []): AppDefinition {
+export function unlink(linked: AppDefinition, earlier: AppDefinition[] = [], before = linked): AppDefinition {
   const names = new Map([...earlier, linked].flatMap(namesIn));
   const nameOf: Spelling = (reference) => (reference.startsWith(MARK) ? names.get(reference) : reference);
   if (linked.stages.some((stage) => hasLoosePort(stage, nameOf))) {
     // A review's lost port is a lost artifact too, so the stages after it are looked at again.
-    return unlink({ ...linked, stages: linked.stages.map((stage) => dropLoosePorts(stage, nameOf)) }, earlier);
+    return unlink({ ...linked, stages: linked.stages.map((stage) => dropLoosePorts(stage, nameOf)) }, earlier, before);
   }
+  const keepingRoutes = (stage: Stage): Stage => {
+    const isLost = (entry: string): boolean => entry.includes(".") && nameOf(entry) === undefined;
+    if (!stage.after?.some(isLost)) return stage;
+    const old = new Map(namesIn(before));
+    return { ...stage, after: stage.after.map((entry) => (isLost(entry) ? (old.get(entry) ?? REMOVED_ROUTE) : entry)) };
+  };
   const stages = linked.stages.map((stage) =>
-    respell(stage, nameOf, (over) =>
+    respell(keepingRoutes(stage), nameOf, (over) =>
       over.startsWith(MARK) ? stage.artifact_inputs.find(({ uid }) => MARK + uid === over)?.id : over,
     ),
   );

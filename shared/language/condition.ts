@@ -47,6 +47,34 @@ export function rewriteCondition(source: string, rewrite: PathRewrite): string {
   return references.ok ? replaceReferences(source, references.value, rewrite, writeConditionPath) : source;
 }
 
+/**
+ * Where a condition only tests whether a name is empty, it asks instead the yes-or-no name that `emptiness` gives for it.
+ * A condition that does not parse is returned as it is.
+ */
+export function rewriteEmptiness(source: string, emptiness: (path: string[]) => string | undefined): string {
+  const edits = (node: Condition): [start: number, end: number, text: string][] => {
+    if (node.kind === "unary") return edits(node.operand);
+    if (node.kind === "name") {
+      const { path, start, end } = node.reference;
+      const [name, isNegated] = [emptiness(path), source[start - 1] === "!"];
+      return name ? [isNegated ? [start - 1, end, name] : [start, end, `!${name}`]] : [];
+    }
+    if (node.kind !== "binary") return [];
+    const { operator, left, right } = node;
+    if (operator === "&&" || operator === "||") return [left, right].flatMap(edits);
+    const [named, blank] = left.kind === "name" ? [left, right] : [right, left];
+    if (named.kind !== "name" || blank.kind !== "literal" || (blank.value ?? "") !== "") return [];
+    const { reference } = named;
+    const [name, [first, last]] = [emptiness(reference.path), named === left ? [reference, blank] : [blank, reference]];
+    if (!name || (operator !== "==" && operator !== "!=")) return [];
+    const between = source.slice(first.end, last.start).replace("!", "=");
+    return [[first.start, last.end, name + between + (operator === "==")]];
+  };
+  return readable(source)
+    .flatMap(edits)
+    .reduceRight((text, [start, end, next]) => text.slice(0, start) + next + text.slice(end), source);
+}
+
 const COMPARING = ["==", "!=", "<", "<=", ">", ">=", "includes"] as const;
 
 /** A name that is compared with a value, and where that value stands in the text. */

@@ -4,7 +4,9 @@ import { rewriteCondition } from "../../language/condition.ts";
 import { possibleOutcomes } from "../../language/outcomes.ts";
 import { memoize } from "../../memoize.ts";
 import { branchOf, dividedBy, needsOf } from "../branches.ts";
+import type { DataType } from "../data-type.ts";
 import type { AppDefinition } from "../definition.ts";
+import { fit } from "../fit.ts";
 import { frameOf, groupsBetween } from "../frames.ts";
 import { graphOf } from "../graph.ts";
 import { clashOf } from "../merged-type.ts";
@@ -155,9 +157,16 @@ export function* mergeFindings(definition: AppDefinition, stage: Stage, port: Po
     return type ? [{ from, type, maker: graphOf(definition).byId.get(parseFrom(from).owner) }] : [];
   });
   const subject = `\`${port.id}\` of ${stageName(stage)}`;
+  const clashBetween = (a: DataType, b: DataType): ReturnType<typeof clashOf> =>
+    port.format === "file" && a.multiple === b.multiple ? undefined : clashOf(a, b);
+  // Not fitting the port weighs more than differing from all the other sources.
+  const oddness = (type: DataType): number =>
+    (fit(type, port).length > 0 ? sources.length : 0) +
+    sources.filter((other) => clashBetween(type, other.type)).length;
   for (const [a, b] of pairsIn(sources)) {
-    const fix: Fix = { kind: "remove_source", stage: stage.uid, port: port.uid, from: b.from };
-    const clash = port.format === "file" && a.type.multiple === b.type.multiple ? undefined : clashOf(a.type, b.type);
+    const clash = clashBetween(a.type, b.type);
+    const { from } = clash && oddness(a.type) > oddness(b.type) ? a : b;
+    const fix: Fix = { kind: "remove_source", stage: stage.uid, port: port.uid, from };
     const [group] = a.maker ? groupsBetween(definition, a.maker, frameOf(definition, stage)) : [];
     if (clash) {
       const [first, second] = clash.sides.map((side) => (clash.subject ? `${clash.subject} as ${side}` : side));

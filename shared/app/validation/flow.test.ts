@@ -312,3 +312,22 @@ test("whatever runs on some routes is never said to be off them", () => {
     { seed: 1, numRuns: 400 },
   );
 });
+
+test.each(["a", "b", "c"])("of three merged sources, the odd one is disconnected: %s", (odd) => {
+  const ids = ["a", "b", "c"];
+  const sources = ids.map((id, at) =>
+    agent(id, { ...takes(), after: [`pick.r${at}`] }, { format: id === odd ? "csv" : "markdown" }),
+  );
+  const end = agent("end", takes(ids.map((id) => `${id}.out`)));
+  const mended = mend([route("size > 9", "size > 1", undefined), ...sources, end], "merge_mismatch");
+  expect(mended.stages[4]?.artifact_inputs[0]?.from).toEqual(ids.flatMap((id) => (id === odd ? [] : `${id}.out`)));
+});
+
+test("a stage that uses the item of an earlier one is offered its group", () => {
+  const stages = [
+    agent("a", { for_each: { over: "rows" } }),
+    agent("b"),
+    agent("send", { goal: "Greet {{item.name}}." }),
+  ];
+  expect(mend(stages, "no_item").stages[0]?.for_each?.through).toBe("send");
+});

@@ -7,7 +7,7 @@ import { graphOf } from "../graph.ts";
 import { elementOf, isBatched, keepableColumns } from "../loop-items.ts";
 import { didYouMean, nearestName } from "../nearest-name.ts";
 import { portType } from "../port-types.ts";
-import { ownForEach, parseAfter, type Stage, stageName } from "../stage.ts";
+import { ownForEach, parseAfter, REMOVED_ROUTE, type Stage, stageName } from "../stage.ts";
 import { error, type Finding, warning } from "./finding.ts";
 import { endingAt } from "./frames.ts";
 
@@ -17,13 +17,15 @@ export function* afterFindings(definition: AppDefinition, stage: Stage): Iterabl
     const { stage: id, route } = parseAfter(entry);
     const [source, at] = [byId.get(id), ["after", index]];
     const routes = routesOf(source).map((each) => each.id);
-    if (!source) {
+    if (route && !routes.includes(route)) {
+      const named = entry === REMOVED_ROUTE ? "a route that" : `the route ${stageName({ id: route })}, which`;
+      const nearest = source ? nearestName(route, routes) : nearestName(id, byId.keys());
+      const message = `${stageName(stage)} is on ${named} has been removed.${didYouMean(nearest) || " Put it on another route, or delete it."}`;
+      yield error("unknown_route", at, message, { fix: { kind: "leave_lost_routes", stage: stage.uid } });
+    } else if (!source) {
       const others = [...byId.keys()].filter((other) => other !== stage.id);
       const message = `${stageName(stage)} waits for \`${id}\`, but there is no such stage.`;
       yield error("unknown_stage", at, message + didYouMean(nearestName(id, others)));
-    } else if (route && !routes.includes(route)) {
-      const message = `${stageName(stage)} is on the route \`${route}\`, which ${stageName(source)} does not have.`;
-      yield error("unknown_route", at, message + didYouMean(nearestName(route, routes)));
     } else if (route) {
       const [group] = groupsBetween(definition, source, frameOf(definition, stage));
       if (!group) continue;

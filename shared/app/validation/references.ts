@@ -1,5 +1,5 @@
 import { waitOf } from "../../kinds/registry.ts";
-import { comparisonsIn } from "../../language/condition.ts";
+import { comparisonsIn, rewriteEmptiness } from "../../language/condition.ts";
 import { templateComparisons } from "../../language/template-names.ts";
 import { ownOutputAt, portCarrying, reviewedCopyOf, sourceNamedBy } from "../artifact-references.ts";
 import type { AppDefinition } from "../definition.ts";
@@ -45,11 +45,33 @@ export function* referenceFindings(definition: AppDefinition, stage: Stage): Ite
       for (const path of paths.values()) yield* useFindings({ definition, stage, text, path }, names);
       const isTemplate = text.language === "template";
       if (isTemplate) yield* loopFindings({ definition, stage, text }, names);
+      else yield* eventFindings(definition, stage, text, names);
       if (isTemplate && !text.references.value.some(({ isOperand }) => isOperand)) continue;
       const use = { definition, subject: stageName(stage), owner: { stage: stage.uid }, at: text.path, names };
       yield* comparisonFindings(use, isTemplate ? templateComparisons(text.source) : text.source);
     }
   }
+}
+
+function* eventFindings(
+  definition: AppDefinition,
+  stage: Stage,
+  text: ParsedText,
+  names: ScopeName[],
+): Iterable<Finding> {
+  const to = rewriteEmptiness(text.source, (path) => {
+    const source = sourceNamedBy(path);
+    const [id, ...rest] = source
+      ? [portCarrying(definition, stage.artifact_inputs, source.from)?.id, ...source.rest]
+      : path;
+    const wait = rest.length === 0 && names.find(({ name }) => name === id)?.eventOf;
+    return wait ? `stages.${wait}.timed_out` : undefined;
+  });
+  if (to === text.source) return;
+  const message = `${stageName(stage)} tests whether a callback's event is empty. It is empty after a click on the link too, or a call with no body.`;
+  yield warning("empty_event", text.path, message, {
+    fix: { kind: "ask_timed_out", stage: stage.uid, from: text.source, to },
+  });
 }
 
 function* useFindings(written: Use, names: ScopeName[]): Iterable<Finding> {
@@ -106,6 +128,12 @@ function unwiredSource(use: Use): Finding | undefined {
 function misplacedName(use: Use, index: number): Finding | undefined {
   const { definition, stage, text, path } = use;
   if (path[0] === "item" && index === 0) {
+    const owner = stage.for_each ? undefined : itemsBefore(definition, stage);
+    if (owner) {
+      const message = `${opening(use)}, but comes after all the items of ${stageName(owner)}.`;
+      const fix: Fix = { kind: "set_group", stage: owner.uid, through: stage.uid, name: stageName(stage) };
+      return error("no_item", text.path, message, { fix });
+    }
     const reason = stage.for_each
       ? "`run_if` is decided once, before there are items"
       : "only a stage with `for_each`, or one that the items go through, has an item";
@@ -120,6 +148,12 @@ function misplacedName(use: Use, index: number): Finding | undefined {
   }
   const message = `${opening(use)}, but does not wait for ${stageName(other)}. Connect the two, or add \`${other.id}\` to \`after\`.`;
   return error("not_upstream", text.path, message);
+}
+
+/** The nearest stage whose items could go on through this one, and still through all that they do now. */
+function itemsBefore(definition: AppDefinition, stage: Stage): Stage | undefined {
+  const earlier = [...graphOf(definition).upstreamOf(stage)];
+  return earlier.find(({ id, for_each }) => for_each && earlier.some((last) => last.id === (for_each.through ?? id)));
 }
 
 function misplacedFlowName({ definition, stage, path: [head = "", id = ""] }: Use, index: number): string | undefined {
@@ -148,8 +182,8 @@ function unknownName(use: Use, { index, known }: { index: number; known: readonl
   const fix: Fix | undefined = meant
     ? { kind: "replace_name", stage: stage.uid, from: [...owner, name].join("."), to: meant }
     : declaringFix(use, index, known);
-  const reason =
-    index === 0 ? "which is not a field or one of its ports" : `but \`${owner.join(".")}\` has no \`${name}\``;
+  const lack = owner.join() === "previous" ? "its loop has no stage" : `\`${owner.join(".")}\` has no`;
+  const reason = index === 0 ? "which is not a field or one of its ports" : `but ${lack} \`${name}\``;
   return error("unknown_name", text.path, `${opening(use)}, ${reason}.${didYouMean(meant)}`, { fix });
 }
 

@@ -5,7 +5,12 @@ import { newUid } from "../../app/ids.ts";
 import type { Fix } from "../../app/problem.ts";
 import { newArtifact, stageName } from "../../app/stage.ts";
 import { skillIdsOf } from "../../app/stage-skills.ts";
-import { replaceInTemplates, rewriteStageReferences, rewriteStageValues } from "../../app/stage-texts.ts";
+import {
+  replaceCondition,
+  replaceInTemplates,
+  rewriteStageReferences,
+  rewriteStageValues,
+} from "../../app/stage-texts.ts";
 import { sameJson } from "../../json.ts";
 import { withCodeRenamed } from "../../kinds/script/written-script.ts";
 import { rewriteComparisons, type ValueRewrite } from "../../language/condition.ts";
@@ -16,7 +21,7 @@ import { removePort, unplug } from "./disconnect.ts";
 import { withOtherField } from "./fields.ts";
 import { mergePorts, setGroup, setLoop } from "./flow.ts";
 import { replaceColumn } from "./rename-data.ts";
-import { moveRoute, removeRoute } from "./routes.ts";
+import { leaveLostRoutes, moveRoute, removeRoute } from "./routes.ts";
 
 export function applyFix(fix: Fix): Gesture {
   return (definition) => {
@@ -77,6 +82,10 @@ export function applyFix(fix: Fix): Gesture {
         return moveRoute(fix.stage, fix.route, fix.before)(definition);
       case "remove_route":
         return removeRoute(fix.stage, fix.route)(definition);
+      case "leave_lost_routes":
+        return leaveLostRoutes(fix.stage)(definition);
+      case "ask_timed_out":
+        return updateStage(definition, fix.stage, (stage) => replaceCondition(stage, fix.from, fix.to));
       case "remove_source":
         return unplug(fix.stage, fix.port, fix.from)(definition);
       case "merge_ports":

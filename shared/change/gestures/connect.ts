@@ -1,5 +1,5 @@
 import { isShadowed } from "../../app/artifact-references.ts";
-import { branchOf } from "../../app/branches.ts";
+import { branchOf, lostRoutesOf } from "../../app/branches.ts";
 import type { AppDefinition } from "../../app/definition.ts";
 import { frameOf } from "../../app/frames.ts";
 import { graphOf } from "../../app/graph.ts";
@@ -13,6 +13,7 @@ import { dataToolOf } from "../../kinds/tool/data-tools.ts";
 import { renamePort } from "../rename.ts";
 import { type Gesture, updateByUid, updateStage } from "../update.ts";
 import { afterOf, fromOf, judgeLink, type Link, type Outlet, outletOf } from "./link.ts";
+import { routeOnCallback } from "./route-on-callback.ts";
 import { isBlankStage } from "./stages.ts";
 
 /**
@@ -25,9 +26,10 @@ export function connect(link: Link): Gesture {
     const stage = byUid.get(link.inlet.stage);
     if (!stage || judgeLink(definition, link).kind === "refused") return definition;
     const from = fromOf(definition, link.outlet);
-    if (!from) return waitFor(definition, stage, afterOf(definition, link.outlet));
+    const prepare = routeOnCallback(stage.uid, link.outlet.node);
+    if (!from) return prepare(waitFor(definition, stage, link.outlet));
     const port = link.inlet.port ?? stage.artifact_inputs.find((open) => awaits(definition, open, link))?.uid;
-    return (port ? rewire(stage.uid, port, from) : addPort(stage.uid, from))(definition);
+    return prepare((port ? rewire(stage.uid, port, from) : addPort(stage.uid, from))(definition));
   };
 }
 
@@ -121,9 +123,13 @@ export function producingLike(definition: AppDefinition, stage: Stage, from: str
   return type ? { ...stage, artifact_defs: [{ uid: present.uid, id: id ?? present.id, ...declarable(type) }] } : stage;
 }
 
-function waitFor(definition: AppDefinition, stage: Stage, entry: string | undefined): AppDefinition {
+/** An edge from an exit takes the place of one whose route has been removed. */
+function waitFor(definition: AppDefinition, stage: Stage, outlet: Outlet): AppDefinition {
+  const entry = afterOf(definition, outlet);
   if (!entry) return definition;
-  return updateStage(definition, stage.uid, () => ({ ...stage, after: [...(stage.after ?? []), entry] }));
+  const lost = outlet.route ? lostRoutesOf(definition, stage) : [];
+  const kept = (stage.after ?? []).filter((other) => !lost.includes(other));
+  return updateStage(definition, stage.uid, () => ({ ...stage, after: [...kept, entry] }));
 }
 
 function awaits(definition: AppDefinition, port: Port, { outlet, inlet }: Link): boolean {

@@ -1,15 +1,20 @@
 import { describe, expect, it } from "vitest";
 import { branchOf } from "../../app/branches.ts";
+import { conditionInWords } from "../../app/condition-words.ts";
 import type { AppDefinition } from "../../app/definition.ts";
 import { framesOf } from "../../app/frames.ts";
 import { layOut } from "../../app/layout.ts";
-import { type Box, frameBox, NODE_WIDTH, stageHeight } from "../../app/node-size.ts";
+import { type Box, frameBox, HEAD_HEIGHT, NODE_WIDTH, stageHeight } from "../../app/node-size.ts";
 import { readDefinition } from "../../app/read-definition.ts";
 import type { Stage } from "../../app/stage.ts";
+import { validate } from "../../app/validate.ts";
 import { routesOf } from "../../kinds/registry.ts";
+import { applyPatch } from "../apply-patch.ts";
 import { diffDefinitions } from "../diff.ts";
+import { patchBetween } from "../patch-between.ts";
 import { summarize } from "../summarize.ts";
 import { stageOf, unwrap } from "../testing/sample-app.ts";
+import { applyFix } from "./apply-fix.ts";
 import { clipOf, paste, withNewUids } from "./clipboard.ts";
 import { connect, follow } from "./connect.ts";
 import { disconnect, reconnect } from "./disconnect.ts";
@@ -18,8 +23,8 @@ import { setGroup, setLoop, takeChangeRequests } from "./flow.ts";
 import { insertStage } from "./insert-stage.ts";
 import { inSteps } from "./keep-starters.ts";
 import type { Link } from "./link.ts";
-import { removeNodes } from "./nodes.ts";
-import { addRoute, chooseRoutesBy, nameRoute } from "./routes.ts";
+import { moveNodes, removeNodes } from "./nodes.ts";
+import { addRoute, chooseRoutesBy, moveRoute, nameRoute, removeRoute, updateRoute } from "./routes.ts";
 import { add, edited, errorsIn, link, pipeline, portsOf } from "./testing/pipeline.ts";
 import { setWaiting } from "./waits.ts";
 
@@ -150,6 +155,102 @@ describe("a route", () => {
   });
 });
 
+describe("a removed route", () => {
+  const lostIn = (definition: AppDefinition) => validate(definition).filter(({ code }) => code === "unknown_route");
+  const removed = removeRoute("sort", "long")(routed());
+
+  it("leaves an error on the stage that was only on it, until the author decides", () => {
+    const [problem] = lostIn(removed);
+    expect(problem?.message).toBe(
+      "Cut is on the route Long, which has been removed. Put it on another route, or delete it.",
+    );
+    expect(stageOf(applyFix(problem?.fix ?? expect.fail())(removed), "cut").after).toBeUndefined();
+    expect(stageOf(drawEdge(exit("short", "cut"))(removed), "cut").after).toEqual(["sort.short"]);
+  });
+
+  it("leaves a stage on its other routes", () => {
+    const both = inSteps(drawEdge(exit("short", "cut")), removeRoute("sort", "long"))(routed());
+    expect(stageOf(both, "cut").after).toEqual(["sort.short"]);
+  });
+
+  it("frees nothing when it goes with its card, or when the stage on it goes too", () => {
+    const longer = inSteps(add("agent"), follow({ node: "cut", output: "cut-text" }, "new"))(routed());
+    const without = (...uids: string[]) => removeNodes(new Set(uids));
+    const lost = (definition: AppDefinition) => lostIn(definition).map(({ place }) => place.stage);
+    expect(lost(without("sort")(longer))).toEqual(["cut", "pad"]);
+    expect(lost(without("sort", "cut")(longer))).toEqual(["pad", "new"]);
+    expect(lost(inSteps(without("sort"), without("cut"), without("start"))(longer))).toEqual(["pad", "new"]);
+  });
+
+  it("is not replaced by the next one that is added", () => {
+    const again = inSteps(
+      addRoute("sort", "a"),
+      drawEdge(exit("a", "end")),
+      removeRoute("sort", "a"),
+      addRoute("sort", "b"),
+    );
+    expect(lostIn(again(routed()))).toHaveLength(1);
+  });
+
+  it("frees no stage that someone else puts on it at the same time", () => {
+    const base = routed();
+    const patches = [removeRoute("sort", "long"), drawEdge(exit("long", "end"))].map((edit) =>
+      patchBetween(base, edit(base)),
+    );
+    for (const order of [patches, patches.toReversed()]) {
+      const both = order.reduce((current, patch) => unwrap(applyPatch(current, patch)), base);
+      expect(lostIn(both).map(({ place }) => place.stage)).toEqual(["cut", "end"]);
+    }
+  });
+});
+
+it("switching who chooses a route and back restores what each had", () => {
+  const conditions = stageOf(routed(), "sort");
+  const described = inSteps(
+    chooseRoutesBy("sort", "model"),
+    updateRoute("sort", "short", { description: "Brief" }),
+  )(routed());
+  const earlier = { conditions, model: { ...stageOf(described, "sort"), goal: "Which?" } };
+  const back = chooseRoutesBy("sort", "conditions", earlier)(described);
+  expect(stageOf(back, "sort")).toEqual(conditions);
+  const again = inSteps(
+    updateRoute("sort", "long", { when: "given.length > 5" }),
+    chooseRoutesBy("sort", "model", earlier),
+  )(back);
+  expect(stageOf(again, "sort")).toMatchObject({
+    goal: "Which?",
+    routes: [{ description: "given.length is more than 5" }, { description: "Brief" }],
+  });
+});
+
+it("tidies up in the order of a route's exits, with the data passing below it", () => {
+  const three = inSteps(
+    addRoute("sort", "third"),
+    add("agent"),
+    follow({ node: "sort", route: "third" }, "new"),
+  )(routed());
+  for (const [definition, order] of [
+    [three, ["cut", "new", "pad"]],
+    [moveRoute("sort", "long")(three), ["new", "pad", "cut"]],
+    [moveRoute("sort", "short", "third")(three), ["cut", "pad", "new"]],
+  ] as const) {
+    const tidy = layOut(definition);
+    const top = (uid: string): number => stageOf(tidy, uid).position.y;
+    expect(order.toSorted().sort((a, b) => top(a) - top(b))).toEqual(order);
+    expect(top("sort") + stageHeight(stageOf(tidy, "sort"))).toBeLessThanOrEqual(
+      Math.min(top("start"), top(order[0])) + HEAD_HEIGHT,
+    );
+  }
+});
+
+it("the form moves out of a new loop", () => {
+  const places = { _form: { x: 0, y: 0 }, start: { x: 0, y: 130 }, sort: { x: 300, y: 0 } };
+  const looped = inSteps(moveNodes(new Map(Object.entries(places))), setLoop("sort", "start"))(routed());
+  const [loop] = framesOf(looped).all;
+  const top = Math.min(...[...(loop?.stages ?? [])].map(({ position }) => position.y));
+  expect(looped.form_position.y + HEAD_HEIGHT).toBeLessThan(top - 48);
+});
+
 describe("a wait", () => {
   const called = inSteps(
     add("wait"),
@@ -174,6 +275,29 @@ describe("a wait", () => {
     const definition = gesture(called);
     expect(stageOf(definition, "next").artifact_inputs[0]?.optional).toBe(true);
     expect(routesRunning(definition, "next")).toEqual(["long"]);
+  });
+
+  const routing = inSteps(limited, add("route", "next"), follow(event, "next"))(called);
+
+  it("gives a route after it the question whether the call came", () => {
+    const routes = routesOf(stageOf(routing, "next"));
+    expect(routes.map(({ id, when = "" }) => [id, conditionInWords(when)])).toEqual([
+      ["answered", "Wait did not time out"],
+      ["no_answer", ""],
+    ]);
+    expect(errorsIn(routing)).toEqual([]);
+  });
+
+  it.each([
+    ["event != null", "stages.wait.timed_out == false"],
+    ['"" == (event)', "stages.wait.timed_out == (true)"],
+    ["event && event.ok", "!stages.wait.timed_out && event.ok"],
+    ["!stages.wait.event || event.ok == null", "stages.wait.timed_out || event.ok == null"],
+    ["event.ok", undefined],
+  ])("warns where %s takes an empty event for no call", (when, mended) => {
+    const typed = updateRoute("next", routesOf(stageOf(routing, "next"))[0]?.uid ?? "", { when })(routing);
+    const fix = validate(typed).find(({ code }) => code === "empty_event")?.fix;
+    expect(fix && routesOf(stageOf(applyFix(fix)(typed), "next"))[0]?.when).toBe(mended);
   });
 
   it("holds up the end of the edge that it is put on", () => {

@@ -2,6 +2,7 @@ import { branchOf } from "../../app/branches.ts";
 import type { AppDefinition } from "../../app/definition.ts";
 import { frameOf, framesOf } from "../../app/frames.ts";
 import { graphOf } from "../../app/graph.ts";
+import { withFormClear } from "../../app/placement.ts";
 import { originsOf } from "../../app/port-types.ts";
 import { asFrom, type Stage, sourcesOf } from "../../app/stage.ts";
 import { rewriteStageReferences } from "../../app/stage-texts.ts";
@@ -14,9 +15,10 @@ export function setLoop(stageUid: string, fromUid: string | undefined): Gesture 
     const first = graphOf(definition).byUid.get(fromUid ?? "");
     const last = graphOf(definition).byUid.get(stageUid);
     const until = first && last && untilOffRoute(definition, first, last);
-    return updateStage(definition, stageUid, ({ repeat, ...stage }) =>
+    const looped = updateStage(definition, stageUid, ({ repeat, ...stage }) =>
       first ? { ...stage, repeat: { ...(repeat ?? (until && { until })), from: first.id } } : stage,
     );
+    return withFormClear(looped);
   };
 }
 
@@ -61,11 +63,12 @@ function authorFor(definition: AppDefinition, review: Stage): Stage | undefined 
 export function setGroup(stageUid: string, throughUid: string | undefined): Gesture {
   return (definition) => {
     const through = graphOf(definition).byUid.get(throughUid ?? "")?.id;
-    return updateStage(definition, stageUid, (stage) => {
+    const grouped = updateStage(definition, stageUid, (stage) => {
       if (!stage.for_each) return stage;
       const { through: _replaced, ...for_each } = stage.for_each;
       return { ...stage, for_each: { ...for_each, ...(through && { through }) } };
     });
+    return withFormClear(grouped);
   };
 }
 

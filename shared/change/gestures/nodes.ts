@@ -1,4 +1,4 @@
-import { branchOf } from "../../app/branches.ts";
+import { branchOf, lostRoutesOf } from "../../app/branches.ts";
 import type { AppDefinition } from "../../app/definition.ts";
 import { fit } from "../../app/fit.ts";
 import { graphOf } from "../../app/graph.ts";
@@ -40,7 +40,7 @@ function routesLeadingTo(definition: AppDefinition, source: Stage, removed: Read
   const gone = new Set([source]);
   const routes: string[] = [];
   for (const { after = [], artifact_inputs } of gone) {
-    routes.push(...after.filter((entry) => parseAfter(entry).route && !isRemoved(parseAfter(entry).stage)));
+    routes.push(...after.filter((entry) => parseAfter(entry).route));
     const needed = artifact_inputs.filter(({ optional }) => !optional).flatMap(sourcesOf);
     for (const id of [
       ...after.map((entry) => parseAfter(entry).stage),
@@ -119,10 +119,13 @@ function waitFurtherUp(stageUid: string, removed: ReadonlySet<string>): Gesture 
     updateStage(definition, stageUid, (stage) => {
       const { byId, dependenciesOf } = graphOf(definition);
       const isRemoved = (entry: string): boolean => removed.has(byId.get(parseAfter(entry).stage)?.uid ?? "");
-      const awaited = new Set(stage.after?.filter((entry) => byId.has(parseAfter(entry).stage)));
+      const awaited = new Set(
+        stage.after?.filter((entry) => parseAfter(entry).route || byId.has(parseAfter(entry).stage)),
+      );
       for (const entry of awaited) {
         const source = isRemoved(entry) ? byId.get(parseAfter(entry).stage) : undefined;
-        // What was on a route stays on it.
+        // What was on a route stays on it, even if that is removed: whether it is to run always is for the author to say.
+        for (const lost of source ? lostRoutesOf(definition, source) : []) awaited.add(lost);
         for (const { id } of source ? dependenciesOf(source) : []) {
           const routes = source?.after?.filter((earlier) => parseAfter(earlier).stage === id) ?? [];
           for (const earlier of routes.length > 0 ? routes : [id]) awaited.add(earlier);
@@ -130,7 +133,7 @@ function waitFurtherUp(stageUid: string, removed: ReadonlySet<string>): Gesture 
       }
       return withAfter(
         stage,
-        [...awaited].filter((entry) => !isRemoved(entry)),
+        [...awaited].filter((entry) => parseAfter(entry).route || !isRemoved(entry)),
       );
     });
 }

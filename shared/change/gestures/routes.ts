@@ -1,8 +1,9 @@
+import { lostRoutesOf } from "../../app/branches.ts";
 import { conditionInWords } from "../../app/condition-words.ts";
 import type { AppDefinition } from "../../app/definition.ts";
 import { graphOf } from "../../app/graph.ts";
 import { deriveId, followName } from "../../app/ids.ts";
-import type { Route, Stage } from "../../app/stage.ts";
+import { parseAfter, type Route, type Stage } from "../../app/stage.ts";
 import { modelCallOf, routesOf } from "../../kinds/registry.ts";
 import { LIMITS } from "../../limits.ts";
 import { isSaved } from "../rename.ts";
@@ -24,14 +25,10 @@ export function addRoute(stageUid: string, uid: string, isOtherwise = false): Ge
       withRoutes(stage, (routes) => {
         if (routes.length >= LIMITS.routesInAStage) return routes;
         const name = freeName(isOtherwise ? "Otherwise" : `Route ${routes.length + 1}`, routes);
-        const route = {
-          uid,
-          id: deriveId(
-            name,
-            routes.map(({ id }) => id),
-          ),
-          name,
-        };
+        // With the id of a removed route, it would take over the stages that were on that.
+        const named = definition.stages.flatMap(({ after = [] }) => after.map(parseAfter));
+        const taken = named.flatMap((entry) => (entry.stage === stage.id && entry.route) || []);
+        const route = { uid, id: deriveId(name, [...routes.map(({ id }) => id), ...taken]), name };
         if (isOtherwise || modelCallOf(stage)) return [...routes, route];
         const otherwise = otherwiseOf(stage);
         return routes.toSpliced(otherwise && otherwise.when === undefined ? -1 : routes.length, 0, {
@@ -74,32 +71,42 @@ export function renameRoute(uid: string, id: string): Gesture {
   return (definition) => withIds(definition, new Map([[uid, id]]));
 }
 
-/** A model is told the conditions that the routes had, in words. */
-export function chooseRoutesBy(stageUid: string, chooser: "conditions" | "model"): Gesture {
+/** A stage as it last was under each way of choosing. An App holds only the settings of one. */
+export type EarlierChoosing = Partial<Record<"conditions" | "model", Stage>>;
+
+/** What `earlier` had comes back. A route that its author has not described is described by its condition, in words. */
+export function chooseRoutesBy(
+  stageUid: string,
+  chooser: keyof EarlierChoosing,
+  earlier: EarlierChoosing = {},
+): Gesture {
+  const routeIn = (stage: Stage | undefined, uid: string): Route | undefined =>
+    routesOf(stage).find((route) => route.uid === uid);
+  const inWords = (when = ""): string => conditionInWords(when).replaceAll("{{", "\\{{");
   return (definition) =>
     updateStage(definition, stageUid, (stage) => {
       if (!("routes" in stage) || (stage.goal !== undefined) === (chooser === "model")) return stage;
       if (chooser === "model") {
-        const routes = stage.routes.map(({ when, ...route }) =>
-          when?.trim() ? { description: conditionInWords(when).replaceAll("{{", "\\{{"), ...route } : route,
-        );
-        return { ...stage, goal: "", routes };
+        const routes = stage.routes.map(({ when, ...route }) => {
+          const had = routeIn(earlier.model, route.uid)?.description;
+          const description =
+            had && had !== inWords(routeIn(earlier.conditions, route.uid)?.when) ? had : inWords(when);
+          return { ...(description && { description }), ...route };
+        });
+        const settings = Object.entries(earlier.model ?? {}).filter(([key]) => MODEL_KEYS.includes(key));
+        return { ...stage, goal: "", ...Object.fromEntries(settings), routes };
       }
-      const {
-        goal: _goal,
-        provider: _provider,
-        model: _model,
-        fallback: _fallback,
-        temperature: _temperature,
-        max_cost_usd: _cost,
-        ...rest
-      } = stage;
-      const routes = stage.routes.map(({ description: _description, ...route }, index, all) =>
-        index < all.length - 1 ? { when: "", ...route } : route,
-      );
-      return { ...rest, routes };
+      const routes = stage.routes.map(({ description: _description, ...route }, index, all) => {
+        const when = routeIn(earlier.conditions, route.uid)?.when ?? (index < all.length - 1 ? "" : undefined);
+        return { ...(when !== undefined && { when }), ...route };
+      });
+      const rest = { ...stage, routes };
+      for (const key of MODEL_KEYS) Reflect.deleteProperty(rest, key);
+      return rest;
     });
 }
+
+const MODEL_KEYS = ["goal", "provider", "model", "fallback", "temperature", "max_cost_usd"];
 
 /** With no `beforeUid`, it goes last. */
 export function moveRoute(stageUid: string, routeUid: string, beforeUid?: string): Gesture {
@@ -113,20 +120,30 @@ export function moveRoute(stageUid: string, routeUid: string, beforeUid?: string
     );
 }
 
-/** The edges from its exit go with it. */
+/** A stage that is on no other of its routes keeps naming it, which is an error. Otherwise it would run every time. */
 export function removeRoute(stageUid: string, routeUid: string): Gesture {
   return (definition) => {
     const router = graphOf(definition).byUid.get(stageUid);
     const entry = `${router?.id}.${routesOf(router).find(({ uid }) => uid === routeUid)?.id}`;
+    const exits = routesOf(router).map(({ id }) => `${router?.id}.${id}`);
     const stages = mapShared(definition.stages, (stage) => {
       if (stage === router) return withRoutes(stage, (routes) => routes.filter(({ uid }) => uid !== routeUid));
-      return stage.after?.includes(entry)
-        ? withAfter(
-            stage,
-            stage.after.filter((other) => other !== entry),
-          )
+      const others = stage.after?.filter((other) => other !== entry) ?? [];
+      return stage.after?.includes(entry) && others.some((other) => exits.includes(other))
+        ? withAfter(stage, others)
         : stage;
     });
     return { ...definition, stages };
   };
+}
+
+export function leaveLostRoutes(stageUid: string): Gesture {
+  return (definition) =>
+    updateStage(definition, stageUid, (stage) => {
+      const lost = lostRoutesOf(definition, stage);
+      return withAfter(
+        stage,
+        stage.after?.filter((entry) => !lost.includes(entry)),
+      );
+    });
 }

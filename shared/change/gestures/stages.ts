@@ -1,7 +1,7 @@
 import type { AppDefinition } from "../../app/definition.ts";
 import { graphOf } from "../../app/graph.ts";
 import { deriveId, followName, newUid, type Position } from "../../app/ids.ts";
-import { type Stage, type StageType, stageName } from "../../app/stage.ts";
+import { parseAfter, type Stage, type StageType, stageName } from "../../app/stage.ts";
 import { kindOf, scriptOf, toolCallOf } from "../../kinds/registry.ts";
 import { hasStarterScript, starterScript } from "../../kinds/script/starter-script.ts";
 import { findDataTool } from "../../kinds/tool/data-tools.ts";
@@ -42,7 +42,11 @@ function newStage(definition: AppDefinition, { uid, type, tool, position }: Stag
   const kind = kindOf({ stage_type: type });
   const label = findDataTool(tool)?.label ?? kind.label;
   const name = freeName(label, definition.stages);
-  const taken = definition.stages.map(({ id }) => id);
+  // With the id of a removed Route, it would take over the stages that were on that.
+  const taken = definition.stages.flatMap(({ id, after = [] }) => [
+    id,
+    ...after.map((entry) => parseAfter(entry).stage),
+  ]);
   const bare = { uid, id: deriveId(label, taken), name, position, artifact_inputs: [], artifact_defs: [] };
   const stage = kind.create(bare, tool);
   const script = scriptOf(stage);

@@ -81,11 +81,15 @@ export function fixLabel(fix: Fix): string {
     case "set_loop":
       return fix.from ? `Widen the loop to ${fix.name}` : "Remove the loop";
     case "set_group":
-      return `End it at ${fix.name}`;
+      return `Extend the group to ${fix.name}`;
     case "move_route":
       return fix.before ? "Try it earlier" : "Put it last";
     case "remove_route":
       return "Remove the route";
+    case "leave_lost_routes":
+      return "Run it without the route";
+    case "ask_timed_out":
+      return "Test whether it timed out";
     case "remove_source":
       return `Disconnect ${fix.from}`;
     case "merge_ports":

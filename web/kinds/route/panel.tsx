@@ -13,6 +13,7 @@ import type { Link } from "../../../shared/change/gestures/link.ts";
 import {
   addRoute,
   chooseRoutesBy,
+  type EarlierChoosing,
   moveRoute,
   nameRoute,
   otherwiseOf,
@@ -22,6 +23,7 @@ import {
 } from "../../../shared/change/gestures/routes.ts";
 import { routeStageSchema } from "../../../shared/kinds/route/route.ts";
 import { LIMITS } from "../../../shared/limits.ts";
+import { memoize } from "../../../shared/memoize.ts";
 import { TemplateBox } from "../../editor/code/template-box.tsx";
 import { useDraft } from "../../editor/draft/draft-context.ts";
 import { useEditorStore } from "../../editor/editor-store.ts";
@@ -53,19 +55,27 @@ const CHOOSERS = [
   { value: "model", label: "A model, by the routes' descriptions" },
 ] as const;
 
+/** For each open editor, by the stage's uid. It outlasts the panel, which goes when another stage is selected. */
+const earlierIn = memoize((_editor: object) => new Map<string, EarlierChoosing>());
+
 export function RoutePanel({ stage }: { stage: RouteStage }): ReactNode {
   const edit = useEdit();
   const change = useStageEdit(stage);
+  const memory = earlierIn(useEditorStore());
   const { goal } = stage;
+  const chosen = goal === undefined ? "conditions" : "model";
+
+  function choose(chooser: keyof EarlierChoosing): void {
+    const earlier = memory.get(stage.uid);
+    memory.set(stage.uid, { ...earlier, [chosen]: stage });
+    edit(chooseRoutesBy(stage.uid, chooser, earlier));
+  }
+
   return (
     <>
       <Block>
         <Labelled label="Chosen by">
-          <Select
-            value={goal === undefined ? "conditions" : "model"}
-            options={CHOOSERS}
-            onChange={(chooser) => edit(chooseRoutesBy(stage.uid, chooser))}
-          />
+          <Select value={chosen} options={CHOOSERS} onChange={choose} />
         </Labelled>
         {goal !== undefined && (
           <Setting name="goal" label="What to decide">

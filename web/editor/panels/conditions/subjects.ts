@@ -73,7 +73,13 @@ export interface RuleSubject {
 
 export function ruleSubjects(names: readonly ScopeName[], fields: readonly Field[]): RuleSubject[] {
   const own = new Set(names.flatMap(({ name, kind }) => (kind === "field" || kind === "port" ? name : [])));
-  return scopePaths(names).map(({ path, name }) => {
+  // A callback's event gives its place to whether its wait timed out.
+  const paths = scopePaths(names);
+  const listed = paths.flatMap((each) => {
+    const wait = each.name.eventOf;
+    return wait ? paths.filter(({ path }) => path.join(".") === `stages.${wait}.timed_out`) : each;
+  });
+  return [...new Set(listed)].map(({ path, name }) => {
     const kind = KINDS.find(([, types]) => types.includes(name.type.replace(" or null", "")))?.[0] ?? "whole";
     const field = name.kind === "field" ? fields.find(({ id }) => id === name.name) : undefined;
     const words = own.has(path[0] ?? "") ? undefined : flowNameInWords(path);
