@@ -3,7 +3,7 @@ import { conditionInWords } from "./condition-words.ts";
 
 it.each([
   ['verdict.score >= 8 && tone != "rude"', "verdict.score is at least 8 and tone is not “rude”"],
-  ["round > 2 || stages.reply.timed_out == true", "the round is more than 2 or Reply timed out is yes"],
+  ["round > 2 || stages.reply.timed_out == true", "the round is more than 2 or Reply timed out"],
   ['stages.sort_ticket.route == "billing"', "the route of Sort ticket is “billing”"],
   ["reply.next == null", "reply.next is empty"],
 ])("says %s in words", (source, words) => {

@@ -3,7 +3,6 @@ import { Plus, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useRef, useState } from "react";
 import { useStore } from "zustand";
 import { graphOf } from "../../shared/app/graph.ts";
-import { applyFix } from "../../shared/change/gestures/apply-fix.ts";
 import { disconnect } from "../../shared/change/gestures/disconnect.ts";
 import type { Link } from "../../shared/change/gestures/link.ts";
 import { writeNote } from "../../shared/change/gestures/nodes.ts";
@@ -20,6 +19,7 @@ import { Carried, originalOf, useLifted } from "./carried.tsx";
 import { useDraft, useSetPresence } from "./draft/draft-context.ts";
 import { useTextBox } from "./draft/use-typing.ts";
 import { useEditorState } from "./editor-store.ts";
+import { loadGestures } from "./gestures/on-demand.ts";
 import { type DragStore, useNodeDrag } from "./gestures/use-node-drag.ts";
 import { useSelecting } from "./gestures/use-selecting.ts";
 import { useWiring } from "./gestures/use-wiring.ts";
@@ -128,7 +128,11 @@ function FrameProblem({ frame }: { frame: SceneFrame }): ReactNode {
         {message.replaceAll("`", "")}
       </span>
       {fix && (
-        <button type="button" className="link shrink-0" onClick={() => draft.edit(applyFix(fix))}>
+        <button
+          type="button"
+          className="link shrink-0"
+          onClick={async () => draft.edit((await loadGestures()).applyFix(fix))}
+        >
           {fixLabel(fix)}
         </button>
       )}

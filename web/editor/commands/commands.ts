@@ -24,7 +24,7 @@ import {
 } from "lucide-react";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { FORM_UID } from "../../../shared/change/gestures/link.ts";
-import { loadArranging } from "../gestures/on-demand.ts";
+import { loadGestures } from "../gestures/on-demand.ts";
 import { deleteSelected, duplicateSelected, placeNote, selectedClip } from "../gestures/selection-actions.ts";
 import { copyFromMenu, pasteFromMenu } from "../gestures/use-clipboard.ts";
 import { nodeUidsOf, selectedFrame } from "../selection.ts";
@@ -70,7 +70,7 @@ const BUILD_COMMANDS = {
     icon: WandSparkles,
     keys: [{ key: "t", shift: true }],
     async run(editor): Promise<void> {
-      editor.draft.edit((await loadArranging()).layOut);
+      editor.draft.edit((await loadGestures()).layOut);
       // React Flow has the new positions by the next frame.
       requestAnimationFrame(() => fitAll(editor));
     },

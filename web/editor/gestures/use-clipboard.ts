@@ -4,7 +4,7 @@ import { stringifyJson } from "../../../shared/json.ts";
 import { withModifier } from "../../ui/kbd.tsx";
 import { keyScopeOf } from "../commands/keys.ts";
 import type { Editor } from "../use-editor.ts";
-import { loadArranging } from "./on-demand.ts";
+import { loadGestures } from "./on-demand.ts";
 import { deleteSelected, pasteClip, selectedClip } from "./selection-actions.ts";
 
 /** Copy, cut and paste by the browser's own events, which need no permission and work without HTTPS. */
@@ -30,9 +30,9 @@ export function useClipboard(editor: Editor): void {
     document.addEventListener("copy", onCopy, listening);
     document.addEventListener("cut", onCopy, listening);
     document.addEventListener("paste", onPaste, listening);
-    // Fetched once work begins, so that pasting and tidying up go on if the connection drops.
+    // Fetched once work begins, so that pasting, fixes and tidying up go on if the connection drops.
     for (const type of ["pointerdown", "keydown"])
-      document.addEventListener(type, () => void loadArranging(), { signal: listening.signal, once: true });
+      document.addEventListener(type, () => void loadGestures(), { signal: listening.signal, once: true });
     return () => listening.abort();
   }, [editor]);
 }
@@ -60,7 +60,7 @@ function askForKeys(key: string): void {
 }
 
 async function pasteText(editor: Editor, text: string): Promise<void> {
-  const clip = (await loadArranging()).readClip(text);
+  const clip = (await loadGestures()).readClip(text);
   if (clip) pasteClip(editor, clip);
   else toast("The clipboard holds no stages. Copy some from an App first.");
 }

@@ -3,11 +3,11 @@ import { clsx } from "clsx";
 import { ChevronDown, ChevronUp, CircleAlert, TriangleAlert } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
 import type { Problem, ProblemPlace } from "../../../shared/app/problem.ts";
-import { applyFix } from "../../../shared/change/gestures/apply-fix.ts";
 import { Button } from "../../ui/button.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
 import { useDraft, useDraftActions } from "../draft/draft-context.ts";
 import { useEditorState } from "../editor-store.ts";
+import { loadGestures } from "../gestures/on-demand.ts";
 import { type Selection, useSelect } from "../selection.ts";
 import { fixLabel, ProblemMessage } from "./problem-message.tsx";
 
@@ -87,7 +87,7 @@ export const ProblemRow = memo(function ProblemRow({ problem }: { problem: Probl
         <ProblemMessage problem={problem} />
       </button>
       {fix && (
-        <Button onClick={() => edit(applyFix(fix))} className="my-0.5 max-w-48">
+        <Button onClick={async () => edit((await loadGestures()).applyFix(fix))} className="my-0.5 max-w-48">
           <span className="truncate">{fixLabel(fix)}</span>
         </Button>
       )}

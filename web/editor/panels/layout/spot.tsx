@@ -3,11 +3,11 @@ import { CircleAlert, TriangleAlert } from "lucide-react";
 import { type ComponentProps, type FormEvent, type ReactNode, use, useEffect, useRef } from "react";
 import type { Problem } from "../../../../shared/app/problem.ts";
 import { isError } from "../../../../shared/app/validate.ts";
-import { applyFix } from "../../../../shared/change/gestures/apply-fix.ts";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { useDraftActions, usePresence, useSetPresence } from "../../draft/draft-context.ts";
 import type { Peer, PresenceState } from "../../draft/presence-store.ts";
 import { useEditorStore } from "../../editor-store.ts";
+import { loadGestures } from "../../gestures/on-demand.ts";
 import { fixLabel, ProblemMessage } from "../../problems/problem-message.tsx";
 import { SubjectContext, useIsSought, useProblemsAt } from "../subject.ts";
 
@@ -90,7 +90,7 @@ function ProblemNote({ problem }: { problem: Problem }): ReactNode {
       <p className="wrap-anywhere min-w-0">
         <ProblemMessage problem={problem} />{" "}
         {fix && (
-          <button type="button" className="link" onClick={() => edit(applyFix(fix))}>
+          <button type="button" className="link" onClick={async () => edit((await loadGestures()).applyFix(fix))}>
             {fixLabel(fix)}
           </button>
         )}
