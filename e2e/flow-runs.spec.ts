@@ -29,6 +29,8 @@ test("a draft is sent back, its changes are shown, and a run that was never appr
   await expect(progress(page)).toContainText("Completed, not approved");
   await expect(page.getByText("Check was never approved")).toBeVisible();
 
+  for (const tab of await page.getByRole("tablist", { name: "Stage details" }).getByRole("tab").all())
+    await expect(tab).toBeInViewport({ ratio: 1 });
   await page.getByRole("tab", { name: "Changes" }).click();
   await expect(page.getByRole("deletion")).toHaveText("rain");
   await page.getByRole("tab", { name: "Trace" }).click();
@@ -84,4 +86,47 @@ test("a run that waits says for what, and goes on when told to", async ({ page, 
   await waiting.getByRole("button", { name: "Go on now" }).click();
   await expect(progress(page)).toContainText("Completed");
   await expect(trace(page)).toContainText("chose to go on without waiting");
+});
+
+test("a retry of a group starts where its items failed, and asks again once only rejected ones are left", async ({
+  page,
+  user,
+}) => {
+  const for_each = { over: "rows", through: "send", on_error: "skip" };
+  const stages = (send: string) => [
+    numbers("load", 2),
+    script("draft", "ctx.item.n * 10", { ...takes({ rows: "load.out" }), for_each }),
+    review("check"),
+    script("send", send),
+  ];
+  for (const [send, button, from] of [
+    ["ctx.nothing.here", "Retry the failed items", "Send"],
+    ["1", "Ask again about the rejected items", "Check"],
+  ] as const) {
+    await openRun(page, user, { name: "Outreach", stages: stages(send) });
+    await expect(page.getByText("item 1: 1 · 2 left")).toBeVisible();
+    await expect(page.getByText("Rejecting leaves out only this item.")).toBeVisible();
+    await page.getByRole("button", { name: "Reject", exact: true }).click();
+    await expect(page.getByText("item 2: 2")).toBeVisible();
+    await page.getByRole("button", { name: "Approve and continue" }).click();
+    await page.getByRole("button", { name: button }).click();
+    await expect(page.getByLabel("Start from").locator("option:checked")).toHaveText(from);
+    await expect(page.getByText("Load, Draft (2 items)")).toBeVisible();
+  }
+});
+
+test("a parent waits for its child's reviewer, who confirms a rejection that stops the other items", async ({
+  page,
+  user,
+}) => {
+  const check = review("check", { ...takes({ rows: "load.out" }), for_each: { over: "rows" } });
+  const child = await user.trpc.apps.create.mutate({
+    definition: { name: "Rows", stages: [numbers("load", 3), check] },
+  });
+  await openRun(page, user, { name: "Boss", stages: [{ id: "call", stage_type: "app", app_id: child.id }] });
+  await expect(progress(page)).toContainText("Waiting for you");
+  await page.getByRole("button", { name: "Reject", exact: true }).click();
+  await expect(page.getByRole("dialog")).toContainText("stops the whole run, and withdraws 2 other open reviews");
+  await page.getByRole("button", { name: "Reject and stop" }).click();
+  await expect(progress(page)).toContainText("Failed");
 });

@@ -5,7 +5,15 @@ export { Kernel } from "./kernel.ts";
 export type { NewRun, StageSeed } from "./launch.ts";
 export { deleteSteps, Lease, LeaseLost, loadSteps, revokeLease, scheduleLease, storeStep } from "./lease.ts";
 export { deleteExpiredRuns, type Expiry, expiredRunIds } from "./queries/expiry.ts";
-export { artifactsShownAt, findArtifactFor, findGates, findSimilarGates, ITEMS_OF_GATE } from "./queries/gates.ts";
+export {
+  artifactsShownAt,
+  findArtifactFor,
+  findGates,
+  findSimilarGates,
+  ITEMS_OF_GATE,
+  itemBeginnings,
+  reusedReviews,
+} from "./queries/gates.ts";
 export {
   hasUnindexedRuns,
   latestResults,

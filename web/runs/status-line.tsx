@@ -1,7 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { PencilLine, Square } from "lucide-react";
 import type { ReactNode } from "react";
+import { startsRuns } from "../../shared/kinds/registry.ts";
 import { runUsage } from "../../shared/run/run-view.ts";
 import { TRIGGERS } from "../../shared/run/trigger.ts";
 import { useTRPC } from "../api/trpc.ts";
@@ -26,12 +27,20 @@ interface StatusLineProps {
 export function StatusLine({ run, headline, children }: StatusLineProps): ReactNode {
   const { view } = run;
   const waitingFor = useWaitingFor();
+  // A child run's gates are not among its parent's events.
+  const mayWaitBelow = view.status === "running" && run.definition.stages.some(startsRuns);
+  const { data } = useQuery(useTRPC().runs.get.queryOptions({ id: run.id }, { enabled: mayWaitBelow }));
+  const below = mayWaitBelow
+    ? data?.gates.filter(({ status, execution_id }) => status === "pending" && execution_id !== run.id)
+    : [];
+  const asking = new Set([...pendingGates(view), ...(below ?? [])].map(({ execution_id }) => execution_id));
+  const awaited = [...asking].map((id) => waitingFor(id, true));
   const usage = formatUsage(runUsage(view));
   return (
     <div className="flex min-h-10 shrink-0 flex-wrap items-center gap-x-3.5 gap-y-1 border-b px-4 py-2">
       {!children && <RunHeading run={run} />}
       <p role="status" aria-label="Progress" className="flex min-w-0 items-center gap-3.5">
-        <RunStatusBadge run={standingOf(run)} waitingFor={waitingFor(run.id, pendingGates(view).length > 0)} />
+        <RunStatusBadge run={standingOf(run)} waitingFor={awaited.includes("you") ? "you" : (awaited[0] ?? null)} />
         <span className="truncate font-medium">{headline ?? describeProgress(run)}</span>
       </p>
       {children ? <RunKindBadges run={run} /> : <Provenance run={run} />}

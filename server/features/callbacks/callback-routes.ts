@@ -1,11 +1,13 @@
 import { errorCodes, type FastifyContextConfig, type FastifyInstance, type FastifyRequest } from "fastify";
 import { z } from "zod";
+import { stageName } from "../../../shared/app/stage.ts";
 import { stringifyJson } from "../../../shared/json.ts";
 import { EVENT } from "../../../shared/kinds/wait/wait.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { CALLBACKS, type Callback, isCallbackOpen, receiveCallback } from "../../kernel/index.ts";
 import { checkJson } from "../../platform/content/index.ts";
 import { Refusal, type Services } from "../../platform/rpc/index.ts";
+import { loadApp } from "../apps/index.ts";
 import { askingPage, refusedPage, sentPage } from "./callback-page.ts";
 import { readEvent } from "./read-event.ts";
 
@@ -30,7 +32,7 @@ const CALL: FastifyContextConfig = {
   reply: [{ status: 200, description: "The call was taken", schema: z.object({ received: z.literal(true) }) }],
 };
 
-/** The address is the only credential, so no answer tells anything of the run. */
+/** The address is the only credential, so no answer tells anything of the run's data. */
 export function registerCallbackRoutes(scope: FastifyInstance, { db, kernel }: Services): void {
   scope.removeAllContentTypeParsers();
   scope.addContentTypeParser("*", { parseAs: "buffer", bodyLimit: LIMITS.callbackBytes }, (_request, body, done) =>
@@ -51,9 +53,12 @@ export function registerCallbackRoutes(scope: FastifyInstance, { db, kernel }: S
   const url = `${CALLBACKS}/:token`;
   // Mail scanners and link previews fetch every link that they see.
   scope.get<Call>(url, { config: LOOK }, async (request, reply) => {
-    const open = await isCallbackOpen(db, await requireCallback(request));
+    const callback = await requireCallback(request);
+    const open = await isCallbackOpen(db, callback);
     if (!isFromBrowser(request)) return { open };
-    return reply.type(HTML).send(open ? askingPage(queryOf(request)) : refusedPage(closed()));
+    if (!open) return reply.type(HTML).send(refusedPage(closed()));
+    const names = { app: (await loadApp(db, callback.run.app_id)).name, wait: stageName(callback.stage) };
+    return reply.type(HTML).send(askingPage(names, queryOf(request)));
   });
 
   for (const method of ["POST", "PUT"]) {

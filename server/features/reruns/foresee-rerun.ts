@@ -1,9 +1,9 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { frameOf } from "../../../shared/app/frames.ts";
+import { frameOf, framesOf } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { ownForEach, type Stage, stageName } from "../../../shared/app/stage.ts";
 import { appsRunBy, childAppOf } from "../../../shared/kinds/registry.ts";
-import { splitPath, WHOLE_STAGE } from "../../../shared/run/path.ts";
+import { splitPath, stepsTo, WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { type EffectRow, earlierChildren, findRuns, isWrite, type RunRow, type StageSeed } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { findAnyApp, loadDefinition } from "../apps/index.ts";
@@ -40,6 +40,28 @@ export async function foreseeRerun(workspace: Workspace, prior: RunRow, next: Ne
     }
   }
   return { ...rerun, repeated: rerun.repeated.filter(isWrite) };
+}
+
+/** Of the stages that run again, how many finished items each keeps or, where it has none, how many rounds. */
+export function partlyReused(
+  definition: AppDefinition,
+  { seeds }: Rerun,
+): { stage_id: string; count: number; of: "round" | "item" }[] {
+  return definition.stages.flatMap((stage) => {
+    const own = seeds.get(stage.id);
+    if (own?.settled) return [];
+    const frames = framesOf(definition).around(stage);
+    const kept = [...seeds].flatMap(([path, { settled }]) => {
+      const { iteration, id } = splitPath(path);
+      const steps = id === stage.id && settled?.status === "reused" ? stepsTo(iteration) : [];
+      return (
+        (steps.length === frames.length && (steps.findLast(({ isRound }) => !isRound) ?? steps.at(-1))?.path) || []
+      );
+    });
+    const count = new Set(kept).size || (own?.units?.filter(({ status }) => status === "completed").length ?? 0);
+    const isOfRounds = frames.length > 0 && frames.every(({ kind }) => kind === "loop");
+    return count > 0 ? { stage_id: stage.id, count, of: isOfRounds ? "round" : "item" } : [];
+  });
 }
 
 /** An agent takes up the calls of Apps that did not finish. */

@@ -123,3 +123,60 @@ test("a review in a group is one list, in which an item keeps its place through 
   ]);
   expect(await runner.call("GET", pending)).toHaveLength(11);
 });
+
+const gatePath = (run: Run, item: number) =>
+  `/api/app-executions/${run.id}/gates/${run.gates.find((gate) => gate.item === item)?.id}`;
+
+test("a reviewer is told what a rejection takes along, and afterwards why a review was withdrawn", async () => {
+  const reviewer = await server.addUser();
+  const check = review("review", { reviewers: [reviewer.actor.email] });
+  const run = await runner.saveAndRun([numbers("load", 3), script("make", "1", each("review")), check]);
+  const read = async (item: number) => (await reviewer.rest("GET", gatePath(run, item))).body;
+  expect(await read(1)).toMatchObject({ rejection: { ends: "run", withdraws: 2 }, run: { item_label: null } });
+  expect((await runner.call("GET", gatePath(run, 1))).run.item_label).toBe("2");
+  await reviewer.rest("POST", gatePath(run, 1), { action: "rejected" });
+  expect((await runner.wait(run)).error?.message).toContain("The review was rejected");
+  expect((await read(2)).withdrawn).toBe(`${reviewer.actor.name} rejected another review, which stopped the run.`);
+});
+
+test("a rejection reaches as far as the first `on_error` that takes it, also through a parent run", async () => {
+  const over = (keys = {}) => ({ ...takes({ rows: "load.out" }), for_each: { over: "rows", ...keys } });
+  const child = { id: "child", stage_type: "app", app_id: await runner.save([review("check")]) };
+  const reaches = [];
+  for (const stages of [
+    [script("make", "1", over({ through: "check", on_error: "skip" })), review("check")],
+    [review("check", over({ on_error: "skip" }))],
+    [review("check", { ...over(), on_error: "skip" })],
+    [{ ...child, ...over() }],
+  ]) {
+    const run = await runner.start(await runner.save([numbers("load", 2), ...stages]));
+    await expect.poll(async () => (await runner.read(run)).gates.length).toBe(2);
+    const path = pendingGatePath(await runner.read(run));
+    reaches.push(Object.values((await runner.call("GET", path)).rejection).join(" "));
+    await runner.cancel(run);
+    expect((await runner.call("GET", path)).withdrawn).toBe("The run has been cancelled.");
+  }
+  expect(reaches).toEqual(["item 0", "item 0", "stage 1", "run 1"]);
+});
+
+test("a re-run that goes on in a later round shows each item's own earlier round, and counts what it reuses", async () => {
+  const reviewer = await server.addUser();
+  const check = review("check", { repeat: { from: "make" }, reviewers: [reviewer.actor.email] });
+  const first = await runner.saveAndRun([numbers("load", 2), script("make", "ctx.item.n", each("check")), check]);
+  for (const item of [0, 1])
+    await reviewer.rest("POST", gatePath(first, item), { action: "changes_requested", response: `Note ${item}` });
+  await expect.poll(async () => (await runner.read(first)).gates.length).toBe(4);
+  await runner.cancel(first);
+  const preview = await user.trpc.runs.previewRerun.query({ id: first.id, start_from_stage: "check" });
+  expect(preview.partly_reused).toContainEqual({ stage_id: "make", count: 2, of: "item" });
+  const again = (prior: Run) => runner.run(first.app_id, { prior_execution_id: prior.id, start_from_stage: "check" });
+  const second = await again(first);
+  await runner.cancel(second);
+  const third = await again(second);
+  for (const item of [0, 1]) {
+    const { round, earlier } = (await reviewer.rest("GET", gatePath(third, item))).body.loop;
+    expect([round, earlier?.gate.response]).toEqual([2, `Note ${item}`]);
+    expect((await reviewer.rest("GET", `/api/artifacts/${earlier.ports[0].artifact.id}/download`)).body).toBe(item + 1);
+  }
+  expect((await runner.call("GET", gatePath(third, 1))).run.item_label).toBe("2");
+});

@@ -9,7 +9,9 @@ import {
   type GateRow,
   gatesView,
   ITEMS_OF_GATE,
+  itemBeginnings,
   type RunRow,
+  reusedReviews,
   stageIdIn,
   toArtifact,
   toGate,
@@ -78,9 +80,11 @@ async function lastSeen(db: Db, actor: Actor, run: RunRow, paths: string[]): Pro
     .where(sql<boolean>`stage_id = any(${paths})`)
     .orderBy("created_at", "desc")
     .execute();
-  const gate = gates.find((each) => isRunner(actor, run) || isReviewer(actor, each));
+  const mayOpen = (each: GateRow): boolean => isRunner(actor, run) || isReviewer(actor, each);
+  // Only its runner can repeat a run, so the earlier ones are theirs as well.
+  const gate = gates.find(mayOpen) ?? (run.prior_run_id && (await reusedReviews(db, run.id, paths)).find(mayOpen));
   if (!gate) return null;
-  const kept = await findArtifacts(db, { run_id: run.id, gate_id: gate.id });
+  const kept = await findArtifacts(db, { run_id: gate.run_id, gate_id: gate.id });
   const ports = kept
     .filter(({ role }) => role === "shown")
     .map((shown) => {
@@ -113,6 +117,27 @@ export async function listOfGate(db: Db, actor: Actor, gate: GateRow): Promise<z
     previous: others.findLast((each) => each.position < position)?.id ?? null,
     next: (others.find((each) => each.position > position) ?? others[0])?.id ?? null,
   };
+}
+
+/** By gate, what the run's page calls its item of the innermost group. */
+export async function itemLabels(db: Db, gates: GateRow[]): Promise<Map<string, string>> {
+  const wanted = gates.flatMap(({ id, run_id, stage_id }) => {
+    const step = stepsTo(splitPath(stage_id).iteration).findLast(({ isRound }) => !isRound);
+    return step ? { id, run_id, step } : [];
+  });
+  if (wanted.length === 0) return new Map();
+  const begun = await itemBeginnings(
+    db,
+    wanted.map(({ run_id }) => run_id),
+    wanted.map(({ step }) => step.number),
+  );
+  const labels = new Map(begun.map(({ run_id, path, label }) => [`${run_id} ${path}`, label]));
+  return new Map(
+    wanted.flatMap(({ id, run_id, step }) => {
+      const label = labels.get(`${run_id} ${step.path}`);
+      return label ? [[id, label]] : [];
+    }),
+  );
 }
 
 /** The same for all the gates of one review in a group, and else a gate's own. */

@@ -32,7 +32,8 @@ import { type Actor, type Page, toPage } from "../../platform/rpc/index.ts";
 import { namesOfUsers, usersView } from "../accounts/index.ts";
 import { appsView, loadApp, runDefinition } from "../apps/index.ts";
 import { readableStart, TEXT_FORMATS } from "./artifacts.ts";
-import { gateListSchema, gateLoopSchema, LIST_KEY, listOfGate, loopOfGate } from "./gate-neighbours.ts";
+import { gateListSchema, gateLoopSchema, itemLabels, LIST_KEY, listOfGate, loopOfGate } from "./gate-neighbours.ts";
+import { explainWithdrawal, foreseeRejection, rejectionSchema } from "./rejections.ts";
 import { isReviewer, isRunner, requireGate, requireRun, tokenMayAnswer } from "./run-access.ts";
 import { IS_ARCHIVED } from "./run-summaries.ts";
 
@@ -40,6 +41,7 @@ const gateSubjectSchema = z
   .object({
     ...runLabelShape,
     excerpt: z.string().nullable().describe("The start of what the gate shows"),
+    item_label: z.string().nullable().describe("For the runner, what its item of a group is called"),
     runner: z.object({ id: z.string(), name: z.string() }),
     trigger: triggerSchema,
     app_archived: z.boolean(),
@@ -85,6 +87,8 @@ export const gateDetailsSchema = z.object({
   similar: z.int().describe("How many other gates you could answer together with it"),
   loop: gateLoopSchema.nullable().describe("For a review in a loop"),
   list: gateListSchema.nullable().describe("For a review of yours that each item of a group comes to"),
+  rejection: rejectionSchema.nullable().describe("What rejecting an open review would do"),
+  withdrawn: z.string().nullable().describe("Why a gate that is `cancelled` needs no answer"),
 });
 type GateDetails = z.output<typeof gateDetailsSchema>;
 
@@ -151,6 +155,8 @@ export async function readGate(db: Db, actor: Actor, runId: string, gateId: stri
     similar: similar.filter(({ id }) => id !== gate.id).length,
     loop: await loopOfGate(db, actor, { gate, run }, loop !== undefined),
     list: await listOfGate(db, actor, gate),
+    rejection: await foreseeRejection(db, run, gate),
+    withdrawn: await explainWithdrawal(db, actor, run, gate),
   };
 }
 
@@ -238,6 +244,12 @@ async function describeSubjects(db: Db, actor: Actor, gates: GateRow[]): Promise
   );
   const hashes = artifacts.filter(isText).map(({ blob_hash }) => blob_hash);
   const starts = await readBlobStarts(db, hashes, EXCERPT_BYTES);
+  // An item's label is made of its values, which need not be wired into the review.
+  const own = new Set(runs.filter((run) => isRunner(actor, run)).map(({ id }) => id));
+  const labels = await itemLabels(
+    db,
+    gates.filter(({ run_id }) => own.has(run_id)),
+  );
 
   return (gate) => {
     const run = runs.find(({ id }) => id === gate.run_id);
@@ -250,6 +262,7 @@ async function describeSubjects(db: Db, actor: Actor, gates: GateRow[]): Promise
           .filter(isText)
           .map(({ format, blob_hash }) => excerptOf(format, starts.get(blob_hash)))
           .find(Boolean) ?? null,
+      item_label: labels.get(gate.id) ?? null,
       runner: { id: run.runner_id, name: run.name },
       trigger: run.trigger,
       app_archived: run.app_archived,

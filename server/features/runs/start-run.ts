@@ -7,7 +7,7 @@ import { findRunByKey, type NewRun, type RunRow, toEffect } from "../../kernel/i
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import { type Actor, invalidAt, issueSchema, orRefuse, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { type Answers, foreseeRerun, type NextRun, planRerun, Workspace } from "../reruns/index.ts";
+import { type Answers, foreseeRerun, type NextRun, partlyReused, planRerun, Workspace } from "../reruns/index.ts";
 import { requireRevisions } from "./artifacts.ts";
 import { type Launch, launchRun } from "./launch-run.ts";
 import { requireOwnRun } from "./run-access.ts";
@@ -80,6 +80,10 @@ async function requestedRerun(
 export const rerunPreviewSchema = z.object({
   reused: z.array(z.string()),
   rerun: z.array(z.string()),
+  partly_reused: z
+    .array(z.object({ stage_id: z.string(), count: z.int(), of: z.enum(["round", "item"]) }))
+    .optional()
+    .describe("The finished rounds or items that are kept of stages in `rerun`. Absent when there are none"),
   reasons: z
     .array(z.object({ stage_id: z.string(), message: z.string() }))
     .optional()
@@ -111,9 +115,11 @@ export async function previewRerun(
   const rerun = await foreseeRerun(workspace, prior, await requestedRerun(tester, prior, choice, answers));
   const ids = definition.stages.map(({ id }) => id);
   const reasons = [...rerun.reasons].map(([stage_id, message]) => ({ stage_id, message }));
+  const partly = partlyReused(definition, rerun);
   return {
     reused: ids.filter((id) => rerun.seeds.get(id)?.settled),
     rerun: ids.filter((id) => !rerun.seeds.get(id)?.settled),
+    partly_reused: partly.length > 0 ? partly : undefined,
     reasons: reasons.length > 0 ? reasons : undefined,
     effects: rerun.repeated.toSorted((a, b) => a.created_at.getTime() - b.created_at.getTime()).map(toEffect),
     misfits: [...unfit, ...rerun.misfits],

@@ -1,5 +1,6 @@
 import { type RawBuilder, sql } from "kysely";
-import { splitPath, WHOLE_STAGE } from "../../../shared/run/path.ts";
+import { frameId } from "../../../shared/app/frames.ts";
+import { type Path, pathIn, pathOf, splitPath, WHOLE_STAGE } from "../../../shared/run/path.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { stageIdIn } from "../rows.ts";
 import type { ArtifactRow, GateRow, RunRow } from "../tables.ts";
@@ -21,6 +22,49 @@ export function artifactsShownAt(db: Db, gateIds: string[]): Promise<ArtifactRow
     .where("role", "in", ["shown", "source"])
     .orderBy("created_at")
     .execute();
+}
+
+/**
+ * The gates, in the runs that this one repeats, of the reviews that it reused at these paths. The latest first.
+ * A part keeps its key through re-runs, also where its stage is renamed or its item moves.
+ */
+export async function reusedReviews(db: Db, runId: string, paths: Path[]): Promise<GateRow[]> {
+  const { rows } = await sql<GateRow>`
+    with recursive earlier (id) as (
+      select prior_run_id from runs where id = ${runId}
+      union select prior_run_id from runs join earlier using (id)
+    )
+    select gates.* from run_frame_stages kept
+    join run_frame_stages origin on (origin.key_root, origin.stage_uid) = (kept.key_root, kept.stage_uid)
+    join gates on (gates.run_id, gates.stage_id) = (origin.run_id, origin.stage_id)
+    where kept.run_id = ${runId} and kept.stage_id = any(${paths}) and kept.status = 'reused'
+      and origin.run_id in (select id from earlier)
+      and gates.kind = 'review' and gates.status in ('approved', 'changes_requested')
+    order by gates.created_at desc
+  `.execute(db);
+  return rows;
+}
+
+/** The labels with which the items of these numbers began, in any group of these runs. */
+export async function itemBeginnings(
+  db: Db,
+  runIds: string[],
+  items: number[],
+): Promise<{ run_id: string; path: Path; label: string }[]> {
+  const rows = await db
+    .selectFrom("run_events")
+    .select(["run_id", "body"])
+    .where(sql<boolean>`run_id = any(${[...new Set(runIds)]})`)
+    // Postgres cannot look inside JSON that holds the escape of NUL, so the text is searched.
+    .where(sql<boolean>`case when strpos(body::text, '"kind":"item_began"') > 0
+      then substring(body::text from '"item":([0-9]+)') = any(${items.map(String)}) end`)
+    .orderBy("seq")
+    .execute();
+  return rows.flatMap(({ run_id, body }) => {
+    if (body.type !== "trace" || body.kind !== "item_began" || body.item === null) return [];
+    const path = pathOf(pathIn(body.iteration, frameId("group", body.stage_id)), body.item);
+    return { run_id, path, label: body.label };
+  });
 }
 
 /** An artifact of the person's own run, or of a gate that they review. */

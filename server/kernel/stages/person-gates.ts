@@ -46,7 +46,7 @@ export async function reviewPorts(attempt: Attempt, request: ReviewRequest): Pro
   if (!gate) throw new Error("A review's gate is missing.");
   if (gate.response) record.updateStage(path, { response: gate.response }, { isShown: false });
   if (gate.status === "changes_requested") record.addFacts(path, { changes_requested: true });
-  else requireApproved(gate, `The review ${stageName(stage)}`);
+  else requireApproved(gate, reviewCalled(stageName(stage)));
   const edits = await lease.read((db) => findArtifacts(db, { run_id: run.id, gate_id: gate.id, role: "edit" }));
   return attempt.stageRun.readResults(attempt, edits);
 }
@@ -81,6 +81,11 @@ async function openReview(
   }
   await journal.step("review", z.null(), open, { isLocal: true });
   return opened;
+}
+
+function reviewCalled(name: string): string {
+  if (/^review$/i.test(name)) return "The review";
+  return /\breview\b/i.test(name) ? `“${name}”` : `The review ${name}`;
 }
 
 function requireApproved(gate: GateRow, subject: string): void {

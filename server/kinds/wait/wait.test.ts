@@ -218,3 +218,15 @@ test.each([
   const [url, address, ...rounds] = await by.output(run, "tell");
   expect([new URL(url).pathname, rounds, (await call(address)).status]).toEqual([`/runs/${run.id}`, [2, 1], 200]);
 });
+
+test("the page names the App and the wait as text, and only at an address that is open", async () => {
+  const { ask, address } = asking();
+  const hold = wait("hold", { callback: true, name: "Sign <i>off" });
+  await untilWaiting(await runner.start(await runner.save([ask, hold], { name: "Offers" })));
+  const url = await address();
+  const page = async (at: string) => (await fetch(at, { headers: BROWSER })).text();
+  expect(await page(url)).toContain("<b>Offers</b> is waiting at the step <b>Sign &#60;i&#62;off</b>");
+  expect(await page(`${url.slice(0, -24)}${"a".repeat(24)}`)).not.toContain("Offers");
+  await call(url, "{}");
+  expect(await page(url)).not.toContain("Offers");
+});

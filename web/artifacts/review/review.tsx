@@ -20,6 +20,7 @@ import { DownloadButton } from "../download-button.tsx";
 import { TextView } from "../text-view.tsx";
 import { BesideSource, type Sources, useSources } from "./beside-source.tsx";
 import { FailedItemList } from "./failed-items.tsx";
+import { ConfirmRejection, describeRejection, type Rejection } from "./rejection.tsx";
 import { ResetButton, ReviewHeader } from "./review-header.tsx";
 import { applyEdits, countRows, isEdited, NO_EDITS } from "./table-edits.ts";
 import { TableReview } from "./table-review.tsx";
@@ -39,6 +40,7 @@ interface ReviewProps {
   failures: readonly FailedItems[];
   /** The reviewer may send it back for another round. */
   takesChanges: boolean;
+  rejection: Rejection | null;
   /** A tab of its own, on which the review opens. */
   changes?: { label: string; content: ReactNode };
   /** What it rejects with is shown here, and the edits are kept. */
@@ -69,6 +71,7 @@ function GateReview({
   sources: files,
   failures,
   takesChanges,
+  rejection,
   changes,
   onAnswer,
 }: ReviewProps): ReactNode {
@@ -83,6 +86,9 @@ function GateReview({
   const note = useRef<HTMLTextAreaElement>(null);
   const noteFaultId = useId();
   const [wantsNote, setWantsNote] = useState(false);
+  const [isConfirming, setConfirming] = useState(false);
+  // Whoever rejects one of many does not expect the others to go with it.
+  const stopsMore = rejection && rejection.ends !== "item" && (gate.item !== null || rejection.withdraws > 0);
   const lacksNote = wantsNote && !work.note.trim();
   const message = gate.message || "Check this before the run goes on.";
 
@@ -142,6 +148,14 @@ function GateReview({
             Say in the note what should change.
           </p>
         )}
+        {rejection?.ends === "item" && <p className="text-muted text-sm">{describeRejection(rejection)}</p>}
+        {isConfirming && rejection && (
+          <ConfirmRejection
+            rejection={rejection}
+            onReject={() => answer.mutate("rejected")}
+            onClose={() => setConfirming(false)}
+          />
+        )}
         <div className="flex flex-wrap items-end justify-end gap-2">
           {takesChanges ? (
             <Textarea
@@ -168,7 +182,7 @@ function GateReview({
             <Button
               disabled={answer.isPending}
               busy={answer.isPending && answer.variables === "rejected"}
-              onClick={() => answer.mutate("rejected")}
+              onClick={() => (stopsMore ? setConfirming(true) : answer.mutate("rejected"))}
             >
               Reject
             </Button>

@@ -69,7 +69,9 @@ function OpenGate({ gate, onOpen }: GatePanelProps): ReactNode {
 
   return (
     <section aria-label="Waiting for an answer" className="flex min-h-0 flex-1 flex-col">
-      {onOpen && details.data?.list && <ListPosition gate={gate} list={details.data.list} onOpen={open} />}
+      {onOpen && details.data?.list && (
+        <ListPosition gate={gate} label={details.data.run.item_label} list={details.data.list} onOpen={open} />
+      )}
       {details.data?.loop && <ReviewRound loop={details.data.loop} />}
       {gate.expires_at && (
         <p className="flex shrink-0 items-center gap-2 bg-warning-soft/50 px-4 py-1.5 text-sm text-warning">
@@ -78,7 +80,12 @@ function OpenGate({ gate, onOpen }: GatePanelProps): ReactNode {
         </p>
       )}
       {details.data?.can_answer && details.data.similar > 0 && (
-        <SimilarGates gate={gate} others={details.data.similar} loop={details.data.loop} />
+        <SimilarGates
+          gate={gate}
+          others={details.data.similar}
+          loop={details.data.loop}
+          rejection={details.data.rejection}
+        />
       )}
       <Loaded query={details}>
         {(read) => {
@@ -99,6 +106,7 @@ function OpenGate({ gate, onOpen }: GatePanelProps): ReactNode {
                   sources={sources}
                   failures={failures}
                   takesChanges={loop?.takes_changes ?? false}
+                  rejection={read.rejection}
                   changes={changesSince(read)}
                   onAnswer={(given) => mutation.mutateAsync({ ...address, ...given })}
                 />
@@ -121,11 +129,12 @@ let cameThroughList: string | undefined;
 
 interface ListPositionProps {
   gate: Gate;
+  label: string | null;
   list: NonNullable<Outputs["gates"]["get"]["list"]>;
   onOpen: (gateId: string | null) => void;
 }
 
-function ListPosition({ gate, list, onOpen }: ListPositionProps): ReactNode {
+function ListPosition({ gate, label, list, onOpen }: ListPositionProps): ReactNode {
   const { position, total, left, previous, next } = list;
   const heading = useRef<HTMLParagraphElement>(null);
   useEffect(() => {
@@ -140,7 +149,13 @@ function ListPosition({ gate, list, onOpen }: ListPositionProps): ReactNode {
         </b>
         <span className="text-muted">
           {" "}
-          · item {(gate.item ?? 0) + 1} · {left.toLocaleString("en")} left to answer
+          · item {(gate.item ?? 0) + 1}
+          {label && (
+            <>
+              : <bdi>{label}</bdi>
+            </>
+          )}{" "}
+          · {left.toLocaleString("en")} left to answer
         </span>
       </p>
       <IconButton icon={ChevronLeft} label="Previous to answer" disabled={!previous} onClick={() => onOpen(previous)} />

@@ -5,6 +5,7 @@ import { withPicturesNamed } from "../../../shared/embedded-image.ts";
 import type { Gate } from "../../../shared/run/run.ts";
 import { useActor } from "../../api/session.ts";
 import { type Inputs, type Outputs, useTRPC } from "../../api/trpc.ts";
+import { ConfirmRejection, type Rejection } from "../../artifacts/review/rejection.tsx";
 import { hasReviewEdits } from "../../artifacts/review/use-review-work.ts";
 import { Button } from "../../ui/button.tsx";
 import { Checkbox } from "../../ui/checkbox.tsx";
@@ -63,8 +64,15 @@ const QUESTIONS = {
   },
 } satisfies Record<string, Question>;
 
+interface SimilarGatesProps {
+  gate: Gate;
+  others: number;
+  loop: GateLoop | null;
+  rejection: Rejection | null;
+}
+
 /** Offers to answer a gate together with the others that ask the same. */
-export function SimilarGates({ gate, others, loop }: { gate: Gate; others: number; loop: GateLoop | null }): ReactNode {
+export function SimilarGates({ gate, others, loop, rejection }: SimilarGatesProps): ReactNode {
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   // Someone else may answer this gate meanwhile, and the others are then still to be answered.
@@ -75,7 +83,10 @@ export function SimilarGates({ gate, others, loop }: { gate: Gate; others: numbe
       queryClient.fetchQuery(
         trpc.gates.similar.queryOptions({ id: gate.execution_id, gate: gate.id }, { staleTime: 0, gcTime: 0 }),
       ),
-    onSuccess: (listed) => show(<AnswerTogether gate={gate} loop={loop} listing={listed} onClose={() => show(null)} />),
+    onSuccess: (listed) =>
+      show(
+        <AnswerTogether gate={gate} loop={loop} rejection={rejection} listing={listed} onClose={() => show(null)} />,
+      ),
   });
   return (
     <div className="flex shrink-0 items-center justify-between gap-3 border-b bg-subtle px-4 py-1.5">
@@ -107,11 +118,12 @@ function questionOf({ kind, call }: Gate): Question {
 interface AnswerTogetherProps {
   gate: Gate;
   loop: GateLoop | null;
+  rejection: Rejection | null;
   listing: Listing;
   onClose: () => void;
 }
 
-function AnswerTogether({ gate, loop, listing: { gates, total }, onClose }: AnswerTogetherProps): ReactNode {
+function AnswerTogether({ gate, loop, rejection, listing: { gates, total }, onClose }: AnswerTogetherProps): ReactNode {
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const actorId = useActor().id;
@@ -120,6 +132,7 @@ function AnswerTogether({ gate, loop, listing: { gates, total }, onClose }: Answ
   const [offered] = useState(() => gates.map(({ id }) => id).filter((id) => !hasReviewEdits(actorId, id)));
   const [chosen, setChosen] = useState(() => new Set(offered));
   const [note, setNote] = useState("");
+  const [isConfirming, setConfirming] = useState(false);
   const lastTicked = useRef<string>(undefined);
   const answer = useMutation(
     trpc.gates.answerSimilar.mutationOptions({
@@ -142,11 +155,15 @@ function AnswerTogether({ gate, loop, listing: { gates, total }, onClose }: Answ
 
   const runs = new Set(gates.map(({ execution_id }) => execution_id)).size;
   const address = { id: gate.execution_id, gate: gate.id };
+  const send = (action: Question["choices"][number]["action"]): void =>
+    answer.mutate({ ...address, gates: [...chosen], action, response: note.trim() || undefined });
+  const stop = rejection &&
+    rejection.ends !== "item" && { ...rejection, withdraws: rejection.withdraws + 1 - chosen.size };
   return (
     <Dialog
       wide
       title={`Answer ${formatCount(gates.length, noun)}${gate.call ? ` to ${gate.call.tool}` : ""} together`}
-      description={advice}
+      description={rejection?.ends === "item" ? `${advice} Only those that you reject are left out.` : advice}
       onClose={onClose}
       actions={
         <>
@@ -170,9 +187,7 @@ function AnswerTogether({ gate, loop, listing: { gates, total }, onClose }: Answ
               variant={isMain ? "primary" : "secondary"}
               disabled={answer.isPending || chosen.size === 0 || (action === "changes_requested" && !note.trim())}
               busy={answer.isPending && answer.variables.action === action}
-              onClick={() =>
-                answer.mutate({ ...address, gates: [...chosen], action, response: note.trim() || undefined })
-              }
+              onClick={() => (action === "rejected" && stop ? setConfirming(true) : send(action))}
             >
               {label} ({chosen.size.toLocaleString("en")})
             </Button>
@@ -180,6 +195,9 @@ function AnswerTogether({ gate, loop, listing: { gates, total }, onClose }: Answ
         </>
       }
     >
+      {isConfirming && stop && (
+        <ConfirmRejection rejection={stop} onReject={() => send("rejected")} onClose={() => setConfirming(false)} />
+      )}
       <div className="flex min-h-0 flex-col rounded-lg border">
         <div className="flex shrink-0 flex-wrap justify-between gap-x-3 rounded-t-lg border-b bg-subtle px-3 py-1.5">
           <Checkbox
@@ -239,7 +257,11 @@ function GateRow({ gate, showsMessage, checked, isEdited, onTick }: GateRowProps
         <span className="shrink-0 text-muted text-sm">
           {isEdited
             ? "Edited, so answer it on its own"
-            : joinFacts(gate.round !== undefined && `Round ${gate.round}`, origin)}
+            : joinFacts(
+                gate.item !== null && gate.run.excerpt !== null && `Item ${gate.item + 1}`,
+                gate.round !== undefined && `Round ${gate.round}`,
+                origin,
+              )}
         </span>
       </div>
       <div className="flex flex-col gap-1 pl-5.5 empty:hidden">

@@ -39,7 +39,7 @@ export function GatePage(): ReactNode {
               <ReviewRecord details={details} action={<NextGate />} />
             ) : (
               <EmptyState icon={CircleCheck} title={describeDecision(gate)} action={<NextGate />}>
-                {gate.response}
+                {details.withdrawn ?? gate.response}
               </EmptyState>
             )}
           </>
@@ -116,7 +116,7 @@ interface ReviewRecordProps {
 }
 
 /** A review that is over: who decided, their note, what they were shown and what they made of it. */
-export function ReviewRecord({ details: { gate, ports, edits }, action }: ReviewRecordProps): ReactNode {
+export function ReviewRecord({ details: { gate, ports, edits, withdrawn }, action }: ReviewRecordProps): ReactNode {
   const written = edits.filter(({ def_id }) => !ports.some(({ port_id }) => port_id === def_id));
   return (
     <section aria-label="Decision" className="flex min-h-0 flex-1 flex-col gap-3 overflow-y-auto p-4">
@@ -124,6 +124,7 @@ export function ReviewRecord({ details: { gate, ports, edits }, action }: Review
         <StageIcon kind="human" />
         <div className="wrap-anywhere min-w-0 flex-1 basis-48">
           <h3 className="font-semibold text-md">{describeDecision(gate)}</h3>
+          {withdrawn && <p>{withdrawn}</p>}
           <p className="whitespace-pre-line text-muted">
             <WithPictures text={gate.message} />
           </p>

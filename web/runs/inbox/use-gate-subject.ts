@@ -16,7 +16,7 @@ export function useGateSubject({ execution_id, item }: Gate, run: PendingGate["r
   const isMine = useActor().id === run.runner.id;
   const reference = runReference(execution_id);
   // The gates of a `for_each` share their run's title.
-  const ofItem = item !== null && (run.excerpt ?? `Item ${item + 1}`);
+  const ofItem = item !== null && (joinFacts(run.item_label, run.excerpt) || `Item ${item + 1}`);
   const title = ofItem ? joinFacts(ofItem, run.title) : (run.title ?? (describeFiles(run) || run.excerpt));
   const isByPerson = run.trigger === "manual" || run.trigger === "api";
   const by = isByPerson ? `by ${isMine ? "you" : run.runner.name}` : TRIGGERS[run.trigger].phrase;

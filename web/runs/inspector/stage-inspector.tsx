@@ -98,7 +98,7 @@ export function StageInspector({ run: whole, place, onPlace, action }: StageInsp
         value={tab}
         aside={action}
         onChange={(chosen) => onPlace({ ...place, tab: chosen })}
-        className="flex-1 [&_[role=tab]]:px-1.5"
+        className="flex-1 [&_[role=tab]]:px-1.5 [&_[role=tablist]]:flex-wrap"
       >
         {tab === "trace" && !group && (
           <Trace key={`${stage.id} ${log?.iteration} ${item}`} run={run} stage={stage} item={item} />

@@ -16,6 +16,7 @@ import { formatCount } from "../../ui/quantities.ts";
 import { ChildRunLink } from "../inspector/trace-line-row.tsx";
 import { overviewOf, partsOf } from "../iterations.ts";
 import type { LiveRun } from "../live-run.ts";
+import { retryOfItems } from "./retry-items.ts";
 
 const NAMED = 10;
 
@@ -34,12 +35,18 @@ export function SkippedFailures({ run, onRetry }: { run: LiveRun; onRetry: (stag
     );
     const last = graphOf(run.definition).byId.get(stage.for_each?.through ?? stage.id) ?? stage;
     const where = last === stage ? `in ${stageName(stage)}` : `between ${stageName(stage)} and ${stageName(last)}`;
+    const { from, wereRejected } = items ? retryOfItems(run, stage) : { from: stage.id, wereRejected: false };
+    const outcome = wereRejected ? `${items?.failed === 1 ? "was" : "were"} rejected` : "failed";
     const title = items
-      ? `${items.failed} of ${formatCount(items.total, ...itemNoun(run.definition, stage))} failed ${where}`
+      ? `${items.failed} of ${formatCount(items.total, ...itemNoun(run.definition, stage))} ${outcome} ${where}`
       : `${stageName(stage)} failed, and the run went on without it`;
     const retry = canRun && (
-      <Button size="sm" icon={RotateCcw} onClick={() => onRetry(stage.id)}>
-        {items ? "Retry the failed items" : "Retry from this stage"}
+      <Button size="sm" icon={RotateCcw} onClick={() => onRetry(from)}>
+        {wereRejected
+          ? "Ask again about the rejected items"
+          : items
+            ? "Retry the failed items"
+            : "Retry from this stage"}
       </Button>
     );
     const errors = [log?.error, ...trace.map((line) => (line.kind === "item_ended" ? line.error : null))];
@@ -54,7 +61,7 @@ export function SkippedFailures({ run, onRetry }: { run: LiveRun; onRetry: (stag
           key={`${stage.uid} key`}
           refused={refused}
           runner={run.runner}
-          onReplaced={() => onRetry(stage.id)}
+          onReplaced={() => onRetry(from)}
         />
       ),
     ];

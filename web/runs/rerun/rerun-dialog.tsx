@@ -224,8 +224,15 @@ interface RerunPreviewProps {
 }
 
 function RerunPreview({ preview, before, after }: RerunPreviewProps): ReactNode {
-  const { misfits, reused, rerun, reasons, effects } = preview;
-  const names = (ids: string[]): string => ids.map((id) => nameOfStage(after, id)).join(", ") || "Nothing";
+  const { misfits, reused, rerun, partly_reused = [], reasons, effects } = preview;
+  const name = (id: string): string => nameOfStage(after, id);
+  const kept = [
+    ...reused.map(name),
+    ...partly_reused.map(({ stage_id, count, of }) => `${name(stage_id)} (${formatCount(count, of)})`),
+  ];
+  const again = rerun.map(
+    (id) => name(id) + (partly_reused.some(({ stage_id }) => stage_id === id) ? " (the rest)" : ""),
+  );
   const hasAgent = after.stages.some((stage) => modelCallOf(stage) && rerun.includes(stage.id));
   return (
     <>
@@ -241,9 +248,9 @@ function RerunPreview({ preview, before, after }: RerunPreviewProps): ReactNode 
       )}
       <dl className="grid grid-cols-[auto_1fr] gap-x-4 gap-y-1.5 rounded-lg border px-3 py-2.5">
         <dt className="text-muted">Reused</dt>
-        <dd>{names(reused)}</dd>
+        <dd>{kept.join(", ") || "Nothing"}</dd>
         <dt className="text-muted">Runs again</dt>
-        <dd>{names(rerun)}</dd>
+        <dd>{again.join(", ") || "Nothing"}</dd>
       </dl>
       {reasons && (
         <Notice tone="info" title="Some finished work cannot be reused">
