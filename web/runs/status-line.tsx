@@ -1,8 +1,7 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { PencilLine, Square } from "lucide-react";
 import type { ReactNode } from "react";
-import { startsRuns } from "../../shared/kinds/registry.ts";
 import { runUsage } from "../../shared/run/run-view.ts";
 import { TRIGGERS } from "../../shared/run/trigger.ts";
 import { useTRPC } from "../api/trpc.ts";
@@ -10,6 +9,7 @@ import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { describeMoment } from "../ui/moment.tsx";
 import { formatCount, formatDuration, formatUsage, joinFacts } from "../ui/quantities.ts";
+import { useGatesBelow } from "./gates/use-gates-below.ts";
 import { useWaitingFor } from "./inbox/use-inbox.ts";
 import { describeProgress, type LiveRun, pendingGates, standingOf } from "./live-run.ts";
 import { RunHeading } from "./run-label.tsx";
@@ -27,13 +27,7 @@ interface StatusLineProps {
 export function StatusLine({ run, headline, children }: StatusLineProps): ReactNode {
   const { view } = run;
   const waitingFor = useWaitingFor();
-  // A child run's gates are not among its parent's events.
-  const mayWaitBelow = view.status === "running" && run.definition.stages.some(startsRuns);
-  const { data } = useQuery(useTRPC().runs.get.queryOptions({ id: run.id }, { enabled: mayWaitBelow }));
-  const below = mayWaitBelow
-    ? data?.gates.filter(({ status, execution_id }) => status === "pending" && execution_id !== run.id)
-    : [];
-  const asking = new Set([...pendingGates(view), ...(below ?? [])].map(({ execution_id }) => execution_id));
+  const asking = new Set([...pendingGates(view), ...useGatesBelow(run)].map(({ execution_id }) => execution_id));
   const awaited = [...asking].map((id) => waitingFor(id, true));
   const usage = formatUsage(runUsage(view));
   return (

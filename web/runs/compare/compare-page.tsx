@@ -7,6 +7,7 @@ import { type Field, fieldName } from "../../../shared/app/field.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import { FORM, type Stage, stageName } from "../../../shared/app/stage.ts";
+import { reviewOf } from "../../../shared/kinds/registry.ts";
 import { type Artifact, describeLeftOut, UNMET_WORDS } from "../../../shared/run/run.ts";
 import { describeAnswer } from "../../../shared/run/run-title.ts";
 import { itemsLeftOut, runUsage, type StageView, stageView } from "../../../shared/run/run-view.ts";
@@ -267,12 +268,18 @@ function sideOf(run: LiveRun, stage: Stage | undefined): Side | undefined {
     seen.artifacts.filter(({ def_id }) => def_id === id).map((artifact) => ({ uid, artifact })),
   );
   const gates = view.gates.filter(({ stage_id }) => stage_id === stage.id);
+  const reused = (reviewOf(stage) ? partsOf({ definition, view }, stage, "every") : []).flatMap(({ log }) =>
+    log?.status === "reused" && log.iteration
+      ? joinFacts(describePlace(log), "Answer reused from the earlier run")
+      : [],
+  );
+  const given = gates.map((gate) =>
+    joinFacts(describePlace({ iteration: gate.iteration }), describeDecision(gate), gate.response),
+  );
   return {
     ...seen,
     outputs,
-    decisions: gates
-      .map((gate) => joinFacts(describePlace({ iteration: gate.iteration }), describeDecision(gate), gate.response))
-      .join("\n"),
+    decisions: [...reused, ...given].join("\n"),
   };
 }
 

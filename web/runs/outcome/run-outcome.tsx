@@ -1,4 +1,3 @@
-import { useQuery } from "@tanstack/react-query";
 import { Boxes, CircleCheck, Clock, Square } from "lucide-react";
 import { type ReactNode, useDeferredValue, useState } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
@@ -7,7 +6,6 @@ import { childAppOf, startsRuns, waitOf } from "../../../shared/kinds/registry.t
 import { isInGroup, stepsTo } from "../../../shared/run/path.ts";
 import { type Gate, hasEnded } from "../../../shared/run/run.ts";
 import { stageView } from "../../../shared/run/run-view.ts";
-import { useTRPC } from "../../api/trpc.ts";
 import { ArtifactView } from "../../artifacts/artifact-view.tsx";
 import { Markdown } from "../../artifacts/markdown.tsx";
 import { RevisableView } from "../../chat/revisable-view.tsx";
@@ -21,6 +19,7 @@ import { Spinner } from "../../ui/spinner.tsx";
 import { Tabs } from "../../ui/tabs.tsx";
 import { FollowingScroll } from "../following-scroll.tsx";
 import { GatePanel } from "../gates/gate-panel.tsx";
+import { useGatesBelow } from "../gates/use-gates-below.ts";
 import { ChildRunLink } from "../inspector/trace-line-row.tsx";
 import { describePlace, viewAt } from "../iterations.ts";
 import { activeStage, type LiveRun, nameOfStage, pendingGates, standingOf } from "../live-run.ts";
@@ -174,8 +173,7 @@ function Writing({ stage, text }: { stage: Stage; text: string }): ReactNode {
 
 /** A child's gates are not among its parent's events, so they are asked for, and answered without leaving the page. */
 function ChildRunProgress({ run, stage }: { run: LiveRun; stage: Stage }): ReactNode {
-  const { data } = useQuery(useTRPC().runs.get.queryOptions({ id: run.id }));
-  const gate = data?.gates.find(({ status, execution_id }) => status === "pending" && execution_id !== run.id);
+  const [gate] = useGatesBelow(run);
   if (gate) return <GatePanel gate={gate} />;
   const child = stageView(run.view, stage.id).trace.findLast((line) => line.kind === "child_run");
   return (
