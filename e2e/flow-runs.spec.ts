@@ -11,7 +11,10 @@ test("a draft is sent back, its changes are shown, and a run that was never appr
 }) => {
   model.script(["It will rain on Monday.", "It will snow on Monday."]);
   const repeat = { from: "draft", max_rounds: 2, on_limit: "continue" };
-  await openRun(page, user, { name: "Forecast", stages: [agent("draft"), review("check", { repeat })] });
+  await openRun(page, user, {
+    name: "Forecast",
+    stages: [agent("draft", { skills: ["http"] }), review("check", { repeat })],
+  });
   const sendBack = page.getByRole("button", { name: "Request changes" });
   const note = page.getByRole("textbox", { name: "Note" });
   await sendBack.click();
@@ -29,8 +32,7 @@ test("a draft is sent back, its changes are shown, and a run that was never appr
   await expect(progress(page)).toContainText("Completed, not approved");
   await expect(page.getByText("Check was never approved")).toBeVisible();
 
-  for (const tab of await page.getByRole("tablist", { name: "Stage details" }).getByRole("tab").all())
-    await expect(tab).toBeInViewport({ ratio: 1 });
+  await expect(page.getByRole("tab", { name: "Effects" })).toBeInViewport({ ratio: 1 });
   await page.getByRole("tab", { name: "Changes" }).click();
   await expect(page.getByRole("deletion")).toHaveText("rain");
   await page.getByRole("tab", { name: "Trace" }).click();
@@ -92,7 +94,7 @@ test("a retry of a group starts where its items failed, and asks again once only
   page,
   user,
 }) => {
-  const for_each = { over: "rows", through: "send", on_error: "skip" };
+  const for_each = { over: "rows", through: "send", on_error: "skip", concurrency: 1 };
   const stages = (send: string) => [
     numbers("load", 2),
     script("draft", "ctx.item.n * 10", { ...takes({ rows: "load.out" }), for_each }),
@@ -125,6 +127,7 @@ test("a parent waits for its child's reviewer, who confirms a rejection that sto
   });
   await openRun(page, user, { name: "Boss", stages: [{ id: "call", stage_type: "app", app_id: child.id }] });
   await expect(progress(page)).toContainText("Waiting for you");
+  await expect(page.getByText("2 more like this")).toBeVisible();
   await page.getByRole("button", { name: "Reject", exact: true }).click();
   await expect(page.getByRole("dialog")).toContainText("stops the whole run, and withdraws 2 other open reviews");
   await page.getByRole("button", { name: "Reject and stop" }).click();

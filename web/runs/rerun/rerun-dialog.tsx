@@ -231,7 +231,7 @@ function RerunPreview({ preview, before, after }: RerunPreviewProps): ReactNode 
     ...partly_reused.map(({ stage_id, count, of }) => `${name(stage_id)} (${formatCount(count, of)})`),
   ];
   const again = rerun.map(
-    (id) => name(id) + (partly_reused.some(({ stage_id }) => stage_id === id) ? " (the rest)" : ""),
+    (id) => name(id) + (partly_reused.some(({ stage_id }) => stage_id === id) ? " (if any are left)" : ""),
   );
   const hasAgent = after.stages.some((stage) => modelCallOf(stage) && rerun.includes(stage.id));
   return (
