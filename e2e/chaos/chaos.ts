@@ -90,11 +90,13 @@ export async function runChaos(options: ChaosOptions, progress: (line: string) =
     deadline.at = Date.now() + SETTLE_MS;
 
     const results = await Promise.all(ends);
-    const faults = results.flatMap(({ tag, run }) =>
-      (run.status === "completed" ? faultsIn(arrivals.get(tag) ?? []) : [`${run.status}: ${run.error?.message}`]).map(
-        (fault) => `${tag}: ${fault}`,
-      ),
-    );
+    const faults = results.flatMap(({ tag, run }) => {
+      const log = arrivals.get(tag) ?? [];
+      const steps = log.map(({ step, at }) => (at ? `${step} at ${at - (log[0]?.at ?? 0)} ms` : step)).join(", ");
+      return (run.status === "completed" ? faultsIn(log) : [`${run.status}: ${run.error?.message}`]).map(
+        (fault) => `${tag}: ${fault} (${steps})`,
+      );
+    });
     return {
       completed: results.filter(({ run }) => run.status === "completed").length,
       callsCutShortAndResent:

@@ -42,7 +42,7 @@ export async function seeThrough(
   for (;;) {
     const run: Run = (await untilAnswered(() => client.rest("GET", `${path}?wait=30`))).body;
     if (Date.now() > deadline.at) return run;
-    if (run.error?.message.includes("died 3 times")) {
+    if (run.error?.code === "worker_crashed") {
       answers.rerun++;
       arrivals.push({ step: RERUN });
       path = await start(run.id, { prior_execution_id: run.id, start_from_stage: run.error.stage_id });

@@ -146,6 +146,8 @@ export class RunOwner {
     for (const { id } of flowOf(this.definition, iteration.frame).order) {
       const row = record.stage(pathIn(iteration.path, id));
       this.rateLimits.restore(row.rate_limits ?? []);
+      // The death is counted against that stage, which may have been waiting its turn, and not against its frames too.
+      if (row.status === "running" && !isFrameId(id)) iteration.frameRun?.forgetDeaths();
       if (row.status === "running") this.#lose(row.stage_id);
       // An answer that came while it was not loaded has ended only the wait.
       else if (iteration.frame && row.status === "waiting" && !record.waits.has(row.stage_id))

@@ -295,6 +295,7 @@ test("another try for the items that failed keeps what was approved, and what wa
     sending("b", route.url, "b{{item.n}}"),
   ]);
   const first = await runner.answer(await runner.answer(asked, "approved"), "rejected");
+  expect((await runner.rerun(first, { start_from_stage: "a" })).gates).toMatchObject([{ item: 0 }]);
   const second = await runner.rerun(first, { start_from_stage: "b" });
   expect([second.status, second.left_out, second.gates, bodies(route)]).toEqual(["completed", 1, [], ["b1", "b1"]]);
   expect((await runner.rerun(second, { start_from_stage: "check" })).gates).toMatchObject([{ item: 1 }]);

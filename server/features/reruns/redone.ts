@@ -2,7 +2,7 @@ import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Frame, frameId, frameOf, framesOf } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { STAGE_DEFAULTS, type Stage } from "../../../shared/app/stage.ts";
-import { waitOf } from "../../../shared/kinds/registry.ts";
+import { kindOf, waitOf } from "../../../shared/kinds/registry.ts";
 import { type Path, parsePath, pathIn, pathOf, splitPath, stepsTo, WHOLE_RUN } from "../../../shared/run/path.ts";
 import { isSettled } from "../../../shared/run/plan.ts";
 import { hasFinished, type InnerRecord } from "./stored-run.ts";
@@ -88,7 +88,9 @@ export class Redone {
         // In a group that has finished, a pending item is one that an earlier run's list had.
         const units = row && hasFinished(row) ? stored.filter(({ status }) => status !== "pending") : stored;
         const left = units.filter(({ item, status }) => status !== "completed" || failedIn.has(pathOf(path, item)));
-        return (left.length > 0 ? left : units).map(({ item }) => pathOf(path, item));
+        const leavesOut = frame.owner.for_each?.on_error === "skip" && !kindOf(chosen).waitsForPerson;
+        const unrejected = leavesOut ? left.filter(({ error }) => error?.code !== "gate_rejected") : [];
+        return ([unrejected, left].find(({ length }) => length > 0) ?? units).map(({ item }) => pathOf(path, item));
       });
     }
     for (const iteration of iterations) {

@@ -4,7 +4,7 @@ import { startRig } from "../testing/rig.ts";
 import { pendingGatePath, statuses } from "../testing/runner.ts";
 import { agent, numbers, post, review, script, takes } from "../testing/stages.ts";
 
-const { runner, service, model, user } = await startRig();
+const { runner, service, model, user, server } = await startRig();
 
 const counter = (keys = {}) => script("count", "(ctx.previous?.count.out ?? 0) + 1", { ...takes(), ...keys });
 const draftAndReview = (repeat = {}) => [agent("draft"), review("check", { repeat: { from: "draft", ...repeat } })];
@@ -195,4 +195,19 @@ test("in a test run a pin stands for each round", async () => {
   });
   const done = await runner.answer(second, "approved");
   expect([await runner.output(done, "check"), model.requests.length]).toEqual(["Pinned draft.", 1]);
+});
+
+test("a worker's death counts against the stage that was running, and not against its loop", async () => {
+  const route = service.route(() => "hang");
+  const run = await runner.start(
+    await runner.save([post("poll", "", { arguments: { url: route.url }, repeat: { from: "poll", until: "true" } })]),
+  );
+  for (const calls of [1, 2]) {
+    await expect.poll(() => route.received.length).toBe(calls);
+    await server.db.updateTable("leases").set({ worker_id: "a worker that died" }).where("id", "=", run.id).execute();
+  }
+  await expect.poll(() => route.received.length).toBe(3);
+  const rows = server.db.selectFrom("run_frame_stages").where("run_id", "=", run.id);
+  expect(await rows.select("deaths").orderBy("deaths").execute()).toEqual([{ deaths: 0 }, { deaths: 2 }]);
+  await runner.cancel(run);
 });

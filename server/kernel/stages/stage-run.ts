@@ -181,9 +181,14 @@ export class StageRun {
   /** A stage that makes progress is not what keeps killing its workers. */
   noteProgress(): void {
     this.lease.changes.isProgress = true;
-    if (this.row.deaths > 0) this.record.updateStage(this.path, { deaths: 0 }, { isShown: false });
+    this.forgetDeaths();
     this.onProgress?.();
-    this.iteration.frameRun?.noteProgress();
+  }
+
+  /** Those of the frames around it too. */
+  forgetDeaths(): void {
+    if (this.row.deaths > 0) this.record.updateStage(this.path, { deaths: 0 }, { isShown: false });
+    this.iteration.frameRun?.forgetDeaths();
   }
 
   /** Tells it that a stage or an item within it can go on. */
