@@ -78,7 +78,11 @@ export function RoutePanel({ stage }: { stage: RouteStage }): ReactNode {
           <Select value={chosen} options={CHOOSERS} onChange={choose} />
         </Labelled>
         {goal !== undefined && (
-          <Setting name="goal" label="What to decide">
+          <Setting
+            name="goal"
+            label="What to decide"
+            hint="The model also sees the form's answers and what this stage takes."
+          >
             <TemplateBox
               stage={stage}
               value={goal}
