@@ -19,7 +19,9 @@ export function* afterFindings(definition: AppDefinition, stage: Stage): Iterabl
     const routes = routesOf(source).map((each) => each.id);
     if (route && !routes.includes(route)) {
       const named = entry === REMOVED_ROUTE ? "a route that" : `the route ${stageName({ id: route })}, which`;
-      const nearest = source ? nearestName(route, routes) : nearestName(id, byId.keys());
+      const routers = definition.stages.filter((other) => routesOf(other).some((each) => each.id === route));
+      const candidates = source ? routes : routers.map((other) => other.id);
+      const nearest = nearestName(source ? route : id, candidates);
       const message = `${stageName(stage)} is on ${named} has been removed.${didYouMean(nearest) || " Put it on another route, or delete it."}`;
       yield error("unknown_route", at, message, { fix: { kind: "leave_lost_routes", stage: stage.uid } });
     } else if (!source) {

@@ -452,7 +452,7 @@ describe("flow", () => {
   });
 
   test.each([
-    ["Remove Size.", [one("remove")], "Offer now runs on every route"],
+    ["Remove Size.", [one("remove")], "the route Large, which has been removed. Put it on another"],
     ["Remove Brief.", [one("remove")], "no longer in the group"],
     ["Split Offer in two.", [one("split stage")], "repeats"],
     ["Split Mood in two.", [one("split stage")], "A route cannot be split"],
