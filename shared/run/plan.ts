@@ -52,7 +52,17 @@ export function isSettled({ status }: Pick<StageState, "status">): boolean {
   return SETTLED.includes(status);
 }
 
+type States = Pick<ReadonlyMap<string, StageState>, "get">;
 type StateOf = (id: string) => StageState;
+
+/** What is put into `known` is seen in place of `states`, which stay as they are. The form is there from the start. */
+function overlay(
+  states: States,
+  answeredFields: readonly string[],
+): { known: Map<string, StageState>; stateOf: StateOf } {
+  const known = new Map<string, StageState>([[FORM, { status: "completed", produced: answeredFields }]]);
+  return { known, stateOf: (id) => known.get(id) ?? states.get(id) ?? PENDING };
+}
 
 /**
  * What comes next in a run or, `within` a frame, in one of its iterations, whether that is starting, resuming or
@@ -60,13 +70,12 @@ type StateOf = (id: string) => StageState;
  */
 export function plan(
   definition: AppDefinition,
-  states: Pick<ReadonlyMap<string, StageState>, "get">,
+  states: States,
   answeredFields: readonly string[],
   within?: Frame,
 ): Plan {
   const flow = flowOf(definition, within);
-  const known = new Map<string, StageState>([[FORM, { status: "completed", produced: answeredFields }]]);
-  const stateOf: StateOf = (id) => known.get(id) ?? states.get(id) ?? PENDING;
+  const { known, stateOf } = overlay(states, answeredFields);
   const hasEnded = ({ id }: FlowNode): boolean => isSettled(stateOf(id));
 
   const failed = flow.order.find((node) => {
@@ -103,13 +112,12 @@ const ANY_ROUTE = "*";
  */
 export function skippedForAnyItem(
   definition: AppDefinition,
-  states: Pick<ReadonlyMap<string, StageState>, "get">,
+  states: States,
   answeredFields: readonly string[],
   group: Frame,
   barred: ReadonlySet<Stage>,
 ): Map<Stage, StageFacts> {
-  const known = new Map<string, StageState>([[FORM, { status: "completed", produced: answeredFields }]]);
-  const stateOf: StateOf = (id) => known.get(id) ?? states.get(id) ?? PENDING;
+  const { known, stateOf } = overlay(states, answeredFields);
   const skipped = new Map<Stage, StageFacts>();
   for (const stage of graphOf(definition).order.filter((each) => group.stages.has(each))) {
     const skip = skipOf(definition, stage, stateOf);

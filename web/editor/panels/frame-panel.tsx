@@ -4,7 +4,6 @@ import { useShallow } from "zustand/react/shallow";
 import { frameId, framesOf } from "../../../shared/app/frames.ts";
 import { stageName } from "../../../shared/app/stage.ts";
 import { FRAME_ICONS } from "../../canvas/frames.tsx";
-import { StageIcon } from "../../kinds/stage-icon.tsx";
 import { Button } from "../../ui/button.tsx";
 import { useDraft } from "../draft/draft-context.ts";
 import { useEditorState } from "../editor-store.ts";
@@ -14,6 +13,7 @@ import { useEditor } from "../use-editor.ts";
 import { ForEachSettings } from "./flow-rows.tsx";
 import { Block, PanelFrame, PanelTitle } from "./layout/block.tsx";
 import { LoopSettings } from "./repeat.tsx";
+import { StageList } from "./stage-list.tsx";
 import { SubjectContext } from "./subject.ts";
 
 const WORDS = {
@@ -47,20 +47,7 @@ export function FramePanel(): ReactNode {
       <PanelFrame header={title}>
         <Block>{kind === "loop" ? <LoopSettings stage={owner} /> : <ForEachSettings stage={owner} />}</Block>
         <Block title={words.stages}>
-          <ul className="-mx-2">
-            {[...stages].map((stage) => (
-              <li key={stage.uid}>
-                <button
-                  type="button"
-                  onClick={() => select({ kind: "stage", uid: stage.uid })}
-                  className="flex h-8 w-full items-center gap-2 rounded-md px-2 hover:bg-fill"
-                >
-                  <StageIcon kind={stage.stage_type} size="sm" />
-                  <span className="truncate">{stageName(stage)}</span>
-                </button>
-              </li>
-            ))}
-          </ul>
+          <StageList stages={stages} onPick={(picked) => select({ kind: "stage", uid: picked })} className="-mx-2" />
         </Block>
         <Button icon={Trash2} className="m-4" onClick={() => deleteSelected(editor)}>
           {words.remove}

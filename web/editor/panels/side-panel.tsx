@@ -1,11 +1,10 @@
 import { Layers } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import type { Stage } from "../../../shared/app/stage.ts";
 import { isOneEmoji } from "../../../shared/app/validate.ts";
 import { useChatAddress } from "../../chat/use-chat-address.ts";
 import { preloadPanels } from "../../kinds/registry.ts";
-import { StageIcon } from "../../kinds/stage-icon.tsx";
 import { AppIcon } from "../../ui/app-icon.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Loading } from "../../ui/loading.tsx";
@@ -21,6 +20,7 @@ import { TextInput } from "./controls/text-input.tsx";
 import { Block, PanelFrame, PanelTitle } from "./layout/block.tsx";
 import { Setting } from "./layout/spot.tsx";
 import { ConnectsBlock, SkillsBlock } from "./skill-blocks.tsx";
+import { StageList } from "./stage-list.tsx";
 import { APP_UID, SubjectContext } from "./subject.ts";
 import { orNothing, useEdit } from "./use-edit.ts";
 
@@ -91,20 +91,7 @@ function SeveralPanel({ stages }: { stages: Stage[] }): ReactNode {
           ))}
         </div>
       </Block>
-      <ul className="p-2">
-        {stages.map((stage) => (
-          <li key={stage.uid}>
-            <button
-              type="button"
-              onClick={() => editor.select([stage.uid])}
-              className="flex h-8 w-full items-center gap-2 rounded-md px-2 hover:bg-fill"
-            >
-              <StageIcon kind={stage.stage_type} size="sm" />
-              <span className="truncate">{stageName(stage)}</span>
-            </button>
-          </li>
-        ))}
-      </ul>
+      <StageList stages={stages} onPick={(uid) => editor.select([uid])} className="p-2" />
     </PanelFrame>
   );
 }
