@@ -66,7 +66,9 @@ const triggerShape = {
   input: z
     .record(z.string(), jsonValue)
     .nullable()
-    .describe("The form's answers by field id, as templates of `event`. Null fills each field from the key of its name"),
+    .describe(
+      "The form's answers by field id, as templates of `event`. Null fills each field from the key of its name",
+    ),
   mapping: mappingSchema.nullable(),
   url: z.string().nullable().describe("A webhook's address. Null where a restore without the secret hid it"),
   has_secret: z.boolean(),

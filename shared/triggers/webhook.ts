@@ -17,7 +17,13 @@ export const webhookConfigSchema = z.strictObject({
   verify: z
     .strictObject({
       scheme: z.enum(SCHEMES),
-      secret: z.string().trim().min(1).max(1000).optional().describe("Never shown again. Left out, the saved one stays"),
+      secret: z
+        .string()
+        .trim()
+        .min(1)
+        .max(1000)
+        .optional()
+        .describe("Never shown again. Left out, the saved one stays"),
       header: z
         .string()
         .regex(/^[\w-]{1,100}$/, "Enter a header's name, such as X-Token.")
