@@ -34,6 +34,7 @@ import * as cachedInputPrice from "./034-cached-input-price.ts";
 import * as kernel from "./035-kernel.ts";
 import * as flow from "./036-flow.ts";
 import * as appCalls from "./037-app-calls.ts";
+import * as keptRows from "./040-kept-rows.ts";
 
 /** They run in the order of their names. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -72,4 +73,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "035-kernel": kernel,
   "036-flow": flow,
   "037-app-calls": appCalls,
+  "040-kept-rows": keptRows,
 };

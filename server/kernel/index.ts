@@ -1,6 +1,7 @@
 export { type Budget, payFor, type Reservation, withinBudget } from "./budget.ts";
 export { RUN_CHANNELS } from "./changes.ts";
 export { type GateDecision, removeReviewer } from "./close-gates.ts";
+export { hasWritten } from "./effects/effect-rows.ts";
 export { Kernel } from "./kernel.ts";
 export type { NewRun, StageSeed } from "./launch.ts";
 export { deleteSteps, Lease, LeaseLost, loadSteps, revokeLease, scheduleLease, storeStep } from "./lease.ts";
@@ -49,6 +50,7 @@ export {
   findArtifact,
   findRunByKey,
   findRuns,
+  findStageAt,
   frameStagesOf,
   hasRunningStage,
   isWrite,
@@ -102,6 +104,7 @@ export { type Attempt, type OpenHost, type StageHost, StageRun, type Unit } from
 export { TimeLimit } from "./stages/time-limit.ts";
 export type { ArtifactRow, EffectRow, GateRow, Resource, RunRow, StageRow, UnitRow } from "./tables.ts";
 export {
+  isRehearsal,
   type Principal,
   parametersOf,
   principalOf,

@@ -14,7 +14,7 @@ import { NO_USAGE } from "../../shared/run/usage.ts";
 import { type Db, inTransaction, storableJson } from "../platform/db/index.ts";
 import { addJob } from "../platform/jobs/index.ts";
 import { publishAll } from "../platform/pubsub/index.ts";
-import { Changes, partsOf } from "./changes.ts";
+import { type Alongside, Changes, partsOf } from "./changes.ts";
 import { inheritWrites } from "./effects/inherited-writes.ts";
 import { endRun, type RunHooks } from "./end-run.ts";
 import { WAKE } from "./lease.ts";
@@ -70,6 +70,8 @@ export interface NewRun
   /** By path. A frame whose stages are all settled is so too. */
   seeds: ReadonlyMap<Path, StageSeed>;
   parent?: { run: RunRow; stagePath: Path; item: number; key: string | null };
+  /** Commits with the run. If it throws, no run is stored. */
+  alongside?: Alongside;
   /** Why it may not start. It is stored as failed. */
   error?: RunError;
 }
@@ -124,6 +126,7 @@ export async function storeRun(db: Db, given: NewRun, workerId: string | null): 
     const snapshot = { run_id: run.id, definition: stringifyJson(definition) };
     changes.alongside.push((trx) => trx.insertInto("run_snapshots").values(snapshot).execute());
   }
+  if (given.alongside) changes.alongside.push(given.alongside);
 
   async function store(to: Db): Promise<Launched | undefined> {
     // The input goes by itself, since Postgres cannot look inside JSON that holds the escape of NUL.

@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
+import pLimit from "p-limit";
 import type { Path } from "../../shared/run/path.ts";
 import type { Log } from "../platform/config/index.ts";
 import { type Db, patiently } from "../platform/db/index.ts";
@@ -41,6 +42,7 @@ export class Lease {
   onSignals: (() => void) | undefined;
   readonly #writer: Writer;
   readonly #lost = new AbortController();
+  readonly #transactions = pLimit(1);
   #changes: Changes | undefined;
   #revision = 0;
   #lastCommit: Promise<void> = Promise.resolve();
@@ -106,6 +108,28 @@ export class Lease {
     if (held.numUpdatedRows > 0) return;
     this.drop();
     throw this.lost.reason;
+  }
+
+  /**
+   * A transaction of the holder's own, after all its changes so far, which commits only while the lease holds. A fault in
+   * it is its caller's alone. `work` is run again if the answer to its commit is lost, so it must leave a record of itself,
+   * and look for that first.
+   */
+  async transact<T>(signal: AbortSignal, work: (trx: Db) => Promise<T>): Promise<T> {
+    await this.commit();
+    let tries = 0;
+    const fenced = async (trx: Db): Promise<T> => {
+      // A try whose commit is still on its way has the lease locked.
+      if (tries++ > 0) await this.fence(trx);
+      signal.throwIfAborted();
+      const result = await work(trx);
+      signal.throwIfAborted();
+      // Last, so that long work holds up neither the run's commits nor a cancel.
+      await this.fence(trx);
+      return result;
+    };
+    // In turn, so that the items of one run take one connection between them.
+    return this.#transactions(() => this.read((db) => db.transaction().execute(fenced)));
   }
 
   async #write(): Promise<void> {

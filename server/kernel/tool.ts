@@ -72,6 +72,8 @@ export interface Tool<Call extends ToolCall = ToolCall> extends ToolDescription 
   sendsFiles?: boolean;
   /** It reads nothing outside: its result follows from its arguments, the stage's ports and its skill. */
   isPure?: boolean;
+  /** Only a tool stage can call it, so no model is offered it. */
+  onlyAsStage?: boolean;
   /** Its result is the workspace's own word, which a model should follow. */
   givesInstructions?: boolean;
   /** A call of it is a child run of this App, which the kernel starts in place of `call`. */
@@ -100,4 +102,9 @@ export const parametersOf = memoize((schema: z.ZodType): JsonObject => {
 export function principalOf(run: RunRow): Principal {
   const userId = run.is_public ? null : run.runner_id;
   return { userId, runId: run.id, appId: run.app_id, privateHosts: !run.is_public };
+}
+
+/** A test run, a dry run or a check, which changes nothing that the workspace itself stores. */
+export function isRehearsal({ is_test, dry_run }: Pick<RunRow, "is_test" | "dry_run">): boolean {
+  return is_test || dry_run;
 }

@@ -11,7 +11,7 @@ import { branchFindings } from "./validation/branches.ts";
 import { exampleProblems } from "./validation/examples.ts";
 import { fieldProblems } from "./validation/fields.ts";
 import { error, type Finding, locate, warning } from "./validation/finding.ts";
-import { afterFindings, forEachFindings, looseReviewFindings } from "./validation/flow.ts";
+import { afterFindings, forEachFindings, looseReviewFindings, newRowsFindings } from "./validation/flow.ts";
 import { frameFindings } from "./validation/frames.ts";
 import { cycleProblems, identityProblems } from "./validation/identity.ts";
 import { declaredTypeFindings, portFindings, retypeFix } from "./validation/ports.ts";
@@ -110,6 +110,7 @@ function* stageFindings(
   yield* afterFindings(definition, stage);
   yield* looseReviewFindings(definition, stage);
   yield* forEachFindings(definition, stage);
+  yield* newRowsFindings(definition, stage);
   yield* frameFindings(definition, stage);
   yield* branchFindings(definition, stage);
   yield* referenceFindings(definition, stage);

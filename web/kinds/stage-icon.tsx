@@ -12,6 +12,7 @@ import {
   Flag,
   Funnel,
   Grid2x2,
+  ListPlus,
   ListStart,
   type LucideIcon,
   Merge,
@@ -27,6 +28,7 @@ import { lookOf, type NodeKind } from "./registry.ts";
 export const DATA_TOOL_ICONS: Record<DataTool["name"], LucideIcon> = {
   table_filter: Funnel,
   table_dedupe: CopyMinus,
+  table_keep_new: ListPlus,
   table_sort: ArrowDownUp,
   table_pick: Columns3,
   table_compute: Calculator,

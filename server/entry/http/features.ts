@@ -8,6 +8,7 @@ import { checksFeature } from "../../features/checks/index.ts";
 import { connectsFeature } from "../../features/connects/index.ts";
 import { filesFeature } from "../../features/files/index.ts";
 import { forksFeature } from "../../features/forks/index.ts";
+import { keptRowsFeature } from "../../features/kept-rows/index.ts";
 import { linksFeature } from "../../features/links/index.ts";
 import { mailFeature } from "../../features/mail/index.ts";
 import { modelsFeature } from "../../features/models/index.ts";
@@ -28,6 +29,7 @@ export const FEATURES = [
   appsFeature,
   runsFeature,
   callbacksFeature,
+  keptRowsFeature,
   filesFeature,
   checksFeature,
   forksFeature,

@@ -1,6 +1,7 @@
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import { readsClock } from "../../../shared/app/stage-texts.ts";
 import { kindOf, routesOf, startsRuns, waitOf } from "../../../shared/kinds/registry.ts";
+import { keepsNewRows } from "../../../shared/kinds/tool/data-tools.ts";
 import { splitPath, stepsTo, WHOLE_STAGE } from "../../../shared/run/path.ts";
 import {
   copyArtifact,
@@ -38,7 +39,9 @@ export class CheckedStage {
     const tools = skillsUsedBy(stageRun.definition, stageRun.stage, skills).flatMap((skill) => skill.tools);
     // What it called after an earlier start is not seen here.
     this.#hasReadOutside =
-      readsClock(stageRun.stage) || (!stageRun.isFirstStart && tools.some(({ isPure }) => !isPure));
+      readsClock(stageRun.stage) ||
+      keepsNewRows(stageRun.stage) ||
+      (!stageRun.isFirstStart && tools.some(({ isPure }) => !isPure));
     const watched = (tool: Tool): Tool => ({
       ...tool,
       call: (made) => {

@@ -155,7 +155,8 @@ async function takeUpEarlierChild(
   earlier: RunRow,
 ): Promise<Pick<Launch, "prior_run_id" | "seeds">> {
   const { definition, dry_run, input, files } = child;
-  const next: NextRun = { definition, dry_run, max_items: parent.max_items, reuse: "everything" };
+  const { is_test, max_items } = parent;
+  const next: NextRun = { definition, dry_run, is_test, max_items, reuse: "everything" };
   const isRetry = earlier.root_run_id === parent.root_run_id;
   const mayRepeat = isRetry ? new Set<string>() : (await planRerun(workspace, earlier, next)).redone;
   const { seeds } = await planRerun(workspace, earlier, { ...next, answers: { input, files }, mayRepeat });

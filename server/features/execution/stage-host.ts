@@ -36,6 +36,7 @@ import { memberIdsOf } from "../accounts/index.ts";
 import { runDefinition } from "../apps/index.ts";
 import { type Allowance, budgetOf, recordSpending, runAllowances, stageAllowances } from "../budgets/index.ts";
 import { type CheckCase, checkCaseOfRun } from "../checks/index.ts";
+import { claimRows } from "../kept-rows/index.ts";
 import { basisOf, contentsSeenBy, distinct, originOf, Workspace } from "../reruns/index.ts";
 import { offerApps, prepareCall } from "./app-tools.ts";
 import { CheckedStage } from "./earlier-result.ts";
@@ -94,7 +95,11 @@ class HostedStage implements StageHost {
 
   execute(context: StageContext, attempt: Attempt): Promise<StageResults> {
     const models = recordingSecondModel(this.#models, this.#stageRun);
-    return executeStage(this.#check ? withNobodyToAsk(context, attempt, this.#check) : context, models, this.#session);
+    return executeStage(this.#check ? withNobodyToAsk(context, attempt, this.#check) : context, {
+      models,
+      session: this.#session,
+      claimRows: (keys) => claimRows(attempt, keys),
+    });
   }
 
   async inputsHash(): Promise<string> {

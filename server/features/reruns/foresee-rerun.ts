@@ -26,12 +26,18 @@ export async function foreseeRerun(workspace: Workspace, prior: RunRow, next: Ne
     const stage_id = stored.contents.results.get(stage.uid)?.row.stage_id ?? stage.id;
     const older = next.dry_run || frameOf(next.definition, stage) ? [] : await olderWrites(stored, stage, seed);
     rerun.repeated.push(...older.map((effect) => ({ ...effect, stage_id })));
-    const { dry_run, max_items } = next;
+    const { dry_run, is_test, max_items } = next;
     for (const child of await childrenTakenUp(db, stage, seedsOf(rerun, stage), dry_run)) {
       const app = appsRunBy(stage).find(({ app_id }) => app_id === child.app_id);
       const definition = app && (await definitionRunBy(db, app));
       if (!definition) continue;
-      const below = await foreseeRerun(workspace, child, { definition, dry_run, max_items, reuse: "everything" });
+      const below = await foreseeRerun(workspace, child, {
+        definition,
+        dry_run,
+        is_test,
+        max_items,
+        reuse: "everything",
+      });
       const item = child.parent_item ?? WHOLE_STAGE;
       rerun.repeated.push(...below.repeated.map((effect) => ({ ...effect, stage_id, item })));
       const [id = "", reason] = [...below.reasons][0] ?? [];

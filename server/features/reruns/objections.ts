@@ -1,8 +1,10 @@
 import { frameOf } from "../../../shared/app/frames.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { startsRuns } from "../../../shared/kinds/registry.ts";
+import { keepsNewRows } from "../../../shared/kinds/tool/data-tools.ts";
 import type { NewArtifact, Resource } from "../../kernel/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
+import { hasLostRows } from "../kept-rows/index.ts";
 import { basisOf, contentOf, type RunContents } from "./basis.ts";
 import type { NextRun, Objection } from "./seeds.ts";
 import { hasFinished, type StageRecord } from "./stored-run.ts";
@@ -35,6 +37,11 @@ export async function objectTo(
     frameOf(now.definition, stage) !== undefined ||
     effects.some(({ status }) => status === "dry_run");
   if (run.row.dry_run && !next.dry_run && mayHoldStandIns) return { reason: "It was a dry run." };
+  const wasTried = keepsNewRows(stage) || effects.some(({ status }) => status === "dry_run");
+  if (run.row.is_test && next.is_test === false && wasTried) return { reason: "It was a test run." };
+  const mayHaveClaimed = !run.row.is_test && (keepsNewRows(stage) || startsRuns(stage));
+  if (mayHaveClaimed && (await hasLostRows(workspace.db, run.row.id, stage.uid)))
+    return { reason: "Another run has taken some of its new rows since." };
   if (startsRuns(stage) && (next.max_items ?? Infinity) > (run.row.max_items ?? Infinity))
     return { reason: "It took fewer items." };
   if (hasLeftSecondModel(stage, uses)) return { reason: SECOND_MODEL_CHANGED };

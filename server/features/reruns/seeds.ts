@@ -20,6 +20,8 @@ import { hasFinished, type StageRecord } from "./stored-run.ts";
 /** The run that is to build on an earlier one. */
 export interface NextRun extends Pick<RunRow, "dry_run" | "max_items"> {
   definition: AppDefinition;
+  /** Given where a real run may build on a test run, as a child run that is taken up does. */
+  is_test?: boolean;
   /** Absent where they are not known yet, and are taken to be as before. */
   answers?: Answers;
   /** Which finished work it keeps where it can: none, all, or all but a stage and what lies downstream of it. */

@@ -1,18 +1,29 @@
 import type { SkillDescription } from "../../../shared/app/capabilities.ts";
 import type { Field, FormInput } from "../../../shared/app/field.ts";
 import { type RunFile, titleOf } from "../../../shared/run/run-title.ts";
-import { findRun, type NewArtifact, type NewRun, type RunRow, type StageSeed } from "../../kernel/index.ts";
+import {
+  findRun,
+  isRehearsal,
+  type NewArtifact,
+  type NewRun,
+  type RunRow,
+  type StageSeed,
+} from "../../kernel/index.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import { runDefinition } from "../apps/index.ts";
 import { type AppSource, admitRun } from "../connects/index.ts";
 import { findUploads } from "../files/index.ts";
+import { inheritClaims } from "../kept-rows/index.ts";
 import type { Answers } from "../reruns/index.ts";
 import { requireRun } from "./run-access.ts";
 
 /** What a trigger knows of a run that it starts. By default it is a real run, in which every stage takes its turn. */
 export type Launch = Answers &
-  Omit<NewRun, "id" | "is_test" | "dry_run" | "seeds" | "connects" | "title" | "files" | "inputFiles" | "error"> &
+  Omit<
+    NewRun,
+    "id" | "is_test" | "dry_run" | "seeds" | "connects" | "title" | "files" | "inputFiles" | "error" | "alongside"
+  > &
   Partial<Pick<NewRun, "is_test" | "dry_run" | "seeds">>;
 
 /**
@@ -40,7 +51,8 @@ export async function toNewRun(db: Db, skills: readonly SkillDescription[], laun
     root: parent && (() => rootOf(db, parent.run)),
   });
   const label = await labelRun(db, run, definition.input_schema, inputFiles);
-  return { ...run, id: newId("run"), is_test, dry_run, seeds, inputFiles, ...admission, ...label };
+  const made: NewRun = { ...run, id: newId("run"), is_test, dry_run, seeds, inputFiles, ...admission, ...label };
+  return run.prior_run_id && !isRehearsal(made) ? { ...made, alongside: (trx) => inheritClaims(trx, made) } : made;
 }
 
 async function rootOf(db: Db, { root_run_id }: RunRow): Promise<AppSource> {

@@ -69,6 +69,7 @@ async function requestedRerun(
   return {
     definition,
     answers,
+    is_test,
     dry_run,
     max_items,
     reuse: start === undefined ? "nothing" : { from: requireStage(definition, "start_from_stage", start) },

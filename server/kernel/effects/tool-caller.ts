@@ -249,7 +249,7 @@ export class StageTools {
   /** One for each name, described by all that share it. */
   get offered(): Tool[] {
     const byName = new Map<string, Tool>();
-    for (const tool of this.#tools) {
+    for (const tool of this.#tools.filter(({ onlyAsStage }) => !onlyAsStage)) {
       const first = byName.get(tool.name);
       byName.set(tool.name, first ? { ...first, description: `${first.description} ${tool.description}` } : tool);
     }

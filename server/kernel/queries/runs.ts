@@ -2,7 +2,7 @@ import { type Selectable, sql } from "kysely";
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { RunEventBody } from "../../../shared/run/events.ts";
-import { WHOLE_STAGE } from "../../../shared/run/path.ts";
+import { isStageId, type Path, WHOLE_STAGE } from "../../../shared/run/path.ts";
 import type { Unmet } from "../../../shared/run/run.ts";
 import type { RunError } from "../../../shared/run/run-error.ts";
 import type { Database, Db } from "../../platform/db/index.ts";
@@ -316,4 +316,13 @@ export function lastEvents(
     .orderBy("seq", "desc")
     .limit(limit)
     .execute();
+}
+
+/** A stage's own row, or that of its part in an iteration. */
+export function findStageAt(db: Db, run_id: string, stage_id: Path): Promise<StageRow | undefined> {
+  return db
+    .selectFrom(isStageId(stage_id) ? "run_stages" : "run_frame_stages")
+    .selectAll()
+    .where((eb) => eb.and({ run_id, stage_id }))
+    .executeTakeFirst();
 }

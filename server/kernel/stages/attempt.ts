@@ -5,7 +5,7 @@ import { putBlob } from "../../platform/blobs/index.ts";
 import { appTools, countLeftOut } from "../effects/app-calls.ts";
 import { StageTools, type Step, ToolCaller } from "../effects/tool-caller.ts";
 import { lastRoundOf } from "../frames/last-round.ts";
-import type { Tool } from "../tool.ts";
+import { isRehearsal, type Tool } from "../tool.ts";
 import { runChild } from "./child-run.ts";
 import type { StageContext, StageResults } from "./context.ts";
 import { HandOver, linkSignals, Suspension, toRunError } from "./interruptions.ts";
@@ -132,6 +132,7 @@ function contextOf(attempt: Attempt, apps: Tool[]): { context: StageContext; cal
     flow: unit.flow,
     signal,
     approvesWrites: stageRun.approvesWrites,
+    isRehearsal: isRehearsal(run),
     tools: tools.offered,
     step,
     callTool: (name, tool, args, options) => caller.call(name, { ...options, tool, args }),

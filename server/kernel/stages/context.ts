@@ -169,6 +169,8 @@ export interface StageContext<S extends Stage = Stage> extends Budget {
   signal: AbortSignal;
   /** A person approves each of its writes: the stage asks for that, or an agent above its run does. */
   approvesWrites: boolean;
+  /** Its run is a test run, a dry run or a check. */
+  isRehearsal: boolean;
   /** The tools of the stage's skills, and its Apps. */
   tools: (ToolDescription & Pick<Tool, "app" | "urlArguments" | "readsPorts" | "sendsFiles" | "givesInstructions">)[];
 

@@ -47,6 +47,7 @@ function run(
       ports: {},
       storedPorts: {},
       approvesWrites: false,
+      isRehearsal: false,
       owner: "",
       untimed: (work) => work(),
       scope: { values: {} },

@@ -1,2 +1,3 @@
 export { convertPorts } from "./conversion.ts";
+export type { ClaimRows } from "./keep-new.ts";
 export { runToolStage } from "./tool.ts";

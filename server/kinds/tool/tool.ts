@@ -26,10 +26,15 @@ import type { Requester } from "../../platform/memory/index.ts";
 import { replyFile } from "../../tools/index.ts";
 import { runConversion } from "./conversion.ts";
 import { runDataTool } from "./data-tool.ts";
+import { type ClaimRows, runKeepNew } from "./keep-new.ts";
 import { fillArguments } from "./request-arguments.ts";
 
-export async function runToolStage(context: StageContext<StageOf<"tool">>): Promise<StageResults> {
+export async function runToolStage(
+  context: StageContext<StageOf<"tool">>,
+  claimRows: ClaimRows,
+): Promise<StageResults> {
   const dataTool = dataToolOf(context.stage);
+  if (dataTool?.remembers) return runKeepNew(context, claimRows);
   if (isConversion(dataTool)) return runConversion(context, dataTool);
   if (dataTool) return runDataTool(context, dataTool);
   const { tool, artifact_defs, arguments: templates } = context.stage;

@@ -17,7 +17,8 @@ const ROWS_SHOWN = 50;
 
 const SKILLS: Record<DataTool["skill"], { description: string; note: string }> = {
   table: {
-    description: "Filter, sort, split, append, join, group, pivot and flag the rows of a table, with exact sums.",
+    description:
+      "Filter, sort, split, append, join, group, pivot and flag the rows of a table, with exact sums, or keep those that no earlier run had.",
     note: `A tool stage has one csv artifact, whose columns are worked out. Other callers get { row_count, first_rows, file }.`,
   },
   chart: {
@@ -64,11 +65,17 @@ function toTool(tool: DataTool): Tool {
     parameters: { type: "object", properties, required: [...tool.tables], additionalProperties: false },
     effect: "read",
     isPure: true,
+    onlyAsStage: tool.remembers,
     call: (_, made) => callOnFiles(tool, made),
   });
 }
 
 async function callOnFiles(tool: DataTool, call: ToolCall): Promise<ToolOutcome> {
+  if (tool.remembers)
+    return {
+      status: "failed",
+      message: `${tool.name} remembers rows for its stage, so only a tool stage can call it.`,
+    };
   const requester = { owner: call.principal.userId ?? undefined, signal: call.signal, untimed: call.untimed };
   if (isConversion(tool)) {
     const asGiven = (value: Json): Json => value;

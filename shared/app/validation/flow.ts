@@ -1,12 +1,14 @@
-import { kindOf, routesOf } from "../../kinds/registry.ts";
+import { kindOf, routesOf, takesChangeRequests } from "../../kinds/registry.ts";
+import { keepsNewRows } from "../../kinds/tool/data-tools.ts";
 import type { DataType } from "../data-type.ts";
 import type { AppDefinition } from "../definition.ts";
 import { typesOf } from "../fit.ts";
-import { frameOf, groupsBetween } from "../frames.ts";
+import { frameOf, framesOf, groupsBetween } from "../frames.ts";
 import { graphOf } from "../graph.ts";
 import { elementOf, isBatched, keepableColumns } from "../loop-items.ts";
 import { didYouMean, nearestName } from "../nearest-name.ts";
 import { portType } from "../port-types.ts";
+import type { Fix } from "../problem.ts";
 import { ownForEach, parseAfter, REMOVED_ROUTE, type Stage, stageName } from "../stage.ts";
 import { error, type Finding, warning } from "./finding.ts";
 import { endingAt } from "./frames.ts";
@@ -117,4 +119,17 @@ export function* looseReviewFindings(definition: AppDefinition, stage: Stage): I
   if (ties.some((list) => list.length > 0)) return;
   const message = `${stageName(stage)} has nothing to review, and no stage waits for it. Drag an edge to it.`;
   yield warning("loose_review", ["artifact_inputs"], message);
+}
+
+/** A row is new once, so the round that follows a request for changes would have none to work on. */
+export function* newRowsFindings(definition: AppDefinition, stage: Stage): Iterable<Finding> {
+  const frames = keepsNewRows(stage) ? framesOf(definition).around(stage) : [];
+  const review = frames.find(({ kind, last }) => kind === "loop" && takesChangeRequests(last))?.last;
+  if (!review) return;
+  const next = graphOf(definition)
+    .dependentsOf(stage)
+    .find((each) => each !== review);
+  const message = `${stageName(stage)} runs again when ${stageName(review)} asks for changes, and its rows are no longer new by then. Start the loop after it.`;
+  const fix: Fix = { kind: "set_loop", stage: review.uid, from: next?.uid, name: next && stageName(next) };
+  yield warning("new_rows_in_loop", ["tool"], message, { fix });
 }

@@ -16,6 +16,7 @@ import { first } from "../../table/operations/first.ts";
 import { flag } from "../../table/operations/flag.ts";
 import { group } from "../../table/operations/group.ts";
 import { join } from "../../table/operations/join.ts";
+import { keepNew } from "../../table/operations/keep-new.ts";
 import type { Columns, Operation, Settings } from "../../table/operations/operation.ts";
 import { pick } from "../../table/operations/pick.ts";
 import { pivot } from "../../table/operations/pivot.ts";
@@ -31,7 +32,7 @@ import { CONVERSION_TOOLS, type ConversionName } from "./conversions/conversion-
 export interface DataTool {
   name:
     | `table_${"filter" | "dedupe" | "sort" | "pick" | "compute" | "join" | "group" | "flag"}`
-    | `table_${"append" | "first" | "pivot" | "split"}`
+    | `table_${"append" | "first" | "pivot" | "split" | "keep_new"}`
     | "chart"
     | "write_text"
     | ConversionName;
@@ -42,6 +43,8 @@ export interface DataTool {
   tables: readonly ("table" | "with")[];
   /** It takes every other table that the stage has too, and each file of a field of many. */
   takesAll?: boolean;
+  /** Its result also depends on what earlier runs of its stage have had, so it works only as a stage. */
+  remembers?: boolean;
   produces: { id: string; format: Format };
   settings: Settings<unknown>;
   /** Present when it makes a table. */
@@ -73,6 +76,7 @@ function tableTool(
     purpose,
     tables,
     takesAll: operation === append,
+    remembers: operation === keepNew,
     produces: { id, format: "csv" },
     settings: operation,
     operation,
@@ -82,6 +86,7 @@ function tableTool(
 export const DATA_TOOLS: readonly DataTool[] = [
   tableTool("table_filter", "Filter rows", "Keeps the rows that meet a condition", filter),
   tableTool("table_dedupe", "Remove duplicates", "Keeps one of each set of like rows", dedupe),
+  tableTool("table_keep_new", "Keep new rows", "Keeps the rows that no earlier run has had", keepNew),
   tableTool("table_sort", "Sort rows", "Puts rows in order", sort),
   tableTool("table_first", "First rows", "Keeps the first few rows, in all or of each group", first),
   tableTool("table_pick", "Pick columns", "Keeps, orders and renames columns", pick),
@@ -119,6 +124,10 @@ export function findDataTool(name: string | undefined): DataTool | undefined {
 
 export function dataToolOf(stage: Stage): DataTool | undefined {
   return stage.stage_type === "tool" ? findDataTool(stage.tool) : undefined;
+}
+
+export function keepsNewRows(stage: Stage): boolean {
+  return dataToolOf(stage)?.remembers === true;
 }
 
 type TypeOfPort = (port: Port) => DataType | undefined;

@@ -6,7 +6,7 @@ import { error, type Finding, lacksSkill } from "../../app/validation/finding.ts
 import { jsonValue } from "../../json.ts";
 import { HTTP_REQUEST } from "../../skills/body-format.ts";
 import { DEFAULT_TRAITS, type StageKind } from "../kind.ts";
-import { dataToolOf, findDataTool, rowReferences } from "./data-tools.ts";
+import { dataToolOf, findDataTool, keepsNewRows, rowReferences } from "./data-tools.ts";
 import { argumentFindings, dataToolFindings, requestFindings } from "./rules.ts";
 
 export const toolStageSchema = z.strictObject({
@@ -30,7 +30,9 @@ export const toolKind: StageKind<"tool", typeof toolStageSchema> = {
   usesTools: true,
   reach: (stage) => (stage.tool && !dataToolOf(stage) ? { call: stage } : {}),
   streamsTable: (stage, portId) =>
-    dataToolOf(stage)?.operation !== undefined && !rowReferences(stage.arguments).all.some(([head]) => head === portId),
+    dataToolOf(stage)?.operation !== undefined &&
+    !keepsNewRows(stage) &&
+    !rowReferences(stage.arguments).all.some(([head]) => head === portId),
   toolCall: (stage) => stage,
   create(bare, preset): StageOf<"tool"> {
     const dataTool = findDataTool(preset);

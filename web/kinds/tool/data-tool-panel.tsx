@@ -27,6 +27,7 @@ import { CONVERSION_EDITORS } from "./conversions/editors.tsx";
 import { ConversionPreview } from "./conversions/preview.tsx";
 import { ColumnList, ColumnSelect } from "./table/controls.tsx";
 import { columnsOf, type EditorProps, useArguments } from "./table/editor-props.ts";
+import { KeepNewEditor } from "./table/keep-new-editor.tsx";
 import {
   ComputeEditor,
   DedupeEditor,
@@ -44,6 +45,7 @@ import { GroupEditor, PivotEditor } from "./table/summary-editors.tsx";
 const EDITORS: Record<DataTool["name"], ComponentType<EditorProps>> = {
   table_filter: FilterEditor,
   table_dedupe: DedupeEditor,
+  table_keep_new: KeepNewEditor,
   table_sort: SortEditor,
   table_pick: PickEditor,
   table_compute: ComputeEditor,

@@ -13,6 +13,8 @@ export const rows: Rows = {
   "trials.table": [APP_EDITORS, { app_id: app, uid: pin }],
   "trials.goal": [APP_EDITORS, { app_id: app, stage_uid: stageUid(2) }],
   "trials.conversion": [APP_EDITORS, { app_id: app, stage_uid: stageUid(3) }],
+  "keptRows.count": [APP_EDITORS, { app_id: app, stage_uid: stageUid(0) }],
+  "keptRows.forget": [APP_EDITORS, { app_id: app, stage_uid: stageUid(0) }],
   "pins.list": [APP_READERS, { app_id: app }],
   "pins.set": [ITS_MAKER, { id: run, stage_id: "copy" }],
   "pins.set, from a colleague's run": [NOBODY, { id: colleaguesRun, stage_id: "copy" }],
