@@ -23,6 +23,7 @@ export {
   troubleOfStatus,
 } from "./integration.ts";
 export { type ApiRequest, type Bearer, ConnectFault, endpointRules, IntegrationApi } from "./integration-api.ts";
+export type { ConnectAccess, FoundMessage, ListedMessage, Mailbox, MailWatch, Outside } from "./mailbox.ts";
 export type { Grant } from "./mcp/sign-ins.ts";
 export { buildSkill, buildTool, instructionsToolName } from "./own/build-skill.ts";
 export { sendRedacted, withoutSecrets } from "./redaction.ts";

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import type { PermissionView, Service } from "../../shared/connects/integration.ts";
+import type { Login, LoginForm } from "../../shared/connects/login.ts";
 import type { Json } from "../../shared/json.ts";
 import type { Tool, ToolCall } from "../kernel/index.ts";
 import type { ResponseHead } from "../platform/outbound/index.ts";
 import { type ApiRequest, ConnectFault, type IntegrationApi } from "./integration-api.ts";
+import type { Mailbox, Outside } from "./mailbox.ts";
 
 /** The unit in which people authorize and consent. Each tool needs one. */
 export interface Permission extends PermissionView {
@@ -41,7 +43,7 @@ export interface Integration {
   description: string;
   /** `authorize` and `token`, and the roots of its APIs. An admin can replace each. */
   endpoints: Record<string, string>;
-  /** Absent when it only takes a key. */
+  /** Absent when it only takes a key or a login. */
   oauth?: {
     scopeParameter: string;
     scopeSeparator: string;
@@ -50,10 +52,17 @@ export interface Integration {
     parameters: Record<string, string>;
   };
   key?: { label: string; hint: string };
+  /** Each person names a server and signs in there, so an admin has nothing to set up. */
+  login?: {
+    form: LoginForm;
+    /** Throws a `ConnectFault` for one that does not work. */
+    verify(login: Login, outside: Outside): Promise<void>;
+  };
   guide?: { url: string; steps: string[] };
   service?: Service;
   headers?: Record<string, string>;
   permissions: Permission[];
+  mailbox?: Mailbox;
   /** Undefined for a reply that is a success. */
   trouble(reply: Reply): Trouble | undefined;
   /** Whose token it is, in words. */

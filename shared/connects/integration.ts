@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { idSchema } from "../app/ids.ts";
+import { loginFormSchema } from "./login.ts";
 
 export const CALLBACK_PATH = "/connects/callback";
 
@@ -22,6 +23,10 @@ export const integrationViewSchema = z.object({
   secret_lost: z.boolean(),
   /** Present when a key may be pasted. */
   key: z.object({ label: z.string(), hint: z.string() }).nullable(),
+  /** Present when a person names a server, and signs in there with a password. */
+  login: loginFormSchema.nullable(),
+  /** Present when a trigger can watch its mail, given that permission. */
+  mailbox: z.object({ permission: z.string() }).nullable(),
   permissions: z.array(permissionSchema),
   connect: z
     .object({

@@ -8,6 +8,7 @@ import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { ConsentDialog } from "./consent-dialog.tsx";
 import { KeyDialog } from "./key-dialog.tsx";
+import { LoginDialog } from "./login-dialog.tsx";
 import { useAuthorize, useSignIn } from "./use-authorize.ts";
 import type { ConsentSubject } from "./use-connects.ts";
 
@@ -57,7 +58,7 @@ function NeedNotice({ need }: { need: Need }): ReactNode {
   const isAdmin = useActor().role === "admin";
   const { provider, required } = need;
   const name = provider?.name ?? `“${need.id}”`;
-  if (!provider || (!provider.can_authorize && !provider.key)) {
+  if (!provider || (!provider.can_authorize && !provider.key && !provider.login)) {
     const setUp = (
       <Button asChild size="sm">
         <Link to="/settings/$section" params={{ section: "connects" }}>
@@ -124,7 +125,15 @@ function Ways({ provider, wanted }: { provider: IntegrationView; wanted: string[
           {provider.connect?.pasted ? "Replace your key" : "Paste a key"}
         </Button>
       )}
-      {pasting && <KeyDialog provider={provider} onClose={() => setPasting(false)} />}
+      {provider.login && (
+        <Button size="sm" variant="primary" onClick={() => setPasting(true)}>
+          Connect {provider.name}
+        </Button>
+      )}
+      {pasting && provider.key && <KeyDialog provider={provider} onClose={() => setPasting(false)} />}
+      {pasting && provider.login && (
+        <LoginDialog provider={provider} form={provider.login} onClose={() => setPasting(false)} />
+      )}
     </>
   );
 }

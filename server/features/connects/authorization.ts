@@ -36,7 +36,11 @@ export async function beginAuthorization(
 ): Promise<{ url: string }> {
   const integration = await requireIntegration(person.db, integrationId);
   const { oauth, setup, name } = integration;
-  if (!oauth) throw new Refusal("invalid", `${name} takes a key, and has nothing to authorize.`);
+  if (!oauth)
+    throw new Refusal(
+      "invalid",
+      `${name} takes ${integration.login ? "a password" : "a key"}, and has nothing to authorize.`,
+    );
   if (!setup?.client_id || integration.secretLost)
     throw new Refusal("conflict", `An admin must first set ${name} up, in Settings → Connects.`);
   const known = integration.permissions.map(({ id }) => id);
@@ -116,8 +120,9 @@ async function takePending(person: Person, integrationId: string, state: string)
 export async function listSetups(db: Db): Promise<SetupView[]> {
   const withSecret = await db.selectFrom("connect_providers").select("id").where("sealed_secret", "<>", LOST).execute();
   const connects = await db.selectFrom("connects").select("provider_id").execute();
-  return (await loadIntegrations(db)).map(
-    ({ id, name, setup, endpoints, guide, service, oauth, key, permissions, secretLost }) => ({
+  return (await loadIntegrations(db))
+    .filter(({ login }) => !login)
+    .map(({ id, name, setup, endpoints, guide, service, oauth, key, permissions, secretLost }) => ({
       id,
       name,
       saved: setup !== undefined,
@@ -130,8 +135,7 @@ export async function listSetups(db: Db): Promise<SetupView[]> {
       scopes: [...new Set([...(oauth?.baseScopes ?? []), ...permissions.flatMap(({ scopes }) => scopes)])],
       takes_key: key !== undefined,
       people: connects.filter(({ provider_id }) => provider_id === id).length,
-    }),
-  );
+    }));
 }
 
 /** No token and no client secret is ever sent to an address other than the one that it was given for. */
@@ -191,6 +195,7 @@ function checkSetup(id: string, setup: Setup): Setup {
     throw invalidAt("service.name", `${builtIn.name} is built in. Give your service another name.`);
   if (!builtIn && !service)
     throw invalidAt("service", `No provider “${id}” is built in. Describe it under \`service\`.`);
+  if (builtIn?.login) throw invalidAt("id", `${builtIn.name} needs no set-up. Each person enters their own server.`);
   if (service?.auth === "key") return { client_id: "", endpoints: {}, service };
 
   const names = builtIn ? Object.keys(builtIn.endpoints) : ["authorize", "token", "revoke"];

@@ -1,6 +1,6 @@
 import type { Service } from "../../../shared/connects/integration.ts";
 import type { JsonObject } from "../../../shared/json.ts";
-import type { Principal, Skill, Tool, ToolOutcome } from "../../kernel/index.ts";
+import type { Skill, Tool, ToolOutcome } from "../../kernel/index.ts";
 import type { OutboundRequest, OutboundResult, OutboundRules } from "../../platform/outbound/index.ts";
 import {
   ConnectFault,
@@ -11,7 +11,6 @@ import {
   IntegrationApi,
   keyRefused,
   type Permission,
-  permissionsWithin,
   refusesKey,
   type SkillServices,
   type SkillSource,
@@ -19,10 +18,9 @@ import {
   TokenStore,
   withoutSecrets,
 } from "../../tools/index.ts";
-import { auditedApp } from "../apps/index.ts";
-import { recordAudit } from "../audit/index.ts";
-import { Credential, type Vault } from "./credential.ts";
+import type { Credential, Vault } from "./credential.ts";
 import { loadIntegrations } from "./integrations.ts";
+import { credentialFor, type Use } from "./use-connect.ts";
 
 /** The services' tools, as one skill for each permission. */
 export function connectSkills({ db, secrets, runtime }: SkillServices): SkillSource {
@@ -30,7 +28,10 @@ export function connectSkills({ db, secrets, runtime }: SkillServices): SkillSou
   return async () =>
     (await loadIntegrations(db)).flatMap((integration): Skill | Skill[] => {
       const { id, name, description, service } = integration;
-      if (!service) return integration.permissions.map((permission) => permissionSkill(vault, integration, permission));
+      if (!service) {
+        const withTools = integration.permissions.filter(({ tools }) => tools.length > 0);
+        return withTools.map((permission) => permissionSkill(vault, integration, permission));
+      }
       const tools = [serviceTool(vault, integration, service, runtime.allowHosts)];
       return { id: `connect:${id}`, description, connect: { provider: id, name, hosts: service.hosts }, tools };
     });
@@ -106,52 +107,24 @@ async function sendSigned(
     : result;
 }
 
-interface Use {
-  integration: Integration;
-  permission: Permission;
-  tool: string;
-  principal: Principal;
-}
-
-/** The one way from a tool call to a person's tokens: it checks, records the use, and redacts what comes back. */
+/** A tool call with a person's tokens, which are taken out of what comes back. */
 async function useConnect(
   vault: Vault,
   use: Use,
   work: (credential: Credential) => Promise<ToolOutcome>,
 ): Promise<ToolOutcome> {
-  const { integration, permission, tool, principal } = use;
-  const { name } = integration;
-  const { userId } = principal;
-  if (userId === null) return { status: "failed", message: `A run from a public link cannot use ${name}.` };
-  const connect = await vault.db
-    .selectFrom("connects")
-    .select(["scopes", "lapsed"])
-    .where((eb) => eb.and({ user_id: userId, provider_id: integration.id }))
-    .executeTakeFirst();
-  if (!connect || connect.lapsed) {
-    return {
-      status: "failed",
-      message: `${name} is no longer connected. Authorize it again, then retry.`,
-      unauthorized: true,
-    };
-  }
-  if (!permissionsWithin(integration, connect.scopes).includes(permission.id)) {
-    return { status: "failed", message: `Your ${name} connect lacks the permission “${permission.label}”.` };
-  }
-
-  await recordAudit(vault.db, {
-    actor: { id: userId },
-    action: "connect.used",
-    app: principal.appId ? auditedApp(principal.appId) : undefined,
-    detail: { provider: integration.id, tool, run: principal.runId },
-  });
-  const credential = new Credential(vault, integration, userId);
-  const outcome = await work(credential).catch((error: unknown) => {
-    if (error instanceof ConnectFault) return outcomeOf(error, permission);
-    throw error;
-  });
+  let secrets: string[] = [];
+  const outcome = await credentialFor(vault, use)
+    .then((credential) => {
+      secrets = credential.secrets;
+      return work(credential);
+    })
+    .catch((error: unknown) => {
+      if (error instanceof ConnectFault) return outcomeOf(error, use.permission);
+      throw error;
+    });
   // Decoding, of a charset or a MIME part, can bring a secret to light that the bytes did not show.
-  return withoutSecrets(outcome, credential.secrets);
+  return withoutSecrets(outcome, secrets);
 }
 
 /** `unknown` makes the kernel try a read again, and ask a person about a write. */

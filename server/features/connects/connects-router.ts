@@ -3,13 +3,15 @@ import {
   CALLBACK_PATH,
   type IntegrationView,
   integrationViewSchema,
-  secretSchema,
   setupInputSchema,
   setupViewSchema,
 } from "../../../shared/connects/integration.ts";
+import { serverSchema } from "../../../shared/connects/login.ts";
+import { mailFolderSchema } from "../../../shared/triggers/mail.ts";
 import { adminRoute, byId, memberRoute, Refusal, router } from "../../platform/rpc/index.ts";
 import { beginAuthorization, finishAuthorization, listSetups, removeSetup, saveSetup } from "./authorization.ts";
-import { type Person, pasteKey, providerViews, revokeConnect } from "./own-connects.ts";
+import { listFolders } from "./mailboxes.ts";
+import { connectWith, enteredSchema, type Person, providerViews, revokeConnect, savedServer } from "./own-connects.ts";
 
 const setupsSchema = z.object({ redirect_uri: z.string(), providers: z.array(setupViewSchema) });
 
@@ -34,13 +36,23 @@ export const connectsRouter = router({
     .output(integrationViewSchema)
     .mutation(async ({ ctx, input }) => viewOf(ctx, await finishAuthorization(ctx, input.state, input.code))),
 
-  pasteKey: memberRoute("PUT", "/api/connects/:id", "Connect with a key or a token")
-    .input(byId.extend({ key: secretSchema }))
+  pasteKey: memberRoute("PUT", "/api/connects/:id", "Connect with a key, or with a login at a server")
+    .input(byId.extend(enteredSchema.shape))
     .output(integrationViewSchema)
     .mutation(async ({ ctx, input }) => {
-      await pasteKey(ctx, input.id, input.key);
+      await connectWith(ctx, input.id, input);
       return viewOf(ctx, input.id);
     }),
+
+  server: memberRoute("GET", "/api/connects/:id/server", "See your login at a server, without its password")
+    .input(byId)
+    .output(z.object({ server: serverSchema.nullable() }))
+    .query(async ({ ctx, input }) => ({ server: await savedServer(ctx, input.id) })),
+
+  folders: memberRoute("GET", "/api/connects/:id/folders", "List the folders of your mailbox there")
+    .input(byId)
+    .output(z.array(mailFolderSchema))
+    .query(({ ctx, input }) => listFolders(ctx, { connect: input.id, userId: ctx.actor.id, signal: ctx.http.signal })),
 
   revoke: memberRoute("DELETE", "/api/connects/:id", "Revoke your connect")
     .input(byId)

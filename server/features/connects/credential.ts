@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type Login, serverSchema } from "../../../shared/connects/login.ts";
 import { isRecord } from "../../../shared/json.ts";
 import type { Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
@@ -61,6 +62,12 @@ export class Credential implements Bearer {
     const token = await this.#renew(tokens);
     this.#replacements.add(token);
     return token;
+  }
+
+  async login(): Promise<Login> {
+    const tokens = this.#note(await this.#vault.store.read(this.#slot, tokensSchema));
+    if (!tokens?.server) throw await this.#missing();
+    return { ...tokens.server, password: tokens.access };
   }
 
   async canRenew(): Promise<boolean> {
@@ -137,6 +144,8 @@ export const tokensSchema = z.object({
   refresh: z.string().optional(),
   /** In milliseconds since 1970. When it is not known, the token is used until it is refused. */
   expiresAt: z.number().optional(),
+  /** Of a login, whose password is `access`. They are kept as one, so that it never goes to another server. */
+  server: serverSchema.optional(),
 });
 export type Tokens = z.output<typeof tokensSchema>;
 

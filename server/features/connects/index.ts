@@ -8,6 +8,7 @@ export { admitRun, describeEdits } from "./consent/admit-run.ts";
 export { type AppSource, appTree, personOf } from "./consent/app-tree.ts";
 export { acceptedVersion, assess } from "./consent/assess.ts";
 export { othersEdits } from "./consent/grants.ts";
+export { checkMailbox, watchMailbox } from "./mailboxes.ts";
 
 export const connectsFeature = {
   topic: "Connects",

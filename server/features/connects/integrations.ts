@@ -1,6 +1,7 @@
 import { type Service, type Setup, setupSchema } from "../../../shared/connects/integration.ts";
 import { github } from "../../integrations/github/index.ts";
 import { google } from "../../integrations/google/index.ts";
+import { imap } from "../../integrations/imap/index.ts";
 import { slack } from "../../integrations/slack/index.ts";
 import { LOST, type Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
@@ -12,6 +13,7 @@ export const INTEGRATIONS: readonly Integration[] = [
   google,
   slack,
   github,
+  imap,
 ];
 
 export interface KnownIntegration extends Integration {
@@ -26,7 +28,8 @@ export async function loadIntegrations(db: Db): Promise<KnownIntegration[]> {
   const rows = await db.selectFrom("connect_providers").selectAll().orderBy("id").execute();
   const setups = new Map(rows.map(({ id, setup }) => [id, setupSchema.parse(setup)]));
   const integrations = [
-    ...INTEGRATIONS.map((integration) => {
+    // An admin's service keeps its id when a later release builds in one of that name.
+    ...INTEGRATIONS.filter(({ id }) => !setups.get(id)?.service).map((integration) => {
       const setup = setups.get(integration.id);
       return { ...integration, endpoints: { ...integration.endpoints, ...setup?.endpoints }, setup };
     }),

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { IntegrationView } from "../../../shared/connects/integration.ts";
+import { type IntegrationView, secretSchema } from "../../../shared/connects/integration.ts";
+import { loginInputSchema, type Server } from "../../../shared/connects/login.ts";
 import type { LostKey } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, type Context, invalidAt, Refusal } from "../../platform/rpc/index.ts";
@@ -32,6 +33,8 @@ export async function providerViews(db: Db, userId: string | null): Promise<Inte
       can_authorize: Boolean(oauth && setup?.client_id && !integration.secretLost),
       secret_lost: integration.secretLost,
       key: key ?? null,
+      login: integration.login?.form ?? null,
+      mailbox: integration.mailbox ? { permission: integration.mailbox.permission } : null,
       permissions: permissions.map((permission) => ({
         id: permission.id,
         label: permission.label,
@@ -54,6 +57,7 @@ export async function providerViews(db: Db, userId: string | null): Promise<Inte
 export type Person = Pick<Context, "db" | "secrets"> & { actor: Actor };
 
 const TIMEOUT_MS = 15_000;
+const LOGIN_TIMEOUT_MS = 40_000;
 
 /** For tokens that are not, or no longer, in the store. */
 export function apiWith(
@@ -78,7 +82,8 @@ export function keepConnect(
 ): Promise<void> {
   const detail = {
     provider: integration.id,
-    permissions: facts.scopes ? permissionsWithin(integration, facts.scopes) : "a pasted key",
+    host: tokens.server?.host,
+    permissions: facts.scopes || tokens.server ? permissionsWithin(integration, facts.scopes) : "a pasted key",
   };
   return audited(db, { actor, action: "connect.authorized", detail }, async (trx) => {
     await new TokenStore({ db: trx, secrets }).write({ userId: actor.id, key: connectKey(integration.id) }, tokens);
@@ -91,10 +96,43 @@ export function keepConnect(
   });
 }
 
-/** A key is tried first where the service has a way, so that a slip shows here and not in a run. */
-export async function pasteKey(person: Person, integrationId: string, key: string): Promise<void> {
+/** A key, or else a login. Which of them is needed depends on the service. */
+export const enteredSchema = loginInputSchema.partial().extend({ key: secretSchema.optional() });
+type Entered = z.output<typeof enteredSchema>;
+
+type Entrant = Person & Pick<Context, "settings" | "http">;
+
+/** What is entered is tried first where the service has a way, so that a slip shows here and not in a run. */
+export async function connectWith(person: Entrant, integrationId: string, entered: Entered): Promise<void> {
   const integration = await requireIntegration(person.db, integrationId);
+  if (!integration.login) return pasteKey(person, integration, entered.key);
+  const parsed = loginInputSchema.safeParse(entered);
+  if (!parsed.success) {
+    const issues = parsed.error.issues.map(({ path, message }) => ({ path: path.join("."), message }));
+    throw new Refusal("invalid", `${integration.name} takes a host, a username and a password.`, issues);
+  }
+  const { password, port, ...rest } = parsed.data;
+  const server = { ...rest, port: port ?? integration.login.form.ports[rest.security] };
+  const signal = AbortSignal.any([person.http.signal, AbortSignal.timeout(LOGIN_TIMEOUT_MS)]);
+  await integration.login
+    .verify({ ...server, password }, { allowHosts: person.settings.allowHosts, signal })
+    .catch((error: unknown) => {
+      if (!(error instanceof ConnectFault)) throw error;
+      throw invalidAt(error.traits.unauthorized ? "password" : "host", error.message);
+    });
+  const account = `${server.username} at ${server.host}`;
+  await keepConnect(person, integration, { access: password, server }, { account, scopes: null });
+}
+
+export async function savedServer(person: Person, integrationId: string): Promise<Server | null> {
+  const { id } = await requireIntegration(person.db, integrationId);
+  const tokens = await new TokenStore(person).read({ userId: person.actor.id, key: connectKey(id) }, tokensSchema);
+  return tokens?.server ?? null;
+}
+
+async function pasteKey(person: Person, integration: Integration, key: string | undefined): Promise<void> {
   if (!integration.key) throw new Refusal("invalid", `${integration.name} takes no pasted key. Authorize it instead.`);
+  if (key === undefined) throw invalidAt("key", "This is required.");
   const tokens = { access: key };
   const account = await integration.account?.(apiWith(integration, tokens)).catch((error: unknown) => {
     if (!(error instanceof ConnectFault)) throw error;

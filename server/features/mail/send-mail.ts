@@ -2,6 +2,7 @@ import { isIPv6, type Socket } from "node:net";
 import { type RawBuilder, sql } from "kysely";
 import { z } from "zod";
 import { isRecord } from "../../../shared/json.ts";
+import { OWN_MAIL_HEADER } from "../../../shared/triggers/mail.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { addJobs } from "../../platform/jobs/index.ts";
@@ -167,7 +168,7 @@ export async function sendThrough(
     }).sendMail({
       ...letter,
       from: sender.includes("<") ? sender : { name: "Stagecraft", address: sender },
-      headers: { "Auto-Submitted": "auto-generated" },
+      headers: { "Auto-Submitted": "auto-generated", [OWN_MAIL_HEADER]: "yes" },
     });
     return undefined;
   } catch (error) {

@@ -3,6 +3,7 @@ import type { Address, Attachment, Email } from "postal-mime";
 import { z } from "zod";
 import type { JsonObject } from "../../../shared/json.ts";
 import { toolFileSchema } from "../../../shared/run/tool-file.ts";
+import { OWN_MAIL_HEADER } from "../../../shared/triggers/mail.ts";
 import {
   type ApiCall,
   type ApiRequest,
@@ -30,6 +31,7 @@ const messageSchema = z.object({
   threadId: z.string(),
   labelIds: z.array(z.string()).default([]),
   internalDate: z.coerce.number(),
+  sizeEstimate: z.number().default(0),
   snippet: z.string().default(""),
   payload: z.object({ headers: z.array(z.object({ name: z.string(), value: z.string() })).default([]) }).optional(),
   raw: z.string().default(""),
@@ -51,10 +53,7 @@ export const listMessages = defineTool({
     // A date in `after:` means midnight in California, so seconds are given instead.
     const since = days_back && `after:${Math.max(0, Math.floor(Date.now() / 1000 - days_back * DAY_S))}`;
     const q = [query, since].filter(Boolean).join(" ") || undefined;
-    const found = await api.ask(
-      { to: "gmail", path: MESSAGES, query: { q, maxResults: limit, pageToken: page } },
-      pageSchema,
-    );
+    const found = await listPage(api, { q, maxResults: limit, pageToken: page });
     const messages = await inFives(found.messages, ({ id }) => summaryOf(api, id));
     return succeeded({ messages: messages.flat(), next_page: found.nextPageToken ?? null });
   },
@@ -104,28 +103,40 @@ export const getAttachment = defineTool({
   },
 });
 
-/** Empty for a message that was deleted after it was listed. */
+export function listPage(api: IntegrationApi, query: ApiRequest["query"]): Promise<z.output<typeof pageSchema>> {
+  return api.ask({ to: "gmail", path: MESSAGES, query }, pageSchema);
+}
+
+export function getMessage(api: IntegrationApi, id: string, query: ApiRequest["query"]): Promise<Message> {
+  return api.ask({ to: "gmail", path: `${MESSAGES}/${segment(id)}`, query }, messageSchema);
+}
+
+/** Undefined for a message that was deleted after it was listed. */
+export function getSummary(api: IntegrationApi, id: string): Promise<Message | undefined> {
+  return getMessage(api, id, { format: "metadata", metadataHeaders: ["From", "To", "Subject"] }).catch(unlessGone);
+}
+
+export function unlessGone(error: unknown): undefined {
+  if (!(error instanceof ConnectFault && error.traits.status === 404)) throw error;
+}
+
+export async function headerOf({ payload }: Message, wanted: string): Promise<string> {
+  const { decodeWords } = await import("postal-mime");
+  return decodeWords(payload?.headers.find(({ name }) => name.toLowerCase() === wanted)?.value ?? "");
+}
+
 async function summaryOf(api: IntegrationApi, id: string): Promise<JsonObject[]> {
-  const query = { format: "metadata", metadataHeaders: ["From", "To", "Subject"] };
-  try {
-    const message = await api.ask({ to: "gmail", path: `${MESSAGES}/${segment(id)}`, query }, messageSchema);
-    const { decodeWords } = await import("postal-mime");
-    const header = (wanted: string): string =>
-      decodeWords(message.payload?.headers.find(({ name }) => name.toLowerCase() === wanted)?.value ?? "");
-    const snippet = unescapeSnippet(message.snippet);
-    return [{ ...factsOf(message), from: header("from"), to: header("to"), subject: header("subject"), snippet }];
-  } catch (error) {
-    if (error instanceof ConnectFault && error.traits.status === 404) return [];
-    throw error;
-  }
+  const message = await getSummary(api, id);
+  if (!message) return [];
+  const [from = "", to = "", subject = ""] = await Promise.all(
+    ["from", "to", "subject"].map((name) => headerOf(message, name)),
+  );
+  return [{ ...factsOf(message), from, to, subject, snippet: unescapeSnippet(message.snippet) }];
 }
 
 /** The raw message, since its parts keep their own charsets and transfer encodings. */
 async function fetchMail(api: IntegrationApi, id: string): Promise<{ message: Message; mail: Email }> {
-  const message = await api.ask(
-    { to: "gmail", path: `${MESSAGES}/${segment(id)}`, query: { format: "raw" } },
-    messageSchema,
-  );
+  const message = await getMessage(api, id, { format: "raw" });
   const { default: PostalMime } = await import("postal-mime");
   const mail = await PostalMime.parse(Buffer.from(message.raw, "base64url")).catch((error: unknown) => {
     throw new ConnectFault(`That message cannot be read. ${error}`);
@@ -209,7 +220,7 @@ export const sendMessage = defineTool({
   parameters: z.strictObject(mailShape),
   async call(mail, { api }: ApiCall) {
     const { id, threadId } = await api.ask(
-      await upload("messages/send", { threadId: mail.thread_id }, mail),
+      await upload("messages/send", { threadId: mail.thread_id }, mail, { [OWN_MAIL_HEADER]: "yes" }),
       sentSchema,
     );
     return succeeded({ id, thread_id: threadId });
@@ -217,8 +228,13 @@ export const sendMessage = defineTool({
 });
 
 /** The upload address takes far larger messages than the JSON one. */
-async function upload(path: string, metadata: object, mail: Mail): Promise<ApiRequest> {
-  const message = await compose(mail);
+async function upload(
+  path: string,
+  metadata: object,
+  mail: Mail,
+  headers: Record<string, string> = {},
+): Promise<ApiRequest> {
+  const message = await compose(mail, headers);
   if (message.length > MAX_MESSAGE_MB * 1024 * 1024) {
     throw new ConnectFault(`With its attachments encoded, the message is over Gmail's limit of ${MAX_MESSAGE_MB} MB.`);
   }
@@ -238,13 +254,17 @@ async function upload(path: string, metadata: object, mail: Mail): Promise<ApiRe
   };
 }
 
-async function compose({ to, cc, bcc, subject, body, attachments = [], in_reply_to }: Mail): Promise<Buffer> {
+async function compose(
+  { to, cc, bcc, subject, body, attachments = [], in_reply_to }: Mail,
+  headers: Record<string, string>,
+): Promise<Buffer> {
   const { default: MailComposer } = await import("nodemailer/lib/mail-composer");
   const message = new MailComposer({
     to,
     cc,
     bcc,
     subject,
+    headers,
     text: body,
     inReplyTo: in_reply_to,
     references: in_reply_to,

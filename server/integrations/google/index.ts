@@ -2,6 +2,7 @@ import { z } from "zod";
 import { type Integration, type Reply, type Trouble, troubleOfStatus } from "../../tools/index.ts";
 import { listEvents } from "./calendar.ts";
 import { createDraft, getAttachment, listMessages, readMessage, sendMessage } from "./gmail.ts";
+import { gmailMailbox } from "./gmail-mailbox.ts";
 import { appendRows, readRows } from "./sheets.ts";
 
 const scope = (name: string): string[] => [`https://www.googleapis.com/auth/${name}`];
@@ -88,6 +89,7 @@ export const google: Integration = {
       tools: [listEvents],
     },
   ],
+  mailbox: gmailMailbox,
   trouble({ status, body }: Reply): Trouble | undefined {
     const { message = "", errors = [] } = errorSchema.safeParse(body).data?.error ?? {};
     const isRateLimit = status === 403 && errors.some(({ reason = "" }) => /rateLimitExceeded/i.test(reason));

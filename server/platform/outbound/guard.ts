@@ -33,15 +33,20 @@ function publicLookup(url: URL, allowHosts: AllowHosts): LookupFunction {
   };
 }
 
-/** Connects to `url` only at a public address, unless it is allowed by name. Throws when that is already certain. */
-export function guardedConnector(url: URL, allowHosts: AllowHosts): buildConnector.connector {
-  if (allowHosts?.some((entry) => entry.toLowerCase() === hostAndPort(url))) {
-    return buildConnector({ timeout: CONNECT_TIMEOUT_MS });
-  }
+/**
+ * A socket's `lookup`, with which it reaches `url` only at a public address. Undefined for one that is allowed by name.
+ * Throws when the refusal is already certain.
+ */
+export function guardedLookup(url: URL, allowHosts: AllowHosts): LookupFunction | undefined {
+  if (allowHosts?.some((entry) => entry.toLowerCase() === hostAndPort(url))) return undefined;
   // A socket skips the look-up for a host that is already an address.
   const literal = url.hostname.replace(/^\[|\]$/g, "");
   if (isIP(literal) && !isPublicAddress(literal)) throw refusal(url, allowHosts);
-  return buildConnector({ timeout: CONNECT_TIMEOUT_MS, lookup: publicLookup(url, allowHosts) });
+  return publicLookup(url, allowHosts);
+}
+
+export function guardedConnector(url: URL, allowHosts: AllowHosts): buildConnector.connector {
+  return buildConnector({ timeout: CONNECT_TIMEOUT_MS, lookup: guardedLookup(url, allowHosts) });
 }
 
 /** Azure's host service has an address that looks public. */

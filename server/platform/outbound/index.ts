@@ -1,4 +1,4 @@
-export { guardedConnector, hostAndPort } from "./guard.ts";
+export { guardedConnector, guardedLookup, hostAndPort } from "./guard.ts";
 export { type Fetch, guardedFetch, Unsent } from "./guarded-fetch.ts";
 export { redact } from "./redact.ts";
 export {

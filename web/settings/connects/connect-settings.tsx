@@ -8,6 +8,7 @@ import { useActor } from "../../api/session.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { ConsentDialog } from "../../connects/consent-dialog.tsx";
 import { KeyDialog } from "../../connects/key-dialog.tsx";
+import { LoginDialog } from "../../connects/login-dialog.tsx";
 import { useAuthorize } from "../../connects/use-authorize.ts";
 import { useFollowConnects, useReadiness, useRefreshConnects } from "../../connects/use-connects.ts";
 import { Badge } from "../../ui/badge.tsx";
@@ -47,10 +48,10 @@ export function ConnectSettings(): ReactNode {
 }
 
 function ConnectRow({ provider }: { provider: IntegrationView }): ReactNode {
-  const [dialog, setDialog] = useState<"permissions" | "key" | "revoke">();
+  const [dialog, setDialog] = useState<"permissions" | "key" | "login" | "revoke">();
   const isAdmin = useActor().role === "admin";
   const close = (): void => setDialog(undefined);
-  const { name, connect, can_authorize, key } = provider;
+  const { name, connect, can_authorize, key, login } = provider;
   return (
     <li aria-label={name} className="flex flex-wrap items-center gap-3 px-3.5 py-2.5">
       <ProviderIcon id={provider.id} />
@@ -65,7 +66,14 @@ function ConnectRow({ provider }: { provider: IntegrationView }): ReactNode {
         </p>
         <p className="wrap-anywhere text-muted text-sm">{describe(provider)}</p>
       </div>
-      {!can_authorize && !key && <span className="text-muted text-sm">{describeObstacle(provider, isAdmin)}</span>}
+      {!can_authorize && !key && !login && (
+        <span className="text-muted text-sm">{describeObstacle(provider, isAdmin)}</span>
+      )}
+      {login && (
+        <Button size="sm" onClick={() => setDialog("login")}>
+          {connect && !connect.lapsed ? "Change" : "Connect"}
+        </Button>
+      )}
       {key && (
         <Button size="sm" onClick={() => setDialog("key")}>
           {connect?.pasted ? "Replace the key" : "Paste a key"}
@@ -83,6 +91,7 @@ function ConnectRow({ provider }: { provider: IntegrationView }): ReactNode {
       )}
       {dialog === "permissions" && <PermissionsDialog provider={provider} onClose={close} />}
       {dialog === "key" && <KeyDialog provider={provider} onClose={close} />}
+      {dialog === "login" && login && <LoginDialog provider={provider} form={login} onClose={close} />}
       {dialog === "revoke" && <RevokeDialog provider={provider} onClose={close} />}
     </li>
   );
@@ -148,28 +157,27 @@ function describeObstacle({ secret_lost }: IntegrationView, isAdmin: boolean): s
   return isAdmin ? "Set it up below first" : "An admin must set it up";
 }
 
-function describe({ description, permissions, connect }: IntegrationView): string {
+function describe({ description, permissions, connect, login }: IntegrationView): string {
   if (!connect) return description;
   const granted = permissions.filter(({ id }) => connect.permissions.includes(id)).map(({ label }) => label);
-  return joinFacts(connect.account ?? description, ...(connect.pasted ? ["A pasted key"] : granted));
+  return joinFacts(connect.account ?? description, ...(connect.pasted && !login ? ["A pasted key"] : granted));
 }
 
 function RevokeDialog({
-  provider: { id, name },
+  provider: { id, name, login },
   onClose,
 }: {
   provider: IntegrationView;
   onClose: () => void;
 }): ReactNode {
   const refresh = useRefreshConnects();
+  const deleted = login
+    ? "The password is deleted here."
+    : `The token is deleted here. To end it for good, remove it at ${name} too.`;
   const revoke = useMutation(
     useTRPC().connects.revoke.mutationOptions({
       async onSuccess({ revoked_at_provider }): Promise<void> {
-        toast(
-          revoked_at_provider
-            ? `${name} is revoked.`
-            : `The token is deleted here. To end it for good, remove it at ${name} too.`,
-        );
+        toast(revoked_at_provider ? `${name} is revoked.` : deleted);
         await refresh();
         onClose();
       },
@@ -178,7 +186,7 @@ function RevokeDialog({
   return (
     <Dialog
       title={`Revoke ${name}?`}
-      description="Your runs that need it fail until you connect it again, and so do those under way."
+      description="Your runs and triggers that need it fail until you connect it again, and so do runs under way."
       onClose={onClose}
       onSubmit={() => revoke.mutate({ id })}
       submit={{ label: `Revoke ${name}`, variant: "danger", busy: revoke.isPending, cancelLabel: "Keep it" }}

@@ -1,5 +1,5 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { GitPullRequest, Hash, type LucideIcon, Mail, Plug, Plus } from "lucide-react";
+import { GitPullRequest, Hash, Inbox, type LucideIcon, Mail, Plug, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { deriveId, idAsWords } from "../../../shared/app/ids.ts";
 import type { SetupView } from "../../../shared/connects/integration.ts";
@@ -78,6 +78,7 @@ const ICONS = new Map<string, LucideIcon>([
   ["google", Mail],
   ["slack", Hash],
   ["github", GitPullRequest],
+  ["imap", Inbox],
 ]);
 
 export function ProviderIcon({ id }: { id: string }): ReactNode {

@@ -51,6 +51,9 @@ export const rows: Rows = {
     { state: unbegunState, code: "a-code" },
   ],
   "connects.pasteKey": [MEMBERS, { id: keyService, key: SAVED_KEY }],
+  "connects.server": [MEMBERS, { id: "imap" }],
+  // Each is asked about their own mailbox, and none of them has one.
+  "connects.folders": [{ ...everyone(422), anonymous: 401 }, { id: "imap" }],
   "connects.revoke": [ITS_MAKER, { id: ownersConnect }],
   "connects.setups": [ADMINS],
   "connects.saveSetup": [ADMINS, oauthSetup],

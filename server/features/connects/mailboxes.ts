@@ -1,0 +1,81 @@
+import type { MailFolder } from "../../../shared/triggers/mail.ts";
+import type { Db } from "../../platform/db/index.ts";
+import { invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
+import {
+  type ConnectAccess,
+  ConnectFault,
+  IntegrationApi,
+  type Mailbox,
+  type MailWatch,
+  TokenStore,
+} from "../../tools/index.ts";
+import { loadIntegrations } from "./integrations.ts";
+import { providerViews } from "./own-connects.ts";
+import { credentialFor } from "./use-connect.ts";
+
+/** Whose mailbox is read, and for which App. */
+interface Reader {
+  connect: string;
+  userId: string;
+  appId: string | null;
+  signal: AbortSignal;
+}
+
+const FOLDERS_TIMEOUT_MS = 45_000;
+
+/** Refuses, at `path`, a connect whose mail this person cannot read. It reaches nothing outside. */
+export async function checkMailbox(db: Db, userId: string, id: string, path: string): Promise<void> {
+  const providers = (await providerViews(db, userId)).filter(({ mailbox }) => mailbox);
+  const provider = providers.find((known) => known.id === id);
+  if (!provider) {
+    const known = providers.map((each) => each.id).join(", ");
+    throw invalidAt(path, `“${id}” is no connect with a mailbox. These have one: ${known}.`);
+  }
+  const { name, connect, mailbox, permissions } = provider;
+  if (!connect) throw invalidAt(path, `Connect ${name} first, in Settings → Connects.`);
+  const needed = permissions.find((permission) => permission.id === mailbox?.permission);
+  if (needed && !connect.permissions.includes(needed.id)) {
+    throw invalidAt(
+      path,
+      `Your ${name} connect lacks the permission “${needed.label}”. Add it in Settings → Connects.`,
+    );
+  }
+}
+
+export async function listFolders(services: Services, reader: Omit<Reader, "appId">): Promise<MailFolder[]> {
+  await checkMailbox(services.db, reader.userId, reader.connect, "id");
+  const signal = AbortSignal.any([reader.signal, AbortSignal.timeout(FOLDERS_TIMEOUT_MS)]);
+  return withMailbox(services, { ...reader, signal, appId: null }, "mail folders", (mailbox, access) =>
+    mailbox.folders(access),
+  );
+}
+
+export function watchMailbox(services: Services, reader: Reader, watch: MailWatch): Promise<void> {
+  return withMailbox(services, reader, "mail trigger", (mailbox, access) => mailbox.look(access, watch));
+}
+
+async function withMailbox<T>(
+  { db, secrets, settings }: Services,
+  { connect, userId, appId, signal }: Reader,
+  tool: string,
+  work: (mailbox: Mailbox, access: ConnectAccess) => Promise<T>,
+): Promise<T> {
+  const integration = (await loadIntegrations(db)).find(({ id }) => id === connect);
+  const permission = integration?.permissions.find(({ id }) => id === integration.mailbox?.permission);
+  if (!integration?.mailbox || !permission) throw new Refusal("invalid", `“${connect}” is no connect with a mailbox.`);
+  try {
+    const credential = await credentialFor(
+      { db, secrets, store: new TokenStore({ db, secrets }) },
+      { integration, permission, tool, principal: { userId, appId, runId: null }, isRoutine: true },
+    );
+    return await work(integration.mailbox, {
+      api: new IntegrationApi(integration, credential, signal),
+      login: () => credential.login(),
+      allowHosts: settings.allowHosts,
+      signal,
+    });
+  } catch (error) {
+    if (!(error instanceof ConnectFault)) throw error;
+    throw new Refusal(error.traits.passing || error.traits.rateLimit ? "unavailable" : "conflict", error.message);
+  }
+}
