@@ -7,7 +7,7 @@ export type Format = (typeof FORMATS)[number];
 export const COLUMN_TYPES = ["string", "number", "boolean", "date"] as const;
 export type ColumnType = (typeof COLUMN_TYPES)[number];
 
-const columnSchema = z.strictObject({
+export const columnSchema = z.strictObject({
   name: z.string(),
   type: z.enum(COLUMN_TYPES).optional(),
   required: z.boolean().optional(),

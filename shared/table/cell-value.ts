@@ -33,7 +33,7 @@ export function readCell(
   return date ?? readAmount(cell, decimal_mark) ?? readDate(cell, date_order) ?? readTime(cell);
 }
 
-const SAMPLE_CELLS = 500;
+export const SAMPLE_CELLS = 500;
 
 export function kindOf(cells: Iterable<string>): ColumnReading["kind"] {
   const kinds = [...cells].map((cell) => readCell(cell, STANDARD)?.kind);
@@ -98,16 +98,37 @@ function* inParts<Found>(cells: Iterable<string>, look: (part: string[]) => Foun
  */
 export function* readColumn(cells: Iterable<string>, shown: () => DecimalMark | undefined): Steps<ColumnReading> {
   const kind = kindOf(yield* sampleOf(cells));
-  if (kind === "date") {
-    const order = agreed(yield* inParts(cells, settleDateOrder));
-    return { kind, date_order: order === "mixed" ? undefined : order };
-  }
-  if (kind !== "amount") return { kind };
-  const parts = yield* inParts(cells, (part) => ({
+  const parts = kind === "date" || kind === "amount" ? yield* inParts(cells, (part) => cluesIn(part, kind)) : [];
+  return readingFrom(kind, parts, shown);
+}
+
+/** What some of a column's cells show of its notation. */
+export interface Clues {
+  order?: DateOrder | "mixed";
+  mark?: DecimalMark | "mixed";
+  isComputed?: boolean;
+  hasRoundThousands?: boolean;
+}
+
+export function cluesIn(part: string[], kind: "date" | "amount"): Clues {
+  if (kind === "date") return { order: settleDateOrder(part) };
+  return {
     mark: settleDecimalMark(part),
     isComputed: part.every((cell) => AS_PROGRAMS_WRITE.test(cell)),
     hasRoundThousands: part.some((cell) => ROUND_THOUSANDS.test(cell)),
-  }));
+  };
+}
+
+export function readingFrom(
+  kind: ColumnReading["kind"],
+  parts: Clues[],
+  shown: () => DecimalMark | undefined,
+): ColumnReading {
+  if (kind === "date") {
+    const order = agreed(parts.map((part) => part.order));
+    return { kind, date_order: order === "mixed" ? undefined : order };
+  }
+  if (kind !== "amount") return { kind };
   const own = agreed(parts.map(({ mark }) => mark));
   if (own) return { kind, decimal_mark: own === "mixed" ? undefined : own };
   const others = shown();

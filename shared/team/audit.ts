@@ -1,4 +1,14 @@
-export const AUDIT_AREAS = ["sign_in", "team", "token", "app", "sharing", "connect", "skill", "settings"] as const;
+export const AUDIT_AREAS = [
+  "sign_in",
+  "team",
+  "token",
+  "app",
+  "table",
+  "sharing",
+  "connect",
+  "skill",
+  "settings",
+] as const;
 export type AuditArea = (typeof AUDIT_AREAS)[number];
 
 /** What the audit log can record, with the words that it shows. The part before the dot is the action's area. */
@@ -25,6 +35,12 @@ export const AUDIT_ACTIONS = {
   "app.version_saved": "Saved a version",
   "app.archived": "Archived an App",
   "app.restored": "Restored an App",
+  "table.created": "Created a table",
+  "table.columns_changed": "Changed a table’s columns",
+  "table.shared": "Changed who has access to a table",
+  "table.handed_over": "Handed a table over",
+  "table.archived": "Archived a table",
+  "table.restored": "Restored a table",
   "sharing.changed": "Changed who has access",
   "sharing.published": "Published a template",
   "sharing.unpublished": "Took a template out of the gallery",

@@ -18,6 +18,7 @@ import { retentionFeature } from "../../features/retention/index.ts";
 import { runsFeature } from "../../features/runs/index.ts";
 import { schedulesFeature } from "../../features/schedules/index.ts";
 import { skillsFeature } from "../../features/skills/index.ts";
+import { storedTablesFeature } from "../../features/stored-tables/index.ts";
 import { teamFeature } from "../../features/team/index.ts";
 import { templatesFeature } from "../../features/templates/index.ts";
 import { webhooksFeature } from "../../features/webhooks/index.ts";
@@ -37,6 +38,7 @@ export const FEATURES = [
   linksFeature,
   schedulesFeature,
   webhooksFeature,
+  storedTablesFeature,
   chatFeature,
   skillsFeature,
   connectsFeature,

@@ -67,6 +67,7 @@ const AREA_NAMES: Record<AuditArea, string> = {
   team: "Members",
   token: "API tokens",
   app: "Apps",
+  table: "Tables",
   sharing: "Sharing",
   connect: "Connects",
   skill: "Skills",

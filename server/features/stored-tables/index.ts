@@ -1,0 +1,15 @@
+import type { Feature } from "../../platform/rpc/index.ts";
+import { storedTablesRouter } from "./stored-tables-router.ts";
+
+// The rest throw a `Refusal`, and check no rights: get the table from `requireTable`.
+export { readableTables, requireTable, type StoredTable, type TableUser } from "./access.ts";
+export { findRows } from "./find-rows.ts";
+export { rowsFromRecords } from "./fit-rows.ts";
+export { holdingTable } from "./locks.ts";
+export { createTable } from "./stored-tables.ts";
+export { checkRows, deleteRows, upsertRows } from "./write-rows.ts";
+
+export const storedTablesFeature = {
+  topic: "Stored tables",
+  routers: { storedTables: storedTablesRouter },
+} satisfies Feature;
