@@ -12,6 +12,7 @@ import { imageSkill } from "./built-in/image.ts";
 import { webFetchSkill } from "./built-in/web-fetch.ts";
 import { type KeyedSearch, webSearchSkill } from "./built-in/web-search.ts";
 import { dataSkills } from "./data/data-skills.ts";
+import { feedSkill } from "./feeds/feed-skill.ts";
 import { httpSkill } from "./http-request.ts";
 import { McpServers } from "./mcp/servers.ts";
 import { McpSignIns } from "./mcp/sign-ins.ts";
@@ -22,6 +23,7 @@ import { TokenStore } from "./token-store.ts";
 const BUILT_IN: ((context: BuiltInContext) => Skill | Skill[])[] = [
   webSearchSkill,
   webFetchSkill,
+  feedSkill,
   filesSkill,
   dataSkills,
   codeSkill,

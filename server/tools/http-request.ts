@@ -116,7 +116,7 @@ async function send(
   return httpOutcome(request, await transport(request, rulesFor(principal, rules)));
 }
 
-function basicAuthorization({ username, password }: URL): string {
+export function basicAuthorization({ username, password }: URL): string {
   return `Basic ${Buffer.from(percentDecode(`${username}:${password}`)).toString("base64")}`;
 }
 

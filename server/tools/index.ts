@@ -5,6 +5,8 @@ export { applyConversion, type Converted } from "./data/apply-conversion.ts";
 export { applyDataTool, needsThread, streamTableTool, type TableSource, tableSource } from "./data/apply-data-tool.ts";
 export type { TableOutcome } from "./data/table-tool.thread.ts";
 export { defineTool, fixedEffect, succeeded } from "./define-tool.ts";
+export { identifyItems, sightingsSchema } from "./feeds/identify-items.ts";
+export { readFeed } from "./feeds/read-feed.ts";
 export { keyRefused, refusesKey } from "./http-outcome.ts";
 export { HTTP_LIMITS, httpRequestTool } from "./http-request.ts";
 export { decodeAs, decodeText, encodingOf, knownLabel, parameterOf } from "./http-text.ts";

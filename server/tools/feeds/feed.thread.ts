@@ -1,0 +1,1 @@
+export { parseFeed as default } from "./parse-feed.ts";
