@@ -16,6 +16,7 @@ import {
   ListStart,
   type LucideIcon,
   Merge,
+  Rss,
   ScanSearch,
   Sigma,
   Split,
@@ -23,9 +24,12 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { DataTool } from "../../shared/kinds/tool/data-tools.ts";
+import type { FEED_READ } from "../../shared/kinds/tool/feed-read.ts";
 import { lookOf, type NodeKind } from "./registry.ts";
 
-export const DATA_TOOL_ICONS: Record<DataTool["name"], LucideIcon> = {
+type ToolName = DataTool["name"] | typeof FEED_READ.name;
+
+export const DATA_TOOL_ICONS: Record<ToolName, LucideIcon> = {
   table_filter: Funnel,
   table_dedupe: CopyMinus,
   table_keep_new: ListPlus,
@@ -45,12 +49,13 @@ export const DATA_TOOL_ICONS: Record<DataTool["name"], LucideIcon> = {
   json_object: Braces,
   xml_to_json: CodeXml,
   table_from_page: ScanSearch,
+  feed_read: Rss,
 };
 
 interface StageIconProps {
   kind: NodeKind;
   /** Each of these takes the place of the kind's own icon. */
-  tool?: DataTool["name"];
+  tool?: ToolName;
   icon?: LucideIcon;
   size?: "sm" | "md";
 }

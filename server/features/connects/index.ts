@@ -7,7 +7,8 @@ import { dropConnects, lapseConnects, lostConnectKeys } from "./own-connects.ts"
 export { admitRun, describeEdits } from "./consent/admit-run.ts";
 export { type AppSource, appTree, personOf } from "./consent/app-tree.ts";
 export { acceptedVersion, assess } from "./consent/assess.ts";
-export { othersEdits } from "./consent/grants.ts";
+export { othersEdits, othersEditsOf } from "./consent/grants.ts";
+export { editsSinceSignIn } from "./consent/needs.ts";
 export { checkMailbox, watchMailbox } from "./mailboxes.ts";
 
 export const connectsFeature = {

@@ -168,8 +168,8 @@ const CASES: [string, JsonObject, ApiAnswer[], object, object][] = [
   [
     "github_read_issue",
     { repo: "o/r", number: 1 },
-    bodies(ISSUE, [{ user: { login: "member" }, body: "Yes", created_at: "" }]),
-    { body: "", comments: [{ author: "member" }], next_page: null },
+    bodies(ISSUE, [{ id: 7, user: { login: "member" }, body: "Yes", created_at: "" }]),
+    { body: "", comments: [{ id: 7, author: "member" }], next_page: null },
     {},
   ],
   [

@@ -55,7 +55,12 @@ const pullSchema = issueSchema.extend({
   base: branchSchema,
 });
 
-const commentSchema = z.object({ user: userSchema, body: z.string().default(""), created_at: z.string() });
+const commentSchema = z.object({
+  id: z.number(),
+  user: userSchema,
+  body: z.string().default(""),
+  created_at: z.string(),
+});
 
 /** A binary or very large file has no patch. */
 const fileSchema = z.object({
@@ -96,7 +101,12 @@ export const readIssue = defineTool({
     const path = `${repo}/issues/${number}`;
     const issue = await api.ask({ to: "api", path }, issueSchema);
     const { items, next_page } = await pageOf(api, `${path}/comments`, { per_page: 100 }, page, commentSchema);
-    const comments = items.map(({ user, body, created_at }) => ({ author: user?.login ?? null, body, created_at }));
+    const comments = items.map(({ id, user, body, created_at }) => ({
+      id,
+      author: user?.login ?? null,
+      body,
+      created_at,
+    }));
     return succeeded({ ...summarize(issue), body: issue.body ?? "", comments, next_page });
   },
 });

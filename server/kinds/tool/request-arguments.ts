@@ -21,14 +21,20 @@ export async function fillArguments(context: Context, urlKeys: readonly string[]
   try {
     for (const [key, template] of Object.entries(stage.arguments)) {
       if (stage.tool === HTTP_REQUEST && key === "body") filled.set(key, await fillBody(template, context));
-      else if (urlKeys.includes(key) && typeof template === "string" && !soleReference(template))
-        filled.set(key, new RequestTemplate(template, fillingsOf(context)).asAddress());
+      else if (urlKeys.includes(key)) filled.set(key, fillAddress(template, context));
       else filled.set(key, renderValue(template, scope));
     }
   } catch (error) {
     throw error instanceof Unwritable ? new StageFailure("tool_error", `Nothing was sent. ${error.message}`) : error;
   }
   return Object.fromEntries(filled);
+}
+
+/** Of one address, or of each in a list. */
+function fillAddress(template: Json, context: Context): unknown {
+  if (Array.isArray(template)) return template.flatMap((each) => fillAddress(each, context) ?? []);
+  const isText = typeof template === "string" && !soleReference(template);
+  return isText ? new RequestTemplate(template, fillingsOf(context)).asAddress() : renderValue(template, context.scope);
 }
 
 async function fillBody(template: Json, context: Context): Promise<unknown> {

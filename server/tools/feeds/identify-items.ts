@@ -48,7 +48,10 @@ const GONE_REMEMBERED = 500;
  * does changes with the feed, and what tells namesakes apart can be edited. So an item keeps the key that it had in
  * `earlier`, which is the `sightings` of the last reading. A new key follows from the feed alone, so two readers agree.
  */
-export function identifyItems(feed: Feed, earlier: Sighting[] = []): { items: IdentifiedItem[]; sightings: Sighting[] } {
+export function identifyItems(
+  feed: Feed,
+  earlier: Sighting[] = [],
+): { items: IdentifiedItem[]; sightings: Sighting[] } {
   const listed = withoutRepeats(feed.items.map((item) => ({ item, ...sight(item, feed.home) })));
   const unmatched = new Set(earlier);
   for (const { traits, needs, findsGone } of LIKENESSES) {

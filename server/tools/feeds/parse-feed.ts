@@ -93,7 +93,8 @@ function readChannel(text: string, url: string): Channel | string {
   try {
     return read(text.slice(root.start), url);
   } catch (error) {
-    const cause = error instanceof Error && error.cause instanceof Error ? `: ${error.cause.message.slice(0, 200)}` : "";
+    const cause =
+      error instanceof Error && error.cause instanceof Error ? `: ${error.cause.message.slice(0, 200)}` : "";
     return `is a feed that is not well formed${cause.replace(/\.$/, "")}.`;
   }
 }

@@ -47,7 +47,8 @@ export async function readFeed(url: URL, reader: Reader, known: Validators = {})
   const { head } = result;
   if (head.status === 304 && (known.etag || known.last_modified)) return { status: "unchanged" };
   if (head.status >= 400) return { ...failed(`answered ${head.status}.`), rateLimit: rateLimitOf(head) };
-  if (result.kind === "partial") return { ...failed(`could not be read: ${result.reason}.`), isPassing: result.passing };
+  if (result.kind === "partial")
+    return { ...failed(`could not be read: ${result.reason}.`), isPassing: result.passing };
 
   const text = await decodeFeed(result.body, head.headers["content-type"] ?? "");
   if (text === undefined) return failed("is not a feed, or any other text.");

@@ -4,7 +4,7 @@ import { deriveId, followName, newUid, type Position } from "../../app/ids.ts";
 import { parseAfter, type Stage, type StageType, stageName } from "../../app/stage.ts";
 import { kindOf, scriptOf, toolCallOf } from "../../kinds/registry.ts";
 import { hasStarterScript, starterScript } from "../../kinds/script/starter-script.ts";
-import { findDataTool } from "../../kinds/tool/data-tools.ts";
+import { findToolPreset } from "../../kinds/tool/feed-read.ts";
 import { isSaved, renameStage } from "../rename.ts";
 import { type Gesture, updateStage } from "../update.ts";
 
@@ -40,7 +40,7 @@ export function isBlankStage(definition: AppDefinition, stage: Stage): boolean {
 
 function newStage(definition: AppDefinition, { uid, type, tool, position }: StageSeed): Stage {
   const kind = kindOf({ stage_type: type });
-  const label = findDataTool(tool)?.label ?? kind.label;
+  const label = findToolPreset(tool)?.label ?? kind.label;
   const name = freeName(label, definition.stages);
   // With the id of a removed Route, it would take over the stages that were on that.
   const taken = definition.stages.flatMap(({ id, after = [] }) => [
@@ -72,10 +72,10 @@ export function chooseTool(stageUid: string, name: string): Gesture {
       const stage = toolCallOf(found);
       if (!stage || stage.tool === name) return found;
       const { skills: _skills, connects: _connects, tools: _tools, ...rest } = stage;
-      const produces = findDataTool(name)?.produces;
+      const produces = findToolPreset(name)?.produces;
       if (!produces) return { ...rest, tool: name };
       const [{ uid, id, title } = { uid: newUid(), id: produces.id, title: undefined }] = stage.artifact_defs;
-      const artifact = { uid, id, ...(title && { title }), format: produces.format };
+      const artifact = { uid, ...produces, id, ...(title && { title }) };
       return { ...rest, tool: name, arguments: {}, artifact_defs: [artifact] };
     });
 }

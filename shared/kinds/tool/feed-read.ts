@@ -1,4 +1,5 @@
-import type { Column } from "../../app/data-type.ts";
+import type { Column, DataType } from "../../app/data-type.ts";
+import { findDataTool } from "./data-tools.ts";
 
 const NAMES = ["id", "feed", "title", "link", "published", "summary", "author", "categories", "text"] as const;
 export type FeedRow = Record<Exclude<(typeof NAMES)[number], "published">, string> & { published: string | null };
@@ -12,3 +13,10 @@ export const FEED_READ = {
   purpose: "Lists the items of RSS, Atom or JSON feeds",
   produces: { id: "items", format: "csv", columns },
 } as const;
+
+/** What a stage of this tool is called and produces, where the tool decides that. */
+export function findToolPreset(
+  name: string | undefined,
+): { name: string; label: string; produces: { id: string } & DataType } | undefined {
+  return name === FEED_READ.name ? FEED_READ : findDataTool(name);
+}

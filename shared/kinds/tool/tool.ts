@@ -6,7 +6,8 @@ import { error, type Finding, lacksSkill } from "../../app/validation/finding.ts
 import { jsonValue } from "../../json.ts";
 import { HTTP_REQUEST } from "../../skills/body-format.ts";
 import { DEFAULT_TRAITS, type StageKind } from "../kind.ts";
-import { dataToolOf, findDataTool, keepsNewRows, rowReferences } from "./data-tools.ts";
+import { dataToolOf, keepsNewRows, rowReferences } from "./data-tools.ts";
+import { findToolPreset } from "./feed-read.ts";
 import { argumentFindings, dataToolFindings, requestFindings } from "./rules.ts";
 
 export const toolStageSchema = z.strictObject({
@@ -35,9 +36,9 @@ export const toolKind: StageKind<"tool", typeof toolStageSchema> = {
     !rowReferences(stage.arguments).all.some(([head]) => head === portId),
   toolCall: (stage) => stage,
   create(bare, preset): StageOf<"tool"> {
-    const dataTool = findDataTool(preset);
-    const artifact = dataTool ? { uid: newUid(), ...dataTool.produces } : newArtifact(bare, "json");
-    return { ...bare, artifact_defs: [artifact], stage_type: "tool", tool: dataTool?.name ?? "", arguments: {} };
+    const tool = findToolPreset(preset);
+    const artifact = tool ? { uid: newUid(), ...tool.produces } : newArtifact(bare, "json");
+    return { ...bare, artifact_defs: [artifact], stage_type: "tool", tool: tool?.name ?? "", arguments: {} };
   },
   isBlank: ({ tool }) => tool === "",
   describe(stage): string {

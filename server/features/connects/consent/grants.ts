@@ -34,18 +34,21 @@ export function grantsOf(tree: TreeApp[], skills: readonly SkillDescription[], e
 
 /** What anyone but this person has written in the skills that these stages use. */
 export function othersEdits(stages: PlacedStage[], skills: readonly SkillDescription[], userId: string): SkillEdit[] {
-  return stages
-    .flatMap(({ definition, stage }) => callableSkills(definition, stage, skills))
-    .flatMap(({ id: skill, writers = [] }) =>
-      writers
-        .filter(({ id }) => id !== userId)
-        .map(({ name, at }) => ({
-          ...grant("skill", `${skill} saved ${at}`, `${skill}: The latest changes by ${name}`),
-          skill,
-          writer: name,
-          at,
-        })),
-    );
+  const used = stages.flatMap(({ definition, stage }) => callableSkills(definition, stage, skills));
+  return othersEditsOf(used, userId);
+}
+
+export function othersEditsOf(skills: readonly SkillDescription[], userId: string): SkillEdit[] {
+  return skills.flatMap(({ id: skill, writers = [] }) =>
+    writers
+      .filter(({ id }) => id !== userId)
+      .map(({ name, at }) => ({
+        ...grant("skill", `${skill} saved ${at}`, `${skill}: The latest changes by ${name}`),
+        skill,
+        writer: name,
+        at,
+      })),
+  );
 }
 
 /** Whoever allowed a write outright has allowed it with a question first. */
