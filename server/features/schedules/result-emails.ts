@@ -1,6 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { sql } from "kysely";
 import { z } from "zod";
+import { keepsNewRows } from "../../../shared/kinds/tool/data-tools.ts";
 import { describeLeftOut, describeUnmet, UNMET_WORDS } from "../../../shared/run/run.ts";
 import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { spreadsheetCsv } from "../../../shared/table/spreadsheet-csv.ts";
@@ -97,12 +98,13 @@ async function emailResults(
   if (!owner || !schedule.email_to.includes(to) || member?.wants_email === false) return;
   const name = schedule.name || describeTiming(schedule);
 
-  const { appName, parts, attachments } = await gatherResults(db, run);
+  const { appName, parts, attachments, isNoNews } = await gatherResults(db, run);
   const gaps = run.left_out > 0 && describeLeftOut(run.left_out);
   if (gaps) parts.unshift(`These results are incomplete: ${gaps} after failing.`);
   const unmet = await unmetIn(db, run.id);
   if (unmet) parts.unshift(`Check these results: ${describeUnmet(unmet)}.`);
   const warning = gaps || (unmet && UNMET_WORDS[unmet]);
+  if (isNoNews && !warning) return;
   const subject = `${appName}: ${name}${warning ? ` (${warning})` : ""}`;
   const footer =
     member?.id === schedule.owner_id
@@ -129,7 +131,7 @@ async function emailResults(
 async function gatherResults(
   db: Db,
   run: RunRow,
-): Promise<{ appName: string; parts: string[]; attachments: Letter["attachments"] }> {
+): Promise<{ appName: string; parts: string[]; attachments: Letter["attachments"]; isNoNews: boolean }> {
   const definition = await runDefinition(db, run);
   const parts: string[] = [];
   const attachments = [];
@@ -152,5 +154,7 @@ async function gatherResults(
     appName: definition.name,
     parts: parts.length > 0 ? parts : ["The run completed, with no results."],
     attachments,
+    // An App that watches for new rows ends like this most of the time.
+    isNoNews: parts.length === 0 && definition.stages.some(keepsNewRows),
   };
 }

@@ -29,6 +29,7 @@ import { draftUntilApproved } from "./draft-until-approved.ts";
 import { emailTriage } from "./email-triage.ts";
 import { giftFinder } from "./gift-finder.ts";
 import { invoiceCheck } from "./invoice-check.ts";
+import { newsDigest } from "./news-digest.ts";
 import { outreachPipeline } from "./outreach-pipeline.ts";
 import { plainEnglishExplainer } from "./plain-english-explainer.ts";
 import type { SampleOutput, Template } from "./template.ts";
@@ -45,6 +46,7 @@ export const TEMPLATES: readonly Template[] = [
   invoiceCheck,
   ticketReport,
   draftUntilApproved,
+  newsDigest,
 ];
 
 const templateSummarySchema = cardSchema.extend({

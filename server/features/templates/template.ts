@@ -22,6 +22,6 @@ export interface Template {
   document: z.input<typeof definitionSchema>;
   /** Model-written answers that fill in the form. */
   sample: { input: FormInput; files?: SampleFile[] };
-  /** Model-written stand-ins for what its agent stages produce. A fork has them pinned, to be tried with no model. */
+  /** Model-written stand-ins for what its agents, and its stages that read outside, produce. A fork has them pinned, to be tried with no model. */
   sampleOutputs?: SampleOutput[];
 }

@@ -2,6 +2,7 @@ import { decodeHTMLStrict } from "entities";
 import {
   type AtomFeed,
   detectJsonFeed,
+  ParseError,
   parseAtomFeed,
   parseJsonFeed,
   parseRdfFeed,
@@ -93,6 +94,8 @@ function readChannel(text: string, url: string): Channel | string {
   try {
     return read(text.slice(root.start), url);
   } catch (error) {
+    // feedsmith refuses a feed in which it finds nothing at all.
+    if (error instanceof ParseError && !/<(?:\w+:)?(?:item|entry)\b/i.test(text)) return { entries: [] };
     const cause =
       error instanceof Error && error.cause instanceof Error ? `: ${error.cause.message.slice(0, 200)}` : "";
     return `is a feed that is not well formed${cause.replace(/\.$/, "")}.`;

@@ -225,6 +225,6 @@ function toItem(key: string, event: Json): Item {
   return { key, load: () => ({ event, title: valueAsText(title()) }) };
 }
 
-function nothing(): undefined {
+async function nothing(): Promise<undefined> {
   return undefined;
 }
