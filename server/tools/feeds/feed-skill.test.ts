@@ -30,7 +30,7 @@ test("a stage makes one typed table of several feeds, in which only the same art
   );
   expect((await runner.output(run, "read")).trim().split(/\r?\n/)).toEqual([
     expect.stringContaining("id,feed,title,link,published,summary,author,categories,text"),
-    expect.stringMatching(/^\w{20},Harbour Post,Story 3,https:\/\/post.example\/3,2027-03-03T09:30(:00)?Z,/),
+    expect.stringMatching(/^\w{20},Harbour Post,Story 3,https:\/\/post.example\/3,2027-03-03 09:30Z,/),
     expect.stringContaining("Lab Notes,Story 2"),
     expect.stringContaining("Harbour Post,Story 1"),
   ]);
