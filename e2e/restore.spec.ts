@@ -26,7 +26,7 @@ test("keys that a restore has lost are listed, and each leaves the list as it is
     secrets: { key: "old" },
   });
   await server.db.updateTable("webhooks").set({ sealed_url: LOST, sealed_secret: LOST }).execute();
-  await server.db.updateTable("incoming_webhooks").set({ sealed_token: LOST }).execute();
+  await server.db.updateTable("triggers").set({ sealed_token: LOST }).execute();
   await server.db.updateTable("skill_editions").set({ sealed_secrets: LOST }).execute();
 
   await page.goto("/");

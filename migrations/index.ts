@@ -34,6 +34,7 @@ import * as cachedInputPrice from "./034-cached-input-price.ts";
 import * as kernel from "./035-kernel.ts";
 import * as flow from "./036-flow.ts";
 import * as appCalls from "./037-app-calls.ts";
+import * as triggers from "./038-triggers.ts";
 import * as storedTables from "./039-stored-tables.ts";
 import * as keptRows from "./040-kept-rows.ts";
 
@@ -74,6 +75,7 @@ export const MIGRATIONS: Record<string, Migration> = {
   "035-kernel": kernel,
   "036-flow": flow,
   "037-app-calls": appCalls,
+  "038-triggers": triggers,
   "039-stored-tables": storedTables,
   "040-kept-rows": keptRows,
 };

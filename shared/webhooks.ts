@@ -66,7 +66,7 @@ function nameIn(path: readonly string[]): string[] {
   return path.slice(0, path[0] === "stages" || path[0] === "links" ? 3 : 2);
 }
 
-function textsIn(json: Json): string[] {
+export function textsIn(json: Json): string[] {
   if (typeof json === "string") return [json];
   return Array.isArray(json) || isRecord(json) ? Object.values<Json>(json).flatMap(textsIn) : [];
 }

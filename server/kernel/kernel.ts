@@ -6,7 +6,7 @@ import type { Services, WorkerServices } from "../platform/rpc/index.ts";
 import { closeGates, expireGates, type GateAnswer, type GateDecision } from "./close-gates.ts";
 import { endRun, type RunHooks } from "./end-run.ts";
 import { Heartbeat } from "./heartbeat.ts";
-import { ADVANCE_RUN, type NewRun, queueOf, queueRun, storeRun } from "./launch.ts";
+import { ADVANCE_RUN, type NewRun, queueOf, queueRun, queueRuns, storeRun } from "./launch.ts";
 import { type Lease, WAKE } from "./lease.ts";
 import { advanceRun, type OwnerParts } from "./owner.ts";
 import { recoverFromDeadWorkers, wakeDueRuns, wakeStrandedStages } from "./recovery.ts";
@@ -71,6 +71,11 @@ export class Kernel {
     for (const [channel, payload] of launched.record.changes.news.values()) pubsub.announce(channel, payload);
     scheduler.run({ id: run.id, epoch: 0, queue, deaths: 0 }, (lease) => advanceRun(owner, lease, launched));
     return true;
+  }
+
+  /** Stores runs that have no idempotency key, as part of a transaction. */
+  async queue(trx: Db, runs: NewRun[]): Promise<void> {
+    await queueRuns(trx, this.#parts, runs);
   }
 
   /** Does nothing to a run that has ended. */

@@ -91,12 +91,24 @@ export function queueOf({ is_public, runner_id, app_id, parent }: NewRun): strin
 
 /** Stores a run for any worker to take. False when its idempotency key has been taken. */
 export async function queueRun(trx: Db, hooks: RunHooks, run: NewRun): Promise<boolean> {
-  const launched = await storeRun(trx, run, null);
-  if (!launched) return false;
-  await publishAll(trx, [...launched.record.changes.news.values()]);
-  if (run.error) await endRun(trx, hooks, run.id, { status: "failed", error: run.error });
-  else await addJob(trx, WAKE, { id: run.id });
-  return true;
+  return (await queueRuns(trx, hooks, [run])) > 0;
+}
+
+/** Returns how many were stored. One job wakes a worker, which takes all that is due. */
+export async function queueRuns(trx: Db, hooks: RunHooks, runs: NewRun[]): Promise<number> {
+  const stored: NewRun[] = [];
+  const news: [string, string][] = [];
+  for (const run of runs) {
+    const launched = await storeRun(trx, run, null);
+    if (!launched) continue;
+    stored.push(run);
+    news.push(...launched.record.changes.news.values());
+  }
+  await publishAll(trx, news);
+  for (const { id, error } of stored) if (error) await endRun(trx, hooks, id, { status: "failed", error });
+  const last = stored.findLast(({ error }) => !error);
+  if (last) await addJob(trx, WAKE, { id: last.id });
+  return stored.length;
 }
 
 /** In one statement, for most runs. With a `workerId` the run is leased to that worker, and otherwise it is due. */

@@ -50,6 +50,8 @@ export const AUDIT_ACTIONS = {
   "sharing.link_revoked": "Revoked a shared link",
   "sharing.webhook_saved": "Pointed a webhook at an address",
   "sharing.webhook_removed": "Removed a webhook",
+  "sharing.trigger_saved": "Set up a trigger",
+  "sharing.trigger_removed": "Deleted a trigger",
   "sharing.incoming_saved": "Set up an incoming webhook",
   "sharing.incoming_removed": "Turned an incoming webhook off",
   "sharing.handed_over": "Handed an App over",

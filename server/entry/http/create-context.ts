@@ -7,8 +7,6 @@ import type { Context, Services } from "../../platform/rpc/index.ts";
 /** Made once, since every reply ends in an abort, and the usual reason collects a stack. */
 const CLOSED = new DOMException("This operation was aborted", "AbortError");
 
-export type CreateContext = (reply: FastifyReply) => Context;
-
 /** `open` holds a controller for each exchange under way, so that a stopping server can tell them all. */
 export function createContext(services: Services, reply: FastifyReply, open: Set<AbortController>): Context {
   const { actor, headers, host } = reply.request;

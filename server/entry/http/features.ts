@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { accountsFeature } from "../../features/accounts/index.ts";
 import { appsFeature } from "../../features/apps/index.ts";
+import { artifactLinksFeature } from "../../features/artifact-links/index.ts";
 import { budgetsFeature } from "../../features/budgets/index.ts";
 import { callbacksFeature } from "../../features/callbacks/index.ts";
 import { chatFeature } from "../../features/chat/index.ts";
@@ -21,6 +22,7 @@ import { skillsFeature } from "../../features/skills/index.ts";
 import { storedTablesFeature } from "../../features/stored-tables/index.ts";
 import { teamFeature } from "../../features/team/index.ts";
 import { templatesFeature } from "../../features/templates/index.ts";
+import { triggersFeature } from "../../features/triggers/index.ts";
 import { webhooksFeature } from "../../features/webhooks/index.ts";
 import { type Feature, type Platform, type ProcedureMeta, router } from "../../platform/rpc/index.ts";
 
@@ -37,8 +39,10 @@ export const FEATURES = [
   templatesFeature,
   linksFeature,
   schedulesFeature,
+  triggersFeature,
   webhooksFeature,
   storedTablesFeature,
+  artifactLinksFeature,
   chatFeature,
   skillsFeature,
   connectsFeature,

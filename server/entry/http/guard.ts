@@ -77,6 +77,7 @@ async function limitRate(api: FastifyInstance, { settings, secrets }: Services):
     global: false,
     max,
     timeWindow: 60_000,
+    allowList: (request) => request.routeOptions.config.limitsItself === true,
     keyGenerator: (request) => callerKey(request, secrets),
     errorResponseBuilder: (_request, { after, ttl }) =>
       new RateLimited(`The limit is ${max} requests a minute. Try again in ${after}.`, ttl),

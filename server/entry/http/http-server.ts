@@ -5,9 +5,9 @@ import { z } from "zod";
 import { isRecord } from "../../../shared/json.ts";
 import { measureProcess, registerMonitoringRoutes } from "../../features/operations/index.ts";
 import { distPath, type Settings, StartupError } from "../../platform/config/index.ts";
-import { type Feature, Refusal, type Services } from "../../platform/rpc/index.ts";
+import { type CreateContext, type Feature, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { registerMcpRoute } from "../mcp/index.ts";
-import { type CreateContext, createContext } from "./create-context.ts";
+import { createContext } from "./create-context.ts";
 import { foreignRefusal, guardApi, guardPlainRoutes, SECURITY_HEADERS } from "./guard.ts";
 import { headersToCheck, readJsonBodies } from "./read-body.ts";
 import { type PlainRoute, registerDocumentRoutes } from "./rest/openapi.ts";
@@ -82,7 +82,7 @@ async function registerApi(api: FastifyInstance, services: Services, contextFor:
     for (const feature of [...services.features, ...own]) {
       await scope.register(async (routes) => {
         routes.addHook("onRoute", (route) => void (route.method !== "HEAD" && plainRoutes.push({ route, feature })));
-        await feature.routes?.(routes, services);
+        await feature.routes?.(routes, services, contextFor);
       });
     }
   });

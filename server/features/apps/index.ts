@@ -21,6 +21,7 @@ export {
   publishApp,
   requireApp,
   rightsOver,
+  versionWarnings,
   unpublishApp,
   visibleApps,
 } from "./access.ts";

@@ -1,9 +1,9 @@
-import type { Json, JsonObject } from "../../../shared/json.ts";
+import type { Json } from "../../../shared/json.ts";
 import { BODY_TYPES, bodyFormatOf } from "../../../shared/skills/body-format.ts";
 import { contentFromText } from "../../platform/content/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import { decodeText } from "../../tools/index.ts";
-import { readPostedForm } from "../webhooks/index.ts";
+import { byName, readPostedForm } from "../triggers/index.ts";
 
 /** What a call says: its body or, if it has none, its query. */
 export async function readEvent(
@@ -31,15 +31,4 @@ function requireText(name: string, value: unknown): string {
   // A browser sends every line break as CR LF.
   if (typeof value === "string") return value.replaceAll("\r\n", "\n");
   throw new Refusal("invalid", `A callback takes no files, but “${name}” is one. Send a link to it instead.`);
-}
-
-/** A name that comes more than once has a list. */
-function byName(entries: [string, string][]): JsonObject {
-  const values = new Map<string, string | string[]>();
-  for (const [name, value] of entries) {
-    const earlier = values.get(name);
-    if (Array.isArray(earlier)) earlier.push(value);
-    else values.set(name, earlier === undefined ? value : [earlier, value]);
-  }
-  return Object.fromEntries(values);
 }

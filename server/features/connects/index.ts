@@ -4,7 +4,7 @@ import { connectsRouter } from "./connects-router.ts";
 import { consentsRouter } from "./consent/consents.ts";
 import { dropConnects, lapseConnects, lostConnectKeys } from "./own-connects.ts";
 
-export { admitRun, describeEdits } from "./consent/admit-run.ts";
+export { admitRun, describeEdits, mayUseConnects } from "./consent/admit-run.ts";
 export { type AppSource, appTree, personOf } from "./consent/app-tree.ts";
 export { acceptedVersion, assess } from "./consent/assess.ts";
 export { othersEdits, othersEditsOf } from "./consent/grants.ts";

@@ -9,7 +9,7 @@ import { isError, validate } from "../../../shared/app/validate.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { loadDefinition, loadDraft, requireApp } from "../apps/index.ts";
-import { acceptedVersion } from "../connects/index.ts";
+import { acceptedVersion, mayUseConnects } from "../connects/index.ts";
 import type { Launch } from "./launch-run.ts";
 import { prepareInput } from "./run-input.ts";
 
@@ -105,10 +105,13 @@ export async function unattendedSource(
   owner: Actor,
   appId: string,
   pinned: number | null,
-): Promise<UnattendedSource> {
+): Promise<UnattendedSource & { latest: number }> {
   const app = await requireApp(db, owner, appId, "run");
-  const version = pinned ?? (await acceptedVersion(db, skills.describe(owner.id), owner, appId)) ?? app.current_version;
-  return { appId, version, definition: await loadDefinition(db, appId, version) };
+  const latest = app.current_version;
+  const described = skills.describe(owner.id);
+  const mayNeedConsent = pinned === null && mayUseConnects(await loadDefinition(db, appId, latest), described);
+  const version = pinned ?? (mayNeedConsent ? await acceptedVersion(db, described, owner, appId) : null) ?? latest;
+  return { appId, version, latest, definition: await loadDefinition(db, appId, version) };
 }
 
 /** Reads the answers' files, which may take long: call it outside a transaction. */

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { runSchema } from "../../../shared/run/run.ts";
 import { byApp, byId, memberRoute, pageInput, pageOf, router } from "../../platform/rpc/index.ts";
-import { loadDefinition, loadDraft, requireApp } from "../apps/index.ts";
+import { loadDefinition, loadDraft, requireApp, versionWarnings } from "../apps/index.ts";
 import { runAfterWaiting, waitShape } from "../runs/index.ts";
 import { sendHeldEmails } from "./result-emails.ts";
-import { brokenSchedules, createSchedule, updateSchedule } from "./save-schedule.ts";
+import { createSchedule, updateSchedule } from "./save-schedule.ts";
 import {
   deleteSchedule,
   listSchedules,
@@ -68,25 +68,25 @@ export const schedulesRouter = router({
   brokenByDraft: memberRoute(
     "GET",
     "/api/apps/:app_id/draft/broken-schedules",
-    "See which schedules saving the draft would break",
+    "See which schedules and triggers saving the draft would break",
   )
     .input(byApp)
     .output(z.array(z.string()))
     .query(async ({ ctx, input }) => {
       const { id } = await requireApp(ctx.db, ctx.actor, input.app_id, "edit");
-      return (await brokenSchedules(ctx, id, await loadDraft(ctx.db, id))).map(({ message }) => message);
+      return (await versionWarnings(ctx, id, await loadDraft(ctx.db, id))).map(({ message }) => message);
     }),
 
   brokenByVersion: memberRoute(
     "GET",
     "/api/apps/:app_id/versions/:version/broken-schedules",
-    "See which schedules restoring a version would break",
+    "See which schedules and triggers restoring a version would break",
   )
     .input(byApp.extend({ version: z.number().int() }))
     .output(z.array(z.string()))
     .query(async ({ ctx, input }) => {
       const { id } = await requireApp(ctx.db, ctx.actor, input.app_id, "edit");
       const definition = await loadDefinition(ctx.db, id, input.version);
-      return (await brokenSchedules(ctx, id, definition)).map(({ message }) => message);
+      return (await versionWarnings(ctx, id, definition)).map(({ message }) => message);
     }),
 });

@@ -196,7 +196,7 @@ test("removing a member ends their schedules and webhooks", async () => {
   const { url } = await member.trpc.incoming.save.mutate({ app_id });
   await member.trpc.webhooks.create.mutate({ app_id, url: String(url) });
   await user.trpc.team.remove.mutate({ id: member.actor.id });
-  for (const table of ["schedules", "webhooks", "incoming_webhooks"] as const) {
+  for (const table of ["schedules", "webhooks", "triggers"] as const) {
     expect(await server.db.selectFrom(table).select("id").execute()).toEqual([]);
   }
 });

@@ -4,8 +4,8 @@ import { LOST, type LostKey, type Secrets } from "../../platform/config/index.ts
 import type { Db } from "../../platform/db/index.ts";
 import { restoredJobs } from "../../platform/jobs/index.ts";
 import { appsView } from "../apps/index.ts";
+import { findHook } from "../triggers/index.ts";
 import { SEND_WEBHOOKS } from "./deliveries.ts";
-import { findIncoming } from "./incoming.ts";
 
 /** The webhooks of a restored run wait for its owner, so a run that has some still to send counts as one. */
 export async function holdUnsentWebhooks(db: Db, secrets: Secrets): Promise<void> {
@@ -19,7 +19,7 @@ export async function holdUnsentWebhooks(db: Db, secrets: Secrets): Promise<void
     .execute();
   for (const { run_id, sealed_url } of pending) {
     const token = URL.parse(secrets.decrypt(sealed_url))?.pathname.split("/").at(-1);
-    if (token && (await findIncoming(db, token))) await markRestored(db, sql.val(run_id));
+    if (token && (await findHook(db, token))) await markRestored(db, sql.val(run_id));
   }
 }
 

@@ -14,12 +14,11 @@ import { exchange, redact, rulesFor } from "../../platform/outbound/index.ts";
 import { Refusal, type Services, type WorkerServices } from "../../platform/rpc/index.ts";
 import { decodeText } from "../../tools/index.ts";
 import { appsView, loadDefinition, runDefinition } from "../apps/index.ts";
+import { artifactLink, type LinkGrant, linkedResults } from "../artifact-links/index.ts";
 import { notify } from "../notices/index.ts";
 import { requireRun } from "../runs/index.ts";
-import { artifactLink, type LinkGrant, linkedResults } from "./artifact-links.ts";
+import { deliverWithin, hookAt } from "../triggers/index.ts";
 import { DELIVER_WEBHOOK, scheduleIdOf } from "./deliveries.ts";
-import { incomingAt } from "./incoming.ts";
-import { receiveCall } from "./receive-call.ts";
 import type { DeliveryRow, WebhookRow } from "./tables.ts";
 
 /** The pauses between its eight attempts. */
@@ -78,17 +77,18 @@ async function send(
   }
   const url = new URL(secrets.decrypt(webhook.sealed_url));
   try {
-    const body = await webhookBody(services, webhook, run, delivery.created_at);
-    const incoming = await incomingAt(services, url);
-    if (!incoming) {
-      const message = { id: delivery.id, body: stringifyJson(body), secret: secrets.decrypt(webhook.sealed_secret) };
-      return await postSigned(services, url, message, { privateHosts: !run.is_public, signal });
-    }
-    const started = await receiveCall(services, incoming, { body, key: delivery.id, from: run, signal });
-    return { verdict: "delivered", status: 201, detail: `Started the run ${started.runId}.` };
+    const body = stringifyJson(await webhookBody(services, webhook, run, delivery.created_at));
+    const headers = await signedHeaders(delivery.id, body, secrets.decrypt(webhook.sealed_secret));
+    const hook = await hookAt(services, url);
+    if (!hook) return await post(services, url, { headers, body }, { privateHosts: !run.is_public, signal });
+    const receipt = await deliverWithin(services, hook, { url, headers, body, signal }, run);
+    const runId = "run_id" in receipt && receipt.run_id;
+    return runId
+      ? { verdict: "delivered", status: 201, detail: `Started the run ${runId}.` }
+      : { verdict: "delivered", status: 200, detail: "It was taken, and started no run." };
   } catch (error) {
-    if (error instanceof Refusal) return { verdict: "failed", status: null, detail: error.message };
-    throw error;
+    if (!(error instanceof Refusal)) throw error;
+    return { verdict: error.code === "unavailable" ? "again" : "failed", status: null, detail: error.message };
   }
 }
 
@@ -129,25 +129,29 @@ async function record(
   });
 }
 
-/** One request as Standard Webhooks has it. A redirect is not followed, since that would turn it into an empty GET. */
-async function postSigned(
-  { settings }: Pick<Services, "settings">,
-  url: URL,
-  { id, body, secret }: { id: string; body: string; secret: string },
-  call: { privateHosts: boolean; signal: AbortSignal },
-): Promise<Outcome> {
+/** As Standard Webhooks has them. */
+async function signedHeaders(id: string, body: string, secret: string): Promise<Record<string, string>> {
   const { Webhook } = await import("standardwebhooks");
   const sentAt = new Date();
-  const login = url.username && Buffer.from(unescapeLogin(`${url.username}:${url.password}`)).toString("base64");
-  const headers = {
+  return {
     "content-type": "application/json",
     "user-agent": "Stagecraft",
     "idempotency-key": id,
     "webhook-id": id,
     "webhook-timestamp": String(Math.floor(sentAt.getTime() / 1000)),
     "webhook-signature": new Webhook(secret).sign(id, sentAt, body),
-    ...(login && { authorization: `Basic ${login}` }),
   };
+}
+
+/** A redirect is not followed, since that would turn the request into an empty GET. */
+async function post(
+  { settings }: Pick<Services, "settings">,
+  url: URL,
+  { body, ...message }: { headers: Record<string, string>; body: string },
+  call: { privateHosts: boolean; signal: AbortSignal },
+): Promise<Outcome> {
+  const login = url.username && Buffer.from(unescapeLogin(`${url.username}:${url.password}`)).toString("base64");
+  const headers = { ...message.headers, ...(login && { authorization: `Basic ${login}` }) };
   const deadline = new AbortController();
   const timer = setTimeout(
     () => deadline.abort(new Error(`it took over ${LIMITS.timeoutMs / 1000} s`)),

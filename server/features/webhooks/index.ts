@@ -1,20 +1,16 @@
 import type { Feature } from "../../platform/rpc/index.ts";
 import { holdUnsentWebhooks, lostWebhookKeys } from "./after-restore.ts";
-import { registerArtifactLinkRoute } from "./artifact-links.ts";
 import { deliverWebhook } from "./deliver-webhook.ts";
 import { DELIVER_WEBHOOK, queueWebhooks, SEND_WEBHOOKS, sendWebhooks } from "./deliveries.ts";
-import { incomingRouter } from "./incoming.ts";
 import { dropWebhooks, webhooksRouter } from "./webhooks.ts";
 
-export { readPostedForm } from "./posted-body.ts";
 export { webhookUrlSchema } from "./webhook-schemas.ts";
 export { scheduleWebhookUrl, setScheduleWebhook } from "./webhooks.ts";
 
 export const webhooksFeature = {
   topic: "Webhooks",
-  otherTopics: { "Files and artifacts": /artifact-links/ },
-  routers: { webhooks: webhooksRouter, incoming: incomingRouter },
-  routes: registerArtifactLinkRoute,
+  routers: { webhooks: webhooksRouter },
+  linkGrantors: (db) => db.selectFrom("webhooks").select(["id", "app_id"]),
   jobs: (services) => ({
     [SEND_WEBHOOKS]: (payload) => sendWebhooks(services, payload),
     [DELIVER_WEBHOOK]: (payload, { signal }) => deliverWebhook(services, payload, signal),

@@ -32,20 +32,8 @@ declare module "../../platform/db/database.ts" {
       next_attempt_at: Date | null;
       created_at: Date;
     };
-    incoming_webhooks: {
-      id: string;
-      app_id: string;
-      owner_id: string;
-      token_hash: string;
-      sealed_token: string;
-      ignore_unknown_keys: Generated<boolean>;
-      last_called_at: Date | null;
-      /** Why the last call started no run. */
-      last_refusal: string | null;
-    };
   }
 }
 
 export type WebhookRow = Selectable<Database["webhooks"]>;
 export type DeliveryRow = Selectable<Database["webhook_deliveries"]>;
-export type IncomingRow = Selectable<Database["incoming_webhooks"]>;

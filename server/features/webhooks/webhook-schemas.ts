@@ -50,14 +50,3 @@ export const webhookSchema = z.object({
   created_at: timestampSchema,
 });
 export type WebhookReply = z.input<typeof webhookSchema>;
-
-export const resultSchema = z.object({
-  title: z.string(),
-  stage_id: z.string(),
-  def_id: z.string(),
-  name: z.string(),
-  format: z.string(),
-  size: z.number(),
-  url: z.string().describe("Downloads it with no token, until it expires"),
-  expires_at: z.string(),
-});

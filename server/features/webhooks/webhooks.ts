@@ -19,8 +19,8 @@ import {
 import { holdMember } from "../accounts/index.ts";
 import { auditedApp, findApp, loadDefinition, requireApp } from "../apps/index.ts";
 import { audited, recordAudit } from "../audit/index.ts";
+import { hookAt } from "../triggers/index.ts";
 import { listDeliveries, sendByHand } from "./deliveries.ts";
-import { incomingAt } from "./incoming.ts";
 import type { WebhookRow } from "./tables.ts";
 import {
   deliverySchema,
@@ -82,7 +82,6 @@ async function deleteWebhook(db: Db, actor: Actor, id: string): Promise<{ id: st
 
 export async function dropWebhooks(db: Db, ownerId: string): Promise<void> {
   await db.deleteFrom("webhooks").where("owner_id", "=", ownerId).execute();
-  await db.deleteFrom("incoming_webhooks").where("owner_id", "=", ownerId).execute();
 }
 
 export async function scheduleWebhookUrl(
@@ -206,7 +205,7 @@ async function wasToldGone(db: Db, id: string): Promise<boolean> {
 
 /** Refuses an address that the guard is already certain to. A name is only judged when it is looked up. */
 async function checkUrl(services: Services, url: string, path: string): Promise<string> {
-  const isOurs = (await incomingAt(services, new URL(url))) !== undefined;
+  const isOurs = (await hookAt(services, new URL(url))) !== undefined;
   try {
     if (!isOurs) guardedConnector(new URL(url), services.settings.allowHosts);
   } catch (error) {

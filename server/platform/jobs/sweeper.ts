@@ -7,6 +7,8 @@ import { isConnectionLoss } from "../db/index.ts";
 export interface Sweep {
   everyMs: number;
   run(stopping: AbortSignal): Promise<void>;
+  /** Waits for the work that `run` has left going, once the worker is stopping. */
+  drain?(): Promise<unknown>;
 }
 
 /** Until `signal` aborts. Each has a loop of its own, so that one which fails or hangs holds up no other. */
@@ -14,7 +16,7 @@ export async function runSweeps(sweeps: Sweep[], log: Log, signal: AbortSignal):
   // Every loop sleeps on it, which Node would take for a leak.
   setMaxListeners(0, signal);
   await Promise.all(
-    sweeps.map(async ({ everyMs, run }) => {
+    sweeps.map(async ({ everyMs, run, drain }) => {
       while (!signal.aborted) {
         try {
           await run(signal);
@@ -23,6 +25,7 @@ export async function runSweeps(sweeps: Sweep[], log: Log, signal: AbortSignal):
         }
         await sleep(everyMs, undefined, { signal }).catch(() => undefined);
       }
+      await drain?.();
     }),
   );
 }

@@ -1,3 +1,4 @@
+import type { FastifyReply } from "fastify";
 import type { Pool } from "pg";
 import type { TokenScope } from "../../../shared/team/token-scope.ts";
 import type { Log, Secrets, Settings } from "../config/index.ts";
@@ -37,6 +38,8 @@ export interface Context extends Services {
     signal: AbortSignal;
   };
 }
+
+export type CreateContext = (reply: FastifyReply) => Context;
 
 /** How much of its owner's rights an API token carries. */
 export interface TokenLimits {

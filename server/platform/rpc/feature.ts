@@ -2,7 +2,7 @@ import type { AnyTRPCRouter } from "@trpc/server";
 import type { FastifyInstance } from "fastify";
 import type { Server } from "socket.io";
 import type { JobHandler, Sweep } from "../jobs/index.ts";
-import type { Platform, Services } from "./context.ts";
+import type { CreateContext, Platform, Services } from "./context.ts";
 import type { TokenRule } from "./token-rules.ts";
 
 /** What a process does. */
@@ -32,7 +32,7 @@ export interface Feature {
   /** By the name that tRPC clients call them under. */
   routers?: Record<string, AnyTRPCRouter>;
   /** Uploads, downloads, streams and redirects. Every other route is a procedure. */
-  routes?(api: FastifyInstance, services: Services): void | Promise<void>;
+  routes?(api: FastifyInstance, services: Services, contextFor: CreateContext): void | Promise<void>;
   sockets?(io: Server, services: Services): void;
   /** By namespace for connecting, like `/runs`, and with its name for an event, like `/runs watch`. */
   socketRules?: Record<string, TokenRule>;

@@ -1,9 +1,8 @@
-export type { Actor, Context, Platform, Services, TokenLimits } from "./context.ts";
+export type { Actor, Context, CreateContext, Platform, Services, TokenLimits } from "./context.ts";
 export type { Feature, Roles, WorkerServices } from "./feature.ts";
 export { actOnce, forgetOldRequests } from "./idempotency.ts";
 export {
   adminRoute,
-  BODY_BYTES,
   memberProcedure,
   memberRoute,
   notSignedIn,
@@ -14,7 +13,6 @@ export {
   requestActor,
   routeOn,
   router,
-  UnreadBody,
 } from "./procedure.ts";
 export {
   INTERNAL_ERROR,
@@ -27,5 +25,6 @@ export {
   refusalFrom,
   refusalShape,
 } from "./refusal.ts";
+export { BODY_BYTES, limitedChunks, parseJsonBody, readJsonBody } from "./request-body.ts";
 export { byApp, byId, type Page, pageInput, pageOf, timestampSchema, toPage } from "./schemas.ts";
 export { aboutApp, FULL_TOKEN, type TokenRule, type TokenSubject, tokenRefusal } from "./token-rules.ts";

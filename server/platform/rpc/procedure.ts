@@ -1,7 +1,6 @@
 import { initTRPC } from "@trpc/server";
 import type { FastifyRequest } from "fastify";
 import type { z } from "zod";
-import { LIMITS } from "../../../shared/limits.ts";
 import type { Actor, Context } from "./context.ts";
 import { type ErrorShape, INTERNAL_ERROR, Refusal, refusalFrom, refusalShape } from "./refusal.ts";
 import { type TokenRule, tokenRefusal } from "./token-rules.ts";
@@ -17,8 +16,6 @@ export interface RestRoute {
   paged?: boolean;
   /** The input key that receives the whole body, untouched. */
   body?: string;
-  /** `body` receives an `UnreadBody`, which may be a form, even from another site's page. */
-  takesForms?: boolean;
   /** Input keys by the header that fills them, like `{ "Idempotency-Key": "idempotency_key" }`. */
   headers?: Record<string, string>;
 }
@@ -98,6 +95,10 @@ declare module "fastify" {
   interface FastifyContextConfig {
     /** Without this, a route turns the anonymous away before it reads their body. */
     public?: boolean;
+    /** Its body may be a form, even from another site's page. */
+    takesForms?: boolean;
+    /** It counts its own callers, in place of STAGECRAFT_RATE_LIMIT. */
+    limitsItself?: boolean;
     /** Its subject is a `:param` of the path. */
     token?: TokenRule;
     /** The route's line in the OpenAPI document. */
@@ -117,16 +118,4 @@ declare module "fastify" {
 export function requestActor(request: FastifyRequest): Actor {
   if (!request.actor) throw notSignedIn();
   return request.actor;
-}
-
-/** The limit of a request's body, its files aside: the largest definition, and room for what comes with it. */
-export const BODY_BYTES = LIMITS.definitionBytes + 1024 * 1024;
-/** The body of a request to a route with `takesForms`. Its procedure reads it, once it knows the caller. */
-export abstract class UnreadBody {
-  /** Its Content-Type, or nothing. */
-  abstract readonly type: string;
-  /** Refuses a body of more than `limit` bytes. */
-  abstract readonly chunks: (limit: number) => AsyncIterable<Buffer>;
-  /** Under the limits of every other JSON body. */
-  abstract parseJson(text: string): Promise<unknown>;
 }

@@ -129,9 +129,7 @@ function describeProcedure(operation: Operation, components: Components): ApiOpe
     ],
     requestBody: body && {
       required: body !== keys || keys.required?.length !== 0,
-      content: Object.fromEntries(
-        [JSON_TYPE, ...(rest.takesForms ? FORM_TYPES : [])].map((type) => [type, { schema: body }]),
-      ),
+      content: { [JSON_TYPE]: { schema: body } },
     },
     responses: { [rest.status ?? 200]: describeResult(operation, components), default: REFUSED },
   };
@@ -150,7 +148,8 @@ function describeResult({ output, rest }: Operation, components: Components): Ap
 
 /** An upload, a download, a stream or a redirect. */
 function describePlainRoute({ url, config = {} }: RouteOptions, components: Components): ApiOperation {
-  const { summary, upload, query, headers, body, reply = [] } = config;
+  const { summary, upload, query, headers, body, takesForms, reply = [] } = config;
+  const types = [JSON_TYPE, ...(takesForms ? FORM_TYPES : [])];
   const parameters = (where: ApiParameter["in"], shape: z.ZodObject | undefined): ApiParameter[] =>
     Object.entries(shape?.shape ?? {}).map(([name, schema]) => ({
       in: where,
@@ -160,7 +159,7 @@ function describePlainRoute({ url, config = {} }: RouteOptions, components: Comp
     }));
   const content = upload
     ? { "multipart/form-data": { schema: uploadSchema(upload) } }
-    : body && { [JSON_TYPE]: { schema: components.convert(body, "input") } };
+    : body && Object.fromEntries(types.map((type) => [type, { schema: components.convert(body, "input") }]));
   const responses = reply.map(({ status, description, schema, type = schema && JSON_TYPE }): [number, ApiResponse] => [
     status,
     { description, content: type ? { [type]: { schema: schema && components.convert(schema, "output") } } : undefined },

@@ -1,11 +1,10 @@
 import { callTRPCProcedure } from "@trpc/server";
-import type { FastifyInstance, FastifyReply, FastifyRequest, RouteOptions } from "fastify";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { isRecord, stringifyJson } from "../../../../shared/json.ts";
-import { type Context, Refusal } from "../../../platform/rpc/index.ts";
-import type { CreateContext } from "../create-context.ts";
+import { type Context, type CreateContext, Refusal } from "../../../platform/rpc/index.ts";
 import { appRouter } from "../features.ts";
-import { leaveBodiesUnread, readBodiesAsJson } from "../read-body.ts";
+import { readBodiesAsJson } from "../read-body.ts";
 import type { JsonSchema, Operation } from "./operations.ts";
 
 declare module "fastify" {
@@ -19,15 +18,13 @@ const pageSchema = z.object({ items: z.array(z.unknown()), next_cursor: z.string
 export function registerRestRoutes(scope: FastifyInstance, operations: Operation[], contextFor: CreateContext): void {
   readBodiesAsJson(scope, (request) => request.routeOptions.config.largeBody === true);
   for (const operation of operations) {
-    const { method, path: url, takesForms } = operation.rest;
-    const route: RouteOptions = {
+    const { method, path: url } = operation.rest;
+    scope.route({
       method,
       url,
-      config: { public: operation.meta.public, largeBody: operation.meta.largeBody, takesForms },
+      config: { public: operation.meta.public, largeBody: operation.meta.largeBody },
       handler: (_request, reply) => answer(operation, contextFor(reply), reply),
-    };
-    if (takesForms) scope.register(async (own) => void leaveBodiesUnread(own).route(route));
-    else scope.route(route);
+    });
   }
 }
 

@@ -71,7 +71,7 @@ export async function admitRun(db: Db, skills: readonly SkillDescription[], run:
   return { connects: needs.filter(({ status }) => status === "ready" || status === "too_narrow").map(({ id }) => id) };
 }
 
-function mayUseConnects(definition: AppDefinition, skills: readonly SkillDescription[]): boolean {
+export function mayUseConnects(definition: AppDefinition, skills: readonly SkillDescription[]): boolean {
   return definition.stages.some(
     (stage) =>
       startsRuns(stage) ||

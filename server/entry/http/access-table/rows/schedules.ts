@@ -19,7 +19,6 @@ const scheduledApp: Fixture = async (scene) => {
 
 const incomingUrl: Fixture = async (scene) =>
   (await scene.owner.trpc.incoming.save.mutate({ app_id: await scene.get(app) })).url ?? "";
-const token: Fixture = async (scene) => (await scene.get(incomingUrl)).split("/").at(-1) ?? "";
 
 /** It is paused and points at this server, so nothing leaves it. */
 const webhook: Fixture = async (scene) => {
@@ -64,8 +63,6 @@ export const rows: Rows = {
   "incoming.get": [APP_READERS, { app_id: app }],
   "incoming.save": [APP_READERS, { app_id: app }],
   "incoming.remove": [APP_READERS, { app_id: app }],
-  "incoming.receive": [ANYONE, { token, input: {} }],
-  "incoming.receive, by the App's id": [everyone(404), { token: app, input: {} }],
   "GET /api/artifact-links/:token": [ANYONE, { token: link }],
 
   "notices.list": [MEMBERS],

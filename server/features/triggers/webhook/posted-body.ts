@@ -10,11 +10,12 @@ import {
   type MultipartPart,
 } from "@remix-run/multipart-parser";
 import { parse as parseDisposition } from "content-disposition";
-import { FILE_TOO_LARGE, FILES_TOO_LARGE, LIMITS } from "../../../shared/limits.ts";
-import { BODY_TYPES, bodyFormatOf } from "../../../shared/skills/body-format.ts";
-import { cleanMime, mimeOfName } from "../../platform/content/index.ts";
-import { BODY_BYTES, Refusal, type UnreadBody } from "../../platform/rpc/index.ts";
-import { decodeAs, decodeText, encodingOf, knownLabel, parameterOf } from "../../tools/index.ts";
+import type { JsonObject } from "../../../../shared/json.ts";
+import { FILE_TOO_LARGE, FILES_TOO_LARGE, LIMITS } from "../../../../shared/limits.ts";
+import { bodyFormatOf } from "../../../../shared/skills/body-format.ts";
+import { cleanMime, mimeOfName } from "../../../platform/content/index.ts";
+import { BODY_BYTES, Refusal } from "../../../platform/rpc/index.ts";
+import { decodeAs, encodingOf, knownLabel, parameterOf } from "../../../tools/index.ts";
 
 const MB = 1024 * 1024;
 const MOST_VALUES = 10_000;
@@ -26,15 +27,25 @@ const HEX_DIGITS = Array.from({ length: 256 }, (_, byte) =>
 const NEW_LINE = Buffer.from("\n");
 const ANY_BYTES = "application/octet-stream";
 
+/** A request's body, which is read once its caller is known. */
+export interface UnreadBody {
+  /** Its Content-Type, or nothing. */
+  type: string;
+  /** Refuses a body of more than `limit` bytes. */
+  chunks(limit: number): AsyncIterable<Buffer>;
+}
+
 export class PostedFile {
   readonly name: string;
   readonly mime: string;
+  readonly size: number;
   readonly #chunks: Uint8Array[];
 
   constructor(name: string, type: string | undefined, chunks: Uint8Array[]) {
     this.name = name;
     // curl knows the types of only a few extensions.
     this.mime = cleanMime(type) === ANY_BYTES ? mimeOfName(name) : cleanMime(type);
+    this.size = chunks.reduce((sum, { length }) => sum + length, 0);
     this.#chunks = chunks;
   }
 
@@ -64,19 +75,15 @@ interface RawText {
   charset?: string;
 }
 
-/** A `PostedForm`, or the value of a JSON body. */
-export async function readPosted(body: UnreadBody): Promise<unknown> {
-  const { type } = body;
-  if (bodyFormatOf(type) === "multipart") return readMultipart(body);
-  const chunks: Buffer[] = [];
-  for await (const chunk of body.chunks(BODY_BYTES)) chunks.push(chunk);
-  const bytes = Buffer.concat(chunks);
-  const form = await readPostedForm(bytes, type);
-  if (form) return form;
-  const charset = parameterOf(type, "charset");
-  const text = await decodeText(bytes, charset ? `${BODY_TYPES.json}; charset="${charset}"` : BODY_TYPES.json);
-  if (text === undefined) throw new Refusal("bad_request", "The request's body is not text. Send JSON or a form.");
-  return body.parseJson(text);
+/** A name that comes more than once has a list. */
+export function byName(entries: [string, string][]): JsonObject {
+  const values = new Map<string, string | string[]>();
+  for (const [name, value] of entries) {
+    const earlier = values.get(name);
+    if (Array.isArray(earlier)) earlier.push(value);
+    else values.set(name, earlier === undefined ? value : [earlier, value]);
+  }
+  return Object.fromEntries(values);
 }
 
 /** Undefined for a body that is no form. */
@@ -120,7 +127,7 @@ function percentDecoded(text: string): Uint8Array {
   return bytes.subarray(0, length);
 }
 
-async function readMultipart(body: Pick<UnreadBody, "type" | "chunks">): Promise<PostedForm> {
+export async function readMultipart(body: UnreadBody): Promise<PostedForm> {
   const boundary = parameterOf(body.type, "boundary");
   if (!boundary) {
     const message = "The Content-Type names no boundary. Leave that header to the program that writes the form.";

@@ -1,12 +1,31 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import type { FastifyInstance } from "fastify";
-import type { z } from "zod";
+import { type Expression, sql } from "kysely";
+import { z } from "zod";
 import { type ArtifactRow, findArtifact, type RunRow } from "../../kernel/index.ts";
 import { DOWNLOAD_CONFIG } from "../../platform/content/index.ts";
-import { Refusal, type Services } from "../../platform/rpc/index.ts";
+import type { Db } from "../../platform/db/index.ts";
+import { type Feature, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { findAnyApp, runDefinition } from "../apps/index.ts";
 import { finalArtifacts, sendArtifact } from "../runs/index.ts";
-import type { resultSchema } from "./webhook-schemas.ts";
+
+declare module "../../platform/rpc/feature.ts" {
+  interface Feature {
+    /** Selects the `id` and the `app_id` of all its things that give out links. */
+    linkGrantors?(db: Db): Expression<unknown>;
+  }
+}
+
+export const resultSchema = z.object({
+  title: z.string(),
+  stage_id: z.string(),
+  def_id: z.string(),
+  name: z.string(),
+  format: z.string(),
+  size: z.number(),
+  url: z.string().describe("Downloads it with no token, until it expires"),
+  expires_at: z.string(),
+});
 
 export const LINK_PATH = "/api/artifact-links/";
 const LIFETIME_SECONDS = 7 * 24 * 60 * 60;
@@ -51,19 +70,18 @@ export async function openArtifactLink(services: Services, token: string): Promi
   const [artifactId = "", webhookId = "", expiry] = token.split(".");
   if (!isOurLink(services, token)) throw new Refusal("not_found", "There is no such link. Its address is mistyped.");
   if (Number(expiry) * 1000 < now().getTime()) throw new Refusal("not_found", "This link has expired.");
-  const grantors = db
-    .selectFrom("webhooks")
-    .select("app_id")
-    .where("id", "=", webhookId)
-    .union(db.selectFrom("incoming_webhooks").select("app_id").where("id", "=", webhookId));
-  const grantor = await grantors.executeTakeFirst();
+  const grantors = services.features.flatMap((feature) => feature.linkGrantors?.(db) ?? []);
+  const { rows } = await sql<{ app_id: string }>`
+    select app_id from (${sql.join(grantors, sql` union all `)}) as grantor where id = ${webhookId}
+  `.execute(db);
+  const [grantor] = rows;
   const app = grantor && (await findAnyApp(db, grantor.app_id));
   const artifact = app && !app.archived_at && (await findArtifact(db, artifactId));
   if (!artifact) throw new Refusal("not_found", "This link has ended: its run or its webhook is gone.");
   return artifact;
 }
 
-export function registerArtifactLinkRoute(fastify: FastifyInstance, services: Services): void {
+function registerArtifactLinkRoute(fastify: FastifyInstance, services: Services): void {
   fastify.get<{ Params: { token: string }; Querystring: { format?: string } }>(
     `${LINK_PATH}:token`,
     {
@@ -77,3 +95,8 @@ export function registerArtifactLinkRoute(fastify: FastifyInstance, services: Se
 function sign({ secrets }: Signer, claim: string): string {
   return createHmac("sha256", secrets.derive("artifact links")).update(claim).digest("base64url");
 }
+
+export const artifactLinksFeature = {
+  topic: "Files and artifacts",
+  routes: registerArtifactLinkRoute,
+} satisfies Feature;

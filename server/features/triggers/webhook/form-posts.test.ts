@@ -1,7 +1,7 @@
 import iconv from "iconv-lite";
 import { expect, test, vi } from "vitest";
-import { startRig } from "../../kernel/testing/rig.ts";
-import { post, script, takes } from "../../kernel/testing/stages.ts";
+import { startRig } from "../../../kernel/testing/rig.ts";
+import { post, script, takes } from "../../../kernel/testing/stages.ts";
 
 const { server, service, user, runner } = await startRig();
 

@@ -1,0 +1,38 @@
+import { sql } from "kysely";
+import type { Feature } from "../../platform/rpc/index.ts";
+import { pruneEvents, retryKept } from "./events.ts";
+import { Intake } from "./intake.ts";
+import { dueLooks } from "./looks.ts";
+import { brokenTriggers, lostTriggerKeys } from "./triggers.ts";
+import { triggersRouter } from "./triggers-router.ts";
+import { registerHookRoutes } from "./webhook/hook-routes.ts";
+import { plainRouter } from "./webhook/plain-router.ts";
+
+export { createTrigger } from "./save-trigger.ts";
+export { byName, readPostedForm } from "./webhook/posted-body.ts";
+export { deliverWithin, findHook, hookAt } from "./webhook/receive-hook.ts";
+
+declare module "../../platform/rpc/context.ts" {
+  interface Services {
+    intake: Intake;
+  }
+}
+
+export const triggersFeature = {
+  services: async () => ({ intake: new Intake() }),
+  topic: "Triggers",
+  routers: { triggers: triggersRouter, incoming: plainRouter },
+  routes: registerHookRoutes,
+  sweeps: (services) => [dueLooks(services), { everyMs: 2000, run: (stopping) => retryKept(services, stopping) }],
+  linkGrantors: (db) => db.selectFrom("triggers").select(["address_id as id", "app_id"]),
+  uploadsInUse: () => sql`
+    select unnest(upload_ids) from triggers union all select unnest(upload_ids) from trigger_events
+  `,
+  prune: pruneEvents,
+  versionWarnings: brokenTriggers,
+  onMemberRemoved: (trx, userId) => trx.deleteFrom("triggers").where("owner_id", "=", userId).execute(),
+  async onRestored(trx): Promise<void> {
+    await trx.updateTable("triggers").set({ restored_at: new Date() }).execute();
+  },
+  lostKeys: lostTriggerKeys,
+} satisfies Feature;

@@ -1,0 +1,297 @@
+import { hash, randomBytes } from "node:crypto";
+import { sql } from "kysely";
+import { z } from "zod";
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { didYouMean, nearestName } from "../../../shared/app/nearest-name.ts";
+import { outputsOf } from "../../../shared/app/port-types.ts";
+import { type Json, jsonValue } from "../../../shared/json.ts";
+import { conditionReferences } from "../../../shared/language/condition.ts";
+import type { Reference } from "../../../shared/language/syntax.ts";
+import { templateReferences } from "../../../shared/language/template.ts";
+import { LIMITS } from "../../../shared/limits.ts";
+import { formatPath, type Result } from "../../../shared/result.ts";
+import type { SavedAnswer } from "../../../shared/schedules/saved-answers.ts";
+import { EVENT, keyTemplate } from "../../../shared/triggers/event-key.ts";
+import {
+  mappingSchema,
+  TRIGGER_KINDS,
+  TRIGGER_LIMITS,
+  type TriggerKind,
+  type TriggerSetup,
+  triggerSetupSchema,
+} from "../../../shared/triggers/trigger.ts";
+import type { WebhookConfig } from "../../../shared/triggers/webhook.ts";
+import { textsIn } from "../../../shared/webhooks.ts";
+import { type Db, newId, storableJson, storableText } from "../../platform/db/index.ts";
+import { fingerprint } from "../../platform/json/index.ts";
+import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
+import { holdMember } from "../accounts/index.ts";
+import { auditedApp, loadDefinition, loadDraft, requireApp, rightsOver } from "../apps/index.ts";
+import { audited } from "../audit/index.ts";
+import { findUploads } from "../files/index.ts";
+import { look } from "./looks.ts";
+import { sourceOf } from "./sources/index.ts";
+import type { TriggerRow } from "./tables.ts";
+import { retractNews } from "./triggers.ts";
+import { secretFault } from "./webhook/signatures.ts";
+
+const LONGEST_SETTINGS = 200_000;
+
+export const triggerEditSchema = z
+  .object({
+    kind: z.enum(TRIGGER_KINDS),
+    app_id: z.string(),
+    name: z.string().trim().max(200).transform(storableText),
+    enabled: z.boolean(),
+    config: z
+      .record(z.string(), jsonValue)
+      .describe("By its kind. A change keeps the keys that it leaves out, and null removes one"),
+    when: z.string().max(LIMITS.conditionCharacters).nullable(),
+    input: z.record(z.string(), jsonValue).nullable(),
+    mapping: mappingSchema.nullable(),
+  })
+  .partial();
+export type TriggerEdit = z.output<typeof triggerEditSchema>;
+
+type Saver = Services & { actor: Actor };
+
+export async function createTrigger(
+  saver: Saver,
+  edit: TriggerEdit & { app_id: string; kind: TriggerKind },
+): Promise<string> {
+  const { db, actor } = saver;
+  const { app_id, kind, name, enabled = true } = edit;
+  const id = newId("trig");
+  const columns = await checkEdit(saver, { ...edit, enabled }, undefined);
+  const timing = kind === "webhook" ? newAddress(saver) : { next_look_at: enabled ? saver.now() : null };
+  await audited(
+    db,
+    { actor, action: "sharing.trigger_saved", app: auditedApp(app_id), detail: { kind } },
+    async (trx) => {
+      await holdMember(trx, actor.id);
+      const others = await othersOf(trx, { id, app_id, owner_id: actor.id }, columns.is_plain);
+      if (others >= TRIGGER_LIMITS.triggers)
+        throw new Refusal("invalid", `You have ${TRIGGER_LIMITS.triggers} triggers of this App, which is the limit.`);
+      await trx
+        .insertInto("triggers")
+        .values({ id, app_id, owner_id: actor.id, kind, name, enabled, mapping: null, ...columns, ...timing })
+        .execute();
+    },
+  );
+  return id;
+}
+
+/** Changes what `edit` names and no more. Pausing checks nothing, so that a broken trigger can always be paused. */
+export async function updateTrigger(
+  saver: Saver,
+  old: TriggerRow,
+  edit: TriggerEdit,
+  signal: AbortSignal,
+): Promise<void> {
+  const { db, actor, now } = saver;
+  const { id, app_id, kind } = old;
+  for (const key of ["kind", "app_id"] as const)
+    if ((edit[key] ?? old[key]) !== old[key])
+      throw invalidAt(key, "This cannot be changed. Add another trigger instead.");
+  const enabled = edit.enabled ?? old.enabled;
+  const isTouched = [edit.config, edit.when, edit.input, edit.mapping].some((value) => value !== undefined);
+  const needsCheck = isTouched || (enabled && !old.enabled);
+  const columns = needsCheck ? await checkEdit(saver, { ...edit, app_id, kind, enabled }, old) : undefined;
+  const isMoved = columns !== undefined && columns.source !== old.source;
+  // The new source's first look marks all as seen, with whatever came since the last look at the old one.
+  if (isMoved && old.kind !== "webhook" && old.enabled && old.looked_at && old.failures === 0)
+    await look(saver, old, signal);
+
+  const isDue = isMoved || !old.enabled || edit.config !== undefined;
+  await audited(
+    db,
+    { actor, action: "sharing.trigger_saved", app: auditedApp(app_id), detail: { kind, enabled } },
+    async (trx) => {
+      await othersOf(trx, old, columns?.is_plain ?? false);
+      const { numUpdatedRows } = await trx
+        .updateTable("triggers")
+        .set({
+          ...{ name: edit.name, enabled, ...columns, revision: old.revision + 1 },
+          ...(isMoved && { cursor: null, looked_at: null, looks: sql`looks + 1`, failures: 0, error: null }),
+          next_look_at: kind === "webhook" || !enabled ? null : isDue ? now() : undefined,
+        })
+        .where((eb) => eb.and({ id, revision: old.revision }))
+        .executeTakeFirst();
+      if (numUpdatedRows === 0n)
+        throw new Refusal("conflict", "This trigger was changed at the same moment. Try again.");
+      if (isMoved) await retractNews(trx, old, "failing");
+    },
+  );
+}
+
+/** It also ends the links that the old address gave out. */
+export async function replaceAddress(saver: Saver, { id, app_id, kind }: TriggerRow): Promise<void> {
+  const { db, actor } = saver;
+  if (kind !== "webhook") throw new Refusal("invalid", "Only a webhook has an address.");
+  await requireApp(db, actor, app_id, "run");
+  await audited(
+    db,
+    { actor, action: "sharing.trigger_saved", app: auditedApp(app_id), detail: { kind, replace: true } },
+    (trx) => trx.updateTable("triggers").set(newAddress(saver)).where("id", "=", id).execute(),
+  );
+}
+
+function newAddress({ secrets }: Services): Pick<TriggerRow, "address_id" | "token_hash" | "sealed_token"> {
+  const token = randomBytes(24).toString("hex");
+  return { address_id: newId("inhook"), token_hash: hash("sha256", token), sealed_token: secrets.encrypt(token) };
+}
+
+/** How many other triggers its owner has on the App. Saves that ask this take turns. */
+async function othersOf(
+  trx: Db,
+  { id, app_id, owner_id }: Pick<TriggerRow, "id" | "app_id" | "owner_id">,
+  isPlain: boolean,
+): Promise<number> {
+  await sql`select pg_advisory_xact_lock(hashtext(${`triggers ${app_id} ${owner_id}`}))`.execute(trx);
+  const others = await trx
+    .selectFrom("triggers")
+    .select("is_plain")
+    .where((eb) => eb.and({ app_id, owner_id }))
+    .where("id", "<>", id)
+    .execute();
+  if (isPlain && others.some(({ is_plain }) => is_plain))
+    throw new Refusal("conflict", "You have a plain webhook of this App already.");
+  return others.length;
+}
+
+interface Columns
+  extends Pick<TriggerRow, "is_plain" | "source">,
+    Partial<Pick<TriggerRow, "condition" | "upload_ids" | "sealed_secret" | "reply_uids">> {
+  config: string;
+  mapping?: string | null;
+}
+
+async function checkEdit(
+  saver: Saver,
+  edit: TriggerEdit & { app_id: string; kind: TriggerKind; enabled: boolean },
+  old: TriggerRow | undefined,
+): Promise<Columns> {
+  const { db, actor } = saver;
+  const { app_id, kind, when } = edit;
+  if (storableJson([edit.config, edit.input, edit.mapping]).length > LONGEST_SETTINGS)
+    throw new Refusal(
+      "too_large",
+      `A trigger's settings hold at most ${LONGEST_SETTINGS.toLocaleString("en")} characters.`,
+    );
+  const app = await requireApp(db, actor, app_id, "run");
+  // An editor may map a field before saving it.
+  const definitions = [
+    await loadDefinition(db, app_id, app.current_version),
+    ...(rightsOver(app, actor).edit ? [await loadDraft(db, app_id)] : []),
+  ];
+  const setup = readSetup(kind, { ...old?.config, ...edit.config });
+  if (when) requireEventNames("when", conditionReferences(when));
+  if ("key" in setup.config && setup.config.key?.trim())
+    requireEventNames("config.key", templateReferences(keyTemplate(setup.config.key)));
+
+  const mapping = edit.mapping === undefined ? edit.input && byUid(edit.input, definitions, old) : edit.mapping;
+  const common = {
+    condition: when === undefined ? undefined : storableText(when?.trim() ?? ""),
+    ...(mapping !== undefined && (await checkMapping(saver, mapping, definitions))),
+  };
+  if (setup.kind === "webhook")
+    return { ...common, ...checkWebhook(saver, setup.config, edit, definitions, old), source: "" };
+
+  const source = sourceOf(setup);
+  await source.check(saver, actor);
+  const identity = fingerprint(source.identity());
+  // A backfill was asked for once. Moving a feed from http to https must not start it all again.
+  const isSpent = old?.kind !== "webhook" && old?.config.backfill && old.looked_at && identity !== old.source;
+  const config = storableJson({ ...setup.config, ...(isSpent && { backfill: false }) });
+  return { ...common, config, is_plain: false, source: identity };
+}
+
+function readSetup(kind: TriggerKind, config: Record<string, unknown>): TriggerSetup {
+  const given = Object.fromEntries(Object.entries(config).filter(([, value]) => value !== null));
+  const parsed = triggerSetupSchema.safeParse({ kind, config: given });
+  if (parsed.success) return parsed.data;
+  const issues = parsed.error.issues.map(({ path, message }) => ({
+    path: formatPath(path),
+    message: message.endsWith("received undefined") ? "This is required." : message,
+  }));
+  throw new Refusal("invalid", `The trigger is not valid. ${issues[0]?.path}: ${issues[0]?.message}`, issues);
+}
+
+export function requireEventNames(path: string, references: Result<Reference[]>): void {
+  if (!references.ok) throw invalidAt(path, references.issues.map(({ message }) => message).join(" "));
+  const other = references.value.find((reference) => reference.path[0] !== EVENT)?.path;
+  if (other)
+    throw invalidAt(path, `There is nothing called \`${other[0]}\` here. Every name begins with \`${EVENT}\`.`);
+}
+
+function byUid(input: Record<string, Json>, definitions: AppDefinition[], old: TriggerRow | undefined): SavedAnswer[] {
+  const fields = definitions.flatMap(({ input_schema }) => input_schema);
+  return Object.entries(input).flatMap(([id, value]) => {
+    // What was read can be sent back, though its field has gone.
+    const field = fields.find((each) => each.id === id) ?? old?.mapping?.find((each) => each.id === id);
+    if (field) return value === null ? [] : { uid: field.uid, id, value };
+    const hint = didYouMean(nearestName(id, new Set(fields.map((each) => each.id))));
+    throw invalidAt(`input.${id}`, `The form has no field \`${id}\`.${hint}`);
+  });
+}
+
+/** Refuses a template that cannot be read. Also returns the owner's uploads that file fields name. */
+export async function checkMapping(
+  { db, actor }: Pick<Saver, "db" | "actor">,
+  mapping: SavedAnswer[] | null,
+  definitions: AppDefinition[],
+): Promise<{ mapping: string | null; upload_ids: string[] }> {
+  for (const { id, value } of mapping ?? [])
+    for (const text of textsIn(value)) requireEventNames(`input.${id}`, templateReferences(text));
+  const files = new Set(
+    definitions.flatMap(({ input_schema }) =>
+      input_schema.flatMap((field) => (field.type === "file" ? field.uid : [])),
+    ),
+  );
+  const named = (mapping ?? []).flatMap(({ uid, value }) => (files.has(uid) ? textsIn(value) : []));
+  const uploads = named.length > 0 ? await findUploads(db, actor.id, named) : [];
+  return { mapping: mapping && storableJson(mapping), upload_ids: uploads.map(({ id }) => id) };
+}
+
+function checkWebhook(
+  { secrets }: Services,
+  config: WebhookConfig,
+  edit: TriggerEdit & { enabled: boolean },
+  definitions: AppDefinition[],
+  old: TriggerRow | undefined,
+): Omit<Columns, "source"> {
+  const { verify, reply, plain = false } = config;
+  if (plain && reply)
+    throw invalidAt("config.reply", "A plain webhook answers with the execution. Turn `plain` off first.");
+  if (plain && (edit.input ?? edit.mapping) && Object.keys(edit.input ?? edit.mapping ?? {}).length > 0)
+    throw invalidAt("input", "A plain webhook's body fills the form. To map it, turn `plain` off.");
+
+  const isSameScheme = old?.kind === "webhook" && old.config.verify?.scheme === verify?.scheme;
+  const sealed_secret = verify?.secret
+    ? secrets.encrypt(verify.secret)
+    : verify && isSameScheme
+      ? old.sealed_secret
+      : null;
+  const fault = verify?.secret && secretFault(verify.scheme, verify.secret);
+  if (fault) throw invalidAt("config.verify.secret", fault);
+  if (verify && edit.enabled && !sealed_secret)
+    throw invalidAt("config.verify.secret", "Enter the secret that the sender signs with.");
+  return {
+    config: storableJson({ ...config, verify: verify && { ...verify, secret: undefined } }),
+    sealed_secret,
+    is_plain: plain,
+    reply_uids: !reply ? null : edit.config?.reply ? replyUids(reply.from, definitions) : undefined,
+  };
+}
+
+function replyUids(from: string, definitions: AppDefinition[]): string[] {
+  const artifacts = definitions.flatMap((definition) =>
+    definition.stages.flatMap((stage) =>
+      outputsOf(definition, stage).map(({ id, uid }) => ({ name: `${stage.id}.${id}`, uids: [stage.uid, uid] })),
+    ),
+  );
+  const found = artifacts.find(({ name }) => name === from);
+  if (found) return found.uids;
+  const hint = didYouMean(nearestName(from, new Set(artifacts.map(({ name }) => name))));
+  throw invalidAt("config.reply.from", `This App has no artifact \`${from}\`.${hint}`);
+}

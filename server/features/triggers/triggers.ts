@@ -1,0 +1,252 @@
+import { type SelectQueryBuilder, sql } from "kysely";
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { defaultOf, fieldName } from "../../../shared/app/field.ts";
+import { graphOf } from "../../../shared/app/graph.ts";
+import { outputsOf } from "../../../shared/app/port-types.ts";
+import type { Problem } from "../../../shared/app/problem.ts";
+import { answersFor } from "../../../shared/schedules/saved-answers.ts";
+import { type EventSummary, TRIGGER_NAMES, type TriggerReply } from "../../../shared/triggers/trigger.ts";
+import { LOST, type LostKey, today } from "../../platform/config/index.ts";
+import { type Database, type Db, storableText } from "../../platform/db/index.ts";
+import { type Actor, type Context, type Page, Refusal, toPage } from "../../platform/rpc/index.ts";
+import { findUser, usersView } from "../accounts/index.ts";
+import { appsView, auditedApp, type Caller, findApp, loadDefinition } from "../apps/index.ts";
+import { audited } from "../audit/index.ts";
+import { notify, retractNotices } from "../notices/index.ts";
+import { unattendedSource } from "../runs/index.ts";
+import type { EventRow, TriggerRow } from "./tables.ts";
+
+export const HOOK_PATH = "/api/hooks/";
+
+export function noSuchTrigger(): Refusal {
+  return new Refusal("not_found", "There is no such trigger, or it is not yours.");
+}
+
+export function selectTriggers(db: Db): SelectQueryBuilder<Database, "triggers", TriggerRow> {
+  return db.selectFrom("triggers").selectAll("triggers").$castTo<TriggerRow>();
+}
+
+export function findTrigger(db: Db, id: string): Promise<TriggerRow | undefined> {
+  return selectTriggers(db).where("id", "=", storableText(id)).executeTakeFirst();
+}
+
+export async function requireTrigger(db: Db, actor: Actor, id: string): Promise<TriggerRow> {
+  const trigger = await findTrigger(db, id);
+  if (trigger?.owner_id !== actor.id) throw noSuchTrigger();
+  return trigger;
+}
+
+type Reader = Context & { actor: Actor };
+
+export async function readTrigger(ctx: Reader, id: string): Promise<TriggerReply> {
+  return toReply(ctx, await requireTrigger(ctx.db, ctx.actor, id));
+}
+
+export async function listTriggers(
+  ctx: Reader,
+  { app_id, limit, cursor }: { app_id?: string; limit: number; cursor?: string | null },
+): Promise<Page<TriggerReply>> {
+  const rows = await selectTriggers(ctx.db)
+    .where((eb) => eb.and({ owner_id: ctx.actor.id, app_id: app_id && storableText(app_id) }))
+    .where("seq", ">", Number(cursor) || 0)
+    .orderBy("seq")
+    .limit(limit + 1)
+    .execute();
+  const { items, next_cursor } = toPage(rows, limit, ({ seq }) => String(seq));
+  const replies = [];
+  for (const row of items) replies.push(await toReply(ctx, row));
+  return { items: replies, next_cursor };
+}
+
+export async function deleteTrigger(db: Db, actor: Actor, trigger: TriggerRow): Promise<void> {
+  const { id, app_id, kind } = trigger;
+  await audited(
+    db,
+    { actor, action: "sharing.trigger_removed", app: auditedApp(app_id), detail: { kind } },
+    async (trx) => {
+      await trx.deleteFrom("triggers").where("id", "=", id).execute();
+      for (const topic of TOPICS) await retractNews(trx, trigger, topic);
+    },
+  );
+}
+
+export function addressOf({ secrets, http }: Context, { sealed_token }: TriggerRow): string | null {
+  const token = sealed_token && secrets.decrypt(sealed_token);
+  return token ? `${http.origin}${HOOK_PATH}${token}` : null;
+}
+
+type SummaryRow = Pick<
+  EventRow,
+  "id" | "seq" | "outcome" | "reason" | "title" | "run_id" | "is_replay" | "received_at"
+> & {
+  has_event: boolean;
+};
+
+/** Newest first. */
+export function selectEvents(db: Db, triggerId: string): SelectQueryBuilder<Database, "trigger_events", SummaryRow> {
+  return db
+    .selectFrom("trigger_events")
+    .select(["id", "seq", "outcome", "reason", "title", "run_id", "is_replay", "received_at"])
+    .select(sql<boolean>`event is not null`.as("has_event"))
+    .where("trigger_id", "=", triggerId)
+    .orderBy("seq", "desc");
+}
+
+export function toSummary({ seq: _, run_id, received_at, ...row }: SummaryRow): EventSummary {
+  return { ...row, execution_id: run_id, received_at: received_at.toISOString() };
+}
+
+async function toReply(ctx: Reader, trigger: TriggerRow): Promise<TriggerReply> {
+  const { db, actor, now } = ctx;
+  const { id, app_id, name, enabled, mapping, error, failures, sealed_secret } = trigger;
+  const source = await unattendedSource(ctx, actor, app_id, null).catch((refusal: unknown) => {
+    if (refusal instanceof Refusal) return refusal;
+    throw refusal;
+  });
+  const runs = source instanceof Refusal ? undefined : source;
+  // Its names are those of the version that a change to it is checked against.
+  const named = runs && (await loadDefinition(db, app_id, runs.latest));
+  const last = await selectEvents(db, id).limit(1).executeTakeFirst();
+  const { rows } = await sql<{ kept: number; sample_id: string | null }>`
+    select
+      (select count(*) from trigger_events where trigger_id = ${id} and outcome = 'kept') as kept,
+      coalesce(
+        (select id from trigger_events where id = ${trigger.sample_id}),
+        (select id from trigger_events where trigger_id = ${id} and event is not null order by seq desc limit 1)
+      ) as sample_id
+  `.execute(db);
+  const idOf = new Map(named?.input_schema.map((field) => [field.uid, field.id]));
+  const facts = {
+    ...{ id, app_id, name, enabled, mapping, error, failures },
+    when: trigger.condition,
+    input: mapping && Object.fromEntries(mapping.map((answer) => [idOf.get(answer.uid) ?? answer.id, answer.value])),
+    url: addressOf(ctx, trigger),
+    has_secret: Boolean(sealed_secret),
+    version: runs?.version ?? null,
+    problem:
+      source instanceof Refusal
+        ? source.message
+        : (secretProblem(trigger) ?? misfitOf(trigger, source.definition) ?? null),
+    looked_at: trigger.looked_at?.toISOString() ?? null,
+    next_look_at: trigger.next_look_at?.toISOString() ?? null,
+    kept: rows[0]?.kept ?? 0,
+    is_listening: (trigger.listening_until ?? now()) > now(),
+    sample_id: rows[0]?.sample_id ?? null,
+    last_event: last ? toSummary(last) : null,
+    created_at: trigger.created_at.toISOString(),
+  };
+  if (trigger.kind !== "webhook" || !trigger.config.reply) return { ...trigger, ...facts };
+  const { config } = trigger;
+  const reply = {
+    ...trigger.config.reply,
+    from: (named && replyIn(trigger, named)?.join(".")) ?? trigger.config.reply.from,
+  };
+  return { ...facts, kind: "webhook", config: { ...config, reply } };
+}
+
+/** The ids, in this version, of the stage and the artifact that it replies with. */
+export function replyIn(trigger: TriggerRow, definition: AppDefinition): [stage: string, artifact: string] | undefined {
+  const [stageUid = "", artifactUid] = trigger.reply_uids ?? [];
+  const [stageId = "", artifactId] = (trigger.kind === "webhook" && trigger.config.reply?.from.split(".")) || [];
+  const { byUid, byId } = graphOf(definition);
+  const stage = byUid.get(stageUid) ?? byId.get(stageId);
+  const outputs = stage ? outputsOf(definition, stage) : [];
+  const artifact = outputs.find(({ uid }) => uid === artifactUid) ?? outputs.find(({ id }) => id === artifactId);
+  return stage && artifact && [stage.id, artifact.id];
+}
+
+export function secretProblem(trigger: TriggerRow): string | undefined {
+  if (trigger.kind !== "webhook" || !trigger.config.verify || trigger.sealed_secret) return undefined;
+  return trigger.sealed_secret === LOST
+    ? "Its secret was not restored from the backup, so every call is refused. Enter it again."
+    : "It has no secret yet, so every call is refused.";
+}
+
+/** What no event could make up for. */
+function misfitOf(trigger: TriggerRow, definition: AppDefinition): string | undefined {
+  const fields = definition.input_schema;
+  if (trigger.kind === "webhook" && trigger.config.reply && !replyIn(trigger, definition))
+    return `It replies with ${trigger.config.reply.from}, which the App does not have.`;
+  if (!trigger.mapping || trigger.is_plain) return undefined;
+  const mapped = answersFor(fields, trigger.mapping);
+  const lacking = fields.find(
+    (field) =>
+      field.required && !field.show_if && !Object.hasOwn(mapped, field.id) && defaultOf(field, today()) === undefined,
+  );
+  return lacking && `${fieldName(lacking)} is required, and is not mapped.`;
+}
+
+/** A warning for each trigger that could not start this version, or that would lose an answer to it. */
+export async function brokenTriggers(
+  { db, actor }: Caller,
+  appId: string,
+  definition: AppDefinition,
+): Promise<Problem[]> {
+  const triggers = await selectTriggers(db)
+    .innerJoin(usersView, "users.id", "owner_id")
+    .select("users.name as owner_name")
+    .where("app_id", "=", appId)
+    .where("enabled", "=", true)
+    .orderBy("seq")
+    .execute();
+  const fields = definition.input_schema;
+  return triggers.flatMap((trigger): Problem[] => {
+    const subject =
+      trigger.owner_id === actor.id ? `Your trigger “${nameOf(trigger)}”` : `A trigger of ${trigger.owner_name}`;
+    const misfit = misfitOf(trigger, definition);
+    const mapping = trigger.is_plain ? [] : (trigger.mapping ?? []);
+    const lost = mapping.find(({ uid, id }) => !fields.some((field) => field.uid === uid || field.id === id));
+    // With no field left to fill, nothing can have been meant to take its place.
+    const isDropped = lost && Object.keys(answersFor(fields, mapping)).length < fields.length;
+    const message = misfit
+      ? `${subject} cannot run this version. ${misfit}`
+      : isDropped && `${subject} fills the field ${lost.id}, which this version does not have.`;
+    return message ? [{ severity: "warning", code: "breaks_trigger", path: "input_schema", place: {}, message }] : [];
+  });
+}
+
+function nameOf({ name, kind }: TriggerRow): string {
+  return name || TRIGGER_NAMES[kind];
+}
+
+const TOPICS = ["failing", "kept"] as const;
+type Topic = (typeof TOPICS)[number];
+
+export async function tellOwner(db: Db, trigger: TriggerRow, topic: Topic, what: string, body: string): Promise<void> {
+  const { id, app_id, owner_id } = trigger;
+  const app = (await findOwnersApp(db, trigger))?.name;
+  await notify(db, {
+    user_id: owner_id,
+    app_id,
+    topic: `trigger:${id}:${topic}`,
+    kind: "failure",
+    title: `The trigger “${nameOf(trigger)}”${app ? ` of ${app}` : ""} ${what}`,
+    body,
+    path: `/apps/${app_id}/triggers/${id}`,
+  });
+}
+
+/** Someone who can no longer see an App does not learn its new name. */
+async function findOwnersApp(db: Db, { owner_id, app_id }: TriggerRow): Promise<{ name: string } | undefined> {
+  const owner = await findUser(db, { id: owner_id });
+  return owner && findApp(db, owner, app_id);
+}
+
+export async function retractNews(db: Db, { id, app_id }: TriggerRow, topic: Topic): Promise<void> {
+  await retractNotices(db, `trigger:${id}:${topic}`, app_id);
+}
+
+export async function lostTriggerKeys(db: Db): Promise<LostKey[]> {
+  const triggers = await selectTriggers(db)
+    .innerJoin(appsView, "apps.id", "app_id")
+    .select("apps.name as app_name")
+    .where("sealed_secret", "=", LOST)
+    .where("archived_at", "is", null)
+    .execute();
+  return triggers.map(({ id, app_id, app_name, owner_id }) => ({
+    kind: "webhook",
+    name: `The secret of a trigger of “${app_name}”`,
+    path: `/apps/${app_id}/triggers/${id}`,
+    user_id: owner_id,
+  }));
+}

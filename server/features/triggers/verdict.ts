@@ -1,0 +1,85 @@
+import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { describeValues, evaluateCondition } from "../../../shared/language/condition.ts";
+import { EVENT } from "../../../shared/triggers/event-key.ts";
+import type { NewRun } from "../../kernel/index.ts";
+import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
+import { findUser, noSuchMember } from "../accounts/index.ts";
+import { createUpload, deleteUploads } from "../files/index.ts";
+import { prepareUnattended, toNewRun, unattendedSource } from "../runs/index.ts";
+import { answersOf, type StoredEvent, withUploads } from "./answers.ts";
+import type { EventRow, TriggerRow } from "./tables.ts";
+
+/** A trigger, with what it would run now. */
+export interface Target<Trigger extends TriggerRow = TriggerRow> {
+  trigger: Trigger;
+  owner: Actor;
+  source: { appId: string; version: number; latest: number; definition: AppDefinition };
+}
+
+/** Refuses where its owner may no longer run the App. */
+export async function targetOf<Trigger extends TriggerRow>(
+  services: Services,
+  trigger: Trigger,
+): Promise<Target<Trigger>> {
+  const owner = await findUser(services.db, { id: trigger.owner_id });
+  if (!owner) throw noSuchMember();
+  return { trigger, owner, source: await unattendedSource(services, owner, trigger.app_id, null) };
+}
+
+export type Verdict =
+  /** `fetched` are the uploads that were made of links, for this run alone. */
+  | { outcome: "started"; run: NewRun; fetched: string[] }
+  | { outcome: "filtered"; reason: string }
+  | { outcome: "kept"; reason: string; refusal: Refusal };
+
+/** What becomes of an event. It reads files and follows links, so call it outside a transaction. It stores no run. */
+export async function judge(
+  services: Services,
+  { trigger, owner, source }: Target,
+  stored: StoredEvent & Pick<EventRow, "fed_by" | "is_public">,
+  { signal, ignoresFilter = false }: { signal: AbortSignal; ignoresFilter?: boolean },
+): Promise<Verdict> {
+  const { db, skills } = services;
+  const { fed_by, is_public } = stored;
+  const fetched: string[] = [];
+  try {
+    const reason = ignoresFilter ? undefined : whyFiltered(trigger.condition, stored);
+    if (reason) return { outcome: "filtered", reason };
+    const fields = source.definition.input_schema;
+    const answers = await withUploads(services, fields, answersOf(trigger, fields, stored), {
+      signal,
+      async upload(file): Promise<string> {
+        const { id } = await createUpload(db, owner.id, file);
+        fetched.push(id);
+        return id;
+      },
+    });
+    const prepared = await prepareUnattended(services, owner, source, answers);
+    // What a visitor wrote gains no connects by passing through another App.
+    const launch = { ...prepared, fed_by, is_public, trigger: trigger.kind };
+    return {
+      outcome: "started",
+      run: await toNewRun(db, skills.describe(is_public ? null : owner.id), launch),
+      fetched,
+    };
+  } catch (error) {
+    if (fetched.length > 0) await deleteUploads(db, fetched);
+    if (!(error instanceof Refusal)) throw error;
+    return { outcome: "kept", reason: error.message, refusal: error };
+  }
+}
+
+/** Undefined for an event that passes. A condition that cannot be decided is refused, so that the event is kept. */
+export function whyFiltered(condition: string, { event, received_at }: StoredEvent): string | undefined {
+  const scope = { values: { [EVENT]: event }, now: received_at.getTime() };
+  const holds = evaluateCondition(condition, scope);
+  if (!holds.ok) throw invalidAt("when", `The filter cannot be decided. ${holds.issues[0]?.message}`);
+  if (holds.value) return undefined;
+  const values = describeValues(condition, scope).join(", ");
+  return `It does not pass the filter${values && `: ${values}`}.`;
+}
+
+/** What a kept event did not fit. It is tried again when either part changes. */
+export function triedWith({ trigger, source }: Target): string {
+  return `${trigger.revision} ${source.latest}`;
+}

@@ -1,0 +1,127 @@
+import type { FastifyReply } from "fastify";
+import { z } from "zod";
+import { stringifyJson } from "../../../../shared/json.ts";
+import { hasEnded, runSchema, runStatusSchema } from "../../../../shared/run/run.ts";
+import { OUTCOMES } from "../../../../shared/triggers/trigger.ts";
+import { usualWaitSeconds } from "../../../../shared/triggers/webhook.ts";
+import {
+  type ArtifactRow,
+  findArtifacts,
+  findRun,
+  hasPaused,
+  RUN_CHANNELS,
+  type RunRow,
+  withoutCallbackAddresses,
+} from "../../../kernel/index.ts";
+import { type Actor, type Context, Refusal } from "../../../platform/rpc/index.ts";
+import { runDefinition } from "../../apps/index.ts";
+import { linkedResults, resultSchema } from "../../artifact-links/index.ts";
+import { readRun, sendArtifact, waitForRun, waitUntil } from "../../runs/index.ts";
+import type { Receipt } from "../intake.ts";
+import type { WebhookTrigger } from "../tables.ts";
+import { HOOK_PATH, replyIn } from "../triggers.ts";
+import { findHook } from "./receive-hook.ts";
+
+interface Call {
+  ctx: Context;
+  reply: FastifyReply;
+  trigger: WebhookTrigger;
+  token: string;
+}
+
+export const acknowledgementSchema = z.object({
+  outcome: z.enum(OUTCOMES),
+  event_id: z.string(),
+  execution_id: z.string().nullable(),
+  reason: z.string().optional().describe("Of a kept event: why it does not fit the form"),
+});
+
+export const pendingSchema = z.object({
+  execution_id: z.string(),
+  status: runStatusSchema,
+  url: z.string().describe("The run's page"),
+  reply_url: z.string().describe("Answers as the call would have, with no token. It is also the Location"),
+});
+
+export const calledSchema = runSchema.omit({ app_name: true, runner: true }).extend({ results: z.array(resultSchema) });
+
+export function acknowledge({ reply, trigger }: Call, { outcome, event_id, run_id, reason }: Receipt): FastifyReply {
+  // Slack would show the body to whoever typed a command.
+  if (trigger.config.verify?.scheme === "slack") return reply.send();
+  const answer = { outcome, event_id, execution_id: run_id };
+  return outcome === "kept" ? reply.status(202).send({ ...answer, reason }) : reply.send(answer);
+}
+
+/** The caller may run the App but not read it, so they see none of its name, its goals and its gates. */
+export async function sendExecution(
+  call: Call,
+  owner: Actor,
+  runId: string,
+  wait: number | undefined,
+): Promise<FastifyReply> {
+  const { ctx, reply, trigger } = call;
+  await waitForRun(ctx, runId, wait);
+  if (wait) await requireStillThere(call);
+  const row = await requireKept(ctx, runId);
+  const run = await readRun(ctx.db, owner, runId);
+  const grant = { origin: ctx.http.origin, webhookId: trigger.address_id ?? "", from: ctx.now() };
+  const called = calledSchema.parse({
+    ...run,
+    stage_logs: run.stage_logs.map((log) => withoutCallbackAddresses({ ...log, goal_expanded: null })),
+    gates: [],
+    results: run.status === "completed" ? await linkedResults(ctx, grant, row) : [],
+  });
+  return reply.status(201).type("application/json").send(stringifyJson(called));
+}
+
+/** Answers as soon as the artifact exists, while later stages go on. */
+export async function sendReply(call: Call, runId: string, wait: number | undefined): Promise<FastifyReply> {
+  const { ctx, reply, trigger, token } = call;
+  const { db, http } = ctx;
+  const { verify, reply: wanted } = trigger.config;
+  const first = await requireKept(ctx, runId);
+  const [stage_id, def_id] = replyIn(trigger, await runDefinition(db, first)) ?? [];
+  const findReply = async (): Promise<ArtifactRow | undefined> =>
+    stage_id && def_id
+      ? (await findArtifacts(db, { run_id: runId, stage_id, role: "output" })).find(
+          (artifact) => artifact.def_id === def_id,
+        )
+      : undefined;
+
+  const seconds = wait ?? wanted?.wait_seconds ?? usualWaitSeconds(verify?.scheme);
+  await waitUntil(
+    ctx,
+    { channel: RUN_CHANNELS.events, id: runId, seconds },
+    async () => Boolean(await findReply()) || hasPaused(db, runId),
+  );
+  await requireStillThere(call);
+  // In this order, so that a run which has ended has all its artifacts.
+  const { status, app_id } = await requireKept(ctx, runId);
+  const artifact = await findReply();
+  reply.header("stagecraft-execution-id", runId);
+  if (artifact) return sendArtifact(reply.status(wanted?.status ?? 200), db, artifact);
+  if (status === "completed" && stage_id) return reply.status(204).send();
+  if (hasEnded(status)) {
+    const message =
+      status === "completed"
+        ? "The App has nothing to reply with."
+        : `The run ${status === "failed" ? status : "was cancelled"} before it had a reply.`;
+    return reply.status(500).send({ code: "no_reply", message, issues: [] });
+  }
+  const reply_url = `${http.origin}${HOOK_PATH}${token}/runs/${runId}`;
+  return reply
+    .status(202)
+    .header("location", reply_url)
+    .send({ execution_id: runId, status, url: `${http.origin}/apps/${app_id}/runs/${runId}`, reply_url });
+}
+
+async function requireStillThere({ ctx, token }: Call): Promise<void> {
+  if (await findHook(ctx.db, token)) return;
+  throw new Refusal("not_found", "This address was replaced or turned off during the wait. The run was not cancelled.");
+}
+
+async function requireKept({ db }: Context, runId: string): Promise<RunRow> {
+  const run = await findRun(db, runId);
+  if (run) return run;
+  throw new Refusal("conflict", "This event started a run before, which has been deleted since.");
+}
