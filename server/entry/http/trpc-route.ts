@@ -3,7 +3,7 @@ import type { FastifyInstance, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { isRecord, parseJsonText, stringifyJson } from "../../../shared/json.ts";
 import type { Log } from "../../platform/config/index.ts";
-import { actOnce, type Context, refusalFrom, type CreateContext } from "../../platform/rpc/index.ts";
+import { actOnce, type Context, type CreateContext, refusalFrom } from "../../platform/rpc/index.ts";
 import { appRouter, listProcedures, type ProcedureInfo } from "./features.ts";
 import { readBodiesAsJson } from "./read-body.ts";
 import { refusalHeaders } from "./send-error.ts";

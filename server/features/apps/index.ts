@@ -21,8 +21,8 @@ export {
   publishApp,
   requireApp,
   rightsOver,
-  versionWarnings,
   unpublishApp,
+  versionWarnings,
   visibleApps,
 } from "./access.ts";
 export {

@@ -9,6 +9,7 @@ import { languagesIn } from "../../../platform/content/index.ts";
 import { type Db, storableText } from "../../../platform/db/index.ts";
 import { invalidAt, Refusal, type Services } from "../../../platform/rpc/index.ts";
 import { type Arrival, keyOf, type Receipt } from "../intake.ts";
+import type { EventFile } from "../sources/source.ts";
 import type { WebhookTrigger } from "../tables.ts";
 import { HOOK_PATH, secretProblem, selectTriggers } from "../triggers.ts";
 import { type Target, targetOf } from "../verdict.ts";
@@ -108,7 +109,12 @@ export async function receiveHook(
     throw error === target ? noSuchAddress() : error;
   }
   if ("challenge" in arrival) return arrival;
-  const receipt = await intake.admit(services, target, { ...arrival, from }, request.signal);
+  const isIgnored = ({ field = "" }: EventFile): boolean =>
+    trigger.is_plain &&
+    trigger.config.ignore_unknown_keys === true &&
+    !target.source.definition.input_schema.some(({ id }) => id === field.replace(/[[.].*/s, ""));
+  const files = arrival.files?.filter((file) => !isIgnored(file));
+  const receipt = await intake.admit(services, target, { ...arrival, files, from }, request.signal);
   if (receipt.refusal) throw receipt.refusal;
   if (receipt.outcome === "refused")
     throw new Refusal("conflict", "This webhook is paused. Send the event again later.");

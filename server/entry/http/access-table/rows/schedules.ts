@@ -1,5 +1,5 @@
 import { script } from "../../../../kernel/testing/stages.ts";
-import { ADMINS, ANYONE, APP_EDITORS, APP_READERS, everyone, ITS_MAKER, MEMBERS } from "../access.ts";
+import { ADMINS, ANYONE, APP_EDITORS, APP_READERS, ITS_MAKER, MEMBERS } from "../access.ts";
 import { app, run } from "../fixtures.ts";
 import type { Rows } from "../row.ts";
 import type { Fixture } from "../scene.ts";

@@ -18,14 +18,20 @@ const triggeredApp: Fixture = async (scene) => {
 
 const event: Fixture = async (scene) => {
   const { url } = await scene.owner.trpc.triggers.get.query({ id: await scene.get(trigger) });
-  const request = { method: "POST", headers: { authorization: SAVED_KEY }, body: JSON.stringify({ note: OWNERS_DATA }) };
+  const request = {
+    method: "POST",
+    headers: { authorization: SAVED_KEY },
+    body: JSON.stringify({ note: OWNERS_DATA }),
+  };
   return (await (await fetch(url ?? "", request)).json()).event_id;
 };
 
 const token: Fixture = async (scene) => {
   const app_id = await scene.as("owner").save([script("one", "1")]);
   const config = { reply: { from: "one.out" } };
-  return (await scene.owner.trpc.triggers.create.mutate({ app_id, kind: "webhook", config })).url?.split("/").at(-1) ?? "";
+  return (
+    (await scene.owner.trpc.triggers.create.mutate({ app_id, kind: "webhook", config })).url?.split("/").at(-1) ?? ""
+  );
 };
 
 const replied: Fixture = async (scene) =>
