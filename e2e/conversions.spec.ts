@@ -80,3 +80,17 @@ test("a write is learned from only once it may be sent, and its markup is read t
   await expectAccessible(page);
   expect(route.received).toHaveLength(1);
 });
+
+test("feeds are read into a table whose columns the next stage knows", async ({ page, user }) => {
+  const id = await openDesign(page, user, { name: "News", stages: [] });
+  await convert(page, "Read feeds");
+  await box(panel(page), "URL").fill("https://post.example/feed.xml");
+  await chooseFromMenu(page.getByRole("group", { name: "Palette" }), "Table", "Keep new rows");
+  await expect(panel(page).locator("option[value=published]")).toBeAttached();
+  await expect
+    .poll(async () => (await draftOf(page, user, id)).stages)
+    .toMatchObject([
+      { tool: "feed_read", arguments: { url: "https://post.example/feed.xml" } },
+      { tool: "table_keep_new" },
+    ]);
+});

@@ -19,14 +19,14 @@ const parameters = z.strictObject({
     .describe(`The feed's address. For up to ${MOST_FEEDS} feeds, one on each line, or a list.`),
   days_back: z.number().positive().optional().describe("Only items from this many days, and those with no date."),
   limit: z.int().min(1).optional().describe("Only the newest so many items of each feed."),
-  full_text: z.boolean().optional().describe("Fills in `text`, the whole of each item."),
+  full_text: z.boolean().optional().describe("Fills in the column text with the whole of each item."),
 });
 type Arguments = z.output<typeof parameters>;
 
 export function feedSkill({ allowHosts }: Pick<OutboundRules, "allowHosts">): Skill {
   const tool = defineTool({
     name: FEED_READ.name,
-    description: `Reads RSS, Atom or JSON feeds. \`body\` has a row for each item, newest first: ${FEED_READ.produces.columns.map(({ name }) => name).join(", ")}.`,
+    description: `Reads RSS, Atom or JSON feeds. The body has a row for each item, newest first: ${FEED_READ.produces.columns.map(({ name }) => name).join(", ")}.`,
     urlArguments: ["url"],
     effect: "read",
     parameters,

@@ -31,6 +31,6 @@ function conversionTool(
 export const CONVERSION_TOOLS: readonly ConversionTool[] = [
   conversionTool("table_from_json", "Table from JSON", "Makes a row of each object in a list", jsonTable, "csv"),
   conversionTool("json_object", "JSON object", "Puts named values together", jsonObject, "json"),
-  conversionTool("xml_to_json", "XML to JSON", "Reads a feed, an export or a reply", xmlJson, "json"),
+  conversionTool("xml_to_json", "XML to JSON", "Reads an export or a reply", xmlJson, "json"),
   conversionTool("table_from_page", "Table from a page", "Picks parts by CSS selector", pageTable, "csv"),
 ];
