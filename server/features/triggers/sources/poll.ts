@@ -6,6 +6,7 @@ import {
   type JsonObject,
   jsonValue,
   parseJsonText,
+  sameJson,
   stringifyJson,
 } from "../../../../shared/json.ts";
 import { TemplateFailure, templateReferences } from "../../../../shared/language/template.ts";
@@ -80,7 +81,8 @@ export const pollSource: Source<PollConfig> = {
     const cursor = parseJsonText(stringifyJson(walk.cursor));
     // Were it stored only afterwards, a crash in between could hide the later pages behind ones that have been seen.
     if (look.purpose === "new" && (walk.cursor.recheck ?? 0) > 1) await look.take([], cursor);
-    await look.take(walk.items, cursor);
+    // A look with nothing to say must not displace what one beside it has stored.
+    await look.take(walk.items, sameJson(cursor, last) ? undefined : cursor);
     if (walk.isEndless) throw tooLong(PAGES.most);
   },
 };
@@ -152,7 +154,7 @@ async function walkPages(look: Look<PollConfig>, tool: Tool, last: Cursor): Prom
   if (stop !== "done" && purpose === "baseline") throw tooLong(visited.length);
 
   const order = config.order ?? cursor.order;
-  if (order === "newest_first" && purpose === "new") cursor.recheck = pages.lastWithNews;
+  if (order === "newest_first" && purpose === "new") cursor.recheck = pages.lastWithNews || undefined;
   const isSettled = items.length === 0 || purpose === "baseline" || stop === "batch";
   if (order === "oldest_first") cursor.resume = (isSettled && visited.at(-2)) || last.resume;
   const isReversed = directionOf(order, trend, [...met], items) === "newest_first";
