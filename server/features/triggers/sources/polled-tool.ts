@@ -14,10 +14,12 @@ export async function requirePolledTool(services: Services, owner: Actor, config
   const { skill, tool } = findTool(await services.skills.list(owner.id), config);
   const { name } = tool;
   if (tool.effect(config.arguments, { idempotent: false }) !== "read") {
+    const remedy = skill.writers ? " If this one does, mark it so in Settings → Skills." : "";
     throw name === HTTP_REQUEST
       ? invalidAt("config.arguments.method", "A poll only reads, so its method is GET.")
-      : invalidAt("config.tool", `${name} can change things. A poll takes a tool that only reads.`);
+      : invalidAt("config.tool", `${name} can change things. A poll takes a tool that only reads.${remedy}`);
   }
+  if (tool.onlyAsStage) throw invalidAt("config.tool", `${name} works only as a stage of an App.`);
   // Only a run's spending is held to a budget.
   if (tool.quote) {
     const instead = "Call it in an App that runs on a schedule, and follow it with Keep new rows.";
