@@ -6,6 +6,7 @@ import { ROOT } from "../../scripts/run.js";
 import { startTestPostgres } from "../../server/platform/db/testing/test-postgres.ts";
 import { isRecord } from "../../shared/json.ts";
 import { buildCommit } from "../support/build-commit.ts";
+import { measureEvents } from "./events.ts";
 import { measureFairness } from "./fairness.ts";
 import { measureFloor } from "./floor.ts";
 import { measureGroups } from "./groups.ts";
@@ -36,6 +37,7 @@ const WORKLOADS: Record<string, Workload> = {
   rounds: measureRounds,
   groups: measureGroups,
   fairness: measureFairness,
+  events: measureEvents,
   restart: measureRestart,
   table: () => measureLargeTable(100_000),
   "long-table": () => measureLargeTable(1_000_000),

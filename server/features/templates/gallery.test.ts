@@ -19,6 +19,7 @@ test("the library is told each template's stages", async () => {
     { name: "Invoice Check", stage_types: ["agent", "tool", "human"] },
     { name: "Ticket Report", stage_types: ["agent", "tool", "tool", "tool", "agent", "tool", "tool"] },
     { name: "Draft Until Approved", stage_types: ["agent", "human"] },
+    { name: "Issue Triage", stage_types: ["agent", "script", "human", "tool"] },
     { name: "News Digest", stage_types: ["tool", "tool", "agent"] },
   ]);
   expect((await user.rest("POST", "/api/templates/none/fork")).status).toBe(404);

@@ -5,7 +5,7 @@ import { outlineOf } from "../../../shared/app/outline.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { contentFromText, storeContent } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, byId, memberRoute, orRefuse, Refusal, router } from "../../platform/rpc/index.ts";
+import { type Actor, byId, memberRoute, orRefuse, Refusal, router, type Services } from "../../platform/rpc/index.ts";
 import {
   type AppReply,
   appReplySchema,
@@ -23,12 +23,14 @@ import {
 import { createUpload } from "../files/index.ts";
 import { forkApp } from "../forks/index.ts";
 import { replacePins } from "../runs/index.ts";
+import { createTrigger } from "../triggers/index.ts";
 import { cleanASpreadsheet } from "./clean-a-spreadsheet.ts";
 import { companyBrief } from "./company-brief.ts";
 import { draftUntilApproved } from "./draft-until-approved.ts";
 import { emailTriage } from "./email-triage.ts";
 import { giftFinder } from "./gift-finder.ts";
 import { invoiceCheck } from "./invoice-check.ts";
+import { issueTriage } from "./issue-triage.ts";
 import { newsDigest } from "./news-digest.ts";
 import { outreachPipeline } from "./outreach-pipeline.ts";
 import { plainEnglishExplainer } from "./plain-english-explainer.ts";
@@ -46,6 +48,7 @@ export const TEMPLATES: readonly Template[] = [
   invoiceCheck,
   ticketReport,
   draftUntilApproved,
+  issueTriage,
   newsDigest,
 ];
 
@@ -85,15 +88,16 @@ async function listTemplates(db: Db, actor: Actor): Promise<TemplateSummary[]> {
   return [...builtIn, ...team.sort((a, b) => b.forks - a.forks)];
 }
 
-async function forkTemplate(caller: Caller, templateId: string): Promise<AppReply> {
+async function forkTemplate(caller: Caller & Services, templateId: string): Promise<AppReply> {
   if ((await findApp(caller.db, caller.actor, templateId))?.published_at) return forkApp(caller, templateId);
-  const { id, document, sampleOutputs = [] } = requireTemplate(templateId);
+  const { id, document, trigger, sampleOutputs = [] } = requireTemplate(templateId);
   const summary = `Forked from the template ${document.name}`;
   const app = await insertApp(caller, requireReadable(document), { source: "template", summary, template_id: id });
   for (const stage of app.stages) {
     const samples = sampleOutputs.filter((sample) => sample.stage === stage.id);
     if (samples.length > 0) await pinSamples(caller, app.id, stage, samples);
   }
+  if (trigger) await createTrigger(caller, { ...trigger, app_id: app.id, enabled: false });
   return app;
 }
 

@@ -127,7 +127,7 @@ test("listening catches one event as the sample, which shows what a mapping woul
 test("an event is still a repeat after its run and its line in the log have gone", async () => {
   const trigger = await hook();
   const run = await runner.wait({ id: (await post(trigger, 1)).body.execution_id });
-  await runner.call("DELETE", `/api/app-executions/${run.id}`);
+  await server.db.deleteFrom("runs").where("id", "=", run.id).execute();
   expect((await triggers.events.query({ id: trigger.id })).items).toEqual([]);
   await pruneEvents(server.db, new Date(Date.now() + 60_000));
   expect([(await post(trigger, 1)).body.outcome, await inputsOf(trigger)]).toEqual(["repeated", []]);
@@ -135,10 +135,10 @@ test("an event is still a repeat after its run and its line in the log have gone
 
 test("a trigger whose owner has lost the App starts nothing, and tells only its owner why", async () => {
   const app_id = await runner.save(IDLE);
-  await runner.call("PUT", `/api/apps/${app_id}/sharing`, { visibility: "team" });
+  await user.trpc.apps.setAccess.mutate({ id: app_id, visibility: "team" });
   const { trpc } = await server.addUser("Member", "member");
   const trigger = await trpc.triggers.create.mutate({ app_id, kind: "webhook" });
-  await runner.call("PUT", `/api/apps/${app_id}/sharing`, { visibility: "private" });
+  await user.trpc.apps.setAccess.mutate({ id: app_id, visibility: "private" });
   expect((await post(trigger, 1)).status).toBe(404);
   expect(await trpc.triggers.get.query({ id: trigger.id })).toMatchObject({
     problem: expect.stringContaining("not shared with you"),

@@ -168,7 +168,7 @@ test("values are fitted to their fields, long numbers keep their digits, and tex
 
 test("a form's files reach file fields, and no body can name another of the owner's uploads", async () => {
   const trigger = await hook([{ id: "rows", type: "file", format: "csv", required: true }], {}, [
-    script("count", "ctx.inputs.rows.length", takes({ rows: "input.rows" })),
+    script("count", "ctx.artifacts.rows.length", takes({ rows: "input.rows" })),
   ]);
   const form = new FormData();
   form.set("rows", new File(["n\n1\n2\n"], "rows.csv"));
