@@ -25,7 +25,16 @@ export {
   troubleOfStatus,
 } from "./integration.ts";
 export { type ApiRequest, type Bearer, ConnectFault, endpointRules, IntegrationApi } from "./integration-api.ts";
-export type { ConnectAccess, FoundMessage, ListedMessage, Mailbox, MailWatch, Outside } from "./mailbox.ts";
+export {
+  type ConnectAccess,
+  type FoundMessage,
+  type ListedMessage,
+  type Mailbox,
+  type MailWatch,
+  type Outside,
+  oldUntil,
+  pastSchema,
+} from "./mailbox.ts";
 export type { Grant } from "./mcp/sign-ins.ts";
 export { buildSkill, buildTool, instructionsToolName } from "./own/build-skill.ts";
 export { sendRedacted, withoutSecrets } from "./redaction.ts";

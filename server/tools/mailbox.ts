@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Login } from "../../shared/connects/login.ts";
 import type { Json } from "../../shared/json.ts";
 import type { MailFolder } from "../../shared/triggers/mail.ts";
@@ -27,15 +28,13 @@ export interface Mailbox {
 
 export interface MailWatch {
   folder: string;
-  /** `baseline` wants all that is there passed over, and `sample` only the newest message. */
+  /** A `baseline` notes as old the messages that it is given. A `sample` wants only the newest. */
   purpose: "new" | "baseline" | "sample";
   /** The last that was given to `take`. With null, a look for what is `new` takes the whole folder. */
   cursor: Json;
   unseen(keys: string[]): Promise<Set<string>>;
-  /** Oldest first. A message that was taken or passed over before may be given again. */
+  /** Oldest first. A message that was taken before may be given again. */
   take(messages: ListedMessage[], cursor?: Json): Promise<void>;
-  /** Notes messages as old, so that they start nothing when they are listed again. */
-  passOver(keys: string[]): Promise<void>;
 }
 
 export interface ListedMessage {
@@ -58,4 +57,23 @@ export interface FoundMessage {
   standing?: "sent" | "draft" | "spam" | "trash";
   /** The whole message as it travelled, or why the service will not give it. Undefined if it has gone. */
   download(): Promise<Uint8Array | { withheld: string } | undefined>;
+}
+
+/** What a cursor keeps for the day when its place is lost and the folder is listed again. Times are in milliseconds. */
+export const pastSchema = z.object({
+  beganAt: z.number(),
+  /** When a look last reached the end of the folder. */
+  caughtUpAt: z.number().nullable(),
+  /** Where the first look did not note all the old mail: the time of its newest. */
+  unnotedUntil: z.number().nullable(),
+});
+
+/** A busy trigger may forget a key after this long. */
+const REMEMBERED_MS = 90 * 86_400_000;
+
+/** Mail that arrived up to this time is old, even if its key is unseen. Null where the keys say all. */
+export function oldUntil({ beganAt, caughtUpAt, unnotedUntil }: z.output<typeof pastSchema>): number | null {
+  const horizon = Date.now() - REMEMBERED_MS;
+  if (beganAt > horizon || caughtUpAt === null) return unnotedUntil;
+  return Math.max(unnotedUntil ?? 0, Math.min(horizon, caughtUpAt));
 }

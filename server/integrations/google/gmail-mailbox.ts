@@ -7,6 +7,8 @@ import {
   type ListedMessage,
   type Mailbox,
   type MailWatch,
+  oldUntil,
+  pastSchema,
 } from "../../tools/index.ts";
 import { getMessage, getSummary, headerOf, listPage, unlessGone } from "./gmail.ts";
 
@@ -14,8 +16,7 @@ const ME = "/gmail/v1/users/me";
 /** The most that Gmail gives. */
 const PAGE = 500;
 /** A first look notes this much of the old mail by its ids. The rest is told by its date. */
-const OLD_PAGES = 20;
-const CLOCK_SKEW_S = 60;
+const OLD_PAGES = 40;
 
 /** Of Gmail's own labels, those that arriving mail is found under. */
 const SYSTEM_FOLDERS = new Map([
@@ -36,13 +37,11 @@ const STANDINGS = [
   ["SENT", "sent"],
 ] as const;
 
-const cursorSchema = z.object({
+const cursorSchema = pastSchema.extend({
   address: z.string(),
   /** The label's id, which outlasts a change of its name. */
   label: z.string(),
   history: z.string(),
-  /** Where not all the old mail was noted: the time of the first look, in seconds. */
-  after: z.number().nullable(),
 });
 type Cursor = z.output<typeof cursorSchema>;
 
@@ -75,16 +74,19 @@ export const gmailMailbox: Mailbox = {
   async look({ api }, watch): Promise<void> {
     const profile = await api.ask({ to: "gmail", path: `${ME}/profile` }, profileSchema);
     const stored = cursorSchema.safeParse(watch.cursor).data;
-    // Another person's mailbox is a first look, or all that it holds would pass for new.
-    const isFirst = watch.purpose === "baseline" || (stored !== undefined && stored.address !== profile.emailAddress);
-    if (!isFirst && stored?.history === profile.historyId) return;
+    const { emailAddress: address, historyId: history } = profile;
+    const own = stored?.address === address ? stored : undefined;
+    if (own?.history === history) return;
 
-    const label = await findLabel(api, watch.folder, isFirst ? undefined : stored?.label);
-    const present = { address: profile.emailAddress, label, history: profile.historyId, after: stored?.after ?? null };
+    const now = Date.now();
+    const label = await findLabel(api, watch.folder, own?.label);
+    const present = { beganAt: now, unnotedUntil: null, ...own, address, label, history, caughtUpAt: now };
     const look = new LabelLook(api, watch, present);
     if (watch.purpose === "sample") return look.takeNewest();
-    if (isFirst) return look.passOverAll();
-    if (!stored || !(await look.followHistory(stored.history))) await look.takeAllUnseen();
+    if (watch.purpose === "baseline") return look.noteOld();
+    // Another person's mailbox begins afresh, or all that it holds would pass for new.
+    if (stored && !own) return watch.take([], { ...present, unnotedUntil: now });
+    if (!own || !(await look.followHistory(own))) await look.takeUnseen(own ? oldUntil(own) : null);
   },
 };
 
@@ -127,37 +129,43 @@ class LabelLook {
     await this.#take(messages.map(({ id }) => id));
   }
 
-  async passOverAll(): Promise<void> {
-    const startedAt = Math.floor(Date.now() / 1000) - CLOCK_SKEW_S;
+  async noteOld(): Promise<void> {
     let pages = 0;
     for await (const ids of this.#pages(null)) {
       if (pages++ === OLD_PAGES) break;
-      await this.#watch.passOver(ids);
+      await this.#take(ids);
     }
-    await this.#take([], { ...this.#present, after: pages > OLD_PAGES ? startedAt : null });
+    await this.#take([], { ...this.#present, unnotedUntil: pages > OLD_PAGES ? this.#present.beganAt : null });
   }
 
   /** False when Gmail no longer has the history from there, as it may not after a week. */
-  async followHistory(startHistoryId: string): Promise<boolean> {
+  async followHistory(from: Cursor): Promise<boolean> {
     const { label } = this.#present;
-    const query = { startHistoryId, labelId: label, historyTypes: ["messageAdded", "labelAdded"], maxResults: PAGE };
+    const query = {
+      startHistoryId: from.history,
+      labelId: label,
+      historyTypes: ["messageAdded", "labelAdded"],
+      maxResults: PAGE,
+    };
     let pageToken: string | undefined;
     do {
       const request = { to: "gmail", path: `${ME}/history`, query: { ...query, pageToken } };
       const page = await this.#api.ask(request, historySchema).catch(unlessGone);
       if (!page) return false;
       pageToken = page.nextPageToken;
-      const history = pageToken ? page.history.at(-1)?.id : page.historyId;
+      const cursor = pageToken
+        ? { ...from, history: page.history.at(-1)?.id ?? from.history }
+        : { ...this.#present, history: page.historyId };
       const ids = new Set(page.history.flatMap((record) => arrivalsIn(record, label)));
-      await this.#take([...ids], history === undefined ? undefined : { ...this.#present, history });
+      await this.#take([...ids], cursor);
     } while (pageToken);
     return true;
   }
 
   /** Gmail lists the newest first, so the ids of all that is new are gathered before any is taken. */
-  async takeAllUnseen(): Promise<void> {
+  async takeUnseen(after: number | null): Promise<void> {
     const pages: string[][] = [];
-    for await (const ids of this.#pages(this.#present.after)) {
+    for await (const ids of this.#pages(after)) {
       const unseen = await this.#watch.unseen(ids);
       pages.push(ids.filter((id) => unseen.has(id)));
     }
@@ -167,7 +175,7 @@ class LabelLook {
 
   /** Without spam and trash, which Gmail leaves out unless it is asked for them. */
   async *#pages(after: number | null): AsyncIterable<string[]> {
-    const q = after === null ? "-in:drafts" : `-in:drafts after:${after}`;
+    const q = after === null ? "-in:drafts" : `-in:drafts after:${Math.floor(after / 1000)}`;
     let pageToken: string | undefined;
     do {
       const page = await listPage(this.#api, { labelIds: this.#present.label, q, maxResults: PAGE, pageToken });

@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { JsonObject } from "../../../shared/json.ts";
 import { toolFileSchema } from "../../../shared/run/tool-file.ts";
 import { OWN_MAIL_HEADER } from "../../../shared/triggers/mail.ts";
+import { mendWestern } from "../../platform/content/index.ts";
 import {
   type ApiCall,
   type ApiRequest,
@@ -72,8 +73,8 @@ export const readMessage = defineTool({
       reply_to: spell(mail.replyTo),
       to: spell(mail.to),
       cc: spell(mail.cc),
-      subject: mail.subject ?? "",
-      body: mail.text?.trim() || (await textOfHtml(mail.html ?? "")),
+      subject: mendWestern(mail.subject ?? ""),
+      body: mendWestern(mail.text?.trim() || (await textOfHtml(mail.html ?? ""))),
       attachments: mail.attachments.map((attachment, index) => {
         const { name, mime, bytes } = fileOf(attachment, index);
         return { number: index + 1, name, mime, size: bytes.length };
@@ -122,7 +123,7 @@ export function unlessGone(error: unknown): undefined {
 
 export async function headerOf({ payload }: Message, wanted: string): Promise<string> {
   const { decodeWords } = await import("postal-mime");
-  return decodeWords(payload?.headers.find(({ name }) => name.toLowerCase() === wanted)?.value ?? "");
+  return mendWestern(decodeWords(payload?.headers.find(({ name }) => name.toLowerCase() === wanted)?.value ?? ""));
 }
 
 async function summaryOf(api: IntegrationApi, id: string): Promise<JsonObject[]> {

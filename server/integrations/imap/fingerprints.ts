@@ -7,6 +7,8 @@ export interface Fingerprint {
   key: string;
   /** In milliseconds since 1970, by the server's clock. */
   receivedAt: number;
+  /** By the sender's. */
+  sentAt?: number;
 }
 
 /** What the sender wrote. Servers add other headers as they deliver or migrate a message. */
@@ -59,7 +61,7 @@ async function read(
   for (const uid of uids.filter((each) => !found.has(each))) {
     const row = await ask((client) => client.fetchOne(String(uid), query, { uid: true })).catch(unlessDeclined);
     if (row === false) continue;
-    const unreadable = { uid, key: `unreadable ${validity} ${uid}`, receivedAt: 0, isVague: false };
+    const unreadable = { uid, key: `unreadable ${validity} ${uid}`, receivedAt: Date.now(), isVague: false };
     found.set(uid, row ? readingOf(row) : unreadable);
   }
   return found;
@@ -70,8 +72,9 @@ function unlessDeclined(error: unknown): undefined {
 }
 
 function readingOf({ uid, headers, bodyParts, bodyStructure, internalDate }: FetchMessageObject): Reading {
+  const head = headers?.toString("latin1") ?? "";
   // Servers differ in the order, the case and the folding of the headers that they give.
-  const lines = (headers?.toString("latin1") ?? "")
+  const lines = head
     .split(/\r?\n(?![ \t])/)
     .map((line) => line.replace(/[ \t\r\n]+/g, "").replace(/^[^:]*/, (name) => name.toLowerCase()))
     .filter(Boolean)
@@ -81,7 +84,8 @@ function readingOf({ uid, headers, bodyParts, bodyStructure, internalDate }: Fet
     .update(bodyParts?.get("text") ?? "")
     .digest("base64url");
   const isVague = [/^message-id:./, /^date:./].some((header) => !lines.some((line) => header.test(line)));
-  return { uid, key, receivedAt: new Date(internalDate ?? 0).getTime() || 0, isVague };
+  const sentAt = Date.parse(/^date:(.*)/im.exec(head)?.[1] ?? "") || undefined;
+  return { uid, key, receivedAt: new Date(internalDate ?? 0).getTime() || Date.now(), sentAt, isVague };
 }
 
 function sizesOf(part: MessageStructureObject | undefined): number[] {

@@ -8,28 +8,26 @@ import {
   type ListedMessage,
   type Mailbox,
   type MailWatch,
+  oldUntil,
+  pastSchema,
 } from "../../tools/index.ts";
 import { Declined, type ImapSession, withImap } from "./connection.ts";
 import { type Fingerprint, fingerprints } from "./fingerprints.ts";
 
 const BATCH = 200;
-/** How much of the old mail one look notes. A large folder takes several, and new mail need not wait for them. */
-const OLD_MAIL = { batches: 25, ms: 15_000 };
+/** How much of the old mail a first look notes. The rest is told by its date. */
+const OLD_MAIL = { messages: 20_000, ms: 60_000 };
+/** No message is this long on its way. */
+const LONGEST_JOURNEY_MS = 7 * 86_400_000;
 
-const cursorSchema = z.object({
+const cursorSchema = pastSchema.extend({
   username: z.string(),
   host: z.string(),
   validity: z.string(),
   /** All up to this UID have been listed. */
   uid: z.int(),
-  /** Those up to this UID were there at the first look, and are not yet noted as old. */
-  unnoted: z.int(),
-  /** While old mail may be unknown by its fingerprint: the time of its newest. */
-  oldUntil: z.number().nullable(),
-  /** The last UID of a renumbered folder in which old mail is told by that time. */
-  doubtful: z.int(),
-  /** When a look last reached the end of the folder. */
-  caughtUpAt: z.number().nullable(),
+  /** The last UID that the folder had when it was found renumbered. */
+  relisted: z.int(),
 });
 type Cursor = z.output<typeof cursorSchema>;
 
@@ -62,6 +60,7 @@ class FolderLook {
   readonly #folder: MailboxObject;
   readonly #watch: MailWatch;
   readonly #validity: string;
+  readonly #now = Date.now();
 
   constructor(session: ImapSession, folder: MailboxObject, watch: MailWatch) {
     this.#session = session;
@@ -77,66 +76,64 @@ class FolderLook {
       return this.#watch.take(newest.map((print) => this.#listed(print)));
     }
     const stored = cursorSchema.safeParse(this.#watch.cursor).data;
-    // Another person's mailbox is a first look, or all that it holds would pass for new.
-    const isOther = stored && stored.username !== this.#session.login.username.toLowerCase();
-    const cursor = purpose === "baseline" || isOther ? await this.#passOverAll() : await this.#takeNew(stored);
-    await this.#watch.take([], cursor);
+    // Another person's mailbox begins afresh, or all that it holds would pass for new.
+    const isOther = stored !== undefined && stored.username !== this.#start().username;
+    if (purpose === "baseline") await this.#noteOld();
+    else if (isOther) await this.#skipToEnd();
+    else await this.#takeNew(stored ? await this.#resume(stored) : this.#start());
   }
 
   #start(): Cursor {
     const { username, host } = this.#session.login;
-    const place = { username: username.toLowerCase(), host, validity: this.#validity };
-    return { ...place, uid: 0, unnoted: 0, oldUntil: null, doubtful: 0, caughtUpAt: null };
+    const place = { username: username.toLowerCase(), host, validity: this.#validity, uid: 0, relisted: 0 };
+    return { ...place, beganAt: this.#now, caughtUpAt: null, unnotedUntil: null };
   }
 
-  async #passOverAll(): Promise<Cursor> {
-    const caughtUpAt = Date.now();
-    const uid = (await this.#uids(1)).at(-1) ?? 0;
-    return this.#noteOld({ ...this.#start(), uid, unnoted: uid, caughtUpAt });
+  /** Newest first, since that is the mail which people move out and back. */
+  async #noteOld(): Promise<void> {
+    const all = await this.#uids(1);
+    const uids = all.slice(-OLD_MAIL.messages);
+    let newest = 0;
+    while (uids.length > 0 && Date.now() < this.#now + OLD_MAIL.ms) {
+      const prints = await this.#fingerprints(uids.splice(-BATCH));
+      await this.#watch.take(prints.map((print) => this.#listed(print)));
+      newest = Math.max(newest, ...prints.map(({ receivedAt }) => receivedAt));
+    }
+    const isWhole = uids.length === 0 && all.length <= OLD_MAIL.messages;
+    const unnotedUntil = isWhole ? null : Math.min(newest || this.#now, this.#now);
+    await this.#watch.take([], { ...this.#start(), uid: all.at(-1) ?? 0, caughtUpAt: this.#now, unnotedUntil });
   }
 
-  async #takeNew(stored: Cursor | undefined): Promise<Cursor> {
-    const caughtUpAt = Date.now();
-    let cursor = stored ? await this.#resume(stored) : this.#start();
-    const uids = await this.#uids(cursor.uid + 1);
+  async #skipToEnd(): Promise<void> {
+    const uid = await this.#lastUid();
+    await this.#watch.take([], { ...this.#start(), uid, caughtUpAt: this.#now, unnotedUntil: this.#now });
+  }
+
+  async #takeNew(from: Cursor): Promise<void> {
+    const uids = await this.#uids(from.uid + 1);
+    const until = oldUntil(from) ?? -Infinity;
+    const isNew = (print: Fingerprint): boolean => print.uid > from.relisted || arrivalOf(print) > until;
     for (let start = 0; start < uids.length; start += BATCH) {
       const batch = uids.slice(start, start + BATCH);
-      const prints = await this.#fingerprints(batch);
-      const { doubtful, oldUntil } = cursor;
-      const isOld = ({ uid, receivedAt }: Fingerprint): boolean =>
-        oldUntil !== null && uid <= doubtful && receivedAt <= oldUntil;
-      await this.#watch.passOver(prints.filter(isOld).map(({ key }) => key));
-      cursor = { ...cursor, uid: Math.max(...batch) };
-      const fresh = prints.filter((print) => !isOld(print)).map((print) => this.#listed(print));
-      await this.#watch.take(fresh, cursor);
+      const messages = (await this.#fingerprints(batch)).filter(isNew).map((print) => this.#listed(print));
+      await this.#watch.take(messages, { ...from, uid: Math.max(...batch) });
     }
-    return this.#noteOld({ ...cursor, caughtUpAt });
+    await this.#watch.take([], { ...from, uid: uids.at(-1) ?? from.uid, caughtUpAt: this.#now });
   }
 
   /** Where the UIDs have lost their meaning, the whole folder is listed again, and the keys say what is new. */
   async #resume(stored: Cursor): Promise<Cursor> {
-    const hasMoved = stored.host !== this.#session.login.host;
+    const { host } = this.#session.login;
     // A server that is restored from a backup may count again from an earlier UID without saying so.
     const isRewound = this.#folder.uidNext <= stored.uid;
-    if (!hasMoved && !isRewound && stored.validity === this.#validity) return stored;
-    // Another server may have rewritten the messages that it took over.
-    const oldUntil = hasMoved ? stored.caughtUpAt : stored.oldUntil;
-    const doubtful = oldUntil === null ? 0 : ((await this.#uids(1)).at(-1) ?? 0);
-    return { ...this.#start(), oldUntil, doubtful, caughtUpAt: stored.caughtUpAt };
+    if (stored.host === host && stored.validity === this.#validity && !isRewound) return stored;
+    // Another server may have rewritten the messages that it took over, and so changed their keys.
+    const unnotedUntil = stored.host === host ? stored.unnotedUntil : stored.caughtUpAt;
+    return { ...stored, host, validity: this.#validity, uid: 0, relisted: await this.#lastUid(), unnotedUntil };
   }
 
-  /** Newest first, since that is the mail which people move out and back. */
-  async #noteOld(cursor: Cursor): Promise<Cursor> {
-    const uids = cursor.unnoted > 0 ? await this.#uids(1, cursor.unnoted) : [];
-    const deadline = Date.now() + OLD_MAIL.ms;
-    let oldUntil = cursor.oldUntil ?? 0;
-    for (let batches = 0; uids.length > 0 && batches < OLD_MAIL.batches; batches++) {
-      const prints = await this.#fingerprints(uids.splice(-BATCH));
-      await this.#watch.passOver(prints.map(({ key }) => key));
-      oldUntil = Math.max(oldUntil, ...prints.map(({ receivedAt }) => Math.min(receivedAt, Date.now())));
-      if (Date.now() > deadline) break;
-    }
-    return { ...cursor, unnoted: uids.at(-1) ?? 0, oldUntil: uids.length > 0 ? oldUntil : null };
+  async #lastUid(): Promise<number> {
+    return (await this.#uids(1)).at(-1) ?? 0;
   }
 
   /** In ascending order. */
@@ -181,6 +178,11 @@ class FolderLook {
       },
     };
   }
+}
+
+/** A migration may stamp every message with its own day. */
+function arrivalOf({ receivedAt, sentAt }: Fingerprint): number {
+  return sentAt !== undefined && sentAt < receivedAt - LONGEST_JOURNEY_MS ? sentAt : receivedAt;
 }
 
 function withheld(error: unknown): { withheld: string } {

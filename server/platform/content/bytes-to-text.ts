@@ -101,3 +101,11 @@ export function bytesToText(
   const encoding = chosen ?? detect(bytes, languages ?? "");
   return encoding && iconv.encodingExists(encoding) ? { text: iconv.decode(bytes, encoding), encoding } : undefined;
 }
+
+/**
+ * For text from a library that uses Node 20's TextDecoder, which reads Windows-1252 as Latin-1 and so turns €, dashes
+ * and curly quotes into control characters.
+ */
+export function mendWestern(text: string): string {
+  return text.replace(/[\x80-\x9f]/g, (control) => iconv.decode(Buffer.from(control, "latin1"), WESTERN));
+}

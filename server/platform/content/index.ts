@@ -1,4 +1,4 @@
-export { bytesToText, languagesIn } from "./bytes-to-text.ts";
+export { bytesToText, languagesIn, mendWestern } from "./bytes-to-text.ts";
 export { chartImage } from "./chart/chart-image.ts";
 export { checkJson, schemaFault } from "./check-json.ts";
 export { type Content, describeText, encodeContent, isStored, loadedSize, type StoredContent } from "./content.ts";

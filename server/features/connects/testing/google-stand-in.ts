@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { OAuth2Server } from "oauth2-mock-server";
 import type { TestUser } from "../../../entry/http/testing/test-user.ts";
 import { type ApiAnswer, type ApiCall, startApiStandIn } from "./api-stand-in.ts";
+import type { GmailStandIn } from "./gmail-stand-in.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -12,8 +13,8 @@ interface Grant {
 }
 
 /**
- * Google on loopback: oauth2-mock-server, which checks PKCE, and a Gmail in which each account has one message. It
- * rotates refresh tokens, and revokes the whole grant when one is used twice.
+ * Google on loopback: oauth2-mock-server, which checks PKCE, and a Gmail in which each account has one message,
+ * unless it is given a mailbox. It rotates refresh tokens, and revokes the whole grant when one is used twice.
  */
 export async function startGoogleStandIn() {
   const oauth = new OAuth2Server();
@@ -55,9 +56,12 @@ export async function startGoogleStandIn() {
   });
   oauth.service.on("beforeRevoke", () => google.revocations++);
 
-  function gmail({ method, path, headers }: ApiCall): ApiAnswer {
+  function gmail(call: ApiCall): ApiAnswer {
+    const { method, path, headers } = call;
     const grant = grantOf(headers.authorization);
     if (!grant || grant.revoked) return { status: 401, body: { error: { message: "Invalid Credentials" } } };
+    const mailbox = google.mailboxes.get(grant.account);
+    if (mailbox) return mailbox.answer(call);
     if (method === "POST") return { body: { id: "sent", threadId: "thread" } };
     if (path.endsWith("/messages")) return { body: { messages: [{ id: "m1" }] } };
     const subject = `For ${grant.account}`;
@@ -70,6 +74,7 @@ export async function startGoogleStandIn() {
   const google = {
     api,
     gmail,
+    mailboxes: new Map<string, GmailStandIn>(),
     /** Whom the provider takes the next person for. */
     signedIn: "",
     asked: [] as Record<string, string>[],
