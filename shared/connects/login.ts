@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const SECURITIES = ["tls", "starttls", "none"] as const;
+const SECURITIES = ["tls", "starttls", "none"] as const;
 export type Security = (typeof SECURITIES)[number];
 
 const HOST_HELP = "Enter a host name, like mail.example.com.";

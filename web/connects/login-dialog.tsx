@@ -92,7 +92,7 @@ export function LoginDialog({ provider: { id, name, connect, mailbox }, form, on
         {field("port", "Port", { inputMode: "numeric" })}
       </div>
       {values.security === "none" && (
-        <Notice tone="warning">Anyone on the network in between can read the password, and all that follows.</Notice>
+        <Notice tone="warning">Anyone on the network in between can read your password and your data.</Notice>
       )}
       {field("username", "User name", { placeholder: mailbox ? "you@example.com" : undefined })}
       {field("password", "Password", { type: "password", autoComplete: "new-password" }, form.password_hint)}

@@ -6,6 +6,7 @@ import { LACKS_DOVECOT, type MailAccount, startDovecot } from "../../../../e2e/s
 import type { EventSummary, LookReport } from "../../../../shared/triggers/trigger.ts";
 import { startRig } from "../../../kernel/testing/rig.ts";
 import { Runner } from "../../../kernel/testing/runner.ts";
+import { script, takes } from "../../../kernel/testing/stages.ts";
 import { toolStage } from "../../connects/testing/connect-rig.ts";
 import { GmailStandIn } from "../../connects/testing/gmail-stand-in.ts";
 import { startGoogleStandIn } from "../../connects/testing/google-stand-in.ts";
@@ -26,13 +27,6 @@ function mail(subject: string, headers: Record<string, string | undefined> = {},
   return `${lines.join("\r\n")}\r\n\r\n${body}\r\n`;
 }
 
-const ECHO = {
-  id: "echo",
-  stage_type: "script",
-  script: { language: "javascript", source: "return { out: 'done' };" },
-  artifact_defs: [{ id: "out", format: "text" }],
-};
-
 interface Setup {
   fields?: object[];
   input?: object;
@@ -42,7 +36,7 @@ interface Setup {
 /** A trigger, once its first look is over. */
 async function watch(runner: Runner, config: object, setup: Setup = {}) {
   const { fields = [{ id: "subject", type: "text" }], input = { subject: "{{event.subject}}" } } = setup;
-  const app_id = await runner.save(setup.stages ?? [ECHO], { input_schema: fields });
+  const app_id = await runner.save(setup.stages ?? [script("echo", "1")], { input_schema: fields });
   const { id } = await runner.call("POST", "/api/triggers", { app_id, kind: "mail", config, input });
   const path = `/api/triggers/${id}`;
   const poll = (): Promise<LookReport> => runner.call("POST", `${path}/poll`);
@@ -106,11 +100,7 @@ describe.skipIf(!dovecot)("IMAP", () => {
 
   test("an attachment reaches a file field", async () => {
     const { runner, account } = await person();
-    const read = {
-      ...ECHO,
-      inputs: [{ id: "invoice", from: "input.invoice" }],
-      script: { language: "javascript", source: "return { out: JSON.stringify(inputs.invoice) };" },
-    };
+    const read = script("echo", "[...ctx.artifacts.invoice.bytes]", takes({ invoice: "input.invoice" }));
     const setup = { fields: [{ id: "invoice", type: "file" }], input: { invoice: "{{event.files}}" }, stages: [read] };
     const trigger = await watch(runner, { connect: "imap" }, setup);
     const message = new MailComposer({
@@ -133,7 +123,8 @@ describe.skipIf(!dovecot)("IMAP", () => {
       text: "Anbei – danke",
       files: [{ name: "März.txt", mime: "text/plain", size: 13 }],
     });
-    expect(await runner.output(await runner.wait(await runner.read({ id: execution_id })), "echo")).toContain("12 €");
+    const run = await runner.wait(await runner.read({ id: execution_id }));
+    expect(Buffer.from(await runner.output(run, "echo")).toString()).toBe("Total: 12 €");
   });
 
   test("a changed UIDVALIDITY starts nothing twice and loses nothing", async () => {
@@ -193,6 +184,20 @@ describe.skipIf(!dovecot)("IMAP", () => {
     expect((await trigger.events())[2]?.reason).toContain("35 MB");
     await account.renumber();
     expect(await trigger.log()).toEqual(log);
+  });
+
+  test("odd messages start their runs too", async () => {
+    const { runner, account } = await person();
+    const trigger = await watch(runner, { connect: "imap" });
+    const attachments = [
+      { filename: "empty.txt", content: "" },
+      { filename: `../${"long".repeat(100)}.pdf`, content: "not a PDF" },
+    ];
+    const odd = new MailComposer({ from: "ana@example.org", subject: "Odd files", attachments });
+    const deep = mail("Deep", { "Content-Type": "text/html" }, "<div>\r\n".repeat(20_000));
+    await account.deliver([await odd.compile().build(), deep, mail("No body", { Date: "soon" }, "")]);
+    await account.deliver([mail("NUL", { "Content-Transfer-Encoding": "quoted-printable" }, "a=00b")]);
+    expect(await trigger.log()).toEqual(["Odd files", "Deep", "No body", "NUL"]);
   });
 
   test("a backfill takes a whole folder, a sample its newest, and a folder that has gone is named", async () => {
