@@ -26,6 +26,11 @@ const path = sampleFiles(newest ?? "").backup;
 const header = await inspectBackup(path);
 const first = header.secret ?? "";
 await restoreBackup(database, { features: FEATURES, path, header, secrets: createSecrets(first), isFinal: true });
+// The sample is older than signed webhooks.
+await database.db
+  .updateTable("triggers")
+  .set({ sealed_secret: createSecrets(first).encrypt("a sender's secret") })
+  .execute();
 const env = { DATABASE_URL: database.url, STAGECRAFT_DATA_DIR: folder };
 
 /** Tries the secret on all that looks like base64, in every column, whatever its name. */

@@ -267,11 +267,8 @@ function checkWebhook(
     throw invalidAt("input", "A plain webhook's body fills the form. To map it, turn `plain` off.");
 
   const isSameScheme = old?.kind === "webhook" && old.config.verify?.scheme === verify?.scheme;
-  const sealed_secret = verify?.secret
-    ? secrets.encrypt(verify.secret)
-    : verify && isSameScheme
-      ? old.sealed_secret
-      : null;
+  const saved = verify && isSameScheme ? old.sealed_secret : null;
+  const sealed_secret = verify?.secret ? secrets.encrypt(verify.secret) : saved;
   const fault = verify?.secret && secretFault(verify.scheme, verify.secret);
   if (fault) throw invalidAt("config.verify.secret", fault);
   if (verify && edit.enabled && !sealed_secret)

@@ -97,7 +97,7 @@ export const triggersRouter = router({
     .output(pageOf(eventSummarySchema))
     .query(async ({ ctx: { db, actor }, input }) => listEvents(db, await requireTrigger(db, actor, input.id), input)),
 
-  event: memberRoute("GET", EVENT, "Read an event", { token: ["read"] })
+  event: memberRoute("GET", EVENT, "Read an event")
     .input(byEvent)
     .output(eventSchema)
     .query(async ({ ctx: { db, actor }, input }) =>

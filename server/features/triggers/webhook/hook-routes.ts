@@ -43,9 +43,13 @@ const CALL: FastifyContextConfig = {
   summary: "Call a webhook trigger, with JSON, a form, files, XML or text",
   headers: z.object({ "Idempotency-Key": z.string().optional() }),
   reply: [
-    { status: 200, description: "What became of the event, or the artifact of `reply`", schema: acknowledgementSchema },
+    { status: 200, type: "*/*", description: "`{ outcome, event_id, execution_id }`, or the artifact of `reply`" },
     { status: 201, description: "From a plain webhook", schema: calledSchema },
-    { status: 202, description: "The reply is not ready", schema: pendingSchema },
+    {
+      status: 202,
+      description: "The reply is not ready, or the event is kept",
+      schema: z.union([pendingSchema, acknowledgementSchema]),
+    },
   ],
 };
 
