@@ -131,6 +131,17 @@ const appTabs = [
   }),
   createRoute({
     getParentRoute: () => app,
+    path: "/triggers",
+    component: lazyRouteComponent(() => import("./triggers/triggers-tab.tsx"), "TriggersTab"),
+  }),
+  createRoute({
+    getParentRoute: () => app,
+    path: "/triggers/$triggerId",
+    validateSearch: SEARCHES.trigger,
+    component: lazyRouteComponent(() => import("./triggers/triggers-tab.tsx"), "TriggersTab"),
+  }),
+  createRoute({
+    getParentRoute: () => app,
     path: "/checks",
     validateSearch: SEARCHES.checks,
     component: lazyRouteComponent(() => import("./checks/checks-page.tsx"), "ChecksPage"),

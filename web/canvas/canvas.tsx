@@ -14,7 +14,7 @@ import { CardNode, NoteNode } from "./nodes.tsx";
 import type { SceneEdge, SceneNode } from "./scene.ts";
 import { WireEdge } from "./wire-edge.tsx";
 
-const NODE_TYPES = { card: CardNode, note: NoteNode };
+const NODE_TYPES = { card: CardNode, note: NoteNode, room: (): null => null };
 const EDGE_TYPES = { wire: WireEdge };
 
 export const MIN_ZOOM = 0.05;

@@ -15,15 +15,20 @@ import { joinFacts } from "../ui/quantities.ts";
 import { useChildAppNames } from "./use-scene.ts";
 import { ViewCanvas, type ViewCanvasProps } from "./view-canvas.tsx";
 
+interface ReadOnlyCanvasProps extends Omit<ViewCanvasProps, "label" | "marks"> {
+  /** Takes the place of the stage's settings. */
+  panel?: ReactNode;
+}
+
 /** An App that cannot be edited here, with the selected stage's settings beside it. It fills a flex column. */
-export function ReadOnlyCanvas(props: Omit<ViewCanvasProps, "label" | "marks">): ReactNode {
+export function ReadOnlyCanvas({ panel, ...props }: ReadOnlyCanvasProps): ReactNode {
   const { definition, selected } = props;
   return (
     <div className="flex min-h-0 flex-1 max-md:flex-col">
       <div className="min-h-0 min-w-0 flex-1">
         <ViewCanvas label="Stages" marks={{}} {...props} />
       </div>
-      <StageFacts definition={definition} stage={graphOf(definition).byId.get(selected ?? "")} />
+      {panel || <StageFacts definition={definition} stage={graphOf(definition).byId.get(selected ?? "")} />}
     </div>
   );
 }

@@ -113,7 +113,9 @@ export type SceneFrame = {
 
 export type CardNode = Node<Card, "card">;
 export type NoteNode = Node<{ text: string; visitor?: Visitor }, "note">;
-export type SceneNode = CardNode | NoteNode;
+/** Holds the place of what is drawn outside React Flow. */
+export type RoomNode = Node<Record<string, never>, "room">;
+export type SceneNode = CardNode | NoteNode | RoomNode;
 export type SceneEdge = Edge<Wire, "wire"> & { data: Wire };
 
 export interface Scene {

@@ -17,6 +17,7 @@ import { IconButton } from "../ui/icon-button.tsx";
 import { Canvas, MIN_ZOOM } from "./canvas.tsx";
 import { boxesOf, Frames } from "./frames.tsx";
 import type { Marks, Scene, SceneNode } from "./scene.ts";
+import { type StarterProps, Starters, useStarterColumn } from "./starters.tsx";
 import { useScene } from "./use-scene.ts";
 
 export function RunCanvas({ view, ...props }: Omit<ViewCanvasProps, "label" | "marks"> & { view: RunView }): ReactNode {
@@ -30,16 +31,19 @@ export interface ViewCanvasProps {
   /** A stage's id. */
   selected: string | null;
   onSelect: (stageId: string | null) => void;
+  /** The viewer's triggers and schedules, where they may have any. */
+  starting?: StarterProps;
 }
 
 /** One App, to look at and pick a stage from. */
-export function ViewCanvas({ label, definition, marks, selected, onSelect }: ViewCanvasProps): ReactNode {
+export function ViewCanvas({ label, definition, marks, selected, onSelect, starting }: ViewCanvasProps): ReactNode {
   const { byId, byUid } = graphOf(definition);
   const uid = selected === null ? undefined : byId.get(selected)?.uid;
   const selection = useMemo(() => new Set(uid ? [uid] : []), [uid]);
   const { nodes, edges, frames } = useScene(definition, marks, selection);
-  const hasForm = definition.input_schema.length > 0;
-  const shown = useMemo(() => nodes.filter(({ id }) => hasForm || id !== FORM_UID), [nodes, hasForm]);
+  const hasForm = definition.input_schema.length > 0 || starting !== undefined;
+  const { column, room } = useStarterColumn(nodes, starting?.starters.length ?? 0);
+  const shown = useMemo(() => [...nodes.filter(({ id }) => hasForm || id !== FORM_UID), ...room], [nodes, hasForm, room]);
 
   return (
     <SceneCanvas
@@ -48,11 +52,15 @@ export function ViewCanvas({ label, definition, marks, selected, onSelect }: Vie
       edges={edges}
       frames={frames}
       onSelect={(picked) => onSelect(byUid.get(picked ?? "")?.id ?? null)}
-    />
+    >
+      {starting && <Starters {...starting} column={column} form={definition.form_position} />}
+    </SceneCanvas>
   );
 }
 
 const FIT = { padding: "18px", maxZoom: 1 } as const;
+/** The button that adds a trigger lies outside the form. */
+const FIT_WITH_STARTERS = { ...FIT, padding: "40px" } as const;
 
 const ARIA_LABELS = {
   "node.a11yDescription.default": "Press Enter to see its details.",
@@ -63,10 +71,13 @@ interface SceneCanvasProps extends Scene {
   label: string;
   /** With a node's uid. */
   onSelect: (uid: string | undefined) => void;
+  children?: ReactNode;
 }
 
 /** A scene to look at and pick a node from. It fills its parent, and leaves the wheel to the page. */
-export function SceneCanvas({ label, nodes, edges, frames, onSelect }: SceneCanvasProps): ReactNode {
+export function SceneCanvas({ label, nodes, edges, frames, onSelect, children }: SceneCanvasProps): ReactNode {
+  const fit = children ? FIT_WITH_STARTERS : FIT;
+
   function handleNodesChange(changes: NodeChangeset<SceneNode>): void {
     const selections = changes.getByType("select");
     const chosen = selections.find((change) => change.selected);
@@ -89,27 +100,36 @@ export function SceneCanvas({ label, nodes, edges, frames, onSelect }: SceneCanv
         zoomOnScroll={false}
         preventScrolling={false}
         fitView={frames.length === 0}
-        fitViewOptions={FIT}
+        fitViewOptions={fit}
       >
         {frames.length > 0 && <Frames nodes={nodes} frames={frames} onPick={({ owner }) => onSelect(owner)} />}
-        <ZoomControls nodes={nodes} frames={frames} />
+        {children}
+        <ZoomControls nodes={nodes} frames={frames} options={fit} />
       </Canvas>
     </ReactFlowProvider>
   );
 }
 
-function ZoomControls(scene: Pick<Scene, "nodes" | "frames">): ReactNode {
+interface ZoomControlsProps extends Pick<Scene, "nodes" | "frames"> {
+  options: typeof FIT | typeof FIT_WITH_STARTERS;
+}
+
+function ZoomControls({ options, ...scene }: ZoomControlsProps): ReactNode {
   const { zoomIn, zoomOut, fitView, setViewport } = useReactFlow();
   const width = useViewportStore((viewport) => viewport.width);
   const height = useViewportStore((viewport) => viewport.height);
 
   /** React Flow knows only of the nodes, and would cut off the frames around them. */
   function fit(): void {
-    if (scene.frames.length === 0) return void fitView(FIT);
+    if (scene.frames.length === 0) return void fitView(options);
     const bounds = boxAround([...boxesOf(scene).values()]);
-    void setViewport(getViewportForBounds(bounds, width, height, MIN_ZOOM, FIT.maxZoom, FIT.padding));
+    void setViewport(getViewportForBounds(bounds, width, height, MIN_ZOOM, options.maxZoom, options.padding));
   }
   const refit = useEffectEvent(fit);
+  const room = scene.nodes.find(({ type }) => type === "room");
+  useEffect(() => {
+    if (room && width > 0) refit();
+  }, [room, width]);
   // The canvas shrinks when a review or a panel opens beside it.
   useEffect(() => {
     if (width > 0 && height > 0) refit();

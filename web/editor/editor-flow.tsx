@@ -1,10 +1,11 @@
 import { getBezierPath, type NodeChangeset, Position, SelectionMode, ViewportPortal } from "@xyflow/react";
 import { Plus, X } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { useStore } from "zustand";
 import { graphOf } from "../../shared/app/graph.ts";
+import type { Box } from "../../shared/app/node-size.ts";
 import { disconnect } from "../../shared/change/gestures/disconnect.ts";
-import type { Link } from "../../shared/change/gestures/link.ts";
+import { FORM_UID, type Link } from "../../shared/change/gestures/link.ts";
 import { writeNote } from "../../shared/change/gestures/nodes.ts";
 import { childAppOf } from "../../shared/kinds/registry.ts";
 import { Canvas } from "../canvas/canvas.tsx";
@@ -13,7 +14,9 @@ import { summarizeStage } from "../canvas/draw-cards.ts";
 import { isFrameError } from "../canvas/draw-frames.ts";
 import { Frames } from "../canvas/frames.tsx";
 import type { Marks, Scene, SceneFrame, SceneNode } from "../canvas/scene.ts";
+import { type Starter, Starters, useStarterColumn } from "../canvas/starters.tsx";
 import { useScene } from "../canvas/use-scene.ts";
+import { useAdditions, useStarters } from "../triggers/starters.ts";
 import { IconButton } from "../ui/icon-button.tsx";
 import { Carried, originalOf, useLifted } from "./carried.tsx";
 import { useDraft, useSetPresence } from "./draft/draft-context.ts";
@@ -26,6 +29,7 @@ import { useWiring } from "./gestures/use-wiring.ts";
 import { Minimap } from "./minimap.tsx";
 import { Cursors, useVisitors } from "./presence.tsx";
 import { fixLabel } from "./problems/problem-message.tsx";
+import { selectedStarter } from "./selection.ts";
 import { useEditor } from "./use-editor.ts";
 import { openingView, outletPoint } from "./viewport.ts";
 
@@ -75,9 +79,13 @@ export function EditorFlow({ run, pinned }: Pick<Marks, "run" | "pinned">): Reac
   const { wiring, handlers } = useWiring(editor);
   const { drags, onMove, onNodeDrag } = useNodeDrag(editor);
   const scene = useScene(definition, { problems, run, pinned, visitors, wiring, aimed }, selected);
-  const [opening] = useState(() => openingView(definition, selected));
+  const starters = useStarters(useEditorState(selectedStarter));
+  const { column, room } = useStarterColumn(scene.nodes, starters.length);
+  const [opening] = useState(() => openingView(definition, selected, column));
+  useViewOfFirstStarters(column);
 
-  const { nodes, edges } = useLifted(scene, drags);
+  const { nodes: lifted, edges } = useLifted(scene, drags);
+  const nodes = useMemo(() => (room.length > 0 ? [...lifted, ...room] : lifted), [lifted, room]);
   const onNodesChange = useCallback(
     (changes: NodeChangeset<SceneNode>) => {
       onSelect(changes.getByType("select"));
@@ -102,11 +110,49 @@ export function EditorFlow({ run, pinned }: Pick<Marks, "run" | "pinned">): Reac
         {...handlers}
       >
         {scene.frames.length > 0 && <DraggedFrames drags={drags} {...scene} />}
+        <DraggedStarters drags={drags} starters={starters} column={column} />
         <Carried drags={drags} {...scene} />
         {OVERLAYS}
         {showsMinimap && <Minimap drags={drags} />}
       </Canvas>
     </EditingPartsContext>
+  );
+}
+
+/** The view opens without starters that arrive after the draft, and has no room for the first that is added. */
+function useViewOfFirstStarters(column: Box | undefined): void {
+  const { draft, flow, store } = useEditor();
+  const hasColumn = column !== undefined;
+  const hadColumn = useRef(hasColumn);
+  const open = useEffectEvent(() => {
+    const { fitViewOptions, defaultViewport } = openingView(draft.current(), store.getState().selected, column);
+    void (defaultViewport ? flow.setViewport(defaultViewport) : flow.fitView(fitViewOptions));
+  });
+  useEffect(() => {
+    if (hasColumn && !hadColumn.current) requestAnimationFrame(() => open());
+    hadColumn.current = hasColumn;
+  }, [hasColumn]);
+}
+
+interface DraggedStartersProps {
+  drags: DragStore;
+  starters: Starter[];
+  column: Box | undefined;
+}
+
+function DraggedStarters({ drags, starters, column }: DraggedStartersProps): ReactNode {
+  const { select } = useEditor();
+  const form = useDraft(({ layout }) => layout.form_position);
+  const at = useStore(drags, ({ drag }) => (drag?.copies ? undefined : drag?.positions.get(FORM_UID))) ?? form;
+  return (
+    <Starters
+      starters={starters}
+      selected={useEditorState(selectedStarter)}
+      onPick={(key) => select([key])}
+      additions={useAdditions((id) => select([`trigger:${id}`]))}
+      column={column && { ...column, x: column.x + at.x - form.x, y: column.y + at.y - form.y }}
+      form={at}
+    />
   );
 }
 

@@ -1,10 +1,11 @@
 import { useViewportStore } from "@xyflow/react";
-import { Braces, ChevronDown, type LucideIcon, Table2 } from "lucide-react";
+import { Braces, ChevronDown, type LucideIcon, Table2, Zap } from "lucide-react";
 import type { ReactNode } from "react";
 import { createPortal } from "react-dom";
 import type { Position } from "../../shared/app/ids.ts";
 import { CARD } from "../canvas/card-geometry.ts";
 import { DATA_TOOL_ICONS, StageIcon } from "../kinds/stage-icon.tsx";
+import { useAdditions } from "../triggers/starters.ts";
 import { Menu } from "../ui/menu.tsx";
 import { Tooltip } from "../ui/tooltip.tsx";
 import { nextStagePlacement } from "./commands/command.ts";
@@ -22,6 +23,7 @@ export function Palette(): ReactNode {
       aria-label="Palette"
       className="floating pointer-events-auto flex min-w-0 flex-wrap justify-center self-center p-0.5"
     >
+      <TriggerMenu />
       {KIND_CHOICES.map((choice) => (
         <PaletteButton key={choice.label} {...choice} />
       ))}
@@ -32,6 +34,18 @@ export function Palette(): ReactNode {
       ))}
     </fieldset>
   );
+}
+
+function TriggerMenu(): ReactNode {
+  const { select } = useEditor();
+  const trigger = (
+    <button type="button" className={BUTTON}>
+      <StageIcon kind="form" icon={Zap} />
+      Trigger
+      <ChevronDown size={12} className="-mx-0.5 text-muted" />
+    </button>
+  );
+  return <Menu align="start" trigger={trigger} items={useAdditions((id) => select([`trigger:${id}`]))} />;
 }
 
 function ToolMenu({ label, icon, choices }: { label: string; icon: LucideIcon; choices: StageChoice[] }): ReactNode {

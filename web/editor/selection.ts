@@ -6,8 +6,9 @@ import { graphOf } from "../../shared/app/graph.ts";
 import { FORM } from "../../shared/app/stage.ts";
 import { FORM_UID } from "../../shared/change/gestures/link.ts";
 import { framesOwnedBy, sceneFrameId } from "../canvas/draw-frames.ts";
+import { starterAddress, starterKey } from "../triggers/starters.ts";
 import { useDraft } from "./draft/draft-context.ts";
-import { type Focus, useEditorState } from "./editor-store.ts";
+import { type EditorState, type Focus, useEditorState } from "./editor-store.ts";
 import { useEditor } from "./use-editor.ts";
 import { focusNode, reveal } from "./viewport.ts";
 
@@ -44,10 +45,20 @@ export function useSelect(): (selection: Selection) => void {
   );
 }
 
-/** The node that an address's `?stage=` names: a stage by its id, or the form as `input`. */
+/** The key of the trigger or the schedule that is selected, which is then all that is. */
+export function selectedStarter({ selected }: EditorState): string | undefined {
+  const [id] = selected.size === 1 ? selected : [];
+  return starterKey(starterAddress(id));
+}
+
+function starterInAddress(search: string): string | undefined {
+  return starterKey(Object.fromEntries(new URLSearchParams(search)));
+}
+
+/** What an address names: a trigger, a schedule, or by `?stage=` a stage by its id or the form as `input`. */
 export function selectedInAddress(definition: AppDefinition, search: string): Set<string> {
   const id = new URLSearchParams(search).get("stage") ?? "";
-  const uid = id === FORM ? FORM_UID : graphOf(definition).byId.get(id)?.uid;
+  const uid = id === FORM ? FORM_UID : (graphOf(definition).byId.get(id)?.uid ?? starterInAddress(search));
   return new Set(uid ? [uid] : []);
 }
 
@@ -61,11 +72,14 @@ export function useSelectionAddress(): void {
     if (selection.kind === "stage") return graphOf(definition).byUid.get(selection.uid)?.id;
     return selection.kind === "form" ? FORM : undefined;
   });
+  const starter = useEditorState(selectedStarter);
 
   useEffect(() => {
-    if (stage === (new URLSearchParams(history.location.search).get("stage") ?? undefined)) return;
-    void navigate({ search: (search) => ({ ...search, stage, setting: undefined }), replace: true });
-  }, [stage, history, navigate]);
+    const shown = history.location.search;
+    if (stage === (new URLSearchParams(shown).get("stage") ?? undefined) && starter === starterInAddress(shown)) return;
+    const named = { stage, setting: undefined, ...starterAddress(starter) };
+    void navigate({ search: (search) => ({ ...search, ...named }), replace: true });
+  }, [stage, starter, history, navigate]);
 
   useEffect(
     () =>

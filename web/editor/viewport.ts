@@ -2,7 +2,7 @@ import type { FitViewOptions, Viewport } from "@xyflow/react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { framesOf } from "../../shared/app/frames.ts";
 import type { Position } from "../../shared/app/ids.ts";
-import { FRAME_MARGIN } from "../../shared/app/node-size.ts";
+import { type Box, FRAME_MARGIN } from "../../shared/app/node-size.ts";
 import { FORM_UID, type Outlet } from "../../shared/change/gestures/link.ts";
 import { CARD, handleTop } from "../canvas/card-geometry.ts";
 import type { SceneNode } from "../canvas/scene.ts";
@@ -37,10 +37,13 @@ export function isLarge({ stages }: AppDefinition): boolean {
 export function openingView(
   definition: AppDefinition,
   selected: ReadonlySet<string>,
+  starters: Box | undefined,
 ): { fitView: boolean; fitViewOptions?: FitViewOptions<SceneNode>; defaultViewport?: Viewport } {
-  const { x, y } = definition.form_position;
+  const { x, y } = starters ?? definition.form_position;
   if (definition.stages.length === 0) return { fitView: false, defaultViewport: { x: 48 - x, y: 160 - y, zoom: 1 } };
-  const nodes = isLarge(definition) && selected.size > 0 ? [...selected].map((id) => ({ id })) : undefined;
+  // A trigger's card is no node, and lies beside the form.
+  const named = [...selected].map((id) => ({ id: id.includes(":") ? FORM_UID : id }));
+  const nodes = isLarge(definition) && named.length > 0 ? named : undefined;
   return { fitView: true, fitViewOptions: { ...fitOf(definition), nodes } };
 }
 

@@ -25,6 +25,7 @@ const TABS = [
   { to: "/apps/$appId/runs", label: "Runs" },
   { to: "/apps/$appId/versions", label: "Versions" },
   { to: "/apps/$appId/checks", label: "Checks" },
+  { to: "/apps/$appId/triggers", label: "Triggers" },
   { to: "/apps/$appId/schedules", label: "Schedules" },
   { to: "/apps/$appId/settings", label: "Settings" },
 ] as const;

@@ -30,12 +30,13 @@ interface MenuProps extends Pick<DropdownMenu.DropdownMenuContentProps, "side" |
   trigger: ReactElement;
   items: readonly MenuItem[];
   heading?: ReactNode;
+  open?: boolean;
   onOpenChange?: (open: boolean) => void;
 }
 
-export function Menu({ trigger, items, heading, onOpenChange, side, align = "end" }: MenuProps): ReactNode {
+export function Menu({ trigger, items, heading, open, onOpenChange, side, align = "end" }: MenuProps): ReactNode {
   return (
-    <DropdownMenu.Root modal={false} onOpenChange={onOpenChange}>
+    <DropdownMenu.Root modal={false} open={open} onOpenChange={onOpenChange}>
       <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
       <DropdownMenu.Portal>
         <DropdownMenu.Content side={side} align={align} sideOffset={6} {...CONTENT}>

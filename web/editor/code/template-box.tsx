@@ -8,7 +8,7 @@ import {
 } from "@codemirror/autocomplete";
 import { EditorState, type Extension, Facet } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, type PluginValue, ViewPlugin } from "@codemirror/view";
-import { type ReactNode, useMemo } from "react";
+import { createContext, type ReactNode, use, useMemo } from "react";
 import { flowNameInWords } from "../../../shared/app/condition-words.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
@@ -28,8 +28,29 @@ import { useEditorStore } from "../editor-store.ts";
 import { CodeBox, type CodeBoxProps } from "./code-box.tsx";
 import { completeExpression, functionsFor, writing } from "./expression-completion.ts";
 
-/** A text in which `{{` offers what the stage can name. */
-export function TemplateBox({ stage: typedIn, ...box }: CodeBoxProps & { stage: Stage }): ReactNode {
+/** What a template that belongs to no stage can name, as a trigger's can its event. */
+export const OuterNames = createContext<ScopeName[]>([]);
+
+/** A text in which `{{` offers what the stage can name, or with no stage the `OuterNames`. */
+export function TemplateBox({ stage, ...box }: CodeBoxProps & { stage?: Stage }): ReactNode {
+  return stage ? <StageTemplateBox stage={stage} {...box} /> : <OuterTemplateBox {...box} />;
+}
+
+function OuterTemplateBox(box: CodeBoxProps): ReactNode {
+  const names = use(OuterNames);
+  const language = useMemo(
+    () =>
+      templateLanguage({
+        offered: names,
+        knows: (path) => !findUnknownName(names, path),
+        itemOf: (loop) => nameAt(names, listPathOf(loop) ?? [])?.element,
+      }),
+    [names],
+  );
+  return <CodeBox {...box} language={language} />;
+}
+
+function StageTemplateBox({ stage: typedIn, ...box }: CodeBoxProps & { stage: Stage }): ReactNode {
   // What can be named does not depend on the text, and a new language would set the editor up again at each keystroke.
   const definition = useDraft((state) => state.structure);
   const stage = graphOf(definition).byUid.get(typedIn.uid) ?? typedIn;
@@ -62,8 +83,8 @@ interface TemplateScope {
   offered: ScopeName[];
   knows(path: string[]): boolean;
   itemOf(loop: Block): ScopeName | undefined;
-  addField(id: string): void;
-  onCompleting(isCompleting: boolean): void;
+  addField?(id: string): void;
+  onCompleting?(isCompleting: boolean): void;
 }
 
 const scopeFacet = Facet.define<TemplateScope, TemplateScope | undefined>({ combine: ([scope]) => scope });
@@ -111,7 +132,7 @@ function markFor(text: string, reader: TemplateReader, scope: TemplateScope | un
   if (!read.ok) return faultMark(read.issues[0]?.message);
   if (!read.value || read.value.kind === "text") return MARKS.keyword;
   const isKnown = referencesIn(read.value.expression).every(({ path }) => scope?.knows(path));
-  return isKnown ? MARKS.known : faultMark("This stage does not know this name.");
+  return isKnown ? MARKS.known : faultMark(scope?.addField ? "This stage does not know this name." : "This name is not known here.");
 }
 
 /** The blocks that are open at the end of a text. A tag that cannot be read opens none. */
@@ -220,6 +241,7 @@ function blockWords(typed: string, { closing }: TemplateReader): Completion[] {
 
 /** Words that name nothing yet can become a field, so that a goal can be written before its form. */
 function newField(typed: string, scope: TemplateScope): Completion[] {
+  if (!scope.addField) return [];
   // With nothing typed it is the way to a first field, and otherwise the last resort.
   const section = { name: "New form field", rank: typed === "" ? -1 : 2 };
   if (typed === "") {
@@ -238,7 +260,7 @@ function newField(typed: string, scope: TemplateScope): Completion[] {
   }
   function apply(view: EditorView, completion: Completion, from: number, to: number): void {
     write(view, completion, from, to);
-    scope.addField(id);
+    scope.addField?.(id);
   }
   return [{ label: typed, displayLabel: id, detail: "add to the form", section, apply }];
 }
@@ -258,7 +280,7 @@ function closeTag(view: EditorView, completion: Completion, from: number, to: nu
 function reportCompleting(view: EditorView): PluginValue {
   let wasCompleting = false;
   function report(isCompleting: boolean): void {
-    if (isCompleting !== wasCompleting) view.state.facet(scopeFacet)?.onCompleting(isCompleting);
+    if (isCompleting !== wasCompleting) view.state.facet(scopeFacet)?.onCompleting?.(isCompleting);
     wasCompleting = isCompleting;
   }
   return {

@@ -12,6 +12,7 @@ import { exitsOf, fromOf, type Outlet, outletsOf } from "../../../shared/change/
 import { routesOf } from "../../../shared/kinds/registry.ts";
 import { CARD } from "../../canvas/card-geometry.ts";
 import { StageIcon } from "../../kinds/stage-icon.tsx";
+import { useAdditions, useStarters } from "../../triggers/starters.ts";
 import { type Placement, useEditorState, useEditorStore } from "../editor-store.ts";
 import { placeStage } from "../gestures/place-stage.ts";
 import { drawLink } from "../gestures/selection-actions.ts";
@@ -84,6 +85,18 @@ function CommandPicker(): ReactNode {
   const editor = useEditor();
   const select = useSelect();
   const trials = useTrialChoices(editor);
+  const starters = useStarters().map(({ key, title, summary, icon }) => ({
+    label: title,
+    icon: <StageIcon kind="form" icon={icon} size="sm" />,
+    aside: summary,
+    onSelect: () => editor.select([key]),
+  }));
+  const triggers = useAdditions((id) => editor.select([`trigger:${id}`])).map(({ label, icon, shortcut, onSelect }) => ({
+    label: `Add ${label} trigger`,
+    icon: <StageIcon kind="form" icon={icon} size="sm" />,
+    aside: shortcut,
+    onSelect,
+  }));
   const places: Choice[] = [
     { label: "Form", icon: <StageIcon kind="form" size="sm" />, onSelect: () => select({ kind: "form" }) },
     ...graphOf(editor.draft.current()).order.map((stage) => ({
@@ -106,7 +119,8 @@ function CommandPicker(): ReactNode {
   }));
   const groups = [
     { heading: "New stage", choices: additions },
-    { heading: "Go to", choices: places },
+    { heading: "Go to", choices: [...places, ...starters] },
+    { heading: "New trigger", choices: triggers },
     { heading: "Try", choices: trials },
     ...commands,
   ];

@@ -13,7 +13,7 @@ import { formatCount } from "../../ui/quantities.ts";
 import { EDIT_COMMANDS } from "../commands/commands.ts";
 import { useDraft, useSetPresence } from "../draft/draft-context.ts";
 import { useEditorState } from "../editor-store.ts";
-import { type Selection, selectedFrame, useSelection } from "../selection.ts";
+import { type Selection, selectedFrame, selectedStarter, useSelection } from "../selection.ts";
 import { useEditor } from "../use-editor.ts";
 import { WordList } from "./controls/pill.tsx";
 import { TextInput } from "./controls/text-input.tsx";
@@ -30,6 +30,7 @@ const StagePanel = lazy(async () => {
 });
 const FramePanel = lazy(async () => ({ default: (await import("./frame-panel.tsx")).FramePanel }));
 const FormPanel = lazy(async () => ({ default: (await import("./form/form-panel.tsx")).FormPanel }));
+const DraftStarterPanel = lazy(async () => ({ default: (await import("./draft-starter-panel.tsx")).DraftStarterPanel }));
 
 /** The settings of whatever is selected. A part marked `data-wide` asks for more room. */
 export function SidePanel(): ReactNode {
@@ -71,6 +72,8 @@ function AppOrSeveral(): ReactNode {
   const selected = useEditorState((state) => state.selected);
   const stages = useDraft(({ content }) => content.stages).filter(({ uid }) => selected.has(uid));
   const isFrame = useDraft(({ structure }) => selectedFrame(structure, selected) !== undefined);
+  const starter = useEditorState(selectedStarter);
+  if (starter) return <DraftStarterPanel starter={starter} />;
   if (isFrame) return <FramePanel />;
   return stages.length > 0 ? <SeveralPanel stages={stages} /> : <AppPanel />;
 }

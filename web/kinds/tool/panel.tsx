@@ -1,8 +1,5 @@
 import { Paperclip } from "lucide-react";
 import { lazy, type ReactNode } from "react";
-import type { ToolDescription } from "../../../shared/app/capabilities.ts";
-import { stringsIn } from "../../../shared/app/fit.ts";
-import { idAsWords } from "../../../shared/app/ids.ts";
 import { portType } from "../../../shared/app/port-types.ts";
 import type { StageOf } from "../../../shared/app/stage.ts";
 import { chooseTool } from "../../../shared/change/gestures/stages.ts";
@@ -18,7 +15,6 @@ import {
   mediaTypeOf,
 } from "../../../shared/skills/body-format.ts";
 import { useDraft } from "../../editor/draft/draft-context.ts";
-import { kindOfSchema, propertyList } from "../../editor/panels/data-type/schema-parts.ts";
 import { FailureRow, ForEachRow, LimitsRow, RunIfRow } from "../../editor/panels/flow-rows.tsx";
 import { Block, Hint } from "../../editor/panels/layout/block.tsx";
 import { Setting } from "../../editor/panels/layout/spot.tsx";
@@ -28,7 +24,7 @@ import { useSkills } from "../../editor/panels/skill-blocks.tsx";
 import { ApprovalSwitch, IdempotentSwitch, StageConnects } from "../../editor/panels/stage-skills.tsx";
 import { Takes } from "../../editor/panels/takes.tsx";
 import { useEdit, useStageEdit } from "../../editor/panels/use-edit.ts";
-import { Arguments, type Parameter } from "../../editor/panels/values/arguments.tsx";
+import { Arguments, type Parameter, parametersOf } from "../../editor/panels/values/arguments.tsx";
 import { withEntry } from "../../editor/panels/values/value-editor.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
@@ -90,21 +86,6 @@ function CallPanel({ stage }: { stage: StageOf<"tool"> }): ReactNode {
       <FailureRow stage={stage} />
     </>
   );
-}
-
-function parametersOf({ parameters }: ToolDescription): Parameter[] {
-  return propertyList(parameters).map(([key, schema]) => {
-    const kind = kindOfSchema(schema);
-    return {
-      key,
-      label: idAsWords(key).replace(/\burl\b/i, "URL"),
-      hint: typeof schema.description === "string" ? schema.description : undefined,
-      isRequired: stringsIn(parameters.required).includes(key),
-      // A file is given as a port, like {{chart}}.
-      blank: kind === "object" && !stringsIn(schema.required).includes("base64") ? {} : kind === "array" ? [] : "",
-      choices: stringsIn(schema.enum).map((value) => ({ label: value, value })),
-    };
-  });
 }
 
 type Choice = keyof typeof BODY_TYPES | "automatic" | "other";

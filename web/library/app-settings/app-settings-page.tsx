@@ -10,7 +10,7 @@ import { Snippet } from "../../reference/snippet.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Section } from "../../ui/section.tsx";
 import { Tabs } from "../../ui/tabs.tsx";
-import { IncomingWebhook, OutgoingWebhooks } from "../../webhooks/webhook-settings.tsx";
+import { OutgoingWebhooks } from "../../webhooks/webhook-settings.tsx";
 import { useAppActions } from "../use-app-actions.ts";
 import { SettingRow, SettingRows } from "./setting-row.tsx";
 import { Sharing } from "./sharing.tsx";
@@ -22,7 +22,6 @@ export function AppSettingsPage(): ReactNode {
       <div className="mx-auto flex max-w-190 flex-col gap-9 px-4 py-7">
         <Sharing />
         <AppFromOutside />
-        {can.run && <IncomingWebhook />}
         {can.run && <OutgoingWebhooks />}
         <WholeApp />
       </div>
@@ -128,7 +127,11 @@ export function AppFromOutside(): ReactNode {
           <Link to="/reference" className="link">
             API reference
           </Link>{" "}
-          has every route.
+          has every route. To have another service start it, add a{" "}
+          <Link to="/apps/$appId/triggers" params={{ appId: app.id }} className="link">
+            webhook trigger
+          </Link>
+          .
         </>
       }
     >

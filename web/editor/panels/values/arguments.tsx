@@ -1,10 +1,14 @@
 import { ChevronDown } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
+import type { ToolDescription } from "../../../../shared/app/capabilities.ts";
+import { stringsIn } from "../../../../shared/app/fit.ts";
+import { idAsWords } from "../../../../shared/app/ids.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import type { FieldOption } from "../../../../shared/fields/choice.ts";
 import { type Json, type JsonObject, sameJson } from "../../../../shared/json.ts";
 import { Button } from "../../../ui/button.tsx";
 import { Menu, type MenuItem } from "../../../ui/menu.tsx";
+import { kindOfSchema, propertyList } from "../data-type/schema-parts.ts";
 import { Hint } from "../layout/block.tsx";
 import { Spot } from "../layout/spot.tsx";
 import { entryOf, kindItems, kindName, ValueEditor, withEntry } from "./value-editor.tsx";
@@ -20,11 +24,21 @@ interface ArgumentsProps {
   around?: { key: string; above: ReactNode; below: ReactNode };
 }
 
-/** A value that nothing asks for is shown too, so that it can be left out. */
-export function Arguments({ stage, spot, parameters, values, onChange, around }: ArgumentsProps): ReactNode {
-  const strays = Object.keys(values).filter((key) => !parameters.some((parameter) => parameter.key === key));
+export function Arguments({ spot, ...list }: ArgumentsProps): ReactNode {
   return (
     <Spot name={spot} className="gap-3.5 empty:hidden">
+      <ArgumentList {...list} />
+    </Spot>
+  );
+}
+
+type ArgumentListProps = Omit<ArgumentsProps, "spot" | "stage"> & { stage?: Stage };
+
+/** A value that nothing asks for is shown too, so that it can be left out. */
+export function ArgumentList({ stage, parameters, values, onChange, around }: ArgumentListProps): ReactNode {
+  const strays = Object.keys(values).filter((key) => !parameters.some((parameter) => parameter.key === key));
+  return (
+    <>
       {[...parameters, ...strays.map((key) => ({ key, label: key, blank: null }))].map((parameter) => (
         <Fragment key={parameter.key}>
           {around?.key === parameter.key && around.above}
@@ -37,7 +51,7 @@ export function Arguments({ stage, spot, parameters, values, onChange, around }:
           {around?.key === parameter.key && around.below}
         </Fragment>
       ))}
-    </Spot>
+    </>
   );
 }
 
@@ -53,8 +67,23 @@ export interface Parameter {
   choices?: FieldOption[];
 }
 
+export function parametersOf({ parameters }: ToolDescription): Parameter[] {
+  return propertyList(parameters).map(([key, schema]) => {
+    const kind = kindOfSchema(schema);
+    return {
+      key,
+      label: idAsWords(key).replace(/\burl\b/i, "URL"),
+      hint: typeof schema.description === "string" ? schema.description : undefined,
+      isRequired: stringsIn(parameters.required).includes(key),
+      // A file is given as a port, like {{chart}}.
+      blank: kind === "object" && !stringsIn(schema.required).includes("base64") ? {} : kind === "array" ? [] : "",
+      choices: stringsIn(schema.enum).map((value) => ({ label: value, value })),
+    };
+  });
+}
+
 interface ArgumentProps {
-  stage: Stage;
+  stage: Stage | undefined;
   parameter: Parameter;
   value: Json | undefined;
   onChange: (value: Json | undefined) => void;

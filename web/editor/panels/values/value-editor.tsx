@@ -54,7 +54,7 @@ const YES_OR_NO = [
 ];
 
 interface ValueProps<T extends Json = Json> {
-  stage: Stage;
+  stage?: Stage;
   label: string;
   value: T;
   onChange: (value: Json) => void;
