@@ -48,7 +48,9 @@ export function columnFor(nodes: readonly SceneNode[], count: number): Box | und
   if (!form) return undefined;
   const [y, height] = [form.y - Math.floor((count - 1) / 2) * STEP, (count - 1) * STEP + CARD.head];
   const level = nodes
-    .filter(({ position: top, height: own = CARD.head }) => top.y < y + height + MOAT.down && y < top.y + own + MOAT.down)
+    .filter(
+      ({ position: top, height: own = CARD.head }) => top.y < y + height + MOAT.down && y < top.y + own + MOAT.down,
+    )
     .map(({ position }) => position.x)
     .sort((a, b) => b - a);
   let x = form.x - WIRE - CARD.width;
@@ -65,7 +67,15 @@ export function useStarterColumn(nodes: SceneNode[], count: number): { column: B
     if (x === undefined || y === undefined || height === undefined) return { column: undefined, room: [] };
     const size = { width: CARD.width, height };
     const inert = { selectable: false, draggable: false, focusable: false, style: { pointerEvents: "none" } } as const;
-    const room: RoomNode = { id: ":room", type: "room", position: { x, y }, ...size, measured: size, data: {}, ...inert };
+    const room: RoomNode = {
+      id: ":room",
+      type: "room",
+      position: { x, y },
+      ...size,
+      measured: size,
+      data: {},
+      ...inert,
+    };
     return { column: { x, y, ...size }, room: [room] };
   }, [x, y, height]);
 }
@@ -127,7 +137,10 @@ function StarterCard({ starter, x, y, isSelected, onPick }: StarterCardProps): R
 
   function reveal(): void {
     const frame = optionsStore.getState().domNode?.getBoundingClientRect();
-    const [near, far] = [{ x, y }, { x: x + CARD.width, y: y + CARD.head }].map((at) => flow.flowToScreenPosition(at));
+    const [near, far] = [
+      { x, y },
+      { x: x + CARD.width, y: y + CARD.head },
+    ].map((at) => flow.flowToScreenPosition(at));
     if (!frame || !near || !far) return;
     if (near.x >= frame.left && near.y >= frame.top && far.x <= frame.right && far.y <= frame.bottom) return;
     void flow.setCenter(x + CARD.width, y + CARD.head / 2, { zoom: Math.max(flow.getZoom(), 0.6) });

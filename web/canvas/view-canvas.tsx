@@ -43,7 +43,10 @@ export function ViewCanvas({ label, definition, marks, selected, onSelect, start
   const { nodes, edges, frames } = useScene(definition, marks, selection);
   const hasForm = definition.input_schema.length > 0 || starting !== undefined;
   const { column, room } = useStarterColumn(nodes, starting?.starters.length ?? 0);
-  const shown = useMemo(() => [...nodes.filter(({ id }) => hasForm || id !== FORM_UID), ...room], [nodes, hasForm, room]);
+  const shown = useMemo(
+    () => [...nodes.filter(({ id }) => hasForm || id !== FORM_UID), ...room],
+    [nodes, hasForm, room],
+  );
 
   return (
     <SceneCanvas

@@ -106,7 +106,7 @@ function titleOf({ status, required, provider }: Need, name: string): string {
   return `This App ${required ? "needs" : "can use"} your ${name} account`;
 }
 
-function Ways({ provider, wanted }: { provider: IntegrationView; wanted: string[] }): ReactNode {
+export function Ways({ provider, wanted }: { provider: IntegrationView; wanted: string[] }): ReactNode {
   const { authorize, busy } = useAuthorize();
   const [pasting, setPasting] = useState(false);
   // What other Apps rely on is asked for again. An App that calls no tool gets the least that can be asked.

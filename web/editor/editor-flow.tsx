@@ -1,6 +1,15 @@
 import { getBezierPath, type NodeChangeset, Position, SelectionMode, ViewportPortal } from "@xyflow/react";
 import { Plus, X } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useCallback,
+  useEffect,
+  useEffectEvent,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
 import { useStore } from "zustand";
 import { graphOf } from "../../shared/app/graph.ts";
 import type { Box } from "../../shared/app/node-size.ts";

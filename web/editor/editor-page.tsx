@@ -31,18 +31,18 @@ export function EditorPage(): ReactNode {
   const app = useApp();
   return (
     <>
-    <EarlyStarters />
-    <DraftProvider
-      closed={<ReadOnlyDesign app={app} />}
-      readOnly={(definition) => <DesignView definition={definition} />}
-      fallback={<Loading />}
-    >
-      <EditorProvider>
-        <TrialProvider>
-          <Workbench />
-        </TrialProvider>
-      </EditorProvider>
-    </DraftProvider>
+      <EarlyStarters />
+      <DraftProvider
+        closed={<ReadOnlyDesign app={app} />}
+        readOnly={(definition) => <DesignView definition={definition} />}
+        fallback={<Loading />}
+      >
+        <EditorProvider>
+          <TrialProvider>
+            <Workbench />
+          </TrialProvider>
+        </EditorProvider>
+      </DraftProvider>
     </>
   );
 }

@@ -64,7 +64,11 @@ export function useStarters(selected?: string): Starter[] {
   const [triggers, schedules] = [useTriggers(id).data, useSchedules(id).data];
   const kind = newKindOf(starterAddress(selected).trigger);
   return useMemo(
-    () => [...(schedules ?? []).map(scheduleStarter), ...(triggers ?? []).map(triggerStarter), ...(kind ? [newStarter(kind)] : [])],
+    () => [
+      ...(schedules ?? []).map(scheduleStarter),
+      ...(triggers ?? []).map(triggerStarter),
+      ...(kind ? [newStarter(kind)] : []),
+    ],
     [triggers, schedules, kind],
   );
 }

@@ -30,5 +30,6 @@ export function useRefreshTriggers(): () => Promise<unknown> {
   const { triggers } = useTRPC();
   const queryClient = useQueryClient();
   // An event's content never changes, and may be large.
-  return () => Promise.all([triggers.list, triggers.events].map((list) => queryClient.invalidateQueries(list.pathFilter())));
+  return () =>
+    Promise.all([triggers.list, triggers.events].map((list) => queryClient.invalidateQueries(list.pathFilter())));
 }

@@ -132,7 +132,9 @@ function markFor(text: string, reader: TemplateReader, scope: TemplateScope | un
   if (!read.ok) return faultMark(read.issues[0]?.message);
   if (!read.value || read.value.kind === "text") return MARKS.keyword;
   const isKnown = referencesIn(read.value.expression).every(({ path }) => scope?.knows(path));
-  return isKnown ? MARKS.known : faultMark(scope?.addField ? "This stage does not know this name." : "This name is not known here.");
+  return isKnown
+    ? MARKS.known
+    : faultMark(scope?.addField ? "This stage does not know this name." : "This name is not known here.");
 }
 
 /** The blocks that are open at the end of a text. A tag that cannot be read opens none. */

@@ -91,12 +91,14 @@ function CommandPicker(): ReactNode {
     aside: summary,
     onSelect: () => editor.select([key]),
   }));
-  const triggers = useAdditions((id) => editor.select([`trigger:${id}`])).map(({ label, icon, shortcut, onSelect }) => ({
-    label: `Add ${label} trigger`,
-    icon: <StageIcon kind="form" icon={icon} size="sm" />,
-    aside: shortcut,
-    onSelect,
-  }));
+  const triggers = useAdditions((id) => editor.select([`trigger:${id}`])).map(
+    ({ label, icon, shortcut, onSelect }) => ({
+      label: `Add ${label} trigger`,
+      icon: <StageIcon kind="form" icon={icon} size="sm" />,
+      aside: shortcut,
+      onSelect,
+    }),
+  );
   const places: Choice[] = [
     { label: "Form", icon: <StageIcon kind="form" size="sm" />, onSelect: () => select({ kind: "form" }) },
     ...graphOf(editor.draft.current()).order.map((stage) => ({

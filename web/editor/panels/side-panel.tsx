@@ -30,7 +30,9 @@ const StagePanel = lazy(async () => {
 });
 const FramePanel = lazy(async () => ({ default: (await import("./frame-panel.tsx")).FramePanel }));
 const FormPanel = lazy(async () => ({ default: (await import("./form/form-panel.tsx")).FormPanel }));
-const DraftStarterPanel = lazy(async () => ({ default: (await import("./draft-starter-panel.tsx")).DraftStarterPanel }));
+const DraftStarterPanel = lazy(async () => ({
+  default: (await import("./draft-starter-panel.tsx")).DraftStarterPanel,
+}));
 
 /** The settings of whatever is selected. A part marked `data-wide` asks for more room. */
 export function SidePanel(): ReactNode {

@@ -1,0 +1,80 @@
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { type TriggerKind, type TriggerSetup, triggerSetupSchema } from "../../shared/triggers/trigger.ts";
+import { useApp } from "../api/app.ts";
+import { refusalOf } from "../api/refusal.ts";
+import { useTRPCClient } from "../api/trpc.ts";
+import { Block, Hint } from "../editor/panels/layout/block.tsx";
+import { Button } from "../ui/button.tsx";
+import { ErrorNotice } from "../ui/error-notice.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { readFromTab, writeToTab } from "../ui/tab-storage.ts";
+import { unplacedError } from "./settings/controls.tsx";
+import { BLANK_SETUPS, gapIn, SourceSettings } from "./settings/source-settings.tsx";
+import { useKeepSecret, withoutSecret } from "./use-trigger-edits.ts";
+import { useRefreshTriggers } from "./use-triggers.ts";
+
+interface NewTriggerProps {
+  kind: TriggerKind;
+  /** With its id, unless it was called off. */
+  onDone: (id: string | undefined) => void;
+}
+
+/** Asks only for what a trigger needs to exist. It is made paused, and the rest is set with a real event at hand. */
+export function NewTrigger({ kind, onDone }: NewTriggerProps): ReactNode {
+  const app = useApp();
+  const key = `stagecraft.trigger.${app.id}.${kind}`;
+  const { triggers } = useTRPCClient();
+  const refresh = useRefreshTriggers();
+  const keepSecret = useKeepSecret();
+  const [setup, setSetup] = useState(() => readFromTab(key, triggerSetupSchema) ?? BLANK_SETUPS[kind]);
+  const create = useMutation({
+    meta: { inline: true },
+    gcTime: 0,
+    async mutationFn() {
+      const gap = gapIn(setup);
+      if (gap) throw new Error(gap);
+      const { id } = await triggers.create.mutate({ app_id: app.id, ...setup, enabled: false });
+      keepSecret(id, setup);
+      await refresh();
+      finish(id);
+    },
+  });
+
+  function finish(id: string | undefined): void {
+    writeToTab(key, undefined);
+    onDone(id);
+  }
+
+  function change(next: TriggerSetup): void {
+    setSetup(next);
+    writeToTab(key, withoutSecret(next));
+    if (create.isError) create.reset();
+  }
+
+  if (!app.can.run) {
+    return (
+      <Block>
+        <Notice>{`Only ${app.run_role} may run this App. Ask ${app.owner.name} to change that.`}</Notice>
+      </Block>
+    );
+  }
+  return (
+    <Block>
+      <SourceSettings
+        setup={setup}
+        saved={undefined}
+        issues={refusalOf(create.error)?.issues ?? []}
+        onChange={change}
+      />
+      <ErrorNotice error={unplacedError(create.error)} />
+      <div className="flex gap-2">
+        <Button variant="primary" busy={create.isPending} onClick={() => create.mutate()}>
+          {kind === "webhook" ? "Create its address" : "Create trigger"}
+        </Button>
+        <Button onClick={() => finish(undefined)}>Cancel</Button>
+      </div>
+      <Hint>It starts paused. Only you see it, and it runs the App as you.</Hint>
+    </Block>
+  );
+}

@@ -1,0 +1,38 @@
+import { ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Issue } from "../../../shared/result.ts";
+import { refusalOf } from "../../api/refusal.ts";
+
+export interface SettingsProps<Config> {
+  config: Config;
+  /** With the keys to change. One that is `undefined` is removed. */
+  onChange: (changes: Partial<Config>) => void;
+  /** Of the last try at saving. */
+  issues: readonly Issue[];
+}
+
+export function errorAt(issues: readonly Issue[], key: string): string | undefined {
+  return issues.find(({ path }) => path === `config.${key}` || path.startsWith(`config.${key}.`))?.message;
+}
+
+/** The settings that most triggers leave alone. */
+export function More({ isNeeded, children }: { isNeeded: boolean; children: ReactNode }): ReactNode {
+  return (
+    <details open={isNeeded || undefined} className="group/more">
+      <summary className="flex w-fit list-none items-center gap-1 rounded-sm font-medium text-muted text-sm hover:text-ink">
+        <ChevronRight size={13} className="group-open/more:rotate-90" />
+        More settings
+      </summary>
+      <div className="mt-3.5 flex flex-col gap-3.5">{children}</div>
+    </details>
+  );
+}
+
+/** The settings whose faults show beside them. */
+const PLACED = /^config\.(plain|reply|key|url|every_minutes|connect|folder|tool|items|next|page_argument)\b/;
+
+/** The error, unless all that it says shows beside a setting. */
+export function unplacedError(error: unknown): unknown {
+  const issues = refusalOf(error)?.issues ?? [];
+  return issues.length > 0 && issues.every(({ path }) => PLACED.test(path)) ? null : error;
+}

@@ -1,0 +1,145 @@
+import { useMutation } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { clsx } from "clsx";
+import { Ellipsis, Pause, Play, RefreshCw, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import type { LookReport, TriggerReply } from "../../shared/triggers/trigger.ts";
+import { useApp } from "../api/app.ts";
+import { useTRPC } from "../api/trpc.ts";
+import { ConnectNotices } from "../connects/connect-notices.tsx";
+import { useReadiness } from "../connects/use-connects.ts";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { IconButton } from "../ui/icon-button.tsx";
+import { Menu } from "../ui/menu.tsx";
+import { describeMoment } from "../ui/moment.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { formatCount, joinFacts } from "../ui/quantities.ts";
+import { triggerStarter } from "./starters.ts";
+import type { TriggerEdits } from "./use-trigger-edits.ts";
+import { useRefreshTriggers } from "./use-triggers.ts";
+
+interface TriggerActionsProps {
+  trigger: TriggerReply;
+  edits: TriggerEdits;
+  onDeleted: () => unknown;
+}
+
+export function TriggerActions({ trigger, edits, onDeleted }: TriggerActionsProps): ReactNode {
+  const { id, kind, enabled, kept } = trigger;
+  const { triggers } = useTRPC();
+  const refresh = useRefreshTriggers();
+  const [isAsking, setAsking] = useState(false);
+  const pause = useMutation(triggers.update.mutationOptions({ onSuccess: refresh }));
+  const remove = useMutation(
+    triggers.delete.mutationOptions({
+      async onSuccess(): Promise<void> {
+        await onDeleted();
+        await refresh();
+      },
+    }),
+  );
+  const lost = kept > 0 ? `, with ${formatCount(kept, "kept event")} that never ran` : "";
+  return (
+    <>
+      {kind !== "webhook" && enabled && <LookButton id={id} />}
+      {enabled ? (
+        <Button key="pause" icon={Pause} busy={pause.isPending} onClick={() => pause.mutate({ id, enabled: false })}>
+          Pause
+        </Button>
+      ) : (
+        <Button variant="primary" icon={Play} busy={edits.isSaving} onClick={() => edits.save({ enabled: true })}>
+          {edits.isChanged ? "Save and turn on" : "Turn on"}
+        </Button>
+      )}
+      <Menu
+        trigger={<IconButton icon={Ellipsis} label="More for this trigger" />}
+        items={[{ label: "Delete", icon: Trash2, danger: true, onSelect: () => setAsking(true) }]}
+      />
+      {isAsking && (
+        <Dialog
+          title={`Delete “${triggerStarter(trigger).title}”?`}
+          description={`${kind === "webhook" ? "Its address stops working. " : ""}Its log goes too${lost}. Its runs stay.`}
+          onClose={() => setAsking(false)}
+          onSubmit={() => remove.mutate({ id })}
+          submit={{ label: "Delete trigger", variant: "danger", busy: remove.isPending, cancelLabel: "Keep it" }}
+        />
+      )}
+    </>
+  );
+}
+
+function LookButton({ id }: { id: string }): ReactNode {
+  const refresh = useRefreshTriggers();
+  const look = useMutation(
+    useTRPC().triggers.poll.mutationOptions({
+      async onSuccess(report): Promise<void> {
+        await refresh();
+        toast(describeLook(report), { description: report.error });
+      },
+    }),
+  );
+  return (
+    <Button icon={RefreshCw} busy={look.isPending} onClick={() => look.mutate({ id })}>
+      Look now
+    </Button>
+  );
+}
+
+function describeLook({ started, filtered, kept, marked_seen, error }: LookReport): string {
+  const found = joinFacts(
+    started > 0 && `${formatCount(started, "run")} started`,
+    filtered > 0 && `${formatCount(filtered, "event")} filtered out`,
+    kept > 0 && `${formatCount(kept, "event")} kept`,
+    marked_seen > 0 && `${formatCount(marked_seen, "item")} marked as seen`,
+  );
+  return found || (error ? "The look failed." : "Nothing new.");
+}
+
+/** All that keeps a trigger from starting runs, or has of late. */
+export function TriggerNotices({ trigger, className }: { trigger: TriggerReply; className?: string }): ReactNode {
+  const { id, app_id, enabled, problem, error, failures, next_look_at, kept, last_event, version } = trigger;
+  const app = useApp();
+  const subject = { app_id, version: app.version };
+  const readiness = useReadiness(subject, app.can.run).data;
+  const log = { to: "/apps/$appId/triggers/$triggerId", params: { appId: app_id, triggerId: id } } as const;
+  const seeKept = (
+    <Button asChild size="sm">
+      <Link {...log} search={{ outcome: "kept" }}>
+        See what is kept
+      </Link>
+    </Button>
+  );
+  return (
+    <div className={clsx("flex flex-col gap-2 empty:hidden", className)}>
+      {problem && (
+        <Notice tone={enabled ? "danger" : "neutral"} title={enabled ? "It cannot start runs" : "It is not ready yet"}>
+          {problem}
+        </Notice>
+      )}
+      {error && (
+        <Notice tone="danger" title={failures > 1 ? `Its last ${failures} looks failed` : "Its last look failed"}>
+          {error} {enabled && next_look_at && `It tries again ${describeMoment(next_look_at)}.`}
+        </Notice>
+      )}
+      {kept > 0 && (
+        <Notice tone="warning" title={`${formatCount(kept, "event is", "events are")} kept`} action={seeKept}>
+          An event that cannot start its run waits until the mapping or the form is mended, and then starts.
+        </Notice>
+      )}
+      {last_event?.outcome === "refused" && (
+        <Notice tone="warning" title={`The last event was refused ${describeMoment(last_event.received_at)}`}>
+          {last_event.reason}
+        </Notice>
+      )}
+      {readiness?.consent && version !== null && version !== app.version && (
+        <Notice tone="warning" title={`It stays on v${version} for now`}>
+          Someone else has changed this App since, and it runs with your connects. It moves to v{app.version} once you
+          have allowed that.
+        </Notice>
+      )}
+      {readiness && <ConnectNotices subject={subject} readiness={readiness} />}
+    </div>
+  );
+}

@@ -1,0 +1,120 @@
+import { ChevronRight } from "lucide-react";
+import { type ReactNode, useMemo, useState } from "react";
+import type { Json } from "../../shared/json.ts";
+import { TRIGGER_NAMES, type TriggerKind, type TriggerReply } from "../../shared/triggers/trigger.ts";
+import { refusalOf } from "../api/refusal.ts";
+import { OuterNames } from "../editor/code/template-box.tsx";
+import { Button } from "../ui/button.tsx";
+import { ErrorNotice } from "../ui/error-notice.tsx";
+import { Input } from "../ui/input.tsx";
+import { Labelled } from "../ui/labelled.tsx";
+import { formatCount } from "../ui/quantities.ts";
+import { namesIn } from "./events/event-parts.ts";
+import { useEvent } from "./events/use-event.ts";
+import { MappingEditor } from "./mapping-editor.tsx";
+import { Listen, useSampleId } from "./sample.tsx";
+import { unplacedError } from "./settings/controls.tsx";
+import { SourceSettings } from "./settings/source-settings.tsx";
+import { triggerStarter } from "./starters.ts";
+import type { TriggerDraft } from "./trigger-draft.ts";
+import type { TriggerEdits } from "./use-trigger-edits.ts";
+
+interface EditProps {
+  trigger: TriggerReply;
+  edits: TriggerEdits;
+}
+
+/** What every event of a kind has, to name before one has been caught. */
+const OUTLINES: Record<TriggerKind, Json> = {
+  webhook: {},
+  feed: { title: "", link: "", summary: "", content: "", published: "", id: "" },
+  mail: { subject: "", from: "", to: "", text: "", files: [], thread_id: "", id: "" },
+  poll: {},
+};
+
+/** All of a trigger's settings: its source, and what becomes of an event, shown on a real one. */
+export function TriggerForm({ trigger, edits, draft }: EditProps & { draft?: TriggerDraft | undefined }): ReactNode {
+  const { setup } = edits;
+  const [sampleId, setSampleId] = useSampleId(trigger);
+  const sample = useEvent(trigger.id, sampleId);
+  const event = sample.data?.event;
+  const names = useMemo(() => namesIn(event ?? OUTLINES[trigger.kind]), [event, trigger.kind]);
+  const isPlain = setup.kind === "webhook" && setup.config.plain === true;
+  return (
+    <OuterNames value={names}>
+      <Source trigger={trigger} edits={edits} isFirst={isPlain || !sampleId} />
+      {!isPlain && (
+        <MappingEditor trigger={trigger} edits={edits} draft={draft} sample={sample}>
+          <Listen trigger={trigger} edits={edits} sampleId={sampleId} onSample={setSampleId} />
+        </MappingEditor>
+      )}
+    </OuterNames>
+  );
+}
+
+/** It opens folded once an event has come, which leaves the room to the mapping. */
+function Source({ trigger, edits, isFirst }: EditProps & { isFirst: boolean }): ReactNode {
+  const { setup, name, change, isSetupChanged } = edits;
+  const [isOpen, setOpen] = useState(isFirst || isSetupChanged || trigger.error !== null);
+  const issues = refusalOf(edits.error)?.issues ?? [];
+  if (!isOpen && issues.some(({ path }) => path.startsWith("config"))) setOpen(true);
+  return (
+    <section aria-label="Source" className="border-b">
+      <button
+        type="button"
+        aria-expanded={isOpen}
+        onClick={() => setOpen(!isOpen)}
+        className="group flex h-11.25 w-full items-center gap-2 px-4 text-left -outline-offset-2 hover:bg-subtle"
+      >
+        <span className="font-semibold text-sm">Source</span>
+        <span className="flex-1 truncate text-right text-muted">{triggerStarter(trigger).summary}</span>
+        <ChevronRight size={14} className="transition-transform group-aria-expanded:rotate-90" />
+      </button>
+      {isOpen && (
+        <div className="flex max-w-150 flex-col gap-3.5 px-4 pt-1 pb-4">
+          <Labelled label="Name" aside="Optional">
+            <Input
+              maxLength={100}
+              placeholder={TRIGGER_NAMES[trigger.kind]}
+              value={name}
+              onChange={({ target }) => change({ name: target.value })}
+            />
+          </Labelled>
+          <SourceSettings setup={setup} saved={trigger} issues={issues} onChange={(next) => change({ setup: next })} />
+        </div>
+      )}
+    </section>
+  );
+}
+
+/** A trigger is saved by hand, since what is saved acts on real events at once. */
+export function SaveBar({ trigger: { kept, enabled }, edits }: EditProps): ReactNode {
+  const { isChanged, isResumed, isSaving, error, save, discard } = edits;
+  if (!isChanged && !error) return null;
+  const effect = !enabled
+    ? "It stays paused."
+    : kept > 0
+      ? `Saving starts a run for each of the kept events that then fits, up to ${formatCount(kept, "run")}.`
+      : "Once saved, they hold from the next event on.";
+  return (
+    <div className="sticky bottom-0 flex shrink-0 flex-col gap-2 border-t bg-subtle px-4 py-2.5">
+      <div className="max-h-40 overflow-y-auto empty:hidden">
+        <ErrorNotice error={unplacedError(error)} />
+      </div>
+      {isChanged && (
+        <div className="flex flex-wrap items-center justify-end gap-2">
+          <p role="status" className="min-w-0 flex-1 basis-48 text-sm">
+            <span className="font-semibold">
+              {error ? "Not saved." : isResumed ? "The changes that you left unsaved are back." : "Unsaved changes."}
+            </span>{" "}
+            <span className="text-muted">{error ? "Mend what is marked." : effect}</span>
+          </p>
+          <Button onClick={discard}>Discard</Button>
+          <Button variant="primary" busy={isSaving} onClick={() => save()}>
+            Save trigger
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}
