@@ -175,7 +175,7 @@ function Address({ trigger: { id, url } }: { trigger: TriggerReply }): ReactNode
       {LOCAL_HOST.test(URL.parse(url ?? "")?.hostname ?? "") && (
         <Notice className="-mt-1.5 text-sm">
           Only this computer can reach that address. For a service outside, give the server a public one, such as a
-          tunnel’s, in STAGECRAFT_PUBLIC_URL.
+          tunnel’s, in STAGECRAFT_URL.
         </Notice>
       )}
       {isAsking && (
