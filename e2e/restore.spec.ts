@@ -36,7 +36,6 @@ test("keys that a restore has lost are listed, and each leaves the list as it is
   await list.click();
   await expectAccessible(page);
   await dialog.getByRole("link", { name: "The address of a webhook of “Orders”" }).click();
-  await expect(page.getByText("Its address still works")).toBeVisible();
   await page.getByRole("button", { name: "Enter the address" }).click();
   await dialog.getByLabel("Address").fill("https://example.com/new");
   await dialog.getByRole("button", { name: "Save" }).click();
@@ -50,6 +49,10 @@ test("keys that a restore has lost are listed, and each leaves the list as it is
   await page.locator("input[type=password]").fill("new");
   await page.getByRole("button", { name: "Save" }).click();
   await expect(list).toBeHidden();
+
+  await page.goto(`/apps/${app_id}/triggers`);
+  await page.getByRole("tab", { name: "Settings" }).click();
+  await expect(page.getByText("Its address still works")).toBeVisible();
 });
 
 test("a connect, a client secret and a model's key that a restore has lost each say so", async ({

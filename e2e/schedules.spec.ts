@@ -22,9 +22,13 @@ test("a schedule feeds another App, whose failure reaches the Inbox", async ({ p
   const archive = (await user.rest("POST", "/api/apps", ARCHIVE)).body;
   const button = (name: string) => page.getByRole("button", { name, exact: true });
 
-  await page.goto(`/apps/${archive.id}/settings`);
-  await button("Create an address").click();
-  const address = await page.getByLabel("The incoming webhook’s address").inputValue();
+  await page.goto(`/apps/${archive.id}/triggers`);
+  await page.getByRole("link", { name: "Webhook" }).click();
+  await page.getByLabel("Who sends it").selectOption("plain");
+  await button("Create its address").click();
+  const address = await page.getByRole("textbox", { name: "Address" }).inputValue();
+  await button("Turn on").click();
+  await expect(button("Pause")).toBeVisible();
 
   await page.goto(`/apps/${report.id}/settings`);
   await button("Add a webhook").click();

@@ -96,7 +96,14 @@ test("a webhook from GitHub is caught, mapped by clicking, tested, turned on and
   //SHOT kept
   await page.getByRole("link", { name: "Events" }).click();
   const rows = page.getByRole("list", { name: "Events" }).getByRole("listitem");
-  await expect(rows).toHaveText([/Refused/, /Kept.*Subject is required/, /Filtered out/, /Repeated/, /Started/, /Caught/]);
+  await expect(rows).toHaveText([
+    /Refused/,
+    /Kept.*Subject is required/,
+    /Filtered out/,
+    /Repeated/,
+    /Started/,
+    /Caught/,
+  ]);
   await rows.nth(4).getByRole("button").click();
   await expect(value(page, "action")).toBeVisible();
   //SHOT log

@@ -32,6 +32,13 @@ export const pollConfigSchema = z.strictObject({
 });
 export type PollConfig = z.output<typeof pollConfigSchema>;
 
+export const foundListSchema = z.object({
+  path: z.string().describe("What `items` takes"),
+  count: z.int(),
+  fields: z.array(z.object({ path: z.string(), example: z.string() })).describe("Of its first item"),
+});
+export type FoundList = z.output<typeof foundListSchema>;
+
 /** The settings that suit one of the built-in tools. Each holds where a poll leaves it out. */
 export function usualListing(tool: string, args: JsonObject): Pick<PollConfig, "items" | "key" | "order"> {
   switch (tool) {

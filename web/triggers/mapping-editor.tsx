@@ -262,7 +262,7 @@ function usePreview({ trigger: { id }, edits: { when, mapping }, draft, eventId 
   const { version } = useApp();
   async function ask(fetch_links: boolean, signal?: AbortSignal): Promise<EventPreview> {
     await draft?.flush();
-    return triggers.preview.mutate(
+    return triggers.preview.query(
       { id, event_id: eventId, when, mapping, draft: draft !== undefined, fetch_links },
       { signal },
     );

@@ -8,10 +8,15 @@ import { templateOf } from "./events/event-parts.ts";
 
 /** What no mapping at all does with an event, spelt out: each field takes the value of its name. */
 export function mappingByName(fields: readonly Field[], kind: TriggerKind, event: Json | undefined): SavedAnswer[] {
-  const places = kind === "webhook" ? [["body"], ["query"]] : [[]];
-  return fields.flatMap(({ uid, id }) => {
-    const within = places.find((place) => valueWithin(event, [...place, id]) !== undefined);
-    return within ? { uid, id, value: templateOf({ path: [EVENT, ...within, id] }) } : [];
+  const holder = kind === "webhook" ? ["body"] : [];
+  const files: unknown[] = [valueWithin(event, ["files"])].flat();
+  return fields.flatMap(({ uid, id }): SavedAnswer[] => {
+    const posted = files.flatMap((file, at) =>
+      valueWithin(file, ["field"]) === id ? templateOf({ path: [EVENT, "files", String(at)] }) : [],
+    );
+    const isNamed = valueWithin(event, [...holder, id]) !== undefined;
+    const value = posted.length > 1 ? posted : (posted[0] ?? (isNamed && templateOf({ path: [EVENT, ...holder, id] })));
+    return value ? [{ uid, id, value }] : [];
   });
 }
 

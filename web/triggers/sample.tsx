@@ -39,6 +39,8 @@ export function useSampleId({ id, sample_id, is_listening }: TriggerReply): [str
 
 const ASK_AGAIN_MS = 10_000;
 
+const deadline = (): number => Date.now() + TRIGGER_LIMITS.listenMinutes * 60_000;
+
 const WAITING: Record<TriggerReply["kind"], string> = {
   webhook: "Listening. Send an event to the address now.",
   feed: "The feed has no item yet. Waiting for one.",
@@ -58,38 +60,35 @@ export function Listen({ trigger, edits, sampleId, onSample }: ListenProps): Rea
   const { id, kind, is_listening, enabled } = trigger;
   const { triggers } = useTRPCClient();
   const refresh = useRefreshTriggers();
-  /** While an empty source is asked again. */
-  const [askingUntil, setAskingUntil] = useState<number>();
+  /** Asking again would have the server listen for ever. */
+  const [until, setUntil] = useState(deadline);
   const listen = useMutation({
     meta: { inline: true },
     async mutationFn(on: boolean) {
-      const { sample_id, error } = await triggers.listen.mutate({ id, on });
+      const reply = await triggers.listen.mutate({ id, on });
       await refresh();
       if (kind === "webhook" || !on) return;
-      if (error) throw new Error(error);
-      if (sample_id && sample_id !== trigger.sample_id) {
-        onSample(sample_id);
-        setAskingUntil(undefined);
-      }
+      if (reply.error) throw new Error(reply.error);
+      if (!reply.is_listening && reply.sample_id) onSample(reply.sample_id);
     },
-    onError: () => setAskingUntil(undefined),
   });
   const { mutate, isPending } = listen;
+  const isFetching = isPending && listen.variables && kind !== "webhook";
   useEffect(() => {
-    if (askingUntil === undefined || isPending) return undefined;
-    const timer = setTimeout(() => (Date.now() < askingUntil ? mutate(true) : setAskingUntil(undefined)), ASK_AGAIN_MS);
+    if (kind === "webhook" || !is_listening || isPending) return undefined;
+    const timer = setTimeout(() => mutate(Date.now() < until), ASK_AGAIN_MS);
     return () => clearTimeout(timer);
-  }, [askingUntil, isPending, mutate]);
+  }, [kind, is_listening, isPending, until, mutate]);
 
   async function start(): Promise<void> {
     if (edits.isSetupChanged && !(await edits.save())) return;
-    if (kind !== "webhook") setAskingUntil(Date.now() + TRIGGER_LIMITS.listenMinutes * 60_000);
+    setUntil(deadline);
     mutate(true);
   }
 
-  const isWaiting = is_listening || askingUntil !== undefined;
-  const stop = (): void => (is_listening ? mutate(false) : setAskingUntil(undefined));
-  const status = isPending && kind !== "webhook" ? "Fetching the newest…" : WAITING[kind];
+  const isWaiting = is_listening || isFetching;
+  const stop = (): void => mutate(false);
+  const status = isFetching ? "Fetching the newest…" : WAITING[kind];
   return (
     <>
       <div className="flex flex-wrap items-center gap-2">

@@ -97,8 +97,15 @@ function describeLook({ started, filtered, kept, marked_seen, error }: LookRepor
   return found || (error ? "The look failed." : "Nothing new.");
 }
 
+interface TriggerNoticesProps {
+  trigger: TriggerReply;
+  /** The way to its settings, where those are not in view. */
+  mend?: ReactNode;
+  className?: string;
+}
+
 /** All that keeps a trigger from starting runs, or has of late. */
-export function TriggerNotices({ trigger, className }: { trigger: TriggerReply; className?: string }): ReactNode {
+export function TriggerNotices({ trigger, mend, className }: TriggerNoticesProps): ReactNode {
   const { id, app_id, enabled, problem, error, failures, next_look_at, kept, last_event, version } = trigger;
   const app = useApp();
   const subject = { app_id, version: app.version };
@@ -114,12 +121,20 @@ export function TriggerNotices({ trigger, className }: { trigger: TriggerReply; 
   return (
     <div className={clsx("flex flex-col gap-2 empty:hidden", className)}>
       {problem && (
-        <Notice tone={enabled ? "danger" : "neutral"} title={enabled ? "It cannot start runs" : "It is not ready yet"}>
+        <Notice
+          tone={enabled ? "danger" : "neutral"}
+          title={enabled ? "It cannot start runs" : "It is not ready yet"}
+          action={mend}
+        >
           {problem}
         </Notice>
       )}
       {error && (
-        <Notice tone="danger" title={failures > 1 ? `Its last ${failures} looks failed` : "Its last look failed"}>
+        <Notice
+          tone="danger"
+          title={failures > 1 ? `Its last ${failures} looks failed` : "Its last look failed"}
+          action={mend}
+        >
           {error} {enabled && next_look_at && `It tries again ${describeMoment(next_look_at)}.`}
         </Notice>
       )}

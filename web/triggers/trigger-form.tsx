@@ -4,6 +4,7 @@ import type { Json } from "../../shared/json.ts";
 import { TRIGGER_NAMES, type TriggerKind, type TriggerReply } from "../../shared/triggers/trigger.ts";
 import { refusalOf } from "../api/refusal.ts";
 import { OuterNames } from "../editor/code/template-box.tsx";
+import { Block, RemoveButton } from "../editor/panels/layout/block.tsx";
 import { Button } from "../ui/button.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Input } from "../ui/input.tsx";
@@ -40,9 +41,18 @@ export function TriggerForm({ trigger, edits, draft }: EditProps & { draft?: Tri
   const event = sample.data?.event;
   const names = useMemo(() => namesIn(event ?? OUTLINES[trigger.kind]), [event, trigger.kind]);
   const isPlain = setup.kind === "webhook" && setup.config.plain === true;
+  const lacksSecret = trigger.kind === "webhook" && trigger.config.verify !== undefined && !trigger.has_secret;
   return (
     <OuterNames value={names}>
-      <Source trigger={trigger} edits={edits} isFirst={isPlain || !sampleId} />
+      <Source trigger={trigger} edits={edits} isFirst={isPlain || lacksSecret || !sampleId} />
+      {isPlain && edits.when && (
+        <Block
+          title="Run only if"
+          action={<RemoveButton name="the filter" onClick={() => edits.change({ when: "" })} />}
+        >
+          <code className="wrap-anywhere text-sm">{edits.when}</code>
+        </Block>
+      )}
       {!isPlain && (
         <MappingEditor trigger={trigger} edits={edits} draft={draft} sample={sample}>
           <Listen trigger={trigger} edits={edits} sampleId={sampleId} onSample={setSampleId} />

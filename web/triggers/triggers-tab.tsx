@@ -175,7 +175,17 @@ function TriggerDetail({ trigger, onDeleted }: { trigger: TriggerReply; onDelete
               <TriggerActions trigger={trigger} edits={edits} onDeleted={onDeleted} />
             </div>
           </div>
-          <TriggerNotices trigger={trigger} className="px-4" />
+          <TriggerNotices
+            trigger={trigger}
+            mend={
+              tab === "events" && (
+                <Button size="sm" onClick={() => show("settings")}>
+                  Open its settings
+                </Button>
+              )
+            }
+            className="px-4"
+          />
           <Tabs label="This trigger" tabs={TABS} value={tab} onChange={show}>
             {tab === "events" ? (
               <div className="px-4 py-3">

@@ -50,7 +50,7 @@ export function useTriggerEdits(trigger: TriggerReply): TriggerEdits {
   const changes = {
     ...(name !== trigger.name && { name }),
     ...(when !== trigger.when && { when }),
-    ...(!sameJson(mapping, trigger.mapping) && { mapping }),
+    ...(!(setup.kind === "webhook" && setup.config.plain) && !sameJson(mapping, trigger.mapping) && { mapping }),
     ...(isSetupChanged && { config }),
   };
   const isChanged = Object.keys(changes).length > 0;

@@ -16,14 +16,9 @@ export function useTriggers(appId: string): UseQueryResult<TriggerReply[], unkno
   return useQuery(
     useTRPC().triggers.list.queryOptions(
       { app_id: appId, limit: TRIGGER_LIMITS.triggers },
-      { select: oldestFirst, refetchInterval: ({ state }) => refreshMs(state.data?.items) },
+      { select: (page) => page.items, refetchInterval: ({ state }) => refreshMs(state.data?.items) },
     ),
   );
-}
-
-/** So that a new one does not move the others. */
-function oldestFirst({ items }: { items: TriggerReply[] }): TriggerReply[] {
-  return items.toSorted((a, b) => a.created_at.localeCompare(b.created_at));
 }
 
 export function useRefreshTriggers(): () => Promise<unknown> {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "../../../shared/limits.ts";
+import { foundListSchema, pollConfigSchema } from "../../../shared/triggers/poll.ts";
 import {
   eventPreviewSchema,
   eventSchema,
@@ -11,10 +12,12 @@ import {
   triggerReplySchema,
 } from "../../../shared/triggers/trigger.ts";
 import { byApp, byId, memberRoute, pageInput, pageOf, Refusal, router } from "../../platform/rpc/index.ts";
+import { requireApp } from "../apps/index.ts";
 import { discardKept, listEvents, readEvent, replayEvent, retractIfNoneKept, retryKept } from "./events.ts";
 import { catchSample, look } from "./looks.ts";
 import { previewEvent } from "./preview.ts";
 import { createTrigger, replaceAddress, triggerEditSchema, updateTrigger } from "./save-trigger.ts";
+import { findLists } from "./sources/find-lists.ts";
 import { deleteTrigger, listTriggers, readTrigger, requireTrigger } from "./triggers.ts";
 
 const ALL = "/api/triggers";
@@ -33,6 +36,14 @@ export const triggersRouter = router({
     .input(triggerEditSchema.required({ app_id: true, kind: true }).strict())
     .output(triggerReplySchema)
     .mutation(async ({ ctx, input }) => readTrigger(ctx, await createTrigger(ctx, input))),
+
+  findLists: memberRoute("POST", `${ALL}/lists`, "Call a poll's tool once, and see the lists in its result")
+    .input(byApp.extend({ config: pollConfigSchema }))
+    .output(z.object({ lists: z.array(foundListSchema) }))
+    .mutation(async ({ ctx, input: { app_id, config } }) => {
+      const { id: appId } = await requireApp(ctx.db, ctx.actor, app_id, "run");
+      return { lists: await findLists({ services: ctx, owner: ctx.actor, appId, config, signal: ctx.http.signal }) };
+    }),
 
   get: memberRoute("GET", ONE, "Read a trigger")
     .input(byId)

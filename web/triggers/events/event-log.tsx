@@ -7,6 +7,7 @@ import { toast } from "sonner";
 import { stringifyJson } from "../../../shared/json.ts";
 import { type EventSummary, OUTCOMES, type Outcome, type TriggerReply } from "../../../shared/triggers/trigger.ts";
 import { useApp } from "../../api/app.ts";
+import { fieldError, messageOf } from "../../api/refusal.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { saveBlob } from "../../artifacts/download-button.tsx";
 import { Badge } from "../../ui/badge.tsx";
@@ -15,6 +16,7 @@ import { Checkbox } from "../../ui/checkbox.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Loaded } from "../../ui/loading.tsx";
 import { Moment } from "../../ui/moment.tsx";
+import { Notice } from "../../ui/notice.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
 import { writeToTab } from "../../ui/tab-storage.ts";
 import { TAB_CLASSES } from "../../ui/tabs.tsx";
@@ -185,17 +187,19 @@ function ReplayButton({ trigger, event }: EventProps): ReactNode {
   const [ignoresFilter, setIgnoresFilter] = useState(false);
   const replay = useMutation(
     useTRPC().triggers.replay.mutationOptions({
-      async onSuccess({ outcome, reason, execution_id: runId }): Promise<void> {
+      meta: { inline: true },
+      async onSuccess({ execution_id: runId }): Promise<void> {
         await refresh();
         setAsking(false);
-        if (outcome !== "started" || !runId) return void toast("It started no run.", { description: reason });
+        if (!runId) return;
         const open = (): void =>
           void navigate({ to: "/apps/$appId/runs/$runId", params: { appId: trigger.app_id, runId } });
         toast("It started a run.", { action: { label: "Open the run", onClick: open } });
       },
     }),
   );
-  const hasRun = event.execution_id !== null;
+  // Another arrival of it may have had the run.
+  const hasRun = event.execution_id !== null || fieldError(replay.error, "again") !== undefined;
   return (
     <>
       <Button size="sm" icon={RotateCw} onClick={() => setAsking(true)}>
@@ -210,7 +214,9 @@ function ReplayButton({ trigger, event }: EventProps): ReactNode {
               : "It goes through the trigger as that is saved now, and starts a real run if it fits the form."
           }
           onClose={() => setAsking(false)}
-          onSubmit={() => replay.mutate({ id: trigger.id, event_id: event.id, ignore_filter: ignoresFilter })}
+          onSubmit={() =>
+            replay.mutate({ id: trigger.id, event_id: event.id, again: hasRun, ignore_filter: ignoresFilter })
+          }
           submit={{ label: hasRun ? "Start a second run" : "Replay it", busy: replay.isPending }}
         >
           {(trigger.when || event.outcome === "filtered") && (
@@ -219,6 +225,11 @@ function ReplayButton({ trigger, event }: EventProps): ReactNode {
               checked={ignoresFilter}
               onChange={setIgnoresFilter}
             />
+          )}
+          {replay.error && !fieldError(replay.error, "again") && (
+            <Notice tone="danger" title="It started no run">
+              {messageOf(replay.error)}
+            </Notice>
           )}
         </Dialog>
       )}
@@ -240,7 +251,7 @@ function DiscardButton({ trigger: { id, kept }, eventId }: { trigger: TriggerRep
       {isAsking && (
         <Dialog
           title={eventId ? "Discard this event?" : `Discard ${formatCount(kept, "kept event")}?`}
-          description="What is discarded starts no run, even once the mapping is mended."
+          description="What is discarded no longer starts by itself once the mapping is mended. It stays in the log as refused, and can be replayed from there."
           onClose={close}
           onSubmit={() => discard.mutate({ id, event_id: eventId })}
           submit={{ label: "Discard", variant: "danger", busy: discard.isPending, cancelLabel: "Keep" }}

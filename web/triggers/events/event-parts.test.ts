@@ -5,7 +5,10 @@ import { evaluateCondition } from "../../../shared/language/condition.ts";
 import { renderValue } from "../../../shared/language/template.ts";
 import { namesIn, nearestParts, templateOf, withRuleFor } from "./event-parts.ts";
 
-const event = { headers: { "x-github-event": "issues" }, body: { 'a "b" ]c.d': [-1.5, true], "{{x}}": "}}", this: null } };
+const event = {
+  headers: { "x-github-event": "issues" },
+  body: { 'a "b" ]c.d': [-1.5, true], "{{x}}": "}}", this: null },
+};
 const scope = { values: { event } };
 const parts = nearestParts({ path: ["event"], value: event }, 100);
 

@@ -48,7 +48,7 @@ export function listIn(result: Json, items: string | undefined): Json[] {
   throw invalidAt("config.items", `${path ? lead : "The result has no list."} ${there}.`);
 }
 
-function listsIn(value: unknown, path: string[]): string[][] {
+export function listsIn(value: unknown, path: string[]): string[][] {
   if (Array.isArray(value)) return [path];
   if (!isRecord(value) || path.length >= SEARCHED_DEPTH) return [];
   return Object.entries(value).flatMap(([name, inner]) => listsIn(inner, [...path, name]));

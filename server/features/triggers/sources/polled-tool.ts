@@ -61,8 +61,10 @@ function findTool(skills: Skill[], config: PollConfig): { skill: Skill; tool: To
   throw invalidAt("config.tool", `You have no tool called ${config.tool}${where}.${didYouMean(nearest)}`);
 }
 
+export type PollCall = Pick<Look<PollConfig>, "services" | "owner" | "appId" | "config" | "signal">;
+
 /** `page` is the arguments that differ from the first page's. */
-export async function callPolledTool(look: Look<PollConfig>, first: Tool, page: JsonObject): Promise<ToolOutcome> {
+export async function callPolledTool(look: PollCall, first: Tool, page: JsonObject): Promise<ToolOutcome> {
   const { services, owner, appId, config, signal } = look;
   let [tool, args] = [first, { ...config.arguments, ...page }];
   if (tool.name === HTTP_REQUEST && page.url) {

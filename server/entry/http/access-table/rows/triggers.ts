@@ -44,6 +44,10 @@ const byEvent = { id: trigger, event_id: event };
 export const rows: Rows = {
   "triggers.list": [MEMBERS, { app_id: triggeredApp }],
   "triggers.create": [APP_READERS, { app_id: app, kind: "webhook" }],
+  "triggers.findLists": [
+    { ...APP_READERS, owner: 422, editor: 422, teammate: 422 },
+    { app_id: app, config: { tool: "no_such_tool" } },
+  ],
   "triggers.get": [ITS_MAKER, { id: trigger }],
   "triggers.update": [ITS_MAKER, { id: trigger, enabled: false }],
   "triggers.delete": [ITS_MAKER, { id: trigger }],
