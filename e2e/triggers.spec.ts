@@ -56,7 +56,6 @@ test("a webhook from GitHub is caught, mapped by clicking, tested, turned on and
   //SHOT listening
   await send(opened("<b>Crash</b> on start"));
   await expect(page.getByText("Subject is required.")).toBeVisible();
-  await button(page, "Source From GitHub").click();
   await value(page, "issue").click();
   await value(page, "title").click();
   //SHOT menu
@@ -119,10 +118,12 @@ test("a webhook from GitHub is caught, mapped by clicking, tested, turned on and
   await rows.getByRole("button").click();
   await button(page, "Use as the sample").click();
   await page.getByRole("textbox", { name: "Subject" }).fill("Issue {{event.body.issue.number}}");
-  await expect(page.getByText("Saving starts a run for each of the kept events")).toBeVisible();
+  await expect(page.getByText("Saving also starts the kept event")).toBeVisible();
   //SHOT phone-panel
   await button(page, "Save trigger").click();
-  await expect.poll(async () => (await user.trpc.runs.list.query({ app_id: appId })).items.length).toBe(3);
+  await expect(page.getByText("1 event is kept")).toBeHidden();
+  const { items } = await user.trpc.runs.list.query({ app_id: appId });
+  expect(items.filter(({ is_test }) => !is_test)).toHaveLength(3);
 });
 
 test("someone who may only run an App polls a list from their view of it, beside their schedule", async ({

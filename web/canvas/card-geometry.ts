@@ -37,3 +37,10 @@ export function cardHandles(card: Card): NodeHandle[] {
     [...order, ...card[side].map(({ uid }) => uid)].map((uid) => handle(side, uid)),
   );
 }
+
+export const LEGIBLE_ZOOM = 0.5;
+
+/** How far a stretch must move back to lie between `from` and `to`. One that is too long keeps its start in. */
+export function overhang(start: number, length: number, from: number, to: number): number {
+  return start < from ? start - from : Math.max(0, Math.min(start + length - to, start - from));
+}

@@ -1,4 +1,4 @@
-import { useReactFlow, useReactFlowStoreApi, ViewportPortal } from "@xyflow/react";
+import { useReactFlow, useReactFlowStoreApi, useViewportStore, ViewportPortal } from "@xyflow/react";
 import { clsx } from "clsx";
 import { type LucideIcon, Plus } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useMemo } from "react";
@@ -9,7 +9,7 @@ import { StageIcon } from "../kinds/stage-icon.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Menu, type MenuItem } from "../ui/menu.tsx";
 import type { Tone } from "../ui/tone.ts";
-import { CARD } from "./card-geometry.ts";
+import { CARD, LEGIBLE_ZOOM, overhang } from "./card-geometry.ts";
 import { ring } from "./nodes.tsx";
 import type { RoomNode, SceneNode } from "./scene.ts";
 
@@ -37,7 +37,8 @@ export interface StarterProps {
 }
 
 const STEP = CARD.head + 16;
-const WIRE = 64;
+const WIRE = 80;
+const MARGIN = 24;
 const BUTTON = 22;
 /** Clears the frames around a card too. */
 const MOAT = { across: 40, down: 56 };
@@ -133,24 +134,27 @@ interface StarterCardProps extends Position, Pick<StarterProps, "onPick"> {
 function StarterCard({ starter, x, y, isSelected, onPick }: StarterCardProps): ReactNode {
   const { key, icon, title, summary, state, news, isNewsBad } = starter;
   const flow = useReactFlow();
+  const width = useViewportStore((viewport) => (isSelected ? viewport.width : 0));
   const { optionsStore } = useReactFlowStoreApi();
 
+  /** Pans as little as will show the card, and the form too where there is room. */
   function reveal(): void {
     const frame = optionsStore.getState().domNode?.getBoundingClientRect();
-    const [near, far] = [
-      { x, y },
-      { x: x + CARD.width, y: y + CARD.head },
-    ].map((at) => flow.flowToScreenPosition(at));
-    if (!frame || !near || !far) return;
-    if (near.x >= frame.left && near.y >= frame.top && far.x <= frame.right && far.y <= frame.bottom) return;
-    void flow.setCenter(x + CARD.width, y + CARD.head / 2, { zoom: Math.max(flow.getZoom(), 0.6) });
+    const view = flow.getViewport();
+    if (!frame) return;
+    if (view.zoom < LEGIBLE_ZOOM) return void flow.setCenter(x + CARD.width + WIRE / 2, y + CARD.head / 2, { zoom: 1 });
+    const { zoom } = view;
+    const dx = overhang(x * zoom + view.x, (2 * CARD.width + WIRE) * zoom, MARGIN, frame.width - MARGIN);
+    const dy = overhang(y * zoom + view.y, CARD.head * zoom, MARGIN, frame.height - MARGIN);
+    if (dx !== 0 || dy !== 0) void flow.setViewport({ x: view.x - dx, y: view.y - dy, zoom });
   }
   const revealNow = useEffectEvent(reveal);
+  // Its panel narrows the canvas once that has loaded.
   useEffect(() => {
-    if (!isSelected) return undefined;
+    if (width === 0) return undefined;
     const frame = requestAnimationFrame(() => revealNow());
     return () => cancelAnimationFrame(frame);
-  }, [isSelected]);
+  }, [width]);
 
   return (
     <div style={{ translate: `${x}px ${y}px`, width: CARD.width, height: CARD.head }} className="absolute">

@@ -4,7 +4,7 @@ import { framesOf } from "../../shared/app/frames.ts";
 import type { Position } from "../../shared/app/ids.ts";
 import { type Box, FRAME_MARGIN } from "../../shared/app/node-size.ts";
 import { FORM_UID, type Outlet } from "../../shared/change/gestures/link.ts";
-import { CARD, handleTop } from "../canvas/card-geometry.ts";
+import { CARD, handleTop, LEGIBLE_ZOOM, overhang } from "../canvas/card-geometry.ts";
 import type { SceneNode } from "../canvas/scene.ts";
 import { keyScopeOf } from "./commands/keys.ts";
 import type { Editor } from "./use-editor.ts";
@@ -20,7 +20,6 @@ function fitOf(definition: AppDefinition): FitViewOptions<SceneNode> {
   return { maxZoom: 1, padding: { top: `${top}px`, bottom: `${CLEAR.bottom}px`, x: `${CLEAR.side}px` } };
 }
 
-const LEGIBLE_ZOOM = 0.5;
 const USUAL_HEIGHT = CARD.head + 2 * CARD.row;
 
 /** The options of a change of view, which glides unless the person has asked for less motion. */
@@ -77,10 +76,6 @@ export function focusNode(uid: string): void {
     if (keyScopeOf(document.activeElement) !== "canvas") return;
     document.querySelector<HTMLElement>(`.react-flow__node[data-id="${uid}"]`)?.focus({ preventScroll: true });
   });
-}
-
-function overhang(start: number, length: number, from: number, to: number): number {
-  return start < from ? start - from : Math.max(0, Math.min(start + length - to, start - from));
 }
 
 /** The corner of a card whose title is at this point of the window, or else in the middle of the canvas. */

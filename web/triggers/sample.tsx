@@ -42,7 +42,7 @@ const ASK_AGAIN_MS = 10_000;
 const deadline = (): number => Date.now() + TRIGGER_LIMITS.listenMinutes * 60_000;
 
 const WAITING: Record<TriggerReply["kind"], string> = {
-  webhook: "Listening. Send an event to the address now.",
+  webhook: "Send an event to the address now.",
   feed: "The feed has no item yet. Waiting for one.",
   mail: "The folder has no message yet. Send one now.",
   poll: "The list is empty. Waiting for an item.",

@@ -44,7 +44,7 @@ export function TriggerForm({ trigger, edits, draft }: EditProps & { draft?: Tri
   const lacksSecret = trigger.kind === "webhook" && trigger.config.verify !== undefined && !trigger.has_secret;
   return (
     <OuterNames value={names}>
-      <Source trigger={trigger} edits={edits} isFirst={isPlain || lacksSecret || !sampleId} />
+      <Source trigger={trigger} edits={edits} isNeeded={isPlain || lacksSecret} hasSample={sampleId !== undefined} />
       {isPlain && edits.when && (
         <Block
           title="Run only if"
@@ -62,10 +62,21 @@ export function TriggerForm({ trigger, edits, draft }: EditProps & { draft?: Tri
   );
 }
 
-/** It opens folded once an event has come, which leaves the room to the mapping. */
-function Source({ trigger, edits, isFirst }: EditProps & { isFirst: boolean }): ReactNode {
+interface SourceProps extends EditProps {
+  isNeeded: boolean;
+  hasSample: boolean;
+}
+
+/** It folds once an event has come, which leaves the room to the mapping. */
+function Source({ trigger, edits, isNeeded, hasSample }: SourceProps): ReactNode {
   const { setup, name, change, isSetupChanged } = edits;
-  const [isOpen, setOpen] = useState(isFirst || isSetupChanged || trigger.error !== null);
+  const opens = isNeeded || !hasSample || isSetupChanged || trigger.error !== null;
+  const [isOpen, setOpen] = useState(opens);
+  const [hadSample, setHadSample] = useState(hasSample);
+  if (hasSample && !hadSample) {
+    setHadSample(true);
+    if (!opens) setOpen(false);
+  }
   const issues = refusalOf(edits.error)?.issues ?? [];
   if (!isOpen && issues.some(({ path }) => path.startsWith("config"))) setOpen(true);
   return (
@@ -81,7 +92,7 @@ function Source({ trigger, edits, isFirst }: EditProps & { isFirst: boolean }): 
         <ChevronRight size={14} className="transition-transform group-aria-expanded:rotate-90" />
       </button>
       {isOpen && (
-        <div className="flex max-w-150 flex-col gap-3.5 px-4 pt-1 pb-4">
+        <div className="flex max-w-192 flex-col gap-3.5 px-4 pt-1 pb-4">
           <Labelled label="Name" aside="Optional">
             <Input
               maxLength={100}
@@ -104,7 +115,7 @@ export function SaveBar({ trigger: { kept, enabled }, edits }: EditProps): React
   const effect = !enabled
     ? "It stays paused."
     : kept > 0
-      ? `Saving starts a run for each of the kept events that then fits, up to ${formatCount(kept, "run")}.`
+      ? `Saving also starts ${kept === 1 ? "the kept event, if it then fits" : `those of the ${formatCount(kept, "kept event")} that then fit`}.`
       : "Once saved, they hold from the next event on.";
   return (
     <div className="sticky bottom-0 flex shrink-0 flex-col gap-2 border-t bg-subtle px-4 py-2.5">
@@ -119,10 +130,12 @@ export function SaveBar({ trigger: { kept, enabled }, edits }: EditProps): React
             </span>{" "}
             <span className="text-muted">{error ? "Mend what is marked." : effect}</span>
           </p>
-          <Button onClick={discard}>Discard</Button>
-          <Button variant="primary" busy={isSaving} onClick={() => save()}>
-            Save trigger
-          </Button>
+          <div className="flex gap-2">
+            <Button onClick={discard}>Discard</Button>
+            <Button variant="primary" busy={isSaving} onClick={() => save()}>
+              Save trigger
+            </Button>
+          </div>
         </div>
       )}
     </div>

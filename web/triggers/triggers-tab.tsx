@@ -59,7 +59,10 @@ export function TriggersTab(): ReactNode {
             )}
             <ul
               aria-label="Your triggers"
-              className="shrink-0 overflow-y-auto empty:hidden max-md:max-h-44 md:w-72 md:border-r"
+              className={clsx(
+                "shrink-0 overflow-y-auto empty:hidden max-md:max-h-44 md:w-72 md:border-r",
+                shown && list.length === 1 && "max-md:hidden",
+              )}
             >
               {list.map((trigger) => (
                 <Entry key={trigger.id} trigger={trigger} isOpen={trigger === shown} />
@@ -166,7 +169,7 @@ function TriggerDetail({ trigger, onDeleted }: { trigger: TriggerReply; onDelete
             </div>
             <div className="flex flex-wrap items-center gap-2">
               {can.edit && (
-                <Button asChild variant="ghost">
+                <Button asChild variant="ghost" className="max-md:hidden">
                   <Link to="/apps/$appId/design" params={{ appId }} search={{ trigger: id }}>
                     Show on the canvas
                   </Link>

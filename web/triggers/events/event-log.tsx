@@ -152,7 +152,9 @@ function EventContent({ trigger, event }: EventProps): ReactNode {
 
   function mapFromIt(): void {
     writeToTab(sampleKey(trigger.id), event.id);
-    if (can.edit) void navigate({ to: "/apps/$appId/design", params, search: { trigger: trigger.id } });
+    // On a phone the canvas leaves its panel too little room.
+    if (can.edit && matchMedia("(min-width: 48rem)").matches)
+      void navigate({ to: "/apps/$appId/design", params, search: { trigger: trigger.id } });
     else void navigate({ to: ROUTE, params, search: { tab: "settings" } });
   }
 

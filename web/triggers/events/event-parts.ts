@@ -26,7 +26,7 @@ export function countParts(value: Json): number {
 }
 
 /** Of a call, what the sender had to say comes before how it was sent. */
-const ENVELOPE = ["query", "method", "headers"];
+const ENVELOPE = ["query", "headers", "method", "format"];
 
 /** The first of a value's own parts. */
 export function partsOf({ path, value }: Part, most: number): Part[] {
