@@ -2,18 +2,11 @@ import { z } from "zod";
 import { jsonValue } from "../json.ts";
 import { feedConfigSchema } from "./feed.ts";
 import { mailConfigSchema } from "./mail.ts";
+import type { TriggerKind } from "./names.ts";
 import { pollConfigSchema } from "./poll.ts";
 import { webhookConfigSchema } from "./webhook.ts";
 
-export const TRIGGER_KINDS = ["webhook", "feed", "mail", "poll"] as const;
-export type TriggerKind = (typeof TRIGGER_KINDS)[number];
-
-export const TRIGGER_NAMES: Record<TriggerKind, string> = {
-  webhook: "Webhook",
-  feed: "Feed",
-  mail: "Mail",
-  poll: "Poll",
-};
+export { TRIGGER_KINDS, TRIGGER_NAMES, type TriggerKind } from "./names.ts";
 
 /** What a trigger watches, and how. */
 export const triggerSetupSchema = z.discriminatedUnion("kind", [

@@ -1,15 +1,7 @@
 import { z } from "zod";
+import { SCHEMES, type Scheme } from "./names.ts";
 
-export const SCHEMES = ["github", "stripe", "slack", "standard", "header"] as const;
-export type Scheme = (typeof SCHEMES)[number];
-
-export const SCHEME_NAMES: Record<Scheme, string> = {
-  github: "GitHub",
-  stripe: "Stripe",
-  slack: "Slack",
-  standard: "Standard Webhooks",
-  header: "A secret in a header",
-};
+export { SCHEME_NAMES, SCHEMES, type Scheme } from "./names.ts";
 
 export const HOOK_METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"] as const;
 

@@ -38,7 +38,8 @@ export interface StarterProps {
 
 const STEP = CARD.head + 16;
 const WIRE = 80;
-const MARGIN = 24;
+/** Clears the palette above and the tools below. */
+const MARGIN = { x: 24, y: 72 };
 const BUTTON = 22;
 /** Clears the frames around a card too. */
 const MOAT = { across: 40, down: 56 };
@@ -144,8 +145,8 @@ function StarterCard({ starter, x, y, isSelected, onPick }: StarterCardProps): R
     if (!frame) return;
     if (view.zoom < LEGIBLE_ZOOM) return void flow.setCenter(x + CARD.width + WIRE / 2, y + CARD.head / 2, { zoom: 1 });
     const { zoom } = view;
-    const dx = overhang(x * zoom + view.x, (2 * CARD.width + WIRE) * zoom, MARGIN, frame.width - MARGIN);
-    const dy = overhang(y * zoom + view.y, CARD.head * zoom, MARGIN, frame.height - MARGIN);
+    const dx = overhang(x * zoom + view.x, (2 * CARD.width + WIRE) * zoom, MARGIN.x, frame.width - MARGIN.x);
+    const dy = overhang(y * zoom + view.y, CARD.head * zoom, MARGIN.y, frame.height - MARGIN.y);
     if (dx !== 0 || dy !== 0) void flow.setViewport({ x: view.x - dx, y: view.y - dy, zoom });
   }
   const revealNow = useEffectEvent(reveal);

@@ -1,12 +1,11 @@
-import { useNavigate, useRouter, useSearch } from "@tanstack/react-router";
+import { useRouter } from "@tanstack/react-router";
 import { ReactFlowProvider } from "@xyflow/react";
 import { Eye, GitFork } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { type App, useApp } from "../api/app.ts";
-import { ReadOnlyCanvas } from "../canvas/read-only-canvas.tsx";
 import { useAppActions } from "../library/use-app-actions.ts";
-import { starterAddress, starterKey, useAdditions, useStarters } from "../triggers/starters.ts";
+import { useStarters } from "../triggers/starters.ts";
 import { Button } from "../ui/button.tsx";
 import { Loading } from "../ui/loading.tsx";
 import { AppHeaderActions } from "../ui/page-header.tsx";
@@ -25,7 +24,7 @@ import { TrialCanvas } from "./trial/trial-canvas.tsx";
 import { TrialProvider } from "./trial/trial-provider.tsx";
 import { isLarge } from "./viewport.ts";
 
-const StarterPanel = lazy(async () => ({ default: (await import("../triggers/starter-panel.tsx")).StarterPanel }));
+const ShownDesign = lazy(async () => ({ default: (await import("./read-only/shown-design.tsx")).ShownDesign }));
 
 export function EditorPage(): ReactNode {
   const app = useApp();
@@ -125,31 +124,10 @@ export function ReadOnlyDesign({ app }: { app: App }): ReactNode {
   );
 }
 
-export function DesignView({ definition }: { definition: AppDefinition }): ReactNode {
-  const selected = useSearch({ from: "/workspace/apps/$appId/design", select: ({ stage }) => stage ?? null });
-  const navigate = useNavigate({ from: "/apps/$appId/design" });
-  const starter = useSearch({ from: "/workspace/apps/$appId/design", select: starterKey });
-  const onPick = (key: string | undefined): void => void navigate({ search: starterAddress(key), replace: true });
-  const starters = useStarters(starter);
-  const additions = useAdditions((id) => onPick(`trigger:${id}`));
-  const { can, archived_at } = useApp();
-  const panel = starter && (
-    <aside
-      aria-label="Settings"
-      className="flex min-h-0 shrink-0 flex-col max-md:h-2/3 max-md:border-t md:w-92 md:border-l md:has-data-wide:w-[min(48rem,55vw)]"
-    >
-      <Suspense fallback={<Loading />}>
-        <StarterPanel starter={starter} onPick={onPick} />
-      </Suspense>
-    </aside>
-  );
+function DesignView({ definition }: { definition: AppDefinition }): ReactNode {
   return (
-    <ReadOnlyCanvas
-      starting={can.run && !archived_at ? { starters, selected: starter, onPick, additions } : undefined}
-      panel={panel}
-      definition={definition}
-      selected={selected}
-      onSelect={(id) => navigate({ search: { stage: id ?? undefined }, replace: true })}
-    />
+    <Suspense fallback={<Loading />}>
+      <ShownDesign definition={definition} />
+    </Suspense>
   );
 }

@@ -15,7 +15,7 @@ import { usePaletteDrag } from "./gestures/use-palette-drag.ts";
 import { CONVERT_CHOICES, KIND_CHOICES, OUTPUT_CHOICES, type StageChoice, TABLE_CHOICES } from "./stage-choices.ts";
 import { useEditor } from "./use-editor.ts";
 
-const BUTTON = "flex select-none items-center gap-1.5 rounded-md py-0.75 pr-2.25 pl-0.75 font-medium hover:bg-fill";
+const BUTTON = "flex select-none items-center gap-1.25 rounded-md py-0.75 pr-1.75 pl-0.75 font-medium hover:bg-fill";
 
 export function Palette(): ReactNode {
   return (

@@ -20,6 +20,11 @@ interface NewTriggerProps {
   onDone: (id: string | undefined) => void;
 }
 
+/** It was chosen from a menu, which may be a whole canvas away. */
+function focusFirstControl(form: HTMLElement | null): void {
+  form?.querySelector<HTMLElement>("input, select")?.focus();
+}
+
 /** Asks only for what a trigger needs to exist. It is made paused, and the rest is set with a real event at hand. */
 export function NewTrigger({ kind, onDone }: NewTriggerProps): ReactNode {
   const app = useApp();
@@ -60,21 +65,23 @@ export function NewTrigger({ kind, onDone }: NewTriggerProps): ReactNode {
     );
   }
   return (
-    <Block>
-      <SourceSettings
-        setup={setup}
-        saved={undefined}
-        issues={refusalOf(create.error)?.issues ?? []}
-        onChange={change}
-      />
-      <ErrorNotice error={unplacedError(create.error)} />
-      <div className="flex gap-2">
-        <Button variant="primary" busy={create.isPending} onClick={() => create.mutate()}>
-          {kind === "webhook" ? "Create its address" : "Create trigger"}
-        </Button>
-        <Button onClick={() => finish(undefined)}>Cancel</Button>
-      </div>
-      <Hint>It starts paused. Only you see it, and it runs the App as you.</Hint>
-    </Block>
+    <div ref={focusFirstControl}>
+      <Block>
+        <SourceSettings
+          setup={setup}
+          saved={undefined}
+          issues={refusalOf(create.error)?.issues ?? []}
+          onChange={change}
+        />
+        <ErrorNotice error={unplacedError(create.error)} />
+        <div className="flex gap-2">
+          <Button variant="primary" busy={create.isPending} onClick={() => create.mutate()}>
+            {kind === "webhook" ? "Create its address" : "Create trigger"}
+          </Button>
+          <Button onClick={() => finish(undefined)}>Cancel</Button>
+        </div>
+        <Hint>It starts paused. Only you see it, and it runs the App as you.</Hint>
+      </Block>
+    </div>
   );
 }

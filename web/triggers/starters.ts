@@ -1,14 +1,8 @@
 import { useNavigate } from "@tanstack/react-router";
 import { CalendarClock, type LucideIcon, Mail, RefreshCw, Rss, Webhook } from "lucide-react";
 import { useMemo } from "react";
-import {
-  type Outcome,
-  TRIGGER_KINDS,
-  TRIGGER_NAMES,
-  type TriggerKind,
-  type TriggerReply,
-} from "../../shared/triggers/trigger.ts";
-import { SCHEME_NAMES } from "../../shared/triggers/webhook.ts";
+import { SCHEME_NAMES, TRIGGER_KINDS, TRIGGER_NAMES, type TriggerKind } from "../../shared/triggers/names.ts";
+import type { Outcome, TriggerReply } from "../../shared/triggers/trigger.ts";
 import { useApp } from "../api/app.ts";
 import type { Starter } from "../canvas/starters.tsx";
 import { type Schedule, useSchedules } from "../schedules/use-schedules.ts";

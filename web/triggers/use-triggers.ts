@@ -1,5 +1,5 @@
 import { type UseQueryResult, useQuery, useQueryClient } from "@tanstack/react-query";
-import { TRIGGER_LIMITS, type TriggerReply } from "../../shared/triggers/trigger.ts";
+import type { TriggerReply } from "../../shared/triggers/trigger.ts";
 import { useTRPC } from "../api/trpc.ts";
 
 /** The server does not announce events, so what shows them asks this often. */
@@ -15,7 +15,7 @@ function refreshMs(triggers: TriggerReply[] = []): number | false {
 export function useTriggers(appId: string): UseQueryResult<TriggerReply[], unknown> {
   return useQuery(
     useTRPC().triggers.list.queryOptions(
-      { app_id: appId, limit: TRIGGER_LIMITS.triggers },
+      { app_id: appId, limit: 1000 },
       { select: (page) => page.items, refetchInterval: ({ state }) => refreshMs(state.data?.items) },
     ),
   );

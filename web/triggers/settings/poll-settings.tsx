@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { ChevronDown, Play } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ToolDescription } from "../../../shared/app/capabilities.ts";
+import { findDataTool } from "../../../shared/kinds/tool/data-tools.ts";
 import { HTTP_REQUEST } from "../../../shared/skills/body-format.ts";
 import { LIST_ORDER_NAMES, LIST_ORDERS, type PollConfig, usualListing } from "../../../shared/triggers/poll.ts";
 import { useApp } from "../../api/app.ts";
@@ -24,15 +25,18 @@ const NO_NAMES: never[] = [];
 /** A poll only reads. */
 const NOT_FOR_READING = ["method", "body"];
 
+/** These, like the data tools, only work on what a stage gives them, so nothing new ever appears in their results. */
+const SKILLS_WITHOUT_NEWS = ["code", "files", "image"];
+
 function canRead({ name, declaredEffect }: ToolDescription): boolean {
-  return declaredEffect === "read" || name === HTTP_REQUEST;
+  return (declaredEffect === "read" && !findDataTool(name)) || name === HTTP_REQUEST;
 }
 
 export function PollSettings(props: SettingsProps<PollConfig>): ReactNode {
   const { config, onChange, issues } = props;
   // A service of the admin's only signs `http_request` in.
   const choices = useSkills()
-    .filter(({ connect }) => !connect?.hosts)
+    .filter(({ id, connect }) => !connect?.hosts && !SKILLS_WITHOUT_NEWS.includes(id))
     .flatMap(({ tools, connect }) => tools.filter(canRead).map((tool) => ({ tool, connect })));
   const { tool, connect } = choices.find((choice) => choice.tool.name === config.tool) ?? {};
   const provider = useProviders().find(({ id }) => id === connect?.provider);

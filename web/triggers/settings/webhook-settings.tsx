@@ -219,7 +219,7 @@ function Secret({ saved, verify, error, onChange }: SecretProps): ReactNode {
 
   const hint = shown
     ? `${verify.secret ? "It works once you save. " : ""}Copy it now: it is not shown again.`
-    : !isSaved && !verify.secret && "It cannot be turned on without one.";
+    : !isSaved && !verify.secret && !error && "It cannot be turned on without one.";
   const aside = canGenerate && (
     <button type="button" className="link" onClick={swap}>
       {shown ? "Use my own" : isSaved ? "Generate another" : "Generate one"}
