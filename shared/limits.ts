@@ -22,6 +22,7 @@ export const LIMITS = {
   sourcesOfAPort: 100,
   routesInAStage: 100,
   appsOfAnAgent: 50,
+  tablesOfAStage: 50,
   /** Of the results that one call of an App hands to an agent. */
   appResultBytes: 25 * 1024 * 1024,
   rounds: 1000,

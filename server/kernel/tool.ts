@@ -5,6 +5,7 @@ import { memoize } from "../../shared/memoize.ts";
 import type { Quote } from "../../shared/models/price.ts";
 import type { ToolFile } from "../../shared/run/tool-file.ts";
 import type { Usage } from "../../shared/run/usage.ts";
+import type { Db } from "../platform/db/index.ts";
 import type { Requester } from "../platform/memory/index.ts";
 import type { RunRow } from "./tables.ts";
 
@@ -55,6 +56,8 @@ export interface ToolCall {
   untimed?: Requester["untimed"];
   /** Under a budget, the output that was reserved for the call's quote. */
   maxOutputTokens?: number;
+  /** For a tool that is `inDatabase`. */
+  transaction?: Db;
   /** The stage's ports as files, by port id. */
   ports(): Record<string, ToolFile>;
 }
@@ -72,6 +75,10 @@ export interface Tool<Call extends ToolCall = ToolCall> extends ToolDescription 
   sendsFiles?: boolean;
   /** It reads nothing outside: its result follows from its arguments, the stage's ports and its skill. */
   isPure?: boolean;
+  /** All of its effect is what it does in the call's `transaction`, which the kernel commits with its record, or undoes. */
+  inDatabase?: boolean;
+  /** It needs a stage around it, so chat is not offered it. */
+  onlyInRuns?: boolean;
   /** Only a tool stage can call it, so no model is offered it. */
   onlyAsStage?: boolean;
   /** Its result is the workspace's own word, which a model should follow. */

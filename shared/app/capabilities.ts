@@ -1,4 +1,5 @@
 import type { JsonObject } from "../json.ts";
+import type { StoredTableReply } from "../stored-tables/stored-table.ts";
 import type { SkillConnect } from "./connect-ref.ts";
 import type { ScriptLanguage } from "./stage.ts";
 
@@ -26,8 +27,17 @@ export interface SkillDescription {
   notReady?: string;
 }
 
+export interface TableDescription
+  extends Pick<StoredTableReply, "id" | "name" | "columns" | "key" | "visibility" | "team_writes" | "visitors"> {
+  can: { write: boolean };
+}
+
 /** What one server can run. The editor validates against the same facts as the server. */
 export interface Capabilities {
   script_langs: ScriptLanguage[];
   skills: SkillDescription[];
+  /** The stored tables that the person can read. Where they have not been fetched, they are not checked. */
+  tables?: readonly TableDescription[];
+  /** Who can see the App. */
+  audience?: "private" | "team" | "public";
 }

@@ -1,3 +1,4 @@
+import type { Json } from "../json.ts";
 import type { ScriptGroup } from "../language/script.ts";
 import type { Issue } from "../result.ts";
 import type { Column, Format } from "./data-type.ts";
@@ -39,9 +40,12 @@ export type Fix =
   /** For a template that cannot be read: `tag` is the text to replace, braces included, and `to` is a name. */
   | { kind: "replace_tag"; stage: string; tag: string; to: string }
   | { kind: "add_skill"; stage: string; skill: string }
+  /** With no `value`, the argument is removed. */
+  | { kind: "set_argument"; stage: string; key: string; value?: Json; label: string }
+  | { kind: "take_table_columns"; stage: string; columns: Column[] }
   | { kind: "make_field_optional"; field: string }
   /** `from` is the uid of the loop's new first stage. With none, the loop is removed. */
-  | { kind: "set_loop"; stage: string; from?: string; name?: string }
+  | { kind: "set_loop"; stage: string; from?: string; name?: string; narrows?: true }
   /** `through` is the uid of the group's new last stage. */
   | { kind: "set_group"; stage: string; through: string; name: string }
   /** With no `before`, it goes last. */

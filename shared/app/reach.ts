@@ -1,9 +1,10 @@
 import type { JsonObject } from "../json.ts";
 import { kindOf, mayCall } from "../kinds/registry.ts";
+import { STORE, STORE_TOOLS, storeToolOf, tablesSpelledIn } from "../kinds/tool/store/store-tools.ts";
 import type { SkillDescription, ToolDescription } from "./capabilities.ts";
 import type { AppDefinition } from "./definition.ts";
 import type { Stage } from "./stage.ts";
-import { skillsOf } from "./stage-skills.ts";
+import { skillIdsOf, skillsOf } from "./stage-skills.ts";
 
 const ADDRESS = /https?:\/\/(?:[^\s/@"'`]*@)?((?:\{\{[^}]*\}\}|[\p{L}\p{N}_.:[\]-])+)/giu;
 const FIXED_ORIGIN = /^https?:\/\/[^/?#\\{\s]+(?:[/?#]|$)/i;
@@ -17,6 +18,8 @@ export interface StatedReach {
   call?: { tool: string; arguments: JsonObject };
   /** It can run these Apps. An id is empty until its App is chosen. */
   appIds?: readonly string[];
+  /** It may use these stored tables, beside any that its instructions spell out. */
+  tableIds?: readonly string[];
   /** It shows its ports to the people at these addresses. */
   reviewers?: readonly string[];
 }
@@ -31,7 +34,13 @@ export interface Reach {
   /** False only where any request that it sends is sure to read. */
   mayWrite: boolean;
   appIds: readonly string[];
+  tables: TableReach[];
   reviewers: string[];
+}
+
+interface TableReach {
+  id: string;
+  writes: boolean;
 }
 
 export interface FixedCall {
@@ -62,8 +71,25 @@ export function reachOf(definition: AppDefinition, stage: Stage, installed: read
     },
     mayWrite: method !== "GET" && method !== "HEAD",
     appIds,
+    tables: tablesReachedBy(definition, stage),
     reviewers: reviewers.map((email) => email.trim().toLowerCase()),
   };
+}
+
+/** The only stored tables that a stage can touch: those that its author has named. */
+export function tablesReachedBy(definition: AppDefinition, stage: Stage): TableReach[] {
+  const own = storeToolOf(stage);
+  if (!own && !skillIdsOf(definition, stage).includes(STORE)) return [];
+  const { instructions = "", call, tableIds = [] } = kindOf(stage).reach(stage);
+  const tools = STORE_TOOLS.filter(({ name }) => mayCall(stage, name) && (stage.tools?.includes(name) ?? true));
+  const ids = own ? [call?.arguments.table] : [...tableIds, ...tablesSpelledIn(instructions)];
+  const writes = tools.some((tool) => tool.writes);
+  return [...new Set(tools.length > 0 ? ids : [])].flatMap((id) => (typeof id === "string" && id ? { id, writes } : []));
+}
+
+/** Their ids. */
+export function tablesOfApp(definition: AppDefinition): string[] {
+  return definition.stages.flatMap((stage) => tablesReachedBy(definition, stage)).map(({ id }) => id);
 }
 
 /** False only where a run of the App is sure to change nothing outside. The Apps below it are not looked into. */

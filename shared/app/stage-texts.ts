@@ -1,5 +1,6 @@
 import { isRecord } from "../json.ts";
 import { kindOf } from "../kinds/registry.ts";
+import { rewriteStoredCondition, storedConditionReadsClock, storedConditionReferences } from "../kinds/tool/store/stored-condition.ts";
 import {
   conditionReadsClock,
   conditionReferences,
@@ -30,6 +31,12 @@ const LANGUAGES = {
     rewrite: rewriteCondition,
     rewriteValues: rewriteComparisons,
     readsClock: conditionReadsClock,
+  },
+  stored_condition: {
+    references: storedConditionReferences,
+    rewrite: rewriteStoredCondition,
+    rewriteValues: rewriteComparisons,
+    readsClock: storedConditionReadsClock,
   },
 };
 

@@ -85,6 +85,9 @@ export const routeSchema = z.strictObject({
 });
 export type Route = WithUid<z.output<typeof routeSchema>>;
 
+/** The ids of the stored tables that an agent or a script may use. */
+export const stageTablesSchema = z.array(z.string().min(1)).max(LIMITS.tablesOfAStage).optional();
+
 /** The keys that every stage kind has. */
 export const stageBaseShape = {
   uid: uidSchema.optional(),

@@ -22,6 +22,7 @@ import {
   stageSkillFindings,
   unknownConnectFindings,
 } from "./validation/skills.ts";
+import { storedTableFindings } from "./validation/stored-tables.ts";
 
 /** Checks are lazy, so this also bounds the work that one absurd stage can cause. */
 const MOST_PROBLEMS_IN_A_STAGE = 100;
@@ -60,7 +61,7 @@ export function createValidator(capabilities?: Capabilities): (definition: AppDe
 const MAY_ADD_COLUMN = ["missing_column", "unknown_name"];
 
 /** Errors that leave an App able to run, if not as its author meant. */
-const LATENT = ["undeclared_in_script", "unmade_column", "unknown_option", "comparison_type", "unreachable_stage"];
+const LATENT = ["undeclared_in_script", "unmade_column", "unknown_option", "comparison_type", "unreachable_stage", "unknown_table", "table_misfit"];
 
 /** A version or an export may hold such an error, and must come back whole all the same, to be mended on the canvas. */
 export function isLatent({ code }: Problem): boolean {
@@ -107,6 +108,7 @@ function* stageFindings(
   // Not among the rules of a kind, which every page loads: these need the languages' parsers.
   const script = scriptOf(stage);
   if (script) yield* scriptFindings(definition, script);
+  yield* storedTableFindings(definition, stage, capabilities);
   yield* afterFindings(definition, stage);
   yield* looseReviewFindings(definition, stage);
   yield* forEachFindings(definition, stage);

@@ -14,6 +14,8 @@ interface Way {
   kind?: "connect" | "write";
   /** The App that it runs, for a page that knows its name. */
   app_id?: string;
+  /** The same for a stored table, whose id ends `how`. */
+  table_id?: string;
 }
 
 interface NewWay extends Way {
@@ -65,7 +67,12 @@ function liftedLimits(old: Stage | undefined, { tools, approve_writes }: Stage, 
 
 function waysOf(definition: AppDefinition, stage: Stage, reach: Reach): Way[] {
   const apps = reach.appIds.filter(Boolean).map((app_id) => ({ how: `runs another App, ${app_id}`, app_id }));
-  return [...apps, ...toolWays(definition, stage, reach)];
+  const tables = reach.tables.map(({ id, writes }): Way => ({
+    how: `${writes ? "changes" : "reads"} the stored table ${id}`,
+    table_id: id,
+    ...(writes && { kind: "write" }),
+  }));
+  return [...apps, ...tables, ...(reach.call && tables.length > 0 ? [] : toolWays(definition, stage, reach))];
 }
 
 function toolWays(definition: AppDefinition, stage: Stage, { skills, chosen, call, mayWrite }: Reach): Way[] {

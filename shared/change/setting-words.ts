@@ -46,6 +46,7 @@ const LABELS = new Map([
   ["script_lang", "Language"],
   ["show_if", "Show only if"],
   ["stage_type", "Kind"],
+  ["tables", "Stored tables"],
   ["timeout_ms", "Timeout"],
   ["wait_ms", "Time to wait"],
   ["when", "Condition"],

@@ -14,6 +14,9 @@ export type ToolStage = Extract<Stage, { tool: string }>;
 export type WaitStage = Extract<Stage, { stage_type: "wait" }>;
 export type ChildAppStage = Extract<Stage, { app_id: string }>;
 
+/** A `stored_condition` is about the rows of a stored table. */
+export type Language = "template" | "condition" | "stored_condition";
+
 /** What a new stage has before its kind adds to it. */
 type BareStage = Pick<Stage, "uid" | "id" | "name" | "position" | "artifact_inputs" | "artifact_defs">;
 
@@ -60,7 +63,7 @@ interface Traits<T extends StageType> {
   /** Its author has yet to say what it does. */
   isBlank: (stage: StageOf<T>) => boolean;
   /** The language of a string under `templateKeys`. Undefined leaves it as plain text. */
-  languageAt: (stage: StageOf<T>, path: readonly (string | number)[]) => "template" | "condition" | undefined;
+  languageAt: (stage: StageOf<T>, path: readonly (string | number)[]) => Language | undefined;
   /** Its ways out of the App, which people are asked to allow. */
   reach: (stage: StageOf<T>) => StatedReach;
   /** A model does its work. */

@@ -17,7 +17,8 @@ import {
   type Verdict,
 } from "../../shared/change/gestures/link.ts";
 import { routesOf, toolCallOf } from "../../shared/kinds/registry.ts";
-import { dataToolOf, ownArguments } from "../../shared/kinds/tool/data-tools.ts";
+import { dataToolOf, presetOf, ownArguments } from "../../shared/kinds/tool/data-tools.ts";
+import { storeArguments, storeToolOf } from "../../shared/kinds/tool/store/store-tools.ts";
 import { opening } from "../kinds/card.ts";
 import { cardOf, lookOf } from "../kinds/registry.ts";
 import { formatCount } from "../ui/quantities.ts";
@@ -75,7 +76,7 @@ function countFiles({ input_schema }: AppDefinition): string {
 function stageCard(definition: AppDefinition, stage: Stage, marks: Marks): Omit<Card, "awaited"> {
   return {
     kind: stage.stage_type,
-    tool: dataToolOf(stage)?.name,
+    tool: presetOf(stage),
     title: stageName(stage),
     summary: summarizeStage(stage, marks.appNames),
     chips: [],
@@ -162,6 +163,12 @@ export function toNode(id: string, position: Position, card: Card): CardNode {
 /** A data tool is summed up here, since its kind's card would bring every table operation to every page. */
 export function summarizeStage(stage: Stage, appNames?: ReadonlyMap<string, string>): string {
   const call = toolCallOf(stage);
+  const store = storeToolOf(stage);
+  if (call && store) {
+    const { table, condition } = storeArguments(call);
+    const where = condition.trim() && ` where ${condition.replace(/\brow\./g, "")}`;
+    return table ? opening(`${store.action} ${appNames?.get(table) ?? "a stored table"}${where}`) : "Needs a table.";
+  }
   const settings = dataToolOf(stage)?.settings;
   if (!call || !settings) return cardOf(stage).summarize(stage, appNames);
   const args = settings.arguments.safeParse(ownArguments(call));

@@ -6,7 +6,7 @@ import { graphOf } from "../../shared/app/graph.ts";
 import { outputsOf } from "../../shared/app/port-types.ts";
 import { type Stage, sourcesOf, stageName } from "../../shared/app/stage.ts";
 import { settingInWords } from "../../shared/change/setting-words.ts";
-import { dataToolOf } from "../../shared/kinds/tool/data-tools.ts";
+import { presetOf } from "../../shared/kinds/tool/data-tools.ts";
 import type { Fact } from "../kinds/card.ts";
 import { cardOf } from "../kinds/registry.ts";
 import { StageIcon } from "../kinds/stage-icon.tsx";
@@ -43,7 +43,7 @@ function StageFacts({ definition, stage }: { definition: AppDefinition; stage: S
       {stage ? (
         <>
           <h2 className="flex min-h-14 items-center gap-2 border-b px-4 font-semibold text-md">
-            <StageIcon kind={stage.stage_type} tool={dataToolOf(stage)?.name} />
+            <StageIcon kind={stage.stage_type} tool={presetOf(stage)} />
             {stageName(stage)}
           </h2>
           <dl>

@@ -3,7 +3,7 @@ import type { Format } from "../../shared/app/data-type.ts";
 import type { Frame } from "../../shared/app/frames.ts";
 import type { Problem } from "../../shared/app/problem.ts";
 import type { Inlet, Link, Outlet, Verdict } from "../../shared/change/gestures/link.ts";
-import type { DataTool } from "../../shared/kinds/tool/data-tools.ts";
+import type { PresetName } from "../../shared/kinds/tool/data-tools.ts";
 import type { StageStatus } from "../../shared/run/run.ts";
 import type { RunView } from "../../shared/run/run-view.ts";
 import type { NodeKind } from "../kinds/registry.ts";
@@ -53,7 +53,7 @@ export type RunMark = { status: StageStatus; label: string; hasFailedItems?: boo
 /** A stage or the form. Plain values only, so that two records can be compared. */
 export type Card = {
   kind: NodeKind;
-  tool?: DataTool["name"];
+  tool?: PresetName;
   title: string;
   summary: string;
   /** The form's fields that are not files. */

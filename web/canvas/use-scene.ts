@@ -3,6 +3,8 @@ import type { AppDefinition } from "../../shared/app/definition.ts";
 import { startsRuns } from "../../shared/kinds/registry.ts";
 import { memoize } from "../../shared/memoize.ts";
 import { useAppNames } from "../api/use-all-apps.ts";
+import { useTableNames } from "../api/use-usable-tables.ts";
+import { tablesOfApp } from "../../shared/app/reach.ts";
 import { type Drawing, drawScene, reuseRecords } from "./draw-scene.ts";
 import type { Marks, Scene } from "./scene.ts";
 
@@ -50,7 +52,9 @@ function useSelected<T extends { id: string }>(records: T[], selected: ReadonlyS
   );
 }
 
-/** The names, by id, of the Apps that the stages may run. */
+/** The names, by id, of the Apps that the stages may run, and of the tables that they use. */
 export function useChildAppNames(...definitions: AppDefinition[]): ReadonlyMap<string, string> | undefined {
-  return useAppNames(definitions.some(({ stages }) => stages.some(startsRuns)));
+  const apps = useAppNames(definitions.some(({ stages }) => stages.some(startsRuns)));
+  const tables = useTableNames(definitions.some((definition) => tablesOfApp(definition).length > 0));
+  return useMemo(() => (tables ? new Map([...(apps ?? []), ...tables]) : apps), [apps, tables]);
 }

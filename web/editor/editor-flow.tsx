@@ -17,6 +17,7 @@ import { disconnect } from "../../shared/change/gestures/disconnect.ts";
 import { FORM_UID, type Link } from "../../shared/change/gestures/link.ts";
 import { writeNote } from "../../shared/change/gestures/nodes.ts";
 import { childAppOf } from "../../shared/kinds/registry.ts";
+import { storeToolOf } from "../../shared/kinds/tool/store/store-tools.ts";
 import { Canvas } from "../canvas/canvas.tsx";
 import { EditingPartsContext } from "../canvas/canvas-context.ts";
 import { summarizeStage } from "../canvas/draw-cards.ts";
@@ -198,7 +199,7 @@ function FrameProblem({ frame }: { frame: SceneFrame }): ReactNode {
 /** Follows a stage's text as it is typed. Through the scene, each keystroke would have React Flow go over every node. */
 function CardSummary({ nodeId, children }: { nodeId: string; children: string }): ReactNode {
   const stage = useDraft(({ content }) => graphOf(content).byUid.get(originalOf(nodeId)));
-  return stage && !childAppOf(stage) ? summarizeStage(stage) : children;
+  return stage && !childAppOf(stage) && !storeToolOf(stage) ? summarizeStage(stage) : children;
 }
 
 function EdgeTools({ link }: { link: Link }): ReactNode {

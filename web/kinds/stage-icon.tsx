@@ -8,7 +8,10 @@ import {
   CodeXml,
   Columns3,
   CopyMinus,
+  Database,
+  DatabaseZap,
   FileText,
+  Trash2,
   Flag,
   Funnel,
   Grid2x2,
@@ -23,11 +26,11 @@ import {
   TableProperties,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { DataTool } from "../../shared/kinds/tool/data-tools.ts";
+import type { PresetName } from "../../shared/kinds/tool/data-tools.ts";
 import type { FEED_READ } from "../../shared/kinds/tool/feed-read.ts";
 import { lookOf, type NodeKind } from "./registry.ts";
 
-type ToolName = DataTool["name"] | typeof FEED_READ.name;
+type ToolName = PresetName | typeof FEED_READ.name;
 
 export const DATA_TOOL_ICONS: Record<ToolName, LucideIcon> = {
   table_filter: Funnel,
@@ -50,6 +53,9 @@ export const DATA_TOOL_ICONS: Record<ToolName, LucideIcon> = {
   xml_to_json: CodeXml,
   table_from_page: ScanSearch,
   feed_read: Rss,
+  store_find: Database,
+  store_upsert: DatabaseZap,
+  store_delete: Trash2,
 };
 
 interface StageIconProps {

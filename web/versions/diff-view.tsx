@@ -8,6 +8,7 @@ import { newReach } from "../../shared/change/new-reach.ts";
 import { sameJson } from "../../shared/json.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { useAppNames } from "../api/use-all-apps.ts";
+import { useTableNames } from "../api/use-usable-tables.ts";
 import type { Difference } from "../canvas/scene.ts";
 import { DIFFERENCE_LOOKS } from "../canvas/scene.ts";
 import { useChildAppNames, useRecords } from "../canvas/use-scene.ts";
@@ -162,14 +163,15 @@ function ReachNotice({ before, after }: { before: AppDefinition; after: AppDefin
   const skills = useQuery(useTRPC().workspace.capabilities.queryOptions()).data?.skills;
   const reaches = useMemo(() => newReach(before, after, skills ?? []), [before, after, skills]);
   const appNames = useAppNames(reaches.some(({ app_id }) => app_id));
+  const tableNames = useTableNames(reaches.some(({ table_id }) => table_id));
   if (reaches.length === 0) return null;
   return (
     <Notice tone="warning" title="Now reaches outside the App">
       <ul className="flex flex-col gap-0.5">
-        {reaches.map(({ stage, name, how, kind, app_id = "" }) => (
+        {reaches.map(({ stage, name, how, kind, app_id = "", table_id = "" }) => (
           <li key={`${stage} ${how}`} className="wrap-anywhere">
             <span className="font-medium">{name}</span>{" "}
-            {appNames?.has(app_id) ? `runs another App, ${appNames.get(app_id)}` : how}. {kind && MARKS[kind]}
+            {appNames?.has(app_id) ? `runs another App, ${appNames.get(app_id)}` : how.replace(table_id, () => tableNames?.get(table_id) ?? table_id)}. {kind && MARKS[kind]}
           </li>
         ))}
       </ul>

@@ -9,6 +9,7 @@ import type { Db } from "../../platform/db/index.ts";
 import { type Actor, issueSchema, type Page, Refusal, toPage } from "../../platform/rpc/index.ts";
 import { usersView } from "../accounts/index.ts";
 import { type AppRow, type Caller, requireApp, rightsOver, visibleApps } from "./access.ts";
+import { withTables } from "./known-tables.ts";
 import { loadDefinition } from "./versions/load-definition.ts";
 
 /** A person or an App. */
@@ -101,7 +102,7 @@ export async function getApp({ db, actor, capabilities }: Caller, appId: string)
     ...factsOf(app, actor),
     ...definition,
     editors: editors.map(({ email }) => email),
-    warnings: validate(definition, capabilities).filter((problem) => !isError(problem) || isLatent(problem)),
+    warnings: validate(definition, { ...(await withTables({ db, actor, capabilities }, definition)), audience: app.visibility }).filter((problem) => !isError(problem) || isLatent(problem)),
   };
 }
 

@@ -4,12 +4,14 @@ import { outlineOf } from "../../../shared/app/outline.ts";
 import { readDefinition } from "../../../shared/app/read-definition.ts";
 import { neededConnects, neededSkills } from "../../../shared/app/stage-skills.ts";
 import { isError, isLatent, validate } from "../../../shared/app/validate.ts";
+import { withTableColumns } from "../../../shared/change/gestures/stored-tables.ts";
 import { inTransaction, newId, storableJson } from "../../platform/db/index.ts";
 import { issueSchema } from "../../platform/rpc/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import type { Caller } from "./access.ts";
 import { type AppRow, auditedApp } from "./access.ts";
 import { type AppReply, cardSchema, getApp } from "./app-reply.ts";
+import { withTables } from "./known-tables.ts";
 import type { VersionSource } from "./tables.ts";
 import { cardOf, requireReadable, requireRestorable, requireSavable, savingErrors } from "./versions/save-version.ts";
 
@@ -33,12 +35,13 @@ export async function importApp(caller: Caller, document: unknown): Promise<AppR
 /** Makes a private App whose first version is `definition`, which is known to be valid. */
 export function insertApp(
   caller: Caller,
-  definition: AppDefinition,
+  written: AppDefinition,
   { source, summary, ...origin }: Provenance,
 ): Promise<AppReply> {
   const { actor } = caller;
   const id = newId("app");
   return inTransaction(caller.db, async (db) => {
+    const definition = withTableColumns(written, (await withTables({ ...caller, db }, written)).tables);
     await db
       .insertInto("apps")
       .values({ id, owner_id: actor.id, current_version: 1, ...cardOf(definition), ...origin })
@@ -82,6 +85,6 @@ export async function checkImport(caller: Caller, document: unknown): Promise<Im
     skills: neededSkills(definition, skills).map((id) => ({ id, installed: skills.some((skill) => skill.id === id) })),
     connects: neededConnects(definition, skills),
     problems: (await savingErrors(caller, definition)).filter((problem) => !isLatent(problem)),
-    warnings: validate(definition, caller.capabilities).filter((problem) => !isError(problem) || isLatent(problem)),
+    warnings: validate(definition, await withTables(caller, definition)).filter((problem) => !isError(problem) || isLatent(problem)),
   };
 }

@@ -54,7 +54,7 @@ export async function plainBrief(turn: Turn, scans: ScanReader): Promise<Brief> 
   const offered = skills
     .filter(({ connect, notReady }) => !connect && !notReady)
     .flatMap(({ tools }) => tools)
-    .filter((tool) => !own.some(({ name }) => name === tool.name));
+    .filter((tool) => !tool.onlyInRuns && !own.some(({ name }) => name === tool.name));
   return {
     ...builder,
     system: SYSTEM,

@@ -38,6 +38,7 @@ import { type Allowance, budgetOf, recordSpending, runAllowances, stageAllowance
 import { type CheckCase, checkCaseOfRun } from "../checks/index.ts";
 import { claimRows } from "../kept-rows/index.ts";
 import { basisOf, contentsSeenBy, distinct, originOf, Workspace } from "../reruns/index.ts";
+import { withStageTables } from "../stored-tables/index.ts";
 import { offerApps, prepareCall } from "./app-tools.ts";
 import { CheckedStage } from "./earlier-result.ts";
 import { prepareChild } from "./prepare-child.ts";
@@ -77,7 +78,8 @@ class HostedStage implements StageHost {
   async begin(): Promise<{ skills: Skill[]; reused?: NewArtifact[] }> {
     const stageRun = this.#stageRun;
     const { run, lease, definition, stage } = stageRun;
-    const skills = await lease.read(() => this.#services.skills.list(principalOf(run).userId));
+    const listed = await lease.read(() => this.#services.skills.list(principalOf(run).userId));
+    const skills = await lease.read((db) => withStageTables(db, listed, stageRun));
     this.#skills = skills;
     requireSkills(stageRun, skills);
     // Before any work, so that it also holds for the finished items of a stage that never ends.

@@ -1,4 +1,5 @@
 import { frameOf } from "../../../shared/app/frames.ts";
+import { tablesReachedBy } from "../../../shared/app/reach.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { startsRuns } from "../../../shared/kinds/registry.ts";
 import { keepsNewRows } from "../../../shared/kinds/tool/data-tools.ts";
@@ -37,7 +38,7 @@ export async function objectTo(
     frameOf(now.definition, stage) !== undefined ||
     effects.some(({ status }) => status === "dry_run");
   if (run.row.dry_run && !next.dry_run && mayHoldStandIns) return { reason: "It was a dry run." };
-  const wasTried = keepsNewRows(stage) || effects.some(({ status }) => status === "dry_run");
+  const wasTried = keepsNewRows(stage) || tablesReachedBy(now.definition, stage).some(({ writes }) => writes) || effects.some(({ status }) => status === "dry_run");
   if (run.row.is_test && next.is_test === false && wasTried) return { reason: "It was a test run." };
   const mayHaveClaimed = !run.row.is_test && (keepsNewRows(stage) || startsRuns(stage));
   if (mayHaveClaimed && (await hasLostRows(workspace.db, run.row.id, stage.uid)))

@@ -1,5 +1,6 @@
 import type { Feature } from "../../platform/rpc/index.ts";
 import { storedTablesRouter } from "./stored-tables-router.ts";
+import { storeSkill } from "./tools/store-skill.ts";
 
 // The rest throw a `Refusal`, and check no rights: get the table from `requireTable`.
 export { readableTables, requireTable, type StoredTable, type TableUser } from "./access.ts";
@@ -7,9 +8,12 @@ export { findRows } from "./find-rows.ts";
 export { rowsFromRecords } from "./fit-rows.ts";
 export { holdingTable } from "./locks.ts";
 export { createTable } from "./stored-tables.ts";
+export { describeTables } from "./tools/described-tables.ts";
+export { withStageTables } from "./tools/store-skill.ts";
 export { checkRows, deleteRows, upsertRows } from "./write-rows.ts";
 
 export const storedTablesFeature = {
   topic: "Stored tables",
   routers: { storedTables: storedTablesRouter },
+  skills: ({ db }) => async () => [storeSkill(db)],
 } satisfies Feature;

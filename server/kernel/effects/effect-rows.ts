@@ -17,13 +17,15 @@ export function storedResult({ status, result }: EffectRow): ToolResult | undefi
 }
 
 export function findEffect({ stageRun }: Attempt, key: string): Promise<EffectRow | undefined> {
-  return stageRun.readInTurn((db) =>
-    db
-      .selectFrom("run_effects")
-      .selectAll()
-      .where((eb) => eb.and({ run_id: stageRun.run.id, key }))
-      .executeTakeFirst(),
-  );
+  return stageRun.readInTurn((db) => effectOf(db, stageRun.run.id, key));
+}
+
+export function effectOf(db: Db, run_id: string, key: string): Promise<EffectRow | undefined> {
+  return db
+    .selectFrom("run_effects")
+    .selectAll()
+    .where((eb) => eb.and({ run_id, key }))
+    .executeTakeFirst();
 }
 
 export async function storeMemo(

@@ -15,6 +15,7 @@ import { callApp, leftOutOf } from "./app-calls.ts";
 import { EarlierWrites, effectKey, serviceOf } from "./earlier-writes.ts";
 import { storedResult } from "./effect-rows.ts";
 import { type CallEnd, callDry, callRead, callWithEffect } from "./effects.ts";
+import { callInDatabase } from "./in-database.ts";
 
 const toolResultSchema: z.ZodType<ToolResult> = z.union([
   z.object({
@@ -210,11 +211,12 @@ export class ToolCaller {
     }
     if (effect === "read")
       return callRead(attempt, { ...call, tool: withinBudget(tool, stageRun.host.budget(attempt)) });
-    if (stageRun.run.dry_run) return callDry(attempt, call);
+    if (stageRun.run.dry_run && !tool.inDatabase) return callDry(attempt, call);
     const doubt =
       request.occurrence === undefined
         ? await this.#earlier.doubtAboutAgent(call, request.repeats)
         : await this.#earlier.doubtAbout(call, request.concurrent ?? false);
+    if (tool.inDatabase) return callInDatabase(attempt, { ...call, key: request.repeats ?? key }, { memo: request.memo, doubt });
     return callWithEffect(attempt, call, { idempotent: effect === "idempotent", memo: request.memo, doubt });
   }
 }

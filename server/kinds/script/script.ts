@@ -1,3 +1,4 @@
+import { tablesReachedBy } from "../../../shared/app/reach.ts";
 import type { ArtifactDef, StageOf } from "../../../shared/app/stage.ts";
 import { connectsOf, skillIdsOf } from "../../../shared/app/stage-skills.ts";
 import { isExactNumber, isRecord } from "../../../shared/json.ts";
@@ -90,6 +91,7 @@ function rightsOf({ definition, tools, stage, approvesWrites }: StageContext): s
     tools.map((tool) => tool.name).sort(),
     skillIdsOf(definition, stage),
     connectsOf(definition, stage),
+    tablesReachedBy(definition, stage),
     approvesWrites,
     stage.idempotent ?? false,
   ]);

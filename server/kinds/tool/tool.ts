@@ -7,6 +7,7 @@ import { isRecord, type Json, type JsonObject, parseJsonText, stringifyJson } fr
 import { childAppOf, scriptOf } from "../../../shared/kinds/registry.ts";
 import { isConversion } from "../../../shared/kinds/tool/conversions/conversion-tools.ts";
 import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
+import { storeToolOf } from "../../../shared/kinds/tool/store/store-tools.ts";
 import { soleReference } from "../../../shared/language/template.ts";
 import { lookUp } from "../../../shared/language/values.ts";
 import { parseJson } from "../../../shared/parse-json.ts";
@@ -28,6 +29,7 @@ import { runConversion } from "./conversion.ts";
 import { runDataTool } from "./data-tool.ts";
 import { type ClaimRows, runKeepNew } from "./keep-new.ts";
 import { fillArguments } from "./request-arguments.ts";
+import { runStoreTool } from "./store.ts";
 
 export async function runToolStage(
   context: StageContext<StageOf<"tool">>,
@@ -37,6 +39,8 @@ export async function runToolStage(
   if (dataTool?.remembers) return runKeepNew(context, claimRows);
   if (isConversion(dataTool)) return runConversion(context, dataTool);
   if (dataTool) return runDataTool(context, dataTool);
+  const storeTool = storeToolOf(context.stage);
+  if (storeTool) return runStoreTool(context, storeTool);
   const { tool, artifact_defs, arguments: templates } = context.stage;
   const { urlArguments = [], parameters = {} } = context.tools.find(({ name }) => name === tool) ?? {};
   const rendered = await fillArguments(context, urlArguments);

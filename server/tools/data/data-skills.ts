@@ -66,6 +66,7 @@ function toTool(tool: DataTool): Tool {
     effect: "read",
     isPure: true,
     onlyAsStage: tool.remembers,
+    onlyInRuns: tool.remembers,
     call: (_, made) => callOnFiles(tool, made),
   });
 }

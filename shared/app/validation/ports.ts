@@ -1,6 +1,7 @@
 import { childAppOf, kindOf, toolCallOf } from "../../kinds/registry.ts";
 import { codeGoesBy, codeHas, writtenScript } from "../../kinds/script/written-script.ts";
 import { dataToolOf } from "../../kinds/tool/data-tools.ts";
+import { storeToolOf } from "../../kinds/tool/store/store-tools.ts";
 import { isShadowed, ownOutputAt, reviewedCopyOf } from "../artifact-references.ts";
 import type { Column, ColumnType, DataType } from "../data-type.ts";
 import type { AppDefinition } from "../definition.ts";
@@ -48,7 +49,7 @@ export function retypeFix(definition: AppDefinition, port: Port, name: string, t
   if (!origin || !declared || port.columns?.some((column) => column.name === name)) return undefined;
   const column = { name, type, ...(declared.required === false && { required: false }) };
   if (origin.kind === "field") return { kind: "retype_column", source: origin.field.uid, column };
-  if (dataToolOf(origin.stage) || childAppOf(origin.stage)) return undefined;
+  if (dataToolOf(origin.stage) || storeToolOf(origin.stage) || childAppOf(origin.stage)) return undefined;
   return { kind: "retype_column", stage: origin.stage.uid, source: origin.artifact.uid, column };
 }
 

@@ -35,14 +35,14 @@ export function* referenceFindings(definition: AppDefinition, stage: Stage): Ite
       yield error(
         "bad_syntax",
         text.path,
-        `The ${text.language} in \`${text.key}\` of ${stageName(stage)} cannot be read. ${reasons}`,
+        `The ${text.language === "template" ? "template" : "condition"} in \`${text.key}\` of ${stageName(stage)} cannot be read. ${reasons}`,
       );
-    } else if (text.references.value.length > 0) {
+    } else if (text.references.value.length > 0 && text.language !== "stored_condition") {
       const names = namesInScope(definition, stage, text.key);
       const paths = new Map(
         text.references.value.filter(({ local }) => !local).map(({ path }) => [JSON.stringify(path), path]),
       );
-      for (const path of paths.values()) yield* useFindings({ definition, stage, text, path }, names);
+      for (const path of paths.values()) yield* nameFindings({ definition, stage, text, path }, names);
       const isTemplate = text.language === "template";
       if (isTemplate) yield* loopFindings({ definition, stage, text }, names);
       else yield* eventFindings(definition, stage, text, names);
@@ -74,7 +74,7 @@ function* eventFindings(
   });
 }
 
-function* useFindings(written: Use, names: ScopeName[]): Iterable<Finding> {
+export function* nameFindings(written: Use, names: ScopeName[]): Iterable<Finding> {
   const { definition, stage, text } = written;
   const source = sourceNamedBy(written.path);
   const port = source && portCarrying(definition, stage.artifact_inputs, source.from);

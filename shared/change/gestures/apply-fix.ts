@@ -22,6 +22,7 @@ import { withOtherField } from "./fields.ts";
 import { mergePorts, setGroup, setLoop } from "./flow.ts";
 import { replaceColumn } from "./rename-data.ts";
 import { leaveLostRoutes, moveRoute, removeRoute } from "./routes.ts";
+import { setArgument, takeTableColumns } from "./stored-tables.ts";
 
 export function applyFix(fix: Fix): Gesture {
   return (definition) => {
@@ -72,6 +73,10 @@ export function applyFix(fix: Fix): Gesture {
           ...stage,
           skills: [...new Set([...skillIdsOf(definition, stage), fix.skill])],
         }));
+      case "set_argument":
+        return setArgument(fix.stage, fix.key, fix.value)(definition);
+      case "take_table_columns":
+        return takeTableColumns(fix.stage, fix.columns)(definition);
       case "make_field_optional":
         return updateField(definition, fix.field, ({ required: _required, ...field }) => field);
       case "set_loop":

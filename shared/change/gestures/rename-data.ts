@@ -12,8 +12,10 @@ import { scriptOf, toolCallOf } from "../../kinds/registry.ts";
 import { namesGiven, scriptFindings } from "../../kinds/script/code-rules.ts";
 import { codeHas, codeTestsFor, writtenScript } from "../../kinds/script/written-script.ts";
 import { dataToolOf, ownArguments, tablePorts } from "../../kinds/tool/data-tools.ts";
+import { type Mapping, storeArguments, storeToolOf } from "../../kinds/tool/store/store-tools.ts";
 import { rewriteComparisons, rewriteCondition } from "../../language/condition.ts";
 import { scriptFacts } from "../../language/script.ts";
+import { soleReference } from "../../language/template.ts";
 import { foldName } from "../../table/column-names.ts";
 import {
   type DataRename,
@@ -240,6 +242,7 @@ function valueWithin({ renames, root, depth }: Reach, path: readonly string[], v
 function withArguments(definition: AppDefinition, taker: Stage, through: Through): Stage {
   const stage = toolCallOf(taker);
   if (!stage) return taker;
+  if (storeToolOf(stage)) return withMapping(definition, stage, through);
   const settings = dataToolOf(stage)?.settings;
   const args = settings?.arguments.safeParse(ownArguments(stage));
   if (!settings?.renamed || !args?.success) return stage;
@@ -258,6 +261,20 @@ function withArguments(definition: AppDefinition, taker: Stage, through: Through
     changed.map(([key, value]) => [key, jsonValue.parse(value)]),
   );
   return { ...stage, arguments: { ...stage.arguments, ...written } };
+}
+
+/** A stored table keeps its own names, so a renamed column goes on being stored under the old one. */
+function withMapping(definition: AppDefinition, stage: StageOf<"tool">, through: Through): Stage {
+  const { rows, columns: mapping } = storeArguments(stage);
+  const [name, ...rest] = (typeof rows === "string" && soleReference(rows)) || [];
+  const port = name === "item" ? itemPort(definition, stage) : stage.artifact_inputs.find(({ id }) => id === name);
+  if (!port || rest.length > 0) return stage;
+  const lines: Mapping = mapping ?? portType(definition, port)?.columns?.map(({ name }) => ({ column: name })) ?? [];
+  const columns = lines.map((line) => {
+    const column = renamedColumn(through(port), line.column);
+    return column === line.column ? line : { column, as: line.as ?? line.column };
+  });
+  return sameJson(columns, lines) ? stage : { ...stage, arguments: { ...stage.arguments, columns } };
 }
 
 function carryExample(definition: AppDefinition, example: Example, renames: Renames): Example {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { choiceKey, modelChoiceSchema } from "../../app/model-choice.ts";
-import { newArtifact, stageBaseShape } from "../../app/stage.ts";
+import { newArtifact, stageBaseShape, stageTablesSchema } from "../../app/stage.ts";
 import { error, type Finding, warning } from "../../app/validation/finding.ts";
 import { LIMITS } from "../../limits.ts";
 import { DEFAULT_TRAITS, type StageKind } from "../kind.ts";
@@ -21,6 +21,7 @@ export const agentStageSchema = z.strictObject({
   max_cost_usd: z.number().positive().optional(),
   /** The ids of the Apps that it can call as tools. */
   apps: z.array(z.string().min(1)).max(LIMITS.appsOfAnAgent).optional(),
+  tables: stageTablesSchema,
 });
 
 export const agentKind: StageKind<"agent", typeof agentStageSchema> = {
@@ -28,7 +29,7 @@ export const agentKind: StageKind<"agent", typeof agentStageSchema> = {
   schema: agentStageSchema,
   label: "Agent",
   usesTools: true,
-  reach: ({ system_prompt, goal, apps }) => ({ instructions: `${system_prompt ?? ""}\n${goal}`, appIds: apps }),
+  reach: ({ system_prompt, goal, apps, tables }) => ({ instructions: `${system_prompt ?? ""}\n${goal}`, appIds: apps, tableIds: tables }),
   appTools: ({ apps = [] }) => [...new Set(apps)],
   modelCall: (stage) => stage,
   create: (bare) => ({

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { LANGUAGE_NAMES, newArtifact, stageBaseShape } from "../../app/stage.ts";
+import { LANGUAGE_NAMES, newArtifact, stageBaseShape, stageTablesSchema } from "../../app/stage.ts";
 import { error, type Finding, warning } from "../../app/validation/finding.ts";
 import { DEFAULT_TRAITS, type StageKind } from "../kind.ts";
 
@@ -8,6 +8,7 @@ export const scriptStageSchema = z.strictObject({
   stage_type: z.literal("script"),
   script_lang: z.enum(["node", "python"]).default("node"),
   script_code: z.string().default(""),
+  tables: stageTablesSchema,
 });
 
 export const scriptKind: StageKind<"script", typeof scriptStageSchema> = {
@@ -15,7 +16,7 @@ export const scriptKind: StageKind<"script", typeof scriptStageSchema> = {
   schema: scriptStageSchema,
   label: "Script",
   usesTools: true,
-  reach: ({ script_code }) => ({ instructions: script_code }),
+  reach: ({ script_code, tables }) => ({ instructions: script_code, tableIds: tables }),
   script: (stage) => stage,
   // A tool may take the stage's ports as files.
   streamsTable: (_stage, _portId, hasSkills) => !hasSkills,

@@ -24,6 +24,7 @@ import { sort } from "../../table/operations/sort.ts";
 import { split } from "../../table/operations/split.ts";
 import type { Conversion } from "./conversions/conversion.ts";
 import { CONVERSION_TOOLS, type ConversionName } from "./conversions/conversion-tools.ts";
+import { type StoreTool, storeToolOf } from "./store/store-tools.ts";
 
 /**
  * A tool that is a pure function of a stage's ports. In a tool stage it works on them where they are, so nothing is
@@ -124,6 +125,13 @@ export function findDataTool(name: string | undefined): DataTool | undefined {
 
 export function dataToolOf(stage: Stage): DataTool | undefined {
   return stage.stage_type === "tool" ? findDataTool(stage.tool) : undefined;
+}
+
+/** The tools that the palette has a stage ready for. */
+export type PresetName = DataTool["name"] | StoreTool["name"];
+
+export function presetOf(stage: Stage): PresetName | undefined {
+  return (dataToolOf(stage) ?? storeToolOf(stage))?.name;
 }
 
 export function keepsNewRows(stage: Stage): boolean {

@@ -1,5 +1,6 @@
 import type { Column, DataType } from "../../app/data-type.ts";
 import { findDataTool } from "./data-tools.ts";
+import { findStoreTool } from "./store/store-tools.ts";
 
 const NAMES = ["id", "feed", "title", "link", "published", "summary", "author", "categories", "text"] as const;
 export type FeedRow = Record<Exclude<(typeof NAMES)[number], "published">, string> & { published: string | null };
@@ -18,5 +19,5 @@ export const FEED_READ = {
 export function findToolPreset(
   name: string | undefined,
 ): { name: string; label: string; produces: { id: string } & DataType } | undefined {
-  return name === FEED_READ.name ? FEED_READ : findDataTool(name);
+  return name === FEED_READ.name ? FEED_READ : (findDataTool(name) ?? findStoreTool(name));
 }

@@ -5,10 +5,11 @@ import { newArtifact, type StageOf, stageBaseShape } from "../../app/stage.ts";
 import { error, type Finding, lacksSkill } from "../../app/validation/finding.ts";
 import { jsonValue } from "../../json.ts";
 import { HTTP_REQUEST } from "../../skills/body-format.ts";
-import { DEFAULT_TRAITS, type StageKind } from "../kind.ts";
+import { DEFAULT_TRAITS, type Language, type StageKind } from "../kind.ts";
 import { dataToolOf, keepsNewRows, rowReferences } from "./data-tools.ts";
 import { findToolPreset } from "./feed-read.ts";
 import { argumentFindings, dataToolFindings, requestFindings } from "./rules.ts";
+import { storeToolOf } from "./store/store-tools.ts";
 
 export const toolStageSchema = z.strictObject({
   ...stageBaseShape,
@@ -22,6 +23,13 @@ const DATA_LANGUAGES = new Map<unknown, "template" | "condition">([
   ["condition", "condition"],
   ["formula", "condition"],
   ...["table", "with", "reason", "text", "title", "count"].map((key) => [key, "template"] as const),
+]);
+
+/** A store tool's other arguments name its table and that one's columns. */
+const STORE_LANGUAGES = new Map<unknown, Language>([
+  ["condition", "stored_condition"],
+  ["limit", "template"],
+  ["rows", "template"],
 ]);
 
 export const toolKind: StageKind<"tool", typeof toolStageSchema> = {
@@ -47,7 +55,8 @@ export const toolKind: StageKind<"tool", typeof toolStageSchema> = {
     return `${settings && read?.success ? settings.summary(read.data) : `it calls ${stage.tool}`}, with no model.`;
   },
   templateKeys: ["arguments"],
-  languageAt(stage, [, argument]): "template" | "condition" | undefined {
+  languageAt(stage, [, argument]): Language | undefined {
+    if (storeToolOf(stage)) return STORE_LANGUAGES.get(argument);
     const dataTool = dataToolOf(stage);
     if (!dataTool || dataTool.conversion?.templates.includes(String(argument))) return "template";
     return DATA_LANGUAGES.get(argument);
@@ -67,7 +76,7 @@ export const toolKind: StageKind<"tool", typeof toolStageSchema> = {
     if (!stage.tool.trim()) {
       yield error("missing_tool", ["tool"], `Choose the tool that ${name} calls.`);
     } else if (tool) {
-      yield* argumentFindings(name, tool, stage.arguments);
+      if (!storeToolOf(stage)) yield* argumentFindings(name, tool, stage.arguments);
       if (tool.name === HTTP_REQUEST) yield* requestFindings(name, stage.arguments);
     } else if (skill && stage.tools?.includes(stage.tool) === false) {
       yield error("tool_not_allowed", ["tools"], `${name} calls \`${stage.tool}\`, which its \`tools\` leave out.`);

@@ -18,6 +18,8 @@ import { refusalOf } from "../../api/refusal.ts";
 import { useActor } from "../../api/session.ts";
 import { useSocket } from "../../api/socket.ts";
 import { useTRPC, useTRPCClient } from "../../api/trpc.ts";
+import { useUsableTables } from "../../api/use-usable-tables.ts";
+import { tablesOfApp } from "../../../shared/app/reach.ts";
 import { ErrorState } from "../../ui/loading.tsx";
 import { hasUnsentWork } from "../../ui/unsent-work.ts";
 import { LeftEdits } from "../read-only/unsent-edits.tsx";
@@ -93,8 +95,11 @@ function ConnectedDraft({ closed, readOnly, fallback, children }: DraftProviderP
 }
 
 function WhileAllowed({ readOnly, children }: Pick<DraftProviderProps, "readOnly" | "children">): ReactNode {
-  const canEdit = useApp().can.edit;
-  const { reload } = useDraftActions();
+  const { can, visibility } = useApp();
+  const canEdit = can.edit;
+  const { reload, learn } = useDraftActions();
+  const { data: tables } = useUsableTables(useDraft(({ content }) => tablesOfApp(content).length > 0));
+  useEffect(() => tables && learn({ tables, audience: visibility }), [tables, visibility, learn]);
   const lockout = useDraft((draft) => draft.lockout);
   const definition = useDraft((draft) => draft.lockout && draft.definition);
 

@@ -49,6 +49,8 @@ export interface DraftActions {
   reload(patch?: Patch): Promise<void>;
   /** Adds a step that only the server can take back. */
   undoWith(request: () => void): void;
+  /** Checks the draft against these from now on. */
+  learn(facts: Pick<Capabilities, "tables" | "audience">): void;
   retryRefused(): void;
   dropRefused(): void;
 }
@@ -68,7 +70,7 @@ interface DraftPorts extends Omit<SyncPorts, "onView" | "onTyping"> {
 /** All that an editor knows of its draft, with no React in it. Nothing is fetched until `resume` is called. */
 export function createDraft({ capabilities, onOpen, ...ports }: DraftPorts): DraftSync {
   const history = new History();
-  const validate = createValidator(capabilities);
+  let validate = createValidator(capabilities);
   const keystrokes = new Keystrokes();
   let store: StoreApi<DraftState> | undefined;
   let failure: unknown;
@@ -89,6 +91,11 @@ export function createDraft({ capabilities, onOpen, ...ports }: DraftPorts): Dra
     };
   }
 
+  const learn: DraftActions["learn"] = (facts) => {
+    validate = createValidator({ ...capabilities, ...facts });
+    store?.setState(({ problems, definition }) => ({ problems: reuseProblems(problems, validate(definition)) }));
+  };
+
   const sync: DraftSync = new DraftSync({
     ...ports,
     onFailure(error: unknown): void {
@@ -105,7 +112,7 @@ export function createDraft({ capabilities, onOpen, ...ports }: DraftPorts): Dra
         store.setState((previous) => stateOf(view, previous));
       } else {
         store = createStore(() => stateOf(view));
-        onOpen({ store, keystrokes, actions: createActions(store, sync, history, keystrokes, ports.onRefused) });
+        onOpen({ store, keystrokes, actions: { ...createActions(store, sync, history, keystrokes, ports.onRefused), learn } });
       }
     },
   });
@@ -122,7 +129,7 @@ function createActions(
   history: History,
   keystrokes: Keystrokes,
   refuse: SyncPorts["onRefused"],
-): DraftActions {
+): Omit<DraftActions, "learn"> {
   const current = (): AppDefinition => store.getState().definition;
 
   function edit(gesture: Gesture, options: { coalesce?: string } = {}): void {

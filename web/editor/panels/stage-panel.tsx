@@ -7,7 +7,7 @@ import { idAsWords } from "../../../shared/app/ids.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { nameStage } from "../../../shared/change/gestures/stages.ts";
 import { renameStage } from "../../../shared/change/rename.ts";
-import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
+import { presetOf } from "../../../shared/kinds/tool/data-tools.ts";
 import { cardOf } from "../../kinds/registry.ts";
 import { StageIcon } from "../../kinds/stage-icon.tsx";
 import { Badge } from "../../ui/badge.tsx";
@@ -49,7 +49,7 @@ const StageHeader = memo(function StageHeader({ stage }: { stage: Stage }): Reac
   return (
     <Spot name="name" also={["id", ""]}>
       <div className="flex h-7.5 items-center gap-1">
-        <StageIcon kind={stage.stage_type} tool={dataToolOf(stage)?.name} />
+        <StageIcon kind={stage.stage_type} tool={presetOf(stage)} />
         <div className="flex min-w-0 flex-1 items-baseline">
           <TextInput
             bare

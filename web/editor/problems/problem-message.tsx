@@ -75,11 +75,15 @@ export function fixLabel(fix: Fix): string {
       return `Use ${fix.written ?? fix.to}`;
     case "add_skill":
       return `Add ${fix.skill}`;
+    case "set_argument":
+      return fix.label;
+    case "take_table_columns":
+      return "Take the table’s columns";
     case "make_field_optional":
     case "make_ports_optional":
       return "Make optional";
     case "set_loop":
-      return fix.from ? `Widen the loop to ${fix.name}` : "Remove the loop";
+      return fix.from ? `${fix.narrows ? "Start the loop at" : "Widen the loop to"} ${fix.name}` : "Remove the loop";
     case "set_group":
       return `Extend the group to ${fix.name}`;
     case "move_route":

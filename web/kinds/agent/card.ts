@@ -17,6 +17,7 @@ export const agentCard: KindCard<"agent"> = {
   facts: (stage, appNames) => [
     ["Goal", stage.goal],
     ["System prompt", stage.system_prompt],
+    ["Stored tables", stage.tables?.map((id) => appNames?.get(id) ?? id).join(", ")],
     ["Apps as tools", stage.apps?.map((id) => appNames?.get(id) ?? id).join(", ")],
     ["Model", stage.model],
     ["Second model", stage.fallback && choiceInWords(stage.fallback)],

@@ -18,6 +18,7 @@ import { Setting, Spot } from "../../editor/panels/layout/spot.tsx";
 import { Produces } from "../../editor/panels/produces.tsx";
 import { RepeatRow } from "../../editor/panels/repeat.tsx";
 import { StageSkills } from "../../editor/panels/stage-skills.tsx";
+import { StageTables } from "../../editor/panels/stage-tables.tsx";
 import { Takes } from "../../editor/panels/takes.tsx";
 import { orNothing, useStageEdit } from "../../editor/panels/use-edit.ts";
 import { Checkbox } from "../../ui/checkbox.tsx";
@@ -63,6 +64,7 @@ const AgentSettings = memo(
         <Produces stage={stage} />
         <StageSkills stage={stage}>
           <AppTools stage={stage} />
+          <StageTables stage={stage} />
         </StageSkills>
         <ModelRow stage={stage} />
         <RunIfRow stage={stage} />

@@ -7,6 +7,7 @@ import { Setting } from "../../editor/panels/layout/spot.tsx";
 import { Produces } from "../../editor/panels/produces.tsx";
 import { RepeatRow } from "../../editor/panels/repeat.tsx";
 import { StageSkills } from "../../editor/panels/stage-skills.tsx";
+import { StageTables } from "../../editor/panels/stage-tables.tsx";
 import { Takes } from "../../editor/panels/takes.tsx";
 import { useStageEdit } from "../../editor/panels/use-edit.ts";
 import { IconButton } from "../../ui/icon-button.tsx";
@@ -49,7 +50,7 @@ export function ScriptPanel({ stage }: { stage: StageOf<"script"> }): ReactNode 
       </Block>
       <Takes stage={stage} />
       <Produces stage={stage} />
-      <StageSkills stage={stage} />
+      <StageSkills stage={stage}><StageTables stage={stage} /></StageSkills>
       <RunIfRow stage={stage} />
       <ForEachRow stage={stage} />
       <RepeatRow stage={stage} />

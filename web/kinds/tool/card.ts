@@ -9,7 +9,10 @@ export const toolCard: KindCard<"tool"> = {
   color: "var(--color-tool)",
   purpose: "One tool call, with no model",
   summarize: ({ tool, arguments: { url } }) => opening(tool && joinFacts(tool, urlOf(url))) || "No tool chosen yet.",
-  facts: (stage) => [["Tool", stage.tool, true], ...valueFacts(stage.arguments)],
+  facts: ({ tool, arguments: given }, names) => {
+    const table = typeof given.table === "string" && names?.get(given.table);
+    return [["Tool", tool, true], ...valueFacts(table ? { ...given, table } : given)];
+  },
   mainSetting: "arguments",
   Panel: lazyRouteComponent(() => import("./panel.tsx"), "ToolPanel"),
 };

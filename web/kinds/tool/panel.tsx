@@ -5,6 +5,7 @@ import type { StageOf } from "../../../shared/app/stage.ts";
 import { chooseTool } from "../../../shared/change/gestures/stages.ts";
 import { isRecord, type Json, type JsonObject } from "../../../shared/json.ts";
 import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
+import { storeToolOf } from "../../../shared/kinds/tool/store/store-tools.ts";
 import {
   BODY_TYPES,
   type BodyFormat,
@@ -34,9 +35,11 @@ import { Switch } from "../../ui/switch.tsx";
 import { ReplyShape } from "./reply-shape.tsx";
 
 const DataToolPanel = lazy(async () => ({ default: (await import("./data-tool-panel.tsx")).DataToolPanel }));
+const StorePanel = lazy(async () => ({ default: (await import("./store/store-panel.tsx")).StorePanel }));
 
 export function ToolPanel({ stage }: { stage: StageOf<"tool"> }): ReactNode {
-  const dataTool = dataToolOf(stage);
+  const [dataTool, storeTool] = [dataToolOf(stage), storeToolOf(stage)];
+  if (storeTool) return <StorePanel stage={stage} tool={storeTool} />;
   return dataTool ? <DataToolPanel stage={stage} tool={dataTool} /> : <CallPanel stage={stage} />;
 }
 

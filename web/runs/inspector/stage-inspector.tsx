@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { itemNoun } from "../../../shared/app/port-types.ts";
 import { ownForEach, type Stage, stageName } from "../../../shared/app/stage.ts";
-import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
+import { presetOf } from "../../../shared/kinds/tool/data-tools.ts";
 import { hasEnded } from "../../../shared/run/run.ts";
 import { type RunView, stageView } from "../../../shared/run/run-view.ts";
 import { cardOf, lookOf } from "../../kinds/registry.ts";
@@ -140,7 +140,7 @@ function StagePicker({ run, stage, place, onPlace }: StageInspectorProps & { sta
         align="start"
         trigger={
           <button type="button" className="flex max-w-full items-center gap-2 rounded-lg p-1.5 hover:bg-fill">
-            <StageIcon kind={stage.stage_type} tool={dataToolOf(stage)?.name} />
+            <StageIcon kind={stage.stage_type} tool={presetOf(stage)} />
             <span className="truncate">{stageName(stage)}</span>
             <ChevronDown size={14} className="text-muted" />
           </button>

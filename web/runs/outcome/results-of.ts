@@ -5,6 +5,7 @@ import { outputsOf, sourceType } from "../../../shared/app/port-types.ts";
 import { parseFrom, type Stage, sourcesOf, stageName } from "../../../shared/app/stage.ts";
 import { reviewOf, toolCallOf } from "../../../shared/kinds/registry.ts";
 import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
+import { storeToolOf } from "../../../shared/kinds/tool/store/store-tools.ts";
 import type { Artifact } from "../../../shared/run/run.ts";
 import { type IterationView, type RunView, stageView } from "../../../shared/run/run-view.ts";
 import { iterationsIn, viewAt, withPick } from "../iterations.ts";
@@ -57,7 +58,7 @@ function yieldsOnlyReply(definition: AppDefinition, stage: Stage): boolean {
     artifact_inputs.flatMap(sourcesOf).some((from) => parseFrom(from).owner === stage.id),
   );
   const isReply = outputsOf(definition, stage).every(({ format }) => format === "json");
-  return toolCallOf(stage) !== undefined && !dataToolOf(stage) && isReply && !isTaken;
+  return toolCallOf(stage) !== undefined && !dataToolOf(stage) && storeToolOf(stage)?.writes !== false && isReply && !isTaken;
 }
 
 /** A stage replaces what it takes, except that what a person approved gives way only to the same format. */

@@ -11,7 +11,7 @@ import { diffDefinitions } from "../../../shared/change/diff.ts";
 import type { CheckedEdition } from "../../../shared/checks/check-run.ts";
 import { localToday } from "../../../shared/fields/date.ts";
 import { modelCallOf } from "../../../shared/kinds/registry.ts";
-import { dataToolOf } from "../../../shared/kinds/tool/data-tools.ts";
+import { presetOf } from "../../../shared/kinds/tool/data-tools.ts";
 import { hasEnded } from "../../../shared/run/run.ts";
 import { useApp } from "../../api/app.ts";
 import { useActor } from "../../api/session.ts";
@@ -100,7 +100,7 @@ function BeforeRun(): ReactNode {
         <ol className="flex flex-col gap-2.5 px-4 py-3.5">
           {graphOf(app).order.map((stage) => (
             <li key={stage.uid} className="flex items-center gap-2.5">
-              <StageIcon kind={stage.stage_type} tool={dataToolOf(stage)?.name} />
+              <StageIcon kind={stage.stage_type} tool={presetOf(stage)} />
               <span className="flex-1 truncate font-medium">{stageName(stage)}</span>
               <span className="text-muted text-sm">{lookOf(stage.stage_type).label}</span>
             </li>

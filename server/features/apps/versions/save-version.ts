@@ -5,15 +5,17 @@ import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { type FieldOf, fieldName, fixedDefault } from "../../../../shared/app/field.ts";
 import { outlineOf } from "../../../../shared/app/outline.ts";
 import type { Problem } from "../../../../shared/app/problem.ts";
+import { tablesOfApp, tablesReachedBy } from "../../../../shared/app/reach.ts";
 import { readDefinition } from "../../../../shared/app/read-definition.ts";
 import { type Stage, type StageOf, stageName } from "../../../../shared/app/stage.ts";
 import { isError, isLatent, validate } from "../../../../shared/app/validate.ts";
 import { childAppFindings } from "../../../../shared/app/validation/child-app.ts";
 import { error, type Finding, locate } from "../../../../shared/app/validation/finding.ts";
 import { diffDefinitions } from "../../../../shared/change/diff.ts";
+import { withTableColumns } from "../../../../shared/change/gestures/stored-tables.ts";
 import { summarize } from "../../../../shared/change/summarize.ts";
 import { parseJsonText, sameJson } from "../../../../shared/json.ts";
-import { appsRunBy, appToolsOf, childAppOf, reviewOf } from "../../../../shared/kinds/registry.ts";
+import { appsRunBy, appToolsOf, childAppOf, reviewOf, toolCallOf } from "../../../../shared/kinds/registry.ts";
 import type { Issue } from "../../../../shared/result.ts";
 import { checkJson, schemaFault } from "../../../platform/content/index.ts";
 import { type Db, storableJson, storableText } from "../../../platform/db/index.ts";
@@ -22,6 +24,7 @@ import { memberIdsOf, notAMember } from "../../accounts/index.ts";
 import { recordAudit } from "../../audit/index.ts";
 import { type AppRow, auditedApp, type Caller, findApp, lockApp } from "../access.ts";
 import { mergeIntoDraft } from "../drafts/draft-merge.ts";
+import { withTables } from "../known-tables.ts";
 import type { VersionSource } from "../tables.ts";
 import { loadDefinition } from "./load-definition.ts";
 
@@ -50,7 +53,8 @@ export async function saveVersion(trx: Db, save: Save): Promise<SavedVersion> {
   const { appId, actor, source, coauthors, restored_from, capabilities } = save;
   const current = await lockApp(trx, appId);
   const before = await loadDefinition(trx, appId, current);
-  const definition = resolveArtifactReferences(save.definition);
+  const { tables } = await withTables({ db: trx, actor, capabilities }, save.definition);
+  const definition = withTableColumns(resolveArtifactReferences(save.definition), tables);
   const text = storableJson(definition);
   if (sameJson(parseJsonText(text), before)) return { version: current, definition: before, created: false };
   const requireFit = source === "rollback" ? requireRestorable : requireSavable;
@@ -94,10 +98,12 @@ export function requireValid(definition: AppDefinition, capabilities: Capabiliti
 }
 
 /** Everything that keeps a definition from becoming a version. */
-export async function savingErrors(caller: Caller, definition: AppDefinition, replaces?: Replaced): Promise<Problem[]> {
+export async function savingErrors(caller: Caller, written: AppDefinition, replaces?: Replaced): Promise<Problem[]> {
+  const capabilities = await withTables(caller, written);
+  const definition = withTableColumns(written, capabilities.tables);
   return [
-    ...validate(definition, caller.capabilities).filter(isError),
-    ...(await workspaceProblems(caller, definition, replaces)),
+    ...validate(definition, capabilities).filter(isError),
+    ...(await workspaceProblems({ ...caller, capabilities }, definition, replaces)),
   ];
 }
 
@@ -143,6 +149,7 @@ async function workspaceProblems(caller: Caller, definition: AppDefinition, repl
       ...(review ? await reviewerFindings(caller, review) : []),
       ...(child ? await childFindings(caller, definition, child, replaces) : []),
       ...(await appToolFindings(caller, stage, replaces)),
+      ...newTableFindings(caller, definition, stage, replaces),
     ];
     problems.push(...locate(findings, ["stages", index], { stage: stage.uid }));
   }
@@ -208,6 +215,22 @@ async function appToolFindings(caller: Caller, stage: Stage, replaces: Replaced 
     if (Array.isArray(found)) findings.push(...found);
   }
   return findings;
+}
+
+/** As with Apps, a table that was there already may stay, and a token for one App cannot bring in another. */
+function newTableFindings(
+  { actor, capabilities: { tables = [] } }: Caller,
+  definition: AppDefinition,
+  stage: Stage,
+  replaces: Replaced | undefined,
+): Finding[] {
+  const at = toolCallOf(stage) ? ["arguments", "table"] : ["tables"];
+  return tablesReachedBy(definition, stage).flatMap(({ id }) => {
+    const isKnown = !actor.token?.app_id && tables.some((table) => table.id === id);
+    if (isKnown || (replaces && tablesOfApp(replaces.definition).includes(id))) return [];
+    const message = `${stageName(stage)} uses the table \`${id}\`, which does not exist, is archived or is not shared with you.`;
+    return error("unknown_table", at, message);
+  });
 }
 
 async function childFindings(

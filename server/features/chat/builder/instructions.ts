@@ -1,11 +1,12 @@
 import { z } from "zod";
-import type { Capabilities, SkillDescription, ToolDescription } from "../../../../shared/app/capabilities.ts";
+import type { Capabilities, SkillDescription, TableDescription, ToolDescription } from "../../../../shared/app/capabilities.ts";
 import { connectListSchema } from "../../../../shared/app/connect-ref.ts";
 import { formatSchema, refinementShape } from "../../../../shared/app/data-type.ts";
 import { definitionSchema } from "../../../../shared/app/definition.ts";
 import { fieldSchema } from "../../../../shared/app/field.ts";
 import { stageSchema } from "../../../../shared/kinds/registry.ts";
 import { findDataTool } from "../../../../shared/kinds/tool/data-tools.ts";
+import { STORE } from "../../../../shared/kinds/tool/store/store-tools.ts";
 import { FUNCTIONS } from "../../../../shared/language/functions/registry.ts";
 import { signatureOf as signatureOfFunction } from "../../../../shared/language/functions/signature.ts";
 import { notationOf, unionNotation } from "../../../agent/index.ts";
@@ -122,7 +123,7 @@ export function formatGuide(): string {
 }
 
 /** What works on this server, for this user. */
-function catalogue({ skills, script_langs }: Capabilities): string {
+function catalogue({ skills, script_langs, tables = [] }: Capabilities): string {
   const connects = new Map<string, string[]>();
   for (const { connect, tools } of skills) {
     if (connect)
@@ -130,11 +131,27 @@ function catalogue({ skills, script_langs }: Capabilities): string {
   }
   return [
     "Skills, for `skills`:",
-    ...skills.filter(({ connect, notReady }) => !connect && !notReady).map(describeSkill),
+    ...skills.filter(({ id, connect, notReady }) => !connect && !notReady && id !== STORE).map(describeSkill),
     "Connects, for `connects`, with their tools:",
     ...[...connects].map(([provider, tools]) => `- ${provider}: ${tools.join(", ")}`),
+    ...describeTables(tables),
     `Script languages: ${script_langs.join(", ") || "none"}.`,
   ].join("\n");
+}
+
+const MOST_TABLES = 20;
+
+function describeTables(tables: readonly TableDescription[]): string[] {
+  if (tables.length === 0) return ["To keep rows between runs, the user first makes a table under Tables."];
+  const listed = tables.slice(0, MOST_TABLES).map(({ id, name, key, columns }) => {
+    const typed = columns.map((column) => [column.name, column.type ?? "string"]);
+    return `- ${id}: ${JSON.stringify({ name, key, columns: Object.fromEntries(typed) })}`;
+  });
+  return [
+    `Stored tables keep rows between runs. A "tool" stage calls store_find({table, condition?, sort?: [{column, descending?}], limit?}) for a csv artifact, store_upsert({table, rows: "{{port}}" or an object of templates, columns?: [{column, as?}]}) or store_delete({table, condition}). A condition is like row.email == email. An agent or a script needs the skill "${STORE}" and ids in "tables". The tables:`,
+    ...listed,
+    ...(tables.length > MOST_TABLES ? ["For any other, ask the user for its link, which has its id."] : []),
+  ];
 }
 
 function describeSkill({ id, description, tools }: SkillDescription): string {

@@ -1,9 +1,11 @@
 import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
+import { tablesOfApp } from "../../../../shared/app/reach.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import type { ConsentRequest, Grant, Need, SignInNeed } from "../../../../shared/connects/readiness.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/index.ts";
 import { loadDefinition, requireApp } from "../../apps/index.ts";
+import { describeTables } from "../../stored-tables/index.ts";
 import { providerViews } from "../own-connects.ts";
 import { type AppSource, appTree, type TreeApp } from "./app-tree.ts";
 import { holdsOthersWork, lastFamiliar } from "./authorship.ts";
@@ -45,13 +47,14 @@ export async function assess(
     const foreign = usesConnects ? edits : await editsSinceSignIn(db, person.id, edits);
     return foreign.length > 0 || anyHoldsOthersWork(db, person, tree);
   }
+  const tables = tree.some(({ definition }) => tablesOfApp(definition).length > 0) ? await describeTables(db, person) : [];
   const isNew = (grant: Grant): boolean => !isGranted(grant, consent?.grants ?? []);
   return {
     tree,
     needs,
     signIns,
     wantsConsent: (usesConnects || signIns.length > 0) && (await isOthersWork()),
-    grants: grantsOf(tree, skills, edits).map((grant) => ({ ...grant, is_new: isNew(grant) })),
+    grants: grantsOf(tree, skills, edits, tables).map((grant) => ({ ...grant, is_new: isNew(grant) })),
     unseenEdits: edits.filter(isNew),
     seen: consent?.versions,
   };

@@ -1,4 +1,4 @@
-import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
+import type { SkillDescription, TableDescription } from "../../../../shared/app/capabilities.ts";
 import { callableSkills, type Reach, reachOf } from "../../../../shared/app/reach.ts";
 import type { Grant } from "../../../../shared/connects/readiness.ts";
 import type { TreeApp } from "./app-tree.ts";
@@ -14,13 +14,18 @@ export interface SkillEdit extends Grant {
 }
 
 /** All that a run of this tree could do with what it reads, whichever stage read it. Consents store the keys. */
-export function grantsOf(tree: TreeApp[], skills: readonly SkillDescription[], edits: SkillEdit[]): Grant[] {
+export function grantsOf(tree: TreeApp[], skills: readonly SkillDescription[], edits: SkillEdit[], tables: readonly TableDescription[]): Grant[] {
   const grants = tree.flatMap(({ definition }) =>
     definition.stages.flatMap((stage) => {
       const reach = reachOf(definition, stage, skills);
       return [
         ...reach.reviewers.map((email) => grant("reviewer", email, email)),
         ...reach.appIds.map((id) => appGrant(id, tree)),
+        ...reach.tables.map(({ id, writes }) => {
+          const name = tables.find((table) => table.id === id)?.name ?? "that is not shared with you";
+          const label = `${writes ? "Read and change" : "Read"} the stored table ${name}`;
+          return { ...grant("skill", `table ${id} ${writes}`, label, writes && stage.approve_writes), sends: writes };
+        }),
         ...reach.skills.flatMap((skill) => skillGrants(skill, reach, stage.approve_writes === true)),
       ];
     }),

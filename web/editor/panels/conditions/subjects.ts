@@ -69,6 +69,8 @@ export interface RuleSubject {
   tests: Test[];
   /** The only values that it can have, if it is a field with options or a route taken. */
   options: FieldOption[];
+  /** Though a text, it can be compared with other names, as a stored column is with an answer. */
+  takesNames?: boolean;
 }
 
 export function ruleSubjects(names: readonly ScopeName[], fields: readonly Field[]): RuleSubject[] {
@@ -97,8 +99,8 @@ export function subjectAt(path: string[], subjects: readonly RuleSubject[]): Rul
 }
 
 /** The names that a rule about `subject` can be compared with, itself among them. */
-export function peersOf({ kind }: RuleSubject, subjects: readonly RuleSubject[]): RuleSubject[] {
-  return kind === "number" || kind === "date" ? subjects.filter((subject) => subject.kind === kind) : [];
+export function peersOf({ kind, takesNames }: RuleSubject, subjects: readonly RuleSubject[]): RuleSubject[] {
+  return kind === "number" || kind === "date" || (takesNames && kind === "text") ? subjects.filter((subject) => subject.kind === kind) : [];
 }
 
 export function canShow(rule: Rule, subjects: readonly RuleSubject[]): boolean {

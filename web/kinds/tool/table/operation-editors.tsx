@@ -128,16 +128,27 @@ export function DedupeEditor({ stage, columns }: EditorProps): ReactNode {
 
 export function SortEditor({ stage, columns }: EditorProps): ReactNode {
   const [{ by }, change] = useArguments(stage, sort);
+  return <SortLines by={by} columns={columns} onChange={(next) => change({ by: next })} />;
+}
+
+interface SortLinesProps extends Pick<EditorProps, "columns"> {
+  by: SortLine[];
+  onChange: (by: SortLine[]) => void;
+}
+
+type SortLine = { column: string; descending?: boolean };
+
+export function SortLines({ by, columns, onChange }: SortLinesProps): ReactNode {
   const directionsOf = (column: string): string[] =>
     DIRECTIONS[columns.find(({ name }) => name === column)?.type ?? "string"];
   return (
-    <LineList<(typeof by)[number]>
+    <LineList<SortLine>
       title="Sort by"
       noun="column"
       isOrdered
       lines={by}
       blank={{ column: freeColumn(columns, by) }}
-      onChange={(next) => change({ by: next })}
+      onChange={(next) => onChange(next.map(({ column, descending }) => ({ column, ...(descending && { descending }) })))}
     >
       {({ column, descending }, changeLine) => (
         <>

@@ -1,0 +1,69 @@
+import { Database, Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import { tablesReachedBy } from "../../../shared/app/reach.ts";
+import type { StageOf } from "../../../shared/app/stage.ts";
+import { skillIdsOf } from "../../../shared/app/stage-skills.ts";
+import { STORE, STORE_TOOLS } from "../../../shared/kinds/tool/store/store-tools.ts";
+import { LIMITS } from "../../../shared/limits.ts";
+import { useUsableTables } from "../../api/use-usable-tables.ts";
+import { ErrorNotice } from "../../ui/error-notice.tsx";
+import { IconButton } from "../../ui/icon-button.tsx";
+import { Menu } from "../../ui/menu.tsx";
+import { useDraft } from "../draft/draft-context.ts";
+import { Pill, Pills } from "./controls/pill.tsx";
+import { Block, Hint } from "./layout/block.tsx";
+import { Spot } from "./layout/spot.tsx";
+import { orNothing, useStageEdit } from "./use-edit.ts";
+
+/** The stored tables that an agent or a script may use. The first brings the skill along. */
+export function StageTables({ stage }: { stage: StageOf<"agent" | "script"> }): ReactNode {
+  const definition = useDraft((state) => state.structure);
+  const change = useStageEdit(stage);
+  const { data: tables = [], error, isSuccess } = useUsableTables();
+  const { tables: chosen = [], tools } = stage;
+  const skills = skillIdsOf(definition, stage);
+  if (tables.length + chosen.length === 0 && !skills.includes(STORE)) return null;
+
+  function toggle(id: string): void {
+    if (chosen.includes(id)) return change({ tables: orNothing(chosen.filter((other) => other !== id)) });
+    const skill = !skills.includes(STORE) && {
+      skills: [...skills, STORE],
+      tools: tools && [...tools, ...STORE_TOOLS.map(({ name }) => name)],
+    };
+    change({ tables: [...chosen, id], ...skill });
+  }
+  const items = tables.map(({ id, name }) => ({
+    label: name,
+    checked: chosen.includes(id),
+    disabled: !chosen.includes(id) && chosen.length >= LIMITS.tablesOfAStage,
+    onSelect: () => toggle(id),
+  }));
+  const nameOf = (id: string): string =>
+    tables.find((table) => table.id === id)?.name ?? (isSuccess ? "A table that is not here" : "Table");
+  const spelled = tablesReachedBy(definition, stage).filter(({ id }) => !chosen.includes(id));
+  const trigger = <IconButton icon={Plus} size="sm" label="Add a stored table" disabled={items.length === 0} />;
+  return (
+    <Block title="Stored tables" action={<Menu trigger={trigger} items={items} />}>
+      <Spot name="tables">
+        <ErrorNotice error={error} />
+        <Pills>
+          {chosen.map((id) => (
+            <Pill key={id} icon={Database} label={nameOf(id)} onRemove={() => toggle(id)} />
+          ))}
+        </Pills>
+        {spelled.length > 0 && <Hint>Its text names {spelled.map(({ id }) => nameOf(id)).join(", ")}.</Hint>}
+        {"script_code" in stage &&
+          chosen.map((id) => (
+            <Hint key={id}>
+              In a call, {nameOf(id)} is <code className="wrap-anywhere select-all">{JSON.stringify(id)}</code>.
+            </Hint>
+          ))}
+        <Hint>
+          {chosen.length + spelled.length > 0
+            ? "It can use these and no others, with the rights of whoever runs the App."
+            : "None. Add one for it to look up or store rows."}
+        </Hint>
+      </Spot>
+    </Block>
+  );
+}
