@@ -84,7 +84,9 @@ export function tablesReachedBy(definition: AppDefinition, stage: Stage): TableR
   const tools = STORE_TOOLS.filter(({ name }) => mayCall(stage, name) && (stage.tools?.includes(name) ?? true));
   const ids = own ? [call?.arguments.table] : [...tableIds, ...tablesSpelledIn(instructions)];
   const writes = tools.some((tool) => tool.writes);
-  return [...new Set(tools.length > 0 ? ids : [])].flatMap((id) => (typeof id === "string" && id ? { id, writes } : []));
+  return [...new Set(tools.length > 0 ? ids : [])].flatMap((id) =>
+    typeof id === "string" && id ? { id, writes } : [],
+  );
 }
 
 /** Their ids. */

@@ -1,6 +1,10 @@
 import { isRecord } from "../json.ts";
 import { kindOf } from "../kinds/registry.ts";
-import { rewriteStoredCondition, storedConditionReadsClock, storedConditionReferences } from "../kinds/tool/store/stored-condition.ts";
+import {
+  rewriteStoredCondition,
+  storedConditionReadsClock,
+  storedConditionReferences,
+} from "../kinds/tool/store/stored-condition.ts";
 import {
   conditionReadsClock,
   conditionReferences,

@@ -61,7 +61,15 @@ export function createValidator(capabilities?: Capabilities): (definition: AppDe
 const MAY_ADD_COLUMN = ["missing_column", "unknown_name"];
 
 /** Errors that leave an App able to run, if not as its author meant. */
-const LATENT = ["undeclared_in_script", "unmade_column", "unknown_option", "comparison_type", "unreachable_stage", "unknown_table", "table_misfit"];
+const LATENT = [
+  "undeclared_in_script",
+  "unmade_column",
+  "unknown_option",
+  "comparison_type",
+  "unreachable_stage",
+  "unknown_table",
+  "table_misfit",
+];
 
 /** A version or an export may hold such an error, and must come back whole all the same, to be mended on the canvas. */
 export function isLatent({ code }: Problem): boolean {

@@ -67,11 +67,13 @@ function liftedLimits(old: Stage | undefined, { tools, approve_writes }: Stage, 
 
 function waysOf(definition: AppDefinition, stage: Stage, reach: Reach): Way[] {
   const apps = reach.appIds.filter(Boolean).map((app_id) => ({ how: `runs another App, ${app_id}`, app_id }));
-  const tables = reach.tables.map(({ id, writes }): Way => ({
-    how: `${writes ? "changes" : "reads"} the stored table ${id}`,
-    table_id: id,
-    ...(writes && { kind: "write" }),
-  }));
+  const tables = reach.tables.map(
+    ({ id, writes }): Way => ({
+      how: `${writes ? "changes" : "reads"} the stored table ${id}`,
+      table_id: id,
+      ...(writes && { kind: "write" }),
+    }),
+  );
   return [...apps, ...tables, ...(reach.call && tables.length > 0 ? [] : toolWays(definition, stage, reach))];
 }
 

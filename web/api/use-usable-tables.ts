@@ -17,7 +17,10 @@ export function useUsableTables(enabled: boolean = true): UseQueryResult<StoredT
       const tables: StoredTableReply[] = [];
       let cursor: string | null = null;
       do {
-        const page: Outputs["storedTables"]["list"] = await client.storedTables.list.query({ limit: PAGE, cursor }, { signal });
+        const page: Outputs["storedTables"]["list"] = await client.storedTables.list.query(
+          { limit: PAGE, cursor },
+          { signal },
+        );
         tables.push(...page.items);
         cursor = page.next_cursor;
       } while (cursor);

@@ -17,7 +17,7 @@ import {
   type Verdict,
 } from "../../shared/change/gestures/link.ts";
 import { routesOf, toolCallOf } from "../../shared/kinds/registry.ts";
-import { dataToolOf, presetOf, ownArguments } from "../../shared/kinds/tool/data-tools.ts";
+import { dataToolOf, ownArguments, presetOf } from "../../shared/kinds/tool/data-tools.ts";
 import { storeArguments, storeToolOf } from "../../shared/kinds/tool/store/store-tools.ts";
 import { opening } from "../kinds/card.ts";
 import { cardOf, lookOf } from "../kinds/registry.ts";

@@ -1,10 +1,10 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
+import { tablesOfApp } from "../../shared/app/reach.ts";
 import { startsRuns } from "../../shared/kinds/registry.ts";
 import { memoize } from "../../shared/memoize.ts";
 import { useAppNames } from "../api/use-all-apps.ts";
 import { useTableNames } from "../api/use-usable-tables.ts";
-import { tablesOfApp } from "../../shared/app/reach.ts";
 import { type Drawing, drawScene, reuseRecords } from "./draw-scene.ts";
 import type { Marks, Scene } from "./scene.ts";
 

@@ -11,7 +11,6 @@ import {
   Database,
   DatabaseZap,
   FileText,
-  Trash2,
   Flag,
   Funnel,
   Grid2x2,
@@ -24,6 +23,7 @@ import {
   Sigma,
   Split,
   TableProperties,
+  Trash2,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { PresetName } from "../../shared/kinds/tool/data-tools.ts";

@@ -171,7 +171,10 @@ function ReachNotice({ before, after }: { before: AppDefinition; after: AppDefin
         {reaches.map(({ stage, name, how, kind, app_id = "", table_id = "" }) => (
           <li key={`${stage} ${how}`} className="wrap-anywhere">
             <span className="font-medium">{name}</span>{" "}
-            {appNames?.has(app_id) ? `runs another App, ${appNames.get(app_id)}` : how.replace(table_id, () => tableNames?.get(table_id) ?? table_id)}. {kind && MARKS[kind]}
+            {appNames?.has(app_id)
+              ? `runs another App, ${appNames.get(app_id)}`
+              : how.replace(table_id, () => tableNames?.get(table_id) ?? table_id)}
+            . {kind && MARKS[kind]}
           </li>
         ))}
       </ul>

@@ -102,7 +102,10 @@ export async function getApp({ db, actor, capabilities }: Caller, appId: string)
     ...factsOf(app, actor),
     ...definition,
     editors: editors.map(({ email }) => email),
-    warnings: validate(definition, { ...(await withTables({ db, actor, capabilities }, definition)), audience: app.visibility }).filter((problem) => !isError(problem) || isLatent(problem)),
+    warnings: validate(definition, {
+      ...(await withTables({ db, actor, capabilities }, definition)),
+      audience: app.visibility,
+    }).filter((problem) => !isError(problem) || isLatent(problem)),
   };
 }
 

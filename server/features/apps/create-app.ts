@@ -85,6 +85,8 @@ export async function checkImport(caller: Caller, document: unknown): Promise<Im
     skills: neededSkills(definition, skills).map((id) => ({ id, installed: skills.some((skill) => skill.id === id) })),
     connects: neededConnects(definition, skills),
     problems: (await savingErrors(caller, definition)).filter((problem) => !isLatent(problem)),
-    warnings: validate(definition, await withTables(caller, definition)).filter((problem) => !isError(problem) || isLatent(problem)),
+    warnings: validate(definition, await withTables(caller, definition)).filter(
+      (problem) => !isError(problem) || isLatent(problem),
+    ),
   };
 }

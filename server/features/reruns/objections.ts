@@ -38,7 +38,10 @@ export async function objectTo(
     frameOf(now.definition, stage) !== undefined ||
     effects.some(({ status }) => status === "dry_run");
   if (run.row.dry_run && !next.dry_run && mayHoldStandIns) return { reason: "It was a dry run." };
-  const wasTried = keepsNewRows(stage) || tablesReachedBy(now.definition, stage).some(({ writes }) => writes) || effects.some(({ status }) => status === "dry_run");
+  const wasTried =
+    keepsNewRows(stage) ||
+    tablesReachedBy(now.definition, stage).some(({ writes }) => writes) ||
+    effects.some(({ status }) => status === "dry_run");
   if (run.row.is_test && next.is_test === false && wasTried) return { reason: "It was a test run." };
   const mayHaveClaimed = !run.row.is_test && (keepsNewRows(stage) || startsRuns(stage));
   if (mayHaveClaimed && (await hasLostRows(workspace.db, run.row.id, stage.uid)))

@@ -15,5 +15,7 @@ export { checkRows, deleteRows, upsertRows } from "./write-rows.ts";
 export const storedTablesFeature = {
   topic: "Stored tables",
   routers: { storedTables: storedTablesRouter },
-  skills: ({ db }) => async () => [storeSkill(db)],
+  skills:
+    ({ db }) =>
+    async () => [storeSkill(db)],
 } satisfies Feature;

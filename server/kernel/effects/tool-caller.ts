@@ -216,7 +216,8 @@ export class ToolCaller {
       request.occurrence === undefined
         ? await this.#earlier.doubtAboutAgent(call, request.repeats)
         : await this.#earlier.doubtAbout(call, request.concurrent ?? false);
-    if (tool.inDatabase) return callInDatabase(attempt, { ...call, key: request.repeats ?? key }, { memo: request.memo, doubt });
+    if (tool.inDatabase)
+      return callInDatabase(attempt, { ...call, key: request.repeats ?? key }, { memo: request.memo, doubt });
     return callWithEffect(attempt, call, { idempotent: effect === "idempotent", memo: request.memo, doubt });
   }
 }

@@ -51,7 +51,10 @@ async function argumentsOf(context: Context, { name }: StoreTool): Promise<Recor
   if (name === "store_delete") return filter;
   const most = limit === undefined || limit === "" ? undefined : (renderValue(limit, scope) ?? "");
   if (most !== undefined && isEmpty(most))
-    throw new StageFailure("tool_error", `The limit, ${limit}, is empty. Give it a value, or remove it to find every row.`);
+    throw new StageFailure(
+      "tool_error",
+      `The limit, ${limit}, is empty. Give it a value, or remove it to find every row.`,
+    );
   return { ...filter, ...(sort.length > 0 && { sort }), ...(most !== undefined && { limit: most }) };
 }
 
@@ -61,9 +64,13 @@ function valuesIn({ definition, stage, scope }: Context, condition: string): Rec
   const declared = new Set([...definition.input_schema, ...stage.artifact_inputs].map(({ id }) => id));
   // Round 1 has no `previous`.
   const isKnown = (head: string): boolean =>
-    declared.has(head) || Object.hasOwn(scope.values, head) || (head === "previous" && context.flow.round !== undefined);
+    declared.has(head) ||
+    Object.hasOwn(scope.values, head) ||
+    (head === "previous" && context.flow.round !== undefined);
   return Object.fromEntries([
-    ...names.filter(({ path: [head = ""] }) => isKnown(head)).map(({ path }) => [writeConditionPath(path), lookUp(scope, path) ?? null]),
+    ...names
+      .filter(({ path: [head = ""] }) => isKnown(head))
+      .map(({ path }) => [writeConditionPath(path), lookUp(scope, path) ?? null]),
     ...[...slots.values()].map(({ written, template, isQuoted }) => [
       written,
       isQuoted ? renderTemplate(template, scope) : (renderValue(template, scope) ?? null),
@@ -90,7 +97,11 @@ async function mapped(rows: unknown, mapping: Mapping | undefined): Promise<unkn
   if (missing && all.length > 0)
     throw new StageFailure("tool_error", `No row has the column \`${missing.column}\`. Nothing was written.`);
   const pick = (row: unknown): unknown =>
-    isRecord(row) ? Object.fromEntries(mapping.flatMap(({ column, as = column }) => (Object.hasOwn(row, column) ? [[as, row[column]]] : []))) : row;
+    isRecord(row)
+      ? Object.fromEntries(
+          mapping.flatMap(({ column, as = column }) => (Object.hasOwn(row, column) ? [[as, row[column]]] : [])),
+        )
+      : row;
   return inTurns(mapInSteps(all, pick));
 }
 

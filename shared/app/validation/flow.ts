@@ -130,6 +130,12 @@ export function* newRowsFindings(definition: AppDefinition, stage: Stage): Itera
     .dependentsOf(stage)
     .find((each) => each !== review);
   const message = `${stageName(stage)} runs again when ${stageName(review)} asks for changes, and its rows are no longer new by then. Start the loop after it.`;
-  const fix: Fix = { kind: "set_loop", stage: review.uid, from: next?.uid, name: next && stageName(next), narrows: true };
+  const fix: Fix = {
+    kind: "set_loop",
+    stage: review.uid,
+    from: next?.uid,
+    name: next && stageName(next),
+    narrows: true,
+  };
   yield warning("new_rows_in_loop", ["tool"], message, { fix });
 }

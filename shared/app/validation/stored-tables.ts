@@ -10,7 +10,12 @@ import {
   storeArguments,
   storeToolOf,
 } from "../../kinds/tool/store/store-tools.ts";
-import { conditionFault, meaningsIn, parseStoredCondition, STORED_ROW } from "../../kinds/tool/store/stored-condition.ts";
+import {
+  conditionFault,
+  meaningsIn,
+  parseStoredCondition,
+  STORED_ROW,
+} from "../../kinds/tool/store/stored-condition.ts";
 import { writeConditionPath } from "../../language/condition.ts";
 import { isSoleValue, templateReferences } from "../../language/template.ts";
 import { spellStoredCell } from "../../stored-tables/stored-cell.ts";
@@ -86,7 +91,9 @@ function* callFindings(subject: Subject, tool: StoreTool): Iterable<Finding> {
   const { table: id, condition } = storeArguments(stage);
   for (const key of Object.keys(stage.arguments).filter((each) => !tool.arguments.includes(each))) {
     const message = `\`${tool.name}\` takes no argument \`${key}\`.${didYouMean(nearestName(key, tool.arguments))}`;
-    yield error("unknown_argument", ["arguments", key], message, { fix: setting(stage, key, undefined, `Remove ${key}`) });
+    yield error("unknown_argument", ["arguments", key], message, {
+      fix: setting(stage, key, undefined, `Remove ${key}`),
+    });
   }
   if (!id.trim() || id.includes("{{")) {
     const why = id.trim() ? " It cannot be a template, or an answer could reach any table." : "";
@@ -95,7 +102,8 @@ function* callFindings(subject: Subject, tool: StoreTool): Iterable<Finding> {
   yield* shapeFindings(subject);
   if (tool.name === "store_upsert") yield* rowsFindings(subject);
   else if (condition.trim()) yield* conditionFindings(subject, condition);
-  else if (tool.writes) yield error("missing_argument", ["arguments", "condition"], `${name} needs a condition for the rows to delete.`);
+  else if (tool.writes)
+    yield error("missing_argument", ["arguments", "condition"], `${name} needs a condition for the rows to delete.`);
   if (table && !tool.writes) yield* sortFindings(subject, table);
   yield* resultFindings(subject, tool);
 }
@@ -118,8 +126,14 @@ function* shapeFindings({ stage, name }: Subject): Iterable<Finding> {
 }
 
 function lacking({ name }: Subject, table: TableDescription, column: string): { message: string; meant?: string } {
-  const meant = nearestName(column, table.columns.map((each) => each.name));
-  return { message: `${name} uses the column \`${column}\`, which ${table.name} does not have.${didYouMean(meant)}`, meant };
+  const meant = nearestName(
+    column,
+    table.columns.map((each) => each.name),
+  );
+  return {
+    message: `${name} uses the column \`${column}\`, which ${table.name} does not have.${didYouMean(meant)}`,
+    meant,
+  };
 }
 
 function* conditionFindings(subject: Subject, source: string): Iterable<Finding> {
@@ -143,12 +157,21 @@ function* conditionFindings(subject: Subject, source: string): Iterable<Finding>
     if (meaning.kind === "value") findings.push(...nameFindings({ definition, stage, text, path }, scope));
     if (!table || column === undefined || isColumn(column)) continue;
     const { message, meant } = lacking(subject, table, column);
-    const isValueMeant = meaning.kind === "unknown" && !meant && (path.length > 1 || nearestName(column, scope.map((each) => each.name)));
+    const isValueMeant =
+      meaning.kind === "unknown" &&
+      !meant &&
+      (path.length > 1 ||
+        nearestName(
+          column,
+          scope.map((each) => each.name),
+        ));
     if (isValueMeant) findings.push(...nameFindings({ definition, stage, text, path }, scope));
     else {
       const mended = meaning.kind === "column" ? path.with(1, meant ?? "") : path.with(0, meant ?? "");
       const written = writeConditionPath(/^[A-Za-z_]\w*$/.test(mended[0] ?? "") ? mended : [STORED_ROW, ...mended]);
-      const fix = meant ? setting(stage, "condition", source.slice(0, start) + written + source.slice(end), `Use ${meant}`) : undefined;
+      const fix = meant
+        ? setting(stage, "condition", source.slice(0, start) + written + source.slice(end), `Use ${meant}`)
+        : undefined;
       findings.push(error(MISFIT, text.path, message, { fix }));
     }
   }
@@ -173,7 +196,8 @@ function* resultFindings({ stage, name, table }: Subject, tool: StoreTool): Iter
   const { format } = tool.produces;
   if (!artifact) {
     const fix: Fix = { kind: "add_artifact", stage: stage.uid, format };
-    if (!tool.writes) yield error("no_artifact", ["artifact_defs"], `${name} has no artifact to keep its rows in.`, { fix });
+    if (!tool.writes)
+      yield error("no_artifact", ["artifact_defs"], `${name} has no artifact to keep its rows in.`, { fix });
     return;
   }
   const place = { artifact: artifact.uid };
@@ -193,7 +217,12 @@ function* resultFindings({ stage, name, table }: Subject, tool: StoreTool): Iter
     const fault = now ? `as a ${type}, but in ${table.name} it is a ${now}` : `which ${table.name} does not have`;
     return yield error(MISFIT, at, `${name} gives the column \`${column}\`, ${fault}.`, details);
   }
-  yield warning("stale_columns", at, `The columns of ${table.name} are not all as ${name} gives them to later stages.`, details);
+  yield warning(
+    "stale_columns",
+    at,
+    `The columns of ${table.name} are not all as ${name} gives them to later stages.`,
+    details,
+  );
 }
 
 /** One column of the rows, and the ways to send it elsewhere or nowhere. */
@@ -222,17 +251,34 @@ function* rowsFindings(subject: Subject): Iterable<Finding> {
     const known = row.members().map(asGiven);
     const lines: Mapping = mapping ?? known.map((column) => ({ column: column.name }));
     for (const { column } of row.open ? [] : lines.filter((line) => !known.some((each) => each.name === line.column))) {
-      const fix = setting(stage, "columns", lines.filter((line) => line.column !== column), "Leave it out");
-      yield error("missing_column", ["arguments", "columns"], `${name} stores \`${column}\`, which its rows do not have.`, { fix });
+      const fix = setting(
+        stage,
+        "columns",
+        lines.filter((line) => line.column !== column),
+        "Leave it out",
+      );
+      yield error(
+        "missing_column",
+        ["arguments", "columns"],
+        `${name} stores \`${column}\`, which its rows do not have.`,
+        { fix },
+      );
     }
-    const given = lines.map(({ column, as = column }, index): Given => ({
-      ...known.find((each) => each.name === column),
-      name: as,
-      at,
-      sendTo: (to) =>
-        setting(stage, "columns", to ? lines.with(index, { column, as: to }) : lines.toSpliced(index, 1), to ? `Store it as ${to}` : "Leave it out"),
-      retype: (wanted) => retypeAtSource(subject, column, wanted),
-    }));
+    const given = lines.map(
+      ({ column, as = column }, index): Given => ({
+        ...known.find((each) => each.name === column),
+        name: as,
+        at,
+        sendTo: (to) =>
+          setting(
+            stage,
+            "columns",
+            to ? lines.with(index, { column, as: to }) : lines.toSpliced(index, 1),
+            to ? `Store it as ${to}` : "Leave it out",
+          ),
+        retype: (wanted) => retypeAtSource(subject, column, wanted),
+      }),
+    );
     return yield* fitFindings(subject, table, given, { isWhole: mapping !== undefined || !row.open });
   }
   for (const [index, written] of mapping ? [] : list.entries()) {
@@ -248,7 +294,12 @@ function* rowsFindings(subject: Subject): Iterable<Finding> {
         at: [...at, ...(Array.isArray(rows) ? [index] : []), key],
         cell: isPlain ? String(value) : undefined,
         sendTo: (to) =>
-          setting(stage, "rows", changed(Object.fromEntries(to ? entries.with(place, [to, value]) : entries.toSpliced(place, 1))), to ? `Store it as ${to}` : "Leave it out"),
+          setting(
+            stage,
+            "rows",
+            changed(Object.fromEntries(to ? entries.with(place, [to, value]) : entries.toSpliced(place, 1))),
+            to ? `Store it as ${to}` : "Leave it out",
+          ),
       };
     });
     yield* fitFindings(subject, table, given, { isWhole: true });
@@ -260,7 +311,12 @@ function retypeAtSource({ definition, stage }: Subject, name: string, { type }: 
   return port && type && retypeFix(definition, port, name, type);
 }
 
-function* fitFindings({ name }: Subject, table: TableDescription, given: Given[], { isWhole }: { isWhole: boolean }): Iterable<Finding> {
+function* fitFindings(
+  { name }: Subject,
+  table: TableDescription,
+  given: Given[],
+  { isWhole }: { isWhole: boolean },
+): Iterable<Finding> {
   const filled = given.map((each) => columnFor(table.columns, each.name));
   const free = table.columns.filter((column) => !filled.includes(column)).map((column) => column.name);
   const offered = new Set<string>();
@@ -283,5 +339,9 @@ function* fitFindings({ name }: Subject, table: TableDescription, given: Given[]
     }
   }
   for (const key of isWhole ? table.key.filter((each) => free.includes(each) && !offered.has(each)) : [])
-    yield error(MISFIT, ["arguments", "rows"], `${name} gives no \`${key}\`, which ${table.name} tells its rows apart by.`);
+    yield error(
+      MISFIT,
+      ["arguments", "rows"],
+      `${name} gives no \`${key}\`, which ${table.name} tells its rows apart by.`,
+    );
 }

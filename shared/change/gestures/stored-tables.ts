@@ -22,7 +22,10 @@ export function takeTableColumns(stageUid: string, columns: Column[]): Gesture {
   return (definition) =>
     updateStage(definition, stageUid, (stage) => {
       if (storeToolOf(stage)?.writes !== false) return stage;
-      return { ...stage, artifact_defs: stage.artifact_defs.map((def) => (def.format === "csv" ? { ...def, columns } : def)) };
+      return {
+        ...stage,
+        artifact_defs: stage.artifact_defs.map((def) => (def.format === "csv" ? { ...def, columns } : def)),
+      };
     });
 }
 

@@ -29,7 +29,11 @@ export const agentKind: StageKind<"agent", typeof agentStageSchema> = {
   schema: agentStageSchema,
   label: "Agent",
   usesTools: true,
-  reach: ({ system_prompt, goal, apps, tables }) => ({ instructions: `${system_prompt ?? ""}\n${goal}`, appIds: apps, tableIds: tables }),
+  reach: ({ system_prompt, goal, apps, tables }) => ({
+    instructions: `${system_prompt ?? ""}\n${goal}`,
+    appIds: apps,
+    tableIds: tables,
+  }),
   appTools: ({ apps = [] }) => [...new Set(apps)],
   modelCall: (stage) => stage,
   create: (bare) => ({

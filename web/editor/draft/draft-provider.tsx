@@ -6,6 +6,7 @@ import { toast } from "sonner";
 import type { AppRouter } from "../../../server/entry/http/features.ts";
 import type { Capabilities } from "../../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { tablesOfApp } from "../../../shared/app/reach.ts";
 import {
   DRAFTS_NAMESPACE,
   type DraftClientEvents,
@@ -19,7 +20,6 @@ import { useActor } from "../../api/session.ts";
 import { useSocket } from "../../api/socket.ts";
 import { useTRPC, useTRPCClient } from "../../api/trpc.ts";
 import { useUsableTables } from "../../api/use-usable-tables.ts";
-import { tablesOfApp } from "../../../shared/app/reach.ts";
 import { ErrorState } from "../../ui/loading.tsx";
 import { hasUnsentWork } from "../../ui/unsent-work.ts";
 import { LeftEdits } from "../read-only/unsent-edits.tsx";

@@ -112,7 +112,11 @@ export function createDraft({ capabilities, onOpen, ...ports }: DraftPorts): Dra
         store.setState((previous) => stateOf(view, previous));
       } else {
         store = createStore(() => stateOf(view));
-        onOpen({ store, keystrokes, actions: { ...createActions(store, sync, history, keystrokes, ports.onRefused), learn } });
+        onOpen({
+          store,
+          keystrokes,
+          actions: { ...createActions(store, sync, history, keystrokes, ports.onRefused), learn },
+        });
       }
     },
   });

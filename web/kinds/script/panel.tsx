@@ -50,7 +50,9 @@ export function ScriptPanel({ stage }: { stage: StageOf<"script"> }): ReactNode 
       </Block>
       <Takes stage={stage} />
       <Produces stage={stage} />
-      <StageSkills stage={stage}><StageTables stage={stage} /></StageSkills>
+      <StageSkills stage={stage}>
+        <StageTables stage={stage} />
+      </StageSkills>
       <RunIfRow stage={stage} />
       <ForEachRow stage={stage} />
       <RepeatRow stage={stage} />

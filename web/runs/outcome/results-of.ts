@@ -58,7 +58,9 @@ function yieldsOnlyReply(definition: AppDefinition, stage: Stage): boolean {
     artifact_inputs.flatMap(sourcesOf).some((from) => parseFrom(from).owner === stage.id),
   );
   const isReply = outputsOf(definition, stage).every(({ format }) => format === "json");
-  return toolCallOf(stage) !== undefined && !dataToolOf(stage) && storeToolOf(stage)?.writes !== false && isReply && !isTaken;
+  return (
+    toolCallOf(stage) !== undefined && !dataToolOf(stage) && storeToolOf(stage)?.writes !== false && isReply && !isTaken
+  );
 }
 
 /** A stage replaces what it takes, except that what a person approved gives way only to the same format. */

@@ -1,5 +1,10 @@
 import { z } from "zod";
-import type { Capabilities, SkillDescription, TableDescription, ToolDescription } from "../../../../shared/app/capabilities.ts";
+import type {
+  Capabilities,
+  SkillDescription,
+  TableDescription,
+  ToolDescription,
+} from "../../../../shared/app/capabilities.ts";
 import { connectListSchema } from "../../../../shared/app/connect-ref.ts";
 import { formatSchema, refinementShape } from "../../../../shared/app/data-type.ts";
 import { definitionSchema } from "../../../../shared/app/definition.ts";

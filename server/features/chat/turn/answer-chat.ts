@@ -12,9 +12,9 @@ import {
   type WorkerContext,
 } from "../../../kernel/index.ts";
 import { isConnectionLoss } from "../../../platform/db/index.ts";
-import { describeTables } from "../../stored-tables/index.ts";
 import { Refusal, type Services } from "../../../platform/rpc/index.ts";
 import { findUser } from "../../accounts/index.ts";
+import { describeTables } from "../../stored-tables/index.ts";
 import { type ChatChange, changeChat, enqueueTurn } from "../chat-change.ts";
 import type { ChatRow } from "../tables.ts";
 import { ChatJournal, TURN } from "./chat-journal.ts";
@@ -57,7 +57,11 @@ async function work(services: ChatServices, chat: ChatRow, lease: Lease, signals
     const actor = await findUser(db, { id: chat.user_id });
     if (!actor) throw new Refusal("forbidden", "This account has been closed.");
     const skills = await services.skills.list(actor.id);
-    const capabilities = { ...services.capabilities, skills: services.skills.describe(actor.id), tables: await describeTables(db, actor) };
+    const capabilities = {
+      ...services.capabilities,
+      skills: services.skills.describe(actor.id),
+      tables: await describeTables(db, actor),
+    };
     const opening = await journal.commit("opening", openingSchema, async () => openingSchema.parse(chat));
     const effectSignal = AbortSignal.any([lease.lost, signals.gone]);
     const turn = { db, actor, capabilities, skills, journal, effectSignal, pagedTexts: new PagedTexts() };

@@ -47,7 +47,9 @@ export async function assess(
     const foreign = usesConnects ? edits : await editsSinceSignIn(db, person.id, edits);
     return foreign.length > 0 || anyHoldsOthersWork(db, person, tree);
   }
-  const tables = tree.some(({ definition }) => tablesOfApp(definition).length > 0) ? await describeTables(db, person) : [];
+  const tables = tree.some(({ definition }) => tablesOfApp(definition).length > 0)
+    ? await describeTables(db, person)
+    : [];
   const isNew = (grant: Grant): boolean => !isGranted(grant, consent?.grants ?? []);
   return {
     tree,

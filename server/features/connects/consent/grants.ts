@@ -14,7 +14,12 @@ export interface SkillEdit extends Grant {
 }
 
 /** All that a run of this tree could do with what it reads, whichever stage read it. Consents store the keys. */
-export function grantsOf(tree: TreeApp[], skills: readonly SkillDescription[], edits: SkillEdit[], tables: readonly TableDescription[]): Grant[] {
+export function grantsOf(
+  tree: TreeApp[],
+  skills: readonly SkillDescription[],
+  edits: SkillEdit[],
+  tables: readonly TableDescription[],
+): Grant[] {
   const grants = tree.flatMap(({ definition }) =>
     definition.stages.flatMap((stage) => {
       const reach = reachOf(definition, stage, skills);

@@ -35,7 +35,15 @@ const findSchema = z.strictObject({
   condition: condition.default(""),
   values,
   sort: sortSchema.optional(),
-  limit: z.union([z.int().min(1), z.string().regex(/^\s*[1-9]\d*\s*$/).transform(Number)]).optional(),
+  limit: z
+    .union([
+      z.int().min(1),
+      z
+        .string()
+        .regex(/^\s*[1-9]\d*\s*$/)
+        .transform(Number),
+    ])
+    .optional(),
 });
 const upsertSchema = z.strictObject({
   table,
@@ -67,7 +75,8 @@ export function storeSkill(pool: Db, given?: Access): Skill {
 
   const find = defineTool({
     name: "store_find",
-    description: "Reads the rows of a stored table that meet a condition, or all. Returns { row_count, has_more, columns, rows }.",
+    description:
+      "Reads the rows of a stored table that meet a condition, or all. Returns { row_count, has_more, columns, rows }.",
     effect: "read",
     parameters: findSchema,
     call: (args, call) => onTable(args.table, "read", call, (db, table) => findIn(db, table, args, call.signal)),
@@ -79,7 +88,9 @@ export function storeSkill(pool: Db, given?: Access): Skill {
     inDatabase: true,
     parameters: upsertSchema,
     call: (args, call) =>
-      onTable(args.table, "write", call, async (db, table) => ({ ...(await upsertRows(db, table, rowsFromRecords([args.rows].flat()))) })),
+      onTable(args.table, "write", call, async (db, table) => ({
+        ...(await upsertRows(db, table, rowsFromRecords([args.rows].flat()))),
+      })),
   });
   const remove = defineTool({
     name: "store_delete",
@@ -112,7 +123,10 @@ export async function withStageTables(
   const own = storeSkill(db, { user, ids });
   const tables = modelCallOf(stage) ? await readableTables(db, user) : [];
   const told = tables.filter(({ id, visitors }) => ids.includes(id) && !(user.isVisitor && visitors === "none"));
-  const described = (tool: Tool): Tool => ({ ...tool, description: [tool.description, ...told.map(inWords)].join("\n") });
+  const described = (tool: Tool): Tool => ({
+    ...tool,
+    description: [tool.description, ...told.map(inWords)].join("\n"),
+  });
   const bound = new Map(own.tools.map((tool) => [tool.name, described(tool)]));
   // A skill of the workspace's own may have had this id first.
   const isOurs = ({ id, revision }: Skill): boolean => id === STORE && revision === undefined;
@@ -126,7 +140,12 @@ function inWords({ id, name, columns, key }: StoredTable): string {
   return `Table ${id}: ${JSON.stringify({ name, key, columns: Object.fromEntries(listed) })}`;
 }
 
-function findIn(db: Db, table: StoredTable, args: z.output<typeof findSchema>, signal: AbortSignal): Promise<JsonObject> {
+function findIn(
+  db: Db,
+  table: StoredTable,
+  args: z.output<typeof findSchema>,
+  signal: AbortSignal,
+): Promise<JsonObject> {
   const { sort, limit = Infinity } = args;
   return withCondition(bindCondition(table, args.condition, args.values), async (filter) => {
     const columns = table.columns.map(({ name }) => name);

@@ -33,13 +33,16 @@ const TEXT_OR_TAG = new RegExp([quoted('"'), quoted("'"), TAG].join("|"), "gs");
 export function parseStoredCondition(source: string): Result<StoredCondition> {
   const slots = new Map<number, Slot>();
   // Past the limit the parser refuses it at once, and searching it first could take long.
-  const masked = (source.length > LIMITS.conditionCharacters ? "" : source).replace(TEXT_OR_TAG, (written, start: number) => {
-    if (!/\{\{.*\}\}/s.test(written)) return written;
-    const isQuoted = !written.startsWith("{");
-    const template = isQuoted ? written.slice(1, -1).replace(/\\(["'])/g, "$1") : written;
-    slots.set(start, { written, template, isQuoted, start });
-    return "$".padEnd(written.length, "_");
-  });
+  const masked = (source.length > LIMITS.conditionCharacters ? "" : source).replace(
+    TEXT_OR_TAG,
+    (written, start: number) => {
+      if (!/\{\{.*\}\}/s.test(written)) return written;
+      const isQuoted = !written.startsWith("{");
+      const template = isQuoted ? written.slice(1, -1).replace(/\\(["'])/g, "$1") : written;
+      slots.set(start, { written, template, isQuoted, start });
+      return "$".padEnd(written.length, "_");
+    },
+  );
   const tree = parseCondition(masked || source);
   if (!tree.ok) return tree;
   const references = referencesIn(tree.value);
@@ -65,8 +68,7 @@ export function meaningsIn({ names }: StoredCondition, { isColumn, isValue }: Vo
   const paths = names.map(({ path }) => path);
   const hasBareColumn = paths.some(([head = ""]) => isColumn(head) && !isValue(head));
   const row = [STORED_ROW, "item"].find(
-    (word) =>
-      paths.some(([head, name]) => head === word && name !== undefined) && !(isValue(word) && hasBareColumn),
+    (word) => paths.some(([head, name]) => head === word && name !== undefined) && !(isValue(word) && hasBareColumn),
   );
   return ([head = "", ...rest]) => {
     const [name, ...members] = rest;
@@ -86,7 +88,8 @@ export function conditionFault(condition: StoredCondition, meaningOf: (path: str
   const [unclear] = names.find(({ path }) => meaningOf(path).kind === "unclear")?.path ?? [];
   if (unclear) return `\`${unclear}\` is both a column and a value. ${advice(unclear)}`;
   const columnAt = (node: Condition): string | undefined => {
-    const meaning = node.kind === "name" && !slots.has(node.reference.start) ? meaningOf(node.reference.path) : undefined;
+    const meaning =
+      node.kind === "name" && !slots.has(node.reference.start) ? meaningOf(node.reference.path) : undefined;
     return meaning?.kind === "column" && meaning.members.length === 0 ? meaning.name : undefined;
   };
   for (const test of testsIn(tree)) {
@@ -122,7 +125,9 @@ export function storedConditionReferences(source: string): Result<Reference[]> {
 export function storedConditionReadsClock(source: string): boolean {
   const read = source.trim() === "" ? undefined : parseStoredCondition(source);
   if (!read?.ok) return false;
-  return callsClock(read.value.tree) || [...read.value.slots.values()].some(({ template }) => templateReadsClock(template));
+  return (
+    callsClock(read.value.tree) || [...read.value.slots.values()].some(({ template }) => templateReadsClock(template))
+  );
 }
 
 /** Follows a rename of the stage's own names. With no word for the row, a name that opens a test is taken for a column. */
@@ -130,7 +135,9 @@ export function rewriteStoredCondition(source: string, rewrite: PathRewrite): st
   const read = source.trim() === "" ? undefined : parseStoredCondition(source);
   if (!read?.ok) return source;
   const { tree, slots, names } = read.value;
-  const hasWord = names.some(({ path: [head, name] }) => name !== undefined && (head === STORED_ROW || head === "item"));
+  const hasWord = names.some(
+    ({ path: [head, name] }) => name !== undefined && (head === STORED_ROW || head === "item"),
+  );
   const columns = new Set(hasWord ? [] : testsIn(tree).map((test) => referencesIn(test)[0]));
   const edits = [
     ...names.flatMap((name) => {

@@ -100,7 +100,9 @@ export function subjectAt(path: string[], subjects: readonly RuleSubject[]): Rul
 
 /** The names that a rule about `subject` can be compared with, itself among them. */
 export function peersOf({ kind, takesNames }: RuleSubject, subjects: readonly RuleSubject[]): RuleSubject[] {
-  return kind === "number" || kind === "date" || (takesNames && kind === "text") ? subjects.filter((subject) => subject.kind === kind) : [];
+  return kind === "number" || kind === "date" || (takesNames && kind === "text")
+    ? subjects.filter((subject) => subject.kind === kind)
+    : [];
 }
 
 export function canShow(rule: Rule, subjects: readonly RuleSubject[]): boolean {

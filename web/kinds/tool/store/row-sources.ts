@@ -3,7 +3,7 @@ import type { Column } from "../../../../shared/app/data-type.ts";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { namesInScope, scopePaths } from "../../../../shared/app/stage-scope.ts";
-import { type JsonObject } from "../../../../shared/json.ts";
+import type { JsonObject } from "../../../../shared/json.ts";
 import { asGiven, columnFor, rowIn } from "../../../../shared/kinds/tool/store/given-rows.ts";
 import type { Mapping } from "../../../../shared/kinds/tool/store/store-tools.ts";
 import { writeTemplatePath } from "../../../../shared/language/template.ts";
@@ -45,9 +45,11 @@ export function takingRows(source: RowSource, table: TableDescription): JsonObje
 /** The arguments that write one row, from the answers that have a column's name. */
 export function writingRow({ input_schema }: AppDefinition, table: TableDescription): JsonObject {
   const cells = table.columns.flatMap(({ name }) => {
-    const field = columnFor(input_schema.map(({ id }) => ({ name: id })), name);
+    const field = columnFor(
+      input_schema.map(({ id }) => ({ name: id })),
+      name,
+    );
     return field ? [[name, `{{${field.name}}}`]] : [];
   });
   return { table: table.id, rows: Object.fromEntries(cells) };
 }
-

@@ -67,7 +67,10 @@ function ColumnMapping({ stage, table, source }: StoreProps & { source: RowSourc
     const line = column === target ? { column } : { column, as: target };
     edit(setArgument(stage.uid, "columns", column ? [...others, line] : others));
   }
-  const options = [{ value: "", label: "Leave as it is" }, ...source.columns.map(({ name }) => ({ value: name, label: name }))];
+  const options = [
+    { value: "", label: "Leave as it is" },
+    ...source.columns.map(({ name }) => ({ value: name, label: name })),
+  ];
   return (
     <fieldset className="flex min-w-0 flex-col gap-1.5">
       <legend className="mb-1.5 font-semibold text-sm">Fill each column from</legend>
@@ -91,7 +94,8 @@ function ColumnMapping({ stage, table, source }: StoreProps & { source: RowSourc
 
 function WrittenRows({ stage, table, rows }: StoreProps & { rows: Json[] }): ReactNode {
   const edit = useEdit();
-  const change = (next: Json[]): void => edit(setArgument(stage.uid, "rows", next.length === 1 && isRecord(next[0]) ? next[0] : next));
+  const change = (next: Json[]): void =>
+    edit(setArgument(stage.uid, "rows", next.length === 1 && isRecord(next[0]) ? next[0] : next));
   const cellsOf = (row: JsonObject, index: number): ReactNode =>
     table.columns.map(({ name }) => {
       const key = Object.keys(row).find((each) => columnFor(table.columns, each)?.name === name) ?? name;
@@ -109,12 +113,21 @@ function WrittenRows({ stage, table, rows }: StoreProps & { rows: Json[] }): Rea
   return (
     <>
       {rows.map((row, index) => (
-        <fieldset key={index} aria-label={`Row ${index + 1}`} className="flex min-w-0 items-start gap-1 rounded-md border bg-subtle p-1.5">
+        <fieldset
+          key={index}
+          aria-label={`Row ${index + 1}`}
+          className="flex min-w-0 items-start gap-1 rounded-md border bg-subtle p-1.5"
+        >
           <div className="flex min-w-0 flex-1 flex-col gap-2">
             {isRecord(row) ? cellsOf(row, index) : <Hint>{valueAsText(row)}</Hint>}
           </div>
           {rows.length > 1 && (
-            <IconButton icon={X} size="sm" label={`Remove row ${index + 1}`} onClick={() => change(rows.toSpliced(index, 1))} />
+            <IconButton
+              icon={X}
+              size="sm"
+              label={`Remove row ${index + 1}`}
+              onClick={() => change(rows.toSpliced(index, 1))}
+            />
           )}
         </fieldset>
       ))}

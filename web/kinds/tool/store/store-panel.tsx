@@ -66,13 +66,19 @@ function FindEditor({ stage, table }: StoreProps): ReactNode {
   return (
     <>
       <Condition title="Find a row if" stage={stage} table={table} />
-      <SortLines by={sort} columns={table.columns} onChange={(by) => edit(setArgument(stage.uid, "sort", orNothing(by)))} />
+      <SortLines
+        by={sort}
+        columns={table.columns}
+        onChange={(by) => edit(setArgument(stage.uid, "sort", orNothing(by)))}
+      />
       <Labelled label="At most">
         <TemplateBox
           stage={stage}
           value={String(limit)}
           placeholder="Every row that is found"
-          onChange={(text) => edit(setArgument(stage.uid, "limit", /^[1-9]\d{0,8}$/.test(text) ? Number(text) : orNothing(text)))}
+          onChange={(text) =>
+            edit(setArgument(stage.uid, "limit", /^[1-9]\d{0,8}$/.test(text) ? Number(text) : orNothing(text)))
+          }
         />
       </Labelled>
     </>

@@ -65,7 +65,10 @@ export function TableChoice({ stage, tool, tables }: TableChoiceProps): ReactNod
           <Select
             value={table?.id}
             placeholder={tables.length > 0 ? "Choose a table…" : "You have none yet"}
-            options={tables.map(({ id, name, owner }) => ({ value: id, label: isShared(name) ? `${name} (${owner.name})` : name }))}
+            options={tables.map(({ id, name, owner }) => ({
+              value: id,
+              label: isShared(name) ? `${name} (${owner.name})` : name,
+            }))}
             onChange={(next) => tables.filter((each) => each.id === next).forEach(choose)}
             className="min-w-0 flex-1"
           />
@@ -75,7 +78,12 @@ export function TableChoice({ stage, tool, tables }: TableChoiceProps): ReactNod
         </div>
       </Labelled>
       {isCreating && (
-        <NewTable name={definition.name} suggested={columnsWanted(definition, stage)} onMade={choose} onClose={() => setCreating(false)} />
+        <NewTable
+          name={definition.name}
+          suggested={columnsWanted(definition, stage)}
+          onMade={choose}
+          onClose={() => setCreating(false)}
+        />
       )}
     </>
   );

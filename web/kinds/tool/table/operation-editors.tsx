@@ -148,7 +148,9 @@ export function SortLines({ by, columns, onChange }: SortLinesProps): ReactNode 
       isOrdered
       lines={by}
       blank={{ column: freeColumn(columns, by) }}
-      onChange={(next) => onChange(next.map(({ column, descending }) => ({ column, ...(descending && { descending }) })))}
+      onChange={(next) =>
+        onChange(next.map(({ column, descending }) => ({ column, ...(descending && { descending }) })))
+      }
     >
       {({ column, descending }, changeLine) => (
         <>
