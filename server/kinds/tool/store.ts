@@ -59,14 +59,14 @@ async function argumentsOf(context: Context, { name }: StoreTool): Promise<Recor
 }
 
 /** What the condition may mean of the stage's own, each under its spelling there. The tool knows which are columns. */
-function valuesIn({ definition, stage, scope }: Context, condition: string): Record<string, unknown> {
+function valuesIn({ definition, stage, scope, flow }: Context, condition: string): Record<string, unknown> {
   const { names, slots } = parsed(parseStoredCondition(condition));
   const declared = new Set([...definition.input_schema, ...stage.artifact_inputs].map(({ id }) => id));
   // Round 1 has no `previous`.
   const isKnown = (head: string): boolean =>
     declared.has(head) ||
     Object.hasOwn(scope.values, head) ||
-    (head === "previous" && context.flow.round !== undefined);
+    (head === "previous" && flow.round !== undefined);
   return Object.fromEntries([
     ...names
       .filter(({ path: [head = ""] }) => isKnown(head))
