@@ -64,9 +64,7 @@ function valuesIn({ definition, stage, scope, flow }: Context, condition: string
   const declared = new Set([...definition.input_schema, ...stage.artifact_inputs].map(({ id }) => id));
   // Round 1 has no `previous`.
   const isKnown = (head: string): boolean =>
-    declared.has(head) ||
-    Object.hasOwn(scope.values, head) ||
-    (head === "previous" && flow.round !== undefined);
+    declared.has(head) || Object.hasOwn(scope.values, head) || (head === "previous" && flow.round !== undefined);
   return Object.fromEntries([
     ...names
       .filter(({ path: [head = ""] }) => isKnown(head))
@@ -82,7 +80,7 @@ async function rowsOf({ stage, scope, ports }: Context, template: Json): Promise
   const [name = "", ...rest] = (typeof template === "string" && soleReference(template)) || [];
   const id = name === "item" ? (stage.for_each?.over ?? name) : name;
   const content = rest.length === 0 && Object.hasOwn(ports, id) ? ports[id]?.content : undefined;
-  // As text, since a long number would lose digits on its way through a template.
+  // In turns, since a template would convert a large table in one step.
   if (content?.format === "csv") return inTurns(mapInSteps(content.table.rows, recordReader(content.table.columns)));
   const isAbsent = !Object.hasOwn(ports, id) && stage.artifact_inputs.some((port) => port.id === id && port.optional);
   const rows = isAbsent ? [] : renderValue(template, scope);

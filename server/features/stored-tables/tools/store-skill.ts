@@ -2,10 +2,9 @@ import { z } from "zod";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { tablesReachedBy } from "../../../../shared/app/reach.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
-import { type JsonObject, jsonValue, readNumber } from "../../../../shared/json.ts";
+import { type JsonObject, jsonValue } from "../../../../shared/json.ts";
 import { modelCallOf } from "../../../../shared/kinds/registry.ts";
 import { STORE, sortSchema } from "../../../../shared/kinds/tool/store/store-tools.ts";
-import type { TypedTable } from "../../../../shared/table/operations/typed-table.ts";
 import { recordReader } from "../../../../shared/table/records.ts";
 import { mapInSteps } from "../../../../shared/table/steps.ts";
 import type { RunRow, Skill, Tool, ToolCall, ToolOutcome } from "../../../kernel/index.ts";
@@ -151,20 +150,9 @@ function findIn(
     const columns = table.columns.map(({ name }) => name);
     // One more, to tell whether the limit has cut anything off.
     const found = filter ? (await findRows(db, table, { ...filter, sort, limit: limit + 1, signal })).rows : [];
-    const rows = await inTurns(mapInSteps(found.slice(0, limit), exactRecords({ columns, declared: table.columns })));
+    const rows = await inTurns(mapInSteps(found.slice(0, limit), recordReader(columns, table.columns)));
     return { row_count: rows.length, has_more: found.length > limit, columns, rows };
   });
-}
-
-/** A whole number keeps every digit. */
-function exactRecords({ columns, declared = [] }: Omit<TypedTable, "rows">): (row: string[]) => JsonObject {
-  const toRecord = recordReader(columns, declared);
-  const numbers = declared.flatMap(({ name, type }, at) => (type === "number" ? { name, at } : []));
-  return (row) => {
-    const record: JsonObject = toRecord(row);
-    for (const { name, at } of numbers) if (/^-?\d{16,}$/.test(row[at] ?? "")) record[name] = readNumber(row[at] ?? "");
-    return record;
-  };
 }
 
 async function withCondition(

@@ -51,14 +51,6 @@ test("a port's rows are stored, and a later stage finds them as a typed table", 
   expect(await runner.effects(run)).toMatchObject([{ tool: "store_upsert", status: "succeeded" }]);
 });
 
-test("a long number keeps its digits, in and out", async () => {
-  const table = await leads();
-  const load = script("load", "[{ email: 'a', name: 'A', score: '12345678901234567891' }]", { artifact_defs: LEADS });
-  const look = find("look", table, {}, { artifact_defs: [{ id: "out", format: "csv" }] });
-  const run = await runner.saveAndRun([load, upsert("put", table, "{{out}}"), look]);
-  expect(await runner.output(run, "look")).toContain("12345678901234567891");
-});
-
 test("a row that does not fit fails its own call, by row and column, and applies nothing", async () => {
   const table = await leads();
   const load = script("load", JSON.stringify([ADA, { ...BOB, score: "high" }]));
@@ -183,7 +175,7 @@ test("an agent is told the columns of its tables, and reaches no other", async (
 
 test("a run has its runner's rights, and the author of a team App is warned of a private table", async () => {
   const app = await runner.save([find("look", await leads(ADA))]);
-  await user.trpc.apps.share.mutate({ id: app, visibility: "team" });
+  await runner.call("PUT", `/api/apps/${app}/sharing`, { visibility: "team" });
   expect((await runner.call("GET", `/api/apps/${app}`)).warnings).toMatchObject([{ code: "table_not_shared" }]);
   const colleague = new Runner(await server.addUser("Colleague"));
   expect((await colleague.run(app)).error?.message).toMatch(/no such table/);
