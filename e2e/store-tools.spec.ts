@@ -59,15 +59,19 @@ test("new rows are kept, stored in a table that is made in place, and found agai
   const runner = new Runner(user);
   const run = await runner.run(id, { input: { email: "b@x.org" } });
   expect(await runner.output(run, "find_stored_rows")).toMatch(/^email,name,score\s+b@x.org,Bob,4\s*$/);
-  await selectCard(page, "Load");
-  await chooseFromMenu(side, "Add a stored table", "Leads");
-  await expect(side.getByRole("checkbox", { name: /store_delete/ })).toBeChecked();
-  await side.getByRole("button", { name: "Remove Leads" }).scrollIntoViewIfNeeded();
-  await page.screenshot({ path: "/tmp/tt-5.png" });
   await selectCard(page, "Keep new rows");
   await expect(side).toContainText("It remembers 2 rows");
   await page.screenshot({ path: "/tmp/tt-4.png" });
   await side.getByRole("button", { name: "Forget them" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Forget", exact: true }).click();
   await expect(side).toContainText("It remembers no rows yet");
+
+  await add(page, "Delete stored rows");
+  await pick(side, "Stored table", "Leads");
+  await expect(side).toContainText("needs a condition");
+  await page.getByRole("group", { name: "Palette" }).getByRole("button", { name: "Script" }).click();
+  await chooseFromMenu(side, "Add a stored table", "Leads");
+  await expect(side.getByRole("checkbox", { name: /store_delete/ })).toBeChecked();
+  await side.getByRole("button", { name: "Remove Leads" }).scrollIntoViewIfNeeded();
+  await page.screenshot({ path: "/tmp/tt-5.png" });
 });

@@ -166,7 +166,7 @@ export function summarizeStage(stage: Stage, appNames?: ReadonlyMap<string, stri
   const store = storeToolOf(stage);
   if (call && store) {
     const { table, condition } = storeArguments(call);
-    const where = condition.trim() && ` where ${condition.replace(/\brow\./g, "")}`;
+    const where = condition.trim() && ` where ${condition}`;
     return table ? opening(`${store.action} ${appNames?.get(table) ?? "a stored table"}${where}`) : "Needs a table.";
   }
   const settings = dataToolOf(stage)?.settings;

@@ -97,7 +97,7 @@ function* callFindings(subject: Subject, tool: StoreTool): Iterable<Finding> {
   }
   if (!id.trim() || id.includes("{{")) {
     const why = id.trim() ? " It cannot be a template, or an answer could reach any table." : "";
-    yield error("missing_argument", ["arguments", "table"], `Choose the table that ${name} uses.${why}`);
+    return yield error("missing_argument", ["arguments", "table"], `Choose the table that ${name} uses.${why}`);
   }
   yield* shapeFindings(subject);
   if (tool.name === "store_upsert") yield* rowsFindings(subject);

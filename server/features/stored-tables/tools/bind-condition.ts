@@ -14,7 +14,7 @@ import { noSuchColumn, type RowFilter } from "../conditions.ts";
 import type { Layout } from "../fit-rows.ts";
 
 export interface BoundCondition {
-  /** Absent when no row can meet it. */
+  /** Absent when no row can meet it, and with no condition when every row does. */
   filter: RowFilter | undefined;
   /** The values that were empty, as the condition names them. */
   blanks: string[];
@@ -67,7 +67,12 @@ export function bindCondition(table: Layout, source: string, values: JsonObject)
       const open = sides.filter((side) => typeof side === "string");
       return sides.includes(decisive) ? decisive : open.length === 0 ? !decisive : `(${open.join(node.operator)})`;
     }
-    const terms = asksIfEmpty(node) ? [] : unguardedIn(node).map(termOf);
+    const asked = emptinessTest(node);
+    if (asked) {
+      const term = termOf(asked.name);
+      return "value" in term && isEmpty(term.value) ? asked.ifEmpty : write(node);
+    }
+    const terms = unguardedIn(node).map(termOf);
     const empty = terms.flatMap((term) => ("value" in term && isEmpty(term.value) ? term.written : []));
     for (const name of empty) blanks.add(name);
     return empty.length > 0 ? blank : write(node);
@@ -76,7 +81,7 @@ export function bindCondition(table: Layout, source: string, values: JsonObject)
   const condition = decide(tree, false);
   const scope = { values: Object.fromEntries(bound.map(({ value }, at) => [`$${at}`, value])) };
   return {
-    filter: typeof condition === "string" ? { condition, scope } : undefined,
+    filter: typeof condition === "string" ? { condition, scope } : condition ? {} : undefined,
     blanks: [...blanks],
     inWords: (message) => message.replace(/^\$(\d+)(?=:)/, (name, at) => bound[Number(at)]?.written ?? name),
   };
@@ -116,9 +121,12 @@ function readTerms(
 }
 
 /** `status` alone, or `status == null`: the author has provided for an empty value. */
-function asksIfEmpty(test: Condition): boolean {
-  if (test.kind !== "binary" || (test.operator !== "==" && test.operator !== "!=")) return test.kind === "name";
-  return [test.left, test.right].some((side) => side.kind === "literal" && (side.value ?? "") === "");
+function emptinessTest(test: Condition): { name: Reference; ifEmpty: boolean } | undefined {
+  if (test.kind === "name") return { name: test.reference, ifEmpty: false };
+  if (test.kind !== "binary" || (test.operator !== "==" && test.operator !== "!=")) return undefined;
+  const [named, other] = test.left.kind === "name" ? [test.left, test.right] : [test.right, test.left];
+  const isAsked = named.kind === "name" && other.kind === "literal" && (other.value ?? "") === "";
+  return isAsked ? { name: named.reference, ifEmpty: test.operator === "==" } : undefined;
 }
 
 /** Its names, but for those that `default` gives a fallback. */

@@ -13,6 +13,7 @@ import { inTurns } from "../../../platform/json/index.ts";
 import { Refusal } from "../../../platform/rpc/index.ts";
 import { defineTool, succeeded } from "../../../tools/index.ts";
 import { readableTables, requireTable, type StoredTable, type TableUser } from "../access.ts";
+import type { RowFilter } from "../conditions.ts";
 import { findRows } from "../find-rows.ts";
 import { rowsFromRecords } from "../fit-rows.ts";
 import { deleteRows, upsertRows } from "../write-rows.ts";
@@ -99,7 +100,7 @@ export function storeSkill(pool: Db, given?: Access): Skill {
     call: (args, call) =>
       onTable(args.table, "write", call, (db, table) =>
         withCondition(bindCondition(table, args.condition, args.values), async (filter) => ({
-          deleted: filter ? await deleteRows(db, table, filter) : 0,
+          deleted: filter ? await deleteSome(db, table, filter) : 0,
         })),
       ),
   });
@@ -153,6 +154,11 @@ function findIn(
     const rows = await inTurns(mapInSteps(found.slice(0, limit), recordReader(columns, table.columns)));
     return { row_count: rows.length, has_more: found.length > limit, columns, rows };
   });
+}
+
+function deleteSome(db: Db, table: StoredTable, filter: RowFilter): Promise<number> {
+  if (filter.condition) return deleteRows(db, table, filter);
+  throw new Refusal("invalid", "With a value empty, the condition holds for every row, so nothing was deleted.");
 }
 
 async function withCondition(

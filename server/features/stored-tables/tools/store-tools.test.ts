@@ -73,7 +73,7 @@ test.each([
   ['email != "{{email}}"', " ", ""],
   ["!(row.email == email)", "", ""],
   ["row.email == email || row.score < 5", "", "Bob"],
-  ["!email || row.email == email", "", "Ada,Bob"],
+  ["(!email || row.email == email) && row.score > 5", "", "Ada"],
   ['row.name == default(email, "Bob")', "", "Bob"],
 ])("%s with the answer %j finds and deletes just “%s”", async (condition, email, names) => {
   const table = await leads(ADA, BOB);
@@ -95,6 +95,17 @@ test.each(["email == item.email", "row.email == item.email", 'item.email == "{{i
     expect(await rowsOf(table)).toEqual([ADA]);
   },
 );
+
+test("a condition may let an empty answer find every row, but never delete them", async () => {
+  const [table, condition] = [await leads(ADA, BOB), "!email || row.email == email"];
+  const run = await runner.run(
+    await runner.save([find("look", table, { condition }), remove("drop", table, condition)], FORM),
+  );
+  expect([await namesFound(run), run.error?.message]).toEqual([
+    "Ada,Bob",
+    expect.stringMatching(/holds for every row/),
+  ]);
+});
 
 test("a limit says that there is more, and an empty one finds nothing", async () => {
   const app = await runner.save([find("look", await leads(ADA, BOB), { limit: "{{q}}" })], FORM);
@@ -175,7 +186,7 @@ test("an agent is told the columns of its tables, and reaches no other", async (
 
 test("a run has its runner's rights, and the author of a team App is warned of a private table", async () => {
   const app = await runner.save([find("look", await leads(ADA))]);
-  await runner.call("PUT", `/api/apps/${app}/sharing`, { visibility: "team" });
+  await runner.call("PUT", `/api/apps/${app}/access`, { visibility: "team" });
   expect((await runner.call("GET", `/api/apps/${app}`)).warnings).toMatchObject([{ code: "table_not_shared" }]);
   const colleague = new Runner(await server.addUser("Colleague"));
   expect((await colleague.run(app)).error?.message).toMatch(/no such table/);
