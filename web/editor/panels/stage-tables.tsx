@@ -25,12 +25,13 @@ export function StageTables({ stage }: { stage: StageOf<"agent" | "script"> }): 
   if (tables.length + chosen.length === 0 && !skills.includes(STORE)) return null;
 
   function toggle(id: string): void {
-    if (chosen.includes(id)) return change({ tables: orNothing(chosen.filter((other) => other !== id)) });
-    const skill = !skills.includes(STORE) && {
-      skills: [...skills, STORE],
-      tools: tools && [...tools, ...STORE_TOOLS.map(({ name }) => name)],
-    };
-    change({ tables: [...chosen, id], ...skill });
+    const isAdded = !chosen.includes(id);
+    const skill = isAdded &&
+      !skills.includes(STORE) && {
+        skills: [...skills, STORE],
+        tools: tools && [...tools, ...STORE_TOOLS.map(({ name }) => name)],
+      };
+    change({ tables: orNothing(isAdded ? [...chosen, id] : chosen.filter((other) => other !== id)), ...skill });
   }
   const items = tables.map(({ id, name }) => ({
     label: name,
