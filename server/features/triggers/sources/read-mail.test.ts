@@ -95,6 +95,7 @@ describe("a message", () => {
     await expect(read(whole.subarray(0, -500))).rejects.toThrow("ends within an attachment");
     await expect(read(Buffer.alloc(300, 0xfe))).rejects.toThrow("no sender");
     await expect(read("Subject: Hi\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\nHi")).rejects.toThrow("parts");
+    await expect(read("From: ana@example.org\rSubject: Hi\r\rHi")).rejects.toThrow("lines");
     const unclosed = "Subject: Hi\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n--b\r\n\r\nAll here";
     expect((await read(unclosed)).fields.text).toBe("All here");
   });

@@ -28,6 +28,7 @@ function damageOf({ headers, text, html, attachments }: Email, raw: Buffer): str
   if (!headers.some(({ key }) => ["from", "to", "subject", "date", "message-id"].includes(key))) {
     return "It has no sender, recipient, subject or date.";
   }
+  if (!raw.includes("\n") && raw.includes("\r")) return "Its lines have lost their ends.";
   const type = headers.find(({ key }) => key === "content-type")?.value ?? "";
   if (!/^multipart\//i.test(type)) return undefined;
   const [, quoted, bare] = /boundary\s*=\s*(?:"([^"]+)"|([^\s;]+))/i.exec(type) ?? [];
