@@ -38,6 +38,14 @@ export async function up(db: Kysely<unknown>): Promise<void> {
     create index on triggers (next_look_at) where next_look_at is not null;
     create unique index on triggers (app_id, owner_id) where is_plain;
 
+    create table standing_reads (
+      trigger_id text primary key references triggers on delete cascade,
+      user_id text not null references users,
+      app_id text not null references apps on delete cascade,
+      label text not null
+    );
+    create index on standing_reads (app_id, user_id);
+
     create table trigger_keys (
       trigger_id text not null references triggers on delete cascade,
       key text collate "C" not null,

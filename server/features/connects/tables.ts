@@ -19,6 +19,8 @@ declare module "../../platform/db/database.ts" {
       lapsed: Generated<boolean>;
       created_at: Generated<Date>;
     };
+    /** What a person's trigger reads with their own rights and hands to an App, which thus uses it as it would a connect. */
+    standing_reads: { trigger_id: string; user_id: string; app_id: string; label: string };
     consents: {
       user_id: string;
       app_id: string;

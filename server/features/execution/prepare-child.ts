@@ -6,6 +6,7 @@ import { resolveInput } from "../../../shared/app/form-input.ts";
 import { stageName } from "../../../shared/app/stage.ts";
 import { describeIssue } from "../../../shared/result.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
+import { TRIGGERS } from "../../../shared/run/trigger.ts";
 import { dayIn } from "../../../shared/schedules/timing.ts";
 import {
   type Attempt,
@@ -170,9 +171,9 @@ interface UnattendedRoot {
   timezone: string | null;
 }
 
-/** The run at the top of this one, if a schedule or a webhook started it. */
+/** The run at the top of this one, if a schedule or a trigger started it. */
 export async function unattendedRoot(db: Db, run: RunRow): Promise<UnattendedRoot | undefined> {
   const root = run.parent_run_id ? await findRun(db, run.root_run_id) : run;
-  if (!root?.app_version || (root.trigger !== "schedule" && root.trigger !== "webhook")) return undefined;
+  if (!root?.app_version || !TRIGGERS[root.trigger].isUnattended) return undefined;
   return { appId: root.app_id, version: root.app_version, timezone: (await scheduleOfRun(db, root))?.timezone ?? null };
 }

@@ -3,7 +3,6 @@ import { z } from "zod";
 import { withPicturesNamed } from "../../../shared/embedded-image.ts";
 import { describeLeftOut, describeUnmet } from "../../../shared/run/run.ts";
 import { TRIGGERS } from "../../../shared/run/trigger.ts";
-import { TRIGGER_KINDS } from "../../../shared/triggers/trigger.ts";
 import { type RunRow, runDuration, runsView, unmetIn } from "../../kernel/index.ts";
 import { type Database, type Db, newId, storableText } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/index.ts";
@@ -143,7 +142,7 @@ export async function noticeTrouble(db: Db, run: RunRow): Promise<void> {
 }
 
 function isUnattended({ trigger }: RunRow): boolean {
-  return trigger === "schedule" || trigger === "public_link" || TRIGGER_KINDS.some((kind) => kind === trigger);
+  return TRIGGERS[trigger].isUnattended ?? trigger === "public_link";
 }
 
 async function troubleOf(

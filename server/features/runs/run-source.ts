@@ -6,6 +6,7 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { didYouMean, nearestName } from "../../../shared/app/nearest-name.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { isError, validate } from "../../../shared/app/validate.ts";
+import type { Trigger } from "../../../shared/run/trigger.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { loadDefinition, loadDraft, requireApp } from "../apps/index.ts";
@@ -105,11 +106,12 @@ export async function unattendedSource(
   owner: Actor,
   appId: string,
   pinned: number | null,
+  trigger?: Trigger,
 ): Promise<UnattendedSource & { latest: number }> {
   const app = await requireApp(db, owner, appId, "run");
   const latest = app.current_version;
   const described = skills.describe(owner.id);
-  const mayNeedConsent = pinned === null && mayUseConnects(await loadDefinition(db, appId, latest), described);
+  const mayNeedConsent = pinned === null && mayUseConnects(await loadDefinition(db, appId, latest), described, trigger);
   const version = pinned ?? (mayNeedConsent ? await acceptedVersion(db, described, owner, appId) : null) ?? latest;
   return { appId, version, latest, definition: await loadDefinition(db, appId, version) };
 }

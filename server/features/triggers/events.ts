@@ -9,7 +9,7 @@ import { appsView } from "../apps/index.ts";
 import { insertEvents, storableReason } from "./intake.ts";
 import type { EventRow, TriggerRow } from "./tables.ts";
 import { findTrigger, retractNews, selectEvents, toSummary } from "./triggers.ts";
-import { judge, type Target, targetOf, triedWith, type Verdict } from "./verdict.ts";
+import { judge, lacksAccess, type Target, targetOf, triedWith, type Verdict } from "./verdict.ts";
 
 type OpenedEvent = Omit<EventRow, "event"> & { event: Json; text: string };
 
@@ -125,8 +125,13 @@ function settle({ db, kernel, now }: Services, target: Target, event: OpenedEven
 }
 
 const RETRIED_AT_ONCE = 200;
+const ACCESS_RETRY_MS = 30_000;
+const LONGEST_RETRY_MS = 3_600_000;
 
-/** Tries kept events again, oldest first, where the trigger or its App has changed since, or their time has come. */
+/**
+ * Tries kept events again, oldest first, where the trigger or its App has changed since, or their time has come.
+ * For one trigger, it tries them regardless.
+ */
 export async function retryKept(services: Services, signal: AbortSignal, triggerId?: string): Promise<void> {
   const { db, now } = services;
   const due = await db
@@ -136,33 +141,42 @@ export async function retryKept(services: Services, signal: AbortSignal, trigger
     .select(["trigger_events.id", "trigger_id"])
     .where("outcome", "=", sql.lit("kept"))
     .where((eb) => eb.and({ enabled: true, archived_at: null, trigger_id: triggerId }))
-    .where(sql<boolean>`(tried is distinct from concat(revision, ' ', current_version) or retry_at <= ${now()})`)
+    .$if(!triggerId, (all) =>
+      all.where(sql<boolean>`(tried is distinct from concat(revision, ' ', current_version) or retry_at <= ${now()})`),
+    )
     .orderBy("trigger_events.seq")
     .limit(RETRIED_AT_ONCE)
     .execute();
+  const waiting = new Set<string>();
   await sweep(due, async ({ id, trigger_id }) => {
-    const trigger = signal.aborted ? undefined : await findTrigger(db, trigger_id);
+    const trigger = signal.aborted || waiting.has(trigger_id) ? undefined : await findTrigger(db, trigger_id);
     if (!trigger?.enabled) return;
     try {
       const [target, event] = [await targetOf(services, trigger), await openEvent(db, trigger_id, id)];
-      if (event.outcome === "kept")
-        await settle(services, target, event, await judge(services, target, event, { signal }));
+      if (event.outcome !== "kept") return;
+      const verdict = await judge(services, target, event, { signal });
+      await settle(services, target, event, verdict);
+      if (lacksAccess(verdict)) {
+        // One answer does for all its events, and so can be asked for often.
+        waiting.add(trigger_id);
+        await postpone(db, trigger, undefined, new Date(now().getTime() + ACCESS_RETRY_MS));
+      }
     } catch (error) {
       if (signal.aborted) return;
-      await postpone(db, trigger, id, now());
+      await postpone(db, trigger, id, new Date(now().getTime() + LONGEST_RETRY_MS));
       if (!(error instanceof Refusal)) throw error;
     }
     await retractIfNoneKept(db, trigger);
   });
 }
 
-/** So that an event which cannot even be tried holds up no other. */
-async function postpone(db: Db, { app_id, revision }: TriggerRow, id: string, now: Date): Promise<void> {
-  const version = db.selectFrom(appsView).select("current_version").where("apps.id", "=", app_id);
+/** With no id, all that are kept. */
+async function postpone(db: Db, trigger: TriggerRow, id: string | undefined, retry_at: Date): Promise<void> {
+  const version = db.selectFrom(appsView).select("current_version").where("apps.id", "=", trigger.app_id);
   await db
     .updateTable("trigger_events")
-    .set({ tried: sql`concat(${revision}::integer, ' ', ${version})`, retry_at: new Date(now.getTime() + 3_600_000) })
-    .where((eb) => eb.and({ id, outcome: "kept" }))
+    .set({ tried: sql`concat(${trigger.revision}::integer, ' ', ${version})`, retry_at })
+    .where((eb) => eb.and({ trigger_id: trigger.id, id, outcome: "kept" }))
     .execute();
 }
 

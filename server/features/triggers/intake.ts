@@ -12,7 +12,7 @@ import { Batches } from "./batches.ts";
 import type { EventContent } from "./sources/source.ts";
 import type { EventRow, TriggerRow } from "./tables.ts";
 import { noSuchTrigger, tellOwner } from "./triggers.ts";
-import { judge, type Target, triedWith } from "./verdict.ts";
+import { judge, lacksAccess, type Target, triedWith } from "./verdict.ts";
 
 export interface Arrival extends EventContent {
   /** From `keyOf`. An arrival without one is never a repeat. */
@@ -32,8 +32,9 @@ export interface Arrival extends EventContent {
 export interface Receipt {
   event_id: string;
   outcome: Outcome;
-  reason: string | null;
   run_id: string | null;
+  /** Of a kept event: what its sender may know of why. */
+  misfit?: string;
   /** What its sender is answered with. */
   refusal?: Refusal;
 }
@@ -49,6 +50,7 @@ interface Entry {
   run?: NewRun;
   isInDoubt?: boolean;
   refusal?: Refusal;
+  misfit?: string;
   /** It will do as a sample. */
   isTypical?: boolean;
 }
@@ -57,7 +59,7 @@ type Seen = { key: string; run_id: string | null; request_hash: string | null };
 
 const FOREIGN_KEY_VIOLATION = "23503";
 const LONGEST = { title: 200, reason: 1000 };
-const FIRST_RETRY_MS = 60_000;
+const FIRST_RETRY_MS = 30_000;
 
 /** `scope` is that within which the sender's id holds. */
 export function keyOf(scope: string, id: string): string {
@@ -157,7 +159,8 @@ async function decide(
   const refusal = trigger.is_plain ? verdict.refusal : await whyNotKept(services.db, trigger);
   if (!refusal) {
     const retry_at = new Date(row.received_at.getTime() + FIRST_RETRY_MS);
-    return { ...typical, row: { ...row, outcome, reason, tried: triedWith(target), retry_at } };
+    const misfit = lacksAccess(verdict) ? undefined : reason;
+    return { ...typical, misfit, row: { ...row, outcome, reason, tried: triedWith(target), retry_at } };
   }
   const content = row.upload_ids.length > 0 || !trigger.is_plain ? { event: null, upload_ids: [] } : {};
   return { ...entry, refusal, row: { ...row, ...content, outcome: "refused", reason: refusal.message } };
@@ -170,7 +173,7 @@ async function whyNotKept(db: Db, { id }: TriggerRow): Promise<Refusal | undefin
     .executeTakeFirst();
   if (!last) return undefined;
   const count = most.toLocaleString("en");
-  return new Refusal("unavailable", `${count} events do not fit the form, and no more are kept until that is mended.`);
+  return new Refusal("unavailable", `${count} events cannot start, and no more are taken until that is mended.`);
 }
 
 function keptEvents(db: Db, triggerId: string): SelectQueryBuilder<Database, "trigger_events", { id: string }> {
@@ -231,8 +234,8 @@ async function commit(trx: Db, { kernel, now }: Services, trigger: TriggerRow, g
 
   const kept = entries.find(({ row }) => row.outcome === "kept");
   if (kept && !(await keptEvents(trx, trigger.id).executeTakeFirst())) {
-    const body = `${kept.row.reason} Such events are kept, and start once the mapping or the form is mended.`;
-    await tellOwner(trx, trigger, "kept", "has an event that does not fit the form", body);
+    const body = `${kept.row.reason} Such events are kept, and start by themselves once that is mended.`;
+    await tellOwner(trx, trigger, "kept", "has an event that cannot start", body);
   }
   // Two looks that meet over an item are no second arrival.
   const logged = entries.filter(({ row }) => row.outcome !== "repeated" || trigger.kind === "webhook");
@@ -249,12 +252,12 @@ async function commit(trx: Db, { kernel, now }: Services, trigger: TriggerRow, g
       .where("listening_until", "is not", null)
       .execute();
   }
-  return entries.map(({ row: { id, outcome, reason, run_id }, refusal }) => ({
+  return entries.map(({ row: { id, outcome, run_id }, refusal, misfit }) => ({
     event_id: id,
     outcome,
-    reason,
     run_id,
     refusal,
+    misfit,
   }));
 }
 

@@ -28,6 +28,7 @@ import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rp
 import { holdMember } from "../accounts/index.ts";
 import { auditedApp, loadDefinition, loadDraft, requireApp, rightsOver } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
+import { setStandingRead } from "../connects/index.ts";
 import { findUploads } from "../files/index.ts";
 import { look } from "./looks.ts";
 import { sourceOf } from "./sources/index.ts";
@@ -62,7 +63,7 @@ export async function createTrigger(
   const { db, actor } = saver;
   const { app_id, kind, name, enabled = true } = edit;
   const id = newId("trig");
-  const columns = await checkEdit(saver, { ...edit, enabled }, undefined);
+  const { reads, ...columns } = await checkEdit(saver, { ...edit, enabled }, undefined);
   const timing = kind === "webhook" ? newAddress(saver) : { next_look_at: enabled ? saver.now() : null };
   await audited(
     db,
@@ -76,6 +77,7 @@ export async function createTrigger(
         .insertInto("triggers")
         .values({ id, app_id, owner_id: actor.id, kind, name, enabled, mapping: null, ...columns, ...timing })
         .execute();
+      await setStandingRead(trx, { trigger_id: id, app_id, user_id: actor.id }, reads);
     },
   );
   return id;
@@ -96,8 +98,10 @@ export async function updateTrigger(
   const enabled = edit.enabled ?? old.enabled;
   const isTouched = [edit.config, edit.when, edit.input, edit.mapping].some((value) => value !== undefined);
   const needsCheck = isTouched || (enabled && !old.enabled);
-  const columns = needsCheck ? await checkEdit(saver, { ...edit, app_id, kind, enabled }, old) : undefined;
-  const isMoved = columns !== undefined && columns.source !== old.source;
+  const { reads, ...columns }: Partial<Columns> = needsCheck
+    ? await checkEdit(saver, { ...edit, app_id, kind, enabled }, old)
+    : {};
+  const isMoved = needsCheck && columns.source !== old.source;
   // The new source's first look marks all as seen, with whatever came since the last look at the old one.
   if (isMoved && old.kind !== "webhook" && old.enabled && old.looked_at && old.failures === 0)
     await look(saver, old, signal);
@@ -107,7 +111,7 @@ export async function updateTrigger(
     db,
     { actor, action: "sharing.trigger_saved", app: auditedApp(app_id), detail: { kind, enabled } },
     async (trx) => {
-      await othersOf(trx, old, columns?.is_plain ?? false);
+      await othersOf(trx, old, columns.is_plain ?? false);
       const { numUpdatedRows } = await trx
         .updateTable("triggers")
         .set({
@@ -119,6 +123,7 @@ export async function updateTrigger(
         .executeTakeFirst();
       if (numUpdatedRows === 0n)
         throw new Refusal("conflict", "This trigger was changed at the same moment. Try again.");
+      if (needsCheck) await setStandingRead(trx, { trigger_id: id, app_id, user_id: actor.id }, reads);
       if (isMoved) await retractNews(trx, old, "failing");
     },
   );
@@ -164,6 +169,7 @@ interface Columns
     Partial<Pick<TriggerRow, "condition" | "upload_ids" | "sealed_secret" | "reply_uids">> {
   config: string;
   mapping?: string | null;
+  reads?: string;
 }
 
 async function checkEdit(
@@ -203,7 +209,7 @@ async function checkEdit(
   // A backfill was asked for once. Moving a feed from http to https must not start it all again.
   const isSpent = old?.kind !== "webhook" && old?.config.backfill && old.looked_at && identity !== old.source;
   const config = storableJson({ ...setup.config, ...(isSpent && { backfill: false }) });
-  return { ...common, config, is_plain: false, source: identity };
+  return { ...common, config, is_plain: false, source: identity, reads: await source.reads(saver, actor) };
 }
 
 function readSetup(kind: TriggerKind, config: Record<string, unknown>): TriggerSetup {

@@ -99,7 +99,7 @@ export function toSummary({ seq: _, run_id, received_at, ...row }: SummaryRow): 
 async function toReply(ctx: Reader, trigger: TriggerRow): Promise<TriggerReply> {
   const { db, actor, now } = ctx;
   const { id, app_id, name, enabled, mapping, error, failures, sealed_secret } = trigger;
-  const source = await unattendedSource(ctx, actor, app_id, null).catch((refusal: unknown) => {
+  const source = await unattendedSource(ctx, actor, app_id, null, trigger.kind).catch((refusal: unknown) => {
     if (refusal instanceof Refusal) return refusal;
     throw refusal;
   });

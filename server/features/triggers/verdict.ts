@@ -23,7 +23,7 @@ export async function targetOf<Trigger extends TriggerRow>(
 ): Promise<Target<Trigger>> {
   const owner = await findUser(services.db, { id: trigger.owner_id });
   if (!owner) throw noSuchMember();
-  return { trigger, owner, source: await unattendedSource(services, owner, trigger.app_id, null) };
+  return { trigger, owner, source: await unattendedSource(services, owner, trigger.app_id, null, trigger.kind) };
 }
 
 export type Verdict =
@@ -57,11 +57,10 @@ export async function judge(
     const prepared = await prepareUnattended(services, owner, source, answers);
     // What a visitor wrote gains no connects by passing through another App.
     const launch = { ...prepared, fed_by, is_public, trigger: trigger.kind };
-    return {
-      outcome: "started",
-      run: await toNewRun(db, skills.describe(is_public ? null : owner.id), launch),
-      fetched,
-    };
+    const run = await toNewRun(db, skills.describe(is_public ? null : owner.id), launch);
+    // The caller of a plain webhook gets the failed run, and a visitor's run can never be let in.
+    if (run.error && !trigger.is_plain && !is_public) throw new Refusal("forbidden", run.error.message);
+    return { outcome: "started", run, fetched };
   } catch (error) {
     if (fetched.length > 0) await deleteUploads(db, fetched);
     if (!(error instanceof Refusal)) throw error;
@@ -82,4 +81,9 @@ export function whyFiltered(condition: string, { event, received_at }: StoredEve
 /** What a kept event did not fit. It is tried again when either part changes. */
 export function triedWith({ trigger, source }: Target): string {
   return `${trigger.revision} ${source.latest}`;
+}
+
+/** The event is kept for want of its owner's connect or consent, which is no business of its sender's. */
+export function lacksAccess(verdict: Verdict): boolean {
+  return verdict.outcome === "kept" && verdict.refusal.code === "forbidden";
 }

@@ -6,6 +6,7 @@ import { connectsOf } from "../../../../shared/app/stage-skills.ts";
 import type { Need } from "../../../../shared/connects/readiness.ts";
 import { startsRuns } from "../../../../shared/kinds/registry.ts";
 import type { RunError } from "../../../../shared/run/run-error.ts";
+import { TRIGGERS, type Trigger } from "../../../../shared/run/trigger.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import { secretKeysOf } from "../../../tools/index.ts";
 import { describeLost } from "../credential.ts";
@@ -19,6 +20,7 @@ interface Applicant {
   app_id: string;
   app_version: number | null;
   runner_id: string;
+  trigger?: Trigger;
   is_public?: boolean;
   definition: AppDefinition;
   willRun(stage: Stage): boolean;
@@ -36,7 +38,10 @@ interface Admission {
 export async function admitRun(db: Db, skills: readonly SkillDescription[], run: Applicant): Promise<Admission> {
   const { definition, willRun } = run;
   // A child with no connects of its own can still be handed what its parent read.
-  if (!mayUseConnects(definition, skills) && !(run.root && (await secretKeysOf(db, run.runner_id)).length > 0))
+  if (
+    !mayUseConnects(definition, skills, run.trigger) &&
+    !(run.root && (await secretKeysOf(db, run.runner_id)).length > 0)
+  )
     return { connects: [] };
   const person = await personOf(db, run.runner_id);
   const own = { appId: run.app_id, version: run.app_version, definition };
@@ -71,7 +76,12 @@ export async function admitRun(db: Db, skills: readonly SkillDescription[], run:
   return { connects: needs.filter(({ status }) => status === "ready" || status === "too_narrow").map(({ id }) => id) };
 }
 
-export function mayUseConnects(definition: AppDefinition, skills: readonly SkillDescription[]): boolean {
+export function mayUseConnects(
+  definition: AppDefinition,
+  skills: readonly SkillDescription[],
+  trigger?: Trigger,
+): boolean {
+  if (trigger && TRIGGERS[trigger].readsAsRunner) return true;
   return definition.stages.some(
     (stage) =>
       startsRuns(stage) ||

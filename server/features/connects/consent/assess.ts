@@ -11,6 +11,7 @@ import { type AppSource, appTree, type TreeApp } from "./app-tree.ts";
 import { holdsOthersWork, lastFamiliar } from "./authorship.ts";
 import { grantsOf, isGranted, othersEdits, type SkillEdit } from "./grants.ts";
 import { editsSinceSignIn, needsOf, type PlacedStage, signInsOf } from "./needs.ts";
+import { standingReads } from "./standing-reads.ts";
 
 export interface Assessment {
   tree: TreeApp[];
@@ -36,7 +37,9 @@ export async function assess(
   const stages = stagesOf(tree);
   const needs = needsOf(stages, skills, await providerViews(db, person.id));
   const signIns = await signInsOf(db, stages, skills, person.id);
-  const usesConnects = needs.some(({ required, provider }) => provider && (required || provider.connect));
+  const reads = await standingReads(db, person.id, sources[0].appId);
+  const usesConnects =
+    reads.length > 0 || needs.some(({ required, provider }) => provider && (required || provider.connect));
   const consent = await db
     .selectFrom("consents")
     .select(["grants", "versions"])
@@ -56,7 +59,7 @@ export async function assess(
     needs,
     signIns,
     wantsConsent: (usesConnects || signIns.length > 0) && (await isOthersWork()),
-    grants: grantsOf(tree, skills, edits, tables).map((grant) => ({ ...grant, is_new: isNew(grant) })),
+    grants: [...reads, ...grantsOf(tree, skills, edits, tables)].map((grant) => ({ ...grant, is_new: isNew(grant) })),
     unseenEdits: edits.filter(isNew),
     seen: consent?.versions,
   };

@@ -66,7 +66,7 @@ export function isGranted({ key }: Grant, granted: readonly string[]): boolean {
   return granted.includes(key) || (key.endsWith(ASKING) && granted.includes(key.slice(0, -ASKING.length)));
 }
 
-function grant(kind: Grant["kind"], subject: string, label: string, asks = false): Grant {
+export function grant(kind: Grant["kind"], subject: string, label: string, asks = false): Grant {
   // As JSON, no subject can end like a key that asks.
   const key = `${kind}:${JSON.stringify(subject)}`;
   return asks ? { key: `${key}${ASKING}`, kind, label: `${label} (you approve each write)` } : { key, kind, label };

@@ -11,6 +11,7 @@ export type PolledSetup = Exclude<TriggerSetup, { kind: "webhook" }>;
 /** A source, with one trigger's settings. */
 interface BoundSource {
   check(services: Services, owner: Actor): Promise<void> | void;
+  reads(services: Services, owner: Actor): Promise<string | undefined>;
   identity(): Json;
   look(look: Omit<Look<unknown>, "config">): Promise<void>;
 }
@@ -29,6 +30,7 @@ export function sourceOf(setup: PolledSetup): BoundSource {
 function bind<Config>(source: Source<Config>, config: Config): BoundSource {
   return {
     check: (services, owner) => source.check(services, owner, config),
+    reads: async (services, owner) => source.reads?.(services, owner, config),
     identity: () => source.identity(config),
     look: (look) => source.look({ ...look, config }),
   };

@@ -13,6 +13,8 @@ const READING_MS = 60_000;
 
 export const mailSource: Source<MailConfig> = {
   check: ({ db }, owner, { connect }) => checkMailbox(db, owner.id, connect, "config.connect"),
+  reads: (_services, _owner, { connect, folder }) =>
+    `Each new message in ${folder} of your mailbox (${connect}), from your trigger`,
   identity: ({ connect, folder }) => [connect, folder.toUpperCase() === "INBOX" ? "INBOX" : folder],
   look(look): Promise<void> {
     const { services, owner, appId, config, purpose, cursor, signal } = look;

@@ -18,7 +18,7 @@ import { invalidAt, Refusal } from "../../../platform/rpc/index.ts";
 import { isBelow, ListTrend } from "./list-trend.ts";
 import { contents, pathOf } from "./polled-list.ts";
 import { pagesOf } from "./polled-pages.ts";
-import { requirePolledTool } from "./polled-tool.ts";
+import { findTool, requirePolledTool } from "./polled-tool.ts";
 import type { Item, Look, Source } from "./source.ts";
 
 const PAGES = {
@@ -53,6 +53,12 @@ export const pollSource: Source<PollConfig> = {
     if (!references.ok) throw invalidAt("config.key", references.issues[0]?.message ?? "This is not a template.");
     if (references.value.length === 0 || references.value.some(({ path }) => path[0] !== EVENT))
       throw invalidAt("config.key", "A key is made of the item's fields, as in {{event.id}}.");
+  },
+
+  async reads(services, owner, config): Promise<string | undefined> {
+    const { skill, tool } = findTool(await services.skills.list(owner.id), config);
+    const isOwn = skill.connect || skill.personal || tool.name === "store_find";
+    return isOwn ? `What ${tool.name} finds as you, from your trigger` : undefined;
   },
 
   /** A new API key in a header is the same list. */

@@ -45,7 +45,7 @@ export async function requirePolledTool(services: Services, owner: Actor, config
 }
 
 /** Only `http_request` has namesakes: each service of the admin's has one, which signs the owner in at its hosts. */
-function findTool(skills: Skill[], config: PollConfig): { skill: Skill; tool: Tool } {
+export function findTool(skills: Skill[], config: PollConfig): { skill: Skill; tool: Tool } {
   const all = skills
     .filter(({ id }) => !config.skill || id === config.skill)
     .flatMap((skill) => skill.tools.map((tool) => ({ skill, tool })));

@@ -56,6 +56,8 @@ export interface Look<Config> {
 export interface Source<Config> {
   /** Refuses, by a path such as `config.url`, what cannot work. It is called on saving, and reaches nothing outside. */
   check(services: Services, owner: Actor, config: Config): Promise<void> | void;
+  /** What it reads that is its owner's own, in the words in which they are asked to let someone else's App have it. */
+  reads?(services: Services, owner: Actor, config: Config): Promise<string | undefined> | string;
   /** The part of the settings that says which items are listed and what their keys mean. A change makes the next look a first. */
   identity(config: Config): Json;
   look(look: Look<Config>): Promise<void>;

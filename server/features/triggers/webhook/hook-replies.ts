@@ -45,11 +45,11 @@ export const pendingSchema = z.object({
 
 export const calledSchema = runSchema.omit({ app_name: true, runner: true }).extend({ results: z.array(resultSchema) });
 
-export function acknowledge({ reply, trigger }: Call, { outcome, event_id, run_id, reason }: Receipt): FastifyReply {
+export function acknowledge({ reply, trigger }: Call, { outcome, event_id, run_id, misfit }: Receipt): FastifyReply {
   // Slack would show the body to whoever typed a command.
   if (trigger.config.verify?.scheme === "slack") return reply.send();
   const answer = { outcome, event_id, execution_id: run_id };
-  return outcome === "kept" ? reply.status(202).send({ ...answer, reason }) : reply.send(answer);
+  return outcome === "kept" ? reply.status(202).send({ ...answer, reason: misfit }) : reply.send(answer);
 }
 
 /** The caller may run the App but not read it, so they see none of its name, its goals and its gates. */
