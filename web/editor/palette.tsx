@@ -21,6 +21,7 @@ export function Palette(): ReactNode {
   return (
     <fieldset
       aria-label="Palette"
+      data-palette
       className="floating pointer-events-auto flex min-w-0 flex-wrap justify-center self-center p-0.5"
     >
       <TriggerMenu />

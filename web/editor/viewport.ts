@@ -11,12 +11,15 @@ import type { Editor } from "./use-editor.ts";
 
 /** Leaves room for the palette above, and for the tools and the problems below. */
 const CLEAR = { top: 72, bottom: 120, side: 40 };
+const PALETTE_ROW = 32;
 
 /** React Flow fits only the nodes, so the labels of the frames around them get room of their own. */
 function fitOf(definition: AppDefinition): FitViewOptions<SceneNode> {
   const { all, around } = framesOf(definition);
   const depth = Math.min(2, Math.max(0, ...all.map(({ first }) => around(first).length)));
-  const top = CLEAR.top + depth * FRAME_MARGIN.top;
+  // Beside a wide panel the palette takes a second row.
+  const isWrapped = (document.querySelector("[data-palette]")?.clientHeight ?? 0) > 1.5 * PALETTE_ROW;
+  const top = CLEAR.top + (isWrapped ? PALETTE_ROW : 0) + depth * FRAME_MARGIN.top;
   return { maxZoom: 1, padding: { top: `${top}px`, bottom: `${CLEAR.bottom}px`, x: `${CLEAR.side}px` } };
 }
 
