@@ -12,7 +12,7 @@ const GROUPS = ["entry", "features", "kinds", "integrations", "platform"];
 /** The same for the folders of web/. A kind's card is in `kinds`, and the rest of its folder is part of `editor`. */
 const WEB_LAYERS = [
   ["main.tsx", "routes.tsx", "zod-without-eval.ts", "shell"],
-  ["checks"],
+  ["checks", "tables"],
   ["library", "editor", "triggers", "settings", "accounts", "visitor"],
   ["runs", "chat", "forks", "schedules", "webhooks"],
   ["reference", "examples", "artifacts", "share", "form", "canvas", "kinds", "versions", "connects"],

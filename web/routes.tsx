@@ -209,6 +209,18 @@ const pages = [
   }),
   createRoute({
     getParentRoute: () => workspace,
+    path: "/tables",
+    validateSearch: SEARCHES.tables,
+    component: lazyRouteComponent(() => import("./tables/tables-page.tsx"), "TablesPage"),
+  }),
+  createRoute({
+    getParentRoute: () => workspace,
+    path: "/tables/$tableId",
+    validateSearch: SEARCHES.table,
+    component: lazyRouteComponent(() => import("./tables/table-page.tsx"), "TablePage"),
+  }),
+  createRoute({
+    getParentRoute: () => workspace,
     path: "/settings",
     beforeLoad: () => redirect({ to: "/settings/$section", params: { section: "account" }, throw: true }),
   }),

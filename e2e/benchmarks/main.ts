@@ -21,6 +21,7 @@ import { measureScriptMemory } from "./script-memory.ts";
 import { measureSearch } from "./search.ts";
 import { measureAgent, measureScripts } from "./short-runs.ts";
 import { measureSlowModel } from "./slow-model.ts";
+import { measureStoredTables } from "./stored-tables.ts";
 import { measureStreaming } from "./streaming.ts";
 import { measureTableMemory } from "./table-memory.ts";
 import { measureTimers } from "./timers.ts";
@@ -50,6 +51,7 @@ const WORKLOADS: Record<string, Workload> = {
   },
   search: measureSearch,
   timers: measureTimers,
+  "stored-tables": measureStoredTables,
   // Last, since Postgres is busy with its rows for a while afterwards.
   history: measureHistory,
 };

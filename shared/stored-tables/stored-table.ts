@@ -70,6 +70,11 @@ export interface SortColumn {
   descending?: boolean;
 }
 
+/** How a file is read for a table. It needs only the key's columns. */
+export function columnsOfFile({ columns, key }: TableShape): Column[] {
+  return columns.map((column) => ({ ...column, required: key.includes(column.name) }));
+}
+
 /** What is wrong with a table's columns and key, by path. */
 export function shapeIssues({ columns, key }: TableShape): Issue[] {
   const issues: Issue[] = [];

@@ -18,6 +18,19 @@ function asText(cell: string): string {
   return couldRun(cell) ? `'${cell}` : cell;
 }
 
+function isGuarded(cell: string): boolean {
+  return cell.startsWith("'") && couldRun(cell.replace(/^'+/, ""));
+}
+
+/** For a file that is to be read back: a cell that only looks guarded gets an apostrophe for `fromSpreadsheetCell` to take. */
+export function keepingApostrophe(cell: string): string {
+  return isGuarded(cell) ? `'${cell}` : cell;
+}
+
+export function fromSpreadsheetCell(cell: string): string {
+  return isGuarded(cell) ? cell.slice(1) : cell;
+}
+
 function writeRows(rows: string[][]): string {
   return rows.map((row) => `${writeCsvRow(row.map(asText))}\r\n`).join("");
 }

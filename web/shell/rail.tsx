@@ -13,6 +13,7 @@ import {
   Moon,
   Settings,
   Sun,
+  Table2,
 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { LISTS_NAMESPACE, type ListServerEvents } from "../../shared/run/events.ts";
@@ -41,6 +42,7 @@ export function Rail(): ReactNode {
       <RailLink to="/inbox" icon={Inbox} label="Inbox" waiting={waiting} />
       <RailLink to="/runs" icon={Activity} label="Runs" />
       <RailLink to="/schedules" icon={CalendarClock} label="Schedules" />
+      <RailLink to="/tables" icon={Table2} label="Tables" />
       <span className="flex-1 max-md:hidden" />
       <RailLink to="/settings" icon={Settings} label="Settings" />
       <AccountMenu />
@@ -49,7 +51,7 @@ export function Rail(): ReactNode {
 }
 
 interface RailLinkProps {
-  to: "/" | "/chat" | "/inbox" | "/runs" | "/schedules" | "/settings";
+  to: "/" | "/chat" | "/inbox" | "/runs" | "/schedules" | "/tables" | "/settings";
   /** The path under which its other pages lie. */
   under?: string;
   icon: LucideIcon;

@@ -50,6 +50,8 @@ export const SEARCHES = {
   reference: z.object({ q: text, topic: text, route: text }),
   schedules: z.object({ schedule: text, email: text, edit: lenient(z.literal(true)) }),
   trigger: z.object({ tab: lenient(z.literal("settings")), outcome: text, event: text }),
+  tables: z.object({ archived: lenient(z.literal(true)) }),
+  table: z.object({ q: text, sort: text, descending: lenient(z.literal(true)) }),
   appSettings: z.object({ deliveries: text }),
   oneTimeLink: z.object({ token: text }),
   library: z.object({ show: lenient(z.enum(["mine", "team", "archived"])), q: text, tag: text }),

@@ -41,6 +41,7 @@ export { editApp, mergeFor, mergePreviewSchema, previewMerge, requireMerged, set
 export { handOverApp, ownedApps, pruneArchivedApps, settleApps } from "./ownership.ts";
 export type { VersionSource } from "./tables.ts";
 export {
+  appIdsMentioning,
   definitionsMentioning,
   loadDefinition,
   openStored,

@@ -57,10 +57,14 @@ export async function findStoredRows(db: Db, table: StoredTable, query: RowQuery
     ? firstInOrder(db, table, matches(), sort, limit, after)
     : first(matches(), limit));
   if (found.length > LIMITS.tableRows) throw tooMuch(`${LIMITS.tableRows.toLocaleString("en")} rows`);
-  // A reader takes no lock, so it may have met cells of another type, or looked under another key.
+  await requireSameColumns(db, table);
+  return found;
+}
+
+/** A reader takes no lock, so it may have met cells of another type, or looked under another key. */
+export async function requireSameColumns(db: Db, table: StoredTable): Promise<void> {
   const now = await db.selectFrom("stored_tables").select("revision").where("id", "=", table.id).executeTakeFirst();
   if (now?.revision !== table.revision) throw columnsChanged(table);
-  return found;
 }
 
 async function* slices(rows: StoredRow[]): AsyncGenerator<StoredRow[]> {

@@ -3,6 +3,7 @@ import { isRecord, own, stringifyJson } from "../../../shared/json.ts";
 import { type Issue, ok, type Result, refused } from "../../../shared/result.ts";
 import { spellStoredCell } from "../../../shared/stored-tables/stored-cell.ts";
 import { TABLE_LIMITS } from "../../../shared/stored-tables/stored-table.ts";
+import type { Notation } from "../../../shared/table/cell-value.ts";
 import { foldName } from "../../../shared/table/column-names.ts";
 import { hasTimeOfDay } from "../../../shared/table/date-cell.ts";
 import { quote, quoteAll } from "../../../shared/table/issue-list.ts";
@@ -57,10 +58,10 @@ export function rowsRefused(issues: Issue[]): Refusal {
 }
 
 /** Puts one column's cells in standard spelling. A number keeps no unit, so those of one write may have only one. */
-export function cellSpeller(column: Column, hasTimes: boolean): (cell: string) => Spelling {
+export function cellSpeller(column: Column, hasTimes: boolean, notation?: Notation): (cell: string) => Spelling {
   const keep = amountKeeper("Give the currency a column of its own");
   return (cell) => {
-    const spelled = spellStoredCell(cell, column, undefined, hasTimes);
+    const spelled = spellStoredCell(cell, column, notation, hasTimes);
     if (column.type !== "number" || typeof spelled !== "string") return spelled;
     const fault = keep({ digits: spelled, unit: spelled === cell ? "" : unitOf(cell) });
     return fault ? { fault } : spelled;
@@ -79,7 +80,7 @@ export function placeOf(columns: Column[], name: string): number {
 
 /** A row that only repeats an earlier one is left out. Rows count from 1, unless `rowNumbers` says where they stand. */
 export function* fitRows(table: Layout, given: GivenRows, rowNumbers?: readonly number[]): Steps<Result<FittedRow[]>> {
-  const targets = [];
+  const columns: { heading: string; slot?: string; spell?: (cell: string) => Spelling }[] = [];
   for (const [from, heading] of given.columns.entries()) {
     const at = placeOf(table.columns, heading);
     const [column, slot] = [table.columns[at], table.slots[at]];
@@ -88,14 +89,13 @@ export function* fitRows(table: Layout, given: GivenRows, rowNumbers?: readonly 
       yield* forEachInSteps(given.rows, (row) => {
         hasTimes ||= hasTimeOfDay(row[from] ?? "");
       });
-    targets.push({ heading, slot, spell: column && cellSpeller(column, hasTimes) });
+    columns.push({ heading, slot, spell: column && cellSpeller(column, hasTimes) });
   }
   const known = quoteAll(table.columns.map(({ name }) => name));
   const types = keyTypes(table);
   const keySlots = slotsOf(table, table.key);
   const issues: Issue[] = [];
   const fitted = new Map<string, FittedRow & { number: number }>();
-  const columns = targets;
 
   yield* forEachInSteps(given.rows, (row, index) => {
     if (issues.length >= MOST_ISSUES) return;
@@ -131,7 +131,7 @@ export function* fitRows(table: Layout, given: GivenRows, rowNumbers?: readonly 
     else if (table.slots.some((slot) => cells[slot] !== earlier.cells[slot]))
       refuse(`it has the key of row ${earlier.number}, ${quoteAll(keyCells)}, with other cells. Keep one of the two`);
   });
-  return issues.length > 0 ? refused(...issues) : ok([...fitted.values()]);
+  return issues.length > 0 ? refused(...issues.slice(0, MOST_ISSUES)) : ok([...fitted.values()]);
 }
 
 export function slotsOf({ columns, slots }: Layout, names: readonly string[]): string[] {

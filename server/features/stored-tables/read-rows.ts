@@ -66,6 +66,26 @@ export async function rowsByLookup(
   return rows.sort((a, b) => a.seq - b.seq);
 }
 
+export async function rowsBySeq(db: Db, table: Layout, seqs: number[]): Promise<Map<number, StoredRow>> {
+  const rows = await db
+    .selectFrom("stored_rows")
+    .select(["seq", "cells"])
+    .where("table_id", "=", table.id)
+    .where("seq", "=", sql<number>`any(${seqs})`)
+    .execute();
+  return new Map(rows.map((row) => [row.seq, row]));
+}
+
+export async function rowsByKey(db: Db, table: Layout, keys: { key: string }[]): Promise<Map<string, Cells>> {
+  const rows = await db
+    .selectFrom("stored_rows")
+    .select(["key", "cells"])
+    .where("table_id", "=", table.id)
+    .where("key", "=", sql<string>`any(${keys.map(({ key }) => key)})`)
+    .execute();
+  return new Map(rows.map(({ key, cells }) => [key, cells]));
+}
+
 /** Whether a cell holds the text, in any case. The cases are spelled out, as `ilike` goes by the database's locale. */
 export function holdsText(search = ""): RawBuilder<boolean> {
   const text = search.trim();

@@ -13,7 +13,9 @@ import { type Page, Refusal, toPage } from "../../platform/rpc/index.ts";
 import { holdMember, usersView } from "../accounts/index.ts";
 import { audited } from "../audit/index.ts";
 import { type FoundTable, noSuchTable, rightsOver, type StoredTable, type TableUser, visibleTables } from "./access.ts";
+import type { FittedRow, Layout } from "./fit-rows.ts";
 import { talliesOf } from "./tallies.ts";
+import { putRows } from "./write-rows.ts";
 
 export function requireShape(shape: TableShape): void {
   const issues: Issue[] = shapeIssues(shape);
@@ -25,24 +27,28 @@ export function auditedTable({ id, name, visibility }: Pick<StoredTable, "id" | 
   return { table_id: id, table: visibility === "private" ? undefined : name };
 }
 
-export function createTable(db: Db, owner: TableUser, table: z.output<typeof newTableSchema>): Promise<StoredTable> {
-  requireShape(table);
-  const id = newId("tbl");
-  return audited(db, { actor: owner, action: "table.created", detail: { table_id: id } }, async (trx) => {
+export type NewTable = z.output<typeof newTableSchema>;
+
+/** `firstRows` is asked before the transaction begins, since checking many rows takes longer than one may idle. */
+export async function createTable(
+  db: Db,
+  owner: TableUser,
+  { name, columns, key }: NewTable,
+  firstRows?: (table: Layout & { name: string }) => Promise<FittedRow[]>,
+): Promise<StoredTable> {
+  requireShape({ columns, key });
+  const made = { id: newId("tbl"), name: storableText(name), columns, key, slots: columns.map((_, at) => String(at)) };
+  const rows = (await firstRows?.(made)) ?? [];
+  return audited(db, { actor: owner, action: "table.created", detail: { table_id: made.id } }, async (trx) => {
     // Or a table that is made while its owner is removed would be nobody's.
     await holdMember(trx, owner.id);
-    return trx
+    const table = await trx
       .insertInto("stored_tables")
-      .values({
-        id,
-        owner_id: owner.id,
-        name: storableText(table.name),
-        columns: JSON.stringify(table.columns),
-        slots: table.columns.map((_, at) => String(at)),
-        key: table.key,
-      })
+      .values({ ...made, owner_id: owner.id, columns: JSON.stringify(columns) })
       .returningAll()
       .executeTakeFirstOrThrow();
+    await putRows(trx, table, rows);
+    return table;
   });
 }
 

@@ -5,7 +5,7 @@ import { inTurns } from "../../platform/json/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import type { StoredTable } from "./access.ts";
 import { type RowFilter, rowCondition } from "./conditions.ts";
-import { type FittedRow, fitRows, type GivenRows, rowsRefused } from "./fit-rows.ts";
+import { type FittedRow, fitRows, type GivenRows, type Layout, rowsRefused } from "./fit-rows.ts";
 import { holdingTable } from "./locks.ts";
 import { eachBatch, rowsByLookup } from "./read-rows.ts";
 import { countWrite, tableFull } from "./tallies.ts";
@@ -35,7 +35,7 @@ export function columnsChanged({ name }: StoredTable): Refusal {
 
 /** Refuses, by row and column, rows that `upsertRows` would refuse. It writes nothing. */
 export async function checkRows(
-  table: StoredTable,
+  table: Layout & { name: string },
   given: GivenRows,
   rowNumbers?: readonly number[],
 ): Promise<FittedRow[]> {

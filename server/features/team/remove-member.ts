@@ -5,6 +5,7 @@ import type { Services } from "../../platform/rpc/index.ts";
 import { closeAccount, findUser, noSuchMember } from "../accounts/index.ts";
 import { type FeatureCaller, ownedApps, settleApps } from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
+import { ownedTables, settleTables } from "../stored-tables/index.ts";
 
 declare module "../../platform/rpc/feature.ts" {
   interface Feature {
@@ -14,17 +15,23 @@ declare module "../../platform/rpc/feature.ts" {
 }
 
 /** Counts alone, since an admin may not know what someone's private Apps are. */
-export const holdingsSchema = z.object({ shared_apps: z.int(), private_apps: z.int(), unfinished_runs: z.int() });
+export const holdingsSchema = z.object({
+  shared_apps: z.int(),
+  private_apps: z.int(),
+  tables: z.int(),
+  unfinished_runs: z.int(),
+});
 type Holdings = z.output<typeof holdingsSchema>;
 
 export async function holdingsOf(db: Db, userId: string): Promise<Holdings> {
   if (!(await findUser(db, { id: userId }))) throw noSuchMember();
   const { shared, own } = await ownedApps(db, userId);
   const runs = await unfinishedRuns(db, userId);
-  return { shared_apps: shared.length, private_apps: own.length, unfinished_runs: runs.length };
+  const tables = await ownedTables(db, userId);
+  return { shared_apps: shared.length, private_apps: own.length, tables: tables.length, unfinished_runs: runs.length };
 }
 
-/** `heirId` is the member who takes over the Apps that others depend on. */
+/** `heirId` is the member who takes over the Apps that others depend on, and the tables. */
 export async function removeMember(
   { db, actor, features, kernel }: FeatureCaller & Pick<Services, "kernel">,
   id: string,
@@ -33,6 +40,7 @@ export async function removeMember(
   const holdings = await closeAccount(db, actor, id, async (trx, member) => {
     const held = await holdingsOf(trx, id);
     await settleApps(trx, actor, member, heirId);
+    await settleTables(trx, actor, member, heirId);
     for (const feature of features) await feature.onMemberRemoved?.(trx, id);
     await releaseRuns(trx, kernel, id);
     await recordAudit(trx, { actor, action: "team.member_removed", detail: { email: member.email, ...held } });

@@ -99,7 +99,12 @@ describe("removing someone", () => {
     const waiting = await new Runner(heir).run(reviewed);
 
     await expect(team.remove.mutate({ id })).rejects.toThrow("Choose another member");
-    expect(await team.holdings.query({ id })).toEqual({ shared_apps: 2, private_apps: 1, unfinished_runs: 1 });
+    expect(await team.holdings.query({ id })).toEqual({
+      shared_apps: 2,
+      private_apps: 1,
+      tables: 0,
+      unfinished_runs: 1,
+    });
     await team.remove.mutate({ id, heir_id: heir.actor.id });
 
     const apps = await server.db.selectFrom("apps").selectAll().where("owner_id", "in", [id, heir.actor.id]).execute();

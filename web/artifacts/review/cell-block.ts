@@ -59,18 +59,26 @@ export function fillBlock(
 export function copyBlock({ table, shown, edits }: ShownTable, block: Block): string {
   const columns = block.right === KEEP_COLUMN ? [...table.columns.keys()] : columnsOf(block);
   const rows = rowsOf(shown, block).map((row) => columns.map((column) => cellAt(table, edits, { row, column })));
+  return clipboardText(rows);
+}
+
+export function clipboardText(rows: string[][]): string {
   return Papa.unparse(rows, { delimiter: "\t", newline: "\n", escapeFormulae: FORMULA });
+}
+
+export function clipboardLines(pasted: string): string[][] {
+  const body = pasted.replace(/\r?\n$/, "");
+  const { data, errors } = Papa.parse<string[]>(body, { delimiter: "\t" });
+  // Prose that begins with a quotation mark is not a quoted cell.
+  return (errors.length > 0 ? body.split(/\r?\n/).map((line) => line.split("\t")) : data).map((line) =>
+    line.map((text) => (text.startsWith("'") && FORMULA.test(text.slice(1)) ? text.slice(1) : text)),
+  );
 }
 
 /** One value fills the block. More are laid down from its first cell, and those past the last row become new rows. */
 export function pasteBlock(into: ShownTable, block: Block, pasted: string): TableEdits {
   const { table, shown, edits } = into;
-  const body = pasted.replace(/\r?\n$/, "");
-  const { data, errors } = Papa.parse<string[]>(body, { delimiter: "\t" });
-  // Prose that begins with a quotation mark is not a quoted cell.
-  const lines = (errors.length > 0 ? body.split(/\r?\n/).map((line) => line.split("\t")) : data).map((line) =>
-    line.map((text) => (text.startsWith("'") && FORMULA.test(text.slice(1)) ? text.slice(1) : text)),
-  );
+  const lines = clipboardLines(pasted);
   const [first = []] = lines;
   if (lines.length <= 1 && first.length <= 1) return fillBlock(into, block, () => first[0] ?? "");
   const left = Math.max(0, block.left);

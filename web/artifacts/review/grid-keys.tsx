@@ -70,7 +70,7 @@ export function actionOfKey(
   return key.length === 1 ? () => editing.open(cursor, choicesOf(columns[cursor.column]) ? undefined : key) : undefined;
 }
 
-export function KeysHelp(): ReactNode {
+export function KeysHelp({ keys: listed = GRID_KEYS }: { keys?: typeof GRID_KEYS }): ReactNode {
   const mod = /Mac|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl+";
   return (
     <Popover
@@ -80,7 +80,7 @@ export function KeysHelp(): ReactNode {
       className="p-3"
     >
       <dl className="grid grid-cols-[1fr_auto] items-center gap-x-6 gap-y-1.5">
-        {GRID_KEYS.map(([keys, does]) => (
+        {listed.map(([keys, does]) => (
           <div key={keys} className="contents">
             <dt>{does}</dt>
             <dd className="text-right">

@@ -122,7 +122,7 @@ function RemoveMemberDialog({ member, members, onClose }: MemberAmong & { onClos
       submit={{ label: "Remove member", variant: "danger", disabled: !holdings.data, busy: remove.isPending }}
     >
       <Loaded query={holdings}>
-        {({ shared_apps, private_apps, unfinished_runs }) => (
+        {({ shared_apps, private_apps, tables, unfinished_runs }) => (
           <>
             <ul className="list-disc space-y-1 pl-4">
               <li>They are signed out everywhere, and their API tokens and invitations stop working.</li>
@@ -133,10 +133,10 @@ function RemoveMemberDialog({ member, members, onClose }: MemberAmong & { onClos
                 <li>Their {formatCount(private_apps, "private App")} will be archived, and deleted after 30 days.</li>
               )}
             </ul>
-            {shared_apps > 0 && (
+            {shared_apps + tables > 0 && (
               <Labelled
-                label={`New owner of their ${formatCount(shared_apps, "shared App")}`}
-                hint="Whoever has access now keeps it. Their runs stay private."
+                label={`New owner of their ${[shared_apps > 0 && formatCount(shared_apps, "shared App"), tables > 0 && formatCount(tables, "table")].filter(Boolean).join(" and ")}`}
+                hint={`Whoever has access now keeps it. Their runs stay private.${tables > 0 ? " Private tables go to the new owner too, so that none is lost." : ""}`}
               >
                 <Select value={heirId} options={heirs} onChange={setHeirId} />
               </Labelled>

@@ -1,4 +1,4 @@
-import { type Selectable, sql } from "kysely";
+import { type Selectable, type SelectQueryBuilder, sql } from "kysely";
 import { LRUCache } from "lru-cache";
 import { type AppDefinition, FORMAT_VERSION } from "../../../../shared/app/definition.ts";
 import { readDefinition } from "../../../../shared/app/read-definition.ts";
@@ -43,17 +43,27 @@ export function openStored(stored: AppDefinition): AppDefinition {
   return orRefuse(readDefinition(stored), "This App was stored in a format that cannot be read.");
 }
 
-/** The current definitions, of Apps that are not archived, whose JSON may hold `text`. */
+/** The current versions, of Apps that are not archived, whose JSON may hold `text`. */
+function versionsMentioning(db: Db, text: string): SelectQueryBuilder<Database, "apps" | "app_versions", object> {
+  return (
+    db
+      .selectFrom("apps")
+      .innerJoin("app_versions", (join) =>
+        join.onRef("app_id", "=", "apps.id").onRef("version", "=", "current_version"),
+      )
+      .where("archived_at", "is", null)
+      // As text, since Postgres cannot look into JSON that holds a NUL.
+      .where(sql<boolean>`strpos(definition::text, ${text}) > 0`)
+  );
+}
+
 export async function definitionsMentioning(db: Db, text: string): Promise<AppDefinition[]> {
-  const rows = await db
-    .selectFrom("apps")
-    .innerJoin("app_versions", (join) => join.onRef("app_id", "=", "apps.id").onRef("version", "=", "current_version"))
-    .select("definition")
-    .where("archived_at", "is", null)
-    // As text, since Postgres cannot look into JSON that holds a NUL.
-    .where(sql<boolean>`strpos(definition::text, ${text}) > 0`)
-    .execute();
+  const rows = await versionsMentioning(db, text).select("definition").execute();
   return rows.map(({ definition }) => openStored(definition));
+}
+
+export async function appIdsMentioning(db: Db, text: string): Promise<string[]> {
+  return (await versionsMentioning(db, text).select("app_id").execute()).map(({ app_id }) => app_id);
 }
 
 const AUTHORSHIP = ["version", "author_id", "coauthors", "source", "restored_from"] as const;

@@ -19,6 +19,7 @@ import { createSecrets, fingerprintOf } from "../../../platform/config/secrets.t
 import { type Connection, connect } from "../../../platform/db/connect.ts";
 import { createTestDatabase } from "../../../platform/db/testing/test-database.ts";
 import { cloneDatabase } from "../../../platform/db/testing/test-postgres.ts";
+import { findRows, requireTable, upsertRows } from "../../stored-tables/index.ts";
 import { inspectBackup } from "./backup-format.ts";
 import { restoreBackup } from "./restore-backup.ts";
 import { writeBackup } from "./write-backup.ts";
@@ -53,6 +54,9 @@ const chat = await user.trpc.chats.send.mutate({ id: (await user.trpc.chats.crea
 const form = new FormData();
 form.set("file", new File([randomBytes(3_000_000)], "noise.bin"));
 await runner.call("POST", "/api/files", form);
+const columns = [{ name: "id", type: "number" as const }, { name: "note" }];
+const table = await user.trpc.storedTables.create.mutate({ name: "Leads", columns, key: ["id"] });
+await user.trpc.storedTables.upsert.mutate({ id: table.id, rows: [{ id: 2, note: "\\N\t東京" }, { id: 1 }] });
 await user.trpc.accounts.rename.mutate({ name: "Ünï 東京 \\. \\N\t\\" });
 await vi.waitUntil(() => hung.received[0] && receiver.received[0] && model.requests[0], { timeout: 60_000 });
 const unindexed = server.db.selectFrom("unindexed_runs").select("seq");
@@ -101,6 +105,19 @@ test("a backup of the running embedded database is private, and leaves out the s
   expect((await stat(path)).mode & 0o777).toBe(0o600);
   const text = gunzipSync(await readFile(path)).toString();
   expect([text.includes(secret), text.includes("another_programs")]).toEqual([false, false]);
+});
+
+test("a stored table comes back whole, and its keys still find its rows", async () => {
+  const database = await emptyDatabase();
+  await restore(database);
+  const restored = await requireTable(database.db, user.actor, table.id, "write");
+  const written = await upsertRows(database.db, restored, { columns: ["id"], rows: [["1.0"], ["0"]] });
+  expect(written).toEqual({ added: 1, changed: 0, unchanged: 1 });
+  const { rows } = await findRows(database.db, restored, { condition: "id == 0 || id == 2" });
+  expect(rows).toEqual([
+    ["2", "\\N\t東京"],
+    ["0", ""],
+  ]);
 });
 
 test("in an external database, unfinished work goes on, and no write is repeated unasked", async () => {

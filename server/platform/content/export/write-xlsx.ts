@@ -123,9 +123,12 @@ function textCell(text: string): Cell {
   return { value: escaped(text), type: String, format: "@", wrap: text.includes("\n") };
 }
 
-/** A reader takes `_x0041_` for an escape, unless its underscore is itself escaped. */
+/** A reader takes `_x0041_` for an escape, unless its underscore is itself escaped. XML would lose a control character. */
 function escaped(text: string): string {
-  return text.replace(/_(?=x[\da-f]{4}_)/gi, "_x005F_");
+  return text.replace(
+    /_(?=x[\da-f]{4}_)|(?![\t\n])\p{Cc}/giu,
+    (sign) => `_x${sign.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}_`,
+  );
 }
 
 /** In Latin characters, of which a Chinese, Japanese or Korean one takes about two. */

@@ -1,7 +1,7 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { COLUMN_TYPES, type Column, type ColumnType } from "../../../../shared/app/data-type.ts";
+import type { Column } from "../../../../shared/app/data-type.ts";
 import type { DataRename } from "../../../../shared/change/data-rename.ts";
 import type { Artifact } from "../../../../shared/run/run.ts";
 import type { Table } from "../../../../shared/table/table.ts";
@@ -10,20 +10,14 @@ import { tableQuery } from "../../../artifacts/artifact-queries.ts";
 import { uploadFile } from "../../../form/upload.ts";
 import { Button } from "../../../ui/button.tsx";
 import { IconButton } from "../../../ui/icon-button.tsx";
-import { Select } from "../../../ui/select.tsx";
 import { AddInput } from "../controls/add-input.tsx";
 import { NameInput, useRowKeys } from "../controls/name-input.tsx";
 import { Pills } from "../controls/pill.tsx";
 import { orNothing } from "../use-edit.ts";
+import { ColumnTypeSelect } from "./column-type-select.tsx";
 import { inferColumns } from "./infer-type.ts";
 import { PartOptions } from "./part-options.tsx";
 import { SampleGroup } from "./sample-group.tsx";
-
-const TYPE_NAMES: Record<ColumnType, string> = { string: "Text", number: "Number", boolean: "Yes or no", date: "Date" };
-const TYPE_OPTIONS: { value: ColumnType | "day"; label: string }[] = [
-  ...COLUMN_TYPES.map((value) => ({ value, label: TYPE_NAMES[value] })),
-  { value: "day", label: "Date, no time" },
-];
 
 interface ColumnsEditorProps {
   title: string;
@@ -112,19 +106,7 @@ function ColumnRow({ column, number, taken, onRename, onChange, onRemove }: Colu
         taken={taken}
         onChange={(to) => onRename({ path: [column.name], to })}
       />
-      <Select
-        aria-label={`Type of ${name}`}
-        value={column.type === "date" && column.drop_time ? "day" : (column.type ?? "string")}
-        options={TYPE_OPTIONS}
-        onChange={(type) =>
-          onChange(
-            type === "day"
-              ? { type: "date", drop_time: true }
-              : { type: type === "string" ? undefined : type, drop_time: undefined },
-          )
-        }
-        className="w-32 shrink-0"
-      />
+      <ColumnTypeSelect name={name} column={column} onChange={onChange} />
       <PartOptions
         name={name}
         isRequired={column.required !== false}

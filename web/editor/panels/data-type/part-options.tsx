@@ -8,8 +8,9 @@ import { NameInput, useRowKeys } from "../controls/name-input.tsx";
 
 interface PartOptionsProps {
   name: string;
-  isRequired: boolean;
-  onRequired: (isRequired: boolean) => void;
+  isRequired?: boolean;
+  /** Without it, the part is always there. */
+  onRequired?: (isRequired: boolean) => void;
   /** With none, the part is of a type that cannot list its values. */
   allowed: string[] | undefined;
   onAllowed: (values: string[]) => void;
@@ -19,7 +20,7 @@ interface PartOptionsProps {
 /** What else there is to say about a column or a property. */
 export function PartOptions({
   name,
-  isRequired,
+  isRequired = true,
   onRequired,
   allowed,
   onAllowed,
@@ -42,12 +43,14 @@ export function PartOptions({
         />
       }
     >
-      <Switch
-        label="Required"
-        hint="It must be there for the data to count."
-        checked={isRequired}
-        onChange={onRequired}
-      />
+      {onRequired && (
+        <Switch
+          label="Required"
+          hint="It must be there for the data to count."
+          checked={isRequired}
+          onChange={onRequired}
+        />
+      )}
       {allowed && (
         <div className="flex flex-col gap-1.5">
           <span className="font-semibold text-sm">
