@@ -216,7 +216,6 @@ function Row({ table, grid, pages, edits, sheet, looks, marks, cursorId, positio
       style={{ height: ROW_HEIGHT }}
       className={clsx("select-none hover:bg-subtle", isNew && "bg-subtle")}
     >
-      {/* biome-ignore lint/a11y/useKeyWithClickEvents: the table handles the keys */}
       <th
         scope="row"
         onClick={({ shiftKey }) => selectRow(shiftKey)}
@@ -253,7 +252,6 @@ function Row({ table, grid, pages, edits, sheet, looks, marks, cursorId, positio
           );
         }
         return (
-          // biome-ignore lint/a11y/useKeyWithClickEvents: the table handles the keys
           <td
             key={look.name}
             id={isAtCursor ? cursorId : undefined}

@@ -2,7 +2,7 @@ import { type UseMutationResult, useMutation, useQuery } from "@tanstack/react-q
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { z } from "zod";
-import { fieldSchema } from "../../shared/app/field.ts";
+import type { FileField } from "../../shared/app/field.ts";
 import { columnsOfFile, type StoredTableReply, type TableShape } from "../../shared/stored-tables/stored-table.ts";
 import { type Outputs, useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { saveBlob } from "../artifacts/download-button.tsx";
@@ -39,12 +39,17 @@ interface TableFileProps {
 
 /** A form's own control for a table, which shows how the file was read and lets that be corrected. */
 export function TableFile({ label, aside, shape, file, onChange }: TableFileProps): ReactNode {
-  const field = fieldSchema.parse({ id: "rows", type: "file", format: "csv", columns: columnsOfFile(shape) });
+  const field: FileField = {
+    uid: "rows",
+    id: "rows",
+    label,
+    type: "file",
+    format: "csv",
+    columns: columnsOfFile(shape),
+  };
   return (
     <Labelled label={label} aside={aside} className="shrink-0">
-      {field.type === "file" && (
-        <FileControl field={field} value={file} onChange={(id) => onChange(typeof id === "string" ? id : undefined)} />
-      )}
+      <FileControl field={field} value={file} onChange={(id) => onChange(typeof id === "string" ? id : undefined)} />
     </Labelled>
   );
 }

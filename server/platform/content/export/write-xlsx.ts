@@ -126,7 +126,7 @@ function textCell(text: string): Cell {
 /** A reader takes `_x0041_` for an escape, unless its underscore is itself escaped. XML would lose a control character. */
 function escaped(text: string): string {
   return text.replace(
-    /_(?=x[\da-f]{4}_)|(?![\t\n])\p{Cc}/giu,
+    /_(?=x[\da-f]{4}_)|(?![\t\r\n])\p{Cc}/giu,
     (sign) => `_x${sign.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}_`,
   );
 }
