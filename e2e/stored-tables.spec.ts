@@ -3,8 +3,6 @@ import { expect, type Page } from "@playwright/test";
 import { expectAccessible } from "./support/accessibility.ts";
 import { test } from "./support/fixtures.ts";
 
-const shot = (page: Page, name: string) => page.screenshot({ path: `/tmp/tables-${name}.png` });
-
 const csv = (name: string, text: string) => ({ name, mimeType: "text/csv", buffer: Buffer.from(text) });
 
 function paste(page: Page, text: string): Promise<void> {
@@ -26,7 +24,6 @@ test("a table is made, typed in and pasted into by keyboard, and shows what othe
   await page.getByLabel("Add a column").fill("email, company, score");
   await keyboard.press("Enter");
   await page.getByLabel("Type of score").selectOption("Number");
-  await shot(page, "new");
   await button("Create table").click();
 
   await button("Add row").click();
@@ -39,7 +36,6 @@ test("a table is made, typed in and pasted into by keyboard, and shows what othe
   await keyboard.type("many");
   await keyboard.press("Enter");
   await expect(page.getByText('score: expected a number, got "many".')).toBeVisible();
-  await shot(page, "fault");
   await page.getByLabel("score, new row").fill("7.50");
   await keyboard.press("Enter");
   await expect(cell("7.5")).toBeVisible();
@@ -49,16 +45,17 @@ test("a table is made, typed in and pasted into by keyboard, and shows what othe
 
   await user.rest("PUT", path, { rows: [{ email: "bo@example.com", score: 4 }, { email: "di@example.com" }] });
   await cell("Bolts").click();
-  await keyboard.type("Nuts\n");
+  await keyboard.type("Nuts");
+  await cell("Cogs").click();
   await expect(cell("di@example.com")).toBeVisible();
   await expect.poll(stored).toContain("bo@example.com,Nuts,4");
 
+  await expect(cell("Cogs")).toBeVisible();
   await keyboard.press("ArrowLeft");
   await keyboard.type("ada@example.com\n");
   await expect(page.getByText('Another row has the key "ada@example.com" already')).toBeVisible();
   await cell("ada@example.com").click();
   await keyboard.press("Shift+ArrowDown");
-  await shot(page, "grid");
   await keyboard.press("ControlOrMeta+Delete");
   await expect.poll(stored).toHaveLength(2);
   await keyboard.press("ControlOrMeta+z");
@@ -82,19 +79,15 @@ test("a table comes from a file, takes another, changes a type without loss, and
   await page.locator("input[type=file]").setInputFiles(csv("Stock.csv", `sku,name,count\n${parts.join("")}`));
   await expect(page.getByLabel("Key: sku")).toBeChecked();
   await expect(page.getByText("3,000 rows")).toBeVisible();
-  await shot(page, "new-file");
   await button("Create table").click();
   await page.getByRole("gridcell", { name: "P-0", exact: true }).click();
   await page.keyboard.press("ControlOrMeta+End");
   await expect(page.getByRole("gridcell", { name: "Part 2999" })).toBeVisible();
-  await shot(page, "end");
 
   await button("Columns").click();
   await page.getByLabel("Type of count").selectOption("Number");
-  await shot(page, "columns");
   await button("Save").click();
   await expect(page.getByRole("region", { name: "Rows that would not fit" })).toContainText("P-2countn/a");
-  await shot(page, "misfits");
   await expectAccessible(page);
   await button("Cancel").click();
 
@@ -103,7 +96,6 @@ test("a table comes from a file, takes another, changes a type without loss, and
     .locator("input[type=file]")
     .setInputFiles(csv("more.csv", "SKU;Count;Shelf\nP-2;0;A\nP-3;3;A\n=new;1;B\n"));
   await expect(page.getByText("1 row to add · 1 to change · 1 the same already")).toBeVisible();
-  await shot(page, "import");
   await button("Import 2 rows").click();
   await button("Columns").click();
   await page.getByLabel("Type of count").selectOption("Number");
@@ -122,16 +114,11 @@ test("a table comes from a file, takes another, changes a type without loss, and
 
   await button("Share").click();
   await page.getByLabel("The team").selectOption("Can read the rows");
-  await shot(page, "share");
   await button("Save").click();
   await expect(page.getByText("Team", { exact: true })).toBeVisible();
-  await page.setViewportSize({ width: 390, height: 760 });
-  await shot(page, "phone");
-  await page.setViewportSize({ width: 1280, height: 720 });
   await button("More").click();
   await page.getByRole("menuitem", { name: "Delete…" }).click();
   await expect(page.getByText("No App uses it.")).toBeVisible();
-  await shot(page, "delete");
   await button("Delete table").click();
   await page
     .getByText("Stock is archived.")
@@ -139,5 +126,4 @@ test("a table comes from a file, takes another, changes a type without loss, and
     .getByRole("button", { name: "Undo" })
     .click();
   await expect(page.getByRole("link", { name: /^Stock/ })).toContainText("3,001 rows");
-  await shot(page, "list");
 });

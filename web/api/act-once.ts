@@ -12,7 +12,14 @@ export const DOUBLE_PRESS_MS = 500;
 const RETRY_MS = 30 * 60_000;
 
 /** They do no harm twice, and the page sends them unasked, between a person's first try and their second. */
-const REPEATABLE = new Set(["drafts.patch", "apps.check", "files.preview", "notices.read", "triggers.listen", "storedTables.previewImport"]);
+const REPEATABLE = new Set([
+  "drafts.patch",
+  "apps.check",
+  "files.preview",
+  "notices.read",
+  "triggers.listen",
+  "storedTables.previewImport",
+]);
 
 interface Press {
   control: Element | null;

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { sameJson } from "../../shared/json.ts";
+import { foldName } from "../../shared/table/column-names.ts";
 import { fieldError } from "../api/refusal.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { inferColumns } from "../editor/panels/data-type/infer-type.ts";
@@ -31,19 +32,18 @@ export function NewTableDialog({ onClose }: { onClose: () => void }): ReactNode 
   const read = useMutation(
     trpc.files.preview.mutationOptions({
       onSuccess({ found, name: fileName }): void {
-        setName((typed) => typed || fileName.replace(/\.\w+$/, ""));
+        setName((given) => given || fileName.replace(/\.\w+$/, ""));
         // A file that is only read another way keeps what has been chosen for its columns.
         if (!found || sameJson(found.table.columns, headings)) return;
         const { columns, rows } = found.table;
         const isDistinct = (at: number): boolean =>
           new Set(rows.flatMap((row) => row[at]?.trim() || [])).size === rows.length;
+        const typed = draft.filter(({ column }) => !headings.includes(column.name));
+        const key = typed.some(({ isKey }) => isKey) ? [] : columns.filter((_, at) => isDistinct(at)).slice(0, 1);
+        const isTyped = (name: string): boolean => typed.some(({ column }) => foldName(column.name) === foldName(name));
+        const others = inferColumns(found.table, []).filter(({ name }) => !isTyped(name));
         setHeadings(columns);
-        setDraft(
-          draftOf(
-            { columns: inferColumns(found.table, []), key: columns.filter((_, at) => isDistinct(at)).slice(0, 1) },
-            false,
-          ),
-        );
+        setDraft([...typed, ...draftOf({ columns: others, key }, false)]);
       },
     }),
   );
@@ -53,7 +53,6 @@ export function NewTableDialog({ onClose }: { onClose: () => void }): ReactNode 
   function choose(id: string | undefined): void {
     setFile(id);
     if (id) read.mutate({ id, format: "csv" });
-    else setHeadings([]);
   }
 
   return (
@@ -72,7 +71,11 @@ export function NewTableDialog({ onClose }: { onClose: () => void }): ReactNode 
       <Labelled label="Name" error={fieldError(create.error, "name")}>
         <Input autoComplete="off" value={name} onChange={({ target }) => setName(target.value)} />
       </Labelled>
-      {read.isPending ? <Spinner /> : <ShapeEditor draft={draft} onChange={setDraft} keepsNames={file !== undefined} />}
+      {read.isPending ? (
+        <Spinner />
+      ) : (
+        <ShapeEditor draft={draft} onChange={setDraft} fixedNames={file ? headings : []} />
+      )}
       <TableFile
         label="Rows from a file"
         aside="Optional"

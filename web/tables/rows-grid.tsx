@@ -204,12 +204,6 @@ function Row({ table, grid, pages, edits, sheet, looks, marks, cursorId, positio
   const number = (position + 1).toLocaleString("en");
   const isSelected = position >= block.top && position <= block.bottom;
 
-  function selectRow(isExtended: boolean): void {
-    if (!isExtended) sheet.go({ position, column: looks.length - 1 });
-    sheet.go({ position, column: 0 }, !isNew);
-    grid.current?.focus({ preventScroll: true });
-  }
-
   return (
     <tr
       aria-rowindex={position + 2}
@@ -218,7 +212,7 @@ function Row({ table, grid, pages, edits, sheet, looks, marks, cursorId, positio
     >
       <th
         scope="row"
-        onClick={({ shiftKey }) => selectRow(shiftKey)}
+        onMouseDown={({ shiftKey }) => sheet.selectRow(position, shiftKey)}
         className={clsx(
           "cursor-default border-r border-b px-2 text-right font-normal text-xs tabular-nums",
           isSelected ? "bg-fill" : "text-muted",
@@ -248,6 +242,17 @@ function Row({ table, grid, pages, edits, sheet, looks, marks, cursorId, positio
                 onChange={sheet.write}
                 onExit={sheet.close}
               />
+              {editor.fault && (
+                <p
+                  role="alert"
+                  className={clsx(
+                    "absolute inset-x-0 z-30 rounded-md bg-danger-soft px-3 py-1.5 text-danger text-sm shadow-float",
+                    isLow ? "bottom-full mb-1" : "top-full mt-1",
+                  )}
+                >
+                  {editor.fault}
+                </p>
+              )}
             </td>
           );
         }

@@ -40,11 +40,11 @@ export function isSound(draft: DraftColumn[]): boolean {
 interface ShapeEditorProps {
   draft: DraftColumn[];
   onChange: (draft: DraftColumn[]) => void;
-  /** The names are those of a file's headings. */
-  keepsNames?: boolean;
+  /** A file's headings, by which its cells find their columns. */
+  fixedNames?: string[];
 }
 
-export function ShapeEditor({ draft, onChange, keepsNames }: ShapeEditorProps): ReactNode {
+export function ShapeEditor({ draft, onChange, fixedNames = [] }: ShapeEditorProps): ReactNode {
   const shape = shapeOf(draft);
   const issues = shapeIssues(shape);
   const swap = (at: number, moved: DraftColumn, by: number): void =>
@@ -65,7 +65,7 @@ export function ShapeEditor({ draft, onChange, keepsNames }: ShapeEditorProps): 
                 aria-label={`Column ${at + 1}`}
                 aria-invalid={issue ? true : undefined}
                 autoComplete="off"
-                readOnly={keepsNames}
+                readOnly={!issue && fixedNames.includes(column.name)}
                 value={column.name}
                 onChange={({ target }) => change({ name: target.value })}
                 className="flex-1 basis-32"

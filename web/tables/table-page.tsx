@@ -85,7 +85,7 @@ function OpenTable({ table }: { table: StoredTableReply }): ReactNode {
   return (
     <>
       <PageHeader title={name} heading={heading}>
-        <div className="flex flex-wrap items-center justify-end gap-2">
+        <div className="flex flex-wrap items-center justify-end gap-2 max-sm:[&>button:not([aria-label])>svg]:hidden">
           {can.manage && (
             <Button icon={Columns3} onClick={() => setOpen("columns")}>
               Columns

@@ -1,5 +1,4 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
-import { clsx } from "clsx";
 import { KeyRound, Plus, Redo2, Trash2, Undo2 } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import type { StoredTableReply } from "../../shared/stored-tables/stored-table.ts";
@@ -118,7 +117,6 @@ export function TableRows({ table }: { table: StoredTableReply }): ReactNode {
 }
 
 function Guidance({ table, sheet }: { table: StoredTableReply; sheet: Sheet }): ReactNode {
-  const fault = sheet.editor?.fault;
   const isDrafting = sheet.draft.some(Boolean);
   const missing = table.columns.find(({ name }, at) => table.key.includes(name) && !sheet.draft[at]?.trim());
   const drafting = missing
@@ -129,13 +127,10 @@ function Guidance({ table, sheet }: { table: StoredTableReply; sheet: Sheet }): 
     : `You can read this table. Ask ${table.owner.name} if you need to change it.`;
   return (
     <>
-      <p
-        aria-live="polite"
-        className={clsx(fault ? "font-medium text-danger" : isDrafting ? "text-warning" : "max-md:hidden")}
-      >
-        {fault ?? (isDrafting ? drafting : resting)}
+      <p aria-live="polite" className={isDrafting ? "text-warning" : "max-md:hidden"}>
+        {isDrafting ? drafting : resting}
       </p>
-      {isDrafting && !fault && (
+      {isDrafting && (
         <span className="flex gap-1 text-ink">
           <Button size="sm" disabled={missing !== undefined} onClick={sheet.saveDraft}>
             Save row

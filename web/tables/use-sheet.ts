@@ -38,6 +38,7 @@ export interface Sheet {
   /** Of the selected rows that are stored. */
   selectedRows: number;
   go(to: Cursor, extend?: boolean): void;
+  selectRow(position: number, extend: boolean): void;
   /** Goes to the first row, whichever that is once the rows have another order. */
   restart(): void;
   open(at: Cursor, typed?: string): void;
@@ -102,34 +103,43 @@ export function useSheet(table: StoredTableReply, pages: RowPages, edits: RowEdi
     return true;
   }
 
-  function close(exit: EditorExit): void {
-    if (!editor || !isOpen.current) return;
+  /** Saves the open cell and closes it. Gives the new row's cells as they then are, or nothing while it stays open. */
+  function commit(exit: EditorExit): string[] | undefined {
+    if (!editor || !isOpen.current) return draft;
     const { row, column, text } = editor;
     const was = (row === NEW ? draft : row.cells)[column] ?? "";
     const spelled = exit === "cancel" || text === was ? was : spell(text, column, row !== NEW);
     if (typeof spelled !== "string" && exit !== "blur") {
       setEditor({ ...editor, fault: spelled.fault });
-      return;
+      return undefined;
     }
     isOpen.current = false;
     setEditor(undefined);
-    if (exit !== "blur") focusGrid();
-    if (typeof spelled !== "string") {
-      toast.error("Not saved", { description: spelled.fault });
-      return;
-    }
     const only = (cell: string): (string | null)[] => columns.map((_, at) => (at === column ? cell : null));
-    if (row === NEW) {
-      const cells = draft.with(column, spelled);
-      setDraft(cells);
-      const isDone = exit === "ArrowDown" || (exit === "ArrowRight" && column === columns.length - 1);
-      if (isDone && addRow(cells)) {
-        move({ position: total, column: 0 });
-        return;
-      }
+    if (typeof spelled !== "string") toast.error("Not saved", { description: spelled.fault });
+    else if (row === NEW) {
+      setDraft(draft.with(column, spelled));
+      return draft.with(column, spelled);
     } else if (spelled !== was) void edits.save({ change: [{ id: row.id, cells: only(spelled), was: only(was) }] });
-    if (exit === "ArrowDown") move({ ...cursor, position: cursor.position + 1 });
-    else if (exit.startsWith("Arrow")) move({ ...cursor, column: column + (exit === "ArrowLeft" ? -1 : 1) });
+    return draft;
+  }
+
+  function close(exit: EditorExit): void {
+    const cells = isOpen.current && commit(exit);
+    if (!cells || exit === "blur") return;
+    focusGrid();
+    const { position, column } = cursor;
+    const endsRow = exit === "ArrowDown" || (exit === "ArrowRight" && column === columns.length - 1);
+    if (position === total && endsRow && addRow(cells)) move({ position, column: 0 });
+    else if (exit === "ArrowDown") move({ position: position + 1, column });
+    else if (exit !== "cancel") move({ position, column: column + (exit === "ArrowLeft" ? -1 : 1) });
+  }
+
+  /** Leaving the new row saves it, if it has its key. */
+  function go(to: Cursor, extend = false): void {
+    const cells = commit("blur");
+    if (cells && cursor.position === total && inGrid(to).position !== total) addRow(cells);
+    move(to, extend);
   }
 
   async function paste(lines: string[][]): Promise<void> {
@@ -192,9 +202,11 @@ export function useSheet(table: StoredTableReply, pages: RowPages, edits: RowEdi
     editor,
     draft,
     selectedRows: lastStored - block.top + 1,
-    go(to, extend): void {
-      if (cursor.position === total && inGrid(to).position !== total) addRow(draft);
-      move(to, extend);
+    go,
+    selectRow(position, extend): void {
+      go({ position, column: 0 }, extend);
+      const column = position === total ? 0 : columns.length - 1;
+      setSpots((now) => ({ ...now, anchor: { ...(now.anchor ?? now.cursor), column } }));
     },
     restart(): void {
       setSpots({ cursor: { position: 0, column: cursor.column } });

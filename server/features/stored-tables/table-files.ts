@@ -2,7 +2,7 @@ import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import type { Column } from "../../../shared/app/data-type.ts";
 import { columnsOfFile } from "../../../shared/stored-tables/stored-table.ts";
-import { quoteAll } from "../../../shared/table/issue-list.ts";
+import { quoteAll, wholeIssue } from "../../../shared/table/issue-list.ts";
 import { fromSpreadsheetCell, keepingApostrophe } from "../../../shared/table/spreadsheet-csv.ts";
 import { mapLazily } from "../../../shared/table/steps.ts";
 import { writeCsvRow } from "../../../shared/table/stored-csv.ts";
@@ -62,7 +62,7 @@ async function withFileRows<Outcome>(
     { owner: user.id },
   );
   if (read.kind !== "table") throw rowsRefused(read.kind === "unreadable" ? read.issues : []);
-  const { table, issues, source, header_row } = read.found;
+  const { table, issues, source, header_row, empty_rows } = read.found;
   if (issues.length > 0) throw rowsRefused(issues);
   const asMeant = source.kind === "text" ? fromSpreadsheetCell : (cell: string): string => cell;
   const headings = table.columns.map(asMeant);
@@ -76,7 +76,16 @@ async function withFileRows<Outcome>(
     unknown: headings.filter((_, at) => !known.includes(at)),
   };
   const bytes = loadedSize({ format: "csv", size }) + table.rows.length * BYTES_A_ROW;
-  return memory.using(bytes, { owner: user.id, level: "job" }, () => work(rows));
+  return memory
+    .using(bytes, { owner: user.id, level: "job" }, () => work(rows))
+    .catch((error: unknown) => {
+      const namesRows = error instanceof Refusal && error.issues[0]?.path.startsWith("rows");
+      if (!namesRows || empty_rows === 0) throw error;
+      throw new Refusal(error.code, error.message, [
+        ...error.issues,
+        wholeIssue("These numbers skip the file’s empty rows."),
+      ]);
+    });
 }
 
 function requireKnown({ unknown }: FileRows, leaveOut: string[]): void {
