@@ -4,6 +4,7 @@ import { appsRouter, registerExportRoutes } from "./apps-router.ts";
 import { pruneDiscards } from "./drafts/draft-discards.ts";
 import { serveDraftSockets } from "./drafts/draft-sockets.ts";
 import { draftsRouter } from "./drafts/drafts-router.ts";
+import { appsUsingTable } from "./table-uses.ts";
 import { versionsRouter } from "./versions/history.ts";
 
 export type { Caller, FeatureCaller } from "./access.ts";
@@ -41,7 +42,6 @@ export { editApp, mergeFor, mergePreviewSchema, previewMerge, requireMerged, set
 export { handOverApp, ownedApps, pruneArchivedApps, settleApps } from "./ownership.ts";
 export type { VersionSource } from "./tables.ts";
 export {
-  appIdsMentioning,
   definitionsMentioning,
   loadDefinition,
   openStored,
@@ -57,4 +57,5 @@ export const appsFeature = {
   routes: registerExportRoutes,
   sockets: (io, services) => serveDraftSockets(io.of(DRAFTS_NAMESPACE), services),
   prune: pruneDiscards,
+  appsUsingTable,
 } satisfies Feature;

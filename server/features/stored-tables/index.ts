@@ -9,7 +9,7 @@ export { readableTables, requireTable, type StoredTable, type TableUser } from "
 export { findRows } from "./find-rows.ts";
 export { rowsFromRecords } from "./fit-rows.ts";
 export { holdingTable } from "./locks.ts";
-export { ownedTables, settleTables } from "./ownership.ts";
+export { ownedTables, settleTables, type TableUses } from "./ownership.ts";
 export { createTable } from "./stored-tables.ts";
 export { describeTables } from "./tools/described-tables.ts";
 export { withStageTables } from "./tools/store-skill.ts";

@@ -2,9 +2,8 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { sharingShape } from "../../../shared/stored-tables/stored-table.ts";
 import { type Db, sweep } from "../../platform/db/index.ts";
-import { type Actor, invalidAt, Refusal } from "../../platform/rpc/index.ts";
+import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { holdMember, memberIdsOf, notAMember } from "../accounts/index.ts";
-import { appIdsMentioning, visibleApps } from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import { type FoundTable, requireTable, type StoredTable, tableArchived } from "./access.ts";
 import { holdingTable } from "./locks.ts";
@@ -92,14 +91,18 @@ export const tableUsesSchema = z.object({
   other_apps: z.int().describe("How many more there are, which you cannot see"),
 });
 
-/** By their current versions. */
-export async function appsUsing(db: Db, actor: Actor, tableId: string): Promise<z.output<typeof tableUsesSchema>> {
-  const ids = await appIdsMentioning(db, tableId);
-  const seen = await visibleApps(db, actor)
-    .where("apps.id", "=", sql<string>`any(${ids})`)
-    .orderBy("apps.name")
-    .execute();
-  return { apps: seen.map(({ id, name }) => ({ id, name })), other_apps: ids.length - seen.length };
+export type TableUses = z.output<typeof tableUsesSchema>;
+
+declare module "../../platform/rpc/feature.ts" {
+  interface Feature {
+    /** The Apps whose current versions name a table. */
+    appsUsingTable?(db: Db, actor: Actor, tableId: string): Promise<TableUses>;
+  }
+}
+
+export async function appsUsing({ db, features }: Services, actor: Actor, tableId: string): Promise<TableUses> {
+  const uses = await Promise.all(features.map((feature) => feature.appsUsingTable?.(db, actor, tableId)));
+  return uses.find((found) => found !== undefined) ?? { apps: [], other_apps: 0 };
 }
 
 /** Archiving twice does not restart the clock. */

@@ -64,9 +64,9 @@ export const storedTablesRouter = router({
   archive: memberRoute("DELETE", ONE, "Archive a table, which is deleted after 30 days")
     .input(byId)
     .output(tableUsesSchema.extend(byId.shape))
-    .mutation(async ({ ctx: { db, actor }, input: { id } }) => {
-      await archiveTable(db, actor, id);
-      return { id, ...(await appsUsing(db, actor, id)) };
+    .mutation(async ({ ctx, input: { id } }) => {
+      await archiveTable(ctx.db, ctx.actor, id);
+      return { id, ...(await appsUsing(ctx, ctx.actor, id)) };
     }),
 
   restore: memberRoute("POST", `${ONE}/restore`, "Bring back an archived table")
@@ -80,8 +80,8 @@ export const storedTablesRouter = router({
   uses: memberRoute("GET", `${ONE}/apps`, "List the Apps that name a table", { token: ["read"] })
     .input(byId)
     .output(tableUsesSchema)
-    .query(async ({ ctx: { db, actor }, input }) =>
-      appsUsing(db, actor, (await requireTable(db, actor, input.id, "read")).id),
+    .query(async ({ ctx, input }) =>
+      appsUsing(ctx, ctx.actor, (await requireTable(ctx.db, ctx.actor, input.id, "read")).id),
     ),
 
   setAccess: memberRoute("PUT", `${ONE}/access`, "Say who may read and change a table")
