@@ -61,6 +61,8 @@ export function usualListing(tool: string, args: JsonObject): Pick<PollConfig, "
       return { items: "events", key: "id", order: "any" };
     case "sheets_read_rows":
       return { items: "body" };
+    case "store_find":
+      return { items: "rows" };
     case "feed_read":
       return { items: "body", key: "id" };
     default:

@@ -18,7 +18,7 @@ import { invalidAt, Refusal } from "../../../platform/rpc/index.ts";
 import { isBelow, ListTrend } from "./list-trend.ts";
 import { contents, pathOf } from "./polled-list.ts";
 import { pagesOf } from "./polled-pages.ts";
-import { findTool, requirePolledTool } from "./polled-tool.ts";
+import { findTool, requirePolledTool, storedKeyOf } from "./polled-tool.ts";
 import type { Item, Look, Source } from "./source.ts";
 
 const PAGES = {
@@ -42,12 +42,15 @@ const cursorSchema = z.object({
   recheck: z.number().optional(),
   /** Oldest first: the page to begin at. It moves only when a look finds nothing new, for the same reason. */
   resume: z.record(z.string(), jsonValue).optional(),
+  /** Of the stored table's key, where the rows go by that. */
+  slots: z.string().optional(),
 });
 type Cursor = z.output<typeof cursorSchema>;
 
 export const pollSource: Source<PollConfig> = {
   async check(services, owner, config): Promise<void> {
     await requirePolledTool(services, owner, config);
+    await storedKeyOf(services, owner, config);
     if (!config.key?.trim()) return;
     const references = templateReferences(keyTemplate(config.key));
     if (!references.ok) throw invalidAt("config.key", references.issues[0]?.message ?? "This is not a template.");
@@ -63,7 +66,7 @@ export const pollSource: Source<PollConfig> = {
 
   /** A new API key in a header is the same list. */
   identity(given): Json {
-    const { tool, arguments: args, items = "", key = "id", order = null, next, page_argument } = withUsual(given);
+    const { tool, arguments: args, items = "", key, order = null, next, page_argument } = withUsual(given);
     const headers = Object.entries<Json>(isRecord(args.headers) ? args.headers : {}).filter(
       ([name]) => !CREDENTIAL.test(name),
     );
@@ -72,7 +75,7 @@ export const pollSource: Source<PollConfig> = {
       tool,
       fingerprint({ ...args, headers: Object.fromEntries(headers) }),
       pathOf(items),
-      keyTemplate(key),
+      key ? keyTemplate(key) : null,
       order,
       paging,
     ];
@@ -80,11 +83,17 @@ export const pollSource: Source<PollConfig> = {
 
   async look(given): Promise<void> {
     const tool = await requirePolledTool(given.services, given.owner, given.config);
-    const look = { ...given, config: withUsual(given.config) };
+    const config = withUsual(given.config);
+    const stored = config.key ? undefined : await storedKeyOf(given.services, given.owner, config);
+    const look = { ...given, config: { ...config, key: config.key ?? stored?.key } };
     const last = cursorSchema.safeParse(look.cursor).data ?? {};
+    if (last.slots && last.slots !== stored?.slots) {
+      const remedy = "Give this trigger a key, and it starts afresh from the rows that are there.";
+      throw invalidAt("config.key", `The table's key has changed, so every row would count as new. ${remedy}`);
+    }
     const walk = (await resumedWalk(look, tool, last)) ?? (await walkPages(look, tool, { ...last, resume: undefined }));
     if (!walk) return;
-    const cursor = parseJsonText(stringifyJson(walk.cursor));
+    const cursor = parseJsonText(stringifyJson({ ...walk.cursor, slots: stored?.slots }));
     // Were it stored only afterwards, a crash in between could hide the later pages behind ones that have been seen.
     if (look.purpose === "new" && (walk.cursor.recheck ?? 0) > 1) await look.take([], cursor);
     // A look with nothing to say must not displace what one beside it has stored.

@@ -167,3 +167,21 @@ test("a tool that costs money is refused", async () => {
   const { saved } = await watch(server.db, runner, "poll", { tool: "web_search", arguments: { query: "news" } });
   expect([saved.status, JSON.stringify(saved.body)]).toEqual([422, expect.stringContaining("costs money")]);
 });
+
+test("a new row of a stored table is one run, by the table's key, even once that is renamed", async () => {
+  const columns = [{ name: "Order no." }, { name: "id" }];
+  const table = await runner.call("POST", "/api/tables", { name: "Orders", columns, key: ["Order no."] });
+  const put = (...rows: object[]) => runner.call("PUT", `/api/tables/${table.id}/rows`, { rows });
+  const config = { tool: "store_find", arguments: { table: table.id } };
+  expect((await watch(server.db, await person(), "poll", config)).saved.status).toBe(422);
+  const { news } = await watch(server.db, runner, "poll", config, "{{event.id}}");
+  await put({ "Order no.": "1", id: "old" });
+  expect(await news()).toEqual([]);
+  await put({ "Order no.": "1", id: "edited" }, { "Order no.": "2", id: "old" });
+  expect(await news()).toEqual(["old"]);
+  const renamed = [{ name: "Number", was: "Order no." }, { name: "id" }];
+  await runner.call("PUT", `/api/tables/${table.id}`, { columns: renamed, key: ["Number"] });
+  expect(await news()).toEqual([]);
+  await runner.call("PUT", `/api/tables/${table.id}`, { columns: [{ name: "Number" }, { name: "id" }], key: ["id"] });
+  expect(await news()).toContain("key has changed");
+});

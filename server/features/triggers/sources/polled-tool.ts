@@ -1,12 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { didYouMean, nearestName } from "../../../../shared/app/nearest-name.ts";
 import type { JsonObject } from "../../../../shared/json.ts";
+import { writeTemplatePath } from "../../../../shared/language/template.ts";
 import { HTTP_REQUEST } from "../../../../shared/skills/body-format.ts";
+import { EVENT } from "../../../../shared/triggers/event-key.ts";
 import type { PollConfig } from "../../../../shared/triggers/poll.ts";
 import type { Skill, Tool, ToolOutcome } from "../../../kernel/index.ts";
 import { checkJson } from "../../../platform/content/index.ts";
 import { type Actor, invalidAt, Refusal, type Services } from "../../../platform/rpc/index.ts";
 import { editsSinceSignIn, othersEditsOf } from "../../connects/index.ts";
+import { requireTable } from "../../stored-tables/index.ts";
 import type { Look } from "./source.ts";
 
 /** The owner's tool for these settings, if it may be called with nobody watching. */
@@ -62,6 +65,23 @@ export function findTool(skills: Skill[], config: PollConfig): { skill: Skill; t
 }
 
 export type PollCall = Pick<Look<PollConfig>, "services" | "owner" | "appId" | "config" | "signal">;
+
+/** Of a poll of a stored table: its key as a template, and the slots of those columns, which outlast a rename. */
+export async function storedKeyOf(
+  { db }: Services,
+  owner: Actor,
+  { tool, arguments: args }: PollConfig,
+): Promise<{ key: string; slots: string } | undefined> {
+  if (tool !== "store_find") return undefined;
+  const table = await requireTable(db, owner, String(args.table), "read").catch((error: unknown) => {
+    throw error instanceof Refusal ? invalidAt("config.arguments.table", error.message) : error;
+  });
+  const names = table.columns.map(({ name }) => name);
+  return {
+    key: table.key.map((name) => `{{${writeTemplatePath([EVENT, name])}}}`).join("\u001f"),
+    slots: table.key.map((name) => table.slots[names.indexOf(name)]).join(),
+  };
+}
 
 /** `page` is the arguments that differ from the first page's. */
 export async function callPolledTool(look: PollCall, first: Tool, page: JsonObject): Promise<ToolOutcome> {
