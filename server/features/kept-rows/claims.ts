@@ -3,7 +3,7 @@ import { type RawBuilder, sql } from "kysely";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { splitPath, WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { type Attempt, findStageAt, hasWritten, isRehearsal, type NewRun, type RunRow } from "../../kernel/index.ts";
-import type { Db } from "../../platform/db/index.ts";
+import { type Db, inTransaction } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import { appsView } from "../apps/index.ts";
 import type { RowClaim } from "./tables.ts";
@@ -13,16 +13,25 @@ import type { RowClaim } from "./tables.ts";
 
 const COLUMNS = sql`run_id, holder_uid, key_root, item, token, app_id, stage_uid, keys, is_owner`;
 
+// A memory can grow by a million rows in one statement, and a join that was planned while it was small then takes
+// hours. So each key is looked up by itself, through the index, whatever the statistics say.
+const BY_INDEX = sql`set local enable_seqscan = off`;
+const CLAIMED = sql`claim.app_id, claim.stage_uid, claimed.key`;
+
+/** Something of the remembered row that has this App, stage and key, or null. */
+function keptAs(value: string, place: RawBuilder<unknown>): RawBuilder<unknown> {
+  return sql`(select ${sql.raw(value)} from kept_rows as kept where (kept.app_id, kept.stage_uid, kept.key) = (${place}))`;
+}
+
 /** Those of `keys`, each 32 hexadecimal digits, that are this stage's to pass on. A later pass gets the same. */
 export async function claimRows({ stageRun, signal }: Attempt, keys: string[]): Promise<string[]> {
   const { run, row, stage, iteration, lease } = stageRun;
   const given = sql`unnest(string_to_array(${keys.join()}, ',')::uuid[]) as given (key)`;
   const token = randomUUID();
-  const unknown = sql`
-    not exists (select from kept_rows where (app_id, stage_uid, key) = (${run.app_id}, ${stage.uid}, given.key))`;
+  const unknown = sql`${keptAs("token", sql`${run.app_id}, ${stage.uid}, given.key`)} is null`;
   let taken = sql`
     insert into kept_rows (app_id, stage_uid, key, token) select ${run.app_id}, ${stage.uid}, key, ${token}
-    from ${given} where ${unknown} order by key on conflict do nothing returning key`;
+    from ${given} order by key on conflict do nothing returning key`;
   if (isRehearsal(run)) {
     taken =
       iteration.frame || run.parent_run_id
@@ -38,6 +47,7 @@ export async function claimRows({ stageRun, signal }: Attempt, keys: string[]): 
       where (run_id, holder_uid, key_root) = (${run.id}, ${stage.uid}, ${row.key_root})
     `.execute(trx);
     if (earlier[0]) return earlier[0].keys;
+    if (isRehearsal(run)) await BY_INDEX.execute(trx);
     const { rows } = await sql<{ keys: string }>`
       with taken as (${taken})
       insert into row_claims (${COLUMNS})
@@ -57,16 +67,22 @@ export async function claimRows({ stageRun, signal }: Attempt, keys: string[]): 
 export async function settleClaims(trx: Db, run: RunRow): Promise<void> {
   const { id, parent_run_id, parent_stage_id, parent_item } = run;
   if (isRehearsal(run)) return;
+  if (run.status === "completed" && parent_run_id === null) return;
+  const any = await trx.selectFrom("row_claims").select("token").where("run_id", "=", id).limit(1).executeTakeFirst();
+  if (!any) return;
   if (run.status !== "completed") {
+    await BY_INDEX.execute(trx);
     await sql`
-      delete from kept_rows as kept using row_claims as claim, unnest(claim.keys) as claimed (key)
-      where claim.run_id = ${id} and claim.is_owner and ${IS_KEPT} and kept.token = claim.token
+      delete from kept_rows where ctid = any(array(
+        select ${keptAs("case when kept.token = claim.token then kept.ctid end", CLAIMED)}
+        from row_claims as claim, unnest(claim.keys) as claimed (key) where run_id = ${id} and is_owner
+      ))
     `.execute(trx);
+    await sql`set local enable_seqscan to default`.execute(trx);
     return;
   }
-  if (parent_run_id === null || parent_stage_id === null) return;
-  const any = await trx.selectFrom("row_claims").select("token").where("run_id", "=", id).limit(1).executeTakeFirst();
-  const holder = any && !(await hasWritten(trx, id)) && (await findStageAt(trx, parent_run_id, parent_stage_id));
+  if (parent_run_id === null || parent_stage_id === null || (await hasWritten(trx, id))) return;
+  const holder = await findStageAt(trx, parent_run_id, parent_stage_id);
   if (!holder) return;
   await sql`
     insert into row_claims (${COLUMNS})
@@ -76,19 +92,16 @@ export async function settleClaims(trx: Db, run: RunRow): Promise<void> {
   `.execute(trx);
 }
 
-const IS_KEPT = sql`(kept.app_id, kept.stage_uid, kept.key) = (claim.app_id, claim.stage_uid, claimed.key)`;
-
-function rowsWhere(condition: RawBuilder<unknown>): RawBuilder<boolean> {
-  return sql`exists (select from unnest(claim.keys) as claimed (key), kept_rows as kept where ${IS_KEPT} and ${condition})`;
-}
-
 /** Whether a stage's result rests on rows that were given back, and that another run has taken since. */
-export async function hasLostRows(db: Db, runId: string, stageUid: string): Promise<boolean> {
-  const { rows } = await sql`
-    select from row_claims as claim
-    where run_id = ${runId} and holder_uid = ${stageUid} and ${rowsWhere(sql`kept.token <> claim.token`)} limit 1
-  `.execute(db);
-  return rows.length > 0;
+export function hasLostRows(db: Db, runId: string, stageUid: string): Promise<boolean> {
+  return inTransaction(db, async (trx) => {
+    await BY_INDEX.execute(trx);
+    const { rows } = await sql`
+      select from row_claims as claim, unnest(claim.keys) as claimed (key)
+      where run_id = ${runId} and holder_uid = ${stageUid} and ${keptAs("token", CLAIMED)} <> claim.token limit 1
+    `.execute(trx);
+    return rows.length > 0;
+  });
 }
 
 type Holder = Pick<RowClaim, "holder_uid" | "key_root" | "item">;
@@ -98,8 +111,10 @@ export async function inheritClaims(
   trx: Db,
   run: Pick<NewRun, "id" | "prior_run_id" | "definition" | "seeds">,
 ): Promise<void> {
+  // A claim's rows are given back together, so its first speaks for all.
+  const first = keptAs("token", sql`claim.app_id, claim.stage_uid, claim.keys[1]`);
   const { rows } = await sql<Holder & { token: string; is_held: boolean }>`
-    select holder_uid, key_root, item, token, ${rowsWhere(sql`kept.token = claim.token`)} as is_held
+    select holder_uid, key_root, item, token, coalesce(${first} = claim.token, false) as is_held
     from row_claims as claim where run_id = ${run.prior_run_id}
   `.execute(trx);
   const isReused = rows.length > 0 ? reusedIn(run) : () => false;
