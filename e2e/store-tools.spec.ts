@@ -35,15 +35,12 @@ test("new rows are kept, stored in a table that is made in place, and found agai
   await add(page, "Store rows");
   await side.getByRole("button", { name: "New table" }).click();
   await expect(box(page.getByRole("dialog"), "Name")).toHaveValue("Leads");
-  await page.screenshot({ path: "/tmp/tt-1.png" });
   await page.getByRole("button", { name: "Create table" }).click();
   await expect(side.getByRole("combobox", { name: "Fill score from" })).toHaveValue(/./);
   await expect(card(page, "Store rows")).toContainText("Adds or updates rows in Leads");
   await pick(side, "Fill email from", "Leave as it is");
   await expect(side).toContainText("gives no email");
-  await page.screenshot({ path: "/tmp/tt-2.png" });
   await pick(side, "Rows", "Filled in here");
-  await page.screenshot({ path: "/tmp/tt-2b.png" });
   await pick(side, "Rows", "From rows");
   await expectAccessible(page);
 
@@ -52,7 +49,6 @@ test("new rows are kept, stored in a table that is made in place, and found agai
   await side.getByRole("button", { name: "Add a rule" }).click();
   await pick(side, "Compared with", "email");
   await side.getByRole("button", { name: "Add a column" }).click();
-  await page.screenshot({ path: "/tmp/tt-3.png" });
   await expectAccessible(page);
   await saveVersion(page, 2);
 
@@ -61,7 +57,6 @@ test("new rows are kept, stored in a table that is made in place, and found agai
   expect(await runner.output(run, "find_stored_rows")).toMatch(/^email,name,score\s+b@x.org,Bob,4\s*$/);
   await selectCard(page, "Keep new rows");
   await expect(side).toContainText("It remembers 2 rows");
-  await page.screenshot({ path: "/tmp/tt-4.png" });
   await side.getByRole("button", { name: "Forget them" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Forget", exact: true }).click();
   await expect(side).toContainText("It remembers no rows yet");
@@ -72,6 +67,4 @@ test("new rows are kept, stored in a table that is made in place, and found agai
   await page.getByRole("group", { name: "Palette" }).getByRole("button", { name: "Script" }).click();
   await chooseFromMenu(side, "Add a stored table", "Leads");
   await expect(side.getByRole("checkbox", { name: /store_delete/ })).toBeChecked();
-  await side.getByRole("button", { name: "Remove Leads" }).scrollIntoViewIfNeeded();
-  await page.screenshot({ path: "/tmp/tt-5.png" });
 });

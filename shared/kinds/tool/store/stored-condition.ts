@@ -9,7 +9,7 @@ import { ok, type Result, refused } from "../../../result.ts";
 // in quotes or not, is one more such value. It is never pasted into the text, so no answer can change what is asked.
 
 /** A `{{…}}`, or a quoted text with one in it. */
-export interface Slot {
+interface Slot {
   /** As it is written, which is also the name of its value. */
   written: string;
   template: string;
