@@ -6,8 +6,8 @@ import type { Services, WorkerServices } from "../platform/rpc/index.ts";
 import { closeGates, expireGates, type GateAnswer, type GateDecision } from "./close-gates.ts";
 import { endRun, type RunHooks } from "./end-run.ts";
 import { Heartbeat } from "./heartbeat.ts";
-import { ADVANCE_RUN, type NewRun, queueOf, queueRun, queueRuns, storeRun } from "./launch.ts";
-import { type Lease, WAKE } from "./lease.ts";
+import { ADVANCE_RUN, type NewRun, queueOf, queueRun, storeRuns } from "./launch.ts";
+import { LEASE_CHANNELS, type Lease, WAKE } from "./lease.ts";
 import { advanceRun, type OwnerParts } from "./owner.ts";
 import { recoverFromDeadWorkers, wakeDueRuns, wakeStrandedStages } from "./recovery.ts";
 import { type Program, Scheduler } from "./scheduler.ts";
@@ -60,7 +60,7 @@ export class Kernel {
       return inTransaction(db, (trx) => queueRun(trx, this.#parts, run));
 
     const { scheduler, owner } = worker;
-    const launched = await storeRun(db, run, scheduler.workerId).catch((error: unknown) => {
+    const [launched] = await storeRuns(db, [run], scheduler.workerId).catch((error: unknown) => {
       scheduler.release(queue);
       throw error;
     });
@@ -73,9 +73,21 @@ export class Kernel {
     return true;
   }
 
-  /** Stores runs that have no idempotency key, as part of a transaction. */
-  async queue(trx: Db, runs: NewRun[]): Promise<void> {
-    await queueRuns(trx, this.#parts, runs);
+  /**
+   * Stores many runs as part of a transaction. Call what it returns after the commit, to tell viewers and workers. That
+   * spares the commit a NOTIFY, and a sweep finds the runs if the news is lost.
+   */
+  async queue(trx: Db, runs: NewRun[]): Promise<() => void> {
+    const { pubsub } = this.#parts;
+    const launched = await storeRuns(trx, runs, null);
+    for (const { id, error } of runs) if (error) await endRun(trx, this.#parts, id, { status: "failed", error });
+    return () => {
+      for (const { record } of launched)
+        for (const [channel, payload] of record.changes.news.values()) pubsub.announce(channel, payload);
+      if (launched.length === 0) return;
+      this.#worker?.scheduler.giveWay();
+      pubsub.announce(LEASE_CHANNELS.due, "");
+    };
   }
 
   /** Does nothing to a run that has ended. */

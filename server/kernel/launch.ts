@@ -91,28 +91,60 @@ export function queueOf({ is_public, runner_id, app_id, parent }: NewRun): strin
 
 /** Stores a run for any worker to take. False when its idempotency key has been taken. */
 export async function queueRun(trx: Db, hooks: RunHooks, run: NewRun): Promise<boolean> {
-  return (await queueRuns(trx, hooks, [run])) > 0;
+  const [launched] = await storeRuns(trx, [run], null);
+  if (!launched) return false;
+  await publishAll(trx, [...launched.record.changes.news.values()]);
+  if (run.error) await endRun(trx, hooks, run.id, { status: "failed", error: run.error });
+  else await addJob(trx, WAKE, { id: run.id });
+  return true;
 }
 
-/** Returns how many were stored. One job wakes a worker, which takes all that is due. */
-export async function queueRuns(trx: Db, hooks: RunHooks, runs: NewRun[]): Promise<number> {
-  const stored: NewRun[] = [];
-  const news: [string, string][] = [];
-  for (const run of runs) {
-    const launched = await storeRun(trx, run, null);
-    if (!launched) continue;
-    stored.push(run);
-    news.push(...launched.record.changes.news.values());
+/**
+ * In one statement, for most runs. With a `workerId` they are leased to that worker, and otherwise they are due. One whose
+ * idempotency key has been taken is left out.
+ */
+export async function storeRuns(db: Db, runs: NewRun[], workerId: string | null): Promise<Launched[]> {
+  const all = runs.map((run) => ({ record: newRecord(run, workerId), definition: run.definition }));
+  const entries = all.map(({ record: { run, changes } }) => ({ id: run.id, changes }));
+  const plain = all.map(({ record }) => {
+    const { input: _, created_at: __, ...columns } = record.run;
+    return columns;
+  });
+  if (!plain[0]) return [];
+  const columns = sql.raw(Object.keys(plain[0]).join());
+  // The inputs go by themselves, since Postgres cannot look inside JSON that holds the escape of NUL.
+  const held = sql`
+    held as (
+      insert into runs (input, ${columns})
+      select (${runs.map(({ input }) => stringifyJson(input))}::text[])[ordinality]::json, ${columns}
+      from json_populate_recordset(null::runs, ${storableJson(plain)}) with ordinality
+      on conflict do nothing returning id, 0 as seq, created_at, clock_timestamp() as at
+    ),
+    lease as (
+      insert into leases (id, run_id, program, queue, worker_id, due_at, last_seq)
+      select id, id, ${ADVANCE_RUN}, queue, ${workerId}, case when ${workerId}::text is null then at end, added
+      from held join unnest(
+        ${runs.map(({ id }) => id)}::text[], ${runs.map(queueOf)}::text[],
+        ${entries.map(({ changes }) => changes.events.length)}::integer[]
+      ) as given (id, queue, added) using (id)
+    )`;
+
+  async function store(to: Db): Promise<Launched[]> {
+    const { rows } = await sql<{ id: string; created_at: Date }>`
+      with ${sql.join([held, ...partsOf(entries)])} select id, created_at from held
+    `.execute(to);
+    const times = new Map(rows.map(({ id, created_at }) => [id, created_at]));
+    const stored = all.filter(({ record }) => times.has(record.run.id));
+    for (const { run, changes } of stored.map(({ record }) => record)) {
+      run.created_at = times.get(run.id) ?? run.created_at;
+      for (const work of changes.alongside) await work(to);
+    }
+    return stored;
   }
-  await publishAll(trx, news);
-  for (const { id, error } of stored) if (error) await endRun(trx, hooks, id, { status: "failed", error });
-  const last = stored.findLast(({ error }) => !error);
-  if (last) await addJob(trx, WAKE, { id: last.id });
-  return stored.length;
+  return entries.some(({ changes }) => changes.alongside.length > 0) ? inTransaction(db, store) : store(db);
 }
 
-/** In one statement, for most runs. With a `workerId` the run is leased to that worker, and otherwise it is due. */
-export async function storeRun(db: Db, given: NewRun, workerId: string | null): Promise<Launched | undefined> {
+function newRecord(given: NewRun, workerId: string | null): RunRecord {
   const { definition, seeds, inputFiles } = given;
   const run = toRunRow(given);
   const stages = [
@@ -139,32 +171,7 @@ export async function storeRun(db: Db, given: NewRun, workerId: string | null): 
     changes.alongside.push((trx) => trx.insertInto("run_snapshots").values(snapshot).execute());
   }
   if (given.alongside) changes.alongside.push(given.alongside);
-
-  async function store(to: Db): Promise<Launched | undefined> {
-    // The input goes by itself, since Postgres cannot look inside JSON that holds the escape of NUL.
-    const { input, created_at: _, ...plain } = run;
-    const columns = sql.raw(Object.keys(plain).join());
-    const held = sql`
-      held as (
-        insert into runs (input, ${columns})
-        select ${stringifyJson(input)}, ${columns} from json_populate_record(null::runs, ${storableJson(plain)})
-        on conflict do nothing returning id, 0 as seq, created_at, clock_timestamp() as at
-      ),
-      lease as (
-        insert into leases (id, run_id, program, queue, worker_id, due_at, last_seq)
-        select id, id, ${ADVANCE_RUN}, ${queueOf(given)}, ${workerId},
-          case when ${workerId}::text is null then clock_timestamp() end, ${changes.events.length}
-        from held
-      )`;
-    const { rows } = await sql<{ created_at: Date }>`
-      with ${sql.join([held, ...partsOf([{ id: run.id, changes }])])} select created_at from held
-    `.execute(to);
-    if (!rows[0]) return undefined;
-    run.created_at = rows[0].created_at;
-    for (const work of changes.alongside) await work(to);
-    return { record, definition };
-  }
-  return changes.alongside.length > 0 ? inTransaction(db, store) : store(db);
+  return record;
 }
 
 function toRunRow(given: NewRun): RunRow {

@@ -224,6 +224,8 @@ export const WAKE = "wake";
 
 /** Channels. */
 export const LEASE_CHANNELS = {
+  /** Some have become due. It has no payload. */
+  due: "lease_due",
   /** Carries its id. */
   signalled: "lease_signalled",
   /** Carries its id and its new epoch. */

@@ -4,6 +4,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { type Db, isConnectionLoss, sweep } from "../platform/db/index.ts";
 import type { Services } from "../platform/rpc/index.ts";
 import { LEASE_CHANNELS, Lease, LeaseLost, Writer } from "./lease.ts";
+import { Pace } from "./pace.ts";
 import { requeue } from "./recovery.ts";
 import { Slots } from "./slots.ts";
 import type { LeaseRow } from "./tables.ts";
@@ -45,6 +46,7 @@ export class Scheduler {
   readonly #parts: SchedulerParts;
   readonly #writer: Writer;
   readonly #held = new Map<Lease, Promise<void>>();
+  readonly #pace = new Pace();
   #unheld = new Set<string>();
   #filling: Promise<void> | undefined;
   #mustLookAgain = false;
@@ -86,6 +88,11 @@ export class Scheduler {
   release(queue: string): void {
     this.context.slots.give(queue);
     if (this.context.slots.hasBacklog) void this.fill();
+  }
+
+  /** Says that this process is taking work in, from senders who wait for its answer. See `Pace`. */
+  giveWay(): void {
+    this.#pace.noteIntake();
   }
 
   /** Sees to it that someone looks at a lease's signals. */
@@ -153,6 +160,7 @@ export class Scheduler {
   listen(): () => void {
     const { pubsub } = this.#parts;
     const stops = [
+      pubsub.subscribe(LEASE_CHANNELS.due, () => void this.fill()),
       pubsub.subscribe(LEASE_CHANNELS.signalled, (id) => {
         for (const lease of this.#held.keys()) if (lease.id === id) lease.onSignals?.();
       }),
@@ -180,12 +188,17 @@ export class Scheduler {
   async #takeDue(): Promise<void> {
     const { db, workerId, programs, signals } = this.#parts;
     const { slots } = this.context;
+    const most = await this.#pace.allowance();
     if (signals.stopping.aborted) return;
-    const due = await dueLeases(db, slots.free + 1);
+    const due = await dueLeases(db, Math.min(most, slots.free) + 1);
     // The queue that holds least goes first, then the one that has waited longest.
     const turnOf = ({ queue, place }: DueLease): number => slots.heldBy(queue) + place;
-    const chosen = due.toSorted((a, b) => turnOf(a) - turnOf(b)).filter(({ queue }) => slots.take(queue));
+    const chosen = due
+      .toSorted((a, b) => turnOf(a) - turnOf(b))
+      .slice(0, most)
+      .filter(({ queue }) => slots.take(queue));
     slots.hasBacklog = chosen.length < due.length;
+    this.#mustLookAgain ||= slots.hasBacklog && chosen.length === most;
     if (chosen.length === 0) return;
     const untaken = new Map(chosen.map(({ id, queue }) => [id, queue]));
     try {

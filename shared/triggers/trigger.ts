@@ -16,7 +16,6 @@ export const triggerSetupSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("poll"), config: pollConfigSchema }),
 ]);
 export type TriggerSetup = z.output<typeof triggerSetupSchema>;
-export type ConfigOf<Kind extends TriggerKind> = Extract<TriggerSetup, { kind: Kind }>["config"];
 
 export const OUTCOMES = ["started", "filtered", "repeated", "refused", "kept", "caught"] as const;
 /** `kept` does not fit the form, and starts once it does. `caught` is a sample, and starts nothing by itself. */

@@ -1,3 +1,5 @@
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+
 interface Waiting<In, Out> {
   input: In;
   resolve(output: Out): void;
@@ -5,10 +7,12 @@ interface Waiting<In, Out> {
 }
 
 const LARGEST = 200;
+/** From the start of one batch to that of the next, when callers crowd. Fewer and larger ones leave time for other work. */
+const GAP_MS = 12;
 
 /**
  * Does the work of many callers at once. The first under a key begins at once, and those who come meanwhile make the next
- * batch. So nobody waits for a timer, nobody is answered by work that began before they asked, and batches grow with the load.
+ * batch. So a lone caller waits for no timer, nobody is answered by work that began before they asked, and batches grow with the load.
  */
 export class Batches<In, Out> {
   readonly #work: (inputs: [In, ...In[]]) => Promise<PromiseSettledResult<Out>[]>;
@@ -37,7 +41,9 @@ export class Batches<In, Out> {
 
   async #drain(key: string, queue: Waiting<In, Out>[]): Promise<void> {
     this.#queues.set(key, queue);
+    await setImmediate();
     for (let first = queue.shift(); first; first = queue.shift()) {
+      const began = performance.now();
       const rest = queue.splice(0, LARGEST - 1);
       const batch = [first, ...rest];
       try {
@@ -49,6 +55,8 @@ export class Batches<In, Out> {
       } catch (error) {
         for (const { reject } of batch) reject(error);
       }
+      const early = began + GAP_MS - performance.now();
+      if (early > 0 && queue.length > 0 && queue.length < LARGEST) await sleep(early);
     }
     this.#queues.delete(key);
   }

@@ -79,7 +79,7 @@ export async function replayEvent(
   const { seq: _, text, ...row } = opened;
   const replay = { ...row, id: newId("event"), event: text, key: null, is_replay: true, received_at: now() };
   await db.transaction().execute(async (trx) => {
-    await kernel.queue(trx, [verdict.run]);
+    await kernel.launch(trx, verdict.run);
     await insertEvents(trx, [
       { ...replay, outcome: "started", reason: null, run_id: verdict.run.id, tried: null, retry_at: null },
     ]);
@@ -116,7 +116,7 @@ function settle({ db, kernel, now }: Services, target: Target, event: OpenedEven
       if (event.outcome === "kept") await row.set({ outcome: "repeated", reason: "It has arrived before." }).execute();
       return false;
     }
-    await kernel.queue(trx, [verdict.run]);
+    await kernel.launch(trx, verdict.run);
     const { restored_at } = target.trigger;
     if (restored_at && received_at <= restored_at) await markRestored(trx, sql.val(run_id));
     await row.set({ outcome: "started", reason: null, run_id }).execute();
@@ -198,7 +198,10 @@ export async function discardKept(db: Db, trigger: TriggerRow, id: string | unde
 
 const NEWEST_SPARED = 100_000;
 
-/** The log goes back to `logsSince`. A key outlasts it, and is never forgotten while its run is there. */
+/**
+ * The log goes back to `logsSince`. A key outlasts it, and is never forgotten while its run is there. Nor is a poll's, which
+ * may skip its old pages for years and then have to read them again.
+ */
 export async function pruneEvents(db: Db, logsSince: Date): Promise<void> {
   await sql`
     delete from trigger_events using (
@@ -215,7 +218,7 @@ export async function pruneEvents(db: Db, logsSince: Date): Promise<void> {
       select id, (
         select seen_at from trigger_keys where trigger_id = triggers.id order by seen_at desc offset ${NEWEST_SPARED} limit 1
       ) as surplus_until
-      from triggers
+      from triggers where kind <> 'poll'
     ) as owner
     where trigger_id = owner.id and seen_at < least(surplus_until, now() - interval '90 days') and surplus_until is not null
       and not exists (select from ${runsView} where runs.id = run_id)

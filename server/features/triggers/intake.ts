@@ -209,7 +209,10 @@ function asRepeat({ services, trigger, row, requestHash }: Entry, first: Seen): 
 async function commitOrSplit(entries: [Entry, ...Entry[]]): Promise<PromiseSettledResult<Receipt>[]> {
   const { services, trigger } = entries[0];
   try {
-    const receipts = await services.db.transaction().execute((trx) => commit(trx, services, trigger, entries));
+    const { receipts, announce } = await services.db
+      .transaction()
+      .execute((trx) => commit(trx, services, trigger, entries));
+    announce();
     return receipts.map((value) => ({ status: "fulfilled", value }));
   } catch (error) {
     if (isConnectionLoss(error)) throw error;
@@ -223,9 +226,14 @@ async function commitOrSplit(entries: [Entry, ...Entry[]]): Promise<PromiseSettl
   }
 }
 
-async function commit(trx: Db, { kernel, now }: Services, trigger: TriggerRow, given: Entry[]): Promise<Receipt[]> {
+async function commit(
+  trx: Db,
+  { kernel, now }: Services,
+  trigger: TriggerRow,
+  given: Entry[],
+): Promise<{ receipts: Receipt[]; announce(): void }> {
   const entries = await settleRepeats(trx, trigger.id, given);
-  await kernel.queue(
+  const announce = await kernel.queue(
     trx,
     entries.flatMap(({ run }) => run ?? []),
   );
@@ -252,13 +260,14 @@ async function commit(trx: Db, { kernel, now }: Services, trigger: TriggerRow, g
       .where("listening_until", "is not", null)
       .execute();
   }
-  return entries.map(({ row: { id, outcome, run_id }, refusal, misfit }) => ({
+  const receipts = entries.map(({ row: { id, outcome, run_id }, refusal, misfit }) => ({
     event_id: id,
     outcome,
     run_id,
     refusal,
     misfit,
   }));
+  return { receipts, announce };
 }
 
 /** Stores the keys as seen. An entry whose key was there, or is stored by a transaction that commits first, is a repeat. */
