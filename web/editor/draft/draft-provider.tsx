@@ -6,7 +6,6 @@ import { toast } from "sonner";
 import type { AppRouter } from "../../../server/entry/http/features.ts";
 import type { Capabilities } from "../../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { tablesOfApp } from "../../../shared/app/reach.ts";
 import {
   DRAFTS_NAMESPACE,
   type DraftClientEvents,
@@ -19,7 +18,6 @@ import { refusalOf } from "../../api/refusal.ts";
 import { useActor } from "../../api/session.ts";
 import { useSocket } from "../../api/socket.ts";
 import { useTRPC, useTRPCClient } from "../../api/trpc.ts";
-import { useUsableTables } from "../../api/use-usable-tables.ts";
 import { ErrorState } from "../../ui/loading.tsx";
 import { hasUnsentWork } from "../../ui/unsent-work.ts";
 import { LeftEdits } from "../read-only/unsent-edits.tsx";
@@ -29,6 +27,7 @@ import { createDraft } from "./draft-store.ts";
 import { type DraftSync, LOCKOUTS, type Lockout } from "./draft-sync.ts";
 import { Outbox } from "./outbox.ts";
 import { createPresence, type PresenceSession } from "./presence-store.ts";
+import { useTableChecks } from "./use-table-checks.ts";
 
 interface DraftProviderProps {
   /** For someone who may not edit the App. */
@@ -95,11 +94,9 @@ function ConnectedDraft({ closed, readOnly, fallback, children }: DraftProviderP
 }
 
 function WhileAllowed({ readOnly, children }: Pick<DraftProviderProps, "readOnly" | "children">): ReactNode {
-  const { can, visibility } = useApp();
-  const canEdit = can.edit;
-  const { reload, learn } = useDraftActions();
-  const { data: tables } = useUsableTables(useDraft(({ content }) => tablesOfApp(content).length > 0));
-  useEffect(() => tables && learn({ tables, audience: visibility }), [tables, visibility, learn]);
+  const canEdit = useApp().can.edit;
+  const { reload } = useDraftActions();
+  useTableChecks();
   const lockout = useDraft((draft) => draft.lockout);
   const definition = useDraft((draft) => draft.lockout && draft.definition);
 

@@ -3,7 +3,7 @@ import type { Capabilities } from "../../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Problem } from "../../../shared/app/problem.ts";
 import { retouchedStages } from "../../../shared/app/retouch.ts";
-import { createValidator } from "../../../shared/app/validate.ts";
+import { createValidator, type TableRules } from "../../../shared/app/validator.ts";
 import { applyPatch, reasonOf, sparing } from "../../../shared/change/apply-patch.ts";
 import type { Clash } from "../../../shared/change/clash.ts";
 import { pruningExamples } from "../../../shared/change/gestures/examples.ts";
@@ -50,7 +50,7 @@ export interface DraftActions {
   /** Adds a step that only the server can take back. */
   undoWith(request: () => void): void;
   /** Checks the draft against these from now on. */
-  learn(facts: Pick<Capabilities, "tables" | "audience">): void;
+  learn(facts: Pick<Capabilities, "tables" | "audience">, rules: TableRules): void;
   retryRefused(): void;
   dropRefused(): void;
 }
@@ -91,8 +91,8 @@ export function createDraft({ capabilities, onOpen, ...ports }: DraftPorts): Dra
     };
   }
 
-  const learn: DraftActions["learn"] = (facts) => {
-    validate = createValidator({ ...capabilities, ...facts });
+  const learn: DraftActions["learn"] = (facts, rules) => {
+    validate = createValidator({ ...capabilities, ...facts }, rules);
     store?.setState(({ problems, definition }) => ({ problems: reuseProblems(problems, validate(definition)) }));
   };
 

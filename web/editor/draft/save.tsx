@@ -3,7 +3,7 @@ import { Link } from "@tanstack/react-router";
 import { FlaskConical, Undo2 } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useMemo, useState } from "react";
 import { toast } from "sonner";
-import { isError } from "../../../shared/app/validate.ts";
+import { isError } from "../../../shared/app/validator.ts";
 import { diffDefinitions } from "../../../shared/change/diff.ts";
 import { type Author, DAYS_DISCARDS_KEPT, LONGEST_SUMMARY } from "../../../shared/change/draft-protocol.ts";
 import { summarize } from "../../../shared/change/summarize.ts";

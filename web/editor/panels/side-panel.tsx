@@ -2,7 +2,7 @@ import { Layers } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
-import { isOneEmoji } from "../../../shared/app/validate.ts";
+import { isOneEmoji } from "../../../shared/app/validator.ts";
 import { useChatAddress } from "../../chat/use-chat-address.ts";
 import { preloadPanels } from "../../kinds/registry.ts";
 import { AppIcon } from "../../ui/app-icon.tsx";

@@ -3,7 +3,7 @@ import { CircleAlert, PinOff, X } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useCallback, useEffect, useMemo, useState } from "react";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
-import { isError } from "../../../shared/app/validate.ts";
+import { isError } from "../../../shared/app/validator.ts";
 import type { RunView } from "../../../shared/run/run-view.ts";
 import { messageOf, refusalOf } from "../../api/refusal.ts";
 import { Button } from "../../ui/button.tsx";

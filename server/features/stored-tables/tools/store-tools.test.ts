@@ -194,6 +194,35 @@ test("a run has its runner's rights, and the author of a team App is warned of a
   expect(fork.warnings).toMatchObject([{ code: "unknown_table" }]);
 });
 
+test("a visitor's run does only what the table allows visitors, and a deleted table fails its stage", async () => {
+  const table = await leads(BOB);
+  const app = await runner.save([find("look", table), upsert("put", table, ADA)]);
+  await runner.call("PUT", `/api/apps/${app}/access`, { visibility: "public" });
+  const { token } = await runner.call("GET", `/api/apps/${app}/public-link`);
+  const failedAt = [];
+  for (const visitors of ["none", "read", "write"]) {
+    await runner.call("PUT", `/api/tables/${table}/access`, { visitors });
+    await server.anonymous.rest("POST", `/api/public/${token}/runs`, { input: {} });
+    const [latest] = await runner.call("GET", `/api/app-executions?app_id=${app}`);
+    failedAt.push((await runner.wait(latest)).error?.stage_id);
+  }
+  expect(failedAt).toEqual(["look", "put", undefined]);
+  await runner.call("DELETE", `/api/tables/${table}`);
+  expect((await runner.run(app)).error?.message).toMatch(/Leads is archived/);
+});
+
+test("each run of the checks reads the table afresh, and stores nothing", async () => {
+  const table = await leads();
+  const checks = [{ artifact: "look.out", kind: "contains", value: "Bob" }];
+  const app = await runner.save([find("look", table), upsert("put", table, ADA)], {
+    examples: [{ id: "one", checks }],
+  });
+  const passed = async () => (await runner.call("POST", `/api/apps/${app}/checks/run?wait=50`, {})).passed;
+  expect(await passed()).toBe(0);
+  await runner.call("PUT", `/api/tables/${table}/rows`, { rows: [BOB] });
+  expect([await passed(), await rowsOf(table)]).toEqual([1, [BOB]]);
+});
+
 test("a save is checked against the table's columns, and an import may lack its table", async () => {
   const table = await leads();
   const load = (columns: unknown[]) => script("load", "[]", { artifact_defs: [{ id: "out", format: "csv", columns }] });

@@ -2,7 +2,7 @@ import { clsx } from "clsx";
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import { type ComponentProps, type FormEvent, type ReactNode, use, useEffect, useRef } from "react";
 import type { Problem } from "../../../../shared/app/problem.ts";
-import { isError } from "../../../../shared/app/validate.ts";
+import { isError } from "../../../../shared/app/validator.ts";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { useDraftActions, usePresence, useSetPresence } from "../../draft/draft-context.ts";
 import type { Peer, PresenceState } from "../../draft/presence-store.ts";

@@ -1,6 +1,6 @@
 import { Play } from "lucide-react";
 import type { ReactNode } from "react";
-import { isError } from "../../../../shared/app/validate.ts";
+import { isError } from "../../../../shared/app/validator.ts";
 import { reachesOutside } from "../../../runs/reaches-outside.ts";
 import { Button } from "../../../ui/button.tsx";
 import { Switch } from "../../../ui/switch.tsx";
