@@ -35,7 +35,7 @@ export const SHEET_KEYS: [keys: string, does: string][] = [
   ["Mod+V", "Paste"],
   ["Mod+Enter", "Add a row"],
   ["Mod+Delete", "Delete the selected rows"],
-  ["Alt+↑ or ↓", "Sort by the column"],
+  ["Alt+↑ or ↓", "Sort by the column, or no longer"],
   ["Mod+Z", "Undo; with Shift, redo"],
 ];
 
@@ -140,13 +140,16 @@ function useCursorInView({ cursor, editor }: Sheet, { view, total }: RowPages): 
 
 /** What a key does while the grid itself has the focus. Undefined for a key that is left to the browser. */
 function actionOfKey(event: KeyboardEvent, props: RowsGridProps): (() => void) | undefined {
-  const { table, pages, edits, sheet, onSort, onAddRow } = props;
+  const { table, pages, edits, sheet, sort, onSort, onAddRow } = props;
   const { cursor } = sheet;
   const { key, shiftKey, altKey } = event;
   // AltGr, which types characters such as @, is reported as Ctrl and Alt.
   const isCommand = (event.ctrlKey || event.metaKey) && !altKey;
-  if (altKey && (key === "ArrowUp" || key === "ArrowDown"))
-    return () => onSort({ column: cursor.column, direction: key === "ArrowUp" ? "ascending" : "descending" });
+  if (altKey && (key === "ArrowUp" || key === "ArrowDown")) {
+    const direction = key === "ArrowUp" ? "ascending" : "descending";
+    const isSo = sort?.column === cursor.column && sort.direction === direction;
+    return () => onSort(isSo ? undefined : { column: cursor.column, direction });
+  }
   const { count, height } = pages.view.viewport;
   const size = { rows: count, columns: table.columns.length, rowsInView: Math.floor(height / ROW_HEIGHT) };
   const next = altKey ? undefined : moveCursor(cursor, key, isCommand, size);

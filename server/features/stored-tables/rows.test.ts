@@ -103,6 +103,14 @@ test("writers that meet in opposite orders neither deadlock nor miscount", async
   expect([(await findRows(db, table)).rows.length, await rowCountOf(db, table.id)]).toEqual([left, left]);
 });
 
+test("a full table takes changes, and no new row", async () => {
+  const { table, put, find } = await tableOf(PEOPLE, ["id"], [{ id: "a" }]);
+  await db.updateTable("stored_table_tallies").set({ row_count: 2_000_000 }).where("table_id", "=", table.id).execute();
+  await put([{ id: "a", name: "Al" }]);
+  await expect(put([{ id: "a", name: "Bo" }, { id: "b" }])).rejects.toThrow("more than 2,000,000 rows");
+  expect(await find()).toEqual([["a", "Al", ""]]);
+});
+
 test("equality on the whole key goes by the index", async () => {
   const { table } = await tableOf(PEOPLE, ["id"]);
   const scope = { values: { wanted: "x", many: ["x", "y"] } };
