@@ -4,7 +4,7 @@ import { storedTablesRouter } from "./stored-tables-router.ts";
 import { registerExportRoute } from "./table-files.ts";
 import { storeSkill } from "./tools/store-skill.ts";
 
-// The rest throw a `Refusal`, and check no rights: get the table from `requireTable`.
+// What reads or writes rows checks no rights: get its table from `requireTable`.
 export { requireTable } from "./access.ts";
 export { findRows } from "./find-rows.ts";
 export { ownedTables, settleTables, type TableUses } from "./ownership.ts";
