@@ -6,9 +6,12 @@ import { expressionForRows } from "../../../shared/table/operations/for-rows.ts"
 import { atOnce } from "../../../shared/table/steps.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { rowCondition } from "./conditions.ts";
-import { createTable, deleteRows, findRows, rowsFromRecords, upsertRows } from "./index.ts";
+import { findRows } from "./find-rows.ts";
+import { rowsFromRecords } from "./fit-rows.ts";
 import { rowKey } from "./keys.ts";
+import { createTable } from "./stored-tables.ts";
 import { rowCountOf } from "./tallies.ts";
+import { deleteRows, upsertRows } from "./write-rows.ts";
 
 const { server, user } = await startRig();
 const { db } = server;
