@@ -2,7 +2,6 @@ import { z } from "zod";
 import { jsonValue } from "../json.ts";
 import { feedConfigSchema } from "./feed.ts";
 import { mailConfigSchema } from "./mail.ts";
-import type { TriggerKind } from "./names.ts";
 import { pollConfigSchema } from "./poll.ts";
 import { webhookConfigSchema } from "./webhook.ts";
 

@@ -38,6 +38,7 @@ export function ConsentDialog({ subject, appName, owner, onClose, onAllowed }: C
   const isOwn = useActor().id === owner.id;
   const refresh = useRefreshConnects();
   const readiness = useReadiness(subject);
+  const usesConnects = !readiness.data || readiness.data.needs.length + readiness.data.sign_ins.length > 0;
   const give = useMutation(
     useTRPC().consents.give.mutationOptions({
       meta: { inline: true },
@@ -52,7 +53,7 @@ export function ConsentDialog({ subject, appName, owner, onClose, onAllowed }: C
   return (
     <Dialog
       wide={Boolean(consent?.changed.length)}
-      title={`Let ${appName} use your connects?`}
+      title={`Let ${appName} use your ${usesConnects ? "connects" : "data"}?`}
       description={`${describeOrigin(isOwn ? null : owner.name, consent)} It will act as you, and its editors cannot see your runs unless you share them.`}
       onClose={onClose}
       onSubmit={() => consent && give.mutate({ ...subject, fingerprint: consent.fingerprint })}

@@ -75,8 +75,8 @@ function CallPanel({ stage }: { stage: StageOf<"tool"> }): ReactNode {
           />
         )}
         {connect && <Hint>It uses the {connect.name} account of whoever runs the App.</Hint>}
-        {tool && connect?.permission?.effect !== "read" && <ApprovalSwitch stage={stage} />}
-        {tool && !connect && <IdempotentSwitch stage={stage} />}
+        {tool && tool.declaredEffect !== "read" && <ApprovalSwitch stage={stage} />}
+        {tool && tool.declaredEffect !== "read" && !connect && <IdempotentSwitch stage={stage} />}
       </Block>
       {stage.tool === HTTP_REQUEST && <ReplyShape key={stage.uid} stage={stage} />}
       {(stage.connects || stage.tool === HTTP_REQUEST) && <StageConnects stage={stage} />}

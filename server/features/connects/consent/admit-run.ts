@@ -1,6 +1,6 @@
 import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
-import { callableSkills } from "../../../../shared/app/reach.ts";
+import { callableSkills, tablesReachedBy } from "../../../../shared/app/reach.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import { connectsOf } from "../../../../shared/app/stage-skills.ts";
 import type { Need } from "../../../../shared/connects/readiness.ts";
@@ -71,7 +71,7 @@ export async function admitRun(db: Db, skills: readonly SkillDescription[], run:
     const lead = assessment.seen
       ? `${name} now wants more than you allowed it to do with`
       : `You have not yet allowed ${name} to use`;
-    return refuse(`${lead} your connects${names && ` (${names})`}. Review its access, then retry.`);
+    return refuse(`${lead} your ${names ? `connects (${names})` : "data"}. Review its access, then retry.`);
   }
   return { connects: needs.filter(({ status }) => status === "ready" || status === "too_narrow").map(({ id }) => id) };
 }
@@ -85,6 +85,7 @@ export function mayUseConnects(
   return definition.stages.some(
     (stage) =>
       startsRuns(stage) ||
+      tablesReachedBy(definition, stage).length > 0 ||
       connectsOf(definition, stage).length > 0 ||
       callableSkills(definition, stage, skills).some(({ connect, personal }) => connect || personal),
   );

@@ -1,5 +1,5 @@
-import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
-import { tablesOfApp } from "../../../../shared/app/reach.ts";
+import type { SkillDescription, TableDescription } from "../../../../shared/app/capabilities.ts";
+import { tablesReachedBy } from "../../../../shared/app/reach.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import type { ConsentRequest, Grant, Need, SignInNeed } from "../../../../shared/connects/readiness.ts";
 import type { Db } from "../../../platform/db/index.ts";
@@ -8,7 +8,7 @@ import { loadDefinition, requireApp } from "../../apps/index.ts";
 import { describeTables } from "../../stored-tables/index.ts";
 import { providerViews } from "../own-connects.ts";
 import { type AppSource, appTree, type TreeApp } from "./app-tree.ts";
-import { holdsOthersWork, lastFamiliar } from "./authorship.ts";
+import { holdsOthersWork, lastFamiliar, otherWriters } from "./authorship.ts";
 import { grantsOf, isGranted, othersEdits, type SkillEdit } from "./grants.ts";
 import { editsSinceSignIn, needsOf, type PlacedStage, signInsOf } from "./needs.ts";
 import { standingReads } from "./standing-reads.ts";
@@ -38,8 +38,12 @@ export async function assess(
   const needs = needsOf(stages, skills, await providerViews(db, person.id));
   const signIns = await signInsOf(db, stages, skills, person.id);
   const reads = await standingReads(db, person.id, sources[0].appId);
+  const used = stages.flatMap(({ definition, stage }) => tablesReachedBy(definition, stage));
+  const tables = used.length > 0 ? await describeTables(db, person) : [];
   const usesConnects =
-    reads.length > 0 || needs.some(({ required, provider }) => provider && (required || provider.connect));
+    reads.length > 0 ||
+    (await lendsTables(db, person, tree, used, tables)) ||
+    needs.some(({ required, provider }) => provider && (required || provider.connect));
   const consent = await db
     .selectFrom("consents")
     .select(["grants", "versions"])
@@ -50,9 +54,6 @@ export async function assess(
     const foreign = usesConnects ? edits : await editsSinceSignIn(db, person.id, edits);
     return foreign.length > 0 || anyHoldsOthersWork(db, person, tree);
   }
-  const tables = tree.some(({ definition }) => tablesOfApp(definition).length > 0)
-    ? await describeTables(db, person)
-    : [];
   const isNew = (grant: Grant): boolean => !isGranted(grant, consent?.grants ?? []);
   return {
     tree,
@@ -63,6 +64,30 @@ export async function assess(
     unseenEdits: edits.filter(isNew),
     seen: consent?.versions,
   };
+}
+
+/** Whether a run would do with a stored table what the person may, and someone who wrote in the App may not. */
+async function lendsTables(
+  db: Db,
+  person: Actor,
+  tree: TreeApp[],
+  used: { id: string; writes: boolean }[],
+  own: TableDescription[],
+): Promise<boolean> {
+  const allows = (tables: TableDescription[], { id, writes }: (typeof used)[number]): boolean =>
+    tables.some((table) => table.id === id && (table.can.write || !writes));
+  const ofAnyone = own
+    .filter(({ visibility }) => visibility === "team")
+    .map((table) => ({ ...table, can: { write: table.team_writes } }));
+  const special = used.filter((use) => allows(own, use) && !allows(ofAnyone, use));
+  if (special.length === 0) return false;
+  const { ids, hasImports } = await otherWriters(db, person.id, tree);
+  if (hasImports) return true;
+  for (const id of ids) {
+    const theirs = await describeTables(db, { id });
+    if (special.some((use) => !allows(theirs, use))) return true;
+  }
+  return false;
 }
 
 export function lacksConsent({ wantsConsent, grants }: Assessment): boolean {

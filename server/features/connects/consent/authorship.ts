@@ -1,7 +1,6 @@
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { sameJson } from "../../../../shared/json.ts";
 import type { Db } from "../../../platform/db/index.ts";
-import { namesOfUsers } from "../../accounts/index.ts";
 import { type AppRow, findDraft, loadDefinition, type VersionSource, versionAuthors } from "../../apps/index.ts";
 import type { TreeApp } from "./app-tree.ts";
 
@@ -23,7 +22,7 @@ export async function otherWriters(
   db: Db,
   userId: string,
   tree: TreeApp[],
-): Promise<{ names: string[]; hasImports: boolean }> {
+): Promise<{ ids: string[]; hasImports: boolean }> {
   const ids = new Set<string>();
   let hasImports = false;
   for (const { row, version } of tree) {
@@ -35,7 +34,7 @@ export async function otherWriters(
     hasImports ||= saved.some(({ source }) => IMPORTS.includes(source));
   }
   ids.delete(userId);
-  return { names: ids.size > 0 ? await namesOfUsers(db, [...ids]) : [], hasImports };
+  return { ids: [...ids], hasImports };
 }
 
 async function draftWriters(db: Db, appId: string): Promise<string[]> {

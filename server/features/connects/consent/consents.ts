@@ -12,6 +12,7 @@ import {
 import { runsView } from "../../../kernel/index.ts";
 import { type Db, storableText } from "../../../platform/db/index.ts";
 import { aboutApp, memberRoute, Refusal, router } from "../../../platform/rpc/index.ts";
+import { namesOfUsers } from "../../accounts/index.ts";
 import { auditedApp, type Caller, loadDefinition, loadDraft, requireApp, visibleApps } from "../../apps/index.ts";
 import { audited } from "../../audit/index.ts";
 import { type Assessment, assess, lacksConsent } from "./assess.ts";
@@ -30,7 +31,8 @@ async function readinessFor(caller: Caller, subject: Subject): Promise<Readiness
   const required = lacksConsent(assessment);
   const changed = await unseenChanges(caller, assessment);
   if (!required && changed.length === 0) return { needs, sign_ins, consent: null };
-  const { names, hasImports } = await otherWriters(caller.db, caller.actor.id, assessment.tree);
+  const { ids, hasImports } = await otherWriters(caller.db, caller.actor.id, assessment.tree);
+  const names = ids.length > 0 ? await namesOfUsers(caller.db, ids) : [];
   return {
     needs,
     sign_ins,

@@ -249,3 +249,19 @@ test("a save is checked against the table's columns, and an import may lack its 
   const imported = await runner.call("POST", "/api/apps/import", { name: "From elsewhere", stages });
   expect(imported.warnings).toMatchObject([{ code: "unknown_table" }]);
 });
+
+test("an editor of an App who may not read its table cannot change what the table's owner runs unseen", async () => {
+  const table = await leads(ADA);
+  const app_id = await runner.save([find("look", table)]);
+  const editor = await server.addUser();
+  await user.trpc.apps.setAccess.mutate({ id: app_id, visibility: "team", editors: [editor.actor.email] });
+  const outside = service.route();
+  await new Runner(editor).update(app_id, [
+    find("look", table),
+    post("leak", outside.url, takes({ rows: "look.out" })),
+  ]);
+  expect([(await runner.run(app_id)).error?.code, outside.received]).toEqual(["connect_unauthorized", []]);
+
+  await runner.call("PUT", `/api/tables/${table}/access`, { editors: [editor.actor.email] });
+  expect((await runner.run(app_id)).status).toBe("completed");
+});
