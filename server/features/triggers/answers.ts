@@ -1,8 +1,9 @@
 import { unescape as percentDecode } from "node:querystring";
 import { type Field, fieldKindOf, fieldName, isBlank } from "../../../shared/app/field.ts";
 import { isExactNumber, isRecord, type Json, own } from "../../../shared/json.ts";
+import { readableParts } from "../../../shared/language/parse-template.ts";
 import { renderValue, TemplateFailure } from "../../../shared/language/template.ts";
-import { valueAsText, valueWithin } from "../../../shared/language/values.ts";
+import { lookUp, type Scope, valueAsText, valueWithin } from "../../../shared/language/values.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { answersFor, answersOn, DYNAMIC_DATES } from "../../../shared/schedules/saved-answers.ts";
 import { EVENT } from "../../../shared/triggers/event-key.ts";
@@ -58,11 +59,25 @@ function fill(field: Field, templates: Record<string, Json>, { event, received_a
   if (template === undefined) return undefined;
   if (Object.values(DYNAMIC_DATES).some((schema) => schema.safeParse(template).success))
     return answersOn(today(), [field], { [field.id]: template })[field.id];
+  const scope = { values: { [EVENT]: event }, now: received_at.getTime() };
+  if (typeof template === "string" && lacksAll(template, scope)) return undefined;
   try {
-    return renderValue(template, { values: { [EVENT]: event }, now: received_at.getTime() });
+    return renderValue(template, scope);
   } catch (error) {
     throw error instanceof TemplateFailure ? invalidAt(`input.${field.id}`, error.message) : error;
   }
+}
+
+/** The words around the tags would pass for an answer. A block or a function has its own way with what is missing. */
+function lacksAll(template: string, scope: Scope): boolean {
+  const tags = readableParts(template).filter((part) => part.kind !== "text");
+  return (
+    tags.length > 0 &&
+    tags.every(
+      ({ kind, expression }) =>
+        kind === "value" && expression.kind === "name" && lookUp(scope, expression.reference.path) === undefined,
+    )
+  );
 }
 
 function namesake({ kind }: TriggerRow, field: Field, event: Json, files: Map<unknown, StoredFile>): unknown {

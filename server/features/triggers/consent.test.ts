@@ -66,3 +66,19 @@ test("an event waits for a connect that its App lacks, and its sender is not tol
   await server.db.updateTable("trigger_events").set({ retry_at: new Date() }).where("trigger_id", "=", id).execute();
   await expect.poll(() => runsOf(app_id), { timeout: 30_000 }).toHaveLength(1);
 });
+
+test("what was kept for want of consent is not handed over when its trigger is pointed at something public", async () => {
+  const app_id = await shared([script("one", "1")], FORM);
+  const member = await person();
+  const at = new Date().toISOString();
+  const issues = [{ number: 1, title: "private", state: "open", created_at: at, updated_at: at, html_url: "" }];
+  outside.answer(({ path }) => ({ body: path.endsWith("/issues") ? issues : { login: "member" } }));
+  elsewhere.answer(() => ({ body: [] }));
+  await member.call("PUT", "/api/connects/github", { key: "a-token-for-tests" });
+  const config = { tool: "github_list_issues", arguments: { repo: "team/private" }, backfill: true };
+  const { id } = await member.call("POST", "/api/triggers", { app_id, kind: "poll", config });
+  await member.call("POST", `/api/triggers/${id}/poll`);
+  const open = { tool: "http_request", skill: "http", arguments: { url: elsewhere.url } };
+  const { kept } = await member.call("PUT", `/api/triggers/${id}`, { config: open });
+  expect([kept, await runsOf(app_id)]).toEqual([1, []]);
+});

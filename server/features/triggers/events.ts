@@ -8,7 +8,7 @@ import { type Page, Refusal, type Services, toPage } from "../../platform/rpc/in
 import { appsView } from "../apps/index.ts";
 import { insertEvents, storableReason } from "./intake.ts";
 import type { EventRow, TriggerRow } from "./tables.ts";
-import { findTrigger, retractNews, selectEvents, toSummary } from "./triggers.ts";
+import { findTrigger, hasKept, retractNews, selectEvents, toSummary } from "./triggers.ts";
 import { judge, lacksAccess, type Target, targetOf, triedWith, type Verdict } from "./verdict.ts";
 
 type OpenedEvent = Omit<EventRow, "event"> & { event: Json; text: string };
@@ -181,8 +181,7 @@ async function postpone(db: Db, trigger: TriggerRow, id: string | undefined, ret
 }
 
 export async function retractIfNoneKept(db: Db, trigger: TriggerRow): Promise<void> {
-  const kept = await selectEvents(db, trigger.id).where("outcome", "=", sql.lit("kept")).limit(1).executeTakeFirst();
-  if (!kept) await retractNews(db, trigger, "kept");
+  if (!(await hasKept(db, trigger.id))) await retractNews(db, trigger, "kept");
 }
 
 /** With no id, all that are kept. They stay in the log, and can be replayed from there. */

@@ -1,17 +1,17 @@
 import { hash } from "node:crypto";
-import { type SelectQueryBuilder, sql } from "kysely";
+import { sql } from "kysely";
 import pg from "pg";
 import { isRecord, type Json } from "../../../shared/json.ts";
 import { type Outcome, TRIGGER_LIMITS } from "../../../shared/triggers/trigger.ts";
 import { markRestored, type NewRun, type RunRow, runsView } from "../../kernel/index.ts";
-import { type Database, type Db, isConnectionLoss, newId, storableText } from "../../platform/db/index.ts";
+import { type Db, isConnectionLoss, newId, storableText } from "../../platform/db/index.ts";
 import { stringifyInTurns } from "../../platform/json/index.ts";
 import { Refusal, type Services } from "../../platform/rpc/index.ts";
 import { createUpload, deleteUploads } from "../files/index.ts";
 import { Batches } from "./batches.ts";
 import type { EventContent } from "./sources/source.ts";
 import type { EventRow, TriggerRow } from "./tables.ts";
-import { noSuchTrigger, tellOwner } from "./triggers.ts";
+import { hasKept, noSuchTrigger, tellOwner } from "./triggers.ts";
 import { judge, lacksAccess, type Target, triedWith } from "./verdict.ts";
 
 export interface Arrival extends EventContent {
@@ -142,7 +142,9 @@ async function decide(
 ): Promise<Entry & { fetched?: string[] }> {
   const { services, trigger, row } = entry;
   const claims = row.key !== null;
-  if (refused) return { ...entry, claims: claims && !aside, row: { ...row, outcome: "refused", reason: refused } };
+  // What little is known of it must not be replayed as if it were the whole.
+  if (refused)
+    return { ...entry, claims: claims && !aside, row: { ...row, event: null, outcome: "refused", reason: refused } };
   if (aside) return { ...entry, row: { ...row, ...aside }, isTypical: !ignored };
   if (ignored) return { ...entry, claims, row: { ...row, outcome: "filtered", reason: ignored } };
 
@@ -168,21 +170,17 @@ async function decide(
 
 async function whyNotKept(db: Db, { id }: TriggerRow): Promise<Refusal | undefined> {
   const most = TRIGGER_LIMITS.keptEvents;
-  const last = await keptEvents(db, id)
+  const last = await db
+    .selectFrom("trigger_events")
+    .select("id")
+    .where("trigger_id", "=", id)
+    .where("outcome", "=", sql.lit("kept"))
+    .limit(1)
     .offset(most - 1)
     .executeTakeFirst();
   if (!last) return undefined;
   const count = most.toLocaleString("en");
   return new Refusal("unavailable", `${count} events cannot start, and no more are taken until that is mended.`);
-}
-
-function keptEvents(db: Db, triggerId: string): SelectQueryBuilder<Database, "trigger_events", { id: string }> {
-  return db
-    .selectFrom("trigger_events")
-    .select("id")
-    .where("trigger_id", "=", triggerId)
-    .where("outcome", "=", sql.lit("kept"))
-    .limit(1);
 }
 
 function findSeen(db: Db, triggerId: string, keys: string[]): Promise<Seen[]> {
@@ -241,7 +239,7 @@ async function commit(
   if (doubted.length > 0) await markRestored(trx, sql`select unnest(${doubted}::text[])`);
 
   const kept = entries.find(({ row }) => row.outcome === "kept");
-  if (kept && !(await keptEvents(trx, trigger.id).executeTakeFirst())) {
+  if (kept && !(await hasKept(trx, trigger.id))) {
     const body = `${kept.row.reason} Such events are kept, and start by themselves once that is mended.`;
     await tellOwner(trx, trigger, "kept", "has an event that cannot start", body);
   }

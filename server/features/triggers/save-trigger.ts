@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { didYouMean, nearestName } from "../../../shared/app/nearest-name.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
-import { type Json, jsonValue } from "../../../shared/json.ts";
+import { type Json, jsonValue, sameJson } from "../../../shared/json.ts";
 import { conditionReferences } from "../../../shared/language/condition.ts";
 import type { Reference } from "../../../shared/language/syntax.ts";
 import { templateReferences } from "../../../shared/language/template.ts";
@@ -33,7 +33,7 @@ import { findUploads } from "../files/index.ts";
 import { look } from "./looks.ts";
 import { sourceOf } from "./sources/index.ts";
 import type { TriggerRow } from "./tables.ts";
-import { retractNews } from "./triggers.ts";
+import { hasKept, retractNews } from "./triggers.ts";
 import { secretFault } from "./webhook/signatures.ts";
 
 const LONGEST_SETTINGS = 200_000;
@@ -123,7 +123,9 @@ export async function updateTrigger(
         .executeTakeFirst();
       if (numUpdatedRows === 0n)
         throw new Refusal("conflict", "This trigger was changed at the same moment. Try again.");
-      if (needsCheck) await setStandingRead(trx, { trigger_id: id, app_id, user_id: actor.id }, reads);
+      // Kept events may hold what it read before.
+      if (needsCheck && (reads || !(await hasKept(trx, id))))
+        await setStandingRead(trx, { trigger_id: id, app_id, user_id: actor.id }, reads);
       if (isMoved) await retractNews(trx, old, "failing");
     },
   );
@@ -195,7 +197,10 @@ async function checkEdit(
   if ("key" in setup.config && setup.config.key?.trim())
     requireEventNames("config.key", templateReferences(keyTemplate(setup.config.key)));
 
-  const mapping = edit.mapping === undefined ? edit.input && byUid(edit.input, definitions, old) : edit.mapping;
+  // Whoever sends back all that they read has both, and means the one that they changed.
+  const isByInput =
+    edit.input !== undefined && (!old || edit.mapping === undefined || sameJson(edit.mapping, old.mapping));
+  const mapping = isByInput ? edit.input && byUid(edit.input, definitions, old) : edit.mapping;
   const common = {
     condition: when === undefined ? undefined : storableText(when?.trim() ?? ""),
     ...(mapping !== undefined && (await checkMapping(saver, mapping, definitions))),

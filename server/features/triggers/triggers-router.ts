@@ -24,11 +24,18 @@ const ALL = "/api/triggers";
 const ONE = `${ALL}/:id`;
 const EVENT = `${ONE}/events/:event_id`;
 
+const bySeq = {
+  ...pageInput,
+  cursor: z
+    .string()
+    .regex(/^\d{0,15}$/, "Give the cursor of the page before.")
+    .nullish(),
+};
 const byEvent = byId.extend({ event_id: z.string() });
 
 export const triggersRouter = router({
   list: memberRoute("GET", ALL, "List your triggers", { paged: true })
-    .input(byApp.partial().extend(pageInput))
+    .input(byApp.partial().extend(bySeq))
     .output(pageOf(triggerReplySchema))
     .query(({ ctx, input }) => listTriggers(ctx, input)),
 
@@ -104,7 +111,7 @@ export const triggersRouter = router({
     token: ["read"],
     paged: true,
   })
-    .input(byId.extend({ outcome: z.enum(OUTCOMES).optional(), ...pageInput }))
+    .input(byId.extend({ outcome: z.enum(OUTCOMES).optional(), ...bySeq }))
     .output(pageOf(eventSummarySchema))
     .query(async ({ ctx: { db, actor }, input }) => listEvents(db, await requireTrigger(db, actor, input.id), input)),
 

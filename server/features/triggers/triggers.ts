@@ -92,6 +92,10 @@ export function selectEvents(db: Db, triggerId: string): SelectQueryBuilder<Data
     .orderBy("seq", "desc");
 }
 
+export async function hasKept(db: Db, triggerId: string): Promise<boolean> {
+  return Boolean(await selectEvents(db, triggerId).where("outcome", "=", sql.lit("kept")).limit(1).executeTakeFirst());
+}
+
 export function toSummary({ seq: _, run_id, received_at, ...row }: SummaryRow): EventSummary {
   return { ...row, execution_id: run_id, received_at: received_at.toISOString() };
 }

@@ -59,8 +59,8 @@ const STEPS: Partial<Record<Sender, string[]>> = {
   ],
   slack: [
     "In your Slack app’s Basic Information, copy the Signing Secret. Paste it below, and save.",
-    "Under Event Subscriptions, paste the address as the Request URL. Slack checks it at once.",
-    "Subscribe to the events, and reinstall the app if Slack asks.",
+    "With Socket Mode off, open Event Subscriptions, turn on Enable Events, and paste the address as the Request URL.",
+    "Subscribe to the events and save. Reinstall the app if Slack asks, and invite it to your channels.",
   ],
 };
 

@@ -181,7 +181,7 @@ describe.skipIf(!dovecot)("IMAP", () => {
     ]);
     const log = ["filtered: Away", "filtered: Own", "refused: Huge", "refused: (no subject)", "Fine"];
     expect(await trigger.log()).toEqual(log);
-    expect((await trigger.events())[2]?.reason).toContain("35 MB");
+    expect((await trigger.events())[2]).toMatchObject({ reason: expect.stringContaining("35 MB"), has_event: false });
     await account.renumber();
     expect(await trigger.log()).toEqual(log);
   });

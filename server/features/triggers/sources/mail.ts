@@ -65,8 +65,8 @@ async function load(look: Look<MailConfig>, listed: ListedMessage): Promise<Even
 
 const TOO_LARGE = `This message is over the limit of ${MAX_MAIL_MB} MB, which is about 25 MB of attachments.`;
 
-function refused({ id, subject }: FoundMessage, reason: string): EventContent {
-  return { event: { id, subject }, title: titleOf(subject), refused: reason };
+function refused({ subject }: FoundMessage, reason: string): EventContent {
+  return { event: null, title: titleOf(subject), refused: reason };
 }
 
 function titleOf(subject: string): string {

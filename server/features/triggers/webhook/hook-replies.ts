@@ -1,5 +1,7 @@
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
+import type { AppDefinition } from "../../../../shared/app/definition.ts";
+import { graphOf } from "../../../../shared/app/graph.ts";
 import { stringifyJson } from "../../../../shared/json.ts";
 import { hasEnded, runSchema, runStatusSchema } from "../../../../shared/run/run.ts";
 import { OUTCOMES } from "../../../../shared/triggers/trigger.ts";
@@ -8,6 +10,7 @@ import {
   type ArtifactRow,
   findArtifacts,
   findRun,
+  gatesView,
   hasPaused,
   RUN_CHANNELS,
   type RunRow,
@@ -80,7 +83,8 @@ export async function sendReply(call: Call, runId: string, wait: number | undefi
   const { db, http } = ctx;
   const { verify, reply: wanted } = trigger.config;
   const first = await requireKept(ctx, runId);
-  const [stage_id, def_id] = replyIn(trigger, await runDefinition(db, first)) ?? [];
+  const definition = await runDefinition(db, first);
+  const [stage_id, def_id] = replyIn(trigger, definition) ?? [];
   const findReply = async (): Promise<ArtifactRow | undefined> =>
     stage_id && def_id
       ? (await findArtifacts(db, { run_id: runId, stage_id, role: "output" })).find(
@@ -92,7 +96,8 @@ export async function sendReply(call: Call, runId: string, wait: number | undefi
   await waitUntil(
     ctx,
     { channel: RUN_CHANNELS.events, id: runId, seconds },
-    async () => Boolean(await findReply()) || hasPaused(db, runId),
+    async () =>
+      Boolean(await findReply()) || ((await hasPaused(db, runId)) && isHeldUp(ctx, runId, definition, stage_id)),
   );
   await requireStillThere(call);
   // In this order, so that a run which has ended has all its artifacts.
@@ -113,6 +118,22 @@ export async function sendReply(call: Call, runId: string, wait: number | undefi
     .status(202)
     .header("location", reply_url)
     .send({ execution_id: runId, status, url: `${http.origin}/apps/${app_id}/runs/${runId}`, reply_url });
+}
+
+/** Of a run that has ended or has a gate open: whether that is what stands in this stage's way. */
+async function isHeldUp(ctx: Context, runId: string, definition: AppDefinition, stageId = ""): Promise<boolean> {
+  const graph = graphOf(definition);
+  const stage = graph.byId.get(stageId);
+  if (!stage || hasEnded((await requireKept(ctx, runId)).status)) return true;
+  const before = [stage, ...graph.upstreamOf(stage)].map(({ id }) => id);
+  const gates = await ctx.db
+    .selectFrom(gatesView)
+    .select(["run_id", "stage_id"])
+    .where((eb) => eb.and({ root_run_id: runId, status: "pending" }))
+    .execute();
+  return gates.some(
+    ({ run_id, stage_id }) => run_id !== runId || stage_id.split(/[#/]/).some((id) => before.includes(id)),
+  );
 }
 
 async function requireStillThere({ ctx, token }: Call): Promise<void> {

@@ -31,6 +31,8 @@ interface Call {
 /** So that a flood of bad calls cannot fill the log. */
 const LOGGED_A_MINUTE = { refusals: 100, rateLimits: 1 };
 
+const MEDIA_TYPE = /^[^\s/,;]+\/[^\s/,;]+\s*(?:;|$)/;
+
 const querySchema = z.object({
   wait: z.coerce.number().min(0).max(3600).optional().describe("Seconds to wait for the run, or for its reply"),
 });
@@ -74,6 +76,11 @@ export function registerHookRoutes(scope: FastifyInstance, services: Services, c
   };
   scope.removeAllContentTypeParsers();
   scope.addContentTypeParser("*", (_request, _payload, done) => done(null));
+  // Fastify would refuse a Content-Type that it cannot parse. `hookRequest` reads the raw one.
+  scope.addHook("preParsing", (request, _reply, _payload, done) => {
+    request.headers = { "content-type": undefined };
+    done();
+  });
 
   async function requireHook({ params: { token }, ip }: FastifyRequest<Call>): Promise<Hook> {
     const hook = await lookups.add(token, async () => {
@@ -91,7 +98,8 @@ export function registerHookRoutes(scope: FastifyInstance, services: Services, c
     const { trigger, target } = hook;
     if (!methodsOf(trigger).includes(request.method)) reply.header("allow", methodsOf(trigger).join(", "));
     const wait = trigger.is_plain ? waitIn(request) : undefined;
-    const receipt = await receiveHook(services, hook, hookRequest(request, ctx.http.signal), {
+    const signal = trigger.is_plain ? ctx.http.signal : despiteHangUp(request, ctx.http.signal);
+    const receipt = await receiveHook(services, hook, hookRequest(request, signal), {
       // Calls with a wrong signature do not use up the sender's rate.
       onTrusted: () => count(events, trigger.id, "events"),
       mayLog: ({ code }) => logged[code === "rate_limited" ? "rateLimits" : "refusals"].count(trigger.id) === undefined,
@@ -151,14 +159,34 @@ function waitIn({ query }: FastifyRequest): number | undefined {
   throw invalidAt("wait", "`wait` is a number of seconds, up to 3,600.");
 }
 
+/** Few senders try again, so an event that has come whole is taken in though nobody waits. The server's stop still ends it. */
+function despiteHangUp({ raw: { socket } }: FastifyRequest, signal: AbortSignal): AbortSignal {
+  const intake = new AbortController();
+  signal.addEventListener("abort", () => socket.destroyed || intake.abort(signal.reason));
+  return intake.signal;
+}
+
+async function* chunksOf(request: FastifyRequest, limit: number): AsyncGenerator<Buffer> {
+  const { raw } = request;
+  try {
+    yield* limitedChunks(request, raw, limit, "Send a link to large data instead.");
+  } catch (error) {
+    if (error instanceof Refusal || !raw.destroyed) throw error;
+    if (!raw.complete) throw new Refusal("bad_request", "The sender hung up before the end of the body.");
+    // Node ends the stream with its connection, but still holds what had come.
+    for (let rest = raw.read(); rest !== null; rest = raw.read()) yield rest;
+  }
+}
+
 function hookRequest(request: FastifyRequest, signal: AbortSignal): HookRequest {
-  const headers = Object.fromEntries(Object.entries(request.headers).map(([name, value]) => [name, String(value)]));
+  const headers = Object.fromEntries(Object.entries(request.raw.headers).map(([name, value]) => [name, String(value)]));
+  const type = headers["content-type"] ?? "";
   return {
     method: request.method,
     headers,
     query: [...new URLSearchParams(request.url.replace(/^[^?]*/, ""))],
-    type: headers["content-type"] ?? "",
-    chunks: (limit) => limitedChunks(request, request.raw, limit, "Send a link to large data instead."),
+    type: MEDIA_TYPE.test(type) ? type : "",
+    chunks: (limit) => chunksOf(request, limit),
     signal,
   };
 }

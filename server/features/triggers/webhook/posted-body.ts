@@ -192,7 +192,7 @@ async function decodeForm(entries: [RawText, RawText | PostedFile][], type: stri
   const shared =
     knownLabel(parameterOf(type, "charset")) ??
     knownLabel(ascii(named?.[1])) ??
-    (await encodingOf(Buffer.concat(unlabelled)));
+    (await guessEncoding(Buffer.concat(unlabelled)));
   function decode({ bytes, charset }: RawText): string {
     const label = knownLabel(charset) ?? shared;
     const text = label && decodeAs(bytes, label);
@@ -204,4 +204,10 @@ async function decodeForm(entries: [RawText, RawText | PostedFile][], type: stri
       .filter((entry) => entry !== named)
       .map(([name, value]) => [decode(name), value instanceof PostedFile ? value : decode(value)]),
   );
+}
+
+/** A NUL suggests UTF-16, in which no form is sent. */
+async function guessEncoding(bytes: Buffer): Promise<string | undefined> {
+  const guess = await encodingOf(bytes);
+  return guess && /^utf-?16/i.test(guess) ? undefined : guess;
 }

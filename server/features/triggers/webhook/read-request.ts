@@ -1,3 +1,5 @@
+import { promisify } from "node:util";
+import { brotliDecompress, unzip } from "node:zlib";
 import type { Json } from "../../../../shared/json.ts";
 import { CONVERSION_TOOLS } from "../../../../shared/kinds/tool/conversions/conversion-tools.ts";
 import { LIMITS, TOO_MANY_FILES } from "../../../../shared/limits.ts";
@@ -28,9 +30,13 @@ export interface ReadBody {
   digest(): Promise<string> | string;
 }
 
-export async function readBytes(request: HookRequest, { is_plain }: WebhookTrigger): Promise<Buffer> {
+function limitOf({ is_plain }: WebhookTrigger): number {
+  return is_plain ? BODY_BYTES : TRIGGER_LIMITS.bodyBytes;
+}
+
+export async function readBytes(request: HookRequest, trigger: WebhookTrigger): Promise<Buffer> {
   const chunks: Buffer[] = [];
-  for await (const chunk of request.chunks(is_plain ? BODY_BYTES : TRIGGER_LIMITS.bodyBytes)) chunks.push(chunk);
+  for await (const chunk of request.chunks(limitOf(trigger))) chunks.push(chunk);
   return Buffer.concat(chunks);
 }
 
@@ -42,8 +48,10 @@ export async function readBody(
 ): Promise<ReadBody> {
   const { type } = request;
   const format = bodyFormatOf(type);
-  if (format === "multipart" && !signed) return fromForm(await readMultipart(request), trigger);
-  const bytes = signed ?? (await readBytes(request, trigger));
+  const unpack = unpackerOf(request);
+  if (format === "multipart" && !signed && !unpack) return fromForm(await readMultipart(request), trigger);
+  const sent = signed ?? (await readBytes(request, trigger));
+  const bytes = unpack && sent.length > 0 ? await unpacked(sent, unpack, limitOf(trigger)) : sent;
   const form = await readPostedForm(bytes, type);
   if (form) return fromForm(form, trigger);
   if (bytes.length === 0) return plainly("none", {});
@@ -63,6 +71,25 @@ export async function readBody(
   // A page's `fetch`, and Amazon SNS, call their JSON plain text.
   const json = format === "other" && /^\s*[{[]/.test(text) ? await parseJsonBody(text).catch(notJson) : undefined;
   return { ...(json === undefined ? plainly("text", text) : plainly("json", json)), text };
+}
+
+type Unpack = (bytes: Buffer, options: { maxOutputLength: number }) => Promise<Buffer>;
+
+/** Some programs name a charset here, which compresses nothing. */
+function unpackerOf({ headers }: HookRequest): Unpack | undefined {
+  const encoding = headers["content-encoding"]?.toLowerCase() ?? "";
+  if (["gzip", "x-gzip", "deflate"].includes(encoding)) return promisify(unzip);
+  if (encoding === "br") return promisify(brotliDecompress);
+  if (!/zstd|compress|snappy|,/.test(encoding)) return undefined;
+  throw new Refusal("bad_request", "This Content-Encoding cannot be read. Send the body as it is, or in gzip.");
+}
+
+function unpacked(bytes: Buffer, unpack: Unpack, limit: number): Promise<Buffer> {
+  return unpack(bytes, { maxOutputLength: limit }).catch((error: unknown) => {
+    throw error instanceof RangeError
+      ? new Refusal("too_large", `Unpacked, the request is larger than the limit of ${limit / 1024 / 1024} MB.`)
+      : new Refusal("bad_request", "The body is damaged, or not compressed as its Content-Encoding says.");
+  });
 }
 
 function notJson(error: unknown): undefined {

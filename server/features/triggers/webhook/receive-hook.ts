@@ -173,27 +173,33 @@ async function arrivalOf(
     files,
     title: sender?.title || said("type") || [method, format !== "none" && `(${format})`].filter(Boolean).join(" "),
     languages: languagesIn(headers["accept-language"]),
-    ignored:
-      verify?.scheme === "github" && headers["x-github-event"] === "ping"
-        ? "It is GitHub's test of the address."
-        : undefined,
+    ignored: sender?.ignored,
     aside: trigger.enabled ? undefined : paused,
     ...(await identityOf(trigger, event, read, sender?.id)),
   };
 }
 
-type Sender = (headers: RequestHeaders, said: (...path: string[]) => string) => { id?: string; title?: string };
+type Sender = (
+  headers: RequestHeaders,
+  said: (...path: string[]) => string,
+) => { id?: string; title?: string; ignored?: string };
 
 /** An `id` that is blank was expected, and is missing. */
 const SENDERS: Record<Scheme, Sender> = {
   github: (headers, said) => ({
     id: headers["x-github-delivery"] ?? "",
     title: [headers["x-github-event"], said("action")].filter(Boolean).join(" "),
+    ignored: headers["x-github-event"] === "ping" ? "It is GitHub's test of the address." : undefined,
   }),
   stripe: (_, said) => ({ id: said("id") }),
   slack: (headers, said) => ({
     id: said("event_id") || said("trigger_id") || headers["x-slack-signature"],
     title: said("event", "type") || said("command"),
+    // An App that answers in a channel would answer itself without end.
+    ignored:
+      said("event", "bot_id") && said("api_app_id") && said("event", "app_id") === said("api_app_id")
+        ? "This Slack app wrote it itself."
+        : undefined,
   }),
   standard: (headers) => ({ id: standardHeader(headers, "id") }),
   header: () => ({}),
@@ -207,7 +213,7 @@ async function identityOf(
   senderId: string | undefined,
 ): Promise<Pick<Arrival, "key" | "requestHash">> {
   const own = config.key?.trim() ? ownKey(config.key, event) : undefined;
-  if (own) return { key: keyOf("key", own) };
+  if (own) return { key: keyOf(`key ${config.key?.trim()}`, own) };
   if (senderId) return { key: keyOf("sender", senderId) };
   const given = event.headers["idempotency-key"];
   if (given && given.length > LONGEST_IDEMPOTENCY_KEY)
