@@ -192,3 +192,12 @@ test.each([
   const { status, body } = (await poll(config)).saved;
   expect([status, JSON.stringify(body)]).toEqual([422, expect.stringContaining(`"path":"${path}`)]);
 });
+
+test("an item that is nested too deeply is refused, and holds up no other", async () => {
+  const deep = "[".repeat(20_000) + "]".repeat(20_000);
+  const body = `[{"id":1,"x":${deep}},{"x":${deep}},{"id":2}]`;
+  outside.on("/list", () => ({ body, headers: { "content-type": "application/json" } }));
+  const { news, path } = await poll({ backfill: true });
+  expect([await news(), await news()]).toEqual([["2"], []]);
+  expect(await runner.call("GET", `${path}/events?outcome=refused`)).toHaveLength(2);
+});

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
 import {
+  asJsonInSteps,
   isRecord,
   type Json,
   type JsonObject,
@@ -11,6 +12,8 @@ import {
 } from "../../../../shared/json.ts";
 import { TemplateFailure, templateReferences } from "../../../../shared/language/template.ts";
 import { isEmpty, valueAsText, valueWithin } from "../../../../shared/language/values.ts";
+import { LIMITS } from "../../../../shared/limits.ts";
+import { atOnce } from "../../../../shared/table/steps.ts";
 import { EVENT, keyOfEvent, keyTemplate } from "../../../../shared/triggers/event-key.ts";
 import { LIST_ORDERS, type ListOrder, type PollConfig, usualListing } from "../../../../shared/triggers/poll.ts";
 import type { Tool } from "../../../kernel/index.ts";
@@ -31,6 +34,11 @@ const PAGES = {
   most: 5000,
 };
 const BATCH_CHARACTERS = 50_000_000;
+const TOO_DEEP = {
+  event: null,
+  title: "",
+  refused: `This item is nested deeper than the limit of ${LIMITS.jsonDepth.toLocaleString("en")} levels.`,
+};
 const CREDENTIAL = /auth|key|token|secret|cookie/i;
 const TITLE_FIELDS = ["title", "subject", "name", "text", "summary", "message", "label"];
 
@@ -149,8 +157,12 @@ async function walkPages(look: Look<PollConfig>, tool: Tool, last: Cursor): Prom
     const unseen = purpose === "new" && keys.length > 0 ? await look.unseen(keys) : new Set(keys);
     if (number === 1 && last.resume && (keys[0] === undefined || unseen.has(keys[0]))) return undefined;
     for (const [key, item] of listed.filter(([key]) => unseen.has(key))) {
-      items.push(purpose === "baseline" ? { key, load: nothing } : toItem(key, item));
-      if (purpose === "new") characters += stringifyJson(item).length;
+      if (purpose === "baseline") items.push({ key, load: nothing });
+      else if (isTooDeep(item)) items.push({ key, load: () => TOO_DEEP });
+      else {
+        items.push(toItem(key, item));
+        characters += stringifyJson(item).length;
+      }
     }
     if (unseen.size > 0) Object.assign(pages, { withNews: pages.withNews + 1, lastWithNews: number });
     else if (listed.length > 0) pages.quiet++;
@@ -200,11 +212,16 @@ function keyed(items: Json[], { key = "id" }: PollConfig): Map<string, Json> {
       if (!byKey.has(`key ${own}`)) byKey.set(`key ${own}`, item);
       continue;
     }
-    const whole = fingerprint(item);
+    const whole = isTooDeep(item) ? "too deep" : fingerprint(item);
     counts.set(whole, (counts.get(whole) ?? 0) + 1);
     byKey.set(`item ${whole} ${counts.get(whole)}`, item);
   }
   return byKey;
+}
+
+/** It could not be written out, and would fail every look from then on. */
+function isTooDeep(item: Json): boolean {
+  return atOnce(asJsonInSteps(item, LIMITS.jsonDepth)) === undefined;
 }
 
 function keyOf(key: string, item: Json): string | undefined {
