@@ -42,10 +42,15 @@ export async function launchRun(
  * All of a launch but storing it, which for a child run is part of its parent's step. A run that lacks a connect, or
  * its runner's consent, gets an `error`.
  */
-export async function toNewRun(db: Db, skills: readonly SkillDescription[], launch: Launch): Promise<NewRun> {
+export async function toNewRun(
+  db: Db,
+  skills: readonly SkillDescription[],
+  launch: Launch,
+  admit: typeof admitRun = admitRun,
+): Promise<NewRun> {
   const { files: inputFiles, is_test = false, dry_run = false, seeds = new Map<string, StageSeed>(), ...run } = launch;
   const { parent, definition } = run;
-  const admission = await admitRun(db, skills, {
+  const admission = await admit(db, skills, {
     ...run,
     willRun: ({ id }) => !seeds.get(id)?.settled,
     root: parent && (() => rootOf(db, parent.run)),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { jsonValue } from "../../../shared/json.ts";
 import { changePreviewSchema, rowEditSchema, tableChangeSchema } from "../../../shared/stored-tables/changes.ts";
 import { newTableSchema, storedTableSchema } from "../../../shared/stored-tables/stored-table.ts";
-import { byId, memberRoute, pageInput, pageOf, router } from "../../platform/rpc/index.ts";
+import { byId, memberRoute, numberedPageInput, pageOf, router } from "../../platform/rpc/index.ts";
 import { requireTable } from "./access.ts";
 import { changeTable, previewChange } from "./change-table.ts";
 import { rowsFromRecords } from "./fit-rows.ts";
@@ -29,7 +29,7 @@ const upsertedSchema = z.object({ added: z.int(), changed: z.int(), unchanged: z
 
 export const storedTablesRouter = router({
   list: memberRoute("GET", ALL, "List the tables that you can see", { token: ["read"], paged: true })
-    .input(z.object({ archived: z.boolean().default(false), ...pageInput }).prefault({}))
+    .input(z.object({ archived: z.boolean().default(false), ...numberedPageInput }).prefault({}))
     .output(pageOf(storedTableSchema))
     .query(({ ctx, input }) => listTables(ctx.db, ctx.actor, input)),
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { AUDIT_ACTIONS, AUDIT_AREAS, isAuditAction } from "../../../shared/team/audit.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, type Page, pageInput, timestampSchema, toPage } from "../../platform/rpc/index.ts";
+import { type Actor, numberedPageInput, type Page, timestampSchema, toPage } from "../../platform/rpc/index.ts";
 import { usersView } from "../accounts/index.ts";
 import { visibleApps } from "../apps/index.ts";
 import { auditView } from "../audit/index.ts";
@@ -20,11 +20,7 @@ export const auditFilterSchema = z.object({
   app_id: z.string().optional(),
   since: momentSchema.optional(),
   before: momentSchema.optional(),
-  ...pageInput,
-  cursor: z
-    .string()
-    .regex(/^\d{1,15}$/, "This cursor is not one that the audit log gave out.")
-    .nullish(),
+  ...numberedPageInput,
 });
 
 export const auditEntrySchema = z.object({

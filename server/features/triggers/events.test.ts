@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { script } from "../../kernel/testing/stages.ts";
@@ -144,4 +145,16 @@ test("a trigger whose owner has lost the App starts nothing, and tells only its 
     problem: expect.stringContaining("not shared with you"),
     last_event: { outcome: "refused" },
   });
+});
+
+test("with 10,000 events kept, a sender is told to come back, and its event then still counts as new", async () => {
+  const trigger = await hook({ input: {} });
+  await sql`
+    insert into trigger_events (id, trigger_id, outcome, reason, received_at, tried, retry_at)
+    select 'full_' || n, ${trigger.id}, 'kept', 'Note is required.', now(), '0 1', 'infinity' from generate_series(1, 10000) as n
+  `.execute(server.db);
+  const refused = await post(trigger, 1);
+  expect([refused.status, refused.headers.get("retry-after")]).toEqual([429, "600"]);
+  expect(await triggers.discard.mutate({ id: trigger.id })).toEqual({ discarded: 10_000 });
+  expect((await post(trigger, 1)).body.outcome).toBe("kept");
 });

@@ -6,7 +6,7 @@ import { type Outcome, TRIGGER_LIMITS } from "../../../shared/triggers/trigger.t
 import { markRestored, type NewRun, type RunRow, runsView } from "../../kernel/index.ts";
 import { type Db, isConnectionLoss, newId, storableText } from "../../platform/db/index.ts";
 import { stringifyInTurns } from "../../platform/json/index.ts";
-import { Refusal, type Services } from "../../platform/rpc/index.ts";
+import { RateLimited, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { createUpload, deleteUploads } from "../files/index.ts";
 import { Batches } from "./batches.ts";
 import type { EventContent } from "./sources/source.ts";
@@ -59,6 +59,7 @@ type Seen = { key: string; run_id: string | null; request_hash: string | null };
 
 const FOREIGN_KEY_VIOLATION = "23503";
 const LONGEST = { title: 200, reason: 1000 };
+const FULL_RETRY_MS = 600_000;
 const FIRST_RETRY_MS = 30_000;
 
 /** `scope` is that within which the sender's id holds. */
@@ -180,7 +181,7 @@ async function whyNotKept(db: Db, { id }: TriggerRow): Promise<Refusal | undefin
     .executeTakeFirst();
   if (!last) return undefined;
   const count = most.toLocaleString("en");
-  return new Refusal("unavailable", `${count} events cannot start, and no more are taken until that is mended.`);
+  return new RateLimited(`${count} events cannot start, and no more are taken until that is mended.`, FULL_RETRY_MS);
 }
 
 function findSeen(db: Db, triggerId: string, keys: string[]): Promise<Seen[]> {

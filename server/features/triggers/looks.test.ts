@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { Hold } from "../../../e2e/scripted-model/hold.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { script } from "../../kernel/testing/stages.ts";
+import { LOST } from "../../platform/config/index.ts";
 import { triggersFeature } from "./index.ts";
 import { dueLooks } from "./looks.ts";
 
@@ -129,4 +130,23 @@ test("after a restore, the runs of the first look ask before they write, and lat
     await feed.poll();
   }
   expect((await feed.runs()).map(({ is_restored }) => is_restored)).toEqual([true, false]);
+});
+
+test("a key in a feed's address is stored encrypted, and is asked for again when a restore has lost it", async () => {
+  const feed = await watch(() => listing([]));
+  const { config } = await triggers.get.query({ id: feed.id });
+  const url = `${Object(config).url}?token=hunter2`;
+  await triggers.update.mutate({ id: feed.id, config: { url } });
+  await triggers.update.mutate({ id: feed.id, config: { every_minutes: 9 } });
+  await feed.poll();
+  expect([feed.received.at(-1)?.path, (await triggers.get.query({ id: feed.id })).config]).toMatchObject([
+    expect.stringContaining("hunter2"),
+    { url },
+  ]);
+  expect(JSON.stringify(await server.db.selectFrom("triggers").selectAll().execute())).not.toContain("hunter2");
+
+  await server.db.updateTable("triggers").set({ sealed_secret: LOST }).where("id", "=", feed.id).execute();
+  expect((await feed.poll()).error).toContain("not restored");
+  await triggers.update.mutate({ id: feed.id, config: { url } });
+  expect(await feed.poll()).toMatchObject({ error: null, marked_seen: 0 });
 });

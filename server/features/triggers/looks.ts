@@ -5,8 +5,9 @@ import { type Db, inBatches, isConnectionLoss } from "../../platform/db/index.ts
 import type { Sweep } from "../../platform/jobs/index.ts";
 import { RateLimited, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { appsView } from "../apps/index.ts";
+import { CREDENTIALS_LOST, hasLostCredentials, withCredentials } from "./credentials.ts";
 import { keyOf, storableReason } from "./intake.ts";
-import { type PolledSetup, sourceOf } from "./sources/index.ts";
+import { type BoundSource, type PolledSetup, sourceOf } from "./sources/index.ts";
 import type { Item } from "./sources/source.ts";
 import type { TriggerRow } from "./tables.ts";
 import { findTrigger, retractNews, selectTriggers, tellOwner } from "./triggers.ts";
@@ -110,6 +111,11 @@ function explain({ log }: Services, { id }: TriggerRow, error: unknown, signal: 
   return "Something went wrong on the server. Its log has the cause.";
 }
 
+function openSource({ secrets }: Services, trigger: PolledTrigger): BoundSource {
+  if (hasLostCredentials(trigger)) throw new Refusal("invalid", CREDENTIALS_LOST);
+  return sourceOf(withCredentials(secrets, trigger));
+}
+
 async function current(db: Db, { id, source }: PolledTrigger): Promise<PolledTrigger> {
   const trigger = await findTrigger(db, id);
   if (!trigger?.enabled || trigger.kind === "webhook" || trigger.source !== source) throw new Outdated();
@@ -125,7 +131,7 @@ async function takeBaseline(
   const { owner } = await targetOf(services, trigger);
   const keys = new Set<string>();
   let cursor: Json = null;
-  await sourceOf(trigger).look({
+  await openSource(services, trigger).look({
     ...{ services, owner, appId: trigger.app_id, signal, purpose: "baseline", cursor },
     unseen: async (asked) => new Set(asked),
     async take(items, next): Promise<void> {
@@ -174,7 +180,7 @@ async function takeNew(
     if (outcome === "started" && run_id) report.execution_ids.push(run_id);
   }
 
-  await sourceOf(trigger).look({
+  await openSource(services, trigger).look({
     ...{ services, owner, appId: trigger.app_id, signal, purpose: "new", cursor: trigger.cursor, unseen },
     async take(items, cursor): Promise<void> {
       const fresh = await unseen(items.map(({ key }) => key));
@@ -260,7 +266,7 @@ export async function catchSample(
   const target = await targetOf(services, trigger);
   let isCaught = false;
   try {
-    await sourceOf(trigger).look({
+    await openSource(services, trigger).look({
       ...{ services, owner: target.owner, appId: trigger.app_id, signal, purpose: "sample", cursor: null },
       unseen: async (keys) => new Set(keys),
       async take(items): Promise<void> {

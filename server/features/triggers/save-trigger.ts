@@ -30,6 +30,13 @@ import { auditedApp, loadDefinition, loadDraft, requireApp, rightsOver } from ".
 import { audited } from "../audit/index.ts";
 import { setStandingRead } from "../connects/index.ts";
 import { findUploads } from "../files/index.ts";
+import {
+  CREDENTIAL_HOLDER,
+  CREDENTIALS_LOST,
+  hasLostCredentials,
+  sealCredentials,
+  withCredentials,
+} from "./credentials.ts";
 import { look } from "./looks.ts";
 import { sourceOf } from "./sources/index.ts";
 import type { TriggerRow } from "./tables.ts";
@@ -192,7 +199,7 @@ async function checkEdit(
     await loadDefinition(db, app_id, app.current_version),
     ...(rightsOver(app, actor).edit ? [await loadDraft(db, app_id)] : []),
   ];
-  const setup = readSetup(kind, { ...old?.config, ...edit.config });
+  const setup = readSetup(kind, { ...(old && withCredentials(saver.secrets, old).config), ...edit.config });
   if (when) requireEventNames("when", conditionReferences(when));
   if ("key" in setup.config && setup.config.key?.trim())
     requireEventNames("config.key", templateReferences(keyTemplate(setup.config.key)));
@@ -208,13 +215,17 @@ async function checkEdit(
   if (setup.kind === "webhook")
     return { ...common, ...checkWebhook(saver, setup.config, edit, definitions, old), source: "" };
 
+  const holder = CREDENTIAL_HOLDER[setup.kind];
+  if (old && holder && hasLostCredentials(old) && !edit.config?.[holder])
+    throw invalidAt(`config.${holder}`, CREDENTIALS_LOST);
   const source = sourceOf(setup);
   await source.check(saver, actor);
   const identity = fingerprint(source.identity());
   // A backfill was asked for once. Moving a feed from http to https must not start it all again.
   const isSpent = old?.kind !== "webhook" && old?.config.backfill && old.looked_at && identity !== old.source;
-  const config = storableJson({ ...setup.config, ...(isSpent && { backfill: false }) });
-  return { ...common, config, is_plain: false, source: identity, reads: await source.reads(saver, actor) };
+  const sealed = sealCredentials(saver.secrets, setup);
+  const config = storableJson({ ...sealed.config, ...(isSpent && { backfill: false }) });
+  return { ...common, ...sealed, config, is_plain: false, source: identity, reads: await source.reads(saver, actor) };
 }
 
 function readSetup(kind: TriggerKind, config: Record<string, unknown>): TriggerSetup {

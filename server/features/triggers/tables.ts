@@ -27,6 +27,7 @@ declare module "../../platform/db/database.ts" {
       address_id: string | null;
       token_hash: string | null;
       sealed_token: string | null;
+      /** A webhook's signing secret, or the part of another kind's settings that holds a credential. */
       sealed_secret: string | null;
       /** Of the stage and the artifact that it replies with. */
       reply_uids: string[] | null;

@@ -11,7 +11,7 @@ import {
   TRIGGER_LIMITS,
   triggerReplySchema,
 } from "../../../shared/triggers/trigger.ts";
-import { byApp, byId, memberRoute, pageInput, pageOf, Refusal, router } from "../../platform/rpc/index.ts";
+import { byApp, byId, memberRoute, numberedPageInput, pageOf, Refusal, router } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/index.ts";
 import { discardKept, listEvents, readEvent, replayEvent, retractIfNoneKept, retryKept } from "./events.ts";
 import { catchSample, look } from "./looks.ts";
@@ -24,18 +24,11 @@ const ALL = "/api/triggers";
 const ONE = `${ALL}/:id`;
 const EVENT = `${ONE}/events/:event_id`;
 
-const bySeq = {
-  ...pageInput,
-  cursor: z
-    .string()
-    .regex(/^\d{0,15}$/, "Give the cursor of the page before.")
-    .nullish(),
-};
 const byEvent = byId.extend({ event_id: z.string() });
 
 export const triggersRouter = router({
   list: memberRoute("GET", ALL, "List your triggers", { paged: true })
-    .input(byApp.partial().extend(bySeq))
+    .input(byApp.partial().extend(numberedPageInput))
     .output(pageOf(triggerReplySchema))
     .query(({ ctx, input }) => listTriggers(ctx, input)),
 
@@ -111,7 +104,7 @@ export const triggersRouter = router({
     token: ["read"],
     paged: true,
   })
-    .input(byId.extend({ outcome: z.enum(OUTCOMES).optional(), ...bySeq }))
+    .input(byId.extend({ outcome: z.enum(OUTCOMES).optional(), ...numberedPageInput }))
     .output(pageOf(eventSummarySchema))
     .query(async ({ ctx: { db, actor }, input }) => listEvents(db, await requireTrigger(db, actor, input.id), input)),
 

@@ -14,6 +14,7 @@ import { appsView, auditedApp, type Caller, findApp, loadDefinition } from "../a
 import { audited } from "../audit/index.ts";
 import { notify, retractNotices } from "../notices/index.ts";
 import { unattendedSource } from "../runs/index.ts";
+import { CREDENTIALS_LOST, hasLostCredentials, withCredentials } from "./credentials.ts";
 import type { EventRow, TriggerRow } from "./tables.ts";
 
 export const HOOK_PATH = "/api/hooks/";
@@ -139,7 +140,8 @@ async function toReply(ctx: Reader, trigger: TriggerRow): Promise<TriggerReply> 
     last_event: last ? toSummary(last) : null,
     created_at: trigger.created_at.toISOString(),
   };
-  if (trigger.kind !== "webhook" || !trigger.config.reply) return { ...trigger, ...facts };
+  if (trigger.kind !== "webhook" || !trigger.config.reply)
+    return { ...withCredentials(ctx.secrets, trigger), ...facts };
   const { config } = trigger;
   const reply = {
     ...trigger.config.reply,
@@ -160,6 +162,7 @@ export function replyIn(trigger: TriggerRow, definition: AppDefinition): [stage:
 }
 
 export function secretProblem(trigger: TriggerRow): string | undefined {
+  if (hasLostCredentials(trigger)) return CREDENTIALS_LOST;
   if (trigger.kind !== "webhook" || !trigger.config.verify || trigger.sealed_secret) return undefined;
   return trigger.sealed_secret === LOST
     ? "Its secret was not restored from the backup, so every call is refused. Enter it again."

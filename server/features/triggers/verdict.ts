@@ -4,6 +4,7 @@ import { EVENT } from "../../../shared/triggers/event-key.ts";
 import type { NewRun } from "../../kernel/index.ts";
 import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { findUser, noSuchMember } from "../accounts/index.ts";
+import { admitRun } from "../connects/index.ts";
 import { createUpload, deleteUploads } from "../files/index.ts";
 import { prepareUnattended, toNewRun, unattendedSource } from "../runs/index.ts";
 import { answersOf, type StoredEvent, withUploads } from "./answers.ts";
@@ -14,6 +15,8 @@ export interface Target<Trigger extends TriggerRow = TriggerRow> {
   trigger: Trigger;
   owner: Actor;
   source: { appId: string; version: number; latest: number; definition: AppDefinition };
+  /** The events that share a target share one check of its connects and consent. */
+  admit: typeof admitRun;
 }
 
 /** Refuses where its owner may no longer run the App. */
@@ -23,7 +26,14 @@ export async function targetOf<Trigger extends TriggerRow>(
 ): Promise<Target<Trigger>> {
   const owner = await findUser(services.db, { id: trigger.owner_id });
   if (!owner) throw noSuchMember();
-  return { trigger, owner, source: await unattendedSource(services, owner, trigger.app_id, null, trigger.kind) };
+  const source = await unattendedSource(services, owner, trigger.app_id, null, trigger.kind);
+  let admission: ReturnType<typeof admitRun> | undefined;
+  const admit: typeof admitRun = (db, skills, run) => {
+    if (run.is_public) return admitRun(db, skills, run);
+    admission ??= admitRun(db, skills, run);
+    return admission;
+  };
+  return { trigger, owner, source, admit };
 }
 
 export type Verdict =
@@ -35,7 +45,7 @@ export type Verdict =
 /** What becomes of an event. It reads files and follows links, so call it outside a transaction. It stores no run. */
 export async function judge(
   services: Services,
-  { trigger, owner, source }: Target,
+  { trigger, owner, source, admit }: Target,
   stored: StoredEvent & Pick<EventRow, "fed_by" | "is_public">,
   { signal, ignoresFilter = false }: { signal: AbortSignal; ignoresFilter?: boolean },
 ): Promise<Verdict> {
@@ -57,7 +67,7 @@ export async function judge(
     const prepared = await prepareUnattended(services, owner, source, answers);
     // What a visitor wrote gains no connects by passing through another App.
     const launch = { ...prepared, fed_by, is_public, trigger: trigger.kind };
-    const run = await toNewRun(db, skills.describe(is_public ? null : owner.id), launch);
+    const run = await toNewRun(db, skills.describe(is_public ? null : owner.id), launch, admit);
     // The caller of a plain webhook gets the failed run, and a visitor's run can never be let in.
     if (run.error && !trigger.is_plain && !is_public) throw new Refusal("forbidden", run.error.message);
     return { outcome: "started", run, fetched };

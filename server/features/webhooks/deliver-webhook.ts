@@ -88,7 +88,7 @@ async function send(
       : { verdict: "delivered", status: 200, detail: "It was taken, and started no run." };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return { verdict: error.code === "unavailable" ? "again" : "failed", status: null, detail: error.message };
+    return { verdict: error.code === "rate_limited" ? "again" : "failed", status: null, detail: error.message };
   }
 }
 

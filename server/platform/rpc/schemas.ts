@@ -9,6 +9,15 @@ export const pageInput = {
   cursor: z.string().nullish(),
 };
 
+/** For a list whose cursor is a row's number. */
+export const numberedPageInput = {
+  ...pageInput,
+  cursor: z
+    .string()
+    .regex(/^\d{0,15}$/, "This cursor is not one that this list gave out.")
+    .nullish(),
+};
+
 /** With `rest.paged`, REST sends the items as an array and the cursor in a `Link` header. */
 export interface Page<T> {
   items: T[];

@@ -9,7 +9,7 @@ import type { Look, Source } from "./source.ts";
 export type PolledSetup = Exclude<TriggerSetup, { kind: "webhook" }>;
 
 /** A source, with one trigger's settings. */
-interface BoundSource {
+export interface BoundSource {
   check(services: Services, owner: Actor): Promise<void> | void;
   reads(services: Services, owner: Actor): Promise<string | undefined>;
   identity(): Json;

@@ -148,7 +148,7 @@ async function walkPages(look: Look<PollConfig>, tool: Tool, last: Cursor): Prom
     const number = visited.push(page.at);
     // What arrives during a look pushes items on to the next page.
     const listed = [...keyed(page.items, config)].filter(([key]) => !met.has(key));
-    if (met.size === 0 && purpose !== "new") requireKey(page.items, config);
+    if (met.size === 0 && (purpose !== "new" || look.cursor === null)) requireKey(page.items, config);
     for (const [key, item] of listed) {
       met.add(key);
       trend.add(item);
