@@ -1,5 +1,6 @@
 import { createHmac, randomUUID } from "node:crypto";
 import { expect, type Locator, type Page } from "@playwright/test";
+import { send as post, SIGNED_BY } from "../server/features/triggers/testing/senders.ts";
 import { script } from "../server/kernel/testing/stages.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { card, openDesign } from "./support/canvas.ts";
@@ -143,10 +144,14 @@ test("someone who may only run an App polls a list from their view of it, beside
   await page.goto(`/apps/${app_id}/design`);
   await page.getByRole("button", { name: /^Schedule, On/ }).press("Enter");
   await expect(page.getByRole("link", { name: "Edit" })).toHaveAttribute("href", /schedules\?schedule=.*edit=true/);
+  await button(page, "Pause").click();
+  await expect(page.getByRole("button", { name: /^Schedule, Paused/ })).toBeVisible();
   //SHOT schedule
   await button(page, "Add a trigger").click();
   await choose(page, "Poll");
   await page.getByLabel("Tool", { exact: true }).selectOption("http_request");
+  await button(page, "Create trigger").click();
+  await expect(page.getByText("URL is required.")).toBeVisible();
   await page.getByRole("textbox", { name: "URL" }).fill(shop.url);
   await button(page, "Call it, to choose from its result").click();
   await button(page, "Choose the list").click();
@@ -163,6 +168,10 @@ test("someone who may only run an App polls a list from their view of it, beside
   await value(page, "note").click();
   await choose(page, "Fill Subject");
   //SHOT poll-mapped
+  await button(page, "Test with this event").click();
+  await expect(page.getByText("Sorted Two crates")).toBeVisible();
+  await expect(page.getByText("Dry run", { exact: true })).toBeVisible();
+  await page.goBack();
   await button(page, "Save and turn on").click();
   await button(page, "Look now").click();
   await expect(page.getByRole("button", { name: /^Poll, On/ })).toBeVisible();
@@ -171,4 +180,38 @@ test("someone who may only run an App polls a list from their view of it, beside
     config: { items: "body.orders", key: "{{event.ref}}" },
     input: { subject: "{{event.note}}" },
   });
+});
+
+test("Issue Triage leads to its trigger, which needs no typing and says that a pin would spoil its test", async ({
+  page,
+  user,
+}) => {
+  const { id } = await user.trpc.templates.fork.mutate({ id: "issue-triage" });
+  await page.goto(`/apps/${id}/run`);
+  await page.getByRole("link", { name: "Set it up" }).click();
+  await expect(page.getByRole("group", { name: "Rule 2" }).getByLabel("Value")).toHaveValue("opened");
+  await button(page, "Generate a secret").click();
+  const address = await page.getByRole("textbox", { name: "Address" }).inputValue();
+  const secret = await page.getByRole("textbox", { name: "Secret" }).inputValue();
+  await button(page, "Save and listen").click();
+  await expect(button(page, "Stop listening")).toBeVisible();
+  async function deliver(event: string, payload: object): Promise<void> {
+    const body = JSON.stringify(payload);
+    await post(address, body, { ...SIGNED_BY.github(body, { secret }), "x-github-event": event });
+  }
+
+  await deliver("ping", { zen: "Keep it simple." });
+  await expect(page.getByText("This event is filtered out, so it need not fit the form.")).toBeVisible();
+  await expect(page.getByText("Title is required.")).toBeHidden();
+  await expect(button(page, "Paste a key")).toBeHidden();
+  await deliver("issues", { action: "opened", repository: { full_name: "a/b" }, issue: { number: 7, title: "Typo" } });
+  const answers = page.getByRole("textbox", { name: "Answer on GitHub" });
+  await expect(answers).toHaveAccessibleDescription(/its default: No/);
+  await button(page, "Choose an answer to Answer on GitHub").click();
+  await choose(page, "Always yes");
+  await expect(answers).toHaveAccessibleDescription(/Yes$/);
+  await expect(page.getByText("Triage is pinned")).toBeVisible();
+  //SHOT template
+  await button(page, "Unpin").click();
+  await expect(page.getByText("Triage is pinned")).toBeHidden();
 });

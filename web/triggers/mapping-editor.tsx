@@ -1,31 +1,27 @@
-import { keepPreviousData, type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
-import { Check, CornerDownRight, Funnel, FunnelX, Play, Plus } from "lucide-react";
+import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { Check, Funnel, FunnelX, Plus } from "lucide-react";
 import { type ReactNode, use, useMemo } from "react";
 import { type Field, type FormInput, fieldName } from "../../shared/app/field.ts";
-import { isMarkedRequired } from "../../shared/fields/boolean.ts";
 import { type Json, stringifyJson } from "../../shared/json.ts";
-import { valueAsText } from "../../shared/language/values.ts";
 import { inOneLine } from "../../shared/run/run-title.ts";
 import { answersFor } from "../../shared/schedules/saved-answers.ts";
-import type { EventPreview, TriggerEvent, TriggerReply } from "../../shared/triggers/trigger.ts";
+import type { EventPreview, TriggerEvent, TriggerKind, TriggerReply } from "../../shared/triggers/trigger.ts";
 import { useApp } from "../api/app.ts";
 import { useTRPCClient } from "../api/trpc.ts";
 import { OuterNames } from "../editor/code/template-box.tsx";
 import { ConditionEditor } from "../editor/panels/conditions/condition-editor.tsx";
 import { ruleSubjects } from "../editor/panels/conditions/subjects.ts";
 import { Hint } from "../editor/panels/layout/block.tsx";
-import { ValueEditor } from "../editor/panels/values/value-editor.tsx";
-import { ForRealSwitch } from "../editor/trial/start/controls.tsx";
-import { Button } from "../ui/button.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
-import { Labelled } from "../ui/labelled.tsx";
 import { Loading } from "../ui/loading.tsx";
 import type { MenuItem } from "../ui/menu.tsx";
 import { describeMoment } from "../ui/moment.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { useSettled } from "../ui/use-settled.ts";
-import { fieldFor, type Part, templateOf, withRuleFor } from "./events/event-parts.ts";
+import { EventTest } from "./event-test.tsx";
+import { fieldFor, filterSubjects, type Part, templateOf, withRuleFor } from "./events/event-parts.ts";
 import { EventTree } from "./events/event-tree.tsx";
+import { MappedField } from "./mapped-field.tsx";
 import { mappingByName, unsavedFields, withMapped } from "./mapping.ts";
 import type { TriggerDraft } from "./trigger-draft.ts";
 import type { TriggerEdits } from "./use-trigger-edits.ts";
@@ -41,6 +37,13 @@ interface MappingEditorProps {
 
 const LIST = new Intl.ListFormat("en-GB");
 
+const EXAMPLES: Record<TriggerKind, string> = {
+  webhook: 'event.body.action == "opened"',
+  feed: 'event.title.includes("release")',
+  mail: 'event.subject.includes("Invoice")',
+  poll: 'event.status == "open"',
+};
+
 /** An event beside the form that it fills, and the filter that it has to pass. */
 export function MappingEditor({ trigger, edits, draft, sample, children }: MappingEditorProps): ReactNode {
   const app = useApp();
@@ -51,19 +54,18 @@ export function MappingEditor({ trigger, edits, draft, sample, children }: Mappi
   const templates = new Map(Object.entries(answersFor(fields, mapping)));
   const { preview, previewOfTest } = usePreview({ trigger, edits, draft, eventId: event?.id });
   const shown = event && preview.data;
-  const test = useMutation({ mutationFn: previewOfTest });
   const names = use(OuterNames);
-  const subjects = useMemo(
-    () => ruleSubjects(names, []).filter(({ path }, _, all) => path.length > 1 || all.length === 1),
-    [names],
-  );
+  const subjects = useMemo(() => filterSubjects(names, when), [names, when]);
   const unsaved = draft ? unsavedFields(mapping, fields, app.input_schema) : [];
   const misfits = shown?.issues.filter(({ path }) => path !== "when") ?? [];
+  const isLeftOut = shown?.passes === false && !shown.issues.some(({ path }) => path === "when");
+  // An event that starts no run does not have to fit.
+  const faults = isLeftOut ? [] : misfits;
+  const hasFiles = trigger.kind === "webhook" || trigger.kind === "mail";
   const isAbout = (path: string, { id }: Field): boolean => path.split(/[.[]/)[1] === id;
 
   const map = (field: Field, value: Json): void => change({ mapping: withMapped(mapping, fields, field, value) });
-  const seedOf = (part: Part): ReturnType<typeof fieldFor> =>
-    fieldFor(part, trigger.kind === "webhook" || trigger.kind === "mail");
+  const seedOf = (part: Part): ReturnType<typeof fieldFor> => fieldFor(part, hasFiles);
 
   function addField(part: Part): void {
     const field = draft?.addField(seedOf(part));
@@ -125,27 +127,22 @@ export function MappingEditor({ trigger, edits, draft, sample, children }: Mappi
         </Topic>
         <div className="flex min-w-0 flex-col gap-5">
           <Topic title="Fills the form">
+            {isLeftOut && misfits.length > 0 && (
+              <Notice className="text-sm">This event is filtered out, so it need not fit the form.</Notice>
+            )}
             <div className="flex flex-col gap-3">
               {fields.map((field) => (
-                <Labelled
+                <MappedField
                   key={field.uid}
-                  label={fieldName(field)}
-                  aside={isMarkedRequired(field) && "required"}
-                  error={misfits
+                  {...{ field, hasFiles }}
+                  value={templates.get(field.id) ?? ""}
+                  preview={shown}
+                  error={faults
                     .filter(({ path }) => isAbout(path, field))
                     .map(({ message }) => message)
                     .join(" ")}
-                  hint={
-                    shown &&
-                    !misfits.some(({ path }) => isAbout(path, field)) && <Answer field={field} preview={shown} />
-                  }
-                >
-                  <ValueEditor
-                    label={fieldName(field)}
-                    value={templates.get(field.id) ?? ""}
-                    onChange={(value) => map(field, value)}
-                  />
-                </Labelled>
+                  onChange={(value) => map(field, value)}
+                />
               ))}
             </div>
             {fields.length === 0 ? (
@@ -155,7 +152,7 @@ export function MappingEditor({ trigger, edits, draft, sample, children }: Mappi
             ) : (
               !edits.mapping && <Hint>Until you choose otherwise, each field takes the value of its own name.</Hint>
             )}
-            {misfits
+            {faults
               .filter(({ path }) => !fields.some((field) => isAbout(path, field)))
               .map(({ path, message }) => (
                 <Notice key={path + message} tone="danger">
@@ -173,30 +170,16 @@ export function MappingEditor({ trigger, edits, draft, sample, children }: Mappi
             <ConditionEditor
               key={event?.id}
               value={when}
-              subjects={subjects.length > 1 || event ? subjects : []}
-              example={trigger.kind === "webhook" ? 'event.body.action == "opened"' : 'event.status == "open"'}
+              subjects={subjects.length === 0 && event ? ruleSubjects(names, []) : subjects}
+              example={EXAMPLES[trigger.kind]}
               onChange={(next) => change({ when: next ?? "" })}
             />
             {when.trim() === "" ? <Hint>Every event starts a run.</Hint> : shown && <Verdict preview={shown} />}
           </Topic>
           {event && <ErrorNotice error={preview.error} />}
-          {draft && event && (
+          {event && (draft || trigger.version === app.version) && (
             <Topic title="Test">
-              <ForRealSwitch hint="While this is off, a test only lists what it would send or change." />
-              <Button
-                icon={Play}
-                className="self-start"
-                busy={test.isPending || draft.isStartingTest}
-                disabled={!shown || misfits.length > 0}
-                onClick={() => test.mutate(undefined, { onSuccess: (input) => draft.test(input) })}
-              >
-                Test with this event
-              </Button>
-              <Hint>
-                {misfits.length > 0
-                  ? "First mend what does not fit the form."
-                  : "It runs the draft with these answers."}
-              </Hint>
+              <EventTest draft={draft} fits={shown && misfits.length === 0} answers={previewOfTest} />
             </Topic>
           )}
         </div>
@@ -219,22 +202,6 @@ function Topic({
       <h3 className="font-semibold">{title}</h3>
       {children}
     </section>
-  );
-}
-
-function Answer({ field, preview: { input, files } }: { field: Field; preview: EventPreview }): ReactNode {
-  const value = Object.hasOwn(input, field.id) ? input[field.id] : undefined;
-  const text = useMemo(() => {
-    if (typeof value === "boolean") return value ? "Yes" : "No";
-    const named =
-      field.type === "file" ? [value].flat().map((id) => files.find((file) => file.id === id)?.name ?? id) : value;
-    return inOneLine(valueAsText(named), 240);
-  }, [field.type, value, files]);
-  return (
-    <span className="flex gap-1">
-      <CornerDownRight size={12} role="img" aria-label="With this event:" className="mt-0.75" />
-      {text ? <bdi className="wrap-anywhere line-clamp-2 text-ink">{text}</bdi> : "No answer"}
-    </span>
   );
 }
 

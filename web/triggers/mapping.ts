@@ -33,6 +33,39 @@ export function withMapped(
   return at < 0 ? [...mapping, ...entries] : mapping.toSpliced(at, 1, ...entries);
 }
 
+interface Offer {
+  label: string;
+  /** What the field's mapping becomes. */
+  value: Json;
+  /** Where that is more than being equal to `value`. */
+  isChosen?: boolean;
+}
+
+/** What a field can be given that is no value to click in the event, and that nobody should have to spell. */
+export function offersFor(field: Field, mapped: Json, hasFiles: boolean): Offer[] {
+  switch (field.type) {
+    case "boolean":
+      return ["Yes", "No"].map((word) => ({ label: `Always ${word.toLowerCase()}`, value: word.toLowerCase() }));
+    case "select":
+    case "radio":
+      return field.options.map(({ label, value }) => ({ label: `Always “${label}”`, value }));
+    case "multiselect":
+      return field.options.map(({ label, value }) => {
+        const held = [mapped].flat().filter(Boolean);
+        const isChosen = held.includes(value);
+        const next = isChosen ? held.filter((each) => each !== value) : [...held, value];
+        return { label: `Always “${label}”`, value: next.length > 0 ? next : "", isChosen };
+      });
+    case "file": {
+      const all = { label: "All of the event’s files", value: templateOf({ path: [EVENT, "files"] }) };
+      const first = { label: "The event’s first file", value: templateOf({ path: [EVENT, "files", "0"] }) };
+      return !hasFiles ? [] : field.multiple ? [all, first] : [first];
+    }
+    default:
+      return [];
+  }
+}
+
 /** The fields that are mapped in the draft, and that the saved form lacks. */
 export function unsavedFields(
   mapping: readonly SavedAnswer[],

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type FormEvent, type KeyboardEvent, type ReactNode, useState } from "react";
 import { type TriggerKind, type TriggerSetup, triggerSetupSchema } from "../../shared/triggers/trigger.ts";
 import { useApp } from "../api/app.ts";
 import { refusalOf } from "../api/refusal.ts";
@@ -23,6 +23,12 @@ interface NewTriggerProps {
 /** It was chosen from a menu, which may be a whole canvas away. */
 function focusFirstControl(form: HTMLElement | null): void {
   form?.querySelector<HTMLElement>("input, select")?.focus();
+}
+
+/** Among a tool's arguments, Enter adds a name or an item. */
+function keepEnter(event: KeyboardEvent): void {
+  if (event.key === "Enter" && event.target instanceof HTMLInputElement && event.target.form === event.currentTarget)
+    event.preventDefault();
 }
 
 /** Asks only for what a trigger needs to exist. It is made paused, and the rest is set with a real event at hand. */
@@ -57,6 +63,13 @@ export function NewTrigger({ kind, onDone }: NewTriggerProps): ReactNode {
     if (create.isError) create.reset();
   }
 
+  function submit(event: FormEvent): void {
+    // The form of a dialog that connects an account reaches this one through its portal.
+    if (event.target !== event.currentTarget) return;
+    event.preventDefault();
+    create.mutate();
+  }
+
   if (!app.can.run) {
     return (
       <Block>
@@ -65,7 +78,7 @@ export function NewTrigger({ kind, onDone }: NewTriggerProps): ReactNode {
     );
   }
   return (
-    <div ref={focusFirstControl}>
+    <form ref={focusFirstControl} noValidate onSubmit={submit} onKeyDown={kind === "poll" ? keepEnter : undefined}>
       <Block>
         <SourceSettings
           setup={setup}
@@ -75,13 +88,13 @@ export function NewTrigger({ kind, onDone }: NewTriggerProps): ReactNode {
         />
         <ErrorNotice error={unplacedError(create.error)} />
         <div className="flex gap-2">
-          <Button variant="primary" busy={create.isPending} onClick={() => create.mutate()}>
+          <Button type="submit" variant="primary" busy={create.isPending}>
             {kind === "webhook" ? "Create its address" : "Create trigger"}
           </Button>
           <Button onClick={() => finish(undefined)}>Cancel</Button>
         </div>
         <Hint>It starts paused. Only you see it, and it runs the App as you.</Hint>
       </Block>
-    </div>
+    </form>
   );
 }

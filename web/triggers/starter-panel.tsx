@@ -1,15 +1,17 @@
+import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { History, Pencil, ScrollText, SearchX } from "lucide-react";
+import { CalendarCheck, History, Pause, Pencil, ScrollText, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { zoneInWords } from "../../shared/schedules/time-zones.ts";
 import type { TriggerReply } from "../../shared/triggers/trigger.ts";
 import { TRIGGER_NAMES } from "../../shared/triggers/trigger.ts";
 import { useApp } from "../api/app.ts";
+import { useTRPC } from "../api/trpc.ts";
 import type { Starter } from "../canvas/starters.tsx";
 import { Block, Hint, PanelFrame, PanelTitle } from "../editor/panels/layout/block.tsx";
 import { StageIcon } from "../kinds/stage-icon.tsx";
 import { NextTimes } from "../schedules/next-times.tsx";
-import { type Schedule, useSchedules } from "../schedules/use-schedules.ts";
+import { type Schedule, useRefreshSchedules, useSchedules } from "../schedules/use-schedules.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
@@ -115,7 +117,8 @@ function TriggerPanel({ trigger, draft, onDeleted }: TriggerPanelProps): ReactNo
 }
 
 function SchedulePanel({ schedule }: { schedule: Schedule }): ReactNode {
-  const { id, app_id: appId, description, timezone, problem, next_runs } = schedule;
+  const { id, app_id: appId, description, timezone, enabled, problem, next_runs } = schedule;
+  const update = useMutation(useTRPC().schedules.update.mutationOptions({ onSuccess: useRefreshSchedules() }));
   const page = { to: "/apps/$appId/schedules", params: { appId } } as const;
   const header = (
     <Heading starter={scheduleStarter(schedule)}>
@@ -123,6 +126,13 @@ function SchedulePanel({ schedule }: { schedule: Schedule }): ReactNode {
         <Link {...page} search={{ schedule: id, edit: true }}>
           Edit
         </Link>
+      </Button>
+      <Button
+        icon={enabled ? Pause : CalendarCheck}
+        busy={update.isPending}
+        onClick={() => update.mutate({ id, enabled: !enabled })}
+      >
+        {enabled ? "Pause" : "Resume"}
       </Button>
     </Heading>
   );

@@ -8,6 +8,7 @@ import type { LookReport, TriggerReply } from "../../shared/triggers/trigger.ts"
 import { useApp } from "../api/app.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { ConnectNotices } from "../connects/connect-notices.tsx";
+import { ConsentDialog } from "../connects/consent-dialog.tsx";
 import { useReadiness } from "../connects/use-connects.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -76,7 +77,7 @@ function LookButton({ id }: { id: string }): ReactNode {
     useTRPC().triggers.poll.mutationOptions({
       async onSuccess(report): Promise<void> {
         await refresh();
-        toast(describeLook(report), { description: report.error });
+        toast(describeLook(report), { id, description: report.error });
       },
     }),
   );
@@ -110,13 +111,25 @@ export function TriggerNotices({ trigger, mend, className }: TriggerNoticesProps
   const app = useApp();
   const subject = { app_id, version: app.version };
   const readiness = useReadiness(subject, app.can.run).data;
+  // An account that the App can do without holds no run up, and asking for it here reads as a step of the setup.
+  const needs = readiness?.needs.filter(({ required, provider }) => required || provider?.connect) ?? [];
+  const isBehind = Boolean(readiness?.consent) && version !== null && version !== app.version;
+  const [isReviewing, setReviewing] = useState(false);
+  const review = (
+    <Button size="sm" onClick={() => setReviewing(true)}>
+      See what changed
+    </Button>
+  );
   const log = { to: "/apps/$appId/triggers/$triggerId", params: { appId: app_id, triggerId: id } } as const;
   const seeKept = (
-    <Button asChild size="sm">
-      <Link {...log} search={{ outcome: "kept" }}>
-        See what is kept
-      </Link>
-    </Button>
+    <>
+      <Button asChild size="sm">
+        <Link {...log} search={{ outcome: "kept" }}>
+          See what is kept
+        </Link>
+      </Button>
+      {!problem && mend}
+    </>
   );
   return (
     <div className={clsx("flex flex-col gap-2 empty:hidden", className)}>
@@ -140,7 +153,8 @@ export function TriggerNotices({ trigger, mend, className }: TriggerNoticesProps
       )}
       {kept > 0 && (
         <Notice tone="warning" title={`${formatCount(kept, "event is", "events are")} kept`} action={seeKept}>
-          An event that cannot start its run waits until the mapping or the form is mended, and then starts.
+          {last_event?.outcome === "kept" && last_event.reason} An event that cannot start its run waits until that is
+          mended{enabled ? "" : " and the trigger is on"}, and then starts by itself.
         </Notice>
       )}
       {last_event?.outcome === "refused" && (
@@ -148,13 +162,21 @@ export function TriggerNotices({ trigger, mend, className }: TriggerNoticesProps
           {last_event.reason}
         </Notice>
       )}
-      {readiness?.consent && version !== null && version !== app.version && (
-        <Notice tone="warning" title={`It stays on v${version} for now`}>
-          Someone else has changed this App since, and it runs with your connects. It moves to v{app.version} once you
-          have allowed that.
+      {isBehind && (
+        <Notice tone="warning" title={`It stays on v${version} for now`} action={review}>
+          Someone else has changed this App since you allowed it, and it runs with your connects. It moves to v
+          {app.version} once you have allowed that too.
         </Notice>
       )}
-      {readiness && <ConnectNotices subject={subject} readiness={readiness} />}
+      {readiness && (
+        <ConnectNotices
+          subject={subject}
+          readiness={{ ...readiness, needs, consent: isBehind ? null : readiness.consent }}
+        />
+      )}
+      {isReviewing && (
+        <ConsentDialog subject={subject} appName={app.name} owner={app.owner} onClose={() => setReviewing(false)} />
+      )}
     </div>
   );
 }

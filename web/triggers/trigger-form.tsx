@@ -120,7 +120,7 @@ export function SaveBar({ trigger: { kept, enabled }, edits }: EditProps): React
   return (
     <div className="sticky bottom-0 flex shrink-0 flex-col gap-2 border-t bg-subtle px-4 py-2.5">
       <div className="max-h-40 overflow-y-auto empty:hidden">
-        <ErrorNotice error={unplacedError(error)} />
+        <ErrorNotice error={unplacedError(error) ?? (isChanged ? null : error)} />
       </div>
       {isChanged && (
         <div className="flex flex-wrap items-center justify-end gap-2">
@@ -128,7 +128,9 @@ export function SaveBar({ trigger: { kept, enabled }, edits }: EditProps): React
             <span className="font-semibold">
               {error ? "Not saved." : isResumed ? "The changes that you left unsaved are back." : "Unsaved changes."}
             </span>{" "}
-            <span className="text-muted">{error ? "Mend what is marked." : effect}</span>
+            <span className="text-muted">
+              {!error ? effect : !unplacedError(error) && "Mend what is marked under Source."}
+            </span>
           </p>
           <div className="flex gap-2">
             <Button onClick={discard}>Discard</Button>

@@ -249,6 +249,7 @@ function FilledForm({ earlier, answersOf, onStarted }: RunFormProps & { earlier:
       <ErrorHint />
       <ModelHint />
       <SkillHints />
+      <TemplateTriggerHint />
       {readiness && <ConnectNotices subject={subject} readiness={readiness} />}
       <UnsavedHint />
       {answersOf && earlier.notice}
@@ -356,6 +357,26 @@ function ErrorHint(): ReactNode {
       action={app.can.edit && mend}
     >
       {errors[0]?.message.replaceAll("`", "")} {!app.can.edit && `Ask ${app.owner.name} to mend it.`}
+    </Notice>
+  );
+}
+
+/** A template's trigger comes paused, and whoever forks it lands here. */
+function TemplateTriggerHint(): ReactNode {
+  const { id: appId, template_id } = useApp();
+  const { data } = useQuery(useTRPC().triggers.list.queryOptions({ app_id: appId }, { enabled: Boolean(template_id) }));
+  const unused = data?.items.find(({ name, enabled, last_event }) => name && !enabled && !last_event);
+  if (!unused) return null;
+  const setUp = (
+    <Button asChild size="sm">
+      <Link to="/apps/$appId/design" params={{ appId }} search={{ trigger: unused.id }}>
+        Set it up
+      </Link>
+    </Button>
+  );
+  return (
+    <Notice tone="info" title="This App can start by itself" action={setUp}>
+      Its trigger “{unused.name}” is not on yet.
     </Notice>
   );
 }

@@ -3,7 +3,9 @@ import { scopePaths } from "../../../shared/app/stage-scope.ts";
 import type { Json } from "../../../shared/json.ts";
 import { evaluateCondition } from "../../../shared/language/condition.ts";
 import { renderValue } from "../../../shared/language/template.ts";
-import { namesIn, nearestParts, templateOf, withRuleFor } from "./event-parts.ts";
+import { readRules } from "../../editor/panels/conditions/rules.ts";
+import { canShow } from "../../editor/panels/conditions/subjects.ts";
+import { filterSubjects, namesIn, nearestParts, templateOf, withRuleFor } from "./event-parts.ts";
 
 const event = {
   headers: { "x-github-event": "issues" },
@@ -22,6 +24,16 @@ test("whatever its names hold, a clicked value is the one that its template give
 test("a rule narrows the whole of a condition that has alternatives", () => {
   const when = withRuleFor("event.a == 1 || event.b == 1", { path: ["event", "c"], value: 1 }) ?? "";
   expect(evaluateCondition(when, { values: { event: { a: 1, c: 2 } } })).toEqual({ ok: true, value: false });
+});
+
+test("a filter is shown as rules although the sample lacks what it names", () => {
+  const when =
+    'event.headers["x-github-event"] == "issues" && event.body.issue.number > 3 && event.body.draft == false';
+  for (const sample of [{}, event]) {
+    const subjects = filterSubjects(namesIn(sample), when);
+    expect(readRules(when)?.rules.map((rule) => canShow(rule, subjects))).toEqual([true, true, true]);
+    expect(new Set(subjects.map(({ label }) => label)).size).toBe(subjects.length);
+  }
 });
 
 test("a wide and deep event offers a bounded number of names, the nearest first", () => {

@@ -7,6 +7,7 @@ import { memoize } from "../../../shared/memoize.ts";
 import { inOneLine } from "../../../shared/run/run-title.ts";
 import { EVENT } from "../../../shared/triggers/event-key.ts";
 import { readRules, writeRules } from "../../editor/panels/conditions/rules.ts";
+import { type RuleSubject, ruleSubjects, subjectAt } from "../../editor/panels/conditions/subjects.ts";
 import { formatCount } from "../../ui/quantities.ts";
 
 /** A value within an event, and the way to it. */
@@ -90,6 +91,19 @@ export function withRuleFor(when: string, { path, value }: Part): string | undef
   const rule = writeRules({ join: "&&", rules: [{ path, steps: [], operator: "==", value }] });
   if (when.trim() === "") return rule;
   return readRules(when)?.join === "&&" ? `${when} && ${rule}` : `(${when}) && ${rule}`;
+}
+
+/** What a filter can be about: the sample's values, and those that it names already, which the sample may lack. */
+export function filterSubjects(names: readonly ScopeName[], when: string): RuleSubject[] {
+  const subjects = ruleSubjects(names, []).filter(({ path }) => path.length > 1);
+  for (const { path, value } of readRules(when)?.rules ?? []) {
+    if (path[0] !== EVENT || subjectAt(path, subjects)) continue;
+    const leaf = typeof value === "number" || typeof value === "boolean" ? value : "";
+    const event = path.slice(1).reduceRight<Json>((inner, key) => ({ [key]: inner }), leaf);
+    const subject = subjectAt(path, ruleSubjects(namesIn(event), []));
+    if (subject) subjects.push(subject);
+  }
+  return subjects;
 }
 
 export interface FieldSeed {

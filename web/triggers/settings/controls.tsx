@@ -1,7 +1,9 @@
-import { ChevronRight } from "lucide-react";
+import { ChevronDown, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Issue } from "../../../shared/result.ts";
 import { refusalOf } from "../../api/refusal.ts";
+import { Button } from "../../ui/button.tsx";
+import { Menu, type MenuItem } from "../../ui/menu.tsx";
 
 export interface SettingsProps<Config> {
   config: Config;
@@ -28,8 +30,20 @@ export function More({ isNeeded, children }: { isNeeded: boolean; children: Reac
   );
 }
 
+/** Beside a label: what its box could hold. */
+export function Choose({ name, choices }: { name: string; choices: MenuItem[] }): ReactNode {
+  if (choices.length === 0) return null;
+  const trigger = (
+    <Button variant="ghost" size="sm" aria-label={`Choose ${name}`} className="-my-1 -mr-1.5">
+      Choose
+      <ChevronDown size={12} />
+    </Button>
+  );
+  return <Menu trigger={trigger} items={choices} />;
+}
+
 /** The settings whose faults show beside them. */
-const PLACED = /^config\.(plain|reply|key|url|every_minutes|connect|folder|tool|items|next|page_argument)\b/;
+const PLACED = /^config\.(plain|reply|key|url|every_minutes|connect|folder|tool|arguments|items|next|page_argument)\b/;
 
 /** The error, unless all that it says shows beside a setting. */
 export function unplacedError(error: unknown): unknown {

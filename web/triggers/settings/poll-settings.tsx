@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { ChevronDown, Play } from "lucide-react";
+import { Play } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ToolDescription } from "../../../shared/app/capabilities.ts";
 import { findDataTool } from "../../../shared/kinds/tool/data-tools.ts";
@@ -15,11 +15,11 @@ import { Button } from "../../ui/button.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Input } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
-import { Menu, type MenuItem } from "../../ui/menu.tsx";
+import { Notice } from "../../ui/notice.tsx";
 import { formatCount } from "../../ui/quantities.ts";
 import { Select } from "../../ui/select.tsx";
 import { Connecting, useProviders } from "./connecting.tsx";
-import { errorAt, More, type SettingsProps } from "./controls.tsx";
+import { Choose, errorAt, More, type SettingsProps } from "./controls.tsx";
 
 const NO_NAMES: never[] = [];
 /** A poll only reads. */
@@ -41,6 +41,8 @@ export function PollSettings(props: SettingsProps<PollConfig>): ReactNode {
   const { tool, connect } = choices.find((choice) => choice.tool.name === config.tool) ?? {};
   const provider = useProviders().find(({ id }) => id === connect?.provider);
   const parameters = tool ? parametersOf(tool) : [];
+  const misfit = errorAt(issues, "arguments");
+  const lacking = parameters.find(({ key, isRequired }) => isRequired && (config.arguments[key] ?? "") === "");
   const unset = {
     skill: undefined,
     items: undefined,
@@ -67,6 +69,7 @@ export function PollSettings(props: SettingsProps<PollConfig>): ReactNode {
           onChange={(values) => onChange({ arguments: values })}
         />
       </OuterNames>
+      {misfit && <Notice tone="danger">{lacking ? `${lacking.label} is required.` : misfit}</Notice>}
       {config.tool && <Listing key={config.tool} {...props} />}
     </>
   );
@@ -161,15 +164,4 @@ function Listing({ config, onChange, issues }: SettingsProps<PollConfig>): React
       </More>
     </>
   );
-}
-
-function Choose({ name, choices }: { name: string; choices: MenuItem[] }): ReactNode {
-  if (choices.length === 0) return null;
-  const trigger = (
-    <Button variant="ghost" size="sm" aria-label={`Choose ${name}`} className="-my-1 -mr-1.5">
-      Choose
-      <ChevronDown size={12} />
-    </Button>
-  );
-  return <Menu trigger={trigger} items={choices} />;
 }

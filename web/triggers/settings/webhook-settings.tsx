@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { MousePointerClick } from "lucide-react";
+import { KeyRound, MousePointerClick } from "lucide-react";
 import { nanoid } from "nanoid";
 import { type ReactNode, useState } from "react";
 import { fieldName } from "../../../shared/app/field.ts";
@@ -50,7 +50,7 @@ const STEPS: Partial<Record<Sender, string[]>> = {
   github: [
     "In the repository, open Settings → Webhooks → Add webhook.",
     "Paste the address as the Payload URL, and choose application/json.",
-    "Paste the secret, and choose the events to send.",
+    "Paste the secret, once it is saved here, and choose the events to send, such as Issues.",
   ],
   stripe: [
     "In Stripe’s Workbench, open Webhooks and add a destination.",
@@ -61,6 +61,7 @@ const STEPS: Partial<Record<Sender, string[]>> = {
     "In your Slack app’s Basic Information, copy the Signing Secret. Paste it below, and save.",
     "With Socket Mode off, open Event Subscriptions, turn on Enable Events, and paste the address as the Request URL.",
     "Subscribe to the events and save. Reinstall the app if Slack asks, and invite it to your channels.",
+    "For a command instead, create one under Slash Commands with that Request URL, and choose its answer below.",
   ],
 };
 
@@ -220,9 +221,10 @@ function Secret({ saved, verify, error, onChange }: SecretProps): ReactNode {
   const hint = shown
     ? `${verify.secret ? "It works once you save. " : ""}Copy it now: it is not shown again.`
     : !isSaved && !verify.secret && !error && "It cannot be turned on without one.";
+  const isUnchosen = canGenerate && !isSaved && !isOwn && !shown;
   const aside = canGenerate && (
-    <button type="button" className="link" onClick={swap}>
-      {shown ? "Use my own" : isSaved ? "Generate another" : "Generate one"}
+    <button type="button" className="link" onClick={isUnchosen ? () => setOwn(true) : swap}>
+      {shown || isUnchosen ? "Use my own" : isSaved ? "Generate another" : "Generate one"}
     </button>
   );
   return (
@@ -230,6 +232,10 @@ function Secret({ saved, verify, error, onChange }: SecretProps): ReactNode {
       <Labelled label={canGenerate ? "Secret" : "Signing secret"} aside={aside} hint={hint} error={error}>
         {shown ? (
           <CopyField label="Secret" text={shown} />
+        ) : isUnchosen ? (
+          <Button icon={KeyRound} className="self-start" onClick={swap}>
+            Generate a secret
+          </Button>
         ) : (
           <Input
             type="password"
