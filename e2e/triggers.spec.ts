@@ -205,6 +205,7 @@ test("Issue Triage leads to its trigger, which needs no typing and says that a p
   await expect(page.getByText("Title is required.")).toBeHidden();
   await expect(button(page, "Paste a key")).toBeHidden();
   await deliver("issues", { action: "opened", repository: { full_name: "a/b" }, issue: { number: 7, title: "Typo" } });
+  await expect(page.getByRole("textbox", { name: "Title" })).toHaveAccessibleDescription(/Typo/);
   const answers = page.getByRole("textbox", { name: "Answer on GitHub" });
   await expect(answers).toHaveAccessibleDescription(/its default: No/);
   await button(page, "Choose an answer to Answer on GitHub").click();

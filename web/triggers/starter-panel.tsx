@@ -127,13 +127,6 @@ function SchedulePanel({ schedule }: { schedule: Schedule }): ReactNode {
           Edit
         </Link>
       </Button>
-      <Button
-        icon={enabled ? Pause : CalendarCheck}
-        busy={update.isPending}
-        onClick={() => update.mutate({ id, enabled: !enabled })}
-      >
-        {enabled ? "Pause" : "Resume"}
-      </Button>
     </Heading>
   );
   return (
@@ -154,11 +147,20 @@ function SchedulePanel({ schedule }: { schedule: Schedule }): ReactNode {
         )}
       </Block>
       <Block>
-        <Button asChild icon={History} className="self-start">
-          <Link {...page} search={{ schedule: id }}>
-            Open its history
-          </Link>
-        </Button>
+        <div className="flex flex-wrap gap-2">
+          <Button
+            icon={enabled ? Pause : CalendarCheck}
+            busy={update.isPending}
+            onClick={() => update.mutate({ id, enabled: !enabled })}
+          >
+            {enabled ? "Pause" : "Resume"}
+          </Button>
+          <Button asChild icon={History}>
+            <Link {...page} search={{ schedule: id }}>
+              Open its history
+            </Link>
+          </Button>
+        </div>
       </Block>
     </PanelFrame>
   );

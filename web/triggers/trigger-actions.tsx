@@ -111,8 +111,10 @@ export function TriggerNotices({ trigger, mend, className }: TriggerNoticesProps
   const app = useApp();
   const subject = { app_id, version: app.version };
   const readiness = useReadiness(subject, app.can.run).data;
-  // An account that the App can do without holds no run up, and asking for it here reads as a step of the setup.
-  const needs = readiness?.needs.filter(({ required, provider }) => required || provider?.connect) ?? [];
+  // An account that the App can do without would read as a step of the setup, and has no bearing on the log.
+  const offersAccounts = enabled && !mend;
+  const needs =
+    readiness?.needs.filter(({ required, provider }) => required || provider?.connect || offersAccounts) ?? [];
   const isBehind = Boolean(readiness?.consent) && version !== null && version !== app.version;
   const [isReviewing, setReviewing] = useState(false);
   const review = (

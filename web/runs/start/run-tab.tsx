@@ -365,7 +365,9 @@ function ErrorHint(): ReactNode {
 function TemplateTriggerHint(): ReactNode {
   const { id: appId, template_id } = useApp();
   const { data } = useQuery(useTRPC().triggers.list.queryOptions({ app_id: appId }, { enabled: Boolean(template_id) }));
-  const unused = data?.items.find(({ name, enabled, last_event }) => name && !enabled && !last_event);
+  const unused = data?.items.find(
+    ({ name, enabled, last_event }) => name && !enabled && (!last_event || last_event.outcome === "caught"),
+  );
   if (!unused) return null;
   const setUp = (
     <Button asChild size="sm">
