@@ -4,7 +4,7 @@ import { sql } from "kysely";
 import pLimit from "p-limit";
 import type { Path } from "../../shared/run/path.ts";
 import type { Log } from "../platform/config/index.ts";
-import { type Db, patiently } from "../platform/db/index.ts";
+import { type Db, keepingAlive, patiently } from "../platform/db/index.ts";
 import { addJob } from "../platform/jobs/index.ts";
 import { type PubSub, publishing } from "../platform/pubsub/index.ts";
 import type { Services } from "../platform/rpc/index.ts";
@@ -119,17 +119,20 @@ export class Lease {
     await this.commit();
     let tries = 0;
     const fenced = async (trx: Db): Promise<T> => {
-      // A try whose commit is still on its way has the lease locked.
-      if (tries++ > 0) await this.fence(trx);
       signal.throwIfAborted();
-      const result = await work(trx);
+      const result = await keepingAlive(trx, () => work(trx));
       signal.throwIfAborted();
       // Last, so that long work holds up neither the run's commits nor a cancel.
       await this.fence(trx);
       return result;
     };
+    const once = async (db: Db): Promise<T> => {
+      // A try whose commit is still on its way has the lease locked.
+      if (tries++ > 0) await this.fence(db);
+      return db.transaction().execute(fenced);
+    };
     // In turn, so that the items of one run take one connection between them.
-    return this.#transactions(() => this.read((db) => db.transaction().execute(fenced)));
+    return this.#transactions(() => this.read(once));
   }
 
   async #write(): Promise<void> {

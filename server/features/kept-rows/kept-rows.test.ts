@@ -54,6 +54,12 @@ test("rows with no id are told apart by their other cells, and an empty list is 
   expect((await runner.run(app, on("-"))).status).toBe("completed");
 });
 
+test("an id is the same however its spaces and accents were saved", async () => {
+  const app = await runner.save([load, keep()], FORM);
+  await runner.run(app, on("Zoë a\u202Fb"));
+  expect(await kept(await runner.run(app, on("Zoe\u0308\u200B a\u00A0b c")))).toBe("c");
+});
+
 test("runs at once share the rows out, in whatever order they have them", async () => {
   const app = await runner.save([load, keep()], FORM);
   const ids = Array.from({ length: 1500 }, (_, index) => `r${index}`);

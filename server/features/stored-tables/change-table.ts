@@ -11,7 +11,7 @@ import { recordAudit } from "../audit/index.ts";
 import type { StoredTable, TableUser } from "./access.ts";
 import { readStoredColumn } from "./column-readings.ts";
 import { noSuchColumn } from "./conditions.ts";
-import { cellSpeller, EMPTY_KEY, type Layout, slotsOf } from "./fit-rows.ts";
+import { cellSpeller, EMPTY_KEY, isTextKey, type Layout, slotsOf } from "./fit-rows.ts";
 import { keyTypes, type RowKey, rowKey } from "./keys.ts";
 import { holdingTable } from "./locks.ts";
 import { eachBatch, type StoredRow } from "./read-rows.ts";
@@ -55,7 +55,8 @@ function planChange(from: StoredTable, change: TableChange): Plan {
   const to = { id: from.id, columns, key, slots: origins.map((origin) => from.slots[origin] ?? String(unused++)) };
   const retyped = columns.flatMap((column, at) => {
     const was = from.columns[origins[at] ?? -1];
-    return was && !takesAllOf(column, was) ? { slot: to.slots[at] ?? "", column, was } : [];
+    const isChecked = was && (!takesAllOf(column, was) || (isTextKey(to, column) && !isTextKey(from, was)));
+    return isChecked ? { slot: to.slots[at] ?? "", column, was } : [];
   });
   const keySlots = slotsOf(to, key);
   return {
@@ -92,7 +93,7 @@ async function converterFor(db: Db, { from, to, retyped, isRekeyed }: Plan): Pro
     const isRead = (was.type ?? "string") === "string" && (column.type === "number" || column.type === "date");
     const reading = isRead ? await readStoredColumn(db, from, was.name) : undefined;
     const notation = reading?.kind === "text" ? undefined : reading;
-    spellers.push({ slot, column: column.name, spell: cellSpeller(column, was.type === "date", notation) });
+    spellers.push({ slot, column: column.name, spell: cellSpeller(to, column, was.type === "date", notation) });
   }
   const [types, keySlots] = [keyTypes(to), slotsOf(to, to.key)];
   return (row) => {

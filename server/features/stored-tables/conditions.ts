@@ -1,3 +1,4 @@
+import { loneValueFault } from "../../../shared/kinds/tool/store/stored-condition.ts";
 import { referencesIn, rewriteCondition, writeConditionPath } from "../../../shared/language/condition.ts";
 import { evaluate } from "../../../shared/language/evaluate.ts";
 import { OperandFault } from "../../../shared/language/operators.ts";
@@ -5,11 +6,12 @@ import { type Condition, parseCondition } from "../../../shared/language/parse-c
 import { isTruthy, type Scope } from "../../../shared/language/values.ts";
 import type { ColumnReading } from "../../../shared/table/cell-value.ts";
 import { quote, quoteAll } from "../../../shared/table/issue-list.ts";
+import { tidyKey } from "../../../shared/table/key-text.ts";
 import { recordReader } from "../../../shared/table/records.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { invalidAt, type Refusal } from "../../platform/rpc/index.ts";
 import { declaredReading, readStoredColumn } from "./column-readings.ts";
-import { type Layout, slotsOf } from "./fit-rows.ts";
+import { isTextKey, type Layout, slotsOf } from "./fit-rows.ts";
 import { likenessesEqualTo, lookupOf } from "./keys.ts";
 import { cellsOf, type StoredRow } from "./read-rows.ts";
 
@@ -43,7 +45,6 @@ const MAY_READ_TWO_WAYS = /\p{Nd}\P{Nd}{1,2}\p{Nd}/u;
 /** Refuses a condition that cannot be read, or that names what is not there. */
 export function rowCondition(table: Layout, { condition = "", scope }: RowFilter): RowCondition {
   if (condition.trim() === "") return { keep: async (_db, rows) => rows };
-  const tree = readCondition(table, condition, scope);
   const names = table.columns.map(({ name }) => name);
   const toRecord = recordReader(names, table.columns);
   const readings = new Map(names.map((name) => [name, declaredReading(table, name)]));
@@ -61,6 +62,7 @@ export function rowCondition(table: Layout, { condition = "", scope }: RowFilter
         ? (readings.get(name) ?? unread(name, MAY_READ_TWO_WAYS.test(String(item[name]))))
         : undefined,
   };
+  const tree = withTidyKeys(table, readCondition(table, condition, scope), rowScope);
 
   return {
     lookups: lookupsFor(table, tree, rowScope),
@@ -124,7 +126,41 @@ function readCondition(table: Layout, source: string, scope: Scope | undefined):
   );
   for (const [head, name] of referencesIn(tree).map(({ path }) => path))
     if (head === "item" && name !== undefined && !names.includes(name)) throw noSuchColumn(table, name, "condition");
+  const fault = loneValueFault(tree);
+  if (fault) throw invalidAt("condition", `The condition cannot be used. ${fault}`);
   return tree;
+}
+
+function columnNamedBy(node: Condition): string | undefined {
+  const [head, name, ...rest] = node.kind === "name" ? node.reference.path : [];
+  return head === "item" && rest.length === 0 ? name : undefined;
+}
+
+function isAboutRow(node: Condition): boolean {
+  return referencesIn(node).some(({ path }) => path[0] === "item");
+}
+
+/** A text key is tidied as it is stored. So is what it is compared with, or the text that stored a row would miss it. */
+function withTidyKeys(table: Layout, tree: Condition, scope: Scope): Condition {
+  const keys = table.columns.filter((column) => isTextKey(table, column)).map(({ name }) => name);
+  const tidy = (value: unknown): unknown => (typeof value === "string" ? tidyKey(value) : value);
+  function beside(cell: Condition, other: Condition, isList: boolean): Condition {
+    const isCompared = keys.includes(columnNamedBy(cell) ?? "") && !isAboutRow(other);
+    const values = isCompared ? valuesOf(other, scope, isList) : undefined;
+    if (!values?.some((value) => tidy(value) !== value)) return visit(other);
+    return { kind: "literal", value: isList ? values.map(tidy) : tidy(values[0]), start: 0, end: 0 };
+  }
+  function visit(node: Condition): Condition {
+    if (node.kind === "unary") return { ...node, operand: visit(node.operand) };
+    const [list, member] = node.kind === "call" && node.function.name === "contains" ? node.operands : [];
+    if (node.kind === "call" && list && member) return { ...node, operands: [beside(member, list, true), member] };
+    if (node.kind !== "binary") return node;
+    const { operator, left, right } = node;
+    if (operator === "includes") return { ...node, left: beside(right, left, true) };
+    if (operator !== "==" && operator !== "!=") return { ...node, left: visit(left), right: visit(right) };
+    return { ...node, left: beside(right, left, false), right: beside(left, right, false) };
+  }
+  return visit(tree);
 }
 
 export function noSuchColumn({ columns }: Layout, name: string, path: string): Refusal {
@@ -150,13 +186,9 @@ const MOST_WAYS = 10_000;
 
 function lookupsFor(table: Layout, tree: Condition, scope: Scope): number[] | undefined {
   const anyRow: Way[] = [table.key.map(() => undefined)];
-  const placeInKey = (node: Condition): number => {
-    const [head, name = "", ...rest] = node.kind === "name" ? node.reference.path : [];
-    return head === "item" && rest.length === 0 ? table.key.indexOf(name) : -1;
-  };
   function waysToEqual(cell: Condition, other: Condition, isList: boolean): Way[] | undefined {
-    const place = placeInKey(cell);
-    if (place < 0 || referencesIn(other).some(({ path }) => path[0] === "item")) return undefined;
+    const place = table.key.indexOf(columnNamedBy(cell) ?? "");
+    if (place < 0 || isAboutRow(other)) return undefined;
     const values = valuesOf(other, scope, isList);
     const likenesses = values && values.length <= MOST_WAYS ? values.map(likenessesEqualTo) : [undefined];
     if (likenesses.includes(undefined)) return undefined;

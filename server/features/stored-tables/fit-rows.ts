@@ -7,6 +7,7 @@ import type { Notation } from "../../../shared/table/cell-value.ts";
 import { foldName } from "../../../shared/table/column-names.ts";
 import { hasTimeOfDay } from "../../../shared/table/date-cell.ts";
 import { quote, quoteAll } from "../../../shared/table/issue-list.ts";
+import { isFreeText, tidyKey } from "../../../shared/table/key-text.ts";
 import { amountKeeper, unitOf } from "../../../shared/table/number-cell.ts";
 import type { Spelling } from "../../../shared/table/spelling.ts";
 import { forEachInSteps, mapLazily, type Steps } from "../../../shared/table/steps.ts";
@@ -57,8 +58,19 @@ export function rowsRefused(issues: Issue[]): Refusal {
   return new Refusal("invalid", `${first.join(" ")}${more} Nothing was written.`, issues);
 }
 
+/** Whether a column's cells are stored as `tidyKey` gives them. */
+export function isTextKey({ key }: Pick<Layout, "key">, column: Column): boolean {
+  return key.includes(column.name) && isFreeText(column);
+}
+
 /** Puts one column's cells in standard spelling. A number keeps no unit, so those of one write may have only one. */
-export function cellSpeller(column: Column, hasTimes: boolean, notation?: Notation): (cell: string) => Spelling {
+export function cellSpeller(
+  table: Layout,
+  column: Column,
+  hasTimes: boolean,
+  notation?: Notation,
+): (cell: string) => Spelling {
+  if (isTextKey(table, column)) return (cell) => spellStoredCell(tidyKey(cell), column);
   const keep = amountKeeper("Give the currency a column of its own");
   return (cell) => {
     const spelled = spellStoredCell(cell, column, notation, hasTimes);
@@ -89,7 +101,7 @@ export function* fitRows(table: Layout, given: GivenRows, rowNumbers?: readonly 
       yield* forEachInSteps(given.rows, (row) => {
         hasTimes ||= hasTimeOfDay(row[from] ?? "");
       });
-    columns.push({ heading, slot, spell: column && cellSpeller(column, hasTimes) });
+    columns.push({ heading, slot, spell: column && cellSpeller(table, column, hasTimes) });
   }
   const known = quoteAll(table.columns.map(({ name }) => name));
   const types = keyTypes(table);

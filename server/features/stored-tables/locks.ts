@@ -1,6 +1,5 @@
-import { setTimeout } from "node:timers/promises";
 import { sql } from "kysely";
-import type { Db } from "../../platform/db/index.ts";
+import { type Db, keepingAlive, lockOrGiveWay, untilFree, whenFree } from "../../platform/db/index.ts";
 import { noSuchTable, type StoredTable, tableArchived } from "./access.ts";
 
 /**
@@ -12,14 +11,12 @@ export type Hold = "beside_others" | "alone";
 /** The first half of each advisory lock's key. */
 const TABLE_LOCKS = 0x7461626c;
 
-const RETRY_MS = 100;
-
 /**
  * Does `work` in a transaction, on the table as it is once the lock is held, so no write is checked against columns that
- * have gone. It joins `db` when that is a transaction. Otherwise a writer waits without a connection, since all those
- * behind a long import would use the pool up.
+ * have gone. A writer waits without a connection, since all those behind a long import would use the pool up. So when
+ * `db` is a transaction already, it must have been opened under `whenFree`.
  */
-export async function holdingTable<Outcome>(
+export function holdingTable<Outcome>(
   db: Db,
   { id, seq }: Pick<StoredTable, "id" | "seq">,
   hold: Hold,
@@ -27,31 +24,20 @@ export async function holdingTable<Outcome>(
 ): Promise<Outcome> {
   const key = sql`${sql.lit(TABLE_LOCKS)}, ${seq}::int`;
   async function locked(trx: Db): Promise<Outcome> {
+    if (hold === "alone") {
+      // It queues in Postgres, or a stream of writers would never let it in. The others that want the table alone stay
+      // outside, by a second lock.
+      await lockOrGiveWay(trx, sql`pg_try_advisory_xact_lock(${sql.lit(TABLE_LOCKS + 1)}, ${seq}::int)`);
+      await sql`select pg_advisory_xact_lock(${key})`.execute(trx);
+    } else await lockOrGiveWay(trx, sql`pg_try_advisory_xact_lock_shared(${key})`);
     const table = await trx.selectFrom("stored_tables").selectAll().where("id", "=", id).executeTakeFirst();
     if (!table) throw noSuchTable();
     if (table.archived_at) throw tableArchived(table);
     return work(trx, table);
   }
-  if (db.isTransaction) {
-    await sql`select ${sql.raw(hold === "alone" ? "pg_advisory_xact_lock" : "pg_advisory_xact_lock_shared")}(${key})`.execute(
-      db,
-    );
-    return locked(db);
-  }
-  for (;;) {
-    const done = await db.transaction().execute(async (trx) => {
-      // One that wants it alone queues in Postgres, or a stream of writers would never let it in. The others that want
-      // it alone stay outside, by a second lock.
-      const attempt =
-        hold === "alone"
-          ? sql`pg_try_advisory_xact_lock(${sql.lit(TABLE_LOCKS + 1)}, ${seq}::int)`
-          : sql`pg_try_advisory_xact_lock_shared(${key})`;
-      const { rows } = await sql<{ got: boolean }>`select ${attempt} as got`.execute(trx);
-      if (!rows[0]?.got) return undefined;
-      if (hold === "alone") await sql`select pg_advisory_xact_lock(${key})`.execute(trx);
-      return { outcome: await locked(trx) };
-    });
-    if (done) return done.outcome;
-    await setTimeout(RETRY_MS);
-  }
+  if (db.isTransaction) return locked(db);
+  return whenFree(
+    () => db.transaction().execute((trx) => keepingAlive(trx, () => locked(trx))),
+    (busy) => untilFree(db, busy),
+  );
 }

@@ -140,7 +140,7 @@ test("a condition finds what table_filter keeps, by index or not", async () => {
     "1.234",
     "3,5",
     "x",
-    " x",
+    "x y",
     "true",
     "false",
     "14:00",

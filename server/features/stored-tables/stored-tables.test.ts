@@ -1,11 +1,10 @@
 import { sql } from "kysely";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { ExactNumber } from "../../../shared/json.ts";
 import { uploadFile } from "../../entry/http/testing/upload-file.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { script } from "../../kernel/testing/stages.ts";
 import { requireTable } from "./access.ts";
-import { changeTable } from "./change-table.ts";
 import { pruneArchivedTables } from "./ownership.ts";
 import { upsertRows } from "./write-rows.ts";
 
@@ -109,17 +108,39 @@ test("a change of type or key shows the rows that would not fit, and waits until
 test("a write that was checked under the old type meets the new one", async () => {
   const { id, read } = await tableOf(["id", "score"]);
   const before = await requireTable(db, user.actor, id, "write");
-  const { write } = await db.transaction().execute(async (trx) => {
-    await changeTable(trx, user.actor, before, { columns: [{ name: "id" }, SCORE], remove: [] });
-    const write = db
-      .transaction()
-      .execute((other) => upsertRows(other, before, { columns: ["id", "score"], rows: [["a", "many"]] }))
-      .catch(String);
-    const waiting = sql`select 1 from pg_locks where locktype = 'advisory' and not granted and objid = ${before.seq}`;
-    await vi.waitUntil(async () => (await waiting.execute(db)).rows.length > 0, { timeout: 10_000 });
-    return { write };
-  });
-  expect([await write, await read()]).toEqual([expect.stringContaining("expected a number"), []]);
+  await tables.update.mutate({ id, columns: ["id", SCORE] });
+  const write = upsertRows(db, before, { columns: ["id", "score"], rows: [["a", "many"]] });
+  await expect(write).rejects.toThrow("expected a number");
+  expect(await read()).toEqual([]);
+});
+
+test("a file's keys are the same rows however their spaces and accents were saved, and are found as they were given", async () => {
+  const clean = ["Zoë Roy", "Al", "Bo"].map((id) => ({ id, note: "" }));
+  const { id, path, read } = await tableOf(["id", "note"], clean);
+  const saved = ["Zoe\u0308\u00A0Roy", "Al ", "\u200BBo\u00A0"];
+  const file = await uploadFile(user, "people.csv", ["id,note", ...saved.map((name) => `${name},`)].join("\n"));
+  expect(await tables.import.mutate({ id, file })).toEqual({ added: 0, changed: 0, unchanged: 3 });
+  for (const [at, name] of saved.entries()) {
+    expect(await read({ condition: `id == "${name}"` })).toEqual([clean[at]]);
+    expect(await read({ condition: `"${name}" != id` })).toEqual(clean.toSpliced(at, 1));
+  }
+  expect(await read({ condition: 'contains(split("Al\u200B;x", ";"), id)' })).toEqual([clean[1]]);
+
+  await runner.call("PUT", `${path}/rows`, { rows: saved.map((id, at) => ({ id, note: ["a", "a ", "b "][at] })) });
+  expect(await tables.previewUpdate.mutate({ id, key: ["note"] })).toMatchObject({ misfits: [{ key: ["Al"] }] });
+  await runner.call("DELETE", `${path}/rows?condition=id=="Al"`);
+  await runner.call("PUT", path, { key: ["note"] });
+  expect(await read({ condition: 'note == "b"' })).toEqual([{ id: "Bo", note: "b" }]);
+});
+
+test.each(['id == "a" || "b"', `"id == 'a'"`, "7"])("%s, which any row would meet, deletes none", async (condition) => {
+  const { path, read } = await tableOf(["id"], [{ id: "c" }]);
+  const { status, body } = await user.rest("DELETE", `${path}/rows?${new URLSearchParams({ condition })}`);
+  expect([status, JSON.stringify(body), await read()]).toEqual([
+    422,
+    expect.stringMatching(/stands alone/),
+    [{ id: "c" }],
+  ]);
 });
 
 test("a grid's edit touches only its cells, never takes another row's key, and can be undone", async () => {

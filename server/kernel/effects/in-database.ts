@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { isRecord, type Json } from "../../../shared/json.ts";
-import type { Db } from "../../platform/db/index.ts";
+import { type Db, untilFree, whenFree } from "../../platform/db/index.ts";
 import { Suspension } from "../stages/interruptions.ts";
 import type { Attempt } from "../stages/stage-run.ts";
 import { isRehearsal } from "../tool.ts";
@@ -32,7 +32,11 @@ export async function callInDatabase(attempt: Attempt, asked: Call, { memo, doub
     if (word.kind === "known") return word.end;
     if (word.kind === "ask") throw new Suspension([word.gateId]);
   }
-  return lease.transact(attempt.effectSignal, (trx) => apply(trx, attempt, call));
+  return whenFree(
+    () => lease.transact(attempt.effectSignal, (trx) => apply(trx, attempt, call)),
+    // Nothing has been written yet, so whatever ends the attempt ends the wait.
+    (busy) => attempt.time.excluding(() => lease.read((db) => untilFree(db, busy, attempt.signal))),
+  );
 }
 
 async function apply(trx: Db, attempt: Attempt, call: Call): Promise<CallEnd> {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { tidyKey } from "../key-text.ts";
 import { forEachInSteps, type Steps } from "../steps.ts";
 import { type Operation, type RowStream, sameColumns } from "./operation.ts";
 import { columnIndex, keyOf, type TypedRows } from "./typed-table.ts";
@@ -14,7 +15,7 @@ export function rowIdentity(table: TypedRows, columns: readonly string[]): (row:
   const all = names.map((name) => columnIndex(table, name));
   const chosen = columns.map((name) => columnIndex(table, name));
   // Rows that lack their id are not all one row.
-  return (row) => keyOf(row, chosen.some((at) => row[at]?.trim()) ? chosen : all);
+  return (row) => keyOf(row, chosen.some((at) => tidyKey(row[at] ?? "")) ? chosen : all, tidyKey);
 }
 
 /** The part of `table_keep_new` that needs no memory: it drops the repeats within the table. */

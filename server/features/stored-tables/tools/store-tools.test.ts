@@ -69,6 +69,7 @@ test.each([
   ['email == "{{lower(email)}}@example.com" || score > 100', "BOB", "Bob"],
   ['email == "{{email}}"', '" || true || "', ""],
   ["email == {{email}}", "email", ""],
+  ["row.email == email", `${ADA.email}\u00A0\u200B`, "Ada"],
   ["contains(name, q)", "", ""],
   ['email != "{{email}}"', " ", ""],
   ["!(row.email == email)", "", ""],
@@ -239,6 +240,8 @@ test("a save is checked against the table's columns, and an import may lack its 
     expect.stringMatching(/with itself/),
   ]);
   expect(await refusals([remove("drop", table, "{{q}}")], FORM)).toEqual([expect.stringMatching(/names no column/)]);
+  for (const condition of ['name == "Ada" || "Bob"', 'name == "Ada" || "{{q}}"'])
+    expect(await refusals([remove("drop", table, condition)], FORM)).toEqual([expect.stringMatching(/stands alone/)]);
   expect(await refusals([remove("drop", table, " ")])).toEqual([expect.stringMatching(/needs a condition/)]);
   const needsAge = script("use", "1", { artifact_inputs: [{ id: "rows", from: "look.out", columns: ["age"] }] });
   const look = find("look", table, {}, { artifact_defs: [{ id: "out", format: "csv" }] });

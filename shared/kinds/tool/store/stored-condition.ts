@@ -98,7 +98,19 @@ export function conditionFault(condition: StoredCondition, meaningOf: (path: str
       return `It compares the column \`${name}\` with itself. ${advice(name)}`;
   }
   const isAboutRows = tree.kind === "literal" || names.some(({ path }) => meaningOf(path).kind === "column");
-  return isAboutRows ? undefined : "It names no column of the table, so it would hold for every row or for none.";
+  if (!isAboutRows) return "It names no column of the table, so it would hold for every row or for none.";
+  return loneValueFault(tree, (name) => slots.get(name.start)?.isQuoted ?? false);
+}
+
+/** As in `status == "open" || "new"`, or a whole condition in quotes. Either holds for every row. */
+export function loneValueFault(
+  tree: Condition,
+  isText: (name: Reference) => boolean = () => false,
+): string | undefined {
+  const isLone = (test: Condition): boolean =>
+    test.kind === "literal" ? typeof test.value !== "boolean" : test.kind === "name" && isText(test.reference);
+  if (!testsIn(tree).some(isLone)) return undefined;
+  return 'A text or a number stands alone in it, and tests nothing. Compare each with a column: status == "open" || status == "new".';
 }
 
 /** What `&&`, `||` and `!` put together. */
