@@ -69,6 +69,15 @@ test("runs at once share the rows out, in whatever order they have them", async 
   expect(got.toSorted()).toEqual(ids.toSorted());
 });
 
+test("a memory that grows from one row to 100,000 is still read, given back and claimed again", async () => {
+  const many = script("load", "Array.from({ length: Number(ctx.input.ids) }, (_, id) => ({ id, note: '' }))", table());
+  const app = await runner.save([many, keep(), ask], FORM);
+  await runner.answer(await runner.run(app, on("1")), "approved");
+  const failed = await runner.answer(await runner.run(app, on("100000")), "rejected");
+  await runner.rerun(failed, { start_from_stage: "ask" });
+  expect(await kept(await runner.run(app, on("100001", { is_test: true })))).toBe("100000");
+});
+
 test("a run holds its rows while it waits, and gives them back if it fails or is cancelled", async () => {
   const app = await runner.save([load, keep(), ask], FORM);
   const [first, second] = [await runner.run(app, on("a b")), await runner.run(app, on("b c"))];

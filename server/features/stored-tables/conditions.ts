@@ -111,11 +111,13 @@ function parse(source: string): Condition {
 function readCondition(table: Layout, source: string, scope: Scope | undefined): Condition {
   const names = table.columns.map(({ name }) => name);
   const isOutside = (name: string): boolean => scope !== undefined && Object.hasOwn(scope.values, name);
-  const saysItem = referencesIn(parse(source)).some(({ path }) => path[0] === "item");
+  // A table of stock may well have a column `item`.
+  const isRow = (path: string[]): boolean => path[0] === "item" && (path.length > 1 || !names.includes("item"));
+  const saysItem = referencesIn(parse(source)).some(({ path }) => isRow(path));
   const tree = parse(
     rewriteCondition(source, (path) => {
       const [head = ""] = path;
-      if (head === "item" || (scope && (saysItem || !names.includes(head)))) return undefined;
+      if (isRow(path) || (scope && (saysItem || !names.includes(head)))) return undefined;
       if (!isOutside(head)) return ["item", ...path];
       const column = writeConditionPath(["item", head]);
       throw invalidAt(

@@ -12,7 +12,7 @@ import type { StoredTable } from "./access.ts";
 import { declaredReading, readStoredColumn } from "./column-readings.ts";
 import { cellInWords, noSuchColumn, type RowFilter, rowCondition } from "./conditions.ts";
 import { slotsOf } from "./fit-rows.ts";
-import { cellsOf, charactersIn, eachBatch, rowsByLookup, type StoredRow } from "./read-rows.ts";
+import { atOneMoment, cellsOf, charactersIn, eachBatch, rowsByLookup, type StoredRow } from "./read-rows.ts";
 import { columnsChanged } from "./write-rows.ts";
 
 export interface RowQuery extends RowFilter {
@@ -42,7 +42,7 @@ export async function findStoredRows(db: Db, table: StoredTable, query: RowQuery
   const { lookups, keep } = rowCondition(table, query);
   const from = sort.length > 0 ? 0 : (after?.seq ?? 0);
 
-  async function* matches(): AsyncGenerator<StoredRow[]> {
+  async function* matches(db: Db): AsyncGenerator<StoredRow[]> {
     const batches = lookups
       ? slices(await rowsByLookup(db, table, lookups, "read", search))
       : eachBatch(db, table, { after: from, search });
@@ -53,9 +53,9 @@ export async function findStoredRows(db: Db, table: StoredTable, query: RowQuery
     }
   }
 
-  const found = await (sort.length > 0
-    ? firstInOrder(db, table, matches(), sort, limit, after)
-    : first(matches(), limit));
+  const read = (db: Db): Promise<StoredRow[]> =>
+    sort.length > 0 ? firstInOrder(db, table, matches(db), sort, limit, after) : first(matches(db), limit);
+  const found = await (lookups ? read(db) : atOneMoment(db, table, read));
   if (found.length > LIMITS.tableRows) throw tooMuch(`${LIMITS.tableRows.toLocaleString("en")} rows`);
   await requireSameColumns(db, table);
   return found;

@@ -1,7 +1,9 @@
 import { type RawBuilder, sql } from "kysely";
-import type { Db } from "../../platform/db/index.ts";
+import pLimit from "p-limit";
+import { type Db, keepingAlive } from "../../platform/db/index.ts";
 import type { Layout } from "./fit-rows.ts";
 import type { Cells } from "./tables.ts";
+import { talliesOf } from "./tallies.ts";
 
 export interface StoredRow {
   seq: number;
@@ -44,6 +46,19 @@ export async function* eachBatch(
     const average = rows.reduce((size, row) => size + charactersIn(row), 1) / rows.length;
     limit = Math.min(BATCH.rows, limit * 4, Math.ceil(BATCH.characters / average));
   }
+}
+
+/** Each keeps a connection for as long as it reads. */
+const snapshots = pLimit(3);
+
+/** Batches that a write came between may have half of it. They are then read again, from a snapshot. */
+export async function atOneMoment<Found>(db: Db, { id }: Layout, read: (db: Db) => Promise<Found>): Promise<Found> {
+  const writes = async (): Promise<number | undefined> => (await talliesOf(db, [id])).get(id)?.writes;
+  const before = await writes();
+  const found = await read(db);
+  if ((await writes()) === before) return found;
+  const snapshot = db.transaction().setIsolationLevel("repeatable read");
+  return snapshots(() => snapshot.execute((trx) => keepingAlive(trx, () => read(trx))));
 }
 
 /** In the order added. */

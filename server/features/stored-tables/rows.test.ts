@@ -53,6 +53,7 @@ test.each([
   [{ id: "b", score: "many" }, 'Row 2, column "score": expected a number, got "many".'],
   [{ id: "b", score: "8412630095517730451" }, "more digits than a number can hold"],
   [{ id: "b", score: "0.12345678901234567890123" }, "more digits than a number can hold"],
+  [{ id: "b", score: "1e-400" }, "more digits than a number can hold"],
   [{ id: " " }, 'Row 2, column "id": it is part of the key'],
   [{ name: "Bo" }, 'Row 2, column "id": it is part of the key'],
   [{ id: "b", nmae: "Bo" }, 'Row 2, column "nmae": the table has no such column'],

@@ -143,6 +143,31 @@ test.each(['id == "a" || "b"', `"id == 'a'"`, "7"])("%s, which any row would mee
   ]);
 });
 
+test("a column that is called item can be named bare", async () => {
+  const { path, read } = await tableOf(["item"], [{ item: "pen" }, { item: "ink" }], ["item"]);
+  expect(await runner.call("DELETE", `${path}/rows?condition=item!="pen"`)).toEqual({ deleted: 1 });
+  expect(await read({ condition: 'item.item == "pen"' })).toEqual([{ item: "pen" }]);
+});
+
+test("a scan and an export never have half of a write", async () => {
+  const rows = Array.from({ length: 3000 }, (_, at) => ({ id: `r${at}`, score: at % 2999 === 0 ? 1 : null }));
+  const { path, read } = await tableOf(["id", SCORE], rows);
+  let isReading = true;
+  async function write(): Promise<void> {
+    for (let score = 2; isReading; score++)
+      await runner.call("PUT", `${path}/rows`, { rows: ["r0", "r2999"].map((id) => ({ id, score })) });
+  }
+  const writing = write();
+  const seen: unknown[][] = [];
+  for (let turn = 0; turn < 3; turn++) {
+    seen.push((await read({ condition: "score > 0" })).map(({ score }: { score: number }) => score));
+    seen.push((await runner.call("GET", `${path}/export`)).match(/,\d+/g));
+  }
+  isReading = false;
+  await writing;
+  expect(seen).toEqual(seen.map(([first]) => [first, first]));
+});
+
 test("a grid's edit touches only its cells, never takes another row's key, and can be undone", async () => {
   const { id } = await tableOf(
     ["id", "name", SCORE],

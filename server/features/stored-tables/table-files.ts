@@ -15,7 +15,7 @@ import { requireUpload } from "../files/index.ts";
 import { requireTable, type StoredTable, type TableUser } from "./access.ts";
 import { requireSameColumns } from "./find-rows.ts";
 import { type GivenRows, placeOf, rowsRefused, slotsOf } from "./fit-rows.ts";
-import { cellsOf, eachBatch, rowsByKey } from "./read-rows.ts";
+import { atOneMoment, cellsOf, eachBatch, rowsByKey } from "./read-rows.ts";
 import { createTable, type NewTable, requireShape } from "./stored-tables.ts";
 import { batchesOf, checkRows, type Upserted, upsertRows } from "./write-rows.ts";
 
@@ -186,9 +186,9 @@ export function registerExportRoute(fastify: FastifyInstance, { db }: Services):
       const columns = table.columns.map(({ name, type = "string" }): Column => ({ name, type }));
       const line = (cells: string[]): string =>
         `${writeCsvRow(format === "csv" ? cells.map(keepingApostrophe) : cells)}\r\n`;
-      async function* csv(): AsyncGenerator<Uint8Array> {
+      async function* csv(source: Db): AsyncGenerator<Uint8Array> {
         yield Buffer.from(line(columns.map(({ name }) => name)));
-        for await (const batch of eachBatch(db, table)) {
+        for await (const batch of eachBatch(source, table)) {
           const rows = batch.map((row) => cellsOf(table, row));
           for (const [at, column] of columns.entries())
             if (column.type === "date" && rows.some((row) => NO_SHEET_DATE.test(row[at] ?? ""))) column.type = "string";
@@ -196,7 +196,7 @@ export function registerExportRoute(fastify: FastifyInstance, { db }: Services):
         }
         await requireSameColumns(db, table);
       }
-      const { hash, size } = await putBlob(db, csv());
+      const { hash, size } = await atOneMoment(db, table, (source) => putBlob(db, csv(source)));
       const file = {
         blob_hash: hash,
         size,

@@ -89,7 +89,8 @@ export function storeSkill(pool: Db, given?: Access): Skill {
     parameters: upsertSchema,
     call: (args, call) =>
       onTable(args.table, "write", call, async (db, table) => ({
-        ...(await upsertRows(db, table, rowsFromRecords([args.rows].flat()))),
+        // As they came, since zod drops a column that is called `__proto__`.
+        ...(await upsertRows(db, table, rowsFromRecords([call.arguments.rows].flat()))),
       })),
   });
   const remove = defineTool({

@@ -51,6 +51,15 @@ test("a port's rows are stored, and a later stage finds them as a typed table", 
   expect(await runner.effects(run)).toMatchObject([{ tool: "store_upsert", status: "succeeded" }]);
 });
 
+test("a column that is called __proto__ is stored like any other", async () => {
+  const { id } = await runner.call("POST", "/api/tables", { name: "Odd", columns: ["id", "__proto__"], key: ["id"] });
+  const load = script("load", JSON.stringify("id,__proto__\na,kept"), {
+    artifact_defs: [{ id: "out", format: "csv" }],
+  });
+  await runner.saveAndRun([load, upsert("put", id, "{{out}}")]);
+  expect(JSON.stringify(await rowsOf(id))).toBe('[{"id":"a","__proto__":"kept"}]');
+});
+
 test("a row that does not fit fails its own call, by row and column, and applies nothing", async () => {
   const table = await leads();
   const load = script("load", JSON.stringify([ADA, { ...BOB, score: "high" }]));
