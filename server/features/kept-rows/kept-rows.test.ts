@@ -60,6 +60,15 @@ test("an id is the same however its spaces and accents were saved", async () => 
   expect(await kept(await runner.run(app, on("Zoe\u0308\u200B a\u00A0b c")))).toBe("c");
 });
 
+test("a date at midnight is the same row, whatever times the other rows have", async () => {
+  const dated = script("load", ROWS, {
+    artifact_defs: [{ id: "out", format: "csv", columns: [{ name: "id", type: "date" }] }],
+  });
+  const app = await runner.save([dated, keep()], FORM);
+  await runner.run(app, on("2027-03-04T00:00:00Z"));
+  expect(await kept(await runner.run(app, on("2027-03-04T00:00:00Z 2027-03-05T09:30:00Z")))).toBe("2027-03-05 09:30Z");
+});
+
 test("runs at once share the rows out, in whatever order they have them", async () => {
   const app = await runner.save([load, keep()], FORM);
   const ids = Array.from({ length: 1500 }, (_, index) => `r${index}`);

@@ -8,14 +8,19 @@ const schema = z.strictObject({
   columns: z.array(z.string()).default([]).describe("The columns that tell rows apart. All of them when left out."),
 });
 
+/** A date keeps this only while another row has a time of day, which differs from run to run. */
+const MIDNIGHT = / 00:00(?:Z|[+-].*)?$/;
+
 /** What a row is remembered by. It holds no column's name, so that a rename forgets nothing. */
 export function rowIdentity(table: TypedRows, columns: readonly string[]): (row: string[]) => string {
   // Undeclared columns come in whatever order their source had them.
   const names = table.declared?.length ? table.columns : table.columns.toSorted();
   const all = names.map((name) => columnIndex(table, name));
   const chosen = columns.map((name) => columnIndex(table, name));
+  const isDate = table.columns.map((name) => table.declared?.find((each) => each.name === name)?.type === "date");
+  const steady = (row: string[]): string[] => row.map((cell, at) => (isDate[at] ? cell.replace(MIDNIGHT, "") : cell));
   // Rows that lack their id are not all one row.
-  return (row) => keyOf(row, chosen.some((at) => tidyKey(row[at] ?? "")) ? chosen : all, tidyKey);
+  return (row) => keyOf(steady(row), chosen.some((at) => tidyKey(row[at] ?? "")) ? chosen : all, tidyKey);
 }
 
 /** The part of `table_keep_new` that needs no memory: it drops the repeats within the table. */
