@@ -6,3 +6,8 @@ export const feedConfigSchema = z.strictObject({
   ...pollingShape,
 });
 export type FeedConfig = z.output<typeof feedConfigSchema>;
+
+// biome-ignore format: a list of names
+export const FEED_EVENT_KEYS = [
+  "id", "title", "summary", "author", "categories", "link", "enclosure", "published", "content", "text", "feed",
+];

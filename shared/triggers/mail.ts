@@ -23,3 +23,8 @@ export const mailFolderSchema = z.object({
   name: z.string(),
 });
 export type MailFolder = z.output<typeof mailFolderSchema>;
+
+// biome-ignore format: a list of names
+export const MAIL_EVENT_KEYS = [
+  "id", "thread_id", "from", "from_name", "to", "cc", "reply_to", "subject", "text", "html", "date", "message_id", "files",
+];

@@ -65,6 +65,7 @@ const triggerShape = {
   has_secret: z.boolean(),
   version: z.int().nullable().describe("The version that it would run now"),
   problem: z.string().nullable().describe("Why it cannot start runs as it is"),
+  lacks: z.string().nullable().describe("The connect or consent that its events wait for"),
   error: z.string().nullable().describe("Why its last look failed"),
   failures: z.int().describe("How many looks in a row have failed"),
   looked_at: z.iso.datetime().nullable().describe("Its last look that succeeded"),

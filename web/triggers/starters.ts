@@ -116,11 +116,12 @@ export function triggerStarter(trigger: TriggerReply): Starter {
   };
 }
 
-function stateOf({ enabled, is_listening, problem, error, kept }: TriggerReply): Starter["state"] {
+function stateOf({ enabled, is_listening, problem, lacks, error, kept }: TriggerReply): Starter["state"] {
   if (is_listening) return { label: "Listening", tone: "info" };
   if (!enabled) return { label: "Paused", tone: "neutral" };
   if (error) return { label: "Failing", tone: "danger" };
   if (kept > 0) return { label: `${kept.toLocaleString("en")} kept`, tone: "warning" };
+  if (lacks && !problem) return { label: "Needs access", tone: "warning" };
   return problem ? { label: "Cannot run", tone: "danger" } : { label: "On", tone: "success" };
 }
 

@@ -42,6 +42,7 @@ test("what a trigger reads with a connect reaches only the versions of others' A
     return member.call("POST", `/api/triggers/${id}/poll`);
   }
 
+  expect((await member.call("GET", `/api/triggers/${id}`)).lacks).toContain("You have not yet allowed");
   await arrive("first");
   expect([await runsOf(app_id), (await member.call("GET", `/api/triggers/${id}`)).kept]).toEqual([[], 1]);
   expect(await allow(member, app_id)).toContain("What github_list_issues finds as you, from your trigger");

@@ -188,7 +188,7 @@ export async function retractIfNoneKept(db: Db, trigger: TriggerRow): Promise<vo
 export async function discardKept(db: Db, trigger: TriggerRow, id: string | undefined): Promise<number> {
   const { numUpdatedRows } = await db
     .updateTable("trigger_events")
-    .set({ outcome: "refused", reason: sql`'Discarded. ' || reason`, tried: null, retry_at: null })
+    .set({ outcome: "filtered", reason: sql`'You discarded it. ' || reason`, tried: null, retry_at: null })
     .where((eb) => eb.and({ trigger_id: trigger.id, outcome: "kept", id: id && storableText(id) }))
     .executeTakeFirst();
   await retractIfNoneKept(db, trigger);

@@ -150,3 +150,12 @@ test("a key in a feed's address is stored encrypted, and is asked for again when
   await triggers.update.mutate({ id: feed.id, config: { url } });
   expect(await feed.poll()).toMatchObject({ error: null, marked_seen: 0 });
 });
+
+test("with no mapping, a required field that no feed's item has is a problem before any event comes", async () => {
+  const { id, app_id } = await watch(() => listing([]));
+  const form = (field: string) => ({ input_schema: [{ id: field, type: "text", required: true }] });
+  await runner.update(app_id, [script("one", "1")], form("title"));
+  expect((await triggers.get.query({ id })).problem).toBeNull();
+  await runner.update(app_id, [script("one", "1")], form("subject"));
+  expect((await triggers.get.query({ id })).problem).toBe("Subject is required, and is not mapped.");
+});

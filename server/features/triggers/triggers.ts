@@ -5,6 +5,8 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import type { Problem } from "../../../shared/app/problem.ts";
 import { answersFor } from "../../../shared/schedules/saved-answers.ts";
+import { FEED_EVENT_KEYS } from "../../../shared/triggers/feed.ts";
+import { MAIL_EVENT_KEYS } from "../../../shared/triggers/mail.ts";
 import { type EventSummary, TRIGGER_NAMES, type TriggerReply } from "../../../shared/triggers/trigger.ts";
 import { LOST, type LostKey, today } from "../../platform/config/index.ts";
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
@@ -12,6 +14,7 @@ import { type Actor, type Context, type Page, Refusal, toPage } from "../../plat
 import { findUser, usersView } from "../accounts/index.ts";
 import { appsView, auditedApp, type Caller, findApp, loadDefinition } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
+import { admitRun } from "../connects/index.ts";
 import { notify, retractNotices } from "../notices/index.ts";
 import { unattendedSource } from "../runs/index.ts";
 import { CREDENTIALS_LOST, hasLostCredentials, withCredentials } from "./credentials.ts";
@@ -111,6 +114,13 @@ async function toReply(ctx: Reader, trigger: TriggerRow): Promise<TriggerReply> 
   const runs = source instanceof Refusal ? undefined : source;
   // Its names are those of the version that a change to it is checked against.
   const named = runs && (await loadDefinition(db, app_id, runs.latest));
+  const admission =
+    runs &&
+    (await admitRun(db, ctx.skills.describe(actor.id), {
+      ...{ app_id, app_version: runs.version, runner_id: actor.id, trigger: trigger.kind },
+      definition: runs.definition,
+      willRun: () => true,
+    }));
   const last = await selectEvents(db, id).limit(1).executeTakeFirst();
   const { rows } = await sql<{ kept: number; sample_id: string | null }>`
     select
@@ -132,6 +142,7 @@ async function toReply(ctx: Reader, trigger: TriggerRow): Promise<TriggerReply> 
       source instanceof Refusal
         ? source.message
         : (secretProblem(trigger) ?? misfitOf(trigger, source.definition) ?? null),
+    lacks: admission?.error?.message ?? null,
     looked_at: trigger.looked_at?.toISOString() ?? null,
     next_look_at: trigger.next_look_at?.toISOString() ?? null,
     kept: rows[0]?.kept ?? 0,
@@ -169,16 +180,18 @@ export function secretProblem(trigger: TriggerRow): string | undefined {
     : "It has no secret yet, so every call is refused.";
 }
 
+const EVENT_KEYS: Partial<Record<TriggerRow["kind"], string[]>> = { feed: FEED_EVENT_KEYS, mail: MAIL_EVENT_KEYS };
+
 /** What no event could make up for. */
 function misfitOf(trigger: TriggerRow, definition: AppDefinition): string | undefined {
   const fields = definition.input_schema;
   if (trigger.kind === "webhook" && trigger.config.reply && !replyIn(trigger, definition))
     return `It replies with ${trigger.config.reply.from}, which the App does not have.`;
-  if (!trigger.mapping || trigger.is_plain) return undefined;
-  const mapped = answersFor(fields, trigger.mapping);
+  const mapped = trigger.mapping ? Object.keys(answersFor(fields, trigger.mapping)) : EVENT_KEYS[trigger.kind];
+  if (!mapped || trigger.is_plain) return undefined;
   const lacking = fields.find(
     (field) =>
-      field.required && !field.show_if && !Object.hasOwn(mapped, field.id) && defaultOf(field, today()) === undefined,
+      field.required && !field.show_if && !mapped.includes(field.id) && defaultOf(field, today()) === undefined,
   );
   return lacking && `${fieldName(lacking)} is required, and is not mapped.`;
 }

@@ -85,7 +85,7 @@ export function whyFiltered(condition: string, { event, received_at }: StoredEve
   if (!holds.ok) throw invalidAt("when", `The filter cannot be decided. ${holds.issues[0]?.message}`);
   if (holds.value) return undefined;
   const values = describeValues(condition, scope).join(", ");
-  return `It does not pass the filter${values && `: ${values}`}.`;
+  return `It does not pass the filter.${values && ` In this event, ${values}.`}`;
 }
 
 /** What a kept event did not fit. It is tried again when either part changes. */

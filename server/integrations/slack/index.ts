@@ -83,3 +83,5 @@ export const slack: Integration = {
   },
   revocation: () => ({ to: "api", path: "/auth.revoke" }),
 };
+
+export { escapeSlackText } from "./tools.ts";

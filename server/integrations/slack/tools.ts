@@ -165,7 +165,7 @@ export const postMessage = defineTool({
       channel,
       thread_ts: thread,
       blocks: [{ type: "markdown", text: markdown }],
-      text: escapeText([...text].slice(0, LONGEST_NOTIFICATION).join("")),
+      text: escapeSlackText([...text].slice(0, LONGEST_NOTIFICATION).join("")),
     };
     return succeeded(
       await api.ask(
@@ -209,7 +209,7 @@ export const uploadFile = defineTool({
       files: JSON.stringify([{ id: file_id, title: title ?? file.name }]),
       channel_id,
       thread_ts: thread,
-      initial_comment: comment && escapeText(comment),
+      initial_comment: comment && escapeSlackText(comment),
     };
     await api.ask(
       { method: "POST", to: "api", path: "/files.completeUploadExternal", form },
@@ -219,6 +219,6 @@ export const uploadFile = defineTool({
   },
 });
 
-function escapeText(text: string): string {
+export function escapeSlackText(text: string): string {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }

@@ -2,10 +2,12 @@ import type { FastifyReply } from "fastify";
 import { z } from "zod";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { graphOf } from "../../../../shared/app/graph.ts";
-import { stringifyJson } from "../../../../shared/json.ts";
+import { isRecord, parseJsonText, stringifyJson } from "../../../../shared/json.ts";
+import { valueAsText } from "../../../../shared/language/values.ts";
 import { hasEnded, runSchema, runStatusSchema } from "../../../../shared/run/run.ts";
 import { OUTCOMES } from "../../../../shared/triggers/trigger.ts";
 import { usualWaitSeconds } from "../../../../shared/triggers/webhook.ts";
+import { escapeSlackText } from "../../../integrations/slack/index.ts";
 import {
   type ArtifactRow,
   findArtifacts,
@@ -16,6 +18,8 @@ import {
   type RunRow,
   withoutCallbackAddresses,
 } from "../../../kernel/index.ts";
+import { readBlob } from "../../../platform/blobs/index.ts";
+import type { Db } from "../../../platform/db/index.ts";
 import { type Actor, type Context, Refusal } from "../../../platform/rpc/index.ts";
 import { runDefinition } from "../../apps/index.ts";
 import { linkedResults, resultSchema } from "../../artifact-links/index.ts";
@@ -104,6 +108,12 @@ export async function sendReply(call: Call, runId: string, wait: number | undefi
   const { status, app_id } = await requireKept(ctx, runId);
   const artifact = await findReply();
   reply.header("stagecraft-execution-id", runId);
+  const message = artifact && verify?.scheme === "slack" ? await slackMessage(db, artifact) : undefined;
+  if (message !== undefined)
+    return reply
+      .status(wanted?.status ?? 200)
+      .type("text/plain; charset=utf-8")
+      .send(message);
   if (artifact) return sendArtifact(reply.status(wanted?.status ?? 200), db, artifact);
   if (status === "completed" && stage_id) return reply.status(204).send();
   if (hasEnded(status)) {
@@ -134,6 +144,16 @@ async function isHeldUp(ctx: Context, runId: string, definition: AppDefinition, 
   return gates.some(
     ({ run_id, stage_id }) => run_id !== runId || stage_id.split(/[#/]/).some((id) => before.includes(id)),
   );
+}
+
+const LONGEST_MESSAGE_BYTES = 1024 * 1024;
+
+/** Slack takes plain text or a message's JSON. Undefined for an artifact that is not text. */
+async function slackMessage(db: Db, { format, size, blob_hash }: ArtifactRow): Promise<string | undefined> {
+  if (format === "file" || format === "image" || size > LONGEST_MESSAGE_BYTES) return undefined;
+  const stored = (await readBlob(db, blob_hash)).toString();
+  const value = format === "json" ? parseJsonText(stored) : stored;
+  return isRecord(value) ? undefined : escapeSlackText(valueAsText(value));
 }
 
 async function requireStillThere({ ctx, token }: Call): Promise<void> {

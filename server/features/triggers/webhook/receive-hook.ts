@@ -184,17 +184,22 @@ type Sender = (
   said: (...path: string[]) => string,
 ) => { id?: string; title?: string; ignored?: string };
 
+const titled = (kind: string, words: string): string => [kind, words].filter(Boolean).join(": ");
+
 /** An `id` that is blank was expected, and is missing. */
 const SENDERS: Record<Scheme, Sender> = {
   github: (headers, said) => ({
     id: headers["x-github-delivery"] ?? "",
-    title: [headers["x-github-event"], said("action")].filter(Boolean).join(" "),
+    title: titled(
+      [headers["x-github-event"], said("action")].filter(Boolean).join(" "),
+      said("issue", "title") || said("pull_request", "title"),
+    ),
     ignored: headers["x-github-event"] === "ping" ? "It is GitHub's test of the address." : undefined,
   }),
   stripe: (_, said) => ({ id: said("id") }),
   slack: (headers, said) => ({
     id: said("event_id") || said("trigger_id") || headers["x-slack-signature"],
-    title: said("event", "type") || said("command"),
+    title: titled(said("event", "type") || said("command"), said("event", "text") || said("text")),
     // An App that answers in a channel would answer itself without end.
     ignored:
       said("event", "bot_id") && said("api_app_id") && said("event", "app_id") === said("api_app_id")

@@ -56,7 +56,7 @@ test("of GitHub's events about issues, the filter lets the opened ones through, 
     payloads.map(({ action }) => (action === "opened" ? "started" : "filtered")),
   );
   expect((await logOf(trigger)).map(({ reason }) => reason)).toContain(
-    'It does not pass the filter: event.body.action is "edited".',
+    'It does not pass the filter. In this event, event.body.action is "edited".',
   );
 });
 
@@ -263,4 +263,16 @@ test.each([
   const app_id = await runner.save(IDLE, { input_schema: [{ id: "event", type: "json" }] });
   const { status, body } = await user.rest("POST", "/api/triggers", { app_id, kind: "webhook", ...request });
   expect([status, body.issues]).toEqual([422, [{ path, message: expect.stringContaining(words) }]]);
+});
+
+test("a reply to Slack is a plain message in which text cannot call a channel, unless it is a message's JSON", async () => {
+  const config = { verify: { scheme: "slack", secret: SECRET }, reply: { from: "answer.out", wait_seconds: 50 } };
+  const stages = [script("answer", "ctx.input.text === 'json' ? { text: 'Hi' } : ctx.input.text")];
+  const trigger = await hook([{ id: "text", type: "text" }], { config }, stages);
+  const ask = (text: string) => {
+    const body = new URLSearchParams({ command: "/say", text, trigger_id: text }).toString();
+    return send(trigger.url, body, { ...SIGNED_BY.slack(body), ...FORM });
+  };
+  expect([(await ask("<!channel>")).text, (await ask("json")).body]).toEqual(["&lt;!channel&gt;", { text: "Hi" }]);
+  expect((await logOf(trigger)).map(({ title }) => title)).toEqual(["/say: <!channel>", "/say: json"]);
 });
