@@ -13,6 +13,7 @@ export const tableChangeSchema = z.object({
   key: keySchema.optional(),
   revision: z.int().optional().describe("The change is refused if the table is no longer at this one"),
   remove: z.array(z.string()).default([]).describe("A column that holds values goes only if it is named here too"),
+  rewrite: z.boolean().optional().describe("Allows cells to lose their leading zeros, or their time of day"),
 });
 export type TableChange = z.output<typeof tableChangeSchema>;
 

@@ -46,7 +46,7 @@ export function ColumnsDialog({ table: latest, onClose }: TableDialogProps): Rea
   }
 
   function submit(): void {
-    if (isConfirming) update.mutate({ ...change, remove: lost.map(({ column }) => column) });
+    if (isConfirming) update.mutate({ ...change, rewrite: true, remove: lost.map(({ column }) => column) });
     else preview.mutate(change, { onSuccess: (outcome) => touchesValues(outcome) || update.mutate(change) });
   }
 

@@ -118,9 +118,19 @@ async function converterFor(db: Db, { from, to, retyped, isRekeyed }: Plan): Pro
 
 const SHOWN = { misfits: 100, respelled: 10, characters: 200 };
 
-async function survey(db: Db, plan: Plan): Promise<ChangePreview> {
+/** `lossy` is the first cell whose old value could not be told from its new one. */
+type Survey = ChangePreview & { lossy?: ChangePreview["respelled"][number] };
+
+const TIME_OF_DAY = /[T ](?!0?0:00(?::00)?\b)\d\d?:\d\d/;
+
+function losesSomething({ value, to }: Converted["respelled"][number]): boolean {
+  const losesZeros = /^\s*[+-]?0\d[\d.,]*\s*$/.test(value) && Number.isFinite(Number(to));
+  return losesZeros || (TIME_OF_DAY.test(value) && !to.includes(":"));
+}
+
+async function survey(db: Db, plan: Plan): Promise<Survey> {
   const { from, to, removed, retyped, isRekeyed } = plan;
-  const preview: ChangePreview = {
+  const preview: Survey = {
     misfit_count: 0,
     misfits: [],
     respelled_count: 0,
@@ -151,6 +161,8 @@ async function survey(db: Db, plan: Plan): Promise<ChangePreview> {
       for (const cell of converted.respelled)
         if (preview.respelled_count++ < SHOWN.respelled)
           preview.respelled.push({ key, ...cell, value: cut(cell.value) });
+      const lossy = converted.respelled.find(losesSomething);
+      preview.lossy ??= lossy && { key, ...lossy, value: cut(lossy.value) };
       preview.removed.forEach((loss, at) => {
         if (row.cells[removed[at]?.slot ?? ""]) loss.values++;
       });
@@ -194,7 +206,7 @@ export function changeTable(db: Db, user: TableUser, table: StoredTable, change:
       const plan = planChange(from, change);
       const { columns, slots, key } = plan.to;
       const preview = await survey(trx, plan);
-      requireNoLoss(preview, change.remove);
+      requireNoLoss(preview, change);
       await rewriteRows(trx, plan, preview.respelled_count > 0);
       const isChanged = !sameJson([columns, slots, key], [from.columns, from.slots, from.key]);
       const name = storableText(change.name ?? from.name);
@@ -209,7 +221,7 @@ export function changeTable(db: Db, user: TableUser, table: StoredTable, change:
   );
 }
 
-function requireNoLoss({ misfit_count, misfits, removed }: ChangePreview, remove: string[]): void {
+function requireNoLoss({ misfit_count, misfits, removed, lossy }: Survey, { remove, rewrite }: TableChange): void {
   const issues = misfits.map(({ key, column, problem }) => ({
     path: "columns",
     message: `Row ${quoteAll(key)}, column ${quote(column)}: ${problem}.`,
@@ -217,6 +229,11 @@ function requireNoLoss({ misfit_count, misfits, removed }: ChangePreview, remove
   if (issues[0]) {
     const rows = misfit_count === 1 ? "1 row" : `${misfit_count.toLocaleString("en")} rows`;
     throw new Refusal("invalid", `${rows} would not fit, so nothing was changed. ${issues[0].message}`, issues);
+  }
+  if (lossy && !rewrite) {
+    const { key, column, value, to } = lossy;
+    const cell = `Row ${quoteAll(key)}, column ${quote(column)}: ${quote(value)} would become ${quote(to)}`;
+    throw invalidAt("rewrite", `${cell}, so nothing was changed. To allow that, set \`rewrite\`.`);
   }
   const loss = removed.find(({ column, values }) => values > 0 && !remove.includes(column));
   if (!loss) return;

@@ -316,3 +316,17 @@ test("deleting a table names its Apps, and can be undone for 30 days", async () 
   await pruneArchivedTables(db);
   expect(await db.selectFrom("stored_rows").select("key").where("table_id", "=", id).execute()).toEqual([]);
 });
+
+test("a change of type drops leading zeros only when it is told to", async () => {
+  const { id } = await runner.call("POST", "/api/tables", { name: "Codes", columns: ["id", "zip"], key: ["id"] });
+  await runner.call("PUT", `/api/tables/${id}/rows`, {
+    rows: [
+      { id: "a", zip: "1.50" },
+      { id: "b", zip: "00742" },
+    ],
+  });
+  const columns = ["id", { name: "zip", type: "number" }];
+  await expect(runner.call("PUT", `/api/tables/${id}`, { columns })).rejects.toThrow(/00742.*would become.*742/);
+  await runner.call("PUT", `/api/tables/${id}`, { columns, rewrite: true });
+  expect(await runner.call("GET", `/api/tables/${id}/rows`)).toMatchObject([{ zip: 1.5 }, { zip: 742 }]);
+});
