@@ -16,9 +16,9 @@ import { Loaded } from "../../ui/loading.tsx";
 import { describeMoment } from "../../ui/moment.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Select } from "../../ui/select.tsx";
-import { ChangeList } from "../../versions/change-list.tsx";
 import { clashesIn } from "../../versions/clashes.ts";
 import { LazyClashScreen } from "./clash-screen.ts";
+import { DraftChanges } from "./draft-changes.tsx";
 import { useDraft, useDraftSession } from "./draft-context.ts";
 
 const CLASH_WORDS = {
@@ -129,7 +129,7 @@ function DiscardsDialog({ first, onClose }: { first: Discard; onClose: () => voi
         {({ base, definition }) => {
           const changes = diffDefinitions(base, definition);
           return changes.length > 0 ? (
-            <ChangeList changes={changes} />
+            <DraftChanges changes={changes} />
           ) : (
             <p className="text-muted">Only the layout had changed.</p>
           );

@@ -7,8 +7,8 @@ import { Badge } from "../../ui/badge.tsx";
 import { Popover } from "../../ui/popover.tsx";
 import { formatCount } from "../../ui/quantities.ts";
 import { Tooltip } from "../../ui/tooltip.tsx";
-import { ChangeList } from "../../versions/change-list.tsx";
 import { DiscardsButton } from "./discards.tsx";
+import { DraftChanges } from "./draft-changes.tsx";
 import { useDraft, usePresence } from "./draft-context.ts";
 import { colorOf } from "./presence-store.ts";
 import { useChangeTally } from "./use-changes.ts";
@@ -56,7 +56,7 @@ const ChangeCount = memo(function ChangeCount(): ReactNode {
   );
   return (
     <Popover trigger={trigger} label={`Changes since v${version}`} align="end" className="w-150 max-w-[95vw] p-2.5">
-      <ChangeList changes={changes} />
+      <DraftChanges changes={changes} />
     </Popover>
   );
 });

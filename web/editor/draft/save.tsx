@@ -23,9 +23,9 @@ import { Labelled } from "../../ui/labelled.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { formatCount } from "../../ui/quantities.ts";
 import { BrokenSchedulesNotice } from "../../versions/broken-schedules-notice.tsx";
-import { ChangeList } from "../../versions/change-list.tsx";
 import { ProblemMessage } from "../problems/problem-message.tsx";
 import { listNames } from "./discards.tsx";
+import { DraftChanges } from "./draft-changes.tsx";
 import { useDraft, useDraftSession } from "./draft-context.ts";
 import type { DraftState } from "./draft-store.ts";
 import { useHasChanges } from "./use-changes.ts";
@@ -162,7 +162,7 @@ function SaveDialog({ onClose }: { onClose: () => void }): ReactNode {
   const canSave = hasChanges && errors.length === 0 && clashes === 0;
   const changeList =
     changes.length > 0 ? (
-      <ChangeList changes={changes} />
+      <DraftChanges changes={changes} />
     ) : (
       <p className="text-muted">
         {hasChanges
