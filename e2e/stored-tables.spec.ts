@@ -40,7 +40,7 @@ test("a table is made, typed in and pasted into by keyboard, and shows what othe
   await keyboard.press("Enter");
   await expect(cell("7.5")).toBeVisible();
   await expect(page.getByRole("status").filter({ hasText: "1 row" })).toBeVisible();
-  await paste(page, "bo@example.com\tBolts\t3\ncy@example.com\tCogs\t12\n");
+  await paste(page, "Email\tCompany\tScore\nbo@example.com\tBolts\t3\ncy@example.com\tCogs\t12\n");
   await expect(cell("Cogs")).toBeVisible();
 
   await user.rest("PUT", path, { rows: [{ email: "bo@example.com", score: 4 }, { email: "di@example.com" }] });
@@ -64,9 +64,19 @@ test("a table is made, typed in and pasted into by keyboard, and shows what othe
     .poll(stored)
     .toEqual(["ada@example.com,Looms,7.5", "bo@example.com,Bolts,4", "cy@example.com,Cogs,12", "di@example.com,,"]);
 
+  await cell("Looms").click();
+  await keyboard.press("Tab");
+  await keyboard.press("ControlOrMeta+x");
+  await expect.poll(stored).toContain("ada@example.com,Looms,");
+  await keyboard.press("ControlOrMeta+v");
+  await expect.poll(stored).toContain("ada@example.com,Looms,7.5");
+  await keyboard.press("ControlOrMeta+a");
+  await expect(button("Delete 4 rows")).toBeVisible();
+
   await button("score").click();
   await expect(page.getByRole("row").nth(1)).toContainText("Bolts");
-  await page.getByLabel("Search rows").fill("COG");
+  await keyboard.press("ControlOrMeta+f");
+  await keyboard.type("COG");
   await expect(page.getByText("1 of 4 rows")).toBeVisible();
   await expectAccessible(page);
 });

@@ -22,7 +22,7 @@ export function AppsUsing({ table, children }: AppsUsingProps): ReactNode {
               {apps.map(({ id, name }, at) => (
                 <Fragment key={id}>
                   {at > 0 && ", "}
-                  <Link to="/apps/$appId/run" params={{ appId: id }} target="_blank" className="link">
+                  <Link to="/apps/$appId/design" params={{ appId: id }} target="_blank" className="link">
                     {name}
                   </Link>
                 </Fragment>

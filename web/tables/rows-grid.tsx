@@ -27,15 +27,19 @@ import type { Sheet } from "./use-sheet.ts";
 /** `Mod` is Ctrl, or ⌘ on a Mac. */
 export const SHEET_KEYS: [keys: string, does: string][] = [
   ["Arrows", "Move"],
+  ["Tab", "Move along the row, and then out"],
   ["Shift+Arrows", "Select cells"],
+  ["Mod+A", "Select all"],
   ["Enter", "Edit the cell, and save it"],
   ["Escape", "Take the edit back"],
   ["Delete", "Empty the selected cells"],
   ["Mod+C", "Copy"],
+  ["Mod+X", "Cut"],
   ["Mod+V", "Paste"],
   ["Mod+Enter", "Add a row"],
   ["Mod+Delete", "Delete the selected rows"],
   ["Alt+↑ or ↓", "Sort by the column, or no longer"],
+  ["Mod+F", "Search the rows"],
   ["Mod+Z", "Undo; with Shift, redo"],
 ];
 
@@ -154,6 +158,11 @@ function actionOfKey(event: KeyboardEvent, props: RowsGridProps): (() => void) |
   const size = { rows: count, columns: table.columns.length, rowsInView: Math.floor(height / ROW_HEIGHT) };
   const next = altKey ? undefined : moveCursor(cursor, key, isCommand, size);
   if (next) return () => sheet.go(next, shiftKey);
+  if (key === "Tab" && !isCommand && !altKey) {
+    const column = cursor.column + (shiftKey ? -1 : 1);
+    return column in table.columns ? () => sheet.go({ ...cursor, column }) : undefined;
+  }
+  if (isCommand && key.toLowerCase() === "a") return sheet.selectAll;
   if (!isCommand && (key === "Enter" || key === "F2")) return () => sheet.open(cursor);
   if (key === "Escape") return () => sheet.go(cursor);
   if (!table.can.write) return undefined;
@@ -179,13 +188,14 @@ function useClipboard({ table, grid, sheet }: RowsGridProps): void {
     const { clipboardData, type } = event;
     if (!clipboardData || document.activeElement !== grid.current) return;
     event.preventDefault();
-    if (type === "copy") sheet.copy(clipboardData);
+    if (type !== "paste") sheet.copy(clipboardData, type === "cut" && table.can.write);
     else if (table.can.write && clipboardData.types.includes("text/plain"))
       sheet.paste(clipboardLines(clipboardData.getData("text/plain")));
   });
   useEffect(() => {
     const listening = new AbortController();
-    for (const type of ["copy", "paste"] as const) document.addEventListener(type, (event) => handle(event), listening);
+    for (const type of ["copy", "cut", "paste"] as const)
+      document.addEventListener(type, (event) => handle(event), listening);
     return () => listening.abort();
   }, []);
 }

@@ -59,7 +59,7 @@ export function ShapeEditor({ draft, onChange, fixedNames = [] }: ShapeEditorPro
           onChange(draft.with(at, { ...each, column: { ...column, ...changes } }));
         const issue = issues.find(({ path }) => path.startsWith(`columns[${at}]`));
         return (
-          <div key={uid}>
+          <div key={uid} className="max-sm:border-b max-sm:pb-1.5">
             <div className="flex flex-wrap items-center gap-1">
               <Input
                 aria-label={`Column ${at + 1}`}

@@ -3,6 +3,7 @@ import { KeyRound, Plus, Redo2, Trash2, Undo2 } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import type { StoredTableReply } from "../../shared/stored-tables/stored-table.ts";
 import { messageOf } from "../api/refusal.ts";
+import { useFindKey } from "../artifacts/grid/filter-controls.tsx";
 import type { Sort } from "../artifacts/grid/sort-rows.ts";
 import { KeysHelp } from "../artifacts/review/grid-keys.tsx";
 import { Button } from "../ui/button.tsx";
@@ -25,6 +26,7 @@ export function TableRows({ table }: { table: StoredTableReply }): ReactNode {
   const navigate = useNavigate({ from: "/tables/$tableId" });
   const refresh = useRefreshTables();
   const grid = useRef<HTMLTableElement>(null);
+  const searchBox = useFindKey(true);
   const focusGrid = (): void => grid.current?.focus({ preventScroll: true });
   const [typed, setTyped] = useState(q);
   const search = useSettled(typed).trim().slice(0, LONGEST_SEARCH);
@@ -62,9 +64,10 @@ export function TableRows({ table }: { table: StoredTableReply }): ReactNode {
     ? `${pages.total.toLocaleString("en")} of ${formatCount(table.row_count, "row")}`
     : formatCount(pages.total, "row");
   return (
-    <>
+    <section aria-label="Rows" className="flex min-h-0 flex-1 flex-col">
       <div className="flex shrink-0 flex-wrap items-center gap-x-3 gap-y-1.5 border-b px-4 py-2">
         <SearchInput
+          ref={searchBox}
           label="Search rows"
           maxLength={LONGEST_SEARCH}
           value={typed}
@@ -112,7 +115,7 @@ export function TableRows({ table }: { table: StoredTableReply }): ReactNode {
           <span className="truncate">Key: {table.key.join(", ")}</span>
         </span>
       </div>
-    </>
+    </section>
   );
 }
 

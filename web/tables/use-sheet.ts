@@ -3,12 +3,14 @@ import { toast } from "sonner";
 import { MOST_EDITED_ROWS } from "../../shared/stored-tables/changes.ts";
 import { spellStoredCell } from "../../shared/stored-tables/stored-cell.ts";
 import type { StoredTableReply } from "../../shared/stored-tables/stored-table.ts";
+import type { Notation } from "../../shared/table/cell-value.ts";
 import type { Spelling } from "../../shared/table/spelling.ts";
 import { messageOf } from "../api/refusal.ts";
 import { type Block, blockBetween, clipboardText } from "../artifacts/review/cell-block.ts";
 import type { EditorExit } from "../artifacts/review/cell-editor.tsx";
 import type { Cursor } from "../artifacts/review/grid-cursor.ts";
 import { formatCount } from "../ui/quantities.ts";
+import { notationOf, withoutHeadings } from "./pasted-lines.ts";
 import type { RowEdits } from "./use-row-edits.ts";
 import type { GridRow, RowPages } from "./use-row-pages.ts";
 
@@ -39,6 +41,7 @@ export interface Sheet {
   selectedRows: number;
   go(to: Cursor, extend?: boolean): void;
   selectRow(position: number, extend: boolean): void;
+  selectAll(): void;
   /** Goes to the first row, whichever that is once the rows have another order. */
   restart(): void;
   open(at: Cursor, typed?: string): void;
@@ -48,7 +51,8 @@ export interface Sheet {
   dropDraft(): void;
   /** One value fills the selection. More are laid down from its first cell, and past the last row they are new rows. */
   paste(lines: string[][]): void;
-  copy(clipboard: DataTransfer): void;
+  /** A cut empties the cells, once they are copied. */
+  copy(clipboard: DataTransfer, isCut: boolean): void;
   deleteRows(): void;
 }
 
@@ -77,13 +81,13 @@ export function useSheet(table: StoredTableReply, pages: RowPages, edits: RowEdi
   const missingKey = (cells: string[]): string | undefined =>
     columns.find(({ name }, at) => table.key.includes(name) && !cells[at]?.trim())?.name;
 
-  function spell(text: string, at: number, isStored: boolean): Spelling {
+  function spell(text: string, at: number, isStored: boolean, notation?: Notation): Spelling {
     const column = columns[at];
     if (!column) return text;
     const isEmptyKey = isStored && text.trim() === "" && table.key.includes(column.name);
     const spelled = isEmptyKey
       ? { fault: "it is part of the key, so it cannot be empty" }
-      : spellStoredCell(text, column);
+      : spellStoredCell(text, column, notation);
     return typeof spelled === "string" ? spelled : { fault: `${column.name}: ${spelled.fault}.` };
   }
 
@@ -142,14 +146,16 @@ export function useSheet(table: StoredTableReply, pages: RowPages, edits: RowEdi
     move(to, extend);
   }
 
-  async function paste(lines: string[][]): Promise<void> {
-    const [[single = "", second] = []] = lines;
-    const isFill = lines.length <= 1 && second === undefined;
+  async function paste(copied: string[][]): Promise<void> {
+    const [[single = "", second] = []] = copied;
+    const isFill = copied.length <= 1 && second === undefined;
+    const lines = withoutHeadings(copied, columns.slice(block.left));
     const height = isFill ? Math.max(1, lastStored - block.top + 1) : lines.length;
     if (height > MOST_EDITED_ROWS) throw new Error(`You can change ${MOST_ROWS} here. For more, use Import.`);
     if (lines.some((line) => line.slice(columns.length - block.left).some(Boolean)))
       throw new Error("That has more columns than there are from here to the right. Paste it further left.");
     const stored = await pages.load(block.top, Math.min(block.top + height, total) - 1);
+    const notations = columns.map((column, at) => notationOf(lines, at - block.left, column));
     const rows = Array.from({ length: height }, (_, down) =>
       columns.map((_column, at) => {
         const text = isFill
@@ -157,7 +163,7 @@ export function useSheet(table: StoredTableReply, pages: RowPages, edits: RowEdi
             ? single
             : undefined
           : lines[down]?.[at - block.left];
-        const spelled = text === undefined ? null : spell(text, at, down < stored.length);
+        const spelled = text === undefined ? null : spell(text, at, down < stored.length, notations[at]);
         if (spelled === null || typeof spelled === "string") return spelled;
         throw new Error(`Row ${(block.top + down + 1).toLocaleString("en")}, ${spelled.fault}`);
       }),
@@ -208,6 +214,10 @@ export function useSheet(table: StoredTableReply, pages: RowPages, edits: RowEdi
       const column = position === total ? 0 : columns.length - 1;
       setSpots((now) => ({ ...now, anchor: { ...(now.anchor ?? now.cursor), column } }));
     },
+    selectAll(): void {
+      const last = inGrid({ position: total - 1, column: columns.length - 1 });
+      setSpots({ cursor: spotAt({ position: 0, column: 0 }), anchor: spotAt(last) });
+    },
     restart(): void {
       setSpots({ cursor: { position: 0, column: cursor.column } });
       pages.view.showRow(0);
@@ -227,7 +237,13 @@ export function useSheet(table: StoredTableReply, pages: RowPages, edits: RowEdi
     },
     dropDraft: () => setDraft(blank),
     paste: (lines) => void paste(lines).catch(failing("Nothing was changed")),
-    copy: (clipboard) => void copy(clipboard).catch(failing("Nothing was copied")),
+    copy: (clipboard, isCut) =>
+      void copy(clipboard).then(
+        () => {
+          if (isCut && lastStored >= block.top) void paste([[""]]).catch(failing("Copied, but not emptied"));
+        },
+        failing("Nothing was copied"),
+      ),
     deleteRows: () => void deleteRows().catch(failing("Nothing was deleted")),
   };
 }

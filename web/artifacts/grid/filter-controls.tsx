@@ -269,7 +269,7 @@ function onKeyDown(event: KeyboardEvent): void {
 }
 
 /** A browser finds only the rows that are drawn, so Ctrl+F goes to the search box that is given this ref. */
-function useFindKey(isMain: boolean): RefObject<HTMLInputElement | null> {
+export function useFindKey(isMain: boolean): RefObject<HTMLInputElement | null> {
   const ref = useRef<HTMLInputElement>(null);
   useEffect(() => {
     const box = ref.current;
