@@ -61,10 +61,25 @@ test("new rows are kept, stored in a table that is made in place, and found agai
   await page.getByRole("dialog").getByRole("button", { name: "Forget", exact: true }).click();
   await expect(side).toContainText("It remembers no rows yet");
 
+  const [table] = (await user.trpc.storedTables.list.query({})).items;
+  await user.rest("PUT", `/api/tables/${table?.id}`, {
+    columns: [{ name: "contact", was: "email" }, ...columns.slice(1)],
+    key: ["contact"],
+  });
+  await page.reload();
+  await selectCard(page, "Find stored rows");
+  await pick(side, "In place of email, use", "contact");
+  await expect(card(page, "Find stored rows")).toContainText("row.contact == email");
+
   await add(page, "Delete stored rows");
   await pick(side, "Stored table", "Leads");
   await expect(side).toContainText("needs a condition");
   await page.getByRole("group", { name: "Palette" }).getByRole("button", { name: "Script" }).click();
   await chooseFromMenu(side, "Add a stored table", "Leads");
   await expect(side.getByRole("checkbox", { name: /store_delete/ })).toBeChecked();
+  await page.getByRole("group", { name: "Palette" }).getByRole("button", { name: "Agent" }).click();
+  await expect(card(page, "Agent")).toBeFocused();
+  await chooseFromMenu(side, "Add a stored table", "Leads");
+  await expect(side.getByRole("checkbox", { name: /store_find/ })).toBeChecked();
+  await expect(side.getByRole("checkbox", { name: /store_delete/ })).not.toBeChecked();
 });

@@ -6,13 +6,20 @@ import type { Position } from "../../shared/app/ids.ts";
 import { CARD } from "../canvas/card-geometry.ts";
 import { DATA_TOOL_ICONS, StageIcon } from "../kinds/stage-icon.tsx";
 import { useAdditions } from "../triggers/starters.ts";
-import { Menu } from "../ui/menu.tsx";
+import { Menu, type MenuItem } from "../ui/menu.tsx";
 import { Tooltip } from "../ui/tooltip.tsx";
 import { nextStagePlacement } from "./commands/command.ts";
 import { useEditorState } from "./editor-store.ts";
 import { placeStage } from "./gestures/place-stage.ts";
 import { usePaletteDrag } from "./gestures/use-palette-drag.ts";
-import { CONVERT_CHOICES, KIND_CHOICES, OUTPUT_CHOICES, type StageChoice, TABLE_CHOICES } from "./stage-choices.ts";
+import {
+  CONVERT_CHOICES,
+  KIND_CHOICES,
+  OUTPUT_CHOICES,
+  STORE_CHOICES,
+  type StageChoice,
+  TABLE_CHOICES,
+} from "./stage-choices.ts";
 import { useEditor } from "./use-editor.ts";
 
 const BUTTON = "flex select-none items-center gap-1.25 rounded-md py-0.75 pr-1.75 pl-0.75 font-medium hover:bg-fill";
@@ -28,8 +35,8 @@ export function Palette(): ReactNode {
       {KIND_CHOICES.map((choice) => (
         <PaletteButton key={choice.label} {...choice} />
       ))}
-      <ToolMenu label="Table" icon={Table2} choices={TABLE_CHOICES} />
-      <ToolMenu label="Convert" icon={Braces} choices={CONVERT_CHOICES} />
+      <ToolMenu label="Table" icon={Table2} groups={[STORE_CHOICES, TABLE_CHOICES]} />
+      <ToolMenu label="Convert" icon={Braces} groups={[CONVERT_CHOICES]} />
       {OUTPUT_CHOICES.map((choice) => (
         <PaletteButton key={choice.label} {...choice} />
       ))}
@@ -49,14 +56,15 @@ function TriggerMenu(): ReactNode {
   return <Menu align="start" trigger={trigger} items={useAdditions((id) => select([`trigger:${id}`]))} />;
 }
 
-function ToolMenu({ label, icon, choices }: { label: string; icon: LucideIcon; choices: StageChoice[] }): ReactNode {
+function ToolMenu({ label, icon, groups }: { label: string; icon: LucideIcon; groups: StageChoice[][] }): ReactNode {
   const editor = useEditor();
-  const items = choices.map((choice) => ({
+  const itemOf = (choice: StageChoice): MenuItem => ({
     label: choice.label,
     icon: choice.tool && DATA_TOOL_ICONS[choice.tool],
     shortcut: choice.purpose,
     onSelect: () => placeStage(editor, choice, nextStagePlacement(editor)),
-  }));
+  });
+  const items = groups.flatMap((choices): MenuItem[] => ["separator", ...choices.map(itemOf)]).slice(1);
   const trigger = (
     <button type="button" className={BUTTON}>
       <StageIcon kind="tool" icon={icon} />

@@ -18,7 +18,8 @@ export const KIND_CHOICES = STAGE_TYPES.map(
 );
 
 /** Tool stages that come with their tool chosen. */
-export const TABLE_CHOICES = [...DATA_TOOLS.filter(({ operation }) => operation), ...STORE_TOOLS].map(toChoice);
+export const STORE_CHOICES = STORE_TOOLS.map(toChoice);
+export const TABLE_CHOICES = DATA_TOOLS.filter(({ operation }) => operation).map(toChoice);
 export const CONVERT_CHOICES = [...DATA_TOOLS.filter(({ conversion }) => conversion), FEED_READ].map(toChoice);
 export const OUTPUT_CHOICES = DATA_TOOLS.filter(({ operation, conversion }) => !operation && !conversion).map(toChoice);
 

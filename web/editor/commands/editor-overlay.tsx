@@ -18,7 +18,7 @@ import { placeStage } from "../gestures/place-stage.ts";
 import { drawLink } from "../gestures/selection-actions.ts";
 import { toGrid } from "../gestures/snap.ts";
 import { useSelect } from "../selection.ts";
-import { CONVERT_CHOICES, KIND_CHOICES, OUTPUT_CHOICES, TABLE_CHOICES } from "../stage-choices.ts";
+import { CONVERT_CHOICES, KIND_CHOICES, OUTPUT_CHOICES, STORE_CHOICES, TABLE_CHOICES } from "../stage-choices.ts";
 import { useTryIt } from "../trial/start/controls.tsx";
 import { useTrials } from "../trial/trial-context.ts";
 import { type Editor, useEditor } from "../use-editor.ts";
@@ -59,7 +59,7 @@ function AddPicker({ placement, at }: { placement: Placement; at?: Position }): 
 }
 
 function stageChoices(editor: Editor, placement: Placement, position?: Position): Choice[] {
-  return [...KIND_CHOICES, ...TABLE_CHOICES, ...CONVERT_CHOICES, ...OUTPUT_CHOICES].map(
+  return [...KIND_CHOICES, ...TABLE_CHOICES, ...STORE_CHOICES, ...CONVERT_CHOICES, ...OUTPUT_CHOICES].map(
     ({ type, tool, label, purpose }) => ({
       label,
       icon: <StageIcon kind={type} tool={tool} size="sm" />,

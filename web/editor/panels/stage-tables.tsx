@@ -2,7 +2,7 @@ import { Database, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { tablesReachedBy } from "../../../shared/app/reach.ts";
 import type { StageOf } from "../../../shared/app/stage.ts";
-import { skillIdsOf } from "../../../shared/app/stage-skills.ts";
+import { skillIdsOf, toolsOf } from "../../../shared/app/stage-skills.ts";
 import { STORE, STORE_TOOLS } from "../../../shared/kinds/tool/store/store-tools.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { useUsableTables } from "../../api/use-usable-tables.ts";
@@ -13,6 +13,7 @@ import { useDraft } from "../draft/draft-context.ts";
 import { Pill, Pills } from "./controls/pill.tsx";
 import { Block, Hint } from "./layout/block.tsx";
 import { Spot } from "./layout/spot.tsx";
+import { useSkills } from "./skill-blocks.tsx";
 import { orNothing, useStageEdit } from "./use-edit.ts";
 
 /** The stored tables that an agent or a script may use. The first brings the skill along. */
@@ -22,14 +23,22 @@ export function StageTables({ stage }: { stage: StageOf<"agent" | "script"> }): 
   const { data: tables = [], error, isSuccess } = useUsableTables();
   const { tables: chosen = [], tools } = stage;
   const skills = skillIdsOf(definition, stage);
+  const offered = useSkills();
   if (tables.length + chosen.length === 0 && !skills.includes(STORE)) return null;
+
+  /** A model may be talked into a write, so an agent starts with reading alone. */
+  function withTableTools(): string[] | undefined {
+    if ("script_code" in stage) return tools && [...tools, ...STORE_TOOLS.map(({ name }) => name)];
+    const allowed = tools ?? toolsOf(definition, stage, offered).map(({ name }) => name);
+    return [...new Set([...allowed, ...STORE_TOOLS.flatMap(({ name, writes }) => (writes ? [] : name))])];
+  }
 
   function toggle(id: string): void {
     const isAdded = !chosen.includes(id);
     const skill = isAdded &&
       !skills.includes(STORE) && {
         skills: [...skills, STORE],
-        tools: tools && [...tools, ...STORE_TOOLS.map(({ name }) => name)],
+        tools: withTableTools(),
       };
     change({ tables: orNothing(isAdded ? [...chosen, id] : chosen.filter((other) => other !== id)), ...skill });
   }
@@ -61,7 +70,7 @@ export function StageTables({ stage }: { stage: StageOf<"agent" | "script"> }): 
           ))}
         <Hint>
           {chosen.length + spelled.length > 0
-            ? "It can use these and no others, with the rights of whoever runs the App."
+            ? "It can use these and no others, with the rights of whoever runs the App. Under Skills, tick whether it may find, store or delete rows."
             : "None. Add one for it to look up or store rows."}
         </Hint>
       </Spot>

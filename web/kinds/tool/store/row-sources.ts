@@ -42,14 +42,15 @@ export function takingRows(source: RowSource, table: TableDescription): JsonObje
   return { table: table.id, rows: source.template, ...(columns.length < source.columns.length && { columns }) };
 }
 
-/** The arguments that write one row, from the answers that have a column's name. */
+/** The arguments that write one row, from the answers that have a column's name as their id or their label. */
 export function writingRow({ input_schema }: AppDefinition, table: TableDescription): JsonObject {
+  const names = [
+    ...input_schema.map(({ id }) => ({ id, name: id })),
+    ...input_schema.map(({ id, label }) => ({ id, name: label ?? id })),
+  ];
   const cells = table.columns.flatMap(({ name }) => {
-    const field = columnFor(
-      input_schema.map(({ id }) => ({ name: id })),
-      name,
-    );
-    return field ? [[name, `{{${field.name}}}`]] : [];
+    const field = columnFor(names, name);
+    return field ? [[name, `{{${field.id}}}`]] : [];
   });
   return { table: table.id, rows: Object.fromEntries(cells) };
 }

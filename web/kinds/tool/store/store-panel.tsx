@@ -21,6 +21,7 @@ import { orNothing, useEdit } from "../../../editor/panels/use-edit.ts";
 import { ErrorNotice } from "../../../ui/error-notice.tsx";
 import { Labelled } from "../../../ui/labelled.tsx";
 import { SortLines } from "../table/operation-editors.tsx";
+import { LostColumns } from "./lost-columns.tsx";
 import { RowsEditor } from "./rows-editor.tsx";
 import { TableChoice } from "./table-choice.tsx";
 
@@ -41,8 +42,11 @@ export function StorePanel({ stage, tool }: { stage: StageOf<"tool">; tool: Stor
           {table && tool.name === "store_upsert" && <RowsEditor stage={stage} table={table} />}
           {table && tool.name === "store_delete" && <Condition title="Delete a row if" stage={stage} table={table} />}
           {table && tool.name === "store_find" && <FindEditor stage={stage} table={table} />}
+          {table && <LostColumns stage={stage} table={table} />}
         </Spot>
-        {tool.writes && <Hint>Test runs and checks try the write and take it back.</Hint>}
+        {tool.writes && (
+          <Hint>Test runs and checks try the write and take it back, so later stages do not see it.</Hint>
+        )}
         {tool.writes && <ApprovalSwitch stage={stage} />}
       </Block>
       <Takes stage={stage} />
@@ -92,7 +96,8 @@ function Condition({ title, stage, table }: StoreProps & { title: string }): Rea
     .slice(1)
     .map((subject) => {
       const options = table.columns.find(({ name }) => name === subject.path[1])?.options ?? [];
-      return { ...subject, options: options.map((value) => ({ label: value, value })), takesNames: true };
+      const words = `${subject.path[1]} (column)`;
+      return { ...subject, words, options: options.map((value) => ({ label: value, value })), takesNames: true };
     });
   const names = namesInScope(definition, stage, "arguments").filter(({ name }) => name !== STORED_ROW);
   return (

@@ -64,7 +64,7 @@ export function TableChoice({ stage, tool, tables }: TableChoiceProps): ReactNod
         <div className="flex gap-1.5">
           <Select
             value={table?.id}
-            placeholder={tables.length > 0 ? "Choose a table…" : "You have none yet"}
+            placeholder={id ? "One that you cannot open" : tables.length > 0 ? "Choose a table…" : "You have none yet"}
             options={tables.map(({ id, name, owner }) => ({
               value: id,
               label: isShared(name) ? `${name} (${owner.name})` : name,
