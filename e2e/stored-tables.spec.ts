@@ -13,6 +13,8 @@ function paste(page: Page, text: string): Promise<void> {
   }, text);
 }
 
+test.use({ hasTouch: true });
+
 test("a table is made, typed in and pasted into by keyboard, and shows what others write", async ({ page, user }) => {
   const button = (name: string) => page.getByRole("button", { name, exact: true });
   const cell = (name: string) => page.getByRole("gridcell", { name, exact: true });
@@ -70,6 +72,10 @@ test("a table is made, typed in and pasted into by keyboard, and shows what othe
   await expect.poll(stored).toContain("ada@example.com,Looms,");
   await keyboard.press("ControlOrMeta+v");
   await expect.poll(stored).toContain("ada@example.com,Looms,7.5");
+  await cell("Bolts").tap();
+  await cell("Bolts").tap();
+  await expect(page.getByLabel("company, row 2")).toBeFocused();
+  await keyboard.press("Escape");
   await keyboard.press("ControlOrMeta+a");
   await expect(button("Delete 4 rows")).toBeVisible();
 

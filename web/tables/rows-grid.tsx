@@ -279,6 +279,8 @@ function Row({ table, grid, pages, edits, sheet, looks, marks, cursorId, positio
               buttons === 1 && document.activeElement === grid.current && sheet.go(here, true)
             }
             onDoubleClick={() => sheet.open(here)}
+            // A phone has no keys until a box is open, so a second tap opens the cell.
+            onPointerUp={({ pointerType }) => pointerType === "touch" && isAtCursor && sheet.open(here)}
             className={clsx(
               CELL_CLASSES,
               "cursor-cell border-r",

@@ -108,7 +108,7 @@ export function TableRows({ table }: { table: StoredTableReply }): ReactNode {
       )}
       <RowsGrid {...{ table, grid, pages, edits, sheet, search, sort, onSort }} onAddRow={addRow} />
       <div className="flex min-h-9 shrink-0 flex-wrap items-center gap-x-3 border-t px-4 py-1 text-muted text-sm">
-        <Guidance table={table} sheet={sheet} />
+        <Guidance table={table} sheet={sheet} search={search} />
         <span className="ml-auto flex min-w-0 items-center gap-1.5">
           {edits.isSaving && <span className="mr-2">Saving…</span>}
           <KeyRound size={12} />
@@ -119,14 +119,17 @@ export function TableRows({ table }: { table: StoredTableReply }): ReactNode {
   );
 }
 
-function Guidance({ table, sheet }: { table: StoredTableReply; sheet: Sheet }): ReactNode {
+function Guidance({ table, sheet, search }: { table: StoredTableReply; sheet: Sheet; search: string }): ReactNode {
   const isDrafting = sheet.draft.some(Boolean);
   const missing = table.columns.find(({ name }, at) => table.key.includes(name) && !sheet.draft[at]?.trim());
   const drafting = missing
     ? `The new row is not saved yet. It needs its ${missing.name}.`
     : "The new row is not saved yet.";
+  const writing = search
+    ? "A row that you add or change is saved, but shows only if it matches the search."
+    : "Type in a cell, or paste from a spreadsheet. Each edit is saved at once.";
   const resting = table.can.write
-    ? "Type in a cell, or paste from a spreadsheet. Each edit is saved at once."
+    ? writing
     : `You can read this table. Ask ${table.owner.name} if you need to change it.`;
   return (
     <>

@@ -238,12 +238,9 @@ export function useSheet(table: StoredTableReply, pages: RowPages, edits: RowEdi
     dropDraft: () => setDraft(blank),
     paste: (lines) => void paste(lines).catch(failing("Nothing was changed")),
     copy: (clipboard, isCut) =>
-      void copy(clipboard).then(
-        () => {
-          if (isCut && lastStored >= block.top) void paste([[""]]).catch(failing("Copied, but not emptied"));
-        },
-        failing("Nothing was copied"),
-      ),
+      void copy(clipboard).then(() => {
+        if (isCut && lastStored >= block.top) void paste([[""]]).catch(failing("Copied, but not emptied"));
+      }, failing("Nothing was copied")),
     deleteRows: () => void deleteRows().catch(failing("Nothing was deleted")),
   };
 }
