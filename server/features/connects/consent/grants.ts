@@ -26,10 +26,10 @@ export function grantsOf(
       return [
         ...reach.reviewers.map((email) => grant("reviewer", email, email)),
         ...reach.appIds.map((id) => appGrant(id, tree)),
-        ...reach.tables.map(({ id, writes }) => {
+        ...reach.tables.flatMap(({ id, writes }) => {
           const name = tables.find((table) => table.id === id)?.name ?? "that is not shared with you";
-          const label = `${writes ? "Read and change" : "Read"} the stored table ${name}`;
-          return { ...grant("skill", `table ${id} ${writes}`, label, writes && stage.approve_writes), sends: writes };
+          const read = grant("read", `table ${id}`, `The stored table ${name}`);
+          return writes ? [read, grant("write", `table ${id}`, read.label, stage.approve_writes)] : [read];
         }),
         ...reach.skills.flatMap((skill) => skillGrants(skill, reach, stage.approve_writes === true)),
       ];
