@@ -64,7 +64,7 @@ test("the list stays open while someone else answers its gates, and says so when
   await expect(dialog).toBeVisible();
   for (const { id } of (await user.trpc.runs.get.query({ id: runId })).gates)
     await user.trpc.gates.answer.mutate({ id: runId, gate: id, action: "approved" });
-  await expect(page.getByText("waiting for you")).toBeHidden();
+  await expect(page.getByText("waiting for you")).toHaveCount(0);
   await dialog.getByRole("button", { name: "Reject (3)" }).click();
   await page.getByRole("button", { name: "Reject and stop" }).click();
   await expect(dialog.getByText("This is no longer waiting")).toBeVisible();
