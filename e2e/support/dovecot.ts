@@ -85,10 +85,13 @@ export async function startDovecot() {
       async renumber(): Promise<void> {
         const validity = (): Promise<bigint> => use(async (client) => (await client.mailboxOpen("INBOX")).uidValidity);
         const before = await validity();
-        for (const name of await readdir(maildir)) {
-          if (/^dovecot(?:-uidlist|\.index|\.list\.index)/.test(name)) await rm(join(maildir, name), { force: true });
-        }
-        if ((await validity()) === before) throw new Error("The UIDVALIDITY has not changed.");
+        do {
+          // Dovecot takes a new one from the clock, in seconds.
+          await sleep(Math.max(0, (Number(before) + 1) * 1000 + 50 - Date.now()));
+          for (const name of await readdir(maildir)) {
+            if (/^dovecot(?:-uidlist|\.index|\.list\.index)/.test(name)) await rm(join(maildir, name), { force: true });
+          }
+        } while ((await validity()) === before);
       },
     };
   }

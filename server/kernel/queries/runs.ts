@@ -280,6 +280,21 @@ export const RUN_PARTS = sql<AggregatedParts>`json_build_object(
   )
 )`;
 
+/** Items work side by side, and reach their gates in any order. A stage's open gates trade places to follow its items. */
+function openInItemOrder(gates: AggregatedParts["gates"]): AggregatedParts["gates"] {
+  const stageOf = ({ run_id, stage_id }: (typeof gates)[number]): string => `${run_id} ${stage_id}`;
+  const open = new Map<string, typeof gates>();
+  for (const gate of gates
+    .filter(({ status }) => status === "pending")
+    .sort((a, b) => a.item - b.item)
+    .reverse()) {
+    const ofStage = open.get(stageOf(gate)) ?? [];
+    ofStage.push(gate);
+    open.set(stageOf(gate), ofStage);
+  }
+  return gates.map((gate) => (gate.status === "pending" && open.get(stageOf(gate))?.pop()) || gate);
+}
+
 export function toRunParts({ stages, gates, outputs }: AggregatedParts): RunParts {
   return {
     stages: stages.map((row) => ({
@@ -288,7 +303,7 @@ export function toRunParts({ stages, gates, outputs }: AggregatedParts): RunPart
       claimed_at: toDate(row.claimed_at),
       wake_at: toDate(row.wake_at),
     })),
-    gates: gates.map((row) => ({
+    gates: openInItemOrder(gates).map((row) => ({
       ...row,
       created_at: new Date(row.created_at),
       expires_at: toDate(row.expires_at),
