@@ -6,7 +6,7 @@ import { EVENT } from "../../../shared/kinds/wait/wait.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { CALLBACKS, type Callback, isCallbackOpen, receiveCallback } from "../../kernel/index.ts";
 import { checkJson } from "../../platform/content/index.ts";
-import { Refusal, type Services } from "../../platform/rpc/index.ts";
+import { queryOf, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { loadApp } from "../apps/index.ts";
 import { askingPage, refusedPage, sentPage } from "./callback-page.ts";
 import { readEvent } from "./read-event.ts";
@@ -94,8 +94,4 @@ function tooLarge(): Refusal {
 function isFromBrowser({ headers }: FastifyRequest): boolean {
   // Java's own client also names HTML first, but no browser omits XHTML.
   return /text\/html.*application\/xhtml\+xml/.test(headers.accept ?? "");
-}
-
-function queryOf({ url }: FastifyRequest): [string, string][] {
-  return [...new URLSearchParams(url.replace(/^[^?]*/, ""))];
 }

@@ -287,11 +287,11 @@ async function settleRepeats(trx: Db, triggerId: string, entries: Entry[]): Prom
         on conflict do nothing returning key
       `.execute(trx);
   const winners = new Set(claimed.map(({ key }) => firsts.get(key)));
-  const others = entries.filter((entry) => !winners.has(entry) && entry.row.outcome !== "caught");
-  const keys = others.flatMap(({ row }) => row.key ?? []);
+  const mayRepeat = (entry: Entry): boolean => !winners.has(entry) && entry.row.outcome !== "caught";
+  const keys = entries.filter(mayRepeat).flatMap(({ row }) => row.key ?? []);
   const seen = new Map((keys.length > 0 ? await findSeen(trx, triggerId, keys) : []).map((row) => [row.key, row]));
   return entries.map((entry) => {
-    const first = others.includes(entry) && seen.get(entry.row.key ?? "");
+    const first = mayRepeat(entry) && seen.get(entry.row.key ?? "");
     return first ? asRepeat(entry, first) : entry;
   });
 }

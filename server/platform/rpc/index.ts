@@ -25,6 +25,6 @@ export {
   refusalFrom,
   refusalShape,
 } from "./refusal.ts";
-export { BODY_BYTES, limitedChunks, parseJsonBody, readJsonBody } from "./request-body.ts";
+export { BODY_BYTES, limitedChunks, parseJsonBody, queryOf, readJsonBody } from "./request-body.ts";
 export { byApp, byId, numberedPageInput, type Page, pageInput, pageOf, timestampSchema, toPage } from "./schemas.ts";
 export { aboutApp, FULL_TOKEN, type TokenRule, type TokenSubject, tokenRefusal } from "./token-rules.ts";

@@ -107,3 +107,8 @@ export function parseJsonBody(text: string): Promise<Json | undefined> {
   }
   return readJsonText(inSlices());
 }
+
+/** The query's names and values, in the order sent. */
+export function queryOf({ url }: FastifyRequest): [string, string][] {
+  return [...new URLSearchParams(url.replace(/^[^?]*/, ""))];
+}

@@ -6,6 +6,7 @@ import {
   type CreateContext,
   invalidAt,
   limitedChunks,
+  queryOf,
   RateLimited,
   Refusal,
   type Services,
@@ -184,7 +185,7 @@ function hookRequest(request: FastifyRequest, signal: AbortSignal): HookRequest 
   return {
     method: request.method,
     headers,
-    query: [...new URLSearchParams(request.url.replace(/^[^?]*/, ""))],
+    query: queryOf(request),
     type: MEDIA_TYPE.test(type) ? type : "",
     chunks: (limit) => chunksOf(request, limit),
     signal,
