@@ -37,6 +37,9 @@ import * as appCalls from "./037-app-calls.ts";
 import * as triggers from "./038-triggers.ts";
 import * as storedTables from "./039-stored-tables.ts";
 import * as keptRows from "./040-kept-rows.ts";
+import * as serviceAccounts from "./041-service-accounts.ts";
+import * as liveVersions from "./042-live-versions.ts";
+import * as auditActors from "./043-audit-actors.ts";
 
 /** They run in the order of their names. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -78,4 +81,7 @@ export const MIGRATIONS: Record<string, Migration> = {
   "038-triggers": triggers,
   "039-stored-tables": storedTables,
   "040-kept-rows": keptRows,
+  "041-service-accounts": serviceAccounts,
+  "042-live-versions": liveVersions,
+  "043-audit-actors": auditActors,
 };

@@ -1,3 +1,5 @@
+import { sameJson } from "../json.ts";
+
 export const AUDIT_AREAS = [
   "sign_in",
   "team",
@@ -92,3 +94,11 @@ export function isAuditAction(text: string): text is AuditAction {
 
 /** A few facts, shown to every admin as they are: never a secret, a run's data or a part of a definition. */
 export type AuditDetail = Record<string, string | number | boolean | string[] | null | undefined>;
+
+export type AuditChanges = Record<string, { from: AuditDetail[string]; to: AuditDetail[string] }>;
+
+/** The settings that differ. One that `after` leaves out was not touched, and one that `before` lacks was not set. */
+export function changesBetween(before: AuditDetail | undefined, after: AuditDetail): AuditChanges {
+  const pairs = Object.entries(after).map(([key, to]) => [key, { from: before?.[key] ?? null, to }] as const);
+  return Object.fromEntries(pairs.filter(([, { from, to }]) => to !== undefined && !sameJson(from, to)));
+}

@@ -53,6 +53,7 @@ async function lockMembership(trx: Db, id: string): Promise<{ member: Actor; isL
     .selectFrom("users")
     .select(ACTOR_COLUMNS)
     .where("removed_at", "is", null)
+    .where("is_service", "=", false)
     .where((eb) => eb.or({ id, role: "admin" }))
     .orderBy("id")
     .forNoKeyUpdate()

@@ -47,8 +47,8 @@ export function createSessions(services: AuthServices): Sessions {
 
   /** better-auth writes outside our transactions, so a session's cookie is withheld until its entry is stored. */
   async function recordSignIn(id: string, method: string, headers: Headers): Promise<string[]> {
-    await recordAudit(db, { actor: { id }, action: "sign_in.succeeded", detail: { method } });
     const user = await findUser(db, { id });
+    if (user) await recordAudit(db, { actor: user, action: "sign_in.succeeded", detail: { method } });
     return [...headers.getSetCookie(), ...(user ? [deviceCookie(services, user.email)] : [])];
   }
 

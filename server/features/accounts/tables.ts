@@ -9,6 +9,8 @@ declare module "../../platform/db/database.ts" {
       name: string;
       email: string;
       role: "admin" | "member";
+      /** No person: it owns things and runs as them, cannot sign in, and has its id for an address. */
+      is_service: Generated<boolean>;
       invitation_id: string | null;
       /** They typed the address themselves, and neither an admin nor the OIDC provider has vouched for it. */
       email_unconfirmed: Generated<boolean>;
@@ -18,6 +20,8 @@ declare module "../../platform/db/database.ts" {
       removed_at: Date | null;
       removed_email: string | null;
     };
+    /** A view: the people who answer for an App's service account, who are its owner and its editors. */
+    account_holders: { account_id: string; user_id: string };
     sessions: {
       user_id: string;
     };

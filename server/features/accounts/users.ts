@@ -64,7 +64,7 @@ export async function hasPassword(db: Db, userId: string): Promise<boolean> {
 }
 
 function members(db: Db): SelectQueryBuilder<Database, "users", Actor> {
-  return db.selectFrom("users").select(ACTOR_COLUMNS).where("removed_at", "is", null);
+  return db.selectFrom("users").select(ACTOR_COLUMNS).where("removed_at", "is", null).where("is_service", "=", false);
 }
 
 export function findUser(db: Db, match: { id: string } | { email: string }): Promise<Actor | undefined> {
@@ -96,7 +96,7 @@ export async function renameUser(db: Db, id: string, name: string): Promise<void
   await db.updateTable("users").set({ name }).where("id", "=", id).execute();
 }
 
-export const usersView = view("users", ["id", "name", "email", "role", "removed_at"]);
+export const usersView = view("users", ["id", "name", "email", "role", "removed_at", "is_service"]);
 
 /** Removed members too. */
 export function findEmailPreference(
@@ -105,7 +105,7 @@ export function findEmailPreference(
 ): Promise<{ id: string; email: string; wants_email: boolean } | undefined> {
   return db
     .selectFrom("users")
-    .select(["id", "email", sql<boolean>`wants_email and removed_at is null`.as("wants_email")])
+    .select(["id", "email", sql<boolean>`wants_email and removed_at is null and not is_service`.as("wants_email")])
     .where((eb) => eb.and(match))
     .executeTakeFirst();
 }
@@ -124,13 +124,10 @@ export async function namesOfUsers(db: Db, ids: string[]): Promise<string[]> {
 export async function memberIdsOf(db: Db, emails: readonly string[]): Promise<(string | undefined)[]> {
   if (emails.length === 0) return [];
   const wanted = emails.map((email) => storableText(email.trim().toLowerCase()));
-  const members = await db
-    .selectFrom("users")
-    .select(["id", "email"])
+  const found = await members(db)
     .where((eb) => eb("email", "=", eb.fn.any(eb.val(wanted))))
-    .where("removed_at", "is", null)
     .execute();
-  const ids = new Map(members.map(({ id, email }) => [email, id]));
+  const ids = new Map(found.map(({ id, email }) => [email, id]));
   return wanted.map((email) => ids.get(email));
 }
 

@@ -1,4 +1,4 @@
-import { type Selectable, type SelectQueryBuilder, sql } from "kysely";
+import { type RawBuilder, type Selectable, type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
 import type { Capabilities } from "../../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
@@ -6,7 +6,7 @@ import type { Problem } from "../../../shared/app/problem.ts";
 import { type Database, type Db, storableText, view } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { memberIdsOf, notAMember, usersView } from "../accounts/index.ts";
+import { allHoldersIn, isAppAccount, memberIdsOf, notAMember, usersView } from "../accounts/index.ts";
 import { type AuditedApp, audited, recordAudit } from "../audit/index.ts";
 
 /** Published with an App's id when who may edit it has changed. */
@@ -17,7 +17,10 @@ type Right = "read" | "run" | "edit" | "own";
 /** An App's row, as one person finds it. */
 export type AppRow = Selectable<Database["apps"]> & { owner_name: string; is_editor: boolean };
 
-/** The Apps that someone can see: their own, and, unless archived, the team's and those that they edit. */
+/**
+ * The Apps that someone can see: their own, and, unless archived, the team's and those that they edit. An App's own
+ * account sees what all of that App's editors see, since they decide what it does and read what it did.
+ */
 export function visibleApps(db: Db, actor: Actor): SelectQueryBuilder<Database, "apps" | "users", AppRow> {
   const edited = db.selectFrom("app_editors").select("app_id").where("user_id", "=", actor.id);
   return db
@@ -26,7 +29,13 @@ export function visibleApps(db: Db, actor: Actor): SelectQueryBuilder<Database, 
     .selectAll("apps")
     .select((eb) => ["users.name as owner_name", eb("apps.id", "in", edited).$castTo<boolean>().as("is_editor")])
     .where((eb) => {
-      const isShared = eb("visibility", "=", "team").or("published_at", "is not", null).or("apps.id", "in", edited);
+      const isNamed = isAppAccount(actor.id)
+        ? allHoldersIn(
+            actor.id,
+            sql`select apps.owner_id union all select user_id from app_editors where app_id = apps.id`,
+          )
+        : eb("apps.id", "in", edited);
+      const isShared = eb("visibility", "=", "team").or("published_at", "is not", null).or(isNamed);
       return eb.or([eb("owner_id", "=", actor.id), eb.and([isShared, eb("archived_at", "is", null)])]);
     });
 }
@@ -41,6 +50,27 @@ export function editableAppIds(db: Db, actor: Actor): SelectQueryBuilder<Databas
     .where((eb) => eb("owner_id", "=", actor.id).or("id", "in", edited));
 }
 
+/** Those whose schedules, triggers, webhooks and runs are open to someone: they, and the Apps that they edit. */
+export function ownerIdsOpenTo(db: Db, actor: Actor): RawBuilder<string> {
+  return sql`(select ${actor.id}::text union all ${editableAppIds(db, actor)})`;
+}
+
+/** Whether `ownerId` is among `ownerIdsOpenTo`. */
+export async function isOpenTo(db: Db, actor: Actor, ownerId: string): Promise<boolean> {
+  if (ownerId === actor.id) return true;
+  return isAppAccount(ownerId) && Boolean(await editableAppIds(db, actor).where("id", "=", ownerId).executeTakeFirst());
+}
+
+/** The people who answer for what `ownerId` owns. */
+export async function peopleBehind(db: Db, ownerId: string): Promise<string[]> {
+  return isAppAccount(ownerId) ? editorIdsOf(db, ownerId) : [ownerId];
+}
+
+/** The version that runs where none is named. */
+export function runningVersion(app: Pick<AppRow, "current_version" | "live_version">): number {
+  return app.live_version ?? app.current_version;
+}
+
 export function findApp(db: Db, actor: Actor, appId: string): Promise<AppRow | undefined> {
   return visibleApps(db, actor).where("apps.id", "=", storableText(appId)).executeTakeFirst();
 }
@@ -50,7 +80,7 @@ export function rightsOver(app: AppRow, actor: Actor): Record<Exclude<Right, "re
   const own = app.owner_id === actor.id;
   const isLive = app.archived_at === null;
   const hasRole = app.run_role === "everyone" || app.run_role === `${actor.role}s`;
-  return { run: isLive && (own || hasRole), edit: isLive && (own || app.is_editor), own };
+  return { run: isLive && (own || hasRole || app.id === actor.id), edit: isLive && (own || app.is_editor), own };
 }
 
 /** The one place that decides who may do what with an App. One that the actor cannot see does not exist. */
@@ -71,7 +101,7 @@ export async function requireApp(db: Db, actor: Actor, appId: string, right: Rig
 
 // biome-ignore format: a list of names
 export const appsView = view("apps", [
-  "id", "owner_id", "name", "outline", "current_version", "visibility", "run_role", "template_id", "upstream_id",
+  "id", "owner_id", "name", "outline", "current_version", "live_version", "visibility", "run_role", "template_id", "upstream_id",
   "upstream_version", "published_at", "created_at", "updated_at", "archived_at",
 ]);
 

@@ -17,11 +17,15 @@ export {
   editorsView,
   findAnyApp,
   findApp,
+  isOpenTo,
   loadApp,
   lockApp,
+  ownerIdsOpenTo,
+  peopleBehind,
   publishApp,
   requireApp,
   rightsOver,
+  runningVersion,
   unpublishApp,
   versionWarnings,
   visibleApps,
@@ -36,6 +40,7 @@ export {
   storedDefinitionSchema,
 } from "./app-reply.ts";
 export { appsRouter } from "./apps-router.ts";
+export { type AutomationFilter, listAutomations } from "./automations.ts";
 export { insertApp } from "./create-app.ts";
 export { editedBy, findDraft, loadDraft, lockDraft, requireRoom, writeDraft } from "./drafts/draft.ts";
 export { editApp, mergeFor, mergePreviewSchema, previewMerge, requireMerged, setUpstreamVersion } from "./edit-app.ts";

@@ -15,6 +15,8 @@ declare module "../../platform/db/database.ts" {
       name: string;
       outline: ColumnType<Outline, string, string>;
       current_version: number;
+      /** Null while runs follow every save. */
+      live_version: number | null;
       visibility: Generated<"private" | "team" | "public">;
       run_role: Generated<"everyone" | "admins" | "members">;
       template_id: string | null;

@@ -1,5 +1,5 @@
 import type { ColumnType, Expression, Generated } from "kysely";
-import type { AuditAction, AuditDetail } from "../../../shared/team/audit.ts";
+import type { AuditAction, AuditChanges, AuditDetail } from "../../../shared/team/audit.ts";
 import { type Db, inTransaction, storableJson, view } from "../../platform/db/index.ts";
 
 declare module "../../platform/db/database.ts" {
@@ -9,16 +9,23 @@ declare module "../../platform/db/database.ts" {
       id: Generated<number>;
       at: Generated<Date>;
       actor_id: string | null;
+      /** Both as they were at the time. A service account has no address. */
+      actor_name: string | null;
+      actor_email: string | null;
       action: AuditAction;
       app_id: string | null;
       /** Null for an App that was private at the time. */
       app_name: string | null;
       detail: ColumnType<AuditDetail, string, never>;
+      changes: ColumnType<AuditChanges, string, never>;
     };
   }
 }
 
-export const auditView = view("audit_log", ["id", "at", "actor_id", "action", "app_id", "app_name", "detail"]);
+// biome-ignore format: a list of names
+export const auditView = view("audit_log", [
+  "id", "at", "actor_id", "actor_name", "actor_email", "action", "app_id", "app_name", "detail", "changes",
+]);
 
 export interface AuditedApp {
   id: string;
@@ -28,18 +35,32 @@ export interface AuditedApp {
 
 interface AuditEvent {
   /** Null for the command line. */
-  actor: { id: string } | null;
+  actor: { id: string; name: string; email: string } | null;
   action: AuditAction;
   /** From `auditedApp`. */
   app?: AuditedApp;
   detail?: AuditDetail;
+  /** From `changesBetween`. */
+  changes?: AuditChanges;
 }
 
 /** Call it in the action's own transaction, so that there is never one without the other. */
-export async function recordAudit(db: Db, { actor, action, app, detail = {} }: AuditEvent): Promise<void> {
+export async function recordAudit(
+  db: Db,
+  { actor, action, app, detail = {}, changes = {} }: AuditEvent,
+): Promise<void> {
   await db
     .insertInto("audit_log")
-    .values({ actor_id: actor?.id, action, app_id: app?.id, app_name: app?.name, detail: storableJson(detail) })
+    .values({
+      actor_id: actor?.id,
+      actor_name: actor?.name,
+      actor_email: actor?.email === actor?.id ? null : actor?.email,
+      action,
+      app_id: app?.id,
+      app_name: app?.name,
+      detail: storableJson(detail),
+      changes: storableJson(changes),
+    })
     .execute();
 }
 

@@ -3,6 +3,7 @@ import type { Db } from "../../platform/db/index.ts";
 import { ConnectFault, type Integration, type Permission, permissionsWithin } from "../../tools/index.ts";
 import { auditedApp } from "../apps/index.ts";
 import { auditView, recordAudit } from "../audit/index.ts";
+import { personOf } from "./consent/app-tree.ts";
 import { Credential, type Vault } from "./credential.ts";
 
 export interface Use {
@@ -35,7 +36,7 @@ export async function credentialFor(vault: Vault, use: Use): Promise<Credential>
 
   if (!isRoutine || !(await wasRecordedLately(vault.db, userId, use))) {
     await recordAudit(vault.db, {
-      actor: { id: userId },
+      actor: await personOf(vault.db, userId),
       action: "connect.used",
       app: principal.appId ? auditedApp(principal.appId) : undefined,
       detail: { provider: integration.id, tool, run: isRoutine ? undefined : principal.runId },

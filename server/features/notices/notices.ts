@@ -7,7 +7,7 @@ import { type RunRow, runDuration, runsView, unmetIn } from "../../kernel/index.
 import { type Database, type Db, newId, storableText } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/index.ts";
 import { type Actor, Refusal, timestampSchema, type WorkerServices } from "../../platform/rpc/index.ts";
-import { loadApp } from "../apps/index.ts";
+import { loadApp, peopleBehind } from "../apps/index.ts";
 import { EMAIL_TASKS, emailMember, queueEmail, WATCHED_MS } from "../mail/index.ts";
 import { NOTICE_KINDS } from "./tables.ts";
 
@@ -41,9 +41,13 @@ const MOST_LISTED = 200;
 
 /**
  * Tells someone, in their Inbox and by email. Call it in the transaction that makes it true. News on a topic that is
- * still unread joins that notice, and is emailed at most every six hours.
+ * still unread joins that notice, and is emailed at most every six hours. An App's own account stands for its editors.
  */
-export async function notify(db: Db, { title, body, ...rest }: News): Promise<void> {
+export async function notify(db: Db, news: News): Promise<void> {
+  for (const user_id of (await peopleBehind(db, news.user_id)).sort()) await notifyPerson(db, { ...news, user_id });
+}
+
+async function notifyPerson(db: Db, { title, body, ...rest }: News): Promise<void> {
   const news = {
     ...rest,
     title: storableText(title),

@@ -3,7 +3,7 @@ import type { Feature } from "../../platform/rpc/index.ts";
 import { EMAIL_TASKS } from "../mail/index.ts";
 import { emailResultsUnlessHeld, queueResultEmails, scheduleOfRun } from "./result-emails.ts";
 import { brokenSchedules } from "./save-schedule.ts";
-import { distrustSchedules, dropSchedules } from "./schedules.ts";
+import { distrustSchedules, dropSchedules, scheduleAutomations } from "./schedules.ts";
 import { schedulesRouter } from "./schedules-router.ts";
 import { tickSchedules } from "./tick-schedules.ts";
 
@@ -23,6 +23,7 @@ export const schedulesFeature = {
     // A tick that started a run goes with that run.
     await db.deleteFrom("schedule_ticks").where("run_id", "is", null).where("created_at", "<", logsSince).execute();
   },
+  automations: scheduleAutomations,
   versionWarnings: brokenSchedules,
   onMemberRemoved: dropSchedules,
   onRestored: distrustSchedules,

@@ -7,12 +7,13 @@ import { asleepSchema, leftOutSchema, runStatusSchema, unmetSchema } from "../..
 import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { answersFor, answersOn } from "../../../shared/schedules/saved-answers.ts";
 import { dayIn, timesAfter } from "../../../shared/schedules/timing.ts";
+import type { Automation } from "../../../shared/team/automation.ts";
 import { IS_ASLEEP, markRestored, runsView, UNMET } from "../../kernel/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { dropRestoredJobs, restoredJobs } from "../../platform/jobs/index.ts";
 import { type Actor, type Page, Refusal, type Services, timestampSchema, toPage } from "../../platform/rpc/index.ts";
 import { emailSchema } from "../accounts/index.ts";
-import { findApp, loadDefinition } from "../apps/index.ts";
+import { type AutomationFilter, findApp, loadDefinition } from "../apps/index.ts";
 import { EMAIL_TASKS, queueEmail } from "../mail/index.ts";
 import { IS_WAITING, unattendedSource } from "../runs/index.ts";
 import { scheduleWebhookUrl, webhookUrlSchema } from "../webhooks/index.ts";
@@ -122,6 +123,31 @@ export async function listSchedules(
     items.push(await toReply(services, row, standing));
   }
   return { ...page, items };
+}
+
+export async function scheduleAutomations(
+  { db }: Pick<Services, "db">,
+  filter: AutomationFilter,
+): Promise<Automation[]> {
+  const rows = await db
+    .selectFrom("schedules")
+    .selectAll()
+    .where((eb) => eb.and(filter))
+    .orderBy("seq")
+    .execute();
+  return rows.map((row) => {
+    const { id, app_id, owner_id } = row;
+    const path = `/apps/${app_id}/schedules?schedule=${id}`;
+    return {
+      kind: "schedule",
+      id,
+      app_id,
+      owner_id,
+      name: row.name || describeTiming(row),
+      enabled: row.next_run_at !== null,
+      path,
+    };
+  });
 }
 
 /** A schedule holds its owner's answers and starts their runs, so nobody else sees it. */

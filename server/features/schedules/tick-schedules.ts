@@ -4,7 +4,7 @@ import { dayIn, timesAfter } from "../../../shared/schedules/timing.ts";
 import { runsView } from "../../kernel/index.ts";
 import { type Db, isConnectionLoss, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { findUser, noSuchMember } from "../accounts/index.ts";
+import { findRunner, noSuchMember } from "../accounts/index.ts";
 import { appsView } from "../apps/index.ts";
 import { notify } from "../notices/index.ts";
 import { type Launch, launchRun, prepareUnattended, unattendedSource } from "../runs/index.ts";
@@ -106,7 +106,7 @@ function timesDue(schedule: Due, now: Date): { missed: { due_at: Date; message: 
 /** The run, or why there can be none. */
 async function prepare(services: Services, schedule: Due, dueAt: Date): Promise<Launch | string> {
   try {
-    const owner = await findUser(services.db, { id: schedule.owner_id });
+    const owner = await findRunner(services.db, schedule.owner_id);
     if (!owner) throw noSuchMember();
     return await prepareScheduled(services, owner, schedule, dueAt);
   } catch (error) {

@@ -1,7 +1,7 @@
 import { type Selectable, type SelectQueryBuilder, sql } from "kysely";
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
-import { usersView } from "../accounts/index.ts";
+import { allHoldersIn, isAppAccount, usersView } from "../accounts/index.ts";
 
 /** To `write` is to change rows, to `manage` is to change the name and the columns, and the owner shares and deletes. */
 export type TableRight = "read" | "write" | "manage" | "own";
@@ -17,22 +17,24 @@ export interface TableUser {
   isVisitor?: boolean;
 }
 
-/** Someone's own tables, and, unless archived, the team's and those that they edit. */
+/** Someone's own tables, and, unless archived, the team's and those that they edit. An App edits those that all its editors do. */
 export function visibleTables(
   db: Db,
   user: TableUser,
 ): SelectQueryBuilder<Database, "stored_tables" | "users", FoundTable> {
-  const edited = db.selectFrom("stored_table_editors").select("table_id").where("user_id", "=", user.id);
+  const isEditor = isAppAccount(user.id)
+    ? allHoldersIn(
+        user.id,
+        sql`select stored_tables.owner_id union all select user_id from stored_table_editors where table_id = stored_tables.id`,
+      )
+    : sql<boolean>`stored_tables.id in (select table_id from stored_table_editors where user_id = ${user.id})`;
   return db
     .selectFrom("stored_tables")
     .innerJoin(usersView, "users.id", "stored_tables.owner_id")
     .selectAll("stored_tables")
-    .select((eb) => [
-      "users.name as owner_name",
-      eb("stored_tables.id", "in", edited).$castTo<boolean>().as("is_editor"),
-    ])
+    .select(["users.name as owner_name", sql<boolean>`(${isEditor})`.as("is_editor")])
     .where((eb) => {
-      const isShared = eb("visibility", "=", "team").or("stored_tables.id", "in", edited);
+      const isShared = eb("visibility", "=", "team").or(isEditor);
       return eb.or([eb("owner_id", "=", user.id), eb.and([isShared, eb("archived_at", "is", null)])]);
     });
 }

@@ -6,7 +6,7 @@ import { quote, quoteAll } from "../../../shared/table/issue-list.ts";
 import type { Spelling } from "../../../shared/table/spelling.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { memory } from "../../platform/memory/index.ts";
-import { invalidAt, Refusal } from "../../platform/rpc/index.ts";
+import { type Actor, invalidAt, Refusal } from "../../platform/rpc/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import type { StoredTable, TableUser } from "./access.ts";
 import { readStoredColumn } from "./column-readings.ts";
@@ -200,7 +200,7 @@ export function previewChange(
 }
 
 /** Checks no rights. Writers wait meanwhile, and then meet the new columns. */
-export function changeTable(db: Db, user: TableUser, table: StoredTable, change: TableChange): Promise<void> {
+export function changeTable(db: Db, user: Actor, table: StoredTable, change: TableChange): Promise<void> {
   return withRoomFor(db, user, planChange(table, change), () =>
     holdingTable(db, table, "alone", async (trx, from) => {
       const plan = planChange(from, change);

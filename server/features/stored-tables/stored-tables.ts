@@ -9,7 +9,7 @@ import {
 } from "../../../shared/stored-tables/stored-table.ts";
 import type { AuditDetail } from "../../../shared/team/audit.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
-import { type Page, Refusal, toPage } from "../../platform/rpc/index.ts";
+import { type Actor, type Page, Refusal, toPage } from "../../platform/rpc/index.ts";
 import { holdMember, usersView } from "../accounts/index.ts";
 import { audited } from "../audit/index.ts";
 import { type FoundTable, noSuchTable, rightsOver, type StoredTable, type TableUser, visibleTables } from "./access.ts";
@@ -32,7 +32,7 @@ export type NewTable = z.output<typeof newTableSchema>;
 /** `firstRows` is asked before the transaction begins, since checking many rows takes longer than one may idle. */
 export async function createTable(
   db: Db,
-  owner: TableUser,
+  owner: Actor,
   { name, columns, key }: NewTable,
   firstRows?: (table: Layout & { name: string }) => Promise<FittedRow[]>,
 ): Promise<StoredTable> {

@@ -10,7 +10,7 @@ import { putBlob, readBlob } from "../../platform/blobs/index.ts";
 import { loadedSize, readOffThread, sendDownload } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { memory } from "../../platform/memory/index.ts";
-import { invalidAt, issueSchema, Refusal, requestActor, type Services } from "../../platform/rpc/index.ts";
+import { type Actor, invalidAt, issueSchema, Refusal, requestActor, type Services } from "../../platform/rpc/index.ts";
 import { requireUpload } from "../files/index.ts";
 import { requireTable, type StoredTable, type TableUser } from "./access.ts";
 import { requireSameColumns } from "./find-rows.ts";
@@ -108,12 +108,7 @@ export function importRows(
 }
 
 /** There is no table unless all the rows fit. */
-export function createFromFile(
-  db: Db,
-  user: TableUser,
-  made: NewTable,
-  { file, leave_out }: Import,
-): Promise<StoredTable> {
+export function createFromFile(db: Db, user: Actor, made: NewTable, { file, leave_out }: Import): Promise<StoredTable> {
   requireShape(made);
   return withFileRows(db, user, made, file, (rows) => {
     requireKnown(rows, leave_out);

@@ -3,7 +3,7 @@ import type { Feature } from "../../platform/rpc/index.ts";
 import { pruneEvents, retryKept } from "./events.ts";
 import { Intake } from "./intake.ts";
 import { dueLooks } from "./looks.ts";
-import { brokenTriggers, lostTriggerKeys } from "./triggers.ts";
+import { brokenTriggers, lostTriggerKeys, triggerAutomations } from "./triggers.ts";
 import { triggersRouter } from "./triggers-router.ts";
 import { registerHookRoutes } from "./webhook/hook-routes.ts";
 import { plainRouter } from "./webhook/plain-router.ts";
@@ -29,6 +29,7 @@ export const triggersFeature = {
     select unnest(upload_ids) from triggers union all select unnest(upload_ids) from trigger_events
   `,
   prune: pruneEvents,
+  automations: triggerAutomations,
   versionWarnings: brokenTriggers,
   onMemberRemoved: (trx, userId) => trx.deleteFrom("triggers").where("owner_id", "=", userId).execute(),
   async onRestored(trx): Promise<void> {

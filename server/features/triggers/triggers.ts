@@ -5,14 +5,15 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import type { Problem } from "../../../shared/app/problem.ts";
 import { answersFor } from "../../../shared/schedules/saved-answers.ts";
+import type { Automation } from "../../../shared/team/automation.ts";
 import { FEED_EVENT_KEYS } from "../../../shared/triggers/feed.ts";
 import { MAIL_EVENT_KEYS } from "../../../shared/triggers/mail.ts";
 import { type EventSummary, TRIGGER_NAMES, type TriggerReply } from "../../../shared/triggers/trigger.ts";
 import { LOST, type LostKey, today } from "../../platform/config/index.ts";
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
-import { type Actor, type Context, type Page, Refusal, toPage } from "../../platform/rpc/index.ts";
-import { findUser, usersView } from "../accounts/index.ts";
-import { appsView, auditedApp, type Caller, findApp, loadDefinition } from "../apps/index.ts";
+import { type Actor, type Context, type Page, Refusal, type Services, toPage } from "../../platform/rpc/index.ts";
+import { findRunner, usersView } from "../accounts/index.ts";
+import { type AutomationFilter, appsView, auditedApp, type Caller, findApp, loadDefinition } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
 import { admitRun } from "../connects/index.ts";
 import { notify, retractNotices } from "../notices/index.ts";
@@ -38,6 +39,20 @@ export async function requireTrigger(db: Db, actor: Actor, id: string): Promise<
   const trigger = await findTrigger(db, id);
   if (trigger?.owner_id !== actor.id) throw noSuchTrigger();
   return trigger;
+}
+
+export async function triggerAutomations(
+  { db }: Pick<Services, "db">,
+  filter: AutomationFilter,
+): Promise<Automation[]> {
+  const rows = await selectTriggers(db)
+    .where((eb) => eb.and(filter))
+    .orderBy("seq")
+    .execute();
+  return rows.map(({ id, app_id, owner_id, kind, name, enabled }) => {
+    const path = `/apps/${app_id}/triggers/${id}`;
+    return { kind: "trigger", id, app_id, owner_id, name: name || TRIGGER_NAMES[kind], enabled, path };
+  });
 }
 
 type Reader = Context & { actor: Actor };
@@ -248,7 +263,7 @@ export async function tellOwner(db: Db, trigger: TriggerRow, topic: Topic, what:
 
 /** Someone who can no longer see an App does not learn its new name. */
 async function findOwnersApp(db: Db, { owner_id, app_id }: TriggerRow): Promise<{ name: string } | undefined> {
-  const owner = await findUser(db, { id: owner_id });
+  const owner = await findRunner(db, owner_id);
   return owner && findApp(db, owner, app_id);
 }
 

@@ -3,7 +3,7 @@ import { describeValues, evaluateCondition } from "../../../shared/language/cond
 import { EVENT } from "../../../shared/triggers/event-key.ts";
 import type { NewRun } from "../../kernel/index.ts";
 import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { findUser, noSuchMember } from "../accounts/index.ts";
+import { findRunner, noSuchMember } from "../accounts/index.ts";
 import { admitRun } from "../connects/index.ts";
 import { createUpload, deleteUploads } from "../files/index.ts";
 import { prepareUnattended, toNewRun, unattendedSource } from "../runs/index.ts";
@@ -24,7 +24,7 @@ export async function targetOf<Trigger extends TriggerRow>(
   services: Services,
   trigger: Trigger,
 ): Promise<Target<Trigger>> {
-  const owner = await findUser(services.db, { id: trigger.owner_id });
+  const owner = await findRunner(services.db, trigger.owner_id);
   if (!owner) throw noSuchMember();
   const source = await unattendedSource(services, owner, trigger.app_id, null, trigger.kind);
   let admission: ReturnType<typeof admitRun> | undefined;

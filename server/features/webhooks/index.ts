@@ -2,7 +2,7 @@ import type { Feature } from "../../platform/rpc/index.ts";
 import { holdUnsentWebhooks, lostWebhookKeys } from "./after-restore.ts";
 import { deliverWebhook } from "./deliver-webhook.ts";
 import { DELIVER_WEBHOOK, queueWebhooks, SEND_WEBHOOKS, sendWebhooks } from "./deliveries.ts";
-import { dropWebhooks, webhooksRouter } from "./webhooks.ts";
+import { dropWebhooks, webhookAutomations, webhooksRouter } from "./webhooks.ts";
 
 export { webhookUrlSchema } from "./webhook-schemas.ts";
 export { scheduleWebhookUrl, setScheduleWebhook } from "./webhooks.ts";
@@ -20,6 +20,7 @@ export const webhooksFeature = {
   async prune(db, logsSince): Promise<void> {
     await db.deleteFrom("webhook_deliveries").where("created_at", "<", logsSince).execute();
   },
+  automations: webhookAutomations,
   onMemberRemoved: dropWebhooks,
   onRestored: holdUnsentWebhooks,
   lostKeys: lostWebhookKeys,

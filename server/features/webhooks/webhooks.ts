@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
+import type { Automation } from "../../../shared/team/automation.ts";
 import { type BodyTemplate, bodyIssues, translateBody, webhookEventSchema } from "../../../shared/webhooks.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { type Db, inTransaction, newId, storableJson } from "../../platform/db/index.ts";
@@ -17,7 +18,7 @@ import {
   type Services,
 } from "../../platform/rpc/index.ts";
 import { holdMember } from "../accounts/index.ts";
-import { auditedApp, findApp, loadDefinition, requireApp } from "../apps/index.ts";
+import { type AutomationFilter, auditedApp, findApp, loadDefinition, requireApp } from "../apps/index.ts";
 import { audited, recordAudit } from "../audit/index.ts";
 import { hookAt } from "../triggers/index.ts";
 import { listDeliveries, sendByHand } from "./deliveries.ts";
@@ -69,6 +70,23 @@ async function listWebhooks(services: Services, actor: Actor, appId: string): Pr
   const replies = [];
   for (const { id } of rows) replies.push(await readWebhook(services, actor, id));
   return replies;
+}
+
+/** A schedule's own webhook is part of that schedule. */
+export async function webhookAutomations(
+  { db, secrets }: Pick<Services, "db" | "secrets">,
+  filter: AutomationFilter,
+): Promise<Automation[]> {
+  const rows = await db
+    .selectFrom("webhooks")
+    .selectAll()
+    .where((eb) => eb.and({ ...filter, schedule_id: null }))
+    .orderBy("created_at")
+    .execute();
+  return rows.map(({ id, app_id, owner_id, sealed_url, enabled }) => {
+    const name = `Webhook to ${URL.parse(secrets.decrypt(sealed_url))?.host ?? "a lost address"}`;
+    return { kind: "webhook", id, app_id, owner_id, name, enabled, path: `/apps/${app_id}/settings` };
+  });
 }
 
 /** With it go its deliveries, and the links that they gave out. */

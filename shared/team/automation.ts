@@ -1,0 +1,15 @@
+export const AUTOMATION_KINDS = ["schedule", "trigger", "webhook", "public_link"] as const;
+
+/** Something that starts runs, or sends their results, while nobody is there. */
+export interface Automation {
+  kind: (typeof AUTOMATION_KINDS)[number];
+  id: string;
+  app_id: string;
+  /** A member's id, or `app_id` when it belongs to the App. */
+  owner_id: string;
+  /** Its own name, or else what it is in a few words. For those who may see it. */
+  name: string;
+  enabled: boolean;
+  /** The page on which it is set up. */
+  path: string;
+}
