@@ -15,7 +15,7 @@ export const chatFeature = {
   sockets: (io, services) => serveChatSockets(io.of(CHAT_NAMESPACE), services),
   programs: (services) => ({ [ANSWER_CHAT]: (lease, worker) => answerChat(services, lease, worker) }),
   onCharged: showChatCost,
-  onMemberRemoved: (trx, user_id) => deleteChats(trx, { user_id }),
+  onMemberRemoved: (trx, { member }) => deleteChats(trx, { user_id: member.id }),
   async onRestored(trx): Promise<void> {
     await trx
       .updateTable("chat_proposals")

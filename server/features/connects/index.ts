@@ -16,7 +16,7 @@ export const connectsFeature = {
   topic: "Connects",
   routers: { connects: connectsRouter, consents: consentsRouter },
   skills: connectSkills,
-  onMemberRemoved: dropConnects,
+  onMemberRemoved: (trx, { member }) => dropConnects(trx, member.id),
   onSecretLost: lapseConnects,
   lostKeys: lostConnectKeys,
 } satisfies Feature;

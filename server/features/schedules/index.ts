@@ -25,6 +25,6 @@ export const schedulesFeature = {
   },
   automations: scheduleAutomations,
   versionWarnings: brokenSchedules,
-  onMemberRemoved: dropSchedules,
+  onMemberRemoved: (trx, { member }) => dropSchedules(trx, member.id),
   onRestored: distrustSchedules,
 } satisfies Feature;

@@ -1,18 +1,11 @@
 import { z } from "zod";
 import { type Kernel, removeReviewer, runsView } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Services } from "../../platform/rpc/index.ts";
-import { closeAccount, findUser, noSuchMember } from "../accounts/index.ts";
-import { type FeatureCaller, ownedApps, settleApps } from "../apps/index.ts";
+import type { Actor, Services } from "../../platform/rpc/index.ts";
+import { closeAccount, findUser, holdMember, noSuchMember } from "../accounts/index.ts";
+import { ownedApps, type Removal, settleApps } from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import { ownedTables, settleTables } from "../stored-tables/index.ts";
-
-declare module "../../platform/rpc/feature.ts" {
-  interface Feature {
-    /** Ends what the feature does in a member's name, in the transaction that removes them. Their runs end next. */
-    onMemberRemoved?(trx: Db, userId: string): Promise<unknown>;
-  }
-}
 
 /** Counts alone, since an admin may not know what someone's private Apps are. */
 export const holdingsSchema = z.object({
@@ -33,15 +26,17 @@ export async function holdingsOf(db: Db, userId: string): Promise<Holdings> {
 
 /** `heirId` is the member who takes over the Apps that others depend on, and the tables. */
 export async function removeMember(
-  { db, actor, features, kernel }: FeatureCaller & Pick<Services, "kernel">,
+  caller: Services & { actor: Actor },
   id: string,
   heirId: string | undefined,
 ): Promise<Holdings> {
+  const { db, actor, features, kernel } = caller;
   const holdings = await closeAccount(db, actor, id, async (trx, member) => {
     const held = await holdingsOf(trx, id);
     await settleApps(trx, actor, member, heirId);
     await settleTables(trx, actor, member, heirId);
-    for (const feature of features) await feature.onMemberRemoved?.(trx, id);
+    const removal: Removal = { ...caller, db: trx, member, heir: await holdMember(trx, heirId ?? actor.id) };
+    for (const feature of features) await feature.onMemberRemoved?.(trx, removal);
     await releaseRuns(trx, kernel, id);
     await recordAudit(trx, { actor, action: "team.member_removed", detail: { email: member.email, ...held } });
     return held;

@@ -31,7 +31,7 @@ export const triggersFeature = {
   prune: pruneEvents,
   automations: triggerAutomations,
   versionWarnings: brokenTriggers,
-  onMemberRemoved: (trx, userId) => trx.deleteFrom("triggers").where("owner_id", "=", userId).execute(),
+  onMemberRemoved: (trx, { member }) => trx.deleteFrom("triggers").where("owner_id", "=", member.id).execute(),
   async onRestored(trx): Promise<void> {
     await trx.updateTable("triggers").set({ restored_at: new Date() }).execute();
   },

@@ -21,7 +21,7 @@ export const webhooksFeature = {
     await db.deleteFrom("webhook_deliveries").where("created_at", "<", logsSince).execute();
   },
   automations: webhookAutomations,
-  onMemberRemoved: dropWebhooks,
+  onMemberRemoved: (trx, { member }) => dropWebhooks(trx, member.id),
   onRestored: holdUnsentWebhooks,
   lostKeys: lostWebhookKeys,
 } satisfies Feature;
