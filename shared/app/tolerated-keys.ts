@@ -6,6 +6,8 @@ export const APP_FACTS = [
   "id",
   "version",
   "owner",
+  "shared_with_team",
+  "public_link",
   "visibility",
   "run_role",
   "editors",

@@ -180,7 +180,7 @@ function AppGroups({ apps, onNew }: { apps: ListedApp[]; onNew: () => void }): R
   const groups: Record<NonNullable<typeof show> | "all", Record<string, ListedApp[]>> = {
     all: { "Your apps": mine, "From your team": found.filter((app) => app.owner.id !== me) },
     mine: { "Your apps": mine },
-    team: { "Shared with the team": found.filter((app) => app.visibility === "team" || app.owner.id !== me) },
+    team: { "Shared with the team": found.filter((app) => app.shared_with_team || app.owner.id !== me) },
     archived: { Archived: found },
   };
   const filled = Object.entries(groups[show ?? "all"]).filter(([, grouped]) => grouped.length > 0);

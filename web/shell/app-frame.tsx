@@ -87,18 +87,14 @@ export function AppFrame(): ReactNode {
   );
 }
 
-const VISIBILITY_BADGES = {
-  private: <Badge icon={Lock}>Private</Badge>,
-  team: <Badge icon={Users}>Team</Badge>,
-  public: <Badge icon={Globe}>Public</Badge>,
-};
-
 function AppHeading({ app }: { app: App }): ReactNode {
   return (
     <div className="flex min-w-0 max-w-full items-center gap-2 md:max-w-96">
       <AppIcon icon={app.icon} />
       <h1 className="truncate font-semibold text-md">{app.name}</h1>
-      {VISIBILITY_BADGES[app.visibility]}
+      {app.shared_with_team && <Badge icon={Users}>Team</Badge>}
+      {app.public_link && <Badge icon={Globe}>Public</Badge>}
+      {app.visibility === "private" && <Badge icon={Lock}>Private</Badge>}
     </div>
   );
 }
@@ -172,7 +168,7 @@ function ForksTab(): ReactNode {
   const app = useApp();
   const { updates, proposals } = useForkNews()(app.id);
   const isOpen = useMatch({ from: "/workspace/apps/$appId/forks", shouldThrow: false }) !== undefined;
-  const isShared = app.visibility === "team" || app.published || app.editors.length > 0;
+  const isShared = app.shared_with_team || app.editors.length > 0;
   const waiting = updates + proposals;
   if (!(app.forked_from || (isShared && app.can.edit) || waiting > 0 || isOpen)) return null;
   return (

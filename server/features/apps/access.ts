@@ -1,13 +1,11 @@
 import { type RawBuilder, type Selectable, type SelectQueryBuilder, sql } from "kysely";
-import { z } from "zod";
 import type { Capabilities } from "../../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Problem } from "../../../shared/app/problem.ts";
 import { type Database, type Db, storableText, view } from "../../platform/db/index.ts";
-import { publish } from "../../platform/pubsub/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { allHoldersIn, isAppAccount, memberIdsOf, notAMember, usersView } from "../accounts/index.ts";
-import { type AuditedApp, audited, recordAudit } from "../audit/index.ts";
+import { allHoldersIn, isAppAccount, usersView } from "../accounts/index.ts";
+import type { AuditedApp } from "../audit/index.ts";
 
 /** Published with an App's id when who may edit it has changed. */
 export const RIGHTS_CHANNEL = "app_rights";
@@ -35,7 +33,7 @@ export function visibleApps(db: Db, actor: Actor): SelectQueryBuilder<Database, 
             sql`select apps.owner_id union all select user_id from app_editors where app_id = apps.id`,
           )
         : eb("apps.id", "in", edited);
-      const isShared = eb("visibility", "=", "team").or("published_at", "is not", null).or(isNamed);
+      const isShared = eb("shared_with_team", "=", true).or(isNamed);
       return eb.or([eb("owner_id", "=", actor.id), eb.and([isShared, eb("archived_at", "is", null)])]);
     });
 }
@@ -101,8 +99,8 @@ export async function requireApp(db: Db, actor: Actor, appId: string, right: Rig
 
 // biome-ignore format: a list of names
 export const appsView = view("apps", [
-  "id", "owner_id", "name", "outline", "current_version", "live_version", "visibility", "run_role", "template_id", "upstream_id",
-  "upstream_version", "published_at", "created_at", "updated_at", "archived_at",
+  "id", "owner_id", "name", "outline", "current_version", "live_version", "run_role", "template_id", "upstream_id",
+  "upstream_version", "published_at", "created_at", "updated_at", "archived_at", "shared_with_team", "public_link",
 ]);
 
 export const editorsView = view("app_editors", ["app_id", "user_id"]);
@@ -127,7 +125,7 @@ export async function loadApp(db: Db, appId: string): Promise<Omit<AppRow, "is_e
 
 /** For an entry of the audit log, which admins read, and which so keeps no private App's name. */
 export function auditedApp(id: string): AuditedApp {
-  return { id, name: sql`(select name from apps where id = ${id} and visibility <> 'private')` };
+  return { id, name: sql`(select name from apps where id = ${id} and (shared_with_team or public_link))` };
 }
 
 /** The owner and the editors. */
@@ -167,8 +165,6 @@ declare module "../../platform/rpc/feature.ts" {
   interface Feature {
     /** What of the feature's own would stop working if `definition` were the App's current version. */
     versionWarnings?(caller: Caller, appId: string, definition: AppDefinition): Promise<Problem[]>;
-    /** In the transaction that says who may see an App, even if that is as it was. */
-    onVisibilitySet?(trx: Db, appId: string, visibility: AppRow["visibility"]): Promise<void>;
   }
 }
 
@@ -181,76 +177,4 @@ export async function versionWarnings(
   for (const feature of caller.features)
     warnings.push(...((await feature.versionWarnings?.(caller, appId, definition)) ?? []));
   return warnings;
-}
-
-/** What is left out stays as it is. */
-export const sharingSchema = z.strictObject({
-  id: z.string(),
-  visibility: z.enum(["private", "team", "public"]).optional(),
-  run_role: z.enum(["everyone", "admins", "members"]).optional(),
-  editors: z.array(z.string()).max(1000).optional(),
-});
-
-export async function shareApp(
-  { db, actor, features }: FeatureCaller,
-  sharing: z.output<typeof sharingSchema>,
-): Promise<void> {
-  const { visibility, run_role, editors } = sharing;
-  const app = await requireApp(db, actor, sharing.id, "own");
-  if (app.archived_at) throw new Refusal("not_found", `${app.name} is archived. Restore it before you share it.`);
-  const editorIds = editors && (await requireMembers(db, editors)).filter((id) => id !== app.owner_id);
-  await db.transaction().execute(async (trx) => {
-    // Always a write, so that the row's lock orders two changes to the editors.
-    await trx
-      .updateTable("apps")
-      .set({ id: app.id, visibility, run_role, ...(visibility === "private" && { published_at: null }) })
-      .where("id", "=", app.id)
-      .execute();
-    if (visibility) for (const feature of features) await feature.onVisibilitySet?.(trx, app.id, visibility);
-    await recordAudit(trx, {
-      actor,
-      action: "sharing.changed",
-      app: auditedApp(app.id),
-      detail: { visibility, run_role, editors },
-    });
-    if (!editorIds) return;
-    await publish(trx, RIGHTS_CHANNEL, app.id);
-    await trx.deleteFrom("app_editors").where("app_id", "=", app.id).execute();
-    const rows = editorIds.map((user_id) => ({ app_id: app.id, user_id }));
-    if (rows.length > 0) await trx.insertInto("app_editors").values(rows).execute();
-  });
-}
-
-async function requireMembers(db: Db, emails: string[]): Promise<string[]> {
-  const ids = await memberIdsOf(db, emails);
-  const issues = emails.flatMap((email, index) =>
-    ids[index] ? [] : { path: `editors[${index}]`, message: notAMember(email) },
-  );
-  if (issues.length > 0) throw new Refusal("invalid", "Only members of the workspace can be editors.", issues);
-  return [...new Set(ids.filter((id) => id !== undefined))];
-}
-
-/** A template is open to the team, so a private App stops being private. */
-export async function publishApp(db: Db, actor: Actor, appId: string): Promise<void> {
-  const { id, name, archived_at, published_at } = await requireApp(db, actor, appId, "own");
-  if (archived_at) throw new Refusal("not_found", `${name} is archived. Restore it before you publish it.`);
-  if (!published_at) {
-    await audited(db, { actor, action: "sharing.published", app: auditedApp(id) }, (trx) =>
-      trx
-        .updateTable("apps")
-        .set({ published_at: sql`now()`, visibility: sql`coalesce(nullif(visibility, 'private'), 'team')` })
-        .where("id", "=", id)
-        .execute(),
-    );
-  }
-}
-
-/** The App stays shared, so that its forks can go on pulling from it. */
-export async function unpublishApp(db: Db, actor: Actor, appId: string): Promise<void> {
-  const { id, published_at } = await requireApp(db, actor, appId, "own");
-  if (published_at) {
-    await audited(db, { actor, action: "sharing.unpublished", app: auditedApp(id) }, (trx) =>
-      trx.updateTable("apps").set({ published_at: null }).where("id", "=", id).execute(),
-    );
-  }
 }

@@ -4,12 +4,13 @@ import { positionSchema } from "../../../shared/app/ids.ts";
 import type { Problem } from "../../../shared/app/problem.ts";
 import type { APP_FACTS } from "../../../shared/app/tolerated-keys.ts";
 import { isError, isLatent, validate } from "../../../shared/app/validate.ts";
+import { VISIBILITIES, visibilityOf } from "../../../shared/app/visibility.ts";
 import { STAGE_TYPES } from "../../../shared/kinds/registry.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, issueSchema, type Page, Refusal, toPage } from "../../platform/rpc/index.ts";
-import { usersView } from "../accounts/index.ts";
 import { type AppRow, type Caller, requireApp, rightsOver, visibleApps } from "./access.ts";
 import { withTables } from "./known-tables.ts";
+import { editorEmailsOf } from "./sharing.ts";
 import { loadDefinition } from "./versions/load-definition.ts";
 
 /** A person or an App. */
@@ -45,7 +46,9 @@ const appFactsSchema = z.object({
   id: z.string(),
   version: z.int(),
   owner: namedSchema,
-  visibility: z.enum(["private", "team", "public"]),
+  shared_with_team: z.boolean(),
+  public_link: z.boolean(),
+  visibility: z.enum(VISIBILITIES).describe("The wider of those two that is on"),
   run_role: z.enum(["everyone", "admins", "members"]),
   can: z.object({ run: z.boolean(), edit: z.boolean(), own: z.boolean() }).describe("What you may do with it"),
   template_id: z.string().nullable(),
@@ -71,12 +74,14 @@ export const appReplySchema = detailsSchema.and(storedDefinitionSchema).meta({ i
 export type AppReply = AppDefinition & Pick<Details, (typeof APP_FACTS)[number]>;
 
 export function factsOf(app: AppRow, actor: Actor): AppFacts {
-  const { id, visibility, run_role, template_id, upstream_id, upstream_version } = app;
+  const { id, shared_with_team, public_link, run_role, template_id, upstream_id, upstream_version } = app;
   return {
     id,
     version: app.current_version,
     owner: { id: app.owner_id, name: app.owner_name },
-    visibility,
+    shared_with_team,
+    public_link,
+    visibility: visibilityOf(app),
     run_role,
     can: rightsOver(app, actor),
     template_id,
@@ -91,20 +96,13 @@ export function factsOf(app: AppRow, actor: Actor): AppFacts {
 export async function getApp({ db, actor, capabilities }: Caller, appId: string): Promise<AppReply> {
   const app = await requireApp(db, actor, appId, "read");
   const definition = await loadDefinition(db, app.id, app.current_version);
-  const editors = await db
-    .selectFrom("app_editors")
-    .innerJoin(usersView, "users.id", "user_id")
-    .select("email")
-    .where("app_id", "=", app.id)
-    .orderBy("email")
-    .execute();
   return {
     ...factsOf(app, actor),
     ...definition,
-    editors: editors.map(({ email }) => email),
+    editors: await editorEmailsOf(db, app.id),
     warnings: validate(definition, {
       ...(await withTables({ db, actor, capabilities }, definition)),
-      audience: app.visibility,
+      audience: visibilityOf(app),
     }).filter((problem) => !isError(problem) || isLatent(problem)),
   };
 }

@@ -12,7 +12,7 @@ import {
   router,
   type Services,
 } from "../../platform/rpc/index.ts";
-import { requireApp, shareApp, sharingSchema } from "./access.ts";
+import { requireApp } from "./access.ts";
 import {
   appReplySchema,
   appSummarySchema,
@@ -24,6 +24,7 @@ import {
 import { checkImport, createApp, importApp, importCheckSchema } from "./create-app.ts";
 import { updateApp } from "./edit-app.ts";
 import { archiveApp, archivedSchema, restoreApp } from "./ownership.ts";
+import { shareApp, sharingSchema } from "./sharing.ts";
 import { loadDefinition } from "./versions/load-definition.ts";
 
 export const appsRouter = router({

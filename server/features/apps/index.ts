@@ -22,11 +22,9 @@ export {
   lockApp,
   ownerIdsOpenTo,
   peopleBehind,
-  publishApp,
   requireApp,
   rightsOver,
   runningVersion,
-  unpublishApp,
   versionWarnings,
   visibleApps,
 } from "./access.ts";
@@ -46,6 +44,7 @@ export { editedBy, findDraft, loadDraft, lockDraft, requireRoom, writeDraft } fr
 export { editApp, mergeFor, mergePreviewSchema, previewMerge, requireMerged, setUpstreamVersion } from "./edit-app.ts";
 export { handOverApp, ownedApps, pruneArchivedApps, settleApps } from "./ownership.ts";
 export type { Removal } from "./removal.ts";
+export { publishApp, unpublishApp } from "./sharing.ts";
 export type { VersionSource } from "./tables.ts";
 export {
   definitionsMentioning,

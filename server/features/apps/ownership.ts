@@ -47,7 +47,10 @@ export async function ownedApps(db: Db, ownerId: string): Promise<{ shared: stri
     .selectFrom("apps")
     .select(["id", "archived_at"])
     .select((eb) =>
-      eb("visibility", "<>", "private").or("id", "in", eb.selectFrom("app_editors").select("app_id")).as("is_shared"),
+      eb("shared_with_team", "=", true)
+        .or("public_link", "=", true)
+        .or("id", "in", eb.selectFrom("app_editors").select("app_id"))
+        .as("is_shared"),
     )
     .where("owner_id", "=", ownerId)
     .execute();

@@ -17,7 +17,8 @@ declare module "../../platform/db/database.ts" {
       current_version: number;
       /** Null while runs follow every save. */
       live_version: number | null;
-      visibility: Generated<"private" | "team" | "public">;
+      shared_with_team: Generated<boolean>;
+      public_link: Generated<boolean>;
       run_role: Generated<"everyone" | "admins" | "members">;
       template_id: string | null;
       /** For a fork: the App that it came from, and the version of that App which it last took in. */

@@ -1,7 +1,7 @@
 import type { Feature } from "../../platform/rpc/index.ts";
 import { countDollars, linkAllowances, pruneMeters } from "./link-limits.ts";
 import { registerLinkRoutes } from "./link-routes.ts";
-import { publicLinksRouter, setPublicLink } from "./link-settings.ts";
+import { givePublicLink, publicLinksRouter } from "./link-settings.ts";
 import { sharesRouter } from "./shares.ts";
 import { visitsRouter } from "./visits.ts";
 
@@ -12,5 +12,5 @@ export const linksFeature = {
   allowances: linkAllowances,
   onSpent: countDollars,
   prune: pruneMeters,
-  onVisibilitySet: (trx, appId, visibility) => setPublicLink(trx, appId, visibility === "public"),
+  onPublicLinkOn: givePublicLink,
 } satisfies Feature;

@@ -1,10 +1,12 @@
+import type { Selectable } from "kysely";
 import { z } from "zod";
 import { choiceKey, type ModelChoice } from "../../../shared/app/model-choice.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { toolsOf } from "../../../shared/app/stage-skills.ts";
 import { mayCall, modelCallOf } from "../../../shared/kinds/registry.ts";
 import { unpricedModel } from "../../../shared/models/price.ts";
-import { type Db, newId } from "../../platform/db/index.ts";
+import { changesBetween } from "../../../shared/team/audit.ts";
+import { type Database, type Db, newId } from "../../platform/db/index.ts";
 import { type Actor, type Context, memberRoute, Refusal, router, type Services } from "../../platform/rpc/index.ts";
 import { auditedApp, loadDefinition, requireApp } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
@@ -32,6 +34,7 @@ const linkLimitsSchema = z.strictObject({
 });
 
 const linkSettingsSchema = linkLimitsSchema.extend({
+  enabled: z.boolean().describe("The App's `public_link`"),
   token: z.string(),
   url: z.string(),
   today: z.object({ runs: z.number(), cost_usd: z.number() }),
@@ -46,10 +49,16 @@ const linkSettingsSchema = linkLimitsSchema.extend({
     .describe("The models and services that the App uses and that have no price. A visitor's run fails at them"),
 });
 
-async function requirePublic(db: Db, actor: Actor, appId: string): Promise<string> {
+/** A link that is off can still be read, limited and replaced, so that an address which got out need never open again. */
+async function requireLink(
+  db: Db,
+  actor: Actor,
+  appId: string,
+): Promise<Selectable<Database["public_links"]> & { token: string; enabled: boolean }> {
   const app = await requireApp(db, actor, appId, "own");
-  if (app.visibility === "public" && !app.archived_at) return app.id;
-  throw new Refusal("not_found", `${app.name} has no public link. Set its visibility to “public” to make one.`);
+  const link = await db.selectFrom("public_links").selectAll().where("app_id", "=", app.id).executeTakeFirst();
+  if (link?.token && !app.archived_at) return { ...link, token: link.token, enabled: app.public_link };
+  throw new Refusal("not_found", `${app.name} has no public link. Turn \`public_link\` on to make one.`);
 }
 
 async function readLink(
@@ -57,12 +66,7 @@ async function readLink(
   appId: string,
 ): Promise<z.output<typeof linkSettingsSchema>> {
   const { db, actor, http } = context;
-  const { app_id, token, ...limits } = await db
-    .selectFrom("public_links")
-    .selectAll()
-    .where("app_id", "=", await requirePublic(db, actor, appId))
-    .executeTakeFirstOrThrow();
-  if (token === null) throw new Refusal("not_found", "The public link has just been turned off.");
+  const { app_id, token, ...limits } = await requireLink(db, actor, appId);
   const today = {
     runs: await readMeter(db, app_id, "runs_a_day"),
     cost_usd: await readMeter(db, app_id, "dollars_a_day"),
@@ -124,8 +128,9 @@ async function limitLink(
   appId: string,
   limits: Partial<z.output<typeof linkLimitsSchema>>,
 ): Promise<void> {
-  const app_id = await requirePublic(db, actor, appId);
-  await audited(db, { actor, action: "sharing.public_link_limited", app: auditedApp(app_id), detail: limits }, (trx) =>
+  const { app_id, token, ...before } = await requireLink(db, actor, appId);
+  const changes = changesBetween(before, limits);
+  await audited(db, { actor, action: "sharing.public_link_limited", app: auditedApp(app_id), changes }, (trx) =>
     trx
       .updateTable("public_links")
       .set({ app_id, ...limits })
@@ -135,23 +140,18 @@ async function limitLink(
 }
 
 async function replaceLink(db: Db, actor: Actor, appId: string): Promise<void> {
-  const app_id = await requirePublic(db, actor, appId);
+  const { app_id } = await requireLink(db, actor, appId);
   await audited(db, { actor, action: "sharing.public_link_replaced", app: auditedApp(app_id) }, (trx) =>
     trx
       .updateTable("public_links")
       .set({ token: newId("form") })
       .where("app_id", "=", app_id)
-      .where("token", "is not", null)
       .execute(),
   );
 }
 
-/** An App that stays public keeps its link. One that becomes public again gets a new one. */
-export async function setPublicLink(trx: Db, app_id: string, isPublic: boolean): Promise<void> {
-  if (!isPublic) {
-    await trx.updateTable("public_links").set({ token: null }).where("app_id", "=", app_id).execute();
-    return;
-  }
+/** A link that is turned on again has the address that it had. */
+export async function givePublicLink(trx: Db, app_id: string): Promise<void> {
   const token = newId("form");
   await trx
     .insertInto("public_links")
@@ -163,7 +163,7 @@ export async function setPublicLink(trx: Db, app_id: string, isPublic: boolean):
 const LINK = "/api/apps/:id/public-link";
 const byApp = z.object({ id: z.string() });
 
-/** The owner's side. `apps.setAccess` makes the link and revokes it. */
+/** The owner's side. `apps.setAccess` turns the link on and off. */
 export const publicLinksRouter = router({
   get: memberRoute("GET", LINK, "Read an App's public link, its limits and today's use")
     .input(byApp)

@@ -224,9 +224,11 @@ describe("a public link", () => {
     ["a replacement", 404, (app) => owner.call("POST", `/api/apps/${app}/public-link/replace`)],
     [
       "being private for a while",
-      404,
+      200,
       (app) => share(app, { visibility: "private" }).then(() => share(app, { visibility: "public" })),
     ],
+    ["being turned off", 404, (app) => share(app, { public_link: false })],
+    ["being shared with the team too", 200, (app) => share(app, { shared_with_team: true })],
     ["a run role", 403, (app) => share(app, { run_role: "members" })],
     ["archiving", 404, (app) => owner.call("DELETE", `/api/apps/${app}`)],
   ])("after %s, the form and its runs answer %i", async (_change, status, change) => {

@@ -23,7 +23,7 @@ export async function openLink(db: Db, token: string, visitor: string): Promise<
     .selectAll("public_links")
     .select(["current_version as version", "run_role", "users.id", "users.name", "email", "role"])
     .where("token", "=", storableText(token))
-    .where("visibility", "=", "public")
+    .where("public_link", "=", true)
     .where("archived_at", "is", null)
     .where("removed_at", "is", null)
     .executeTakeFirst();

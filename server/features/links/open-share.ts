@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Field, type FieldValue, fieldName } from "../../../shared/app/field.ts";
+import type { Switches } from "../../../shared/app/visibility.ts";
 import { STAGE_TYPES } from "../../../shared/kinds/registry.ts";
 import { artifactSchema } from "../../../shared/run/run.ts";
 import { describeAnswer } from "../../../shared/run/run-title.ts";
@@ -25,7 +26,9 @@ import type { ShareRow } from "./tables.ts";
 
 type Reach = ShareRow["audience"] | "nobody";
 
-export const WIDEST_AUDIENCE = { private: "nobody", team: "members", public: "anyone" } as const;
+export function widestAudience({ shared_with_team, public_link }: Switches): Reach {
+  return public_link ? "anyone" : shared_with_team ? "members" : "nobody";
+}
 
 interface OpenShare extends ShareRow {
   run: RunRow;
@@ -69,7 +72,7 @@ export async function openShare(db: Db, viewer: Actor | null, id: string): Promi
     .innerJoin(appsView, "apps.id", "runs.app_id")
     .innerJoin(usersView, "users.id", "runner_id")
     .selectAll("shares")
-    .select(["visibility", "users.name as shared_by"])
+    .select(["shared_with_team", "public_link", "users.name as shared_by"])
     .where("shares.id", "=", storableText(id))
     .where("archived_at", "is", null)
     .where("removed_at", "is", null)
@@ -79,7 +82,7 @@ export async function openShare(db: Db, viewer: Actor | null, id: string): Promi
     throw new Refusal("not_found", "This link has expired. Ask its sender for a new one.");
   }
   const run = await requireRun(db, row.run_id);
-  const audience = audienceNow(row, WIDEST_AUDIENCE[row.visibility]);
+  const audience = audienceNow(row, widestAudience(row));
   if (audience === "nobody" && !(viewer && isRunner(viewer, run))) {
     throw new Refusal("forbidden", "The App that this came from is private now, so its links do not open.");
   }

@@ -6,7 +6,7 @@ import { type Actor, byId, memberRoute, publicRoute, Refusal, router } from "../
 import { auditedApp, loadApp, requireApp } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
 import { isRunner, requireArtifact, requireOwnRun, requireRun } from "../runs/index.ts";
-import { audienceNow, openShare, readShare, readSharedTrace, sharedSchema, WIDEST_AUDIENCE } from "./open-share.ts";
+import { audienceNow, openShare, readShare, readSharedTrace, sharedSchema, widestAudience } from "./open-share.ts";
 import type { ShareRow } from "./tables.ts";
 
 const audienceSchema = z.enum(["members", "anyone"]);
@@ -74,7 +74,7 @@ async function listShares(sharer: Sharer, subject: Subject): Promise<z.output<ty
   const { db } = sharer;
   const run = await requireSubject(sharer, subject);
   const app = await loadApp(db, run.app_id);
-  const widest = WIDEST_AUDIENCE[app.visibility];
+  const widest = widestAudience(app);
   const rows = await db
     .selectFrom("shares")
     .selectAll()
@@ -91,7 +91,7 @@ async function createShare(sharer: Sharer, request: z.output<typeof newShareSche
   const { artifact_id, expires_at } = request;
   const run = await requireSubject(sharer, request);
   const app = await requireApp(db, actor, run.app_id, "read");
-  const widest = WIDEST_AUDIENCE[app.visibility];
+  const widest = widestAudience(app);
   if (widest === "nobody") {
     throw new Refusal("forbidden", `${app.name} is private, so nothing from it can be shared by a link.`);
   }

@@ -2,7 +2,7 @@ import type { ColumnType, Generated, Selectable } from "kysely";
 
 interface PublicLinksTable {
   app_id: string;
-  /** Null while the App is not public. The limits are kept for the next link. */
+  /** Kept while the link is off. Null for one that an earlier release revoked. */
   token: string | null;
   runs_per_minute: Generated<number>;
   runs_per_day: Generated<number>;

@@ -62,6 +62,8 @@ export async function appOfRun(db: Db, actor: Actor, run: RunRow): Promise<AppRe
     ...factsOf({ ...app, is_editor: false }, actor),
     ...ran,
     version: run.app_version ?? 1,
+    shared_with_team: false,
+    public_link: false,
     visibility: "private",
     run_role: "everyone",
     can: { run: false, edit: false, own: false },
