@@ -40,6 +40,7 @@ import * as keptRows from "./040-kept-rows.ts";
 import * as serviceAccounts from "./041-service-accounts.ts";
 import * as liveVersions from "./042-live-versions.ts";
 import * as auditActors from "./043-audit-actors.ts";
+import * as alerts from "./047-alerts.ts";
 import * as sharingSwitches from "./050-sharing-switches.ts";
 
 /** They run in the order of their names. */
@@ -85,5 +86,6 @@ export const MIGRATIONS: Record<string, Migration> = {
   "041-service-accounts": serviceAccounts,
   "042-live-versions": liveVersions,
   "043-audit-actors": auditActors,
+  "047-alerts": alerts,
   "050-sharing-switches": sharingSwitches,
 };

@@ -51,6 +51,7 @@ export interface NewRun
     Partial<
       Pick<
         RunRow,
+        | "automation_id"
         | "is_public"
         | "approve_writes"
         | "fed_by"
@@ -179,6 +180,7 @@ function toRunRow(given: NewRun): RunRow {
     given;
   return {
     ...{ id, app_id, app_version, runner_id, trigger, is_test, dry_run, connects, title, files, input },
+    automation_id: parent?.run.automation_id ?? given.automation_id ?? null,
     is_public: given.is_public ?? false,
     approve_writes: given.approve_writes ?? false,
     counted_usage: null,

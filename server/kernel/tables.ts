@@ -39,6 +39,8 @@ interface RunsTable {
   app_version: number | null;
   runner_id: string;
   trigger: Trigger;
+  /** The schedule, trigger or public link that it is counted under. Its child runs and its real re-runs have the same. */
+  automation_id: string | null;
   status: Generated<RunStatus>;
   input: Document<FormInput>;
   title: string | null;

@@ -16,6 +16,10 @@ const moment = z.union(
 export const runScopeShape = {
   runner_id: z.string().optional(),
   trigger: triggerSchema.optional(),
+  automation_id: z
+    .string()
+    .optional()
+    .describe("The schedule, trigger or public link that started it, or the run that it repeats"),
   since: moment.optional().describe("Started at this time or later"),
   before: moment.optional().describe("Started before this time"),
 };

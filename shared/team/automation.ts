@@ -13,3 +13,8 @@ export interface Automation {
   /** The page on which it is set up. */
   path: string;
 }
+
+/** A public link's id as an automation. It is no secret, and outlasts the link's address. */
+export function publicLinkId(appId: string): string {
+  return appId.replace("app_", "link_");
+}

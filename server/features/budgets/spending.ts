@@ -4,11 +4,11 @@ import { chargeStage, findRun, type RunRow, runsView } from "../../kernel/index.
 import type { Db } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import type { Allowance } from "./budgets.ts";
-import type { BudgetScope, Payer } from "./tables.ts";
+import type { Payer, SpendingScope } from "./tables.ts";
 
 /** One running total that spending adds to, and the subject whose budget limits it. */
 export interface Account {
-  scope: BudgetScope;
+  scope: SpendingScope;
   subject_id: string;
   month: string;
   budgeted: string;
@@ -24,12 +24,15 @@ export function rootApp({ app_lineage, app_id }: RunRow): string {
 
 /** A child run spends from its root's budget, and from that of every App above it. */
 export function accountsOf(run: RunRow): Account[] {
-  const { root_run_id, app_lineage, runner_id } = run;
+  const { root_run_id, app_lineage, runner_id, automation_id } = run;
   const month = currentMonth();
   return [
     { scope: "run", subject_id: root_run_id, month: "", budgeted: rootApp(run) },
     ...app_lineage.toSorted().map((id): Account => ({ scope: "app", subject_id: id, month, budgeted: id })),
     personAccount(runner_id),
+    ...(automation_id
+      ? [{ scope: "automation", subject_id: automation_id, month, budgeted: automation_id } as const]
+      : []),
   ];
 }
 

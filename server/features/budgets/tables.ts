@@ -5,6 +5,9 @@ import type { Usage } from "../../../shared/run/usage.ts";
 /** `run` caps each run of an App; `app` and `person` cap a month. */
 export type BudgetScope = "run" | "app" | "person";
 
+/** What an automation spends is counted, and has no budget. */
+export type SpendingScope = BudgetScope | "automation";
+
 /** Where a call's cost shows, which also says whose budgets it counts towards. */
 export type Payer = { user_id: string } & (
   | { kind: "stage"; run_id: string; stage_id: string }
@@ -32,7 +35,7 @@ declare module "../../platform/db/database.ts" {
     /** An empty `subject_id` is the budget of everything that has none of its own. */
     budgets: { scope: BudgetScope; subject_id: string; limit_usd: number };
     /** A run's `month` is empty. */
-    spending: { scope: BudgetScope; subject_id: string; month: string; cost_usd: ColumnType<string, number, number> };
+    spending: { scope: SpendingScope; subject_id: string; month: string; cost_usd: ColumnType<string, number, number> };
     /** Spending that has yet to be rolled up. */
     spending_entries: Database["spending"];
     reservations: ReservationsTable;

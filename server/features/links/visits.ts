@@ -6,6 +6,7 @@ import { type Field, fieldSchema } from "../../../shared/app/field.ts";
 import { FORM } from "../../../shared/app/stage.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { readingSchema } from "../../../shared/table/reading.ts";
+import { publicLinkId } from "../../../shared/team/automation.ts";
 import { findRun, type RunRow } from "../../kernel/index.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import { type Context, invalidAt, publicRoute, Refusal, router, type Services } from "../../platform/rpc/index.ts";
@@ -79,6 +80,7 @@ async function startVisit(
         app_version: version,
         runner_id: owner.id,
         trigger: "public_link",
+        automation_id: publicLinkId(app_id),
         is_public: true,
         definition,
         ...input,

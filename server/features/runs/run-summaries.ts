@@ -88,10 +88,12 @@ export async function latestRuns(db: Db, actor: Actor): Promise<RunSummary[]> {
 }
 
 /** Newest first, which is the order of every index that a filter can use. */
-export function runsWithin(db: Db, { runner_id, trigger, since, before }: RunScope): RunQuery {
+export function runsWithin(db: Db, { runner_id, trigger, automation_id, since, before }: RunScope): RunQuery {
   let query = db.selectFrom(runsView).orderBy("runs.created_at", "desc").orderBy("runs.id", "desc");
   if (runner_id !== undefined) query = query.where("runs.runner_id", "=", storableText(runner_id));
   if (trigger) query = query.where("runs.trigger", "=", trigger);
+  if (automation_id !== undefined)
+    query = query.where("runs.automation_id", "=", storableText(automation_id)).where("runs.parent_run_id", "is", null);
   if (since) query = query.where("runs.created_at", ">=", new Date(since));
   if (before) query = query.where("runs.created_at", "<", new Date(before));
   return query;

@@ -201,6 +201,7 @@ async function prepareRun(services: Services, actor: Actor, request: StartReques
     ...mode,
     is_public: prior?.is_public,
     prior_run_id: prior?.id,
+    automation_id: mode.is_test || mode.dry_run || prior?.parent_run_id ? null : prior?.automation_id,
     idempotency_key,
     request_hash: idempotency_key && fingerprint(request),
     definition,

@@ -145,7 +145,11 @@ async function prepareScheduled(services: Services, owner: Actor, schedule: Sche
   const source = await unattendedSource(services, owner, schedule.app_id, schedule.pinned_version);
   const fields = source.definition.input_schema;
   const answers = answersOn(dayIn(schedule.timezone, dueAt), fields, answersFor(fields, schedule.answers));
-  return { ...(await prepareUnattended(services, owner, source, answers)), trigger: "schedule" };
+  return {
+    ...(await prepareUnattended(services, owner, source, answers)),
+    trigger: "schedule",
+    automation_id: schedule.id,
+  };
 }
 
 async function startScheduled(

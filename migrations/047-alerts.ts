@@ -1,0 +1,34 @@
+import { type Kysely, sql } from "kysely";
+
+// A call of a plain webhook from before there were triggers has no event, and is older than the trigger that it became.
+export async function up(db: Kysely<unknown>): Promise<void> {
+  await sql`
+    alter table runs add automation_id text;
+
+    with recursive started (id, automation_id) as (
+      select run_id, schedule_id from schedule_ticks where run_id is not null
+      union all
+      select run_id, trigger_id from trigger_events where run_id is not null and outcome = 'started'
+      union all
+      select runs.id, triggers.id from triggers join runs on (runs.app_id, runner_id) = (triggers.app_id, owner_id)
+      where is_plain and trigger = 'webhook' and runs.created_at < triggers.created_at and parent_run_id is null
+      union all
+      select id, 'link_' || substring(app_id from 5) from runs where trigger = 'public_link' and parent_run_id is null
+      union all
+      select runs.id, started.automation_id from started join runs on runs.prior_run_id = started.id
+      where parent_run_id is null and not is_test and not dry_run
+    )
+    update runs set automation_id = started.automation_id from started where runs.root_run_id = started.id;
+
+    create index on runs (automation_id, created_at desc, id desc)
+      where automation_id is not null and parent_run_id is null;
+    create index on runs (automation_id, created_at desc, id desc)
+      where automation_id is not null and parent_run_id is null and status = 'failed';
+
+    insert into spending (scope, subject_id, month, cost_usd)
+    select 'automation', automation_id, to_char(now() at time zone 'UTC', 'YYYY-MM'), sum((usage ->> 'cost_usd')::numeric)
+    from runs
+    where automation_id is not null and parent_run_id is null and created_at >= date_trunc('month', now(), 'UTC')
+    group by automation_id having sum((usage ->> 'cost_usd')::numeric) > 0;
+  `.execute(db);
+}
