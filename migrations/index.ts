@@ -40,6 +40,7 @@ import * as keptRows from "./040-kept-rows.ts";
 import * as serviceAccounts from "./041-service-accounts.ts";
 import * as liveVersions from "./042-live-versions.ts";
 import * as auditActors from "./043-audit-actors.ts";
+import * as sharedConnects from "./046-shared-connects.ts";
 import * as alerts from "./047-alerts.ts";
 import * as sharingSwitches from "./050-sharing-switches.ts";
 
@@ -86,6 +87,7 @@ export const MIGRATIONS: Record<string, Migration> = {
   "041-service-accounts": serviceAccounts,
   "042-live-versions": liveVersions,
   "043-audit-actors": auditActors,
+  "046-shared-connects": sharedConnects,
   "047-alerts": alerts,
   "050-sharing-switches": sharingSwitches,
 };

@@ -55,6 +55,7 @@ export interface NewRun
         | "is_public"
         | "approve_writes"
         | "fed_by"
+        | "shared_grants"
         | "max_items"
         | "time_limit_ms"
         | "prior_run_id"
@@ -185,6 +186,7 @@ function toRunRow(given: NewRun): RunRow {
     approve_writes: given.approve_writes ?? false,
     counted_usage: null,
     fed_by: given.fed_by ?? [],
+    shared_grants: given.shared_grants ?? null,
     max_items: given.max_items ?? null,
     time_limit_ms: given.time_limit_ms ?? null,
     prior_run_id: given.prior_run_id ?? null,

@@ -52,6 +52,8 @@ interface RunsTable {
   is_public: Generated<boolean>;
   /** The providers whose connects it was let use when it was created. */
   connects: Generated<string[]>;
+  /** By provider, the grants whose shared connects stand in for the runner's own. */
+  shared_grants: OptionalDocument<Record<string, string>>;
   /** It was unfinished in a backup, or is a child of such a run, so the original may have made its writes. */
   is_restored: Generated<boolean>;
   /** An agent above it asks before each write, and so does every stage of this run. */

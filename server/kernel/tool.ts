@@ -43,6 +43,8 @@ export interface Principal {
   appId: string | null;
   /** Whether the private hosts in STAGECRAFT_ALLOW_HOSTS may be reached. */
   privateHosts: boolean;
+  /** The run's `shared_grants`. */
+  sharedGrants?: RunRow["shared_grants"];
 }
 
 export interface ToolCall {
@@ -108,7 +110,7 @@ export const parametersOf = memoize((schema: z.ZodType): JsonObject => {
 /** A visitor's run has the App's owner as its runner, but none of the owner's rights. */
 export function principalOf(run: RunRow): Principal {
   const userId = run.is_public ? null : run.runner_id;
-  return { userId, runId: run.id, appId: run.app_id, privateHosts: !run.is_public };
+  return { userId, runId: run.id, appId: run.app_id, privateHosts: !run.is_public, sharedGrants: run.shared_grants };
 }
 
 /** A test run, a dry run or a check, which changes nothing that the workspace itself stores. */

@@ -46,7 +46,7 @@ export interface Skills {
 }
 
 export type SkillSource = () => Promise<Skill[]>;
-export type SkillServices = Pick<Services, "db" | "secrets" | "settings"> & { runtime: ToolRuntime };
+export type SkillServices = Pick<Services, "db" | "secrets" | "settings" | "features"> & { runtime: ToolRuntime };
 type BuiltInContext = ToolRuntime & { providers: ModelProviders; search?: KeyedSearch; image?: ImageSetting };
 
 declare module "../platform/rpc/context.ts" {

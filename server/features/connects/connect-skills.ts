@@ -23,8 +23,8 @@ import { loadIntegrations } from "./integrations.ts";
 import { credentialFor, type Use } from "./use-connect.ts";
 
 /** The services' tools, as one skill for each permission. */
-export function connectSkills({ db, secrets, runtime }: SkillServices): SkillSource {
-  const vault: Vault = { db, secrets, store: new TokenStore({ db, secrets }) };
+export function connectSkills({ db, secrets, features, runtime }: SkillServices): SkillSource {
+  const vault: Vault = { db, secrets, features, store: new TokenStore({ db, secrets }) };
   return async () =>
     (await loadIntegrations(db)).flatMap((integration): Skill | Skill[] => {
       const { id, name, description, service } = integration;
@@ -108,7 +108,7 @@ async function sendSigned(
 }
 
 /** A tool call with a person's tokens, which are taken out of what comes back. */
-async function useConnect(
+export async function useConnect(
   vault: Vault,
   use: Use,
   work: (credential: Credential) => Promise<ToolOutcome>,

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { type Login, serverSchema } from "../../../shared/connects/login.ts";
 import { isRecord } from "../../../shared/json.ts";
-import type { Secrets } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { redact, sendGuarded } from "../../platform/outbound/index.ts";
+import type { Services } from "../../platform/rpc/index.ts";
 import {
   type Bearer,
   type Client,
@@ -15,10 +15,9 @@ import {
   type TokenStore,
 } from "../../tools/index.ts";
 import { loadClient } from "./integrations.ts";
+import { type Holder, lapse } from "./lapse.ts";
 
-export interface Vault {
-  db: Db;
-  secrets: Secrets;
+export interface Vault extends Pick<Services, "db" | "secrets" | "features"> {
   store: TokenStore;
 }
 
@@ -30,18 +29,20 @@ export function connectKey(integrationId: string): string {
   return `connect:${integrationId}`;
 }
 
-/** One person's tokens for one service, for the length of one tool call. */
+/** One holder's tokens for one service, for the length of one tool call. */
 export class Credential implements Bearer {
   readonly secrets: string[] = [];
+  readonly holder: Holder;
   readonly #vault: Vault;
   readonly #integration: Integration;
   readonly #slot: Slot;
   readonly #replacements = new Set<string>();
 
-  constructor(vault: Vault, integration: Integration, userId: string) {
+  constructor(vault: Vault, integration: Integration, holder: Holder) {
+    this.holder = holder;
     this.#vault = vault;
     this.#integration = integration;
-    this.#slot = { userId, key: connectKey(integration.id) };
+    this.#slot = { userId: holder.id, key: connectKey(integration.id) };
   }
 
   async token(): Promise<string> {
@@ -90,7 +91,8 @@ export class Credential implements Bearer {
         await this.#lapse(db);
         return undefined;
       }
-      fault = new ConnectFault(`${this.#integration.name} did not renew your authorization: ${reply.reason}.`, {
+      const whose = this.holder.sharedName ? `the shared connect “${this.holder.sharedName}”` : "your authorization";
+      fault = new ConnectFault(`${this.#integration.name} did not renew ${whose}: ${reply.reason}.`, {
         passing: reply.error === undefined,
       });
       return refresh === current.refresh ? current : { ...current, refresh };
@@ -101,12 +103,8 @@ export class Credential implements Bearer {
     return tokens.access;
   }
 
-  async #lapse(db: Db): Promise<void> {
-    await db
-      .updateTable("connects")
-      .set({ lapsed: true })
-      .where((eb) => eb.and({ user_id: this.#slot.userId, provider_id: this.#integration.id }))
-      .execute();
+  #lapse(db: Db): Promise<void> {
+    return lapse({ ...this.#vault, db }, this.holder, this.#integration);
   }
 
   #note(tokens: Tokens | undefined): Tokens | undefined {
@@ -118,13 +116,16 @@ export class Credential implements Bearer {
 
   async #missing(): Promise<ConnectFault> {
     const { id, name } = this.#integration;
-    const isLost = (await lostConnects(this.#vault.db, this.#slot.userId)).includes(id);
+    const isLost = !this.holder.sharedName && (await lostConnects(this.#vault.db, this.#slot.userId)).includes(id);
     return isLost ? new ConnectFault(describeLost(name), { unauthorized: true }) : this.#unauthorized();
   }
 
   #unauthorized(why?: string): ConnectFault {
     const { name } = this.#integration;
-    const message = `Your ${name} connect has expired or was revoked${why ? ` (${why})` : ""}. Authorize ${name} again, then retry.`;
+    const { sharedName } = this.holder;
+    const message = sharedName
+      ? describeSharedLapse(sharedName, why)
+      : `Your ${name} connect has expired or was revoked${why ? ` (${why})` : ""}. Authorize ${name} again, then retry.`;
     return new ConnectFault(message, { unauthorized: true });
   }
 }
@@ -137,6 +138,10 @@ export async function lostConnects(db: Db, userId: string): Promise<string[]> {
 
 export function describeLost(name: string): string {
   return `Your ${name} connect was not restored from the backup. Connect ${name} again, then retry.`;
+}
+
+export function describeSharedLapse(name: string, why?: string): string {
+  return `The shared connect “${name}” no longer works${why ? ` (${why})` : ""}. An admin can reconnect it in Settings → Connects.`;
 }
 
 export const tokensSchema = z.object({

@@ -55,7 +55,7 @@ export function watchMailbox(services: Services, reader: Reader, watch: MailWatc
 }
 
 async function withMailbox<T>(
-  { db, secrets, settings }: Services,
+  { db, secrets, features, settings }: Services,
   { connect, userId, appId, signal }: Reader,
   tool: string,
   work: (mailbox: Mailbox, access: ConnectAccess) => Promise<T>,
@@ -65,7 +65,7 @@ async function withMailbox<T>(
   if (!integration?.mailbox || !permission) throw new Refusal("invalid", `“${connect}” is no connect with a mailbox.`);
   try {
     const credential = await credentialFor(
-      { db, secrets, store: new TokenStore({ db, secrets }) },
+      { db, secrets, features, store: new TokenStore({ db, secrets }) },
       { integration, permission, tool, principal: { userId, appId, runId: null }, isRoutine: true },
     );
     return await work(integration.mailbox, {

@@ -1,4 +1,5 @@
 import type { ColumnType, Generated } from "kysely";
+import type { Grant } from "../../../shared/connects/readiness.ts";
 
 declare module "../../platform/db/database.ts" {
   interface Database {
@@ -29,6 +30,40 @@ declare module "../../platform/db/database.ts" {
       /** The versions that they last saw, by App id. */
       versions: ColumnType<Record<string, number>, string, string>;
       accepted_at: Generated<Date>;
+    };
+    /** Its id is that of the service account whose row in `connects` and whose tokens it has. */
+    shared_connects: { id: string; name: string; provider_id: string; created_at: Generated<Date> };
+    shared_grants: {
+      /** Runs hold it. It changes when the App gets another connect, so no run goes on at another account. */
+      id: string;
+      app_id: string;
+      provider_id: string;
+      /** Null once revoked. The row stays, so that the App does not fall back on its runners' own connects unasked. */
+      connect_id: string | null;
+      revoked_name: string | null;
+      for_runs: boolean;
+      for_alerts: boolean;
+      /** All that the admin saw the App and the Apps below it do. */
+      reach: ColumnType<Grant[], string, string>;
+      /** The permissions with which the App's own triggers may read. */
+      watches: string[];
+      /** The versions that ran when it was granted, by App id. */
+      versions: ColumnType<Record<string, number>, string, string>;
+      /** What the editors were last told that it holds back. */
+      told: string | null;
+      granted_by: string;
+      granted_at: Generated<Date>;
+    };
+    grant_requests: {
+      app_id: string;
+      provider_id: string;
+      requested_by: string;
+      note: string;
+      for_runs: boolean;
+      for_alerts: boolean;
+      watches: string[];
+      with_draft: boolean;
+      requested_at: Generated<Date>;
     };
   }
 }

@@ -1,5 +1,6 @@
 import type { SkillDescription, TableDescription } from "../../../../shared/app/capabilities.ts";
 import { callableSkills, type Reach, reachOf } from "../../../../shared/app/reach.ts";
+import type { PermissionView } from "../../../../shared/connects/integration.ts";
 import type { Grant } from "../../../../shared/connects/readiness.ts";
 import type { TreeApp } from "./app-tree.ts";
 import type { PlacedStage } from "./needs.ts";
@@ -64,6 +65,13 @@ export function othersEditsOf(skills: readonly SkillDescription[], userId: strin
 /** Whoever allowed a write outright has allowed it with a question first. */
 export function isGranted({ key }: Grant, granted: readonly string[]): boolean {
   return granted.includes(key) || (key.endsWith(ASKING) && granted.includes(key.slice(0, -ASKING.length)));
+}
+
+/** Whether `granted` lets a stage call the tools of one of a provider's permissions. */
+export function grantsPermission(granted: readonly Grant[], provider: string, { id, effect }: PermissionView): boolean {
+  // A service of the admin's own has no id in its keys.
+  const keys = [`${provider} ${id}`, provider].map((subject) => grant(effect, subject, "").key);
+  return granted.some(({ key }) => keys.some((wanted) => key === wanted || key === `${wanted}${ASKING}`));
 }
 
 export function grant(kind: Grant["kind"], subject: string, label: string, asks = false): Grant {
