@@ -43,6 +43,7 @@ import * as auditActors from "./043-audit-actors.ts";
 import * as sharedConnects from "./046-shared-connects.ts";
 import * as alerts from "./047-alerts.ts";
 import * as sharingSwitches from "./050-sharing-switches.ts";
+import * as appOwned from "./045-app-owned.ts";
 
 /** They run in the order of their names. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -90,4 +91,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "046-shared-connects": sharedConnects,
   "047-alerts": alerts,
   "050-sharing-switches": sharingSwitches,
+  "045-app-owned": appOwned,
 };

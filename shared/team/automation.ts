@@ -1,3 +1,10 @@
+import { z } from "zod";
+
+export const belongsToSchema = z
+  .enum(["app", "me"], "It belongs to app or to me.")
+  .describe("`app`: it runs as the App, and all its editors have it. `me`: it runs as you, and is yours alone");
+export type BelongsTo = z.output<typeof belongsToSchema>;
+
 export const AUTOMATION_KINDS = ["schedule", "trigger", "webhook", "public_link"] as const;
 
 /** Something that starts runs, or sends their results, while nobody is there. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { jsonValue } from "../json.ts";
+import { belongsToSchema } from "../team/automation.ts";
 import { feedConfigSchema } from "./feed.ts";
 import { mailConfigSchema } from "./mail.ts";
 import { pollConfigSchema } from "./poll.ts";
@@ -21,7 +22,7 @@ export const OUTCOMES = ["started", "filtered", "repeated", "refused", "kept", "
 export type Outcome = (typeof OUTCOMES)[number];
 
 export const TRIGGER_LIMITS = {
-  /** Of one person, on one App. */
+  /** Of one owner, on one App. */
   triggers: 100,
   /** GitHub sends no more either. A multipart form that is not signed has the limits of uploads instead. */
   bodyBytes: 25 * 1024 * 1024,
@@ -51,6 +52,8 @@ export type TriggerEvent = z.output<typeof eventSchema>;
 const triggerShape = {
   id: z.string(),
   app_id: z.string(),
+  belongs_to: belongsToSchema,
+  revision: z.int().describe("Raised by every change"),
   name: z.string(),
   enabled: z.boolean(),
   when: z.string().describe("A condition on `event`. Blank lets every event through"),

@@ -9,7 +9,7 @@ import { createSessions } from "./sessions.ts";
 export { needsSetup, setupToken } from "./accounts-router.ts";
 export { bearerToken, endAllSessions, identify, onSignOut, whileSignedIn } from "./identify.ts";
 export { closeAccount, setRole } from "./membership.ts";
-export { allHoldersIn, findRunner, isAppAccount, openServiceAccount } from "./service-accounts.ts";
+export { accountsHeldBy, allHoldersIn, findRunner, isAppAccount, openServiceAccount } from "./service-accounts.ts";
 export { createSessions, knownTo } from "./sessions.ts";
 export { createToken, revokeToken, tokenLimitsSchema, tokensView } from "./tokens.ts";
 export {

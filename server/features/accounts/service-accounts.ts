@@ -38,3 +38,8 @@ export function findRunner(db: Db, id: string): Promise<Actor | undefined> {
 export function allHoldersIn(accountId: string, people: RawBuilder<unknown>): RawBuilder<boolean> {
   return sql`not exists (select user_id from account_holders where account_id = ${accountId} except (${people}))`;
 }
+
+/** The accounts of the Apps that someone edits, as a subquery. */
+export function accountsHeldBy(userId: string): RawBuilder<string> {
+  return sql`(select account_id from account_holders where user_id = ${userId})`;
+}

@@ -48,15 +48,22 @@ export function editableAppIds(db: Db, actor: Actor): SelectQueryBuilder<Databas
     .where((eb) => eb("owner_id", "=", actor.id).or("id", "in", edited));
 }
 
+/** A narrow token is handed to another program, and must not bring it the team's data. */
+function speaksForApps({ token }: Actor): boolean {
+  return !token || (token.scope === "write" && token.app_id === null);
+}
+
 /** Those whose schedules, triggers, webhooks and runs are open to someone: they, and the Apps that they edit. */
 export function ownerIdsOpenTo(db: Db, actor: Actor): RawBuilder<string> {
+  if (!speaksForApps(actor)) return sql`(select ${actor.id}::text)`;
   return sql`(select ${actor.id}::text union all ${editableAppIds(db, actor)})`;
 }
 
 /** Whether `ownerId` is among `ownerIdsOpenTo`. */
 export async function isOpenTo(db: Db, actor: Actor, ownerId: string): Promise<boolean> {
   if (ownerId === actor.id) return true;
-  return isAppAccount(ownerId) && Boolean(await editableAppIds(db, actor).where("id", "=", ownerId).executeTakeFirst());
+  if (!isAppAccount(ownerId) || !speaksForApps(actor)) return false;
+  return Boolean(await editableAppIds(db, actor).where("id", "=", ownerId).executeTakeFirst());
 }
 
 /** The people who answer for what `ownerId` owns. */

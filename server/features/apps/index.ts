@@ -39,6 +39,17 @@ export {
 } from "./app-reply.ts";
 export { appsRouter } from "./apps-router.ts";
 export { type AutomationFilter, listAutomations } from "./automations.ts";
+export {
+  auditedOwner,
+  belongingEditShape,
+  belongingOf,
+  belongingShape,
+  changedMeanwhile,
+  chooseOwner,
+  overLimit,
+  ownerOf,
+  requireControl,
+} from "./belonging.ts";
 export { insertApp } from "./create-app.ts";
 export { editedBy, findDraft, loadDraft, lockDraft, requireRoom, writeDraft } from "./drafts/draft.ts";
 export { editApp, mergeFor, mergePreviewSchema, previewMerge, requireMerged, setUpstreamVersion } from "./edit-app.ts";

@@ -9,7 +9,7 @@ export { type AppSource, appTree, personOf } from "./consent/app-tree.ts";
 export { acceptedVersion, assess } from "./consent/assess.ts";
 export { othersEdits, othersEditsOf } from "./consent/grants.ts";
 export { editsSinceSignIn } from "./consent/needs.ts";
-export { setStandingRead } from "./consent/standing-reads.ts";
+export { moveStandingRead, setStandingRead } from "./consent/standing-reads.ts";
 export { isSharedConnect, type LapsedConnect } from "./lapse.ts";
 export { checkMailbox, watchMailbox } from "./mailboxes.ts";
 export { canPostToSlack, postToSlack } from "./shared/slack-alerts.ts";

@@ -94,7 +94,7 @@ export const filesRouter = router({
     .output(uploadSchema)
     .mutation(async ({ ctx, input }) => {
       const original = await requireUpload(ctx.db, ctx.actor.id, input.id);
-      const { id, name, size } = await correctUpload(ctx.db, original, input.reading);
+      const { id, name, size } = await correctUpload(ctx.db, { ...original, owner_id: ctx.actor.id }, input.reading);
       return { id, name, size };
     }),
 });

@@ -7,17 +7,20 @@ export { previewUpload, type UploadPreview, uploadPreviewSchema } from "./files-
 export { readFolderTexts } from "./read-texts.ts";
 export { packFiles, storeUpload, storeUploads } from "./store-uploads.ts";
 export {
+  copyUploads,
   correctUpload,
   createUpload,
   deleteUploads,
   findUpload,
   findUploads,
   markUsed,
+  moveUploads,
   NO_SUCH_UPLOAD,
   pruneUploads,
   requireUpload,
   type Upload,
   uploadStored,
+  withOwnFiles,
 } from "./uploads.ts";
 
 export const filesFeature = {

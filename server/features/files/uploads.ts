@@ -1,10 +1,13 @@
 import { type Expression, type Selectable, sql } from "kysely";
 import { z } from "zod";
+import type { Json } from "../../../shared/json.ts";
+import type { SavedAnswer } from "../../../shared/schedules/saved-answers.ts";
 import type { Reading } from "../../../shared/table/reading.ts";
 import { putBlob } from "../../platform/blobs/index.ts";
 import { cleanFileName, cleanMime, type StoredContent } from "../../platform/content/index.ts";
 import { type Database, type Db, newId, storableJson, storableText } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
+import { accountsHeldBy } from "../accounts/index.ts";
 
 export type Upload = Selectable<Database["uploads"]>;
 
@@ -60,13 +63,18 @@ export async function uploadStored(db: Db, owner_id: string, files: Omit<StoredC
   return uploads.map(({ id }) => id);
 }
 
+/** Their own, and those of the Apps that they edit. */
+function isWithinReach(userId: string): Expression<boolean> {
+  return sql`(owner_id = ${userId} or owner_id in ${accountsHeldBy(userId)})`;
+}
+
 /** Someone else's upload is as absent as one that never was. */
 export function findUpload(db: Db, ownerId: string, id: string): Promise<Upload | undefined> {
   return db
     .selectFrom("uploads")
     .selectAll()
     .where("id", "=", storableText(id))
-    .where("owner_id", "=", ownerId)
+    .where(isWithinReach(ownerId))
     .executeTakeFirst();
 }
 
@@ -76,16 +84,48 @@ export async function requireUpload(db: Db, ownerId: string, id: string): Promis
   return upload;
 }
 
-/** Those of `ids` that are the owner's, in the same order. */
+/** Those of `ids` that they may use, in the same order. */
 export async function findUploads(db: Db, ownerId: string, ids: readonly string[]): Promise<Upload[]> {
+  if (ids.length === 0) return [];
   const found = await db
     .selectFrom("uploads")
     .selectAll()
     .where("id", "in", ids.map(storableText))
-    .where("owner_id", "=", ownerId)
+    .where(isWithinReach(ownerId))
     .execute();
   const byId = new Map(found.map((upload) => [upload.id, upload]));
   return ids.flatMap((id) => byId.get(id) ?? []);
+}
+
+/** Gives `ownerId` copies of those that are someone else's. Returns what each id has become. Checks no rights. */
+export async function copyUploads(db: Db, ownerId: string, ids: readonly string[]): Promise<(id: string) => string> {
+  const others = db.selectFrom("uploads").selectAll().where("owner_id", "<>", ownerId);
+  const originals = ids.length > 0 ? await others.where(sql<boolean>`id = any(${ids})`).execute() : [];
+  const copies = new Map<string, string>();
+  for (const original of originals)
+    copies.set(original.id, (await correctUpload(db, { ...original, owner_id: ownerId }, original.reading)).id);
+  return (id) => copies.get(id) ?? id;
+}
+
+/** Saved answers whose files, `upload_ids`, are all `ownerId`'s own, and so outlast whoever gave them. Checks no rights. */
+export async function withOwnFiles(
+  db: Db,
+  ownerId: string,
+  answers: SavedAnswer[],
+  upload_ids: string[],
+): Promise<{ answers: SavedAnswer[]; upload_ids: string[] }> {
+  const copyOf = await copyUploads(db, ownerId, upload_ids);
+  const renamed = (value: Json): Json =>
+    Array.isArray(value) ? value.map(renamed) : typeof value === "string" ? copyOf(value) : value;
+  return {
+    answers: answers.map((answer) => ({ ...answer, value: renamed(answer.value) })),
+    upload_ids: upload_ids.map(copyOf),
+  };
+}
+
+/** For uploads that only one thing refers to. `ids` is a query. */
+export async function moveUploads(db: Db, owner_id: string, ids: Expression<unknown>): Promise<void> {
+  await db.updateTable("uploads").set({ owner_id }).where(sql<boolean>`id in (${ids})`).execute();
 }
 
 export async function markUsed(db: Db, ids: readonly string[]): Promise<void> {

@@ -8,6 +8,7 @@ import { schedulesRouter } from "./schedules-router.ts";
 import { tickSchedules } from "./tick-schedules.ts";
 
 export { scheduleOfRun } from "./result-emails.ts";
+export { moveSchedule } from "./save-schedule.ts";
 
 export const schedulesFeature = {
   topic: "Schedules",

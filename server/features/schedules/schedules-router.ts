@@ -4,9 +4,9 @@ import { byApp, byId, memberRoute, pageInput, pageOf, router } from "../../platf
 import { loadDefinition, loadDraft, requireApp, versionWarnings } from "../apps/index.ts";
 import { runAfterWaiting, waitShape } from "../runs/index.ts";
 import { sendHeldEmails } from "./result-emails.ts";
-import { createSchedule, updateSchedule } from "./save-schedule.ts";
+import { createSchedule, deleteSchedule, updateSchedule } from "./save-schedule.ts";
 import {
-  deleteSchedule,
+  controlSchedule,
   listSchedules,
   listTicks,
   readSchedule,
@@ -21,12 +21,12 @@ const ALL = "/api/scheduled-tasks";
 const ONE = `${ALL}/:id`;
 
 export const schedulesRouter = router({
-  list: memberRoute("GET", ALL, "List your schedules", { paged: true })
+  list: memberRoute("GET", ALL, "List your schedules, and those of the Apps that you edit", { paged: true })
     .input(byApp.partial().extend(pageInput))
     .output(pageOf(scheduleSchema))
     .query(({ ctx, input }) => listSchedules(ctx, ctx.actor, input)),
 
-  create: memberRoute("POST", ALL, "Schedule an App, to run as you", { status: 201 })
+  create: memberRoute("POST", ALL, "Schedule an App, to run as you or as itself", { status: 201 })
     .input(scheduleEditSchema.extend(byApp.shape))
     .output(scheduleSchema)
     .mutation(({ ctx, input }) => createSchedule(ctx, ctx.actor, input.app_id, input)),
@@ -36,7 +36,7 @@ export const schedulesRouter = router({
     .output(scheduleSchema)
     .query(({ ctx, input }) => readSchedule(ctx, ctx.actor, input.id)),
 
-  update: memberRoute("PUT", ONE, "Change, pause or resume a schedule")
+  update: memberRoute("PUT", ONE, "Change, pause, resume or hand over a schedule")
     .input(scheduleEditSchema.extend(byId.shape))
     .output(scheduleSchema)
     .mutation(({ ctx, input }) => updateSchedule(ctx, ctx.actor, input.id, input)),
@@ -55,14 +55,14 @@ export const schedulesRouter = router({
     .input(byId.extend(pageInput))
     .output(pageOf(tickSchema))
     .query(async ({ ctx: { db, actor }, input }) =>
-      listTicks(db, (await requireSchedule(db, actor, input.id)).id, input),
+      listTicks(db, actor, (await requireSchedule(db, actor, input.id)).id, input),
     ),
 
   sendHeldEmails: memberRoute("POST", `${ONE}/email`, "Email the results that a restore held back")
     .input(byId.extend({ execution_id: z.string() }))
     .output(z.void())
     .mutation(async ({ ctx: { db, actor }, input }) =>
-      sendHeldEmails(db, await requireSchedule(db, actor, input.id), input.execution_id),
+      sendHeldEmails(db, await controlSchedule(db, actor, input.id), input.execution_id),
     ),
 
   brokenByDraft: memberRoute(

@@ -13,7 +13,17 @@ import { type Db, storableText } from "../../platform/db/index.ts";
 import { dropRestoredJobs, restoredJobs } from "../../platform/jobs/index.ts";
 import { type Actor, type Page, Refusal, type Services, timestampSchema, toPage } from "../../platform/rpc/index.ts";
 import { emailSchema } from "../accounts/index.ts";
-import { type AutomationFilter, findApp, loadDefinition } from "../apps/index.ts";
+import {
+  type AutomationFilter,
+  belongingEditShape,
+  belongingOf,
+  belongingShape,
+  findApp,
+  loadDefinition,
+  ownerIdsOpenTo,
+  ownerOf,
+  requireControl,
+} from "../apps/index.ts";
 import { EMAIL_TASKS, queueEmail } from "../mail/index.ts";
 import { IS_WAITING, unattendedSource } from "../runs/index.ts";
 import { scheduleWebhookUrl, webhookUrlSchema } from "../webhooks/index.ts";
@@ -49,9 +59,11 @@ const factsSchema = z.object({
   last_tick: tickSchema.nullable(),
   webhook_secret: z.string().optional().describe("Signs its webhook. Only in the reply that first sets webhook_url"),
   created_at: timestampSchema,
+  revision: belongingShape.revision,
 });
 
 export const scheduleSchema = factsSchema.extend({
+  belongs_to: belongingShape.belongs_to,
   name: z.string(),
   input: answersSchema,
   cron: z.string().nullable(),
@@ -71,6 +83,7 @@ const ignoredFacts = Object.fromEntries(Object.keys(factsSchema.shape).map((key)
 export const scheduleEditSchema = z
   .strictObject({
     ...ignoredFacts,
+    ...belongingEditShape,
     name: z.string().trim().max(100, "Use at most 100 characters.").transform(storableText),
     input: answersSchema,
     cron: z.string().trim().max(200).nullable().describe("Five parts, like 0 6 * * 1-5"),
@@ -97,7 +110,7 @@ type Standing = { app_name: string | null } & (
 
 export async function readSchedule(services: Services, actor: Actor, id: string): Promise<ScheduleReply> {
   const row = await requireSchedule(services.db, actor, id);
-  return toReply(services, row, await standingOf(services, actor, row));
+  return toReply(services, actor, row, await standingOf(services, actor, row));
 }
 
 export async function listSchedules(
@@ -108,7 +121,8 @@ export async function listSchedules(
   const rows = await services.db
     .selectFrom("schedules")
     .selectAll()
-    .where((eb) => eb.and({ owner_id: actor.id, app_id }))
+    .where((eb) => eb.and({ app_id }))
+    .where("owner_id", "in", ownerIdsOpenTo(services.db, actor))
     .where("seq", ">", Number.parseInt(cursor ?? "", 10) || 0)
     .orderBy("seq")
     .limit(limit + 1)
@@ -117,10 +131,10 @@ export async function listSchedules(
   const standings = new Map<string, Standing>();
   const items: ScheduleReply[] = [];
   for (const row of page.items) {
-    const key = `${row.app_id} ${row.pinned_version}`;
+    const key = `${row.app_id} ${row.owner_id} ${row.pinned_version}`;
     const standing = standings.get(key) ?? (await standingOf(services, actor, row));
     standings.set(key, standing);
-    items.push(await toReply(services, row, standing));
+    items.push(await toReply(services, actor, row, standing));
   }
   return { ...page, items };
 }
@@ -150,33 +164,35 @@ export async function scheduleAutomations(
   });
 }
 
-/** A schedule holds its owner's answers and starts their runs, so nobody else sees it. */
+/** A schedule holds its owner's answers and starts their runs, so only those to whom that owner is open see it. */
 export function requireSchedule(db: Db, actor: Actor, id: string): Promise<ScheduleRow> {
   return db
     .selectFrom("schedules")
     .selectAll()
-    .where((eb) => eb.and({ id, owner_id: actor.id }))
+    .where("id", "=", id)
+    .where("owner_id", "in", ownerIdsOpenTo(db, actor))
     .executeTakeFirstOrThrow(noSuchSchedule);
+}
+
+/** For changing it or starting its run. */
+export async function controlSchedule(db: Db, actor: Actor, id: string): Promise<ScheduleRow> {
+  const schedule = await requireSchedule(db, actor, id);
+  await requireControl(db, actor, schedule);
+  return schedule;
 }
 
 export function noSuchSchedule(): Refusal {
   return new Refusal("not_found", "There is no such schedule, or it is not yours.");
 }
 
-/** Its runs stay. */
-export async function deleteSchedule(db: Db, actor: Actor, id: string): Promise<{ id: string }> {
-  await requireSchedule(db, actor, id);
-  await db.deleteFrom("schedules").where("id", "=", id).execute();
-  return { id };
-}
-
 export async function dropSchedules(db: Db, ownerId: string): Promise<void> {
   await db.deleteFrom("schedules").where("owner_id", "=", ownerId).execute();
 }
 
-/** A schedule's history, newest first. Checks no rights. */
+/** As much of a schedule's history as is open to `actor`, newest first. */
 export async function listTicks(
   db: Db,
+  actor: Actor,
   scheduleId: string,
   { limit, cursor }: { limit: number; cursor?: string | null },
 ): Promise<Page<z.input<typeof tickSchema>>> {
@@ -187,6 +203,7 @@ export async function listTicks(
     .select(["runs.status", "runs.left_out", "runs.error", "runs.app_version", IS_WAITING.as("waiting")])
     .select(["runs.title as run_title", IS_ASLEEP.as("asleep"), UNMET.as("unmet")])
     .where("schedule_id", "=", scheduleId)
+    .where("ticks.owner_id", "in", ownerIdsOpenTo(db, actor))
     .where("ticks.seq", "<", Number.parseInt(cursor ?? "", 10) || Number.MAX_SAFE_INTEGER)
     .orderBy("ticks.seq", "desc")
     .limit(limit + 1)
@@ -199,15 +216,13 @@ export async function listTicks(
   return toPage(ticks, limit, ({ seq }) => String(seq));
 }
 
-async function standingOf(
-  services: Services,
-  actor: Actor,
-  { app_id, pinned_version }: ScheduleRow,
-): Promise<Standing> {
+async function standingOf(services: Services, actor: Actor, row: ScheduleRow): Promise<Standing> {
+  const { app_id, pinned_version } = row;
+  const owner = await ownerOf(services.db, actor, row);
   const app = await findApp(services.db, actor, app_id);
   const app_name = app?.name ?? null;
   try {
-    const { version, definition } = await unattendedSource(services, actor, app_id, pinned_version);
+    const { version, definition } = await unattendedSource(services, owner, app_id, pinned_version);
     const edited = pinned_version ?? app?.current_version ?? version;
     const { input_schema: form } = edited === version ? definition : await loadDefinition(services.db, app_id, edited);
     return { app_name, version, form, runs: definition.input_schema };
@@ -217,17 +232,24 @@ async function standingOf(
   }
 }
 
-async function toReply({ db, secrets, now }: Services, row: ScheduleRow, standing: Standing): Promise<ScheduleReply> {
+async function toReply(
+  { db, secrets, now }: Services,
+  actor: Actor,
+  row: ScheduleRow,
+  standing: Standing,
+): Promise<ScheduleReply> {
   const { id, answers, next_run_at } = row;
 
   const reply = {
     ...row,
+    belongs_to: belongingOf(row),
+    revision: row.edits,
     app_name: standing.app_name,
     description: describeTiming(row),
     enabled: next_run_at !== null,
     next_runs: next_run_at ? [next_run_at, ...timesAfter(row, next_run_at, 4)] : [],
     webhook_url: await scheduleWebhookUrl({ db, secrets }, id),
-    last_tick: (await listTicks(db, id, { limit: 1 })).items[0] ?? null,
+    last_tick: (await listTicks(db, actor, id, { limit: 1 })).items[0] ?? null,
   };
   if ("refusal" in standing) {
     const input = Object.fromEntries(answers.map((answer) => [answer.id, answer.value]));
@@ -258,10 +280,13 @@ async function skipCatchUps(db: Db, now: Date): Promise<void> {
     .$narrowType<{ next_run_at: Date }>()
     .execute();
   for (const schedule of overdue) {
-    const { id, next_run_at: due_at } = schedule;
+    const { id, owner_id, next_run_at: due_at } = schedule;
     const [next_run_at = null] = timesAfter(schedule, now, 1, due_at);
     const message = "The workspace was restored from an earlier backup. Runs from this time until then are not known.";
     await db.updateTable("schedules").set({ next_run_at }).where("id", "=", id).execute();
-    await db.insertInto("schedule_ticks").values({ schedule_id: id, due_at, outcome: "missed", message }).execute();
+    await db
+      .insertInto("schedule_ticks")
+      .values({ schedule_id: id, owner_id, due_at, outcome: "missed", message })
+      .execute();
   }
 }

@@ -25,11 +25,15 @@ declare module "../../platform/db/database.ts" {
       next_run_at: Date | null;
       /** Raised by every edit and every tick. A tick counts only if it is the one that raises it. */
       revision: Generated<number>;
+      /** Raised by edits alone. It is the API's `revision`. */
+      edits: Generated<number>;
       created_at: Generated<Date>;
     };
     schedule_ticks: {
       seq: Generated<number>;
       schedule_id: string;
+      /** Whose the schedule was at the time. Nobody else sees the tick. */
+      owner_id: string;
       due_at: Date;
       outcome: (typeof TICK_OUTCOMES)[number];
       message: string | null;

@@ -5,10 +5,10 @@ import { runsView } from "../../kernel/index.ts";
 import { type Db, isConnectionLoss, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { findRunner, noSuchMember } from "../accounts/index.ts";
-import { appsView } from "../apps/index.ts";
+import { appsView, ownerOf } from "../apps/index.ts";
 import { notify } from "../notices/index.ts";
 import { type Launch, launchRun, prepareUnattended, unattendedSource } from "../runs/index.ts";
-import { requireSchedule } from "./schedules.ts";
+import { controlSchedule } from "./schedules.ts";
 import type { ScheduleRow } from "./tables.ts";
 
 type Due = ScheduleRow & { next_run_at: Date; archived_at: Date | null };
@@ -43,7 +43,8 @@ export async function tickSchedules(services: Services, stopping?: AbortSignal):
 /** Starts a run even while the schedule is paused or busy, and leaves its next time alone. */
 export async function runNow(services: Services, actor: Actor, id: string): Promise<string> {
   const due_at = services.now();
-  const run = await prepareScheduled(services, actor, await requireSchedule(services.db, actor, id), due_at);
+  const schedule = await controlSchedule(services.db, actor, id);
+  const run = await prepareScheduled(services, await ownerOf(services.db, actor, schedule), schedule, due_at);
   return services.db
     .transaction()
     .execute((trx) => startScheduled(trx, services, run, { schedule_id: id, due_at, outcome: "by_hand" }));
@@ -54,7 +55,7 @@ async function tick(services: Services, schedule: Due, now: Date): Promise<void>
   // Its times pass unrecorded, so that restoring the App starts no catch-up run.
   if (schedule.archived_at) return void (await claim(db, schedule, now));
   const { missed, due_at } = timesDue(schedule, now);
-  const place = { schedule_id: schedule.id, due_at };
+  const place = { schedule_id: schedule.id, owner_id: schedule.owner_id, due_at };
   const prepared = await prepare(services, schedule, due_at);
 
   await db.transaction().execute(async (trx) => {
@@ -117,12 +118,13 @@ async function prepare(services: Services, schedule: Due, dueAt: Date): Promise<
   }
 }
 
-async function isBusy(db: Db, { id, app_id, owner_id }: Due): Promise<boolean> {
+/** A run that was started for an earlier owner counts too. */
+async function isBusy(db: Db, { id, app_id }: Due): Promise<boolean> {
   const going = await db
     .selectFrom(runsView)
     .innerJoin("schedule_ticks", "run_id", "runs.id")
     .select("run_id")
-    .where((eb) => eb.and({ schedule_id: id, app_id, runner_id: owner_id, trigger: "schedule", ended_at: null }))
+    .where((eb) => eb.and({ schedule_id: id, app_id, trigger: "schedule", ended_at: null }))
     .executeTakeFirst();
   return going !== undefined;
 }
@@ -161,7 +163,7 @@ async function startScheduled(
   const { id } = await launchRun({ db: trx, skills, kernel }, run);
   await trx
     .insertInto("schedule_ticks")
-    .values({ ...tick, run_id: id })
+    .values({ ...tick, owner_id: run.runner_id, run_id: id })
     .execute();
   return id;
 }

@@ -4,8 +4,9 @@ import type { EventSummary, Outcome, TriggerEvent } from "../../../shared/trigge
 import { markRestored, runsView } from "../../kernel/index.ts";
 import { type Db, newId, storableText, sweep } from "../../platform/db/index.ts";
 import { parseInTurns } from "../../platform/json/index.ts";
-import { type Page, Refusal, type Services, toPage } from "../../platform/rpc/index.ts";
-import { appsView } from "../apps/index.ts";
+import { type Actor, type Page, Refusal, type Services, toPage } from "../../platform/rpc/index.ts";
+import { appsView, isOpenTo } from "../apps/index.ts";
+import { copyUploads } from "../files/index.ts";
 import { insertEvents, storableReason } from "./intake.ts";
 import type { EventRow, TriggerRow } from "./tables.ts";
 import { findTrigger, hasKept, retractNews, selectEvents, toSummary } from "./triggers.ts";
@@ -17,10 +18,11 @@ const noSuchEvent = (): Refusal => new Refusal("not_found", "There is no such ev
 
 export async function listEvents(
   db: Db,
+  reader: Actor,
   { id }: TriggerRow,
   { outcome, limit, cursor }: { outcome?: Outcome; limit: number; cursor?: string | null },
 ): Promise<Page<EventSummary>> {
-  const rows = await selectEvents(db, id)
+  const rows = await selectEvents(db, id, reader)
     .where((eb) => eb.and({ outcome }))
     .where("seq", "<", Number(cursor) || Number.MAX_SAFE_INTEGER)
     .limit(limit + 1)
@@ -29,22 +31,29 @@ export async function listEvents(
   return { ...page, items: page.items.map(toSummary) };
 }
 
-export async function readEvent(db: Db, { id }: TriggerRow, eventId: string): Promise<TriggerEvent> {
-  const { event, ...row } = await selectEvents(db, id)
+export async function readEvent(db: Db, reader: Actor, { id }: TriggerRow, eventId: string): Promise<TriggerEvent> {
+  const { event, ...row } = await selectEvents(db, id, reader)
     .select("event")
     .where("id", "=", storableText(eventId))
     .executeTakeFirstOrThrow(noSuchEvent);
   return { ...toSummary(row), event: event === null ? null : await parseInTurns(event) };
 }
 
-export async function openEvent(db: Db, triggerId: string, eventId: string): Promise<OpenedEvent> {
+export async function openEvent(db: Db, triggerId: string, eventId: string, reader?: Actor): Promise<OpenedEvent> {
   const row = await db
     .selectFrom("trigger_events")
     .selectAll()
     .where((eb) => eb.and({ trigger_id: triggerId, id: storableText(eventId) }))
     .executeTakeFirstOrThrow(noSuchEvent);
+  if (reader && !(await isOpenTo(db, reader, row.owner_id))) throw noSuchEvent();
   if (row.event === null) throw new Refusal("conflict", "The content of this arrival was not stored.");
   return { ...row, text: row.event, event: await parseInTurns(row.event) };
+}
+
+/** An event that came under a former owner, as the trigger's owner of today needs it to start its run. */
+async function adopted(db: Db, { owner_id }: TriggerRow, event: OpenedEvent): Promise<OpenedEvent> {
+  if (event.owner_id === owner_id) return event;
+  return { ...event, owner_id, upload_ids: event.upload_ids.map(await copyUploads(db, owner_id, event.upload_ids)) };
 }
 
 interface Replay {
@@ -55,13 +64,13 @@ interface Replay {
 
 /** Starts a stored event by today's filter and mapping. Returns the id of the arrival that has the run. */
 export async function replayEvent(
-  services: Services,
+  services: Services & { actor: Actor },
   trigger: TriggerRow,
   { event_id, again = false, ignore_filter }: Replay,
   signal: AbortSignal,
 ): Promise<string> {
   const { db, kernel, now } = services;
-  const opened = await openEvent(db, trigger.id, event_id);
+  const opened = await adopted(db, trigger, await openEvent(db, trigger.id, event_id, services.actor));
   const started = new Refusal("conflict", "This event has started a run already. To start a second, replay it again.", [
     { path: "again", message: "Set this to start a second run." },
   ]);
@@ -89,10 +98,13 @@ export async function replayEvent(
 
 /** Gives an event that has no run its new outcome. False when it, or another arrival of it, has got a run meanwhile. */
 function settle({ db, kernel, now }: Services, target: Target, event: OpenedEvent, verdict: Verdict): Promise<boolean> {
-  const { id, trigger_id, key, received_at } = event;
+  const { id, trigger_id, owner_id, upload_ids, key, received_at } = event;
   return db.transaction().execute(async (trx) => {
     const row = trx.updateTable("trigger_events").where("id", "=", id);
-    const held = await row.set({ tried: null, retry_at: null }).where("outcome", "=", event.outcome).executeTakeFirst();
+    const held = await row
+      .set({ owner_id, upload_ids, tried: null, retry_at: null })
+      .where("outcome", "=", event.outcome)
+      .executeTakeFirst();
     if (held.numUpdatedRows === 0n) return false;
     if (verdict.outcome !== "started") {
       // Its cause may pass by itself, as a link that is down does. Each pause is as long as all before it.
@@ -152,7 +164,8 @@ export async function retryKept(services: Services, signal: AbortSignal, trigger
     const trigger = signal.aborted || waiting.has(trigger_id) ? undefined : await findTrigger(db, trigger_id);
     if (!trigger?.enabled) return;
     try {
-      const [target, event] = [await targetOf(services, trigger), await openEvent(db, trigger_id, id)];
+      const target = await targetOf(services, trigger);
+      const event = await adopted(db, trigger, await openEvent(db, trigger_id, id));
       if (event.outcome !== "kept") return;
       const verdict = await judge(services, target, event, { signal });
       await settle(services, target, event, verdict);

@@ -8,6 +8,7 @@ import { triggersRouter } from "./triggers-router.ts";
 import { registerHookRoutes } from "./webhook/hook-routes.ts";
 import { plainRouter } from "./webhook/plain-router.ts";
 
+export { moveTrigger } from "./move-trigger.ts";
 export { createTrigger, type TriggerEdit } from "./save-trigger.ts";
 export { byName, readPostedForm } from "./webhook/posted-body.ts";
 export { deliverWithin, findHook, hookAt } from "./webhook/receive-hook.ts";

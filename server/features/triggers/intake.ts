@@ -122,7 +122,7 @@ function newRow({ now }: Services, trigger: TriggerRow, title: string): Entry["r
   return {
     ...{ id: newId("event"), trigger_id: trigger.id, title, received_at: now(), outcome: "refused", reason: null },
     ...{ key: null, event: null, upload_ids: [], run_id: null, is_replay: false, fed_by: [], is_public: false },
-    ...{ tried: null, retry_at: null },
+    ...{ owner_id: trigger.owner_id, tried: null, retry_at: null },
   };
 }
 
@@ -305,10 +305,10 @@ export async function insertEvents(trx: Db, rows: Entry["row"][]): Promise<void>
   }));
   await sql`
     insert into trigger_events (
-      id, trigger_id, key, outcome, reason, title, event, upload_ids, is_replay, fed_by, is_public, tried, retry_at,
+      id, trigger_id, owner_id, key, outcome, reason, title, event, upload_ids, is_replay, fed_by, is_public, tried, retry_at,
       received_at, run_id
     )
-    select id, trigger_id, key, outcome, reason, title, (${rows.map(({ event }) => event)}::text[])[ordinality], upload_ids,
+    select id, trigger_id, owner_id, key, outcome, reason, title, (${rows.map(({ event }) => event)}::text[])[ordinality], upload_ids,
       is_replay, fed_by, is_public, tried, retry_at, received_at, (select runs.id from ${runsView} where runs.id = run_id)
     from json_populate_recordset(null::trigger_events, ${JSON.stringify(facts)}) with ordinality
   `.execute(trx);

@@ -34,7 +34,7 @@ export async function previewEvent(
   signal: AbortSignal,
 ): Promise<EventPreview> {
   const { db, actor } = services;
-  const event = await openEvent(db, saved.id, event_id);
+  const event = await openEvent(db, saved.id, event_id, actor);
   const definition = await definitionFor(services, saved, draft);
   const issues: Issue[] = [];
   async function noting<T>(work: () => T | Promise<T>): Promise<T | undefined> {
@@ -62,7 +62,7 @@ export async function previewEvent(
     const own =
       (mapping === undefined ? saved.mapping : mapping) && answersWithin(part, fields, mapping ?? saved.mapping ?? []);
     await noting(async () => {
-      const { upload_ids } = await checkMapping(services, own, [definition]);
+      const upload_ids = await checkMapping(services, own, [definition]);
       const trigger = { ...saved, is_plain: isPlain, mapping: own, upload_ids };
       Object.assign(answers, await withUploads(services, part, answersOf(trigger, part, event), { upload, signal }));
     });

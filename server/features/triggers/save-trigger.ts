@@ -22,14 +22,26 @@ import {
 } from "../../../shared/triggers/trigger.ts";
 import type { WebhookConfig } from "../../../shared/triggers/webhook.ts";
 import { textsIn } from "../../../shared/webhooks.ts";
-import { type Db, newId, storableJson, storableText } from "../../platform/db/index.ts";
+import { type Db, inTransaction, newId, storableJson, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { holdMember } from "../accounts/index.ts";
-import { auditedApp, loadDefinition, loadDraft, requireApp, rightsOver } from "../apps/index.ts";
+import {
+  auditedApp,
+  belongingEditShape,
+  belongingOf,
+  changedMeanwhile,
+  chooseOwner,
+  loadDefinition,
+  loadDraft,
+  overLimit,
+  requireApp,
+  rightsOver,
+} from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
 import { setStandingRead } from "../connects/index.ts";
-import { findUploads } from "../files/index.ts";
+import { findUploads, withOwnFiles } from "../files/index.ts";
+import { auditTrigger } from "./audit-trigger.ts";
 import {
   CREDENTIAL_HOLDER,
   CREDENTIALS_LOST,
@@ -38,6 +50,7 @@ import {
   withCredentials,
 } from "./credentials.ts";
 import { look } from "./looks.ts";
+import { moveTrigger } from "./move-trigger.ts";
 import { sourceOf } from "./sources/index.ts";
 import type { TriggerRow } from "./tables.ts";
 import { hasKept, retractNews } from "./triggers.ts";
@@ -47,6 +60,7 @@ const LONGEST_SETTINGS = 200_000;
 
 export const triggerEditSchema = z
   .object({
+    ...belongingEditShape,
     kind: z.enum(TRIGGER_KINDS),
     app_id: z.string(),
     name: z.string().trim().max(200).transform(storableText),
@@ -69,25 +83,21 @@ export async function createTrigger(
 ): Promise<string> {
   const { db, actor } = saver;
   const { app_id, kind, name, enabled = true } = edit;
-  const id = newId("trig");
-  const { reads, ...columns } = await checkEdit(saver, { ...edit, enabled }, undefined);
+  const owner = await chooseOwner(db, actor, app_id, edit.belongs_to);
+  const keys = { id: newId("trig"), app_id, owner_id: owner.id };
+  const { reads, ...columns } = await checkEdit(saver, owner, { ...edit, enabled }, undefined);
   const timing = kind === "webhook" ? newAddress(saver) : { next_look_at: enabled ? saver.now() : null };
-  await audited(
-    db,
-    { actor, action: "sharing.trigger_saved", app: auditedApp(app_id), detail: { kind } },
-    async (trx) => {
-      await holdMember(trx, actor.id);
-      const others = await othersOf(trx, { id, app_id, owner_id: actor.id }, columns.is_plain);
-      if (others >= TRIGGER_LIMITS.triggers)
-        throw new Refusal("invalid", `You have ${TRIGGER_LIMITS.triggers} triggers of this App, which is the limit.`);
-      await trx
-        .insertInto("triggers")
-        .values({ id, app_id, owner_id: actor.id, kind, name, enabled, mapping: null, ...columns, ...timing })
-        .execute();
-      await setStandingRead(trx, { trigger_id: id, app_id, user_id: actor.id }, reads);
-    },
-  );
-  return id;
+  await inTransaction(db, async (trx) => {
+    await holdMember(trx, actor.id);
+    await requireRoom(trx, keys, { isNew: true, turnsPlain: columns.is_plain });
+    await trx
+      .insertInto("triggers")
+      .values({ ...keys, kind, name, enabled, mapping: null, ...columns, ...timing })
+      .execute();
+    await setStandingRead(trx, { trigger_id: keys.id, app_id, user_id: owner.id }, reads);
+    await auditTrigger({ ...saver, db: trx }, keys.id, undefined);
+  });
+  return keys.id;
 }
 
 /** Changes what `edit` names and no more. Pausing checks nothing, so that a broken trigger can always be paused. */
@@ -102,40 +112,42 @@ export async function updateTrigger(
   for (const key of ["kind", "app_id"] as const)
     if ((edit[key] ?? old[key]) !== old[key])
       throw invalidAt(key, "This cannot be changed. Add another trigger instead.");
+  if ((edit.expected_revision ?? old.revision) !== old.revision) throw changedMeanwhile("trigger");
+  const owner = await chooseOwner(db, actor, app_id, edit.belongs_to ?? belongingOf(old));
+  const isHandedOver = owner.id !== old.owner_id;
   const enabled = edit.enabled ?? old.enabled;
   const isTouched = [edit.config, edit.when, edit.input, edit.mapping].some((value) => value !== undefined);
   const needsCheck = isTouched || (enabled && !old.enabled);
   const { reads, ...columns }: Partial<Columns> = needsCheck
-    ? await checkEdit(saver, { ...edit, app_id, kind, enabled }, old)
+    ? await checkEdit(saver, owner, { ...edit, app_id, kind, enabled }, old)
     : {};
   const isMoved = needsCheck && columns.source !== old.source;
   // The new source's first look marks all as seen, with whatever came since the last look at the old one.
   if (isMoved && old.kind !== "webhook" && old.enabled && old.looked_at && old.failures === 0)
     await look(saver, old, signal);
 
-  const isDue = isMoved || !old.enabled || edit.config !== undefined;
-  await audited(
-    db,
-    { actor, action: "sharing.trigger_saved", app: auditedApp(app_id), detail: { kind, enabled } },
-    async (trx) => {
-      await othersOf(trx, old, columns.is_plain ?? false);
-      const { numUpdatedRows } = await trx
-        .updateTable("triggers")
-        .set({
-          ...{ name: edit.name, enabled, ...columns, revision: old.revision + 1 },
-          ...(isMoved && { cursor: null, looked_at: null, looks: sql`looks + 1`, failures: 0, error: null }),
-          next_look_at: kind === "webhook" || !enabled ? null : isDue ? now() : undefined,
-        })
-        .where((eb) => eb.and({ id, revision: old.revision }))
-        .executeTakeFirst();
-      if (numUpdatedRows === 0n)
-        throw new Refusal("conflict", "This trigger was changed at the same moment. Try again.");
-      // Kept events may hold what it read before.
-      if (needsCheck && (reads || !(await hasKept(trx, id))))
-        await setStandingRead(trx, { trigger_id: id, app_id, user_id: actor.id }, reads);
-      if (isMoved) await retractNews(trx, old, "failing");
-    },
-  );
+  const isDue = isMoved || isHandedOver || !old.enabled || edit.config !== undefined;
+  await inTransaction(db, async (trx) => {
+    if (isHandedOver) await holdMember(trx, actor.id);
+    const turnsPlain = Boolean(columns.is_plain) && !old.is_plain;
+    await requireRoom(trx, { id, app_id, owner_id: owner.id }, { isNew: isHandedOver, turnsPlain });
+    const { numUpdatedRows } = await trx
+      .updateTable("triggers")
+      .set({
+        ...{ name: edit.name, enabled, ...columns, revision: old.revision + 1 },
+        ...(isMoved && { cursor: null, looked_at: null, looks: sql`looks + 1`, failures: 0, error: null }),
+        next_look_at: kind === "webhook" || !enabled ? null : isDue ? now() : undefined,
+      })
+      .where((eb) => eb.and({ id, revision: old.revision }))
+      .executeTakeFirst();
+    if (numUpdatedRows === 0n) throw new Refusal("conflict", "This trigger was changed at the same moment. Try again.");
+    if (isHandedOver) await moveTrigger(trx, id, owner.id);
+    // Kept events may hold what it read before.
+    if (needsCheck && (reads || !(await hasKept(trx, id))))
+      await setStandingRead(trx, { trigger_id: id, app_id, user_id: owner.id }, reads);
+    if (isMoved) await retractNews(trx, old, "failing");
+    await auditTrigger({ ...saver, db: trx }, id, old);
+  });
 }
 
 /** It also ends the links that the old address gave out. */
@@ -155,12 +167,12 @@ function newAddress({ secrets }: Services): Pick<TriggerRow, "address_id" | "tok
   return { address_id: newId("inhook"), token_hash: hash("sha256", token), sealed_token: secrets.encrypt(token) };
 }
 
-/** How many other triggers its owner has on the App. Saves that ask this take turns. */
-async function othersOf(
+/** Among its owner's other triggers on the App. Saves that ask this take turns. */
+async function requireRoom(
   trx: Db,
   { id, app_id, owner_id }: Pick<TriggerRow, "id" | "app_id" | "owner_id">,
-  isPlain: boolean,
-): Promise<number> {
+  { isNew, turnsPlain }: { isNew: boolean; turnsPlain: boolean },
+): Promise<void> {
   await sql`select pg_advisory_xact_lock(hashtext(${`triggers ${app_id} ${owner_id}`}))`.execute(trx);
   const others = await trx
     .selectFrom("triggers")
@@ -168,9 +180,13 @@ async function othersOf(
     .where((eb) => eb.and({ app_id, owner_id }))
     .where("id", "<>", id)
     .execute();
-  if (isPlain && others.some(({ is_plain }) => is_plain))
-    throw new Refusal("conflict", "You have a plain webhook of this App already.");
-  return others.length;
+  if (turnsPlain && others.some(({ is_plain }) => is_plain)) {
+    const has =
+      owner_id === app_id ? "This App has a plain webhook of its own" : "You have a plain webhook of this App";
+    throw new Refusal("conflict", `${has} already.`);
+  }
+  if (isNew && others.length >= TRIGGER_LIMITS.triggers)
+    throw overLimit({ owner_id }, TRIGGER_LIMITS.triggers, "triggers");
 }
 
 interface Columns
@@ -183,6 +199,7 @@ interface Columns
 
 async function checkEdit(
   saver: Saver,
+  owner: Actor,
   edit: TriggerEdit & { app_id: string; kind: TriggerKind; enabled: boolean },
   old: TriggerRow | undefined,
 ): Promise<Columns> {
@@ -208,9 +225,10 @@ async function checkEdit(
   const isByInput =
     edit.input !== undefined && (!old || edit.mapping === undefined || sameJson(edit.mapping, old.mapping));
   const mapping = isByInput ? edit.input && byUid(edit.input, definitions, old) : edit.mapping;
+  const saved = mapping && (await withOwnFiles(db, owner.id, mapping, await checkMapping(saver, mapping, definitions)));
   const common = {
     condition: when === undefined ? undefined : storableText(when?.trim() ?? ""),
-    ...(mapping !== undefined && (await checkMapping(saver, mapping, definitions))),
+    ...(saved !== undefined && { mapping: saved && storableJson(saved.answers), upload_ids: saved?.upload_ids ?? [] }),
   };
   if (setup.kind === "webhook")
     return { ...common, ...checkWebhook(saver, setup.config, edit, definitions, old), source: "" };
@@ -219,13 +237,13 @@ async function checkEdit(
   if (old && holder && hasLostCredentials(old) && !edit.config?.[holder])
     throw invalidAt(`config.${holder}`, CREDENTIALS_LOST);
   const source = sourceOf(setup);
-  await source.check(saver, actor);
+  await source.check(saver, owner);
   const identity = fingerprint(source.identity());
   // A backfill was asked for once. Moving a feed from http to https must not start it all again.
   const isSpent = old?.kind !== "webhook" && old?.config.backfill && old.looked_at && identity !== old.source;
   const sealed = sealCredentials(saver.secrets, setup);
   const config = storableJson({ ...sealed.config, ...(isSpent && { backfill: false }) });
-  return { ...common, ...sealed, config, is_plain: false, source: identity, reads: await source.reads(saver, actor) };
+  return { ...common, ...sealed, config, is_plain: false, source: identity, reads: await source.reads(saver, owner) };
 }
 
 function readSetup(kind: TriggerKind, config: Record<string, unknown>): TriggerSetup {
@@ -257,12 +275,12 @@ function byUid(input: Record<string, Json>, definitions: AppDefinition[], old: T
   });
 }
 
-/** Refuses a template that cannot be read. Also returns the owner's uploads that file fields name. */
+/** Refuses a template that cannot be read. Returns the ids of the caller's uploads that file fields name. */
 export async function checkMapping(
   { db, actor }: Pick<Saver, "db" | "actor">,
   mapping: SavedAnswer[] | null,
   definitions: AppDefinition[],
-): Promise<{ mapping: string | null; upload_ids: string[] }> {
+): Promise<string[]> {
   for (const { id, value } of mapping ?? [])
     for (const text of textsIn(value)) requireEventNames(`input.${id}`, templateReferences(text));
   const files = new Set(
@@ -271,8 +289,7 @@ export async function checkMapping(
     ),
   );
   const named = (mapping ?? []).flatMap(({ uid, value }) => (files.has(uid) ? textsIn(value) : []));
-  const uploads = named.length > 0 ? await findUploads(db, actor.id, named) : [];
-  return { mapping: mapping && storableJson(mapping), upload_ids: uploads.map(({ id }) => id) };
+  return (await findUploads(db, actor.id, named)).map(({ id }) => id);
 }
 
 function checkWebhook(

@@ -63,6 +63,8 @@ declare module "../../platform/db/database.ts" {
       id: string;
       seq: Generated<number>;
       trigger_id: string;
+      /** Whose the trigger was at the time. Nobody else sees the event. A kept one goes with its trigger. */
+      owner_id: string;
       key: string | null;
       outcome: Outcome;
       reason: string | null;

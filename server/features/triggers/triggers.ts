@@ -13,7 +13,20 @@ import { LOST, type LostKey, today } from "../../platform/config/index.ts";
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, type Context, type Page, Refusal, type Services, toPage } from "../../platform/rpc/index.ts";
 import { findRunner, usersView } from "../accounts/index.ts";
-import { type AutomationFilter, appsView, auditedApp, type Caller, findApp, loadDefinition } from "../apps/index.ts";
+import {
+  type AutomationFilter,
+  appsView,
+  auditedApp,
+  belongingOf,
+  type Caller,
+  findApp,
+  isOpenTo,
+  loadDefinition,
+  ownerIdsOpenTo,
+  ownerOf,
+  requireControl,
+  rightsOver,
+} from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
 import { admitRun } from "../connects/index.ts";
 import { notify, retractNotices } from "../notices/index.ts";
@@ -37,7 +50,14 @@ export function findTrigger(db: Db, id: string): Promise<TriggerRow | undefined>
 
 export async function requireTrigger(db: Db, actor: Actor, id: string): Promise<TriggerRow> {
   const trigger = await findTrigger(db, id);
-  if (trigger?.owner_id !== actor.id) throw noSuchTrigger();
+  if (!trigger || !(await isOpenTo(db, actor, trigger.owner_id))) throw noSuchTrigger();
+  return trigger;
+}
+
+/** For changing it or starting its runs. */
+export async function controlTrigger(db: Db, actor: Actor, id: string): Promise<TriggerRow> {
+  const trigger = await requireTrigger(db, actor, id);
+  await requireControl(db, actor, trigger);
   return trigger;
 }
 
@@ -66,7 +86,8 @@ export async function listTriggers(
   { app_id, limit, cursor }: { app_id?: string; limit: number; cursor?: string | null },
 ): Promise<Page<TriggerReply>> {
   const rows = await selectTriggers(ctx.db)
-    .where((eb) => eb.and({ owner_id: ctx.actor.id, app_id: app_id && storableText(app_id) }))
+    .where((eb) => eb.and({ app_id: app_id && storableText(app_id) }))
+    .where("owner_id", "in", ownerIdsOpenTo(ctx.db, ctx.actor))
     .where("seq", ">", Number(cursor) || 0)
     .orderBy("seq")
     .limit(limit + 1)
@@ -81,7 +102,12 @@ export async function deleteTrigger(db: Db, actor: Actor, trigger: TriggerRow): 
   const { id, app_id, kind } = trigger;
   await audited(
     db,
-    { actor, action: "sharing.trigger_removed", app: auditedApp(app_id), detail: { kind } },
+    {
+      actor,
+      action: "sharing.trigger_removed",
+      app: auditedApp(app_id),
+      detail: { kind, trigger: nameOf(trigger), id },
+    },
     async (trx) => {
       await trx.deleteFrom("triggers").where("id", "=", id).execute();
       for (const topic of TOPICS) await retractNews(trx, trigger, topic);
@@ -89,7 +115,11 @@ export async function deleteTrigger(db: Db, actor: Actor, trigger: TriggerRow): 
   );
 }
 
-export function addressOf({ secrets, http }: Context, { sealed_token }: TriggerRow): string | null {
+/** Whoever has it can run the App, so an editor who may not is not shown the App's own. */
+export async function addressOf({ db, actor, secrets, http }: Reader, trigger: TriggerRow): Promise<string | null> {
+  const { sealed_token, app_id, owner_id } = trigger;
+  const app = sealed_token && owner_id === app_id && (await findApp(db, actor, app_id));
+  if (app && !rightsOver(app, actor).run) return null;
   const token = sealed_token && secrets.decrypt(sealed_token);
   return token ? `${http.origin}${HOOK_PATH}${token}` : null;
 }
@@ -101,13 +131,18 @@ type SummaryRow = Pick<
   has_event: boolean;
 };
 
-/** Newest first. */
-export function selectEvents(db: Db, triggerId: string): SelectQueryBuilder<Database, "trigger_events", SummaryRow> {
+/** Newest first. With a `reader`, only those that are open to them. */
+export function selectEvents(
+  db: Db,
+  triggerId: string,
+  reader?: Actor,
+): SelectQueryBuilder<Database, "trigger_events", SummaryRow> {
   return db
     .selectFrom("trigger_events")
     .select(["id", "seq", "outcome", "reason", "title", "run_id", "is_replay", "received_at"])
     .select(sql<boolean>`event is not null`.as("has_event"))
     .where("trigger_id", "=", triggerId)
+    .where((eb) => (reader ? eb("owner_id", "in", ownerIdsOpenTo(db, reader)) : eb.lit(true)))
     .orderBy("seq", "desc");
 }
 
@@ -122,7 +157,8 @@ export function toSummary({ seq: _, run_id, received_at, ...row }: SummaryRow): 
 async function toReply(ctx: Reader, trigger: TriggerRow): Promise<TriggerReply> {
   const { db, actor, now } = ctx;
   const { id, app_id, name, enabled, mapping, error, failures, sealed_secret } = trigger;
-  const source = await unattendedSource(ctx, actor, app_id, null, trigger.kind).catch((refusal: unknown) => {
+  const owner = await ownerOf(db, actor, trigger);
+  const source = await unattendedSource(ctx, owner, app_id, null, trigger.kind).catch((refusal: unknown) => {
     if (refusal instanceof Refusal) return refusal;
     throw refusal;
   });
@@ -131,26 +167,29 @@ async function toReply(ctx: Reader, trigger: TriggerRow): Promise<TriggerReply> 
   const named = runs && (await loadDefinition(db, app_id, runs.latest));
   const admission =
     runs &&
-    (await admitRun(db, ctx.skills.describe(actor.id), {
-      ...{ app_id, app_version: runs.version, runner_id: actor.id, trigger: trigger.kind },
+    (await admitRun(db, ctx.skills.describe(owner.id), {
+      ...{ app_id, app_version: runs.version, runner_id: owner.id, trigger: trigger.kind },
       definition: runs.definition,
       willRun: () => true,
     }));
-  const last = await selectEvents(db, id).limit(1).executeTakeFirst();
+  const last = await selectEvents(db, id, actor).limit(1).executeTakeFirst();
+  const open = sql`trigger_events where owner_id in ${ownerIdsOpenTo(db, actor)}`;
   const { rows } = await sql<{ kept: number; sample_id: string | null }>`
     select
       (select count(*) from trigger_events where trigger_id = ${id} and outcome = 'kept') as kept,
       coalesce(
-        (select id from trigger_events where id = ${trigger.sample_id}),
-        (select id from trigger_events where trigger_id = ${id} and event is not null order by seq desc limit 1)
+        (select id from ${open} and id = ${trigger.sample_id}),
+        (select id from ${open} and trigger_id = ${id} and event is not null order by seq desc limit 1)
       ) as sample_id
   `.execute(db);
   const idOf = new Map(named?.input_schema.map((field) => [field.uid, field.id]));
   const facts = {
     ...{ id, app_id, name, enabled, mapping, error, failures },
+    belongs_to: belongingOf(trigger),
+    revision: trigger.revision,
     when: trigger.condition,
     input: mapping && Object.fromEntries(mapping.map((answer) => [idOf.get(answer.uid) ?? answer.id, answer.value])),
-    url: addressOf(ctx, trigger),
+    url: await addressOf(ctx, trigger),
     has_secret: Boolean(sealed_secret),
     version: runs?.version ?? null,
     problem:
@@ -226,8 +265,8 @@ export async function brokenTriggers(
     .execute();
   const fields = definition.input_schema;
   return triggers.flatMap((trigger): Problem[] => {
-    const subject =
-      trigger.owner_id === actor.id ? `Your trigger “${nameOf(trigger)}”` : `A trigger of ${trigger.owner_name}`;
+    const whose = { [actor.id]: "Your", [appId]: "The App’s" }[trigger.owner_id];
+    const subject = whose ? `${whose} trigger “${nameOf(trigger)}”` : `A trigger of ${trigger.owner_name}`;
     const misfit = misfitOf(trigger, definition);
     const mapping = trigger.is_plain ? [] : (trigger.mapping ?? []);
     const lost = mapping.find(({ uid, id }) => !fields.some((field) => field.uid === uid || field.id === id));
@@ -240,11 +279,11 @@ export async function brokenTriggers(
   });
 }
 
-function nameOf({ name, kind }: TriggerRow): string {
+export function nameOf({ name, kind }: TriggerRow): string {
   return name || TRIGGER_NAMES[kind];
 }
 
-const TOPICS = ["failing", "kept"] as const;
+export const TOPICS = ["failing", "kept"] as const;
 type Topic = (typeof TOPICS)[number];
 
 export async function tellOwner(db: Db, trigger: TriggerRow, topic: Topic, what: string, body: string): Promise<void> {

@@ -4,7 +4,8 @@ import { webhookEventSchema } from "../../../shared/webhooks.ts";
 import { endedRealRun, findRun, type RunRow, runsView } from "../../kernel/index.ts";
 import { type Db, newId } from "../../platform/db/index.ts";
 import { addJob } from "../../platform/jobs/index.ts";
-import { type Page, Refusal, type Services, toPage } from "../../platform/rpc/index.ts";
+import { type Actor, type Page, Refusal, type Services, toPage } from "../../platform/rpc/index.ts";
+import { ownerIdsOpenTo } from "../apps/index.ts";
 import type { WebhookRow } from "./tables.ts";
 import type { DeliveryReply } from "./webhook-schemas.ts";
 
@@ -71,11 +72,11 @@ export async function sendByHand(
     : new Refusal("not_found", "You have no such ended run of this App.");
 }
 
-/** Newest first. Checks no rights. */
+/** Newest first. With a `reader`, only those of runs that are open to them. */
 export async function listDeliveries(
   db: Db,
   webhookId: string,
-  { limit, cursor }: { limit: number; cursor?: string | null },
+  { limit, cursor, reader }: { limit: number; cursor?: string | null; reader?: Actor },
 ): Promise<Page<DeliveryReply>> {
   const rows = await db
     .selectFrom("webhook_deliveries")
@@ -83,6 +84,7 @@ export async function listDeliveries(
     .selectAll("webhook_deliveries")
     .select(["run_id as execution_id", "runs.status as event"])
     .where("webhook_id", "=", webhookId)
+    .where((eb) => (reader ? eb("runs.runner_id", "in", ownerIdsOpenTo(db, reader)) : eb.lit(true)))
     .where("seq", "<", Number.parseInt(cursor ?? "", 10) || Number.MAX_SAFE_INTEGER)
     .orderBy("seq", "desc")
     .limit(limit + 1)

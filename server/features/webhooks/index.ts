@@ -5,7 +5,7 @@ import { DELIVER_WEBHOOK, queueWebhooks, SEND_WEBHOOKS, sendWebhooks } from "./d
 import { dropWebhooks, webhookAutomations, webhooksRouter } from "./webhooks.ts";
 
 export { webhookUrlSchema } from "./webhook-schemas.ts";
-export { scheduleWebhookUrl, setScheduleWebhook } from "./webhooks.ts";
+export { moveScheduleWebhook, moveWebhook, scheduleWebhookUrl, setScheduleWebhook } from "./webhooks.ts";
 
 export const webhooksFeature = {
   topic: "Webhooks",

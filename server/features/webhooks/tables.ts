@@ -4,7 +4,7 @@ import type { Database } from "../../platform/db/index.ts";
 
 declare module "../../platform/db/database.ts" {
   interface Database {
-    /** Sent when a run of this App by this person ends. */
+    /** Sent when a run of this App by its owner ends, who may be the App itself. */
     webhooks: {
       id: string;
       app_id: string;
@@ -19,6 +19,8 @@ declare module "../../platform/db/database.ts" {
       /** The version whose names `body` uses. */
       body_version: number;
       enabled: Generated<boolean>;
+      /** Raised by every edit. */
+      revision: Generated<number>;
       created_at: Generated<Date>;
     };
     webhook_deliveries: {

@@ -3,6 +3,7 @@ import { jsonValue } from "../../../shared/json.ts";
 import { runStatusSchema } from "../../../shared/run/run.ts";
 import { deliveryAttemptSchema, webhookEventSchema } from "../../../shared/webhooks.ts";
 import { timestampSchema } from "../../platform/rpc/index.ts";
+import { belongingEditShape, belongingShape } from "../apps/index.ts";
 
 const LONGEST_BODY = 100_000;
 
@@ -16,6 +17,7 @@ const bodySchema = z
 
 export const webhookEditSchema = z
   .object({
+    ...belongingEditShape,
     url: webhookUrlSchema,
     events: z.array(webhookEventSchema).min(1, "Choose at least one way for a run to end."),
     body: bodySchema
@@ -40,6 +42,7 @@ export type DeliveryReply = z.input<typeof deliverySchema>;
 export const webhookSchema = z.object({
   id: z.string(),
   app_id: z.string(),
+  ...belongingShape,
   schedule_id: z.string().nullable().describe("Set when it is only for the runs of that schedule"),
   url: z.string(),
   events: z.array(webhookEventSchema),

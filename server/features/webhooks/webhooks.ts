@@ -1,7 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
+import { type AuditDetail, changesBetween } from "../../../shared/team/audit.ts";
 import type { Automation } from "../../../shared/team/automation.ts";
 import { type BodyTemplate, bodyIssues, translateBody, webhookEventSchema } from "../../../shared/webhooks.ts";
+import { runsView } from "../../kernel/index.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { type Db, inTransaction, newId, storableJson } from "../../platform/db/index.ts";
 import { guardedConnector } from "../../platform/outbound/index.ts";
@@ -18,8 +20,23 @@ import {
   type Services,
 } from "../../platform/rpc/index.ts";
 import { holdMember } from "../accounts/index.ts";
-import { type AutomationFilter, auditedApp, findApp, loadDefinition, requireApp } from "../apps/index.ts";
+import {
+  type AutomationFilter,
+  auditedApp,
+  auditedOwner,
+  belongingOf,
+  changedMeanwhile,
+  chooseOwner,
+  findApp,
+  loadDefinition,
+  overLimit,
+  ownerIdsOpenTo,
+  ownerOf,
+  requireApp,
+  requireControl,
+} from "../apps/index.ts";
 import { audited, recordAudit } from "../audit/index.ts";
+import { retractNotices } from "../notices/index.ts";
 import { hookAt } from "../triggers/index.ts";
 import { listDeliveries, sendByHand } from "./deliveries.ts";
 import type { WebhookRow } from "./tables.ts";
@@ -36,13 +53,21 @@ const MOST_FOR_AN_APP = 20;
 
 const newSecret = (): string => `whsec_${randomBytes(32).toString("base64")}`;
 
-/** A webhook sends its owner's runs, so nobody else sees it. */
+/** A webhook sends its owner's runs, so only those to whom that owner is open see it. */
 function requireWebhook(db: Db, actor: Actor, id: string): Promise<WebhookRow> {
   return db
     .selectFrom("webhooks")
     .selectAll()
-    .where((eb) => eb.and({ id, owner_id: actor.id }))
+    .where("id", "=", id)
+    .where("owner_id", "in", ownerIdsOpenTo(db, actor))
     .executeTakeFirstOrThrow(() => new Refusal("not_found", "There is no such webhook, or it is not yours."));
+}
+
+/** For changing it or sending with it. */
+async function controlWebhook(db: Db, actor: Actor, id: string): Promise<WebhookRow> {
+  const webhook = await requireWebhook(db, actor, id);
+  await requireControl(db, actor, webhook);
+  return webhook;
 }
 
 async function readWebhook({ db, secrets }: Services, actor: Actor, id: string): Promise<WebhookReply> {
@@ -51,11 +76,12 @@ async function readWebhook({ db, secrets }: Services, actor: Actor, id: string):
   const version = (await findApp(db, actor, app_id))?.current_version ?? body_version;
   return {
     ...row,
+    belongs_to: belongingOf(row),
     url: secrets.decrypt(row.sealed_url),
     body:
       body &&
       translateBody(body, await loadDefinition(db, app_id, body_version), await loadDefinition(db, app_id, version)),
-    last_delivery: (await listDeliveries(db, id, { limit: 1 })).items[0] ?? null,
+    last_delivery: (await listDeliveries(db, id, { limit: 1, reader: actor })).items[0] ?? null,
   };
 }
 
@@ -64,7 +90,8 @@ async function listWebhooks(services: Services, actor: Actor, appId: string): Pr
   const rows = await services.db
     .selectFrom("webhooks")
     .select("id")
-    .where((eb) => eb.and({ app_id: appId, owner_id: actor.id }))
+    .where("app_id", "=", appId)
+    .where("owner_id", "in", ownerIdsOpenTo(services.db, actor))
     .orderBy("created_at")
     .execute();
   const replies = [];
@@ -90,9 +117,10 @@ export async function webhookAutomations(
 }
 
 /** With it go its deliveries, and the links that they gave out. */
-async function deleteWebhook(db: Db, actor: Actor, id: string): Promise<{ id: string }> {
-  const { app_id } = await requireWebhook(db, actor, id);
-  await audited(db, { actor, action: "sharing.webhook_removed", app: auditedApp(app_id) }, (trx) =>
+async function deleteWebhook({ db, secrets }: Services, actor: Actor, id: string): Promise<{ id: string }> {
+  const { app_id, sealed_url } = await controlWebhook(db, actor, id);
+  const detail = { host: URL.parse(secrets.decrypt(sealed_url))?.host };
+  await audited(db, { actor, action: "sharing.webhook_removed", app: auditedApp(app_id), detail }, (trx) =>
     trx.deleteFrom("webhooks").where("id", "=", id).execute(),
   );
   return { id };
@@ -118,36 +146,47 @@ async function createWebhook(
   services: Services,
   actor: Actor,
   place: { app_id: string; schedule_id: string | null },
-  { url, events = webhookEventSchema.options, body = null, enabled }: WebhookEdit & { url: string },
+  { url, events = webhookEventSchema.options, body = null, enabled, belongs_to }: WebhookEdit & { url: string },
 ): Promise<{ id: string; secret: string }> {
   const { db, secrets } = services;
   const { app_id, schedule_id } = place;
+  const owner = await chooseOwner(db, actor, app_id, belongs_to);
   const template = await checkBody(db, actor, app_id, body);
   const sealed_url = await checkUrl(services, url, schedule_id ? "webhook_url" : "url");
   const [id, secret] = [newId("hook"), newSecret()];
   await inTransaction(db, async (trx) => {
     await holdMember(trx, actor.id);
-    const others = await trx
-      .selectFrom("webhooks")
-      .select("id")
-      .where((eb) => eb.and({ app_id, owner_id: actor.id, schedule_id: null }))
-      .execute();
-    if (!schedule_id && others.length >= MOST_FOR_AN_APP) {
-      throw new Refusal("invalid", `You have ${MOST_FOR_AN_APP} webhooks on this App, which is the limit.`);
-    }
+    if (!schedule_id) await requireRoom(trx, app_id, owner.id);
     const sealed_secret = secrets.encrypt(secret);
-    await trx
+    const made = await trx
       .insertInto("webhooks")
-      .values({ id, ...place, owner_id: actor.id, sealed_url, sealed_secret, events, enabled, ...template })
-      .execute();
+      .values({ id, ...place, owner_id: owner.id, sealed_url, sealed_secret, events, enabled, ...template })
+      .returningAll()
+      .executeTakeFirstOrThrow();
     await recordAudit(trx, {
       actor,
       action: "sharing.webhook_saved",
       app: auditedApp(app_id),
       detail: { host: new URL(url).host },
+      changes: changesBetween(undefined, auditedSettings(services, made, owner)),
     });
   });
   return { id, secret };
+}
+
+async function requireRoom(trx: Db, app_id: string, owner_id: string): Promise<void> {
+  const others = await trx
+    .selectFrom("webhooks")
+    .select("id")
+    .where((eb) => eb.and({ app_id, owner_id, schedule_id: null }))
+    .execute();
+  if (others.length >= MOST_FOR_AN_APP) throw overLimit({ owner_id }, MOST_FOR_AN_APP, "webhooks");
+}
+
+/** Of its address only the host, since the rest may be a secret. */
+function auditedSettings({ secrets }: Services, webhook: WebhookRow, owner: Actor): AuditDetail {
+  const { sealed_url, events, enabled } = webhook;
+  return { host: URL.parse(secrets.decrypt(sealed_url))?.host, belongs_to: auditedOwner(owner), events, enabled };
 }
 
 /**
@@ -161,31 +200,83 @@ async function updateWebhook(
   edit: WebhookEdit,
 ): Promise<string | undefined> {
   const { db, secrets } = services;
-  const { app_id, schedule_id, sealed_url: old, sealed_secret } = await requireWebhook(db, actor, id);
+  const old = await controlWebhook(db, actor, id);
+  const { app_id, schedule_id } = old;
   const { url, events, body } = edit;
+  const owner = await chooseOwner(db, actor, app_id, edit.belongs_to ?? belongingOf(old));
+  const isHandedOver = owner.id !== old.owner_id;
+  if (isHandedOver && schedule_id)
+    throw invalidAt("belongs_to", "This webhook is part of a schedule. Hand the schedule over, and it goes along.");
   const template = body === undefined ? undefined : await checkBody(db, actor, app_id, body);
-  const isMoved = url !== undefined && url !== secrets.decrypt(old);
-  const sealed_url = isMoved ? await checkUrl(services, url, schedule_id ? "webhook_url" : "url") : old;
+  const isMoved = url !== undefined && url !== secrets.decrypt(old.sealed_url);
+  const sealed_url = isMoved ? await checkUrl(services, url, schedule_id ? "webhook_url" : "url") : undefined;
   const enabled = edit.enabled ?? (isMoved && (await wasToldGone(db, id)) ? true : undefined);
   return inTransaction(db, async (trx) => {
-    await trx
+    if (isHandedOver) await holdMember(trx, actor.id);
+    const held = await trx.selectFrom("webhooks").selectAll().where("id", "=", id).forNoKeyUpdate().executeTakeFirst();
+    if (held?.owner_id !== old.owner_id || held.revision !== (edit.expected_revision ?? held.revision))
+      throw changedMeanwhile("webhook");
+    if (isHandedOver) {
+      await requireRoom(trx, app_id, owner.id);
+      await moveWebhook(trx, id, owner.id);
+    }
+    const saved = await trx
       .updateTable("webhooks")
-      .set({ sealed_url, events, enabled, ...template })
+      .set({ sealed_url, events, enabled, ...template, revision: held.revision + 1 })
       .where("id", "=", id)
-      .execute();
-    if (!isMoved) return undefined;
-    await recordAudit(trx, {
-      actor,
-      action: "sharing.webhook_saved",
-      app: auditedApp(app_id),
-      detail: { host: new URL(url).host },
-    });
-    return sealed_secret === LOST ? replaceSecret({ ...services, db: trx }, actor, id) : undefined;
+      .returningAll()
+      .executeTakeFirstOrThrow();
+    const hasNewBody = storableJson(held.body) !== storableJson(saved.body);
+    if (isMoved || hasNewBody) await giveUpOthersRuns(trx, actor, id);
+    const settings = auditedSettings(services, saved, owner);
+    const changes = changesBetween(auditedSettings(services, held, await ownerOf(trx, actor, held)), settings);
+    if (isMoved || hasNewBody || Object.keys(changes).length > 0) {
+      const change = isMoved ? "sharing.webhook_saved" : "sharing.webhook_changed";
+      const action = isHandedOver ? "sharing.webhook_handed_over" : change;
+      const detail = { host: settings.host, ...(hasNewBody && { body: "changed" }) };
+      await recordAudit(trx, { actor, action, app: auditedApp(app_id), detail, changes });
+    }
+    return isMoved && held.sealed_secret === LOST ? replaceSecret({ ...services, db: trx }, actor, id) : undefined;
   });
 }
 
+/** A former owner's runs are still delivered as that owner had set it up, and never as someone else would. */
+async function giveUpOthersRuns(trx: Db, actor: Actor, webhook_id: string): Promise<void> {
+  const others = trx.selectFrom(runsView).select("runs.id").where("runner_id", "not in", ownerIdsOpenTo(trx, actor));
+  await trx
+    .updateTable("webhook_deliveries")
+    .set({ status: "failed", next_attempt_at: null })
+    .where((eb) =>
+      eb.and({ webhook_id, status: "pending" }).and(eb.exists(others.where("runs.id", "=", eb.ref("run_id")))),
+    )
+    .execute();
+}
+
+/**
+ * Gives a webhook, with its address and its secret, to a member or to an App's open account, whose runs it sends from
+ * then on. Checks no rights, and records nothing in the audit log.
+ */
+export async function moveWebhook(trx: Db, id: string, owner_id: string): Promise<void> {
+  const moved = await trx
+    .updateTable("webhooks")
+    .set((eb) => ({ owner_id, revision: eb("revision", "+", 1) }))
+    .where("id", "=", id)
+    .returning("app_id")
+    .executeTakeFirst();
+  if (moved) await retractNotices(trx, `webhook:${id}`, moved.app_id);
+}
+
+export async function moveScheduleWebhook(trx: Db, scheduleId: string, ownerId: string): Promise<void> {
+  const webhook = await trx
+    .selectFrom("webhooks")
+    .select("id")
+    .where("schedule_id", "=", scheduleId)
+    .executeTakeFirst();
+  if (webhook) await moveWebhook(trx, webhook.id, ownerId);
+}
+
 async function replaceSecret({ db, secrets }: Services, actor: Actor, id: string): Promise<string> {
-  await requireWebhook(db, actor, id);
+  await controlWebhook(db, actor, id);
   const secret = newSecret();
   await db
     .updateTable("webhooks")
@@ -199,7 +290,7 @@ async function replaceSecret({ db, secrets }: Services, actor: Actor, id: string
 export async function setScheduleWebhook(
   services: Services,
   actor: Actor,
-  { id, app_id }: { id: string; app_id: string },
+  { id, app_id, owner_id }: { id: string; app_id: string; owner_id: string },
   url: string | null | undefined,
 ): Promise<string | undefined> {
   if (url === undefined) return undefined;
@@ -209,10 +300,19 @@ export async function setScheduleWebhook(
     .where("schedule_id", "=", id)
     .executeTakeFirst();
   if (!old)
-    return url ? (await createWebhook(services, actor, { app_id, schedule_id: id }, { url })).secret : undefined;
+    return url
+      ? (
+          await createWebhook(
+            services,
+            actor,
+            { app_id, schedule_id: id },
+            { url, belongs_to: belongingOf({ owner_id }) },
+          )
+        ).secret
+      : undefined;
   if (url) return updateWebhook(services, actor, old.id, { url });
   // A lost address reads as null, so sending that back asks for no change.
-  if (old.sealed_url !== LOST) await deleteWebhook(services.db, actor, old.id);
+  if (old.sealed_url !== LOST) await deleteWebhook(services, actor, old.id);
   return undefined;
 }
 
@@ -248,12 +348,12 @@ const OF_APP = "/api/apps/:app_id/webhooks";
 const ONE = "/api/webhooks/:id";
 
 export const webhooksRouter = router({
-  list: memberRoute("GET", OF_APP, "List your outgoing webhooks on an App")
+  list: memberRoute("GET", OF_APP, "List the outgoing webhooks on an App: yours, and for an editor its own")
     .input(byApp)
     .output(z.array(webhookSchema))
     .query(({ ctx, input }) => listWebhooks(ctx, ctx.actor, input.app_id)),
 
-  create: memberRoute("POST", OF_APP, "Add a webhook for when your runs end", { status: 201 })
+  create: memberRoute("POST", OF_APP, "Add a webhook for when your runs end, or the App's own", { status: 201 })
     .input(webhookEditSchema.extend({ ...byApp.shape, url: webhookUrlSchema }))
     .output(webhookSchema)
     .mutation(async ({ ctx, input }) => {
@@ -261,7 +361,7 @@ export const webhooksRouter = router({
       return { ...(await readWebhook(ctx, ctx.actor, id)), secret };
     }),
 
-  update: memberRoute("PUT", ONE, "Change, pause or resume a webhook")
+  update: memberRoute("PUT", ONE, "Change, pause, resume or hand over a webhook")
     .input(webhookEditSchema.extend(byId.shape))
     .output(webhookSchema)
     .mutation(async ({ ctx, input }) => {
@@ -272,7 +372,7 @@ export const webhooksRouter = router({
   delete: memberRoute("DELETE", ONE, "Delete a webhook")
     .input(byId)
     .output(byId)
-    .mutation(({ ctx, input }) => deleteWebhook(ctx.db, ctx.actor, input.id)),
+    .mutation(({ ctx, input }) => deleteWebhook(ctx, ctx.actor, input.id)),
 
   replaceSecret: memberRoute("POST", `${ONE}/secret`, "Replace a webhook's signing secret")
     .input(byId)
@@ -283,13 +383,13 @@ export const webhooksRouter = router({
     .input(byId.extend(pageInput))
     .output(pageOf(deliverySchema))
     .query(async ({ ctx: { db, actor }, input }) =>
-      listDeliveries(db, (await requireWebhook(db, actor, input.id)).id, input),
+      listDeliveries(db, (await requireWebhook(db, actor, input.id)).id, { ...input, reader: actor }),
     ),
 
   send: memberRoute("POST", `${ONE}/deliveries`, "Send a run, by default your latest", { status: 201 })
     .input(byId.extend({ execution_id: z.string().optional() }))
     .output(byId)
     .mutation(async ({ ctx, input }) =>
-      sendByHand(ctx, await requireWebhook(ctx.db, ctx.actor, input.id), input.execution_id),
+      sendByHand(ctx, await controlWebhook(ctx.db, ctx.actor, input.id), input.execution_id),
     ),
 });

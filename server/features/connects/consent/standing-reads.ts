@@ -26,3 +26,7 @@ export async function standingReads(db: Db, user_id: string, app_id: string): Pr
     .execute();
   return rows.map(({ label }) => ({ ...grant("read", `trigger ${label}`, label), sends: false }));
 }
+
+export async function moveStandingRead(trx: Db, triggerId: string, user_id: string): Promise<void> {
+  await trx.updateTable("standing_reads").set({ user_id }).where("trigger_id", "=", triggerId).execute();
+}
