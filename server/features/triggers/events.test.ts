@@ -150,8 +150,9 @@ test("a trigger whose owner has lost the App starts nothing, and tells only its 
 test("with 10,000 events kept, a sender is told to come back, and its event then still counts as new", async () => {
   const trigger = await hook({ input: {} });
   await sql`
-    insert into trigger_events (id, trigger_id, outcome, reason, received_at, tried, retry_at)
-    select 'full_' || n, ${trigger.id}, 'kept', 'Note is required.', now(), '0 1', 'infinity' from generate_series(1, 10000) as n
+    insert into trigger_events (id, trigger_id, owner_id, outcome, reason, received_at, tried, retry_at)
+    select 'full_' || n, id, owner_id, 'kept', 'Note is required.', now(), '0 1', 'infinity' from generate_series(1, 10000) as n, triggers
+    where id = ${trigger.id}
   `.execute(server.db);
   const refused = await post(trigger, 1);
   expect([refused.status, refused.headers.get("retry-after")]).toEqual([429, "600"]);
