@@ -5,6 +5,7 @@ import { aliasesOf, DEFAULT_STAGE_TYPE } from "../kinds/registry.ts";
 export const APP_FACTS = [
   "id",
   "version",
+  "live_version",
   "owner",
   "shared_with_team",
   "public_link",

@@ -60,7 +60,7 @@ export const consentSchema = z.object({
   accepted_at: z.string(),
   /** Null when only a draft was accepted. */
   accepted_version: z.number().nullable(),
-  current_version: z.number(),
+  current_version: z.number().describe("The one that runs now"),
   /** The person's runs of it that withdrawing would cancel. */
   unfinished_runs: z.number(),
 });

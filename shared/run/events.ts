@@ -76,4 +76,6 @@ export interface ListServerEvents {
   runs_changed: () => void;
   gates_changed: () => void;
   notices_changed: () => void;
+  /** Some App has another live version. */
+  live_changed: () => void;
 }

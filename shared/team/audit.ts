@@ -35,6 +35,7 @@ export const AUDIT_ACTIONS = {
   "app.proposal_declined": "Declined a proposal",
   "app.proposal_withdrawn": "Withdrew a proposal",
   "app.version_saved": "Saved a version",
+  "app.live_version_set": "Changed which version is live",
   "app.archived": "Archived an App",
   "app.restored": "Restored an App",
   "table.created": "Created a table",

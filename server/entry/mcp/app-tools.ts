@@ -28,10 +28,11 @@ export function toolNameOf({ id, name }: { id: string; name: string }): string {
 export async function listAppTools({ api, ctx }: ToolCall, cursor: string | undefined): Promise<ListToolsResult> {
   const { items, next_cursor } = await api.apps.list({ limit: PAGE, cursor });
   const tools: ListToolsResult["tools"] = [];
-  for (const app of items.filter(({ can, stage_types }) => can.run && stage_types.length > 0)) {
-    const { input_schema } = await loadDefinition(ctx.db, app.id, app.version);
-    const description = `Runs the App “${app.name}” and returns its results. ${app.description}`.trim();
-    tools.push({ name: toolNameOf(app), title: app.name, description, inputSchema: formSchema(input_schema) });
+  for (const { id, version, live_version } of items.filter(({ can }) => can.run)) {
+    const { name, stages, input_schema, ...live } = await loadDefinition(ctx.db, id, live_version ?? version);
+    if (stages.length === 0) continue;
+    const description = `Runs the App “${name}” and returns its results. ${live.description ?? ""}`.trim();
+    tools.push({ name: toolNameOf({ id, name }), title: name, description, inputSchema: formSchema(input_schema) });
   }
   return { tools, nextCursor: next_cursor ?? undefined };
 }
@@ -46,7 +47,7 @@ export async function findAppTool(
     (await visibleApps(call.ctx.db, call.ctx.actor).where("apps.id", "like", `%${ending}`).executeTakeFirst());
   if (!found) throw new Refusal("not_found", `There is no tool ${name} for this token. List the tools again.`);
   return async (args) => {
-    const { id, version, input_schema } = await call.api.apps.get({ id: found.id });
+    const { id, version, input_schema } = await call.api.apps.get({ id: found.id, version: "live" });
     const input = { ...args };
     for (const { id: key, type } of input_schema) {
       const given = Object.hasOwn(args, key) ? args[key] : undefined;

@@ -39,7 +39,14 @@ export const AUTHORING_TOOLS: McpTool[] = [
     input: z.object({ cursor: z.string().optional().describe("The next_cursor of the page before") }),
     async run({ api }, { cursor }) {
       const { items, next_cursor } = await api.apps.list({ cursor });
-      const apps = items.map(({ id, name, description, version, can }) => ({ id, name, description, version, can }));
+      const apps = items.map(({ id, name, description, version, live_version, can }) => ({
+        id,
+        name,
+        description,
+        version,
+        live_version,
+        can,
+      }));
       return jsonResult({ apps, next_cursor });
     },
   }),
@@ -84,7 +91,12 @@ export const AUTHORING_TOOLS: McpTool[] = [
           : await api.apps.create({ definition });
       const warnings = app.warnings.map(({ path, message }) => ({ path, message }));
       const url = `${ctx.http.origin}/apps/${app.id}/design`;
-      return jsonResult({ id: app.id, version: app.version, tool: toolNameOf(app), url, warnings });
+      const { id, version, live_version } = app;
+      const held = (live_version ?? version) !== version && {
+        live_version,
+        note: `Its tool and its runs stay on v${live_version} until an editor makes v${version} live.`,
+      };
+      return jsonResult({ id, version, tool: toolNameOf(app), url, warnings, ...held });
     },
   }),
 ];

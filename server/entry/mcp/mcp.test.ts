@@ -49,6 +49,18 @@ const FORM = [
 const GREET = script("greet", "ctx.input.greeting + ' ' + ctx.artifacts.rows[0].name", takes({ rows: "input.rows" }));
 const greeter = await runner.save([GREET], { name: "Grüße senden", input_schema: FORM });
 
+test("an App's tool is its live version, and a save says that it stays so", async () => {
+  const form = (id: string) => ({ name: "Held", input_schema: [{ id, type: "text", required: true }] });
+  const id = await runner.save([script("say", "ctx.input.old")], form("old"));
+  await runner.call("PUT", `/api/apps/${id}/live`, { version: 1 });
+  const agent = await connect({ scope: "write", app_id: id });
+  const definition = { ...form("fresh"), stages: [script("say", "ctx.input.fresh")] };
+  expect((await agent.call("save_app", { app_id: id, definition })).json).toMatchObject({ version: 2, live_version: 1 });
+  expect((await agent.tools()).find(({ title }) => title === "Held")?.inputSchema.required).toEqual(["old"]);
+  expect((await agent.call("Held", { old: "as before" })).texts.join()).toContain("as before");
+  await runner.call("DELETE", `/api/apps/${id}`);
+});
+
 test("an App is a tool that takes its form, reports progress and returns its results", async () => {
   const agent = await connect({ scope: "run", app_id: greeter });
   const [tool, ...others] = await agent.tools();

@@ -170,7 +170,7 @@ export type FeatureCaller = Caller & Pick<Services, "features">;
 
 declare module "../../platform/rpc/feature.ts" {
   interface Feature {
-    /** What of the feature's own would stop working if `definition` were the App's current version. */
+    /** What of the feature's own would stop working if `definition` became the version that runs. */
     versionWarnings?(caller: Caller, appId: string, definition: AppDefinition): Promise<Problem[]>;
   }
 }
@@ -184,4 +184,13 @@ export async function versionWarnings(
   for (const feature of caller.features)
     warnings.push(...((await feature.versionWarnings?.(caller, appId, definition)) ?? []));
   return warnings;
+}
+
+/** What saving `definition` would break, which is nothing while a version is live. */
+export async function saveWarnings(
+  caller: FeatureCaller,
+  app: Pick<AppRow, "id" | "live_version">,
+  definition: AppDefinition,
+): Promise<Problem[]> {
+  return app.live_version === null ? versionWarnings(caller, app.id, definition) : [];
 }

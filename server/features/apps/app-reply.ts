@@ -8,7 +8,7 @@ import { VISIBILITIES, visibilityOf } from "../../../shared/app/visibility.ts";
 import { STAGE_TYPES } from "../../../shared/kinds/registry.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, issueSchema, type Page, Refusal, toPage } from "../../platform/rpc/index.ts";
-import { type AppRow, type Caller, requireApp, rightsOver, visibleApps } from "./access.ts";
+import { type AppRow, type Caller, requireApp, rightsOver, runningVersion, visibleApps } from "./access.ts";
 import { withTables } from "./known-tables.ts";
 import { editorEmailsOf } from "./sharing.ts";
 import { loadDefinition } from "./versions/load-definition.ts";
@@ -45,6 +45,7 @@ export const cardSchema = z.object({
 const appFactsSchema = z.object({
   id: z.string(),
   version: z.int(),
+  live_version: z.int().nullable().describe("The one that runs where none is named. Null follows every save"),
   owner: namedSchema,
   shared_with_team: z.boolean(),
   public_link: z.boolean(),
@@ -78,6 +79,7 @@ export function factsOf(app: AppRow, actor: Actor): AppFacts {
   return {
     id,
     version: app.current_version,
+    live_version: app.live_version,
     owner: { id: app.owner_id, name: app.owner_name },
     shared_with_team,
     public_link,
@@ -93,11 +95,18 @@ export function factsOf(app: AppRow, actor: Actor): AppFacts {
   };
 }
 
-export async function getApp({ db, actor, capabilities }: Caller, appId: string): Promise<AppReply> {
+/** By default at its latest version, which is the one to edit. */
+export async function getApp(
+  { db, actor, capabilities }: Caller,
+  appId: string,
+  at?: number | "live",
+): Promise<AppReply> {
   const app = await requireApp(db, actor, appId, "read");
-  const definition = await loadDefinition(db, app.id, app.current_version);
+  const version = at === "live" ? runningVersion(app) : (at ?? app.current_version);
+  const definition = await loadDefinition(db, app.id, version);
   return {
     ...factsOf(app, actor),
+    version,
     ...definition,
     editors: await editorEmailsOf(db, app.id),
     warnings: validate(definition, {

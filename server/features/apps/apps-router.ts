@@ -55,10 +55,17 @@ export const appsRouter = router({
     .output(importCheckSchema)
     .mutation(({ ctx, input }) => checkImport(ctx, input.definition)),
 
-  get: memberRoute("GET", "/api/apps/:id", "Read an App's current version", { token: ["read", aboutApp("id")] })
-    .input(byId)
+  get: memberRoute("GET", "/api/apps/:id", "Read an App", { token: ["read", aboutApp("id")] })
+    .input(
+      byId.extend({
+        version: z
+          .union([z.int32().min(1), z.literal("live")])
+          .optional()
+          .describe("The latest when left out. `live` is the one that a run would use"),
+      }),
+    )
     .output(appReplySchema)
-    .query(({ ctx, input }) => getApp(ctx, input.id)),
+    .query(({ ctx, input }) => getApp(ctx, input.id, input.version)),
 
   update: memberRoute("PUT", "/api/apps/:id", "Save a version", {
     token: ["write", aboutApp("id")],
@@ -98,7 +105,7 @@ export function registerExportRoutes(fastify: FastifyInstance, { db }: Services)
       config: {
         token: ["read", aboutApp("id")],
         summary: "Export an App as a file that diffs well",
-        query: z.object({ version: z.int32().min(1).optional().describe("The current one when left out") }),
+        query: z.object({ version: z.int32().min(1).optional().describe("The latest when left out") }),
         reply: [{ status: 200, description: "The definition", schema: storedDefinitionSchema }],
       },
     },

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { breakageSchema, brokenSchedulesIn } from "../../../shared/app/breakage.ts";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { clashSchema, type Resolutions, resolutionsSchema } from "../../../shared/change/clash.ts";
 import { LONGEST_SUMMARY } from "../../../shared/change/draft-protocol.ts";
@@ -9,7 +10,7 @@ import { isRecord } from "../../../shared/json.ts";
 import { formatPath } from "../../../shared/result.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { invalidAt, Refusal } from "../../platform/rpc/index.ts";
-import { type AppRow, type Caller, type FeatureCaller, lockApp, requireApp, versionWarnings } from "./access.ts";
+import { type AppRow, type Caller, type FeatureCaller, loadApp, lockApp, requireApp, saveWarnings } from "./access.ts";
 import { type AppReply, getApp, storedDefinitionSchema } from "./app-reply.ts";
 import { loadDefinition } from "./versions/load-definition.ts";
 import { requireReadable, requireValid, saveVersion, savingErrors } from "./versions/save-version.ts";
@@ -27,7 +28,7 @@ export async function editApp(
     await change(locked, await requireApp(db, caller.actor, id, "edit"));
     return getApp(locked, id);
   });
-  return { ...app, warnings: [...app.warnings, ...(await versionWarnings(caller, id, app))] };
+  return { ...app, warnings: [...app.warnings, ...(await saveWarnings(caller, app, app))] };
 }
 
 /** Notes the last upstream version that a fork has taken in. */
@@ -114,7 +115,8 @@ export const mergePreviewSchema = z.object({
   /** Holds the incoming side of each clash, so that nothing can arrive which was not shown. */
   after: storedDefinitionSchema,
   clashes: z.array(clashSchema),
-  broken_schedules: z.array(z.string()).describe("A warning for each schedule that could not run `after`"),
+  breaks: z.array(breakageSchema).describe("What would stop working once `after` was saved"),
+  broken_schedules: z.array(z.string()).describe("The messages of those that are schedules or triggers"),
 });
 type MergePreview = z.output<typeof mergePreviewSchema>;
 
@@ -128,6 +130,6 @@ export async function previewMerge(
   const incoming = Object.fromEntries(clashes.map(({ path }) => [path, "theirs"] as const));
   const after =
     clashes.length === 0 ? definition : mergeDefinitions(sides.base, sides.mine, sides.theirs, incoming).definition;
-  const broken_schedules = (await versionWarnings(caller, appId, after)).map(({ message }) => message);
-  return { before: sides.mine, after, clashes, broken_schedules };
+  const breaks = await saveWarnings(caller, await loadApp(caller.db, appId), after);
+  return { before: sides.mine, after, clashes, breaks, broken_schedules: brokenSchedulesIn(breaks) };
 }

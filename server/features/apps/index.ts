@@ -1,11 +1,13 @@
 import { DRAFTS_NAMESPACE } from "../../../shared/change/draft-protocol.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { appsRouter, registerExportRoutes } from "./apps-router.ts";
+import { brokenParents } from "./broken-parents.ts";
 import { pruneDiscards } from "./drafts/draft-discards.ts";
 import { serveDraftSockets } from "./drafts/draft-sockets.ts";
 import { draftsRouter } from "./drafts/drafts-router.ts";
 import { appsUsingTable } from "./table-uses.ts";
 import { versionsRouter } from "./versions/history.ts";
+import { liveRouter } from "./versions/live-version.ts";
 
 export type { Caller, FeatureCaller } from "./access.ts";
 export {
@@ -25,7 +27,6 @@ export {
   requireApp,
   rightsOver,
   runningVersion,
-  versionWarnings,
   visibleApps,
 } from "./access.ts";
 export {
@@ -57,6 +58,8 @@ export { handOverApp, ownedApps, pruneArchivedApps, settleApps } from "./ownersh
 export type { Removal } from "./removal.ts";
 export { publishApp, unpublishApp } from "./sharing.ts";
 export type { VersionSource } from "./tables.ts";
+export { brokenBySaving } from "./versions/history.ts";
+export { type Candidate, LIVE_CHANNEL, runningSpans } from "./versions/live-version.ts";
 export {
   definitionsMentioning,
   loadDefinition,
@@ -68,10 +71,11 @@ export { requireReadable, saveVersion, savingErrors } from "./versions/save-vers
 
 export const appsFeature = {
   topic: "Apps",
-  otherTopics: { Versions: /versions|diff|rollback/, "Drafts and pins": /draft/ },
-  routers: { apps: appsRouter, versions: versionsRouter, drafts: draftsRouter },
+  otherTopics: { Versions: /versions|diff|rollback|live|breaks/, "Drafts and pins": /draft/ },
+  routers: { apps: appsRouter, versions: versionsRouter, live: liveRouter, drafts: draftsRouter },
   routes: registerExportRoutes,
   sockets: (io, services) => serveDraftSockets(io.of(DRAFTS_NAMESPACE), services),
   prune: pruneDiscards,
   appsUsingTable,
+  versionWarnings: brokenParents,
 } satisfies Feature;

@@ -30,6 +30,17 @@ declare module "../../platform/db/database.ts" {
       updated_at: Generated<Date>;
       archived_at: Date | null;
     };
+    /** Each time that `live_version` was set. */
+    live_changes: {
+      app_id: string;
+      seq: Generated<number>;
+      version: number | null;
+      /** The version that ran until then, and the App's current one then. */
+      ran_version: number;
+      latest_version: number;
+      changed_by: string;
+      created_at: Generated<Date>;
+    };
     app_editors: {
       app_id: string;
       user_id: string;

@@ -64,8 +64,9 @@ export async function reviewChange(caller: FeatureCaller, chat: ChatRow, proposa
   const app = await requireApp(db, actor, chat.app_id ?? "", isOpen && proposal.base_draft ? "edit" : "read");
   const onto_version = app.current_version;
   const toDraft = draftChangeOf(proposal, app.id);
-  if (toDraft && isOpen) return { onto_version, broken_schedules: [], ...(await reviewDraftChange(caller, toDraft)) };
-  const settled = { clashes: [], broken_schedules: [] };
+  if (toDraft && isOpen)
+    return { onto_version, breaks: [], broken_schedules: [], ...(await reviewDraftChange(caller, toDraft)) };
+  const settled = { clashes: [], breaks: [], broken_schedules: [] };
   if (toDraft) return { onto_version, before: toDraft.base, after: toDraft.proposed, ...settled };
   const sides = await sidesOf(db, proposal, app.id, onto_version);
   if (isOpen) return { onto_version, ...(await previewMerge(caller, app.id, sides)) };

@@ -15,7 +15,7 @@ import { addUsage, NO_USAGE } from "../../../shared/run/usage.ts";
 import { runDuration, runsView, stagesView } from "../../kernel/index.ts";
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, type Context, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { type AppRow, requireApp, rightsOver } from "../apps/index.ts";
+import { type AppRow, requireApp, rightsOver, runningVersion } from "../apps/index.ts";
 import { proposedDefinition } from "../forks/index.ts";
 import { Workspace } from "../reruns/index.ts";
 import { waitUntil } from "../runs/index.ts";
@@ -115,7 +115,7 @@ export async function latestCheckRun(
   };
 }
 
-/** The counts of the draft and the latest versions, where they have been checked: by any of its editors for an editor, else by the caller. */
+/** The counts of the draft, the latest versions and the live one, where they have been checked: by any of its editors for an editor, else by the caller. */
 export async function editionSummaries(
   services: Services,
   actor: Actor,
@@ -130,7 +130,8 @@ export async function editionSummaries(
   const suite = await presentSuite(db, actor, app);
   const isEditor = rightsOver(app, actor).edit;
   const latest = Array.from({ length: Math.min(limit, app.current_version) }, (_, back) => app.current_version - back);
-  const versions: CheckedEdition[] = isEditor ? ["draft", ...latest] : latest;
+  const saved = new Set(limit > 0 ? [...latest, runningVersion(app)] : []);
+  const versions: CheckedEdition[] = isEditor ? ["draft", ...saved] : [...saved];
   const whose = isEditor ? { by_editor: true } : { runner_id: actor.id };
   const summaries = [];
   for (const version of versions) {
@@ -175,7 +176,7 @@ function newestFirst(
 
 /** The examples that the Checks tab shows this person: an editor's are the draft's. */
 async function presentSuite(db: Db, actor: Actor, app: AppRow): Promise<SuiteEntry[]> {
-  const edition = rightsOver(app, actor).edit ? "draft" : app.current_version;
+  const edition = rightsOver(app, actor).edit ? "draft" : runningVersion(app);
   return loadSuite(db, actor, app, await loadEdition(db, actor, app, edition));
 }
 

@@ -4,7 +4,7 @@ import { checkedEditionSchema, MOST_REPEATS } from "../../../shared/checks/check
 import { NO_USAGE } from "../../../shared/run/usage.ts";
 import { type Db, inBatches, newId, storableJson } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { type AppRow, requireApp, rightsOver } from "../apps/index.ts";
+import { type AppRow, requireApp, rightsOver, runningVersion } from "../apps/index.ts";
 import { requireRunnable } from "../runs/index.ts";
 import { enqueueCheckRun } from "./advance-check-run.ts";
 import { requireCheckRun } from "./check-results.ts";
@@ -12,7 +12,9 @@ import { behaviourHash, exampleFor, examplesHash, loadEdition, loadSuite } from 
 
 export const checkRequestSchema = z.strictObject({
   id: z.string(),
-  version: checkedEditionSchema.optional().describe("The current version when absent"),
+  version: checkedEditionSchema
+    .optional()
+    .describe("When absent, the latest for an editor, and the live one for anyone else"),
   examples_from: checkedEditionSchema
     .optional()
     .describe("Whose examples to run. By default the checked version's own or, if it has none, the current one's"),
@@ -32,7 +34,7 @@ export async function startCheckRun(
   request: CheckRequest,
 ): Promise<string> {
   const app = await requireApp(db, actor, request.id, request.version === "draft" ? "edit" : "run");
-  const { version = app.current_version, repeats } = request;
+  const { version = defaultVersion(app, actor), repeats } = request;
   const definition = await loadEdition(db, actor, app, version);
   if (version === "draft") requireRunnable(definition, capabilities, () => true);
   const suite = await loadSuite(db, actor, app, await examplesSource(db, actor, app, definition, request));
@@ -81,6 +83,11 @@ export async function startCheckRun(
   return id;
 }
 
+/** An editor checks what they have saved, to learn whether it may go live. */
+function defaultVersion(app: AppRow, actor: Actor): number {
+  return rightsOver(app, actor).edit ? app.current_version : runningVersion(app);
+}
+
 async function examplesSource(
   db: Db,
   actor: Actor,
@@ -91,5 +98,5 @@ async function examplesSource(
   const hasOwn = version === "draft" || checked.examples.length > 0;
   return examples_from === undefined && hasOwn
     ? checked
-    : loadEdition(db, actor, app, examples_from ?? app.current_version);
+    : loadEdition(db, actor, app, examples_from ?? defaultVersion(app, actor));
 }

@@ -1,6 +1,7 @@
 import type { Feature } from "../../platform/rpc/index.ts";
 import { connectSkills } from "./connect-skills.ts";
 import { connectsRouter } from "./connects-router.ts";
+import { awaitedConsents } from "./consent/awaited-consents.ts";
 import { consentsRouter } from "./consent/consents.ts";
 import { dropConnects, lapseConnects, lostConnectKeys } from "./own-connects.ts";
 
@@ -18,6 +19,7 @@ export const connectsFeature = {
   topic: "Connects",
   routers: { connects: connectsRouter, consents: consentsRouter },
   skills: connectSkills,
+  liveWarnings: awaitedConsents,
   onMemberRemoved: (trx, { member }) => dropConnects(trx, member.id),
   onSecretLost: lapseConnects,
   lostKeys: lostConnectKeys,

@@ -29,6 +29,8 @@ declare module "../../platform/db/database.ts" {
       grants: string[];
       /** The versions that they last saw, by App id. */
       versions: ColumnType<Record<string, number>, string, string>;
+      /** The lower ones that they have allowed too. An App can go back to one of those without asking again. */
+      earlier_versions: ColumnType<Record<string, number[]>, string, string>;
       accepted_at: Generated<Date>;
     };
     /** Its id is that of the service account whose row in `connects` and whose tokens it has. */

@@ -25,7 +25,7 @@ import { conform } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { Refusal } from "../../platform/rpc/index.ts";
 import { ACTOR_COLUMNS, usersView } from "../accounts/index.ts";
-import { loadDefinition, requireApp } from "../apps/index.ts";
+import { loadDefinition, requireApp, runningVersion } from "../apps/index.ts";
 import { acceptedVersion } from "../connects/index.ts";
 import { childKey, type NextRun, planRerun, type Workspace } from "../reruns/index.ts";
 import { type Launch, schemaIssues, toNewRun } from "../runs/index.ts";
@@ -111,7 +111,7 @@ export async function openChildApp(
     const version =
       request.version ??
       (unattended && (await acceptedVersion(db, unattended.skills, runner, app.id, unattended.root))) ??
-      app.current_version;
+      runningVersion(app);
     return { version, definition: await loadDefinition(db, app.id, version) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

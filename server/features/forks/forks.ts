@@ -21,6 +21,7 @@ import {
   previewMerge,
   requireApp,
   requireMerged,
+  runningVersion,
   saveVersion,
   setUpstreamVersion,
   storedDefinitionSchema,
@@ -81,18 +82,25 @@ export async function offerOf(db: Db, fork: AppRow, base: AppDefinition): Promis
 
 /** Only the definition goes with a fork. It keeps its uids, by which a later pull matches its parts. */
 export async function forkApp(caller: Caller, appId: string): Promise<AppReply> {
-  const { id, name, current_version } = await requireApp(caller.db, caller.actor, appId, "read");
-  return insertApp(caller, await loadDefinition(caller.db, id, current_version), {
+  const upstream = await requireApp(caller.db, caller.actor, appId, "read");
+  const { id, name } = upstream;
+  const version = runningVersion(upstream);
+  return insertApp(caller, await loadDefinition(caller.db, id, version), {
     source: "fork",
-    summary: `Forked from ${name} v${current_version}`,
+    summary: `Forked from ${name} v${version}`,
     upstream_id: id,
-    upstream_version: current_version,
+    upstream_version: version,
   });
+}
+
+/** What upstream runs, unless the two Apps have more in common already. A pull never takes a fork backwards. */
+function versionOnOffer(upstream: AppRow, baseSince: number): number {
+  return Math.max(runningVersion(upstream), baseSince);
 }
 
 interface Pull {
   id: string;
-  /** Upstream's latest when absent. */
+  /** The one on offer when absent. */
   upstream_version?: number;
   resolutions?: Resolutions;
 }
@@ -102,7 +110,7 @@ function pullUpstream(caller: FeatureCaller, { id, upstream_version, resolutions
   return editApp(caller, id, async (locked, fork) => {
     const { db, actor, capabilities } = locked;
     const { upstream, pulled, base, baseSince } = await lineageOf(db, actor, fork);
-    const version = upstream_version ?? upstream.current_version;
+    const version = upstream_version ?? versionOnOffer(upstream, baseSince);
     const theirs = await loadDefinition(db, upstream.id, version);
     if (version <= pulled) return;
     if (version < baseSince) {
@@ -145,7 +153,18 @@ async function listForks(db: Db, actor: Actor, onlyId?: string): Promise<z.outpu
     .selectFrom("seen as fork")
     .innerJoin("seen as upstream", "upstream.id", "fork.upstream_id")
     .select(["fork.id", "fork.upstream_version", "upstream.id as upstream_id", "upstream.name"])
-    .select("upstream.current_version as version")
+    .select((eb) =>
+      eb
+        .fn<number>("greatest", [
+          eb.fn.coalesce("upstream.live_version", "upstream.current_version"),
+          "fork.upstream_version",
+          eb
+            .selectFrom("proposals")
+            .select((inner) => inner.fn.max("merged_version").as("merged"))
+            .whereRef("fork_id", "=", "fork.id"),
+        ])
+        .as("version"),
+    )
     .select((eb) =>
       eb
         .selectFrom("proposals")
@@ -168,13 +187,14 @@ async function listForks(db: Db, actor: Actor, onlyId?: string): Promise<z.outpu
 async function compareFork(caller: FeatureCaller, appId: string): Promise<z.output<typeof forkComparisonSchema>> {
   const { db, actor } = caller;
   const fork = await requireApp(db, actor, appId, "read");
-  const { upstream, base } = await lineageOf(db, actor, fork);
+  const { upstream, base, baseSince } = await lineageOf(db, actor, fork);
+  const version = versionOnOffer(upstream, baseSince);
   const mine = await loadDefinition(db, fork.id, fork.current_version);
-  const theirs = await loadDefinition(db, upstream.id, upstream.current_version);
+  const theirs = await loadDefinition(db, upstream.id, version);
   const [status] = await listForks(db, actor, fork.id);
   return {
     id: fork.id,
-    upstream: { id: upstream.id, name: upstream.name, version: upstream.current_version },
+    upstream: { id: upstream.id, name: upstream.name, version },
     updates: status?.updates ?? 0,
     pull: await previewMerge(caller, fork.id, { base, mine, theirs }),
     changes: { before: base, after: await offerOf(db, fork, base) },

@@ -66,6 +66,7 @@ async function reviewProposal(caller: FeatureCaller, id: string): Promise<Propos
     before: sides.base,
     after: sides.theirs,
     clashes: [],
+    breaks: [],
     broken_schedules: [],
   };
 }

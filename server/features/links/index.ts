@@ -1,7 +1,7 @@
 import type { Feature } from "../../platform/rpc/index.ts";
 import { countDollars, linkAllowances, pruneMeters } from "./link-limits.ts";
 import { registerLinkRoutes } from "./link-routes.ts";
-import { givePublicLink, publicLinksRouter } from "./link-settings.ts";
+import { brokenLink, givePublicLink, publicLinksRouter } from "./link-settings.ts";
 import { sharesRouter } from "./shares.ts";
 import { visitsRouter } from "./visits.ts";
 
@@ -11,6 +11,7 @@ export const linksFeature = {
   routes: registerLinkRoutes,
   allowances: linkAllowances,
   onSpent: countDollars,
+  liveWarnings: brokenLink,
   prune: pruneMeters,
   onPublicLinkOn: givePublicLink,
 } satisfies Feature;

@@ -1,6 +1,8 @@
 import type { Selectable } from "kysely";
 import { z } from "zod";
+import { breakage } from "../../../shared/app/breakage.ts";
 import { choiceKey, type ModelChoice } from "../../../shared/app/model-choice.ts";
+import type { Problem } from "../../../shared/app/problem.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { toolsOf } from "../../../shared/app/stage-skills.ts";
 import { mayCall, modelCallOf } from "../../../shared/kinds/registry.ts";
@@ -8,9 +10,9 @@ import { unpricedModel } from "../../../shared/models/price.ts";
 import { changesBetween } from "../../../shared/team/audit.ts";
 import { type Database, type Db, newId } from "../../platform/db/index.ts";
 import { type Actor, type Context, memberRoute, Refusal, router, type Services } from "../../platform/rpc/index.ts";
-import { auditedApp, loadDefinition, requireApp } from "../apps/index.ts";
+import { auditedApp, type Candidate, loadDefinition, requireApp, runningVersion } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
-import { appTree } from "../connects/index.ts";
+import { admitRun, appTree, personOf } from "../connects/index.ts";
 import { readMeter } from "./link-limits.ts";
 
 type Unpriced = z.output<typeof linkSettingsSchema>["unpriced"][number];
@@ -71,14 +73,27 @@ async function readLink(
     runs: await readMeter(db, app_id, "runs_a_day"),
     cost_usd: await readMeter(db, app_id, "dollars_a_day"),
   };
-  return { ...limits, token, url: `${http.origin}/p/${token}`, today, unpriced: await findUnpriced(context, app_id) };
+  const version = runningVersion(await requireApp(db, actor, app_id, "own"));
+  const unpriced = await findUnpriced(context, actor, app_id, version);
+  return { ...limits, token, url: `${http.origin}/p/${token}`, today, unpriced };
 }
 
-/** In the saved version, and in the Apps that it starts. */
-async function findUnpriced(context: Context & { actor: Actor }, appId: string): Promise<Unpriced[]> {
-  const { db, actor } = context;
-  const { current_version: version } = await requireApp(db, actor, appId, "own");
-  const tree = await appTree(db, actor, [{ appId, version, definition: await loadDefinition(db, appId, version) }]);
+/** Why visitors could not run a version that is about to go live. */
+export async function brokenLink(services: Services, { app, version, definition }: Candidate): Promise<Problem[]> {
+  const { db, skills } = services;
+  if (!app.public_link) return [];
+  const run = { app_id: app.id, app_version: version, runner_id: app.owner_id, is_public: true, definition };
+  const { error } = await admitRun(db, skills.describe(null), { ...run, willRun: () => true });
+  if (error) return [breakage("breaks_link", `The public link cannot run this version. ${error.message}`)];
+  const unpriced = await findUnpriced(services, await personOf(db, app.owner_id), app.id, version);
+  const names = unpriced.flatMap(({ name, second }) => (second ? [] : name)).join(", ");
+  return names ? [breakage("breaks_link", `Runs from the public link fail at what has no price: ${names}.`)] : [];
+}
+
+/** In one version, and in the Apps that it starts. */
+async function findUnpriced(context: Services, owner: Actor, appId: string, version: number): Promise<Unpriced[]> {
+  const { db } = context;
+  const tree = await appTree(db, owner, [{ appId, version, definition: await loadDefinition(db, appId, version) }]);
   const stages = tree.flatMap(({ definition }) => definition.stages);
   const signal = AbortSignal.timeout(MODEL_LIST_MS);
   const fallbacks = stages.flatMap((stage) => modelCallOf(stage)?.fallback ?? []);

@@ -4,7 +4,7 @@ import type { Selectable } from "kysely";
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { usersView } from "../accounts/index.ts";
-import { appsView } from "../apps/index.ts";
+import { appsView, runningVersion } from "../apps/index.ts";
 
 export interface OpenLink extends Selectable<Database["public_links"]> {
   token: string;
@@ -21,7 +21,7 @@ export async function openLink(db: Db, token: string, visitor: string): Promise<
     .innerJoin(appsView, "apps.id", "app_id")
     .innerJoin(usersView, "users.id", "owner_id")
     .selectAll("public_links")
-    .select(["current_version as version", "run_role", "users.id", "users.name", "email", "role"])
+    .select(["current_version", "live_version", "run_role", "users.id", "users.name", "email", "role"])
     .where("token", "=", storableText(token))
     .where("public_link", "=", true)
     .where("archived_at", "is", null)
@@ -29,11 +29,11 @@ export async function openLink(db: Db, token: string, visitor: string): Promise<
     .executeTakeFirst();
   if (!row)
     throw new Refusal("not_found", "This link is mistyped, or has been turned off. Ask its sender for a new one.");
-  const { id, name, email, role, run_role, ...link } = row;
+  const { id, name, email, role, run_role, current_version, live_version, ...link } = row;
   if (run_role !== "everyone") {
     throw new Refusal("forbidden", `This form is closed to visitors for now. ${name} can open it again.`);
   }
-  return { ...link, token, visitor, owner: { id, name, email, role } };
+  return { ...link, version: runningVersion(row), token, visitor, owner: { id, name, email, role } };
 }
 
 /**

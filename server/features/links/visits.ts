@@ -55,7 +55,7 @@ async function readForm(
   return { name, description, icon, input_schema, owner_name: owner.name, version, closed };
 }
 
-/** Starts a run of the current version as the App's owner, and returns the visitor's key to it. */
+/** Starts a run of the live version as the App's owner, and returns the visitor's key to it. */
 async function startVisit(
   { db, skills, kernel }: Pick<Services, "db" | "skills" | "kernel">,
   link: OpenLink,

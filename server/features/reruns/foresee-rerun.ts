@@ -6,7 +6,7 @@ import { appsRunBy, childAppOf } from "../../../shared/kinds/registry.ts";
 import { splitPath, stepsTo, WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { type EffectRow, earlierChildren, findRuns, isWrite, type RunRow, type StageSeed } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { findAnyApp, loadDefinition } from "../apps/index.ts";
+import { findAnyApp, loadDefinition, runningVersion } from "../apps/index.ts";
 import { childKey, planFrom } from "./plan-rerun.ts";
 import type { NextRun, Rerun } from "./seeds.ts";
 import { hasFinished, StoredRun } from "./stored-run.ts";
@@ -124,6 +124,6 @@ async function definitionRunBy(
   { app_id, app_version }: { app_id: string; app_version?: number },
 ): Promise<AppDefinition | undefined> {
   const app = await findAnyApp(db, app_id);
-  const version = app_version ?? app?.current_version ?? 0;
+  const version = app_version ?? (app ? runningVersion(app) : 0);
   return app && version <= app.current_version ? loadDefinition(db, app_id, version) : undefined;
 }

@@ -8,7 +8,7 @@ import { originOfReply, type Resource, type Skill, type StageRow, stagesOfChildr
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
-import { findAnyApp, loadDefinition } from "../apps/index.ts";
+import { findAnyApp, loadDefinition, runningVersion } from "../apps/index.ts";
 import { skillsSavedSince } from "../skills/index.ts";
 import { behaviourOfApp, skillsUsedBy } from "./basis.ts";
 
@@ -74,7 +74,7 @@ export class Workspace {
     }
     for (const { app_id, app_version } of appsRunBy(stage)) {
       const app = app_version === undefined && (await findAnyApp(this.db, app_id));
-      if (app) resources.push(appResource(stage, app_id, app.current_version));
+      if (app) resources.push(appResource(stage, app_id, runningVersion(app)));
     }
     return resources;
   }
@@ -111,9 +111,9 @@ export class Workspace {
       case "app": {
         const app = await findAnyApp(this.db, resource.id);
         if (!app) return "The App that it ran is gone.";
-        if (app.current_version === resource.version) return undefined;
+        if (runningVersion(app) === resource.version) return undefined;
         const [then, now] = await Promise.all(
-          [resource.version, app.current_version].map(async (version) => {
+          [resource.version, runningVersion(app)].map(async (version) => {
             const definition = await loadDefinition(this.db, resource.id, version);
             const told = resource.as_tool && [definition.name, definition.description, definition.input_schema];
             return fingerprint([behaviourOfApp(definition, this.skills), told ?? null]);

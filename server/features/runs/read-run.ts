@@ -64,6 +64,7 @@ export async function appOfRun(db: Db, actor: Actor, run: RunRow): Promise<AppRe
     version: run.app_version ?? 1,
     shared_with_team: false,
     public_link: false,
+    live_version: null,
     visibility: "private",
     run_role: "everyone",
     can: { run: false, edit: false, own: false },

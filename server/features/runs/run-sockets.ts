@@ -5,7 +5,7 @@ import type { ListServerEvents, RunClientEvents, RunServerEvents } from "../../.
 import { gatesView, RUN_CHANNELS, runFollower, runsView } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { appsView, editorsView } from "../apps/index.ts";
+import { appsView, editorsView, LIVE_CHANNEL } from "../apps/index.ts";
 import { NOTICES_CHANNEL } from "../notices/index.ts";
 import { requireOwnRun } from "./run-access.ts";
 import { INDEXED_CHANNEL } from "./search/index-runs.ts";
@@ -92,6 +92,9 @@ export function serveListSockets(namespace: ListNamespace, { db, pubsub, log }: 
   relay(RUN_CHANNELS.gates, "gates_changed", answerersOf);
   relay(INDEXED_CHANNEL, "runs_changed", async (_db, userIds) => userIds);
   relay(NOTICES_CHANNEL, "notices_changed", async (_db, userIds) => userIds);
+  // Rare, and it does not say of which App, so everyone may hear it.
+  const tellOfLive = (): void => void namespace.emit("live_changed");
+  pubsub.subscribe(LIVE_CHANNEL, tellOfLive, tellOfLive);
 }
 
 type Audience = (db: Db, runIds: string[]) => Promise<string[]>;

@@ -9,7 +9,7 @@ import { isError, validate } from "../../../shared/app/validate.ts";
 import type { Trigger } from "../../../shared/run/trigger.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { loadDefinition, loadDraft, requireApp } from "../apps/index.ts";
+import { loadDefinition, loadDraft, requireApp, runningVersion } from "../apps/index.ts";
 import { acceptedVersion, mayUseConnects } from "../connects/index.ts";
 import type { Launch } from "./launch-run.ts";
 import { prepareInput } from "./run-input.ts";
@@ -43,7 +43,7 @@ export async function chooseSource(
   const runsDraft = isTest && version === undefined;
   const app = await requireApp(db, actor, appId, runsDraft ? "edit" : "run");
   if (runsDraft) return { version: null, definition: resolveArtifactReferences(await loadDraft(db, appId)) };
-  const chosen = version ?? app.current_version;
+  const chosen = version ?? runningVersion(app);
   return { version: chosen, definition: await loadDefinition(db, appId, chosen) };
 }
 
@@ -58,15 +58,15 @@ export function requireExpectedVersion(version: number | null, expected: number 
 /** A token that may not approve a write must not get round the approval by running the App as it was without one. */
 export async function requireApprovalsKept(db: Db, actor: Actor, appId: string, source: RunSource): Promise<void> {
   if (actor.token?.scope !== "run") return;
-  const { current_version } = await requireApp(db, actor, appId, "run");
-  if (source.version === current_version) return;
+  const running = runningVersion(await requireApp(db, actor, appId, "run"));
+  if (source.version === running) return;
   const { byUid } = graphOf(source.definition);
-  const { stages } = await loadDefinition(db, appId, current_version);
+  const { stages } = await loadDefinition(db, appId, running);
   const guarded = stages.find(({ uid, approve_writes }) => approve_writes && !byUid.get(uid)?.approve_writes);
   if (!guarded) return;
   throw new Refusal(
     "forbidden",
-    `In the current version, a person approves each write of ${stageName(guarded)}. Running one without that takes a person, or a token with the scope write.`,
+    `In the version that runs now, a person approves each write of ${stageName(guarded)}. Running one without that takes a person, or a token with the scope write.`,
   );
 }
 
@@ -98,7 +98,7 @@ export function requireStage(definition: AppDefinition, path: string, name: stri
 }
 
 /**
- * What runs as `owner` while they are not there to look at it. When they have accepted no version, it is the current
+ * What runs as `owner` while they are not there to look at it. When they have accepted no version, it is the live
  * one, whose run then fails and asks for their consent.
  */
 export async function unattendedSource(
@@ -107,13 +107,14 @@ export async function unattendedSource(
   appId: string,
   pinned: number | null,
   trigger?: Trigger,
-): Promise<UnattendedSource & { latest: number }> {
+): Promise<UnattendedSource & { running: number }> {
   const app = await requireApp(db, owner, appId, "run");
-  const latest = app.current_version;
+  const running = runningVersion(app);
   const described = skills.describe(owner.id);
-  const mayNeedConsent = pinned === null && mayUseConnects(await loadDefinition(db, appId, latest), described, trigger);
-  const version = pinned ?? (mayNeedConsent ? await acceptedVersion(db, described, owner, appId) : null) ?? latest;
-  return { appId, version, latest, definition: await loadDefinition(db, appId, version) };
+  const mayNeedConsent =
+    pinned === null && mayUseConnects(await loadDefinition(db, appId, running), described, trigger);
+  const version = pinned ?? (mayNeedConsent ? await acceptedVersion(db, described, owner, appId) : null) ?? running;
+  return { appId, version, running, definition: await loadDefinition(db, appId, version) };
 }
 
 /** Reads the answers' files, which may take long: call it outside a transaction. */

@@ -23,7 +23,7 @@ import {
 import { allPins, seedPins, seedStageTest, type Tester } from "./test-seeds.ts";
 
 const rerunChoiceShape = {
-  version: z.int32().min(1).optional(),
+  version: z.int32().min(1).optional().describe("The live one when left out, or the draft for a test"),
   is_test: z.boolean().optional(),
   dry_run: z.boolean().optional(),
   start_from_stage: z.string().optional(),

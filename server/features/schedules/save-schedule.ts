@@ -21,6 +21,7 @@ import {
   overLimit,
   ownerOf,
   requireApp,
+  runningVersion,
 } from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import { findUploads, storeUpload, withOwnFiles } from "../files/index.ts";
@@ -220,7 +221,7 @@ async function checkAnswers(
   input: Answers | undefined,
 ): Promise<{ answers: string; upload_ids: string[] }> {
   const app = await requireApp(db, actor, schedule.app_id, "run");
-  const version = schedule.pinned_version ?? app.current_version;
+  const version = schedule.pinned_version ?? runningVersion(app);
   if (version > app.current_version) {
     throw invalidAt("pinned_version", `${app.name} has no version ${version}. Its latest is ${app.current_version}.`);
   }
@@ -240,7 +241,7 @@ async function checkAnswers(
 }
 
 /**
- * A warning for each schedule that follows the App's current version and could not fill in this form. Other people's
+ * A warning for each schedule that follows the App and could not fill in this form. Other people's
  * paused schedules are left out, since the caller could never be rid of their warnings.
  */
 export async function brokenSchedules(

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { brokenSchedulesIn } from "../../../shared/app/breakage.ts";
 import { runSchema } from "../../../shared/run/run.ts";
 import { byApp, byId, memberRoute, pageInput, pageOf, router } from "../../platform/rpc/index.ts";
-import { loadDefinition, loadDraft, requireApp, versionWarnings } from "../apps/index.ts";
+import { brokenBySaving } from "../apps/index.ts";
 import { runAfterWaiting, waitShape } from "../runs/index.ts";
 import { sendHeldEmails } from "./result-emails.ts";
 import { createSchedule, deleteSchedule, updateSchedule } from "./save-schedule.ts";
@@ -72,10 +73,7 @@ export const schedulesRouter = router({
   )
     .input(byApp)
     .output(z.array(z.string()))
-    .query(async ({ ctx, input }) => {
-      const { id } = await requireApp(ctx.db, ctx.actor, input.app_id, "edit");
-      return (await versionWarnings(ctx, id, await loadDraft(ctx.db, id))).map(({ message }) => message);
-    }),
+    .query(async ({ ctx, input }) => brokenSchedulesIn(await brokenBySaving(ctx, input.app_id))),
 
   brokenByVersion: memberRoute(
     "GET",
@@ -84,9 +82,5 @@ export const schedulesRouter = router({
   )
     .input(byApp.extend({ version: z.number().int() }))
     .output(z.array(z.string()))
-    .query(async ({ ctx, input }) => {
-      const { id } = await requireApp(ctx.db, ctx.actor, input.app_id, "edit");
-      const definition = await loadDefinition(ctx.db, id, input.version);
-      return (await versionWarnings(ctx, id, definition)).map(({ message }) => message);
-    }),
+    .query(async ({ ctx, input }) => brokenSchedulesIn(await brokenBySaving(ctx, input.app_id, input.version))),
 });

@@ -23,6 +23,7 @@ import {
   ownerIdsOpenTo,
   ownerOf,
   requireControl,
+  runningVersion,
 } from "../apps/index.ts";
 import { EMAIL_TASKS, queueEmail } from "../mail/index.ts";
 import { IS_WAITING, unattendedSource } from "../runs/index.ts";
@@ -223,7 +224,7 @@ async function standingOf(services: Services, actor: Actor, row: ScheduleRow): P
   const app_name = app?.name ?? null;
   try {
     const { version, definition } = await unattendedSource(services, owner, app_id, pinned_version);
-    const edited = pinned_version ?? app?.current_version ?? version;
+    const edited = pinned_version ?? (app ? runningVersion(app) : version);
     const { input_schema: form } = edited === version ? definition : await loadDefinition(services.db, app_id, edited);
     return { app_name, version, form, runs: definition.input_schema };
   } catch (error) {

@@ -95,7 +95,7 @@ export type TableUses = z.output<typeof tableUsesSchema>;
 
 declare module "../../platform/rpc/feature.ts" {
   interface Feature {
-    /** The Apps whose current versions name a table. */
+    /** The Apps whose current or live versions name a table. */
     appsUsingTable?(db: Db, actor: Actor, tableId: string): Promise<TableUses>;
   }
 }

@@ -14,6 +14,7 @@ import {
   cardSchema,
   findApp,
   insertApp,
+  loadDefinition,
   namedSchema,
   publishApp,
   requireReadable,
@@ -78,13 +79,13 @@ async function listTemplates(db: Db, actor: Actor): Promise<TemplateSummary[]> {
     owner: null,
     forks: forks.get(id) ?? 0,
   }));
-  const team = published.map(({ id, name, outline, owner_id, owner_name }) => ({
-    id,
-    name,
-    ...outline,
-    owner: { id: owner_id, name: owner_name },
-    forks: forks.get(id) ?? 0,
-  }));
+  const team: TemplateSummary[] = [];
+  for (const { id, name, outline, live_version, owner_id, owner_name } of published) {
+    // A card shows what a fork would get.
+    const live = live_version === null ? undefined : await loadDefinition(db, id, live_version);
+    const card = live ? { name: live.name, ...outlineOf(live) } : { name, ...outline };
+    team.push({ id, ...card, owner: { id: owner_id, name: owner_name }, forks: forks.get(id) ?? 0 });
+  }
   return [...builtIn, ...team.sort((a, b) => b.forks - a.forks)];
 }
 

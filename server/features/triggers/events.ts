@@ -136,6 +136,7 @@ function settle({ db, kernel, now }: Services, target: Target, event: OpenedEven
   });
 }
 
+const RUNNING_VERSION = sql<number>`coalesce(live_version, current_version)`;
 const RETRIED_AT_ONCE = 200;
 const ACCESS_RETRY_MS = 30_000;
 const LONGEST_RETRY_MS = 3_600_000;
@@ -154,7 +155,9 @@ export async function retryKept(services: Services, signal: AbortSignal, trigger
     .where("outcome", "=", sql.lit("kept"))
     .where((eb) => eb.and({ enabled: true, archived_at: null, trigger_id: triggerId }))
     .$if(!triggerId, (all) =>
-      all.where(sql<boolean>`(tried is distinct from concat(revision, ' ', current_version) or retry_at <= ${now()})`),
+      all.where(
+        sql<boolean>`(tried is distinct from concat(revision, ' ', ${RUNNING_VERSION}) or retry_at <= ${now()})`,
+      ),
     )
     .orderBy("trigger_events.seq")
     .limit(RETRIED_AT_ONCE)
@@ -185,7 +188,7 @@ export async function retryKept(services: Services, signal: AbortSignal, trigger
 
 /** With no id, all that are kept. */
 async function postpone(db: Db, trigger: TriggerRow, id: string | undefined, retry_at: Date): Promise<void> {
-  const version = db.selectFrom(appsView).select("current_version").where("apps.id", "=", trigger.app_id);
+  const version = db.selectFrom(appsView).select(RUNNING_VERSION.as("version")).where("apps.id", "=", trigger.app_id);
   await db
     .updateTable("trigger_events")
     .set({ tried: sql`concat(${trigger.revision}::integer, ' ', ${version})`, retry_at })

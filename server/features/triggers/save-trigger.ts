@@ -37,6 +37,7 @@ import {
   overLimit,
   requireApp,
   rightsOver,
+  runningVersion,
 } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
 import { setStandingRead } from "../connects/index.ts";
@@ -213,7 +214,7 @@ async function checkEdit(
   const app = await requireApp(db, actor, app_id, "run");
   // An editor may map a field before saving it.
   const definitions = [
-    await loadDefinition(db, app_id, app.current_version),
+    await loadDefinition(db, app_id, runningVersion(app)),
     ...(rightsOver(app, actor).edit ? [await loadDraft(db, app_id)] : []),
   ];
   const setup = readSetup(kind, { ...(old && withCredentials(saver.secrets, old).config), ...edit.config });

@@ -164,7 +164,7 @@ async function toReply(ctx: Reader, trigger: TriggerRow): Promise<TriggerReply> 
   });
   const runs = source instanceof Refusal ? undefined : source;
   // Its names are those of the version that a change to it is checked against.
-  const named = runs && (await loadDefinition(db, app_id, runs.latest));
+  const named = runs && (await loadDefinition(db, app_id, runs.running));
   const admission =
     runs &&
     (await admitRun(db, ctx.skills.describe(owner.id), {

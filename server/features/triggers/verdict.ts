@@ -14,7 +14,7 @@ import type { EventRow, TriggerRow } from "./tables.ts";
 export interface Target<Trigger extends TriggerRow = TriggerRow> {
   trigger: Trigger;
   owner: Actor;
-  source: { appId: string; version: number; latest: number; definition: AppDefinition };
+  source: { appId: string; version: number; running: number; definition: AppDefinition };
   /** The events that share a target share one check of its connects and consent. */
   admit: typeof admitRun;
 }
@@ -90,7 +90,7 @@ export function whyFiltered(condition: string, { event, received_at }: StoredEve
 
 /** What a kept event did not fit. It is tried again when either part changes. */
 export function triedWith({ trigger, source }: Target): string {
-  return `${trigger.revision} ${source.latest}`;
+  return `${trigger.revision} ${source.running}`;
 }
 
 /** The event is kept for want of its owner's connect or consent, which is no business of its sender's. */

@@ -1,5 +1,6 @@
 import type { Feature } from "../../platform/rpc/index.ts";
 import { holdUnsentWebhooks, lostWebhookKeys } from "./after-restore.ts";
+import { brokenBodies } from "./broken-bodies.ts";
 import { deliverWebhook } from "./deliver-webhook.ts";
 import { DELIVER_WEBHOOK, queueWebhooks, SEND_WEBHOOKS, sendWebhooks } from "./deliveries.ts";
 import { dropWebhooks, webhookAutomations, webhooksRouter } from "./webhooks.ts";
@@ -21,6 +22,7 @@ export const webhooksFeature = {
     await db.deleteFrom("webhook_deliveries").where("created_at", "<", logsSince).execute();
   },
   automations: webhookAutomations,
+  versionWarnings: brokenBodies,
   onMemberRemoved: (trx, { member }) => dropWebhooks(trx, member.id),
   onRestored: holdUnsentWebhooks,
   lostKeys: lostWebhookKeys,

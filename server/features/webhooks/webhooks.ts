@@ -34,6 +34,7 @@ import {
   ownerOf,
   requireApp,
   requireControl,
+  runningVersion,
 } from "../apps/index.ts";
 import { audited, recordAudit } from "../audit/index.ts";
 import { retractNotices } from "../notices/index.ts";
@@ -73,7 +74,8 @@ async function controlWebhook(db: Db, actor: Actor, id: string): Promise<Webhook
 async function readWebhook({ db, secrets }: Services, actor: Actor, id: string): Promise<WebhookReply> {
   const row = await requireWebhook(db, actor, id);
   const { app_id, body, body_version } = row;
-  const version = (await findApp(db, actor, app_id))?.current_version ?? body_version;
+  const app = await findApp(db, actor, app_id);
+  const version = app ? runningVersion(app) : body_version;
   return {
     ...row,
     belongs_to: belongingOf(row),
@@ -338,10 +340,10 @@ async function checkBody(
   appId: string,
   body: BodyTemplate | null,
 ): Promise<{ body: string | null; body_version: number }> {
-  const { current_version } = await requireApp(db, actor, appId, "run");
-  const issues = body ? bodyIssues(body, await loadDefinition(db, appId, current_version)) : [];
+  const body_version = runningVersion(await requireApp(db, actor, appId, "run"));
+  const issues = body ? bodyIssues(body, await loadDefinition(db, appId, body_version)) : [];
   if (issues[0]) throw new Refusal("invalid", issues[0].message, issues);
-  return { body: body && storableJson(body), body_version: current_version };
+  return { body: body && storableJson(body), body_version };
 }
 
 const OF_APP = "/api/apps/:app_id/webhooks";

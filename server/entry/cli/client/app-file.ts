@@ -65,6 +65,8 @@ export async function pushFile(file: string, given: unknown): Promise<number> {
 
   for (const warning of app.warnings) tell(`warning: ${describeIssue(warning)}`);
   tell(`${outcome}: ${app.name} v${app.version}, at ${remote.origin}/apps/${app.id}`);
+  if ((app.live_version ?? app.version) !== app.version)
+    tell(`v${app.live_version} stays live. To change that: stagecraft live ${app.id} --version ${app.version}`);
   if (isPulled && app.version !== document.version) {
     // The next push must be based on this version, and so the file must hold what was merged into it.
     const text = await appFile(remote, app, { $schema: document.$schema, id, version: app.version });
@@ -78,6 +80,7 @@ export async function pushFile(file: string, given: unknown): Promise<number> {
 const savedAppSchema = z.object({
   id: z.string(),
   version: z.int(),
+  live_version: z.int().nullish(),
   name: z.string(),
   warnings: z.array(z.object({ path: z.string(), message: z.string() })),
 });

@@ -46,4 +46,11 @@ export const CLIENT_COMMANDS: ClientCommand[] = [
     summary: "Run an App's examples, and fail if a check does",
     run: async (app, options) => (await import("./check-app.ts")).checkApp(app, options),
   },
+  {
+    name: "live",
+    arguments: ["APP"],
+    options: { version: "N", latest: null, back: null, follow: null, force: null },
+    summary: "Say which version of an App is live, or change that",
+    run: async (app, options) => (await import("./go-live.ts")).goLive(app, options),
+  },
 ];

@@ -43,6 +43,19 @@ describe.concurrent("the command line", () => {
     expect(second).toMatchObject({ code: 0, stdout: first.stdout, stderr: expect.stringContaining("Unchanged") });
   });
 
+  test("runs the live version, and goes live only by force with one that breaks something", async () => {
+    const form = (id: string) => ({ name: "Live", input_schema: [{ id, type: "text", required: true }] });
+    const id = await runner.save([script("one", "ctx.input.old")], form("old"));
+    await runner.call("POST", "/api/scheduled-tasks", { app_id: id, every_minutes: 60, input: { old: "a" } });
+    await runner.call("PUT", `/api/apps/${id}/live`, { version: 1 });
+    await write("live.json", { ...form("fresh"), stages: [script("one", "ctx.input.fresh")] });
+    expect((await stagecraft("push", "live.json")).stderr).toContain("v1 stays live.");
+    expect(await stagecraft("run", id, "--input", "old=a")).toMatchObject({ code: 0 });
+    expect((await stagecraft("live", id, "--latest")).stderr).toMatch(/cannot run this version.*Nothing was changed/s);
+    expect(await stagecraft("live", id, "--latest", "--force")).toMatchObject({ code: 0, stdout: "2\n" });
+    expect(await stagecraft("live", id, "--back")).toMatchObject({ code: 0, stdout: "1\n" });
+  });
+
   test("takes loops, routes, waits and groups there and back, with or without uids", async () => {
     await write("written.json", FLOW_APP);
     const id = (await stagecraft("push", "written.json")).stdout.trim();

@@ -53,7 +53,11 @@ export async function runApp(app: string, given: unknown): Promise<number> {
   const { version, inputs, out } = options;
   const remote = new Remote();
   const path = `/api/apps/${await findApp(remote, app)}`;
-  const { input_schema } = await remote.json(formSchema, "GET", version ? `${path}/versions/${version}` : path);
+  const { input_schema } = await remote.json(
+    formSchema,
+    "GET",
+    version ? `${path}/versions/${version}` : `${path}?version=live`,
+  );
   const input = {
     ...(inputs && (await readJsonObject(inputs))),
     ...(await formFromFlags(remote, input_schema, options)),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type Breakage, breakageSchema } from "../../../../shared/app/breakage.ts";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { type Change, diffDefinitions } from "../../../../shared/change/diff.ts";
 import {
@@ -13,8 +14,9 @@ import {
 } from "../../../platform/rpc/index.ts";
 import { usersView } from "../../accounts/index.ts";
 import type { Caller, FeatureCaller } from "../access.ts";
-import { requireApp } from "../access.ts";
+import { requireApp, saveWarnings } from "../access.ts";
 import { type AppReply, appReplySchema, namedSchema, storedDefinitionSchema } from "../app-reply.ts";
+import { loadDraft } from "../drafts/draft.ts";
 import { editApp } from "../edit-app.ts";
 import type { VersionSource } from "../tables.ts";
 import { loadDefinition } from "./load-definition.ts";
@@ -74,6 +76,14 @@ async function diffVersions(
   return { from, to, changes };
 }
 
+/** With no version, of the draft. */
+export async function brokenBySaving(caller: FeatureCaller, appId: string, version?: number): Promise<Breakage[]> {
+  const { db, actor } = caller;
+  const app = await requireApp(db, actor, appId, "edit");
+  const definition = version === undefined ? await loadDraft(db, app.id) : await loadDefinition(db, app.id, version);
+  return saveWarnings(caller, app, definition);
+}
+
 /** History only grows: the old definition becomes the next version. */
 function rollBack(caller: FeatureCaller, appId: string, version: number): Promise<AppReply> {
   return editApp(caller, appId, async ({ db, actor, capabilities }, { id }) => {
@@ -93,7 +103,7 @@ function rollBack(caller: FeatureCaller, appId: string, version: number): Promis
 const id = z.string();
 const version = z.number().int();
 
-const changeSchema = z
+export const changeSchema = z
   .object({
     kind: z.enum(["added", "removed", "changed", "renamed", "reordered"]),
     path: z.string().describe("By ids, like `stages.enrich.goal`"),
@@ -120,6 +130,11 @@ export const versionsRouter = router({
     .input(z.object({ id, from: version.optional(), to: version.optional() }))
     .output(z.object({ from: version, to: version, changes: z.array(changeSchema) }))
     .query(({ ctx, input }) => diffVersions(ctx, input)),
+
+  breaks: memberRoute("GET", "/api/apps/:id/breaks", "See what saving the draft, or restoring a version, would break")
+    .input(z.object({ id, version: version.optional().describe("The draft when left out") }))
+    .output(z.array(breakageSchema))
+    .query(({ ctx, input }) => brokenBySaving(ctx, input.id, input.version)),
 
   rollback: memberRoute("POST", "/api/apps/:id/rollback", "Save an old version as the newest", {
     token: ["write", aboutApp("id")],

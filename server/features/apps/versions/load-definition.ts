@@ -43,13 +43,13 @@ export function openStored(stored: AppDefinition): AppDefinition {
   return orRefuse(readDefinition(stored), "This App was stored in a format that cannot be read.");
 }
 
-/** The current versions, of Apps that are not archived, whose JSON may hold `text`. */
+/** The current and the live versions, of Apps that are not archived, whose JSON may hold `text`. */
 function versionsMentioning(db: Db, text: string): SelectQueryBuilder<Database, "apps" | "app_versions", object> {
   return (
     db
       .selectFrom("apps")
       .innerJoin("app_versions", (join) =>
-        join.onRef("app_id", "=", "apps.id").onRef("version", "=", "current_version"),
+        join.onRef("app_id", "=", "apps.id").on(sql<boolean>`version in (current_version, live_version)`),
       )
       .where("archived_at", "is", null)
       // As text, since Postgres cannot look into JSON that holds a NUL.
@@ -63,7 +63,17 @@ export async function definitionsMentioning(db: Db, text: string): Promise<AppDe
 }
 
 export async function appIdsMentioning(db: Db, text: string): Promise<string[]> {
-  return (await versionsMentioning(db, text).select("app_id").execute()).map(({ app_id }) => app_id);
+  return (await versionsMentioning(db, text).select("app_id").distinct().execute()).map(({ app_id }) => app_id);
+}
+
+/** Only the versions that run. */
+export async function runningMentions(db: Db, text: string): Promise<{ app_id: string; definition: AppDefinition }[]> {
+  const rows = await versionsMentioning(db, text)
+    .select(["app_id", "definition"])
+    .where(sql<boolean>`version = coalesce(live_version, current_version)`)
+    .orderBy("apps.name")
+    .execute();
+  return rows.map(({ app_id, definition }) => ({ app_id, definition: openStored(definition) }));
 }
 
 const AUTHORSHIP = ["version", "author_id", "coauthors", "source", "restored_from"] as const;

@@ -22,7 +22,7 @@ import { type Db, storableJson, storableText } from "../../../platform/db/index.
 import { type Actor, Refusal } from "../../../platform/rpc/index.ts";
 import { memberIdsOf, notAMember } from "../../accounts/index.ts";
 import { recordAudit } from "../../audit/index.ts";
-import { type AppRow, auditedApp, type Caller, findApp, lockApp } from "../access.ts";
+import { type AppRow, auditedApp, type Caller, findApp, lockApp, runningVersion } from "../access.ts";
 import { mergeIntoDraft } from "../drafts/draft-merge.ts";
 import { withTables } from "../known-tables.ts";
 import type { VersionSource } from "../tables.ts";
@@ -242,7 +242,7 @@ async function childFindings(
   if (!stage.app_id.trim()) return [];
   const child = await findChild(caller, stage, { id: stage.app_id, at: ["app_id"] }, replaces);
   if (Array.isArray(child)) return child;
-  const version = stage.app_version ?? child.current_version;
+  const version = stage.app_version ?? runningVersion(child);
   if (version > child.current_version) {
     return [
       error(

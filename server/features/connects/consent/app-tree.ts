@@ -4,7 +4,7 @@ import { appsRunBy } from "../../../../shared/kinds/registry.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/index.ts";
 import { usersView } from "../../accounts/index.ts";
-import { type AppRow, findApp, loadDefinition } from "../../apps/index.ts";
+import { type AppRow, findApp, loadDefinition, runningVersion } from "../../apps/index.ts";
 
 export interface AppSource {
   appId: string;
@@ -31,7 +31,7 @@ export async function appTree(
   for (const [index, { definition }] of tree.entries()) {
     for (const child of definition.stages.filter((stage) => index > 0 || willRun(stage)).flatMap(appsRunBy)) {
       const row = await findApp(db, person, child.app_id);
-      const version = child.app_version ?? row?.current_version ?? 0;
+      const version = child.app_version ?? (row ? runningVersion(row) : 0);
       if (!row || version > row.current_version) continue;
       if (tree.some((known) => known.appId === row.id && known.version === version)) continue;
       tree.push({ appId: row.id, version, row, definition: await loadDefinition(db, row.id, version) });

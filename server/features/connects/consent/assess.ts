@@ -4,11 +4,11 @@ import type { Stage } from "../../../../shared/app/stage.ts";
 import type { ConsentRequest, Grant, Need, SignInNeed } from "../../../../shared/connects/readiness.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/index.ts";
-import { loadDefinition, requireApp } from "../../apps/index.ts";
+import { loadDefinition, requireApp, runningVersion } from "../../apps/index.ts";
 import { describeTables } from "../../stored-tables/index.ts";
 import { providerViews } from "../own-connects.ts";
 import { type AppSource, appTree, type TreeApp } from "./app-tree.ts";
-import { holdsOthersWork, lastFamiliar, otherWriters } from "./authorship.ts";
+import { holdsOthersWork, lastFamiliarRun, otherWriters } from "./authorship.ts";
 import { grantsOf, isGranted, othersEdits, type SkillEdit } from "./grants.ts";
 import { editsSinceSignIn, needsOf, type PlacedStage, signInsOf } from "./needs.ts";
 import { standingReads } from "./standing-reads.ts";
@@ -24,6 +24,8 @@ export interface Assessment {
   unseenEdits: SkillEdit[];
   /** The versions that they last saw, by App id. Undefined before their first consent. */
   seen: Record<string, number> | undefined;
+  /** Every version of an App that they have allowed, by App id. */
+  accepted: Record<string, number[]>;
 }
 
 /** Consent is given to the first of `sources`, and covers every App that runs below it. */
@@ -46,7 +48,7 @@ export async function assess(
     needs.some(({ required, provider }) => provider && (required || provider.connect));
   const consent = await db
     .selectFrom("consents")
-    .select(["grants", "versions"])
+    .select(["grants", "versions", "earlier_versions"])
     .where((eb) => eb.and({ user_id: person.id, app_id: sources[0].appId }))
     .executeTakeFirst();
   const edits = othersEdits(stages, skills, person.id);
@@ -63,6 +65,12 @@ export async function assess(
     grants: [...reads, ...grantsOf(tree, skills, edits, tables)].map((grant) => ({ ...grant, is_new: isNew(grant) })),
     unseenEdits: edits.filter(isNew),
     seen: consent?.versions,
+    accepted: Object.fromEntries(
+      Object.entries(consent?.versions ?? {}).map(([id, last]) => [
+        id,
+        [...(consent?.earlier_versions[id] ?? []), last],
+      ]),
+    ),
   };
 }
 
@@ -107,7 +115,7 @@ async function anyHoldsOthersWork(db: Db, person: Actor, tree: TreeApp[]): Promi
 }
 
 /**
- * The version of an App that may run unattended as `person`. That is the current one, unless someone else has changed
+ * The version of an App that may run unattended as `person`. That is the one that runs, unless someone else has changed
  * what runs with their connects since they last looked. Null when they have accepted none. For a child App, `under`
  * names the App at the top, whose consent covers it.
  */
@@ -119,9 +127,9 @@ export async function acceptedVersion(
   under?: { appId: string; version: number },
 ): Promise<number | null> {
   const app = await requireApp(db, person, appId, "run");
-  const top = under ?? { appId, version: app.current_version };
+  const top = under ?? { appId, version: runningVersion(app) };
   const definition = await loadDefinition(db, top.appId, top.version);
-  const { wantsConsent, seen } = await assess(db, skills, person, [{ ...top, definition }]);
-  if (!wantsConsent) return app.current_version;
-  return (await lastFamiliar(db, person.id, app, seen?.[appId] ?? 0, app.current_version)) || null;
+  const { wantsConsent, accepted } = await assess(db, skills, person, [{ ...top, definition }]);
+  if (!wantsConsent) return runningVersion(app);
+  return lastFamiliarRun(db, person.id, app, accepted[appId] ?? []);
 }

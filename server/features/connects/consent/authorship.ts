@@ -1,7 +1,15 @@
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { sameJson } from "../../../../shared/json.ts";
 import type { Db } from "../../../platform/db/index.ts";
-import { type AppRow, findDraft, loadDefinition, type VersionSource, versionAuthors } from "../../apps/index.ts";
+import {
+  type AppRow,
+  findDraft,
+  loadDefinition,
+  runningSpans,
+  runningVersion,
+  type VersionSource,
+  versionAuthors,
+} from "../../apps/index.ts";
 import type { TreeApp } from "./app-tree.ts";
 
 /** These bring in the work of another App, whoever saves them. */
@@ -62,6 +70,32 @@ export async function lastFamiliar(db: Db, userId: string, app: AppRow, seen: nu
     if (!sameJson(behaviour(before), behaviour(await loadDefinition(db, app.id, version)))) return version - 1;
   }
   return last;
+}
+
+/** Of the versions that someone has allowed, the one from which `version` grew. 0 for none. */
+export function seenUpTo(accepted: number[], version: number): number {
+  return Math.max(0, ...accepted.filter((each) => each <= version));
+}
+
+/** Having allowed a later version does not count: they may never have seen what it put right. */
+export async function isFamiliar(
+  db: Db,
+  userId: string,
+  app: AppRow,
+  accepted: number[],
+  version: number,
+): Promise<boolean> {
+  return (await lastFamiliar(db, userId, app, seenUpTo(accepted, version), version)) === version;
+}
+
+/** The familiar version that ran most recently. One that was saved but never live is unfinished work, and is passed over. */
+export async function lastFamiliarRun(db: Db, userId: string, app: AppRow, accepted: number[]): Promise<number | null> {
+  if (await isFamiliar(db, userId, app, accepted, runningVersion(app))) return runningVersion(app);
+  for (const { first, last } of await runningSpans(db, app)) {
+    const familiar = await lastFamiliar(db, userId, app, seenUpTo(accepted, last), last);
+    if (familiar >= first) return familiar;
+  }
+  return null;
 }
 
 /** What decides a run, without what only decides how the App looks. */

@@ -13,10 +13,18 @@ import { runsView } from "../../../kernel/index.ts";
 import { type Db, storableText } from "../../../platform/db/index.ts";
 import { aboutApp, memberRoute, Refusal, router } from "../../../platform/rpc/index.ts";
 import { namesOfUsers } from "../../accounts/index.ts";
-import { auditedApp, type Caller, loadDefinition, loadDraft, requireApp, visibleApps } from "../../apps/index.ts";
+import {
+  auditedApp,
+  type Caller,
+  loadDefinition,
+  loadDraft,
+  requireApp,
+  runningVersion,
+  visibleApps,
+} from "../../apps/index.ts";
 import { audited } from "../../audit/index.ts";
 import { type Assessment, assess, lacksConsent } from "./assess.ts";
-import { lastFamiliar, otherWriters } from "./authorship.ts";
+import { lastFamiliar, otherWriters, seenUpTo } from "./authorship.ts";
 
 interface Subject {
   app_id: string;
@@ -58,9 +66,17 @@ async function giveConsent(caller: Caller, subject: Subject, fingerprint: string
   const { app_id } = subject;
   const grants = assessment.grants.map(({ key }) => key);
   const versions = { ...assessment.seen };
+  const accepted = { ...assessment.accepted };
   // A schedule runs saved versions, so a look at a draft does not count for it.
-  for (const { appId, version } of subject.draft ? [] : assessment.tree)
+  for (const { appId, version } of subject.draft ? [] : assessment.tree) {
     versions[appId] = Math.max(versions[appId] ?? 0, version ?? 0);
+    accepted[appId] = [...(accepted[appId] ?? []), version ?? 0];
+  }
+  const earlier_versions = JSON.stringify(
+    Object.fromEntries(
+      Object.entries(accepted).map(([id, all]) => [id, [...new Set(all)].filter((each) => each !== versions[id])]),
+    ),
+  );
   const detail = {
     version: assessment.tree[0]?.version ?? "draft",
     providers: assessment.needs.flatMap(({ provider }) => provider?.id ?? []),
@@ -68,11 +84,12 @@ async function giveConsent(caller: Caller, subject: Subject, fingerprint: string
   await audited(db, { actor, action: "connect.consent_given", app: auditedApp(app_id), detail }, (trx) =>
     trx
       .insertInto("consents")
-      .values({ user_id: actor.id, app_id, grants, versions: JSON.stringify(versions) })
+      .values({ user_id: actor.id, app_id, grants, versions: JSON.stringify(versions), earlier_versions })
       .onConflict((conflict) =>
         conflict.columns(["user_id", "app_id"]).doUpdateSet({
           grants: sql`array(select distinct unnest(consents.grants || excluded.grants))`,
           versions: JSON.stringify(versions),
+          earlier_versions,
           accepted_at: new Date(),
         }),
       )
@@ -89,14 +106,14 @@ async function listConsents({ db, actor }: Caller): Promise<Consent[]> {
     .orderBy("consents.accepted_at", "desc")
     .execute();
   const runs = await runsAs(db, actor.id);
-  return rows.map(({ id, name, owner_id, owner_name, accepted_at, versions, current_version }) => ({
+  return rows.map(({ id, name, owner_id, owner_name, accepted_at, versions, ...app }) => ({
     app_id: id,
     app_name: name,
     owner_id,
     owner_name,
     accepted_at: accepted_at.toISOString(),
     accepted_version: versions[id] ?? null,
-    current_version,
+    current_version: runningVersion(app),
     unfinished_runs: runs.filter(({ app_id }) => app_id === id).length,
   }));
 }
@@ -126,19 +143,25 @@ function runsAs(db: Db, userId: string): Promise<{ id: string; app_id: string }[
 }
 
 async function assessSubject({ db, actor, capabilities }: Caller, subject: Subject): Promise<Assessment> {
-  const { id: appId, current_version } = await requireApp(db, actor, subject.app_id, subject.draft ? "edit" : "run");
-  const version = subject.draft ? null : (subject.version ?? current_version);
+  const app = await requireApp(db, actor, subject.app_id, subject.draft ? "edit" : "run");
+  const appId = app.id;
+  const version = subject.draft ? null : (subject.version ?? runningVersion(app));
   const definition =
     version === null ? resolveArtifactReferences(await loadDraft(db, appId)) : await loadDefinition(db, appId, version);
   return assess(db, capabilities.skills, actor, [{ appId, version, definition }]);
 }
 
-async function unseenChanges({ db, actor }: Caller, { tree, seen }: Assessment): Promise<ConsentRequest["changed"]> {
+async function unseenChanges(
+  { db, actor }: Caller,
+  { tree, seen, accepted }: Assessment,
+): Promise<ConsentRequest["changed"]> {
   const changed: ConsentRequest["changed"] = [];
   if (tree[0]?.version === null) return changed;
   for (const { appId, row, version } of tree) {
     if (!row || version === null) continue;
-    const familiar = await lastFamiliar(db, actor.id, row, seen?.[appId] ?? 0, version);
+    // An older version that they name is their own choice. One that has been made live is not.
+    const base = version === row.live_version ? seenUpTo(accepted[appId] ?? [], version) : (seen?.[appId] ?? 0);
+    const familiar = await lastFamiliar(db, actor.id, row, base, version);
     // Before a first consent, only the versions that they wrote themselves are known to them.
     if (!seen && familiar === 0) continue;
     // Someone who has only allowed a draft, or has never met this child App, has no earlier version to compare.
@@ -155,7 +178,7 @@ function fingerprintOf({ tree, grants }: Assessment): string {
 
 const subjectSchema = z.object({
   app_id: z.string(),
-  version: z.int32().min(1).optional().describe("The current one when left out"),
+  version: z.int32().min(1).optional().describe("The live one when left out"),
   draft: z.boolean().optional().describe("The draft, as a test run would run it"),
 });
 
