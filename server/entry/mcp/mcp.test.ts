@@ -55,7 +55,10 @@ test("an App's tool is its live version, and a save says that it stays so", asyn
   await runner.call("PUT", `/api/apps/${id}/live`, { version: 1 });
   const agent = await connect({ scope: "write", app_id: id });
   const definition = { ...form("fresh"), stages: [script("say", "ctx.input.fresh")] };
-  expect((await agent.call("save_app", { app_id: id, definition })).json).toMatchObject({ version: 2, live_version: 1 });
+  expect((await agent.call("save_app", { app_id: id, definition })).json).toMatchObject({
+    version: 2,
+    live_version: 1,
+  });
   expect((await agent.tools()).find(({ title }) => title === "Held")?.inputSchema.required).toEqual(["old"]);
   expect((await agent.call("Held", { old: "as before" })).texts.join()).toContain("as before");
   await runner.call("DELETE", `/api/apps/${id}`);

@@ -139,7 +139,9 @@ test("what a version breaks is told when it goes live, and not when it is saved"
   ]);
   expect(JSON.stringify(breaks)).toContain("Mine");
   expect(JSON.stringify(breaks)).not.toContain("Secret");
-  expect((await goLive(id, 2)).warnings).toEqual(expect.arrayContaining(breaks.map((each) => expect.objectContaining(each))));
+  expect((await goLive(id, 2)).warnings).toEqual(
+    expect.arrayContaining(breaks.map((each) => expect.objectContaining(each))),
+  );
 });
 
 test("events that the live version cannot take start once the App goes back", async () => {
