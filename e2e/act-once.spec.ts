@@ -72,7 +72,7 @@ for (const [how, pressTwice] of Object.entries(DOUBLE_PRESSES)) {
     await page.goto(`/apps/${app_id}/settings`);
     await page.getByRole("button", { name: /^Deliveries/ }).click();
     await pressTwice(page, button(page, "Send again"), "webhooks.send");
-    await expect(page.getByRole("dialog").getByRole("listitem").filter({ hasText: "Send again" })).toHaveCount(2);
+    await expect(page.getByRole("dialog").getByRole("listitem").filter({ hasText: "sent by hand" })).toHaveCount(2);
     expect(sent).toHaveLength(1);
 
     model.script(["What should it do?"]);

@@ -40,10 +40,11 @@ import * as keptRows from "./040-kept-rows.ts";
 import * as serviceAccounts from "./041-service-accounts.ts";
 import * as liveVersions from "./042-live-versions.ts";
 import * as auditActors from "./043-audit-actors.ts";
+import * as appOwned from "./045-app-owned.ts";
 import * as sharedConnects from "./046-shared-connects.ts";
 import * as alerts from "./047-alerts.ts";
 import * as sharingSwitches from "./050-sharing-switches.ts";
-import * as appOwned from "./045-app-owned.ts";
+import * as deliveries from "./052-deliveries.ts";
 
 /** They run in the order of their names. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -92,4 +93,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "047-alerts": alerts,
   "050-sharing-switches": sharingSwitches,
   "045-app-owned": appOwned,
+  "052-deliveries": deliveries,
 };

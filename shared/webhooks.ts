@@ -15,6 +15,7 @@ export const deliveryAttemptSchema = z.object({
   at: z.string(),
   status: z.int().nullable().describe("The receiver's HTTP status, if it answered"),
   detail: z.string().describe("The start of its answer, or why there was none"),
+  by_hand: z.boolean().optional().describe("Made between the automatic ones, whose times it does not move"),
 });
 export type DeliveryAttempt = z.output<typeof deliveryAttemptSchema>;
 

@@ -1,9 +1,8 @@
 import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
-import { Link, useNavigate, useSearch } from "@tanstack/react-router";
+import { Link, useNavigate } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { CalendarCheck, Pause, Pencil, Play, SearchX, Trash2 } from "lucide-react";
 import { Fragment, type ReactNode, useState } from "react";
-import { toast } from "sonner";
 import { type Field, fieldName, isBlank } from "../../shared/app/field.ts";
 import { dateRangeSchema } from "../../shared/fields/date.ts";
 import { type Json, stringifyJson } from "../../shared/json.ts";
@@ -27,6 +26,7 @@ import { useVersion } from "../versions/use-version.ts";
 import { WebhookBadge } from "../webhooks/deliveries-dialog.tsx";
 import { DYNAMIC_WORDS, dynamicOf } from "./dynamic-dates.ts";
 import { NextTimes } from "./next-times.tsx";
+import { EmailProblems, TickEmails, UnsentEmailsDialog } from "./result-emails.tsx";
 import { REFRESH_MS, type Schedule, type Tick, useRefreshSchedules } from "./use-schedules.ts";
 
 interface ScheduleBrowserProps {
@@ -112,6 +112,7 @@ function ScheduleDetail({ schedule, namesApp }: { schedule: Schedule; namesApp: 
             {problem}
           </Notice>
         )}
+        <EmailProblems schedule={schedule} />
         {version !== null && <ScheduleReadiness schedule={schedule} />}
         <div className="grid gap-6 lg:grid-cols-2">
           <Part title="Next times">
@@ -131,7 +132,6 @@ function ScheduleDetail({ schedule, namesApp }: { schedule: Schedule; namesApp: 
           <ScheduleHistory schedule={schedule} />
         </Part>
       </div>
-      <HeldEmailsDialog schedule={schedule} />
     </div>
   );
 }
@@ -283,32 +283,11 @@ function ScheduleReadiness({ schedule }: { schedule: Schedule }): ReactNode {
   );
 }
 
-/** Opened by the notice that a restored run's results were not emailed. */
-function HeldEmailsDialog({ schedule: { id, email_to } }: { schedule: Schedule }): ReactNode {
-  const { email: runId } = useSearch({ strict: false });
-  const navigate = useNavigate();
-  const close = (): void => void navigate({ to: ".", search: { schedule: id }, replace: true });
-  const send = useMutation(
-    useTRPC().schedules.sendHeldEmails.mutationOptions({
-      onSuccess(): void {
-        toast("The results are on their way.");
-        close();
-      },
-    }),
-  );
-  if (!runId) return null;
-  return (
-    <Dialog
-      title="Email these results?"
-      description={`The run was restored from a backup, so ${new Intl.ListFormat("en-GB").format(email_to)} may have had them already. Send them only if they did not arrive.`}
-      onClose={close}
-      onSubmit={() => send.isPending || send.mutate({ id, execution_id: runId })}
-      submit={{ label: "Send the results", busy: send.isPending }}
-    />
-  );
-}
-
-const REMARKS: Partial<Record<Tick["outcome"], string>> = { by_hand: "Started by hand", caught_up: "Started late" };
+const REMARKS: Partial<Record<Tick["outcome"], string>> = {
+  by_hand: "Started by hand",
+  caught_up: "Started late",
+  retried: "Tried again",
+};
 
 function TickBadge({ tick: { status, left_out, asleep, unmet, waiting, outcome } }: { tick: Tick }): ReactNode {
   if (status)
@@ -317,14 +296,22 @@ function TickBadge({ tick: { status, left_out, asleep, unmet, waiting, outcome }
   return outcome === "missed" ? <Badge tone="warning">Missed</Badge> : <Badge>Skipped</Badge>;
 }
 
-function ScheduleHistory({ schedule: { id, app_id } }: { schedule: Schedule }): ReactNode {
+const SENDING_REFRESH_MS = 3000;
+
+function ScheduleHistory({ schedule }: { schedule: Schedule }): ReactNode {
+  const { id } = schedule;
   const history = useInfiniteQuery({
     ...useTRPC().schedules.history.infiniteQueryOptions(
       { id, limit: 25 },
       { getNextPageParam: (page) => page.next_cursor },
     ),
-    refetchInterval: REFRESH_MS,
+    refetchInterval: ({ state }) => (state.data?.pages[0]?.items.some(awaitsEmails) ? SENDING_REFRESH_MS : REFRESH_MS),
   });
+  // An email follows its run's end by a moment, and is not announced.
+  function awaitsEmails({ status, emails }: Tick, index: number): boolean {
+    const isDue = index === 0 && status === "completed" && emails.length === 0 && schedule.email_to.length > 0;
+    return isDue || emails.some((email) => email.status === "sending");
+  }
   return (
     <Loaded query={history}>
       {({ pages }) =>
@@ -336,9 +323,10 @@ function ScheduleHistory({ schedule: { id, app_id } }: { schedule: Schedule }): 
               {pages
                 .flatMap(({ items }) => items)
                 .map((tick) => (
-                  <TickRow key={tick.seq} appId={app_id} tick={tick} />
+                  <TickRow key={tick.seq} schedule={schedule} tick={tick} />
                 ))}
             </ul>
+            <UnsentEmailsDialog schedule={schedule} ticks={pages.flatMap(({ items }) => items)} />
             {history.hasNextPage && (
               <Button busy={history.isFetchingNextPage} onClick={() => history.fetchNextPage()}>
                 Show earlier ones
@@ -351,7 +339,8 @@ function ScheduleHistory({ schedule: { id, app_id } }: { schedule: Schedule }): 
   );
 }
 
-function TickRow({ appId, tick }: { appId: string; tick: Tick }): ReactNode {
+function TickRow({ schedule, tick }: { schedule: Schedule; tick: Tick }): ReactNode {
+  const appId = schedule.app_id;
   const { due_at, outcome, message, app_version, execution_id: runId } = tick;
   return (
     <li className="flex flex-wrap items-center gap-x-3 gap-y-1 px-3.5 py-2.5">
@@ -370,6 +359,7 @@ function TickRow({ appId, tick }: { appId: string; tick: Tick }): ReactNode {
           Open the run
         </Link>
       )}
+      <TickEmails schedule={schedule} tick={tick} />
     </li>
   );
 }

@@ -1,7 +1,8 @@
-import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
+import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { Send } from "lucide-react";
 import type { ReactNode } from "react";
+import { runName, runReference } from "../../shared/run/run-title.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -9,6 +10,8 @@ import { Dialog } from "../ui/dialog.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Loaded } from "../ui/loading.tsx";
 import { describeMoment, Moment } from "../ui/moment.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { joinFacts } from "../ui/quantities.ts";
 import { type Delivery, hostOf, useRefreshWebhooks, type Webhook } from "./use-webhooks.ts";
 
 const REFRESH_MS = 1500;
@@ -26,7 +29,11 @@ export function DeliveriesDialog({ webhook, onClose }: { webhook: Webhook; onClo
     ...webhooks.deliveries.infiniteQueryOptions({ id, limit: 20 }, { getNextPageParam: (page) => page.next_cursor }),
     refetchInterval: REFRESH_MS,
   });
-  const send = useMutation(webhooks.send.mutationOptions({ meta: { inline: true }, onSuccess: useRefreshWebhooks() }));
+  const options = { meta: { inline: true }, onSuccess: useRefreshWebhooks() };
+  const send = useMutation(webhooks.send.mutationOptions(options));
+  const sendAll = useMutation(webhooks.sendUndelivered.mutationOptions(options));
+  const { data: all } = useQuery(webhooks.list.queryOptions({ app_id }, { refetchInterval: REFRESH_MS }));
+  const { undelivered } = all?.find((each) => each.id === id) ?? webhook;
   return (
     <Dialog
       wide
@@ -36,13 +43,24 @@ export function DeliveriesDialog({ webhook, onClose }: { webhook: Webhook; onClo
       actions={
         <>
           <Button icon={Send} className="mr-auto" busy={send.isPending} onClick={() => send.mutate({ id })}>
-            Send my last run
+            Send the last run
           </Button>
           <Button onClick={onClose}>Done</Button>
         </>
       }
     >
-      <ErrorNotice error={send.error} />
+      <ErrorNotice error={send.error ?? sendAll.error} />
+      {undelivered > 1 && (
+        <Notice
+          tone="warning"
+          title={`${undelivered} runs have not been delivered`}
+          action={
+            <Button size="sm" busy={sendAll.isPending} onClick={() => sendAll.mutate({ id })}>
+              Send them all now
+            </Button>
+          }
+        />
+      )}
       <Loaded query={log}>
         {({ pages }) =>
           pages[0]?.items.length === 0 ? (
@@ -91,25 +109,41 @@ function DeliveryRow({
   delivery: Delivery;
   onResend: () => void;
 }): ReactNode {
-  const { execution_id: runId, event, status, attempts, next_attempt_at, created_at } = delivery;
+  const {
+    id,
+    execution_id: runId,
+    run_title: title,
+    by_hand,
+    is_latest,
+    event,
+    status,
+    attempts,
+    next_attempt_at,
+    created_at,
+  } = delivery;
   return (
     <li className="flex flex-col gap-1.5 px-3.5 py-2.5">
       <div className="flex min-h-6.5 flex-wrap items-center gap-3">
-        <Moment at={created_at} />
         <DeliveryBadge delivery={delivery} />
-        <Link to="/apps/$appId/runs/$runId" params={{ appId, runId }} className="link mr-auto">
-          A {event} run
+        <Link to="/apps/$appId/runs/$runId" params={{ appId, runId }} className="link min-w-0 flex-1 truncate">
+          <bdi>{runName({ id: runId, title })}</bdi>
         </Link>
-        {status !== "pending" && (
+        <Moment at={created_at} />
+        {is_latest && attempts.length > 0 && (
           <Button size="sm" onClick={onResend}>
-            Send again
+            {status === "pending" ? "Try now" : "Send again"}
           </Button>
         )}
       </div>
+      <p className="wrap-anywhere text-muted text-sm">
+        {joinFacts(`Run ${runReference(runId)} ${event}`, by_hand && "sent by hand", !is_latest && "sent again later")}{" "}
+        · <span className="font-mono">{id}</span>
+      </p>
       <ol aria-label="Attempts" className="flex flex-col gap-0.5 text-muted text-sm">
         {attempts.map((attempt, index) => (
           <li key={attempt.at} className="wrap-anywhere">
-            Attempt {index + 1}, {describeMoment(attempt.at)}:{" "}
+            Attempt {index + 1}
+            {attempt.by_hand && " (by hand)"}, {describeMoment(attempt.at)}:{" "}
             {attempt.status !== null && <span className="mr-1.5 font-medium text-ink">{attempt.status}</span>}
             {attempt.detail}
           </li>

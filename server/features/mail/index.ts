@@ -6,7 +6,15 @@ import { mailRouter } from "./mail-router.ts";
 import { adoptMailSetting, EMAIL_TASKS } from "./send-mail.ts";
 
 export { WATCHED_MS } from "./gate-emails.ts";
-export { EMAIL_TASKS, emailMember, findMailServer, type Letter, queueEmail, sendMail } from "./send-mail.ts";
+export {
+  EMAIL_ATTEMPTS,
+  EMAIL_TASKS,
+  emailMember,
+  findMailServer,
+  type Letter,
+  queueEmail,
+  sendMail,
+} from "./send-mail.ts";
 
 export const mailFeature = {
   start: (services, roles) => adoptMailSetting(services, roles.web),

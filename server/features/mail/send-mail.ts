@@ -93,7 +93,7 @@ async function remove(db: Db, source: MailServerRow["source"]): Promise<void> {
 export const EMAIL_TASKS = { notice: "email_notice", gate: "email_gate", results: "email_results" } as const;
 
 /** With the queue's own back-off, the last one comes about ten hours after the first. */
-const ATTEMPTS = 11;
+export const EMAIL_ATTEMPTS = 11;
 
 /** Plain text only, so that nothing a user or a model wrote is ever markup. */
 export interface Letter {
@@ -119,7 +119,12 @@ const PATIENCE_MS = 20_000;
  * queues none.
  */
 export async function queueEmail(db: Db, task: string, payloads: RawBuilder<unknown>): Promise<void> {
-  await addJobs(db, task, sql`select * from (${payloads}) as email where exists (select from mail_servers)`, ATTEMPTS);
+  await addJobs(
+    db,
+    task,
+    sql`select * from (${payloads}) as email where exists (select from mail_servers)`,
+    EMAIL_ATTEMPTS,
+  );
 }
 
 /** Sends by the workspace's server, if it has one, and keeps the outcome for the admin to see. */

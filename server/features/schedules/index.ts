@@ -1,20 +1,21 @@
 import { sql } from "kysely";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { EMAIL_TASKS } from "../mail/index.ts";
-import { emailResultsUnlessHeld, queueResultEmails, scheduleOfRun } from "./result-emails.ts";
+import { emailResults, queueResultEmails } from "./result-emails.ts";
 import { brokenSchedules } from "./save-schedule.ts";
+import { scheduleOfRun } from "./scheduled-runs.ts";
 import { distrustSchedules, dropSchedules, scheduleAutomations } from "./schedules.ts";
 import { schedulesRouter } from "./schedules-router.ts";
 import { tickSchedules } from "./tick-schedules.ts";
 
-export { scheduleOfRun } from "./result-emails.ts";
 export { moveSchedule } from "./save-schedule.ts";
+export { scheduleOfRun };
 
 export const schedulesFeature = {
   topic: "Schedules",
   routers: { schedules: schedulesRouter },
   jobs: (services) => ({
-    [EMAIL_TASKS.results]: (payload, { signal }) => emailResultsUnlessHeld(services, payload, signal),
+    [EMAIL_TASKS.results]: (payload, { signal }) => emailResults(services, payload, signal),
   }),
   sweeps: (services) => [{ everyMs: 1000, run: (stopping) => tickSchedules(services, stopping) }],
   onRunEnded: queueResultEmails,

@@ -1,160 +1,184 @@
-import { buffer } from "node:stream/consumers";
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
 import { z } from "zod";
-import { keepsNewRows } from "../../../shared/kinds/tool/data-tools.ts";
-import { describeLeftOut, describeUnmet, UNMET_WORDS } from "../../../shared/run/run.ts";
+import { sameJson } from "../../../shared/json.ts";
 import { describeTiming } from "../../../shared/schedules/preset.ts";
-import { spreadsheetCsv } from "../../../shared/table/spreadsheet-csv.ts";
-import { findRun, type RunRow, unmetIn } from "../../kernel/index.ts";
-import { readBlob, streamBlob } from "../../platform/blobs/index.ts";
-import type { Db } from "../../platform/db/index.ts";
+import { findRun, markRestored, type RunRow, runsView } from "../../kernel/index.ts";
+import type { Database, Db } from "../../platform/db/index.ts";
+import { addJobs, dropRestoredJobs, restoredJobs } from "../../platform/jobs/index.ts";
 import { Refusal, type WorkerServices } from "../../platform/rpc/index.ts";
-import { findEmailPreference, findUser } from "../accounts/index.ts";
-import { runDefinition } from "../apps/index.ts";
-import { EMAIL_TASKS, findMailServer, type Letter, queueEmail, sendMail } from "../mail/index.ts";
+import { findEmailPreference } from "../accounts/index.ts";
+import { EMAIL_ATTEMPTS, EMAIL_TASKS, findMailServer, sendMail } from "../mail/index.ts";
 import { notify, retractNotices } from "../notices/index.ts";
-import { finalArtifacts } from "../runs/index.ts";
-import type { ScheduleRow } from "./tables.ts";
+import { resultLetter } from "./result-letter.ts";
+import { firstOfTurn, scheduleOfRun, settleTurn } from "./scheduled-runs.ts";
+import { EMAIL_STATUSES, type ScheduleRow } from "./tables.ts";
 
 const payloadSchema = z.object({ run_id: z.string(), to: z.string(), by_hand: z.boolean().default(false) });
 
-/** The notice is the only record that a run's emails are held. */
-const topicOf = (runId: string): string => `held-emails:${runId}`;
+type ResultEmail = Database["result_emails"];
 
-/** Most mail servers take this much once it is encoded. */
-const ATTACHED_BYTES = 10 * 1024 * 1024;
-const QUOTED_BYTES = 20_000;
+export const resultEmailSchema = z.object({
+  recipient: z.string(),
+  status: z.enum(EMAIL_STATUSES),
+  reason: z.string().nullable().describe("Why it was not sent"),
+});
 
-/** Nothing once the schedule has been deleted. */
-export async function scheduleOfRun(db: Db, { id, trigger }: RunRow): Promise<ScheduleRow | undefined> {
-  if (trigger !== "schedule") return undefined;
-  return db
-    .selectFrom("schedule_ticks")
-    .innerJoin("schedules", "schedules.id", "schedule_id")
-    .selectAll("schedules")
-    .where("run_id", "=", id)
-    .executeTakeFirst();
+/** A column for a query of `schedule_ticks as ticks`. */
+export const TICK_EMAILS = sql<z.output<typeof resultEmailSchema>[]>`(
+  select coalesce(json_agg(email order by recipient), '[]') from result_emails as email where email.run_id = ticks.run_id
+)`;
+
+const NO_SERVER = "The workspace has no mail server. An admin can set one in Settings → Email.";
+
+const turnedOff = (to: string): string => `${to} has turned emails off, in Settings → Email.`;
+
+/** Why some or all of the recipients would get nothing. */
+export async function emailProblems(db: Db, recipients: string[]): Promise<string[]> {
+  if (recipients.length === 0) return [];
+  if (!(await findMailServer(db))) return [NO_SERVER];
+  const problems = [];
+  for (const to of recipients) if (await hasTurnedOff(db, to)) problems.push(turnedOff(to));
+  return problems;
 }
 
-export async function queueResultEmails(db: Db, run: RunRow): Promise<void> {
-  if (run.status !== "completed" || run.trigger !== "schedule") return;
+async function hasTurnedOff(db: Db, email: string): Promise<boolean> {
+  return (await findEmailPreference(db, { email }))?.wants_email === false;
+}
+
+/** Also without a mail server, so that the job can say that nothing was sent. */
+function queue(db: Db, payloads: RawBuilder<unknown>): Promise<void> {
+  return addJobs(db, EMAIL_TASKS.results, payloads, EMAIL_ATTEMPTS);
+}
+
+export async function queueResultEmails(trx: Db, run: RunRow): Promise<void> {
+  if (!(await settleTurn(trx, run)) || run.status !== "completed") return;
   const recipients = sql`
     select json_build_object('run_id', run_id, 'to', unnest(email_to)) as payload
     from schedule_ticks join schedules on schedules.id = schedule_id where run_id = ${run.id}`;
-  await queueEmail(db, EMAIL_TASKS.results, recipients);
+  await queue(trx, recipients);
 }
 
-/** The original of a restored workspace may have emailed the same results, so their owner is asked first. */
-export async function emailResultsUnlessHeld(
-  services: WorkerServices,
-  payload: unknown,
-  signal: AbortSignal,
-): Promise<void> {
+/** Sends one recipient a scheduled run's results, and records what came of it. */
+export async function emailResults(services: WorkerServices, payload: unknown, signal: AbortSignal): Promise<void> {
+  const { db } = services;
   const { run_id, to, by_hand } = payloadSchema.parse(payload);
-  const run = await findRun(services.db, run_id);
-  const schedule = run && (await scheduleOfRun(services.db, run));
-  if (!run || !schedule) return;
-  if (!run.is_restored || by_hand) return emailResults(services, schedule, run, to, signal);
-  await notify(services.db, {
-    user_id: schedule.owner_id,
-    app_id: schedule.app_id,
-    topic: topicOf(run_id),
-    kind: "failure",
-    title: `The results of “${schedule.name || describeTiming(schedule)}” were not emailed`,
-    body: `The workspace was restored from a backup, and the original may have sent them already. If ${to} has not had them, open this to send them.`,
-    path: `/schedules?schedule=${schedule.id}&email=${run_id}`,
-  });
-}
+  const run = await findRun(db, run_id);
+  const schedule = run && (await scheduleOfRun(db, run));
+  const key = { run_id, recipient: to };
+  const earlier = await db
+    .selectFrom("result_emails")
+    .select("status")
+    .where((eb) => eb.and(key))
+    .executeTakeFirst();
+  if (!run || !schedule || earlier?.status === "sent") return;
+  const letter = schedule.email_to.includes(to) && (await resultLetter(services, schedule, run, to));
+  if (!letter)
+    return void (await db
+      .deleteFrom("result_emails")
+      .where((eb) => eb.and(key))
+      .execute());
 
-/** Sends a run's held results to the schedule's recipients, once. */
-export function sendHeldEmails(db: Db, { id, app_id }: ScheduleRow, runId: string): Promise<void> {
-  return db.transaction().execute(async (trx) => {
-    const tick = await trx
-      .selectFrom("schedule_ticks")
-      .select("seq")
-      .where((eb) => eb.and({ schedule_id: id, run_id: runId }))
-      .executeTakeFirst();
-    if (!tick || !(await retractNotices(trx, topicOf(runId), app_id)))
-      throw new Refusal("conflict", "No results of that run are waiting to be emailed. They may have been sent.");
-    if (!(await findMailServer(trx))) throw new Refusal("conflict", "An admin must first set a mail server.");
-    const recipients = sql`
-      select json_build_object('run_id', ${runId}::text, 'to', unnest(email_to), 'by_hand', true) as payload
-      from schedules where id = ${id}`;
-    await queueEmail(trx, EMAIL_TASKS.results, recipients);
-  });
-}
-
-/** Sends one recipient a scheduled run's results, unless they are a member who has turned emails off. */
-async function emailResults(
-  services: WorkerServices,
-  schedule: ScheduleRow,
-  run: RunRow,
-  to: string,
-  signal: AbortSignal,
-): Promise<void> {
-  const { db, origin } = services;
-  const owner = await findUser(db, { id: schedule.owner_id });
-  const member = await findEmailPreference(db, { email: to });
-  if (!owner || !schedule.email_to.includes(to) || member?.wants_email === false) return;
-  const name = schedule.name || describeTiming(schedule);
-
-  const { appName, parts, attachments, isNoNews } = await gatherResults(db, run);
-  const gaps = run.left_out > 0 && describeLeftOut(run.left_out);
-  if (gaps) parts.unshift(`These results are incomplete: ${gaps} after failing.`);
-  const unmet = await unmetIn(db, run.id);
-  if (unmet) parts.unshift(`Check these results: ${describeUnmet(unmet)}.`);
-  const warning = gaps || (unmet && UNMET_WORDS[unmet]);
-  if (isNoNews && !warning) return;
-  const subject = `${appName}: ${name}${warning ? ` (${warning})` : ""}`;
-  const footer =
-    member?.id === schedule.owner_id
-      ? `Sent by your schedule “${name}”: ${origin}/apps/${schedule.app_id}/runs/${run.id}`
-      : `Sent by the schedule “${name}” of ${owner.name}. To stop these emails, reply to this one.`;
-  const text = [...parts, `-- \n${footer}`].join("\n\n");
-  const letter = { to, replyTo: owner.email, subject, text, attachments };
+  const doubt = !by_hand && (await doubtAbout(db, run));
+  if (doubt) return record(db, schedule, { ...key, status: "held", reason: doubt });
+  const [problem] = await emailProblems(db, [to]);
+  if (problem) return record(db, schedule, { ...key, status: "failed", reason: problem });
   const fault = await sendMail(services, letter, signal);
-  if (!fault) return;
-  if (!signal.aborted) {
-    await notify(db, {
-      user_id: schedule.owner_id,
-      app_id: schedule.app_id,
-      topic: `email:${schedule.id}`,
-      kind: "failure",
-      title: `The results of “${name}” did not reach ${to}`,
-      body: `${fault.reason}${fault.isFinal ? "" : "\nIt is tried again for about ten hours."}`,
-      path: `/schedules?schedule=${schedule.id}`,
-    });
-  }
+  if (!fault) return record(db, schedule, { ...key, status: "sent", reason: null });
+  signal.throwIfAborted();
+  const reason = `${fault.reason}${fault.isFinal ? "" : "\nIt is tried again for about ten hours."}`;
+  await record(db, schedule, { ...key, status: "failed", reason });
   if (!fault.isFinal) throw new Error(fault.reason);
 }
 
-async function gatherResults(
-  db: Db,
-  run: RunRow,
-): Promise<{ appName: string; parts: string[]; attachments: Letter["attachments"]; isNoNews: boolean }> {
-  const definition = await runDefinition(db, run);
-  const parts: string[] = [];
-  const attachments = [];
-  let room = ATTACHED_BYTES;
-  for (const { title, artifact } of await finalArtifacts(db, run, definition)) {
-    const { name, mime, size, format, blob_hash } = artifact;
-    if (size > room) {
-      parts.push(`${title} (${name}) is too large to attach. It is on the run's page.`);
-      continue;
+/** Why a person should decide whether these results go out. */
+async function doubtAbout(db: Db, run: RunRow): Promise<string | undefined> {
+  if (run.is_restored) return "The run was restored from a backup, and the original may have sent this.";
+  const { input } = await firstOfTurn(db, run);
+  const isSame = Object.entries(input).every(
+    ([id, answer]) => !Object.hasOwn(run.input, id) || sameJson(answer, run.input[id]),
+  );
+  return isSame ? undefined : "The run was tried again with other answers than the schedule gave.";
+}
+
+const heldTopic = (runId: string): string => `held-emails:${runId}`;
+
+function record(db: Db, schedule: ScheduleRow, email: ResultEmail): Promise<void> {
+  const { id, app_id, owner_id } = schedule;
+  const { run_id, recipient, status, reason } = email;
+  const ofSchedule = db.selectFrom("schedule_ticks").select("run_id").where("schedule_id", "=", id);
+  return db.transaction().execute(async (trx) => {
+    const { numInsertedOrUpdatedRows } = await trx
+      .insertInto("result_emails")
+      .values(email)
+      .onConflict((conflict) =>
+        conflict.columns(["run_id", "recipient"]).doUpdateSet(email).where("result_emails.status", "<>", "sent"),
+      )
+      .executeTakeFirst();
+    if (numInsertedOrUpdatedRows === 0n) return;
+    const unreached = `email:${id}:${recipient}`;
+    if (reason === null) {
+      await retractNotices(trx, `email:${id}`, app_id);
+      const other = await trx
+        .selectFrom("result_emails")
+        .select("run_id")
+        .where((eb) => eb.and({ recipient, status: "failed" }))
+        .where("run_id", "in", ofSchedule)
+        .limit(1)
+        .executeTakeFirst();
+      if (!other) await retractNotices(trx, unreached, app_id);
+      return;
     }
-    room -= size;
-    // A table will be opened in a spreadsheet, where its text must not become formulas.
-    const content = await (format === "csv"
-      ? buffer(spreadsheetCsv(streamBlob(db, blob_hash)))
-      : readBlob(db, blob_hash));
-    attachments.push({ filename: name, contentType: mime, content });
-    parts.push(format === "markdown" && size <= QUOTED_BYTES ? content.toString() : `${title} is attached as ${name}.`);
-  }
-  return {
-    appName: definition.name,
-    parts: parts.length > 0 ? parts : ["The run completed, with no results."],
-    attachments,
-    // An App that watches for new rows ends like this most of the time.
-    isNoNews: parts.length === 0 && definition.stages.some(keepsNewRows),
-  };
+    const isForAll = status === "held" || reason === NO_SERVER;
+    await notify(trx, {
+      user_id: owner_id,
+      app_id,
+      topic: status === "held" ? heldTopic(run_id) : isForAll ? `email:${id}` : unreached,
+      kind: "failure",
+      title: `The results of “${schedule.name || describeTiming(schedule)}” ${isForAll ? "were not emailed" : `did not reach ${recipient}`}`,
+      body: status === "held" ? `${reason} Open this to send them.` : reason,
+      path: `/apps/${app_id}/schedules?schedule=${id}&email=${run_id}`,
+    });
+  });
+}
+
+/** Sends a run's results to those of the schedule's recipients who were to have them, and have not. */
+export function sendUnsentEmails(
+  db: Db,
+  { id, app_id, owner_id, email_to }: ScheduleRow,
+  runId: string,
+): Promise<void> {
+  return db.transaction().execute(async (trx) => {
+    const run = trx
+      .selectFrom("schedule_ticks")
+      .innerJoin(runsView, "runs.id", "run_id")
+      .select("run_id")
+      .where((eb) => eb.and({ schedule_id: id, run_id: runId, runner_id: owner_id }));
+    const unsent = await trx
+      .updateTable("result_emails")
+      .set({ status: "sending", reason: null })
+      .where("run_id", "in", run)
+      .where("status", "in", ["failed", "held"])
+      .where(sql<boolean>`recipient = any(${email_to})`)
+      .returning("recipient")
+      .execute();
+    if (unsent.length === 0)
+      throw new Refusal("conflict", "No results of that run are waiting to be emailed. They may have been sent.");
+    const recipients = unsent.map(({ recipient }) => recipient);
+    const problems = await emailProblems(trx, recipients);
+    if (problems[0] === NO_SERVER || problems.length === recipients.length)
+      throw new Refusal("conflict", problems.join(" "));
+    await retractNotices(trx, heldTopic(runId), app_id);
+    await queue(
+      trx,
+      sql`select json_build_object('run_id', ${runId}::text, 'to', unnest(${recipients}::text[]), 'by_hand', true) as payload`,
+    );
+  });
+}
+
+/** During a restore: the original may have sent what was still to be sent, even what a person had released. */
+export async function holdResultEmails(trx: Db): Promise<void> {
+  const emails = restoredJobs(EMAIL_TASKS.results);
+  await markRestored(trx, sql`select payload ->> 'run_id' from ${emails}`);
+  await dropRestoredJobs(trx, EMAIL_TASKS.results);
+  await queue(trx, sql`select (payload::jsonb - 'by_hand')::json as payload from ${emails}`);
 }

@@ -4,7 +4,7 @@ import { runSchema } from "../../../shared/run/run.ts";
 import { byApp, byId, memberRoute, pageInput, pageOf, router } from "../../platform/rpc/index.ts";
 import { brokenBySaving } from "../apps/index.ts";
 import { runAfterWaiting, waitShape } from "../runs/index.ts";
-import { sendHeldEmails } from "./result-emails.ts";
+import { sendUnsentEmails } from "./result-emails.ts";
 import { createSchedule, deleteSchedule, updateSchedule } from "./save-schedule.ts";
 import {
   controlSchedule,
@@ -59,11 +59,11 @@ export const schedulesRouter = router({
       listTicks(db, actor, (await requireSchedule(db, actor, input.id)).id, input),
     ),
 
-  sendHeldEmails: memberRoute("POST", `${ONE}/email`, "Email the results that a restore held back")
+  sendUnsentEmails: memberRoute("POST", `${ONE}/email`, "Email a run's results to those who have not had them")
     .input(byId.extend({ execution_id: z.string() }))
     .output(z.void())
     .mutation(async ({ ctx: { db, actor }, input }) =>
-      sendHeldEmails(db, await controlSchedule(db, actor, input.id), input.execution_id),
+      sendUnsentEmails(db, await controlSchedule(db, actor, input.id), input.execution_id),
     ),
 
   brokenByDraft: memberRoute(

@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import { z } from "zod";
 import type { Field } from "../../../shared/app/field.ts";
 import { resolveInput } from "../../../shared/app/form-input.ts";
@@ -8,9 +7,8 @@ import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { answersFor, answersOn } from "../../../shared/schedules/saved-answers.ts";
 import { dayIn, timesAfter } from "../../../shared/schedules/timing.ts";
 import type { Automation } from "../../../shared/team/automation.ts";
-import { IS_ASLEEP, markRestored, runsView, UNMET } from "../../kernel/index.ts";
+import { IS_ASLEEP, runsView, UNMET } from "../../kernel/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
-import { dropRestoredJobs, restoredJobs } from "../../platform/jobs/index.ts";
 import { type Actor, type Page, Refusal, type Services, timestampSchema, toPage } from "../../platform/rpc/index.ts";
 import { emailSchema } from "../accounts/index.ts";
 import {
@@ -25,9 +23,9 @@ import {
   requireControl,
   runningVersion,
 } from "../apps/index.ts";
-import { EMAIL_TASKS, queueEmail } from "../mail/index.ts";
 import { IS_WAITING, unattendedSource } from "../runs/index.ts";
 import { scheduleWebhookUrl, webhookUrlSchema } from "../webhooks/index.ts";
+import { emailProblems, holdResultEmails, resultEmailSchema, TICK_EMAILS } from "./result-emails.ts";
 import { type ScheduleRow, TICK_OUTCOMES } from "./tables.ts";
 
 const answersSchema = z
@@ -47,6 +45,7 @@ export const tickSchema = z.object({
   asleep: asleepSchema,
   unmet: unmetSchema.nullable(),
   app_version: z.int().nullable(),
+  emails: z.array(resultEmailSchema).describe("What became of its results, for each recipient"),
 });
 
 const factsSchema = z.object({
@@ -57,6 +56,7 @@ const factsSchema = z.object({
   next_runs: z.array(timestampSchema).describe("The next five times; none while it is paused"),
   version: z.int().nullable().describe("The version that its next run would use"),
   problem: z.string().nullable().describe("Why its next run could not start"),
+  email_problems: z.array(z.string()).describe("Why some or all of email_to would get nothing"),
   last_tick: tickSchema.nullable(),
   webhook_secret: z.string().optional().describe("Signs its webhook. Only in the reply that first sets webhook_url"),
   created_at: timestampSchema,
@@ -202,7 +202,7 @@ export async function listTicks(
     .leftJoin(runsView, "runs.id", "ticks.run_id")
     .select(["ticks.seq", "ticks.due_at", "outcome", "message", "run_id as execution_id"])
     .select(["runs.status", "runs.left_out", "runs.error", "runs.app_version", IS_WAITING.as("waiting")])
-    .select(["runs.title as run_title", IS_ASLEEP.as("asleep"), UNMET.as("unmet")])
+    .select(["runs.title as run_title", IS_ASLEEP.as("asleep"), UNMET.as("unmet"), TICK_EMAILS.as("emails")])
     .where("schedule_id", "=", scheduleId)
     .where("ticks.owner_id", "in", ownerIdsOpenTo(db, actor))
     .where("ticks.seq", "<", Number.parseInt(cursor ?? "", 10) || Number.MAX_SAFE_INTEGER)
@@ -250,6 +250,7 @@ async function toReply(
     enabled: next_run_at !== null,
     next_runs: next_run_at ? [next_run_at, ...timesAfter(row, next_run_at, 4)] : [],
     webhook_url: await scheduleWebhookUrl({ db, secrets }, id),
+    email_problems: await emailProblems(db, row.email_to),
     last_tick: (await listTicks(db, actor, id, { limit: 1 })).items[0] ?? null,
   };
   if ("refusal" in standing) {
@@ -266,11 +267,7 @@ async function toReply(
 /** The original may have run what was due since the backup, and sent the results that were still to be sent. */
 export async function distrustSchedules(db: Db): Promise<void> {
   await skipCatchUps(db, new Date());
-  const emails = restoredJobs(EMAIL_TASKS.results);
-  await markRestored(db, sql`select payload ->> 'run_id' from ${emails}`);
-  // Results that their owner had released are held again.
-  await dropRestoredJobs(db, EMAIL_TASKS.results);
-  await queueEmail(db, EMAIL_TASKS.results, sql`select (payload::jsonb - 'by_hand')::json as payload from ${emails}`);
+  await holdResultEmails(db);
 }
 
 async function skipCatchUps(db: Db, now: Date): Promise<void> {

@@ -2,7 +2,9 @@ import type { ColumnType, Generated, Selectable } from "kysely";
 import type { SavedAnswer } from "../../../shared/schedules/saved-answers.ts";
 import type { Database } from "../../platform/db/index.ts";
 
-export const TICK_OUTCOMES = ["started", "caught_up", "by_hand", "skipped", "missed", "failed"] as const;
+export const TICK_OUTCOMES = ["started", "caught_up", "by_hand", "retried", "skipped", "missed", "failed"] as const;
+
+export const EMAIL_STATUSES = ["sending", "sent", "failed", "held"] as const;
 
 declare module "../../platform/db/database.ts" {
   interface Database {
@@ -39,6 +41,13 @@ declare module "../../platform/db/database.ts" {
       message: string | null;
       run_id: string | null;
       created_at: Generated<Date>;
+    };
+    /** What became of a scheduled run's results, for each recipient. */
+    result_emails: {
+      run_id: string;
+      recipient: string;
+      status: (typeof EMAIL_STATUSES)[number];
+      reason: string | null;
     };
   }
 }

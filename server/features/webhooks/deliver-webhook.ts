@@ -4,7 +4,13 @@ import { sourceType } from "../../../shared/app/port-types.ts";
 import { stringifyJson } from "../../../shared/json.ts";
 import { renderValue, TemplateFailure } from "../../../shared/language/template.ts";
 import { withoutErrorPage } from "../../../shared/service-reply.ts";
-import { type BodyTemplate, bodyIssues, namesUsed, translateBody } from "../../../shared/webhooks.ts";
+import {
+  type BodyTemplate,
+  bodyIssues,
+  type DeliveryAttempt,
+  namesUsed,
+  translateBody,
+} from "../../../shared/webhooks.ts";
 import { findArtifacts, type RunRow, runDuration, unmetIn } from "../../kernel/index.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { contentToValue, loadContent } from "../../platform/content/index.ts";
@@ -15,10 +21,10 @@ import { Refusal, type Services, type WorkerServices } from "../../platform/rpc/
 import { decodeText } from "../../tools/index.ts";
 import { appsView, loadDefinition, runDefinition } from "../apps/index.ts";
 import { artifactLink, type LinkGrant, linkedResults } from "../artifact-links/index.ts";
-import { notify } from "../notices/index.ts";
+import { notify, retractNotices } from "../notices/index.ts";
 import { requireRun } from "../runs/index.ts";
 import { deliverWithin, hookAt } from "../triggers/index.ts";
-import { DELIVER_WEBHOOK, scheduleIdOf } from "./deliveries.ts";
+import { DELIVER_WEBHOOK, hasGivenUp, scheduleIdOf } from "./deliveries.ts";
 import type { DeliveryRow, WebhookRow } from "./tables.ts";
 
 /** The pauses between its eight attempts. */
@@ -35,12 +41,19 @@ interface Outcome {
 const LIMITS = { maxBodyMb: 1, timeoutMs: 30_000 };
 const LOGGED_CHARACTERS = 500;
 
-/** Makes one attempt, logs it, and queues the next. A job that is run again after it was logged does nothing. */
+function automatic(attempts: DeliveryAttempt[]): number {
+  return attempts.filter(({ by_hand }) => !by_hand).length;
+}
+
+/**
+ * Makes one attempt, logs it, and queues the next. A job that is run again after it was logged does nothing. One with
+ * no `attempt` is a person's extra try.
+ */
 export async function deliverWebhook(services: WorkerServices, payload: unknown, signal: AbortSignal): Promise<void> {
   const { db } = services;
-  const { id, attempt } = z.object({ id: z.string(), attempt: z.int() }).parse(payload);
+  const { id, attempt } = z.object({ id: z.string(), attempt: z.int().nullable() }).parse(payload);
   const delivery = await db.selectFrom("webhook_deliveries").selectAll().where("id", "=", id).executeTakeFirst();
-  if (delivery?.status !== "pending" || delivery.attempts.length !== attempt) return;
+  if (delivery?.status !== "pending" || (attempt !== null && automatic(delivery.attempts) !== attempt)) return;
   const webhook = await db
     .selectFrom("webhooks")
     .innerJoin(appsView, "apps.id", "app_id")
@@ -50,15 +63,14 @@ export async function deliverWebhook(services: WorkerServices, payload: unknown,
     .executeTakeFirst();
   if (!webhook) return;
 
-  const stopped = webhook.archived_at
-    ? "The App is archived."
-    : !webhook.enabled && !delivery.by_hand && "It was paused.";
+  const by_hand = delivery.by_hand || attempt === null;
+  const stopped = webhook.archived_at ? "The App is archived." : !webhook.enabled && !by_hand && "It was paused.";
   const outcome: Outcome = stopped
     ? { verdict: "failed", status: null, detail: `Not sent. ${stopped}` }
-    : await send(services, webhook, delivery, signal);
+    : await send(services, webhook, { ...delivery, by_hand }, signal);
   // A worker that is stopping has learnt nothing about the receiver, so the job is left to another.
   if (outcome.status === null) signal.throwIfAborted();
-  await record(services, webhook, delivery, outcome, !stopped && !delivery.by_hand);
+  await record(services, webhook, { id, attempt }, outcome, !stopped);
 }
 
 async function send(
@@ -95,32 +107,43 @@ async function send(
 async function record(
   { db, secrets, now }: WorkerServices,
   webhook: WebhookRow,
-  { id, attempts }: DeliveryRow,
+  { id, attempt }: { id: string; attempt: number | null },
   { verdict, status, detail, location }: Outcome,
   tellsOwner: boolean,
 ): Promise<void> {
-  const pause = verdict === "again" ? BACK_OFF_SECONDS[attempts.length] : undefined;
-  const state = verdict === "delivered" ? verdict : pause ? "pending" : "failed";
+  const pause = verdict === "again" && attempt !== null ? BACK_OFF_SECONDS[attempt] : undefined;
+  const state = verdict !== "again" ? verdict : pause || attempt === null ? "pending" : "failed";
   const logged = storableText(location ? `${detail} That is ${location}` : detail);
+  const made = { at: now().toISOString(), status, detail: logged, by_hand: attempt === null || undefined };
+  const topic = `webhook:${webhook.id}`;
   await db.transaction().execute(async (trx) => {
+    // Also keeps an extra try and an automatic one from overwriting each other.
+    await trx.selectFrom("webhooks").select("id").where("id", "=", webhook.id).forNoKeyUpdate().execute();
+    const delivery = await trx.selectFrom("webhook_deliveries").selectAll().where("id", "=", id).executeTakeFirst();
+    if (!delivery || (delivery.status !== "pending" && state !== "delivered")) return;
+    const nextAt = pause ? new Date(now().getTime() + pause * 1000) : delivery.next_attempt_at;
     await trx
       .updateTable("webhook_deliveries")
       .set({
         status: state,
-        attempts: JSON.stringify([...attempts, { at: now().toISOString(), status, detail: logged }]),
-        next_attempt_at: pause ? new Date(now().getTime() + pause * 1000) : null,
+        attempts: JSON.stringify([...delivery.attempts, made]),
+        next_attempt_at: state === "pending" ? nextAt : null,
       })
       .where("id", "=", id)
       .execute();
-    if (pause) await addJob(trx, DELIVER_WEBHOOK, { id, attempt: attempts.length + 1 }, pause * 1000);
+    if (pause) await addJob(trx, DELIVER_WEBHOOK, { id, attempt: automatic(delivery.attempts) + 1 }, pause * 1000);
+    if (state === "delivered" && delivery.by_hand && !(await hasGivenUp(trx, webhook.id)))
+      await retractNotices(trx, topic, webhook.app_id);
     if (status === 410)
       await trx.updateTable("webhooks").set({ enabled: false }).where("id", "=", webhook.id).execute();
-    if (state !== "failed" || !tellsOwner) return;
+    // Whoever asked for it has seen a first attempt fail.
+    const wasWatched = attempt === null || (delivery.by_hand && attempt === 0);
+    if (state !== "failed" || !tellsOwner || wasWatched) return;
     const url = URL.parse(secrets.decrypt(webhook.sealed_url));
     await notify(trx, {
       user_id: webhook.owner_id,
       app_id: webhook.app_id,
-      topic: `webhook:${webhook.id}`,
+      topic,
       kind: "failure",
       title: `A webhook ${url ? `to ${url.host} ` : ""}was not delivered`,
       body: status === null ? detail : `It answered ${status}. ${detail}`,

@@ -31,7 +31,10 @@ export type WebhookEdit = z.output<typeof webhookEditSchema>;
 export const deliverySchema = z.object({
   id: z.string().describe("Sent as webhook-id, the same on every attempt"),
   execution_id: z.string(),
+  run_title: z.string().nullable(),
   event: runStatusSchema,
+  by_hand: z.boolean(),
+  is_latest: z.boolean().describe("False once its run has been sent again"),
   status: z.enum(["pending", "delivered", "failed"]),
   attempts: z.array(deliveryAttemptSchema),
   next_attempt_at: timestampSchema.nullable(),
@@ -48,6 +51,7 @@ export const webhookSchema = z.object({
   events: z.array(webhookEventSchema),
   body: bodySchema.nullable(),
   enabled: z.boolean(),
+  undelivered: z.int().describe("How many runs' latest delivery has failed, or is being tried again"),
   last_delivery: deliverySchema.nullable(),
   secret: z.string().optional().describe("Signs each request. Only in the reply that makes it"),
   created_at: timestampSchema,

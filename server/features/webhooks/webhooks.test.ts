@@ -200,3 +200,54 @@ test.each([
   const { status, body } = await user.rest("POST", `/api/apps/${await runner.save(IDLE, NOTE)}/webhooks`, keys);
   expect([status, body.message]).toEqual([422, expect.stringContaining(words)]);
 });
+
+test("a failing delivery is tried at once under its own id, without using up its attempts", async () => {
+  let status = 503;
+  const receiver = service.route(() => ({ status }));
+  const app_id = await runner.save(IDLE, NOTE);
+  const { id } = await webhooks.create.mutate({ app_id, url: receiver.url });
+  const run = await runner.run(app_id, { input: { note: "Acme Freight" } });
+  const { id: key } = await deliveryAfter(id, 1);
+  const byHand = async () =>
+    (await webhooks.deliveries.query({ id })).items.flatMap(({ attempts }) => attempts.filter((each) => each.by_hand));
+  for (let tries = 1; tries <= 8; tries++) {
+    expect(await webhooks.send.mutate({ id, execution_id: run.id })).toEqual({ id: key });
+    await vi.waitFor(async () => expect(await byHand()).toHaveLength(tries), PATIENT);
+  }
+  expect(await webhooks.list.query({ app_id })).toMatchObject([
+    { undelivered: 1, last_delivery: { status: "pending", run_title: "Acme Freight" } },
+  ]);
+  status = 200;
+  await webhooks.send.mutate({ id, execution_id: run.id });
+  await vi.waitFor(async () => {
+    expect((await webhooks.deliveries.query({ id })).items).toMatchObject([
+      { status: "delivered", next_attempt_at: null },
+    ]);
+  }, PATIENT);
+  expect(new Set(receiver.received.map((request) => request.key))).toEqual(new Set([key]));
+});
+
+test("all that was given up is sent again once, and the notice then goes", async () => {
+  let status = 308;
+  const receiver = service.route(() => ({ status }));
+  const app_id = await runner.save(IDLE);
+  const { id } = await webhooks.create.mutate({ app_id, url: receiver.url });
+  await Promise.all([runner.run(app_id), runner.run(app_id)]);
+  const notices = async () => (await user.trpc.notices.list.query()).filter((notice) => notice.app_id === app_id);
+  await vi.waitFor(
+    async () => expect(await webhooks.list.query({ app_id })).toMatchObject([{ undelivered: 2 }]),
+    PATIENT,
+  );
+  expect(await notices()).toHaveLength(1);
+  status = 200;
+  expect(await webhooks.sendUndelivered.mutate({ id })).toEqual({ sent: 2 });
+  expect(await webhooks.sendUndelivered.mutate({ id })).toEqual({ sent: 0 });
+  await vi.waitFor(async () => {
+    const [fresh, old] = [
+      { status: "delivered", is_latest: true },
+      { status: "failed", is_latest: false },
+    ];
+    expect((await webhooks.deliveries.query({ id })).items).toMatchObject([fresh, fresh, old, old]);
+  }, PATIENT);
+  expect(await notices()).toEqual([]);
+});

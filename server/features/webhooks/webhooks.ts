@@ -39,7 +39,7 @@ import {
 import { audited, recordAudit } from "../audit/index.ts";
 import { retractNotices } from "../notices/index.ts";
 import { hookAt } from "../triggers/index.ts";
-import { listDeliveries, sendByHand } from "./deliveries.ts";
+import { countUndelivered, listDeliveries, sendByHand, sendUndelivered } from "./deliveries.ts";
 import type { WebhookRow } from "./tables.ts";
 import {
   deliverySchema,
@@ -83,6 +83,7 @@ async function readWebhook({ db, secrets }: Services, actor: Actor, id: string):
     body:
       body &&
       translateBody(body, await loadDefinition(db, app_id, body_version), await loadDefinition(db, app_id, version)),
+    undelivered: await countUndelivered(db, id),
     last_delivery: (await listDeliveries(db, id, { limit: 1, reader: actor })).items[0] ?? null,
   };
 }
@@ -394,4 +395,9 @@ export const webhooksRouter = router({
     .mutation(async ({ ctx, input }) =>
       sendByHand(ctx, await controlWebhook(ctx.db, ctx.actor, input.id), input.execution_id),
     ),
+
+  sendUndelivered: memberRoute("POST", `${ONE}/undelivered`, "Send again every run that was not delivered")
+    .input(byId)
+    .output(z.object({ sent: z.int() }))
+    .mutation(async ({ ctx, input }) => sendUndelivered(ctx, (await controlWebhook(ctx.db, ctx.actor, input.id)).id)),
 });

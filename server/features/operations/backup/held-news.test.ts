@@ -70,7 +70,7 @@ test("a run that ends again sends no webhook and no email, until its owner does"
 
   const [webhook] = await trpc.webhooks.list.query({ app_id });
   await trpc.webhooks.send.mutate({ id: webhook.id, execution_id: run.id });
-  const release = () => trpc.schedules.sendHeldEmails.mutate({ id, execution_id: run.id });
+  const release = () => trpc.schedules.sendUnsentEmails.mutate({ id, execution_id: run.id });
   await Promise.allSettled([release(), release()]);
   await allSent(copy);
   expect(arrived()).toEqual([2, 2]);

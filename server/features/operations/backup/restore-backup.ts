@@ -70,7 +70,7 @@ async function replaceTables(session: Session, { path, header }: Restore): Promi
   const later = all.filter((name) => !header.migrations.includes(name));
   const current = await ownTables(db, all);
   const backedUp = later.length > 0 ? await ownTables(db, header.migrations) : current;
-  await sql`drop table ${sql.join(current.map(({ table }) => sql.id(table)))}`.execute(db);
+  await sql`drop table ${sql.join(current.map(({ table }) => sql.id(table)))} cascade`.execute(db);
   await applyMigrations(db, header.migrations);
   const reader = new BackupReader(path);
   try {

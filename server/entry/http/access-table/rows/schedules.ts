@@ -46,7 +46,7 @@ export const rows: Rows = {
   "schedules.delete": [ITS_MAKER, { id: schedule }],
   "schedules.run": [ITS_MAKER, { id: schedule }],
   "schedules.history": [ITS_MAKER, { id: schedule }],
-  "schedules.sendHeldEmails": [
+  "schedules.sendUnsentEmails": [
     { ...ITS_MAKER, owner: 409 },
     { id: schedule, execution_id: run },
   ],
@@ -60,6 +60,7 @@ export const rows: Rows = {
   "webhooks.replaceSecret": [ITS_MAKER, { id: webhook }],
   "webhooks.deliveries": [ITS_MAKER, { id: webhook }],
   "webhooks.send": [ITS_MAKER, { id: webhook, execution_id: run }],
+  "webhooks.sendUndelivered": [ITS_MAKER, { id: webhook }],
   "incoming.get": [APP_READERS, { app_id: app }],
   "incoming.save": [APP_READERS, { app_id: app }],
   "incoming.remove": [APP_READERS, { app_id: app }],
