@@ -81,7 +81,7 @@ export const accountsRouter = router({
   rename: memberRoute("PUT", "/api/account", "Change your name")
     .input(z.object({ name: nameSchema }))
     .output(z.void())
-    .mutation(({ ctx, input }) => renameUser(ctx.db, ctx.actor.id, input.name)),
+    .mutation(({ ctx, input }) => renameUser(ctx.db, ctx.actor, input.name)),
 
   members: memberRoute("GET", "/api/members", "List the members", { token: ["read"] })
     .output(z.array(memberSchema))

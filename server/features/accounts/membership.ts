@@ -12,7 +12,12 @@ export function setRole(db: Db, actor: Actor, id: string, role: Actor["role"]): 
     if (member.role === role) return member;
     if (isLastAdmin) throw lastAdmin(member);
     await trx.updateTable("users").set({ role }).where("id", "=", id).execute();
-    await recordAudit(trx, { actor, action: "team.role_changed", detail: { email: member.email, role } });
+    await recordAudit(trx, {
+      actor,
+      action: "team.role_changed",
+      detail: { email: member.email, role },
+      changes: { role: { from: member.role, to: role } },
+    });
     // Otherwise a former admin could let themselves back in as one.
     if (role === "member") await revokeInvitations(trx, actor, { inviter_id: id });
     return { ...member, role };

@@ -1,7 +1,9 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
+import { changesBetween } from "../../../shared/team/audit.ts";
 import { type Database, type Db, newId, storableText, view } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
+import { audited } from "../audit/index.ts";
 
 export const ACTOR_COLUMNS = ["users.id", "users.name", "users.email", "users.role"] as const;
 
@@ -92,11 +94,14 @@ export function listUsers(db: Db): Promise<Actor[]> {
   return members(db).orderBy("created_at").execute();
 }
 
-export async function renameUser(db: Db, id: string, name: string): Promise<void> {
-  await db.updateTable("users").set({ name }).where("id", "=", id).execute();
+export async function renameUser(db: Db, actor: Actor, name: string): Promise<void> {
+  if (name === actor.name) return;
+  await audited(db, { actor, action: "team.renamed", changes: changesBetween({ name: actor.name }, { name }) }, (trx) =>
+    trx.updateTable("users").set({ name }).where("id", "=", actor.id).execute(),
+  );
 }
 
-export const usersView = view("users", ["id", "name", "email", "role", "removed_at", "is_service"]);
+export const usersView = view("users", ["id", "name", "email", "role", "removed_at", "removed_email", "is_service"]);
 
 /** Removed members too. */
 export function findEmailPreference(

@@ -1,5 +1,5 @@
-import type { ColumnType, Expression, Generated } from "kysely";
-import type { AuditAction, AuditChanges, AuditDetail } from "../../../shared/team/audit.ts";
+import { type ColumnType, type Expression, type Generated, sql } from "kysely";
+import { type AuditAction, type AuditChanges, type AuditDetail, changesBetween } from "../../../shared/team/audit.ts";
 import { type Db, inTransaction, storableJson, view } from "../../platform/db/index.ts";
 
 declare module "../../platform/db/database.ts" {
@@ -64,11 +64,23 @@ export async function recordAudit(
     .execute();
 }
 
+interface AuditedChange extends AuditEvent {
+  /** Reads the settings that the work may change. It is called before and after, and the entry has what differs. */
+  settings?(trx: Db): Promise<AuditDetail | undefined>;
+}
+
 /** Does `work` and records it, in one transaction. */
-export function audited<T>(db: Db, event: AuditEvent, work: (trx: Db) => Promise<T>): Promise<T> {
+export function audited<T>(db: Db, { settings, ...event }: AuditedChange, work: (trx: Db) => Promise<T>): Promise<T> {
   return inTransaction(db, async (trx) => {
+    // One after the other, or two changes would both seem to start from the same settings.
+    if (settings) await sql`select pg_advisory_xact_lock(hashtext('audit'), hashtext(${event.action}))`.execute(trx);
+    const before = await settings?.(trx);
     const result = await work(trx);
-    await recordAudit(trx, event);
+    const gone = Object.fromEntries(Object.keys(before ?? {}).map((key) => [key, null]));
+    await recordAudit(
+      trx,
+      settings ? { ...event, changes: changesBetween(before, { ...gone, ...(await settings(trx)) }) } : event,
+    );
     return result;
   });
 }

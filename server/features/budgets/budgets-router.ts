@@ -1,9 +1,10 @@
 import { sql } from "kysely";
 import { z } from "zod";
+import type { AuditDetail } from "../../../shared/team/audit.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, adminRoute, Refusal, router } from "../../platform/rpc/index.ts";
-import { usersView } from "../accounts/index.ts";
-import { appsView, visibleApps } from "../apps/index.ts";
+import { findUser, usersView } from "../accounts/index.ts";
+import { appsView, auditedApp, visibleApps } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
 import { currentMonth, SPENT } from "./spending.ts";
 
@@ -38,7 +39,20 @@ export const budgetsRouter = router({
     .input(settingSchema)
     .output(z.array(budgetSchema))
     .mutation(async ({ ctx: { db, actor }, input }) => {
-      await audited(db, { actor, action: "settings.budget_set", detail: input }, (trx) => setBudget(trx, input));
+      const { scope, subject_id } = input;
+      const person = scope === "person" && subject_id ? await findUser(db, { id: subject_id }) : undefined;
+      const app = scope === "app" && subject_id ? auditedApp(subject_id) : undefined;
+      const settings = (trx: Db): Promise<AuditDetail | undefined> =>
+        trx
+          .selectFrom("budgets")
+          .select(sql<number>`limit_usd::float8`.as("limit_usd"))
+          .where((eb) => eb.and({ scope, subject_id: subject_id ?? "" }))
+          .executeTakeFirst();
+      await audited(
+        db,
+        { actor, action: "settings.budget_set", app, detail: { ...input, person: person?.email }, settings },
+        (trx) => setBudget(trx, input),
+      );
       return listBudgets(db, actor);
     }),
 });

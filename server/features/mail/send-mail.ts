@@ -2,6 +2,7 @@ import { isIPv6, type Socket } from "node:net";
 import { type RawBuilder, sql } from "kysely";
 import { z } from "zod";
 import { isRecord } from "../../../shared/json.ts";
+import type { AuditDetail } from "../../../shared/team/audit.ts";
 import { OWN_MAIL_HEADER } from "../../../shared/triggers/mail.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
@@ -55,13 +56,27 @@ export async function toMailServer({ db, secrets }: Store, { password, ...form }
   };
 }
 
+function serverFacts(db: Db): Promise<AuditDetail | undefined> {
+  return db
+    .selectFrom("mail_servers")
+    .select(["host", "port", "security", "sender"])
+    .where("source", "=", "settings")
+    .executeTakeFirst();
+}
+
 export async function saveMailServer(store: Store, actor: Actor, form: MailForm): Promise<void> {
   const row = await toMailServer(store, form);
-  await audited(store.db, { actor, action: "settings.mail_saved", detail: { host: row.host } }, (trx) => put(trx, row));
+  await audited(
+    store.db,
+    { actor, action: "settings.mail_saved", detail: { host: row.host }, settings: serverFacts },
+    (trx) => put(trx, row),
+  );
 }
 
 export async function removeMailServer(db: Db, actor: Actor): Promise<void> {
-  await audited(db, { actor, action: "settings.mail_removed" }, (trx) => remove(trx, "settings"));
+  await audited(db, { actor, action: "settings.mail_removed", settings: serverFacts }, (trx) =>
+    remove(trx, "settings"),
+  );
 }
 
 /**

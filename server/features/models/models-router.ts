@@ -8,6 +8,7 @@ import {
   providerInputSchema,
   providerSchema,
 } from "../../../shared/models/provider.ts";
+import type { AuditDetail } from "../../../shared/team/audit.ts";
 import {
   type Ability,
   listModels,
@@ -18,9 +19,11 @@ import {
   pickModel,
   Trials,
 } from "../../agent/index.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { adminRoute, byId, memberRoute, router } from "../../platform/rpc/index.ts";
 import { audited } from "../audit/index.ts";
 import {
+  findOwnPrice,
   listPrices,
   modelChoices,
   modelChoicesSchema,
@@ -123,6 +126,11 @@ async function firstWords(model: Model, signal: AbortSignal): Promise<void> {
   });
 }
 
+async function providerFacts(services: ModelServices, id: string | undefined): Promise<AuditDetail | undefined> {
+  const provider = (await loadProviders(services)).find((each) => each.id === id);
+  return provider && { name: provider.name, host: new URL(provider.baseUrl).host, model: provider.model };
+}
+
 export const modelsRouter = router({
   status: memberRoute("GET", "/api/models/status", "See whether a model is set up", { token: ["read", "any"] })
     .output(z.object({ configured: z.boolean() }))
@@ -144,8 +152,11 @@ export const modelsRouter = router({
     .mutation(async ({ ctx, input }) => {
       // Only the host, since some gateways take a key in the path.
       const detail = { name: input.name, host: new URL(input.base_url).host, model: input.model };
-      const saved = await audited(ctx.db, { actor: ctx.actor, action: "settings.provider_saved", detail }, (db) =>
-        saveProvider({ ...ctx, db }, input),
+      const settings = (db: Db): Promise<AuditDetail | undefined> => providerFacts({ ...ctx, db }, input.id);
+      const saved = await audited(
+        ctx.db,
+        { actor: ctx.actor, action: "settings.provider_saved", detail, settings },
+        (db) => saveProvider({ ...ctx, db }, input),
       );
       await ctx.skills.changed();
       return saved;
@@ -154,10 +165,10 @@ export const modelsRouter = router({
   removeProvider: adminRoute("DELETE", "/api/models/providers/:id", "Remove a provider and its key")
     .input(byId)
     .output(z.void())
-    .mutation(async ({ ctx: { db, actor, skills }, input }) => {
-      await audited(db, { actor, action: "settings.provider_removed", detail: input }, (trx) =>
-        removeProvider(trx, input.id),
-      );
+    .mutation(async ({ ctx, input }) => {
+      const { db, actor, skills } = ctx;
+      const detail = { ...input, ...(await providerFacts(ctx, input.id)) };
+      await audited(db, { actor, action: "settings.provider_removed", detail }, (trx) => removeProvider(trx, input.id));
       await skills.changed();
     }),
 
@@ -165,8 +176,13 @@ export const modelsRouter = router({
     .input(byId)
     .output(z.array(providerSchema))
     .mutation(async ({ ctx, input }) => {
-      await audited(ctx.db, { actor: ctx.actor, action: "settings.default_provider_chosen", detail: input }, (trx) =>
-        chooseDefault(trx, input.id),
+      const settings = async (db: Db): Promise<AuditDetail> => ({
+        provider: (await loadProviders({ ...ctx, db }))[0]?.name,
+      });
+      await audited(
+        ctx.db,
+        { actor: ctx.actor, action: "settings.default_provider_chosen", detail: input, settings },
+        (trx) => chooseDefault(trx, input.id),
       );
       return listProviders(ctx);
     }),
@@ -188,13 +204,21 @@ export const modelsRouter = router({
     .input(ownPriceSchema)
     .output(ownPriceSchema)
     .mutation(({ ctx: { db, actor }, input }) =>
-      audited(db, { actor, action: "settings.price_set", detail: input }, (trx) => setPrice(trx, input)),
+      audited(
+        db,
+        { actor, action: "settings.price_set", detail: input, settings: (trx) => findOwnPrice(trx, input.model) },
+        (trx) => setPrice(trx, input),
+      ),
     ),
 
   removePrice: adminRoute("DELETE", "/api/models/prices", "Remove a model's price")
     .input(ownPriceSchema.pick({ model: true }))
     .output(z.void())
     .mutation(({ ctx: { db, actor }, input }) =>
-      audited(db, { actor, action: "settings.price_removed", detail: input }, (trx) => removePrice(trx, input.model)),
+      audited(
+        db,
+        { actor, action: "settings.price_removed", detail: input, settings: (trx) => findOwnPrice(trx, input.model) },
+        (trx) => removePrice(trx, input.model),
+      ),
     ),
 });

@@ -1,5 +1,6 @@
 import type { Expression } from "kysely";
 import { z } from "zod";
+import type { AuditDetail } from "../../../shared/team/audit.ts";
 import { deleteExpiredRuns, type Expiry, expiredRunIds, wakeStrandedStages } from "../../kernel/index.ts";
 import { pruneBlobs } from "../../platform/blobs/index.ts";
 import { type Db, sweep } from "../../platform/db/index.ts";
@@ -107,7 +108,8 @@ const retentionRouter = router({
     .input(z.strictObject({ run_days: z.int().min(1).max(36_500).nullable().describe("Null keeps them for good") }))
     .output(retentionSchema)
     .mutation(async ({ ctx: { db, actor }, input }) => {
-      await audited(db, { actor, action: "settings.retention_set", detail: input }, (trx) =>
+      const settings = async (trx: Db): Promise<AuditDetail> => ({ run_days: await retentionDays(trx) });
+      await audited(db, { actor, action: "settings.retention_set", detail: input, settings }, (trx) =>
         trx.updateTable("retention").set(input).execute(),
       );
       return { ...input, test_run_days: TEST_RUN_DAYS };

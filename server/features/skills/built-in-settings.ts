@@ -8,8 +8,9 @@ import {
   type SearchSetting,
   searchSettingSchema,
 } from "../../../shared/skills/built-in-settings.ts";
+import type { AuditDetail } from "../../../shared/team/audit.ts";
 import { withinBudget } from "../../kernel/index.ts";
-import { type Database, newId } from "../../platform/db/index.ts";
+import { type Database, type Db, newId } from "../../platform/db/index.ts";
 import { adminRoute, invalidAt, Refusal, router } from "../../platform/rpc/index.ts";
 import { type KeyedSearch, type ModelProviders, searchTool } from "../../tools/index.ts";
 import { audited } from "../audit/index.ts";
@@ -103,7 +104,10 @@ export const skillSettingsRouter = router({
     .mutation(async ({ ctx, input: { setting, api_key } }) => {
       const chosen = setting && (await withSearchKey(ctx, setting, api_key));
       const detail = { skill: "web-search", service: setting?.engine ?? null };
-      await audited(ctx.db, { actor: ctx.actor, action: "skill.set_up", detail }, (db) =>
+      const settings = async (db: Db): Promise<AuditDetail> => ({
+        service: (await loadBuiltInSettings({ ...ctx, db })).search?.setting.engine,
+      });
+      await audited(ctx.db, { actor: ctx.actor, action: "skill.set_up", detail, settings }, (db) =>
         storeSetting({ ...ctx, db }, "web-search", chosen),
       );
       await ctx.skills.changed();

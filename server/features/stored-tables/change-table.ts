@@ -4,6 +4,7 @@ import { sameJson } from "../../../shared/json.ts";
 import type { ChangePreview, TableChange } from "../../../shared/stored-tables/changes.ts";
 import { quote, quoteAll } from "../../../shared/table/issue-list.ts";
 import type { Spelling } from "../../../shared/table/spelling.ts";
+import { type AuditAction, type AuditDetail, changesBetween } from "../../../shared/team/audit.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { memory } from "../../platform/memory/index.ts";
 import { type Actor, invalidAt, Refusal } from "../../platform/rpc/index.ts";
@@ -215,8 +216,16 @@ export function changeTable(db: Db, user: Actor, table: StoredTable, change: Tab
         .set({ name, columns: JSON.stringify(columns), slots, key, revision: from.revision + Number(isChanged) })
         .where("id", "=", from.id)
         .execute();
-      if (isChanged)
-        await recordAudit(trx, { actor: user, action: "table.columns_changed", detail: auditedTable(from) });
+      const record = (action: AuditAction, before: AuditDetail, after: AuditDetail): Promise<void> => {
+        const changes = from.visibility === "private" ? {} : changesBetween(before, after);
+        return recordAudit(trx, { actor: user, action, detail: auditedTable(from), changes });
+      };
+      const shapeOf = (table: Pick<StoredTable, "columns" | "key">): AuditDetail => ({
+        columns: table.columns.map((column) => column.name),
+        key: table.key,
+      });
+      if (isChanged) await record("table.columns_changed", shapeOf(from), shapeOf(plan.to));
+      if (name !== from.name) await record("table.renamed", { name: from.name }, { name });
     }),
   );
 }

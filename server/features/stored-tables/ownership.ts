@@ -1,9 +1,10 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { sharingShape } from "../../../shared/stored-tables/stored-table.ts";
+import { changesBetween } from "../../../shared/team/audit.ts";
 import { type Db, sweep } from "../../platform/db/index.ts";
 import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { holdMember, memberIdsOf, notAMember } from "../accounts/index.ts";
+import { holdMember, memberIdsOf, notAMember, usersView } from "../accounts/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import { type FoundTable, requireTable, type StoredTable, tableArchived } from "./access.ts";
 import { holdingTable } from "./locks.ts";
@@ -24,6 +25,11 @@ function asOwner(db: Db, actor: Actor, id: string, work: (trx: Db, table: FoundT
   });
 }
 
+async function editorEmails(db: Db, tableId: string): Promise<string[]> {
+  const editors = db.selectFrom("stored_table_editors").innerJoin(usersView, "users.id", "user_id").select("email");
+  return (await editors.where("table_id", "=", tableId).execute()).map(({ email }) => email).sort();
+}
+
 export function shareTable(db: Db, actor: Actor, sharing: z.output<typeof tableSharingSchema>): Promise<void> {
   const { id, editors, ...settings } = sharing;
   return asOwner(db, actor, id, async (trx, table) => {
@@ -34,7 +40,13 @@ export function shareTable(db: Db, actor: Actor, sharing: z.output<typeof tableS
       .where("id", "=", id)
       .execute();
     const shared = auditedTable({ ...table, visibility: settings.visibility ?? table.visibility });
-    await recordAudit(trx, { actor, action: "table.shared", detail: { ...shared, ...settings, editors } });
+    const { visibility, team_writes, visitors } = table;
+    const before = { visibility, team_writes, visitors, editors: await editorEmails(trx, id) };
+    const changes = changesBetween(before, {
+      ...settings,
+      editors: editors?.map((email) => email.trim().toLowerCase()).sort(),
+    });
+    await recordAudit(trx, { actor, action: "table.shared", detail: { ...shared, ...settings, editors }, changes });
     if (!editors) return;
     const ids = await memberIdsOf(trx, editors);
     const issues = editors.flatMap((email, at) =>

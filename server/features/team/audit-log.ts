@@ -28,10 +28,12 @@ export const auditEntrySchema = z.object({
   at: timestampSchema,
   action: actionSchema,
   actor_id: z.string().nullable().describe("Null for the command line"),
-  actor_name: z.string().nullable(),
+  actor_name: z.string().nullable().describe("As it was at the time"),
+  actor_email: z.string().nullable().describe("Null also for what an App did by itself"),
   app_id: z.string().nullable(),
   app_name: z.string().nullable().describe("Null for a private App that you cannot see"),
   detail: z.record(z.string(), z.unknown()),
+  changes: z.record(z.string(), z.object({ from: z.unknown(), to: z.unknown() })).describe("By setting"),
 });
 type AuditEntry = z.input<typeof auditEntrySchema>;
 
@@ -43,9 +45,8 @@ export async function readAuditLog(
 ): Promise<Page<AuditEntry>> {
   let query = db
     .selectFrom(auditView)
-    .leftJoin(usersView, "users.id", "actor_id")
     .leftJoin(visibleApps(db, reader).as("seen"), "seen.id", "app_id")
-    .select(["audit_log.id", "at", "action", "actor_id", "users.name as actor_name", "app_id", "detail"])
+    .select(["audit_log.id", "at", "action", "actor_id", "actor_name", "actor_email", "app_id", "detail", "changes"])
     .select((eb) => eb.fn.coalesce("app_name", "seen.name").as("app_name"));
   if (area) query = query.where((eb) => eb.fn<boolean>("starts_with", ["action", eb.val(`${area}.`)]));
   if (action) query = query.where("action", "=", action);
@@ -62,6 +63,12 @@ export async function readAuditLog(
 }
 
 /** Everyone whom the log can name, the removed too. */
-export function auditedPeople(db: Db): Promise<{ id: string; name: string; removed_at: Date | null }[]> {
-  return db.selectFrom(usersView).select(["id", "name", "removed_at"]).orderBy("name").execute();
+export function auditedPeople(db: Db): Promise<{ id: string; name: string; email: string; removed_at: Date | null }[]> {
+  return db
+    .selectFrom(usersView)
+    .select(["id", "name", "removed_at"])
+    .select((eb) => eb.fn.coalesce("removed_email", "email").as("email"))
+    .where("is_service", "=", false)
+    .orderBy("name")
+    .execute();
 }

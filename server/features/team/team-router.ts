@@ -35,6 +35,6 @@ export const teamRouter = router({
     .query(({ ctx, input }) => readAuditLog(ctx.db, ctx.actor, input)),
 
   auditedPeople: adminRoute("GET", "/api/audit-log/people", "List the people whom the audit log names")
-    .output(z.array(byId.extend({ name: z.string(), removed_at: timestampSchema.nullable() })))
+    .output(z.array(byId.extend({ name: z.string(), email: z.string(), removed_at: timestampSchema.nullable() })))
     .query(({ ctx }) => auditedPeople(ctx.db)),
 });

@@ -147,3 +147,24 @@ test("the audit log filters and pages, outlives a member, and does not name a pr
   expect((await admin.rest("GET", "/api/audit-log?before=2001-01-01")).body).toEqual([]);
   expect((await admin.rest("GET", "/api/audit-log?since=yesterday")).status).toBe(422);
 });
+
+test("the audit log keeps who someone was, and what changed from what", async () => {
+  const person = await server.addUser("Before", "admin");
+  const { id: actor_id, email } = person.actor;
+  const { id } = (await person.rest("POST", "/api/apps", { name: "Hidden" })).body;
+  await person.rest("PUT", `/api/apps/${id}`, { name: "Old name" });
+  await person.trpc.apps.setAccess.mutate({ id, visibility: "team" });
+  await person.rest("PUT", `/api/apps/${id}`, { name: "New name" });
+  await person.rest("PUT", "/api/account", { name: "After" });
+  for (const limit_usd of [5, 7]) await person.rest("PUT", "/api/budgets", { scope: "app", subject_id: id, limit_usd });
+
+  const { items } = await admin.trpc.team.auditLog.query({ actor_id });
+  expect(items.filter(({ action }) => /renamed|budget/.test(action))).toMatchObject([
+    { actor_name: "After", actor_email: email, app_name: "New name", changes: { limit_usd: { from: 5, to: 7 } } },
+    { changes: { limit_usd: { from: null, to: 5 } } },
+    { actor_name: "Before", changes: { name: { from: "Before", to: "After" } } },
+    { actor_name: "Before", actor_email: email, changes: { name: { from: "Old name", to: "New name" } } },
+    { action: "app.renamed", app_name: null },
+  ]);
+  expect(JSON.stringify(items)).not.toContain("Hidden");
+});

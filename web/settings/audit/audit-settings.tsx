@@ -28,7 +28,10 @@ export function AuditSettings(): ReactNode {
     ),
   );
   return (
-    <Section title="Audit log" description="Who signed in, and who changed members, Apps, sharing and settings.">
+    <Section
+      title="Audit log"
+      description="Who signed in, and who changed what in members, Apps, automations, sharing and settings."
+    >
       <AuditFilters filter={filter} onChange={setFilter} />
       <Loaded query={log}>
         {({ pages }) => {
@@ -88,7 +91,10 @@ function AuditFilters({ filter, onChange }: AuditFiltersProps): ReactNode {
   const { data: people = [] } = useQuery(useTRPC().team.auditedPeople.queryOptions());
   const persons = [
     { value: "", label: "Everyone" },
-    ...people.map(({ id, name, removed_at }) => ({ value: id, label: removed_at ? `${name} (removed)` : name })),
+    ...people.map(({ id, name, email, removed_at }) => ({
+      value: id,
+      label: joinFacts(name, email, removed_at && "removed"),
+    })),
   ];
   const set = (key: keyof AuditFilter) => (value: string) => onChange({ ...filter, [key]: value || undefined });
   return (
@@ -131,10 +137,19 @@ function AuditTable({ entries }: { entries: Entry[] }): ReactNode {
               <td className="text-muted">
                 <Moment at={entry.at} />
               </td>
-              <td>{entry.actor_name ?? <span className="text-muted">Command line</span>}</td>
+              <td title={entry.actor_id ?? undefined}>
+                <p>{entry.actor_name ?? <span className="text-muted">Command line</span>}</p>
+                <p className="text-muted text-sm">{entry.actor_email}</p>
+              </td>
               <td className="max-sm:w-full">
                 <p className="font-medium">{AUDIT_ACTIONS[entry.action]}</p>
                 <p className="text-muted text-sm">{factsOf(entry)}</p>
+                {Object.entries(entry.changes).map(([key, { from, to }]) => (
+                  <p key={key} className="text-sm">
+                    <span className="text-muted">{key.replaceAll("_", " ")}: from</span> {inWords(from)}{" "}
+                    <span className="text-muted">to</span> {inWords(to)}
+                  </p>
+                ))}
               </td>
             </tr>
           ))}
@@ -152,12 +167,14 @@ function midnight(day: string | undefined, daysLater: number): string | undefine
   return date.toISOString();
 }
 
-function factsOf({ app_id, app_name, detail }: Entry): string {
-  const facts = Object.entries(detail).map(([key, value]) =>
-    key.endsWith("_at") && typeof value === "string"
-      ? `${key.slice(0, -3)} ${describeMoment(value)}`
-      : `${key.replaceAll("_", " ")}: ${inWords(value)}`,
-  );
+function factsOf({ app_id, app_name, detail, changes }: Entry): string {
+  const facts = Object.entries(detail)
+    .filter(([key]) => !Object.hasOwn(changes, key))
+    .map(([key, value]) =>
+      key.endsWith("_at") && typeof value === "string"
+        ? `${key.slice(0, -3)} ${describeMoment(value)}`
+        : `${key.replaceAll("_", " ")}: ${inWords(value)}`,
+    );
   return joinFacts(app_id && (app_name ?? "A private App"), ...facts);
 }
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { changesBetween } from "../../../../shared/team/audit.ts";
 import { OIDC_CALLBACK_PATH } from "../../../../shared/team/sign-in.ts";
 import { isLoopback, LOST } from "../../../platform/config/index.ts";
 import type { Db } from "../../../platform/db/index.ts";
@@ -74,8 +75,9 @@ async function saveProvider(
       `No OpenID Connect provider answers as this issuer: ${reasonOf(error)}. Check the address.`,
     );
   });
+  const changes = changesBetween(saved && { ...saved, client_secret: null }, shown);
   const row = { ...shown, sealed_secret: services.secrets.encrypt(client_secret) };
-  await audited(services.db, { actor, action: "settings.oidc_saved", detail: shown }, (trx) =>
+  await audited(services.db, { actor, action: "settings.oidc_saved", detail: shown, changes }, (trx) =>
     trx
       .insertInto("oidc_provider")
       .values(row)

@@ -66,11 +66,12 @@ export async function saveVersion(trx: Db, save: Save): Promise<SavedVersion> {
     .values({ app_id: appId, version: current + 1, definition: text, summary, ...origin })
     .returning(["version", "definition"])
     .executeTakeFirstOrThrow();
-  await trx
+  const { shared_with_team, public_link } = await trx
     .updateTable("apps")
     .set({ ...cardOf(definition), current_version: stored.version, updated_at: sql`now()` })
     .where("id", "=", appId)
-    .execute();
+    .returning(["shared_with_team", "public_link"])
+    .executeTakeFirstOrThrow();
   await mergeIntoDraft(trx, appId, stored.version);
   await recordAudit(trx, {
     actor,
@@ -78,6 +79,10 @@ export async function saveVersion(trx: Db, save: Save): Promise<SavedVersion> {
     app: auditedApp(appId),
     detail: { version: stored.version, source },
   });
+  if (definition.name !== before.name) {
+    const changes = shared_with_team || public_link ? { name: { from: before.name, to: definition.name } } : undefined;
+    await recordAudit(trx, { actor, action: "app.renamed", app: auditedApp(appId), changes });
+  }
   return { ...stored, created: true };
 }
 
