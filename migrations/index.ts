@@ -43,6 +43,7 @@ import * as auditActors from "./043-audit-actors.ts";
 import * as appOwned from "./045-app-owned.ts";
 import * as sharedConnects from "./046-shared-connects.ts";
 import * as alerts from "./047-alerts.ts";
+import * as reviews from "./048-reviews.ts";
 import * as sharingSwitches from "./050-sharing-switches.ts";
 import * as deliveries from "./052-deliveries.ts";
 
@@ -89,9 +90,10 @@ export const MIGRATIONS: Record<string, Migration> = {
   "041-service-accounts": serviceAccounts,
   "042-live-versions": liveVersions,
   "043-audit-actors": auditActors,
+  "045-app-owned": appOwned,
   "046-shared-connects": sharedConnects,
   "047-alerts": alerts,
+  "048-reviews": reviews,
   "050-sharing-switches": sharingSwitches,
-  "045-app-owned": appOwned,
   "052-deliveries": deliveries,
 };

@@ -69,25 +69,6 @@ export function closeGates(
   });
 }
 
-/** Takes someone off the gates that wait for them. A gate with nobody left goes to its runner. */
-export async function removeReviewer(db: Db, userId: string): Promise<void> {
-  const runs = await db
-    .selectFrom("runs")
-    .select(["id", "runner_id"])
-    .where(sql<boolean>`id in (select run_id from gates where status = 'pending' and reviewer_ids @> ${[userId]})`)
-    .orderBy("created_at")
-    .execute();
-  for (const { id, runner_id } of runs) {
-    await inTransaction(db, async (trx) => {
-      await lockRun(trx, id);
-      await sql`
-        update gates set reviewer_ids = coalesce(nullif(array_remove(reviewer_ids, ${userId}), '{}'), array[${runner_id}])
-        where run_id = ${id} and status = 'pending' and ${userId} = any(reviewer_ids)
-      `.execute(trx);
-    });
-  }
-}
-
 export async function expireGates(db: Db, hooks: RunHooks): Promise<void> {
   const gates = await db
     .selectFrom("gates")

@@ -17,12 +17,14 @@ export interface GatePlace {
   name: string;
 }
 
+export type ReviewOpening = Pick<GateRow, "reviewer_ids" | "routing" | "stand_in" | "route_at" | "remind_at">;
+
 export interface GateRequest extends GatePlace {
   kind: Gate["kind"];
   message: string;
   call?: Gate["call"];
   /** With none, the runner decides. */
-  reviewerIds?: string[];
+  opening?: ReviewOpening;
   timeoutMs?: number;
 }
 
@@ -39,7 +41,7 @@ export function findGate(db: Db, runId: string, { stage_id, item, name }: GatePl
 /** It opens with the record's next commit. */
 export function openGate(record: RunRecord, features: readonly Feature[], request: GateRequest): GateRow {
   const { run } = record;
-  const { stage_id, item, kind, call = null, reviewerIds = [], timeoutMs } = request;
+  const { stage_id, item, kind, call = null, opening, timeoutMs } = request;
   const gate: GateRow = {
     id: newId("gate"),
     run_id: run.id,
@@ -51,7 +53,8 @@ export function openGate(record: RunRecord, features: readonly Feature[], reques
     status: "pending",
     message: storableText(request.message),
     call,
-    reviewer_ids: reviewerIds.length > 0 ? reviewerIds : [run.runner_id],
+    ...(opening ?? { reviewer_ids: [run.runner_id], routing: null, stand_in: null, route_at: null, remind_at: null }),
+    is_announced: false,
     response: null,
     decided_by: null,
     created_at: record.nextMoment(),
@@ -62,7 +65,7 @@ export function openGate(record: RunRecord, features: readonly Feature[], reques
   record.changes.alongside.push(async (trx) => {
     await trx
       .insertInto("gates")
-      .values({ ...gate, call: call && stringifyJson(call) })
+      .values({ ...gate, call: call && stringifyJson(call), routing: gate.routing && stringifyJson(gate.routing) })
       .execute();
     for (const feature of features) await feature.onGateOpened?.(trx, run, gate);
   });

@@ -1,7 +1,9 @@
 export { type Budget, payFor, type Reservation, withinBudget } from "./budget.ts";
 export { RUN_CHANNELS } from "./changes.ts";
-export { type GateDecision, removeReviewer } from "./close-gates.ts";
+export type { GateDecision } from "./close-gates.ts";
 export { hasWritten } from "./effects/effect-rows.ts";
+export { holdGates, type Reassignment, reassignGates, setAnnounced, takeReminders } from "./gate-routing.ts";
+export type { ReviewOpening } from "./gates.ts";
 export { Kernel } from "./kernel.ts";
 export type { NewRun, StageSeed } from "./launch.ts";
 export { deleteSteps, Lease, LeaseLost, loadSteps, revokeLease, scheduleLease, storeStep } from "./lease.ts";
@@ -102,7 +104,7 @@ export { itemScope, itemValue, stageScope } from "./stages/scope.ts";
 export { decideCondition } from "./stages/skips.ts";
 export { type Attempt, type OpenHost, type StageHost, StageRun, type Unit } from "./stages/stage-run.ts";
 export { TimeLimit } from "./stages/time-limit.ts";
-export type { ArtifactRow, EffectRow, GateRow, Resource, RunRow, StageRow, UnitRow } from "./tables.ts";
+export type { ArtifactRow, EffectRow, GateRouting, GateRow, Resource, RunRow, StageRow, UnitRow } from "./tables.ts";
 export {
   isRehearsal,
   type Principal,

@@ -250,6 +250,20 @@ interface RunEventsTable {
   created_at: Generated<Date>;
 }
 
+/** Whom a review is for. A name is an address or a group's id. */
+export interface GateRouting {
+  /** By its stage. With none, it is for the runner. */
+  named: string[];
+  runner_may_review?: boolean;
+  /** It had fallen to its runner under an earlier release, and is for nobody until it is passed on. */
+  is_held?: boolean;
+  remind_every_ms?: number;
+  /** Until it has happened. */
+  pass_on?: { at: string; to: string[] };
+  /** `by` is null where its time had come. With `keep`, those who had it keep it. */
+  passes: { at: string; by: string | null; to: string[]; keep: boolean }[];
+}
+
 interface GatesTable extends UnitKey {
   id: string;
   root_run_id: string;
@@ -259,6 +273,15 @@ interface GatesTable extends UnitKey {
   message: string;
   call: OptionalDocument<NonNullable<Gate["call"]>>;
   reviewer_ids: string[];
+  /** Null for a gate that simply waits for its runner. */
+  routing: OptionalDocument<GateRouting>;
+  /** Who has it in the place of someone whom it is for. */
+  stand_in: "heir" | "editors" | "admins" | "nobody" | null;
+  /** When its reviewers are next to be worked out. */
+  route_at: Date | null;
+  remind_at: Date | null;
+  /** Someone may have a notice of it, to be taken back once it has closed. */
+  is_announced: Generated<boolean>;
   response: string | null;
   decided_by: string | null;
   created_at: Generated<Date>;

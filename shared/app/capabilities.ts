@@ -1,5 +1,6 @@
 import type { JsonObject } from "../json.ts";
 import type { StoredTableReply } from "../stored-tables/stored-table.ts";
+import type { Directory } from "../team/directory.ts";
 import type { SkillConnect } from "./connect-ref.ts";
 import type { ScriptLanguage } from "./stage.ts";
 
@@ -38,6 +39,8 @@ export interface Capabilities {
   skills: SkillDescription[];
   /** The stored tables that the person can read. Where they have not been fetched, they are not checked. */
   tables?: readonly TableDescription[];
+  /** The members and groups. Where they have not been fetched, the names of reviewers are not checked. */
+  directory?: Directory;
   /** Who can see the App. */
   audience?: "private" | "team" | "public";
 }

@@ -43,6 +43,8 @@ export type Fix =
   /** With no `value`, the argument is removed. */
   | { kind: "set_argument"; stage: string; key: string; value?: Json; label: string }
   | { kind: "take_table_columns"; stage: string; columns: Column[] }
+  /** `from` and `to` are addresses or the ids of groups. */
+  | { kind: "replace_reviewer"; stage: string; from: string; to: string[]; label: string }
   | { kind: "make_field_optional"; field: string }
   /** `from` is the uid of the loop's new first stage. With none, the loop is removed. */
   | { kind: "set_loop"; stage: string; from?: string; name?: string; narrows?: true }

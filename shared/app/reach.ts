@@ -20,7 +20,7 @@ export interface StatedReach {
   appIds?: readonly string[];
   /** It may use these stored tables, beside any that its instructions spell out. */
   tableIds?: readonly string[];
-  /** It shows its ports to the people at these addresses. */
+  /** It shows its ports to the people at these addresses, and in the groups with these ids. */
   reviewers?: readonly string[];
 }
 

@@ -28,6 +28,7 @@ const KEYED_LISTS = new Set([
   "after",
   "from",
   "reviewers",
+  "pass_on_to",
 ]);
 
 /** Settings that hold the author's own JSON, where no key has a meaning of ours. */

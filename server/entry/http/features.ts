@@ -16,6 +16,7 @@ import { modelsFeature } from "../../features/models/index.ts";
 import { noticesFeature } from "../../features/notices/index.ts";
 import { operationsFeature } from "../../features/operations/index.ts";
 import { retentionFeature } from "../../features/retention/index.ts";
+import { reviewsFeature } from "../../features/reviews/index.ts";
 import { runsFeature } from "../../features/runs/index.ts";
 import { schedulesFeature } from "../../features/schedules/index.ts";
 import { skillsFeature } from "../../features/skills/index.ts";
@@ -31,6 +32,7 @@ import { type Feature, type Platform, type ProcedureMeta, router } from "../../p
 export const FEATURES = [
   appsFeature,
   runsFeature,
+  reviewsFeature,
   callbacksFeature,
   keptRowsFeature,
   filesFeature,

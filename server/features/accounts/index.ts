@@ -7,6 +7,7 @@ import { oidcRouter } from "./oidc/provider.ts";
 import { createSessions } from "./sessions.ts";
 
 export { needsSetup, setupToken } from "./accounts-router.ts";
+export { findAddressees, setHeir } from "./heirs.ts";
 export { bearerToken, endAllSessions, identify, onSignOut, whileSignedIn } from "./identify.ts";
 export { closeAccount, setRole } from "./membership.ts";
 export { accountsHeldBy, allHoldersIn, findRunner, isAppAccount, openServiceAccount } from "./service-accounts.ts";

@@ -19,6 +19,8 @@ declare module "../../platform/db/database.ts" {
       /** The row stays, for history. Its address moves to `removed_email`, so that a new account can have it. */
       removed_at: Date | null;
       removed_email: string | null;
+      /** The member who took over when they were removed. */
+      heir_id: string | null;
     };
     /** A view: the people who answer for an App's service account, who are its owner and its editors. */
     account_holders: { account_id: string; user_id: string };

@@ -101,7 +101,7 @@ export async function renameUser(db: Db, actor: Actor, name: string): Promise<vo
   );
 }
 
-export const usersView = view("users", ["id", "name", "email", "role", "removed_at", "removed_email", "is_service"]);
+export const usersView = view("users", ["id", "name", "email", "role", "removed_at", "removed_email", "is_service", "heir_id"]);
 
 /** Removed members too. */
 export function findEmailPreference(
@@ -121,7 +121,12 @@ export async function setEmailPreference(db: Db, id: string, wants_email: boolea
 
 /** In alphabetical order. */
 export async function namesOfUsers(db: Db, ids: string[]): Promise<string[]> {
-  const users = await db.selectFrom("users").select("name").where("id", "in", ids).orderBy("name").execute();
+  const users = await db
+    .selectFrom("users")
+    .select("name")
+    .where(sql<boolean>`id = any(${ids})`)
+    .orderBy("name")
+    .execute();
   return users.map(({ name }) => name);
 }
 

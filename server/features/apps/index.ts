@@ -66,6 +66,7 @@ export {
   openStored,
   runDefinition,
   versionAuthors,
+  versionsInUseMentioning,
 } from "./versions/load-definition.ts";
 export { requireReadable, saveVersion, savingErrors } from "./versions/save-version.ts";
 

@@ -3,7 +3,7 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { choiceKey, type ModelChoice } from "../../../shared/app/model-choice.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { skillIdsOf } from "../../../shared/app/stage-skills.ts";
-import { modelCallOf } from "../../../shared/kinds/registry.ts";
+import { modelCallOf, reviewOf } from "../../../shared/kinds/registry.ts";
 import { splitPath } from "../../../shared/run/path.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { Model, ModelReply, Models } from "../../agent/index.ts";
@@ -20,6 +20,7 @@ import {
   type OpenHost,
   principalOf,
   type Resource,
+  type ReviewOpening,
   type RunRow,
   type Skill,
   type StageContext,
@@ -32,12 +33,12 @@ import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import type { SandboxSession } from "../../platform/sandbox/index.ts";
-import { memberIdsOf } from "../accounts/index.ts";
 import { runDefinition } from "../apps/index.ts";
 import { type Allowance, budgetOf, recordSpending, runAllowances, stageAllowances } from "../budgets/index.ts";
 import { type CheckCase, checkCaseOfRun } from "../checks/index.ts";
 import { claimRows } from "../kept-rows/index.ts";
 import { basisOf, contentsSeenBy, distinct, originOf, Workspace } from "../reruns/index.ts";
+import { needsRouting, routeReview } from "../reviews/index.ts";
 import { withStageTables } from "../stored-tables/index.ts";
 import { offerApps, prepareCall } from "./app-tools.ts";
 import { CheckedStage } from "./earlier-result.ts";
@@ -144,8 +145,11 @@ class HostedStage implements StageHost {
     return recordSpending({ ...this.#services, db: trx }, this.#stageRun.run, cost);
   }
 
-  async findMembers(db: Db, emails: string[]): Promise<string[]> {
-    return [...new Set(await memberIdsOf(db, emails))].filter((id) => id !== undefined);
+  async routeReview(): Promise<ReviewOpening | undefined> {
+    const stageRun = this.#stageRun;
+    const review = reviewOf(stageRun.stage);
+    if (!review || !needsRouting(review)) return undefined;
+    return stageRun.readInTurn((db) => routeReview(db, stageRun.run, review));
   }
 
   prepareChild(db: Db, attempt: Attempt, request: ChildRequest): Promise<NewRun> {

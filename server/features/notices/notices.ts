@@ -76,10 +76,11 @@ async function notifyPerson(db: Db, { title, body, ...rest }: News): Promise<voi
 }
 
 /** Takes back everyone's notices on a topic that needs them no more. False if there were none. */
-export async function retractNotices(db: Db, topic: string, appId: string): Promise<boolean> {
+export async function retractNotices(db: Db, topic: string, appId: string, exceptFor: string[] = []): Promise<boolean> {
   const gone = await db
     .deleteFrom("notices")
     .where((eb) => eb.and({ topic, app_id: appId }))
+    .where(sql<boolean>`user_id <> all(${exceptFor})`)
     .returning("user_id")
     .execute();
   for (const { user_id } of gone) await publish(db, NOTICES_CHANNEL, user_id);

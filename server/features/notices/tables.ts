@@ -1,6 +1,6 @@
 import type { Generated } from "kysely";
 
-export const NOTICE_KINDS = ["failure", "left_out", "unmet", "proposal", "accepted", "declined"] as const;
+export const NOTICE_KINDS = ["failure", "left_out", "unmet", "proposal", "accepted", "declined", "review"] as const;
 
 declare module "../../platform/db/database.ts" {
   interface Database {

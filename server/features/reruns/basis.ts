@@ -172,6 +172,8 @@ const NO_BEARING = [
   "retries",
   "timeout_ms",
   "gate_timeout_ms",
+  "remind_every_ms",
+  "pass_on_after_ms",
   "on_error",
   "concurrency",
   "idempotent",

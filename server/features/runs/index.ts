@@ -16,8 +16,17 @@ export { addRevision, finalArtifacts, requireRevisable, sendArtifact } from "./a
 export { type Launch, launchRun, toNewRun } from "./launch-run.ts";
 export { replacePins } from "./pins.ts";
 export { readRun, runAfterWaiting, waitForRun, waitShape, waitUntil } from "./read-run.ts";
-export { aboutRun, isRunner, READ_ARTIFACT, requireArtifact, requireOwnRun, requireRun } from "./run-access.ts";
+export {
+  aboutRun,
+  isRunner,
+  READ_ARTIFACT,
+  requireArtifact,
+  requireGate,
+  requireOwnRun,
+  requireRun,
+} from "./run-access.ts";
 export { prepareInput } from "./run-input.ts";
+export { INBOX_CHANNEL } from "./run-sockets.ts";
 export {
   expectedVersionSchema,
   prepareUnattended,

@@ -54,6 +54,9 @@ export function serveRunSockets(namespace: RunNamespace, services: Services): vo
 
 type ListNamespace = Namespace<DefaultEventsMap, ListServerEvents, DefaultEventsMap, { actor: Actor }>;
 
+/** Carries the id of someone whom a gate has come to or left. */
+export const INBOX_CHANNEL = "inbox";
+
 /** However many runs change, a process asks who is concerned only this often. */
 const GATHER_MS = 250;
 
@@ -90,6 +93,7 @@ export function serveListSockets(namespace: ListNamespace, { db, pubsub, log }: 
 
   relay(RUN_CHANNELS.listed, "runs_changed", listersOf);
   relay(RUN_CHANNELS.gates, "gates_changed", answerersOf);
+  relay(INBOX_CHANNEL, "gates_changed", async (_db, userIds) => userIds);
   relay(INDEXED_CHANNEL, "runs_changed", async (_db, userIds) => userIds);
   relay(NOTICES_CHANNEL, "notices_changed", async (_db, userIds) => userIds);
   // Rare, and it does not say of which App, so everyone may hear it.

@@ -1,10 +1,11 @@
 import { z } from "zod";
-import { type Kernel, removeReviewer, runsView } from "../../kernel/index.ts";
+import { type Kernel, runsView } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor, Services } from "../../platform/rpc/index.ts";
 import { closeAccount, findUser, holdMember, noSuchMember } from "../accounts/index.ts";
 import { ownedApps, type Removal, settleApps } from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
+import { handOverReviews } from "../reviews/index.ts";
 import { ownedTables, settleTables } from "../stored-tables/index.ts";
 
 /** Counts alone, since an admin may not know what someone's private Apps are. */
@@ -37,19 +38,19 @@ export async function removeMember(
     await settleTables(trx, actor, member, heirId);
     const removal: Removal = { ...caller, db: trx, member, heir: await holdMember(trx, heirId ?? actor.id) };
     for (const feature of features) await feature.onMemberRemoved?.(trx, removal);
-    await releaseRuns(trx, kernel, id);
+    await releaseRuns(trx, kernel, id, removal.heir.id);
     await recordAudit(trx, { actor, action: "team.member_removed", detail: { email: member.email, ...held } });
     return held;
   });
   // Until the commit, a request could still start a run of theirs, or a stage open a gate for them.
-  await releaseRuns(db, kernel, id);
+  await releaseRuns(db, kernel, id, heirId ?? actor.id);
   return holdings;
 }
 
-/** Cancels someone's runs, and takes them off the gates of other people's. */
-async function releaseRuns(db: Db, kernel: Kernel, userId: string): Promise<void> {
+/** Cancels someone's runs, and gives their heir the reviews of other people's. */
+async function releaseRuns(db: Db, kernel: Kernel, userId: string, heirId: string): Promise<void> {
   for (const { id } of await unfinishedRuns(db, userId)) await kernel.cancel(db, id);
-  await removeReviewer(db, userId);
+  await handOverReviews(db, userId, heirId);
 }
 
 /** Child runs aside, which end with their parents. */

@@ -2,7 +2,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { createApiClient } from "../../entry/http/testing/api-client.ts";
 import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import type { TestUser } from "../../entry/http/testing/test-user.ts";
-import { Runner } from "../../kernel/testing/runner.ts";
+import { pendingGatePath, Runner } from "../../kernel/testing/runner.ts";
 import { review } from "../../kernel/testing/stages.ts";
 
 const server = await startTestServer();
@@ -88,7 +88,7 @@ describe("removing someone", () => {
     expect((await join((await invite({ email })).token, email)).status).toBe(200);
   });
 
-  test("hands on their shared Apps but not their runs, archives the rest, and frees the gates that wait for them", async () => {
+  test("hands on their shared Apps but not their runs, archives the rest, and leaves no review to its runner", async () => {
     const [leaver, heir] = [await server.addUser("Leaver"), await server.addUser("Heir")];
     const { id } = leaver.actor;
     const shared = await saveApp(leaver, "Shared", { visibility: "team" });
@@ -117,7 +117,7 @@ describe("removing someone", () => {
     expect((await heir.rest("GET", `/api/apps/${own}`)).status).toBe(404);
     expect((await new Runner(heir).read(theirs)).status).toBe("cancelled");
     expect((await heir.rest("GET", `/api/app-executions/${theirs.id}/artifacts`)).status).toBe(404);
-    expect((await new Runner(heir).answer(waiting, "approved")).status).toBe("completed");
+    expect((await heir.rest("POST", pendingGatePath(waiting), { action: "approved" })).status).toBe(403);
   });
 });
 

@@ -308,6 +308,8 @@ export function toRunParts({ stages, gates, outputs }: AggregatedParts): RunPart
       created_at: new Date(row.created_at),
       expires_at: toDate(row.expires_at),
       closed_at: toDate(row.closed_at),
+      route_at: toDate(row.route_at),
+      remind_at: toDate(row.remind_at),
     })),
     outputs: outputs.map((row) => ({ ...row, created_at: new Date(row.created_at) })),
   };

@@ -20,7 +20,8 @@ export const stagesView = view("run_stages", [
 // biome-ignore format: a list of names
 export const gatesView = view("gates", [
   "id", "run_id", "root_run_id", "stage_id", "item", "name", "kind", "status", "message", "call", "reviewer_ids",
-  "response", "decided_by", "created_at", "expires_at", "closed_at",
+  "response", "decided_by", "created_at", "expires_at", "closed_at", "routing", "stand_in", "route_at", "remind_at",
+  "is_announced",
 ]);
 
 // biome-ignore format: a list of names

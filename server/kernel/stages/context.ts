@@ -87,7 +87,6 @@ export interface EarlierWrite {
 
 export interface ReviewRequest {
   message: string;
-  reviewers?: string[];
   timeoutMs?: number;
 }
 

@@ -58,19 +58,19 @@ export async function reviewPorts(attempt: Attempt, request: ReviewRequest): Pro
 async function openReview(
   { stageRun, unit, journal }: Attempt,
   place: GatePlace,
-  { reviewers = [], ...request }: ReviewRequest,
+  request: ReviewRequest,
 ): Promise<GateRow | undefined> {
   const { lease, record, run, host, owner } = stageRun;
   let opened: GateRow | undefined;
   async function open(): Promise<JournalEntry<null>> {
     const shown = await stageRun.storeResults(unit.stage.artifact_inputs, contentsOf(unit.ports));
     const sources = await storeSourceFiles(stageRun, unit);
-    const reviewerIds = reviewers.length > 0 ? await stageRun.readInTurn((db) => host.findMembers(db, reviewers)) : [];
+    const opening = await host.routeReview();
     return {
       value: null,
       trace: [{ kind: "goal", text: request.message }],
       alongside(): void {
-        opened = openGate(record, owner.parts.hooks.features, { ...place, ...request, kind: "review", reviewerIds });
+        opened = openGate(record, owner.parts.hooks.features, { ...place, ...request, kind: "review", opening });
         const at = { run_id: run.id, stage_id: place.stage_id, item: place.item, gate_id: opened.id };
         lease.changes.alongside.push(async (trx) => {
           await insertArtifacts(trx, { ...at, role: "shown" }, shown);

@@ -20,6 +20,7 @@ import type { Db } from "../../platform/db/index.ts";
 import { type MemoryReservation, memory } from "../../platform/memory/index.ts";
 import type { Budget } from "../budget.ts";
 import type { Iteration } from "../frames/iteration.ts";
+import type { ReviewOpening } from "../gates.ts";
 import type { NewRun } from "../launch.ts";
 import type { Lease } from "../lease.ts";
 import type { RunOwner } from "../owner.ts";
@@ -64,8 +65,8 @@ export interface StageHost {
   budget(attempt: Attempt): Budget;
   /** Counts dollars towards the budgets. */
   spend(trx: Db, cost: number): Promise<void>;
-  /** The ids of those who are members. */
-  findMembers(db: Db, emails: string[]): Promise<string[]>;
+  /** Whom the stage's review is for, unless it simply waits for the runner. */
+  routeReview(): Promise<ReviewOpening | undefined>;
   prepareChild(db: Db, attempt: Attempt, request: ChildRequest): Promise<NewRun>;
   /** The stage's Apps as they are now, as tools with names that none of its other tools has. */
   offerApps(db: Db): Promise<OfferedApp[]>;

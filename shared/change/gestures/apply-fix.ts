@@ -2,6 +2,7 @@ import type { Column } from "../../app/data-type.ts";
 import type { AppDefinition } from "../../app/definition.ts";
 import { fieldSchema } from "../../app/field.ts";
 import { newUid } from "../../app/ids.ts";
+import { replacePeopleOf } from "../../app/named-people.ts";
 import type { Fix } from "../../app/problem.ts";
 import { newArtifact, stageName } from "../../app/stage.ts";
 import { skillIdsOf } from "../../app/stage-skills.ts";
@@ -77,6 +78,8 @@ export function applyFix(fix: Fix): Gesture {
         return setArgument(fix.stage, fix.key, fix.value)(definition);
       case "take_table_columns":
         return takeTableColumns(fix.stage, fix.columns)(definition);
+      case "replace_reviewer":
+        return updateStage(definition, fix.stage, (stage) => replacePeopleOf(stage, new Map([[fix.from, fix.to]])));
       case "make_field_optional":
         return updateField(definition, fix.field, ({ required: _required, ...field }) => field);
       case "set_loop":

@@ -1,13 +1,24 @@
 import { z } from "zod";
 import { stageBaseShape } from "../../app/stage.ts";
 import { error, type Finding } from "../../app/validation/finding.ts";
+import { LIMITS } from "../../limits.ts";
 import { DEFAULT_TRAITS, type StageKind } from "../kind.ts";
+import { reviewerFindings } from "./reviewer-rules.ts";
+
+const LONGEST_MS = LIMITS.waitDays * 86_400_000;
 
 export const humanStageSchema = z.strictObject({
   ...stageBaseShape,
   stage_type: z.literal("human"),
   human_message: z.string().default(""),
+  /** Members' addresses and groups' ids. With none, the runner reviews. */
   reviewers: z.array(z.string()).optional(),
+  /** The runner may answer also where only a group, an heir or passing on leads to them. */
+  runner_may_review: z.boolean().optional(),
+  remind_every_ms: z.int().min(60_000, "A reminder comes at most once a minute.").max(LONGEST_MS).optional(),
+  pass_on_after_ms: z.int().min(1).max(LONGEST_MS).optional(),
+  /** They join the first reviewers, who keep it. */
+  pass_on_to: z.array(z.string()).optional(),
   gate_timeout_ms: z.int().min(1).optional(),
 });
 
@@ -19,21 +30,14 @@ export const humanKind: StageKind<"human", typeof humanStageSchema> = {
   waitsForPerson: true,
   readsFiles: false,
   aliases: { goal: "human_message" },
-  reach: ({ reviewers }) => ({ reviewers }),
+  reach: ({ reviewers = [], pass_on_to = [] }) => ({ reviewers: [...reviewers, ...pass_on_to] }),
   review: (stage) => stage,
   create: (bare) => ({ ...bare, stage_type: "human", human_message: "" }),
   describe: () => "a person reviews it.",
   templateKeys: ["human_message"],
-  *validate(stage, { name }): Iterable<Finding> {
-    for (const [index, email] of (stage.reviewers ?? []).entries()) {
-      if (!/^[^\s@]+@[^\s@]+$/.test(email)) {
-        yield error(
-          "bad_reviewer",
-          ["reviewers", index],
-          `A reviewer of ${name} is named by email, and "${email}" is not one.`,
-        );
-      }
-    }
+  *validate(stage, context): Iterable<Finding> {
+    const { name } = context;
+    yield* reviewerFindings(stage, context);
     for (const [index, { id, uid, format }] of stage.artifact_defs.entries()) {
       const at = ["artifact_defs", index];
       if (stage.artifact_inputs.some((port) => port.id === id)) {

@@ -76,6 +76,7 @@ export function fixLabel(fix: Fix): string {
     case "add_skill":
       return `Add ${fix.skill}`;
     case "set_argument":
+    case "replace_reviewer":
       return fix.label;
     case "take_table_columns":
       return "Take the table’s columns";

@@ -2,6 +2,7 @@ import { skipToken, useMutation, useQuery, useQueryClient } from "@tanstack/reac
 import { Link, Outlet, useNavigate, useParams } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import {
+  BellRing,
   Check,
   CircleAlert,
   GitMerge,
@@ -156,6 +157,7 @@ const LOOKS: Record<InboxNotice["kind"], { icon: LucideIcon; tone: Tone }> = {
   failure: { icon: CircleAlert, tone: "danger" },
   left_out: { icon: TriangleAlert, tone: "warning" },
   unmet: { icon: TriangleAlert, tone: "warning" },
+  review: { icon: BellRing, tone: "warning" },
   proposal: { icon: GitPullRequest, tone: "accent" },
   accepted: { icon: GitMerge, tone: "success" },
   declined: { icon: GitPullRequestClosed, tone: "warning" },

@@ -76,6 +76,22 @@ export async function runningMentions(db: Db, text: string): Promise<{ app_id: s
   return rows.map(({ app_id, definition }) => ({ app_id, definition: openStored(definition) }));
 }
 
+/** The current and the live versions, of Apps that are not archived, that may hold `text` in either case. */
+export async function versionsInUseMentioning(
+  db: Db,
+  text: string,
+): Promise<{ app_id: string; definition: AppDefinition }[]> {
+  const rows = await db
+    .selectFrom("apps")
+    .innerJoin("app_versions", "app_id", "apps.id")
+    .select(["app_id", "definition"])
+    .where(sql<boolean>`archived_at is null and version in (current_version, live_version)`)
+    .where(sql<boolean>`strpos(lower(definition::text), lower(${text})) > 0`)
+    .orderBy("version")
+    .execute();
+  return rows.map(({ app_id, definition }) => ({ app_id, definition: openStored(definition) }));
+}
+
 const AUTHORSHIP = ["version", "author_id", "coauthors", "source", "restored_from"] as const;
 
 /** Who saved each version and where it came from, oldest first. */

@@ -15,12 +15,12 @@ import { diffDefinitions } from "../../../../shared/change/diff.ts";
 import { withTableColumns } from "../../../../shared/change/gestures/stored-tables.ts";
 import { summarize } from "../../../../shared/change/summarize.ts";
 import { parseJsonText, sameJson } from "../../../../shared/json.ts";
-import { appsRunBy, appToolsOf, childAppOf, reviewOf, toolCallOf } from "../../../../shared/kinds/registry.ts";
+import { appsRunBy, appToolsOf, childAppOf, toolCallOf } from "../../../../shared/kinds/registry.ts";
 import type { Issue } from "../../../../shared/result.ts";
+import { withGroupNames } from "../../../../shared/team/directory.ts";
 import { checkJson, schemaFault } from "../../../platform/content/index.ts";
 import { type Db, storableJson, storableText } from "../../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../../platform/rpc/index.ts";
-import { memberIdsOf, notAMember } from "../../accounts/index.ts";
 import { recordAudit } from "../../audit/index.ts";
 import { type AppRow, auditedApp, type Caller, findApp, lockApp, runningVersion } from "../access.ts";
 import { mergeIntoDraft } from "../drafts/draft-merge.ts";
@@ -53,13 +53,15 @@ export async function saveVersion(trx: Db, save: Save): Promise<SavedVersion> {
   const { appId, actor, source, coauthors, restored_from, capabilities } = save;
   const current = await lockApp(trx, appId);
   const before = await loadDefinition(trx, appId, current);
-  const { tables } = await withTables({ db: trx, actor, capabilities }, save.definition);
+  const { tables, directory } = await withTables({ db: trx, actor, capabilities }, save.definition);
   const definition = withTableColumns(resolveArtifactReferences(save.definition), tables);
   const text = storableJson(definition);
   if (sameJson(parseJsonText(text), before)) return { version: current, definition: before, created: false };
   const requireFit = source === "rollback" ? requireRestorable : requireSavable;
   await requireFit({ db: trx, actor, capabilities }, definition, { appId, definition: before });
-  const summary = storableText(save.summary?.trim() || summarize(diffDefinitions(before, definition)));
+  const summary = storableText(
+    save.summary?.trim() || withGroupNames(summarize(diffDefinitions(before, definition)), directory),
+  );
   const origin = { author_id: actor.id, coauthors, source, restored_from };
   const stored = await trx
     .insertInto("app_versions")
@@ -138,7 +140,7 @@ interface Replaced {
   definition: AppDefinition;
 }
 
-/** The errors that only the server can find: about other Apps, about members, and in JSON Schemas. */
+/** The errors that only the server can find: about other Apps, and in JSON Schemas. */
 async function workspaceProblems(caller: Caller, definition: AppDefinition, replaces?: Replaced): Promise<Problem[]> {
   const problems: Problem[] = [];
   for (const [index, field] of definition.input_schema.entries()) {
@@ -148,10 +150,9 @@ async function workspaceProblems(caller: Caller, definition: AppDefinition, repl
     problems.push(...locate(findings, ["input_schema", index], { field: field.uid }));
   }
   for (const [index, stage] of definition.stages.entries()) {
-    const [review, child] = [reviewOf(stage), childAppOf(stage)];
+    const child = childAppOf(stage);
     const findings = [
       ...(await stageSchemaFindings(stage)),
-      ...(review ? await reviewerFindings(caller, review) : []),
       ...(child ? await childFindings(caller, definition, child, replaces) : []),
       ...(await appToolFindings(caller, stage, replaces)),
       ...newTableFindings(caller, definition, stage, replaces),
@@ -183,13 +184,6 @@ async function schemaFindings(
 ): Promise<Finding[]> {
   const fault = schema && (await schemaFault(schema));
   return fault ? [error("bad_schema", [...at, "schema"], `The JSON Schema of \`${id}\` cannot be used: ${fault}`)] : [];
-}
-
-async function reviewerFindings({ db }: Caller, { reviewers = [] }: StageOf<"human">): Promise<Finding[]> {
-  const ids = await memberIdsOf(db, reviewers);
-  return reviewers.flatMap((email, index) =>
-    ids[index] ? [] : error("unknown_reviewer", ["reviewers", index], notAMember(email)),
-  );
 }
 
 /** The App that a stage names at `at`, or else why it may not. */

@@ -1,10 +1,13 @@
 import type { SkillDescription, TableDescription } from "../../../../shared/app/capabilities.ts";
+import { peopleNamedBy } from "../../../../shared/app/named-people.ts";
 import { tablesReachedBy } from "../../../../shared/app/reach.ts";
 import type { Stage } from "../../../../shared/app/stage.ts";
 import type { ConsentRequest, Grant, Need, SignInNeed } from "../../../../shared/connects/readiness.ts";
+import { isGroupId } from "../../../../shared/team/directory.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/index.ts";
 import { loadDefinition, requireApp, runningVersion } from "../../apps/index.ts";
+import { listGroups } from "../../groups/index.ts";
 import { describeTables } from "../../stored-tables/index.ts";
 import { providerViews } from "../own-connects.ts";
 import { type AppSource, appTree, type TreeApp } from "./app-tree.ts";
@@ -42,6 +45,7 @@ export async function assess(
   const reads = await standingReads(db, person.id, sources[0].appId);
   const used = stages.flatMap(({ definition, stage }) => tablesReachedBy(definition, stage));
   const tables = used.length > 0 ? await describeTables(db, person) : [];
+  const groups = stages.some(({ stage }) => peopleNamedBy(stage).some(isGroupId)) ? await listGroups(db) : [];
   const usesConnects =
     reads.length > 0 ||
     (await lendsTables(db, person, tree, used, tables)) ||
@@ -62,7 +66,10 @@ export async function assess(
     needs,
     signIns,
     wantsConsent: (usesConnects || signIns.length > 0) && (await isOthersWork()),
-    grants: [...reads, ...grantsOf(tree, skills, edits, tables)].map((grant) => ({ ...grant, is_new: isNew(grant) })),
+    grants: [...reads, ...grantsOf(tree, skills, edits, tables, groups)].map((grant) => ({
+      ...grant,
+      is_new: isNew(grant),
+    })),
     unseenEdits: edits.filter(isNew),
     seen: consent?.versions,
     accepted: Object.fromEntries(

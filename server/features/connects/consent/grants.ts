@@ -2,6 +2,7 @@ import type { SkillDescription, TableDescription } from "../../../../shared/app/
 import { callableSkills, type Reach, reachOf } from "../../../../shared/app/reach.ts";
 import type { PermissionView } from "../../../../shared/connects/integration.ts";
 import type { Grant } from "../../../../shared/connects/readiness.ts";
+import { type Group, isGroupId } from "../../../../shared/team/directory.ts";
 import type { TreeApp } from "./app-tree.ts";
 import type { PlacedStage } from "./needs.ts";
 
@@ -20,12 +21,13 @@ export function grantsOf(
   skills: readonly SkillDescription[],
   edits: SkillEdit[],
   tables: readonly TableDescription[],
+  groups: readonly Group[] = [],
 ): Grant[] {
   const grants = tree.flatMap(({ definition }) =>
     definition.stages.flatMap((stage) => {
       const reach = reachOf(definition, stage, skills);
       return [
-        ...reach.reviewers.map((email) => grant("reviewer", email, email)),
+        ...reach.reviewers.map((name) => reviewerGrant(name, groups)),
         ...reach.appIds.map((id) => appGrant(id, tree)),
         ...reach.tables.flatMap(({ id, writes }) => {
           const name = tables.find((table) => table.id === id)?.name ?? "that is not shared with you";
@@ -78,6 +80,12 @@ export function grant(kind: Grant["kind"], subject: string, label: string, asks 
   // As JSON, no subject can end like a key that asks.
   const key = `${kind}:${JSON.stringify(subject)}`;
   return asks ? { key: `${key}${ASKING}`, kind, label: `${label} (you approve each write)` } : { key, kind, label };
+}
+
+function reviewerGrant(name: string, groups: readonly Group[]): Grant {
+  if (!isGroupId(name)) return grant("reviewer", name, name);
+  const group = groups.find(({ id }) => id === name);
+  return grant("reviewer", name, group ? `Whoever is in the group ${group.name}` : "A group that was deleted");
 }
 
 function appGrant(id: string, tree: TreeApp[]): Grant {

@@ -12,6 +12,8 @@ const shown: Fixture = async (scene) => {
 
 const justTheGate: Fixture<string[]> = async (scene) => [await scene.get(gate)];
 
+const reviewer: Fixture<string[]> = (scene) => [scene.teammate.actor.email];
+
 export const rows: Rows = {
   "gates.pending": [MEMBERS, {}],
   "gates.get": [RUNNER_AND_REVIEWER, { id: waitingRun, gate }],
@@ -19,6 +21,8 @@ export const rows: Rows = {
     { ...NOBODY, owner: 403, teammate: 200 },
     { id: waitingRun, gate, action: "approved" },
   ],
+  "reviewers.get": [RUNNER_AND_REVIEWER, { id: waitingRun, gate }],
+  "reviewers.passOn": [RUNNER_AND_REVIEWER, { id: waitingRun, gate, to: reviewer }],
   "gates.similar": [RUNNER_AND_REVIEWER, { id: waitingRun, gate }],
   "gates.answerSimilar": [
     { ...NOBODY, owner: 403, teammate: 200 },
