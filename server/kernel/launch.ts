@@ -52,6 +52,7 @@ export interface NewRun
       Pick<
         RunRow,
         | "automation_id"
+        | "started_by"
         | "is_public"
         | "approve_writes"
         | "fed_by"
@@ -182,6 +183,7 @@ function toRunRow(given: NewRun): RunRow {
   return {
     ...{ id, app_id, app_version, runner_id, trigger, is_test, dry_run, connects, title, files, input },
     automation_id: parent?.run.automation_id ?? given.automation_id ?? null,
+    started_by: given.started_by ?? null,
     is_public: given.is_public ?? false,
     approve_writes: given.approve_writes ?? false,
     counted_usage: null,

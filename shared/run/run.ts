@@ -138,7 +138,14 @@ export const runSummarySchema = z.object({
   is_test: z.boolean(),
   dry_run: z.boolean(),
   runner: z.object({ id: z.string(), name: z.string() }),
+  belongs_to_app: z.boolean().describe("Its runner is an App, whose id `runner` has, and whose editors can open it"),
+  can_open: z.boolean().describe("Whether you see its data, or only its outline"),
+  started_by: z
+    .object({ id: z.string(), name: z.string() })
+    .nullable()
+    .describe("Who started an App's own run by hand"),
   trigger: triggerSchema,
+  automation_id: z.string().nullable().describe("The schedule, trigger or public link that it comes from"),
   created_at: z.string(),
   ended_at: z.string().nullable(),
   duration_ms: z.number(),

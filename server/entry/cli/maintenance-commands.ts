@@ -65,14 +65,15 @@ export async function restore(settings: Settings, defer: Defer, path: string, is
 
 async function reportLostKeys(db: Db, settings: Settings): Promise<void> {
   const keys = await listLostKeys({ db, features: FEATURES });
-  const users = await db.selectFrom(usersView).select(["id", "email"]).execute();
+  const users = await db.selectFrom(usersView).select(["id", "email", "is_service"]).execute();
   const lines = [
     `${secretSource(settings)} is not the secret of the workspace that was backed up, so its stored keys were left out.`,
     keys.length > 0
       ? "These must be entered again, and nothing that needs one is sent until then:"
       : "None has to be entered again.",
     ...keys.map(({ name, path, user_id }) => {
-      const who = users.find(({ id }) => id === user_id)?.email ?? "an admin";
+      const user = users.find(({ id }) => id === user_id);
+      const who = user?.is_service ? "one of the App's editors" : (user?.email ?? "an admin");
       return `  ${printable(name)}: ${who}, at ${path}`;
     }),
     "Everyone signs in again, here and at MCP servers. Passwords, API tokens, public links and incoming webhooks still work.",

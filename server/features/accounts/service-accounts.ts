@@ -40,6 +40,6 @@ export function allHoldersIn(accountId: string, people: RawBuilder<unknown>): Ra
 }
 
 /** The accounts of the Apps that someone edits, as a subquery. */
-export function accountsHeldBy(userId: string): RawBuilder<string> {
+export function accountsHeldBy(userId: string | RawBuilder<unknown>): RawBuilder<string> {
   return sql`(select account_id from account_holders where user_id = ${userId})`;
 }

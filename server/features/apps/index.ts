@@ -24,6 +24,7 @@ export {
   lockApp,
   ownerIdsOpenTo,
   peopleBehind,
+  RIGHTS_CHANNEL,
   requireApp,
   rightsOver,
   runningVersion,

@@ -71,7 +71,7 @@ async function listBudgets(db: Db, reader: Actor): Promise<Budget[]> {
           select spent.subject_id as id, coalesce(person.name, shown.name, 'A private App') as name,
             spent.cost_usd::float8 as spent_usd
           from ${SPENT} as spent
-          left join (select * from ${usersView}) as person on person.id = spent.subject_id
+          left join (select * from ${usersView} where not is_service) as person on person.id = spent.subject_id
           left join (select * from ${appsView}) as app on app.id = spent.subject_id
           left join (${visibleApps(db, reader)}) as shown on shown.id = app.id
           where budgets.subject_id = '' and (spent.scope, spent.month) = (budgets.scope, ${currentMonth()})
@@ -97,9 +97,10 @@ async function setBudget(db: Db, { scope, subject_id, limit_usd }: z.output<type
       .where((eb) => eb.and(key))
       .execute());
   if (subject_id !== null) {
+    const subjects = scope === "person" ? sql`(select id from ${usersView} where not is_service) as people` : appsView;
     const {
       rows: [subject],
-    } = await sql`select from ${scope === "person" ? usersView : appsView} where id = ${subject_id}`.execute(db);
+    } = await sql`select from ${subjects} where id = ${subject_id}`.execute(db);
     if (!subject) throw new Refusal("not_found", `There is no ${scope === "person" ? "person" : "App"} with that id.`);
   }
   await db

@@ -3,6 +3,7 @@ import type { Usage } from "../../../shared/run/usage.ts";
 import { chargeStage, findRun, type RunRow, runsView } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
+import { isAppAccount } from "../accounts/index.ts";
 import type { Allowance } from "./budgets.ts";
 import type { Payer, SpendingScope } from "./tables.ts";
 
@@ -29,7 +30,8 @@ export function accountsOf(run: RunRow): Account[] {
   return [
     { scope: "run", subject_id: root_run_id, month: "", budgeted: rootApp(run) },
     ...app_lineage.toSorted().map((id): Account => ({ scope: "app", subject_id: id, month, budgeted: id })),
-    personAccount(runner_id),
+    // What an App spends by itself is held to the App's budget, and to no person's.
+    ...(isAppAccount(runner_id) ? [] : [personAccount(runner_id)]),
     ...(automation_id
       ? [{ scope: "automation", subject_id: automation_id, month, budgeted: automation_id } as const]
       : []),

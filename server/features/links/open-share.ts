@@ -19,8 +19,8 @@ import {
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { usersView } from "../accounts/index.ts";
-import { appsView, findApp, runDefinition } from "../apps/index.ts";
-import { finalArtifacts, isRunner, requireRun } from "../runs/index.ts";
+import { appsView, findApp, isOpenTo, runDefinition } from "../apps/index.ts";
+import { finalArtifacts, requireRun } from "../runs/index.ts";
 import { progressSchema, readProgress } from "./run-progress.ts";
 import type { ShareRow } from "./tables.ts";
 
@@ -83,7 +83,7 @@ export async function openShare(db: Db, viewer: Actor | null, id: string): Promi
   }
   const run = await requireRun(db, row.run_id);
   const audience = audienceNow(row, widestAudience(row));
-  if (audience === "nobody" && !(viewer && isRunner(viewer, run))) {
+  if (audience === "nobody" && !(viewer && (await isOpenTo(db, viewer, run.runner_id)))) {
     throw new Refusal("forbidden", "The App that this came from is private now, so its links do not open.");
   }
   if (audience === "members" && !viewer) {

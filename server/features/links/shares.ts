@@ -3,9 +3,9 @@ import type { TraceLine } from "../../../shared/run/run-view.ts";
 import { type RunRow, runsView } from "../../kernel/index.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import { type Actor, byId, memberRoute, publicRoute, Refusal, router } from "../../platform/rpc/index.ts";
-import { auditedApp, loadApp, requireApp } from "../apps/index.ts";
+import { auditedApp, isOpenTo, loadApp, ownerIdsOpenTo, requireApp } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
-import { isRunner, requireArtifact, requireOwnRun, requireRun } from "../runs/index.ts";
+import { requireArtifact, requireOwnRun, requireRun } from "../runs/index.ts";
 import { audienceNow, openShare, readShare, readSharedTrace, sharedSchema, widestAudience } from "./open-share.ts";
 import type { ShareRow } from "./tables.ts";
 
@@ -55,7 +55,8 @@ async function requireSubject({ db, actor }: Sharer, { execution_id, artifact_id
   }
   if (artifact_id === undefined) return requireOwnRun(db, actor, id);
   const run = await requireRun(db, id);
-  if (!isRunner(actor, run)) throw new Refusal("forbidden", "Only the person whose run made this can share it.");
+  if (!(await isOpenTo(db, actor, run.runner_id)))
+    throw new Refusal("forbidden", "Only the person whose run made this can share it.");
   return run;
 }
 
@@ -122,7 +123,7 @@ async function revokeShare({ db, actor }: Sharer, id: string): Promise<void> {
     .innerJoin(runsView, "runs.id", "run_id")
     .select(["app_id", "run_id", "artifact_id"])
     .where("shares.id", "=", storableText(id))
-    .where("runner_id", "=", actor.id)
+    .where("runner_id", "in", ownerIdsOpenTo(db, actor))
     .executeTakeFirst();
   if (!share) throw new Refusal("not_found", "There is no such link, or it is not yours to revoke.");
   const detail = { run: share.run_id, artifact: share.artifact_id ?? undefined };

@@ -7,6 +7,7 @@ import { type RunRow, runDuration, runsView, unmetIn } from "../../kernel/index.
 import { type Database, type Db, newId, storableText } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/index.ts";
 import { type Actor, Refusal, timestampSchema, type WorkerServices } from "../../platform/rpc/index.ts";
+import { accountsHeldBy } from "../accounts/index.ts";
 import { loadApp, peopleBehind } from "../apps/index.ts";
 import { EMAIL_TASKS, emailMember, queueEmail, WATCHED_MS } from "../mail/index.ts";
 import { NOTICE_KINDS } from "./tables.ts";
@@ -34,7 +35,8 @@ export const noticeSchema = z.object({
 /** Read from the run, and never copied into the notice, so that it goes when the run does. */
 const RUN_TITLE = sql<string | null>`(
   select runs.title from ${runsView}
-  where runs.id = substring(notices.path from '[/=](run_[0-9a-z]+)$') and runs.runner_id = notices.user_id
+  where runs.id = substring(notices.path from '[/=](run_[0-9a-z]+)$') 
+    and (runs.runner_id = notices.user_id or runs.runner_id in ${accountsHeldBy(sql.ref("notices.user_id"))})
 )`.as("run_title");
 
 const MOST_LISTED = 200;

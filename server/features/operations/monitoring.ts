@@ -7,6 +7,7 @@ import { StartupError } from "../../platform/config/index.ts";
 import { appliedMigrations, type Db } from "../../platform/db/index.ts";
 import { queueStatus, taskStatusSchema } from "../../platform/jobs/index.ts";
 import { adminRoute, memberRoute, Refusal, requestActor, router, type Services } from "../../platform/rpc/index.ts";
+import { isOpenTo } from "../apps/index.ts";
 import { NO_DATABASE, withPatience, writeFault } from "./health.ts";
 import { listLostKeys, lostKeySchema } from "./workspace-secret.ts";
 
@@ -46,8 +47,11 @@ export const operationsRouter = router({
   })
     .output(z.array(lostKeySchema))
     .query(async ({ ctx }) => {
-      const { id, role } = ctx.actor;
-      return (await listLostKeys(ctx)).filter(({ user_id }) => (user_id ? user_id === id : role === "admin"));
+      const { db, actor } = ctx;
+      const theirs = [];
+      for (const key of await listLostKeys(ctx))
+        if (key.user_id ? await isOpenTo(db, actor, key.user_id) : actor.role === "admin") theirs.push(key);
+      return theirs;
     }),
 });
 

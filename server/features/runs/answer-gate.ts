@@ -36,7 +36,7 @@ import {
   similarGatesSchema,
 } from "./gates.ts";
 import { runAfterWaiting, waitShape } from "./read-run.ts";
-import { aboutRun, isReviewer, requireGate, tokenMayAnswer } from "./run-access.ts";
+import { aboutRun, isReviewer, requireGate, tokenMayAnswer, type Viewer } from "./run-access.ts";
 
 const answerSchema = z.strictObject({
   id: z.string(),
@@ -70,14 +70,14 @@ const similarOutcomeSchema = z.object({
 });
 
 async function answerGate({ db, kernel, actor }: Answerer, answer: Answer): Promise<void> {
-  const { gate, run } = await requireGate(db, actor, answer.id, answer.gate);
-  requireRightToAnswer(actor, gate, answer);
+  const { gate, run, viewer } = await requireGate(db, actor, answer.id, answer.gate);
+  requireRightToAnswer(viewer, gate, answer);
   if (gate.status !== "pending") throw alreadyClosed();
   const material = await reviewMaterial(db, run, gate);
   requireFitAction(gate, material, answer);
   const edits =
     answer.action === "approved" || answer.action === "changes_requested" ? await storeEdits(db, material, answer) : [];
-  const closed = await kernel.answer(db, run.id, [{ id: gate.id, edits }], decisionOf(actor, answer));
+  const closed = await kernel.answer(db, run.id, [{ id: gate.id, edits }], decisionOf(viewer, answer));
   if (closed.length === 0) throw alreadyClosed();
 }
 
@@ -86,14 +86,14 @@ async function answerSimilarGates(
   { db, kernel, actor }: Answerer,
   answer: z.output<typeof similarAnswerSchema>,
 ): Promise<z.output<typeof similarOutcomeSchema>> {
-  const { gate, run } = await requireGate(db, actor, answer.id, answer.gate);
-  requireRightToAnswer(actor, gate, answer);
+  const { gate, run, viewer } = await requireGate(db, actor, answer.id, answer.gate);
+  requireRightToAnswer(viewer, gate, answer);
   const material = await reviewMaterial(db, run, gate);
   if (needsWriting(gate, material))
     throw invalidAt("gate", "This needs something written, so it is answered on its own.");
   requireFitAction(gate, material, answer);
   const ids = [...new Set(answer.gates)];
-  const gates = await findSimilarGates(db, { gate, run }, actor.id, ids.map(storableText));
+  const gates = await findSimilarGates(db, { gate, run }, viewer.accounts, ids.map(storableText));
   if (gates.length < ids.length)
     throw invalidAt("gates", "Not all of these are like this gate and yours to answer, so none was answered.");
 
@@ -101,7 +101,7 @@ async function answerSimilarGates(
   const pending = gates.filter(({ status }) => status === "pending");
   for (const runId of new Set(pending.map(({ run_id }) => run_id))) {
     const own = pending.filter(({ run_id }) => run_id === runId);
-    for (const { id } of await kernel.answer(db, runId, own, decisionOf(actor, answer))) answered.add(id);
+    for (const { id } of await kernel.answer(db, runId, own, decisionOf(viewer, answer))) answered.add(id);
   }
   if (answered.size === 0) throw alreadyClosed();
   return { answered: [...answered], skipped: ids.filter((id) => !answered.has(id)) };
@@ -118,10 +118,10 @@ function alreadyClosed(): Refusal {
   );
 }
 
-function requireRightToAnswer(actor: Actor, gate: GateRow, { action }: Answer): void {
-  if (!isReviewer(actor, gate))
+function requireRightToAnswer(viewer: Viewer, gate: GateRow, { action }: Answer): void {
+  if (!isReviewer(viewer, gate))
     throw new Refusal("forbidden", "Only the reviewers that this stage names can answer it.");
-  if (!tokenMayAnswer(actor, gate, action)) {
+  if (!tokenMayAnswer(viewer, gate, action)) {
     const decision = gate.kind === "approval" ? "Approving or declining a write" : "Sending a write again";
     throw new Refusal(
       "forbidden",

@@ -17,9 +17,8 @@ import {
   toGate,
 } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/index.ts";
 import { runDefinition } from "../apps/index.ts";
-import { isReviewer, isRunner } from "./run-access.ts";
+import { isReviewer, isRunner, type Viewer } from "./run-access.ts";
 
 // A review's neighbours are the same review in an earlier round, and for the other items of its group.
 
@@ -54,7 +53,7 @@ interface OpenGate {
 /** Null for a gate that is no review in a loop. */
 export async function loopOfGate(
   db: Db,
-  actor: Actor,
+  viewer: Viewer,
   { gate, run }: OpenGate,
   takes_changes: boolean,
 ): Promise<GateLoop | null> {
@@ -68,11 +67,11 @@ export async function loopOfGate(
   const hasEarlier = step.number > 1 && step.path === iteration && gate.item === WHOLE_STAGE;
   const loopPath = step.path.slice(0, step.path.lastIndexOf("#"));
   const paths = Array.from({ length: step.number - 1 }, (_, index) => `${pathOf(loopPath, index + 1)}/${id}`);
-  const earlier = hasEarlier ? await lastSeen(db, actor, run, paths) : null;
+  const earlier = hasEarlier ? await lastSeen(db, viewer, run, paths) : null;
   return { round: step.number, max_rounds, on_limit, takes_changes, earlier };
 }
 
-async function lastSeen(db: Db, actor: Actor, run: RunRow, paths: string[]): Promise<GateLoop["earlier"]> {
+async function lastSeen(db: Db, viewer: Viewer, run: RunRow, paths: string[]): Promise<GateLoop["earlier"]> {
   const gates = await db
     .selectFrom(gatesView)
     .selectAll()
@@ -80,7 +79,7 @@ async function lastSeen(db: Db, actor: Actor, run: RunRow, paths: string[]): Pro
     .where(sql<boolean>`stage_id = any(${paths})`)
     .orderBy("created_at", "desc")
     .execute();
-  const mayOpen = (each: GateRow): boolean => isRunner(actor, run) || isReviewer(actor, each);
+  const mayOpen = (each: GateRow): boolean => isRunner(viewer, run) || isReviewer(viewer, each);
   // Only its runner can repeat a run, so the earlier ones are theirs as well.
   const gate = gates.find(mayOpen) ?? (run.prior_run_id && (await reusedReviews(db, run.id, paths)).find(mayOpen));
   if (!gate) return null;
@@ -95,16 +94,20 @@ async function lastSeen(db: Db, actor: Actor, run: RunRow, paths: string[]): Pro
 }
 
 /** Where a review in a group stands among the caller's. An item keeps its place through all its rounds. */
-export async function listOfGate(db: Db, actor: Actor, gate: GateRow): Promise<z.output<typeof gateListSchema> | null> {
+export async function listOfGate(
+  db: Db,
+  viewer: Viewer,
+  gate: GateRow,
+): Promise<z.output<typeof gateListSchema> | null> {
   const { iteration, id } = splitPath(gate.stage_id);
-  if (gate.kind !== "review" || !isInGroup(iteration) || !isReviewer(actor, gate)) return null;
+  if (gate.kind !== "review" || !isInGroup(iteration) || !isReviewer(viewer, gate)) return null;
   const gates = await db
     .selectFrom(gatesView)
     .select(["id", "status"])
     .select(sql<number>`(dense_rank() over (order by ${ITEMS_OF_GATE}, item))::int`.as("position"))
     .where((eb) => eb.and({ run_id: gate.run_id, kind: "review" }))
     .where(stageIdIn("stage_id"), "=", id)
-    .where((eb) => eb("reviewer_ids", "@>", eb.val([actor.id])))
+    .where((eb) => eb("reviewer_ids", "&&", eb.val(viewer.accounts)))
     .orderBy("position")
     .execute();
   const position = gates.find((each) => each.id === gate.id)?.position ?? 1;

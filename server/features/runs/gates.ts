@@ -34,7 +34,15 @@ import { appsView, loadApp, runDefinition } from "../apps/index.ts";
 import { readableStart, TEXT_FORMATS } from "./artifacts.ts";
 import { gateListSchema, gateLoopSchema, itemLabels, LIST_KEY, listOfGate, loopOfGate } from "./gate-neighbours.ts";
 import { explainWithdrawal, foreseeRejection, rejectionSchema } from "./rejections.ts";
-import { isReviewer, isRunner, requireGate, requireRun, tokenMayAnswer } from "./run-access.ts";
+import {
+  isReviewer,
+  isRunner,
+  requireGate,
+  requireRun,
+  tokenMayAnswer,
+  type Viewer,
+  viewerOfAll,
+} from "./run-access.ts";
 import { IS_ARCHIVED } from "./run-summaries.ts";
 
 const gateSubjectSchema = z
@@ -134,15 +142,15 @@ export async function reviewMaterial(db: Db, run: RunRow, gate: GateRow): Promis
 }
 
 export async function readGate(db: Db, actor: Actor, runId: string, gateId: string): Promise<GateDetails> {
-  const { gate, run } = await requireGate(db, actor, runId, gateId);
+  const { gate, run, viewer } = await requireGate(db, actor, runId, gateId);
   const { stage_name, shown, writes, loop } = await reviewMaterial(db, run, gate);
   const app = await loadApp(db, run.app_id);
-  const similar = await similarGates(db, actor, { gate, run }, { writes });
+  const similar = await similarGates(db, viewer, { gate, run }, { writes });
   return {
     gate: toGate(gate),
     app_id: run.app_id,
     app_name: app.name,
-    run: (await describeSubjects(db, actor, [gate]))(gate),
+    run: (await describeSubjects(db, viewer, [gate]))(gate),
     stage_name,
     ports: shown.map(({ def, artifact }) => ({ port_id: def.id, type: typeOf(def), artifact: toArtifact(artifact) })),
     writes,
@@ -150,13 +158,13 @@ export async function readGate(db: Db, actor: Actor, runId: string, gateId: stri
     sources: (await findArtifacts(db, { run_id: run.id, gate_id: gate.id, role: "source" })).map(toArtifact),
     edits: (await findArtifacts(db, { run_id: run.id, gate_id: gate.id, role: "edit" })).map(toArtifact),
     reviewers: await namesOfUsers(db, gate.reviewer_ids),
-    can_answer: isReviewer(actor, gate) && tokenMayAnswer(actor, gate),
-    can_open_run: isRunner(actor, run),
+    can_answer: isReviewer(viewer, gate) && tokenMayAnswer(viewer, gate),
+    can_open_run: isRunner(viewer, run),
     similar: similar.filter(({ id }) => id !== gate.id).length,
-    loop: await loopOfGate(db, actor, { gate, run }, loop !== undefined),
-    list: await listOfGate(db, actor, gate),
+    loop: await loopOfGate(db, viewer, { gate, run }, loop !== undefined),
+    list: await listOfGate(db, viewer, gate),
     rejection: await foreseeRejection(db, run, gate),
-    withdrawn: await explainWithdrawal(db, actor, run, gate),
+    withdrawn: await explainWithdrawal(db, viewer, run, gate),
   };
 }
 
@@ -166,6 +174,7 @@ export async function pendingGates(
   actor: Actor,
   filter: { app_id?: string; one_per_list?: boolean; limit: number; cursor?: string | null },
 ): Promise<Page<PendingGate>> {
+  const viewer = await viewerOfAll(db, actor);
   const list = filter.one_per_list ? LIST_KEY : sql`gates.id`;
   const mine = db
     .selectFrom(gatesView)
@@ -175,7 +184,7 @@ export async function pendingGates(
       sql<boolean>`row_number() over (partition by ${list} order by ${ITEMS_OF_GATE}, item) = 1`.as("is_first"),
     ])
     .where("gates.status", "=", "pending")
-    .where((eb) => eb("gates.reviewer_ids", "@>", eb.val([actor.id])));
+    .where((eb) => eb("gates.reviewer_ids", "&&", eb.val(viewer.accounts)));
   let query = db
     .selectFrom(gatesView)
     .innerJoin(mine.as("mine"), "mine.id", "gates.id")
@@ -195,7 +204,7 @@ export async function pendingGates(
     .orderBy("gates.id")
     .limit(filter.limit + 1)
     .execute();
-  const subjectOf = await describeSubjects(db, actor, rows);
+  const subjectOf = await describeSubjects(db, viewer, rows);
   const gates: PendingGate[] = [];
   for (const row of rows) {
     const { app_id, app_name, is_test, count } = row;
@@ -217,10 +226,10 @@ export async function listSimilarGates(
   runId: string,
   gateId: string,
 ): Promise<z.output<typeof similarGatesSchema>> {
-  const { gate, run } = await requireGate(db, actor, runId, gateId);
-  const all = await similarGates(db, actor, { gate, run }, await reviewMaterial(db, run, gate));
+  const { gate, run, viewer } = await requireGate(db, actor, runId, gateId);
+  const all = await similarGates(db, viewer, { gate, run }, await reviewMaterial(db, run, gate));
   const listed = all.slice(0, MOST_SIMILAR);
-  const subjectOf = await describeSubjects(db, actor, listed);
+  const subjectOf = await describeSubjects(db, viewer, listed);
   return { gates: listed.map((row) => ({ ...toGate(row), run: subjectOf(row) })), total: all.length };
 }
 
@@ -229,8 +238,8 @@ export function needsWriting({ kind }: GateRow, { writes }: Pick<ReviewMaterial,
   return kind === "question" || writes.length > 0;
 }
 
-/** Tells gates apart by nothing more than `actor`, who may open each of them, would see there. */
-async function describeSubjects(db: Db, actor: Actor, gates: GateRow[]): Promise<(gate: GateRow) => GateSubject> {
+/** Tells gates apart by nothing more than `viewer`, who may open each of them, would see there. */
+async function describeSubjects(db: Db, viewer: Viewer, gates: GateRow[]): Promise<(gate: GateRow) => GateSubject> {
   const runs = await db
     .selectFrom(runsView)
     .innerJoin(appsView, "apps.id", "runs.app_id")
@@ -245,7 +254,7 @@ async function describeSubjects(db: Db, actor: Actor, gates: GateRow[]): Promise
   const hashes = artifacts.filter(isText).map(({ blob_hash }) => blob_hash);
   const starts = await readBlobStarts(db, hashes, EXCERPT_BYTES);
   // An item's label is made of its values, which need not be wired into the review.
-  const own = new Set(runs.filter((run) => isRunner(actor, run)).map(({ id }) => id));
+  const own = new Set(runs.filter((run) => isRunner(viewer, run)).map(({ id }) => id));
   const labels = await itemLabels(
     db,
     gates.filter(({ run_id }) => own.has(run_id)),
@@ -256,7 +265,7 @@ async function describeSubjects(db: Db, actor: Actor, gates: GateRow[]): Promise
     if (!run) throw new Error(`Gate ${gate.id} has no run.`);
     const shown = artifacts.filter(({ gate_id }) => gate_id === gate.id);
     return {
-      ...labelOf(isRunner(actor, run) ? run : { title: null, files: shown.filter((artifact) => !isText(artifact)) }),
+      ...labelOf(isRunner(viewer, run) ? run : { title: null, files: shown.filter((artifact) => !isText(artifact)) }),
       excerpt:
         shown
           .filter(isText)
@@ -295,11 +304,11 @@ async function failuresAt(db: Db, run: RunRow, gate: GateRow): Promise<FailedIte
 
 async function similarGates(
   db: Db,
-  actor: Actor,
+  viewer: Viewer,
   place: { gate: GateRow; run: RunRow },
   material: Pick<ReviewMaterial, "writes">,
 ): Promise<GateRow[]> {
-  return isReviewer(actor, place.gate) && !needsWriting(place.gate, material)
-    ? findSimilarGates(db, place, actor.id)
+  return isReviewer(viewer, place.gate) && !needsWriting(place.gate, material)
+    ? findSimilarGates(db, place, viewer.accounts)
     : [];
 }

@@ -18,7 +18,6 @@ export { replacePins } from "./pins.ts";
 export { readRun, runAfterWaiting, waitForRun, waitShape, waitUntil } from "./read-run.ts";
 export {
   aboutRun,
-  isRunner,
   READ_ARTIFACT,
   requireArtifact,
   requireGate,

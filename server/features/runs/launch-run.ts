@@ -67,6 +67,7 @@ async function rootOf(db: Db, { root_run_id }: RunRow): Promise<AppSource> {
 
 interface Answered {
   runner_id: string;
+  started_by?: string | null;
   prior_run_id?: string | null;
   input: FormInput;
 }
@@ -98,7 +99,7 @@ async function filesOf(
     .map(({ id, uid }) => ({ uid, ids: [run.input[id]].flat().map(String) }));
   const ids = answers.flatMap((answer) => answer.ids);
   if (ids.length === 0) return [];
-  const uploads = await findUploads(db, run.runner_id, ids);
+  const uploads = await findUploads(db, run.started_by ?? run.runner_id, ids);
   const earlier =
     uploads.length < ids.length && run.prior_run_id ? ((await findRun(db, run.prior_run_id))?.files ?? []) : [];
   const known = new Map<string, RunFile>(

@@ -2,16 +2,25 @@ import { type Expression, type RawBuilder, sql } from "kysely";
 import { z } from "zod";
 import type { RunSummary } from "../../../shared/run/run.ts";
 import { LONGEST_SEARCH, type RunScope, runScopeShape, statusFilterSchema } from "../../../shared/run/run-filter.ts";
+import { belongsToSchema } from "../../../shared/team/automation.ts";
 import { gatesView, latestRun, runsView, UNMET } from "../../kernel/index.ts";
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, invalidAt, type Page, pageInput, toPage } from "../../platform/rpc/index.ts";
-import { editableAppIds, findApp, requireApp, rightsOver } from "../apps/index.ts";
+import { belongingOf, editableAppIds, findApp, requireApp, rightsOver } from "../apps/index.ts";
+import { type Viewer, viewerOfAll } from "./run-access.ts";
 import { IS_WAITING, type RunQuery, runsWithin, selectSummaries, toSummary } from "./run-summaries.ts";
 import { parseSearch, type Search } from "./search/words.ts";
 
 export const runFilterSchema = z.object({
   app_id: z.string().optional(),
-  q: z.string().max(LONGEST_SEARCH).optional().describe("Words in the answers, file names or results of your own runs"),
+  q: z
+    .string()
+    .max(LONGEST_SEARCH)
+    .optional()
+    .describe("Words in the answers, file names or results of the runs that you can open"),
+  belongs_to: belongsToSchema
+    .optional()
+    .describe("Only your own runs, or only those that belong to Apps that you edit"),
   status: statusFilterSchema.optional(),
   waiting: z.boolean().optional().describe("Whether a gate is pending. `status=running` alone lists both kinds"),
   version: z.int32().min(1).optional().describe("Needs app_id"),
@@ -32,13 +41,16 @@ export async function listRuns(db: Db, actor: Actor, filter: RunFilter): Promise
     throw invalidAt("version", "A version belongs to one App. Give app_id as well.");
   }
   const search = parseSearch(filter.q ?? "");
-  const ids = search ? await found(db, actor, filter, search) : newest(db, actor, filter);
+  const all = await viewerOfAll(db, actor);
+  const isWanted = (owner_id: string): boolean => !filter.belongs_to || belongingOf({ owner_id }) === filter.belongs_to;
+  const viewer = { ...all, accounts: all.accounts.filter(isWanted) };
+  const ids = search ? await found(db, viewer, filter, search) : newest(db, viewer, filter);
   const rows = await selectSummaries(db)
     .where("runs.id", "in", ids)
     .orderBy("runs.created_at", "desc")
     .orderBy("runs.id", "desc")
     .execute();
-  const summaries = rows.map((row) => toSummary(row, actor));
+  const summaries = rows.map((row) => toSummary(row, viewer));
   return toPage(summaries, limit, ({ id }) => id);
 }
 
@@ -51,15 +63,17 @@ async function requireListable(db: Db, actor: Actor, appId: string): Promise<voi
 
 /**
  * The caller's own runs and, of the Apps that they edit, other people's too. An `or` of the two would walk the table,
- * so a page is read from an index for the caller and one for each App, and the newest of those are kept.
+ * so a page is read from an index for each of the caller's accounts and for each App, and the newest of those are kept.
  */
-function newest(db: Db, actor: Actor, filter: RunFilter): RawBuilder<string> {
+function newest(db: Db, viewer: Viewer, filter: RunFilter): RawBuilder<string> {
   const { app_id, limit } = filter;
   const page = matching(db, filter)
     .select(["runs.id", "runs.created_at"])
     .limit(limit + 1);
-  const own = page.where("runs.runner_id", "=", actor.id);
-  const edited = editableAppIds(db, actor).$if(app_id !== undefined, (apps) => apps.where("id", "=", app_id ?? ""));
+  const own = ofEachAccount(viewer, page);
+  const edited = editableAppIds(db, viewer)
+    .where(sql.lit(!filter.belongs_to))
+    .$if(app_id !== undefined, (apps) => apps.where("id", "=", app_id ?? ""));
   const ofApp = page.where("runs.is_test", "=", false).where("runs.app_id", "=", sql.ref<string>("edited.id"));
   return sql`(
     select id from (${own} union select page.* from ${edited} as edited cross join lateral ${ofApp} as page) as found
@@ -67,13 +81,18 @@ function newest(db: Db, actor: Actor, filter: RunFilter): RawBuilder<string> {
   )`;
 }
 
+function ofEachAccount({ accounts }: Viewer, runs: RunQuery): RawBuilder<unknown> {
+  const ofOne = runs.where("runs.runner_id", "=", sql.ref<string>("runners.id"));
+  return sql`(select page.* from unnest(${accounts}::text[]) as runners (id) cross join lateral ${ofOne} as page)`;
+}
+
 /**
- * Only the caller's own runs, since a hit tells what a run holds. A common word fills a page from the latest runs, and
+ * Only the runs that the caller can open, since a hit tells what a run holds. A common word fills a page from the latest runs, and
  * a rare one is quick in the index. The planner cannot tell which a word is, so each way is fenced and tried in turn.
  */
-async function found(db: Db, actor: Actor, filter: RunFilter, search: Search): Promise<RawBuilder<string>> {
+async function found(db: Db, viewer: Viewer, filter: RunFilter, search: Search): Promise<RawBuilder<string>> {
   const { query, terms, reference } = search;
-  const own = matching(db, filter).select(["runs.id", "runs.created_at"]).where("runs.runner_id", "=", actor.id);
+  const runs = matching(db, filter).select(["runs.id", "runs.created_at"]);
   const hasWords = sql`words @@ ${query}::tsquery`;
   const hasTerms = sql.join(
     terms.map((term) => sql`strpos(text, ${term}) > 0`),
@@ -88,11 +107,14 @@ async function found(db: Db, actor: Actor, filter: RunFilter, search: Search): P
     `.execute(db);
     return rows.map(({ id }) => id);
   }
-  const recent = await firstOf(own.limit(RECENT));
+  const latest = ofEachAccount(viewer, runs.limit(RECENT));
+  const recent = await firstOf(
+    sql`(select * from ${latest} as latest order by created_at desc, id desc limit ${RECENT})`,
+  );
   const indexed = sql<boolean>`runs.id = any(array(
-    select run_id from run_texts where ${hasWords} and runner_id = ${actor.id}
+    select run_id from run_texts where ${hasWords} and runner_id = any(${viewer.accounts})
   ))`;
-  const ids = recent.length > filter.limit ? recent : await firstOf(own.where(indexed).offset(0));
+  const ids = recent.length > filter.limit ? recent : await firstOf(runs.where(indexed).offset(0));
   return sql`(select unnest(${ids}::text[]))`;
 }
 

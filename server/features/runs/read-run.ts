@@ -14,9 +14,9 @@ import {
 } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, type Context, Refusal } from "../../platform/rpc/index.ts";
-import { identify } from "../accounts/index.ts";
+import { identify, isAppAccount } from "../accounts/index.ts";
 import { type AppReply, factsOf, findApp, loadApp, runDefinition } from "../apps/index.ts";
-import { isReviewer, isRunner } from "./run-access.ts";
+import { isReviewer, isRunner, viewerOf } from "./run-access.ts";
 import { selectSummaries, toSummary } from "./run-summaries.ts";
 
 /** The run at one moment. Anyone but its runner gets it without its data. A root's gates include its children's. */
@@ -27,20 +27,24 @@ export async function readRun(db: Db, actor: Actor, id: string): Promise<Run> {
     .executeTakeFirstOrThrow();
   const { stages, gates, outputs } = toRunParts(row.parts);
   const logs = stages.map(toStageLog);
-  if (!isRunner(actor, row)) {
+  const viewer = await viewerOf(db, actor, row);
+  if (!isRunner(viewer, row)) {
+    const who = isAppAccount(row.runner_id)
+      ? "the editors of the App that started it"
+      : `${row.runner_name}, who ran it,`;
     return {
-      ...toSummary(row, actor),
+      ...toSummary(row, viewer),
       input: {},
       files: [],
-      error: row.error && { ...row.error, message: `Only ${row.runner_name}, who ran it, can see why it failed.` },
+      error: row.error && { ...row.error, message: `Only ${who} can see why it failed.` },
       stage_logs: logs.map((log) => ({ ...log, goal_expanded: null, error: null })),
-      gates: gates.filter((gate) => isReviewer(actor, gate)).map(toGate),
+      gates: gates.filter((gate) => isReviewer(viewer, gate)).map(toGate),
       artifacts: [],
       edited_artifacts: [],
     };
   }
   return {
-    ...toSummary(row, actor),
+    ...toSummary(row, viewer),
     input: row.input,
     files: row.files ?? [],
     error: row.error,

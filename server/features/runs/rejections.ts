@@ -7,9 +7,8 @@ import { childAppOf } from "../../../shared/kinds/registry.ts";
 import { isUnder, type Path, pathOf, splitPath, stepsTo, WHOLE_STAGE } from "../../../shared/run/path.ts";
 import { type GateRow, gatesView, type RunRow, runsView } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import type { Actor } from "../../platform/rpc/index.ts";
 import { runDefinition } from "../apps/index.ts";
-import { isReviewer, isRunner, requireRun } from "./run-access.ts";
+import { isReviewer, isRunner, requireRun, type Viewer } from "./run-access.ts";
 
 // A rejection fails its review, and the failure spreads outwards until an `on_error` takes it.
 
@@ -87,7 +86,7 @@ const LATEST_REJECTIONS = 10;
 const ENDED = { item: "left this item out", stage: "ended this stage", run: "stopped the run" };
 
 /** Why a gate was withdrawn. A reviewer learns who rejected only a review that was theirs too, and never an error. */
-export async function explainWithdrawal(db: Db, actor: Actor, run: RunRow, gate: GateRow): Promise<string | null> {
+export async function explainWithdrawal(db: Db, viewer: Viewer, run: RunRow, gate: GateRow): Promise<string | null> {
   if (gate.status !== "cancelled") return null;
   const rejected = await db
     .selectFrom(gatesView)
@@ -101,7 +100,7 @@ export async function explainWithdrawal(db: Db, actor: Actor, run: RunRow, gate:
   for (const other of rejected) {
     const reach = await reachOf(db, await requireRun(db, other.run_id), other.stage_id, other.item);
     if (!isWithin(reach, gate)) continue;
-    const person = (isRunner(actor, run) || isReviewer(actor, other)) && other.decided_by;
+    const person = (isRunner(viewer, run) || isReviewer(viewer, other)) && other.decided_by;
     const cause = person ? `${person} rejected another review` : "Another review was rejected";
     return `${cause}, which ${ENDED[reach.ends]}.`;
   }

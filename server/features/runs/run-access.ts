@@ -10,22 +10,58 @@ import {
   runsView,
 } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, Refusal, type TokenRule, type TokenSubject } from "../../platform/rpc/index.ts";
-import { findApp, rightsOver } from "../apps/index.ts";
+import { type Actor, Refusal, type Services, type TokenRule, type TokenSubject } from "../../platform/rpc/index.ts";
+import { isAppAccount, usersView } from "../accounts/index.ts";
+import { findApp, isOpenTo, ownerIdsOpenTo, RIGHTS_CHANNEL, rightsOver } from "../apps/index.ts";
 
 // A run may hold its runner's private data, so it is open to the runner alone. The App's editors see its status,
-// time and cost, and a reviewer sees a gate and what is wired into it.
+// time and cost, and a reviewer sees a gate and what is wired into it. Where the runner is an App's own
+// account, whoever edits that App at the time stands for it, as runner and as reviewer.
 
 function missing(what: string): Refusal {
   return new Refusal("not_found", `There is no such ${what}, or it is not yours to see.`);
 }
 
-export function isRunner(actor: Actor, run: Pick<RunRow, "runner_id">): boolean {
-  return run.runner_id === actor.id;
+export interface Viewer extends Actor {
+  /** Their own id, and those of the Apps' accounts that they stand for. */
+  accounts: string[];
 }
 
-export function isReviewer(actor: Actor, gate: GateRow): boolean {
-  return gate.reviewer_ids.includes(actor.id);
+/** Someone who looks at one run. A person's run costs no statement. */
+export async function viewerOf(db: Db, actor: Actor, { runner_id }: Pick<RunRow, "runner_id">): Promise<Viewer> {
+  const standsFor = runner_id !== actor.id && (await isOpenTo(db, actor, runner_id));
+  return { ...actor, accounts: standsFor ? [actor.id, runner_id] : [actor.id] };
+}
+
+/** Someone who looks at a list. */
+export async function viewerOfAll(db: Db, actor: Actor): Promise<Viewer> {
+  const rows = await db.selectFrom(usersView).select("id").where("id", "in", ownerIdsOpenTo(db, actor)).execute();
+  return { ...actor, accounts: rows.map(({ id }) => id) };
+}
+
+export function isRunner({ accounts }: Viewer, run: Pick<RunRow, "runner_id">): boolean {
+  return accounts.includes(run.runner_id);
+}
+
+export function isReviewer({ accounts }: Viewer, gate: GateRow): boolean {
+  return gate.reviewer_ids.some((id) => accounts.includes(id));
+}
+
+/** Calls `end` when someone who follows an App's own run no longer edits that App. Returns how to stop watching. */
+export function whileOpen(
+  { db, pubsub }: Pick<Services, "db" | "pubsub">,
+  actor: Actor,
+  { runner_id }: RunRow,
+  end: () => void,
+): () => void {
+  if (!isAppAccount(runner_id)) return () => {};
+  async function recheck(appId: string = runner_id): Promise<void> {
+    if (appId === runner_id && !(await isOpenTo(db, actor, runner_id).catch(() => false))) end();
+  }
+  const stop = pubsub.subscribe(RIGHTS_CHANNEL, recheck, recheck);
+  // Their rights may have ended between the first check and the subscription.
+  void recheck();
+  return stop;
 }
 
 /** A token that is meant to start runs must not also be what lets their writes go out, or go out again. */
@@ -41,7 +77,7 @@ export async function requireRun(db: Db, id: string): Promise<RunRow> {
 
 export async function requireOwnRun(db: Db, actor: Actor, id: string): Promise<RunRow> {
   const run = await requireRun(db, id);
-  if (!isRunner(actor, run)) throw missing("run");
+  if (!(await isOpenTo(db, actor, run.runner_id))) throw missing("run");
   return run;
 }
 
@@ -53,7 +89,8 @@ async function editsApp(db: Db, actor: Actor, appId: string): Promise<boolean> {
 /** For a run that the caller may know of, though perhaps only in outline. */
 export async function requireKnownRun(db: Db, actor: Actor, id: string): Promise<RunRow> {
   const run = await requireRun(db, id);
-  if (!isRunner(actor, run) && (run.is_test || !(await editsApp(db, actor, run.app_id)))) throw missing("run");
+  if (await isOpenTo(db, actor, run.runner_id)) return run;
+  if (run.is_test || !(await editsApp(db, actor, run.app_id))) throw missing("run");
   return run;
 }
 
@@ -63,16 +100,17 @@ export async function requireGate(
   actor: Actor,
   runId: string,
   gateId: string,
-): Promise<{ gate: GateRow; run: RunRow }> {
+): Promise<{ gate: GateRow; run: RunRow; viewer: Viewer }> {
   const [gate] = await findGates(db, [gateId]);
   if (!gate || ![gate.run_id, gate.root_run_id].includes(runId)) throw missing("gate");
   const run = await requireRun(db, gate.run_id);
-  if (!isRunner(actor, run) && !isReviewer(actor, gate)) throw missing("gate");
-  return { gate, run };
+  const viewer = await viewerOf(db, actor, run);
+  if (!isRunner(viewer, run) && !isReviewer(viewer, gate)) throw missing("gate");
+  return { gate, run, viewer };
 }
 
 export async function requireArtifact(db: Db, actor: Actor, id: string): Promise<ArtifactRow> {
-  const artifact = await findArtifactFor(db, actor.id, id);
+  const artifact = await findArtifactFor(db, ownerIdsOpenTo(db, actor), id);
   if (!artifact) throw missing("artifact");
   return artifact;
 }

@@ -9,7 +9,7 @@ import { DOWNLOAD_CONFIG, sendPage } from "../../platform/content/index.ts";
 import { requestActor, type Services } from "../../platform/rpc/index.ts";
 import { whileSignedIn } from "../accounts/index.ts";
 import { sendArtifact } from "./artifacts.ts";
-import { aboutRun, READ_ARTIFACT, requireArtifact, requireOwnRun } from "./run-access.ts";
+import { aboutRun, READ_ARTIFACT, requireArtifact, requireOwnRun, whileOpen } from "./run-access.ts";
 
 /** Proxies close a connection that has been silent for about a minute. */
 const KEEP_ALIVE_MS = 20_000;
@@ -77,7 +77,9 @@ export function registerRunRoutes(fastify: FastifyInstance, services: Services):
       const closed = new AbortController();
       const keepAlive = setInterval(() => stream.writable && stream.write(":\n\n"), KEEP_ALIVE_MS);
       const stopWatching = whileSignedIn(services, actor, request.headers, () => stream.destroy());
+      const stopChecking = whileOpen(services, actor, run, () => stream.destroy());
       stream.once("close", () => {
+        stopChecking();
         stopWatching();
         clearInterval(keepAlive);
         closed.abort();

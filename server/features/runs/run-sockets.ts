@@ -5,9 +5,9 @@ import type { ListServerEvents, RunClientEvents, RunServerEvents } from "../../.
 import { gatesView, RUN_CHANNELS, runFollower, runsView } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { appsView, editorsView, LIVE_CHANNEL } from "../apps/index.ts";
+import { appsView, editorsView, LIVE_CHANNEL, peopleBehind } from "../apps/index.ts";
 import { NOTICES_CHANNEL } from "../notices/index.ts";
-import { requireOwnRun } from "./run-access.ts";
+import { requireOwnRun, whileOpen } from "./run-access.ts";
 import { INDEXED_CHANNEL } from "./search/index-runs.ts";
 
 type RunNamespace = Namespace<RunClientEvents, RunServerEvents, DefaultEventsMap, { actor: Actor }>;
@@ -32,8 +32,14 @@ export function serveRunSockets(namespace: RunNamespace, services: Services): vo
       const watch = new AbortController();
       unwatch(run_id);
       watches.set(run_id, watch);
+      let stopChecking: (() => void) | undefined;
       try {
-        await requireOwnRun(services.db, socket.data.actor, run_id);
+        const { actor } = socket.data;
+        stopChecking = whileOpen(services, actor, await requireOwnRun(services.db, actor, run_id), () => {
+          watch.abort();
+          // The client reconnects, and is then refused.
+          socket.conn.close();
+        });
         reply({ ok: true });
         for await (const events of followRun(run_id, after, watch.signal)) {
           if (!watch.signal.aborted) socket.emit("events", { run_id, events });
@@ -44,6 +50,7 @@ export function serveRunSockets(namespace: RunNamespace, services: Services): vo
         // The client reconnects, and goes on from its last number.
         socket.conn.close();
       } finally {
+        stopChecking?.();
         if (watches.get(run_id) === watch) watches.delete(run_id);
       }
     });
@@ -76,7 +83,10 @@ export function serveListSockets(namespace: ListNamespace, { db, pubsub, log }: 
       changed.clear();
       if (namespace.sockets.size === 0) return;
       try {
-        for (const userId of await audience(db, runIds)) namespace.to(userId).emit(event);
+        const people = new Set<string>();
+        for (const id of await audience(db, runIds))
+          for (const person of await peopleBehind(db, id)) people.add(person);
+        for (const userId of people) namespace.to(userId).emit(event);
       } catch (error) {
         log.warn({ err: error }, "Could not work out whose lists have changed");
         tellAll();

@@ -5,20 +5,21 @@ import { labelOf } from "../../../shared/run/run-title.ts";
 import { gatesView, IS_ASLEEP, type RunRow, runDuration, runsView, UNMET } from "../../kernel/index.ts";
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
-import { usersView } from "../accounts/index.ts";
+import { isAppAccount, usersView } from "../accounts/index.ts";
 import { appsView } from "../apps/index.ts";
-import { isRunner } from "./run-access.ts";
+import { isRunner, type Viewer } from "./run-access.ts";
 
 // biome-ignore format: a list of names
 const SUMMARY_COLUMNS = [
   "id", "app_id", "app_version", "runner_id", "trigger", "status", "title", "files", "is_test", "dry_run", "left_out",
-  "usage", "prior_run_id", "parent_run_id", "created_at", "ended_at",
+  "usage", "prior_run_id", "parent_run_id", "automation_id", "started_by", "created_at", "ended_at",
 ] as const;
 
 type SummaryRow = Pick<RunRow, (typeof SUMMARY_COLUMNS)[number]> & {
   app_name: string;
   app_archived: boolean;
   runner_name: string;
+  starter_name: string | null;
   waiting: boolean;
   asleep: boolean;
   unmet: RunSummary["unmet"];
@@ -43,6 +44,7 @@ export function selectSummaries(db: Db): SelectQueryBuilder<Database, "runs" | "
     .select([
       "apps.name as app_name",
       "users.name as runner_name",
+      sql<string | null>`(select name from ${usersView} where id = runs.started_by)`.as("starter_name"),
       IS_ARCHIVED.as("app_archived"),
       IS_WAITING.as("waiting"),
       IS_ASLEEP.as("asleep"),
@@ -50,12 +52,13 @@ export function selectSummaries(db: Db): SelectQueryBuilder<Database, "runs" | "
     ]);
 }
 
-export function toSummary(row: SummaryRow, reader: Actor): RunSummary {
+export function toSummary(row: SummaryRow, reader: Viewer): RunSummary {
   const { id, app_id, app_name, app_version, status, left_out, waiting, is_test, dry_run, usage } = row;
+  const can_open = isRunner(reader, row);
   return {
     id,
     app_id,
-    ...labelOf(isRunner(reader, row) ? row : { title: null, files: null }),
+    ...labelOf(can_open ? row : { title: null, files: null }),
     app_name,
     app_archived: row.app_archived,
     app_version,
@@ -67,7 +70,11 @@ export function toSummary(row: SummaryRow, reader: Actor): RunSummary {
     is_test,
     dry_run,
     runner: { id: row.runner_id, name: row.runner_name },
+    belongs_to_app: isAppAccount(row.runner_id),
+    can_open,
+    started_by: can_open && row.started_by ? { id: row.started_by, name: row.starter_name ?? "" } : null,
     trigger: row.trigger,
+    automation_id: can_open ? row.automation_id : null,
     created_at: row.created_at.toISOString(),
     ended_at: row.ended_at?.toISOString() ?? null,
     duration_ms: runDuration(row),
@@ -84,7 +91,8 @@ export async function latestRuns(db: Db, actor: Actor): Promise<RunSummary[]> {
       select id from ${runsView} where runner_id = ${actor.id} and app_id = apps.id and not is_test order by created_at desc limit 1
     ) as last
   )`;
-  return (await selectSummaries(db).where("runs.id", "in", latest).execute()).map((row) => toSummary(row, actor));
+  const viewer = { ...actor, accounts: [actor.id] };
+  return (await selectSummaries(db).where("runs.id", "in", latest).execute()).map((row) => toSummary(row, viewer));
 }
 
 /** Newest first, which is the order of every index that a filter can use. */

@@ -7,6 +7,8 @@ import { findRunByKey, type NewRun, type RunRow, toEffect } from "../../kernel/i
 import { type Db, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import { type Actor, invalidAt, issueSchema, orRefuse, Refusal, type Services } from "../../platform/rpc/index.ts";
+import { isAppAccount } from "../accounts/index.ts";
+import { ownerOf, requireApp, requireControl } from "../apps/index.ts";
 import { type Answers, foreseeRerun, type NextRun, partlyReused, planRerun, Workspace } from "../reruns/index.ts";
 import { requireRevisions } from "./artifacts.ts";
 import { type Launch, launchRun } from "./launch-run.ts";
@@ -46,6 +48,11 @@ function modeOf(choice: RerunChoice, prior?: RunRow): RunMode {
   const is_test = choice.is_test ?? prior?.is_test ?? false;
   const max_items = is_test ? (choice.max_items ?? prior?.max_items ?? null) : null;
   return { is_test, dry_run: choice.dry_run ?? prior?.dry_run ?? false, max_items };
+}
+
+/** The re-run of an App's own run stays the App's. A test is always its author's own. */
+function runnerOf(actor: Actor, choice: RerunChoice, prior: RunRow | undefined): string {
+  return prior && isAppAccount(prior.runner_id) && !modeOf(choice, prior).is_test ? prior.runner_id : actor.id;
 }
 
 /** The preview and the re-run itself are both planned from this. */
@@ -111,7 +118,7 @@ export async function previewRerun(
     unfit.push(...error.issues);
     return undefined;
   });
-  const workspace = await Workspace.open(services, prior.is_public ? null : actor.id);
+  const workspace = await Workspace.open(services, prior.is_public ? null : runnerOf(actor, choice, prior));
   const tester = { workspace, userId: actor.id, appId: prior.app_id, definition };
   const rerun = await foreseeRerun(workspace, prior, await requestedRerun(tester, prior, choice, answers));
   const ids = definition.stages.map(({ id }) => id);
@@ -146,16 +153,28 @@ export async function startRun(
   trigger: Trigger,
 ): Promise<string> {
   const { db } = services;
-  const repeated = await findRepeat(db, actor, request);
+  const { prior_execution_id } = request;
+  const repeated = await findRepeat(db, actor, actor.id, request);
   if (repeated) return repeated;
-  const { id, created } = await launchRun(services, { ...(await prepareRun(services, actor, request)), trigger });
+  const prior = prior_execution_id === undefined ? undefined : await requireOwnRun(db, actor, prior_execution_id);
+  const runnerId = runnerOf(actor, request, prior);
+  const repeatedAsApp = runnerId !== actor.id && (await findRepeat(db, actor, runnerId, request));
+  if (repeatedAsApp) return repeatedAsApp;
+  const launch = await prepareRun(services, actor, request, prior);
+  const { id, created } = await launchRun(services, { ...launch, trigger });
   return created ? id : startRun(services, actor, request, trigger);
 }
 
-async function findRepeat(db: Db, actor: Actor, request: StartRequest): Promise<string | undefined> {
-  const { app_id, idempotency_key } = request;
+/** Each editor has keys of their own among the App's runs. */
+function keyOf(actor: Actor, runnerId: string, { idempotency_key }: StartRequest): string | undefined {
+  return idempotency_key && runnerId !== actor.id ? `${actor.id} ${idempotency_key}` : idempotency_key;
+}
+
+async function findRepeat(db: Db, actor: Actor, runner_id: string, request: StartRequest): Promise<string | undefined> {
+  const { app_id } = request;
+  const idempotency_key = keyOf(actor, runner_id, request);
   if (idempotency_key === undefined) return undefined;
-  const first = await findRunByKey(db, { runner_id: actor.id, app_id, idempotency_key });
+  const first = await findRunByKey(db, { runner_id, app_id, idempotency_key });
   if (!first || first.request_hash === fingerprint(request)) return first?.id;
   throw new Refusal(
     "conflict",
@@ -163,17 +182,26 @@ async function findRepeat(db: Db, actor: Actor, request: StartRequest): Promise<
   );
 }
 
-async function prepareRun(services: Services, actor: Actor, request: StartRequest): Promise<Omit<Launch, "trigger">> {
+async function prepareRun(
+  services: Services,
+  actor: Actor,
+  request: StartRequest,
+  prior: RunRow | undefined,
+): Promise<Omit<Launch, "trigger">> {
   const { db, capabilities } = services;
-  const { app_id, prior_execution_id, only_stage, idempotency_key } = request;
-  const prior = prior_execution_id === undefined ? undefined : await requireOwnRun(db, actor, prior_execution_id);
+  const { app_id, only_stage } = request;
+  const runner_id = runnerOf(actor, request, prior);
+  const idempotency_key = keyOf(actor, runner_id, request);
+  await requireControl(db, actor, { app_id: runner_id, owner_id: runner_id });
   const mode = modeOf(request, prior);
   const { version, definition } = await chooseSource(db, actor, app_id, request.version, mode.is_test);
   requireExpectedVersion(version, request.expected_version);
   if (!mode.dry_run) await requireApprovalsKept(db, actor, app_id, { version, definition });
   refuseContradictions(request, mode.is_test, prior?.app_id);
+  // A child App may have been closed to some of the editors since.
+  if (runner_id !== actor.id) await requireApp(db, await ownerOf(db, actor, { owner_id: runner_id }), app_id, "run");
 
-  const workspace = await Workspace.open(services, prior?.is_public ? null : actor.id);
+  const workspace = await Workspace.open(services, prior?.is_public ? null : runner_id);
   const tester = { workspace, userId: actor.id, appId: app_id, definition };
   const tested = only_stage === undefined ? undefined : requireStage(definition, "only_stage", only_stage);
   // Which other stages will run depends on the answers, and those can be read only with a sound form.
@@ -197,7 +225,8 @@ async function prepareRun(services: Services, actor: Actor, request: StartReques
   return {
     app_id,
     app_version: version,
-    runner_id: actor.id,
+    runner_id,
+    started_by: runner_id === actor.id ? null : actor.id,
     ...mode,
     is_public: prior?.is_public,
     prior_run_id: prior?.id,

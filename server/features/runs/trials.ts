@@ -193,7 +193,7 @@ export const trialsRouter = router({
         .orderBy("runs.created_at", "desc")
         .limit(MOST_UNDER_WAY)
         .execute();
-      return rows.map((row) => toSummary(row, actor));
+      return rows.map((row) => toSummary(row, { ...actor, accounts: [actor.id] }));
     }),
 
   last: memberRoute("GET", "/api/apps/:app_id/draft/last-results", "Read your last test answers and results", {

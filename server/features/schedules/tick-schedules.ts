@@ -45,9 +45,12 @@ export async function runNow(services: Services, actor: Actor, id: string): Prom
   const due_at = services.now();
   const schedule = await controlSchedule(services.db, actor, id);
   const run = await prepareScheduled(services, await ownerOf(services.db, actor, schedule), schedule, due_at);
+  const started_by = run.runner_id === actor.id ? null : actor.id;
   return services.db
     .transaction()
-    .execute((trx) => startScheduled(trx, services, run, { schedule_id: id, due_at, outcome: "by_hand" }));
+    .execute((trx) =>
+      startScheduled(trx, services, { ...run, started_by }, { schedule_id: id, due_at, outcome: "by_hand" }),
+    );
 }
 
 async function tick(services: Services, schedule: Due, now: Date): Promise<void> {

@@ -76,7 +76,8 @@ export async function replayEvent(
   ]);
   if (opened.outcome === "started" && !again) throw started;
   const target = await targetOf(services, trigger);
-  const verdict = await judge(services, target, opened, { signal, ignoresFilter: ignore_filter });
+  const startedBy = trigger.owner_id === services.actor.id ? null : services.actor.id;
+  const verdict = await judge(services, target, opened, { signal, ignoresFilter: ignore_filter, startedBy });
   if (verdict.outcome === "kept") throw verdict.refusal;
   if (verdict.outcome === "filtered")
     throw new Refusal("conflict", verdict.reason, [
@@ -204,7 +205,7 @@ export async function retractIfNoneKept(db: Db, trigger: TriggerRow): Promise<vo
 export async function discardKept(db: Db, trigger: TriggerRow, id: string | undefined): Promise<number> {
   const { numUpdatedRows } = await db
     .updateTable("trigger_events")
-    .set({ outcome: "filtered", reason: sql`'You discarded it. ' || reason`, tried: null, retry_at: null })
+    .set({ outcome: "filtered", reason: sql`'It was discarded. ' || reason`, tried: null, retry_at: null })
     .where((eb) => eb.and({ trigger_id: trigger.id, outcome: "kept", id: id && storableText(id) }))
     .executeTakeFirst();
   await retractIfNoneKept(db, trigger);

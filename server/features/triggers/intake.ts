@@ -35,6 +35,8 @@ export interface Receipt {
   run_id: string | null;
   /** Of a kept event: what its sender may know of why. */
   misfit?: string;
+  /** Of a repeat: it has the first one's Idempotency-Key and body. */
+  isSameRequest?: boolean;
   /** What its sender is answered with. */
   refusal?: Refusal;
 }
@@ -51,6 +53,7 @@ interface Entry {
   isInDoubt?: boolean;
   refusal?: Refusal;
   misfit?: string;
+  isSameRequest?: boolean;
   /** It will do as a sample. */
   isTypical?: boolean;
 }
@@ -201,7 +204,8 @@ function asRepeat({ services, trigger, row, requestHash }: Entry, first: Seen): 
     return { services, trigger, claims: false, refusal, row: { ...bare, outcome: "refused", reason, run_id: null } };
   }
   const reason = "It has arrived before.";
-  return { services, trigger, claims: false, row: { ...bare, outcome: "repeated", reason, run_id: first.run_id } };
+  const repeat = { ...bare, outcome: "repeated", reason, run_id: first.run_id } as const;
+  return { services, trigger, claims: false, row: repeat, isSameRequest: requestHash === first.request_hash };
 }
 
 /** One event that cannot be stored must not take its neighbours with it. */
@@ -259,12 +263,13 @@ async function commit(
       .where("listening_until", "is not", null)
       .execute();
   }
-  const receipts = entries.map(({ row: { id, outcome, run_id }, refusal, misfit }) => ({
+  const receipts = entries.map(({ row: { id, outcome, run_id }, refusal, misfit, isSameRequest }) => ({
     event_id: id,
     outcome,
     run_id,
     refusal,
     misfit,
+    isSameRequest,
   }));
   return { receipts, announce };
 }

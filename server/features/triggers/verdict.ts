@@ -47,7 +47,7 @@ export async function judge(
   services: Services,
   { trigger, owner, source, admit }: Target,
   stored: StoredEvent & Pick<EventRow, "fed_by" | "is_public">,
-  { signal, ignoresFilter = false }: { signal: AbortSignal; ignoresFilter?: boolean },
+  { signal, ignoresFilter, startedBy }: { signal: AbortSignal; ignoresFilter?: boolean; startedBy?: string | null },
 ): Promise<Verdict> {
   const { db, skills } = services;
   const { fed_by, is_public } = stored;
@@ -66,7 +66,14 @@ export async function judge(
     });
     const prepared = await prepareUnattended(services, owner, source, answers);
     // What a visitor wrote gains no connects by passing through another App.
-    const launch = { ...prepared, fed_by, is_public, trigger: trigger.kind, automation_id: trigger.id };
+    const launch = {
+      ...prepared,
+      started_by: startedBy,
+      fed_by,
+      is_public,
+      trigger: trigger.kind,
+      automation_id: trigger.id,
+    };
     const run = await toNewRun(db, skills.describe(is_public ? null : owner.id), launch, admit);
     // The caller of a plain webhook gets the failed run, and a visitor's run can never be let in.
     if (run.error && !trigger.is_plain && !is_public) throw new Refusal("forbidden", run.error.message);

@@ -67,15 +67,15 @@ export async function itemBeginnings(
   });
 }
 
-/** An artifact of the person's own run, or of a gate that they review. */
-export function findArtifactFor(db: Db, userId: string, id: string): Promise<ArtifactRow | undefined> {
+/** An artifact of a run or a gate of any of `accounts`, a query of user ids. */
+export function findArtifactFor(db: Db, accounts: RawBuilder<string>, id: string): Promise<ArtifactRow | undefined> {
   return db
     .selectFrom("artifacts")
     .innerJoin("runs", "runs.id", "artifacts.run_id")
     .leftJoin("gates", "gates.id", "artifacts.gate_id")
     .selectAll("artifacts")
     .where("artifacts.id", "=", id)
-    .where((eb) => eb.or([eb("runs.runner_id", "=", userId), eb("gates.reviewer_ids", "@>", eb.val([userId]))]))
+    .where(sql<boolean>`array_append(gates.reviewer_ids, runs.runner_id) && array${accounts}`)
     .executeTakeFirst();
 }
 
@@ -87,7 +87,7 @@ export function findArtifactFor(db: Db, userId: string, id: string): Promise<Art
 export async function findSimilarGates(
   db: Db,
   { gate, run }: { gate: GateRow; run: RunRow },
-  reviewerId: string,
+  reviewerIds: string[],
   ids?: string[],
 ): Promise<GateRow[]> {
   const scope =
@@ -99,7 +99,7 @@ export async function findSimilarGates(
     .innerJoin("runs", "runs.id", "gates.run_id")
     .selectAll("gates")
     .where(ids ? sql<boolean>`gates.id = any(${ids})` : sql<boolean>`gates.status = 'pending'`)
-    .where((eb) => eb("gates.reviewer_ids", "@>", eb.val([reviewerId])))
+    .where((eb) => eb("gates.reviewer_ids", "&&", eb.val(reviewerIds)))
     .where(stageIdIn("gates.stage_id"), "=", splitPath(gate.stage_id).id)
     .where("gates.kind", "=", gate.kind)
     // The same Apps from the root down, so a token for one App that reaches one of the gates reaches them all.

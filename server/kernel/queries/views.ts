@@ -7,7 +7,7 @@ export const runsView = view("runs", [
   "is_public", "connects", "is_restored", "max_items", "time_limit_ms", "error", "left_out", "usage", "prior_run_id",
   "parent_run_id", "parent_stage_id", "parent_item", "parent_key", "root_run_id", "app_lineage", "fed_by",
   "idempotency_key", "request_hash", "callback_secret", "approve_writes", "counted_usage", "created_at", "ended_at",
-  "automation_id",
+  "automation_id", "started_by",
   "shared_grants",
 ]);
 

@@ -131,14 +131,18 @@ test("a reviewer tells runs apart by what their gates show, and the runner by th
 test("runs stored before there were titles get them, and a re-run keeps the names of uploads that are gone", async () => {
   const before = await runner.call("GET", `/api/app-executions?app_id=${app}`);
   await db.transaction().execute(async (trx) => {
+    const { rows: later } = await sql<{ change: string }>`
+      select format(
+        'drop column %1$I, add column %1$I %2$s default %3$s', column_name, udt_name, coalesce(column_default, 'null')
+      ) as change
+      from information_schema.columns where table_name = 'runs' and ordinal_position > (
+        select ordinal_position from information_schema.columns where table_name = 'runs' and column_name = 'files'
+      ) order by ordinal_position
+    `.execute(trx);
     await sql`drop table unindexed_runs, run_texts; alter table runs drop column title, drop column files`.execute(trx);
     await runTitles.up(trx);
     // The server's prepared statements expect the columns in the order that later migrations gave them.
-    await sql`
-      alter table runs drop column callback_secret, drop column approve_writes, drop column counted_usage,
-        add column callback_secret text, add column approve_writes boolean not null default false,
-        add column counted_usage json
-    `.execute(trx);
+    await sql`alter table runs ${sql.raw(later.map(({ change }) => change).join())}`.execute(trx);
   });
   expect(await search("ledger")).toEqual(idsOf("files"));
   expect(await runner.call("GET", `/api/app-executions?app_id=${app}`)).toEqual(before);

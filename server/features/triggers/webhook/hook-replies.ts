@@ -20,9 +20,10 @@ import {
 } from "../../../kernel/index.ts";
 import { readBlob } from "../../../platform/blobs/index.ts";
 import type { Db } from "../../../platform/db/index.ts";
-import { type Actor, type Context, Refusal } from "../../../platform/rpc/index.ts";
+import { type Context, Refusal } from "../../../platform/rpc/index.ts";
 import { runDefinition } from "../../apps/index.ts";
 import { linkedResults, resultSchema } from "../../artifact-links/index.ts";
+import { personOf } from "../../connects/index.ts";
 import { readRun, sendArtifact, waitForRun, waitUntil } from "../../runs/index.ts";
 import type { Receipt } from "../intake.ts";
 import type { WebhookTrigger } from "../tables.ts";
@@ -50,7 +51,9 @@ export const pendingSchema = z.object({
   reply_url: z.string().describe("Answers as the call would have, with no token. It is also the Location"),
 });
 
-export const calledSchema = runSchema.omit({ app_name: true, runner: true }).extend({ results: z.array(resultSchema) });
+export const calledSchema = runSchema
+  .omit({ app_name: true, runner: true, belongs_to_app: true, can_open: true, started_by: true, automation_id: true })
+  .extend({ results: z.array(resultSchema) });
 
 export function acknowledge({ reply, trigger }: Call, { outcome, event_id, run_id, misfit }: Receipt): FastifyReply {
   // Slack would show the body to whoever typed a command.
@@ -60,17 +63,12 @@ export function acknowledge({ reply, trigger }: Call, { outcome, event_id, run_i
 }
 
 /** The caller may run the App but not read it, so they see none of its name, its goals and its gates. */
-export async function sendExecution(
-  call: Call,
-  owner: Actor,
-  runId: string,
-  wait: number | undefined,
-): Promise<FastifyReply> {
+export async function sendExecution(call: Call, runId: string, wait: number | undefined): Promise<FastifyReply> {
   const { ctx, reply, trigger } = call;
   await waitForRun(ctx, runId, wait);
   if (wait) await requireStillThere(call);
   const row = await requireKept(ctx, runId);
-  const run = await readRun(ctx.db, owner, runId);
+  const run = await readRun(ctx.db, await personOf(ctx.db, row.runner_id), runId);
   const grant = { origin: ctx.http.origin, webhookId: trigger.address_id ?? "", from: ctx.now() };
   const called = calledSchema.parse({
     ...run,

@@ -1,6 +1,7 @@
 import type { FastifyContextConfig, FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { HOOK_METHODS } from "../../../../shared/triggers/webhook.ts";
+import { findRun } from "../../../kernel/index.ts";
 import { storableText } from "../../../platform/db/index.ts";
 import {
   type CreateContext,
@@ -12,6 +13,7 @@ import {
   type Services,
 } from "../../../platform/rpc/index.ts";
 import { Batches } from "../batches.ts";
+import type { WebhookTrigger } from "../tables.ts";
 import { HOOK_PATH } from "../triggers.ts";
 import {
   acknowledge,
@@ -108,10 +110,17 @@ export function registerHookRoutes(scope: FastifyInstance, services: Services, c
     if ("challenge" in receipt) return reply.send(receipt);
     const call = { ctx, reply, trigger, token: request.params.token };
     if (receipt.run_id === null || target instanceof Refusal) return acknowledge(call, receipt);
-    if (trigger.is_plain) return sendExecution(call, target.owner, receipt.run_id, wait);
+    // Whoever has taken a webhook over knows its address, and could guess the key of an earlier owner's event.
+    const mayBeGuessed = receipt.outcome === "repeated" && !receipt.isSameRequest;
+    if (mayBeGuessed && (await isOfFormerOwner(trigger, receipt.run_id))) return acknowledge(call, receipt);
+    if (trigger.is_plain) return sendExecution(call, receipt.run_id, wait);
     // Another sender's query may have a `wait` of its own.
     const seconds = querySchema.safeParse(request.query).data?.wait;
     return trigger.config.reply ? sendReply(call, receipt.run_id, seconds) : acknowledge(call, receipt);
+  }
+
+  async function isOfFormerOwner({ owner_id }: WebhookTrigger, runId: string): Promise<boolean> {
+    return ((await findRun(db, runId))?.runner_id ?? owner_id) !== owner_id;
   }
 
   const url = `${HOOK_PATH}:token`;
@@ -134,7 +143,7 @@ export function registerHookRoutes(scope: FastifyInstance, services: Services, c
       .select("id")
       .where((eb) => eb.and({ trigger_id: trigger.id, run_id: storableText(run_id) }))
       .executeTakeFirst();
-    if (!event || !trigger.config.reply || target instanceof Refusal)
+    if (!event || !trigger.config.reply || target instanceof Refusal || (await isOfFormerOwner(trigger, run_id)))
       throw new Refusal("not_found", "There is no such reply.");
     return sendReply(
       { ctx: { ...contextFor(reply), actor: null }, reply, trigger, token },
