@@ -40,6 +40,7 @@ import * as keptRows from "./040-kept-rows.ts";
 import * as serviceAccounts from "./041-service-accounts.ts";
 import * as liveVersions from "./042-live-versions.ts";
 import * as auditActors from "./043-audit-actors.ts";
+import * as variables from "./044-variables.ts";
 import * as appOwned from "./045-app-owned.ts";
 import * as sharedConnects from "./046-shared-connects.ts";
 import * as alerts from "./047-alerts.ts";
@@ -90,6 +91,7 @@ export const MIGRATIONS: Record<string, Migration> = {
   "041-service-accounts": serviceAccounts,
   "042-live-versions": liveVersions,
   "043-audit-actors": auditActors,
+  "044-variables": variables,
   "045-app-owned": appOwned,
   "046-shared-connects": sharedConnects,
   "047-alerts": alerts,

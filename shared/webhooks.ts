@@ -7,6 +7,7 @@ import { stageName } from "./app/stage.ts";
 import { isRecord, type Json } from "./json.ts";
 import { rewriteTemplate, templateReferences } from "./language/template.ts";
 import type { Issue } from "./result.ts";
+import { readsInPaths, VARS, type VariableReads, type Variables } from "./variables.ts";
 
 export const webhookEventSchema = z.enum(["completed", "failed", "cancelled"]);
 export type WebhookEvent = z.output<typeof webhookEventSchema>;
@@ -42,7 +43,7 @@ const RUN_FACTS = {
 };
 
 /** Everything that a body can name. */
-export function bodyNames(definition: AppDefinition): BodyName[] {
+export function bodyNames(definition: AppDefinition, variables: Variables = {}): BodyName[] {
   const artifacts = definition.stages.flatMap((stage) =>
     outputsOf(definition, stage).flatMap(({ id, uid, title, format }) => {
       const label = `${stageName({ id, name: title })} from ${stageName(stage)}`;
@@ -59,7 +60,12 @@ export function bodyNames(definition: AppDefinition): BodyName[] {
     .filter(({ type }) => type !== "file")
     .map((field) => ({ name: `input.${field.id}`, key: field.uid, label: `The answer to ${fieldName(field)}` }));
   const facts = Object.entries(RUN_FACTS).map(([id, label]) => ({ name: `run.${id}`, key: `run.${id}`, label }));
-  return [...artifacts, ...answers, ...facts];
+  const settings = Object.keys(variables).map((id) => ({
+    name: `${VARS}.${id}`,
+    key: `${VARS}.${id}`,
+    label: `The variable ${id}`,
+  }));
+  return [...artifacts, ...answers, ...facts, ...settings];
 }
 
 /** The part of a path that names something. The rest reaches inside it. */
@@ -79,6 +85,11 @@ export function namesUsed(json: Json): string[] {
   });
 }
 
+export function variablesOfBody(body: BodyTemplate): VariableReads {
+  return readsInPaths(namesUsed(body).map((name) => name.split(".")));
+}
+
+/** Whether its variables exist is not for a version to say. */
 export function bodyIssues(body: BodyTemplate, definition: AppDefinition): Issue[] {
   const known = new Set(bodyNames(definition).map(({ name }) => name));
   return Object.entries(body).flatMap(([key, value]) => {
@@ -86,7 +97,7 @@ export function bodyIssues(body: BodyTemplate, definition: AppDefinition): Issue
       .map(templateReferences)
       .flatMap((parsed) => (parsed.ok ? [] : parsed.issues.map(({ message }) => message)));
     const unknown = namesUsed(value)
-      .filter((name) => !known.has(name))
+      .filter((name) => !known.has(name) && !name.startsWith(`${VARS}.`))
       .slice(0, 5)
       .map((name) => `This App has no \`${name}\`.${didYouMean(nearestName(name, known))}`);
     return [...faults, ...unknown].map((message) => ({ path: `body.${key}`, message }));

@@ -2,6 +2,7 @@ export { type Budget, payFor, type Reservation, withinBudget } from "./budget.ts
 export { RUN_CHANNELS } from "./changes.ts";
 export type { GateDecision } from "./close-gates.ts";
 export { hasWritten } from "./effects/effect-rows.ts";
+export { variablesFor } from "./frames/names.ts";
 export { holdGates, type Reassignment, reassignGates, setAnnounced, takeReminders } from "./gate-routing.ts";
 export type { ReviewOpening } from "./gates.ts";
 export { Kernel } from "./kernel.ts";

@@ -62,6 +62,7 @@ export interface NewRun
         | "prior_run_id"
         | "idempotency_key"
         | "request_hash"
+        | "vars"
       >
     > {
   definition: AppDefinition;
@@ -197,6 +198,7 @@ function toRunRow(given: NewRun): RunRow {
     callback_secret: given.definition.stages.some((stage) => waitOf(stage)?.callback)
       ? randomBytes(32).toString("base64url")
       : null,
+    vars: given.vars ?? null,
     is_restored: parent?.run.is_restored ?? false,
     parent_run_id: parent?.run.id ?? null,
     parent_stage_id: parent?.stagePath ?? null,

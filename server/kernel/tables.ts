@@ -11,6 +11,7 @@ import type { RunError } from "../../shared/run/run-error.ts";
 import type { RunFile } from "../../shared/run/run-title.ts";
 import type { Trigger } from "../../shared/run/trigger.ts";
 import type { Usage } from "../../shared/run/usage.ts";
+import type { Variables } from "../../shared/variables.ts";
 import type { StoredContent } from "../platform/content/index.ts";
 
 type Document<T> = ColumnType<T, string, string>;
@@ -22,7 +23,9 @@ export type Resource =
   /** `second` marks the stage's `fallback`, which is listed only if it was asked. */
   | { kind: "model"; choice: ModelChoice; origin: string; second?: true }
   /** `as_tool`: a model was told its name, its description and its form. */
-  | { kind: "app"; id: string; version: number; as_tool?: true };
+  | { kind: "app"; id: string; version: number; as_tool?: true }
+  /** For a child run or a check run. With no `name`, it stands for all the variables. */
+  | { kind: "variable"; name?: string; fingerprint: string };
 
 /** A stage as a whole, or one item of its `for_each`. */
 interface UnitKey {
@@ -84,6 +87,8 @@ interface RunsTable {
   request_hash: string | null;
   /** Signs the addresses of its callbacks. Null for a run that waits for none. */
   callback_secret: string | null;
+  /** The variables that it and the Apps below it read, as they were when it began. Null where they read none. */
+  vars: OptionalDocument<Variables>;
   created_at: Generated<Date>;
   ended_at: Date | null;
 }

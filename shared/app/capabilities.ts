@@ -1,6 +1,7 @@
 import type { JsonObject } from "../json.ts";
 import type { StoredTableReply } from "../stored-tables/stored-table.ts";
 import type { Directory } from "../team/directory.ts";
+import type { Variables } from "../variables.ts";
 import type { SkillConnect } from "./connect-ref.ts";
 import type { ScriptLanguage } from "./stage.ts";
 
@@ -41,6 +42,8 @@ export interface Capabilities {
   tables?: readonly TableDescription[];
   /** The members and groups. Where they have not been fetched, the names of reviewers are not checked. */
   directory?: Directory;
+  /** The workspace's. Where they have not been fetched, they are not checked. */
+  variables?: Variables;
   /** Who can see the App. */
   audience?: "private" | "team" | "public";
 }

@@ -91,6 +91,8 @@ export function flowNameInWords(path: readonly string[]): string | undefined {
       return happeningInWords(path, true) ?? `${stage}'s ${fact ?? member} from last round`;
     case "callbacks":
       return `the address of ${stage}`;
+    case "vars":
+      return member ? undefined : `the variable ${id}`;
     case "run":
       return id === "url" ? "the link to this run" : id === "id" ? "this run's id" : undefined;
     case "stages":

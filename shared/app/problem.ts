@@ -30,6 +30,8 @@ export type Fix =
   | { kind: "add_artifact"; stage: string; format: Format }
   /** With `replaces`, a stage uses the new field where it used another. */
   | { kind: "add_field"; id: string; type?: FieldType; required?: boolean; replaces?: { stage: string; id: string } }
+  /** It changes the workspace, and not the App. `instead` takes a variable of a like name. */
+  | { kind: "add_variable"; name: string; instead?: Fix }
   | { kind: "add_option"; field: string; value: string }
   /** In the conditions of a stage, or of a field. */
   | { kind: "replace_value"; stage?: string; field?: string; path: string[]; from: string; to: string }

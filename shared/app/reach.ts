@@ -5,6 +5,7 @@ import type { SkillDescription, ToolDescription } from "./capabilities.ts";
 import type { AppDefinition } from "./definition.ts";
 import type { Stage } from "./stage.ts";
 import { skillIdsOf, skillsOf } from "./stage-skills.ts";
+import { addressVariableOf } from "./variable-reads.ts";
 
 const ADDRESS = /https?:\/\/(?:[^\s/@"'`]*@)?((?:\{\{[^}]*\}\}|[\p{L}\p{N}_.:[\]-])+)/giu;
 const FIXED_ORIGIN = /^https?:\/\/[^/?#\\{\s]+(?:[/?#]|$)/i;
@@ -51,6 +52,8 @@ export interface FixedCall {
   host?: string;
   /** The same, where it is spelled out so that no value can change it. */
   fixedHost?: string;
+  /** The variable that holds its host, which only an admin can change. */
+  hostVariable?: string;
 }
 
 export function reachOf(definition: AppDefinition, stage: Stage, installed: readonly SkillDescription[]): Reach {
@@ -68,6 +71,7 @@ export function reachOf(definition: AppDefinition, stage: Stage, installed: read
       effect: skills[0]?.tools[0]?.declaredEffect,
       method: String(method),
       ...hostsOfUrl(call.arguments.url),
+      hostVariable: addressVariableOf(definition, stage),
     },
     mayWrite: method !== "GET" && method !== "HEAD",
     appIds,

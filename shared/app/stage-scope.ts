@@ -2,6 +2,7 @@ import { isRecord } from "../json.ts";
 import { kindOf, routesOf, waitOf } from "../kinds/registry.ts";
 import { dataToolOf, tablePorts } from "../kinds/tool/data-tools.ts";
 import { memoize } from "../memoize.ts";
+import { VARS, type Variables } from "../variables.ts";
 import type { Column, DataType } from "./data-type.ts";
 import type { AppDefinition } from "./definition.ts";
 import { type Field, fieldKindOf } from "./field.ts";
@@ -126,7 +127,25 @@ export function flowNames(definition: AppDefinition, stage: Stage): ScopeName[] 
     ...loops,
     group("run", () => [text("id"), text("url")]),
     group("callbacks", () => callbacksFor(definition, stage).map(({ id }) => text(id))),
+    ANY_VARIABLE,
   ];
+}
+
+/** Which there are is for `variableFindings` to say, since an App does not know. */
+const ANY_VARIABLE: ScopeName = { name: VARS, kind: "group", type: "", members: () => [], open: true };
+
+export function variableNames(variables: Variables): ScopeName {
+  const members = Object.entries(variables).map(([name, value]) =>
+    typeof value === "string"
+      ? withLength(leaf(name, "property", "string"))
+      : leaf(name, "property", typeof value === "boolean" ? "boolean" : "number"),
+  );
+  return { ...ANY_VARIABLE, members: () => members, open: false };
+}
+
+/** For an editor that offers names: the same, with the variables that the workspace has. */
+export function withVariables(names: ScopeName[], variables: Variables | undefined): ScopeName[] {
+  return names.map((name) => (name === ANY_VARIABLE && variables ? variableNames(variables) : name));
 }
 
 /** The waits whose address a stage can hand out: those that have not ended, and are of its own round and item. */
@@ -267,14 +286,14 @@ function stageFacts(stage: Stage): ScopeName {
 export const ROW_COUNT = "row_count";
 export const ROW = "row";
 
-/** What a check's condition may use: the artifact by its id, the keys of JSON by themselves, and `input`. */
+/** What a check's condition may use: the artifact by its id, the keys of JSON by themselves, `input` and `vars`. */
 export function namesInCheck({ input_schema }: AppDefinition, artifact: string, type: DataType): ScopeName[] {
   const whole = dataName(parseFrom(artifact).output, type);
   const form = formNames(input_schema).filter(({ kind, name }) => kind === "group" && name === FORM);
-  if (type.format === "json") return [whole, ...form, ...(whole.element ? [] : whole.members())];
-  if (!whole.element) return [whole, ...form];
+  if (type.format === "json") return [whole, ...form, ...(whole.element ? [] : whole.members()), ANY_VARIABLE];
+  if (!whole.element) return [whole, ...form, ANY_VARIABLE];
   const count: ScopeName = { name: ROW_COUNT, kind: "property", type: "number", members: () => [] };
-  return [count, { ...whole.element, name: ROW }, whole, ...form];
+  return [count, { ...whole.element, name: ROW }, whole, ...form, ANY_VARIABLE];
 }
 
 interface ScopePath {

@@ -22,6 +22,7 @@ import {
   stageSkillFindings,
   unknownConnectFindings,
 } from "./validation/skills.ts";
+import { variableFindings } from "./validation/variables.ts";
 
 /** Checks are lazy, so this also bounds the work that one absurd stage can cause. */
 const MOST_PROBLEMS_IN_A_STAGE = 100;
@@ -72,6 +73,7 @@ const LATENT = [
   "unreachable_stage",
   "unknown_table",
   "table_misfit",
+  "unknown_variable",
 ];
 
 /** A version or an export may hold such an error, and must come back whole all the same, to be mended on the canvas. */
@@ -128,6 +130,7 @@ function* stageFindings(
   yield* frameFindings(definition, stage);
   yield* branchFindings(definition, stage);
   yield* referenceFindings(definition, stage);
+  if (capabilities?.variables) yield* variableFindings(definition, stage, capabilities.variables);
   for (const [index, artifact] of stage.artifact_defs.entries()) {
     for (const finding of declaredTypeFindings(`The artifact \`${artifact.id}\` of ${name}`, artifact)) {
       yield { ...finding, at: ["artifact_defs", index, ...finding.at], artifact: artifact.uid };

@@ -46,6 +46,7 @@ const BY_CODE: Record<RunErrorCode, Obstacle | null> = {
   worker_crashed: "fault",
   internal_error: "fault",
   required_input_missing: null,
+  variable_missing: null,
   stage_timeout: null,
   step_limit: null,
   agent_gave_up: null,

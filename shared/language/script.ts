@@ -15,8 +15,8 @@ import {
   type Word,
 } from "./script-tree.ts";
 
-/** `ctx.input`, `ctx.artifacts`, and the object that a script returns. */
-export type ScriptGroup = "input" | "artifacts" | "result";
+/** `ctx.input`, `ctx.artifacts`, `ctx.vars`, and the object that a script returns. */
+export type ScriptGroup = "input" | "artifacts" | "vars" | "result";
 
 export interface ScriptReference extends Word {
   group: ScriptGroup;
@@ -87,7 +87,7 @@ function readScript({ script_lang, script_code }: Script): ScriptFacts {
     parsed || {
       references: [],
       stages: [],
-      hidden: new Set(["input", "artifacts", "result"]),
+      hidden: new Set([...GIVEN, "result"]),
       added: new Set(),
       names: new Set(script_code.split(/\W+/)),
       strings: new Set(script_code.split(/["'`]/)),
@@ -187,13 +187,18 @@ function computesKey(tree: ScriptTree, node: SyntaxNode): boolean {
   }
 }
 
-type Held = "ctx" | "input" | "artifacts";
+const GIVEN = ["input", "artifacts", "vars"] as const;
+type Held = "ctx" | (typeof GIVEN)[number];
+
+function isGiven(name: string): name is (typeof GIVEN)[number] {
+  return GIVEN.some((group) => group === name);
+}
 
 /** Each is followed by recursion. */
 const MOST_ALIASES = 200;
 const COPIES = /^((structuredClone|dict|(copy\.)?(deep)?copy)\(|Object\.assign\(\{\}, ?)it\)$/;
 
-/** Follows `ctx`, `ctx.input` and `ctx.artifacts` through variables, patterns and the script's own functions. */
+/** Follows `ctx` and what it is given through variables, patterns and the script's own functions. */
 class ContextFlow {
   readonly reads: ScriptReference[] = [];
   readonly stages: StageRead[] = [];
@@ -236,7 +241,7 @@ class ContextFlow {
       this.bind(next, held);
     } else if (!word || !target) mark(this.hidden, held);
     else if (held !== "ctx") this.#read(held, word, isShorthand);
-    else if (word.name === "input" || word.name === "artifacts") this.bind(target, word.name);
+    else if (isGiven(word.name)) this.bind(target, word.name);
   }
 
   /** `node` is an expression whose value is `held`. */
@@ -270,7 +275,7 @@ class ContextFlow {
     const { word, isAttribute } = keyOf(tree, member);
     if (held === "ctx") {
       if (!word) mark(this.hidden, held);
-      else if (word.name === "input" || word.name === "artifacts") this.#follow(member, word.name);
+      else if (isGiven(word.name)) this.#follow(member, word.name);
       else if (word.name === "callbacks" || word.name === "previous") this.#readStage(member, word.name);
     } else if (isAssigned(member) && !/^.+=$/.test(tree.text(after(member)))) {
       if (word) this.added.add(word.name);
@@ -343,7 +348,7 @@ class ContextFlow {
 }
 
 function mark(groups: Set<ScriptGroup>, held: Held): void {
-  for (const group of held === "ctx" ? (["input", "artifacts"] as const) : [held]) groups.add(group);
+  for (const group of held === "ctx" ? GIVEN : [held]) groups.add(group);
 }
 
 function isObject({ name }: SyntaxNode): boolean {

@@ -6,6 +6,7 @@ const RUN_ERROR_CODES = [
   "model_error",
   "connect_unauthorized",
   "skill_not_installed",
+  "variable_missing",
   "stage_timeout",
   "step_limit",
   "budget_exceeded",

@@ -95,6 +95,7 @@ export const AUDIT_ACTIONS = {
   "settings.price_set": "Set a model’s price",
   "settings.price_removed": "Removed a model’s price",
   "settings.budget_set": "Changed a budget",
+  "settings.variables_changed": "Changed variables",
   "settings.retention_set": "Changed how long runs are kept",
   "settings.mail_saved": "Saved the mail server",
   "settings.mail_removed": "Removed the mail server",

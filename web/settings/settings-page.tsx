@@ -67,6 +67,7 @@ const SECTIONS: SettingsSection[] = [
   { id: "sign-in", label: "Single sign-on", adminOnly: true, component: lazyRouteComponent(() => import("./sign-in/sign-in-settings.tsx"), "SignInSettings") },
   { id: "models", label: "Models", adminOnly: true, component: lazyRouteComponent(() => import("./models/model-settings.tsx"), "ModelSettings") },
   { id: "skills", label: "Skills", component: lazyRouteComponent(() => import("./skills/skill-settings.tsx"), "SkillSettings") },
+  { id: "variables", label: "Variables", component: lazyRouteComponent(() => import("./variables/variable-settings.tsx"), "VariableSettings") },
   { id: "budgets", label: "Budgets", adminOnly: true, component: lazyRouteComponent(() => import("./budgets/budget-settings.tsx"), "BudgetSettings") },
   { id: "history", label: "Run history", adminOnly: true, component: lazyRouteComponent(() => import("./retention/retention-settings.tsx"), "RetentionSettings") },
   { id: "audit", label: "Audit log", adminOnly: true, component: lazyRouteComponent(() => import("./audit/audit-settings.tsx"), "AuditSettings") },

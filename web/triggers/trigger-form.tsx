@@ -1,8 +1,10 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
+import { variableNames } from "../../shared/app/stage-scope.ts";
 import type { Json } from "../../shared/json.ts";
 import { TRIGGER_NAMES, type TriggerKind, type TriggerReply } from "../../shared/triggers/trigger.ts";
 import { refusalOf } from "../api/refusal.ts";
+import { useVariables } from "../api/use-variables.ts";
 import { OuterNames } from "../editor/code/template-box.tsx";
 import { Block, RemoveButton } from "../editor/panels/layout/block.tsx";
 import { Button } from "../ui/button.tsx";
@@ -39,12 +41,16 @@ export function TriggerForm({ trigger, edits, draft }: EditProps & { draft?: Tri
   const [sampleId, setSampleId] = useSampleId(trigger);
   const sample = useEvent(trigger.id, sampleId);
   const event = sample.data?.event;
-  const names = useMemo(() => namesIn(event ?? OUTLINES[trigger.kind]), [event, trigger.kind]);
+  const variables = useVariables();
+  const ofEvent = useMemo(() => namesIn(event ?? OUTLINES[trigger.kind]), [event, trigger.kind]);
+  const names = useMemo(() => [...ofEvent, variableNames(variables ?? {})], [ofEvent, variables]);
   const isPlain = setup.kind === "webhook" && setup.config.plain === true;
   const lacksSecret = trigger.kind === "webhook" && trigger.config.verify !== undefined && !trigger.has_secret;
   return (
     <OuterNames value={names}>
-      <Source trigger={trigger} edits={edits} isNeeded={isPlain || lacksSecret} hasSample={sampleId !== undefined} />
+      <OuterNames value={ofEvent}>
+        <Source trigger={trigger} edits={edits} isNeeded={isPlain || lacksSecret} hasSample={sampleId !== undefined} />
+      </OuterNames>
       {isPlain && edits.when && (
         <Block
           title="Run only if"

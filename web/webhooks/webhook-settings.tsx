@@ -7,6 +7,7 @@ import { type BodyTemplate, bodyNames, type WebhookEvent, webhookEventSchema } f
 import { useApp } from "../api/app.ts";
 import { refusalOf } from "../api/refusal.ts";
 import { useTRPC, useTRPCClient } from "../api/trpc.ts";
+import { useVariables } from "../api/use-variables.ts";
 import { Button } from "../ui/button.tsx";
 import { Checkbox } from "../ui/checkbox.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -226,7 +227,7 @@ function bodyOf(rows: BodyRow[]): BodyTemplate {
 
 /** A value that is not text came over REST. It is shown, and kept as it is. */
 function BodyEditor({ rows, onChange }: { rows: BodyRow[]; onChange: (rows: BodyRow[]) => void }): ReactNode {
-  const names = bodyNames(useApp());
+  const names = bodyNames(useApp(), useVariables());
   const add = (): void => onChange([...rows, { id: Math.max(0, ...rows.map(({ id }) => id)) + 1, key: "", value: "" }]);
   return (
     <div className="flex flex-col gap-2">

@@ -24,6 +24,7 @@ import { storedTablesFeature } from "../../features/stored-tables/index.ts";
 import { teamFeature } from "../../features/team/index.ts";
 import { templatesFeature } from "../../features/templates/index.ts";
 import { triggersFeature } from "../../features/triggers/index.ts";
+import { variablesFeature } from "../../features/variables/index.ts";
 import { webhooksFeature } from "../../features/webhooks/index.ts";
 import { type Feature, type Platform, type ProcedureMeta, router } from "../../platform/rpc/index.ts";
 
@@ -44,6 +45,7 @@ export const FEATURES = [
   triggersFeature,
   webhooksFeature,
   storedTablesFeature,
+  variablesFeature,
   artifactLinksFeature,
   chatFeature,
   skillsFeature,

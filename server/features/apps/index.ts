@@ -6,6 +6,7 @@ import { pruneDiscards } from "./drafts/draft-discards.ts";
 import { serveDraftSockets } from "./drafts/draft-sockets.ts";
 import { draftsRouter } from "./drafts/drafts-router.ts";
 import { appsUsingTable } from "./table-uses.ts";
+import { appNames, variablesInVersions } from "./variable-uses.ts";
 import { versionsRouter } from "./versions/history.ts";
 import { liveRouter } from "./versions/live-version.ts";
 
@@ -79,5 +80,7 @@ export const appsFeature = {
   sockets: (io, services) => serveDraftSockets(io.of(DRAFTS_NAMESPACE), services),
   prune: pruneDiscards,
   appsUsingTable,
+  variableUses: variablesInVersions,
+  appNames,
   versionWarnings: brokenParents,
 } satisfies Feature;

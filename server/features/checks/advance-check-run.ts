@@ -257,7 +257,11 @@ export function findCheckedStage(
     .executeTakeFirst();
 }
 
-export async function noteUses(db: Db, { check_run_id }: CheckCase, uses: Resource[]): Promise<void> {
+export async function noteUses(
+  db: Db,
+  { check_run_id }: Pick<CheckCase, "check_run_id">,
+  uses: Resource[],
+): Promise<void> {
   if (uses.length === 0) return;
   await db
     .insertInto("check_run_uses")

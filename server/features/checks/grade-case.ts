@@ -1,10 +1,12 @@
 import type { DataType } from "../../../shared/app/data-type.ts";
+import type { AppDefinition } from "../../../shared/app/definition.ts";
 import type { Check } from "../../../shared/app/example.ts";
 import type { FormInput } from "../../../shared/app/field.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { sourceType } from "../../../shared/app/port-types.ts";
 import { parseFrom } from "../../../shared/app/stage.ts";
 import { ROW, ROW_COUNT } from "../../../shared/app/stage-scope.ts";
+import { variablesOfApp } from "../../../shared/app/variable-reads.ts";
 import { obstacleOf, type Verdict } from "../../../shared/checks/check-run.ts";
 import { isRecord, type Json, sameJson, stringifyJson } from "../../../shared/json.ts";
 import { conditionReferences, describeValues, evaluateCondition } from "../../../shared/language/condition.ts";
@@ -18,6 +20,15 @@ import { mapInSteps } from "../../../shared/table/steps.ts";
 import { writeCsvRow } from "../../../shared/table/stored-csv.ts";
 import type { Table } from "../../../shared/table/table.ts";
 import { tableFromText } from "../../../shared/table/table-from-text.ts";
+import {
+  joinReads,
+  missingVariables,
+  noSuchVariable,
+  readsAny,
+  readsInPaths,
+  VARS,
+  type Variables,
+} from "../../../shared/variables.ts";
 import type { Models } from "../../agent/index.ts";
 import { type ArtifactRow, findArtifacts, loadStages, skippedFailures } from "../../kernel/index.ts";
 import { type Content, contentToText, contentToValue, loadContent } from "../../platform/content/index.ts";
@@ -25,8 +36,10 @@ import { isConnectionLoss } from "../../platform/db/index.ts";
 import { fingerprint, inTurns } from "../../platform/json/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import { runDefinition } from "../apps/index.ts";
+import { variableResources } from "../reruns/index.ts";
 import { requireRun } from "../runs/index.ts";
-import { CHECK_RUN_ENDED, endCase, type Outcome, unjudgedOutcome } from "./advance-check-run.ts";
+import { variableSource } from "../variables/index.ts";
+import { CHECK_RUN_ENDED, endCase, noteUses, type Outcome, unjudgedOutcome } from "./advance-check-run.ts";
 import { type CheckedRun, whyEmpty, whyMissing } from "./missing-artifact.ts";
 import { type Grader, gradeOnce } from "./rubric.ts";
 import type { CaseRow } from "./tables.ts";
@@ -72,14 +85,16 @@ async function outcomeOf(grader: Grader, row: CaseRow): Promise<Outcome> {
     const obstacle = obstacleOf(error);
     if (obstacle) return unjudgedOutcome(row, error.message, obstacle);
   }
+  const definition = await runDefinition(db, run);
+  const variables = await variablesOfCase(grader, row, definition);
   if (run.error) return unjudgedOutcome(row, run.error.message);
   const stages = new Map((await loadStages(db, run.id)).map((stage) => [stage.stage_id, stage]));
-  const checked = { definition: await runDefinition(db, run), stages };
+  const checked = { definition, stages };
   const outputs = await findArtifacts(db, { run_id: run.id, role: "output" });
   const verdicts: Verdict[] = [];
   for (const check of row.example.checks) {
     const artifact = outputs.find(({ stage_id, def_id }) => `${stage_id}.${def_id}` === check.artifact);
-    verdicts.push({ ...check, ...(await judge(grader, checked, check, artifact)) });
+    verdicts.push({ ...check, ...(await judge(grader, checked, check, artifact, variables)) });
   }
   return {
     verdicts,
@@ -88,11 +103,25 @@ async function outcomeOf(grader: Grader, row: CaseRow): Promise<Outcome> {
   };
 }
 
+/** Those of its run, and any more that its conditions name. They are noted, so that a change to one outdates the result. */
+async function variablesOfCase({ db, run }: Grader, row: CaseRow, definition: AppDefinition): Promise<Variables> {
+  const named = row.example.checks.flatMap(({ kind, value }) => {
+    const references = kind === "condition" ? conditionReferences(String(value)) : undefined;
+    return references?.ok ? references.value.map(({ path }) => path) : [];
+  });
+  const kept = { names: Object.keys(run.vars ?? {}), readsAll: false };
+  const reads = joinReads([readsInPaths(named), variablesOfApp(definition), kept]);
+  const variables = readsAny(reads) ? await variableSource(db, run.vars)() : {};
+  await noteUses(db, row, variableResources(variables, reads));
+  return variables;
+}
+
 async function judge(
   grader: Grader,
   checked: CheckedRun,
   check: Check,
   artifact: ArtifactRow | undefined,
+  variables: Variables,
 ): Promise<Pick<Verdict, "passed" | "could_not_run" | "reason" | "model_graded">> {
   const { input } = grader.run;
   const { definition } = checked;
@@ -109,7 +138,7 @@ async function judge(
     const grade = await gradeOnce(grader, grading, artifact.blob_hash);
     return grade.model_graded ? grade : { ...grade, could_not_run: true };
   }
-  const fault = await faultOf(check, { content, type, input, now: grader.run.ended_at?.getTime() });
+  const fault = await faultOf(check, { content, type, input, variables, now: grader.run.ended_at?.getTime() });
   const reason = fault === undefined ? "" : [fault, whyEmpty(checked, check.artifact) ?? []].flat().join(" ");
   return { passed: fault === undefined, reason, model_graded: false };
 }
@@ -118,6 +147,7 @@ interface Judged {
   content: Content;
   type: DataType;
   input: FormInput;
+  variables: Variables;
   /** When the run ended, which is a condition's `now()`. */
   now?: number;
 }
@@ -185,14 +215,22 @@ function tableDifference(expected: Table, { columns, rows }: Table): string | un
 async function conditionFault(
   source: string,
   id: string,
-  { content, type, input, now }: Judged,
+  { content, type, input, variables, now }: Judged,
 ): Promise<string | undefined> {
   const references = conditionReferences(source);
   if (!references.ok) return `The condition cannot be read. ${references.issues[0]?.message}`;
   const paths = references.value.map(({ path }) => path);
   const value = contentToValue(content, type, id);
   const rows = content.format === "csv" && Array.isArray(value) ? value : undefined;
-  const values = { ...(isRecord(value) && value), ...(rows && { [ROW_COUNT]: rows.length }), input, [id]: value };
+  const values = {
+    [VARS]: variables,
+    ...(isRecord(value) && value),
+    ...(rows && { [ROW_COUNT]: rows.length }),
+    input,
+    [id]: value,
+  };
+  const [missing] = values[VARS] === variables ? missingVariables(variables, readsInPaths(paths)) : [];
+  if (missing !== undefined) return `It cannot be decided. ${noSuchVariable(missing, variables)}`;
   if (content.format !== "csv" || !rows?.length || !paths.some(([head]) => head === ROW)) {
     const holds = evaluateCondition(source, { values, now });
     if (!holds.ok) return `It cannot be decided. ${holds.issues[0]?.message}`;

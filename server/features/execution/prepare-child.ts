@@ -87,6 +87,7 @@ export async function childRunOf(workspace: Workspace, { stageRun, unit }: Attem
     definition,
     input,
     files,
+    variables: workspace.variables,
     parent: { run: parent, stagePath: stageRun.path, item: unit.item, key: request.key },
   };
   const earlier = request.takesUp && (await takeUpEarlierChild(workspace, parent, child, request.takesUp));

@@ -109,8 +109,8 @@ class HostedStage implements StageHost {
     const { stage } = this.#stageRun;
     const contents = contentsSeenBy(this.#stageRun);
     const artifact_inputs = stage.artifact_inputs.filter(({ id }) => id !== stage.for_each?.over);
-    const { answers, upstream } = basisOf(contents, { ...stage, artifact_inputs }, this.#skills);
-    return fingerprint([answers, upstream]);
+    const { answers, upstream, variables } = basisOf(contents, { ...stage, artifact_inputs }, this.#skills);
+    return fingerprint([answers, upstream, ...(variables ? [variables] : [])]);
   }
 
   async reuseKey(): Promise<string | undefined> {
@@ -177,10 +177,10 @@ class HostedStage implements StageHost {
   }
 
   #workspace(db: Db): Workspace {
-    const { lease, signals } = this.#stageRun;
+    const { run, lease, signals } = this.#stageRun;
     const modelOf = (choice: ModelChoice): Promise<string> =>
       originOf(this.#models, choice, AbortSignal.any([lease.lost, signals.leaving]));
-    return Workspace.of(db, { skills: this.#skills, modelOf });
+    return Workspace.of(db, { skills: this.#skills, modelOf, vars: run.vars });
   }
 }
 

@@ -69,6 +69,7 @@ const LASTING: RunErrorCode[] = [
   "model_not_configured",
   "connect_unauthorized",
   "skill_not_installed",
+  "variable_missing",
   "sandbox_unavailable",
 ];
 

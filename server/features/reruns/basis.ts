@@ -7,10 +7,12 @@ import { FORM, parseFrom, type Repeat, type Stage, sourcesOf } from "../../../sh
 import { callbacksFor } from "../../../shared/app/stage-scope.ts";
 import { skillsOf } from "../../../shared/app/stage-skills.ts";
 import { pathsNamedBy } from "../../../shared/app/stage-texts.ts";
+import { variablesReadBy } from "../../../shared/app/variable-reads.ts";
 import { namedPartsOf } from "../../../shared/change/parts.ts";
 import { withIds } from "../../../shared/change/with-ids.ts";
 import { childAppOf, mayCall, modelCallOf, routesOf, scriptOf, toolCallOf } from "../../../shared/kinds/registry.ts";
 import { memoize } from "../../../shared/memoize.ts";
+import { pickVariables, readsAny, type Variables } from "../../../shared/variables.ts";
 import { findArtifacts, type NewArtifact, type Skill, type StageRow, type StageRun } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
@@ -28,6 +30,7 @@ export interface Answers {
 /** All that the stages of a run can see of it. */
 export interface RunContents extends Answers {
   definition: AppDefinition;
+  vars: Variables | null;
   /** By stage uid. */
   results: ReadonlyMap<string, { row: StageRow; outputs: NewArtifact[] }>;
 }
@@ -36,11 +39,13 @@ interface Basis {
   definition: string;
   answers: string;
   upstream: string;
+  /** Absent where it reads none. */
+  variables?: string;
 }
 
 export async function loadContents(
   db: Db,
-  { id, input }: { id: string; input: FormInput },
+  { id, input, vars }: Pick<RunContents, "input" | "vars"> & { id: string },
   definition: AppDefinition,
   rows: StageRow[],
 ): Promise<RunContents> {
@@ -51,6 +56,7 @@ export async function loadContents(
   return {
     definition,
     input,
+    vars,
     files: await findArtifacts(db, { run_id: id, role: "input" }),
     results: new Map(results),
   };
@@ -62,7 +68,7 @@ export function contentsSeenBy({ definition, run, iteration }: StageRun): RunCon
     .rows()
     .map((row) => [row.stage_uid, { row, outputs: iteration.outputsOf(row.stage_id) }] as const);
   const files = definition.input_schema.flatMap(({ id }) => iteration.output(FORM, id) ?? []);
-  return { definition, input: run.input, files, results: new Map(results) };
+  return { definition, input: run.input, vars: run.vars, files, results: new Map(results) };
 }
 
 /** The waits whose addresses a stage may hand out. Each is good for one run only. */
@@ -105,10 +111,12 @@ export function basisOf(run: RunContents, stage: Stage, skills: readonly Skill[]
     const answer = type === "file" ? true : run.input[id];
     return [[seesFieldIds(stage) ? id : uid, answer]];
   });
+  const reads = variablesReadBy(run.definition, stage);
   return {
     definition: fingerprint(behaviourOf(run.definition, stage, skills)),
     answers: fingerprint([Object.fromEntries(answers), ports(true)]),
     upstream: fingerprint([Object.fromEntries(facts), ports(false)]),
+    ...(readsAny(reads) && { variables: fingerprint(pickVariables(run.vars, reads)) }),
   };
 }
 
@@ -154,7 +162,7 @@ function seesFieldIds(stage: Stage): boolean {
 
 const SIGNATURE = /export\s+default\s+(?:async\s*)?(?:function\s*\w*\s*)?\(\s*(?:ctx)?\s*\)|def\s+main\(ctx\)/;
 const PLAIN_USE =
-  /\bctx\.(?:artifacts\b|item\b|run\b|callbacks\b|round\b|previous\b|call\(|input(?:\.(\w+)\b(?!\s*\()|\[["'](\w+)["']\]|\.get\(["'](\w+)["'](?=[,)])))/g;
+  /\bctx\.(?:artifacts\b|item\b|run\b|callbacks\b|vars\b|round\b|previous\b|call\(|input(?:\.(\w+)\b(?!\s*\()|\[["'](\w+)["']\]|\.get\(["'](\w+)["'](?=[,)])))/g;
 
 /** A script is given the whole form. It counts as reading all of it, unless each use of `ctx` spells out what it takes. */
 function fieldsInCode(code: string): string[] | "any" {

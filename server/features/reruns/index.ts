@@ -2,4 +2,4 @@ export { type Answers, basisOf, contentsSeenBy, namesItsRun, skillsUsedBy, stage
 export { foreseeRerun, partlyReused } from "./foresee-rerun.ts";
 export { childKey, planRerun } from "./plan-rerun.ts";
 export type { NextRun } from "./seeds.ts";
-export { distinct, originOf, secondModelsIn, Workspace } from "./workspace.ts";
+export { distinct, originOf, secondModelsIn, variableResources, Workspace } from "./workspace.ts";

@@ -31,6 +31,7 @@ export async function objectTo(
   ];
   if (was.definition !== is.definition) return { reason: "It has been changed." };
   if (next.answers && was.answers !== is.answers) return { reason: "The answers that it reads are different." };
+  if (was.variables !== is.variables) return { reason: "A variable that it reads has changed." };
   if (was.upstream !== is.upstream) return { reason: "What it takes from earlier stages is different." };
   // Neither a reused stage nor one that sums up a frame carries the calls that a dry run held back.
   const mayHoldStandIns =

@@ -1,7 +1,9 @@
 import { type FlowNode, flowOf, framesOf, isFrame, stagesIn } from "../../../shared/app/frames.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
+import { variablesOfApp } from "../../../shared/app/variable-reads.ts";
 import { plan, type StageState } from "../../../shared/run/plan.ts";
+import { readsAny } from "../../../shared/variables.ts";
 import type { NewArtifact, RunRow } from "../../kernel/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
 import { callbacksGivenBy, type RunContents } from "./basis.ts";
@@ -52,7 +54,8 @@ async function planStages(
   forced: Map<Stage, Objection>,
 ): Promise<Rerun> {
   const { definition, reuse, revisions = [] } = next;
-  const now = contentsFor(stored.contents, next);
+  const vars = readsAny(variablesOfApp(definition)) ? await workspace.variables() : null;
+  const now = contentsFor({ ...stored.contents, vars }, next);
   const graph = graphOf(definition);
   const open = new Set<Stage>();
   const rerun: Rerun = { seeds: new Map(), reasons: new Map(), open, repeated: [], redone: new Set(), misfits: [] };

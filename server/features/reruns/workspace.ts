@@ -1,8 +1,11 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { choiceKey, type ModelChoice } from "../../../shared/app/model-choice.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
+import { variablesOfApp } from "../../../shared/app/variable-reads.ts";
+import { own } from "../../../shared/json.ts";
 import { appsRunBy, appToolsOf, modelCallOf, startsRuns } from "../../../shared/kinds/registry.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
+import type { VariableReads, Variables } from "../../../shared/variables.ts";
 import type { Models } from "../../agent/index.ts";
 import { originOfReply, type Resource, type Skill, type StageRow, stagesOfChildren } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
@@ -10,6 +13,7 @@ import { fingerprint } from "../../platform/json/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import { findAnyApp, loadDefinition, runningVersion } from "../apps/index.ts";
 import { skillsSavedSince } from "../skills/index.ts";
+import { type VariableSource, variableSource } from "../variables/index.ts";
 import { behaviourOfApp, skillsUsedBy } from "./basis.ts";
 
 /** How long a model's server gets to say which model it has, outside any stage's time limit. */
@@ -38,22 +42,33 @@ export function hasLeftSecondModel(stage: Stage, used: Resource[]): boolean {
   return secondModelsIn(used).some(({ choice }) => !call.fallback || choiceKey(call.fallback) !== choiceKey(choice));
 }
 
-/** The skills, models and Apps as one person has them now. Each is looked up once, so keep it for one decision only. */
+/** The skills, models, variables and Apps as one person has them now. Each is looked up once, so keep it for one decision only. */
 export class Workspace {
   readonly db: Db;
   readonly skills: readonly Skill[];
+  readonly variables: VariableSource;
   readonly #resolve: (choice: ModelChoice) => Promise<string>;
   readonly #models = new Map<string, Promise<string | undefined>>();
   readonly #changes = new Map<string, Promise<string | undefined>>();
 
-  private constructor(db: Db, skills: readonly Skill[], resolve: (choice: ModelChoice) => Promise<string>) {
+  private constructor(
+    db: Db,
+    skills: readonly Skill[],
+    resolve: (choice: ModelChoice) => Promise<string>,
+    vars?: Variables | null,
+  ) {
+    this.variables = variableSource(db, vars);
     this.db = db;
     this.skills = skills;
     this.#resolve = resolve;
   }
 
-  static of(db: Db, given: { skills: Skill[]; modelOf(choice: ModelChoice): Promise<string> }): Workspace {
-    return new Workspace(db, given.skills, given.modelOf);
+  /** Within a run, whose `vars` hold for all below it. */
+  static of(
+    db: Db,
+    given: { skills: Skill[]; vars: Variables | null; modelOf(choice: ModelChoice): Promise<string> },
+  ): Workspace {
+    return new Workspace(db, given.skills, given.modelOf, given.vars);
   }
 
   static async open(services: Pick<Services, "db" | "models" | "skills">, userId: string | null): Promise<Workspace> {
@@ -108,6 +123,11 @@ export class Workspace {
         if (origin === resource.origin) return undefined;
         return resource.second ? SECOND_MODEL_CHANGED : "It would use another model.";
       }
+      case "variable": {
+        const { name } = resource;
+        if (variableResource(await this.variables(), name).fingerprint === resource.fingerprint) return undefined;
+        return name === undefined ? "A variable has changed." : `The variable ${name} has changed.`;
+      }
       case "app": {
         const app = await findAnyApp(this.db, resource.id);
         if (!app) return "The App that it ran is gone.";
@@ -145,9 +165,13 @@ export class Workspace {
       for (const version of new Set(ofApp.map(({ app_version }) => app_version))) {
         if (pinned === undefined) resources.push(appResource(stage, app_id, version));
         const definition = await loadDefinition(this.db, app_id, version);
+        const runs = new Map(ofApp.filter((row) => row.app_version === version).map((row) => [row.run_id, row.vars]));
+        for (const vars of runs.values()) resources.push(...variableResources(vars, variablesOfApp(definition)));
         for (const inner of definition.stages) {
-          const own = ofApp.filter(({ app_version, stage_uid }) => app_version === version && stage_uid === inner.uid);
-          resources.push(...(await this.resourcesOf(own, definition, inner)));
+          const ownRows = ofApp.filter(
+            ({ app_version, stage_uid }) => app_version === version && stage_uid === inner.uid,
+          );
+          resources.push(...(await this.resourcesOf(ownRows, definition, inner)));
         }
       }
     }
@@ -164,6 +188,15 @@ export class Workspace {
       return isNewer ? { ...resource, revision: "earlier" } : resource;
     });
   }
+}
+
+export function variableResources(vars: Variables | null, { names, readsAll }: VariableReads): Resource[] {
+  return (readsAll ? [undefined] : names).map((name) => variableResource(vars ?? {}, name));
+}
+
+function variableResource(vars: Variables, name: string | undefined): Extract<Resource, { kind: "variable" }> {
+  if (name === undefined) return { kind: "variable", fingerprint: fingerprint(vars) };
+  return { kind: "variable", name, fingerprint: fingerprint(own(vars, name) ?? null) };
 }
 
 function appResource(stage: Stage, id: string, version: number): Resource {

@@ -18,11 +18,13 @@ import {
   openPort,
   type PortValue,
   stageScope,
+  variablesFor,
 } from "../../kernel/index.ts";
 import { convertPorts } from "../../kinds/tool/index.ts";
 import { type Content, conform, loadContent, loadedSize, type StoredContent } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { MB, memory } from "../../platform/memory/index.ts";
+import { readVariables } from "../variables/index.ts";
 import { findPins } from "./pins.ts";
 
 /** It is worked out again after each edit. */
@@ -87,7 +89,7 @@ export async function previewConversion(db: Db, request: Request): Promise<Previ
         ? [[id, learnSchema([content.value], { withExamples: true })] as const]
         : [],
     );
-    return { shapes: Object.fromEntries(shapes), is_pinned, result: await resultOf(request, ports).catch(asFault) };
+    return { shapes: Object.fromEntries(shapes), is_pinned, result: await resultOf(db, request, ports).catch(asFault) };
   });
 }
 
@@ -126,7 +128,7 @@ async function lastSources(db: Db, { author, definition, stage }: Request): Prom
   return sources;
 }
 
-async function resultOf(request: Request, byId: Map<string, PortValue>): Promise<Preview["result"]> {
+async function resultOf(db: Db, request: Request, byId: Map<string, PortValue>): Promise<Preview["result"]> {
   const { author, definition, stage, tool, input } = request;
   const args = tool.settings.arguments.safeParse(stage.arguments);
   const isReadable = textsOf(stage).every(({ references }) => references.ok);
@@ -135,7 +137,7 @@ async function resultOf(request: Request, byId: Map<string, PortValue>): Promise
   if (!args.success || tool.settings.gap(args.data) || !isReadable) return { kind: "unfinished" };
 
   const ports = Object.fromEntries(byId);
-  const whole = stageScope(input ?? {}, ports, []);
+  const whole = stageScope(input ?? {}, ports, [], null, variablesFor(definition, stage, await readVariables(db)));
   const item = stage.for_each && byId.get(stage.for_each.over);
   const scope = stage.for_each && item ? itemScope(whole, stage.for_each.over, item) : whole;
   const requester = { owner: author.runner_id };

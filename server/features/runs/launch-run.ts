@@ -1,5 +1,6 @@
 import type { SkillDescription } from "../../../shared/app/capabilities.ts";
 import type { Field, FormInput } from "../../../shared/app/field.ts";
+import type { Stage } from "../../../shared/app/stage.ts";
 import { type RunFile, titleOf } from "../../../shared/run/run-title.ts";
 import {
   findRun,
@@ -16,15 +17,30 @@ import { type AppSource, admitRun } from "../connects/index.ts";
 import { findUploads } from "../files/index.ts";
 import { inheritClaims } from "../kept-rows/index.ts";
 import type { Answers } from "../reruns/index.ts";
+import { type VariableSource, variableSource } from "../variables/index.ts";
 import { requireRun } from "./run-access.ts";
+import { variablesForRun } from "./run-variables.ts";
 
 /** What a trigger knows of a run that it starts. By default it is a real run, in which every stage takes its turn. */
 export type Launch = Answers &
   Omit<
     NewRun,
-    "id" | "is_test" | "dry_run" | "seeds" | "connects" | "title" | "files" | "inputFiles" | "error" | "alongside"
+    | "id"
+    | "is_test"
+    | "dry_run"
+    | "seeds"
+    | "connects"
+    | "title"
+    | "files"
+    | "inputFiles"
+    | "error"
+    | "alongside"
+    | "vars"
   > &
-  Partial<Pick<NewRun, "is_test" | "dry_run" | "seeds">>;
+  Partial<Pick<NewRun, "is_test" | "dry_run" | "seeds">> & {
+    /** Where something was already decided by them, such as what to reuse. */
+    variables?: VariableSource;
+  };
 
 /**
  * The one way to start a run. `db` may be the pool, or a transaction that the run is to be part of. Nothing is stored,
@@ -39,7 +55,7 @@ export async function launchRun(
 }
 
 /**
- * All of a launch but storing it, which for a child run is part of its parent's step. A run that lacks a connect, or
+ * All of a launch but storing it, which for a child run is part of its parent's step. A run that lacks a variable, a connect or
  * its runner's consent, gets an `error`.
  */
 export async function toNewRun(
@@ -48,15 +64,34 @@ export async function toNewRun(
   launch: Launch,
   admit: typeof admitRun = admitRun,
 ): Promise<NewRun> {
-  const { files: inputFiles, is_test = false, dry_run = false, seeds = new Map<string, StageSeed>(), ...run } = launch;
+  const {
+    files: inputFiles,
+    variables = variableSource(db),
+    is_test = false,
+    dry_run = false,
+    seeds = new Map<string, StageSeed>(),
+    ...run
+  } = launch;
   const { parent, definition } = run;
-  const admission = await admit(db, skills, {
+  const willRun = ({ id }: Stage): boolean => !seeds.get(id)?.settled;
+  const { below = [], ...admission } = await admit(db, skills, {
     ...run,
-    willRun: ({ id }) => !seeds.get(id)?.settled,
+    willRun,
     root: parent && (() => rootOf(db, parent.run)),
   });
+  const values = await variablesForRun(variables, { definition, willRun, below });
   const label = await labelRun(db, run, definition.input_schema, inputFiles);
-  const made: NewRun = { ...run, id: newId("run"), is_test, dry_run, seeds, inputFiles, ...admission, ...label };
+  const made: NewRun = {
+    ...run,
+    id: newId("run"),
+    is_test,
+    dry_run,
+    seeds,
+    inputFiles,
+    ...values,
+    ...admission,
+    ...label,
+  };
   return run.prior_run_id && !isRehearsal(made) ? { ...made, alongside: (trx) => inheritClaims(trx, made) } : made;
 }
 

@@ -236,6 +236,7 @@ async function prepareRun(
     definition,
     ...(answers ?? (await readAnswers())),
     seeds,
+    variables: workspace.variables,
   };
 }
 

@@ -87,7 +87,7 @@ function decidedByAnswers(stage: Stage, input: FormInput): boolean | undefined {
   const { run_if, artifact_inputs } = stage;
   if (!run_if) return true;
   const names = conditionReferences(run_if);
-  const upstream = ["stages", ...artifact_inputs.map(({ id }) => id)];
+  const upstream = ["stages", "vars", ...artifact_inputs.map(({ id }) => id)];
   if (!names.ok || names.value.some(({ path: [head = ""] }) => upstream.includes(head))) return undefined;
   const holds = evaluateCondition(run_if, stageScope(input, {}, []));
   return holds.ok ? holds.value || (kindOf(stage).passesPorts ? undefined : false) : undefined;

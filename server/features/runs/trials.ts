@@ -27,12 +27,14 @@ import {
   splitItems,
   stageScope,
   toArtifact,
+  variablesFor,
 } from "../../kernel/index.ts";
 import { blobChunks } from "../../platform/blobs/index.ts";
 import { conform, loadContent, markScannedPages } from "../../platform/content/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { aboutApp, byApp, memberRoute, Refusal, router } from "../../platform/rpc/index.ts";
 import { editableAppIds, requireApp, runDefinition } from "../apps/index.ts";
+import { readVariables } from "../variables/index.ts";
 import { conversionPreviewSchema, previewConversion } from "./conversion-preview.ts";
 import { findPins } from "./pins.ts";
 import { chooseSource } from "./run-source.ts";
@@ -98,7 +100,8 @@ async function previewGoal(
     return now ? [{ ...row, stage_id: now.id }] : [];
   });
   const input = answersFor(definition.input_schema, await answersOf(db, run));
-  const whole = stageScope(input, Object.fromEntries(ports), stages);
+  const told = variablesFor(definition, stage, await readVariables(db));
+  const whole = stageScope(input, Object.fromEntries(ports), stages, null, told);
 
   const over = stage.for_each?.over;
   const item = stage.for_each && (await firstItem(stage.for_each, ports.get(stage.for_each.over)));

@@ -7,6 +7,7 @@ import { lookUp, type Scope, valueAsText, valueWithin } from "../../../shared/la
 import { LIMITS } from "../../../shared/limits.ts";
 import { answersFor, answersOn, DYNAMIC_DATES } from "../../../shared/schedules/saved-answers.ts";
 import { EVENT } from "../../../shared/triggers/event-key.ts";
+import { VARS, type Variables } from "../../../shared/variables.ts";
 import { blobChunks } from "../../platform/blobs/index.ts";
 import { today } from "../../platform/config/index.ts";
 import { sendGuarded } from "../../platform/outbound/index.ts";
@@ -27,7 +28,12 @@ export interface StoredEvent {
 type Answers = Record<string, unknown>;
 
 /** The answers that an event gives to a form. A file field's holds `StoredFile`s and links. */
-export function answersOf(trigger: TriggerRow, fields: readonly Field[], stored: StoredEvent): Answers {
+export function answersOf(
+  trigger: TriggerRow,
+  fields: readonly Field[],
+  stored: StoredEvent,
+  variables: Variables,
+): Answers {
   const files = filesOf(stored);
   if (trigger.kind === "webhook" && trigger.is_plain)
     return plainAnswers(stored.event, files, fields, trigger.config.ignore_unknown_keys ?? false);
@@ -37,11 +43,18 @@ export function answersOf(trigger: TriggerRow, fields: readonly Field[], stored:
     (typeof value === "string" && trigger.upload_ids.includes(value) ? new StoredFile(value, "") : value);
   const templates = trigger.mapping && answersFor(fields, trigger.mapping);
   const answers = fields.flatMap((field): [string, unknown][] => {
-    const value = templates ? fill(field, templates, stored) : namesake(trigger, field, stored.event, files);
+    const value = templates
+      ? fill(field, templates, eventScope(stored, variables))
+      : namesake(trigger, field, stored.event, files);
     if (value === undefined || value === null) return [];
     return [[field.id, field.type === "file" ? [value].flat().map(asFile) : fitted(field, value)]];
   });
   return Object.fromEntries(answers);
+}
+
+/** What a trigger's filter and mapping see. */
+export function eventScope({ event, received_at }: StoredEvent, variables: Variables): Scope {
+  return { values: { [EVENT]: event, [VARS]: variables }, now: received_at.getTime() };
 }
 
 /** By the very object that describes each in `event.files`. */
@@ -54,12 +67,11 @@ function filesOf({ event, upload_ids }: StoredEvent): Map<unknown, StoredFile> {
   );
 }
 
-function fill(field: Field, templates: Record<string, Json>, { event, received_at }: StoredEvent): unknown {
+function fill(field: Field, templates: Record<string, Json>, scope: Scope): unknown {
   const template = Object.hasOwn(templates, field.id) ? templates[field.id] : undefined;
   if (template === undefined) return undefined;
   if (Object.values(DYNAMIC_DATES).some((schema) => schema.safeParse(template).success))
     return answersOn(today(), [field], { [field.id]: template })[field.id];
-  const scope = { values: { [EVENT]: event }, now: received_at.getTime() };
   if (typeof template === "string" && lacksAll(template, scope)) return undefined;
   try {
     return renderValue(template, scope);
@@ -68,9 +80,13 @@ function fill(field: Field, templates: Record<string, Json>, { event, received_a
   }
 }
 
-/** The words around the tags would pass for an answer. A block or a function has its own way with what is missing. */
+/** The words and variables around the tags would pass for an answer. A block or a function has its own way with what is missing. */
 function lacksAll(template: string, scope: Scope): boolean {
-  const tags = readableParts(template).filter((part) => part.kind !== "text");
+  const tags = readableParts(template)
+    .filter((part) => part.kind !== "text")
+    .filter(
+      ({ kind, expression }) => kind !== "value" || expression.kind !== "name" || expression.reference.path[0] !== VARS,
+    );
   return (
     tags.length > 0 &&
     tags.every(

@@ -3,6 +3,7 @@ import type { Feature } from "../../platform/rpc/index.ts";
 import { pruneEvents, retryKept } from "./events.ts";
 import { Intake } from "./intake.ts";
 import { dueLooks } from "./looks.ts";
+import { retryKeptSoon, variablesInTriggers } from "./trigger-variables.ts";
 import { brokenTriggers, lostTriggerKeys, triggerAutomations } from "./triggers.ts";
 import { triggersRouter } from "./triggers-router.ts";
 import { registerHookRoutes } from "./webhook/hook-routes.ts";
@@ -30,6 +31,8 @@ export const triggersFeature = {
     select unnest(upload_ids) from triggers union all select unnest(upload_ids) from trigger_events
   `,
   prune: pruneEvents,
+  variableUses: variablesInTriggers,
+  onVariablesChanged: retryKeptSoon,
   automations: triggerAutomations,
   versionWarnings: brokenTriggers,
   onMemberRemoved: (trx, { member }) => trx.deleteFrom("triggers").where("owner_id", "=", member.id).execute(),

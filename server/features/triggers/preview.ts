@@ -12,10 +12,12 @@ import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts"
 import { loadDraft, requireApp } from "../apps/index.ts";
 import { createUpload, findUploads } from "../files/index.ts";
 import { schemaIssues } from "../runs/index.ts";
+import { requireVariables, variableSource } from "../variables/index.ts";
 import { answersOf, withUploads } from "./answers.ts";
 import { openEvent } from "./events.ts";
 import { checkMapping, requireEventNames } from "./save-trigger.ts";
 import type { TriggerRow } from "./tables.ts";
+import { variablesOfTrigger } from "./trigger-variables.ts";
 import { targetOf, whyFiltered } from "./verdict.ts";
 
 interface Trial {
@@ -46,9 +48,10 @@ export async function previewEvent(
       return undefined;
     }
   }
-  const reason = await noting(() => {
+  const variables = variableSource(db);
+  const reason = await noting(async () => {
     requireEventNames("when", conditionReferences(when));
-    return whyFiltered(when, event) ?? null;
+    return (await whyFiltered(when, event, variables)) ?? null;
   });
 
   const fields = definition.input_schema;
@@ -64,7 +67,11 @@ export async function previewEvent(
     await noting(async () => {
       const upload_ids = await checkMapping(services, own, [definition]);
       const trigger = { ...saved, is_plain: isPlain, mapping: own, upload_ids };
-      Object.assign(answers, await withUploads(services, part, answersOf(trigger, part, event), { upload, signal }));
+      const values = await requireVariables(variables, variablesOfTrigger({ mapping: own }), "input");
+      Object.assign(
+        answers,
+        await withUploads(services, part, answersOf(trigger, part, event, values), { upload, signal }),
+      );
     });
   }
   const resolved = resolveInput(fields, answers, { today: today() });

@@ -21,6 +21,7 @@ import {
   triggerSetupSchema,
 } from "../../../shared/triggers/trigger.ts";
 import type { WebhookConfig } from "../../../shared/triggers/webhook.ts";
+import { VARS } from "../../../shared/variables.ts";
 import { textsIn } from "../../../shared/webhooks.ts";
 import { type Db, inTransaction, newId, storableJson, storableText } from "../../platform/db/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
@@ -42,6 +43,7 @@ import {
 import { audited } from "../audit/index.ts";
 import { setStandingRead } from "../connects/index.ts";
 import { findUploads, withOwnFiles } from "../files/index.ts";
+import { requireVariables, variableSource } from "../variables/index.ts";
 import { auditTrigger } from "./audit-trigger.ts";
 import {
   CREDENTIAL_HOLDER,
@@ -54,6 +56,7 @@ import { look } from "./looks.ts";
 import { moveTrigger } from "./move-trigger.ts";
 import { sourceOf } from "./sources/index.ts";
 import type { TriggerRow } from "./tables.ts";
+import { variablesOfTrigger } from "./trigger-variables.ts";
 import { hasKept, retractNews } from "./triggers.ts";
 import { secretFault } from "./webhook/signatures.ts";
 
@@ -218,9 +221,12 @@ async function checkEdit(
     ...(rightsOver(app, actor).edit ? [await loadDraft(db, app_id)] : []),
   ];
   const setup = readSetup(kind, { ...(old && withCredentials(saver.secrets, old).config), ...edit.config });
-  if (when) requireEventNames("when", conditionReferences(when));
+  if (when) {
+    requireEventNames("when", conditionReferences(when));
+    await requireVariables(variableSource(db), variablesOfTrigger({ condition: when }), "when");
+  }
   if ("key" in setup.config && setup.config.key?.trim())
-    requireEventNames("config.key", templateReferences(keyTemplate(setup.config.key)));
+    requireEventNames("config.key", templateReferences(keyTemplate(setup.config.key)), [EVENT]);
 
   // Whoever sends back all that they read has both, and means the one that they changed.
   const isByInput =
@@ -258,11 +264,15 @@ function readSetup(kind: TriggerKind, config: Record<string, unknown>): TriggerS
   throw new Refusal("invalid", `The trigger is not valid. ${issues[0]?.path}: ${issues[0]?.message}`, issues);
 }
 
-export function requireEventNames(path: string, references: Result<Reference[]>): void {
+/** A key may name no variable, since a change to that would make every event new again. */
+export function requireEventNames(path: string, references: Result<Reference[]>, heads = [EVENT, VARS]): void {
   if (!references.ok) throw invalidAt(path, references.issues.map(({ message }) => message).join(" "));
-  const other = references.value.find((reference) => reference.path[0] !== EVENT)?.path;
+  const other = references.value.find((reference) => !heads.includes(reference.path[0] ?? ""))?.path;
   if (other)
-    throw invalidAt(path, `There is nothing called \`${other[0]}\` here. Every name begins with \`${EVENT}\`.`);
+    throw invalidAt(
+      path,
+      `There is nothing called \`${other[0]}\` here. Every name begins with \`${heads.join("` or `")}\`.`,
+    );
 }
 
 function byUid(input: Record<string, Json>, definitions: AppDefinition[], old: TriggerRow | undefined): SavedAnswer[] {
@@ -282,8 +292,12 @@ export async function checkMapping(
   mapping: SavedAnswer[] | null,
   definitions: AppDefinition[],
 ): Promise<string[]> {
-  for (const { id, value } of mapping ?? [])
-    for (const text of textsIn(value)) requireEventNames(`input.${id}`, templateReferences(text));
+  const variables = variableSource(db);
+  for (const answer of mapping ?? []) {
+    const path = `input.${answer.id}`;
+    for (const text of textsIn(answer.value)) requireEventNames(path, templateReferences(text));
+    await requireVariables(variables, variablesOfTrigger({ mapping: [answer] }), path);
+  }
   const files = new Set(
     definitions.flatMap(({ input_schema }) =>
       input_schema.flatMap((field) => (field.type === "file" ? field.uid : [])),

@@ -1,14 +1,15 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { describeValues, evaluateCondition } from "../../../shared/language/condition.ts";
-import { EVENT } from "../../../shared/triggers/event-key.ts";
 import type { NewRun } from "../../kernel/index.ts";
 import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { findRunner, noSuchMember } from "../accounts/index.ts";
 import { admitRun } from "../connects/index.ts";
 import { createUpload, deleteUploads } from "../files/index.ts";
 import { prepareUnattended, toNewRun, unattendedSource } from "../runs/index.ts";
-import { answersOf, type StoredEvent, withUploads } from "./answers.ts";
+import { requireVariables, type VariableSource, variableSource } from "../variables/index.ts";
+import { answersOf, eventScope, type StoredEvent, withUploads } from "./answers.ts";
 import type { EventRow, TriggerRow } from "./tables.ts";
+import { variablesOfTrigger } from "./trigger-variables.ts";
 
 /** A trigger, with what it would run now. */
 export interface Target<Trigger extends TriggerRow = TriggerRow> {
@@ -53,10 +54,12 @@ export async function judge(
   const { fed_by, is_public } = stored;
   const fetched: string[] = [];
   try {
-    const reason = ignoresFilter ? undefined : whyFiltered(trigger.condition, stored);
+    const variables = variableSource(db);
+    const reason = ignoresFilter ? undefined : await whyFiltered(trigger.condition, stored, variables);
     if (reason) return { outcome: "filtered", reason };
     const fields = source.definition.input_schema;
-    const answers = await withUploads(services, fields, answersOf(trigger, fields, stored), {
+    const values = await requireVariables(variables, variablesOfTrigger({ mapping: trigger.mapping }), "input");
+    const answers = await withUploads(services, fields, answersOf(trigger, fields, stored, values), {
       signal,
       async upload(file): Promise<string> {
         const { id } = await createUpload(db, owner.id, file);
@@ -69,6 +72,7 @@ export async function judge(
     const launch = {
       ...prepared,
       started_by: startedBy,
+      variables,
       fed_by,
       is_public,
       trigger: trigger.kind,
@@ -86,8 +90,12 @@ export async function judge(
 }
 
 /** Undefined for an event that passes. A condition that cannot be decided is refused, so that the event is kept. */
-export function whyFiltered(condition: string, { event, received_at }: StoredEvent): string | undefined {
-  const scope = { values: { [EVENT]: event }, now: received_at.getTime() };
+export async function whyFiltered(
+  condition: string,
+  stored: StoredEvent,
+  variables: VariableSource,
+): Promise<string | undefined> {
+  const scope = eventScope(stored, await requireVariables(variables, variablesOfTrigger({ condition }), "when"));
   const holds = evaluateCondition(condition, scope);
   if (!holds.ok) throw invalidAt("when", `The filter cannot be decided. ${holds.issues[0]?.message}`);
   if (holds.value) return undefined;

@@ -10,6 +10,7 @@ import {
   type DeliveryAttempt,
   namesUsed,
   translateBody,
+  variablesOfBody,
 } from "../../../shared/webhooks.ts";
 import { findArtifacts, type RunRow, runDuration, unmetIn } from "../../kernel/index.ts";
 import { LOST } from "../../platform/config/index.ts";
@@ -24,6 +25,7 @@ import { artifactLink, type LinkGrant, linkedResults } from "../artifact-links/i
 import { notify, retractNotices } from "../notices/index.ts";
 import { requireRun } from "../runs/index.ts";
 import { deliverWithin, hookAt } from "../triggers/index.ts";
+import { requireVariables, variableSource } from "../variables/index.ts";
 import { DELIVER_WEBHOOK, hasGivenUp, scheduleIdOf } from "./deliveries.ts";
 import type { DeliveryRow, WebhookRow } from "./tables.ts";
 
@@ -252,6 +254,7 @@ async function fillTemplate(
   const { db } = services;
   const definition = await runDefinition(db, run);
   const body = translateBody(written, await loadDefinition(db, run.app_id, writtenFor), definition);
+  const vars = await requireVariables(variableSource(db, run.vars), variablesOfBody(body), "body");
   const [misfit] = bodyIssues(body, definition);
   if (misfit) throw new Refusal("invalid", `The webhook's body does not fit v${run.app_version}. ${misfit.message}`);
 
@@ -282,7 +285,7 @@ async function fillTemplate(
   };
   try {
     return renderValue(body, {
-      values: { run: facts, input, stages, links },
+      values: { run: facts, input, stages, links, vars },
       now: (run.ended_at ?? grant.from).getTime(),
     });
   } catch (failure) {

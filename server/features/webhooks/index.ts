@@ -3,7 +3,7 @@ import { holdUnsentWebhooks, lostWebhookKeys } from "./after-restore.ts";
 import { brokenBodies } from "./broken-bodies.ts";
 import { deliverWebhook } from "./deliver-webhook.ts";
 import { DELIVER_WEBHOOK, queueWebhooks, SEND_WEBHOOKS, sendWebhooks } from "./deliveries.ts";
-import { dropWebhooks, webhookAutomations, webhooksRouter } from "./webhooks.ts";
+import { dropWebhooks, variablesInWebhooks, webhookAutomations, webhooksRouter } from "./webhooks.ts";
 
 export { webhookUrlSchema } from "./webhook-schemas.ts";
 export { moveScheduleWebhook, moveWebhook, scheduleWebhookUrl, setScheduleWebhook } from "./webhooks.ts";
@@ -21,6 +21,7 @@ export const webhooksFeature = {
   async prune(db, logsSince): Promise<void> {
     await db.deleteFrom("webhook_deliveries").where("created_at", "<", logsSince).execute();
   },
+  variableUses: variablesInWebhooks,
   automations: webhookAutomations,
   versionWarnings: brokenBodies,
   onMemberRemoved: (trx, { member }) => dropWebhooks(trx, member.id),

@@ -2,7 +2,13 @@ import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { type AuditDetail, changesBetween } from "../../../shared/team/audit.ts";
 import type { Automation } from "../../../shared/team/automation.ts";
-import { type BodyTemplate, bodyIssues, translateBody, webhookEventSchema } from "../../../shared/webhooks.ts";
+import {
+  type BodyTemplate,
+  bodyIssues,
+  translateBody,
+  variablesOfBody,
+  webhookEventSchema,
+} from "../../../shared/webhooks.ts";
 import { runsView } from "../../kernel/index.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { type Db, inTransaction, newId, storableJson } from "../../platform/db/index.ts";
@@ -39,6 +45,7 @@ import {
 import { audited, recordAudit } from "../audit/index.ts";
 import { retractNotices } from "../notices/index.ts";
 import { hookAt } from "../triggers/index.ts";
+import { requireVariables, type VariableUse, variableSource } from "../variables/index.ts";
 import { countUndelivered, listDeliveries, sendByHand, sendUndelivered } from "./deliveries.ts";
 import type { WebhookRow } from "./tables.ts";
 import {
@@ -342,9 +349,15 @@ async function checkBody(
   body: BodyTemplate | null,
 ): Promise<{ body: string | null; body_version: number }> {
   const body_version = runningVersion(await requireApp(db, actor, appId, "run"));
+  await requireVariables(variableSource(db), variablesOfBody(body ?? {}), "body");
   const issues = body ? bodyIssues(body, await loadDefinition(db, appId, body_version)) : [];
   if (issues[0]) throw new Refusal("invalid", issues[0].message, issues);
   return { body: body && storableJson(body), body_version };
+}
+
+export async function variablesInWebhooks(db: Db): Promise<VariableUse[]> {
+  const rows = await db.selectFrom("webhooks").select(["app_id", "body"]).execute();
+  return rows.map(({ app_id, body }) => ({ app_id, part: "webhook", names: variablesOfBody(body ?? {}).names }));
 }
 
 const OF_APP = "/api/apps/:app_id/webhooks";

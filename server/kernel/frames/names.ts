@@ -3,8 +3,10 @@ import { outputsOf } from "../../../shared/app/port-types.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
 import { callbacksFor } from "../../../shared/app/stage-scope.ts";
 import { pathsNamedBy } from "../../../shared/app/stage-texts.ts";
+import { variablesReadBy } from "../../../shared/app/variable-reads.ts";
 import { scriptOf } from "../../../shared/kinds/registry.ts";
 import type { Scope } from "../../../shared/language/values.ts";
+import { pickVariables, readsAny, type Variables } from "../../../shared/variables.ts";
 import type { FlowValues, PortValue, RoundResult } from "../stages/context.ts";
 import { asWired, type WiredPort } from "../stages/ports.ts";
 import { factsOf, itemScope, stageScope } from "../stages/scope.ts";
@@ -39,6 +41,12 @@ export function wirePrevious(iteration: Iteration, stage: Stage): WiredPort[] {
       return artifact ? asWired(`${PREVIOUS}.${source.id}.${def.id}`, def, artifact) : [];
     }),
   );
+}
+
+/** What a stage is told of these variables. */
+export function variablesFor(definition: AppDefinition, stage: Stage, all: Variables | null): Pick<FlowValues, "vars"> {
+  const reads = all && variablesReadBy(definition, stage);
+  return reads && readsAny(reads) ? { vars: pickVariables(all, reads) } : {};
 }
 
 /** A field or a port of the same id hides a name, even where it has no value. */
@@ -77,6 +85,7 @@ export async function namesOf(
     callbacks: Object.fromEntries(
       waits.map(({ id }) => [id, callbackAddress(origin, run, definition, iteration.pathOf(id))]),
     ),
+    ...variablesFor(definition, stage, run.vars),
     round: iteration.chain.find(({ frame }) => frame?.kind === "loop")?.number,
     previous: previous.length > 0 ? Object.fromEntries(previous) : undefined,
     item: await iteration.item?.read(),

@@ -44,7 +44,7 @@ async function isBarred(groupRun: StageRun, group: Frame, stage: Stage, source: 
       const isDivided = stage.for_each?.through !== undefined && stage.for_each.over === head;
       return isDivided || sourcesOf(port).some((from) => isInside(parseFrom(from).owner));
     }
-    if (fieldsById.has(head) || head === "input") return false;
+    if (fieldsById.has(head) || head === "input" || head === "vars") return false;
     if (head === "stages") return next === undefined || isInside(next);
     return hasOwnRounds || !["round", "previous"].includes(head);
   };

@@ -69,12 +69,12 @@ export function stagesOfChildren(
   db: Db,
   parentIds: string[],
   stageId: string,
-): Promise<(StageRow & { app_id: string; app_version: number })[]> {
+): Promise<(StageRow & Pick<RunRow, "app_id" | "vars"> & { app_version: number })[]> {
   return db
     .selectFrom("runs")
     .innerJoin("run_stages", "run_stages.run_id", "runs.id")
     .selectAll("run_stages")
-    .select(["app_id", "app_version"])
+    .select(["app_id", "app_version", "vars"])
     .where(sql<boolean>`parent_run_id = any(${parentIds})`)
     .where(stageIdIn("parent_stage_id"), "=", stageId)
     .where("runs.status", "=", "completed")

@@ -8,7 +8,7 @@ export const runsView = view("runs", [
   "parent_run_id", "parent_stage_id", "parent_item", "parent_key", "root_run_id", "app_lineage", "fed_by",
   "idempotency_key", "request_hash", "callback_secret", "approve_writes", "counted_usage", "created_at", "ended_at",
   "automation_id", "started_by",
-  "shared_grants",
+  "shared_grants", "vars",
 ]);
 
 // biome-ignore format: a list of names

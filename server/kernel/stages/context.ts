@@ -10,6 +10,7 @@ import type { Result } from "../../../shared/result.ts";
 import type { TraceEntry } from "../../../shared/run/events.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import type { Usage } from "../../../shared/run/usage.ts";
+import type { Variables } from "../../../shared/variables.ts";
 import type { StoredBlob } from "../../platform/blobs/index.ts";
 import type { Content, PackedFile, StoredContent } from "../../platform/content/index.ts";
 import type { Budget } from "../budget.ts";
@@ -130,6 +131,8 @@ export interface FlowValues {
   run: { id: string; url: string };
   /** The addresses that it can hand out, by the id of the wait. */
   callbacks: Record<string, string>;
+  /** Only those that it reads. Absent where it reads none. */
+  vars?: Variables;
   round?: number;
   /** By stage id, with only the outputs that it names. Round 1 has none. */
   previous?: Record<string, RoundResult>;

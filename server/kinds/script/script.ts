@@ -61,13 +61,13 @@ export async function runScriptStage(
   }
 }
 
-/** `ctx.run`, `ctx.callbacks`, `ctx.round` and `ctx.previous`. */
-function flowOf({ flow: { run, callbacks, round, previous } }: StageContext): ScriptRequest["flow"] {
+/** `ctx.run`, `ctx.callbacks`, `ctx.vars`, `ctx.round` and `ctx.previous`. */
+function flowOf({ flow: { run, callbacks, vars = {}, round, previous } }: StageContext): ScriptRequest["flow"] {
   const results = Object.entries(previous ?? {}).map(([stageId, { facts, outputs }]) => {
     const values = Object.entries(outputs).map(([id, { content, type }]) => [id, contentToValue(content, type, id)]);
     return [stageId, { ...facts, ...Object.fromEntries(values) }];
   });
-  return { run, callbacks, round: round ?? null, previous: previous ? Object.fromEntries(results) : null };
+  return { run, callbacks, vars, round: round ?? null, previous: previous ? Object.fromEntries(results) : null };
 }
 
 function withHeader(outputs: StageOutputs, headers: Map<string, string[]>): StageOutputs {

@@ -1,15 +1,18 @@
 import { basename } from "node:path/posix";
 import type { StageOf } from "../../../shared/app/stage.ts";
+import { addressVariableOf } from "../../../shared/app/variable-reads.ts";
 import { isRecord, type Json } from "../../../shared/json.ts";
 import { isSoleValue, renderValue, soleReference } from "../../../shared/language/template.ts";
+import { lookUp, valueAsText } from "../../../shared/language/values.ts";
 import { StageFailure } from "../../../shared/run/run-error.ts";
 import { filesIn, type ToolFile } from "../../../shared/run/tool-file.ts";
 import { bodyFormatOf, contentTypeIn, HTTP_REQUEST, mediaTypeOf } from "../../../shared/skills/body-format.ts";
 import { type Fillings, fillingsIn, RequestTemplate, Unwritable } from "../../../shared/skills/request-template.ts";
+import { VARS } from "../../../shared/variables.ts";
 import { type PortValue, portFile, type StageContext } from "../../kernel/index.ts";
 import { mimeOfName, toToolFile } from "../../platform/content/index.ts";
 
-type Context = Pick<StageContext<StageOf<"tool">>, "stage" | "scope" | "ports">;
+type Context = Pick<StageContext<StageOf<"tool">>, "definition" | "stage" | "scope" | "ports">;
 
 /**
  * A tool stage's arguments, with the values in an address or a request's body escaped for it. That is done here, and
@@ -19,6 +22,7 @@ export async function fillArguments(context: Context, urlKeys: readonly string[]
   const { stage, scope } = context;
   const filled = new Map<string, unknown>();
   try {
+    if (urlKeys.includes("url")) requireHost(context);
     for (const [key, template] of Object.entries(stage.arguments)) {
       if (stage.tool === HTTP_REQUEST && key === "body") filled.set(key, await fillBody(template, context));
       else if (urlKeys.includes(key)) filled.set(key, fillAddress(template, context));
@@ -28,6 +32,17 @@ export async function fillArguments(context: Context, urlKeys: readonly string[]
     throw error instanceof Unwritable ? new StageFailure("tool_error", `Nothing was sent. ${error.message}`) : error;
   }
   return Object.fromEntries(filled);
+}
+
+/** Consent takes such a variable to settle the host, so what follows it must not get to. */
+function requireHost({ definition, stage, scope }: Context): void {
+  const name = addressVariableOf(definition, stage);
+  if (name === undefined) return;
+  const value = valueAsText(lookUp(scope, [VARS, name])).trim();
+  if (/^https?:\/\//i.test(value) && URL.canParse(value)) return;
+  throw new Unwritable(
+    `The variable ${name} is “${value}”, which is not an address that starts with https:// or http://. An admin can change it in Settings → Variables.`,
+  );
 }
 
 /** Of one address, or of each in a list. */

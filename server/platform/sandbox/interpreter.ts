@@ -20,7 +20,7 @@ export interface ScriptRequest extends Requester {
   /** The rows of the lists in `artifacts` that were left empty there. */
   tables?: ScriptTable[];
   item?: ScriptValue;
-  flow?: Record<"run" | "callbacks" | "round" | "previous", ScriptValue>;
+  flow?: Record<"run" | "callbacks" | "vars" | "round" | "previous", ScriptValue>;
   /** The keys that may be read although they have no value. With it, reading any other fails the script. */
   declared?: DeclaredKeys;
   /** Aborting ends the interpreter's process, and `run` rejects with the signal's reason. */

@@ -23,7 +23,7 @@ export type ToolAnswer = { value: Json } | { error: string };
 
 export interface RunMessage {
   type: "run";
-  /** `{ input, artifacts, item, run, callbacks, round, previous }` */
+  /** `{ input, artifacts, item, run, callbacks, vars, round, previous }` */
   context: Packed;
   declared?: DeclaredKeys;
   printLimit: number;

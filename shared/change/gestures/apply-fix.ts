@@ -48,6 +48,8 @@ export function applyFix(fix: Fix): Gesture {
         }));
       case "add_field":
         return addField(definition, fix);
+      case "add_variable":
+        return definition;
       case "add_option":
         return updateField(definition, fix.field, (field) =>
           "options" in field

@@ -29,12 +29,12 @@ const AT = ["script_code"];
 /** Checks that a script's code and its declarations agree, as far as the code shows. */
 export function* scriptFindings(definition: AppDefinition, stage: Script): Iterable<Finding> {
   const reported = new Set<string>();
-  for (const reference of scriptFacts(stage).references) {
-    const key = `${reference.group}.${reference.name}`;
-    if (reported.has(key) || partsOf(definition, stage, reference.group).some(({ id }) => id === reference.name))
+  for (const { group, ...word } of scriptFacts(stage).references) {
+    const key = `${group}.${word.name}`;
+    if (group === "vars" || reported.has(key) || partsOf(definition, stage, group).some(({ id }) => id === word.name))
       continue;
     reported.add(key);
-    yield* undeclaredFindings(definition, stage, reference);
+    yield* undeclaredFindings(definition, stage, { ...word, group });
   }
   yield* stageFindings(definition, stage);
   yield* unmadeFindings(definition, stage);
@@ -66,7 +66,7 @@ function partsOf(
 function* undeclaredFindings(
   definition: AppDefinition,
   stage: Script,
-  { group, name, start }: ScriptReference,
+  { group, name, start }: ScriptReference & { group: Exclude<ScriptGroup, "vars"> },
 ): Iterable<Finding> {
   const declared = partsOf(definition, stage, group).map(
     ({ id, label, title, from }): Declared => ({

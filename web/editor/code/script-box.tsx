@@ -6,7 +6,9 @@ import { type ReactNode, useMemo } from "react";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import type { ScriptLanguage, Stage, StageOf } from "../../../shared/app/stage.ts";
-import { flowNames, formNames, namesInScope, type ScopeName } from "../../../shared/app/stage-scope.ts";
+import { flowNames, formNames, namesInScope, type ScopeName, withVariables } from "../../../shared/app/stage-scope.ts";
+import type { Variables } from "../../../shared/variables.ts";
+import { useVariables } from "../../api/use-variables.ts";
 import { useDraft } from "../draft/draft-context.ts";
 import { CodeBox, type CodeBoxProps } from "./code-box.tsx";
 import { SCRIPT_LANGUAGES } from "./script-languages.ts";
@@ -21,13 +23,14 @@ export function ScriptBox({
   const definition = useDraft((state) => state.structure);
   const stage = graphOf(definition).byUid.get(typedIn.uid) ?? typedIn;
   const { script_lang } = typedIn;
+  const variables = useVariables();
   const language = useMemo(
     () => [
       SCRIPT_LANGUAGES[script_lang],
       COMPLETION,
-      scriptScope.of({ language: script_lang, members: membersOf(definition, stage) }),
+      scriptScope.of({ language: script_lang, members: membersOf(definition, stage, variables) }),
     ],
-    [definition, stage, script_lang],
+    [definition, stage, variables, script_lang],
   );
   return (
     <CodeBox
@@ -38,7 +41,7 @@ export function ScriptBox({
   );
 }
 
-function membersOf(definition: AppDefinition, stage: Stage): ScriptScope["members"] {
+function membersOf(definition: AppDefinition, stage: Stage, variables: Variables | undefined): ScriptScope["members"] {
   const names = namesInScope(definition, stage);
   const item = names.find(({ kind }) => kind === "item");
   const members: ScriptScope["members"] = new Map([
@@ -46,7 +49,7 @@ function membersOf(definition: AppDefinition, stage: Stage): ScriptScope["member
     ["artifacts", names.filter(({ kind }) => kind === "port")],
   ]);
   if (item) members.set("item", item.members());
-  for (const each of flowNames(definition, stage)) members.set(each.name, each.members());
+  for (const each of withVariables(flowNames(definition, stage), variables)) members.set(each.name, each.members());
   return members;
 }
 

@@ -14,7 +14,14 @@ import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { deriveId } from "../../../shared/app/ids.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
-import { findUnknownName, nameAt, namesInScope, type ScopeName, scopePaths } from "../../../shared/app/stage-scope.ts";
+import {
+  findUnknownName,
+  nameAt,
+  namesInScope,
+  type ScopeName,
+  scopePaths,
+  withVariables,
+} from "../../../shared/app/stage-scope.ts";
 import { throughPort } from "../../../shared/app/validation/loops.ts";
 import { applyFix } from "../../../shared/change/gestures/apply-fix.ts";
 import { referencesIn } from "../../../shared/language/condition.ts";
@@ -23,6 +30,8 @@ import { type Block, listPathOf, TemplateReader } from "../../../shared/language
 import { attemptParse } from "../../../shared/language/syntax.ts";
 import { writeItemPath, writeTemplatePath } from "../../../shared/language/template-names.ts";
 import { memoize } from "../../../shared/memoize.ts";
+import type { Variables } from "../../../shared/variables.ts";
+import { useVariables } from "../../api/use-variables.ts";
 import { useDraft, useDraftActions } from "../draft/draft-context.ts";
 import { useEditorStore } from "../editor-store.ts";
 import { CodeBox, type CodeBoxProps } from "./code-box.tsx";
@@ -56,17 +65,22 @@ function StageTemplateBox({ stage: typedIn, ...box }: CodeBoxProps & { stage: St
   const stage = graphOf(definition).byUid.get(typedIn.uid) ?? typedIn;
   const { edit } = useDraftActions();
   const store = useEditorStore();
+  const variables = useVariables();
   const language = useMemo(() => {
     const addField = (id: string): void => edit(applyFix({ kind: "add_field", id }));
     const onCompleting = (isCompleting: boolean): void =>
       store.setState({ completing: isCompleting ? stage.uid : undefined });
-    return templateLanguage({ ...scopeOf(definition, stage), addField, onCompleting });
-  }, [definition, stage, edit, store]);
+    return templateLanguage({ ...scopeOf(definition, stage, variables), addField, onCompleting });
+  }, [definition, stage, variables, edit, store]);
   return <CodeBox {...box} language={language} />;
 }
 
-function scopeOf(definition: AppDefinition, stage: Stage): Pick<TemplateScope, "offered" | "knows" | "itemOf"> {
-  const names = namesInScope(definition, stage);
+function scopeOf(
+  definition: AppDefinition,
+  stage: Stage,
+  variables: Variables | undefined,
+): Pick<TemplateScope, "offered" | "knows" | "itemOf"> {
+  const names = withVariables(namesInScope(definition, stage), variables);
   const knows = (path: string[]): boolean => !findUnknownName(names, throughPort({ definition, stage }, path));
   function itemOf(loop: Block): ScopeName | undefined {
     const list = listPathOf(loop);

@@ -28,6 +28,7 @@ import { type DraftSync, LOCKOUTS, type Lockout } from "./draft-sync.ts";
 import { Outbox } from "./outbox.ts";
 import { createPresence, type PresenceSession } from "./presence-store.ts";
 import { useTableChecks } from "./use-table-checks.ts";
+import { useVariableChecks } from "./use-variable-checks.ts";
 
 interface DraftProviderProps {
   /** For someone who may not edit the App. */
@@ -97,6 +98,7 @@ function WhileAllowed({ readOnly, children }: Pick<DraftProviderProps, "readOnly
   const canEdit = useApp().can.edit;
   const { reload } = useDraftActions();
   useTableChecks();
+  useVariableChecks();
   const lockout = useDraft((draft) => draft.lockout);
   const definition = useDraft((draft) => draft.lockout && draft.definition);
 

@@ -49,8 +49,8 @@ export interface DraftActions {
   reload(patch?: Patch): Promise<void>;
   /** Adds a step that only the server can take back. */
   undoWith(request: () => void): void;
-  /** Checks the draft against these from now on. */
-  learn(facts: Pick<Capabilities, "tables" | "audience">, rules: TableRules): void;
+  /** Checks the draft against these too from now on. */
+  learn(facts: Pick<Capabilities, "tables" | "audience" | "variables">, rules?: TableRules): void;
   retryRefused(): void;
   dropRefused(): void;
 }
@@ -70,7 +70,9 @@ interface DraftPorts extends Omit<SyncPorts, "onView" | "onTyping"> {
 /** All that an editor knows of its draft, with no React in it. Nothing is fetched until `resume` is called. */
 export function createDraft({ capabilities, onOpen, ...ports }: DraftPorts): DraftSync {
   const history = new History();
-  let validate = createValidator(capabilities);
+  let known = capabilities;
+  let tableRules: TableRules | undefined;
+  let validate = createValidator(known);
   const keystrokes = new Keystrokes();
   let store: StoreApi<DraftState> | undefined;
   let failure: unknown;
@@ -92,7 +94,9 @@ export function createDraft({ capabilities, onOpen, ...ports }: DraftPorts): Dra
   }
 
   const learn: DraftActions["learn"] = (facts, rules) => {
-    validate = createValidator({ ...capabilities, ...facts }, rules);
+    known = { ...known, ...facts };
+    tableRules = rules ?? tableRules;
+    validate = createValidator(known, tableRules);
     store?.setState(({ problems, definition }) => ({ problems: reuseProblems(problems, validate(definition)) }));
   };
 

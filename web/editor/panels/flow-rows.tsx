@@ -5,7 +5,6 @@ import { graphOf } from "../../../shared/app/graph.ts";
 import { elementOf, isBatched, keepableColumns, SOURCE_FILE } from "../../../shared/app/loop-items.ts";
 import { loopedType, portType } from "../../../shared/app/port-types.ts";
 import { type ForEach, STAGE_DEFAULTS, type Stage, stageBaseShape, stageName } from "../../../shared/app/stage.ts";
-import { namesInScope } from "../../../shared/app/stage-scope.ts";
 import { setGroup } from "../../../shared/change/gestures/flow.ts";
 import { childAppOf, kindOf, modelCallOf, scriptOf } from "../../../shared/kinds/registry.ts";
 import { Chip } from "../../ui/badge.tsx";
@@ -15,7 +14,7 @@ import { formatCount, formatDuration, joinFacts } from "../../ui/quantities.ts";
 import { Select } from "../../ui/select.tsx";
 import { useDraft } from "../draft/draft-context.ts";
 import { ConditionEditor } from "./conditions/condition-editor.tsx";
-import { ruleSubjects } from "./conditions/subjects.ts";
+import { useSubjects } from "./conditions/use-subjects.ts";
 import { AddInput } from "./controls/add-input.tsx";
 import { DurationInput, NumberInput } from "./controls/number-input.tsx";
 import { Hint } from "./layout/block.tsx";
@@ -33,7 +32,7 @@ export function RunIfRow({ stage }: { stage: Stage }): ReactNode {
 }
 
 function RunIf({ stage }: { stage: Stage }): ReactNode {
-  const definition = useDraft((state) => state.structure);
+  const subjects = useSubjects(stage, "run_if");
   const change = useStageEdit(stage);
   return (
     <Spot name="run_if">
@@ -42,11 +41,7 @@ function RunIf({ stage }: { stage: Stage }): ReactNode {
           ? "Otherwise nobody is asked, and what it takes is passed on as it is."
           : "Otherwise it is skipped, and so are the stages that need what it produces."}
       </Hint>
-      <ConditionEditor
-        value={stage.run_if}
-        subjects={ruleSubjects(namesInScope(definition, stage, "run_if"), definition.input_schema)}
-        onChange={(run_if) => change({ run_if })}
-      />
+      <ConditionEditor value={stage.run_if} subjects={subjects} onChange={(run_if) => change({ run_if })} />
     </Spot>
   );
 }

@@ -2,7 +2,6 @@ import type { ReactNode } from "react";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { type Repeat, STAGE_DEFAULTS, type Stage, stageBaseShape, stageName } from "../../../shared/app/stage.ts";
-import { namesInScope } from "../../../shared/app/stage-scope.ts";
 import { setLoop, takeChangeRequests } from "../../../shared/change/gestures/flow.ts";
 import { takesChangeRequests } from "../../../shared/kinds/registry.ts";
 import { loopWords } from "../../canvas/draw-frames.ts";
@@ -12,7 +11,7 @@ import { Select, type SelectOption } from "../../ui/select.tsx";
 import { Switch } from "../../ui/switch.tsx";
 import { useDraft } from "../draft/draft-context.ts";
 import { ConditionEditor } from "./conditions/condition-editor.tsx";
-import { ruleSubjects } from "./conditions/subjects.ts";
+import { useSubjects } from "./conditions/use-subjects.ts";
 import { NumberInput } from "./controls/number-input.tsx";
 import { Block, Hint } from "./layout/block.tsx";
 import { Row } from "./layout/disclosure.tsx";
@@ -42,7 +41,7 @@ const AT_THE_LIMIT = [
 
 /** Of the loop that ends at a stage. */
 export function LoopSettings({ stage }: { stage: Stage }): ReactNode {
-  const definition = useDraft((state) => state.structure);
+  const subjects = useSubjects(stage, "repeat");
   const changeStage = useStageEdit(stage);
   const { repeat } = stage;
   const change = (changes: Partial<Repeat>): void => repeat && changeStage({ repeat: { ...repeat, ...changes } });
@@ -72,11 +71,7 @@ export function LoopSettings({ stage }: { stage: Stage }): ReactNode {
             {takesChangeRequests(stage) && (
               <Hint>The reviewer approves. A rule takes the place of Request changes.</Hint>
             )}
-            <ConditionEditor
-              value={repeat.until}
-              subjects={ruleSubjects(namesInScope(definition, stage, "repeat"), definition.input_schema)}
-              onChange={(until) => change({ until })}
-            />
+            <ConditionEditor value={repeat.until} subjects={subjects} onChange={(until) => change({ until })} />
           </fieldset>
           <div className="flex gap-2">
             <Setting name="max_rounds" label="Most rounds" className="w-26">

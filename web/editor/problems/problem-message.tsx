@@ -61,6 +61,8 @@ export function fixLabel(fix: Fix): string {
       return "Add artifact";
     case "add_field":
       return "Add field";
+    case "add_variable":
+      return "Add variable";
     case "add_option":
       return "Add option";
     case "remove_need":

@@ -5,11 +5,11 @@ import { memo, type ReactNode, useState } from "react";
 import type { Problem, ProblemPlace } from "../../../shared/app/problem.ts";
 import { Button } from "../../ui/button.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
-import { useDraft, useDraftActions } from "../draft/draft-context.ts";
+import { useDraft } from "../draft/draft-context.ts";
 import { useEditorState } from "../editor-store.ts";
-import { loadGestures } from "../gestures/on-demand.ts";
 import { type Selection, useSelect } from "../selection.ts";
-import { fixLabel, ProblemMessage } from "./problem-message.tsx";
+import { Fixes } from "./fixes.tsx";
+import { ProblemMessage } from "./problem-message.tsx";
 
 const MOST_LISTED = 30;
 
@@ -66,7 +66,6 @@ export function ProblemsCard(): ReactNode {
 }
 
 export const ProblemRow = memo(function ProblemRow({ problem }: { problem: Problem }): ReactNode {
-  const { edit } = useDraftActions();
   const select = useSelect();
   const navigate = useNavigate({ from: "/apps/$appId/design" });
   const { place, fix, severity } = problem;
@@ -87,9 +86,13 @@ export const ProblemRow = memo(function ProblemRow({ problem }: { problem: Probl
         <ProblemMessage problem={problem} />
       </button>
       {fix && (
-        <Button onClick={async () => edit((await loadGestures()).applyFix(fix))} className="my-0.5 max-w-48">
-          <span className="truncate">{fixLabel(fix)}</span>
-        </Button>
+        <Fixes fix={fix}>
+          {(label, apply) => (
+            <Button onClick={apply} className="my-0.5 max-w-48">
+              <span className="truncate">{label}</span>
+            </Button>
+          )}
+        </Fixes>
       )}
     </li>
   );

@@ -6,7 +6,6 @@ import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { idAsWords, newUid } from "../../../shared/app/ids.ts";
 import { type Route, type StageOf, stageName } from "../../../shared/app/stage.ts";
-import { namesInScope } from "../../../shared/app/stage-scope.ts";
 import { disconnect } from "../../../shared/change/gestures/disconnect.ts";
 import { drawEdge, judgeDrawn } from "../../../shared/change/gestures/draw-edge.ts";
 import type { Link } from "../../../shared/change/gestures/link.ts";
@@ -28,7 +27,7 @@ import { TemplateBox } from "../../editor/code/template-box.tsx";
 import { useDraft } from "../../editor/draft/draft-context.ts";
 import { useEditorStore } from "../../editor/editor-store.ts";
 import { ConditionEditor } from "../../editor/panels/conditions/condition-editor.tsx";
-import { ruleSubjects } from "../../editor/panels/conditions/subjects.ts";
+import { useSubjects } from "../../editor/panels/conditions/use-subjects.ts";
 import { IdInput, QUIET_BOX } from "../../editor/panels/controls/name-input.tsx";
 import { NumberInput } from "../../editor/panels/controls/number-input.tsx";
 import { Pill, Pills } from "../../editor/panels/controls/pill.tsx";
@@ -172,7 +171,7 @@ function RouteCard({ stage, route }: RouteProps): ReactNode {
 }
 
 function RouteSettings({ stage, route }: RouteProps): ReactNode {
-  const definition = useDraft((state) => state.structure);
+  const subjects = useSubjects(stage, "routes");
   const saved = useDraft(({ base }) => base);
   const edit = useEdit();
   const change = (changes: Partial<Route>): void => edit(updateRoute(stage.uid, route.uid, changes));
@@ -215,11 +214,7 @@ function RouteSettings({ stage, route }: RouteProps): ReactNode {
         <fieldset className="flex min-w-0 flex-col gap-1.5">
           <legend className="mb-1.5 font-semibold text-sm">Taken if</legend>
           {route === otherwiseOf(stage) && <Hint>No other route is. With a rule, it is no longer “otherwise”.</Hint>}
-          <ConditionEditor
-            value={route.when}
-            subjects={ruleSubjects(namesInScope(definition, stage, "routes"), definition.input_schema)}
-            onChange={(when) => change({ when })}
-          />
+          <ConditionEditor value={route.when} subjects={subjects} onChange={(when) => change({ when })} />
         </fieldset>
       )}
       <StagesOnRoute stage={stage} route={route} />

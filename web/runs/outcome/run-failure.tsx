@@ -73,6 +73,10 @@ const FAILURES: Record<Exclude<RunErrorCode, "connect_unauthorized">, Failure> =
     settings: { section: "skills", label: "Open Skills", forMembers: true },
     design: true,
   },
+  variable_missing: {
+    title: "needs a variable",
+    settings: { section: "variables", label: "Open Variables", forMembers: true },
+  },
   stage_timeout: { title: "ran out of time", design: true },
   step_limit: { title: "took too many steps", design: true },
   agent_gave_up: { title: "gave up", design: true, answers: true },

@@ -14,6 +14,7 @@ import { findDataTool } from "../../../../shared/kinds/tool/data-tools.ts";
 import { STORE } from "../../../../shared/kinds/tool/store/store-tools.ts";
 import { FUNCTIONS } from "../../../../shared/language/functions/registry.ts";
 import { signatureOf as signatureOfFunction } from "../../../../shared/language/functions/signature.ts";
+import type { Variables } from "../../../../shared/variables.ts";
 import { notationOf, unionNotation } from "../../../agent/index.ts";
 
 export const DATA_RULE =
@@ -128,7 +129,7 @@ export function formatGuide(): string {
 }
 
 /** What works on this server, for this user. */
-function catalogue({ skills, script_langs, tables = [] }: Capabilities): string {
+function catalogue({ skills, script_langs, tables = [], variables = {} }: Capabilities): string {
   const connects = new Map<string, string[]>();
   for (const { connect, tools } of skills) {
     if (connect)
@@ -140,11 +141,19 @@ function catalogue({ skills, script_langs, tables = [] }: Capabilities): string 
     "Connects, for `connects`, with their tools:",
     ...[...connects].map(([provider, tools]) => `- ${provider}: ${tools.join(", ")}`),
     ...describeTables(tables),
+    ...describeVariables(variables),
     `Script languages: ${script_langs.join(", ") || "none"}.`,
   ].join("\n");
 }
 
 const MOST_TABLES = 20;
+
+function describeVariables(variables: Variables): string[] {
+  const names = Object.keys(variables);
+  const use =
+    "Use one as {{vars.name}}, or ctx.vars in a script, where it holds an address or a setting. There are no others";
+  return names.length > 0 ? [`The workspace's variables. ${use}: ${names.join(", ")}.`] : [];
+}
 
 function describeTables(tables: readonly TableDescription[]): string[] {
   if (tables.length === 0) return ["To keep rows between runs, the user first makes a table under Tables."];

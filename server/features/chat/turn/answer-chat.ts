@@ -15,6 +15,7 @@ import { isConnectionLoss } from "../../../platform/db/index.ts";
 import { Refusal, type Services } from "../../../platform/rpc/index.ts";
 import { findUser } from "../../accounts/index.ts";
 import { describeTables } from "../../stored-tables/index.ts";
+import { readVariables } from "../../variables/index.ts";
 import { type ChatChange, changeChat, enqueueTurn } from "../chat-change.ts";
 import type { ChatRow } from "../tables.ts";
 import { ChatJournal, TURN } from "./chat-journal.ts";
@@ -61,6 +62,7 @@ async function work(services: ChatServices, chat: ChatRow, lease: Lease, signals
       ...services.capabilities,
       skills: services.skills.describe(actor.id),
       tables: await describeTables(db, actor),
+      variables: await readVariables(db),
     };
     const opening = await journal.commit("opening", openingSchema, async () => openingSchema.parse(chat));
     const effectSignal = AbortSignal.any([lease.lost, signals.gone]);

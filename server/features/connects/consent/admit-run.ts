@@ -32,6 +32,8 @@ interface Admission {
   /** The providers that the run may use. One that is connected later was not part of the consent. */
   connects: string[];
   error?: RunError;
+  /** The Apps that it may run, where they were looked into. */
+  below?: AppDefinition[];
 }
 
 /** Decides, before any stage starts, whether a run has the connects and the consent that it needs. */
@@ -45,7 +47,9 @@ export async function admitRun(db: Db, skills: readonly SkillDescription[], run:
     return { connects: [] };
   const person = await personOf(db, run.runner_id);
   const own = { appId: run.app_id, version: run.app_version, definition };
-  const stages = stagesOf(await appTree(db, person, [own], willRun), willRun);
+  const tree = await appTree(db, person, [own], willRun);
+  const below = tree.slice(1).map((app) => app.definition);
+  const stages = stagesOf(tree, willRun);
   const isPublic = run.is_public ?? false;
   const userId = isPublic ? null : person.id;
   const needs = needsOf(stages, skills, await providerViews(db, userId));
@@ -57,7 +61,7 @@ export async function admitRun(db: Db, skills: readonly SkillDescription[], run:
     ...signIns.filter(({ ready }) => !ready).map(({ skill }) => describeSignIn(skill, isPublic)),
   ];
   if (unmet.length > 0) return refuse(unmet.join(" "));
-  if (isPublic) return { connects: [] };
+  if (isPublic) return { connects: [], below };
 
   // A child App may have been saved anew since the run at the top was let in.
   const assessment = await assess(db, skills, person, run.root ? [await run.root(), own] : [own]);
@@ -73,7 +77,10 @@ export async function admitRun(db: Db, skills: readonly SkillDescription[], run:
       : `You have not yet allowed ${name} to use`;
     return refuse(`${lead} your ${names ? `connects (${names})` : "data"}. Review its access, then retry.`);
   }
-  return { connects: needs.filter(({ status }) => status === "ready" || status === "too_narrow").map(({ id }) => id) };
+  return {
+    connects: needs.filter(({ status }) => status === "ready" || status === "too_narrow").map(({ id }) => id),
+    below,
+  };
 }
 
 export function mayUseConnects(

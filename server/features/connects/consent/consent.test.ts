@@ -7,6 +7,7 @@ const { server, model, google, outside, person } = await startConnectRig();
 const owner = await person(["mail_read", "mail_send"]);
 const member = await person(["mail_read", "mail_send"]);
 type Person = typeof owner;
+await (await server.addUser("Admin", "admin")).rest("PUT", "/api/variables", { crm: "https://example.com" });
 
 async function teamApp(stages: Record<string, unknown>[], editors: Person[] = []): Promise<string> {
   const id = await owner.save(stages);
@@ -62,6 +63,16 @@ describe("consent", () => {
     [
       "a host that the form names",
       [asking, post("post", "https://example.com{{out}}")],
+      "Read from and send to any host, chosen as it runs",
+    ],
+    [
+      "an address in a variable",
+      [asking, post("post", "{{vars.crm}}/in/{{out}}")],
+      "Read from and send to the address that admins keep in the variable crm",
+    ],
+    [
+      "a host that only starts with a variable",
+      [asking, post("post", "{{vars.crm}}{{out}}")],
       "Read from and send to any host, chosen as it runs",
     ],
     [

@@ -121,11 +121,16 @@ function skillGrants(skill: SkillDescription, reach: Reach, asks: boolean): Gran
   return grants.map((each) => ({ ...each, sends: tools.some(({ declaredEffect }) => declaredEffect !== "read") }));
 }
 
-/** Only a tool stage with a host that is spelled out is held to it. */
+/** Only a tool stage with a host that is spelled out, or is a variable, is held to it. */
 function hostGrants({ call, chosen, mayWrite }: Reach, asks: boolean): Grant[] {
   const verb = mayWrite ? "Read from and send to" : "Read from";
   const at = (host: string, shown = host): Grant => grant("host", `${mayWrite} ${host}`, `${verb} ${shown}`, asks);
   if (call?.fixedHost) return [at(call.fixedHost)];
+  // By its name, so that an admin can move a service without stopping all that runs unattended.
+  if (call?.hostVariable)
+    return [
+      at(`vars.${call.hostVariable} variable`, `the address that admins keep in the variable ${call.hostVariable}`),
+    ];
   const named = chosen?.hosts.filter((host) => !host.includes("{{")) ?? [];
   return [at("*", "any host, chosen as it runs"), ...named.map((host) => at(host))];
 }

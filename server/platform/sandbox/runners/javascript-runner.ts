@@ -112,6 +112,7 @@ export class JavaScriptRunner {
     if (declared) {
       refuseUndeclared(Reflect.get(ctx, "input"), declared.input, "The form has no field");
       refuseUndeclared(Reflect.get(ctx, "artifacts"), declared.artifacts, "The stage has no port");
+      refuseUndeclared(Reflect.get(ctx, "vars") ?? {}, [], "The workspace has no variable");
     }
     const result = pack("result", await main(ctx), base64, markBigInt);
     // What it did not await, as in `rows.forEach(async …)`, may lead to more calls, or fail.

@@ -4,11 +4,11 @@ import { type ComponentProps, type FormEvent, type ReactNode, use, useEffect, us
 import type { Problem } from "../../../../shared/app/problem.ts";
 import { isError } from "../../../../shared/app/validator.ts";
 import { Labelled } from "../../../ui/labelled.tsx";
-import { useDraftActions, usePresence, useSetPresence } from "../../draft/draft-context.ts";
+import { usePresence, useSetPresence } from "../../draft/draft-context.ts";
 import type { Peer, PresenceState } from "../../draft/presence-store.ts";
 import { useEditorStore } from "../../editor-store.ts";
-import { loadGestures } from "../../gestures/on-demand.ts";
-import { fixLabel, ProblemMessage } from "../../problems/problem-message.tsx";
+import { Fixes } from "../../problems/fixes.tsx";
+import { ProblemMessage } from "../../problems/problem-message.tsx";
 import { SubjectContext, useIsSought, useProblemsAt } from "../subject.ts";
 
 interface SpotProps {
@@ -79,7 +79,6 @@ export function Setting({
 }
 
 function ProblemNote({ problem }: { problem: Problem }): ReactNode {
-  const { edit } = useDraftActions();
   const { fix } = problem;
   return (
     // A tag that is being completed is not yet a fault.
@@ -90,9 +89,13 @@ function ProblemNote({ problem }: { problem: Problem }): ReactNode {
       <p className="wrap-anywhere min-w-0">
         <ProblemMessage problem={problem} />{" "}
         {fix && (
-          <button type="button" className="link" onClick={async () => edit((await loadGestures()).applyFix(fix))}>
-            {fixLabel(fix)}
-          </button>
+          <Fixes fix={fix}>
+            {(label, apply) => (
+              <button type="button" className="link not-last:mr-2.5" onClick={apply}>
+                {label}
+              </button>
+            )}
+          </Fixes>
         )}
       </p>
     </div>

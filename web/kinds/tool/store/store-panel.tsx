@@ -1,11 +1,12 @@
 import type { ReactNode } from "react";
 import type { TableDescription } from "../../../../shared/app/capabilities.ts";
 import type { StageOf } from "../../../../shared/app/stage.ts";
-import { namesInScope, rowOf } from "../../../../shared/app/stage-scope.ts";
+import { namesInScope, rowOf, withVariables } from "../../../../shared/app/stage-scope.ts";
 import { setArgument } from "../../../../shared/change/gestures/stored-tables.ts";
 import { type StoreTool, storeArguments } from "../../../../shared/kinds/tool/store/store-tools.ts";
 import { STORED_ROW } from "../../../../shared/kinds/tool/store/stored-condition.ts";
 import { useUsableTables } from "../../../api/use-usable-tables.ts";
+import { useVariables } from "../../../api/use-variables.ts";
 import { TemplateBox } from "../../../editor/code/template-box.tsx";
 import { useDraft } from "../../../editor/draft/draft-context.ts";
 import { ConditionEditor } from "../../../editor/panels/conditions/condition-editor.tsx";
@@ -99,7 +100,9 @@ function Condition({ title, stage, table }: StoreProps & { title: string }): Rea
       const words = `${subject.path[1]} (column)`;
       return { ...subject, words, options: options.map((value) => ({ label: value, value })), takesNames: true };
     });
-  const names = namesInScope(definition, stage, "arguments").filter(({ name }) => name !== STORED_ROW);
+  const names = withVariables(namesInScope(definition, stage, "arguments"), useVariables()).filter(
+    ({ name }) => name !== STORED_ROW,
+  );
   return (
     <fieldset className="flex min-w-0 flex-col gap-1.5">
       <legend className="mb-1.5 font-semibold text-sm">{title}</legend>

@@ -1,6 +1,6 @@
 import { ChevronDown } from "lucide-react";
 import type { ReactNode } from "react";
-import { formNames, rowOf } from "../../../../shared/app/stage-scope.ts";
+import { formNames, rowOf, variableNames } from "../../../../shared/app/stage-scope.ts";
 import { writeConditionPath } from "../../../../shared/language/condition.ts";
 import { compute, decimalsSchema } from "../../../../shared/table/operations/compute.ts";
 import { dedupe } from "../../../../shared/table/operations/dedupe.ts";
@@ -9,6 +9,8 @@ import { flag } from "../../../../shared/table/operations/flag.ts";
 import { join } from "../../../../shared/table/operations/join.ts";
 import { pick } from "../../../../shared/table/operations/pick.ts";
 import { sort } from "../../../../shared/table/operations/sort.ts";
+import { VARS } from "../../../../shared/variables.ts";
+import { useVariables } from "../../../api/use-variables.ts";
 import { ExpressionBox } from "../../../editor/code/expression-box.tsx";
 import { TemplateBox } from "../../../editor/code/template-box.tsx";
 import { useDraft } from "../../../editor/draft/draft-context.ts";
@@ -63,8 +65,12 @@ function useRowSubjects(columns: EditorProps["columns"]): Record<"cells" | "answ
       const options = columns.find(({ name }) => name === subject.path[1])?.options ?? [];
       return { ...subject, options: options.map((option) => ({ label: option, value: option })) };
     });
+  const variables = useVariables() ?? {};
   const answers = ruleSubjects(
-    formNames(fields).filter(({ type }) => type !== "file"),
+    [
+      ...formNames(fields).filter(({ type }) => type !== "file"),
+      ...(fields.some(({ id }) => id === VARS) ? [] : [variableNames(variables)]),
+    ],
     fields,
   );
   return { cells, answers };

@@ -15,6 +15,7 @@ import { sampleTable } from "../../../../shared/table/sample-table.ts";
 import { atOnce } from "../../../../shared/table/steps.ts";
 import type { Table } from "../../../../shared/table/table.ts";
 import { type Outputs, useTRPC } from "../../../api/trpc.ts";
+import { useVariables } from "../../../api/use-variables.ts";
 import { useDraft, useDraftSession } from "../../../editor/draft/draft-context.ts";
 import { usePins } from "../../../editor/trial/pins/use-pins.ts";
 import { useLastResults } from "../../../editor/trial/trial-context.ts";
@@ -33,6 +34,7 @@ export function usePreview(stage: Stage): Preview {
   const { appId } = useDraftSession();
   const definition = useDraft((state) => state.content);
   const [pins, answers] = [usePins(), useLastResults()?.answers];
+  const vars = useVariables();
 
   const { uids, ...sources } = useMemo(() => {
     const fields = definition.input_schema;
@@ -40,11 +42,14 @@ export function usePreview(stage: Stage): Preview {
       ...defaultInput(fields, new Date().toISOString().slice(0, 10)),
       ...answersFor(fields, answers ?? []),
     };
-    const known = { pinned: new Set(pins?.map(({ def_uid }) => def_uid)), scope: { values: { ...input, input } } };
+    const known = {
+      pinned: new Set(pins?.map(({ def_uid }) => def_uid)),
+      scope: { values: { vars, ...input, input } },
+    };
     const asked = new Set<string>();
     new PreviewTables(definition, { ...known, last: (uid) => void asked.add(uid) }).inputsOf(stage);
     return { ...known, uids: [...asked] };
-  }, [definition, stage, pins, answers]);
+  }, [definition, stage, pins, answers, vars]);
 
   const fetched = useQueries({ queries: uids.map((uid) => trpc.trials.table.queryOptions({ app_id: appId, uid })) });
   const stamp = fetched.map(({ dataUpdatedAt }) => dataUpdatedAt).join();

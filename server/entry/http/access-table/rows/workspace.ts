@@ -12,6 +12,11 @@ export const rows: Rows = {
   "workspace.status": [MEMBERS],
   "budgets.list": [ADMINS],
   "budgets.set": [ADMINS, { scope: "app", subject_id: app, limit_usd: 5 }],
+  "variables.list": [MEMBERS],
+  "variables.uses": [MEMBERS],
+  "variables.replace": [ADMINS, { variables: { channel: "#sales" } }],
+  "variables.set": [ADMINS, { name: "channel", value: "#support" }],
+  "variables.remove": [{ ...ADMINS, admin: 404 }, { name: "absent" }],
   "retention.get": [ADMINS],
   "retention.set": [ADMINS, { run_days: 30 }],
 };

@@ -42,6 +42,7 @@ class Context:
     item: object = None
     run: object = None
     callbacks: object = None
+    vars: object = None
     round: int | None = None
     previous: object = None
 
@@ -61,6 +62,8 @@ def run(host: Host, request: Message) -> Message:
     if declared := request.get("declared"):
         context.input = Declared(context.input, declared["input"], "The form has no field")
         context.artifacts = Declared(context.artifacts, declared["artifacts"], "The stage has no port")
+        if isinstance(context.vars, dict):
+            context.vars = Declared(context.vars, [], "The workspace has no variable")
     value = entry(context)
     if isinstance(value, types.CoroutineType):
         import asyncio  # Slow to import, and seldom needed.
