@@ -164,7 +164,7 @@ test("the audit log keeps who someone was, and what changed from what", async ()
     { changes: { limit_usd: { from: null, to: 5 } } },
     { actor_name: "Before", changes: { name: { from: "Before", to: "After" } } },
     { actor_name: "Before", actor_email: email, changes: { name: { from: "Old name", to: "New name" } } },
-    { action: "app.renamed", app_name: null },
+    { action: "app.renamed" },
   ]);
   expect(JSON.stringify(items)).not.toContain("Hidden");
 });

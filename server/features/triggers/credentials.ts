@@ -1,6 +1,6 @@
-import { isRecord, type Json, parseJsonText, stringifyJson } from "../../../shared/json.ts";
+import { isRecord, type Json, parseJsonText, sameJson, stringifyJson } from "../../../shared/json.ts";
 import { LOST, type Secrets } from "../../platform/config/index.ts";
-import type { PolledSetup } from "./sources/index.ts";
+import { type PolledSetup, sourceOf } from "./sources/index.ts";
 import type { TriggerRow } from "./tables.ts";
 
 /** The key of each kind's settings in which a password or an API key can stand. */
@@ -34,6 +34,23 @@ export function withCredentials<Trigger extends TriggerRow>(secrets: Secrets, tr
 
 export function hasLostCredentials({ kind, sealed_secret }: TriggerRow): boolean {
   return kind !== "webhook" && sealed_secret === LOST;
+}
+
+/** Stricter than `CREDENTIAL`, since `keyword` or `author` in an address chooses another list. */
+const KEY_PARAMETER =
+  /(?<=[?&])((?:[\w-]*[_-])?(?:(?:api)?key|(?:access)?token|auth|secret|password|sig(?:nature)?))=([^&#"\\]*)/gi;
+
+/**
+ * For settings that differ only by a key in an address: puts the new key into a cursor, which may hold a page's address.
+ * Undefined where anything else differs.
+ */
+export function keyRotation(before: PolledSetup, after: PolledSetup): ((cursor: Json) => Json) | undefined {
+  const found = [...stringifyJson(after.config).matchAll(KEY_PARAMETER)];
+  const keys = new Map(found.map(([, name, key]) => [name, key]));
+  const rotate = (value: unknown): Json =>
+    parseJsonText(stringifyJson(value).replace(KEY_PARAMETER, (_, name, key) => `${name}=${keys.get(name) ?? key}`));
+  const rotated = Object.assign({}, before, { config: rotate(before.config) });
+  return sameJson(sourceOf(rotated).identity(), sourceOf(after).identity()) ? rotate : undefined;
 }
 
 function withoutCredentials(value: Json): Json {

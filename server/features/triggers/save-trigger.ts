@@ -49,6 +49,7 @@ import {
   CREDENTIAL_HOLDER,
   CREDENTIALS_LOST,
   hasLostCredentials,
+  keyRotation,
   sealCredentials,
   withCredentials,
 } from "./credentials.ts";
@@ -125,10 +126,9 @@ export async function updateTrigger(
   const { reads, ...columns }: Partial<Columns> = needsCheck
     ? await checkEdit(saver, owner, { ...edit, app_id, kind, enabled }, old)
     : {};
-  const isMoved = needsCheck && columns.source !== old.source;
-  // The new source's first look marks all as seen, with whatever came since the last look at the old one.
-  if (isMoved && old.kind !== "webhook" && old.enabled && old.looked_at && old.failures === 0)
-    await look(saver, old, signal);
+  const isOther = needsCheck && columns.source !== old.source;
+  const carried = isOther ? await leaveSource(saver, old, edit, signal) : undefined;
+  const isMoved = isOther && !carried;
 
   const isDue = isMoved || isHandedOver || !old.enabled || edit.config !== undefined;
   await inTransaction(db, async (trx) => {
@@ -139,6 +139,7 @@ export async function updateTrigger(
       .updateTable("triggers")
       .set({
         ...{ name: edit.name, enabled, ...columns, revision: old.revision + 1 },
+        ...(carried && { ...carried, looks: sql`looks + 1` }),
         ...(isMoved && { cursor: null, looked_at: null, looks: sql`looks + 1`, failures: 0, error: null }),
         next_look_at: kind === "webhook" || !enabled ? null : isDue ? now() : undefined,
       })
@@ -152,6 +153,24 @@ export async function updateTrigger(
     if (isMoved) await retractNews(trx, old, "failing");
     await auditTrigger({ ...saver, db: trx }, id, old);
   });
+}
+
+/**
+ * The new source's first look marks all as seen, so the old one is looked at a last time. Where that cannot be done and
+ * only a key in the address has changed, it is taken for the same source, and this gives what the trigger keeps.
+ */
+async function leaveSource(
+  saver: Saver,
+  old: TriggerRow,
+  edit: TriggerEdit,
+  signal: AbortSignal,
+): Promise<{ source: string; cursor: string } | undefined> {
+  if (old.kind === "webhook" || !old.looked_at) return undefined;
+  if (old.enabled && old.failures === 0 && (await look(saver, old, signal)).error === null) return undefined;
+  const before = withCredentials(saver.secrets, old);
+  const after = readSetup(old.kind, { ...before.config, ...edit.config });
+  const rotate = after.kind !== "webhook" && keyRotation(before, after);
+  return rotate ? { source: old.source, cursor: storableJson(rotate(old.cursor)) } : undefined;
 }
 
 /** It also ends the links that the old address gave out. */
@@ -245,7 +264,11 @@ async function checkEdit(
     throw invalidAt(`config.${holder}`, CREDENTIALS_LOST);
   const source = sourceOf(setup);
   await source.check(saver, owner);
-  const identity = fingerprint(source.identity());
+  const isSame =
+    old &&
+    old.kind !== "webhook" &&
+    sameJson(sourceOf(withCredentials(saver.secrets, old)).identity(), source.identity());
+  const identity = isSame ? old.source : fingerprint(source.identity());
   // A backfill was asked for once. Moving a feed from http to https must not start it all again.
   const isSpent = old?.kind !== "webhook" && old?.config.backfill && old.looked_at && identity !== old.source;
   const sealed = sealCredentials(saver.secrets, setup);

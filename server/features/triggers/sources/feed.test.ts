@@ -74,3 +74,24 @@ test("a feed that asks for a pause gets it", async () => {
   expect(await news()).toContain("answered 429");
   expect(Date.parse((await runner.call("GET", path)).next_look_at)).toBeGreaterThanOrEqual(before + 7_200_000);
 });
+
+test("a new key in the address catches up on what the old one missed, and another feed does not", async () => {
+  let key = "old";
+  let items = [story(1)];
+  outside.on("/feed", ({ url }) => (String(url).includes(`api_key=${key}`) ? { body: rss(items) } : { status: 401 }));
+  const { news, path } = await watch(server.db, runner, "feed", { url: `${url}?keyword=a&api_key=old` });
+  async function edit(change: object) {
+    // Paused, it makes no look of its own.
+    await runner.call("PUT", path, { ...change, enabled: false });
+    await server.db.updateTable("triggers").set({ enabled: true }).where("id", "=", path.slice(14)).execute();
+  }
+  expect(await news()).toEqual([]);
+  [key, items] = ["new", [story(1), story(2)]];
+  await edit({ config: { url: `${url}?keyword=a&api_key=new` } });
+  await edit({ config: { every_minutes: 10 } });
+  expect(await news()).toEqual(["Story 2"]);
+
+  [key, items] = ["third", [story(3)]];
+  await edit({ config: { url: `${url}?keyword=b&api_key=third` } });
+  expect(await news()).toEqual([]);
+});
