@@ -18,7 +18,7 @@ const listOf = (emails: Email[]): string =>
 export function EmailProblems({ schedule: { email_problems } }: { schedule: Schedule }): ReactNode {
   if (email_problems.length === 0) return null;
   return (
-    <Notice tone="warning" title="Some results will not be emailed">
+    <Notice tone="warning" title="Its results will not reach everyone">
       {email_problems.join(" ")}
     </Notice>
   );

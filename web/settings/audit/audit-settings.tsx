@@ -144,7 +144,7 @@ function AuditTable({ entries }: { entries: Entry[] }): ReactNode {
               <td className="max-sm:w-full">
                 <p className="font-medium">{AUDIT_ACTIONS[entry.action]}</p>
                 <p className="text-muted text-sm">{factsOf(entry)}</p>
-                {Object.entries(entry.changes).map(([key, { from, to }]) => (
+                {(isFirstSetting(entry) ? [] : Object.entries(entry.changes)).map(([key, { from, to }]) => (
                   <p key={key} className="text-sm">
                     <span className="text-muted">{key.replaceAll("_", " ")}: from</span> {inWords(from)}{" "}
                     <span className="text-muted">to</span> {inWords(to)}
@@ -167,14 +167,20 @@ function midnight(day: string | undefined, daysLater: number): string | undefine
   return date.toISOString();
 }
 
-function factsOf({ app_id, app_name, detail, changes }: Entry): string {
-  const facts = Object.entries(detail)
-    .filter(([key]) => !Object.hasOwn(changes, key))
-    .map(([key, value]) =>
-      key.endsWith("_at") && typeof value === "string"
-        ? `${key.slice(0, -3)} ${describeMoment(value)}`
-        : `${key.replaceAll("_", " ")}: ${inWords(value)}`,
-    );
+/** What is newly made has no old values worth showing. */
+function isFirstSetting({ changes }: Entry): boolean {
+  return Object.values(changes).every(({ from }) => from === null);
+}
+
+function factsOf(entry: Entry): string {
+  const { app_id, app_name, detail, changes } = entry;
+  const unchanged = Object.entries(detail).filter(([key]) => !Object.hasOwn(changes, key));
+  const first = isFirstSetting(entry) ? Object.entries(changes).map(([key, { to }]) => [key, to] as const) : [];
+  const facts = [...unchanged, ...first].map(([key, value]) =>
+    key.endsWith("_at") && typeof value === "string"
+      ? `${key.slice(0, -3)} ${describeMoment(value)}`
+      : `${key.replaceAll("_", " ")}: ${inWords(value)}`,
+  );
   return joinFacts(app_id && (app_name ?? "A private App"), ...facts);
 }
 
