@@ -45,6 +45,7 @@ import * as appOwned from "./045-app-owned.ts";
 import * as sharedConnects from "./046-shared-connects.ts";
 import * as alerts from "./047-alerts.ts";
 import * as reviews from "./048-reviews.ts";
+import * as handovers from "./049-handovers.ts";
 import * as sharingSwitches from "./050-sharing-switches.ts";
 import * as deliveries from "./052-deliveries.ts";
 
@@ -98,4 +99,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "048-reviews": reviews,
   "050-sharing-switches": sharingSwitches,
   "052-deliveries": deliveries,
+  "049-handovers": handovers,
 };

@@ -8,6 +8,7 @@ export type { ReviewOpening } from "./gates.ts";
 export { Kernel } from "./kernel.ts";
 export type { NewRun, StageSeed } from "./launch.ts";
 export { deleteSteps, Lease, LeaseLost, loadSteps, revokeLease, scheduleLease, storeStep } from "./lease.ts";
+export { passRun } from "./pass-runs.ts";
 export { deleteExpiredRuns, type Expiry, expiredRunIds } from "./queries/expiry.ts";
 export {
   artifactsShownAt,

@@ -199,6 +199,7 @@ function toRunRow(given: NewRun): RunRow {
       ? randomBytes(32).toString("base64url")
       : null,
     vars: given.vars ?? null,
+    inherited_from: parent?.run.inherited_from ?? null,
     is_restored: parent?.run.is_restored ?? false,
     parent_run_id: parent?.run.id ?? null,
     parent_stage_id: parent?.stagePath ?? null,

@@ -61,6 +61,8 @@ interface RunsTable {
   shared_grants: OptionalDocument<Record<string, string>>;
   /** It was unfinished in a backup, or is a child of such a run, so the original may have made its writes. */
   is_restored: Generated<boolean>;
+  /** The removed member whose run it was, or its root was. */
+  inherited_from: string | null;
   /** An agent above it asks before each write, and so does every stage of this run. */
   approve_writes: Generated<boolean>;
   max_items: number | null;

@@ -2,6 +2,7 @@ import type { Capabilities, SkillDescription } from "../../shared/app/capabiliti
 import { memoize } from "../../shared/memoize.ts";
 import type { ImageSetting } from "../../shared/skills/built-in-settings.ts";
 import type { Skill } from "../kernel/index.ts";
+import type { Db } from "../platform/db/index.ts";
 import { publish } from "../platform/pubsub/index.ts";
 import type { Services } from "../platform/rpc/index.ts";
 import type { Sandbox } from "../platform/sandbox/index.ts";
@@ -137,4 +138,9 @@ function describeSkill({ onlyFor: _, tools, ...skill }: Skill): SkillDescription
       declaredEffect,
     })),
   };
+}
+
+/** For a change within a larger transaction: every process reads the sources again when that commits. */
+export async function announceSkills(trx: Db): Promise<void> {
+  await publish(trx, CHANNEL, "");
 }

@@ -1,6 +1,13 @@
 export type { ModelProviders } from "./built-in/ask-provider.ts";
 export { type KeyedSearch, searchTool } from "./built-in/web-search.ts";
-export { builtInSkills, openSkills, type SkillServices, type SkillSource } from "./catalogue.ts";
+export {
+  announceSkills,
+  builtInSkills,
+  openSkills,
+  type SkillServices,
+  type SkillSource,
+  type Skills,
+} from "./catalogue.ts";
 export { applyConversion, type Converted } from "./data/apply-conversion.ts";
 export { applyDataTool, needsThread, streamTableTool, type TableSource, tableSource } from "./data/apply-data-tool.ts";
 export type { TableOutcome } from "./data/table-tool.thread.ts";

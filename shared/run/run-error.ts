@@ -33,7 +33,7 @@ export const runErrorSchema = z.object({
   code: z.enum(RUN_ERROR_CODES),
   message: z.string(),
   stage_id: z.string().nullable(),
-  stops_run: z.boolean().optional().describe("A person stopped the run, so no `on_error` applies"),
+  stops_run: z.boolean().optional().describe("It stops the run, as when a person says so, and no `on_error` applies"),
 });
 export type RunError = z.output<typeof runErrorSchema>;
 

@@ -44,6 +44,7 @@ export const SEARCHES = {
     from: day,
     to: day,
     skill: text,
+    handover: text,
     add: lenient(z.enum(["instructions", "script", "http", "mcp"])),
     signed: lenient(z.enum(["denied", "expired", "failed"])),
   }),

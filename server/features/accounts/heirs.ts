@@ -1,5 +1,7 @@
-import { sql } from "kysely";
+import { type Expression, type RawBuilder, sql } from "kysely";
 import { type Db, storableText } from "../../platform/db/index.ts";
+import type { Actor } from "../../platform/rpc/index.ts";
+import { findUser } from "./users.ts";
 
 interface Person {
   id: string;
@@ -52,4 +54,16 @@ async function holdersOf(db: Db, emails: readonly string[] | undefined): Promise
     order by address, held.removed_at desc nulls first
   `.execute(db);
   return rows;
+}
+
+/** The member who has what a removed one had: their heir, or that one's. Undefined for anyone who was not removed. */
+export async function findHeir(db: Db, id: string): Promise<Actor | undefined> {
+  const user = await db.selectFrom("users").select("heir_id").where("id", "=", id).executeTakeFirst();
+  if (!user?.heir_id) return undefined;
+  return (await findUser(db, { id: user.heir_id })) ?? findHeir(db, user.heir_id);
+}
+
+/** As SQL, to go along with a statement that is made anyway. */
+export function hasHeir(id: string | Expression<string>): RawBuilder<boolean> {
+  return sql`exists (select from users where users.id = ${id} and heir_id is not null)`;
 }

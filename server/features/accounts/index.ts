@@ -5,11 +5,12 @@ import { invitationsRouter } from "./invitations.ts";
 import { registerOidcRoutes } from "./oidc/oidc-routes.ts";
 import { oidcRouter } from "./oidc/provider.ts";
 import { createSessions } from "./sessions.ts";
+import { waysInOf } from "./ways-in.ts";
 
 export { needsSetup, setupToken } from "./accounts-router.ts";
-export { findAddressees, setHeir } from "./heirs.ts";
+export { findAddressees, findHeir, hasHeir, setHeir } from "./heirs.ts";
 export { bearerToken, endAllSessions, identify, onSignOut, whileSignedIn } from "./identify.ts";
-export { closeAccount, setRole } from "./membership.ts";
+export { closeAccount, holdLeaver, setRole } from "./membership.ts";
 export { accountsHeldBy, allHoldersIn, findRunner, isAppAccount, openServiceAccount } from "./service-accounts.ts";
 export { createSessions, knownTo } from "./sessions.ts";
 export { createToken, revokeToken, tokenLimitsSchema, tokensView } from "./tokens.ts";
@@ -20,6 +21,7 @@ export {
   findEmailPreference,
   findUser,
   holdMember,
+  listUsers,
   memberIdsOf,
   memberSchema,
   namesOfUsers,
@@ -45,4 +47,5 @@ export const accountsFeature = {
       path: "/settings/sign-in",
     }));
   },
+  dependents: waysInOf,
 } satisfies Feature;

@@ -68,7 +68,7 @@ async function createInvitation(
   });
 }
 
-function isOpen(eb: ExpressionBuilder<Database, "invitations">): Expression<SqlBool> {
+export function isOpen(eb: ExpressionBuilder<Database, "invitations">): Expression<SqlBool> {
   return eb("uses_left", ">", 0).and("expires_at", ">", sql<Date>`now()`);
 }
 
@@ -108,7 +108,7 @@ async function revokeInvitation(db: Db, actor: Actor, id: string): Promise<void>
 export function revokeInvitations(
   db: Db,
   actor: Actor,
-  match: { id?: string; inviter_id: string; email?: string } | { id: string } | { token_id: string },
+  match: { inviter_id: string; email?: string } | { id: string } | { token_id: string },
 ): Promise<number> {
   return inTransaction(db, async (trx) => {
     const revoked = await trx
@@ -134,6 +134,9 @@ async function joinWithPassword(db: Db, { token, name, email, password }: Newcom
   if (invitation.email && invitation.email !== email) {
     throw invalidAt("email", `This invitation is for ${invitation.email}.`);
   }
+  if (await wasRemovedSince(db, invitation, email)) {
+    throw invalidAt("email", "This address was removed from the workspace. Ask an admin for a new invitation.");
+  }
   const passwordHash = await hashPassword(password);
   return db.transaction().execute(async (trx) => {
     const user = await spendInvitation(trx, invitation, { name, email, email_unconfirmed: !invitation.email });
@@ -141,6 +144,17 @@ async function joinWithPassword(db: Db, { token, name, email, password }: Newcom
     await addPassword(trx, user.id, passwordHash);
     return user;
   });
+}
+
+/** Someone who was removed may still have the link of any invitation from before that. */
+export async function wasRemovedSince(db: Db, { id }: Invitation, email: string): Promise<boolean> {
+  const removed = await db
+    .selectFrom("users")
+    .select("id")
+    .where("removed_email", "=", email)
+    .where("removed_at", ">", db.selectFrom("invitations").select("created_at").where("id", "=", id))
+    .executeTakeFirst();
+  return removed !== undefined;
 }
 
 /** Makes the account, unless others have used the invitation up meanwhile. */

@@ -24,32 +24,26 @@ export function setRole(db: Db, actor: Actor, id: string, role: Actor["role"]): 
   });
 }
 
-/** Ends every way in that the member has. `settle` deals with what they leave behind, in the same transaction. */
-export function closeAccount<T>(
-  db: Db,
-  actor: Actor,
-  id: string,
-  settle: (trx: Db, member: Actor) => Promise<T>,
-): Promise<T> {
-  return db.transaction().execute(async (trx) => {
-    const { member, isLastAdmin } = await lockMembership(trx, id);
-    if (isLastAdmin) throw lastAdmin(member);
-    const settled = await settle(trx, member);
-    // Last, since a new address locks out the rows that refer to this one, whose writers may hold what `settle` needs.
-    const { invitation_id } = await trx
-      .updateTable("users")
-      .set({ removed_at: sql`now()`, removed_email: member.email, email: id })
-      .where("id", "=", id)
-      .returning("invitation_id")
-      .executeTakeFirstOrThrow();
-    await revokeInvitations(trx, actor, { inviter_id: id, email: member.email, id: invitation_id ?? undefined });
-    for (const table of ["sessions", "credentials", "api_tokens"] as const) {
-      await trx.deleteFrom(table).where("user_id", "=", id).execute();
-    }
-    await trx.deleteFrom("verifications").where("value", "=", id).execute();
-    await announceSignOut(trx, id);
-    return settled;
-  });
+/** The member who is to be removed. Whoever would make something of theirs waits until `trx` ends. */
+export async function holdLeaver(trx: Db, id: string): Promise<Actor> {
+  const { member, isLastAdmin } = await lockMembership(trx, id);
+  if (isLastAdmin) throw lastAdmin(member);
+  return member;
+}
+
+/** Ends every way in that the member has. The invitation that they came by stays open for others. */
+export async function closeAccount(trx: Db, actor: Actor, { id, email }: Actor): Promise<void> {
+  await trx
+    .updateTable("users")
+    .set({ removed_at: sql`now()`, removed_email: email, email: id })
+    .where("id", "=", id)
+    .execute();
+  await revokeInvitations(trx, actor, { inviter_id: id, email });
+  for (const table of ["sessions", "credentials", "api_tokens"] as const) {
+    await trx.deleteFrom(table).where("user_id", "=", id).execute();
+  }
+  await trx.deleteFrom("verifications").where("value", "=", id).execute();
+  await announceSignOut(trx, id);
 }
 
 /** Locks every admin's row too, so that two admins cannot each take the other's role at once. */

@@ -7,6 +7,7 @@ import { isError, isLatent, validate } from "../../../shared/app/validate.ts";
 import { withTableColumns } from "../../../shared/change/gestures/stored-tables.ts";
 import { inTransaction, newId, storableJson } from "../../platform/db/index.ts";
 import { issueSchema } from "../../platform/rpc/index.ts";
+import { holdMember } from "../accounts/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import type { Caller } from "./access.ts";
 import { type AppRow, auditedApp } from "./access.ts";
@@ -41,6 +42,8 @@ export function insertApp(
   const { actor } = caller;
   const id = newId("app");
   return inTransaction(caller.db, async (db) => {
+    // Or an App that is made while its owner is removed would be nobody's.
+    await holdMember(db, actor.id);
     const definition = withTableColumns(written, (await withTables({ ...caller, db }, written)).tables);
     await db
       .insertInto("apps")

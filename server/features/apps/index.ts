@@ -57,7 +57,7 @@ export { insertApp } from "./create-app.ts";
 export { editedBy, findDraft, loadDraft, lockDraft, requireRoom, writeDraft } from "./drafts/draft.ts";
 export { editApp, mergeFor, mergePreviewSchema, previewMerge, requireMerged, setUpstreamVersion } from "./edit-app.ts";
 export { handOverApp, ownedApps, pruneArchivedApps, settleApps } from "./ownership.ts";
-export type { Removal } from "./removal.ts";
+export { auditHandOver, fateOfAutomation, type Removal } from "./removal.ts";
 export { publishApp, unpublishApp } from "./sharing.ts";
 export type { VersionSource } from "./tables.ts";
 export { brokenBySaving } from "./versions/history.ts";

@@ -1,9 +1,10 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
+import type { Dependent } from "../../../shared/team/dependent.ts";
 import { runsView, unfinishedRunIds } from "../../kernel/index.ts";
 import { type Database, type Db, sweep } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/index.ts";
-import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
+import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { holdMember } from "../accounts/index.ts";
 import { audited, recordAudit } from "../audit/index.ts";
 import { auditedApp, lockApp, RIGHTS_CHANNEL, requireApp } from "./access.ts";
@@ -28,20 +29,26 @@ async function setOwner(trx: Db, actor: Actor, app_id: string, heir: Actor): Pro
   await recordAudit(trx, { actor, action: "sharing.handed_over", app: auditedApp(app_id), detail: { to: heir.email } });
 }
 
-/** Passes on the Apps that a leaving member shares, archives the others, and ends their editing. */
-export async function settleApps(trx: Db, actor: Actor, member: Actor, heirId: string | undefined): Promise<void> {
-  const { shared, own } = await ownedApps(trx, member.id);
-  if (shared.length > 0) {
-    const message = `Choose another member to take over the Apps that ${member.name} shares.`;
-    if (!heirId || heirId === member.id) throw invalidAt("heir_id", message);
-    const heir = await holdMember(trx, heirId);
-    for (const appId of shared) await setOwner(trx, actor, appId, heir);
-  }
-  for (const appId of own) await setArchived(trx, actor, appId, new Date());
+/** Gives the heir all of a leaving member's Apps, each as private or as archived as it was, and ends their editing. */
+export async function settleApps(trx: Db, actor: Actor, member: Actor, heir: Actor): Promise<Dependent[]> {
+  const apps = await trx
+    .selectFrom("apps")
+    .select(["id", "name", "archived_at"])
+    .where("owner_id", "=", member.id)
+    .orderBy("name")
+    .forNoKeyUpdate()
+    .execute();
+  for (const { id } of apps) await setOwner(trx, actor, id, heir);
   await trx.deleteFrom("app_editors").where("user_id", "=", member.id).execute();
+  return apps.map(({ id, name, archived_at }) => ({
+    ...{ kind: "app", name, app_id: id, fate: "passes" },
+    ...(archived_at
+      ? { note: `It is archived. Restore it within ${DAYS_KEPT} days of that to keep it.`, path: "/?show=archived" }
+      : { path: `/apps/${id}` }),
+  }));
 }
 
-/** A shared App counts even when archived, so that its heir can restore it. */
+/** A shared App counts even when archived. */
 export async function ownedApps(db: Db, ownerId: string): Promise<{ shared: string[]; own: string[] }> {
   const apps = await db
     .selectFrom("apps")

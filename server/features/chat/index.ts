@@ -1,4 +1,5 @@
 import { CHAT_NAMESPACE } from "../../../shared/chat/chat-updates.ts";
+import type { Dependent } from "../../../shared/team/dependent.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { ANSWER_CHAT } from "./chat-change.ts";
 import { registerChatFileRoute } from "./chat-files.ts";
@@ -15,6 +16,10 @@ export const chatFeature = {
   sockets: (io, services) => serveChatSockets(io.of(CHAT_NAMESPACE), services),
   programs: (services) => ({ [ANSWER_CHAT]: (lease, worker) => answerChat(services, lease, worker) }),
   onCharged: showChatCost,
+  async dependents({ db, member }): Promise<Dependent[]> {
+    const chats = await db.selectFrom("chats").select("id").where("user_id", "=", member.id).execute();
+    return chats.length > 0 ? [{ kind: "chat", name: "Their own chats", fate: "ends", count: chats.length }] : [];
+  },
   onMemberRemoved: (trx, { member }) => deleteChats(trx, { user_id: member.id }),
   async onRestored(trx): Promise<void> {
     await trx

@@ -3,7 +3,7 @@ import { connectSkills } from "./connect-skills.ts";
 import { connectsRouter } from "./connects-router.ts";
 import { awaitedConsents } from "./consent/awaited-consents.ts";
 import { consentsRouter } from "./consent/consents.ts";
-import { dropConnects, lapseConnects, lostConnectKeys } from "./own-connects.ts";
+import { connectsOfMember, dropConnects, lapseConnects, lostConnectKeys } from "./own-connects.ts";
 
 export { admitRun, describeEdits, mayUseConnects } from "./consent/admit-run.ts";
 export { type AppSource, appTree, personOf } from "./consent/app-tree.ts";
@@ -20,6 +20,7 @@ export const connectsFeature = {
   routers: { connects: connectsRouter, consents: consentsRouter },
   skills: connectSkills,
   liveWarnings: awaitedConsents,
+  dependents: connectsOfMember,
   onMemberRemoved: (trx, { member }) => dropConnects(trx, member.id),
   onSecretLost: lapseConnects,
   lostKeys: lostConnectKeys,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type IntegrationView, secretSchema } from "../../../shared/connects/integration.ts";
 import { loginInputSchema, type Server } from "../../../shared/connects/login.ts";
+import type { Dependent } from "../../../shared/team/dependent.ts";
 import type { LostKey } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, type Context, invalidAt, Refusal } from "../../platform/rpc/index.ts";
@@ -14,6 +15,7 @@ import {
   permissionsWithin,
   TokenStore,
 } from "../../tools/index.ts";
+import type { Removal } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
 import { connectKey, lostConnects, type Tokens, tokensSchema } from "./credential.ts";
 import { loadClient, loadIntegrations, requireIntegration } from "./integrations.ts";
@@ -173,6 +175,11 @@ export async function revokeConnect(
 }
 
 /** Forgets every token and consent of one person. */
+export async function connectsOfMember({ db, member }: Removal): Promise<Dependent[]> {
+  const held = (await providerViews(db, member.id)).filter(({ connect }) => connect);
+  return held.map(({ name }) => ({ kind: "connect", name, fate: "ends", note: "A connect is one person’s own." }));
+}
+
 export async function dropConnects(db: Db, userId: string): Promise<void> {
   await dropSecretsOf(db, userId);
   for (const table of ["connects", "consents"] as const) {

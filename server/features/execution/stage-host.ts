@@ -42,6 +42,7 @@ import { needsRouting, routeReview } from "../reviews/index.ts";
 import { withStageTables } from "../stored-tables/index.ts";
 import { offerApps, prepareCall } from "./app-tools.ts";
 import { CheckedStage } from "./earlier-result.ts";
+import { requireOwnMeans } from "./inherited-run.ts";
 import { prepareChild } from "./prepare-child.ts";
 import { withNobodyToAsk } from "./recorded-review.ts";
 import { requireSkillConsent } from "./skill-consent.ts";
@@ -83,6 +84,7 @@ class HostedStage implements StageHost {
     const skills = await lease.read((db) => withStageTables(db, listed, stageRun));
     this.#skills = skills;
     requireSkills(stageRun, skills);
+    await requireOwnMeans(stageRun, skills);
     // Before any work, so that it also holds for the finished items of a stage that never ends.
     recordUses(stageRun, await lease.read((db) => this.#workspace(db).resourcesFor(definition, stage)));
     // A child run belongs to the case of its root.

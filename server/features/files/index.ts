@@ -15,6 +15,7 @@ export {
   findUploads,
   markUsed,
   moveUploads,
+  moveVisitorUploads,
   NO_SUCH_UPLOAD,
   pruneUploads,
   requireUpload,

@@ -123,9 +123,19 @@ export async function withOwnFiles(
   };
 }
 
-/** For uploads that only one thing refers to. `ids` is a query. */
-export async function moveUploads(db: Db, owner_id: string, ids: Expression<unknown>): Promise<void> {
-  await db.updateTable("uploads").set({ owner_id }).where(sql<boolean>`id in (${ids})`).execute();
+/** For uploads that only one thing refers to. `ids` is a query. With `from`, it leaves anyone else's. */
+export async function moveUploads(db: Db, owner_id: string, ids: Expression<unknown>, from?: string): Promise<void> {
+  await db
+    .updateTable("uploads")
+    .set({ owner_id })
+    .where(sql<boolean>`id in (${ids})`)
+    .where((eb) => eb.and({ owner_id: from }))
+    .execute();
+}
+
+/** What visitors have put in forms that they have yet to send. */
+export function moveVisitorUploads(db: Db, from: string, to: string): Promise<void> {
+  return moveUploads(db, to, sql`select id from uploads where owner_id = ${from} and link_token is not null`);
 }
 
 export async function markUsed(db: Db, ids: readonly string[]): Promise<void> {

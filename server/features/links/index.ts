@@ -1,4 +1,5 @@
 import type { Feature } from "../../platform/rpc/index.ts";
+import { linksOfMember } from "./inherited-links.ts";
 import { countDollars, linkAllowances, pruneMeters } from "./link-limits.ts";
 import { registerLinkRoutes } from "./link-routes.ts";
 import { brokenLink, givePublicLink, publicLinksRouter } from "./link-settings.ts";
@@ -14,4 +15,5 @@ export const linksFeature = {
   liveWarnings: brokenLink,
   prune: pruneMeters,
   onPublicLinkOn: givePublicLink,
+  dependents: linksOfMember,
 } satisfies Feature;

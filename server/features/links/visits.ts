@@ -10,6 +10,7 @@ import { publicLinkId } from "../../../shared/team/automation.ts";
 import { findRun, type RunRow } from "../../kernel/index.ts";
 import { type Db, newId, storableText } from "../../platform/db/index.ts";
 import { type Context, invalidAt, publicRoute, Refusal, router, type Services } from "../../platform/rpc/index.ts";
+import { hasHeir } from "../accounts/index.ts";
 import { loadDefinition, runDefinition } from "../apps/index.ts";
 import { admitRun } from "../connects/index.ts";
 import {
@@ -22,7 +23,7 @@ import {
   type UploadPreview,
   uploadPreviewSchema,
 } from "../files/index.ts";
-import { expectedVersionSchema, launchRun, prepareInput, requireExpectedVersion } from "../runs/index.ts";
+import { expectedVersionSchema, followHeir, launchRun, prepareInput, requireExpectedVersion } from "../runs/index.ts";
 import { overLimit, spend, whySpent } from "./link-limits.ts";
 import { unpricedModels } from "./link-settings.ts";
 import { type OpenLink, openLink, visitorKey } from "./open-link.ts";
@@ -86,10 +87,12 @@ async function startVisit(
         ...input,
       },
     );
-    await trx
+    const { has_left } = await trx
       .insertInto("visits")
       .values({ ...visit, run_id })
-      .execute();
+      .returning(hasHeir(owner.id).as("has_left"))
+      .executeTakeFirstOrThrow();
+    if (has_left) await followHeir({ db: trx, kernel }, owner.id);
   });
   return visit.id;
 }

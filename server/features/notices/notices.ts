@@ -21,7 +21,7 @@ type News = Pick<Database["notices"], "user_id" | "app_id" | "topic" | "kind" | 
 
 export const noticeSchema = z.object({
   id: z.string(),
-  app_id: z.string(),
+  app_id: z.string().nullable(),
   kind: z.enum(NOTICE_KINDS),
   title: z.string(),
   body: z.string(),

@@ -1,13 +1,22 @@
 import type { Generated } from "kysely";
 
-export const NOTICE_KINDS = ["failure", "left_out", "unmet", "proposal", "accepted", "declined", "review"] as const;
+export const NOTICE_KINDS = [
+  "failure",
+  "left_out",
+  "unmet",
+  "proposal",
+  "accepted",
+  "declined",
+  "handover",
+  "review",
+] as const;
 
 declare module "../../platform/db/database.ts" {
   interface Database {
     notices: {
       id: string;
       user_id: string;
-      app_id: string;
+      app_id: string | null;
       /** What it is about. A person has one notice for each, which holds the latest news. */
       topic: string;
       kind: (typeof NOTICE_KINDS)[number];

@@ -47,6 +47,7 @@ export async function refreshReviewers(db: Db, which: Expression<boolean>): Prom
     .selectFrom(gatesView)
     .innerJoin(runsView, "runs.id", "gates.run_id")
     .select(["gates.id", "run_id", "routing", "reviewer_ids", "stand_in", "app_id", "runner_id", "is_public"])
+    .select("inherited_from")
     .where("gates.status", "=", sql.lit("pending"))
     .where(which)
     .orderBy("runs.created_at")
@@ -118,8 +119,8 @@ function resolver(db: Db): (run: ReviewedRun, routing: GateRouting) => Promise<R
   const known = new Map<string, Reviewers>();
   return async (run, routing) => {
     const { named, runner_may_review, is_held } = routing;
-    const { app_id, runner_id, is_public } = run;
-    const key = JSON.stringify([app_id, runner_id, is_public, named, runner_may_review, is_held, holdersOf(routing)]);
+    const { app_id, runner_id, is_public, inherited_from } = run;
+    const key = JSON.stringify([app_id, runner_id, is_public, inherited_from, named, runner_may_review, is_held, holdersOf(routing)]);
     const reviewers = known.get(key) ?? (await reviewersOf(db, run, routing));
     known.set(key, reviewers);
     return reviewers;

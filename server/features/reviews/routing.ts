@@ -12,7 +12,7 @@ import { findPeople } from "../groups/index.ts";
 
 export type Reviewers = Pick<GateRow, "reviewer_ids" | "stand_in">;
 
-export type ReviewedRun = Pick<RunRow, "app_id" | "runner_id" | "is_public">;
+export type ReviewedRun = Pick<RunRow, "app_id" | "runner_id" | "is_public" | "inherited_from">;
 
 /** Of a stage that names nobody. */
 export const TO_THE_RUNNER: GateRouting = { named: [], passes: [] };
@@ -47,14 +47,14 @@ export function holdersOf({ named, passes, is_held }: GateRouting): { names: str
   };
 }
 
-/** Whether the stage's author chose that the runner may answer. A visitor's request is not its runner's own work. */
+/** Whether the stage's author chose that the runner may answer. A visitor's request or an inherited run is not its runner's own work. */
 export async function isRunnerAllowed(
   db: Db,
-  { runner_id, is_public }: ReviewedRun,
+  { runner_id, is_public, inherited_from }: ReviewedRun,
   routing: GateRouting,
 ): Promise<boolean> {
   if (routing.is_held) return false;
-  if (is_public || routing.runner_may_review || routing.named.length === 0) return true;
+  if (is_public || inherited_from !== null || routing.runner_may_review || routing.named.length === 0) return true;
   const runner = await db.selectFrom(usersView).select("email").where("id", "=", runner_id).executeTakeFirst();
   return runner !== undefined && routing.named.includes(runner.email);
 }

@@ -3,6 +3,7 @@ import { Kernel } from "../../kernel/index.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { runDefinition } from "../apps/index.ts";
 import { gatesRouter } from "./answer-gate.ts";
+import { runsOfMember } from "./inherited-runs.ts";
 import { pinsRouter, registerPinRoutes } from "./pins.ts";
 import { aboutRun } from "./run-access.ts";
 import { registerRunRoutes } from "./run-routes.ts";
@@ -13,6 +14,8 @@ import { trialsRouter } from "./trials.ts";
 
 export { schemaIssues } from "./answer-schemas.ts";
 export { addRevision, finalArtifacts, requireRevisable, sendArtifact } from "./artifacts.ts";
+export { followHeir, handOverRuns } from "./inherited-runs.ts";
+export { lackedReach, whyHeirMustLook } from "./inherited-work.ts";
 export { type Launch, launchRun, toNewRun } from "./launch-run.ts";
 export { replacePins } from "./pins.ts";
 export { readRun, runAfterWaiting, waitForRun, waitShape, waitUntil } from "./read-run.ts";
@@ -55,4 +58,5 @@ export const runsFeature = {
     [`${RUN_NAMESPACE} unwatch`]: ["read", "any"],
   },
   sweeps: ({ db }) => [{ everyMs: 1000, run: (stopping) => indexRuns(db, stopping) }],
+  dependents: runsOfMember,
 } satisfies Feature;

@@ -1,14 +1,14 @@
 import { sql } from "kysely";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { EMAIL_TASKS } from "../mail/index.ts";
+import { handOverSchedules, schedulesOfMember } from "./inherited-schedules.ts";
 import { emailResults, queueResultEmails } from "./result-emails.ts";
 import { brokenSchedules } from "./save-schedule.ts";
 import { scheduleOfRun } from "./scheduled-runs.ts";
-import { distrustSchedules, dropSchedules, scheduleAutomations } from "./schedules.ts";
+import { distrustSchedules, scheduleAutomations } from "./schedules.ts";
 import { schedulesRouter } from "./schedules-router.ts";
 import { tickSchedules } from "./tick-schedules.ts";
 
-export { moveSchedule } from "./save-schedule.ts";
 export { scheduleOfRun };
 
 export const schedulesFeature = {
@@ -27,6 +27,7 @@ export const schedulesFeature = {
   },
   automations: scheduleAutomations,
   versionWarnings: brokenSchedules,
-  onMemberRemoved: (trx, { member }) => dropSchedules(trx, member.id),
   onRestored: distrustSchedules,
+  dependents: schedulesOfMember,
+  onMemberRemoved: handOverSchedules,
 } satisfies Feature;

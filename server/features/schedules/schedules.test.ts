@@ -190,17 +190,6 @@ test("archiving an App stops its schedules, and restoring it catches nothing up"
   expect(await outline(schedule)).toEqual(["01-04T13:00 started"]);
 });
 
-test("removing a member ends their schedules and webhooks", async () => {
-  const member = await server.addUser();
-  const { app_id } = await scheduleAt("2027-01-04T09:00Z", { every_minutes: 60 }, [], new Runner(member));
-  const { url } = await member.trpc.incoming.save.mutate({ app_id });
-  await member.trpc.webhooks.create.mutate({ app_id, url: String(url) });
-  await user.trpc.team.remove.mutate({ id: member.actor.id });
-  for (const table of ["schedules", "webhooks", "triggers"] as const) {
-    expect(await server.db.selectFrom(table).select("id").execute()).toEqual([]);
-  }
-});
-
 test.each([
   [{ cron: "every day" }, "cron"],
   [{ every_minutes: 5, input: { cuont: 1 } }, "input.cuont"],

@@ -186,10 +186,6 @@ export function noSuchSchedule(): Refusal {
   return new Refusal("not_found", "There is no such schedule, or it is not yours.");
 }
 
-export async function dropSchedules(db: Db, ownerId: string): Promise<void> {
-  await db.deleteFrom("schedules").where("owner_id", "=", ownerId).execute();
-}
-
 /** As much of a schedule's history as is open to `actor`, newest first. */
 export async function listTicks(
   db: Db,

@@ -3,11 +3,13 @@ import type { Feature, Services } from "../../platform/rpc/index.ts";
 import { buildSkill, builtInSkills, openSkills } from "../../tools/index.ts";
 import { loadBuiltInSettings, modelProviders, skillSettingsRouter } from "./built-in-settings.ts";
 import { keepEmptySecrets, lostSkillKeys, ownSkills } from "./editions.ts";
+import { handOverSkills, skillsOfMember } from "./inherited-skills.ts";
 import { SAMPLE_SKILLS } from "./sample-skills.ts";
 import { registerMcpCallback } from "./sign-ins.ts";
 import { skillsRouter } from "./skills-router.ts";
 
 export { skillsSavedSince } from "./editions.ts";
+export { withInheritedSkills } from "./inherited-skills.ts";
 
 export const skillsFeature = {
   async services(platform, defer): Promise<Pick<Services, "skills" | "capabilities">> {
@@ -34,4 +36,6 @@ export const skillsFeature = {
   },
   onSecretLost: keepEmptySecrets,
   lostKeys: lostSkillKeys,
+  dependents: skillsOfMember,
+  onMemberRemoved: handOverSkills,
 } satisfies Feature;

@@ -5,9 +5,9 @@ import { registerExportRoute } from "./table-files.ts";
 import { storeSkill } from "./tools/store-skill.ts";
 
 // What reads or writes rows checks no rights: get its table from `requireTable`.
-export { requireTable } from "./access.ts";
+export { requireTable, visibleTables } from "./access.ts";
 export { findRows } from "./find-rows.ts";
-export { ownedTables, settleTables, type TableUses } from "./ownership.ts";
+export { hadTableRights, ownedTables, settleTables, type TableUses } from "./ownership.ts";
 export { describeTables } from "./tools/described-tables.ts";
 export { withStageTables } from "./tools/store-skill.ts";
 export { upsertRows } from "./write-rows.ts";

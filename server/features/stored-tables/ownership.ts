@@ -2,11 +2,19 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { sharingShape } from "../../../shared/stored-tables/stored-table.ts";
 import { changesBetween } from "../../../shared/team/audit.ts";
+import type { Dependent } from "../../../shared/team/dependent.ts";
 import { type Db, sweep } from "../../platform/db/index.ts";
-import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
+import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { holdMember, memberIdsOf, notAMember, usersView } from "../accounts/index.ts";
 import { recordAudit } from "../audit/index.ts";
-import { type FoundTable, requireTable, type StoredTable, tableArchived } from "./access.ts";
+import {
+  type FoundTable,
+  readableTables,
+  requireTable,
+  rightsOver,
+  type StoredTable,
+  tableArchived,
+} from "./access.ts";
 import { holdingTable } from "./locks.ts";
 import { auditedTable } from "./stored-tables.ts";
 
@@ -88,14 +96,34 @@ export function ownedTables(db: Db, ownerId: string): Promise<StoredTable[]> {
 }
 
 /** Passes on all of a leaving member's tables, as even a private one may be what a shared App remembers by. */
-export async function settleTables(trx: Db, actor: Actor, member: Actor, heirId: string | undefined): Promise<void> {
-  await trx.deleteFrom("stored_table_editors").where("user_id", "=", member.id).execute();
+export async function settleTables(trx: Db, actor: Actor, member: Actor, heir: Actor): Promise<Dependent[]> {
+  await sql`
+    with edited as (delete from stored_table_editors where user_id = ${member.id} returning user_id, table_id)
+    insert into stored_table_former_editors (user_id, table_id)
+    select * from edited union select owner_id, id from stored_tables where owner_id = ${member.id}
+  `.execute(trx);
   const tables = await ownedTables(trx, member.id);
-  if (tables.length === 0) return;
-  if (!heirId || heirId === member.id)
-    throw invalidAt("heir_id", `Choose another member to take over the tables of ${member.name}.`);
-  const heir = await holdMember(trx, heirId);
   for (const table of tables) await setOwner(trx, actor, table, heir);
+  return tables.map(({ id, name, archived_at }) => ({
+    ...{ kind: "table", name, table_id: id, fate: "passes" },
+    ...(archived_at ? { note: "It is archived.", path: "/tables?archived=true" } : { path: `/tables/${id}` }),
+  }));
+}
+
+/** Whether someone may read or write these tables, or might until they were removed. */
+export async function hadTableRights(db: Db, id: string, uses: { id: string; writes: boolean }[]): Promise<boolean> {
+  if (uses.length === 0) return true;
+  const tables = await readableTables(db, { id });
+  const former = await db
+    .selectFrom("stored_table_former_editors")
+    .select("table_id")
+    .where("user_id", "=", id)
+    .execute();
+  return uses.every(
+    (use) =>
+      former.some(({ table_id }) => table_id === use.id) ||
+      tables.some((table) => table.id === use.id && (!use.writes || rightsOver(table, { id }).write)),
+  );
 }
 
 export const tableUsesSchema = z.object({

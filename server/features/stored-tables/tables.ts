@@ -23,6 +23,8 @@ declare module "../../platform/db/database.ts" {
       created_at: Generated<Date>;
       archived_at: Date | null;
     };
+    /** The tables that a removed member owned or edited. It gives no right, and says that their Apps are lent nothing. */
+    stored_table_former_editors: { table_id: string; user_id: string };
     stored_table_editors: { table_id: string; user_id: string };
     /** A table has as many as it has had writers at once, so that none waits for another. Only their sums mean anything. */
     stored_table_tallies: {

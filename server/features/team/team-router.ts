@@ -3,7 +3,17 @@ import { adminRoute, byId, memberRoute, router, timestampSchema } from "../../pl
 import { memberSchema, roleSchema, setRole } from "../accounts/index.ts";
 import { appReplySchema, getApp, handOverApp } from "../apps/index.ts";
 import { auditEntrySchema, auditedPeople, auditFilterSchema, readAuditLog } from "./audit-log.ts";
-import { holdingsOf, holdingsSchema, removeMember } from "./remove-member.ts";
+import { handoverSchema, readHandover } from "./handovers.ts";
+import { holdingsSchema, previewRemoval, removeMember } from "./remove-member.ts";
+
+const removalSchema = byId.extend({
+  heir_id: z
+    .string()
+    .optional()
+    .describe(
+      "The member who takes over. To remove someone with shared Apps or tables it is required, and else it is you",
+    ),
+});
 
 export const teamRouter = router({
   setRole: adminRoute("PUT", "/api/members/:id/role", "Make someone an admin or a member")
@@ -11,15 +21,24 @@ export const teamRouter = router({
     .output(memberSchema)
     .mutation(({ ctx, input }) => setRole(ctx.db, ctx.actor, input.id, input.role)),
 
-  holdings: adminRoute("GET", "/api/members/:id/holdings", "Count what removing someone would affect")
-    .input(byId)
+  holdings: adminRoute(
+    "GET",
+    "/api/members/:id/holdings",
+    "List what depends on someone, and what removing them would do",
+  )
+    .input(removalSchema)
     .output(holdingsSchema)
-    .query(({ ctx, input }) => holdingsOf(ctx.db, input.id)),
+    .query(({ ctx, input }) => previewRemoval(ctx, input.id, input.heir_id)),
 
   remove: adminRoute("DELETE", "/api/members/:id", "Remove someone from the workspace")
-    .input(byId.extend({ heir_id: z.string().optional().describe("The member who takes over their shared Apps") }))
+    .input(removalSchema)
     .output(holdingsSchema)
     .mutation(({ ctx, input }) => removeMember(ctx, input.id, input.heir_id)),
+
+  handover: memberRoute("GET", "/api/members/:id/handover", "List what you took over from a removed member")
+    .input(byId)
+    .output(handoverSchema)
+    .query(({ ctx, input }) => readHandover(ctx.db, ctx.actor, input.id)),
 
   handOver: memberRoute("PUT", "/api/apps/:id/owner", "Hand an App to another member")
     .input(byId.extend({ owner_id: z.string() }))

@@ -66,7 +66,7 @@ test("the last admin can be neither demoted nor removed", async () => {
 });
 
 describe("removing someone", () => {
-  test("ends their session, token, sockets, password, password link and the link that they came by", async () => {
+  test("ends their session, token, sockets, password and password link, and shuts only them out of the link that they came by", async () => {
     const email = "leaver@example.com";
     const { token } = await invite({ uses: 5 });
     const cookie = (await join(token, email)).headers.getSetCookie()[0].split(";")[0];
@@ -84,40 +84,29 @@ describe("removing someone", () => {
     const { accounts } = server.anonymous.trpc;
     await expect(accounts.signIn.mutate({ email, password })).rejects.toThrow("do not match");
     await expect(accounts.setPassword.mutate({ token: link.replace(/.*=/, ""), password })).rejects.toThrow("expired");
-    expect(await isOpen(token)).toBe(false);
+    expect((await join(token, email)).body.error.message).toContain("was removed");
+    expect((await join(token, "colleague@example.com")).status).toBe(200);
     expect((await join((await invite({ email })).token, email)).status).toBe(200);
   });
 
-  test("hands on their shared Apps but not their runs, archives the rest, and leaves no review to its runner", async () => {
-    const [leaver, heir] = [await server.addUser("Leaver"), await server.addUser("Heir")];
+  test("revokes the invitations that they made, and an admin who leaves is followed by another", async () => {
+    const leaver = await server.addUser("Leaver", "admin");
+    const { token } = await invite({ email: "friend@example.com" }, leaver);
+    await saveApp(leaver, "Own");
+    const { heir_id, dependents } = await leaver.trpc.team.remove.mutate({ id: leaver.actor.id });
+    expect(heir_id).toBe(admin.actor.id);
+    expect(dependents).toContainEqual(expect.objectContaining({ name: "For friend@example.com", fate: "ends" }));
+    expect(await isOpen(token)).toBe(false);
+  });
+
+  test("needs an heir to be named for shared Apps, and one who stays", async () => {
+    const leaver = await server.addUser("Leaver");
     const { id } = leaver.actor;
-    const shared = await saveApp(leaver, "Shared", { visibility: "team" });
-    await saveApp(leaver, "Edited", { editors: [heir.actor.email] });
-    const own = await saveApp(leaver, "Own");
-    const theirs = await new Runner(leaver).run(shared);
-    const reviewed = await saveApp(heir, "Reviewed", {}, review("look", { reviewers: [leaver.actor.email] }));
-    const waiting = await new Runner(heir).run(reviewed);
-
-    await expect(team.remove.mutate({ id })).rejects.toThrow("Choose another member");
-    expect(await team.holdings.query({ id })).toEqual({
-      shared_apps: 2,
-      private_apps: 1,
-      tables: 0,
-      unfinished_runs: 1,
-    });
-    await team.remove.mutate({ id, heir_id: heir.actor.id });
-
-    const apps = await server.db.selectFrom("apps").selectAll().where("owner_id", "in", [id, heir.actor.id]).execute();
-    expect(Object.fromEntries(apps.map((app) => [app.name, [app.owner_id, app.archived_at !== null]]))).toEqual({
-      Shared: [heir.actor.id, false],
-      Edited: [heir.actor.id, false],
-      Reviewed: [heir.actor.id, false],
-      Own: [id, true],
-    });
-    expect((await heir.rest("GET", `/api/apps/${own}`)).status).toBe(404);
-    expect((await new Runner(heir).read(theirs)).status).toBe("cancelled");
-    expect((await heir.rest("GET", `/api/app-executions/${theirs.id}/artifacts`)).status).toBe(404);
-    expect((await heir.rest("POST", pendingGatePath(waiting), { action: "approved" })).status).toBe(403);
+    await saveApp(leaver, "Shared", { visibility: "team" });
+    for (const heir_id of [undefined, id])
+      await expect(team.remove.mutate({ id, heir_id })).rejects.toThrow("Choose another member");
+    await expect(team.remove.mutate({ id, heir_id: "usr_nobody" })).rejects.toThrow("no such member");
+    expect(await leaver.rest("GET", "/api/apps")).toMatchObject({ body: [{ name: "Shared" }] });
   });
 });
 

@@ -1,3 +1,4 @@
+import { followHeir } from "../runs/index.ts";
 import { sql } from "kysely";
 import type { Json } from "../../../shared/json.ts";
 import type { EventSummary, Outcome, TriggerEvent } from "../../../shared/triggers/trigger.ts";
@@ -133,6 +134,7 @@ function settle({ db, kernel, now }: Services, target: Target, event: OpenedEven
     const { restored_at } = target.trigger;
     if (restored_at && received_at <= restored_at) await markRestored(trx, sql.val(run_id));
     await row.set({ outcome: "started", reason: null, run_id }).execute();
+    await followHeir({ db: trx, kernel }, verdict.run.runner_id);
     return true;
   });
 }

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { pruneEvents, retryKept } from "./events.ts";
+import { handOverTriggers, triggersOfMember } from "./inherited-triggers.ts";
 import { Intake } from "./intake.ts";
 import { dueLooks } from "./looks.ts";
 import { retryKeptSoon, variablesInTriggers } from "./trigger-variables.ts";
@@ -9,7 +10,6 @@ import { triggersRouter } from "./triggers-router.ts";
 import { registerHookRoutes } from "./webhook/hook-routes.ts";
 import { plainRouter } from "./webhook/plain-router.ts";
 
-export { moveTrigger } from "./move-trigger.ts";
 export { createTrigger, type TriggerEdit } from "./save-trigger.ts";
 export { byName, readPostedForm } from "./webhook/posted-body.ts";
 export { deliverWithin, findHook, hookAt } from "./webhook/receive-hook.ts";
@@ -35,9 +35,10 @@ export const triggersFeature = {
   onVariablesChanged: retryKeptSoon,
   automations: triggerAutomations,
   versionWarnings: brokenTriggers,
-  onMemberRemoved: (trx, { member }) => trx.deleteFrom("triggers").where("owner_id", "=", member.id).execute(),
   async onRestored(trx): Promise<void> {
     await trx.updateTable("triggers").set({ restored_at: new Date() }).execute();
   },
   lostKeys: lostTriggerKeys,
+  dependents: triggersOfMember,
+  onMemberRemoved: handOverTriggers,
 } satisfies Feature;

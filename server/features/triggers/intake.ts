@@ -7,7 +7,9 @@ import { markRestored, type NewRun, type RunRow, runsView } from "../../kernel/i
 import { type Db, isConnectionLoss, newId, storableText } from "../../platform/db/index.ts";
 import { stringifyInTurns } from "../../platform/json/index.ts";
 import { RateLimited, Refusal, type Services } from "../../platform/rpc/index.ts";
+import { hasHeir } from "../accounts/index.ts";
 import { createUpload, deleteUploads } from "../files/index.ts";
+import { followHeir } from "../runs/index.ts";
 import { Batches } from "./batches.ts";
 import type { EventContent } from "./sources/source.ts";
 import type { EventRow, TriggerRow } from "./tables.ts";
@@ -152,7 +154,7 @@ async function decide(
   if (aside) return { ...entry, row: { ...row, ...aside }, isTypical: !ignored };
   if (ignored) return { ...entry, claims, row: { ...row, outcome: "filtered", reason: ignored } };
 
-  const verdict = await judge(services, target, { ...row, event }, { signal });
+  const verdict = await judge(services, target, { ...row, event }, { signal, isArriving: true });
   const typical = { ...entry, claims, isTypical: true };
   if (verdict.outcome === "started") {
     const { run, fetched } = verdict;
@@ -250,10 +252,11 @@ async function commit(
   }
   // Two looks that meet over an item are no second arrival.
   const logged = entries.filter(({ row }) => row.outcome !== "repeated" || trigger.kind === "webhook");
-  await insertEvents(
+  const removed = await insertEvents(
     trx,
     logged.map(({ row }) => row),
   );
+  for (const id of removed) await followHeir({ db: trx, kernel }, id);
   const sample = entries.find((entry) => entry.isTypical && (entry.trigger.listening_until ?? now()) > now());
   if (sample) {
     await trx
@@ -301,22 +304,24 @@ async function settleRepeats(trx: Db, triggerId: string, entries: Entry[]): Prom
   });
 }
 
-/** One statement, whatever their number, so that it is prepared once. */
-export async function insertEvents(trx: Db, rows: Entry["row"][]): Promise<void> {
+/** One statement, whatever their number, so that it is prepared once. Returns those of their owners who have been removed. */
+export async function insertEvents(trx: Db, rows: Entry["row"][]): Promise<string[]> {
   const facts = rows.map(({ event: _, title, reason, ...row }) => ({
     ...row,
     title: storableText(title.slice(0, LONGEST.title)),
     reason: reason && storableReason(reason),
   }));
-  await sql`
-    insert into trigger_events (
+  const { rows: removed } = await sql<{ owner_id: string }>`
+    with stored as (insert into trigger_events (
       id, trigger_id, owner_id, key, outcome, reason, title, event, upload_ids, is_replay, fed_by, is_public, tried, retry_at,
       received_at, run_id
     )
     select id, trigger_id, owner_id, key, outcome, reason, title, (${rows.map(({ event }) => event)}::text[])[ordinality], upload_ids,
       is_replay, fed_by, is_public, tried, retry_at, received_at, (select runs.id from ${runsView} where runs.id = run_id)
-    from json_populate_recordset(null::trigger_events, ${JSON.stringify(facts)}) with ordinality
+    from json_populate_recordset(null::trigger_events, ${JSON.stringify(facts)}) with ordinality returning owner_id)
+    select owner_id from (select distinct owner_id from stored) as owners where ${hasHeir(sql.ref("owner_id"))}
   `.execute(trx);
+  return removed.map(({ owner_id }) => owner_id);
 }
 
 export function storableReason(reason: string): string {

@@ -141,6 +141,7 @@ export async function updateTrigger(
         ...{ name: edit.name, enabled, ...columns, revision: old.revision + 1 },
         ...(carried && { ...carried, looks: sql`looks + 1` }),
         ...(isMoved && { cursor: null, looked_at: null, looks: sql`looks + 1`, failures: 0, error: null }),
+        paused_for: enabled ? null : undefined,
         next_look_at: kind === "webhook" || !enabled ? null : isDue ? now() : undefined,
       })
       .where((eb) => eb.and({ id, revision: old.revision }))

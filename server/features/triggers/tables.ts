@@ -14,6 +14,8 @@ declare module "../../platform/db/database.ts" {
       kind: TriggerKind;
       name: Generated<string>;
       enabled: boolean;
+      /** Why it is paused, where nobody chose that. A webhook then keeps what arrives, since few senders try again. */
+      paused_for: string | null;
       /** Without its secret. */
       config: ColumnType<TriggerSetup["config"], string, string>;
       /** `when`. */

@@ -195,7 +195,7 @@ async function toReply(ctx: Reader, trigger: TriggerRow): Promise<TriggerReply> 
     problem:
       source instanceof Refusal
         ? source.message
-        : (secretProblem(trigger) ?? misfitOf(trigger, source.definition) ?? null),
+        : (secretProblem(trigger) ?? misfitOf(trigger, source.definition) ?? trigger.paused_for),
     lacks: admission?.error?.message ?? null,
     looked_at: trigger.looked_at?.toISOString() ?? null,
     next_look_at: trigger.next_look_at?.toISOString() ?? null,

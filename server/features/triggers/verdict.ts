@@ -1,8 +1,10 @@
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { describeValues, evaluateCondition } from "../../../shared/language/condition.ts";
 import type { NewRun } from "../../kernel/index.ts";
+import type { Db } from "../../platform/db/index.ts";
 import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { findRunner, noSuchMember } from "../accounts/index.ts";
+import { findAnyApp, loadDefinition, runningVersion } from "../apps/index.ts";
 import { admitRun } from "../connects/index.ts";
 import { createUpload, deleteUploads } from "../files/index.ts";
 import { prepareUnattended, toNewRun, unattendedSource } from "../runs/index.ts";
@@ -37,18 +39,43 @@ export async function targetOf<Trigger extends TriggerRow>(
   return { trigger, owner, source, admit };
 }
 
+/** The caller of a plain webhook waits for a run, and is told that there is none. */
+export function keepsWhilePaused({ kind, paused_for, is_plain }: TriggerRow): boolean {
+  return kind === "webhook" && paused_for !== null && !is_plain;
+}
+
+/** For a trigger that `keepsWhilePaused`. It starts nothing, so its owner needs no right to the App. */
+export async function keepingTarget<Trigger extends TriggerRow>(
+  db: Db,
+  trigger: Trigger,
+): Promise<Target<Trigger> | undefined> {
+  const [owner, app] = [await findRunner(db, trigger.owner_id), await findAnyApp(db, trigger.app_id)];
+  if (!owner || !app || app.archived_at) return undefined;
+  const version = runningVersion(app);
+  const source = { appId: app.id, version, running: version, definition: await loadDefinition(db, app.id, version) };
+  return { trigger, owner, source, admit: admitRun };
+}
+
 export type Verdict =
   /** `fetched` are the uploads that were made of links, for this run alone. */
   | { outcome: "started"; run: NewRun; fetched: string[] }
   | { outcome: "filtered"; reason: string }
   | { outcome: "kept"; reason: string; refusal: Refusal };
 
+interface Judging {
+  signal: AbortSignal;
+  ignoresFilter?: boolean;
+  startedBy?: string | null;
+  /** It is not being replayed, which a pause does not prevent. */
+  isArriving?: boolean;
+}
+
 /** What becomes of an event. It reads files and follows links, so call it outside a transaction. It stores no run. */
 export async function judge(
   services: Services,
   { trigger, owner, source, admit }: Target,
   stored: StoredEvent & Pick<EventRow, "fed_by" | "is_public">,
-  { signal, ignoresFilter, startedBy }: { signal: AbortSignal; ignoresFilter?: boolean; startedBy?: string | null },
+  { signal, ignoresFilter, startedBy, isArriving }: Judging,
 ): Promise<Verdict> {
   const { db, skills } = services;
   const { fed_by, is_public } = stored;
@@ -57,6 +84,7 @@ export async function judge(
     const variables = variableSource(db);
     const reason = ignoresFilter ? undefined : await whyFiltered(trigger.condition, stored, variables);
     if (reason) return { outcome: "filtered", reason };
+    if (isArriving && keepsWhilePaused(trigger)) throw new Refusal("forbidden", trigger.paused_for ?? "");
     const fields = source.definition.input_schema;
     const values = await requireVariables(variables, variablesOfTrigger({ mapping: trigger.mapping }), "input");
     const answers = await withUploads(services, fields, answersOf(trigger, fields, stored, values), {

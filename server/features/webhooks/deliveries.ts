@@ -23,15 +23,14 @@ declare module "../../platform/rpc/feature.ts" {
 /** The one statement that every real run's end costs. */
 export async function queueWebhooks(db: Db, run: RunRow): Promise<void> {
   if (run.is_test || run.dry_run || run.parent_run_id) return;
-  const webhook = await db
+  const webhooks = await db
     .selectFrom("webhooks")
     .select("id")
     .where((eb) => eb.and({ app_id: run.app_id, owner_id: run.runner_id, enabled: true }))
     .where(sql<boolean>`${run.status} = any(events)`)
-    .limit(1)
-    .executeTakeFirst();
-  if (!webhook) return;
-  await addJob(db, SEND_WEBHOOKS, { run_id: run.id });
+    .execute();
+  // By id, since they may have another owner by the time of the job.
+  if (webhooks.length > 0) await addJob(db, SEND_WEBHOOKS, { run_id: run.id, ids: webhooks.map(({ id }) => id) });
 }
 
 export async function scheduleIdOf(
@@ -44,14 +43,15 @@ export async function scheduleIdOf(
 
 /** The task that a run's end queues. Doing it twice adds nothing. */
 export async function sendWebhooks(services: Services, payload: unknown): Promise<void> {
-  const { run_id } = z.object({ run_id: z.string() }).parse(payload);
+  const { run_id, ids } = z.object({ run_id: z.string(), ids: z.array(z.string()).default([]) }).parse(payload);
   const run = await findRun(services.db, run_id);
   if (!run) return;
   const scheduleId = await scheduleIdOf(services, run);
   const webhooks = await services.db
     .selectFrom("webhooks")
     .select(["id", "events"])
-    .where((eb) => eb.and({ app_id: run.app_id, owner_id: run.runner_id, enabled: true }))
+    .where((eb) => eb.and({ app_id: run.app_id, enabled: true }))
+    .where(sql<boolean>`(owner_id = ${run.runner_id} or id = any(${ids}))`)
     .where((eb) => eb("schedule_id", "is", null).or("schedule_id", "=", scheduleId))
     .execute();
   for (const { id, events } of webhooks) {

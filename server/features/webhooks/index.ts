@@ -3,10 +3,11 @@ import { holdUnsentWebhooks, lostWebhookKeys } from "./after-restore.ts";
 import { brokenBodies } from "./broken-bodies.ts";
 import { deliverWebhook } from "./deliver-webhook.ts";
 import { DELIVER_WEBHOOK, queueWebhooks, SEND_WEBHOOKS, sendWebhooks } from "./deliveries.ts";
-import { dropWebhooks, variablesInWebhooks, webhookAutomations, webhooksRouter } from "./webhooks.ts";
+import { handOverWebhooks, webhooksOfMember } from "./inherited-webhooks.ts";
+import { variablesInWebhooks, webhookAutomations, webhooksRouter } from "./webhooks.ts";
 
 export { webhookUrlSchema } from "./webhook-schemas.ts";
-export { moveScheduleWebhook, moveWebhook, scheduleWebhookUrl, setScheduleWebhook } from "./webhooks.ts";
+export { moveScheduleWebhook, scheduleWebhookUrl, setScheduleWebhook } from "./webhooks.ts";
 
 export const webhooksFeature = {
   topic: "Webhooks",
@@ -24,7 +25,8 @@ export const webhooksFeature = {
   variableUses: variablesInWebhooks,
   automations: webhookAutomations,
   versionWarnings: brokenBodies,
-  onMemberRemoved: (trx, { member }) => dropWebhooks(trx, member.id),
   onRestored: holdUnsentWebhooks,
   lostKeys: lostWebhookKeys,
+  dependents: webhooksOfMember,
+  onMemberRemoved: handOverWebhooks,
 } satisfies Feature;

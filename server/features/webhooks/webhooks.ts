@@ -136,10 +136,6 @@ async function deleteWebhook({ db, secrets }: Services, actor: Actor, id: string
   return { id };
 }
 
-export async function dropWebhooks(db: Db, ownerId: string): Promise<void> {
-  await db.deleteFrom("webhooks").where("owner_id", "=", ownerId).execute();
-}
-
 export async function scheduleWebhookUrl(
   { db, secrets }: Pick<Services, "db" | "secrets">,
   scheduleId: string,

@@ -4,7 +4,7 @@ import type { RunRow } from "../tables.ts";
 // biome-ignore format: a list of names
 export const runsView = view("runs", [
   "id", "app_id", "app_version", "runner_id", "trigger", "status", "input", "title", "files", "is_test", "dry_run",
-  "is_public", "connects", "is_restored", "max_items", "time_limit_ms", "error", "left_out", "usage", "prior_run_id",
+  "is_public", "connects", "inherited_from", "is_restored", "max_items", "time_limit_ms", "error", "left_out", "usage", "prior_run_id",
   "parent_run_id", "parent_stage_id", "parent_item", "parent_key", "root_run_id", "app_lineage", "fed_by",
   "idempotency_key", "request_hash", "callback_secret", "approve_writes", "counted_usage", "created_at", "ended_at",
   "automation_id", "started_by",

@@ -11,6 +11,7 @@ import {
   Inbox,
   type LucideIcon,
   TriangleAlert,
+  UserMinus,
 } from "lucide-react";
 import type { MouseEvent, ReactNode } from "react";
 import { withPicturesNamed } from "../../../shared/embedded-image.ts";
@@ -160,6 +161,7 @@ const LOOKS: Record<InboxNotice["kind"], { icon: LucideIcon; tone: Tone }> = {
   review: { icon: BellRing, tone: "warning" },
   proposal: { icon: GitPullRequest, tone: "accent" },
   accepted: { icon: GitMerge, tone: "success" },
+  handover: { icon: UserMinus, tone: "accent" },
   declined: { icon: GitPullRequestClosed, tone: "warning" },
 };
 

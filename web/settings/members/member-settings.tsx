@@ -1,4 +1,5 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useNavigate, useSearch } from "@tanstack/react-router";
 import { Ellipsis, KeyRound, Shield, ShieldOff, UserMinus, UserPlus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
@@ -19,13 +20,18 @@ import { formatCount, joinFacts } from "../../ui/quantities.ts";
 import { Section } from "../../ui/section.tsx";
 import { Select } from "../../ui/select.tsx";
 import { ShownOnceDialog } from "../../ui/shown-once-dialog.tsx";
+import { HandoverDialog } from "./handover-dialog.tsx";
+import { type MemberAmong, RemoveMemberDialog } from "./remove-member-dialog.tsx";
 
 export function MemberSettings(): ReactNode {
   const isAdmin = useActor().role === "admin";
   const members = useQuery(useTRPC().accounts.members.queryOptions());
   const [inviting, setInviting] = useState(false);
+  const { handover } = useSearch({ from: "/workspace/settings/$section" });
+  const navigate = useNavigate({ from: "/settings/$section" });
   return (
     <>
+      {handover && <HandoverDialog memberId={handover} onClose={() => void navigate({ search: {} })} />}
       <Section
         title="Members"
         description={
@@ -85,67 +91,6 @@ function PasswordLinkDialog({ user, link, onClose }: PasswordLinkDialogProps): R
       secret={link}
       onClose={onClose}
     />
-  );
-}
-
-type Member = Outputs["accounts"]["members"][number];
-
-interface MemberAmong {
-  member: Member;
-  members: Member[];
-}
-
-function RemoveMemberDialog({ member, members, onClose }: MemberAmong & { onClose: () => void }): ReactNode {
-  const trpc = useTRPC();
-  const queryClient = useQueryClient();
-  const [heirId, setHeirId] = useState(useActor().id);
-  const holdings = useQuery(trpc.team.holdings.queryOptions({ id: member.id }, { gcTime: 0 }));
-  const remove = useMutation(
-    trpc.team.remove.mutationOptions({
-      meta: { inline: true },
-      onSuccess(): void {
-        toast(`${member.name} is removed.`);
-        onClose();
-        void queryClient.invalidateQueries();
-      },
-    }),
-  );
-  const heirs = members
-    .filter(({ id }) => id !== member.id)
-    .map(({ id, name, email }) => ({ value: id, label: `${name} (${email})` }));
-  return (
-    <Dialog
-      title={`Remove ${member.name}?`}
-      description="This cannot be undone. Joining again makes a new account."
-      onClose={onClose}
-      onSubmit={() => remove.mutate({ id: member.id, heir_id: heirId })}
-      submit={{ label: "Remove member", variant: "danger", disabled: !holdings.data, busy: remove.isPending }}
-    >
-      <Loaded query={holdings}>
-        {({ shared_apps, private_apps, tables, unfinished_runs }) => (
-          <>
-            <ul className="list-disc space-y-1 pl-4">
-              <li>They are signed out everywhere, and their API tokens and invitations stop working.</li>
-              {unfinished_runs > 0 && (
-                <li>Their {formatCount(unfinished_runs, "unfinished run")} will be cancelled.</li>
-              )}
-              {private_apps > 0 && (
-                <li>Their {formatCount(private_apps, "private App")} will be archived, and deleted after 30 days.</li>
-              )}
-            </ul>
-            {shared_apps + tables > 0 && (
-              <Labelled
-                label={`New owner of their ${[shared_apps > 0 && formatCount(shared_apps, "shared App"), tables > 0 && formatCount(tables, "table")].filter(Boolean).join(" and ")}`}
-                hint={`Whoever has access now keeps it. Their runs stay private.${tables > 0 ? " Private tables go to the new owner too, so that none is lost." : ""}`}
-              >
-                <Select value={heirId} options={heirs} onChange={setHeirId} />
-              </Labelled>
-            )}
-          </>
-        )}
-      </Loaded>
-      <ErrorNotice error={remove.error} />
-    </Dialog>
   );
 }
 

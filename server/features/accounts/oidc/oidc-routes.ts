@@ -6,7 +6,7 @@ import { requestOrigin } from "../../../platform/config/index.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { Actor, Services } from "../../../platform/rpc/index.ts";
 import { recordAudit } from "../../audit/index.ts";
-import { openInvitations, spendInvitation } from "../invitations.ts";
+import { openInvitations, spendInvitation, wasRemovedSince } from "../invitations.ts";
 import { addUser } from "../users.ts";
 import { beginSignIn, challengeSchema, finishSignIn, type Identity, SignInError } from "./protocol.ts";
 import { loadProvider, type OidcProvider } from "./provider.ts";
@@ -152,6 +152,7 @@ async function joinByInvitation(
 ): Promise<string | undefined> {
   const [invitation] = await openInvitations(trx, token ? { token } : { email });
   const fits = invitation && (invitation.email ?? email) === email;
+  if (fits && (await wasRemovedSince(trx, invitation, email))) throw new SignInError("removed");
   const user = fits ? await spendInvitation(trx, invitation, { name: identity.name, email }) : undefined;
   if (token && !user) throw new SignInError("bad_invitation");
   return user?.id;

@@ -106,7 +106,9 @@ test("an address that its holder only typed is connected once they have shown bo
 test("someone who was removed cannot come back by their domain, only by a new invitation", async () => {
   const claims = person("left@staff.example.com");
   const id = (await signIn(claims)).actor?.id ?? "";
+  const invitation = await invite({ uses: 5 });
   await admin.trpc.team.remove.mutate({ id });
+  expect(await signIn(claims, { invitation })).toMatchObject({ actor: null, failure: "removed" });
   expect(await signIn(claims)).toMatchObject({ actor: null, failure: "removed" });
   await invite({ email: claims.email });
   const { actor } = await signIn(claims);

@@ -8,7 +8,7 @@ import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/index.ts";
 import { loadDefinition, requireApp, runningVersion } from "../../apps/index.ts";
 import { listGroups } from "../../groups/index.ts";
-import { describeTables } from "../../stored-tables/index.ts";
+import { describeTables, hadTableRights } from "../../stored-tables/index.ts";
 import { providerViews } from "../own-connects.ts";
 import { type AppSource, appTree, type TreeApp } from "./app-tree.ts";
 import { holdsOthersWork, lastFamiliarRun, otherWriters } from "./authorship.ts";
@@ -98,10 +98,7 @@ async function lendsTables(
   if (special.length === 0) return false;
   const { ids, hasImports } = await otherWriters(db, person.id, tree);
   if (hasImports) return true;
-  for (const id of ids) {
-    const theirs = await describeTables(db, { id });
-    if (special.some((use) => !allows(theirs, use))) return true;
-  }
+  for (const id of ids) if (!(await hadTableRights(db, id, special))) return true;
   return false;
 }
 

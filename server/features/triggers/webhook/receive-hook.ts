@@ -11,8 +11,8 @@ import { invalidAt, Refusal, type Services } from "../../../platform/rpc/index.t
 import { type Arrival, keyOf, type Receipt } from "../intake.ts";
 import type { EventFile } from "../sources/source.ts";
 import type { WebhookTrigger } from "../tables.ts";
-import { HOOK_PATH, secretProblem, selectTriggers } from "../triggers.ts";
-import { type Target, targetOf } from "../verdict.ts";
+import { findTrigger, HOOK_PATH, secretProblem, selectTriggers } from "../triggers.ts";
+import { keepingTarget, keepsWhilePaused, type Target, targetOf } from "../verdict.ts";
 import { byName } from "./posted-body.ts";
 import { type HookRequest, type ReadBody, readBody, readBytes } from "./read-request.ts";
 import { type RequestHeaders, secretHeaderOf, signatureFault, standardHeader } from "./signatures.ts";
@@ -60,7 +60,11 @@ export async function openHook(services: Services, trigger: WebhookTrigger): Pro
     if (error instanceof Refusal) return error;
     throw error;
   });
-  return { trigger, target };
+  if (!(target instanceof Refusal)) return { trigger, target };
+  const latest = await findTrigger(services.db, trigger.id);
+  // Its owner may have been removed since it was read.
+  if (latest?.kind === "webhook" && latest.owner_id !== trigger.owner_id) return openHook(services, latest);
+  return { trigger, target: (keepsWhilePaused(trigger) && (await keepingTarget(services.db, trigger))) || target };
 }
 
 /** A run's webhook to an address of this server, which never goes through the network. */
@@ -174,7 +178,7 @@ async function arrivalOf(
     title: sender?.title || said("type") || [method, format !== "none" && `(${format})`].filter(Boolean).join(" "),
     languages: languagesIn(headers["accept-language"]),
     ignored: sender?.ignored,
-    aside: trigger.enabled ? undefined : paused,
+    aside: trigger.enabled || (keepsWhilePaused(trigger) && !isListening) ? undefined : paused,
     ...(await identityOf(trigger, event, read, sender?.id)),
   };
 }

@@ -22,6 +22,7 @@ export const rows: Rows = {
   "team.setRole": [ADMINS, { id: member, role: "admin" }],
   "team.holdings": [ADMINS, { id: owner }],
   "team.remove": [ADMINS, { id: member }],
+  "team.handover, for anyone but the heir": [{ ...everyone(404), anonymous: 401 }, { id: member }],
   "team.handOver": [APP_OWNER, { id: app, owner_id: member }],
   "team.auditLog": [ADMINS, {}],
   "team.auditLog, of one App": [ADMINS, { app_id: app }],
