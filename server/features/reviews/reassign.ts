@@ -120,7 +120,16 @@ function resolver(db: Db): (run: ReviewedRun, routing: GateRouting) => Promise<R
   return async (run, routing) => {
     const { named, runner_may_review, is_held } = routing;
     const { app_id, runner_id, is_public, inherited_from } = run;
-    const key = JSON.stringify([app_id, runner_id, is_public, inherited_from, named, runner_may_review, is_held, holdersOf(routing)]);
+    const key = JSON.stringify([
+      app_id,
+      runner_id,
+      is_public,
+      inherited_from,
+      named,
+      runner_may_review,
+      is_held,
+      holdersOf(routing),
+    ]);
     const reviewers = known.get(key) ?? (await reviewersOf(db, run, routing));
     known.set(key, reviewers);
     return reviewers;

@@ -1,4 +1,3 @@
-import { followHeir } from "../runs/index.ts";
 import { sql } from "kysely";
 import type { Json } from "../../../shared/json.ts";
 import type { EventSummary, Outcome, TriggerEvent } from "../../../shared/triggers/trigger.ts";
@@ -8,6 +7,7 @@ import { parseInTurns } from "../../platform/json/index.ts";
 import { type Actor, type Page, Refusal, type Services, toPage } from "../../platform/rpc/index.ts";
 import { appsView, isOpenTo } from "../apps/index.ts";
 import { copyUploads } from "../files/index.ts";
+import { followHeir } from "../runs/index.ts";
 import { insertEvents, storableReason } from "./intake.ts";
 import type { EventRow, TriggerRow } from "./tables.ts";
 import { findTrigger, hasKept, retractNews, selectEvents, toSummary } from "./triggers.ts";

@@ -108,7 +108,7 @@ test("someone who was removed cannot come back by their domain, only by a new in
   const id = (await signIn(claims)).actor?.id ?? "";
   const invitation = await invite({ uses: 5 });
   await admin.trpc.team.remove.mutate({ id });
-  expect(await signIn(claims, { invitation })).toMatchObject({ actor: null, failure: "removed" });
+  expect(await signIn(claims, { query: { invitation } })).toMatchObject({ actor: null, failure: "removed" });
   expect(await signIn(claims)).toMatchObject({ actor: null, failure: "removed" });
   await invite({ email: claims.email });
   const { actor } = await signIn(claims);
