@@ -1,5 +1,7 @@
 import { expect } from "@playwright/test";
 import { startIdentityProvider } from "../server/features/accounts/testing/identity-provider.ts";
+import { Runner } from "../server/kernel/testing/runner.ts";
+import { review } from "../server/kernel/testing/stages.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { PASSWORD } from "./support/browser-server.ts";
 import { test as base } from "./support/fixtures.ts";
@@ -63,7 +65,7 @@ test("someone joins by a link, connects single sign-on, and is removed while the
   await page.reload();
   await page.getByRole("button", { name: "Manage Invited" }).click();
   await page.getByRole("menuitem", { name: "Remove…" }).click();
-  await expect(page.getByLabel("New owner of their 1 shared App")).toBeVisible();
+  await expect(page.getByRole("list", { name: "Apps" })).toContainText("Handed over");
   await expectAccessible(page);
   await page.getByRole("button", { name: "Remove member" }).click();
   await expect(page.getByText(email)).toBeHidden();
@@ -83,4 +85,46 @@ test("someone joins by a link, connects single sign-on, and is removed while the
     "invitation",
   ]);
   await expectAccessible(page);
+});
+
+test("the dialog says what removing someone does for the chosen heir, whose notice leads to what they took over", async ({
+  page,
+  server,
+  openAs,
+}) => {
+  const [leaver, heir] = [await server.addUser("Lena Leaver"), await server.addUser("Hal Heir")];
+  const runner = new Runner(leaver);
+  const app_id = await runner.save([review("look")], { name: "Refunds" });
+  await leaver.trpc.apps.setAccess.mutate({ id: app_id, visibility: "team" });
+  await runner.run(app_id);
+  await runner.call("POST", "/api/scheduled-tasks", { app_id, name: "Weekly", every_minutes: 10_080 });
+  await runner.call("POST", `/api/apps/${app_id}/webhooks`, { url: "https://example.com/refunds" });
+  await runner.save([review("look")], { name: "Diary" });
+  await new Runner(heir).run(app_id);
+
+  await page.goto("/settings/members");
+  await page.getByRole("button", { name: "Manage Lena Leaver" }).click();
+  await page.getByRole("menuitem", { name: "Remove…" }).click();
+  const webhooks = page.getByRole("list", { name: "Webhooks" });
+  await expect(webhooks).toContainText("Handed over");
+  await page.getByLabel("Who takes over").selectOption({ label: `Hal Heir (${heir.actor.email})` });
+  await expect(webhooks).toContainText("Hal Heir runs this App too");
+  await expect(page.getByRole("list", { name: "Apps" })).toHaveText(/Refunds.*1 that is private/);
+  await page.screenshot({ path: "/tmp/leaving-1.png" });
+  await page.getByRole("button", { name: "Remove member" }).click();
+  await expect(page.getByText("Lena Leaver is removed.")).toBeVisible();
+
+  const heirs = await openAs(heir);
+  await heirs.goto("/inbox");
+  await heirs
+    .getByRole("link", { name: /Notices/ })
+    .waitFor({ timeout: 1500 })
+    .catch(() => {});
+  await heirs.screenshot({ path: "/tmp/leaving-2.png" });
+  await heirs.getByRole("link", { name: /You took over from Lena Leaver/ }).click();
+  await expect(heirs.getByRole("list", { name: "Apps" })).toContainText("Diary");
+  await expectAccessible(heirs);
+  await heirs.screenshot({ path: "/tmp/leaving-3.png" });
+  await heirs.getByRole("link", { name: "Weekly" }).click();
+  await expect(heirs).toHaveURL(/\/schedules\?schedule=/);
 });

@@ -1,7 +1,6 @@
 import { afterEach, expect, test } from "vitest";
 import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
-import { Runner } from "../../kernel/testing/runner.ts";
 import { review, script } from "../../kernel/testing/stages.ts";
 import { pruneExpired } from "../retention/index.ts";
 import { tickSchedules } from "./tick-schedules.ts";

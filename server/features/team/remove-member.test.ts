@@ -129,7 +129,7 @@ describe("their automations", () => {
     expect((await other.call("GET", "/api/notices"))[0].title).toContain("no longer emails");
     expect((await event("first")).body.outcome).toBe("repeated");
     await event("second");
-    await heir.user.trpc.schedules.runNow.mutate({ id: own.id });
+    await heir.user.trpc.schedules.run.mutate({ id: own.id });
     await expect.poll(() => outside.calls, PATIENT).toHaveLength(3);
     const heirs = (await runsOf(app_id)).filter(({ runner_id }) => runner_id === idOf(heir));
     expect(heirs.map(({ status }) => status)).toEqual(["completed", "completed"]);
@@ -153,7 +153,9 @@ describe("their automations", () => {
     const { dependents } = await remove(leaver, heir);
 
     expect(dependents.filter(({ fate }) => fate === "paused").map(({ note }) => note)).toEqual(
-      ["use Google as", "meanwhile is kept", "read the mailbox of", "runs this App too"].map(expect.stringContaining),
+      ["use Google as", "meanwhile is kept", "read the mailbox of", "runs this App too"].map((words) =>
+        expect.stringContaining(words),
+      ),
     );
     expect(await heir.call("GET", `${SCHEDULES}/${timed.id}`)).toMatchObject({
       enabled: false,
@@ -241,7 +243,7 @@ describe("their unfinished runs", () => {
         message: expect.stringContaining("passed to you"),
       });
       expect(google.api.calls).toEqual([]);
-      expect((await heir.rerun(failed)).status).toBe("completed");
+      expect((await heir.rerun(failed, { start_from_stage: failed.error?.stage_id })).status).toBe("completed");
     }
   });
 
@@ -256,7 +258,7 @@ describe("their unfinished runs", () => {
     await remove(leaver, heir);
     const asking = await heir.wait(run);
     expect(asking.gates).toMatchObject([{ kind: "unknown_outcome", status: "pending" }]);
-    expect(statuses(await heir.answer(asking, "approved"))).toEqual({ send: "completed", child: "completed" });
+    expect(statuses(await heir.answer(asking, "done"))).toEqual({ send: "completed", child: "completed" });
     expect(sent()).toHaveLength(1);
   });
 

@@ -2,7 +2,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { createApiClient } from "../../entry/http/testing/api-client.ts";
 import { startTestServer } from "../../entry/http/testing/test-server.ts";
 import type { TestUser } from "../../entry/http/testing/test-user.ts";
-import { pendingGatePath, Runner } from "../../kernel/testing/runner.ts";
+import { Runner } from "../../kernel/testing/runner.ts";
 import { review } from "../../kernel/testing/stages.ts";
 
 const server = await startTestServer();
@@ -124,7 +124,7 @@ test("the audit log filters and pages, outlives a member, and does not name a pr
   const actor_id = member.actor.id;
   await saveApp(member, "Private");
   await saveApp(member, "Open", { visibility: "team" });
-  await team.remove.mutate({ id: actor_id, heir_id: admin.actor.id });
+  await team.remove.mutate({ id: actor_id, heir_id: (await server.addUser()).actor.id });
 
   const first = await team.auditLog.query({ actor_id, area: "sharing", limit: 1 });
   const second = await team.auditLog.query({ actor_id, area: "sharing", limit: 1, cursor: first.next_cursor });
