@@ -116,10 +116,7 @@ test("the dialog says what removing someone does for the chosen heir, whose noti
 
   const heirs = await openAs(heir);
   await heirs.goto("/inbox");
-  await heirs
-    .getByRole("link", { name: /Notices/ })
-    .waitFor({ timeout: 1500 })
-    .catch(() => {});
+  await heirs.getByText(/You took over/).waitFor(); // SHOT
   await heirs.screenshot({ path: "/tmp/leaving-2.png" });
   await heirs.getByRole("link", { name: /You took over from Lena Leaver/ }).click();
   await expect(heirs.getByRole("list", { name: "Apps" })).toContainText("Diary");
