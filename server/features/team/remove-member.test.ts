@@ -3,7 +3,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { startLoopbackService } from "../../../e2e/support/loopback-service.ts";
 import { uploadFile } from "../../entry/http/testing/upload-file.ts";
 import { statuses } from "../../kernel/testing/runner.ts";
-import { post, review, script, wait } from "../../kernel/testing/stages.ts";
+import { post, review, script, takes, wait } from "../../kernel/testing/stages.ts";
 import { LIST_MAIL, startConnectRig, toolStage } from "../connects/testing/connect-rig.ts";
 import { tickSchedules } from "../schedules/tick-schedules.ts";
 import { createLeads, upsert } from "../stored-tables/testing/stages.ts";
@@ -251,7 +251,7 @@ describe("their unfinished runs", () => {
     const [leaver, heir] = [await person(), await person()];
     const child = await leaver.save(ONE);
     const receiver = service.route(() => "hang");
-    const app = await leaver.save([post("send", receiver.url), { ...calls(child), after: ["send"] }]);
+    const app = await leaver.save([post("send", receiver.url), { ...calls(child), ...takes(), after: ["send"] }]);
     const sent = () => receiver.received;
     const run = await leaver.start(app);
     await expect.poll(sent, PATIENT).toHaveLength(1);
