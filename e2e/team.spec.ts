@@ -110,18 +110,14 @@ test("the dialog says what removing someone does for the chosen heir, whose noti
   await page.getByLabel("Who takes over").selectOption({ label: `Hal Heir (${heir.actor.email})` });
   await expect(webhooks).toContainText("Hal Heir runs this App too");
   await expect(page.getByRole("list", { name: "Apps" })).toHaveText(/Refunds.*1 that is private/);
-  await page.screenshot({ path: "/tmp/leaving-1.png" });
   await page.getByRole("button", { name: "Remove member" }).click();
   await expect(page.getByText("Lena Leaver is removed.")).toBeVisible();
 
   const heirs = await openAs(heir);
   await heirs.goto("/inbox");
-  await heirs.getByText(/You took over/).waitFor(); // SHOT
-  await heirs.screenshot({ path: "/tmp/leaving-2.png" });
   await heirs.getByRole("link", { name: /You took over from Lena Leaver/ }).click();
   await expect(heirs.getByRole("list", { name: "Apps" })).toContainText("Diary");
   await expectAccessible(heirs);
-  await heirs.screenshot({ path: "/tmp/leaving-3.png" });
   await heirs.getByRole("link", { name: "Weekly" }).click();
   await expect(heirs).toHaveURL(/\/schedules\?schedule=/);
 });
