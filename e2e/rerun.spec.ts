@@ -120,7 +120,7 @@ test("a child run and its parent link to each other", async ({ page, user }) => 
   const child = await user.trpc.apps.create.mutate({ definition: { name: "Cities", stages: [LIST_CITIES] } });
   const call = { id: "call", stage_type: "app", app_id: child.id, artifact_defs: [{ id: "cities", format: "csv" }] };
   await openRun(page, user, { name: "Atlas", stages: [call] });
-  await expect(page.getByText("Runs Cities · its current version")).toBeVisible();
+  await expect(page.getByText("Runs Cities · its live version")).toBeVisible();
   await page.getByRole("link", { name: "Open the run of Cities" }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Cities");
   await page.getByRole("link", { name: "Part of another run" }).click();

@@ -9,7 +9,7 @@ import { MergeButton } from "../forks/merge-button.tsx";
 import { Button } from "../ui/button.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
 import { Loaded } from "../ui/loading.tsx";
-import { BrokenSchedulesNotice } from "../versions/broken-schedules-notice.tsx";
+import { BreakageNotice } from "../versions/breakage-notice.tsx";
 import type { SideWords } from "../versions/clash-card.tsx";
 import { DiffView } from "../versions/diff-view.tsx";
 
@@ -81,11 +81,7 @@ export function ChangeReview({ chatId, proposal, version = 0, onClose, className
         )}
         <IconButton icon={X} label="Hide the change" onClick={onClose} />
       </div>
-      <BrokenSchedulesNotice
-        action="Approving"
-        warnings={review.data?.broken_schedules ?? []}
-        className="mx-4 mt-3 shrink-0"
-      />
+      <BreakageNotice action="Approving" breaks={review.data?.breaks ?? []} className="mx-4 mt-3 shrink-0" />
       <Loaded query={review}>
         {({ before, after }) => <DiffView before={before} after={after} beforeLabel={target} afterLabel="Proposal" />}
       </Loaded>

@@ -3,7 +3,7 @@ import { ReactFlowProvider } from "@xyflow/react";
 import { Eye, GitFork } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
-import { type App, useApp } from "../api/app.ts";
+import { type App, useRunningApp } from "../api/app.ts";
 import { useAppActions } from "../library/use-app-actions.ts";
 import { useStarters } from "../triggers/starters.ts";
 import { Button } from "../ui/button.tsx";
@@ -27,7 +27,7 @@ import { isLarge } from "./viewport.ts";
 const ShownDesign = lazy(async () => ({ default: (await import("./read-only/shown-design.tsx")).ShownDesign }));
 
 export function EditorPage(): ReactNode {
-  const app = useApp();
+  const app = useRunningApp();
   return (
     <>
       <EarlyStarters />
@@ -96,7 +96,7 @@ function SelectionAddress(): ReactNode {
   return null;
 }
 
-/** The current version, for someone who may not edit. The draft belongs to the editors. */
+/** The version that runs, for someone who may not edit. The draft belongs to the editors. */
 export function ReadOnlyDesign({ app }: { app: App }): ReactNode {
   const { fork, restore, busy } = useAppActions(app);
   return (

@@ -16,7 +16,7 @@ import { Loaded } from "../ui/loading.tsx";
 import { Moment } from "../ui/moment.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { formatCount } from "../ui/quantities.ts";
-import { BrokenSchedulesNotice } from "../versions/broken-schedules-notice.tsx";
+import { BreakageNotice } from "../versions/breakage-notice.tsx";
 import { DiffView } from "../versions/diff-view.tsx";
 import { MergeButton } from "./merge-button.tsx";
 import { NoteDialog, PaneHeader } from "./pane.tsx";
@@ -296,7 +296,7 @@ export function UpdatesPane({ comparison: { upstream, updates, pull } }: { compa
           </>
         }
       />
-      <BrokenSchedulesNotice action="Pulling" warnings={pull.broken_schedules} className="mx-4 mt-3 shrink-0" />
+      <BreakageNotice action="Pulling" breaks={pull.breaks} className="mx-4 mt-3 shrink-0" />
       <DiffView before={pull.before} after={pull.after} beforeLabel="This fork" afterLabel="After the pull" />
     </>
   );

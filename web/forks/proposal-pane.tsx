@@ -13,7 +13,7 @@ import { Loaded } from "../ui/loading.tsx";
 import { describeMoment } from "../ui/moment.tsx";
 import { joinFacts } from "../ui/quantities.ts";
 import type { Tone } from "../ui/tone.ts";
-import { BrokenSchedulesNotice } from "../versions/broken-schedules-notice.tsx";
+import { BreakageNotice } from "../versions/breakage-notice.tsx";
 import { DiffView } from "../versions/diff-view.tsx";
 import { MergeButton } from "./merge-button.tsx";
 import { NoteDialog, PaneHeader } from "./pane.tsx";
@@ -43,11 +43,7 @@ export function ProposalPane({ id }: { id: string }): ReactNode {
               hasExamples={proposal.after.examples.length > 0}
             />
           </PaneHeader>
-          <BrokenSchedulesNotice
-            action="Accepting"
-            warnings={proposal.broken_schedules}
-            className="mx-4 mt-3 shrink-0"
-          />
+          <BreakageNotice action="Accepting" breaks={proposal.breaks} className="mx-4 mt-3 shrink-0" />
           <DiffView
             before={proposal.before}
             after={proposal.after}

@@ -23,6 +23,7 @@ import { IconButton } from "../ui/icon-button.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { describeDay, describeMoment } from "../ui/moment.tsx";
 import { formatCount } from "../ui/quantities.ts";
+import { LiveBadge } from "../versions/live/live-badge.tsx";
 import type { ListedApp } from "./library-card.tsx";
 import { CARD_LINK, LibraryCard } from "./library-card.tsx";
 import { useAppActions } from "./use-app-actions.ts";
@@ -72,6 +73,7 @@ export function AppCard({ app, lastRun, news }: AppStatusProps): ReactNode {
           )
         )
       }
+      badge={!app.archived_at && <LiveBadge app={app} />}
       menu={
         !app.archived_at && (
           <Menu

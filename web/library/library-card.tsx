@@ -16,10 +16,12 @@ interface LibraryCardProps {
   title?: ReactNode;
   status: ReactNode;
   action: ReactNode;
+  /** In the picture's corner. */
+  badge?: ReactNode;
   menu?: ReactNode;
 }
 
-export function LibraryCard({ app, title = app.name, status, action, menu }: LibraryCardProps): ReactNode {
+export function LibraryCard({ app, title = app.name, status, action, badge, menu }: LibraryCardProps): ReactNode {
   return (
     <li
       aria-label={app.name}
@@ -37,6 +39,7 @@ export function LibraryCard({ app, title = app.name, status, action, menu }: Lib
           <span className="relative flex">{action}</span>
         </div>
       </div>
+      {badge && <div className="pointer-events-none absolute top-1.5 left-2 flex">{badge}</div>}
       {menu && (
         <div className="absolute top-1.5 right-1.5 pointer-fine:opacity-0 group-focus-within:opacity-100 group-hover:opacity-100 has-aria-expanded:opacity-100">
           {menu}

@@ -8,7 +8,7 @@ import { dateRangeSchema } from "../../shared/fields/date.ts";
 import { type Json, stringifyJson } from "../../shared/json.ts";
 import { valueAsText } from "../../shared/language/values.ts";
 import { zoneInWords } from "../../shared/schedules/time-zones.ts";
-import { AppContext } from "../api/app.ts";
+import { AppContext, runningVersion } from "../api/app.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { ConnectNotices } from "../connects/connect-notices.tsx";
 import { useReadiness } from "../connects/use-connects.ts";
@@ -208,7 +208,8 @@ function describeSaved(field: Field, value: Json): string {
 
 function ScheduleFacts({ schedule }: { schedule: Schedule }): ReactNode {
   const { app_id, pinned_version, version, allow_overlap, email_to, webhook_url } = schedule;
-  const current = useQuery(useTRPC().apps.get.queryOptions({ id: app_id })).data?.version;
+  const app = useQuery(useTRPC().apps.get.queryOptions({ id: app_id })).data;
+  const current = app && runningVersion(app);
   const fields = useVersion(app_id, pinned_version ?? current ?? version ?? 1).data?.input_schema ?? [];
   const webhooks = useQuery(
     useTRPC().webhooks.list.queryOptions(
@@ -265,7 +266,7 @@ function ScheduleFacts({ schedule }: { schedule: Schedule }): ReactNode {
 function ScheduleReadiness({ schedule }: { schedule: Schedule }): ReactNode {
   const { app_id, pinned_version, version } = schedule;
   const app = useQuery(useTRPC().apps.get.queryOptions({ id: app_id })).data;
-  const subject = { app_id, version: pinned_version ?? app?.version ?? 1 };
+  const subject = { app_id, version: pinned_version ?? (app ? runningVersion(app) : 1) };
   const readiness = useReadiness(subject, app !== undefined).data;
   if (!app || !readiness) return null;
   return (

@@ -17,7 +17,7 @@ import {
 } from "../../shared/schedules/saved-answers.ts";
 import { currentZoneName } from "../../shared/schedules/time-zones.ts";
 import { dayIn, type Timing, timesAfter, timingIssue } from "../../shared/schedules/timing.ts";
-import { useApp } from "../api/app.ts";
+import { runningVersion, useApp } from "../api/app.ts";
 import { refusalOf } from "../api/refusal.ts";
 import { useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { FormField } from "../form/form-field.tsx";
@@ -128,7 +128,10 @@ export function ScheduleForm({ saved, onDone }: ScheduleFormProps): ReactNode {
             <Select
               value={pinned_version ?? FOLLOW}
               options={[
-                { value: FOLLOW, label: `Always the current one, now v${app.version}` },
+                {
+                  value: FOLLOW,
+                  label: `Always the ${app.live_version === null ? "current" : "live"} one, now v${runningVersion(app)}`,
+                },
                 ...versions.map((value) => ({ value, label: `Pinned to v${value}` })),
               ]}
               onChange={(version) => change({ pinned_version: version === FOLLOW ? null : version })}
@@ -324,11 +327,11 @@ function useScheduleDraft(saved: Schedule | undefined): ScheduleDraft {
   const [opened] = useState(() => ({
     settings: settingsOf(saved),
     input: saved?.input ?? {},
-    version: saved?.pinned_version ?? app.version,
+    version: saved?.pinned_version ?? runningVersion(app),
     left: readFromTab(key, editsSchema),
   }));
   const [settings, setSettings] = useState<Settings>({ ...opened.settings, ...opened.left?.settings });
-  const form = useVersion(app.id, settings.pinned_version ?? app.version);
+  const form = useVersion(app.id, settings.pinned_version ?? runningVersion(app));
   const fields = form.data?.input_schema;
   // The answers remember the form that they were given in, so that they follow a field into another version.
   const savedVersion = useVersion(app.id, opened.version);

@@ -15,6 +15,8 @@ import { Button } from "../ui/button.tsx";
 import { ErrorState, Loading } from "../ui/loading.tsx";
 import { AppHeaderSlot, PageHeader } from "../ui/page-header.tsx";
 import { TAB_CLASSES } from "../ui/tabs.tsx";
+import { LiveButton } from "../versions/live/live-badge.tsx";
+import { LiveProvider } from "../versions/live/live-provider.tsx";
 import { BackToApps } from "./page-error.tsx";
 
 const LeftEdits = lazy(async () => ({ default: (await import("../editor/read-only/unsent-edits.tsx")).LeftEdits }));
@@ -63,26 +65,28 @@ export function AppFrame(): ReactNode {
   if (!app) return refusal;
   return (
     <AppContext value={app}>
-      <PageHeader
-        title={app.name}
-        heading={<AppHeading app={app} />}
-        tabs={TABS.map(({ to, label }) => (
-          <Fragment key={to}>
-            {label === "Settings" && <ForksTab />}
-            <Link to={to} params={{ appId }} activeOptions={{ includeSearch: false }} className={TAB_CLASSES}>
-              {label}
-            </Link>
-          </Fragment>
-        ))}
-      >
-        <div ref={setSlot} className="flex min-w-0 flex-wrap items-center justify-end gap-2" />
-        <ChatToggle />
-      </PageHeader>
-      <AppHeaderSlot value={slot}>
-        <ChatDock>
-          <Outlet key={appId} />
-        </ChatDock>
-      </AppHeaderSlot>
+      <LiveProvider key={appId}>
+        <PageHeader
+          title={app.name}
+          heading={<AppHeading app={app} />}
+          tabs={TABS.map(({ to, label }) => (
+            <Fragment key={to}>
+              {label === "Settings" && <ForksTab />}
+              <Link to={to} params={{ appId }} activeOptions={{ includeSearch: false }} className={TAB_CLASSES}>
+                {label}
+              </Link>
+            </Fragment>
+          ))}
+        >
+          <div ref={setSlot} className="flex min-w-0 flex-wrap items-center justify-end gap-2" />
+          <ChatToggle />
+        </PageHeader>
+        <AppHeaderSlot value={slot}>
+          <ChatDock>
+            <Outlet key={appId} />
+          </ChatDock>
+        </AppHeaderSlot>
+      </LiveProvider>
     </AppContext>
   );
 }
@@ -95,6 +99,7 @@ function AppHeading({ app }: { app: App }): ReactNode {
       {app.shared_with_team && <Badge icon={Users}>Team</Badge>}
       {app.public_link && <Badge icon={Globe}>Public</Badge>}
       {app.visibility === "private" && <Badge icon={Lock}>Private</Badge>}
+      <LiveButton app={app} />
     </div>
   );
 }

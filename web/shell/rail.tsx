@@ -131,7 +131,7 @@ function leave(): void {
   location.assign("/sign-in");
 }
 
-/** Keeps the Inbox and every list of runs current, on the server's word. Called once, by the rail. */
+/** Keeps the Inbox, every list of runs and what is live current, on the server's word. Called once, by the rail. */
 function useLiveLists(): void {
   const socket = useSocket<ListServerEvents, object>(LISTS_NAMESPACE);
   const queryClient = useQueryClient();
@@ -164,6 +164,11 @@ function useLiveLists(): void {
     );
     const gates = refresher(trpc.gates.pathFilter(), trpc.runs.get.pathFilter());
     const notices = refresher(trpc.notices.pathFilter());
+    const live = refresher(
+      ...[trpc.apps, trpc.live.get, trpc.schedules, trpc.triggers.list, trpc.triggers.get].map((path) =>
+        path.pathFilter(),
+      ),
+    );
     function all(): void {
       notices();
       runs();
@@ -171,11 +176,10 @@ function useLiveLists(): void {
     }
 
     socket.on("runs_changed", runs).on("gates_changed", gates).on("notices_changed", notices).on("connect", all);
-    return () =>
-      void socket
-        .off("runs_changed", runs)
-        .off("gates_changed", gates)
-        .off("notices_changed", notices)
-        .off("connect", all);
+    socket.on("live_changed", live).io.on("reconnect", live);
+    return () => {
+      socket.off("live_changed", live).io.off("reconnect", live);
+      socket.off("runs_changed", runs).off("gates_changed", gates).off("notices_changed", notices).off("connect", all);
+    };
   }, [socket, queryClient, trpc]);
 }

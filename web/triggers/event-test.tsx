@@ -4,7 +4,7 @@ import { PinOff, Play } from "lucide-react";
 import type { ReactNode } from "react";
 import type { FormInput } from "../../shared/app/field.ts";
 import { stageName } from "../../shared/app/stage.ts";
-import { useApp } from "../api/app.ts";
+import { useRunningApp } from "../api/app.ts";
 import { useTRPCClient } from "../api/trpc.ts";
 import { useDraft } from "../editor/draft/draft-context.ts";
 import { Hint } from "../editor/panels/layout/block.tsx";
@@ -22,9 +22,9 @@ interface EventTestProps {
   answers(): Promise<FormInput>;
 }
 
-/** Runs the App on the sample: the draft in the editor, and anywhere else the saved version, as a dry run. */
+/** Runs the App on the sample: the draft in the editor, and anywhere else the version that runs, as a dry run. */
 export function EventTest({ draft, fits, answers }: EventTestProps): ReactNode {
-  const { id: appId, version } = useApp();
+  const { id: appId, version } = useRunningApp();
   const { runs } = useTRPCClient();
   const navigate = useNavigate();
   const test = useMutation({

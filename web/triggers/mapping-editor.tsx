@@ -6,7 +6,7 @@ import { type Json, stringifyJson } from "../../shared/json.ts";
 import { inOneLine } from "../../shared/run/run-title.ts";
 import { answersFor } from "../../shared/schedules/saved-answers.ts";
 import type { EventPreview, TriggerEvent, TriggerKind, TriggerReply } from "../../shared/triggers/trigger.ts";
-import { useApp } from "../api/app.ts";
+import { useRunningApp } from "../api/app.ts";
 import { useTRPCClient } from "../api/trpc.ts";
 import { OuterNames } from "../editor/code/template-box.tsx";
 import { ConditionEditor } from "../editor/panels/conditions/condition-editor.tsx";
@@ -46,7 +46,7 @@ const EXAMPLES: Record<TriggerKind, string> = {
 
 /** An event beside the form that it fills, and the filter that it has to pass. */
 export function MappingEditor({ trigger, edits, draft, sample, children }: MappingEditorProps): ReactNode {
-  const app = useApp();
+  const app = useRunningApp();
   const { when, change } = edits;
   const fields = draft?.fields ?? app.input_schema;
   const event = sample.data;
@@ -161,8 +161,9 @@ export function MappingEditor({ trigger, edits, draft, sample, children }: Mappi
               ))}
             {unsaved.length > 0 && (
               <Notice tone="info" className="text-sm">
-                The trigger runs the saved version, v{app.version}, whose form does not have{" "}
-                {LIST.format(unsaved.map(fieldName))} yet. Save the App as well.
+                The trigger runs the {app.live_version === null ? "saved" : "live"} version, v{app.version}, whose form
+                does not have {LIST.format(unsaved.map(fieldName))} yet. Save the App
+                {app.live_version !== null && " and go live"} as well.
               </Notice>
             )}
           </Topic>
@@ -226,7 +227,7 @@ function usePreview({ trigger: { id }, edits: { when, mapping }, draft, eventId 
   previewOfTest(): Promise<FormInput>;
 } {
   const { triggers } = useTRPCClient();
-  const { version } = useApp();
+  const { version } = useRunningApp();
   async function ask(fetch_links: boolean, signal?: AbortSignal): Promise<EventPreview> {
     await draft?.flush();
     return triggers.preview.query(

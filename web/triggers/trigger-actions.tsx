@@ -5,7 +5,7 @@ import { Ellipsis, Pause, Play, RefreshCw, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import type { LookReport, TriggerReply } from "../../shared/triggers/trigger.ts";
-import { useApp } from "../api/app.ts";
+import { useRunningApp } from "../api/app.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { ConnectNotices } from "../connects/connect-notices.tsx";
 import { ConsentDialog } from "../connects/consent-dialog.tsx";
@@ -108,7 +108,7 @@ interface TriggerNoticesProps {
 /** All that keeps a trigger from starting runs, or has of late. */
 export function TriggerNotices({ trigger, mend, className }: TriggerNoticesProps): ReactNode {
   const { id, app_id, enabled, problem, error, failures, next_look_at, kept, last_event, version } = trigger;
-  const app = useApp();
+  const app = useRunningApp();
   const subject = { app_id, version: app.version };
   const readiness = useReadiness(subject, app.can.run).data;
   // An account that the App can do without would read as a step of the setup, and has no bearing on the log.

@@ -2,7 +2,7 @@ import { skipToken, type UseQueryResult, useQuery } from "@tanstack/react-query"
 import { type App, useApp } from "../api/app.ts";
 import { useTRPC } from "../api/trpc.ts";
 
-/** One end of a comparison: a saved version, the editors' draft, or the newest version of a fork's upstream App. */
+/** One end of a comparison: a saved version, the editors' draft, or the live version of a fork's upstream App. */
 export type Edition = number | "draft" | "upstream";
 
 export interface Pair {
@@ -34,5 +34,5 @@ export function withEnd(pair: Pair, end: keyof Pair, edition: Edition): Pair {
 /** The App that the open one was forked from. It fails for a viewer who may not see that App. */
 export function useUpstream(): UseQueryResult<App, unknown> {
   const { forked_from } = useApp();
-  return useQuery(useTRPC().apps.get.queryOptions(forked_from ? { id: forked_from.id } : skipToken));
+  return useQuery(useTRPC().apps.get.queryOptions(forked_from ? { id: forked_from.id, version: "live" } : skipToken));
 }

@@ -1,7 +1,7 @@
 import { useInfiniteQuery, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { clsx } from "clsx";
-import { Eye, FlaskConical, GitCompareArrows, GitFork, History, Lock } from "lucide-react";
+import { Eye, FlaskConical, GitCompareArrows, GitFork, History, Lock, Radio } from "lucide-react";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import type { AppDefinition } from "../../shared/app/definition.ts";
@@ -21,9 +21,11 @@ import { Loaded } from "../ui/loading.tsx";
 import { Moment } from "../ui/moment.tsx";
 import { AppHeaderActions } from "../ui/page-header.tsx";
 import { Tabs } from "../ui/tabs.tsx";
-import { BrokenSchedulesNotice } from "./broken-schedules-notice.tsx";
+import { BreakageNotice } from "./breakage-notice.tsx";
 import { DiffView } from "./diff-view.tsx";
 import { type Edition, editionLabel, type Pair, type Shown, shownAt, useUpstream, withEnd } from "./edition.ts";
+import { LivePanel } from "./live/live-panel.tsx";
+import { useGoLive } from "./live/live-provider.tsx";
 import { useVersion } from "./use-version.ts";
 
 const PAGE = 30;
@@ -207,11 +209,25 @@ export function VersionList({ versions, shown, children }: VersionListProps): Re
     const summary = summaryOf(edition);
     return summary && <CheckBadge summary={summary} />;
   }
+  function badgeOf(version: number, isLatest: boolean): ReactNode {
+    if (version === app.live_version)
+      return (
+        <Badge tone="success" icon={Radio}>
+          live
+        </Badge>
+      );
+    return isLatest && (app.live_version === null ? <Badge tone="success">current</Badge> : <Badge>latest</Badge>);
+  }
   return (
     <nav
       aria-label="Versions"
       className="flex shrink-0 flex-col overflow-y-auto max-md:max-h-44 max-md:border-b md:w-59 md:border-r"
     >
+      {(app.can.edit || app.live_version !== null) && (
+        <div className="border-b px-4 py-3">
+          <LivePanel />
+        </div>
+      )}
       <ul>
         {upstream.isSuccess && (
           <EditionRow
@@ -235,7 +251,7 @@ export function VersionList({ versions, shown, children }: VersionListProps): Re
             key={version}
             edition={version}
             shown={shown}
-            badge={index === 0 && <Badge tone="success">current</Badge>}
+            badge={badgeOf(version, index === 0)}
             summary={summary}
             checks={checksOf(version)}
             facts={
@@ -323,6 +339,9 @@ export function VersionActions({ shown, current }: { shown: Shown; current: numb
   const versions = ends.filter((end) => typeof end === "number").filter((version) => version <= current);
   const [first] = versions;
   const earlier = versions.find((version) => version < current);
+  const goLive = useGoLive();
+  // The panel above the list offers the latest.
+  const other = first !== current && first !== app.live_version ? first : undefined;
   return (
     <div className="flex flex-wrap justify-end gap-2 max-sm:gap-1.5 max-sm:*:px-2 max-sm:[&_.lucide]:hidden">
       {shown.kind === "pair" && <CompareOutputs {...shown.pair} />}
@@ -338,6 +357,11 @@ export function VersionActions({ shown, current }: { shown: Shown; current: numb
           <Link {...HERE} search={{ from: earlier, to: current }}>
             Compare with v{current}
           </Link>
+        </Button>
+      )}
+      {other !== undefined && app.can.edit && (
+        <Button icon={Radio} onClick={() => goLive(other)}>
+          Make v{other} live
         </Button>
       )}
       {earlier !== undefined && app.can.edit && <RestoreButton key={earlier} version={earlier} current={current} />}
@@ -358,9 +382,9 @@ function CompareOutputs({ from, to }: Pair): ReactNode {
   );
 }
 
-/** It takes one click, and asks first only when the old version would break a schedule. Key it by `version`. */
+/** It takes one click, and asks first only when the old version would break something. Key it by `version`. */
 function RestoreButton({ version, current }: { version: number; current: number }): ReactNode {
-  const { id } = useApp();
+  const { id, live_version } = useApp();
   const trpc = useTRPC();
   const client = useTRPCClient();
   const queryClient = useQueryClient();
@@ -370,15 +394,17 @@ function RestoreButton({ version, current }: { version: number; current: number 
       async onSuccess(restored) {
         check.reset();
         if (restored.version === current) return void toast(`v${version} is the same as the current version.`);
-        toast(`Restored v${version} as v${restored.version}. v${restored.version - 1} stays in the list.`);
-        const stale = [trpc.apps, trpc.versions.list];
+        toast(`Restored v${version} as v${restored.version}. v${restored.version - 1} stays in the list.`, {
+          description: live_version !== null && `v${live_version} is still the live one.`,
+        });
+        const stale = [trpc.apps, trpc.versions.list, trpc.live.get];
         await Promise.all(stale.map((path) => queryClient.invalidateQueries(path.pathFilter())));
         await navigate({ from: "/apps/$appId/versions", to: ".", search: { to: restored.version } });
       },
     }),
   );
   const check = useMutation({
-    mutationFn: () => client.schedules.brokenByVersion.query({ app_id: id, version }),
+    mutationFn: () => client.versions.breaks.query({ id, version }),
     onSuccess(found): void {
       if (found.length === 0) restore.mutate({ id, version });
     },
@@ -411,7 +437,7 @@ function RestoreButton({ version, current }: { version: number; current: number 
             </>
           }
         >
-          <BrokenSchedulesNotice action="Restoring" warnings={warnings} />
+          <BreakageNotice action="Restoring" breaks={warnings} />
         </Dialog>
       )}
     </>

@@ -4,7 +4,7 @@ import { Braces, Ellipsis, KeyRound, Pause, Pencil, Play, Plus, Trash2, X } from
 import { type ReactNode, useState } from "react";
 import { type Json, stringifyJson } from "../../shared/json.ts";
 import { type BodyTemplate, bodyNames, type WebhookEvent, webhookEventSchema } from "../../shared/webhooks.ts";
-import { useApp } from "../api/app.ts";
+import { useRunningApp } from "../api/app.ts";
 import { refusalOf } from "../api/refusal.ts";
 import { useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { useVariables } from "../api/use-variables.ts";
@@ -31,7 +31,7 @@ function refreshMs(webhooks: Webhook[] = []): number {
 }
 
 export function OutgoingWebhooks(): ReactNode {
-  const app = useApp();
+  const app = useRunningApp();
   const webhooks = useQuery(
     useTRPC().webhooks.list.queryOptions({ app_id: app.id }, { refetchInterval: ({ state }) => refreshMs(state.data) }),
   );
@@ -142,7 +142,7 @@ function WebhookRow({ webhook, onShowLog }: { webhook: Webhook; onShowLog: () =>
 }
 
 function WebhookDialog({ saved, onClose }: { saved?: Webhook; onClose: () => void }): ReactNode {
-  const app = useApp();
+  const app = useRunningApp();
   const { webhooks } = useTRPCClient();
   const refresh = useRefreshWebhooks();
   const [url, setUrl] = useState(saved?.url ?? "");
@@ -227,7 +227,7 @@ function bodyOf(rows: BodyRow[]): BodyTemplate {
 
 /** A value that is not text came over REST. It is shown, and kept as it is. */
 function BodyEditor({ rows, onChange }: { rows: BodyRow[]; onChange: (rows: BodyRow[]) => void }): ReactNode {
-  const names = bodyNames(useApp(), useVariables());
+  const names = bodyNames(useRunningApp(), useVariables());
   const add = (): void => onChange([...rows, { id: Math.max(0, ...rows.map(({ id }) => id)) + 1, key: "", value: "" }]);
   return (
     <div className="flex flex-col gap-2">

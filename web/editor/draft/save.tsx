@@ -1,6 +1,5 @@
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { Link } from "@tanstack/react-router";
-import { FlaskConical, Undo2 } from "lucide-react";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Radio, Undo2 } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useMemo, useState } from "react";
 import { toast } from "sonner";
 import { isError } from "../../../shared/app/validator.ts";
@@ -9,20 +8,21 @@ import { type Author, DAYS_DISCARDS_KEPT, LONGEST_SUMMARY } from "../../../share
 import { summarize } from "../../../shared/change/summarize.ts";
 import { sameJson } from "../../../shared/json.ts";
 import { describeIssue } from "../../../shared/result.ts";
+import { useApp } from "../../api/app.ts";
 import { messageOf, refusalOf } from "../../api/refusal.ts";
 import { useActor } from "../../api/session.ts";
-import { useTRPC, useTRPCClient } from "../../api/trpc.ts";
-import { CheckBadge } from "../../examples/check-badge.tsx";
-import { useCheckSummaries } from "../../examples/use-check-summaries.ts";
-import { Badge } from "../../ui/badge.tsx";
+import { useTRPCClient } from "../../api/trpc.ts";
+import { ChecksLine } from "../../examples/checks-line.tsx";
 import { Button } from "../../ui/button.tsx";
+import { Checkbox } from "../../ui/checkbox.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Input } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { formatCount } from "../../ui/quantities.ts";
-import { BrokenSchedulesNotice } from "../../versions/broken-schedules-notice.tsx";
+import { BreakageNotice } from "../../versions/breakage-notice.tsx";
+import { useGoLive } from "../../versions/live/live-provider.tsx";
 import { ProblemMessage } from "../problems/problem-message.tsx";
 import { listNames } from "./discards.tsx";
 import { DraftChanges } from "./draft-changes.tsx";
@@ -117,15 +117,25 @@ function SaveDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [failure, setFailure] = useState<unknown>();
   const reporting = { onMutate: (): void => setFailure(undefined), onError: setFailure };
 
+  const { live_version } = useApp();
+  const goLive = useGoLive();
+  const [holds, setHolds] = useState(false);
+  const staysLive = live_version ?? (holds ? version : null);
+
   const refresh = useMutation({ ...reporting, mutationFn: catchUp });
   const save = useMutation({
     ...reporting,
-    async mutationFn() {
+    async mutationFn(goesLive: boolean) {
+      if (holds && live_version === null)
+        await client.live.set.mutate({ id: appId, live: { version, expected_version: version } });
       const saved = await act((revision) => client.drafts.save.mutate({ app_id: appId, summary, revision }));
       onClose();
-      toast.success(`Saved v${saved.version}`, {
-        description: isOutdated && "The newer edits are still in the draft.",
-      });
+      const notes = [
+        isOutdated && "The newer edits are still in the draft.",
+        staysLive !== null && !goesLive && `v${staysLive} is still live.`,
+      ];
+      toast.success(`Saved v${saved.version}`, { description: notes.filter(Boolean).join(" ") });
+      if (goesLive) goLive(saved.version);
       await actions.reload();
     },
   });
@@ -197,19 +207,30 @@ function SaveDialog({ onClose }: { onClose: () => void }): ReactNode {
     <Dialog
       wide
       title={`Save v${version + 1}`}
-      description={`New runs will use it. v${version} stays in the App's history.`}
+      description={
+        staysLive === null
+          ? `New runs will use it. v${version} stays in the App's history.`
+          : `Runs stay on v${staysLive} until you go live with it.`
+      }
       onClose={onClose}
-      onSubmit={() => canSave && !save.isPending && save.mutate()}
+      onSubmit={() => canSave && !save.isPending && save.mutate(false)}
       actions={
-        <Button
-          variant="ghost"
-          icon={Undo2}
-          busy={discard.isPending}
-          className="mr-auto"
-          onClick={() => discard.mutate()}
-        >
-          Discard changes
-        </Button>
+        <>
+          <Button
+            variant="ghost"
+            icon={Undo2}
+            busy={discard.isPending}
+            className="mr-auto"
+            onClick={() => discard.mutate()}
+          >
+            Discard changes
+          </Button>
+          {live_version !== null && (
+            <Button icon={Radio} disabled={!canSave || save.isPending} onClick={() => save.mutate(true)}>
+              Save and go live…
+            </Button>
+          )}
+        </>
       }
       submit={{ label: "Save", busy: save.isPending, disabled: !canSave }}
     >
@@ -232,7 +253,10 @@ function SaveDialog({ onClose }: { onClose: () => void }): ReactNode {
           Settle {formatCount(clashes, "clash", "clashes")} with v{version} before saving.
         </Notice>
       )}
-      {canSave && <BrokenSchedules />}
+      {live_version === null && version > 1 && (
+        <Checkbox checked={holds} onChange={setHolds} label={`Keep v${version} live, and go live with this later`} />
+      )}
+      {canSave && staysLive === null && <BrokenBySaving />}
       {isOutdated ? (
         <Notice
           tone="info"
@@ -256,9 +280,7 @@ function SaveDialog({ onClose }: { onClose: () => void }): ReactNode {
 
 /** How the draft did in its checks, beside the version that it would replace. Nothing for an App with no examples. */
 function DraftChecks({ canRun, onLeave }: { canRun: boolean; onLeave: () => void }): ReactNode {
-  const { appId, actions } = useDraftSession();
-  const trpc = useTRPC();
-  const queryClient = useQueryClient();
+  const { actions } = useDraftSession();
   const version = useDraft((draft) => draft.baseVersion);
   const content = useDraft((draft) => draft.content);
   // The server judges by its own copy of the draft, so it is asked only once it has every edit.
@@ -269,62 +291,20 @@ function DraftChecks({ canRun, onLeave }: { canRun: boolean; onLeave: () => void
       () => undefined,
     );
   }, [actions, content]);
-  const isSent = sent === content;
-  const examples = useQuery(
-    trpc.examples.choices.queryOptions({ app_id: appId, version: "draft" }, { enabled: isSent, staleTime: 0 }),
-  );
-  const summaryOf = useCheckSummaries(appId, 1, isSent);
-  const run = useMutation(
-    trpc.checks.run.mutationOptions({ onSuccess: () => queryClient.invalidateQueries(trpc.checks.pathFilter()) }),
-  );
-  if (!examples.data?.length) return null;
-
-  const [draft, saved] = [summaryOf("draft"), summaryOf(version)];
-  return (
-    <section aria-label="Checks" className="flex flex-wrap items-center gap-2 rounded-lg border px-3 py-2">
-      <FlaskConical size={14} className="text-muted" />
-      <span role="status" className="flex items-center gap-2">
-        Draft {draft ? <CheckBadge summary={draft} /> : <Badge>Not checked</Badge>}
-      </span>
-      {saved && (
-        <span className="ml-2 flex items-center gap-2">
-          v{version} <CheckBadge summary={saved} />
-        </span>
-      )}
-      <Link
-        to="/apps/$appId/checks"
-        params={{ appId }}
-        search={{ from: version, to: "draft" }}
-        onClick={onLeave}
-        className="link ml-auto"
-      >
-        Compare outputs
-      </Link>
-      {(!draft || draft.outdated || draft.could_not_run > 0) && (
-        <Button
-          size="sm"
-          busy={run.isPending}
-          disabled={!canRun}
-          onClick={() => run.mutate({ id: appId, version: "draft" })}
-        >
-          Check the draft
-        </Button>
-      )}
-    </section>
-  );
+  return <ChecksLine edition="draft" from={version} enabled={sent === content} canRun={canRun} onLeave={onLeave} />;
 }
 
-/** Warns of the schedules that could not fill in the draft's form. */
-function BrokenSchedules(): ReactNode {
+/** Warns of what could not run the draft. */
+function BrokenBySaving(): ReactNode {
   const { appId, actions } = useDraftSession();
   const client = useTRPCClient();
   const { data: warnings = [] } = useQuery({
-    queryKey: ["broken-schedules", appId],
+    queryKey: ["broken-by-saving", appId],
     gcTime: 0,
     async queryFn() {
       await actions.flush();
-      return client.schedules.brokenByDraft.query({ app_id: appId });
+      return client.versions.breaks.query({ id: appId });
     },
   });
-  return <BrokenSchedulesNotice action="Saving" warnings={warnings} />;
+  return <BreakageNotice action="Saving" breaks={warnings} />;
 }

@@ -11,7 +11,7 @@ export const appCard: KindCard<"app"> = {
   summarize({ app_id, app_version }, appNames): string {
     if (!app_id) return "No App chosen yet.";
     const name = appNames?.get(app_id) ?? "another App";
-    return joinFacts(`Runs ${name}`, app_version ? `v${app_version}` : "its current version");
+    return joinFacts(`Runs ${name}`, app_version ? `v${app_version}` : "its live version");
   },
   facts: (stage) => [["App", stage.app_id, true], ...valueFacts(stage.input)],
   mainSetting: "input",

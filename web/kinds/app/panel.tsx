@@ -10,7 +10,7 @@ import { locate } from "../../../shared/app/validation/finding.ts";
 import { chooseChildApp, feedChildFile } from "../../../shared/change/gestures/choose-child-app.ts";
 import { needsAnswer } from "../../../shared/fields/boolean.ts";
 import { optionsOf } from "../../../shared/fields/choice.ts";
-import { useApp } from "../../api/app.ts";
+import { runningVersion, useApp } from "../../api/app.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { useAllApps } from "../../api/use-all-apps.ts";
 import { useDraft } from "../../editor/draft/draft-context.ts";
@@ -56,7 +56,7 @@ export function ChildAppPanel({ stage }: { stage: StageOf<"app"> }): ReactNode {
 
 function useChild({ app_id: id, app_version: version }: StageOf<"app">): { child?: AppDefinition; error: unknown } {
   const { apps, versions } = useTRPC();
-  const current = useQuery(apps.get.queryOptions(id && !version ? { id } : skipToken));
+  const current = useQuery(apps.get.queryOptions(id && !version ? { id, version: "live" } : skipToken));
   const fixed = useQuery(versions.get.queryOptions(id && version ? { id, version } : skipToken));
   const { data, error } = version ? fixed : current;
   return { child: data, error };
@@ -90,9 +90,10 @@ export function ChildAppChoice({ stage }: { stage: StageOf<"app"> }): ReactNode 
   const ownId = useApp().id;
   const apps = useAllApps(false);
   const others = apps.data?.filter(({ id, can }) => id !== ownId && can.run);
+  const chosen = apps.data?.find(({ id }) => id === stage.app_id);
   const history = useQuery(trpc.versions.list.queryOptions(stage.app_id ? { id: stage.app_id } : skipToken));
   const choosing = useMutation({
-    mutationFn: (id: string) => queries.fetchQuery(trpc.apps.get.queryOptions({ id })),
+    mutationFn: (id: string) => queries.fetchQuery(trpc.apps.get.queryOptions({ id, version: "live" })),
     onSuccess: (child) => edit(chooseChildApp(stage.uid, child.id, child)),
   });
   const versions = (history.data?.items ?? []).map(({ version, summary }) => ({
@@ -115,7 +116,10 @@ export function ChildAppChoice({ stage }: { stage: StageOf<"app"> }): ReactNode 
           <Select
             value={stage.app_version ?? CURRENT}
             placeholder={`v${stage.app_version}`}
-            options={[{ value: CURRENT, label: "Always its current version" }, ...versions]}
+            options={[
+              { value: CURRENT, label: `Always its live version${chosen ? `, now v${runningVersion(chosen)}` : ""}` },
+              ...versions,
+            ]}
             onChange={(version) => change({ app_version: version === CURRENT ? undefined : version })}
           />
         </Setting>

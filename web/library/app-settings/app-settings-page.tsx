@@ -43,7 +43,7 @@ function PublishRow(): ReactNode {
       title="Template"
       description={
         published
-          ? "Its newest version is in the team’s gallery. If you take it out, it stays shared."
+          ? "The version that runs is in the team’s gallery. If you take it out, it stays shared."
           : "Put it in the team’s gallery, where everyone can see and fork it."
       }
     >

@@ -179,7 +179,7 @@ function PublicLink(): ReactNode {
   return (
     <Section
       title="Public link"
-      description="Visitors run the saved version without an account. Their runs and reviews come to you, and use none of your connects and no private hosts."
+      description="Visitors run the live version without an account. Their runs and reviews come to you, and use none of your connects and no private hosts."
     >
       {app.run_role !== "everyone" && (
         <Notice tone="warning">The link is closed while only {app.run_role} may run this App.</Notice>

@@ -14,7 +14,7 @@ import { stringifyJson } from "../../../shared/json.ts";
 import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import type { Issue } from "../../../shared/result.ts";
 import type { Revision } from "../../../shared/run/run.ts";
-import { useApp } from "../../api/app.ts";
+import { type App, runningVersion, useApp } from "../../api/app.ts";
 import { refusalOf } from "../../api/refusal.ts";
 import { type Outputs, useTRPC, useTRPCClient } from "../../api/trpc.ts";
 import { AppForm } from "../../form/form.tsx";
@@ -55,7 +55,7 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
   // The version that mends a failure may have been saved elsewhere since this page opened.
   const { isFetchedAfterMount: isFresh } = useQuery(trpc.apps.get.queryOptions({ id: app.id }));
   const [chosenVersion, setVersion] = useState(offersDraft && run.app_version === null ? DRAFT : null);
-  const version = chosenVersion ?? app.version;
+  const version = chosenVersion ?? runningVersion(app);
   // A uid, so that the choice holds in a version where the stage has another id.
   const [fromUid, setFromUid] = useState(graphOf(run.definition).byId.get(from ?? "")?.uid ?? BEGINNING);
   const [dryRun, setDryRun] = useState(run.dry_run);
@@ -139,7 +139,7 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
                 value={version}
                 options={[
                   ...(offersDraft ? [{ value: DRAFT, label: "The draft" }] : []),
-                  ...versionOptions(app.version, run.app_version),
+                  ...versionOptions(app, run.app_version),
                 ]}
                 onChange={setVersion}
               />
@@ -209,10 +209,21 @@ function useDefinition(appId: string, version: number): UseQueryResult<AppDefini
 }
 
 /** Versions are numbered from 1 without a gap. */
-function versionOptions(current: number, ofRun: number | null): { value: number; label: string }[] {
+function versionOptions(
+  { version: current, live_version }: App,
+  ofRun: number | null,
+): { value: number; label: string }[] {
   return Array.from({ length: current }, (_, back) => {
     const value = current - back;
-    return { value, label: joinFacts(`v${value}`, value === current && "current", value === ofRun && "as before") };
+    return {
+      value,
+      label: joinFacts(
+        `v${value}`,
+        value === live_version && "live",
+        value === current && (live_version === null ? "current" : "latest"),
+        value === ofRun && "as before",
+      ),
+    };
   });
 }
 

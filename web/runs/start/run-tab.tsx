@@ -13,7 +13,7 @@ import { localToday } from "../../../shared/fields/date.ts";
 import { modelCallOf } from "../../../shared/kinds/registry.ts";
 import { presetOf } from "../../../shared/kinds/tool/data-tools.ts";
 import { hasEnded } from "../../../shared/run/run.ts";
-import { useApp } from "../../api/app.ts";
+import { useApp, useRunningApp } from "../../api/app.ts";
 import { useActor } from "../../api/session.ts";
 import { useTRPC, useTRPCClient } from "../../api/trpc.ts";
 import { ConnectNotices, lacksConnects } from "../../connects/connect-notices.tsx";
@@ -32,6 +32,7 @@ import { describeMoment } from "../../ui/moment.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { formatCount } from "../../ui/quantities.ts";
 import { Switch } from "../../ui/switch.tsx";
+import { useGoLive } from "../../versions/live/live-provider.tsx";
 import { LiveRunLoader } from "../live-run-loader.tsx";
 import { reachesOutside } from "../reaches-outside.ts";
 import { RunScreen } from "../run-screen.tsx";
@@ -41,7 +42,7 @@ import { rememberInput } from "./remembered-input.ts";
 const route = getRouteApi("/workspace/apps/$appId/run");
 
 export function RunTab(): ReactNode {
-  const app = useApp();
+  const app = useRunningApp();
   const { run: runId, answers, ...place } = route.useSearch();
   const navigate = route.useNavigate();
   useQuery(useTRPC().apps.get.queryOptions({ id: app.id }, { refetchInterval: LOOK_FOR_VERSION_MS }));
@@ -88,7 +89,7 @@ export function RunTab(): ReactNode {
 
 /** Where the run will appear: what the App will do, and the way back to the last run. */
 function BeforeRun(): ReactNode {
-  const app = useApp();
+  const app = useRunningApp();
   const last = useQuery(useTRPC().runs.latest.queryOptions()).data?.find((run) => run.app_id === app.id);
   return (
     <div className="dotted flex flex-1 overflow-y-auto p-6">
@@ -124,7 +125,7 @@ function BeforeRun(): ReactNode {
 }
 
 function CannotRun(): ReactNode {
-  const { run_role, owner } = useApp();
+  const { run_role, owner } = useRunningApp();
   return (
     <EmptyState icon={Lock} title={`Only ${run_role} may run this App`}>
       Ask {owner.name} to change that, or fork it from its Settings tab and run your own copy.
@@ -133,7 +134,7 @@ function CannotRun(): ReactNode {
 }
 
 function NoStages(): ReactNode {
-  const app = useApp();
+  const app = useRunningApp();
   const toDesign = (
     <Button asChild variant="primary">
       <Link to="/apps/$appId/design" params={{ appId: app.id }}>
@@ -143,7 +144,9 @@ function NoStages(): ReactNode {
   );
   return (
     <EmptyState icon={PencilRuler} title="Nothing to run yet" action={app.can.edit && toDesign}>
-      This App’s saved version has no stages. Add some on the canvas, then save.
+      {app.live_version === null
+        ? "This App’s saved version has no stages. Add some on the canvas, then save."
+        : `v${app.version} is live, and has no stages. Go live with a version that has some.`}
     </EmptyState>
   );
 }
@@ -163,7 +166,7 @@ interface Earlier {
 }
 
 export function RunForm({ answersOf, onStarted }: RunFormProps): ReactNode {
-  const app = useApp();
+  const app = useRunningApp();
   const { runs } = useTRPCClient();
   // Read once: a newer version or a started run must not take the form away from under its user.
   const [{ version, runId }] = useState({ version: app.version, runId: answersOf });
@@ -198,7 +201,7 @@ export function RunForm({ answersOf, onStarted }: RunFormProps): ReactNode {
 }
 
 function FilledForm({ earlier, answersOf, onStarted }: RunFormProps & { earlier: Earlier }): ReactNode {
-  const app = useApp();
+  const app = useRunningApp();
   const [trpc, queryClient] = [useTRPC(), useQueryClient()];
   const fields = app.input_schema;
   // Changes to one run's answers are kept apart, so that neither they nor the plain form's show up in the other.
@@ -294,7 +297,7 @@ function FilledForm({ earlier, answersOf, onStarted }: RunFormProps & { earlier:
 }
 
 function ModelHint(): ReactNode {
-  const needsModel = useApp().stages.some(modelCallOf);
+  const needsModel = useRunningApp().stages.some(modelCallOf);
   const isAdmin = useActor().role === "admin";
   const { data } = useQuery(useTRPC().models.status.queryOptions(undefined, { enabled: needsModel }));
   if (!needsModel || data?.configured !== false) return null;
@@ -314,7 +317,7 @@ function ModelHint(): ReactNode {
 
 /** The App's skills that would fail, told before a model is paid to find out. */
 function SkillHints(): ReactNode {
-  const app = useApp();
+  const app = useRunningApp();
   const isAdmin = useActor().role === "admin";
   const skills = useQuery(useTRPC().workspace.capabilities.queryOptions()).data?.skills;
   if (!skills) return null;
@@ -340,7 +343,7 @@ function SkillHints(): ReactNode {
 
 /** Saving refuses errors, but an imported or restored version may hold some. */
 function ErrorHint(): ReactNode {
-  const app = useApp();
+  const app = useRunningApp();
   const errors = app.warnings.filter(({ severity }) => severity === "error");
   if (errors.length === 0) return null;
   const mend = (
@@ -363,7 +366,7 @@ function ErrorHint(): ReactNode {
 
 /** A template's trigger comes paused, and whoever forks it lands here. */
 function TemplateTriggerHint(): ReactNode {
-  const { id: appId, template_id } = useApp();
+  const { id: appId, template_id } = useRunningApp();
   const { data } = useQuery(useTRPC().triggers.list.queryOptions({ app_id: appId }, { enabled: Boolean(template_id) }));
   const unused = data?.items.find(
     ({ name, enabled, last_event }) => name && !enabled && (!last_event || last_event.outcome === "caught"),
@@ -386,10 +389,27 @@ function TemplateTriggerHint(): ReactNode {
 /** Tells an editor who has just come from the canvas that the run will go without their edits. */
 function UnsavedHint(): ReactNode {
   const app = useApp();
+  const goLive = useGoLive();
   const { data: draft } = useQuery(
     useTRPC().drafts.get.queryOptions({ app_id: app.id }, { enabled: app.can.edit, gcTime: 0 }),
   );
   const unsaved = useMemo(() => (draft ? diffDefinitions(draft.base, draft.definition).length : 0), [draft]);
+  if (app.can.edit && (app.live_version ?? app.version) < app.version) {
+    const action = (
+      <Button size="sm" onClick={() => goLive(app.version)}>
+        Go live with v{app.version}
+      </Button>
+    );
+    return (
+      <Notice tone="info" action={action}>
+        This runs v{app.live_version}, which is live. Try later changes in{" "}
+        <Link to="/apps/$appId/design" params={{ appId: app.id }} className="link">
+          Design
+        </Link>
+        .
+      </Notice>
+    );
+  }
   if (unsaved === 0) return null;
   return (
     <Notice>

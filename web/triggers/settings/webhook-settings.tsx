@@ -16,7 +16,7 @@ import {
   type WebhookConfig,
   webhookConfigSchema,
 } from "../../../shared/triggers/webhook.ts";
-import { useApp } from "../../api/app.ts";
+import { useRunningApp } from "../../api/app.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { TemplateBox } from "../../editor/code/template-box.tsx";
 import { NumberInput } from "../../editor/panels/controls/number-input.tsx";
@@ -79,7 +79,7 @@ interface WebhookSettingsProps extends SettingsProps<WebhookConfig> {
 export function WebhookSettings({ saved, ...props }: WebhookSettingsProps): ReactNode {
   const { config, onChange, issues } = props;
   const sender = config.plain ? "plain" : (config.verify?.scheme ?? "any");
-  const hasOtherPlain = useTriggers(useApp().id).data?.some(
+  const hasOtherPlain = useTriggers(useRunningApp().id).data?.some(
     (other) => other.kind === "webhook" && other.config.plain && other.id !== saved?.id,
   );
 
@@ -261,7 +261,7 @@ function Secret({ saved, verify, error, onChange }: SecretProps): ReactNode {
 }
 
 function PlainSettings({ config, onChange }: SettingsProps<WebhookConfig>): ReactNode {
-  const fields = useApp().input_schema;
+  const fields = useRunningApp().input_schema;
   return (
     <>
       <div className="flex flex-col gap-1">
@@ -299,7 +299,7 @@ function PlainSettings({ config, onChange }: SettingsProps<WebhookConfig>): Reac
 const REPLY = webhookConfigSchema.shape.reply.unwrap().shape;
 
 function MappedSettings({ config, onChange, issues }: SettingsProps<WebhookConfig>): ReactNode {
-  const app = useApp();
+  const app = useRunningApp();
   const { reply, verify, key = "", methods = HOOK_METHODS, lists = [] } = config;
   const artifacts = app.stages.flatMap((stage) =>
     outputsOf(app, stage).map(({ id, title }) => ({

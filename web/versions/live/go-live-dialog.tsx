@@ -10,7 +10,7 @@ import { ErrorNotice } from "../../ui/error-notice.tsx";
 import { Loaded } from "../../ui/loading.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { BreakageNotice } from "../breakage-notice.tsx";
-import { ChangeList } from "../change-list.tsx";
+import { VersionChanges } from "../version-changes.tsx";
 import { useSetLive } from "./use-set-live.ts";
 
 type Preview = Outputs["live"]["preview"];
@@ -63,6 +63,7 @@ export function GoLiveDialog({ version, onClose }: GoLiveDialogProps): ReactNode
 }
 
 function Consequences({ preview, onLeave }: { preview: Preview; onLeave: () => void }): ReactNode {
+  const { id } = useApp();
   const { from, to, changes, problems, breaks } = preview;
   return (
     <>
@@ -90,7 +91,7 @@ function Consequences({ preview, onLeave }: { preview: Preview; onLeave: () => v
             Changes from v{from}, which runs now, to v{to}
           </h3>
           {changes.length > 0 ? (
-            <ChangeList changes={changes} />
+            <VersionChanges appId={id} from={from} to={to} />
           ) : (
             <p className="text-muted">None but the layout. The App will behave as before.</p>
           )}

@@ -32,7 +32,14 @@ export function LiveButton({ app }: LiveBadgeProps): ReactNode {
     </button>
   );
   return (
-    <Popover trigger={trigger} label="Live version" open={open} onOpenChange={setOpen} align="start" className="w-76 p-3">
+    <Popover
+      trigger={trigger}
+      label="Live version"
+      open={open}
+      onOpenChange={setOpen}
+      align="start"
+      className="w-76 p-3"
+    >
       <Suspense fallback={<Loading />}>
         <LivePanel onAct={() => setOpen(false)} />
       </Suspense>

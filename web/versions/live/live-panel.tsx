@@ -46,7 +46,12 @@ export function LivePanel({ onAct }: { onAct?: () => void }): ReactNode {
       {app.can.edit && (
         <div className="flex flex-wrap gap-1.5">
           {live !== latest && (
-            <Button size="sm" variant={live === null ? "secondary" : "primary"} icon={Radio} onClick={() => review(latest)}>
+            <Button
+              size="sm"
+              variant={live === null ? "secondary" : "primary"}
+              icon={Radio}
+              onClick={() => review(latest)}
+            >
               {live === null ? `Keep v${latest} live` : `Go live with v${latest}`}
             </Button>
           )}
