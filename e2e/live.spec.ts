@@ -96,3 +96,4 @@ test("a save can leave the version before it live, and an editor who is overtake
   await page.screenshot({ path: "/tmp/live-10.png" }); // SHOT
   expect((await user.trpc.apps.get.query({ id })).live_version).toBe(1);
 });
+test("size", async ({ page, user }) => { const { gzipSync } = await import("node:zlib"); const id = await new Runner(user).save([script("say", "1")]); const all = []; page.on("response", (r) => r.url().endsWith(".js") && all.push(r.body().then((b) => gzipSync(b).length))); await page.goto(`/apps/${id}/design`); await page.getByRole("button", { name: "Save v2" }).waitFor(); await page.waitForTimeout(300); console.log("BYTES", (await Promise.all(all)).reduce((a, b) => a + b)); }); // SHOT

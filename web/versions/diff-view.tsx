@@ -1,25 +1,20 @@
-import { useQuery } from "@tanstack/react-query";
 import { Equal, PencilLine, Plug } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { diffDefinitions } from "../../shared/change/diff.ts";
 import { FORM_UID } from "../../shared/change/gestures/link.ts";
-import { newReach } from "../../shared/change/new-reach.ts";
 import { sameJson } from "../../shared/json.ts";
-import { useTRPC } from "../api/trpc.ts";
-import { useAppNames } from "../api/use-all-apps.ts";
-import { useTableNames } from "../api/use-usable-tables.ts";
 import type { Difference } from "../canvas/scene.ts";
 import { DIFFERENCE_LOOKS } from "../canvas/scene.ts";
 import { useChildAppNames, useRecords } from "../canvas/use-scene.ts";
 import { SceneCanvas } from "../canvas/view-canvas.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
-import { Notice } from "../ui/notice.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import { ChangeList } from "./change-list.tsx";
 import { comparableJson } from "./comparable-json.ts";
 import { type DiffScene, drawDiff } from "./draw-diff.ts";
+import { ReachNotice } from "./reach-notice.tsx";
 import { LineDiff } from "./text-diff.tsx";
 
 const VIEWS = [
@@ -143,41 +138,5 @@ function Counts({ title, states }: { title: string; states: (string | undefined)
           ),
       )}
     </p>
-  );
-}
-
-const MARKS = {
-  connect: (
-    <Badge tone="info" icon={Plug}>
-      New connect
-    </Badge>
-  ),
-  write: (
-    <Badge tone="danger" icon={PencilLine}>
-      Writes
-    </Badge>
-  ),
-};
-
-function ReachNotice({ before, after }: { before: AppDefinition; after: AppDefinition }): ReactNode {
-  const skills = useQuery(useTRPC().workspace.capabilities.queryOptions()).data?.skills;
-  const reaches = useMemo(() => newReach(before, after, skills ?? []), [before, after, skills]);
-  const appNames = useAppNames(reaches.some(({ app_id }) => app_id));
-  const tableNames = useTableNames(reaches.some(({ table_id }) => table_id));
-  if (reaches.length === 0) return null;
-  return (
-    <Notice tone="warning" title="Now reaches outside the App">
-      <ul className="flex flex-col gap-0.5">
-        {reaches.map(({ stage, name, how, kind, app_id = "", table_id = "" }) => (
-          <li key={`${stage} ${how}`} className="wrap-anywhere">
-            <span className="font-medium">{name}</span>{" "}
-            {appNames?.has(app_id)
-              ? `runs another App, ${appNames.get(app_id)}`
-              : how.replace(table_id, () => tableNames?.get(table_id) ?? table_id)}
-            . {kind && MARKS[kind]}
-          </li>
-        ))}
-      </ul>
-    </Notice>
   );
 }

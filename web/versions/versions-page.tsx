@@ -25,7 +25,6 @@ import { BreakageNotice } from "./breakage-notice.tsx";
 import { DiffView } from "./diff-view.tsx";
 import { type Edition, editionLabel, type Pair, type Shown, shownAt, useUpstream, withEnd } from "./edition.ts";
 import { LivePanel } from "./live/live-panel.tsx";
-import { useGoLive } from "./live/live-provider.tsx";
 import { useVersion } from "./use-version.ts";
 
 const PAGE = 30;
@@ -209,6 +208,7 @@ export function VersionList({ versions, shown, children }: VersionListProps): Re
     const summary = summaryOf(edition);
     return summary && <CheckBadge summary={summary} />;
   }
+  const opened = shown.kind === "pair" ? shown.pair.to : shown.version;
   function badgeOf(version: number, isLatest: boolean): ReactNode {
     if (version === app.live_version)
       return (
@@ -225,7 +225,7 @@ export function VersionList({ versions, shown, children }: VersionListProps): Re
     >
       {(app.can.edit || app.live_version !== null) && (
         <div className="border-b px-4 py-3">
-          <LivePanel />
+          <LivePanel shown={typeof opened === "number" ? opened : undefined} />
         </div>
       )}
       <ul>
@@ -339,9 +339,6 @@ export function VersionActions({ shown, current }: { shown: Shown; current: numb
   const versions = ends.filter((end) => typeof end === "number").filter((version) => version <= current);
   const [first] = versions;
   const earlier = versions.find((version) => version < current);
-  const goLive = useGoLive();
-  // The panel above the list offers the latest.
-  const other = first !== current && first !== app.live_version ? first : undefined;
   return (
     <div className="flex flex-wrap justify-end gap-2 max-sm:gap-1.5 max-sm:*:px-2 max-sm:[&_.lucide]:hidden">
       {shown.kind === "pair" && <CompareOutputs {...shown.pair} />}
@@ -357,11 +354,6 @@ export function VersionActions({ shown, current }: { shown: Shown; current: numb
           <Link {...HERE} search={{ from: earlier, to: current }}>
             Compare with v{current}
           </Link>
-        </Button>
-      )}
-      {other !== undefined && app.can.edit && (
-        <Button icon={Radio} onClick={() => goLive(other)}>
-          Make v{other} live
         </Button>
       )}
       {earlier !== undefined && app.can.edit && <RestoreButton key={earlier} version={earlier} current={current} />}

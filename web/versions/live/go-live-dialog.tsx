@@ -91,7 +91,7 @@ function Consequences({ preview, onLeave }: { preview: Preview; onLeave: () => v
             Changes from v{from}, which runs now, to v{to}
           </h3>
           {changes.length > 0 ? (
-            <VersionChanges appId={id} from={from} to={to} />
+            <VersionChanges withReach appId={id} from={from} to={to} />
           ) : (
             <p className="text-muted">None but the layout. The App will behave as before.</p>
           )}

@@ -1,4 +1,4 @@
-import { Radio } from "lucide-react";
+import { ChevronDown, Radio } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import type { App } from "../../api/app.ts";
 import { Badge } from "../../ui/badge.tsx";
@@ -9,15 +9,17 @@ const LivePanel = lazy(async () => ({ default: (await import("./live-panel.tsx")
 
 interface LiveBadgeProps {
   app: Pick<App, "version" | "live_version" | "can">;
+  children?: ReactNode;
 }
 
 /** Nothing for an App that follows every save. Only editors are told of a newer version. */
-export function LiveBadge({ app: { version, live_version, can } }: LiveBadgeProps): ReactNode {
+export function LiveBadge({ app: { version, live_version, can }, children }: LiveBadgeProps): ReactNode {
   if (live_version === null) return null;
   const isBehind = can.edit && live_version < version;
   return (
     <Badge tone={isBehind ? "info" : "success"} icon={Radio}>
       v{live_version} live{isBehind && ` · v${version} saved`}
+      {children}
     </Badge>
   );
 }
@@ -28,7 +30,9 @@ export function LiveButton({ app }: LiveBadgeProps): ReactNode {
   if (app.live_version === null) return null;
   const trigger = (
     <button type="button" className="flex h-6 shrink-0 items-center rounded-full hover:opacity-80">
-      <LiveBadge app={app} />
+      <LiveBadge app={app}>
+        <ChevronDown size={11} className="-mr-0.5" />
+      </LiveBadge>
     </button>
   );
   return (

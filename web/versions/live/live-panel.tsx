@@ -9,8 +9,14 @@ import { describeMoment } from "../../ui/moment.tsx";
 import { useGoLive } from "./live-provider.tsx";
 import { useSetLive } from "./use-set-live.ts";
 
-/** What runs and who chose it, with the ways to change that for an editor. `onAct` hears of each. */
-export function LivePanel({ onAct }: { onAct?: () => void }): ReactNode {
+interface LivePanelProps {
+  /** The version that the page shows, to be offered too. */
+  shown?: number;
+  onAct?: () => void;
+}
+
+/** What runs and who chose it, with the ways to change that for an editor. */
+export function LivePanel({ shown, onAct }: LivePanelProps): ReactNode {
   const app = useApp();
   const { id, version: latest, live_version: live } = app;
   const running = runningVersion(app);
@@ -30,17 +36,18 @@ export function LivePanel({ onAct }: { onAct?: () => void }): ReactNode {
     onAct?.();
     goLive(version);
   }
-  // A later one is not a way back, and gets looked at first.
-  const previous = state?.previous_version && state.previous_version < running ? state.previous_version : null;
+  // The latest has its own button.
+  const previous = state?.previous_version === latest ? null : (state?.previous_version ?? null);
+  const other = shown !== undefined && shown < latest && shown !== live && shown !== previous ? shown : undefined;
 
   return (
     <section aria-label="What runs" className="flex flex-col gap-2.5">
       <div>
         <p className="font-semibold">{live === null ? "Every save goes live" : `v${live} is live`}</p>
         <p className="text-muted text-sm">
-          {live === null && `Runs use the latest version, v${latest}. `}
-          {live !== null && (live < latest ? `v${latest} is saved, and not live. ` : "Saving will not change that. ")}
-          {state?.changed && `Set by ${state.changed.by.name}, ${describeMoment(state.changed.at)}.`}
+          {state?.changed && `Set by ${state.changed.by.name} ${describeMoment(state.changed.at)}. `}
+          {live === null && `Runs use the latest version, v${latest}.`}
+          {live !== null && (live < latest ? `v${latest} is saved, and not live.` : "Saving does not change it.")}
         </p>
       </div>
       {app.can.edit && (
@@ -53,6 +60,11 @@ export function LivePanel({ onAct }: { onAct?: () => void }): ReactNode {
               onClick={() => review(latest)}
             >
               {live === null ? `Keep v${latest} live` : `Go live with v${latest}`}
+            </Button>
+          )}
+          {other !== undefined && (
+            <Button size="sm" icon={Radio} onClick={() => review(other)}>
+              Go live with v{other}
             </Button>
           )}
           {previous !== null && (

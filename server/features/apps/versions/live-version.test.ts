@@ -39,6 +39,18 @@ test("whatever names no version runs the live one, except an editor's test", asy
   expect(await owner.output(await owner.saveAndRun(calling(id)), "call")).toBe("one");
 });
 
+test("the App's own schedule runs the live version, and is named when the next would break it", async () => {
+  const id = await heldApp();
+  const schedule = await schedules.create.mutate({ app_id: id, name: "Ours", every_minutes: 60, belongs_to: "app" });
+  expect(await owner.call("POST", `/api/scheduled-tasks/${schedule.id}/run?wait=30`)).toMatchObject({
+    app_version: 1,
+    status: "completed",
+  });
+  expect((await live.preview.query({ id })).breaks).toEqual([
+    { code: "breaks_schedule", message: expect.stringContaining("Ours") },
+  ]);
+});
+
 test("an App says which version is live, and can still be read, edited and written", async () => {
   const id = await heldApp();
   const app = await owner.call("GET", `/api/apps/${id}`);
