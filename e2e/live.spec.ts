@@ -68,7 +68,7 @@ test("an editor saves behind the live version, goes live and back, and a colleag
   await expect(colleague.getByLabel("Team name")).toBeHidden();
   await colleague.getByRole("button", { name: "Run", exact: true }).click();
   await expect.poll(async () => (await user.trpc.runs.list.query({ app_id: id })).items[0]).toMatchObject({ app_version: 1, status: "completed" });
-  await page.goto(`/apps/${id}/versions`); await page.waitForTimeout(1500); await page.screenshot({ path: "/tmp/live-6.png" }); // SHOT
+  await page.goto(`/apps/${id}/versions`); await page.waitForTimeout(1500); await page.getByRole("link", { name: /^v2/ }).click(); await page.screenshot({ path: "/tmp/live-6.png" }); // SHOT
   await page.goto("/"); await page.waitForTimeout(1500); await page.screenshot({ path: "/tmp/live-7.png" }); // SHOT
   await page.setViewportSize({ width: 390, height: 800 }); await page.goto(`/apps/${id}/versions`); await page.waitForTimeout(1500); await page.screenshot({ path: "/tmp/live-8.png" }); // SHOT
 });

@@ -1,4 +1,4 @@
-import { Equal, PencilLine, Plug } from "lucide-react";
+import { Equal } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { diffDefinitions } from "../../shared/change/diff.ts";

@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { PencilLine, Plug } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { newReach } from "../../shared/change/new-reach.ts";
