@@ -12,7 +12,6 @@ import { useApp } from "../../api/app.ts";
 import { messageOf, refusalOf } from "../../api/refusal.ts";
 import { useActor } from "../../api/session.ts";
 import { useTRPCClient } from "../../api/trpc.ts";
-import { ChecksLine } from "../../examples/checks-line.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Checkbox } from "../../ui/checkbox.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
@@ -21,7 +20,6 @@ import { Input } from "../../ui/input.tsx";
 import { Labelled } from "../../ui/labelled.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { formatCount } from "../../ui/quantities.ts";
-import { BreakageNotice } from "../../versions/breakage-notice.tsx";
 import { useGoLive } from "../../versions/live/live-provider.tsx";
 import { ProblemMessage } from "../problems/problem-message.tsx";
 import { listNames } from "./discards.tsx";
@@ -117,6 +115,14 @@ function SaveDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [failure, setFailure] = useState<unknown>();
   const reporting = { onMutate: (): void => setFailure(undefined), onError: setFailure };
 
+  // The editor opens without it. It only shows what the server says, so offline nothing is lost.
+  const { data: outlook } = useQuery({
+    queryKey: ["save outlook"],
+    queryFn: () =>
+      import("./save-outlook.tsx").then(({ DraftChecks, BrokenBySaving }) => ({ DraftChecks, BrokenBySaving })),
+    staleTime: "static",
+    gcTime: Infinity,
+  });
   const { live_version } = useApp();
   const goLive = useGoLive();
   const [holds, setHolds] = useState(false);
@@ -253,10 +259,10 @@ function SaveDialog({ onClose }: { onClose: () => void }): ReactNode {
           Settle {formatCount(clashes, "clash", "clashes")} with v{version} before saving.
         </Notice>
       )}
-      {live_version === null && version > 1 && (
+      {live_version === null && base.stages.length > 0 && (
         <Checkbox checked={holds} onChange={setHolds} label={`Keep v${version} live, and go live with this later`} />
       )}
-      {canSave && staysLive === null && <BrokenBySaving />}
+      {canSave && staysLive === null && outlook && <outlook.BrokenBySaving />}
       {isOutdated ? (
         <Notice
           tone="info"
@@ -270,41 +276,10 @@ function SaveDialog({ onClose }: { onClose: () => void }): ReactNode {
           Save stores only the changes below. The newer edits stay in the draft.
         </Notice>
       ) : (
-        <DraftChecks canRun={errors.length === 0} onLeave={onClose} />
+        outlook && <outlook.DraftChecks canRun={errors.length === 0} onLeave={onClose} />
       )}
       <ErrorNotice error={failure} />
       {changeList}
     </Dialog>
   );
-}
-
-/** How the draft did in its checks, beside the version that it would replace. Nothing for an App with no examples. */
-function DraftChecks({ canRun, onLeave }: { canRun: boolean; onLeave: () => void }): ReactNode {
-  const { actions } = useDraftSession();
-  const version = useDraft((draft) => draft.baseVersion);
-  const content = useDraft((draft) => draft.content);
-  // The server judges by its own copy of the draft, so it is asked only once it has every edit.
-  const [sent, setSent] = useState<typeof content>();
-  useEffect(() => {
-    actions.flush().then(
-      () => setSent(content),
-      () => undefined,
-    );
-  }, [actions, content]);
-  return <ChecksLine edition="draft" from={version} enabled={sent === content} canRun={canRun} onLeave={onLeave} />;
-}
-
-/** Warns of what could not run the draft. */
-function BrokenBySaving(): ReactNode {
-  const { appId, actions } = useDraftSession();
-  const client = useTRPCClient();
-  const { data: warnings = [] } = useQuery({
-    queryKey: ["broken-by-saving", appId],
-    gcTime: 0,
-    async queryFn() {
-      await actions.flush();
-      return client.versions.breaks.query({ id: appId });
-    },
-  });
-  return <BreakageNotice action="Saving" breaks={warnings} />;
 }
