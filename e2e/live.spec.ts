@@ -21,7 +21,6 @@ test("an editor saves behind the live version, goes live and back, and a colleag
   await colleague.goto(`/apps/${id}/run`);
 
   await page.goto(`/apps/${id}/versions`);
-  await page.getByRole("button", { name: "Keep v1 live" }).waitFor(); await page.screenshot({ path: "/tmp/live-0.png" }); // SHOT
   await page.getByRole("button", { name: "Keep v1 live" }).click();
   await page.getByRole("button", { name: "Go live", exact: true }).click();
   await expect(colleague.getByRole("button", { name: "v1 live" })).toBeVisible();
@@ -38,7 +37,6 @@ test("an editor saves behind the live version, goes live and back, and a colleag
   await page.getByRole("link", { name: "Design" }).click();
   await page.getByRole("button", { name: "Save v2" }).click();
   await expect(page.getByText("Runs stay on v1 until you go live with it.")).toBeVisible();
-  await page.waitForTimeout(900); await page.screenshot({ path: "/tmp/live-1.png" }); // SHOT
   await page.getByRole("button", { name: "Save and go live…" }).click();
 
   const dialog = page.getByRole("dialog", { name: "Go live with v2" });
@@ -47,14 +45,11 @@ test("an editor saves behind the live version, goes live and back, and a colleag
   await dialog.getByRole("button", { name: "Check v2" }).click();
   await expect(dialog.getByText("1 check passed")).toBeVisible();
   await expectAccessible(page);
-  await page.screenshot({ path: "/tmp/live-2.png" }); // SHOT
   await dialog.getByRole("button", { name: "Cancel" }).click();
-  await page.waitForTimeout(300); await page.screenshot({ path: "/tmp/live-3.png" }); // SHOT
 
   await page.goto(`/apps/${id}/run`);
   await expect(page.getByText("This runs v1, which is live.")).toBeVisible();
   await expect(page.getByLabel("Team name")).toBeHidden();
-  await page.screenshot({ path: "/tmp/live-4.png" }); // SHOT
   await page.getByRole("button", { name: "Go live with v2" }).click();
   await dialog.getByRole("button", { name: "Go live anyway" }).click();
   await expect(page.getByLabel("Team name")).toBeVisible();
@@ -62,15 +57,13 @@ test("an editor saves behind the live version, goes live and back, and a colleag
 
   await page.getByRole("button", { name: "v2 live" }).click();
   await expect(page.getByText(/Set by Admin/)).toBeVisible();
-  await page.waitForTimeout(300); await page.screenshot({ path: "/tmp/live-5.png" }); // SHOT
   await page.getByRole("button", { name: "Go back to v1" }).click();
   await expect(page.getByRole("button", { name: "v1 live · v2 saved" })).toBeVisible();
   await expect(colleague.getByLabel("Team name")).toBeHidden();
   await colleague.getByRole("button", { name: "Run", exact: true }).click();
-  await expect.poll(async () => (await user.trpc.runs.list.query({ app_id: id })).items[0]).toMatchObject({ app_version: 1, status: "completed" });
-  await page.goto(`/apps/${id}/versions`); await page.waitForTimeout(1500); await page.getByRole("link", { name: /^v2/ }).click(); await page.screenshot({ path: "/tmp/live-6.png" }); // SHOT
-  await page.goto("/"); await page.waitForTimeout(1500); await page.screenshot({ path: "/tmp/live-7.png" }); // SHOT
-  await page.setViewportSize({ width: 390, height: 800 }); await page.goto(`/apps/${id}/versions`); await page.waitForTimeout(1500); await page.screenshot({ path: "/tmp/live-8.png" }); // SHOT
+  await expect
+    .poll(async () => (await user.trpc.runs.list.query({ app_id: id })).items[0])
+    .toMatchObject({ app_version: 1, status: "completed" });
 });
 
 test("a save can leave the version before it live, and an editor who is overtaken is told", async ({ page, user }) => {
@@ -83,7 +76,6 @@ test("a save can leave the version before it live, and an editor who is overtake
   await page.goto(`/apps/${id}/design`);
   await page.getByRole("button", { name: "Save v3" }).click();
   await page.getByLabel("Keep v2 live, and go live with this later").check();
-  await page.waitForTimeout(500); await page.screenshot({ path: "/tmp/live-9.png" }); // SHOT
   await page.getByRole("button", { name: "Save", exact: true }).click();
   await page.getByRole("button", { name: "v2 live · v3 saved" }).click();
   await page.getByRole("button", { name: "Go live with v3" }).click();
@@ -93,7 +85,5 @@ test("a save can leave the version before it live, and an editor who is overtake
   await page.getByRole("button", { name: "Go live", exact: true }).click();
   await expect(page.getByRole("alert")).toContainText("runs v1 by now");
   await expect(page.getByText("Changes from v1, which runs now, to v3")).toBeVisible();
-  await page.screenshot({ path: "/tmp/live-10.png" }); // SHOT
   expect((await user.trpc.apps.get.query({ id })).live_version).toBe(1);
 });
-test("size", async ({ page, user }) => { const { gzipSync } = await import("node:zlib"); const id = await new Runner(user).save([script("say", "1")]); const all = []; page.on("response", (r) => r.url().endsWith(".js") && all.push(r.body().then((b) => gzipSync(b).length))); await page.goto(`/apps/${id}/design`); await page.getByRole("button", { name: "Save v2" }).waitFor(); await page.waitForTimeout(300); console.log("BYTES", (await Promise.all(all)).reduce((a, b) => a + b)); }); // SHOT

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { script } from "../../../kernel/testing/stages.ts";
+import { review, script } from "../../../kernel/testing/stages.ts";
 import { LIST_MAIL, SEND_MAIL, startConnectRig } from "../../connects/testing/connect-rig.ts";
 import { send } from "../../triggers/testing/senders.ts";
 
-const { server, outside, person } = await startConnectRig();
+const { server, admin, outside, person } = await startConnectRig();
 const owner = await person(["mail_read"]);
 const colleague = await person(["mail_read"]);
 const { apps, live, schedules, triggers, versions, webhooks } = owner.user.trpc;
@@ -118,6 +118,21 @@ test("a version that is no longer valid cannot go live", async () => {
   expect((await live.preview.query({ id })).problems).toMatchObject([{ path: "stages[0].app_id" }]);
   for (const version of [2, null])
     expect((await owner.user.rest("PUT", `/api/apps/${id}/live`, { version })).status).toBe(422);
+});
+
+test("a variable that is gone keeps a version from going live, unless the running one lacks it too", async () => {
+  await admin.rest("PUT", "/api/variables", { channel: "ops" });
+  const asking = [review("ask", { human_message: "Post to {{vars.channel}}?" })];
+  const id = await owner.save(saying("one"));
+  await owner.update(id, asking);
+  await owner.update(id, asking, { description: "Third" });
+  await admin.rest("PUT", "/api/variables", {});
+  expect(await live.preview.query({ id, version: 2 })).toMatchObject({
+    problems: [],
+    breaks: [{ code: "breaks_runs" }],
+  });
+  await goLive(id, 1);
+  expect((await owner.user.rest("PUT", `/api/apps/${id}/live`, { version: 2 })).status).toBe(422);
 });
 
 test("what a version breaks is told when it goes live, and not when it is saved", async () => {

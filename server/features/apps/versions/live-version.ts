@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { breakageSchema } from "../../../../shared/app/breakage.ts";
+import { breakage, breakageSchema } from "../../../../shared/app/breakage.ts";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import type { Problem } from "../../../../shared/app/problem.ts";
 import { isLatent } from "../../../../shared/app/validate.ts";
@@ -66,7 +66,7 @@ type LiveChoice = z.output<typeof liveChoiceSchema>;
 async function setLive(editor: Editor, appId: string, { version, expected_version }: LiveChoice): Promise<AppReply> {
   const { actor } = editor;
   const { id } = await requireApp(editor.db, actor, appId, "edit");
-  const candidate = await editor.db.transaction().execute(async (db) => {
+  const change = await editor.db.transaction().execute(async (db) => {
     await lockApp(db, id);
     const app = await requireApp(db, actor, id, "edit");
     if (version === app.live_version) return undefined;
@@ -76,7 +76,7 @@ async function setLive(editor: Editor, appId: string, { version, expected_versio
       throw new Refusal("conflict", message, [{ path: "expected_version", message }]);
     }
     const next = await candidateOf(db, app, version ?? app.current_version);
-    const problems = await obstaclesTo({ ...editor, db }, next);
+    const { problems, warnings } = await judge({ ...editor, db }, next);
     if (problems.length > 0) {
       const issues = problems.map(({ path, message }) => ({ path, message }));
       throw new Refusal("invalid", `v${next.version} cannot go live, because it is no longer valid.`, issues);
@@ -93,10 +93,11 @@ async function setLive(editor: Editor, appId: string, { version, expected_versio
       changes: changesBetween({ live_version: app.live_version }, { live_version: version }),
     });
     await publish(db, LIVE_CHANNEL, id);
-    return next;
+    return { next, warnings };
   });
   const app = await getApp(editor, id);
-  return { ...app, warnings: [...app.warnings, ...(candidate ? await brokenBy(editor, candidate) : [])] };
+  if (!change) return app;
+  return { ...app, warnings: [...app.warnings, ...change.warnings, ...(await brokenBy(editor, change.next))] };
 }
 
 async function candidateOf(db: Db, app: AppRow, version: number): Promise<Candidate> {
@@ -105,11 +106,30 @@ async function candidateOf(db: Db, app: AppRow, version: number): Promise<Candid
   return { app, version, definition: await loadDefinition(db, app.id, version) };
 }
 
-/** It is judged as if it were restored over the version that runs, which itself may always stay. */
-async function obstaclesTo(caller: Caller, { app, version, definition }: Candidate): Promise<Problem[]> {
-  if (version === runningVersion(app)) return [];
+/** A restore lets these through, to be mended on the canvas. Here nobody would mend them before a run failed. */
+const LOST_FROM_WORKSPACE = ["unknown_variable", "unknown_table", "table_misfit"];
+
+/**
+ * It is judged as if it were restored over the version that runs, which itself may always stay. An error that stored
+ * versions may hold is only a warning, and so is a loss from which the running version suffers too.
+ */
+async function judge(
+  caller: Caller,
+  { app, version, definition }: Candidate,
+): Promise<{ problems: Problem[]; warnings: Problem[] }> {
+  if (version === runningVersion(app)) return { problems: [], warnings: [] };
   const replaces = { appId: app.id, definition: await loadDefinition(caller.db, app.id, runningVersion(app)) };
-  return (await savingErrors(caller, definition, replaces)).filter((problem) => !isLatent(problem));
+  const errors = await savingErrors(caller, definition, replaces);
+  const present = errors.some(isLatent) ? await savingErrors(caller, replaces.definition, replaces) : [];
+  const isBearable = (error: Problem): boolean =>
+    isLatent(error) &&
+    (!LOST_FROM_WORKSPACE.includes(error.code) || present.some(({ message }) => message === error.message));
+  return {
+    problems: errors.filter((error) => !isBearable(error)),
+    warnings: errors
+      .filter(isBearable)
+      .map(({ message }) => breakage("breaks_runs", `v${version} has an error. ${message}`)),
+  };
 }
 
 async function brokenBy(editor: Editor, candidate: Candidate): Promise<Problem[]> {
@@ -131,12 +151,13 @@ async function previewLive(editor: Editor, appId: string, version?: number): Pro
   const { db, actor } = editor;
   const app = await requireApp(db, actor, appId, "edit");
   const candidate = await candidateOf(db, app, version ?? app.current_version);
+  const { problems, warnings } = await judge(editor, candidate);
   return {
     from: runningVersion(app),
     to: candidate.version,
     changes: diffDefinitions(await loadDefinition(db, app.id, runningVersion(app)), candidate.definition),
-    problems: await obstaclesTo(editor, candidate),
-    breaks: await brokenBy(editor, candidate),
+    problems,
+    breaks: [...warnings, ...(await brokenBy(editor, candidate))],
   };
 }
 
