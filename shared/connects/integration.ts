@@ -141,5 +141,7 @@ export const setupViewSchema = z.object({
   takes_key: z.boolean(),
   /** How many people have connected. */
   people: z.number(),
+  /** The names of the shared connects that are connected. */
+  shared: z.array(z.string()),
 });
 export type SetupView = z.output<typeof setupViewSchema>;

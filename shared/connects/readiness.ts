@@ -2,7 +2,7 @@ import { z } from "zod";
 import { integrationViewSchema } from "./integration.ts";
 
 /** One thing that an App may do while it holds a person's connects. */
-const grantSchema = z.object({
+export const grantSchema = z.object({
   key: z.string(),
   kind: z.enum(["read", "write", "host", "skill", "app", "reviewer"]),
   label: z.string(),
@@ -22,6 +22,21 @@ const needSchema = z.object({
   status: z.enum(["ready", "missing", "lapsed", "too_narrow"]),
 });
 export type Need = z.output<typeof needSchema>;
+
+/** A provider at which a run acts through a shared connect, and never through its runner's own. */
+const sharedUseSchema = z.object({
+  provider: z.object({ id: z.string(), name: z.string() }),
+  /** Of the shared connect. Null where the App has none. */
+  name: z.string().nullable(),
+  account: z.string().nullable(),
+  /** `outgrown`: the version wants more than was granted. */
+  status: z.enum(["ready", "ungranted", "revoked", "outgrown", "lapsed", "too_narrow"]),
+  /** Null when it is ready. */
+  problem: z.string().nullable(),
+  /** The problem keeps a run from starting. */
+  blocks: z.boolean(),
+});
+export type SharedUse = z.output<typeof sharedUseSchema>;
 
 /** A skill whose MCP server each person signs in to. */
 const signInNeedSchema = z.object({ skill: z.string(), ready: z.boolean() });
@@ -47,6 +62,7 @@ export type ConsentRequest = z.output<typeof consentRequestSchema>;
 /** What stands between a person and a run of an App with their connects. */
 export const readinessSchema = z.object({
   needs: z.array(needSchema),
+  shared: z.array(sharedUseSchema),
   sign_ins: z.array(signInNeedSchema),
   consent: consentRequestSchema.nullable(),
 });

@@ -5,12 +5,13 @@ import { CALLBACK_PATH, type Setup, type SetupInput, type SetupView } from "../.
 import { sameJson } from "../../../shared/json.ts";
 import { LOST } from "../../platform/config/index.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { invalidAt, Refusal } from "../../platform/rpc/index.ts";
+import { invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { ConnectFault, TokenStore } from "../../tools/index.ts";
 import { audited } from "../audit/index.ts";
 import { connectKey, requestTokens } from "./credential.ts";
 import { INTEGRATIONS, loadClient, loadIntegrations, requireIntegration } from "./integrations.ts";
-import { apiWith, keepConnect, type Person } from "./own-connects.ts";
+import { lapse } from "./lapse.ts";
+import { apiWith, forgetConnect, keepConnect, type Person } from "./own-connects.ts";
 
 const PATIENCE_MS = 15 * 60_000;
 
@@ -20,8 +21,12 @@ const pendingSchema = z.object({
   redirectUri: z.string(),
   scopes: z.array(z.string()),
   expiresAt: z.number(),
+  /** The shared connect that it is for. */
+  holder: z.object({ id: z.string(), sharedName: z.string().optional() }).optional(),
 });
 type Pending = z.output<typeof pendingSchema>;
+
+export const permissionsSchema = z.array(z.string()).min(1, "Choose at least one permission.").max(50);
 
 function pendingKey(integrationId: string): string {
   return `authorizing:${integrationId}`;
@@ -54,6 +59,7 @@ export async function beginAuthorization(
     redirectUri: `${origin}${CALLBACK_PATH}`,
     scopes: [...new Set([...oauth.baseScopes, ...chosen.flatMap(({ scopes }) => scopes)])],
     expiresAt: Date.now() + PATIENCE_MS,
+    holder: person.holder,
   };
   await new TokenStore(person).write({ userId: person.actor.id, key: pendingKey(integration.id) }, pending);
 
@@ -72,8 +78,8 @@ export async function beginAuthorization(
   return { url: url.href };
 }
 
-/** A state is good once, and only for the person who began with it. Returns the service's id. */
-export async function finishAuthorization(person: Person, state: string, code: string): Promise<string> {
+/** A state is good once, and only for the person who began with it. Returns whose connect it made. */
+export async function finishAuthorization(person: Person, state: string, code: string): Promise<{ providerId: string; holderId: string }> {
   const integration = await requireIntegration(person.db, state.split(".")[0] ?? "");
   const pending = await takePending(person, integration.id, state);
   if (!pending || pending.expiresAt < Date.now()) {
@@ -82,6 +88,8 @@ export async function finishAuthorization(person: Person, state: string, code: s
       "This authorization has expired, was used already, or was not begun by you. Authorize again.",
     );
   }
+  const { holder } = pending;
+  if (holder && person.actor.role !== "admin") throw new Refusal("forbidden", "Only an admin can authorize a shared connect.");
   const reply = await requestTokens(integration, await loadClient(person, integration.id), {
     grant_type: "authorization_code",
     code,
@@ -99,8 +107,8 @@ export async function finishAuthorization(person: Person, state: string, code: s
     if (!(error instanceof ConnectFault)) throw error;
   });
   // People can untick scopes at the service. A reply that names none granted them all.
-  await keepConnect(person, integration, tokens, { account: account || null, scopes: reply.scopes ?? pending.scopes });
-  return integration.id;
+  await keepConnect({ ...person, holder }, integration, tokens, { account: account || null, scopes: reply.scopes ?? pending.scopes });
+  return { providerId: integration.id, holderId: (holder ?? person.actor).id };
 }
 
 async function takePending(person: Person, integrationId: string, state: string): Promise<Pending | undefined> {
@@ -119,7 +127,11 @@ async function takePending(person: Person, integrationId: string, state: string)
 
 export async function listSetups(db: Db): Promise<SetupView[]> {
   const withSecret = await db.selectFrom("connect_providers").select("id").where("sealed_secret", "<>", LOST).execute();
-  const connects = await db.selectFrom("connects").select("provider_id").execute();
+  const connects = await db
+    .selectFrom("connects")
+    .leftJoin("shared_connects", "shared_connects.id", "user_id")
+    .select(["connects.provider_id", "name as shared_name"])
+    .execute();
   return (await loadIntegrations(db))
     .filter(({ login }) => !login)
     .map(({ id, name, setup, endpoints, guide, service, oauth, key, permissions, secretLost }) => ({
@@ -134,17 +146,20 @@ export async function listSetups(db: Db): Promise<SetupView[]> {
       service: service ?? null,
       scopes: [...new Set([...(oauth?.baseScopes ?? []), ...permissions.flatMap(({ scopes }) => scopes)])],
       takes_key: key !== undefined,
-      people: connects.filter(({ provider_id }) => provider_id === id).length,
+      people: connects.filter(({ provider_id, shared_name }) => provider_id === id && shared_name === null).length,
+      shared: connects.flatMap(({ provider_id, shared_name }) => (provider_id === id && shared_name) || []),
     }));
 }
 
+type Admin = Person & Pick<Services, "features">;
+
 /** No token and no client secret is ever sent to an address other than the one that it was given for. */
-export function saveSetup(admin: Person, { id, client_secret, ...entered }: SetupInput): Promise<void> {
+export function saveSetup(admin: Admin, { id, client_secret, ...entered }: SetupInput): Promise<void> {
   const setup = checkSetup(id, entered);
   const detail = { provider: id, hosts: [...new Set(addressesOf(setup).map((address) => new URL(address).host))] };
   return audited(admin.db, { actor: admin.actor, action: "connect.provider_saved", detail }, async (db) => {
     await sql`lock table connect_providers in exclusive mode`.execute(db);
-    const before = (await loadIntegrations(db)).find((integration) => integration.id === id)?.setup ?? {
+    const before: Setup = (await loadIntegrations(db)).find((integration) => integration.id === id)?.setup ?? {
       client_id: "",
       endpoints: {},
     };
@@ -167,10 +182,13 @@ export function saveSetup(admin: Person, { id, client_secret, ...entered }: Setu
       .execute();
     if (hasMoved || (before.client_id && before.client_id !== setup.client_id))
       await disconnectAll({ ...admin, db }, id);
+    // A service may show or store the value of some other header, and no admin is to read a shared key.
+    else if (before.service?.header.toLowerCase() !== setup.service?.header.toLowerCase())
+      await disconnectShared({ ...admin, db }, id);
   });
 }
 
-export async function removeSetup(admin: Person, integrationId: string): Promise<void> {
+export async function removeSetup(admin: Admin, integrationId: string): Promise<void> {
   const { id, setup, name } = await requireIntegration(admin.db, integrationId);
   if (!setup) throw new Refusal("not_found", `${name} is not set up.`);
   await audited(
@@ -183,9 +201,19 @@ export async function removeSetup(admin: Person, integrationId: string): Promise
   );
 }
 
-async function disconnectAll(admin: Person, id: string): Promise<void> {
+async function disconnectAll(admin: Admin, id: string): Promise<void> {
+  await disconnectShared(admin, id);
   for (const key of [connectKey(id), pendingKey(id)]) await new TokenStore(admin).removeForAll(key);
   await admin.db.deleteFrom("connects").where("provider_id", "=", id).execute();
+}
+
+/** They keep their names and grants, and wait to be connected again. */
+async function disconnectShared(admin: Admin, providerId: string): Promise<void> {
+  const shared = await admin.db.selectFrom("shared_connects").selectAll().where("provider_id", "=", providerId).execute();
+  for (const { id, name } of shared) {
+    await lapse(admin, { id, sharedName: name }, { id: providerId, name });
+    await forgetConnect(admin, id, providerId);
+  }
 }
 
 function checkSetup(id: string, setup: Setup): Setup {

@@ -81,7 +81,9 @@ function serviceTool(vault: Vault, integration: Integration, service: Service, a
           return result;
         }).call(call);
         // The connect stays, since some services answer 401 to a good key that lacks the right to one path.
-        return isRefused ? keyRefused(outcome, { kind: "connect", name: integration.name }) : outcome;
+        if (!isRefused) return outcome;
+        const { sharedName } = credential.holder;
+        return keyRefused(outcome, { kind: sharedName ? "shared" : "connect", name: sharedName ?? integration.name });
       });
     },
   };

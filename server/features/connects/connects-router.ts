@@ -9,14 +9,15 @@ import {
 import { serverSchema } from "../../../shared/connects/login.ts";
 import { mailFolderSchema } from "../../../shared/triggers/mail.ts";
 import { adminRoute, byId, memberRoute, Refusal, router } from "../../platform/rpc/index.ts";
-import { beginAuthorization, finishAuthorization, listSetups, removeSetup, saveSetup } from "./authorization.ts";
+import { requireApp } from "../apps/index.ts";
+import { beginAuthorization, finishAuthorization, listSetups, permissionsSchema, removeSetup, saveSetup } from "./authorization.ts";
 import { listFolders } from "./mailboxes.ts";
 import { connectWith, enteredSchema, type Person, providerViews, revokeConnect, savedServer } from "./own-connects.ts";
 
 const setupsSchema = z.object({ redirect_uri: z.string(), providers: z.array(setupViewSchema) });
 
-async function viewOf({ db, actor }: Person, id: string): Promise<IntegrationView> {
-  const view = (await providerViews(db, actor.id)).find((provider) => provider.id === id);
+async function viewOf({ db, actor }: Person, id: string, holderId = actor.id): Promise<IntegrationView> {
+  const view = (await providerViews(db, holderId)).find((provider) => provider.id === id);
   if (!view) throw new Refusal("not_found", "This provider has just been removed.");
   return view;
 }
@@ -27,14 +28,17 @@ export const connectsRouter = router({
     .query(({ ctx }) => providerViews(ctx.db, ctx.actor.id)),
 
   authorize: memberRoute("POST", "/api/connects/:id/authorize", "Get the address at which to authorize")
-    .input(byId.extend({ permissions: z.array(z.string()).min(1, "Choose at least one permission.").max(50) }))
+    .input(byId.extend({ permissions: permissionsSchema }))
     .output(z.object({ url: z.string() }))
     .mutation(({ ctx, input }) => beginAuthorization(ctx, ctx.http.origin, input.id, input.permissions)),
 
   finish: memberRoute("POST", "/api/connects", "Finish an authorization, with what the provider sent back")
     .input(z.object({ state: z.string().max(500), code: z.string().min(1).max(8000) }))
     .output(integrationViewSchema)
-    .mutation(async ({ ctx, input }) => viewOf(ctx, await finishAuthorization(ctx, input.state, input.code))),
+    .mutation(async ({ ctx, input }) => {
+      const { providerId, holderId } = await finishAuthorization(ctx, input.state, input.code);
+      return viewOf(ctx, providerId, holderId);
+    }),
 
   pasteKey: memberRoute("PUT", "/api/connects/:id", "Connect with a key, or with a login at a server")
     .input(byId.extend(enteredSchema.shape))
@@ -50,9 +54,12 @@ export const connectsRouter = router({
     .query(async ({ ctx, input }) => ({ server: await savedServer(ctx, input.id) })),
 
   folders: memberRoute("GET", "/api/connects/:id/folders", "List the folders of your mailbox there")
-    .input(byId)
+    .input(byId.extend({ app_id: z.string().optional().describe("For its editors: the shared mailbox that this App's triggers may read") }))
     .output(z.array(mailFolderSchema))
-    .query(({ ctx, input }) => listFolders(ctx, { connect: input.id, userId: ctx.actor.id, signal: ctx.http.signal })),
+    .query(async ({ ctx, input: { id, app_id } }) => {
+      const appId = app_id === undefined ? null : (await requireApp(ctx.db, ctx.actor, app_id, "edit")).id;
+      return listFolders(ctx, { connect: id, userId: ctx.actor.id, appId, signal: ctx.http.signal });
+    }),
 
   revoke: memberRoute("DELETE", "/api/connects/:id", "Revoke your connect")
     .input(byId)

@@ -9,9 +9,11 @@ import {
   type MailWatch,
   TokenStore,
 } from "../../tools/index.ts";
+import { isAppAccount } from "../accounts/index.ts";
 import { loadIntegrations } from "./integrations.ts";
 import { providerViews } from "./own-connects.ts";
-import { credentialFor } from "./use-connect.ts";
+import { whyUnwatched } from "./shared/coverage.ts";
+import { credentialFor, type Use } from "./use-connect.ts";
 
 /** Whose mailbox is read, and for which App. */
 interface Reader {
@@ -23,7 +25,7 @@ interface Reader {
 
 const FOLDERS_TIMEOUT_MS = 45_000;
 
-/** Refuses, at `path`, a connect whose mail this person cannot read. It reaches nothing outside. */
+/** Refuses, at `path`, a connect whose mail this person, or this App's own account, cannot read. It reaches nothing outside. */
 export async function checkMailbox(db: Db, userId: string, id: string, path: string): Promise<void> {
   const providers = (await providerViews(db, userId)).filter(({ mailbox }) => mailbox);
   const provider = providers.find((known) => known.id === id);
@@ -32,8 +34,13 @@ export async function checkMailbox(db: Db, userId: string, id: string, path: str
     throw invalidAt(path, `“${id}” is no connect with a mailbox. These have one: ${known}.`);
   }
   const { name, connect, mailbox, permissions } = provider;
-  if (!connect) throw invalidAt(path, `Connect ${name} first, in Settings → Connects.`);
   const needed = permissions.find((permission) => permission.id === mailbox?.permission);
+  if (needed && isAppAccount(userId)) {
+    const reason = await whyUnwatched(db, userId, provider, needed);
+    if (reason) throw invalidAt(path, reason);
+    return;
+  }
+  if (!connect) throw invalidAt(path, `Connect ${name} first, in Settings → Connects.`);
   if (needed && !connect.permissions.includes(needed.id)) {
     throw invalidAt(
       path,
@@ -42,10 +49,12 @@ export async function checkMailbox(db: Db, userId: string, id: string, path: str
   }
 }
 
-export async function listFolders(services: Services, reader: Omit<Reader, "appId">): Promise<MailFolder[]> {
-  await checkMailbox(services.db, reader.userId, reader.connect, "id");
+/** With an `appId`, those of the shared mailbox that its own triggers may read. The caller checks who asks. */
+export async function listFolders(services: Services, reader: Reader): Promise<MailFolder[]> {
+  await checkMailbox(services.db, reader.appId ?? reader.userId, reader.connect, "id");
   const signal = AbortSignal.any([reader.signal, AbortSignal.timeout(FOLDERS_TIMEOUT_MS)]);
-  return withMailbox(services, { ...reader, signal, appId: null }, "mail folders", (mailbox, access) =>
+  const purpose = reader.appId ? "triggers" : undefined;
+  return withMailbox(services, { ...reader, signal, purpose }, "mail folders", (mailbox, access) =>
     mailbox.folders(access),
   );
 }
@@ -56,7 +65,7 @@ export function watchMailbox(services: Services, reader: Reader, watch: MailWatc
 
 async function withMailbox<T>(
   { db, secrets, features, settings }: Services,
-  { connect, userId, appId, signal }: Reader,
+  { connect, userId, appId, signal, purpose }: Reader & Pick<Use, "purpose">,
   tool: string,
   work: (mailbox: Mailbox, access: ConnectAccess) => Promise<T>,
 ): Promise<T> {
@@ -66,7 +75,7 @@ async function withMailbox<T>(
   try {
     const credential = await credentialFor(
       { db, secrets, features, store: new TokenStore({ db, secrets }) },
-      { integration, permission, tool, principal: { userId, appId, runId: null }, isRoutine: true },
+      { integration, permission, tool, purpose, principal: { userId, appId, runId: null }, isRoutine: true },
     );
     return await work(integration.mailbox, {
       api: new IntegrationApi(integration, credential, signal),

@@ -19,6 +19,7 @@ import type { Removal } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
 import { connectKey, lostConnects, type Tokens, tokensSchema } from "./credential.ts";
 import { loadClient, loadIntegrations, requireIntegration } from "./integrations.ts";
+import type { Holder } from "./lapse.ts";
 
 /** Every service, with one person's connect. A public link's run is nobody's. */
 export async function providerViews(db: Db, userId: string | null): Promise<IntegrationView[]> {
@@ -56,7 +57,11 @@ export async function providerViews(db: Db, userId: string | null): Promise<Inte
   });
 }
 
-export type Person = Pick<Context, "db" | "secrets"> & { actor: Actor };
+export type Person = Pick<Context, "db" | "secrets"> & {
+  actor: Actor;
+  /** The shared connect that an admin acts on, in place of their own. */
+  holder?: Holder;
+};
 
 const TIMEOUT_MS = 15_000;
 const LOGIN_TIMEOUT_MS = 40_000;
@@ -77,25 +82,36 @@ export function apiWith(
 }
 
 export function keepConnect(
-  { db, secrets, actor }: Person,
+  { db, secrets, actor, holder = { id: actor.id } }: Person,
   integration: Integration,
   tokens: Tokens,
   facts: { account: string | null; scopes: string[] | null },
 ): Promise<void> {
   const detail = {
     provider: integration.id,
+    ...(holder.sharedName && { shared_connect: holder.sharedName, account: facts.account }),
     host: tokens.server?.host,
     permissions: facts.scopes || tokens.server ? permissionsWithin(integration, facts.scopes) : "a pasted key",
   };
   return audited(db, { actor, action: "connect.authorized", detail }, async (trx) => {
-    await new TokenStore({ db: trx, secrets }).write({ userId: actor.id, key: connectKey(integration.id) }, tokens);
+    if (holder.sharedName) await holdShared(trx, holder.id);
+    await new TokenStore({ db: trx, secrets }).write({ userId: holder.id, key: connectKey(integration.id) }, tokens);
     const row = { ...facts, lapsed: false, created_at: new Date() };
     await trx
       .insertInto("connects")
-      .values({ user_id: actor.id, provider_id: integration.id, ...row })
+      .values({ user_id: holder.id, provider_id: integration.id, ...row })
       .onConflict((conflict) => conflict.columns(["user_id", "provider_id"]).doUpdateSet(row))
       .execute();
   });
+}
+
+export function noSuchShared(): Refusal {
+  return new Refusal("not_found", "There is no such shared connect.");
+}
+
+/** Orders the changes to a shared connect and to its grants, and refuses one that has been deleted. */
+export function holdShared(trx: Db, id: string): Promise<{ name: string }> {
+  return trx.selectFrom("shared_connects").select("name").where("id", "=", id).forNoKeyUpdate().executeTakeFirstOrThrow(noSuchShared);
 }
 
 /** A key, or else a login. Which of them is needed depends on the service. */
@@ -128,7 +144,8 @@ export async function connectWith(person: Entrant, integrationId: string, entere
 
 export async function savedServer(person: Person, integrationId: string): Promise<Server | null> {
   const { id } = await requireIntegration(person.db, integrationId);
-  const tokens = await new TokenStore(person).read({ userId: person.actor.id, key: connectKey(id) }, tokensSchema);
+  const userId = (person.holder ?? person.actor).id;
+  const tokens = await new TokenStore(person).read({ userId, key: connectKey(id) }, tokensSchema);
   return tokens?.server ?? null;
 }
 
@@ -143,33 +160,56 @@ async function pasteKey(person: Person, integration: Integration, key: string | 
   await keepConnect(person, integration, tokens, { account: account ?? null, scopes: null });
 }
 
-/** Forgets the tokens whatever the service says. A pasted key may have other uses, so it is left alive there. */
-export async function revokeConnect(
-  { db, secrets, actor }: Person,
-  integrationId: string,
-): Promise<{ revoked_at_provider: boolean }> {
+/** Forgets the tokens whatever the service says. */
+export async function revokeConnect(person: Person, integrationId: string): Promise<{ revoked_at_provider: boolean }> {
+  const { db, secrets, actor } = person;
   const integration = await requireIntegration(db, integrationId);
   const event = { actor, action: "connect.revoked", detail: { provider: integration.id } } as const;
-  let tokens: Tokens | undefined;
-  const { scopes } = await audited(db, event, async (trx) => {
-    const slot = { userId: actor.id, key: connectKey(integration.id) };
-    await new TokenStore({ db: trx, secrets }).update(slot, tokensSchema, async (current) => {
-      tokens = current;
-      return undefined;
-    });
-    return trx
-      .deleteFrom("connects")
-      .where((eb) => eb.and({ user_id: actor.id, provider_id: integration.id }))
-      .returning("scopes")
-      .executeTakeFirstOrThrow(() => new Refusal("not_found", `You have no ${integration.name} connect.`));
+  const forgotten = await audited(db, event, async (trx) => {
+    const gone = await forgetConnect({ db: trx, secrets }, actor.id, integration.id);
+    if (!gone) throw new Refusal("not_found", `You have no ${integration.name} connect.`);
+    return gone;
   });
-  if (!tokens || scopes === null || !integration.revocation) return { revoked_at_provider: false };
+  return { revoked_at_provider: await endAtProvider(person, integration, forgotten) };
+}
+
+interface Forgotten {
+  tokens: Tokens | undefined;
+  scopes: string[] | null;
+}
+
+/** Undefined where there was none. */
+export async function forgetConnect(
+  vault: Pick<Person, "db" | "secrets">,
+  holderId: string,
+  providerId: string,
+): Promise<Forgotten | undefined> {
+  let tokens: Tokens | undefined;
+  await new TokenStore(vault).update({ userId: holderId, key: connectKey(providerId) }, tokensSchema, async (current) => {
+    tokens = current;
+    return undefined;
+  });
+  const row = await vault.db
+    .deleteFrom("connects")
+    .where((eb) => eb.and({ user_id: holderId, provider_id: providerId }))
+    .returning("scopes")
+    .executeTakeFirst();
+  return row && { tokens, scopes: row.scopes };
+}
+
+/** A pasted key may have other uses, so it is left alive there. */
+export async function endAtProvider(
+  vault: Pick<Person, "db" | "secrets">,
+  integration: Integration,
+  { tokens, scopes }: Forgotten,
+): Promise<boolean> {
+  if (!tokens || scopes === null || !integration.revocation) return false;
   try {
-    const client = await loadClient({ db, secrets }, integration.id);
+    const client = await loadClient(vault, integration.id);
     await apiWith(integration, tokens, client.secret).ask(integration.revocation(tokens, client), z.unknown());
-    return { revoked_at_provider: true };
+    return true;
   } catch (error) {
-    if (error instanceof ConnectFault) return { revoked_at_provider: false };
+    if (error instanceof ConnectFault) return false;
     throw error;
   }
 }
@@ -198,11 +238,17 @@ export async function lapseConnects(db: Db): Promise<void> {
 export async function lostConnectKeys(db: Db): Promise<LostKey[]> {
   const lost = await lostSlots(db);
   const connects = await db.selectFrom("connects").select(["user_id", "provider_id"]).execute();
+  const shared = await db.selectFrom("shared_connects").select(["id", "name"]).execute();
   return (await loadIntegrations(db)).flatMap(({ id, name, secretLost }) => [
     ...(secretLost ? [{ kind: "provider" as const, name: `The client secret for ${name}`, path }] : []),
     ...connects
       .filter(({ provider_id }) => provider_id === id)
       .filter(({ user_id }) => lost.some(({ userId, key }) => userId === user_id && key === connectKey(id)))
-      .map(({ user_id }) => ({ kind: "connect" as const, name: `The connect to ${name}`, path, user_id })),
+      .map(({ user_id }): LostKey => {
+        const sharedName = shared.find((each) => each.id === user_id)?.name;
+        return sharedName
+          ? { kind: "connect", name: `The shared connect “${sharedName}”`, path }
+          : { kind: "connect", name: `The connect to ${name}`, path, user_id };
+      }),
   ]);
 }

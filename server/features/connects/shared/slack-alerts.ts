@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { ALERTS_PROVIDER } from "../../../../shared/connects/shared-connect.ts";
 import type { ToolOutcome } from "../../../kernel/index.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { Services } from "../../../platform/rpc/index.ts";
@@ -10,7 +11,6 @@ import { requireIntegration } from "../integrations.ts";
 import { providerViews } from "../own-connects.ts";
 import { loadGrants } from "./app-grants.ts";
 
-export const ALERTS_PROVIDER = "slack";
 const [PERMISSION, TOOL] = ["post", "slack_post_message"];
 const NOT_GRANTED =
   "No shared Slack connect is granted to this App for its alerts. An editor can ask an admin for one.";
