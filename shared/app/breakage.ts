@@ -8,7 +8,8 @@ export const breakageSchema = z.object({
 });
 export type Breakage = z.output<typeof breakageSchema>;
 
-type BreakageCode = "breaks_webhook" | "breaks_parent" | "breaks_link" | "breaks_runs" | "needs_consent";
+type BreakageCode =
+  "breaks_webhook" | "breaks_parent" | "breaks_link" | "breaks_runs" | "needs_consent" | "needs_grant";
 
 export function breakage(code: BreakageCode, message: string): Problem {
   return { severity: "warning", code, path: "stages", place: {}, message };

@@ -35,6 +35,16 @@ export function RefusedKeyNotice(props: RefusedKeyProps): ReactNode {
     case "sign_in":
       if (!isOwnRun) return <SomeoneElses name={refused.name} owner={runner.name} />;
       return refused.kind === "connect" ? <OwnConnect {...props} /> : <OwnSignIn skill={refused.name} />;
+    case "shared":
+      return (
+        <ForAdmins title={`The key of the shared connect “${refused.name}” was refused`}>
+          <Button asChild size="sm" variant="primary">
+            <Link to="/settings/$section" params={{ section: "connects" }} hash="shared-connects">
+              Replace it in Settings
+            </Link>
+          </Button>
+        </ForAdmins>
+      );
     case "skill":
       return <SkillSecrets {...props} />;
     case "search":

@@ -79,7 +79,11 @@ export async function beginAuthorization(
 }
 
 /** A state is good once, and only for the person who began with it. Returns whose connect it made. */
-export async function finishAuthorization(person: Person, state: string, code: string): Promise<{ providerId: string; holderId: string }> {
+export async function finishAuthorization(
+  person: Person,
+  state: string,
+  code: string,
+): Promise<{ providerId: string; holderId: string }> {
   const integration = await requireIntegration(person.db, state.split(".")[0] ?? "");
   const pending = await takePending(person, integration.id, state);
   if (!pending || pending.expiresAt < Date.now()) {
@@ -89,7 +93,8 @@ export async function finishAuthorization(person: Person, state: string, code: s
     );
   }
   const { holder } = pending;
-  if (holder && person.actor.role !== "admin") throw new Refusal("forbidden", "Only an admin can authorize a shared connect.");
+  if (holder && person.actor.role !== "admin")
+    throw new Refusal("forbidden", "Only an admin can authorize a shared connect.");
   const reply = await requestTokens(integration, await loadClient(person, integration.id), {
     grant_type: "authorization_code",
     code,
@@ -107,7 +112,10 @@ export async function finishAuthorization(person: Person, state: string, code: s
     if (!(error instanceof ConnectFault)) throw error;
   });
   // People can untick scopes at the service. A reply that names none granted them all.
-  await keepConnect({ ...person, holder }, integration, tokens, { account: account || null, scopes: reply.scopes ?? pending.scopes });
+  await keepConnect({ ...person, holder }, integration, tokens, {
+    account: account || null,
+    scopes: reply.scopes ?? pending.scopes,
+  });
   return { providerId: integration.id, holderId: (holder ?? person.actor).id };
 }
 
@@ -209,7 +217,11 @@ async function disconnectAll(admin: Admin, id: string): Promise<void> {
 
 /** They keep their names and grants, and wait to be connected again. */
 async function disconnectShared(admin: Admin, providerId: string): Promise<void> {
-  const shared = await admin.db.selectFrom("shared_connects").selectAll().where("provider_id", "=", providerId).execute();
+  const shared = await admin.db
+    .selectFrom("shared_connects")
+    .selectAll()
+    .where("provider_id", "=", providerId)
+    .execute();
   for (const { id, name } of shared) {
     await lapse(admin, { id, sharedName: name }, { id: providerId, name });
     await forgetConnect(admin, id, providerId);

@@ -10,7 +10,14 @@ import { serverSchema } from "../../../shared/connects/login.ts";
 import { mailFolderSchema } from "../../../shared/triggers/mail.ts";
 import { adminRoute, byId, memberRoute, Refusal, router } from "../../platform/rpc/index.ts";
 import { requireApp } from "../apps/index.ts";
-import { beginAuthorization, finishAuthorization, listSetups, permissionsSchema, removeSetup, saveSetup } from "./authorization.ts";
+import {
+  beginAuthorization,
+  finishAuthorization,
+  listSetups,
+  permissionsSchema,
+  removeSetup,
+  saveSetup,
+} from "./authorization.ts";
 import { listFolders } from "./mailboxes.ts";
 import { connectWith, enteredSchema, type Person, providerViews, revokeConnect, savedServer } from "./own-connects.ts";
 
@@ -54,7 +61,11 @@ export const connectsRouter = router({
     .query(async ({ ctx, input }) => ({ server: await savedServer(ctx, input.id) })),
 
   folders: memberRoute("GET", "/api/connects/:id/folders", "List the folders of your mailbox there")
-    .input(byId.extend({ app_id: z.string().optional().describe("For its editors: the shared mailbox that this App's triggers may read") }))
+    .input(
+      byId.extend({
+        app_id: z.string().optional().describe("For its editors: the shared mailbox that this App's triggers may read"),
+      }),
+    )
     .output(z.array(mailFolderSchema))
     .query(async ({ ctx, input: { id, app_id } }) => {
       const appId = app_id === undefined ? null : (await requireApp(ctx.db, ctx.actor, app_id, "edit")).id;

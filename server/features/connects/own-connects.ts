@@ -111,7 +111,12 @@ export function noSuchShared(): Refusal {
 
 /** Orders the changes to a shared connect and to its grants, and refuses one that has been deleted. */
 export function holdShared(trx: Db, id: string): Promise<{ name: string }> {
-  return trx.selectFrom("shared_connects").select("name").where("id", "=", id).forNoKeyUpdate().executeTakeFirstOrThrow(noSuchShared);
+  return trx
+    .selectFrom("shared_connects")
+    .select("name")
+    .where("id", "=", id)
+    .forNoKeyUpdate()
+    .executeTakeFirstOrThrow(noSuchShared);
 }
 
 /** A key, or else a login. Which of them is needed depends on the service. */
@@ -185,10 +190,14 @@ export async function forgetConnect(
   providerId: string,
 ): Promise<Forgotten | undefined> {
   let tokens: Tokens | undefined;
-  await new TokenStore(vault).update({ userId: holderId, key: connectKey(providerId) }, tokensSchema, async (current) => {
-    tokens = current;
-    return undefined;
-  });
+  await new TokenStore(vault).update(
+    { userId: holderId, key: connectKey(providerId) },
+    tokensSchema,
+    async (current) => {
+      tokens = current;
+      return undefined;
+    },
+  );
   const row = await vault.db
     .deleteFrom("connects")
     .where((eb) => eb.and({ user_id: holderId, provider_id: providerId }))

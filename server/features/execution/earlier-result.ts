@@ -71,6 +71,7 @@ export class CheckedStage {
       connects: skillsUsedBy(definition, stage, skills).map(
         ({ connect }) => connect && connects.includes(connect.provider),
       ),
+      ...(run.shared_grants && { shared: run.shared_grants }),
       basis: basisOf(contentsSeenBy(stageRun), stage, skills),
       uses,
       ...(rounds.length > 0 && { rounds }),

@@ -111,7 +111,11 @@ export async function openChildApp(
     const app = await requireApp(db, runner, request.appId, "run");
     const version =
       request.version ??
-      (unattended && (await acceptedVersion(db, unattended.skills, runner, app.id, unattended.root))) ??
+      (unattended &&
+        (await acceptedVersion(db, unattended.skills, runner, app.id, {
+          under: unattended.root,
+          trigger: unattended.root.trigger,
+        }))) ??
       runningVersion(app);
     return { version, definition: await loadDefinition(db, app.id, version) };
   } catch (error) {
@@ -168,6 +172,7 @@ async function takeUpEarlierChild(
 interface UnattendedRoot {
   appId: string;
   version: number;
+  trigger: RunRow["trigger"];
   /** Its schedule's, if it has one. */
   timezone: string | null;
 }
@@ -176,5 +181,10 @@ interface UnattendedRoot {
 export async function unattendedRoot(db: Db, run: RunRow): Promise<UnattendedRoot | undefined> {
   const root = run.parent_run_id ? await findRun(db, run.root_run_id) : run;
   if (!root?.app_version || !TRIGGERS[root.trigger].isUnattended) return undefined;
-  return { appId: root.app_id, version: root.app_version, timezone: (await scheduleOfRun(db, root))?.timezone ?? null };
+  return {
+    appId: root.app_id,
+    version: root.app_version,
+    trigger: root.trigger,
+    timezone: (await scheduleOfRun(db, root))?.timezone ?? null,
+  };
 }

@@ -9,6 +9,7 @@ export const NOTICE_KINDS = [
   "declined",
   "handover",
   "review",
+  "grant",
 ] as const;
 
 declare module "../../platform/db/database.ts" {

@@ -30,6 +30,7 @@ export type Launch = Answers &
     | "dry_run"
     | "seeds"
     | "connects"
+    | "shared_grants"
     | "title"
     | "files"
     | "inputFiles"

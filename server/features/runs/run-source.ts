@@ -113,7 +113,8 @@ export async function unattendedSource(
   const described = skills.describe(owner.id);
   const mayNeedConsent =
     pinned === null && mayUseConnects(await loadDefinition(db, appId, running), described, trigger);
-  const version = pinned ?? (mayNeedConsent ? await acceptedVersion(db, described, owner, appId) : null) ?? running;
+  const version =
+    pinned ?? (mayNeedConsent ? await acceptedVersion(db, described, owner, appId, { trigger }) : null) ?? running;
   return { appId, version, running, definition: await loadDefinition(db, appId, version) };
 }
 

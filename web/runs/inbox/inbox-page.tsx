@@ -10,6 +10,7 @@ import {
   GitPullRequestClosed,
   Inbox,
   type LucideIcon,
+  Plug,
   TriangleAlert,
   UserMinus,
 } from "lucide-react";
@@ -162,6 +163,7 @@ const LOOKS: Record<InboxNotice["kind"], { icon: LucideIcon; tone: Tone }> = {
   proposal: { icon: GitPullRequest, tone: "accent" },
   accepted: { icon: GitMerge, tone: "success" },
   handover: { icon: UserMinus, tone: "accent" },
+  grant: { icon: Plug, tone: "accent" },
   declined: { icon: GitPullRequestClosed, tone: "warning" },
 };
 

@@ -31,7 +31,7 @@ export const definition: Fixture<object> = ({ visibility }) => ({
   stages: [COPY, CHECK, UNUSED, UNPACKED],
 });
 
-async function saveShared(scene: Scene, saved: object): Promise<string> {
+export async function saveShared(scene: Scene, saved: object): Promise<string> {
   const { owner, editor, colleague, visibility } = scene;
   const { id } = await scene.as("owner").call("POST", "/api/apps", saved);
   await owner.trpc.apps.setAccess.mutate({ id, visibility, editors: [editor.actor.email, colleague.actor.email] });

@@ -1,24 +1,25 @@
 import type { SkillDescription, TableDescription } from "../../../../shared/app/capabilities.ts";
 import { peopleNamedBy } from "../../../../shared/app/named-people.ts";
 import { tablesReachedBy } from "../../../../shared/app/reach.ts";
-import type { Stage } from "../../../../shared/app/stage.ts";
-import type { ConsentRequest, Grant, Need, SignInNeed } from "../../../../shared/connects/readiness.ts";
+import { impersonal } from "../../../../shared/connects/impersonal.ts";
+import type { ConsentRequest, Grant, Need, SharedUse, SignInNeed } from "../../../../shared/connects/readiness.ts";
 import { isGroupId } from "../../../../shared/team/directory.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/index.ts";
-import { loadDefinition, requireApp, runningVersion } from "../../apps/index.ts";
+import { isAppAccount } from "../../accounts/index.ts";
 import { listGroups } from "../../groups/index.ts";
 import { describeTables, hadTableRights } from "../../stored-tables/index.ts";
-import { providerViews } from "../own-connects.ts";
-import { type AppSource, appTree, type TreeApp } from "./app-tree.ts";
-import { holdsOthersWork, lastFamiliarRun, otherWriters } from "./authorship.ts";
-import { grantsOf, isGranted, othersEdits, type SkillEdit } from "./grants.ts";
-import { editsSinceSignIn, needsOf, type PlacedStage, signInsOf } from "./needs.ts";
+import { type Binding, type Coverage, cover, type Occasion, sharedUseOf } from "../shared/coverage.ts";
+import { type AppSource, stagesOf, type TreeApp } from "./app-tree.ts";
+import { holdsOthersWork, otherWriters } from "./authorship.ts";
+import { grantsOf, grantsPermission, isGranted, othersEdits, type SkillEdit } from "./grants.ts";
+import { editsSinceSignIn, needsOf, signInsOf } from "./needs.ts";
 import { standingReads } from "./standing-reads.ts";
 
-export interface Assessment {
-  tree: TreeApp[];
+export interface Assessment extends Coverage {
+  /** Of the person's own connects. */
   needs: Need[];
+  shared: SharedUse[];
   signIns: SignInNeed[];
   /** The run would act as the person, on work that is not all their own. */
   wantsConsent: boolean;
@@ -37,11 +38,17 @@ export async function assess(
   skills: readonly SkillDescription[],
   person: Actor,
   sources: [AppSource, ...AppSource[]],
+  occasion?: Occasion,
 ): Promise<Assessment> {
-  const tree = await appTree(db, person, sources);
+  const coverage = await cover(db, skills, person, sources, occasion);
+  const { tree, bindings } = coverage;
   const stages = stagesOf(tree);
-  const needs = needsOf(stages, skills, await providerViews(db, person.id));
+  const { needs, shared } = splitNeeds(needsOf(stages, skills, coverage.providers), bindings);
   const signIns = await signInsOf(db, stages, skills, person.id);
+  const facts = { ...coverage, needs, shared, signIns };
+  // It has nothing of its own to lend, and nobody to ask.
+  if (isAppAccount(person.id))
+    return { ...facts, wantsConsent: false, grants: [], unseenEdits: [], seen: undefined, accepted: {} };
   const reads = await standingReads(db, person.id, sources[0].appId);
   const used = stages.flatMap(({ definition, stage }) => tablesReachedBy(definition, stage));
   const tables = used.length > 0 ? await describeTables(db, person) : [];
@@ -62,14 +69,19 @@ export async function assess(
   }
   const isNew = (grant: Grant): boolean => !isGranted(grant, consent?.grants ?? []);
   return {
-    tree,
-    needs,
-    signIns,
+    ...facts,
     wantsConsent: (usesConnects || signIns.length > 0) && (await isOthersWork()),
-    grants: [...reads, ...grantsOf(tree, skills, edits, tables, groups)].map((grant) => ({
-      ...grant,
-      is_new: isNew(grant),
-    })),
+    grants: [...reads, ...grantsOf(tree, skills, edits, tables, groups)].flatMap((grant) => {
+      const binding = bindings.find(({ provider }) =>
+        provider.permissions.some((each) => grantsPermission([grant], provider.id, each)),
+      );
+      if (!binding) return { ...grant, is_new: isNew(grant) };
+      // A shared connect needs no consent, but what is written with it may hold what the person's own connects read.
+      if (grant.kind === "read") return [];
+      const label = `${impersonal(grant.label)}, with the shared connect “${binding.grant?.name}”`;
+      const apart = { ...grant, key: `shared ${grant.key}`, label };
+      return { ...apart, is_new: isNew(grant) && isNew(apart) };
+    }),
     unseenEdits: edits.filter(isNew),
     seen: consent?.versions,
     accepted: Object.fromEntries(
@@ -77,6 +89,18 @@ export async function assess(
         id,
         [...(consent?.earlier_versions[id] ?? []), last],
       ]),
+    ),
+  };
+}
+
+export function splitNeeds(all: Need[], bindings: Binding[]): Pick<Assessment, "needs" | "shared"> {
+  return {
+    needs: all.filter(({ id }) => !bindings.some(({ provider }) => provider.id === id)),
+    shared: bindings.map((binding) =>
+      sharedUseOf(
+        binding,
+        all.find(({ id }) => id === binding.provider.id),
+      ),
     ),
   };
 }
@@ -89,8 +113,6 @@ async function lendsTables(
   used: { id: string; writes: boolean }[],
   own: TableDescription[],
 ): Promise<boolean> {
-  const allows = (tables: TableDescription[], { id, writes }: (typeof used)[number]): boolean =>
-    tables.some((table) => table.id === id && (table.can.write || !writes));
   const ofAnyone = own
     .filter(({ visibility }) => visibility === "team")
     .map((table) => ({ ...table, can: { write: table.team_writes } }));
@@ -102,38 +124,33 @@ async function lendsTables(
   return false;
 }
 
-export function lacksConsent({ wantsConsent, grants }: Assessment): boolean {
-  return wantsConsent && grants.some(({ is_new }) => is_new);
+function allows(tables: TableDescription[], { id, writes }: { id: string; writes: boolean }): boolean {
+  return tables.some((table) => table.id === id && (table.can.write || !writes));
 }
 
-/** `willRun` is about the stages of the first App. */
-export function stagesOf(tree: AppSource[], willRun: (stage: Stage) => boolean = () => true): PlacedStage[] {
-  return tree.flatMap(({ definition }, index) =>
-    definition.stages.filter((stage) => index > 0 || willRun(stage)).map((stage) => ({ definition, stage })),
-  );
+/** An App's own account cannot be asked, so it lends a child App no table that the child's editors could not use. */
+export async function tableLentToChild(
+  db: Db,
+  account: Actor,
+  [, ...children]: TreeApp[],
+): Promise<string | undefined> {
+  for (const { appId, definition } of children) {
+    const used = definition.stages.flatMap((stage) => tablesReachedBy(definition, stage));
+    if (used.length === 0) continue;
+    const [own, theirs] = [await describeTables(db, account), await describeTables(db, { id: appId })];
+    const lent = used.find((use) => allows(own, use) && !allows(theirs, use));
+    const table = own.find(({ id }) => id === lent?.id);
+    if (table)
+      return `The child App ${definition.name} uses the stored table ${table.name}, which not all of its editors may use. Share the table with them, then retry.`;
+  }
+  return undefined;
+}
+
+export function lacksConsent({ wantsConsent, grants }: Assessment): boolean {
+  return wantsConsent && grants.some(({ is_new }) => is_new);
 }
 
 async function anyHoldsOthersWork(db: Db, person: Actor, tree: TreeApp[]): Promise<boolean> {
   for (const app of tree) if (await holdsOthersWork(db, person.id, app)) return true;
   return false;
-}
-
-/**
- * The version of an App that may run unattended as `person`. That is the one that runs, unless someone else has changed
- * what runs with their connects since they last looked. Null when they have accepted none. For a child App, `under`
- * names the App at the top, whose consent covers it.
- */
-export async function acceptedVersion(
-  db: Db,
-  skills: readonly SkillDescription[],
-  person: Actor,
-  appId: string,
-  under?: { appId: string; version: number },
-): Promise<number | null> {
-  const app = await requireApp(db, person, appId, "run");
-  const top = under ?? { appId, version: runningVersion(app) };
-  const definition = await loadDefinition(db, top.appId, top.version);
-  const { wantsConsent, accepted } = await assess(db, skills, person, [{ ...top, definition }]);
-  if (!wantsConsent) return runningVersion(app);
-  return lastFamiliarRun(db, person.id, app, accepted[appId] ?? []);
 }

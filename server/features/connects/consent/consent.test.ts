@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { agent, post, review } from "../../../kernel/testing/stages.ts";
 import { LIST_MAIL, SEND_MAIL, startConnectRig } from "../testing/connect-rig.ts";
-import { acceptedVersion } from "./assess.ts";
+import { acceptedVersion } from "./accepted-version.ts";
 
 const { server, model, google, outside, person } = await startConnectRig();
 const owner = await person(["mail_read", "mail_send"]);

@@ -9,10 +9,11 @@ import {
   type Readiness,
   readinessSchema,
 } from "../../../../shared/connects/readiness.ts";
+import { type Trigger, triggerSchema } from "../../../../shared/run/trigger.ts";
 import { runsView } from "../../../kernel/index.ts";
 import { type Db, storableText } from "../../../platform/db/index.ts";
-import { aboutApp, memberRoute, Refusal, router } from "../../../platform/rpc/index.ts";
-import { namesOfUsers } from "../../accounts/index.ts";
+import { aboutApp, memberRoute, Refusal, router, type Services } from "../../../platform/rpc/index.ts";
+import { namesOfUsers, openServiceAccount } from "../../accounts/index.ts";
 import {
   auditedApp,
   type Caller,
@@ -23,6 +24,7 @@ import {
   visibleApps,
 } from "../../apps/index.ts";
 import { audited } from "../../audit/index.ts";
+import { occasionOf } from "../shared/coverage.ts";
 import { type Assessment, assess, lacksConsent } from "./assess.ts";
 import { lastFamiliar, otherWriters, seenUpTo } from "./authorship.ts";
 
@@ -30,19 +32,24 @@ interface Subject {
   app_id: string;
   version?: number;
   draft?: boolean;
+  as_app?: boolean;
+  trigger?: Trigger;
 }
 
-async function readinessFor(caller: Caller, subject: Subject): Promise<Readiness> {
+type Asker = Caller & Pick<Services, "skills">;
+
+async function readinessFor(caller: Asker, subject: Subject): Promise<Readiness> {
   const assessment = await assessSubject(caller, subject);
-  const { needs, signIns: sign_ins, wantsConsent, grants, seen } = assessment;
-  if (!wantsConsent) return { needs, sign_ins, consent: null };
+  const { needs, shared, signIns: sign_ins, wantsConsent, grants, seen } = assessment;
+  if (!wantsConsent) return { needs, shared, sign_ins, consent: null };
   const required = lacksConsent(assessment);
   const changed = await unseenChanges(caller, assessment);
-  if (!required && changed.length === 0) return { needs, sign_ins, consent: null };
+  if (!required && changed.length === 0) return { needs, shared, sign_ins, consent: null };
   const { ids, hasImports } = await otherWriters(caller.db, caller.actor.id, assessment.tree);
   const names = ids.length > 0 ? await namesOfUsers(caller.db, ids) : [];
   return {
     needs,
+    shared,
     sign_ins,
     consent: {
       required,
@@ -57,7 +64,7 @@ async function readinessFor(caller: Caller, subject: Subject): Promise<Readiness
 }
 
 /** Adds to what was allowed before, so that going between a draft and a version does not ask each time. */
-async function giveConsent(caller: Caller, subject: Subject, fingerprint: string): Promise<void> {
+async function giveConsent(caller: Asker, subject: Subject, fingerprint: string): Promise<void> {
   const { db, actor } = caller;
   const assessment = await assessSubject(caller, subject);
   if (fingerprintOf(assessment) !== fingerprint) {
@@ -142,13 +149,20 @@ function runsAs(db: Db, userId: string): Promise<{ id: string; app_id: string }[
     .execute();
 }
 
-async function assessSubject({ db, actor, capabilities }: Caller, subject: Subject): Promise<Assessment> {
-  const app = await requireApp(db, actor, subject.app_id, subject.draft ? "edit" : "run");
+async function assessSubject({ db, actor, skills }: Asker, subject: Subject): Promise<Assessment> {
+  const app = await requireApp(db, actor, subject.app_id, subject.draft || subject.as_app ? "edit" : "run");
   const appId = app.id;
   const version = subject.draft ? null : (subject.version ?? runningVersion(app));
   const definition =
     version === null ? resolveArtifactReferences(await loadDraft(db, appId)) : await loadDefinition(db, appId, version);
-  return assess(db, capabilities.skills, actor, [{ appId, version, definition }]);
+  const runner = subject.as_app ? await openServiceAccount(db, appId) : actor;
+  return assess(
+    db,
+    skills.describe(runner.id),
+    runner,
+    [{ appId, version, definition }],
+    occasionOf(runner.id, subject.trigger),
+  );
 }
 
 async function unseenChanges(
@@ -180,6 +194,7 @@ const subjectSchema = z.object({
   app_id: z.string(),
   version: z.int32().min(1).optional().describe("The live one when left out"),
   draft: z.boolean().optional().describe("The draft, as a test run would run it"),
+  trigger: triggerSchema.optional().describe("What would start the run. By hand when left out"),
 });
 
 export const consentsRouter = router({
@@ -189,7 +204,11 @@ export const consentsRouter = router({
     "See which connects and what consent a run would need of you",
     { token: ["read", aboutApp("app_id")] },
   )
-    .input(subjectSchema)
+    .input(
+      subjectSchema.extend({
+        as_app: z.boolean().optional().describe("For editors: what the App's own schedules and triggers would need"),
+      }),
+    )
     .output(readinessSchema)
     .query(({ ctx, input }) => readinessFor(ctx, input)),
 

@@ -3,8 +3,7 @@ import { callableSkills, type Reach, reachOf } from "../../../../shared/app/reac
 import type { PermissionView } from "../../../../shared/connects/integration.ts";
 import type { Grant } from "../../../../shared/connects/readiness.ts";
 import { type Group, isGroupId } from "../../../../shared/team/directory.ts";
-import type { TreeApp } from "./app-tree.ts";
-import type { PlacedStage } from "./needs.ts";
+import type { PlacedStage, TreeApp } from "./app-tree.ts";
 
 const ASKING = " asking";
 
@@ -67,6 +66,11 @@ export function othersEditsOf(skills: readonly SkillDescription[], userId: strin
 /** Whoever allowed a write outright has allowed it with a question first. */
 export function isGranted({ key }: Grant, granted: readonly string[]): boolean {
   return granted.includes(key) || (key.endsWith(ASKING) && granted.includes(key.slice(0, -ASKING.length)));
+}
+
+/** It is about a connect, and not about a stored table, a host or the like. */
+export function isPermission({ key }: Grant): boolean {
+  return /^(read|write):"(?!table )/.test(key);
 }
 
 /** Whether `granted` lets a stage call the tools of one of a provider's permissions. */

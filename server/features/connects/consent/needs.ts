@@ -1,21 +1,15 @@
 import { sql } from "kysely";
 import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
 import { refersTo, spellOut } from "../../../../shared/app/connect-ref.ts";
-import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import { callableSkills } from "../../../../shared/app/reach.ts";
-import type { Stage } from "../../../../shared/app/stage.ts";
 import { connectsOf } from "../../../../shared/app/stage-skills.ts";
 import type { IntegrationView } from "../../../../shared/connects/integration.ts";
 import type { Need, SignInNeed } from "../../../../shared/connects/readiness.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import { secretKeysOf } from "../../../tools/index.ts";
 import { auditView } from "../../audit/index.ts";
+import type { PlacedStage } from "./app-tree.ts";
 import type { SkillEdit } from "./grants.ts";
-
-export interface PlacedStage {
-  definition: AppDefinition;
-  stage: Stage;
-}
 
 interface Wish {
   id: string;

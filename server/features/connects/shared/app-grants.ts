@@ -1,6 +1,6 @@
 import { type Selectable, sql } from "kysely";
-import type { PermissionView } from "../../../../shared/connects/integration.ts";
 import { impersonal } from "../../../../shared/connects/impersonal.ts";
+import type { PermissionView } from "../../../../shared/connects/integration.ts";
 import { ALERTS_PROVIDER, type GrantFacts, type Purposes } from "../../../../shared/connects/shared-connect.ts";
 import type { Database, Db } from "../../../platform/db/index.ts";
 import { invalidAt } from "../../../platform/rpc/index.ts";
@@ -60,11 +60,16 @@ export async function factsOfGrant(db: Db, grant: GrantRow): Promise<GrantFacts>
 }
 
 /** Refuses purposes that the provider cannot serve. */
-export function checkPurposes({ id, name, permissions }: Pick<Integration, "id" | "name" | "permissions">, purposes: Purposes): Purposes {
+export function checkPurposes(
+  { id, name, permissions }: Pick<Integration, "id" | "name" | "permissions">,
+  purposes: Purposes,
+): Purposes {
   const { for_runs, for_alerts, watches } = purposes;
-  if (!for_runs && !for_alerts) throw invalidAt("for_runs", "Choose what it is for: the App's runs, its alerts, or both.");
+  if (!for_runs && !for_alerts)
+    throw invalidAt("for_runs", "Choose what it is for: the App's runs, its alerts, or both.");
   if (for_alerts && id !== ALERTS_PROVIDER) throw invalidAt("for_alerts", `Alerts go to Slack, and not to ${name}.`);
-  if (!for_runs && watches.length > 0) throw invalidAt("watches", "What a trigger reads goes to a run, so this takes `for_runs`.");
+  if (!for_runs && watches.length > 0)
+    throw invalidAt("watches", "What a trigger reads goes to a run, so this takes `for_runs`.");
   const reading = permissions.filter(({ effect }) => effect === "read").map((permission) => permission.id);
   if (watches.some((each) => !reading.includes(each)))
     throw invalidAt("watches", `A trigger only reads. For ${name}, that is: ${reading.join(", ")}.`);

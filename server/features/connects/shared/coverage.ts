@@ -1,14 +1,17 @@
 import type { SkillDescription, TableDescription } from "../../../../shared/app/capabilities.ts";
-import { impersonal } from "../../../../shared/connects/impersonal.ts";
+import { forAnyRunner, impersonal } from "../../../../shared/connects/impersonal.ts";
 import type { IntegrationView, PermissionView } from "../../../../shared/connects/integration.ts";
 import type { Grant, Need, SharedUse } from "../../../../shared/connects/readiness.ts";
 import { appsRunBy } from "../../../../shared/kinds/registry.ts";
+import { TRIGGERS, type Trigger } from "../../../../shared/run/trigger.ts";
+import type { Group } from "../../../../shared/team/directory.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/index.ts";
 import { isAppAccount } from "../../accounts/index.ts";
+import { listGroups } from "../../groups/index.ts";
 import { describeTables } from "../../stored-tables/index.ts";
 import { type AppSource, appTree, stagesOf, type TreeApp } from "../consent/app-tree.ts";
-import { grantsOf, isGranted, othersEdits } from "../consent/grants.ts";
+import { grantsOf, isGranted, isPermission, othersEdits } from "../consent/grants.ts";
 import { needsOf } from "../consent/needs.ts";
 import { describeSharedLapse } from "../credential.ts";
 import { providerViews } from "../own-connects.ts";
@@ -34,6 +37,11 @@ export interface Occasion {
   isWatching?: boolean;
   /** The `shared_grants` of the run above it. */
   began?: Record<string, string> | null;
+}
+
+export function occasionOf(runnerId: string, trigger: Trigger | undefined): Occasion {
+  const traits = trigger && TRIGGERS[trigger];
+  return { isUnattended: traits?.isUnattended, isWatching: traits?.readsAsRunner && isAppAccount(runnerId) };
 }
 
 /** A provider at which the runner's own connect is not used. */
@@ -140,13 +148,25 @@ function below(tree: TreeApp[], appId: string): TreeApp[] {
   return tree.filter((app) => ids.has(app.appId));
 }
 
-/** All that a tree can do, with every edit of its skills, in words that fit whoever runs it. */
+/** All that a tree can do, with every edit of its skills. Tables and groups only give the labels their names. */
 export function reachOfTree(
   tree: TreeApp[],
   skills: readonly SkillDescription[],
-  tables: readonly TableDescription[] = [],
+  tables: TableDescription[] = [],
+  groups: Group[] = [],
 ): Grant[] {
-  return grantsOf(tree, skills, othersEdits(stagesOf(tree), skills, ""), tables, impersonal);
+  return grantsOf(tree, skills, othersEdits(stagesOf(tree), skills, ""), tables, groups);
+}
+
+/** The same, in words that fit whoever runs it. */
+export async function describeReach(
+  db: Db,
+  skills: readonly SkillDescription[],
+  viewer: Actor,
+  tree: TreeApp[],
+): Promise<Grant[]> {
+  const grants = reachOfTree(tree, skills, await describeTables(db, viewer), await listGroups(db));
+  return grants.map((each) => ({ ...each, label: (isPermission(each) ? impersonal : forAnyRunner)(each.label) }));
 }
 
 export function beyond({ reach }: Pick<GrantRow, "reach">, wanted: Grant[]): Grant[] {
@@ -154,7 +174,7 @@ export function beyond({ reach }: Pick<GrantRow, "reach">, wanted: Grant[]): Gra
   return wanted.filter((each) => !isGranted(each, keys));
 }
 
-/** Tables are looked up only for their names, once there is something to say. */
+/** Names are looked up only once there is something to say. */
 export async function excessOf(
   db: Db,
   skills: readonly SkillDescription[],
@@ -163,20 +183,32 @@ export async function excessOf(
   grant: GrantRow,
 ): Promise<Grant[]> {
   if (beyond(grant, reachOfTree(tree, skills)).length === 0) return [];
-  return beyond(grant, reachOfTree(tree, skills, await describeTables(db, viewer)));
+  return beyond(grant, await describeReach(db, skills, viewer, tree));
 }
 
-const LEADS: Partial<Record<Grant["kind"], string>> = { app: "Run ", reviewer: "Show results to " };
+const LEADS: Record<Grant["kind"], string> = {
+  read: "Read ",
+  write: "Change ",
+  host: "",
+  skill: "Use ",
+  app: "Run ",
+  reviewer: "Show results to ",
+};
 
 /** A line that stands by itself, outside its group. */
-export function wordsFor({ kind, label }: Grant): string {
-  const lead = kind === "write" && label.startsWith("The stored table") ? "Change the" : undefined;
-  return lead ? `${lead}${label.slice("The".length)}` : `${LEADS[kind] ?? ""}${label}`;
+export function wordsFor(grant: Grant): string {
+  const { kind, label } = grant;
+  return isPermission(grant)
+    ? label
+    : `${LEADS[kind]}${label.replace(/^(The stored|Whoever|A group|An App)/, (start) => start.replace(/^./, (first) => first.toLowerCase()))}`;
 }
 
 export function listExcess(excess: Grant[]): string {
   const more = excess.length > MOST_NAMED ? `, and ${excess.length - MOST_NAMED} more` : "";
-  return `${excess.slice(0, MOST_NAMED).map((each) => `“${wordsFor(each)}”`).join(", ")}${more}`;
+  return `${excess
+    .slice(0, MOST_NAMED)
+    .map((each) => `“${wordsFor(each)}”`)
+    .join(", ")}${more}`;
 }
 
 function describeOutgrown(name: string, excess: Grant[]): string {

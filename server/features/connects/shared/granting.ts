@@ -1,25 +1,43 @@
 import { createHash } from "node:crypto";
 import { impersonal } from "../../../../shared/connects/impersonal.ts";
 import type { Grant } from "../../../../shared/connects/readiness.ts";
-import { ALERTS_PROVIDER, type Audience, type GrantReview, type Purposes } from "../../../../shared/connects/shared-connect.ts";
+import {
+  ALERTS_PROVIDER,
+  type Audience,
+  type GrantReview,
+  type Purposes,
+} from "../../../../shared/connects/shared-connect.ts";
 import { type AuditDetail, changesBetween } from "../../../../shared/team/audit.ts";
 import { type Db, newId, storableJson, storableText } from "../../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../../platform/rpc/index.ts";
 import { findUser, namesOfUsers, openServiceAccount } from "../../accounts/index.ts";
-import { type AppRow, auditedApp, editorIdsOf, findApp, loadApp, lockApp, requireApp, runningVersion } from "../../apps/index.ts";
+import {
+  type AppRow,
+  auditedApp,
+  editorIdsOf,
+  findApp,
+  loadApp,
+  lockApp,
+  requireApp,
+  runningVersion,
+} from "../../apps/index.ts";
 import { recordAudit } from "../../audit/index.ts";
 import { notify } from "../../notices/index.ts";
-import { describeTables } from "../../stored-tables/index.ts";
 import { appTree, stagesOf } from "../consent/app-tree.ts";
-import { grantsPermission } from "../consent/grants.ts";
+import { grantsPermission, isPermission } from "../consent/grants.ts";
 import { needsOf } from "../consent/needs.ts";
 import { requireIntegration } from "../integrations.ts";
 import { holdShared, providerViews } from "../own-connects.ts";
 import { ASK_AGAIN, checkPurposes, type GrantRow, grantPath, grantTopic, loadGrants } from "./app-grants.ts";
-import { beyond, reachOfTree, wordsFor } from "./coverage.ts";
+import { beyond, describeReach, wordsFor } from "./coverage.ts";
 import { closeRequest, factsOfRequest, findRequest, versionsToGrant } from "./requests.ts";
 
 type Admin = Pick<Services, "db" | "skills"> & { actor: Actor };
+
+interface Subject {
+  app_id: string;
+  with_draft: boolean;
+}
 
 export interface SharedRow {
   id: string;
@@ -30,7 +48,7 @@ export interface SharedRow {
 export async function audienceOf(db: Db, app: Omit<AppRow, "is_editor">): Promise<Audience> {
   const others = (await editorIdsOf(db, app.id)).filter((id) => id !== app.owner_id);
   const names = others.length > 0 ? await namesOfUsers(db, others) : [];
-  return { editors: [app.owner_name, ...names.toSorted()], runners: app.shared_with_team ? app.run_role : "editors" };
+  return { editors: [app.owner_name, ...names], runners: app.shared_with_team ? app.run_role : "editors" };
 }
 
 /** An admin has no rights over a private App. A request shows it to them as the editor who asked sees it. */
@@ -48,18 +66,19 @@ export async function canReview({ db, actor }: Pick<Admin, "db" | "actor">, gran
 export async function reviewGrant(
   admin: Admin,
   shared: SharedRow,
-  appId: string,
+  { app_id: appId, with_draft }: Subject,
 ): Promise<GrantReview & { running: Record<string, number> }> {
   const { db } = admin;
   const key = { app_id: storableText(appId), provider_id: shared.provider_id };
   const request = await findRequest(db, key);
   const viewer = await viewerFor(admin, key.app_id, request?.requested_by);
   const app = await requireApp(db, viewer, appId, "read");
+  if (with_draft) await requireApp(db, admin.actor, appId, "edit");
   // A skill that is not approved is one person's, and no part of what the App may do.
   const skills = admin.skills.describe(null);
-  const sources = await versionsToGrant(db, app, request?.with_draft ?? false);
+  const sources = await versionsToGrant(db, app, request?.with_draft === true || with_draft);
   const tree = await appTree(db, viewer, sources);
-  const reach = reachOfTree(tree, skills, await describeTables(db, viewer));
+  const reach = await describeReach(db, skills, viewer, tree);
   const provider = (await providerViews(db, shared.id)).find(({ id }) => id === shared.provider_id);
   if (!provider) throw new Refusal("conflict", `The provider of “${shared.name}” has been removed.`);
   const need = needsOf(stagesOf(tree), skills, []).find(({ id }) => id === provider.id);
@@ -69,12 +88,16 @@ export async function reviewGrant(
   const audience = await audienceOf(db, app);
 
   const asked = [old, request].flatMap((purposes) => purposes ?? []);
-  const for_runs = asked.length > 0 ? asked.some((each) => each.for_runs) : need !== undefined || provider.id !== ALERTS_PROVIDER;
+  const for_runs =
+    asked.length > 0 ? asked.some((each) => each.for_runs) : need !== undefined || provider.id !== ALERTS_PROVIDER;
   const watches = provider.permissions.filter(
     (permission) =>
       permission.effect === "read" &&
       (asked.some((each) => each.watches.includes(permission.id)) ||
-        (!old && (need ? grantsPermission(reach, provider.id, permission) : !request && provider.mailbox?.permission === permission.id))),
+        (!old &&
+          (need
+            ? grantsPermission(reach, provider.id, permission)
+            : !request && provider.mailbox?.permission === permission.id))),
   );
   const shown = [shared.id, reach.map((each) => each.key), audience];
   return {
@@ -85,7 +108,9 @@ export async function reviewGrant(
     audience,
     is_used: need !== undefined,
     lacking: provider.permissions
-      .filter(({ id }) => need?.permissions.includes(id) && provider.connect && !provider.connect.permissions.includes(id))
+      .filter(
+        ({ id }) => need?.permissions.includes(id) && provider.connect && !provider.connect.permissions.includes(id),
+      )
       .map(({ label }) => impersonal(label)),
     replaces: old && old.connect_id !== shared.id ? old.name : null,
     request: request ? await factsOfRequest(db, request) : null,
@@ -105,11 +130,11 @@ export async function reviewGrant(
 export async function grantToApp(
   admin: Admin,
   shared: SharedRow,
-  { app_id, fingerprint, ...given }: Purposes & { app_id: string; fingerprint: string },
+  given: Subject & Purposes & { fingerprint: string },
 ): Promise<void> {
   const { db, actor } = admin;
-  const review = await reviewGrant(admin, shared, app_id);
-  if (review.fingerprint !== fingerprint)
+  const review = await reviewGrant(admin, shared, given);
+  if (review.fingerprint !== given.fingerprint)
     throw new Refusal("conflict", "The App has changed since this was shown. Look at it again before you grant it.");
   const provider = await requireIntegration(db, shared.provider_id);
   const purposes = checkPurposes(provider, given);
@@ -119,7 +144,10 @@ export async function grantToApp(
     const { name } = await holdShared(trx, shared.id);
     await lockApp(trx, key.app_id);
     const [old] = await loadGrants(trx, key);
-    await trx.deleteFrom("shared_grants").where((eb) => eb.and(key)).execute();
+    await trx
+      .deleteFrom("shared_grants")
+      .where((eb) => eb.and(key))
+      .execute();
     await trx
       .insertInto("shared_grants")
       .values({
@@ -133,10 +161,19 @@ export async function grantToApp(
     await recordAudit(trx, {
       ...{ actor, action: "connect.granted", app: auditedApp(key.app_id) },
       detail: { provider: provider.id, shared_connect: name, version: review.running[key.app_id] },
-      changes: changesBetween(old?.connect_id ? auditedGrant(old) : undefined, auditedGrant({ ...purposes, name, reach })),
+      changes: changesBetween(
+        old?.connect_id ? auditedGrant(old) : undefined,
+        auditedGrant({ ...purposes, name, reach }),
+      ),
     });
     await notify(trx, {
-      ...{ user_id: key.app_id, app_id: key.app_id, topic: grantTopic(key), kind: "grant", path: grantPath(key.app_id) },
+      ...{
+        user_id: key.app_id,
+        app_id: key.app_id,
+        topic: grantTopic(key),
+        kind: "grant",
+        path: grantPath(key.app_id),
+      },
       title: `${actor.name} granted “${name}” to ${review.app.name}`,
       body: purposes.for_runs
         ? `Every run of it now uses this shared connect for ${provider.name}, in place of the runner's own.`
@@ -146,9 +183,15 @@ export async function grantToApp(
 }
 
 /** Hosts, reviewers and names are part of a definition, which the log does not hold, so those are only counted. */
-function auditedGrant({ name, for_runs, for_alerts, watches, reach }: Purposes & { name: string; reach: Grant[] }): AuditDetail {
+function auditedGrant({
+  name,
+  for_runs,
+  for_alerts,
+  watches,
+  reach,
+}: Purposes & { name: string; reach: Grant[] }): AuditDetail {
   const count = (kind: Grant["kind"]): number => reach.filter((each) => each.kind === kind).length;
-  const permissions = reach.filter(({ key }) => /^(read|write):"(?!table )/.test(key));
+  const permissions = reach.filter(isPermission);
   return {
     ...{ shared_connect: name, for_runs, for_alerts, watches },
     permissions: permissions.map(({ label }) => label),

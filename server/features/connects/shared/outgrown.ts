@@ -1,10 +1,12 @@
 import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
+import { breakage } from "../../../../shared/app/breakage.ts";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import type { Problem } from "../../../../shared/app/problem.ts";
 import { type Db, inTransaction } from "../../../platform/db/index.ts";
 import { type AppRow, type Caller, loadDefinition, runningSpans, runningVersion } from "../../apps/index.ts";
 import { notify } from "../../notices/index.ts";
 import type { AppSource } from "../consent/app-tree.ts";
+import type { SkillEdit } from "../consent/grants.ts";
 import { ASK_AGAIN, grantPath, grantTopic, loadGrants } from "./app-grants.ts";
 import { type Binding, beyond, cover, excessOf, listExcess, providersUsedBy, reachOfTree } from "./coverage.ts";
 
@@ -57,10 +59,16 @@ export async function tellOfHolding(db: Db, app: AppRow, version: number, outgro
 
 /** The grants, its own or those of the Apps that run it, that would not cover this version. */
 export async function outgrownGrants(caller: Caller, appId: string, definition: AppDefinition): Promise<Problem[]> {
-  const { db, actor, capabilities: { skills } } = caller;
+  const {
+    db,
+    actor,
+    capabilities: { skills },
+  } = caller;
   const grants = (await loadGrants(db, {})).filter(({ for_runs }) => for_runs);
   if (grants.length === 0) return [];
-  const { tree, bindings } = await cover(db, skills, actor, [{ appId, version: null, definition }], { isWatching: true });
+  const { tree, bindings } = await cover(db, skills, actor, [{ appId, version: null, definition }], {
+    isWatching: true,
+  });
   const messages = bindings.flatMap(({ grant, excess, refusal }) =>
     grant && excess.length > 0
       ? `It wants more than the grant of the shared connect “${grant.name}” covers: ${listExcess(excess)}. Until an admin grants that, runs by hand are refused, and schedules and triggers stay on the last version that is covered.`
@@ -73,5 +81,20 @@ export async function outgrownGrants(caller: Caller, appId: string, definition: 
       `Another App runs this one with the shared connect “${grant.name}”, and its grant does not cover ${listExcess(excess)}. That App needs a new grant to run this version.`,
     );
   }
-  return [...new Set(messages)].map((message) => ({ severity: "warning", code: "needs_grant", path: "stages", place: {}, message }));
+  return [...new Set(messages)].map((message) => breakage("needs_grant", message));
+}
+
+/** Why a run that began with these grants may not take up these edits of its skills. Undefined if it may. */
+export async function whyUngranted(
+  db: Db,
+  grants: Record<string, string>,
+  edits: SkillEdit[],
+): Promise<string | undefined> {
+  for (const id of Object.values(grants)) {
+    const [grant] = await loadGrants(db, { id });
+    const edit = edits.find((each) => beyond({ reach: grant?.reach ?? [] }, [each]).length > 0);
+    if (edit)
+      return `${edit.writer} has changed the skill “${edit.skill}”, and the grant of this run's shared connect does not cover that. ${ASK_AGAIN}`;
+  }
+  return undefined;
 }

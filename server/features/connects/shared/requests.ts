@@ -38,7 +38,8 @@ export async function versionsToGrant(
   const sources: AppSource[] = [];
   for (const version of new Set([runningVersion(app), app.current_version]))
     sources.push({ appId: app.id, version, definition: await loadDefinition(db, app.id, version) });
-  if (withDraft) sources.push({ appId: app.id, version: null, definition: resolveArtifactReferences(await loadDraft(db, app.id)) });
+  if (withDraft)
+    sources.push({ appId: app.id, version: null, definition: resolveArtifactReferences(await loadDraft(db, app.id)) });
   return sources;
 }
 
@@ -57,7 +58,10 @@ export async function factsOfRequest(db: Db, request: RequestRow): Promise<Reque
 }
 
 /** Every provider, with what the App has been granted there or has asked for. */
-export async function listAppConnects({ db, actor, capabilities: { skills } }: Caller, appId: string): Promise<AppConnect[]> {
+export async function listAppConnects(
+  { db, actor, capabilities: { skills } }: Caller,
+  appId: string,
+): Promise<AppConnect[]> {
   const app = await requireApp(db, actor, appId, "edit");
   const sources = await versionsToGrant(db, app, true);
   const [saved, all] = [await appTree(db, actor, sources.slice(0, -1)), await appTree(db, actor, sources)];
@@ -121,7 +125,13 @@ export async function requestGrant({ db, actor }: Caller, asking: Asking): Promi
       .execute();
     for (const { id } of admins) {
       await notify(trx, {
-        ...{ user_id: id, app_id: app.id, topic: requestTopic(key), kind: "grant", path: "/settings/connects#shared-connects" },
+        ...{
+          user_id: id,
+          app_id: app.id,
+          topic: requestTopic(key),
+          kind: "grant",
+          path: "/settings/connects#shared-connects",
+        },
         title: `${actor.name} asks for a shared ${provider.name} connect for ${app.name}`,
         body: note || "See what the App would do with it, and grant or decline.",
       });
@@ -158,10 +168,21 @@ export async function closeRequest(trx: Db, { app_id, provider_id }: AppAndProvi
   return numDeletedRows > 0n;
 }
 
-export async function declineRequest(db: Db, actor: Actor, appId: string, providerId: string, note: string): Promise<void> {
+export async function declineRequest(
+  db: Db,
+  actor: Actor,
+  appId: string,
+  providerId: string,
+  note: string,
+): Promise<void> {
   const key = { app_id: storableText(appId), provider_id: storableText(providerId) };
   const request = (await listRequests(db)).find(({ app, provider }) => app.id === appId && provider.id === providerId);
-  const event = { actor, action: "connect.grant_declined", app: auditedApp(key.app_id), detail: { provider: key.provider_id } } as const;
+  const event = {
+    actor,
+    action: "connect.grant_declined",
+    app: auditedApp(key.app_id),
+    detail: { provider: key.provider_id },
+  } as const;
   await audited(db, event, async (trx) => {
     if (!request || !(await closeRequest(trx, key))) throw new Refusal("not_found", "There is no such request.");
     await notify(trx, {
@@ -173,7 +194,12 @@ export async function declineRequest(db: Db, actor: Actor, appId: string, provid
 }
 
 /** Withdraws the request, or gives the grant up, after which each runner's own connect is used again. */
-export async function giveUp({ db, actor }: Caller, appId: string, providerId: string, what: "request" | "grant"): Promise<void> {
+export async function giveUp(
+  { db, actor }: Caller,
+  appId: string,
+  providerId: string,
+  what: "request" | "grant",
+): Promise<void> {
   const app = await requireApp(db, actor, appId, "edit");
   const key = { app_id: app.id, provider_id: storableText(providerId) };
   await db.transaction().execute(async (trx) => {

@@ -14,7 +14,11 @@ import { factsOfGrant, loadGrants } from "./app-grants.ts";
 import { audienceOf, canReview, endGrant, type SharedRow } from "./granting.ts";
 
 export function requireShared(db: Db, id: string): Promise<SharedRow> {
-  return db.selectFrom("shared_connects").selectAll().where("id", "=", storableText(id)).executeTakeFirstOrThrow(noSuchShared);
+  return db
+    .selectFrom("shared_connects")
+    .selectAll()
+    .where("id", "=", storableText(id))
+    .executeTakeFirstOrThrow(noSuchShared);
 }
 
 export async function listShared(admin: Person): Promise<SharedConnect[]> {
@@ -44,7 +48,8 @@ export async function viewShared(admin: Person, { id, name, provider_id }: Share
 /** It has no key until one is entered, or it is authorized. */
 export async function makeShared({ db, actor }: Person, name: string, providerId: string): Promise<SharedRow> {
   const known = (await loadIntegrations(db)).map(({ id }) => id);
-  if (!known.includes(providerId)) throw invalidAt("provider", `The providers of this server are: ${known.join(", ")}.`);
+  if (!known.includes(providerId))
+    throw invalidAt("provider", `The providers of this server are: ${known.join(", ")}.`);
   const row = { id: newId(SHARED_PREFIX), name, provider_id: providerId };
   const detail = { provider: providerId, shared_connect: name };
   await audited(db, { actor, action: "connect.shared_made", detail }, async (trx) => {
@@ -62,7 +67,12 @@ export function renameShared({ db, actor }: Person, shared: SharedRow, name: str
     await trx.updateTable("shared_connects").set({ name }).where("id", "=", shared.id).execute();
     const detail = { provider: shared.provider_id };
     if (old.name !== name)
-      await recordAudit(trx, { actor, action: "connect.shared_renamed", detail, changes: changesBetween(old, { name }) });
+      await recordAudit(trx, {
+        actor,
+        action: "connect.shared_renamed",
+        detail,
+        changes: changesBetween(old, { name }),
+      });
     return { ...shared, name };
   });
 }
@@ -78,7 +88,10 @@ async function claimName(trx: Db, { id, name }: SharedRow): Promise<void> {
   if (taken) throw invalidAt("name", `There is a shared connect called “${taken.name}” already.`);
 }
 
-export async function deleteShared(admin: Person, { id, name, provider_id }: SharedRow): Promise<{ revoked_at_provider: boolean }> {
+export async function deleteShared(
+  admin: Person,
+  { id, name, provider_id }: SharedRow,
+): Promise<{ revoked_at_provider: boolean }> {
   const { db, secrets, actor } = admin;
   const detail = { provider: provider_id, shared_connect: name };
   const forgotten = await audited(db, { actor, action: "connect.shared_deleted", detail }, async (trx) => {
@@ -91,5 +104,7 @@ export async function deleteShared(admin: Person, { id, name, provider_id }: Sha
     return gone;
   });
   const integration = (await loadIntegrations(db)).find((known) => known.id === provider_id);
-  return { revoked_at_provider: Boolean(forgotten && integration && (await endAtProvider(admin, integration, forgotten))) };
+  return {
+    revoked_at_provider: Boolean(forgotten && integration && (await endAtProvider(admin, integration, forgotten))),
+  };
 }

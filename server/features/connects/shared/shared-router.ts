@@ -20,6 +20,9 @@ const GRANT = `${ONE}/grants/:app_id`;
 const OF_APP = "/api/apps/:app_id/shared-connects";
 
 const byGrant = byId.extend({ app_id: z.string() });
+const subjectSchema = byGrant.extend({
+  with_draft: z.boolean().default(false).describe("Also cover the draft of an App that you edit"),
+});
 const byProvider = z.object({ app_id: z.string(), provider: z.string() });
 const noteSchema = z.string().trim().max(1000).default("");
 
@@ -37,10 +40,12 @@ export const sharedConnectsRouter = router({
     .output(sharedConnectSchema)
     .mutation(async ({ ctx, input }) => viewShared(ctx, await makeShared(ctx, input.name, input.provider))),
 
-  rename: adminRoute("PATCH", ONE, "Rename a shared connect")
+  rename: adminRoute("PUT", ONE, "Rename a shared connect")
     .input(byId.extend({ name: sharedNameSchema }))
     .output(sharedConnectSchema)
-    .mutation(async ({ ctx, input }) => viewShared(ctx, await renameShared(ctx, await requireShared(ctx.db, input.id), input.name))),
+    .mutation(async ({ ctx, input }) =>
+      viewShared(ctx, await renameShared(ctx, await requireShared(ctx.db, input.id), input.name)),
+    ),
 
   delete: adminRoute("DELETE", ONE, "Delete a shared connect, and revoke its grants")
     .input(byId)
@@ -73,19 +78,23 @@ export const sharedConnectsRouter = router({
     }),
 
   review: adminRoute("GET", GRANT, "See what an App would do with a shared connect, and who would see it")
-    .input(byGrant)
+    .input(subjectSchema)
     .output(grantReviewSchema)
-    .query(async ({ ctx, input }) => reviewGrant(ctx, await requireShared(ctx.db, input.id), input.app_id)),
+    .query(async ({ ctx, input }) => reviewGrant(ctx, await requireShared(ctx.db, input.id), input)),
 
   grant: adminRoute("PUT", GRANT, "Grant a shared connect to an App")
-    .input(byGrant.extend({ ...purposesSchema.shape, fingerprint: z.string().describe("From what you were shown") }))
+    .input(
+      subjectSchema.extend({ ...purposesSchema.shape, fingerprint: z.string().describe("From what you were shown") }),
+    )
     .output(z.void())
     .mutation(async ({ ctx, input }) => grantToApp(ctx, await requireShared(ctx.db, input.id), input)),
 
   revoke: adminRoute("DELETE", GRANT, "Take a shared connect from an App")
     .input(byGrant)
     .output(z.void())
-    .mutation(async ({ ctx, input }) => revokeGrant(ctx.db, ctx.actor, await requireShared(ctx.db, input.id), input.app_id)),
+    .mutation(async ({ ctx, input }) =>
+      revokeGrant(ctx.db, ctx.actor, await requireShared(ctx.db, input.id), input.app_id),
+    ),
 
   requests: adminRoute("GET", "/api/grant-requests", "List the requests for shared connects")
     .output(z.array(grantRequestSchema))
@@ -96,7 +105,9 @@ export const sharedConnectsRouter = router({
     .output(z.void())
     .mutation(({ ctx, input }) => declineRequest(ctx.db, ctx.actor, input.app_id, input.provider, input.note)),
 
-  ofApp: memberRoute("GET", OF_APP, "See which shared connects an App has, and has asked for", { token: ["write", aboutApp("app_id")] })
+  ofApp: memberRoute("GET", OF_APP, "See which shared connects an App has, and has asked for", {
+    token: ["write", aboutApp("app_id")],
+  })
     .input(byProvider.pick({ app_id: true }))
     .output(z.array(appConnectSchema))
     .query(({ ctx, input }) => listAppConnects(ctx, input.app_id)),
