@@ -6,21 +6,27 @@ import { useApp } from "../api/app.ts";
 import { useActor } from "../api/session.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { AskButton } from "./ask-button.tsx";
 import { ConsentDialog } from "./consent-dialog.tsx";
 import { KeyDialog } from "./key-dialog.tsx";
 import { LoginDialog } from "./login-dialog.tsx";
+import { SharedNotice } from "./shared-notice.tsx";
 import { useAuthorize, useSignIn } from "./use-authorize.ts";
 import type { ConsentSubject } from "./use-connects.ts";
 
-export function lacksConnects({ needs, sign_ins }: Readiness): boolean {
-  return needs.some(({ required, status }) => required && status !== "ready") || sign_ins.some(({ ready }) => !ready);
+export function lacksConnects({ needs, shared, sign_ins }: Readiness): boolean {
+  return (
+    shared.some(({ blocks }) => blocks) ||
+    needs.some(({ required, status }) => required && status !== "ready") ||
+    sign_ins.some(({ ready }) => !ready)
+  );
 }
 
 /** What the person must still do before this App can run as them. Consent is asked for last. */
 export function ConnectNotices({ subject, readiness }: { subject: ConsentSubject; readiness: Readiness }): ReactNode {
   const app = useApp();
   const [reviewing, setReviewing] = useState(false);
-  const { needs, sign_ins, consent } = readiness;
+  const { needs, shared, sign_ins, consent } = readiness;
   const review = (
     <Button size="sm" variant={consent?.required ? "primary" : "secondary"} onClick={() => setReviewing(true)}>
       {consent?.required ? "Review access" : "See what changed"}
@@ -28,12 +34,15 @@ export function ConnectNotices({ subject, readiness }: { subject: ConsentSubject
   );
   return (
     <>
+      {shared.map((use) => (
+        <SharedNotice key={use.provider.id} use={use} subject={subject} />
+      ))}
       {needs
         .filter(({ status }) => status !== "ready")
         .map((need) => (
           <NeedNotice key={need.id} need={need} />
         ))}
-      {sign_ins.map(({ skill, ready }) => !ready && <SignInNotice key={skill} skill={skill} />)}
+      {sign_ins.map(({ skill, ready }) => !ready && <SignInNotice key={skill} skill={skill} asApp={subject.as_app} />)}
       {consent?.required && !lacksConnects(readiness) && (
         <Notice
           tone="info"
@@ -87,7 +96,12 @@ function NeedNotice({ need }: { need: Need }): ReactNode {
     <Notice
       tone={required ? "warning" : "neutral"}
       title={titleOf(need, name)}
-      action={<Ways provider={provider} wanted={need.permissions} />}
+      action={
+        <>
+          <Ways provider={provider} wanted={need.permissions} />
+          {required && <AskButton providerId={provider.id} wish={{ for_runs: true }} />}
+        </>
+      }
     >
       {!required && "It also runs without it."}
       <ul className="list-disc pl-4">
@@ -139,8 +153,15 @@ export function Ways({ provider, wanted }: { provider: IntegrationView; wanted: 
 }
 
 /** An MCP server that a run needs the person to be signed in at. */
-function SignInNotice({ skill }: { skill: string }): ReactNode {
+function SignInNotice({ skill, asApp }: { skill: string; asApp?: boolean }): ReactNode {
   const { signIn, busy } = useSignIn();
+  if (asApp) {
+    return (
+      <Notice tone="warning" title={`The skill ${skill} needs a person’s sign-in`}>
+        What belongs to the App has none. Make this your own, or give the skill a key for the whole team.
+      </Notice>
+    );
+  }
   const action = (
     <Button size="sm" variant="primary" busy={busy} onClick={() => signIn(skill)}>
       Authorize {skill}

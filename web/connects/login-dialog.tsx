@@ -3,14 +3,14 @@ import { type ComponentProps, type ReactNode, useState } from "react";
 import type { IntegrationView } from "../../shared/connects/integration.ts";
 import type { LoginForm, Security } from "../../shared/connects/login.ts";
 import { refusalOf } from "../api/refusal.ts";
-import { useTRPC } from "../api/trpc.ts";
+import { type Inputs, useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Input } from "../ui/input.tsx";
 import { Labelled } from "../ui/labelled.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Select } from "../ui/select.tsx";
-import { useRefreshConnects } from "./use-connects.ts";
+import { type SharedRef, useRefreshConnects } from "./use-connects.ts";
 
 const SECURITIES = [
   { value: "tls", label: "TLS" },
@@ -24,18 +24,26 @@ type Values = Record<TextKey, string> & { security: Security };
 interface LoginDialogProps {
   provider: IntegrationView;
   form: LoginForm;
+  shared?: SharedRef;
   onClose: () => void;
 }
 
 /** Connects to a server that the person names. */
-export function LoginDialog({ provider: { id, name, connect, mailbox }, form, onClose }: LoginDialogProps): ReactNode {
-  const { connects } = useTRPC();
+export function LoginDialog({ provider, form, shared, onClose }: LoginDialogProps): ReactNode {
+  const { connect, mailbox } = provider;
+  const { id, name } = shared ?? provider;
+  const router = shared ? "sharedConnects" : "connects";
+  const connects = useTRPC()[router];
+  const { pasteKey } = useTRPCClient()[router];
   const refresh = useRefreshConnects();
   const saved = useQuery(connects.server.queryOptions({ id }, { enabled: connect !== null, gcTime: 0 })).data?.server;
   const [typed, setTyped] = useState<Partial<Values>>({});
-  const save = useMutation(
-    connects.pasteKey.mutationOptions({ meta: { inline: true }, gcTime: 0, onSuccess: () => refresh().then(onClose) }),
-  );
+  const save = useMutation({
+    mutationFn: (login: Inputs["connects"]["pasteKey"]): Promise<unknown> => pasteKey.mutate(login),
+    meta: { inline: true },
+    gcTime: 0,
+    onSuccess: () => refresh().then(onClose),
+  });
   const { host = "", security = "tls", username = "", address = "" } = saved ?? {};
   const port = saved?.port ?? form.ports.tls;
   const values: Values = { host, security, port: String(port), username, address, password: "", ...typed };
@@ -70,7 +78,7 @@ export function LoginDialog({ provider: { id, name, connect, mailbox }, form, on
   return (
     <Dialog
       title={`Connect ${name}`}
-      description="Stagecraft tries this first. The password is stored encrypted, used only for you, and never shown again."
+      description={`Stagecraft tries this first. The password is stored encrypted, used only ${shared ? "by the Apps that it is granted to" : "for you"}, and never shown again.`}
       onClose={onClose}
       onSubmit={submit}
       submit={{ label: "Connect", busy: save.isPending }}

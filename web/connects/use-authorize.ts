@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useTRPC } from "../api/trpc.ts";
+import type { SharedRef } from "./use-connects.ts";
 
 interface Authorizing {
   /** Call it from a click. Resolves to whether the provider's page was opened. */
@@ -7,11 +8,12 @@ interface Authorizing {
   busy: boolean;
 }
 
-export function useAuthorize(): Authorizing {
-  const begin = useMutation(useTRPC().connects.authorize.mutationOptions());
+export function useAuthorize(shared?: SharedRef): Authorizing {
+  const { connects, sharedConnects } = useTRPC();
+  const begin = useMutation((shared ? sharedConnects : connects).authorize.mutationOptions());
   return {
     busy: begin.isPending,
-    authorize: (id, permissions) => inNewTab(() => begin.mutateAsync({ id, permissions })),
+    authorize: (id, permissions) => inNewTab(() => begin.mutateAsync({ id: shared?.id ?? id, permissions })),
   };
 }
 

@@ -6,6 +6,12 @@ import { type Inputs, useTRPC } from "../api/trpc.ts";
 /** The tab that a provider sends back tells the others on this channel. */
 export const CONNECTS_CHANNEL = "stagecraft-connects";
 
+/** The shared connect that an admin acts on, in place of their own. */
+export interface SharedRef {
+  id: string;
+  name: string;
+}
+
 export type ConsentSubject = Inputs["consents"]["readiness"];
 
 export function useRefreshConnects(): () => Promise<unknown> {
@@ -14,9 +20,12 @@ export function useRefreshConnects(): () => Promise<unknown> {
   return useCallback(
     () =>
       Promise.all(
-        [trpc.connects.pathKey(), trpc.consents.pathKey(), trpc.skills.authorized.queryKey()].map((queryKey) =>
-          queryClient.invalidateQueries({ queryKey }),
-        ),
+        [
+          trpc.connects.pathKey(),
+          trpc.consents.pathKey(),
+          trpc.sharedConnects.pathKey(),
+          trpc.skills.authorized.queryKey(),
+        ].map((queryKey) => queryClient.invalidateQueries({ queryKey })),
       ),
     [trpc, queryClient],
   );

@@ -6,6 +6,7 @@ import { cliCommand, curlCommands } from "../../../shared/app/app-commands.ts";
 import { localToday } from "../../../shared/fields/date.ts";
 import { useApp } from "../../api/app.ts";
 import { useTRPC, useTRPCClient } from "../../api/trpc.ts";
+import { AppConnects } from "../../connects/app-connects.tsx";
 import { Snippet } from "../../reference/snippet.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Section } from "../../ui/section.tsx";
@@ -21,6 +22,7 @@ export function AppSettingsPage(): ReactNode {
     <div className="min-h-0 flex-1 overflow-y-auto">
       <div className="mx-auto flex max-w-190 flex-col gap-9 px-4 py-7">
         <Sharing />
+        {can.edit && <AppConnects />}
         <AppFromOutside />
         {can.run && <OutgoingWebhooks />}
         <WholeApp />

@@ -9,17 +9,17 @@ import { useTRPC } from "../../api/trpc.ts";
 import { ConsentDialog } from "../../connects/consent-dialog.tsx";
 import { KeyDialog } from "../../connects/key-dialog.tsx";
 import { LoginDialog } from "../../connects/login-dialog.tsx";
-import { useAuthorize } from "../../connects/use-authorize.ts";
 import { useFollowConnects, useReadiness, useRefreshConnects } from "../../connects/use-connects.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
-import { Checkbox } from "../../ui/checkbox.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Loaded } from "../../ui/loading.tsx";
 import { describeMoment } from "../../ui/moment.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
 import { Section } from "../../ui/section.tsx";
+import { PermissionsDialog } from "./permissions-dialog.tsx";
 import { ProviderIcon, SetupSection } from "./setup-section.tsx";
+import { SharedSection } from "./shared-section.tsx";
 
 export function ConnectSettings(): ReactNode {
   useFollowConnects();
@@ -41,6 +41,7 @@ export function ConnectSettings(): ReactNode {
           )}
         </Loaded>
       </Section>
+      {isAdmin && <SharedSection />}
       <ConsentSection />
       {isAdmin && <SetupSection />}
     </>
@@ -94,36 +95,6 @@ function ConnectRow({ provider }: { provider: IntegrationView }): ReactNode {
       {dialog === "login" && login && <LoginDialog provider={provider} form={login} onClose={close} />}
       {dialog === "revoke" && <RevokeDialog provider={provider} onClose={close} />}
     </li>
-  );
-}
-
-function PermissionsDialog({ provider, onClose }: { provider: IntegrationView; onClose: () => void }): ReactNode {
-  const { id, name, connect, permissions } = provider;
-  const { authorize, busy } = useAuthorize();
-  const [chosen, setChosen] = useState(
-    connect && !connect.pasted ? connect.permissions : permissions.slice(0, 1).map((first) => first.id),
-  );
-  return (
-    <Dialog
-      title={`Authorize ${name}`}
-      description="Choose only what you need now. An App that needs more will ask you."
-      onClose={onClose}
-      onSubmit={async () => (await authorize(id, chosen)) && onClose()}
-      submit={{ label: `Continue to ${name}`, busy, disabled: chosen.length === 0 }}
-    >
-      <div className="flex flex-col gap-2.5">
-        {permissions.map((permission) => (
-          <Checkbox
-            key={permission.id}
-            label={permission.label}
-            checked={chosen.includes(permission.id)}
-            onChange={(wanted) =>
-              setChosen(wanted ? [...chosen, permission.id] : chosen.filter((other) => other !== permission.id))
-            }
-          />
-        ))}
-      </div>
-    </Dialog>
   );
 }
 

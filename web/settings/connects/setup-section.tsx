@@ -90,7 +90,7 @@ export function ProviderIcon({ id }: { id: string }): ReactNode {
   );
 }
 
-function describe({ client_id, takes_key, service, people, secret_lost }: SetupView): string {
+function describe({ client_id, takes_key, service, people, shared, secret_lost }: SetupView): string {
   if (secret_lost) return "Its client secret was not restored from the backup";
   const way = client_id
     ? "OAuth is set up"
@@ -99,7 +99,7 @@ function describe({ client_id, takes_key, service, people, secret_lost }: SetupV
       : takes_key
         ? "Not set up. A pasted key works already"
         : "Not set up";
-  return joinFacts(way, people > 0 && `${people} connected`);
+  return joinFacts(way, people > 0 && `${people} connected`, shared.length > 0 && `${shared.length} shared`);
 }
 
 function RemoveDialog({ setup, onClose }: { setup: SetupView; onClose: () => void }): ReactNode {
@@ -228,6 +228,14 @@ function SetupDialog({ saved, takenIds, redirectUri, onClose }: SetupDialogProps
           Saving this deletes everyone’s connect to {saved.name}. They will have to connect again.
         </Notice>
       )}
+      {saved &&
+        saved.shared.length > 0 &&
+        (moves(form) !== moves(formOf(saved)) || form.header !== formOf(saved).header) && (
+          <Notice tone="warning">
+            Saving this deletes the key of {new Intl.ListFormat("en").format(saved.shared.map((name) => `“${name}”`))}.
+            The Apps that are granted it stop until an admin connects it again.
+          </Notice>
+        )}
       {issues.length === 0 && <ErrorNotice error={save.error} />}
     </Dialog>
   );
