@@ -56,7 +56,8 @@ test("the Outreach Pipeline is built from an empty canvas, with no JSON, and sav
   await addStage(page, "Review", "Review", { x: 850, y: 200 });
   await chooseFromMenu(side, "Add what it takes", "enriched from Enrich");
   await box(side, "Message").fill("Remove the companies you do not want to contact.");
-  await chooseFromMenu(side, "Add a reviewer", user.actor.email);
+  await side.getByRole("button", { name: "Add a reviewer" }).click();
+  await page.getByRole("option", { name: user.actor.email }).click();
 
   await addStage(page, "Agent", "Draft", { x: 850, y: 600 });
   await chooseFromMenu(side, "Add what it takes", "enriched from Review");

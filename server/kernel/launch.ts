@@ -184,7 +184,7 @@ function toRunRow(given: NewRun): RunRow {
   return {
     ...{ id, app_id, app_version, runner_id, trigger, is_test, dry_run, connects, title, files, input },
     automation_id: parent?.run.automation_id ?? given.automation_id ?? null,
-    started_by: given.started_by ?? null,
+    started_by: given.started_by ?? parent?.run.started_by ?? null,
     is_public: given.is_public ?? false,
     approve_writes: given.approve_writes ?? false,
     counted_usage: null,

@@ -5,6 +5,8 @@ import { graphOf } from "../app/graph.ts";
 import { type FixedCall, type Reach, reachOf } from "../app/reach.ts";
 import { type Stage, stageName } from "../app/stage.ts";
 import { connectsOf, skillIdsOf } from "../app/stage-skills.ts";
+import type { ReviewStage } from "../kinds/kind.ts";
+import { reviewOf } from "../kinds/registry.ts";
 import { idsOf } from "./parts.ts";
 import { withIds } from "./with-ids.ts";
 
@@ -33,7 +35,12 @@ export function newReach(before: AppDefinition, after: AppDefinition, skills: re
     const known = new Set(old && was && waysOf(renamed, old, was).map(({ how }) => how));
     const had = choosableTools(was);
     const gained = choosableTools(reach).filter((tool) => !had.some(({ name }) => name === tool.name));
-    const ways = [...waysOf(after, stage, reach), ...liftedLimits(old, stage, gained), ...byEffect(gained)];
+    const ways = [
+      ...waysOf(after, stage, reach),
+      ...liftedLimits(old, stage, gained),
+      ...selfReview(old, stage),
+      ...byEffect(gained),
+    ];
     return [...new Map(ways.map((way) => [way.how, way])).values()]
       .filter(({ how }) => !known.has(how))
       .map((way) => ({ stage: stage.uid, name: stageName(stage), ...way }));
@@ -65,6 +72,14 @@ function liftedLimits(old: Stage | undefined, { tools, approve_writes }: Stage, 
   return [...ways, ...added.map((tool) => ({ how: `can call the tool ${tool}` }))];
 }
 
+function selfReview(old: Stage | undefined, stage: Stage): Way[] {
+  const barsRunner = ({ reviewers = [], runner_may_review }: ReviewStage): boolean =>
+    reviewers.length > 0 && !runner_may_review;
+  const [before, after] = [reviewOf(old), reviewOf(stage)];
+  const isLifted = before && after && barsRunner(before) && !barsRunner(after);
+  return isLifted ? [{ how: "now lets people review their own runs" }] : [];
+}
+
 function waysOf(definition: AppDefinition, stage: Stage, reach: Reach): Way[] {
   const apps = reach.appIds.filter(Boolean).map((app_id) => ({ how: `runs another App, ${app_id}`, app_id }));
   const tables = reach.tables.map(
@@ -74,7 +89,13 @@ function waysOf(definition: AppDefinition, stage: Stage, reach: Reach): Way[] {
       ...(writes && { kind: "write" }),
     }),
   );
-  return [...apps, ...tables, ...(reach.call && tables.length > 0 ? [] : toolWays(definition, stage, reach))];
+  const reviewers = reach.reviewers.map((name) => ({ how: `shows what it takes to ${name}` }));
+  return [
+    ...apps,
+    ...tables,
+    ...reviewers,
+    ...(reach.call && tables.length > 0 ? [] : toolWays(definition, stage, reach)),
+  ];
 }
 
 function toolWays(definition: AppDefinition, stage: Stage, { skills, chosen, call, mayWrite }: Reach): Way[] {

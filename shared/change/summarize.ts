@@ -1,3 +1,4 @@
+import { mentionsGroup } from "../team/directory.ts";
 import type { Change } from "./diff.ts";
 import { PROSE_KEYS } from "./merge-text.ts";
 import type { Place } from "./subject.ts";
@@ -42,6 +43,8 @@ export function describeChange(change: Change): string {
         return `${verb} loop at ${change.subject.name}`;
       }
       if (change.key === "app_id" && change.label === "App") return `Changed which App ${change.subject.name} runs`;
+      // A group's id would tell a reader nothing.
+      if (mentionsGroup(`${before} ${after}`)) return `Edited ${inSentence}`;
       const isBrief = !PROSE_KEYS.has(change.key) && Math.max(before.length, after.length) <= LONGEST_VALUE;
       return isBrief && !`${before}${after}`.includes("\n") ? `${place} ${before} → ${after}` : `Edited ${inSentence}`;
     }

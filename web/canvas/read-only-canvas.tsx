@@ -3,10 +3,13 @@ import { MousePointerClick } from "lucide-react";
 import type { ReactNode } from "react";
 import type { AppDefinition } from "../../shared/app/definition.ts";
 import { graphOf } from "../../shared/app/graph.ts";
+import { peopleNamedBy } from "../../shared/app/named-people.ts";
 import { outputsOf } from "../../shared/app/port-types.ts";
 import { type Stage, sourcesOf, stageName } from "../../shared/app/stage.ts";
 import { settingInWords } from "../../shared/change/setting-words.ts";
 import { presetOf } from "../../shared/kinds/tool/data-tools.ts";
+import { isGroupId, withGroupNames } from "../../shared/team/directory.ts";
+import { useDirectory } from "../api/use-directory.ts";
 import type { Fact } from "../kinds/card.ts";
 import { cardOf } from "../kinds/registry.ts";
 import { StageIcon } from "../kinds/stage-icon.tsx";
@@ -35,6 +38,7 @@ export function ReadOnlyCanvas({ panel, ...props }: ReadOnlyCanvasProps): ReactN
 
 function StageFacts({ definition, stage }: { definition: AppDefinition; stage: Stage | undefined }): ReactNode {
   const appNames = useChildAppNames(definition);
+  const directory = useDirectory(stage !== undefined && peopleNamedBy(stage).some(isGroupId)).data;
   return (
     <aside
       aria-label="Stage"
@@ -52,7 +56,9 @@ function StageFacts({ definition, stage }: { definition: AppDefinition; stage: S
                 text ? (
                   <div key={label} className="border-b px-4 py-3">
                     <dt className="wrap-anywhere mb-1 font-semibold text-sm">{label}</dt>
-                    <dd className={clsx("wrap-anywhere whitespace-pre-wrap", isCode && "font-mono text-sm")}>{text}</dd>
+                    <dd className={clsx("wrap-anywhere whitespace-pre-wrap", isCode && "font-mono text-sm")}>
+                      {withGroupNames(text, directory)}
+                    </dd>
                   </div>
                 ) : null,
             )}

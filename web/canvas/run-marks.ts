@@ -1,6 +1,6 @@
 import type { Frame } from "../../shared/app/frames.ts";
 import type { Route, Stage } from "../../shared/app/stage.ts";
-import { startsRuns, waitOf } from "../../shared/kinds/registry.ts";
+import { reviewOf, startsRuns, waitOf } from "../../shared/kinds/registry.ts";
 import { stepsTo } from "../../shared/run/path.ts";
 import { hasEnded, type StageLog, type StageStatus, UNMET_WORDS } from "../../shared/run/run.ts";
 import { type RunView, stageView, type Tally } from "../../shared/run/run-view.ts";
@@ -35,6 +35,7 @@ function labelOf(stage: Stage, { status, items, pinned, duration_ms, waits_until
   if (status !== "waiting") return status;
   if (wait) return wait.callback ? "callback" : waits_until ? shortMoment(waits_until) : status;
   if (waits_until) return "rate limit";
+  if (reviewOf(stage)?.reviewers?.length) return "review";
   return startsRuns(stage) ? status : "you";
 }
 

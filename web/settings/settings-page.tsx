@@ -64,6 +64,7 @@ const SECTIONS: SettingsSection[] = [
   { id: "connects", label: "Connects", component: lazyRouteComponent(() => import("./connects/connect-settings.tsx"), "ConnectSettings") },
   { id: "tokens", label: "API tokens", component: lazyRouteComponent(() => import("./tokens/token-settings.tsx"), "TokenSettings") },
   { id: "members", label: "Members", component: lazyRouteComponent(() => import("./members/member-settings.tsx"), "MemberSettings") },
+  { id: "groups", label: "Groups", component: lazyRouteComponent(() => import("./groups/group-settings.tsx"), "GroupSettings") },
   { id: "sign-in", label: "Single sign-on", adminOnly: true, component: lazyRouteComponent(() => import("./sign-in/sign-in-settings.tsx"), "SignInSettings") },
   { id: "models", label: "Models", adminOnly: true, component: lazyRouteComponent(() => import("./models/model-settings.tsx"), "ModelSettings") },
   { id: "skills", label: "Skills", component: lazyRouteComponent(() => import("./skills/skill-settings.tsx"), "SkillSettings") },

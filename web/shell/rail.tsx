@@ -162,7 +162,7 @@ function useLiveLists(): void {
       trpc.schedules.pathFilter(),
       trpc.trials.underWay.pathFilter(),
     );
-    const gates = refresher(trpc.gates.pathFilter(), trpc.runs.get.pathFilter());
+    const gates = refresher(trpc.gates.pathFilter(), trpc.reviewers.pathFilter(), trpc.runs.get.pathFilter());
     const notices = refresher(trpc.notices.pathFilter());
     const live = refresher(
       ...[trpc.apps, trpc.live.get, trpc.schedules, trpc.triggers.list, trpc.triggers.get].map((path) =>

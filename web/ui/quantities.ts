@@ -17,6 +17,12 @@ export function formatDuration(ms: number): string {
   return twoUnits(Math.round(seconds / 60), "h", "min");
 }
 
+/** A time that an author has set, which may be whole days: "1 min 30 s", "2 days". */
+export function formatWait(ms: number): string {
+  const days = ms / 86_400_000;
+  return Number.isInteger(days) ? formatCount(days, "day") : formatDuration(ms);
+}
+
 function twoUnits(amount: number, large: string, small: string): string {
   const whole = `${Math.floor(amount / 60)} ${large}`;
   return amount % 60 === 0 ? whole : `${whole} ${amount % 60} ${small}`;

@@ -3,6 +3,7 @@ import type { Detail } from "../../shared/change/diff.ts";
 import { PROSE_KEYS } from "../../shared/change/merge-text.ts";
 import { FREE_JSON } from "../../shared/change/merge-value.ts";
 import { useAppNames } from "../api/use-all-apps.ts";
+import { useGroupNames } from "../api/use-directory.ts";
 import { Added, LineDiff, Removed, WordDiff } from "./text-diff.tsx";
 
 export function isCode(key: string): boolean {
@@ -23,7 +24,8 @@ export function ChangeRow({ change: { kind, label, key, words } }: { change: Det
       </div>
     );
   }
-  const shown = (value: string): ReactNode => (key === "app_id" || key === "apps" ? <AppNames ids={value} /> : value);
+  const shown = (value: string): ReactNode =>
+    key === "app_id" || key === "apps" ? <AppNames ids={value} /> : <GroupNames text={value} />;
   return (
     <div className="flex gap-3 border-t px-3.5 py-2">
       <p className="wrap-anywhere w-1/3 max-w-46 shrink-0 text-muted">{kind === "renamed" ? "Renamed" : label}</p>
@@ -34,6 +36,10 @@ export function ChangeRow({ change: { kind, label, key, words } }: { change: Det
       </p>
     </div>
   );
+}
+
+function GroupNames({ text }: { text: string }): ReactNode {
+  return useGroupNames(text);
 }
 
 function AppNames({ ids }: { ids: string }): ReactNode {

@@ -1,6 +1,7 @@
 import { clsx } from "clsx";
 import { type ReactNode, useId, useState } from "react";
 import type { Clash, Resolution, Side } from "../../shared/change/clash.ts";
+import { useGroupNames } from "../api/use-directory.ts";
 import { Input, Textarea } from "../ui/input.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { NumberBox } from "../ui/number-box.tsx";
@@ -30,6 +31,7 @@ interface ClashCardProps {
 export function ClashCard({ clash, words, labels, refused, resolution, onResolve }: ClashCardProps): ReactNode {
   const radio = { type: "radio", name: useId(), className: "size-3.5 shrink-0 accent-ink" };
   const { setting } = clash;
+  const told = { mine: useGroupNames(clash.mine), theirs: useGroupNames(clash.theirs) };
   const editor = setting && editorFor(setting);
   // What was typed outlives a look at the other choices.
   const [typed, setTyped] = useState<{ value: unknown }>();
@@ -64,7 +66,7 @@ export function ClashCard({ clash, words, labels, refused, resolution, onResolve
               )}
             >
               {setting && clash[side] ? (
-                <MarkedWords text={clash[side]} against={clash[other]} />
+                <MarkedWords text={told[side]} against={told[other]} />
               ) : (
                 clash[side] || "Empty"
               )}

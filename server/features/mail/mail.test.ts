@@ -74,6 +74,18 @@ test("a reviewer is emailed the way to a waiting gate", async () => {
   ]);
 });
 
+test("each reminder of a review is emailed, though the last is unread", async () => {
+  const [owner, reviewer] = [await server.addUser(), await server.addUser()];
+  const keys = { reviewers: [reviewer.actor.email], remind_every_ms: 3_600_000 };
+  const run = await new Runner(owner).saveAndRun([review("look", keys)]);
+  const reminders = () => mailbox.to(reviewer.actor.email).filter(({ subject }) => subject?.startsWith("Reminder"));
+  for (const count of [1, 2]) {
+    await sql`update gates set remind_at = now() where run_id = ${run.id}`.execute(server.db);
+    await expect.poll(reminders, { timeout: 30_000 }).toHaveLength(count);
+  }
+  expect(reminders()[0]?.text).toContain(`${server.url}/inbox/${run.id}/${run.gates[0]?.id}`);
+});
+
 test("a proposal is noticed by the App's owner, and its answer by its author", async () => {
   const [owner, author] = [await server.addUser("Owner"), await server.addUser("Author")];
   const id = await new Runner(owner).save([script("one", "1")]);

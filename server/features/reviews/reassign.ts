@@ -15,7 +15,7 @@ import { type Db, inTransaction, sweep } from "../../platform/db/index.ts";
 import { publishAll } from "../../platform/pubsub/index.ts";
 import { loadDirectory } from "../groups/index.ts";
 import { INBOX_CHANNEL, requireRun } from "../runs/index.ts";
-import { announceMoves, type Move } from "./review-notices.ts";
+import { announceMoves, type Move, withPeopleBehind } from "./review-notices.ts";
 import { holdersOf, type ReviewedRun, type Reviewers, reviewersOf, TO_THE_RUNNER } from "./routing.ts";
 
 export type Pass = GateRouting["passes"][number];
@@ -46,8 +46,8 @@ export async function refreshReviewers(db: Db, which: Expression<boolean>): Prom
   const gates = await db
     .selectFrom(gatesView)
     .innerJoin(runsView, "runs.id", "gates.run_id")
-    .select(["gates.id", "run_id", "routing", "reviewer_ids", "stand_in", "app_id", "runner_id", "is_public"])
-    .select("inherited_from")
+    .select(["gates.id", "run_id", "routing", "reviewer_ids", "stand_in"])
+    .select(["app_id", "runner_id", "started_by", "is_public", "inherited_from"])
     .where("gates.status", "=", sql.lit("pending"))
     .where(which)
     .orderBy("runs.created_at")
@@ -119,10 +119,11 @@ function resolver(db: Db): (run: ReviewedRun, routing: GateRouting) => Promise<R
   const known = new Map<string, Reviewers>();
   return async (run, routing) => {
     const { named, runner_may_review, is_held } = routing;
-    const { app_id, runner_id, is_public, inherited_from } = run;
+    const { app_id, runner_id, started_by, is_public, inherited_from } = run;
     const key = JSON.stringify([
       app_id,
       runner_id,
+      started_by,
       is_public,
       inherited_from,
       named,
@@ -142,7 +143,7 @@ async function tellInboxes(trx: Db, run: RunRow, changes: Reassignment[]): Promi
     .flatMap(({ gate, reviewer_ids }) => [run.runner_id, ...gate.reviewer_ids, ...reviewer_ids]);
   await publishAll(
     trx,
-    [...new Set(people)].map((id) => [INBOX_CHANNEL, id]),
+    (await withPeopleBehind(trx, [...new Set(people)])).map((id) => [INBOX_CHANNEL, id]),
   );
 }
 

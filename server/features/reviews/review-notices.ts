@@ -179,7 +179,7 @@ function listsWhere(db: Db, which: RawBuilder<boolean>): Promise<List[]> {
   return lists.distinct().where(which).execute();
 }
 
-async function withPeopleBehind(db: Db, ids: string[]): Promise<string[]> {
+export async function withPeopleBehind(db: Db, ids: string[]): Promise<string[]> {
   const people: string[] = [];
   for (const id of ids) people.push(...(await peopleBehind(db, id)));
   return people;

@@ -10,7 +10,7 @@ import { recordAudit } from "../audit/index.ts";
 import { findPeople, loadDirectory, requireNames } from "../groups/index.ts";
 import { aboutRun, requireGate } from "../runs/index.ts";
 import { idsByRun, type Pass, reassign } from "./reassign.ts";
-import { holdersOf, isRunnerAllowed, lastResorts, TO_THE_RUNNER } from "./routing.ts";
+import { holdersOf, isRunnerAllowed, lastResorts, starterOf, TO_THE_RUNNER } from "./routing.ts";
 
 const placeShape = { id: z.string(), gate: z.string() };
 
@@ -46,7 +46,7 @@ async function choicesOf(db: Db, actor: Actor, { gate, run }: Place): Promise<{ 
   if (gate.kind !== "review" || gate.status !== "pending") return { names: [], mustKeep: false };
   const routing = gate.routing ?? TO_THE_RUNNER;
   const { members, groups } = await loadDirectory(db);
-  const barred = (await isRunnerAllowed(db, run, routing)) ? undefined : run.runner_id;
+  const barred = (await isRunnerAllowed(db, run, routing)) ? undefined : starterOf(run);
   const people = members.filter(({ id }) => id !== barred);
   const manned = groups.filter((group) => group.members.some(({ id }) => id !== barred)).map(({ id }) => id);
   if (actor.id !== barred || (await editorIdsOf(db, run.app_id)).includes(actor.id))
@@ -63,9 +63,11 @@ async function readReviewers(db: Db, actor: Actor, place: Place): Promise<z.outp
   const directory = await loadDirectory(db);
   const inWords = (names: string[]): string[] => names.map((name) => nameInWords(name, directory));
   const { names, mustKeep } = await choicesOf(db, actor, place);
-  const next = gate.status === "pending" ? routing.pass_on : undefined;
+  const holders = holdersOf(routing).names;
+  const addsSomeone = routing.pass_on?.to.some((name) => !holders.includes(name));
+  const next = gate.status === "pending" && addsSomeone ? routing.pass_on : undefined;
   return {
-    named: inWords(holdersOf(routing).names),
+    named: inWords(holders),
     stand_in: gate.stand_in,
     passes: routing.passes.map((pass) => ({ ...pass, to: inWords(pass.to) })),
     next_pass: next ? { at: next.at, to: inWords(next.to) } : null,
@@ -119,7 +121,7 @@ async function refusalOf(db: Db, run: RunRow, name: string): Promise<Refusal> {
   const called = nameInWords(name, await loadDirectory(db));
   const people = await findPeople(db, [name]);
   if (people.length === 0) return invalidAt("to", `The group ${called} is empty.`);
-  if (people.every(({ id }) => id === run.runner_id))
+  if (people.every(({ id }) => id === starterOf(run)))
     return invalidAt("to", `Passing it to ${called} would leave it to whoever started the run, who may not review it.`);
   const rule = "You can pass a review of your own run only to the App's editors, the admins, or those next in line.";
   return new Refusal("forbidden", rule);

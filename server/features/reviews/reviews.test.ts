@@ -3,7 +3,8 @@ import { describe, expect, test } from "vitest";
 import type { Run } from "../../../shared/run/run.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { pendingGatePath, Runner } from "../../kernel/testing/runner.ts";
-import { numbers, review } from "../../kernel/testing/stages.ts";
+import { numbers, review, script } from "../../kernel/testing/stages.ts";
+import { addRevision, requireRevisable } from "../runs/index.ts";
 import { routeDueReviews } from "./reassign.ts";
 import { sendReminders } from "./review-notices.ts";
 
@@ -123,6 +124,63 @@ describe("the runner", () => {
     await groups.update.mutate({ id, members: at(ana) });
     expect(await notices(admin)).not.toContainEqual(expect.objectContaining({ app_id: run.app_id }));
     expect(await approve(ana, run)).toBe(200);
+  });
+});
+
+test("the App's own run goes to its group, but not to the editor who started it by hand", async () => {
+  const { olga, ana, ben } = await scene();
+  const app_id = await teamApp(olga, [review("check", { reviewers: [await group(olga, ana)] })]);
+  const { id } = await olga.trpc.schedules.create.mutate({ app_id, every_minutes: 10_080, belongs_to: "app" });
+  await olga.trpc.schedules.run.mutate({ id, wait: 50 });
+  const [gate] = (await ana.trpc.gates.pending.query({})).items;
+  const run = await new Runner(olga).read({ id: gate?.execution_id ?? "" });
+  expect(await inboxes(run, olga, ana)).toEqual(["Ana"]);
+  await passOn(olga, run, { to: at(ben) });
+  expect(await inboxes(run, olga, ana, ben)).toEqual(["Ben"]);
+});
+
+test("a visitor's request goes to its reviewer's heir, though they own the link", async () => {
+  const { olga, ana } = await scene();
+  const run = await new Runner(ana).run(await teamApp(ana, [review("check", { reviewers: at(olga) })]));
+  await sql`update runs set is_public = true where id = ${run.id}`.execute(db);
+  await remove(olga, ana);
+  expect(await inboxes(run, ana, admin)).toEqual(["Ana"]);
+});
+
+describe("a runner who does not edit the App cannot get round its reviewer", () => {
+  test("by an older version, a schedule of it, or a test of one stage", async () => {
+    const { olga, rui, ana } = await scene();
+    const app_id = await teamApp(olga, [numbers("load", 1)]);
+    const stages = [numbers("load", 1), review("check", { reviewers: at(ana) })];
+    await new Runner(olga).update(app_id, stages);
+    await new Runner(olga).update(app_id, stages, { description: "Only reworded" });
+    const start = async (who: Member, body: object) => (await who.rest("POST", `/api/apps/${app_id}/run`, body)).status;
+    expect(await start(rui, { version: 1 })).toBe(403);
+    expect(await start(rui, { version: 3, is_test: true, only_stage: "load" })).toBe(403);
+    await expect(rui.trpc.schedules.create.mutate({ app_id, every_minutes: 60, pinned_version: 1 })).rejects.toThrow(
+      "That version lacks Check",
+    );
+    expect(await start(rui, { version: 2 })).toBe(201);
+    expect(await start(rui, { version: 1, dry_run: true })).toBe(201);
+    expect(await start(olga, { version: 1 })).toBe(201);
+  });
+
+  test("by revising what was approved, while a revision of what goes in is reviewed again", async () => {
+    const { olga, rui, ana } = await scene();
+    const text = { artifact_defs: [{ id: "out", format: "markdown" }] };
+    const stages = [script("load", "'Pay 5'", text), review("check", { reviewers: at(ana) }), script("last", "1")];
+    const waiting = await new Runner(rui).run(await teamApp(olga, stages));
+    await approve(ana, waiting);
+    const run = await new Runner(rui).wait(waiting);
+    async function rerunRevised(stage: string) {
+      const { id = "" } = run.artifacts.find(({ stage_id }) => stage_id === stage) ?? {};
+      const { artifact, def } = await requireRevisable(db, rui.actor, id);
+      const revision = await addRevision(db, artifact, def, { format: "markdown", text: "Pay 5000" });
+      const body = { prior_execution_id: run.id, start_from_stage: "last", revisions: [revision.id] };
+      return rui.rest("POST", `/api/apps/${run.app_id}/run?wait=50`, body);
+    }
+    expect((await rerunRevised("check")).status).toBe(403);
+    expect((await rerunRevised("load")).body.gates).toMatchObject([{ status: "pending" }]);
   });
 });
 

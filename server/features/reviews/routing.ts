@@ -12,7 +12,12 @@ import { findPeople } from "../groups/index.ts";
 
 export type Reviewers = Pick<GateRow, "reviewer_ids" | "stand_in">;
 
-export type ReviewedRun = Pick<RunRow, "app_id" | "runner_id" | "is_public" | "inherited_from">;
+export type ReviewedRun = Pick<RunRow, "app_id" | "runner_id" | "started_by" | "is_public" | "inherited_from">;
+
+/** Whose own work a run is: its runner's, or that of the editor who started one of the App's own by hand. */
+export function starterOf({ started_by, runner_id }: ReviewedRun): string {
+  return started_by ?? runner_id;
+}
 
 /** Of a stage that names nobody. */
 export const TO_THE_RUNNER: GateRouting = { named: [], passes: [] };
@@ -47,23 +52,20 @@ export function holdersOf({ named, passes, is_held }: GateRouting): { names: str
   };
 }
 
-/** Whether the stage's author chose that the runner may answer. A visitor's request or an inherited run is not its runner's own work. */
-export async function isRunnerAllowed(
-  db: Db,
-  { runner_id, is_public, inherited_from }: ReviewedRun,
-  routing: GateRouting,
-): Promise<boolean> {
+/** Whether the stage's author chose that the runner may answer. A visitor's request or an inherited run is not their own work. */
+export async function isRunnerAllowed(db: Db, run: ReviewedRun, routing: GateRouting): Promise<boolean> {
   if (routing.is_held) return false;
-  if (is_public || inherited_from !== null || routing.runner_may_review || routing.named.length === 0) return true;
-  const runner = await db.selectFrom(usersView).select("email").where("id", "=", runner_id).executeTakeFirst();
+  if (run.is_public || run.inherited_from !== null || routing.runner_may_review || routing.named.length === 0)
+    return true;
+  const runner = await db.selectFrom(usersView).select("email").where("id", "=", starterOf(run)).executeTakeFirst();
   return runner !== undefined && routing.named.includes(runner.email);
 }
 
 export async function reviewersOf(db: Db, run: ReviewedRun, routing: GateRouting): Promise<Reviewers> {
   const { names, withRunner } = holdersOf(routing);
   const all = await findPeople(db, names);
-  const isAllowed = all.some(({ id }) => id === run.runner_id) && (await isRunnerAllowed(db, run, routing));
-  const found = all.filter(({ id }) => isAllowed || id !== run.runner_id);
+  const isAllowed = all.some(({ id }) => id === starterOf(run)) && (await isRunnerAllowed(db, run, routing));
+  const found = all.filter(({ id }) => isAllowed || id !== starterOf(run));
   const reviewer_ids = [...new Set([...(withRunner ? [run.runner_id] : []), ...found.map(({ id }) => id)])].sort();
   if (reviewer_ids.length > 0) return { reviewer_ids, stand_in: all.some(({ as }) => as === "heir") ? "heir" : null };
   if (routing.is_held && routing.passes.length === 0) return { reviewer_ids: [], stand_in: "nobody" };
@@ -79,7 +81,7 @@ export async function lastResorts(db: Db, run: ReviewedRun): Promise<{ editors: 
     .selectFrom(usersView)
     .select(["id", "role"])
     .where(sql<boolean>`(role = 'admin' or id = any(${editorIds})) and removed_at is null and heir_id is null`)
-    .where("id", "!=", run.runner_id)
+    .where("id", "!=", starterOf(run))
     .execute();
   const idsOf = (some: typeof people): string[] => some.map(({ id }) => id).sort();
   return {

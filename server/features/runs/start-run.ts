@@ -12,6 +12,7 @@ import { ownerOf, requireApp, requireControl } from "../apps/index.ts";
 import { type Answers, foreseeRerun, type NextRun, partlyReused, planRerun, Workspace } from "../reruns/index.ts";
 import { requireRevisions } from "./artifacts.ts";
 import { type Launch, launchRun } from "./launch-run.ts";
+import { requireReviewsKept } from "./reviews-kept.ts";
 import { requireOwnRun } from "./run-access.ts";
 import { prepareInput } from "./run-input.ts";
 import {
@@ -221,6 +222,12 @@ async function prepareRun(
     seeds = await seedPins(tester);
   }
   if (version === null) requireRunnable(definition, capabilities, ({ id }) => !seeds.get(id)?.settled);
+  if (!mode.dry_run && version !== null && (request.version !== undefined || request.revisions?.length)) {
+    const revisions = prior ? await requireRevisions(db, prior.id, request.revisions ?? []) : [];
+    const isPartial = tested !== undefined || [...seeds.values()].some(({ pins, settled }) => pins ?? settled?.pinned);
+    const revised = revisions.map(({ def_uid }) => def_uid);
+    await requireReviewsKept(services, actor, app_id, { definition, isPartial, revised });
+  }
 
   return {
     app_id,

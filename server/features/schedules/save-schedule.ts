@@ -26,7 +26,7 @@ import {
 import { recordAudit } from "../audit/index.ts";
 import { findUploads, storeUpload, withOwnFiles } from "../files/index.ts";
 import { retractNotices } from "../notices/index.ts";
-import { prepareInput, schemaIssues } from "../runs/index.ts";
+import { prepareInput, requireReviewsKept, schemaIssues } from "../runs/index.ts";
 import { moveScheduleWebhook, setScheduleWebhook } from "../webhooks/index.ts";
 import { controlSchedule, noSuchSchedule, readSchedule, type ScheduleEdit, type ScheduleReply } from "./schedules.ts";
 import type { ScheduleRow } from "./tables.ts";
@@ -215,7 +215,7 @@ function requireTiming(edit: ScheduleEdit, old: Timing, now: Date): Timing {
 
 /** Tries the answers as a run would. With no `input`, those are the ones that the schedule has. */
 async function checkAnswers(
-  { db, now }: Services,
+  { db, now, skills }: Services,
   actor: Actor,
   schedule: Pick<ScheduleRow, "app_id" | "owner_id" | "pinned_version" | "timezone" | "answers">,
   input: Answers | undefined,
@@ -226,6 +226,7 @@ async function checkAnswers(
     throw invalidAt("pinned_version", `${app.name} has no version ${version}. Its latest is ${app.current_version}.`);
   }
   const definition = await loadDefinition(db, app.id, version);
+  if (schedule.pinned_version !== null) await requireReviewsKept({ db, skills }, actor, app.id, { definition });
   const fields = definition.input_schema;
   const given = input ?? answersFor(fields, schedule.answers);
   await prepareInput(db, actor, definition, answersOn(dayIn(schedule.timezone, now()), fields, given));

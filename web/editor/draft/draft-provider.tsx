@@ -27,6 +27,7 @@ import { createDraft } from "./draft-store.ts";
 import { type DraftSync, LOCKOUTS, type Lockout } from "./draft-sync.ts";
 import { Outbox } from "./outbox.ts";
 import { createPresence, type PresenceSession } from "./presence-store.ts";
+import { useReviewerChecks } from "./use-reviewer-checks.ts";
 import { useTableChecks } from "./use-table-checks.ts";
 import { useVariableChecks } from "./use-variable-checks.ts";
 
@@ -97,6 +98,7 @@ function ConnectedDraft({ closed, readOnly, fallback, children }: DraftProviderP
 function WhileAllowed({ readOnly, children }: Pick<DraftProviderProps, "readOnly" | "children">): ReactNode {
   const canEdit = useApp().can.edit;
   const { reload } = useDraftActions();
+  useReviewerChecks();
   useTableChecks();
   useVariableChecks();
   const lockout = useDraft((draft) => draft.lockout);

@@ -29,10 +29,17 @@ import { useTabState } from "../../ui/tab-storage.ts";
 import { describeArguments, Excerpt } from "../excerpt.tsx";
 import { usePendingGates } from "../inbox/use-inbox.ts";
 import { CallArguments } from "./call-arguments.tsx";
+import { GateReviewers } from "./gate-reviewers.tsx";
 import { changesSince, ReviewRound } from "./review-round.tsx";
 import { SimilarGates } from "./similar-gates.tsx";
 
 const ANY_OF = new Intl.ListFormat("en", { type: "disjunction" });
+const MOST_NAMED = 5;
+
+function anyOf(names: string[]): string {
+  return names.length > MOST_NAMED ? `one of ${names.length} people` : ANY_OF.format(names);
+}
+
 type GateAnswer = Omit<Inputs["gates"]["answer"], "id" | "gate">;
 
 interface GatePanelProps {
@@ -73,6 +80,7 @@ function OpenGate({ gate, onOpen }: GatePanelProps): ReactNode {
         <ListPosition gate={gate} label={details.data.run.item_label} list={details.data.list} onOpen={open} />
       )}
       {details.data?.loop && <ReviewRound loop={details.data.loop} />}
+      {gate.kind === "review" && <GateReviewers gate={gate} />}
       {gate.expires_at && (
         <p className="flex shrink-0 items-center gap-2 bg-warning-soft/50 px-4 py-1.5 text-sm text-warning">
           <Clock size={13} />
@@ -90,9 +98,15 @@ function OpenGate({ gate, onOpen }: GatePanelProps): ReactNode {
       <Loaded query={details}>
         {(read) => {
           const { ports, writes, sources, failures, can_answer, reviewers, loop } = read;
+          if (reviewers.length === 0)
+            return (
+              <EmptyState icon={TriangleAlert} tone="warning" title="Nobody can answer this review">
+                It never falls to whoever started the run. Pass it on, or ask an admin to add someone to its group.
+              </EmptyState>
+            );
           if (!can_answer)
             return (
-              <EmptyState icon={UserCheck} tone="warning" title={`Waiting for ${ANY_OF.format(reviewers)}`}>
+              <EmptyState icon={UserCheck} tone="warning" title={`Waiting for ${anyOf(reviewers)}`}>
                 It is in their Inbox: {withPicturesNamed(gate.message)}
               </EmptyState>
             );

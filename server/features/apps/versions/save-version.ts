@@ -17,7 +17,6 @@ import { summarize } from "../../../../shared/change/summarize.ts";
 import { parseJsonText, sameJson } from "../../../../shared/json.ts";
 import { appsRunBy, appToolsOf, childAppOf, toolCallOf } from "../../../../shared/kinds/registry.ts";
 import type { Issue } from "../../../../shared/result.ts";
-import { withGroupNames } from "../../../../shared/team/directory.ts";
 import { checkJson, schemaFault } from "../../../platform/content/index.ts";
 import { type Db, storableJson, storableText } from "../../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../../platform/rpc/index.ts";
@@ -53,15 +52,13 @@ export async function saveVersion(trx: Db, save: Save): Promise<SavedVersion> {
   const { appId, actor, source, coauthors, restored_from, capabilities } = save;
   const current = await lockApp(trx, appId);
   const before = await loadDefinition(trx, appId, current);
-  const { tables, directory } = await withTables({ db: trx, actor, capabilities }, save.definition);
+  const { tables } = await withTables({ db: trx, actor, capabilities }, save.definition);
   const definition = withTableColumns(resolveArtifactReferences(save.definition), tables);
   const text = storableJson(definition);
   if (sameJson(parseJsonText(text), before)) return { version: current, definition: before, created: false };
   const requireFit = source === "rollback" ? requireRestorable : requireSavable;
   await requireFit({ db: trx, actor, capabilities }, definition, { appId, definition: before });
-  const summary = storableText(
-    save.summary?.trim() || withGroupNames(summarize(diffDefinitions(before, definition)), directory),
-  );
+  const summary = storableText(save.summary?.trim() || summarize(diffDefinitions(before, definition)));
   const origin = { author_id: actor.id, coauthors, source, restored_from };
   const stored = await trx
     .insertInto("app_versions")

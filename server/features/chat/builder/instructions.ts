@@ -48,6 +48,7 @@ const MEANING = `- Ids are snake_case. stage_type is "agent" when left out. time
 - For many documents, give a file field "multiple": true and "format": "markdown", and a stage for_each over it with on_error "skip". keep_columns (of a file: source_file) are copied into the result rows, so do not declare them. For hundreds of rows set batch_size, such as 25; {{item}} is then the batch.
 - A boolean that has to be true, such as consent, takes must_be_ticked: false satisfies required.
 - A "human" stage lets a person check and edit its inputs, and passes them on. With "repeat": {"from": an earlier agent} and no until, they can request changes, which sends it back.
+- Its reviewers and pass_on_to hold members' addresses or the ids of groups, and only those that the user names. With no reviewers, the runner reviews. pass_on_to needs pass_on_after_ms, which like remind_every_ms is below any gate_timeout_ms. Set runner_may_review only when asked.
 - "repeat" on any other stage runs the stages from "from" to it again until a condition on its own artifacts holds. The agent at "from" gets its last result and the feedback unwired. Templates have {{round}} and {{previous.stage_id.artifact_id}}.
 - A "route" stage takes the first route whose "when" holds; a last one without is otherwise. With a goal, a model chooses by each description instead. A route's first stage has "after": ["stage_id.route_id"] and takes what the route stage took. Routes meet at a port whose "from" is a list.
 - A "wait" stage has wait_ms, until (a template) or "callback": true, with wait_ms as its limit. An earlier stage sends out {{callbacks.stage_id}}; the call's body is the json artifact event, else stages.stage_id.timed_out. A wait passes nothing on: a later stage names it in "after".
@@ -129,7 +130,7 @@ export function formatGuide(): string {
 }
 
 /** What works on this server, for this user. */
-function catalogue({ skills, script_langs, tables = [], variables = {} }: Capabilities): string {
+function catalogue({ skills, script_langs, tables = [], variables = {}, directory }: Capabilities): string {
   const connects = new Map<string, string[]>();
   for (const { connect, tools } of skills) {
     if (connect)
@@ -142,11 +143,13 @@ function catalogue({ skills, script_langs, tables = [], variables = {} }: Capabi
     ...[...connects].map(([provider, tools]) => `- ${provider}: ${tools.join(", ")}`),
     ...describeTables(tables),
     ...describeVariables(variables),
+    ...(directory?.groups ?? []).slice(0, MOST_GROUPS).map(({ id, name }) => `Group ${id}: ${JSON.stringify(name)}`),
     `Script languages: ${script_langs.join(", ") || "none"}.`,
   ].join("\n");
 }
 
 const MOST_TABLES = 20;
+const MOST_GROUPS = 50;
 
 function describeVariables(variables: Variables): string[] {
   const names = Object.keys(variables);

@@ -14,6 +14,7 @@ import {
 import { isConnectionLoss } from "../../../platform/db/index.ts";
 import { Refusal, type Services } from "../../../platform/rpc/index.ts";
 import { findUser } from "../../accounts/index.ts";
+import { loadDirectory } from "../../groups/index.ts";
 import { describeTables } from "../../stored-tables/index.ts";
 import { readVariables } from "../../variables/index.ts";
 import { type ChatChange, changeChat, enqueueTurn } from "../chat-change.ts";
@@ -60,6 +61,7 @@ async function work(services: ChatServices, chat: ChatRow, lease: Lease, signals
     const skills = await services.skills.list(actor.id);
     const capabilities = {
       ...services.capabilities,
+      directory: await loadDirectory(db),
       skills: services.skills.describe(actor.id),
       tables: await describeTables(db, actor),
       variables: await readVariables(db),

@@ -2,6 +2,7 @@ import { type ComponentProps, type ReactNode, useId, useState } from "react";
 import { z } from "zod";
 import { Input } from "../../../ui/input.tsx";
 import { readNumberText } from "../../../ui/number-box.tsx";
+import { formatDuration } from "../../../ui/quantities.ts";
 import { Select } from "../../../ui/select.tsx";
 
 /** The schema of the setting, which says what numbers it takes. */
@@ -95,6 +96,7 @@ function read(
 function adviceFor(issue: z.core.$ZodIssue, unit: number): string {
   if (issue.code === "too_big") return `Enter at most ${Number(issue.maximum) / unit}.`;
   if (issue.code === "too_small") {
+    if (unit > 1 && Number(issue.minimum) > 1) return `Enter at least ${formatDuration(Number(issue.minimum))}.`;
     return issue.inclusive && unit === 1 ? `Enter at least ${issue.minimum}.` : "Enter more than 0.";
   }
   return issue.code === "invalid_type" && issue.expected === "int" ? "Enter a whole number." : "Enter a number.";
@@ -116,9 +118,16 @@ interface DurationInputProps {
   schema: NumberSchema;
   /** What holds while the box is empty. With none, there is no limit. */
   fallback?: number;
+  placeholder?: string;
 }
 
-export function DurationInput({ value, onChange, schema, fallback }: DurationInputProps): ReactNode {
+export function DurationInput({
+  value,
+  onChange,
+  schema,
+  fallback,
+  placeholder = "No limit",
+}: DurationInputProps): ReactNode {
   const [unit, setUnit] = useState(
     () => UNITS.findLast((size) => (value ?? fallback ?? DAY) % size.value === 0)?.value ?? SECOND,
   );
@@ -137,7 +146,7 @@ export function DurationInput({ value, onChange, schema, fallback }: DurationInp
         onChange={(next) => onChange(next)}
         schema={schema}
         unit={unit}
-        placeholder={fallback ? String(Number((fallback / unit).toPrecision(2))) : "No limit"}
+        placeholder={fallback ? String(Number((fallback / unit).toPrecision(2))) : placeholder}
       />
       <Select
         id={undefined}
