@@ -30,5 +30,59 @@ export async function up(db: Kysely<unknown>): Promise<void> {
     from runs
     where automation_id is not null and parent_run_id is null and created_at >= date_trunc('month', now(), 'UTC')
     group by automation_id having sum((usage ->> 'cost_usd')::numeric) > 0;
+
+    create table automation_standings (
+      automation_id text primary key,
+      app_id text not null references apps on delete cascade,
+      version integer,
+      problem text,
+      lacks text,
+      stamp text not null,
+      mark text collate "C" not null
+    );
+    create index on audit_log (id) where action <> 'connect.used';
+    create index on webhook_deliveries (webhook_id, created_at) where status = 'failed';
+
+    create table expected_runs (
+      automation_id text primary key,
+      app_id text not null references apps on delete cascade,
+      minutes integer not null,
+      since timestamptz not null
+    );
+
+    create table alert_settings (
+      app_id text primary key references apps on delete cascade,
+      editors boolean not null,
+      people text[] not null,
+      slack_channel text,
+      muted text[] not null,
+      review_minutes integer not null,
+      slack_error text
+    );
+
+    create table alerts (
+      topic text primary key,
+      kind text not null,
+      app_id text references apps on delete cascade,
+      owner_id text,
+      automation_id text,
+      title text not null,
+      outline text not null,
+      outline_path text not null,
+      stamp text collate "C",
+      ends_with text,
+      is_open boolean not null,
+      times integer not null default 1,
+      raised_at timestamptz not null,
+      cleared_at timestamptz,
+      has_news boolean not null,
+      posted_open boolean,
+      posted_at timestamptz,
+      posting_since timestamptz,
+      retry_at timestamptz
+    );
+    create index on alerts (automation_id);
+
+    alter table notices add resolved_at timestamptz;
   `.execute(db);
 }

@@ -13,7 +13,7 @@ const GROUPS = ["entry", "features", "kinds", "integrations", "platform"];
 const WEB_LAYERS = [
   ["main.tsx", "routes.tsx", "zod-without-eval.ts", "shell"],
   ["checks", "tables"],
-  ["library", "editor", "triggers", "settings", "accounts", "visitor"],
+  ["library", "editor", "triggers", "automations", "settings", "accounts", "visitor"],
   ["runs", "chat", "forks", "schedules", "webhooks"],
   ["reference", "examples", "artifacts", "share", "form", "canvas", "kinds", "versions", "connects"],
   ["ui", "api"],

@@ -203,8 +203,18 @@ const pages = [
   }),
   createRoute({
     getParentRoute: () => workspace,
+    path: "/automations",
+    validateSearch: SEARCHES.automations,
+    component: lazyRouteComponent(() => import("./automations/automations-page.tsx"), "AutomationsPage"),
+  }),
+  createRoute({
+    getParentRoute: () => workspace,
     path: "/schedules",
     validateSearch: SEARCHES.schedules,
+    // It stays for one schedule, since that opens here even when its App no longer does.
+    beforeLoad({ search }): void {
+      if (!search.schedule) throw redirect({ to: "/automations", search: { kind: "schedule" }, replace: true });
+    },
     component: lazyRouteComponent(() => import("./schedules/all-schedules-page.tsx"), "AllSchedulesPage"),
   }),
   createRoute({

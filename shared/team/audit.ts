@@ -43,6 +43,7 @@ export const AUDIT_ACTIONS = {
   "app.live_version_set": "Changed which version is live",
   "app.renamed": "Renamed an App",
   "app.review_passed_on": "Passed a review on",
+  "app.alerts_changed": "Changed an App’s alerts",
   "app.archived": "Archived an App",
   "app.restored": "Restored an App",
   "table.created": "Created a table",

@@ -3,7 +3,6 @@ import { Link, useLocation } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import {
   Activity,
-  CalendarClock,
   Inbox,
   LayoutGrid,
   LogOut,
@@ -14,6 +13,7 @@ import {
   Settings,
   Sun,
   Table2,
+  Zap,
 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { LISTS_NAMESPACE, type ListServerEvents } from "../../shared/run/events.ts";
@@ -41,7 +41,7 @@ export function Rail(): ReactNode {
       <RailLink to="/chat" icon={MessageSquare} label="Chat" />
       <RailLink to="/inbox" icon={Inbox} label="Inbox" waiting={waiting} />
       <RailLink to="/runs" icon={Activity} label="Runs" />
-      <RailLink to="/schedules" icon={CalendarClock} label="Schedules" />
+      <RailLink to="/automations" icon={Zap} label="Automations" />
       <RailLink to="/tables" icon={Table2} label="Tables" />
       <span className="flex-1 max-md:hidden" />
       <RailLink to="/settings" icon={Settings} label="Settings" />
@@ -51,7 +51,7 @@ export function Rail(): ReactNode {
 }
 
 interface RailLinkProps {
-  to: "/" | "/chat" | "/inbox" | "/runs" | "/schedules" | "/tables" | "/settings";
+  to: "/" | "/chat" | "/inbox" | "/runs" | "/automations" | "/tables" | "/settings";
   /** The path under which its other pages lie. */
   under?: string;
   icon: LucideIcon;
@@ -169,7 +169,9 @@ function useLiveLists(): void {
         path.pathFilter(),
       ),
     );
+    const automations = refresher(trpc.automations.pathFilter());
     function all(): void {
+      automations();
       notices();
       runs();
       gates();
@@ -177,7 +179,10 @@ function useLiveLists(): void {
 
     socket.on("runs_changed", runs).on("gates_changed", gates).on("notices_changed", notices).on("connect", all);
     socket.on("live_changed", live).io.on("reconnect", live);
+    const concerningAutomations = ["runs_changed", "notices_changed", "live_changed"] as const;
+    for (const event of concerningAutomations) socket.on(event, automations);
     return () => {
+      for (const event of concerningAutomations) socket.off(event, automations);
       socket.off("live_changed", live).io.off("reconnect", live);
       socket.off("runs_changed", runs).off("gates_changed", gates).off("notices_changed", notices).off("connect", all);
     };

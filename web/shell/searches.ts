@@ -3,6 +3,7 @@ import { checkedEditionSchema } from "../../shared/checks/check-run.ts";
 import { statusFilterSchema } from "../../shared/run/run-filter.ts";
 import { triggerSchema } from "../../shared/run/trigger.ts";
 import { AUDIT_AREAS } from "../../shared/team/audit.ts";
+import { AUTOMATION_KINDS } from "../../shared/team/automation.ts";
 import { LOCAL_PATH } from "../../shared/team/sign-in.ts";
 import { isFilterDay } from "../runs/lists/list-filter.ts";
 
@@ -29,6 +30,7 @@ const runList = z.object({
   version: lenient(z.int32().min(1)),
   person: text,
   trigger: lenient(triggerSchema),
+  automation: text,
   from: day,
   to: day,
   tests: lenient(z.literal(true)),
@@ -49,6 +51,13 @@ export const SEARCHES = {
     signed: lenient(z.enum(["denied", "expired", "failed"])),
   }),
   reference: z.object({ q: text, topic: text, route: text }),
+  automations: z.object({
+    q: text,
+    app: text,
+    kind: lenient(z.enum(AUTOMATION_KINDS)),
+    state: lenient(z.enum(["attention", "active", "paused", "problem", "lacks_connect"])),
+    whose: lenient(z.enum(["app", "me"])),
+  }),
   schedules: z.object({ schedule: text, email: text, edit: lenient(z.literal(true)) }),
   trigger: z.object({ tab: lenient(z.literal("settings")), outcome: text, event: text }),
   tables: z.object({ archived: lenient(z.literal(true)) }),

@@ -4,7 +4,7 @@ import { clsx } from "clsx";
 import { Ellipsis, Pause, Play, RefreshCw, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import type { LookReport, TriggerReply } from "../../shared/triggers/trigger.ts";
+import type { TriggerReply } from "../../shared/triggers/trigger.ts";
 import { useRunningApp } from "../api/app.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { ConnectNotices } from "../connects/connect-notices.tsx";
@@ -16,7 +16,8 @@ import { IconButton } from "../ui/icon-button.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { describeMoment } from "../ui/moment.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { formatCount, joinFacts } from "../ui/quantities.ts";
+import { formatCount } from "../ui/quantities.ts";
+import { describeLook } from "./describe-look.ts";
 import { triggerStarter } from "./starters.ts";
 import type { TriggerEdits } from "./use-trigger-edits.ts";
 import { useRefreshTriggers } from "./use-triggers.ts";
@@ -86,16 +87,6 @@ function LookButton({ id }: { id: string }): ReactNode {
       Look now
     </Button>
   );
-}
-
-function describeLook({ started, filtered, kept, marked_seen, error }: LookReport): string {
-  const found = joinFacts(
-    started > 0 && `${formatCount(started, "run")} started`,
-    filtered > 0 && `${formatCount(filtered, "event")} filtered out`,
-    kept > 0 && `${formatCount(kept, "event")} kept`,
-    marked_seen > 0 && `${formatCount(marked_seen, "item")} marked as seen`,
-  );
-  return found || (error ? "The look failed." : "Nothing new.");
 }
 
 interface TriggerNoticesProps {

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { accountsFeature } from "../../features/accounts/index.ts";
+import { alertsFeature } from "../../features/alerts/index.ts";
 import { appsFeature } from "../../features/apps/index.ts";
 import { artifactLinksFeature } from "../../features/artifact-links/index.ts";
+import { automationsFeature } from "../../features/automations/index.ts";
 import { budgetsFeature } from "../../features/budgets/index.ts";
 import { callbacksFeature } from "../../features/callbacks/index.ts";
 import { chatFeature } from "../../features/chat/index.ts";
@@ -44,6 +46,8 @@ export const FEATURES = [
   schedulesFeature,
   triggersFeature,
   webhooksFeature,
+  automationsFeature,
+  alertsFeature,
   storedTablesFeature,
   variablesFeature,
   artifactLinksFeature,

@@ -41,7 +41,7 @@ export {
   storedDefinitionSchema,
 } from "./app-reply.ts";
 export { appsRouter } from "./apps-router.ts";
-export { type AutomationFilter, listAutomations } from "./automations.ts";
+export { type AutomationFilter, listAutomations, type Overview, type Standing } from "./automations.ts";
 export {
   auditedOwner,
   belongingEditShape,

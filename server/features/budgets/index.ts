@@ -6,6 +6,7 @@ import { pruneSpending, rollUpSpending } from "./spending.ts";
 export { type Allowance, runAllowances, stageAllowances } from "./budgets.ts";
 export { budgetOf, personBudget } from "./reservations.ts";
 export { type Ledger, recordPersonSpending, recordSpending, rootApp } from "./spending.ts";
+export { automationCosts, budgetsSpentBeyond, type SpentBudget } from "./spent-budgets.ts";
 export type { Payer } from "./tables.ts";
 
 export const budgetsFeature = {

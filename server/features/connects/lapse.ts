@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { TRIGGERS, triggerSchema } from "../../../shared/run/trigger.ts";
 import { runsView } from "../../kernel/index.ts";
-import { type Db, inTransaction } from "../../platform/db/index.ts";
+import { type Db, inTransaction, view } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import type { Integration } from "../../tools/index.ts";
 import { auditView } from "../audit/index.ts";
@@ -11,6 +11,7 @@ export interface LapsedConnect {
   name: string;
   /** A person, or the shared connect: see `isSharedConnect`. */
   holderId: string;
+  providerId: string;
   /** The Apps that it is granted to, or that have lately used it with nobody watching. */
   appIds: string[];
 }
@@ -28,6 +29,8 @@ export interface Holder {
   /** Of a shared connect. */
   sharedName?: string;
 }
+
+export const connectsView = view("connects", ["user_id", "provider_id", "lapsed"]);
 
 export const SHARED_PREFIX = "shared";
 
@@ -52,7 +55,7 @@ export function lapse(
       .executeTakeFirst();
     if (numUpdatedRows === 0n) return;
     const appIds = await dependentApps(trx, holder.id, provider.id);
-    const connect = { name: holder.sharedName ?? provider.name, holderId: holder.id, appIds };
+    const connect = { name: holder.sharedName ?? provider.name, holderId: holder.id, providerId: provider.id, appIds };
     for (const feature of features) await feature.onConnectLapsed?.(trx, connect);
   });
 }

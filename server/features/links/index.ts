@@ -3,6 +3,7 @@ import { linksOfMember } from "./inherited-links.ts";
 import { countDollars, linkAllowances, pruneMeters } from "./link-limits.ts";
 import { registerLinkRoutes } from "./link-routes.ts";
 import { brokenLink, givePublicLink, publicLinksRouter } from "./link-settings.ts";
+import { linkOverview } from "./overview.ts";
 import { sharesRouter } from "./shares.ts";
 import { visitsRouter } from "./visits.ts";
 
@@ -16,4 +17,5 @@ export const linksFeature = {
   prune: pruneMeters,
   onPublicLinkOn: givePublicLink,
   dependents: linksOfMember,
+  overview: linkOverview,
 } satisfies Feature;

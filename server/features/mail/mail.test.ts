@@ -54,7 +54,7 @@ test("failures in a row make one notice and one email, and no email for someone 
   await runScheduled(owner, [failing("break")], {}, 2);
   await runScheduled(quiet, [failing("break")]);
   const [notice] = await owner.trpc.notices.list.query();
-  expect(notice).toMatchObject({ title: "Report failed, started by a schedule", times: 2, read_at: null });
+  expect(notice).toMatchObject({ title: "Report failed, started by a schedule: Weekly", times: 2, read_at: null });
   expect(mailbox.to(owner.actor.email)).toMatchObject([{ text: expect.stringContaining("broken on purpose") }]);
   expect(await quiet.trpc.notices.list.query()).toHaveLength(1);
   expect(mailbox.to(quiet.actor.email)).toEqual([]);

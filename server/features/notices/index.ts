@@ -2,9 +2,9 @@ import { z } from "zod";
 import { dropRestoredJobs } from "../../platform/jobs/index.ts";
 import { type Feature, memberRoute, router } from "../../platform/rpc/index.ts";
 import { EMAIL_TASKS } from "../mail/index.ts";
-import { emailNotice, listNotices, markRead, noticeSchema, noticeTrouble } from "./notices.ts";
+import { emailNotice, listNotices, markRead, noticeSchema } from "./notices.ts";
 
-export { NOTICES_CHANNEL, notify, retractNotices } from "./notices.ts";
+export { type News, NOTICES_CHANNEL, notify, resolveNotices, retractNotices } from "./notices.ts";
 
 const noticesRouter = router({
   list: memberRoute("GET", "/api/notices", "List your notices, unread ones first", { token: ["read"] })
@@ -23,7 +23,6 @@ const noticesRouter = router({
 export const noticesFeature = {
   topic: "Account and tokens",
   routers: { notices: noticesRouter },
-  onRunEnded: noticeTrouble,
   jobs: (services) => ({ [EMAIL_TASKS.notice]: (payload, { signal }) => emailNotice(services, payload, signal) }),
   async prune(db, logsSince): Promise<void> {
     await db.deleteFrom("notices").where("read_at", "<", logsSince).execute();

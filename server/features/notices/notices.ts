@@ -1,15 +1,13 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { withPicturesNamed } from "../../../shared/embedded-image.ts";
-import { describeLeftOut, describeUnmet } from "../../../shared/run/run.ts";
-import { TRIGGERS } from "../../../shared/run/trigger.ts";
-import { type RunRow, runDuration, runsView, unmetIn } from "../../kernel/index.ts";
+import { runsView } from "../../kernel/index.ts";
 import { type Database, type Db, newId, storableText } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/index.ts";
 import { type Actor, Refusal, timestampSchema, type WorkerServices } from "../../platform/rpc/index.ts";
 import { accountsHeldBy } from "../accounts/index.ts";
-import { loadApp, peopleBehind } from "../apps/index.ts";
-import { EMAIL_TASKS, emailMember, queueEmail, WATCHED_MS } from "../mail/index.ts";
+import { peopleBehind } from "../apps/index.ts";
+import { EMAIL_TASKS, emailMember, queueEmail } from "../mail/index.ts";
 import { NOTICE_KINDS } from "./tables.ts";
 
 /** Carries the id of the person whose notices have changed. */
@@ -17,7 +15,10 @@ export const NOTICES_CHANNEL = "notices";
 
 const LONGEST_BODY = 2000;
 
-type News = Pick<Database["notices"], "user_id" | "app_id" | "topic" | "kind" | "title" | "body" | "path">;
+export type News = Pick<Database["notices"], "user_id" | "app_id" | "topic" | "kind" | "title" | "body" | "path"> & {
+  /** No email is sent if the notice is read or taken back within this time. */
+  emailDelayMs?: number;
+};
 
 export const noticeSchema = z.object({
   id: z.string(),
@@ -30,12 +31,13 @@ export const noticeSchema = z.object({
   times: z.int().describe("How often it happened since it was last read"),
   raised_at: timestampSchema,
   read_at: timestampSchema.nullable(),
+  resolved_at: timestampSchema.nullable().describe("When things were seen to work again"),
 });
 
 /** Read from the run, and never copied into the notice, so that it goes when the run does. */
 const RUN_TITLE = sql<string | null>`(
   select runs.title from ${runsView}
-  where runs.id = substring(notices.path from '[/=](run_[0-9a-z]+)$') 
+  where runs.id = substring(notices.path from '[/=](run_[0-9a-z]+)$')
     and (runs.runner_id = notices.user_id or runs.runner_id in ${accountsHeldBy(sql.ref("notices.user_id"))})
 )`.as("run_title");
 
@@ -49,7 +51,7 @@ export async function notify(db: Db, news: News): Promise<void> {
   for (const user_id of (await peopleBehind(db, news.user_id)).sort()) await notifyPerson(db, { ...news, user_id });
 }
 
-async function notifyPerson(db: Db, { title, body, ...rest }: News): Promise<void> {
+async function notifyPerson(db: Db, { title, body, emailDelayMs = 0, ...rest }: News): Promise<void> {
   const news = {
     ...rest,
     title: storableText(title),
@@ -64,6 +66,7 @@ async function notifyPerson(db: Db, { title, body, ...rest }: News): Promise<voi
         ...news,
         raised_at: now,
         read_at: null,
+        resolved_at: null,
         times: sql`case when notices.read_at is null then notices.times + 1 else 1 end`,
         announced_at: sql`case
           when notices.read_at is null and notices.announced_at > ${now} - interval '6 hours' then notices.announced_at
@@ -74,11 +77,17 @@ async function notifyPerson(db: Db, { title, body, ...rest }: News): Promise<voi
     .returning(["id", sql<boolean>`announced_at = raised_at`.as("isFresh")])
     .executeTakeFirstOrThrow();
   await publish(db, NOTICES_CHANNEL, news.user_id);
-  if (isFresh) await queueEmail(db, EMAIL_TASKS.notice, sql`select json_build_object('id', ${id}::text) as payload`);
+  const email = sql`select json_build_object('id', ${id}::text) as payload, ${emailDelayMs} * interval '1 ms' as delay`;
+  if (isFresh) await queueEmail(db, EMAIL_TASKS.notice, email);
 }
 
 /** Takes back everyone's notices on a topic that needs them no more. False if there were none. */
-export async function retractNotices(db: Db, topic: string, appId: string, exceptFor: string[] = []): Promise<boolean> {
+export async function retractNotices(
+  db: Db,
+  topic: string,
+  appId: string | null,
+  exceptFor: string[] = [],
+): Promise<boolean> {
   const gone = await db
     .deleteFrom("notices")
     .where((eb) => eb.and({ topic, app_id: appId }))
@@ -87,6 +96,17 @@ export async function retractNotices(db: Db, topic: string, appId: string, excep
     .execute();
   for (const { user_id } of gone) await publish(db, NOTICES_CHANNEL, user_id);
   return gone.length > 0;
+}
+
+/** Everyone's notices on a topic stay, and say that it is over. */
+export async function resolveNotices(db: Db, topic: string, appId: string | null): Promise<void> {
+  const rows = await db
+    .updateTable("notices")
+    .set({ resolved_at: sql`now()` })
+    .where((eb) => eb.and({ topic, app_id: appId, resolved_at: null }))
+    .returning("user_id")
+    .execute();
+  for (const { user_id } of rows) await publish(db, NOTICES_CHANNEL, user_id);
 }
 
 /** A notice that has been read meanwhile is not sent. */
@@ -101,8 +121,9 @@ export async function emailNotice(services: WorkerServices, payload: unknown, si
     .executeTakeFirst();
   if (!notice) return;
   const times = notice.times > 1 ? `\n\nThis has happened ${notice.times} times.` : "";
+  const since = notice.resolved_at ? "\n\nIt has worked again since." : "";
   const about = notice.run_title === null ? "" : `${notice.run_title}\n\n`;
-  const text = `${about}${notice.body}${times}\n\n${services.origin}${notice.path}`;
+  const text = `${about}${notice.body}${times}${since}\n\n${services.origin}${notice.path}`;
   await emailMember(services, notice.user_id, { subject: notice.title, text }, signal);
 }
 
@@ -128,44 +149,4 @@ export async function markRead(db: Db, actor: Actor, id: string | undefined): Pr
     .executeTakeFirst();
   if (id !== undefined && numUpdatedRows === 0n) throw new Refusal("not_found", "There is no such notice.");
   await publish(db, NOTICES_CHANNEL, actor.id);
-}
-
-/** Tells the runner of a run that failed or fell short, unless they are taken to have seen it. */
-export async function noticeTrouble(db: Db, run: RunRow): Promise<void> {
-  if (run.is_test || run.parent_run_id || (!isUnattended(run) && runDuration(run) <= WATCHED_MS)) return;
-  const trouble = await troubleOf(db, run);
-  if (!trouble) return;
-  const { kind, ending, body } = trouble;
-  const app = await loadApp(db, run.app_id);
-  await notify(db, {
-    user_id: run.runner_id,
-    app_id: run.app_id,
-    topic: `${kind}:${run.app_id}:${run.trigger}`,
-    kind,
-    title: `${app.name} ${ending}, started ${TRIGGERS[run.trigger].phrase}`,
-    body,
-    path: `/apps/${run.app_id}/runs/${run.id}`,
-  });
-}
-
-function isUnattended({ trigger }: RunRow): boolean {
-  return TRIGGERS[trigger].isUnattended ?? trigger === "public_link";
-}
-
-async function troubleOf(
-  db: Db,
-  run: RunRow,
-): Promise<{ kind: "failure" | "left_out" | "unmet"; ending: string; body: string } | undefined> {
-  if (run.status === "failed") return { kind: "failure", ending: "failed", body: run.error?.message ?? "" };
-  if (run.status !== "completed") return undefined;
-  const unmet = run.left_out === 0 && (await unmetIn(db, run.id));
-  if (unmet)
-    return {
-      kind: "unmet",
-      ending: "went on at a loop’s limit",
-      body: `The run completed, but ${describeUnmet(unmet)}.`,
-    };
-  if (run.left_out === 0) return undefined;
-  const body = `The run completed, but ${describeLeftOut(run.left_out)}. Open it to see what failed, and to try again.`;
-  return { kind: "left_out", ending: "left items out", body };
 }

@@ -8,6 +8,7 @@ export const NOTICE_KINDS = [
   "accepted",
   "declined",
   "handover",
+  "warning",
   "review",
   "grant",
 ] as const;
@@ -17,6 +18,7 @@ declare module "../../platform/db/database.ts" {
     notices: {
       id: string;
       user_id: string;
+      /** Null for news of the whole workspace. */
       app_id: string | null;
       /** What it is about. A person has one notice for each, which holds the latest news. */
       topic: string;
@@ -31,6 +33,8 @@ declare module "../../platform/db/database.ts" {
       /** When it was last worth an email. */
       announced_at: Date;
       read_at: Date | null;
+      /** When things were seen to work again. */
+      resolved_at: Date | null;
     };
   }
 }

@@ -32,6 +32,7 @@ export { prepareInput } from "./run-input.ts";
 export { INBOX_CHANNEL } from "./run-sockets.ts";
 export {
   expectedVersionSchema,
+  lackOf,
   prepareUnattended,
   requireExpectedVersion,
   requireRunnable,

@@ -10,7 +10,7 @@ import type { Trigger } from "../../../shared/run/trigger.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { loadDefinition, loadDraft, requireApp, runningVersion } from "../apps/index.ts";
-import { acceptedVersion, mayUseConnects } from "../connects/index.ts";
+import { acceptedVersion, admitRun, mayUseConnects } from "../connects/index.ts";
 import type { Launch } from "./launch-run.ts";
 import { prepareInput } from "./run-input.ts";
 
@@ -116,6 +116,17 @@ export async function unattendedSource(
   const version =
     pinned ?? (mayNeedConsent ? await acceptedVersion(db, described, owner, appId, { trigger }) : null) ?? running;
   return { appId, version, running, definition: await loadDefinition(db, appId, version) };
+}
+
+/** The connect, the grant or the consent for want of which its run would fail. */
+export async function lackOf(
+  { db, skills }: Pick<Services, "db" | "skills">,
+  owner: Actor,
+  { appId, version, definition }: UnattendedSource,
+  trigger: Trigger,
+): Promise<string | null> {
+  const run = { app_id: appId, app_version: version, runner_id: owner.id, trigger, definition };
+  return (await admitRun(db, skills.describe(owner.id), { ...run, willRun: () => true })).error?.message ?? null;
 }
 
 /** Reads the answers' files, which may take long: call it outside a transaction. */

@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { EMAIL_TASKS } from "../mail/index.ts";
 import { handOverSchedules, schedulesOfMember } from "./inherited-schedules.ts";
+import { scheduleOverview } from "./overview.ts";
 import { emailResults, queueResultEmails } from "./result-emails.ts";
 import { brokenSchedules } from "./save-schedule.ts";
 import { scheduleOfRun } from "./scheduled-runs.ts";
@@ -9,6 +10,7 @@ import { distrustSchedules, scheduleAutomations } from "./schedules.ts";
 import { schedulesRouter } from "./schedules-router.ts";
 import { tickSchedules } from "./tick-schedules.ts";
 
+export { scheduleName } from "./overview.ts";
 export { scheduleOfRun };
 
 export const schedulesFeature = {
@@ -30,4 +32,5 @@ export const schedulesFeature = {
   onRestored: distrustSchedules,
   dependents: schedulesOfMember,
   onMemberRemoved: handOverSchedules,
+  overview: scheduleOverview,
 } satisfies Feature;

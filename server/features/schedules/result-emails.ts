@@ -7,8 +7,8 @@ import type { Database, Db } from "../../platform/db/index.ts";
 import { addJobs, dropRestoredJobs, restoredJobs } from "../../platform/jobs/index.ts";
 import { Refusal, type WorkerServices } from "../../platform/rpc/index.ts";
 import { findEmailPreference } from "../accounts/index.ts";
+import { clearAlert, raiseAlert } from "../alerts/index.ts";
 import { EMAIL_ATTEMPTS, EMAIL_TASKS, findMailServer, sendMail } from "../mail/index.ts";
-import { notify, retractNotices } from "../notices/index.ts";
 import { resultLetter } from "./result-letter.ts";
 import { firstOfTurn, scheduleOfRun, settleTurn } from "./scheduled-runs.ts";
 import { EMAIL_STATUSES, type ScheduleRow } from "./tables.ts";
@@ -117,7 +117,7 @@ function record(db: Db, schedule: ScheduleRow, email: ResultEmail): Promise<void
     if (numInsertedOrUpdatedRows === 0n) return;
     const unreached = `email:${id}:${recipient}`;
     if (reason === null) {
-      await retractNotices(trx, `email:${id}`, app_id);
+      await clearAlert(trx, `email:${id}`, app_id);
       const other = await trx
         .selectFrom("result_emails")
         .select("run_id")
@@ -125,15 +125,14 @@ function record(db: Db, schedule: ScheduleRow, email: ResultEmail): Promise<void
         .where("run_id", "in", ofSchedule)
         .limit(1)
         .executeTakeFirst();
-      if (!other) await retractNotices(trx, unreached, app_id);
+      if (!other) await clearAlert(trx, unreached, app_id);
       return;
     }
     const isForAll = status === "held" || reason === NO_SERVER;
-    await notify(trx, {
-      user_id: owner_id,
-      app_id,
+    await raiseAlert(trx, {
+      ...{ owner_id, app_id, automation_id: id },
       topic: status === "held" ? heldTopic(run_id) : isForAll ? `email:${id}` : unreached,
-      kind: "failure",
+      kind: "not_delivered",
       title: `The results of “${schedule.name || describeTiming(schedule)}” ${isForAll ? "were not emailed" : `did not reach ${recipient}`}`,
       body: status === "held" ? `${reason} Open this to send them.` : reason,
       path: `/apps/${app_id}/schedules?schedule=${id}&email=${run_id}`,
@@ -167,7 +166,7 @@ export function sendUnsentEmails(
     const problems = await emailProblems(trx, recipients);
     if (problems[0] === NO_SERVER || problems.length === recipients.length)
       throw new Refusal("conflict", problems.join(" "));
-    await retractNotices(trx, heldTopic(runId), app_id);
+    await clearAlert(trx, heldTopic(runId), app_id);
     await queue(
       trx,
       sql`select json_build_object('run_id', ${runId}::text, 'to', unnest(${recipients}::text[]), 'by_hand', true) as payload`,

@@ -131,7 +131,8 @@ test("a version that breaks a schedule warns, and its failing ticks make one not
   expect(saved.warnings).toContainEqual(expect.objectContaining({ code: "breaks_schedule", message }));
   for (const time of ["10:00", "11:00"]) await tickAt(`2027-01-04T${time}Z`);
   expect(await outline(schedule)).toEqual(["01-04T10:00 failed", "01-04T11:00 failed"]);
-  expect(await user.trpc.notices.list.query()).toMatchObject([{ body: "Region is required.", times: 2 }]);
+  const notices = (await user.trpc.notices.list.query()).filter(({ app_id }) => app_id === schedule.app_id);
+  expect(notices).toMatchObject([{ body: "Region is required.", times: 2 }]);
   const paused = await runner.call("PUT", `${PATH}/${schedule.id}`, { enabled: false });
   expect(paused.problem).toBe("Its answers do not fit v2. Region is required.");
 });

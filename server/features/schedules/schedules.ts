@@ -150,19 +150,13 @@ export async function scheduleAutomations(
     .where((eb) => eb.and(filter))
     .orderBy("seq")
     .execute();
-  return rows.map((row) => {
-    const { id, app_id, owner_id } = row;
-    const path = `/apps/${app_id}/schedules?schedule=${id}`;
-    return {
-      kind: "schedule",
-      id,
-      app_id,
-      owner_id,
-      name: row.name || describeTiming(row),
-      enabled: row.next_run_at !== null,
-      path,
-    };
-  });
+  return rows.map(toAutomation);
+}
+
+export function toAutomation(row: ScheduleRow): Automation {
+  const { id, app_id, owner_id, next_run_at } = row;
+  const [name, path] = [row.name || describeTiming(row), `/apps/${app_id}/schedules?schedule=${id}`];
+  return { kind: "schedule", id, app_id, owner_id, name, enabled: next_run_at !== null, path };
 }
 
 /** A schedule holds its owner's answers and starts their runs, so only those to whom that owner is open see it. */
@@ -254,10 +248,18 @@ async function toReply(
     return { ...reply, input, version: null, problem: standing.refusal };
   }
   const { version, form, runs } = standing;
-  const today = dayIn(row.timezone, now());
-  const filled = resolveInput(runs, answersOn(today, runs, answersFor(runs, answers)), { today });
-  const problem = filled.ok ? null : `Its answers do not fit v${version}. ${filled.issues[0]?.message}`;
-  return { ...reply, input: answersFor(form, answers), version, problem };
+  return { ...reply, input: answersFor(form, answers), version, problem: misfitOf(row, version, runs, now()) };
+}
+
+export function misfitOf(
+  { timezone, answers }: ScheduleRow,
+  version: number,
+  fields: Field[],
+  now: Date,
+): string | null {
+  const today = dayIn(timezone, now);
+  const filled = resolveInput(fields, answersOn(today, fields, answersFor(fields, answers)), { today });
+  return filled.ok ? null : `Its answers do not fit v${version}. ${filled.issues[0]?.message}`;
 }
 
 /** The original may have run what was due since the backup, and sent the results that were still to be sent. */

@@ -5,8 +5,8 @@ import { runsView } from "../../kernel/index.ts";
 import { type Db, isConnectionLoss, storableText } from "../../platform/db/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { findRunner, noSuchMember } from "../accounts/index.ts";
+import { raiseAlert } from "../alerts/index.ts";
 import { appsView, ownerOf } from "../apps/index.ts";
-import { notify } from "../notices/index.ts";
 import { type Launch, launchRun, prepareUnattended, unattendedSource } from "../runs/index.ts";
 import { controlSchedule } from "./schedules.ts";
 import type { ScheduleRow } from "./tables.ts";
@@ -15,6 +15,8 @@ type Due = ScheduleRow & { next_run_at: Date; archived_at: Date | null };
 
 const BATCH = 200;
 const MOST_MISSED = 100;
+const MOST_SKIPS = 3;
+const SKIPPING = `Its last ${MOST_SKIPS} turns were skipped, since an earlier run is still going or waits for a person.`;
 /** A run that starts later than this is recorded as a catch-up. */
 const LATE_MS = 60_000;
 
@@ -69,13 +71,16 @@ async function tick(services: Services, schedule: Due, now: Date): Promise<void>
     }
     if (!schedule.allow_overlap && (await isBusy(trx, schedule))) {
       await ticks.values({ ...place, outcome: "skipped", message: "The last run was still going." }).execute();
+      if (await keepsSkipping(trx, schedule)) await alert(trx, schedule, "skipped", SKIPPING);
     } else if (typeof prepared === "string") {
       await ticks.values({ ...place, outcome: "failed", message: prepared }).execute();
-      await noticeFailure(trx, schedule, prepared);
+      await alert(trx, schedule, "failed", prepared);
     } else {
       const isLate = missed.length > 0 || now.getTime() - due_at.getTime() > LATE_MS;
       await startScheduled(trx, services, prepared, { ...place, outcome: isLate ? "caught_up" : "started" });
     }
+    // After the catch-up run, which would otherwise resolve it.
+    if (missed.length > 0) await alert(trx, schedule, "missed", describeMissed(missed.length));
   });
 }
 
@@ -132,15 +137,33 @@ async function isBusy(db: Db, { id, app_id }: Due): Promise<boolean> {
   return going !== undefined;
 }
 
-function noticeFailure(db: Db, schedule: Due, body: string): Promise<void> {
+async function keepsSkipping(db: Db, { id }: Due): Promise<boolean> {
+  const last = await db
+    .selectFrom("schedule_ticks")
+    .select("outcome")
+    .where("schedule_id", "=", id)
+    .orderBy("seq", "desc")
+    .limit(MOST_SKIPS)
+    .execute();
+  return last.filter(({ outcome }) => outcome === "skipped").length === MOST_SKIPS;
+}
+
+function describeMissed(count: number): string {
+  const times = count === 1 ? "one of its times" : `${count}${count === MOST_MISSED ? " or more" : ""} of its times`;
+  return `No server was running at ${times}. Those runs are not made up for.`;
+}
+
+const TROUBLES = { failed: "could not start its run", skipped: "keeps being skipped", missed: "has missed runs" };
+
+function alert(db: Db, schedule: Due, trouble: keyof typeof TROUBLES, body: string): Promise<void> {
   const { id, app_id, owner_id, name } = schedule;
-  return notify(db, {
-    user_id: owner_id,
-    app_id,
-    topic: `schedule:${id}`,
-    kind: "failure",
-    title: `The schedule “${name || describeTiming(schedule)}” could not start its run`,
-    body,
+  return raiseAlert(db, {
+    ...{ kind: "nothing_ran", app_id, owner_id, automation_id: id, body, ends_with: "start" },
+    topic: trouble === "failed" ? `schedule:${id}` : `schedule:${id}:${trouble}`,
+    look: trouble === "failed" ? "failure" : "warning",
+    // Further skips are no news.
+    stamp: trouble === "skipped" ? "" : undefined,
+    title: `The schedule “${name || describeTiming(schedule)}” ${TROUBLES[trouble]}`,
     path: `/schedules?schedule=${id}`,
   });
 }

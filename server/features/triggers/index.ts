@@ -4,13 +4,16 @@ import { pruneEvents, retryKept } from "./events.ts";
 import { handOverTriggers, triggersOfMember } from "./inherited-triggers.ts";
 import { Intake } from "./intake.ts";
 import { dueLooks } from "./looks.ts";
+import { triggerOverview } from "./overview.ts";
 import { retryKeptSoon, variablesInTriggers } from "./trigger-variables.ts";
 import { brokenTriggers, lostTriggerKeys, triggerAutomations } from "./triggers.ts";
 import { triggersRouter } from "./triggers-router.ts";
 import { registerHookRoutes } from "./webhook/hook-routes.ts";
 import { plainRouter } from "./webhook/plain-router.ts";
 
+export { triggerName } from "./overview.ts";
 export { createTrigger, type TriggerEdit } from "./save-trigger.ts";
+export { controlTrigger } from "./triggers.ts";
 export { byName, readPostedForm } from "./webhook/posted-body.ts";
 export { deliverWithin, findHook, hookAt } from "./webhook/receive-hook.ts";
 
@@ -41,4 +44,5 @@ export const triggersFeature = {
   lostKeys: lostTriggerKeys,
   dependents: triggersOfMember,
   onMemberRemoved: handOverTriggers,
+  overview: triggerOverview,
 } satisfies Feature;

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { type Db, storableJson } from "../../platform/db/index.ts";
 import { moveStandingRead } from "../connects/index.ts";
 import { moveUploads, withOwnFiles } from "../files/index.ts";
-import { hasKept, noSuchTrigger, retractNews, selectTriggers, TOPICS, tellOwner } from "./triggers.ts";
+import { dropNews, hasKept, noSuchTrigger, selectTriggers, tellOwner } from "./triggers.ts";
 
 /**
  * Gives a trigger to a member or to an App's open account. Its address, its secret, its cursor and what it has seen
@@ -30,7 +30,7 @@ export async function moveTrigger(trx: Db, id: string, owner_id: string, { pause
   await moveUploads(trx, owner_id, files);
   await moveStandingRead(trx, id, owner_id);
 
-  for (const topic of TOPICS) await retractNews(trx, held, topic);
+  await dropNews(trx, held);
   if (await hasKept(trx, id)) {
     const body = "It was handed over with kept events, which start by themselves once they can. Its log says why not.";
     await tellOwner(trx, { ...held, owner_id }, "kept", "has an event that cannot start", body);

@@ -13,6 +13,7 @@ import { LOST, type LostKey, today } from "../../platform/config/index.ts";
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, type Context, type Page, Refusal, type Services, toPage } from "../../platform/rpc/index.ts";
 import { findRunner, usersView } from "../accounts/index.ts";
+import { clearAlert, dropAlert, raiseAlert } from "../alerts/index.ts";
 import {
   type AutomationFilter,
   appsView,
@@ -29,7 +30,6 @@ import {
 } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
 import { admitRun } from "../connects/index.ts";
-import { notify, retractNotices } from "../notices/index.ts";
 import { unattendedSource } from "../runs/index.ts";
 import { CREDENTIALS_LOST, hasLostCredentials, withCredentials } from "./credentials.ts";
 import type { EventRow, TriggerRow } from "./tables.ts";
@@ -69,10 +69,20 @@ export async function triggerAutomations(
     .where((eb) => eb.and(filter))
     .orderBy("seq")
     .execute();
-  return rows.map(({ id, app_id, owner_id, kind, name, enabled }) => {
-    const path = `/apps/${app_id}/triggers/${id}`;
-    return { kind: "trigger", id, app_id, owner_id, name: name || TRIGGER_NAMES[kind], enabled, path };
-  });
+  return rows.map(toAutomation);
+}
+
+export function toAutomation(trigger: TriggerRow): Automation {
+  const { id, app_id, owner_id, enabled } = trigger;
+  return {
+    kind: "trigger",
+    id,
+    app_id,
+    owner_id,
+    name: nameOf(trigger),
+    enabled,
+    path: `/apps/${app_id}/triggers/${id}`,
+  };
 }
 
 type Reader = Context & { actor: Actor };
@@ -110,7 +120,7 @@ export async function deleteTrigger(db: Db, actor: Actor, trigger: TriggerRow): 
     },
     async (trx) => {
       await trx.deleteFrom("triggers").where("id", "=", id).execute();
-      for (const topic of TOPICS) await retractNews(trx, trigger, topic);
+      await dropNews(trx, trigger);
     },
   );
 }
@@ -237,7 +247,7 @@ export function secretProblem(trigger: TriggerRow): string | undefined {
 const EVENT_KEYS: Partial<Record<TriggerRow["kind"], string[]>> = { feed: FEED_EVENT_KEYS, mail: MAIL_EVENT_KEYS };
 
 /** What no event could make up for. */
-function misfitOf(trigger: TriggerRow, definition: AppDefinition): string | undefined {
+export function misfitOf(trigger: TriggerRow, definition: AppDefinition): string | undefined {
   const fields = definition.input_schema;
   if (trigger.kind === "webhook" && trigger.config.reply && !replyIn(trigger, definition))
     return `It replies with ${trigger.config.reply.from}, which the App does not have.`;
@@ -283,17 +293,16 @@ export function nameOf({ name, kind }: TriggerRow): string {
   return name || TRIGGER_NAMES[kind];
 }
 
-export const TOPICS = ["failing", "kept"] as const;
+const TOPICS = ["failing", "kept"] as const;
 type Topic = (typeof TOPICS)[number];
 
 export async function tellOwner(db: Db, trigger: TriggerRow, topic: Topic, what: string, body: string): Promise<void> {
   const { id, app_id, owner_id } = trigger;
   const app = (await findOwnersApp(db, trigger))?.name;
-  await notify(db, {
-    user_id: owner_id,
-    app_id,
+  await raiseAlert(db, {
+    ...{ owner_id, app_id, automation_id: id },
     topic: `trigger:${id}:${topic}`,
-    kind: "failure",
+    kind: "nothing_ran",
     title: `The trigger “${nameOf(trigger)}”${app ? ` of ${app}` : ""} ${what}`,
     body,
     path: `/apps/${app_id}/triggers/${id}`,
@@ -307,7 +316,12 @@ async function findOwnersApp(db: Db, { owner_id, app_id }: TriggerRow): Promise<
 }
 
 export async function retractNews(db: Db, { id, app_id }: TriggerRow, topic: Topic): Promise<void> {
-  await retractNotices(db, `trigger:${id}:${topic}`, app_id);
+  await clearAlert(db, `trigger:${id}:${topic}`, app_id);
+}
+
+/** For a trigger that is deleted or changes hands, which mends nothing. */
+export async function dropNews(db: Db, { id, app_id }: TriggerRow): Promise<void> {
+  for (const topic of TOPICS) await dropAlert(db, `trigger:${id}:${topic}`, app_id);
 }
 
 export async function lostTriggerKeys(db: Db): Promise<LostKey[]> {

@@ -20,9 +20,9 @@ import { addJob } from "../../platform/jobs/index.ts";
 import { exchange, redact, rulesFor } from "../../platform/outbound/index.ts";
 import { Refusal, type Services, type WorkerServices } from "../../platform/rpc/index.ts";
 import { decodeText } from "../../tools/index.ts";
+import { clearAlert, raiseAlert, resolveAlert } from "../alerts/index.ts";
 import { appsView, loadDefinition, runDefinition } from "../apps/index.ts";
 import { artifactLink, type LinkGrant, linkedResults } from "../artifact-links/index.ts";
-import { notify, retractNotices } from "../notices/index.ts";
 import { requireRun } from "../runs/index.ts";
 import { deliverWithin, hookAt } from "../triggers/index.ts";
 import { requireVariables, variableSource } from "../variables/index.ts";
@@ -135,18 +135,20 @@ async function record(
       .execute();
     if (pause) await addJob(trx, DELIVER_WEBHOOK, { id, attempt: automatic(delivery.attempts) + 1 }, pause * 1000);
     if (state === "delivered" && delivery.by_hand && !(await hasGivenUp(trx, webhook.id)))
-      await retractNotices(trx, topic, webhook.app_id);
+      await clearAlert(trx, topic, webhook.app_id);
+    else if (state === "delivered") await resolveAlert(trx, topic);
     if (status === 410)
       await trx.updateTable("webhooks").set({ enabled: false }).where("id", "=", webhook.id).execute();
     // Whoever asked for it has seen a first attempt fail.
     const wasWatched = attempt === null || (delivery.by_hand && attempt === 0);
     if (state !== "failed" || !tellsOwner || wasWatched) return;
     const url = URL.parse(secrets.decrypt(webhook.sealed_url));
-    await notify(trx, {
-      user_id: webhook.owner_id,
+    await raiseAlert(trx, {
+      owner_id: webhook.owner_id,
+      automation_id: webhook.schedule_id ?? webhook.id,
       app_id: webhook.app_id,
       topic,
-      kind: "failure",
+      kind: "not_delivered",
       title: `A webhook ${url ? `to ${url.host} ` : ""}was not delivered`,
       body: status === null ? detail : `It answered ${status}. ${detail}`,
       path: `/apps/${webhook.app_id}/settings?deliveries=${webhook.id}`,

@@ -4,6 +4,7 @@ import { brokenBodies } from "./broken-bodies.ts";
 import { deliverWebhook } from "./deliver-webhook.ts";
 import { DELIVER_WEBHOOK, queueWebhooks, SEND_WEBHOOKS, sendWebhooks } from "./deliveries.ts";
 import { handOverWebhooks, webhooksOfMember } from "./inherited-webhooks.ts";
+import { webhookOverview } from "./overview.ts";
 import { variablesInWebhooks, webhookAutomations, webhooksRouter } from "./webhooks.ts";
 
 export { webhookUrlSchema } from "./webhook-schemas.ts";
@@ -29,4 +30,5 @@ export const webhooksFeature = {
   lostKeys: lostWebhookKeys,
   dependents: webhooksOfMember,
   onMemberRemoved: handOverWebhooks,
+  overview: webhookOverview,
 } satisfies Feature;

@@ -120,10 +120,13 @@ export async function webhookAutomations(
     .where((eb) => eb.and({ ...filter, schedule_id: null }))
     .orderBy("created_at")
     .execute();
-  return rows.map(({ id, app_id, owner_id, sealed_url, enabled }) => {
-    const name = `Webhook to ${URL.parse(secrets.decrypt(sealed_url))?.host ?? "a lost address"}`;
-    return { kind: "webhook", id, app_id, owner_id, name, enabled, path: `/apps/${app_id}/settings` };
-  });
+  return rows.map((row) => toAutomation(secrets, row));
+}
+
+export function toAutomation(secrets: Services["secrets"], row: WebhookRow): Automation {
+  const { id, app_id, owner_id, sealed_url, enabled } = row;
+  const name = `Webhook to ${URL.parse(secrets.decrypt(sealed_url))?.host ?? "a lost address"}`;
+  return { kind: "webhook", id, app_id, owner_id, name, enabled, path: `/apps/${app_id}/settings` };
 }
 
 /** With it go its deliveries, and the links that they gave out. */

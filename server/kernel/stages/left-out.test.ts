@@ -98,7 +98,7 @@ test("a schedule says so in its history, its results' email, its webhook and a n
   await owner.trpc.schedules.run.mutate({ id, wait: 50 });
 
   expect((await owner.trpc.schedules.history.query({ id })).items).toMatchObject([{ left_out: 2 }]);
-  const title = "Report left items out, started by a schedule";
+  const title = "Report left items out, started by a schedule: Weekly";
   expect(await owner.trpc.notices.list.query()).toMatchObject([{ kind: "left_out", title }]);
   await expect.poll(() => mailbox.to(owner.actor.email), PATIENT).toMatchObject([{ subject: title }]);
   await expect

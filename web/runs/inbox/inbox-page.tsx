@@ -160,6 +160,7 @@ const LOOKS: Record<InboxNotice["kind"], { icon: LucideIcon; tone: Tone }> = {
   left_out: { icon: TriangleAlert, tone: "warning" },
   unmet: { icon: TriangleAlert, tone: "warning" },
   review: { icon: BellRing, tone: "warning" },
+  warning: { icon: TriangleAlert, tone: "warning" },
   proposal: { icon: GitPullRequest, tone: "accent" },
   accepted: { icon: GitMerge, tone: "success" },
   handover: { icon: UserMinus, tone: "accent" },
@@ -194,7 +195,7 @@ export function NoticeList({ notices }: { notices: InboxNotice[] }): ReactNode {
 }
 
 function Entry({ notice, onRead }: { notice: InboxNotice; onRead: () => void }): ReactNode {
-  const { kind, title, run_title, body, path, times, raised_at, read_at } = notice;
+  const { kind, title, run_title, body, path, times, raised_at, read_at, resolved_at } = notice;
   const { icon: Icon, tone } = LOOKS[kind];
   const navigate = useNavigate();
 
@@ -223,6 +224,11 @@ function Entry({ notice, onRead }: { notice: InboxNotice; onRead: () => void }):
           <span className="text-muted text-sm">
             <Moment at={raised_at} />
             {times > 1 && ` · ${times} times`}
+            {resolved_at && (
+              <Badge tone="success" icon={Check} className="ml-2 align-middle">
+                Worked again {describeMoment(resolved_at)}
+              </Badge>
+            )}
           </span>
         </span>
       </a>

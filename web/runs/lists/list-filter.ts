@@ -13,6 +13,8 @@ export interface ListFilter {
   version?: number;
   person?: string;
   trigger?: Trigger;
+  /** The id of a schedule, a trigger or a public link. */
+  automation?: string;
   /** The first and the last day, in the viewer's time zone. */
   from?: string;
   to?: string;
@@ -28,9 +30,15 @@ export function showsTests({ tests, trigger }: ListFilter): boolean {
   return tests === true || trigger === "check";
 }
 
-export function scopeOf({ person, trigger, from, to }: ListFilter): RunScope {
+export function scopeOf({ person, trigger, automation, from, to }: ListFilter): RunScope {
   const startOf = (day: string): string => new Date(`${day}T00:00`).toISOString();
-  return { runner_id: person, trigger, since: from && startOf(from), before: to && startOf(addDays(to, 1)) };
+  return {
+    runner_id: person,
+    trigger,
+    automation_id: automation,
+    since: from && startOf(from),
+    before: to && startOf(addDays(to, 1)),
+  };
 }
 
 /** A year that is still being typed, such as 0002, is no filter yet. */

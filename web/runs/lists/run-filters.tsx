@@ -41,7 +41,7 @@ export function RunFilters({ filter, apps, latestVersion, onChange }: RunFilters
       aria-label="Filters"
       className="flex shrink-0 items-center gap-2 has-[[role=alert]]:items-start border-b px-4 py-2 max-md:overflow-x-auto md:flex-wrap"
     >
-      <Words value={filter.q} onChange={(q, replace) => onChange({ ...filter, q }, replace)} />
+      <Words label="Search your runs" value={filter.q} onChange={(q, replace) => onChange({ ...filter, q }, replace)} />
       {apps && (
         <Choice
           label="App"
@@ -73,6 +73,7 @@ export function RunFilters({ filter, apps, latestVersion, onChange }: RunFilters
         options={TRIGGER_OPTIONS}
         onChange={(trigger) => set({ trigger })}
       />
+      {filter.automation && <Automation id={filter.automation} onChange={(automation) => set({ automation })} />}
       <Day label="From" value={filter.from} onChange={(from) => set({ from })} />
       <Day label="Until" value={filter.to} onChange={(to) => set({ to })} />
       {isNarrowed(filter) && (
@@ -91,18 +92,29 @@ export function RunFilters({ filter, apps, latestVersion, onChange }: RunFilters
   );
 }
 
+/** Shown only to someone who has come from a link to an automation's runs. */
+function Automation({ id, onChange }: { id: string; onChange: (id: string | undefined) => void }): ReactNode {
+  const data = useQuery(useTRPC().automations.list.queryOptions({ limit: 1000 })).data?.items ?? [];
+  const app = data.find((each) => each.id === id)?.app_id;
+  const options = data
+    .filter(({ kind, app_id }) => app_id === app && kind !== "webhook")
+    .map((each) => ({ value: each.id, label: each.name }));
+  return <Choice label="Automation" value={id} options={options} onChange={onChange} />;
+}
+
 interface WordsProps {
+  label: string;
   value: string | undefined;
   onChange: (value: string | undefined, replace: boolean) => void;
 }
 
 /** The address follows a moment after a key, so the box keeps what is typed until the address has caught up. */
-function Words({ value = "", onChange }: WordsProps): ReactNode {
+export function Words({ label, value = "", onChange }: WordsProps): ReactNode {
   const [typed, setTyped] = useState<string>();
   if (typed === value) setTyped(undefined);
   return (
     <SearchInput
-      label="Search your runs"
+      label={label}
       className="w-48 shrink-0 md:max-w-72 md:grow"
       maxLength={LONGEST_SEARCH}
       value={typed ?? value}
@@ -124,7 +136,7 @@ interface ChoiceProps<T> {
   onChange: (value: T | undefined) => void;
 }
 
-function Choice<T extends string | number>({ label, any, value, options, onChange }: ChoiceProps<T>): ReactNode {
+export function Choice<T extends string | number>({ label, any, value, options, onChange }: ChoiceProps<T>): ReactNode {
   return (
     <Select<T | typeof ANY>
       aria-label={label}

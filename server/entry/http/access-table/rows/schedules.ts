@@ -66,6 +66,11 @@ export const rows: Rows = {
   "incoming.remove": [APP_READERS, { app_id: app }],
   "GET /api/artifact-links/:token": [ANYONE, { token: link }],
 
+  "automations.list": [MEMBERS, { app_id: scheduledApp }],
+  "alerts.get": [APP_EDITORS, { app_id: app }],
+  "alerts.set": [APP_EDITORS, { app_id: app, review_minutes: 60 }],
+  "alerts.test": [{ ...APP_EDITORS, owner: 409, editor: 409 }, { app_id: app }],
+
   "notices.list": [MEMBERS],
   "notices.markRead": [MEMBERS, {}],
   "mail.preferences": [MEMBERS],

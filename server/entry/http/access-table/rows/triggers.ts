@@ -50,6 +50,7 @@ export const rows: Rows = {
   ],
   "triggers.get": [ITS_MAKER, { id: trigger }],
   "triggers.update": [ITS_MAKER, { id: trigger, enabled: false }],
+  "automations.expect": [ITS_MAKER, { id: trigger, expect_every_minutes: 60 }],
   "triggers.delete": [ITS_MAKER, { id: trigger }],
   "triggers.replaceAddress": [ITS_MAKER, { id: trigger }],
   "triggers.poll": [{ ...ITS_MAKER, owner: 422 }, { id: trigger }],
