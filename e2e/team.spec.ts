@@ -76,7 +76,7 @@ test("someone joins by a link, connects single sign-on, and is removed while the
 
   await page.getByRole("link", { name: "Audit log" }).click();
   await expect(page.getByRole("row", { name: /Handed an App over Notes/ })).toBeVisible();
-  await page.getByLabel("Person").selectOption("Invited (removed)");
+  await page.getByLabel("Person").selectOption(`Invited · ${email} · removed`);
   await page.getByLabel("About").selectOption("Signing in");
   await page.reload();
   await expect(page.getByRole("row", { name: /Signed in/ })).toContainText([

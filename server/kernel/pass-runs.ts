@@ -23,6 +23,7 @@ export async function passRun(trx: Db, rootId: string, from: string, to: string)
     const { numUpdatedRows } = await trx
       .updateTable("runs")
       .set({ runner_id: to, inherited_from: sql`coalesce(inherited_from, ${from})`, idempotency_key: null })
+      .set({ started_by: sql`coalesce(started_by, case when trigger in ('manual', 'api') then runner_id end)` })
       .where(sql<boolean>`id = any(${level}) and runner_id = ${from} and (id <> ${rootId} or ended_at is null)`)
       .executeTakeFirst();
     if (numUpdatedRows === 0n) break;

@@ -143,7 +143,7 @@ export const runSummarySchema = z.object({
   started_by: z
     .object({ id: z.string(), name: z.string() })
     .nullable()
-    .describe("Who started an App's own run by hand"),
+    .describe("Who started it by hand, where that is not its runner: an App's own run, or one that was inherited"),
   trigger: triggerSchema,
   automation_id: z.string().nullable().describe("The schedule, trigger or public link that it comes from"),
   created_at: z.string(),

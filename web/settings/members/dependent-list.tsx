@@ -45,7 +45,7 @@ function Row({ item, linked }: { item: ShownDependent; linked?: boolean }): Reac
             <Link
               to={url.pathname}
               search={Object.fromEntries(url.searchParams)}
-              className="font-medium text-accent hover:underline"
+              className="link font-medium"
             >
               {name}
             </Link>
@@ -53,7 +53,7 @@ function Row({ item, linked }: { item: ShownDependent; linked?: boolean }): Reac
             <bdi className="font-medium">{name}</bdi>
           )}
           {app_name && <span className="text-muted"> in {app_name}</span>}
-          {name !== null && count > 1 && <span className="text-muted"> ({count.toLocaleString("en")})</span>}
+          {name !== null && (count > 1 || item.kind === "run") && <span className="text-muted"> ({count.toLocaleString("en")})</span>}
         </p>
         {note && <p className="text-muted text-sm">{note}</p>}
       </div>

@@ -51,7 +51,7 @@ export function RemoveMemberDialog({ member, members, onClose }: MemberAmong & {
     >
       <Labelled
         label="Who takes over"
-        hint="They get this member’s work, private Apps and unfinished runs included, and a notice that lists it. Finished runs stay closed."
+        hint="They get private Apps and unfinished runs too, and a notice that lists it all. Finished runs stay closed."
       >
         <Select value={heirId} options={heirs} onChange={setHeirId} />
       </Labelled>
