@@ -41,7 +41,7 @@ interface RunsTable {
   /** Null for a test run of the draft, which has a row in `run_snapshots`. */
   app_version: number | null;
   runner_id: string;
-  /** The editor who started a run of an App's own account by hand. */
+  /** Who started it by hand, where that is not its runner: an editor of the App whose it is, or a removed member. */
   started_by: string | null;
   trigger: Trigger;
   /** The schedule, trigger or public link that it is counted under. Its child runs and its real re-runs have the same. */

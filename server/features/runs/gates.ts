@@ -51,6 +51,7 @@ const gateSubjectSchema = z
     excerpt: z.string().nullable().describe("The start of what the gate shows"),
     item_label: z.string().nullable().describe("For the runner, what its item of a group is called"),
     runner: z.object({ id: z.string(), name: z.string() }),
+    starter_name: z.string().nullable().describe("Who started it by hand, where that is not its runner"),
     trigger: triggerSchema,
     app_archived: z.boolean(),
   })
@@ -245,6 +246,7 @@ async function describeSubjects(db: Db, viewer: Viewer, gates: GateRow[]): Promi
     .innerJoin(appsView, "apps.id", "runs.app_id")
     .innerJoin(usersView, "users.id", "runs.runner_id")
     .select(["runs.id", "runner_id", "trigger", "title", "files", "users.name", IS_ARCHIVED.as("app_archived")])
+    .select(sql<string | null>`(select name from ${usersView} where id = runs.started_by)`.as("starter_name"))
     .where((eb) => eb("runs.id", "=", eb.fn.any(eb.val(gates.map(({ run_id }) => run_id)))))
     .execute();
   const artifacts = await artifactsShownAt(
@@ -273,6 +275,7 @@ async function describeSubjects(db: Db, viewer: Viewer, gates: GateRow[]): Promi
           .find(Boolean) ?? null,
       item_label: labels.get(gate.id) ?? null,
       runner: { id: run.runner_id, name: run.name },
+      starter_name: run.starter_name,
       trigger: run.trigger,
       app_archived: run.app_archived,
     };

@@ -48,8 +48,12 @@ async function obstacleOf(
   const run = { app_id, app_version: version, runner_id: heir.id, trigger, definition, willRun: () => true };
   const { error } = await admitRun(db, skills, run);
   const { tree, needs, signIns } = await assess(db, skills, heir, [source]);
+  const hadOwn = (await assess(db, skills, member, [source])).needs.filter(({ provider }) => provider?.connect);
+  const used = needs.filter(
+    ({ id, required, provider }) => required || provider?.connect || hadOwn.some((need) => need.id === id),
+  );
   // Even where the heir has allowed the App, they have not allowed someone else's answers and recipients.
-  const personal = [...needs.map(({ id, provider }) => provider?.name ?? id), ...signIns.map(({ skill }) => skill)];
+  const personal = [...used.map(({ id, provider }) => provider?.name ?? id), ...signIns.map(({ skill }) => skill)];
   if (personal.length > 0) return `It would use ${ALL_OF.format(personal)} as ${heir.name}, who has to allow that.`;
   if (error) return `It needs the consent of ${heir.name}, or a grant that its App lacks.`;
 

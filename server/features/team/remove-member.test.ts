@@ -4,7 +4,8 @@ import { startLoopbackService } from "../../../e2e/support/loopback-service.ts";
 import { uploadFile } from "../../entry/http/testing/upload-file.ts";
 import { statuses } from "../../kernel/testing/runner.ts";
 import { post, review, script, takes, wait } from "../../kernel/testing/stages.ts";
-import { LIST_MAIL, startConnectRig, toolStage } from "../connects/testing/connect-rig.ts";
+import { LIST_MAIL, toolStage } from "../connects/testing/connect-rig.ts";
+import { startSharedRig } from "../connects/testing/shared-rig.ts";
 import { tickSchedules } from "../schedules/tick-schedules.ts";
 import { createLeads, upsert } from "../stored-tables/testing/stages.ts";
 import { send } from "../triggers/testing/senders.ts";
@@ -12,7 +13,7 @@ import { removeMember } from "./remove-member.ts";
 
 const service = await startLoopbackService();
 afterAll(service.close);
-const { server, admin, person, google, outside } = await startConnectRig([service.host]);
+const { server, admin, person, google, outside, mailbox, grant } = await startSharedRig([service.host]);
 type Person = Awaited<ReturnType<typeof person>>;
 
 const PATIENT = { timeout: 30_000 };
@@ -171,6 +172,17 @@ describe("their automations", () => {
     expect(await runsOf(app_id)).toHaveLength(1);
     expect((await heir.call("PUT", `/api/triggers/${hook.id}`, { enabled: true })).problem).toBeNull();
     await expect.poll(() => runsOf(app_id), PATIENT).toHaveLength(2);
+  });
+
+  test("go on with a shared connect, and so do their runs", async () => {
+    const [leaver, heir] = [await person(), await person()];
+    const app_id = await teamApp(leaver, [review("look"), { ...LIST_MAIL, after: ["look"] }]);
+    await grant(await mailbox(), app_id);
+    const { id } = await schedule(leaver, app_id);
+    const run = await leaver.run(app_id);
+    await remove(leaver, heir);
+    expect((await heir.call("GET", `${SCHEDULES}/${id}`)).enabled).toBe(true);
+    expect(await heir.answer(run, "approved")).toMatchObject({ status: "completed", started_by: { id: idOf(leaver) } });
   });
 
   test("of an App that the heir cannot see wait for it to be shared, and its runs go to its owner", async () => {

@@ -19,7 +19,7 @@ export function useGateSubject({ execution_id, item }: Gate, run: PendingGate["r
   const ofItem = item !== null && (joinFacts(run.item_label, run.excerpt) || `Item ${item + 1}`);
   const title = ofItem ? joinFacts(ofItem, run.title) : (run.title ?? (describeFiles(run) || run.excerpt));
   const isByPerson = run.trigger === "manual" || run.trigger === "api";
-  const by = isByPerson ? `by ${isMine ? "you" : run.runner.name}` : TRIGGERS[run.trigger].phrase;
+  const by = isByPerson ? `by ${run.starter_name ?? (isMine ? "you" : run.runner.name)}` : TRIGGERS[run.trigger].phrase;
   return {
     label: { ...run, title: title ?? `Run ${reference}` },
     origin: title === null ? `Started ${by}` : `${reference} ${by}`,

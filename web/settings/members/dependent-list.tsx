@@ -42,18 +42,16 @@ function Row({ item, linked }: { item: ShownDependent; linked?: boolean }): Reac
           {name === null ? (
             <span>{describeUnnamed(item)}</span>
           ) : url ? (
-            <Link
-              to={url.pathname}
-              search={Object.fromEntries(url.searchParams)}
-              className="link font-medium"
-            >
+            <Link to={url.pathname} search={Object.fromEntries(url.searchParams)} className="link font-medium">
               {name}
             </Link>
           ) : (
             <bdi className="font-medium">{name}</bdi>
           )}
           {app_name && <span className="text-muted"> in {app_name}</span>}
-          {name !== null && (count > 1 || item.kind === "run") && <span className="text-muted"> ({count.toLocaleString("en")})</span>}
+          {name !== null && (count > 1 || item.kind === "run") && (
+            <span className="text-muted"> ({count.toLocaleString("en")})</span>
+          )}
         </p>
         {note && <p className="text-muted text-sm">{note}</p>}
       </div>
