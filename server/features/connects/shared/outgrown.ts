@@ -1,5 +1,5 @@
-import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
 import { breakage } from "../../../../shared/app/breakage.ts";
+import type { SkillDescription } from "../../../../shared/app/capabilities.ts";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
 import type { Problem } from "../../../../shared/app/problem.ts";
 import { type Db, inTransaction } from "../../../platform/db/index.ts";
@@ -49,7 +49,7 @@ export async function tellOfHolding(db: Db, app: AppRow, version: number, outgro
       if (numUpdatedRows === 0n) return;
       await notify(trx, {
         ...{ user_id: app.id, app_id: app.id, topic: grantTopic(grant), kind: "grant", path: grantPath(app.id) },
-        title: `The schedules and triggers of ${app.name} stay on ${isChild ? "an earlier version of a child App" : `v${version}`}`,
+        title: `Unattended runs of ${app.name} stay on ${isChild ? "an earlier version of a child App" : `v${version}`}`,
         // What is wanted was worked out with one runner's rights, so each editor reads it in the settings with their own.
         body: `${isChild ? "A child App now" : `v${runningVersion(app)}`} wants more than the grant of the shared connect “${grant.name}” covers. ${ASK_AGAIN}`,
       });
@@ -69,9 +69,10 @@ export async function outgrownGrants(caller: Caller, appId: string, definition: 
   const { tree, bindings } = await cover(db, skills, actor, [{ appId, version: null, definition }], {
     isWatching: true,
   });
+  const used = providersUsedBy(tree, skills);
   const messages = bindings.flatMap(({ grant, excess, refusal }) =>
     grant && excess.length > 0
-      ? `It wants more than the grant of the shared connect “${grant.name}” covers: ${listExcess(excess)}. Until an admin grants that, runs by hand are refused, and schedules and triggers stay on the last version that is covered.`
+      ? `It wants more than the grant of the shared connect “${grant.name}” covers: ${listExcess(excess)}. Until an admin grants that, ${used.includes(grant.provider_id) ? "runs by hand are refused, and schedules and triggers" : "the App's own mail triggers and polls"} stay on the last version that is covered.`
       : (refusal ?? []),
   );
   for (const grant of grants.filter((each) => each.connect_id && each.app_id !== appId && appId in each.versions)) {
