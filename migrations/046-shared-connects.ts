@@ -20,6 +20,7 @@ export async function up(db: Kysely<unknown>): Promise<void> {
       for_alerts boolean not null,
       reach json not null,
       watches text[] not null,
+      runners text not null,
       versions json not null,
       told text,
       granted_by text not null references users,

@@ -24,7 +24,7 @@ export function AppConnects(): ReactNode {
   const matters = ({ is_used, grant, request }: AppConnect): boolean => is_used || grant !== null || request !== null;
   const hasOthers = entries.data?.some((entry) => !matters(entry));
   return (
-    <div ref={useShownByHash("shared-connects", entries.isSuccess)}>
+    <div ref={useShownByHash("shared-connects", entries.isSuccess)} className="scroll-mt-6">
       <Section
         title="Shared connects"
         description="An admin can grant this App an account of the team’s, such as the support mailbox. Every run then uses it in place of the runner’s own."

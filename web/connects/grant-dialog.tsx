@@ -168,8 +168,8 @@ function Review({ review, provider, purposes, onChange }: ReviewProps): ReactNod
             {dropped.length > 0 && <p className="text-muted">It will no longer be allowed: {dropped.join("; ")}.</p>}
           </section>
           <Notice tone={audience.runners === "editors" ? "info" : "warning"} title="Who will see what it reads">
-            {describeAudience(audience)} Each of them sees what their runs read, and can pass it on. Its owner can
-            change who they are.
+            {describeAudience(audience)} Whoever edits or runs it can pass on what it reads. Opening it to more of the
+            team needs a new grant, but adding an editor does not.
           </Notice>
         </>
       )}

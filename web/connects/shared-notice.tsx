@@ -1,15 +1,20 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import type { SharedUse } from "../../shared/connects/readiness.ts";
+import { useApp } from "../api/app.ts";
 import { useActor } from "../api/session.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { AskButton } from "./ask-button.tsx";
 import type { ConsentSubject } from "./use-connects.ts";
 
+/** An editor has the button instead. */
+const POINTER_TO_SETTINGS = / An editor can ask [^.]*\.$/;
+
 /** Which shared connect a run would use, or what keeps it from that. */
 export function SharedNotice({ use, subject }: { use: SharedUse; subject: ConsentSubject }): ReactNode {
   const { provider, name, account, status, problem, blocks } = use;
+  const { can } = useApp();
   if (status === "ready") {
     return (
       <Notice title={`Uses the shared connect “${name}”`}>
@@ -39,7 +44,7 @@ export function SharedNotice({ use, subject }: { use: SharedUse; subject: Consen
   const isHeld = status === "outgrown" && subject.trigger !== undefined;
   return (
     <Notice tone={blocks ? "warning" : "neutral"} title={titles[status]} action={action}>
-      {problem} {!blocks && "It also runs without it."}
+      {can.edit ? problem?.replace(POINTER_TO_SETTINGS, "") : problem} {!blocks && "It also runs without it."}
       {isHeld && "Until then, this stays on the last version that is covered, unless it is pinned or there is none."}
     </Notice>
   );

@@ -24,6 +24,7 @@ export function useRefreshConnects(): () => Promise<unknown> {
           trpc.connects.pathKey(),
           trpc.consents.pathKey(),
           trpc.sharedConnects.pathKey(),
+          trpc.triggers.pathKey(),
           trpc.skills.authorized.queryKey(),
         ].map((queryKey) => queryClient.invalidateQueries({ queryKey })),
       ),

@@ -1,5 +1,6 @@
 import type { ColumnType, Generated } from "kysely";
 import type { Grant } from "../../../shared/connects/readiness.ts";
+import type { Audience } from "../../../shared/connects/shared-connect.ts";
 
 declare module "../../platform/db/database.ts" {
   interface Database {
@@ -49,6 +50,8 @@ declare module "../../platform/db/database.ts" {
       reach: ColumnType<Grant[], string, string>;
       /** The permissions with which the App's own triggers may read. */
       watches: string[];
+      /** Who the admin saw could run the App. Whoever it is opened to later is not covered. */
+      runners: Audience["runners"];
       /** The versions that ran when it was granted, by App id. */
       versions: ColumnType<Record<string, number>, string, string>;
       /** What the editors were last told that it holds back. */

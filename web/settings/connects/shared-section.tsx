@@ -29,12 +29,12 @@ export function SharedSection(): ReactNode {
   const [isAdding, setAdding] = useState(false);
   const [addedId, setAddedId] = useState<string>();
   return (
-    <div ref={useShownByHash("shared-connects", shared.isSuccess)}>
+    <div ref={useShownByHash("shared-connects", shared.isSuccess)} className="scroll-mt-6">
       <Section
         title="Shared connects"
         description="Accounts of the team’s, such as the support mailbox. Only the Apps that you grant one to can use it, and nobody can read its key."
         action={
-          <Button size="sm" icon={Plus} onClick={() => setAdding(true)}>
+          <Button icon={Plus} onClick={() => setAdding(true)}>
             Add a shared connect
           </Button>
         }

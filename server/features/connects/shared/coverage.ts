@@ -8,6 +8,7 @@ import type { Group } from "../../../../shared/team/directory.ts";
 import type { Db } from "../../../platform/db/index.ts";
 import type { Actor } from "../../../platform/rpc/index.ts";
 import { isAppAccount } from "../../accounts/index.ts";
+import type { AppRow } from "../../apps/index.ts";
 import { listGroups } from "../../groups/index.ts";
 import { describeTables } from "../../stored-tables/index.ts";
 import { type AppSource, appTree, stagesOf, type TreeApp } from "../consent/app-tree.ts";
@@ -120,12 +121,24 @@ async function bind(
     const provider = { ...view, connect: await connectOf(db, own) };
     const excess = own?.connect_id ? await excessOf(db, skills, runner, tree, own) : [];
     let refusal = own && excess.length > 0 ? describeOutgrown(own.name, excess) : undefined;
+    if (own?.connect_id && !began && !coversRunner(own, tree[0]?.row, runner))
+      refusal ??= `The shared connect “${own.name}” was granted to this App before it was opened to you. ${ASK_AGAIN}`;
     if (foreign) refusal = describeForeign(tree, foreign);
     if (beganWith && (own?.id !== beganWith || !own.connect_id))
       refusal = `The shared ${view.name} connect that this run began with is no longer granted.`;
     bindings.push({ provider, grant: own, excess, refusal });
   }
   return bindings;
+}
+
+function coversRunner({ runners }: GrantRow, app: AppRow | undefined, { id, role }: Actor): boolean {
+  return (
+    runners === "everyone" ||
+    runners === `${role}s` ||
+    isAppAccount(id) ||
+    app?.owner_id === id ||
+    app?.is_editor === true
+  );
 }
 
 export function providersUsedBy(tree: AppSource[], skills: readonly SkillDescription[]): string[] {
@@ -235,8 +248,8 @@ export function sharedUseOf(binding: Binding, need: Need | undefined): SharedUse
 }
 
 function troubleOf(binding: Binding, need: Need | undefined): [SharedUse["status"], string | null] {
-  const { provider, grant, excess, refusal } = binding;
-  if (refusal) return [excess.length > 0 ? "outgrown" : "ungranted", refusal];
+  const { provider, grant, refusal } = binding;
+  if (refusal) return [grant?.connect_id ? "outgrown" : "ungranted", refusal];
   if (!grant) return ["ungranted", describeUngranted(provider.name)];
   if (!grant.connect_id) return ["revoked", describeRevoked(grant.name)];
   const { connect, permissions } = provider;

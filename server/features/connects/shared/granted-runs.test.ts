@@ -101,6 +101,17 @@ describe("a granted App", () => {
     expect(google.api.calls).toEqual([]);
   });
 
+  test("is not lent to those whom it is opened to later, until a new grant", async () => {
+    const app_id = await owner.save([LIST_MAIL]);
+    await owner.user.trpc.sharedConnects.request.mutate({ app_id, provider: "google" });
+    await grant(support, app_id);
+    await owner.user.trpc.apps.setAccess.mutate({ id: app_id, visibility: "team" });
+    expectRefused(await member.run(app_id), "before it was opened to you");
+    expect((await owner.run(app_id)).status).toBe("completed");
+    await grant(support, app_id);
+    expect((await member.run(app_id)).status).toBe("completed");
+  });
+
   test("covers its child Apps as they were shown, and holds them there when unattended", async () => {
     const inner = await teamApp([LIST_MAIL]);
     const app_id = await grantedApp([child(inner)]);

@@ -154,6 +154,7 @@ export async function grantToApp(
         ...{ ...key, ...purposes, connect_id: shared.id, granted_by: actor.id },
         id: old?.connect_id === shared.id ? old.id : newId("grant"),
         reach: storableJson(reach),
+        runners: review.audience.runners,
         versions: JSON.stringify(review.running),
       })
       .execute();
@@ -163,7 +164,7 @@ export async function grantToApp(
       detail: { provider: provider.id, shared_connect: name, version: review.running[key.app_id] },
       changes: changesBetween(
         old?.connect_id ? auditedGrant(old) : undefined,
-        auditedGrant({ ...purposes, name, reach }),
+        auditedGrant({ ...purposes, name, reach, runners: review.audience.runners }),
       ),
     });
     await notify(trx, {
@@ -189,11 +190,12 @@ function auditedGrant({
   for_alerts,
   watches,
   reach,
-}: Purposes & { name: string; reach: Grant[] }): AuditDetail {
+  runners,
+}: Purposes & Pick<GrantRow, "name" | "reach" | "runners">): AuditDetail {
   const count = (kind: Grant["kind"]): number => reach.filter((each) => each.kind === kind).length;
   const permissions = reach.filter(isPermission);
   return {
-    ...{ shared_connect: name, for_runs, for_alerts, watches },
+    ...{ shared_connect: name, for_runs, for_alerts, watches, runners },
     permissions: permissions.map(({ label }) => label),
     tables: count("read") + count("write") - permissions.length,
     hosts: count("host"),

@@ -75,6 +75,8 @@ export async function listAppConnects(
     const is_used = used.includes(view.id);
     const binds = grant?.connect_id && grant.for_runs && (is_used || grant.watches.length > 0);
     const wants_more = binds ? (await excessOf(db, skills, actor, saved, grant)).map(wordsFor) : [];
+    const isWider = app.shared_with_team && grant?.runners !== "everyone" && grant?.runners !== app.run_role;
+    if (binds && is_used && isWider) wants_more.push("Be run by those whom it has been opened to since");
     const withDraft = binds ? (await excessOf(db, skills, actor, all, grant)).map(wordsFor) : [];
     connects.push({
       provider: { ...view, connect: await connectOf(db, grant) },
