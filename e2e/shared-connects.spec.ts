@@ -5,12 +5,22 @@ import { authorize } from "./support/authorize.ts";
 import { test } from "./support/fixtures.ts";
 import { results } from "./support/run-screen.ts";
 
-const call = (id: string, tool: string, args: object) => ({ id, stage_type: "tool", tool, arguments: args, artifact_defs: [{ id: "out", format: "json" }] });
+const call = (id: string, tool: string, args: object) => ({
+  id,
+  stage_type: "tool",
+  tool,
+  arguments: args,
+  artifact_defs: [{ id: "out", format: "json" }],
+});
 const LIST_MAIL = call("list", "gmail_list_messages", {});
 const SEND_MAIL = call("send", "gmail_send_message", { to: "team@example.com", body: "Hello" });
 
-test("an editor asks for the support mailbox, an admin makes and grants it, and wanting more needs a new grant", async ({ page, user, server, openAs }) => {
-  const shot = (on: typeof page, name: string) => on.screenshot({ path: `/tmp/c_${name}.png`, animations: "disabled" }); // SHOT
+test("an editor asks for the support mailbox, an admin makes and grants it, and wanting more needs a new grant", async ({
+  page,
+  user,
+  server,
+  openAs,
+}) => {
   const google = await startGoogleStandIn();
   try {
     await user.trpc.connects.saveSetup.mutate(google.setup);
@@ -24,7 +34,6 @@ test("an editor asks for the support mailbox, an admin makes and grants it, and 
     const asking = editor.getByRole("dialog", { name: "Ask for a shared Google connect" });
     await asking.getByLabel("Which account, and what for").fill("The support mailbox, to sort new tickets.");
     await expectAccessible(editor);
-    await shot(editor, "ask"); // SHOT
     await asking.getByRole("button", { name: "Ask the admins" }).click();
     await expect(asking).toBeHidden();
 
@@ -32,28 +41,28 @@ test("an editor asks for the support mailbox, an admin makes and grants it, and 
     await page.getByText("Maya asks for a shared Google connect for Support Triage").click();
     await page.getByRole("button", { name: "Add a shared connect" }).click();
     await page.getByRole("dialog").getByLabel("Name").fill("Support mailbox");
-    await shot(page, "add"); // SHOT
     await page.getByRole("button", { name: "Continue", exact: true }).click();
     google.signedIn = "support@example.com";
-    await authorize(page, page.getByRole("dialog", { name: "Authorize Support mailbox" }).getByRole("button", { name: "Continue to Google" }));
+    await authorize(
+      page,
+      page
+        .getByRole("dialog", { name: "Authorize Support mailbox" })
+        .getByRole("button", { name: "Continue to Google" }),
+    );
     const shared = page.getByRole("listitem", { name: "Support mailbox" });
     await expect(shared).toContainText("support@example.com");
-    await shot(page, "request"); // SHOT
     await page.getByRole("button", { name: "Review", exact: true }).click();
     const review = page.getByRole("dialog", { name: "Grant a shared Google connect to Support Triage" });
     await expect(review).toContainText("Google: Read the account’s mail");
     await expect(review).toContainText("Edited by Maya. Only they can run it.");
     await expectAccessible(page);
-    await shot(page, "review"); // SHOT
     await review.getByRole("button", { name: "Grant", exact: true }).click();
     await expect(shared.getByRole("listitem", { name: "Support Triage" })).toBeVisible();
     await expect(review).toBeHidden();
     await expectAccessible(page);
-    await shot(page, "granted"); // SHOT
 
     await editor.reload();
     await expect(form).toContainText("Uses the shared connect “Support mailbox”");
-    await shot(editor, "form"); // SHOT
     await form.getByRole("button", { name: "Run", exact: true }).click();
     await expect(results(editor)).toContainText("For support@example.com");
 
@@ -63,16 +72,10 @@ test("an editor asks for the support mailbox, an admin makes and grants it, and 
     await expect(row).toContainText("The saved App wants more than was granted");
     await expect(row.getByRole("button", { name: "Ask for a new grant" })).toBeVisible();
     await expectAccessible(editor);
-    await shot(editor, "settings"); // SHOT
-    await editor.goto(`/apps/${id}/run`); // SHOT
-    await form.getByRole("button", { name: "Run", exact: true }).click(); // SHOT
-    await editor.getByText("The run was not authorized").waitFor(); await editor.waitForTimeout(1000); // SHOT
-    await shot(editor, "failed"); // SHOT
 
     await shared.getByRole("button", { name: "More for Support mailbox" }).click();
     await page.getByRole("menuitem", { name: "Delete" }).click();
     await expect(page.getByRole("dialog")).toContainText("Support Triage: its runs and triggers");
-    await shot(page, "delete"); // SHOT
     await page.getByRole("button", { name: "Delete the connect" }).click();
     await expect(shared).toBeHidden();
   } finally {
