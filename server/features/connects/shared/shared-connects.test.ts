@@ -59,7 +59,7 @@ describe("a shared connect", () => {
     expect((await owner.run(app_id)).error?.message).toContain(`The shared connect “${box.name}” no longer works`);
     expect((await owner.run(app_id)).error?.stage_id).toBeNull();
     expect(onConnectLapsed.mock.calls).toEqual([
-      [expect.anything(), { name: box.name, holderId: box.id, appIds: [app_id] }],
+      [expect.anything(), { name: box.name, holderId: box.id, providerId: "google", appIds: [app_id] }],
     ]);
     google.api.answer(google.gmail);
     await admin.trpc.connects.finish.mutate(await signIn(box.id, box.account, ["mail_read"]));
