@@ -88,6 +88,14 @@ describe("their Apps", () => {
     expect([log.includes(emailOf(heir)), log.includes("Hidden")]).toEqual([true, false]);
   });
 
+  test("alert the heir in their place", async () => {
+    const [leaver, heir] = [await person(), await person()];
+    const path = `/api/apps/${await teamApp(leaver, ONE)}/alerts`;
+    await leaver.call("PUT", path, { people: [emailOf(leaver)] });
+    expect((await remove(leaver, heir)).dependents).toContainEqual(expect.objectContaining({ kind: "alert" }));
+    expect((await heir.call("GET", path)).people).toEqual([emailOf(heir)]);
+  });
+
   test("that belong to the team are said to fail where the heir takes a right from them", async () => {
     const [leaver, heir, editor] = [await person(), await person(), await person()];
     const child = await editor.save(ONE);
@@ -143,6 +151,7 @@ describe("their automations", () => {
     await heir.run(app_id);
     const timed = await schedule(leaver, app_id);
     const hook = await leaver.call("POST", "/api/triggers", { app_id, kind: "webhook" });
+    const plain = await leaver.user.trpc.incoming.save.mutate({ app_id });
     const config = { connect: "google", folder: "INBOX" };
     const mail = await leaver.call("POST", "/api/triggers", {
       app_id: await teamApp(leaver, ONE),
@@ -154,8 +163,8 @@ describe("their automations", () => {
     const { dependents } = await remove(leaver, heir);
 
     expect(dependents.filter(({ fate }) => fate === "paused").map(({ note }) => note)).toEqual(
-      ["use Google as", "meanwhile is kept", "read the mailbox of", "runs this App too"].map((words) =>
-        expect.stringContaining(words),
+      ["use Google as", "meanwhile is kept", "try again later", "read the mailbox of", "runs this App too"].map(
+        (words) => expect.stringContaining(words),
       ),
     );
     expect(await heir.call("GET", `${SCHEDULES}/${timed.id}`)).toMatchObject({
@@ -169,6 +178,7 @@ describe("their automations", () => {
       event_id: expect.any(String),
       execution_id: null,
     });
+    expect((await send(plain.url, "{}")).status).toBe(409);
     expect(await runsOf(app_id)).toHaveLength(1);
     expect((await heir.call("PUT", `/api/triggers/${hook.id}`, { enabled: true })).problem).toBeNull();
     await expect.poll(() => runsOf(app_id), PATIENT).toHaveLength(2);
