@@ -58,8 +58,8 @@ describe("creating", () => {
     const reviewers = [teammate.actor.email.toUpperCase(), "nobody@example.com"];
     const artifact_defs = [{ id: "out", format: "json", schema: { type: "integr" } }];
     expect(await refusedPaths([agent("a", { artifact_defs }), review("b", { reviewers })])).toEqual([
-      "stages[0].artifact_defs[0].schema",
       "stages[1].reviewers[1]",
+      "stages[0].artifact_defs[0].schema",
     ]);
   });
 });
