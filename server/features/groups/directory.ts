@@ -16,7 +16,7 @@ export async function loadDirectory(db: Db): Promise<Directory> {
   };
 }
 
-export interface Found {
+interface Found {
   /** The member's id. */
   id: string;
   /** The address or the group's id that leads to them. */

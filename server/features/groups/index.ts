@@ -1,4 +1,4 @@
-export { type Found, findPeople, loadDirectory, requireNames } from "./directory.ts";
+export { findPeople, loadDirectory, requireNames } from "./directory.ts";
 export {
   createGroup,
   deleteGroup,
