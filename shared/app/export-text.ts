@@ -1,11 +1,31 @@
 import { stringifyJson } from "../json.ts";
 import { type AppDefinition, definitionSchema } from "./definition.ts";
 
+/** One version of an App that the exported one runs, directly or through others. */
+export interface ChildApp {
+  app_id: string;
+  /** Where a stage pins it to this version. */
+  app_version?: number;
+  /** Where a stage that pins none would run this version. */
+  unpinned?: boolean;
+  definition: AppDefinition;
+}
+
 /**
  * An App as a file, the same bytes however its edits ordered its keys: parsing puts them in the schema's order. The
  * author's own JSON, such as a tool's arguments, stays as written.
  */
-export function exportText(definition: AppDefinition): string {
+export function exportText(definition: AppDefinition, children: readonly ChildApp[] = []): string {
+  const child_apps = children.map(({ app_id, app_version, unpinned, definition: own }) => ({
+    app_id,
+    app_version,
+    unpinned,
+    definition: inOrder(own),
+  }));
+  return `${stringifyJson({ ...inOrder(definition), ...(children.length > 0 && { child_apps }) }, null, 2)}\n`;
+}
+
+function inOrder(definition: AppDefinition): object {
   const app = definitionSchema.parse(definition);
   const stages = app.stages.map(({ id, name, stage_type, ...settings }) =>
     withUidLast({
@@ -19,14 +39,13 @@ export function exportText(definition: AppDefinition): string {
     }),
   );
   const examples = app.examples.map((example) => withUidLast({ ...example, checks: example.checks.map(withUidLast) }));
-  const file = {
+  return {
     ...app,
     input_schema: app.input_schema.map(withUidLast),
     stages,
     examples,
     notes: app.notes.map(withUidLast),
   };
-  return `${stringifyJson(file, null, 2)}\n`;
 }
 
 /** A last key that is always there lets a setting come or go without moving a comma on another line. */

@@ -23,7 +23,7 @@ export const APP_FACTS = [
 ] as const;
 
 /** What a document may hold beside the keys of a definition. */
-export const IGNORED_KEYS: readonly string[] = [...APP_FACTS, "$schema", "status", "artifact_schema"];
+export const IGNORED_KEYS: readonly string[] = [...APP_FACTS, "$schema", "child_apps", "status", "artifact_schema"];
 
 type Written = Record<string, unknown>;
 

@@ -1,9 +1,11 @@
 import { keepPreviousData, skipToken, type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
 import { Check, FileJson, X } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
+import { isRecord } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { parseJson } from "../../shared/parse-json.ts";
 import { describeIssue } from "../../shared/result.ts";
+import type { Variables } from "../../shared/variables.ts";
 import { type Outputs, useTRPCClient } from "../api/trpc.ts";
 import { useFileText } from "../form/upload.ts";
 import { AppIcon } from "../ui/app-icon.tsx";
@@ -15,6 +17,7 @@ import { Textarea } from "../ui/input.tsx";
 import { Labelled } from "../ui/labelled.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { formatBytes, formatCount } from "../ui/quantities.ts";
+import { type ImportAnswers, ImportQuestions, NO_ANSWERS } from "./import-questions.tsx";
 import { GraphPicture } from "./library-card.tsx";
 import { useOpenApp } from "./use-open-app.ts";
 
@@ -22,10 +25,18 @@ export function ImportDialog({ onClose }: { onClose: () => void }): ReactNode {
   const client = useTRPCClient();
   const picker = useRef<HTMLInputElement>(null);
   const [text, setText] = useState("");
-  const check = useImportCheck(text);
+  const [answers, setAnswers] = useState(NO_ANSWERS);
+  const check = useImportCheck(text, answers.replacements);
+  const needs = check.data?.needs ?? [];
   const create = useMutation({
     meta: { inline: true },
-    mutationFn: async (json: string) => client.apps.import.mutate({ definition: documentIn(json) }),
+    mutationFn: async (json: string) => {
+      const asked = needs.flatMap(({ kind, id }) => (kind === "variable" ? id : []));
+      const variables = Object.fromEntries(
+        [...answers.variables].filter(([name, value]) => value && asked.includes(name)),
+      );
+      return client.apps.import.mutate({ definition: documentIn(json, answers.replacements, variables) });
+    },
     onSuccess: useOpenApp("design"),
   });
   const textOf = useFileText();
@@ -33,7 +44,10 @@ export function ImportDialog({ onClose }: { onClose: () => void }): ReactNode {
   const load = useMutation({
     meta: { inline: true },
     mutationFn: async (file: File) => textOf(withinLimit(file)),
-    onSuccess: setText,
+    onSuccess(loaded) {
+      setText(loaded);
+      setAnswers(NO_ANSWERS);
+    },
   });
   const hasProblems = Boolean(check.data?.problems.length);
   const createError = create.variables === text && !hasProblems && create.error;
@@ -67,7 +81,7 @@ export function ImportDialog({ onClose }: { onClose: () => void }): ReactNode {
     >
       <Labelled label="Definition">
         <Textarea
-          rows={check.data ? 6 : 12}
+          rows={needs.length > 0 ? 2 : check.data ? 6 : 12}
           spellCheck={false}
           placeholder="Paste it here, or drop a file"
           className="font-mono text-sm"
@@ -75,6 +89,7 @@ export function ImportDialog({ onClose }: { onClose: () => void }): ReactNode {
           onChange={(event) => {
             load.reset();
             setText(event.target.value);
+            setAnswers(answersStillAsked(answers, event.target.value));
           }}
           onDrop={(event) => {
             if (event.dataTransfer.files.length > 0) event.preventDefault();
@@ -93,7 +108,11 @@ export function ImportDialog({ onClose }: { onClose: () => void }): ReactNode {
         }}
       />
       <ErrorNotice error={load.error ?? check.error ?? createError} />
-      {check.data && <ImportFindings check={check.data} />}
+      {check.data && (
+        <ImportFindings check={check.data}>
+          {needs.length > 0 && <ImportQuestions needs={needs} answers={answers} onChange={setAnswers} />}
+        </ImportFindings>
+      )}
     </Dialog>
   );
 }
@@ -105,8 +124,21 @@ function withinLimit(file: File): File {
   );
 }
 
+/** The server refuses an answer about something that the text no longer names. */
+function answersStillAsked({ replacements, variables }: ImportAnswers, text: string): ImportAnswers {
+  const folded = text.toLowerCase();
+  return { variables, replacements: new Map([...replacements].filter(([id]) => folded.includes(id.toLowerCase()))) };
+}
+
+/** A question stands for each of these. */
+const ASKED = ["unknown_reviewer", "unknown_group", "unknown_app", "unknown_table", "unknown_variable"];
+
 /** What a document is, what it needs and all that is wrong with it. */
-function ImportFindings({ check: { app, skills, connects, problems, warnings } }: { check: ImportCheck }): ReactNode {
+function ImportFindings({ check, children }: { check: ImportCheck; children: ReactNode }): ReactNode {
+  const { app, skills, connects, needs } = check;
+  const isAsking = needs.some(({ is_open }) => is_open);
+  const isUnasked = ({ code = "" }: { code?: string }): boolean => !isAsking || !ASKED.includes(code);
+  const [problems, warnings] = [check.problems.filter(isUnasked), check.warnings.filter(isUnasked)];
   return (
     <>
       {app && (
@@ -133,6 +165,7 @@ function ImportFindings({ check: { app, skills, connects, problems, warnings } }
           </div>
         </section>
       )}
+      {children}
       {problems.length > 0 && (
         <Notice tone="danger" title={`${formatCount(problems.length, "problem")} to mend before it can be imported`}>
           <IssueList issues={problems} />
@@ -175,24 +208,25 @@ const TYPING_PAUSE_MS = 250;
 type ImportCheck = Outputs["apps"]["check"];
 
 /** What importing `text` would meet, asked once the typing pauses. */
-function useImportCheck(text: string): UseQueryResult<ImportCheck> {
+function useImportCheck(text: string, replacements: ImportAnswers["replacements"]): UseQueryResult<ImportCheck> {
   const client = useTRPCClient();
   async function check({ signal }: { signal: AbortSignal }): Promise<ImportCheck> {
     await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
     signal.throwIfAborted();
-    return client.apps.check.mutate({ definition: documentIn(text) }, { signal });
+    return client.apps.check.mutate({ definition: documentIn(text, replacements) }, { signal });
   }
   return useQuery({
-    queryKey: ["import check", text],
+    queryKey: ["import check", text, [...replacements]],
     queryFn: text.trim() ? check : skipToken,
     placeholderData: text.trim() ? keepPreviousData : undefined,
     gcTime: 0,
   });
 }
 
-function documentIn(text: string): unknown {
+function documentIn(text: string, replacements: ImportAnswers["replacements"], variables: Variables = {}): unknown {
   if (text.length > LIMITS.definitionBytes) throw new Error("This is more text than an App can hold.");
   const parsed = parseJson(text);
-  if (parsed.ok) return parsed.value;
-  throw new Error(`This is not valid JSON. ${parsed.issues.map(describeIssue).join(" ")}`);
+  if (!parsed.ok) throw new Error(`This is not valid JSON. ${parsed.issues.map(describeIssue).join(" ")}`);
+  const { value } = parsed;
+  return isRecord(value) ? { ...value, replacements: Object.fromEntries(replacements), variables } : value;
 }

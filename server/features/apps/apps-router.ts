@@ -1,31 +1,17 @@
-import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import { exportText } from "../../../shared/app/export-text.ts";
-import {
-  aboutApp,
-  byId,
-  memberRoute,
-  pageInput,
-  pageOf,
-  Refusal,
-  requestActor,
-  router,
-  type Services,
-} from "../../platform/rpc/index.ts";
-import { requireApp } from "./access.ts";
+import { aboutApp, byId, memberRoute, pageInput, pageOf, router } from "../../platform/rpc/index.ts";
 import {
   appReplySchema,
   appSummarySchema,
   writtenDefinitionSchema as definition,
   getApp,
   listApps,
-  storedDefinitionSchema,
 } from "./app-reply.ts";
-import { checkImport, createApp, importApp, importCheckSchema } from "./create-app.ts";
+import { createApp } from "./create-app.ts";
 import { updateApp } from "./edit-app.ts";
+import { checkImport, importApp, importCheckSchema } from "./import-app.ts";
 import { archiveApp, archivedSchema, restoreApp } from "./ownership.ts";
 import { shareApp, sharingSchema } from "./sharing.ts";
-import { loadDefinition } from "./versions/load-definition.ts";
 
 export const appsRouter = router({
   list: memberRoute("GET", "/api/apps", "List the Apps that you can see", {
@@ -42,7 +28,12 @@ export const appsRouter = router({
     .output(appReplySchema)
     .mutation(({ ctx, input }) => createApp(ctx, input.definition)),
 
-  import: memberRoute("POST", "/api/apps/import", "Import an exported App", { status: 201, body: "definition" })
+  import: memberRoute(
+    "POST",
+    "/api/apps/import",
+    "Import an exported App, with any `replacements` and `variables` beside its keys",
+    { status: 201, body: "definition" },
+  )
     .input(z.object({ definition }))
     .output(appReplySchema)
     .mutation(({ ctx, input }) => importApp(ctx, input.definition)),
@@ -96,24 +87,3 @@ export const appsRouter = router({
       return getApp(ctx, input.id);
     }),
 });
-
-/** A plain route, because its bytes are the contract. */
-export function registerExportRoutes(fastify: FastifyInstance, { db }: Services): void {
-  fastify.get<{ Params: { id: string }; Querystring: { version?: string } }>(
-    "/api/apps/:id/export",
-    {
-      config: {
-        token: ["read", aboutApp("id")],
-        summary: "Export an App as a file that diffs well",
-        query: z.object({ version: z.int32().min(1).optional().describe("The latest when left out") }),
-        reply: [{ status: 200, description: "The definition", schema: storedDefinitionSchema }],
-      },
-    },
-    async (request, reply) => {
-      const app = await requireApp(db, requestActor(request), request.params.id, "read");
-      const version = Number(request.query.version || app.current_version);
-      if (!Number.isInteger(version)) throw new Refusal("bad_request", "`version` must be a whole number.");
-      return reply.type("application/json").send(exportText(await loadDefinition(db, app.id, version)));
-    },
-  );
-}

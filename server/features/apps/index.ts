@@ -1,10 +1,11 @@
 import { DRAFTS_NAMESPACE } from "../../../shared/change/draft-protocol.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
-import { appsRouter, registerExportRoutes } from "./apps-router.ts";
+import { appsRouter } from "./apps-router.ts";
 import { brokenParents } from "./broken-parents.ts";
 import { pruneDiscards } from "./drafts/draft-discards.ts";
 import { serveDraftSockets } from "./drafts/draft-sockets.ts";
 import { draftsRouter } from "./drafts/drafts-router.ts";
+import { registerExportRoutes } from "./export-app.ts";
 import { appsUsingTable } from "./table-uses.ts";
 import { appNames, variablesInVersions } from "./variable-uses.ts";
 import { versionsRouter } from "./versions/history.ts";

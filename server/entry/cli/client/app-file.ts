@@ -10,16 +10,21 @@ import { cannot, readJsonObject } from "./local-files.ts";
 import { findApp, listApps, onlyNamed, Refused, Remote } from "./remote.ts";
 import { printable, tell } from "./terminal.ts";
 
-const pullOptionsSchema = z.object({ out: z.string().optional(), plain: z.boolean().optional() });
+const pullOptionsSchema = z.object({
+  out: z.string().optional(),
+  plain: z.boolean().optional(),
+  children: z.boolean().default(false),
+});
 
 export async function pullApp(app: string, options: unknown): Promise<number> {
-  const { out, plain } = pullOptionsSchema.parse(options);
+  const { out, plain, children } = pullOptionsSchema.parse(options);
   const remote = new Remote();
   const { id, version, name } = await remote.json(savedAppSchema, "GET", `/api/apps/${await findApp(remote, app)}`);
   const text = await appFile(
     remote,
     { id, version },
     plain ? {} : { $schema: remote.origin + SCHEMA_PATH, id, version },
+    children,
   );
   if (out === undefined) process.stdout.write(text);
   else {
@@ -61,6 +66,8 @@ export async function pushFile(file: string, given: unknown): Promise<number> {
   // A version means something only in the App that it was pulled from.
   const isPulled = id !== undefined && id === document.id && document.version !== undefined;
   const version = isPulled && !options.force ? document.version : undefined;
+  if ("child_apps" in document)
+    tell("A push saves only the App itself. To make its child Apps too, use stagecraft import.");
   const { app, outcome } = await save(remote, id, { ...document, version }, options.summary).catch(advise);
 
   for (const warning of app.warnings) tell(`warning: ${describeIssue(warning)}`);
@@ -69,7 +76,12 @@ export async function pushFile(file: string, given: unknown): Promise<number> {
     tell(`v${app.live_version} stays live. To change that: stagecraft live ${app.id} --version ${app.version}`);
   if (isPulled && app.version !== document.version) {
     // The next push must be based on this version, and so the file must hold what was merged into it.
-    const text = await appFile(remote, app, { $schema: document.$schema, id, version: app.version });
+    const text = await appFile(
+      remote,
+      app,
+      { $schema: document.$schema, id, version: app.version },
+      "child_apps" in document,
+    );
     await writeFile(file, text).catch(cannot(`write ${file}`));
     tell(`${file} now holds v${app.version}.`);
   }
@@ -77,7 +89,7 @@ export async function pushFile(file: string, given: unknown): Promise<number> {
   return 0;
 }
 
-const savedAppSchema = z.object({
+export const savedAppSchema = z.object({
   id: z.string(),
   version: z.int(),
   live_version: z.int().nullish(),
@@ -86,8 +98,17 @@ const savedAppSchema = z.object({
 });
 
 /** A version as the server exports it, after the keys of `head`. */
-async function appFile(remote: Remote, app: { id: string; version: number }, head: object): Promise<string> {
-  const definition = await remote.json(z.looseObject({}), "GET", `/api/apps/${app.id}/export?version=${app.version}`);
+async function appFile(
+  remote: Remote,
+  app: { id: string; version: number },
+  head: object,
+  children: boolean,
+): Promise<string> {
+  const definition = await remote.json(
+    z.looseObject({}),
+    "GET",
+    `/api/apps/${app.id}/export?version=${app.version}&children=${children}`,
+  );
   return `${stringifyJson({ ...head, ...definition }, null, 2)}\n`;
 }
 

@@ -12,7 +12,7 @@ export const CLIENT_COMMANDS: ClientCommand[] = [
   {
     name: "pull",
     arguments: ["APP"],
-    options: { out: "FILE", plain: null },
+    options: { out: "FILE", plain: null, children: null },
     summary: "Print an App's definition, or write it to a file",
     run: async (app, options) => (await import("./app-file.ts")).pullApp(app, options),
   },
@@ -22,6 +22,13 @@ export const CLIENT_COMMANDS: ClientCommand[] = [
     options: { app: "APP", new: null, force: null, summary: "TEXT" },
     summary: "Save a definition as a new version of its App, or as a new App, and print the App's id",
     run: async (file, options) => (await import("./app-file.ts")).pushFile(file, options),
+  },
+  {
+    name: "import",
+    arguments: ["FILE"],
+    options: { replace: "OLD=NEW…", variable: "NAME=VALUE…", force: null },
+    summary: "Make a new App of an exported file, with its child Apps, and print its id",
+    run: async (file, options) => (await import("./import-file.ts")).importFile(file, options),
   },
   {
     name: "run",

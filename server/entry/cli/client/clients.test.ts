@@ -69,6 +69,27 @@ describe.concurrent("the command line", () => {
     expect((await runner.call("GET", `/api/apps/${copy.id}/export`)).stages).toEqual(pulled.stages);
   });
 
+  test("imports a file with its child Apps, once told what takes the place of a stranger", async () => {
+    const child = await runner.save([review("look", { reviewers: [owner.actor.email] })], { name: "Inner" });
+    const id = await runner.save([{ id: "inner", stage_type: "app", app_id: child }], { name: "Outer" });
+    expect((await stagecraft("pull", id, "--plain")).stdout).not.toContain("child_apps");
+    const { stdout } = await stagecraft("pull", id, "--plain", "--children");
+    await write(
+      "outer.json",
+      JSON.parse(stdout.replace(owner.actor.email, "far@example.org").replaceAll(child, "app_far")),
+    );
+    expect(await stagecraft("import", "outer.json")).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("for Look in Inner. Add --replace far@example.org=EMAIL"),
+    });
+    expect(await stagecraft("import", "outer.json", "--replace", `far@example.org=${owner.actor.email}`)).toMatchObject(
+      {
+        code: 0,
+        stderr: expect.stringContaining("Created the child App Inner."),
+      },
+    );
+  });
+
   test("merges a pulled file with what was saved since, and stops at a clash", async () => {
     const id = await runner.save([script("one", "1")], { name: "Pulled" });
     const edit = async (keys: object) =>

@@ -117,12 +117,12 @@ export async function requireSavable(caller: Caller, definition: AppDefinition, 
 }
 
 /** For what was a version before, here or on another server. */
-export async function requireRestorable(caller: Caller, definition: AppDefinition, replaces?: Replaced): Promise<void> {
+async function requireRestorable(caller: Caller, definition: AppDefinition, replaces?: Replaced): Promise<void> {
   const errors = (await savingErrors(caller, definition, replaces)).filter((problem) => !isLatent(problem));
   if (errors.length > 0) throw invalid(errors);
 }
 
-function invalid(issues: Issue[]): Refusal {
+export function invalid(issues: Issue[]): Refusal {
   const count = issues.length === 1 ? "a problem" : `${issues.length} problems`;
   return new Refusal("invalid", `The App was not saved: it has ${count}.`, issues.map(asIssue));
 }
