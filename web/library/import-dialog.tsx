@@ -1,4 +1,4 @@
-import { keepPreviousData, skipToken, type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, skipToken, type UseQueryResult, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Check, FileJson, X } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { isRecord } from "../../shared/json.ts";
@@ -6,7 +6,7 @@ import { LIMITS } from "../../shared/limits.ts";
 import { parseJson } from "../../shared/parse-json.ts";
 import { describeIssue } from "../../shared/result.ts";
 import type { Variables } from "../../shared/variables.ts";
-import { type Outputs, useTRPCClient } from "../api/trpc.ts";
+import { type Outputs, useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { useFileText } from "../form/upload.ts";
 import { AppIcon } from "../ui/app-icon.tsx";
 import { Badge } from "../ui/badge.tsx";
@@ -23,6 +23,9 @@ import { useOpenApp } from "./use-open-app.ts";
 
 export function ImportDialog({ onClose }: { onClose: () => void }): ReactNode {
   const client = useTRPCClient();
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const openApp = useOpenApp("design");
   const picker = useRef<HTMLInputElement>(null);
   const [text, setText] = useState("");
   const [answers, setAnswers] = useState(NO_ANSWERS);
@@ -37,7 +40,12 @@ export function ImportDialog({ onClose }: { onClose: () => void }): ReactNode {
       );
       return client.apps.import.mutate({ definition: documentIn(json, answers.replacements, variables) });
     },
-    onSuccess: useOpenApp("design"),
+    onSuccess(app) {
+      // It may have made child Apps and variables too.
+      void queryClient.invalidateQueries(trpc.apps.list.pathFilter());
+      void queryClient.invalidateQueries(trpc.variables.pathFilter());
+      return openApp(app);
+    },
   });
   const textOf = useFileText();
   // A file lands in the box, where whatever is wrong with it can be mended.

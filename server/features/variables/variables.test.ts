@@ -165,6 +165,14 @@ test.each([
   ]);
 });
 
+test("a version that lacks one cannot go live", async () => {
+  const id = await runner.save([script("read", "ctx.vars.limit")]);
+  await runner.update(id, [script("read", "1")]);
+  await remove("limit");
+  const { status, body } = await user.rest("PUT", `/api/apps/${id}/live`, { version: 1 });
+  expect([status, JSON.stringify(body)]).toEqual([422, expect.stringContaining("`limit`")]);
+});
+
 describe("reuse", () => {
   test("keeps a stage, a skip or a child run only while the variables that it read are the same", async () => {
     const child = await runner.save([script("main", "1"), script("maybe", "2", { run_if: "vars.limit > 5" })]);
