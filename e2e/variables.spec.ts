@@ -5,7 +5,10 @@ import { openDesign } from "./support/canvas.ts";
 import { box, panel, selectCard } from "./support/panel.ts";
 import { test } from "./support/run-fixtures.ts";
 
-const NOTE = { name: "Team note", stages: [{ id: "write", goal: "Write.", artifact_defs: [{ id: "note", format: "markdown" }] }] };
+const NOTE = {
+  name: "Team note",
+  stages: [{ id: "write", goal: "Write.", artifact_defs: [{ id: "note", format: "markdown" }] }],
+};
 
 test("a variable is completed, added from the canvas, changed and removed", async ({ page, user, server, openAs }) => {
   await user.rest("PUT", "/api/variables/crm_url", { value: "https://crm.example.com/api" });
@@ -20,13 +23,11 @@ test("a variable is completed, added from the canvas, changed and removed", asyn
   await goal.pressSequentially(" and {{vars.crm_uri}}");
   const problems = page.getByRole("region", { name: "Problems" });
   await expect(problems.getByRole("button", { name: "Use vars.crm_url" })).toBeVisible();
-  await page.screenshot({ path: "/tmp/vars-1.png" }); // SHOT
 
   const other = await openAs(member);
   await other.goto(`/apps/${id}/design`);
   await other.getByRole("region", { name: "Problems" }).getByRole("button", { name: "Add variable" }).click();
   await expect(other.getByRole("dialog")).toContainText("Only admins change variables");
-  await other.screenshot({ path: "/tmp/vars-2.png" }); // SHOT
 
   const dialog = page.getByRole("dialog");
   await problems.getByRole("button", { name: "Add variable" }).click();
@@ -38,39 +39,41 @@ test("a variable is completed, added from the canvas, changed and removed", asyn
   await user.rest("POST", "/api/apps", { name: "Lead alerts", stages: [script("read", "ctx.vars.crm_uri")] });
   await member.rest("POST", "/api/apps", { name: "Hidden", stages: [script("read", "ctx.vars.crm_uri")] });
   await page.goto("/settings/variables");
-  const row = page.getByRole("listitem").filter({ hasText: "crm_uri" });
+  const row = page.getByRole("list", { name: "Variables" }).getByRole("listitem").filter({ hasText: "crm_uri" });
   await expect(row).toContainText("#salesUsed by Lead alerts and 1 private App");
   await expectAccessible(page);
-  await page.screenshot({ path: "/tmp/vars-3.png" }); // SHOT
   await row.getByRole("button", { name: "Change crm_uri" }).click();
   await user.rest("PUT", "/api/variables/crm_uri", { value: "#theirs" });
   await dialog.getByLabel("Value").fill("#mine");
   await dialog.getByRole("button", { name: "Save" }).click();
   await expect(dialog.getByRole("alert")).toContainText("changed crm_uri to “#theirs”");
-  await page.screenshot({ path: "/tmp/vars-4.png" }); // SHOT
   await dialog.getByRole("button", { name: "Cancel" }).click();
   await row.getByRole("button", { name: "Remove crm_uri" }).click();
   await expect(dialog).toContainText("Lead alerts: its runs will fail");
-  await page.screenshot({ path: "/tmp/vars-5.png" }); // SHOT
   await dialog.getByRole("button", { name: "Remove" }).click();
   await expect(row).toContainText("Missing");
-  await page.setViewportSize({ width: 390, height: 800 }); await page.screenshot({ path: "/tmp/vars-6.png" }); // SHOT
 });
 
 test("Import asks for a reviewer and a variable, and brings a child App", async ({ page, user }) => {
-  const child = { name: "Approval", stages: [script("read", "ctx.vars.refund_channel"), review("look", { reviewers: ["ana@old.example"] })] };
-  const stages = [{ id: "approve", stage_type: "app", app_id: "app_far", artifact_defs: [{ id: "out", format: "json" }] }];
+  const child = {
+    name: "Approval",
+    stages: [script("read", "ctx.vars.refund_channel"), review("look", { reviewers: ["ana@old.example"] })],
+  };
+  const stages = [
+    { id: "approve", stage_type: "app", app_id: "app_far", artifact_defs: [{ id: "out", format: "json" }] },
+  ];
   await page.goto("/");
   await page.getByRole("button", { name: "Import" }).click();
   const dialog = page.getByRole("dialog");
   const submit = dialog.getByRole("button", { name: "Import" });
-  await dialog.getByLabel("Definition").fill(JSON.stringify({ name: "Refunds", stages, child_apps: [{ app_id: "app_far", definition: child }] }));
-  await expect(dialog.getByLabel("Child App Approval")).toHaveValue("copy");
+  await dialog
+    .getByLabel("Definition")
+    .fill(JSON.stringify({ name: "Refunds", stages, child_apps: [{ app_id: "app_far", definition: child }] }));
+  await expect(dialog.getByLabel("Child App: Approval")).toHaveValue("copy");
   await expect(submit).toBeDisabled();
   await expectAccessible(page);
-  await page.screenshot({ path: "/tmp/vars-7.png" }); // SHOT
   await dialog.getByLabel("Reviewer in place of ana@old.example").selectOption(user.actor.email);
-  await dialog.getByLabel("Variable refund_channel").fill("#refunds");
+  await dialog.getByLabel("Variable: refund_channel").fill("#refunds");
   await submit.click();
   await expect(page.getByRole("group", { name: /^Approve/ })).toContainText("Approval");
   expect((await user.rest("GET", "/api/variables")).body.refund_channel).toBe("#refunds");

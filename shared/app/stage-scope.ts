@@ -137,7 +137,7 @@ const ANY_VARIABLE: ScopeName = { name: VARS, kind: "group", type: "", members: 
 export function variableNames(variables: Variables): ScopeName {
   const members = Object.entries(variables).map(([name, value]) =>
     typeof value === "string"
-      ? withLength(leaf(name, "property", "string"))
+      ? { ...leaf(name, "property", "string"), open: true }
       : leaf(name, "property", typeof value === "boolean" ? "boolean" : "number"),
   );
   return { ...ANY_VARIABLE, members: () => members, open: false };

@@ -1,4 +1,11 @@
-import { keepPreviousData, skipToken, type UseQueryResult, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import {
+  keepPreviousData,
+  skipToken,
+  type UseQueryResult,
+  useMutation,
+  useQuery,
+  useQueryClient,
+} from "@tanstack/react-query";
 import { Check, FileJson, X } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { isRecord } from "../../shared/json.ts";

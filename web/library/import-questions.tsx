@@ -54,7 +54,7 @@ export function ImportQuestions({ needs, answers, onChange }: ImportQuestionsPro
         {needs.map((need) => {
           const { kind, id, used_by } = need;
           const more = used_by.length - MOST_USERS_NAMED;
-          const users = `For ${used_by.slice(0, MOST_USERS_NAMED).join(", ")}${more > 0 ? ` and ${more} more` : ""}.`;
+          const users = `Used by ${used_by.slice(0, MOST_USERS_NAMED).join(", ")}${more > 0 ? ` and ${more} more` : ""}.`;
           const label = <span className="wrap-anywhere">{labelOf(need)}</span>;
           if (kind !== "variable") {
             const isLeftOut = chosen(need) === NOBODY;
@@ -101,11 +101,11 @@ function labelOf({ kind, id, name }: ImportNeed): string {
     case "group":
       return "Reviewers in place of a group";
     case "app":
-      return name ? `Child App ${name}` : "Child App that is not in the file";
+      return name ? `Child App: ${name}` : "Child App that is not in the file";
     case "table":
       return "Stored table";
     case "variable":
-      return `Variable ${id}`;
+      return `Variable: ${id}`;
   }
 }
 
