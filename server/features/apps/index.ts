@@ -7,7 +7,7 @@ import { serveDraftSockets } from "./drafts/draft-sockets.ts";
 import { draftsRouter } from "./drafts/drafts-router.ts";
 import { registerExportRoutes } from "./export-app.ts";
 import { appsUsingTable } from "./table-uses.ts";
-import { appNames, variablesInVersions } from "./variable-uses.ts";
+import { appNames, variablesInApps } from "./variable-uses.ts";
 import { versionsRouter } from "./versions/history.ts";
 import { liveRouter } from "./versions/live-version.ts";
 
@@ -61,6 +61,7 @@ export { handOverApp, ownedApps, pruneArchivedApps, settleApps } from "./ownersh
 export { auditHandOver, fateOfAutomation, type Removal } from "./removal.ts";
 export { publishApp, unpublishApp } from "./sharing.ts";
 export type { VersionSource } from "./tables.ts";
+export { variablesInVersions } from "./variable-uses.ts";
 export { brokenBySaving } from "./versions/history.ts";
 export { type Candidate, LIVE_CHANNEL, runningSpans } from "./versions/live-version.ts";
 export {
@@ -81,7 +82,7 @@ export const appsFeature = {
   sockets: (io, services) => serveDraftSockets(io.of(DRAFTS_NAMESPACE), services),
   prune: pruneDiscards,
   appsUsingTable,
-  variableUses: variablesInVersions,
+  variableUses: variablesInApps,
   appNames,
   versionWarnings: brokenParents,
 } satisfies Feature;

@@ -1,6 +1,8 @@
 import { sql } from "kysely";
 import type { Feature } from "../../platform/rpc/index.ts";
+import { variablesInVersions } from "../apps/index.ts";
 import { EMAIL_TASKS } from "../mail/index.ts";
+import type { VariableUse } from "../variables/index.ts";
 import { handOverSchedules, schedulesOfMember } from "./inherited-schedules.ts";
 import { scheduleOverview } from "./overview.ts";
 import { emailResults, queueResultEmails } from "./result-emails.ts";
@@ -29,6 +31,15 @@ export const schedulesFeature = {
   },
   automations: scheduleAutomations,
   versionWarnings: brokenSchedules,
+  async variableUses(db): Promise<VariableUse[]> {
+    const pinned = await db
+      .selectFrom("schedules")
+      .select(["app_id", "pinned_version as version"])
+      .where("pinned_version", "is not", null)
+      .$narrowType<{ version: number }>()
+      .execute();
+    return variablesInVersions(db, pinned);
+  },
   onRestored: distrustSchedules,
   dependents: schedulesOfMember,
   onMemberRemoved: handOverSchedules,

@@ -59,6 +59,16 @@ describe("the workspace's variables", () => {
     expect((await runner.call("GET", "/api/variables")).channel).toBe("#sales");
   });
 
+  test("count an older version as a use for as long as a stage pins it", async () => {
+    await set("old", 1);
+    const child = await runner.save([script("read", "ctx.vars.old")]);
+    await runner.update(child, [script("read", "1")]);
+    const parent = await runner.save([{ ...runs("child", child), app_version: 1 }]);
+    expect(await runner.call("GET", "/api/variable-uses")).toMatchObject([{ name: "old", apps: [{ id: child }] }]);
+    await runner.update(parent, [runs("child", child)]);
+    expect(await runner.call("GET", "/api/variable-uses")).toEqual([]);
+  });
+
   test("list the Apps that use each, and only count the private ones", async () => {
     await Promise.all([set("listed", 1), set("gone", 1)]);
     const id = await runner.save([script("read", "ctx.vars.listed")], { name: "Mine" });
