@@ -18,13 +18,6 @@ export function peopleNamedIn(definition: AppDefinition): string[] {
  * `replacements` goes from a name as it is listed to the names that take its place. Replacing all of a stage's
  * reviewers with none leaves its review to the runner, so only an author may choose that.
  */
-export function replacePeopleIn(
-  definition: AppDefinition,
-  replacements: ReadonlyMap<string, readonly string[]>,
-): AppDefinition {
-  return { ...definition, stages: definition.stages.map((stage) => replacePeopleOf(stage, replacements)) };
-}
-
 export function replacePeopleOf(stage: Stage, replacements: ReadonlyMap<string, readonly string[]>): Stage {
   const review = reviewOf(stage);
   if (!review || !peopleNamedBy(stage).some((name) => replacements.has(name))) return stage;
