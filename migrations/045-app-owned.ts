@@ -4,10 +4,12 @@ import { type Kysely, sql } from "kysely";
 export async function up(db: Kysely<unknown>): Promise<void> {
   await sql`
     alter table schedules add edits integer not null default 0;
-    alter table webhooks add revision integer not null default 0;
+    alter table webhooks
+      add revision integer not null default 0, add former_owner_id text, add handed_over_at timestamptz;
+    alter table triggers add held_from integer;
     alter table runs add started_by text;
 
-    alter table schedule_ticks add owner_id text;
+    alter table schedule_ticks add owner_id text, add recipients text[];
     update schedule_ticks set owner_id = schedules.owner_id from schedules where schedules.id = schedule_id;
     alter table schedule_ticks alter owner_id set not null;
 

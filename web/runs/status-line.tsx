@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { runUsage } from "../../shared/run/run-view.ts";
 import { TRIGGERS } from "../../shared/run/trigger.ts";
 import { useTRPC } from "../api/trpc.ts";
+import { BelongsBadge } from "../share/belongs-badge.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { describeMoment } from "../ui/moment.tsx";
@@ -15,6 +16,7 @@ import { describeProgress, type LiveRun, pendingGates, standingOf } from "./live
 import { RunHeading } from "./run-label.tsx";
 import { describeVersion, RunKindBadges, RunStatusBadge } from "./run-status.tsx";
 import { Stopwatch } from "./stopwatch.tsx";
+import { useAutomationOf } from "./use-automation.ts";
 
 interface StatusLineProps {
   run: LiveRun;
@@ -58,14 +60,19 @@ export function CancelButton({ runId }: { runId: string }): ReactNode {
 }
 
 function Provenance({ run }: { run: LiveRun }): ReactNode {
+  const automation = useAutomationOf(run);
+  const by = run.started_by ? `by ${run.started_by.name}` : TRIGGERS[run.trigger].phrase;
   return (
     <>
       <span className="text-muted">
-        {joinFacts(
-          describeVersion(run.app_version),
-          `started ${describeMoment(run.created_at)} ${TRIGGERS[run.trigger].phrase}`,
-        )}
+        {joinFacts(describeVersion(run.app_version), `started ${describeMoment(run.created_at)} ${by}`)}
       </span>
+      {automation && (
+        <Link to={automation.path} className="link max-w-60 truncate">
+          {automation.name}
+        </Link>
+      )}
+      {run.belongs_to_app && <BelongsBadge to="app" />}
       <RunKindBadges run={run} />
       {run.parent_execution_id && <RunLink id={run.parent_execution_id}>Part of another run</RunLink>}
       {run.prior_execution_id && (

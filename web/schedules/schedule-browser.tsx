@@ -13,6 +13,8 @@ import { useTRPC } from "../api/trpc.ts";
 import { ConnectNotices } from "../connects/connect-notices.tsx";
 import { useReadiness } from "../connects/use-connects.ts";
 import { RunStatusBadge } from "../runs/run-status.tsx";
+import { AppLacks } from "../share/belonging.tsx";
+import { BelongsBadge } from "../share/belongs-badge.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -25,6 +27,7 @@ import { joinFacts } from "../ui/quantities.ts";
 import { useVersion } from "../versions/use-version.ts";
 import { WebhookBadge } from "../webhooks/deliveries-dialog.tsx";
 import { DYNAMIC_WORDS, dynamicOf } from "./dynamic-dates.ts";
+import { HandOver } from "./hand-over.tsx";
 import { NextTimes } from "./next-times.tsx";
 import { EmailProblems, TickEmails, UnsentEmailsDialog } from "./result-emails.tsx";
 import { REFRESH_MS, type Schedule, type Tick, useRefreshSchedules } from "./use-schedules.ts";
@@ -79,7 +82,12 @@ function Entry({ schedule, isOpen, namesApp }: { schedule: Schedule; isOpen: boo
           )}
         </span>
         <span className="truncate empty:hidden">{joinFacts(namesApp && app_name, name && description)}</span>
-        {next_runs[0] && <span className="text-muted text-sm">Next {describeMoment(next_runs[0])}</span>}
+        <span className="text-muted text-sm empty:hidden">
+          {joinFacts(
+            schedule.belongs_to === "app" && "The App’s",
+            next_runs[0] && `Next ${describeMoment(next_runs[0])}`,
+          )}
+        </span>
       </Link>
     </li>
   );
@@ -92,7 +100,10 @@ function ScheduleDetail({ schedule, namesApp }: { schedule: Schedule; namesApp: 
       <div className="flex max-w-220 flex-col gap-6 px-4 py-5 md:px-7">
         <div className="flex flex-wrap items-start justify-between gap-3">
           <div className="wrap-anywhere min-w-0">
-            <h2 className="font-semibold text-lg">{name || description}</h2>
+            <div className="flex flex-wrap items-center gap-x-2">
+              <h2 className="font-semibold text-lg">{name || description}</h2>
+              <BelongsBadge to={schedule.belongs_to} />
+            </div>
             <p className="text-muted">
               {namesApp && version !== null && (
                 <>
@@ -113,7 +124,12 @@ function ScheduleDetail({ schedule, namesApp }: { schedule: Schedule; namesApp: 
           </Notice>
         )}
         <EmailProblems schedule={schedule} />
-        {version !== null && <ScheduleReadiness schedule={schedule} />}
+        {version !== null &&
+          (schedule.belongs_to === "app" ? (
+            <AppLacks subject={{ app_id, pinned_version: schedule.pinned_version }} />
+          ) : (
+            <ScheduleReadiness schedule={schedule} />
+          ))}
         <div className="grid gap-6 lg:grid-cols-2">
           <Part title="Next times">
             {next_runs.length > 0 ? (
@@ -177,6 +193,7 @@ function ScheduleActions({ schedule }: { schedule: Schedule }): ReactNode {
       >
         {enabled ? "Pause" : "Resume"}
       </Button>
+      {version !== null && <HandOver schedule={schedule} />}
       <IconButton icon={Trash2} label="Delete the schedule" onClick={() => setAsking(true)} />
       {asking && (
         <Dialog

@@ -22,6 +22,7 @@ import { refusalOf } from "../api/refusal.ts";
 import { useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { FormField } from "../form/form-field.tsx";
 import { useIsUploading } from "../form/upload.ts";
+import { BelongsToChoice, mayActForApp, useNewBelonging } from "../share/belonging.tsx";
 import { Button } from "../ui/button.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Input } from "../ui/input.tsx";
@@ -47,7 +48,13 @@ interface ScheduleFormProps {
   onDone: (id: string | undefined) => void;
 }
 
-export function ScheduleForm({ saved, onDone }: ScheduleFormProps): ReactNode {
+export function ScheduleForm(props: ScheduleFormProps): ReactNode {
+  // A form that opens anew lays the edits that were left unsaved over the schedule as it is now.
+  const [opening, setOpening] = useState(0);
+  return <OpenForm key={opening} {...props} onReopen={() => setOpening(opening + 1)} />;
+}
+
+function OpenForm({ saved, onDone, onReopen }: ScheduleFormProps & { onReopen: () => void }): ReactNode {
   const app = useApp();
   const { schedules } = useTRPCClient();
   const refresh = useRefreshSchedules();
@@ -55,15 +62,20 @@ export function ScheduleForm({ saved, onDone }: ScheduleFormProps): ReactNode {
   const { settings, change, timing, fault, times, form, answers, setAnswers, isResumed, forget } =
     useScheduleDraft(saved);
   const { name, preset, timezone, pinned_version, allow_overlap } = settings;
+  const [expected_revision] = useState(saved?.revision);
+  const mayChoose = !saved && mayActForApp(app);
+  const belonging = useNewBelonging({ app_id: app.id, pinned_version }, mayChoose);
+  const isApps = (saved?.belongs_to ?? belonging.value) === "app";
   const save = useMutation({
     meta: { inline: true },
+    onError: refresh,
     async mutationFn() {
       const email_to = settings.emails.split(/[\s,;]+/).filter(Boolean);
       const webhook_url = settings.webhook_url.trim() || null;
       const edit = { ...timing, name, input: answers, pinned_version, allow_overlap, email_to, webhook_url };
       const made = await (saved
-        ? schedules.update.mutate({ id: saved.id, ...edit })
-        : schedules.create.mutate({ app_id: app.id, ...edit }));
+        ? schedules.update.mutate({ id: saved.id, expected_revision, ...edit })
+        : schedules.create.mutate({ app_id: app.id, belongs_to: await belonging.settle(), ...edit }));
       forget();
       await refresh();
       if (!made.webhook_secret) onDone(made.id);
@@ -123,7 +135,14 @@ export function ScheduleForm({ saved, onDone }: ScheduleFormProps): ReactNode {
             {fault ? <Notice tone="danger">{fault}</Notice> : <NextTimes times={times} timezone={timezone} />}
           </div>
         </div>
-        <Section title="What it runs" description="It runs as you, with your connects.">
+        <Section
+          title="What it runs"
+          description={
+            !mayChoose &&
+            (isApps ? "It runs as the App. All its editors see these answers." : "It runs as you, with your connects.")
+          }
+        >
+          {mayChoose && <BelongsToChoice {...belonging} />}
           <Labelled label="Version">
             <Select
               value={pinned_version ?? FOLLOW}
@@ -149,11 +168,28 @@ export function ScheduleForm({ saved, onDone }: ScheduleFormProps): ReactNode {
             )}
           </Loaded>
         </Section>
-        <Section title="After each run" description="If it fails, you are told in your Inbox.">
+        <Section
+          title="After each run"
+          description={isApps ? "If it fails, the App’s editors are told." : "If it fails, you are told in your Inbox."}
+        >
           <ScheduleOptions options={settings} onChange={change} issues={issues} />
         </Section>
         <div className="flex flex-col gap-3">
-          <ErrorNotice error={isShownInPlace ? null : save.error} />
+          {issues[0]?.path === "expected_revision" ? (
+            <Notice
+              tone="warning"
+              title="Not saved: this schedule was changed after you opened it"
+              action={
+                <Button size="sm" onClick={onReopen}>
+                  Show it with both changes
+                </Button>
+              }
+            >
+              Where you both changed the same setting, yours is shown.
+            </Notice>
+          ) : (
+            <ErrorNotice error={isShownInPlace ? null : save.error} />
+          )}
           <div className="flex gap-2">
             <Button type="submit" variant="primary" busy={save.isPending} disabled={uploading || Boolean(fault)}>
               {saved ? "Save" : "Create schedule"}

@@ -31,9 +31,13 @@ export function SchedulesTab(): ReactNode {
         if (edit && app.can.run && (edited || !id)) return <ScheduleForm key={id} saved={edited} onDone={show} />;
         if (list.length === 0) {
           return (
-            <EmptyState icon={CalendarClock} title="You have no schedule for this App" action={create}>
+            <EmptyState
+              icon={CalendarClock}
+              title={app.can.edit ? "No schedules yet" : "You have no schedule for this App"}
+              action={create}
+            >
               {app.can.run
-                ? "A schedule runs it as you, with answers that you save, and tells you when it fails."
+                ? `A schedule runs it${app.can.edit ? "" : " as you,"} with answers that you save, and tells you when it fails.`
                 : `Only ${app.run_role} may run it. Ask ${app.owner.name} to change that.`}
             </EmptyState>
           );

@@ -7,7 +7,7 @@ export type Tick = NonNullable<Schedule["last_tick"]>;
 /** The server does not announce a tick that starts no run, so what shows ticks also asks this often. */
 export const REFRESH_MS = 20_000;
 
-/** The viewer's own: of one App, or of all. */
+/** The viewer's own, and those that belong to Apps that they edit: of one App, or of all. */
 export function useSchedules(appId: string | undefined): UseQueryResult<Schedule[], unknown> {
   return useQuery(
     useTRPC().schedules.list.queryOptions(

@@ -5,11 +5,13 @@ import { useApp } from "../api/app.ts";
 import { refusalOf } from "../api/refusal.ts";
 import { useTRPCClient } from "../api/trpc.ts";
 import { Block, Hint } from "../editor/panels/layout/block.tsx";
+import { BelongsToChoice, mayActForApp, useNewBelonging } from "../share/belonging.tsx";
 import { Button } from "../ui/button.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { readFromTab, writeToTab } from "../ui/tab-storage.ts";
-import { unplacedError } from "./settings/controls.tsx";
+import { subjectOf } from "./hand-over.tsx";
+import { TriggerOwner, unplacedError } from "./settings/controls.tsx";
 import { BLANK_SETUPS, gapIn, SourceSettings } from "./settings/source-settings.tsx";
 import { useKeepSecret, withoutSecret } from "./use-trigger-edits.ts";
 import { useRefreshTriggers } from "./use-triggers.ts";
@@ -39,13 +41,16 @@ export function NewTrigger({ kind, onDone }: NewTriggerProps): ReactNode {
   const refresh = useRefreshTriggers();
   const keepSecret = useKeepSecret();
   const [setup, setSetup] = useState(() => readFromTab(key, triggerSetupSchema) ?? BLANK_SETUPS[kind]);
+  const mayChoose = mayActForApp(app);
+  const belonging = useNewBelonging(subjectOf(app.id, setup), mayChoose);
   const create = useMutation({
     meta: { inline: true },
     gcTime: 0,
     async mutationFn() {
       const gap = gapIn(setup);
       if (gap) throw new Error(gap);
-      const { id } = await triggers.create.mutate({ app_id: app.id, ...setup, enabled: false });
+      const belongs_to = await belonging.settle();
+      const { id } = await triggers.create.mutate({ app_id: app.id, belongs_to, ...setup, enabled: false });
       keepSecret(id, setup);
       await refresh();
       finish(id);
@@ -80,12 +85,15 @@ export function NewTrigger({ kind, onDone }: NewTriggerProps): ReactNode {
   return (
     <form ref={focusFirstControl} noValidate onSubmit={submit} onKeyDown={kind === "poll" ? keepEnter : undefined}>
       <Block>
-        <SourceSettings
-          setup={setup}
-          saved={undefined}
-          issues={refusalOf(create.error)?.issues ?? []}
-          onChange={change}
-        />
+        <TriggerOwner value={belonging.value ?? "me"}>
+          <SourceSettings
+            setup={setup}
+            saved={undefined}
+            issues={refusalOf(create.error)?.issues ?? []}
+            onChange={change}
+          />
+        </TriggerOwner>
+        {mayChoose && <BelongsToChoice {...belonging} />}
         <ErrorNotice error={unplacedError(create.error)} />
         <div className="flex gap-2">
           <Button type="submit" variant="primary" busy={create.isPending}>
@@ -93,7 +101,7 @@ export function NewTrigger({ kind, onDone }: NewTriggerProps): ReactNode {
           </Button>
           <Button onClick={() => finish(undefined)}>Cancel</Button>
         </div>
-        <Hint>It starts paused. Only you see it, and it runs the App as you.</Hint>
+        <Hint>It starts paused.{!mayChoose && " Only you see it, and it runs the App as you."}</Hint>
       </Block>
     </form>
   );

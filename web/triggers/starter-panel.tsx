@@ -3,6 +3,7 @@ import { Link } from "@tanstack/react-router";
 import { CalendarCheck, History, Pause, Pencil, ScrollText, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { zoneInWords } from "../../shared/schedules/time-zones.ts";
+import type { BelongsTo } from "../../shared/team/automation.ts";
 import type { TriggerReply } from "../../shared/triggers/trigger.ts";
 import { TRIGGER_NAMES } from "../../shared/triggers/trigger.ts";
 import { useApp } from "../api/app.ts";
@@ -12,6 +13,7 @@ import { Block, Hint, PanelFrame, PanelTitle } from "../editor/panels/layout/blo
 import { StageIcon } from "../kinds/stage-icon.tsx";
 import { NextTimes } from "../schedules/next-times.tsx";
 import { type Schedule, useRefreshSchedules, useSchedules } from "../schedules/use-schedules.ts";
+import { BelongsBadge } from "../share/belongs-badge.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
@@ -76,13 +78,20 @@ export function NoSuchStarter({ what }: { what: "trigger" | "schedule" }): React
   );
 }
 
-function Heading({ starter: { icon, title, state }, children }: { starter: Starter; children: ReactNode }): ReactNode {
+interface HeadingProps {
+  starter: Starter;
+  belongsTo: BelongsTo;
+  children: ReactNode;
+}
+
+function Heading({ starter: { icon, title, state }, belongsTo, children }: HeadingProps): ReactNode {
   return (
     <div className="flex flex-wrap items-center gap-2">
       <div className="min-w-0 max-w-56">
         <PanelTitle icon={<StageIcon kind="form" icon={icon} />}>{title}</PanelTitle>
       </div>
       <Badge tone={state.tone}>{state.label}</Badge>
+      <BelongsBadge to={belongsTo} />
       <div className="ml-auto flex items-center gap-2">{children}</div>
     </div>
   );
@@ -98,7 +107,7 @@ function TriggerPanel({ trigger, draft, onDeleted }: TriggerPanelProps): ReactNo
   const edits = useTriggerEdits(trigger);
   const header = (
     <div data-wide>
-      <Heading starter={triggerStarter(trigger)}>
+      <Heading starter={triggerStarter(trigger)} belongsTo={trigger.belongs_to}>
         <Button asChild icon={ScrollText}>
           <Link to="/apps/$appId/triggers/$triggerId" params={{ appId: trigger.app_id, triggerId: trigger.id }}>
             Events
@@ -121,7 +130,7 @@ function SchedulePanel({ schedule }: { schedule: Schedule }): ReactNode {
   const update = useMutation(useTRPC().schedules.update.mutationOptions({ onSuccess: useRefreshSchedules() }));
   const page = { to: "/apps/$appId/schedules", params: { appId } } as const;
   const header = (
-    <Heading starter={scheduleStarter(schedule)}>
+    <Heading starter={scheduleStarter(schedule)} belongsTo={schedule.belongs_to}>
       <Button asChild icon={Pencil}>
         <Link {...page} search={{ schedule: id, edit: true }}>
           Edit

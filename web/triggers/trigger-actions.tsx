@@ -10,6 +10,7 @@ import { useTRPC } from "../api/trpc.ts";
 import { ConnectNotices } from "../connects/connect-notices.tsx";
 import { ConsentDialog } from "../connects/consent-dialog.tsx";
 import { useReadiness } from "../connects/use-connects.ts";
+import { AppLacks, HAND_OVER, mayActForApp } from "../share/belonging.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
@@ -18,6 +19,7 @@ import { describeMoment } from "../ui/moment.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { formatCount } from "../ui/quantities.ts";
 import { describeLook } from "./describe-look.ts";
+import { HandOver, subjectOf } from "./hand-over.tsx";
 import { triggerStarter } from "./starters.ts";
 import type { TriggerEdits } from "./use-trigger-edits.ts";
 import { useRefreshTriggers } from "./use-triggers.ts";
@@ -33,6 +35,10 @@ export function TriggerActions({ trigger, edits, onDeleted }: TriggerActionsProp
   const { triggers } = useTRPC();
   const refresh = useRefreshTriggers();
   const [isAsking, setAsking] = useState(false);
+  const [isHandingOver, setHandingOver] = useState(false);
+  const handOver = mayActForApp(useApp())
+    ? [{ ...HAND_OVER[trigger.belongs_to], onSelect: () => setHandingOver(true) }]
+    : [];
   const pause = useMutation(triggers.update.mutationOptions({ onSuccess: refresh }));
   const remove = useMutation(
     triggers.delete.mutationOptions({
@@ -57,8 +63,9 @@ export function TriggerActions({ trigger, edits, onDeleted }: TriggerActionsProp
       )}
       <Menu
         trigger={<IconButton icon={Ellipsis} label="More for this trigger" />}
-        items={[{ label: "Delete", icon: Trash2, danger: true, onSelect: () => setAsking(true) }]}
+        items={[...handOver, { label: "Delete", icon: Trash2, danger: true, onSelect: () => setAsking(true) }]}
       />
+      {isHandingOver && <HandOver trigger={trigger} onClose={() => setHandingOver(false)} />}
       {isAsking && (
         <Dialog
           title={`Delete “${triggerStarter(trigger).title}”?`}
@@ -101,7 +108,9 @@ export function TriggerNotices({ trigger, mend, className }: TriggerNoticesProps
   const { id, app_id, enabled, problem, error, failures, next_look_at, kept, last_event, version } = trigger;
   const app = useRunningApp();
   const subject = { app_id, version: app.version };
-  const readiness = useReadiness(subject, app.can.run).data;
+  const isApps = trigger.belongs_to === "app";
+  const own = useReadiness(subject, app.can.run && !isApps).data;
+  const readiness = isApps ? undefined : own;
   // An account that the App can do without would read as a step of the setup, and has no bearing on the log.
   const offersAccounts = enabled && !mend;
   const needs =
@@ -161,6 +170,7 @@ export function TriggerNotices({ trigger, mend, className }: TriggerNoticesProps
           {app.version} once you have allowed that too.
         </Notice>
       )}
+      {isApps && <AppLacks subject={subjectOf(app_id, trigger)} />}
       {readiness && (
         <ConnectNotices
           subject={subject}

@@ -11,12 +11,13 @@ import { Button } from "../ui/button.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Input } from "../ui/input.tsx";
 import { Labelled } from "../ui/labelled.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { formatCount } from "../ui/quantities.ts";
 import { namesIn } from "./events/event-parts.ts";
 import { useEvent } from "./events/use-event.ts";
 import { MappingEditor } from "./mapping-editor.tsx";
 import { Listen, useSampleId } from "./sample.tsx";
-import { unplacedError } from "./settings/controls.tsx";
+import { TriggerOwner, unplacedError } from "./settings/controls.tsx";
 import { SourceSettings } from "./settings/source-settings.tsx";
 import { triggerStarter } from "./starters.ts";
 import type { TriggerDraft } from "./trigger-draft.ts";
@@ -107,7 +108,14 @@ function Source({ trigger, edits, isNeeded, hasSample }: SourceProps): ReactNode
               onChange={({ target }) => change({ name: target.value })}
             />
           </Labelled>
-          <SourceSettings setup={setup} saved={trigger} issues={issues} onChange={(next) => change({ setup: next })} />
+          <TriggerOwner value={trigger.belongs_to}>
+            <SourceSettings
+              setup={setup}
+              saved={trigger}
+              issues={issues}
+              onChange={(next) => change({ setup: next })}
+            />
+          </TriggerOwner>
         </div>
       )}
     </section>
@@ -116,7 +124,7 @@ function Source({ trigger, edits, isNeeded, hasSample }: SourceProps): ReactNode
 
 /** A trigger is saved by hand, since what is saved acts on real events at once. */
 export function SaveBar({ trigger: { kept, enabled }, edits }: EditProps): ReactNode {
-  const { isChanged, isResumed, isSaving, error, save, discard } = edits;
+  const { isChanged, isResumed, isSaving, clashes, error, save, discard } = edits;
   if (!isChanged && !error) return null;
   const effect = !enabled
     ? "It stays paused."
@@ -126,7 +134,16 @@ export function SaveBar({ trigger: { kept, enabled }, edits }: EditProps): React
   return (
     <div className="sticky bottom-0 flex shrink-0 flex-col gap-2 border-t bg-subtle px-4 py-2.5">
       <div className="max-h-40 overflow-y-auto empty:hidden">
-        <ErrorNotice error={unplacedError(error) ?? (isChanged ? null : error)} />
+        {clashes.length > 0 ? (
+          <Notice
+            tone="warning"
+            title={`Its ${new Intl.ListFormat("en-GB").format(clashes)} changed while you were editing`}
+          >
+            Discard your changes to see it as it is now, or save to replace that with yours.
+          </Notice>
+        ) : (
+          <ErrorNotice error={unplacedError(error) ?? (isChanged ? null : error)} />
+        )}
       </div>
       {isChanged && (
         <div className="flex flex-wrap items-center justify-end gap-2">
@@ -140,8 +157,8 @@ export function SaveBar({ trigger: { kept, enabled }, edits }: EditProps): React
           </p>
           <div className="flex gap-2">
             <Button onClick={discard}>Discard</Button>
-            <Button variant="primary" busy={isSaving} onClick={() => save()}>
-              Save trigger
+            <Button variant="primary" busy={isSaving} onClick={() => save({ replaces: clashes.length > 0 })}>
+              {clashes.length > 0 ? "Replace with mine" : "Save trigger"}
             </Button>
           </div>
         </div>

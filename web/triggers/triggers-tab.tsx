@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { TRIGGER_KINDS, TRIGGER_NAMES, type TriggerReply } from "../../shared/triggers/trigger.ts";
 import { useApp } from "../api/app.ts";
 import { StageIcon } from "../kinds/stage-icon.tsx";
+import { BelongsBadge } from "../share/belongs-badge.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
@@ -101,9 +102,13 @@ function NoTriggers(): ReactNode {
     </Button>
   ));
   return (
-    <EmptyState icon={Zap} title="You have no trigger for this App" action={app.can.run && choices}>
+    <EmptyState
+      icon={Zap}
+      title={app.can.edit ? "No triggers yet" : "You have no trigger for this App"}
+      action={app.can.run && choices}
+    >
       {app.can.run
-        ? "A trigger runs it as you whenever something arrives: a call from another service, a feed’s item, a message, or anything new that a tool lists."
+        ? `A trigger runs it${app.can.edit ? "" : " as you"} whenever something arrives: a call from another service, a feed’s item, a message, or anything new that a tool lists.`
         : `Only ${app.run_role} may run it. Ask ${app.owner.name} to change that.`}
     </EmptyState>
   );
@@ -125,7 +130,9 @@ function Entry({ trigger, isOpen }: { trigger: TriggerReply; isOpen: boolean }):
             <Badge tone={state.tone}>{state.label}</Badge>
           </span>
           <span className="truncate">{summary}</span>
-          <span className={clsx("text-sm", isNewsBad ? "text-danger" : "text-muted")}>{news}</span>
+          <span className={clsx("text-sm", isNewsBad ? "text-danger" : "text-muted")}>
+            {joinFacts(trigger.belongs_to === "app" && "The App’s", news)}
+          </span>
         </span>
       </Link>
     </li>
@@ -156,9 +163,12 @@ function TriggerDetail({ trigger, onDeleted }: { trigger: TriggerReply; onDelete
         <div className="flex max-w-250 flex-col gap-3 py-5 md:px-3">
           <div className="flex flex-wrap items-start justify-between gap-3 px-4">
             <div className="wrap-anywhere min-w-0">
-              <h2 className="flex items-center gap-2 font-semibold text-lg">
-                {title} <Badge tone={state.tone}>{state.label}</Badge>
-              </h2>
+              <div className="flex flex-wrap items-center gap-x-2">
+                <h2 className="flex items-center gap-2 font-semibold text-lg">
+                  {title} <Badge tone={state.tone}>{state.label}</Badge>
+                </h2>
+                <BelongsBadge to={trigger.belongs_to} />
+              </div>
               <p className="text-muted">
                 {joinFacts(
                   summary,

@@ -18,8 +18,16 @@ const editsSchema = z.object({
   when: z.string().optional(),
   mapping: mappingSchema.optional(),
   setup: triggerSetupSchema.optional().catch(undefined),
+  /** Each part as it was saved when it was first touched. */
+  bases: z.record(z.string(), z.string()).optional(),
 });
 type Edits = z.output<typeof editsSchema>;
+
+const PARTS = { name: "name", when: "filter", mapping: "mapping", setup: "source" } as const;
+
+function basesOf({ name, when, mapping, config }: TriggerReply): Record<string, string> {
+  return { name, when, mapping: stringifyJson(mapping), setup: stringifyJson(config) };
+}
 
 export interface TriggerEdits extends Pick<TriggerReply, "name" | "when" | "mapping"> {
   setup: TriggerSetup;
@@ -29,9 +37,11 @@ export interface TriggerEdits extends Pick<TriggerReply, "name" | "when" | "mapp
   isSetupChanged: boolean;
   /** It opened with edits that were left unsaved in this tab. */
   isResumed: boolean;
+  /** The parts, in words, that were edited here and have since been saved otherwise elsewhere. */
+  clashes: string[];
   discard(): void;
   /** Resolves to whether it was saved. */
-  save(also?: { enabled: boolean }): Promise<boolean>;
+  save(also?: { enabled?: boolean; replaces?: boolean }): Promise<boolean>;
   isSaving: boolean;
   error: unknown;
 }
@@ -54,6 +64,12 @@ export function useTriggerEdits(trigger: TriggerReply): TriggerEdits {
     ...(isSetupChanged && { config }),
   };
   const isChanged = Object.keys(changes).length > 0;
+  const saved = basesOf(trigger);
+  const clashes = Object.entries(PARTS).flatMap(([part, word]) =>
+    Object.hasOwn(changes, part === "setup" ? "config" : part) && (edits.bases?.[part] ?? saved[part]) !== saved[part]
+      ? word
+      : [],
+  );
   useEffect(
     () => writeToTab(key, isChanged ? { ...edits, setup: edits.setup && withoutSecret(edits.setup) } : undefined),
     [key, edits, isChanged],
@@ -62,13 +78,15 @@ export function useTriggerEdits(trigger: TriggerReply): TriggerEdits {
   const save = useMutation({
     meta: { inline: true },
     gcTime: 0,
-    async mutationFn(also: { enabled?: boolean }) {
-      await triggers.update.mutate({ id: trigger.id, ...changes, ...also });
+    onError: refresh,
+    async mutationFn({ enabled, replaces }: { enabled?: boolean; replaces?: boolean }) {
+      if (clashes.length > 0 && !replaces) throw new Error("This trigger changed while you were editing it.");
+      await triggers.update.mutate({ id: trigger.id, ...changes, enabled, expected_revision: trigger.revision });
       writeToTab(key, undefined);
       keepSecret(trigger.id, setup);
       await refresh();
       // What was typed while it was on its way is still to be saved.
-      setEdits((now) => (now === edits ? {} : now));
+      setEdits((now) => (now === edits ? {} : { ...now, bases: undefined }));
     },
   });
   return {
@@ -77,11 +95,14 @@ export function useTriggerEdits(trigger: TriggerReply): TriggerEdits {
     mapping,
     setup,
     change(next): void {
-      setEdits((now) => ({ ...now, ...next }));
+      const touched = Object.fromEntries(Object.entries(saved).filter(([part]) => Object.hasOwn(next, part)));
+      setEdits((now) => ({ ...now, ...next, bases: { ...touched, ...now.bases } }));
       if (save.isError) save.reset();
     },
     isChanged,
     isSetupChanged,
+    // While it is being saved, what has changed is its own doing.
+    clashes: save.isPending ? [] : clashes,
     isResumed: isChanged && edits === left,
     discard(): void {
       setEdits({});

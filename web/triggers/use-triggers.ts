@@ -11,7 +11,7 @@ function refreshMs(triggers: TriggerReply[] = []): number | false {
   return triggers.some(({ is_listening }) => is_listening) ? LISTENING_REFRESH_MS : REFRESH_MS;
 }
 
-/** The viewer's own. */
+/** The viewer's own and, for an editor, the App's. */
 export function useTriggers(appId: string): UseQueryResult<TriggerReply[], unknown> {
   return useQuery(
     useTRPC().triggers.list.queryOptions(
@@ -26,5 +26,7 @@ export function useRefreshTriggers(): () => Promise<unknown> {
   const queryClient = useQueryClient();
   // An event's content never changes, and may be large.
   return () =>
-    Promise.all([triggers.list, triggers.events].map((list) => queryClient.invalidateQueries(list.pathFilter())));
+    Promise.all(
+      [triggers.list, triggers.events, triggers.asApp].map((list) => queryClient.invalidateQueries(list.pathFilter())),
+    );
 }

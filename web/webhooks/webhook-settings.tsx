@@ -3,11 +3,14 @@ import { useNavigate, useSearch } from "@tanstack/react-router";
 import { Braces, Ellipsis, KeyRound, Pause, Pencil, Play, Plus, Trash2, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { type Json, stringifyJson } from "../../shared/json.ts";
+import type { BelongsTo } from "../../shared/team/automation.ts";
 import { type BodyTemplate, bodyNames, type WebhookEvent, webhookEventSchema } from "../../shared/webhooks.ts";
 import { useRunningApp } from "../api/app.ts";
 import { refusalOf } from "../api/refusal.ts";
 import { useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { useVariables } from "../api/use-variables.ts";
+import { BelongsToChoice, HAND_OVER, HandOverDialog, mayActForApp } from "../share/belonging.tsx";
+import { BelongsBadge } from "../share/belongs-badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Checkbox } from "../ui/checkbox.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -43,7 +46,11 @@ export function OutgoingWebhooks(): ReactNode {
   return (
     <Section
       title="Outgoing webhooks"
-      description="Tell another service, or another App, when one of your runs ends. Only you see these."
+      description={
+        app.can.edit
+          ? "Tell another service, or another App, when a run ends. The App’s send its own runs, and yours send yours."
+          : "Tell another service, or another App, when one of your runs ends. Only you see these."
+      }
       action={
         <Button icon={Plus} onClick={() => setAdding(true)}>
           Add a webhook
@@ -59,7 +66,9 @@ export function OutgoingWebhooks(): ReactNode {
               ))}
             </ul>
           ) : (
-            <p className="rounded-xl border px-4 py-3 text-muted">You have none for this App.</p>
+            <p className="rounded-xl border px-4 py-3 text-muted">
+              {app.can.edit ? "There are none yet." : "You have none for this App."}
+            </p>
           )
         }
       </Loaded>
@@ -78,16 +87,21 @@ const QUESTIONS = {
 };
 
 function WebhookRow({ webhook, onShowLog }: { webhook: Webhook; onShowLog: () => void }): ReactNode {
-  const { id, enabled, events, schedule_id, last_delivery: last } = webhook;
+  const { id, enabled, events, schedule_id, belongs_to, last_delivery: last } = webhook;
+  const app = useApp();
   const { webhooks, schedules } = useTRPC();
   const onSuccess = useRefreshWebhooks();
-  const [open, setOpen] = useState<"edit" | keyof typeof QUESTIONS>();
+  const [open, setOpen] = useState<"edit" | "handOver" | keyof typeof QUESTIONS>();
   const close = (): void => setOpen(undefined);
   const update = useMutation(webhooks.update.mutationOptions({ onSuccess }));
   const remove = useMutation(webhooks.delete.mutationOptions({ onSuccess }));
   const replace = useMutation(webhooks.replaceSecret.mutationOptions({ onSuccess: close }));
   const schedule = useQuery(schedules.get.queryOptions(schedule_id ? { id: schedule_id } : skipToken)).data;
-  const subject = schedule ? `a run of “${schedule.name || schedule.description}”` : "a run";
+  const subject = schedule
+    ? `a run of “${schedule.name || schedule.description}”`
+    : belongs_to === "app"
+      ? "one of the App’s own runs"
+      : "a run of yours";
   const endings = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(
     events.map((event) => EVENT_WORDS[event]),
   );
@@ -96,6 +110,7 @@ function WebhookRow({ webhook, onShowLog }: { webhook: Webhook; onShowLog: () =>
       <div className="wrap-anywhere min-w-0 flex-1 basis-48">
         <div className="flex items-center gap-2 font-medium">
           {webhook.url ? hostOf(webhook) : "Webhook"}
+          {app.can.edit && <BelongsBadge to={belongs_to} />}
           <WebhookBadge webhook={webhook} />
         </div>
         <div className="text-muted">
@@ -117,12 +132,16 @@ function WebhookRow({ webhook, onShowLog }: { webhook: Webhook; onShowLog: () =>
             onSelect: () => update.mutate({ id, enabled: !enabled }),
           },
           { label: "Replace the secret", icon: KeyRound, onSelect: () => setOpen("secret") },
+          ...(mayActForApp(app) && !schedule_id
+            ? [{ ...HAND_OVER[belongs_to], onSelect: () => setOpen("handOver") }]
+            : []),
           "separator",
           { label: "Delete", icon: Trash2, danger: true, onSelect: () => setOpen("delete") },
         ]}
       />
       {open === "edit" && <WebhookDialog saved={webhook} onClose={close} />}
-      {open && open !== "edit" && (
+      {open === "handOver" && <HandOver webhook={webhook} onClose={close} />}
+      {(open === "delete" || open === "secret") && (
         <Dialog
           title={`${QUESTIONS[open].verb}?`}
           description={QUESTIONS[open].description}
@@ -141,6 +160,43 @@ function WebhookRow({ webhook, onShowLog }: { webhook: Webhook; onShowLog: () =>
   );
 }
 
+const SENDS: Record<BelongsTo, string> = {
+  app: "It sends the runs of the App’s own schedules and triggers, and none that are someone’s own. All its editors see it.",
+  me: "It sends the runs that you start, and those of your own schedules and triggers. Nobody else sees it.",
+};
+
+const HAND_OVER_NOTES = {
+  app: [
+    "It then sends the runs of the App’s own schedules and triggers, and no longer yours.",
+    "Its address and its secret stay. Its deliveries so far stay yours alone.",
+  ],
+  me: ["It then sends your own runs to this address, and no longer the App’s.", "Its address and its secret stay."],
+};
+
+function HandOver({ webhook, onClose }: { webhook: Webhook; onClose: () => void }): ReactNode {
+  const [{ id, app_id, belongs_to, revision }] = useState(webhook);
+  const { webhooks } = useTRPCClient();
+  const change = useMutation({
+    meta: { inline: true },
+    mutationFn: () =>
+      webhooks.update.mutate({ id, belongs_to: belongs_to === "me" ? "app" : "me", expected_revision: revision }),
+    onSettled: useRefreshWebhooks(),
+    onSuccess: onClose,
+  });
+  return (
+    <HandOverDialog
+      name={`the webhook to ${hostOf(webhook)}`}
+      from={belongs_to}
+      subject={{ app_id }}
+      shows="its whole address and its body"
+      notes={HAND_OVER_NOTES}
+      startsRuns={false}
+      change={change}
+      onClose={onClose}
+    />
+  );
+}
+
 function WebhookDialog({ saved, onClose }: { saved?: Webhook; onClose: () => void }): ReactNode {
   const app = useRunningApp();
   const { webhooks } = useTRPCClient();
@@ -149,13 +205,27 @@ function WebhookDialog({ saved, onClose }: { saved?: Webhook; onClose: () => voi
   const [events, setEvents] = useState<WebhookEvent[]>(saved?.events ?? ["completed"]);
   const [hasBody, setHasBody] = useState(Boolean(saved?.body));
   const [rows, setRows] = useState(() => rowsOf(saved?.body ?? { "": "" }));
+  const [expected_revision] = useState(saved?.revision);
+  const mayChoose = !saved && mayActForApp(app);
+  const [chosen, choose] = useState<BelongsTo>();
+  const starters = useQuery(
+    useTRPC().runs.starters.queryOptions({ app_id: app.id }, { enabled: mayChoose, staleTime: 0 }),
+  );
+  const has = (owner: BelongsTo): boolean | undefined => starters.data?.some((each) => each.belongs_to === owner);
+  // Where all that starts the App is the person's own, a webhook of the App's would never be called.
+  const belongs_to = chosen ?? (mayChoose && (has("app") || !has("me")) ? "app" : "me");
+  const caution =
+    has("app") === false
+      ? "The App has no schedule or trigger of its own yet, so there is nothing to send until it has."
+      : undefined;
   const save = useMutation({
     meta: { inline: true },
+    onError: refresh,
     async mutationFn() {
       const edit = { url: url.trim(), events, body: hasBody ? bodyOf(rows) : null };
       const { secret } = await (saved
-        ? webhooks.update.mutate({ id: saved.id, ...edit })
-        : webhooks.create.mutate({ app_id: app.id, ...edit }));
+        ? webhooks.update.mutate({ id: saved.id, expected_revision, ...edit })
+        : webhooks.create.mutate({ app_id: app.id, belongs_to, ...edit }));
       await refresh();
       if (!secret) onClose();
       return secret;
@@ -176,6 +246,7 @@ function WebhookDialog({ saved, onClose }: { saved?: Webhook; onClose: () => voi
       <Labelled label="Address" error={urlError} hint="To start another App, paste the address of its webhook trigger.">
         <Input type="url" placeholder="https://" value={url} onChange={({ target }) => setUrl(target.value)} />
       </Labelled>
+      {mayChoose && <BelongsToChoice value={belongs_to} onChange={choose} hints={SENDS} caution={caution} />}
       <fieldset className="flex flex-wrap gap-x-5 gap-y-2">
         <legend className="mb-1.5 font-semibold text-sm">Send when a run</legend>
         {webhookEventSchema.options.map((event) => (

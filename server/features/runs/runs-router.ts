@@ -12,15 +12,16 @@ import {
   runSummarySchema,
 } from "../../../shared/run/run.ts";
 import { runScopeShape } from "../../../shared/run/run-filter.ts";
+import { belongsToSchema } from "../../../shared/team/automation.ts";
 import { effectsOf, findArtifacts, goOnNow, toArtifact, toEffect, wiredPorts } from "../../kernel/index.ts";
 import { aboutApp, byId, invalidAt, memberRoute, pageOf, Refusal, router } from "../../platform/rpc/index.ts";
-import { appReplySchema, runDefinition, storedDefinitionSchema } from "../apps/index.ts";
+import { appReplySchema, belongingOf, listAutomations, runDefinition, storedDefinitionSchema } from "../apps/index.ts";
 import { listRevisions } from "./artifacts.ts";
 import { filledFormSchema, inputOfRun, lastInput } from "./earlier-input.ts";
 import { type ShownPort, shownPortSchema } from "./gates.ts";
 import { listRuns, runFilterSchema, versionStats, versionStatsSchema } from "./list-runs.ts";
 import { appOfRun, readRun, runAfterWaiting, waitShape } from "./read-run.ts";
-import { aboutRun, requireKnownRun, requireOwnRun } from "./run-access.ts";
+import { aboutRun, requireKnownRun, requireOwnRun, viewerOfAll } from "./run-access.ts";
 import { requireStage } from "./run-source.ts";
 import { latestRuns } from "./run-summaries.ts";
 import { previewRerun, rerunPreviewSchema, rerunQuerySchema, startRequestSchema, startRun } from "./start-run.ts";
@@ -71,6 +72,16 @@ export const runsRouter = router({
   latest: memberRoute("GET", `${RUNS}/latest`, "List your latest run of each App", { token: ["read"] })
     .output(z.array(runSummarySchema))
     .query(({ ctx }) => latestRuns(ctx.db, ctx.actor)),
+
+  starters: memberRoute("GET", `${RUNS}/starters`, "Name the schedules and triggers that your runs can come from")
+    .input(z.object({ app_id: z.string().optional() }))
+    .output(z.array(z.object({ id: z.string(), name: z.string(), path: z.string(), belongs_to: belongsToSchema })))
+    .query(async ({ ctx, input }) => {
+      const { accounts } = await viewerOfAll(ctx.db, ctx.actor);
+      return (await listAutomations(ctx, input))
+        .filter(({ kind, owner_id }) => (kind === "schedule" || kind === "trigger") && accounts.includes(owner_id))
+        .map((automation) => ({ ...automation, belongs_to: belongingOf(automation) }));
+    }),
 
   get: memberRoute("GET", `${RUNS}/:id`, "Read a run", { token: ["read", aboutRun("id")] })
     .input(byId.extend(waitShape))

@@ -53,7 +53,7 @@ function queue(db: Db, payloads: RawBuilder<unknown>): Promise<void> {
 export async function queueResultEmails(trx: Db, run: RunRow): Promise<void> {
   if (!(await settleTurn(trx, run)) || run.status !== "completed") return;
   const recipients = sql`
-    select json_build_object('run_id', run_id, 'to', unnest(email_to)) as payload
+    select json_build_object('run_id', run_id, 'to', unnest(coalesce(recipients, email_to))) as payload
     from schedule_ticks join schedules on schedules.id = schedule_id where run_id = ${run.id}`;
   await queue(trx, recipients);
 }

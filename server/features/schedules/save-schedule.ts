@@ -7,6 +7,7 @@ import { describeTiming } from "../../../shared/schedules/preset.ts";
 import { type Answers, answersFor, answersOn, saveAnswers } from "../../../shared/schedules/saved-answers.ts";
 import { dayIn, type Timing, timesAfter, timingIssue } from "../../../shared/schedules/timing.ts";
 import { type AuditAction, type AuditChanges, type AuditDetail, changesBetween } from "../../../shared/team/audit.ts";
+import { runsView } from "../../kernel/index.ts";
 import { type Db, newId, storableJson } from "../../platform/db/index.ts";
 import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { holdMember, usersView } from "../accounts/index.ts";
@@ -143,6 +144,15 @@ export async function moveSchedule(trx: Db, id: string, owner_id: string, { paus
     .set({ owner_id, answers: storableJson(answers), upload_ids, revision: held.revision + 1, edits: held.edits + 1 })
     .$if(pause, (update) => update.set({ next_run_at: null }))
     .where("id", "=", id)
+    .execute();
+  const going = trx
+    .selectFrom(runsView)
+    .select("runs.id")
+    .where((eb) => eb.and({ runner_id: held.owner_id, trigger: "schedule", ended_at: null }));
+  await trx
+    .updateTable("schedule_ticks")
+    .set({ recipients: held.email_to })
+    .where((eb) => eb.and({ schedule_id: id, recipients: null }).and("run_id", "in", going))
     .execute();
   await moveScheduleWebhook(trx, id, owner_id);
   await retractNews(trx, held);

@@ -36,6 +36,8 @@ declare module "../../platform/db/database.ts" {
       schedule_id: string;
       /** Whose the schedule was at the time. Nobody else sees the tick. */
       owner_id: string;
+      /** Of a run that was going when the schedule was handed over: whom it emailed then. Nobody can add to them. */
+      recipients: string[] | null;
       due_at: Date;
       outcome: (typeof TICK_OUTCOMES)[number];
       message: string | null;

@@ -13,7 +13,7 @@ import { followHeir } from "../runs/index.ts";
 import { Batches } from "./batches.ts";
 import type { EventContent } from "./sources/source.ts";
 import type { EventRow, TriggerRow } from "./tables.ts";
-import { hasKept, noSuchTrigger, tellOwner } from "./triggers.ts";
+import { hasKept, noSuchTrigger, noteHolding, tellOwner } from "./triggers.ts";
 import { judge, lacksAccess, type Target, triedWith } from "./verdict.ts";
 
 export interface Arrival extends EventContent {
@@ -91,6 +91,7 @@ export class Intake {
     const [seen] = key && isCostly && !arrival.aside ? await findSeen(db, trigger.id, [key]) : [];
     if (seen) return this.#commit(asRepeat(entry, seen));
 
+    if (!arrival.aside) await noteHolding(db, trigger, source);
     const made: string[] = [];
     let isNeeded = false;
     try {

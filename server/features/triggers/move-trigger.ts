@@ -16,7 +16,7 @@ export async function moveTrigger(trx: Db, id: string, owner_id: string, { pause
     .updateTable("triggers")
     .set({
       ...{ owner_id, mapping: held.mapping && storableJson(answers), upload_ids, revision: held.revision + 1 },
-      ...{ failures: 0, error: null, listening_until: null },
+      ...{ failures: 0, error: null, listening_until: null, held_from: null },
       ...(pause && { enabled: false, next_look_at: null }),
     })
     .where("id", "=", id)

@@ -48,6 +48,8 @@ declare module "../../platform/db/database.ts" {
       listening_until: Date | null;
       sample_id: string | null;
       restored_at: Date | null;
+      /** The version that its owner was last told it does not run yet. */
+      held_from: number | null;
       created_at: Generated<Date>;
     };
     /** What has been seen. A row is stored in the transaction that stores its run. */

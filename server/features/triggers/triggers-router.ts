@@ -14,6 +14,7 @@ import {
 } from "../../../shared/triggers/trigger.ts";
 import { byApp, byId, memberRoute, numberedPageInput, pageOf, Refusal, router } from "../../platform/rpc/index.ts";
 import { chooseOwner, requireApp } from "../apps/index.ts";
+import { asAppQuerySchema, asAppSchema, foreseeAsApp } from "./as-app.ts";
 import { discardKept, listEvents, readEvent, replayEvent, retractIfNoneKept, retryKept } from "./events.ts";
 import { catchSample, look } from "./looks.ts";
 import { previewEvent } from "./preview.ts";
@@ -46,6 +47,15 @@ export const triggersRouter = router({
       const owner = await chooseOwner(ctx.db, ctx.actor, appId, belongs_to);
       return { lists: await findLists({ services: ctx, owner, appId, config, signal: ctx.http.signal }) };
     }),
+
+  asApp: memberRoute(
+    "POST",
+    "/api/apps/:app_id/as-app",
+    "See who would have a schedule or a trigger of the App's own, and what it would lack",
+  )
+    .input(asAppQuerySchema)
+    .output(asAppSchema)
+    .query(({ ctx, input }) => foreseeAsApp(ctx, input)),
 
   get: memberRoute("GET", ONE, "Read a trigger")
     .input(byId)

@@ -31,6 +31,7 @@ import {
 import { audited } from "../audit/index.ts";
 import { admitRun } from "../connects/index.ts";
 import { unattendedSource } from "../runs/index.ts";
+import { whyUnreadable } from "./as-app.ts";
 import { CREDENTIALS_LOST, hasLostCredentials, withCredentials } from "./credentials.ts";
 import type { EventRow, TriggerRow } from "./tables.ts";
 
@@ -182,6 +183,10 @@ async function toReply(ctx: Reader, trigger: TriggerRow): Promise<TriggerReply> 
       definition: runs.definition,
       willRun: () => true,
     }));
+  const unreadable =
+    owner.id === app_id &&
+    trigger.kind !== "webhook" &&
+    (await whyUnreadable(ctx, owner, withCredentials(ctx.secrets, trigger)));
   const last = await selectEvents(db, id, actor).limit(1).executeTakeFirst();
   const open = sql`trigger_events where owner_id in ${ownerIdsOpenTo(db, actor)}`;
   const { rows } = await sql<{ kept: number; sample_id: string | null }>`
@@ -206,7 +211,7 @@ async function toReply(ctx: Reader, trigger: TriggerRow): Promise<TriggerReply> 
       source instanceof Refusal
         ? source.message
         : (secretProblem(trigger) ?? misfitOf(trigger, source.definition) ?? trigger.paused_for),
-    lacks: admission?.error?.message ?? null,
+    lacks: unreadable || (admission?.error?.message ?? null),
     looked_at: trigger.looked_at?.toISOString() ?? null,
     next_look_at: trigger.next_look_at?.toISOString() ?? null,
     kept: rows[0]?.kept ?? 0,
@@ -293,7 +298,7 @@ export function nameOf({ name, kind }: TriggerRow): string {
   return name || TRIGGER_NAMES[kind];
 }
 
-const TOPICS = ["failing", "kept"] as const;
+const TOPICS = ["failing", "kept", "held"] as const;
 type Topic = (typeof TOPICS)[number];
 
 export async function tellOwner(db: Db, trigger: TriggerRow, topic: Topic, what: string, body: string): Promise<void> {
@@ -306,6 +311,30 @@ export async function tellOwner(db: Db, trigger: TriggerRow, topic: Topic, what:
     title: `The trigger “${nameOf(trigger)}”${app ? ` of ${app}` : ""} ${what}`,
     body,
     path: `/apps/${app_id}/triggers/${id}`,
+  });
+}
+
+/** Tells a person, once for each version, that their trigger goes on with an older one. An App's editors hear of its grant. */
+export async function noteHolding(
+  db: Db,
+  trigger: TriggerRow,
+  source: { version: number; running: number },
+): Promise<void> {
+  const { version, running } = source;
+  const held_from = version === running || belongingOf(trigger) === "app" ? null : running;
+  if (held_from === trigger.held_from) return;
+  await db.transaction().execute(async (trx) => {
+    const { numUpdatedRows } = await trx
+      .updateTable("triggers")
+      .set({ held_from })
+      .where((eb) =>
+        eb.and({ id: trigger.id, owner_id: trigger.owner_id }).and("held_from", "is distinct from", held_from),
+      )
+      .executeTakeFirst();
+    if (numUpdatedRows === 0n) return;
+    if (held_from === null) return retractNews(trx, trigger, "held");
+    const body = `It runs with connects, and v${running} has changes that have not been allowed yet. Open it to see them.`;
+    await tellOwner(trx, trigger, "held", `stays on v${version}`, body);
   });
 }
 

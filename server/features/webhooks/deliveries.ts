@@ -1,4 +1,4 @@
-import { type SelectQueryBuilder, sql } from "kysely";
+import { type RawBuilder, type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
 import { webhookEventSchema } from "../../../shared/webhooks.ts";
 import { endedRealRun, findRun, type RunRow, runsView } from "../../kernel/index.ts";
@@ -20,13 +20,18 @@ declare module "../../platform/rpc/feature.ts" {
   }
 }
 
+function sends({ app_id, runner_id, created_at }: RunRow): RawBuilder<boolean> {
+  return sql`app_id = ${app_id} and enabled
+    and (owner_id = ${runner_id} or (former_owner_id = ${runner_id} and ${created_at} <= handed_over_at))`;
+}
+
 /** The one statement that every real run's end costs. */
 export async function queueWebhooks(db: Db, run: RunRow): Promise<void> {
   if (run.is_test || run.dry_run || run.parent_run_id) return;
   const webhooks = await db
     .selectFrom("webhooks")
     .select("id")
-    .where((eb) => eb.and({ app_id: run.app_id, owner_id: run.runner_id, enabled: true }))
+    .where(sends(run))
     .where(sql<boolean>`${run.status} = any(events)`)
     .execute();
   // By id, since they may have another owner by the time of the job.
@@ -50,8 +55,7 @@ export async function sendWebhooks(services: Services, payload: unknown): Promis
   const webhooks = await services.db
     .selectFrom("webhooks")
     .select(["id", "events"])
-    .where((eb) => eb.and({ app_id: run.app_id, enabled: true }))
-    .where(sql<boolean>`(owner_id = ${run.runner_id} or id = any(${ids}))`)
+    .where(sql<boolean>`(${sends(run)} or (enabled and id = any(${ids})))`)
     .where((eb) => eb("schedule_id", "is", null).or("schedule_id", "=", scheduleId))
     .execute();
   for (const { id, events } of webhooks) {

@@ -21,6 +21,9 @@ declare module "../../platform/db/database.ts" {
       enabled: Generated<boolean>;
       /** Raised by every edit. */
       revision: Generated<number>;
+      /** Their runs that began before `handed_over_at` are still sent, until someone else changes what it sends or where. */
+      former_owner_id: string | null;
+      handed_over_at: Date | null;
       created_at: Generated<Date>;
     };
     webhook_deliveries: {

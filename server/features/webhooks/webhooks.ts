@@ -251,6 +251,12 @@ async function updateWebhook(
 
 /** A former owner's runs are still delivered as that owner had set it up, and never as someone else would. */
 async function giveUpOthersRuns(trx: Db, actor: Actor, webhook_id: string): Promise<void> {
+  await trx
+    .updateTable("webhooks")
+    .set({ former_owner_id: null })
+    .where("id", "=", webhook_id)
+    .where("former_owner_id", "not in", ownerIdsOpenTo(trx, actor))
+    .execute();
   const others = trx.selectFrom(runsView).select("runs.id").where("runner_id", "not in", ownerIdsOpenTo(trx, actor));
   await trx
     .updateTable("webhook_deliveries")
@@ -268,7 +274,12 @@ async function giveUpOthersRuns(trx: Db, actor: Actor, webhook_id: string): Prom
 export async function moveWebhook(trx: Db, id: string, owner_id: string): Promise<void> {
   const moved = await trx
     .updateTable("webhooks")
-    .set((eb) => ({ owner_id, revision: eb("revision", "+", 1) }))
+    .set((eb) => ({
+      owner_id,
+      former_owner_id: eb.ref("owner_id"),
+      handed_over_at: new Date(),
+      revision: eb("revision", "+", 1),
+    }))
     .where("id", "=", id)
     .returning("app_id")
     .executeTakeFirst();

@@ -45,11 +45,9 @@ interface VersionChartsProps {
 const formatShare = (share: number): string => `${Math.floor(share * 100 + 1e-9)}%`;
 
 function VersionCharts({ filter, onFilter }: VersionChartsProps): ReactNode {
+  const app_id = useApp().id;
   const { data: stats = [], error } = useQuery(
-    useTRPC().runs.stats.queryOptions(
-      { app_id: useApp().id, ...scopeOf(filter) },
-      { placeholderData: keepPreviousData },
-    ),
+    useTRPC().runs.stats.queryOptions({ app_id, ...scopeOf(filter, app_id) }, { placeholderData: keepPreviousData }),
   );
   if (stats.length === 0)
     return (

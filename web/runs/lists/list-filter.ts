@@ -3,6 +3,8 @@ import { addDays } from "../../../shared/fields/date.ts";
 import type { RunScope, statusFilterSchema } from "../../../shared/run/run-filter.ts";
 import type { Trigger } from "../../../shared/run/trigger.ts";
 
+export const THE_APP = "app";
+
 /** As the address holds it. */
 export interface ListFilter {
   /** Words to look for. */
@@ -11,6 +13,7 @@ export interface ListFilter {
   app?: string;
   status?: z.output<typeof statusFilterSchema>;
   version?: number;
+  /** An id, or `THE_APP`. */
   person?: string;
   trigger?: Trigger;
   /** The id of a schedule, a trigger or a public link. */
@@ -30,10 +33,10 @@ export function showsTests({ tests, trigger }: ListFilter): boolean {
   return tests === true || trigger === "check";
 }
 
-export function scopeOf({ person, trigger, automation, from, to }: ListFilter): RunScope {
+export function scopeOf({ person, trigger, automation, from, to }: ListFilter, appId?: string): RunScope {
   const startOf = (day: string): string => new Date(`${day}T00:00`).toISOString();
   return {
-    runner_id: person,
+    runner_id: person === THE_APP ? appId : person,
     trigger,
     automation_id: automation,
     since: from && startOf(from),

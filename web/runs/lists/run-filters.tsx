@@ -11,7 +11,7 @@ import { LiveDateBox } from "../../ui/date-box.tsx";
 import { SearchInput } from "../../ui/search-input.tsx";
 import { Select, type SelectOption } from "../../ui/select.tsx";
 import { RUN_STATUS_LOOKS } from "../run-status.tsx";
-import { isNarrowed, type ListFilter, showsTests } from "./list-filter.ts";
+import { isNarrowed, type ListFilter, showsTests, THE_APP } from "./list-filter.ts";
 
 const STATUSES = statusFilterSchema.options.map((value) => ({
   value,
@@ -33,7 +33,11 @@ interface RunFiltersProps {
 export function RunFilters({ filter, apps, latestVersion, onChange }: RunFiltersProps): ReactNode {
   const me = useActor().id;
   const others = useQuery(useTRPC().accounts.members.queryOptions()).data?.filter(({ id }) => id !== me) ?? [];
-  const people = [{ value: me, label: "You" }, ...others.map(({ id, name }) => ({ value: id, label: name }))];
+  const people = [
+    { value: me, label: "You" },
+    { value: THE_APP, label: "The App itself" },
+    ...others.map(({ id, name }) => ({ value: id, label: name })),
+  ];
   const versions = Array.from({ length: latestVersion ?? 0 }, (_, at) => ({ value: at + 1, label: `v${at + 1}` }));
   const set = (changes: ListFilter): void => onChange({ ...filter, ...changes });
   return (

@@ -16,13 +16,14 @@ import { Checkbox } from "../../ui/checkbox.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
 import { Loaded } from "../../ui/loading.tsx";
 import { describeMoment, Moment } from "../../ui/moment.tsx";
-import { formatCost, formatDuration } from "../../ui/quantities.ts";
+import { formatCost, formatDuration, joinFacts } from "../../ui/quantities.ts";
 import { useSettled } from "../../ui/use-settled.ts";
 import { useWaitingFor } from "../inbox/use-inbox.ts";
 import { RunFiles } from "../run-label.tsx";
 import { describeVersion, RunKindBadges, RunStatusBadge } from "../run-status.tsx";
 import { Stopwatch } from "../stopwatch.tsx";
-import { isNarrowed, type ListFilter, scopeOf, showsTests } from "./list-filter.ts";
+import { useAutomationOf } from "../use-automation.ts";
+import { isNarrowed, type ListFilter, scopeOf, showsTests, THE_APP } from "./list-filter.ts";
 
 const PAGE = 50;
 
@@ -52,6 +53,7 @@ export function RunList({ appId, filter, onFilter, action, children }: RunListPr
         waiting: status === "running" ? false : undefined,
         version: app_id ? filter.version : undefined,
         ...scopeOf(filter),
+        belongs_to: filter.person === THE_APP ? "app" : undefined,
         include_tests: showsTests(filter),
         limit: PAGE,
       },
@@ -66,7 +68,7 @@ export function RunList({ appId, filter, onFilter, action, children }: RunListPr
         action={<Button onClick={() => onFilter({ tests: filter.tests })}>Show every run</Button>}
       >
         {q &&
-          "Search looks in the answers, file names and results of your own runs, for words that begin as you typed them."}
+          "Search looks in the answers, file names and results of your own runs and of the Apps that you edit, for words that begin as you typed them."}
       </EmptyState>
     ) : (
       <EmptyState icon={Activity} title="No runs yet" action={action}>
@@ -163,14 +165,18 @@ interface RunRowProps extends Omit<RunTableProps, "runs"> {
 }
 
 function RunRow({ run, showsApp, picked, onPick, waitingFor }: RunRowProps): ReactNode {
-  const isMine = useActor().id === run.runner.id;
+  const { can_open, belongs_to_app, runner, started_by } = run;
+  const me = useActor().id;
+  const nameOf = ({ id, name }: RunSummary["runner"]): string => (id === me ? "You" : name);
+  const owner = runner.id === run.app_id ? "The App" : "Another App";
+  const automation = useAutomationOf(run);
   const tokens = totalTokens(run.usage);
   const others = picked.filter(({ id }) => id !== run.id);
   const started = <Moment at={run.created_at} />;
   return (
-    <tr className={clsx("relative h-10 border-b", isMine && "hover:bg-subtle")}>
+    <tr className={clsx("relative h-10 border-b", can_open && "hover:bg-subtle")}>
       <td className={PICK}>
-        {isMine && (
+        {can_open && (
           <Checkbox
             aria-label={`Compare the run ${run.title ?? runReference(run.id)}, started ${describeMoment(run.created_at)}`}
             className="relative z-1 h-9 w-full pl-4 align-middle"
@@ -186,7 +192,7 @@ function RunRow({ run, showsApp, picked, onPick, waitingFor }: RunRowProps): Rea
       </td>
       <td className="w-full max-w-0 py-1.5 max-md:pl-0! md:min-w-56">
         <div className="flex items-center gap-x-3 max-md:flex-col max-md:items-stretch">
-          {isMine ? (
+          {can_open ? (
             <Link
               to="/apps/$appId/runs/$runId"
               params={{ appId: run.app_id, runId: run.id }}
@@ -196,7 +202,10 @@ function RunRow({ run, showsApp, picked, onPick, waitingFor }: RunRowProps): Rea
               <bdi>{runName(run)}</bdi>
             </Link>
           ) : (
-            <span title={`Only ${run.runner.name} can open this run.`} className="truncate text-muted">
+            <span
+              title={`Only ${belongs_to_app ? "the editors of the App that started it" : runner.name} can open this run.`}
+              className="truncate text-muted"
+            >
               {runName(run)}
             </span>
           )}
@@ -216,8 +225,14 @@ function RunRow({ run, showsApp, picked, onPick, waitingFor }: RunRowProps): Rea
         </td>
       )}
       <td className={DETAIL}>{started}</td>
-      <td className={clsx(DETAIL, "text-muted")}>{isMine ? "You" : run.runner.name}</td>
-      <td className={clsx(DETAIL, "text-muted")}>{TRIGGERS[run.trigger].label}</td>
+      <td className={clsx(DETAIL, "text-muted")}>
+        {!belongs_to_app ? nameOf(runner) : started_by ? `${nameOf(started_by)}, for the App` : owner}
+      </td>
+      <td className={clsx(DETAIL, "text-muted")}>
+        <span title={automation?.name} className="block max-w-52 truncate">
+          {describeTrigger(run, automation?.name)}
+        </span>
+      </td>
       <td className={DETAIL}>
         <span className="flex items-center gap-1.5 text-muted">
           {describeVersion(run.app_version)}
@@ -232,6 +247,12 @@ function RunRow({ run, showsApp, picked, onPick, waitingFor }: RunRowProps): Rea
       <td className={FIGURE}>{run.usage.cost_usd === null ? <None /> : formatCost(run.usage.cost_usd)}</td>
     </tr>
   );
+}
+
+/** A trigger with no name of its own is named for its kind. */
+function describeTrigger({ trigger }: RunSummary, name: string | undefined): string {
+  const { label } = TRIGGERS[trigger];
+  return joinFacts(label, name !== label && name);
 }
 
 function None(): ReactNode {

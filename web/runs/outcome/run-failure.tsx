@@ -240,9 +240,9 @@ function ConnectFailure({ run, error, onRetry }: ConnectFailureProps): ReactNode
   const subject = { app_id: app.id, draft: run.app_version === null && app.can.edit };
   const canMend = app.can.run && run.trigger !== "public_link";
   const refused = refusedKeyIn(error.message);
-  const { data, error: fault } = useReadiness(subject, canMend && !refused);
+  const { data, error: fault } = useReadiness(subject, canMend && !refused && !run.belongs_to_app);
   // A refused key is still stored, so it would count as ready.
-  const readiness = refused ? undefined : data;
+  const readiness = refused || run.belongs_to_app ? undefined : data;
   const retry = (): void => onRetry(error.stage_id ?? firstNotReused(run));
   const isReady = readiness && !lacksConnects(readiness) && !readiness.consent?.required;
   return (
@@ -259,6 +259,15 @@ function ConnectFailure({ run, error, onRetry }: ConnectFailureProps): ReactNode
         {readiness && <ConnectNotices subject={subject} readiness={readiness} />}
         {isReady && readiness.needs.length + readiness.sign_ins.length > 0 && (
           <Notice tone="success">Your connects are ready.</Notice>
+        )}
+        {run.belongs_to_app && (
+          <p className="text-muted">
+            This run is the App’s own, so your connects play no part. Its shared connects are in{" "}
+            <Link to="/apps/$appId/settings" params={{ appId: run.runner.id }} className="link">
+              the App’s settings
+            </Link>
+            .
+          </p>
         )}
         <ErrorNotice error={fault} />
         {canMend && (

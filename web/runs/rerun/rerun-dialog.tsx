@@ -109,7 +109,7 @@ export function RerunDialog({ run, from, revision, onStarted, onClose }: RerunDi
   return (
     <Dialog
       title="Re-run"
-      description={hasForm ? "Starts a new run. Keep the answers, or change them." : "Starts a new run."}
+      description={`Starts a new run${run.belongs_to_app ? " as the App, which all its editors can open" : ""}.${hasForm ? " Keep the answers, or change them." : ""}`}
       wide={hasForm}
       onClose={close}
       onSubmit={() => start.mutate({ app_id: app.id, prior_execution_id: run.id, ...choice, input: answers.input })}

@@ -1,11 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
 import type { IntegrationView } from "../../../shared/connects/integration.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { Ways } from "../../connects/connect-notices.tsx";
 import { useFollowConnects } from "../../connects/use-connects.ts";
 import { Notice } from "../../ui/notice.tsx";
+import { TriggerOwner } from "./controls.tsx";
 
 export function useProviders(): IntegrationView[] {
   useFollowConnects();
@@ -18,7 +19,7 @@ export function isConnected({ connect }: IntegrationView, permission: string | u
 
 /** The way to the account that a trigger would read, while the person lacks it. */
 export function Connecting({ provider, permission }: { provider: IntegrationView; permission?: string }): ReactNode {
-  if (isConnected(provider, permission)) return null;
+  if (use(TriggerOwner) === "app" || isConnected(provider, permission)) return null;
   const { name, can_authorize, key, login } = provider;
   const title = `This trigger needs your ${name} account`;
   if (can_authorize || key || login) {

@@ -1,6 +1,7 @@
 import { ChevronDown, ChevronRight } from "lucide-react";
-import type { ReactNode } from "react";
+import { createContext, type ReactNode } from "react";
 import type { Issue } from "../../../shared/result.ts";
+import type { BelongsTo } from "../../../shared/team/automation.ts";
 import { refusalOf } from "../../api/refusal.ts";
 import { Button } from "../../ui/button.tsx";
 import { Menu, type MenuItem } from "../../ui/menu.tsx";
@@ -50,3 +51,6 @@ export function unplacedError(error: unknown): unknown {
   const issues = refusalOf(error)?.issues ?? [];
   return issues.length > 0 && issues.every(({ path }) => PLACED.test(path)) ? null : error;
 }
+
+/** Whose the trigger is, or would be. That decides whose accounts it reads. */
+export const TriggerOwner = createContext<BelongsTo>("me");

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Play } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
 import type { ToolDescription } from "../../../shared/app/capabilities.ts";
 import { findDataTool } from "../../../shared/kinds/tool/data-tools.ts";
 import { HTTP_REQUEST } from "../../../shared/skills/body-format.ts";
@@ -19,7 +19,7 @@ import { Notice } from "../../ui/notice.tsx";
 import { formatCount } from "../../ui/quantities.ts";
 import { Select } from "../../ui/select.tsx";
 import { Connecting, useProviders } from "./connecting.tsx";
-import { Choose, errorAt, More, type SettingsProps } from "./controls.tsx";
+import { Choose, errorAt, More, type SettingsProps, TriggerOwner } from "./controls.tsx";
 
 const NO_NAMES: never[] = [];
 /** A poll only reads. */
@@ -78,6 +78,7 @@ export function PollSettings(props: SettingsProps<PollConfig>): ReactNode {
 /** Where in the tool's result the items are, and how they are told apart. */
 function Listing({ config, onChange, issues }: SettingsProps<PollConfig>): ReactNode {
   const app_id = useApp().id;
+  const belongs_to = use(TriggerOwner);
   const usual = usualListing(config.tool, config.arguments);
   const call = useMutation(useTRPC().triggers.findLists.mutationOptions({ meta: { inline: true } }));
   const lists = call.data?.lists ?? [];
@@ -110,7 +111,7 @@ function Listing({ config, onChange, issues }: SettingsProps<PollConfig>): React
         icon={Play}
         busy={call.isPending}
         className="self-start"
-        onClick={() => call.mutate({ app_id, config })}
+        onClick={() => call.mutate({ app_id, belongs_to, config })}
       >
         Call it, to choose from its result
       </Button>

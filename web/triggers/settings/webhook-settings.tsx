@@ -156,6 +156,7 @@ function Address({ trigger: { id, url } }: { trigger: TriggerReply }): ReactNode
   const replace = useMutation(
     useTRPC().triggers.replaceAddress.mutationOptions({ onSuccess: () => refresh().then(close) }),
   );
+  const mayRun = useApp().can.run;
   const ask = (
     <button type="button" aria-label="Replace the address" className="link" onClick={() => setAsking(true)}>
       Replace
@@ -168,8 +169,9 @@ function Address({ trigger: { id, url } }: { trigger: TriggerReply }): ReactNode
           <CopyField label="Address" text={url} />
         ) : (
           <Notice>
-            Its address still works, but was not restored from the backup, so it cannot be shown. To have one to copy,
-            replace it.
+            {mayRun
+              ? "Its address still works, but was not restored from the backup, so it cannot be shown. To have one to copy, replace it."
+              : "Its address starts the App, so only those who may run the App see it."}
           </Notice>
         )}
       </Labelled>

@@ -14,6 +14,7 @@ export const rows: Rows = {
   "runs.list, of one App": [APP_READERS, { app_id: app }],
   "runs.list, by text": [MEMBERS, { q: "own-data" }],
   "runs.latest": [MEMBERS],
+  "runs.starters": [MEMBERS, {}],
   "runs.stats": [APP_READERS, { app_id: app }],
   "runs.lastInput": [APP_READERS, { app_id: app, version: 1 }],
   "runs.get": [IN_OUTLINE, { id: run }],

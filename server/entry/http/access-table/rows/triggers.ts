@@ -1,5 +1,5 @@
 import { script } from "../../../../kernel/testing/stages.ts";
-import { ANYONE, APP_READERS, everyone, ITS_MAKER, MEMBERS } from "../access.ts";
+import { ANYONE, APP_EDITORS, APP_READERS, everyone, ITS_MAKER, MEMBERS } from "../access.ts";
 import { app } from "../fixtures.ts";
 import type { Rows } from "../row.ts";
 import type { Fixture } from "../scene.ts";
@@ -48,6 +48,7 @@ export const rows: Rows = {
     { ...APP_READERS, owner: 422, editor: 422, teammate: 422 },
     { app_id: app, config: { tool: "no_such_tool" } },
   ],
+  "triggers.asApp": [APP_EDITORS, { app_id: app }],
   "triggers.get": [ITS_MAKER, { id: trigger }],
   "triggers.update": [ITS_MAKER, { id: trigger, enabled: false }],
   "automations.expect": [ITS_MAKER, { id: trigger, expect_every_minutes: 60 }],
