@@ -257,3 +257,33 @@ test("no person's budget holds an App's own runs, and its account is not listed 
     404,
   );
 });
+
+test("a run that is going at a handover is sent where its owner had said, and to nobody who was added since", async () => {
+  const { bob, asAnn, asBob, schedule, runNow } = await team([review("check")]);
+  const receiver = service.route();
+  const made = await schedule({ belongs_to: "me", email_to: ["first@example.com"], webhook_url: receiver.url });
+  const path = `${SCHEDULES}/${made.id}`;
+  const run = await runNow(made);
+  await asAnn.call("PUT", path, { belongs_to: "app" });
+  await asBob.call("PUT", path, { email_to: [bob.actor.email, "first@example.com"], webhook_url: receiver.url });
+  await asAnn.answer(run, "approved");
+  await expect
+    .poll(async () => (await asAnn.call("GET", path)).last_tick.emails)
+    .toMatchObject([{ recipient: "first@example.com", status: "sent" }]);
+  await expect.poll(() => receiver.received.length).toBe(1);
+  expect(mailbox.to(bob.actor.email)).toEqual([]);
+});
+
+test("an editor learns beforehand who would see it and what the App would lack, with no name that they may not see", async () => {
+  const { asAnn, asBob, app_id, share } = await team();
+  const child = await asAnn.save([script("one", "1")], { name: "Secret child" });
+  await asAnn.update(app_id, [{ id: "child", stage_type: "app", app_id: child }]);
+  const path = `/api/apps/${app_id}/as-app`;
+  expect(await asAnn.call("POST", path, {})).toMatchObject({
+    editors: ["Bob"],
+    lacks: [expect.stringContaining("“Secret child”, which not all of this App's editors may use")],
+  });
+  expect((await asBob.call("POST", path, {})).lacks).toEqual([expect.stringContaining("runs an App that not all")]);
+  await share({ editors: [] });
+  expect(await asAnn.call("POST", path, {})).toMatchObject({ editors: [], lacks: [] });
+});

@@ -55,6 +55,13 @@ test("what a trigger reads with a connect reaches only the versions of others' A
     .toEqual([1, 1]);
   expect(await runsOf(app_id)).toEqual(["first", "second"].map((title) => ({ app_version: 1, input: { title } })));
   expect(elsewhere.calls).toEqual([]);
+
+  await arrive("third");
+  const held = async () => (await member.user.trpc.notices.list.query()).filter(({ title }) => /stays on/.test(title));
+  expect(await held()).toMatchObject([{ title: expect.stringContaining("stays on v1"), times: 1 }]);
+  await allow(member, app_id);
+  await arrive("fourth");
+  expect(await held()).toEqual([]);
 });
 
 test("an event waits for a connect that its App lacks, and its sender is not told which", async () => {

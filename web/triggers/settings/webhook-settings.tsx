@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { KeyRound, MousePointerClick } from "lucide-react";
 import { nanoid } from "nanoid";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import { fieldName } from "../../../shared/app/field.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
 import { stageName } from "../../../shared/app/stage.ts";
@@ -36,7 +36,7 @@ import { Select } from "../../ui/select.tsx";
 import { Switch } from "../../ui/switch.tsx";
 import { useJustSavedSecret } from "../use-trigger-edits.ts";
 import { useRefreshTriggers, useTriggers } from "../use-triggers.ts";
-import { errorAt, More, type SettingsProps } from "./controls.tsx";
+import { errorAt, More, type SettingsProps, TriggerOwner } from "./controls.tsx";
 
 type Sender = Scheme | "any" | "plain";
 
@@ -79,8 +79,9 @@ interface WebhookSettingsProps extends SettingsProps<WebhookConfig> {
 export function WebhookSettings({ saved, ...props }: WebhookSettingsProps): ReactNode {
   const { config, onChange, issues } = props;
   const sender = config.plain ? "plain" : (config.verify?.scheme ?? "any");
+  const owner = use(TriggerOwner);
   const hasOtherPlain = useTriggers(useRunningApp().id).data?.some(
-    (other) => other.kind === "webhook" && other.config.plain && other.id !== saved?.id,
+    (other) => other.belongs_to === owner && other.kind === "webhook" && other.config.plain && other.id !== saved?.id,
   );
 
   function choose(next: Sender): void {
@@ -156,7 +157,7 @@ function Address({ trigger: { id, url } }: { trigger: TriggerReply }): ReactNode
   const replace = useMutation(
     useTRPC().triggers.replaceAddress.mutationOptions({ onSuccess: () => refresh().then(close) }),
   );
-  const mayRun = useApp().can.run;
+  const mayRun = useRunningApp().can.run;
   const ask = (
     <button type="button" aria-label="Replace the address" className="link" onClick={() => setAsking(true)}>
       Replace
