@@ -180,7 +180,7 @@ function OpenForm({ saved, onDone, onReopen }: ScheduleFormProps & { onReopen: (
               tone="warning"
               title="Not saved: this schedule was changed after you opened it"
               action={
-                <Button size="sm" onClick={onReopen}>
+                <Button size="sm" autoFocus onClick={onReopen}>
                   Show it with both changes
                 </Button>
               }

@@ -200,5 +200,7 @@ function describeAudience(editors: string[], isToApp: boolean, shows: string): s
   const list = new Intl.ListFormat("en-GB");
   const later = `${editors.length > 0 ? "anyone" : "Anyone"} who is made an editor later`;
   if (isToApp) return `${list.format([...editors, later])} can then see and change ${shows}.`;
-  return editors.length > 0 ? `${list.format(editors)} will no longer see it.` : "No later editor will see it.";
+  return editors.length > 0
+    ? `${list.format(editors)} will no longer see it.`
+    : "Anyone who is made an editor later will not see it.";
 }

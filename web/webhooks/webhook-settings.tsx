@@ -48,7 +48,7 @@ export function OutgoingWebhooks(): ReactNode {
       title="Outgoing webhooks"
       description={
         app.can.edit
-          ? "Tell another service, or another App, when a run ends. The App’s send its own runs, and yours send yours."
+          ? "Tell another service, or another App, when a run ends. A webhook sends only the runs of its owner, which is you or the App."
           : "Tell another service, or another App, when one of your runs ends. Only you see these."
       }
       action={
@@ -161,7 +161,7 @@ function WebhookRow({ webhook, onShowLog }: { webhook: Webhook; onShowLog: () =>
 }
 
 const SENDS: Record<BelongsTo, string> = {
-  app: "It sends the runs of the App’s own schedules and triggers, and none that are someone’s own. All its editors see it.",
+  app: "It sends the runs of the App’s own schedules and triggers, not those from the Run tab. All its editors see it.",
   me: "It sends the runs that you start, and those of your own schedules and triggers. Nobody else sees it.",
 };
 
