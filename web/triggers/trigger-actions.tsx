@@ -36,7 +36,7 @@ export function TriggerActions({ trigger, edits, onDeleted }: TriggerActionsProp
   const refresh = useRefreshTriggers();
   const [isAsking, setAsking] = useState(false);
   const [isHandingOver, setHandingOver] = useState(false);
-  const handOver = mayActForApp(useApp())
+  const handOver = mayActForApp(useRunningApp())
     ? [{ ...HAND_OVER[trigger.belongs_to], onSelect: () => setHandingOver(true) }]
     : [];
   const pause = useMutation(triggers.update.mutationOptions({ onSuccess: refresh }));

@@ -88,7 +88,7 @@ const QUESTIONS = {
 
 function WebhookRow({ webhook, onShowLog }: { webhook: Webhook; onShowLog: () => void }): ReactNode {
   const { id, enabled, events, schedule_id, belongs_to, last_delivery: last } = webhook;
-  const app = useApp();
+  const app = useRunningApp();
   const { webhooks, schedules } = useTRPC();
   const onSuccess = useRefreshWebhooks();
   const [open, setOpen] = useState<"edit" | "handOver" | keyof typeof QUESTIONS>();
