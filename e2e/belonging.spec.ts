@@ -65,4 +65,10 @@ test("an editor's new trigger is the App's, and a change that crosses another's 
   await expect(page.getByText("Its name changed while you were editing")).toBeVisible({ timeout: 15_000 });
   await button(page, "Replace with mine").click();
   await expect(page.getByRole("heading", { name: /^Mine/ })).toBeVisible();
+
+  await page.goto(`/apps/${app_id}/triggers/new-mail`);
+  await page.getByLabel("Mailbox").selectOption("imap");
+  await expect(page.getByRole("radio", { name: "Only me" })).toBeChecked();
+  await page.getByRole("radio", { name: "The App" }).check();
+  await expect(button(page, "Grant a shared connect")).toBeVisible();
 });

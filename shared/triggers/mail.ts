@@ -2,7 +2,11 @@ import { z } from "zod";
 import { pollingShape } from "./polling.ts";
 
 export const mailConfigSchema = z.strictObject({
-  connect: z.string().min(1).max(100).describe("The id of one of your connects that has a mailbox"),
+  connect: z
+    .string()
+    .min(1)
+    .max(100)
+    .describe("The id of a connect that has a mailbox: yours, or the App's shared one"),
   folder: z.string().min(1).max(500).default("INBOX"),
   include_automated: z
     .boolean()

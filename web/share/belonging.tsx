@@ -132,12 +132,12 @@ function Lacks({ lacks }: { lacks: string[] }): ReactNode {
 
 /** Of something that belongs to the App, for which the viewer's own connects and consent count for nothing. */
 export function AppLacks({ subject }: { subject: Subject }): ReactNode {
-  const lacks = useQuery(useTRPC().triggers.asApp.queryOptions(subject)).data?.lacks ?? [];
+  const lacks = useQuery(useTRPC().triggers.asApp.queryOptions(subject, { staleTime: 0 })).data?.lacks ?? [];
   if (lacks.length === 0) return null;
   const toSettings = lacks.some((lack) => lack.includes("the App's settings")) && (
     <Button asChild size="sm">
-      <Link to="/apps/$appId/settings" params={{ appId: subject.app_id }}>
-        Open the App’s settings
+      <Link to="/apps/$appId/settings" params={{ appId: subject.app_id }} hash="shared-connects">
+        Open its shared connects
       </Link>
     </Button>
   );

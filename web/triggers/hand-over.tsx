@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import type { TriggerReply, TriggerSetup } from "../../shared/triggers/trigger.ts";
+import type { TriggerKind, TriggerReply, TriggerSetup } from "../../shared/triggers/trigger.ts";
 import { type Inputs, useTRPCClient } from "../api/trpc.ts";
 import { HandOverDialog } from "../share/belonging.tsx";
 import { formatCount } from "../ui/quantities.ts";
@@ -17,6 +17,13 @@ export function subjectOf(app_id: string, { kind, config }: TriggerSetup): Input
   return { app_id, kind, config: { tool, ...(skill && { skill }), arguments: reads } };
 }
 
+const STAYS: Record<TriggerKind, string> = {
+  webhook: "Its address and its secret stay, so its senders need no change.",
+  feed: "It goes on from where it was, and nothing that it has seen starts again.",
+  mail: "In the same mailbox it goes on from where it was. In another, it begins with new mail.",
+  poll: "Nothing that it has seen starts again. What only its new owner’s account lists counts as new.",
+};
+
 export function HandOver({ trigger, onClose }: { trigger: TriggerReply; onClose: () => void }): ReactNode {
   const [asked] = useState(trigger);
   const { id, app_id, kind, belongs_to, revision } = asked;
@@ -28,10 +35,7 @@ export function HandOver({ trigger, onClose }: { trigger: TriggerReply; onClose:
     onSettled: useRefreshTriggers(),
     onSuccess: onClose,
   });
-  const stays =
-    kind === "webhook"
-      ? "Its address and its secret stay, so its senders need no change."
-      : "It goes on from where it was, and nothing that it has seen starts again.";
+  const stays = STAYS[kind];
   const kept =
     trigger.kept > 0
       ? [`${formatCount(trigger.kept, "kept event goes", "kept events go")} with it, content and all.`]

@@ -1,3 +1,4 @@
+import type { SkillConnect } from "../../../shared/app/connect-ref.ts";
 import type { MailFolder } from "../../../shared/triggers/mail.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
@@ -47,6 +48,14 @@ export async function checkMailbox(db: Db, userId: string, id: string, path: str
       `Your ${name} connect lacks the permission “${needed.label}”. Add it in Settings → Connects.`,
     );
   }
+}
+
+/** Refuses, at `path`, a tool's connect that an App's own triggers may not read with. */
+export async function checkWatchable(db: Db, appId: string, connect: SkillConnect, path: string): Promise<void> {
+  const provider = (await providerViews(db, appId)).find(({ id }) => id === connect.provider);
+  const needed = provider?.permissions.find(({ id }) => id === connect.permission?.id);
+  const reason = provider && needed && (await whyUnwatched(db, appId, provider, needed));
+  if (reason) throw invalidAt(path, reason);
 }
 
 /** With an `appId`, those of the shared mailbox that its own triggers may read. The caller checks who asks. */

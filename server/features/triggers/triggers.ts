@@ -30,6 +30,7 @@ import {
 } from "../apps/index.ts";
 import { audited } from "../audit/index.ts";
 import { admitRun } from "../connects/index.ts";
+import { notify } from "../notices/index.ts";
 import { unattendedSource } from "../runs/index.ts";
 import { whyUnreadable } from "./as-app.ts";
 import { CREDENTIALS_LOST, hasLostCredentials, withCredentials } from "./credentials.ts";
@@ -332,9 +333,20 @@ export async function noteHolding(
       )
       .executeTakeFirst();
     if (numUpdatedRows === 0n) return;
-    if (held_from === null) return retractNews(trx, trigger, "held");
+    const { id, app_id, owner_id } = trigger;
+    const topic = `trigger:${id}:held`;
+    if (held_from === null) return dropAlert(trx, topic, app_id);
     const body = `It runs with connects, and v${running} has changes that have not been allowed yet. Open it to see them.`;
-    await tellOwner(trx, trigger, "held", `stays on v${version}`, body);
+    const title = `The trigger “${nameOf(trigger)}” stays on v${version}`;
+    await notify(trx, {
+      user_id: owner_id,
+      app_id,
+      topic,
+      kind: "grant",
+      title,
+      body,
+      path: `/apps/${app_id}/triggers/${id}`,
+    });
   });
 }
 

@@ -102,7 +102,10 @@ function Access(): ReactNode {
           />
         </SettingRow>
         <HandOver members={members} />
-        <SettingRow title="Editors" description="They can change the draft and save versions.">
+        <SettingRow
+          title="Editors"
+          description="They can change the draft, save versions, and open the App’s own runs."
+        >
           <Select
             aria-label="Add an editor"
             className="w-52"

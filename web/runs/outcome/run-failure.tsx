@@ -237,12 +237,15 @@ interface ConnectFailureProps {
 /** A run that lacked a connect or its runner's consent, or whose key was refused: Authorize or Replace, then Retry. */
 function ConnectFailure({ run, error, onRetry }: ConnectFailureProps): ReactNode {
   const app = useApp();
-  const subject = { app_id: app.id, draft: run.app_version === null && app.can.edit };
+  const as_app = run.runner.id === app.id;
+  // A child run goes by the grants of the App above it.
+  const isOfParent = run.belongs_to_app && !as_app;
+  const subject = { app_id: app.id, draft: run.app_version === null && app.can.edit, as_app };
   const canMend = app.can.run && run.trigger !== "public_link";
   const refused = refusedKeyIn(error.message);
-  const { data, error: fault } = useReadiness(subject, canMend && !refused && !run.belongs_to_app);
+  const { data, error: fault } = useReadiness(subject, canMend && !refused && !isOfParent);
   // A refused key is still stored, so it would count as ready.
-  const readiness = refused || run.belongs_to_app ? undefined : data;
+  const readiness = refused || isOfParent ? undefined : data;
   const retry = (): void => onRetry(error.stage_id ?? firstNotReused(run));
   const isReady = readiness && !lacksConnects(readiness) && !readiness.consent?.required;
   return (
@@ -260,11 +263,11 @@ function ConnectFailure({ run, error, onRetry }: ConnectFailureProps): ReactNode
         {isReady && readiness.needs.length + readiness.sign_ins.length > 0 && (
           <Notice tone="success">Your connects are ready.</Notice>
         )}
-        {run.belongs_to_app && (
+        {isOfParent && (
           <p className="text-muted">
-            This run is the App’s own, so your connects play no part. Its shared connects are in{" "}
+            This run belongs to the App that started it, whose shared connects are in{" "}
             <Link to="/apps/$appId/settings" params={{ appId: run.runner.id }} className="link">
-              the App’s settings
+              its settings
             </Link>
             .
           </p>

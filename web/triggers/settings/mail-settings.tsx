@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
 import type { MailConfig } from "../../../shared/triggers/mail.ts";
+import { useRunningApp } from "../../api/app.ts";
 import { messageOf } from "../../api/refusal.ts";
 import { useTRPC } from "../../api/trpc.ts";
 import { Labelled } from "../../ui/labelled.tsx";
@@ -8,15 +9,17 @@ import { joinFacts } from "../../ui/quantities.ts";
 import { Select } from "../../ui/select.tsx";
 import { Switch } from "../../ui/switch.tsx";
 import { Connecting, isConnected, useProviders } from "./connecting.tsx";
-import { errorAt, type SettingsProps } from "./controls.tsx";
+import { errorAt, type SettingsProps, TriggerOwner } from "./controls.tsx";
 
 export function MailSettings({ config, onChange, issues }: SettingsProps<MailConfig>): ReactNode {
   const providers = useProviders().filter(({ mailbox }) => mailbox);
   const provider = providers.find(({ id }) => id === config.connect);
   const permission = provider?.mailbox?.permission;
   const enabled = provider !== undefined && isConnected(provider, permission);
+  const { id } = useRunningApp();
+  const app_id = use(TriggerOwner) === "app" ? id : undefined;
   const folders = useQuery(
-    useTRPC().connects.folders.queryOptions({ id: config.connect }, { enabled, staleTime: 60_000 }),
+    useTRPC().connects.folders.queryOptions({ id: config.connect, app_id }, { enabled, staleTime: 60_000 }),
   );
   return (
     <>

@@ -199,6 +199,21 @@ describe("an App's own account", () => {
     expectRefused(await runAsApp(await teamApp([LIST_MAIL])), "needs a shared connect for Google");
   });
 
+  test.each([
+    ["mail", { connect: "google" }],
+    ["poll", { tool: "gmail_list_messages" }],
+  ] as const)("says what a %s trigger that is handed over lacks, until it is granted", async (kind, config) => {
+    const { triggers } = owner.user.trpc;
+    const app_id = await teamApp([script("one", "1")]);
+    const { id } = await triggers.create.mutate({ app_id, kind, config, enabled: false });
+    const foreseen = async () => (await triggers.asApp.query({ app_id, kind, config })).lacks;
+    const lack = expect.stringContaining("needs a shared connect for Google");
+    expect(await foreseen()).toEqual([lack]);
+    expect((await triggers.update.mutate({ id, belongs_to: "app" })).lacks).toEqual(lack);
+    await grant(support, app_id, { watches: ["mail_read"] });
+    expect([await foreseen(), (await triggers.get.query({ id })).lacks]).toEqual([[], null]);
+  });
+
   test("watches the shared mailbox as far as granted, which no personal trigger can", async () => {
     const box = await mailbox(["mail_read"]);
     const gmail = new GmailStandIn(box.account);

@@ -8,7 +8,8 @@ import type { PollConfig } from "../../../../shared/triggers/poll.ts";
 import type { Skill, Tool, ToolOutcome } from "../../../kernel/index.ts";
 import { checkJson } from "../../../platform/content/index.ts";
 import { type Actor, invalidAt, Refusal, type Services } from "../../../platform/rpc/index.ts";
-import { editsSinceSignIn, othersEditsOf } from "../../connects/index.ts";
+import { isAppAccount } from "../../accounts/index.ts";
+import { checkWatchable, editsSinceSignIn, othersEditsOf } from "../../connects/index.ts";
 import { requireTable } from "../../stored-tables/index.ts";
 import type { Look } from "./source.ts";
 
@@ -27,6 +28,11 @@ export async function requirePolledTool(services: Services, owner: Actor, config
   if (tool.quote) {
     const instead = "Call it in an App that runs on a schedule, and follow it with Keep new rows.";
     throw invalidAt("config.tool", `${name} costs money each time, so it cannot be polled. ${instead}`);
+  }
+  if (isAppAccount(owner.id)) {
+    if (skill.personal)
+      throw invalidAt("config.tool", `${name} needs a person's own sign-in, and what belongs to the App has none.`);
+    if (skill.connect) await checkWatchable(services.db, owner.id, skill.connect, "config.tool");
   }
   const checked = await checkJson(config.arguments, tool.parameters);
   if (!checked.ok) {
