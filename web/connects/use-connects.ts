@@ -25,6 +25,7 @@ export function useRefreshConnects(): () => Promise<unknown> {
           trpc.consents.pathKey(),
           trpc.sharedConnects.pathKey(),
           trpc.triggers.pathKey(),
+          trpc.alerts.pathKey(),
           trpc.skills.authorized.queryKey(),
         ].map((queryKey) => queryClient.invalidateQueries({ queryKey })),
       ),

@@ -19,7 +19,7 @@ export async function alertLapse(trx: Db, { name, holderId, providerId, appIds }
     const words = isShared
       ? {
           body: `${app.name} uses it. The admins have been asked to connect it again.`,
-          path: `/apps/${app_id}/settings`,
+          path: `/apps/${app_id}/settings#shared-connects`,
         }
       : mend;
     const owner_id = isShared ? app_id : holderId;

@@ -6,6 +6,7 @@ import { cliCommand, curlCommands } from "../../../shared/app/app-commands.ts";
 import { localToday } from "../../../shared/fields/date.ts";
 import { useApp } from "../../api/app.ts";
 import { useTRPC, useTRPCClient } from "../../api/trpc.ts";
+import { AlertSettingsSection } from "../../automations/alert-settings.tsx";
 import { AppConnects } from "../../connects/app-connects.tsx";
 import { Snippet } from "../../reference/snippet.tsx";
 import { Button } from "../../ui/button.tsx";
@@ -23,6 +24,7 @@ export function AppSettingsPage(): ReactNode {
       <div className="mx-auto flex max-w-190 flex-col gap-9 px-4 py-7">
         <Sharing />
         {can.edit && <AppConnects />}
+        {can.edit && <AlertSettingsSection />}
         <AppFromOutside />
         {can.run && <OutgoingWebhooks />}
         <WholeApp />
