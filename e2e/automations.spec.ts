@@ -3,18 +3,19 @@ import { review, script } from "../server/kernel/testing/stages.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { test } from "./support/fixtures.ts";
 
-const SHOT = (page, name) => page.screenshot({ path: `/tmp/alerts-${name}.png` }); // TEMP
 const ORDERS = {
   name: "Order intake",
   input_schema: [{ id: "fault", label: "Fault", type: "text" }],
   stages: [script("file", "ctx.input.fault ? Promise.reject(new Error(ctx.input.fault)) : 1")],
 };
 
-test("the Automations page shows a failure first as it happens, and leads to the runs behind it", async ({ page, user }) => {
+test("the Automations page shows a failure first as it happens, and leads to the runs behind it", async ({
+  page,
+  user,
+}) => {
   await page.goto("/schedules");
   await expect(page.getByText("Nothing runs by itself yet")).toBeVisible();
   await expect(page).toHaveURL(/\/automations\?kind=schedule$/);
-  await SHOT(page, "empty"); // TEMP
 
   const { schedules, apps } = user.trpc;
   const app_id = (await user.rest("POST", "/api/apps", ORDERS)).body.id;
@@ -39,14 +40,11 @@ test("the Automations page shows a failure first as it happens, and leads to the
   await page.getByRole("button", { name: "Alert when Shop is silent" }).click();
   await page.getByLabel("Expect an event at least every").fill("4");
   await page.getByLabel("Unit").selectOption("hours");
-  await SHOT(page, "expect"); // TEMP
   await page.getByRole("button", { name: "Save" }).click();
   await expect(rows.filter({ hasText: "Shop" })).toContainText("Alerts after 4 hours without a run");
   await expectAccessible(page);
-  await SHOT(page, "list"); // TEMP
 
   await page.setViewportSize({ width: 390, height: 800 });
-  await SHOT(page, "phone"); // TEMP
   await page.getByLabel("Search automations").fill("night");
   await expect(page).toHaveURL(/q=night/);
   await page.reload();
@@ -55,19 +53,16 @@ test("the Automations page shows a failure first as it happens, and leads to the
   await page.getByRole("link", { name: "1 failed" }).click();
   await expect(page.getByRole("table", { name: "Runs" }).getByRole("link")).toHaveCount(1);
   await expect(page.getByLabel("Automation", { exact: true })).toHaveValue(nights.id);
-  await page.setViewportSize({ width: 1280, height: 800 }); await SHOT(page, "runs"); // TEMP
-  await schedules.update.mutate({ id: nights.id, input: {} }); await schedules.run.mutate({ id: nights.id }); await page.goto("/inbox"); await expect(page.getByText("Worked again")).toBeVisible({ timeout: 20000 }); await SHOT(page, "inbox"); // TEMP
 });
 
 test("an editor names who gets an App's alerts, and sees what Slack lacks", async ({ page, user, server }) => {
   const colleague = await server.addUser("Olga Oncall");
   const app_id = (await user.rest("POST", "/api/apps", ORDERS)).body.id;
   await user.trpc.apps.setAccess.mutate({ id: app_id, shared_with_team: true });
-  await user.rest("POST", "/api/triggers", { app_id, kind: "webhook", config: { plain: true }, name: "Shop" }); // TEMP
   await page.goto(`/apps/${app_id}/settings#alerts`);
   const alerts = page.getByRole("region", { name: "Alerts" });
   await alerts.getByRole("button", { name: "Add a person or group" }).click();
-  await page.getByRole("option", { name: colleague.actor.email }).click();
+  await page.getByRole("listbox").getByRole("option", { name: colleague.actor.email }).click();
   await alerts.getByLabel("Slack channel").fill("#orders");
   await expect(alerts.getByText("No shared Slack connect is granted")).toBeVisible();
   await alerts.getByLabel("A budget is nearly or fully spent").uncheck();
@@ -75,7 +70,6 @@ test("an editor names who gets an App's alerts, and sees what Slack lacks", asyn
   await alerts.getByRole("button", { name: "Save alerts" }).click();
   await expect(page.getByText("The alerts are saved.")).toBeVisible();
   await expectAccessible(page);
-  await SHOT(page, "settings"); await page.setViewportSize({ width: 390, height: 1100 }); await alerts.scrollIntoViewIfNeeded(); await SHOT(page, "settings-phone"); // TEMP
   expect(await user.trpc.alerts.get.query({ app_id })).toMatchObject({
     people: [colleague.actor.email],
     slack_channel: "#orders",

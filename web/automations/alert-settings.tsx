@@ -180,7 +180,7 @@ function SlackChannel({ saved: { slack }, channel, fault, onChange }: SlackChann
         hint={`It gets what happened and a link, and never a run’s data.${through}`}
         error={fault}
       >
-        <div className="flex flex-wrap gap-2">
+        <div className="flex flex-wrap items-center gap-2">
           <Input
             className="max-w-58"
             placeholder="#support"

@@ -1,7 +1,18 @@
 import { useMutation } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
 import { clsx } from "clsx";
-import { BellRing, CalendarClock, Globe, type LucideIcon, Pause, Play, RefreshCw, Send, Zap } from "lucide-react";
+import {
+  BellRing,
+  CalendarClock,
+  Globe,
+  type LucideIcon,
+  Pause,
+  Play,
+  Power,
+  RefreshCw,
+  Send,
+  Zap,
+} from "lucide-react";
 import { type MouseEvent, type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { addDays, localToday } from "../../shared/fields/date.ts";
@@ -235,7 +246,8 @@ function Actions({ automation }: Props): ReactNode {
       )}
       <Button
         size="sm"
-        icon={enabled ? Pause : Play}
+        icon={enabled ? Pause : Power}
+        className="w-21"
         aria-label={`${toggle}: ${name}`}
         onClick={() => pause.isPending || pause.mutate(!enabled)}
       >

@@ -17,7 +17,7 @@ test("the upgrade links earlier runs as they would be linked now, and counts the
   await server.anonymous.rest("POST", (await user.trpc.incoming.save.mutate({ app_id })).url ?? "", {});
   await user.trpc.apps.setAccess.mutate({ id: app_id, public_link: true });
   const { token } = await user.trpc.publicLinks.get.query({ id: app_id });
-  await server.anonymous.rest("POST", `/api/public/${token}/run`, { input: {} });
+  await server.anonymous.rest("POST", `/api/public/${token}/runs`, { input: {} });
   await runner.start(app_id);
   const links = () => db.selectFrom("runs").select("automation_id").orderBy("created_at").execute();
   const linked = await links();

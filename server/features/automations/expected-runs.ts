@@ -5,8 +5,9 @@ import type { Automation } from "../../../shared/team/automation.ts";
 import { runsView } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor, Services } from "../../platform/rpc/index.ts";
+import { findRunner } from "../accounts/index.ts";
 import { clearAlert, dropAlert, openAlerts, raiseAlert } from "../alerts/index.ts";
-import { appsView, auditedApp, lockApp } from "../apps/index.ts";
+import { appsView, auditedApp, findApp, lockApp } from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import { controlTrigger } from "../triggers/index.ts";
 
@@ -37,13 +38,12 @@ export async function watchExpectedRuns(trx: Db, automations: Map<string, Automa
   const { rows } = await sql<{
     id: string;
     app_id: string;
-    app_name: string;
     minutes: number;
     is_on: boolean;
     since: Date;
   }>`
     with watched as (
-      select automation_id as id, apps.name as app_name, automation_id = any(${running}) and archived_at is null as is_on, (
+      select automation_id as id, automation_id = any(${running}) and archived_at is null as is_on, (
         select runs.created_at from ${runsView}
         where runs.automation_id = expected_runs.automation_id and parent_run_id is null and prior_run_id is null
         order by runs.created_at desc limit 1
@@ -51,18 +51,21 @@ export async function watchExpectedRuns(trx: Db, automations: Map<string, Automa
       from expected_runs join ${appsView} on apps.id = app_id
     )
     update expected_runs set since = greatest(since, case when is_on then ran_at else ${now} end)
-    from watched where watched.id = automation_id returning id, app_id, app_name, minutes, is_on, since
+    from watched where watched.id = automation_id returning id, app_id, minutes, is_on, since
   `.execute(trx);
   const open = await openAlerts(trx, PREFIX);
-  for (const { id, app_id, app_name, minutes, is_on, since } of rows) {
+  for (const { id, app_id, minutes, is_on, since } of rows) {
     const topic = PREFIX + id;
     const trigger = automations.get(id);
     if (now.getTime() - since.getTime() <= minutes * 60_000) {
       if (open.has(topic)) await (is_on ? clearAlert : dropAlert)(trx, topic, app_id);
     } else if (trigger && !open.has(topic)) {
+      // Someone who can no longer see an App does not learn its new name.
+      const owner = await findRunner(trx, trigger.owner_id);
+      const app = owner && (await findApp(trx, owner, app_id));
       await raiseAlert(trx, {
         ...{ kind: "nothing_ran", topic, app_id, owner_id: trigger.owner_id, automation_id: id, path: trigger.path },
-        title: `The trigger “${trigger.name}” of ${app_name} has started no run for over ${describeMinutes(minutes)}`,
+        title: `The trigger “${trigger.name}”${app ? ` of ${app.name}` : ""} has started no run for over ${describeMinutes(minutes)}`,
         body: "Its log shows whether events have arrived, and what became of them.",
       });
     }

@@ -28,6 +28,7 @@ interface Figures {
   waiting_reviews: number;
   cost_usd: number;
   expect_every_minutes: number | null;
+  /** Its latest open alert, apart from that of a failed run, which `last_failure` tells sooner. */
   alert: string | null;
 }
 
@@ -80,7 +81,8 @@ async function figuresOf(db: Db, overviews: Overview[]): Promise<Figures[]> {
       ) as failures,
       (
         select title from ${alertsView}
-        where is_open and (alerts.automation_id, alerts.owner_id) = (listed.id, listed.owner_id) and kind <> 'run_failed'
+        where is_open and (alerts.automation_id, alerts.owner_id) = (listed.id, listed.owner_id)
+          and not starts_with(topic, 'failure:')
         order by raised_at desc limit 1
       ) as alert
     from unnest(${overviews.map(({ id }) => id)}::text[], ${overviews.map(({ owner_id }) => owner_id)}::text[])

@@ -18,7 +18,7 @@ export async function linkOverview({ db, skills }: Services, ownerIds: RawBuilde
     return {
       ...{ kind: "public_link", id: publicLinkId(app_id), app_id, owner_id, enabled, revision: 0 },
       ...{ name: "Public link", path: `/apps/${app_id}/settings` },
-      description: `Up to ${row.runs_per_day.toLocaleString("en")} a day`,
+      description: `Up to ${row.runs_per_day.toLocaleString("en")} ${row.runs_per_day === 1 ? "run" : "runs"} a day`,
       fault: run_role === "everyone" ? undefined : `It is closed while only ${run_role} may run this App.`,
       async check(): Promise<Standing> {
         const version = runningVersion(row);
