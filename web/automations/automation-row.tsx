@@ -156,7 +156,7 @@ function lastOf({ id, app_id, path, last_run, last_delivery }: ListedAutomation)
     );
   }
   if (!last_run) return null;
-  const to = last_run.can_open ? `/apps/${app_id}/runs/${last_run.id}` : `/runs?automation=${id}`;
+  const to = last_run.can_open ? `/apps/${app_id}/runs/${last_run.id}` : `/apps/${app_id}/runs?automation=${id}`;
   return (
     <PathLink path={to} className={LAST}>
       <RunStatusBadge run={last_run} waitingFor={last_run.waiting ? "someone" : null} />
@@ -166,9 +166,14 @@ function lastOf({ id, app_id, path, last_run, last_delivery }: ListedAutomation)
 }
 
 function Figures({ automation }: Props): ReactNode {
-  const { id, kind, path, failures, waiting_reviews, cost_usd } = automation;
+  const { id, kind, app_id, path, failures, waiting_reviews, cost_usd } = automation;
   const toRuns = (text: string, label: string, filter: ListFilter, className?: string): ReactNode => (
-    <Link to="/runs" search={{ automation: id, ...filter }} aria-label={label} className={clsx("link", className)}>
+    <Link
+      to="/runs"
+      search={{ app: app_id, automation: id, ...filter }}
+      aria-label={label}
+      className={clsx("link", className)}
+    >
       {text}
     </Link>
   );
