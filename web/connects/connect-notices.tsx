@@ -22,8 +22,15 @@ export function lacksConnects({ needs, shared, sign_ins }: Readiness): boolean {
   );
 }
 
+interface ConnectNoticesProps {
+  subject: ConsentSubject;
+  readiness: Readiness;
+  /** An error that stands above, and is not said again. */
+  said?: string;
+}
+
 /** What the person must still do before this App can run as them. Consent is asked for last. */
-export function ConnectNotices({ subject, readiness }: { subject: ConsentSubject; readiness: Readiness }): ReactNode {
+export function ConnectNotices({ subject, readiness, said }: ConnectNoticesProps): ReactNode {
   const app = useApp();
   const [reviewing, setReviewing] = useState(false);
   const { needs, shared, sign_ins, consent } = readiness;
@@ -35,7 +42,11 @@ export function ConnectNotices({ subject, readiness }: { subject: ConsentSubject
   return (
     <>
       {shared.map((use) => (
-        <SharedNotice key={use.provider.id} use={use} subject={subject} />
+        <SharedNotice
+          key={use.provider.id}
+          use={use.problem && said?.includes(use.problem) ? { ...use, problem: null } : use}
+          subject={subject}
+        />
       ))}
       {needs
         .filter(({ status }) => status !== "ready")

@@ -45,7 +45,8 @@ export function SharedNotice({ use, subject }: { use: SharedUse; subject: Consen
   return (
     <Notice tone={blocks ? "warning" : "neutral"} title={titles[status]} action={action}>
       {can.edit ? problem?.replace(POINTER_TO_SETTINGS, "") : problem} {!blocks && "It also runs without it."}
-      {isHeld && "Until then, this stays on the last version that is covered, unless it is pinned or there is none."}
+      {isHeld &&
+        "Until there is a new grant, this stays on the last version that is covered, unless it is pinned or there is none."}
     </Notice>
   );
 }

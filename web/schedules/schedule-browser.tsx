@@ -283,7 +283,7 @@ function ScheduleFacts({ schedule }: { schedule: Schedule }): ReactNode {
 function ScheduleReadiness({ schedule }: { schedule: Schedule }): ReactNode {
   const { app_id, pinned_version, version } = schedule;
   const app = useQuery(useTRPC().apps.get.queryOptions({ id: app_id })).data;
-  const subject = { app_id, version: pinned_version ?? (app ? runningVersion(app) : 1) };
+  const subject = { app_id, version: pinned_version ?? (app ? runningVersion(app) : 1), trigger: "schedule" as const };
   const readiness = useReadiness(subject, app !== undefined).data;
   if (!app || !readiness) return null;
   return (

@@ -4,6 +4,8 @@ import { type LucideIcon, User, Users } from "lucide-react";
 import { type ReactNode, useId, useState } from "react";
 import type { BelongsTo } from "../../shared/team/automation.ts";
 import { type Inputs, useTRPC } from "../api/trpc.ts";
+import { AppSharedNotices } from "../connects/app-shared-notices.tsx";
+import { useReadiness } from "../connects/use-connects.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
@@ -132,7 +134,21 @@ function Lacks({ lacks }: { lacks: string[] }): ReactNode {
 
 /** Of something that belongs to the App, for which the viewer's own connects and consent count for nothing. */
 export function AppLacks({ subject }: { subject: Subject }): ReactNode {
-  const lacks = useQuery(useTRPC().triggers.asApp.queryOptions(subject, { staleTime: 0 })).data?.lacks ?? [];
+  const { app_id, pinned_version, kind } = subject;
+  const asApp = { app_id, version: pinned_version ?? undefined, trigger: kind ?? "schedule", as_app: true } as const;
+  const uses = useReadiness(asApp).data?.shared ?? [];
+  const all = useQuery(useTRPC().triggers.asApp.queryOptions(subject, { staleTime: 0 })).data?.lacks ?? [];
+  // A shared connect has a notice of its own, with the way to mend it.
+  const lacks = all.map((lack) => uses.reduce((rest, { problem }) => rest.replace(problem ?? "", ""), lack).trim());
+  return (
+    <>
+      <AppSharedNotices subject={asApp} uses={uses} />
+      <OtherLacks subject={subject} lacks={lacks.filter(Boolean)} />
+    </>
+  );
+}
+
+function OtherLacks({ subject, lacks }: { subject: Subject; lacks: string[] }): ReactNode {
   if (lacks.length === 0) return null;
   const toSettings = lacks.some((lack) => lack.includes("the App's settings")) && (
     <Button asChild size="sm">

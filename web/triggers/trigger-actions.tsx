@@ -107,7 +107,7 @@ interface TriggerNoticesProps {
 export function TriggerNotices({ trigger, mend, className }: TriggerNoticesProps): ReactNode {
   const { id, app_id, enabled, problem, error, failures, next_look_at, kept, last_event, version } = trigger;
   const app = useRunningApp();
-  const subject = { app_id, version: app.version };
+  const subject = { app_id, version: app.version, trigger: trigger.kind };
   const isApps = trigger.belongs_to === "app";
   const own = useReadiness(subject, app.can.run && !isApps).data;
   const readiness = isApps ? undefined : own;

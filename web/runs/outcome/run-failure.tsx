@@ -259,7 +259,7 @@ function ConnectFailure({ run, error, onRetry }: ConnectFailureProps): ReactNode
           <p className="wrap-anywhere mt-1 whitespace-pre-wrap">{refused?.said ?? error.message}</p>
         </div>
         {refused && <RefusedKeyNotice refused={refused} runner={run.runner} onReplaced={retry} />}
-        {readiness && <ConnectNotices subject={subject} readiness={readiness} />}
+        {readiness && <ConnectNotices subject={subject} readiness={readiness} said={error.message} />}
         {isReady && readiness.needs.length + readiness.sign_ins.length > 0 && (
           <Notice tone="success">Your connects are ready.</Notice>
         )}

@@ -5,9 +5,9 @@ import type { IntegrationView } from "../../../shared/connects/integration.ts";
 import type { AppConnect } from "../../../shared/connects/shared-connect.ts";
 import { useRunningApp } from "../../api/app.ts";
 import { useTRPC } from "../../api/trpc.ts";
-import { AskButton } from "../../connects/ask-button.tsx";
 import { Ways } from "../../connects/connect-notices.tsx";
 import { useFollowConnects } from "../../connects/use-connects.ts";
+import { WatchNotice } from "../../connects/watch-notice.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { TriggerOwner } from "./controls.tsx";
 
@@ -37,10 +37,7 @@ export function isConnected({ connect }: IntegrationView, permission: string | u
 export function Connecting({ provider, permission }: { provider: IntegrationView; permission?: string }): ReactNode {
   if (isConnected(provider, permission)) return null;
   const { name, can_authorize, key, login } = provider;
-  if (use(TriggerOwner) === "app") {
-    const ask = <AskButton providerId={provider.id} wish={{ watches: permission ? [permission] : [] }} />;
-    return <Notice tone="warning" title={`As the App’s, this trigger needs a shared ${name} connect`} action={ask} />;
-  }
+  if (use(TriggerOwner) === "app") return <WatchNotice providerId={provider.id} permission={permission} />;
   const title = `This trigger needs your ${name} account`;
   if (can_authorize || key || login) {
     return (
