@@ -67,12 +67,11 @@ test("an admin shares a mailbox, and grants it to an App from the trigger that n
   const { id } = (await user.rest("POST", "/api/apps", { name: "File Invoices", stages: [script("one", "1")] })).body;
   await page.goto(`/apps/${id}/triggers/new-mail`);
   await page.getByLabel("Mailbox", { exact: true }).selectOption("imap");
+  await expect(page.getByRole("radio", { name: "Only me" })).toBeChecked();
   await page.getByRole("radio", { name: "The App" }).check();
-  await page.screenshot({ path: "/tmp/c_t1.png" }); // SHOT
   await page.getByRole("button", { name: "Grant a shared connect" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Grant", exact: true }).click();
   await expect(page.getByLabel("Folder")).toBeEnabled();
   await page.getByRole("button", { name: "Create trigger" }).click();
   await expect(page.getByText("Uses the shared connect “Invoices”")).toBeVisible();
-  await page.screenshot({ path: "/tmp/c_t2.png" }); // SHOT
 });
