@@ -47,6 +47,7 @@ import * as alerts from "./047-alerts.ts";
 import * as reviews from "./048-reviews.ts";
 import * as handovers from "./049-handovers.ts";
 import * as sharingSwitches from "./050-sharing-switches.ts";
+import * as settledProposals from "./051-settled-proposals.ts";
 import * as deliveries from "./052-deliveries.ts";
 
 /** They run in the order of their names. */
@@ -97,7 +98,8 @@ export const MIGRATIONS: Record<string, Migration> = {
   "046-shared-connects": sharedConnects,
   "047-alerts": alerts,
   "048-reviews": reviews,
-  "050-sharing-switches": sharingSwitches,
-  "052-deliveries": deliveries,
   "049-handovers": handovers,
+  "050-sharing-switches": sharingSwitches,
+  "051-settled-proposals": settledProposals,
+  "052-deliveries": deliveries,
 };

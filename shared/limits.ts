@@ -16,6 +16,7 @@ export const LIMITS = {
   fields: 500,
   examples: 200,
   checksInAnExample: 50,
+  appName: 200,
   exampleName: 200,
   portsInAStage: 1000,
   artifactsInAStage: 100,

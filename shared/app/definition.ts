@@ -15,7 +15,7 @@ type Note = WithUid<z.output<typeof noteSchema>>;
 /** The shape of an App. A draft always has this shape; whether it also makes sense is for `validate` to say. */
 export const definitionSchema = z.strictObject({
   format_version: z.literal(FORMAT_VERSION).default(FORMAT_VERSION),
-  name: z.string().max(200),
+  name: z.string().max(LIMITS.appName),
   description: z.string().optional(),
   icon: z.string().optional(),
   tags: z.array(z.string()).default([]),

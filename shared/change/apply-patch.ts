@@ -171,7 +171,7 @@ function workAtStake(patch: Patch, before: AppDefinition, after: AppDefinition):
   return `${nameOf(first, before)} stays, because someone else has connected it to ${name} since.`;
 }
 
-function trailOf(operation: PatchOperation): string[] {
+export function trailOf(operation: PatchOperation): string[] {
   const owner = operation.at.flatMap(({ list, uid }) => [list, uid]);
   if (operation.op === "set") return [...owner, operation.key];
   return operation.op === "order" ? [...owner, operation.list] : [...owner, operation.list, operation.part.uid];

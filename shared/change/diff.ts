@@ -26,6 +26,8 @@ export interface Change extends Place {
   contents: Detail[];
 }
 
+export type TracedChange = Change & { trail: Trail };
+
 export type Detail = Pick<Change, "kind" | "label" | "key" | "words">;
 
 /** The heading of a change says these, or they are not behaviour. */
@@ -38,13 +40,18 @@ type Pair = [before: AppDefinition, after: AppDefinition];
  * canvas is no change, nor is the order of any list but the form, a stage's routes and the tables that it appends.
  */
 export function diffDefinitions(before: AppDefinition, after: AppDefinition): Change[] {
+  return traceChanges(before, after).map(({ trail: _trail, ...change }) => change);
+}
+
+/** The same, each with the way to it by uids, which no rename alters. */
+export function traceChanges(before: AppDefinition, after: AppDefinition): TracedChange[] {
   const pair: Pair = [before, after];
   if (retouchedStages(before, after)) return patchBetween(before, after).flatMap((edit) => changesOf(edit, pair));
   const edits = patchOfLinked(linkWithIds(before, idsOf(after)), link(after));
   return [...renamesBetween(pair), ...edits.flatMap((operation) => changesOf(operation, pair))];
 }
 
-function renamesBetween(pair: Pair): Change[] {
+function renamesBetween(pair: Pair): TracedChange[] {
   const oldIds = idsOf(pair[0]);
   return namedPartsOf(pair[1])
     .filter(({ uid, id, trail }) => (oldIds.get(uid) ?? id) !== id && !followsItsSource(trail, pair))
@@ -58,7 +65,7 @@ function followsItsSource(port: Trail, pair: Pair): boolean {
   });
 }
 
-function changesOf(operation: PatchOperation, pair: Pair): Change[] {
+function changesOf(operation: PatchOperation, pair: Pair): TracedChange[] {
   const trail = operation.at.flatMap(({ list, uid }) => [list, uid]);
   switch (operation.op) {
     case "set":
@@ -79,23 +86,23 @@ function isIdle({ key, before, after }: SetOperation): boolean {
 }
 
 /** The old text is shown with today's ids, so that its word diff does not tell of the renames again. */
-function edited({ key, before }: SetOperation, change: Change): Change {
+function edited({ key, before }: SetOperation, change: TracedChange): TracedChange {
   return PROSE_KEYS.has(key) ? { ...change, words: { ...change.words, before: String(before ?? "") } } : change;
 }
 
-function settingChange(kind: Change["kind"], trail: Trail, [old, next]: Pair): Change {
+function settingChange(kind: Change["kind"], trail: Trail, [old, next]: Pair): TracedChange {
   const key = trail.at(-1) ?? "";
   const [before = null, after = null] = [valueAt(old, trail), valueAt(next, trail)];
   const words = { before: settingInWords(key, before, old), after: settingInWords(key, after, next) };
-  return { kind, ...placeOf(trail, [next, old]), before, after, key, words, contents: [] };
+  return { kind, trail, ...placeOf(trail, [next, old]), before, after, key, words, contents: [] };
 }
 
-function partChange(kind: "added" | "removed", trail: Trail, [old, next]: Pair): Change {
+function partChange(kind: "added" | "removed", trail: Trail, [old, next]: Pair): TracedChange {
   const holder = kind === "added" ? next : old;
   const [before = null, after = null] = [valueAt(old, trail), valueAt(next, trail)];
   const { words } = detailAt(kind, trail, holder);
   const contents = settingsAt(trail, holder).map((setting) => detailAt(kind, setting, holder));
-  return { kind, ...placeOf(trail, [holder]), before, after, key: "", words, contents };
+  return { kind, trail, ...placeOf(trail, [holder]), before, after, key: "", words, contents };
 }
 
 function settingsAt(trail: Trail, definition: AppDefinition): Trail[] {
@@ -129,7 +136,7 @@ function isOrdered(list: string, [, stageUid]: Trail, pair: Pair): boolean {
   return pair.some(({ stages }) => stages.some((stage) => stage.uid === stageUid && dataToolOf(stage)?.takesAll));
 }
 
-function orderChange(trail: Trail, pair: Pair): Change {
+function orderChange(trail: Trail, pair: Pair): TracedChange {
   const key = trail.at(-1) ?? "";
   const [before = [], after = []] = pair.map((app) =>
     [valueAt(app, trail)]
@@ -140,6 +147,7 @@ function orderChange(trail: Trail, pair: Pair): Change {
   const words = { before: before.join(", "), after: after.join(", ") };
   return {
     kind: "reordered",
+    trail,
     ...placeOf(trail, pair),
     label: ORDER_LABELS.get(key) ?? "",
     before,

@@ -60,7 +60,7 @@ async function mend(
 }
 
 /** By uids, which stay the same when a mend takes a part out of its list. */
-function spotOf({ place: { field, stage, port, artifact, key } }: Problem): string {
+export function spotOf({ place: { field, stage, port, artifact, key } }: Problem): string {
   return [field, stage, port, artifact, key].join(".");
 }
 
@@ -106,7 +106,7 @@ function targetOf(operation: PatchOperation): string {
 }
 
 /** Junker's QuickXplain: those of `candidates` that `taken` needs in order to suffice, given that all of them do. */
-async function fewestOf<T>(candidates: T[], taken: T[], suffices: Test<T[]>): Promise<T[]> {
+export async function fewestOf<T>(candidates: T[], taken: T[], suffices: Test<T[]>): Promise<T[]> {
   if (await suffices(taken)) return [];
   if (candidates.length <= 1) return candidates;
   const middle = Math.floor(candidates.length / 2);

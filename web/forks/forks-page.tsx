@@ -1,8 +1,8 @@
 import { skipToken, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { Link, useSearch } from "@tanstack/react-router";
 import { clsx } from "clsx";
-import { CircleCheck, GitPullRequest, PencilRuler } from "lucide-react";
-import { type ReactNode, useMemo, useState } from "react";
+import { CircleCheck, GitPullRequest } from "lucide-react";
+import { type ReactNode, useMemo } from "react";
 import { toast } from "sonner";
 import type { Resolutions } from "../../shared/change/clash.ts";
 import { diffDefinitions } from "../../shared/change/diff.ts";
@@ -14,12 +14,12 @@ import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
 import { Loaded } from "../ui/loading.tsx";
 import { Moment } from "../ui/moment.tsx";
-import { Notice } from "../ui/notice.tsx";
 import { formatCount } from "../ui/quantities.ts";
 import { BreakageNotice } from "../versions/breakage-notice.tsx";
 import { DiffView } from "../versions/diff-view.tsx";
+import { ChangesPane } from "./changes-pane.tsx";
 import { MergeButton } from "./merge-button.tsx";
-import { NoteDialog, PaneHeader } from "./pane.tsx";
+import { PaneHeader } from "./pane.tsx";
 import { ProposalPane, ProposalStatusBadge } from "./proposal-pane.tsx";
 import { type Comparison, firstToShow, type Proposal, type Shown, useExchange } from "./shown.ts";
 
@@ -61,7 +61,7 @@ export function ForksPage(): ReactNode {
                 <Loaded query={comparison}>
                   {(compared) =>
                     shown.show === "changes" ? (
-                      <ChangesPane comparison={compared} sent={sent} />
+                      <ChangesPane key={JSON.stringify(compared.changes.list)} comparison={compared} sent={sent} />
                     ) : (
                       <UpdatesPane comparison={compared} />
                     )
@@ -99,7 +99,7 @@ function ForksList({ comparison, proposals, shown, children }: ForksListProps): 
             to={{ proposal: proposal.id }}
             shown={shown}
             title={proposal.app.id === app.id ? `From ${proposal.author.name}` : "Proposal sent"}
-            badge={<ProposalStatusBadge status={proposal.status} />}
+            badge={<ProposalStatusBadge proposal={proposal} />}
             facts={<Moment at={proposal.created_at} />}
           >
             {proposal.summary}
@@ -130,7 +130,10 @@ function NoProposals(): ReactNode {
 
 function Directions({ comparison, shown }: { comparison: Comparison; shown: Shown }): ReactNode {
   const { upstream, updates, changes } = comparison;
-  const own = useMemo(() => diffDefinitions(changes.before, changes.after), [changes]);
+  const own = useMemo(
+    () => diffDefinitions(changes.before, changes.after).filter((_, index) => changes.list[index]?.by_default),
+    [changes],
+  );
   return (
     <>
       <Row
@@ -177,74 +180,12 @@ function Row({ to, shown, title, badge, facts, children }: RowProps): ReactNode 
   );
 }
 
-const UNSAVED = "The draft has edits that are not saved. Only a saved version can be proposed.";
-
-interface ChangesPaneProps {
-  comparison: Comparison;
-  /** The fork's open proposal. */
-  sent: Proposal | undefined;
-}
-
-/** What the fork has that its upstream lacks. */
-export function ChangesPane({ comparison: { upstream, changes }, sent }: ChangesPaneProps): ReactNode {
-  const app = useApp();
-  const client = useTRPCClient();
-  const exchange = useExchange();
-  const [isProposing, setProposing] = useState(false);
-  const hasChanges = useMemo(() => diffDefinitions(changes.before, changes.after).length > 0, [changes]);
-  const draft = useQuery(useTRPC().drafts.get.queryOptions(app.can.edit ? { app_id: app.id } : skipToken)).data;
-  const hasUnsaved = useMemo(() => draft && diffDefinitions(draft.base, draft.definition).length > 0, [draft]);
-
-  if (!hasChanges) {
-    const design = app.can.edit && (
-      <Button asChild icon={PencilRuler}>
-        <Link to="/apps/$appId/design" params={{ appId: app.id }}>
-          Open in Design
-        </Link>
-      </Button>
-    );
-    return (
-      <EmptyState icon={GitPullRequest} title="Nothing to propose" action={design}>
-        {hasUnsaved
-          ? UNSAVED
-          : `Change this fork and save a version. You can then offer the change to ${upstream.name}.`}
-      </EmptyState>
-    );
-  }
-  return (
-    <>
-      <PaneHeader
-        title="Changes in this fork"
-        description={`What ${upstream.name} would get if you proposed them. The fork’s name is left out.`}
-        actions={
-          app.can.edit && (
-            <Button variant="primary" icon={GitPullRequest} onClick={() => setProposing(true)}>
-              {sent ? "Update the proposal" : "Propose these changes"}
-            </Button>
-          )
-        }
-      >
-        {hasUnsaved && <Notice tone="warning">{UNSAVED}</Notice>}
-      </PaneHeader>
-      <DiffView before={changes.before} after={changes.after} beforeLabel={upstream.name} afterLabel="This fork" />
-      {isProposing && (
-        <NoteDialog
-          title={`Propose to ${upstream.name}`}
-          description="Its owner and editors see this version of the fork and your note, but not its history, draft or runs."
-          action="Send the proposal"
-          initialNote={sent?.note}
-          onSend={(note) =>
-            exchange(client.proposals.send.mutate({ id: app.id, note }), ({ id }) => ({ proposal: id }))
-          }
-          onClose={() => setProposing(false)}
-        />
-      )}
-    </>
-  );
-}
-
 /** What a pull would do to the fork. */
-export function UpdatesPane({ comparison: { upstream, updates, pull } }: { comparison: Comparison }): ReactNode {
+export function UpdatesPane({
+  comparison: { upstream, updates, pull, changes },
+}: {
+  comparison: Comparison;
+}): ReactNode {
   const app = useApp();
   const client = useTRPCClient();
   const exchange = useExchange();
@@ -268,7 +209,9 @@ export function UpdatesPane({ comparison: { upstream, updates, pull } }: { compa
   if (updates === 0) {
     return (
       <EmptyState icon={CircleCheck} tone="success" title="This fork is up to date" action={openUpstream}>
-        It has taken in {source}. When that App changes, you can pull the update here and keep your own edits.
+        It has taken in {source}
+        {changes.list.length > 0 && `, and differs from it in ${formatCount(changes.list.length, "place")}`}. When that
+        App changes, you can pull the update here and keep your own edits.
       </EmptyState>
     );
   }

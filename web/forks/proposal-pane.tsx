@@ -11,6 +11,7 @@ import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Loaded } from "../ui/loading.tsx";
 import { describeMoment } from "../ui/moment.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { joinFacts } from "../ui/quantities.ts";
 import type { Tone } from "../ui/tone.ts";
 import { BreakageNotice } from "../versions/breakage-notice.tsx";
@@ -28,7 +29,7 @@ export function ProposalPane({ id }: { id: string }): ReactNode {
           <PaneHeader
             title={
               <>
-                Proposal to {proposal.app.name} <ProposalStatusBadge status={proposal.status} />
+                Proposal to {proposal.app.name} <ProposalStatusBadge proposal={proposal} />
               </>
             }
             description={describe(proposal)}
@@ -36,6 +37,7 @@ export function ProposalPane({ id }: { id: string }): ReactNode {
           >
             <Note by={proposal.author.name} note={proposal.note} />
             {proposal.closed && <Note by={proposal.closed.by} note={proposal.closed.note} />}
+            {proposal.in_part && <PartTaken {...proposal.in_part} />}
             <ProposalChecks
               id={id}
               upstreamId={proposal.app.id}
@@ -64,15 +66,32 @@ const LOOKS: Record<Proposal["status"], { label: string; tone: Tone }> = {
   replaced: { label: "Replaced", tone: "neutral" },
 };
 
-export function ProposalStatusBadge({ status }: Pick<Proposal, "status">): ReactNode {
+export function ProposalStatusBadge({ proposal: { status, in_part } }: { proposal: Proposal }): ReactNode {
+  if (in_part) return <Badge tone="warning">{in_part.taken.length > 0 ? "Partly taken" : "Not taken"}</Badge>;
   return <Badge tone={LOOKS[status].tone}>{LOOKS[status].label}</Badge>;
 }
 
-function describe({ author, created_at, status, closed, merged_version }: Proposal): string {
+function describe({ author, created_at, status, closed, merged_version, in_part }: Proposal): string {
   return joinFacts(
     `Sent by ${author.name} ${describeMoment(created_at)}`,
-    closed && `${status} by ${closed.by} ${describeMoment(closed.at)}`,
+    closed && `${in_part ? "settled" : status} by ${closed.by} ${describeMoment(closed.at)}`,
     merged_version !== null && `in v${merged_version}`,
+  );
+}
+
+function PartTaken({ taken, not_taken }: NonNullable<Proposal["in_part"]>): ReactNode {
+  return (
+    <Notice tone="warning">
+      <p>
+        <span className="font-semibold">Not taken:</span> {not_taken.join("; ")}. The fork keeps{" "}
+        {not_taken.length === 1 ? "this change" : "these changes"}.
+      </p>
+      {taken.length > 0 && (
+        <p>
+          <span className="font-semibold">Taken:</span> {taken.join("; ")}.
+        </p>
+      )}
+    </Notice>
   );
 }
 
@@ -97,8 +116,9 @@ function ProposalActions({ proposal }: { proposal: Outputs["proposals"]["get"] }
 
   async function accept(resolutions?: Resolutions): Promise<void> {
     const request = proposals.accept.mutate({ id, onto_version: onto_version ?? undefined, resolutions });
-    const { merged_version } = await exchange(request, stay);
-    toast(`Accepted. ${app.name} is at v${merged_version}.`);
+    const { merged_version, in_part } = await exchange(request, stay);
+    if (merged_version === null) toast(`Nothing of it was taken, so it is declined. ${app.name} has not changed.`);
+    else toast(`${in_part ? "Settled" : "Accepted"}. ${app.name} is at v${merged_version}.`);
   }
 
   return (

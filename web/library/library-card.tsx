@@ -1,3 +1,5 @@
+import { clsx } from "clsx";
+import { GitFork } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Position } from "../../shared/app/ids.ts";
 import type { Sketch } from "../../shared/app/outline.ts";
@@ -14,6 +16,9 @@ interface LibraryCardProps {
   app: { name: string; icon?: string | null; description?: string | null; sketch: Sketch };
   /** Stands in for the name, as a link does. */
   title?: ReactNode;
+  /** Where a fork came from. */
+  origin?: string | null;
+  dialog?: ReactNode;
   status: ReactNode;
   action: ReactNode;
   /** In the picture's corner. */
@@ -21,7 +26,16 @@ interface LibraryCardProps {
   menu?: ReactNode;
 }
 
-export function LibraryCard({ app, title = app.name, status, action, badge, menu }: LibraryCardProps): ReactNode {
+export function LibraryCard({
+  app,
+  title = app.name,
+  origin,
+  dialog,
+  status,
+  action,
+  badge,
+  menu,
+}: LibraryCardProps): ReactNode {
   return (
     <li
       aria-label={app.name}
@@ -33,7 +47,15 @@ export function LibraryCard({ app, title = app.name, status, action, badge, menu
           <AppIcon icon={app.icon} />
           <span className="truncate">{title}</span>
         </h3>
-        <p className="wrap-anywhere mt-1 line-clamp-2 min-h-9.5 text-muted">{app.description}</p>
+        <div className="mt-1 min-h-9.5 text-muted">
+          {origin && (
+            <p className="flex items-center gap-1.5">
+              <GitFork size={13} className="shrink-0" />
+              <span className="truncate">{origin}</span>
+            </p>
+          )}
+          <p className={clsx("wrap-anywhere", origin ? "line-clamp-1" : "line-clamp-2")}>{app.description}</p>
+        </div>
         <div className="mt-auto flex h-9 items-center justify-between gap-2 pt-1.5">
           <span className="flex min-w-0 gap-1.5 overflow-hidden">{status}</span>
           <span className="relative flex">{action}</span>
@@ -45,6 +67,7 @@ export function LibraryCard({ app, title = app.name, status, action, badge, menu
           {menu}
         </div>
       )}
+      {dialog}
     </li>
   );
 }

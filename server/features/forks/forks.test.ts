@@ -92,7 +92,7 @@ describe("a proposal", () => {
     expect((await owner.rest("POST", `${proposal}/withdraw`)).status).toBe(403);
   });
 
-  test("that clashes saves nothing until settled, and upstream's choice is an update to the fork", async () => {
+  test("that clashes saves nothing until settled, and upstream's own value clashes in the fork's next pull", async () => {
     const { upstream, fork, propose, updates } = await forked();
     await fork.set({ retries: 1, timeout_ms: 1000 });
     const accept = `${await propose()}/accept`;
@@ -103,7 +103,8 @@ describe("a proposal", () => {
     expect((await owner.rest("POST", accept, { resolutions, onto_version: 1 })).status).toBe(409);
     expect((await owner.rest("POST", accept, { resolutions, onto_version: 2 })).body.merged_version).toBe(3);
     expect(await updates()).toBe(2);
-    await fork.post("/pull");
+    expect((await fork.post("/pull")).body.issues).toMatchObject([{ path: "stages.find.retries" }]);
+    await fork.post("/pull", { resolutions: { "stages.find.retries": "theirs" } });
     expect(await fork.find()).toMatchObject({ retries: 3, timeout_ms: 1000 });
   });
 
@@ -128,6 +129,121 @@ describe("a proposal", () => {
     );
     expect((await upstream.read("/versions"))[0].summary).toMatch(/^Proposed by Forker: /);
   });
+});
+
+describe("a proposal settled with Keep mine", () => {
+  const resolutions = { "stages.find.retries": "mine" };
+  const noticeOf = async (appId: string) =>
+    (await forker.trpc.notices.list.query()).find(({ app_id }) => app_id === appId);
+
+  test("tells what was taken and what was not, and the rest clashes in the next pull", async () => {
+    const { upstream, fork, propose, updates } = await forked();
+    await fork.set({ retries: 1, timeout_ms: 1000 });
+    const proposal = await propose();
+    await upstream.set({ retries: 2 });
+    await owner.rest("POST", `${proposal}/accept`, { resolutions });
+    expect((await forker.rest("GET", proposal)).body.in_part).toEqual({
+      taken: [expect.stringMatching(/^Timeout of/)],
+      not_taken: [expect.stringMatching(/^Retries of/)],
+    });
+    expect(await noticeOf(upstream.id)).toMatchObject({
+      title: "Owner took some of your changes to Outreach",
+      body: expect.stringMatching(/^Not taken: Retries.*\nTaken: Timeout/),
+    });
+    expect((await upstream.read("/versions"))[0].summary).not.toContain("Retries");
+    expect(await updates()).toBe(2);
+    expect((await fork.post("/pull")).body.issues).toMatchObject([{ path: "stages.find.retries" }]);
+    await fork.post("/pull", { resolutions });
+    expect([await fork.find(), await updates()]).toMatchObject([{ retries: 1 }, 0]);
+    expect((await fork.read("/upstream")).changes.list).toMatchObject([
+      { path: "stages.find.retries", by_default: true },
+    ]);
+  });
+
+  test("throughout is declined", async () => {
+    const { upstream, fork, propose } = await forked();
+    await fork.set({ retries: 1 });
+    const proposal = await propose();
+    await upstream.set({ retries: 2 });
+    const { body } = await owner.rest("POST", `${proposal}/accept`, { resolutions });
+    expect(body).toMatchObject({ status: "declined", merged_version: null });
+    expect((await noticeOf(upstream.id))?.title).toBe("Owner declined your changes to Outreach");
+    expect((await fork.post("/pull")).status).toBe(409);
+  });
+
+  test("or with theirs is an update to a fork that has meanwhile taken upstream's side", async () => {
+    const { upstream, fork, propose, updates } = await forked();
+    await fork.set({ retries: 1 });
+    const proposal = await propose();
+    await upstream.set({ retries: 2 });
+    await fork.post("/pull", { resolutions: { "stages.find.retries": "theirs" } });
+    await owner.rest("POST", `${proposal}/accept`, { resolutions: { "stages.find.retries": "theirs" } });
+    expect([await upstream.find(), await fork.find(), await updates()]).toMatchObject([
+      { retries: 1 },
+      { retries: 2 },
+      1,
+    ]);
+  });
+});
+
+describe("choosing what to propose", () => {
+  test("sends only the chosen changes, and keeps the others for later", async () => {
+    const { upstream, fork, propose, updates } = await forked();
+    await fork.set({ retries: 1, timeout_ms: 1000 });
+    expect((await fork.post("/proposals", { changes: ["stages.nowhere"] })).body.issues).toMatchObject([
+      { path: "changes[0]" },
+    ]);
+    const { body } = await fork.post("/proposals", { changes: ["stages.find.retries"] });
+    await owner.rest("POST", `/api/proposals/${body.id}/accept`);
+    expect([(await upstream.find()).timeout_ms === 1000, await updates()]).toEqual([false, 0]);
+    await owner.rest("POST", `${await propose()}/accept`);
+    expect(await upstream.find()).toMatchObject({ retries: 1, timeout_ms: 1000 });
+  });
+
+  test("refuses a change without the one that it needs, and names that", async () => {
+    const { fork } = await forked();
+    const { input_schema } = await fork.read();
+    await fork.set({ goal: "Find {{city}}" }, { input_schema: [...input_schema, { id: "city", type: "text" }] });
+    const { body } = await fork.post("/proposals", { changes: ["stages.find.goal"] });
+    expect(body.issues).toEqual([{ path: "input_schema.city", message: "Added field city" }]);
+  });
+
+  test("leaves out the removal of a stage that the fork could not take", async () => {
+    const { upstream, fork, propose } = await forked();
+    const child = (await owner.rest("POST", "/api/apps", { name: "Private", stages: [agent("a")] })).body;
+    const stage = { uid: "secret", id: "secret", stage_type: "app", app_id: child.id };
+    await owner.rest("PUT", upstream.path, {
+      ...(await upstream.read()),
+      stages: [...(await upstream.read()).stages, stage],
+    });
+    const [clash] = (await fork.post("/pull")).body.issues;
+    await fork.set({ retries: 1 });
+    await upstream.set({ timeout_ms: 1000 });
+    expect((await fork.post("/pull", { resolutions: { [clash.path]: "mine" } })).status).toBe(200);
+    expect((await fork.read("/upstream")).changes.list).toMatchObject([
+      { path: "stages.secret", by_default: false },
+      { path: "stages.find.retries", by_default: true },
+    ]);
+    await owner.rest("POST", `${await propose()}/accept`);
+    expect([stageOf(await upstream.read(), "secret"), await upstream.find()]).toMatchObject([stage, { retries: 1 }]);
+  });
+});
+
+test("a fork has a name that none of its owner's Apps has, and keeps it when upstream is renamed", async () => {
+  const upstream = handle(owner, (await owner.rest("POST", "/api/apps", { ...WRITTEN_SAMPLE, name: "Leads" })).body.id);
+  await upstream.post("/publish");
+  const fork = async (body?: object, path = upstream.path) => (await forker.rest("POST", `${path}/fork`, body)).body;
+  const first = await fork();
+  const later = [await fork(), await fork({}, `/api/apps/${first.id}`), await fork({ name: " Mine too " })];
+  expect([first, ...later].map(({ name }) => name)).toEqual([
+    "Leads (fork)",
+    "Leads (fork 2)",
+    "Leads (fork 3)",
+    "Mine too",
+  ]);
+  expect((await fork({ name: "mine TOO" })).issues).toMatchObject([{ path: "name" }]);
+  await upstream.set({ retries: 1 }, { name: "Prospects" });
+  expect((await handle(forker, first.id).post("/pull")).body).toMatchObject({ name: "Leads (fork)", version: 2 });
 });
 
 test("the gallery holds an App while it is published, shared and not archived", async () => {

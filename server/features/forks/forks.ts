@@ -1,23 +1,25 @@
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { type Resolutions, resolutionsSchema } from "../../../shared/change/clash.ts";
-import { mergeDefinitions } from "../../../shared/change/merge.ts";
+import { traceChanges } from "../../../shared/change/diff.ts";
+import type { Sides } from "../../../shared/change/merge-value.ts";
+import { describeChange } from "../../../shared/change/summarize.ts";
+import { LIMITS } from "../../../shared/limits.ts";
 import type { Db } from "../../platform/db/index.ts";
-import { type Actor, byId, memberRoute, Refusal, router } from "../../platform/rpc/index.ts";
+import { type Actor, byId, invalidAt, memberRoute, Refusal, router } from "../../platform/rpc/index.ts";
 import {
   type AppReply,
   type AppRow,
   appReplySchema,
+  appsView,
   auditedApp,
   type Caller,
   editApp,
   type FeatureCaller,
-  findApp,
   insertApp,
   loadDefinition,
   mergePreviewSchema,
   namedSchema,
-  openStored,
   previewMerge,
   requireApp,
   requireMerged,
@@ -28,74 +30,55 @@ import {
   visibleApps,
 } from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
-
-/** How a fork stands to the App that it came from. */
-interface Lineage {
-  upstream: AppRow;
-  /** The last upstream version that the fork has pulled. */
-  pulled: number;
-  /** All that the two Apps have in common: the base of their next merge, in either direction. */
-  base: AppDefinition;
-  /** The first upstream version that holds all of `base`. */
-  baseSince: number;
-}
-
-export async function requireUpstream(db: Db, actor: Actor, fork: AppRow): Promise<AppRow> {
-  if (fork.upstream_version === null) {
-    throw new Refusal("bad_request", `${fork.name} is not a fork of another App.`);
-  }
-  const upstream = fork.upstream_id ? await findApp(db, actor, fork.upstream_id) : undefined;
-  if (!upstream || upstream.archived_at) {
-    throw new Refusal("not_found", "The App that this one was forked from is gone, or is not shared with you.");
-  }
-  return upstream;
-}
+import { lineageOf, offerOf, usualChoice } from "./lineage.ts";
 
 /**
- * Changes cross both ways: down in a pull, and up in an accepted proposal. The base holds both, so that neither is
- * replayed or clashes again.
+ * Only the definition goes with a fork, under a name that none of the caller's Apps has. It keeps its uids, by which a
+ * later pull matches its parts.
  */
-export async function lineageOf(db: Db, actor: Actor, fork: AppRow): Promise<Lineage> {
-  const pulled = fork.upstream_version ?? 0;
-  const accepted = await db
-    .selectFrom("proposals")
-    .select(["base", "base_version", "definition", "merged_version"])
-    .where("fork_id", "=", fork.id)
-    .where("merged_version", ">", pulled)
-    .orderBy("seq", "desc")
-    .limit(1)
-    .executeTakeFirst();
-  // Read second, so that it is never older than the version that accepted the proposal.
-  const upstream = await requireUpstream(db, actor, fork);
-  const lastPulled = await loadDefinition(db, upstream.id, pulled);
-  if (!accepted?.merged_version) return { upstream, pulled, base: lastPulled, baseSince: pulled };
-  const proposed = openStored(accepted.definition);
-  const hasPulledSince = pulled > accepted.base_version;
-  const base = hasPulledSince ? mergeDefinitions(openStored(accepted.base), lastPulled, proposed).definition : proposed;
-  return { upstream, pulled, base, baseSince: accepted.merged_version };
-}
-
-/** A fork's saved changes as upstream would get them. Its name is its own. */
-export async function offerOf(db: Db, fork: AppRow, base: AppDefinition): Promise<AppDefinition> {
-  return { ...(await loadDefinition(db, fork.id, fork.current_version)), name: base.name };
-}
-
-/** Only the definition goes with a fork. It keeps its uids, by which a later pull matches its parts. */
-export async function forkApp(caller: Caller, appId: string): Promise<AppReply> {
-  const upstream = await requireApp(caller.db, caller.actor, appId, "read");
-  const { id, name } = upstream;
+export async function forkApp(caller: Caller, appId: string, asked?: string): Promise<AppReply> {
+  const { db, actor } = caller;
+  const upstream = await requireApp(db, actor, appId, "read");
   const version = runningVersion(upstream);
-  return insertApp(caller, await loadDefinition(caller.db, id, version), {
+  const definition = await loadDefinition(db, upstream.id, version);
+  const own = await db.selectFrom(appsView).select("name").where("owner_id", "=", actor.id).execute();
+  const taken = new Set(own.map((app) => app.name.toLowerCase()));
+  if (asked && taken.has(asked.toLowerCase())) {
+    throw invalidAt("name", `You already have an App called ${asked}. Choose another name.`);
+  }
+  const named = { ...definition, name: asked ?? forkName(definition.name, taken) };
+  return insertApp(caller, named, {
     source: "fork",
-    summary: `Forked from ${name} v${version}`,
-    upstream_id: id,
+    summary: `Forked from ${upstream.name} v${version}`,
+    upstream_id: upstream.id,
     upstream_version: version,
   });
+}
+
+/** `taken` is in lower case. */
+function forkName(upstreamName: string, taken: ReadonlySet<string>): string {
+  const stem = upstreamName.replace(/ \(fork(?: \d+)?\)$/, "");
+  for (let number = 1; ; number++) {
+    const suffix = number === 1 ? " (fork)" : ` (fork ${number})`;
+    const name = stem.slice(0, LIMITS.appName - suffix.length).replace(/\p{Surrogate}$/u, "") + suffix;
+    if (name !== upstreamName && !taken.has(name.toLowerCase())) return name;
+  }
 }
 
 /** What upstream runs, unless the two Apps have more in common already. A pull never takes a fork backwards. */
 function versionOnOffer(upstream: AppRow, baseSince: number): number {
   return Math.max(runningVersion(upstream), baseSince);
+}
+
+/** A name of the fork's own is no clash with upstream's new one. */
+async function sidesOfPull(
+  db: Db,
+  fork: AppRow,
+  base: AppDefinition,
+  theirs: AppDefinition,
+): Promise<Sides<AppDefinition>> {
+  const mine = await loadDefinition(db, fork.id, fork.current_version);
+  return { base, mine, theirs: mine.name === base.name ? theirs : { ...theirs, name: base.name } };
 }
 
 interface Pull {
@@ -118,7 +101,7 @@ function pullUpstream(caller: FeatureCaller, { id, upstream_version, resolutions
       throw new Refusal("conflict", message);
     }
     const source = `${upstream.name} v${version}`;
-    const sides = { base, mine: await loadDefinition(db, fork.id, fork.current_version), theirs };
+    const sides = await sidesOfPull(db, fork, base, theirs);
     const message = `This fork clashes with ${source}. Settle each path in \`resolutions\`.`;
     const definition = await requireMerged(locked, sides, { appId: fork.id, resolutions, message });
     const summary = `Pulled ${source}`;
@@ -143,7 +126,17 @@ const forkStatusSchema = z.object({
 const forkComparisonSchema = forkStatusSchema.extend({
   pull: mergePreviewSchema,
   /** The fork's own changes, which it can propose. */
-  changes: z.object({ before: storedDefinitionSchema, after: storedDefinitionSchema }),
+  changes: z.object({
+    before: storedDefinitionSchema,
+    after: storedDefinitionSchema,
+    list: z.array(
+      z.object({
+        path: z.string(),
+        text: z.string(),
+        by_default: z.boolean().describe("False for what a pull had to leave out, and for what needs that"),
+      }),
+    ),
+  }),
 });
 
 /** The forks that the actor sees together with their upstream. A fork's own accepted proposal is no update to it. */
@@ -189,15 +182,21 @@ async function compareFork(caller: FeatureCaller, appId: string): Promise<z.outp
   const fork = await requireApp(db, actor, appId, "read");
   const { upstream, base, baseSince } = await lineageOf(db, actor, fork);
   const version = versionOnOffer(upstream, baseSince);
-  const mine = await loadDefinition(db, fork.id, fork.current_version);
+  const offer = await offerOf(db, fork, base);
+  const usual = await usualChoice(db, fork, offer);
+  const list = traceChanges(offer.before, offer.after).map((change) => ({
+    path: change.path,
+    text: describeChange(change),
+    by_default: usual.has(change.path),
+  }));
   const theirs = await loadDefinition(db, upstream.id, version);
   const [status] = await listForks(db, actor, fork.id);
   return {
     id: fork.id,
     upstream: { id: upstream.id, name: upstream.name, version },
     updates: status?.updates ?? 0,
-    pull: await previewMerge(caller, fork.id, { base, mine, theirs }),
-    changes: { before: base, after: await offerOf(db, fork, base) },
+    pull: await previewMerge(caller, fork.id, await sidesOfPull(db, fork, base, theirs)),
+    changes: { ...offer, list },
   };
 }
 
@@ -211,9 +210,13 @@ export const forksRouter = router({
     .output(forkComparisonSchema)
     .query(({ ctx, input }) => compareFork(ctx, input.id)),
   create: memberRoute("POST", "/api/apps/:id/fork", "Make your own copy of an App", { status: 201 })
-    .input(byId)
+    .input(
+      byId.extend({
+        name: z.string().trim().min(1).max(LIMITS.appName).optional().describe("By default, upstream's with “(fork)”"),
+      }),
+    )
     .output(appReplySchema)
-    .mutation(({ ctx, input }) => forkApp(ctx, input.id)),
+    .mutation(({ ctx, input }) => forkApp(ctx, input.id, input.name)),
 
   pull: memberRoute("POST", "/api/apps/:id/pull", "Merge the upstream App into this fork")
     .input(byId.extend({ upstream_version: z.number().int().optional(), resolutions: resolutionsSchema.optional() }))

@@ -1,13 +1,33 @@
 import type { Selectable, SelectQueryBuilder } from "kysely";
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { type Offer, sortOut } from "../../../shared/change/choose-changes.ts";
+import { describeChange } from "../../../shared/change/summarize.ts";
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, type Page, Refusal, toPage } from "../../platform/rpc/index.ts";
 import { usersView } from "../accounts/index.ts";
-import { appsView, editableAppIds, namedSchema, openStored, requireApp, visibleApps } from "../apps/index.ts";
+import {
+  appsView,
+  editableAppIds,
+  loadDefinition,
+  namedSchema,
+  openStored,
+  requireApp,
+  visibleApps,
+} from "../apps/index.ts";
 import { PROPOSAL_STATUSES } from "./tables.ts";
 
-const COLUMNS = ["app_id", "note", "summary", "status", "reply", "merged_version", "closed_at", "author_id"] as const;
+const COLUMNS = [
+  "app_id",
+  "note",
+  "summary",
+  "status",
+  "reply",
+  "merged_version",
+  "closed_at",
+  "author_id",
+  "is_verbatim",
+] as const;
 
 interface ProposalRow extends Pick<Selectable<Database["proposals"]>, (typeof COLUMNS)[number] | "id" | "created_at"> {
   app_name: string;
@@ -29,6 +49,10 @@ export const proposalSchema = z.object({
   created_at: z.string(),
   closed: z.object({ at: z.string(), by: z.string(), note: z.string() }).nullable(),
   merged_version: z.number().nullable(),
+  in_part: z
+    .object({ taken: z.array(z.string()), not_taken: z.array(z.string()) })
+    .nullable()
+    .describe("Its changes in words, if it was accepted but a clash was settled against some of them"),
   /** What the caller may do while it is open. */
   can: z.object({ decide: z.boolean(), withdraw: z.boolean() }),
 });
@@ -55,7 +79,33 @@ function visibleProposals(db: Db, actor: Actor): SelectQueryBuilder<Database, "p
     .where((eb) => eb("app_id", "in", edited).or("fork_id", "in", edited).or("author_id", "=", actor.id));
 }
 
-function describeProposal(row: ProposalRow): Proposal {
+/** Worked out from what never changes, so it is as true of a proposal that an earlier release accepted. */
+async function partTaken(
+  db: Db,
+  { id, app_id, merged_version, is_verbatim }: ProposalRow,
+): Promise<Proposal["in_part"]> {
+  if (merged_version === null || is_verbatim) return null;
+  const { taken, left } = sortOut(await offerIn(db, id), await loadDefinition(db, app_id, merged_version));
+  return left.length === 0 ? null : { taken: taken.map(describeChange), not_taken: left.map(describeChange) };
+}
+
+/** Checks no rights. */
+export async function offerIn(db: Db, proposalId: string): Promise<Offer> {
+  const { base, definition } = await db
+    .selectFrom("proposals")
+    .select(["base", "definition"])
+    .where("id", "=", proposalId)
+    .executeTakeFirstOrThrow();
+  return { before: openStored(base), after: openStored(definition) };
+}
+
+async function describeProposals(db: Db, rows: ProposalRow[]): Promise<Proposal[]> {
+  const proposals: Proposal[] = [];
+  for (const row of rows) proposals.push(await describeProposal(db, row));
+  return proposals;
+}
+
+async function describeProposal(db: Db, row: ProposalRow): Promise<Proposal> {
   const { id, note, summary, status, merged_version, closed_at } = row;
   return {
     id,
@@ -67,6 +117,7 @@ function describeProposal(row: ProposalRow): Proposal {
     created_at: row.created_at.toISOString(),
     closed: closed_at && { at: closed_at.toISOString(), by: row.closer_name ?? "", note: row.reply },
     merged_version,
+    in_part: await partTaken(db, row),
     can: { decide: row.is_reviewer, withdraw: row.is_sender },
   };
 }
@@ -74,7 +125,7 @@ function describeProposal(row: ProposalRow): Proposal {
 export async function requireProposal(db: Db, actor: Actor, id: string): Promise<Proposal> {
   const row = await visibleProposals(db, actor).where("id", "=", storableText(id)).executeTakeFirst();
   if (!row) throw new Refusal("not_found", "There is no such proposal, or it is not for you to see.");
-  return describeProposal(row);
+  return describeProposal(db, row);
 }
 
 /** Those that an App has received or, as a fork, sent. The newest first. */
@@ -94,7 +145,7 @@ export async function listProposals(
     .orderBy("seq", "desc")
     .limit(limit + 1)
     .execute();
-  return toPage(rows.map(describeProposal), limit, (last) => last.id);
+  return toPage(await describeProposals(db, rows), limit, (last) => last.id);
 }
 
 /** Those that wait for the actor's decision, the oldest first. There is at most one for each fork. */
@@ -104,7 +155,7 @@ export async function pendingProposals(db: Db, actor: Actor): Promise<Proposal[]
     .where("app_id", "in", editableAppIds(db, actor))
     .orderBy("seq")
     .execute();
-  return rows.map(describeProposal);
+  return describeProposals(db, rows);
 }
 
 /** What a proposal that the actor may see proposes, and the fork that it came from. */

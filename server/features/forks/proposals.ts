@@ -1,13 +1,14 @@
 import { sql, type Updateable } from "kysely";
 import { z } from "zod";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
+import { completeChoice, type Offer, sortOut, withChosen } from "../../../shared/change/choose-changes.ts";
 import { type Resolutions, resolutionsSchema } from "../../../shared/change/clash.ts";
 import { diffDefinitions } from "../../../shared/change/diff.ts";
 import type { Sides } from "../../../shared/change/merge-value.ts";
-import { summarize } from "../../../shared/change/summarize.ts";
+import { describeChange, summarize } from "../../../shared/change/summarize.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { type Database, type Db, newId, storableJson, storableText } from "../../platform/db/index.ts";
-import { type Actor, byId, memberRoute, pageInput, Refusal, router } from "../../platform/rpc/index.ts";
+import { type Actor, byId, invalidAt, memberRoute, pageInput, Refusal, router } from "../../platform/rpc/index.ts";
 import {
   auditedApp,
   type Caller,
@@ -16,7 +17,6 @@ import {
   loadDefinition,
   lockApp,
   mergePreviewSchema,
-  openStored,
   previewMerge,
   requireApp,
   requireMerged,
@@ -24,8 +24,15 @@ import {
 } from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import { notify, retractNotices } from "../notices/index.ts";
-import { lineageOf, offerOf, requireUpstream } from "./forks.ts";
-import { listProposals, type Proposal, pendingProposals, proposalSchema, requireProposal } from "./proposal-list.ts";
+import { lineageOf, offerOf, requireUpstream, usualChoice } from "./lineage.ts";
+import {
+  listProposals,
+  offerIn,
+  type Proposal,
+  pendingProposals,
+  proposalSchema,
+  requireProposal,
+} from "./proposal-list.ts";
 import type { ProposalStatus } from "./tables.ts";
 
 const proposalReviewSchema = proposalSchema.extend({
@@ -71,6 +78,7 @@ async function reviewProposal(caller: FeatureCaller, id: string): Promise<Propos
   };
 }
 
+/** To settle every change against a proposal is to decline it. */
 function acceptProposal(caller: Caller, { id, note, onto_version, resolutions }: Acceptance): Promise<Proposal> {
   return close(caller, id, "decide", async (locked, proposal, current) => {
     const { db, actor, capabilities } = locked;
@@ -81,7 +89,11 @@ function acceptProposal(caller: Caller, { id, note, onto_version, resolutions }:
     const message = `This proposal clashes with ${app.name} v${current}. Settle each path in \`resolutions\`.`;
     const sides = await sidesOf(db, proposal, current);
     const definition = await requireMerged(locked, sides, { appId: app.id, resolutions, message });
-    const summary = `Proposed by ${author.name}: ${proposal.summary}`;
+    const reply = storableText(note);
+    const { taken, left } = sortOut({ before: sides.base, after: sides.theirs }, definition);
+    const gained = diffDefinitions(sides.mine, definition);
+    if (taken.length === 0 && gained.length === 0) return { status: "declined", reply };
+    const summary = `Proposed by ${author.name}: ${left.length === 0 ? proposal.summary : summarize(gained)}`;
     const saved = await saveVersion(db, {
       appId: app.id,
       actor,
@@ -90,8 +102,8 @@ function acceptProposal(caller: Caller, { id, note, onto_version, resolutions }:
       summary,
       capabilities,
     });
-    const is_verbatim = saved.created && Object.values(resolutions ?? {}).every((choice) => choice === "theirs");
-    return { status: "accepted", reply: storableText(note), merged_version: saved.version, is_verbatim };
+    const is_verbatim = saved.created && left.length === 0 && Object.keys(resolutions ?? {}).length === 0;
+    return { status: "accepted", reply, merged_version: saved.version, is_verbatim };
   });
 }
 
@@ -104,16 +116,17 @@ function withdrawProposal(caller: Caller, id: string): Promise<Proposal> {
 }
 
 /** Offers a snapshot of the fork's saved changes to its upstream. It replaces the fork's open proposal, if any. */
-function sendProposal({ db, actor }: Caller, forkId: string, note: string): Promise<Proposal> {
+function sendProposal({ db, actor }: Caller, forkId: string, note: string, paths?: string[]): Promise<Proposal> {
   return db.transaction().execute(async (trx) => {
     const fork = await requireApp(trx, actor, forkId, "edit");
     // Otherwise an earlier proposal could be accepted meanwhile, and be missing from this one's base.
     await lockApp(trx, (await requireUpstream(trx, actor, fork)).id);
     const { upstream, pulled, base } = await lineageOf(trx, actor, fork);
-    const definition = await offerOf(trx, fork, base);
+    const offer = await offerOf(trx, fork, base);
+    const definition = await requireChoice(offer, paths ?? [...(await usualChoice(trx, fork, offer))]);
     const changes = diffDefinitions(base, definition);
     if (changes.length === 0) {
-      const message = `This fork has no saved change that ${upstream.name} lacks. Edit it and save a version first.`;
+      const message = `This fork has no saved change of its own that ${upstream.name} lacks. Edit it and save a version first.`;
       throw new Refusal("invalid", message);
     }
     const replaced = await trx
@@ -149,6 +162,27 @@ function sendProposal({ db, actor }: Caller, forkId: string, note: string): Prom
   });
 }
 
+/** The App with just the changes at `paths`. */
+async function requireChoice(offer: Offer, paths: string[]): Promise<AppDefinition> {
+  const changes = diffDefinitions(offer.before, offer.after);
+  const known = new Set(changes.map(({ path }) => path));
+  const unknown = paths.findIndex((path) => !known.has(path));
+  if (unknown >= 0) {
+    throw invalidAt(
+      `changes[${unknown}]`,
+      `This fork has no change at \`${paths[unknown]}\`. Look at its changes again.`,
+    );
+  }
+  const chosen = new Set(paths);
+  const definition = withChosen(offer, chosen);
+  if (definition) return definition;
+  const whole = await completeChoice(offer, chosen, "add");
+  const issues = changes
+    .filter(({ path }) => whole.has(path) && !chosen.has(path))
+    .map((change) => ({ path: change.path, message: describeChange(change) }));
+  throw new Refusal("invalid", "The chosen changes would not work without these. Add them to `changes`.", issues);
+}
+
 interface Proposed {
   id: string;
   app: { id: string; name: string };
@@ -180,25 +214,22 @@ function close(
       .set({ ...outcome, closed_by: actor.id, closed_at: sql`now()` })
       .where("id", "=", proposal.id)
       .execute();
-    const detail = { proposed_by: proposal.author.name };
+    const closed = await requireProposal(db, actor, id);
+    const detail = { proposed_by: proposal.author.name, changes_not_taken: closed.in_part?.not_taken.length };
     await recordAudit(db, {
       actor,
       action: `app.proposal_${outcome.status}`,
       app: auditedApp(proposal.app.id),
       detail,
     });
-    await noticeAnswer(db, actor, proposal, outcome);
-    return requireProposal(db, actor, id);
+    await noticeAnswer(db, actor, closed, outcome);
+    return closed;
   });
 }
 
 async function sidesOf(db: Db, { id, app }: Proposal, version: number): Promise<Sides<AppDefinition>> {
-  const { base, definition } = await db
-    .selectFrom("proposals")
-    .select(["base", "definition"])
-    .where("id", "=", id)
-    .executeTakeFirstOrThrow();
-  return { base: openStored(base), mine: await loadDefinition(db, app.id, version), theirs: openStored(definition) };
+  const { before, after } = await offerIn(db, id);
+  return { base: before, mine: await loadDefinition(db, app.id, version), theirs: after };
 }
 
 /** Tells those who can decide. `replacedIds` are the fork's earlier proposals, which need no answer now. */
@@ -215,19 +246,24 @@ async function noticeProposal(db: Db, proposal: Proposed, replacedIds: string[])
 async function noticeAnswer(
   db: Db,
   actor: Actor,
-  proposal: Proposed,
+  proposal: Proposal,
   { status, reply }: { status: "accepted" | "declined" | "withdrawn"; reply?: string },
 ): Promise<void> {
-  const { id, app, author, summary } = proposal;
+  const { id, app, author, summary, in_part } = proposal;
   await retractNotices(db, topicOf(id), app.id);
   if (status === "withdrawn" || actor.id === author.id) return;
+  const deed = !in_part ? status : in_part.taken.length > 0 ? "took some of" : "wrote something else in place of";
+  const account = in_part && [
+    in_part.taken.length > 0 && `Taken: ${in_part.taken.join("; ")}.`,
+    `Not taken: ${in_part.not_taken.join("; ")}.`,
+  ];
   await notify(db, {
     user_id: author.id,
     app_id: app.id,
     topic: topicOf(id),
     kind: status,
-    title: `${actor.name} ${status} your changes to ${app.name}`,
-    body: reply || summary,
+    title: `${actor.name} ${deed} your changes to ${app.name}`,
+    body: account ? [reply, ...account.toReversed()].filter(Boolean).join("\n") : reply || summary,
     path: pathOf(proposal),
   });
 }
@@ -236,9 +272,18 @@ const withNote = byId.extend({ note: z.string().trim().max(LIMITS.proposalNote).
 
 export const proposalsRouter = router({
   send: memberRoute("POST", "/api/apps/:id/proposals", "Propose a fork's changes", { status: 201 })
-    .input(withNote)
+    .input(
+      withNote.extend({
+        changes: z
+          .array(z.string())
+          .min(1)
+          .max(10_000)
+          .optional()
+          .describe("Their paths. Left out, those that are `by_default`"),
+      }),
+    )
     .output(proposalSchema)
-    .mutation(({ ctx, input }) => sendProposal(ctx, input.id, input.note)),
+    .mutation(({ ctx, input }) => sendProposal(ctx, input.id, input.note, input.changes)),
 
   list: memberRoute("GET", "/api/apps/:id/proposals", "List an App's proposals", { token: ["read"], paged: true })
     .input(byId.extend(pageInput))

@@ -28,7 +28,7 @@ declare module "../../platform/db/database.ts" {
       reply: Generated<string>;
       /** The first upstream version that holds it. */
       merged_version: number | null;
-      /** That version adds the fork's changes and nothing else, so it is no news to the fork. */
+      /** That version adds all the fork's changes, and settled no clash, so it is no news to the fork. */
       is_verbatim: Generated<boolean>;
     };
   }
