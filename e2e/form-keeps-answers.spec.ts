@@ -161,7 +161,7 @@ for (const kind of ["member", "visitor"]) {
     await page.clock.install();
     await page.goto(`/apps/${appId}/${kind === "member" ? "run" : "settings"}`);
     if (kind === "visitor") {
-      await page.getByLabel("Who can see it").selectOption("Public link");
+      await page.getByRole("switch", { name: "Public link" }).click();
       await page.goto(await page.getByLabel("Address of the form").inputValue());
     }
     await page.getByLabel("City", { exact: true }).fill("Oslo");

@@ -79,14 +79,19 @@ test("an App is shared, archived and brought back", async ({ page, user, server,
   await expect(theirs.getByRole("alert")).toContainText("not shared with you");
 
   await page.goto(`/apps/${id}/settings`);
-  await page.getByLabel("Who can run it").selectOption("Admins only");
-  await page.getByLabel("Add an editor").selectOption(teammate.actor.email);
+  await page.getByRole("button", { name: "Who can run it" }).click();
+  await page.getByRole("menuitemradio", { name: "Admins only" }).click();
+  await expect(page.getByRole("button", { name: "Who can run it: Admins only" })).toBeVisible();
+  await page.getByRole("button", { name: "Add an editor" }).click();
+  await page.getByRole("menuitem", { name: teammate.actor.email }).click();
   await expect.poll(async () => (await user.trpc.apps.get.query({ id })).editors).toEqual([teammate.actor.email]);
   await theirs.reload();
   await expect(theirs.getByText("Only admins may run this App")).toBeVisible();
 
   await expectAccessible(page);
   await page.getByRole("button", { name: "Archive" }).click();
+  await expect(page.getByRole("dialog")).toContainText("Teammate can no longer open it");
+  await page.getByRole("dialog").getByRole("button", { name: "Archive" }).click();
   await expect(page).toHaveURL("/");
   await expect(cards(page, "Your apps")).toHaveCount(0);
   await page.getByRole("button", { name: "Undo" }).click();

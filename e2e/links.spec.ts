@@ -30,7 +30,7 @@ const TOTALS = {
 test("a visitor runs a public App on a phone, and its owner shares the run", async ({ page, user, browser }) => {
   const app = (await user.rest("POST", "/api/apps", TOTALS)).body;
   await page.goto(`/apps/${app.id}/settings`);
-  await page.getByLabel("Who can see it").selectOption("Public link");
+  await page.getByRole("switch", { name: "Public link" }).click();
   const address = await page.getByLabel("Address of the form").inputValue();
 
   const phone = await browser.newPage({ viewport: { width: 390, height: 760 } });
@@ -81,7 +81,7 @@ test("an owner sees what has no price before visitors do, and sets a visitor's s
   const stages = [{ ...stage, artifact_defs: [{ id: "note", format: "markdown" }] }];
   const app = (await user.rest("POST", "/api/apps", { name: "Research", stages })).body;
   await page.goto(`/apps/${app.id}/settings`);
-  await page.getByLabel("Who can see it").selectOption("Public link");
+  await page.getByRole("switch", { name: "Public link" }).click();
   await expect(page.getByText("the model “unpriced” has no price")).toBeVisible();
   await expect(page.getByText("a web search by Tavily has no price")).toBeVisible();
   await expect(page.getByText("One visitor gets up to 20 runs and $1.00 a day")).toBeVisible();

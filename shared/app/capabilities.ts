@@ -4,6 +4,7 @@ import type { Directory } from "../team/directory.ts";
 import type { Variables } from "../variables.ts";
 import type { SkillConnect } from "./connect-ref.ts";
 import type { ScriptLanguage } from "./stage.ts";
+import type { Gap } from "./uses.ts";
 
 export interface ToolDescription {
   name: string;
@@ -44,6 +45,6 @@ export interface Capabilities {
   directory?: Directory;
   /** The workspace's. Where they have not been fetched, they are not checked. */
   variables?: Variables;
-  /** Who can see the App. */
-  audience?: "private" | "team" | "public";
+  /** What the App's runners may not use of what it names. Only the server can find them. */
+  gaps?: readonly Gap[];
 }

@@ -15,6 +15,14 @@ export interface ProblemPlace {
   key?: string;
 }
 
+/** It leaves the App alone, and widens who may use something that the App uses. */
+export interface ShareFix {
+  kind: "share";
+  label: string;
+  app?: { id: string; shared_with_team?: true; run_role?: "everyone"; editors?: string[] };
+  table?: { id: string; visibility?: "team"; team_writes?: boolean; visitors?: "read" | "write" };
+}
+
 /** A one-click remedy, as data. Stages, ports, artifacts and fields are named by uid. */
 export type Fix =
   /** `stage` is absent when the table comes from the form, and `source` is then a field. */
@@ -23,6 +31,7 @@ export type Fix =
   | { kind: "retype_column"; stage?: string; source: string; column: Column }
   /** In the settings of a table tool. `side` says of which of its tables, from 0. */
   | { kind: "replace_column"; stage: string; side: number; from: string; to: string }
+  | ShareFix
   | { kind: "take_source_type"; stage: string; port: string }
   | { kind: "remove_port"; stage: string; port: string }
   | { kind: "connect"; stage: string; from: string }

@@ -27,7 +27,7 @@ import { variableFindings } from "./validation/variables.ts";
 /** Checks are lazy, so this also bounds the work that one absurd stage can cause. */
 const MOST_PROBLEMS_IN_A_STAGE = 100;
 
-/** Those about stored tables, which the editor fetches only for an App that uses one. */
+/** Those about stored tables and gaps in sharing, which the editor fetches only for an App that uses a table or another App. */
 export type TableRules = (definition: AppDefinition, stage: Stage, capabilities?: Capabilities) => Iterable<Finding>;
 
 /** `validate` for a draft that is being edited. After a keystroke, it checks again only what the text can bear on. */

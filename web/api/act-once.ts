@@ -15,6 +15,7 @@ const RETRY_MS = 30 * 60_000;
 const REPEATABLE = new Set([
   "drafts.patch",
   "apps.check",
+  "apps.checkAccess",
   "files.preview",
   "notices.read",
   "triggers.listen",

@@ -49,6 +49,8 @@ export function AppCard({ app, lastRun, news }: AppStatusProps): ReactNode {
           </Link>
         )
       }
+      origin={app.forked_from && `Fork of ${news.upstream ?? "another App"}`}
+      dialog={actions.dialog}
       status={<AppStatus app={app} lastRun={lastRun} news={news} />}
       action={
         app.archived_at ? (

@@ -1,7 +1,9 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useNavigate, useParams } from "@tanstack/react-router";
+import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { useTRPC } from "../api/trpc.ts";
+import { useAccessChange } from "../share/use-access-change.tsx";
 import { formatCount } from "../ui/quantities.ts";
 import { useOpenApp } from "./use-open-app.ts";
 
@@ -11,6 +13,8 @@ interface AppActions {
   archive(): void;
   restore(): void;
   busy: boolean;
+  /** Says what archiving would break, if anything. */
+  dialog: ReactNode;
 }
 
 /** What can be done to an App as a whole, from its card or its settings. */
@@ -20,13 +24,15 @@ export function useAppActions({ id, name, version }: { id: string; name: string;
   const navigate = useNavigate();
   const isOpen = useParams({ strict: false }).appId === id;
   const openApp = useOpenApp("design");
+  const { propose, busy, dialog } = useAccessChange();
   const refresh = (): Promise<unknown> =>
     Promise.all([trpc.apps, trpc.templates].map((path) => queryClient.invalidateQueries(path.pathFilter())));
 
   const fork = useMutation(
     trpc.forks.create.mutationOptions({
       onSuccess(copy) {
-        toast(`This is your own copy of ${name}.`);
+        toast(`${copy.name} is your own copy of ${name}.`);
+        void queryClient.invalidateQueries(trpc.forks.pathFilter());
         return openApp(copy);
       },
     }),
@@ -34,6 +40,7 @@ export function useAppActions({ id, name, version }: { id: string; name: string;
   const restore = useMutation(trpc.apps.restore.mutationOptions({ onSuccess: refresh }));
   const archive = useMutation(
     trpc.apps.archive.mutationOptions({
+      meta: { inline: true },
       async onSuccess({ unfinished_runs }) {
         if (isOpen) await navigate({ to: "/" });
         toast(`Archived ${name}.`, {
@@ -51,9 +58,16 @@ export function useAppActions({ id, name, version }: { id: string; name: string;
   return {
     fork: () => fork.mutate({ id }),
     exportFile: () => download(`/api/apps/${id}/export?version=${version}`, `${name}.json`),
-    archive: () => archive.mutate({ id }),
+    archive: () =>
+      propose({
+        planned: { id, archive: true },
+        question: `Archive ${name}?`,
+        action: "Archive",
+        make: () => archive.mutateAsync({ id }),
+      }),
     restore: () => restore.mutate({ id }),
-    busy: [fork, archive, restore].some((mutation) => mutation.isPending),
+    dialog,
+    busy: busy || [fork, archive, restore].some((mutation) => mutation.isPending),
   };
 }
 

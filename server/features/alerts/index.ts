@@ -4,7 +4,7 @@ import { resolveAlerts, watching } from "./alerts.ts";
 import { alertsRouter } from "./alerts-router.ts";
 import { watchBudgets } from "./budget-alerts.ts";
 import { alertLapse, watchConnects } from "./connect-alerts.ts";
-import { alertDependents, appsNaming, passAlertsOn } from "./settings.ts";
+import { alertDependents, alertLosses, appsNaming, passAlertsOn } from "./settings.ts";
 import { postAlerts, reportCutOffPosts } from "./slack-posts.ts";
 
 export {
@@ -35,6 +35,7 @@ export const alertsFeature = {
   ],
   onConnectLapsed: alertLapse,
   appsNamingGroup: async (db, groupId) => (await appsNaming(db, groupId)).map(({ id }) => id),
+  accessLosses: alertLosses,
   dependents: alertDependents,
   onMemberRemoved: passAlertsOn,
   async prune(db, logsSince): Promise<void> {

@@ -5,7 +5,16 @@ import type { Dependent } from "../../../shared/team/dependent.ts";
 import { isGroupId, nameInWords } from "../../../shared/team/directory.ts";
 import { type Db, view } from "../../platform/db/index.ts";
 import { type Actor, invalidAt } from "../../platform/rpc/index.ts";
-import { appsView, auditedApp, editorIdsOf, loadApp, lockApp, type Removal } from "../apps/index.ts";
+import {
+  type AccessChange,
+  appsView,
+  auditedApp,
+  editorIdsOf,
+  type Loss,
+  loadApp,
+  lockApp,
+  type Removal,
+} from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import { findPeople, loadDirectory, requireNames } from "../groups/index.ts";
 import { retractNotices } from "../notices/index.ts";
@@ -28,6 +37,14 @@ export async function unreachedOf(db: Db, appId: string, people: string[]): Prom
   if (people.length === 0 || (await loadApp(db, appId)).shared_with_team) return [];
   const editors = await editorIdsOf(db, appId);
   return (await findPeople(db, people)).filter(({ id }) => !editors.includes(id));
+}
+
+export async function alertLosses(db: Db, { after, shutOut }: AccessChange): Promise<Loss[]> {
+  if (after.archived_at || shutOut.length === 0) return [];
+  const unreached = await unreachedOf(db, after.id, (await findSettings(db, after.id)).people);
+  const names = unreached.filter(({ id }) => shutOut.some((member) => member.id === id)).map(({ name }) => name);
+  const message = `Its alerts will no longer reach ${new Intl.ListFormat("en").format(names)}.`;
+  return names.length === 0 ? [] : [{ kind: "alerts", message }];
 }
 
 /** Changes what `edit` names and no more. Checks no rights. */

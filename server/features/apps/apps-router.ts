@@ -1,5 +1,8 @@
 import { z } from "zod";
+import { GAP_CODES } from "../../../shared/app/uses.ts";
 import { aboutApp, byId, memberRoute, pageInput, pageOf, router } from "../../platform/rpc/index.ts";
+import { requireApp } from "./access.ts";
+import { changeAccess, foreseeLosses, lossSchema, plannedChangeSchema } from "./access-changes.ts";
 import {
   appReplySchema,
   appSummarySchema,
@@ -8,10 +11,20 @@ import {
   listApps,
 } from "./app-reply.ts";
 import { createApp } from "./create-app.ts";
+import { findDraft } from "./drafts/draft.ts";
 import { updateApp } from "./edit-app.ts";
+import { findGaps } from "./gaps.ts";
 import { checkImport, importApp, importCheckSchema } from "./import-app.ts";
 import { archiveApp, archivedSchema, restoreApp } from "./ownership.ts";
 import { shareApp, sharingSchema } from "./sharing.ts";
+import { loadDefinition } from "./versions/load-definition.ts";
+
+const gapSchema = z.object({
+  use: z.string(),
+  code: z.enum(GAP_CODES),
+  predicate: z.string().describe("It follows the name of the stage"),
+  fix: lossSchema.shape.fix,
+});
 
 export const appsRouter = router({
   list: memberRoute("GET", "/api/apps", "List the Apps that you can see", {
@@ -69,13 +82,13 @@ export const appsRouter = router({
   archive: memberRoute("DELETE", "/api/apps/:id", "Archive an App for 30 days")
     .input(byId)
     .output(archivedSchema)
-    .mutation(({ ctx, input }) => archiveApp(ctx.db, ctx.actor, input.id)),
+    .mutation(({ ctx, input }) => changeAccess(ctx, input.id, ({ db, actor }) => archiveApp(db, actor, input.id))),
 
   restore: memberRoute("POST", "/api/apps/:id/restore", "Bring back an archived App")
     .input(byId)
     .output(appReplySchema)
     .mutation(async ({ ctx, input }) => {
-      await restoreApp(ctx.db, ctx.actor, input.id);
+      await changeAccess(ctx, input.id, ({ db, actor }) => restoreApp(db, actor, input.id));
       return getApp(ctx, input.id);
     }),
 
@@ -83,7 +96,21 @@ export const appsRouter = router({
     .input(sharingSchema)
     .output(appReplySchema)
     .mutation(async ({ ctx, input }) => {
-      await shareApp(ctx, input);
+      await changeAccess(ctx, input.id, (locked) => shareApp(locked, input));
       return getApp(ctx, input.id);
+    }),
+
+  checkAccess: memberRoute("POST", "/api/apps/:id/access/check", "Say what a change of access would break")
+    .input(plannedChangeSchema)
+    .output(z.object({ losses: z.array(lossSchema) }))
+    .mutation(async ({ ctx, input }) => ({ losses: await foreseeLosses(ctx, input) })),
+
+  gaps: memberRoute("GET", "/api/apps/:id/draft/gaps", "List what the draft uses that its runners may not")
+    .input(byId)
+    .output(z.array(gapSchema))
+    .query(async ({ ctx: { db, actor }, input }) => {
+      const app = await requireApp(db, actor, input.id, "edit");
+      const draft = await findDraft(db, app.id);
+      return findGaps(db, actor, app, draft?.definition ?? (await loadDefinition(db, app.id, app.current_version)));
     }),
 });

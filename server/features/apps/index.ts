@@ -32,6 +32,7 @@ export {
   runningVersion,
   visibleApps,
 } from "./access.ts";
+export { type AccessChange, type Affected, changeAccess, type Loss } from "./access-changes.ts";
 export {
   type AppReply,
   appReplySchema,
@@ -65,6 +66,7 @@ export { variablesInVersions } from "./variable-uses.ts";
 export { brokenBySaving } from "./versions/history.ts";
 export { type Candidate, LIVE_CHANNEL, runningSpans } from "./versions/live-version.ts";
 export {
+  APP_NAME_OF_RUN,
   definitionsMentioning,
   loadDefinition,
   openStored,

@@ -1,8 +1,9 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
+import { changesBetween } from "../../../shared/team/audit.ts";
 import type { Dependent } from "../../../shared/team/dependent.ts";
 import { runsView, unfinishedRunIds } from "../../kernel/index.ts";
-import { type Database, type Db, sweep } from "../../platform/db/index.ts";
+import { type Database, type Db, inTransaction, sweep } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { holdMember } from "../accounts/index.ts";
@@ -11,22 +12,23 @@ import { auditedApp, lockApp, RIGHTS_CHANNEL, requireApp } from "./access.ts";
 
 /** The former owner stays on as an editor. */
 export function handOverApp(db: Db, actor: Actor, appId: string, heirId: string): Promise<void> {
-  return db.transaction().execute(async (trx) => {
+  return inTransaction(db, async (trx) => {
     const { id, name, archived_at } = await requireApp(trx, actor, appId, "own");
     if (archived_at) throw new Refusal("not_found", `${name} is archived. Restore it before you hand it over.`);
     const heir = await holdMember(trx, heirId);
     if (heir.id === actor.id) return;
     await lockApp(trx, id);
     await requireApp(trx, actor, id, "own");
-    await setOwner(trx, actor, id, heir);
+    await setOwner(trx, actor, id, actor, heir);
     await trx.insertInto("app_editors").values({ app_id: id, user_id: actor.id }).execute();
   });
 }
 
-async function setOwner(trx: Db, actor: Actor, app_id: string, heir: Actor): Promise<void> {
+async function setOwner(trx: Db, actor: Actor, app_id: string, former: Actor, heir: Actor): Promise<void> {
   await trx.updateTable("apps").set({ owner_id: heir.id }).where("id", "=", app_id).execute();
   await trx.deleteFrom("app_editors").where("app_id", "=", app_id).where("user_id", "=", heir.id).execute();
-  await recordAudit(trx, { actor, action: "sharing.handed_over", app: auditedApp(app_id), detail: { to: heir.email } });
+  const changes = changesBetween({ owner: former.email }, { owner: heir.email });
+  await recordAudit(trx, { actor, action: "sharing.handed_over", app: auditedApp(app_id), changes });
 }
 
 /** Gives the heir all of a leaving member's Apps, each as private or as archived as it was, and ends their editing. */
@@ -38,7 +40,7 @@ export async function settleApps(trx: Db, actor: Actor, member: Actor, heir: Act
     .orderBy("name")
     .forNoKeyUpdate()
     .execute();
-  for (const { id } of apps) await setOwner(trx, actor, id, heir);
+  for (const { id } of apps) await setOwner(trx, actor, id, member, heir);
   await trx.deleteFrom("app_editors").where("user_id", "=", member.id).execute();
   return apps.map(({ id, name, archived_at }) => ({
     ...{ kind: "app", name, app_id: id, fate: "passes" },

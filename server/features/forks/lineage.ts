@@ -71,7 +71,7 @@ export async function usualChoice(db: Db, fork: AppRow, offer: Offer): Promise<R
 /** Where a pull had to leave out something of upstream's, the fork differs though nobody has edited it there. */
 async function madeByNobody(db: Db, fork: AppRow, changes: TracedChange[]): Promise<TracedChange[]> {
   const versions = await versionAuthors(db, fork.id);
-  let unmade = versions.some(({ source }) => source === "pull") ? changes : [];
+  let unmade = changes;
   for (const { version, source } of versions.slice(1).toReversed()) {
     if (unmade.length === 0) break;
     if (source === "pull") continue;

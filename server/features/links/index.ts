@@ -1,6 +1,7 @@
 import type { Feature } from "../../platform/rpc/index.ts";
 import { linksOfMember } from "./inherited-links.ts";
 import { countDollars, linkAllowances, pruneMeters } from "./link-limits.ts";
+import { linkLosses } from "./link-losses.ts";
 import { registerLinkRoutes } from "./link-routes.ts";
 import { brokenLink, givePublicLink, publicLinksRouter } from "./link-settings.ts";
 import { linkOverview } from "./overview.ts";
@@ -15,6 +16,7 @@ export const linksFeature = {
   onSpent: countDollars,
   liveWarnings: brokenLink,
   prune: pruneMeters,
+  accessLosses: linkLosses,
   onPublicLinkOn: givePublicLink,
   dependents: linksOfMember,
   overview: linkOverview,

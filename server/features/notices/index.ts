@@ -3,6 +3,7 @@ import { dropRestoredJobs } from "../../platform/jobs/index.ts";
 import { type Feature, memberRoute, router } from "../../platform/rpc/index.ts";
 import { EMAIL_TASKS } from "../mail/index.ts";
 import { emailNotice, listNotices, markRead, noticeSchema } from "./notices.ts";
+import { noticeStop } from "./stopped-automations.ts";
 
 export { type News, NOTICES_CHANNEL, notify, resolveNotices, retractNotices } from "./notices.ts";
 
@@ -29,4 +30,5 @@ export const noticesFeature = {
   },
   // The Inbox has what they would say.
   onRestored: (trx) => dropRestoredJobs(trx, EMAIL_TASKS.notice),
+  onAutomationAffected: noticeStop,
 } satisfies Feature;

@@ -30,7 +30,7 @@ import { readBlobStarts } from "../../platform/blobs/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, type Page, toPage } from "../../platform/rpc/index.ts";
 import { namesOfUsers, usersView } from "../accounts/index.ts";
-import { appsView, loadApp, runDefinition } from "../apps/index.ts";
+import { APP_NAME_OF_RUN, appsView, runDefinition } from "../apps/index.ts";
 import { readableStart, TEXT_FORMATS } from "./artifacts.ts";
 import { gateListSchema, gateLoopSchema, itemLabels, LIST_KEY, listOfGate, loopOfGate } from "./gate-neighbours.ts";
 import { explainWithdrawal, foreseeRejection, rejectionSchema } from "./rejections.ts";
@@ -145,12 +145,17 @@ export async function reviewMaterial(db: Db, run: RunRow, gate: GateRow): Promis
 export async function readGate(db: Db, actor: Actor, runId: string, gateId: string): Promise<GateDetails> {
   const { gate, run, viewer } = await requireGate(db, actor, runId, gateId);
   const { stage_name, shown, writes, loop } = await reviewMaterial(db, run, gate);
-  const app = await loadApp(db, run.app_id);
+  const { app_name } = await db
+    .selectFrom(runsView)
+    .innerJoin(appsView, "apps.id", "runs.app_id")
+    .select(APP_NAME_OF_RUN.as("app_name"))
+    .where("runs.id", "=", run.id)
+    .executeTakeFirstOrThrow();
   const similar = await similarGates(db, viewer, { gate, run }, { writes });
   return {
     gate: toGate(gate),
     app_id: run.app_id,
-    app_name: app.name,
+    app_name,
     run: (await describeSubjects(db, viewer, [gate]))(gate),
     stage_name,
     ports: shown.map(({ def, artifact }) => ({ port_id: def.id, type: typeOf(def), artifact: toArtifact(artifact) })),
@@ -192,7 +197,7 @@ export async function pendingGates(
     .innerJoin(runsView, "runs.id", "gates.run_id")
     .innerJoin(appsView, "apps.id", "runs.app_id")
     .selectAll("gates")
-    .select(["runs.app_id", "runs.is_test", "apps.name as app_name", "mine.count"])
+    .select(["runs.app_id", "runs.is_test", APP_NAME_OF_RUN.as("app_name"), "mine.count"])
     .where("mine.is_first", "=", true);
   if (filter.app_id !== undefined) query = query.where("runs.app_id", "=", filter.app_id);
   if (filter.cursor) {

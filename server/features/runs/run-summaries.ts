@@ -6,7 +6,7 @@ import { gatesView, IS_ASLEEP, type RunRow, runDuration, runsView, UNMET } from 
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
 import { isAppAccount, usersView } from "../accounts/index.ts";
-import { appsView } from "../apps/index.ts";
+import { APP_NAME_OF_RUN, appsView } from "../apps/index.ts";
 import { isRunner, type Viewer } from "./run-access.ts";
 
 // biome-ignore format: a list of names
@@ -42,7 +42,7 @@ export function selectSummaries(db: Db): SelectQueryBuilder<Database, "runs" | "
     .innerJoin(usersView, "users.id", "runs.runner_id")
     .select(SUMMARY_COLUMNS.map((column) => `runs.${column}` as const))
     .select([
-      "apps.name as app_name",
+      APP_NAME_OF_RUN.as("app_name"),
       "users.name as runner_name",
       sql<string | null>`(select name from ${usersView} where id = runs.started_by)`.as("starter_name"),
       IS_ARCHIVED.as("app_archived"),

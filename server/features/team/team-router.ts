@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { adminRoute, byId, memberRoute, router, timestampSchema } from "../../platform/rpc/index.ts";
 import { memberSchema, roleSchema, setRole } from "../accounts/index.ts";
-import { appReplySchema, getApp, handOverApp } from "../apps/index.ts";
+import { appReplySchema, changeAccess, getApp, handOverApp } from "../apps/index.ts";
 import { auditEntrySchema, auditedPeople, auditFilterSchema, readAuditLog } from "./audit-log.ts";
 import { handoverSchema, readHandover } from "./handovers.ts";
 import { holdingsSchema, previewRemoval, removeMember } from "./remove-member.ts";
@@ -44,7 +44,7 @@ export const teamRouter = router({
     .input(byId.extend({ owner_id: z.string() }))
     .output(appReplySchema)
     .mutation(async ({ ctx, input }) => {
-      await handOverApp(ctx.db, ctx.actor, input.id, input.owner_id);
+      await changeAccess(ctx, input.id, ({ db, actor }) => handOverApp(db, actor, input.id, input.owner_id));
       return getApp(ctx, input.id);
     }),
 

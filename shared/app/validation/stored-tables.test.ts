@@ -61,12 +61,6 @@ test.each([
   expect([fix && problemsOf(applyFix(fix)(definition)), others]).toEqual([[], []]);
 });
 
-test("a public App is warned of a write that visitors may not make", () => {
-  const definition = app("store_upsert", { rows: "{{rows}}" });
-  expect(problemsOf(definition, { audience: "team" })).toEqual([]);
-  expect(problemsOf(definition, { audience: "public" })).toMatchObject([{ code: "table_not_shared" }]);
-});
-
 test("a column that is renamed upstream is still stored under the table's name", () => {
   const renamed = renameData("input.rows", { path: ["email"], to: "address" })(
     app("store_upsert", { rows: "{{rows}}" }),

@@ -29,6 +29,7 @@ import { type Stage, type StageOf, stageName } from "../stage.ts";
 import { namesInScope } from "../stage-scope.ts";
 import { skillIdsOf } from "../stage-skills.ts";
 import { textsOf } from "../stage-texts.ts";
+import { gapFindings } from "../uses.ts";
 import { error, type Finding, type Segments, warning } from "./finding.ts";
 import { retypeFix } from "./ports.ts";
 import { nameFindings } from "./references.ts";
@@ -47,8 +48,9 @@ const MISFIT = "table_misfit";
 export function* storedTableFindings(
   definition: AppDefinition,
   stage: Stage,
-  { tables, audience }: Pick<Capabilities, "tables" | "audience"> = {},
+  { tables, gaps }: Pick<Capabilities, "tables" | "gaps"> = {},
 ): Iterable<Finding> {
+  if (gaps) yield* gapFindings(definition, stage, gaps);
   const name = stageName(stage);
   const [call, tool] = [toolCallOf(stage), storeToolOf(stage)];
   const reached = tablesReachedBy(definition, stage);
@@ -56,8 +58,11 @@ export function* storedTableFindings(
     const at = call ? ["arguments", "table"] : ["tables"];
     const table = tables?.find((each) => each.id === id);
     const gone = `${name} uses a table that is not here: it was deleted, is on another server, or is not shared with you. Choose a table.`;
-    const fault = table ? rightsFault(table, writes && call !== undefined, audience) : gone;
-    if (fault) yield warning(table ? "table_not_shared" : "unknown_table", at, table ? `${name} ${fault}` : fault);
+    if (!table) yield warning("unknown_table", at, gone);
+    else if (writes && call && !table.can.write) {
+      const message = `${name} writes to ${table.name}, whose rows you may not change. Its owner can change that under Share, on the table’s page.`;
+      yield warning("not_shared_with_you", at, message);
+    }
   }
   if (call && tool) {
     const table = tables?.find(({ id }) => id === call.arguments.table);
@@ -71,19 +76,6 @@ export function* storedTableFindings(
   } else if (stage.skills?.includes(STORE) && reached.length === 0 && stage.tools?.length !== 0) {
     yield warning("no_table", ["tables"], `${name} has the skill \`${STORE}\`, but no table to use it on. Add one.`);
   }
-}
-
-function rightsFault(table: TableDescription, writes: boolean, audience: Capabilities["audience"]): string | undefined {
-  const { name, visibility, team_writes, visitors, can } = table;
-  const remedy = "Its owner can change that under Share, on the table’s page.";
-  if (writes && !can.write) return `writes to ${name}, whose rows you may not change. ${remedy}`;
-  if (audience === undefined || audience === "private") return undefined;
-  if (visibility === "private")
-    return `uses the private table ${name}, so it will fail for others who run this App. ${remedy}`;
-  if (writes && !team_writes) return `writes to ${name}, which others who run this App may only read. ${remedy}`;
-  if (audience === "public" && (visitors === "none" || (writes && visitors === "read")))
-    return `will fail in runs from a public link, which may not ${writes ? "change" : "read"} ${name}. ${remedy}`;
-  return undefined;
 }
 
 function* callFindings(subject: Subject, tool: StoreTool): Iterable<Finding> {

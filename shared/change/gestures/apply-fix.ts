@@ -33,6 +33,8 @@ export function applyFix(fix: Fix): Gesture {
         return addColumn(definition, fix);
       case "replace_column":
         return replaceColumn(fix)(definition);
+      case "share":
+        return definition;
       case "take_source_type":
         return updatePort(definition, fix.stage, fix.port, ({ format: _f, columns: _c, schema: _s, ...port }) => port);
       case "remove_port":

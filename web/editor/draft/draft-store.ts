@@ -50,7 +50,7 @@ export interface DraftActions {
   /** Adds a step that only the server can take back. */
   undoWith(request: () => void): void;
   /** Checks the draft against these too from now on. */
-  learn(facts: Pick<Capabilities, "tables" | "audience" | "variables" | "directory">, rules?: TableRules): void;
+  learn(facts: Pick<Capabilities, "tables" | "gaps" | "variables" | "directory">, rules?: TableRules): void;
   retryRefused(): void;
   dropRefused(): void;
 }

@@ -104,6 +104,7 @@ function SaveDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { shown, isOutdated, catchUp, act } = useReview();
   const { baseVersion: version, base, definition } = shown;
   const errors = shown.problems.filter(isError);
+  const problems = useDraft((draft) => draft.problems);
   const clashes = shown.clashes.length;
   const changes = useMemo(() => diffDefinitions(base, definition), [base, definition]);
   const hasChanges = !sameJson(base, definition);
@@ -254,6 +255,7 @@ function SaveDialog({ onClose }: { onClose: () => void }): ReactNode {
           </ul>
         </Notice>
       )}
+      <GapNotices problems={problems} about="others" />
       {clashes > 0 && (
         <Notice tone="warning">
           Settle {formatCount(clashes, "clash", "clashes")} with v{version} before saving.

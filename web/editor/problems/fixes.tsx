@@ -1,5 +1,6 @@
 import { lazy, type ReactNode, Suspense, useState } from "react";
-import type { Fix } from "../../../shared/app/problem.ts";
+import type { Fix, ShareFix } from "../../../shared/app/problem.ts";
+import { useShareFix } from "../../share/use-share-fix.ts";
 import { useDraftActions } from "../draft/draft-context.ts";
 import { loadGestures } from "../gestures/on-demand.ts";
 import { fixLabel } from "./problem-message.tsx";
@@ -18,6 +19,7 @@ interface FixesProps {
 export function Fixes({ fix, children }: FixesProps): ReactNode {
   const { edit } = useDraftActions();
   const [adding, setAdding] = useState<string>();
+  if (fix.kind === "share") return <Share fix={fix}>{children}</Share>;
   if (fix.kind !== "add_variable")
     return children(fixLabel(fix), async () => edit((await loadGestures()).applyFix(fix)));
   return (
@@ -27,4 +29,9 @@ export function Fixes({ fix, children }: FixesProps): ReactNode {
       <Suspense>{adding && <VariableDialog name={adding} onClose={() => setAdding(undefined)} />}</Suspense>
     </>
   );
+}
+
+function Share({ fix, children }: FixesProps & { fix: ShareFix }): ReactNode {
+  const share = useShareFix();
+  return children(fix.label, () => share.mutate(fix));
 }

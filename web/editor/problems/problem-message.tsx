@@ -49,6 +49,8 @@ export function fixLabel(fix: Fix): string {
       return "Add column";
     case "retype_column":
       return `Make it ${fix.column.type === "boolean" ? "yes or no" : `a ${fix.column.type}`}`;
+    case "share":
+      return fix.label;
     case "take_source_type":
       return "Take it as it is";
     case "remove_port":

@@ -86,6 +86,7 @@ function WholeApp(): ReactNode {
           </SettingRow>
         )}
       </SettingRows>
+      {actions.dialog}
     </Section>
   );
 }

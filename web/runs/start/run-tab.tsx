@@ -23,6 +23,7 @@ import { AppForm, useFormIssues } from "../../form/form.tsx";
 import { useIsUploading } from "../../form/upload.ts";
 import { lookOf } from "../../kinds/registry.ts";
 import { StageIcon } from "../../kinds/stage-icon.tsx";
+import { GapNotices } from "../../share/gap-notices.tsx";
 import { Button } from "../../ui/button.tsx";
 import { EmptyState } from "../../ui/empty-state.tsx";
 import { ErrorNotice } from "../../ui/error-notice.tsx";
@@ -250,6 +251,7 @@ function FilledForm({ earlier, answersOf, onStarted }: RunFormProps & { earlier:
     <form ref={ref} noValidate aria-label={`Run ${app.name}`} onSubmit={submit} className="flex flex-col gap-4 p-4">
       {app.description && <p className="wrap-anywhere text-muted">{app.description}</p>}
       <ErrorHint />
+      <GapNotices problems={app.warnings} about="you" />
       <ModelHint />
       <SkillHints />
       <TemplateTriggerHint />

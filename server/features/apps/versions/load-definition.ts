@@ -117,3 +117,15 @@ export async function runDefinition(db: Db, { id, app_id, app_version }: RunRow)
   if (app_version !== null) return loadDefinition(db, app_id, app_version);
   return openStored(await definitionSnapshot(db, id));
 }
+
+/**
+ * For a query that joins `runs` to `apps`. Once its runner can no longer open the App, a run goes by the name that it ran
+ * under. Postgres cannot look into JSON that holds a NUL or half a character, so those are replaced first.
+ */
+export const APP_NAME_OF_RUN = sql<string>`coalesce((
+  select regexp_replace(definition::text, '\\\\u(0000|d[89a-f]..)', '\\\\ufffd', 'g')::json ->> 'name' from app_versions
+  where not apps.shared_with_team and runs.runner_id not in (apps.id, apps.owner_id)
+    and not exists (select from app_editors where app_id = apps.id and user_id = runs.runner_id)
+    and app_id = apps.id and coalesce(version = runs.app_version, app_versions.created_at <= runs.created_at)
+  order by version desc limit 1
+), apps.name)`;

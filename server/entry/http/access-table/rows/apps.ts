@@ -13,6 +13,8 @@ export const rows: Rows = {
   "apps.archive": [APP_OWNER, { id: app }],
   "apps.restore": [APP_OWNER, { id: app }],
   "apps.setAccess": [APP_OWNER, { id: app, run_role: "admins" }],
+  "apps.checkAccess": [APP_OWNER, { id: app, run_role: "admins" }],
+  "apps.gaps": [APP_EDITORS, { id: app }],
   "templates.list": [MEMBERS],
   "templates.publish": [APP_OWNER, { id: app }],
   "templates.unpublish": [APP_OWNER, { id: app }],
