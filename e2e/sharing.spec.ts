@@ -54,7 +54,7 @@ test("sharing says what would break, and a private child App is shared in one cl
   await fix.click();
   await expect(fix).toBeHidden();
   await teammate.trpc.schedules.create.mutate({ app_id: id, every_minutes: 60 });
-  await teammate.trpc.runs.start.mutate({ app_id: id, wait: 50 });
+  const run = await teammate.trpc.runs.start.mutate({ app_id: id, wait: 50 });
 
   await page.goto(`/apps/${child.id}/settings`);
   await team.click();
@@ -69,10 +69,10 @@ test("sharing says what would break, and a private child App is shared in one cl
   await theirs.goto("/inbox");
   await theirs.screenshot({ path: "/tmp/sh-6.png" }); // SHOT
   await theirs.getByRole("link", { name: /has stopped/ }).click();
-  await theirs
-    .getByRole("link", { name: /Route plan/ })
-    .first()
-    .click();
+  await expect(theirs).toHaveURL(/\/runs\?app=/);
+  await theirs.screenshot({ path: "/tmp/sh-6b.png" }); // SHOT
+  await theirs.locator(`a[href*="${run.id}"]`).first().click();
+  await expect(theirs).toHaveURL(new RegExp(run.id));
   await theirs.reload();
   await expect(theirs.getByText("Oslo")).toBeVisible();
   await theirs.screenshot({ path: "/tmp/sh-7.png" }); // SHOT

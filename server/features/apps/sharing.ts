@@ -42,7 +42,7 @@ export function shareApp({ db, actor, features }: FeatureCaller, sharing: Sharin
     if (switches.public_link) for (const feature of features) await feature.onPublicLinkOn?.(trx, app.id);
     if (sharing.editors) await setEditors(trx, app, sharing.editors);
     const changes = changesBetween(before, await settingsOf(trx, await requireApp(trx, actor, app.id, "own")));
-    const detail = { visibility: visibilityOf(switches) };
+    const detail = { visibility: sharing.visibility, editors: sharing.editors };
     await recordAudit(trx, { actor, action: "sharing.changed", app: auditedApp(app.id), detail, changes });
   });
 }
