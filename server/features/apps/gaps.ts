@@ -3,7 +3,7 @@ import type { ShareFix } from "../../../shared/app/problem.ts";
 import { type Gap, keyOfUse, type Use, usesOfApp } from "../../../shared/app/uses.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { ACTOR_COLUMNS, findRunner, usersView } from "../accounts/index.ts";
+import { ACTOR_COLUMNS, findRunner, isAppAccount, usersView } from "../accounts/index.ts";
 import { requireTable } from "../stored-tables/index.ts";
 import { type AppRow, editorIdsOf, findApp, requireApp, rightsOver, runningVersion } from "./access.ts";
 import { editorEmailsOf } from "./sharing.ts";
@@ -14,7 +14,7 @@ type Runner = Actor & { isVisitor?: boolean };
 interface Reached {
   use: Use;
   /** The App that names it, unless that is the first. */
-  through?: string;
+  through?: AppRow;
 }
 
 /** Those who run an App, in the groups that a warning names. */
@@ -47,7 +47,11 @@ export async function findGaps(db: Db, viewer: Actor, app: AppRow, definition: A
 /** Whether `runner` may use the Apps and the tables at every depth below `app`. */
 export async function mayUseAll(db: Db, runner: Actor, app: AppRow): Promise<boolean> {
   const uses = usesOfApp(await loadDefinition(db, app.id, runningVersion(app)));
-  for (const { use } of await reachedFrom(db, runner, uses)) if (!(await mayUse(db, runner, use))) return false;
+  for (const { use, through } of await reachedFrom(db, runner, uses)) {
+    // An App's own account lends a child App no table that the child's editors could not use.
+    const borrower = use.kind === "table" && through && isAppAccount(runner.id) ? [{ ...runner, id: through.id }] : [];
+    if ((await barredAmong(db, [runner, ...borrower], use)).length > 0) return false;
+  }
   return true;
 }
 
@@ -60,7 +64,7 @@ async function reachedFrom(db: Db, person: Actor, uses: Use[]): Promise<Reached[
     const child = await findApp(db, person, use.id);
     if (!child || (use.version ?? 1) > child.current_version) continue;
     for (const below of usesOfApp(await loadDefinition(db, child.id, use.version ?? runningVersion(child)))) {
-      if (!reached.has(keyOfUse(below))) reached.set(keyOfUse(below), { use: below, through: child.name });
+      if (!reached.has(keyOfUse(below))) reached.set(keyOfUse(below), { use: below, through: child });
     }
   }
   return [...reached.values()];
@@ -127,7 +131,7 @@ async function gapsAt(
   audience: Audience | undefined,
 ): Promise<Omit<Gap, "use">[]> {
   const part = use.kind === "app" ? await appPart(db, viewer, use.id) : await tablePart(db, viewer, use);
-  const via = through ? `, by way of ${through}` : "";
+  const via = through ? `, by way of ${through.name}` : "";
   if (!part || !(await mayUse(db, viewer, use))) {
     // Validation tells of the stage's own tables.
     if (use.kind === "table" && !through) return [];

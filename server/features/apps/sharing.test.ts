@@ -193,6 +193,15 @@ describe("what would break", () => {
     await share(child, { editors: [] });
     expect([(await stopsOf(bob, parent)).length, await stopsOf(owner, parent)]).toEqual([1, []]);
   });
+
+  test("includes what belongs to a parent, when its child gains an editor who may not use the child's table", async () => {
+    const child = await save("Lookup", {}, [find("look", await createLeads(owner))]);
+    await schedule(owner, await save("Nightly", {}, calling(child)), { belongs_to: "app" });
+    expect(await lossesOf(child, { editors: [emailOf(bob)] })).toEqual([
+      expect.stringMatching(/^1 schedule of the team will stop/),
+      expect.stringContaining("reads the private table Leads, so it will fail for Bob"),
+    ]);
+  });
 });
 
 describe("an App that uses what its runners may not", () => {

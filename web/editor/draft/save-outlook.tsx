@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useState } from "react";
 import { useTRPCClient } from "../../api/trpc.ts";
 import { ChecksLine } from "../../examples/checks-line.tsx";
+import { GapNotices } from "../../share/gap-notices.tsx";
 import { BreakageNotice } from "../../versions/breakage-notice.tsx";
 import { useDraft, useDraftSession } from "./draft-context.ts";
 
@@ -34,4 +35,9 @@ export function BrokenBySaving(): ReactNode {
     },
   });
   return <BreakageNotice action="Saving" breaks={warnings} />;
+}
+
+/** Warns of what the draft uses that some of the App's runners may not. */
+export function DraftGaps(): ReactNode {
+  return <GapNotices problems={useDraft((draft) => draft.problems)} about="others" />;
 }

@@ -104,7 +104,6 @@ function SaveDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { shown, isOutdated, catchUp, act } = useReview();
   const { baseVersion: version, base, definition } = shown;
   const errors = shown.problems.filter(isError);
-  const problems = useDraft((draft) => draft.problems);
   const clashes = shown.clashes.length;
   const changes = useMemo(() => diffDefinitions(base, definition), [base, definition]);
   const hasChanges = !sameJson(base, definition);
@@ -120,7 +119,11 @@ function SaveDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { data: outlook } = useQuery({
     queryKey: ["save outlook"],
     queryFn: () =>
-      import("./save-outlook.tsx").then(({ DraftChecks, BrokenBySaving }) => ({ DraftChecks, BrokenBySaving })),
+      import("./save-outlook.tsx").then(({ DraftChecks, BrokenBySaving, DraftGaps }) => ({
+        DraftChecks,
+        BrokenBySaving,
+        DraftGaps,
+      })),
     staleTime: "static",
     gcTime: Infinity,
   });
@@ -255,7 +258,7 @@ function SaveDialog({ onClose }: { onClose: () => void }): ReactNode {
           </ul>
         </Notice>
       )}
-      <GapNotices problems={problems} about="others" />
+      {outlook && <outlook.DraftGaps />}
       {clashes > 0 && (
         <Notice tone="warning">
           Settle {formatCount(clashes, "clash", "clashes")} with v{version} before saving.

@@ -88,8 +88,9 @@ export const ProblemRow = memo(function ProblemRow({ problem }: { problem: Probl
       {fix && (
         <Fixes fix={fix}>
           {(label, apply) => (
-            <Button onClick={apply} className="my-0.5 max-w-48">
-              <span className="truncate">{label}</span>
+            <Button onClick={apply} className="my-0.5 h-auto! min-h-7.5 max-w-48 py-1">
+              {/* Nobody should share something without reading with whom. */}
+              <span className={fix.kind === "share" ? "wrap-anywhere whitespace-normal" : "truncate"}>{label}</span>
             </Button>
           )}
         </Fixes>
