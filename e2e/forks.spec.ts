@@ -60,7 +60,6 @@ test("two people publish, fork, edit, pull through a clash, propose back, compar
   await test.step("pull with one clash", async () => {
     await forker.getByRole("link", { name: "Apps", exact: true }).click();
     await expect(libraryCard(forker, "Your apps")).toContainText(`${NAME} (fork)Fork of ${NAME}`);
-    await forker.screenshot({ path: "/tmp/sh-8.png" }); // SHOT
     await expect(libraryCard(forker, "Templates")).toContainText("Team · 1 fork");
     await libraryCard(forker, "Your apps").getByRole("link", { name: "2 updates upstream" }).click();
     await expect(changes(forker)).toHaveText([/Find.*breweries/s, /Enrich.*0 → 2/]);
@@ -79,7 +78,6 @@ test("two people publish, fork, edit, pull through a clash, propose back, compar
     await forker.getByRole("link", { name: /^In this fork/ }).click();
     await forker.getByRole("checkbox", { name: /description/i }).click();
     await expect(changes(forker)).toHaveText([/bakeries/]);
-    await forker.screenshot({ path: "/tmp/sh-9.png" }); // SHOT
     await forker.getByRole("button", { name: "Propose these changes" }).click();
     await forker.getByLabel("Note").fill("Bakeries answer more often.");
     await forker.getByRole("button", { name: "Send the proposal" }).click();

@@ -30,12 +30,10 @@ test("sharing says what would break, and a private child App is shared in one cl
   await team.click();
   await expect(dialog).toContainText("Fetch runs the private App City list, so it will fail for others in the team.");
   await expectAccessible(page);
-  await page.screenshot({ path: "/tmp/sh-1.png" }); // SHOT
   await dialog.getByRole("button", { name: "Share it" }).click();
   await expect(team).toBeChecked();
   await page.getByRole("switch", { name: "Public link" }).click();
   await expect(page.getByLabel("Address of the form")).toBeVisible();
-  await page.screenshot({ path: "/tmp/sh-2.png" }); // SHOT
   expect(await apps.get.query({ id })).toMatchObject({
     shared_with_team: true,
     public_link: true,
@@ -45,12 +43,10 @@ test("sharing says what would break, and a private child App is shared in one cl
   const theirs = await openAs(teammate);
   await theirs.goto(`/apps/${id}/run`);
   await expect(theirs.getByText("Fetch runs an App that is archived or not shared with you")).toBeVisible();
-  await theirs.screenshot({ path: "/tmp/sh-3.png" }); // SHOT
 
   await page.goto(`/apps/${id}/design`);
   const fix = page.getByRole("button", { name: "Share City list with the team" });
   await page.getByRole("button", { name: /1 warning/ }).click();
-  await page.screenshot({ path: "/tmp/sh-4.png" }); // SHOT
   await fix.click();
   await expect(fix).toBeHidden();
   await teammate.trpc.schedules.create.mutate({ app_id: id, every_minutes: 60 });
@@ -60,20 +56,16 @@ test("sharing says what would break, and a private child App is shared in one cl
   await team.click();
   await expect(dialog).toContainText("1 schedule of Mia will stop");
   await expect(dialog).toContainText("The App Route plan runs this one");
-  await page.screenshot({ path: "/tmp/sh-5.png" }); // SHOT
   await dialog.getByRole("button", { name: "Cancel" }).click();
   await expect(team).toBeChecked();
 
   // Later tests on this server would find them in their library.
   for (const app of [id, child.id]) await apps.archive.mutate({ id: app });
   await theirs.goto("/inbox");
-  await theirs.screenshot({ path: "/tmp/sh-6.png" }); // SHOT
   await theirs.getByRole("link", { name: /has stopped/ }).click();
   await expect(theirs).toHaveURL(/\/runs\?app=/);
-  await theirs.screenshot({ path: "/tmp/sh-6b.png" }); // SHOT
   await theirs.locator(`a[href*="${run.id}"]`).first().click();
   await expect(theirs).toHaveURL(new RegExp(run.id));
   await theirs.reload();
   await expect(theirs.getByText("Oslo")).toBeVisible();
-  await theirs.screenshot({ path: "/tmp/sh-7.png" }); // SHOT
 });
