@@ -63,7 +63,8 @@ test("sharing says what would break, and a private child App is shared in one cl
   for (const app of [id, child.id]) await apps.archive.mutate({ id: app });
   await theirs.goto("/inbox");
   await theirs.getByRole("link", { name: /has stopped/ }).click();
-  await expect(theirs).toHaveURL(/\/runs\?app=/);
+  await expect(theirs).toHaveURL("/automations");
+  await theirs.goto(`/apps/${id}/runs`);
   await theirs.locator(`a[href*="${run.id}"]`).first().click();
   await expect(theirs).toHaveURL(new RegExp(run.id));
   await theirs.reload();

@@ -30,7 +30,7 @@ const schedule = (by: Member, app_id: string, keys = {}) =>
   by.user.trpc.schedules.create.mutate({ app_id, every_minutes: 60, ...keys });
 const stopsOf = async (reader: Member, id: string) =>
   (await reader.user.trpc.notices.list.query()).filter(
-    ({ app_id, title }) => app_id === id && title.endsWith("stopped"),
+    ({ app_id, title, resolved_at }) => app_id === id && !resolved_at && title.endsWith("stopped"),
   );
 
 async function save(name: string, access: object = {}, stages: Record<string, unknown>[] = ONE): Promise<string> {

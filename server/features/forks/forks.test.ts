@@ -227,6 +227,24 @@ describe("choosing what to propose", () => {
     await owner.rest("POST", `${await propose()}/accept`);
     expect([stageOf(await upstream.read(), "secret"), await upstream.find()]).toMatchObject([stage, { retries: 1 }]);
   });
+
+  test("leaves out the edges to and from such a stage too", async () => {
+    const { upstream, fork, propose } = await forked();
+    const artifact_defs = stageOf(await upstream.read(), "find").artifact_defs.map(({ uid: _, ...def }) => def);
+    const child = { name: "Private", stages: [agent("a", { artifact_defs })] };
+    const app_id = (await owner.rest("POST", "/api/apps", child)).body.id;
+    const app = await upstream.read();
+    const rewired = JSON.parse(JSON.stringify(app.stages).replace('"from":"find.leads"', '"from":"secret.leads"'));
+    const stages = [...rewired, { id: "secret", stage_type: "app", app_id, artifact_defs }];
+    expect((await owner.rest("PUT", upstream.path, { ...app, stages })).status).toBe(200);
+    const [clash] = (await fork.post("/pull")).body.issues;
+    await fork.post("/pull", { resolutions: { [clash.path]: "mine" } });
+    expect((await fork.read("/upstream")).changes.list).toMatchObject([{ by_default: false }, { by_default: false }]);
+    expect((await fork.post("/proposals")).status).toBe(422);
+    await fork.set({ retries: 1 });
+    await owner.rest("POST", `${await propose()}/accept`);
+    expect(stageOf(await upstream.read(), "review").artifact_inputs).toMatchObject([{ from: "secret.leads" }]);
+  });
 });
 
 test("a fork has a name that none of its owner's Apps has, and keeps it when upstream is renamed", async () => {
