@@ -42,7 +42,7 @@ export async function unreachedOf(db: Db, appId: string, people: string[]): Prom
 export async function alertLosses(db: Db, { after, shutOut }: AccessChange): Promise<Loss[]> {
   if (after.archived_at || shutOut.length === 0) return [];
   const unreached = await unreachedOf(db, after.id, (await findSettings(db, after.id)).people);
-  const names = unreached.filter(({ id }) => shutOut.some((member) => member.id === id)).map(({ name }) => name);
+  const names = shutOut.filter(({ id }) => unreached.some((person) => person.id === id)).map(({ name }) => name);
   const message = `Its alerts will no longer reach ${new Intl.ListFormat("en").format(names)}.`;
   return names.length === 0 ? [] : [{ kind: "alerts", message }];
 }

@@ -113,7 +113,10 @@ function Access(): ReactNode {
             items={others.map((heir) => ({ label: `${heir.name} (${heir.email})`, onSelect: () => handOver(heir) }))}
           />
         </SettingRow>
-        <SettingRow title="Editors" description="They can change the draft, save versions, and open the App’s own runs.">
+        <SettingRow
+          title="Editors"
+          description="They can change the draft, save versions, and open the App’s own runs."
+        >
           <Chooser
             label={addable.length > 0 ? "Add an editor…" : "Nobody else to add"}
             disabled={locked}
