@@ -21,7 +21,7 @@ export default defineConfig({
             // In one file, what the first paint needs also runs in the order in which main.tsx imports it.
             { name: "start", tags: ["$initial"] },
             // Left alone, each is a file of its own, and a page waits on dozens of requests, six at a time.
-            { name: "parts", test: /[\\/](lucide-react|web[\\/]ui)[\\/]/, minShareCount: 2 },
+            { name: "parts", test: /[\\/](lucide-react|web[\\/]ui)[\\/](?!people-picker)/, minShareCount: 2 },
           ],
         },
       },

@@ -1,5 +1,7 @@
 import { z } from "zod";
-import { ENVIRONMENT_ID } from "../models/provider.ts";
+
+/** The id of the provider that environment variables set. */
+export const ENVIRONMENT_ID = "environment";
 
 /** What an agent stage asks for. What is left out is the default. */
 export const modelChoiceSchema = z.strictObject({ provider: z.string().optional(), model: z.string().optional() });

@@ -20,9 +20,6 @@ export type Abilities = z.output<typeof abilitiesSchema>;
 
 export const OPENAI_BASE_URL = "https://api.openai.com/v1";
 
-/** The id of the provider that environment variables set. */
-export const ENVIRONMENT_ID = "environment";
-
 const protocolSchema = z.enum(["chat", "responses"]);
 export type Protocol = z.output<typeof protocolSchema>;
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { jsonValue } from "../json.ts";
+import { headerNameSchema } from "./header-name.ts";
 
 export const EFFECTS = ["read", "idempotent", "write"] as const;
 export const HTTP_METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"] as const;
@@ -54,9 +55,6 @@ export const mcpToolSchema = z.strictObject({
   /** The server's own claim, which decides nothing. */
   says_read_only: z.boolean().default(false),
 });
-
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
-export const headerNameSchema = z.string().regex(HEADER_NAME, "A header's name is one word, like X-Api-Key.");
 
 const mcpServerSchema = z.discriminatedUnion("transport", [
   z.strictObject({

@@ -1,17 +1,5 @@
 import { sameJson } from "../json.ts";
-
-export const AUDIT_AREAS = [
-  "sign_in",
-  "team",
-  "token",
-  "app",
-  "table",
-  "sharing",
-  "connect",
-  "skill",
-  "settings",
-] as const;
-export type AuditArea = (typeof AUDIT_AREAS)[number];
+import type { AuditArea } from "./audit-areas.ts";
 
 /** What the audit log can record, with the words that it shows. The part before the dot is the action's area. */
 export const AUDIT_ACTIONS = {

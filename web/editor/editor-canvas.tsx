@@ -1,6 +1,7 @@
+import { lazyRouteComponent } from "@tanstack/react-router";
 import { useViewportStore } from "@xyflow/react";
 import { Play, Workflow } from "lucide-react";
-import { type MouseEvent, type ReactNode, useState } from "react";
+import { type MouseEvent, type ReactNode, Suspense, useEffect, useState } from "react";
 import { graphOf } from "../../shared/app/graph.ts";
 import type { Marks } from "../canvas/scene.ts";
 import { lookOf } from "../kinds/registry.ts";
@@ -10,7 +11,6 @@ import { IconButton } from "../ui/icon-button.tsx";
 import { ContextMenu, Menu, type MenuItem } from "../ui/menu.tsx";
 import { type Command, nextStagePlacement, offer, soleNode } from "./commands/command.ts";
 import { COMMANDS } from "./commands/commands.ts";
-import { EditorOverlay } from "./commands/editor-overlay.tsx";
 import { keyScopeOf } from "./commands/keys.ts";
 import { useShortcuts } from "./commands/shortcuts.tsx";
 import { useDraft } from "./draft/draft-context.ts";
@@ -24,6 +24,20 @@ import { ProblemsCard } from "./problems/problems-card.tsx";
 import { useSelect } from "./selection.ts";
 import { type Trials, useTrials } from "./trial/trial-context.ts";
 import { type Editor, useEditor } from "./use-editor.ts";
+
+const EditorOverlay = lazyRouteComponent(() => import("./commands/editor-overlay.tsx"), "EditorOverlay");
+
+/** The pickers are fetched at the first sign of a person, so that one is there before they type into it. */
+function Overlay(): ReactNode {
+  const isOpen = useEditorState((state) => state.overlay !== undefined);
+  useEffect(() => {
+    const leaving = new AbortController();
+    for (const sign of ["pointermove", "keydown", "focusin"])
+      addEventListener(sign, () => void EditorOverlay.preload?.(), { once: true, signal: leaving.signal });
+    return () => leaving.abort();
+  }, []);
+  return <Suspense>{isOpen && <EditorOverlay />}</Suspense>;
+}
 
 /** The draft's canvas and the tools that float over it. A test run shows on it through `run` and `pinned`. */
 export function EditorCanvas({ run, pinned }: Pick<Marks, "run" | "pinned">): ReactNode {
@@ -63,7 +77,7 @@ export function EditorCanvas({ run, pinned }: Pick<Marks, "run" | "pinned">): Re
           <ProblemsCard />
         </div>
       </div>
-      <EditorOverlay />
+      <Overlay />
     </section>
   );
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { checkedEditionSchema } from "../../shared/checks/check-run.ts";
 import { statusFilterSchema } from "../../shared/run/run-filter.ts";
 import { triggerSchema } from "../../shared/run/trigger.ts";
-import { AUDIT_AREAS } from "../../shared/team/audit.ts";
+import { AUDIT_AREAS } from "../../shared/team/audit-areas.ts";
 import { AUTOMATION_KINDS } from "../../shared/team/automation.ts";
 import { LOCAL_PATH } from "../../shared/team/sign-in.ts";
 import { isFilterDay } from "../runs/lists/list-filter.ts";

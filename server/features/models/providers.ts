@@ -1,11 +1,11 @@
 import { type Selectable, sql } from "kysely";
 import { deriveId } from "../../../shared/app/ids.ts";
+import { ENVIRONMENT_ID } from "../../../shared/app/model-choice.ts";
 import type { OwnPrice } from "../../../shared/models/price.ts";
 import {
   type Abilities,
   abilitiesSchema,
   type Connection,
-  ENVIRONMENT_ID,
   OPENAI_BASE_URL,
   type Provider,
   type ProviderInput,

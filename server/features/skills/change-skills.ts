@@ -4,13 +4,8 @@ import { type JsonObject, parseJsonText, sameJson, stringifyJson } from "../../.
 import { templateReadsClock, templateReferences } from "../../../shared/language/template-names.ts";
 import type { Issue } from "../../../shared/result.ts";
 import { withoutBytes } from "../../../shared/run/tool-file.ts";
-import {
-  headerNameSchema,
-  type OwnSkill,
-  type SecretChanges,
-  TOKEN_SECRET,
-  type ToolOfKind,
-} from "../../../shared/skills/own-skill.ts";
+import { headerNameSchema } from "../../../shared/skills/header-name.ts";
+import { type OwnSkill, type SecretChanges, TOKEN_SECRET, type ToolOfKind } from "../../../shared/skills/own-skill.ts";
 import { destinationsOf, fixedOrigin } from "../../../shared/skills/skill-entry.ts";
 import type { AuditDetail } from "../../../shared/team/audit.ts";
 import type { Principal, Skill } from "../../kernel/index.ts";

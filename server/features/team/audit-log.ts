@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { AUDIT_ACTIONS, AUDIT_AREAS, isAuditAction } from "../../../shared/team/audit.ts";
+import { AUDIT_ACTIONS, isAuditAction } from "../../../shared/team/audit.ts";
+import { AUDIT_AREAS } from "../../../shared/team/audit-areas.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, numberedPageInput, type Page, timestampSchema, toPage } from "../../platform/rpc/index.ts";
 import { usersView } from "../accounts/index.ts";

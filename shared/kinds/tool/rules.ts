@@ -8,7 +8,7 @@ import { isSoleValue, templateReferences } from "../../language/template.ts";
 import { parseJson } from "../../parse-json.ts";
 import { formatPath } from "../../result.ts";
 import { bodyFormatOf, contentTypeIn, opensAsJson, shapeFault } from "../../skills/body-format.ts";
-import { headerNameSchema } from "../../skills/own-skill.ts";
+import { headerNameSchema } from "../../skills/header-name.ts";
 import { type Fillings, RequestTemplate, sampleFillings } from "../../skills/request-template.ts";
 import type { Need } from "../../table/operations/operation.ts";
 import type { RuleContext } from "../kind.ts";

@@ -2,7 +2,8 @@ import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-qu
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
-import { AUDIT_ACTIONS, AUDIT_AREAS, type AuditArea } from "../../../shared/team/audit.ts";
+import { AUDIT_ACTIONS } from "../../../shared/team/audit.ts";
+import { AUDIT_AREAS, type AuditArea } from "../../../shared/team/audit-areas.ts";
 import { type Outputs, useTRPC } from "../../api/trpc.ts";
 import { Button } from "../../ui/button.tsx";
 import { LiveDateBox } from "../../ui/date-box.tsx";
