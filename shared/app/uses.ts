@@ -20,7 +20,7 @@ export interface Gap {
   fix?: ShareFix;
 }
 
-export function usesOf(definition: AppDefinition, stage: Stage): Use[] {
+function usesOf(definition: AppDefinition, stage: Stage): Use[] {
   const apps = appsRunBy(stage).filter(({ app_id }) => app_id.trim());
   // An agent that may not write is told so, and can go on.
   const mustWrite = toolCallOf(stage) !== undefined;
