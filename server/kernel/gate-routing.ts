@@ -2,6 +2,7 @@ import { type Expression, sql } from "kysely";
 import { stringifyJson } from "../../shared/json.ts";
 import type { RunEventBody } from "../../shared/run/events.ts";
 import type { Db } from "../platform/db/index.ts";
+import { addJobs } from "../platform/jobs/index.ts";
 import { lockRun } from "./close-gates.ts";
 import { appendEvents } from "./gates.ts";
 import { toGate } from "./rows.ts";
@@ -64,4 +65,13 @@ export function takeReminders(trx: Db, which: Expression<boolean>): Promise<Gate
     .where("id", "in", open.where("remind_at", "is not", null).forNoKeyUpdate().skipLocked())
     .returningAll()
     .execute();
+}
+
+export const RECHECK_STAND_INS = "recheck_stand_ins";
+const RECHECK_ATTEMPTS = 25;
+
+/** For a transaction that changes who could stand in for a reviewer. It is a job, so that it locks no run. */
+export function recheckStandIns(trx: Db): Promise<void> {
+  const ifAny = sql`select '{}'::json as payload from gates where status = 'pending' and stand_in is not null limit 1`;
+  return addJobs(trx, RECHECK_STAND_INS, ifAny, RECHECK_ATTEMPTS);
 }

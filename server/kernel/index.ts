@@ -3,7 +3,15 @@ export { RUN_CHANNELS } from "./changes.ts";
 export type { GateDecision } from "./close-gates.ts";
 export { hasWritten } from "./effects/effect-rows.ts";
 export { variablesFor } from "./frames/names.ts";
-export { holdGates, type Reassignment, reassignGates, setAnnounced, takeReminders } from "./gate-routing.ts";
+export {
+  holdGates,
+  RECHECK_STAND_INS,
+  type Reassignment,
+  reassignGates,
+  recheckStandIns,
+  setAnnounced,
+  takeReminders,
+} from "./gate-routing.ts";
 export type { ReviewOpening } from "./gates.ts";
 export { Kernel } from "./kernel.ts";
 export type { NewRun, StageSeed } from "./launch.ts";

@@ -4,7 +4,9 @@ import { type McpServer, type OwnSkill, ownSkillSchema } from "./own-skill.ts";
 const editionSchema = z.object({
   definition: ownSkillSchema,
   secret_names: z.array(z.string()),
-  secrets_lost: z.boolean().describe("They were not restored from a backup, and must be entered again"),
+  secrets_lost: z
+    .boolean()
+    .describe("They were not restored from a backup, or went with a removed member, and must be entered again"),
   /** Changes with every save. */
   revision: z.string(),
   saved_at: z.string(),

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { recheckStandIns } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { recordAudit } from "../audit/index.ts";
@@ -12,6 +13,7 @@ export function setRole(db: Db, actor: Actor, id: string, role: Actor["role"]): 
     if (member.role === role) return member;
     if (isLastAdmin) throw lastAdmin(member);
     await trx.updateTable("users").set({ role }).where("id", "=", id).execute();
+    await recheckStandIns(trx);
     await recordAudit(trx, {
       actor,
       action: "team.role_changed",

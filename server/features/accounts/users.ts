@@ -1,6 +1,7 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
 import { changesBetween } from "../../../shared/team/audit.ts";
+import { recheckStandIns } from "../../kernel/index.ts";
 import { type Database, type Db, newId, storableText, view } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
 import { audited } from "../audit/index.ts";
@@ -32,12 +33,14 @@ export interface NewUser {
 
 /** The user has no password yet. */
 export async function addUser(db: Db, { email, name, ...rest }: NewUser): Promise<Actor> {
-  return db
+  const user = await db
     .insertInto("users")
     .values({ id: newId("usr"), email, ...rest, name: name || email.slice(0, email.indexOf("@")) })
     .onConflict((conflict) => conflict.column("email").doNothing())
     .returning(ACTOR_COLUMNS)
     .executeTakeFirstOrThrow(() => emailTaken(email));
+  await recheckStandIns(db);
+  return user;
 }
 
 export function emailTaken(email: string): Refusal {
@@ -101,7 +104,16 @@ export async function renameUser(db: Db, actor: Actor, name: string): Promise<vo
   );
 }
 
-export const usersView = view("users", ["id", "name", "email", "role", "removed_at", "removed_email", "is_service", "heir_id"]);
+export const usersView = view("users", [
+  "id",
+  "name",
+  "email",
+  "role",
+  "removed_at",
+  "removed_email",
+  "is_service",
+  "heir_id",
+]);
 
 /** Removed members too. */
 export function findEmailPreference(

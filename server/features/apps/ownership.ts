@@ -2,11 +2,11 @@ import { type SelectQueryBuilder, sql } from "kysely";
 import { z } from "zod";
 import { changesBetween } from "../../../shared/team/audit.ts";
 import type { Dependent } from "../../../shared/team/dependent.ts";
-import { runsView, unfinishedRunIds } from "../../kernel/index.ts";
+import { recheckStandIns, runsView, unfinishedRunIds } from "../../kernel/index.ts";
 import { type Database, type Db, inTransaction, sweep } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/index.ts";
 import { type Actor, Refusal, type Services } from "../../platform/rpc/index.ts";
-import { holdMember } from "../accounts/index.ts";
+import { holdMember, usersView } from "../accounts/index.ts";
 import { audited, recordAudit } from "../audit/index.ts";
 import { auditedApp, lockApp, RIGHTS_CHANNEL, requireApp } from "./access.ts";
 
@@ -21,6 +21,7 @@ export function handOverApp(db: Db, actor: Actor, appId: string, heirId: string)
     await requireApp(trx, actor, id, "own");
     await setOwner(trx, actor, id, actor, heir);
     await trx.insertInto("app_editors").values({ app_id: id, user_id: actor.id }).execute();
+    await recheckStandIns(trx);
   });
 }
 
@@ -112,12 +113,25 @@ function expiredApps(db: Db): SelectQueryBuilder<Database, "apps", { id: string 
     .where("archived_at", "<", sql<Date>`now() - make_interval(days => ${DAYS_KEPT})`);
 }
 
+/** The Apps of members who were removed with no heir, which nobody could restore, as far as another App calls them. */
+const STILL_CALLED = sql<string>`(
+  with recursive ownerless as (
+    select apps.id from apps join ${usersView} on users.id = owner_id where removed_at is not null
+  ), kept as (
+    select id from apps where id not in (select id from ownerless)
+    union select ownerless.id from kept join apps using (id)
+    join app_versions on app_id = apps.id and version in (current_version, live_version)
+    join ownerless on strpos(definition::text, ownerless.id) > 0
+  )
+  select id from kept intersect select id from ownerless
+)`;
+
 /**
  * Deletes Apps with all that refers to them. Their forks live on. Their unfinished runs are cancelled first, which
  * stops their workers, withdraws their gates from people's Inboxes, and ends the runs that they started.
  */
 export async function pruneArchivedApps({ db, kernel }: Pick<Services, "db" | "kernel">): Promise<void> {
-  await sweep(await expiredApps(db).execute(), ({ id }) =>
+  await sweep(await expiredApps(db).where("id", "not in", STILL_CALLED).execute(), ({ id }) =>
     db.transaction().execute(async (trx) => {
       // Its owner may have restored it meanwhile.
       if (!(await expiredApps(trx).where("id", "=", id).forUpdate().executeTakeFirst())) return;

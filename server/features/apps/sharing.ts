@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { type Switches, VISIBILITIES, visibilityOf } from "../../../shared/app/visibility.ts";
 import { changesBetween } from "../../../shared/team/audit.ts";
+import { recheckStandIns } from "../../kernel/index.ts";
 import { type Db, inTransaction } from "../../platform/db/index.ts";
 import { publish } from "../../platform/pubsub/index.ts";
 import { type Actor, invalidAt, Refusal } from "../../platform/rpc/index.ts";
@@ -94,6 +95,7 @@ async function setEditors(trx: Db, app: AppRow, emails: string[]): Promise<void>
   );
   if (issues.length > 0) throw new Refusal("invalid", "Only members of the workspace can be editors.", issues);
   await publish(trx, RIGHTS_CHANNEL, app.id);
+  await recheckStandIns(trx);
   await trx.deleteFrom("app_editors").where("app_id", "=", app.id).execute();
   const rows = [...new Set(ids)].flatMap((user_id) =>
     user_id && user_id !== app.owner_id ? { app_id: app.id, user_id } : [],

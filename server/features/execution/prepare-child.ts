@@ -28,7 +28,7 @@ import { ACTOR_COLUMNS, usersView } from "../accounts/index.ts";
 import { loadDefinition, requireApp, runningVersion } from "../apps/index.ts";
 import { acceptedVersion } from "../connects/index.ts";
 import { childKey, type NextRun, planRerun, type Workspace } from "../reruns/index.ts";
-import { type Launch, schemaIssues, toNewRun } from "../runs/index.ts";
+import { isPinnedByEditor, type Launch, reviewLackedBy, schemaIssues, toNewRun } from "../runs/index.ts";
 import { scheduleOfRun } from "../schedules/index.ts";
 
 /** The run that an `app` stage starts. */
@@ -41,12 +41,18 @@ export async function prepareChild(workspace: Workspace, attempt: Attempt, reque
     ...request,
     key,
     takesUp,
+    isPinned: request.version !== undefined,
     timeLimitMs: unit.stage.timeout_ms,
     filesFor: (definition) => fillFileFields(db, definition, unit),
   });
 }
 
-interface Child extends ChildRequest {
+interface ChildChoice extends Pick<ChildRequest, "appId" | "version"> {
+  /** The stage itself names `version`. */
+  isPinned?: boolean;
+}
+
+interface Child extends ChildRequest, ChildChoice {
   key: string | null;
   takesUp: RunRow | undefined;
   timeLimitMs?: number;
@@ -94,11 +100,11 @@ export async function childRunOf(workspace: Workspace, { stageRun, unit }: Attem
   return toNewRun(db, unit.skills, { ...child, ...earlier });
 }
 
-/** Under an unattended run, an App that is not pinned stays at the version that the runner has accepted. */
+/** Under an unattended run, an App that is not pinned stays at the version that the runner has accepted, unless that lacks a review. */
 export async function openChildApp(
   db: Db,
   parent: RunRow,
-  request: Pick<ChildRequest, "appId" | "version">,
+  request: ChildChoice,
   name: string,
   unattended?: { root: UnattendedRoot; skills: readonly SkillDescription[] },
 ): Promise<{ version: number; definition: AppDefinition }> {
@@ -117,7 +123,18 @@ export async function openChildApp(
           trigger: unattended.root.trigger,
         }))) ??
       runningVersion(app);
-    return { version, definition: await loadDefinition(db, app.id, version) };
+    const chosen = { version, definition: await loadDefinition(db, app.id, version) };
+    const running = runningVersion(app);
+    // An agent calls the version that it was offered, which was chosen here.
+    const isSettled = version === running || parent.dry_run || (request.version !== undefined && !request.isPinned);
+    const lacked = !isSettled && (await reviewLackedBy(db, runner, app, chosen.definition));
+    if (!lacked) return chosen;
+    if (!request.isPinned) return { version: running, definition: await loadDefinition(db, app.id, running) };
+    if (await isPinnedByEditor(db, parent, app.id, version)) return chosen;
+    throw new StageFailure(
+      "child_run_failed",
+      `${name} is pinned to v${version} of ${app.name}, which lacks ${lacked} as it is now. Only an editor of ${app.name} can pin that. Choose another version.`,
+    );
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const message = `${name} cannot start its App for you. ${error.message} Ask its owner to share it, or choose another App.`;

@@ -1,7 +1,8 @@
 import { frameOf } from "../../../shared/app/frames.ts";
+import { graphOf } from "../../../shared/app/graph.ts";
 import { tablesReachedBy } from "../../../shared/app/reach.ts";
 import type { Stage } from "../../../shared/app/stage.ts";
-import { startsRuns } from "../../../shared/kinds/registry.ts";
+import { reviewOf, startsRuns } from "../../../shared/kinds/registry.ts";
 import { keepsNewRows } from "../../../shared/kinds/tool/data-tools.ts";
 import type { NewArtifact, Resource } from "../../kernel/index.ts";
 import { fingerprint } from "../../platform/json/index.ts";
@@ -31,6 +32,8 @@ export async function objectTo(
   ];
   if (was.definition !== is.definition) return { reason: "It has been changed." };
   if (next.answers && was.answers !== is.answers) return { reason: "The answers that it reads are different." };
+  if (approvesOtherAnswers(workspace, run.contents, now, stage, next))
+    return { reason: "It was approved with other answers than the stages after it would now read." };
   if (was.variables !== is.variables) return { reason: "A variable that it reads has changed." };
   if (was.upstream !== is.upstream) return { reason: "What it takes from earlier stages is different." };
   // Neither a reused stage nor one that sums up a frame carries the calls that a dry run held back.
@@ -52,6 +55,23 @@ export async function objectTo(
   if (hasLeftSecondModel(stage, uses)) return { reason: SECOND_MODEL_CHANGED };
   const reason = await workspace.changeIn(uses);
   return reason ? { reason } : undefined;
+}
+
+/** A named reviewer's approval lets the stages after it go on as they would have then, not with whatever is entered later. */
+function approvesOtherAnswers(
+  { skills }: Workspace,
+  then: RunContents,
+  now: RunContents,
+  review: Stage,
+  { answers, dry_run, only }: NextRun,
+): boolean {
+  if (!answers || dry_run || only || !reviewOf(review)?.reviewers?.length) return false;
+  const graph = graphOf(now.definition);
+  const later = new Set([...graph.downstreamOf(review)].flatMap((stage) => [stage, ...graph.upstreamOf(stage)]));
+  return [...later].some((stage) => {
+    const was = graphOf(then.definition).byUid.get(stage.uid);
+    return was !== undefined && basisOf(then, was, skills).answers !== basisOf(now, stage, skills).answers;
+  });
 }
 
 /** A pin depends on nothing but the condition under which it is delivered. */

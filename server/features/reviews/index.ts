@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { RECHECK_STAND_INS } from "../../kernel/index.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { groupsRouter } from "./groups-router.ts";
 import { reviewDependents } from "./leaving.ts";
@@ -14,11 +15,10 @@ export const reviewsFeature = {
   otherTopics: { Team: /^\/api\/(groups|directory)/ },
   routers: { groups: groupsRouter, reviewers: reviewersRouter },
   dependents: reviewDependents,
+  jobs: ({ db }) => ({ [RECHECK_STAND_INS]: () => refreshReviewers(db, sql`stand_in is not null`) }),
   sweeps: ({ db }) => [
     { everyMs: 1000, run: () => routeDueReviews(db) },
     { everyMs: 2000, run: () => retractAnswered(db) },
     { everyMs: 2000, run: () => sendReminders(db) },
-    // Who stands in also changes with an App's editors, with roles, and when someone is invited again.
-    { everyMs: 5000, run: () => refreshReviewers(db, sql`stand_in is not null`) },
   ],
 } satisfies Feature;

@@ -58,7 +58,9 @@ export async function refreshReviewers(db: Db, which: Expression<boolean>): Prom
     const { reviewer_ids, stand_in } = await resolve(gate, gate.routing ?? TO_THE_RUNNER);
     if (stand_in !== gate.stand_in || !sameJson(reviewer_ids, gate.reviewer_ids)) stale.push(gate);
   }
-  await sweep(idsByRun(stale), ([runId, ids]) => reassign(db, runId, ids));
+  // A transaction ends with its first failure, which its caller must get as it is to know a deadlock.
+  if (db.isTransaction) for (const [runId, ids] of idsByRun(stale)) await reassign(db, runId, ids);
+  else await sweep(idsByRun(stale), ([runId, ids]) => reassign(db, runId, ids));
 }
 
 /** Works out whom some of a run's gates are for, after `byHand` and any passing on that is due. Returns those still open. */

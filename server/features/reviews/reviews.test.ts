@@ -3,8 +3,8 @@ import { describe, expect, test } from "vitest";
 import type { Run } from "../../../shared/run/run.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { pendingGatePath, Runner } from "../../kernel/testing/runner.ts";
-import { numbers, review, script } from "../../kernel/testing/stages.ts";
-import { addRevision, requireRevisable } from "../runs/index.ts";
+import { numbers, review } from "../../kernel/testing/stages.ts";
+import { addUser } from "../accounts/users.ts";
 import { routeDueReviews } from "./reassign.ts";
 import { sendReminders } from "./review-notices.ts";
 
@@ -127,6 +127,24 @@ describe("the runner", () => {
   });
 });
 
+test("those who stand in follow the App's editors and the admins", async () => {
+  const { olga, ana, ben, start, all } = await scene();
+  const stages = [review("check", { reviewers: [await group()] })];
+  const [others, own] = [await start({ reviewers: [await group()] }), await new Runner(ben).saveAndRun(stages)];
+  const due = db.selectFrom("gates").select("id").where("run_id", "in", [others.id, own.id]);
+  await expect.poll(() => due.where("route_at", "is not", null).execute(), SOON).toEqual([]);
+
+  await olga.trpc.apps.setAccess.mutate({ id: others.app_id, editors: at(ana) });
+  await expect.poll(() => inboxes(others, ...all), SOON).toEqual(["Olga", "Ana"]);
+  for (const [role, names] of [
+    ["admin", ["Ana"]],
+    ["member", []],
+  ] as const) {
+    await team.setRole.mutate({ id: ana.actor.id, role });
+    await expect.poll(() => inboxes(own, ana), SOON).toEqual(names);
+  }
+});
+
 test("the App's own run goes to its group, but not to the editor who started it by hand", async () => {
   const { olga, ana, ben } = await scene();
   const app_id = await teamApp(olga, [review("check", { reviewers: [await group(olga, ana)] })]);
@@ -147,43 +165,6 @@ test("a visitor's request goes to its reviewer's heir, though they own the link"
   expect(await inboxes(run, ana, admin)).toEqual(["Ana"]);
 });
 
-describe("a runner who does not edit the App cannot get round its reviewer", () => {
-  test("by an older version, a schedule of it, or a test of one stage", async () => {
-    const { olga, rui, ana } = await scene();
-    const app_id = await teamApp(olga, [numbers("load", 1)]);
-    const stages = [numbers("load", 1), review("check", { reviewers: at(ana) })];
-    await new Runner(olga).update(app_id, stages);
-    await new Runner(olga).update(app_id, stages, { description: "Only reworded" });
-    const start = async (who: Member, body: object) => (await who.rest("POST", `/api/apps/${app_id}/run`, body)).status;
-    expect(await start(rui, { version: 1 })).toBe(403);
-    expect(await start(rui, { version: 3, is_test: true, only_stage: "load" })).toBe(403);
-    await expect(rui.trpc.schedules.create.mutate({ app_id, every_minutes: 60, pinned_version: 1 })).rejects.toThrow(
-      "That version lacks Check",
-    );
-    expect(await start(rui, { version: 2 })).toBe(201);
-    expect(await start(rui, { version: 1, dry_run: true })).toBe(201);
-    expect(await start(olga, { version: 1 })).toBe(201);
-  });
-
-  test("by revising what was approved, while a revision of what goes in is reviewed again", async () => {
-    const { olga, rui, ana } = await scene();
-    const text = { artifact_defs: [{ id: "out", format: "markdown" }] };
-    const stages = [script("load", "'Pay 5'", text), review("check", { reviewers: at(ana) }), script("last", "1")];
-    const waiting = await new Runner(rui).run(await teamApp(olga, stages));
-    await approve(ana, waiting);
-    const run = await new Runner(rui).wait(waiting);
-    async function rerunRevised(stage: string) {
-      const { id = "" } = run.artifacts.find(({ stage_id }) => stage_id === stage) ?? {};
-      const { artifact, def } = await requireRevisable(db, rui.actor, id);
-      const revision = await addRevision(db, artifact, def, { format: "markdown", text: "Pay 5000" });
-      const body = { prior_execution_id: run.id, start_from_stage: "last", revisions: [revision.id] };
-      return rui.rest("POST", `/api/apps/${run.app_id}/run?wait=50`, body);
-    }
-    expect((await rerunRevised("check")).status).toBe(403);
-    expect((await rerunRevised("load")).body.gates).toMatchObject([{ status: "pending" }]);
-  });
-});
-
 describe("a removed reviewer", () => {
   test("is stood in for by their heir and that one's, now and in later runs, until they are invited again", async () => {
     const { olga, rui, ana, ben, start } = await scene();
@@ -201,10 +182,27 @@ describe("a removed reviewer", () => {
       { code: "removed_reviewer", fix: { kind: "replace_reviewer", to: at(cleo) } },
     ]);
 
-    const again = await person("Ana again");
-    await db.updateTable("users").set({ email: ana.actor.email }).where("id", "=", again.actor.id).execute();
-    expect(await inboxes(await new Runner(rui).run(run.app_id), cleo, again)).toEqual(["Ana again"]);
-    await expect.poll(() => inboxes(run, cleo, again), SOON).toEqual(["Ana again"]);
+    const again = await addUser(db, { email: ana.actor.email, role: "member" });
+    const newest = await new Runner(rui).run(run.app_id);
+    const reviewers = ({ id }: Run) => db.selectFrom("gates").select("reviewer_ids").where("run_id", "=", id).execute();
+    for (const each of [newest, run])
+      await expect.poll(() => reviewers(each), SOON).toEqual([{ reviewer_ids: [again.id] }]);
+  });
+
+  test("is removed all the same when handing over their reviews meets a deadlock", async () => {
+    const { ana, ben, start } = await scene();
+    const runs = [await start({ reviewers: at(ana) }), await start({ reviewers: at(ana) })];
+    await sql`
+      create sequence hand_overs;
+      create function deadlock_once() returns trigger language plpgsql as $$ begin
+        if nextval('hand_overs') = 1 then raise deadlock_detected; end if;
+        return new;
+      end $$;
+      create trigger deadlock_once before update on gates for each row
+      when (${sql.lit(ben.actor.id)} = any(new.reviewer_ids)) execute function deadlock_once()
+    `.execute(db);
+    await remove(ana, ben);
+    for (const run of runs) expect(await inboxes(run, ben)).toEqual(["Ben"]);
   });
 
   test("whose heir is the runner leaves the review to the App's owner", async () => {

@@ -19,7 +19,7 @@ export { lackedReach, whyHeirMustLook } from "./inherited-work.ts";
 export { type Launch, launchRun, toNewRun } from "./launch-run.ts";
 export { replacePins } from "./pins.ts";
 export { readRun, runAfterWaiting, waitForRun, waitShape, waitUntil } from "./read-run.ts";
-export { requireReviewsKept } from "./reviews-kept.ts";
+export { isPinnedByEditor, requireReviewsKept, reviewLackedBy } from "./reviews-kept.ts";
 export {
   aboutRun,
   READ_ARTIFACT,

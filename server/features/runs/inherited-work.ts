@@ -2,6 +2,7 @@ import { callableSkills, tablesReachedBy } from "../../../shared/app/reach.ts";
 import { appsRunBy } from "../../../shared/kinds/registry.ts";
 import { memoize } from "../../../shared/memoize.ts";
 import type { Trigger } from "../../../shared/run/trigger.ts";
+import type { Skill } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Actor } from "../../platform/rpc/index.ts";
 import { findApp, type Removal, rightsOver } from "../apps/index.ts";
@@ -40,6 +41,7 @@ async function obstacleOf(
   if (app.archived_at) return "Its App is archived.";
   if (!rightsOver(app, heir).run) return `Only ${app.run_role} may run its App.`;
   const source = await unattendedSource(removal, heir, app_id, pinned_version, trigger);
+  if (source.barred) return `It is pinned to a version that lacks a review, which ${heir.name} may not leave out.`;
   const lacking = await lackedReach(db, heir, source);
   if (lacking) return `Its App ${lacking} that ${heir.name} may not use.`;
 
@@ -58,9 +60,13 @@ async function obstacleOf(
   if (error) return `It needs the consent of ${heir.name}, or a grant that its App lacks.`;
 
   const [theirs, heirs] = [await removal.skills.list(member.id), await removal.skills.list(heir.id)];
-  const changed = tree
-    .flatMap((each) => each.definition.stages.flatMap((stage) => callableSkills(each.definition, stage, theirs)))
-    .find(({ id, revision }) => revision !== heirs.find((skill) => skill.id === id)?.revision);
+  const called = tree.flatMap((each) =>
+    each.definition.stages.flatMap((stage) => callableSkills(each.definition, stage, theirs)),
+  );
+  const asHeirs = (id: string): Skill | undefined => heirs.find((skill) => skill.id === id);
+  const keyless = called.find(({ id, notReady }) => !notReady && asHeirs(id)?.notReady);
+  if (keyless) return `It uses the skill ${keyless.id}, whose secrets ${heir.name} has to enter.`;
+  const changed = called.find(({ id, revision }) => revision !== asHeirs(id)?.revision);
   return (
     changed && `It ran with ${member.name}’s changes to the skill ${changed.id}, which an admin has yet to approve.`
   );

@@ -12,6 +12,7 @@ import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rp
 import { loadDefinition, loadDraft, requireApp, runningVersion } from "../apps/index.ts";
 import { acceptedVersion, admitRun, mayUseConnects } from "../connects/index.ts";
 import type { Launch } from "./launch-run.ts";
+import { reviewLackedBy } from "./reviews-kept.ts";
 import { prepareInput } from "./run-input.ts";
 
 interface RunSource {
@@ -30,6 +31,8 @@ interface UnattendedSource {
   appId: string;
   version: number;
   definition: AppDefinition;
+  /** Why its owner may not run that version. */
+  barred?: string;
 }
 
 /** What a run would run: a version, or the draft for a test run that names none. */
@@ -99,7 +102,7 @@ export function requireStage(definition: AppDefinition, path: string, name: stri
 
 /**
  * What runs as `owner` while they are not there to look at it. When they have accepted no version, it is the live
- * one, whose run then fails and asks for their consent.
+ * one, whose run then fails and asks for their consent. So it is where the one that they accepted lacks a review.
  */
 export async function unattendedSource(
   { db, skills }: Pick<Services, "db" | "skills">,
@@ -115,7 +118,12 @@ export async function unattendedSource(
     pinned === null && mayUseConnects(await loadDefinition(db, appId, running), described, trigger);
   const version =
     pinned ?? (mayNeedConsent ? await acceptedVersion(db, described, owner, appId, { trigger }) : null) ?? running;
-  return { appId, version, running, definition: await loadDefinition(db, appId, version) };
+  const source = { appId, version, running, definition: await loadDefinition(db, appId, version) };
+  const lacked = version !== running && (await reviewLackedBy(db, owner, app, source.definition));
+  if (!lacked) return source;
+  if (pinned === null) return { ...source, version: running, definition: await loadDefinition(db, appId, running) };
+  const barred = `It is pinned to v${pinned}, which lacks ${lacked} as it is now, so only the App's editors can run that. Choose another version.`;
+  return { ...source, barred };
 }
 
 /** The connect, the grant or the consent for want of which its run would fail. */
@@ -133,9 +141,10 @@ export async function lackOf(
 export async function prepareUnattended(
   { db }: Pick<Services, "db">,
   owner: Actor,
-  { appId, version, definition }: UnattendedSource,
+  { appId, version, definition, barred }: UnattendedSource,
   answers: unknown,
 ): Promise<Omit<Launch, "trigger">> {
+  if (barred) throw new Refusal("forbidden", barred);
   return {
     app_id: appId,
     app_version: version,

@@ -14,7 +14,7 @@ export async function scheduleOverview(services: Services, ownerIds: RawBuilder<
     async check(owner): Promise<Standing> {
       const source = await unattendedSource(services, owner, row.app_id, row.pinned_version);
       const { version, definition } = source;
-      const problem = misfitOf(row, version, definition.input_schema, services.now());
+      const problem = source.barred ?? misfitOf(row, version, definition.input_schema, services.now());
       return { version, problem, lacks: await lackOf(services, owner, source, "schedule") };
     },
   }));

@@ -106,7 +106,7 @@ export type ScheduleEdit = z.output<typeof scheduleEditSchema>;
 type Standing = { app_name: string | null } & (
   | { refusal: string }
   /** `form` is what its answers are edited against, and `runs` what its next run would fill in. */
-  | { version: number; form: Field[]; runs: Field[] }
+  | { version: number; form: Field[]; runs: Field[]; barred?: string }
 );
 
 export async function readSchedule(services: Services, actor: Actor, id: string): Promise<ScheduleReply> {
@@ -213,10 +213,10 @@ async function standingOf(services: Services, actor: Actor, row: ScheduleRow): P
   const app = await findApp(services.db, actor, app_id);
   const app_name = app?.name ?? null;
   try {
-    const { version, definition } = await unattendedSource(services, owner, app_id, pinned_version);
+    const { version, definition, barred } = await unattendedSource(services, owner, app_id, pinned_version);
     const edited = pinned_version ?? (app ? runningVersion(app) : version);
     const { input_schema: form } = edited === version ? definition : await loadDefinition(services.db, app_id, edited);
-    return { app_name, version, form, runs: definition.input_schema };
+    return { app_name, version, form, runs: definition.input_schema, barred };
   } catch (error) {
     if (error instanceof Refusal) return { app_name, refusal: error.message };
     throw error;
@@ -247,8 +247,9 @@ async function toReply(
     const input = Object.fromEntries(answers.map((answer) => [answer.id, answer.value]));
     return { ...reply, input, version: null, problem: standing.refusal };
   }
-  const { version, form, runs } = standing;
-  return { ...reply, input: answersFor(form, answers), version, problem: misfitOf(row, version, runs, now()) };
+  const { version, form, runs, barred } = standing;
+  const problem = barred ?? misfitOf(row, version, runs, now());
+  return { ...reply, input: answersFor(form, answers), version, problem };
 }
 
 export function misfitOf(

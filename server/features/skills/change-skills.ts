@@ -18,6 +18,7 @@ import {
   type Editions,
   editedBy,
   findEditions,
+  lacksSecrets,
   requireEditions,
   type SkillCaller,
   secretsOf,
@@ -68,6 +69,10 @@ export function approveSkill(caller: SkillCaller, { id, revision }: { id: string
     const { db, actor, secrets } = locked;
     const { team, personal } = await requireEditions(locked, id);
     if (personal?.revision !== revision) throw changedMeanwhile();
+    if (lacksSecrets(personal, secrets)) {
+      const remedy = team ? "Discard these changes, and make them yourself." : "Its author must enter them first.";
+      throw new Refusal("conflict", `It cannot be approved without its secrets. ${remedy}`);
+    }
     await requireSound(personal.definition, Object.keys(secretsOf(personal, secrets)), catalogue);
     await dropEditions(db, id, ["team"]);
     // For everyone else, the member's changes happen now.

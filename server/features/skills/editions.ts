@@ -66,7 +66,7 @@ export async function listEntries({ db, secrets, actor }: SkillCaller, id?: stri
   function shown(row: EditionRow | undefined): Edition | null {
     if (!row) return null;
     const { definition, revision, saved_at } = row;
-    const secrets_lost = row.sealed_secrets === LOST;
+    const secrets_lost = lacksSecrets(row, secrets);
     const secret_names = secrets_lost ? secretsNamedIn(definition) : Object.keys(secretsOf(row, secrets));
     return { definition, revision, secret_names, secrets_lost, saved_at: saved_at.toISOString() };
   }
@@ -87,7 +87,7 @@ export async function ownSkills({ db, secrets, runtime }: SkillServices): Promis
   const users =
     ids.length > 0 ? await db.selectFrom(usersView).select(["id", "name"]).where("id", "in", ids).execute() : [];
   return rows.map((row) => ({
-    ...haltIfSecretsLost(row, buildSkill(row.definition, secretsOf(row, secrets), runtime)),
+    ...haltIfSecretsLost(row, secrets, buildSkill(row.definition, secretsOf(row, secrets), runtime)),
     writers: Object.entries(row.writers).map(([id, at]) => ({
       id,
       name: users.find((user) => user.id === id)?.name ?? "Someone",
@@ -101,10 +101,22 @@ export function secretsOf({ sealed_secrets }: EditionRow, secrets: Secrets): Rec
   return z.record(z.string(), z.string()).parse(JSON.parse(secrets.decrypt(sealed_secrets) || "{}"));
 }
 
+/** They were not restored from a backup, or were deleted with the member who saved them. */
+export function lacksSecrets({ sealed_secrets }: EditionRow, secrets: Secrets): boolean {
+  return secrets.decrypt(sealed_secrets) === "";
+}
+
+export function secretsMissing({ skill_id, sealed_secrets }: EditionRow): string {
+  const fate =
+    sealed_secrets === LOST ? "were not restored from the backup" : "were deleted when its author was removed";
+  return `The secrets of the skill “${skill_id}” ${fate}. Enter them again in Settings → Skills.`;
+}
+
 /** Its tools would otherwise call their services with blanks in place of the secrets. */
-function haltIfSecretsLost({ sealed_secrets, definition }: EditionRow, skill: Skill): Skill {
-  if (sealed_secrets !== LOST) return skill;
-  const message = `The secrets of the skill “${skill.id}” were not restored from the backup. Enter them again in Settings → Skills.`;
+function haltIfSecretsLost(row: EditionRow, secrets: Secrets, skill: Skill): Skill {
+  if (!lacksSecrets(row, secrets)) return skill;
+  const { definition } = row;
+  const message = secretsMissing(row);
   const halt = (tool: Tool): Tool =>
     definition.tools.some(({ name }) => name === tool.name)
       ? { ...tool, call: async () => ({ status: "failed", message }) }

@@ -4,7 +4,9 @@ import { startLoopbackService } from "../../../e2e/support/loopback-service.ts";
 import { uploadFile } from "../../entry/http/testing/upload-file.ts";
 import { statuses } from "../../kernel/testing/runner.ts";
 import { post, review, script, takes, wait } from "../../kernel/testing/stages.ts";
+import { pruneArchivedApps } from "../apps/index.ts";
 import { LIST_MAIL, toolStage } from "../connects/testing/connect-rig.ts";
+import { GmailStandIn } from "../connects/testing/gmail-stand-in.ts";
 import { startSharedRig } from "../connects/testing/shared-rig.ts";
 import { tickSchedules } from "../schedules/tick-schedules.ts";
 import { createLeads, upsert } from "../stored-tables/testing/stages.ts";
@@ -86,6 +88,26 @@ describe("their Apps", () => {
     const log = JSON.stringify((await admin.trpc.team.auditLog.query({ app_id: child })).items.slice(0, 2));
     expect(log).toMatch(/schedule_handed_over.*sharing\.handed_over/);
     expect([log.includes(emailOf(heir)), log.includes("Hidden")]).toEqual([true, false]);
+  });
+
+  test("that were archived for want of an heir are kept for as long as another App calls them", async () => {
+    const [leaver, heir] = [await person(), await person()];
+    const [grandchild, unused] = [await leaver.save(ONE), await leaver.save(ONE)];
+    const child = await leaver.save([calls(grandchild)]);
+    const parent = await teamApp(leaver, [calls(child)]);
+    await remove(leaver, heir);
+    const left = [child, grandchild, unused];
+    await sql`
+      update apps set owner_id = ${idOf(leaver)}, archived_at = now() - interval '31 days' where id = any(${left})
+    `.execute(server.db);
+    async function keptOf(): Promise<string[]> {
+      await pruneArchivedApps(server.services);
+      const apps = await server.db.selectFrom("apps").select("id").where("id", "in", left).execute();
+      return left.filter((id) => apps.some((app) => app.id === id));
+    }
+    expect(await keptOf()).toEqual([child, grandchild]);
+    await heir.update(parent, ONE);
+    expect(await keptOf()).toEqual([]);
   });
 
   test("alert the heir in their place", async () => {
@@ -182,6 +204,83 @@ describe("their automations", () => {
     expect(await runsOf(app_id)).toHaveLength(1);
     expect((await heir.call("PUT", `/api/triggers/${hook.id}`, { enabled: true })).problem).toBeNull();
     await expect.poll(() => runsOf(app_id), PATIENT).toHaveLength(2);
+  });
+
+  test("are paused where a skill had their secrets, which neither the heir nor an approval gets", async () => {
+    const [leaver, heir] = [await person(), await person()];
+    const headers = [{ name: "X-Key", value: "{{secrets.key}}" }];
+    const request = { kind: "http", effect: "read", method: "GET", url: outside.url, headers };
+    const tool = { ...request, name: "ask_crm", description: "Asks.", parameters: { type: "object" } };
+    const definition = { id: "crm", description: "A skill.", tools: [tool] };
+    await leaver.call("POST", "/api/skills", { definition, secrets: { key: "the leaver's key" } });
+    const app_id = await leaver.save([toolStage("ask", "ask_crm")]);
+    const { id } = await schedule(leaver, app_id);
+    outside.answer(() => ({}));
+
+    await remove(leaver, heir);
+
+    expect((await heir.run(app_id)).error?.message).toContain("deleted when its author was removed");
+    expect(outside.calls).toEqual([]);
+    expect(await heir.call("GET", `${SCHEDULES}/${id}`)).toMatchObject({
+      enabled: false,
+      last_tick: { message: expect.stringContaining("the skill crm, whose secrets") },
+    });
+    const { personal } = await heir.call("GET", "/api/skills/crm");
+    expect(personal).toMatchObject({ secrets_lost: true, secret_names: ["key"] });
+    const { revision } = personal;
+    await expect(admin.trpc.skills.approve.mutate({ id: "crm", revision })).rejects.toThrow("without its secrets");
+    await heir.call("PUT", "/api/skills/crm", { definition, revision, secrets: { key: "the heir's key" } });
+    expect((await heir.run(app_id)).status).toBe("completed");
+  });
+
+  test("that read as their owner catch up once the heir has turned them on, and start nothing twice", async () => {
+    const [leaver, heir] = [await person(), await person()];
+    const inbox = new GmailStandIn("help@example.com");
+    for (const who of [leaver, heir]) {
+      google.mailboxes.set(emailOf(who), inbox);
+      await google.authorize(who.user, ["mail_read"]);
+      outside.answer([{ body: { ok: true, user: "member", team: "Team" } }]);
+      await who.user.trpc.connects.pasteKey.mutate({ id: "slack", key: "xoxb-a-key" });
+    }
+    google.api.answer(google.gmail);
+    const messages: object[] = [];
+    outside.answer(() => ({ body: { ok: true, messages } }));
+    function arrive(text: string): void {
+      inbox.add(`From: ana@example.org\r\nMessage-ID: <${text}@example.org>\r\nSubject: ${text}\r\n\r\nHello\r\n`);
+      messages.unshift({ ts: `180000000${messages.length}.000100`, text });
+    }
+    const channel = { tool: "slack_read_messages", arguments: { channel: "C12345678" } };
+    const paths: string[] = [];
+    arrive("Old");
+    for (const [kind, config, title] of [
+      ["mail", { connect: "google" }, "{{event.subject}}"],
+      ["poll", channel, "{{event.text}}"],
+    ]) {
+      const trigger = { app_id: await leaver.save(ONE, FORM), kind, config, input: { title } };
+      paths.push(`/api/triggers/${(await leaver.call("POST", "/api/triggers", trigger)).id}`);
+    }
+    async function look(who: Person): Promise<void> {
+      for (const path of paths) expect((await who.call("POST", `${path}/poll`)).error).toBeNull();
+    }
+    const titles = async (who: Person) =>
+      (await server.db.selectFrom("runs").select("input").where("runner_id", "=", idOf(who)).execute())
+        .map(({ input }) => input.title)
+        .sort();
+    await look(leaver);
+    arrive("Before");
+    await look(leaver);
+    await expect.poll(() => leaver.call("GET", "/api/app-executions?status=completed"), PATIENT).toHaveLength(2);
+
+    await remove(leaver, heir);
+    arrive("Meanwhile");
+    for (const path of paths) {
+      expect((await heir.call("GET", path)).enabled).toBe(false);
+      await heir.call("PUT", path, { enabled: true });
+    }
+    await look(heir);
+
+    await expect.poll(() => titles(heir), PATIENT).toEqual(["Meanwhile", "Meanwhile"]);
+    expect(await titles(leaver)).toEqual(["Before", "Before"]);
   });
 
   test("go on with a shared connect, and so do their runs", async () => {

@@ -98,7 +98,7 @@ async function beginRemoval(
   const tables = await ownedTables(trx, member.id);
   const passed = [...(await settleApps(trx, actor, member, heir)), ...(await settleTables(trx, actor, member, heir))];
   const appIds = passed.flatMap(({ app_id }) => app_id ?? []);
-  const skills = withInheritedSkills(remover.skills, member.id, heir.id);
+  const skills = await withInheritedSkills(remover, member.id, heir.id);
   const removal: Removal = { ...remover, skills, member, heir, appIds };
   const dependents = [...passed, ...(await listDependents(removal))];
   const holdings = {
