@@ -58,7 +58,14 @@ export {
 export { insertApp } from "./create-app.ts";
 export { editedBy, findDraft, loadDraft, lockDraft, requireRoom, writeDraft } from "./drafts/draft.ts";
 export { editApp, mergeFor, mergePreviewSchema, previewMerge, requireMerged, setUpstreamVersion } from "./edit-app.ts";
-export { handOverApp, ownedApps, pruneArchivedApps, settleApps } from "./ownership.ts";
+export {
+  handOverApp,
+  ownedApps,
+  pruneArchivedApps,
+  restartArchiveClock,
+  STILL_CALLED,
+  settleApps,
+} from "./ownership.ts";
 export { auditHandOver, fateOfAutomation, type Removal } from "./removal.ts";
 export { publishApp, unpublishApp } from "./sharing.ts";
 export type { VersionSource } from "./tables.ts";

@@ -105,6 +105,11 @@ async function setArchived(db: Db, actor: Actor, app_id: string, archived_at: Da
   await publish(db, RIGHTS_CHANNEL, app_id);
 }
 
+export async function restartArchiveClock(trx: Db, ownerId: string): Promise<void> {
+  const archived = trx.updateTable("apps").where("owner_id", "=", ownerId).where("archived_at", "is not", null);
+  await archived.set({ archived_at: new Date() }).execute();
+}
+
 /** The Apps whose time in the archive is up. */
 function expiredApps(db: Db): SelectQueryBuilder<Database, "apps", { id: string }> {
   return db
@@ -114,7 +119,7 @@ function expiredApps(db: Db): SelectQueryBuilder<Database, "apps", { id: string 
 }
 
 /** The Apps of members who were removed with no heir, which nobody could restore, as far as another App calls them. */
-const STILL_CALLED = sql<string>`(
+export const STILL_CALLED = sql<string>`(
   with recursive ownerless as (
     select apps.id from apps join ${usersView} on users.id = owner_id where removed_at is not null
   ), kept as (

@@ -10,7 +10,10 @@ import { shownTo, sightOf } from "./dependents.ts";
 const MOST_IN_A_NOTICE = 12;
 
 /** A notice has one link, so the whole list, with a link for each, is kept for the page that it opens. */
-export async function tellHeir({ db, member, heir }: Removal, dependents: Dependent[]): Promise<void> {
+export async function tellHeir(
+  { db, member, heir }: Pick<Removal, "db" | "member" | "heir">,
+  dependents: Dependent[],
+): Promise<void> {
   const taken = dependents.filter(({ fate }) => fate === "passes" || fate === "paused" || fate === "fails");
   if (taken.length === 0) return;
   const items = shownTo(await sightOf(db, heir), taken);

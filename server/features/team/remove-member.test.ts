@@ -90,7 +90,7 @@ describe("their Apps", () => {
     expect([log.includes(emailOf(heir)), log.includes("Hidden")]).toEqual([true, false]);
   });
 
-  test("that were archived for want of an heir are kept for as long as another App calls them", async () => {
+  test("that were archived for want of an heir are kept while another App calls them, and an admin can hand them over", async () => {
     const [leaver, heir] = [await person(), await person()];
     const [grandchild, unused] = [await leaver.save(ONE), await leaver.save(ONE)];
     const child = await leaver.save([calls(grandchild)]);
@@ -100,14 +100,21 @@ describe("their Apps", () => {
     await sql`
       update apps set owner_id = ${idOf(leaver)}, archived_at = now() - interval '31 days' where id = any(${left})
     `.execute(server.db);
+    await server.db.deleteFrom("handovers").where("member_id", "=", idOf(leaver)).execute();
     async function keptOf(): Promise<string[]> {
       await pruneArchivedApps(server.services);
       const apps = await server.db.selectFrom("apps").select("id").where("id", "in", left).execute();
       return left.filter((id) => apps.some((app) => app.id === id));
     }
     expect(await keptOf()).toEqual([child, grandchild]);
-    await heir.update(parent, ONE);
-    expect(await keptOf()).toEqual([]);
+    expect(await admin.trpc.team.leavers.query()).toMatchObject([{ email: emailOf(leaver), apps: 2, called_apps: 2 }]);
+
+    const other = await person();
+    await admin.trpc.team.handOverLeftApps.mutate({ id: idOf(leaver), heir_id: idOf(other) });
+    expect([await keptOf(), await admin.trpc.team.leavers.query()]).toEqual([[child, grandchild], []]);
+    expect((await other.call("GET", "/api/notices"))[0].title).toContain("You took over");
+    for (const id of [grandchild, child]) await other.call("POST", `/api/apps/${id}/restore`);
+    expect((await other.run(parent)).status).toBe("completed");
   });
 
   test("alert the heir in their place", async () => {
@@ -225,11 +232,11 @@ describe("their automations", () => {
       enabled: false,
       last_tick: { message: expect.stringContaining("the skill crm, whose secrets") },
     });
-    const { personal } = await heir.call("GET", "/api/skills/crm");
+    const { personal } = (await heir.call("GET", "/api/skills")).find((skill: { id: string }) => skill.id === "crm");
     expect(personal).toMatchObject({ secrets_lost: true, secret_names: ["key"] });
     const { revision } = personal;
     await expect(admin.trpc.skills.approve.mutate({ id: "crm", revision })).rejects.toThrow("without its secrets");
-    await heir.call("PUT", "/api/skills/crm", { definition, revision, secrets: { key: "the heir's key" } });
+    await heir.call("POST", "/api/skills", { definition, revision, secrets: { key: "the heir's key" } });
     expect((await heir.run(app_id)).status).toBe("completed");
   });
 
@@ -275,12 +282,28 @@ describe("their automations", () => {
     arrive("Meanwhile");
     for (const path of paths) {
       expect((await heir.call("GET", path)).enabled).toBe(false);
-      await heir.call("PUT", path, { enabled: true });
+      const { app_id } = await heir.call("PUT", path, { enabled: true });
+      await allow(heir, app_id);
     }
     await look(heir);
 
     await expect.poll(() => titles(heir), PATIENT).toEqual(["Meanwhile", "Meanwhile"]);
     expect(await titles(leaver)).toEqual(["Before", "Before"]);
+  });
+
+  test("still deliver what was on its way, though the webhook is paused for the heir", async () => {
+    const [leaver, heir] = [await person(), await person()];
+    const app_id = await teamApp(heir, ONE);
+    await heir.run(app_id);
+    const { id } = await leaver.call("POST", `/api/apps/${app_id}/webhooks`, { url: outside.url });
+    const deliveries = server.db.selectFrom("webhook_deliveries").select("status").where("webhook_id", "=", id);
+    outside.answer(() => ({ status: 503 }));
+    await leaver.run(app_id);
+    await expect.poll(() => outside.calls.length, PATIENT).toBeGreaterThan(0);
+    await remove(leaver, heir);
+    outside.answer(() => ({}));
+    expect(await heir.call("GET", `/api/apps/${app_id}/webhooks`)).toMatchObject([{ enabled: false }]);
+    await expect.poll(() => deliveries.execute(), { timeout: 50_000 }).toEqual([{ status: "delivered" }]);
   });
 
   test("go on with a shared connect, and so do their runs", async () => {

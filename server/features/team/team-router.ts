@@ -4,6 +4,7 @@ import { memberSchema, roleSchema, setRole } from "../accounts/index.ts";
 import { appReplySchema, changeAccess, getApp, handOverApp } from "../apps/index.ts";
 import { auditEntrySchema, auditedPeople, auditFilterSchema, readAuditLog } from "./audit-log.ts";
 import { handoverSchema, readHandover } from "./handovers.ts";
+import { handOverLeftApps, leaverSchema, listLeavers } from "./left-apps.ts";
 import { holdingsSchema, previewRemoval, removeMember } from "./remove-member.ts";
 
 const removalSchema = byId.extend({
@@ -39,6 +40,15 @@ export const teamRouter = router({
     .input(byId)
     .output(handoverSchema)
     .query(({ ctx, input }) => readHandover(ctx.db, ctx.actor, input.id)),
+
+  leavers: adminRoute("GET", "/api/members/left-apps", "List the removed members whose Apps have no heir")
+    .output(z.array(leaverSchema))
+    .query(({ ctx }) => listLeavers(ctx.db)),
+
+  handOverLeftApps: adminRoute("POST", "/api/members/:id/left-apps", "Give a removed member's Apps to an heir")
+    .input(byId.extend({ heir_id: z.string() }))
+    .output(z.object({ apps: z.int() }))
+    .mutation(({ ctx, input }) => handOverLeftApps(ctx.db, ctx.actor, input.id, input.heir_id)),
 
   handOver: memberRoute("PUT", "/api/apps/:id/owner", "Hand an App to another member")
     .input(byId.extend({ owner_id: z.string() }))

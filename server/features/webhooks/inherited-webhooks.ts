@@ -33,7 +33,19 @@ export async function handOverWebhooks(trx: Db, removal: Removal): Promise<void>
     const { id, app_id, enabled } = webhook;
     const pause = enabled && (await whyPaused(removal, app_id)) !== undefined;
     await moveWebhook(trx, id, removal.heir.id);
-    if (pause) await trx.updateTable("webhooks").set({ enabled: false }).where("id", "=", id).execute();
+    if (pause) await pauseForNewRuns(trx, id);
     await auditHandOver(removal, "sharing.webhook_handed_over", webhook, { pause });
   }
+}
+
+/** What is on its way goes on, as one sent by hand does, since the heir could not send the member's runs again. */
+async function pauseForNewRuns(trx: Db, id: string): Promise<void> {
+  await trx.updateTable("webhooks").set({ enabled: false }).where("id", "=", id).execute();
+  const run = trx.selectFrom(runsView).select("runs.id").where("is_restored", "=", false);
+  await trx
+    .updateTable("webhook_deliveries")
+    .set({ by_hand: true })
+    .where((eb) => eb.and({ webhook_id: id, status: "pending" }))
+    .where("run_id", "in", run)
+    .execute();
 }

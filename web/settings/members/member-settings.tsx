@@ -21,6 +21,7 @@ import { Section } from "../../ui/section.tsx";
 import { Select } from "../../ui/select.tsx";
 import { ShownOnceDialog } from "../../ui/shown-once-dialog.tsx";
 import { HandoverDialog } from "./handover-dialog.tsx";
+import { LeftAppsSection } from "./left-apps-section.tsx";
 import { type MemberAmong, RemoveMemberDialog } from "./remove-member-dialog.tsx";
 
 export function MemberSettings(): ReactNode {
@@ -58,6 +59,7 @@ export function MemberSettings(): ReactNode {
         </Loaded>
         {inviting && <InviteDialog onClose={() => setInviting(false)} />}
       </Section>
+      {isAdmin && members.data && <LeftAppsSection members={members.data} />}
       {isAdmin && <InvitationsSection />}
     </>
   );

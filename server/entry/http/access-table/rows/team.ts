@@ -23,6 +23,11 @@ export const rows: Rows = {
   "team.holdings": [ADMINS, { id: owner }],
   "team.remove": [ADMINS, { id: member }],
   "team.handover, for anyone but the heir": [{ ...everyone(404), anonymous: 401 }, { id: member }],
+  "team.leavers": [ADMINS],
+  "team.handOverLeftApps, of someone who is still a member": [
+    { ...ADMINS, admin: 404 },
+    { id: owner, heir_id: member },
+  ],
   "team.handOver": [APP_OWNER, { id: app, owner_id: member }],
   "team.auditLog": [ADMINS, {}],
   "team.auditLog, of one App": [ADMINS, { app_id: app }],
