@@ -121,3 +121,18 @@ test("the dialog says what removing someone does for the chosen heir, whose noti
   await heirs.getByRole("link", { name: "Weekly" }).click();
   await expect(heirs).toHaveURL(/\/schedules\?schedule=/);
 });
+
+test("an admin hands over the Apps of a member who was removed with no heir", async ({ page, server }) => {
+  const leaver = await server.addUser("Elsa Earlier");
+  const id = await new Runner(leaver).save([review("look")], { name: "Left behind" });
+  await leaver.rest("DELETE", `/api/apps/${id}`);
+  await server.db.updateTable("users").set({ removed_at: new Date() }).where("id", "=", leaver.actor.id).execute();
+
+  await page.goto("/settings/members");
+  await page.getByRole("button", { name: "Hand over the Apps of Elsa Earlier" }).click();
+  await expectAccessible(page);
+  await page.getByRole("button", { name: "Hand over", exact: true }).click();
+  await expect(page.getByText("1 App handed over.")).toBeVisible();
+  await page.goto("/?show=archived");
+  await expect(page.getByText("Left behind")).toBeVisible();
+});
