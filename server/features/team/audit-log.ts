@@ -60,7 +60,15 @@ export async function readAuditLog(
     .orderBy("audit_log.id", "desc")
     .limit(limit + 1)
     .execute();
-  return toPage(entries, limit, ({ id }) => String(id));
+  return toPage(entries.map(withoutPrivateNames), limit, ({ id }) => String(id));
+}
+
+/** An App that goes unnamed would be given away by the names of its schedules and triggers. */
+function withoutPrivateNames(entry: AuditEntry): AuditEntry {
+  if (entry.app_name !== null || !/^sharing\.(schedule|trigger)_/.test(entry.action)) return entry;
+  const { schedule: _, trigger: __, ...detail } = entry.detail;
+  const { name, ...changes } = entry.changes;
+  return { ...entry, detail: name?.from ? { ...detail, name: "changed" } : detail, changes };
 }
 
 /** Everyone whom the log can name, the removed too. */

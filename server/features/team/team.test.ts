@@ -156,4 +156,13 @@ test("the audit log keeps who someone was, and what changed from what", async ()
     { action: "app.renamed" },
   ]);
   expect(JSON.stringify(items)).not.toContain("Hidden");
+
+  const app_id = (await person.rest("POST", "/api/apps", { name: "Hidden" })).body.id;
+  const schedule = await person.trpc.schedules.create.mutate({ app_id, name: "Hidden", every_minutes: 600 });
+  await person.trpc.schedules.update.mutate({ id: schedule.id, name: "Hidden too", email_to: ["team@example.com"] });
+  await person.rest("POST", "/api/triggers", { app_id, kind: "webhook", name: "Hidden" });
+  const logOf = async ({ trpc }: typeof admin) => JSON.stringify(await trpc.team.auditLog.query({ app_id }));
+  expect(await logOf(admin)).toContain("team@example.com");
+  expect(await logOf(admin)).not.toContain("Hidden");
+  expect(await logOf(person)).toContain("Hidden too");
 });
