@@ -1,6 +1,6 @@
 import { type Kysely, sql } from "kysely";
 
-/** Until now, a notice was the only record that a run's emails were held, and one notice stood for all recipients. */
+/** Until now, a notice was the only record that a run's emails were held. */
 export async function up(db: Kysely<unknown>): Promise<void> {
   await sql`
     alter table schedule_ticks drop constraint schedule_ticks_outcome_check,
@@ -21,7 +21,5 @@ export async function up(db: Kysely<unknown>): Promise<void> {
     from notices
     join schedule_ticks on topic = 'held-emails:' || run_id
     join schedules on schedules.id = schedule_id;
-
-    update notices set topic = topic || ':' || regexp_replace(title, '^.* ', '') where topic like 'email:%';
   `.execute(db);
 }

@@ -30,10 +30,10 @@ async function allSent() {
   });
 }
 
-async function runScheduled(stages: Record<string, unknown>[], to: string) {
+async function runScheduled(stages: Record<string, unknown>[], ...email_to: string[]) {
   const owner = await server.addUser();
   const app_id = await new Runner(owner).save(stages, NOTE);
-  const settings = { app_id, name: "Weekly", every_minutes: 600, email_to: [to], input: { note: "usual" } };
+  const settings = { app_id, name: "Weekly", every_minutes: 600, email_to, input: { note: "usual" } };
   const schedule = await owner.trpc.schedules.create.mutate(settings);
   const run = await owner.trpc.schedules.run.mutate({ id: schedule.id, wait: 50 });
   await allSent();
@@ -113,4 +113,22 @@ test("one that is tried again with other answers waits for a person to send it",
   await sendNow(other.id);
   await allSent();
   expect(mailbox.to("other@example.com")).toHaveLength(1);
+});
+
+test("all who are not reached are one alert, which ends once each has had later results or is taken off", async () => {
+  await setMailServer();
+  const quiet = [await server.addUser(), await server.addUser()];
+  for (const { trpc } of quiet) await trpc.mail.setPreferences.mutate({ wants_email: false });
+  const [first = "", second = ""] = quiet.map(({ actor }) => actor.email);
+  const { owner, schedule } = await runScheduled(FINE, first, second, "fine@example.com");
+  const notices = () => owner.trpc.notices.list.query();
+  const title = "The results of “Weekly” did not reach everyone";
+  expect(await notices()).toMatchObject([{ title, times: 1, resolved_at: null }]);
+
+  await quiet[0]?.trpc.mail.setPreferences.mutate({ wants_email: true });
+  await owner.trpc.schedules.run.mutate({ id: schedule.id, wait: 50 });
+  await allSent();
+  expect(await notices()).toMatchObject([{ times: 2, resolved_at: null }]);
+  await owner.trpc.schedules.update.mutate({ id: schedule.id, email_to: [first] });
+  expect(await notices()).toMatchObject([{ resolved_at: expect.any(String) }]);
 });

@@ -7,7 +7,7 @@ import type { Database, Db } from "../../platform/db/index.ts";
 import { addJobs, dropRestoredJobs, restoredJobs } from "../../platform/jobs/index.ts";
 import { Refusal, type WorkerServices } from "../../platform/rpc/index.ts";
 import { findEmailPreference } from "../accounts/index.ts";
-import { clearAlert, raiseAlert } from "../alerts/index.ts";
+import { clearAlert, raiseAlert, resolveAlert } from "../alerts/index.ts";
 import { EMAIL_ATTEMPTS, EMAIL_TASKS, findMailServer, sendMail } from "../mail/index.ts";
 import { resultLetter } from "./result-letter.ts";
 import { firstOfTurn, scheduleOfRun, settleTurn } from "./scheduled-runs.ts";
@@ -79,14 +79,14 @@ export async function emailResults(services: WorkerServices, payload: unknown, s
       .execute());
 
   const doubt = !by_hand && (await doubtAbout(db, run));
-  if (doubt) return record(db, schedule, { ...key, status: "held", reason: doubt });
+  if (doubt) return record(db, schedule, run, { ...key, status: "held", reason: doubt });
   const [problem] = await emailProblems(db, [to]);
-  if (problem) return record(db, schedule, { ...key, status: "failed", reason: problem });
+  if (problem) return record(db, schedule, run, { ...key, status: "failed", reason: problem });
   const fault = await sendMail(services, letter, signal);
-  if (!fault) return record(db, schedule, { ...key, status: "sent", reason: null });
+  if (!fault) return record(db, schedule, run, { ...key, status: "sent", reason: null });
   signal.throwIfAborted();
   const reason = `${fault.reason}${fault.isFinal ? "" : "\nIt is tried again for about ten hours."}`;
-  await record(db, schedule, { ...key, status: "failed", reason });
+  await record(db, schedule, run, { ...key, status: "failed", reason });
   if (!fault.isFinal) throw new Error(fault.reason);
 }
 
@@ -101,12 +101,14 @@ async function doubtAbout(db: Db, run: RunRow): Promise<string | undefined> {
 }
 
 const heldTopic = (runId: string): string => `held-emails:${runId}`;
+const unreachedTopic = (scheduleId: string): string => `email:${scheduleId}`;
 
-function record(db: Db, schedule: ScheduleRow, email: ResultEmail): Promise<void> {
-  const { id, app_id, owner_id } = schedule;
+function record(db: Db, schedule: ScheduleRow, run: RunRow, email: ResultEmail): Promise<void> {
+  const { id, app_id, owner_id, email_to } = schedule;
   const { run_id, recipient, status, reason } = email;
-  const ofSchedule = db.selectFrom("schedule_ticks").select("run_id").where("schedule_id", "=", id);
   return db.transaction().execute(async (trx) => {
+    // The recipients' jobs take turns, so that one's success does not end the alert of another's failure.
+    await trx.selectFrom("schedules").select("id").where("id", "=", id).forNoKeyUpdate().execute();
     const { numInsertedOrUpdatedRows } = await trx
       .insertInto("result_emails")
       .values(email)
@@ -115,29 +117,36 @@ function record(db: Db, schedule: ScheduleRow, email: ResultEmail): Promise<void
       )
       .executeTakeFirst();
     if (numInsertedOrUpdatedRows === 0n) return;
-    const unreached = `email:${id}:${recipient}`;
-    if (reason === null) {
-      await clearAlert(trx, `email:${id}`, app_id);
-      const other = await trx
-        .selectFrom("result_emails")
-        .select("run_id")
-        .where((eb) => eb.and({ recipient, status: "failed" }))
-        .where("run_id", "in", ofSchedule)
-        .limit(1)
-        .executeTakeFirst();
-      if (!other) await clearAlert(trx, unreached, app_id);
-      return;
-    }
+    if (reason === null) return settleEmailAlert(trx, schedule);
     const isForAll = status === "held" || reason === NO_SERVER;
+    const isAlone = email_to.length === 1;
+    const whom = isAlone ? recipient : "everyone";
+    const cause = isForAll || isAlone ? reason : `Open this to see who lacks them. For ${recipient}: ${reason}`;
     await raiseAlert(trx, {
       ...{ owner_id, app_id, automation_id: id },
-      topic: status === "held" ? heldTopic(run_id) : isForAll ? `email:${id}` : unreached,
+      topic: status === "held" ? heldTopic(run_id) : unreachedTopic(id),
+      // A run counts once, whatever the number of its recipients and attempts.
+      stamp: run.created_at.toISOString(),
       kind: "not_delivered",
-      title: `The results of “${schedule.name || describeTiming(schedule)}” ${isForAll ? "were not emailed" : `did not reach ${recipient}`}`,
-      body: status === "held" ? `${reason} Open this to send them.` : reason,
+      title: `The results of “${schedule.name || describeTiming(schedule)}” ${isForAll ? "were not emailed" : `did not reach ${whom}`}`,
+      body: status === "held" ? `${reason} Open this to send them.` : cause,
       path: `/apps/${app_id}/schedules?schedule=${id}&email=${run_id}`,
     });
   });
+}
+
+/** It ends when each who is still a recipient has had their latest results. Its notice stays while earlier ones are unsent. */
+export async function settleEmailAlert(trx: Db, { id, app_id, email_to }: ScheduleRow): Promise<void> {
+  const emails = sql`result_emails join schedule_ticks using (run_id) where schedule_id = ${id}`;
+  const { rows } = await sql<{ has_worked_since: boolean }>`
+    select exists (select from ${emails} and recipient = failed.recipient and status = 'sent' and seq > failed.seq)
+      as has_worked_since
+    from (
+      select recipient, max(seq) as seq from ${emails} and status = 'failed' and recipient = any(${email_to}) group by 1
+    ) as failed
+  `.execute(trx);
+  if (rows.length === 0) await clearAlert(trx, unreachedTopic(id), app_id);
+  else if (rows.every(({ has_worked_since }) => has_worked_since)) await resolveAlert(trx, unreachedTopic(id));
 }
 
 /** Sends a run's results to those of the schedule's recipients who were to have them, and have not. */

@@ -29,6 +29,7 @@ import { findUploads, storeUpload, withOwnFiles } from "../files/index.ts";
 import { retractNotices } from "../notices/index.ts";
 import { prepareInput, requireReviewsKept, schemaIssues } from "../runs/index.ts";
 import { moveScheduleWebhook, setScheduleWebhook } from "../webhooks/index.ts";
+import { settleEmailAlert } from "./result-emails.ts";
 import { controlSchedule, noSuchSchedule, readSchedule, type ScheduleEdit, type ScheduleReply } from "./schedules.ts";
 import type { ScheduleRow } from "./tables.ts";
 
@@ -114,6 +115,7 @@ export async function updateSchedule(
       .where("id", "=", id)
       .returningAll()
       .executeTakeFirstOrThrow();
+    if (held.email_to.some((to) => !saved.email_to.includes(to))) await settleEmailAlert(trx, saved);
     const changes = changesBetween(audited(held, await ownerOf(trx, actor, held)), audited(saved, owner));
     const hasNewAnswers = !isMoved && storableJson(held.answers) !== storableJson(saved.answers);
     if (hasNewAnswers || Object.keys(changes).length > 0)
