@@ -88,6 +88,8 @@ test.each([
   const { id } = await user.trpc.schedules.create.mutate({ app_id, every_minutes: 600 });
   const [mailed, chained] = [await user.trpc.schedules.run.mutate({ id, wait: 50 }), await runner.run(app_id)];
   const { gates } = await runner.saveAndRun([review("look")]);
+  // Named afterwards, so that the only email to them is the one that is queued below.
+  await sql`update gates set reviewer_ids = array[${reader.actor.id}] where id = ${gates[0]?.id}`.execute(server.db);
   const to = `${times}@example.com`;
   await user.trpc.schedules.update.mutate({ id, email_to: [to] });
   const { url } = await user.trpc.incoming.save.mutate({ app_id: next });
