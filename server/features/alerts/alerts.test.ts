@@ -269,6 +269,27 @@ test("a shared connect that expires is told to the admins and the App, until it 
   await watched(async () => [await about(admin), await about(editor.user)]).toEqual([[], []]);
 });
 
+test("a personal connect that expires is told once to its holder, and to others only in outline", async () => {
+  const [holder, named] = [await person(["mail_read"]), await person()];
+  for (const name of ["First", "Second"]) {
+    const app_id = await holder.save([LIST_MAIL], { name });
+    await holder.user.trpc.apps.setAccess.mutate({ id: app_id, shared_with_team: true });
+    if (name === "First") await holder.call("PUT", `/api/apps/${app_id}/alerts`, { people: [emailOf(named)] });
+    await runNow(holder, await holder.call("POST", "/api/scheduled-tasks", { app_id, every_minutes: 60 }));
+    if (name === "Second") google.api.answer([{ status: 401 }]);
+    await holder.run(app_id);
+  }
+  const about = async (of: Person) =>
+    (await noticesOf(of)).flatMap(({ title }) => (/expired/.test(title) ? title : []));
+  expect([await about(holder), await about(named)]).toEqual([
+    ["Your Google connect has expired or was revoked"],
+    ["First: A connect has expired"],
+  ]);
+  google.api.answer(google.gmail);
+  await google.authorize(holder.user, ["mail_read"]);
+  await watched(async () => [await about(holder), await about(named)]).toEqual([[], []]);
+});
+
 test("a budget is told once at 80% and once when spent, to the App and to those who can raise it", async () => {
   const { owner, editor, member, app_id } = await team();
   const budget = (scope: "app" | "person", subject_id: string, limit_usd: number) =>

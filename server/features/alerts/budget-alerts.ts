@@ -16,10 +16,12 @@ function topicOf(budget: SpentBudget): string {
   return `${PREFIX}${budget.scope}:${budget.subject_id}:${budget.month}:${isSpent(budget) ? "spent" : "nearly"}`;
 }
 
+export const strainedBudgets = (db: Db): Promise<SpentBudget[]> => budgetsSpentBeyond(db, NEARLY);
+
 /** An alert goes when its budget is raised, when the next level takes its place, and when the month ends. */
 export async function watchBudgets(trx: Db): Promise<void> {
   const open = await openAlerts(trx, PREFIX);
-  const budgets = new Map((await budgetsSpentBeyond(trx, NEARLY)).map((budget) => [topicOf(budget), budget]));
+  const budgets = new Map((await strainedBudgets(trx)).map((budget) => [topicOf(budget), budget]));
   for (const [topic, { app_id }] of open)
     if (!budgets.has(topic.replace(/:team$/, ""))) await dropAlert(trx, topic, app_id);
   for (const [topic, budget] of budgets) if (!open.has(topic)) await alertBudget(trx, topic, budget);

@@ -1,8 +1,9 @@
+import { sql } from "kysely";
 import type { Db } from "../../platform/db/index.ts";
 import type { Feature } from "../../platform/rpc/index.ts";
 import { resolveAlerts, watching } from "./alerts.ts";
 import { alertsRouter } from "./alerts-router.ts";
-import { watchBudgets } from "./budget-alerts.ts";
+import { strainedBudgets, watchBudgets } from "./budget-alerts.ts";
 import { alertLapse, watchConnects } from "./connect-alerts.ts";
 import { alertDependents, alertLosses, appsNaming, passAlertsOn } from "./settings.ts";
 import { postAlerts, reportCutOffPosts } from "./slack-posts.ts";
@@ -20,6 +21,9 @@ export {
 export { alertSettingsView } from "./settings.ts";
 
 export async function watchAlerts(db: Db): Promise<void> {
+  const live = db.selectFrom("alerts").select("topic").where(sql<boolean>`is_open or posting_since is not null`);
+  // A workspace with no trouble pays two statements.
+  if (!(await live.limit(1).executeTakeFirst()) && (await strainedBudgets(db)).length === 0) return;
   await resolveAlerts(db);
   await reportCutOffPosts(db);
   await watching(db, "connects", watchConnects);

@@ -29,7 +29,8 @@ const IN_DOUBT = "It is not sent again, since it may have arrived.";
 
 /** Posts what is due, oldest first. Any number of servers may, and each message has one sender. */
 export async function postAlerts(services: WorkerServices, stopping?: AbortSignal): Promise<void> {
-  while (!stopping?.aborted) {
+  const due = services.db.selectFrom("alerts").select("topic").where(IS_DUE).limit(1);
+  while (!stopping?.aborted && (await due.executeTakeFirst())) {
     const post = await claim(services.db);
     if (!post) return;
     const { slack_channel } = await findSettings(services.db, post.app_id);

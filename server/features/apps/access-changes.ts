@@ -19,7 +19,7 @@ import {
 import { listAutomations } from "./automations.ts";
 import { findGaps, mayUseAll } from "./gaps.ts";
 import { archiveApp, handOverApp } from "./ownership.ts";
-import { shareApp, sharingSchema } from "./sharing.ts";
+import { endsLink, shareApp, sharingSchema } from "./sharing.ts";
 import { loadDefinition, runningMentions } from "./versions/load-definition.ts";
 
 // What a change of access breaks is found by making it, and asking the same questions before and after. So no rule of
@@ -158,7 +158,9 @@ export async function foreseeLosses(caller: Changer, planned: z.output<typeof pl
     const parents = await parentsOf(db, app.id);
     const automations = await automationsOf(trial, [app, ...parents]);
     const before = await standingOf(trial, app.id, members, automations);
-    await shareApp(trial, sharing);
+    // The address is kept in the trial, so that its visitors can still be counted.
+    const isEnded = endsLink(app, sharing);
+    await shareApp(trial, isEnded ? { ...sharing, public_link: false } : sharing);
     if (owner_id !== undefined) await handOverApp(db, actor, app.id, owner_id);
     if (archive) await archiveApp(db, actor, app.id);
     const after = await standingOf(trial, app.id, members, automations);
@@ -175,7 +177,7 @@ export async function foreseeLosses(caller: Changer, planned: z.output<typeof pl
       ...(await forkLosses(db, app.id, lost("opens"))),
       ...(app.published_at && (archive || !after.app.published_at) ? [GALLERY_LOSS] : []),
     ];
-    const change = { before: app, after: after.app, replacesLink: replace_link, shutOut: lost("opens") };
+    const change = { before: app, after: after.app, replacesLink: replace_link || isEnded, shutOut: lost("opens") };
     for (const feature of features) losses.push(...((await feature.accessLosses?.(db, change)) ?? []));
     return losses;
   } finally {

@@ -14,6 +14,8 @@ declare module "../../platform/rpc/feature.ts" {
   interface Feature {
     /** In the transaction that turns an App's public link on. */
     onPublicLinkOn?(trx: Db, appId: string): Promise<void>;
+    /** In the transaction that closes the address of an App's public link for good. */
+    onPublicLinkEnded?(trx: Db, appId: string): Promise<void>;
   }
 }
 
@@ -41,11 +43,17 @@ export function shareApp({ db, actor, features }: FeatureCaller, sharing: Sharin
       .where("id", "=", app.id)
       .execute();
     if (switches.public_link) for (const feature of features) await feature.onPublicLinkOn?.(trx, app.id);
+    if (endsLink(app, sharing)) for (const feature of features) await feature.onPublicLinkEnded?.(trx, app.id);
     if (sharing.editors) await setEditors(trx, app, sharing.editors);
     const changes = changesBetween(before, await settingsOf(trx, await requireApp(trx, actor, app.id, "own")));
     const detail = { visibility: sharing.visibility, editors: sharing.editors };
     await recordAudit(trx, { actor, action: "sharing.changed", app: auditedApp(app.id), detail, changes });
   });
+}
+
+/** Programs revoke an address by narrowing the visibility. Only the switch keeps it for later. */
+export function endsLink(app: Switches, { visibility, public_link }: Sharing): boolean {
+  return app.public_link && public_link === undefined && visibility !== undefined && visibility !== "public";
 }
 
 function switchesAfter(app: AppRow, { visibility, ...given }: Sharing): Switches {

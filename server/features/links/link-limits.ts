@@ -68,7 +68,7 @@ const READS_FOR_A_RUN = 10;
 const BYTES_A_DAY = 1024 ** 3;
 const VISITOR_BYTES_A_DAY = BYTES_A_DAY / 4;
 /** A budget is never passed, so it is hardly ever reached. With this much spent, a new run would only fail. */
-const AS_GOOD_AS_SPENT = 0.99;
+export const AS_GOOD_AS_SPENT = 0.99;
 
 const BUSY = "This form is busy. Try again in a minute.";
 const SPENT = "This form has reached its limit for today. Try again after midnight UTC.";

@@ -165,6 +165,10 @@ async function replaceLink(db: Db, actor: Actor, appId: string): Promise<void> {
   );
 }
 
+export async function endPublicLink(trx: Db, app_id: string): Promise<void> {
+  await trx.updateTable("public_links").set({ token: null }).where("app_id", "=", app_id).execute();
+}
+
 /** A link that is turned on again has the address that it had. */
 export async function givePublicLink(trx: Db, app_id: string): Promise<void> {
   const token = newId("form");

@@ -5,6 +5,7 @@ import { startRig } from "../../kernel/testing/rig.ts";
 import { Runner } from "../../kernel/testing/runner.ts";
 import { agent, failing, post, review, script, takes } from "../../kernel/testing/stages.ts";
 import { pruneExpired } from "../retention/index.ts";
+import { watchLinkLimits } from "./limit-alerts.ts";
 import { visitorKey } from "./open-link.ts";
 
 const { runner: owner, user, server, model, service } = await startRig();
@@ -160,6 +161,17 @@ describe("a public link", () => {
     expect((await visitor.rest("GET", form)).body.closed).toContain("limit for today");
     expect((await owner.run(app)).status).toBe("completed");
     expect((await owner.call("GET", settings)).today).toEqual({ runs: 1, cost_usd: 0.25 });
+
+    const alerts = async () => {
+      await watchLinkLimits(server.db);
+      return (await user.trpc.notices.list.query()).filter(
+        ({ app_id, title }) => app_id === app && /daily/.test(title),
+      );
+    };
+    await expect.poll(alerts).toMatchObject([{ title: expect.stringContaining("limit of cost") }]);
+    expect(await alerts()).toMatchObject([{ times: 1 }]);
+    await owner.call("PUT", settings, { cost_per_day_usd: 5 });
+    await expect.poll(alerts).toEqual([]);
   });
 
   test("refuses a model with no price, which its settings name beforehand, even in a child App", async () => {
@@ -223,8 +235,13 @@ describe("a public link", () => {
     ["being made public twice", 200, (app) => share(app, { visibility: "public" })],
     ["a replacement", 404, (app) => owner.call("POST", `/api/apps/${app}/public-link/replace`)],
     [
-      "being private for a while",
+      "being off for a while",
       200,
+      (app) => share(app, { public_link: false }).then(() => share(app, { public_link: true })),
+    ],
+    [
+      "having another visibility for a while",
+      404,
       (app) => share(app, { visibility: "private" }).then(() => share(app, { visibility: "public" })),
     ],
     ["being turned off", 404, (app) => share(app, { public_link: false })],
