@@ -31,6 +31,13 @@ export const variablesSchema = z.record(variableNameSchema, variableValueSchema,
   error: (issue) => (issue.code === "invalid_key" ? issue.issues[0]?.message : undefined),
 });
 
+/** Where no type is asked for. As a text, `false` would count as yes, and 2 + 1 would make 21. Quotes keep a text. */
+export function typedValue(text: string): VariableValue {
+  if (text === "true" || text === "false") return text === "true";
+  const number = Number(text);
+  return Number.isFinite(number) && String(number) === text ? number : (/^"(.*)"$/s.exec(text)?.[1] ?? text);
+}
+
 /** The variables that something reads. */
 export interface VariableReads {
   names: string[];

@@ -1,4 +1,5 @@
 import { stringifyJson } from "../json.ts";
+import { LIMITS } from "../limits.ts";
 import { type AppDefinition, definitionSchema } from "./definition.ts";
 
 /** One version of an App that the exported one runs, directly or through others. */
@@ -22,7 +23,13 @@ export function exportText(definition: AppDefinition, children: readonly ChildAp
     unpinned,
     definition: inOrder(own),
   }));
-  return `${stringifyJson({ ...inOrder(definition), ...(children.length > 0 && { child_apps }) }, null, 2)}\n`;
+  const file = { ...inOrder(definition), ...(children.length > 0 && { child_apps }) };
+  const indented = `${stringifyJson(file, null, 2)}\n`;
+  return fitsAnImport(indented) ? indented : stringifyJson(file);
+}
+
+export function fitsAnImport(text: string): boolean {
+  return new TextEncoder().encode(text).length <= LIMITS.definitionBytes;
 }
 
 function inOrder(definition: AppDefinition): object {

@@ -56,7 +56,7 @@ export function createValidator(
       ...ofGraph,
       ...fieldProblems(definition),
       ...ofStages.flat(),
-      ...exampleProblems(definition),
+      ...exampleProblems(definition, capabilities?.variables),
     ];
     return [...problems.filter(isError), ...problems.filter((problem) => !isError(problem))];
   };

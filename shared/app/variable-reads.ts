@@ -1,9 +1,13 @@
 import { scriptOf, toolCallOf } from "../kinds/registry.ts";
+import { conditionReferences } from "../language/condition.ts";
 import { scriptFacts } from "../language/script.ts";
 import { memoize } from "../memoize.ts";
 import { joinReads, readsInPaths, VARS, type VariableReads } from "../variables.ts";
 import type { AppDefinition } from "./definition.ts";
+import type { Check } from "./example.ts";
+import { sourceType } from "./port-types.ts";
 import type { Stage } from "./stage.ts";
+import { namesInCheck } from "./stage-scope.ts";
 import { type ParsedText, textsOf } from "./stage-texts.ts";
 
 /** The paths in a stage's templates and conditions that lead into the workspace's variables. */
@@ -45,6 +49,24 @@ export function variablesReadBy(definition: AppDefinition, stage: Stage): Variab
 export const variablesOfApp: (definition: AppDefinition) => VariableReads = memoize((definition) =>
   joinReads(definition.stages.map((stage) => variablesReadBy(definition, stage))),
 );
+
+/** An artifact or a declared key called `vars` hides them. */
+export function variablesInCheck(definition: AppDefinition, { artifact, kind, value }: Omit<Check, "uid">): string[] {
+  if (kind !== "condition" || typeof value !== "string" || !value.includes(VARS)) return [];
+  const [type, references] = [sourceType(definition, artifact), conditionReferences(value)];
+  if (!type || !references.ok) return [];
+  const isHidden = namesInCheck(definition, artifact, type).some((each) => each.name === VARS && each.kind !== "group");
+  return isHidden ? [] : readsInPaths(references.value.map(({ path }) => path)).names;
+}
+
+/** No run needs these. */
+export const variablesInChecks: (definition: AppDefinition) => string[] = memoize((definition) => [
+  ...new Set(definition.examples.flatMap(({ checks }) => checks.flatMap((each) => variablesInCheck(definition, each)))),
+]);
+
+export function namesVariables(definition: AppDefinition): boolean {
+  return variablesOfApp(definition).names.length + variablesInChecks(definition).length > 0;
+}
 
 const STARTS_WITH_VARIABLE = /^\{\{\s*vars\.(\w+)\s*\}\}(?:[/?#]|$)/;
 

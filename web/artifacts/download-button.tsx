@@ -7,6 +7,7 @@ import { EXPORTS, type ExportFormat, exportsOf } from "../../shared/files.ts";
 import type { Artifact } from "../../shared/run/run.ts";
 import { Button } from "../ui/button.tsx";
 import { Menu, type MenuItem } from "../ui/menu.tsx";
+import { saveAs, saveBlob } from "../ui/save-blob.ts";
 import { Spinner } from "../ui/spinner.tsx";
 import { artifactUrl, fetchArtifact, fetchText } from "./artifact-queries.ts";
 import { inertHtml } from "./inert-html.ts";
@@ -16,9 +17,6 @@ interface DownloadButtonProps extends Pick<ComponentProps<typeof Button>, "varia
   /** Only some of its rows are on screen, so the button says that it takes them all. */
   isFiltered?: boolean;
 }
-
-/** Long enough for any browser to have begun saving. */
-const KEEP_BLOB_MS = 60_000;
 
 export function DownloadButton({ artifact, isFiltered, size = "sm", variant }: DownloadButtonProps): ReactNode {
   const { name, format } = artifact;
@@ -31,7 +29,7 @@ export function DownloadButton({ artifact, isFiltered, size = "sm", variant }: D
     onSelect: () => work.mutate(() => saveExport(artifact, to)),
   }));
   if (format === "csv")
-    others.push({ label: "CSV, exactly as stored", onSelect: () => save(artifactUrl(artifact), name) });
+    others.push({ label: "CSV, exactly as stored", onSelect: () => saveAs(artifactUrl(artifact), name) });
   if (format === "html") {
     const print = async (): Promise<void> => printHtml(await fetchText(artifact));
     others.push({ label: "Print or save as PDF…", onSelect: () => work.mutate(print) });
@@ -62,20 +60,10 @@ export function DownloadButton({ artifact, isFiltered, size = "sm", variant }: D
   );
 }
 
-export function saveBlob(blob: Blob, name: string): void {
-  const url = URL.createObjectURL(blob);
-  save(url, name);
-  setTimeout(() => URL.revokeObjectURL(url), KEEP_BLOB_MS);
-}
-
 /** Fetched first, since a conversion takes a while and may be refused, and a plain link would show neither. */
 async function saveExport(artifact: Artifact, format: ExportFormat): Promise<void> {
   const response = await fetchArtifact(artifact, { format });
   saveBlob(await response.blob(), artifact.name.replace(/\w+$/, format));
-}
-
-function save(href: string, name: string): void {
-  Object.assign(document.createElement("a"), { href, download: name }).click();
 }
 
 const FRAME_ID = "print-frame";

@@ -12,7 +12,7 @@ import { isRecord } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { parseJson } from "../../shared/parse-json.ts";
 import { describeIssue } from "../../shared/result.ts";
-import type { Variables } from "../../shared/variables.ts";
+import { typedValue, type Variables } from "../../shared/variables.ts";
 import { type Outputs, useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { useFileText } from "../form/upload.ts";
 import { AppIcon } from "../ui/app-icon.tsx";
@@ -43,7 +43,9 @@ export function ImportDialog({ onClose }: { onClose: () => void }): ReactNode {
     mutationFn: async (json: string) => {
       const asked = needs.flatMap(({ kind, id }) => (kind === "variable" ? id : []));
       const variables = Object.fromEntries(
-        [...answers.variables].filter(([name, value]) => value && asked.includes(name)),
+        [...answers.variables]
+          .filter(([name, value]) => value && asked.includes(name))
+          .map(([name, text]) => [name, typedValue(text)]),
       );
       return client.apps.import.mutate({ definition: documentIn(json, answers.replacements, variables) });
     },

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { COPY, type ImportNeed } from "../../shared/app/import-needs.ts";
+import { typedValue } from "../../shared/variables.ts";
 import { useActor } from "../api/session.ts";
 import { useTRPC } from "../api/trpc.ts";
 import { useAllApps } from "../api/use-all-apps.ts";
@@ -69,7 +70,7 @@ export function ImportQuestions({ needs, answers, onChange }: ImportQuestionsPro
             );
           }
           const hint = isAdmin ? (
-            `${users} Every member can read it. Until it has a value, the App cannot run.`
+            `${users} Every member can read it. ${describeValue(answers.variables.get(id))}`
           ) : (
             <>
               {users} You can import the App now, and it runs once this is added. <WhomToAsk />
@@ -92,6 +93,13 @@ export function ImportQuestions({ needs, answers, onChange }: ImportQuestionsPro
       </div>
     </section>
   );
+}
+
+function describeValue(text: string | undefined): string {
+  if (!text) return "Until it has a value, the App cannot run.";
+  const value = typedValue(text);
+  if (typeof value === "string") return "It is stored as a text.";
+  return `It is stored as ${typeof value === "number" ? "a number" : "yes or no"}. For a text, put it in double quotes.`;
 }
 
 function labelOf({ kind, id, name }: ImportNeed): string {

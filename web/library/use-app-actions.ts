@@ -2,9 +2,11 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useNavigate, useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
+import { z } from "zod";
 import { useTRPC } from "../api/trpc.ts";
 import { useAccessChange } from "../share/use-access-change.tsx";
 import { formatCount } from "../ui/quantities.ts";
+import { saveBlob } from "../ui/save-blob.ts";
 import { useOpenApp } from "./use-open-app.ts";
 
 interface AppActions {
@@ -55,9 +57,23 @@ export function useAppActions({ id, name, version }: { id: string; name: string;
     }),
   );
 
+  // By `fetch`, so that a refusal is shown, and not saved as the file.
+  const exportFile = useMutation({
+    async mutationFn(children: boolean): Promise<void> {
+      const reply = await fetch(`/api/apps/${id}/export?version=${version}&children=${children}`);
+      if (reply.ok) return saveBlob(await reply.blob(), `${name}.json`);
+      if (reply.status !== 413) throw new Error(z.object({ message: z.string() }).parse(await reply.json()).message);
+      toast(`With the Apps that it runs, ${name} is more than an import takes.`, {
+        description: "Export each of those by itself, and import them first.",
+        duration: 20_000,
+        action: { label: "Export it alone", onClick: () => exportFile.mutate(false) },
+      });
+    },
+  });
+
   return {
     fork: () => fork.mutate({ id }),
-    exportFile: () => download(`/api/apps/${id}/export?version=${version}`, `${name}.json`),
+    exportFile: () => exportFile.mutate(true),
     archive: () =>
       propose({
         planned: { id, archive: true },
@@ -69,8 +85,4 @@ export function useAppActions({ id, name, version }: { id: string; name: string;
     dialog,
     busy: busy || [fork, archive, restore].some((mutation) => mutation.isPending),
   };
-}
-
-function download(href: string, name: string): void {
-  Object.assign(document.createElement("a"), { href, download: name }).click();
 }

@@ -5,7 +5,6 @@ import { z } from "zod";
 import type { FileField } from "../../shared/app/field.ts";
 import { columnsOfFile, type StoredTableReply, type TableShape } from "../../shared/stored-tables/stored-table.ts";
 import { type Outputs, useTRPC, useTRPCClient } from "../api/trpc.ts";
-import { saveBlob } from "../artifacts/download-button.tsx";
 import { FileControl } from "../form/file-controls.tsx";
 import { useIsUploading } from "../form/upload.ts";
 import { Dialog } from "../ui/dialog.tsx";
@@ -14,6 +13,7 @@ import { Labelled } from "../ui/labelled.tsx";
 import { Loaded } from "../ui/loading.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { formatCount, joinFacts } from "../ui/quantities.ts";
+import { saveBlob } from "../ui/save-blob.ts";
 import { CellList } from "./cell-list.tsx";
 import { type TableDialogProps, useRefreshTables } from "./use-table.ts";
 

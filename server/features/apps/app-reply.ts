@@ -9,8 +9,8 @@ import { STAGE_TYPES } from "../../../shared/kinds/registry.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, issueSchema, type Page, Refusal, toPage } from "../../platform/rpc/index.ts";
 import { type AppRow, type Caller, requireApp, rightsOver, runningVersion, visibleApps } from "./access.ts";
+import { capabilitiesFor } from "./app-capabilities.ts";
 import { findGaps } from "./gaps.ts";
-import { withTables } from "./known-tables.ts";
 import { editorEmailsOf } from "./sharing.ts";
 import { loadDefinition } from "./versions/load-definition.ts";
 
@@ -111,7 +111,7 @@ export async function getApp(
     ...definition,
     editors: await editorEmailsOf(db, app.id),
     warnings: validate(definition, {
-      ...(await withTables({ db, actor, capabilities }, definition)),
+      ...(await capabilitiesFor({ db, actor, capabilities }, definition)),
       gaps: await findGaps(db, actor, app, definition),
     }).filter((problem) => !isError(problem) || isLatent(problem)),
   };

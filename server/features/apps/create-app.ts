@@ -5,8 +5,8 @@ import { holdMember } from "../accounts/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import type { Caller } from "./access.ts";
 import { type AppRow, auditedApp } from "./access.ts";
+import { capabilitiesFor } from "./app-capabilities.ts";
 import { type AppReply, getApp } from "./app-reply.ts";
-import { withTables } from "./known-tables.ts";
 import type { VersionSource } from "./tables.ts";
 import { cardOf, requireReadable, requireSavable } from "./versions/save-version.ts";
 
@@ -42,7 +42,7 @@ export async function insertVersions(
   await holdMember(db, actor.id);
   const definitions: AppDefinition[] = [];
   for (const written of versions)
-    definitions.push(withTableColumns(written, (await withTables(caller, written)).tables));
+    definitions.push(withTableColumns(written, (await capabilitiesFor(caller, written)).tables));
   const latest = definitions.at(-1);
   if (!latest) throw new Error("An App has at least one version.");
   await db

@@ -154,3 +154,22 @@ test.each([
   const { status, body } = await admin.rest("POST", "/api/apps/import", { name: "Odd", stages: [], ...extras });
   expect([status, body.issues[0].path]).toEqual([422, expect.stringContaining(path)]);
 });
+
+test.each([
+  ["bytes", () => "x".repeat(3_000_000)],
+  ["values", () => Array.from({ length: 55_000 }, () => 0)],
+])("an export with more %s than an import takes is refused, with the way out", async (_what, bulk) => {
+  const keys = {
+    input_schema: [{ id: "data", type: "json" }],
+    examples: [{ id: "big", input: { data: { all: bulk() } } }],
+  };
+  const child = await here.save([script("say", "1")], keys);
+  const parent = await here.save([runs("child", child)], keys);
+  expect(await author.rest("GET", `/api/apps/${parent}/export`)).toMatchObject({
+    status: 413,
+    body: { message: expect.stringContaining("children=false") },
+  });
+  const { id } = await there.call("POST", "/api/apps/import", await fileOf(child));
+  const alone = JSON.parse(await textOf(parent, "?children=false"));
+  expect((await admin.rest("POST", "/api/apps/import", { ...alone, replacements: { [child]: id } })).status).toBe(201);
+});

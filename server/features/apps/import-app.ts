@@ -10,10 +10,10 @@ import { inTransaction, newId } from "../../platform/db/index.ts";
 import { issueSchema, Refusal } from "../../platform/rpc/index.ts";
 import { changeVariables } from "../variables/index.ts";
 import type { Caller, FeatureCaller } from "./access.ts";
+import { capabilitiesFor } from "./app-capabilities.ts";
 import { type AppReply, cardSchema, getApp } from "./app-reply.ts";
 import { insertVersions } from "./create-app.ts";
 import { type ImportPlan, issueWithin, type Placed, planImport, readImport } from "./import-plan.ts";
-import { withTables } from "./known-tables.ts";
 import { invalid, savingErrors } from "./versions/save-version.ts";
 
 const CREATED = { source: "new", summary: "Created the App" } as const;
@@ -76,7 +76,7 @@ async function problemsOf(caller: Caller, plan: ImportPlan): Promise<Problem[]> 
 async function warningsOf(caller: Caller, plan: ImportPlan, given: Variables): Promise<Problem[]> {
   const warnings: Problem[] = [];
   for (const { path, definition } of definitionsOf(plan)) {
-    const known = await withTables(caller, definition);
+    const known = await capabilitiesFor(caller, definition);
     const found = validate(definition, { ...known, variables: { ...given, ...known.variables } }).filter(
       (problem) => !isError(problem) || isLatent(problem),
     );

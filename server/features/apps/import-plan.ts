@@ -6,7 +6,7 @@ import { peopleNamedBy, replacePeopleOf } from "../../../shared/app/named-people
 import { tablesReachedBy } from "../../../shared/app/reach.ts";
 import { readDefinition } from "../../../shared/app/read-definition.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
-import { variablesReadBy } from "../../../shared/app/variable-reads.ts";
+import { variablesInChecks, variablesReadBy } from "../../../shared/app/variable-reads.ts";
 import { isRecord } from "../../../shared/json.ts";
 import { appsRunBy, childAppOf, modelCallOf, scriptOf, toolCallOf } from "../../../shared/kinds/registry.ts";
 import { storeToolOf, tablesSpelledIn } from "../../../shared/kinds/tool/store/store-tools.ts";
@@ -18,9 +18,7 @@ import { loadDirectory } from "../groups/index.ts";
 import { describeTables } from "../stored-tables/index.ts";
 import { readVariables } from "../variables/index.ts";
 import type { Caller } from "./access.ts";
-import { findOpenApp } from "./export-app.ts";
-
-const MOST_CHILDREN = 200;
+import { findOpenApp, MOST_CHILDREN } from "./export-app.ts";
 
 const extrasSchema = z.object({
   child_apps: z
@@ -165,7 +163,6 @@ type Namer = (definition: AppDefinition, stage: Stage) => string[];
 const appIdsOf = (stage: Stage): string[] => appsRunBy(stage).map(({ app_id }) => app_id);
 const tablesOf: Namer = (definition, stage) => tablesReachedBy(definition, stage).map(({ id }) => id);
 const peopleOf: Namer = (_, stage) => peopleNamedBy(stage);
-const variablesOf: Namer = (definition, stage) => variablesReadBy(definition, stage).names;
 
 /** For each thing that is named, the stages that name it. The first definition is the App's own. */
 function usersIn(definitions: AppDefinition[], named: Namer): Map<string, string[]> {
@@ -179,6 +176,14 @@ function usersIn(definitions: AppDefinition[], named: Namer): Map<string, string
   return new Map([...users].map(([id, names]) => [id, [...names]]));
 }
 
+function variableUsers(definitions: AppDefinition[]): Map<string, string[]> {
+  const users = usersIn(definitions, (definition, stage) => variablesReadBy(definition, stage).names);
+  for (const definition of definitions)
+    for (const name of variablesInChecks(definition))
+      users.set(name, [...(users.get(name) ?? []), `the checks of ${definition.name}`]);
+  return users;
+}
+
 async function otherNeeds(
   { db, actor }: Caller,
   { replacements, variables }: ImportRequest,
@@ -190,23 +195,23 @@ async function otherNeeds(
   const tables = new Set((await describeTables(db, actor)).map(({ id }) => id));
   const defined = new Set(Object.keys(await readVariables(db)));
 
-  const lacking = (named: Namer, known: Set<string>): Omit<ImportNeed, "kind">[] =>
-    [...usersIn(definitions, named)]
+  const lacking = (users: Map<string, string[]>, known: Set<string>): Omit<ImportNeed, "kind">[] =>
+    [...users]
       .filter(([id]) => !known.has(id))
       .map(([id, used_by]) => ({
         ...{ id, name: null, used_by, is_required: false, has_copy: false },
         ...{ is_open: !replacements.has(id), replacement: replacements.get(id) ?? null },
       }));
   return [
-    ...lacking(peopleOf, people).map(
+    ...lacking(usersIn(definitions, peopleOf), people).map(
       (need): ImportNeed => ({
         ...need,
         kind: isGroupId(need.id) ? "group" : "reviewer",
         is_required: !gone.has(need.id),
       }),
     ),
-    ...lacking(tablesOf, tables).map((need): ImportNeed => ({ ...need, kind: "table" })),
-    ...lacking(variablesOf, defined).map(
+    ...lacking(usersIn(definitions, tablesOf), tables).map((need): ImportNeed => ({ ...need, kind: "table" })),
+    ...lacking(variableUsers(definitions), defined).map(
       (need): ImportNeed => ({
         ...need,
         kind: "variable",
@@ -220,7 +225,7 @@ async function otherNeeds(
 /** A misspelt key would otherwise leave in place the very thing that it was meant to replace. */
 function strayAnswers({ root, children, replacements, variables }: ImportRequest): Issue[] {
   const all = [root, ...children.map(({ definition }) => definition)];
-  const [people, read] = [usersIn(all, peopleOf), usersIn(all, variablesOf)];
+  const [people, read] = [usersIn(all, peopleOf), variableUsers(all)];
   const others = usersIn(all, (definition, stage) => [...appIdsOf(stage), ...tablesOf(definition, stage)]);
   const faultOf = (from: string, to: string | null): string | undefined => {
     if (people.has(from)) return undefined;

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { variablesOfApp } from "../../../shared/app/variable-reads.ts";
+import { variablesInChecks, variablesOfApp } from "../../../shared/app/variable-reads.ts";
 import { appsRunBy } from "../../../shared/kinds/registry.ts";
 import { VARS } from "../../../shared/variables.ts";
 import type { Db } from "../../platform/db/index.ts";
@@ -36,6 +36,7 @@ export async function variablesInVersions(
     });
     if (!definition) continue;
     uses.push({ app_id, part: "stages", names: variablesOfApp(definition).names });
+    uses.push({ app_id, part: "checks", names: variablesInChecks(definition) });
     for (const { app_id: id, app_version } of definition.stages.flatMap(appsRunBy))
       if (app_version) versions.set(`${id} ${app_version}`, { app_id: id, version: app_version });
   }

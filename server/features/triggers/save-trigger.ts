@@ -240,6 +240,7 @@ async function checkEdit(
     await loadDefinition(db, app_id, runningVersion(app)),
     ...(rightsOver(app, actor).edit ? [await loadDraft(db, app_id)] : []),
   ];
+  refuseVariables(edit.config ?? {});
   const setup = readSetup(kind, { ...(old && withCredentials(saver.secrets, old).config), ...edit.config });
   if (when) {
     requireEventNames("when", conditionReferences(when));
@@ -275,6 +276,14 @@ async function checkEdit(
   const sealed = sealCredentials(saver.secrets, setup);
   const config = storableJson({ ...sealed.config, ...(isSpent && { backfill: false }) });
   return { ...common, ...sealed, config, is_plain: false, source: identity, reads: await source.reads(saver, owner) };
+}
+
+/** A source's settings are no templates, so a variable there would be sent as it is written. */
+function refuseVariables(config: Record<string, Json>): void {
+  for (const [key, value] of Object.entries(config)) {
+    if (textsIn(value).some((text) => /\{\{\s*(?:\w+\(\s*)?vars\s*[.[]/.test(text)))
+      throw invalidAt(`config.${key}`, "A trigger’s source cannot read variables. Write the value itself here.");
+  }
 }
 
 function readSetup(kind: TriggerKind, config: Record<string, unknown>): TriggerSetup {

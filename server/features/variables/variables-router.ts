@@ -5,7 +5,7 @@ import type { Db } from "../../platform/db/index.ts";
 import { type Actor, adminRoute, memberRoute, Refusal, router, type Services } from "../../platform/rpc/index.ts";
 import { changeVariables, readVariables } from "./variables.ts";
 
-const PARTS = ["stages", "trigger", "webhook"] as const;
+const PARTS = ["stages", "checks", "trigger", "webhook"] as const;
 
 /** Something of an App that names these variables. */
 export interface VariableUse {

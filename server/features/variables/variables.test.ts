@@ -1,5 +1,6 @@
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import type { Run } from "../../../shared/run/run.ts";
+import { typedValue } from "../../../shared/variables.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { Runner, statuses } from "../../kernel/testing/runner.ts";
 import { agent, numbers, post, review, script, takes } from "../../kernel/testing/stages.ts";
@@ -259,4 +260,37 @@ test("a webhook's body has the values that its run had", async () => {
     () => expect(received.map(({ body }) => JSON.parse(body))).toEqual([{ to: "#sales", most: 2 }]),
     PATIENT,
   );
+});
+
+test("one that only a check names is listed, warned of when it is gone, and asked for by an import", async () => {
+  await set("wanted", 1);
+  const checks = [{ artifact: "read.out", kind: "condition", value: "out == vars.wanted" }];
+  const id = await runner.save([script("read", "1")], { examples: [{ id: "one", checks }] });
+  const uses = await user.trpc.variables.uses.query();
+  expect(uses.find(({ name }) => name === "wanted")?.apps).toMatchObject([{ id, parts: ["checks"] }]);
+  await remove("wanted");
+  expect((await runner.run(id)).status).toBe("completed");
+  const file = await runner.call("GET", `/api/apps/${id}/export`);
+  expect(await runner.call("POST", "/api/apps/check", file)).toMatchObject({
+    needs: [{ kind: "variable", id: "wanted" }],
+    warnings: [{ code: "unknown_variable" }],
+  });
+  expect((await runner.call("POST", "/api/apps/import", { ...file, variables: { wanted: 1 } })).warnings).toEqual([]);
+});
+
+test("one in a form's condition or a trigger's source is refused, and never taken as text", async () => {
+  const app_id = await runner.save([script("idle", "1")]);
+  const input_schema = [{ id: "note", type: "text", show_if: "vars.other" }];
+  const poll = { tool: "slack_read_messages", arguments: { channel: "{{ vars.channel }}" } };
+  for (const [path, body] of [
+    ["/api/apps", { name: "Form", input_schema, stages: [] }],
+    ["/api/triggers", { app_id, kind: "feed", config: { url: `${service.route().url}?c={{vars.channel}}` } }],
+    ["/api/triggers", { app_id, kind: "poll", config: poll }],
+  ] as const)
+    expect(JSON.stringify((await user.rest("POST", path, body)).body)).toMatch(/cannot read .*variables/);
+});
+
+test("what is typed for an import is a number or a yes or no only where nothing is lost", () => {
+  const typed = ["12.5", "false", "007", "1.10", "8412630095517730451", "", "Infinity", '"5"'].map(typedValue);
+  expect(typed).toEqual([12.5, false, "007", "1.10", "8412630095517730451", "", "Infinity", "5"]);
 });

@@ -1,4 +1,5 @@
 import { conditionReferences } from "../../language/condition.ts";
+import type { Variables } from "../../variables.ts";
 import type { DataType } from "../data-type.ts";
 import type { AppDefinition } from "../definition.ts";
 import { type Check, type Example, exampleName, filesIn } from "../example.ts";
@@ -12,16 +13,20 @@ import { FORM, parseFrom } from "../stage.ts";
 import { findUnknownName, namesInCheck } from "../stage-scope.ts";
 import { comparisonFindings } from "./comparisons.ts";
 import { error, type Finding, locate, warning } from "./finding.ts";
+import { checkVariableFindings } from "./variables.ts";
 
 /** Only whether a date has a default matters here, not which. */
 const ANY_DAY = { today: "2000-01-01" };
 const MOST_IN_AN_EXAMPLE = 10;
 
-export function exampleProblems(definition: AppDefinition): Problem[] {
+export function exampleProblems(definition: AppDefinition, variables?: Variables): Problem[] {
   return definition.examples.flatMap((example, index) => {
     const subject = `The example “${exampleName(example)}”`;
     const checks = example.checks.flatMap((check, at) =>
-      Array.from(checkFindings(definition, check), (finding) => ({
+      [
+        ...checkFindings(definition, check),
+        ...(variables ? checkVariableFindings(definition, check, variables) : []),
+      ].map((finding) => ({
         ...finding,
         at: ["checks", at, ...finding.at],
         message: `${subject} has a check that cannot be used. ${finding.message}`,

@@ -1,6 +1,7 @@
 import { scriptOf } from "../../kinds/registry.ts";
 import { conditionReferences } from "../../language/condition.ts";
 import { memoize } from "../../memoize.ts";
+import { VARS } from "../../variables.ts";
 import { typeOf } from "../data-type.ts";
 import type { AppDefinition } from "../definition.ts";
 import { type Field, fieldName, fixedDefault, isBlank, readFieldValue } from "../field.ts";
@@ -87,12 +88,15 @@ function* showIfFindings(field: Field, fields: Field[], watched: ReadonlyMap<str
   for (const { path } of references.value) {
     const unknown = findUnknownName(formNames(fields), path);
     if (!unknown) continue;
-    const hint = didYouMean(
-      nearestName(
-        path[unknown.index] ?? "",
-        unknown.known.map(({ name }) => name),
-      ),
-    );
+    const hint =
+      path[0] === VARS && unknown.index === 0
+        ? " A form cannot read the workspace’s variables."
+        : didYouMean(
+            nearestName(
+              path[unknown.index] ?? "",
+              unknown.known.map(({ name }) => name),
+            ),
+          );
     yield error("unknown_name", ["show_if"], `${subject} uses \`${path.join(".")}\`, which is not in the form.${hint}`);
   }
   const reached = new Set(watched.get(field.id));

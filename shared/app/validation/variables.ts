@@ -1,10 +1,11 @@
-import { missingVariables, VARS, type Variables, variableNameSchema } from "../../variables.ts";
+import { missingVariables, noSuchVariable, VARS, type Variables, variableNameSchema } from "../../variables.ts";
 import type { AppDefinition } from "../definition.ts";
+import type { Check } from "../example.ts";
 import { didYouMean, nearestName } from "../nearest-name.ts";
 import type { Fix } from "../problem.ts";
 import { type Stage, stageName } from "../stage.ts";
-import { variablePaths, variablesInCode } from "../variable-reads.ts";
-import { error, type Finding, type Segments } from "./finding.ts";
+import { variablePaths, variablesInCheck, variablesInCode } from "../variable-reads.ts";
+import { error, type Finding, type Segments, warning } from "./finding.ts";
 
 /** Checks that the workspace has each variable that a stage names. */
 export function* variableFindings(definition: AppDefinition, stage: Stage, variables: Variables): Iterable<Finding> {
@@ -38,4 +39,18 @@ export function* variableFindings(definition: AppDefinition, stage: Stage, varia
       from,
       to,
     }));
+}
+
+/** Only a warning: no run depends on it, and JSON with no schema may have a key called `vars`. */
+export function* checkVariableFindings(
+  definition: AppDefinition,
+  check: Check,
+  variables: Variables,
+): Iterable<Finding> {
+  for (const name of missingVariables(variables, { names: variablesInCheck(definition, check) })) {
+    const canExist = variableNameSchema.safeParse(name).success;
+    yield warning("unknown_variable", ["value"], noSuchVariable(name, variables), {
+      fix: canExist ? { kind: "add_variable", name } : undefined,
+    });
+  }
 }

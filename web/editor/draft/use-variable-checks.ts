@@ -1,5 +1,5 @@
 import { useEffect } from "react";
-import { variablesOfApp } from "../../../shared/app/variable-reads.ts";
+import { namesVariables } from "../../../shared/app/variable-reads.ts";
 import { useVariables } from "../../api/use-variables.ts";
 import { useDraft, useDraftActions } from "./draft-context.ts";
 
@@ -8,7 +8,7 @@ const WAITING_FOR_ADMIN_MS = 5000;
 /** Has the draft checked against the workspace's variables, from when it first names one. */
 export function useVariableChecks(): void {
   const { learn } = useDraftActions();
-  const enabled = useDraft(({ content }) => variablesOfApp(content).names.length > 0);
+  const enabled = useDraft(({ content }) => namesVariables(content));
   const lacksOne = useDraft(({ problems }) => problems.some(({ code }) => code === "unknown_variable"));
   const variables = useVariables({ enabled, refetchInterval: lacksOne && WAITING_FOR_ADMIN_MS });
   useEffect(() => variables && learn({ variables }), [variables, learn]);

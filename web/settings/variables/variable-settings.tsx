@@ -176,6 +176,7 @@ function VariableRow({ name, value, uses }: VariableRowProps): ReactNode {
 
 const BREAKS: Record<Uses["apps"][number]["parts"][number], string> = {
   stages: "its runs will fail before they start, and so will those of any App that runs it.",
+  checks: "the checks that name it cannot be decided.",
   trigger: "a trigger will keep its events, and start no run.",
   webhook: "a webhook will not be sent.",
 };

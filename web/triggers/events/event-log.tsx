@@ -9,7 +9,6 @@ import { type EventSummary, OUTCOMES, type Outcome, type TriggerReply } from "..
 import { useApp } from "../../api/app.ts";
 import { fieldError, messageOf } from "../../api/refusal.ts";
 import { useTRPC } from "../../api/trpc.ts";
-import { saveBlob } from "../../artifacts/download-button.tsx";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Checkbox } from "../../ui/checkbox.tsx";
@@ -18,6 +17,7 @@ import { Loaded } from "../../ui/loading.tsx";
 import { Moment } from "../../ui/moment.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
+import { saveBlob } from "../../ui/save-blob.ts";
 import { writeToTab } from "../../ui/tab-storage.ts";
 import { TAB_CLASSES } from "../../ui/tabs.tsx";
 import { OUTCOME_LOOKS } from "../starters.ts";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { COPY, type ImportNeed, importNeedSchema } from "../../../../shared/app/import-needs.ts";
 import { describeIssue } from "../../../../shared/result.ts";
+import { typedValue } from "../../../../shared/variables.ts";
 import { StartupError } from "../../../platform/config/index.ts";
 import { savedAppSchema } from "./app-file.ts";
 import { readJsonObject } from "./local-files.ts";
@@ -35,7 +36,9 @@ export async function importFile(file: string, given: unknown): Promise<number> 
     const isApp = from.startsWith("app_") && to !== COPY;
     replacements[from] = isApp ? await findApp(remote, to) : to === NOBODY ? null : to;
   }
-  const variables = Object.fromEntries(pairsOf("--variable as NAME=VALUE", options.variable));
+  const variables = Object.fromEntries(
+    pairsOf("--variable as NAME=VALUE", options.variable).map(([name, text]) => [name, typedValue(text)]),
+  );
   const body = { ...document, replacements, variables };
 
   const { needs } = await remote.json(checkSchema, "POST", "/api/apps/check", body);

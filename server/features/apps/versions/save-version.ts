@@ -22,8 +22,8 @@ import { type Db, storableJson, storableText } from "../../../platform/db/index.
 import { type Actor, Refusal } from "../../../platform/rpc/index.ts";
 import { recordAudit } from "../../audit/index.ts";
 import { type AppRow, auditedApp, type Caller, findApp, lockApp, runningVersion } from "../access.ts";
+import { capabilitiesFor } from "../app-capabilities.ts";
 import { mergeIntoDraft } from "../drafts/draft-merge.ts";
-import { withTables } from "../known-tables.ts";
 import type { VersionSource } from "../tables.ts";
 import { loadDefinition } from "./load-definition.ts";
 
@@ -52,7 +52,7 @@ export async function saveVersion(trx: Db, save: Save): Promise<SavedVersion> {
   const { appId, actor, source, coauthors, restored_from, capabilities } = save;
   const current = await lockApp(trx, appId);
   const before = await loadDefinition(trx, appId, current);
-  const { tables } = await withTables({ db: trx, actor, capabilities }, save.definition);
+  const { tables } = await capabilitiesFor({ db: trx, actor, capabilities }, save.definition);
   const definition = withTableColumns(resolveArtifactReferences(save.definition), tables);
   const text = storableJson(definition);
   if (sameJson(parseJsonText(text), before)) return { version: current, definition: before, created: false };
@@ -103,7 +103,7 @@ export function requireValid(definition: AppDefinition, capabilities: Capabiliti
 
 /** Everything that keeps a definition from becoming a version. */
 export async function savingErrors(caller: Caller, written: AppDefinition, replaces?: Replaced): Promise<Problem[]> {
-  const capabilities = await withTables(caller, written);
+  const capabilities = await capabilitiesFor(caller, written);
   const definition = withTableColumns(written, capabilities.tables);
   return [
     ...validate(definition, capabilities).filter(isError),
