@@ -1,5 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { expect, type Page } from "@playwright/test";
+import { createLeads, find } from "../server/features/stored-tables/testing/stages.ts";
+import { Runner } from "../server/kernel/testing/runner.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { test } from "./support/fixtures.ts";
 
@@ -142,4 +144,15 @@ test("a table comes from a file, takes another, changes a type without loss, and
     .getByRole("button", { name: "Undo" })
     .click();
   await expect(page.getByRole("link", { name: /^Stock/ })).toContainText("3,001 rows");
+});
+
+test("taking access to a table away first names the Apps that use it", async ({ page, user }) => {
+  const runner = new Runner(user);
+  const id = await createLeads(runner);
+  await runner.call("PUT", `/api/tables/${id}/access`, { visibility: "team" });
+  await runner.save([find("look", id)], { name: "Lead report" });
+  await page.goto(`/tables/${id}`);
+  await page.getByRole("button", { name: "Share" }).click();
+  await page.getByLabel("The team").selectOption("Has no access");
+  await expect(page.getByRole("dialog")).toContainText(/used by Lead report.*fail for the rest of the team/);
 });

@@ -11,6 +11,7 @@ import { IconButton } from "../ui/icon-button.tsx";
 import { Labelled } from "../ui/labelled.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Select } from "../ui/select.tsx";
+import { AppsUsing } from "./apps-using.tsx";
 import { type TableDialogProps, useRefreshTables } from "./use-table.ts";
 
 export function SharingBadge({ table }: { table: StoredTableReply }): ReactNode {
@@ -40,13 +41,19 @@ const VISITORS = [
   { value: "write", label: "Can read and change the rows" },
 ] as const;
 
+type Access = (typeof TEAM)[number]["value"];
+
+function isLess(access: Access, than: Access): boolean {
+  const rank = (wanted: Access): number => TEAM.findIndex(({ value }) => value === wanted);
+  return rank(access) < rank(than);
+}
+
 export function ShareTableDialog({ table, onClose }: TableDialogProps): ReactNode {
   const { id, owner } = table;
   const [trpc, refresh] = [useTRPC(), useRefreshTables()];
   const members = useQuery(trpc.accounts.members.queryOptions()).data ?? [];
-  const [team, setTeam] = useState<(typeof TEAM)[number]["value"]>(
-    table.visibility === "private" ? "none" : table.team_writes ? "write" : "read",
-  );
+  const teamHas = table.visibility === "private" ? "none" : table.team_writes ? "write" : "read";
+  const [team, setTeam] = useState<Access>(teamHas);
   const [visitors, setVisitors] = useState(table.visitors);
   const [editors, setEditors] = useState(table.editors);
   const [heirId, setHeirId] = useState<string>();
@@ -56,6 +63,14 @@ export function ShareTableDialog({ table, onClose }: TableDialogProps): ReactNod
   const others = members.filter(
     (member) => member.id !== owner.id && !editors.some((editor) => editor.id === member.id),
   );
+
+  const losers = [
+    ...(isLess(team, teamHas) ? ["the rest of the team"] : []),
+    ...(team === "write"
+      ? []
+      : table.editors.filter(({ id }) => !editors.some((kept) => kept.id === id)).map(({ name }) => name)),
+    ...(isLess(visitors, table.visitors) ? ["visitors"] : []),
+  ];
 
   function save(): void {
     const done = { onSuccess: () => refresh().then(onClose) };
@@ -130,6 +145,19 @@ export function ShareTableDialog({ table, onClose }: TableDialogProps): ReactNod
       >
         <Select value={visitors} options={VISITORS} onChange={setVisitors} />
       </Labelled>
+      {losers.length > 0 && (
+        <AppsUsing table={table}>
+          {(apps) =>
+            apps && (
+              <Notice tone="warning" title="Runs may stop working">
+                This table is used by {apps}. Runs that need what you take away will fail for{" "}
+                {new Intl.ListFormat("en-GB").format(losers)}. An App’s own schedules and triggers need all its editors
+                to have access.
+              </Notice>
+            )
+          }
+        </AppsUsing>
+      )}
       <ErrorNotice error={share.error ?? handOver.error} />
     </Dialog>
   );

@@ -5,7 +5,7 @@ import { DEFAULT_REVIEW_MINUTES, describeMinutes } from "../../../shared/team/al
 import { gatesView, type RunRow, runDuration, runsView, unmetIn } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { alertSettingsView, clearAlert, openAlerts, raiseAlert } from "../alerts/index.ts";
-import { appsView, loadApp } from "../apps/index.ts";
+import { appsView, runDefinition } from "../apps/index.ts";
 import { WATCHED_MS } from "../mail/index.ts";
 import { notify } from "../notices/index.ts";
 import { scheduleName } from "../schedules/index.ts";
@@ -19,7 +19,8 @@ export async function reportTrouble(db: Db, run: RunRow): Promise<void> {
   const trouble = await troubleOf(db, run);
   if (!trouble) return;
   const { look, ending, body } = trouble;
-  const app = await loadApp(db, app_id);
+  // Its runner may have lost the App since, and then learns nothing of a new name.
+  const app = await runDefinition(db, run);
   const name = isUnattended && (await nameOf(db, automation_id));
   const news = {
     ...{ app_id, body, path: `/apps/${app_id}/runs/${run.id}` },
