@@ -29,7 +29,13 @@ async function setOwner(trx: Db, actor: Actor, app_id: string, former: Actor, he
   await trx.updateTable("apps").set({ owner_id: heir.id }).where("id", "=", app_id).execute();
   await trx.deleteFrom("app_editors").where("app_id", "=", app_id).where("user_id", "=", heir.id).execute();
   const changes = changesBetween({ owner: former.email }, { owner: heir.email });
-  await recordAudit(trx, { actor, action: "sharing.handed_over", app: auditedApp(app_id), changes });
+  await recordAudit(trx, {
+    actor,
+    action: "sharing.handed_over",
+    app: auditedApp(app_id),
+    detail: { to: heir.email },
+    changes,
+  });
 }
 
 /** Gives the heir all of a leaving member's Apps, each as private or as archived as it was, and ends their editing. */

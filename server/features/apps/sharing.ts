@@ -46,7 +46,7 @@ export function shareApp({ db, actor, features }: FeatureCaller, sharing: Sharin
     if (endsLink(app, sharing)) for (const feature of features) await feature.onPublicLinkEnded?.(trx, app.id);
     if (sharing.editors) await setEditors(trx, app, sharing.editors);
     const changes = changesBetween(before, await settingsOf(trx, await requireApp(trx, actor, app.id, "own")));
-    const detail = { visibility: sharing.visibility, editors: sharing.editors };
+    const detail = { visibility: sharing.visibility, run_role: sharing.run_role, editors: sharing.editors };
     await recordAudit(trx, { actor, action: "sharing.changed", app: auditedApp(app.id), detail, changes });
   });
 }

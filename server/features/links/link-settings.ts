@@ -145,12 +145,15 @@ async function limitLink(
 ): Promise<void> {
   const { app_id, token, ...before } = await requireLink(db, actor, appId);
   const changes = changesBetween(before, limits);
-  await audited(db, { actor, action: "sharing.public_link_limited", app: auditedApp(app_id), changes }, (trx) =>
-    trx
-      .updateTable("public_links")
-      .set({ app_id, ...limits })
-      .where("app_id", "=", app_id)
-      .execute(),
+  await audited(
+    db,
+    { actor, action: "sharing.public_link_limited", app: auditedApp(app_id), detail: limits, changes },
+    (trx) =>
+      trx
+        .updateTable("public_links")
+        .set({ app_id, ...limits })
+        .where("app_id", "=", app_id)
+        .execute(),
   );
 }
 

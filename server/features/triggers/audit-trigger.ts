@@ -1,4 +1,4 @@
-import { type AuditDetail, changesBetween } from "../../../shared/team/audit.ts";
+import { type AuditAction, type AuditDetail, changesBetween } from "../../../shared/team/audit.ts";
 import { storableJson } from "../../platform/db/index.ts";
 import type { Actor, Services } from "../../platform/rpc/index.ts";
 import { auditedApp, auditedOwner, ownerOf } from "../apps/index.ts";
@@ -19,11 +19,16 @@ export async function auditTrigger(saver: Saver, id: string, old: TriggerRow | u
   const change = changes.belongs_to ? "sharing.trigger_handed_over" : "sharing.trigger_changed";
   await recordAudit(db, {
     actor,
-    action: old ? change : "sharing.trigger_saved",
+    action: old ? change : savingAction(saved),
     app: auditedApp(saved.app_id),
     detail: { kind: saved.kind, trigger: nameOf(saved), id, ...(hidden.length > 0 && { also_changed: hidden }) },
     changes,
   });
+}
+
+/** A plain webhook keeps the actions that it had before there were triggers, which readers of the log may go by. */
+export function savingAction({ is_plain }: TriggerRow): AuditAction {
+  return is_plain ? "sharing.incoming_saved" : "sharing.trigger_saved";
 }
 
 async function shownSettings({ db, actor }: Saver, trigger: TriggerRow): Promise<AuditDetail> {

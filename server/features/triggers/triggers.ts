@@ -116,7 +116,7 @@ export async function deleteTrigger(db: Db, actor: Actor, trigger: TriggerRow): 
     db,
     {
       actor,
-      action: "sharing.trigger_removed",
+      action: trigger.is_plain ? "sharing.incoming_removed" : "sharing.trigger_removed",
       app: auditedApp(app_id),
       detail: { kind, trigger: nameOf(trigger), id },
     },
