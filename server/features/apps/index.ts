@@ -78,6 +78,7 @@ export {
   loadDefinition,
   openStored,
   runDefinition,
+  runningMentions,
   versionAuthors,
   versionsInUseMentioning,
 } from "./versions/load-definition.ts";

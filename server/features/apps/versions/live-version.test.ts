@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { review, script } from "../../../kernel/testing/stages.ts";
+import { agent, review, script } from "../../../kernel/testing/stages.ts";
 import { LIST_MAIL, SEND_MAIL, startConnectRig } from "../../connects/testing/connect-rig.ts";
 import { send } from "../../triggers/testing/senders.ts";
 
-const { server, admin, outside, person } = await startConnectRig();
+const { server, admin, model, outside, person } = await startConnectRig();
 const owner = await person(["mail_read"]);
 const colleague = await person(["mail_read"]);
 const { apps, live, schedules, triggers, versions, webhooks } = owner.user.trpc;
@@ -248,4 +248,30 @@ test("a schedule that waits for consent stays on a version that was live and tha
   expect([await runsAfter(4), await runsAfter(2), await runsAfter(1)]).toEqual([4, 2, 2]);
   await allow();
   expect(await runsAfter(1)).toBe(1);
+});
+
+test("going live names whoever has it run by another App's schedule, and would have to allow it", async () => {
+  const id = await owner.save([LIST_MAIL]);
+  await apps.setAccess.mutate({ id, shared_with_team: true });
+  await goLive(id, 1);
+  await owner.update(id, [{ ...LIST_MAIL, arguments: { query: "other" } }]);
+  const { apps: theirApps, consents, schedules: theirs } = colleague.user.trpc;
+  const middle = await colleague.save(calling(id));
+  const app_id = await colleague.save(calling(middle));
+  const { consent } = await consents.readiness.query({ app_id });
+  await consents.give.mutate({ app_id, fingerprint: consent?.fingerprint ?? "" });
+  const awaited = async () => (await live.preview.query({ id })).breaks.map(({ message }) => message);
+  expect(await awaited()).toEqual([]);
+  await theirs.create.mutate({ app_id, every_minutes: 60 });
+  expect(await awaited()).toEqual([expect.stringMatching(/^Someone’s .* an App that is not shared with you/)]);
+  await theirApps.setAccess.mutate({ id: app_id, shared_with_team: true });
+  expect(await awaited()).toEqual([expect.stringContaining(`of ${colleague.user.actor.name} run this App through “`)]);
+});
+
+test("an agent is offered the form of an App's live version, and runs that", async () => {
+  const id = await heldApp();
+  model.script(({ turn }) => (turn === 0 ? { calls: [{ name: "run_test_app", arguments: {} }] } : "Done"));
+  const run = await owner.saveAndRun([agent("ask", { apps: [id] })]);
+  const children = server.db.selectFrom("runs").select(["app_version", "status"]).where("parent_run_id", "=", run.id);
+  expect(await children.execute()).toEqual([{ app_version: 1, status: "completed" }]);
 });
