@@ -21,6 +21,7 @@ import {
   unpublishApp,
   visibleApps,
 } from "../apps/index.ts";
+import { assess } from "../connects/index.ts";
 import { createUpload } from "../files/index.ts";
 import { forkApp } from "../forks/index.ts";
 import { replacePins } from "../runs/index.ts";
@@ -98,8 +99,18 @@ async function forkTemplate(caller: Caller & Services, templateId: string): Prom
     const samples = sampleOutputs.filter((sample) => sample.stage === stage.id);
     if (samples.length > 0) await pinSamples(caller, app.id, stage, samples);
   }
-  if (trigger) await createTrigger(caller, { ...trigger, app_id: app.id, enabled: false });
+  if (trigger) {
+    const belongs_to = (await usesOwnConnect(caller, app)) ? "me" : "app";
+    await createTrigger(caller, { ...trigger, app_id: app.id, enabled: false, belongs_to });
+  }
   return app;
+}
+
+/** What belongs to a new App has no connects, so it could do less than what belongs to someone who has one. */
+async function usesOwnConnect({ db, actor, skills }: Caller & Services, { id, version }: AppReply): Promise<boolean> {
+  const source = { appId: id, version, definition: await loadDefinition(db, id, version) };
+  const { needs } = await assess(db, skills.describe(actor.id), actor, [source]);
+  return needs.some(({ required, provider }) => required || provider?.connect);
 }
 
 /** A form input that is ready to run. Its files become uploads of the caller's. */

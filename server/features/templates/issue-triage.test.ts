@@ -35,7 +35,8 @@ async function forkAndTurnOn() {
 
 test("an opened issue is triaged with no GitHub account, and an opened pull request is not", async () => {
   model.script([JSON.stringify(VERDICT)]);
-  const { deliver } = await forkAndTurnOn();
+  const { trigger, deliver } = await forkAndTurnOn();
+  expect(trigger.belongs_to).toBe("app");
   const pull = examplesOf("pull_request").find(({ action }) => action === "opened");
   expect((await deliver("pull_request", pull)).outcome).toBe("filtered");
   const run = await runner.wait({ id: (await deliver("issues", OPENED)).execution_id });
@@ -51,6 +52,7 @@ test("where it is to answer, it posts what a person approved", async () => {
   outside.answer([{ body: { login: "octocat", html_url: "https://example.com/comment" } }]);
   await runner.call("PUT", "/api/connects/github", { key: "a-token-for-tests" });
   const { trigger, deliver } = await forkAndTurnOn();
+  expect(trigger.belongs_to).toBe("me");
   await triggers.update.mutate({ id: trigger.id, input: { ...trigger.input, answers: true } });
   const waiting = await runner.wait({ id: (await deliver("issues", OPENED)).execution_id });
   const done = await runner.answer(waiting, "approved", { artifacts: { reply: "Thanks! Which line is it?" } });
