@@ -6,7 +6,7 @@ export async function up(db: Kysely<unknown>): Promise<void> {
     alter table schedules add edits integer not null default 0;
     alter table webhooks
       add revision integer not null default 0, add former_owner_id text, add handed_over_at timestamptz;
-    alter table triggers add held_from integer;
+    alter table triggers add held_from integer, add read_as text;
     alter table runs add started_by text;
 
     alter table schedule_ticks add owner_id text, add recipients text[];

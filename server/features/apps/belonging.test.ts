@@ -5,6 +5,7 @@ import { uploadFile } from "../../entry/http/testing/upload-file.ts";
 import { startRig } from "../../kernel/testing/rig.ts";
 import { pendingGatePath, Runner } from "../../kernel/testing/runner.ts";
 import { agent, failing, review, script } from "../../kernel/testing/stages.ts";
+import { toolStage } from "../connects/testing/connect-rig.ts";
 import { startMailbox } from "../mail/testing/mailbox.ts";
 import { tickSchedules } from "../schedules/tick-schedules.ts";
 import { send } from "../triggers/testing/senders.ts";
@@ -209,6 +210,49 @@ test("a sender that repeats its Idempotency-Key across a handover gets its first
   await asAnn.call("PUT", `/api/triggers/${id}`, { belongs_to: "app" });
   expect(await asBob.call("GET", `${plain}?belongs_to=app`)).toMatchObject({ url, last_called_at: null });
   expect((await post()).body).toMatchObject({ id: first.body.id, input: { note: "once" } });
+});
+
+test("a reply's address that was given out before a handover still gives the reply", async () => {
+  const { asAnn, app_id } = await team([review("check"), script("answer", "'done'", { after: ["check"] })]);
+  const config = { reply: { from: "answer.out" } };
+  const { id, url } = await asAnn.call("POST", "/api/triggers", { app_id, kind: "webhook", config });
+  const { reply_url, execution_id } = (await send(url, '{"note":"mine"}')).body;
+  await asAnn.call("PUT", `/api/triggers/${id}`, { belongs_to: "app" });
+  await asAnn.answer(await asAnn.wait({ id: execution_id }), "approved");
+  expect(await send(reply_url, undefined, {}, "GET")).toMatchObject({ status: 200, body: "done" });
+  expect((await fetch(`${url}/runs/${execution_id}.${"a".repeat(43)}`)).status).toBe(404);
+});
+
+test("the other editors are told when one of them takes what was the App's", async () => {
+  const { ann, bob, asAnn, asBob, app_id } = await team();
+  for (const [path, at, keys] of [
+    [SCHEDULES, SCHEDULES, { ...YEARLY, input: { note: "walrus" } }],
+    ["/api/triggers", "/api/triggers", { kind: "webhook" }],
+    [`/api/apps/${app_id}/webhooks`, "/api/webhooks", { url: service.route().url }],
+  ] as const) {
+    const { id } = await asAnn.call("POST", path, { app_id, ...keys });
+    await asAnn.call("PUT", `${at}/${id}`, { belongs_to: "app" });
+    await asBob.call("PUT", `${at}/${id}`, { belongs_to: "me" });
+  }
+  expect(await ann.trpc.notices.list.query()).toMatchObject(
+    ["webhook", "trigger", "schedule"].map((kind) => ({ title: expect.stringContaining(`Bob made the ${kind}`) })),
+  );
+  expect(await bob.trpc.notices.list.query()).toEqual([]);
+});
+
+test("the App's own runs lend a child App no table that the child's editors may not use", async () => {
+  const { ann, bob, mate, asAnn, app_id, schedule, runNow } = await team();
+  const { id } = await ann.trpc.storedTables.create.mutate({ name: "Pay", columns: [{ name: "id" }], key: ["id"] });
+  const shareTable = (...people: (typeof bob)[]) =>
+    ann.trpc.storedTables.setAccess.mutate({ id, editors: people.map(({ actor }) => actor.email) });
+  await shareTable(bob);
+  const child = await asAnn.save([toolStage("find", "store_find", { table: id })]);
+  await ann.trpc.apps.setAccess.mutate({ id: child, shared_with_team: true, editors: [mate.actor.email] });
+  await asAnn.update(app_id, [{ id: "child", stage_type: "app", app_id: child }], { input_schema: [NOTE] });
+  const own = await schedule();
+  expect((await runNow(own)).error.message).toContain("the stored table Pay, which not all of its editors may use");
+  await shareTable(bob, mate);
+  expect((await runNow(own)).status).toBe("completed");
 });
 
 test("a feed that is handed over goes on from where it was", async () => {

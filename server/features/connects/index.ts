@@ -15,7 +15,7 @@ export { othersEdits, othersEditsOf } from "./consent/grants.ts";
 export { editsSinceSignIn } from "./consent/needs.ts";
 export { moveStandingRead, setStandingRead } from "./consent/standing-reads.ts";
 export { connectsView, isSharedConnect, type LapsedConnect } from "./lapse.ts";
-export { checkMailbox, checkWatchable, watchMailbox } from "./mailboxes.ts";
+export { accountAt, checkMailbox, checkWatchable, watchMailbox } from "./mailboxes.ts";
 export { whyUngranted } from "./shared/outgrown.ts";
 export { canPostToSlack, postToSlack } from "./shared/slack-alerts.ts";
 

@@ -13,6 +13,7 @@ import {
 import { isAppAccount } from "../accounts/index.ts";
 import { loadIntegrations } from "./integrations.ts";
 import { providerViews } from "./own-connects.ts";
+import { loadGrants } from "./shared/app-grants.ts";
 import { whyUnwatched } from "./shared/coverage.ts";
 import { credentialFor, type Use } from "./use-connect.ts";
 
@@ -56,6 +57,20 @@ export async function checkWatchable(db: Db, appId: string, connect: SkillConnec
   const needed = provider?.permissions.find(({ id }) => id === connect.permission?.id);
   const reason = provider && needed && (await whyUnwatched(db, appId, provider, needed));
   if (reason) throw invalidAt(path, reason);
+}
+
+/** As whom the triggers of a person or of an App read at a provider. Undefined without a connect. */
+export async function accountAt(db: Db, userId: string, provider_id: string): Promise<string | undefined> {
+  const user_id = isAppAccount(userId)
+    ? (await loadGrants(db, { app_id: userId, provider_id }))[0]?.connect_id
+    : userId;
+  if (!user_id) return undefined;
+  const connect = await db
+    .selectFrom("connects")
+    .select("account")
+    .where((eb) => eb.and({ user_id, provider_id }))
+    .executeTakeFirst();
+  return connect && (connect.account ?? user_id);
 }
 
 /** With an `appId`, those of the shared mailbox that its own triggers may read. The caller checks who asks. */

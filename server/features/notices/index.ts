@@ -6,6 +6,7 @@ import { emailNotice, listNotices, markRead, noticeSchema } from "./notices.ts";
 import { noticeStop } from "./stopped-automations.ts";
 
 export { type News, NOTICES_CHANNEL, notify, resolveNotices, retractNotices } from "./notices.ts";
+export { noticeTaking } from "./taken-automations.ts";
 
 const noticesRouter = router({
   list: memberRoute("GET", "/api/notices", "List your notices, unread ones first", { token: ["read"] })

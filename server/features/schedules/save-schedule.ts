@@ -26,7 +26,7 @@ import {
 } from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
 import { findUploads, storeUpload, withOwnFiles } from "../files/index.ts";
-import { retractNotices } from "../notices/index.ts";
+import { noticeTaking, retractNotices } from "../notices/index.ts";
 import { prepareInput, requireReviewsKept, schemaIssues } from "../runs/index.ts";
 import { moveScheduleWebhook, setScheduleWebhook } from "../webhooks/index.ts";
 import { settleEmailAlert } from "./result-emails.ts";
@@ -103,6 +103,7 @@ export async function updateSchedule(
     if (isMoved) {
       await requireRoom(trx, { ...held, owner_id: owner.id });
       await moveSchedule(trx, id, owner.id);
+      await noticeTaking(trx, actor, { ...held, kind: "schedule", name: held.name || describeTiming(held) });
     }
     const timing = requireTiming(edit, held, services.now());
     const isOn = enabled ?? held.next_run_at !== null;

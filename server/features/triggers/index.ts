@@ -4,6 +4,7 @@ import { pruneEvents, retryKept } from "./events.ts";
 import { handOverTriggers, triggersOfMember } from "./inherited-triggers.ts";
 import { Intake } from "./intake.ts";
 import { dueLooks } from "./looks.ts";
+import { leaveSharedConnect, lookSoon } from "./move-trigger.ts";
 import { triggerOverview } from "./overview.ts";
 import { retryKeptSoon, variablesInTriggers } from "./trigger-variables.ts";
 import { brokenTriggers, lostTriggerKeys, triggerAutomations } from "./triggers.ts";
@@ -41,6 +42,8 @@ export const triggersFeature = {
   async onRestored(trx): Promise<void> {
     await trx.updateTable("triggers").set({ restored_at: new Date() }).execute();
   },
+  beforeGrantReplaced: leaveSharedConnect,
+  onGranted: lookSoon,
   lostKeys: lostTriggerKeys,
   dependents: triggersOfMember,
   onMemberRemoved: handOverTriggers,

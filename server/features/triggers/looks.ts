@@ -1,9 +1,11 @@
 import { sql } from "kysely";
 import { type Json, stringifyJson } from "../../../shared/json.ts";
 import type { LookReport } from "../../../shared/triggers/trigger.ts";
-import { type Db, inBatches, isConnectionLoss } from "../../platform/db/index.ts";
+import { type Db, inBatches, isConnectionLoss, storableJson } from "../../platform/db/index.ts";
 import type { Sweep } from "../../platform/jobs/index.ts";
+import { fingerprint } from "../../platform/json/index.ts";
 import { RateLimited, Refusal, type Services } from "../../platform/rpc/index.ts";
+import { findRunner } from "../accounts/index.ts";
 import { appsView } from "../apps/index.ts";
 import { CREDENTIALS_LOST, hasLostCredentials, withCredentials } from "./credentials.ts";
 import { keyOf, storableReason } from "./intake.ts";
@@ -25,7 +27,7 @@ const FAILURES_BEFORE_NOTICE = 3;
 const BACK_OFF_MINUTES = { from: 15, to: 360 };
 const LONGEST_RETRY_AFTER_MS = 24 * 60 * MINUTE_MS;
 
-/** The trigger was paused, deleted or pointed elsewhere during the look. */
+/** The trigger was paused, deleted, handed over or pointed elsewhere during the look. */
 class Outdated extends Error {}
 
 /**
@@ -77,10 +79,12 @@ export function dueLooks(services: Services): Sweep {
 }
 
 /** Looks at a trigger's source, and returns once the runs of what is new exist. */
-export async function look(services: Services, trigger: PolledTrigger, stopping: AbortSignal): Promise<LookReport> {
+export async function look(services: Services, given: PolledTrigger, stopping: AbortSignal): Promise<LookReport> {
+  let trigger = given;
   const report: LookReport = { started: 0, filtered: 0, kept: 0, marked_seen: 0, execution_ids: [], error: null };
   const signal = AbortSignal.any([stopping, AbortSignal.timeout(LONGEST_LOOK_MS)]);
   try {
+    trigger = await followAccount(services, trigger, signal);
     const isFirst = trigger.looked_at === null && !trigger.config.backfill;
     const marked = isFirst ? await takeBaseline(services, trigger, signal) : undefined;
     if (marked !== undefined) return { ...report, marked_seen: marked };
@@ -116,10 +120,63 @@ function openSource({ secrets }: Services, trigger: PolledTrigger): BoundSource 
   return sourceOf(withCredentials(secrets, trigger));
 }
 
-async function current(db: Db, { id, source }: PolledTrigger): Promise<PolledTrigger> {
+async function current(db: Db, { id, source, owner_id }: PolledTrigger): Promise<PolledTrigger> {
   const trigger = await findTrigger(db, id);
-  if (!trigger?.enabled || trigger.kind === "webhook" || trigger.source !== source) throw new Outdated();
+  if (trigger?.owner_id !== owner_id) throw new Outdated();
+  if (!trigger.enabled || trigger.kind === "webhook" || trigger.source !== source) throw new Outdated();
   return trigger;
+}
+
+async function accountOf(services: Services, trigger: PolledTrigger): Promise<string | undefined> {
+  const owner = await findRunner(services.db, trigger.owner_id);
+  return owner && openSource(services, trigger).account(services, owner);
+}
+
+/** To another account the same settings may be another list, all of which would pass for new. That gets a first look. */
+async function followAccount(services: Services, trigger: PolledTrigger, signal: AbortSignal): Promise<PolledTrigger> {
+  const { id, revision, source } = trigger;
+  const read_as = (await accountOf(services, trigger)) ?? null;
+  if (read_as === null || read_as === trigger.read_as) return { ...trigger, read_as };
+  const isOther = trigger.read_as && trigger.looked_at && !(await isSameList(services, trigger, signal));
+  const afresh = {
+    ...{ source: fingerprint([source, read_as]), cursor: null, looked_at: null, looks: sql<number>`looks + 1` },
+    config: storableJson({ ...trigger.config, backfill: false }),
+  };
+  await services.db
+    .updateTable("triggers")
+    .set({ read_as, ...(isOther && afresh) })
+    .where((eb) => eb.and({ id, revision, source, read_as: trigger.read_as }))
+    .execute();
+  if (!isOther) return { ...trigger, read_as };
+  return current(services.db, { ...trigger, source: afresh.source });
+}
+
+/** It is, where some items were seen before and the rest lie all on one side of them, as one repository's issues do. */
+async function isSameList(services: Services, trigger: PolledTrigger, signal: AbortSignal): Promise<boolean> {
+  const { keys } = await listPresent(services, trigger, signal);
+  const unseen = await unseenOf(services, trigger, keys);
+  const turns = keys.map((key) => unseen.has(key)).filter((isNew, index, all) => index > 0 && isNew !== all[index - 1]);
+  return unseen.size < keys.length && turns.length <= 1;
+}
+
+/** The keys of what a first look finds, and the cursor after them. */
+async function listPresent(
+  services: Services,
+  trigger: PolledTrigger,
+  signal: AbortSignal,
+): Promise<{ keys: string[]; cursor: Json }> {
+  const { owner } = await targetOf(services, trigger);
+  const keys = new Set<string>();
+  let cursor: Json = null;
+  await openSource(services, trigger).look({
+    ...{ services, owner, appId: trigger.app_id, signal, purpose: "baseline", cursor },
+    unseen: async (asked) => new Set(asked),
+    async take(items, next): Promise<void> {
+      for (const { key } of items) keys.add(key);
+      if (next !== undefined) cursor = next;
+    },
+  });
+  return { keys: [...keys], cursor };
 }
 
 /** All of it in one transaction, or a crash would leave old items to pass for new. Undefined if it came second. */
@@ -128,30 +185,21 @@ async function takeBaseline(
   trigger: PolledTrigger,
   signal: AbortSignal,
 ): Promise<number | undefined> {
-  const { owner } = await targetOf(services, trigger);
-  const keys = new Set<string>();
-  let cursor: Json = null;
-  await openSource(services, trigger).look({
-    ...{ services, owner, appId: trigger.app_id, signal, purpose: "baseline", cursor },
-    unseen: async (asked) => new Set(asked),
-    async take(items, next): Promise<void> {
-      for (const { key } of items) keys.add(keyOf(trigger.source, key));
-      if (next !== undefined) cursor = next;
-    },
-  });
+  const { id, source, owner_id } = trigger;
+  const { keys, cursor } = await listPresent(services, trigger, signal);
   return services.db.transaction().execute(async (trx) => {
     const { numUpdatedRows } = await trx
       .updateTable("triggers")
       .set({ cursor: stringifyJson(cursor), looks: sql`looks + 1` })
-      .where((eb) => eb.and({ id: trigger.id, source: trigger.source, looked_at: null }))
+      .where((eb) => eb.and({ id, source, owner_id, looked_at: null }))
       .executeTakeFirst();
     if (numUpdatedRows === 0n) return undefined;
     await sql`
       insert into trigger_keys (trigger_id, key, seen_at)
-      select ${trigger.id}, unnest(${[...keys].sort()}::text[]), ${services.now()} on conflict do nothing
+      select ${id}, unnest(${keys.map((key) => keyOf(source, key)).sort()}::text[]), ${services.now()} on conflict do nothing
     `.execute(trx);
     await noteSuccess(trx, trigger, services.now());
-    return keys.size;
+    return keys.length;
   });
 }
 
@@ -162,7 +210,7 @@ async function takeNew(
   signal: AbortSignal,
 ): Promise<void> {
   const { db, intake, now } = services;
-  const { id, source, looked_at, restored_at } = trigger;
+  const { id, source, owner_id, read_as, looked_at, restored_at } = trigger;
   const { owner } = await targetOf(services, trigger);
   const isInDoubt = restored_at !== null && (looked_at ?? trigger.created_at) <= restored_at;
   const unseen = (keys: string[]): Promise<Set<string>> => unseenOf(services, trigger, keys);
@@ -184,12 +232,15 @@ async function takeNew(
     ...{ services, owner, appId: trigger.app_id, signal, purpose: "new", cursor: trigger.cursor, unseen },
     async take(items, cursor): Promise<void> {
       const fresh = await unseen(items.map(({ key }) => key));
+      // Its connect may have been replaced while the list was read.
+      if (read_as && fresh.size > 0 && ((await accountOf(services, trigger)) ?? read_as) !== read_as)
+        throw new Outdated();
       for (const item of items) if (fresh.delete(item.key)) await start(item);
       if (cursor === undefined) return;
       const { numUpdatedRows } = await db
         .updateTable("triggers")
         .set({ cursor: stringifyJson(cursor), looks: looks + 1 })
-        .where((eb) => eb.and({ id, source, looks }))
+        .where((eb) => eb.and({ id, source, owner_id, looks }))
         .executeTakeFirst();
       looks = numUpdatedRows > 0n ? looks + 1 : -1;
     },
@@ -225,20 +276,20 @@ async function noteSuccess(trx: Db, trigger: PolledTrigger, now: Date): Promise<
       ...{ looked_at: now, failures: 0, error: null },
       next_look_at: sql`case when enabled then ${now}::timestamptz + (config ->> 'every_minutes')::integer * interval '1 minute' end`,
     })
-    .where((eb) => eb.and({ id: trigger.id, source: trigger.source }))
+    .where((eb) => eb.and({ id: trigger.id, source: trigger.source, owner_id: trigger.owner_id }))
     .execute();
   if (trigger.failures > 0) await retractNews(trx, trigger, "failing");
 }
 
 function noteFailure(
   { db, now }: Services,
-  { id, source }: PolledTrigger,
+  { id, source, owner_id }: PolledTrigger,
   error: string,
   waitMs: number,
 ): Promise<void> {
   return db.transaction().execute(async (trx) => {
     const trigger = await selectTriggers(trx)
-      .where((eb) => eb.and({ id, source }))
+      .where((eb) => eb.and({ id, source, owner_id }))
       .forNoKeyUpdate()
       .executeTakeFirst();
     if (!trigger || trigger.kind === "webhook") return;

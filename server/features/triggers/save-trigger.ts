@@ -43,8 +43,9 @@ import {
 import { audited } from "../audit/index.ts";
 import { setStandingRead } from "../connects/index.ts";
 import { findUploads, withOwnFiles } from "../files/index.ts";
+import { noticeTaking } from "../notices/index.ts";
 import { requireVariables, variableSource } from "../variables/index.ts";
-import { auditTrigger } from "./audit-trigger.ts";
+import { auditTrigger, savingAction } from "./audit-trigger.ts";
 import {
   CREDENTIAL_HOLDER,
   CREDENTIALS_LOST,
@@ -54,11 +55,11 @@ import {
   withCredentials,
 } from "./credentials.ts";
 import { look } from "./looks.ts";
-import { moveTrigger } from "./move-trigger.ts";
+import { moveTrigger, takeLastLook } from "./move-trigger.ts";
 import { sourceOf } from "./sources/index.ts";
 import type { TriggerRow } from "./tables.ts";
 import { variablesOfTrigger } from "./trigger-variables.ts";
-import { hasKept, retractNews } from "./triggers.ts";
+import { hasKept, retractNews, toAutomation } from "./triggers.ts";
 import { secretFault } from "./webhook/signatures.ts";
 
 const LONGEST_SETTINGS = 200_000;
@@ -129,6 +130,7 @@ export async function updateTrigger(
   const isOther = needsCheck && columns.source !== old.source;
   const carried = isOther ? await leaveSource(saver, old, edit, signal) : undefined;
   const isMoved = isOther && !carried;
+  if (isHandedOver && !isOther) await takeLastLook(saver, old, signal);
 
   const isDue = isMoved || isHandedOver || !old.enabled || edit.config !== undefined;
   await inTransaction(db, async (trx) => {
@@ -147,7 +149,10 @@ export async function updateTrigger(
       .where((eb) => eb.and({ id, revision: old.revision }))
       .executeTakeFirst();
     if (numUpdatedRows === 0n) throw new Refusal("conflict", "This trigger was changed at the same moment. Try again.");
-    if (isHandedOver) await moveTrigger(trx, id, owner.id);
+    if (isHandedOver) {
+      await moveTrigger(trx, id, owner.id);
+      await noticeTaking(trx, actor, toAutomation(old));
+    }
     // Kept events may hold what it read before.
     if (needsCheck && (reads || !(await hasKept(trx, id))))
       await setStandingRead(trx, { trigger_id: id, app_id, user_id: owner.id }, reads);
@@ -175,13 +180,14 @@ async function leaveSource(
 }
 
 /** It also ends the links that the old address gave out. */
-export async function replaceAddress(saver: Saver, { id, app_id, kind }: TriggerRow): Promise<void> {
+export async function replaceAddress(saver: Saver, trigger: TriggerRow): Promise<void> {
   const { db, actor } = saver;
+  const { id, app_id, kind } = trigger;
   if (kind !== "webhook") throw new Refusal("invalid", "Only a webhook has an address.");
   await requireApp(db, actor, app_id, "run");
   await audited(
     db,
-    { actor, action: "sharing.trigger_saved", app: auditedApp(app_id), detail: { kind, replace: true } },
+    { actor, action: savingAction(trigger), app: auditedApp(app_id), detail: { kind, replace: true } },
     (trx) => trx.updateTable("triggers").set(newAddress(saver)).where("id", "=", id).execute(),
   );
 }

@@ -36,6 +36,8 @@ declare module "../../platform/db/database.ts" {
       is_plain: Generated<boolean>;
       /** A hash of what it looks at, within which its items' keys hold. */
       source: Generated<string>;
+      /** The account that it last looked as, where another might be shown other items. */
+      read_as: string | null;
       cursor: ColumnType<Json, string | null, string | null>;
       /** Raised whenever a cursor is stored, so that a slow look cannot put an old one back. */
       looks: Generated<number>;

@@ -43,7 +43,7 @@ import {
   runningVersion,
 } from "../apps/index.ts";
 import { audited, recordAudit } from "../audit/index.ts";
-import { retractNotices } from "../notices/index.ts";
+import { noticeTaking, retractNotices } from "../notices/index.ts";
 import { hookAt } from "../triggers/index.ts";
 import { requireVariables, type VariableUse, variableSource } from "../variables/index.ts";
 import { countUndelivered, listDeliveries, sendByHand, sendUndelivered } from "./deliveries.ts";
@@ -228,6 +228,7 @@ async function updateWebhook(
     if (isHandedOver) {
       await requireRoom(trx, app_id, owner.id);
       await moveWebhook(trx, id, owner.id);
+      await noticeTaking(trx, actor, toAutomation(secrets, held));
     }
     const saved = await trx
       .updateTable("webhooks")

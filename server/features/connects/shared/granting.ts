@@ -9,7 +9,7 @@ import {
 } from "../../../../shared/connects/shared-connect.ts";
 import { type AuditDetail, changesBetween } from "../../../../shared/team/audit.ts";
 import { type Db, newId, storableJson, storableText } from "../../../platform/db/index.ts";
-import { type Actor, Refusal, type Services } from "../../../platform/rpc/index.ts";
+import { type Actor, type Context, Refusal, type Services } from "../../../platform/rpc/index.ts";
 import { findUser, namesOfUsers, openServiceAccount } from "../../accounts/index.ts";
 import {
   type AppRow,
@@ -37,6 +37,15 @@ type Admin = Pick<Services, "db" | "skills"> & { actor: Actor };
 interface Subject {
   app_id: string;
   with_draft: boolean;
+}
+
+declare module "../../../platform/rpc/feature.ts" {
+  interface Feature {
+    /** An App is about to get another shared connect in place of one that it can still use. */
+    beforeGrantReplaced?(services: Services, appId: string, signal: AbortSignal): Promise<void>;
+    /** In the grant's transaction. */
+    onGranted?(services: Pick<Services, "db" | "now">, appId: string): Promise<void>;
+  }
 }
 
 export interface SharedRow {
@@ -128,11 +137,11 @@ export async function reviewGrant(
 
 /** The grant holds what was shown and no more, so what an older version did beyond that ends here. */
 export async function grantToApp(
-  admin: Admin,
+  admin: Context & Admin,
   shared: SharedRow,
   given: Subject & Purposes & { fingerprint: string },
 ): Promise<void> {
-  const { db, actor } = admin;
+  const { db, actor, features, now, http } = admin;
   const review = await reviewGrant(admin, shared, given);
   if (review.fingerprint !== given.fingerprint)
     throw new Refusal("conflict", "The App has changed since this was shown. Look at it again before you grant it.");
@@ -140,6 +149,8 @@ export async function grantToApp(
   const purposes = checkPurposes(provider, given);
   const reach = purposes.for_runs ? review.reach.map(({ is_new: _, ...each }) => each) : [];
   const key = { app_id: review.app.id, provider_id: provider.id };
+  if (review.replaces)
+    for (const feature of features) await feature.beforeGrantReplaced?.(admin, key.app_id, http.signal);
   await db.transaction().execute(async (trx) => {
     const { name } = await holdShared(trx, shared.id);
     await lockApp(trx, key.app_id);
@@ -159,6 +170,7 @@ export async function grantToApp(
       })
       .execute();
     await closeRequest(trx, key);
+    for (const feature of features) await feature.onGranted?.({ db: trx, now }, key.app_id);
     await recordAudit(trx, {
       ...{ actor, action: "connect.granted", app: auditedApp(key.app_id) },
       detail: { provider: provider.id, shared_connect: name, version: review.running[key.app_id] },

@@ -5,10 +5,10 @@ import { startApiStandIn } from "./api-stand-in.ts";
 import { startGoogleStandIn } from "./google-stand-in.ts";
 
 /** The product with every provider pointed at loopback. `outside` stands for Slack, GitHub and any other service. */
-export async function startConnectRig(moreHosts: string[] = []) {
+export async function startConnectRig(moreHosts: string[] = [], options?: Parameters<typeof startRig>[1]) {
   const google = await startGoogleStandIn();
   const [outside, elsewhere] = [await startApiStandIn(), await startApiStandIn()];
-  const rig = await startRig({ STAGECRAFT_ALLOW_HOSTS: [outside.host, elsewhere.host, ...moreHosts].join() });
+  const rig = await startRig({ STAGECRAFT_ALLOW_HOSTS: [outside.host, elsewhere.host, ...moreHosts].join() }, options);
   const { saveSetup } = rig.user.trpc.connects;
   await saveSetup.mutate(google.setup);
   const endpoints = { authorize: `${outside.url}/authorize`, token: `${outside.url}/token`, api: outside.url };

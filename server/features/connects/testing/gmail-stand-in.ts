@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import type { ApiAnswer, ApiCall } from "./api-stand-in.ts";
 
 interface Stored {
@@ -37,7 +38,7 @@ export class GmailStandIn {
   }
 
   add(raw: string | Buffer, labelIds = ["INBOX", "UNREAD"], { threadId = "", internalDate = Date.now() } = {}): Stored {
-    const id = `${this.address.length}f${this.#historyId.toString(16)}`;
+    const id = `${hash("sha1", this.address).slice(0, 8)}f${this.#historyId.toString(16)}`;
     const message = { id, threadId: threadId || `t${id}`, labelIds, raw: Buffer.from(raw), internalDate };
     this.messages.push(message);
     this.#record(message);

@@ -2,8 +2,8 @@ import { newId } from "../../../platform/db/index.ts";
 import { startConnectRig } from "./connect-rig.ts";
 
 /** The connects' rig, with an admin's ways to make and grant a shared connect. */
-export async function startSharedRig(moreHosts: string[] = []) {
-  const rig = await startConnectRig(moreHosts);
+export async function startSharedRig(...settings: Parameters<typeof startConnectRig>) {
+  const rig = await startConnectRig(...settings);
   const { admin, google, server } = rig;
   const { sharedConnects, connects } = admin.trpc;
 

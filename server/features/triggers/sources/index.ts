@@ -12,6 +12,7 @@ export type PolledSetup = Exclude<TriggerSetup, { kind: "webhook" }>;
 export interface BoundSource {
   check(services: Services, owner: Actor): Promise<void> | void;
   reads(services: Services, owner: Actor): Promise<string | undefined>;
+  account(services: Services, owner: Actor): Promise<string | undefined>;
   identity(): Json;
   look(look: Omit<Look<unknown>, "config">): Promise<void>;
 }
@@ -31,6 +32,7 @@ function bind<Config>(source: Source<Config>, config: Config): BoundSource {
   return {
     check: (services, owner) => source.check(services, owner, config),
     reads: async (services, owner) => source.reads?.(services, owner, config),
+    account: async (services, owner) => source.account?.(services, owner, config),
     identity: () => source.identity(config),
     look: (look) => source.look({ ...look, config }),
   };

@@ -18,6 +18,7 @@ import { EVENT, keyOfEvent, keyTemplate } from "../../../../shared/triggers/even
 import { LIST_ORDERS, type ListOrder, type PollConfig, usualListing } from "../../../../shared/triggers/poll.ts";
 import type { Tool } from "../../../kernel/index.ts";
 import { invalidAt, Refusal } from "../../../platform/rpc/index.ts";
+import { accountAt } from "../../connects/index.ts";
 import { isBelow, ListTrend } from "./list-trend.ts";
 import { contents, pathOf } from "./polled-list.ts";
 import { pagesOf } from "./polled-pages.ts";
@@ -70,6 +71,12 @@ export const pollSource: Source<PollConfig> = {
     const { skill, tool } = findTool(await services.skills.list(owner.id), config);
     const isOwn = skill.connect || skill.personal || tool.name === "store_find";
     return isOwn ? `What ${tool.name} finds as you, from your trigger` : undefined;
+  },
+
+  async account(services, owner, config): Promise<string | undefined> {
+    const { skill } = findTool(await services.skills.list(owner.id), config);
+    if (skill.connect) return accountAt(services.db, owner.id, skill.connect.provider);
+    return skill.personal ? owner.id : undefined;
   },
 
   /** A new API key in a header is the same list. */

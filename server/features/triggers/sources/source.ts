@@ -58,6 +58,8 @@ export interface Source<Config> {
   check(services: Services, owner: Actor, config: Config): Promise<void> | void;
   /** What it reads that is its owner's own, in the words in which they are asked to let someone else's App have it. */
   reads?(services: Services, owner: Actor, config: Config): Promise<string | undefined> | string;
+  /** The account that it reads as, where another might be shown other items and its cursor would not tell. */
+  account?(services: Services, owner: Actor, config: Config): Promise<string | undefined>;
   /** The part of the settings that says which items are listed and what their keys mean. A change makes the next look a first. */
   identity(config: Config): Json;
   look(look: Look<Config>): Promise<void>;

@@ -1,3 +1,4 @@
+import { createHmac, timingSafeEqual } from "node:crypto";
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
 import type { AppDefinition } from "../../../../shared/app/definition.ts";
@@ -121,11 +122,21 @@ export async function sendReply(call: Call, runId: string, wait: number | undefi
         : `The run ${status === "failed" ? status : "was cancelled"} before it had a reply.`;
     return reply.status(500).send({ code: "no_reply", message, issues: [] });
   }
-  const reply_url = `${http.origin}${HOOK_PATH}${token}/runs/${runId}`;
+  const reply_url = `${http.origin}${HOOK_PATH}${token}/runs/${runId}.${signReply(ctx, runId)}`;
   return reply
     .status(202)
     .header("location", reply_url)
     .send({ execution_id: runId, status, url: `${http.origin}/apps/${app_id}/runs/${runId}`, reply_url });
+}
+
+/** Whoever takes a webhook over knows its address and its runs' ids. Only the caller has this. */
+function signReply({ secrets }: Pick<Context, "secrets">, runId: string): string {
+  return createHmac("sha256", secrets.derive("webhook replies")).update(runId).digest("base64url");
+}
+
+export function isSignedReply(ctx: Pick<Context, "secrets">, runId: string, signature: string): boolean {
+  const [given, right] = [Buffer.from(signature), Buffer.from(signReply(ctx, runId))];
+  return given.length === right.length && timingSafeEqual(given, right);
 }
 
 /** Of a run that has ended or has a gate open: whether that is what stands in this stage's way. */

@@ -19,6 +19,7 @@ import {
   acknowledge,
   acknowledgementSchema,
   calledSchema,
+  isSignedReply,
   pendingSchema,
   sendExecution,
   sendReply,
@@ -137,13 +138,15 @@ export function registerHookRoutes(scope: FastifyInstance, services: Services, c
   scope.get<Call>(`${url}/runs/:run_id`, { config: COLLECT }, async (request, reply) => {
     const { trigger, target } = await requireHook(request);
     count(strangers, request.ip, "requests");
-    const { token, run_id = "" } = request.params;
+    const { token } = request.params;
+    const [run_id = "", signature = ""] = request.params.run_id?.split(".") ?? [];
     const event = await db
       .selectFrom("trigger_events")
       .select("id")
       .where((eb) => eb.and({ trigger_id: trigger.id, run_id: storableText(run_id) }))
       .executeTakeFirst();
-    if (!event || !trigger.config.reply || target instanceof Refusal || (await isOfFormerOwner(trigger, run_id)))
+    const isOpen = event && (isSignedReply(services, run_id, signature) || !(await isOfFormerOwner(trigger, run_id)));
+    if (!isOpen || !trigger.config.reply || target instanceof Refusal)
       throw new Refusal("not_found", "There is no such reply.");
     return sendReply(
       { ctx: { ...contextFor(reply), actor: null }, reply, trigger, token },
