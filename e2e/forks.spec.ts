@@ -82,6 +82,8 @@ test("two people publish, fork, edit, pull through a clash, propose back, compar
     await forker.getByLabel("Note").fill("Bakeries answer more often.");
     await forker.getByRole("button", { name: "Send the proposal" }).click();
     await expect(forker.getByRole("button", { name: "Withdraw" })).toBeVisible();
+    await forker.getByRole("link", { name: /^In this fork/ }).click();
+    await expect(forker.getByRole("checkbox", { name: /description/i })).not.toBeChecked();
     await owner.getByRole("link", { name: "Apps", exact: true }).click();
     await owner.getByRole("link", { name: "1 proposal to review" }).click();
     await expect(owner.getByText("Bakeries answer more often.")).toBeVisible();

@@ -53,7 +53,9 @@ test("a review goes to a group from Settings, follows who is in it, and is passe
   await passing.getByRole("button", { name: "Pass on", exact: true }).click();
   await expect(inbox.getByText("Passed on to Ben.")).toBeVisible();
   await expect(inbox.getByRole("link", { name: /Keep the cities/ })).toBeHidden();
+  await inbox.goBack();
+  await expect(inbox.getByText("This is not waiting for you")).toBeVisible();
 
   await page.goto(`/runs/${run.id}`);
-  await expect(page.getByText(/Ana passed it on to Ben at/)).toBeVisible();
+  await expect(page.getByText(/Ana passed it on to Ben at.*You may not review a run that you started/)).toBeVisible();
 });

@@ -67,7 +67,9 @@ test("an editor asks for the support mailbox, an admin makes and grants it, and 
     await expect(results(editor)).toContainText("For support@example.com");
 
     await member.rest("PUT", `/api/apps/${id}`, { ...definition, stages: [LIST_MAIL, SEND_MAIL] });
+    await member.rest("PUT", `/api/apps/${id}/access`, { public_link: true });
     await editor.goto(`/apps/${id}/settings#shared-connects`);
+    await expect(editor.getByRole("region", { name: "Public link" })).toContainText("This App needs Google");
     const row = editor.getByRole("region", { name: "Shared connects" }).getByRole("listitem", { name: "Google" });
     await expect(row).toContainText("The saved App wants more than was granted");
     await expect(row.getByRole("button", { name: "Ask for a new grant" })).toBeVisible();

@@ -30,7 +30,7 @@ export function ChangesPane({ comparison: { upstream, changes }, sent }: Changes
   const exchange = useExchange();
   const [isProposing, setProposing] = useState(false);
   const [chosen, setChosen] = useState<ReadonlySet<string>>(
-    () => new Set(changes.list.filter(({ by_default }) => by_default).map(({ path }) => path)),
+    () => new Set(changes.list.filter(({ by_default, held_back }) => by_default && !held_back).map(({ path }) => path)),
   );
   const proposed = useMemo(() => withChosen(changes, chosen) ?? changes.after, [changes, chosen]);
   const draft = useQuery(useTRPC().drafts.get.queryOptions(app.can.edit ? { app_id: app.id } : skipToken)).data;
@@ -117,10 +117,11 @@ function Choice({ changes, chosen, onChange }: ChoiceProps): ReactNode {
         What to propose <span className="font-normal text-muted">· The rest can be proposed later</span>
       </legend>
       <ul className="-mx-1 flex max-h-32 flex-col gap-1 overflow-y-auto p-1">
-        {changes.list.map(({ path, text, by_default }) => (
+        {changes.list.map(({ path, text, by_default, held_back }) => (
           <li key={`${path} ${text}`} className="flex flex-wrap items-center gap-x-2">
             <Checkbox label={text} checked={chosen.has(path)} onChange={(isOn) => toggle(path, isOn)} />
             {!by_default && <Badge>Not taken from upstream</Badge>}
+            {held_back && <Badge>Left out of the proposal</Badge>}
           </li>
         ))}
       </ul>

@@ -63,7 +63,7 @@ export function ImportQuestions({ needs, answers, onChange }: ImportQuestionsPro
               <Labelled
                 key={`${kind} ${id}`}
                 label={label}
-                hint={`${users}${isLeftOut ? " A review that then names nobody goes to whoever runs the App." : ""}`}
+                hint={`${users}${isLeftOut ? " A review that is left with no reviewer goes to whoever runs the App." : ""}`}
               >
                 <Select value={chosen(need)} options={choicesFor(need)} onChange={(choice) => replace(id, choice)} />
               </Labelled>

@@ -106,7 +106,7 @@ test("an import asks for people, tables and variables, in its children too, and 
     { kind: "app", is_open: false },
     { kind: "group", id: group, is_required: true, is_open: true, used_by: ["Look in Child"] },
     { kind: "reviewer", id: author.actor.email },
-    { kind: "reviewer", id: colleague.actor.email },
+    { kind: "reviewer", id: colleague.actor.email, used_by: ["Look in Child (to pass on to)"] },
     { kind: "table", id: table, is_required: false },
     { kind: "variable", id: "channel", is_required: false },
   ]);

@@ -8,7 +8,7 @@ import { readDefinition } from "../../../shared/app/read-definition.ts";
 import { type Stage, stageName } from "../../../shared/app/stage.ts";
 import { variablesInChecks, variablesReadBy } from "../../../shared/app/variable-reads.ts";
 import { isRecord } from "../../../shared/json.ts";
-import { appsRunBy, childAppOf, modelCallOf, scriptOf, toolCallOf } from "../../../shared/kinds/registry.ts";
+import { appsRunBy, childAppOf, modelCallOf, reviewOf, scriptOf, toolCallOf } from "../../../shared/kinds/registry.ts";
 import { storeToolOf, tablesSpelledIn } from "../../../shared/kinds/tool/store/store-tools.ts";
 import { formatPath, type Issue, ok, type Result } from "../../../shared/result.ts";
 import { isGroupId, normalName } from "../../../shared/team/directory.ts";
@@ -170,7 +170,12 @@ function usersIn(definitions: AppDefinition[], named: Namer): Map<string, string
   for (const [index, definition] of definitions.entries()) {
     for (const stage of definition.stages) {
       const user = index === 0 ? stageName(stage) : `${stageName(stage)} in ${definition.name}`;
-      for (const id of named(definition, stage)) users.set(id, (users.get(id) ?? new Set<string>()).add(user));
+      const review = reviewOf(stage);
+      const isIn = (id: string, names: string[] = []): boolean => names.map(normalName).includes(id);
+      for (const id of named(definition, stage)) {
+        const isNextInLine = isIn(id, review?.pass_on_to) && !isIn(id, review?.reviewers);
+        users.set(id, (users.get(id) ?? new Set<string>()).add(isNextInLine ? `${user} (to pass on to)` : user));
+      }
     }
   }
   return new Map([...users].map(([id, names]) => [id, [...names]]));

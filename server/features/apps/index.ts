@@ -79,6 +79,7 @@ export {
   openStored,
   runDefinition,
   runningMentions,
+  versionAt,
   versionAuthors,
   versionsInUseMentioning,
 } from "./versions/load-definition.ts";

@@ -200,6 +200,19 @@ describe("choosing what to propose", () => {
     expect(await upstream.find()).toMatchObject({ retries: 1, timeout_ms: 1000 });
   });
 
+  test("remembers what the open proposal left out, and tells it from a newer change", async () => {
+    const { fork } = await forked();
+    await fork.set({ retries: 1, timeout_ms: 1000 });
+    const { body } = await fork.post("/proposals", { changes: ["stages.find.retries"] });
+    await fork.set({ retries: 2, goal: "Find more." });
+    const listed = async () => (await fork.read("/upstream")).changes.list;
+    const isHeld = ({ held_back }: { held_back: boolean }) => held_back;
+    expect(await listed()).toHaveLength(3);
+    expect((await listed()).filter(isHeld)).toMatchObject([{ path: "stages.find.timeout_ms" }]);
+    await forker.trpc.proposals.withdraw.mutate({ id: body.id });
+    expect((await listed()).filter(isHeld)).toEqual([]);
+  });
+
   test("refuses a change without the one that it needs, and names that", async () => {
     const { fork } = await forked();
     const { input_schema } = await fork.read();

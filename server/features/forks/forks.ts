@@ -30,7 +30,7 @@ import {
   visibleApps,
 } from "../apps/index.ts";
 import { recordAudit } from "../audit/index.ts";
-import { lineageOf, offerOf, usualChoice } from "./lineage.ts";
+import { heldBack, lineageOf, offerOf, usualChoice } from "./lineage.ts";
 
 /**
  * Only the definition goes with a fork, under a name that none of the caller's Apps has. It keeps its uids, by which a
@@ -134,6 +134,7 @@ const forkComparisonSchema = forkStatusSchema.extend({
         path: z.string(),
         text: z.string(),
         by_default: z.boolean().describe("False for what a pull had to leave out, and for what needs that"),
+        held_back: z.boolean().describe("The open proposal was sent without it, or without what it needs"),
       }),
     ),
   }),
@@ -184,10 +185,12 @@ async function compareFork(caller: FeatureCaller, appId: string): Promise<z.outp
   const version = versionOnOffer(upstream, baseSince);
   const offer = await offerOf(db, fork, base);
   const usual = await usualChoice(db, fork, offer);
+  const held = new Set(await heldBack(db, fork, offer, usual));
   const list = traceChanges(offer.before, offer.after).map((change) => ({
     path: change.path,
     text: describeChange(change),
     by_default: usual.has(change.path),
+    held_back: held.has(change.path),
   }));
   const theirs = await loadDefinition(db, upstream.id, version);
   const [status] = await listForks(db, actor, fork.id);

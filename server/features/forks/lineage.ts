@@ -4,7 +4,7 @@ import { type TracedChange, traceChanges } from "../../../shared/change/diff.ts"
 import { mergeDefinitions } from "../../../shared/change/merge.ts";
 import type { Db } from "../../platform/db/index.ts";
 import { type Actor, Refusal } from "../../platform/rpc/index.ts";
-import { type AppRow, findApp, loadDefinition, openStored, versionAuthors } from "../apps/index.ts";
+import { type AppRow, findApp, loadDefinition, openStored, versionAt, versionAuthors } from "../apps/index.ts";
 
 /** How a fork stands to the App that it came from. */
 interface Lineage {
@@ -66,6 +66,24 @@ export async function usualChoice(db: Db, fork: AppRow, offer: Offer): Promise<R
   const unmade = await madeByNobody(db, fork, changes);
   const chosen = new Set(changes.filter((change) => !unmade.includes(change)).map(({ path }) => path));
   return unmade.length === 0 ? chosen : completeChoice(offer, chosen, "drop");
+}
+
+/** Of the `usual` paths, those that the fork had when its open proposal was sent without them, and what needs those. */
+export async function heldBack(db: Db, fork: AppRow, offer: Offer, usual: ReadonlySet<string>): Promise<string[]> {
+  const open = await db
+    .selectFrom("proposals")
+    .select(["base", "definition", "created_at"])
+    .where("fork_id", "=", fork.id)
+    .where("status", "=", "open")
+    .executeTakeFirst();
+  if (!open) return [];
+  const pathsTo = (after: AppDefinition): string[] =>
+    traceChanges(openStored(open.base), after).map(({ path }) => path);
+  const sent = new Set(pathsTo(openStored(open.definition)));
+  const had = new Set(pathsTo(await loadDefinition(db, fork.id, await versionAt(db, fork.id, open.created_at))));
+  const wanted = new Set([...usual].filter((path) => sent.has(path) || !had.has(path)));
+  const chosen = await completeChoice(offer, wanted, "drop");
+  return [...usual].filter((path) => !chosen.has(path));
 }
 
 /** Where a pull had to leave out something of upstream's, the fork differs though nobody has edited it there. */

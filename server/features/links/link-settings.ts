@@ -39,6 +39,7 @@ const linkSettingsSchema = linkLimitsSchema.extend({
   enabled: z.boolean().describe("The App's `public_link`"),
   token: z.string(),
   url: z.string(),
+  lacks: z.string().nullable().describe("What the App needs and a visitor's run has not, which closes the form"),
   today: z.object({ runs: z.number(), cost_usd: z.number() }),
   unpriced: z
     .array(
@@ -74,8 +75,11 @@ async function readLink(
     cost_usd: await readMeter(db, app_id, "dollars_a_day"),
   };
   const version = runningVersion(await requireApp(db, actor, app_id, "own"));
+  const definition = await loadDefinition(db, app_id, version);
+  const run = { app_id, app_version: version, runner_id: actor.id, is_public: true, definition, willRun: () => true };
+  const lacks = (await admitRun(db, context.skills.describe(null), run)).error?.message ?? null;
   const unpriced = await findUnpriced(context, actor, app_id, version);
-  return { ...limits, token, url: `${http.origin}/p/${token}`, today, unpriced };
+  return { ...limits, token, url: `${http.origin}/p/${token}`, today, lacks, unpriced };
 }
 
 /** Why visitors could not run a version that is about to go live. */

@@ -25,10 +25,10 @@ export async function handOverReviews(db: Db, memberId: string, heirId: string):
 
 /** The reviews of other people's runs that wait for a member, the stages that name them, and their groups. */
 export async function reviewDependents({ db, member, heir }: Removal): Promise<Dependent[]> {
-  const note = `${heir.name} stands in for them, but never reviews their own run.`;
+  const note = `${heir.name} stands in for ${member.name}, except in runs that ${heir.name} starts.`;
   const stages = await stagesNaming(db, member.email);
   return [
-    ...(await waitingFor(db, member, heir.id)),
+    ...(await waitingFor(db, member, heir)),
     ...stages.map(
       ({ app_id, stage_name: name }): Dependent => ({
         ...{ kind: "stage", name, app_id, fate: "passes", note },
@@ -44,8 +44,8 @@ export async function reviewDependents({ db, member, heir }: Removal): Promise<D
   ];
 }
 
-async function waitingFor(db: Db, member: Removal["member"], heirId: string): Promise<Dependent[]> {
-  const isHeirsRun = sql<boolean>`runner_id = ${heirId} and not is_public`;
+async function waitingFor(db: Db, member: Removal["member"], heir: Removal["heir"]): Promise<Dependent[]> {
+  const isHeirsRun = sql<boolean>`runner_id = ${heir.id} and not is_public`;
   const isNamed = sql<boolean>`stand_in is not distinct from 'heir' or strpos(routing::text, ${JSON.stringify(member.email)}) > 0`;
   const lists = await db
     .selectFrom(gatesView)
@@ -59,7 +59,8 @@ async function waitingFor(db: Db, member: Removal["member"], heirId: string): Pr
   for (const { app_id, stage, is_heirs_run, is_named, count, run_id } of lists) {
     const definition = await runDefinition(db, await requireRun(db, run_id));
     const name = stageName(graphOf(definition).byId.get(stage) ?? { id: stage });
-    const note = "It goes to its other reviewers, or else to the App's editors or the admins.";
+    const cause = is_heirs_run ? `${heir.name} started the run, and may not review it. ` : "";
+    const note = `${cause}It goes to its other reviewers, or else to the App's editors or the admins.`;
     const fate: Pick<Dependent, "fate" | "note" | "path"> =
       is_named && !is_heirs_run ? { fate: "passes", path: "/inbox" } : { fate: "stays", note };
     dependents.push({ kind: "review", name, app_id, count, ...fate });

@@ -22,6 +22,7 @@ const reviewersSchema = z.object({
     .describe("Each time that it was passed on. `by` is null where its time had come"),
   next_pass: z.object({ at: z.string(), to: z.array(z.string()) }).nullable(),
   may_pass_to: z.array(z.string()).describe("The addresses and group ids that you can pass it on to"),
+  is_own_work: z.boolean().describe("You started the run, and so may not review it"),
   must_keep: z.boolean().describe("Whether you can only add to its reviewers"),
   others: z.int().describe("How many other items of this review `all` would pass on with it"),
 });
@@ -58,7 +59,7 @@ async function choicesOf(db: Db, actor: Actor, { gate, run }: Place): Promise<{ 
 }
 
 async function readReviewers(db: Db, actor: Actor, place: Place): Promise<z.output<typeof reviewersSchema>> {
-  const { gate } = place;
+  const { gate, run } = place;
   const routing = gate.routing ?? TO_THE_RUNNER;
   const directory = await loadDirectory(db);
   const inWords = (names: string[]): string[] => names.map((name) => nameInWords(name, directory));
@@ -72,6 +73,7 @@ async function readReviewers(db: Db, actor: Actor, place: Place): Promise<z.outp
     passes: routing.passes.map((pass) => ({ ...pass, to: inWords(pass.to) })),
     next_pass: next ? { at: next.at, to: inWords(next.to) } : null,
     may_pass_to: names,
+    is_own_work: actor.id === starterOf(run) && !(await isRunnerAllowed(db, run, routing)),
     must_keep: mustKeep,
     others: names.length > 0 ? (await withOtherItems(db, place)).filter(({ id }) => id !== gate.id).length : 0,
   };

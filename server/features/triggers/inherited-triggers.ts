@@ -38,7 +38,7 @@ export async function triggersOfMember(removal: Removal): Promise<Dependent[]> {
   for (const trigger of await selectTriggers(db).where("owner_id", "=", member.id).orderBy("seq").execute()) {
     const { id, app_id, enabled } = trigger;
     const reason = await whyPaused(removal, trigger);
-    const fate = fateOfAutomation(enabled, reason, noteOn(trigger, reason));
+    const fate = fateOfAutomation(enabled, reason, noteOn(trigger, reason, member.name));
     dependents.push({
       kind: "trigger",
       name: nameOf(trigger),
@@ -50,10 +50,14 @@ export async function triggersOfMember(removal: Removal): Promise<Dependent[]> {
   return dependents;
 }
 
-function noteOn({ kind, enabled, is_plain }: TriggerRow, reason: string | undefined): string | undefined {
+function noteOn(
+  { kind, enabled, is_plain }: TriggerRow,
+  reason: string | undefined,
+  leaver: string,
+): string | undefined {
   if (kind !== "webhook") return undefined;
   const meanwhile = is_plain ? "Callers are told to try again later. " : "What arrives meanwhile is kept. ";
-  return `${enabled && reason ? meanwhile : ""}It keeps its address, which they may know.`;
+  return `${enabled && reason ? meanwhile : ""}It keeps its address, which ${leaver} may know.`;
 }
 
 export async function handOverTriggers(trx: Db, removal: Removal): Promise<void> {

@@ -6,7 +6,6 @@ import { visitorDollars } from "../../../shared/limits.ts";
 import { useApp } from "../../api/app.ts";
 import { refusalOf } from "../../api/refusal.ts";
 import { type Outputs, useTRPC, useTRPCClient } from "../../api/trpc.ts";
-import { useReadiness } from "../../connects/use-connects.ts";
 import { DollarInput, readDollars } from "../../settings/dollar-input.tsx";
 import { useAccessChange } from "../../share/use-access-change.tsx";
 import { Button } from "../../ui/button.tsx";
@@ -25,11 +24,6 @@ import { SettingRow, SettingRows } from "./setting-row.tsx";
 export function PublicLink(): ReactNode {
   const app = useApp();
   const link = useQuery(useTRPC().publicLinks.get.queryOptions({ id: app.id }, { gcTime: 0, retry: false }));
-  const { needs = [], sign_ins = [] } = useReadiness({ app_id: app.id }).data ?? {};
-  const needed = [
-    ...needs.filter(({ required }) => required).map(({ id, provider }) => provider?.name ?? id),
-    ...sign_ins.map(({ skill }) => `a sign-in to ${skill}`),
-  ];
   if (!app.public_link) {
     return (
       link.data && (
@@ -47,15 +41,10 @@ export function PublicLink(): ReactNode {
   return (
     <Section
       title="Public link"
-      description="Visitors run the live version without an account. Their runs and reviews come to you, and use none of your connects and no private hosts."
+      description="Visitors run the live version without an account. Their runs and reviews come to you, and use no connects, your own or shared, and no private hosts."
     >
       {app.run_role !== "everyone" && (
         <Notice tone="warning">The link is closed while only {app.run_role} may run this App.</Notice>
-      )}
-      {needed.length > 0 && (
-        <Notice tone="warning">
-          The link is closed while this App needs {needed.join(" and ")}, since visitors have no connects.
-        </Notice>
       )}
       <Loaded query={link}>{(loaded) => <LinkRows link={loaded} />}</Loaded>
     </Section>
@@ -67,6 +56,11 @@ function LinkRows({ link }: { link: Outputs["publicLinks"]["get"] }): ReactNode 
   const [isLimiting, setLimiting] = useState(false);
   return (
     <>
+      {link.lacks && (
+        <Notice tone="warning" title="Visitors cannot run it">
+          {link.lacks}
+        </Notice>
+      )}
       {link.unpriced.map(({ name, remedy, second }) => (
         <Notice key={name} tone="warning">
           Visitors’ runs will fail{second && " while a stage’s first model is down"}: {name} has no price, so it cannot

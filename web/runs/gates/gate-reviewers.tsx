@@ -15,12 +15,12 @@ const ALL_OF = new Intl.ListFormat("en-GB");
 
 const STAND_INS = {
   heir: "Someone stands in for a reviewer who was removed.",
-  editors: "With no reviewer to answer it, it went to the App’s editors.",
-  admins: "With no reviewer to answer it, it went to the admins.",
+  editors: "As no reviewer can answer, it went to the App’s editors.",
+  admins: "As no reviewer can answer, it went to the admins.",
   nobody: "",
 };
 
-function describeReviewers({ named, stand_in, passes, next_pass }: Reviewers): string {
+function describeReviewers({ named, stand_in, passes, next_pass, is_own_work }: Reviewers): string {
   const last = passes.at(-1);
   return [
     named.length > 0 && last?.keep !== false && `For ${ALL_OF.format(named)}.`,
@@ -28,6 +28,7 @@ function describeReviewers({ named, stand_in, passes, next_pass }: Reviewers): s
     last &&
       `${last.by ? `${last.by} passed it` : "Not answered in time, it passed"} on to ${ALL_OF.format(last.to)} ${describeMoment(last.at)}.`,
     next_pass && `It also goes to ${ALL_OF.format(next_pass.to)} ${describeMoment(next_pass.at)}.`,
+    is_own_work && stand_in !== "nobody" && "You may not review a run that you started.",
   ]
     .filter(Boolean)
     .join(" ");
@@ -54,5 +55,7 @@ export function GateReviewers({ gate }: { gate: Gate }): ReactNode {
 }
 
 function unnamed({ stand_in }: Reviewers): string {
-  return stand_in === "nobody" ? "Its reviewers have been removed." : "For whoever started the run.";
+  return stand_in === "nobody"
+    ? "Its reviewers have been removed."
+    : "It names no reviewer, so it is for whoever the run belongs to.";
 }

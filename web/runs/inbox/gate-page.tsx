@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
-import { ArrowLeft, CircleCheck } from "lucide-react";
+import { ArrowLeft, CircleCheck, Forward } from "lucide-react";
 import type { ReactNode } from "react";
+import { refusalOf } from "../../api/refusal.ts";
 import { type Outputs, useTRPC } from "../../api/trpc.ts";
 import { ArtifactView } from "../../artifacts/artifact-view.tsx";
 import { StageIcon } from "../../kinds/stage-icon.tsx";
@@ -26,6 +27,16 @@ export function GatePage(): ReactNode {
   const query = useQuery(useTRPC().gates.get.queryOptions({ id: runId, gate: gateId }));
   const navigate = useNavigate();
   const open = (next: string): void => void navigate({ to: "/inbox/$runId/$gateId", params: { runId, gateId: next } });
+  // What was loaded earlier would otherwise stay, with buttons that can no longer work.
+  if (refusalOf(query.error)?.code === "not_found") {
+    return (
+      <div role="alert" className="flex flex-1">
+        <EmptyState icon={Forward} title="This is not waiting for you" action={<NextGate />}>
+          It may have been passed on to someone else, or its run deleted.
+        </EmptyState>
+      </div>
+    );
+  }
   return (
     <Loaded query={query}>
       {(details) => {

@@ -73,7 +73,7 @@ export function RemoveMemberDialog({ member, members, onClose }: MemberAmong & {
 function summarize(dependents: ShownDependent[]): string {
   function counted(fate: ShownDependent["fate"], words: string): string | false {
     const total = dependents.reduce((sum, each) => (each.fate === fate ? sum + each.count : sum), 0);
-    return total > 0 && `${total.toLocaleString("en")} ${words}`;
+    return total > 0 && `${total.toLocaleString("en")}\u00a0${words}`;
   }
   return joinFacts(
     counted("passes", "will be handed over"),

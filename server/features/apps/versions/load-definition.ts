@@ -102,6 +102,19 @@ export function versionAuthors(
   return db.selectFrom("app_versions").select(AUTHORSHIP).where("app_id", "=", appId).orderBy("version").execute();
 }
 
+/** The version that was the newest at that moment. */
+export async function versionAt(db: Db, appId: string, moment: Date): Promise<number> {
+  const saved = await db
+    .selectFrom("app_versions")
+    .select("version")
+    .where("app_id", "=", appId)
+    .where("created_at", "<=", moment)
+    .orderBy("version", "desc")
+    .limit(1)
+    .executeTakeFirst();
+  return saved?.version ?? 1;
+}
+
 function cacheOf(db: Db): LRUCache<string, AppDefinition> {
   const cache = caches.get(db) ?? new LRUCache({ maxSize: CACHED_CHARACTERS });
   caches.set(db, cache);
