@@ -60,7 +60,9 @@ export function RemoveMemberDialog({ member, members, onClose }: MemberAmong & {
         {({ dependents }) => (
           <div aria-busy={!isShown} className="flex flex-col gap-4 aria-busy:opacity-60">
             <p role="status" className="font-medium">
-              {summarize(dependents) || `Nothing depends on ${member.name}.`}
+              {dependents.length > 0
+                ? `Of what depends on ${member.name}: ${summarize(dependents)}`
+                : `Nothing depends on ${member.name}.`}
             </p>
             <DependentList items={dependents} />
           </div>
