@@ -47,6 +47,11 @@ test("a schedule that is handed over is another editor's to run and change, and 
   await page.getByRole("link", { name: "South" }).click();
   await page.getByRole("link", { name: "Mondays" }).click();
   await expect(button(page, "Run now")).toBeVisible();
+
+  await user.trpc.apps.setAccess.mutate({ id: app_id, run_role: "admins" });
+  await theirs.reload();
+  await expect(theirs.getByText("You can see this, but not change or start it")).toBeVisible();
+  await expect(button(theirs, "Run now")).toBeHidden();
 });
 
 test("an editor's new trigger is the App's, and a change that crosses another's is not saved unseen", async ({

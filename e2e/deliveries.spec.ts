@@ -14,6 +14,9 @@ test("failing deliveries are told apart, and sent together after an outage", asy
   const { id } = await user.trpc.webhooks.create.mutate({ app_id, url: receiver.url });
   for (const customer of ["Acme Freight", "Harbour Foods"]) await runner.run(app_id, { input: { customer } });
 
+  await expect
+    .poll(async () => (await user.rest("GET", "/api/automations?state=attention")).body)
+    .toMatchObject([{ id, last_delivery: { status: "retrying" } }]);
   await page.goto(`/apps/${app_id}/settings?deliveries=${id}`);
   const dialog = page.getByRole("dialog");
   await expect(dialog.getByRole("link")).toHaveText(["Harbour Foods", "Acme Freight"]);

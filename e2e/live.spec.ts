@@ -60,6 +60,12 @@ test("an editor saves behind the live version, goes live and back, and a colleag
   await page.getByRole("button", { name: "Go back to v1" }).click();
   await expect(page.getByRole("button", { name: "v1 live · v2 saved" })).toBeVisible();
   await expect(colleague.getByLabel("Team name")).toBeHidden();
+
+  await page.getByRole("link", { name: "Schedules" }).click();
+  await page.getByRole("link", { name: "Edit" }).click();
+  await page.getByRole("group", { name: "New in v2, which is not live" }).getByLabel("Team name").fill("Ops");
+  await page.getByRole("button", { name: "Save", exact: true }).click();
+  await expect.poll(async () => (await user.trpc.live.preview.query({ id })).breaks).toEqual([]);
   await colleague.getByRole("button", { name: "Run", exact: true }).click();
   await expect
     .poll(async () => (await user.trpc.runs.list.query({ app_id: id })).items[0])

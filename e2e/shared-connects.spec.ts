@@ -35,7 +35,7 @@ test("an editor asks for the support mailbox, an admin makes and grants it, and 
     await asking.getByLabel("Which account, and what for").fill("The support mailbox, to sort new tickets.");
     await expectAccessible(editor);
     await asking.getByRole("button", { name: "Ask the admins" }).click();
-    await expect(asking).toBeHidden();
+    await expect(form.getByRole("button", { name: "Asked · Change the request" })).toBeVisible();
 
     await page.goto("/inbox");
     await page.getByText("Maya asks for a shared Google connect for Support Triage").click();
@@ -61,12 +61,14 @@ test("an editor asks for the support mailbox, an admin makes and grants it, and 
     await expect(review).toBeHidden();
     await expectAccessible(page);
 
-    await editor.reload();
     await expect(form).toContainText("Uses the shared connect “Support mailbox”");
     await form.getByRole("button", { name: "Run", exact: true }).click();
     await expect(results(editor)).toContainText("For support@example.com");
 
     await member.rest("PUT", `/api/apps/${id}`, { ...definition, stages: [LIST_MAIL, SEND_MAIL] });
+    await editor.goto(`/apps/${id}/design`);
+    await editor.getByRole("button", { name: "Needs a new grant" }).click();
+    await expect(editor.getByRole("dialog")).toContainText("wants more than the grant of “Support mailbox”");
     await member.rest("PUT", `/api/apps/${id}/access`, { public_link: true });
     await editor.goto(`/apps/${id}/settings#shared-connects`);
     await expect(editor.getByRole("region", { name: "Public link" })).toContainText("This App needs Google");

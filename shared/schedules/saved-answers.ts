@@ -38,6 +38,12 @@ export function answersFor(fields: readonly Field[], saved: readonly SavedAnswer
   );
 }
 
+/** What the latest version asks and the live one does not. A schedule answers these ahead, so that going live stops nothing. */
+export function comingFields(live: readonly Field[], latest: readonly Field[]): Field[] {
+  const [uids, ids] = [new Set(live.map(({ uid }) => uid)), new Set(live.map(({ id }) => id))];
+  return latest.filter(({ uid, id }) => !uids.has(uid) && !ids.has(id));
+}
+
 /** Fills in dynamic dates and the form's defaults, as they are on `today`. */
 export function answersOn(today: string, fields: readonly Field[], answers: Answers): Answers {
   const filled = new Map(Object.entries(answers));

@@ -38,7 +38,9 @@ export const listedAutomationSchema = z.object({
       can_open: z.boolean(),
     })
     .nullable(),
-  last_delivery: z.object({ at: z.iso.datetime(), status: z.enum(["pending", "delivered", "failed"]) }).nullable(),
+  last_delivery: z
+    .object({ at: z.iso.datetime(), status: z.enum(["pending", "retrying", "delivered", "failed"]) })
+    .nullable(),
   next_at: z.iso.datetime().nullable().describe("A schedule's next run, or a trigger's next look"),
   expect_every_minutes: z.int().nullable().describe("A trigger that starts no run for this long raises an alert"),
   failures: z.int().describe(`Failed runs or deliveries in the last ${FAILURE_DAYS} days, up to ${MOST_FAILURES}`),

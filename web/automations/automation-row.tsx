@@ -49,6 +49,7 @@ const STATES: Record<ListedAutomation["state"], { label: string; tone: Tone } | 
 
 const DELIVERIES: Record<NonNullable<ListedAutomation["last_delivery"]>["status"], { label: string; tone: Tone }> = {
   pending: { label: "Being sent", tone: "info" },
+  retrying: { label: "Trying again", tone: "warning" },
   delivered: { label: "Delivered", tone: "success" },
   failed: { label: "Not delivered", tone: "danger" },
 };

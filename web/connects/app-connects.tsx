@@ -99,7 +99,7 @@ function Row({ entry }: { entry: AppConnect }): ReactNode {
           tone="info"
           action={
             <>
-              <AskButton providerId={provider.id} isRenewal={held !== null} isAsked />
+              <AskButton providerId={provider.id} isRenewal={held !== null} />
               <Button size="sm" busy={withdraw.isPending} onClick={() => withdraw.mutate(key)}>
                 Withdraw
               </Button>

@@ -1,8 +1,11 @@
+import { useQuery } from "@tanstack/react-query";
 import { lazyRouteComponent } from "@tanstack/react-router";
 import { useViewportStore } from "@xyflow/react";
 import { Play, Workflow } from "lucide-react";
 import { type MouseEvent, type ReactNode, Suspense, useEffect, useState } from "react";
 import { graphOf } from "../../shared/app/graph.ts";
+import { useApp } from "../api/app.ts";
+import { useTRPC } from "../api/trpc.ts";
 import type { Marks } from "../canvas/scene.ts";
 import { lookOf } from "../kinds/registry.ts";
 import { Button } from "../ui/button.tsx";
@@ -37,6 +40,14 @@ function Overlay(): ReactNode {
     return () => leaving.abort();
   }, []);
   return <Suspense>{isOpen && <EditorOverlay />}</Suspense>;
+}
+
+const GrantCard = lazyRouteComponent(() => import("./problems/grant-card.tsx"), "GrantCard");
+
+function Grants(): ReactNode {
+  const entries = useQuery(useTRPC().sharedConnects.ofApp.queryOptions({ app_id: useApp().id })).data;
+  const granted = entries?.filter(({ grant }) => grant?.for_runs && !grant.revoked) ?? [];
+  return <Suspense>{granted.length > 0 && <GrantCard entries={granted} />}</Suspense>;
 }
 
 /** The draft's canvas and the tools that float over it. A test run shows on it through `run` and `pinned`. */
@@ -74,6 +85,7 @@ export function EditorCanvas({ run, pinned }: Pick<Marks, "run" | "pinned">): Re
         <Palette />
         <div data-canvas-tools className="flex flex-wrap-reverse items-start gap-3">
           <Toolbar />
+          <Grants />
           <ProblemsCard />
         </div>
       </div>

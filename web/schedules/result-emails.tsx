@@ -4,6 +4,7 @@ import { MailCheck, MailWarning } from "lucide-react";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { useTRPC } from "../api/trpc.ts";
+import { useMayControl } from "../share/view-only.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
@@ -27,6 +28,7 @@ export function EmailProblems({ schedule: { email_problems } }: { schedule: Sche
 /** Whom one run's results have reached, and whom they have not. */
 export function TickEmails({ schedule, tick }: { schedule: Schedule; tick: Tick }): ReactNode {
   const { emails, execution_id } = tick;
+  const mayControl = useMayControl(schedule);
   if (!execution_id || emails.length === 0) return null;
   const sent = emails.filter(({ status }) => status === "sent");
   const sending = emails.filter(({ status }) => status === "sending");
@@ -51,7 +53,7 @@ export function TickEmails({ schedule, tick }: { schedule: Schedule; tick: Tick 
           </span>
         </p>
       ))}
-      {unsent.some(({ recipient }) => schedule.email_to.includes(recipient)) && (
+      {mayControl && unsent.some(({ recipient }) => schedule.email_to.includes(recipient)) && (
         <Button asChild size="sm" className="self-start">
           <Link to="." search={{ schedule: schedule.id, email: execution_id }}>
             Email them now…

@@ -15,6 +15,7 @@ import { useReadiness } from "../connects/use-connects.ts";
 import { RunStatusBadge } from "../runs/run-status.tsx";
 import { AppLacks } from "../share/belonging.tsx";
 import { BelongsBadge } from "../share/belongs-badge.tsx";
+import { useMayControl, ViewOnlyNotice } from "../share/view-only.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -95,6 +96,7 @@ function Entry({ schedule, isOpen, namesApp }: { schedule: Schedule; isOpen: boo
 
 function ScheduleDetail({ schedule, namesApp }: { schedule: Schedule; namesApp: boolean }): ReactNode {
   const { app_id, app_name, name, description, timezone, version, problem, next_runs } = schedule;
+  const mayControl = useMayControl(schedule);
   return (
     <div className="min-w-0 flex-1 overflow-y-auto">
       <div className="flex max-w-220 flex-col gap-6 px-4 py-5 md:px-7">
@@ -116,8 +118,9 @@ function ScheduleDetail({ schedule, namesApp }: { schedule: Schedule; namesApp: 
               {joinFacts(name && description, zoneInWords(timezone))}
             </p>
           </div>
-          <ScheduleActions schedule={schedule} />
+          {mayControl && <ScheduleActions schedule={schedule} />}
         </div>
+        <ViewOnlyNotice of={schedule} />
         {problem && (
           <Notice tone="danger" title="It cannot run">
             {problem}

@@ -11,6 +11,7 @@ import {
   type Answers,
   answersFor,
   answersOn,
+  comingFields,
   DYNAMIC_DATES,
   type SavedAnswer,
   saveAnswers,
@@ -59,7 +60,7 @@ function OpenForm({ saved, onDone, onReopen }: ScheduleFormProps & { onReopen: (
   const { schedules } = useTRPCClient();
   const refresh = useRefreshSchedules();
   const uploading = useIsUploading();
-  const { settings, change, timing, fault, times, form, answers, setAnswers, isResumed, forget } =
+  const { settings, change, timing, fault, times, form, coming, answers, setAnswers, isResumed, forget } =
     useScheduleDraft(saved);
   const { name, preset, timezone, pinned_version, allow_overlap } = settings;
   const [expected_revision] = useState(saved?.revision);
@@ -89,6 +90,14 @@ function OpenForm({ saved, onDone, onReopen }: ScheduleFormProps & { onReopen: (
   const issues = refusalOf(save.error)?.issues ?? [];
   const isShownInPlace = issues.length > 0 && issues.every(({ path }) => /^(input\.|email_to|webhook_url)/.test(path));
   const versions = Array.from({ length: app.version }, (_, index) => app.version - index);
+  const day = dayIn(timezone, times[0] ?? new Date());
+  const editing = {
+    answers,
+    onChange: setAnswers,
+    day,
+    issues: issues.filter(({ path }) => path.startsWith("input.")),
+  };
+  const visibleOf = (fields: Field[]): Field[] => visibleFields(fields, answersOn(day, fields, answers));
 
   function cancel(): void {
     forget();
@@ -158,13 +167,19 @@ function OpenForm({ saved, onDone, onReopen }: ScheduleFormProps & { onReopen: (
           </Labelled>
           <Loaded query={form}>
             {({ input_schema }) => (
-              <SavedAnswersEditor
-                fields={input_schema}
-                answers={answers}
-                onChange={setAnswers}
-                day={dayIn(timezone, times[0] ?? new Date())}
-                issues={issues.filter(({ path }) => path.startsWith("input."))}
-              />
+              <>
+                <SavedAnswersEditor fields={visibleOf(input_schema)} {...editing} />
+                {app.can.edit && coming.length > 0 && (
+                  <fieldset className="flex min-w-0 flex-col gap-3 rounded-xl border bg-subtle px-4 pt-1 pb-4">
+                    <legend className="px-1 font-semibold text-sm">New in v{app.version}, which is not live</legend>
+                    <p className="text-muted text-sm">Answer now, and this schedule goes on when it goes live.</p>
+                    <SavedAnswersEditor
+                      fields={visibleOf([...input_schema, ...coming]).filter((field) => coming.includes(field))}
+                      {...editing}
+                    />
+                  </fieldset>
+                )}
+              </>
             )}
           </Loaded>
         </Section>
@@ -278,7 +293,7 @@ function SavedAnswersEditor({ fields, answers, onChange, day, issues }: SavedAns
   const filled = answersOn(day, fields, answers);
   const [given, shown] = [new Map(Object.entries(answers)), new Map(Object.entries(filled))];
 
-  return visibleFields(fields, filled).map((field) => {
+  return fields.map((field) => {
     const value = fieldValueSchema.safeParse(shown.get(field.id)).data;
     const answer = (next: Json | undefined): void => onChange((held) => ({ ...held, [field.id]: next ?? "" }));
     const errors = issues.filter(({ path }) => path.split(/[.[]/)[1] === field.id).map(({ message }) => message);
@@ -336,6 +351,8 @@ interface ScheduleDraft {
   times: Date[];
   /** The form of the chosen version. */
   form: ReturnType<typeof useVersion>;
+  /** The fields that only the latest version has, while the schedule follows an earlier live one. */
+  coming: Field[];
   answers: Answers;
   setAnswers: Dispatch<SetStateAction<Answers>>;
   /** It opened with edits that were left unsaved in this tab. */
@@ -364,14 +381,16 @@ function useScheduleDraft(saved: Schedule | undefined): ScheduleDraft {
     settings: settingsOf(saved),
     input: saved?.input ?? {},
     version: saved?.pinned_version ?? runningVersion(app),
+    latest: saved?.pinned_version ?? app.version,
     left: readFromTab(key, editsSchema),
   }));
   const [settings, setSettings] = useState<Settings>({ ...opened.settings, ...opened.left?.settings });
-  const form = useVersion(app.id, settings.pinned_version ?? runningVersion(app));
-  const fields = form.data?.input_schema;
+  const { form, coming, fields } = useForm(
+    settings.pinned_version ?? runningVersion(app),
+    settings.pinned_version ?? app.version,
+  );
   // The answers remember the form that they were given in, so that they follow a field into another version.
-  const savedVersion = useVersion(app.id, opened.version);
-  const savedForm = savedVersion.data?.input_schema;
+  const { form: savedVersion, fields: savedForm } = useForm(opened.version, opened.latest);
   const [edited, setEdited] = useState<SavedAnswer[]>(opened.left?.answers ?? []);
   const untouched = fields && savedForm ? answersFor(fields, saveAnswers(savedForm, opened.input)) : {};
   const answersWith = (edits: SavedAnswer[]): Answers => ({ ...untouched, ...answersFor(fields ?? [], edits) });
@@ -392,6 +411,7 @@ function useScheduleDraft(saved: Schedule | undefined): ScheduleDraft {
     fault,
     times: fault ? [] : timesAfter(timing, new Date(), 5, anchor ? new Date(anchor) : undefined),
     form: savedForm ? form : savedVersion,
+    coming,
     answers: answersWith(edited),
     setAnswers: (next) =>
       setEdited((old) => {
@@ -406,6 +426,15 @@ function useScheduleDraft(saved: Schedule | undefined): ScheduleDraft {
       writeToTab(key, undefined);
     },
   };
+}
+
+/** `fields` are all that a schedule may answer. `form` has no data until they are known, or saving would drop answers. */
+function useForm(version: number, latest: number): Pick<ScheduleDraft, "form" | "coming"> & { fields?: Field[] } {
+  const { id } = useApp();
+  const [form, next] = [useVersion(id, version), useVersion(id, latest)];
+  if (!form.data || !next.data) return { form: form.data ? next : form, coming: [] };
+  const coming = comingFields(form.data.input_schema, next.data.input_schema);
+  return { form, coming, fields: [...form.data.input_schema, ...coming] };
 }
 
 /** An empty box answers "no" by itself, which is nobody's edit. */

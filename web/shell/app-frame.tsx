@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, Navigate, Outlet, useMatch, useMatchRoute, useParams, useSearch } from "@tanstack/react-router";
-import { Archive, ArchiveRestore, Globe, Lock, Users } from "lucide-react";
+import { Archive, ArchiveRestore, Globe, Lock, type LucideIcon, Users } from "lucide-react";
 import { Fragment, lazy, type ReactNode, Suspense, useState } from "react";
 import { type App, AppContext, useApp } from "../api/app.ts";
 import { refusalOf } from "../api/refusal.ts";
@@ -92,14 +92,27 @@ export function AppFrame(): ReactNode {
 }
 
 function AppHeading({ app }: { app: App }): ReactNode {
+  // The Versions tab has the badge's panel at its top.
+  const isAtVersions = useMatch({ from: "/workspace/apps/$appId/versions", shouldThrow: false }) !== undefined;
+  const showsLive = app.live_version !== null && !isAtVersions;
+  const mark = (icon: LucideIcon, label: string): ReactNode => (
+    <Badge icon={icon}>
+      <span className={showsLive ? "max-2xl:sr-only" : undefined}>{label}</span>
+    </Badge>
+  );
   return (
-    <div className="flex min-w-0 max-w-full items-center gap-2 md:max-w-96">
-      <AppIcon icon={app.icon} />
-      <h1 className="truncate font-semibold text-md">{app.name}</h1>
-      {app.shared_with_team && <Badge icon={Users}>Team</Badge>}
-      {app.public_link && <Badge icon={Globe}>Public</Badge>}
-      {app.visibility === "private" && <Badge icon={Lock}>Private</Badge>}
-      <LiveButton app={app} />
+    // The name gives way before the header takes a second line.
+    <div className="min-w-0 max-w-full xl:max-w-fit xl:grow-1000 xl:basis-60">
+      <div className="flex items-center gap-2 md:max-w-96">
+        <AppIcon icon={app.icon} />
+        <h1 title={app.name} className="truncate font-semibold text-md">
+          {app.name}
+        </h1>
+        {app.shared_with_team && mark(Users, "Team")}
+        {app.public_link && mark(Globe, "Public")}
+        {app.visibility === "private" && mark(Lock, "Private")}
+        {showsLive && <LiveButton app={app} />}
+      </div>
     </div>
   );
 }

@@ -24,7 +24,7 @@ interface EventTestProps {
 
 /** Runs the App on the sample: the draft in the editor, and anywhere else the version that runs, as a dry run. */
 export function EventTest({ draft, fits, answers }: EventTestProps): ReactNode {
-  const { id: appId, version } = useRunningApp();
+  const { id: appId, version, can } = useRunningApp();
   const { runs } = useTRPCClient();
   const navigate = useNavigate();
   const test = useMutation({
@@ -47,7 +47,7 @@ export function EventTest({ draft, fits, answers }: EventTestProps): ReactNode {
         icon={Play}
         className="self-start"
         busy={test.isPending || draft?.isStartingTest}
-        disabled={!fits}
+        disabled={!fits || !(draft || can.run)}
         onClick={() => test.mutate()}
       >
         Test with this event

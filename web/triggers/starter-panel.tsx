@@ -14,6 +14,7 @@ import { StageIcon } from "../kinds/stage-icon.tsx";
 import { NextTimes } from "../schedules/next-times.tsx";
 import { type Schedule, useRefreshSchedules, useSchedules } from "../schedules/use-schedules.ts";
 import { BelongsBadge } from "../share/belongs-badge.tsx";
+import { useMayControl, ViewOnlyNotice } from "../share/view-only.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { EmptyState } from "../ui/empty-state.tsx";
@@ -128,19 +129,23 @@ function TriggerPanel({ trigger, draft, onDeleted }: TriggerPanelProps): ReactNo
 function SchedulePanel({ schedule }: { schedule: Schedule }): ReactNode {
   const { id, app_id: appId, description, timezone, enabled, problem, next_runs } = schedule;
   const update = useMutation(useTRPC().schedules.update.mutationOptions({ onSuccess: useRefreshSchedules() }));
+  const mayControl = useMayControl(schedule);
   const page = { to: "/apps/$appId/schedules", params: { appId } } as const;
   const header = (
     <Heading starter={scheduleStarter(schedule)} belongsTo={schedule.belongs_to}>
-      <Button asChild icon={Pencil}>
-        <Link {...page} search={{ schedule: id, edit: true }}>
-          Edit
-        </Link>
-      </Button>
+      {mayControl && (
+        <Button asChild icon={Pencil}>
+          <Link {...page} search={{ schedule: id, edit: true }}>
+            Edit
+          </Link>
+        </Button>
+      )}
     </Heading>
   );
   return (
     <PanelFrame header={header}>
       <Block>
+        <ViewOnlyNotice of={schedule} />
         {problem && (
           <Notice tone="danger" title="It cannot run">
             {problem}
@@ -157,13 +162,15 @@ function SchedulePanel({ schedule }: { schedule: Schedule }): ReactNode {
       </Block>
       <Block>
         <div className="flex flex-wrap gap-2">
-          <Button
-            icon={enabled ? Pause : CalendarCheck}
-            busy={update.isPending}
-            onClick={() => update.mutate({ id, enabled: !enabled })}
-          >
-            {enabled ? "Pause" : "Resume"}
-          </Button>
+          {mayControl && (
+            <Button
+              icon={enabled ? Pause : CalendarCheck}
+              busy={update.isPending}
+              onClick={() => update.mutate({ id, enabled: !enabled })}
+            >
+              {enabled ? "Pause" : "Resume"}
+            </Button>
+          )}
           <Button asChild icon={History}>
             <Link {...page} search={{ schedule: id }}>
               Open its history

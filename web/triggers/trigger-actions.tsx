@@ -11,6 +11,7 @@ import { ConnectNotices } from "../connects/connect-notices.tsx";
 import { ConsentDialog } from "../connects/consent-dialog.tsx";
 import { useReadiness } from "../connects/use-connects.ts";
 import { AppLacks, HAND_OVER, mayActForApp } from "../share/belonging.tsx";
+import { useMayControl, ViewOnlyNotice } from "../share/view-only.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { IconButton } from "../ui/icon-button.tsx";
@@ -48,6 +49,8 @@ export function TriggerActions({ trigger, edits, onDeleted }: TriggerActionsProp
       },
     }),
   );
+  const mayControl = useMayControl(trigger);
+  if (!mayControl) return null;
   const lost = kept > 0 ? `, with ${formatCount(kept, "kept event")} that never ran` : "";
   return (
     <>
@@ -135,6 +138,7 @@ export function TriggerNotices({ trigger, mend, className }: TriggerNoticesProps
   );
   return (
     <div className={clsx("flex flex-col gap-2 empty:hidden", className)}>
+      <ViewOnlyNotice of={trigger} />
       {problem && (
         <Notice
           tone={enabled ? "danger" : "neutral"}

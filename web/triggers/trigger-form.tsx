@@ -7,6 +7,7 @@ import { refusalOf } from "../api/refusal.ts";
 import { useVariables } from "../api/use-variables.ts";
 import { OuterNames } from "../editor/code/template-box.tsx";
 import { Block, RemoveButton } from "../editor/panels/layout/block.tsx";
+import { useMayControl } from "../share/view-only.tsx";
 import { Button } from "../ui/button.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Input } from "../ui/input.tsx";
@@ -47,6 +48,7 @@ export function TriggerForm({ trigger, edits, draft }: EditProps & { draft?: Tri
   const names = useMemo(() => [...ofEvent, variableNames(variables ?? {})], [ofEvent, variables]);
   const isPlain = setup.kind === "webhook" && setup.config.plain === true;
   const lacksSecret = trigger.kind === "webhook" && trigger.config.verify !== undefined && !trigger.has_secret;
+  const mayControl = useMayControl(trigger);
   return (
     <OuterNames value={names}>
       <OuterNames value={ofEvent}>
@@ -62,7 +64,7 @@ export function TriggerForm({ trigger, edits, draft }: EditProps & { draft?: Tri
       )}
       {!isPlain && (
         <MappingEditor trigger={trigger} edits={edits} draft={draft} sample={sample}>
-          <Listen trigger={trigger} edits={edits} sampleId={sampleId} onSample={setSampleId} />
+          {mayControl && <Listen trigger={trigger} edits={edits} sampleId={sampleId} onSample={setSampleId} />}
         </MappingEditor>
       )}
     </OuterNames>
@@ -77,6 +79,7 @@ interface SourceProps extends EditProps {
 /** It folds once an event has come, which leaves the room to the mapping. */
 function Source({ trigger, edits, isNeeded, hasSample }: SourceProps): ReactNode {
   const { setup, name, change, isSetupChanged } = edits;
+  const mayControl = useMayControl(trigger);
   const opens = isNeeded || !hasSample || isSetupChanged || trigger.error !== null;
   const [isOpen, setOpen] = useState(opens);
   const [hadSample, setHadSample] = useState(hasSample);
@@ -99,7 +102,7 @@ function Source({ trigger, edits, isNeeded, hasSample }: SourceProps): ReactNode
         <ChevronRight size={14} className="transition-transform group-aria-expanded:rotate-90" />
       </button>
       {isOpen && (
-        <div className="flex max-w-192 flex-col gap-3.5 px-4 pt-1 pb-4">
+        <fieldset disabled={!mayControl} className="flex min-w-0 max-w-192 flex-col gap-3.5 px-4 pt-1 pb-4">
           <Labelled label="Name" aside="Optional">
             <Input
               maxLength={100}
@@ -116,21 +119,25 @@ function Source({ trigger, edits, isNeeded, hasSample }: SourceProps): ReactNode
               onChange={(next) => change({ setup: next })}
             />
           </TriggerOwner>
-        </div>
+        </fieldset>
       )}
     </section>
   );
 }
 
 /** A trigger is saved by hand, since what is saved acts on real events at once. */
-export function SaveBar({ trigger: { kept, enabled }, edits }: EditProps): ReactNode {
+export function SaveBar({ trigger, edits }: EditProps): ReactNode {
+  const { kept, enabled } = trigger;
+  const mayControl = useMayControl(trigger);
   const { isChanged, isResumed, isSaving, clashes, error, save, discard } = edits;
   if (!isChanged && !error) return null;
-  const effect = !enabled
-    ? "It stays paused."
-    : kept > 0
-      ? `Saving also starts ${kept === 1 ? "the kept event, if it then fits" : `those of the ${formatCount(kept, "kept event")} that then fit`}.`
-      : "Once saved, they hold from the next event on.";
+  const effect = !mayControl
+    ? "You may not save them."
+    : !enabled
+      ? "It stays paused."
+      : kept > 0
+        ? `Saving also starts ${kept === 1 ? "the kept event, if it then fits" : `those of the ${formatCount(kept, "kept event")} that then fit`}.`
+        : "Once saved, they hold from the next event on.";
   return (
     <div className="sticky bottom-0 flex shrink-0 flex-col gap-2 border-t bg-subtle px-4 py-2.5">
       <div className="max-h-40 overflow-y-auto empty:hidden">
@@ -157,7 +164,12 @@ export function SaveBar({ trigger: { kept, enabled }, edits }: EditProps): React
           </p>
           <div className="flex gap-2">
             <Button onClick={discard}>Discard</Button>
-            <Button variant="primary" busy={isSaving} onClick={() => save({ replaces: clashes.length > 0 })}>
+            <Button
+              variant="primary"
+              disabled={!mayControl}
+              busy={isSaving}
+              onClick={() => save({ replaces: clashes.length > 0 })}
+            >
               {clashes.length > 0 ? "Replace with mine" : "Save trigger"}
             </Button>
           </div>

@@ -11,10 +11,11 @@ interface BreakageNoticeProps {
 }
 
 /** What has no noun here is listed, and not counted in the title. */
-const KINDS: Partial<Record<string, { noun: string; remedy?: string }>> = {
+const KINDS: Partial<Record<string, { noun: string; remedy?: string; remedyAhead?: string }>> = {
   breaks_schedule: {
     noun: "schedule",
     remedy: "A schedule runs again once its answers are changed, or the field gets a default.",
+    remedyAhead: "To keep a schedule running, first edit it and answer the new fields, or give them defaults.",
   },
   breaks_trigger: {
     noun: "trigger",
@@ -29,9 +30,11 @@ const LIST = new Intl.ListFormat("en-GB");
 
 export function BreakageNotice({ action, breaks, className }: BreakageNoticeProps): ReactNode {
   if (breaks.length === 0) return null;
+  const remedyOf = (code: string): string | undefined =>
+    (action === "Going live" && KINDS[code]?.remedyAhead) || KINDS[code]?.remedy;
   const kinds = [...new Set(breaks.map(({ code }) => code))].flatMap((code) => {
     const kind = KINDS[code];
-    return kind ? { ...kind, count: breaks.filter((each) => each.code === code).length } : [];
+    return kind ? { ...kind, remedy: remedyOf(code), count: breaks.filter((each) => each.code === code).length } : [];
   });
   const broken = LIST.format(kinds.map(({ count, noun }) => formatCount(count, noun)));
   const title = broken ? `${action} will break ${broken}` : `${action} will hold up some runs`;

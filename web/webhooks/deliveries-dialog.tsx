@@ -4,6 +4,7 @@ import { Send } from "lucide-react";
 import type { ReactNode } from "react";
 import { runName, runReference } from "../../shared/run/run-title.ts";
 import { useTRPC } from "../api/trpc.ts";
+import { useMayControl } from "../share/view-only.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -24,6 +25,7 @@ function DeliveryBadge({ delivery: { status, attempts } }: { delivery: Delivery 
 
 export function DeliveriesDialog({ webhook, onClose }: { webhook: Webhook; onClose: () => void }): ReactNode {
   const { id, app_id } = webhook;
+  const mayControl = useMayControl(webhook);
   const { webhooks } = useTRPC();
   const log = useInfiniteQuery({
     ...webhooks.deliveries.infiniteQueryOptions({ id, limit: 20 }, { getNextPageParam: (page) => page.next_cursor }),
@@ -42,9 +44,11 @@ export function DeliveriesDialog({ webhook, onClose }: { webhook: Webhook; onClo
       onClose={onClose}
       actions={
         <>
-          <Button icon={Send} className="mr-auto" busy={send.isPending} onClick={() => send.mutate({ id })}>
-            Send the last run
-          </Button>
+          {mayControl && (
+            <Button icon={Send} className="mr-auto" busy={send.isPending} onClick={() => send.mutate({ id })}>
+              Send the last run
+            </Button>
+          )}
           <Button onClick={onClose}>Done</Button>
         </>
       }
@@ -55,9 +59,11 @@ export function DeliveriesDialog({ webhook, onClose }: { webhook: Webhook; onClo
           tone="warning"
           title={`${undelivered} runs have not been delivered`}
           action={
-            <Button size="sm" busy={sendAll.isPending} onClick={() => sendAll.mutate({ id })}>
-              Send them all now
-            </Button>
+            mayControl && (
+              <Button size="sm" busy={sendAll.isPending} onClick={() => sendAll.mutate({ id })}>
+                Send them all now
+              </Button>
+            )
           }
         />
       )}
@@ -74,7 +80,7 @@ export function DeliveriesDialog({ webhook, onClose }: { webhook: Webhook; onClo
                     key={delivery.id}
                     appId={app_id}
                     delivery={delivery}
-                    onResend={() => send.mutate({ id, execution_id: delivery.execution_id })}
+                    onResend={mayControl ? () => send.mutate({ id, execution_id: delivery.execution_id }) : undefined}
                   />
                 ))}
             </ul>
@@ -107,7 +113,7 @@ function DeliveryRow({
 }: {
   appId: string;
   delivery: Delivery;
-  onResend: () => void;
+  onResend: (() => void) | undefined;
 }): ReactNode {
   const {
     id,
@@ -129,7 +135,7 @@ function DeliveryRow({
           <bdi>{runName({ id: runId, title })}</bdi>
         </Link>
         <Moment at={created_at} />
-        {is_latest && attempts.length > 0 && (
+        {onResend && is_latest && attempts.length > 0 && (
           <Button size="sm" onClick={onResend}>
             {status === "pending" ? "Try now" : "Send again"}
           </Button>

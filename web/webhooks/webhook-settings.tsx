@@ -11,6 +11,7 @@ import { useTRPC, useTRPCClient } from "../api/trpc.ts";
 import { useVariables } from "../api/use-variables.ts";
 import { BelongsToChoice, HAND_OVER, HandOverDialog, mayActForApp } from "../share/belonging.tsx";
 import { BelongsBadge } from "../share/belongs-badge.tsx";
+import { useMayControl } from "../share/view-only.tsx";
 import { Button } from "../ui/button.tsx";
 import { Checkbox } from "../ui/checkbox.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -52,9 +53,11 @@ export function OutgoingWebhooks(): ReactNode {
           : "Tell another service, or another App, when one of your runs ends. Only you see these."
       }
       action={
-        <Button icon={Plus} onClick={() => setAdding(true)}>
-          Add a webhook
-        </Button>
+        app.can.run && (
+          <Button icon={Plus} onClick={() => setAdding(true)}>
+            Add a webhook
+          </Button>
+        )
       }
     >
       <Loaded query={webhooks}>
@@ -89,6 +92,7 @@ const QUESTIONS = {
 function WebhookRow({ webhook, onShowLog }: { webhook: Webhook; onShowLog: () => void }): ReactNode {
   const { id, enabled, events, schedule_id, belongs_to, last_delivery: last } = webhook;
   const app = useRunningApp();
+  const mayControl = useMayControl(webhook);
   const { webhooks, schedules } = useTRPC();
   const onSuccess = useRefreshWebhooks();
   const [open, setOpen] = useState<"edit" | "handOver" | keyof typeof QUESTIONS>();
@@ -120,25 +124,27 @@ function WebhookRow({ webhook, onShowLog }: { webhook: Webhook; onShowLog: () =>
           )}
         </div>
       </div>
-      {!webhook.url && <Button onClick={() => setOpen("edit")}>Enter the address</Button>}
+      {mayControl && !webhook.url && <Button onClick={() => setOpen("edit")}>Enter the address</Button>}
       <Button onClick={onShowLog}>Deliveries</Button>
-      <Menu
-        trigger={<IconButton icon={Ellipsis} label={`More for the webhook to ${hostOf(webhook)}`} />}
-        items={[
-          { label: "Edit", icon: Pencil, onSelect: () => setOpen("edit") },
-          {
-            label: enabled ? "Pause" : "Resume",
-            icon: enabled ? Pause : Play,
-            onSelect: () => update.mutate({ id, enabled: !enabled }),
-          },
-          { label: "Replace the secret", icon: KeyRound, onSelect: () => setOpen("secret") },
-          ...(mayActForApp(app) && !schedule_id
-            ? [{ ...HAND_OVER[belongs_to], onSelect: () => setOpen("handOver") }]
-            : []),
-          "separator",
-          { label: "Delete", icon: Trash2, danger: true, onSelect: () => setOpen("delete") },
-        ]}
-      />
+      {mayControl && (
+        <Menu
+          trigger={<IconButton icon={Ellipsis} label={`More for the webhook to ${hostOf(webhook)}`} />}
+          items={[
+            { label: "Edit", icon: Pencil, onSelect: () => setOpen("edit") },
+            {
+              label: enabled ? "Pause" : "Resume",
+              icon: enabled ? Pause : Play,
+              onSelect: () => update.mutate({ id, enabled: !enabled }),
+            },
+            { label: "Replace the secret", icon: KeyRound, onSelect: () => setOpen("secret") },
+            ...(mayActForApp(app) && !schedule_id
+              ? [{ ...HAND_OVER[belongs_to], onSelect: () => setOpen("handOver") }]
+              : []),
+            "separator",
+            { label: "Delete", icon: Trash2, danger: true, onSelect: () => setOpen("delete") },
+          ]}
+        />
+      )}
       {open === "edit" && <WebhookDialog saved={webhook} onClose={close} />}
       {open === "handOver" && <HandOver webhook={webhook} onClose={close} />}
       {(open === "delete" || open === "secret") && (

@@ -25,7 +25,7 @@ export interface Overview extends Automation {
   /** What is wrong with it, as far as its own rows tell. */
   fault?: string;
   /** For one that starts no runs. */
-  deliveries?: { failures: number; last: { at: Date; status: "pending" | "delivered" | "failed" } | null };
+  deliveries?: { failures: number; last: { at: Date; status: "pending" | "retrying" | "delivered" | "failed" } | null };
   /** May take many statements, and refuses where `owner` cannot run the App. */
   check?(owner: Actor): Promise<Standing>;
 }

@@ -111,7 +111,8 @@ function toListed(
   const failure = last_failure && `Its last run failed. ${isOpen(last_failure.runner_id) ? last_failure.message : ""}`;
   const fault = standing?.problem ?? subject.fault;
   const isOn = enabled && !app?.archived_at;
-  const problem = standing?.problem ?? standing?.lacks ?? fault ?? (isOn ? (alert ?? failure?.trim() ?? null) : null);
+  const retry = deliveries?.last?.status === "retrying" ? "Its last delivery failed, and is being tried again." : null;
+  const problem = standing?.problem ?? standing?.lacks ?? fault ?? (isOn ? (alert ?? failure?.trim() ?? retry) : null);
   const lacksConnect = !standing?.problem && standing?.lacks;
   return {
     ...{ ...figures, kind, name, description, app_id, belongs_to, enabled, problem },

@@ -30,7 +30,14 @@ import { noticeTaking, retractNotices } from "../notices/index.ts";
 import { prepareInput, requireReviewsKept, schemaIssues } from "../runs/index.ts";
 import { moveScheduleWebhook, setScheduleWebhook } from "../webhooks/index.ts";
 import { settleEmailAlert } from "./result-emails.ts";
-import { controlSchedule, noSuchSchedule, readSchedule, type ScheduleEdit, type ScheduleReply } from "./schedules.ts";
+import {
+  controlSchedule,
+  fieldsToCome,
+  noSuchSchedule,
+  readSchedule,
+  type ScheduleEdit,
+  type ScheduleReply,
+} from "./schedules.ts";
 import type { ScheduleRow } from "./tables.ts";
 
 const MOST_FOR_AN_APP = 100;
@@ -240,9 +247,13 @@ async function checkAnswers(
   }
   const definition = await loadDefinition(db, app.id, version);
   if (schedule.pinned_version !== null) await requireReviewsKept({ db, skills }, actor, app.id, { definition });
-  const fields = definition.input_schema;
+  const form = definition.input_schema;
+  const coming = await fieldsToCome(db, app, schedule.pinned_version, form);
+  const fields = [...form, ...coming];
   const given = input ?? answersFor(fields, schedule.answers);
-  await prepareInput(db, actor, definition, answersOn(dayIn(schedule.timezone, now()), fields, given));
+  // Going live tries the answers that are given ahead.
+  const due = Object.fromEntries(Object.entries(given).filter(([id]) => !coming.some((field) => field.id === id)));
+  await prepareInput(db, actor, definition, answersOn(dayIn(schedule.timezone, now()), form, due));
   const files = saveAnswers(
     fields.filter(({ type }) => type === "file"),
     given,

@@ -4,7 +4,7 @@ import { resolveInput } from "../../../shared/app/form-input.ts";
 import { jsonValue } from "../../../shared/json.ts";
 import { asleepSchema, leftOutSchema, runStatusSchema, unmetSchema } from "../../../shared/run/run.ts";
 import { describeTiming } from "../../../shared/schedules/preset.ts";
-import { answersFor, answersOn } from "../../../shared/schedules/saved-answers.ts";
+import { answersFor, answersOn, comingFields } from "../../../shared/schedules/saved-answers.ts";
 import { dayIn, timesAfter } from "../../../shared/schedules/timing.ts";
 import type { Automation } from "../../../shared/team/automation.ts";
 import { IS_ASLEEP, runsView, UNMET } from "../../kernel/index.ts";
@@ -12,6 +12,7 @@ import { type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, type Page, Refusal, type Services, timestampSchema, toPage } from "../../platform/rpc/index.ts";
 import { emailSchema } from "../accounts/index.ts";
 import {
+  type AppRow,
   type AutomationFilter,
   belongingEditShape,
   belongingOf,
@@ -216,11 +217,18 @@ async function standingOf(services: Services, actor: Actor, row: ScheduleRow): P
     const { version, definition, barred } = await unattendedSource(services, owner, app_id, pinned_version);
     const edited = pinned_version ?? (app ? runningVersion(app) : version);
     const { input_schema: form } = edited === version ? definition : await loadDefinition(services.db, app_id, edited);
-    return { app_name, version, form, runs: definition.input_schema, barred };
+    const coming = app ? await fieldsToCome(services.db, app, pinned_version, form) : [];
+    return { app_name, version, form: [...form, ...coming], runs: definition.input_schema, barred };
   } catch (error) {
     if (error instanceof Refusal) return { app_name, refusal: error.message };
     throw error;
   }
+}
+
+/** `form` is that of the version that the schedule follows or is pinned to. */
+export async function fieldsToCome(db: Db, app: AppRow, pinned: number | null, form: Field[]): Promise<Field[]> {
+  if (pinned !== null || runningVersion(app) === app.current_version) return [];
+  return comingFields(form, (await loadDefinition(db, app.id, app.current_version)).input_schema);
 }
 
 async function toReply(

@@ -7,8 +7,11 @@ import type { DeliveryRow } from "./tables.ts";
 import { toAutomation } from "./webhooks.ts";
 
 const DELIVERIES = sql`webhook_deliveries where webhook_id = webhooks.id`;
-const LAST = sql<{ at: string; status: DeliveryRow["status"] } | null>`(
-  select json_build_object('at', created_at, 'status', status) from ${DELIVERIES} order by seq desc limit 1
+const LAST = sql<{ at: string; status: DeliveryRow["status"] | "retrying" } | null>`(
+  select json_build_object(
+    'at', created_at,
+    'status', case when status = 'pending' and json_array_length(attempts) > 0 then 'retrying' else status end
+  ) from ${DELIVERIES} order by seq desc limit 1
 )`;
 const FAILURES = sql<number>`(
   select count(*)::int from (

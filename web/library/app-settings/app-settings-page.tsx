@@ -26,7 +26,7 @@ export function AppSettingsPage(): ReactNode {
         {can.edit && <AppConnects />}
         {can.edit && <AlertSettingsSection />}
         <AppFromOutside />
-        {can.run && <OutgoingWebhooks />}
+        {(can.run || can.edit) && <OutgoingWebhooks />}
         <WholeApp />
       </div>
     </div>

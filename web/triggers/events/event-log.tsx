@@ -9,6 +9,7 @@ import { type EventSummary, OUTCOMES, type Outcome, type TriggerReply } from "..
 import { useApp } from "../../api/app.ts";
 import { fieldError, messageOf } from "../../api/refusal.ts";
 import { useTRPC } from "../../api/trpc.ts";
+import { useMayControl } from "../../share/view-only.tsx";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Checkbox } from "../../ui/checkbox.tsx";
@@ -17,7 +18,6 @@ import { Loaded } from "../../ui/loading.tsx";
 import { Moment } from "../../ui/moment.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
-import { saveBlob } from "../../ui/save-blob.ts";
 import { writeToTab } from "../../ui/tab-storage.ts";
 import { TAB_CLASSES } from "../../ui/tabs.tsx";
 import { OUTCOME_LOOKS } from "../starters.ts";
@@ -200,6 +200,8 @@ function ReplayButton({ trigger, event }: EventProps): ReactNode {
       },
     }),
   );
+  const mayControl = useMayControl(trigger);
+  if (!mayControl) return null;
   // Another arrival of it may have had the run.
   const hasRun = event.execution_id !== null || fieldError(replay.error, "again") !== undefined;
   return (
@@ -240,11 +242,14 @@ function ReplayButton({ trigger, event }: EventProps): ReactNode {
 }
 
 /** Of one kept event, or with no `eventId` of all. */
-function DiscardButton({ trigger: { id, kept }, eventId }: { trigger: TriggerReply; eventId?: string }): ReactNode {
+function DiscardButton({ trigger, eventId }: { trigger: TriggerReply; eventId?: string }): ReactNode {
+  const { id, kept } = trigger;
   const refresh = useRefreshTriggers();
   const [isAsking, setAsking] = useState(false);
   const close = (): void => setAsking(false);
   const discard = useMutation(useTRPC().triggers.discard.mutationOptions({ onSuccess: () => refresh().then(close) }));
+  const mayControl = useMayControl(trigger);
+  if (!mayControl) return null;
   return (
     <>
       <Button size="sm" variant="danger" icon={Trash2} onClick={() => setAsking(true)}>

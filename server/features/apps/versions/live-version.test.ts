@@ -51,6 +51,21 @@ test("the App's own schedule runs the live version, and is named when the next w
   ]);
 });
 
+test("a schedule answers a new field before its version is live, and keeps the answer through going back", async () => {
+  const id = await heldApp();
+  const schedule = await schedules.create.mutate({ app_id: id, every_minutes: 60, input: { team: "ops" } });
+  const run = () => owner.call("POST", `/api/scheduled-tasks/${schedule.id}/run?wait=30`);
+  expect(schedule).toMatchObject({ input: { team: "ops" }, version: 1, problem: null });
+  expect((await run()).input).toEqual({});
+  expect((await live.preview.query({ id })).breaks).toEqual([]);
+  await goLive(id, 2);
+  expect(await run()).toMatchObject({ app_version: 2, status: "completed", input: { team: "ops" } });
+
+  await goLive(id, 1);
+  await schedules.update.mutate({ id: schedule.id, enabled: false });
+  expect((await schedules.update.mutate({ id: schedule.id, enabled: true })).input).toEqual({ team: "ops" });
+});
+
 test("an App says which version is live, and can still be read, edited and written", async () => {
   const id = await heldApp();
   const app = await owner.call("GET", `/api/apps/${id}`);

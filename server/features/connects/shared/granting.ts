@@ -22,7 +22,7 @@ import {
   runningVersion,
 } from "../../apps/index.ts";
 import { recordAudit } from "../../audit/index.ts";
-import { notify } from "../../notices/index.ts";
+import { notify, retractNotices } from "../../notices/index.ts";
 import { appTree, stagesOf } from "../consent/app-tree.ts";
 import { grantsPermission, isPermission } from "../consent/grants.ts";
 import { needsOf } from "../consent/needs.ts";
@@ -179,6 +179,8 @@ export async function grantToApp(
         auditedGrant({ ...purposes, name, reach, runners: review.audience.runners }),
       ),
     });
+    // A refusal that is still unread would count as a second grant.
+    await retractNotices(trx, grantTopic(key), key.app_id);
     await notify(trx, {
       ...{
         user_id: key.app_id,

@@ -132,6 +132,10 @@ describe("granting", () => {
     expect(await noticesOf(owner.user.actor.id, app_id)).toMatchObject([
       { title: expect.stringContaining("declined") },
     ]);
+    await grant({ id }, app_id);
+    expect(await noticesOf(owner.user.actor.id, app_id)).toMatchObject([
+      { title: expect.stringContaining("granted"), times: 1 },
+    ]);
   });
 
   test("for alerts alone lets the server post, and gives the App's stages nothing", async () => {
