@@ -33,7 +33,6 @@ export function WatchNotice({ providerId, permission = "read" }: WatchNoticeProp
             variant="primary"
             providerId={providerId}
             isRenewal={held !== null}
-            isAsked={request !== null}
             wish={{ watches: [permission] }}
           />
         }

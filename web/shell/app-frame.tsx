@@ -102,7 +102,7 @@ function AppHeading({ app }: { app: App }): ReactNode {
   );
   return (
     // The name gives way before the header takes a second line.
-    <div className="min-w-0 max-w-full xl:max-w-fit xl:grow-1000 xl:basis-60">
+    <div className="min-w-0 max-w-fit grow-1000 basis-60">
       <div className="flex items-center gap-2 md:max-w-96">
         <AppIcon icon={app.icon} />
         <h1 title={app.name} className="truncate font-semibold text-md">

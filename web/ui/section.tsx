@@ -12,8 +12,8 @@ export function Section({ title, description, action, children }: SectionProps):
   const id = useId();
   return (
     <section aria-labelledby={id} className="flex flex-col gap-3.5">
-      <div className="flex items-start justify-between gap-4">
-        <div className="min-w-0">
+      <div className="flex flex-wrap items-start justify-between gap-x-4 gap-y-2.5">
+        <div className={description ? "min-w-0 flex-1 basis-60" : "min-w-0"}>
           <h2 id={id} className="font-semibold text-lg">
             {title}
           </h2>

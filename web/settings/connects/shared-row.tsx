@@ -54,7 +54,7 @@ export function SharedRow({ shared, isNew }: { shared: SharedConnect; isNew: boo
     <li aria-label={name} className="flex flex-col gap-2.5 px-3.5 py-2.5">
       <div className="flex flex-wrap items-center gap-3">
         <ProviderIcon id={provider?.id ?? ""} />
-        <div className="min-w-40 flex-1">
+        <div className="min-w-52 flex-1">
           <p className="wrap-anywhere flex items-center gap-2 font-medium">
             {name}
             <Badge tone={isWorking ? "success" : "warning"}>
@@ -123,7 +123,7 @@ function GrantRow({ shared, grant }: { shared: SharedConnect; grant: SharedConne
   const revoke = useMutation(useTRPC().sharedConnects.revoke.mutationOptions({ onSettled: useRefreshConnects() }));
   return (
     <li aria-label={app.name} className="flex flex-wrap items-center gap-2 px-3 py-2">
-      <div className="wrap-anywhere min-w-40 flex-1">
+      <div className="wrap-anywhere min-w-52 flex-1">
         <p className="flex items-center gap-2 font-medium">
           {app.name} {app.archived && <Badge>Archived</Badge>}
         </p>
