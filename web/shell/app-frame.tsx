@@ -96,7 +96,7 @@ function AppHeading({ app }: { app: App }): ReactNode {
   const isAtVersions = useMatch({ from: "/workspace/apps/$appId/versions", shouldThrow: false }) !== undefined;
   const showsLive = app.live_version !== null && !isAtVersions;
   const mark = (icon: LucideIcon, label: string): ReactNode => (
-    <Badge icon={icon}>
+    <Badge icon={icon} title={label}>
       <span className={showsLive ? "max-2xl:sr-only" : undefined}>{label}</span>
     </Badge>
   );

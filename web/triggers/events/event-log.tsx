@@ -18,6 +18,7 @@ import { Loaded } from "../../ui/loading.tsx";
 import { Moment } from "../../ui/moment.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { formatCount, joinFacts } from "../../ui/quantities.ts";
+import { saveBlob } from "../../ui/save-blob.ts";
 import { writeToTab } from "../../ui/tab-storage.ts";
 import { TAB_CLASSES } from "../../ui/tabs.tsx";
 import { OUTCOME_LOOKS } from "../starters.ts";
