@@ -95,7 +95,7 @@ test("what GET gave can be sent back, as it is or with `input` or `mapping` chan
   const config = { verify: { scheme: "github", secret: SECRET }, reply: { from: "idle.out" } };
   const read = await hook({ config, when: "event.body.a", input: { note: "{{event.body.a}}" } });
   const put = (changes: object) => runner.call("PUT", `/api/triggers/${read.id}`, { ...read, ...changes });
-  expect(await put({})).toEqual(read);
+  expect(await put({})).toEqual({ ...read, revision: read.revision + 1 });
   expect((await put({ input: { note: "by input" } })).input).toEqual({ note: "by input" });
   expect((await put({ mapping: [{ ...read.mapping[0], value: "by uid" }] })).input).toEqual({ note: "by uid" });
 });
