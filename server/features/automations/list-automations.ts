@@ -129,7 +129,7 @@ function toListed(
         : null,
     last_delivery: deliveries?.last ? { status: deliveries.last.status, at: deliveries.last.at.toISOString() } : null,
     failures: deliveries?.failures ?? figures.failures,
-    next_at: isOn ? (subject.next_at?.toISOString() ?? null) : null,
+    next_at: isOn && !standing?.problem ? (subject.next_at?.toISOString() ?? null) : null,
   };
 }
 

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import type { Feature } from "../../platform/rpc/index.ts";
+import { brokenTriggers } from "./broken-triggers.ts";
 import { pruneEvents, retryKept } from "./events.ts";
 import { handOverTriggers, triggersOfMember } from "./inherited-triggers.ts";
 import { Intake } from "./intake.ts";
@@ -7,7 +8,7 @@ import { dueLooks } from "./looks.ts";
 import { leaveSharedConnect, lookSoon } from "./move-trigger.ts";
 import { triggerOverview } from "./overview.ts";
 import { retryKeptSoon, variablesInTriggers } from "./trigger-variables.ts";
-import { brokenTriggers, lostTriggerKeys, triggerAutomations } from "./triggers.ts";
+import { lostTriggerKeys, triggerAutomations } from "./triggers.ts";
 import { triggersRouter } from "./triggers-router.ts";
 import { registerHookRoutes } from "./webhook/hook-routes.ts";
 import { plainRouter } from "./webhook/plain-router.ts";

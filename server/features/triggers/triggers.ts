@@ -1,9 +1,8 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import type { AppDefinition } from "../../../shared/app/definition.ts";
-import { defaultOf, fieldName } from "../../../shared/app/field.ts";
+import { defaultOf, type Field, fieldName } from "../../../shared/app/field.ts";
 import { graphOf } from "../../../shared/app/graph.ts";
 import { outputsOf } from "../../../shared/app/port-types.ts";
-import type { Problem } from "../../../shared/app/problem.ts";
 import { answersFor } from "../../../shared/schedules/saved-answers.ts";
 import type { Automation } from "../../../shared/team/automation.ts";
 import { FEED_EVENT_KEYS } from "../../../shared/triggers/feed.ts";
@@ -12,14 +11,13 @@ import { type EventSummary, TRIGGER_NAMES, type TriggerReply } from "../../../sh
 import { LOST, type LostKey, today } from "../../platform/config/index.ts";
 import { type Database, type Db, storableText } from "../../platform/db/index.ts";
 import { type Actor, type Context, type Page, Refusal, type Services, toPage } from "../../platform/rpc/index.ts";
-import { findRunner, usersView } from "../accounts/index.ts";
+import { findRunner } from "../accounts/index.ts";
 import { clearAlert, dropAlert, raiseAlert } from "../alerts/index.ts";
 import {
   type AutomationFilter,
   appsView,
   auditedApp,
   belongingOf,
-  type Caller,
   findApp,
   isOpenTo,
   loadDefinition,
@@ -259,40 +257,12 @@ export function misfitOf(trigger: TriggerRow, definition: AppDefinition): string
     return `It replies with ${trigger.config.reply.from}, which the App does not have.`;
   const mapped = trigger.mapping ? Object.keys(answersFor(fields, trigger.mapping)) : EVENT_KEYS[trigger.kind];
   if (!mapped || trigger.is_plain) return undefined;
-  const lacking = fields.find(
-    (field) =>
-      field.required && !field.show_if && !mapped.includes(field.id) && defaultOf(field, today()) === undefined,
-  );
+  const lacking = fields.find((field) => needsAnswer(field) && !mapped.includes(field.id));
   return lacking && `${fieldName(lacking)} is required, and is not mapped.`;
 }
 
-/** A warning for each trigger that could not start this version, or that would lose an answer to it. */
-export async function brokenTriggers(
-  { db, actor }: Caller,
-  appId: string,
-  definition: AppDefinition,
-): Promise<Problem[]> {
-  const triggers = await selectTriggers(db)
-    .innerJoin(usersView, "users.id", "owner_id")
-    .select("users.name as owner_name")
-    .where("app_id", "=", appId)
-    .where("enabled", "=", true)
-    .orderBy("seq")
-    .execute();
-  const fields = definition.input_schema;
-  return triggers.flatMap((trigger): Problem[] => {
-    const whose = { [actor.id]: "Your", [appId]: "The App’s" }[trigger.owner_id];
-    const subject = whose ? `${whose} trigger “${nameOf(trigger)}”` : `A trigger of ${trigger.owner_name}`;
-    const misfit = misfitOf(trigger, definition);
-    const mapping = trigger.is_plain ? [] : (trigger.mapping ?? []);
-    const lost = mapping.find(({ uid, id }) => !fields.some((field) => field.uid === uid || field.id === id));
-    // With no field left to fill, nothing can have been meant to take its place.
-    const isDropped = lost && Object.keys(answersFor(fields, mapping)).length < fields.length;
-    const message = misfit
-      ? `${subject} cannot run this version. ${misfit}`
-      : isDropped && `${subject} fills the field ${lost.id}, which this version does not have.`;
-    return message ? [{ severity: "warning", code: "breaks_trigger", path: "input_schema", place: {}, message }] : [];
-  });
+export function needsAnswer(field: Field): boolean {
+  return Boolean(field.required) && !field.show_if && defaultOf(field, today()) === undefined;
 }
 
 export function nameOf({ name, kind }: TriggerRow): string {

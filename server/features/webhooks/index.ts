@@ -5,7 +5,8 @@ import { deliverWebhook } from "./deliver-webhook.ts";
 import { DELIVER_WEBHOOK, queueWebhooks, SEND_WEBHOOKS, sendWebhooks } from "./deliveries.ts";
 import { handOverWebhooks, webhooksOfMember } from "./inherited-webhooks.ts";
 import { webhookOverview } from "./overview.ts";
-import { variablesInWebhooks, webhookAutomations, webhooksRouter } from "./webhooks.ts";
+import { variablesInWebhooks, webhookAutomations } from "./webhooks.ts";
+import { webhooksRouter } from "./webhooks-router.ts";
 
 export { webhookUrlSchema } from "./webhook-schemas.ts";
 export { moveScheduleWebhook, scheduleWebhookUrl, setScheduleWebhook } from "./webhooks.ts";

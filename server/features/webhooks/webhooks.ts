@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { z } from "zod";
 import { type AuditDetail, changesBetween } from "../../../shared/team/audit.ts";
 import type { Automation } from "../../../shared/team/automation.ts";
 import {
@@ -13,18 +12,7 @@ import { runsView } from "../../kernel/index.ts";
 import { LOST } from "../../platform/config/index.ts";
 import { type Db, inTransaction, newId, storableJson } from "../../platform/db/index.ts";
 import { guardedConnector } from "../../platform/outbound/index.ts";
-import {
-  type Actor,
-  byApp,
-  byId,
-  invalidAt,
-  memberRoute,
-  pageInput,
-  pageOf,
-  Refusal,
-  router,
-  type Services,
-} from "../../platform/rpc/index.ts";
+import { type Actor, invalidAt, Refusal, type Services } from "../../platform/rpc/index.ts";
 import { holdMember } from "../accounts/index.ts";
 import {
   type AutomationFilter,
@@ -46,23 +34,16 @@ import { audited, recordAudit } from "../audit/index.ts";
 import { noticeTaking, retractNotices } from "../notices/index.ts";
 import { hookAt } from "../triggers/index.ts";
 import { requireVariables, type VariableUse, variableSource } from "../variables/index.ts";
-import { countUndelivered, listDeliveries, sendByHand, sendUndelivered } from "./deliveries.ts";
+import { countUndelivered, listDeliveries } from "./deliveries.ts";
 import type { WebhookRow } from "./tables.ts";
-import {
-  deliverySchema,
-  type WebhookEdit,
-  type WebhookReply,
-  webhookEditSchema,
-  webhookSchema,
-  webhookUrlSchema,
-} from "./webhook-schemas.ts";
+import type { WebhookEdit, WebhookReply } from "./webhook-schemas.ts";
 
 const MOST_FOR_AN_APP = 20;
 
 const newSecret = (): string => `whsec_${randomBytes(32).toString("base64")}`;
 
 /** A webhook sends its owner's runs, so only those to whom that owner is open see it. */
-function requireWebhook(db: Db, actor: Actor, id: string): Promise<WebhookRow> {
+export function requireWebhook(db: Db, actor: Actor, id: string): Promise<WebhookRow> {
   return db
     .selectFrom("webhooks")
     .selectAll()
@@ -72,13 +53,13 @@ function requireWebhook(db: Db, actor: Actor, id: string): Promise<WebhookRow> {
 }
 
 /** For changing it or sending with it. */
-async function controlWebhook(db: Db, actor: Actor, id: string): Promise<WebhookRow> {
+export async function controlWebhook(db: Db, actor: Actor, id: string): Promise<WebhookRow> {
   const webhook = await requireWebhook(db, actor, id);
   await requireControl(db, actor, webhook);
   return webhook;
 }
 
-async function readWebhook({ db, secrets }: Services, actor: Actor, id: string): Promise<WebhookReply> {
+export async function readWebhook({ db, secrets }: Services, actor: Actor, id: string): Promise<WebhookReply> {
   const row = await requireWebhook(db, actor, id);
   const { app_id, body, body_version } = row;
   const app = await findApp(db, actor, app_id);
@@ -95,7 +76,7 @@ async function readWebhook({ db, secrets }: Services, actor: Actor, id: string):
   };
 }
 
-async function listWebhooks(services: Services, actor: Actor, appId: string): Promise<WebhookReply[]> {
+export async function listWebhooks(services: Services, actor: Actor, appId: string): Promise<WebhookReply[]> {
   await requireApp(services.db, actor, appId, "read");
   const rows = await services.db
     .selectFrom("webhooks")
@@ -130,7 +111,7 @@ export function toAutomation(secrets: Services["secrets"], row: WebhookRow): Aut
 }
 
 /** With it go its deliveries, and the links that they gave out. */
-async function deleteWebhook({ db, secrets }: Services, actor: Actor, id: string): Promise<{ id: string }> {
+export async function deleteWebhook({ db, secrets }: Services, actor: Actor, id: string): Promise<{ id: string }> {
   const { app_id, sealed_url } = await controlWebhook(db, actor, id);
   const detail = { host: URL.parse(secrets.decrypt(sealed_url))?.host };
   await audited(db, { actor, action: "sharing.webhook_removed", app: auditedApp(app_id), detail }, (trx) =>
@@ -151,7 +132,7 @@ export async function scheduleWebhookUrl(
   return webhook?.sealed_url ? secrets.decrypt(webhook.sealed_url) : null;
 }
 
-async function createWebhook(
+export async function createWebhook(
   services: Services,
   actor: Actor,
   place: { app_id: string; schedule_id: string | null },
@@ -202,7 +183,7 @@ function auditedSettings({ secrets }: Services, webhook: WebhookRow, owner: Acto
  * Changes what `edit` names. A new address also ends a pause that the old one asked for. If the signing secret was
  * lost with the old address, a new one is made and returned.
  */
-async function updateWebhook(
+export async function updateWebhook(
   services: Services,
   actor: Actor,
   id: string,
@@ -296,7 +277,7 @@ export async function moveScheduleWebhook(trx: Db, scheduleId: string, ownerId: 
   if (webhook) await moveWebhook(trx, webhook.id, ownerId);
 }
 
-async function replaceSecret({ db, secrets }: Services, actor: Actor, id: string): Promise<string> {
+export async function replaceSecret({ db, secrets }: Services, actor: Actor, id: string): Promise<string> {
   await controlWebhook(db, actor, id);
   const secret = newSecret();
   await db
@@ -370,58 +351,3 @@ export async function variablesInWebhooks(db: Db): Promise<VariableUse[]> {
   const rows = await db.selectFrom("webhooks").select(["app_id", "body"]).execute();
   return rows.map(({ app_id, body }) => ({ app_id, part: "webhook", names: variablesOfBody(body ?? {}).names }));
 }
-
-const OF_APP = "/api/apps/:app_id/webhooks";
-const ONE = "/api/webhooks/:id";
-
-export const webhooksRouter = router({
-  list: memberRoute("GET", OF_APP, "List the outgoing webhooks on an App: yours, and for an editor its own")
-    .input(byApp)
-    .output(z.array(webhookSchema))
-    .query(({ ctx, input }) => listWebhooks(ctx, ctx.actor, input.app_id)),
-
-  create: memberRoute("POST", OF_APP, "Add a webhook for when your runs end, or the App's own", { status: 201 })
-    .input(webhookEditSchema.extend({ ...byApp.shape, url: webhookUrlSchema }))
-    .output(webhookSchema)
-    .mutation(async ({ ctx, input }) => {
-      const { id, secret } = await createWebhook(ctx, ctx.actor, { app_id: input.app_id, schedule_id: null }, input);
-      return { ...(await readWebhook(ctx, ctx.actor, id)), secret };
-    }),
-
-  update: memberRoute("PUT", ONE, "Change, pause, resume or hand over a webhook")
-    .input(webhookEditSchema.extend(byId.shape))
-    .output(webhookSchema)
-    .mutation(async ({ ctx, input }) => {
-      const secret = await updateWebhook(ctx, ctx.actor, input.id, input);
-      return { ...(await readWebhook(ctx, ctx.actor, input.id)), secret };
-    }),
-
-  delete: memberRoute("DELETE", ONE, "Delete a webhook")
-    .input(byId)
-    .output(byId)
-    .mutation(({ ctx, input }) => deleteWebhook(ctx, ctx.actor, input.id)),
-
-  replaceSecret: memberRoute("POST", `${ONE}/secret`, "Replace a webhook's signing secret")
-    .input(byId)
-    .output(z.object({ secret: z.string() }))
-    .mutation(async ({ ctx, input }) => ({ secret: await replaceSecret(ctx, ctx.actor, input.id) })),
-
-  deliveries: memberRoute("GET", `${ONE}/deliveries`, "List a webhook's deliveries", { paged: true })
-    .input(byId.extend(pageInput))
-    .output(pageOf(deliverySchema))
-    .query(async ({ ctx: { db, actor }, input }) =>
-      listDeliveries(db, (await requireWebhook(db, actor, input.id)).id, { ...input, reader: actor }),
-    ),
-
-  send: memberRoute("POST", `${ONE}/deliveries`, "Send a run, by default your latest", { status: 201 })
-    .input(byId.extend({ execution_id: z.string().optional() }))
-    .output(byId)
-    .mutation(async ({ ctx, input }) =>
-      sendByHand(ctx, await controlWebhook(ctx.db, ctx.actor, input.id), input.execution_id),
-    ),
-
-  sendUndelivered: memberRoute("POST", `${ONE}/undelivered`, "Send again every run that was not delivered")
-    .input(byId)
-    .output(z.object({ sent: z.int() }))
-    .mutation(async ({ ctx, input }) => sendUndelivered(ctx, (await controlWebhook(ctx.db, ctx.actor, input.id)).id)),
-});

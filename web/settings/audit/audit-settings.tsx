@@ -139,7 +139,11 @@ function AuditTable({ entries }: { entries: Entry[] }): ReactNode {
                 <Moment at={entry.at} />
               </td>
               <td title={entry.actor_id ?? undefined}>
-                <p>{entry.actor_name ?? <span className="text-muted">Command line</span>}</p>
+                <p>
+                  {(entry.actor_id?.startsWith("app_") ? "An App, by itself" : entry.actor_name) ?? (
+                    <span className="text-muted">Command line</span>
+                  )}
+                </p>
                 <p className="text-muted text-sm">{entry.actor_email}</p>
               </td>
               <td className="max-sm:w-full">

@@ -119,3 +119,18 @@ test("what a Slack app wrote itself starts no run, and what another wrote does",
   }
   expect((await logOf(trigger)).map(({ outcome }) => outcome)).toEqual(["filtered", "started"]);
 });
+
+test("a save warns of a newly required field that a sender must give by name", async () => {
+  const { app_id } = await hook();
+  async function warningsWith(...ids: string[]) {
+    const input_schema = ids.map((id) => ({ id, type: "text", required: true }));
+    const { warnings } = await runner.call("PUT", `/api/apps/${app_id}`, {
+      name: "Orders",
+      stages: IDLE,
+      input_schema,
+    });
+    return warnings.filter(({ code }) => code === "breaks_trigger");
+  }
+  expect(await warningsWith("note")).toEqual([]);
+  expect(await warningsWith("note", "region")).toMatchObject([{ message: expect.stringContaining("gives region") }]);
+});
