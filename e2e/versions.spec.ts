@@ -131,7 +131,7 @@ test("a fork is compared with its upstream App only while that is shared", async
   await saveByRest(setStage("find", { retries: 2 }));
   await page.goto(`/apps/${fork.id}/versions`);
   await page.getByRole("link", { name: /^Upstream/ }).click();
-  await expect(changes(page)).toHaveText([/Find.*0 → 2/]);
+  await expect(changes(page)).toHaveText([/Outreach \(fork\) → Outreach/, /Find.*0 → 2/]);
 
   await owner.trpc.apps.setAccess.mutate({ id, visibility: "private" });
   await page.reload();

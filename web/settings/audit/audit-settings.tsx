@@ -174,7 +174,8 @@ function midnight(day: string | undefined, daysLater: number): string | undefine
 
 /** What is newly made has no old values worth showing. */
 function isFirstSetting({ changes }: Entry): boolean {
-  return Object.values(changes).every(({ from }) => from === null);
+  const all = Object.values(changes);
+  return all.length > 1 && all.every(({ from }) => from === null);
 }
 
 function factsOf(entry: Entry): string {

@@ -36,13 +36,13 @@ function newScene(visibility: Scene["visibility"]) {
 const standing = { team: newScene("team"), private: newScene("private") };
 await Promise.all(Object.values(standing).map((scene) => fillIn(scene, BACKDROP)));
 
-async function attempt(door: Door, [access, input]: Row, caller: Caller) {
+async function attempt(operation: string, door: Door, [access, input]: Row, caller: Caller) {
   const visibility = caller === "outsider" || caller === "admin" ? "private" : "team";
   const scene = door.writes && access[caller] === 200 ? newScene(visibility) : standing[visibility];
   const client = caller === "anonymous" ? server.anonymous : people[caller];
   const { status, sent, text } = await door.knock(client, await fillIn(scene, input), scene);
   expect.soft(status, `${caller}, by ${door.name}, got ${text.slice(0, 300)}`).toBe(access[caller]);
-  expect.soft(leaksIn(text, caller), `what ${caller} was told by ${door.name}`).toEqual([]);
+  expect.soft(leaksIn(text, caller, operation), `what ${caller} was told by ${door.name}`).toEqual([]);
   if (sent && door.name !== "tRPC")
     expect.soft(faultsIn(door.name, sent, text), `${door.name} as documented`).toEqual([]);
 }
@@ -65,6 +65,6 @@ test("every procedure, plain route and socket event has a row, and every row has
 for (const { key, operation, row } of table) {
   test(key, async () => {
     for (const door of doorsOf(operation, row[2]))
-      await Promise.all(CALLERS.map((caller) => attempt(door, row, caller)));
+      await Promise.all(CALLERS.map((caller) => attempt(operation, door, row, caller)));
   });
 }

@@ -3,12 +3,12 @@ import { ADMINS, ANYONE, APP_EDITORS, APP_READERS, ITS_MAKER, MEMBERS } from "..
 import { app, run } from "../fixtures.ts";
 import type { Rows } from "../row.ts";
 import type { Fixture } from "../scene.ts";
-import { OWNERS_DATA, SAVED_KEY } from "../secrets.ts";
+import { automationName, OWNERS_DATA, SAVED_KEY } from "../secrets.ts";
 
 const YEARLY = { every_minutes: 365 * 24 * 60 };
 
 const schedule: Fixture = async (scene) => {
-  const made = { app_id: await scene.get(app), ...YEARLY, name: OWNERS_DATA };
+  const made = { app_id: await scene.get(app), ...YEARLY, name: automationName(scene) };
   return (await scene.owner.trpc.schedules.create.mutate(made)).id;
 };
 

@@ -3,11 +3,11 @@ import { ANYONE, APP_EDITORS, APP_READERS, everyone, ITS_MAKER, MEMBERS } from "
 import { app } from "../fixtures.ts";
 import type { Rows } from "../row.ts";
 import type { Fixture } from "../scene.ts";
-import { OWNERS_DATA, SAVED_KEY } from "../secrets.ts";
+import { automationName, OWNERS_DATA, SAVED_KEY } from "../secrets.ts";
 
 const trigger: Fixture = async (scene) => {
   const config = { verify: { scheme: "header", secret: SAVED_KEY } };
-  const made = { app_id: await scene.get(app), kind: "webhook", name: OWNERS_DATA, config } as const;
+  const made = { app_id: await scene.get(app), kind: "webhook", name: automationName(scene), config } as const;
   return (await scene.owner.trpc.triggers.create.mutate(made)).id;
 };
 
