@@ -30,12 +30,12 @@ import { type Editor, useEditor } from "./use-editor.ts";
 
 const EditorOverlay = lazyRouteComponent(() => import("./commands/editor-overlay.tsx"), "EditorOverlay");
 
-/** The pickers are fetched at the first click or key, so that one is there before they type into it. */
+/** The pickers are fetched at the first sign of a person, so that one is there before they type into it. */
 function Overlay(): ReactNode {
-  const isOpen = useEditorState((state) => state.overlay !== undefined);
+  const isOpen = useEditorState((state) => Boolean(state.overlay));
   useEffect(() => {
     const leaving = new AbortController();
-    for (const sign of ["pointerdown", "keydown"])
+    for (const sign of ["pointermove", "pointerdown", "keydown"])
       addEventListener(sign, () => void EditorOverlay.preload?.(), { once: true, signal: leaving.signal });
     return () => leaving.abort();
   }, []);
