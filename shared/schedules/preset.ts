@@ -57,3 +57,8 @@ export function describeTiming(timing: Timing): string {
       return parseCron(preset.cron, timing.timezone).describe()?.replace(/\.$/, "") ?? preset.cron;
   }
 }
+
+/** One that has no name goes by its timing. */
+export function nameOfSchedule(schedule: Timing & { name: string }): string {
+  return schedule.name || describeTiming(schedule);
+}

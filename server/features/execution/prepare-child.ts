@@ -115,6 +115,7 @@ export async function openChildApp(
     .executeTakeFirstOrThrow();
   try {
     const app = await requireApp(db, runner, request.appId, "run");
+    const running = runningVersion(app);
     const version =
       request.version ??
       (unattended &&
@@ -122,9 +123,8 @@ export async function openChildApp(
           under: unattended.root,
           trigger: unattended.root.trigger,
         }))) ??
-      runningVersion(app);
+      running;
     const chosen = { version, definition: await loadDefinition(db, app.id, version) };
-    const running = runningVersion(app);
     // An agent calls the version that it was offered, which was chosen here.
     const isSettled = version === running || parent.dry_run || (request.version !== undefined && !request.isPinned);
     const lacked = !isSettled && (await reviewLackedBy(db, runner, app, chosen.definition));

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { describeTiming } from "../../../shared/schedules/preset.ts";
+import { nameOfSchedule } from "../../../shared/schedules/preset.ts";
 import { changesBetween } from "../../../shared/team/audit.ts";
 import type { Dependent } from "../../../shared/team/dependent.ts";
 import type { Db } from "../../platform/db/index.ts";
@@ -21,7 +21,6 @@ function schedulesAbout({ db, member }: Removal, { lock }: { lock: boolean }): P
     .execute();
 }
 
-const nameOf = (schedule: ScheduleRow): string => schedule.name || describeTiming(schedule);
 const pathOf = ({ id }: ScheduleRow): string => `/schedules?schedule=${id}`;
 
 function whyPaused(removal: Removal, { app_id, pinned_version }: ScheduleRow): Promise<string | undefined> {
@@ -33,7 +32,7 @@ export async function schedulesOfMember(removal: Removal): Promise<Dependent[]> 
   const dependents: Dependent[] = [];
   for (const schedule of await schedulesAbout(removal, { lock: false })) {
     const { app_id, owner_id, email_to, next_run_at } = schedule;
-    const named = { name: nameOf(schedule), app_id };
+    const named = { name: nameOfSchedule(schedule), app_id };
     if (owner_id !== member.id) {
       dependents.push({
         kind: "recipient",
@@ -65,11 +64,11 @@ export async function handOverSchedules(trx: Db, removal: Removal): Promise<void
     await trx.updateTable("schedules").set({ email_to, edits: sql`edits + 1` }).where("id", "=", id).execute();
     const changes = changesBetween({ recipients: schedule.email_to }, { recipients: email_to });
     if (owner_id !== member.id) {
-      const detail = { schedule: nameOf(schedule), id };
+      const detail = { schedule: nameOfSchedule(schedule), id };
       await recordAudit(trx, { actor, action: "sharing.schedule_changed", app: auditedApp(app_id), detail, changes });
       await notify(trx, {
         ...{ user_id: owner_id, app_id, topic: `recipient:${id}:${member.id}`, kind: "handover" },
-        title: `The schedule “${nameOf(schedule)}” no longer emails ${member.email}`,
+        title: `The schedule “${nameOfSchedule(schedule)}” no longer emails ${member.email}`,
         body: `${member.name} was removed from the workspace. Add someone else if its results are still needed.`,
         path: pathOf(schedule),
       });

@@ -1,5 +1,5 @@
 import type { RawBuilder } from "kysely";
-import { describeTiming } from "../../../shared/schedules/preset.ts";
+import { describeTiming, nameOfSchedule } from "../../../shared/schedules/preset.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { Services } from "../../platform/rpc/index.ts";
 import type { Overview, Standing } from "../apps/index.ts";
@@ -22,5 +22,5 @@ export async function scheduleOverview(services: Services, ownerIds: RawBuilder<
 
 export async function scheduleName(db: Db, id: string): Promise<string | undefined> {
   const row = await db.selectFrom("schedules").selectAll().where("id", "=", id).executeTakeFirst();
-  return row && toAutomation(row).name;
+  return row && nameOfSchedule(row);
 }

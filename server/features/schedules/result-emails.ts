@@ -1,7 +1,7 @@
 import { type RawBuilder, sql } from "kysely";
 import { z } from "zod";
 import { sameJson } from "../../../shared/json.ts";
-import { describeTiming } from "../../../shared/schedules/preset.ts";
+import { nameOfSchedule } from "../../../shared/schedules/preset.ts";
 import { findRun, markRestored, type RunRow, runsView } from "../../kernel/index.ts";
 import type { Database, Db } from "../../platform/db/index.ts";
 import { addJobs, dropRestoredJobs, restoredJobs } from "../../platform/jobs/index.ts";
@@ -128,7 +128,7 @@ function record(db: Db, schedule: ScheduleRow, run: RunRow, email: ResultEmail):
       // A run counts once, whatever the number of its recipients and attempts.
       stamp: run.created_at.toISOString(),
       kind: "not_delivered",
-      title: `The results of “${schedule.name || describeTiming(schedule)}” ${isForAll ? "were not emailed" : `did not reach ${whom}`}`,
+      title: `The results of “${nameOfSchedule(schedule)}” ${isForAll ? "were not emailed" : `did not reach ${whom}`}`,
       body: status === "held" ? `${reason} Open this to send them.` : cause,
       path: `/apps/${app_id}/schedules?schedule=${id}&email=${run_id}`,
     });

@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { keepsNewRows } from "../../../shared/kinds/tool/data-tools.ts";
 import { describeLeftOut, describeUnmet, UNMET_WORDS } from "../../../shared/run/run.ts";
-import { describeTiming } from "../../../shared/schedules/preset.ts";
+import { nameOfSchedule } from "../../../shared/schedules/preset.ts";
 import { spreadsheetCsv } from "../../../shared/table/spreadsheet-csv.ts";
 import { type RunRow, unmetIn } from "../../kernel/index.ts";
 import { readBlob, streamBlob } from "../../platform/blobs/index.ts";
@@ -32,7 +32,7 @@ export async function resultLetter(
   const warning = gaps || (unmet && UNMET_WORDS[unmet]);
   if (isNoNews && !warning) return undefined;
 
-  const name = schedule.name || describeTiming(schedule);
+  const name = nameOfSchedule(schedule);
   const ownerId = isAppAccount(schedule.owner_id) ? (await loadApp(db, schedule.app_id)).owner_id : schedule.owner_id;
   const owner = await findUser(db, { id: ownerId });
   const reader = await findUser(db, { email: to });

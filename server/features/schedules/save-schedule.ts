@@ -3,7 +3,7 @@ import type { AppDefinition } from "../../../shared/app/definition.ts";
 import { fieldName } from "../../../shared/app/field.ts";
 import { resolveInput } from "../../../shared/app/form-input.ts";
 import type { Problem } from "../../../shared/app/problem.ts";
-import { describeTiming } from "../../../shared/schedules/preset.ts";
+import { describeTiming, nameOfSchedule } from "../../../shared/schedules/preset.ts";
 import { type Answers, answersFor, answersOn, saveAnswers } from "../../../shared/schedules/saved-answers.ts";
 import { dayIn, type Timing, timesAfter, timingIssue } from "../../../shared/schedules/timing.ts";
 import { type AuditAction, type AuditChanges, type AuditDetail, changesBetween } from "../../../shared/team/audit.ts";
@@ -110,7 +110,7 @@ export async function updateSchedule(
     if (isMoved) {
       await requireRoom(trx, { ...held, owner_id: owner.id });
       await moveSchedule(trx, id, owner.id);
-      await noticeTaking(trx, actor, { ...held, kind: "schedule", name: held.name || describeTiming(held) });
+      await noticeTaking(trx, actor, { ...held, kind: "schedule", name: nameOfSchedule(held) });
     }
     const timing = requireTiming(edit, held, services.now());
     const isOn = enabled ?? held.next_run_at !== null;
@@ -212,7 +212,7 @@ function audit(
   { changes, hasNewAnswers }: { changes?: AuditChanges; hasNewAnswers?: boolean },
 ): Promise<void> {
   const detail = {
-    schedule: schedule.name || describeTiming(schedule),
+    schedule: nameOfSchedule(schedule),
     id: schedule.id,
     ...(hasNewAnswers && { answers: "changed" }),
   };
@@ -289,7 +289,7 @@ export async function brokenSchedules(
     const misfit = await firstMisfit(db, schedule, form);
     if (!misfit) continue;
     const subject = [actor.id, appId].includes(schedule.owner_id)
-      ? `${schedule.owner_id === appId ? "The App’s" : "Your"} ${schedule.next_run_at ? "" : "paused "}schedule “${schedule.name || describeTiming(schedule)}”`
+      ? `${schedule.owner_id === appId ? "The App’s" : "Your"} ${schedule.next_run_at ? "" : "paused "}schedule “${nameOfSchedule(schedule)}”`
       : `A schedule of ${schedule.owner_name}`;
     const message = `${subject} cannot run this version. ${misfit}`;
     warnings.push({ severity: "warning", code: "breaks_schedule", path: "input_schema", place: {}, message });

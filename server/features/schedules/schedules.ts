@@ -3,7 +3,7 @@ import type { Field } from "../../../shared/app/field.ts";
 import { resolveInput } from "../../../shared/app/form-input.ts";
 import { jsonValue } from "../../../shared/json.ts";
 import { asleepSchema, leftOutSchema, runStatusSchema, unmetSchema } from "../../../shared/run/run.ts";
-import { describeTiming } from "../../../shared/schedules/preset.ts";
+import { describeTiming, nameOfSchedule } from "../../../shared/schedules/preset.ts";
 import { answersFor, answersOn, comingFields } from "../../../shared/schedules/saved-answers.ts";
 import { dayIn, timesAfter } from "../../../shared/schedules/timing.ts";
 import type { Automation } from "../../../shared/team/automation.ts";
@@ -156,7 +156,7 @@ export async function scheduleAutomations(
 
 export function toAutomation(row: ScheduleRow): Automation {
   const { id, app_id, owner_id, next_run_at } = row;
-  const [name, path] = [row.name || describeTiming(row), `/apps/${app_id}/schedules?schedule=${id}`];
+  const [name, path] = [nameOfSchedule(row), `/apps/${app_id}/schedules?schedule=${id}`];
   return { kind: "schedule", id, app_id, owner_id, name, enabled: next_run_at !== null, path };
 }
 

@@ -1,4 +1,4 @@
-import { describeTiming } from "../../../shared/schedules/preset.ts";
+import { nameOfSchedule } from "../../../shared/schedules/preset.ts";
 import { answersFor, answersOn } from "../../../shared/schedules/saved-answers.ts";
 import { dayIn, timesAfter } from "../../../shared/schedules/timing.ts";
 import { runsView } from "../../kernel/index.ts";
@@ -156,14 +156,14 @@ function describeMissed(count: number): string {
 const TROUBLES = { failed: "could not start its run", skipped: "keeps being skipped", missed: "has missed runs" };
 
 function alert(db: Db, schedule: Due, trouble: keyof typeof TROUBLES, body: string): Promise<void> {
-  const { id, app_id, owner_id, name } = schedule;
+  const { id, app_id, owner_id } = schedule;
   return raiseAlert(db, {
     ...{ kind: "nothing_ran", app_id, owner_id, automation_id: id, body, ends_with: "start" },
     topic: trouble === "failed" ? `schedule:${id}` : `schedule:${id}:${trouble}`,
     look: trouble === "failed" ? "failure" : "warning",
     // Further skips are no news.
     stamp: trouble === "skipped" ? "" : undefined,
-    title: `The schedule “${name || describeTiming(schedule)}” ${TROUBLES[trouble]}`,
+    title: `The schedule “${nameOfSchedule(schedule)}” ${TROUBLES[trouble]}`,
     path: `/schedules?schedule=${id}`,
   });
 }
