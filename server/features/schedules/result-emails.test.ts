@@ -132,3 +132,16 @@ test("all who are not reached are one alert, which ends once each has had later 
   await owner.trpc.schedules.update.mutate({ id: schedule.id, email_to: [first] });
   expect(await notices()).toMatchObject([{ resolved_at: expect.any(String) }]);
 });
+
+test("an unsent try with other answers does not keep the schedule's own results from being emailed", async () => {
+  await setMailServer();
+  const { owner, app_id, run, history } = await runScheduled([failing("one")], "after@example.com");
+  const runner = new Runner(owner);
+  await runner.update(app_id, FINE, NOTE);
+  await runner.run(app_id, { prior_execution_id: run.id, input: { note: "an experiment" } });
+  await allSent();
+  const mended = await runner.run(app_id, { prior_execution_id: run.id });
+  await allSent();
+  expect((await history())[0]).toMatchObject({ execution_id: mended.id, emails: [{ status: "sent" }] });
+  expect(mailbox.to("after@example.com")).toHaveLength(1);
+});

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { findRun, type RunRow, runsView } from "../../kernel/index.ts";
 import type { Db } from "../../platform/db/index.ts";
 import type { ScheduleRow } from "./tables.ts";
@@ -38,6 +39,10 @@ export async function settleTurn(trx: Db, run: RunRow): Promise<boolean> {
     .innerJoin(runsView, "runs.id", "run_id")
     .select("run_id")
     .where((eb) => eb.and({ "runs.status": "completed", left_out: 0 }))
+    // Results with other answers that nobody has sent must not keep the right ones from going out.
+    .where(
+      sql<boolean>`(runs.is_restored or not exists (select from result_emails where result_emails.run_id = runs.id and result_emails.status = 'held'))`,
+    )
     .executeTakeFirst();
   if (whole) return false;
   await trx
